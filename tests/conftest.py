@@ -1,0 +1,54 @@
+"""Fixtures for every test folder."""
+
+import os
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+# No test may open a window on the desktop of whoever runs it; those that need one ask for `xvfb`.
+for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
+    os.environ.pop(variable, None)
+
+pytest.register_assert_rewrite("support")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: the outcome depends on the back end, so CI runs it on each")
+
+
+@pytest.fixture(scope="session")
+def xvfb():
+    """The DISPLAY of a private X server with no window manager."""
+    # Without -noreset the server restarts, refusing clients, whenever its last client leaves.
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1600x1200x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            number = server.stdout.readline().strip()
+            assert number, "Xvfb ended before it opened a display"
+            yield f":{number}"
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def make_app():
+    """`make_app(scene, **options)` gives a headless app, 320x240 by default, closed after the test."""
+    import pickframe as pf
+
+    with ExitStack() as apps:
+
+        def make(scene, **options):
+            return apps.enter_context(pf.App(scene, **{"headless": True, "size": (320, 240), **options}))
+
+        yield make
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of other people's models and recordings, which is kept outside the repository."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is absent: the outside test data is not part of the repository")
+    return folder
