@@ -1,0 +1,28 @@
+# demo, test and bench each do their own set-up on Debian or Ubuntu.
+export PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test bench lock
+
+demo:
+	@scripts/setup.sh
+	$(BIN)/pickframe demo
+
+test:
+	@scripts/setup.sh test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	WGPU_BACKEND_TYPE=Vulkan $(BIN)/pytest -q -n auto --maxprocesses 8
+	WGPU_BACKEND_TYPE=OpenGL $(BIN)/pytest -q -n auto --maxprocesses 8 -m gpu
+
+bench:
+	@scripts/setup.sh bench
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
+
+# Run after editing dependencies. Pins that still fit are kept; `make lock ARGS=--upgrade` moves them all.
+lock:
+	@scripts/setup.sh uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --custom-compile-command "make lock" \
+		pyproject.toml --group test --group bench --output-file requirements.lock $(ARGS)

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Installs what is missing: system packages on Debian or Ubuntu, then .venv at the locked versions.
+#   setup.sh              enough to run pickframe
+#   setup.sh test|bench   that, and the dependency group of this name
+#   setup.sh uv           only .venv with uv in it
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+group=${1:-}
+python=${PYTHON:-python3}
+
+fail() {
+    echo "setup: $*" >&2
+    exit 1
+}
+
+apt_install() {
+    # On other systems the drivers are the user's to install; pickframe says so if it finds no adapter.
+    command -v apt-get >/dev/null || return 0
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "sudo is missing. As root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing system packages: ${missing[*]}"
+    # One dead third-party source fails the update, though the lists we need have arrived.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+if [[ ! -x .venv/bin/uv ]] || ! .venv/bin/python -c '' 2>/dev/null; then
+    command -v "$python" >/dev/null || apt_install "${python##*/}"
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+        fail "pickframe needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.11"
+    "$python" -c 'import ensurepip' 2>/dev/null || apt_install "${python##*/}-venv" ca-certificates
+    "$python" -m venv --clear .venv
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock uv
+fi
+[[ $group != uv ]] || exit 0
+
+packages=(libvulkan1 mesa-vulkan-drivers libegl1 libgl1 libgl1-mesa-dri)
+case $group in
+test) packages+=(git xvfb xdotool) ;;
+bench) packages+=(xvfb) ;;
+esac
+apt_install "${packages[@]}"
+
+# The stamp keeps later runs quick and off the network.
+stamp=.venv/installed${group:+-$group}
+wanted=$(cksum pyproject.toml requirements.lock)
+if [[ ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
+    echo "Installing Python packages into .venv"
+    .venv/bin/uv pip install --quiet --python .venv/bin/python --constraint requirements.lock \
+        --editable . ${group:+--group "$group"}
+    echo "$wanted" >"$stamp"
+fi
