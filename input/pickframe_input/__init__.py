@@ -1,0 +1,50 @@
+"""Input for pickframe: the values, the queue they wait in, their sources and their logs.
+
+Nothing here knows a GPU or a node. Sources that need a window toolkit live in modules of their own
+(`glfw_source`, `canvas_source`), so importing this package loads none.
+"""
+
+from .log.reader import Log, LogError
+from .log.records import CancelAll, Pick, Record, Resize, Target, Update
+from .log.writer import LogWriter
+from .queue import InputOverflowError, InputQueue
+from .source import Source
+from .values import (
+    Button,
+    Device,
+    Input,
+    KeyInput,
+    KeyPhase,
+    Modifier,
+    Phase,
+    PointerId,
+    PointerInput,
+    WheelInput,
+)
+from .waiting import Waiting
+
+__all__ = [
+    "Button",
+    "CancelAll",
+    "Device",
+    "Input",
+    "InputOverflowError",
+    "InputQueue",
+    "KeyInput",
+    "KeyPhase",
+    "Log",
+    "LogError",
+    "LogWriter",
+    "Modifier",
+    "Phase",
+    "Pick",
+    "PointerId",
+    "PointerInput",
+    "Record",
+    "Resize",
+    "Source",
+    "Target",
+    "Update",
+    "Waiting",
+    "WheelInput",
+]

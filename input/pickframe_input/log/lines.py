@@ -1,0 +1,110 @@
+"""Format 1: a record or the header as one JSON object, and back."""
+
+import json
+import reprlib
+from dataclasses import MISSING, fields
+from typing import Any
+
+from ..checks import integer
+from ..values import KeyInput, PointerInput, WheelInput
+from .records import CancelAll, Pick, Record, Resize, Target, Update
+
+FORMAT = 1
+
+_CLASSES: dict[str, type[Record]] = {
+    "pointer": PointerInput,
+    "wheel": WheelInput,
+    "key": KeyInput,
+    "pick": Pick,
+    "update": Update,
+    "resize": Resize,
+    "cancel_all": CancelAll,
+    "target": Target,
+}
+_NAMES = {kind: name for name, kind in _CLASSES.items()}
+_DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
+_INTEGER_FIELDS = ("format", "pointer", "instance")
+
+NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 1, ...}'
+
+
+def header_line(window: Resize) -> str:
+    """The first line of a log."""
+    return _line({"log": "pickframe", "format": FORMAT}, window)
+
+
+def record_line(record: Record) -> str:
+    """A record's line. Fields that have their default are left out."""
+    if type(record) not in _NAMES:
+        raise TypeError(f"a log cannot hold {reprlib.repr(record)}")
+    return _line({"type": _NAMES[type(record)]}, record)
+
+
+def parse(line: str) -> dict[str, Any]:
+    """A line's fields. Raises `json.JSONDecodeError`, or another `ValueError` for JSON of the wrong shape."""
+    try:
+        values = _DECODER.decode(line)
+    except RecursionError:
+        raise ValueError("the line is nested too deeply") from None
+    if not isinstance(values, dict):
+        raise ValueError(f"a line must be a JSON object, not {reprlib.repr(values)}")
+    return values
+
+
+def read_header(values: dict[str, Any]) -> Resize:
+    """The window that a header's fields describe."""
+    if values.pop("log", None) != "pickframe":
+        raise ValueError(NOT_A_LOG)
+    version = integer("format", values.pop("format", None))
+    if version > FORMAT:
+        raise ValueError(f"the log has format {version} and this pickframe reads format {FORMAT}: upgrade it")
+    if version != FORMAT:
+        raise ValueError(f"format must be {FORMAT}, not {version}")
+    _check_fields("the header", Resize, values)
+    return Resize(**values)
+
+
+def read_record(values: dict[str, Any]) -> Record:
+    """The record that a line's fields describe."""
+    if "log" in values:
+        raise ValueError("a second header: a file holds one log")
+    name = values.pop("type", None)
+    if not isinstance(name, str) or name not in _CLASSES:
+        raise ValueError(f"type must be one of {', '.join(_CLASSES)}, not {reprlib.repr(name)}")
+    kind = _CLASSES[name]
+    _check_fields(f"type {name}", kind, values)
+    return kind(**values)
+
+
+def _line(values: dict[str, object], record: Record) -> str:
+    for name, default in _DEFAULTS[type(record)].items():
+        value = getattr(record, name)
+        if value != default:
+            values[name] = sorted(value) if isinstance(value, frozenset) else value
+    return _ENCODER.encode(values) + "\n"
+
+
+def _check_fields(what: str, kind: type[Record], values: dict[str, Any]) -> None:
+    defaults = _DEFAULTS[kind]
+    for name in values:
+        if name not in defaults:
+            known = ", ".join(defaults) or "none"
+            raise ValueError(f"unknown field {reprlib.repr(name)}; the fields of {what} are: {known}")
+    for name, default in defaults.items():
+        if default is MISSING and name not in values:
+            raise ValueError(f"{what} needs the field {name!r}")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in values:
+            raise ValueError(f"the field {reprlib.repr(name)} is given twice")
+        # JSON has one kind of number, and some tools write every one with a decimal point.
+        whole = name in _INTEGER_FIELDS and isinstance(value, float) and value.is_integer()
+        values[name] = int(value) if whole else value
+    return values
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)

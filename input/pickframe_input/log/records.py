@@ -1,0 +1,75 @@
+"""What a log holds beside the inputs themselves."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from ..checks import between, integer, pair, text
+from ..values import Input
+
+MAX_DT = 1e9
+"""Seconds in one update: about thirty years, so that no sum of them overflows."""
+
+MAX_SIDE = 32_768
+"""Physical pixels along one side of a window: the largest texture that GPUs offer."""
+
+MAX_PATH_LENGTH = 65_536
+"""Characters kept of a target's path, so that any node's fits a line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    """The app took the inputs since the last pick from its queue and picked them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """The app advanced its clock by `dt` seconds and dispatched what it had picked."""
+
+    dt: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dt", between("dt", self.dt, 0, MAX_DT))
+
+
+@dataclass(frozen=True, slots=True)
+class Resize:
+    """The window took a size, in logical pixels, and a number of physical pixels to each of those."""
+
+    size: tuple[float, float]
+    pixel_ratio: float = 1.0
+
+    def __post_init__(self) -> None:
+        size = pair("size", self.size)
+        ratio = between("pixel_ratio", self.pixel_ratio, 0.01, 100)
+        if not all(0 < side * ratio <= MAX_SIDE for side in size):
+            raise ValueError(
+                f"size must be above 0 and at most {MAX_SIDE:,} physical pixels a side, "
+                f"not {size[0]:g} by {size[1]:g} at pixel_ratio {ratio:g}"
+            )
+        object.__setattr__(self, "size", size)
+        object.__setattr__(self, "pixel_ratio", ratio)
+
+
+@dataclass(frozen=True, slots=True)
+class CancelAll:
+    """The app closed, which cancels every press."""
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The node, by its path, that an event of the preceding update went to."""
+
+    event: str
+    position: tuple[float, float]
+    path: str
+    instance: int | None = None
+
+    def __post_init__(self) -> None:
+        text("event", self.event)
+        object.__setattr__(self, "position", pair("position", self.position))
+        object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
+        if self.instance is not None:
+            object.__setattr__(self, "instance", integer("instance", self.instance))
+
+
+Record: TypeAlias = Input | Pick | Update | Resize | CancelAll | Target

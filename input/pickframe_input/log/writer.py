@@ -1,0 +1,70 @@
+"""Write a log as the app runs."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from ..checks import finite
+from ..values import Input
+from ..waiting import Waiting
+from .lines import header_line, record_line
+from .records import Pick, Record, Resize
+
+
+class LogWriter:
+    """Writes records to a new file, flushing each call, so that a crash loses at most the last line.
+
+    `start` is the app time at which the log begins; input times are written relative to it. A file that
+    exists raises `FileExistsError` unless `overwrite` is true.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        size: tuple[float, float],
+        pixel_ratio: float,
+        start: float,
+        overwrite: bool = False,
+    ) -> None:
+        self.path = Path(path)
+        self._start = finite("start", start)
+        header = header_line(Resize(size, pixel_ratio))  # Checked before any file is touched.
+        try:
+            # backslashreplace writes a lone surrogate, which UTF-8 cannot hold, as its JSON escape.
+            self._file = self.path.open(
+                "w" if overwrite else "x", encoding="utf-8", errors="backslashreplace", newline="\n"
+            )
+        except FileExistsError:
+            raise FileExistsError(
+                f"{self.path} already exists: record to another file, or pass overwrite=True"
+            ) from None
+        self._file.write(header)
+        self._file.flush()
+
+    def pick(self, batch: Iterable[Waiting]) -> None:
+        """Write the inputs that give these entries again, and then a `Pick`."""
+        for entry in batch:
+            self._file.writelines(map(self._line, entry.samples))
+        self.write(Pick())
+
+    def write(self, record: Record) -> None:
+        """Write one record."""
+        self._file.write(self._line(record))
+        self._file.flush()
+
+    def close(self) -> None:
+        """Close the file. Does nothing a second time."""
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _line(self, record: Record) -> str:
+        if isinstance(record, Input) and record.time is not None:
+            record = replace(record, time=record.time - self._start)
+        return record_line(record)

@@ -1,0 +1,162 @@
+"""The thread-safe queue between the sources and the frame."""
+
+import reprlib
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import TypeVar
+
+from .presses import Presses, Verdict
+from .source import Source
+from .values import Input, KeyInput, Phase, PointerId, PointerInput
+from .waiting import MoveRun, Waiting
+
+MAX_WAITING = 200_000
+"""Inputs, kept moves included, that may wait. Only an app that has stopped taking them gets this far."""
+
+_Source = TypeVar("_Source", bound=Source)
+
+
+class InputOverflowError(RuntimeError):
+    """Input was refused because too much of it is waiting."""
+
+
+class InputQueue:
+    """Holds input from any thread, in order, until a frame takes it.
+
+    A pointer's moves merge into one entry, which stands where the latest of them came. Only a key or
+    that pointer's own down, up, cancel, leave or wheel ends the run. Nothing else is ever merged.
+
+    `wake` is called after input arrives, on the pushing thread and with no lock held.
+    """
+
+    def __init__(self, wake: Callable[[], None] | None = None) -> None:
+        self._wake = wake
+        self._lock = threading.Lock()
+        # An ordered set: a run moves to the end in constant time. Single inputs are keyed by a number.
+        self._entries: dict[MoveRun | int, MoveRun | Waiting] = {}
+        self._open_runs: dict[PointerId, MoveRun] = {}
+        self._samples = 0
+        self._presses = Presses(MAX_WAITING)
+        self._sources: list[Source] = []
+        self._closed = False
+
+    def __len__(self) -> int:
+        """How many entries `take` would return."""
+        with self._lock:
+            return len(self._entries)
+
+    def push(self, *inputs: Input) -> None:
+        """Add inputs, with no other thread's between them.
+
+        Past 200,000 waiting inputs, anything that needs more room raises `InputOverflowError`, once the
+        rest of the call's inputs are dealt with. The moves and the end of a refused press are dropped
+        without another error; the end of an accepted press or key always gets in.
+        """
+        self._push(inputs, None)
+
+    def take(self) -> list[Waiting]:
+        """Remove and return everything that waits, oldest first. Works after `close` too."""
+        with self._lock:
+            entries, self._entries = self._entries, {}
+            self._open_runs.clear()
+            self._samples = 0
+        return [entry.waiting() if isinstance(entry, MoveRun) else entry for entry in entries.values()]
+
+    def attach(self, source: _Source) -> _Source:
+        """Start a source that feeds this queue, and return it."""
+        with self._lock:
+            self._require_open()
+            if self._is_attached(source):
+                raise ValueError(f"{source!r} is already attached to this input queue")
+            self._sources.append(source)
+        try:
+            source.start(lambda item: self._push((item,), source))
+        except BaseException:
+            self._release(source)
+            raise
+        return source
+
+    def detach(self, source: Source) -> None:
+        """Stop a source, cancel the presses it holds and release its keys. Does nothing a second time."""
+        with self._lock:
+            if not self._is_attached(source):
+                return
+        try:
+            source.stop()  # Not under the lock: it may wait for a thread that is pushing.
+        finally:
+            self._release(source)
+
+    def close(self) -> None:
+        """Detach every source and refuse later pushes. What waits, cancels included, can still be taken."""
+        with self._lock:
+            self._closed = True
+            sources = list(self._sources)
+        with ExitStack() as stack:  # One source that fails to stop does not leave the others running.
+            for source in reversed(sources):
+                stack.callback(self.detach, source)
+
+    def _push(self, inputs: Sequence[Input], source: Source | None) -> None:
+        for item in inputs:
+            if not isinstance(item, Input):
+                raise TypeError(
+                    "push takes PointerInput, WheelInput and KeyInput values, one an argument, "
+                    f"not {reprlib.repr(item)}"
+                )
+        with self._lock:
+            if source is None:
+                self._require_open()
+            elif not self._is_attached(source):
+                return  # Its thread lost a race with detach, which has ended its presses.
+            verdicts = [self._add(item, source) for item in inputs]
+        if self._wake is not None and Verdict.ACCEPT in verdicts:
+            self._wake()
+        if Verdict.REFUSE in verdicts:
+            raise InputOverflowError(
+                f"refused {verdicts.count(Verdict.REFUSE):,} of {len(inputs):,} inputs: {MAX_WAITING:,} are "
+                "already waiting or held down. Step the app between pushes, and end every press."
+            )
+
+    def _add(self, item: Input, source: Source | None) -> Verdict:
+        room = self._samples < MAX_WAITING
+        if isinstance(item, PointerInput) and item.phase is Phase.MOVE:
+            return self._add_move(item, source, room)
+        verdict = self._presses.judge(item, source, room)
+        if verdict is Verdict.ACCEPT:
+            if isinstance(item, KeyInput):
+                self._open_runs.clear()
+            else:
+                self._open_runs.pop(item.id, None)
+            self._entries[self._samples] = Waiting(item)
+            self._samples += 1
+        return verdict
+
+    def _add_move(self, move: PointerInput, source: Source | None, room: bool) -> Verdict:
+        pointer = move.id
+        run = self._open_runs.get(pointer)
+        # A move that joins a run needs no room: it can take the place of the run's oldest.
+        verdict = self._presses.judge(move, source, room or run is not None)
+        if verdict is Verdict.ACCEPT:
+            if run is None:
+                run = self._open_runs[pointer] = MoveRun()
+            else:
+                del self._entries[run]
+            self._entries[run] = run
+            self._samples += run.add(move, self._presses.buttons.get(pointer, {}), room)
+        return verdict
+
+    def _release(self, source: Source) -> None:
+        with self._lock:
+            self._sources = [other for other in self._sources if other is not source]
+            ends = self._presses.ends(source)
+            for end in ends:
+                self._add(end, source)
+        if ends and self._wake is not None:
+            self._wake()
+
+    def _is_attached(self, source: Source) -> bool:
+        return any(other is source for other in self._sources)
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("this input queue is closed: an app takes no input after close()")

@@ -1,0 +1,186 @@
+"""The immutable values that every source speaks.
+
+Positions are logical pixels from the top left. `time` is seconds on the app's clock; None means "the
+time of the update that dispatches it".
+"""
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import SupportsFloat, SupportsIndex, TypeAlias
+
+from .checks import between, choice, finite, integer, text
+
+MAX_KEY_LENGTH = 16_384
+"""Characters in one key input: room for composed or pasted text, and it still fits a line of a log."""
+
+
+class Phase(StrEnum):
+    """What a pointer did. A cancel ends every button the pointer holds."""
+
+    DOWN = "down"
+    MOVE = "move"
+    UP = "up"
+    CANCEL = "cancel"
+    LEAVE = "leave"
+
+
+class Device(StrEnum):
+    """The kind of thing that points."""
+
+    MOUSE = "mouse"
+    TOUCH = "touch"
+    PEN = "pen"
+
+
+class Button(StrEnum):
+    """A mouse button. A finger or a pen tip is the left one."""
+
+    LEFT = "left"
+    RIGHT = "right"
+    MIDDLE = "middle"
+    BACK = "back"
+    FORWARD = "forward"
+
+
+class Modifier(StrEnum):
+    """A held modifier key. Meta is the Command or Windows key."""
+
+    SHIFT = "shift"
+    CONTROL = "control"
+    ALT = "alt"
+    META = "meta"
+
+
+class KeyPhase(StrEnum):
+    """What a key did; `char` is the text that typing produced."""
+
+    DOWN = "down"
+    UP = "up"
+    CHAR = "char"
+
+
+PointerId: TypeAlias = tuple[Device, int]
+
+_PHASES = {member.value: member for member in Phase}
+_DEVICES = {member.value: member for member in Device}
+_BUTTONS = {member.value: member for member in Button}
+_KEY_PHASES = {member.value: member for member in KeyPhase}
+_MODIFIERS = {member.value: member for member in Modifier} | {"ctrl": Modifier.CONTROL}
+_NO_MODIFIERS: frozenset[Modifier] = frozenset()
+
+# The constructors are written out because they accept wider types than the fields hold.
+_set = object.__setattr__
+
+
+def _modifiers(names: str | Iterable[str]) -> frozenset[Modifier]:
+    if isinstance(names, str):
+        names = (names,) if names else ()
+    # A mapping such as {"shift": False} would read as shift held.
+    elif type(names) is not tuple and (isinstance(names, Mapping) or not isinstance(names, Iterable)):
+        raise TypeError(f"modifiers must be a name or a list of names, not {reprlib.repr(names)}")
+    members = [choice("modifiers", text("modifiers", name).lower(), _MODIFIERS) for name in names]
+    return frozenset(members) if members else _NO_MODIFIERS
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class PointerInput:
+    """One thing a mouse, finger or pen did. `button` matters for a down or an up; `pressure` is 0 to 1."""
+
+    phase: Phase
+    x: float
+    y: float
+    pointer: int = 0
+    device: Device = Device.MOUSE
+    button: Button = Button.LEFT
+    modifiers: frozenset[Modifier] = _NO_MODIFIERS
+    pressure: float | None = None
+    time: float | None = None
+
+    def __init__(
+        self,
+        phase: str,
+        x: SupportsFloat,
+        y: SupportsFloat,
+        pointer: SupportsIndex = 0,
+        device: str = "mouse",
+        button: str = "left",
+        modifiers: str | Iterable[str] = (),
+        pressure: SupportsFloat | None = None,
+        time: SupportsFloat | None = None,
+    ) -> None:
+        _set(self, "phase", choice("phase", phase, _PHASES))
+        _set(self, "x", finite("x", x))
+        _set(self, "y", finite("y", y))
+        _set(self, "pointer", integer("pointer", pointer))
+        _set(self, "device", choice("device", device, _DEVICES))
+        _set(self, "button", choice("button", button, _BUTTONS))
+        _set(self, "modifiers", _modifiers(modifiers))
+        _set(self, "pressure", None if pressure is None else between("pressure", pressure, 0, 1))
+        _set(self, "time", None if time is None else finite("time", time))
+
+    @property
+    def id(self) -> PointerId:
+        """Which pointer this is: mouse 0 and finger 0 are different pointers."""
+        return self.device, self.pointer
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class WheelInput:
+    """A turn of the wheel at a position. A notch is 100; positive `dy` scrolls down and `dx` right."""
+
+    x: float
+    y: float
+    dx: float = 0.0
+    dy: float = 0.0
+    pointer: int = 0
+    device: Device = Device.MOUSE
+    modifiers: frozenset[Modifier] = _NO_MODIFIERS
+    time: float | None = None
+
+    def __init__(
+        self,
+        x: SupportsFloat,
+        y: SupportsFloat,
+        dx: SupportsFloat = 0.0,
+        dy: SupportsFloat = 0.0,
+        pointer: SupportsIndex = 0,
+        device: str = "mouse",
+        modifiers: str | Iterable[str] = (),
+        time: SupportsFloat | None = None,
+    ) -> None:
+        for field, value in (("x", x), ("y", y), ("dx", dx), ("dy", dy)):
+            _set(self, field, finite(field, value))
+        _set(self, "pointer", integer("pointer", pointer))
+        _set(self, "device", choice("device", device, _DEVICES))
+        _set(self, "modifiers", _modifiers(modifiers))
+        _set(self, "time", None if time is None else finite("time", time))
+
+    @property
+    def id(self) -> PointerId:
+        """The pointer that the wheel belongs to."""
+        return self.device, self.pointer
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class KeyInput:
+    """A key by its DOM name ("a", "Enter", "ArrowLeft"), or for `char` the text typed."""
+
+    phase: KeyPhase
+    key: str
+    modifiers: frozenset[Modifier] = _NO_MODIFIERS
+    time: float | None = None
+
+    def __init__(
+        self, phase: str, key: str, modifiers: str | Iterable[str] = (), time: SupportsFloat | None = None
+    ) -> None:
+        _set(self, "phase", choice("phase", phase, _KEY_PHASES))
+        if not 0 < len(text("key", key)) <= MAX_KEY_LENGTH:
+            raise ValueError(f"key must have from 1 to {MAX_KEY_LENGTH:,} characters, not {len(key):,}")
+        _set(self, "key", key)
+        _set(self, "modifiers", _modifiers(modifiers))
+        _set(self, "time", None if time is None else finite("time", time))
+
+
+Input: TypeAlias = PointerInput | WheelInput | KeyInput
