@@ -44,9 +44,12 @@ def pair(field: str, value: tuple[float, float]) -> tuple[float, float]:
 
 def integer(field: str, value: SupportsIndex) -> int:
     """An int that fits 64 bits, signed or not, from any integer, numpy's included."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{field} must be an integer, not {reprlib.repr(value)}")
-    number = operator.index(value)
+    try:
+        if isinstance(value, bool):
+            raise TypeError
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{field} must be an integer, not {reprlib.repr(value)}") from None
     if number.bit_length() > 64:
         raise ValueError(f"{field} must fit in 64 bits")
     return number

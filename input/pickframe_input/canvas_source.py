@@ -1,0 +1,65 @@
+"""Mouse, wheel and keys from any rendercanvas canvas, through its own events."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from .mouse import Mouse
+from .values import Button, Input, KeyInput, KeyPhase, Modifier
+
+if TYPE_CHECKING:
+    from rendercanvas.base import BaseRenderCanvas
+
+_BUTTONS = {1: Button.LEFT, 2: Button.RIGHT, 3: Button.MIDDLE, 4: Button.BACK, 5: Button.FORWARD}
+_KEY_PHASES = {"key_down": KeyPhase.DOWN, "key_up": KeyPhase.UP, "char": KeyPhase.CHAR}
+_POINTER_EVENTS = ("pointer_down", "pointer_move", "pointer_up", "pointer_enter", "pointer_leave", "wheel")
+_EVENTS = (*_POINTER_EVENTS, *_KEY_PHASES, "close")
+
+
+class CanvasSource:
+    """Input from a canvas's event handlers, unstamped.
+
+    rendercanvas merges moves before they get here and reports no touch and no loss of focus, so prefer
+    `GlfwSource` for a glfw window.
+    """
+
+    def __init__(self, canvas: "BaseRenderCanvas") -> None:
+        self._canvas = canvas
+        # rendercanvas passes on the wheel unit of Qt and wx, 120 a notch.
+        modules = {kind.__module__ for kind in type(canvas).__mro__}
+        self._notch = 120 if modules & {"rendercanvas.qt", "rendercanvas.wx"} else 100
+
+    def start(self, push: Callable[[Input], None]) -> None:
+        """Listen to the canvas."""
+        self._push = push
+        self._mouse = Mouse(push)
+        self._canvas.add_event_handler(self._on_event, *_EVENTS)
+
+    def stop(self) -> None:
+        """Stop listening."""
+        self._canvas.remove_event_handler(self._on_event, *_EVENTS)
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        kind, mouse = event["event_type"], self._mouse
+        if event.get("modifiers") is not None:
+            names = {name.lower() for name in event["modifiers"]}
+            mouse.modifiers = frozenset(modifier for modifier in Modifier if modifier in names)
+        if "x" in event:
+            mouse.position = event["x"], event["y"]
+        button = _BUTTONS.get(event.get("button", 0))
+        match kind:
+            case "pointer_move":
+                mouse.move()
+            case "pointer_down" if button is not None:
+                mouse.press(button)
+            case "pointer_up" if button is not None:
+                mouse.release(button)
+            case "pointer_enter" | "pointer_leave":
+                mouse.cross(inside=kind == "pointer_enter")
+            case "wheel":
+                mouse.scroll(event["dx"] * 100 / self._notch, event["dy"] * 100 / self._notch)
+            case "key_down" | "key_up":
+                self._push(KeyInput(_KEY_PHASES[kind], event["key"] or "Unidentified", mouse.modifiers))
+            case "char" if event["data"]:  # Qt sends an empty one for keys that type nothing.
+                self._push(KeyInput(KeyPhase.CHAR, event["data"], mouse.modifiers))
+            case "close":
+                mouse.cancel()

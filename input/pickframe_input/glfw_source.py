@@ -1,0 +1,169 @@
+"""Mouse, wheel and keys from a glfw window, through glfw's own callbacks.
+
+rendercanvas's events will not do: they merge moves, drop key repeats and say nothing of focus.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import glfw
+from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
+
+from .mouse import Mouse
+from .queue import InputOverflowError
+from .values import Button, Input, KeyInput, KeyPhase, Modifier
+
+_log = logging.getLogger("pickframe")
+
+_BUTTONS = {
+    glfw.MOUSE_BUTTON_LEFT: Button.LEFT,
+    glfw.MOUSE_BUTTON_RIGHT: Button.RIGHT,
+    glfw.MOUSE_BUTTON_MIDDLE: Button.MIDDLE,
+    glfw.MOUSE_BUTTON_4: Button.BACK,
+    glfw.MOUSE_BUTTON_5: Button.FORWARD,
+}
+_MODIFIER_BITS = {
+    glfw.MOD_SHIFT: Modifier.SHIFT,
+    glfw.MOD_CONTROL: Modifier.CONTROL,
+    glfw.MOD_ALT: Modifier.ALT,
+    glfw.MOD_SUPER: Modifier.META,
+}
+_MODIFIER_KEYS = {modifier.capitalize(): modifier for modifier in Modifier}
+_KEY_NAMES: dict[int, str] = {
+    **KEY_MAP,
+    **{glfw.KEY_F1 + index: f"F{index + 1}" for index in range(25)},
+    glfw.KEY_SPACE: " ",
+    glfw.KEY_KP_ENTER: "Enter",
+    glfw.KEY_MENU: "ContextMenu",
+}
+
+
+class GlfwSource:
+    """Input from a `GlfwRenderCanvas`, unstamped and in logical pixels. Start and stop it on the main thread.
+
+    The callbacks that the window had go on being called. Losing focus cancels a press. A printable key is
+    named by the keyboard layout, in upper case under shift; the text it types comes as `char` input.
+    """
+
+    def __init__(self, canvas: GlfwRenderCanvas) -> None:
+        self._canvas = canvas
+        self._previous: list[tuple[Callable[..., Any], Callable[..., None] | None]] = []
+        self._keys: dict[int, str] = {}  # By scancode, so that an up has the name its down had.
+        self._scale = 1.0
+        self._scale_measured_at: object = None
+
+    def start(self, push: Callable[[Input], None]) -> None:
+        """Put this source's callbacks on the window."""
+        window = self._canvas._window  # rendercanvas has no public name for it.
+        if window is None:
+            raise RuntimeError("cannot take input from a canvas that is closed")
+        self._push = partial(_push_or_log, push)
+        self._mouse = Mouse(self._push)
+        self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
+        self._keys.clear()
+        self._chain(glfw.set_cursor_pos_callback, self._on_move)
+        self._chain(glfw.set_mouse_button_callback, self._on_button)
+        self._chain(glfw.set_cursor_enter_callback, self._on_enter)
+        self._chain(glfw.set_scroll_callback, self._on_scroll)
+        self._chain(glfw.set_key_callback, self._on_key)
+        self._chain(glfw.set_char_callback, self._on_char)
+        self._chain(glfw.set_window_focus_callback, self._on_focus)
+
+    def stop(self) -> None:
+        """Give the window, if it is still open, the callbacks it had before."""
+        while self._previous:
+            install, previous = self._previous.pop()
+            if self._canvas._window is not None:
+                install(self._canvas._window, previous)
+
+    def _chain(self, install: Callable[..., Any], handler: Callable[..., None]) -> None:
+        def both(*arguments: object) -> None:
+            handler(*arguments)
+            if previous is not None:
+                previous(*arguments)
+
+        previous = install(self._canvas._window, both)
+        self._previous.append((install, previous))
+
+    def _logical(self, window: Any, x: float, y: float) -> tuple[float, float]:
+        # The cursor is in physical pixels on X11 and Windows, and in points on macOS and Wayland. Asking
+        # for the window's size costs a round trip to the X server, so ask only when it has changed.
+        ratio = self._canvas.get_pixel_ratio()
+        state = self._canvas.get_physical_size(), ratio
+        if state != self._scale_measured_at:
+            width, pixels = glfw.get_window_size(window)[0], glfw.get_framebuffer_size(window)[0]
+            if width and pixels:
+                self._scale, self._scale_measured_at = pixels / width / ratio, state
+        return x * self._scale, y * self._scale
+
+    def _on_move(self, window: Any, x: float, y: float) -> None:
+        mouse = self._mouse
+        x, y = mouse.position = self._logical(window, x, y)
+        width, height = self._canvas.get_logical_size()
+        # After a cancel the button is still down, and the window goes on hearing of moves outside it.
+        if mouse.dragging or (0 <= x < width and 0 <= y < height):
+            mouse.move()
+
+    def _on_button(self, window: Any, number: int, action: int, bits: int) -> None:
+        if number not in _BUTTONS:
+            return
+        self._mouse.modifiers = _modifiers(bits)
+        if action == glfw.PRESS:
+            self._mouse.press(_BUTTONS[number])
+        else:
+            self._mouse.release(_BUTTONS[number])
+
+    def _on_enter(self, window: Any, entered: int) -> None:
+        self._mouse.cross(inside=bool(entered))
+
+    def _on_scroll(self, window: Any, left: float, up: float) -> None:
+        self._mouse.scroll(0 - 100 * left, 0 - 100 * up)  # Subtracted, since negating 0 gives -0.0.
+
+    def _on_key(self, window: Any, key: int, scancode: int, action: int, bits: int) -> None:
+        released = action == glfw.RELEASE
+        if released and scancode not in self._keys:
+            return
+        if released:
+            name = self._keys.pop(scancode)
+        else:
+            name = self._keys.setdefault(scancode, _key_name(key, scancode, bits))
+        modifiers = _modifiers(bits)
+        if name in _MODIFIER_KEYS:
+            # X11 reports the modifiers as they were before this key changed them.
+            own = {_MODIFIER_KEYS[name]}
+            modifiers = modifiers | own if name in self._keys.values() else modifiers - own
+        self._mouse.modifiers = modifiers
+        self._push(KeyInput(KeyPhase.UP if released else KeyPhase.DOWN, name, modifiers))
+
+    def _on_char(self, window: Any, code: int) -> None:
+        self._push(KeyInput(KeyPhase.CHAR, chr(code), self._mouse.modifiers))
+
+    def _on_focus(self, window: Any, focused: int) -> None:
+        # glfw makes up a release for each held key and button right after this call. The keys need
+        # theirs; the buttons' would be clicks, and are ignored because nothing is held by then.
+        if not focused:
+            self._mouse.cancel()
+            self._mouse.modifiers = frozenset()
+
+
+def _push_or_log(push: Callable[[Input], None], item: Input) -> None:
+    # After an exception in a callback, glfw's wrapper skips the rest of that poll, releases included.
+    try:
+        push(item)
+    except InputOverflowError as error:
+        _log.error("%s", error)
+
+
+def _modifiers(bits: int) -> frozenset[Modifier]:
+    return frozenset(modifier for bit, modifier in _MODIFIER_BITS.items() if bits & bit)
+
+
+def _key_name(key: int, scancode: int, bits: int) -> str:
+    if key in _KEY_NAMES:
+        return _KEY_NAMES[key]
+    name: str | None = None if key == glfw.KEY_UNKNOWN else glfw.get_key_name(key, scancode)
+    if not name:
+        return "Unidentified"
+    return name.upper() if bits & glfw.MOD_SHIFT and len(name.upper()) == 1 else name

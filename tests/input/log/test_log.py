@@ -1,0 +1,184 @@
+import random
+import tracemalloc
+from pathlib import Path
+
+import pytest
+
+from pickframe_input import (
+    CancelAll,
+    InputQueue,
+    KeyInput,
+    Log,
+    LogError,
+    LogWriter,
+    Pick,
+    PointerInput,
+    Resize,
+    Target,
+    Update,
+    WheelInput,
+)
+
+FORMAT_1 = Path(__file__).with_name("format-1.jsonl").read_text(encoding="utf-8")
+HEADER = FORMAT_1.splitlines(keepends=True)[0]
+RECORDS = [
+    PointerInput("down", 100, 50.5, 1, "pen", pressure=0.5, time=0.25),
+    PointerInput("up", 100, 50.5, button="right", modifiers=["shift", "ctrl"]),
+    WheelInput(1, 2, dy=-100),
+    KeyInput("char", "é"),
+    Pick(),
+    Update(0.5),
+    Target("click", (100, 50.5), "机/{leg}", 0),
+    Resize((320, 240), 1),
+    CancelAll(),
+    Update(0),
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "taps.jsonl"
+
+
+def read(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Log(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FORMAT_1,
+        FORMAT_1.replace("\n", "\r\n"),
+        "\ufeff" + FORMAT_1,
+        "\n" + FORMAT_1.replace("\n", " \n\t\n"),
+        FORMAT_1.rstrip(),
+        FORMAT_1.replace(".0", ""),
+        FORMAT_1.replace(": 1,", ": 1.0,").replace(": 0}", ": 0.0}"),
+    ],
+    ids=["as written", "CRLF", "BOM", "blank lines", "no last newline", "100", "1.0"],
+)
+def test_a_format_1_log_reads_the_same_however_it_was_saved(path, content):
+    log = read(path, content)
+    assert list(log) == list(log) == RECORDS
+    assert (log.size, log.pixel_ratio, log.frames, log.duration) == ((640, 480), 2, 2, 0.5)
+    assert not log.truncated
+
+
+def test_the_writer_writes_format_1_and_flushes_as_it_goes(path):
+    with LogWriter(path, (640, 480), 2, start=0) as writer:
+        for record in RECORDS:
+            writer.write(record)
+        assert path.read_text(encoding="utf-8") == FORMAT_1
+
+
+def test_a_batch_comes_back_exactly_through_a_fresh_queue(path):
+    rng = random.Random(0)
+    queue = InputQueue()
+    queue.push(*(PointerInput(phase, rng.random(), rng.random()) for phase in ["down", *["move"] * 600]))
+    queue.push(KeyInput("char", "\n\u2028\ud800\\"))
+    batch = queue.take()
+    with LogWriter(path, (64, 64), 1, start=0) as writer:
+        writer.pick(batch)
+    *inputs, last = Log(path)
+    fresh = InputQueue()
+    fresh.push(*inputs)
+    assert (fresh.take(), last) == (batch, Pick())
+
+
+def test_times_are_relative_to_the_start_and_unstamped_input_stays_so(path):
+    with LogWriter(path, (64, 64), 1, start=10) as writer:
+        for time in 10, 12.5, None:
+            writer.write(KeyInput("down", "a", time=time))
+    assert [record.time for record in Log(path)] == [0, 2.5, None]
+
+
+def test_a_file_is_overwritten_only_when_asked_and_with_good_arguments(path):
+    path.write_text("precious")
+    with pytest.raises(FileExistsError, match=r"taps\.jsonl already exists.*overwrite=True"):
+        LogWriter(path, (64, 64), 1, 0)
+    with pytest.raises(ValueError, match="size"):
+        LogWriter(path, (0, 64), 1, 0, overwrite=True)
+    assert path.read_text() == "precious"
+    LogWriter(path, (64, 64), 1, 0, overwrite=True).close()
+    assert list(Log(path)) == []
+
+
+def test_a_log_cut_at_any_byte_gives_its_whole_lines(path):
+    data = FORMAT_1.encode()
+    for end in range(len(HEADER), len(data)):
+        log = read(path, data[:end])
+        assert list(log) == RECORDS[: data[: end + 1].count(b"\n") - 1]
+        assert log.truncated == (b"\n" not in data[end - 1 : end + 1])
+
+
+@pytest.mark.parametrize("ending", ["", "\n" + '{"type": "pick"}\n'], ids=["last", "inner"])
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"type": "update", "dt": -1}', "dt must be from 0"),
+        ('{"type": "update", "dt": NaN}', "dt must be finite"),
+        ('{"type": "update", "dt": 1e999}', "dt must be finite"),
+        ('{"type": "update", "dt": "0.1"}', "dt must be a number"),
+        ('{"type": "update", "dt": 0,5}', "not valid JSON"),
+        ('{"type": "update", "dt": 1, "dt": 2}', "'dt' is given twice"),
+        ('{"type": "update"}', "needs the field 'dt'"),
+        ('{"type": "pick"} {"type"', "not valid JSON"),
+        ('{"type": "wheel", "x": 0, "y": 0, "dz": 1}', "unknown field 'dz'"),
+        ('{"type": "wheel", "x": 0, "y": 0, "pointer": 1.5}', "pointer must be an integer"),
+        ('{"type": "resize", "size": [1e9, 5]}', "size must be"),
+        ('{"type": "resize", "size": [5]}', "size must be two numbers"),
+        ('{"type": ["pick"]}', "type must be one of"),
+        ('{"type": "key", "phase": "char", "key": "\udce9"}', "not UTF-8"),
+        ("[1]", "must be a JSON object"),
+        (HEADER.strip(), "second header"),
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+        pytest.param("x" * 1_000_001, "longer than", id="long"),
+    ],
+)
+def test_a_bad_line_is_reported_with_file_line_and_cause_before_anything_is_used(path, line, cause, ending):
+    with pytest.raises(LogError, match=rf"taps\.jsonl, line 12: .*{cause}"):
+        read(path, (FORMAT_1 + line + ending).encode(errors="surrogateescape"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("\n \n", "is empty"),
+        (b"\x89PNG\r\n", "not a pickframe log"),
+        ('{"asset": {}}', "not a pickframe log"),
+        (FORMAT_1.encode("utf-16"), "in UTF-8"),
+        ('{"log": "pickframe", "format": 2, "views": []}', "has format 2.*upgrade"),
+        ('{"log": "pickframe", "format": 1}', "needs the field 'size'"),
+    ],
+)
+def test_a_file_that_is_no_format_1_log_is_refused(path, content, cause):
+    with pytest.raises(LogError, match=rf"taps\.jsonl.*{cause}"):
+        read(path, content)
+
+
+def test_a_missing_file_and_a_folder_are_refused(path):
+    with pytest.raises(LogError, match=r"taps\.jsonl: .*No such file"):
+        Log(path)
+    with pytest.raises(LogError, match="not a regular file"):
+        Log(path.parent)
+
+
+def test_a_file_that_changes_after_the_check_gives_the_checked_records_or_an_error(path):
+    log = read(path, FORMAT_1)
+    path.write_text(FORMAT_1 + "unchecked\n", encoding="utf-8")
+    assert list(log) == RECORDS
+    path.write_text(HEADER)
+    with pytest.raises(LogError, match="shorter"):
+        list(log)
+
+
+def test_a_long_log_is_read_in_constant_memory(path):
+    path.write_text(HEADER + '{"type": "update", "dt": 0.5}\n' * 10_000)
+    tracemalloc.start()
+    try:
+        assert sum(record.dt for record in Log(path)) == 5000
+        assert tracemalloc.get_traced_memory()[1] < 150_000
+    finally:
+        tracemalloc.stop()
