@@ -14,10 +14,6 @@ for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
 pytest.register_assert_rewrite("support")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "gpu: the outcome depends on the back end, so CI runs it on each")
-
-
 @pytest.fixture(scope="session")
 def xvfb():
     """The DISPLAY of a private X server with no window manager."""

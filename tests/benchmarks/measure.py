@@ -1,0 +1,55 @@
+"""Timing that survives a drifting machine, and the line each measurement prints."""
+
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from statistics import median
+
+
+@dataclass(frozen=True)
+class Result:
+    """A measurement that should be at most `target`."""
+
+    name: str
+    value: float
+    target: float
+    unit: str
+    detail: str
+
+    @property
+    def met(self):
+        return self.value <= self.target
+
+    def __str__(self):
+        verdict = "met" if self.met else "MISSED"
+        measured = f"{self.value:6.2f} {self.unit:<10}"
+        return f"{self.name:<34}{measured} at most {self.target:<3g} {verdict:<7}{self.detail}"
+
+
+def interleaved(works, inputs, rounds=7):
+    """The seconds each of `works` takes for one input: the median, over rounds, of a round's median.
+
+    The works take turns on every input, so that a slow spell of the machine falls on them all alike.
+    """
+    medians = [[] for _ in works]
+    for _ in range(rounds):
+        samples = [[] for _ in works]
+        for value in inputs:
+            for work, taken in zip(works, samples, strict=True):
+                start = time.perf_counter()
+                work(value)
+                taken.append(time.perf_counter() - start)
+        for kept, taken in zip(medians, samples, strict=True):
+            kept.append(median(taken))
+    return [median(kept) for kept in medians]
+
+
+def in_fresh_process(module, *arguments):
+    """Run a module, sharing no memory or GPU state with this process, and give the JSON it prints last."""
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    if ended.returncode:
+        sys.exit(f"{module} failed:\n{ended.stderr}")
+    return json.loads(ended.stdout.splitlines()[-1])

@@ -1,0 +1,31 @@
+"""The benchmark scenes in pickframe."""
+
+import pickframe as pf
+from benchmarks import scenes
+from benchmarks.peers.report import report_build
+
+
+def app_showing(nodes):
+    scene = pf.Scene()
+    scene.camera = pf.PerspectiveCamera(fov=scenes.FOV, translation=scenes.EYE)
+    for node in nodes:
+        scene.add(node)
+    return pf.App(scene, headless=True, size=scenes.SIZE)
+
+
+def field_app(centres, side):
+    cube, material = pf.box(side, side, side), pf.Material()
+    return app_showing(pf.Mesh(cube, material, translation=centre) for centre in centres)
+
+
+def terrain_app(positions, indices):
+    return app_showing([pf.Mesh(pf.Geometry(positions, indices=indices))])
+
+
+def build_field(centres, side):
+    app = field_app(centres, side)
+    return lambda position: (hit := app.pick(*position)) and hit.node.translation
+
+
+if __name__ == "__main__":
+    report_build(build_field)
