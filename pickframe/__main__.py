@@ -1,0 +1,7 @@
+"""`python -m pickframe` is the `pickframe` command."""
+
+import sys
+
+from .cli import main
+
+sys.exit(main())

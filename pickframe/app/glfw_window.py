@@ -1,0 +1,123 @@
+"""The window that an app opens for itself, with a loop that really sleeps."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import glfw
+from rendercanvas.base import BaseCanvasGroup
+from rendercanvas.glfw import GlfwRenderCanvas
+
+from pickframe_input.glfw_source import GlfwSource
+from pickframe_renderer.gpu.device import Gpu, GpuError
+
+from .canvas_screen import CanvasScreen
+from .screen import DisplayError
+
+if TYPE_CHECKING:
+    from .app import App
+
+_LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once glfw has returned
+
+
+def require_display() -> None:
+    cause = None
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        cause = "neither DISPLAY nor WAYLAND_DISPLAY is set"
+    else:
+        with warnings.catch_warnings(record=True) as complaints:
+            warnings.simplefilter("always")
+            if not glfw.init():
+                cause = str(complaints[-1].message) if complaints else "glfw could not start"
+    if cause:
+        raise DisplayError(
+            f"there is no display to open a window on ({cause}). Run this on a desktop or under xvfb-run; "
+            "a program that needs no window can use App(scene, headless=True)."
+        )
+
+
+def refuse_opengl(gpu: Gpu) -> None:
+    if gpu.is_opengl:  # wgpu would abort the process on making the surface
+        raise GpuError(
+            "the GPU adapter is an OpenGL one, which cannot draw in a glfw window. Install a Vulkan driver "
+            "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers) and leave WGPU_BACKEND_TYPE unset, "
+            "or use headless=True."
+        )
+
+
+class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
+    """A canvas on no loop: `GlfwWindow` polls it and decides when it is drawn."""
+
+    _rc_canvas_group = BaseCanvasGroup(None)
+    exposed = True
+
+    def request_draw(self, draw_function: Any = None) -> None:
+        self.exposed = True
+        super().request_draw(draw_function)
+
+    def submit_event(self, event: dict[str, Any]) -> None:
+        """`GlfwSource` has it already, and nothing would empty the canvas's own queue."""
+
+
+class GlfwWindow(CanvasScreen):
+    def __init__(self, app: App, title: str) -> None:
+        refuse_opengl(app._gpu)
+        canvas = _Canvas(size=app.size, title=title)
+        super().__init__(app, canvas, GlfwSource(canvas))
+        canvas.request_draw(self._blit)
+        self._sleeping = False
+        self._woken = False
+
+    def poll(self) -> None:
+        glfw.poll_events()
+        self._follow_size()
+        if glfw.window_should_close(self._canvas._window):
+            self._app.close()
+
+    def present(self, changed: bool) -> None:
+        if changed or self._canvas.exposed:
+            self._canvas.exposed = False
+            self._canvas.force_draw()
+
+    def wake(self) -> None:
+        self._woken = True
+        if self._sleeping:
+            self._sleeping = False
+            glfw.post_empty_event()
+
+    def pause(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
+        while not self._app.closed and (left := end - time.perf_counter()) > 0:
+            glfw.wait_events_timeout(min(left, _LONGEST_SLEEP))
+            self.poll()
+
+    def run(self) -> None:
+        self.is_running = True
+        try:
+            self._loop()
+        finally:
+            self.is_running = False
+            self._app.close()
+
+    def _loop(self) -> None:
+        app, pacer = self._app, self._pacer
+        pacer.start()
+        while not app.closed:
+            self._woken = False
+            delay = 0 if self._canvas.exposed else pacer.delay()
+            if delay is None or delay > 0:
+                # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
+                self._sleeping = True
+                if not self._woken:
+                    glfw.wait_events_timeout(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
+                self._sleeping = False
+                self.poll()
+            else:
+                pacer.frame()
+
+    def close(self) -> None:
+        self._canvas.close()

@@ -1,0 +1,62 @@
+"""The draw stage of a frame."""
+
+import numpy as np
+import wgpu
+
+from pickframe.picking.picker import Picker
+from pickframe.picking.view import Window, is_overlay
+from pickframe_renderer.checks import Array
+from pickframe_renderer.colors import Rgba
+from pickframe_renderer.gpu.color_pass import ColorPass
+
+_BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
+_CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
+
+
+class Painter:
+    """Keeps the last frame, and draws another only when something has changed."""
+
+    def __init__(self, picker: Picker) -> None:
+        self._picker = picker
+        self._pass: ColorPass | None = None
+        self._drawn: object = None
+        self._backdrop = _BACKDROP
+
+    def is_stale(self) -> bool:
+        return self._state() != self._drawn
+
+    def paint(self, window: Window, see_through: bool = False) -> bool:
+        """Bring the frame up to date, and say whether that took a draw."""
+        self._backdrop = _CLEAR if see_through else _BACKDROP
+        state, picker = self._state(), self._picker
+        if state == self._drawn:
+            return False
+        if 0 in window.pixels:
+            self._pass, self._drawn = None, state
+            return False
+        picker.gpu.require_alive()
+        if self._pass is None or self._pass.size != window.pixels:
+            self._pass = ColorPass(picker.gpu, window.pixels)
+        paintings = []
+        for number, view in enumerate(picker.views):
+            left, top, right, bottom = view._visible_box()
+            if left < right and top < bottom:
+                stage = view._prepare()
+                picker.id_pass.warm(stage)
+                covers = number == 0 or not is_overlay(picker.views, number)
+                paintings.append(self._pass.plan(stage, view._box, view.scene.background, covers))
+        self._pass.draw(paintings, self._backdrop)
+        picker.stats.draws += 1
+        self._drawn = state
+        return True
+
+    def copy_to(self, target: wgpu.GPUTexture, over: bool = False) -> None:
+        if self._pass is not None:
+            self._pass.copy_to(target, over)
+
+    def read(self, window: Window) -> Array:
+        self.paint(window)
+        return np.zeros((*window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
+
+    def _state(self) -> object:
+        return self._backdrop, [view._fingerprint() for view in self._picker.views]

@@ -1,0 +1,24 @@
+"""The numbers that decide how interaction feels. Distances are logical pixels and times are seconds."""
+
+from pickframe_input import Device
+
+SLOP = {Device.MOUSE: 4.0, Device.PEN: 4.0, Device.TOUCH: 12.0}
+"""How far a press may wander and still be a click. A finger rolls as it lands; a mouse barely moves."""
+
+DOUBLE_CLICK_TIME = 0.4
+"""From one click to the next; between the usual desktop (0.5) and touch (0.3) settings."""
+
+DOUBLE_CLICK_DISTANCE = {Device.MOUSE: 8.0, Device.PEN: 12.0, Device.TOUCH: 32.0}
+"""Between the two clicks. A finger that lifts does not land on the same spot again."""
+
+LONG_PRESS_TIME = 0.5
+"""As on phones: longer than any tap, and short enough that nobody gives up first."""
+
+TOUCH_RADIUS = 10.0
+"""About a quarter of a fingertip's width."""
+
+TIME_TOLERANCE = 1e-9
+"""Thirty steps of 1/60 must count as 0.5, wherever the clock started and however the sum rounds."""
+
+FRAME_TIME = 1 / 120
+"""The shortest frame of an animation in a window, where the display does not hold it back already."""

@@ -1,0 +1,101 @@
+"""The app's clock, and the Rx scheduler that runs on it."""
+
+import heapq
+import itertools
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from reactivex import abc, typing
+from reactivex.disposable import CompositeDisposable, Disposable, SingleAssignmentDisposable
+from reactivex.scheduler.periodicscheduler import PeriodicScheduler
+
+from pickframe.constants import TIME_TOLERANCE
+
+from .cascade import Cascade, deliver
+
+_CHAIN_LIMIT = 1000  # timers in a row that each ask for no delay; the rest wait for the next update
+
+
+@dataclass(order=True, slots=True)
+class _Timer:
+    due: float
+    number: int
+    chain: int = field(compare=False)
+    action: Callable[[None], None] | None = field(compare=False)  # None once cancelled
+
+
+class Clock(PeriodicScheduler):
+    """Time moves only in `advance`, so timers run in the update loop and replay exactly.
+
+    Any thread may schedule; that makes `observe_on(app.scheduler)` the way onto the app's thread.
+    """
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self.time = 0.0
+        self._wake = wake
+        self._timers: list[_Timer] = []
+        self._numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._chain = 0
+
+    @property
+    def now(self) -> datetime:
+        return self.to_datetime(self.time)
+
+    def schedule(self, action: typing.ScheduledAction[Any], state: Any = None) -> abc.DisposableBase:
+        return self.schedule_relative(0.0, action, state)
+
+    def schedule_absolute(
+        self, duetime: typing.AbsoluteTime, action: typing.ScheduledAction[Any], state: Any = None
+    ) -> abc.DisposableBase:
+        return self.schedule_relative(self.to_seconds(duetime) - self.time, action, state)
+
+    def schedule_relative(
+        self, duetime: typing.RelativeTime, action: typing.ScheduledAction[Any], state: Any = None
+    ) -> abc.DisposableBase:
+        delay = max(self.to_seconds(duetime), 0.0)
+        result = SingleAssignmentDisposable()
+
+        def run(_: None) -> None:
+            result.disposable = self.invoke_action(action, state)
+
+        def cancel() -> None:
+            timer.action = None
+
+        with self._lock:
+            timer = _Timer(self.time + delay, next(self._numbers), 0 if delay else self._chain + 1, run)
+            heapq.heappush(self._timers, timer)
+        self._wake()
+        return CompositeDisposable(Disposable(cancel), result)
+
+    def next_due(self) -> float | None:
+        with self._lock:
+            while self._timers and self._timers[0].action is None:
+                heapq.heappop(self._timers)
+            return self._timers[0].due if self._timers else None
+
+    def advance(self, dt: float, errors: list[BaseException]) -> None:
+        """Move on by `dt`, running each timer on the way at its own time."""
+        end = self.time + dt
+        postponed = []
+        while (due := self.next_due()) is not None and due <= end + TIME_TOLERANCE:
+            with self._lock:
+                timer = heapq.heappop(self._timers)
+            if timer.chain > _CHAIN_LIMIT:
+                timer.chain = 0
+                postponed.append(timer)
+            elif timer.action is not None:
+                self.time, self._chain = min(max(self.time, timer.due), end), timer.chain
+                with Cascade(errors):
+                    deliver(timer.action, None)
+        self.time, self._chain = end, 0
+        with self._lock:
+            for timer in postponed:
+                heapq.heappush(self._timers, timer)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._timers.clear()

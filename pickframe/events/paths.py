@@ -1,0 +1,62 @@
+"""The way an event travels: from its target up to the scene."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from .cascade import deliver
+from .values import Event, EventType
+
+if TYPE_CHECKING:
+    from pickframe.scene import Node
+
+
+class Link(NamedTuple):
+    """A node, or one instance of it."""
+
+    node: Node
+    instance: int | None
+
+
+Path: TypeAlias = tuple[Link, ...]
+"""Innermost first. It is a snapshot, so it still leads to the old ancestors after a removal."""
+
+
+def path_of(node: Node, instance: int | None = None) -> Path:
+    links = [Link(node, instance)]
+    while (parent := links[-1].node._parent) is not None:
+        links.append(Link(parent, None))
+    return tuple(links)
+
+
+def is_present(link: Link, scene: Node) -> bool:
+    """Whether the node is still in the scene, and still has that instance."""
+    return link.node._tree is scene._tree and (link.instance is None or link.instance < link.node._elements())
+
+
+def is_alive(path: Path) -> bool:
+    return bool(path) and is_present(path[0], path[-1].node)
+
+
+def common_path(a: Path, b: Path) -> Path:
+    """From the nearest common ancestor up. Two instances have their node in common."""
+    if a and b and a[0] == b[0]:
+        return a
+    nodes = {link.node for link in b}
+    return next((path_of(link.node) for link in a if link.node in nodes), ())
+
+
+def is_heard(kind: EventType, path: Path) -> bool:
+    """Whether anything on the path subscribed to this type by name."""
+    return any(kind in (listener.types or ()) for link in path for listener in link.node._listeners)
+
+
+def send(event: Event, path: Path, by_name: int | None = None) -> None:
+    """Give an event to the subscribers along a path. Past the first `by_name` nodes, only to `events`."""
+    for step, (node, _) in enumerate(path):
+        named = by_name is None or step < by_name
+        for listener in node._listeners:
+            if listener.types is None or (named and event.type in listener.types):
+                deliver(listener.on_next, event)
+        if event._stopped:
+            return

@@ -1,0 +1,52 @@
+"""Observables whose subscribers run in order and cannot harm each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from reactivex import Observable, abc
+from reactivex.disposable import Disposable
+
+from .cascade import deliver, within_cascade
+from .values import EventType
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Listener:
+    """One subscription to a node. `types` is None for all of its events."""
+
+    types: frozenset[EventType] | None
+    on_next: Callable[[Any], None]
+
+
+class Stream(Observable[T]):
+    """A hot observable that emits nothing on subscribing. Unlike a Subject, it outlives a subscriber's error."""
+
+    def __init__(self, on_subscribe: Callable[[], None] | None = None) -> None:
+        super().__init__()
+        self._observers: tuple[abc.ObserverBase[T], ...] = ()
+        self._on_subscribe = on_subscribe
+
+    def _subscribe_core(
+        self, observer: abc.ObserverBase[T], scheduler: abc.SchedulerBase | None = None
+    ) -> abc.DisposableBase:
+        def dispose() -> None:
+            self._observers = tuple(other for other in self._observers if other is not observer)
+
+        self._observers += (observer,)
+        if self._on_subscribe:
+            self._on_subscribe()
+        return Disposable(dispose)
+
+    def _emit(self, value: T, observers: tuple[abc.ObserverBase[T], ...] | None = None) -> None:
+        """Send a value to the subscribers, or to those of an earlier moment."""
+        receivers = self._observers if observers is None else observers
+
+        def send() -> None:
+            for observer in receivers:
+                deliver(observer.on_next, value)
+
+        if receivers:
+            within_cascade(send)

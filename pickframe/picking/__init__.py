@@ -1,0 +1,1 @@
+"""From positions on the screen to nodes, by way of the ID pass."""

@@ -1,0 +1,63 @@
+"""Single rotations, as unit quaternions (x, y, z, w)."""
+
+import math
+
+import numpy as np
+
+from pickframe_renderer import checks, matrices
+from pickframe_renderer.checks import Array, Quaternion, Vec3, Vector
+
+IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
+
+
+def axis_angle(axis: Vector, radians: float) -> Quaternion:
+    """The rotation about `axis`, counter-clockwise when the axis points at you."""
+    x, y, z = checks.direction("axis", axis)
+    half = checks.number("radians", radians) / 2
+    sine = math.sin(half)
+    return x * sine, y * sine, z * sine, math.cos(half)
+
+
+def product(a: Quaternion, b: Quaternion) -> Quaternion:
+    """The rotation `b`, and then `a`."""
+    ax, ay, az, aw = a
+    bx, by, bz, bw = b
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def matrix_of(rotation: Quaternion) -> Array:
+    matrix: Array = matrices.rotations(np.array([rotation]))[0]
+    return matrix
+
+
+def from_matrix(matrix: Array) -> Quaternion:
+    """The quaternion of a 3x3 rotation matrix."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = matrix.tolist()
+    # Each row is the answer times one of its own components. The largest is the most exact.
+    multiples = [
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    ]
+    return checks.quaternion("rotation", multiples[max(range(4), key=lambda i: multiples[i][i])])
+
+
+def frame(back: Array | Vec3, up: Array | Vec3) -> Array:
+    """The rotation matrix whose Z is along `back` and whose Y is as near `up` as it can be.
+
+    It is defined for any input: where `up` says nothing, the world's Y or -Z stands in.
+    """
+    z = np.array(back if any(back) else (0, 0, 1), float)
+    z /= math.hypot(*z)
+    for candidate in (up, (0, 1, 0), (0, 0, -z[1])):
+        x = matrices.cross(np.asarray(candidate, float), z)
+        if math.hypot(*x) > 1e-9 * math.hypot(*candidate):
+            break
+    x /= math.hypot(*x)
+    return np.array((x, matrices.cross(z, x), z)).T

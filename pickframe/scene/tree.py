@@ -1,0 +1,232 @@
+"""A tree of nodes as numpy columns. Edits only mark rows; `flush` works them all out together."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterator
+from itertools import chain
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pickframe_renderer import limits
+from pickframe_renderer.checks import Array
+from pickframe_renderer.columns import grown
+from pickframe_renderer.items import groups
+from pickframe_renderer.rows import RowTable
+from pickframe_renderer.surface import Surface
+
+from .hit import Hit
+from .transform import local_matrices
+
+if TYPE_CHECKING:
+    from .node import Node
+
+_FIELDS = attrgetter(
+    "_visible", "_pickable", "_pick_when_hidden", "_alpha", "_scope", "_pick_priority", "_depth"
+)
+_FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
+
+# The factors that multiply down the tree.
+_VISIBLE, _PICKABLE, _NOT_WHEN_HIDDEN, _ALPHA, _HAS_VOLUME = range(5)
+
+
+class Tree:
+    """Row 0 stands for the world above the root. Every other row is a node's, or free."""
+
+    def __init__(self, root: Node) -> None:
+        self.root = root
+        self.rows = RowTable(self.stir)
+        self.nodes: list[Node | None] = [None]
+        self.revision = 0  # rises with each flush that had something to do
+        self.structure = 0  # rises when a node or an instance leaves, or a node moves in the tree
+        self.hover_nodes: set[Node] = set()
+        self.stale = False
+        self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
+        self._free: list[int] = []
+        self._dirty: set[int] = set()
+        self._arrivals: list[int] = []
+        self._arrived = 0
+        self._parent = np.zeros(1, np.int32)
+        self._depth = np.zeros(1, np.int32)
+        self._arrival = np.zeros(1, np.int64)  # siblings arrived in their order
+        self._local = np.zeros((1, 3, 4))
+        self._own = np.ones((1, 5), np.float32)
+        self._inherited = np.ones((1, 5), np.float32)
+        self.rows.reserve(1)
+        self.rows.world[0] = np.eye(4)
+        members = list(root.walk())
+        self.require_room(len(members))
+        self.adopt(members)
+
+    def watch(self, wake: Callable[[], None]) -> None:
+        """Call a bound method at the first edit after each flush, for as long as its object lives."""
+        self.unwatch(wake)
+        self._wakers.append(weakref.WeakMethod(wake))
+
+    def unwatch(self, wake: Callable[[], None]) -> None:
+        self._wakers = [ref for ref in self._wakers if ref() not in (None, wake)]
+
+    def touch(self, row: int) -> None:
+        self._dirty.add(row)
+        self.stir()
+
+    def require_room(self, count: int) -> None:
+        limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + count, "nodes in one tree")
+
+    def adopt(self, members: list[Node]) -> None:
+        """Take in a subtree, parents first, that is new here or has moved."""
+        if members[0]._tree is self:
+            self.structure += 1
+        for node in members:
+            if node._tree is not self:
+                if not self._free:
+                    self._free.append(len(self.nodes))
+                    self.nodes.append(None)
+                node._tree, node._row = self, self._free.pop()
+                self.nodes[node._row] = node
+                if node._listeners:
+                    self.follow_hover(node)
+            node._depth = node._parent._depth + 1 if node._parent else 0
+            self._arrivals.append(node._row)
+        self._dirty.update(self._arrivals[-len(members) :])
+        self.stir()
+
+    def release(self, members: list[Node]) -> None:
+        for node in members:
+            self.nodes[node._row] = node._tree = None
+            self._free.append(node._row)
+            self._dirty.add(node._row)
+            self.hover_nodes.discard(node)
+        self.structure += 1
+        self.stir()
+
+    def follow_hover(self, node: Node) -> None:
+        if node._minds_hover():
+            self.hover_nodes.add(node)
+        else:
+            self.hover_nodes.discard(node)
+
+    def hit(self, surface: Surface) -> Hit:
+        return Hit(self.node(surface.row), *surface[1:])
+
+    def node(self, row: int) -> Node:
+        node = self.nodes[row]
+        assert node is not None
+        return node
+
+    def flush(self) -> None:
+        """Bring the columns up to date with the nodes."""
+        if not self.stale:
+            return
+        self.stale = False
+        self.revision += 1
+        dirty, self._dirty = sorted(self._dirty), set()
+        arrivals, self._arrivals = self._arrivals, []
+        self._reserve()
+        rows = self.rows
+        if arrivals:
+            numbers = np.arange(self._arrived, self._arrived + len(arrivals))
+            self._arrival[arrivals] = rows.sequence[arrivals] = numbers
+            self._arrived += len(arrivals)
+            rows.restack |= not rows.layered.isdisjoint(arrivals)
+
+        alive = [row for row in dirty if self.nodes[row] is not None]
+        changed = (
+            [self._clear([row for row in dirty if self.nodes[row] is None])]
+            if len(alive) < len(dirty)
+            else []
+        )
+        if alive:
+            for level in self._levels(self._read(alive)):
+                self._inherit(level)
+                changed.append(level)
+        rows.refresh(changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed]))
+        if rows.restack:
+            self._restack()
+
+    def stir(self) -> None:
+        if not self.stale:
+            self.stale = True
+            for ref in self._wakers:
+                if wake := ref():
+                    wake()
+
+    def _reserve(self) -> None:
+        self.rows.reserve(len(self.nodes))
+        capacity = len(self.rows.world)
+        if len(self._parent) < capacity:
+            for name in ("_parent", "_depth", "_arrival", "_local", "_own", "_inherited"):
+                setattr(self, name, grown(getattr(self, name), capacity))
+
+    def _clear(self, freed: list[int]) -> Array:
+        rows = np.array(freed)
+        self._parent[rows] = 0
+        self.rows.assign(rows, [None] * len(rows), [None] * len(rows))
+        return rows
+
+    def _read(self, alive: list[int]) -> Array:
+        """Copy these nodes' own fields into the columns."""
+        nodes = [self.node(row) for row in alive]
+        rows = np.array(alive)
+        fields = np.fromiter(chain.from_iterable(map(_FIELDS, nodes)), float).reshape(-1, 7)
+        self.rows.scope[rows] = fields[:, 4].astype(np.int64)
+        self.rows.priority[rows] = fields[:, 5]
+        self._depth[rows] = fields[:, 6]
+        fields[:, _NOT_WHEN_HIDDEN] = 1 - fields[:, _NOT_WHEN_HIDDEN]
+        fields[:, _HAS_VOLUME] = [0 not in node.scale for node in nodes]
+        self._own[rows] = fields[:, :5]
+        self._parent[rows] = [node._parent._row if node._parent else 0 for node in nodes]
+        self._local[rows] = local_matrices(nodes)[:, :3]
+        self.rows.assign(rows, [node._shape for node in nodes], [node._material for node in nodes])
+        return rows
+
+    def _levels(self, rows: Array) -> Iterator[Array]:
+        """These rows and all below them, one depth at a time, each row once."""
+        waiting = list(groups(self._depth.take(rows)))[::-1]
+        depth, level = 0, rows[:0]
+        while len(level) or waiting:
+            if not len(level):
+                depth, places = waiting.pop()
+                level = rows.take(places)
+            elif waiting and waiting[-1][0] == depth:
+                level = np.union1d(level, rows.take(waiting.pop()[1]))
+            yield level
+            depth, level = depth + 1, self._children(level)
+
+    def _children(self, level: Array) -> Array:
+        if len(level) <= _FEW:
+            families = [self.node(row)._children for row in level.tolist()]
+            if sum(map(len, families)) <= _FEW:
+                return np.array([child._row for family in families for child in family], np.intp)
+        chosen = np.zeros(len(self.nodes), bool)
+        chosen[level] = True
+        return np.flatnonzero(chosen.take(self._parent[: len(self.nodes)]))
+
+    def _inherit(self, level: Array) -> None:
+        rows, parents = self.rows, self._parent.take(level)
+        above = rows.world.take(parents, 0)
+        world = above[:, :, :3] @ self._local.take(level, 0)
+        world[:, :, 3] += above[:, :, 3]
+        rows.world[level] = world
+        self._inherited[level] = factors = self._inherited.take(parents, 0) * self._own.take(level, 0)
+        visible, pickable, not_when_hidden, _, has_volume = factors.T > 0
+        rows.alpha[level] = factors[:, _ALPHA]
+        rows.visible[level] = visible & has_volume
+        rows.pickable[level] = pickable & has_volume & (visible | ~not_when_hidden)
+
+    def _restack(self) -> None:
+        """Number the layered rows in tree order: by the arrival of each ancestor, from the root down."""
+        self.rows.restack = False
+        layered = np.fromiter(self.rows.layered, np.intp)
+        if not len(layered):
+            return
+        paths = np.full((self._depth[layered].max() + 1, len(layered)), -1)
+        places = np.arange(len(layered))
+        climbing: Array = layered
+        while len(climbing):
+            paths[self._depth[climbing], places] = self._arrival[climbing]
+            climbing = self._parent[climbing]
+            places, climbing = places[climbing > 0], climbing[climbing > 0]
+        self.rows.sequence[layered[np.lexsort(paths[::-1])]] = np.arange(len(layered))

@@ -1,0 +1,56 @@
+"""Find the few triangles that could lie in a thin volume: rows first, then elements, then clusters."""
+
+import numpy as np
+
+from .checks import Array
+from .elements import InstanceSet, Strokes
+from .geometry import CLUSTER, Geometry
+from .items import Items, groups
+from .rows import RowTable
+
+
+def cull(rows: RowTable, planes: Array, scope: int, widening: Array | None = None) -> Items:
+    """The pickable items that may touch each of the (k, p, 4) world volumes.
+
+    Points and lines have a size on the screen alone, so they are found only given a view's `widening`.
+    """
+    tile, row = rows.query(planes, widening)
+    seen = rows.picked_scope.take(row) & scope
+    if not seen.all():
+        tile, row = tile.compress(seen), row.compress(seen)
+    count = rows.triangles.take(row)
+    if count.all():
+        return Items.of(tile, row, 0, 0, count)
+
+    parts = []
+    if count.any():
+        parts.append(Items.of(tile, row, 0, 0, count).where(count))
+        tile, row = tile[count == 0], row[count == 0]
+    for slot, places in groups(rows.shape.take(row)):
+        shape, these_tiles, these_rows = rows.shapes[slot], tile.take(places), row.take(places)
+        volumes = planes.take(these_tiles, 0)
+        if isinstance(shape, Strokes) and widening is not None:
+            volumes += widening * max(shape._size / 2, _THINNEST)
+        volumes = volumes @ rows.world.take(these_rows, 0)
+        if isinstance(shape, Geometry):
+            parts.append(_clusters(shape, volumes, these_tiles, these_rows, np.zeros_like(these_rows)))
+            continue
+        assert isinstance(shape, InstanceSet | Strokes)
+        pair, element = shape.index.query(volumes)
+        these_tiles, these_rows = these_tiles.take(pair), these_rows.take(pair)
+        if isinstance(shape, InstanceSet) and shape._triangles > CLUSTER:
+            volumes = volumes.take(pair, 0) @ shape.transforms(element)
+            parts.append(_clusters(shape.geometry, volumes, these_tiles, these_rows, element))
+        else:
+            parts.append(Items.of(these_tiles, these_rows, element, 0, shape._triangles))
+    return Items.joined(parts)
+
+
+_THINNEST = 1.0  # logical pixels of radius: the shader draws no point too small to cover a pixel centre
+
+
+def _clusters(geometry: Geometry, volumes: Array, tile: Array, row: Array, element: Array) -> Items:
+    pair, cluster = geometry._clustered().index.query(volumes)
+    first = cluster * CLUSTER
+    count = np.minimum(geometry._triangles - first, CLUSTER)
+    return Items.of(tile.take(pair), row.take(pair), element.take(pair), first, count)

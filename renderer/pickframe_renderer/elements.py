@@ -1,0 +1,261 @@
+"""Many things in one row: instances, points and line segments, each with an index of its own."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+
+from . import checks, limits, matrices
+from .checks import Array
+from .colors import packed, rgba_array
+from .geometry import Geometry
+from .index import BoxIndex
+from .shape import Kind, Shape, hull, origin_for
+from .tracking import Journal, Watched
+
+Selection: TypeAlias = Array | slice
+Reader: TypeAlias = Callable[[str, Any], Array]
+"""Checks a user's value. Gives one entry an element, or with one axis fewer, a single entry for all."""
+
+ALL = slice(None)
+_WHITE = np.ones(4, np.float32)
+
+
+def _vectors(field: str, value: Any, width: int = 3) -> Array:
+    array = checks.floats(field, value)
+    if array.size and (array.ndim not in (1, 2) or array.shape[-1] != width):
+        raise ValueError(f"{field} must have shape (n, {width}), not {array.shape}")
+    return array if array.size else array.reshape(0, width)
+
+
+def _quaternions(field: str, value: Any) -> Array:
+    array = _vectors(field, value, 4)
+    lengths = np.sqrt(matrices.dot(array, array))
+    if not lengths.all():
+        raise ValueError(f"{field} must be unit quaternions (x, y, z, w), but one is zero")
+    array /= lengths[..., None]
+    return array
+
+
+def _scales(field: str, value: Any) -> Array:
+    array = checks.floats(field, value)
+    uniform = array.ndim == 0 or array.shape[1:] == (1,)
+    return _vectors(field, array * np.ones(3) if uniform else array)
+
+
+def _segments(field: str, value: Any) -> Array:
+    array = checks.floats(field, value)
+    paired = array.ndim == 2 and array.shape[1] == 3 and len(array) % 2 == 0
+    if array.size and not paired and array.shape[1:] != (2, 3):
+        raise ValueError(f"{field} must be pairs of ends, (n, 2, 3) or (2 * n, 3), not {array.shape}")
+    return array.reshape(-1, 2, 3)
+
+
+class Elements(Shape):
+    """Named arrays of one length. The first sets the length; the others are cut or padded to follow it."""
+
+    _READERS: ClassVar[Mapping[str, tuple[Reader, Array]]]  # by name: the reader and the default entry
+    _LIMIT: ClassVar[int]
+    _WORDS: ClassVar[int]  # 32-bit words an element takes on the GPU
+
+    def __init__(self, **values: Any) -> None:
+        self.index = BoxIndex()
+        self.journal = Journal()
+        self.records = np.zeros((0, self._WORDS), np.float32)
+        self._padding = {name: default for name, (_, default) in self._READERS.items()}
+        self.arrays = {name: entry[None][:0] for name, entry in self._padding.items()}
+        self._count = -1  # so that the first assignment works everything out
+        self.assign(**{name: value for name, value in values.items() if value is not None})
+
+    def __len__(self) -> int:
+        return self._count
+
+    def assign(self, **values: Any) -> None:
+        """Replace whole arrays."""
+        given = self._read(values)
+        leader = next(iter(self.arrays))
+        if leader in given and given[leader].ndim == self._padding[leader].ndim:
+            given[leader] = given[leader][None]
+        count = len(given.get(leader, self.arrays[leader]))
+        limits.refuse_past(self._LIMIT, count, f"{self._kind.name.lower()} in one node")
+        self._check_lengths(given, count)
+        for name, old in self.arrays.items():
+            new = given.get(name, old[:count])
+            if new.ndim < old.ndim:
+                self._padding[name], new = new, old[:0]
+            if len(new) < count:
+                padding = np.broadcast_to(self._padding[name], (count - len(new), *old.shape[1:]))
+                new = np.concatenate((new, padding))
+            self.arrays[name] = new
+        changed = set(given)
+        if count != self._count:
+            self._count, changed = count, set(self.arrays)
+            self.records = np.zeros((count, self._WORDS), np.float32)
+        self._refresh(ALL, changed)
+
+    def update(self, indices: Any, **values: Any) -> None:
+        """Rewrite some elements: those at an index, a sequence of them, a slice or a boolean mask."""
+        if isinstance(indices, slice):
+            indices = np.arange(*indices.indices(self._count))
+        elif np.asarray(indices).dtype == bool and np.shape(indices) == (self._count,):
+            indices = np.flatnonzero(indices)
+        chosen = checks.indices("indices", indices, self._count).reshape(-1).astype(np.intp)
+        given = self._read({name: value for name, value in values.items() if value is not None})
+        self._check_lengths(given, len(chosen))
+        for name, array in given.items():
+            self.arrays[name][chosen] = array
+        if len(chosen):
+            self._refresh(np.unique(chosen), set(given))
+
+    def centres(self, chosen: Selection) -> Array:
+        """Where each element is, in the row's frame."""
+        return next(iter(self.arrays.values()))[chosen]
+
+    def anchors(self, chosen: Selection) -> Array:
+        """A point that is really on each element, in the row's frame."""
+        return self.centres(chosen)
+
+    def _read(self, values: dict[str, Any]) -> dict[str, Array]:
+        return {name: self._READERS[name][0](name, value) for name, value in values.items()}
+
+    def _check_lengths(self, given: dict[str, Array], count: int) -> None:
+        for name, array in given.items():
+            if array.ndim == self.arrays[name].ndim and len(array) != count:
+                raise ValueError(f"{name} has {len(array)} entries, but {count} are needed")
+
+    def _refresh(self, chosen: Selection, changed: set[str]) -> None:
+        if "colors" in changed:
+            colors = self.arrays["colors"][chosen]
+            self.records.view(np.uint32)[chosen, 3] = packed(colors)
+            kept = self._has_alpha and not isinstance(chosen, slice)
+            self._has_alpha = kept or bool((colors[:, 3] < 1).any())
+        if changed - {"colors"}:
+            boxes = self._boxes(chosen, changed)
+            if isinstance(chosen, slice):
+                self._bounds = hull(boxes)
+                self._origin = origin_for(self._bounds)
+                self.index.replace(boxes)
+            else:
+                self._bounds = hull(np.vstack((boxes, self._bounds)))
+                self.index.set(chosen, boxes)
+            self._write(chosen)
+        if isinstance(chosen, slice):
+            self.journal.record_all()
+        else:
+            self.journal.record(chosen)
+        self._changed()
+
+    def _boxes(self, chosen: Selection, changed: set[str]) -> Array:
+        positions = self.arrays["positions"][chosen]
+        return np.concatenate((positions, positions), axis=1)
+
+    def _write(self, chosen: Selection) -> None:
+        self.records[chosen, :3] = self.arrays["positions"][chosen] - self._origin
+
+
+class Strokes(Elements):
+    """Elements whose size is in logical pixels. Each is drawn as two triangles that face the screen."""
+
+    _triangles = 2
+
+    def resize(self, size: float) -> None:
+        self._size = size
+        self._changed()
+
+
+class PointSet(Strokes):
+    _kind = Kind.POINTS
+    _READERS: ClassVar = {"positions": (_vectors, np.zeros(3)), "colors": (rgba_array, _WHITE)}
+    _LIMIT = limits.POINTS
+    _WORDS = 4
+
+
+class LineSet(Strokes):
+    _kind = Kind.LINES
+    _READERS: ClassVar = {"positions": (_segments, np.zeros((2, 3))), "colors": (rgba_array, _WHITE)}
+    _LIMIT = limits.SEGMENTS
+    _WORDS = 8
+
+    def centres(self, chosen: Selection) -> Array:
+        middles: Array = self.arrays["positions"][chosen].mean(axis=1)
+        return middles
+
+    def _boxes(self, chosen: Selection, changed: set[str]) -> Array:
+        start, end = self.arrays["positions"][chosen].transpose(1, 0, 2)
+        return np.concatenate((np.minimum(start, end), np.maximum(start, end)), axis=1)
+
+    def _write(self, chosen: Selection) -> None:
+        self.records.reshape(-1, 2, 4)[chosen, :, :3] = self.arrays["positions"][chosen] - self._origin
+
+
+class InstanceSet(Elements):
+    _kind = Kind.INSTANCES
+    _READERS: ClassVar = {
+        "translations": (_vectors, np.zeros(3)),
+        "rotations": (_quaternions, np.array((0, 0, 0, 1.0))),
+        "scales": (_scales, np.ones(3)),
+        "colors": (rgba_array, _WHITE),
+    }
+    _LIMIT = limits.INSTANCES
+    _WORDS = 12
+
+    def __init__(self, geometry: Geometry, **values: Any) -> None:
+        self.geometry = geometry
+        self._triangles = geometry._triangles
+        super().__init__(**values)
+        geometry._watch(self)
+
+    def use(self, geometry: Geometry) -> None:
+        self.geometry._unwatch(self)
+        self.geometry = geometry
+        geometry._watch(self)
+        self.notice(geometry)
+
+    def notice(self, changed: Watched) -> None:
+        self._triangles = self.geometry._triangles
+        self._refresh(ALL, set(self.arrays))
+
+    def transforms(self, chosen: Selection) -> Array:
+        """(n, 4, 4) matrices from the geometry's frame to the row's."""
+        return matrices.affine(self._linear(chosen), self.arrays["translations"][chosen])
+
+    def transform(self, element: int) -> list[list[float]]:
+        rows: list[list[float]] = self.transforms(slice(element, element + 1))[0].tolist()
+        return rows
+
+    def centres(self, chosen: Selection) -> Array:
+        reach = self._reach[chosen]
+        middles: Array = self.arrays["translations"][chosen] + (reach[:, :3] + reach[:, 3:]) / 2
+        return middles
+
+    def anchors(self, chosen: Selection) -> Array:
+        corner = self.geometry._positions[self.geometry._indices[0, 0]]
+        moved: Array = self._linear(chosen) @ corner + self.arrays["translations"][chosen]
+        return moved
+
+    def _linear(self, chosen: Selection) -> Array:
+        linear: Array = (
+            matrices.rotations(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]
+        )
+        return linear
+
+    def _boxes(self, chosen: Selection, changed: set[str]) -> Array:
+        # Most updates only move instances, so the box round each one's translation is kept.
+        if changed & {"rotations", "scales"}:
+            volume = np.sign(self.arrays["scales"][chosen]).prod(axis=1)
+            reach = matrices.moved_boxes(self._linear(chosen), np.zeros(3), self.geometry._bounds)
+            reach[volume == 0] = np.nan
+            if isinstance(chosen, slice):
+                self._reach, self._has_mirrored = reach, False
+            self._reach[chosen] = reach
+            self._has_mirrored |= bool((volume < 0).any())
+            self.records[chosen, 4:8] = self.arrays["rotations"][chosen]
+            self.records[chosen, 8:11] = self.arrays["scales"][chosen] * np.abs(volume)[:, None]
+        boxes: Array = self._reach[chosen] + np.tile(self.arrays["translations"][chosen], 2)
+        return boxes
+
+    def _write(self, chosen: Selection) -> None:
+        translations = self.arrays["translations"][chosen] - self._origin
+        if self.geometry._origin.any():
+            translations += self._linear(chosen) @ self.geometry._origin
+        self.records[chosen, :3] = translations

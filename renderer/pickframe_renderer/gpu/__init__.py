@@ -1,0 +1,1 @@
+"""Everything that talks to wgpu: the device, the GPU's copies of a scene, and the passes."""

@@ -1,0 +1,119 @@
+"""The GPU device, and the few things done with it everywhere."""
+
+import functools
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import wgpu
+
+from .. import limits
+from ..checks import Array
+from .pipelines import Pipelines
+
+# Without these, wgpu grants whatever the adapter can do, and a program could come to depend on that.
+_DEFAULT_LIMITS: dict[str, int | None] = {
+    "max-texture-dimension-2d": limits.TEXTURE_SIDE,
+    "max-storage-buffer-binding-size": limits.BUFFER_BYTES,
+    "max-buffer-size": 2 * limits.BUFFER_BYTES,
+    "max-uniform-buffer-binding-size": 65536,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-bind-groups": 4,
+    "max-vertex-attributes": 16,
+}
+
+ROW_ALIGNMENT = 256
+"""Bytes that a row of pixels must be a multiple of, to be copied out of a texture."""
+
+
+class GpuError(RuntimeError):
+    """There is no usable GPU device."""
+
+
+class Gpu:
+    """A device and the pipelines compiled for it."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        if not isinstance(device, wgpu.GPUDevice):
+            raise TypeError(f"device must be a wgpu.GPUDevice, not {type(device).__name__}")
+        self.device = device
+        self.queue = device.queue
+        self.is_opengl = str(device.adapter.info["backend_type"]).startswith("OpenGL")
+        self.pipelines = Pipelines(device, self.is_opengl)
+
+    def require_alive(self) -> None:
+        """Call before any work: wgpu aborts the process on some uses of a device that is gone."""
+        if getattr(self.device, "_poller", True) is None:  # wgpu has no public way to ask
+            raise lost("it was destroyed")
+
+    def buffer(self, size: int, usage: int) -> wgpu.GPUBuffer:
+        """A zeroed buffer that can be written."""
+        return self.device.create_buffer(size=max(size, 16), usage=usage | wgpu.BufferUsage.COPY_DST)
+
+    def write(self, buffer: wgpu.GPUBuffer, offset: int, data: Array) -> None:
+        if data.size:
+            self.queue.write_buffer(buffer, offset, np.ascontiguousarray(data).data)
+
+    def texture(
+        self, size: tuple[int, int], format: str, usage: int = 0, samples: int = 1
+    ) -> wgpu.GPUTexture:
+        """A texture that can be drawn into."""
+        usage |= wgpu.TextureUsage.RENDER_ATTACHMENT
+        return self.device.create_texture(size=(*size, 1), format=format, usage=usage, sample_count=samples)
+
+    def read(self, buffer: wgpu.GPUBuffer, size: int) -> Array:
+        """Wait for the work submitted so far, and return the start of a readback buffer as uint32."""
+        try:
+            buffer.map_sync("READ_NOSYNC", 0, size)  # the plain mode would make a second, empty submit
+        except (RuntimeError, wgpu.GPUError) as error:
+            raise lost(str(error)) from error
+        words = np.frombuffer(buffer.read_mapped(0, size), np.uint32)
+        buffer.unmap()
+        return words
+
+
+def lost(cause: str) -> GpuError:
+    return GpuError(f"the GPU device was lost: {cause}. Close this App and make another on a new device.")
+
+
+@functools.cache
+def default_gpu() -> Gpu:
+    """The device that apps share unless they are given one."""
+    try:
+        with quietly():
+            adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+            return Gpu(adapter.request_device_sync(required_limits=_DEFAULT_LIMITS))
+    except (RuntimeError, ValueError) as error:
+        forced = os.environ.get("WGPU_BACKEND_TYPE")
+        raise GpuError(
+            "no GPU adapter was found. Install your graphics card's driver, or a software one "
+            "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers)."
+            + (
+                f" WGPU_BACKEND_TYPE is set to {forced}, which rules out the other back ends."
+                if forced
+                else ""
+            )
+        ) from error
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Look for adapters without the harmless complaints that drivers make meanwhile."""
+    logger = logging.getLogger("wgpu")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    # Mesa prints an error for each adapter unless this is set, though it only looks there for Wayland.
+    borrowed = sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            if borrowed:
+                os.environ["XDG_RUNTIME_DIR"] = empty
+            yield
+    finally:
+        if borrowed:
+            os.environ.pop("XDG_RUNTIME_DIR", None)
+        logger.setLevel(level)

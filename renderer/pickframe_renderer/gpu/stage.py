@@ -1,0 +1,56 @@
+"""One view of a scene, as the GPU holds it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import wgpu
+
+from .. import limits, matrices
+from ..lighting import Lamp, headlight, lamp_records
+from ..viewpoint import Viewpoint
+from .assets import Assets
+from .buffers import MirroredBuffer
+from .device import Gpu
+
+_HEADER_WORDS = 32  # of `View` in scene.wgsl, before its lamps
+
+
+class Stage:
+    """Each view has its own copy of the rows, because billboards turn to each view's camera."""
+
+    viewpoint: Viewpoint
+
+    def __init__(self, gpu: Gpu, assets: Assets) -> None:
+        self.assets = assets
+        self.rows = assets.rows
+        self._gpu = gpu
+        self._shown: tuple[object, ...] = ()
+        self._uniform = gpu.buffer(4 * _HEADER_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
+        self._records = MirroredBuffer(gpu)
+        self.group = self._bind()
+
+    def show(self, viewpoint: Viewpoint, lamps: Sequence[Lamp] | None) -> None:
+        """Bring the GPU's copy up to date. Without `lamps` the scene is lit from the camera."""
+        self.assets.sync()
+        if self._records.follow(self.rows.records[: self.rows.count], self.rows.journal):
+            self.group = self._bind()
+        if self._shown == (viewpoint, lamps):
+            return
+        records = lamp_records(headlight(viewpoint) if lamps is None else lamps, viewpoint.eye)
+        high, low = matrices.split(np.array(viewpoint.eye))
+        header = np.empty(_HEADER_WORDS, np.float32)
+        header[:16] = viewpoint.clip_matrix().T.ravel()
+        header[16:24] = *high, viewpoint.pixel_ratio, *low, viewpoint.perspective
+        header[24:32] = (
+            *viewpoint.axes[2],
+            len(records),
+            viewpoint.width,
+            viewpoint.height,
+            *viewpoint.depth_terms(),
+        )
+        self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
+        self._shown = viewpoint, lamps
+        self.viewpoint = viewpoint
+
+    def _bind(self) -> wgpu.GPUBindGroup:
+        return self._gpu.pipelines.group(self._gpu.pipelines.view_layout, self._uniform, self._records.buffer)

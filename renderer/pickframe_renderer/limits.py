@@ -1,0 +1,31 @@
+"""The sizes past which pickframe refuses. Most follow from WebGPU's default limits, which every device has."""
+
+BUFFER_BYTES = 128 * 2**20
+"""The largest storage buffer a shader may be given."""
+
+TEXTURE_SIDE = 8192
+"""Pixels along one side of a texture."""
+
+FRAME_SIDE = 8000
+"""Physical pixels along one side of a frame: a texture's side, less room for the ID target's margin."""
+
+ROWS = 1_000_000
+"""Nodes in one tree. A row takes 112 bytes of one buffer."""
+
+VERTICES = BUFFER_BYTES // 16
+TRIANGLES = BUFFER_BYTES // 12
+INSTANCES = BUFFER_BYTES // 48
+POINTS = BUFFER_BYTES // 16
+SEGMENTS = BUFFER_BYTES // 32
+
+LIGHTS = 64
+"""Lights that shine at once in one scene. The shader's array has this length."""
+
+MAGNITUDE = 1e30
+"""The largest number accepted anywhere, so that it still fits the GPU's 32-bit floats."""
+
+
+def refuse_past(limit: int, count: int, what: str) -> None:
+    """Raise a ValueError that names the limit when there are too many of `what`."""
+    if count > limit:
+        raise ValueError(f"{count:,} {what} is past the limit of {limit:,}")

@@ -1,0 +1,52 @@
+"""The order of drawing. Both passes sort here, which is why they agree where surfaces coincide."""
+
+import numpy as np
+
+from . import matrices
+from .checks import Array
+from .elements import Elements
+from .items import Items, groups
+from .rows import PHASE_SHIFT, Phase, RowTable
+from .shape import Kind
+from .viewpoint import Viewpoint
+
+
+def in_draw_order(rows: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
+    """Tile by tile: opaque items in batches, glass from far to near, then layers in tree order."""
+    if len(items) < 2:
+        return items
+    row = items.row
+    batch = rows.batch.take(row)
+    keys = [items.first, items.element, rows.sequence.take(row), batch, items.tile]
+    glass = batch == Phase.GLASS << PHASE_SHIFT
+    if np.count_nonzero(glass) > 1:
+        nearness = np.zeros(len(items))
+        nearness[glass] = -_depths(rows, viewpoint, items.where(glass))
+        keys.insert(3, nearness)
+    return items.take(np.lexsort(keys))
+
+
+def interleaved(rows: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
+    """Sorted glass and layers, merged so that glass tints the layers behind it and not those in front.
+
+    Layers keep their own order, so each counts as being as far as the farthest that comes after it.
+    """
+    glass = np.count_nonzero(rows.batch.take(items.row) >> PHASE_SHIFT == Phase.GLASS)
+    if glass in (0, len(items)):
+        return items
+    depths = _depths(rows, viewpoint, items)
+    depths[glass:] = np.maximum.accumulate(depths[glass:][::-1])[::-1]
+    return items.take(np.argsort(-depths, kind="stable"))
+
+
+def _depths(rows: RowTable, viewpoint: Viewpoint, items: Items) -> Array:
+    slots = rows.shape.take(items.row)
+    bounds = rows.shapes.facts["bounds"].take(slots, 0)
+    world = rows.world.take(items.row, 0)
+    centres = (bounds[:, :3] + bounds[:, 3:]) / 2
+    many = np.flatnonzero(rows.shapes.facts["kind"].take(slots) != Kind.MESH)
+    for slot, places in groups(slots[many]):
+        shape = rows.shapes[slot]
+        assert isinstance(shape, Elements)
+        centres[many[places]] = shape.centres(items.element[many[places]])
+    return viewpoint.depths(matrices.apply(world[:, :3, :3], centres) + world[:, :3, 3])

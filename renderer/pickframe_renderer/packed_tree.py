@@ -1,0 +1,93 @@
+"""A bounding-box tree that is built once: boxes in Morton order, 32 to a leaf, 32 leaves to a block.
+
+A box is a column (low xyz, high xyz, 1), so that one matrix product tests many boxes against many planes.
+An empty place holds NaN, which fails every test.
+"""
+
+import numpy as np
+
+from .checks import Array
+
+FAN = 32
+_BITS = 21
+_SPREAD = sum(((np.arange(2048, dtype=np.uint64) >> bit) & 1) << (3 * bit) for bit in range(11))
+_SCAN_AT_ONCE = 2**18  # box tests in one product, which bounds the size of its temporary
+
+
+def morton_order(centres: Array) -> Array:
+    """The order that keeps points close in space close in the list. `centres` has shape (3, n)."""
+    # Quantiles, so that a few far-away points do not squeeze all the others into one cell.
+    low, high = np.quantile(centres[:, :: max(1, centres.shape[1] // 1024)], (0.01, 0.99), axis=1)
+    span = 4 * float((high - low).max()) or 1.0
+    codes = np.zeros(centres.shape[1], np.uint64)
+    spread = np.asarray(_SPREAD, np.uint64)
+    for axis in range(3):
+        fraction = (centres[axis] - low[axis]) / span + 0.25
+        cells = (np.clip(fraction, 0, 1) * (2**_BITS - 1)).astype(np.intp)
+        codes |= (spread[cells & 2047] | spread[cells >> 11] << np.uint64(33)) << np.uint64(axis)
+    return np.argsort(codes)
+
+
+def box_tests(planes: Array) -> Array:
+    """For (k, p, 4) planes, the (k, p, 7) rows whose product with a box is its farthest reach inside each."""
+    normals = planes[..., :3]
+    return np.concatenate((np.minimum(normals, 0), np.maximum(normals, 0), planes[..., 3:]), axis=2)
+
+
+def _passing(tests: Array, boxes: Array) -> tuple[Array, ...]:
+    return (np.minimum.reduce(tests @ boxes, 1) >= 0).nonzero()  # type: ignore[no-any-return]
+
+
+def scan(tests: Array, boxes: Array) -> tuple[Array, ...]:
+    """Test (7, n) boxes against every volume. Returns (volume, box) for the pairs that may touch."""
+    step = max(1, _SCAN_AT_ONCE // max(1, boxes.shape[1]))
+    if len(tests) <= step:
+        return _passing(tests, boxes)
+    parts = {start: _passing(tests[start : start + step], boxes) for start in range(0, len(tests), step)}
+    return (
+        np.concatenate([volume + start for start, (volume, _) in parts.items()]),
+        np.concatenate([box for _, box in parts.values()]),
+    )
+
+
+def _grouped(boxes: Array) -> tuple[Array, Array]:
+    """(7, n) boxes as (groups, 7, FAN), and the (7, groups) boxes round each group."""
+    groups = -(-boxes.shape[1] // FAN)
+    padded = np.full((7, groups * FAN), np.nan)
+    padded[:, : boxes.shape[1]] = boxes
+    members = padded.reshape(7, groups, FAN)
+    hulls = np.concatenate((np.fmin.reduce(members[:3], 2), np.fmax.reduce(members[3:], 2)))
+    return np.ascontiguousarray(members.transpose(1, 0, 2)), hulls
+
+
+class PackedTree:
+    """Boxes can be struck out, but not added or moved."""
+
+    def __init__(self, ids: Array, boxes: Array) -> None:
+        kept = np.flatnonzero(~np.isnan(boxes.sum(axis=0)))
+        if len(kept):
+            kept = kept[morton_order((boxes[:3] + boxes[3:6]).take(kept, 1))]
+        self._ids = ids[kept].astype(np.int32)
+        self._items, leaves = _grouped(boxes.take(kept, 1))
+        self._leaves, self._blocks = _grouped(leaves)
+        self._places = np.full(int(ids.max(initial=-1)) + 1, -1, np.int32)
+        self._places[self._ids] = np.arange(len(kept))
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def contents(self) -> tuple[Array, Array]:
+        """The ids and their (7, n) boxes, NaN where struck out."""
+        return self._ids, self._items.transpose(1, 0, 2).reshape(7, -1)[:, : len(self._ids)]
+
+    def strike(self, ids: Array) -> None:
+        places = self._places[ids[ids < len(self._places)]]
+        places = places[places >= 0]
+        self._items[places // FAN, 6, places % FAN] = np.nan
+
+    def query(self, tests: Array) -> tuple[Array, Array]:
+        volume, node = scan(tests, self._blocks)
+        for level in (self._leaves, self._items):
+            pair, child = _passing(tests if len(tests) == 1 else tests.take(volume, 0), level.take(node, 0))
+            volume, node = volume.take(pair), node.take(pair) * FAN + child
+        return volume, self._ids.take(node)

@@ -1,0 +1,289 @@
+"""The scene as the renderer knows it: numpy columns with one row for each node."""
+
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from . import limits, matrices
+from .checks import Array
+from .colors import to_linear
+from .columns import grown, room_for
+from .elements import InstanceSet
+from .geometry import CLUSTER
+from .index import BoxIndex
+from .material import Material
+from .registry import Registry
+from .shape import Kind, Shape
+from .texture import Texture
+from .tracking import Journal, Watched
+
+
+class Phase(IntEnum):
+    """When a row is drawn. Both passes keep this order."""
+
+    PLAIN = 0  # opaque, and seen from the front only: the GPU culls it and may test depth early
+    SOLID = 1  # opaque, but the shader decides which pixels and sides to keep
+    GLASS = 2  # blended, far to near
+    LAYERED = 3  # blended, in tree order
+
+
+PHASE_SHIFT = 56
+"""A row's `batch` holds its phase from this bit up."""
+
+# The bits of `Row.style` in scene.wgsl.
+_UNLIT, DOUBLE_SIDED, _BIASED = 1, 2, 4
+
+_RECORD_WORDS = 28
+
+_SHAPE_FACTS = np.dtype(
+    [
+        ("bounds", "f8", 6),
+        ("origin", "f8", 3),
+        ("kind", "i8"),
+        ("triangles", "i8"),
+        ("count", "i8"),
+        ("size", "f4"),
+        ("has_alpha", "?"),
+        ("has_mirrored", "?"),
+    ],
+    align=True,
+)
+_MATERIAL_FACTS = np.dtype(
+    [
+        ("color", "f4", 4),
+        ("pick_alpha", "f4"),
+        ("cutoff", "f4"),  # -1 for none
+        ("style", "i4"),
+        ("texture", "i4"),
+        ("texture_has_alpha", "?"),
+        ("layered", "?"),
+    ],
+    align=True,
+)
+
+
+class RowTable:
+    """The owner writes the given columns, says which rows with `restyle` and `place`, and the rest follows."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        """`on_change` is called when a shape or material in use is edited; the owner then calls `refresh`."""
+        self.count = 0
+        # Given.
+        self.world = np.zeros((0, 4, 4))
+        self.alpha = np.zeros(0, np.float32)
+        self.visible = np.zeros(0, bool)
+        self.pickable = np.zeros(0, bool)
+        self.scope = np.zeros(0, np.uint32)
+        self.priority = np.zeros(0, np.int32)
+        self.sequence = np.zeros(0, np.int64)  # of rows that tie, the higher is drawn later
+        self.shape = np.zeros(0, np.int32)
+        self.material = np.zeros(0, np.int32)
+        # Derived.
+        self.records = np.zeros((0, _RECORD_WORDS), np.float32)  # `Row` in scene.wgsl
+        self.batch = np.zeros(0, np.int64)  # rows are drawn in this order
+        self.triangles = np.zeros(0, np.int32)  # of a mesh small enough to be drawn whole, or else 0
+        self.alpha_texture = np.zeros(0, np.int32)  # the texture's slot, if the ID pass has need of it
+        self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
+        self.picked_scope = np.zeros(0, np.uint32)
+        self._wide = np.zeros(0, bool)
+        self._mirrored = np.zeros(0, bool)
+
+        self.shapes = Registry[Shape](self, _SHAPE_FACTS)
+        self.shapes.facts["bounds"] = np.nan
+        self.materials = Registry[Material](self, _MATERIAL_FACTS)
+        self.textures = Registry[Texture](self, np.dtype([]))
+        self.journal = Journal()
+        self.layout = 0  # rises whenever the colour pass's list of draws may differ
+        self.layered: set[int] = set()
+        self.restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
+        self.widest = 0.0  # logical pixels, of any point or line
+        self._index = BoxIndex()
+        self._wide_index = BoxIndex()  # points and lines, which reach outside their boxes by some pixels
+        self._unboxed: list[Array] = []
+        self._edited_shapes: set[int] = set()
+        self._edited_materials: set[int] = set()
+        self._on_change = on_change
+
+    def reserve(self, count: int) -> None:
+        """Have at least `count` rows."""
+        limits.refuse_past(limits.ROWS, count, "nodes in one tree")
+        self.count = max(self.count, count)
+        if count > len(self.world):
+            capacity = min(room_for(count), limits.ROWS)
+            for name, column in list(vars(self).items()):
+                if isinstance(column, np.ndarray):
+                    setattr(self, name, grown(column, capacity))
+
+    def assign(
+        self, rows: Array, shapes: Sequence[Shape | None], materials: Sequence[Material | None]
+    ) -> None:
+        """Say what distinct rows draw; None for nothing."""
+        self.shape[rows] = self.shapes.exchange(self.shape[rows], shapes)
+        self.material[rows] = self.materials.exchange(self.material[rows], materials)
+
+    def notice(self, changed: Watched) -> None:
+        if isinstance(changed, Shape):
+            self._edited_shapes.add(self.shapes.mark(changed))
+        else:
+            self._edited_materials.add(self.materials.mark(changed))
+        self._on_change()
+
+    def refresh(self, rows: Array) -> None:
+        """Derive everything for distinct `rows`, and for those whose shape or material was edited."""
+        if self.shapes.stale:
+            self._learn_shapes()
+        if self.materials.stale:
+            self._learn_materials()
+        moved = self._with_users(rows, self.shape, self._edited_shapes)
+        self._mirrored[rows] = matrices.is_mirrored(self.world[rows])
+        self.place(moved)
+        self._restyle(self._with_users(moved, self.material, self._edited_materials))
+
+    def place(self, rows: Array) -> None:
+        """Follow a change to `world` that neither mirrors nor unmirrors these distinct rows."""
+        world = self.world.take(rows, 0)[:, :3]
+        origins = self.shapes.facts["origin"].take(self.shape.take(rows), 0)
+        if origins.any():
+            world[:, :, 3] += matrices.apply(world[:, :, :3], origins)
+        block = np.empty((len(rows), 15), np.float32)
+        block[:, :12] = world.reshape(-1, 12)
+        block[:, 12:] = matrices.split(world[:, :, 3])[1]
+        self.records[rows, :15] = block
+        self.journal.record(rows)
+        if not self._unboxed or self._unboxed[-1] is not rows:
+            self._unboxed.append(rows)
+        if len(self._unboxed) > 64:
+            self._unboxed = [np.unique(np.concatenate(self._unboxed))]
+
+    def query(self, planes: Array, widening: Array | None = None) -> tuple[Array, Array]:
+        """(volume, row) pairs that may touch. `widening` moves the planes out by one logical pixel."""
+        if self._unboxed:
+            self.prepare()
+        volumes, rows = self._index.query(planes)
+        if self.widest and widening is not None:
+            more_volumes, more_rows = self._wide_index.query(planes + widening * (self.widest / 2 + 1))
+            return np.concatenate((volumes, more_volumes)), np.concatenate((rows, more_rows))
+        return volumes, rows
+
+    def prepare(self) -> None:
+        """Bring the index up to date. Drawing does not need it, so it waits for a query."""
+        pending, self._unboxed = self._unboxed, []
+        if not pending:
+            return
+        rows = pending[0] if len(pending) == 1 else np.unique(np.concatenate(pending))
+        boxes = self.boxes(rows)
+        wide = self.shapes.facts["size"].take(self.shape.take(rows)) > 0
+        if (either := wide | self._wide.take(rows)).any():
+            self._wide_index.set(rows[either], np.where(wide[either, None], boxes[either], np.nan))
+            self._wide[rows] = wide
+            boxes[wide] = np.nan
+        self._index.set(rows, boxes)
+        self._index.prepare()
+
+    def boxes(self, rows: Array) -> Array:
+        """(n, 6) world boxes; NaN for a row that draws nothing."""
+        world, bounds = self.world.take(rows, 0), self.shapes.facts["bounds"].take(self.shape.take(rows), 0)
+        return matrices.moved_boxes(world[:, :3, :3], world[:, :3, 3], bounds)
+
+    def _with_users(self, rows: Array, column: Array, slots: set[int]) -> Array:
+        if not slots:
+            return rows
+        chosen = np.isin(column[: self.count], list(slots))
+        chosen[rows] = True
+        slots.clear()
+        return np.flatnonzero(chosen)
+
+    def _restyle(self, rows: Array) -> None:
+        shape_slots = self.shape.take(rows)
+        shape, material = (
+            self.shapes.facts.take(shape_slots),
+            self.materials.facts.take(self.material.take(rows)),
+        )
+        alpha, scope, layered = self.alpha.take(rows), self.scope.take(rows), material["layered"]
+        strokes, cut = shape["size"] > 0, material["cutoff"] >= 0
+
+        see_through = (material["color"][:, 3] < 1) | material["texture_has_alpha"] | shape["has_alpha"]
+        two_sided = material["style"] & DOUBLE_SIDED > 0
+        phase = (cut | two_sided | strokes | shape["has_mirrored"] | self._mirrored.take(rows)).astype(
+            np.int64
+        )
+        phase[(alpha < 1) | (see_through & ~cut)] = Phase.GLASS
+        phase[layered] = Phase.LAYERED
+        state = material["texture"].astype(np.int64) << 28 | shape_slots
+        batch = phase << PHASE_SHIFT | state * (phase < Phase.GLASS)
+
+        present = shape["triangles"] * shape["count"] > 0
+        drawn_scope = scope * (present & self.visible.take(rows) & (alpha > 0))
+        if (batch != self.batch.take(rows)).any() or (drawn_scope != self.drawn_scope.take(rows)).any():
+            self.layout += 1
+        self.batch[rows], self.drawn_scope[rows] = batch, drawn_scope
+        self.alpha_texture[rows] = material["texture"] * material["texture_has_alpha"]
+        self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
+        self.triangles[rows] = shape["triangles"] * (
+            (shape["kind"] == Kind.MESH) & (shape["triangles"] <= CLUSTER)
+        )
+
+        block = np.empty((len(rows), 10), np.float32)
+        block[:, 0], block[:, 1:5] = alpha, material["color"]
+        block[:, 5], block[:, 6], block[:, 7] = material["pick_alpha"], material["cutoff"], shape["size"]
+        words = block.view(np.uint32)
+        words[:, 8], words[:, 9] = material["style"], scope
+        self.records.view(np.uint32)[rows, 15:25] = words
+        self.journal.record(rows)
+
+        if self.layered or layered.any():
+            stacked = set(rows[layered].tolist())
+            self.restack |= not stacked <= self.layered
+            self.layered.difference_update(rows[~layered].tolist())
+            self.layered |= stacked
+
+    def _learn_shapes(self) -> None:
+        slots = [slot for slot in self.shapes.take_stale() if self.shapes.objects[slot] is not None]
+        facts = np.array([_shape_facts(self.shapes[slot]) for slot in slots], _SHAPE_FACTS)
+        old = self.shapes.facts[slots]
+        if any((facts[name] != old[name]).any() for name in ("kind", "triangles", "count")):
+            self.layout += 1
+        self.shapes.facts[slots] = facts
+        self.widest = float(self.shapes.facts["size"].max())
+
+    def _learn_materials(self) -> None:
+        slots = self.materials.take_stale()
+        materials = [self.materials.objects[slot] for slot in slots]
+        facts = np.array([_material_facts(material or _BLANK) for material in materials], _MATERIAL_FACTS)
+        facts["color"][:, :3] = to_linear(facts["color"][:, :3])
+        textures = [material.texture if material else None for material in materials]
+        facts["texture"] = self.textures.exchange(self.materials.facts["texture"][slots], textures)
+        self.materials.facts[slots] = facts
+        if self.textures.stale:
+            self.textures.take_stale()
+
+
+_BLANK = Material()
+
+
+def _shape_facts(shape: Shape) -> tuple[object, ...]:
+    has_alpha = shape._has_alpha or (isinstance(shape, InstanceSet) and shape.geometry._has_alpha)
+    return (
+        shape._bounds,
+        shape._origin,
+        shape._kind,
+        shape._triangles,
+        shape._count,
+        shape._size,
+        has_alpha,
+        shape._has_mirrored,
+    )
+
+
+def _material_facts(material: Material) -> tuple[object, ...]:
+    texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
+    return (
+        material.color,
+        material.pick_alpha,
+        -1 if cutoff is None else cutoff,
+        _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _BIASED * layered,
+        0,
+        texture is not None and texture._has_alpha,
+        layered,
+    )
