@@ -13,7 +13,7 @@ test:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	WGPU_BACKEND_TYPE=Vulkan $(BIN)/pytest -q -n auto --maxprocesses 8
 	WGPU_BACKEND_TYPE=OpenGL $(BIN)/pytest -q -n auto --maxprocesses 8 -m gpu
 

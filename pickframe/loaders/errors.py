@@ -1,0 +1,22 @@
+"""The one error a load raises, and how its message comes to say where in the file the fault is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ModelError(ValueError):
+    """A model file cannot be loaded. The message names the file and the cause."""
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Put `where` in front of the message of any refusal raised inside."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{where}: {error}") from error
+
+
+def quoted(text: str) -> str:
+    """Text from a file, made short and safe to print on a terminal."""
+    return repr(text if len(text) <= 120 else text[:120] + "...")

@@ -1,0 +1,81 @@
+"""A glTF file's default scene as pickframe nodes."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+from pickframe.loaders.errors import located, quoted
+from pickframe.loaders.gltf import schema
+from pickframe.loaders.gltf.accessors import Accessors
+from pickframe.loaders.gltf.container import Container
+from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
+from pickframe.loaders.gltf.meshes import Maker, Meshes
+from pickframe.loaders.gltf.schema import item
+from pickframe.loaders.limits import MAX_NODES
+from pickframe.scene import Node, OrthographicCamera, PerspectiveCamera
+from pickframe_renderer.limits import refuse_past
+
+_ENDLESS = 1e7
+"""Where the far plane goes, in near distances, for a camera that the file gives none."""
+
+
+def read_gltf(path: Path) -> Node:
+    """The default scene under one new node. A file without scenes gives all its nodes."""
+    container = Container(path)
+    document = container.document
+    accessors = Accessors(container)
+    hierarchy = Hierarchy(container, accessors)
+
+    uses = [mesh for index in hierarchy.order if (mesh := document.nodes[index].mesh) is not None]
+    sizes = [len(item(document.meshes, mesh, "mesh").primitives) for mesh in uses]
+    refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
+    meshes = Meshes(container, accessors, dict.fromkeys(uses))
+
+    # All the data is read before any node is made, so that a refusal comes early.
+    contents: dict[int, list[Maker]] = {}
+    for index in hierarchy.order:
+        source = document.nodes[index]
+        makers = contents[index] = []
+        with located(_label(index, source)):
+            if source.mesh is not None:
+                makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index))
+            if source.camera is not None:
+                makers.append(_camera(item(document.cameras, source.camera, "camera")))
+
+    # Leaves first: a parent that has no ancestors yet takes a child in constant time.
+    made: dict[int, Node] = {}
+    for index in reversed(hierarchy.order):
+        source = document.nodes[index]
+        with located(_label(index, source)):
+            made[index] = _node(source, contents[index])
+        for child in source.children:
+            made[index].add(made[child])
+    model = Node()
+    for root in hierarchy.roots:
+        model.add(made[root])
+    return model
+
+
+def _label(index: int, source: schema.Node) -> str:
+    return f"node {index} ({quoted(source.name)})" if source.name else f"node {index}"
+
+
+def _node(source: schema.Node, contents: list[Maker]) -> Node:
+    """A node with one thing in it is that thing; any other holds its things as unnamed children."""
+    fields = {"name": source.name, **transform(source)}
+    if len(contents) == 1:
+        return contents[0](**fields)
+    node = Node(**fields)
+    for make in contents:
+        node.add(make())
+    return node
+
+
+def _camera(camera: schema.Camera) -> Maker:
+    """The window decides the aspect ratio, so only the vertical extent is kept."""
+    if camera.type == "perspective" and (lens := camera.perspective) is not None:
+        far = lens.znear * _ENDLESS if lens.zfar is None else lens.zfar
+        return partial(PerspectiveCamera, fov=math.degrees(lens.yfov), near=lens.znear, far=far)
+    if camera.type == "orthographic" and (box := camera.orthographic) is not None:
+        return partial(OrthographicCamera, height=2 * abs(box.ymag), near=box.znear, far=box.zfar)
+    raise ValueError(f"its camera has no {camera.type} settings")

@@ -1,0 +1,110 @@
+"""The vertices one primitive uses, in their rest pose."""
+
+import itertools
+
+import numpy as np
+
+from pickframe.loaders.errors import located
+from pickframe.loaders.gltf import schema
+from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
+from pickframe.loaders.gltf.materials import VertexUse, encode_srgb
+from pickframe.loaders.limits import Budget
+
+
+class Vertices:
+    """A primitive's attributes, and `order`: the rows of them that it draws, in turn.
+
+    Exporters often give hundreds of primitives one large set of attributes, so when a primitive cannot be
+    using them all, only its own rows are kept.
+    """
+
+    def __init__(self, primitive: schema.Primitive, accessors: Accessors, budget: Budget) -> None:
+        self._primitive, self._accessors, self._budget = primitive, accessors, budget
+        with located("POSITION"):
+            self._count = len(accessors.floats(primitive.attributes["POSITION"], "VEC3"))
+        self._kept: Integers | slice = slice(None)
+        self.order: Integers
+        if primitive.indices is None:
+            budget.spend_numbers(self._count)
+            self.order = np.arange(self._count, dtype=np.uint32)
+            return
+        self.order = accessors.integers(primitive.indices, "SCALAR")[:, 0]
+        budget.spend_numbers(len(self.order))
+        if (self.order >= self._count).any():
+            raise ValueError(f"index {self.order.max()} is past its {self._count:,} vertices")
+        if len(self.order) < self._count:
+            self._kept, self.order = np.unique(self.order, return_inverse=True)
+
+    def shape(self, weights: tuple[float, ...], joints: Floats | None) -> tuple[Floats, Floats | None]:
+        """Positions and normals, after morphing by `weights` and skinning to the (n, 4, 4) `joints`."""
+        attributes = self._primitive.attributes
+        positions = self._floats("POSITION", attributes["POSITION"], "VEC3")
+        normals = self._attribute("NORMAL", "VEC3")
+        for weight, target in zip(weights, self._primitive.targets, strict=False):
+            if weight and target.position is not None:
+                positions = positions + weight * self._floats("morph POSITION", target.position, "VEC3")
+            if weight and target.normal is not None and normals is not None:
+                normals = normals + weight * self._floats("morph NORMAL", target.normal, "VEC3")
+        if joints is not None and "JOINTS_0" in attributes:
+            matrices = self._blend(joints, len(positions))
+            linear = matrices[:, :3, :3]
+            positions = np.einsum("nij,nj->ni", linear, positions) + matrices[:, :3, 3]
+            if normals is not None:
+                # The cofactor matrix: the inverse transpose up to a factor, and defined for flat joints too.
+                cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
+                mirrored = np.where(np.linalg.det(linear) < 0, -1, 1)
+                normals = np.einsum("nij,nj,n->ni", cofactors, normals, mirrored)
+        if normals is not None:
+            lengths = np.linalg.norm(normals, axis=1, keepdims=True)
+            normals = normals / np.where(lengths > 0, lengths, 1)
+        return positions, normals
+
+    def uvs(self, use: VertexUse) -> Floats | None:
+        """The set the material's texture reads, with its transform applied."""
+        uvs = self._attribute(f"TEXCOORD_{use.uv_set}", "VEC2")
+        transform = use.uv_transform
+        if uvs is None or transform == schema.TextureTransform():
+            return uvs
+        cos, sin = np.cos(transform.rotation), np.sin(transform.rotation)
+        moved: Floats = (uvs * transform.scale) @ np.array([[cos, -sin], [sin, cos]]) + transform.offset
+        return moved
+
+    def colors(self, use: VertexUse) -> Floats | None:
+        colors = self._attribute("COLOR_0", "VEC3", "VEC4")
+        return None if colors is None else encode_srgb(colors if use.alpha else colors[:, :3])
+
+    def _blend(self, joints: Floats, count: int) -> Floats:
+        """Each vertex's weighted mean of its joints' matrices; the identity for one with no weight."""
+        attributes = self._primitive.attributes
+        self._budget.spend_numbers(16 * count)
+        matrices = np.zeros((count, 4, 4))
+        for number in itertools.takewhile(lambda n: f"JOINTS_{n}" in attributes, itertools.count()):
+            name = f"JOINTS_{number}"
+            if (weights := self._attribute(f"WEIGHTS_{number}", "VEC4")) is None:
+                raise ValueError(f"{name} has no WEIGHTS_{number}")
+            with located(name):
+                rows = self._accessors.integers(attributes[name], "VEC4")
+                self._check(len(rows))
+                for joint, weight in zip(rows[self._kept].T, weights.T, strict=True):
+                    moved = weight > 0
+                    if (joint[moved] >= len(joints)).any():
+                        raise ValueError(f"joint {joint[moved].max()} is past the skin's {len(joints)}")
+                    matrices[moved] += weight[moved, None, None] * joints[joint[moved]]
+        matrices[matrices[:, 3, 3] == 0] = np.eye(4)
+        return matrices / matrices[:, 3:, 3:]
+
+    def _attribute(self, name: str, *types: str) -> Floats | None:
+        index = self._primitive.attributes.get(name)
+        return None if index is None else self._floats(name, index, *types)
+
+    def _floats(self, name: str, index: int, *types: str) -> Floats:
+        with located(name):
+            array = self._accessors.floats(index, *types)
+            self._check(len(array))
+            array = array[self._kept]
+            self._budget.spend_numbers(array.size)
+        return array
+
+    def _check(self, count: int) -> None:
+        if count != self._count:
+            raise ValueError(f"it has {count:,} elements for {self._count:,} vertices")
