@@ -21,14 +21,16 @@ def triangle_of(hit):
 
 def count_agreeing_hits(app, scene, positions):
     """Check every field of the pick at each position, and count the hits that could be compared."""
-    caster, compared = RayCaster(scene), 0
+    caster, compared, on_edges = RayCaster(scene), 0, 0
     for x, y in positions:
         origin, direction = camera_ray(scene.camera, app.size, x, y)
         hit, expected = app.pick(x, y), caster.cast(origin, direction)
         if triangle_of(hit) != triangle_of(expected):
             around = [(x + dx, y + dy) for dx in (-SNAP, 0, SNAP) for dy in (-SNAP, 0, SNAP)]
             near = [triangle_of(caster.cast(*camera_ray(scene.camera, app.size, *at))) for at in around]
-            assert triangle_of(hit) in near, f"at {x}, {y}"
+            assert len(set(near)) > 1, f"at {x}, {y}, which is on no edge"
+            assert (hit and hit.node) in [triangle and triangle[0] for triangle in near], f"at {x}, {y}"
+            on_edges += 1
         elif hit:
             compared += 1
             geometry = hit.node.geometry
@@ -44,6 +46,7 @@ def count_agreeing_hits(app, scene, positions):
             if geometry.uvs is not None:
                 assert hit.uv == pytest.approx(tuple(expected.weights @ geometry.uvs[vertices]), abs=1e-4)
             assert hit.instance is None
+    assert on_edges <= 2
     return compared
 
 

@@ -37,6 +37,9 @@ def test_the_device_has_no_more_than_webgpus_default_limits(make_app):
         "max-buffer-size": 256 << 20,
         "max-vertex-buffers": 8,
         "max-vertex-attributes": 16,
+        "max-inter-stage-shader-variables": 16,
+        "max-sampled-textures-per-shader-stage": 16,
+        "max-texture-array-layers": 256,
         "max-color-attachment-bytes-per-sample": 32,
     }
     limits = make_app(pf.Scene()).device.limits
