@@ -18,9 +18,7 @@ def build(app: pf.App) -> None:
     scene.camera.look_at((0, 0.2, 0))
     scene.add(pf.Mesh(pf.box(8, 0.2, 3), pf.Material("#566079"), name="table", translation=(0, -0.75, 0)))
     for place, (name, (geometry, color)) in enumerate(SHAPES.items()):
-        shape = scene.add(
-            pf.Mesh(geometry, pf.Material(color), name=name, translation=(1.8 * place - 2.7, 0, 0))
-        )
+        shape = scene.add(pf.Mesh(geometry, pf.Material(color), name=name, translation=(1.8 * place - 2.7, 0, 0)))
         bring_to_life(app, shape, color)
 
 

@@ -233,6 +233,8 @@ class App:
         """Within the `with` block, write every input, pick and update to a log, flushed as it goes."""
         self._require_open()
         with LogWriter(path, self.size, self.pixel_ratio, self.time, overwrite) as writer:
+            if waiting := [picked.waiting for picked in self._intake.picked if not picked.resting]:
+                writer.pick(waiting)
             self._logs.append(writer)
             try:
                 yield
@@ -322,12 +324,7 @@ class App:
 
     def _idle_time(self) -> float | None:
         """Seconds of app time for which no frame is needed, or None for until further input."""
-        if (
-            self._frames._observers
-            or self._intake.picked
-            or self._painter.is_stale()
-            or self._intake.wants_pick()
-        ):
+        if self._frames._observers or self._intake.picked or self._painter.is_stale() or self._intake.wants_pick():
             return 0.0
         dues = [due for due in (self._clock.next_due(), self._dispatcher.next_due()) if due is not None]
         return min(dues) - self.time if dues else None

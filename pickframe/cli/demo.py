@@ -60,7 +60,5 @@ def _replay(app: App, name: str) -> None:
 
 
 def _print(event: Event) -> None:
-    where = (
-        f" at ({event.position[0]:.0f}, {event.position[1]:.0f})" if isinstance(event, PointerEvent) else ""
-    )
+    where = f" at ({event.position[0]:.0f}, {event.position[1]:.0f})" if isinstance(event, PointerEvent) else ""
     print(f"{event.time:6.2f} s  {event.type:14} {event.target.name or type(event.target).__name__}{where}")

@@ -9,9 +9,7 @@ from pickframe import App, Material, Node, PerspectiveCamera, PointerEvent, Scen
 from pickframe.scene.mesh import Drawn
 
 _HIGHLIGHT = (1.0, 0.62, 0.15)
-_FROM = np.array((0.35, 0.35, 1.0)) / np.linalg.norm(
-    (0.35, 0.35, 1.0)
-)  # front, a little above and to the right
+_FROM = np.array((0.35, 0.35, 1.0)) / np.linalg.norm((0.35, 0.35, 1.0))  # front, a little above and to the right
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,15 +28,11 @@ def show(app: App, model: Node) -> None:
     app.scene.add(model)
     low, high = np.array(model.bounds or ((-1, -1, -1), (1, 1, 1)))
     centre, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 or 1.0
-    camera = PerspectiveCamera(
-        near=radius / 1000, far=radius * 1000, translation=centre + _FROM * radius * 2.7
-    )
+    camera = PerspectiveCamera(near=radius / 1000, far=radius * 1000, translation=centre + _FROM * radius * 2.7)
     app.scene.camera = camera
     camera.look_at(centre)
 
-    hovered: dict[
-        Drawn, tuple[Material, int]
-    ] = {}  # the part's own material, and how many pointers are on it
+    hovered: dict[Drawn, tuple[Material, int]] = {}  # the part's own material, and how many pointers are on it
 
     def highlight(event: PointerEvent) -> None:
         part = event.target
@@ -69,6 +63,4 @@ def _highlighted(material: Material) -> Material:
 
 def _name_of(part: Node) -> str:
     name = next((node.name for node in part._lineage() if node.name), "(no name)")
-    return "".join(
-        letter if letter.isprintable() else " " for letter in name
-    )  # a file must not drive the terminal
+    return "".join(letter if letter.isprintable() else " " for letter in name)  # a file must not drive the terminal

@@ -109,12 +109,7 @@ class Dispatcher:
 
         pointer = self.pointers.get(item.id)
         phase = item.phase if isinstance(item, PointerInput) else None
-        if (
-            isinstance(item, PointerInput)
-            and pointer
-            and phase is Phase.DOWN
-            and item.button in pointer.presses
-        ):
+        if isinstance(item, PointerInput) and pointer and phase is Phase.DOWN and item.button in pointer.presses:
             pointer.time = time
             self._cancel(pointer)  # its release was lost
             pointer = None
@@ -138,9 +133,7 @@ class Dispatcher:
         if isinstance(item, WheelInput):
             self._hover(pointer, under)
             if not stale:
-                self._emit(
-                    EventType.WHEEL, pointer, under or path_of(pointer.view.scene), delta=(item.dx, item.dy)
-                )
+                self._emit(EventType.WHEEL, pointer, under or path_of(pointer.view.scene), delta=(item.dx, item.dy))
         elif phase is Phase.DOWN:
             if not stale or pointer.capture:
                 self._down(pointer, item, under)
@@ -201,9 +194,7 @@ class Dispatcher:
         # Each tap is a new pointer, so clicks are matched by place. A mouse's must also be consecutive.
         first = next((old for old in reversed(self._clicks) if _is_double(old, click)), None)
         if pointer.device is not Device.TOUCH:
-            self._clicks = deque(
-                (old for old in self._clicks if old.device is not click.device), _RECENT_CLICKS
-            )
+            self._clicks = deque((old for old in self._clicks if old.device is not click.device), _RECENT_CLICKS)
         elif first:
             self._clicks.remove(first)
         if first:

@@ -41,9 +41,7 @@ class Picker:
         self.id_pass = IdPass(gpu)
         self.stats = stats
 
-    def pick(
-        self, aims: Sequence[Aim], exclude: Collection[Node] = ()
-    ) -> list[tuple[Hit | None, View | None]]:
+    def pick(self, aims: Sequence[Aim], exclude: Collection[Node] = ()) -> list[tuple[Hit | None, View | None]]:
         """For each aim, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
         self.gpu.require_alive()
         stacks = {aim: [Probe(view, *aim) for view in views_at(self.views, aim[0], aim[1])] for aim in aims}

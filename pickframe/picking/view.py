@@ -133,9 +133,7 @@ class View:
         left, top, right, bottom = self._box
         size = right - left, bottom - top, self._window.pixel_ratio
         lens = camera._half_height(), camera.near, camera.far, camera.scope
-        pose = [
-            (n, n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in camera._lineage()
-        ]
+        pose = [(n, n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in camera._lineage()]
         if (size, lens, pose) != self._placement:
             self._placement = size, lens, pose
             self._viewpoint = camera._viewpoint(camera._world(), *size)

@@ -195,9 +195,7 @@ class Node:
         def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:
             listener = Listener(types, observer.on_next)
             self._set_listeners((*self._listeners, listener))
-            return Disposable(
-                lambda: self._set_listeners(tuple(x for x in self._listeners if x is not listener))
-            )
+            return Disposable(lambda: self._set_listeners(tuple(x for x in self._listeners if x is not listener)))
 
         return Observable(subscribe)
 

@@ -23,9 +23,7 @@ from .transform import local_matrices
 if TYPE_CHECKING:
     from .node import Node
 
-_FIELDS = attrgetter(
-    "_visible", "_pickable", "_pick_when_hidden", "_alpha", "_scope", "_pick_priority", "_depth"
-)
+_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden", "_alpha", "_scope", "_pick_priority", "_depth")
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
 # The factors that multiply down the tree.
@@ -130,14 +128,11 @@ class Tree:
             numbers = np.arange(self._arrived, self._arrived + len(arrivals))
             self._arrival[arrivals] = rows.sequence[arrivals] = numbers
             self._arrived += len(arrivals)
+            rows.layout += 1
             rows.restack |= not rows.layered.isdisjoint(arrivals)
 
         alive = [row for row in dirty if self.nodes[row] is not None]
-        changed = (
-            [self._clear([row for row in dirty if self.nodes[row] is None])]
-            if len(alive) < len(dirty)
-            else []
-        )
+        changed = [self._clear([row for row in dirty if self.nodes[row] is None])] if len(alive) < len(dirty) else []
         if alive:
             for level in self._levels(self._read(alive)):
                 self._inherit(level)

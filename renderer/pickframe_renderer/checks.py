@@ -23,9 +23,7 @@ def number(field: str, value: Any, low: float = -MAGNITUDE, high: float = MAGNIT
     if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
         raise TypeError(f"{field} must be a number, not {reprlib.repr(value)}")
     if not low <= value <= high:
-        span = f"from {low:g} to {high:g}" if high < MAGNITUDE else f"of at least {low:g}"
-        wanted = "a finite number" if low == -MAGNITUDE else f"a finite number {span}"
-        raise ValueError(f"{field} must be {wanted}, not {value}")
+        raise ValueError(f"{field} must be a finite number from {low:g} to {high:g}, not {value}")
     return float(value)
 
 
@@ -60,7 +58,7 @@ def vector(field: str, value: Any, length: int) -> Any:
             return tuple(map(float, parts))
     except (TypeError, OverflowError):
         pass
-    raise ValueError(f"{field} must be {length} finite numbers, not {reprlib.repr(value)}")
+    raise ValueError(f"{field} must be {length} finite numbers within ±{MAGNITUDE:g}, not {reprlib.repr(value)}")
 
 
 def vec2(field: str, value: Any) -> Vec2:
@@ -101,7 +99,7 @@ def floats(field: str, value: Any) -> Array:
         raise ValueError(f"{field} must be an array of numbers, not {reprlib.repr(value)}") from None
     if array.size and not -MAGNITUDE <= array.min() <= array.max() <= MAGNITUDE:
         first = np.argwhere(~(np.abs(np.atleast_1d(array)) <= MAGNITUDE))[0, 0]
-        raise ValueError(f"{field} must be finite numbers, but entry {first} is not")
+        raise ValueError(f"{field} must be finite numbers within ±{MAGNITUDE:g}, but entry {first} is not")
     return array
 
 

@@ -234,9 +234,7 @@ class InstanceSet(Elements):
         return moved
 
     def _linear(self, chosen: Selection) -> Array:
-        linear: Array = (
-            matrices.rotations(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]
-        )
+        linear: Array = matrices.rotations(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]
         return linear
 
     def _boxes(self, chosen: Selection, changed: set[str]) -> Array:

@@ -115,9 +115,7 @@ class BoxIndex:
         self._hold_loose(self._ids[moving], self._boxes.take(moving, 1), self._edited[moving])
 
 
-def _pack(
-    result: Future[PackedTree], old: PackedTree | None, ids: Array, boxes: Array, settled: Array
-) -> None:
+def _pack(result: Future[PackedTree], old: PackedTree | None, ids: Array, boxes: Array, settled: Array) -> None:
     """Pack off the main thread. It may read a box in mid-edit, but `_adopt` strikes every edited box."""
     try:
         ids, boxes = ids[settled], boxes.take(settled, 1)

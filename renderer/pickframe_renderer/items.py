@@ -16,18 +16,14 @@ class Items:
         self.columns = columns
 
     @staticmethod
-    def of(
-        tile: Array | int, row: Array, element: Array | int, first: Array | int, count: Array | int
-    ) -> "Items":
+    def of(tile: Array | int, row: Array, element: Array | int, first: Array | int, count: Array | int) -> "Items":
         columns = np.empty((5, len(row)), np.int64)
         columns[0], columns[1], columns[2], columns[3], columns[4] = tile, row, element, first, count
         return Items(columns)
 
     @staticmethod
     def joined(parts: Sequence["Items"]) -> "Items":
-        return (
-            parts[0] if len(parts) == 1 else Items(np.concatenate([part.columns for part in parts], axis=1))
-        )
+        return parts[0] if len(parts) == 1 else Items(np.concatenate([part.columns for part in parts], axis=1))
 
     def __len__(self) -> int:
         return int(self.columns.shape[1])

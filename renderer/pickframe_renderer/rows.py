@@ -115,9 +115,7 @@ class RowTable:
                 if isinstance(column, np.ndarray):
                     setattr(self, name, grown(column, capacity))
 
-    def assign(
-        self, rows: Array, shapes: Sequence[Shape | None], materials: Sequence[Material | None]
-    ) -> None:
+    def assign(self, rows: Array, shapes: Sequence[Shape | None], materials: Sequence[Material | None]) -> None:
         """Say what distinct rows draw; None for nothing."""
         self.shape[rows] = self.shapes.exchange(self.shape[rows], shapes)
         self.material[rows] = self.materials.exchange(self.material[rows], materials)
@@ -205,9 +203,7 @@ class RowTable:
 
         see_through = (material["color"][:, 3] < 1) | material["texture_has_alpha"] | shape["has_alpha"]
         two_sided = material["style"] & DOUBLE_SIDED > 0
-        phase = (cut | two_sided | strokes | shape["has_mirrored"] | self._mirrored.take(rows)).astype(
-            np.int64
-        )
+        phase = (cut | two_sided | strokes | shape["has_mirrored"] | self._mirrored.take(rows)).astype(np.int64)
         phase[(alpha < 1) | (see_through & ~cut)] = Phase.GLASS
         phase[layered] = Phase.LAYERED
         state = material["texture"].astype(np.int64) << 28 | shape_slots
@@ -220,9 +216,7 @@ class RowTable:
         self.batch[rows], self.drawn_scope[rows] = batch, drawn_scope
         self.alpha_texture[rows] = material["texture"] * material["texture_has_alpha"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
-        self.triangles[rows] = shape["triangles"] * (
-            (shape["kind"] == Kind.MESH) & (shape["triangles"] <= CLUSTER)
-        )
+        self.triangles[rows] = shape["triangles"] * ((shape["kind"] == Kind.MESH) & (shape["triangles"] <= CLUSTER))
 
         block = np.empty((len(rows), 10), np.float32)
         block[:, 0], block[:, 1:5] = alpha, material["color"]

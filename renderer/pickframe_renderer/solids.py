@@ -84,6 +84,4 @@ def _turned(profiles: list[Array], segments: int) -> Geometry:
             triangles.append(np.column_stack((upper, lower, lower + 1)))
         if rings[ring, 0, 0] > 0:
             triangles.append(np.column_stack((upper, lower + 1, upper + 1)))
-    return Geometry(
-        positions.reshape(-1, 3), np.concatenate(triangles), normals.reshape(-1, 3), uvs.reshape(-1, 2)
-    )
+    return Geometry(positions.reshape(-1, 3), np.concatenate(triangles), normals.reshape(-1, 3), uvs.reshape(-1, 2))

@@ -38,9 +38,7 @@ def surface_at(rows: RowTable, row: int, element: int, triangle: int, ray: Ray, 
     assert isinstance(geometry, Geometry)
     vertices = geometry._indices[triangle]
     corners: list[Vec3] = geometry._positions.take(vertices, 0).tolist()
-    normals: list[Vec3] | None = (
-        None if geometry._normals is None else geometry._normals.take(vertices, 0).tolist()
-    )
+    normals: list[Vec3] | None = None if geometry._normals is None else geometry._normals.take(vertices, 0).tolist()
     if isinstance(shape, InstanceSet):
         placement = shape.transform(element)
         corners = [_moved(placement, corner) for corner in corners]

@@ -34,9 +34,7 @@ class Texture(Watched):
     sharp squares. A texture does not change: assign the material a new one.
     """
 
-    def __init__(
-        self, source: Picture, *, wrap: str | tuple[str, str] = "clamp", smooth: bool = True
-    ) -> None:
+    def __init__(self, source: Picture, *, wrap: str | tuple[str, str] = "clamp", smooth: bool = True) -> None:
         try:
             across, down = (wrap, wrap) if isinstance(wrap, str) else wrap
             self._wrap = Wrap(across), Wrap(down)

@@ -39,9 +39,7 @@ class Viewpoint:
         """Rows that give x·w, y·w, w and depth of a homogeneous point measured from the eye."""
         right, up, back = np.column_stack((self.axes, np.zeros(3)))
         w = -back if self.perspective else np.array((0, 0, 0, 1.0))
-        return np.array(
-            (right * self._focal + w * self.width / 2, w * self.height / 2 - up * self._focal, w, -back)
-        )
+        return np.array((right * self._focal + w * self.width / 2, w * self.height / 2 - up * self._focal, w, -back))
 
     @cached_property
     def _from_world(self) -> Array:

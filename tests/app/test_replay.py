@@ -34,9 +34,7 @@ def test_record_a_shift_click_save_load_replay_gives_identical_events(watched, l
 def animate(app, scene):
     """Make what is hit depend on the clock and on earlier events. Gives the frames and timers that follow."""
     scene.on("click").subscribe(lambda e: e.target is scene or setattr(e.target, "scale", (1.5, 2, 1)))
-    app.frames.subscribe(
-        lambda dt: setattr(scene.find("group"), "translation", (60 * np.sin(app.time), 0, 0))
-    )
+    app.frames.subscribe(lambda dt: setattr(scene.find("group"), "translation", (60 * np.sin(app.time), 0, 0)))
     settled = scene.on("pointer_move").debounce(0.1, app.scheduler).map(lambda e: (e.position, app.time))
     return collect(app.frames), collect(settled)
 
@@ -56,9 +54,7 @@ def push_at_random(rng, app):
 
 
 @pytest.mark.parametrize(("renders", "updates"), [(1, 1), (4, 1), (1, 4), (0, 0)])
-def test_a_session_with_resizes_replays_exactly_at_any_ratio_of_render_to_update(
-    watched, log, renders, updates
-):
+def test_a_session_with_resizes_replays_exactly_at_any_ratio_of_render_to_update(watched, log, renders, updates):
     rng = np.random.default_rng(renders + 10 * updates)
     app, scene, live = watched()
     live_clock = animate(app, scene)

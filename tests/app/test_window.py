@@ -96,9 +96,7 @@ def open_window(xvfb, tmp_path):
         yield lambda: Window(xvfb, tmp_path, cleanup)
 
 
-def test_a_real_window_delivers_clicks_wheel_and_keys_and_its_recording_replays_headless(
-    open_window, make_app
-):
+def test_a_real_window_delivers_clicks_wheel_and_keys_and_its_recording_replays_headless(open_window, make_app):
     window = open_window()
     window.at(80, 120, "click 1")
     assert window.event("click", "target", "position", "button") == ["a", [80, 120], "left"]
@@ -167,9 +165,7 @@ def test_run_wakes_for_timers_and_threads_logs_a_failing_handler_and_ends_when_o
     assert "ZeroDivisionError" in window.errors.read_text()
 
 
-def test_on_a_hidpi_desktop_positions_are_logical_and_the_picture_has_every_pixel(
-    open_window, xvfb, make_app
-):
+def test_on_a_hidpi_desktop_positions_are_logical_and_the_picture_has_every_pixel(open_window, xvfb, make_app):
     with x11.desktop_scale(xvfb, 2):
         window = open_window()
     window.at(161, 240, "click 1")
@@ -182,8 +178,7 @@ def test_on_a_hidpi_desktop_positions_are_logical_and_the_picture_has_every_pixe
 def refusal(error, options, **variables):
     """The message of the error that `pf.App` raises in a fresh process, which must then end normally."""
     program = (
-        f"import pickframe as pf\ntry: pf.App(pf.Scene(), {options}).step()\n"
-        f"except pf.{error} as error: print(error)"
+        f"import pickframe as pf\ntry: pf.App(pf.Scene(), {options}).step()\nexcept pf.{error} as error: print(error)"
     )
     ended = subprocess.run(
         [sys.executable, "-c", program],

@@ -18,9 +18,7 @@ def same_hits(ours, theirs):
 def build():
     runs = [(in_fresh_process(OURS, 100_000), in_fresh_process(PYGFX, 1_000)) for _ in range(3)]
     if not same_hits(in_fresh_process(OURS, 1_000), runs[0][1]):
-        sys.exit(
-            "pygfx and pickframe hit different cubes in the same field, so their times cannot be compared"
-        )
+        sys.exit("pygfx and pickframe hit different cubes in the same field, so their times cannot be compared")
     ours, theirs = (median(run["seconds"] for run in side) for side in zip(*runs, strict=True))
     detail = f"{ours:.2f} s against {theirs:.2f} s for 1,000 in pygfx"
     yield Result("build and first pick, 100,000", ours / theirs, 1, "x pygfx", detail)

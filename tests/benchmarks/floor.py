@@ -11,9 +11,7 @@ class Floor:
     def __init__(self, device):
         self.device = device
         size, usage = (TILE, TILE, 1), wgpu.TextureUsage.RENDER_ATTACHMENT
-        self.ids = device.create_texture(
-            size=size, format="rgba32uint", usage=usage | wgpu.TextureUsage.COPY_SRC
-        )
+        self.ids = device.create_texture(size=size, format="rgba32uint", usage=usage | wgpu.TextureUsage.COPY_SRC)
         depth = device.create_texture(size=size, format="depth32float", usage=usage)
         self.attachments = {
             "color_attachments": [
@@ -42,7 +40,7 @@ class Floor:
             {"texture": self.ids}, {"buffer": self.buffer, "bytes_per_row": TILE * 16}, (TILE, TILE, 1)
         )
         self.device.queue.submit([encoder.finish()])
-        self.buffer.map_sync(wgpu.MapMode.READ)
+        self.buffer.map_sync("READ_NOSYNC")  # as pickframe does; plain READ makes a second, empty submit
         tile = self.buffer.read_mapped()
         self.buffer.unmap()
         return tile

@@ -115,9 +115,7 @@ def test_closing_the_app_cancels_each_press_once(app, scene):
 
 
 @pytest.mark.parametrize("removed", ["a", "group"])
-def test_removing_the_pressed_node_cancels_along_its_old_ancestors_and_then_it_hears_nothing(
-    app, scene, removed
-):
+def test_removing_the_pressed_node_cancels_along_its_old_ancestors_and_then_it_hears_nothing(app, scene, removed):
     play(app, "down", A)
     heard = collect(scene.find("a").events)
     above = [collect(node.on("pointer_cancel")) for node in (scene.find("group"), scene)]
@@ -140,9 +138,7 @@ def test_moving_the_pressed_node_within_its_scene_is_not_removal(app, scene, par
     assert told(events) == "down a, up a, click a"
 
 
-def test_a_handler_removes_the_node_and_neither_it_nor_one_added_in_its_place_gets_its_waiting_events(
-    app, scene
-):
+def test_a_handler_removes_the_node_and_neither_it_nor_one_added_in_its_place_gets_its_waiting_events(app, scene):
     parent, newcomer = scene.find("group"), card("newcomer", A)
     heard = [collect(node.on(*PRESS, "pointer_move", "wheel")) for node in (scene.find("a"), newcomer)]
 

@@ -63,9 +63,7 @@ def test_the_slop_is_4_px_for_a_mouse_and_12_for_a_touch(app, scene, phases, dev
 
 
 @pytest.mark.parametrize(("neighbour", "ancestor"), [("b", "group"), ("c", "scene")])
-def test_a_click_goes_to_the_nearest_common_ancestor_of_the_down_and_up_nodes(
-    app, scene, neighbour, ancestor
-):
+def test_a_click_goes_to_the_nearest_common_ancestor_of_the_down_and_up_nodes(app, scene, neighbour, ancestor):
     scene.find(neighbour).translation = (140, -120, 1)
     events = trace(scene, *PRESS)
     play(app, "down", (109, 120))
@@ -114,9 +112,7 @@ def test_clicks_far_apart_on_one_node_or_close_together_on_two_are_no_double_cli
 
 
 @pytest.mark.parametrize(("later", "double"), [(3.0, False), (0.41, False), (0.39, True)])
-def test_events_stamped_0_s_and_3_s_are_no_double_click_as_zero_is_a_time_like_any_other(
-    app, scene, later, double
-):
+def test_events_stamped_0_s_and_3_s_are_no_double_click_as_zero_is_a_time_like_any_other(app, scene, later, double):
     clicks = trace(scene, *CLICKS)
     app.step(2.9)
     send(app, "down up", A, time=0.0)

@@ -13,9 +13,7 @@ def fail(error):
     return handler
 
 
-def test_events_bubble_from_the_target_to_the_scene_and_subscribers_run_in_the_order_they_subscribed(
-    app, scene
-):
+def test_events_bubble_from_the_target_to_the_scene_and_subscribers_run_in_the_order_they_subscribed(app, scene):
     calls = []
     for node in (scene, scene.find("b"), scene.find("a"), scene.find("group")):
         for number, stream in enumerate([node.on("click"), node.events, node.on("click", "wheel")]):
@@ -34,9 +32,7 @@ def test_stop_propagation_spares_the_ancestors_that_one_event(app, scene):
 
 def test_an_event_carries_what_its_input_said(app, scene):
     downs = trace(scene, "pointer_down")
-    send(
-        app, "down", (80.5, 99.25), pointer=7, device="pen", modifiers={"shift", "alt"}, pressure=0.25, time=9
-    )
+    send(app, "down", (80.5, 99.25), pointer=7, device="pen", modifiers={"shift", "alt"}, pressure=0.25, time=9)
     app.step()
     (e,) = downs
     assert (e.position, e.pointer, e.device, e.pressure, e.time) == ((80.5, 99.25), 7, "pen", 0.25, 9)
@@ -93,9 +89,7 @@ def test_input_pushed_by_a_handler_comes_after_the_batch_in_hand(app, scene):
     assert told(clicks) == "click a, click b, click c"
 
 
-def test_an_assertion_fails_inside_a_handler_so_the_test_fails_and_other_subscribers_still_got_the_event(
-    app, scene
-):
+def test_an_assertion_fails_inside_a_handler_so_the_test_fails_and_other_subscribers_still_got_the_event(app, scene):
     failure = AssertionError("wrong node")
     scene.find("a").on("click").subscribe(fail(failure))
     beside, above, frames = map(collect, (scene.find("a").on("click"), scene.on("click"), app.frames))

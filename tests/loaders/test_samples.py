@@ -34,9 +34,7 @@ WITH_HITS = [
 def file_indices(path, model):
     """Each loaded node's index in the file, found by walking both trees; a primitive has its node's."""
     data = path.read_bytes()
-    document = json.loads(
-        data[20 : 20 + struct.unpack_from("<I", data, 12)[0]] if path.suffix == ".glb" else data
-    )
+    document = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]] if path.suffix == ".glb" else data)
     pairs = list(zip(document["scenes"][document.get("scene", 0)]["nodes"], model.children, strict=True))
     indices = {}
     for index, node in pairs:

@@ -37,9 +37,7 @@ def count_agreeing_hits(app, scene, positions):
             vertices = corners(geometry)[hit.primitive]
             assert np.subtract(hit.point, expected.point) == pytest.approx(0, abs=1e-5)
             assert hit.distance == pytest.approx(np.linalg.norm(expected.point - origin), abs=1e-5)
-            assert hit.local_point == pytest.approx(
-                tuple(expected.weights @ geometry.positions[vertices]), abs=1e-5
-            )
+            assert hit.local_point == pytest.approx(tuple(expected.weights @ geometry.positions[vertices]), abs=1e-5)
             assert np.linalg.norm(hit.normal) == pytest.approx(1)
             # A curved shape's smooth normal leans a little from its facet's.
             assert hit.normal @ expected.face_normal > 0.9

@@ -74,9 +74,7 @@ def test_the_clear_corner_of_a_round_photo_lying_over_b_gives_b(make_app, layere
     photo = np.full((64, 64, 4), 255, np.uint8)
     photo[np.hypot(*(np.indices((64, 64)) - 31.5)) > 30, 3] = 0
     z = 0 if layered else 1
-    app = make_app(
-        flat_scene(card("b", B, layered=layered), card("photo", B, z, texture=photo, layered=layered))
-    )
+    app = make_app(flat_scene(card("b", B, layered=layered), card("photo", B, z, texture=photo, layered=layered)))
     assert [picked(app, at) for at in [(133, 93), (187, 147), B, (136, 120)]] == ["b", "b", "photo", "photo"]
 
 
@@ -99,9 +97,7 @@ def test_a_pixel_is_hit_when_node_material_vertex_and_texture_alpha_together_rea
 ):
     node, material, vertex, texel = alphas
     plane = pf.plane(60, 60)
-    geometry = pf.Geometry(
-        plane.positions, indices=plane.indices, uvs=plane.uvs, colors=[(1, 1, 1, vertex)] * 4
-    )
+    geometry = pf.Geometry(plane.positions, indices=plane.indices, uvs=plane.uvs, colors=[(1, 1, 1, vertex)] * 4)
     texture = np.full((2, 2, 4), round(255 * texel), np.uint8)
     material = pf.Material(color=(1, 1, 1, material), texture=texture, **options)
     veil = pf.Mesh(geometry, material, name="veil", alpha=node, translation=spot(A, 1))

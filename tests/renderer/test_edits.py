@@ -64,9 +64,7 @@ def edit_at_random(rng, scene, nodes, geometries):
             below = list(walk(node))
             one_of([scene, *(other for other in nodes if other not in below)]).add(node)
         case _:
-            new = pf.Mesh(
-                one_of(geometries), mesh.material, name=f"new {len(nodes)}", **random_transform(rng)
-            )
+            new = pf.Mesh(one_of(geometries), mesh.material, name=f"new {len(nodes)}", **random_transform(rng))
             nodes.append(one_of([scene, node]).add(new))
 
 

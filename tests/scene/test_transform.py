@@ -83,9 +83,7 @@ def test_look_at_keeps_the_given_direction_up():
     assert node.local_to_world((0, 1, 0)) == pytest.approx((0, 0, 1), abs=1e-9)
 
 
-@pytest.mark.parametrize(
-    "make", [lambda: pf.PerspectiveCamera(fov=70), lambda: pf.OrthographicCamera(height=3)]
-)
+@pytest.mark.parametrize("make", [lambda: pf.PerspectiveCamera(fov=70), lambda: pf.OrthographicCamera(height=3)])
 def test_ray_and_project_are_the_cameras_and_undo_each_other(make_app, make):
     scene = pf.Scene()
     scene.camera = scene.add(pf.Node(rotation=pf.axis_angle((1, 1, 0), 0.7))).add(make())

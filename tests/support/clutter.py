@@ -40,9 +40,7 @@ def clutter(rng, count=36, orthographic=False, flags=True):
     """
     scene = pf.Scene(name="scene", background="black")
     lens = {"near": 0.5, "far": 60}
-    scene.camera = (
-        pf.OrthographicCamera(height=5, **lens) if orthographic else pf.PerspectiveCamera(fov=25, **lens)
-    )
+    scene.camera = pf.OrthographicCamera(height=5, **lens) if orthographic else pf.PerspectiveCamera(fov=25, **lens)
     side = rng.normal(size=3)
     scene.camera.translation = 12 * side / np.linalg.norm(side)
     scene.camera.look_at((0, 0, 0))

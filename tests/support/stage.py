@@ -15,9 +15,7 @@ def flat_scene(*nodes, size=(320, 240)):
     """A black scene in which the world point (x, -y, z) is seen at pixel (x, y) of a window of `size`."""
     width, height = size
     scene = pf.Scene(name="scene", background="black")
-    scene.camera = pf.OrthographicCamera(
-        height=height, near=1, far=200, translation=(width / 2, -height / 2, 100)
-    )
+    scene.camera = pf.OrthographicCamera(height=height, near=1, far=200, translation=(width / 2, -height / 2, 100))
     for node in nodes:
         scene.add(node)
     return scene
@@ -80,9 +78,7 @@ def trace(root, *types, into=None):
     events = []
     for node in walk(root):
         stream = node.on(*types) if types else node.events
-        stream.filter(lambda e, node=node: getattr(e, "target", root) is node).subscribe(
-            into or events.append
-        )
+        stream.filter(lambda e, node=node: getattr(e, "target", root) is node).subscribe(into or events.append)
     return events
 
 

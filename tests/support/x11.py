@@ -36,12 +36,8 @@ def connect(display):
 
 def press_close_button(display, window):
     with connect(display) as (xlib, connection):
-        protocols, delete = (
-            xlib.XInternAtom(connection, n, 0) for n in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW")
-        )
-        message = ClientMessage(
-            CLIENT_MESSAGE, window=window, message_type=protocols, format=32, data=(delete,)
-        )
+        protocols, delete = (xlib.XInternAtom(connection, n, 0) for n in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        message = ClientMessage(CLIENT_MESSAGE, window=window, message_type=protocols, format=32, data=(delete,))
         xlib.XSendEvent(connection, c_ulong(window), 0, c_long(0), ctypes.byref(message))
 
 

@@ -111,6 +111,4 @@ def _is_cut_short(line: str, error: json.JSONDecodeError) -> bool:
     """Tell an unfinished last line from a finished one with a typing mistake, which must be reported."""
     if line.endswith("\n") or not line.lstrip().startswith("{"):
         return False
-    return error.msg.startswith("Unterminated string") or (
-        error.msg != "Extra data" and "}" not in line[error.pos :]
-    )
+    return error.msg.startswith("Unterminated string") or (error.msg != "Extra data" and "}" not in line[error.pos :])

@@ -41,9 +41,9 @@ class Resize:
     def __post_init__(self) -> None:
         size = pair("size", self.size)
         ratio = between("pixel_ratio", self.pixel_ratio, 0.01, 100)
-        if not all(0 < side * ratio <= MAX_SIDE for side in size):
+        if not all(0 <= side * ratio <= MAX_SIDE for side in size):
             raise ValueError(
-                f"size must be above 0 and at most {MAX_SIDE:,} physical pixels a side, "
+                f"size must be from 0 to {MAX_SIDE:,} physical pixels a side, "
                 f"not {size[0]:g} by {size[1]:g} at pixel_ratio {ratio:g}"
             )
         object.__setattr__(self, "size", size)

@@ -87,7 +87,5 @@ class Accessors:
             raise ValueError(f"buffer view {view} has a stride of {stride} for elements of {size} bytes")
         end = offset + (count - 1) * stride + size if count else offset
         if end > len(data):
-            raise ValueError(
-                f"its {count:,} elements need {end:,} bytes; buffer view {view} has {len(data):,}"
-            )
+            raise ValueError(f"its {count:,} elements need {end:,} bytes; buffer view {view} has {len(data):,}")
         return np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))

@@ -38,9 +38,7 @@ class Hierarchy:
         for root in self.roots:
             item(self._nodes, root, "node")
             if root in self._parents:
-                raise ValueError(
-                    f"node {root} is a root of the scene and a child of node {self._parents[root]}"
-                )
+                raise ValueError(f"node {root} is a root of the scene and a child of node {self._parents[root]}")
         self.order = self._descend(self.roots)
         self._skins: dict[int, Floats] = {}
 

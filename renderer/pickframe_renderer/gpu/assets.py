@@ -133,9 +133,7 @@ class Assets:
         for level, pixels in enumerate(texture._levels()):
             height, width = pixels.shape[:2]
             destination = {"texture": copy, "mip_level": level}
-            device.queue.write_texture(
-                destination, pixels.data, {"bytes_per_row": width * 4}, (width, height, 1)
-            )
+            device.queue.write_texture(destination, pixels.data, {"bytes_per_row": width * 4}, (width, height, 1))
         key = *texture.wrap, texture.smooth
         if key not in self._samplers:
             self._samplers[key] = device.create_sampler(

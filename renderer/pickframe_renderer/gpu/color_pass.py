@@ -69,9 +69,7 @@ class ColorPass:
         key = stage.rows.layout, stage.assets.layout, stage.viewpoint.scope
         if key != plan.key:
             opaque, plan.blended = _everything(stage)
-            plan.opaque = _prepare(
-                stage, in_draw_order(stage.rows, stage.viewpoint, opaque), plan.opaque_items
-            )
+            plan.opaque = _prepare(stage, in_draw_order(stage.rows, stage.viewpoint, opaque), plan.opaque_items)
             plan.key = key
         blended: list[Draw] = []
         if plan.blended:
@@ -140,9 +138,7 @@ class ColorPass:
         encoder = device.create_command_encoder()
         render = encoder.begin_render_pass(color_attachments=[color])
         render.set_pipeline(pipeline)
-        render.set_bind_group(
-            0, device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
-        )
+        render.set_bind_group(0, device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries))
         render.draw(3)
         render.end()
         self._gpu.queue.submit([encoder.finish()])

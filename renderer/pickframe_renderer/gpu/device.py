@@ -16,14 +16,26 @@ from ..checks import Array
 from .pipelines import Pipelines
 
 # Without these, wgpu grants whatever the adapter can do, and a program could come to depend on that.
-_DEFAULT_LIMITS: dict[str, int | None] = {
+_DEFAULT_LIMITS = {
+    "max-texture-dimension-1d": limits.TEXTURE_SIDE,
     "max-texture-dimension-2d": limits.TEXTURE_SIDE,
+    "max-texture-dimension-3d": 2048,
+    "max-texture-array-layers": 256,
+    "max-bind-groups": 4,
+    "max-sampled-textures-per-shader-stage": 16,
+    "max-samplers-per-shader-stage": 16,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-storage-textures-per-shader-stage": 4,
+    "max-uniform-buffers-per-shader-stage": 12,
+    "max-uniform-buffer-binding-size": 65536,
     "max-storage-buffer-binding-size": limits.BUFFER_BYTES,
     "max-buffer-size": 2 * limits.BUFFER_BYTES,
-    "max-uniform-buffer-binding-size": 65536,
-    "max-storage-buffers-per-shader-stage": 8,
-    "max-bind-groups": 4,
+    "max-vertex-buffers": 8,
     "max-vertex-attributes": 16,
+    "max-vertex-buffer-array-stride": 2048,
+    "max-inter-stage-shader-variables": 16,
+    "max-color-attachments": 8,
+    "max-color-attachment-bytes-per-sample": 32,
 }
 
 ROW_ALIGNMENT = 256
@@ -58,9 +70,7 @@ class Gpu:
         if data.size:
             self.queue.write_buffer(buffer, offset, np.ascontiguousarray(data).data)
 
-    def texture(
-        self, size: tuple[int, int], format: str, usage: int = 0, samples: int = 1
-    ) -> wgpu.GPUTexture:
+    def texture(self, size: tuple[int, int], format: str, usage: int = 0, samples: int = 1) -> wgpu.GPUTexture:
         """A texture that can be drawn into."""
         usage |= wgpu.TextureUsage.RENDER_ATTACHMENT
         return self.device.create_texture(size=(*size, 1), format=format, usage=usage, sample_count=samples)
@@ -86,17 +96,15 @@ def default_gpu() -> Gpu:
     try:
         with quietly():
             adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
-            return Gpu(adapter.request_device_sync(required_limits=_DEFAULT_LIMITS))
+            offered = adapter.limits  # OpenGL falls short of a few that pickframe does not need
+            wanted = {name: min(limit, offered[name]) for name, limit in _DEFAULT_LIMITS.items()}
+            return Gpu(adapter.request_device_sync(required_limits=wanted))
     except (RuntimeError, ValueError) as error:
         forced = os.environ.get("WGPU_BACKEND_TYPE")
         raise GpuError(
             "no GPU adapter was found. Install your graphics card's driver, or a software one "
             "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers)."
-            + (
-                f" WGPU_BACKEND_TYPE is set to {forced}, which rules out the other back ends."
-                if forced
-                else ""
-            )
+            + (f" WGPU_BACKEND_TYPE is set to {forced}, which rules out the other back ends." if forced else "")
         ) from error
 
 

@@ -39,9 +39,7 @@ def gpu_items(stage: Stage, items: Items) -> Array:
     return words
 
 
-def draws_of(
-    stage: Stage, items: Items, job: Array, texture: Array, first_triangle: Array | int = -1
-) -> list[Draw]:
+def draws_of(stage: Stage, items: Items, job: Array, texture: Array, first_triangle: Array | int = -1) -> list[Draw]:
     """Group items, without reordering them."""
     if not len(items):
         return []
@@ -59,9 +57,7 @@ def draws_of(
 class Recorder:
     """Issues draws to a render pass, skipping state that is already set."""
 
-    def __init__(
-        self, pipelines: Pipelines, render: wgpu.GPURenderPassEncoder, jobs: tuple[Job, ...]
-    ) -> None:
+    def __init__(self, pipelines: Pipelines, render: wgpu.GPURenderPassEncoder, jobs: tuple[Job, ...]) -> None:
         self._pipelines = pipelines
         self._render = render
         self._jobs = jobs
@@ -86,6 +82,4 @@ class Recorder:
         if binding.page.indices is not self._indices:
             render.set_index_buffer(binding.page.indices, "uint32")
             self._indices = binding.page.indices
-        render.draw_indexed(
-            3 * draw.triangles, draw.end - draw.start, 3 * draw.first_triangle, 0, offset + draw.start
-        )
+        render.draw_indexed(3 * draw.triangles, draw.end - draw.start, 3 * draw.first_triangle, 0, offset + draw.start)

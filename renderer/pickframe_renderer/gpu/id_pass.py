@@ -91,9 +91,7 @@ class IdPass:
 
         stride = -(-width * _PIXEL_BYTES // ROW_ALIGNMENT) * ROW_ALIGNMENT
         source: Any = {"texture": target.texture, "origin": (_MARGIN, 0, 0)}
-        encoder.copy_texture_to_buffer(
-            source, {"buffer": target.readback, "bytes_per_row": stride}, (width, height, 1)
-        )
+        encoder.copy_texture_to_buffer(source, {"buffer": target.readback, "bytes_per_row": stride}, (width, height, 1))
         self._gpu.queue.submit([encoder.finish()])
         pixels = self._gpu.read(target.readback, stride * height).reshape(height, -1, 4)
 
@@ -163,9 +161,7 @@ class IdPass:
             size = _MARGIN + width, height
             texture = self._gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.COPY_SRC)
             attachments = {
-                "color_attachments": [
-                    {"view": texture.create_view(), "load_op": "clear", "store_op": "store"}
-                ],
+                "color_attachments": [{"view": texture.create_view(), "load_op": "clear", "store_op": "store"}],
                 "depth_stencil_attachment": {
                     "view": self._gpu.texture(size, DEPTH_FORMAT).create_view(),
                     "depth_clear_value": 0.0,
@@ -173,9 +169,7 @@ class IdPass:
                     "depth_store_op": "discard",
                 },
             }
-            readback = self._gpu.buffer(
-                (width * _PIXEL_BYTES + ROW_ALIGNMENT) * height, wgpu.BufferUsage.MAP_READ
-            )
+            readback = self._gpu.buffer((width * _PIXEL_BYTES + ROW_ALIGNMENT) * height, wgpu.BufferUsage.MAP_READ)
             target = _Target(texture, attachments, readback)
             if width * height <= _KEPT_PIXELS and width <= _SHELF:
                 self._targets[width, height] = target

@@ -68,22 +68,16 @@ class Placed:
         positions = (geometry._positions - geometry._origin).astype(np.float32)
         self._gpu.write(page.positions, self.first_vertex * 12, positions)
         self._gpu.write(page.attributes, self.first_vertex * 16, attributes)
-        self._gpu.write(
-            page.indices, self.first_triangle * 12, geometry._indices + np.uint32(self.first_vertex)
-        )
+        self._gpu.write(page.indices, self.first_triangle * 12, geometry._indices + np.uint32(self.first_vertex))
 
     def is_ordered(self) -> bool:
-        return self.size[1] <= CLUSTER or (
-            self._ordered is not None and self._ordered is self.geometry._clusters
-        )
+        return self.size[1] <= CLUSTER or (self._ordered is not None and self._ordered is self.geometry._clusters)
 
     def follow_clusters(self) -> None:
         """Send the cluster order. Only the ID pass reads it, so a mesh that deforms unpicked never pays."""
         self._ordered = self.geometry._clustered() if self.size[1] > CLUSTER else None
         order = self._ordered.order if self._ordered else np.arange(self.size[1], dtype=np.uint32)
-        self._gpu.write(
-            self.page.cluster_order, self.first_triangle * 4, order + np.uint32(self.first_triangle)
-        )
+        self._gpu.write(self.page.cluster_order, self.first_triangle * 4, order + np.uint32(self.first_triangle))
 
 
 class Pages:

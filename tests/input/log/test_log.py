@@ -98,7 +98,7 @@ def test_a_file_is_overwritten_only_when_asked_and_with_good_arguments(path):
     with pytest.raises(FileExistsError, match=r"taps\.jsonl already exists.*overwrite=True"):
         LogWriter(path, (64, 64), 1, 0)
     with pytest.raises(ValueError, match="size"):
-        LogWriter(path, (0, 64), 1, 0, overwrite=True)
+        LogWriter(path, (-1, 64), 1, 0, overwrite=True)
     assert path.read_text() == "precious"
     LogWriter(path, (64, 64), 1, 0, overwrite=True).close()
     assert list(Log(path)) == []

@@ -1,0 +1,42 @@
+import pytest
+
+import pickframe as pf
+from pickframe.cli.view import show
+from support.stage import play
+
+
+@pytest.mark.parametrize("content", [None, "", "{", '{"asset": {"version": "1.0"}}'])
+def test_a_bad_file_is_reported_before_the_missing_display(command, tmp_path, content):
+    if content is not None:
+        (tmp_path / "bad.gltf").write_text(content)
+    status, _, err = command("view", "bad.gltf")
+    assert status == 1
+    assert "bad.gltf" in err
+    assert "display" not in err
+
+
+def test_a_good_file_with_no_display_gets_the_cure(command, tmp_path):
+    (tmp_path / "empty.gltf").write_text('{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{}]}')
+    status, _, err = command("view", "empty.gltf")
+    assert status == 1
+    assert "no display" in err
+    assert "xvfb-run" in err
+
+
+@pytest.mark.parametrize("size", [1e-3, 1, 1e4])
+def test_the_viewer_frames_a_model_and_highlights_and_names_only_the_part_under_the_pointer(make_app, capsys, size):
+    model, shared = pf.Node(translation=(50 * size, 0, 0), scale=size), pf.Material("blue")
+    left, right = (
+        model.add(pf.Node(name=name, translation=(x, 0, 0))).add(pf.Mesh(pf.box(), shared))
+        for name, x in (("left", -1), ("right", 1))
+    )
+    app = make_app(pf.Scene())
+    show(app, model)
+    (x, y), (other_x, other_y) = (map(round, app.project(part.local_to_world((0, 0, 0)))) for part in (left, right))
+    before = app.snapshot()
+    play(app, "move", (x, y))
+    assert capsys.readouterr().out == "left\n"
+    assert app.snapshot()[y, x, 0] > 150 > before[y, x, 0]
+    assert (app.snapshot()[other_y, other_x] == before[other_y, other_x]).all()
+    play(app, "leave", (x, y))
+    assert (app.snapshot() == before).all()
