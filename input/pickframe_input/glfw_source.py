@@ -125,10 +125,7 @@ class GlfwSource:
         released = action == glfw.RELEASE
         if released and scancode not in self._keys:
             return
-        if released:
-            name = self._keys.pop(scancode)
-        else:
-            name = self._keys.setdefault(scancode, _key_name(key, scancode, bits))
+        name = self._keys.pop(scancode) if released else self._keys.setdefault(scancode, _key_name(key, scancode, bits))
         modifiers = _modifiers(bits)
         if name in _MODIFIER_KEYS:
             # X11 reports the modifiers as they were before this key changed them.

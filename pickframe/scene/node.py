@@ -22,7 +22,7 @@ from pickframe.events.values import (
     PointerEvent,
     event_type,
 )
-from pickframe_renderer import Material, checks
+from pickframe_renderer import Material, checks, matrices
 from pickframe_renderer.checks import Array, Vec3, Vector
 from pickframe_renderer.fields import Field, instance_of, optional, set_fields
 from pickframe_renderer.material import fraction
@@ -35,7 +35,7 @@ from .tree import Tree
 N = TypeVar("N", bound="Node")
 
 
-def _scale(field: str, value: Any) -> Vec3:
+def _scale_of(field: str, value: Any) -> Vec3:
     uniform = isinstance(value, int | float | np.number)
     return checks.vec3(field, (value, value, value) if uniform else value)
 
@@ -57,7 +57,7 @@ class Node:
     name = Field[str | None](None, optional(instance_of(str)))
     translation = Field(ORIGIN, checks.vec3)
     rotation = Field(rotations.IDENTITY, checks.quaternion)
-    scale = Field((1.0, 1.0, 1.0), _scale)
+    scale = Field((1.0, 1.0, 1.0), _scale_of)
     scale_orientation = Field(rotations.IDENTITY, checks.quaternion)
     center = Field(ORIGIN, checks.vec3)
     visible = Field(True, checks.flag)
@@ -66,6 +66,12 @@ class Node:
     alpha = Field(1.0, fraction)
     scope = Field(-1, scope_mask)
     pick_priority = Field(0, checks.integer)
+
+    # Where the fields above keep their values, for the code that reads whole trees.
+    _visible: bool
+    _pickable: bool
+    _pick_when_hidden: bool
+    _scale: Vec3
 
     # Defaults live on the class, so that a node pays only for what it sets.
     _parent: Node | None = None
@@ -236,7 +242,7 @@ class Node:
     def _world(self) -> Array:
         world = np.eye(4)
         for local in local_matrices(self._lineage()[::-1]):
-            world = world @ local
+            world[:3] = matrices.compose(world[:3], local)
         return world
 
 

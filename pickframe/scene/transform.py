@@ -24,7 +24,7 @@ _RARE = attrgetter("_center", "_scale_orientation")
 
 
 def local_matrices(nodes: Sequence[Node]) -> Array:
-    """T · C · R · SR · S · SR⁻¹ · C⁻¹ of each node, with shape (n, 4, 4)."""
+    """T · C · R · SR · S · SR⁻¹ · C⁻¹ of each node, with shape (n, 3, 4)."""
     fields = np.fromiter(chain.from_iterable(chain.from_iterable(map(_USUAL, nodes))), float).reshape(-1, 10)
     translations, scales = fields[:, :3], fields[:, None, 7:]
     rotations = matrices.rotations(fields[:, 3:7])

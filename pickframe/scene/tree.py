@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pickframe_renderer import limits
+from pickframe_renderer import limits, matrices
 from pickframe_renderer.checks import Array
-from pickframe_renderer.columns import grown
+from pickframe_renderer.columns import chunks, distinct, grown
 from pickframe_renderer.items import groups
 from pickframe_renderer.rows import RowTable
 from pickframe_renderer.surface import Surface
@@ -23,11 +23,25 @@ from .transform import local_matrices
 if TYPE_CHECKING:
     from .node import Node
 
-_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden", "_alpha", "_scope", "_pick_priority", "_depth")
+_FIELDS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
-# The factors that multiply down the tree.
-_VISIBLE, _PICKABLE, _NOT_WHEN_HIDDEN, _ALPHA, _HAS_VOLUME = range(5)
+# Flags that a node has only if all its ancestors have them too.
+_VISIBLE, _PICKABLE, _NOT_WHEN_HIDDEN, _HAS_VOLUME = 1, 2, 4, 8
+
+
+_ALL = np.arange(16)
+_IS_DRAWN = (_ALL & _VISIBLE > 0) & (_ALL & _HAS_VOLUME > 0)
+_IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_ALL & _NOT_WHEN_HIDDEN == 0))
+
+
+def _flags(node: Node) -> int:
+    return (
+        _VISIBLE * node._visible
+        | _PICKABLE * node._pickable
+        | _NOT_WHEN_HIDDEN * (not node._pick_when_hidden)
+        | _HAS_VOLUME * (0 not in node._scale)
+    )
 
 
 class Tree:
@@ -50,10 +64,11 @@ class Tree:
         self._depth = np.zeros(1, np.int32)
         self._arrival = np.zeros(1, np.int64)  # siblings arrived in their order
         self._local = np.zeros((1, 3, 4))
-        self._own = np.ones((1, 5), np.float32)
-        self._inherited = np.ones((1, 5), np.float32)
+        self._alpha = np.ones(1, np.float32)
+        self._own_flags = np.zeros(1, np.uint8)
+        self._flags = np.full(1, 255, np.uint8)
         self.rows.reserve(1)
-        self.rows.world[0] = np.eye(4)
+        self.rows.world[0], self.rows.alpha[0] = np.eye(3, 4), 1
         members = list(root.walk())
         self.require_room(len(members))
         self.adopt(members)
@@ -88,7 +103,6 @@ class Tree:
                     self.follow_hover(node)
             node._depth = node._parent._depth + 1 if node._parent else 0
             self._arrivals.append(node._row)
-        self._dirty.update(self._arrivals[-len(members) :])
         self.stir()
 
     def release(self, members: list[Node]) -> None:
@@ -120,8 +134,8 @@ class Tree:
             return
         self.stale = False
         self.revision += 1
-        dirty, self._dirty = sorted(self._dirty), set()
         arrivals, self._arrivals = self._arrivals, []
+        dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
         self._reserve()
         rows = self.rows
         if arrivals:
@@ -131,11 +145,15 @@ class Tree:
             rows.layout += 1
             rows.restack |= not rows.layered.isdisjoint(arrivals)
 
-        alive = [row for row in dirty if self.nodes[row] is not None]
-        changed = [self._clear([row for row in dirty if self.nodes[row] is None])] if len(alive) < len(dirty) else []
-        if alive:
-            for level in self._levels(self._read(alive)):
-                self._inherit(level)
+        alive = np.array([self.nodes[row] is not None for row in dirty.tolist()], bool)
+        edited = dirty[alive]
+        changed = [self._clear(dirty[~alive])] if len(edited) < len(dirty) else []
+        if len(edited):
+            for chunk in chunks(edited):
+                self._read(chunk)
+            for level in self._levels(edited):
+                for chunk in chunks(level):
+                    self._inherit(chunk)
                 changed.append(level)
         rows.refresh(changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed]))
         if rows.restack:
@@ -152,30 +170,24 @@ class Tree:
         self.rows.reserve(len(self.nodes))
         capacity = len(self.rows.world)
         if len(self._parent) < capacity:
-            for name in ("_parent", "_depth", "_arrival", "_local", "_own", "_inherited"):
+            for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags"):
                 setattr(self, name, grown(getattr(self, name), capacity))
 
-    def _clear(self, freed: list[int]) -> Array:
-        rows = np.array(freed)
+    def _clear(self, rows: Array) -> Array:
         self._parent[rows] = 0
         self.rows.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
 
-    def _read(self, alive: list[int]) -> Array:
+    def _read(self, rows: Array) -> None:
         """Copy these nodes' own fields into the columns."""
-        nodes = [self.node(row) for row in alive]
-        rows = np.array(alive)
-        fields = np.fromiter(chain.from_iterable(map(_FIELDS, nodes)), float).reshape(-1, 7)
-        self.rows.scope[rows] = fields[:, 4].astype(np.int64)
-        self.rows.priority[rows] = fields[:, 5]
-        self._depth[rows] = fields[:, 6]
-        fields[:, _NOT_WHEN_HIDDEN] = 1 - fields[:, _NOT_WHEN_HIDDEN]
-        fields[:, _HAS_VOLUME] = [0 not in node.scale for node in nodes]
-        self._own[rows] = fields[:, :5]
+        nodes = [self.node(row) for row in rows.tolist()]
+        alpha, scope, priority, depth = np.fromiter(chain.from_iterable(map(_FIELDS, nodes)), float).reshape(-1, 4).T
+        self._alpha[rows], self._depth[rows] = alpha, depth
+        self.rows.scope[rows], self.rows.priority[rows] = scope.astype(np.int64), priority
+        self._own_flags[rows] = list(map(_flags, nodes))
         self._parent[rows] = [node._parent._row if node._parent else 0 for node in nodes]
-        self._local[rows] = local_matrices(nodes)[:, :3]
+        self._local[rows] = local_matrices(nodes)
         self.rows.assign(rows, [node._shape for node in nodes], [node._material for node in nodes])
-        return rows
 
     def _levels(self, rows: Array) -> Iterator[Array]:
         """These rows and all below them, one depth at a time, each row once."""
@@ -201,15 +213,10 @@ class Tree:
 
     def _inherit(self, level: Array) -> None:
         rows, parents = self.rows, self._parent.take(level)
-        above = rows.world.take(parents, 0)
-        world = above[:, :, :3] @ self._local.take(level, 0)
-        world[:, :, 3] += above[:, :, 3]
-        rows.world[level] = world
-        self._inherited[level] = factors = self._inherited.take(parents, 0) * self._own.take(level, 0)
-        visible, pickable, not_when_hidden, _, has_volume = factors.T > 0
-        rows.alpha[level] = factors[:, _ALPHA]
-        rows.visible[level] = visible & has_volume
-        rows.pickable[level] = pickable & has_volume & (visible | ~not_when_hidden)
+        rows.world[level] = matrices.compose(rows.world.take(parents, 0), self._local.take(level, 0))
+        rows.alpha[level] = rows.alpha.take(parents) * self._alpha.take(level)
+        self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
+        rows.visible[level], rows.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
 
     def _restack(self) -> None:
         """Number the layered rows in tree order: by the arrival of each ancestor, from the root down."""

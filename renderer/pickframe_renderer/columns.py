@@ -1,13 +1,30 @@
-"""Growing the numpy columns that hold one entry a row."""
+"""The numpy columns that hold one entry a row."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from .checks import Array
 
+CHUNK = 8192
+"""Rows worked on at once. Temporaries then stay in the cache, and the allocator reuses them."""
+
+
+def chunks(rows: Array) -> Iterator[Array]:
+    return (rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK))
+
+
+def distinct(indices: Array) -> Array:
+    """Sorted, each once. `np.unique` gives the same, many times more slowly."""
+    if len(indices) < 2:
+        return indices
+    ordered = np.sort(indices)
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))
+
 
 def room_for(count: int) -> int:
     """A capacity with enough to spare that adding one row at a time seldom copies a column."""
-    return count + count // 4 + 64
+    return count + count // 8 + 64
 
 
 def grown(column: Array, capacity: int, fill: float = 0) -> Array:

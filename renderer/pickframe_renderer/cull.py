@@ -6,6 +6,7 @@ from .checks import Array
 from .elements import InstanceSet, Strokes
 from .geometry import CLUSTER, Geometry
 from .items import Items, groups
+from .matrices import compose
 from .rows import RowTable
 
 
@@ -31,7 +32,7 @@ def cull(rows: RowTable, planes: Array, scope: int, widening: Array | None = Non
         volumes = planes.take(these_tiles, 0)
         if isinstance(shape, Strokes) and widening is not None:
             volumes += widening * max(shape._size / 2, _THINNEST)
-        volumes = volumes @ rows.world.take(these_rows, 0)
+        volumes = compose(volumes, rows.world.take(these_rows, 0))
         if isinstance(shape, Geometry):
             parts.append(_clusters(shape, volumes, these_tiles, these_rows, np.zeros_like(these_rows)))
             continue
@@ -39,7 +40,7 @@ def cull(rows: RowTable, planes: Array, scope: int, widening: Array | None = Non
         pair, element = shape.index.query(volumes)
         these_tiles, these_rows = these_tiles.take(pair), these_rows.take(pair)
         if isinstance(shape, InstanceSet) and shape._triangles > CLUSTER:
-            volumes = volumes.take(pair, 0) @ shape.transforms(element)
+            volumes = compose(volumes.take(pair, 0), shape.transforms(element))
             parts.append(_clusters(shape.geometry, volumes, these_tiles, these_rows, element))
         else:
             parts.append(Items.of(these_tiles, these_rows, element, 0, shape._triangles))

@@ -8,6 +8,7 @@ import numpy as np
 from . import checks, limits, matrices
 from .checks import Array
 from .colors import packed, rgba_array
+from .columns import distinct
 from .geometry import Geometry
 from .index import BoxIndex
 from .shape import Kind, Shape, hull, origin_for
@@ -105,7 +106,7 @@ class Elements(Shape):
         for name, array in given.items():
             self.arrays[name][chosen] = array
         if len(chosen):
-            self._refresh(np.unique(chosen), set(given))
+            self._refresh(distinct(chosen), set(given))
 
     def centres(self, chosen: Selection) -> Array:
         """Where each element is, in the row's frame."""
@@ -216,7 +217,7 @@ class InstanceSet(Elements):
         self._refresh(ALL, set(self.arrays))
 
     def transforms(self, chosen: Selection) -> Array:
-        """(n, 4, 4) matrices from the geometry's frame to the row's."""
+        """(n, 3, 4) transforms from the geometry's frame to the row's."""
         return matrices.affine(self._linear(chosen), self.arrays["translations"][chosen])
 
     def transform(self, element: int) -> list[list[float]]:

@@ -140,7 +140,7 @@ def _cluster(positions: Array, triangles: Array) -> Clusters:
         corners = coordinates[triangles.T]
         low[axis] = np.minimum(np.minimum(corners[0], corners[1]), corners[2])
         high[axis] = np.maximum(np.maximum(corners[0], corners[1]), corners[2])
-    order = morton_order(low + high)
+    order = morton_order(list(low + high))
     starts = np.arange(0, len(triangles), CLUSTER)
     lows = [np.minimum.reduceat(side[order], starts) for side in low]
     highs = [np.maximum.reduceat(side[order], starts) for side in high]

@@ -22,7 +22,12 @@ class BoxIndex:
     tree and a later query swaps it in. Answers are the same before and after, and no frame waits for it.
     """
 
-    _places: Array  # of each id in the loose list, or -1
+    # The loose list: its length, then for each entry the id, the box and the query at which it was last edited.
+    _count: int
+    _ids: Array
+    _boxes: Array
+    _edited: Array
+    _places: Array  # of each id in that list, or -1
 
     def __init__(self) -> None:
         self._queries = 0
@@ -50,6 +55,14 @@ class BoxIndex:
         # An infinite side would turn the boxes above it, and so its neighbours, into NaN.
         self._boxes[:6, places] = np.minimum(np.maximum(boxes.T, -MAGNITUDE), MAGNITUDE)
         self._edited[places] = self._queries
+
+    def reserve(self, count: int) -> None:
+        """Make room to set this many boxes, a few at a time, without growing again and again."""
+        if self._count + count > len(self._ids):
+            capacity = room_for(self._count + count)
+            self._ids, self._edited = grown(self._ids, capacity), grown(self._edited, capacity)
+            old, self._boxes = self._boxes, np.ones((7, capacity))
+            self._boxes[:, : self._count] = old[:, : self._count]
 
     def prepare(self) -> None:
         """Pack the first tree now rather than in the first query."""
@@ -86,10 +99,7 @@ class BoxIndex:
         if self._tree is not None:
             self._tree.strike(ids)
         start, end = self._count, self._count + len(ids)
-        if end > len(self._ids):
-            capacity = room_for(end)
-            self._ids, self._edited = grown(self._ids, capacity), grown(self._edited, capacity)
-            self._boxes = np.concatenate((self._boxes[:, :start], np.ones((7, capacity - start))), axis=1)
+        self.reserve(len(ids))
         self._ids[start:end] = ids
         self._places[ids] = np.arange(start, end)
         self._count = end

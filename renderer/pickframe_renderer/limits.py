@@ -10,7 +10,7 @@ FRAME_SIDE = 8000
 """Physical pixels along one side of a frame: a texture's side, less room for the ID target's margin."""
 
 ROWS = 1_000_000
-"""Nodes in one tree. A row takes 112 bytes of one buffer."""
+"""Nodes in one tree."""
 
 VERTICES = BUFFER_BYTES // 16
 TRIANGLES = BUFFER_BYTES // 12

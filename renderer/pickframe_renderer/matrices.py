@@ -1,4 +1,7 @@
-"""Matrix arithmetic over whole arrays. Column vectors; quaternions are (x, y, z, w)."""
+"""Matrix arithmetic over whole arrays. Column vectors; quaternions are (x, y, z, w).
+
+A transform is the top three rows of its 4x4 matrix.
+"""
 
 import numpy as np
 
@@ -29,12 +32,18 @@ def rotations(quaternions: Array) -> Array:
 
 
 def affine(linear: Array, translations: Array) -> Array:
-    """(n, 4, 4) matrices of (n, 3, 3) linear parts and (n, 3) translations."""
-    matrices = np.zeros((len(linear), 4, 4))
-    matrices[:, :3, :3] = linear
-    matrices[:, :3, 3] = translations
-    matrices[:, 3, 3] = 1
-    return matrices
+    """(n, 3, 4) transforms of (n, 3, 3) linear parts and (n, 3) translations."""
+    return np.concatenate((linear, translations[:, :, None]), axis=2)
+
+
+def compose(outer: Array, inner: Array) -> Array:
+    """The product of (..., 3, 4) transforms.
+
+    Planes are rows of the same form, so with (..., p, 4) planes as `outer`, this takes them into `inner`'s frame.
+    """
+    product: Array = outer[..., :3] @ inner
+    product[..., 3] += outer[..., 3]
+    return product
 
 
 def cross(a: Array, b: Array) -> Array:

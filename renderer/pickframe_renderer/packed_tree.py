@@ -4,6 +4,8 @@ A box is a column (low xyz, high xyz, 1), so that one matrix product tests many 
 An empty place holds NaN, which fails every test.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .checks import Array
@@ -14,12 +16,12 @@ _SPREAD = sum(((np.arange(2048, dtype=np.uint64) >> bit) & 1) << (3 * bit) for b
 _SCAN_AT_ONCE = 2**18  # box tests in one product, which bounds the size of its temporary
 
 
-def morton_order(centres: Array) -> Array:
-    """The order that keeps points close in space close in the list. `centres` has shape (3, n)."""
+def morton_order(centres: Sequence[Array]) -> Array:
+    """The order that keeps points close in space close in the list. `centres` is x, y and z."""
     # Quantiles, so that a few far-away points do not squeeze all the others into one cell.
-    low, high = np.quantile(centres[:, :: max(1, centres.shape[1] // 1024)], (0.01, 0.99), axis=1)
+    low, high = np.quantile([axis[:: max(1, len(axis) // 1024)] for axis in centres], (0.01, 0.99), axis=1)
     span = 4 * float((high - low).max()) or 1.0
-    codes = np.zeros(centres.shape[1], np.uint64)
+    codes = np.zeros(len(centres[0]), np.uint64)
     spread = np.asarray(_SPREAD, np.uint64)
     for axis in range(3):
         fraction = (centres[axis] - low[axis]) / span + 0.25
@@ -50,14 +52,16 @@ def scan(tests: Array, boxes: Array) -> tuple[Array, ...]:
     )
 
 
-def _grouped(boxes: Array) -> tuple[Array, Array]:
-    """(7, n) boxes as (groups, 7, FAN), and the (7, groups) boxes round each group."""
-    groups = -(-boxes.shape[1] // FAN)
-    padded = np.full((7, groups * FAN), np.nan)
-    padded[:, : boxes.shape[1]] = boxes
-    members = padded.reshape(7, groups, FAN)
-    hulls = np.concatenate((np.fmin.reduce(members[:3], 2), np.fmax.reduce(members[3:], 2)))
-    return np.ascontiguousarray(members.transpose(1, 0, 2)), hulls
+def _grouped(boxes: Array, order: Array) -> tuple[Array, Array]:
+    """Some of (7, n) boxes, in order, as (groups, 7, FAN); and the (7, groups) boxes round each group."""
+    groups = -(-len(order) // FAN)
+    members, hulls = np.empty((groups, 7, FAN)), np.empty((7, groups))
+    line = np.full(groups * FAN, np.nan)
+    for part in range(7):
+        line[: len(order)] = boxes[part].take(order)
+        members[:, part] = line.reshape(groups, FAN)
+        hulls[part] = (np.fmin if part < 3 else np.fmax).reduce(line.reshape(groups, FAN), 1)
+    return members, hulls
 
 
 class PackedTree:
@@ -66,10 +70,10 @@ class PackedTree:
     def __init__(self, ids: Array, boxes: Array) -> None:
         kept = np.flatnonzero(~np.isnan(boxes.sum(axis=0)))
         if len(kept):
-            kept = kept[morton_order((boxes[:3] + boxes[3:6]).take(kept, 1))]
+            kept = kept[morton_order([(boxes[axis] + boxes[axis + 3]).take(kept) for axis in range(3)])]
         self._ids = ids[kept].astype(np.int32)
-        self._items, leaves = _grouped(boxes.take(kept, 1))
-        self._leaves, self._blocks = _grouped(leaves)
+        self._items, leaves = _grouped(boxes, kept)
+        self._leaves, self._blocks = _grouped(leaves, np.arange(leaves.shape[1]))
         self._places = np.full(int(ids.max(initial=-1)) + 1, -1, np.int32)
         self._places[self._ids] = np.arange(len(kept))
 

@@ -8,7 +8,7 @@ import numpy as np
 from . import limits, matrices
 from .checks import Array
 from .colors import to_linear
-from .columns import grown, room_for
+from .columns import chunks, distinct, grown, room_for
 from .elements import InstanceSet
 from .geometry import CLUSTER
 from .index import BoxIndex
@@ -31,10 +31,8 @@ class Phase(IntEnum):
 PHASE_SHIFT = 56
 """A row's `batch` holds its phase from this bit up."""
 
-# The bits of `Row.style` in scene.wgsl.
+# The bits of `Look.style` in scene.wgsl.
 _UNLIT, DOUBLE_SIDED, _BIASED = 1, 2, 4
-
-_RECORD_WORDS = 28
 
 _SHAPE_FACTS = np.dtype(
     [
@@ -64,13 +62,13 @@ _MATERIAL_FACTS = np.dtype(
 
 
 class RowTable:
-    """The owner writes the given columns, says which rows with `restyle` and `place`, and the rest follows."""
+    """The owner writes the given columns, says which rows with `refresh` or `place`, and the rest follows."""
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         """`on_change` is called when a shape or material in use is edited; the owner then calls `refresh`."""
         self.count = 0
         # Given.
-        self.world = np.zeros((0, 4, 4))
+        self.world = np.zeros((0, 3, 4))
         self.alpha = np.zeros(0, np.float32)
         self.visible = np.zeros(0, bool)
         self.pickable = np.zeros(0, bool)
@@ -80,20 +78,18 @@ class RowTable:
         self.shape = np.zeros(0, np.int32)
         self.material = np.zeros(0, np.int32)
         # Derived.
-        self.records = np.zeros((0, _RECORD_WORDS), np.float32)  # `Row` in scene.wgsl
         self.batch = np.zeros(0, np.int64)  # rows are drawn in this order
         self.triangles = np.zeros(0, np.int32)  # of a mesh small enough to be drawn whole, or else 0
         self.alpha_texture = np.zeros(0, np.int32)  # the texture's slot, if the ID pass has need of it
         self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
         self.picked_scope = np.zeros(0, np.uint32)
         self._wide = np.zeros(0, bool)
-        self._mirrored = np.zeros(0, bool)
 
         self.shapes = Registry[Shape](self, _SHAPE_FACTS)
         self.shapes.facts["bounds"] = np.nan
         self.materials = Registry[Material](self, _MATERIAL_FACTS)
         self.textures = Registry[Texture](self, np.dtype([]))
-        self.journal = Journal()
+        self.moved, self.restyled = Journal(), Journal()
         self.layout = 0  # rises whenever the colour pass's list of draws may differ
         self.layered: set[int] = set()
         self.restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
@@ -134,25 +130,19 @@ class RowTable:
         if self.materials.stale:
             self._learn_materials()
         moved = self._with_users(rows, self.shape, self._edited_shapes)
-        self._mirrored[rows] = matrices.is_mirrored(self.world[rows])
+        restyled = self._with_users(moved, self.material, self._edited_materials)
         self.place(moved)
-        self._restyle(self._with_users(moved, self.material, self._edited_materials))
+        self.restyled.record(restyled)
+        for chunk in chunks(restyled):
+            self._restyle(chunk)
 
     def place(self, rows: Array) -> None:
         """Follow a change to `world` that neither mirrors nor unmirrors these distinct rows."""
-        world = self.world.take(rows, 0)[:, :3]
-        origins = self.shapes.facts["origin"].take(self.shape.take(rows), 0)
-        if origins.any():
-            world[:, :, 3] += matrices.apply(world[:, :, :3], origins)
-        block = np.empty((len(rows), 15), np.float32)
-        block[:, :12] = world.reshape(-1, 12)
-        block[:, 12:] = matrices.split(world[:, :, 3])[1]
-        self.records[rows, :15] = block
-        self.journal.record(rows)
+        self.moved.record(rows)
         if not self._unboxed or self._unboxed[-1] is not rows:
             self._unboxed.append(rows)
         if len(self._unboxed) > 64:
-            self._unboxed = [np.unique(np.concatenate(self._unboxed))]
+            self._unboxed = [distinct(np.concatenate(self._unboxed))]
 
     def query(self, planes: Array, widening: Array | None = None) -> tuple[Array, Array]:
         """(volume, row) pairs that may touch. `widening` moves the planes out by one logical pixel."""
@@ -169,14 +159,16 @@ class RowTable:
         pending, self._unboxed = self._unboxed, []
         if not pending:
             return
-        rows = pending[0] if len(pending) == 1 else np.unique(np.concatenate(pending))
-        boxes = self.boxes(rows)
-        wide = self.shapes.facts["size"].take(self.shape.take(rows)) > 0
-        if (either := wide | self._wide.take(rows)).any():
-            self._wide_index.set(rows[either], np.where(wide[either, None], boxes[either], np.nan))
-            self._wide[rows] = wide
-            boxes[wide] = np.nan
-        self._index.set(rows, boxes)
+        rows = pending[0] if len(pending) == 1 else distinct(np.concatenate(pending))
+        self._index.reserve(len(rows))
+        for chunk in chunks(rows):
+            boxes = self.boxes(chunk)
+            wide = self.shapes.facts["size"].take(self.shape.take(chunk)) > 0
+            if (either := wide | self._wide.take(chunk)).any():
+                self._wide_index.set(chunk[either], np.where(wide[either, None], boxes[either], np.nan))
+                self._wide[chunk] = wide
+                boxes[wide] = np.nan
+            self._index.set(chunk, boxes)
         self._index.prepare()
 
     def boxes(self, rows: Array) -> Array:
@@ -202,8 +194,9 @@ class RowTable:
         strokes, cut = shape["size"] > 0, material["cutoff"] >= 0
 
         see_through = (material["color"][:, 3] < 1) | material["texture_has_alpha"] | shape["has_alpha"]
+        mirrored = matrices.is_mirrored(self.world.take(rows, 0))
         two_sided = material["style"] & DOUBLE_SIDED > 0
-        phase = (cut | two_sided | strokes | shape["has_mirrored"] | self._mirrored.take(rows)).astype(np.int64)
+        phase = (cut | two_sided | strokes | shape["has_mirrored"] | mirrored).astype(np.int64)
         phase[(alpha < 1) | (see_through & ~cut)] = Phase.GLASS
         phase[layered] = Phase.LAYERED
         state = material["texture"].astype(np.int64) << 28 | shape_slots
@@ -217,14 +210,6 @@ class RowTable:
         self.alpha_texture[rows] = material["texture"] * material["texture_has_alpha"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
         self.triangles[rows] = shape["triangles"] * ((shape["kind"] == Kind.MESH) & (shape["triangles"] <= CLUSTER))
-
-        block = np.empty((len(rows), 10), np.float32)
-        block[:, 0], block[:, 1:5] = alpha, material["color"]
-        block[:, 5], block[:, 6], block[:, 7] = material["pick_alpha"], material["cutoff"], shape["size"]
-        words = block.view(np.uint32)
-        words[:, 8], words[:, 9] = material["style"], scope
-        self.records.view(np.uint32)[rows, 15:25] = words
-        self.journal.record(rows)
 
         if self.layered or layered.any():
             stacked = set(rows[layered].tolist())

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from .checks import Array
+from .columns import distinct
 
 _JOURNAL_ENTRIES = 256
 _JOURNAL_INDICES = 200_000  # past this, copying everything again costs about the same
@@ -63,5 +64,4 @@ class Journal:
         behind = self.serial - serial
         if behind > len(self._entries):
             return None
-        written = np.sort(np.concatenate([self._entries[-1 - age] for age in range(behind)]))
-        return written[np.diff(written, prepend=-1) > 0] if len(written) > 1 else written
+        return distinct(np.concatenate([self._entries[-1 - age] for age in range(behind)]))

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from .checks import Array, Vec3
+from .matrices import compose
 
 Box: TypeAlias = tuple[int, int, int, int]
 """Physical pixels of a viewport: left, top, right, bottom, the last two excluded."""
@@ -80,7 +81,7 @@ class Viewpoint:
 
     def project(self, points: Array, world: Array | None = None) -> Array:
         """Rows of x, y and depth along the view for (n, 3) points, in the world or in the frame `world`."""
-        rows = self._from_world if world is None else self._from_world @ world
+        rows = self._from_world if world is None else compose(self._from_world, world)
         x, y, w, depth = rows[:, :3] @ points.T + rows[:, 3:]
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.array((x / w, y / w, depth))

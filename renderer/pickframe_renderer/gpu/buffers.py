@@ -1,14 +1,17 @@
 """GPU buffers that follow a numpy array."""
 
+from collections.abc import Callable
+
 import numpy as np
 import wgpu
 
 from .. import limits
 from ..checks import Array
+from ..columns import CHUNK
 from ..tracking import Journal
 from .device import Gpu
 
-_BRIDGED_BYTES = 2**16  # sending a gap this long again is quicker than making another write
+_BRIDGED_BYTES = 2**14  # sending a gap this long again is quicker than making another write
 
 
 class GrowingBuffer:
@@ -24,7 +27,7 @@ class GrowingBuffer:
         if size <= self.buffer.size:
             return False
         limits.refuse_past(2 * limits.BUFFER_BYTES, size, "bytes in one GPU buffer")
-        roomy = min(size + size // 64 * 16, limits.BUFFER_BYTES)
+        roomy = min(size + size // 128 * 16, limits.BUFFER_BYTES)
         self.buffer = self._gpu.buffer(max(size, roomy), self._usage)
         return True
 
@@ -40,19 +43,25 @@ class MirroredBuffer(GrowingBuffer):
         super().__init__(gpu, wgpu.BufferUsage.STORAGE)
         self._serial = -1
 
-    def follow(self, records: Array, journal: Journal) -> bool:
-        """Catch up with (n, words) records. Says whether `buffer` is a new one."""
+    def follow(self, journal: Journal, count: int, stride: int, records: Callable[[slice], Array]) -> bool:
+        """Catch up with `count` records of `stride` bytes. Says whether `buffer` is a new one."""
         if self._serial == journal.serial:
             return False
-        replaced = self.fit(records.nbytes)
+        replaced = self.fit(count * stride)
         changed = None if replaced else journal.since(self._serial)
         self._serial = journal.serial
-        if changed is None:
-            self._gpu.write(self.buffer, 0, records)
-        elif len(changed):
-            stride = records.strides[0]
-            gaps = np.flatnonzero(changed[1:] - changed[:-1] > _BRIDGED_BYTES // stride)
-            starts, ends = [changed[0], *changed[gaps + 1]], [*changed[gaps], changed[-1]]
-            for start, last in zip(starts, ends, strict=True):
-                self._gpu.write(self.buffer, int(start) * stride, records[start : last + 1])
+        for start, end in [(0, count)] if changed is None else _spans(changed, _BRIDGED_BYTES // stride):
+            for first in range(start, end, CHUNK):
+                if replaced and first > start:
+                    self._gpu.finish()  # so that one chunk's staging memory serves the next
+                self._gpu.write(self.buffer, first * stride, records(slice(first, min(first + CHUNK, end))))
         return replaced
+
+
+def _spans(indices: Array, bridged: int) -> list[tuple[int, int]]:
+    """Stretches that cover sorted indices, joined across short gaps."""
+    if len(indices) < 2:
+        return [(index, index + 1) for index in indices.tolist()]
+    gaps = np.flatnonzero(indices[1:] - indices[:-1] > bridged)
+    starts, lasts = indices[np.append(0, gaps + 1)], indices[np.append(gaps, -1)]
+    return list(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))

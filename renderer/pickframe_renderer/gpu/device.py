@@ -75,6 +75,11 @@ class Gpu:
         usage |= wgpu.TextureUsage.RENDER_ATTACHMENT
         return self.device.create_texture(size=(*size, 1), format=format, usage=usage, sample_count=samples)
 
+    def finish(self) -> None:
+        """Wait until all that was written or submitted is done."""
+        self.queue.submit([])
+        self.queue.on_submitted_work_done_sync()
+
     def read(self, buffer: wgpu.GPUBuffer, size: int) -> Array:
         """Wait for the work submitted so far, and return the start of a readback buffer as uint32."""
         try:

@@ -46,7 +46,7 @@ class Pipelines:
 
         vertex, fragment = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
         storage = vertex, {"buffer": {"type": "read-only-storage"}}
-        self.view_layout = self._layout((vertex | fragment, {"buffer": {"type": "uniform"}}), storage)
+        self.view_layout = self._layout((vertex | fragment, {"buffer": {"type": "uniform"}}), storage, storage)
         self.shape_layout = self._layout(*[storage] * 5)
         self.texture_layout = self._layout(
             (fragment, {"texture": {"sample_type": "float"}}), (fragment, {"sampler": {"type": "filtering"}})

@@ -1,6 +1,7 @@
 """One view of a scene, as the GPU holds it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import wgpu
@@ -11,6 +12,7 @@ from ..viewpoint import Viewpoint
 from .assets import Assets
 from .buffers import MirroredBuffer
 from .device import Gpu
+from .records import LOOK_BYTES, POSE_BYTES, looks, poses
 
 _HEADER_WORDS = 32  # of `View` in scene.wgsl, before its lamps
 
@@ -26,13 +28,15 @@ class Stage:
         self._gpu = gpu
         self._shown: tuple[object, ...] = ()
         self._uniform = gpu.buffer(4 * _HEADER_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
-        self._records = MirroredBuffer(gpu)
+        self._poses, self._looks = MirroredBuffer(gpu), MirroredBuffer(gpu)
         self.group = self._bind()
 
     def show(self, viewpoint: Viewpoint, lamps: Sequence[Lamp] | None) -> None:
         """Bring the GPU's copy up to date. Without `lamps` the scene is lit from the camera."""
         self.assets.sync()
-        if self._records.follow(self.rows.records[: self.rows.count], self.rows.journal):
+        rows = self.rows
+        new_poses = self._poses.follow(rows.moved, rows.count, POSE_BYTES, partial(poses, rows))
+        if self._looks.follow(rows.restyled, rows.count, LOOK_BYTES, partial(looks, rows)) or new_poses:
             self.group = self._bind()
         if self._shown == (viewpoint, lamps):
             return
@@ -53,4 +57,6 @@ class Stage:
         self.viewpoint = viewpoint
 
     def _bind(self) -> wgpu.GPUBindGroup:
-        return self._gpu.pipelines.group(self._gpu.pipelines.view_layout, self._uniform, self._records.buffer)
+        return self._gpu.pipelines.group(
+            self._gpu.pipelines.view_layout, self._uniform, self._poses.buffer, self._looks.buffer
+        )

@@ -5,7 +5,7 @@ const POINT = 2.0;
 
 fn light(in: Fragment, normal: vec3f) -> vec3f {
     var total = vec3f(0.0);
-    for (var i = 0u; i < u32(view.lamp_count); i++) {
+    for (var i = 0u; i < in.lamp_count; i++) {
         let lamp = view.lamps[i];
         var strength = select(0.0, 1.0, (lamp.scope & in.ids.w) != 0u);
         if lamp.spread == POINT {

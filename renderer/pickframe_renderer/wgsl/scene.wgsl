@@ -1,12 +1,15 @@
 // What both passes share: the bindings, the vertex code, and the rule for a pixel's alpha.
 // The constants KIND and WRITES_DEPTH are put in front of this file.
+//
+// Never branch or loop on a field of `view`. Mesa's software Vulkan then specialises the shader again for
+// every draw, which costs more than the rest of a pick. Use select(), or pass the value on as a varying.
 
 const MESH = 0u;
 const INSTANCES = 1u;
 const POINTS = 2u;
 const LINES = 3u;
 
-// Bits of Row.style. The vertex shader adds the others.
+// Bits of Look.style. The vertex shader adds the others.
 const UNLIT = 1u;
 const DOUBLE_SIDED = 2u;
 const BIASED = 4u;
@@ -43,23 +46,27 @@ struct View {
     lamps: array<Lamp, 64>,
 }
 
-struct Row {
+struct Pose {
     // The top three rows of the world matrix. With `low`, the translation keeps about 14 digits.
     x: vec4f,
     y: vec4f,
     z: vec4f,
     low: vec3f,
-    alpha: f32,
+    size: f32, // of a point or a line
+}
+
+struct Look {
     color: vec4f,
+    alpha: f32,
     pick_alpha: f32,
     cutoff: f32,
-    size: f32,
     style: u32,
     scope: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage> rows: array<Row>;
+@group(0) @binding(1) var<storage> poses: array<Pose>;
+@group(0) @binding(2) var<storage> looks: array<Look>;
 
 @group(1) @binding(0) var<storage> positions: array<f32>;
 @group(1) @binding(1) var<storage> attributes: array<vec4u>; // normal, u, v, colour
@@ -79,6 +86,7 @@ struct Fragment {
     @location(3) from_eye: vec3f,
     @location(4) @interpolate(flat, either) ids: vec4u, // item, triangle, style, scope
     @location(5) @interpolate(flat, either) alphas: vec3f, // of the node, to be picked, to be cut off
+    @location(6) @interpolate(flat, either) lamp_count: u32,
 }
 
 fn unpack_color(word: u32) -> vec4f {
@@ -95,7 +103,7 @@ fn turned(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
-fn measured_from_eye(row: Row, p: vec3f) -> vec3f {
+fn measured_from_eye(row: Pose, p: vec3f) -> vec3f {
     let high = vec3f(row.x.w, row.y.w, row.z.w) - view.eye_high;
     // The max() changes no value. It stops a compiler from regrouping the sum, which would lose `low`.
     let origin = max(high, vec3f(-3e38)) + (row.low - view.eye_low);
@@ -104,17 +112,12 @@ fn measured_from_eye(row: Row, p: vec3f) -> vec3f {
 
 fn clip_position(from_eye: vec3f, biased: bool) -> vec4f {
     var clip = view.clip_from_eye * vec4f(from_eye, 1.0);
-    if biased {
-        if view.perspective > 0.0 {
-            clip.z += view.depth_terms.x * BIAS;
-        } else {
-            clip.z += BIAS * (abs(clip.z - view.depth_terms.y) + 1.0 / 256.0);
-        }
-    }
+    let flat_bias = abs(clip.z - view.depth_terms.y) + 1.0 / 256.0;
+    clip.z += select(0.0, BIAS, biased) * select(flat_bias, view.depth_terms.x, view.perspective > 0.0);
     return clip;
 }
 
-fn mesh_vertex(row: Row, item: vec4u, corner: u32) -> Fragment {
+fn mesh_vertex(row: Pose, look: Look, item: vec4u, corner: u32) -> Fragment {
     var out: Fragment;
     var vertex = corner;
     if (item.w & INDEXED) == 0u {
@@ -125,7 +128,7 @@ fn mesh_vertex(row: Row, item: vec4u, corner: u32) -> Fragment {
     let packed = attributes[vertex];
     var normal = unpack_normal(packed.x);
     out.uv = bitcast<vec2f>(packed.yz);
-    out.color = row.color * unpack_color(packed.w);
+    out.color = look.color * unpack_color(packed.w);
 
     // The rows are scaled to about 1 first, so that their products neither overflow nor vanish.
     let reach = max(abs(row.x.xyz), max(abs(row.y.xyz), abs(row.z.xyz)));
@@ -148,13 +151,13 @@ fn mesh_vertex(row: Row, item: vec4u, corner: u32) -> Fragment {
     normal = vec3f(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal));
     out.normal = normal / max(length(normal), 1e-30);
     out.from_eye = measured_from_eye(row, position);
-    out.position = clip_position(out.from_eye, (row.style & BIASED) != 0u);
-    out.ids.z = row.style | select(0u, MIRRORED, mirrored) | (item.w & (FRONT_ONLY | BACK_ONLY));
+    out.position = clip_position(out.from_eye, (look.style & BIASED) != 0u);
+    out.ids.z = look.style | select(0u, MIRRORED, mirrored) | (item.w & (FRONT_ONLY | BACK_ONLY));
     return out;
 }
 
 // A point is a segment of no length. Either is a rectangle on the screen, whose ends `is_kept` rounds off.
-fn stroke_vertex(row: Row, item: vec4u, corner: u32) -> Fragment {
+fn stroke_vertex(row: Pose, look: Look, item: vec4u, corner: u32) -> Fragment {
     var out: Fragment;
     out.position = vec4f(0.0, 0.0, -1.0, 1.0);
     let element = item.y + corner / 6u;
@@ -188,7 +191,7 @@ fn stroke_vertex(row: Row, item: vec4u, corner: u32) -> Fragment {
     out.position = vec4f(pixel / to_pixels.xy, min(centre.z, 1.0), 1.0);
     out.uv = offset + vec2f(select(0.0, span / radius, at_end), 0.0);
     out.normal = vec3f(span / radius, out.position.z, 0.0);
-    out.color = row.color * unpack_color(first.w);
+    out.color = look.color * unpack_color(first.w);
     out.ids.z = UNLIT | DOUBLE_SIDED;
     return out;
 }
@@ -206,15 +209,17 @@ fn vertex(
         out.position = vec4f(0.0, 0.0, -1.0, 1.0);
         return out;
     }
-    let row = rows[item.x];
+    let row = poses[item.x];
+    let look = looks[item.x];
     if KIND < POINTS {
-        out = mesh_vertex(row, item, corner);
+        out = mesh_vertex(row, look, item, corner);
     } else {
-        out = stroke_vertex(row, item, corner);
+        out = stroke_vertex(row, look, item, corner);
     }
     out.ids.x = number;
-    out.ids.w = row.scope;
-    out.alphas = vec3f(row.alpha, row.pick_alpha, row.cutoff);
+    out.ids.w = look.scope;
+    out.lamp_count = u32(view.lamp_count);
+    out.alphas = vec3f(look.alpha, look.pick_alpha, look.cutoff);
     return out;
 }
 
@@ -246,12 +251,10 @@ fn is_kept(in: Fragment, counter_clockwise: bool) -> bool {
 
 // OpenGL squeezes clip depth through -1..1, which loses the digits of far things. There it is worked out again.
 fn depth_of(in: Fragment) -> f32 {
-    if !WRITES_DEPTH || view.perspective == 0.0 {
+    if !WRITES_DEPTH {
         return in.position.z;
     }
-    if KIND >= POINTS {
-        return in.normal.y;
-    }
     let bias = select(0.0, BIAS, (in.ids.z & BIASED) != 0u);
-    return view.depth_terms.x * (1.0 + bias) * in.position.w + view.depth_terms.y;
+    let of_face = view.depth_terms.x * (1.0 + bias) * in.position.w + view.depth_terms.y;
+    return select(in.position.z, select(of_face, in.normal.y, KIND >= POINTS), view.perspective > 0.0);
 }
