@@ -76,7 +76,8 @@ class Hierarchy:
         for index, source in enumerate(self._nodes):
             with located(f"node {index}"):
                 frames.append(Node(**transform(source)))
-        world: Floats = local_matrices(frames)
+        world: Floats = np.tile(np.eye(4), (len(frames), 1, 1))
+        world[:, :3] = local_matrices(frames)
         for index in self._everything:
             if index in self._parents:
                 world[index] = world[self._parents[index]] @ world[index]
