@@ -7,10 +7,26 @@ from .app import App, DisplayError
 from .events.values import DragEvent, Event, KeyEvent, PointerEvent
 from .loaders import ModelError, load
 from .picking.view import View
-from .scene import Hit, Mesh, Node, OrthographicCamera, PerspectiveCamera, Scene, axis_angle
+from .scene import (
+    AmbientLight,
+    Billboard,
+    DirectionalLight,
+    Hit,
+    Label,
+    Mesh,
+    Node,
+    OrthographicCamera,
+    PerspectiveCamera,
+    PointLight,
+    Scene,
+    axis_angle,
+)
 
 __all__ = [
+    "AmbientLight",
     "App",
+    "Billboard",
+    "DirectionalLight",
     "DisplayError",
     "DragEvent",
     "Event",
@@ -20,6 +36,7 @@ __all__ = [
     "InputOverflowError",
     "KeyEvent",
     "KeyInput",
+    "Label",
     "LogError",
     "Material",
     "Mesh",
@@ -27,6 +44,7 @@ __all__ = [
     "Node",
     "OrthographicCamera",
     "PerspectiveCamera",
+    "PointLight",
     "PointerEvent",
     "PointerInput",
     "Scene",

@@ -152,6 +152,16 @@ class App:
         self._intake.touch_radius = checks.number("touch_radius", radius, 0)
 
     @property
+    def show_ids(self) -> bool:
+        """Draw the ID pass instead of the picture, with a colour for each thing that can be hit."""
+        return self._painter.show_ids
+
+    @show_ids.setter
+    def show_ids(self, show: bool) -> None:
+        self._painter.show_ids = checks.flag("show_ids", show)
+        self._wake()
+
+    @property
     def views(self) -> tuple[View, ...]:
         """Bottom first. The first shows the app's own scene."""
         return tuple(self._views)

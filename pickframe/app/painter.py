@@ -3,11 +3,12 @@
 import numpy as np
 import wgpu
 
+from pickframe.picking.id_picture import id_picture
 from pickframe.picking.picker import Picker
 from pickframe.picking.view import Window, is_overlay
 from pickframe_renderer.checks import Array
 from pickframe_renderer.colors import Rgba
-from pickframe_renderer.gpu.color_pass import ColorPass
+from pickframe_renderer.gpu.color_pass import ColorPass, Painting
 
 _BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
 _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
@@ -21,6 +22,7 @@ class Painter:
         self._pass: ColorPass | None = None
         self._drawn: object = None
         self._backdrop = _BACKDROP
+        self.show_ids = False
 
     def is_stale(self) -> bool:
         return self._state() != self._drawn
@@ -37,18 +39,24 @@ class Painter:
         picker.gpu.require_alive()
         if self._pass is None or self._pass.size != window.pixels:
             self._pass = ColorPass(picker.gpu, window.pixels)
-        paintings = []
+        if self.show_ids:
+            self._pass.replace(id_picture(picker, window))
+        else:
+            self._pass.draw(self._plan(self._pass), self._backdrop)
+        picker.stats.draws += 1
+        self._drawn = state
+        return True
+
+    def _plan(self, color_pass: ColorPass) -> list[Painting]:
+        picker, paintings = self._picker, []
         for number, view in enumerate(picker.views):
             left, top, right, bottom = view._visible_box()
             if left < right and top < bottom:
                 stage = view._prepare()
                 picker.id_pass.warm(stage)
                 covers = number == 0 or not is_overlay(picker.views, number)
-                paintings.append(self._pass.plan(stage, view._box, view.scene.background, covers))
-        self._pass.draw(paintings, self._backdrop)
-        picker.stats.draws += 1
-        self._drawn = state
-        return True
+                paintings.append(color_pass.plan(stage, view._box, view.scene.background, covers))
+        return paintings
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool = False) -> None:
         if self._pass is not None:
@@ -59,4 +67,4 @@ class Painter:
         return np.zeros((*window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
 
     def _state(self) -> object:
-        return self._backdrop, [view._fingerprint() for view in self._picker.views]
+        return self._backdrop, self.show_ids, [view._fingerprint() for view in self._picker.views]

@@ -9,11 +9,13 @@ import itertools
 import pkgutil
 from importlib import resources
 from pathlib import Path
+from types import ModuleType
 
 from PIL import Image
 
 from pickframe import App, DisplayError, Event, PointerEvent, Scene
 
+from .caption import add_caption
 from .errors import UsageError
 
 _PACKAGE = "pickframe_demos"
@@ -30,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     names = [name for name in names if not name.startswith("_")]
     if options.list:
         for name in names:
-            print(f"{name:12}{(importlib.import_module(f'{_PACKAGE}.{name}').__doc__ or '').splitlines()[0]}")
+            print(f"{name:12}{_summary(importlib.import_module(f'{_PACKAGE}.{name}'))}")
         return 0
     if options.name not in names:
         raise UsageError(f"there is no demo called {options.name!r}; the demos are {', '.join(names)}")
@@ -40,13 +42,22 @@ def run(options: argparse.Namespace) -> int:
     except DisplayError:
         print("There is no display, so here is a recording of the demo, replayed without a window.")
         with App(Scene(), headless=True) as app:
-            demo.build(app)
+            _build(app, demo)
             _replay(app, options.name)
         return 0
     with app:
-        demo.build(app)
+        _build(app, demo)
         app.run()
     return 0
+
+
+def _build(app: App, demo: ModuleType) -> None:
+    demo.build(app)
+    add_caption(app, _summary(demo).rstrip("."))
+
+
+def _summary(demo: ModuleType) -> str:
+    return (demo.__doc__ or "").splitlines()[0]
 
 
 def _replay(app: App, name: str) -> None:

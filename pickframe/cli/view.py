@@ -8,6 +8,8 @@ import numpy as np
 from pickframe import App, Material, Node, PerspectiveCamera, PointerEvent, Scene, load
 from pickframe.scene.mesh import Drawn
 
+from .caption import add_caption
+
 _HIGHLIGHT = (1.0, 0.62, 0.15)
 _FROM = np.array((0.35, 0.35, 1.0)) / np.linalg.norm((0.35, 0.35, 1.0))  # front, a little above and to the right
 
@@ -32,6 +34,7 @@ def show(app: App, model: Node) -> None:
     app.scene.camera = camera
     camera.look_at(centre)
 
+    caption = add_caption(app, "Point at a part")
     hovered: dict[Drawn, tuple[Material, int]] = {}  # the part's own material, and how many pointers are on it
 
     def highlight(event: PointerEvent) -> None:
@@ -44,7 +47,8 @@ def show(app: App, model: Node) -> None:
         if pointers:
             hovered[part] = own, pointers
         if event.type == "pointer_over":
-            print(_name_of(part), flush=True)
+            print(name := _name_of(part), flush=True)
+            caption.text = name[:100]
 
     model.on("pointer_over", "pointer_out").subscribe(highlight)
 

@@ -57,7 +57,7 @@ class View:
         self._wake = wake
         self._window = window
         self._state: tuple[object, ...] = ()
-        self._placement: tuple[object, ...] = ()
+        self._viewpoint: Viewpoint | None = None
         self.rect = rect
         self.camera = camera
 
@@ -129,22 +129,20 @@ class View:
 
     def _look(self) -> Viewpoint:
         """The camera as it stands. This asks the nodes, so a handler's edits count at once and cost no flush."""
-        camera = self.camera
         left, top, right, bottom = self._box
-        size = right - left, bottom - top, self._window.pixel_ratio
-        lens = camera._half_height(), camera.near, camera.far, camera.scope
-        pose = [(n, n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in camera._lineage()]
-        if (size, lens, pose) != self._placement:
-            self._placement = size, lens, pose
-            self._viewpoint = camera._viewpoint(camera._world(), *size)
-        return self._viewpoint
+        viewpoint = self.camera._viewpoint(right - left, bottom - top, self._window.pixel_ratio)
+        if viewpoint != self._viewpoint:  # an equal one has its planes worked out already
+            self._viewpoint = viewpoint
+        return self._viewpoint or viewpoint
 
     def _prepare(self) -> Stage:
         """Bring the columns and their GPU copy up to date for a pass."""
-        state = self._fingerprint()
-        if state != self._state:
-            self._stage.show(self._look(), None)
-            self._state = state
+        state, tree = self._fingerprint(), self._tree
+        if tree.billboards:  # another view, or `pick_ray`, may have turned them since
+            tree.pose(self.camera._eye())
+        if (state, tree.rows.moved.serial) != self._state:
+            self._stage.show(self._look(), tree.lamps())
+            self._state = state, tree.rows.moved.serial
         return self._stage
 
 

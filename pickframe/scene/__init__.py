@@ -1,10 +1,27 @@
 """The scene graph. Nodes hold their own fields; a tree's root keeps them as columns for the renderer."""
 
+from .billboard import Billboard
 from .cameras import Camera, OrthographicCamera, PerspectiveCamera
 from .hit import Hit
+from .label import Label
+from .lights import AmbientLight, DirectionalLight, PointLight
 from .mesh import Mesh
 from .node import Node
 from .rotations import axis_angle
 from .scene import Scene
 
-__all__ = ["Camera", "Hit", "Mesh", "Node", "OrthographicCamera", "PerspectiveCamera", "Scene", "axis_angle"]
+__all__ = [
+    "AmbientLight",
+    "Billboard",
+    "Camera",
+    "DirectionalLight",
+    "Hit",
+    "Label",
+    "Mesh",
+    "Node",
+    "OrthographicCamera",
+    "PerspectiveCamera",
+    "PointLight",
+    "Scene",
+    "axis_angle",
+]

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from pickframe_renderer import checks
-from pickframe_renderer.checks import Array
 from pickframe_renderer.fields import Field
 from pickframe_renderer.viewpoint import Viewpoint
 
 from . import rotations
+from .facing import Eye
 from .node import Node
 
 
@@ -24,6 +24,7 @@ class Camera(Node, ABC):
     """Sees what lies between `near` and `far` and shares a bit of its `scope`."""
 
     _perspective: bool
+    _pose: object = None
 
     def __init__(self, near: float, far: float, fields: dict[str, Any]) -> None:
         self._set_range(near, far)
@@ -56,11 +57,21 @@ class Camera(Node, ABC):
     def _half_height(self) -> float:
         """Of what it sees: one unit away in perspective, anywhere otherwise."""
 
-    def _viewpoint(self, world: Array, width: int, height: int, pixel_ratio: float) -> Viewpoint:
-        right, up, back = map(tuple, rotations.frame(world[:3, 2], world[:3, 1]).T.tolist())
-        x, y, z = world[:3, 3].tolist()
-        lens = self._perspective, self._half_height(), self._near, self._far
-        return Viewpoint((x, y, z), (right, up, back), *lens, width, height, pixel_ratio, self.scope % 2**32)
+    def _eye(self) -> Eye:
+        """Where the camera is. The same object is given until it or an ancestor moves."""
+        lineage = self._lineage()
+        pose = [(n, n._mode, n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in lineage]
+        if pose != self._pose:
+            world = self._world(turned=False)
+            right, up, back = map(tuple, rotations.frame(world[:3, 2], world[:3, 1]).T.tolist())
+            x, y, z = world[:3, 3].tolist()
+            self._pose = pose
+            self._posed_eye = Eye((x, y, z), (right, up, back), tuple(node for node in lineage if node._mode))
+        return self._posed_eye
+
+    def _viewpoint(self, width: int, height: int, pixel_ratio: float) -> Viewpoint:
+        eye, lens = self._eye(), (self._perspective, self._half_height(), self._near, self._far)
+        return Viewpoint(eye.position, eye.axes, *lens, width, height, pixel_ratio, self.scope % 2**32)
 
 
 class PerspectiveCamera(Camera):

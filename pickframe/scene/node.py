@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
+from pickframe.events import emma
 from pickframe.events.streams import Listener
 from pickframe.events.values import (
     HOVER_TYPES,
@@ -22,13 +23,17 @@ from pickframe.events.values import (
     PointerEvent,
     event_type,
 )
+from pickframe_input import Button
 from pickframe_renderer import Material, checks, matrices
 from pickframe_renderer.checks import Array, Vec3, Vector
 from pickframe_renderer.fields import Field, instance_of, optional, set_fields
 from pickframe_renderer.material import fraction
+from pickframe_renderer.raycast import cast
 from pickframe_renderer.shape import Shape, hull
 
-from . import rotations
+from . import alignment, rotations
+from .facing import Eye, Facing, Frames
+from .hit import Hit
 from .transform import ORIGIN, inverse, local_matrices
 from .tree import Tree
 
@@ -82,7 +87,9 @@ class Node:
     _shape: Shape | None = None
     _material: Material | None = None
     _listeners: tuple[Listener, ...] = ()
-    _is_root = False
+    _alignment: alignment.Alignment = (None, None)
+    _mode: Facing | None = None  # of a billboard
+    _is_root = _is_light = False
 
     def __init__(self, **fields: Any) -> None:
         set_fields(self, fields)
@@ -154,8 +161,7 @@ class Node:
     @property
     def bounds(self) -> tuple[Vec3, Vec3] | None:
         """The low and high corners of a world box round all that is visible here and below, or None."""
-        tree = self._columns()
-        tree.flush()
+        tree = self._posed()
         rows = np.array([node._row for node in self.walk()])
         box = hull(tree.rows.boxes(rows[tree.rows.visible[rows]])).tolist()
         return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))
@@ -168,6 +174,12 @@ class Node:
         """Map one point, giving a tuple, or an (n, 3) array of them."""
         return _mapped(inverse(self._world(), self), points)
 
+    def transform_to(self, other: Node) -> Array:
+        """The read-only 4x4 matrix from this node's frame to that of another in the same tree."""
+        if instance_of(Node)("other", other)._lineage()[-1] is not self._lineage()[-1]:
+            raise ValueError(f"there is no transform from {self!r} to {other!r}: they are in different trees")
+        return checks.read_only(inverse(other._world(), other) @ self._world())
+
     def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
         """Turn -Z to a world point, keeping Y as near the world direction `up` as it can be."""
         point, upward = np.array(checks.vec3("target", target)), np.array(checks.direction("up", up))
@@ -177,6 +189,35 @@ class Node:
         back = np.add(self.translation, self.center) - point
         if back.any():
             self.rotation = rotations.from_matrix(rotations.frame(back, upward))
+
+    def set_alignment(self, z: tuple[Node | None, str] | None = None, y: tuple[Node | None, str] | None = None) -> None:
+        """Say what `align` turns the Z and Y axes towards. An axis that is left out is not aligned.
+
+        Each is a reference node and one of "origin", "x_axis", "y_axis" and "z_axis". A reference of None
+        stands for the one given to `align`.
+        """
+        self._alignment = alignment.checked(self, z, y)
+
+    def align(self, reference: Node | None = None) -> None:
+        """Overwrite `rotation` of each aligned node here and below, parents first. The default is this node."""
+        alignment.align(self, optional(instance_of(Node))("reference", reference))
+
+    def pick_ray(self, origin: Vector, direction: Vector, scope: int = -1) -> Hit | None:
+        """The nearest hit, here or below, of a ray given in this node's frame. It needs no GPU and no App.
+
+        It honours the flags, `scope` and back-face culling, and ignores alpha.
+        """
+        start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
+        mask = scope_mask("scope", scope) % 2**32
+        tree = self._posed()
+        world = tree.rows.world[self._row]
+        heading = world[:, :3] @ along
+        if not heading.any():
+            return None
+        ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
+        below = None if self._parent is None else lambda row: self in tree.node(row)._lineage()
+        surface = cast(tree.rows, ray, mask, below)
+        return surface and tree.hit(surface)
 
     # Events
 
@@ -196,6 +237,16 @@ class Node:
         if not types:
             raise TypeError("on() needs an event type, such as 'click'; `events` has them all")
         return self._listen(frozenset(map(event_type, types)))
+
+    @property
+    def pick_event(self) -> Observable[str]:
+        """Emma's ten strings, from "ENTERED" to "OVERRBUTTONUP", for this node and all below it."""
+        return self.on(*emma.TYPES).map(emma.pick_string).filter(bool)
+
+    @property
+    def click_time(self) -> Observable[float]:
+        """Emma's clickTime: the time of each press, not click, of the left button or a finger."""
+        return self.on("pointer_down").filter(lambda event: event.button is Button.LEFT).map(lambda event: event.time)
 
     def _listen(self, types: frozenset[EventType] | None) -> Observable[Any]:
         def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:
@@ -239,10 +290,27 @@ class Node:
         """The tree that this node is in, built on first need."""
         return self._tree or Tree(self._lineage()[-1])
 
-    def _world(self) -> Array:
+    def _posed(self) -> Tree:
+        """The tree, up to date, with its billboards turned to the scene's camera."""
+        tree = self._columns()
+        tree.flush()
+        if tree.billboards:
+            tree.pose(tree.root._scene_eye())
+        return tree
+
+    def _scene_eye(self) -> Eye | None:
+        """What billboards below this root turn to when no view says otherwise."""
+        return None
+
+    def _world(self, turned: bool = True) -> Array:
+        """Worked out from the nodes, so it is right at once after an edit, and costs no flush."""
+        lineage = self._lineage()[::-1]
+        eye = lineage[0]._scene_eye() if turned and any(node._mode for node in lineage) else None
         world = np.eye(4)
-        for local in local_matrices(self._lineage()[::-1]):
+        for node, local in zip(lineage, local_matrices(lineage), strict=True):
             world[:3] = matrices.compose(world[:3], local)
+            if eye and node._mode and node not in eye.carriers:
+                world[:3, :3] = Frames(world[None, :3], node._mode).turned(eye)[0]
         return world
 
 

@@ -18,6 +18,16 @@ def axis_angle(axis: Vector, radians: float) -> Quaternion:
     return x * sine, y * sine, z * sine, math.cos(half)
 
 
+def arc(start: Vec3 | Array, end: Vec3 | Array) -> Quaternion:
+    """The shortest rotation between two directions: none if either is zero, and a fixed half turn if opposed."""
+    a, b = (np.divide(vector, math.hypot(*vector) or 1) for vector in (start, end))
+    axis, cosine = matrices.cross(a, b), float(a @ b)
+    sine = math.hypot(*axis)
+    if sine > 1e-12:
+        return axis_angle(axis, math.atan2(sine, cosine))
+    return axis_angle(frame(a, (0, 1, 0))[:, 1], math.pi) if cosine < 0 else IDENTITY
+
+
 def product(a: Quaternion, b: Quaternion) -> Quaternion:
     """The rotation `b`, and then `a`."""
     ax, ay, az, aw = a

@@ -6,6 +6,7 @@ from pickframe_renderer.colors import Rgba, rgba
 from pickframe_renderer.fields import Field, instance_of, optional
 
 from .cameras import Camera, PerspectiveCamera
+from .facing import Eye
 from .node import Node
 
 as_camera = instance_of(Camera)  # type: ignore[type-abstract]
@@ -46,3 +47,6 @@ class Scene(Node):
                 self.remove(stand_in)
         if self._tree:
             self._tree.stir()
+
+    def _scene_eye(self) -> Eye:
+        return self._camera._eye()

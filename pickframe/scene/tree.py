@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -14,13 +14,17 @@ from pickframe_renderer import limits, matrices
 from pickframe_renderer.checks import Array
 from pickframe_renderer.columns import chunks, distinct, grown
 from pickframe_renderer.items import groups
+from pickframe_renderer.lighting import Lamp
 from pickframe_renderer.rows import RowTable
 from pickframe_renderer.surface import Surface
 
+from .facing import MODES, Eye
 from .hit import Hit
+from .posing import Posing
 from .transform import local_matrices
 
 if TYPE_CHECKING:
+    from .lights import Light
     from .node import Node
 
 _FIELDS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
@@ -54,7 +58,11 @@ class Tree:
         self.revision = 0  # rises with each flush that had something to do
         self.structure = 0  # rises when a node or an instance leaves, or a node moves in the tree
         self.hover_nodes: set[Node] = set()
+        self.billboards: set[int] = set()
         self.stale = False
+        self._lights: set[int] = set()
+        self._posing: Posing | None = None
+        self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._free: list[int] = []
         self._dirty: set[int] = set()
@@ -99,6 +107,10 @@ class Tree:
                     self.nodes.append(None)
                 node._tree, node._row = self, self._free.pop()
                 self.nodes[node._row] = node
+                if node._mode:
+                    self.billboards.add(node._row)
+                elif node._is_light:
+                    self._lights.add(node._row)
                 if node._listeners:
                     self.follow_hover(node)
             node._depth = node._parent._depth + 1 if node._parent else 0
@@ -111,6 +123,8 @@ class Tree:
             self._free.append(node._row)
             self._dirty.add(node._row)
             self.hover_nodes.discard(node)
+            self.billboards.discard(node._row)
+            self._lights.discard(node._row)
         self.structure += 1
         self.stir()
 
@@ -155,9 +169,36 @@ class Tree:
                 for chunk in chunks(level):
                     self._inherit(chunk)
                 changed.append(level)
-        rows.refresh(changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed]))
+        refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
+        rows.refresh(refreshed)
+        if self._posing and (
+            not self.billboards.isdisjoint(arrivals) or self._posing.concerns(refreshed, self._parent)
+        ):
+            self._posing = None
         if rows.restack:
             self._restack()
+
+    def pose(self, eye: Eye | None) -> None:
+        """Turn the billboards of a flushed tree. This is no edit: `revision` stays as it is."""
+        if eye is None or (eye == self._eye and self._posing):
+            return
+        if self._posing is None or self._eye is None or eye.carriers != self._eye.carriers:
+            modes = np.zeros(len(self.nodes), np.int8)
+            billboards = np.fromiter(self.billboards, np.intp)
+            modes[billboards] = [MODES.index(self.node(row)._mode) for row in billboards.tolist()]
+            modes[[node._row for node in eye.carriers if node._tree is self]] = 0
+            levels = list(self._levels(billboards))
+            self._posing = Posing(levels, self.rows.world, self._parent, self._local, modes)
+        self._eye = eye
+        self._posing.turn(self.rows.world, eye)
+        self.rows.place(self._posing.rows)
+
+    def lamps(self) -> list[Lamp] | None:
+        """The lights that shine in a flushed tree, or None if it holds no light at all."""
+        if not self._lights:
+            return None
+        shining = (row for row in sorted(self._lights) if self.rows.visible[row])
+        return [cast("Light", self.node(row))._lamp(self.rows.world[row]) for row in shining]
 
     def stir(self) -> None:
         if not self.stale:

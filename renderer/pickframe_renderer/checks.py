@@ -27,6 +27,10 @@ def number(field: str, value: Any, low: float = -MAGNITUDE, high: float = MAGNIT
     return float(value)
 
 
+def not_negative(field: str, value: Any) -> float:
+    return number(field, value, 0)
+
+
 def positive(field: str, value: Any) -> float:
     result = number(field, value)
     if result <= 0:

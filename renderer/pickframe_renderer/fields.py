@@ -1,9 +1,11 @@
 """Attributes that check what they are given and tell their owner when they change."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from typing import Any, Generic, Protocol, Self, TypeVar, overload
 
 T = TypeVar("T")
+E = TypeVar("E", bound=StrEnum)
 
 
 class Owner(Protocol):
@@ -46,6 +48,16 @@ def instance_of(kind: type[T]) -> Callable[[str, Any], T]:
         if not isinstance(value, kind):
             raise TypeError(f"{field} must be a {kind.__name__}, not {type(value).__name__}")
         return value
+
+    return check
+
+
+def one_of(choices: type[E]) -> Callable[[str, Any], E]:
+    def check(field: str, value: Any) -> E:
+        try:
+            return choices(value)
+        except ValueError:
+            raise ValueError(f"{field} must be one of {', '.join(choices)}, not {value!r}") from None
 
     return check
 

@@ -18,8 +18,8 @@ INSTANCES = BUFFER_BYTES // 48
 POINTS = BUFFER_BYTES // 16
 SEGMENTS = BUFFER_BYTES // 32
 
-LIGHTS = 64
-"""Lights that shine at once in one scene. The shader's array has this length."""
+LIGHTS = 1000
+"""Lights that shine at once in one scene. The shader's array has this length, which fills a uniform buffer."""
 
 MAGNITUDE = 1e30
 """The largest number accepted anywhere, so that it still fits the GPU's 32-bit floats."""

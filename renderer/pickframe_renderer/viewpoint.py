@@ -16,7 +16,7 @@ Box: TypeAlias = tuple[int, int, int, int]
 _SLACK = 0.25  # pixels round the pixel centres of a box; far more than the GPU's own rounding
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Viewpoint:
     """Positions here are physical pixels from the viewport's top left."""
 

@@ -43,7 +43,7 @@ struct View {
     lamp_count: f32,
     size: vec2f,
     depth_terms: vec2f,
-    lamps: array<Lamp, 64>,
+    lamps: array<Lamp, 1000>,
 }
 
 struct Pose {

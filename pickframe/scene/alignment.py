@@ -1,0 +1,100 @@
+"""M3G's alignment: turning a node's Z and Y axes towards other nodes' origins or axes."""
+
+from __future__ import annotations
+
+import math
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from pickframe_renderer.checks import Array, Quaternion
+from pickframe_renderer.fields import one_of
+
+from . import rotations
+
+if TYPE_CHECKING:
+    from .node import Node
+
+_Y, _Z = (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+
+
+class Target(StrEnum):
+    """In the order of a matrix's columns."""
+
+    X_AXIS = "x_axis"
+    Y_AXIS = "y_axis"
+    Z_AXIS = "z_axis"
+    ORIGIN = "origin"
+
+
+class Aim(NamedTuple):
+    reference: Node | None
+    target: Target
+
+
+Alignment: TypeAlias = tuple[Aim | None, Aim | None]
+"""For Z, and for Y."""
+
+
+def checked(node: Node, z: Any, y: Any) -> Alignment:
+    alignment = _aim(node, "z", z), _aim(node, "y", y)
+    _require_allowed(node, alignment)
+    return alignment
+
+
+def align(top: Node, reference: Node | None) -> None:
+    """Everything is checked before anything turns."""
+    resolved: dict[Node, Alignment] = {}
+    for node in top.walk():
+        if any(node._alignment):
+            z, y = (aim and Aim(aim.reference or reference or top, aim.target) for aim in node._alignment)
+            resolved[node] = z, y
+            _require_allowed(node, (z, y))
+    for node, (z, y) in resolved.items():
+        # References and ancestors are asked afresh for each node, since earlier ones may have turned them.
+        parent = node._parent._world() if node._parent else np.eye(4)
+        node.rotation = _rotation(*(aim and _direction(node, parent, aim) for aim in (z, y)))
+
+
+def _aim(node: Node, field: str, value: Any) -> Aim | None:
+    if value is None:
+        return None
+    if not isinstance(value, tuple | list) or len(value) != 2 or not (value[0] is None or hasattr(value[0], "align")):
+        raise TypeError(f"{field} must be a pair (reference node or None, target), not {value!r}")
+    return Aim(value[0], one_of(Target)(f"{field}'s target", value[1]))
+
+
+def _require_allowed(node: Node, alignment: Alignment) -> None:
+    z, y = alignment
+    if z is not None and z == y:
+        raise ValueError(f"z and y of {node!r} cannot both be aligned to the same reference and target")
+    for aim in alignment:
+        if aim is not None and aim.reference is not None:
+            lineage = aim.reference._lineage()
+            if node in lineage:
+                kin = "the node itself" if aim.reference is node else "its descendant"
+                raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r}, which is {kin}")
+            if lineage[-1] is not node._lineage()[-1]:
+                raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r} in another tree")
+
+
+def _direction(node: Node, parent: Array, aim: Aim) -> Any:
+    """The target, in the parent's frame shifted by the node's translation."""
+    assert aim.reference is not None
+    vector = aim.reference._world()[:3, list(Target).index(aim.target)]
+    if aim.target is Target.ORIGIN:
+        vector = vector - parent[:3, 3] - parent[:3, :3] @ node.translation
+    return tuple((np.linalg.pinv(parent[:3, :3]) @ vector).tolist())
+
+
+def _rotation(z: Any, y: Any) -> Quaternion:
+    if z is None:
+        return rotations.arc(_Y, y)
+    turn = rotations.arc(_Z, z)
+    if y is None:
+        return turn
+    u = rotations.matrix_of(turn).T @ y
+    if math.hypot(u[0], u[1]) <= 1e-9 * abs(u[2]):
+        return turn
+    return rotations.product(turn, rotations.axis_angle(_Z, math.atan2(-u[0], u[1])))
