@@ -35,6 +35,7 @@ def show(app: App, model: Node) -> None:
     camera.look_at(centre)
 
     caption = add_caption(app, "Point at a part")
+    hint = caption.text
     hovered: dict[Drawn, tuple[Material, int]] = {}  # the part's own material, and how many pointers are on it
 
     def highlight(event: PointerEvent) -> None:
@@ -49,6 +50,8 @@ def show(app: App, model: Node) -> None:
         if event.type == "pointer_over":
             print(name := _name_of(part), flush=True)
             caption.text = name[:100]
+        elif not hovered:
+            caption.text = hint
 
     model.on("pointer_over", "pointer_out").subscribe(highlight)
 

@@ -19,6 +19,11 @@ def load(path: str | os.PathLike[str]) -> Node:
     unnamed `Mesh` for each, ahead of its own children. Skins and morphs are fixed in their rest pose.
     Nothing is read from outside the model's folder, or from the network.
 
+    KHR_node_visibility sets `visible` and KHR_node_selectability `pickable`; a hidden node that is marked
+    selectable gets `pick_when_hidden`. The lights of KHR_lights_punctual keep their ratios, and are scaled
+    so that the best-lit surfaces show their own colour. A model with lights has as its last child an
+    `AmbientLight` named "fill light". Emissive colour counts on materials with no base colour texture.
+
     Raises `ModelError`, naming the file and the cause, if it is unreadable, broken or past a limit.
     """
     file = Path(path)

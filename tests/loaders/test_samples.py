@@ -35,7 +35,8 @@ def file_indices(path, model):
     """Each loaded node's index in the file, found by walking both trees; a primitive has its node's."""
     data = path.read_bytes()
     document = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]] if path.suffix == ".glb" else data)
-    pairs = list(zip(document["scenes"][document.get("scene", 0)]["nodes"], model.children, strict=True))
+    roots = [node for node in model.children if node.name != "fill light"]
+    pairs = list(zip(document["scenes"][document.get("scene", 0)]["nodes"], roots, strict=True))
     indices = {}
     for index, node in pairs:
         source = document["nodes"][index]
@@ -50,6 +51,7 @@ def file_indices(path, model):
 @pytest.mark.gpu
 @pytest.mark.parametrize("name", WITH_HITS)
 def test_picks_agree_with_three_js(name, shared_data, make_app):
+    """three.js's ray caster ignores visibility and selectability. We honour both, and leave out no case."""
     reference = json.loads((shared_data / "gltf-hits.json").read_text())
     (sample,) = (sample for sample in reference["models"] if sample["file"].startswith(f"{name}/"))
     path, view = shared_data / "gltf" / sample["file"], sample["camera"]

@@ -1,10 +1,10 @@
-"""Materials and their textures: base colour, alpha mode and sidedness."""
+"""Materials and their textures: base colour, glow, alpha mode and sidedness."""
 
 import io
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -20,6 +20,7 @@ from pickframe_renderer.limits import TEXTURE_SIDE
 
 _WRAPS: dict[int, Any] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST = 9728
+_GLOWING_BASE = 0.25  # the light taken to fall on a surface that glows, and so is drawn unlit
 # Pillow reads many more, some by running other programs.
 _FORMATS = ("PNG", "JPEG", "WEBP")
 
@@ -70,8 +71,25 @@ def encode_srgb(linear: Floats) -> Floats:
     return colors
 
 
-def _base(source: schema.Material) -> schema.SpecularGlossiness | schema.MetallicRoughness:
-    return source.extensions.glossy or source.pbr_metallic_roughness
+class _Paint(NamedTuple):
+    factor: schema.Vec4
+    texture: schema.TextureUse | None
+    unlit: bool
+
+
+def _base(source: schema.Material) -> _Paint:
+    """A material has one colour and one texture, so a glow counts only where it can share them."""
+    base = source.extensions.glossy or source.pbr_metallic_roughness
+    plain = _Paint(base.factor, base.texture, source.extensions.unlit is not None)
+    glow, (red, green, blue, alpha) = source.emissive_factor, base.factor
+    if plain.unlit or base.texture or not any(glow):
+        return plain
+    outshines = max(glow) >= max(red, green, blue)
+    if source.emissive_texture is not None:
+        black = not any((red, green, blue)) and source.alpha_mode == "OPAQUE"
+        return _Paint((*glow, alpha), source.emissive_texture, unlit=True) if black else plain
+    share = _GLOWING_BASE if outshines else 1
+    return _Paint((glow[0] + share * red, glow[1] + share * green, glow[2] + share * blue, alpha), None, outshines)
 
 
 def _surface(source: schema.Material, texture: Texture | None) -> Surface:
@@ -85,7 +103,7 @@ def _surface(source: schema.Material, texture: Texture | None) -> Surface:
     material = Material(
         color=tuple(color.tolist()),
         texture=texture,
-        unlit=source.extensions.unlit is not None,
+        unlit=base.unlit,
         double_sided=source.double_sided,
         alpha_cutoff=min(source.alpha_cutoff, 1) if masked else None,
     )

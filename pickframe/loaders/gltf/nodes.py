@@ -9,11 +9,12 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
+from pickframe.loaders.gltf.lights import expose, light
 from pickframe.loaders.gltf.meshes import Maker, Meshes
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.limits import MAX_NODES
 from pickframe.scene import Node, OrthographicCamera, PerspectiveCamera
-from pickframe_renderer.limits import refuse_past
+from pickframe_renderer.limits import LIGHTS, refuse_past
 
 _ENDLESS = 1e7
 """Where the far plane goes, in near distances, for a camera that the file gives none."""
@@ -29,30 +30,39 @@ def read_gltf(path: Path) -> Node:
     uses = [mesh for index in hierarchy.order if (mesh := document.nodes[index].mesh) is not None]
     sizes = [len(item(document.meshes, mesh, "mesh").primitives) for mesh in uses]
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
+    lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
+    refuse_past(LIGHTS - 1, lights, "lights")  # one is kept for the fill
     meshes = Meshes(container, accessors, dict.fromkeys(uses))
 
     # All the data is read before any node is made, so that a refusal comes early.
     contents: dict[int, list[Maker]] = {}
+    hidden: set[int] = set()
     for index in hierarchy.order:
         source = document.nodes[index]
+        if index in hidden or not source.extensions.visibility.visible:
+            hidden.update((index, *source.children))
         makers = contents[index] = []
         with located(_label(index, source)):
             if source.mesh is not None:
                 makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index))
             if source.camera is not None:
                 makers.append(_camera(item(document.cameras, source.camera, "camera")))
+            if (used := source.extensions.punctual.light) is not None:
+                makers.append(light(item(document.extensions.punctual.lights, used, "light")))
 
     # Leaves first: a parent that has no ancestors yet takes a child in constant time.
     made: dict[int, Node] = {}
     for index in reversed(hierarchy.order):
         source = document.nodes[index]
         with located(_label(index, source)):
-            made[index] = _node(source, contents[index])
+            made[index] = _node(source, contents[index], index in hidden)
         for child in source.children:
             made[index].add(made[child])
     model = Node()
     for root in hierarchy.roots:
         model.add(made[root])
+    if lights:
+        expose(model)
     return model
 
 
@@ -60,9 +70,15 @@ def _label(index: int, source: schema.Node) -> str:
     return f"node {index} ({quoted(source.name)})" if source.name else f"node {index}"
 
 
-def _node(source: schema.Node, contents: list[Maker]) -> Node:
+def _node(source: schema.Node, contents: list[Maker], hidden: bool) -> Node:
     """A node with one thing in it is that thing; any other holds its things as unnamed children."""
     fields = {"name": source.name, **transform(source)}
+    if not source.extensions.visibility.visible:
+        fields["visible"] = False
+    if (selectability := source.extensions.selectability) is not None:
+        fields["pickable"] = selectability.selectable
+        # Hidden, yet marked selectable: that is how a file makes an invisible hit area.
+        fields["pick_when_hidden"] = hidden and selectability.selectable
     if len(contents) == 1:
         return contents[0](**fields)
     node = Node(**fields)

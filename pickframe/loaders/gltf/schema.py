@@ -1,5 +1,6 @@
 """The parts of glTF's JSON that pickframe reads. msgspec checks types and ranges, and skips the rest."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
 
@@ -8,9 +9,12 @@ from msgspec import Meta, Struct, field
 SUPPORTED_EXTENSIONS = frozenset(
     {
         "EXT_texture_webp",
+        "KHR_lights_punctual",
         "KHR_materials_pbrSpecularGlossiness",
         "KHR_materials_unlit",
         "KHR_mesh_quantization",
+        "KHR_node_selectability",
+        "KHR_node_visibility",
         "KHR_texture_transform",
     }
 )
@@ -145,6 +149,8 @@ class Material(Part, frozen=True):
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: Annotated[float, Meta(ge=0)] = 0.5
     double_sided: bool = False
+    emissive_factor: Vec3 = (0, 0, 0)
+    emissive_texture: TextureUse | None = None
     extensions: MaterialExtensions = MaterialExtensions()
 
 
@@ -189,6 +195,41 @@ class Camera(Part, frozen=True):
     orthographic: Orthographic | None = None
 
 
+class Spot(Part, frozen=True):
+    inner_cone_angle: float = 0
+    outer_cone_angle: float = math.pi / 4
+
+
+class Light(Part, frozen=True):
+    type: Literal["directional", "point", "spot"]
+    color: Vec3 = (1, 1, 1)
+    intensity: float = 1
+    range: float | None = None
+    spot: Spot = Spot()
+
+
+class Lights(Part, frozen=True):
+    lights: tuple[Light, ...] = ()
+
+
+class LightUse(Part, frozen=True):
+    light: Whole | None = None
+
+
+class Visibility(Part, frozen=True):
+    visible: bool = True
+
+
+class Selectability(Part, frozen=True):
+    selectable: bool = True
+
+
+class NodeExtensions(Part, frozen=True):
+    punctual: LightUse = field(default=LightUse(), name="KHR_lights_punctual")
+    visibility: Visibility = field(default=Visibility(), name="KHR_node_visibility")
+    selectability: Selectability | None = field(default=None, name="KHR_node_selectability")
+
+
 class Node(Part, frozen=True):
     name: str | None = None
     children: tuple[Whole, ...] = ()
@@ -199,6 +240,7 @@ class Node(Part, frozen=True):
     mesh: Whole | None = None
     skin: Whole | None = None
     camera: Whole | None = None
+    extensions: NodeExtensions = NodeExtensions()
     weights: tuple[float, ...] = ()
 
 
@@ -206,7 +248,12 @@ class Scene(Part, frozen=True):
     nodes: tuple[Whole, ...] = ()
 
 
+class DocumentExtensions(Part, frozen=True):
+    punctual: Lights = field(default=Lights(), name="KHR_lights_punctual")
+
+
 class Document(Part, frozen=True):
+    extensions: DocumentExtensions = DocumentExtensions()
     scene: Whole = 0
     scenes: tuple[Scene, ...] = ()
     nodes: tuple[Node, ...] = ()

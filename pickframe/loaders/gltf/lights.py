@@ -1,0 +1,78 @@
+"""KHR_lights_punctual, exposed as a camera would.
+
+Exporters disagree about units by a factor of a thousand, and the renderer has no tone mapping and no
+environment light. So a file's lights keep their ratios, and are scaled together to suit its surfaces.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from pickframe.loaders.gltf import schema
+from pickframe.loaders.gltf.accessors import Floats
+from pickframe.loaders.gltf.materials import encode_srgb
+from pickframe.loaders.gltf.meshes import Maker
+from pickframe.scene import AmbientLight, DirectionalLight, Mesh, Node, PointLight
+from pickframe.scene.lights import Light
+from pickframe_renderer.lighting import Lamp, Spread
+from pickframe_renderer.limits import MAGNITUDE
+
+_FILL = 0.3  # stands in for the sky, so that the side away from every light is not black
+_MESHES, _SAMPLES = 64, 2048
+_BRIGHT = 95  # a percentile, so that one hot spot beside a bulb does not darken all the rest
+
+
+def light(source: schema.Light) -> Maker:
+    """The light in the file's own units, until `expose`."""
+    fields = tuple(encode_srgb(np.array(source.color, np.float64)).tolist()), source.intensity
+    if source.type == "directional":
+        return partial(DirectionalLight, *fields)
+    cone = (source.spot.inner_cone_angle, source.spot.outer_cone_angle) if source.type == "spot" else None
+    return partial(PointLight, *fields, range=source.range, cone=cone)
+
+
+def expose(model: Node) -> None:
+    """Scale the model's lights and add a fill, so that together they bring its brightest parts to 1."""
+    tree = model._posed()
+    world, visible = tree.rows.world, tree.rows.visible
+    lights = [node for node in model.walk() if isinstance(node, Light)]
+    shining = [node for node in lights if visible[node._row]]
+    # With every light hidden, expose for when they are shown.
+    lamps = [node._lamp(world[node._row]) for node in shining or lights]
+    meshes = [node for node in model.walk() if isinstance(node, Mesh) and visible[node._row]]
+    meshes = meshes[:: math.ceil(len(meshes) / _MESHES) or 1]
+    samples = [_sample(mesh, world[mesh._row], _SAMPLES // len(meshes)) for mesh in meshes]
+    points = np.concatenate([np.empty((0, 3)), *samples])
+    arriving = sum((_arriving(lamp, points) for lamp in lamps), np.zeros((len(points), 3))).max(axis=1)
+    lit = arriving[np.isfinite(arriving) & (arriving > 0)]
+    level = float(np.percentile(lit, _BRIGHT)) if len(lit) else max(max(lamp.color) for lamp in lamps)
+    for node in lights:
+        node.intensity = min(node.intensity * (1 - _FILL) / (level or 1), MAGNITUDE)
+    model.add(AmbientLight(intensity=_FILL, name="fill light"))
+
+
+def _sample(mesh: Mesh, world: Floats, count: int) -> Floats:
+    """World points on the mesh's triangles, the same each time."""
+    positions, indices = mesh.geometry.positions, mesh.geometry.indices
+    triangles = np.reshape(np.arange(len(positions)) if indices is None else indices, (-1, 3))
+    if not len(triangles):
+        return np.empty((0, 3))
+    random = np.random.default_rng(0)
+    corners = positions[triangles[random.integers(len(triangles), size=count)]]
+    local = np.einsum("nc,ncx->nx", random.dirichlet((1, 1, 1), count), corners)
+    points: Floats = local @ world[:, :3].T + world[:, 3]
+    return points
+
+
+def _arriving(lamp: Lamp, points: Floats) -> Floats:
+    """The light on a surface at each point that faces the lamp, as color.wgsl works it out."""
+    strength = np.ones(len(points))
+    if lamp.spread is Spread.POINT:
+        offset = np.subtract(lamp.position, points)
+        distance = np.linalg.norm(offset, axis=1)
+        strength = np.clip(1 - (distance / (lamp.range or math.inf)) ** 4, 0, 1) / distance**2
+        if lamp.cone:
+            inner, outer = np.cos(lamp.cone)
+            strength *= np.clip((offset @ lamp.back / distance - outer) / max(inner - outer, 1e-3), 0, 1) ** 2
+    return np.outer(strength, lamp.color)

@@ -1,0 +1,62 @@
+"""Each demo, replayed from its own log. A demo with no log, or no entry in `EXPECTED`, fails."""
+
+import importlib
+import pkgutil
+from importlib import resources
+
+import numpy as np
+import pytest
+
+import pickframe as pf
+import pickframe_demos
+from support.stage import collect
+
+DEMOS = [module.name for module in pkgutil.iter_modules(pickframe_demos.__path__) if not module.name.startswith("_")]
+
+
+def place(app, name):
+    return app.scene.find(name).local_to_world((0, 0, 0))
+
+
+def shapes(app, clicks):
+    assert clicks == ["box", "sphere", "cylinder"]
+    assert place(app, "cylinder")[1] > 0.5, "it is in mid-hop"
+    assert place(app, "box")[1] == pytest.approx(0), "it has landed"
+    lit = [name for name in (*clicks, "cone") if app.scene.find(name).material.color == (1, 1, 1, 1)]
+    assert lit == ["cylinder"]
+
+
+def billboards(app, clicks):
+    assert clicks == ["rotate_about_up", "rigid_face_camera"]
+    x, _, z = app.scene.camera.local_to_world((0, 0, 0))
+    assert np.arctan2(x, z) == pytest.approx(-1.3), "the mouse's drag and the finger's add up"
+    x, y, z = app.scene.find("telescope").world_to_local(place(app, "rigid_face_camera"))
+    assert (x, y) == pytest.approx((0, 0), abs=1e-5)
+    assert z > 0
+    facing = app.scene.find("rigid_face_camera").transform_to(app.scene.camera)
+    assert facing[:3, :3] == pytest.approx(np.eye(3), abs=1e-5)
+
+
+def scopes(app, clicks):
+    assert clicks == ["blue", "green", "green", "green dome", "green dome", "green gem", "red dome"]
+    teams = ("red", "green", "blue")
+    assert [app.scene.find(f"{team} cover").alpha for team in teams] == [0.45, 0.9, 0.9]
+    spots = [app.project(place(app, f"{team} dome")) for team in teams]
+    red, green, blue = (app.pick(*spot) for spot in spots)
+    assert (red.node.name, green.node.name) == ("red dome", "green dome")
+    assert blue is None or blue.node.name == "table"
+    picture = app.snapshot()
+    assert [picture[round(y), round(x), :3].argmax() for x, y in spots[:2]] == [0, 1], "each has its own light"
+
+
+EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes)}
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_demo_does_what_its_log_asks(name, make_app):
+    app = make_app(pf.Scene())
+    importlib.import_module(f"pickframe_demos.{name}").build(app)
+    clicks = collect(app.events.filter(lambda event: event.type == "click").map(lambda event: event.target.name))
+    app.replay(resources.files(pickframe_demos) / "logs" / f"{name}.jsonl")
+    EXPECTED[name](app, clicks)
