@@ -10,6 +10,7 @@ from .picker import Picker, candidates
 from .view import Window, is_overlay
 
 _GOLDEN = (5**0.5 - 1) / 2  # steps of this round the colour wheel keep neighbouring numbers far apart
+_APART = 1009  # so that a node's instances do not take the colours of the nodes next to it
 
 
 def id_picture(picker: Picker, window: Window) -> Array:
@@ -21,7 +22,7 @@ def id_picture(picker: Picker, window: Window) -> Array:
             continue
         request = Request.of(view._prepare(), [box], candidates(view, [box]))
         ids = picker.id_pass.run([request])[0][0].pixels[:, :, 0]
-        keys = request.items.row + request.items.element + 3 * number
+        keys = request.items.row + _APART * request.items.element.astype(np.int64) + 3 * number
         colors = np.column_stack((keys * _GOLDEN % 1, 0.95 - keys % 3 * 0.22, 1 - keys // 3 % 2 * 0.3))
         picture = np.vstack(((0, 0, 0), colors * 255)).astype(np.uint8)[ids]
         x, y = view._box[:2]

@@ -37,13 +37,13 @@ Alignment: TypeAlias = tuple[Aim | None, Aim | None]
 """For Z, and for Y."""
 
 
-def checked(node: Node, z: Any, y: Any) -> Alignment:
+def checked_alignment(node: Node, z: Any, y: Any) -> Alignment:
     alignment = _aim(node, "z", z), _aim(node, "y", y)
     _require_allowed(node, alignment)
     return alignment
 
 
-def align(top: Node, reference: Node | None) -> None:
+def align_tree(top: Node, reference: Node | None) -> None:
     """Everything is checked before anything turns."""
     resolved: dict[Node, Alignment] = {}
     for node in top.walk():

@@ -17,7 +17,7 @@ from pickframe_renderer.fields import Field, instance_of, optional
 
 from .mesh import Mesh
 
-_PIXELS = 96  # to the em: sharp up to that size on the screen, and mip levels take care of the rest
+_PIXELS = 192  # to the em: sharp up to that size on the screen, and mip levels take care of the rest
 _FEWEST_PIXELS = 16
 _LINE = 1.25  # ems from one baseline to the next
 _PADDING = 0.3  # ems left and right; half as much above and below

@@ -31,7 +31,8 @@ from pickframe_renderer.material import fraction
 from pickframe_renderer.raycast import cast
 from pickframe_renderer.shape import Shape, hull
 
-from . import alignment, rotations
+from . import rotations
+from .alignment import Alignment, align_tree, checked_alignment
 from .facing import Eye, Facing, Frames
 from .hit import Hit
 from .transform import ORIGIN, inverse, local_matrices
@@ -87,7 +88,7 @@ class Node:
     _shape: Shape | None = None
     _material: Material | None = None
     _listeners: tuple[Listener, ...] = ()
-    _alignment: alignment.Alignment = (None, None)
+    _alignment: Alignment = (None, None)
     _mode: Facing | None = None  # of a billboard
     _is_root = _is_light = False
 
@@ -190,17 +191,22 @@ class Node:
         if back.any():
             self.rotation = rotations.from_matrix(rotations.frame(back, upward))
 
+    @property
+    def alignment(self) -> Alignment:
+        """What `set_alignment` was given: for Z and for Y, a (reference, target) pair or None."""
+        return self._alignment
+
     def set_alignment(self, z: tuple[Node | None, str] | None = None, y: tuple[Node | None, str] | None = None) -> None:
         """Say what `align` turns the Z and Y axes towards. An axis that is left out is not aligned.
 
         Each is a reference node and one of "origin", "x_axis", "y_axis" and "z_axis". A reference of None
         stands for the one given to `align`.
         """
-        self._alignment = alignment.checked(self, z, y)
+        self._alignment = checked_alignment(self, z, y)
 
     def align(self, reference: Node | None = None) -> None:
         """Overwrite `rotation` of each aligned node here and below, parents first. The default is this node."""
-        alignment.align(self, optional(instance_of(Node))("reference", reference))
+        align_tree(self, optional(instance_of(Node))("reference", reference))
 
     def pick_ray(self, origin: Vector, direction: Vector, scope: int = -1) -> Hit | None:
         """The nearest hit, here or below, of a ray given in this node's frame. It needs no GPU and no App.

@@ -1,0 +1,74 @@
+import math
+
+import pytest
+
+import pickframe as pf
+from support.stage import A, B, C, card, flat_scene, group, shown, spot
+
+
+def grey(linear):
+    """The sRGB bytes of an amount of white light."""
+    level = 12.92 * linear if linear < 0.0031308 else 1.055 * linear ** (1 / 2.4) - 0.055
+    return pytest.approx((255 * level,) * 3, abs=2)
+
+
+def lit(*lights):
+    return flat_scene(card("a", A, unlit=False), card("b", B, unlit=False), card("c", C), *lights)
+
+
+def test_ambient_lights_add_up_and_leave_unlit_materials_alone(make_app):
+    app = make_app(lit(pf.AmbientLight(intensity=0.1), pf.AmbientLight(intensity=0.2)))
+    assert (shown(app, A), shown(app, C)) == (grey(0.3), grey(1))
+
+
+@pytest.mark.parametrize("degrees", [0, 60, 120])
+def test_a_directional_light_follows_the_cosine_and_its_parents_turn(make_app, degrees):
+    arm = group("arm", pf.DirectionalLight(), scale=3)
+    app = make_app(lit(arm))
+    app.step()
+    arm.rotation = pf.axis_angle((0, 1, 0), math.radians(degrees))
+    assert shown(app, A) == grey(max(0, math.cos(math.radians(degrees))))
+
+
+def test_a_point_light_falls_with_the_square_of_the_distance_and_ends_at_its_range(make_app):
+    light = pf.PointLight(intensity=900, translation=spot(A, 30))
+    app = make_app(lit(light))
+    assert shown(app, A) == grey(1)
+    light.translation = spot(A, 60)
+    assert (shown(app, A), shown(app, B)) == (grey(0.25), grey(900 / 100**2 * 0.6))
+    light.range = 59
+    assert shown(app, A) == grey(0)
+
+
+def test_a_cone_makes_a_spotlight(make_app):
+    app = make_app(lit(pf.PointLight(intensity=3600, translation=spot(A, 60), cone=(0.3, 0.5))))
+    assert (shown(app, A), shown(app, B)) == (grey(1), grey(0))
+
+
+@pytest.mark.parametrize("bit", [1, 1 << 31])
+@pytest.mark.parametrize("kind", [pf.AmbientLight, pf.DirectionalLight, pf.PointLight])
+def test_a_light_reaches_only_nodes_that_share_a_bit_of_its_scope(make_app, kind, bit):
+    scene = lit(kind("red", 1e6, scope=bit, translation=spot(A, 60)))
+    scene.find("a").scope, scene.find("b").scope = bit | 2, 2
+    app = make_app(scene)
+    assert (shown(app, A), shown(app, B)) == ((255, 0, 0), (0, 0, 0))
+
+
+def test_a_hidden_light_is_off_and_removing_the_last_brings_back_the_headlight(make_app):
+    scene = lit()
+    app = make_app(scene)
+    headlit = shown(app, A)
+    lamps = scene.add(group("lamps", pf.AmbientLight("red")))
+    blue = lamps.add(group("blue", pf.AmbientLight("blue")))
+    assert shown(app, A) == (255, 0, 255)
+    blue.visible = False
+    assert shown(app, A) == (255, 0, 0)
+    scene.remove(lamps)
+    assert shown(app, A) == headlit
+    assert min(headlit) > 200
+
+
+@pytest.mark.parametrize(("field", "value"), [("intensity", -1), ("range", 0), ("cone", (1, 0.5)), ("color", "nope")])
+def test_a_bad_light_value_is_named(field, value):
+    with pytest.raises(ValueError, match=field):
+        pf.PointLight(**{field: value})
