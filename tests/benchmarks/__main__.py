@@ -5,12 +5,14 @@ import os
 import sys
 
 import pickframe as pf
-from benchmarks import building, picking
+from benchmarks import building, picking, scene_graph
 
 CASES = {
     "field": picking.field,
     "terrain": picking.terrain,
     "build": building.build,
+    "pick_ray": scene_graph.pick_ray,
+    "billboards": scene_graph.billboards,
 }
 
 

@@ -10,28 +10,31 @@ from statistics import median
 
 @dataclass(frozen=True)
 class Result:
-    """A measurement that should be at most `target`."""
+    """A measurement that should be at most `target`, or else `at_least` that."""
 
     name: str
     value: float
     target: float
     unit: str
     detail: str
+    at_least: bool = False
 
     @property
     def met(self):
-        return self.value <= self.target
+        return self.value >= self.target if self.at_least else self.value <= self.target
 
     def __str__(self):
         verdict = "met" if self.met else "MISSED"
         measured = f"{self.value:6.2f} {self.unit:<10}"
-        return f"{self.name:<34}{measured} at most {self.target:<3g} {verdict:<7}{self.detail}"
+        bound = f"at {'least' if self.at_least else 'most'} {self.target:g}"
+        return f"{self.name:<40}{measured} {bound:<13}{verdict:<7}{self.detail}"
 
 
-def interleaved(works, inputs, rounds=7):
+def interleaved(works, inputs, rounds=7, self_timed=()):
     """The seconds each of `works` takes for one input: the median, over rounds, of a round's median.
 
     The works take turns on every input, so that a slow spell of the machine falls on them all alike.
+    Those in `self_timed` return their own seconds.
     """
     medians = [[] for _ in works]
     for _ in range(rounds):
@@ -39,8 +42,8 @@ def interleaved(works, inputs, rounds=7):
         for value in inputs:
             for work, taken in zip(works, samples, strict=True):
                 start = time.perf_counter()
-                work(value)
-                taken.append(time.perf_counter() - start)
+                own = work(value)
+                taken.append(own if work in self_timed else time.perf_counter() - start)
         for kept, taken in zip(medians, samples, strict=True):
             kept.append(median(taken))
     return [median(kept) for kept in medians]

@@ -133,7 +133,9 @@ class IdPass:
     def warm(self, stage: Stage) -> None:
         """Compile the pipelines that a stage needs and draw with them, so the first touch is not the slow one."""
         rows, warm = stage.rows, self._gpu.pipelines.warm
-        rows.prepare()
+        if rows.count > 2 * stage.indexed_rows:  # a new or much larger scene; small edits can wait for a pick
+            stage.indexed_rows = rows.count
+            rows.prepare()
         for kind in stage.assets.kinds - warm:
             kinds = rows.shapes.facts["kind"].take(rows.shape[: rows.count])
             row = np.flatnonzero((kinds == kind) & (rows.drawn_scope[: rows.count] > 0))[:1]

@@ -25,6 +25,7 @@ class Stage:
     def __init__(self, gpu: Gpu, assets: Assets) -> None:
         self.assets = assets
         self.rows = assets.rows
+        self.indexed_rows = 0
         self._gpu = gpu
         self._shown: tuple[object, ...] = ()
         self._uniform = gpu.buffer(4 * _HEADER_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
