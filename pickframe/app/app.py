@@ -27,7 +27,7 @@ from pickframe_renderer.gpu.device import Gpu, default_gpu
 from pickframe_renderer.gpu.stage import Stage
 
 from .painter import Painter
-from .recording import play
+from .recording import log_presses, play
 from .screen import Screen
 
 _as_node = instance_of(Node)
@@ -104,8 +104,8 @@ class App:
 
     @property
     def time(self) -> float:
-        """Seconds on the app's clock: the sum of every update's `dt`."""
-        return self._clock.time
+        """Seconds on the app's clock: the sum of every update's `dt`. Under `run`, it goes on between frames."""
+        return self._clock.read()
 
     @property
     def scheduler(self) -> abc.SchedulerBase:
@@ -242,7 +242,8 @@ class App:
     def record(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Iterator[None]:
         """Within the `with` block, write every input, pick and update to a log, flushed as it goes."""
         self._require_open()
-        with LogWriter(path, self.size, self.pixel_ratio, self.time, overwrite) as writer:
+        with LogWriter(path, self.size, self.pixel_ratio, self._clock.time, overwrite) as writer:
+            log_presses(writer, self._dispatcher.pointers.values())
             if waiting := [picked.waiting for picked in self._intake.picked if not picked.resting]:
                 writer.pick(waiting)
             self._logs.append(writer)
@@ -312,8 +313,7 @@ class App:
         errors: list[BaseException] = []
         # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
         animating = self._frames._observers
-        self._updating = True
-        try:
+        with self._dispatching():
             self._clock.advance(float(dt), errors)
             # What a handler picks by calling render() waits for the next update.
             self._dispatcher.dispatch(self._intake.hand_over(), self.time, errors)
@@ -321,8 +321,6 @@ class App:
             with Cascade(errors):
                 self._frames._emit(float(dt), animating)
             self._dispatcher.sweep(errors)
-        finally:
-            self._updating = False
         return errors + self._finish() if self._closing else errors
 
     def _draw(self) -> None:
@@ -337,21 +335,25 @@ class App:
         if self._frames._observers or self._intake.picked or self._painter.is_stale() or self._intake.wants_pick():
             return 0.0
         dues = [due for due in (self._clock.next_due(), self._dispatcher.next_due()) if due is not None]
-        return min(dues) - self.time if dues else None
+        return min(dues) - self._clock.time if dues else None
 
-    def _cancel_all(self) -> None:
-        raise_first(self._end_presses())
-
-    def _end_presses(self) -> list[BaseException]:
-        errors: list[BaseException] = []
-        self._write(CancelAll())
+    @contextmanager
+    def _dispatching(self) -> Iterator[None]:
         self._updating = True
         try:
-            self._dispatcher.dispatch(self._intake.hand_over(), self.time, errors)
-            self._dispatcher.cancel_all(errors)
+            with self._clock.pinned():
+                yield
         finally:
             self._updating = False
+
+    def _end_presses(self) -> list[BaseException]:
+        """Dispatch what has been picked, then cancel every press and make every pointer leave."""
+        errors: list[BaseException] = []
+        self._write(CancelAll())
         self._intake.forget()
+        with self._dispatching():
+            self._dispatcher.dispatch(self._intake.hand_over(), self.time, errors)
+            self._dispatcher.cancel_all(errors)
         return errors
 
     def _finish(self) -> list[BaseException]:
@@ -365,6 +367,7 @@ class App:
         self._closed = True
         self._screen = Screen()
         self._clock.clear()
+        self._clock.follow(None)
         self._input.take()
         for view in self._views:
             view._tree.unwatch(self._wake)

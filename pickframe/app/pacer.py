@@ -34,6 +34,7 @@ class Pacer:
         """Step by the time that has really passed. A subscriber's error is logged, and the app goes on."""
         now = time.perf_counter()
         dt, self._last = now - self._last, now
+        self._app._clock.follow(lambda: time.perf_counter() - now, dt)
         for error in self._app._step(dt):
             if not isinstance(error, Exception):
                 raise error

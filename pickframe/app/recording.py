@@ -4,19 +4,40 @@ from __future__ import annotations
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pickframe.events.cascade import raise_first
+from pickframe.events.pointer import Pointer
 from pickframe.picking.view import Window
-from pickframe_input import CancelAll, InputQueue, Log, LogError, Pick, Resize, Target, Update
+from pickframe_input import (
+    CancelAll,
+    InputQueue,
+    Log,
+    LogError,
+    LogWriter,
+    Phase,
+    Pick,
+    PointerInput,
+    Resize,
+    Target,
+    Update,
+    Waiting,
+)
 
 if TYPE_CHECKING:
     from .app import App
 
 
+_KEPT_ERRORS = 10
+
+
 def play(app: App, log: Log) -> Iterator[int]:
-    """Make the app pick and update as the log says. Yields the number of each frame once it is done."""
+    """Make the app pick and update as the log says. Yields the number of each frame once it is done.
+
+    As in `run`, a subscriber's error stops nothing. The first is raised at the end.
+    """
     for resize in (Resize(log.size, log.pixel_ratio), *(r for r in log if isinstance(r, Resize))):
         try:
             Window.checked(resize.size, resize.pixel_ratio)
@@ -25,29 +46,51 @@ def play(app: App, log: Log) -> Iterator[int]:
     if log.truncated:
         warnings.warn(f"{log.path} was cut short; replaying up to its last whole line", stacklevel=3)
     queue = InputQueue()  # not the app's own, where live input goes on waiting
-    start, began, frame = app.time, time.perf_counter(), 0
+    errors: list[BaseException] = []
+    held_before = {key for key, pointer in app._dispatcher.pointers.items() if pointer.presses}
+    start, began, frame = app._clock.time, time.perf_counter(), 0
     app._set_window(Window.checked(log.size, log.pixel_ratio))
     for record in log:
         if app.closed:
-            return
+            break
         match record:
             case Pick():
                 app._pick(queue.take())
             case Update(dt):
-                app._screen.pause(app.time + dt - start - (time.perf_counter() - began))
+                app._screen.pause(app._clock.time + dt - start - (time.perf_counter() - began))
                 if app.closed:
-                    return
-                app.update(dt)
+                    break
+                errors += app._update(dt)
+                if errors and not all(isinstance(error, Exception) for error in errors):
+                    break
+                del errors[_KEPT_ERRORS:]
                 app._show_replay()
                 frame += 1
                 yield frame
             case Resize(size, pixel_ratio):
                 app._set_window(Window.checked(size, pixel_ratio))
             case CancelAll():
-                app._cancel_all()
+                errors += app._end_presses()
             case Target():
                 pass
             case _:
                 queue.push(record if record.time is None else replace(record, time=start + record.time))
-    if len(queue) and not app.closed:
-        app._pick(queue.take())
+    if not app.closed:
+        if len(queue):
+            app._pick(queue.take())
+        # Nothing will release these now. The next frame cancels them, so the replay's own events stay the log's.
+        held = [x for key, x in app._dispatcher.pointers.items() if x.presses and key not in held_before]
+        app.input.push(*(PointerInput(Phase.CANCEL, *x.position, x.number, x.device) for x in held))
+    raise_first(errors)
+
+
+def log_presses(writer: LogWriter, pointers: Iterable[Pointer]) -> None:
+    """Begin a log with the presses that are under way, or their moves and clicks would mean nothing in it."""
+    downs = [
+        Waiting(PointerInput(Phase.DOWN, *press.position, pointer.number, pointer.device, button, pointer.modifiers))
+        for pointer in pointers
+        for button, press in pointer.presses.items()
+    ]
+    if downs:
+        writer.pick(downs)
+        writer.write(Update(0))

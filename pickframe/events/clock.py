@@ -3,7 +3,8 @@
 import heapq
 import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -40,10 +41,31 @@ class Clock(PeriodicScheduler):
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._chain = 0
+        self._pinned_thread: int | None = None  # the thread that is in an update
+        self._real: tuple[float, Callable[[], float]] | None = None
+
+    def follow(self, elapsed: Callable[[], float] | None, dt: float = 0) -> None:
+        """Say that the app runs in real time, and that `elapsed` counts from the end of the coming `dt`."""
+        self._real = elapsed and (self.time + dt, elapsed)
+
+    @contextmanager
+    def pinned(self) -> Iterator[None]:
+        """Within an update, its thread sees `time` alone."""
+        self._pinned_thread = threading.get_ident()
+        try:
+            yield
+        finally:
+            self._pinned_thread = None
+
+    def read(self) -> float:
+        """`time`; but between real-time frames, which may be far apart, what it would be if one ran now."""
+        if (real := self._real) is None or self._pinned_thread == threading.get_ident():
+            return self.time
+        return max(self.time, real[0] + real[1]())
 
     @property
     def now(self) -> datetime:
-        return self.to_datetime(self.time)
+        return self.to_datetime(self.read())
 
     def schedule(self, action: typing.ScheduledAction[Any], state: Any = None) -> abc.DisposableBase:
         return self.schedule_relative(0.0, action, state)
@@ -51,7 +73,7 @@ class Clock(PeriodicScheduler):
     def schedule_absolute(
         self, duetime: typing.AbsoluteTime, action: typing.ScheduledAction[Any], state: Any = None
     ) -> abc.DisposableBase:
-        return self.schedule_relative(self.to_seconds(duetime) - self.time, action, state)
+        return self.schedule_relative(self.to_seconds(duetime) - self.read(), action, state)
 
     def schedule_relative(
         self, duetime: typing.RelativeTime, action: typing.ScheduledAction[Any], state: Any = None
@@ -66,7 +88,7 @@ class Clock(PeriodicScheduler):
             timer.action = None
 
         with self._lock:
-            timer = _Timer(self.time + delay, next(self._numbers), 0 if delay else self._chain + 1, run)
+            timer = _Timer(self.read() + delay, next(self._numbers), 0 if delay else self._chain + 1, run)
             heapq.heappush(self._timers, timer)
         self._wake()
         return CompositeDisposable(Disposable(cancel), result)

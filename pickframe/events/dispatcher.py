@@ -12,7 +12,7 @@ from pickframe_input import Button, Device, KeyInput, KeyPhase, Phase, PointerId
 from pickframe_renderer.checks import Vec2
 
 from .cascade import Cascade
-from .paths import Link, Path, common_path, is_alive, is_heard, is_present, path_of, send
+from .paths import Link, Path, common_path, is_alive, is_heard, is_present, path_of, present_part, send
 from .pointer import Picked, Pointer, Press
 from .streams import Stream
 from .values import Event, EventType, KeyEvent, PointerEvent
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pickframe.picking.view import View
 
 _KEY_TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
+_SWEEPS = 4  # rounds in a row; handlers that keep moving what is hovered get the rest later
 _RECENT_CLICKS = 32  # enough for every hand at a table to be in mid double tap
 
 
@@ -40,7 +41,7 @@ class Dispatcher:
         self.pointers: dict[PointerId, Pointer] = {}
         self._views = views
         self._clicks: deque[_Click] = deque(maxlen=_RECENT_CLICKS)
-        self._structure: object = None
+        self._swept: object = None
         self._now = self._before = 0.0
 
     def dispatch(self, batch: deque[Picked], now: float, errors: list[BaseException]) -> None:
@@ -71,11 +72,17 @@ class Dispatcher:
 
     def sweep(self, errors: list[BaseException]) -> None:
         """Close whatever was open on nodes that have been removed, and follow those that have moved."""
-        while (structure := [view._structure() for view in self._views]) != self._structure:
-            self._structure = structure
+        for _ in range(_SWEEPS):
+            structure = self._structure()
+            if structure == self._swept:
+                return
+            self._swept = structure
             for pointer in list(self.pointers.values()):
                 with Cascade(errors):
                     self._follow(pointer)
+
+    def _structure(self) -> object:
+        return [view._structure() for view in self._views]
 
     def _follow(self, pointer: Pointer) -> None:
         if not is_alive(pointer.hover):
@@ -85,13 +92,10 @@ class Dispatcher:
             self._cancel(pointer, stays=pointer.device is not Device.TOUCH)
         elif pointer.capture:
             pointer.capture = path_of(*pointer.capture[0])
-        if pointer.hover:
-            scene = pointer.hover[-1].node
-            kept = next(link for link in pointer.hover if is_present(link, scene))
-            path = path_of(*kept) if self._is_shown(pointer.hover[-1:]) else ()
-            if path != pointer.hover:
-                pointer.time = max(pointer.time, self._now)
-                self._hover(pointer, path)
+        path = present_part(pointer.hover) if self._is_shown(pointer.hover[-1:]) else ()
+        if not pointer.is_within(path):
+            pointer.time = max(pointer.time, self._now)
+            self._hover(pointer, path)
 
     def _is_shown(self, path: Path) -> bool:
         return is_alive(path) and any(view.scene is path[-1].node for view in self._views)
@@ -171,7 +175,7 @@ class Dispatcher:
             return
         # A stamp from before the last update, which may be on another clock, must not make an instant long press.
         pointer.presses[item.button] = Press(pointer.position, max(pointer.time, self._before))
-        pointer.capture = target
+        pointer.capture = path_of(*target[0])
         self._emit(EventType.POINTER_DOWN, pointer, target, item.button)
 
     def _up(self, pointer: Pointer, button: Button, under: Path, stale: bool) -> None:
@@ -184,7 +188,9 @@ class Dispatcher:
             pointer.capture = ()
         self._emit(EventType.POINTER_UP, pointer, target, button)
         if press.may_click and not stale and is_alive(target):
-            self._click(pointer, button, common_path(target, under or path_of(pointer.view.scene)))
+            self._click(
+                pointer, button, common_path(path_of(*target[0]), present_part(under) or path_of(pointer.view.scene))
+            )
 
     def _click(self, pointer: Pointer, button: Button, path: Path) -> None:
         if not is_alive(path):
@@ -224,24 +230,30 @@ class Dispatcher:
             self.pointers.pop((pointer.device, pointer.number), None)
 
     def _hover(self, pointer: Pointer, path: Path) -> None:
-        old = pointer.hover
-        if path == old:
+        """Handlers may edit the tree at any step, so the path is looked at again after each stage."""
+        if pointer.is_within(path):
             return
-        moved = old[:1] != path[:1]
-        before, after = set(old), set(path)
-        if old and moved:
-            self._emit(EventType.POINTER_OUT, pointer, old, closing=True)
-        for link in old:
-            if link not in after:
+        while True:
+            if pointer.hover[:1] != path[:1] and pointer.hover:
+                old, pointer.hover = pointer.hover, ()
+                self._emit(EventType.POINTER_OUT, pointer, old, closing=True)
+            staying = set(path)
+            gone = [link for link in pointer.entered if link not in staying]
+            pointer.entered = tuple(link for link in pointer.entered if link in staying)
+            for link in gone:
                 self._emit(EventType.POINTER_LEAVE, pointer, (link,), closing=True)
-        # A handler may have removed some of the new path by now.
-        path = next((path[step:] for step in range(len(path)) if is_alive(path[step:])), ())
-        pointer.hover = path
-        if path and moved:
+            before, path = path, present_part(path)
+            if path == before:
+                break
+        arrives, pointer.hover = path and not pointer.hover, path
+        if arrives:
             self._emit(EventType.POINTER_OVER, pointer, path)
+        entered = set(pointer.entered)
         for link in reversed(path):
-            if link not in before:
+            if link not in entered and is_present(link, path[-1].node):
+                entered.add(link)
                 self._emit(EventType.POINTER_ENTER, pointer, (link,), closing=True)
+        pointer.entered = tuple(link for link in path if link in entered)
 
     def _emit(
         self,
@@ -253,8 +265,10 @@ class Dispatcher:
         **details: Any,
     ) -> None:
         """A removed node hears only the `closing` events, which keep every down and enter paired."""
-        if not (closing or is_alive(path)):
-            return
+        if not closing:
+            if not is_alive(path):
+                return
+            path = path_of(*path[0])  # an earlier handler may have moved it
         held = 0.5 if pointer.presses else 0.0  # W3C's figures for hardware that measures no pressure
         event = PointerEvent(
             type=kind,

@@ -38,6 +38,11 @@ def is_alive(path: Path) -> bool:
     return bool(path) and is_present(path[0], path[-1].node)
 
 
+def present_part(path: Path) -> Path:
+    """The path, as it is now, of the innermost link that is still in the scene."""
+    return next((path_of(*link) for link in path if is_present(link, path[-1].node)), ())
+
+
 def common_path(a: Path, b: Path) -> Path:
     """From the nearest common ancestor up. Two instances have their node in common."""
     if a and b and a[0] == b[0]:

@@ -49,9 +49,13 @@ class Pointer:
     pressure: float | None = None
     time: float = 0.0
     hit: Hit | None = None
-    hover: Path = ()
+    hover: Path = ()  # of the node that has had `over` and not yet `out`
+    entered: Path = ()  # the nodes that have had `enter` and not yet `leave`
     capture: Path = ()
     presses: dict[Button, Press] = field(default_factory=dict)
+
+    def is_within(self, path: Path) -> bool:
+        return path == self.hover == self.entered
 
     def track(self, samples: Iterable[PointerInput]) -> None:
         """Note every position that the pointer passed through."""

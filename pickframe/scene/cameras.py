@@ -1,4 +1,4 @@
-"""Cameras look down their own -Z with Y up. Their scale is ignored."""
+"""Cameras look down their own -Z with Y up. Scaling one does not zoom it, though a negative scale turns it round."""
 
 import math
 from abc import ABC, abstractmethod

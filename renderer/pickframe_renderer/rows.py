@@ -113,7 +113,9 @@ class RowTable:
 
     def assign(self, rows: Array, shapes: Sequence[Shape | None], materials: Sequence[Material | None]) -> None:
         """Say what distinct rows draw; None for nothing."""
-        self.shape[rows] = self.shapes.exchange(self.shape[rows], shapes)
+        old = self.shape[rows]
+        self.shape[rows] = new = self.shapes.exchange(old, shapes)
+        self.layout += new != old.tolist()
         self.material[rows] = self.materials.exchange(self.material[rows], materials)
 
     def notice(self, changed: Watched) -> None:

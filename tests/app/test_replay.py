@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pickframe as pf
-from support.stage import NOWHERE, A, B, C, collect, describe, play, send, three_cards, told, trace
+from support.stage import NOWHERE, PRESS, A, B, C, collect, describe, play, send, three_cards, told, trace
 
 
 @pytest.fixture
@@ -165,3 +165,30 @@ def test_a_broken_log_is_named_and_none_of_it_is_played(watched, log):
     with pytest.raises(ValueError, match=r"session\.jsonl"):
         again.replay(log)
     assert (replayed, again.time) == ([], 0)
+
+
+def test_a_replay_goes_on_past_a_handlers_error_and_raises_it_at_the_end(make_app, tmp_path):
+    app = make_app(three_cards())
+    with app.record(tmp_path / "log"):
+        play(app, "down up", A)
+        play(app, "down up", B)
+    again = make_app(three_cards())
+    clicks = trace(again.scene, "click")
+    again.scene.find("a").on("click").subscribe(lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        again.replay(tmp_path / "log")
+    assert told(clicks) == "click a, click b"
+
+
+def test_presses_that_cross_the_edges_of_a_recording_are_whole_in_its_replay(make_app, tmp_path):
+    app = make_app(three_cards())
+    play(app, "down", A)
+    with app.record(tmp_path / "log"):
+        play(app, "up", A)
+        play(app, "down", B)
+    again = make_app(three_cards())
+    events = trace(again.scene, *PRESS)
+    again.replay(tmp_path / "log")
+    assert told(events) == "down a, up a, click a, down b"
+    again.step()
+    assert told(events) == "cancel b"

@@ -127,3 +127,17 @@ def test_a_node_moved_to_another_scene_is_seen_there_alone(make_app):
     other.add(node)
     assert (picked(old, A), shown(old, A)) == (None, (0, 0, 0))
     assert (picked(new, A), shown(new, A)) == ("card", (255, 255, 255))
+
+
+@pytest.mark.parametrize("look", [{"color": "#ffffff80"}, {"layered": True}])
+def test_a_blended_mesh_is_redrawn_with_a_geometry_that_the_scene_already_holds(make_app, look):
+    def build(swapped):
+        scene, ball = pf.Scene(), pf.sphere(0.5)
+        scene.add(pf.Mesh(ball, translation=(2, 0, 0)))
+        return scene, ball, scene.add(pf.Mesh(ball if swapped else pf.box(), pf.Material(**look)))
+
+    scene, ball, mesh = build(swapped=False)
+    app = make_app(scene)
+    app.step()
+    mesh.geometry = ball
+    assert (app.snapshot() == make_app(build(swapped=True)[0]).snapshot()).all()

@@ -109,6 +109,7 @@ class ColorPass:
             render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
             if view:
                 self._draw_view(render, view, None if fills[number] is _NOTHING else number)
+                render.set_scissor_rect(0, 0, *self.size)  # OpenGL resolves only what the last scissor lets through
             render.end()
         # A pick waits for all the work before it, so no more than one frame may be in flight.
         self._gpu.queue.on_submitted_work_done_sync()

@@ -227,7 +227,9 @@ fn vertex(
 fn paint(in: Fragment) -> vec4f {
     var color = in.color;
     if KIND < POINTS {
-        let texel = textureSample(picture, picture_sampler, in.uv);
+        // Layers are text and photos, seen nearly face on, where the usual blend of mip levels looks soft.
+        let sharpen = select(0.0, -0.7, (in.ids.z & BIASED) != 0u);
+        let texel = textureSampleBias(picture, picture_sampler, in.uv, sharpen);
         color *= vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);
     }
     if in.alphas.z >= 0.0 {
