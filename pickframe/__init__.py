@@ -5,6 +5,17 @@ from pickframe_renderer import Geometry, GpuError, Material, Texture, box, cone,
 
 from .app import App, DisplayError
 from .events.values import DragEvent, Event, KeyEvent, PointerEvent
+from .handling import (
+    CylinderSensor,
+    KeySensor,
+    Manipulator,
+    OrbitControls,
+    PlaneSensor,
+    SphereSensor,
+    StringSensor,
+    TouchSensor,
+    route,
+)
 from .loaders import ModelError, load
 from .picking.view import View
 from .scene import (
@@ -26,6 +37,7 @@ __all__ = [
     "AmbientLight",
     "App",
     "Billboard",
+    "CylinderSensor",
     "DirectionalLight",
     "DisplayError",
     "DragEvent",
@@ -36,19 +48,26 @@ __all__ = [
     "InputOverflowError",
     "KeyEvent",
     "KeyInput",
+    "KeySensor",
     "Label",
     "LogError",
+    "Manipulator",
     "Material",
     "Mesh",
     "ModelError",
     "Node",
+    "OrbitControls",
     "OrthographicCamera",
     "PerspectiveCamera",
+    "PlaneSensor",
     "PointLight",
     "PointerEvent",
     "PointerInput",
     "Scene",
+    "SphereSensor",
+    "StringSensor",
     "Texture",
+    "TouchSensor",
     "View",
     "WheelInput",
     "axis_angle",
@@ -57,5 +76,6 @@ __all__ = [
     "cylinder",
     "load",
     "plane",
+    "route",
     "sphere",
 ]

@@ -1,5 +1,7 @@
 """The numbers that decide how interaction feels. Distances are logical pixels and times are seconds."""
 
+import math
+
 from pickframe_input import Device
 
 SLOP = {Device.MOUSE: 4.0, Device.PEN: 4.0, Device.TOUCH: 12.0}
@@ -22,3 +24,21 @@ TIME_TOLERANCE = 1e-9
 
 FRAME_TIME = 1 / 120
 """The shortest frame of an animation in a window, where the display does not hold it back already."""
+
+LEAST_SPREAD = 4.0
+"""Fingers nearer than this to their centre are in one place: they give no angle and no scale."""
+
+VELOCITY_TIME = 0.1
+"""A release has the velocity of this long a stretch of moves, or none if it rested this long first."""
+
+FRICTION = 4.0
+"""A thrown thing slows by a factor of e this many times a second, so it slides a quarter of a second's way."""
+
+LEAST_SPEED = 10.0
+"""Logical pixels a second, below which a thrown thing is at rest."""
+
+WHEEL_ZOOM = 1.15
+"""For each notch, so that five notches double the size."""
+
+WHEEL_TURN = math.radians(15)
+"""For each notch, so that six notches make a quarter turn."""

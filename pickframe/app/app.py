@@ -12,8 +12,10 @@ from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import Cascade, raise_first
 from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
+from pickframe.events.emitter import Emitter
 from pickframe.events.streams import Stream
 from pickframe.events.values import Event
+from pickframe.handling.arena import Arena
 from pickframe.picking.intake import Intake
 from pickframe.picking.picker import Picker, Stats
 from pickframe.picking.view import Rect, View, Window, as_scene, views_at
@@ -70,7 +72,9 @@ class App:
         self._frames = Stream[float](self._wake)
         self._picker = Picker(self._gpu, self._views, self._stats)
         self._intake = Intake(self._picker, touch_radius)
-        self._dispatcher = Dispatcher(self._views)
+        self._emitter = Emitter()
+        self._arena = Arena(self._emitter, self._frames)
+        self._dispatcher = Dispatcher(self._views, self._emitter, self._arena)
         self._painter = Painter(self._picker)
         self._main = self.add_view(scene)
         if not headless:
@@ -120,7 +124,12 @@ class App:
     @property
     def events(self) -> Observable[Event]:
         """Every event as it is dispatched, whatever its target. Subscribing changes nothing about what happens."""
-        return self._dispatcher.events
+        return self._emitter.events
+
+    @property
+    def tooltip(self) -> str:
+        """The `description` of the sensor that the mouse is over or working, or ""."""
+        return self._arena.sensing.hint()[1]
 
     @property
     def closed(self) -> bool:
@@ -321,6 +330,7 @@ class App:
             with Cascade(errors):
                 self._frames._emit(float(dt), animating)
             self._dispatcher.sweep(errors)
+        self._screen.set_cursor(*self._arena.sensing.hint())
         return errors + self._finish() if self._closing else errors
 
     def _draw(self) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pickframe import App, Material, Node, PerspectiveCamera, PointerEvent, Scene, load
+from pickframe import App, Material, Node, OrbitControls, PerspectiveCamera, PointerEvent, Scene, load
 from pickframe.scene.mesh import Drawn
 
 from .caption import add_caption
@@ -33,6 +33,7 @@ def show(app: App, model: Node) -> None:
     camera = PerspectiveCamera(near=radius / 1000, far=radius * 1000, translation=centre + _FROM * radius * 2.7)
     app.scene.camera = camera
     camera.look_at(centre)
+    app.scene.attach(OrbitControls(target=centre))
 
     caption = add_caption(app, "Point at a part")
     hint = caption.text

@@ -13,6 +13,7 @@ from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
 from pickframe.events import emma
+from pickframe.events.behavior import Behavior
 from pickframe.events.streams import Listener
 from pickframe.events.values import (
     HOVER_TYPES,
@@ -39,6 +40,7 @@ from .transform import ORIGIN, inverse, local_matrices
 from .tree import Tree
 
 N = TypeVar("N", bound="Node")
+B = TypeVar("B", bound=Behavior)
 
 
 def _scale_of(field: str, value: Any) -> Vec3:
@@ -88,6 +90,7 @@ class Node:
     _shape: Shape | None = None
     _material: Material | None = None
     _listeners: tuple[Listener, ...] = ()
+    _behaviors: tuple[Behavior, ...] = ()
     _alignment: Alignment = (None, None)
     _mode: Facing | None = None  # of a billboard
     _is_root = _is_light = False
@@ -254,6 +257,27 @@ class Node:
         """Emma's clickTime: the time of each press, not click, of the left button or a finger."""
         return self.on("pointer_down").filter(lambda event: event.button is Button.LEFT).map(lambda event: event.time)
 
+    def attach(self, behavior: B) -> B:
+        """Give this node a sensor, a `Manipulator` or `OrbitControls`, taking it from any other, and return it."""
+        if not isinstance(behavior, Behavior):
+            raise TypeError(f"attach takes a sensor, a Manipulator or OrbitControls, not {behavior!r}")
+        if behavior._node is not None:
+            behavior._node.detach(behavior)
+        behavior._node = self
+        self._behaviors += (behavior,)
+        self._set_listeners(self._listeners)
+        behavior._changed()
+        return behavior
+
+    def detach(self, behavior: Behavior) -> None:
+        """Undo `attach`. Whatever it was doing is cancelled."""
+        if behavior not in self._behaviors:
+            raise ValueError(f"{behavior!r} is not attached to {self!r}")
+        self._behaviors = tuple(other for other in self._behaviors if other is not behavior)
+        self._set_listeners(self._listeners)
+        behavior._node = None
+        behavior._changed()
+
     def _listen(self, types: frozenset[EventType] | None) -> Observable[Any]:
         def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:
             listener = Listener(types, observer.on_next)
@@ -265,10 +289,11 @@ class Node:
     def _set_listeners(self, listeners: tuple[Listener, ...]) -> None:
         self._listeners = listeners
         if self._tree:
-            self._tree.follow_hover(self)
+            self._tree.enrol(self)
 
     def _minds_hover(self) -> bool:
-        return any(listener.types is None or listener.types & HOVER_TYPES for listener in self._listeners)
+        listens = any(listener.types is None or listener.types & HOVER_TYPES for listener in self._listeners)
+        return listens or any(behavior._minds_hover for behavior in self._behaviors)
 
     # For the rest of the package
 
@@ -308,10 +333,11 @@ class Node:
         """What billboards below this root turn to when no view says otherwise."""
         return None
 
-    def _world(self, turned: bool = True) -> Array:
+    def _world(self, eye: Eye | None = None, turned: bool = True) -> Array:
         """Worked out from the nodes, so it is right at once after an edit, and costs no flush."""
         lineage = self._lineage()[::-1]
-        eye = lineage[0]._scene_eye() if turned and any(node._mode for node in lineage) else None
+        if eye is None and turned and any(node._mode for node in lineage):
+            eye = lineage[0]._scene_eye()
         world = np.eye(4)
         for node, local in zip(lineage, local_matrices(lineage), strict=True):
             world[:3] = matrices.compose(world[:3], local)

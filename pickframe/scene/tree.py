@@ -58,6 +58,7 @@ class Tree:
         self.revision = 0  # rises with each flush that had something to do
         self.structure = 0  # rises when a node or an instance leaves, or a node moves in the tree
         self.hover_nodes: set[Node] = set()
+        self.behaving: dict[Node, None] = {}  # an ordered set of the nodes that have something attached
         self.billboards: set[int] = set()
         self.stale = False
         self._lights: set[int] = set()
@@ -111,8 +112,8 @@ class Tree:
                     self.billboards.add(node._row)
                 elif node._is_light:
                     self._lights.add(node._row)
-                if node._listeners:
-                    self.follow_hover(node)
+                if node._listeners or node._behaviors:
+                    self.enrol(node)
             node._depth = node._parent._depth + 1 if node._parent else 0
             self._arrivals.append(node._row)
         self.stir()
@@ -123,12 +124,18 @@ class Tree:
             self._free.append(node._row)
             self._dirty.add(node._row)
             self.hover_nodes.discard(node)
+            self.behaving.pop(node, None)
             self.billboards.discard(node._row)
             self._lights.discard(node._row)
         self.structure += 1
         self.stir()
 
-    def follow_hover(self, node: Node) -> None:
+    def enrol(self, node: Node) -> None:
+        """Note what a node listens for."""
+        if node._behaviors:
+            self.behaving[node] = None
+        else:
+            self.behaving.pop(node, None)
         if node._minds_hover():
             self.hover_nodes.add(node)
         else:

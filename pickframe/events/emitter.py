@@ -1,0 +1,78 @@
+"""Making pointer events and sending them, and the boundary events between one place and the next."""
+
+from typing import Any
+
+from pickframe_input import Button
+
+from .paths import Path, is_alive, is_present, path_of, present_part, send
+from .pointer import Pointer
+from .streams import Stream
+from .values import Event, EventType, PointerEvent
+
+
+class Emitter:
+    def __init__(self) -> None:
+        self.events = Stream[Event]()
+
+    def hover(self, pointer: Pointer, path: Path) -> None:
+        """Handlers may edit the tree at any step, so the path is looked at again after each stage."""
+        if pointer.is_within(path):
+            return
+        while True:
+            if pointer.hover[:1] != path[:1] and pointer.hover:
+                old, pointer.hover = pointer.hover, ()
+                self.emit(EventType.POINTER_OUT, pointer, old, closing=True)
+            staying = set(path)
+            gone = [link for link in pointer.entered if link not in staying]
+            pointer.entered = tuple(link for link in pointer.entered if link in staying)
+            for link in gone:
+                self.emit(EventType.POINTER_LEAVE, pointer, (link,), closing=True)
+            before, path = path, present_part(path)
+            if path == before:
+                break
+        arrives, pointer.hover = path and not pointer.hover, path
+        if arrives:
+            self.emit(EventType.POINTER_OVER, pointer, path)
+        entered = set(pointer.entered)
+        for link in reversed(path):
+            if link not in entered and is_present(link, path[-1].node):
+                entered.add(link)
+                self.emit(EventType.POINTER_ENTER, pointer, (link,), closing=True)
+        pointer.entered = tuple(link for link in path if link in entered)
+
+    def emit(
+        self,
+        kind: EventType,
+        pointer: Pointer,
+        path: Path,
+        button: Button | None = None,
+        closing: bool = False,
+        **details: Any,
+    ) -> None:
+        """A removed node hears only the `closing` events, which keep every down and enter paired."""
+        if not closing:
+            if not is_alive(path):
+                return
+            path = path_of(*path[0])  # an earlier handler may have moved it
+        held = 0.5 if pointer.presses else 0.0  # W3C's figures for hardware that measures no pressure
+        event = PointerEvent(
+            type=kind,
+            target=path[0].node,
+            instance=path[0].instance,
+            hit=pointer.hit,
+            position=pointer.position,
+            pointer=pointer.number,
+            device=pointer.device,
+            button=button,
+            buttons=frozenset(pointer.presses),
+            modifiers=pointer.modifiers,
+            pressure=held if pointer.pressure is None else pointer.pressure,
+            time=pointer.time,
+            view=pointer.view,
+            **details,
+        )
+        self.send(event, path)
+
+    def send(self, event: Event, path: Path, by_name: int | None = None) -> None:
+        self.events._emit(event)
+        send(event, path, by_name)

@@ -1,0 +1,158 @@
+"""Who gets a pointer. Each press has one claimant, and the others hear nothing.
+
+A sensor wins at the press. Failing that, the press joins the gesture of the innermost node that can be
+dragged, which wins once a finger passes the slop or a second one lands. Until then it can still be a click.
+"""
+
+from collections.abc import Iterable
+
+from reactivex import Observable
+
+from pickframe.events.emitter import Emitter
+from pickframe.events.paths import Link, Path, is_alive, path_of
+from pickframe.events.pointer import Pointer, Press
+from pickframe.events.values import DRAG_TYPES, DragEvent, EventType, KeyEvent
+from pickframe.picking.view import View
+from pickframe_input import Button
+from pickframe_renderer.checks import Vec2
+
+from .gesture import Gesture
+from .mover import Mover
+from .sensors.keys import KeyboardSensor
+from .sensors.sensing import Sensing
+
+
+class Arena:
+    def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
+        self.sensing = Sensing()
+        self._emitter = emitter
+        self._frames = frames
+        self._gestures: dict[tuple[Link, View], Gesture] = {}
+        self._joined: dict[Pointer, Gesture] = {}
+        self._moved: dict[Gesture, None] = {}
+
+    def press(self, pointer: Pointer, button: Button) -> None:
+        if pointer in self._joined or self.sensing.press(pointer, button):
+            return
+        path, mover = _claimant(path_of(*pointer.capture[0]), button)
+        if not path:
+            return
+        gesture = self._gestures.get((path[0], pointer.view))
+        if gesture is None or not gesture.is_wanted():
+            gesture = self._gestures[path[0], pointer.view] = Gesture(path, pointer, button, mover)
+        self._joined[pointer] = gesture
+        gesture.join(pointer, button)
+        if len(gesture.fingers) > 1:
+            self._announce(gesture, pointer, moved=gesture.started)
+
+    def move(self, pointer: Pointer, resting: bool) -> None:
+        self.sensing.move(pointer, resting)
+        if not resting and (gesture := self._joined.get(pointer)):
+            self._moved[gesture] = None
+
+    def take_moved(self) -> list[Gesture]:
+        """The gestures to `advance`."""
+        moved, self._moved = list(self._moved), {}
+        return moved
+
+    def advance(self, gesture: Gesture) -> None:
+        if not gesture.is_wanted():
+            self._abandon(gesture)
+        elif gesture.fingers and (gesture.started or gesture.has_strayed()):
+            moved = gesture.step()
+            if moved or not gesture.started:
+                self._announce(gesture, max(gesture.fingers, key=lambda pointer: pointer.time), moved)
+
+    def release(self, pointer: Pointer, button: Button, press: Press) -> None:
+        self.sensing.release(pointer, button)
+        gesture = self._joined.get(pointer)
+        if gesture and gesture.fingers[pointer].press is press:
+            self.advance(gesture)
+            self._leave(pointer, cancelled=False)
+
+    def cancel(self, pointer: Pointer) -> None:
+        self.sensing.cancel(pointer)
+        self._leave(pointer, cancelled=True)
+
+    def follow(self, pointer: Pointer) -> None:
+        """The tree has changed, or the pointer has left."""
+        self.sensing.follow(pointer)
+        if gesture := self._joined.get(pointer):
+            if gesture.is_wanted():
+                gesture.path = path_of(*gesture.path[0])
+            else:
+                self._abandon(gesture)
+
+    def wheel(self, pointer: Pointer, delta: Vec2) -> None:
+        for node, _ in pointer.hover if is_alive(pointer.hover) else ():
+            for behavior in node._behaviors:
+                if isinstance(behavior, Mover) and behavior.enabled and behavior._wheel(pointer, delta):
+                    return
+
+    def key(self, event: KeyEvent, views: Iterable[View]) -> None:
+        nodes = dict.fromkeys(node for view in views for node in view._tree.behaving)
+        for behavior in [behavior for node in nodes for behavior in node._behaviors]:
+            if isinstance(behavior, KeyboardSensor) and behavior._is_working():
+                behavior._take(event)
+
+    def _announce(self, gesture: Gesture, pointer: Pointer, moved: bool) -> None:
+        if not gesture.started:
+            gesture.started = True
+            self._emit(EventType.DRAG_START, gesture, pointer)
+        if moved and is_alive(gesture.path):
+            self._emit(EventType.DRAG, gesture, pointer)
+
+    def _abandon(self, gesture: Gesture) -> None:
+        for pointer in list(gesture.fingers):
+            self._leave(pointer, cancelled=True)
+
+    def _leave(self, pointer: Pointer, cancelled: bool) -> None:
+        gesture = self._joined.pop(pointer, None)
+        if gesture is None:
+            return
+        if len(gesture.fingers) > 1:
+            gesture.leave(pointer)
+            if gesture.is_wanted():
+                self._emit(EventType.DRAG, gesture, pointer)
+            return
+        self._gestures = {key: other for key, other in self._gestures.items() if other is not gesture}
+        if gesture.started:
+            velocity = (0.0, 0.0) if cancelled else gesture.velocity(pointer.time)
+            if gesture.grip and any(velocity):
+                gesture.grip.throw(gesture.center, velocity, self._frames)
+            self._emit(EventType.DRAG_END, gesture, pointer, velocity, cancelled)
+        gesture.fingers.clear()
+
+    def _emit(
+        self, kind: EventType, gesture: Gesture, pointer: Pointer, velocity: Vec2 = (0.0, 0.0), cancelled: bool = False
+    ) -> None:
+        event = DragEvent(
+            type=kind,
+            target=gesture.path[0].node,
+            instance=gesture.path[0].instance,
+            modifiers=pointer.modifiers,
+            time=pointer.time,
+            translation=(gesture.translation.real, gesture.translation.imag),
+            scale=gesture.scale,
+            rotation=gesture.rotation,
+            center=gesture.center,
+            fingers=len(gesture.fingers),
+            device=gesture.device,
+            button=gesture.button,
+            view=gesture.view,
+            velocity=velocity,
+            cancelled=cancelled,
+        )
+        # An ancestor that subscribed to drags lost the claim, so only its `events` stream hears of this one.
+        self._emitter.send(event, gesture.path, by_name=1)
+
+
+def _claimant(path: Path, button: Button) -> tuple[Path, Mover | None]:
+    """The path of the innermost node that can be dragged with this button, and what moves it, if anything."""
+    for step, (node, _) in enumerate(path):
+        for behavior in node._behaviors:
+            if isinstance(behavior, Mover) and behavior.enabled and button in behavior._buttons:
+                return path_of(node), behavior
+        if any(listener.types and listener.types & DRAG_TYPES for listener in node._listeners):
+            return path[step:], None
+    return (), None

@@ -1,0 +1,27 @@
+"""X3D's routes."""
+
+from functools import partial
+from typing import Any
+
+from reactivex import Observable, abc
+
+from pickframe.events.cascade import deliver_once
+
+
+def route(source: Observable[Any], target: object, field: str) -> abc.DisposableBase:
+    """Set a field of `target` to each value of `source`, until the result is disposed.
+
+    Fields are set once everything else that an input causes has run. A route carries one value, the latest,
+    for each input, so routes that form a loop come to an end.
+    """
+    if not isinstance(source, abc.ObservableBase):
+        raise TypeError(f"source must be an observable, such as sensor.translation_changed, not {source!r}")
+    declared = getattr(type(target), field, None)
+    if isinstance(declared, property):
+        settable = declared.fset is not None
+    else:
+        settable = hasattr(declared, "__set__") or (hasattr(target, field) and not callable(getattr(target, field)))
+    if not settable:
+        raise ValueError(f"{target!r} has no field {field!r} that can be set")
+    assign = partial(setattr, target, field)
+    return source.subscribe(lambda value: deliver_once(assign, assign, value))

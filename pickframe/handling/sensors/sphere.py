@@ -1,0 +1,41 @@
+"""The SphereSensor."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pickframe.events.streams import Stream
+from pickframe.scene import rotations
+from pickframe_renderer import checks
+from pickframe_renderer.checks import Array, Quaternion
+from pickframe_renderer.fields import Field
+
+from .dragging import DragSensor
+
+
+class SphereSensor(DragSensor[Quaternion]):
+    """A trackball about the origin, through the pressed point. It emits `rotation_changed`."""
+
+    offset = Field(rotations.IDENTITY, checks.quaternion)
+
+    def __init__(self, **fields: Any) -> None:
+        self.rotation_changed = Stream[Quaternion]()
+        super().__init__(**fields)
+
+    def _begin(self, pressed: Array, origin: Array, along: Array) -> Quaternion:
+        self._pressed = pressed
+        self._side = 1 if pressed @ along > 0 else -1  # the press may be on the ball's far half
+        return self.offset
+
+    def _track(self, origin: Array, along: Array) -> tuple[Array, Quaternion]:
+        nearest = origin - along * (origin @ along)
+        radius, miss = float(np.linalg.norm(self._pressed)), float(np.linalg.norm(nearest))
+        if miss <= radius:
+            point = nearest + along * (self._side * math.sqrt(radius**2 - miss**2))
+        else:
+            point = nearest * (radius / miss)
+        return point, rotations.product(rotations.arc(self._pressed, point), self.offset)
+
+    def _output(self, value: Quaternion) -> None:
+        self.rotation_changed._emit(value)
