@@ -52,6 +52,7 @@ class App:
         title: str = "pickframe",
         device: Any = None,
         touch_radius: float = TOUCH_RADIUS,
+        draw: bool = True,
     ) -> None:
         as_scene("scene", scene)
         self._window = Window.checked(size, pixel_ratio)
@@ -61,6 +62,7 @@ class App:
 
             require_display()
         self._gpu = default_gpu() if device is None else Gpu(device)
+        self._draws = checks.flag("draw", draw)
         self._screen = Screen()
         self._thread = threading.current_thread()
         self._closed = self._closing = self._updating = False
@@ -334,7 +336,8 @@ class App:
         return errors + self._finish() if self._closing else errors
 
     def _draw(self) -> None:
-        self._screen.present(self._painter.paint(self._window))
+        if self._draws:
+            self._screen.present(self._painter.paint(self._window))
 
     def _show_replay(self) -> None:
         if self._screen.is_watched and not self._closed:
@@ -342,7 +345,12 @@ class App:
 
     def _idle_time(self) -> float | None:
         """Seconds of app time for which no frame is needed, or None for until further input."""
-        if self._frames._observers or self._intake.picked or self._painter.is_stale() or self._intake.wants_pick():
+        if (
+            self._frames._observers
+            or self._intake.picked
+            or (self._draws and self._painter.is_stale())
+            or self._intake.wants_pick()
+        ):
             return 0.0
         dues = [due for due in (self._clock.next_due(), self._dispatcher.next_due()) if due is not None]
         return min(dues) - self._clock.time if dues else None

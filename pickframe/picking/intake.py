@@ -24,16 +24,19 @@ class Intake:
         self.picked: deque[Picked] = deque()
         self.touch_radius = touch_radius
         self._picker = picker
+        self._unpicked: list[Waiting] = []
         self._resting: dict[PointerId, _Rest] = {}
 
     def take(self, batch: list[Waiting]) -> None:
         """Pick a batch, and with it any resting pointer under which the scene has changed."""
+        batch = self._unpicked = self._unpicked + batch  # kept until picked, so that an error loses no input
         stale = self._stale(batch)
         entries = [Waiting(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
         if not entries:
             return
         aims = [self._aim(entry) for entry in entries]
         answers = iter(self._picker.pick([aim for aim in aims if aim]))
+        self._unpicked = []
         looks = self._looks()
         for number, (entry, aim) in enumerate(zip(entries, aims, strict=True)):
             hit, view = next(answers) if aim else (None, None)

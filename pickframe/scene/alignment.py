@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -12,6 +14,7 @@ from pickframe_renderer.checks import Array, Quaternion
 from pickframe_renderer.fields import one_of
 
 from . import rotations
+from .transform import descend
 
 if TYPE_CHECKING:
     from .node import Node
@@ -39,22 +42,36 @@ Alignment: TypeAlias = tuple[Aim | None, Aim | None]
 
 def checked_alignment(node: Node, z: Any, y: Any) -> Alignment:
     alignment = _aim(node, "z", z), _aim(node, "y", y)
-    _require_allowed(node, alignment)
+    _require_allowed(node, alignment, node._lineage()[-1], lambda other: set(other._lineage()))
     return alignment
 
 
 def align_tree(top: Node, reference: Node | None) -> None:
     """Everything is checked before anything turns."""
     resolved: dict[Node, Alignment] = {}
+    root, kin = top._lineage()[-1], functools.cache(lambda node: set(node._lineage()))
     for node in top.walk():
         if any(node._alignment):
             z, y = (aim and Aim(aim.reference or reference or top, aim.target) for aim in node._alignment)
             resolved[node] = z, y
-            _require_allowed(node, (z, y))
-    for node, (z, y) in resolved.items():
-        # References and ancestors are asked afresh for each node, since earlier ones may have turned them.
-        parent = node._parent._world() if node._parent else np.eye(4)
-        node.rotation = _rotation(*(aim and _direction(node, parent, aim) for aim in (z, y)))
+            _require_allowed(node, (z, y), root, kin)
+
+    eye = root._scene_eye()
+    worlds = {top._parent: top._parent._world() if top._parent else np.eye(4)}
+    references: dict[Node, Array] = {}
+
+    def direction(node: Node, aim: Aim) -> Any:
+        assert aim.reference is not None
+        if aim.reference not in references:
+            references[aim.reference] = worlds[aim.reference] if aim.reference in worlds else aim.reference._world()
+        return _direction(node, worlds[node._parent], references[aim.reference], aim.target)
+
+    for node in top.walk() if resolved else ():
+        if node in resolved:
+            node.rotation = _rotation(*(aim and direction(node, aim) for aim in resolved[node]))
+            references = {other: world for other, world in references.items() if node not in kin(other)}
+        if node._children:
+            worlds[node] = descend(worlds[node._parent], [node], eye)
 
 
 def _aim(node: Node, field: str, value: Any) -> Aim | None:
@@ -65,27 +82,32 @@ def _aim(node: Node, field: str, value: Any) -> Aim | None:
     return Aim(value[0], one_of(Target)(f"{field}'s target", value[1]))
 
 
-def _require_allowed(node: Node, alignment: Alignment) -> None:
+def _require_allowed(node: Node, alignment: Alignment, root: Node, kin: Callable[[Node], set[Node]]) -> None:
     z, y = alignment
     if z is not None and z == y:
         raise ValueError(f"z and y of {node!r} cannot both be aligned to the same reference and target")
     for aim in alignment:
         if aim is not None and aim.reference is not None:
-            lineage = aim.reference._lineage()
+            lineage = kin(aim.reference)
             if node in lineage:
-                kin = "the node itself" if aim.reference is node else "its descendant"
-                raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r}, which is {kin}")
-            if lineage[-1] is not node._lineage()[-1]:
+                what = "the node itself" if aim.reference is node else "its descendant"
+                raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r}, which is {what}")
+            if root not in lineage:
                 raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r} in another tree")
 
 
-def _direction(node: Node, parent: Array, aim: Aim) -> Any:
+def _direction(node: Node, parent: Array, reference: Array, target: Target) -> Any:
     """The target, in the parent's frame shifted by the node's translation."""
-    assert aim.reference is not None
-    vector = aim.reference._world()[:3, list(Target).index(aim.target)]
-    if aim.target is Target.ORIGIN:
-        vector = vector - parent[:3, 3] - parent[:3, :3] @ node.translation
-    return tuple((np.linalg.pinv(parent[:3, :3]) @ vector).tolist())
+    terms = [reference[:3, list(Target).index(target)]]
+    if target is Target.ORIGIN:
+        terms += [-parent[:3, 3], -parent[:3, :3] @ node.translation]
+    if not np.isfinite([*terms, *parent[:3, :3]]).all():
+        return 0.0, 0.0, 0.0
+    undo = np.linalg.pinv(parent[:3, :3])
+    vector = undo @ np.sum(terms, axis=0)
+    # What is left of a cancelled sum is rounding, and must not pick the turn for a degenerate target.
+    vector[np.abs(vector) < 1e-13 * np.abs(undo).max() * np.abs(terms).max()] = 0
+    return tuple(vector.tolist())
 
 
 def _rotation(z: Any, y: Any) -> Quaternion:

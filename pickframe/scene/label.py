@@ -18,6 +18,7 @@ from pickframe_renderer.fields import Field, instance_of, optional
 from .mesh import Mesh
 
 _PIXELS = 192  # to the em: sharp up to that size on the screen, and mip levels take care of the rest
+_SHORT = 5  # square ems. Longer text is seldom shown huge, and gets half the pixels and a quarter of the memory.
 _FEWEST_PIXELS = 16
 _LINE = 1.25  # ems from one baseline to the next
 _PADDING = 0.3  # ems left and right; half as much above and below
@@ -53,11 +54,14 @@ class _Drawn(Field[Any]):
 
 
 class Label(Mesh):
-    """Text that faces +Z, unlit and layered. All of its quad can be hit, not only the ink.
+    """Text that faces +Z, unlit. All of its quad can be hit, not only the ink.
 
     `size` is the font's em in world units. `anchor` is the place in the quad, from (0, 0) at top left to
     (1, 1), that lies at the node's origin; its x also sets how several lines line up. `font` is a font file;
     the default, Source Sans Pro, has accented Latin, Greek and Cyrillic.
+
+    Labels stack in tree order, like the cards they are written on. For signs that may pass in front of one
+    another, give `layered=False`, and the nearer is on top.
     """
 
     text: Field[str] = _Drawn("", _text)
@@ -76,9 +80,11 @@ class Label(Mesh):
         size: float = 0.25,
         color: Color = WHITE,
         background: Color | None = None,
+        layered: bool = True,
         **fields: Any,
     ) -> None:
-        material = Material(unlit=True, layered=True, pick_alpha=0)
+        material = Material(unlit=True, layered=layered)
+        material._picks_clear_texels = True
         super().__init__(
             plane(), material, text=text, font=font, size=size, color=color, background=background, **fields
         )
@@ -89,7 +95,8 @@ class Label(Mesh):
         lines = unicodedata.normalize("NFC", self.text).expandtabs(4).splitlines() or [""]
         width = max(map(_load(self.font, _PIXELS).getlength, lines)) / _PIXELS + 2 * _PADDING
         height = len(lines) * _LINE + _PADDING
-        em = min(_PIXELS, int(0.95 * limits.TEXTURE_SIDE / max(width, height)), int(4096 / math.sqrt(width * height)))
+        em = _PIXELS if width * height <= _SHORT else _PIXELS // 2
+        em = min(em, int(0.95 * limits.TEXTURE_SIDE / max(width, height)), int(4096 / math.sqrt(width * height)))
         if em < _FEWEST_PIXELS:
             raise ValueError(f"text of {width:.0f} by {height:.0f} ems is too large for one label: break it up")
 

@@ -29,6 +29,7 @@ class Light(Node, ABC):
     color = Field(WHITE, rgba)
     intensity = Field(1.0, checks.not_negative)
     _is_light = True
+    _is_fill = False  # each loaded model brings a fill light, and a scene needs only one
 
     def __init__(self, color: Color = WHITE, intensity: float = 1, **fields: Any) -> None:
         super().__init__(color=color, intensity=intensity, **fields)

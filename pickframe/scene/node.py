@@ -25,7 +25,7 @@ from pickframe.events.values import (
     event_type,
 )
 from pickframe_input import Button
-from pickframe_renderer import Material, checks, matrices
+from pickframe_renderer import Material, checks
 from pickframe_renderer.checks import Array, Vec3, Vector
 from pickframe_renderer.fields import Field, instance_of, optional, set_fields
 from pickframe_renderer.material import fraction
@@ -34,9 +34,9 @@ from pickframe_renderer.shape import Shape, hull
 
 from . import rotations
 from .alignment import Alignment, align_tree, checked_alignment
-from .facing import Eye, Facing, Frames
+from .facing import Eye, Facing
 from .hit import Hit
-from .transform import ORIGIN, inverse, local_matrices
+from .transform import ORIGIN, between, descend, inverse
 from .tree import Tree
 
 N = TypeVar("N", bound="Node")
@@ -122,7 +122,7 @@ class Node:
         tree = self._tree
         members = list(child.walk()) if tree or child._tree else []
         if tree and child._tree is not tree:
-            tree.require_room(len(members))
+            tree.require_room(members)
         if child._tree and child._tree is not tree:
             child._tree.release(members)
         child._unlink()
@@ -176,19 +176,17 @@ class Node:
 
     def world_to_local(self, points: ArrayLike) -> Any:
         """Map one point, giving a tuple, or an (n, 3) array of them."""
-        return _mapped(inverse(self._world(), self), points)
+        return _mapped(inverse(self._world(), self._lineage()), points)
 
     def transform_to(self, other: Node) -> Array:
         """The read-only 4x4 matrix from this node's frame to that of another in the same tree."""
-        if instance_of(Node)("other", other)._lineage()[-1] is not self._lineage()[-1]:
-            raise ValueError(f"there is no transform from {self!r} to {other!r}: they are in different trees")
-        return checks.read_only(inverse(other._world(), other) @ self._world())
+        return checks.read_only(between(self, instance_of(Node)("other", other)))
 
     def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
         """Turn -Z to a world point, keeping Y as near the world direction `up` as it can be."""
         point, upward = np.array(checks.vec3("target", target)), np.array(checks.direction("up", up))
         if self._parent is not None:
-            to_parent = inverse(self._parent._world(), self._parent)
+            to_parent = inverse(self._parent._world(), self._parent._lineage())
             point, upward = to_parent[:3, :3] @ point + to_parent[:3, 3], to_parent[:3, :3] @ upward
         back = np.add(self.translation, self.center) - point
         if back.any():
@@ -224,8 +222,7 @@ class Node:
         if not heading.any():
             return None
         ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
-        below = None if self._parent is None else lambda row: self in tree.node(row)._lineage()
-        surface = cast(tree.rows, ray, mask, below)
+        surface = cast(tree.rows, ray, mask, None if self._parent is None else tree.below(self))
         return surface and tree.hit(surface)
 
     # Events
@@ -338,12 +335,7 @@ class Node:
         lineage = self._lineage()[::-1]
         if eye is None and turned and any(node._mode for node in lineage):
             eye = lineage[0]._scene_eye()
-        world = np.eye(4)
-        for node, local in zip(lineage, local_matrices(lineage), strict=True):
-            world[:3] = matrices.compose(world[:3], local)
-            if eye and node._mode and node not in eye.carriers:
-                world[:3, :3] = Frames(world[None, :3], node._mode).turned(eye)[0]
-        return world
+        return descend(np.eye(4), lineage, eye)
 
 
 def _mapped(matrix: Array, points: ArrayLike) -> Any:

@@ -23,7 +23,7 @@ def arc(start: Vec3 | Array, end: Vec3 | Array) -> Quaternion:
     a, b = (np.divide(vector, math.hypot(*vector) or 1) for vector in (start, end))
     axis, cosine = matrices.cross(a, b), float(a @ b)
     sine = math.hypot(*axis)
-    if sine > 1e-12:
+    if sine > 1e-9:
         return axis_angle(axis, math.atan2(sine, cosine))
     return axis_angle(frame(a, (0, 1, 0))[:, 1], math.pi) if cosine < 0 else IDENTITY
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ import numpy as np
 from pickframe_renderer import matrices
 from pickframe_renderer.checks import Array, Vec3
 
+from .facing import Eye, Frames
 from .rotations import IDENTITY
 
 if TYPE_CHECKING:
@@ -38,8 +40,35 @@ def local_matrices(nodes: Sequence[Node]) -> Array:
     return matrices.affine(linear, translations)
 
 
-def inverse(matrix: Array, node: Node) -> Array:
-    """Undo a node's world matrix."""
-    if any(0 in ancestor.scale for ancestor in node._lineage()):
-        raise ValueError(f"{node!r} is scaled to zero, so nothing can be mapped into its frame")
-    return np.linalg.inv(matrix)
+def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
+    """The 4x4 matrix reached from `start` down a chain of nodes. Billboards turn to `eye`, if there is one."""
+    matrix = start.copy()
+    for node, local in zip(nodes, local_matrices(nodes), strict=True):
+        matrix[:3] = matrices.compose(matrix[:3], local)
+        if eye and node._mode and node not in eye.carriers:
+            matrix[:3, :3] = Frames(matrix[None, :3], node._mode).turned(eye)[0]
+    return matrix
+
+
+def inverse(matrix: Array, nodes: Sequence[Node]) -> Array:
+    """Undo the matrix of a chain of nodes."""
+    flat = next((node for node in nodes if 0 in node.scale), None)
+    if flat is None and np.isfinite(matrix).all():
+        with suppress(np.linalg.LinAlgError):
+            return np.linalg.inv(matrix)
+    cause = f"{flat!r} is scaled to zero" if flat else "its scales multiply to more or less than a float can hold"
+    raise ValueError(f"nothing can be mapped into that frame: {cause}")
+
+
+def between(source: Node, target: Node) -> Array:
+    """From one node's frame to another's, by way of their nearest common ancestor, which loses the fewest digits."""
+    up, down = source._lineage(), target._lineage()
+    if up[-1] is not down[-1]:
+        raise ValueError(f"there is no transform from {source!r} to {target!r}: they are in different trees")
+    common = set(up) & set(down)
+    eye = None
+    if any(node._mode for node in {*up, *down} - common):  # a billboard's turn depends on all that is above it
+        common, eye = set(), up[-1]._scene_eye()
+    up, down = ([node for node in reversed(lineage) if node not in common] for lineage in (up, down))
+    result: Array = inverse(descend(np.eye(4), down, eye), down) @ descend(np.eye(4), up, eye)
+    return result

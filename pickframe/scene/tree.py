@@ -79,7 +79,7 @@ class Tree:
         self.rows.reserve(1)
         self.rows.world[0], self.rows.alpha[0] = np.eye(3, 4), 1
         members = list(root.walk())
-        self.require_room(len(members))
+        self.require_room(members)
         self.adopt(members)
 
     def watch(self, wake: Callable[[], None]) -> None:
@@ -94,8 +94,10 @@ class Tree:
         self._dirty.add(row)
         self.stir()
 
-    def require_room(self, count: int) -> None:
-        limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + count, "nodes in one tree")
+    def require_room(self, members: list[Node]) -> None:
+        limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
+        lights = len(self._lights) + sum(node._is_light for node in members)
+        limits.refuse_past(limits.LIGHTS, lights, "lights in one tree")
 
     def adopt(self, members: list[Node]) -> None:
         """Take in a subtree, parents first, that is new here or has moved."""
@@ -148,6 +150,20 @@ class Tree:
         node = self.nodes[row]
         assert node is not None
         return node
+
+    def below(self, top: Node) -> Callable[[int], bool]:
+        """A test of whether a row is at or below a node, which climbs past each ancestor only once."""
+        known = {0: False, top._row: True}
+
+        def is_below(row: int) -> bool:
+            climbed = []
+            while row not in known:
+                climbed.append(row)
+                row = self._parent.item(row)
+            known.update(dict.fromkeys(climbed, known[row]))
+            return known[row]
+
+        return is_below
 
     def flush(self) -> None:
         """Bring the columns up to date with the nodes."""
@@ -204,8 +220,9 @@ class Tree:
         """The lights that shine in a flushed tree, or None if it holds no light at all."""
         if not self._lights:
             return None
-        shining = (row for row in sorted(self._lights) if self.rows.visible[row])
-        return [cast("Light", self.node(row))._lamp(self.rows.world[row]) for row in shining]
+        shining = [cast("Light", self.node(row)) for row in sorted(self._lights) if self.rows.visible[row]]
+        fills = [light for light in shining if light._is_fill]
+        return [light._lamp(self.rows.world[light._row]) for light in shining if light not in fills[1:]]
 
     def stir(self) -> None:
         if not self.stale:
@@ -267,16 +284,20 @@ class Tree:
         rows.visible[level], rows.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
 
     def _restack(self) -> None:
-        """Number the layered rows in tree order: by the arrival of each ancestor, from the root down."""
+        """Number the layered rows in tree order, visiting only them and their ancestors."""
         self.rows.restack = False
-        layered = np.fromiter(self.rows.layered, np.intp)
-        if not len(layered):
-            return
-        paths = np.full((self._depth[layered].max() + 1, len(layered)), -1)
-        places = np.arange(len(layered))
-        climbing: Array = layered
-        while len(climbing):
-            paths[self._depth[climbing], places] = self._arrival[climbing]
-            climbing = self._parent[climbing]
-            places, climbing = places[climbing > 0], climbing[climbing > 0]
-        self.rows.sequence[layered[np.lexsort(paths[::-1])]] = np.arange(len(layered))
+        families: dict[int, list[int]] = {0: []}
+        for row in self.rows.layered:
+            child = None
+            while row not in families:
+                families[row] = [] if child is None else [child]
+                child, row = row, self._parent.item(row)
+            if child is not None:
+                families[row].append(child)
+        order, stack = [], [0]
+        while stack:
+            if (row := stack.pop()) in self.rows.layered:
+                order.append(row)
+            if families[row]:
+                stack += sorted(families[row], key=self._arrival.item, reverse=True)
+        self.rows.sequence[order] = np.arange(len(order))

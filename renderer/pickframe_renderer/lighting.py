@@ -7,7 +7,6 @@ from enum import IntEnum
 
 import numpy as np
 
-from . import limits
 from .checks import Array, Vec3
 from .viewpoint import Viewpoint
 
@@ -43,7 +42,6 @@ def headlight(viewpoint: Viewpoint) -> list[Lamp]:
 
 def lamp_records(lamps: Sequence[Lamp], eye: Vec3) -> Array:
     """`Lamp` of scene.wgsl for each, with positions measured from the eye."""
-    limits.refuse_past(limits.LIGHTS, len(lamps), "lights shining in one scene")
     records = np.zeros((len(lamps), 16), np.float32)
     for record, lamp in zip(records, lamps, strict=True):
         inner, outer = (math.cos(angle) for angle in lamp.cone) if lamp.cone else (-1.0, -2.0)

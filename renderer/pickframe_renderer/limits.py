@@ -19,7 +19,7 @@ POINTS = BUFFER_BYTES // 16
 SEGMENTS = BUFFER_BYTES // 32
 
 LIGHTS = 1000
-"""Lights that shine at once in one scene. The shader's array has this length, which fills a uniform buffer."""
+"""Lights in one tree. The shader's array has this length, which fills a uniform buffer."""
 
 MAGNITUDE = 1e30
 """The largest number accepted anywhere, so that it still fits the GPU's 32-bit floats."""

@@ -32,6 +32,8 @@ class Material(Watched):
     pick_alpha = Field(0.05, fraction)
     alpha_cutoff = Field[float | None](None, optional(fraction))
 
+    _picks_clear_texels = False  # a label is hit between its letters too
+
     def __init__(
         self,
         color: Color = WHITE,

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from . import limits, matrices
+from . import matrices
 from .checks import Array
 from .colors import to_linear
 from .columns import chunks, distinct, grown, room_for
@@ -55,6 +55,7 @@ _MATERIAL_FACTS = np.dtype(
         ("style", "i4"),
         ("texture", "i4"),
         ("texture_has_alpha", "?"),
+        ("texture_cuts", "?"),  # its clear parts cannot be hit
         ("layered", "?"),
     ],
     align=True,
@@ -103,10 +104,9 @@ class RowTable:
 
     def reserve(self, count: int) -> None:
         """Have at least `count` rows."""
-        limits.refuse_past(limits.ROWS, count, "nodes in one tree")
         self.count = max(self.count, count)
         if count > len(self.world):
-            capacity = min(room_for(count), limits.ROWS)
+            capacity = room_for(count)
             for name, column in list(vars(self).items()):
                 if isinstance(column, np.ndarray):
                     setattr(self, name, grown(column, capacity))
@@ -209,7 +209,7 @@ class RowTable:
         if (batch != self.batch.take(rows)).any() or (drawn_scope != self.drawn_scope.take(rows)).any():
             self.layout += 1
         self.batch[rows], self.drawn_scope[rows] = batch, drawn_scope
-        self.alpha_texture[rows] = material["texture"] * material["texture_has_alpha"]
+        self.alpha_texture[rows] = material["texture"] * material["texture_cuts"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
         self.triangles[rows] = shape["triangles"] * ((shape["kind"] == Kind.MESH) & (shape["triangles"] <= CLUSTER))
 
@@ -259,12 +259,14 @@ def _shape_facts(shape: Shape) -> tuple[object, ...]:
 
 def _material_facts(material: Material) -> tuple[object, ...]:
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
+    has_alpha = texture is not None and texture._has_alpha
     return (
         material.color,
         material.pick_alpha,
         -1 if cutoff is None else cutoff,
         _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _BIASED * layered,
         0,
-        texture is not None and texture._has_alpha,
+        has_alpha,
+        has_alpha and not material._picks_clear_texels,
         layered,
     )

@@ -5,12 +5,13 @@ import os
 import sys
 
 import pickframe as pf
-from benchmarks import building, picking, scene_graph
+from benchmarks import building, fingers, picking, scene_graph
 
 CASES = {
     "field": picking.field,
     "terrain": picking.terrain,
     "build": building.build,
+    "photos": fingers.photos,
     "pick_ray": scene_graph.pick_ray,
     "billboards": scene_graph.billboards,
 }

@@ -49,7 +49,7 @@ def expose(model: Node) -> None:
     level = float(np.percentile(lit, _BRIGHT)) if len(lit) else max(max(lamp.color) for lamp in lamps)
     for node in lights:
         node.intensity = min(node.intensity * (1 - _FILL) / (level or 1), MAGNITUDE)
-    model.add(AmbientLight(intensity=_FILL, name="fill light"))
+    model.add(AmbientLight(intensity=_FILL, name="fill light"))._is_fill = True
 
 
 def _sample(mesh: Mesh, world: Floats, count: int) -> Floats:

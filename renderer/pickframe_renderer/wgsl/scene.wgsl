@@ -227,8 +227,8 @@ fn vertex(
 fn paint(in: Fragment) -> vec4f {
     var color = in.color;
     if KIND < POINTS {
-        // Layers are text and photos, seen nearly face on, where the usual blend of mip levels looks soft.
-        let sharpen = select(0.0, -0.7, (in.ids.z & BIASED) != 0u);
+        // Layers and unlit things are text and photos, seen nearly face on, where the usual blend of mip levels looks soft.
+        let sharpen = select(0.0, -0.7, (in.ids.z & (BIASED | UNLIT)) != 0u);
         let texel = textureSampleBias(picture, picture_sampler, in.uv, sharpen);
         color *= vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);
     }

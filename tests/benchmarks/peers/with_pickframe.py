@@ -5,17 +5,17 @@ from benchmarks import scenes
 from benchmarks.peers.report import report_build
 
 
-def app_showing(nodes):
+def app_showing(nodes, **options):
     scene = pf.Scene()
     scene.camera = pf.PerspectiveCamera(fov=scenes.FOV, translation=scenes.EYE)
     for node in nodes:
         scene.add(node)
-    return pf.App(scene, headless=True, size=scenes.SIZE)
+    return pf.App(scene, headless=True, size=scenes.SIZE, **options)
 
 
-def field_app(centres, side):
+def field_app(centres, side, **options):
     cube, material = pf.box(side, side, side), pf.Material()
-    return app_showing(pf.Mesh(cube, material, translation=centre) for centre in centres)
+    return app_showing((pf.Mesh(cube, material, translation=centre) for centre in centres), **options)
 
 
 def terrain_app(positions, indices):
