@@ -51,6 +51,20 @@ class Hand:
             self.send("move", (x, y))
         self.send("up", end)
 
+    def together(self, *strokes: tuple[Position, Position], steps: int = 8) -> None:
+        """One finger for each start and end, all at once. They rest before lifting, so that nothing is thrown."""
+        for step, phase in enumerate(["down", *["move"] * steps, "up"]):
+            for pointer, stroke in enumerate(strokes):
+                x, y = (a + (b - a) * min(step / steps, 1) for a, b in zip(*stroke, strict=True))
+                self.app.input.push(pf.PointerInput(phase, x, y, pointer=pointer, device=self.device))
+            self.app.step(0.3 if phase == "up" else 0.05)
+
+    def type(self, *keys: str) -> None:
+        for key in keys:
+            for phase in ("down", "char", "up") if len(key) == 1 else ("down", "up"):
+                self.app.input.push(pf.KeyInput(phase, key))
+            self.app.step(0.05)
+
 
 def shapes(mouse: Hand, finger: Hand) -> None:
     for name in ("box", "sphere", "cylinder"):
@@ -72,7 +86,27 @@ def scopes(mouse: Hand, finger: Hand) -> None:
         hand.click(name)
 
 
-USES: dict[str, Callable[[Hand, Hand], None]] = {use.__name__: use for use in (shapes, billboards, scopes)}
+def panel(mouse: Hand, finger: Hand) -> None:
+    x, y = mouse.find("trackball")
+    mouse.drag((x, y + 28), (x - 28, y))
+    (x, y), (a, b) = finger.find("slider"), finger.find("dial")
+    finger.together(((x, y), (x + 40, y)), ((a, b - 35), (a + 35, b)))
+    mouse.type("ArrowLeft", "ArrowLeft", *"Swift", "Enter")
+    mouse.press(mouse.find("button"))
+
+
+def photos(mouse: Hand, finger: Hand) -> None:
+    (x, y), (a, b) = finger.find("photo 1"), finger.find("photo 2")
+    finger.together(((x - 40, y), (x, y - 16)), ((x + 40, y), (x + 96, y + 56)), ((a, b), (a - 60, b + 50)))
+    x, y = mouse.find("photo 3")
+    mouse.drag((x, y), (x + 80, y), steps=4)
+    for _ in range(30):
+        mouse.app.step(0.05)
+
+
+USES: dict[str, Callable[[Hand, Hand], None]] = {
+    use.__name__: use for use in (shapes, billboards, scopes, panel, photos)
+}
 
 
 def record(name: str) -> None:

@@ -11,7 +11,6 @@ MODES = {
     "always_face_center": "#8f9dfa",
     "rigid_face_center": "#e48ad0",
 }
-UP = (0, 1, 0)
 
 
 def build(app: pf.App) -> None:
@@ -27,7 +26,9 @@ def build(app: pf.App) -> None:
         sign.add(pf.Label(mode, size=0.24, color="#1b2233", background=color, name=mode))
         sign.on("click").subscribe(lambda event: telescope.align(event.target))
     telescope.align(scene.find("always_face_camera"))
-    orbit(scene)
+    scene.camera.translation = (0, 5.2, 7.6)
+    scene.camera.look_at((0, 0, 0.3))
+    scene.attach(pf.OrbitControls(min_distance=5, max_distance=25))
 
 
 def add_telescope(scene: pf.Scene) -> pf.Node:
@@ -39,21 +40,3 @@ def add_telescope(scene: pf.Scene) -> pf.Node:
     for radius, z, color in ((0.09, -0.5, "#8a6a32"), (0.15, 0, "#e0b25c"), (0.21, 0.6, "#f6dfa8")):
         telescope.add(pf.Mesh(pf.cylinder(radius, 0.7), pf.Material(color), rotation=along_z, translation=(0, 0, z)))
     return telescope
-
-
-def orbit(scene: pf.Scene) -> None:
-    crane = scene.add(pf.Node(name="crane"))
-    crane.add(scene.camera).translation = (0, 5.2, 7.6)
-    scene.camera.look_at((0, 0, 0.3))
-    angle = 0.0
-    held: dict[tuple[str, int], float] = {}  # the last x of each pointer that is down
-
-    def turn(event: pf.PointerEvent) -> None:
-        nonlocal angle
-        pointer, x = (event.device, event.pointer), event.position[0]
-        angle -= (x - held.pop(pointer, x)) / 200
-        crane.rotation = pf.axis_angle(UP, angle)
-        if event.buttons and event.type != "pointer_cancel":
-            held[pointer] = x
-
-    scene.on("pointer_down", "pointer_move", "pointer_up", "pointer_cancel").subscribe(turn)

@@ -29,7 +29,7 @@ def shapes(app, clicks):
 def billboards(app, clicks):
     assert clicks == ["rotate_about_up", "rigid_face_camera"]
     x, _, z = app.scene.camera.local_to_world((0, 0, 0))
-    assert np.arctan2(x, z) == pytest.approx(-1.3), "the mouse's drag and the finger's add up"
+    assert np.arctan2(x, z) == pytest.approx(-np.pi * 260 / 600), "the mouse's drag and the finger's add up"
     x, y, z = app.scene.find("telescope").world_to_local(place(app, "rigid_face_camera"))
     assert (x, y) == pytest.approx((0, 0), abs=1e-5)
     assert z > 0
@@ -49,7 +49,33 @@ def scopes(app, clicks):
     assert [picture[round(y), round(x), :3].argmax() for x, y in spots[:2]] == [0, 1], "each has its own light"
 
 
-EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes)}
+def panel(app, clicks):
+    find = app.scene.find
+    assert find("flame").visible, "the button is still held"
+    assert find("tip").text == "Hold to fire the engine"
+    assert find("rocket").scale == pytest.approx((1.2,) * 3)
+    assert find("moons").rotation == pytest.approx(pf.axis_angle((0, 0, 1), -np.pi / 2), abs=1e-3)
+    # The ball's radius is 56 px, so the press and the release are each 30 degrees from its middle.
+    rolled = find("rocket").world_matrix[:3, :3] / 1.2 @ (0, -0.5, 0.75**0.5)
+    assert rolled == pytest.approx((-0.5, 0, 0.75**0.5), abs=0.02)
+    assert place(app, "craft")[0] == pytest.approx(-0.4)
+    assert find("name").text == "Swift"
+
+
+def photos(app, clicks):
+    assert clicks == []
+    pinched, dragged, thrown = pile = [app.scene.find(f"photo {number}") for number in (1, 2, 3)]
+    assert list(app.scene.children[-3:]) == pile, "each came to the top when it was touched"
+    assert pinched.scale == pytest.approx((1.5,) * 3)
+    assert pinched.rotation == pytest.approx(pf.axis_angle((0, 0, 1), 0.12 - np.arctan2(3, 4)))
+    assert dragged.translation == pytest.approx((2.55, 1, 0)), "another person moved it meanwhile"
+    assert thrown.translation[0] > -2.2 + 0.3, "it slid on from where it was let go"
+    moon = app.scene.find("photo 7")
+    edge, corner = (app.pick(*app.project(moon.local_to_world(at))) for at in ((1, 0, 0), (0.9, -0.9, 0)))
+    assert (edge.node.name, corner.node.name) == ("photo 7", "photo 6"), "the round photo has no corners"
+
+
+EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, panel, photos)}
 
 
 @pytest.mark.gpu
@@ -60,3 +86,14 @@ def test_a_demo_does_what_its_log_asks(name, make_app):
     clicks = collect(app.events.filter(lambda event: event.type == "click").map(lambda event: event.target.name))
     app.replay(resources.files(pickframe_demos) / "logs" / f"{name}.jsonl")
     EXPECTED[name](app, clicks)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("device", "arrive", "leave"), [("mouse", "move", "leave"), ("touch", "down", "up")])
+def test_the_panel_describes_a_control_until_the_pointer_has_gone(device, arrive, leave, make_app):
+    app = make_app(pf.Scene())
+    importlib.import_module("pickframe_demos.panel").build(app)
+    for phase, text in ((arrive, "Turn the moons"), (leave, "")):
+        app.input.push(pf.PointerInput(phase, *app.project(place(app, "dial")), device=device))
+        app.step()
+        assert app.scene.find("tip").text == text
