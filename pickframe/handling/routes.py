@@ -1,9 +1,9 @@
 """X3D's routes."""
 
-from functools import partial
 from typing import Any
 
 from reactivex import Observable, abc
+from reactivex.disposable import CompositeDisposable
 
 from pickframe.events.cascade import deliver_once
 
@@ -21,7 +21,13 @@ def route(source: Observable[Any], target: object, field: str) -> abc.Disposable
         settable = declared.fset is not None
     else:
         settable = hasattr(declared, "__set__") or (hasattr(target, field) and not callable(getattr(target, field)))
-    if not settable:
+    if not settable or field.startswith("_"):
         raise ValueError(f"{target!r} has no field {field!r} that can be set")
-    assign = partial(setattr, target, field)
-    return source.subscribe(lambda value: deliver_once(assign, assign, value))
+    link = CompositeDisposable()
+
+    def assign(value: object) -> None:
+        if not link.is_disposed:
+            setattr(target, field, value)
+
+    link.add(source.subscribe(lambda value: deliver_once(assign, assign, value)))
+    return link

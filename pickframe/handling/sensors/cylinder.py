@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pickframe.events.streams import Stream
 from pickframe.scene import rotations
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Array, Quaternion
 from pickframe_renderer.fields import Field
 
 from .dragging import PARALLEL, DragSensor, crossing
+from .sensor import Output
 
 _Y = np.array((0.0, 1.0, 0.0))
 _THINNEST = 0.005  # of its distance: a few pixels. A drum any thinner would spin wildly.
@@ -31,7 +31,7 @@ class CylinderSensor(DragSensor[float]):
     axis_rotation = Field(rotations.IDENTITY, checks.quaternion)
 
     def __init__(self, **fields: Any) -> None:
-        self.rotation_changed = Stream[Quaternion]()
+        self.rotation_changed = Output[Quaternion](self)
         super().__init__(**fields)
 
     def _begin(self, pressed: Array, origin: Array, along: Array) -> float:
@@ -83,4 +83,4 @@ class CylinderSensor(DragSensor[float]):
         return min(max(total, self.min_angle), self.max_angle) if self.min_angle <= self.max_angle else total
 
     def _output(self, value: float) -> None:
-        self.rotation_changed._emit(rotations.axis_angle(self._axes[:, 1], value))
+        self.rotation_changed._send(rotations.axis_angle(self._axes[:, 1], value))

@@ -1,22 +1,25 @@
 """The base of the plane, sphere and cylinder sensors."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from pickframe.events.pointer import Pointer
-from pickframe.events.streams import Stream
 from pickframe_renderer import checks
-from pickframe_renderer.checks import Array, Vec3
+from pickframe_renderer.checks import Array, Vec2, Vec3
 from pickframe_renderer.fields import Field
 
 from .pointing import PointingSensor
+from .sensor import Output
 
 V = TypeVar("V")
 
 PARALLEL = 1e-6
 """The sine of the angle below which a ray runs along a plane."""
+
+_GRAZING = 0.1  # the sine of the angle below which half a pixel is a long way over a surface
 
 
 class DragSensor(PointingSensor, ABC, Generic[V]):
@@ -31,8 +34,8 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
     _value: V
 
     def __init__(self, **fields: Any) -> None:
-        self.track_point_changed = Stream[Vec3]()
-        self.offset_changed = Stream[V]()
+        self.track_point_changed = Output[Vec3](self)
+        self.offset_changed = Output[V](self)
         super().__init__(**fields)
 
     @abstractmethod
@@ -47,19 +50,19 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
     def _output(self, value: V) -> None: ...
 
     def _activate(self, pointer: Pointer) -> None:
-        hit, frame = pointer.hit, self._frame(pointer)
-        assert hit is not None
+        frame = self._frame(pointer)
         self._origin, self._inverse = frame[:3, 3], np.linalg.pinv(frame[:3, :3])
-        # A finger may hit something beside it. The drag keeps that gap, so that nothing jumps.
-        self._gap = np.subtract(pointer.view.project(hit.point) or pointer.position, pointer.position)
-        pressed = self._inverse @ (hit.point - self._origin)
-        self._value = self._begin(pressed, *self._ray(pointer))
+        point, self._gap = _grasp(pointer)
+        pressed = self._inverse @ (point - self._origin)
+        self._value = self._begin(pressed, *self._ray(pointer, pointer.position))
         super()._activate(pointer)
         self._report(pressed)
 
-    def _dragged(self, pointer: Pointer) -> None:
-        if tracked := self._track(*self._ray(pointer)):
-            point, self._value = tracked
+    def _dragged(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
+        # Moves that were merged in the queue count too, or a quick spin of a dial would lose whole turns.
+        tracked = [self._track(*self._ray(pointer, position)) for position in (*passed, pointer.position)]
+        if last := next(filter(None, reversed(tracked)), None):
+            point, self._value = last
             self._report(point)
 
     def _finish(self, pointer: Pointer, cancelled: bool) -> None:
@@ -67,19 +70,35 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
             self._output(self.offset)
         elif self.auto_offset:
             self.offset = self._value
-            self.offset_changed._emit(self.offset)
+            self.offset_changed._send(self.offset)
 
     def _report(self, point: Array) -> None:
         # A subscriber may disable the sensor at any step.
         if self._owner:
-            self.track_point_changed._emit(checks.vec3("track point", point))
+            self.track_point_changed._send(checks.vec3("track point", point))
         if self._owner:
             self._output(self._value)
 
-    def _ray(self, pointer: Pointer) -> tuple[Array, Array]:
-        origin, along = pointer.view.ray(*(pointer.position + self._gap))
+    def _ray(self, pointer: Pointer, position: Vec2) -> tuple[Array, Array]:
+        origin, along = pointer.view.ray(*(position + self._gap))
         heading = self._inverse @ along
         return self._inverse @ (origin - self._origin), heading / (np.linalg.norm(heading) or 1)
+
+
+def _grasp(pointer: Pointer) -> tuple[Array, Array]:
+    """The pressed point in the world, and the pixels from the pointer to it.
+
+    A finger may hit something beside it. The drag keeps that gap, so that nothing jumps.
+    """
+    hit = pointer.hit
+    assert hit is not None
+    point, normal = np.array(hit.point), np.array(hit.normal)
+    gap = np.subtract(pointer.view.project(point) or pointer.position, pointer.position)
+    origin, along = map(np.array, pointer.view.ray(*pointer.position))
+    # By a triangle's edge the hit can lie elsewhere in the pointer's own pixel, which is no gap to keep.
+    is_under = np.abs(gap).max() < 0.51 and abs(along @ normal) > _GRAZING
+    exact = crossing(origin, along, point, normal) if is_under else None
+    return (point, gap) if exact is None else (exact, np.zeros(2))
 
 
 def crossing(origin: Array, along: Array, point: Array, normal: Array) -> Array | None:

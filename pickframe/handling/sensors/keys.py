@@ -3,12 +3,11 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from pickframe.events.streams import Stream
 from pickframe.events.values import EventType, KeyEvent
 from pickframe_renderer import checks
 from pickframe_renderer.fields import Field
 
-from .sensor import Sensor, Switch
+from .sensor import Output, Sensor, Switch
 
 _NAMES = [f"F{n}" for n in range(1, 13)] + [
     "Home",
@@ -36,9 +35,9 @@ class KeySensor(KeyboardSensor):
     """
 
     def __init__(self, **fields: Any) -> None:
-        self.key_press, self.key_release = Stream[str](), Stream[str]()
-        self.action_key_press, self.action_key_release = Stream[int](), Stream[int]()
-        self.shift_key, self.control_key, self.alt_key = Switch(), Switch(), Switch()
+        self.key_press, self.key_release = Output[str](self), Output[str](self)
+        self.action_key_press, self.action_key_release = Output[int](self), Output[int](self)
+        self.shift_key, self.control_key, self.alt_key = Switch(self), Switch(self), Switch(self)
         self._switches = {"Shift": self.shift_key, "Control": self.control_key, "Alt": self.alt_key}
         self._down: set[str] = set()
         super().__init__(**fields)
@@ -47,18 +46,27 @@ class KeySensor(KeyboardSensor):
         if event.type is EventType.CHAR:
             return
         key, pressed = event.key, event.type is EventType.KEY_DOWN
-        # Shift may be let go before a letter is, which changes the letter's case.
-        (self._down.add if pressed else self._down.discard)(key.lower())
         if pressed:
+            self._down.add(key.lower())
             self._is_active._set(True)
+        else:
+            self._lift(key.lower())
+        if not self._is_working():  # a subscriber has disabled it
+            return
         if key in self._switches:
-            self._switches[key]._set(pressed and self._is_working())
+            self._switches[key]._set(pressed)
         elif key in _ACTION_KEYS:
-            (self.action_key_press if pressed else self.action_key_release)._emit(_ACTION_KEYS[key])
+            (self.action_key_press if pressed else self.action_key_release)._send(_ACTION_KEYS[key])
         elif len(character := _CHARACTERS.get(key, key)) == 1:
-            (self.key_press if pressed else self.key_release)._emit(character)
+            (self.key_press if pressed else self.key_release)._send(character)
         if not self._down:
             self._is_active._set(False)
+
+    def _lift(self, key: str) -> None:
+        if key not in self._down and len(key) == 1 and not key.isalpha():
+            # Shift renames a key while it is held: what went down as "!" comes up as "1".
+            key = min((held for held in self._down if len(held) == 1 and not held.isalpha()), default=key)
+        self._down.discard(key)
 
     def _stop(self) -> None:
         self._down.clear()
@@ -72,7 +80,7 @@ class StringSensor(KeyboardSensor):
     deletion_allowed = Field(True, checks.flag)
 
     def __init__(self, **fields: Any) -> None:
-        self.entered_text, self.final_text = Stream[str](), Stream[str]()
+        self.entered_text, self.final_text = Output[str](self), Output[str](self)
         self._text = ""
         super().__init__(**fields)
 
@@ -82,14 +90,14 @@ class StringSensor(KeyboardSensor):
                 self._text += typed
                 self._is_active._set(True)
                 if self._is_working():
-                    self.entered_text._emit(self._text)
+                    self.entered_text._send(self._text)
         elif event.type is EventType.KEY_DOWN:
             if event.key == "Backspace" and self.deletion_allowed and self._text:
                 self._text = self._text[:-1]
-                self.entered_text._emit(self._text)
+                self.entered_text._send(self._text)
             elif event.key in ("Enter", "Escape"):
                 if event.key == "Enter":
-                    self.final_text._emit(self._text)
+                    self.final_text._send(self._text)
                 self._stop()
 
     def _stop(self) -> None:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pickframe.events.streams import Stream
 from pickframe.scene import rotations
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Array, Vec3
 from pickframe_renderer.fields import Field
 
 from .dragging import DragSensor, crossing
+from .sensor import Output
 
 _EDGE_ON = math.sin(math.radians(10))  # any flatter, and a pixel sideways would throw a slider far along
 
@@ -28,7 +28,7 @@ class PlaneSensor(DragSensor[Vec3]):
     axis_rotation = Field(rotations.IDENTITY, checks.quaternion)
 
     def __init__(self, **fields: Any) -> None:
-        self.translation_changed = Stream[Vec3]()
+        self.translation_changed = Output[Vec3](self)
         super().__init__(**fields)
 
     def _begin(self, pressed: Array, origin: Array, along: Array) -> Vec3:
@@ -59,4 +59,4 @@ class PlaneSensor(DragSensor[Vec3]):
         return checks.vec3("translation", self._axes @ total)
 
     def _output(self, value: Vec3) -> None:
-        self.translation_changed._emit(value)
+        self.translation_changed._send(value)

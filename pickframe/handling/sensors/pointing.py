@@ -1,16 +1,16 @@
 """The base of the sensors that a pointer works, and the TouchSensor."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from reactivex import Observable
 
 from pickframe.events.pointer import Pointer
-from pickframe.events.streams import Stream
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Array, Vec2, Vec3
 
-from .sensor import Sensor, Switch
+from .sensor import Output, Sensor, Switch
 
 
 class PointingSensor(Sensor):
@@ -19,7 +19,7 @@ class PointingSensor(Sensor):
     _minds_hover = True
 
     def __init__(self, **fields: Any) -> None:
-        self._is_over = Switch()
+        self._is_over = Switch(self)
         self._over: set[Pointer] = set()
         self._owner: Pointer | None = None
         super().__init__(**fields)
@@ -30,9 +30,9 @@ class PointingSensor(Sensor):
         return self._is_over
 
     def _changed(self) -> None:
-        super()._changed()
         if self._node is not None:
             self._node._changed()  # so that a resting mouse is looked at again
+        super()._changed()
 
     def _stop(self) -> None:
         self._over.clear()
@@ -61,8 +61,8 @@ class PointingSensor(Sensor):
     def _touched(self, pointer: Pointer) -> None:
         """The pointer has moved over the geometry."""
 
-    def _dragged(self, pointer: Pointer) -> None:
-        """The owner has moved, anywhere."""
+    def _dragged(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
+        """The owner has moved, anywhere, by way of the positions `passed`."""
 
     def _finish(self, pointer: Pointer, cancelled: bool) -> None:
         """The owner has let go."""
@@ -75,10 +75,10 @@ class TouchSensor(PointingSensor):
     """
 
     def __init__(self, **fields: Any) -> None:
-        self.hit_point_changed = Stream[Vec3]()
-        self.hit_normal_changed = Stream[Vec3]()
-        self.hit_tex_coord_changed = Stream[Vec2]()
-        self.touch_time = Stream[float]()
+        self.hit_point_changed = Output[Vec3](self)
+        self.hit_normal_changed = Output[Vec3](self)
+        self.hit_tex_coord_changed = Output[Vec2](self)
+        self.touch_time = Output[float](self)
         super().__init__(**fields)
 
     def _touched(self, pointer: Pointer) -> None:
@@ -87,11 +87,13 @@ class TouchSensor(PointingSensor):
         normal = frame[:3, :3].T @ hit.normal
         if not normal.any():
             return
-        self.hit_point_changed._emit(checks.vec3("point", np.linalg.pinv(frame[:3, :3]) @ (hit.point - frame[:3, 3])))
-        self.hit_normal_changed._emit(checks.direction("normal", normal))
-        if hit.uv is not None:
-            self.hit_tex_coord_changed._emit(hit.uv)
+        self.hit_point_changed._send(checks.vec3("point", np.linalg.pinv(frame[:3, :3]) @ (hit.point - frame[:3, 3])))
+        # A subscriber may disable the sensor at any step.
+        if self._over:
+            self.hit_normal_changed._send(checks.direction("normal", normal))
+        if self._over and hit.uv is not None:
+            self.hit_tex_coord_changed._send(hit.uv)
 
     def _finish(self, pointer: Pointer, cancelled: bool) -> None:
         if not cancelled and pointer in self._over:
-            self.touch_time._emit(pointer.time)
+            self.touch_time._send(pointer.time)

@@ -1,5 +1,6 @@
 """Which sensors answer each of an app's pointers, and in what order their outputs come."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pickframe.events.paths import is_alive
@@ -34,7 +35,8 @@ class Sensing:
         ]
         return bool(sensors), next((sensor.description for sensor in sensors if sensor.description), "")
 
-    def move(self, pointer: Pointer, resting: bool = False) -> None:
+    def move(self, pointer: Pointer, resting: bool = False, passed: Sequence[Vec2] = ()) -> None:
+        """`passed` holds the positions of the earlier moves that were merged into this one."""
         answering = _answering(pointer)
         if not answering and pointer not in self._contacts:
             return
@@ -54,9 +56,9 @@ class Sensing:
         for sensor in answering if moved else entered:
             if pointer in sensor._over and sensor._owner in (None, pointer):
                 sensor._touched(pointer)
-        for sensor in contact.active if moved else ():
+        for sensor in contact.active if moved or passed else ():
             if sensor._owner is pointer:
-                sensor._dragged(pointer)
+                sensor._dragged(pointer, passed)
         if not (contact.over or contact.claimed):
             del self._contacts[pointer]
 
@@ -74,7 +76,7 @@ class Sensing:
         contact = self._contacts.get(pointer)
         if contact is None:
             return False
-        if button is Button.LEFT and contact.over:
+        if button is Button.LEFT and contact.over and is_alive(pointer.hover):
             contact.claimed = True
             for sensor in contact.over:
                 if sensor._owner is None and sensor._is_working():

@@ -1,15 +1,39 @@
 """What all six sensors have."""
 
-from typing import Any
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 from reactivex import Observable
 
 from pickframe.events.behavior import Behavior
+from pickframe.events.cascade import within_cascade
 from pickframe.events.streams import Stream
 from pickframe_renderer.fields import Field, instance_of
 
+T = TypeVar("T")
 
-class Switch(Stream[bool]):
+
+class Output(Stream[T]):
+    """Everyone hears a sensor's values in the order they arose, even if a subscriber's reply causes more."""
+
+    def __init__(self, sensor: "Sensor") -> None:
+        super().__init__()
+        self._outbox = sensor._outbox
+
+    def _send(self, value: T) -> None:
+        self._outbox.append(partial(self._emit, value))
+        if len(self._outbox) == 1:
+            within_cascade(self._drain)
+
+    def _drain(self) -> None:
+        while self._outbox:
+            self._outbox[0]()  # it stays in the queue meanwhile, so that what it causes waits
+            self._outbox.popleft()
+
+
+class Switch(Output[bool]):
     """An output that emits only when it changes. It starts as False."""
 
     _state = False
@@ -17,7 +41,7 @@ class Switch(Stream[bool]):
     def _set(self, state: bool) -> None:
         if state != self._state:
             self._state = state
-            self._emit(state)
+            self._send(state)
 
 
 class Sensor(Behavior):
@@ -26,7 +50,7 @@ class Sensor(Behavior):
     description = Field("", instance_of(str))
 
     def __init__(self, **fields: Any) -> None:
-        self._is_active = Switch()
+        self._is_active = Switch(self)
         super().__init__(**fields)
 
     def __repr__(self) -> str:
@@ -35,3 +59,10 @@ class Sensor(Behavior):
     @property
     def is_active(self) -> Observable[bool]:
         return self._is_active
+
+    @cached_property
+    def _outbox(self) -> deque[Callable[[], None]]:
+        return deque()
+
+    def _changed(self) -> None:
+        within_cascade(super()._changed)  # a subscriber's error must not leave it half stopped

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pickframe.events.streams import Stream
 from pickframe.scene import rotations
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Array, Quaternion
 from pickframe_renderer.fields import Field
 
 from .dragging import DragSensor
+from .sensor import Output
 
 
 class SphereSensor(DragSensor[Quaternion]):
@@ -20,7 +20,7 @@ class SphereSensor(DragSensor[Quaternion]):
     offset = Field(rotations.IDENTITY, checks.quaternion)
 
     def __init__(self, **fields: Any) -> None:
-        self.rotation_changed = Stream[Quaternion]()
+        self.rotation_changed = Output[Quaternion](self)
         super().__init__(**fields)
 
     def _begin(self, pressed: Array, origin: Array, along: Array) -> Quaternion:
@@ -38,4 +38,4 @@ class SphereSensor(DragSensor[Quaternion]):
         return point, rotations.product(rotations.arc(self._pressed, point), self.offset)
 
     def _output(self, value: Quaternion) -> None:
-        self.rotation_changed._emit(value)
+        self.rotation_changed._send(value)
