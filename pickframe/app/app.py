@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
+from numpy.typing import ArrayLike
 from reactivex import Observable, abc
 
 from pickframe.constants import TOUCH_RADIUS
@@ -18,6 +19,8 @@ from pickframe.events.values import Event
 from pickframe.handling.arena import Arena
 from pickframe.picking.intake import Intake
 from pickframe.picking.picker import Picker, Stats
+from pickframe.picking.selection import Selection, select
+from pickframe.picking.stack import pick_all
 from pickframe.picking.view import Rect, View, Window, as_scene, views_at
 from pickframe.scene import Camera, Hit, Node, Scene
 from pickframe_input import CancelAll, InputQueue, Log, LogWriter, Record, Resize, Update, Waiting
@@ -232,6 +235,20 @@ class App:
         aim = checks.number("x", x), checks.number("y", y), checks.number("radius", radius, 0)
         nodes = [_as_node("exclude", node) for node in ([exclude] if isinstance(exclude, Node) else exclude)]
         return self._picker.pick([aim], nodes)[0][0]
+
+    def pick_all(self, x: float, y: float) -> list[Hit]:
+        """A hit for each node or instance at this position, front to back. The first is what `pick` gives."""
+        self._require_open()
+        return pick_all(self._picker, checks.number("x", x), checks.number("y", y))
+
+    def select(self, polygon: ArrayLike, through: bool = False) -> Selection:
+        """Each node with any part inside a lasso, mapped to its sorted indices there, or to None for a plain mesh.
+
+        `polygon` is (n, 2) positions, or two opposite corners of a box. Only what can be seen counts, unless
+        the selection goes `through`: that also takes what is covered or faces away.
+        """
+        self._require_open()
+        return select(self._picker, self._window, polygon, checks.flag("through", through))
 
     def project(self, point: Vector) -> Vec2 | None:
         """Where a world point is drawn in the main view, or None if it is behind the camera."""

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from pickframe.scene import Hit, Node
+from pickframe_renderer.checks import Array
 from pickframe_renderer.cull import cull
 from pickframe_renderer.gpu.device import Gpu
 from pickframe_renderer.gpu.id_pass import IdPass, Request, Tile
@@ -60,6 +61,11 @@ class Picker:
         self.stats.pick_passes += 1
         self.stats.readbacks += 1
         return self.id_pass.run(requests)
+
+    def mark(self, request: Request, inside: Array) -> Array:
+        self.stats.pick_passes += 1
+        self.stats.readbacks += 1
+        return self.id_pass.mark(request, inside)
 
     def _search(self, probes: list[Probe], exclude: Collection[Node]) -> list[Probe]:
         """One round. Returns the probes that need another."""

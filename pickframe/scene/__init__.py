@@ -5,6 +5,7 @@ from .cameras import Camera, OrthographicCamera, PerspectiveCamera
 from .hit import Hit
 from .label import Label
 from .lights import AmbientLight, DirectionalLight, PointLight
+from .many import Instances, Lines, Points
 from .mesh import Mesh
 from .node import Node
 from .rotations import axis_angle
@@ -16,12 +17,15 @@ __all__ = [
     "Camera",
     "DirectionalLight",
     "Hit",
+    "Instances",
     "Label",
+    "Lines",
     "Mesh",
     "Node",
     "OrthographicCamera",
     "PerspectiveCamera",
     "PointLight",
+    "Points",
     "Scene",
     "axis_angle",
 ]

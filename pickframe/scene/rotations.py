@@ -63,11 +63,12 @@ def frame(back: Array | Vec3, up: Array | Vec3) -> Array:
 
     It is defined for any input: where `up` says nothing, the world's Y or -Z stands in.
     """
-    z = np.array(back if any(back) else (0, 0, 1), float)
-    z /= math.hypot(*z)
-    for candidate in (up, (0, 1, 0), (0, 0, -z[1])):
-        x = matrices.cross(np.asarray(candidate, float), z)
-        if math.hypot(*x) > 1e-9 * math.hypot(*candidate):
+    a, b, c = map(float, back if any(back) else (0, 0, 1))
+    length = math.hypot(a, b, c)
+    a, b, c = a / length, b / length, c / length
+    for u, v, w in (map(float, up), (0, 1, 0), (0, 0, -b)):
+        x, y, z = v * c - w * b, w * a - u * c, u * b - v * a
+        if (length := math.hypot(x, y, z)) > 1e-9 * math.hypot(u, v, w):
             break
-    x /= math.hypot(*x)
-    return np.array((x, matrices.cross(z, x), z)).T
+    x, y, z = x / length, y / length, z / length
+    return np.array(((x, b * z - c * y, a), (y, c * x - a * z, b), (z, a * y - b * x, c)))

@@ -40,6 +40,9 @@ def _quaternions(field: str, value: Any) -> Array:
 
 def _scales(field: str, value: Any) -> Array:
     array = checks.floats(field, value)
+    # Three numbers are one scale for each axis. `Elements._check_lengths` catches the case of three instances.
+    if array.ndim == 1 and len(array) != 3:
+        array = array[:, None]
     uniform = array.ndim == 0 or array.shape[1:] == (1,)
     return _vectors(field, array * np.ones(3) if uniform else array)
 
@@ -79,7 +82,7 @@ class Elements(Shape):
             given[leader] = given[leader][None]
         count = len(given.get(leader, self.arrays[leader]))
         limits.refuse_past(self._LIMIT, count, f"{self._kind.name.lower()} in one node")
-        self._check_lengths(given, count)
+        self._check_lengths(given, count, values)
         for name, old in self.arrays.items():
             new = given.get(name, old[:count])
             if new.ndim < old.ndim:
@@ -102,7 +105,7 @@ class Elements(Shape):
             indices = np.flatnonzero(indices)
         chosen = checks.indices("indices", indices, self._count).reshape(-1).astype(np.intp)
         given = self._read({name: value for name, value in values.items() if value is not None})
-        self._check_lengths(given, len(chosen))
+        self._check_lengths(given, len(chosen), values)
         for name, array in given.items():
             self.arrays[name][chosen] = array
         if len(chosen):
@@ -119,7 +122,9 @@ class Elements(Shape):
     def _read(self, values: dict[str, Any]) -> dict[str, Array]:
         return {name: self._READERS[name][0](name, value) for name, value in values.items()}
 
-    def _check_lengths(self, given: dict[str, Array], count: int) -> None:
+    def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
+        if count == 3 and "scales" in given and np.shape(values["scales"]) == (3,) and np.ptp(given["scales"]):
+            raise ValueError("scales of shape (3,) is ambiguous for three instances: give (3, 1) or (3, 3)")
         for name, array in given.items():
             if array.ndim == self.arrays[name].ndim and len(array) != count:
                 raise ValueError(f"{name} has {len(array)} entries, but {count} are needed")
@@ -159,8 +164,8 @@ class Strokes(Elements):
 
     _triangles = 2
 
-    def resize(self, size: float) -> None:
-        self._size = size
+    def resize(self, field: str, size: float) -> None:
+        self._size = checks.number(field, size, 0.01, limits.STROKE)
         self._changed()
 
 

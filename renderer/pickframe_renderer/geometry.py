@@ -104,6 +104,10 @@ class Geometry(Shape):
         self._version += 1
         self._changed()
 
+    def _in_cluster_order(self, places: Array) -> Array:
+        """The triangles at these places of the order in which the ID pass counts them."""
+        return self._clustered().order.take(places) if self._triangles > CLUSTER else places
+
     def _clustered(self) -> Clusters:
         """The triangles in small neighbourhoods, worked out when first needed."""
         if self._clusters is None:

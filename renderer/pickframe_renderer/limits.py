@@ -18,6 +18,9 @@ INSTANCES = BUFFER_BYTES // 48
 POINTS = BUFFER_BYTES // 16
 SEGMENTS = BUFFER_BYTES // 32
 
+STROKE = 1000
+"""Logical pixels across a point or a line."""
+
 LIGHTS = 1000
 """Lights in one tree. The shader's array has this length, which fills a uniform buffer."""
 

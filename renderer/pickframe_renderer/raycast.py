@@ -7,7 +7,7 @@ import numpy as np
 from .checks import Array
 from .cull import cull
 from .elements import InstanceSet
-from .geometry import CLUSTER, Geometry
+from .geometry import Geometry
 from .items import Items, groups
 from .matrices import compose, cross, dot, is_mirrored
 from .rows import DOUBLE_SIDED, RowTable
@@ -62,9 +62,7 @@ def _triangles(rows: RowTable, slot: int, items: Items) -> tuple[Array, Array, A
     assert isinstance(shape, Geometry)
     count = items.count
     owner = np.arange(len(items)).repeat(count)
-    triangle = np.arange(len(owner)) + (items.first + count - count.cumsum()).take(owner)
-    if shape._triangles > CLUSTER:
-        triangle = shape._clustered().order.take(triangle)
+    triangle = shape._in_cluster_order(np.arange(len(owner)) + (items.first + count - count.cumsum()).take(owner))
     moved = world.take(owner, 0)
     corners = shape._positions[shape._indices.take(triangle, 0)] @ moved[:, :, :3].transpose(0, 2, 1)
     corners += moved[:, None, :, 3]

@@ -5,10 +5,15 @@ import os
 import sys
 
 import pickframe as pf
-from benchmarks import building, fingers, picking, scene_graph
+from benchmarks import building, changing, fingers, lasso, picking, scene_graph
 
 CASES = {
     "field": picking.field,
+    "instances": picking.instances,
+    "touches": fingers.touches,
+    "edits": changing.edits,
+    "memory": changing.memory,
+    "lasso": lasso.lasso,
     "terrain": picking.terrain,
     "build": building.build,
     "photos": fingers.photos,

@@ -7,7 +7,7 @@ import numpy as np
 import pickframe as pf
 from benchmarks.floor import Floor
 from benchmarks.measure import Result, interleaved
-from benchmarks.peers.with_pickframe import app_showing
+from benchmarks.peers.with_pickframe import app_showing, field_app
 
 FINGERS = [(290 + 175 * (n % 5), 230 + 260 * (n // 5)) for n in range(10)]
 
@@ -20,6 +20,21 @@ def pick_and_update(app):
     """`render()` and `update()` of an app that never draws."""
     app.render()
     app.update(1 / 60)
+
+
+def touches():
+    with field_app(*scenes.field(100_000), draw=False) as app:
+        moves = []
+        app.scene.on("pointer_move").subscribe(lambda event: moves.append(event.hit is not None))
+        touch_all(app, "down")
+
+        def frame(number):
+            touch_all(app, "move", 3 * number - 60)
+            pick_and_update(app)
+
+        taken, floor = interleaved([frame, Floor(app.device)], range(40))
+    detail = f"{taken * 1e3:.2f} ms against {floor * 1e3:.2f} ms, {np.mean(moves):.0%} hit"
+    yield Result("ten touches, field of 100,000 nodes", taken / floor, 40, "x floor", detail)
 
 
 def photos():

@@ -1,12 +1,14 @@
 """The least any GPU pick can cost: an empty pass into one tile, and its readback."""
 
+import time
+
 import wgpu
 
 TILE = 16  # pixels a side, so that a row of rgba32uint is the 256 bytes a copy needs
 
 
 class Floor:
-    """Call it to make one round trip on `device`."""
+    """Times itself."""
 
     def __init__(self, device):
         self.device = device
@@ -34,6 +36,14 @@ class Floor:
         )
 
     def __call__(self, _position=None):
+        """The seconds that one round trip takes. Two go first, since heavy work leaves the caches cold."""
+        self.round_trip()
+        self.round_trip()
+        start = time.perf_counter()
+        self.round_trip()
+        return time.perf_counter() - start
+
+    def round_trip(self):
         encoder = self.device.create_command_encoder()
         encoder.begin_render_pass(**self.attachments).end()
         encoder.copy_texture_to_buffer(

@@ -7,6 +7,8 @@ import time
 from dataclasses import dataclass
 from statistics import median
 
+from benchmarks.floor import Floor
+
 
 @dataclass(frozen=True)
 class Result:
@@ -43,7 +45,7 @@ def interleaved(works, inputs, rounds=7, self_timed=()):
             for work, taken in zip(works, samples, strict=True):
                 start = time.perf_counter()
                 own = work(value)
-                taken.append(own if work in self_timed else time.perf_counter() - start)
+                taken.append(own if work in self_timed or isinstance(work, Floor) else time.perf_counter() - start)
         for kept, taken in zip(medians, samples, strict=True):
             kept.append(median(taken))
     return [median(kept) for kept in medians]

@@ -3,7 +3,7 @@
 from benchmarks import scenes
 from benchmarks.floor import Floor
 from benchmarks.measure import Result, interleaved
-from benchmarks.peers.with_pickframe import field_app, terrain_app
+from benchmarks.peers.with_pickframe import field_app, instances_app, points_app, terrain_app
 
 
 def against_floor(name, app, target):
@@ -16,8 +16,17 @@ def against_floor(name, app, target):
 
 def field():
     for count in (1_000, 10_000, 100_000):
-        yield against_floor(f"pick, field of {count:,}", field_app(*scenes.field(count)), 4)
+        yield against_floor(f"pick, field of {count:,} nodes", field_app(*scenes.field(count)), 3.5)
+
+
+def instances():
+    for count in (1_000, 10_000, 100_000, 1_000_000):
+        yield against_floor(f"pick, {count:,} instances", instances_app(*scenes.field(count)), 3.5)
+    yield against_floor("pick, 1,000,000 points", points_app(*scenes.field(1_000_000)), 3.5)
 
 
 def terrain():
-    yield against_floor("pick, terrain of 1M triangles", terrain_app(*scenes.terrain(1_000_000)), 6)
+    for millions in (1, 10):
+        yield against_floor(
+            f"pick, terrain of {millions}M triangles", terrain_app(*scenes.terrain(millions * 10**6)), 5
+        )

@@ -108,7 +108,8 @@ class Pipelines:
 
     def _compile_scene(self, job: Job, kind: int) -> wgpu.GPURenderPipeline:
         colored = job in (Job.PLAIN, Job.SOLID, Job.BLENDED)
-        constants = f"const KIND = {kind:d}u; const WRITES_DEPTH = {str(self._writes_depth).lower()};\n"
+        values = {"KIND": f"{kind:d}u", "SHADED": colored, "WRITES_DEPTH": self._writes_depth}
+        constants = "".join(f"const {name} = {str(value).lower()};\n" for name, value in values.items())
         code = constants + _wgsl("scene") + _wgsl("color" if colored else "ids")
         module = self._device.create_shader_module(code=code)
         layouts = [self.view_layout, self.shape_layout, self.texture_layout]

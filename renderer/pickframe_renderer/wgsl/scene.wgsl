@@ -1,5 +1,5 @@
 // What both passes share: the bindings, the vertex code, and the rule for a pixel's alpha.
-// The constants KIND and WRITES_DEPTH are put in front of this file.
+// The constants KIND, SHADED (false in the ID pass) and WRITES_DEPTH are put in front of this file.
 //
 // Never branch or loop on a field of `view`. Mesa's software Vulkan then specialises the shader again for
 // every draw, which costs more than the rest of a pick. Use select(), or pass the value on as a varying.
@@ -91,6 +91,9 @@ struct Fragment {
 
 fn unpack_color(word: u32) -> vec4f {
     let srgb = unpack4x8unorm(word);
+    if !SHADED {
+        return srgb;
+    }
     let curved = pow((srgb.rgb + 0.055) / 1.055, vec3f(2.4));
     return vec4f(select(curved, srgb.rgb / 12.92, srgb.rgb <= vec3f(0.04045)), srgb.a);
 }
@@ -149,7 +152,9 @@ fn mesh_vertex(row: Pose, look: Look, item: vec4u, corner: u32) -> Fragment {
     }
     // By cofactors, so the normal is on the side from which the triangle is counter-clockwise.
     normal = vec3f(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal));
-    out.normal = normal / max(length(normal), 1e-30);
+    if SHADED {
+        out.normal = normal / max(length(normal), 1e-30);
+    }
     out.from_eye = measured_from_eye(row, position);
     out.position = clip_position(out.from_eye, (look.style & BIASED) != 0u);
     out.ids.z = look.style | select(0u, MIRRORED, mirrored) | (item.w & (FRONT_ONLY | BACK_ONLY));

@@ -18,6 +18,14 @@ def field_app(centres, side, **options):
     return app_showing((pf.Mesh(cube, material, translation=centre) for centre in centres), **options)
 
 
+def instances_app(centres, side, **options):
+    return app_showing([pf.Instances(pf.box(side, side, side), translations=centres)], **options)
+
+
+def points_app(centres, _side):
+    return app_showing([pf.Points(centres, size=3)])
+
+
 def terrain_app(positions, indices):
     return app_showing([pf.Mesh(pf.Geometry(positions, indices=indices))])
 

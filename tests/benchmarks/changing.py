@@ -1,0 +1,94 @@
+"""Scenes that change on every frame."""
+
+import json
+import sys
+import time
+from statistics import median
+
+import numpy as np
+
+import pickframe as pf
+from benchmarks import scenes
+from benchmarks.floor import Floor
+from benchmarks.measure import Result, in_fresh_process
+from benchmarks.peers.report import resident_bytes
+from benchmarks.peers.with_pickframe import field_app, instances_app
+
+FRAMES = 10_000
+
+
+def editors(app):
+    """Functions that each move, add or remove one random cube."""
+    rng, scene = np.random.default_rng(2), app.scene
+    cubes = [node for node in scene.children if isinstance(node, pf.Mesh)]
+    geometry, material = cubes[0].geometry, cubes[0].material
+
+    def somewhere():
+        return rng.uniform(-0.5, 0.5, 3) * (16, 9, 9)
+
+    def move():
+        cubes[rng.integers(len(cubes))].translation = somewhere()
+
+    def add():
+        cubes.append(scene.add(pf.Mesh(geometry, material, translation=somewhere())))
+
+    def remove():
+        place = rng.integers(len(cubes))
+        cubes[place], cubes[-1] = cubes[-1], cubes[place]
+        scene.remove(cubes.pop())
+
+    return {"moved": move, "added": add, "removed": remove}
+
+
+def edits():
+    with field_app(*scenes.field(100_000)) as app:
+        floor, positions = Floor(app.device), [at for at in scenes.pointer_positions(200) if app.pick(*at)]
+        for name, edit in editors(app).items():
+            frames, floors = [], []
+            for number in range(FRAMES):
+                start = time.perf_counter()
+                edit()
+                app.pick(*positions[number % len(positions)])
+                frames.append(time.perf_counter() - start)
+                if number % 10 == 0:
+                    floors.append(floor())
+            for label, taken, target in (("median", median(frames), 6), (f"worst of {FRAMES:,}", max(frames), 60)):
+                detail = f"{taken * 1e3:.2f} ms against {median(floors) * 1e3:.2f} ms"
+                yield Result(f"one of 100,000 {name}, {label}", taken / median(floors), target, "x floor", detail)
+
+
+def memory():
+    at_rest = in_fresh_process(__name__, "at_rest")
+    yield Result("memory, 1,000,000 instances", at_rest / 1e6, 512, "B each", "resident, drawn and picked")
+    early, late = in_fresh_process(__name__, "churn")
+    detail = f"resident {early / 1e6:.1f} MB after 2,000 frames, {late / 1e6:.1f} MB {FRAMES:,} later"
+    yield Result("memory, adding and removing", late / early, 1.02, "x earlier", detail)
+
+
+def at_rest():
+    def shown(field):
+        app = instances_app(*field)
+        app.snapshot()
+        app.pick(640, 360)
+        return app
+
+    apps, field = [shown(scenes.field(10))], scenes.field(1_000_000)
+    before = resident_bytes()
+    apps.append(shown(field))
+    return resident_bytes() - before
+
+
+def churn():
+    app, readings = field_app(*scenes.field(10_000)), []
+    edit = editors(app)
+    for frames in (2_000, FRAMES):
+        for _ in range(frames):
+            edit["added"]()
+            edit["removed"]()
+            app.pick(640, 360)
+        readings.append(resident_bytes())
+    return readings
+
+
+if __name__ == "__main__":
+    print(json.dumps({"at_rest": at_rest, "churn": churn}[sys.argv[1]]()))
