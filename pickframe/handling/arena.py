@@ -32,13 +32,22 @@ class Arena:
         self._moved: dict[Gesture, None] = {}
 
     def press(self, pointer: Pointer, button: Button) -> None:
-        if pointer in self._joined or self.sensing.press(pointer, button):
+        if held := self._joined.get(pointer):
+            if held.started:
+                pointer.presses[button].may_click = pointer.presses[button].may_long_press = False
+            return
+        if self.sensing.press(pointer, button):
             return
         path, mover = _claimant(path_of(*pointer.capture[0]), button)
         if not path:
             return
         gesture = self._gestures.get((path[0], pointer.view))
-        if gesture is None or not gesture.is_wanted():
+        if gesture and not gesture.is_wanted():
+            self._abandon(gesture)
+            if is_alive(pointer.capture):  # its `drag_end` ran handlers, so the claim is judged afresh
+                self.press(pointer, button)
+            return
+        if gesture is None:
             gesture = self._gestures[path[0], pointer.view] = Gesture(path, pointer, button, mover)
         self._joined[pointer] = gesture
         gesture.join(pointer, button)

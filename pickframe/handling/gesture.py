@@ -62,14 +62,13 @@ class Gesture:
         return any(finger.press.strayed for finger in self.fingers.values())
 
     def join(self, pointer: Pointer, button: Button) -> None:
-        if self.fingers:
-            self.step()
         self.fingers[pointer] = Finger(pointer.presses[button], pointer.hit, pointer.position)
         if len(self.fingers) > 1:
             for finger in self.fingers.values():
                 finger.press.may_click = finger.press.may_long_press = False
         if self.grip:
             self.grip.regrip()
+        self.step()  # only now, so that what the first finger did within the slop cannot slide the node from under this
 
     def leave(self, pointer: Pointer) -> None:
         del self.fingers[pointer]
@@ -95,6 +94,8 @@ class Gesture:
         self.scale *= max(spreads[1], LEAST_SPREAD) / max(spreads[0], LEAST_SPREAD)
         if min(spreads) >= LEAST_SPREAD:
             self.rotation += cmath.phase(sum(b.conjugate() * a for b, a in zip(before, after, strict=True)))
+        if self._trail[-1][0] == latest.time:
+            self._trail.pop()
         self._trail.append((latest.time, self.translation))
         if self.grip:
             self.grip.follow()

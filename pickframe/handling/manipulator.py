@@ -28,6 +28,16 @@ def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
     return checks.vec3(field, corners[0]), checks.vec3(field, corners[1])
 
 
+def _size(fixed: complex, growing: complex) -> float:
+    """The positive s nearest to 1 for which s = |fixed + s · growing|, or 1 if there is none."""
+    a, b, c = 1 - abs(growing) ** 2, (fixed.conjugate() * growing).real, abs(fixed) ** 2
+    square = b * b + a * c
+    if square < 0 or c == 0:
+        return 1.0
+    roots = [c / below for below in (math.sqrt(square) - b, -math.sqrt(square) - b) if below > 0]
+    return min(roots, key=lambda root: abs(root - 1), default=1.0)
+
+
 class Manipulator(Mover):
     """Moves, turns and scales its node so that the touched points stay under the fingers.
 
@@ -36,7 +46,7 @@ class Manipulator(Mover):
     - `plane` is the world normal of the plane to work in, through the touched point. None faces the camera.
     - `translate`, `rotate` and `scale` each allow one power. Without `translate`, one finger turns the node.
     - `min_scale` and `max_scale` limit the largest part of the node's `scale`.
-    - `bounds` is a low and a high corner for the node's `translation`.
+    - `bounds` is a low and a high corner for the node's `translation`. A node outside a limit can only come closer.
     - `inertia` lets a thrown node slide on. `raise_to_front` makes a pressed node its parent's last child.
     """
 
@@ -69,10 +79,12 @@ class Manipulator(Mover):
         if slate := self._slate(self._node, pointer.view):
             pivot = slate.of_node(self._node.center)
             if self.translate and pointer.hit:
-                pivot = slate.of_world(pointer.hit.point)
+                place, height = slate.of_world(pointer.hit.point)
+                under = slate.sight(pointer.position).at(height)
+                pivot = place if under is None else under, height
             # macOS turns a wheel under shift into a sideways one.
             notches = min(max((delta[1] or delta[0] * turns) / 100, -50), 50)
-            angle = notches * WHEEL_TURN * (1 if slate.mirrored else -1)
+            angle = notches * WHEEL_TURN * slate.clockwise(pointer.position)
             factor = cmath.rect(1, angle) if turns else self._allowed(self._node, WHEEL_ZOOM**-notches)
             self._place(self._node, slate.carry(pivot, pivot[0], factor))
         return True
@@ -91,7 +103,10 @@ class Manipulator(Mover):
         return min(max(size, min(self.min_scale / now, 1)), max(self.max_scale / now, 1))
 
     def _place(self, node: Node, translation: Array) -> None:
-        node.translation = translation if self.bounds is None else np.clip(translation, *self.bounds)
+        if self.bounds is not None:
+            low, high = np.minimum(self.bounds[0], node.translation), np.maximum(self.bounds[1], node.translation)
+            translation = np.clip(translation, low, high)
+        node.translation = translation
 
     def _slide(self, node: Node, velocity: Array, speed: float, frames: Observable[float]) -> None:
         """`velocity` is in the parent's frame, and `speed` the same in logical pixels a second."""
@@ -151,18 +166,26 @@ class _Hold(Grip):
         arms = [place - pivot[0] for place, _ in spots]
         reach = sum(abs(arm) ** 2 for arm in arms)
 
-        # Scaling a solid thing also lifts its touched points, which moves where the rays meet them; so repeat.
-        size = 1.0
-        for _ in range(30):
-            found = [sight.at(pivot[1] + size * (h - pivot[1])) for sight, (_, h) in zip(sights, spots, strict=True)]
-            targets = [target for target in found if target is not None]
-            if len(targets) < len(found):
+        found = [sight.at(height) for sight, (_, height) in zip(sights, spots, strict=True)]
+        targets = [target for target in found if target is not None]
+        if len(targets) < len(found):
+            return
+        to = pivot[0] if pinned else sum(targets) / len(targets)
+        if pinned:  # too near the centre, there is no arm to turn or scale by
+            least = len(arms) * (LEAST_SPREAD * slate.pixel(gesture.center, spots[0][1])) ** 2
+            if sum(abs(target - to) ** 2 for target in targets) < least:
                 return
-            to = pivot[0] if pinned else sum(targets) / len(targets)
-            fit = sum(arm.conjugate() * (target - to) for arm, target in zip(arms, targets, strict=True))
-            previous, size = size, manipulator._allowed(node, abs(fit) / reach) if grows and reach and fit else 1.0
-            if abs(size - previous) < 1e-9 * size:
-                break
+            if reach < least:
+                self.regrip()
+                return
+
+        # Scaling a solid thing also lifts its touched points, and the rays meet them `lifts` farther for each unit.
+        lifts = [sight.lean * (height - pivot[1]) for sight, (_, height) in zip(sights, spots, strict=True)]
+        lift = 0 if pinned else sum(lifts) / len(lifts)
+        fit = sum(arm.conjugate() * (target - to) for arm, target in zip(arms, targets, strict=True))
+        gain = sum(arm.conjugate() * (each - lift) for arm, each in zip(arms, lifts, strict=True))
+        size = manipulator._allowed(node, _size((fit - gain) / reach, gain / reach)) if grows and reach else 1.0
+        to, fit = to + (size - 1) * lift, fit + (size - 1) * gain
         manipulator._place(node, slate.carry(pivot, to, cmath.rect(size, cmath.phase(fit) if turns else 0)))
         if len(self._held) > 1 and not self._apart:
             self.regrip()

@@ -38,16 +38,16 @@ class OrbitControls(Mover):
         return _Turn(self, gesture)
 
     def _wheel(self, pointer: Pointer, delta: Vec2) -> bool:
-        point = np.array(pointer.hit.point) if pointer.hit else self._under(pointer.view, pointer.position)
+        point = self._under(pointer.view, pointer.position, pointer.hit.point if pointer.hit else None)
         self._zoom(pointer.view.camera, point, WHEEL_ZOOM ** -min(max(delta[1] / 100, -50), 50))
         return True
 
-    def _under(self, view: View, position: Vec2) -> Array:
-        """The world point at a position, as far off as the target is."""
+    def _under(self, view: View, position: Vec2, level: Vec3 | None = None) -> Array:
+        """The world point at a position, as far off as `level` is, or the target."""
         origin, along = np.array(view.ray(*position))
         eye = view.camera._eye()
         back = np.array(eye.axes[2])
-        depth = float(np.subtract(eye.position, self.target) @ back)
+        depth = float(np.subtract(eye.position, level or self.target) @ back)
         if depth <= 0:
             depth = math.dist(eye.position, self.target) or 1
         point: Array = origin - along * depth / (along @ back)

@@ -30,7 +30,6 @@ class Slate:
         self._axes = rotations.frame(parent[:3, :3].T @ (normal or self._viewpoint.axes[2]), (0, 1, 0))
         self._from_world = self._axes.T @ np.linalg.inv(parent)[:3]
         self._from_node = self._axes.T @ local_matrices([node])[0]
-        self.mirrored = bool(np.linalg.det(self._from_world[:, :3]) < 0)
 
     def of_world(self, point: Vec3) -> Spot:
         return _spot(self._from_world, point)
@@ -45,7 +44,19 @@ class Slate:
     def sight(self, position: Vec2) -> "Sight":
         origin, along = self._viewpoint.ray(*self._view._to_pixels(*position))
         x, y, z = (self._from_world[:, :3] @ along).tolist()
-        return Sight(self.of_world(origin), complex(x, y), z)
+        place, height = self.of_world(origin)
+        behind = min(self._viewpoint.near, 0)  # an orthographic camera may see what is behind it
+        return Sight((place + behind * complex(x, y), height + behind * z), complex(x, y), z)
+
+    def clockwise(self, position: Vec2) -> int:
+        """The sign of an angle that looks clockwise from a position on the screen."""
+        mirrored = bool(np.linalg.det(self._from_world[:, :3]) < 0)
+        return 1 if mirrored == (self.sight(position).rise < 0) else -1
+
+    def pixel(self, position: Vec2, height: float) -> float:
+        """How long a logical pixel is along the plane, at that height; zero where the plane is out of sight."""
+        here, beside = self.sight(position).at(height), self.sight((position[0] + 1, position[1])).at(height)
+        return 0.0 if here is None or beside is None else abs(beside - here)
 
     def in_parent(self, shift: complex) -> Array:
         vector: Array = self._axes[:, :2] @ (shift.real, shift.imag)
@@ -68,16 +79,21 @@ class Slate:
 class Sight:
     """A pointer's ray over a slate."""
 
-    __slots__ = ("_across", "_origin", "_rise")
+    __slots__ = ("_across", "_origin", "rise")
 
     def __init__(self, origin: Spot, across: complex, rise: float) -> None:
-        self._origin, self._across, self._rise = origin, across, rise
+        self._origin, self._across, self.rise = origin, across, rise
+
+    @property
+    def lean(self) -> complex:
+        """How far it goes along the plane for each unit of height. Only for a ray that `at` has found to cross."""
+        return self._across / self.rise
 
     def at(self, height: float) -> complex | None:
         """Where the ray is at that height, or None if it never gets there."""
-        if abs(self._rise) <= _GRAZING * math.hypot(abs(self._across), self._rise):
+        if abs(self.rise) <= _GRAZING * math.hypot(abs(self._across), self.rise):
             return None
-        distance = (height - self._origin[1]) / self._rise
+        distance = (height - self._origin[1]) / self.rise
         return self._origin[0] + distance * self._across if distance >= 0 else None
 
 

@@ -1,0 +1,268 @@
+import cmath
+import math
+
+import numpy as np
+import pytest
+
+import pickframe as pf
+from support.fingers import drag, pose, seen, touch, wheel
+from support.stage import card, collect, flat_scene, group, picked, play
+
+MIDDLE = (160, 120)
+PARENTS = {"plain": (1, 1, 1), "mirrored": (-1, 1, 1), "uneven": (1.5, 0.7, 1.1), "both": (0.8, -1.4, 1.2)}
+
+
+@pytest.fixture
+def photo():
+    return card("photo", MIDDLE, size=120)
+
+
+@pytest.fixture
+def app(make_app, photo):
+    return make_app(flat_scene(photo))
+
+
+def solid_scene(rng, perspective, parent_scale):
+    def turn():
+        return pf.axis_angle(rng.normal(size=3), rng.uniform(0, 6))
+
+    scene = pf.Scene()
+    scene.camera = pf.PerspectiveCamera(fov=60) if perspective else pf.OrthographicCamera(height=6)
+    scene.camera.translation = (1, 3, 4.5)
+    scene.camera.look_at((0, 0, 0))
+    parent = scene.add(pf.Node(rotation=turn(), scale=parent_scale))
+    fields = {"rotation": turn(), "scale": rng.uniform(0.8, 1.2, 3), "scale_orientation": turn()}
+    return scene, parent.add(pf.Mesh(pf.box(2, 2, 2), center=rng.uniform(-0.3, 0.3, 3), **fields))
+
+
+@pytest.mark.parametrize("plane", [None, (0, 1, 0), (0.3, -0.2, -1)])
+@pytest.mark.parametrize("parent", PARENTS)
+@pytest.mark.parametrize("perspective", [True, False])
+def test_two_touched_points_stay_within_half_a_pixel_of_the_fingers(make_app, perspective, parent, plane):
+    rng = np.random.default_rng([perspective, list(PARENTS).index(parent)])
+    scene, solid = solid_scene(rng, perspective, PARENTS[parent])
+    solid.attach(pf.Manipulator(plane=plane))
+    app, home = make_app(scene), (solid.translation, solid.rotation, solid.scale)
+    for _ in range(4):
+        solid.translation, solid.rotation, solid.scale = home
+        while True:
+            places = rng.uniform((110, 70), (210, 170), (2, 2))
+            hits = [app.pick(*place) for place in places]
+            if all(hits) and math.dist(*places) > 30:
+                break
+        touch(app, "down", places[0])
+        places[0] += (3, -4)  # within the slop, which must not be lost
+        touch(app, "move", places[0])
+        touch(app, "down", places[1], first=1)
+        for _ in range(5):
+            for hit, place in zip(hits, places, strict=True):
+                assert math.dist(seen(app, solid, hit.local_point), place) < 0.5
+            places = places + rng.uniform(-8, 8, 2) + (places - places.mean(0)) * rng.uniform(-0.05, 0.2)
+            places += rng.uniform(-1.5, 1.5, (2, 2))
+            touch(app, "move", *places)
+        touch(app, "up", *places)
+
+
+def test_points_far_apart_in_depth_and_near_along_the_plane_stay_under_the_fingers(make_app):
+    scene = pf.Scene()
+    scene.camera = pf.OrthographicCamera(height=6, translation=(0, 4, 8))
+    scene.camera.look_at((0, 0, 0))
+    tower = scene.add(pf.Mesh(pf.box(1, 3, 1)))
+    tower.attach(pf.Manipulator(plane=(0, 1, 0)))
+    app, points = make_app(scene), [(-0.3, 1, 0.5), (0.3, -1, 0.5)]
+    places = np.array([seen(app, tower, point) for point in points])
+    touch(app, "down", *places)
+    places = places.mean(0) + (places - places.mean(0)) * 1.05
+    touch(app, "move", *places)
+    assert np.array([seen(app, tower, point) for point in points]) == pytest.approx(places, abs=0.5)
+    assert tower.scale == pytest.approx((1.05,) * 3, abs=1e-3)
+
+
+def test_a_given_plane_keeps_the_height_in_perspective(make_app):
+    scene, solid = solid_scene(np.random.default_rng(0), True, PARENTS["both"])
+    solid.attach(pf.Manipulator(plane=(0, 1, 0)))
+    app = make_app(scene)
+    hit = app.pick(*MIDDLE)
+    drag(app, MIDDLE, (220, 90))
+    assert seen(app, solid, hit.local_point) == pytest.approx((220, 90), abs=0.01)
+    assert solid.local_to_world(hit.local_point)[1] == pytest.approx(hit.point[1])
+
+
+def test_a_thing_behind_an_orthographic_camera_that_sees_it_can_be_dragged(app, photo):
+    app.scene.camera.near, photo.translation = -100, (160, -120, 150)
+    photo.attach(pf.Manipulator())
+    drag(app, MIDDLE, (190, 120))
+    assert photo.translation == pytest.approx((190, -120, 150))
+
+
+def test_a_finger_that_lands_beside_a_thing_keeps_its_offset(app, photo):
+    photo.attach(pf.Manipulator())
+    drag(app, (226, 120), (256, 120), device="touch")
+    assert photo.translation == pytest.approx((190, -120, 0))
+
+
+def test_rays_parallel_to_the_plane_move_nothing(app, photo):
+    photo.attach(pf.Manipulator(plane=(0, 1, 0), inertia=True))
+    before, ends = pose(photo), collect(photo.on("drag_end"))
+    drag(app, MIDDLE, (200, 100))
+    touch(app, "down", (140, 120), (180, 120))
+    touch(app, "move", (120, 100), (200, 130))
+    touch(app, "up", (120, 100), (200, 130))
+    assert (pose(photo), len(ends)) == (before, 2)
+
+
+def test_a_thing_dragged_over_the_horizon_waits_and_comes_back_under_the_pointer(make_app):
+    scene = pf.Scene()
+    scene.camera = pf.PerspectiveCamera(translation=(0, 2, 8))
+    puck = scene.add(pf.Mesh(pf.box()))
+    puck.attach(pf.Manipulator(plane=(0, 1, 0)))
+    app = make_app(scene)
+    start = seen(app, puck)
+    drag(app, start, (160, 120), release=False)
+    play(app, "move", (160, 20))
+    assert np.isfinite(pose(puck)).all()
+    play(app, "move up", start)
+    assert puck.translation == pytest.approx((0, 0, 0), abs=1e-6)
+
+
+def test_scale_limits_hold_and_the_fingers_take_up_where_they_left_off(app, photo):
+    photo.attach(pf.Manipulator(min_scale=0.5, max_scale=2))
+    touch(app, "down", (140, 120), (180, 120))
+    for gap, scale in [(100, 2), (30, 1.5), (5, 0.5), (20, 1)]:
+        touch(app, "move", (160 - gap, 120), (160 + gap, 120))
+        assert (*photo.translation, photo.scale[0]) == pytest.approx((160, -120, 0, scale))
+    for dy, scale in [(-1e9, 2), (1e9, 0.5)]:
+        wheel(app, MIDDLE, dy=dy)
+        assert photo.scale[0] == pytest.approx(scale)
+
+
+def test_bounds_hold_a_drag_and_a_throw(app, photo):
+    photo.attach(pf.Manipulator(bounds=((100, -130, 0), (200, -100, 0)), inertia=True))
+    drag(app, MIDDLE, (190, 180))
+    app.step(2)
+    assert photo.translation == pytest.approx((200, -130, 0))
+
+
+def test_a_node_that_starts_outside_its_limits_does_not_jump(app, photo):
+    photo.attach(pf.Manipulator(bounds=((0, -200, 0), (50, 0, 0)), max_scale=0.5))
+    wheel(app, MIDDLE, dy=-100)
+    drag(app, MIDDLE, (150, 120))
+    assert (*photo.translation, photo.scale[0]) == pytest.approx((150, -120, 0, 1))
+
+
+@pytest.mark.parametrize("power", ["translate", "rotate", "scale"])
+def test_each_power_can_be_withheld(app, photo, power):
+    photo.attach(pf.Manipulator(**{power: False}))
+    touch(app, "down", (140, 120), (180, 120))
+    touch(app, "move", (170, 80), (170, 160))
+    assert photo.translation == pytest.approx((160 if power == "translate" else 170, -120, 0))
+    assert photo.rotation == pytest.approx(pf.axis_angle((0, 0, -1), 0 if power == "rotate" else math.pi / 2))
+    assert photo.scale[0] == pytest.approx(1 if power == "scale" else 2)
+
+
+@pytest.mark.parametrize("dt", [1 / 120, 1 / 30])
+def test_a_thrown_thing_slides_a_quarter_of_a_seconds_way_and_stops(app, photo, dt):
+    photo.attach(pf.Manipulator(inertia=True))
+    drag(app, MIDDLE, (180, 120))  # 300 px a second
+    for _ in range(round(1.2 / dt)):
+        app.update(dt)
+    rest = photo.translation
+    assert rest == pytest.approx((180 + 75, -120, 0), abs=2.5)
+    app.update(1)
+    assert photo.translation == rest
+
+
+@pytest.mark.parametrize("how", ["press", "disable", "remove", "no inertia"])
+def test_a_slide_is_stopped(app, photo, how):
+    mover = photo.attach(pf.Manipulator(inertia=how != "no inertia"))
+    drag(app, MIDDLE, (180, 120))
+    caught = photo.translation
+    if how == "press":
+        play(app, "down", (180, 120))
+    elif how == "remove":
+        app.scene.remove(photo)
+    mover.enabled = how != "disable"
+    app.step(0.5)
+    assert photo.translation == caught
+
+
+@pytest.mark.parametrize(("raises", "top"), [(True, "under"), (False, "over")])
+def test_raise_to_front_raises_at_the_press_and_keeps_the_drag(make_app, raises, top):
+    under = card("under", (130, 120), layered=True)
+    app = make_app(flat_scene(under, card("over", MIDDLE, layered=True)))
+    under.attach(pf.Manipulator(raise_to_front=raises))
+    play(app, "down", (110, 120))
+    assert picked(app, (145, 120)) == top
+    play(app, "move up", (110, 150))
+    assert under.translation == pytest.approx((130, -150, 0))
+
+
+def arm(app, node):
+    """A node's X axis on the screen, whose angle grows clockwise."""
+    return complex(*seen(app, node, (1, 0, 0))) - complex(*seen(app, node))
+
+
+@pytest.mark.parametrize("plane", [None, (0, 0, 1), (0, 0, -1)])
+@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize(
+    ("turn", "change"),
+    [
+        ({"dy": -100}, 1.15),
+        ({"dy": 200}, 1.15**-2),
+        ({"dy": 100, "modifiers": "shift"}, cmath.rect(1, math.radians(15))),
+        ({"dx": -100, "modifiers": "shift"}, cmath.rect(1, math.radians(-15))),
+    ],
+)
+def test_wheel_up_grows_and_shift_wheel_down_turns_clockwise_about_the_pointer(make_app, turn, change, mirror, plane):
+    photo = card("photo", (160 * mirror, 120), size=120, double_sided=True)
+    photo.attach(pf.Manipulator(plane=plane))
+    app = make_app(flat_scene(group("parent", photo, scale=(mirror, 1, 1))))
+    point, before = app.pick(190, 100).local_point, arm(app, photo)
+    wheel(app, (190, 100), **turn)
+    assert arm(app, photo) / before == pytest.approx(change)
+    assert seen(app, photo, point) == pytest.approx((190, 100), abs=0.01)
+
+
+@pytest.mark.parametrize(("keys", "change"), [({"shift"}, 1j), ({"control"}, 2), ({"shift", "control"}, 2j)])
+def test_shift_drag_turns_and_control_drag_scales_about_the_centre(app, photo, keys, change):
+    photo.attach(pf.Manipulator(inertia=True))
+    drag(app, (190, 120), (160, 180), modifiers=keys)
+    app.step(1)
+    assert (arm(app, photo), seen(app, photo)) == (pytest.approx(change), pytest.approx(MIDDLE))
+
+
+@pytest.mark.parametrize("key", ["shift", "control"])
+@pytest.mark.parametrize("miss", [0, 1e-6, 0.5])
+def test_a_keyed_drag_from_the_very_centre_takes_hold_once_it_has_an_arm(app, photo, key, miss):
+    photo.attach(pf.Manipulator())
+    drag(app, (160 + miss, 120), (160 + miss, 160), steps=2, modifiers=key)
+    assert arm(app, photo) == pytest.approx(2 if key == "control" else 1, abs=0.02)
+
+
+def test_a_control_drag_through_the_centre_and_back_loses_nothing(app, photo):
+    photo.attach(pf.Manipulator())
+    drag(app, (190, 120), (160 + 1e-7, 120), release=False, modifiers="control")
+    play(app, "move up", (190, 120), modifiers="control")
+    assert arm(app, photo) == pytest.approx(1)
+
+
+def test_a_key_pressed_or_let_go_mid_drag_causes_no_jump(app, photo):
+    photo.attach(pf.Manipulator())
+    drag(app, (190, 120), (200, 120), release=False)
+    play(app, "move", (170, 180), modifiers="shift")
+    play(app, "move up", (175, 180))
+    assert (arm(app, photo), seen(app, photo)) == (pytest.approx(1j), pytest.approx((175, 120)))
+
+
+def test_a_node_scaled_to_zero_mid_drag_waits(app, photo):
+    photo.attach(pf.Manipulator(inertia=True))
+    drag(app, MIDDLE, (180, 120), release=False)
+    photo.scale = 0
+    play(app, "move up", (200, 120))
+    assert photo.translation == pytest.approx((180, -120, 0))
+
+
+@pytest.mark.parametrize("fields", [{"plane": (0, 0, 0)}, {"min_scale": 0}, {"bounds": ((1, 0, 0), (0, 0, 0))}])
+def test_a_bad_field_is_named(fields):
+    with pytest.raises(ValueError, match=next(iter(fields))):
+        pf.Manipulator(**fields)
