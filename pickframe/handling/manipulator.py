@@ -29,11 +29,14 @@ def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
 
 
 def _size(fixed: complex, growing: complex) -> float:
-    """The positive s nearest to 1 for which s = |fixed + s · growing|, or 1 if there is none."""
+    """The positive s nearest to 1 for which s = |fixed + s · growing|, or else the s that comes closest."""
     a, b, c = 1 - abs(growing) ** 2, (fixed.conjugate() * growing).real, abs(fixed) ** 2
     square = b * b + a * c
-    if square < 0 or c == 0:
+    if c == 0:
         return 1.0
+    if square < 0:  # one point stands so nearly above the other that no turn in the plane lines them up
+        closest = (abs((fixed.conjugate() * growing).imag) / math.sqrt(-a) - b) / (1 - a)
+        return closest if closest > 0 else 1.0
     roots = [c / below for below in (math.sqrt(square) - b, -math.sqrt(square) - b) if below > 0]
     return min(roots, key=lambda root: abs(root - 1), default=1.0)
 
@@ -44,6 +47,7 @@ class Manipulator(Mover):
     With a mouse: drag moves, shift-drag or shift-wheel turns, and control-drag or the wheel scales.
 
     - `plane` is the world normal of the plane to work in, through the touched point. None faces the camera.
+      Two points of which one stands almost straight above the other follow only as far as a turn in it can take them.
     - `translate`, `rotate` and `scale` each allow one power. Without `translate`, one finger turns the node.
     - `min_scale` and `max_scale` limit the largest part of the node's `scale`.
     - `bounds` is a low and a high corner for the node's `translation`. A node outside a limit can only come closer.

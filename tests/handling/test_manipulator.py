@@ -78,6 +78,24 @@ def test_points_far_apart_in_depth_and_near_along_the_plane_stay_under_the_finge
     assert tower.scale == pytest.approx((1.05,) * 3, abs=1e-3)
 
 
+def test_a_twist_that_no_turn_in_the_plane_can_follow_is_smooth_and_can_be_undone(make_app):
+    scene = pf.Scene()
+    scene.camera = pf.OrthographicCamera(height=6, translation=(0, 4, 8))
+    scene.camera.look_at((0, 0, 0))
+    tower = scene.add(pf.Mesh(pf.box(1, 3, 1)))
+    tower.attach(pf.Manipulator(plane=(0, 1, 0)))
+    app = make_app(scene)
+    top, foot = seen(app, tower, (0.3, 1, 0.5)), seen(app, tower, (-0.1, -1, 0.5))
+    touch(app, "down", top, foot)
+    sizes = []
+    for step in [*range(20), *range(20, -1, -1)]:
+        touch(app, "move", np.add(top, (step, -step)), foot)
+        sizes.append(tower.scale[0])
+    assert np.abs(np.diff(sizes)).max() < 0.06
+    assert sizes[20] > 1.2
+    assert sizes[-1] == pytest.approx(1, abs=0.1)
+
+
 def test_a_given_plane_keeps_the_height_in_perspective(make_app):
     scene, solid = solid_scene(np.random.default_rng(0), True, PARENTS["both"])
     solid.attach(pf.Manipulator(plane=(0, 1, 0)))
