@@ -75,6 +75,7 @@ class App:
         self._input = InputQueue(self._wake)
         self._clock = Clock(self._wake)
         self._frames = Stream[float](self._wake)
+        self._tooltip, self._tooltips = "", Stream[str]()
         self._picker = Picker(self._gpu, self._views, self._stats)
         self._intake = Intake(self._picker, touch_radius)
         self._emitter = Emitter()
@@ -134,7 +135,11 @@ class App:
     @property
     def tooltip(self) -> str:
         """The `description` of the sensor that the mouse is over or working, or ""."""
-        return self._arena.sensing.hint()[1]
+        return self._tooltip
+
+    @property
+    def tooltip_changed(self) -> Observable[str]:
+        return self._tooltips
 
     @property
     def closed(self) -> bool:
@@ -349,7 +354,12 @@ class App:
             with Cascade(errors):
                 self._frames._emit(float(dt), animating)
             self._dispatcher.sweep(errors)
-        self._screen.set_cursor(*self._arena.sensing.hint())
+            hand, tooltip = self._arena.sensing.hint()
+            if tooltip != self._tooltip:
+                self._tooltip = tooltip
+                with Cascade(errors):
+                    self._tooltips._emit(tooltip)
+        self._screen.set_cursor(hand, tooltip)
         return errors + self._finish() if self._closing else errors
 
     def _draw(self) -> None:

@@ -72,6 +72,8 @@ class Dispatcher:
             if structure == self._swept:
                 return
             self._swept = structure
+            with Cascade(errors):
+                self._arena.forget_removed(self._views)
             for pointer in list(self.pointers.values()):
                 with Cascade(errors):
                     self._follow(pointer)
@@ -153,7 +155,7 @@ class Dispatcher:
             if not picked.resting:
                 target = pointer.capture or under or path_of(pointer.view.scene)
                 self._emitter.emit(EventType.POINTER_MOVE, pointer, target, coalesced=picked.waiting.coalesced)
-            self._arena.move(pointer, picked.resting)
+            self._arena.move(pointer, picked.resting, picked.waiting.coalesced)
         elif phase is Phase.UP:
             self._up(pointer, item.button, under, stale)
         elif phase is Phase.CANCEL:

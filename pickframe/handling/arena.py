@@ -4,7 +4,7 @@ A sensor wins at the press. Failing that, the press joins the gesture of the inn
 dragged, which wins once a finger passes the slop or a second one lands. Until then it can still be a click.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from reactivex import Observable
 
@@ -13,7 +13,7 @@ from pickframe.events.paths import Link, Path, is_alive, path_of
 from pickframe.events.pointer import Pointer, Press
 from pickframe.events.values import DRAG_TYPES, DragEvent, EventType, KeyEvent
 from pickframe.picking.view import View
-from pickframe_input import Button
+from pickframe_input import Button, PointerInput
 from pickframe_renderer.checks import Vec2
 
 from .gesture import Gesture
@@ -29,6 +29,7 @@ class Arena:
         self._frames = frames
         self._gestures: dict[tuple[Link, View], Gesture] = {}
         self._joined: dict[Pointer, Gesture] = {}
+        self._typing: dict[KeyboardSensor, None] = {}
         self._moved: dict[Gesture, None] = {}
 
     def press(self, pointer: Pointer, button: Button) -> None:
@@ -54,8 +55,8 @@ class Arena:
         if len(gesture.fingers) > 1:
             self._announce(gesture, pointer, moved=gesture.started)
 
-    def move(self, pointer: Pointer, resting: bool) -> None:
-        self.sensing.move(pointer, resting)
+    def move(self, pointer: Pointer, resting: bool, passed: Sequence[PointerInput]) -> None:
+        self.sensing.move(pointer, resting, [(move.x, move.y) for move in passed])
         if not resting and (gesture := self._joined.get(pointer)):
             self._moved[gesture] = None
 
@@ -102,7 +103,16 @@ class Arena:
         nodes = dict.fromkeys(node for view in views for node in view._tree.behaving)
         for behavior in [behavior for node in nodes for behavior in node._behaviors]:
             if isinstance(behavior, KeyboardSensor) and behavior._is_working():
+                self._typing[behavior] = None
                 behavior._take(event)
+
+    def forget_removed(self, views: Iterable[View]) -> None:
+        """Stop the keyboard sensors that have left the scene, since no key will come up for them."""
+        trees = [view._tree for view in views]
+        for sensor in list(self._typing):
+            if sensor.node is None or sensor.node._tree not in trees:
+                del self._typing[sensor]
+                sensor._stop()
 
     def _announce(self, gesture: Gesture, pointer: Pointer, moved: bool) -> None:
         if not gesture.started:

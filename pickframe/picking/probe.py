@@ -103,4 +103,6 @@ def hit_of(
     _, row, element, _, _ = request.items.columns[:, place].tolist()
     triangle -= stage.assets.first_triangle.item(stage.rows.shape.item(row))
     rays = stage.viewpoint.ray(*position), stage.viewpoint.ray(*pixel)
-    return view._tree.hit(surface_at(stage.rows, row, element, triangle, *rays))
+    # A seam may run between the pointer and the centre of its own pixel.
+    steps = 4 if (int(position[0]), int(position[1])) == (int(pixel[0]), int(pixel[1])) else 0
+    return view._tree.hit(surface_at(stage.rows, row, element, triangle, *rays, steps))

@@ -9,6 +9,8 @@ from .items import Items, groups
 from .matrices import compose
 from .rows import RowTable
 
+_THINNEST = 1.0  # logical pixels of radius: the shader draws no point too small to cover a pixel centre
+
 
 def cull(rows: RowTable, planes: Array, scope: int, widening: Array | None = None) -> Items:
     """The pickable items that may touch each of the (k, p, 4) world volumes.
@@ -17,24 +19,25 @@ def cull(rows: RowTable, planes: Array, scope: int, widening: Array | None = Non
     """
     tile, row = rows.query(planes, widening)
     seen = rows.picked_scope.take(row) & scope
-    if not seen.all():
+    if np.count_nonzero(seen) < len(row):
         tile, row = tile.compress(seen), row.compress(seen)
     count = rows.triangles.take(row)
-    if count.all():
+    whole = np.count_nonzero(count)
+    if whole == len(row):
         return Items.of(tile, row, 0, 0, count)
 
     parts = []
-    if count.any():
+    if whole:
         parts.append(Items.of(tile, row, 0, 0, count).where(count))
         tile, row = tile[count == 0], row[count == 0]
     for slot, places in groups(rows.shape.take(row)):
-        shape, these_tiles, these_rows = rows.shapes[slot], tile.take(places), row.take(places)
+        shape, these_tiles, these_rows = rows.shapes[slot], tile[places], row[places]
         volumes = planes.take(these_tiles, 0)
         if isinstance(shape, Strokes) and widening is not None:
             volumes += widening * max(shape._size / 2, _THINNEST)
         volumes = compose(volumes, rows.world.take(these_rows, 0))
         if isinstance(shape, Geometry):
-            parts.append(_clusters(shape, volumes, these_tiles, these_rows, np.zeros_like(these_rows)))
+            parts.append(_clusters(shape, volumes, these_tiles, these_rows, these_rows * 0))
             continue
         assert isinstance(shape, InstanceSet | Strokes)
         pair, element = shape.index.query(volumes)
@@ -45,9 +48,6 @@ def cull(rows: RowTable, planes: Array, scope: int, widening: Array | None = Non
         else:
             parts.append(Items.of(these_tiles, these_rows, element, 0, shape._triangles))
     return Items.joined(parts)
-
-
-_THINNEST = 1.0  # logical pixels of radius: the shader draws no point too small to cover a pixel centre
 
 
 def _clusters(geometry: Geometry, volumes: Array, tile: Array, row: Array, element: Array) -> Items:

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from . import checks, limits
 from .checks import Array
 from .colors import rgba_array
+from .hilbert import hilbert_order
 from .index import BoxIndex
-from .packed_tree import morton_order
 from .shape import Shape, hull, origin_for
 
-CLUSTER = 64
+CLUSTER = 32
 """Triangles that the ID pass draws or skips together."""
 
 _KEEP: Any = object()
@@ -144,7 +144,7 @@ def _cluster(positions: Array, triangles: Array) -> Clusters:
         corners = coordinates[triangles.T]
         low[axis] = np.minimum(np.minimum(corners[0], corners[1]), corners[2])
         high[axis] = np.maximum(np.maximum(corners[0], corners[1]), corners[2])
-    order = morton_order(list(low + high))
+    order = hilbert_order(list(low + high))
     starts = np.arange(0, len(triangles), CLUSTER)
     lows = [np.minimum.reduceat(side[order], starts) for side in low]
     highs = [np.maximum.reduceat(side[order], starts) for side in high]

@@ -6,6 +6,9 @@ import numpy as np
 
 from .checks import Array
 
+_FIRST = np.zeros(1, np.intp)
+_FIRST.flags.writeable = False
+
 
 class Items:
     """Five integer columns of one length, held in one array so that reordering is a single step."""
@@ -62,7 +65,7 @@ class Items:
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct key, with the places that hold it."""
     if len(keys) == 1:
-        yield int(keys[0]), np.zeros(1, np.intp)
+        yield keys.item(0), _FIRST
     elif len(keys):
         order = keys.argsort(kind="stable")
         ordered = keys.take(order)

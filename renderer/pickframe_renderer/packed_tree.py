@@ -1,39 +1,26 @@
-"""A bounding-box tree that is built once: boxes in Morton order, 32 to a leaf, 32 leaves to a block.
+"""A bounding-box tree that is built once: boxes in Hilbert order, 32 to a leaf, 32 leaves to a block.
 
 A box is a column (low xyz, high xyz, 1), so that one matrix product tests many boxes against many planes.
 An empty place holds NaN, which fails every test.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from .checks import Array
+from .hilbert import hilbert_order
 
 FAN = 32
-_BITS = 21
-_SPREAD = sum(((np.arange(2048, dtype=np.uint64) >> bit) & 1) << (3 * bit) for bit in range(11))
+# A plane's negative parts meet a box's low corner, its positive parts the high corner, and its offset the 1.
+_PARTS = np.array((0, 1, 2, 0, 1, 2, 3))
+_LEAST = np.array((-np.inf, -np.inf, -np.inf, 0, 0, 0, -np.inf))
+_MOST = np.array((0, 0, 0, np.inf, np.inf, np.inf, np.inf))
 _SCAN_AT_ONCE = 2**18  # box tests in one product, which bounds the size of its temporary
-
-
-def morton_order(centres: Sequence[Array]) -> Array:
-    """The order that keeps points close in space close in the list. `centres` is x, y and z."""
-    # Quantiles, so that a few far-away points do not squeeze all the others into one cell.
-    low, high = np.quantile([axis[:: max(1, len(axis) // 1024)] for axis in centres], (0.01, 0.99), axis=1)
-    span = 4 * float((high - low).max()) or 1.0
-    codes = np.zeros(len(centres[0]), np.uint64)
-    spread = np.asarray(_SPREAD, np.uint64)
-    for axis in range(3):
-        fraction = (centres[axis] - low[axis]) / span + 0.25
-        cells = (np.clip(fraction, 0, 1) * (2**_BITS - 1)).astype(np.intp)
-        codes |= (spread[cells & 2047] | spread[cells >> 11] << np.uint64(33)) << np.uint64(axis)
-    return np.argsort(codes)
 
 
 def box_tests(planes: Array) -> Array:
     """For (k, p, 4) planes, the (k, p, 7) rows whose product with a box is its farthest reach inside each."""
-    normals = planes[..., :3]
-    return np.concatenate((np.minimum(normals, 0), np.maximum(normals, 0), planes[..., 3:]), axis=2)
+    tests: Array = np.minimum(np.maximum(planes.take(_PARTS, 2), _LEAST), _MOST)
+    return tests
 
 
 def _passing(tests: Array, boxes: Array) -> tuple[Array, ...]:
@@ -70,7 +57,7 @@ class PackedTree:
     def __init__(self, ids: Array, boxes: Array) -> None:
         kept = np.flatnonzero(~np.isnan(boxes.sum(axis=0)))
         if len(kept):
-            kept = kept[morton_order([(boxes[axis] + boxes[axis + 3]).take(kept) for axis in range(3)])]
+            kept = kept[hilbert_order([(boxes[axis] + boxes[axis + 3]).take(kept) for axis in range(3)])]
         self._ids = ids[kept].astype(np.int32)
         self._items, leaves = _grouped(boxes, kept)
         self._leaves, self._blocks = _grouped(leaves, np.arange(leaves.shape[1]))

@@ -17,6 +17,19 @@ Ray: TypeAlias = tuple[Vec3, Vec3]
 _Matrix: TypeAlias = list[list[float]]
 
 
+_ROUNDING = 1e-9  # of a triangle's size
+_SEARCHED = 100_000  # triangles; in a larger mesh they are too small for a neighbour to be worth finding
+
+
+class _Facet(NamedTuple):
+    triangle: int
+    corners: list[Vec3]  # in the row's frame
+    a: Vec3  # the rest are in the world
+    ab: Vec3
+    ac: Vec3
+    face: Vec3
+
+
 class Surface(NamedTuple):
     row: int
     point: Vec3
@@ -28,38 +41,46 @@ class Surface(NamedTuple):
     instance: int | None
 
 
-def surface_at(rows: RowTable, row: int, element: int, triangle: int, ray: Ray, fallback: Ray) -> Surface:
-    """Where `ray` meets the triangle, or if it misses, the part of the triangle that `fallback` points at."""
+def surface_at(
+    rows: RowTable, row: int, element: int, triangle: int, ray: Ray, fallback: Ray, steps: int = 0
+) -> Surface:
+    """Where `ray` meets the triangle, or one up to `steps` shared edges away on the same side of the surface.
+
+    If it misses those, the part of the triangle that `fallback` points at.
+    """
     shape = rows.shapes[rows.shape.item(row)]
     world: _Matrix = rows.world[row].tolist()
     if isinstance(shape, Strokes):
         return _on_stroke(shape, row, element, world, ray)
     geometry = shape.geometry if isinstance(shape, InstanceSet) else shape
     assert isinstance(geometry, Geometry)
-    vertices = geometry._indices[triangle]
-    corners: list[Vec3] = geometry._positions.take(vertices, 0).tolist()
-    normals: list[Vec3] | None = None if geometry._normals is None else geometry._normals.take(vertices, 0).tolist()
-    if isinstance(shape, InstanceSet):
-        placement = shape.transform(element)
-        corners = [_moved(placement, corner) for corner in corners]
-    a, b, c = (_moved(world, corner) for corner in corners)
-    ab, ac = _minus(b, a), _minus(c, a)
+    placement = shape.transform(element) if isinstance(shape, InstanceSet) else None
 
-    u, v = _crossing(a, ab, ac, ray)
-    if not (u >= 0 and v >= 0 and u + v <= 1):
-        ray = fallback
-        u, v = _crossing(a, ab, ac, ray)
-        u, v = max(u, 0.0), max(v, 0.0)
-        u, v = u / max(1, u + v), v / max(1, u + v)
+    facet = named = _facet(geometry, triangle, placement, world)
+    u, v = _crossing(facet, ray)
+    while (outside := min(u, v, 1 - u - v) < -_ROUNDING) and steps and geometry._triangles <= _SEARCHED:
+        beyond = _beyond(geometry, facet.triangle, (1 - u - v, u, v))
+        if beyond is None:
+            break
+        facet, steps = _facet(geometry, beyond, placement, world), steps - 1
+        if _dot(facet.face, ray[1]) * _dot(named.face, ray[1]) <= 0:
+            break
+        u, v = _crossing(facet, ray)
+    if outside:
+        facet, ray = named, fallback
+        u, v = _crossing(facet, ray)
+    u, v = max(u, 0.0), max(v, 0.0)
+    u, v = u / max(1, u + v), v / max(1, u + v)
+    triangle, corners, _, _, _, face = facet
+    vertices = geometry._indices[triangle]
     local = _blend(corners, u, v)
     point = _moved(world, local)
 
     # Cofactors turn a normal just as the triangle's own cross product turns, mirrored or not.
-    face = _cross(ab, ac)
     normal = face
-    if normals is not None:
-        normal = _blend(normals, u, v)
-        if isinstance(shape, InstanceSet):
+    if geometry._normals is not None:
+        normal = _blend(geometry._normals.take(vertices, 0).tolist(), u, v)
+        if placement:
             normal = _cofactors(placement, normal)
         normal = _cofactors(world, normal)
         if not any(normal):
@@ -96,9 +117,27 @@ def _on_stroke(shape: Strokes, row: int, element: int, world: _Matrix, ray: Ray)
     return Surface(row, point, facing, local, None, math.dist(point, origin), element, element)
 
 
-def _crossing(a: Vec3, ab: Vec3, ac: Vec3, ray: Ray) -> Vec2:
+def _facet(geometry: Geometry, triangle: int, placement: _Matrix | None, world: _Matrix) -> _Facet:
+    corners: list[Vec3] = geometry._positions.take(geometry._indices[triangle], 0).tolist()
+    if placement:
+        corners = [_moved(placement, corner) for corner in corners]
+    a, b, c = (_moved(world, corner) for corner in corners)
+    ab, ac = _minus(b, a), _minus(c, a)
+    return _Facet(triangle, corners, a, ab, ac, _cross(ab, ac))
+
+
+def _beyond(geometry: Geometry, triangle: int, weights: Vec3) -> int | None:
+    """The triangle across the edge that a point with these corner weights lies farthest outside."""
+    edge = geometry._indices[triangle].tolist()
+    del edge[weights.index(min(weights))]
+    flat = geometry._indices.ravel()
+    first, second = (set(((flat == vertex).nonzero()[0] // 3).tolist()) for vertex in edge)
+    return min(first & second - {triangle}, default=None)
+
+
+def _crossing(facet: _Facet, ray: Ray) -> Vec2:
     """How far along ab and ac the ray crosses the triangle's plane; outside it if they are parallel."""
-    origin, along = ray
+    (origin, along), (a, ab, ac) = ray, facet[2:5]
     across = _cross(along, ac)
     determinant = _dot(ab, across)
     if determinant == 0:

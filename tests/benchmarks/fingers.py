@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 import pickframe as pf
+from benchmarks import scenes
 from benchmarks.floor import Floor
 from benchmarks.measure import Result, interleaved
 from benchmarks.peers.with_pickframe import app_showing, field_app

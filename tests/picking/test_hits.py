@@ -304,3 +304,13 @@ def test_a_window_of_size_zero_gives_no_error_and_works_again_when_it_grows(make
     app.size = (320, 240)
     play(app, "down up", A)
     assert (clicks[-1].target.name, shown(app, A)) == ("a", (255, 255, 255))
+
+
+@pytest.mark.parametrize("geometry", [pf.plane(3, 3), pf.sphere(1.5, segments=12)], ids=["quad", "ball"])
+def test_a_hit_is_under_the_pointer_even_with_a_seam_between_it_and_the_pixels_centre(make_app, geometry):
+    scene = pf.Scene()
+    scene.add(pf.Mesh(geometry))
+    app = make_app(scene)
+    for step, offset in np.random.default_rng(0).uniform((-30, -0.6), (30, 0.6), (60, 2)):
+        position = 160 + step + offset, 120 - step
+        assert app.project(app.pick(*position).point) == pytest.approx(position, abs=0.01)

@@ -44,14 +44,15 @@ def draws_of(stage: Stage, items: Items, job: Array, texture: Array, first_trian
     if not len(items):
         return []
     shape = stage.rows.shape.take(items.row)
-    state = np.empty((5, len(items)), np.int64)
+    state = np.empty((6, len(items)), np.int64)
     state[0], state[1], state[2], state[3] = items.tile, job, texture, first_triangle
-    state[4] = stage.assets.binding_number.take(shape)
-    starts = [0, *((state[:, 1:] != state[:, :-1]).any(axis=0).nonzero()[0] + 1).tolist()]
-    tiles, jobs, textures, firsts, _ = state.take(starts, 1).tolist()
+    state[4], state[5] = stage.assets.binding_number.take(shape), shape
+    starts = [0]
+    if len(items) > 1:
+        starts += (np.logical_or.reduce(state[:5, 1:] != state[:5, :-1]).nonzero()[0] + 1).tolist()
+    tiles, jobs, textures, firsts, _, shapes = state.take(starts, 1).tolist()
     counts = np.maximum.reduceat(items.count, starts).tolist()
-    ends = [*starts[1:], len(items)]
-    return list(map(Draw, tiles, jobs, textures, shape.take(starts).tolist(), starts, ends, counts, firsts))
+    return list(map(Draw, tiles, jobs, textures, shapes, starts, [*starts[1:], len(items)], counts, firsts))
 
 
 class Recorder:

@@ -1,6 +1,6 @@
 """Shaders and pipelines, each compiled when first needed."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from importlib import resources
 from typing import Any
 
@@ -17,7 +17,7 @@ _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": 
 _BLEND = {"color": _OVER, "alpha": _OVER}
 
 
-class Job(Enum):
+class Job(IntEnum):
     """What a scene pipeline is for."""
 
     PLAIN = auto()
