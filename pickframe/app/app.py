@@ -135,7 +135,7 @@ class App:
     @property
     def tooltip(self) -> str:
         """The `description` of the sensor that the mouse is over or working, or ""."""
-        return self._tooltip
+        return self._arena.sensing.hint()[1]
 
     @property
     def tooltip_changed(self) -> Observable[str]:

@@ -22,7 +22,8 @@ Aim: TypeAlias = tuple[float, float, float]
 
 _TILES = 256  # in one pass
 _PIXELS = 2**18  # in one pass, unless a single tile has more
-_CROWDED = 4096  # triangles under one finger
+_CROWDED = 4096  # triangles under all fingers together
+_FIRST_RING = 128  # triangles that a crowded finger's first ring should hold
 
 
 @dataclass(slots=True)
@@ -103,8 +104,8 @@ def _request(view: View, probes: list[Probe], exclude: Collection[Node]) -> Requ
         for probe, load, ceiling in zip(probes, loads.tolist(), ceilings.tolist(), strict=True):
             if probe.radius and not probe.surveyed:
                 probe.surveyed, probe.ceiling = True, ceiling
-                if load > _CROWDED:
-                    probe.narrow(_CROWDED / load / 16)
+                if load > max(_CROWDED / len(probes), 4 * _FIRST_RING):
+                    probe.narrow(_FIRST_RING / load)
                     narrowed = True
         if narrowed:
             items = candidates(view, [probe.box for probe in probes], exclude)
