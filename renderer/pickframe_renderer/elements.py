@@ -65,7 +65,6 @@ class Elements(Shape):
     def __init__(self, **values: Any) -> None:
         self.index = BoxIndex()
         self.journal = Journal()
-        self.records = np.zeros((0, self._WORDS), np.float32)
         self._padding = {name: default for name, (_, default) in self._READERS.items()}
         self.arrays = {name: entry[None][:0] for name, entry in self._padding.items()}
         self._count = -1  # so that the first assignment works everything out
@@ -94,7 +93,6 @@ class Elements(Shape):
         changed = set(given)
         if count != self._count:
             self._count, changed = count, set(self.arrays)
-            self.records = np.zeros((count, self._WORDS), np.float32)
         self._refresh(ALL, changed)
 
     def update(self, indices: Any, **values: Any) -> None:
@@ -119,6 +117,14 @@ class Elements(Shape):
         """A point that is really on each element, in the row's frame."""
         return self.centres(chosen)
 
+    def records(self, span: slice) -> Array:
+        """Some elements as the shader reads them: a position, the colour, and then what the kind needs."""
+        colors = packed(self.arrays["colors"][span])
+        records = np.zeros((len(colors), self._WORDS), np.float32)
+        self._fill(records, span)
+        records.view(np.uint32)[:, 3] = colors
+        return records
+
     def _read(self, values: dict[str, Any]) -> dict[str, Array]:
         return {name: self._READERS[name][0](name, value) for name, value in values.items()}
 
@@ -132,7 +138,6 @@ class Elements(Shape):
     def _refresh(self, chosen: Selection, changed: set[str]) -> None:
         if "colors" in changed:
             colors = self.arrays["colors"][chosen]
-            self.records.view(np.uint32)[chosen, 3] = packed(colors)
             kept = self._has_alpha and not isinstance(chosen, slice)
             self._has_alpha = kept or bool((colors[:, 3] < 1).any())
         if changed - {"colors"}:
@@ -144,7 +149,6 @@ class Elements(Shape):
             else:
                 self._bounds = hull(np.vstack((boxes, self._bounds)))
                 self.index.set(chosen, boxes)
-            self._write(chosen)
         if isinstance(chosen, slice):
             self.journal.record_all()
         else:
@@ -155,8 +159,8 @@ class Elements(Shape):
         positions = self.arrays["positions"][chosen]
         return np.concatenate((positions, positions), axis=1)
 
-    def _write(self, chosen: Selection) -> None:
-        self.records[chosen, :3] = self.arrays["positions"][chosen] - self._origin
+    def _fill(self, records: Array, span: slice) -> None:
+        records[:, :3] = self.arrays["positions"][span] - self._origin
 
 
 class Strokes(Elements):
@@ -190,8 +194,8 @@ class LineSet(Strokes):
         start, end = self.arrays["positions"][chosen].transpose(1, 0, 2)
         return np.concatenate((np.minimum(start, end), np.maximum(start, end)), axis=1)
 
-    def _write(self, chosen: Selection) -> None:
-        self.records.reshape(-1, 2, 4)[chosen, :, :3] = self.arrays["positions"][chosen] - self._origin
+    def _fill(self, records: Array, span: slice) -> None:
+        records.reshape(-1, 2, 4)[:, :, :3] = self.arrays["positions"][span] - self._origin
 
 
 class InstanceSet(Elements):
@@ -260,13 +264,13 @@ class InstanceSet(Elements):
                 self._reach, self._has_mirrored = reach, False
             self._reach[chosen] = reach
             self._has_mirrored |= bool((volume < 0).any())
-            self.records[chosen, 4:8] = self.arrays["rotations"][chosen]
-            self.records[chosen, 8:11] = self.arrays["scales"][chosen] * np.abs(volume)[:, None]
         boxes: Array = self._reach[chosen] + np.tile(self.arrays["translations"][chosen], 2)
         return boxes
 
-    def _write(self, chosen: Selection) -> None:
-        translations = self.arrays["translations"][chosen] - self._origin
+    def _fill(self, records: Array, span: slice) -> None:
+        translations = self.arrays["translations"][span] - self._origin
         if self.geometry._origin.any():
-            translations += self._linear(chosen) @ self.geometry._origin
-        self.records[chosen, :3] = translations
+            translations += self._linear(span) @ self.geometry._origin
+        records[:, :3], records[:, 4:8] = translations, self.arrays["rotations"][span]
+        records[:, 8:11] = self.arrays["scales"][span]
+        records[np.isnan(self._reach[span, 0]), 8:11] = 0  # flat along one axis, and so not drawn at all

@@ -101,7 +101,7 @@ class Assets:
         binding = Binding(shape, shape._kind, page, page.group, placed)
         if isinstance(shape, Elements):
             binding.elements = old.elements if old and old.elements else MirroredBuffer(self._gpu)
-            replaced = binding.elements.follow(shape.journal, len(shape), 4 * shape._WORDS, shape.records.__getitem__)
+            replaced = binding.elements.follow(shape.journal, len(shape), 4 * shape._WORDS, shape.records)
             unchanged = old and old.page is page and not replaced
             binding.group = old.group if old and unchanged else page.group_with(binding.elements.buffer)
             shape.index.prepare()

@@ -189,17 +189,18 @@ def _prepare(stage: Stage, items: Items, buffer: GrowingBuffer) -> list[Draw]:
     """Send sorted items to the GPU, and return their draws."""
     rows = stage.rows
     phase = rows.batch.take(items.row) >> PHASE_SHIFT
-    material = rows.materials.facts.take(rows.material.take(items.row))
+    material = rows.material.take(items.row)
     shape = rows.shape.take(items.row)
-    mesh = rows.shapes.facts["kind"].take(shape) <= Kind.INSTANCES
-    indexed = mesh & (items.count > _UNINDEXED_UP_TO)
+    kind = rows.shapes.facts["kind"].take(shape)
+    mesh = kind <= Kind.INSTANCES
+    indexed = (kind == Kind.INSTANCES) | (mesh & (items.count > _UNINDEXED_UP_TO))
     words = gpu_items(stage, items)
     words[indexed, 3] |= INDEXED
     first = np.where(indexed, stage.assets.first_triangle.take(shape), -1)
-    texture = material["texture"]
+    texture, style = (rows.materials.facts[name].take(material) for name in ("texture", "style"))
 
     # A glass body shows its far side through its near side, so it is drawn twice: back faces first.
-    twice = (phase == Phase.GLASS) & (material["style"] & DOUBLE_SIDED > 0) & mesh & (items.count > 2)
+    twice = (phase == Phase.GLASS) & (style & DOUBLE_SIDED > 0) & mesh & (items.count > 2)
     if twice.any():
         places = np.arange(len(items)).repeat(twice + 1)
         items, words, phase, texture, first = (
