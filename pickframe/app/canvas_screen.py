@@ -1,17 +1,13 @@
 """Showing an app on a rendercanvas canvas."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pickframe.picking.view import Window
 from pickframe_input import Source
 
+from .engine import Engine
 from .pacer import Pacer
 from .screen import Screen
-
-if TYPE_CHECKING:
-    from .app import App
 
 
 class CanvasScreen(Screen):
@@ -19,17 +15,18 @@ class CanvasScreen(Screen):
 
     is_watched = True
 
-    def __init__(self, app: App, canvas: Any, source: Source) -> None:
-        self._app = app
+    def __init__(self, engine: Engine, canvas: Any, source: Source) -> None:
+        self._engine = engine
         self._canvas = canvas
-        self._pacer = Pacer(app)
+        self._pacer = Pacer(engine)
         self._seen: object = None
         self._hand = False
-        self._context = canvas.get_context("wgpu")
-        preferred = self._context.get_preferred_format(app.device.adapter)
-        self._context.configure(device=app.device, format=preferred)
+        if engine.draws:
+            self._context = canvas.get_context("wgpu")
+            preferred = self._context.get_preferred_format(engine.gpu.device.adapter)
+            self._context.configure(device=engine.gpu.device, format=preferred)
         self._follow_size()
-        app.input.attach(source)
+        engine.input.attach(source)
 
     def resize(self, size: tuple[float, float]) -> None:
         self._canvas.set_logical_size(*(max(side, 1) for side in size))
@@ -43,7 +40,7 @@ class CanvasScreen(Screen):
         seen = self._canvas.get_logical_size(), self._canvas.get_pixel_ratio()
         if seen != self._seen:
             self._seen = seen
-            self._app._resize(Window.checked(*seen))
+            self._engine.resize(Window.checked(*seen))
 
     def _blit(self) -> None:
-        self._app._painter.copy_to(self._context.get_current_texture())
+        self._engine.painter.copy_to(self._context.get_current_texture())

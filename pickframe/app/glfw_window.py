@@ -1,12 +1,10 @@
 """The window that an app opens for itself, with a loop that really sleeps."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import glfw
 from rendercanvas.base import BaseCanvasGroup
@@ -16,10 +14,8 @@ from pickframe_input.glfw_source import GlfwSource
 from pickframe_renderer.gpu.device import Gpu, GpuError
 
 from .canvas_screen import CanvasScreen
+from .engine import Engine
 from .screen import DisplayError
-
-if TYPE_CHECKING:
-    from .app import App
 
 _LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once glfw has returned
 
@@ -64,10 +60,10 @@ class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
 
 
 class GlfwWindow(CanvasScreen):
-    def __init__(self, app: App, title: str) -> None:
-        refuse_opengl(app._gpu)
-        canvas = _Canvas(size=app.size, title=title)
-        super().__init__(app, canvas, GlfwSource(canvas))
+    def __init__(self, engine: Engine, title: str) -> None:
+        refuse_opengl(engine.gpu)
+        canvas = _Canvas(size=engine.window.size, title=title)
+        super().__init__(engine, canvas, GlfwSource(canvas))
         canvas.request_draw(self._blit)
         self._sleeping = False
         self._woken = False
@@ -76,7 +72,7 @@ class GlfwWindow(CanvasScreen):
         glfw.poll_events()
         self._follow_size()
         if glfw.window_should_close(self._canvas._window):
-            self._app.close()
+            self._engine.close()
 
     def present(self, changed: bool) -> None:
         if changed or self._canvas.exposed:
@@ -91,7 +87,7 @@ class GlfwWindow(CanvasScreen):
 
     def pause(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
-        while not self._app.closed and (left := end - time.perf_counter()) > 0:
+        while not self._engine.closed and (left := end - time.perf_counter()) > 0:
             glfw.wait_events_timeout(min(left, _LONGEST_SLEEP))
             self.poll()
 
@@ -101,12 +97,12 @@ class GlfwWindow(CanvasScreen):
             self._loop()
         finally:
             self.is_running = False
-            self._app.close()
+            self._engine.close()
 
     def _loop(self) -> None:
-        app, pacer = self._app, self._pacer
+        engine, pacer = self._engine, self._pacer
         pacer.start()
-        while not app.closed:
+        while not engine.closed:
             self._woken = False
             delay = 0 if self._canvas.exposed else pacer.delay()
             if delay is None or delay > 0:

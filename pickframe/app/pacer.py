@@ -1,22 +1,18 @@
 """Running an app in real time. This is the only place where a frame reads the wall clock."""
 
-from __future__ import annotations
-
 import logging
 import time
-from typing import TYPE_CHECKING
 
 from pickframe.constants import FRAME_TIME
 
-if TYPE_CHECKING:
-    from .app import App
+from .engine import Engine
 
 _log = logging.getLogger("pickframe")
 
 
 class Pacer:
-    def __init__(self, app: App) -> None:
-        self._app = app
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self.start()
 
     def start(self) -> None:
@@ -24,18 +20,18 @@ class Pacer:
 
     def delay(self) -> float | None:
         """Seconds until the next frame is needed, or None if nothing is coming."""
-        app = self._app
-        if len(app.input) or app._closing:
+        engine = self._engine
+        if len(engine.input) or engine.closing:
             return 0.0
-        wait = app._idle_time()
+        wait = engine.idle_time()
         return None if wait is None else max(max(wait, FRAME_TIME) - (time.perf_counter() - self._last), 0.0)
 
     def frame(self) -> None:
         """Step by the time that has really passed. A subscriber's error is logged, and the app goes on."""
         now = time.perf_counter()
         dt, self._last = now - self._last, now
-        self._app._clock.follow(lambda: time.perf_counter() - now, dt)
-        for error in self._app._step(dt):
+        self._engine.clock.follow(lambda: time.perf_counter() - now, dt)
+        for error in self._engine.step(dt):
             if not isinstance(error, Exception):
                 raise error
             _log.error("a subscriber raised an error", exc_info=error)

@@ -27,25 +27,40 @@ class Painter:
     def is_stale(self) -> bool:
         return self._state() != self._drawn
 
-    def paint(self, window: Window, see_through: bool = False) -> bool:
+    def paint(self, window: Window) -> bool:
         """Bring the frame up to date, and say whether that took a draw."""
-        self._backdrop = _CLEAR if see_through else _BACKDROP
         state, picker = self._state(), self._picker
         if state == self._drawn:
             return False
         if 0 in window.pixels:
             self._pass, self._drawn = None, state
             return False
-        picker.gpu.require_alive()
-        if self._pass is None or self._pass.size != window.pixels:
-            self._pass = ColorPass(picker.gpu, window.pixels)
-        if self.show_ids:
-            self._pass.replace(id_picture(picker, window))
-        else:
-            self._pass.draw(self._plan(self._pass), self._backdrop)
+        with picker.gpu.working():
+            if self._pass is None or self._pass.size != window.pixels:
+                self._pass = ColorPass(picker.gpu, window.pixels)
+            if self.show_ids:
+                self._pass.replace(id_picture(picker, window))
+            else:
+                self._pass.draw(self._plan(self._pass), self._backdrop)
         picker.stats.draws += 1
         self._drawn = state
         return True
+
+    def paint_into(self, window: Window, target: wgpu.GPUTexture, over: bool) -> None:
+        if not isinstance(target, wgpu.GPUTexture):
+            raise TypeError(f"target must be a wgpu.GPUTexture, not {type(target).__name__}")
+        if (target.width, target.height) != window.pixels:
+            raise ValueError(f"target is {(target.width, target.height)} pixels, but the app is {window.pixels}")
+        if target.sample_count != 1 or not target.usage & wgpu.TextureUsage.RENDER_ATTACHMENT:
+            raise ValueError("target must have one sample a pixel, and the usage RENDER_ATTACHMENT")
+        if target._device is not self._picker.gpu.device:  # wgpu would abort the process
+            raise ValueError("target belongs to another device: pass that one as App(device=...)")
+        self._backdrop = _CLEAR if over else _BACKDROP
+        self.paint(window)
+        self.copy_to(target, over)
+
+    def release(self) -> None:
+        self._pass = None
 
     def _plan(self, color_pass: ColorPass) -> list[Painting]:
         picker, paintings = self._picker, []
@@ -60,11 +75,13 @@ class Painter:
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool = False) -> None:
         if self._pass is not None:
-            self._pass.copy_to(target, over)
+            with self._picker.gpu.working():
+                self._pass.copy_to(target, over)
 
     def read(self, window: Window) -> Array:
         self.paint(window)
-        return np.zeros((*window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
+        with self._picker.gpu.working():
+            return np.zeros((*window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
 
     def _state(self) -> object:
         return self._backdrop, self.show_ids, [view._fingerprint() for view in self._picker.views]

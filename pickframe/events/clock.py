@@ -121,3 +121,4 @@ class Clock(PeriodicScheduler):
     def clear(self) -> None:
         with self._lock:
             self._timers.clear()
+        self._real = None

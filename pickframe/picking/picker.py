@@ -45,12 +45,12 @@ class Picker:
 
     def pick(self, aims: Sequence[Aim], exclude: Collection[Node] = ()) -> list[tuple[Hit | None, View | None]]:
         """For each aim, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
-        self.gpu.require_alive()
         stacks = {aim: [Probe(view, *aim) for view in views_at(self.views, aim[0], aim[1])] for aim in aims}
         pending = [probe for stack in stacks.values() for probe in stack]
         while pending:
             batch = _first_pass(pending)
-            pending = self._search(batch, exclude) + pending[len(batch) :]
+            with self.gpu.working():
+                pending = self._search(batch, exclude) + pending[len(batch) :]
         answers: list[tuple[Hit | None, View | None]] = []
         for aim in aims:
             stack = stacks[aim]

@@ -23,7 +23,6 @@ Selection: TypeAlias = dict[Node, Array | None]
 
 
 def select(picker: Picker, window: Window, polygon: Any, through: bool) -> Selection:
-    picker.gpu.require_alive()
     mask = lasso_mask(polygon, window)
     chosen: Selection = {}
     for number in reversed(range(len(picker.views))):

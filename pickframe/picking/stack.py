@@ -23,7 +23,6 @@ class _Found(NamedTuple):
 
 
 def pick_all(picker: Picker, x: float, y: float) -> list[Hit]:
-    picker.gpu.require_alive()
     return [hit for view in views_at(picker.views, x, y) for hit in _stack(picker, view, *view._to_pixels(x, y))]
 
 

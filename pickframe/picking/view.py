@@ -100,8 +100,8 @@ class View:
             return None
         return (x + self._box[0]) / viewpoint.pixel_ratio, (y + self._box[1]) / viewpoint.pixel_ratio
 
-    def _resize(self, window: Window) -> None:
-        self._box, self._window = _box_of(self._rect, window), window
+    def _box_in(self, window: Window) -> Box:
+        return _box_of(self._rect, window)
 
     def _to_pixels(self, x: float, y: float) -> Vec2:
         """As physical pixels from the view's own top left."""

@@ -55,12 +55,20 @@ class Gpu:
         self.device = device
         self.queue = device.queue
         self.is_opengl = str(device.adapter.info["backend_type"]).startswith("OpenGL")
-        self.pipelines = Pipelines(device, self.is_opengl)
+        with self.working():
+            self.pipelines = Pipelines(device, self.is_opengl)
 
-    def require_alive(self) -> None:
-        """Call before any work: wgpu aborts the process on some uses of a device that is gone."""
-        if getattr(self.device, "_poller", True) is None:  # wgpu has no public way to ask
+    def working(self) -> "Gpu":
+        """A context for any use of the device, in which its loss is a GpuError."""
+        return self
+
+    def __enter__(self) -> None:
+        if _is_destroyed(self.device):  # wgpu aborts the process on some uses of such a device
             raise lost("it was destroyed")
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, wgpu.GPUError) and "lost" in str(error):
+            raise lost(str(error).splitlines()[-1].strip()) from error
 
     def buffer(self, size: int, usage: int) -> wgpu.GPUBuffer:
         """A zeroed buffer that can be written."""
@@ -95,9 +103,19 @@ def lost(cause: str) -> GpuError:
     return GpuError(f"the GPU device was lost: {cause}. Close this App and make another on a new device.")
 
 
-@functools.cache
+def _is_destroyed(device: wgpu.GPUDevice) -> bool:
+    return getattr(device, "_poller", True) is None  # wgpu has no public way to ask
+
+
 def default_gpu() -> Gpu:
     """The device that apps share unless they are given one."""
+    if _is_destroyed(_first_gpu().device):
+        _first_gpu.cache_clear()
+    return _first_gpu()
+
+
+@functools.cache
+def _first_gpu() -> Gpu:
     try:
         with quietly():
             adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")

@@ -1,0 +1,197 @@
+"""The stages of a frame, wired together. `App` is the public face of this."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from pickframe.events.cascade import Cascade, raise_first
+from pickframe.events.clock import Clock
+from pickframe.events.dispatcher import Dispatcher
+from pickframe.events.emitter import Emitter
+from pickframe.events.streams import Stream
+from pickframe.handling.arena import Arena
+from pickframe.picking.intake import Intake
+from pickframe.picking.picker import Picker, Stats
+from pickframe.picking.view import Rect, View, Window
+from pickframe.scene import Camera, Scene
+from pickframe_input import CancelAll, InputQueue, LogWriter, Record, Resize, Update, Waiting
+from pickframe_renderer import checks
+from pickframe_renderer.gpu.assets import Assets
+from pickframe_renderer.gpu.device import Gpu
+from pickframe_renderer.gpu.stage import Stage
+
+from .painter import Painter
+from .screen import Screen
+
+Errors = list[BaseException]
+"""What subscribers raised. Whoever asked for the frame decides whether to raise or to log them."""
+
+
+class Engine:
+    def __init__(self, gpu: Gpu, window: Window, touch_radius: float, draws: bool) -> None:
+        self.gpu = gpu
+        self.window = window
+        self.draws = draws
+        self.screen = Screen()
+        self.closed = self.closing = False
+        self.logs: list[LogWriter] = []
+        self.views: list[View] = []
+        self.input = InputQueue(self.wake)
+        self.clock = Clock(self.wake)
+        self.frames = Stream[float](self.wake)
+        self.tooltips = Stream[str]()
+        self.picker = Picker(gpu, self.views, Stats())
+        self.intake = Intake(self.picker, touch_radius)
+        self.emitter = Emitter()
+        self.arena = Arena(self.emitter, self.frames)
+        self.dispatcher = Dispatcher(self.views, self.emitter, self.arena)
+        self.painter = Painter(self.picker)
+        self._thread = threading.current_thread()
+        self._updating = False
+        self._tooltip = ""
+
+    def require_open(self) -> None:
+        if self.closed:
+            raise RuntimeError("this App is closed; its scene can be shown in a new one")
+
+    def wake(self) -> None:
+        self.screen.wake()
+
+    def write(self, record: Record) -> None:
+        for writer in self.logs:
+            writer.write(record)
+
+    def add_view(self, scene: Scene, camera: Camera | None, rect: Rect) -> View:
+        tree = scene._columns()
+        shared = (view._stage.assets for view in self.views if view.scene is scene)
+        with self.gpu.working():
+            stage = Stage(self.gpu, next(shared, None) or Assets(self.gpu, tree.rows))
+        view = View(scene, camera, rect, self.window, stage, self.wake)
+        self.views.append(view)
+        tree.watch(self.wake)
+        return view
+
+    def remove_view(self, view: View) -> None:
+        self.views.remove(view)
+        del view._stage
+        if not any(other._tree is view._tree for other in self.views):
+            view._tree.unwatch(self.wake)
+        self.wake()
+
+    def ask_for_window(self, window: Window) -> None:
+        """Take this size, and ask the screen to follow."""
+        resized = window.size != self.window.size
+        self.resize(window)
+        if resized:
+            self.screen.resize(window.size)
+
+    def resize(self, window: Window) -> None:
+        if window != self.window:
+            boxes = [view._box_in(window) for view in self.views]  # any that is refused changes nothing
+            for view, box in zip(self.views, boxes, strict=True):
+                view._box, view._window = box, window
+            self.window = window
+            self.write(Resize(window.size, window.pixel_ratio))
+            self.wake()
+
+    def step(self, dt: float) -> Errors:
+        self._require_ready(dt)
+        self.screen.poll()
+        if self.closed:
+            return []
+        self.pick(self.input.take())
+        errors = self.update(dt)
+        if not self.closed:
+            self.draw()
+        return errors
+
+    def pick(self, batch: list[Waiting]) -> None:
+        for writer in self.logs:
+            writer.pick(batch)
+        self.intake.take(batch)
+
+    def update(self, dt: float) -> Errors:
+        self._require_ready(dt)
+        self.write(Update(dt))
+        errors: Errors = []
+        # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
+        animating = self.frames._observers
+        with self._dispatching():
+            self.clock.advance(float(dt), errors)
+            # What a handler picks by calling render() waits for the next update.
+            self.dispatcher.dispatch(self.intake.hand_over(), self.clock.time, errors)
+            self.clock.advance(0.0, errors)
+            with Cascade(errors):
+                self.frames._emit(float(dt), animating)
+            self.dispatcher.sweep(errors)
+            hand, tooltip = self.arena.sensing.hint()
+            if tooltip != self._tooltip:
+                self._tooltip = tooltip
+                with Cascade(errors):
+                    self.tooltips._emit(tooltip)
+        self.screen.set_cursor(hand, tooltip)
+        return errors + self._finish() if self.closing else errors
+
+    def draw(self) -> None:
+        self.screen.present(self.draws and self.painter.paint(self.window))
+
+    def idle_time(self) -> float | None:
+        """Seconds of app time for which no frame is needed, or None for until further input."""
+        stale = self.draws and self.painter.is_stale()
+        if stale or self.frames._observers or self.intake.picked or self.intake.wants_pick():
+            return 0.0
+        dues = [due for due in (self.clock.next_due(), self.dispatcher.next_due()) if due is not None]
+        return min(dues) - self.clock.time if dues else None
+
+    def end_presses(self) -> Errors:
+        """Dispatch what has been picked, then cancel every press and make every pointer leave."""
+        errors: Errors = []
+        self.write(CancelAll())
+        self.intake.forget()
+        with self._dispatching():
+            self.dispatcher.dispatch(self.intake.hand_over(), self.clock.time, errors)
+            self.dispatcher.cancel_all(errors)
+        return errors
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self.closing = True
+        if self._updating or (threading.current_thread() is not self._thread and self.screen.is_running):
+            self.wake()  # the frame under way, or the next, finishes the job
+        else:
+            raise_first(self._finish())
+
+    def _require_ready(self, dt: float) -> None:
+        self.require_open()
+        checks.number("dt", dt, 0, 1e9)
+        if self._updating:
+            raise RuntimeError("a handler cannot step, update or replay the app: an update is under way")
+
+    @contextmanager
+    def _dispatching(self) -> Iterator[None]:
+        self._updating = True
+        try:
+            with self.clock.pinned():
+                yield
+        finally:
+            self._updating = False
+
+    def _finish(self) -> Errors:
+        with ExitStack() as stack:  # each step is taken even if an earlier one fails
+            stack.callback(self._release)
+            stack.callback(self.input.close)
+            return self.end_presses()
+
+    def _release(self) -> None:
+        self.closed = True
+        screen, self.screen = self.screen, Screen()
+        self.clock.clear()
+        self.input.take()
+        self.arena.forget_removed([])
+        for view in self.views:
+            view._tree.unwatch(self.wake)
+            del view._stage
+        self.painter.release()
+        del self.picker.id_pass
+        screen.close()

@@ -1,0 +1,121 @@
+"""Living on a canvas that the host made, in the host's loop."""
+
+import sys
+import threading
+import time
+from typing import Any
+
+from pickframe.constants import FRAME_TIME
+from pickframe_input import Source
+from pickframe_input.canvas_source import CanvasSource
+
+from .canvas_screen import CanvasScreen
+from .engine import Engine
+
+
+class HostCanvas(CanvasScreen):
+    """If the app draws, each draw of the canvas is a frame. If not, the host's own draw function steps it."""
+
+    def __init__(self, engine: Engine, canvas: Any) -> None:
+        if not all(hasattr(canvas, name) for name in ("request_draw", "get_context", "add_event_handler")):
+            raise TypeError(f"canvas must be a rendercanvas canvas, not {type(canvas).__name__}")
+        if canvas.get_closed():
+            raise ValueError("canvas is closed")
+        self._inner = getattr(canvas, "_subwidget", canvas)  # a Qt or wx window wraps the real canvas
+        self._framing: int | None = None  # the thread that is in a frame
+        self._showing = self._runs_loop = False
+        self._timer: threading.Timer | None = None
+        super().__init__(engine, canvas, _source_for(engine, canvas))
+        canvas.add_event_handler(self._on_event, "resize", "close")
+        self.is_running = self._loop() is not None
+        canvas.request_draw(self._on_draw if engine.draws else None)
+
+    def poll(self) -> None:
+        if self._framing is None and self._engine.draws:
+            self._inner._process_events()  # the host is stepping by hand, outside the canvas's loop
+        else:
+            self._inner._events.flush()  # an offscreen canvas draws without doing so
+        if not self._engine.closed:
+            self._follow_size()
+
+    def present(self, changed: bool) -> None:
+        if self._framing is None and changed:
+            self._showing = True
+            try:
+                self._canvas.force_draw()
+            finally:
+                self._showing = False
+        self._ask_for_next_frame()
+
+    def wake(self) -> None:
+        if self._framing != threading.get_ident():  # a frame asks for the next as it ends
+            self._canvas.request_draw()
+
+    def pause(self, seconds: float) -> None:
+        time.sleep(max(seconds, 0))
+        self.poll()
+
+    def run(self) -> None:
+        loop = self._loop()
+        if loop is None:
+            raise RuntimeError("run() needs a canvas that has a loop; with this one, call step()")
+        self._runs_loop = True
+        self._pacer.start()
+        loop.run()
+
+    def close(self) -> None:
+        """The canvas stays the host's, and open, unless `run` was running its loop."""
+        if self._timer:
+            self._timer.cancel()
+        if not self._canvas.get_closed():
+            self._canvas.remove_event_handler(self._on_event, "resize", "close")
+            self.set_cursor(False, "")
+            if self._engine.draws:
+                self._canvas.request_draw(lambda: None)
+            if self._runs_loop:
+                self._loop().stop()
+
+    def _loop(self) -> Any:
+        group = self._inner._rc_canvas_group
+        offscreen = type(self._inner).__module__ == "rendercanvas.offscreen"  # its loop is a stub
+        return None if group is None or offscreen else group.get_loop()
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        if event["event_type"] == "close":
+            self._engine.close()
+        else:
+            self.wake()
+
+    def _on_draw(self) -> None:
+        if not self._showing:
+            self._framing = threading.get_ident()
+            try:
+                self._pacer.frame()
+            finally:
+                self._framing = None
+        if not self._engine.closed:
+            self._blit()
+
+    def _ask_for_next_frame(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        delay = self._pacer.delay() if self.is_running else None
+        if delay is not None and delay <= FRAME_TIME:
+            self._canvas.request_draw()
+        elif delay is not None:
+            self._timer = threading.Timer(delay, self._canvas.request_draw)
+            self._timer.daemon = True
+            self._timer.start()
+
+
+def _source_for(engine: Engine, canvas: Any) -> Source:
+    module = sys.modules.get("rendercanvas.glfw")
+    if module is None or not isinstance(canvas, module.GlfwRenderCanvas):
+        return CanvasSource(canvas)
+    from pickframe_input.glfw_source import GlfwSource
+
+    from .glfw_window import refuse_opengl
+
+    if engine.draws:
+        refuse_opengl(engine.gpu)
+    return GlfwSource(canvas)
