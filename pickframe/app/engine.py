@@ -151,6 +151,8 @@ class Engine:
         with self._dispatching():
             self.dispatcher.dispatch(self.intake.hand_over(), self.clock.time, errors)
             self.dispatcher.cancel_all(errors)
+            with Cascade(errors):
+                self.arena.forget_removed([])
         return errors
 
     def close(self) -> None:
@@ -188,7 +190,6 @@ class Engine:
         screen, self.screen = self.screen, Screen()
         self.clock.clear()
         self.input.take()
-        self.arena.forget_removed([])
         for view in self.views:
             view._tree.unwatch(self.wake)
             del view._stage

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pickframe_renderer import checks
 from pickframe_renderer.fields import Field, set_fields
@@ -17,6 +18,7 @@ class Behavior:
     enabled = Field(True, checks.flag)
     _node: Node | None = None
     _minds_hover = False
+    _ranges: ClassVar[tuple[tuple[str, str], ...]] = ()  # pairs of fields, of which the first may not be the larger
 
     def __init__(self, **fields: Any) -> None:
         set_fields(self, fields)
@@ -29,8 +31,21 @@ class Behavior:
         return self.enabled and self._node is not None
 
     def _changed(self) -> None:
+        if self._node is not None:
+            self._node._changed()  # so that a sleeping app wakes, and looks again under a resting mouse
         if not self._is_working():
             self._stop()
+
+    def _check_node(self, node: Node) -> None:
+        """Raise if it cannot be attached there."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        for low, high in self._ranges:
+            if name in (low, high):
+                limits = {low: getattr(self, low), high: getattr(self, high), name: value}
+                if all(isinstance(limit, Real) for limit in limits.values()) and limits[low] > limits[high]:
+                    raise ValueError(f"{low} ({limits[low]}) must not be above {high} ({limits[high]})")
+        super().__setattr__(name, value)
 
     def _stop(self) -> None:
         """Give up whatever is under way."""

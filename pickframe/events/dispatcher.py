@@ -18,6 +18,7 @@ from .values import EventType, KeyEvent
 
 if TYPE_CHECKING:
     from pickframe.handling.arena import Arena
+    from pickframe.handling.gesture import Gesture
     from pickframe.picking.view import View
 
 _KEY_TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
@@ -43,11 +44,11 @@ class Dispatcher:
         while batch:
             picked = batch.popleft()
             if not (picked.waiting.coalesced or picked.resting):
-                self._settle(errors)
+                self._settle(self._arena.take_moved(), errors)
             with Cascade(errors):
                 self._take(picked)
             self.sweep(errors)
-        self._settle(errors)
+        self._settle(self._arena.take_moved() + self._arena.unwanted(), errors)
         for pointer in list(self.pointers.values()):
             if pointer.presses:
                 with Cascade(errors):
@@ -78,9 +79,9 @@ class Dispatcher:
                 with Cascade(errors):
                     self._follow(pointer)
 
-    def _settle(self, errors: list[BaseException]) -> None:
+    def _settle(self, gestures: list[Gesture], errors: list[BaseException]) -> None:
         """Let gestures follow a run of moves. Fingers that moved together then count as one step."""
-        for gesture in self._arena.take_moved():
+        for gesture in gestures:
             with Cascade(errors):
                 self._arena.advance(gesture)
             self.sweep(errors)

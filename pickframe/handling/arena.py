@@ -21,6 +21,8 @@ from .mover import Mover
 from .sensors.keys import KeyboardSensor
 from .sensors.sensing import Sensing
 
+_MOST_NOTCHES = 50  # of one wheel event; more would overflow a zoom
+
 
 class Arena:
     def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
@@ -56,8 +58,10 @@ class Arena:
             self._announce(gesture, pointer, moved=gesture.started)
 
     def move(self, pointer: Pointer, resting: bool, passed: Sequence[PointerInput]) -> None:
-        self.sensing.move(pointer, resting, [(move.x, move.y) for move in passed])
+        positions = [(move.x, move.y) for move in passed]
+        self.sensing.move(pointer, resting, positions)
         if not resting and (gesture := self._joined.get(pointer)):
+            gesture.note(pointer, positions)
             self._moved[gesture] = None
 
     def take_moved(self) -> list[Gesture]:
@@ -65,11 +69,15 @@ class Arena:
         moved, self._moved = list(self._moved), {}
         return moved
 
+    def unwanted(self) -> list[Gesture]:
+        """More gestures to `advance`: those whose mover has been switched off."""
+        return [gesture for gesture in self._gestures.values() if not gesture.is_wanted()]
+
     def advance(self, gesture: Gesture) -> None:
         if not gesture.is_wanted():
             self._abandon(gesture)
         elif gesture.fingers and (gesture.started or gesture.has_strayed()):
-            moved = gesture.step()
+            moved = gesture.step(acts=self._may_act(gesture.mover, gesture.view))
             if moved or not gesture.started:
                 self._announce(gesture, max(gesture.fingers, key=lambda pointer: pointer.time), moved)
 
@@ -94,10 +102,27 @@ class Arena:
                 self._abandon(gesture)
 
     def wheel(self, pointer: Pointer, delta: Vec2) -> None:
-        for node, _ in pointer.hover if is_alive(pointer.hover) else ():
-            for behavior in node._behaviors:
-                if isinstance(behavior, Mover) and behavior.enabled and behavior._wheel(pointer, delta):
-                    return
+        """It goes to whatever holds the pointer, or else to the innermost mover that has a use for it."""
+        if gesture := self._joined.get(pointer):
+            offered = [gesture.mover] if gesture.mover and gesture.is_wanted() else []
+        elif self.sensing.has(pointer) or not is_alive(pointer.hover):
+            offered = []
+        else:
+            offered = [each for node, _ in pointer.hover for each in node._behaviors if isinstance(each, Mover)]
+        across, down = (min(max(part / 100, -_MOST_NOTCHES), _MOST_NOTCHES) for part in delta)
+        for mover in offered:
+            if mover.enabled and self._may_act(mover, pointer.view) and mover._wheel(pointer, (across, down)):
+                for other in self._gestures.values():
+                    if other.mover is mover and other.grip:
+                        other.grip.regrip()
+                return
+
+    def _may_act(self, mover: Mover | None, view: View) -> bool:
+        """The camera waits while anything in its view is held, which would otherwise slide from under the finger."""
+        if mover is None or not mover._moves_camera:
+            return True
+        others = (each for each in self._gestures.values() if each.view is view and each.mover is not mover)
+        return not (self.sensing.holds(view) or any(each.mover or each.started for each in others))
 
     def key(self, event: KeyEvent, views: Iterable[View]) -> None:
         nodes = dict.fromkeys(node for view in views for node in view._tree.behaving)

@@ -64,6 +64,7 @@ class Manipulator(Mover):
     inertia = Field(False, checks.flag)
     raise_to_front = Field(False, checks.flag)
 
+    _ranges = (("min_scale", "max_scale"),)
     _buttons = frozenset({Button.LEFT})
     _sliding: abc.DisposableBase | None = None
 
@@ -74,9 +75,9 @@ class Manipulator(Mover):
             node.parent.add(node)
         return _Hold(self, node, gesture)
 
-    def _wheel(self, pointer: Pointer, delta: Vec2) -> bool:
+    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
         turns = Modifier.SHIFT in pointer.modifiers
-        if not (self.rotate if turns else self.scale):
+        if not (self._turns() if turns else self.scale):
             return False
         assert self._node is not None
         self._stop()
@@ -87,11 +88,20 @@ class Manipulator(Mover):
                 under = slate.sight(pointer.position).at(height)
                 pivot = place if under is None else under, height
             # macOS turns a wheel under shift into a sideways one.
-            notches = min(max((delta[1] or delta[0] * turns) / 100, -50), 50)
-            angle = notches * WHEEL_TURN * slate.clockwise(pointer.position)
-            factor = cmath.rect(1, angle) if turns else self._allowed(self._node, WHEEL_ZOOM**-notches)
+            amount = notches[1] or notches[0] * turns
+            angle = amount * WHEEL_TURN * slate.clockwise(pointer.position)
+            factor = cmath.rect(1, angle) if turns else self._allowed(self._node, WHEEL_ZOOM**-amount)
             self._place(self._node, slate.carry(pivot, pivot[0], factor))
         return True
+
+    def _check_node(self, node: Node) -> None:
+        if node._is_root:
+            raise ValueError(
+                "a Manipulator on a Scene would move its camera too: put it on a group, or use OrbitControls"
+            )
+
+    def _turns(self) -> bool:
+        return self.rotate and not (self._node and self._node._mode)  # a billboard would turn itself back
 
     def _stop(self) -> None:
         if self._sliding:
@@ -99,7 +109,9 @@ class Manipulator(Mover):
             self._sliding = None
 
     def _slate(self, node: Node, view: View) -> Slate | None:
-        return None if any(0 in each.scale for each in node._lineage()) else Slate(node, view, self.plane)
+        """None if the node has no size, or carries the camera, and so could never follow a finger."""
+        stuck = any(0 in each.scale for each in node._lineage()) or node in view.camera._lineage()
+        return None if stuck else Slate(node, view, self.plane)
 
     def _allowed(self, node: Node, size: float) -> float:
         """As much of a change in size as the limits allow. A node that starts outside them does not jump."""
@@ -159,7 +171,7 @@ class _Hold(Grip):
         keys = set() if gesture.device is Device.TOUCH else gesture.modifiers & {Modifier.SHIFT, Modifier.CONTROL}
         pinned = bool(keys) or not manipulator.translate
         free = pinned or (self._apart and gesture.spread() >= LEAST_SPREAD)
-        turns = free and manipulator.rotate and keys != {Modifier.CONTROL}
+        turns = free and manipulator._turns() and keys != {Modifier.CONTROL}
         grows = free and manipulator.scale and (Modifier.CONTROL in keys if keys else self._apart)
 
         spots = [slate.of_node(point) for point in self._held.values()]

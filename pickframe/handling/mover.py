@@ -33,11 +33,12 @@ class Grip(ABC):
 
 class Mover(Behavior, ABC):
     _buttons: ClassVar[frozenset[Button]]
+    _moves_camera = False
 
     @abstractmethod
     def _grab(self, gesture: Gesture) -> Grip:
         """The first finger is down. It may yet turn out to be a click."""
 
     @abstractmethod
-    def _wheel(self, pointer: Pointer, delta: Vec2) -> bool:
+    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
         """Act on the wheel, or return False to leave it to movers farther out."""

@@ -24,7 +24,8 @@ class OrbitControls(Mover):
 
     One finger or the left button orbits `target`, a world point, about `up`. Two fingers, another button or
     shift pan, taking `target` along. A pinch or the wheel zooms towards the pointer, keeping the camera from
-    `min_distance` to `max_distance` from `target`; by default, as far as its near and far planes allow.
+    `min_distance` to `max_distance` from `target`; by default, as far as its near and far planes allow. For an
+    orthographic camera, the two limit its `height`. The camera stays still while anything in its view is held.
     """
 
     target = Field((0.0, 0.0, 0.0), checks.vec3)
@@ -32,14 +33,16 @@ class OrbitControls(Mover):
     min_distance = Field[float | None](None, optional(checks.positive))
     max_distance = Field[float | None](None, optional(checks.positive))
 
+    _moves_camera = True
+    _ranges = (("min_distance", "max_distance"),)
     _buttons = frozenset({Button.LEFT, Button.MIDDLE, Button.RIGHT})
 
     def _grab(self, gesture: Gesture) -> Grip:
         return _Turn(self, gesture)
 
-    def _wheel(self, pointer: Pointer, delta: Vec2) -> bool:
+    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
         point = self._under(pointer.view, pointer.position, pointer.hit.point if pointer.hit else None)
-        self._zoom(pointer.view.camera, point, WHEEL_ZOOM ** -min(max(delta[1] / 100, -50), 50))
+        self._zoom(pointer.view.camera, point, WHEEL_ZOOM ** -notches[1])
         return True
 
     def _under(self, view: View, position: Vec2, level: Vec3 | None = None) -> Array:
@@ -77,7 +80,8 @@ class OrbitControls(Mover):
         """Make things `factor` times as large, with `point` staying where it is on the screen."""
         eye = camera._eye()
         if isinstance(camera, OrthographicCamera):
-            height = min(max(camera.height / factor, 1e-9), 1e15)
+            least, most = min(self.min_distance or 1e-9, camera.height), max(self.max_distance or 1e15, camera.height)
+            height = min(max(camera.height / factor, least), most)
             offset = (point - eye.position) * (1 - height / camera.height)
             offset -= np.multiply(eye.axes[2], offset @ eye.axes[2])
             camera.height, self.target = height, self.target + offset

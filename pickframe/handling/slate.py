@@ -30,6 +30,8 @@ class Slate:
         self._axes = rotations.frame(parent[:3, :3].T @ (normal or self._viewpoint.axes[2]), (0, 1, 0))
         self._from_world = self._axes.T @ np.linalg.inv(parent)[:3]
         self._from_node = self._axes.T @ local_matrices([node])[0]
+        if node._mode:
+            self._from_node = self._from_world @ node._world(view.camera._eye())
 
     def of_world(self, point: Vec3) -> Spot:
         return _spot(self._from_world, point)

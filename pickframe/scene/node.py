@@ -258,6 +258,7 @@ class Node:
         """Give this node a sensor, a `Manipulator` or `OrbitControls`, taking it from any other, and return it."""
         if not isinstance(behavior, Behavior):
             raise TypeError(f"attach takes a sensor, a Manipulator or OrbitControls, not {behavior!r}")
+        behavior._check_node(self)
         if behavior._node is not None:
             behavior._node.detach(behavior)
         behavior._node = self
@@ -272,6 +273,7 @@ class Node:
             raise ValueError(f"{behavior!r} is not attached to {self!r}")
         self._behaviors = tuple(other for other in self._behaviors if other is not behavior)
         self._set_listeners(self._listeners)
+        self._changed()
         behavior._node = None
         behavior._changed()
 

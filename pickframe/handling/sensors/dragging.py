@@ -1,12 +1,15 @@
 """The base of the plane, sphere and cylinder sensors."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from pickframe.constants import SLOP
 from pickframe.events.pointer import Pointer
+from pickframe_input import Button, Device
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Array, Vec2, Vec3
 from pickframe_renderer.fields import Field
@@ -23,7 +26,8 @@ _GRAZING = 0.1  # the sine of the angle below which half a pixel is a long way o
 
 
 class DragSensor(PointingSensor, ABC, Generic[V]):
-    """Its frame is frozen at the press, so moving the sensor's own node does not feed back into it.
+    """Its frame is frozen at the press, so moving the sensor's own node does not feed back into it. The next
+    press starts from the frame as it is then: attach the sensor to a still parent, and route it to a child.
 
     The output is the change since the press, combined with `offset`. With `auto_offset`, the release stores
     the output as the new offset. A cancelled drag goes back to its offset.
@@ -59,6 +63,9 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         self._report(pressed)
 
     def _dragged(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
+        press = pointer.presses.get(Button.LEFT)
+        if press and math.dist(press.position, pointer.position) > SLOP[Device.MOUSE]:
+            press.may_click = press.may_long_press = False  # it has no slop of its own, so this is a drag already
         # Moves that were merged in the queue count too, or a quick spin of a dial would lose whole turns.
         tracked = [self._track(*self._ray(pointer, position)) for position in (*passed, pointer.position)]
         if last := next(filter(None, reversed(tracked)), None):

@@ -29,11 +29,6 @@ class PointingSensor(Sensor):
         """Whether its owner is over its geometry, or while it has none, whether any pointer is."""
         return self._is_over
 
-    def _changed(self) -> None:
-        if self._node is not None:
-            self._node._changed()  # so that a resting mouse is looked at again
-        super()._changed()
-
     def _stop(self) -> None:
         self._over.clear()
         self._deactivate(cancelled=True)

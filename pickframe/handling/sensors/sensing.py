@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pickframe.events.paths import is_alive
 from pickframe.events.pointer import Pointer
+from pickframe.picking.view import View
 from pickframe_input import Button, Device
 from pickframe_renderer.checks import Vec2
 
@@ -34,6 +35,12 @@ class Sensing:
             if pointer.device is not Device.TOUCH and sensor._is_working()
         ]
         return bool(sensors), next((sensor.description for sensor in sensors if sensor.description), "")
+
+    def has(self, pointer: Pointer) -> bool:
+        return pointer in self._contacts and self._contacts[pointer].claimed
+
+    def holds(self, view: View) -> bool:
+        return any(contact.active and pointer.view is view for pointer, contact in self._contacts.items())
 
     def move(self, pointer: Pointer, resting: bool = False, passed: Sequence[Vec2] = ()) -> None:
         """`passed` holds the positions of the earlier moves that were merged into this one."""
