@@ -5,6 +5,7 @@ To add a demo, write its use here, list it in `USES`, and give it an expectation
 
 import argparse
 import importlib
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,15 @@ class Hand:
                 self.app.input.push(pf.PointerInput(phase, x, y, pointer=pointer, device=self.device))
             self.app.step(0.3 if phase == "up" else 0.05)
 
+    def circle(self, centre: Position, radius: float, steps: int = 24, lift: bool = True) -> None:
+        angles = (math.tau * step / steps for step in range(steps))
+        path = [(round(centre[0] + radius * math.cos(a)), round(centre[1] + radius * math.sin(a))) for a in angles]
+        self.press(path[0])
+        for position in path[1:]:
+            self.send("move", position, 0.03)
+        if lift:
+            self.send("up", path[-1])
+
     def type(self, *keys: str) -> None:
         for key in keys:
             for phase in ("down", "char", "up") if len(key) == 1 else ("down", "up"):
@@ -104,8 +114,23 @@ def photos(mouse: Hand, finger: Hand) -> None:
         mouse.app.step(0.05)
 
 
+def lasso(mouse: Hand, finger: Hand) -> None:
+    mouse.circle((480, 300), 50, steps=8)
+    finger.circle((640, 250), 90)
+    mouse.circle((300, 360), 75, lift=False)
+
+
+def swarm(mouse: Hand, finger: Hand) -> None:
+    finger.together(((480, 300), (480, 480)), ((220, 135), (230, 290)), ((740, 465), (730, 310)))
+    for _ in range(10):
+        finger.app.step(0.05)
+    finger.press((740, 135))
+    for step in range(1, 5):
+        finger.send("move", (740 - 65 * step, 135))
+
+
 USES: dict[str, Callable[[Hand, Hand], None]] = {
-    use.__name__: use for use in (shapes, billboards, scopes, panel, photos)
+    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, lasso, swarm)
 }
 
 

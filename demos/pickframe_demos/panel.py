@@ -23,12 +23,12 @@ def build(app: pf.App) -> None:
     name = craft.add(pf.Label("Kestrel", size=0.28, name="name", anchor=(0, 0.5), translation=(1.45, 0, 0)))
     scene.add(pf.Mesh(pf.plane(40, 2.7), pf.Material("#283046", unlit=True), translation=(0, -1.65, -1)))
     tip = scene.add(pf.Label("", size=0.19, color=GOLD, name="tip", translation=(0, -0.55, 0)))
+    pf.route(app.tooltip_changed, tip, "text")
 
     def control(x: float, title: str, sensor: S) -> tuple[pf.Node, S]:
         """Gives a node for the moving part. The sensor is on its parent, so that its frame stays still."""
         place = scene.add(pf.Node(translation=(x, -1.42, 0)))
         place.add(pf.Label(title, size=0.19, color=WHITE, translation=(0, -0.88, 0), pickable=False))
-        pf.route(sensor.is_over.map(lambda _: app.tooltip), tip, "text")
         # The tooltip follows a mouse or a pen. A finger gets the description while it works the control.
         pf.route(sensor.is_active.map(lambda active: sensor.description if active else app.tooltip), tip, "text")
         place.attach(sensor)

@@ -75,7 +75,29 @@ def photos(app, clicks):
     assert (edge.node.name, corner.node.name) == ("photo 7", "photo 6"), "the round photo has no corners"
 
 
-EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, panel, photos)}
+def lasso(app, clicks):
+    stars = app.scene.find("stars")
+    chosen = np.isclose(stars.colors, pf.Material("#5ff5c0").color).all(axis=1)
+    assert app.scene.find("tally").text == f"{chosen.sum():,} of 7,000 stars"
+    spots = np.array([app.project(stars.local_to_world(star)) for star in stars.positions[::2]])
+    reach = np.hypot(*(spots - (640, 250)).T)
+    assert chosen[::2][reach < 85].all()
+    assert (reach < 85).sum() > 100
+    assert not chosen[::2][reach > 93].any(), "the finger's loop replaced the first, and the last is still open"
+    assert app.scene.find("outline").count >= 24
+
+
+def swarm(app, clicks):
+    school = app.scene.find("school")
+    tagged = np.flatnonzero(school.colors[:, 0] == 1)
+    assert (len(tagged), app.scene.find("tally").text) == (4, "4 of 1,000 tagged")
+    held = app.pick(480, 135).instance
+    assert held in tagged
+    assert app.project(school.translations[held]) == pytest.approx((480, 135)), "it follows the finger"
+    assert all(school.scales[index, 0] < 0.7 * school.scales[held, 0] for index in tagged if index != held)
+
+
+EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, panel, photos, lasso, swarm)}
 
 
 @pytest.mark.gpu

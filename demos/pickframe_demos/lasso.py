@@ -1,0 +1,68 @@
+"""Draw a loop round some stars to select them. Shift adds more, and a click clears."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+import pickframe as pf
+
+STARS = 7000
+MINT = "#5ff5c0"
+
+
+def build(app: pf.App) -> None:
+    scene = app.scene
+    scene.background = "#0b0e1a"
+    scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10))
+    positions, colors = galaxy(np.random.default_rng(7))
+    disc = scene.add(pf.Node(rotation=pf.axis_angle((1, 0.3, 0.2), -0.95)))
+    stars = disc.add(pf.Points(positions, size=2.8, colors=colors, name="stars"))
+    outline = scene.add(pf.Lines([], width=2, colors=MINT, name="outline", pickable=False))
+    tally = scene.add(pf.Label("", size=0.22, color=MINT, name="tally", anchor=(0, 0.5), translation=(-4.5, 2.6, 6)))
+    chosen = np.zeros(STARS, bool)
+    loop: list[tuple[float, float]] = []
+
+    def show() -> None:
+        stars.colors = colors
+        stars.update(chosen, colors=MINT)
+        tally.text = f"{chosen.sum():,} of {STARS:,} stars"
+
+    def trace(event: pf.DragEvent) -> None:
+        x, y = event.center
+        if event.type == "drag_start":
+            loop[:] = [(x - event.translation[0], y - event.translation[1])]
+        loop.append((x, y))
+        corners = np.array([np.add(*app.ray(*corner)) for corner in loop])
+        outline.positions = np.stack((corners, np.roll(corners, -1, axis=0)), axis=1)
+
+    def finish(event: pf.DragEvent) -> None:
+        outline.positions = np.zeros((0, 2, 3))
+        if not event.cancelled:
+            if "shift" not in event.modifiers:
+                chosen[:] = False
+            # Closing the loop keeps a stroke of two positions from being taken for a box.
+            if (inside := app.select([*loop, loop[0]], through=True).get(stars)) is not None:
+                chosen[inside] = True
+            show()
+
+    def clear(event: pf.PointerEvent) -> None:
+        chosen[:] = False
+        show()
+
+    scene.on("drag_start", "drag").subscribe(trace)
+    scene.on("drag_end").subscribe(finish)
+    scene.on("click").subscribe(clear)
+    show()
+
+
+def galaxy(rng: np.random.Generator) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The positions and colours of stars on three spiral arms round a warm core."""
+    radius = 4.1 * rng.beta(1.1, 1.7, STARS)
+    angle = math.tau / 3 * rng.integers(3, size=STARS) + 3.1 * np.log1p(radius * 1.3)
+    stray = rng.laplace(0, 0.13, STARS)
+    positions = np.column_stack((radius * np.cos(angle + stray), radius * np.sin(angle + stray), np.zeros(STARS)))
+    positions += rng.normal(0, 0.07, (STARS, 3)) * (1 + 2 * np.exp(-radius * 2))[:, None]
+    stops = np.array([(1, 0.97, 0.85), (1, 0.75, 0.45), (0.95, 0.45, 0.6), (0.55, 0.5, 1), (0.4, 0.7, 1)])
+    colors = np.column_stack([np.interp(radius, (0.1, 0.6, 1.4, 2.3, 3.4), channel) for channel in stops.T])
+    return positions, colors * (rng.uniform(0.6, 1, STARS) * np.maximum(1 - np.abs(stray), 0.4))[:, None]
