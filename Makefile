@@ -25,4 +25,4 @@ bench:
 lock:
 	@scripts/setup.sh uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --custom-compile-command "make lock" \
-		pyproject.toml --group test --group bench --output-file requirements.lock $(ARGS)
+		pyproject.toml --all-extras --group test --group bench --output-file requirements.lock $(ARGS)

@@ -1,29 +1,69 @@
 """Show a model, and name the part under the pointer."""
 
 import argparse
+import threading
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from tqdm import tqdm
 
-from pickframe import App, Material, Node, OrbitControls, PerspectiveCamera, PointerEvent, Scene, load
-from pickframe.scene.mesh import Drawn
+from pickframe import (
+    App,
+    Instances,
+    Lines,
+    Material,
+    Mesh,
+    Node,
+    OrbitControls,
+    PerspectiveCamera,
+    PointerEvent,
+    Points,
+    Scene,
+    load,
+)
+from pickframe_renderer.colors import to_linear, to_srgb
 
 from .caption import add_caption
 
 _HIGHLIGHT = (1.0, 0.62, 0.15)
+_BAR_DELAY = 0.5  # seconds; a quicker load shows no bar
+_BAR_TICK = 0.1
+_ELEMENTS = {Instances: "instance", Points: "point", Lines: "segment"}
 _FROM = np.array((0.35, 0.35, 1.0)) / np.linalg.norm((0.35, 0.35, 1.0))  # front, a little above and to the right
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a .gltf or .glb file")
+    parser.add_argument("file", type=Path, help="a .gltf, .glb, .obj, .stl or .ply file")
 
 
 def run(options: argparse.Namespace) -> int:
-    model = load(options.file)
+    model = _load_with_bar(options.file)
     with App(Scene(), title=f"pickframe: {options.file.name}") as app:
         show(app, model)
         app.run()
     return 0
+
+
+def _load_with_bar(file: Path) -> Node:
+    """The bar is drawn only on a terminal, and from a thread, so that it appears during one long step too."""
+    layout = "Loading {percentage:3.0f}% |{bar}| {elapsed}"
+    with tqdm(total=1, bar_format=layout, delay=_BAR_DELAY, disable=None, leave=False, miniters=0) as bar:
+        fractions, done = [0.0], threading.Event()
+
+        def draw() -> None:
+            while not done.wait(_BAR_TICK):
+                bar.update(fractions[-1] - bar.n)
+
+        drawing = threading.Thread(target=draw)
+        drawing.start()
+        try:
+            return load(file, progress=fractions.append)
+        finally:
+            done.set()
+            drawing.join()
 
 
 def show(app: App, model: Node) -> None:
@@ -37,30 +77,69 @@ def show(app: App, model: Node) -> None:
 
     caption = add_caption(app, "Point at a part")
     hint = caption.text
-    hovered: dict[Drawn, tuple[Material, int]] = {}  # the part's own material, and how many pointers are on it
+    pointers: Counter[tuple[Node, int | None]] = Counter()
+    undo: dict[tuple[Node, int | None], Callable[[], None]] = {}
+    for node in model.walk():
+        if isinstance(node, Instances | Points | Lines):
+            _move_color_to_elements(node)
 
     def highlight(event: PointerEvent) -> None:
-        part = event.target
-        if not isinstance(part, Drawn):
+        part, key = event.target, (event.target, event.instance)
+        if not isinstance(part, Mesh | Instances | Points | Lines):
             return
-        own, pointers = hovered.pop(part, (part.material, 0))
-        pointers += 1 if event.type == "pointer_over" else -1
-        part.material = _highlighted(own) if pointers else own
-        if pointers:
-            hovered[part] = own, pointers
         if event.type == "pointer_over":
-            print(name := _name_of(part), flush=True)
-            caption.text = name[:100]
-        elif not hovered:
+            pointers[key] += 1
+            if key not in undo:
+                undo[key] = _tint(part, event.instance or 0)
+            element = "" if isinstance(part, Mesh) else f", {_ELEMENTS[type(part)]} {event.instance}"
+            print((name := _name_of(part)) + element, flush=True)
+            caption.text = name[:100] + element
+            return
+        pointers[key] -= 1
+        if not pointers[key]:
+            del pointers[key]
+            undo.pop(key)()
+        if not undo:
             caption.text = hint
 
     model.on("pointer_over", "pointer_out").subscribe(highlight)
 
 
-def _highlighted(material: Material) -> Material:
-    """A tinted copy, since parts share materials. It keeps all that decides which pixels are hit."""
+def _move_color_to_elements(part: Instances | Points | Lines) -> None:
+    """The same look from a white material, since an element's own colour can only darken the material's."""
+    *color, alpha = part.material.color
+    if min(color) < 1:
+        colors = part.colors.copy()
+        colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * to_linear(np.array(color)))
+        part.colors, part.material = colors.clip(0, 1), _recolored(part.material, (1, 1, 1), alpha)
+
+
+def _tint(part: Mesh | Instances | Points | Lines, index: int) -> Callable[[], None]:
+    """Highlight a mesh, or one element of the others, and return what puts it back."""
+    if isinstance(part, Mesh):
+        own = part.material
+        part.material = _recolored(own, _HIGHLIGHT, own.color[3])
+        return partial(setattr, part, "material", own)
+    color = part.colors[index].copy()
+    part.update(index, colors=(*_HIGHLIGHT, color[3]))
+    restore = partial(part.update, index, colors=color)
+    if isinstance(part, Instances):
+        return restore
+    # A few pixels of another colour are easy to miss, so a larger mark goes over them.
+    kind, size = (Points, part.size + 8) if isinstance(part, Points) else (Lines, part.width + 4)
+    mark = part.add(kind(part.positions[index : index + 1], size, _HIGHLIGHT, pickable=False))
+
+    def unmark() -> None:
+        part.remove(mark)
+        restore()
+
+    return unmark
+
+
+def _recolored(material: Material, color: tuple[float, float, float], alpha: float) -> Material:
+    """A copy, since parts share materials. It keeps all that decides which pixels are hit."""
     return Material(
-        (*_HIGHLIGHT, material.color[3]),
+        (*color, alpha),
         material.texture,
         unlit=material.unlit,
         double_sided=material.double_sided,
@@ -70,5 +149,7 @@ def _highlighted(material: Material) -> Material:
 
 
 def _name_of(part: Node) -> str:
-    name = next((node.name for node in part._lineage() if node.name), "(no name)")
+    while not part.name and part.parent is not None:
+        part = part.parent
+    name = part.name or "(no name)"
     return "".join(letter if letter.isprintable() else " " for letter in name)  # a file must not drive the terminal

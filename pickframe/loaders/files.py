@@ -19,6 +19,12 @@ class ModelFolder:
     def read_model(self) -> bytes:
         return self._read(self._model)
 
+    def holds(self, name: str) -> bool:
+        """Whether there is an entry of this name. Nothing outside the folder is looked for."""
+        written = PureWindowsPath(name)
+        inside = bool(written.parts) and not written.anchor and ".." not in written.parts
+        return inside and os.path.lexists(self._model.parent.joinpath(*written.parts))
+
     def read(self, name: str) -> bytes:
         """The file at a path relative to the model, written with either kind of slash."""
         folder = self._model.parent

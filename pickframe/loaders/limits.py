@@ -31,6 +31,9 @@ data needs about one a byte, so only a small file that repeats itself into a hug
 SMALLEST_ARRAY = 256
 """Numbers that even the shortest array counts as, because handling one has a fixed cost."""
 
+MAX_CONCAVE_CORNERS = 20_000
+"""Corners of one concave polygon, since cutting it can take time that grows with their square."""
+
 MAX_PIXELS = 2**29
 """Pixels in all textures together: 32 of 4096 by 4096, or 2 GiB."""
 

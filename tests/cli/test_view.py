@@ -40,3 +40,35 @@ def test_the_viewer_frames_a_model_and_highlights_and_names_only_the_part_under_
     assert (app.snapshot()[other_y, other_x] == before[other_y, other_x]).all()
     play(app, "leave", (x, y))
     assert (app.snapshot() == before).all()
+
+
+@pytest.mark.parametrize("word", ["instance", "point", "segment"])
+def test_the_viewer_highlights_and_names_one_element_of_many(make_app, capsys, word):
+    places, blue = [(-1, 0, 0), (1, 0, 0)], pf.Material("blue")
+    part = {
+        "instance": pf.Instances(pf.box(), blue, places),
+        "point": pf.Points(places, 8, material=blue),
+        "segment": pf.Lines([[(x, -1, 0), (x, 1, 0)] for x in (-1, 1)], 6, material=blue),
+    }[word]
+    model = pf.Node(name="many")
+    model.add(part)
+    app = make_app(pf.Scene())
+    show(app, model)
+    before = app.snapshot()
+    spots = [tuple(map(round, app.project(place))) for place in places]
+    for index, (x, y) in enumerate(spots):
+        other_x, other_y = spots[1 - index]
+        play(app, "move move", (x, y))
+        assert capsys.readouterr().out == f"many, {word} {index}\n"
+        assert app.snapshot()[y, x, 0] > 150 > before[y, x, 0]
+        assert (app.snapshot()[other_y, other_x] == before[other_y, other_x]).all()
+    play(app, "leave", spots[1])
+    assert (app.snapshot() == before).all()
+
+
+@pytest.mark.parametrize(("terminal", "delay", "shown"), [(True, 0, True), (True, 60, False), (False, 0, False)])
+def test_the_bar_shows_only_on_a_terminal_after_its_delay(command, tmp_path, monkeypatch, terminal, delay, shown):
+    (tmp_path / "a.OBJ").write_text("v 0 0 0\n")
+    monkeypatch.setattr("pickframe.cli.view._BAR_DELAY", delay)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    assert ("Loading" in command("view", "a.OBJ")[2]) == shown

@@ -22,6 +22,7 @@ WITH_HITS = [
     "NegativeScaleTest",
     "OrientationTest",
     "RiggedSimple",
+    "SimpleInstancing",
     "SimpleMeshes",
     "SimpleSkin",
     "SimpleSparseAccessor",
@@ -68,6 +69,7 @@ def test_picks_agree_with_three_js(name, shared_data, make_app):
         hit = app.pick(case["x"], case["y"])
         assert (hit and indices[hit.node]) == case["node_index"], case
         if hit:
+            assert hit.instance == case["instance"], case
             assert hit.point == pytest.approx(case["point"], abs=tolerance), case
 
 

@@ -13,8 +13,9 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.materials import encode_srgb
 from pickframe.loaders.gltf.meshes import Maker
-from pickframe.scene import AmbientLight, DirectionalLight, Mesh, Node, PointLight
+from pickframe.scene import AmbientLight, DirectionalLight, Instances, Mesh, Node, PointLight
 from pickframe.scene.lights import Light
+from pickframe_renderer import matrices
 from pickframe_renderer.lighting import Lamp, Spread
 from pickframe_renderer.limits import MAGNITUDE
 
@@ -40,7 +41,7 @@ def expose(model: Node) -> None:
     shining = [node for node in lights if visible[node._row]]
     # With every light hidden, expose for when they are shown.
     lamps = [node._lamp(world[node._row]) for node in shining or lights]
-    meshes = [node for node in model.walk() if isinstance(node, Mesh) and visible[node._row]]
+    meshes = [node for node in model.walk() if isinstance(node, Mesh | Instances) and visible[node._row]]
     meshes = meshes[:: math.ceil(len(meshes) / _MESHES) or 1]
     samples = [_sample(mesh, world[mesh._row], _SAMPLES // len(meshes)) for mesh in meshes]
     points = np.concatenate([np.empty((0, 3)), *samples])
@@ -52,15 +53,19 @@ def expose(model: Node) -> None:
     model.add(AmbientLight(intensity=_FILL, name="fill light"))._is_fill = True
 
 
-def _sample(mesh: Mesh, world: Floats, count: int) -> Floats:
+def _sample(mesh: Mesh | Instances, world: Floats, count: int) -> Floats:
     """World points on the mesh's triangles, the same each time."""
     positions, indices = mesh.geometry.positions, mesh.geometry.indices
     triangles = np.reshape(np.arange(len(positions)) if indices is None else indices, (-1, 3))
-    if not len(triangles):
+    if not len(triangles) or (isinstance(mesh, Instances) and not mesh.count):
         return np.empty((0, 3))
     random = np.random.default_rng(0)
     corners = positions[triangles[random.integers(len(triangles), size=count)]]
     local = np.einsum("nc,ncx->nx", random.dirichlet((1, 1, 1), count), corners)
+    if isinstance(mesh, Instances):
+        chosen = random.integers(mesh.count, size=count)
+        turns = matrices.rotations(mesh.rotations[chosen])
+        local = np.einsum("nij,nj->ni", turns, local * mesh.scales[chosen]) + mesh.translations[chosen]
     points: Floats = local @ world[:, :3].T + world[:, 3]
     return points
 

@@ -1,7 +1,5 @@
 """Materials and their textures: base colour, glow, alpha mode and sidedness."""
 
-import io
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,15 +12,15 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.schema import item
+from pickframe.loaders.pictures import decode_picture, open_picture
+from pickframe.loaders.progress import Progress
 from pickframe_renderer import Material, Texture
 from pickframe_renderer.colors import to_srgb
-from pickframe_renderer.limits import TEXTURE_SIDE
 
 _WRAPS: dict[int, Any] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST = 9728
 _GLOWING_BASE = 0.25  # the light taken to fall on a surface that glows, and so is drawn unlit
-# Pillow reads many more, some by running other programs.
-_FORMATS = ("PNG", "JPEG", "WEBP")
+_FORMATS = ("PNG", "JPEG", "WebP")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class _TextureKey:
     alpha: bool
 
 
-def read_surfaces(container: Container, used: Iterable[int | None]) -> dict[int | None, Surface]:
+def read_surfaces(container: Container, used: Iterable[int | None], progress: Progress) -> dict[int | None, Surface]:
     """The materials of these indices, None being glTF's default. Textures are shared between them."""
     document = container.document
     plans: dict[int | None, tuple[schema.Material, _TextureKey | None]] = {}
@@ -56,7 +54,7 @@ def read_surfaces(container: Container, used: Iterable[int | None]) -> dict[int 
         source = schema.Material() if index is None else item(document.materials, index, "material")
         with located(f"material {index}"):
             plans[index] = source, _texture_key(document, source)
-    textures = _read_textures(container, dict.fromkeys(key for _, key in plans.values() if key))
+    textures = _read_textures(container, dict.fromkeys(key for _, key in plans.values() if key), progress)
     surfaces = {}
     for index, (source, key) in plans.items():
         with located(f"material {index}"):
@@ -127,7 +125,7 @@ def _texture_key(document: schema.Document, source: schema.Material) -> _Texture
     return _TextureKey(image, wrap, sampler.mag_filter != _NEAREST, source.alpha_mode != "OPAQUE")
 
 
-def _read_textures(container: Container, keys: Iterable[_TextureKey]) -> dict[_TextureKey, Texture]:
+def _read_textures(container: Container, keys: Iterable[_TextureKey], progress: Progress) -> dict[_TextureKey, Texture]:
     # Every header is read before any pixel, so that too many large images are refused at once.
     opened = {}
     for key in keys:
@@ -135,7 +133,7 @@ def _read_textures(container: Container, keys: Iterable[_TextureKey]) -> dict[_T
         with located(f"image {key.image}"):
             opened[key] = _open(container, source)
     textures = {}
-    for key, image in opened.items():
+    for key, image in progress.over(opened.items(), 0.1, 0.4):
         with located(f"image {key.image}"):
             textures[key] = _decode(image, key)
         image.close()
@@ -150,25 +148,11 @@ def _open(container: Container, source: schema.Image) -> Image.Image:
         data = container.fetch(source.uri)
     else:
         raise ValueError("it has neither a uri nor a buffer view")
-    container.budget.spend_numbers(len(data))
-    try:
-        with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
-            image = Image.open(io.BytesIO(data), formats=_FORMATS)
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise ValueError(f"it is past the limit of {TEXTURE_SIDE:,} pixels a side") from error
-    except Exception as error:  # Pillow's readers raise many kinds on damaged data
-        raise ValueError("it is not a PNG, JPEG or WebP picture") from error
-    container.budget.spend_image(*image.size)
-    return image
+    return open_picture(data, _FORMATS, container.budget)
 
 
 def _decode(image: Image.Image, key: _TextureKey) -> Texture:
-    try:
-        image.load()
-    except MemoryError:
-        raise
-    except Exception as error:
-        raise ValueError(f"it is damaged ({error})") from error
+    decode_picture(image)
     if not key.alpha:
         image.info.pop("transparency", None)
         if "A" in image.getbands():

@@ -10,60 +10,84 @@ from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.container import Container
+from pickframe.loaders.gltf.instancing import Copies
 from pickframe.loaders.gltf.materials import VertexUse, read_surfaces
 from pickframe.loaders.gltf.vertices import Vertices
-from pickframe.scene import Mesh, Node
-from pickframe_renderer import Geometry
+from pickframe.loaders.progress import Progress
+from pickframe.scene import Instances, Lines, Mesh, Node, Points
+from pickframe_renderer import Geometry, Material
 
 Maker = Callable[..., Node]
 """Makes a node of some kind from `Node`'s keywords."""
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_POINTS, _LINES, _LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(7)
+_INSTANCE_NUMBERS = 14  # a translation, a rotation, a scale and a colour
 
 
 @dataclass(frozen=True)
-class _Shape:
-    geometry: Geometry
-    triangles: int
+class _Strokes:
+    """Points, or segments with both ends in turn. `colors` has one row a point or segment."""
+
+    kind: type[Points] | type[Lines]
+    positions: Floats
+    colors: Floats | None
+
+
+_Shape = Geometry | _Strokes
 
 
 class Meshes:
-    """Reads the meshes of the `used` indices. Primitives made of points or lines are left out."""
+    """Reads the meshes of the `used` indices."""
 
-    def __init__(self, container: Container, accessors: Accessors, used: Iterable[int]) -> None:
+    def __init__(self, container: Container, accessors: Accessors, used: Iterable[int], progress: Progress) -> None:
         self._container, self._accessors = container, accessors
         meshes = container.document.meshes
         materials = dict.fromkeys(part.material for index in used for part in meshes[index].primitives)
-        self._surfaces = read_surfaces(container, materials)
+        self._surfaces = read_surfaces(container, materials, progress)
         self._shapes: dict[Hashable, _Shape | None] = {}
-        self._parts: dict[Hashable, tuple[list[Maker], int]] = {}
+        self._parts: dict[Hashable, list[tuple[_Shape, Material]]] = {}
 
-    def parts(self, index: int, weights: tuple[float, ...], joints: Floats | None) -> list[Maker]:
-        """A maker for each primitive, posed by a node's own morph weights and joints if it has any."""
+    def parts(
+        self, index: int, weights: tuple[float, ...], joints: Floats | None, copies: Copies | None
+    ) -> list[Maker]:
+        """A maker for each primitive, posed by a node's own morph weights, joints and copies if it has any."""
         key = index, weights
         if joints is not None:
-            makers, triangles = self._read(index, weights, joints)
+            parts = self._read(index, weights, joints)
         elif key in self._parts:
-            makers, triangles = self._parts[key]
+            parts = self._parts[key]
         else:
-            makers, triangles = self._parts[key] = self._read(index, weights, None)
-        self._container.budget.spend_triangles(triangles)
-        return makers
+            parts = self._parts[key] = self._read(index, weights, None)
+        return [self._maker(shape, material, copies) for shape, material in parts]
 
-    def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None) -> tuple[list[Maker], int]:
+    def _maker(self, shape: _Shape, material: Material, copies: Copies | None) -> Maker:
+        budget = self._container.budget
+        count = 1 if copies is None else len(copies.translations)
+        if isinstance(shape, Geometry):
+            budget.spend_triangles(count * len(shape.indices))
+            if copies is None:
+                return partial(Mesh, shape, material=material)
+            budget.spend_numbers(_INSTANCE_NUMBERS * count)
+            return partial(Instances, shape, material, *copies)
+        # Unlike a geometry, these are copied into every node that uses them.
+        budget.spend_numbers(7 * count * len(shape.positions))
+        positions, colors = shape.positions, shape.colors
+        if copies is not None:
+            positions, colors = copies.place(positions), None if colors is None else np.tile(colors, (count, 1))
+        return partial(shape.kind, positions, colors=colors, material=material)
+
+    def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None) -> list[tuple[_Shape, Material]]:
         mesh = self._container.document.meshes[index]
-        makers: list[Maker] = []
-        triangles = 0
+        parts = []
         for number, primitive in enumerate(mesh.primitives):
-            if "POSITION" not in primitive.attributes or primitive.mode not in (_TRIANGLES, _STRIP, _FAN):
+            if "POSITION" not in primitive.attributes:
                 continue
             surface = self._surfaces[primitive.material]
             with located(f"mesh {index}, primitive {number}"):
                 shape = self._shared(primitive, surface.vertex_use, weights or mesh.weights, joints)
             if shape is not None:
-                makers.append(partial(Mesh, shape.geometry, material=surface.material))
-                triangles += shape.triangles
-        return makers, triangles
+                parts.append((shape, surface.material))
+        return parts
 
     def _shared(
         self, primitive: schema.Primitive, use: VertexUse, weights: tuple[float, ...], joints: Floats | None
@@ -84,16 +108,30 @@ class Meshes:
         self, primitive: schema.Primitive, use: VertexUse, weights: tuple[float, ...], joints: Floats | None
     ) -> _Shape | None:
         vertices = Vertices(primitive, self._accessors, self._container.budget)
+        if primitive.mode < _TRIANGLES:
+            self._container.budget.spend_numbers(14 * len(vertices.order))
+            return _strokes(vertices.order, primitive.mode, vertices.shape(weights, joints)[0], vertices.colors(use))
         if len(vertices.order) < 3:
             return None
         if primitive.mode != _TRIANGLES:
             self._container.budget.spend_numbers(3 * len(vertices.order))
         triangles = _triangles(vertices.order, primitive.mode)
         positions, normals = vertices.shape(weights, joints)
-        geometry = Geometry(
+        return Geometry(
             positions, indices=triangles, normals=normals, uvs=vertices.uvs(use), colors=vertices.colors(use)
         )
-        return _Shape(geometry, len(triangles))
+
+
+def _strokes(order: Integers, mode: int, positions: Floats, colors: Floats | None) -> _Strokes | None:
+    if len(order) < (1 if mode == _POINTS else 2):
+        return None
+    if mode == _POINTS:
+        return _Strokes(Points, positions[order], None if colors is None else colors[order])
+    if mode == _LINES:
+        ends = order[: len(order) // 2 * 2].reshape(-1, 2)
+    else:
+        ends = np.column_stack([order, np.roll(order, -1)])[: None if mode == _LOOP else -1]
+    return _Strokes(Lines, positions[ends.ravel()], None if colors is None else colors[ends].mean(axis=1))
 
 
 def _triangles(order: Integers, mode: int) -> Integers:

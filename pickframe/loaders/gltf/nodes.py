@@ -9,10 +9,12 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
+from pickframe.loaders.gltf.instancing import read_copies
 from pickframe.loaders.gltf.lights import expose, light
 from pickframe.loaders.gltf.meshes import Maker, Meshes
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.limits import MAX_NODES
+from pickframe.loaders.progress import Progress
 from pickframe.scene import Node, OrthographicCamera, PerspectiveCamera
 from pickframe_renderer.limits import LIGHTS, refuse_past
 
@@ -20,7 +22,7 @@ _ENDLESS = 1e7
 """Where the far plane goes, in near distances, for a camera that the file gives none."""
 
 
-def read_gltf(path: Path) -> Node:
+def read_gltf(path: Path, progress: Progress) -> Node:
     """The default scene under one new node. A file without scenes gives all its nodes."""
     container = Container(path)
     document = container.document
@@ -32,19 +34,20 @@ def read_gltf(path: Path) -> Node:
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
     refuse_past(LIGHTS - 1, lights, "lights")  # one is kept for the fill
-    meshes = Meshes(container, accessors, dict.fromkeys(uses))
+    meshes = Meshes(container, accessors, dict.fromkeys(uses), progress)
 
     # All the data is read before any node is made, so that a refusal comes early.
     contents: dict[int, list[Maker]] = {}
     hidden: set[int] = set()
-    for index in hierarchy.order:
+    for index in progress.over(hierarchy.order, 0.4, 0.8):
         source = document.nodes[index]
         if index in hidden or not source.extensions.visibility.visible:
             hidden.update((index, *source.children))
         makers = contents[index] = []
         with located(_label(index, source)):
             if source.mesh is not None:
-                makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index))
+                copies = read_copies(source, document, accessors)
+                makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index), copies)
             if source.camera is not None:
                 makers.append(_camera(item(document.cameras, source.camera, "camera")))
             if (used := source.extensions.punctual.light) is not None:
@@ -52,7 +55,7 @@ def read_gltf(path: Path) -> Node:
 
     # Leaves first: a parent that has no ancestors yet takes a child in constant time.
     made: dict[int, Node] = {}
-    for index in reversed(hierarchy.order):
+    for index in progress.over(hierarchy.order[::-1], 0.8, 0.98):
         source = document.nodes[index]
         with located(_label(index, source)):
             made[index] = _node(source, contents[index], index in hidden)

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 
 SUPPORTED_EXTENSIONS = frozenset(
     {
+        "EXT_mesh_gpu_instancing",
         "EXT_texture_webp",
         "KHR_lights_punctual",
         "KHR_materials_pbrSpecularGlossiness",
@@ -224,7 +225,12 @@ class Selectability(Part, frozen=True):
     selectable: bool = True
 
 
+class Instancing(Part, frozen=True):
+    attributes: dict[str, Whole] | None = None
+
+
 class NodeExtensions(Part, frozen=True):
+    instancing: Instancing = field(default=Instancing(), name="EXT_mesh_gpu_instancing")
     punctual: LightUse = field(default=LightUse(), name="KHR_lights_punctual")
     visibility: Visibility = field(default=Visibility(), name="KHR_node_visibility")
     selectability: Selectability | None = field(default=None, name="KHR_node_selectability")

@@ -1,0 +1,43 @@
+"""Polygons as triangles. A polygon of n corners always gives n - 2, so that numbering stays plain."""
+
+import numpy as np
+
+from pickframe.loaders.limits import MAX_CONCAVE_CORNERS
+from pickframe_renderer import checks
+from pickframe_renderer.checks import Array
+from pickframe_renderer.limits import refuse_past
+
+
+def fans(corners: Array, counts: Array) -> Array:
+    """(n, 3) triangles from the corners of all polygons in turn; `counts` is the triangles of each."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    first = (np.cumsum(counts + 2) - counts - 2)[owner]
+    second = np.arange(len(owner)) + 2 * owner + 1
+    triangles: Array = corners[np.column_stack([first, second, second + 1])]
+    return triangles
+
+
+def mend_concave(positions: Array, triangles: Array, counts: Array) -> Array:
+    """Cut afresh the polygons whose fans fold over themselves, and so cover ground outside them."""
+    from mapbox_earcut import triangulate_float64
+
+    if len(triangles) == len(counts):
+        return triangles
+    positions, triangles = checks.table("positions", positions, 3), triangles.copy()
+    starts, areas = np.cumsum(counts) - counts, _areas(positions, triangles)
+    normals = np.add.reduceat(areas, starts)
+    folded = np.einsum("ij,ij->i", areas, normals.repeat(counts, axis=0)) < 0
+    for polygon in np.flatnonzero(np.logical_or.reduceat(folded, starts)):
+        fan = triangles[starts[polygon] :][: counts[polygon]]
+        ring = np.concatenate([fan[0, :2], fan[:, 2]])
+        refuse_past(MAX_CONCAVE_CORNERS, len(ring), "corners in a concave polygon")
+        flat = np.delete(positions[ring], np.abs(normals[polygon]).argmax(), axis=1)
+        cut = ring[triangulate_float64(np.ascontiguousarray(flat), np.array([len(ring)], np.uint32))].reshape(-1, 3)
+        fan[:] = ring[0]  # corners in a straight line give fewer triangles; the rest have no area
+        fan[: len(cut)] = cut if _areas(positions, cut).sum(axis=0) @ normals[polygon] > 0 else cut[:, ::-1]
+    return triangles
+
+
+def _areas(positions: Array, triangles: Array) -> Array:
+    a, b, c = positions[triangles.T]
+    return np.cross(b - a, c - a)

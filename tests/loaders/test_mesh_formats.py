@@ -1,0 +1,165 @@
+"""OBJ, STL and PLY."""
+
+import random
+import struct
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import pickframe as pf
+from loaders.builder import SQUARE, TRIANGLE, corners, encoded
+
+VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+OBJ = VERTICES + "f 1 2 3\n"
+FACET = "facet normal 0 0 1\nouter loop\n" + VERTICES.replace("v", "vertex") + "endloop\nendfacet\n"
+STL = f"solid a solid\n{FACET}endsolid a solid\n"
+BINARY_STL = b"solid \xff".ljust(80) + struct.pack("<I12fH", 1, 0, 0, 1, *np.ravel(TRIANGLE), 0)
+XYZ = "".join(f"property float {axis}\n" for axis in "xyz")
+RGB = "".join(f"property uchar {name}\n" for name in ("red", "green", "blue"))
+
+
+def ply(vertices, faces, kind="ascii", vertex="", face=""):
+    elements = f"element vertex {vertices}\n{XYZ}{vertex}element face {faces}\nproperty list uchar int vertex_indices\n"
+    return f"ply\nformat {kind} 1.0\ncomment é\n{elements}{face}end_header\n"
+
+
+PLY = ply(3, 1) + VERTICES.replace("v ", "") + "3 0 1 2\n"
+BINARY_PLY = ply(3, 1, "binary_big_endian").encode() + struct.pack(">9fB3i", *np.ravel(TRIANGLE), 3, 0, 1, 2)
+GOOD = [("obj", OBJ), ("stl", STL), ("ply", PLY), ("stl", BINARY_STL), ("ply", BINARY_PLY)]
+
+
+@pytest.fixture
+def load(model):
+    def write_and_load(suffix, content, **options):
+        (path := model.folder / f"thing.{suffix}").write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
+        return pf.load(path, **options).children
+
+    return write_and_load
+
+
+@pytest.mark.parametrize(("suffix", "content"), GOOD)
+def test_files_read_the_same_however_they_were_saved(load, suffix, content):
+    saved = "\ufeff" + content.replace("\n", "\r\n").replace(" ", "\t") if isinstance(content, str) else content + b"\n"
+    for name, data in ((suffix, content), (suffix.upper(), saved)):
+        (mesh,) = load(name, data, progress=(seen := []).append)
+        assert_array_equal(corners(mesh), [TRIANGLE])
+        assert (seen[0], seen[-1], seen) == (0, 1, sorted(set(seen)))
+
+
+def test_obj_objects_keep_names_order_colours_textures_and_relative_indices(load, model):
+    (model.folder / "my wood.png").write_bytes(encoded([[(1, 2, 3)]]))
+    mtl = "\ufeffnewmtl red\r\nKd 1 0 0\r\nd 0.5\r\nnewmtl wood\r\nmap_Kd -s 2 1 1 C:\\art\\my wood.png\r\n"
+    (model.folder / "my paints.mtl").write_text(mtl)
+    text = f"mtllib my paints.mtl\no Tür 1\n{VERTICES}usemtl red\nf -3 -2 -1\no b\nv 7 7 7\nvt 0.25 0\n"
+    first, second = load("obj", text + "f 1 2 4 3\nusemtl wood\nf 1/1 2/1 -1/1\nl 1 2 4\n")
+    assert (first.name, second.name, first.material.color) == ("Tür 1", "b", (1, 0, 0, 0.5))
+    assert_array_equal(corners(first), [TRIANGLE])
+    quad, wood, lines = second.children
+    assert (len(corners(quad)), quad.material, lines.count) == (2, first.material, 2)
+    assert_array_equal(wood.material.texture.pixels, [[(1, 2, 3, 255)]])
+    assert_allclose(wood.geometry.uvs, [(0.5, 1)] * 3)
+
+
+def test_an_obj_without_its_mtl_loads_and_says_so(load):
+    with pytest.warns(UserWarning, match="gone.mtl"):
+        (mesh,) = load("obj", "mtllib gone.mtl\nusemtl a\n" + OBJ)
+    assert_array_equal(corners(mesh), [TRIANGLE])
+
+
+@pytest.mark.parametrize("name", ["../outside.png", "{}/outside.png", "link.png"])
+def test_nothing_is_read_from_outside_the_folder(load, model, tmp_path, name):
+    (tmp_path / "outside.png").write_bytes(encoded([[(1, 2, 3)]]))
+    (model.folder / "link.png").symlink_to(tmp_path / "outside.png")
+    name = name.format(tmp_path)
+    (model.folder / "a.mtl").write_text(f"newmtl a\nmap_Kd {name}\n")
+    textured = PLY.replace("é", f"TextureFile {name}")
+    for file in (("obj", f"mtllib {name}\n{OBJ}"), ("obj", f"mtllib a.mtl\nusemtl a\n{OBJ}"), ("ply", textured)):
+        with pytest.raises(pf.ModelError, match="outside the model's folder"):
+            load(*file)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        ("ply", ply(1, 0, vertex=RGB) + "1 2 3 255 0 51\n"),
+        ("ply", ply(1, 0, "binary_little_endian", RGB).encode() + struct.pack("<3f3B", 1, 2, 3, 255, 0, 51)),
+        ("obj", "v 1 2 3 1 0 0.2\n"),
+    ],
+)
+def test_bare_vertices_are_a_coloured_cloud(load, suffix, content):
+    (cloud,) = load(suffix, content)
+    assert isinstance(cloud, pf.Points)
+    assert_allclose(np.hstack([cloud.positions, cloud.colors]), [(1, 2, 3, 1, 0, 0.2, 1)])
+
+
+def test_a_binary_ply_may_mix_triangles_and_quads_and_colour_each(load):
+    body = struct.pack("<12fB3i3BB4i3B", *np.ravel(SQUARE), 3, 0, 1, 2, 255, 0, 0, 4, 0, 1, 2, 3, 0, 0, 255)
+    (mesh,) = load("ply", ply(4, 2, "binary_little_endian", face=RGB).encode() + body)
+    assert_array_equal(mesh.geometry.colors[::3, :3], [(1, 0, 0), (0, 0, 1), (0, 0, 1)])
+
+
+@pytest.mark.parametrize("suffix", ["obj", "ply"])
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_concave_polygon_covers_its_own_ground_and_keeps_its_side(load, suffix, side):
+    ell = [f"{x} {y} 0\n" for x, y in [(2, 0), (2, 1), (1, 1), (1, 2), (0, 2), (0, 0)][::side]]
+    texts = {"obj": "v " + "v ".join(ell) + "f 2 3 4 5 6 1\n", "ply": ply(6, 1) + "".join(ell) + "6 1 2 3 4 5 0\n"}
+    a, b, c = corners(load(suffix, texts[suffix])[0]).transpose(1, 0, 2)
+    areas = np.cross(b - a, c - a)[:, 2] / 2
+    assert (np.abs(areas).sum(), areas.sum()) == (3, 3 * side)
+
+
+def test_ply_edges_are_lines(load):
+    header = ply(2, 0, face="element edge 1\nproperty int vertex1\nproperty int vertex2\n")
+    assert_array_equal(load("ply", header + "0 0 0\n1 2 3\n1 0\n")[0].positions, [[(1, 2, 3), (0, 0, 0)]])
+
+
+def test_stl_solids_keep_their_names(load):
+    assert [mesh.name for mesh in load("stl", STL + STL.upper())] == ["a solid", "A SOLID"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "cause"),
+    [
+        ("obj", "<html>", "not an OBJ"),
+        ("obj", VERTICES + "f 0 1 2", "line 4"),
+        ("obj", VERTICES + "f 1 2", "line 4"),
+        ("obj", VERTICES + "f 1 2 9", "out of bounds"),
+        ("obj", OBJ.replace("v 1", "v one"), "text where a number"),
+        ("stl", "", "not an STL"),
+        ("stl", STL[:-30], "cut short"),
+        ("stl", bytes(80) + b"\xff" * 54, "claims 4,294,967,295"),
+        ("ply", "ply\nformat ascii 1.0\n", "end_header"),
+        ("ply", ply(10**12, 0), "claims 1,000,000,000,000"),
+        ("ply", PLY[:-8], "cut short"),
+        ("ply", PLY[:-3], "cut short"),
+        ("ply", BINARY_PLY[:-1], "cut short"),
+        ("ply", PLY.replace("3 0 1 2", "3 0 1 9"), "faces"),
+    ],
+)
+def test_a_broken_file_is_named_with_the_cause(load, suffix, content, cause):
+    with pytest.raises(pf.ModelError, match=rf"thing\.{suffix}: .*{cause}"):
+        load(suffix, content)
+
+
+@pytest.mark.parametrize(("suffix", "content"), GOOD)
+def test_random_damage_raises_nothing_but_model_errors(load, suffix, content):
+    chance, refused = random.Random(0), 0
+    for _ in range(300):
+        data = bytearray(content.encode() if isinstance(content, str) else content)
+        at = chance.randrange(len(data))
+        data[at : at + chance.randrange(4)] = chance.choice([b"", b"-", b"9", b"\n", b" ", b"\xff", b"/", b"nan"])
+        try:
+            load(suffix, bytes(data))
+        except pf.ModelError:
+            refused += 1
+    assert refused > 10
+
+
+def test_without_the_extra_the_error_gives_the_cure(load, monkeypatch):
+    monkeypatch.setitem(sys.modules, "trimesh.exchange.stl", None)
+    with pytest.raises(pf.ModelError, match=r'pip install "\.\[mesh\]"'):
+        load("stl", STL)
