@@ -117,12 +117,24 @@ def table(field: str, value: Any, width: int) -> Array:
     return array
 
 
+def length(value: Any, axis: int = 0) -> int:
+    """Of an array or nested sequence along an axis, without copying it; 0 if it has no such axis."""
+    try:
+        return len(value) if axis == 0 else length(value[0], axis - 1)
+    except (TypeError, LookupError):
+        return 0
+
+
+def as_array(field: str, value: Any) -> Array:
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{field} must be an array with rows of one length, not {reprlib.repr(value)}") from None
+
+
 def indices(field: str, value: Any, count: int) -> Array:
     """An integer array of any shape whose entries all lie below `count`."""
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        raise ValueError(f"{field} must be an array of integers, not {reprlib.repr(value)}") from None
+    array = as_array(field, value)
     if array.size == 0:
         return array.astype(np.intp)
     if array.dtype.kind not in "iu":

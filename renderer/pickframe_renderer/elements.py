@@ -75,12 +75,15 @@ class Elements(Shape):
 
     def assign(self, **values: Any) -> None:
         """Replace whole arrays."""
-        given = self._read(values)
         leader = next(iter(self.arrays))
+        if leader in values:  # before any copy is made; a line's two ends may be rows of their own
+            flat = self._kind is Kind.LINES and checks.length(values[leader], 1) == 3
+            count = checks.length(values[leader]) // (2 if flat else 1)
+            limits.refuse_past(self._LIMIT, count, f"{self._kind.name.lower()} in one node")
+        given = self._read(values)
         if leader in given and given[leader].ndim == self._padding[leader].ndim:
             given[leader] = given[leader][None]
         count = len(given.get(leader, self.arrays[leader]))
-        limits.refuse_past(self._LIMIT, count, f"{self._kind.name.lower()} in one node")
         self._check_lengths(given, count, values)
         for name, old in self.arrays.items():
             new = given.get(name, old[:count])
@@ -99,7 +102,7 @@ class Elements(Shape):
         """Rewrite some elements: those at an index, a sequence of them, a slice or a boolean mask."""
         if isinstance(indices, slice):
             indices = np.arange(*indices.indices(self._count))
-        elif np.asarray(indices).dtype == bool and np.shape(indices) == (self._count,):
+        elif checks.as_array("indices", indices).dtype == bool and np.shape(indices) == (self._count,):
             indices = np.flatnonzero(indices)
         chosen = checks.indices("indices", indices, self._count).reshape(-1).astype(np.intp)
         given = self._read({name: value for name, value in values.items() if value is not None})
@@ -140,6 +143,7 @@ class Elements(Shape):
             colors = self.arrays["colors"][chosen]
             kept = self._has_alpha and not isinstance(chosen, slice)
             self._has_alpha = kept or bool((colors[:, 3] < 1).any())
+            self._tints += self._has_alpha
         if changed - {"colors"}:
             boxes = self._boxes(chosen, changed)
             if isinstance(chosen, slice):

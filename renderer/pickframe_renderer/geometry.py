@@ -81,8 +81,8 @@ class Geometry(Shape):
         colors: ArrayLike | None = _KEEP,
     ) -> None:
         """Replace several arrays at once, as a change in the number of vertices needs. None drops one."""
+        limits.refuse_past(limits.VERTICES, checks.length(positions), "positions in one geometry")
         points = self._positions if positions is _KEEP else checks.table("positions", positions, 3)
-        limits.refuse_past(limits.VERTICES, len(points), "positions in one geometry")
         if indices is _KEEP:
             indices = self._indices if self._indexed else None
         triangles = _triangles(indices, len(points))

@@ -11,12 +11,23 @@ from .shape import Kind
 from .viewpoint import Viewpoint
 
 
+def batches(rows: RowTable, items: Items) -> Array:
+    """Each item's `batch`: its row's, unless it is an element that its own colour makes glass."""
+    batch = rows.batch.take(items.row)
+    mixed = rows.mixed.take(items.row).nonzero()[0]
+    for slot, places in groups(rows.shape.take(items.row.take(mixed))) if len(mixed) else ():
+        shape, these = rows.shapes[slot], mixed[places]
+        assert isinstance(shape, Elements)
+        batch[these[shape.arrays["colors"][items.element[these], 3] < 1]] = Phase.GLASS << PHASE_SHIFT
+    return batch
+
+
 def in_draw_order(rows: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
     """Tile by tile: opaque items in batches, glass from far to near, then layers in tree order."""
     if len(items) < 2:
         return items
     row = items.row
-    batch = rows.batch.take(row)
+    batch = batches(rows, items)
     keys = [items.first, items.element, rows.sequence.take(row), batch, items.tile]
     glass = batch == Phase.GLASS << PHASE_SHIFT
     if np.count_nonzero(glass) > 1:
@@ -31,7 +42,7 @@ def interleaved(rows: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
 
     Layers keep their own order, so each counts as being as far as the farthest that comes after it.
     """
-    glass = np.count_nonzero(rows.batch.take(items.row) >> PHASE_SHIFT == Phase.GLASS)
+    glass = np.count_nonzero(rows.batch.take(items.row) >> PHASE_SHIFT < Phase.LAYERED)
     if glass in (0, len(items)):
         return items
     depths = _depths(rows, viewpoint, items)

@@ -42,7 +42,9 @@ _SHAPE_FACTS = np.dtype(
         ("triangles", "i8"),
         ("count", "i8"),
         ("size", "f4"),
-        ("has_alpha", "?"),
+        ("tints", "i8"),
+        ("has_alpha", "?"),  # in its geometry
+        ("has_tints", "?"),  # some of its elements have alpha
         ("has_mirrored", "?"),
     ],
     align=True,
@@ -80,6 +82,7 @@ class RowTable:
         self.material = np.zeros(0, np.int32)
         # Derived.
         self.batch = np.zeros(0, np.int64)  # rows are drawn in this order
+        self.mixed = np.zeros(0, bool)  # opaque by its batch, but for the elements whose colour has alpha
         self.triangles = np.zeros(0, np.int32)  # of a mesh small enough to be drawn whole, or else 0
         self.alpha_texture = np.zeros(0, np.int32)  # the texture's slot, if the ID pass has need of it
         self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
@@ -201,14 +204,17 @@ class RowTable:
         phase = (cut | two_sided | strokes | shape["has_mirrored"] | mirrored).astype(np.int64)
         phase[(alpha < 1) | (see_through & ~cut)] = Phase.GLASS
         phase[layered] = Phase.LAYERED
+        mixed = shape["has_tints"] & ~cut & (phase < Phase.GLASS)
         state = material["texture"].astype(np.int64) << 28 | shape_slots
         batch = phase << PHASE_SHIFT | state * (phase < Phase.GLASS)
 
         present = shape["triangles"] * shape["count"] > 0
         drawn_scope = scope * (present & self.visible.take(rows) & (alpha > 0))
-        if (batch != self.batch.take(rows)).any() or (drawn_scope != self.drawn_scope.take(rows)).any():
+        if ((batch != self.batch.take(rows)) | (mixed != self.mixed.take(rows))).any() or (
+            drawn_scope != self.drawn_scope.take(rows)
+        ).any():
             self.layout += 1
-        self.batch[rows], self.drawn_scope[rows] = batch, drawn_scope
+        self.batch[rows], self.mixed[rows], self.drawn_scope[rows] = batch, mixed, drawn_scope
         self.alpha_texture[rows] = material["texture"] * material["texture_cuts"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
         self.triangles[rows] = shape["triangles"] * ((shape["kind"] == Kind.MESH) & (shape["triangles"] <= CLUSTER))
@@ -223,7 +229,7 @@ class RowTable:
         slots = [slot for slot in self.shapes.take_stale() if self.shapes.objects[slot] is not None]
         facts = np.array([_shape_facts(self.shapes[slot]) for slot in slots], _SHAPE_FACTS)
         old = self.shapes.facts[slots]
-        if any((facts[name] != old[name]).any() for name in ("kind", "triangles", "count")):
+        if any((facts[name] != old[name]).any() for name in ("kind", "triangles", "count", "tints")):
             self.layout += 1
         self.shapes.facts[slots] = facts
         self.widest = float(self.shapes.facts["size"].max())
@@ -244,7 +250,7 @@ _BLANK = Material()
 
 
 def _shape_facts(shape: Shape) -> tuple[object, ...]:
-    has_alpha = shape._has_alpha or (isinstance(shape, InstanceSet) and shape.geometry._has_alpha)
+    geometry = shape.geometry if isinstance(shape, InstanceSet) else shape
     return (
         shape._bounds,
         shape._origin,
@@ -252,7 +258,9 @@ def _shape_facts(shape: Shape) -> tuple[object, ...]:
         shape._triangles,
         shape._count,
         shape._size,
-        has_alpha,
+        shape._tints,
+        geometry._kind is Kind.MESH and geometry._has_alpha,
+        shape._kind is not Kind.MESH and shape._has_alpha,
         shape._has_mirrored,
     )
 

@@ -29,6 +29,7 @@ class Shape(Watched):
     _count = 1  # elements
     _size = 0.0  # logical pixels across a point or a line
     _has_alpha = False
+    _tints = 0  # rises when it may have changed which elements have alpha
     _has_mirrored = False
 
 

@@ -11,7 +11,7 @@ import wgpu
 from ..checks import Array
 from ..colors import Rgba, premultiplied
 from ..items import Items
-from ..order import in_draw_order, interleaved
+from ..order import batches, in_draw_order, interleaved
 from ..rows import DOUBLE_SIDED, PHASE_SHIFT, Phase
 from ..shape import Kind
 from ..viewpoint import Box
@@ -176,19 +176,19 @@ def _everything(stage: Stage) -> tuple[Items, Items]:
     shape = rows.shapes.facts.take(rows.shape.take(row))
     blended = rows.batch.take(row) >> PHASE_SHIFT >= Phase.GLASS
     # Points and lines need an item each only to be sorted. Otherwise one item runs through them all.
-    whole = (shape["kind"] >= Kind.POINTS) & ~blended
+    whole = (shape["kind"] >= Kind.POINTS) & ~blended & ~rows.mixed.take(row)
     copies = np.where(whole, 1, shape["count"])
     triangles = np.where(whole, shape["count"], 1) * shape["triangles"]
     element = np.arange(copies.sum()) - np.repeat(copies.cumsum() - copies, copies)
     items = Items.of(0, row.repeat(copies), element, 0, triangles.repeat(copies))
-    blended = blended.repeat(copies)
+    blended = batches(rows, items) >> PHASE_SHIFT >= Phase.GLASS
     return items.where(~blended), items.where(blended)
 
 
 def _prepare(stage: Stage, items: Items, buffer: GrowingBuffer) -> list[Draw]:
     """Send sorted items to the GPU, and return their draws."""
     rows = stage.rows
-    phase = rows.batch.take(items.row) >> PHASE_SHIFT
+    phase = batches(rows, items) >> PHASE_SHIFT
     material = rows.material.take(items.row)
     shape = rows.shape.take(items.row)
     kind = rows.shapes.facts["kind"].take(shape)
