@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing: system packages on Debian or Ubuntu, then .venv at the locked versions.
 #   setup.sh              enough to run pickframe
-#   setup.sh test|bench   that, and the dependency group of this name
+#   setup.sh test|bench   that, every extra, and the dependency group of this name
 #   setup.sh uv           only .venv with uv in it
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -47,7 +47,7 @@ fi
 packages=(libvulkan1 mesa-vulkan-drivers libegl1 libgl1 libgl1-mesa-dri)
 case $group in
 test) packages+=(git xvfb xdotool) ;;
-bench) packages+=(xvfb) ;;
+bench) packages+=(libfontconfig1) ;; # vispy loads it
 esac
 apt_install "${packages[@]}"
 
@@ -57,6 +57,6 @@ wanted=$(cksum pyproject.toml requirements.lock)
 if [[ ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
     echo "Installing Python packages into .venv"
     .venv/bin/uv pip install --quiet --python .venv/bin/python --constraint requirements.lock \
-        --editable . ${group:+--group "$group"}
+        --editable . ${group:+--group "$group" --requirements pyproject.toml --all-extras}
     echo "$wanted" >"$stamp"
 fi
