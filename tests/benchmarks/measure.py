@@ -25,11 +25,32 @@ class Result:
     def met(self):
         return self.value >= self.target if self.at_least else self.value <= self.target
 
+    @property
+    def bound(self):
+        return f"at {'least' if self.at_least else 'most'} {self.target:g}"
+
     def __str__(self):
         verdict = "met" if self.met else "MISSED"
         measured = f"{self.value:6.2f} {self.unit:<10}"
-        bound = f"at {'least' if self.at_least else 'most'} {self.target:g}"
-        return f"{self.name:<40}{measured} {bound:<13}{verdict:<7}{self.detail}"
+        return f"{self.name:<40}{measured} {self.bound:<13}{verdict:<7}{self.detail}"
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What one way of doing some work took. It is `counted` only if it reported the same hits as pickframe."""
+
+    work: str
+    way: str
+    seconds: float
+    counted: bool
+
+    def __str__(self):
+        return f"  {self.work:<46}{self.way:<32}{milliseconds(self.seconds) + ' ms' if self.counted else 'OTHER HITS'}"
+
+
+def milliseconds(seconds):
+    """Three significant digits or more, without an exponent."""
+    return f"{seconds * 1e3:,.0f}" if seconds >= 0.1 else f"{seconds * 1e3:#.3g}".rstrip(".")
 
 
 def interleaved(works, inputs, rounds=7, self_timed=()):

@@ -1,6 +1,11 @@
 """The field in Panda3D, as collision boxes in a flat graph."""
 
+import math
+
 from panda3d import core
+
+from benchmarks import scenes
+from benchmarks.peers.ways import Way
 
 
 def field_ray_caster(centres, side):
@@ -23,3 +28,10 @@ def field_ray_caster(centres, side):
         return tuple(found.get_entry(0).get_into_node_path().get_pos()) if found.get_num_entries() else None
 
     return cast
+
+
+def field_picks(centres, side):
+    cast, (width, height) = field_ray_caster(centres, side), scenes.SIZE
+    indices = {tuple(core.Point3(*centre)): index for index, centre in enumerate(centres)}
+    focal = height / 2 / math.tan(math.radians(scenes.FOV / 2))
+    return {Way.PANDA3D: lambda at: indices.get(cast(scenes.EYE, (at[0] - width / 2, height / 2 - at[1], -focal)))}

@@ -3,6 +3,9 @@
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.peers.report import report_build
+from benchmarks.peers.ways import Way
+
+KEEPS_AN_INDEX = True
 
 
 def app_showing(nodes, **options):
@@ -33,6 +36,43 @@ def terrain_app(positions, indices):
 def build_field(centres, side):
     app = field_app(centres, side)
     return lambda position: (hit := app.pick(*position)) and hit.node.translation
+
+
+def cube_picker(app):
+    indices = {node: index for index, node in enumerate(n for n in app.scene.children if isinstance(n, pf.Mesh))}
+    return lambda at: (hit := app.pick(*at)) and indices.get(hit.node, hit.instance)
+
+
+def field_picks(centres, side):
+    return {Way.PICKFRAME: cube_picker(field_app(centres, side))}
+
+
+def terrain_picks(positions, indices):
+    app = terrain_app(positions, indices)
+    return {Way.PICKFRAME: lambda at: (hit := app.pick(*at)) and hit.primitive}
+
+
+def swarm(centres, side):
+    cubes = pf.Instances(pf.box(side, side, side), translations=centres)
+    pick = cube_picker(app_showing([cubes]))
+
+    def move_and_pick(moved, at):
+        cubes.translations = moved
+        return pick(at)
+
+    return Way.PICKFRAME, move_and_pick
+
+
+def orbit(centres, side, instanced):
+    app = (instances_app if instanced else field_app)(centres, side)
+
+    def draw(eye):
+        app.scene.camera.translation = eye
+        app.scene.camera.look_at((0, 0, 0))
+        app.step()
+        app.device.queue.on_submitted_work_done_sync()
+
+    return {Way.PICKFRAME: draw}, cube_picker(app)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,90 @@
+"""Times one library on one piece of work: `python -m benchmarks.peers.trial LIBRARY TASK SIZE`.
+
+It prints JSON: for each way the library has of doing the work, the median seconds and the hits. A hit is the
+index of a cube or a triangle, None for a miss, or SOMEWHERE from a library that names only the mesh.
+"""
+
+import json
+import math
+import os
+import sys
+import time
+from importlib import import_module
+from statistics import median
+
+import numpy as np
+
+from benchmarks import scenes
+
+SOMEWHERE = -1
+# The last two lie just inside and just outside the terrain's edge, so that a wrong camera shows there too.
+POSITIONS = [*scenes.pointer_positions(9), (1050.5, 360.5), (1100.5, 360.5)]
+LATER = 300  # frames of movement before the second measurement
+SAMPLED = 5  # frames in each measurement of a changing scene
+PATIENCE = 1.0  # seconds after which no further round of picks begins
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    answer = work(*arguments)
+    return time.perf_counter() - start, answer
+
+
+def still(pick):
+    """The picks that hit, over as many rounds as there is patience for, after one that warms up."""
+    pick(POSITIONS[0])
+    rounds, deadline = [], time.perf_counter() + PATIENCE
+    while time.perf_counter() < deadline:
+        rounds.append([timed(pick, at) for at in POSITIONS])
+    taken = [seconds for picks in rounds for seconds, hit in picks if hit is not None]
+    return {"seconds": median(taken or [math.nan]), "hits": [hit for _, hit in rounds[0]]}
+
+
+def field(library, count):
+    return {way: still(pick) for way, pick in library.field_picks(*scenes.field(count)).items()}
+
+
+def terrain(library, triangles):
+    return {way: still(pick) for way, pick in library.terrain_picks(*scenes.terrain(triangles)).items()}
+
+
+def swarm(library, count, first=0):
+    """Every cube flies its own way, far enough in LATER frames to leave all its neighbours behind."""
+    centres, side = scenes.field(count)
+    box, start = np.array((16, 9, 9)), np.array(centres)
+    velocity = np.random.default_rng(3).normal(0, 0.02, start.shape)
+    way, move_and_pick = library.swarm(start, side)
+    move_and_pick(start, POSITIONS[0])
+    # A library with no index has nothing that could decay, and is spared the frames in between.
+    frames = [
+        timed(move_and_pick, (start + velocity * (n + 1) + box / 2) % box - box / 2, POSITIONS[n % len(POSITIONS)])
+        for n in range(0 if library.KEEPS_AN_INDEX else first, first + SAMPLED)
+    ]
+    taken, hits = zip(*frames[-SAMPLED:], strict=True)
+    return {way: {"seconds": median(taken), "hits": hits}}
+
+
+def swarm_later(library, count):
+    return swarm(library, count, LATER)
+
+
+def orbit(library, count, instanced=False):
+    """Whole frames from an eye that circles the field. The hits are those of the last frame."""
+    draws, pick = library.orbit(*scenes.field(count), instanced)
+    eyes = [(16 * math.sin(n / 100), 1, 16 * math.cos(n / 100)) for n in range(SAMPLED + 1)]
+    seconds = {way: median([timed(draw, eye)[0] for eye in eyes][1:]) for way, draw in draws.items()}
+    hits = [pick(at) for at in POSITIONS]
+    return {way: {"seconds": taken, "hits": hits} for way, taken in seconds.items()}
+
+
+def orbit_instanced(library, count):
+    return orbit(library, count, instanced=True)
+
+
+if __name__ == "__main__":
+    # OpenGL through EGL needs no display and, unlike a virtual one, still reaches a GPU if there is one.
+    os.environ.setdefault("EGL_PLATFORM", "surfaceless")
+    os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
+    name, task, size = sys.argv[1:]
+    tasks = {work.__name__: work for work in (field, terrain, swarm, swarm_later, orbit, orbit_instanced)}
+    print(json.dumps(tasks[task](import_module(f"benchmarks.peers.with_{name}"), int(size))))

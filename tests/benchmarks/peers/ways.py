@@ -1,0 +1,18 @@
+"""The ways of answering that are compared, by the names the tables give them."""
+
+from enum import StrEnum
+
+
+class Way(StrEnum):
+    PICKFRAME = "pickframe"
+    PYGFX_DRAW = "pygfx, draw then read"
+    VTK_HARDWARE = "VTK hardware picker"
+    VISPY = "vispy visual_at"
+    PYGFX_READ = "pygfx, ids of its last frame"
+    VTK_CELL = "VTK cell picker"
+    PANDA3D = "Panda3D collision ray"
+    PYGFX_SUPERSAMPLED = "pygfx frame, 4 samples a pixel"
+    PYGFX_FILTERED = "pygfx frame, 1 sample and FXAA"
+
+
+DRAW_IDS_AFRESH = Way.PYGFX_DRAW, Way.VTK_HARDWARE, Way.VISPY
