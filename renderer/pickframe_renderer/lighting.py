@@ -8,9 +8,6 @@ from enum import IntEnum
 import numpy as np
 
 from .checks import Array, Vec3
-from .viewpoint import Viewpoint
-
-_HEADLIGHT_AMBIENT = 0.25  # with the beam's 0.75, a surface that faces the camera shows its exact colour
 
 
 class Spread(IntEnum):
@@ -30,14 +27,6 @@ class Lamp:
     back: Vec3 = (0, 0, 1)  # against the direction it shines in
     range: float | None = None
     cone: tuple[float, float] | None = None  # inner and outer half angles
-
-
-def headlight(viewpoint: Viewpoint) -> list[Lamp]:
-    ambient, beam = _HEADLIGHT_AMBIENT, 1 - _HEADLIGHT_AMBIENT
-    return [
-        Lamp(Spread.AMBIENT, (ambient, ambient, ambient)),
-        Lamp(Spread.DIRECTIONAL, (beam, beam, beam), back=viewpoint.axes[2]),
-    ]
 
 
 def lamp_records(lamps: Sequence[Lamp], eye: Vec3) -> Array:

@@ -24,6 +24,7 @@ from .stage import Stage
 _NOTHING: Rgba = (0.0, 0.0, 0.0, 0.0)
 _JOBS = Job.PLAIN, Job.SOLID, Job.BLENDED, Job.BLENDED  # by phase
 _UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many geometries.
+_SHARED = 32  # items of one geometry; this many are worth a draw of their own, however small it is
 
 
 @dataclass
@@ -132,7 +133,7 @@ class ColorPass:
         pipeline = self._gpu.pipelines.copy(target.format, over)
         entries: Any = [{"binding": 0, "resource": self._frame_view}]
         color: Any = {
-            "view": target.create_view(),
+            "view": target.create_view(mip_level_count=1),
             "load_op": "load" if over else "clear",
             "store_op": "store",
         }
@@ -193,7 +194,8 @@ def _prepare(stage: Stage, items: Items, buffer: GrowingBuffer) -> list[Draw]:
     shape = rows.shape.take(items.row)
     kind = rows.shapes.facts["kind"].take(shape)
     mesh = kind <= Kind.INSTANCES
-    indexed = (kind == Kind.INSTANCES) | (mesh & (items.count > _UNINDEXED_UP_TO))
+    shared = (np.bincount(shape) >= _SHARED).take(shape) & (phase < Phase.GLASS)
+    indexed = mesh & (shared | (items.count > _UNINDEXED_UP_TO))
     words = gpu_items(stage, items)
     words[indexed, 3] |= INDEXED
     first = np.where(indexed, stage.assets.first_triangle.take(shape), -1)

@@ -69,7 +69,7 @@ class Recorder:
     def draw(self, stage: Stage, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
         render, binding = self._render, stage.assets.bindings[draw.shape]
-        pipeline = self._pipelines.scene(self._jobs[draw.job], binding.kind)
+        pipeline = self._pipelines.scene(self._jobs[draw.job], binding.kind, draw.texture > 0, stage.headlit)
         if pipeline is not self._pipeline:
             render.set_pipeline(pipeline)
             self._pipeline = pipeline

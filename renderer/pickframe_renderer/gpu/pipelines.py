@@ -28,6 +28,9 @@ class Job(IntEnum):
     MARKS = auto()
 
 
+_COLORED = Job.PLAIN, Job.SOLID, Job.BLENDED
+
+
 def _wgsl(name: str) -> str:
     return resources.files("pickframe_renderer").joinpath(f"wgsl/{name}.wgsl").read_text("utf-8")
 
@@ -60,10 +63,13 @@ class Pipelines:
         entries: Any = [{"binding": number, "resource": thing} for number, thing in enumerate(things)]
         return self._device.create_bind_group(layout=layout, entries=entries)
 
-    def scene(self, job: Job, kind: int) -> wgpu.GPURenderPipeline:
-        found = self._compiled.get((job, kind))
+    def scene(self, job: Job, kind: int, textured: bool, headlit: bool) -> wgpu.GPURenderPipeline:
+        """Leaving out the texture and the lamps nearly halves the cost of a pixel on a software GPU."""
+        # The ID pass keeps to one variant, which `IdPass.warm` has ready before the first touch.
+        key = (job, kind, textured, headlit) if job in _COLORED else (job, kind, True, False)
+        found = self._compiled.get(key)
         if found is None:
-            found = self._compiled[job, kind] = self._compile_scene(job, kind)
+            found = self._compiled[key] = self._compile_scene(*key)
         return found
 
     def fill(self, blend: bool) -> wgpu.GPURenderPipeline:
@@ -106,9 +112,15 @@ class Pipelines:
             **state,
         )
 
-    def _compile_scene(self, job: Job, kind: int) -> wgpu.GPURenderPipeline:
-        colored = job in (Job.PLAIN, Job.SOLID, Job.BLENDED)
-        values = {"KIND": f"{kind:d}u", "SHADED": colored, "WRITES_DEPTH": self._writes_depth}
+    def _compile_scene(self, job: Job, kind: int, textured: bool, headlit: bool) -> wgpu.GPURenderPipeline:
+        colored = job in _COLORED
+        values = {
+            "KIND": f"{kind:d}u",
+            "SHADED": colored,
+            "TEXTURED": textured,
+            "HEADLIT": headlit,
+            "WRITES_DEPTH": self._writes_depth,
+        }
         constants = "".join(f"const {name} = {str(value).lower()};\n" for name, value in values.items())
         code = constants + _wgsl("scene") + _wgsl("color" if colored else "ids")
         module = self._device.create_shader_module(code=code)

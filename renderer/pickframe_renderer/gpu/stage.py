@@ -7,7 +7,7 @@ import numpy as np
 import wgpu
 
 from .. import limits, matrices
-from ..lighting import Lamp, headlight, lamp_records
+from ..lighting import Lamp, lamp_records
 from ..viewpoint import Viewpoint
 from .assets import Assets
 from .buffers import MirroredBuffer
@@ -21,6 +21,7 @@ class Stage:
     """Each view has its own copy of the rows, because billboards turn to each view's camera."""
 
     viewpoint: Viewpoint
+    headlit: bool
 
     def __init__(self, gpu: Gpu, assets: Assets) -> None:
         self.assets = assets
@@ -41,7 +42,7 @@ class Stage:
             self.group = self._bind()
         if self._shown == (viewpoint, lamps):
             return
-        records = lamp_records(headlight(viewpoint) if lamps is None else lamps, viewpoint.eye)
+        records = lamp_records(lamps or (), viewpoint.eye)
         high, low = matrices.split(np.array(viewpoint.eye))
         header = np.empty(_HEADER_WORDS, np.float32)
         header[:16] = viewpoint.clip_matrix().T.ravel()
@@ -55,7 +56,7 @@ class Stage:
         )
         self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
         self._shown = viewpoint, lamps
-        self.viewpoint = viewpoint
+        self.viewpoint, self.headlit = viewpoint, lamps is None
 
     def _bind(self) -> wgpu.GPUBindGroup:
         return self._gpu.pipelines.group(

@@ -4,6 +4,10 @@ const AMBIENT = 0.0;
 const POINT = 2.0;
 
 fn light(in: Fragment, normal: vec3f) -> vec3f {
+    if HEADLIT {
+        // These add up to 1, so a surface that faces the camera shows its exact colour.
+        return vec3f(0.25 + 0.75 * max(dot(normal, view.back), 0.0));
+    }
     var total = vec3f(0.0);
     for (var i = 0u; i < in.lamp_count; i++) {
         let lamp = view.lamps[i];
@@ -27,7 +31,9 @@ fn light(in: Fragment, normal: vec3f) -> vec3f {
 fn shade(in: Fragment, counter_clockwise: bool) -> vec4f {
     var color = paint(in);
     if KIND < POINTS {
-        var flat = cross(normalize(dpdy(in.from_eye)), normalize(dpdx(in.from_eye)));
+        let down = dpdy(in.from_eye);
+        let unit = 1.0 / max(abs(down.x) + abs(down.y) + abs(down.z), 1e-30);
+        var flat = cross(down * unit, dpdx(in.from_eye) * unit);
         let to_eye = select(view.back, -in.from_eye, view.perspective > 0.0);
         flat *= sign(dot(flat, to_eye));
         let given = select(-in.normal, in.normal, counter_clockwise);

@@ -1,5 +1,5 @@
 // What both passes share: the bindings, the vertex code, and the rule for a pixel's alpha.
-// The constants KIND, SHADED (false in the ID pass) and WRITES_DEPTH are put in front of this file.
+// The constants KIND, SHADED (false in the ID pass), TEXTURED, HEADLIT and WRITES_DEPTH are put in front of this file.
 //
 // Never branch or loop on a field of `view`. Mesa's software Vulkan then specialises the shader again for
 // every draw, which costs more than the rest of a pick. Use select(), or pass the value on as a varying.
@@ -231,7 +231,7 @@ fn vertex(
 // The unlit colour and the drawn alpha: node, material, vertex and texture together.
 fn paint(in: Fragment) -> vec4f {
     var color = in.color;
-    if KIND < POINTS {
+    if KIND < POINTS && TEXTURED {
         // Layers and unlit things are text and photos, seen nearly face on, where the usual blend of mip levels looks soft.
         let sharpen = select(0.0, -0.7, (in.ids.z & (BIASED | UNLIT)) != 0u);
         let texel = textureSampleBias(picture, picture_sampler, in.uv, sharpen);
