@@ -1,6 +1,6 @@
 """Touch, mouse and pen interaction for wgpu scenes, in which what you see is what you hit."""
 
-from pickframe_input import InputOverflowError, KeyInput, LogError, PointerInput, WheelInput
+from pickframe_input import Feed, InputOverflowError, KeyInput, LogError, PointerInput, Source, TuioSource, WheelInput
 from pickframe_renderer import Geometry, GpuError, Material, Texture, box, cone, cylinder, plane, sphere
 
 from .app import App, DisplayError
@@ -45,6 +45,7 @@ __all__ = [
     "DisplayError",
     "DragEvent",
     "Event",
+    "Feed",
     "Geometry",
     "GpuError",
     "Hit",
@@ -70,10 +71,12 @@ __all__ = [
     "PointerInput",
     "Points",
     "Scene",
+    "Source",
     "SphereSensor",
     "StringSensor",
     "Texture",
     "TouchSensor",
+    "TuioSource",
     "View",
     "WheelInput",
     "axis_angle",

@@ -8,7 +8,8 @@ from .log.reader import Log, LogError
 from .log.records import CancelAll, Pick, Record, Resize, Target, Update
 from .log.writer import LogWriter
 from .queue import InputOverflowError, InputQueue
-from .source import Source
+from .source import Feed, Source
+from .tuio.source import TuioSource
 from .values import (
     Button,
     Device,
@@ -27,6 +28,7 @@ __all__ = [
     "Button",
     "CancelAll",
     "Device",
+    "Feed",
     "Input",
     "InputOverflowError",
     "InputQueue",
@@ -44,6 +46,7 @@ __all__ = [
     "Resize",
     "Source",
     "Target",
+    "TuioSource",
     "Update",
     "Waiting",
     "WheelInput",

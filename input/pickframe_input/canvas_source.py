@@ -1,10 +1,10 @@
 """Mouse, wheel and keys from any rendercanvas canvas, through its own events."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .mouse import Mouse
-from .values import Button, Input, KeyInput, KeyPhase, Modifier
+from .source import Feed
+from .values import Button, KeyInput, KeyPhase, Modifier
 
 if TYPE_CHECKING:
     from rendercanvas.base import BaseRenderCanvas
@@ -28,7 +28,7 @@ class CanvasSource:
         modules = {kind.__module__ for kind in type(canvas).__mro__}
         self._notch = 120 if modules & {"rendercanvas.qt", "rendercanvas.wx"} else 100
 
-    def start(self, push: Callable[[Input], None]) -> None:
+    def start(self, push: Feed) -> None:
         """Listen to the canvas."""
         self._push = push
         self._mouse = Mouse(push)

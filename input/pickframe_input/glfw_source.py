@@ -13,6 +13,7 @@ from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
 
 from .mouse import Mouse
 from .queue import InputOverflowError
+from .source import Feed
 from .values import Button, Input, KeyInput, KeyPhase, Modifier
 
 _log = logging.getLogger("pickframe")
@@ -54,7 +55,7 @@ class GlfwSource:
         self._scale = 1.0
         self._scale_measured_at: object = None
 
-    def start(self, push: Callable[[Input], None]) -> None:
+    def start(self, push: Feed) -> None:
         """Put this source's callbacks on the window."""
         window = self._canvas._window  # rendercanvas has no public name for it.
         if window is None:
@@ -145,7 +146,7 @@ class GlfwSource:
             self._mouse.modifiers = frozenset()
 
 
-def _push_or_log(push: Callable[[Input], None], item: Input) -> None:
+def _push_or_log(push: Feed, item: Input) -> None:
     # After an exception in a callback, glfw's wrapper skips the rest of that poll, releases included.
     try:
         push(item)

@@ -1,5 +1,6 @@
 """The thread-safe queue between the sources and the frame."""
 
+import itertools
 import reprlib
 import threading
 from collections.abc import Callable, Sequence
@@ -7,7 +8,7 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 from .presses import Presses, Verdict
-from .source import Source
+from .source import Feed, Source
 from .values import Input, KeyInput, Phase, PointerId, PointerInput
 from .waiting import MoveRun, Waiting
 
@@ -27,11 +28,21 @@ class InputQueue:
     A pointer's moves merge into one entry, which stands where the latest of them came. Only a key or
     that pointer's own down, up, cancel, leave or wheel ends the run. Nothing else is ever merged.
 
-    `wake` is called after input arrives, on the pushing thread and with no lock held.
+    `wake` is called after input arrives, on the pushing thread and with no lock held. Sources read the
+    window's `size` and the app's `time`. `backlog` counts inputs that were taken and still wait elsewhere, which
+    use up room as those in here do.
     """
 
-    def __init__(self, wake: Callable[[], None] | None = None) -> None:
-        self._wake = wake
+    def __init__(
+        self,
+        wake: Callable[[], None] | None = None,
+        *,
+        size: Callable[[], tuple[float, float]] = lambda: (1.0, 1.0),
+        time: Callable[[], float] = lambda: 0.0,
+        backlog: Callable[[], int] = lambda: 0,
+    ) -> None:
+        self._wake, self._size, self._time, self._backlog = wake, size, time, backlog
+        self._pointers = itertools.count(1 << 32)
         self._lock = threading.Lock()
         # An ordered set: a run moves to the end in constant time. Single inputs are keyed by a number.
         self._entries: dict[MoveRun | int, MoveRun | Waiting] = {}
@@ -71,7 +82,7 @@ class InputQueue:
                 raise ValueError(f"{source!r} is already attached to this input queue")
             self._sources.append(source)
         try:
-            source.start(lambda item: self._push((item,), source))
+            source.start(Feed(lambda item: self._push((item,), source), self._size, self._time, self._pointers))
         except BaseException:
             self._release(source)
             raise
@@ -114,11 +125,11 @@ class InputQueue:
         if Verdict.REFUSE in verdicts:
             raise InputOverflowError(
                 f"refused {verdicts.count(Verdict.REFUSE):,} of {len(inputs):,} inputs: {MAX_WAITING:,} are "
-                "already waiting or held down. Step the app between pushes, and end every press."
+                "already waiting or held down. Step or update the app between pushes, and end every press."
             )
 
     def _add(self, item: Input, source: Source | None) -> Verdict:
-        room = self._samples < MAX_WAITING
+        room = self._samples + self._backlog() < MAX_WAITING
         if isinstance(item, PointerInput) and item.phase is Phase.MOVE:
             return self._add_move(item, source, room)
         verdict = self._presses.judge(item, source, room)

@@ -1,16 +1,50 @@
-"""What the queue asks of anything that produces input."""
+"""What the queue asks of anything that produces input, and what it gives in return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from .values import Input
 
 
-class Source(Protocol):
-    """A producer of input, started by `InputQueue.attach`."""
+class Feed:
+    """A source's way into an app: call it with one input to push it. Any thread may use it.
 
-    def start(self, push: Callable[[Input], None]) -> None:
-        """Begin to call `push`, from any thread. It raises `InputOverflowError` as the queue's does."""
+    A push wakes a sleeping window. It raises `InputOverflowError` as `InputQueue.push` does, and does nothing
+    once the source is detached.
+    """
+
+    def __init__(
+        self,
+        push: Callable[[Input], None],
+        size: Callable[[], tuple[float, float]],
+        time: Callable[[], float],
+        pointers: Iterator[int],
+    ) -> None:
+        self._push, self._size, self._time, self._pointers = push, size, time, pointers
+
+    def __call__(self, item: Input, /) -> None:
+        self._push(item)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The window's width and height just now, in logical pixels."""
+        return self._size()
+
+    @property
+    def time(self) -> float:
+        """Seconds on the app's clock, to stamp input with."""
+        return self._time()
+
+    def new_pointer(self) -> int:
+        """A number for a new contact that this app gives to nobody else. It is above any 32-bit id."""
+        return next(self._pointers)
+
+
+class Source(Protocol):
+    """A producer of input, started by `app.input.attach(source)` and stopped by `detach` or by closing the app."""
+
+    def start(self, push: Feed, /) -> None:
+        """Return at once, and from now on call `push` with each input. If this raises, `stop` is not called."""
 
     def stop(self) -> None:
-        """Stop calling `push`. The queue ends the presses and keys that this source still holds."""
+        """Stop pushing and free what `start` took. The queue ends the presses and keys that are still held."""

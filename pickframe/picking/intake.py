@@ -22,6 +22,8 @@ class _Rest:
 class Intake:
     def __init__(self, picker: Picker, touch_radius: float) -> None:
         self.picked: deque[Picked] = deque()
+        self.backlog = 0
+        """Inputs taken and not yet handed over. The queue counts them, so it fills if the host never updates."""
         self.touch_radius = touch_radius
         self._picker = picker
         self._unpicked: list[Waiting] = []
@@ -29,6 +31,7 @@ class Intake:
 
     def take(self, batch: list[Waiting]) -> None:
         """Pick a batch, and with it any resting pointer under which the scene has changed."""
+        self.backlog += sum(len(entry.samples) for entry in batch)
         batch = self._unpicked = self._unpicked + batch  # kept until picked, so that an error loses no input
         stale = self._stale(batch)
         entries = [Waiting(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
@@ -52,6 +55,7 @@ class Intake:
 
     def hand_over(self) -> deque[Picked]:
         picked, self.picked = self.picked, deque()
+        self.backlog = sum(len(entry.samples) for entry in self._unpicked)
         return picked
 
     def wants_pick(self) -> bool:

@@ -1,0 +1,132 @@
+"""The socket and the thread that listen for TUIO."""
+
+import logging
+import selectors
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+from ..checks import integer, text
+from ..queue import InputOverflowError
+from ..source import Feed
+from ..values import PointerInput
+from .senders import Frame, Senders
+
+_log = logging.getLogger("pickframe")
+
+_LARGEST_DATAGRAM = 65_536  # bytes
+_RECEIVE_BUFFER = 1 << 20  # bytes asked of the system, to ride out a long frame
+_BURST = 256  # datagrams read before looking for silent senders or a request to stop
+
+
+class TuioSource:
+    """Fingers from TUIO 1.1 trackers (`/tuio/2Dcur` over UDP), stretched over the whole window.
+
+    It listens from `app.input.attach(source)` until `detach` or `app.close()`. Only this computer is heard unless
+    `host` says otherwise; "0.0.0.0" lets anyone on the network touch. Port 0 takes a free port: read `port` after
+    attaching.
+
+    Up to 64 senders can hold 256 fingers each. A sender that is silent for 3 s has its fingers cancelled. Malformed
+    packets are dropped, and so are late ones, if the sender numbers its frames.
+    """
+
+    def __init__(self, port: int = 3333, host: str = "127.0.0.1") -> None:
+        self._port = self._wanted_port = integer("port", port)
+        if not 0 <= self._port <= 65_535:
+            raise ValueError(f"port must be from 0 to 65535, not {port}")
+        self._host = text("host", host)
+        try:
+            from .packets import read_frame
+        except ModuleNotFoundError as error:
+            raise ModuleNotFoundError(
+                'TUIO needs python-osc. In the pickframe folder, run: pip install ".[tuio]"', name=error.name
+            ) from error
+        self._read_frame = read_frame
+        self._running: ExitStack | None = None
+
+    def __repr__(self) -> str:
+        return f"TuioSource(port={self._port}, host={self._host!r})"
+
+    @property
+    def port(self) -> int:
+        """The UDP port to send to."""
+        return self._port
+
+    def start(self, push: Feed) -> None:
+        """Begin to listen. Raises `OSError` if the port is taken or the host is not this computer's."""
+        if self._running is not None:
+            raise RuntimeError(f"{self!r} is attached to another app: detach it from that one first")
+        with ExitStack() as stack:
+            family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
+            inbox = stack.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+            try:
+                inbox.bind((self._host, self._wanted_port))
+            except OSError as error:
+                raise OSError(
+                    error.errno,
+                    f"cannot listen for TUIO on UDP port {self._wanted_port} of {self._host}: {error.strerror}. "
+                    "Choose a port that no other program is using, and an address of this computer.",
+                ) from None
+            inbox.setblocking(False)
+            with suppress(OSError):  # Some systems refuse a size that others would cut down.
+                inbox.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER)
+            self._port = inbox.getsockname()[1]
+            stopped, stopper = map(stack.enter_context, socket.socketpair())
+            listener = _Listener(inbox, push, self._read_frame)
+            thread = threading.Thread(target=listener.run, args=(stopped,), name="pickframe TUIO", daemon=True)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(stopper.send, b"\0")
+            self._running = stack.pop_all()
+
+    def stop(self) -> None:
+        """End the thread and free the port."""
+        running, self._running = self._running, None
+        if running is not None:
+            running.close()
+
+
+class _Listener:
+    """Everything that happens on the thread."""
+
+    def __init__(self, inbox: socket.socket, push: Feed, read_frame: Callable[[bytes], Frame | None]) -> None:
+        self._inbox, self._push, self._read_frame = inbox, push, read_frame
+        self._senders = Senders(push)
+        self._warned: set[str] = set()
+
+    def run(self, stopped: socket.socket) -> None:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._inbox, selectors.EVENT_READ)
+            selector.register(stopped, selectors.EVENT_READ)
+            while all(key.fileobj is self._inbox for key, _ in selector.select(self._patience())):
+                # Read first: after this process has been held up, a sender only seems to have been silent.
+                with suppress(BlockingIOError):
+                    for _ in range(_BURST):
+                        self._hear(*self._inbox.recvfrom(_LARGEST_DATAGRAM))
+                self._send(self._senders.expire(time.monotonic()))
+
+    def _patience(self) -> float | None:
+        return self._senders.patience(time.monotonic())
+
+    def _hear(self, datagram: bytes, address: tuple[str, int]) -> None:
+        try:
+            frame = self._read_frame(datagram)
+        except ValueError as error:
+            self._warn_once("malformed", f"ignored a malformed TUIO packet from {address[0]}: {error}")
+            return
+        if frame is not None:
+            self._send(self._senders.hear(address, frame, time.monotonic()))
+
+    def _send(self, changes: list[PointerInput]) -> None:
+        for change in changes:
+            try:
+                self._push(change)
+            except InputOverflowError as error:
+                self._warn_once("overflow", f"TUIO input was {error}")
+
+    def _warn_once(self, kind: str, message: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            _log.warning("%s (reported only once)", message)
