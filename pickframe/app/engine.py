@@ -36,7 +36,12 @@ class Engine:
         self.closed = self.closing = False
         self.logs: list[LogWriter] = []
         self.views: list[View] = []
-        self.input = InputQueue(self.wake)
+        self.input = InputQueue(
+            self.wake,
+            size=lambda: self.window.size,
+            time=lambda: self.clock.read(),
+            backlog=lambda: self.intake.backlog,
+        )
         self.clock = Clock(self.wake)
         self.frames = Stream[float](self.wake)
         self.tooltips = Stream[str]()
