@@ -43,4 +43,5 @@ class CanvasScreen(Screen):
             self._engine.resize(Window.checked(*seen))
 
     def _blit(self) -> None:
-        self._engine.painter.copy_to(self._context.get_current_texture())
+        with self._engine.gpu.working():
+            self._engine.painter.copy_to(self._context.get_current_texture())

@@ -30,10 +30,12 @@ Errors = list[BaseException]
 class Engine:
     def __init__(self, gpu: Gpu, window: Window, touch_radius: float, draws: bool) -> None:
         self.gpu = gpu
+        self.device = gpu.device
         self.window = window
         self.draws = draws
         self.screen = Screen()
         self.closed = self.closing = False
+        self.updates = 0  # begun so far
         self.logs: list[LogWriter] = []
         self.views: list[View] = []
         self.input = InputQueue(
@@ -138,7 +140,9 @@ class Engine:
         return errors + self._finish() if self.closing else errors
 
     def draw(self) -> None:
-        self.screen.present(self.draws and self.painter.paint(self.window))
+        clear = False if self.screen.is_watched else None  # headless, the frame is for the host's next `App.draw`
+        with self.gpu.working():
+            self.screen.present(self.draws and self.painter.paint(self.window, clear))
 
     def idle_time(self) -> float | None:
         """Seconds of app time for which no frame is needed, or None for until further input."""
@@ -178,6 +182,7 @@ class Engine:
     @contextmanager
     def _dispatching(self) -> Iterator[None]:
         self._updating = True
+        self.updates += 1
         try:
             with self.clock.pinned():
                 yield
@@ -199,5 +204,5 @@ class Engine:
             view._tree.unwatch(self.wake)
             del view._stage
         self.painter.release()
-        del self.picker.id_pass
+        del self.picker.id_pass, self.picker.gpu, self.gpu  # on a host's device, the pipelines were this app's alone
         screen.close()

@@ -1,5 +1,6 @@
 """Living on a canvas that the host made, in the host's loop."""
 
+import logging
 import sys
 import threading
 import time
@@ -8,9 +9,12 @@ from typing import Any
 from pickframe.constants import FRAME_TIME
 from pickframe_input import Source
 from pickframe_input.canvas_source import CanvasSource
+from pickframe_renderer.gpu.device import GpuError
 
 from .canvas_screen import CanvasScreen
 from .engine import Engine
+
+_log = logging.getLogger("pickframe")
 
 
 class HostCanvas(CanvasScreen):
@@ -24,6 +28,7 @@ class HostCanvas(CanvasScreen):
         self._inner = getattr(canvas, "_subwidget", canvas)  # a Qt or wx window wraps the real canvas
         self._framing: int | None = None  # the thread that is in a frame
         self._showing = self._runs_loop = False
+        self._lost: GpuError | None = None
         self._timer: threading.Timer | None = None
         super().__init__(engine, canvas, _source_for(engine, canvas))
         canvas.add_event_handler(self._on_event, "resize", "close")
@@ -45,6 +50,9 @@ class HostCanvas(CanvasScreen):
                 self._canvas.force_draw()
             finally:
                 self._showing = False
+        if not self._engine.draws:
+            for view in self._engine.views:
+                view._fingerprint()  # a scene tells of its first edit after a flush, and no draw has made one
         self._ask_for_next_frame()
 
     def wake(self) -> None:
@@ -61,7 +69,13 @@ class HostCanvas(CanvasScreen):
             raise RuntimeError("run() needs a canvas that has a loop; with this one, call step()")
         self._runs_loop = True
         self._pacer.start()
-        loop.run()
+        self.wake()
+        try:
+            loop.run()
+        finally:
+            self._runs_loop = False
+        if self._lost:
+            raise self._lost
 
     def close(self) -> None:
         """The canvas stays the host's, and open, unless `run` was running its loop."""
@@ -87,6 +101,15 @@ class HostCanvas(CanvasScreen):
             self.wake()
 
     def _on_draw(self) -> None:
+        try:
+            self._show_frame()
+        except GpuError as error:  # rendercanvas would swallow it, and `run` would never end
+            self._lost = error
+            if not self._runs_loop:
+                _log.error("%s", error)
+            self._engine.close()
+
+    def _show_frame(self) -> None:
         if not self._showing:
             self._framing = threading.get_ident()
             try:

@@ -27,8 +27,13 @@ class Painter:
     def is_stale(self) -> bool:
         return self._state() != self._drawn
 
-    def paint(self, window: Window) -> bool:
-        """Bring the frame up to date, and say whether that took a draw."""
+    def paint(self, window: Window, clear: bool | None = None) -> bool:
+        """Bring the frame up to date, and say whether that took a draw.
+
+        Where nothing is drawn, the frame is `clear`, or has the backdrop, or (None) is as it was last time.
+        """
+        if clear is not None:
+            self._backdrop = _CLEAR if clear else _BACKDROP
         state, picker = self._state(), self._picker
         if state == self._drawn:
             return False
@@ -55,9 +60,16 @@ class Painter:
             raise ValueError("target must have one sample a pixel, and the usage RENDER_ATTACHMENT")
         if target._device is not self._picker.gpu.device:  # wgpu would abort the process
             raise ValueError("target belongs to another device: pass that one as App(device=...)")
-        self._backdrop = _CLEAR if over else _BACKDROP
-        self.paint(window)
-        self.copy_to(target, over)
+        if target.dimension != "2d" or target.depth_or_array_layers != 1:
+            raise ValueError("target must be a 2d texture with one layer")
+        self.paint(window, clear=over)
+        try:
+            self.copy_to(target, over)
+        except wgpu.GPUValidationError as error:  # which formats can be drawn or blended depends on the device
+            cause = str(error).splitlines()[-1].strip()
+            raise ValueError(
+                f"cannot draw {'over' if over else 'into'} this {target.format} target: {cause}"
+            ) from error
 
     def release(self) -> None:
         self._pass = None
@@ -79,7 +91,7 @@ class Painter:
                 self._pass.copy_to(target, over)
 
     def read(self, window: Window) -> Array:
-        self.paint(window)
+        self.paint(window, clear=False)
         with self._picker.gpu.working():
             return np.zeros((*window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
 

@@ -150,7 +150,9 @@ def _box_of(rect: Rect, window: Window) -> Box:
     if rect is None:
         return 0, 0, *window.pixels
     x, y, width, height = checks.vector("rect", rect(*window.size) if callable(rect) else rect, 4)
-    if width < 0 or height < 0:
+    if callable(rect):  # margins can add up to more than a small window, which leaves the view empty
+        width, height = max(width, 0), max(height, 0)
+    elif width < 0 or height < 0:
         raise ValueError(f"rect must not have a negative width or height, but is {(x, y, width, height)}")
     left, top, right, bottom = (round(side * window.pixel_ratio) for side in (x, y, x + width, y + height))
     reach = max(right - left, bottom - top, *map(abs, (left, top, right, bottom)))
