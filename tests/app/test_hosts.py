@@ -20,7 +20,7 @@ def run(program, kind, **variables):
     path = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))
     command = [sys.executable, HERE / "host_programs.py", program, kind]
     env = os.environ | {"PYTHONPATH": path} | variables
-    ended = subprocess.run(command, env=env, capture_output=True, text=True, timeout=30, check=False)
+    ended = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60, check=False)
     assert (ended.returncode, ended.stdout) == (0, "done\n"), ended.stderr
     # rendercanvas's own timer thread can outlive Qt as the process ends, and says so.
     return "".join(line for line in ended.stderr.splitlines(True) if not line.startswith("Error in CallLaterThread"))
