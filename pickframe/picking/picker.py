@@ -87,9 +87,10 @@ def candidates(view: View, boxes: list[Box], exclude: Collection[Node] = ()) -> 
     stage = view._stage
     viewpoint = stage.viewpoint
     items = cull(stage.rows, viewpoint.planes(boxes), viewpoint.scope, viewpoint.widening)
-    if exclude:
-        rows = [node._row for top in exclude if top._tree is view._tree for node in top.walk()]
-        items = items.where(~np.isin(items.row, rows))
+    for top in exclude:
+        if top._tree is view._tree:
+            below = view._tree.below(top)
+            items = items.where(np.array([not below(row) for row in items.row.tolist()], bool))
     return items
 
 

@@ -7,8 +7,10 @@ from .elements import InstanceSet, Strokes
 from .geometry import CLUSTER, Geometry
 from .items import Items, groups
 from .matrices import compose
+from .packed_tree import box_tests
 from .rows import RowTable
 
+_MANY = 16  # copies of one geometry
 _THINNEST = 1.0  # logical pixels of radius: the shader draws no point too small to cover a pixel centre
 
 
@@ -51,7 +53,12 @@ def cull(rows: RowTable, planes: Array, scope: int, widening: Array | None = Non
 
 
 def _clusters(geometry: Geometry, volumes: Array, tile: Array, row: Array, element: Array) -> Items:
+    parts = []
+    if len(volumes) > _MANY:  # under a lasso, a copy that lies wholly inside need not be taken apart
+        whole = (box_tests(-volumes) @ np.append(geometry._bounds, 1)).max(axis=1) <= 0
+        parts.append(Items.of(tile, row, element, 0, geometry._triangles).where(whole))
+        volumes, tile, row, element = volumes[~whole], tile[~whole], row[~whole], element[~whole]
     pair, cluster = geometry._clustered().index.query(volumes)
     first = cluster * CLUSTER
     count = np.minimum(geometry._triangles - first, CLUSTER)
-    return Items.of(tile.take(pair), row.take(pair), element.take(pair), first, count)
+    return Items.joined([*parts, Items.of(tile.take(pair), row.take(pair), element.take(pair), first, count)])

@@ -8,7 +8,7 @@ import numpy as np
 from . import checks, limits, matrices
 from .checks import Array
 from .colors import packed, rgba_array
-from .columns import distinct
+from .columns import distinct, grown
 from .geometry import Geometry
 from .index import BoxIndex
 from .shape import Kind, Shape, hull, origin_for
@@ -19,6 +19,7 @@ Reader: TypeAlias = Callable[[str, Any], Array]
 """Checks a user's value. Gives one entry an element, or with one axis fewer, a single entry for all."""
 
 ALL = slice(None)
+_SMALL = 2048  # elements; this few are quicker to work out again than to patch
 _WHITE = np.ones(4, np.float32)
 
 
@@ -67,6 +68,8 @@ class Elements(Shape):
         self.journal = Journal()
         self._padding = {name: default for name, (_, default) in self._READERS.items()}
         self.arrays = {name: entry[None][:0] for name, entry in self._padding.items()}
+        self._origin = np.zeros(3)
+        self._drift = 0  # elements moved since the bounds were exact
         self._count = -1  # so that the first assignment works everything out
         self.assign(**{name: value for name, value in values.items() if value is not None})
 
@@ -76,6 +79,8 @@ class Elements(Shape):
     def assign(self, **values: Any) -> None:
         """Replace whole arrays."""
         leader = next(iter(self.arrays))
+        if values.get(leader, ()) is None:
+            raise TypeError(f"{leader} must be an array, which may be empty, not None")
         if leader in values:  # before any copy is made; a line's two ends may be rows of their own
             flat = self._kind is Kind.LINES and checks.length(values[leader], 1) == 3
             count = checks.length(values[leader]) // (2 if flat else 1)
@@ -85,6 +90,8 @@ class Elements(Shape):
             given[leader] = given[leader][None]
         count = len(given.get(leader, self.arrays[leader]))
         self._check_lengths(given, count, values)
+        kept, edited = min(count, self._count), np.ones(count, bool)
+        edited[: max(kept, 0)] = False
         for name, old in self.arrays.items():
             new = given.get(name, old[:count])
             if new.ndim < old.ndim:
@@ -92,17 +99,25 @@ class Elements(Shape):
             if len(new) < count:
                 padding = np.broadcast_to(self._padding[name], (count - len(new), *old.shape[1:]))
                 new = np.concatenate((new, padding))
+            if name in given and kept > 0:  # growing by a few, or editing a copy, then costs the index only those
+                for part in (new[:kept] != old[:kept]).reshape(kept, -1).T:
+                    edited[:kept] |= part
             self.arrays[name] = new
-        changed = set(given)
-        if count != self._count:
-            self._count, changed = count, set(self.arrays)
-        self._refresh(ALL, changed)
+        gone, resized = np.arange(count, self._count), count != self._count
+        self._count = count
+        if 0 < len(gone) <= count:
+            self.index.set(gone, np.full((len(gone), 6), np.nan))
+            self._drift += len(gone)
+        if resized or edited.any():
+            self._refresh(ALL if len(gone) > count else edited.nonzero()[0], set(self.arrays if resized else given))
 
     def update(self, indices: Any, **values: Any) -> None:
         """Rewrite some elements: those at an index, a sequence of them, a slice or a boolean mask."""
         if isinstance(indices, slice):
             indices = np.arange(*indices.indices(self._count))
-        elif checks.as_array("indices", indices).dtype == bool and np.shape(indices) == (self._count,):
+        elif checks.as_array("indices", indices).dtype == bool:
+            if np.shape(indices) != (self._count,):
+                raise ValueError(f"indices is a mask of shape {np.shape(indices)}, but there are {self._count}")
             indices = np.flatnonzero(indices)
         chosen = checks.indices("indices", indices, self._count).reshape(-1).astype(np.intp)
         given = self._read({name: value for name, value in values.items() if value is not None})
@@ -129,7 +144,9 @@ class Elements(Shape):
         return records
 
     def _read(self, values: dict[str, Any]) -> dict[str, Array]:
-        return {name: self._READERS[name][0](name, value) for name, value in values.items()}
+        """None stands for the default."""
+        readers = self._READERS
+        return {name: readers[name][1] if v is None else readers[name][0](name, v) for name, v in values.items()}
 
     def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
         if count == 3 and "scales" in given and np.shape(values["scales"]) == (3,) and np.ptp(given["scales"]):
@@ -139,25 +156,34 @@ class Elements(Shape):
                 raise ValueError(f"{name} has {len(array)} entries, but {count} are needed")
 
     def _refresh(self, chosen: Selection, changed: set[str]) -> None:
+        if not isinstance(chosen, slice) and (self._count <= _SMALL or 2 * len(chosen) > self._count):
+            chosen = ALL
         if "colors" in changed:
             colors = self.arrays["colors"][chosen]
             kept = self._has_alpha and not isinstance(chosen, slice)
             self._has_alpha = kept or bool((colors[:, 3] < 1).any())
             self._tints += self._has_alpha
-        if changed - {"colors"}:
-            boxes = self._boxes(chosen, changed)
-            if isinstance(chosen, slice):
-                self._bounds = hull(boxes)
-                self._origin = origin_for(self._bounds)
-                self.index.replace(boxes)
-            else:
-                self._bounds = hull(np.vstack((boxes, self._bounds)))
-                self.index.set(chosen, boxes)
-        if isinstance(chosen, slice):
+        rebased = bool(changed - {"colors"}) and self._move(chosen, self._boxes(chosen, changed))
+        if rebased or isinstance(chosen, slice):
             self.journal.record_all()
         else:
             self.journal.record(chosen)
         self._changed()
+
+    def _move(self, chosen: Selection, boxes: Array) -> bool:
+        """Take these elements' new boxes. Says whether the origin moved, which changes every record."""
+        if isinstance(chosen, slice):
+            self.index.replace(boxes)
+        else:
+            self.index.set(chosen, boxes)
+            self._drift += len(chosen)
+            if 16 * self._drift < self._count:  # until then, the bounds only grow
+                self._bounds = hull(np.vstack((boxes, self._bounds)))
+                return False
+            boxes = self._boxes(ALL, set())
+        self._drift, self._bounds, before = 0, hull(boxes), self._origin
+        self._origin = origin_for(self._bounds)
+        return not np.array_equal(before, self._origin)
 
     def _boxes(self, chosen: Selection, changed: set[str]) -> Array:
         positions = self.arrays["positions"][chosen]
@@ -212,6 +238,8 @@ class InstanceSet(Elements):
     }
     _LIMIT = limits.INSTANCES
     _WORDS = 12
+    _reach: Array
+    _fitted: Array  # the geometry's bounds that `_reach` was made from
 
     def __init__(self, geometry: Geometry, **values: Any) -> None:
         self.geometry = geometry
@@ -227,7 +255,10 @@ class InstanceSet(Elements):
 
     def notice(self, changed: Watched) -> None:
         self._triangles = self.geometry._triangles
-        self._refresh(ALL, set(self.arrays))
+        if np.array_equal(self._fitted, self.geometry._bounds):
+            self._changed()
+        else:
+            self._refresh(ALL, set(self.arrays))
 
     def transforms(self, chosen: Selection) -> Array:
         """(n, 3, 4) transforms from the geometry's frame to the row's."""
@@ -265,7 +296,9 @@ class InstanceSet(Elements):
             reach = matrices.moved_boxes(self._linear(chosen), np.zeros(3), self.geometry._bounds)
             reach[volume == 0] = np.nan
             if isinstance(chosen, slice):
-                self._reach, self._has_mirrored = reach, False
+                self._reach, self._has_mirrored, self._fitted = reach, False, self.geometry._bounds
+            elif len(self._reach) != self._count:
+                self._reach = grown(self._reach[: self._count], self._count)
             self._reach[chosen] = reach
             self._has_mirrored |= bool((volume < 0).any())
         boxes: Array = self._reach[chosen] + np.tile(self.arrays["translations"][chosen], 2)

@@ -25,6 +25,7 @@ class Clusters:
 
     order: Array
     index: BoxIndex
+    slack: float  # how large the boxes were, against the whole mesh, when the order was made
 
 
 def _array(name: str) -> Any:
@@ -54,7 +55,7 @@ class Geometry(Shape):
     _normals: Array | None = None
     _uvs: Array | None = None
     _colors: Array | None = None
-    _indexed = False
+    _indexed = _deformed = False
     _version = 0
     _clusters: Clusters | None = None
 
@@ -93,8 +94,9 @@ class Geometry(Shape):
             if array is not None and len(array) != len(points):
                 raise ValueError(f"{name} has {len(array)} entries, but positions has {len(points)}")
 
-        if positions is not _KEEP or not np.array_equal(triangles, self._indices):
+        if self._version == 0 or not np.array_equal(triangles, self._indices):
             self._clusters = None
+        self._deformed |= positions is not _KEEP
         self._positions, self._indices, self._indexed = points, triangles, indices is not None
         self._normals, self._uvs, self._colors = new_normals, new_uvs, new_colors
         self._bounds = hull(points)
@@ -110,8 +112,8 @@ class Geometry(Shape):
 
     def _clustered(self) -> Clusters:
         """The triangles in small neighbourhoods, worked out when first needed."""
-        if self._clusters is None:
-            self._clusters = _cluster(self._positions, self._indices)
+        if self._clusters is None or self._deformed:
+            self._clusters, self._deformed = _cluster(self._positions, self._indices, self._clusters), False
         return self._clusters
 
 
@@ -138,17 +140,19 @@ def _colors(value: ArrayLike | None, vertices: int) -> Array | None:
     return np.tile(colors, (vertices, 1)) if colors.ndim == 1 else colors
 
 
-def _cluster(positions: Array, triangles: Array) -> Clusters:
-    low, high = np.empty((2, 3, len(triangles)))
-    for axis, coordinates in enumerate(np.ascontiguousarray(positions.T)):
-        corners = coordinates[triangles.T]
-        low[axis] = np.minimum(np.minimum(corners[0], corners[1]), corners[2])
-        high[axis] = np.maximum(np.maximum(corners[0], corners[1]), corners[2])
-    order = hilbert_order(list(low + high))
-    starts = np.arange(0, len(triangles), CLUSTER)
-    lows = [np.minimum.reduceat(side[order], starts) for side in low]
-    highs = [np.maximum.reduceat(side[order], starts) for side in high]
+def _cluster(positions: Array, triangles: Array, old: Clusters | None) -> Clusters:
+    """A mesh that has only been deformed keeps its order, unless that has scattered the clusters."""
+    axes = np.ascontiguousarray(positions.T)
+    order = old.order if old else hilbert_order([axis[triangles.T].sum(axis=0) for axis in axes]).astype(np.uint32)
+    corners, starts = triangles.take(order, 0).ravel(), np.arange(0, triangles.size, 3 * CLUSTER)
+    boxes = np.empty((6, len(starts)))
+    for number, axis in enumerate(axes):
+        values = axis.take(corners)
+        boxes[number], boxes[number + 3] = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    slack = float((boxes[3:] - boxes[:3]).sum() / ((boxes[3:].max(axis=1) - boxes[:3].min(axis=1)).sum() or 1))
+    if old and slack > 2 * old.slack:
+        return _cluster(positions, triangles, None)
     index = BoxIndex()
-    index.replace(np.array(lows + highs).T)
+    index.replace(boxes.T)
     index.prepare()
-    return Clusters(order.astype(np.uint32), index)
+    return Clusters(order, index, old.slack if old else slack)

@@ -11,6 +11,7 @@ from .limits import MAGNITUDE
 from .packed_tree import PackedTree, box_tests, scan
 
 _SCAN_UP_TO = 2048  # boxes; scanning this many costs about as much as walking a tree
+_SLOW_SCAN = 2**17  # boxes; this many cost more than the rest of a pick, so waiting long is worse than packing in vain
 _SETTLE_QUERIES = 16  # a box left alone for this many queries is taken to have stopped moving
 
 
@@ -110,8 +111,10 @@ class BoxIndex:
             if self._packing.done():
                 packing, self._packing = self._packing, None
                 self._adopt(packing.result())
-        elif self._queries % _SETTLE_QUERIES == 0:
-            since = self._queries - _SETTLE_QUERIES
+            return
+        patience = _SETTLE_QUERIES if self._count < _SLOW_SCAN else 2
+        if self._queries % patience == 0:
+            since = self._queries - patience
             settled = np.flatnonzero(self._edited[: self._count] < since)
             if len(settled) > max(_SCAN_UP_TO, len(self._tree or ()) // 64):
                 self._packing, self._packing_since = Future(), since

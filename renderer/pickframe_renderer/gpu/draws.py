@@ -6,6 +6,7 @@ import numpy as np
 import wgpu
 
 from ..checks import Array
+from ..geometry import CLUSTER
 from ..items import Items
 from .pipelines import Job, Pipelines
 from .stage import Stage
@@ -47,6 +48,8 @@ def draws_of(stage: Stage, items: Items, job: Array, texture: Array, first_trian
     state = np.empty((6, len(items)), np.int64)
     state[0], state[1], state[2], state[3] = items.tile, job, texture, first_triangle
     state[4], state[5] = stage.assets.binding_number.take(shape), shape
+    if np.maximum.reduce(items.count) > CLUSTER:  # short items are padded to the longest in their draw
+        state[4] += (items.count > CLUSTER) * items.count << 32
     starts = [0]
     if len(items) > 1:
         starts += (np.logical_or.reduce(state[:5, 1:] != state[:5, :-1]).nonzero()[0] + 1).tolist()

@@ -4,7 +4,7 @@ import numpy as np
 import wgpu
 
 from ..colors import packed
-from ..geometry import CLUSTER, Clusters, Geometry
+from ..geometry import CLUSTER, Geometry
 from .device import Gpu
 
 _FIRST_PAGE = 2**12  # vertices; each further page is twice as large
@@ -43,7 +43,7 @@ class Placed:
         page.used = self.first_vertex + self.size[0], self.first_triangle + self.size[1]
         self._gpu = gpu
         self._version = 0
-        self._ordered: Clusters | None = None
+        self._order: object = None
         self.follow()
         self.follow_clusters()
 
@@ -71,13 +71,15 @@ class Placed:
         self._gpu.write(page.indices, self.first_triangle * 12, geometry._indices + np.uint32(self.first_vertex))
 
     def is_ordered(self) -> bool:
-        return self.size[1] <= CLUSTER or (self._ordered is not None and self._ordered is self.geometry._clusters)
+        clusters = None if self.geometry._deformed else self.geometry._clusters
+        return self.size[1] <= CLUSTER or (clusters is not None and clusters.order is self._order)
 
     def follow_clusters(self) -> None:
         """Send the cluster order. Only the ID pass reads it, so a mesh that deforms unpicked never pays."""
-        self._ordered = self.geometry._clustered() if self.size[1] > CLUSTER else None
-        order = self._ordered.order if self._ordered else np.arange(self.size[1], dtype=np.uint32)
-        self._gpu.write(self.page.cluster_order, self.first_triangle * 4, order + np.uint32(self.first_triangle))
+        order = self.geometry._clustered().order if self.size[1] > CLUSTER else np.arange(self.size[1], dtype=np.uint32)
+        if order is not self._order:
+            self._order = order
+            self._gpu.write(self.page.cluster_order, self.first_triangle * 4, order + np.uint32(self.first_triangle))
 
 
 class Pages:
