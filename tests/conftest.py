@@ -30,13 +30,19 @@ def xvfb():
 
 @pytest.fixture
 def make_app():
-    """`make_app(scene, **options)` gives a headless app, 320x240 by default, closed after the test."""
+    """`make_app(scene, **options)` gives a headless app, 320x240 by default, closed after the test.
+
+    Its events are held to the event rules throughout.
+    """
     import pickframe as pf
+    from pickframe.testing import RuleChecker
 
     with ExitStack() as apps:
 
         def make(scene, **options):
-            return apps.enter_context(pf.App(scene, **{"headless": True, "size": (320, 240), **options}))
+            app = pf.App(scene, **{"headless": True, "size": (320, 240), **options})
+            apps.callback(RuleChecker(app).assert_at_rest)
+            return apps.enter_context(app)
 
         yield make
 

@@ -24,7 +24,8 @@ from pickframe_renderer.gpu.device import Gpu, default_gpu
 
 from .engine import Engine
 from .host_canvas import HostCanvas
-from .recording import play, recording
+from .playback import Playback
+from .recording import recording
 
 _as_node = instance_of(Node)
 
@@ -91,7 +92,7 @@ class App:
     @property
     def device(self) -> Any:
         """The wgpu device."""
-        return self._engine.gpu.device
+        return self._engine.device
 
     @property
     def stats(self) -> Stats:
@@ -268,8 +269,12 @@ class App:
         with recording(self._engine, path, overwrite):
             yield
 
-    def replay(self, path: str | os.PathLike[str]) -> None:
-        """Run a log's frames, at its window size: in real time in a window, and otherwise at full speed."""
+    def replay(self, path: str | os.PathLike[str], *, check: bool = False) -> None:
+        """Run a log's frames at its window size, or an evemu recording scaled to this one.
+
+        It runs in real time in a window, and otherwise at full speed, without drawing. With `check`, the first
+        down, up or click that hits something other than was recorded raises an AssertionError.
+        """
         self._engine.require_open()
-        for _ in play(self._engine, Log(path)):
+        for _ in Playback(self._engine, path).frames(check):
             pass

@@ -63,6 +63,7 @@ class GlfwWindow(CanvasScreen):
     def __init__(self, engine: Engine, title: str) -> None:
         refuse_opengl(engine.gpu)
         canvas = _Canvas(size=engine.window.size, title=title)
+        canvas._determine_size()  # or it reports 640 by 480 until the first poll, and early input lands wrong
         super().__init__(engine, canvas, GlfwSource(canvas))
         canvas.request_draw(self._blit)
         self._sleeping = False

@@ -69,6 +69,9 @@ class Arena:
         moved, self._moved = list(self._moved), {}
         return moved
 
+    def under_way(self) -> set[tuple[Link, View]]:
+        return {key for key, gesture in self._gestures.items() if gesture.started}
+
     def unwanted(self) -> list[Gesture]:
         """More gestures to `advance`: those whose mover has been switched off."""
         return [gesture for gesture in self._gestures.values() if not gesture.is_wanted()]

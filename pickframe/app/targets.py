@@ -1,0 +1,89 @@
+"""What each down, up and click hit, in a form that a log can keep and a replay can check."""
+
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
+from operator import is_not
+from pathlib import Path
+
+from pickframe.events.values import Event, EventType, PointerEvent
+from pickframe.picking.view import View
+from pickframe.scene import Node
+from pickframe_input import Target
+
+_KEPT = EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.CLICK
+
+
+class ReplayMismatch(AssertionError):
+    """A replay hit something other than its log says. `expected` or `actual` is None for no event at all."""
+
+    def __init__(self, path: Path, frame: int, expected: Target | None, actual: Target | None) -> None:
+        super().__init__(path, frame, expected, actual)
+        self.path, self.frame, self.expected, self.actual = path, frame, expected, actual
+        known = expected or actual
+        assert known is not None
+        self.position = known.position
+
+    def __str__(self) -> str:
+        where = f"{self.path}, frame {self.frame}, at ({self.position[0]:g}, {self.position[1]:g})"
+        return f"{where}: expected {_told(self.expected)}, but got {_told(self.actual)}"
+
+
+def target_of(event: Event, views: Sequence[View]) -> Target | None:
+    """An up always goes to the pressed node, so for it the log keeps what it was released over."""
+    if event.type not in _KEPT or not isinstance(event, PointerEvent):
+        return None
+    node, instance = event.target, event.instance
+    if event.type is EventType.POINTER_UP:
+        node, instance = (event.hit.node, event.hit.instance) if event.hit else (event.view.scene, None)
+    return Target(event.type.value, event.position, node_path(node, views), instance)
+
+
+def node_path(node: Node, views: Sequence[View]) -> str:
+    """Such as "/table/photo 3". A node without a name goes by its class, and the third of a name is "name[2]"."""
+    *nodes, root = node._lineage()
+    steps = []
+    for each in reversed(nodes):
+        assert each._parent is not None
+        label = _label(each)
+        twins = sum(_label(other) == label for other in takewhile(partial(is_not, each), each._parent._children))
+        steps.append(
+            label.replace("%", "%25").replace("/", "%2F").replace("[", "%5B") + (f"[{twins}]" if twins else "")
+        )
+    number = next((number for number, view in enumerate(views) if view.scene is root), 0)
+    return f"{f'view {number}' if number else ''}/{'/'.join(steps)}"
+
+
+class TargetCheck:
+    """Compares what a replay dispatches with the `Target` lines that follow each update of its log."""
+
+    def __init__(self, path: Path, views: Sequence[View]) -> None:
+        self.frame = 0
+        self._path = path
+        self._views = views
+        self._actual: deque[Target] = deque()
+
+    def hear(self, event: Event) -> None:
+        if target := target_of(event, self._views):
+            self._actual.append(target)
+
+    def expect(self, expected: Target) -> None:
+        actual = self._actual.popleft() if self._actual else None
+        if actual != expected:
+            raise ReplayMismatch(self._path, self.frame, expected, actual)
+
+    def expect_no_more(self) -> None:
+        if self._actual:
+            raise ReplayMismatch(self._path, self.frame, None, self._actual[0])
+
+
+def _label(node: Node) -> str:
+    return node.name or type(node).__name__
+
+
+def _told(target: Target | None) -> str:
+    if target is None:
+        return "nothing"
+    what = "the background" if target.path.endswith("/") else repr(target.path)
+    return f"{target.event} on {what}{'' if target.instance is None else f', instance {target.instance}'}"

@@ -1,0 +1,8 @@
+"""Testing interaction: act on nodes by name, step instead of sleeping, and be told why something failed."""
+
+from pickframe.app.targets import ReplayMismatch
+
+from .driver import Driver
+from .rules import RuleChecker
+
+__all__ = ["Driver", "ReplayMismatch", "RuleChecker"]

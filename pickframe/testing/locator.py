@@ -1,0 +1,139 @@
+"""Finding a pixel at which a node can really be hit, or saying why there is none."""
+
+import difflib
+from collections.abc import Iterator
+
+import numpy as np
+
+from pickframe.app import App
+from pickframe.picking.picker import candidates
+from pickframe.picking.view import View
+from pickframe.scene import Hit, Node
+from pickframe_renderer.checks import Array, Vec2
+from pickframe_renderer.gpu.id_pass import Request
+from pickframe_renderer.items import Items
+
+_TRIES = 48  # positions in one view; an overlay or a finger's radius may take some that the view itself shows
+_DEEP_ENOUGH = 16  # pixels from a node's edge
+
+
+def named(app: App, name: str) -> Node:
+    nodes = [node for scene in dict.fromkeys(view.scene for view in app.views) for node in scene.walk()]
+    found = [node for node in nodes if node.name == name]
+    if len(found) > 1:
+        raise AssertionError(f"{len(found)} nodes are named {name!r}: pass the node itself")
+    if not found:
+        near = difflib.get_close_matches(name, {node.name for node in nodes if node.name}, n=5)
+        raise AssertionError(
+            f"no node is named {name!r}" + (f"; near matches: {', '.join(map(repr, near))}" if near else "")
+        )
+    return found[0]
+
+
+def is_on(hit: Hit | None, node: Node, instance: int | None) -> bool:
+    if hit is None:
+        return False
+    return node in hit.node._lineage() if instance is None else (hit.node, hit.instance) == (node, instance)
+
+
+def locate(app: App, node: Node, instance: int | None, radius: float) -> Vec2:
+    """A position, well inside where it shows, at which a pointer of that radius hits the node or one below it."""
+    views = [view for view in reversed(app.views) if view._tree is node._tree]
+    what = repr(node) if instance is None else f"instance {instance} of {node!r}"
+    if not views:
+        raise AssertionError(f"{what} is not in a scene that the app shows")
+    if instance is not None and not 0 <= instance < node._elements():
+        raise AssertionError(f"there is no {what}, which has {node._elements()}")
+    for view in views:
+        for position in _positions(app, view, node, instance):
+            if is_on(app.pick(*position, radius), node, instance):
+                return position
+    raise AssertionError(f"{what} cannot be hit: {_why_not(app, views[0], node, instance, radius)}")
+
+
+def _positions(app: App, view: View, node: Node, instance: int | None) -> Iterator[Vec2]:
+    if instance is None and (bounds := node.bounds) and (centre := view.project(np.mean(bounds, axis=0))):
+        yield centre
+    if _has_pixels(view):
+        view._prepare()
+        yield from _deepest(view, _shown(app, view, candidates(view, [view._visible_box()]), node, instance))
+
+
+def _has_pixels(view: View) -> bool:
+    left, top, right, bottom = view._visible_box()
+    return left < right and top < bottom
+
+
+def _own(items: Items, node: Node, instance: int | None) -> Array:
+    if instance is None:
+        return np.isin(items.row, [each._row for each in node.walk()])
+    own: Array = (items.row == node._row) & (items.element == instance)
+    return own
+
+
+def _shown(app: App, view: View, items: Items, node: Node, instance: int | None) -> Array:
+    """The mask of the view's pixels at which the node is on top of these items."""
+    request = Request.of(view._prepare(), [view._visible_box()], items)
+    with app._engine.gpu.working():
+        ids = app._engine.picker.run([request])[0][0].pixels[:, :, 0]
+    mask: Array = np.append(False, _own(request.items, node, instance))[ids]
+    return mask
+
+
+def _deepest(view: View, mask: Array) -> list[Vec2]:
+    """Some positions in a mask: the farthest from its edges, and then others spread over all of it."""
+    core = mask
+    for _ in range(_DEEP_ENOUGH):
+        wide = np.pad(core, 1)
+        inner = core & wide[:-2, 1:-1] & wide[2:, 1:-1] & wide[1:-1, :-2] & wide[1:-1, 2:]
+        if not inner.any():
+            break
+        core = inner
+    inside, anywhere = np.argwhere(core), np.argwhere(mask)
+    if not len(inside):
+        return []
+    middle = inside[np.square(inside - inside.mean(axis=0)).sum(axis=1).argmin()]
+    spread = np.random.default_rng(0).permutation(len(anywhere))[:_TRIES]
+    corner = np.add(view._box[:2], view._visible_box()[:2])
+    positions = (np.vstack((middle, anywhere[spread]))[:, ::-1] + corner + 0.5) / view._window.pixel_ratio
+    return [(x, y) for x, y in positions.tolist()]
+
+
+def _why_not(app: App, view: View, node: Node, instance: int | None, radius: float) -> str:
+    parts = [each for each in node.walk() if each._elements() and each._shape and each._shape._triangles]
+    if not parts:
+        return "it has no geometry"
+    reasons = [_flagged(part, view, node) for part in parts]
+    if all(reasons):
+        return reasons[0]
+    items = None
+    if _has_pixels(view):
+        view._prepare()
+        items = candidates(view, [view._visible_box()])
+        items = items.where(_own(items, node, instance))
+    if not items:
+        return "it is off screen, or outside the camera's near and far planes"
+    for position in _deepest(view, _shown(app, view, items, node, instance))[:1]:
+        hit = app.pick(*position, radius)
+        cover = "another view" if hit is None else repr(hit.node)
+        if hit and hit.instance is not None:
+            cover = f"instance {hit.instance} of {cover}"
+        return f"it is covered by {cover} at ({position[0]:g}, {position[1]:g})"
+    return (
+        "it covers no pixel: it is just off screen, faces away, is smaller than a pixel, or is fainter than pick_alpha"
+    )
+
+
+def _flagged(part: Node, view: View, top: Node) -> str:
+    """Which field keeps a drawn node out of the ID pass, or ""."""
+    lineage = part._lineage()
+    shows_anyway = any(each.pick_when_hidden for each in lineage)
+    for each in lineage:
+        who = "it" if each is top else repr(each)
+        if not each.visible and not shows_anyway:
+            return f"it is hidden, because {who} has visible=False"
+        if not each.pickable:
+            return f"it is not pickable, because {who} has pickable=False"
+        if 0 in each.scale:
+            return f"{who} is scaled to zero"
+    return "" if part.scope & view.camera.scope & 0xFFFFFFFF else "its scope shares no bit with the camera's"
