@@ -1,0 +1,214 @@
+"""Fingers, pen, mouse, wheel, trackpad pinch and keys from a Qt widget."""
+
+import itertools
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
+from PySide6.QtGui import (
+    QEventPoint,
+    QFocusEvent,
+    QInputDevice,
+    QInputMethodEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QSinglePointEvent,
+    QTabletEvent,
+    QTouchEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from .mouse import Mouse
+from .qt_keys import Keyboard, modifiers_of
+from .values import Button, Device, Input, Modifier, Phase, PointerInput
+
+_Type = QEvent.Type
+_Kind = QInputDevice.DeviceType
+
+_BUTTONS = {
+    Qt.MouseButton.LeftButton: Button.LEFT,
+    Qt.MouseButton.RightButton: Button.RIGHT,
+    Qt.MouseButton.MiddleButton: Button.MIDDLE,
+    Qt.MouseButton.BackButton: Button.BACK,
+    Qt.MouseButton.ForwardButton: Button.FORWARD,
+}
+_PRESSES = (_Type.MouseButtonPress, _Type.MouseButtonDblClick, _Type.TabletPress)
+_RELEASES = (_Type.MouseButtonRelease, _Type.TabletRelease)
+_INTERRUPTIONS = (_Type.Hide, _Type.WindowDeactivate, _Type.WindowBlocked)
+_COPIED = (_Kind.TouchScreen, _Kind.Stylus, _Kind.Airbrush, _Kind.Puck)
+_QT_NOTCH = 120
+
+
+class QtSource:
+    """Input from a widget, unstamped and in fractions of a logical pixel. Start and stop it on Qt's thread.
+
+    The widget's `event` method must offer each event to `handle`. An event filter will not do: it also hears
+    from a widget that is half destroyed, and PySide crashes on any use of that.
+
+    The mouse events that Qt or the system makes of a finger or a pen are dropped. Presses are cancelled when
+    the widget is hidden, disabled or covered by a menu or modal dialog, or its window loses focus; focus going
+    to a neighbour only releases the keys, so that two widgets can be touched at once.
+
+    As in a browser, a trackpad pinch is the wheel under control: a notch for each factor of `notch_zoom`.
+    """
+
+    def __init__(self, widget: QWidget, notch_zoom: float) -> None:
+        self._widget = widget
+        self._notch_zoom = notch_zoom
+        self._started = False
+        self._proximity = _Filter(self._on_application_event)
+        self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest of each, by device and Qt's id
+        self._pressure = 0.0
+
+    def start(self, push: Callable[[Input], None]) -> None:
+        """Ask Qt for the widget's touches, hovering and composed text, and listen."""
+        self._push = push
+        self._mouse, self._pen, self._keyboard = Mouse(push), Mouse(self._push_as_pen), Keyboard(push)
+        self._fingers.clear()
+        widget = self._widget
+        widget.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
+        widget.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
+        widget.setMouseTracking(True)
+        widget.setTabletTracking(True)
+        self._started = True
+
+    def stop(self) -> None:
+        """Stop listening."""
+        self._watch_proximity(False)
+        self._started = False
+
+    def handle(self, event: QEvent) -> bool:
+        """Whether the event was taken, and so goes no further."""
+        if not self._started:
+            return False
+        kind = event.type()
+        if kind in _INTERRUPTIONS or (kind == _Type.EnabledChange and not self._widget.isEnabled()):
+            self._interrupt()
+        elif kind == _Type.FocusOut and isinstance(event, QFocusEvent):
+            self._keyboard.release_all()
+            if event.reason() in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+                self._interrupt()
+        elif kind == _Type.Leave:
+            self._mouse.cross(inside=False)
+            self._pen.cross(inside=False)
+        elif self._widget.isEnabled() and self._take(event):
+            event.accept()
+            return True
+        return False
+
+    def _take(self, event: QEvent) -> bool:
+        match event:
+            case QTouchEvent() if event.type() == _Type.TouchCancel:
+                self._cancel_fingers()
+            case QTouchEvent() if event.deviceType() != _Kind.TouchPad:  # a trackpad's fingers point at nothing
+                self._on_touch(event)
+            case QTabletEvent():
+                self._pressure = _unit(event.pressure())
+                self._watch_proximity(True)
+                self._on_pointer(self._pen, event)
+            case QMouseEvent() if event.type() in (_Type.MouseMove, *_PRESSES, *_RELEASES):
+                if event.deviceType() not in _COPIED and event.source() == Qt.MouseEventSource.MouseEventNotSynthesized:
+                    self._on_pointer(self._mouse, event)
+            case QWheelEvent():
+                if not (turn := event.angleDelta()).isNull():  # a trackpad's scroll begins and ends with none
+                    self._aim(self._mouse, event)
+                    self._mouse.scroll(-turn.x() * 100 / _QT_NOTCH, -turn.y() * 100 / _QT_NOTCH)
+            case QNativeGestureEvent():
+                if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture and -1 < event.value() != 0:
+                    self._aim(self._mouse, event)
+                    self._mouse.modifiers = frozenset({Modifier.CONTROL})
+                    self._mouse.scroll(0, -100 * math.log(1 + event.value(), self._notch_zoom))
+            case QKeyEvent() if event.type() in (_Type.KeyPress, _Type.KeyRelease):
+                self._keyboard.key(event)
+                return event.key() not in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)  # these also move the focus
+            case QInputMethodEvent():
+                self._keyboard.type(event.commitString())
+            case _:
+                return False
+        return True
+
+    def _aim(self, pointer: Mouse, event: QSinglePointEvent) -> None:
+        pointer.position = event.position().x(), event.position().y()
+        pointer.modifiers = modifiers_of(event)
+
+    def _on_pointer(self, pointer: Mouse, event: QSinglePointEvent) -> None:
+        self._aim(pointer, event)
+        x, y = pointer.position
+        inside = 0 <= x < self._widget.width() and 0 <= y < self._widget.height()
+        if event.type() in _PRESSES or event.type() in _RELEASES:
+            if button := _BUTTONS.get(event.button()):
+                (pointer.press if event.type() in _PRESSES else pointer.release)(button)
+        else:
+            if event.buttons() == Qt.MouseButton.NoButton:
+                pointer.cancel()  # if anything seems held, its release went to another window
+            if inside or pointer.dragging:
+                pointer.move()
+        pointer.cross(inside)
+
+    def _on_touch(self, event: QTouchEvent) -> None:
+        device, modifiers = event.device(), modifiers_of(event)
+        feels = device.hasCapability(QInputDevice.Capability.Pressure)
+        for point in event.points():
+            key = device.systemId(), point.id()
+            if point.state() == QEventPoint.State.Pressed:
+                self._cancel_finger(key)
+                taken = {finger.pointer for finger in self._fingers.values()}
+                phase, number = Phase.DOWN, next(free for free in itertools.count() if free not in taken)
+            elif key not in self._fingers or point.state() == QEventPoint.State.Stationary:
+                continue
+            else:
+                phase = Phase.UP if point.state() == QEventPoint.State.Released else Phase.MOVE
+                number = self._fingers.pop(key).pointer
+            at, pressure = point.position(), _unit(point.pressure()) if feels else None
+            finger = PointerInput(phase, at.x(), at.y(), number, Device.TOUCH, modifiers=modifiers, pressure=pressure)
+            if phase is not Phase.UP:
+                self._fingers[key] = finger
+            self._push(finger)
+
+    def _cancel_finger(self, key: tuple[int, int]) -> None:
+        if last := self._fingers.pop(key, None):
+            self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
+
+    def _cancel_fingers(self) -> None:
+        for key in list(self._fingers):
+            self._cancel_finger(key)
+
+    def _interrupt(self) -> None:
+        self._cancel_fingers()
+        self._keyboard.release_all()
+        for pointer in (self._mouse, self._pen):
+            pointer.cancel()
+            pointer.cross(inside=False)
+
+    def _push_as_pen(self, item: Input) -> None:
+        assert isinstance(item, PointerInput)
+        self._push(PointerInput(item.phase, item.x, item.y, 0, Device.PEN, item.button, item.modifiers, self._pressure))
+        if item.phase is Phase.LEAVE:
+            self._watch_proximity(False)
+
+    def _watch_proximity(self, watch: bool) -> None:
+        # Only the application hears that a pen was taken away. A filter there sees every event, so it is brief.
+        if (application := QCoreApplication.instance()) and isValid(self._proximity):
+            (application.installEventFilter if watch else application.removeEventFilter)(self._proximity)
+
+    def _on_application_event(self, event: QEvent) -> bool:
+        if event.type() == _Type.TabletLeaveProximity:
+            self._pen.cancel()
+            self._pen.cross(inside=False)
+        return False
+
+
+class _Filter(QObject):
+    def __init__(self, take: Callable[[QEvent], bool]) -> None:
+        super().__init__()
+        self._take = take
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return self._take(event)
+
+
+def _unit(value: float) -> float:
+    return min(max(value, 0.0), 1.0)

@@ -1,0 +1,74 @@
+"""The SceneWidget."""
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QHideEvent, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+
+from pickframe.app.app import App
+from pickframe.constants import TOUCH_RADIUS, WHEEL_ZOOM
+from pickframe.scene import Scene
+from pickframe_input.qt_source import QtSource
+from pickframe_renderer.checks import Vector
+
+from .screen import QtScreen
+
+
+class SceneWidget(QWidget):
+    """An ordinary widget that shows a scene and gives it fingers, pen, mouse, wheel, trackpad pinch and keys.
+
+    Its `app` runs by itself in Qt's event loop, and sleeps while nothing happens. `size` is what the widget asks
+    of its layout, in logical pixels; the app follows the size that it gets. `device` and `touch_radius` are the
+    App's. Closing or destroying the widget closes the app. If the GPU is lost, the app closes, and the error is
+    shown in the widget and logged, or raised by `app.run()`.
+    """
+
+    _source: QtSource | None = None  # Qt sends events while the widget is still being made
+
+    def __init__(
+        self,
+        scene: Scene,
+        parent: QWidget | None = None,
+        *,
+        size: Vector = (960, 600),
+        device: Any = None,
+        touch_radius: float = TOUCH_RADIUS,
+    ) -> None:
+        if not isinstance(QApplication.instance(), QApplication):  # Qt would abort the process
+            raise RuntimeError("make a QApplication before a SceneWidget, or call pickframe.qt.open_window(scene)")
+        app = App(scene, size, headless=True, device=device, touch_radius=touch_radius)
+        super().__init__(parent)
+        self._app = app
+        self._hint = QSize(round(app.size[0]), round(app.size[1]))
+        self._screen = app._engine.screen = QtScreen(app._engine, self)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.resize(self._hint)
+        self._source = app.input.attach(QtSource(self, WHEEL_ZOOM))
+        self._screen.wake()
+
+    @property
+    def app(self) -> App:
+        return self._app
+
+    def event(self, event: QEvent) -> bool:
+        return (self._source is not None and self._source.handle(event)) or super().event(event)
+
+    def sizeHint(self) -> QSize:
+        return self._hint
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._screen.paint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._screen.follow_widget()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._screen.set_visible(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._screen.set_visible(False)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._app.close()

@@ -1,0 +1,24 @@
+"""Qt in the test's own process is offscreen. What needs a display, or must start Qt itself, is a subprocess."""
+
+import sys
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+
+@pytest.fixture(scope="session")
+def application():
+    return QApplication(["tests", "-platform", "offscreen"])
+
+
+@pytest.fixture
+def qt(application, monkeypatch):
+    """Destroys the test's windows, and fails it on an error that Qt swallowed."""
+    swallowed = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, traceback: swallowed.append(error))
+    yield application
+    for window in application.topLevelWidgets():
+        window.deleteLater()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not swallowed

@@ -1,0 +1,175 @@
+"""Qt on a real X server, whose input comes through the server's own drivers."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageGrab
+
+from support import x11
+from support.xorg import xorg
+
+pytestmark = pytest.mark.gpu
+
+HERE = Path(__file__).parent
+
+
+def environment(**variables):
+    return {name: value for name, value in os.environ.items() if not name.startswith("QT_")} | variables
+
+
+@contextmanager
+def program(path, **variables):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, path], env=environment(**variables), text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def ask(process, condition=lambda state: True, picture=""):
+    deadline = time.monotonic() + 20
+    while True:
+        print(picture, file=process.stdin, flush=True)
+        state = json.loads(process.stdout.readline() or pytest.fail(process.stderr.read()))
+        if condition(state):
+            return state
+        assert time.monotonic() < deadline, state["events"]
+        time.sleep(0.02)
+
+
+def events(state, kind):
+    return [event for event in state["events"] if event["type"] == kind]
+
+
+def xdotool(desk, *words):
+    command = ["xdotool", *map(str, words)]
+    return subprocess.check_output(command, env=environment(DISPLAY=desk.display), text=True, timeout=30)
+
+
+@pytest.fixture(scope="module")
+def desk():
+    with xorg() as server:
+        yield server
+
+
+@pytest.fixture
+def table(desk):
+    """The photo table, at two physical pixels to each logical one."""
+    with program(HERE / "photo_window.py", DISPLAY=desk.display, QT_SCALE_FACTOR="2") as process:
+        state = ask(process, lambda state: state["exposed"])
+        assert (state["platform"], state["ratio"]) == ("xcb", 2)
+        yield process
+
+
+def test_real_touches_pinch_one_photo_while_a_third_finger_drags_another(desk, table, tmp_path):
+    before = ask(table)
+    (ax, ay), (bx, by) = before["at"]["photo 1"], before["at"]["photo 4"]
+
+    def fingers(phase, part):
+        spread = 20 + 10 * part
+        places = (ax - spread, ay), (ax + spread, ay), (bx - 30.25 * part, by - 40 * part)
+        for finger, (x, y) in enumerate(places, 1):
+            desk.touch(phase, finger, 2 * x, 2 * y)
+
+    fingers("down", 0)
+    for step in range(1, 11):
+        fingers("move", step / 10)
+    goal = pytest.approx((bx - 30.25, by - 40), abs=0.1)
+    held = ask(table, lambda state: state["at"]["photo 4"] == goal)
+    assert held["scale"] == pytest.approx({**before["scale"], "photo 1": 1.5}, abs=0.01)
+    assert held["at"]["photo 1"] == pytest.approx((ax, ay), abs=0.1)
+    fingers("up", 1)
+    after = ask(table, lambda state: len(events(state, "pointer_up")) == 3, tmp_path / "table.png")
+    assert [event["device"] for event in events(after, "pointer_down")] == ["touch"] * 3
+    with Image.open(tmp_path / "table.png") as picture:
+        assert picture.size == (960, 600)
+        assert picture.getpixel((480, 598))[:3] == (0x2B, 0x32, 0x45)
+
+
+def test_a_real_touch_and_the_mouse_copy_the_system_makes_of_it_are_one_click(desk, table):
+    for phase in ("down", "up"):
+        desk.touch(phase, 1, 160, 150)
+    xdotool(desk, "mousemove", 800, 150, "click", 3)  # anything that the touch caused comes before this
+    state = ask(table, lambda state: any(event["position"] == [400, 75] for event in events(state, "pointer_up")))
+    assert [event["device"] for event in events(state, "pointer_down")] == ["touch", "mouse"]
+    assert [event["device"] for event in events(state, "click") if event["position"][0] < 200] == ["touch"]
+
+
+def test_a_real_pen_gives_its_pressure_and_no_mouse_press(desk, table):
+    for phase, pressure in (("near", 0), ("move", 0), ("down", 0.25), ("move", 0.75), ("up", 0), ("away", 0)):
+        desk.pen(phase, 160 + 4 * pressure, 150, pressure)
+    state = ask(table, lambda state: events(state, "pointer_up"))
+    assert [(e["device"], round(e["pressure"], 2)) for e in events(state, "pointer_down")] == [("pen", 0.25)]
+    assert max(event["pressure"] for event in events(state, "pointer_move")) == pytest.approx(0.75, abs=0.01)
+
+
+def test_a_real_trackpad_pinch_scales_the_photo_under_the_mouse(desk, table):
+    xdotool(desk, "mousemove", 170, 150, "mousemove", 160, 150)  # Qt puts a pinch where it last saw the mouse move
+    for phase, scale in (("begin", 1), ("update", 1.5), ("end", 1.5)):
+        desk.pinch(phase, scale)
+    state = ask(table, lambda state: events(state, "wheel"))
+    assert [event["position"] for event in events(state, "wheel")] == [[80, 75]]
+    assert state["scale"]["photo 1"] == pytest.approx(1.5, abs=0.01)
+
+
+def test_real_keys_and_wheel_arrive_and_losing_focus_cancels_a_press(desk, table):
+    xdotool(desk, "windowfocus", "--sync", ask(table)["window"], "mousemove", 160, 150, "click", 5)
+    xdotool(desk, "key", "shift+a", "Left", "mousedown", 1)
+    state = ask(table, lambda state: events(state, "pointer_down"))
+    assert [event["key"] for event in events(state, "key_down")] == ["Shift", "A", "ArrowLeft"]
+    assert [event["key"] for event in events(state, "char")] == ["A"]
+    assert state["scale"]["photo 1"] == pytest.approx(1 / 1.15)
+    x11.take_focus_away(desk.display)
+    try:
+        assert not events(ask(table, lambda state: events(state, "pointer_cancel")), "click")
+    finally:
+        xdotool(desk, "mouseup", 1)
+
+
+def test_ctrl_c_ends_run(table):
+    table.send_signal(signal.SIGINT)
+    assert table.wait(20) == -signal.SIGINT
+    assert table.stderr.read().rstrip().endswith("KeyboardInterrupt")
+
+
+def test_the_example_shows_two_scenes_and_ends_cleanly(desk):
+    with program(HERE.parents[1] / "examples" / "qt_widget.py", DISPLAY=desk.display) as example:
+        window = int(xdotool(desk, "search", "--sync", "--onlyvisible", "--name", "Two scenes"))
+        xdotool(desk, "mousemove", "--window", window, 190, 190, "click", 1)
+        deadline = time.monotonic() + 20
+        while (255, 165, 0) not in {color for _, color in ImageGrab.grab(xdisplay=desk.display).getcolors(1 << 20)}:
+            assert time.monotonic() < deadline, "the orange card never showed"
+        x11.press_close_button(desk.display, window)
+        assert example.wait(20) == 0
+        assert "Traceback" not in example.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("code", "variables", "error"),
+    [
+        ("qt.open_window(pf.Scene())", {}, "DisplayError: there is no display"),
+        ("qt.open_window(pf.Scene())", {"DISPLAY": "not a display"}, "DisplayError: there is no display"),
+        ("qt.open_window(pf.Scene())", {"QT_QPA_PLATFORM": "nonsense"}, "DisplayError: there is no display"),
+        ("qt.SceneWidget(pf.Scene())", {}, "RuntimeError: make a QApplication"),
+    ],
+)
+def test_what_would_make_qt_abort_is_an_error(code, variables, error):
+    command = [sys.executable, "-c", f"import pickframe as pf; from pickframe import qt; {code}"]
+    done = subprocess.run(command, env=environment(**variables), capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1
+    assert error in done.stderr
+
+
+def test_importing_without_pyside6_names_the_cure():
+    code = "import sys; sys.modules['PySide6'] = None; import pickframe; import pickframe.qt"
+    last = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.splitlines()[-1]
+    assert last.startswith("ImportError")
+    assert 'pip install ".[qt]"' in last
