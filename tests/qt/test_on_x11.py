@@ -112,7 +112,8 @@ def test_a_real_pen_gives_its_pressure_and_no_mouse_press(desk, table):
 
 
 def test_a_real_trackpad_pinch_scales_the_photo_under_the_mouse(desk, table):
-    xdotool(desk, "mousemove", 170, 150, "mousemove", 160, 150)  # Qt puts a pinch where it last saw the mouse move
+    # Qt puts a pinch where it last saw a mouse move, and X credits a jump to the last device used, such as the pen.
+    xdotool(desk, "mousemove", 150, 150, "mousemove_relative", 10, 0)
     for phase, scale in (("begin", 1), ("update", 1.5), ("end", 1.5)):
         desk.pinch(phase, scale)
     state = ask(table, lambda state: events(state, "wheel"))
