@@ -21,12 +21,12 @@ from pickframe import (
     PerspectiveCamera,
     PointerEvent,
     Points,
-    Scene,
     load,
 )
 from pickframe_renderer.colors import to_linear, to_srgb
 
 from .caption import add_caption
+from .launch import add_options, launch, printable
 
 _HIGHLIGHT = (1.0, 0.62, 0.15)
 _BAR_DELAY = 0.5  # seconds; a quicker load shows no bar
@@ -37,14 +37,12 @@ _FROM = np.array((0.35, 0.35, 1.0)) / np.linalg.norm((0.35, 0.35, 1.0))  # front
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="a .gltf, .glb, .obj, .stl or .ply file")
+    add_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     model = _load_with_bar(options.file)
-    with App(Scene(), title=f"pickframe: {options.file.name}") as app:
-        show(app, model)
-        app.run()
-    return 0
+    return launch(options, options.file.name, lambda app: show(app, model))
 
 
 def _load_with_bar(file: Path) -> Node:
@@ -152,4 +150,4 @@ def _name_of(part: Node) -> str:
     while not part.name and part.parent is not None:
         part = part.parent
     name = part.name or "(no name)"
-    return "".join(letter if letter.isprintable() else " " for letter in name)  # a file must not drive the terminal
+    return printable(name)

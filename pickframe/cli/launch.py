@@ -1,0 +1,102 @@
+"""What `demo` and `view` share: the choice of window and input, logs, and what to do without a display."""
+
+import argparse
+import itertools
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from PIL import Image
+
+from pickframe import App, DisplayError, Event, PointerEvent, Scene, TuioSource
+
+from .errors import UsageError
+
+_TOO_FREQUENT = {"pointer_move", "pointer_over", "pointer_out", "drag"}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--qt", action="store_true", help="use a Qt window, which has real touch and pen input")
+    parser.add_argument(
+        "--tuio",
+        nargs="?",
+        type=_address,
+        const="3333",
+        metavar="[HOST:]PORT",
+        help="listen for TUIO touches (default: 127.0.0.1:3333)",
+    )
+    parser.add_argument("--record", type=Path, metavar="LOG", help="write the input to a new log")
+    parser.add_argument("--replay", type=Path, metavar="LOG", help="first play a log or an evemu recording")
+
+
+def launch(options: argparse.Namespace, name: str, build: Callable[[App], object], own_log: Path | None = None) -> int:
+    """Run in a window. With no display, replay `--replay` or else `own_log` without one, if there is either."""
+    if options.record and options.record.exists():
+        raise UsageError(f"{options.record} already exists: record to another file")
+    try:
+        app = _open(options.qt, f"pickframe: {name}")
+    except DisplayError:
+        log = options.replay or own_log
+        if log is None or options.record or options.tuio:
+            raise
+        print("There is no display, so here is a recording, replayed without a window.")
+        return _replay_headless(name, build, log)
+    with ExitStack() as stack:
+        stack.enter_context(app)
+        build(app)
+        if options.tuio:
+            source = app.input.attach(_tuio(*options.tuio))
+            print(f"Listening for TUIO on {options.tuio[0]}:{source.port}", flush=True)
+        if options.record:
+            stack.enter_context(app.record(options.record))
+        if options.replay:
+            app.replay(options.replay)
+        if not app.closed:
+            app.run()
+    return 0
+
+
+def _address(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not (port.isdecimal() and int(port) < 2**16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port, or a host and a port, such as 0.0.0.0:3333")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
+def _open(qt: bool, title: str) -> App:
+    if not qt:
+        return App(Scene(), title=title)
+    try:
+        from pickframe.qt import open_window
+    except ImportError as error:
+        raise UsageError(str(error)) from error
+    return open_window(Scene(), title)
+
+
+def _tuio(host: str, port: int) -> TuioSource:
+    try:
+        return TuioSource(port, host)
+    except ImportError as error:
+        raise UsageError(str(error)) from error
+
+
+def _replay_headless(name: str, build: Callable[[App], object], log: Path) -> int:
+    with App(Scene(), headless=True) as app:
+        build(app)
+        app.events.filter(lambda event: event.type not in _TOO_FREQUENT).subscribe(_print)
+        app.replay(log)
+        paths = (Path(f"pickframe-{Path(name).stem}{f'-{n}' if n > 1 else ''}.png") for n in itertools.count(1))
+        path = next(path for path in paths if not path.exists())
+        Image.fromarray(app.snapshot()).save(path)
+    print(f"The last frame is in {path}")
+    return 0
+
+
+def _print(event: Event) -> None:
+    where = f" at ({event.position[0]:.0f}, {event.position[1]:.0f})" if isinstance(event, PointerEvent) else ""
+    print(f"{event.time:6.2f} s  {event.type:14} {printable(event.target.name or type(event.target).__name__)}{where}")
+
+
+def printable(name: str) -> str:
+    """A name from a file must not drive the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in name)
