@@ -188,7 +188,8 @@ class App:
     def run(self) -> None:
         """Step in real time until the window is closed, sleeping while nothing happens."""
         self._engine.require_open()
-        self._engine.screen.run()
+        with self._engine.gpu.working():  # an idle app would otherwise sleep on a device that is already lost
+            self._engine.screen.run()
 
     def step(self, dt: float = 1 / 60) -> None:
         """One frame: pick, update, draw. A tap is judged by the picture that was seen, and shows at once."""
