@@ -29,8 +29,8 @@ def load(path: str | os.PathLike[str], *, progress: Callable[[float], object] | 
     unchanged. Nothing is read from outside the model's folder, or from the network.
 
     OBJ gives a child for each object, holding a `Mesh` for each material if it has several; STL one for
-    each solid; PLY a `Mesh`, `Lines` or, for a cloud, `Points`. An absent MTL
-    file or picture is a warning.
+    each solid; PLY a `Mesh`, `Lines` or, for a cloud, `Points`. A point's index is its row in the file: one
+    that is NaN there has alpha 0. An absent MTL file or picture is a warning.
 
     glTF gives the roots of its default scene, which keep their names and order. A node with one primitive
     is a `Mesh`, `Points` or `Lines`; one with several holds an unnamed one for each, ahead of its own

@@ -99,7 +99,7 @@ def test_bare_vertices_are_a_coloured_cloud(load, suffix, content):
 def test_a_binary_ply_may_mix_triangles_and_quads_and_colour_each(load):
     body = struct.pack("<12fB3i3BB4i3B", *np.ravel(SQUARE), 3, 0, 1, 2, 255, 0, 0, 4, 0, 1, 2, 3, 0, 0, 255)
     (mesh,) = load("ply", ply(4, 2, "binary_little_endian", face=RGB).encode() + body)
-    assert_array_equal(mesh.geometry.colors[::3, :3], [(1, 0, 0), (0, 0, 1), (0, 0, 1)])
+    assert_array_equal(mesh.geometry.colors[mesh.geometry.indices[:, 0], :3], [(1, 0, 0), (0, 0, 1), (0, 0, 1)])
 
 
 @pytest.mark.parametrize("suffix", ["obj", "ply"])
@@ -163,3 +163,70 @@ def test_without_the_extra_the_error_gives_the_cure(load, monkeypatch):
     monkeypatch.setitem(sys.modules, "trimesh.exchange.stl", None)
     with pytest.raises(pf.ModelError, match=r'pip install "\.\[mesh\]"'):
         load("stl", STL)
+
+
+NANS = ["nan", "-inf", "-1.#IND00", "1.#QNAN0", "-nan(ind)"]
+
+
+@pytest.mark.parametrize("nan", NANS)
+@pytest.mark.parametrize("kind", ["ply", "obj", "obj with p"])
+def test_points_without_a_place_keep_the_numbering_and_are_never_hit(load, make_app, kind, nan):
+    rows = [f"{nan} {nan} {nan}\n", "0 0 0\n", f"0 {nan} 0\n", "1 0 0\n"]
+    text = ply(4, 0) + "".join(rows) if kind == "ply" else "v " + "v ".join(rows) + "p 1 2 3 4\n" * ("p" in kind)
+    (cloud,) = load(kind[:3], text)
+    assert_array_equal(cloud.colors[:, 3], [0, 1, 0, 1])
+    assert_array_equal(cloud.bounds, [(0, 0, 0), (1, 0, 0)])
+    scene = pf.Scene()
+    scene.add(cloud)
+    scene.camera = pf.PerspectiveCamera(translation=(0, 0, 5))
+    app = make_app(scene)
+    app.step()
+    assert app.pick(160, 120).instance == 1
+    for through in (False, True):
+        assert_array_equal(app.select([(0, 0), (320, 240)], through)[cloud], [1, 3])
+
+
+@pytest.mark.parametrize("nan", NANS)
+@pytest.mark.parametrize("suffix", ["obj", "ply"])
+def test_a_broken_normal_costs_only_itself(load, suffix, nan):
+    normal = "".join(f"property float n{axis}\n" for axis in "xyz")
+    texts = {
+        "obj": f"{VERTICES}vn {nan} {nan} {nan}\nvn 0 0 1\nf 1//1 2//2 3//2\n",
+        "ply": ply(3, 1, vertex=normal) + f"0 0 0 {nan} 0 0\n1 0 0 0 0 1\n0 1 0 0 0 1\n3 0 1 2\n",
+    }
+    geometry = load(suffix, texts[suffix])[0].geometry
+    assert_array_equal(geometry.normals[geometry.indices[0]], [(0, 0, 0), (0, 0, 1), (0, 0, 1)])
+
+
+@pytest.mark.parametrize("nan", NANS)
+def test_broken_stl_normals_are_passed_over_in_silence(load, caplog, nan):
+    (mesh,) = load("stl", STL.replace("normal 0 0 1", f"normal {nan} {nan} {nan}"))
+    assert_array_equal(corners(mesh), [TRIANGLE])
+    assert not caplog.records
+
+
+EDGE = "element edge 1\nproperty int vertex1\nproperty int vertex2\n"
+RED_BLUE = "0 0 0 255 0 0\n1 0 0 0 0 255\n"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "colors"),
+    [
+        ("ply", ply(2, 0, vertex=RGB, face=EDGE) + RED_BLUE + "0 1\n", [(0.5, 0, 0.5)]),
+        ("ply", ply(2, 0, vertex=RGB, face=EDGE + RGB) + RED_BLUE + "0 1 0 255 0\n", [(0, 1, 0)]),
+        ("obj", "v 0 0 0 1 0 0\nv 1 0 0 0 0 1\nl 1 2\n", [(0.5, 0, 0.5)]),
+        ("obj", "v 0 0 0 1 0 0\nv 1 0 0 0 0 1\np 2 1\n", [(0, 0, 1), (1, 0, 0)]),
+    ],
+)
+def test_lines_and_points_have_the_colours_the_file_gives(load, suffix, content, colors):
+    assert_allclose(load(suffix, content)[0].colors[:, :3], colors)
+
+
+def test_a_textured_ply_is_split_at_its_seams(load, model):
+    (model.folder / "a.png").write_bytes(encoded([[(1, 2, 3)]]))
+    header = ply(3, 3, face="property list uchar float texcoord\n").replace("é", "TextureFile a.png")
+    faces = "3 0 1 2 6 0 0 1 0 0 1\n3 0 1 2 6 1 1 1 0 0 1\n3 0 1 2 0\n"
+    (mesh,) = load("ply", header + VERTICES.replace("v ", "") + faces)
+    assert_array_equal(corners(mesh), [TRIANGLE] * 3)
+    expected = [[(0, 1), (1, 1), (0, 0)], [(1, 0), (1, 1), (0, 0)], [(0, 1)] * 3]
+    assert_array_equal(mesh.geometry.uvs[mesh.geometry.indices], expected)

@@ -130,7 +130,7 @@ def vertex_colors(values: Any) -> Array | None:
     """As floats from 0 to 1, whether stored so, or from 0 to 255, or from 0 to 65535."""
     if values is None:
         return None
-    colors = np.asarray(values)
+    colors = np.nan_to_num(values, posinf=0, neginf=0)
     top = colors.max(initial=0)
     full = 65535 if top > 255 else 255 if top > 1.5 or colors.dtype.kind in "iu" else 1
     scaled: Array = np.clip(colors / full, 0, 1)

@@ -1,7 +1,8 @@
 """Wavefront OBJ, with its MTL files.
 
 trimesh merges names, reorders faces and misreads indices that count back from the latest vertex. So the
-statements are sorted into parts here, and it is handed plain triangles.
+statements are sorted into parts here, and it is handed plain triangles: it still turns the text into
+numbers, and makes one vertex of each distinct v/vt/vn.
 """
 
 import itertools
@@ -14,11 +15,12 @@ import numpy as np
 from pickframe.loaders.errors import quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_NODES, Budget
+from pickframe.loaders.mesh.gaps import cloud, usable_normals
 from pickframe.loaders.mesh.materials import Library, statement, vertex_colors
-from pickframe.loaders.mesh.parsing import parse
+from pickframe.loaders.mesh.parsing import parse, plain_nans
 from pickframe.loaders.mesh.polygons import mend_concave
 from pickframe.loaders.progress import Progress
-from pickframe.scene import Lines, Mesh, Node, Points
+from pickframe.scene import Lines, Mesh, Node
 from pickframe_renderer import Geometry
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
 
@@ -50,7 +52,7 @@ class _Statements:
         for number, line in enumerate(progress.over(lines, 0.05, 0.5), 1):
             key, rest = statement(line)
             if key in self.tables:
-                self.tables[key].append(f"{key} {rest.partition('#')[0]}")
+                self.tables[key].append(f"{key} {plain_nans(rest).partition('#')[0]}")
             elif key in ("f", "l", "p"):
                 try:
                     layout, rows = self._element(key, rest.partition("#")[0].rstrip())
@@ -105,8 +107,8 @@ def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[No
     for names in file.libraries:
         library.read(names)
     if not file.parts:
-        cloud = file.parse(["v"], [])
-        return [Points(cloud["vertices"], colors=vertex_colors(cloud.get("vertex_colors")))]
+        arrays = file.parse(["v"], [])
+        return [cloud(arrays["vertices"], vertex_colors(arrays.get("vertex_colors")))]
 
     made: dict[_Part, Node] = {}
     for layout in progress.over(dict.fromkeys(part.layout for part in file.parts), 0.5, 0.95):
@@ -129,7 +131,7 @@ def _meshes(file: _Statements, layout: str, parts: dict[_Part, list[str]], libra
     refuse_past(TRIANGLES, len(faces), "triangles")
     tables = layout.replace("/", " ").split()
     arrays = file.parse(tables, faces)
-    uvs, normals = getattr(arrays["visual"], "uv", None), arrays.get("vertex_normals")
+    uvs, normals = getattr(arrays["visual"], "uv", None), usable_normals(arrays.get("vertex_normals"))
     # Exporters asked to leave a table out may still write its indices.
     for table, found in (("vt", uvs), ("vn", normals)):
         if table in tables and file.tables[table] and found is None:
@@ -152,12 +154,15 @@ def _meshes(file: _Statements, layout: str, parts: dict[_Part, list[str]], libra
 
 
 def _strokes(file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library) -> dict[_Part, Node]:
-    positions = file.parse(["v"], [])["vertices"]
+    arrays = file.parse(["v"], [])
+    positions, own = arrays["vertices"], vertex_colors(arrays.get("vertex_colors"))
     made: dict[_Part, Node] = {}
     for part, rows in parts.items():
         indices = [int(row) - 1 for row in rows]
         if not all(0 <= index < len(positions) for index in indices):
             raise ValueError(f"a line or point uses a vertex outside its {len(positions):,}")
-        kind = Lines if layout == "l" else Points
-        made[part] = kind(positions[indices], colors=np.clip(library.paint(part.material).color, 0, 1))
+        colors = np.clip(library.paint(part.material).color, 0, 1)
+        if own is not None:
+            colors = colors * own[indices].reshape(-1, 2 if layout == "l" else 1, 3).mean(axis=1)
+        made[part] = Lines(positions[indices], colors=colors) if layout == "l" else cloud(positions[indices], colors)
     return made

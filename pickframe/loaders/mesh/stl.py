@@ -52,5 +52,7 @@ def _text_solids(data: bytes) -> list[tuple[str, bytes]]:
         facets = body[start.end() :].lower()
         if facets.count("vertex") != 3 * facets.count("endloop"):
             raise ValueError("a facet does not have three vertices")
+        # Shading is flat, so normals go unread; trimesh would log a traceback for one it cannot parse.
+        facets = facets.replace("normal", "")
         solids.append((start[1].strip(), f"solid{facets}\nendsolid\n".encode()))
     return solids

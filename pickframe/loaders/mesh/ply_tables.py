@@ -1,0 +1,192 @@
+"""A PLY file as named columns.
+
+trimesh cannot read binary faces of mixed sizes, and gives edges and uncut polygons only by a private name.
+"""
+
+import codecs
+import re
+import struct
+from typing import NamedTuple
+
+import numpy as np
+
+from pickframe.loaders.errors import located, quoted
+from pickframe.loaders.mesh.materials import statement
+from pickframe.loaders.mesh.parsing import numbers, plain_nans
+from pickframe.loaders.progress import Progress
+from pickframe_renderer.checks import Array
+from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
+
+_HEADER_BYTES = 2**16
+_END = re.compile(rb"\nend_header[ \t]*\r?\n")
+_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+_CODES = {
+    "char": "b",
+    "uchar": "B",
+    "short": "h",
+    "ushort": "H",
+    "int": "i",
+    "uint": "I",
+    "float": "f",
+    "double": "d",
+    "int8": "b",
+    "uint8": "B",
+    "int16": "h",
+    "uint16": "H",
+    "int32": "i",
+    "uint32": "I",
+    "int64": "q",
+    "uint64": "Q",
+    "float32": "f",
+    "float64": "d",
+}
+
+
+class Table(NamedTuple):
+    """An element's properties by name. The `values` of a list are the items of every row in turn."""
+
+    values: dict[str, Array]
+    lengths: dict[str, Array]
+
+    def columns(self, *names: str) -> Array | None:
+        """These properties side by side, if each is there with one value a row."""
+        if all(name in self.values and name not in self.lengths for name in names):
+            return np.column_stack([self.values[name] for name in names])
+        return None
+
+
+class _Element(NamedTuple):
+    rows: int
+    properties: dict[str, str]
+    """For each, the struct code of its value; for a list, of its length and then of its items."""
+
+
+class _Header:
+    def __init__(self, text: str) -> None:
+        self.format = self.picture = ""
+        self.elements: dict[str, _Element] = {}
+        for line in text.splitlines()[1:]:
+            match line.split():
+                case ["format", kind, *_] if kind in _ORDERS:
+                    self.format = kind
+                case ["element", name, rows] if rows.isdecimal() and len(rows) < 30 and name not in self.elements:
+                    properties: dict[str, str] = {}
+                    self.elements[name] = _Element(int(rows), properties)
+                case ["property", *types, name] if self.elements and name not in properties and _codes(types):
+                    properties[name] = _codes(types)
+                case ["comment", key, *_] if key.lower() == "texturefile":
+                    self.picture = statement(statement(line)[1])[1]
+                case [] | ["comment" | "obj_info", *_]:
+                    pass
+                case _:
+                    raise ValueError(f"its header has a line that is not PLY: {quoted(line)}")
+        if not self.format or "vertex" not in self.elements:
+            raise ValueError("its header lacks a format or a vertex element")
+        if any(element.rows and not element.properties for element in self.elements.values()):
+            raise ValueError("its header has an element without properties")
+
+
+def _codes(types: list[str]) -> str:
+    match types:
+        case [value] if value in _CODES:
+            return _CODES[value]
+        case ["list", length, value] if value in _CODES and _CODES.get(length, "f") not in "fd":
+            return _CODES[length] + _CODES[value]
+    return ""
+
+
+def read_tables(data: bytes, progress: Progress) -> tuple[dict[str, Table], str]:
+    """The elements that have rows, and the name of the texture's file or ""."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if data[:3].lower() != b"ply":
+        raise ValueError("it is not a PLY file")
+    if not (end := _END.search(data, 0, _HEADER_BYTES)):
+        raise ValueError(f"it has no end_header in its first {_HEADER_BYTES:,} bytes")
+    header, body = _Header(str(data[: end.start()], "utf-8", "replace")), data[end.end() :]
+    order, least = _ORDERS[header.format], 0
+    elements = {name: element for name, element in header.elements.items() if element.rows}
+    for name, (rows, properties) in elements.items():
+        least += rows * sum(_size(order, codes[0]) for codes in properties.values())
+        if least > len(body):
+            raise ValueError(f"it claims {rows:,} of {quoted(name)} but is cut short, at {len(body):,} bytes")
+        refuse_past(VERTICES if name == "vertex" else TRIANGLES, rows, f"of {quoted(name)}")
+
+    lines = [] if order else [line for line in plain_nans(str(body, "latin-1")).splitlines() if line.strip()]
+    tables, at = {}, 0
+    for name, element in elements.items():
+        with located(quoted(name)):
+            source: bytes | Array
+            if order:
+                source, edges = body, _binary_rows(element, order, body, at, progress)
+                at = int(edges[-1])
+            else:
+                if len(own := lines[at : at + element.rows]) < element.rows:
+                    raise ValueError(f"it claims {element.rows:,} but is cut short, at {len(own):,}")
+                source, edges = numbers(" ".join(own)), np.cumsum([0, *(len(line.split()) for line in own)])
+                at += element.rows
+            tables[name] = _table(element, order, source, edges)
+        progress.reach(0.7 * at / len(body if order else lines))
+    return tables, header.picture
+
+
+def _size(order: str, code: str) -> int:
+    """Of one value: in bytes, or for ASCII in words."""
+    return struct.calcsize(order + code) if order else 1
+
+
+def _binary_rows(element: _Element, order: str, body: bytes, start: int, progress: Progress) -> Array:
+    """The byte at which each row starts, and then the one at which the last ends."""
+
+    def walk(at: int) -> tuple[int, list[tuple[int, str, int]]]:
+        lists = []
+        for codes in element.properties.values():
+            if len(codes) == 2:
+                (length,) = struct.unpack_from(order + codes[0], body, at)
+                lists.append((at, order + codes[0], length))
+                at += struct.calcsize(f"{order}{length}{codes[1]}")
+            at += struct.calcsize(order + codes[0])
+        if at > len(body):
+            raise struct.error
+        return at, lists
+
+    try:
+        end, lists = walk(start)
+        rows, stride = element.rows, end - start
+        # Nearly always every row is laid out like the first, which spares walking them all.
+        if start + rows * stride <= len(body) and all(
+            (np.ndarray(rows, code, body, at, stride) == length).all() for at, code, length in lists
+        ):
+            return start + stride * np.arange(rows + 1)
+        edges = [start]
+        for _ in range(rows):
+            edges.append(walk(edges[-1])[0])
+            progress.reach(0.7 * edges[-1] / len(body))
+    except struct.error as error:
+        raise ValueError("it is cut short, or a list in it has a wrong length") from error
+    return np.array(edges)
+
+
+def _table(element: _Element, order: str, source: bytes | Array, edges: Array) -> Table:
+    """Read one property of all rows at a time, from bytes or from the numbers of ASCII text."""
+    at, ends, table = edges[:-1].copy(), edges[1:], Table({}, {})
+
+    def take(code: str, counts: Array | None = None) -> Array:
+        size = _size(order, code)
+        wanted = 1 if counts is None else counts
+        if (short := (wanted < 0) | (wanted > (ends - at) // size)).any():
+            raise ValueError(f"row {short.argmax():,} is cut short")
+        places = at
+        if counts is not None:
+            places = (at - size * (counts.cumsum() - counts)).repeat(counts) + size * np.arange(counts.sum())
+        # The view of bytes has a value starting at every byte, since rows are not aligned.
+        everywhere = np.ndarray(len(source) - size + 1, order + code, source, 0, 1) if order and len(places) else source
+        values: Array = np.asarray(everywhere)[places] if len(places) else np.empty(0)
+        at[:] += size * wanted
+        return values.astype(np.float64 if code in "fd" else np.int64)
+
+    for name, codes in element.properties.items():
+        name = name.removeprefix("diffuse_")
+        if len(codes) == 2:
+            table.lengths[name] = take(codes[0])
+        table.values[name] = take(codes[-1], table.lengths.get(name))
+    return table
