@@ -4,8 +4,10 @@ Nothing here knows a GPU or a node. Sources that need a window toolkit live in m
 (`glfw_source`, `canvas_source`), so importing this package loads none.
 """
 
-from .log.reader import Log, LogError
+from .evemu.reader import EvemuRecording, is_evemu
+from .log.reader import Log
 from .log.records import CancelAll, Pick, Record, Resize, Target, Update
+from .log.text import LogError
 from .log.writer import LogWriter
 from .queue import InputOverflowError, InputQueue
 from .source import Feed, Source
@@ -28,6 +30,7 @@ __all__ = [
     "Button",
     "CancelAll",
     "Device",
+    "EvemuRecording",
     "Feed",
     "Input",
     "InputOverflowError",
@@ -50,4 +53,5 @@ __all__ = [
     "Update",
     "Waiting",
     "WheelInput",
+    "is_evemu",
 ]

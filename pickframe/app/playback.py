@@ -10,6 +10,7 @@ from pickframe.events.cascade import raise_first
 from pickframe.picking.view import Window
 from pickframe_input import (
     CancelAll,
+    EvemuRecording,
     InputQueue,
     Log,
     LogError,
@@ -20,6 +21,7 @@ from pickframe_input import (
     Resize,
     Target,
     Update,
+    is_evemu,
 )
 
 from .engine import Engine, Errors
@@ -32,17 +34,23 @@ class Playback:
     """The whole file is validated on construction, before anything is dispatched."""
 
     def __init__(self, engine: Engine, path: str | os.PathLike[str]) -> None:
-        self.log = Log(path)
+        window = engine.window
+        self.log = EvemuRecording(path, window.size, window.pixel_ratio) if is_evemu(path) else Log(path)
         self._engine = engine
         self._queue = InputQueue()  # not the app's own, where live input goes on waiting
         self._errors: Errors = []
-        self.has_targets = self._has_presses = False
+        self.has_targets = False
+        pushed = picked = False
+        pressed_frames = 0  # from the first that dispatches a down
         self._require_window(Resize(self.log.size, self.log.pixel_ratio))
         for record in self.log:
             if isinstance(record, Resize):
                 self._require_window(record)
             self.has_targets |= isinstance(record, Target)
-            self._has_presses |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
+            pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
+            picked |= pushed and isinstance(record, Pick)
+            pressed_frames += picked and isinstance(record, Update)
+        self._has_presses = pressed_frames > int(self.log.ends_mid_update)
 
     def frames(self, check: bool) -> Iterator[int]:
         """Play it, yielding the number of each frame once that is done.
@@ -74,7 +82,7 @@ class Playback:
                 if isinstance(record, Update):
                     targets.frame += 1
                     yield targets.frame
-            if not log.truncated:  # a crash may have come between an update and its targets
+            if not log.ends_mid_update:
                 targets.expect_no_more()
         except ReplayMismatch as mismatch:
             self._errors.insert(0, mismatch)

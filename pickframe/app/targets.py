@@ -85,5 +85,6 @@ def _label(node: Node) -> str:
 def _told(target: Target | None) -> str:
     if target is None:
         return "nothing"
-    what = "the background" if target.path.endswith("/") else repr(target.path)
+    view, _, below = target.path.partition("/")
+    what = repr(target.path) if below or not target.path.endswith("/") else f"the background{view and f' of {view}'}"
     return f"{target.event} on {what}{'' if target.instance is None else f', instance {target.instance}'}"

@@ -6,7 +6,7 @@ import platform
 import sys
 
 import pickframe as pf
-from benchmarks import building, changing, comparison, fingers, lasso, page, picking, scene_graph
+from benchmarks import building, changing, comparison, fingers, lasso, page, picking, replaying, scene_graph
 from benchmarks.measure import Result
 
 CASES = {
@@ -19,6 +19,7 @@ CASES = {
     "terrain": picking.terrain,
     "build": building.build,
     "photos": fingers.photos,
+    "replay": replaying.replay,
     "pick_ray": scene_graph.pick_ray,
     "billboards": scene_graph.billboards,
     "peers_field": comparison.peers_field,

@@ -101,12 +101,13 @@ EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, pane
 
 
 @pytest.mark.gpu
+@pytest.mark.filterwarnings("error:.*cut short")
 @pytest.mark.parametrize("name", DEMOS)
 def test_a_demo_does_what_its_log_asks(name, make_app):
     app = make_app(pf.Scene())
     importlib.import_module(f"pickframe_demos.{name}").build(app)
     clicks = collect(app.events.filter(lambda event: event.type == "click").map(lambda event: event.target.name))
-    app.replay(resources.files(pickframe_demos) / "logs" / f"{name}.jsonl")
+    app.replay(resources.files(pickframe_demos) / "logs" / f"{name}.jsonl", check=True)
     EXPECTED[name](app, clicks)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from ..checks import integer
 from ..values import KeyInput, PointerInput, WheelInput
-from .records import CancelAll, Pick, Record, Resize, Target, Update
+from .records import CancelAll, End, Pick, Record, Resize, Target, Update
 
 FORMAT = 1
 
-_CLASSES: dict[str, type[Record]] = {
+_CLASSES: dict[str, type[Record | End]] = {
     "pointer": PointerInput,
     "wheel": WheelInput,
     "key": KeyInput,
@@ -20,6 +20,7 @@ _CLASSES: dict[str, type[Record]] = {
     "resize": Resize,
     "cancel_all": CancelAll,
     "target": Target,
+    "end": End,
 }
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
@@ -33,7 +34,7 @@ def header_line(window: Resize) -> str:
     return _line({"log": "pickframe", "format": FORMAT}, window)
 
 
-def record_line(record: Record) -> str:
+def record_line(record: Record | End) -> str:
     """A record's line. Fields that have their default are left out."""
     if type(record) not in _NAMES:
         raise TypeError(f"a log cannot hold {reprlib.repr(record)}")
@@ -64,7 +65,7 @@ def read_header(values: dict[str, Any]) -> Resize:
     return Resize(**values)
 
 
-def read_record(values: dict[str, Any]) -> Record:
+def read_record(values: dict[str, Any]) -> Record | End:
     """The record that a line's fields describe."""
     if "log" in values:
         raise ValueError("a second header: a file holds one log")
@@ -76,7 +77,7 @@ def read_record(values: dict[str, Any]) -> Record:
     return kind(**values)
 
 
-def _line(values: dict[str, object], record: Record) -> str:
+def _line(values: dict[str, object], record: Record | End) -> str:
     for name, default in _DEFAULTS[type(record)].items():
         value = getattr(record, name)
         if value != default:
@@ -84,7 +85,7 @@ def _line(values: dict[str, object], record: Record) -> str:
     return _ENCODER.encode(values) + "\n"
 
 
-def _check_fields(what: str, kind: type[Record], values: dict[str, Any]) -> None:
+def _check_fields(what: str, kind: type[Record | End], values: dict[str, Any]) -> None:
     defaults = _DEFAULTS[kind]
     for name in values:
         if name not in defaults:

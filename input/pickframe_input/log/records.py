@@ -1,5 +1,6 @@
 """What a log holds beside the inputs themselves."""
 
+import reprlib
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -70,6 +71,17 @@ class Target:
         object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
         if self.instance is not None:
             object.__setattr__(self, "instance", integer("instance", self.instance))
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    """The last line of a whole log. `mid_update` says that a handler stopped it, so targets may be missing."""
+
+    mid_update: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.mid_update, bool):
+            raise TypeError(f"mid_update must be true or false, not {reprlib.repr(self.mid_update)}")
 
 
 Record: TypeAlias = Input | Pick | Update | Resize | CancelAll | Target

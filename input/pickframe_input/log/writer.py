@@ -10,7 +10,7 @@ from ..checks import finite
 from ..values import Input
 from ..waiting import Waiting
 from .lines import header_line, record_line
-from .records import Pick, Record, Resize
+from .records import End, Pick, Record, Resize
 
 
 class LogWriter:
@@ -29,7 +29,7 @@ class LogWriter:
         overwrite: bool = False,
     ) -> None:
         self.path = Path(path)
-        self._start = finite("start", start)
+        self.start = finite("start", start)
         header = header_line(Resize(size, pixel_ratio))  # Checked before any file is touched.
         try:
             # backslashreplace writes a lone surrogate, which UTF-8 cannot hold, as its JSON escape.
@@ -54,9 +54,11 @@ class LogWriter:
         self._file.write(self._line(record))
         self._file.flush()
 
-    def close(self) -> None:
-        """Close the file. Does nothing a second time."""
-        self._file.close()
+    def close(self, mid_update: bool = False) -> None:
+        """Write the `end` line, without which a log counts as cut short. Does nothing a second time."""
+        if not self._file.closed:
+            with self._file:
+                self._file.write(record_line(End(mid_update)))
 
     def __enter__(self) -> Self:
         return self
@@ -66,5 +68,5 @@ class LogWriter:
 
     def _line(self, record: Record) -> str:
         if isinstance(record, Input) and record.time is not None:
-            record = replace(record, time=record.time - self._start)
+            record = replace(record, time=record.time - self.start)
         return record_line(record)

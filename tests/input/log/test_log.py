@@ -21,6 +21,8 @@ from pickframe_input import (
 
 FORMAT_1 = Path(__file__).with_name("format-1.jsonl").read_text(encoding="utf-8")
 HEADER = FORMAT_1.splitlines(keepends=True)[0]
+END = '{"type": "end"}\n'
+UNENDED = FORMAT_1.removesuffix(END)
 RECORDS = [
     PointerInput("down", 100, 50.5, 1, "pen", pressure=0.5, time=0.25),
     PointerInput("up", 100, 50.5, button="right", modifiers=["shift", "ctrl"]),
@@ -28,7 +30,7 @@ RECORDS = [
     KeyInput("char", "é"),
     Pick(),
     Update(0.5),
-    Target("click", (100, 50.5), "机/{leg}", 0),
+    Target("pointer_down", (100, 50.5), "/机/{leg}", 0),
     Resize((320, 240), 1),
     CancelAll(),
     Update(0),
@@ -69,7 +71,9 @@ def test_the_writer_writes_format_1_and_flushes_as_it_goes(path):
     with LogWriter(path, (640, 480), 2, start=0) as writer:
         for record in RECORDS:
             writer.write(record)
-        assert path.read_text(encoding="utf-8") == FORMAT_1
+        assert path.read_text(encoding="utf-8") == UNENDED
+    writer.close()
+    assert path.read_text(encoding="utf-8") == FORMAT_1
 
 
 def test_a_batch_comes_back_exactly_through_a_fresh_queue(path):
@@ -109,7 +113,12 @@ def test_a_log_cut_at_any_byte_gives_its_whole_lines(path):
     for end in range(len(HEADER), len(data)):
         log = read(path, data[:end])
         assert list(log) == RECORDS[: data[: end + 1].count(b"\n") - 1]
-        assert log.truncated == (b"\n" not in data[end - 1 : end + 1])
+        assert log.truncated == (end < len(data) - 1)
+
+
+def test_lines_added_after_the_end_are_refused_rather_than_ignored(path):
+    with pytest.raises(LogError, match=r"line 13: the log ended at line 12"):
+        read(path, FORMAT_1 + '{"type": "pick"}\n')
 
 
 @pytest.mark.parametrize("ending", ["", "\n" + '{"type": "pick"}\n'], ids=["last", "inner"])
@@ -130,6 +139,7 @@ def test_a_log_cut_at_any_byte_gives_its_whole_lines(path):
         ('{"type": "resize", "size": [5]}', "size must be two numbers"),
         ('{"type": ["pick"]}', "type must be one of"),
         ('{"type": "key", "phase": "char", "key": "\udce9"}', "not UTF-8"),
+        ('{"type": "end", "mid_update": "no"}', "must be true or false"),
         ("[1]", "must be a JSON object"),
         (HEADER.strip(), "second header"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
@@ -138,7 +148,7 @@ def test_a_log_cut_at_any_byte_gives_its_whole_lines(path):
 )
 def test_a_bad_line_is_reported_with_file_line_and_cause_before_anything_is_used(path, line, cause, ending):
     with pytest.raises(LogError, match=rf"taps\.jsonl, line 12: .*{cause}"):
-        read(path, (FORMAT_1 + line + ending).encode(errors="surrogateescape"))
+        read(path, (UNENDED + line + ending).encode(errors="surrogateescape"))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,50 @@
+import csv
+import re
+
+import pytest
+
+import pickframe as pf
+from pickframe.testing import RuleChecker
+from pickframe_demos import photos
+from support.stage import PRESS, collect, three_cards, told, trace
+
+
+def test_every_real_recording_replays_with_its_contacts_and_leaves_nothing_pressed(make_app, shared_data):
+    with (shared_data / "SOURCES.tsv").open(encoding="utf-8") as file:
+        notes = {shared_data / row["file"]: row["notes"] for row in csv.DictReader(file, delimiter="\t")}
+    recordings = [path for path in (shared_data / "touch").iterdir() if path.suffix in (".evemu", ".events")]
+    assert recordings
+    app = make_app(pf.Scene())
+    photos.build(app)
+    checker, events = RuleChecker(app), collect(app.events.filter(lambda event: event.type in PRESS))
+    for path in recordings:
+        events.clear()
+        if path.name == "synaptics-pad-unterminated.events":
+            with pytest.raises(ValueError, match="no axis ranges"):
+                app.replay(path)
+            assert events == []
+            continue
+        app.replay(path)
+        checker.assert_at_rest()
+        down = most = 0
+        for event in events:
+            down += {"pointer_down": 1, "click": 0}.get(event.type, -1)
+            most = max(most, down)
+        assert (most, down) == (int(re.search(r"max (\d+) contacts", notes[path])[1]), 0), path.name
+        assert any(event.type == "pointer_cancel" for event in events) == ("down at EOF" in notes[path]), path.name
+
+
+def test_a_recording_of_any_name_fills_the_apps_window_and_has_nothing_to_check(make_app, tmp_path):
+    path = tmp_path / "touch.jsonl"
+    path.write_text(
+        "A: 35 0 999 0 0\nA: 36 0 999 0 0\n"
+        "E: 5.0 0003 0039 1\nE: 5.0 0003 0035 250\nE: 5.0 0003 0036 500\nE: 5.0 0000 0000 0\nE: 6.0 0000 0000 0\n"
+    )
+    app = make_app(three_cards(), size=(640, 480), pixel_ratio=2)
+    events = trace(app.scene, *PRESS, "long_press")
+    with pytest.raises(ValueError, match="nothing to check"):
+        app.replay(path, check=True)
+    app.replay(path)
+    assert [event.time for event in events] == pytest.approx([0, 0.5, 1], abs=0.017)
+    assert (events[0].position, app.size, app.pixel_ratio) == ((160, 240), (640, 480), 2)
+    assert told(events) == "down a, long_press a, cancel a"

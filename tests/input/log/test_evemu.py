@@ -1,0 +1,139 @@
+import tracemalloc
+
+import pytest
+
+from pickframe_input import EvemuRecording, LogError, PointerInput, is_evemu
+
+HEADER = "# EVEMU 1.3\nN: Screen #1\nA: 35 -100 99 0 0 0\nA: 36 0 99 0 0\nA: 3a 0 200 0 0\n"
+CODES = {"slot": "2f", "x": "35", "y": "36", "id": "39", "force": "3a", "single_y": "01"}
+SYNS = {"next": "0000 0002 0", "dropped": "0000 0003 0", "report": "0000 0000 0000"}
+
+
+def events(*reports, start=0.0, step=0.01):
+    """Each report is words such as "id=1 x=5 next"."""
+    lines = []
+    for number, report in enumerate(reports):
+        for word in [*report.split(), "report"]:
+            name, _, value = word.partition("=")
+            event = SYNS.get(name) or f"0003 00{CODES[name]} {int(value):04d}"
+            lines.append(f"E: {start + number * step:.6f} {event}\t# {name}\n")
+    return "".join(lines)
+
+
+TAP = events("id=0 x=-100 y=10", "x=-1", "id=-1")
+TAPPED = "down 0 0 20, move 0 198 20, up 0 198 20"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "pad-tap.events").write_bytes(content.encode())
+        assert is_evemu(tmp_path / "pad-tap.events")
+        return EvemuRecording(tmp_path / "pad-tap.events", (400, 200))
+
+    return read
+
+
+def touches(recording):
+    return ", ".join(f"{x.phase} {x.pointer} {x.x:g} {x.y:g}" for x in recording if isinstance(x, PointerInput))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        HEADER + TAP,
+        "\ufeff" + (HEADER + TAP).replace("\n", "\r\n"),
+        "\n" + (HEADER + TAP).replace("\n", " \n\n  ").rstrip(),
+        HEADER + events("id=0 x=-100 y=10", "x=-1", "id=-1", start=1357751031.716015),
+    ],
+    ids=["as written", "BOM and CRLF", "blank lines", "epoch"],
+)
+def test_a_recording_is_scaled_to_the_window_however_it_was_saved(read, content):
+    recording = read(content)
+    assert touches(recording) == TAPPED
+    assert (recording.frames, recording.duration, recording.truncated) == (3, 0.02, False)
+
+
+@pytest.mark.parametrize(
+    ("reports", "expected"),
+    [
+        (
+            ["id=5 x=0 y=0 slot=1 id=6 x=50 y=50", "y=60", "slot=0 id=-1", "id=7 y=9", "id=8"],
+            "down 0 200 0, down 1 300 100, move 1 300 120, up 0 200 0, down 2 200 18, up 2 200 18, down 3 200 18, "
+            "cancel 1 300 120, cancel 3 200 18",
+        ),
+        (
+            ["x=0 y=0 next x=50 y=50 next", "x=51 y=50 next x=1 y=0 next", "x=52 y=50 next", "next"],
+            "down 0 200 0, down 1 300 100, move 0 202 0, move 1 302 100, move 1 304 100, up 0 202 0, up 1 304 100",
+        ),
+        (
+            ["id=1 x=0 y=0 next id=2 x=50 y=0 next", "id=2 x=0 y=0 next", ""],
+            "down 0 200 0, down 1 300 0, move 1 200 0, up 0 200 0, up 1 200 0",
+        ),
+        (
+            ["id=1 x=0 y=0", "dropped x=9", "y=5", "id=-1", "id=2", "id=-1"],
+            "down 0 200 0, cancel 0 200 0, down 1 218 10, up 1 218 10",
+        ),
+        (["x=3", "id=-1", "id=1 x=999 single_y=7", "id=-1"], "down 0 398 14, up 0 398 14"),
+    ],
+    ids=["B", "A by distance", "A with ids", "dropped", "begun late and out of range"],
+)
+def test_contacts_follow_the_protocol(read, reports, expected):
+    assert touches(read(HEADER + events(*reports))) == expected
+
+
+def test_pressure_is_a_share_of_its_range(read):
+    assert next(iter(read(HEADER + events("id=1 x=0 y=0 force=50")))).pressure == 0.25
+
+
+def test_a_long_silence_keeps_its_length_in_few_frames_and_time_never_runs_back(read):
+    recording = read(HEADER + events("", "", step=86_400) + events("", "", step=0.01))
+    assert (recording.frames, recording.duration) == (304, pytest.approx(86_400.01, abs=1e-6))
+
+
+def test_the_nearest_named_description_gives_the_axes_unless_the_file_has_its_own(read, tmp_path):
+    (tmp_path / "pa.desc").write_text(HEADER)
+    with pytest.raises(LogError, match=r"pad-tap\.events: it has no axis ranges.*pad-tap\.desc"):
+        read(TAP)
+    (tmp_path / "pad.desc").write_text(HEADER)
+    assert touches(read(TAP)) == TAPPED
+    (tmp_path / "pad-tap.desc").write_text("A: 35 0\n")
+    with pytest.raises(LogError, match=r"pad-tap\.desc, line 1: an axis must"):
+        read(TAP)
+    assert touches(read(HEADER + TAP)) == TAPPED
+
+
+def test_a_recording_cut_within_its_last_report_cancels_the_finger(read):
+    for end in range(TAP.index("E: 0.02") + 1, TAP.rindex(" 0000") + 2):
+        recording = read(HEADER + TAP[:end])
+        assert (touches(recording), recording.truncated) == (TAPPED.replace("up", "cancel"), True)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (HEADER + TAP + "E: 0,5 0003 0035 1\n", "line 14: an event must"),
+        (HEADER + TAP + "E: 0.5 0003 0035\n", "line 14: an event must"),
+        (HEADER + TAP + "hello", "line 14: not a line of"),
+        (HEADER + TAP + "A: 35 0 5 0 0\n", "line 14: a second header"),
+        (HEADER + events("slot=256"), "line 6: a slot must"),
+        (HEADER + events("x=0 y=0 next " * 257), "more than 256 contacts"),
+        (HEADER.replace("36 0 99", "36 0 0") + TAP, "line 4: an axis range must rise"),
+        (HEADER.replace("A: 36", "A: 01") + TAP, "no axis ranges for multi-touch"),
+        (HEADER, "no whole report"),
+    ],
+    ids=range(9),
+)
+def test_a_bad_recording_is_refused_with_file_line_and_cause(read, content, cause):
+    with pytest.raises(LogError, match=rf"pad-tap\.events.*{cause}"):
+        read(content)
+
+
+def test_a_long_recording_is_read_in_constant_memory(read):
+    path = read(HEADER + events(*["id=1 x=0 y=0", "id=-1"] * 1000)).path
+    tracemalloc.start()
+    try:
+        assert sum(isinstance(record, PointerInput) for record in EvemuRecording(path, (9, 9))) == 2000
+        assert tracemalloc.get_traced_memory()[1] < 150_000
+    finally:
+        tracemalloc.stop()
