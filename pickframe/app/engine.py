@@ -49,7 +49,7 @@ class Engine:
         self.tooltips = Stream[str]()
         self.picker = Picker(gpu, self.views, Stats())
         self.intake = Intake(self.picker, touch_radius)
-        self.emitter = Emitter()
+        self.emitter = Emitter(self.views)
         self.arena = Arena(self.emitter, self.frames)
         self.dispatcher = Dispatcher(self.views, self.emitter, self.arena)
         self.painter = Painter(self.picker)

@@ -9,7 +9,7 @@ from pickframe_input import Button, Device
 from pickframe_renderer.checks import Vec2
 
 from .emitter import Emitter
-from .paths import Link, Path, is_alive, is_heard
+from .paths import Link, Path, is_heard
 from .pointer import Pointer
 from .values import EventType
 
@@ -30,7 +30,7 @@ class Clicks:
         self._clicks: deque[_Click] = deque(maxlen=_RECENT_CLICKS)
 
     def click(self, pointer: Pointer, button: Button, path: Path) -> None:
-        if not is_alive(path):
+        if not self._emitter.is_shown(path):
             return
         click = _Click(path[0], pointer.device, button, pointer.position, pointer.time)
         self._emitter.emit(EventType.CLICK, pointer, path, button)

@@ -92,19 +92,16 @@ class Dispatcher:
     def _follow(self, pointer: Pointer) -> None:
         if not is_alive(pointer.hover):
             pointer.hit = None
-        if pointer.capture and not self._is_shown(pointer.capture):
+        if pointer.capture and not self._emitter.is_shown(pointer.capture):
             pointer.time = max(pointer.time, self._now)
             self._cancel(pointer, stays=pointer.device is not Device.TOUCH)
         elif pointer.capture:
             pointer.capture = path_of(*pointer.capture[0])
-        path = present_part(pointer.hover) if self._is_shown(pointer.hover[-1:]) else ()
+        path = self._emitter.shown_part(pointer.hover)
         if not pointer.is_within(path):
             pointer.time = max(pointer.time, self._now)
             self._emitter.hover(pointer, path)
         self._arena.follow(pointer)
-
-    def _is_shown(self, path: Path) -> bool:
-        return is_alive(path) and any(view.scene is path[-1].node for view in self._views)
 
     def _take(self, picked: Picked) -> None:
         item = picked.waiting.input
@@ -171,6 +168,8 @@ class Dispatcher:
         """What the pointer is over now, and whether what was picked has been removed since."""
         hit, view = picked.hit, picked.view
         pointer.hit = None
+        if not pointer.capture and pointer.view not in self._views:
+            pointer.view = self._views[0]
         if view is None or view not in self._views:
             return (), view is not None
         if not pointer.capture:
@@ -183,26 +182,26 @@ class Dispatcher:
     def _down(self, pointer: Pointer, item: PointerInput, under: Path) -> None:
         self._emitter.hover(pointer, under)
         target = pointer.capture or under or path_of(pointer.view.scene)
-        if not is_alive(target):  # a hover handler removed it
+        if not self._emitter.is_shown(target):  # a hover handler removed it
             return
         # A stamp from before the last update, which may be on another clock, must not make an instant long press.
         pointer.presses[item.button] = Press(pointer.position, max(pointer.time, self._before))
         pointer.capture = path_of(*target[0])
         self._emitter.emit(EventType.POINTER_DOWN, pointer, target, item.button)
-        if is_alive(target):
+        if self._emitter.is_shown(target):
             self._arena.press(pointer, item.button)
 
     def _up(self, pointer: Pointer, button: Button, under: Path, stale: bool) -> None:
         self._emitter.hover(pointer, under)
         target = pointer.capture
-        if not is_alive(target):
+        if not self._emitter.is_shown(target):
             return  # the sweep cancels it
         press = pointer.presses.pop(button)
         if not pointer.presses:
             pointer.capture = ()
         self._emitter.emit(EventType.POINTER_UP, pointer, target, button)
         self._arena.release(pointer, button, press)
-        if press.may_click and not stale and is_alive(target):
+        if press.may_click and not stale and self._emitter.is_shown(target):
             self._clicks.click(
                 pointer, button, common_path(path_of(*target[0]), present_part(under) or path_of(pointer.view.scene))
             )

@@ -1,18 +1,32 @@
 """Making pointer events and sending them, and the boundary events between one place and the next."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from pickframe_input import Button
 
-from .paths import Path, is_alive, is_present, path_of, present_part, send
+from .paths import Path, is_alive, path_of, present_part, send
 from .pointer import Pointer
 from .streams import Stream
 from .values import Event, EventType, PointerEvent
 
+if TYPE_CHECKING:
+    from pickframe.picking.view import View
+
 
 class Emitter:
-    def __init__(self) -> None:
+    def __init__(self, views: Sequence[View]) -> None:
         self.events = Stream[Event]()
+        self._views = views
+
+    def is_shown(self, path: Path) -> bool:
+        """Whether the target is still in its scene, and that in a view. Any handler may end either."""
+        return is_alive(path) and any(view.scene is path[-1].node for view in self._views)
+
+    def shown_part(self, path: Path) -> Path:
+        return present_part(path) if self.is_shown(path[-1:]) else ()
 
     def hover(self, pointer: Pointer, path: Path) -> None:
         """Handlers may edit the tree at any step, so the path is looked at again after each stage."""
@@ -27,7 +41,7 @@ class Emitter:
             pointer.entered = tuple(link for link in pointer.entered if link in staying)
             for link in gone:
                 self.emit(EventType.POINTER_LEAVE, pointer, (link,), closing=True)
-            before, path = path, present_part(path)
+            before, path = path, self.shown_part(path)
             if path == before:
                 break
         arrives, pointer.hover = path and not pointer.hover, path
@@ -35,7 +49,7 @@ class Emitter:
             self.emit(EventType.POINTER_OVER, pointer, path)
         entered = set(pointer.entered)
         for link in reversed(path):
-            if link not in entered and is_present(link, path[-1].node):
+            if link not in entered and self.is_shown((link, path[-1])):
                 entered.add(link)
                 self.emit(EventType.POINTER_ENTER, pointer, (link,), closing=True)
         pointer.entered = tuple(link for link in path if link in entered)
@@ -51,7 +65,7 @@ class Emitter:
     ) -> None:
         """A removed node hears only the `closing` events, which keep every down and enter paired."""
         if not closing:
-            if not is_alive(path):
+            if not self.is_shown(path):
                 return
             path = path_of(*path[0])  # an earlier handler may have moved it
         held = 0.5 if pointer.presses else 0.0  # W3C's figures for hardware that measures no pressure

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from reactivex import Observable
 
 from pickframe.events.emitter import Emitter
-from pickframe.events.paths import Link, Path, is_alive, path_of
+from pickframe.events.paths import Link, Path, path_of
 from pickframe.events.pointer import Pointer, Press
 from pickframe.events.values import DRAG_TYPES, DragEvent, EventType, KeyEvent
 from pickframe.picking.view import View
@@ -45,9 +45,9 @@ class Arena:
         if not path:
             return
         gesture = self._gestures.get((path[0], pointer.view))
-        if gesture and not gesture.is_wanted():
+        if gesture and not self._is_wanted(gesture):
             self._abandon(gesture)
-            if is_alive(pointer.capture):  # its `drag_end` ran handlers, so the claim is judged afresh
+            if self._emitter.is_shown(pointer.capture):  # its `drag_end` ran handlers, so the claim is judged afresh
                 self.press(pointer, button)
             return
         if gesture is None:
@@ -74,10 +74,10 @@ class Arena:
 
     def unwanted(self) -> list[Gesture]:
         """More gestures to `advance`: those whose mover has been switched off."""
-        return [gesture for gesture in self._gestures.values() if not gesture.is_wanted()]
+        return [gesture for gesture in self._gestures.values() if not self._is_wanted(gesture)]
 
     def advance(self, gesture: Gesture) -> None:
-        if not gesture.is_wanted():
+        if not self._is_wanted(gesture):
             self._abandon(gesture)
         elif gesture.fingers and (gesture.started or gesture.has_strayed()):
             moved = gesture.step(acts=self._may_act(gesture.mover, gesture.view))
@@ -99,7 +99,7 @@ class Arena:
         """The tree has changed, or the pointer has left."""
         self.sensing.follow(pointer)
         if gesture := self._joined.get(pointer):
-            if gesture.is_wanted():
+            if self._is_wanted(gesture):
                 gesture.path = path_of(*gesture.path[0])
             else:
                 self._abandon(gesture)
@@ -107,8 +107,8 @@ class Arena:
     def wheel(self, pointer: Pointer, delta: Vec2) -> None:
         """It goes to whatever holds the pointer, or else to the innermost mover that has a use for it."""
         if gesture := self._joined.get(pointer):
-            offered = [gesture.mover] if gesture.mover and gesture.is_wanted() else []
-        elif self.sensing.has(pointer) or not is_alive(pointer.hover):
+            offered = [gesture.mover] if gesture.mover and self._is_wanted(gesture) else []
+        elif self.sensing.has(pointer) or not self._emitter.is_shown(pointer.hover):
             offered = []
         else:
             offered = [each for node, _ in pointer.hover for each in node._behaviors if isinstance(each, Mover)]
@@ -119,6 +119,9 @@ class Arena:
                     if other.mover is mover and other.grip:
                         other.grip.regrip()
                 return
+
+    def _is_wanted(self, gesture: Gesture) -> bool:
+        return gesture.is_wanted() and self._emitter.is_shown(gesture.path)
 
     def _may_act(self, mover: Mover | None, view: View) -> bool:
         """The camera waits while anything in its view is held, which would otherwise slide from under the finger."""
@@ -146,7 +149,7 @@ class Arena:
         if not gesture.started:
             gesture.started = True
             self._emit(EventType.DRAG_START, gesture, pointer)
-        if moved and is_alive(gesture.path):
+        if moved and self._emitter.is_shown(gesture.path):
             self._emit(EventType.DRAG, gesture, pointer)
 
     def _abandon(self, gesture: Gesture) -> None:
@@ -159,7 +162,7 @@ class Arena:
             return
         if len(gesture.fingers) > 1:
             gesture.leave(pointer)
-            if gesture.is_wanted():
+            if self._is_wanted(gesture):
                 self._emit(EventType.DRAG, gesture, pointer)
             return
         self._gestures = {key: other for key, other in self._gestures.items() if other is not gesture}

@@ -3,6 +3,7 @@
 from pickframe.app.targets import ReplayMismatch
 
 from .driver import Driver
+from .pictures import assert_picture
 from .rules import RuleChecker
 
-__all__ = ["Driver", "ReplayMismatch", "RuleChecker"]
+__all__ = ["Driver", "ReplayMismatch", "RuleChecker", "assert_picture"]

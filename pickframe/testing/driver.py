@@ -132,6 +132,8 @@ class Driver:
         while (name := keys.partition("+")[0]) in _MODIFIER_KEYS and len(keys) > len(name) + 1:
             held.append(name)
             keys = keys[len(name) + 1 :]
+        if len(keys) > 1 and "+" in keys:
+            raise ValueError(f"{keys!r} is not a key: before a + must come one of {', '.join(_MODIFIER_KEYS)}")
         chord = [*held, keys]
         active = [[key for key in chord[:count] if key in _MODIFIER_KEYS] for count in range(len(chord) + 1)]
         downs = [KeyInput("down", key, active[count + 1]) for count, key in enumerate(chord)]
@@ -186,11 +188,10 @@ class Driver:
 
     @contextmanager
     def _pressed(self, target: Where, instance: int | None, **fields: Any) -> Iterator[Vec2]:
-        self.app._engine.require_open()
-        self._outlast_click()
-        position = self.locate(target, instance=instance, device=fields["device"])
-        down = PointerInput("down", *position, **fields)
         with self._action():
+            self._outlast_click()
+            position = self.locate(target, instance=instance, device=fields["device"])
+            down = PointerInput("down", *position, **fields)
             self._arrive(position, fields)
             self._frame(down)
             yield position

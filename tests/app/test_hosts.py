@@ -10,6 +10,7 @@ import pytest
 from rendercanvas.offscreen import RenderCanvas
 
 import pickframe as pf
+from pickframe.testing import RuleChecker
 from support.stage import PRESS, A, B, card, flat_scene, three_cards, told, trace
 
 HERE = Path(__file__).parent
@@ -71,8 +72,10 @@ def test_an_offscreen_canvas_shows_the_picture_at_its_own_size_as_that_changes()
 def test_an_offscreen_canvas_gives_its_events_and_closing_it_cancels_the_press_and_closes_the_app():
     canvas, scene = RenderCanvas(size=(320, 240)), three_cards()
     app, events = pf.App(scene, canvas=canvas), trace(scene, *PRESS)
+    rules = RuleChecker(app)
     for kind, (x, y) in [("pointer_down", A), ("pointer_up", A), ("pointer_down", B)]:
         canvas.submit_event({"event_type": kind, "x": x, "y": y, "button": 1, "buttons": (), "modifiers": ()})
     app.step()
     canvas.close()
+    rules.assert_at_rest()
     assert (told(events), app.closed) == ("down a, up a, click a, down b, cancel b", True)

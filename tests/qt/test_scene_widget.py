@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMenu, QWidget
 
 import pickframe as pf
 from pickframe.qt import SceneWidget, open_window
+from pickframe.testing import RuleChecker
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("qt")]
 
@@ -54,6 +55,7 @@ class Table:
         self.widget = SceneWidget(self.scene, size=(200, 200), **options)
         self.app, self.events = self.widget.app, []
         self.app.events.subscribe(self.events.append)
+        self.rules = RuleChecker(self.app)
         if show:
             self.widget.show()
             settle()

@@ -1,0 +1,72 @@
+"""The apps of one test, and what is kept of them if it fails."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from PIL import Image
+
+from pickframe import App, Scene
+from pickframe.testing import RuleChecker
+
+
+class Apps:
+    def __init__(self) -> None:
+        self._apps: list[App] = []
+        self._open = ExitStack()
+        self._logs = TemporaryDirectory(prefix="pickframe-")
+        self._kept: list[Path] = []
+        self._told: str | None = None
+
+    def make(self, scene: Scene | Callable[[App], object], **options: Any) -> App:
+        app = App(Scene() if callable(scene) else scene, **{"headless": "canvas" not in options, **options})
+        self._open.callback(RuleChecker(app).assert_at_rest)
+        recording = self._open.enter_context(ExitStack())  # ends after the app, so that the log has its closing
+        self._open.enter_context(app)
+        if callable(scene):
+            scene(app)
+        recording.enter_context(app.record(self._log(len(self._apps) + 1)))
+        self._apps.append(app)
+        return app
+
+    def close(self) -> None:
+        self._open.close()
+
+    def finish(self) -> None:
+        """A log that was kept while still open would read as cut short, so the whole one takes its place."""
+        with self._logs:
+            for kept in self._kept:
+                shutil.copyfile(Path(self._logs.name) / kept.name, kept)
+
+    def keep(self, folder: Path) -> str:
+        """Save each app's log and picture as of the test's first failure, and say where they are."""
+        if self._told is None:
+            lines = [f"Logs and pictures are in {folder}"] if self._apps else []
+            for number, app in enumerate(self._apps, 1):
+                log = self._log(number)
+                try:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    self._kept.append(shutil.copyfile(log, folder / log.name))
+                    _picture(app).save(folder / f"{log.stem}.png")
+                except Exception as error:  # out of a report hook, it would end the whole run and hide the failure
+                    lines.append(f"Not all of {log.stem} could be kept: {type(error).__name__}: {error}")
+            self._told = "\n".join(lines)
+        return self._told
+
+    def _log(self, number: int) -> Path:
+        return Path(self._logs.name) / f"app-{number}.jsonl"
+
+
+def _picture(app: App) -> Image.Image:
+    if not app.closed:
+        return Image.fromarray(app.snapshot())
+    # Scenes outlive their app, so a new one shows what it would.
+    with App(app.scene, app.size, app.pixel_ratio, headless=True) as again:
+        main, *others = app.views
+        again.views[0].camera, again.views[0].rect = main.camera, main.rect
+        for view in others:
+            again.add_view(view.scene, view.camera, view.rect)
+        return _picture(again)

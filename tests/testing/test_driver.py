@@ -1,0 +1,182 @@
+import math
+
+import pytest
+
+import pickframe as pf
+from pickframe.testing import Driver
+from support.stage import NOWHERE, PRESS, A, B, C, card, flat_scene, group, picked, spot, three_cards, told
+
+pytestmark = pytest.mark.gpu
+
+
+@pytest.fixture
+def drive(make_app):
+    return lambda scene=None, **options: Driver(make_app(scene or three_cards(), **options))
+
+
+def heard(driver, *types):
+    return [event for event in driver.events if event.type in types]
+
+
+def dots(*places):
+    return pf.Instances(pf.plane(20, 20), translations=[spot(at) for at in places], name="dots")
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+def test_a_target_is_a_name_a_node_or_a_position(drive, ratio):
+    driver = drive(pixel_ratio=ratio)
+    driver.click("a", button="right", modifiers="shift")
+    driver.tap(driver.app.scene.find("b"))
+    driver.click(C, device="pen")
+    assert told(heard(driver, *PRESS)) == ", ".join(f"down {n}, up {n}, click {n}" for n in "abc")
+    clicks = [(e.position, e.device, e.button, e.modifiers) for e in heard(driver, "click")]
+    assert clicks == [(A, "mouse", "right", {"shift"}), (B, "touch", "left", set()), (C, "pen", "left", set())]
+    assert driver.app.stats.draws == 0
+
+
+@pytest.mark.parametrize("device", ["mouse", "touch"])
+def test_only_double_click_makes_a_double_click(drive, device):
+    driver = drive()
+    driver.click("a", device=device)
+    driver.click("a", device=device)
+    driver.double_click("a", device=device)
+    assert told(heard(driver, "click", "double_click")) == "click a, " * 4 + "double_click a"
+
+
+def test_long_press_hover_and_wheel(drive):
+    driver = drive()
+    driver.app.scene.on("long_press").subscribe(lambda _: None)
+    driver.long_press("a")
+    driver.hover("b")
+    driver.wheel("c", -200, 30)
+    assert told(heard(driver, "long_press", "click", "wheel")) == "long_press a, wheel c"
+    assert told(heard(driver, "pointer_over")) == "over a, over b, over c"
+    assert heard(driver, "wheel")[0].delta == (30, -200)
+
+
+@pytest.mark.parametrize("device", ["mouse", "touch"])
+def test_a_drag_ends_at_rest_where_it_was_sent_unless_it_is_thrown(drive, device):
+    driver = drive()
+    (node := driver.app.scene.find("a")).attach(pf.Manipulator())
+    driver.drag("a", by=(0, 70), device=device)
+    driver.wait(0.3)
+    assert node.translation == pytest.approx(spot((80, 190)), abs=0.01)
+    driver.drag("a", "c", device=device, throw=True)
+    rested, thrown = heard(driver, "drag_end")
+    assert (rested.velocity, thrown.center, thrown.velocity[0] > 0) == ((0, 0), C, True)
+    with pytest.raises(TypeError, match="either `to` or `by`"):
+        driver.drag("a")
+
+
+def test_a_pinch_scales_turns_and_moves(drive):
+    driver = drive()
+    (node := driver.app.scene.find("c")).attach(pf.Manipulator())
+    driver.pinch("c", 1.5, math.pi / 4, by=(-20, 10))
+    (end,) = heard(driver, "drag_end")
+    assert (end.scale, end.rotation, *end.translation) == pytest.approx((1.5, math.pi / 4, -20, 10))
+    assert node.scale[0] == pytest.approx(1.5, abs=0.01)
+    with pytest.raises(AssertionError, match="two fingers"):
+        drive(flat_scene(card("speck", A, size=2)), touch_radius=0).pinch("speck")
+
+
+def test_keys_and_text(drive):
+    driver = drive()
+    driver.press("Control++")
+    keys = [(e.type, e.key, *e.modifiers) for e in driver.events]
+    assert keys == [
+        ("key_down", "Control", "control"),
+        ("key_down", "+", "control"),
+        ("key_up", "+", "control"),
+        ("key_up", "Control"),
+    ]
+    driver.type("É +\n")
+    assert [e.key for e in heard(driver, "char")] == ["É", " ", "+"]
+    assert driver.events[-1].key == "Enter"
+    with pytest.raises(ValueError, match="one of Shift, Control"):
+        driver.press("Ctrl+Z")
+
+
+def test_wait_moves_the_clock_and_runs_timers(drive):
+    driver, fired = drive(), []
+    driver.app.scheduler.schedule_relative(2, lambda *_: fired.append(driver.app.time))
+    driver.wait(2.51)
+    assert (driver.app.time, *fired) == pytest.approx((2.51, 2), abs=0.017)
+
+
+def test_an_action_is_finished_before_a_handlers_error_is_raised(drive):
+    driver = drive()
+    driver.app.scene.on("pointer_down").subscribe(lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        driver.tap("a")
+    driver.rules.assert_at_rest()
+    assert told(heard(driver, *PRESS)) == "down a, up a, click a"
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+@pytest.mark.parametrize("device", ["mouse", "touch"])
+def test_a_node_whose_centre_is_covered_empty_or_off_screen_is_hit_where_it_shows(drive, ratio, device):
+    apart = group("apart", card("left", (40, 30), size=20), card("right", (280, 30), size=20))
+    scene = flat_scene(card("under", A), card("lid", (76, 120), z=1), apart, card("edge", (340, 200)))
+    driver = drive(scene, pixel_ratio=ratio)
+    for name in ("under", "apart", "edge"):
+        driver.click(name, device=device)
+    under, part, edge = (e.target for e in heard(driver, "click"))
+    assert (under.name, part.parent, edge.name) == ("under", apart, "edge")
+
+
+def test_an_instance_is_aimed_at_by_its_index(drive):
+    driver = drive(flat_scene(dots(A, B, C, (900, 0)), card("lid", C, z=1)))
+    driver.click("dots", instance=1)
+    assert [e.instance for e in heard(driver, "click")] == [1]
+    for instance, why in {2: r"instance 2 of .* covered by .*lid", 3: "off screen", 4: "no instance 4"}.items():
+        with pytest.raises(AssertionError, match=why):
+            driver.click("dots", instance=instance)
+
+
+@pytest.mark.parametrize("ratio", [1, 2])
+def test_a_node_is_found_in_whichever_view_shows_it(drive, ratio):
+    driver = drive(pixel_ratio=ratio)
+    inset = flat_scene(card("under", B, size=200), card("lid", B, z=1, size=100))
+    view = driver.app.add_view(inset, rect=(200, 60, 120, 120))
+    driver.click("under")
+    assert [(e.target.name, e.view) for e in heard(driver, "click")] == [("under", view)]
+    with pytest.raises(AssertionError, match=r"covered by .*lid"):
+        driver.click("c")
+    driver.app.add_view(driver.app.scene, rect=(0, 0, 80, 60))
+    assert picked(driver.app, driver.locate("c")) == "c"
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "why"),
+    [
+        ("a", {"translation": spot(C, -1)}, r"covered by .*'c'.* at \(2"),
+        ("a", {"translation": spot((900, 120))}, "off screen"),
+        ("a", {"translation": spot(A, 500)}, "near and far"),
+        ("a", {"visible": False}, "hidden, because it has visible=False"),
+        ("group", {"visible": False}, r"hidden, because .*'group'.* has visible=False"),
+        ("a", {"pickable": False}, "not pickable, because it has"),
+        ("group", {"pickable": False}, r"not pickable, because .*'group'"),
+        ("a", {"scale": 0}, "scaled to zero"),
+        ("a", {"scope": 0}, "scope"),
+        ("a", {"alpha": 0.01}, "fainter than pick_alpha"),
+        ("a", {"rotation": pf.axis_angle((0, 1, 0), math.pi)}, "faces away"),
+        ("a", {"name": "aa"}, "no node is named 'a'; near matches: 'aa'"),
+        ("b", {"name": "a"}, "2 nodes are named 'a'"),
+    ],
+)
+def test_a_node_that_cannot_be_hit_says_why_and_nothing_is_sent(drive, name, fields, why):
+    driver = drive()
+    node = driver.app.scene.find(name)
+    for field, value in fields.items():
+        setattr(node, field, value)
+    with pytest.raises(AssertionError, match=why):
+        driver.click("a")
+    assert driver.events == []
+
+
+def test_an_empty_node_and_a_stranger_say_why(drive):
+    driver = drive(flat_scene(group("empty")))
+    with pytest.raises(AssertionError, match="no geometry"):
+        driver.hover("empty")
+    with pytest.raises(AssertionError, match="not in a scene that the app shows"):
+        driver.tap(card("stranger", NOWHERE))
