@@ -51,6 +51,9 @@ test)
     # What Qt loads to run on X11.
     packages+=(libdbus-1-3 libfontconfig1 libglib2.0-0 libx11-xcb1 libxkbcommon-x11-0)
     packages+=(libxcb-{cursor0,icccm4,image0,keysyms1,randr0,render-util0,shape0,xfixes0,xkb1})
+    # Ubuntu has Chromium only as a snap, which cannot be installed in a container or read the tests' files.
+    # There the browser tests use a Chrome and chromedriver on PATH, and say so if they find none.
+    grep -qis ubuntu /etc/os-release || packages+=(chromium chromium-driver)
     ;;
 bench) packages+=(libfontconfig1) ;; # vispy loads it
 esac

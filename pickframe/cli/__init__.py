@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from pickframe import DisplayError, GpuError, LogError, ModelError
 
-from . import demo, view
+from . import demo, replay, view
 from .errors import UsageError
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="pickframe", description="Touch, mouse and pen interaction for wgpu scenes.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (demo, view):
+    for command in (demo, view, replay):
         name = command.__name__.rpartition(".")[2]
         summary = (command.__doc__ or "").splitlines()[0]
         subparser = commands.add_parser(name, help=summary, description=command.__doc__)

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from pickframe import App, DisplayError, Event, PointerEvent, Scene, TuioSource
+from pickframe.app.playback import Playback
 
 from .errors import UsageError
 
@@ -45,12 +46,13 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
         stack.enter_context(app)
         build(app)
         if options.tuio:
-            source = app.input.attach(_tuio(*options.tuio))
-            print(f"Listening for TUIO on {options.tuio[0]}:{source.port}", flush=True)
+            _listen(app, *options.tuio)
+        # Read before the recording starts, so that a bad log leaves no empty one in the way of the next try.
+        frames = Playback(app._engine, options.replay).frames(check=False) if options.replay else ()
         if options.record:
             stack.enter_context(app.record(options.record))
-        if options.replay:
-            app.replay(options.replay)
+        for _ in frames:
+            pass
         if not app.closed:
             app.run()
     return 0
@@ -73,11 +75,14 @@ def _open(qt: bool, title: str) -> App:
     return open_window(Scene(), title)
 
 
-def _tuio(host: str, port: int) -> TuioSource:
+def _listen(app: App, host: str, port: int) -> None:
     try:
-        return TuioSource(port, host)
+        source = app.input.attach(TuioSource(port, host))
     except ImportError as error:
         raise UsageError(str(error)) from error
+    except OSError as error:
+        raise UsageError(error.strerror) from error
+    print(f"Listening for TUIO on {host}:{source.port}", flush=True)
 
 
 def _replay_headless(name: str, build: Callable[[App], object], log: Path) -> int:

@@ -1,0 +1,86 @@
+"""Replay a log, and check that it hits what it hit when it was recorded.
+
+The exit status is 0 if nothing differs, and 1 on a difference or an error.
+"""
+
+import argparse
+import traceback
+import warnings
+from contextlib import ExitStack
+from pathlib import Path
+
+from tqdm import tqdm
+
+from pickframe import App, GpuError, LogError, Scene
+from pickframe.app.playback import Playback
+from pickframe.app.targets import ReplayMismatch
+
+from .errors import UsageError
+from .launch import printable
+from .report import Outcome, Story, Verdict, require_writable, write_report
+from .user_app import find_function, make_app
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", type=Path, metavar="LOG", help="a log or an evemu recording")
+    parser.add_argument(
+        "--app",
+        required=True,
+        metavar="MODULE:FUNCTION",
+        help="a function that fills the App it is given, or takes nothing and returns a Scene or an App; "
+        "MODULE may be a .py file",
+    )
+    parser.add_argument("--report", type=Path, metavar="PAGE", help="write an HTML page of what happened")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.report:
+        require_writable(options.report)
+    with ExitStack() as stack:
+        blank = stack.enter_context(App(Scene(), headless=True))
+        playback = Playback(blank._engine, options.log)
+        blank.size, blank.pixel_ratio = playback.log.size, playback.log.pixel_ratio
+        try:
+            app = stack.enter_context(make_app(find_function(options.app), blank))
+        except (GpuError, UsageError):
+            raise
+        except (Exception, SystemExit):  # the user's own, which `main` might take for ours and cut to one line
+            traceback.print_exc()
+            return 1
+        if app is not blank or app.size != playback.log.size:
+            playback = Playback(app._engine, options.log)  # an evemu recording is scaled to the app as it is now
+        story = Story(app, playback.log.frames, playback.log.duration) if options.report else None
+        verdict = _play(app, playback, story)
+        print(printable(verdict.text))
+        if story:
+            story.finish()
+            write_report(options.report, options.log.name, options.app, story, verdict)
+            print(f"The report is in {options.report}")
+    return 0 if verdict.outcome in (Outcome.SAME, Outcome.UNCHECKED) else 1
+
+
+def _play(app: App, playback: Playback, story: Story | None) -> Verdict:
+    log, frame = playback.log, 0
+    try:
+        with warnings.catch_warnings(), tqdm(total=log.frames, unit="frame", disable=None, leave=False) as bar:
+            warnings.filterwarnings("ignore", ".* was cut short; ")  # the verdict says so
+            for frame in playback.frames(check=playback.has_targets):
+                bar.update()
+                if story:
+                    story.end_frame(frame)
+    except ReplayMismatch as mismatch:
+        notes = getattr(mismatch, "__notes__", [])  # a handler that raised may be the reason
+        return Verdict(Outcome.DIFFERENT, ". ".join([str(mismatch), *notes]), mismatch.position)
+    except (GpuError, LogError):
+        raise
+    except (Exception, SystemExit) as error:
+        traceback.print_exc()
+        return Verdict(Outcome.ERROR, f"{log.path}: the app raised {type(error).__name__}: {error}")
+    if frame < log.frames and app.closed:
+        return Verdict(Outcome.DIFFERENT, f"{log.path}: the app closed in frame {frame} of {log.frames}")
+    played = f"{log.path}: replayed {frame:,} frame{'s' * (frame != 1)} ({log.duration:.1f} s)"
+    if log.truncated:
+        played += ", up to where the file was cut short"
+    if playback.has_targets:
+        return Verdict(Outcome.SAME, f"{played}. Every down, up and click hit what was recorded.")
+    return Verdict(Outcome.UNCHECKED, f"{played}. Nothing was checked: the file does not say what was hit.")

@@ -1,0 +1,53 @@
+"""Filling in the template, and writing it where it destroys nothing."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib import resources
+from pathlib import Path
+
+from pickframe.cli.errors import UsageError
+from pickframe_renderer.checks import Vec2
+
+from .story import TIMELINE_SLOTS, Story
+
+_OPENING = "<!doctype html><!-- pickframe replay report -->"  # by which an earlier report is known
+
+
+class Outcome(StrEnum):
+    SAME = "same"
+    UNCHECKED = "unchecked"
+    DIFFERENT = "different"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`position` is where a difference lies, in logical pixels."""
+
+    outcome: Outcome
+    text: str
+    position: Vec2 | None = None
+
+
+def require_writable(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.exists() and not _is_report(path):
+        raise UsageError(f"{path} already exists and is not an earlier report: choose another name")
+
+
+def write_report(path: Path, log: str, app: str, story: Story, verdict: Verdict) -> None:
+    import jinja2  # the other commands start sooner without it
+
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    template = environment.from_string(resources.files(__package__).joinpath("page.html").read_text("utf-8"))
+    page = template.render(log=log, app=app, story=story, verdict=verdict, slots=TIMELINE_SLOTS)
+    require_writable(path)  # again, since the app may have written there
+    path.write_text(f"{_OPENING}\n{page}\n", "utf-8", errors="backslashreplace")
+
+
+def _is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_OPENING)) == _OPENING.encode()

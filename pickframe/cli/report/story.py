@@ -1,0 +1,137 @@
+"""What a report keeps of a replay. However long the log, it is a bounded amount."""
+
+import base64
+import io
+import math
+from collections import Counter, deque
+from dataclasses import dataclass
+
+from PIL import Image
+
+from pickframe import App, DragEvent, Event, KeyEvent, PointerEvent
+from pickframe.app.targets import node_path, target_of
+from pickframe_renderer.checks import Vec2
+
+from .trails import Trail, Trails
+
+MAX_PICTURES = 12
+PICTURE_SIZE = 960  # pixels, on the longer side
+ROWS_AT_EACH_END = 1000  # the end matters most, since a replay stops at a difference
+TIMELINE_SLOTS = 240
+_TEXT_LENGTH = 300  # characters
+
+_LANES = {
+    "Presses": ("pointer_down", "pointer_up", "pointer_cancel"),
+    "Clicks": ("click", "double_click", "long_press"),
+    "Moves": ("pointer_move", "pointer_over", "pointer_out", "pointer_enter", "pointer_leave"),
+    "Drags": ("drag_start", "drag", "drag_end"),
+    "Wheel": ("wheel",),
+    "Keys": ("key_down", "key_up", "char"),
+}
+_LANE_OF = {kind: lane for lane, kinds in _LANES.items() for kind in kinds}
+_REPEATED = {"pointer_move", "drag", "wheel"}
+
+
+@dataclass
+class Row:
+    """An event, or a run of moves on one target, of which it tells the first."""
+
+    frame: int
+    time: float
+    type: str
+    target: str
+    position: Vec2 | None
+    detail: str
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`size` is the window's, in the logical pixels of the trails. `jpeg` is in base 64."""
+
+    frame: int
+    time: float
+    size: Vec2
+    jpeg: str
+    trails: list[Trail]
+
+
+class Story:
+    """Listens to `app` while it replays a log of so many `frames` and seconds. Times count from the log's start."""
+
+    def __init__(self, app: App, frames: int, duration: float) -> None:
+        self.frames, self.duration = frames, duration
+        self.frame, self.time = 0, 0.0
+        self.events = self.left_out = 0
+        self.first_rows: list[Row] = []
+        self.last_rows: deque[Row] = deque()
+        self.pictures: list[Picture] = []
+        self.lanes: dict[str, Counter[int]] = {lane: Counter() for lane in _LANES}
+        self._app, self._start = app, app.time
+        self._due = {math.ceil(frames * n / MAX_PICTURES) for n in range(1, MAX_PICTURES + 1)}
+        self._trails = Trails()
+        self._runs: dict[object, Row] = {}
+        self._subscription = app.events.subscribe(self._hear)
+
+    def end_frame(self, frame: int) -> None:
+        self.frame, self.time = frame, self._app.time - self._start
+        if frame in self._due:
+            self._take_picture()
+
+    def finish(self) -> None:
+        """Stop listening, with a picture of the frame at which the replay ended."""
+        self._subscription.dispose()
+        if not self.pictures or self.pictures[-1].frame != self.frame:
+            self._take_picture()
+
+    def slot(self, time: float) -> int:
+        return min(int(time / (self.duration or 1) * TIMELINE_SLOTS), TIMELINE_SLOTS - 1)
+
+    def _hear(self, event: Event) -> None:
+        self.events += 1
+        self.lanes[_LANE_OF[event.type]][self.slot(max(event.time - self._start, 0))] += 1
+        if isinstance(event, PointerEvent):
+            self._trails.hear(event)
+        if event.type not in _REPEATED:
+            self._runs.clear()
+            self._add_row(event)
+        elif (key := (event.type, event.target, _detail(event))) in self._runs:
+            self._runs[key].count += 1
+        else:
+            self._runs[key] = self._add_row(event)
+
+    def _add_row(self, event: Event) -> Row:
+        path = node_path(event.target, self._app.views)
+        target = _told(path, getattr(event, "instance", None))
+        detail = _detail(event)
+        if (under := target_of(event, self._app.views)) and under.path != path:
+            detail += f", over {_told(under.path, under.instance)}"
+        position = event.center if isinstance(event, DragEvent) else getattr(event, "position", None)
+        row = Row(self.frame + 1, event.time - self._start, event.type, target, position, detail)
+        (self.first_rows if len(self.first_rows) < ROWS_AT_EACH_END else self.last_rows).append(row)
+        if len(self.last_rows) > ROWS_AT_EACH_END:
+            self.last_rows.popleft()
+            self.left_out += 1
+        return row
+
+    def _take_picture(self) -> None:
+        if self._app.closed:
+            return
+        image, jpeg = Image.fromarray(self._app.snapshot()).convert("RGB"), io.BytesIO()
+        image.thumbnail((PICTURE_SIZE, PICTURE_SIZE))
+        image.save(jpeg, "JPEG", quality=85, subsampling=0)
+        encoded = base64.b64encode(jpeg.getvalue()).decode()
+        self.pictures.append(Picture(self.frame, self.time, self._app.size, encoded, self._trails.take()))
+
+
+def _told(path: str, instance: int | None) -> str:
+    shown = path if len(path) <= _TEXT_LENGTH else f"…{path[-_TEXT_LENGTH:]}"
+    return ("the background" if path == "/" else shown) + ("" if instance is None else f", instance {instance}")
+
+
+def _detail(event: Event) -> str:
+    if isinstance(event, KeyEvent):
+        return event.key if len(event.key) <= _TEXT_LENGTH else f"{event.key[:_TEXT_LENGTH]}…"
+    if isinstance(event, PointerEvent):
+        return f"{event.device} {event.pointer}"
+    return event.device if isinstance(event, DragEvent) else ""

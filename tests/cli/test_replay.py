@@ -1,0 +1,87 @@
+import io
+import sys
+
+import pytest
+
+DIFFERENCE = "taps.jsonl, frame 3, at (250, 120): expected pointer_down on '/c', but got pointer_down on '/other'"
+
+
+@pytest.mark.parametrize("app", ["program:build", "program:scene", "program:whole", "./program.py:build"])
+def test_an_unchanged_app_replays_the_same(command, project, app):
+    out = "taps.jsonl: replayed 4 frames (0.1 s). Every down, up and click hit what was recorded.\n"
+    assert command("replay", "taps.jsonl", "--app", app) == (0, out, "")
+
+
+def test_a_difference_gives_the_frame_the_position_and_both_nodes(command, project):
+    assert command("replay", "taps.jsonl", "--app", "program:moved") == (1, DIFFERENCE + "\n", "")
+
+
+def test_an_app_that_closes_early_does_not_pass(command, project):
+    status, out, _ = command("replay", "taps.jsonl", "--app", "program:closes")
+    assert status == 1
+    assert "frame 2" in out
+
+
+def test_a_log_cut_short_or_without_targets_says_so(command, project):
+    lines = (project / "taps.jsonl").read_text().splitlines(keepends=True)[:-1]  # without the end line
+    (project / "bare.jsonl").write_text("".join(line for line in lines if '"target"' not in line) + '{"type": "po')
+    status, out, err = command("replay", "bare.jsonl", "--app", "program:moved")
+    assert (status, err) == (0, "")
+    assert "cut short. Nothing was checked" in out
+
+
+def test_a_terminal_gets_a_progress_bar(command, project, monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", terminal)
+        command("replay", "taps.jsonl", "--app", "program:build")
+    assert "0/4" in terminal.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("log", "app", "cause"),
+    [
+        ("absent.jsonl", "program:build", "absent.jsonl: cannot read"),
+        ("program.py", "program:build", "program.py, line"),
+        ("taps.jsonl", "program", "must be module:function"),
+        ("taps.jsonl", ".program:build", "must be module:function"),
+        ("taps.jsonl", "absent.inner:build", "no module 'absent.inner'"),
+        ("taps.jsonl", "absent.py:build", "no file absent.py"),
+        ("taps.jsonl", "program:biuld", "no function called 'biuld'"),
+        ("taps.jsonl", "program:A", "no function called 'A'"),
+        ("taps.jsonl", "program:two", "must take one parameter"),
+        ("taps.jsonl", "program:ignores", "must fill the app"),
+        ("taps.jsonl", "program:nothing", "must return a Scene or an App"),
+        ("taps.jsonl", "program:window", "no display"),
+    ],
+)
+def test_a_bad_log_or_app_is_one_line(command, project, log, app, cause):
+    status, out, err = command("replay", log, "--app", app)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert cause in err
+
+
+@pytest.mark.parametrize("app", ["program:broken", "program:raises", "needy:build", "quits:build"])
+def test_an_error_in_the_users_code_shows_its_traceback(command, project, app):
+    (project / "needy.py").write_text("import something_not_installed")
+    (project / "quits.py").write_text("raise SystemExit(0)")
+    status, _, err = command("replay", "taps.jsonl", "--app", app)
+    assert status == 1
+    assert "Traceback" in err
+    assert f'{app.partition(":")[0]}.py", line' in err
+
+
+@pytest.mark.parametrize("name", ["taps.jsonl", "mine.html", ".", "absent/out.html"])
+def test_a_report_overwrites_nothing_else(command, project, name):
+    (project / "mine.html").write_text("<!doctype html><p>mine")
+    before = {path: path.read_bytes() for path in project.iterdir()}
+    status, out, err = command("replay", "taps.jsonl", "--app", "program:build", "--report", name)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert {path: path.read_bytes() for path in project.iterdir()} == before
+
+
+def test_a_report_replaces_an_earlier_one_whatever_the_outcome(command, project):
+    for app, status, heading in [("build", 0, "Same as"), ("raises", 1, "The app raised"), ("closes", 1, "Different")]:
+        assert command("replay", "taps.jsonl", "--app", f"program:{app}", "--report", "out.html")[0] == status
+        assert f"<h1>{heading}" in (project / "out.html").read_text("utf-8")
