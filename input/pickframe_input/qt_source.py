@@ -39,6 +39,8 @@ _PRESSES = (_Type.MouseButtonPress, _Type.MouseButtonDblClick, _Type.TabletPress
 _RELEASES = (_Type.MouseButtonRelease, _Type.TabletRelease)
 _INTERRUPTIONS = (_Type.Hide, _Type.WindowDeactivate, _Type.WindowBlocked)
 _COPIED = (_Kind.TouchScreen, _Kind.Stylus, _Kind.Airbrush, _Kind.Puck)
+# Qt hears these too, so that they move the focus and work a dialog as they do from any widget.
+_SHARED_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _QT_NOTCH = 120
 
 
@@ -123,7 +125,7 @@ class QtSource:
                     self._mouse.scroll(0, -100 * math.log(1 + event.value(), self._notch_zoom))
             case QKeyEvent() if event.type() in (_Type.KeyPress, _Type.KeyRelease):
                 self._keyboard.key(event)
-                return event.key() not in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)  # these also move the focus
+                return event.key() not in _SHARED_KEYS
             case QInputMethodEvent():
                 self._keyboard.type(event.commitString())
             case _:

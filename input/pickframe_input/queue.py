@@ -76,6 +76,8 @@ class InputQueue:
 
     def attach(self, source: _Source) -> _Source:
         """Start a source that feeds this queue, and return it."""
+        if isinstance(source, type) or not all(callable(getattr(source, name, None)) for name in ("start", "stop")):
+            raise TypeError(f"source must be an object with start(push) and stop(), not {reprlib.repr(source)}")
         with self._lock:
             self._require_open()
             if self._is_attached(source):

@@ -16,11 +16,11 @@ from pickframe.picking.selection import Selection, select
 from pickframe.picking.stack import pick_all
 from pickframe.picking.view import Rect, View, Window, as_scene, views_at
 from pickframe.scene import Camera, Hit, Node, Scene
-from pickframe_input import InputQueue, Log
+from pickframe_input import InputQueue
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Array, Vec2, Vec3, Vector
 from pickframe_renderer.fields import instance_of
-from pickframe_renderer.gpu.device import Gpu, default_gpu
+from pickframe_renderer.gpu.device import Gpu, GpuError, default_gpu
 
 from .engine import Engine
 from .host_canvas import HostCanvas
@@ -188,12 +188,19 @@ class App:
     def run(self) -> None:
         """Step in real time until the window is closed, sleeping while nothing happens."""
         self._engine.require_open()
-        with self._engine.gpu.working():  # an idle app would otherwise sleep on a device that is already lost
-            self._engine.screen.run()
+        try:
+            with self._engine.gpu.working():  # an idle app would otherwise sleep on a device that is already lost
+                self._engine.screen.run()
+        except GpuError:
+            self.close()
+            raise
 
-    def step(self, dt: float = 1 / 60) -> None:
-        """One frame: pick, update, draw. A tap is judged by the picture that was seen, and shows at once."""
-        raise_first(self._engine.step(dt))
+    def step(self, dt: float | None = None) -> None:
+        """One frame: pick, update, draw. A tap is judged by the picture that was seen, and shows at once.
+
+        `dt` is 1/60 by default; but on a canvas whose loop the host draws in, the real time since the last update.
+        """
+        raise_first(self._engine.step(self._engine.screen.time_step(dt)))
 
     def render(self) -> None:
         """Pick the waiting input, then draw if anything has changed. No handler runs."""
@@ -211,12 +218,12 @@ class App:
         self._engine.require_open()
         self._engine.painter.paint_into(self._engine.window, target, checks.flag("over", over))
 
-    def update(self, dt: float = 1 / 60) -> None:
+    def update(self, dt: float | None = None) -> None:
         """Advance the clock, dispatch what has been picked, and emit `frames`.
 
         If subscribers raise, the others are served first, and then the first error is raised.
         """
-        raise_first(self._engine.update(dt))
+        raise_first(self._engine.update(self._engine.screen.time_step(dt)))
 
     def close(self) -> None:
         """Cancel every press and let go of the window, the sources and the GPU's memory. The scene lives on."""

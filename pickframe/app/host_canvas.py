@@ -52,8 +52,15 @@ class HostCanvas(CanvasScreen):
                 self._showing = False
         if not self._engine.draws:
             for view in self._engine.views:
-                view._fingerprint()  # a scene tells of its first edit after a flush, and no draw has made one
+                view._flush()  # a scene tells of its first edit after a flush, and no draw has made one
         self._ask_for_next_frame()
+
+    def time_step(self, dt: float | None) -> float:
+        """A host that steps the app from its own draw function does so only when something has happened."""
+        if self._engine.draws or not self.is_running:
+            return super().time_step(dt)
+        elapsed = self._pacer.lap(follow=dt is None)
+        return elapsed if dt is None else dt
 
     def wake(self) -> None:
         if self._framing != threading.get_ident():  # a frame asks for the next as it ends
@@ -84,7 +91,7 @@ class HostCanvas(CanvasScreen):
         if not self._canvas.get_closed():
             self._canvas.remove_event_handler(self._on_event, "resize", "close")
             self.set_cursor(False, "")
-            if self._engine.draws:
+            if self._inner._draw_frame == self._on_draw:  # and not a later app's
                 self._canvas.request_draw(lambda: None)
             if self._runs_loop:
                 self._loop().stop()

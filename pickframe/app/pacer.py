@@ -26,12 +26,16 @@ class Pacer:
         wait = engine.idle_time()
         return None if wait is None else max(max(wait, FRAME_TIME) - (time.perf_counter() - self._last), 0.0)
 
-    def frame(self) -> None:
-        """Step by the time that has really passed. A subscriber's error is logged, and the app goes on."""
+    def lap(self, follow: bool = True) -> float:
+        """Seconds since the last frame. With `follow` they are the next `dt`, and the clock runs on from there."""
         now = time.perf_counter()
         dt, self._last = now - self._last, now
-        self._engine.clock.follow(lambda: time.perf_counter() - now, dt)
-        for error in self._engine.step(dt):
+        self._engine.clock.follow((lambda: time.perf_counter() - now) if follow else None, dt)
+        return dt
+
+    def frame(self) -> None:
+        """Step by the time that has really passed. A subscriber's error is logged, and the app goes on."""
+        for error in self._engine.step(self.lap()):
             if not isinstance(error, Exception):
                 raise error
             _log.error("a subscriber raised an error", exc_info=error)

@@ -17,6 +17,10 @@ class Screen:
     def present(self, changed: bool) -> None:
         """Show the app's frame, if it has `changed` or the screen has lost it."""
 
+    def time_step(self, dt: float | None) -> float:
+        """The `dt` of an update that the user asks for."""
+        return 1 / 60 if dt is None else dt
+
     def wake(self) -> None:
         """End the sleep between frames. Any thread may call this."""
 

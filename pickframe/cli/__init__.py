@@ -3,12 +3,13 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
 from pickframe import DisplayError, GpuError, LogError, ModelError
 
-from . import demo, replay, view
+from . import demo, doctor, replay, view
 from .errors import UsageError
 
 
@@ -16,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="pickframe", description="Touch, mouse and pen interaction for wgpu scenes.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (demo, view, replay):
+    for command in (demo, view, replay, doctor):
         name = command.__name__.rpartition(".")[2]
         summary = (command.__doc__ or "").splitlines()[0]
         subparser = commands.add_parser(name, help=summary, description=command.__doc__)
@@ -24,7 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         subparser.set_defaults(run=command.run)
     options = parser.parse_args(arguments)
     try:
-        status: int = options.run(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"pickframe: {message}", file=sys.stderr)
+            status: int = options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # as in `pickframe demo | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

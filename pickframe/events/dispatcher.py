@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pickframe.constants import LONG_PRESS_TIME
 from pickframe_input import Button, Device, KeyInput, KeyPhase, Phase, PointerId, PointerInput, WheelInput
 
-from .cascade import Cascade
+from .cascade import Cascade, deliver_once
 from .clicks import Clicks
 from .emitter import Emitter
 from .paths import Link, Path, common_path, is_alive, is_present, path_of, present_part
@@ -188,8 +189,12 @@ class Dispatcher:
         pointer.presses[item.button] = Press(pointer.position, max(pointer.time, self._before))
         pointer.capture = path_of(*target[0])
         self._emitter.emit(EventType.POINTER_DOWN, pointer, target, item.button)
-        if self._emitter.is_shown(target):
-            self._arena.press(pointer, item.button)
+        # After the routes that the down set off, since they may switch a claimant on or off.
+        deliver_once(pointer, partial(self._claim, pointer), item.button)
+
+    def _claim(self, pointer: Pointer, button: Button) -> None:
+        if button in pointer.presses and self._emitter.is_shown(pointer.capture):
+            self._arena.press(pointer, button)
 
     def _up(self, pointer: Pointer, button: Button, under: Path, stale: bool) -> None:
         self._emitter.hover(pointer, under)

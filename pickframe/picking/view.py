@@ -8,6 +8,7 @@ import numpy as np
 
 from pickframe.scene import Camera, Scene
 from pickframe.scene.scene import as_camera
+from pickframe.scene.tree import Tree
 from pickframe_renderer import checks, limits
 from pickframe_renderer.checks import Vec2, Vec3, Vector
 from pickframe_renderer.fields import instance_of
@@ -117,15 +118,19 @@ class View:
     def _structure(self) -> tuple[object, int]:
         return self, self._tree.structure
 
-    def _fingerprint(self) -> tuple[object, ...]:
-        """Differs from an earlier one if the picture may."""
-        camera = self.camera
-        camera_tree = camera._columns()
+    def _flush(self) -> Tree:
+        """Bring the columns up to date. Gives the camera's tree, which need not be the scene's."""
+        camera_tree = self.camera._columns()
         self._tree.flush()
         if camera_tree is not self._tree:
             camera_tree.watch(self._wake)
             camera_tree.flush()
-        return self._tree.revision, camera, camera_tree, camera_tree.revision, self._box, self._window
+        return camera_tree
+
+    def _fingerprint(self) -> tuple[object, ...]:
+        """Differs from an earlier one if the picture may."""
+        camera_tree = self._flush()
+        return self._tree.revision, self.camera, camera_tree, camera_tree.revision, self._box, self._window
 
     def _look(self) -> Viewpoint:
         """The camera as it stands. This asks the nodes, so a handler's edits count at once and cost no flush."""

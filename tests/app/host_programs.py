@@ -93,6 +93,26 @@ def host_draws(kind):
     sleeps_and_wakes(kind, draw=False)
 
 
+def host_keeps_real_time(kind):
+    canvas, loop = canvas_and_loop(kind)
+    app = pf.App(three_cards(), canvas=canvas, draw=False)
+    canvas.request_draw(app.step)
+    heard = []
+    app.scene.on("click", "double_click").subscribe(lambda event: heard.append(event.type))
+
+    async def click_twice_slowly():
+        for count in (1, 2):
+            send(app, "down up", A)
+            while heard.count("click") < count:
+                await asyncs.sleep(0.01)
+            await asyncs.sleep(0.6)
+        canvas.close()
+
+    loop.add_task(click_twice_slowly)
+    loop.run()
+    assert heard == ["click", "click"]
+
+
 def window(kind, **options):
     canvas = None if kind == "own" else canvas_and_loop(kind)[0]
     return pf.App(three_cards(), size=(320, 240), canvas=canvas, **options)

@@ -79,3 +79,21 @@ def test_an_offscreen_canvas_gives_its_events_and_closing_it_cancels_the_press_a
     canvas.close()
     rules.assert_at_rest()
     assert (told(events), app.closed) == ("down a, up a, click a, down b, cancel b", True)
+
+
+def test_a_host_that_only_steps_when_something_happens_still_has_a_real_clock(desktop):
+    assert run("host_keeps_real_time", "glfw", **desktop) == ""
+
+
+def test_closing_an_app_leaves_a_later_one_on_the_same_canvas_drawing():
+    canvas = RenderCanvas(size=(40, 30))
+    old = pf.App(pf.Scene(background="red"), canvas=canvas)
+    with pf.App(pf.Scene(background="blue"), canvas=canvas):
+        old.close()
+        assert np.asarray(canvas.draw())[0, 0].tolist() == [0, 0, 255, 255]
+
+
+@pytest.mark.parametrize("source", [object(), pf.TuioSource])
+def test_attaching_what_is_no_source_says_what_one_is(make_app, source):
+    with pytest.raises(TypeError, match=r"start\(push\) and stop\(\)"):
+        make_app(pf.Scene()).input.attach(source)

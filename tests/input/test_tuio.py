@@ -74,7 +74,7 @@ def test_a_finger_goes_down_moves_and_lifts_in_the_window_as_it_is_at_the_time(t
     assert table.heard() == [("down", 0, 100)]
     table.size = 800, 200
     table.send(frame(2, {0: 0.5}), frame(3, {0: 1e30}), frame(4))
-    assert table.heard() == [("move", 0, 400), ("move", 0, 800), ("up", 0, 800)]
+    assert table.heard() == [("move", 0, 400), ("move", 0, 799.5), ("up", 0, 799.5)]
 
 
 def test_late_and_repeated_frames_neither_move_a_finger_back_nor_tap_again(table):

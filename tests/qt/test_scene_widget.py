@@ -343,3 +343,14 @@ def test_a_lost_gpu_is_reported_once_and_closes_the_app(caplog, under_run):
         settle()
     assert table.app.closed
     assert sum("device was lost" in record.getMessage() for record in caplog.records) == (0 if under_run else 1)
+
+
+def test_escape_reaches_the_scene_and_still_closes_the_widgets_dialog(qt):
+    dialog, keys = QDialog(), []
+    widget = SceneWidget(pf.Scene(), dialog)
+    widget.app.scene.on("key_down").subscribe(lambda event: keys.append(event.key))
+    dialog.show()
+    QTest.keyClick(widget, Qt.Key.Key_Escape)
+    wait_until(lambda: keys)
+    assert (keys, dialog.isVisible()) == (["Escape"], False)
+    widget.app.close()

@@ -101,4 +101,5 @@ class Senders:
 
     def _input(self, phase: Phase, finger: _Finger) -> PointerInput:
         (x, y), (width, height) = finger.position, self._feed.size
-        return PointerInput(phase, x * width, y * height, finger.pointer, Device.TOUCH, time=self._feed.time)
+        x, y = min(x * width, width - 0.5), min(y * height, height - 0.5)  # 1.0 is the last pixel, not past it
+        return PointerInput(phase, x, y, finger.pointer, Device.TOUCH, time=self._feed.time)

@@ -1,0 +1,106 @@
+"""Write docs/reference.md from the public names' signatures and docstrings."""
+
+import ast
+import dataclasses
+import inspect
+import re
+import textwrap
+from itertools import pairwise
+from pathlib import Path
+
+import pickframe as pf
+import pickframe.qt
+import pickframe.testing
+from pickframe_input import InputQueue
+from pickframe_renderer.fields import Field
+
+PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
+PUBLIC = [(module, name) for module in (pf, pickframe.testing, pickframe.qt) for name in module.__all__]
+CLASSES = {getattr(module, name) for module, name in PUBLIC}
+QUEUE_MEMBERS = "push", "attach", "detach"
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    plain = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    return str(inspect.Signature(plain))
+
+
+def one_line(text):
+    return " ".join((text or "").split())
+
+
+def described_attributes(cls):
+    """Attributes that a class declares or sets on `self`, with the string that follows each, if any."""
+    source = textwrap.dedent(inspect.getsource(cls))
+    body = ast.parse(source).body[0].body
+    found = dict.fromkeys(re.findall(r"self\.([a-z]\w*)(?=(?:, self\.\w+)*(?::[^=\n]+)? = )", source), "")
+    for statement, following in pairwise([*body, None]):
+        if isinstance(statement, ast.AnnAssign) and dataclasses.is_dataclass(cls):
+            is_text = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
+            found[statement.target.id] = following.value.value if is_text else ""
+    return found
+
+
+def members(cls):
+    """Its own, and those of any bases that have no entry of their own."""
+    described, fields, plain = {}, {}, {}
+    for base in cls.__mro__:
+        if base is not cls and (base in CLASSES or not base.__module__.startswith("pickframe")):
+            break
+        for name, text in described_attributes(base).items():
+            (described if text else plain).setdefault(name, text)
+        for name, member in vars(base).items():
+            if isinstance(member, Field):
+                fields.setdefault(name, getattr(member._default, "value", member._default))
+            elif inspect.isfunction(member) and not re.search("[A-Z]|^event$", name):  # not Qt's own handlers
+                described.setdefault(name + signature(member), member.__doc__)
+            elif isinstance(member, property) and member.__doc__:
+                described.setdefault(name, member.__doc__)
+            elif hasattr(member, "__set__"):
+                plain.setdefault(name, "")
+    if shown := [f"`{name}={default!r}`" for name, default in fields.items()]:
+        yield f"- Fields: {', '.join(shown)}"
+    if shown := [f"`{name}`" for name in plain if name[0] != "_" and name not in described and name not in fields]:
+        yield f"- Attributes: {', '.join(shown)}"
+    for name, text in described.items():
+        if name[0] != "_":
+            yield f"- `{name}`{': ' if text else ''}{one_line(text)}"
+
+
+def entry(name, thing):
+    yield f"### {name}"
+    is_class = inspect.isclass(thing)
+    made_by_users = not is_class or (
+        "__init__" in {member for base in thing.__mro__[:-1] for member in vars(base)}
+        and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed))
+        and thing is not pf.Source
+    )
+    bases = [base for base in thing.__mro__[1:] if base in CLASSES or base.__module__ == "builtins"] if is_class else []
+    heading = [f"`{name}{signature(thing.__init__ if is_class else thing)}`"] if made_by_users else []
+    heading += [f"Extends `{bases[0].__name__}`."] if bases and bases[0] is not object else []
+    if heading:
+        yield " ".join(heading)
+    for base in thing.__mro__ if is_class else [thing]:
+        if base is not thing and (base in CLASSES or not base.__module__.startswith("pickframe")):
+            break
+        if base.__doc__:
+            yield inspect.cleandoc(base.__doc__)
+    if is_class and (lines := list(members(thing))):
+        yield "\n".join(lines)
+
+
+def page():
+    parts = ["# Reference", "Every public name. `scripts/write_reference.py` writes this page from the docstrings."]
+    for module in dict.fromkeys(module for module, _ in PUBLIC):
+        parts.append(f"## {module.__name__}")
+        for name in module.__all__:
+            parts += entry(name, getattr(module, name))
+            if name == "App":
+                methods = [getattr(InputQueue, each) for each in QUEUE_MEMBERS]
+                parts[-1] += "".join(f"\n- `input.{m.__name__}{signature(m)}`: {one_line(m.__doc__)}" for m in methods)
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

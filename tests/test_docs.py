@@ -1,0 +1,51 @@
+"""The manual's code runs, its links lead somewhere, and its reference is current."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+# `run()` really opens its window and runs; it is only told to close again.
+PRELUDE = """
+import pickframe
+_run = pickframe.App.run
+pickframe.App.run = lambda app: (app.scheduler.schedule_relative(0.2, lambda *_: app.close()), _run(app))
+"""
+
+
+def blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_the_code_on_a_page_runs_from_top_to_bottom(page, tmp_path, xvfb):
+    code = "\n".join(blocks(page))
+    (tmp_path / "test_page.py").write_text(PRELUDE + code, encoding="utf-8")
+    command = ["test_page.py"]
+    if "def test_" in code:
+        plugin = ["-p", "no:pickframe", "-p", "pytest_pickframe"]  # the same whether it is installed or on the path
+        command = ["-m", "pytest", "-q", *plugin, "--pickframe-update", "test_page.py"]
+    environment = os.environ | {"DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan"}
+    ended = subprocess.run(
+        [sys.executable, *command], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120
+    )
+    assert ended.returncode == 0, ended.stdout + ended.stderr
+    assert "Traceback" not in ended.stderr, "a handler raised, which run() only logs"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_on_a_page_leads_to_a_file(page):
+    links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_is_what_the_docstrings_say():
+    script = "import runpy; print(runpy.run_path('scripts/write_reference.py')['page'](), end='')"
+    written = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], cwd=ROOT, encoding="utf-8")
+    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == written, "run scripts/write_reference.py"
