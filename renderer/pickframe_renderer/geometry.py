@@ -16,7 +16,7 @@ from .shape import Shape, hull, origin_for
 CLUSTER = 32
 """Triangles that the ID pass draws or skips together."""
 
-_KEEP: Any = object()
+_KEEP: Any = ...
 
 
 @dataclass(frozen=True, slots=True)

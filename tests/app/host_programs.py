@@ -96,7 +96,9 @@ def host_draws(kind):
 def host_keeps_real_time(kind):
     canvas, loop = canvas_and_loop(kind)
     app = pf.App(three_cards(), canvas=canvas, draw=False)
-    canvas.request_draw(app.step)
+    context = canvas.get_wgpu_context()
+    context.configure(device=app.device, format=None)
+    canvas.request_draw(lambda: (app.step(), app.draw(context.get_current_texture())))
     heard = []
     app.scene.on("click", "double_click").subscribe(lambda event: heard.append(event.type))
 
