@@ -34,6 +34,9 @@ SMALLEST_ARRAY = 256
 MAX_CONCAVE_CORNERS = 20_000
 """Corners of one concave polygon, since cutting it can take time that grows with their square."""
 
+MAX_JPEG_SCANS = 100
+"""Scans in one JPEG. Encoders write about ten; each can be a few bytes and still visit the whole picture."""
+
 MAX_PIXELS = 2**29
 """Pixels in all textures together: 32 of 4096 by 4096, or 2 GiB."""
 

@@ -1,12 +1,15 @@
 """Untrusted pictures: the header is checked against the budget before any pixel is decoded."""
 
 import io
+import re
 import warnings
 
-from PIL import Image
+from PIL import Image, JpegImagePlugin, TiffImagePlugin
 
-from pickframe.loaders.limits import Budget
-from pickframe_renderer.limits import TEXTURE_SIDE
+from pickframe.loaders.limits import MAX_JPEG_SCANS, Budget
+from pickframe_renderer.limits import TEXTURE_SIDE, refuse_past
+
+_JPEG_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]")  # the marker, and its length for 1 to 4 components
 
 
 def open_picture(data: bytes | memoryview, formats: tuple[str, ...], budget: Budget) -> Image.Image:
@@ -19,7 +22,16 @@ def open_picture(data: bytes | memoryview, formats: tuple[str, ...], budget: Bud
         raise ValueError(f"it is past the limit of {TEXTURE_SIDE:,} pixels a side") from error
     except Exception as error:  # Pillow's readers raise many kinds on damaged data
         raise ValueError(f"it is not a {', '.join(formats[:-1])} or {formats[-1]} picture") from error
-    budget.spend_image(*image.size)
+    width, height = image.size
+    if isinstance(image, JpegImagePlugin.JpegImageFile):
+        refuse_past(MAX_JPEG_SCANS, len(_JPEG_SCAN.findall(data)), "JPEG scans")
+    elif isinstance(image, TiffImagePlugin.TiffImageFile):
+        # A whole tile is decoded, however little of it the picture covers.
+        tile = [image.tag_v2.get(tag, 0) for tag in (TiffImagePlugin.TILEWIDTH, TiffImagePlugin.TILELENGTH)]
+        if not all(isinstance(side, int) for side in tile):
+            raise ValueError("it is damaged (its tiles have no size)")
+        width, height = max(width, tile[0]), max(height, tile[1])
+    budget.spend_image(width, height)
     return image
 
 

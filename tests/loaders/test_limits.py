@@ -1,5 +1,6 @@
 """Small files that ask for enormous things are refused within a cap on memory and processor time."""
 
+import json
 import os
 import struct
 import subprocess
@@ -12,20 +13,47 @@ from PIL import Image
 
 from loaders.builder import encoded
 
-CAPPED_LOAD = """
-import resource, sys
+# Importing costs more than most loads, so one process imports, and forks a capped child for each path it is sent.
+CAPPED_LOADS = """
+import json, os, resource, sys, tempfile
+import mapbox_earcut, trimesh.exchange.obj
 import pickframe as pf
 
-with open("/proc/self/statm") as sizes:
-    memory = int(sizes.read().split()[0]) * resource.getpagesize() + 400 * 2**20
-seconds = int(sum(resource.getrusage(resource.RUSAGE_SELF)[:2])) + 10
-resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-try:
-    pf.load(sys.argv[1])
-except pf.ModelError as error:
-    print(error)
+def load(path):
+    with open("/proc/self/statm") as sizes:
+        memory = int(sizes.read().split()[0]) * resource.getpagesize() + 400 * 2**20
+    resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+    try:
+        pf.load(path)
+    except pf.ModelError as error:
+        print(error, flush=True)
+
+while path := sys.stdin.readline().strip():
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        if not (child := os.fork()):
+            os.dup2(out.fileno(), 1), os.dup2(err.fileno(), 2)
+            load(path)
+            os._exit(0)
+        status = os.waitpid(child, 0)[1]
+        out.seek(0), err.seek(0)
+        print(json.dumps([status, err.read(), out.read()]), flush=True)
 """
+
+
+@pytest.fixture(scope="module")
+def refusal():
+    """Gives why a file was refused, or "" if it loaded. Either must happen quietly and within the caps."""
+    command, env = [sys.executable, "-c", CAPPED_LOADS], os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as loader:
+
+        def load(path):
+            print(path, file=loader.stdin, flush=True)
+            status, complaints, said = json.loads(loader.stdout.readline())
+            assert (status, complaints) == (0, "")
+            return said.partition(f"{path.name}: ")[2]
+
+        yield load
 
 
 def textured(model, picture, copies=1):
@@ -111,6 +139,11 @@ def enormous_image(model):
     textured(model, png_claiming(2**30, 2**30))
 
 
+def jpeg_of_many_scans(model):
+    jpeg = encoded(Image.new("L", (64, 64)), "JPEG", progressive=True)
+    textured(model, jpeg[:-2] + jpeg[jpeg.rindex(b"\xff\xda") : -2] * 3_000 + jpeg[-2:])
+
+
 def many_large_images(model):
     textured(model, encoded(Image.new("1", (8192, 8192))), copies=50)
 
@@ -133,12 +166,50 @@ def many_large_images(model):
         (wide_image, "8,193 pixels a side"),
         (large_image, "limit of 8,192 pixels a side"),
         (enormous_image, "limit of 8,192 pixels a side"),
+        (jpeg_of_many_scans, "JPEG scans is past the limit of 100"),
         (many_large_images, "pixels in all textures is past the limit"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
-def test_a_file_past_a_limit_is_refused_before_the_cost_is_paid(model, build, cause):
+def test_a_file_past_a_limit_is_refused_before_the_cost_is_paid(model, refusal, build, cause):
     build(model)
-    done = subprocess.run([sys.executable, "-c", CAPPED_LOAD, model.glb()], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert cause in done.stdout.partition("model.glb: ")[2]
+    assert cause in refusal(model.glb())
+
+
+VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
+
+
+def write_obj(folder, text, mtl=""):
+    (folder / "a.mtl").write_text(mtl)
+    (folder / "a.obj").write_text(f"mtllib a.mtl\n{VERTICES}{text}")
+    return folder / "a.obj"
+
+
+def write_painted_obj(folder, pictures):
+    for number, picture in enumerate(pictures):
+        (folder / f"picture{number}").write_bytes(picture)
+    numbers = range(len(pictures))
+    mtl = "".join(f"newmtl {number}\nmap_Kd picture{number}\n" for number in numbers)
+    return write_obj(folder, "".join(f"usemtl {number}\nf 1 2 3\n" for number in numbers), mtl)
+
+
+def test_an_obj_with_too_many_large_pictures_is_refused_before_one_is_decoded(tmp_path, refusal):
+    pictures = [png_claiming(8192, 8192 - number) for number in range(9)]
+    assert "pixels in all textures is past the limit" in refusal(write_painted_obj(tmp_path, pictures))
+
+
+def test_a_small_tiff_of_huge_tiles_is_refused(tmp_path, refusal):
+    tags = {256: 16, 257: 16, 258: 8, 259: 8, 262: 1, 277: 1, 322: 32768, 323: 32768, 324: 134, 325: 8}
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    tiff = b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(12)
+    assert "32,768 pixels a side" in refusal(write_painted_obj(tmp_path, [tiff]))
+
+
+def test_an_mtl_named_again_and_again_is_read_once(tmp_path, refusal):
+    assert refusal(write_obj(tmp_path, "mtllib " + "a.mtl " * 2_000 + "\nf 1 2 3\n", "\n" * 100_000)) == ""
+
+
+def test_a_pictures_options_are_not_read_again_for_each_part(tmp_path, refusal):
+    (tmp_path / "a.png").write_bytes(encoded([[0]]))
+    parts = "".join(f"o {number}\nf 1/1 2/1 3/1\n" for number in range(1_000))
+    assert refusal(write_obj(tmp_path, "usemtl a\n" + parts, "newmtl a\nmap_Kd " + "-s 1 " * 100_000 + "a.png")) == ""

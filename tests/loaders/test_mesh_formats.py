@@ -1,6 +1,7 @@
 """OBJ, STL and PLY."""
 
 import random
+import socket
 import struct
 import sys
 
@@ -94,6 +95,33 @@ def test_bare_vertices_are_a_coloured_cloud(load, suffix, content):
     (cloud,) = load(suffix, content)
     assert isinstance(cloud, pf.Points)
     assert_allclose(np.hstack([cloud.positions, cloud.colors]), [(1, 2, 3, 1, 0, 0.2, 1)])
+
+
+@pytest.mark.parametrize("full", [1, 255])
+@pytest.mark.parametrize("uses", ["", "p 1 2 3\n", "f 1 2 3\n", "vt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1\n"])
+def test_obj_vertices_keep_their_colours_beside_those_with_none(load, uses, full):
+    (part,) = load("obj", f"v 0 0 0 1\nv 1 0 0 {full} 0 0\nv 0 1 0\n{uses}")
+    drawn = part.geometry if isinstance(part, pf.Mesh) else part
+    assert_array_equal(drawn.positions, TRIANGLE)
+    assert_array_equal(drawn.colors[:, :3], [(1, 1, 1), (1, 0, 0), (1, 1, 1)])
+
+
+def test_a_fourth_number_on_some_obj_vertices_does_not_shift_the_others(load):
+    (mesh,) = load("obj", "v 0 0 0 1\nv 1 0 0\nv 0 1 0 1 1\nf 1 2 3\n")
+    assert_array_equal(corners(mesh), [TRIANGLE])
+
+
+def test_a_url_is_an_absent_file_and_opens_no_connection(load, model):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/a"
+        (model.folder / "a.mtl").write_text(f"newmtl a\nmap_Kd {url}\n")
+        textured = PLY.replace("é", f"TextureFile {url}")
+        for file in (("obj", f"mtllib {url}\n{OBJ}"), ("obj", f"mtllib a.mtl\nusemtl a\n{OBJ}"), ("ply", textured)):
+            with pytest.warns(UserWarning, match="not in the model's folder"):
+                load(*file)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 def test_a_binary_ply_may_mix_triangles_and_quads_and_colour_each(load):

@@ -21,7 +21,7 @@ from pickframe.loaders.mesh.parsing import parse, plain_nans
 from pickframe.loaders.mesh.polygons import mend_concave
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
-from pickframe_renderer import Geometry
+from pickframe_renderer import Geometry, Material
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
 
 _TABLES = ("v", "vt", "vn")
@@ -70,6 +70,8 @@ class _Statements:
                 material = rest
             elif key == "mtllib" and rest:
                 self.libraries[rest] = None
+        refuse_past(VERTICES, len(self.tables["v"]), "vertices")
+        _even_out(self.tables["v"])
 
     def _element(self, key: str, rest: str) -> tuple[str, list[str]]:
         if "-" in rest or "/ " in rest or rest.endswith("/"):
@@ -97,12 +99,20 @@ class _Statements:
         return arrays
 
 
+def _even_out(vertices: list[str]) -> None:
+    """Give every `v` line a colour if any has one, NaN standing for none: trimesh cuts all to the shortest."""
+    widths = {len(line.split()) - 1 for line in vertices}
+    if len(widths) > 1 and min(widths) >= 3:
+        none = ["nan"] * 3 if max(widths) >= 6 else []
+        for row, words in enumerate(map(str.split, vertices)):
+            vertices[row] = " ".join(words[:7] if len(words) >= 7 else words[:4] + none)
+
+
 def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[Node]:
     """A node for each object, or in a file without objects, each group. Bare vertices are a point cloud."""
     file = _Statements(str(folder.read_model(), "utf-8-sig", "replace"), progress)
     if not file.tables["v"]:
         raise ValueError("it is not an OBJ file, or has no vertices")
-    refuse_past(VERTICES, len(file.tables["v"]), "vertices")
     library = Library(folder, budget)
     for names in file.libraries:
         library.read(names)
@@ -110,10 +120,14 @@ def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[No
         arrays = file.parse(["v"], [])
         return [cloud(arrays["vertices"], vertex_colors(arrays.get("vertex_colors")))]
 
+    materials = library.materials(part.material for part in file.parts if part.layout in _CORNERS)
     made: dict[_Part, Node] = {}
     for layout in progress.over(dict.fromkeys(part.layout for part in file.parts), 0.5, 0.95):
         parts = {part: rows for part, rows in file.parts.items() if part.layout == layout}
-        made |= (_meshes if layout in _CORNERS else _strokes)(file, layout, parts, library)
+        if layout in _CORNERS:
+            made |= _meshes(file, layout, parts, library, materials)
+        else:
+            made |= _strokes(file, layout, parts, library)
 
     sizes = Counter(part.name for part in made)
     objects: dict[str, Node] = {}
@@ -126,7 +140,9 @@ def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[No
     return list(objects.values())
 
 
-def _meshes(file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library) -> dict[_Part, Node]:
+def _meshes(
+    file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library, materials: dict[str, Material]
+) -> dict[_Part, Node]:
     faces = list(itertools.chain(*parts.values()))
     refuse_past(TRIANGLES, len(faces), "triangles")
     tables = layout.replace("/", " ").split()
@@ -149,7 +165,7 @@ def _meshes(file: _Statements, layout: str, parts: dict[_Part, list[str]], libra
             uvs=None if uvs is None else library.paint(part.material).uvs(uvs[used]),
             colors=None if colors is None else colors[used],
         )
-        made[part] = Mesh(geometry, library.material(part.material))
+        made[part] = Mesh(geometry, materials[part.material])
     return made
 
 
