@@ -300,4 +300,5 @@ class Tree:
                 order.append(row)
             if families[row]:
                 stack += sorted(families[row], key=self._arrival.item, reverse=True)
-        self.rows.sequence[order] = np.arange(len(order))
+        # They trade the numbers they have, so that one which stops being layered ties with no other row.
+        self.rows.sequence[order] = np.sort(self.rows.sequence[order])

@@ -127,3 +127,24 @@ def test_a_view_outside_the_window_makes_no_difference_to_a_lasso(make_app, rect
     app = make_app(flat_scene(card("a", A)))
     app.add_view(flat_scene(card("top", (50, 50), size=100), size=(100, 100)), rect=rect)
     assert listed(app.select(WINDOW)) == {("a", None)}
+
+
+def test_nodes_that_stop_being_layered_still_come_once_each_in_pick_all(make_app):
+    scene, ball, solid = pf.Scene(), pf.sphere(), pf.Material(double_sided=True)
+    stacked = pf.Material(double_sided=True, layered=True)
+    balls = [scene.add(pf.Mesh(ball, stacked if n else solid, translation=(0, 0, -3 * n))) for n in range(4)]
+    app = make_app(scene)
+    assert len(app.pick_all(163, 117)) == 4
+    stacked.layered = False
+    assert [hit.node for hit in app.pick_all(163, 117)] == balls
+
+
+def test_a_lasso_may_cover_more_pixels_than_the_largest_gpu_buffer_holds(make_app):
+    width, height = 7680, 2200
+    places = [(x, y, 0) for x in (-3800, 3800) for y in (-1090, 0, 1090)]
+    scene = pf.Scene(pf.OrthographicCamera(height, translation=(0, 0, 5)))
+    scene.add(pf.Instances(pf.plane(4, 4), translations=places, name="specks"))
+    app = make_app(scene, size=(width, height))
+    without_bottom_right = [(0, 0), (width, 0), (width, height - 99), (width - 99, height - 99), (0, 2 * height)]
+    for through in (False, True):
+        assert listed(app.select(without_bottom_right, through)) == {("specks", n) for n in (0, 1, 2, 4, 5)}

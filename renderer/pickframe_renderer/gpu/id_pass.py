@@ -26,6 +26,7 @@ _MARGIN = 64  # pixels left of the tiles; nearer the edge, Mesa drops whole tile
 _SHELF = 1024  # pixels of tiles side by side before the next shelf starts
 _KEPT_PIXELS = 2**16  # a larger target is not kept for the next pass
 _PIXEL_BYTES = 16
+_READ_BYTES = 2**27  # read back at once; the pixels of a very large window fit in no one buffer
 _JOBS = Job.IDS, Job.LAYER_IDS
 _LAYERED = Phase.LAYERED << PHASE_SHIFT
 
@@ -62,6 +63,7 @@ class _Target(NamedTuple):
     texture: wgpu.GPUTexture
     attachments: dict[str, Any]
     readback: wgpu.GPUBuffer
+    lines: int  # of pixels, that `readback` holds
 
 
 class IdPass:
@@ -71,7 +73,7 @@ class IdPass:
         self._targets: dict[tuple[int, int], _Target] = {}
 
     def run(self, requests: Sequence[Request]) -> list[list[Tile]]:
-        """One pass, one submit and one readback, for all the tiles of all the requests."""
+        """One pass for all the tiles of all the requests, and up to `_READ_BYTES`, one submit and one readback."""
         corners, width, height = _shelve([box for request in requests for box in request.boxes])
         target = self._target(width, height)
         encoder = self._gpu.device.create_command_encoder()
@@ -89,11 +91,10 @@ class IdPass:
             first_item += len(request.words)
         render.end()
 
-        stride = -(-width * _PIXEL_BYTES // ROW_ALIGNMENT) * ROW_ALIGNMENT
-        source: Any = {"texture": target.texture, "origin": (_MARGIN, 0, 0)}
-        encoder.copy_texture_to_buffer(source, {"buffer": target.readback, "bytes_per_row": stride}, (width, height, 1))
-        self._gpu.queue.submit([encoder.finish()])
-        pixels = self._gpu.read(target.readback, stride * height).reshape(height, -1, 4)
+        if height <= target.lines:
+            pixels = self._read(encoder, target, width, 0, height)
+        else:
+            pixels = self._read_in_bands(encoder, target, width, height)
 
         answers, places, base = [], iter(corners), 1
         for request in requests:
@@ -154,6 +155,22 @@ class IdPass:
         render.set_vertex_buffer(0, self._items.buffer)
         return render
 
+    def _read(self, encoder: wgpu.GPUCommandEncoder, target: _Target, width: int, top: int, height: int) -> Array:
+        """Submit the encoder, and return these lines of the target. They may be padded on the right."""
+        stride = -(-width * _PIXEL_BYTES // ROW_ALIGNMENT) * ROW_ALIGNMENT
+        source: Any = {"texture": target.texture, "origin": (_MARGIN, top, 0)}
+        encoder.copy_texture_to_buffer(source, {"buffer": target.readback, "bytes_per_row": stride}, (width, height, 1))
+        self._gpu.queue.submit([encoder.finish()])
+        return self._gpu.read(target.readback, stride * height).reshape(height, -1, 4)
+
+    def _read_in_bands(self, encoder: wgpu.GPUCommandEncoder, target: _Target, width: int, height: int) -> Array:
+        self._gpu.queue.submit([encoder.finish()])
+        pixels = np.empty((height, width, 4), np.uint32)
+        for top in range(0, height, target.lines):
+            band = pixels[top : top + target.lines]
+            band[:] = self._read(self._gpu.device.create_command_encoder(), target, width, top, len(band))[:, :width]
+        return pixels
+
     def _target(self, width: int, height: int) -> _Target:
         """A target no larger than it need be, since all of it is cleared."""
         if width * height <= _KEPT_PIXELS and width <= _SHELF:
@@ -171,8 +188,10 @@ class IdPass:
                     "depth_store_op": "discard",
                 },
             }
-            readback = self._gpu.buffer((width * _PIXEL_BYTES + ROW_ALIGNMENT) * height, wgpu.BufferUsage.MAP_READ)
-            target = _Target(texture, attachments, readback)
+            line_bytes = width * _PIXEL_BYTES + ROW_ALIGNMENT
+            lines = min(height, _READ_BYTES // line_bytes)
+            readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
+            target = _Target(texture, attachments, readback, lines)
             if width * height <= _KEPT_PIXELS and width <= _SHELF:
                 self._targets[width, height] = target
         return target
