@@ -148,4 +148,5 @@ def _source_for(engine: Engine, canvas: Any) -> Source:
 
     if engine.draws:
         refuse_opengl(engine.gpu)
+    canvas._determine_size()  # a new window reports 640 by 480 until it is polled
     return GlfwSource(canvas)

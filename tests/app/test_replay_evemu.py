@@ -37,7 +37,7 @@ def test_every_real_recording_replays_with_its_contacts_and_leaves_nothing_press
 def test_a_recording_of_any_name_fills_the_apps_window_and_has_nothing_to_check(make_app, tmp_path):
     path = tmp_path / "touch.jsonl"
     path.write_text(
-        "A: 35 0 999 0 0\nA: 36 0 999 0 0\n"
+        "A: 35 0 1000 0 0\nA: 36 0 1000 0 0\n"
         "E: 5.0 0003 0039 1\nE: 5.0 0003 0035 250\nE: 5.0 0003 0036 500\nE: 5.0 0000 0000 0\nE: 6.0 0000 0000 0\n"
     )
     app = make_app(three_cards(), size=(640, 480), pixel_ratio=2)

@@ -217,6 +217,8 @@ def test_the_tuio_example_hears_a_tap_in_its_window(python, tracker):
     assert process.stdout.readline() == "tapped teal\n"
 
 
-def test_a_new_window_has_its_size_before_its_first_frame_so_that_early_fingers_land_right(python):
-    process = python("-c", "import pickframe as pf; print(*pf.App(pf.Scene(), size=(300, 200)).size)")
+@pytest.mark.parametrize("window", ["size=(300, 200)", "canvas=RenderCanvas(size=(300, 200))"])
+def test_a_new_window_has_its_size_before_its_first_frame_so_that_early_fingers_land_right(python, window):
+    imports = "import pickframe as pf; from rendercanvas.glfw import RenderCanvas"
+    process = python("-c", f"{imports}; print(*pf.App(pf.Scene(), {window}).size)")
     assert process.stdout.read() == "300.0 200.0\n"

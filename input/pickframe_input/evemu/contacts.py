@@ -104,12 +104,11 @@ class Contacts:
 
     def _touch(self, values: _Values) -> PointerInput:
         x, y = (
-            (axis.clamp(values.setdefault(axis.code, round(self._unsent[axis.code]))) - axis.low)
-            * side
-            / (axis.high - axis.low + 1)
-            for axis, side in zip((self._axes[X], self._axes[Y]), self._size, strict=True)
+            # The maximum is the last pixel, not past it.
+            min(self._axes[code].share(values.setdefault(code, round(self._unsent[code]))) * side, side - 0.5)
+            for code, side in zip((X, Y), self._size, strict=True)
         )
         force, pressure = self._axes.get(PRESSURE), None
         if force and force.high > force.low and PRESSURE in values:
-            pressure = (force.clamp(values[PRESSURE]) - force.low) / (force.high - force.low)
+            pressure = force.share(values[PRESSURE])
         return PointerInput(Phase.MOVE, x, y, device=Device.TOUCH, pressure=pressure)

@@ -20,9 +20,9 @@ class Axis:
     low: int
     high: int
 
-    def clamp(self, value: float) -> float:
-        """Devices report a little beyond the range that they declare."""
-        return min(max(value, self.low), self.high)
+    def share(self, value: float) -> float:
+        """From 0 at `low` to 1 at `high`, and no further: devices report a little beyond their range."""
+        return min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import pytest
 
 from pickframe_input import EvemuRecording, LogError, PointerInput, is_evemu
 
-HEADER = "# EVEMU 1.3\nN: Screen #1\nA: 35 -100 99 0 0 0\nA: 36 0 99 0 0\nA: 3a 0 200 0 0\n"
+HEADER = "# EVEMU 1.3\nN: Screen #1\nA: 35 -100 100 0 0 0\nA: 36 0 100 0 0\nA: 3a 0 200 0 0\n"
 CODES = {"slot": "2f", "x": "35", "y": "36", "id": "39", "force": "3a", "single_y": "01"}
 SYNS = {"next": "0000 0002 0", "dropped": "0000 0003 0", "report": "0000 0000 0000"}
 
@@ -74,12 +74,18 @@ def test_a_recording_is_scaled_to_the_window_however_it_was_saved(read, content)
             ["id=1 x=0 y=0", "dropped x=9", "y=5", "id=-1", "id=2", "id=-1"],
             "down 0 200 0, cancel 0 200 0, down 1 218 10, up 1 218 10",
         ),
-        (["x=3", "id=-1", "id=1 x=999 single_y=7", "id=-1"], "down 0 398 14, up 0 398 14"),
+        (["x=3", "id=-1", "id=1 x=999 single_y=7", "id=-1"], "down 0 399.5 14, up 0 399.5 14"),
     ],
     ids=["B", "A by distance", "A with ids", "dropped", "begun late and out of range"],
 )
 def test_contacts_follow_the_protocol(read, reports, expected):
     assert touches(read(HEADER + events(*reports))) == expected
+
+
+@pytest.mark.parametrize("top", [99, 32767, 2**31 - 1])
+def test_an_axis_at_its_maximum_is_the_last_pixel(read, top):
+    touch = next(iter(read(f"A: 35 0 {top} 0 0\nA: 36 0 {top} 0 0\n" + events(f"id=1 x={top} y={top}"))))
+    assert (touch.x, touch.y) == (399.5, 199.5)
 
 
 def test_pressure_is_a_share_of_its_range(read):
@@ -118,7 +124,7 @@ def test_a_recording_cut_within_its_last_report_cancels_the_finger(read):
         (HEADER + TAP + "A: 35 0 5 0 0\n", "line 14: a second header"),
         (HEADER + events("slot=256"), "line 6: a slot must"),
         (HEADER + events("x=0 y=0 next " * 257), "more than 256 contacts"),
-        (HEADER.replace("36 0 99", "36 0 0") + TAP, "line 4: an axis range must rise"),
+        (HEADER.replace("36 0 100", "36 0 0") + TAP, "line 4: an axis range must rise"),
         (HEADER.replace("A: 36", "A: 01") + TAP, "no axis ranges for multi-touch"),
         (HEADER, "no whole report"),
     ],
