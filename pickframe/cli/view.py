@@ -14,11 +14,9 @@ from pickframe import (
     App,
     Instances,
     Lines,
-    Material,
     Mesh,
     Node,
     OrbitControls,
-    PerspectiveCamera,
     PointerEvent,
     Points,
     load,
@@ -32,7 +30,6 @@ _HIGHLIGHT = (1.0, 0.62, 0.15)
 _BAR_DELAY = 0.5  # seconds; a quicker load shows no bar
 _BAR_TICK = 0.1
 _ELEMENTS = {Instances: "instance", Points: "point", Lines: "segment"}
-_FROM = np.array((0.35, 0.35, 1.0)) / np.linalg.norm((0.35, 0.35, 1.0))  # front, a little above and to the right
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -66,12 +63,8 @@ def _load_with_bar(file: Path) -> Node:
 
 def show(app: App, model: Node) -> None:
     app.scene.add(model)
-    low, high = np.array(model.bounds or ((-1, -1, -1), (1, 1, 1)))
-    centre, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 or 1.0
-    camera = PerspectiveCamera(near=radius / 1000, far=radius * 1000, translation=centre + _FROM * radius * 2.7)
-    app.scene.camera = camera
-    camera.look_at(centre)
-    app.scene.attach(OrbitControls(target=centre))
+    app.scene.camera.min_aspect = 1
+    app.scene.attach(OrbitControls(target=app.scene.camera.frame(model)))
 
     caption = add_caption(app, "Point at a part")
     hint = caption.text
@@ -109,14 +102,14 @@ def _move_color_to_elements(part: Instances | Points | Lines) -> None:
     if min(color) < 1:
         colors = part.colors.copy()
         colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * to_linear(np.array(color)))
-        part.colors, part.material = colors.clip(0, 1), _recolored(part.material, (1, 1, 1), alpha)
+        part.colors, part.material = colors.clip(0, 1), part.material.copy(color=(1, 1, 1, alpha))
 
 
 def _tint(part: Mesh | Instances | Points | Lines, index: int) -> Callable[[], None]:
     """Highlight a mesh, or one element of the others, and return what puts it back."""
     if isinstance(part, Mesh):
         own = part.material
-        part.material = _recolored(own, _HIGHLIGHT, own.color[3])
+        part.material = own.copy(color=(*_HIGHLIGHT, own.color[3]))  # a copy, since parts share materials
         return partial(setattr, part, "material", own)
     color = part.colors[index].copy()
     part.update(index, colors=(*_HIGHLIGHT, color[3]))
@@ -132,18 +125,6 @@ def _tint(part: Mesh | Instances | Points | Lines, index: int) -> Callable[[], N
         restore()
 
     return unmark
-
-
-def _recolored(material: Material, color: tuple[float, float, float], alpha: float) -> Material:
-    """A copy, since parts share materials. It keeps all that decides which pixels are hit."""
-    return Material(
-        (*color, alpha),
-        material.texture,
-        unlit=material.unlit,
-        double_sided=material.double_sided,
-        pick_alpha=material.pick_alpha,
-        alpha_cutoff=material.alpha_cutoff,
-    )
 
 
 def _name_of(part: Node) -> str:

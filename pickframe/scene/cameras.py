@@ -4,13 +4,18 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any
 
+import numpy as np
+
 from pickframe_renderer import checks
-from pickframe_renderer.fields import Field
+from pickframe_renderer.checks import Vec3, Vector
+from pickframe_renderer.fields import Field, optional
 from pickframe_renderer.viewpoint import Viewpoint
 
 from . import rotations
 from .facing import Eye
 from .node import Node
+
+_MARGIN = 1.033  # round what is framed, so that it does not touch the edge
 
 
 def _fov(field: str, value: Any) -> float:
@@ -21,7 +26,12 @@ def _fov(field: str, value: Any) -> float:
 
 
 class Camera(Node, ABC):
-    """Sees what lies between `near` and `far` and shares a bit of its `scope`."""
+    """Sees what lies between `near` and `far` and shares a bit of its `scope`.
+
+    It fits the view's height. In a view whose width over height is below `min_aspect`, it zooms out to keep the sides.
+    """
+
+    min_aspect = Field[float | None](None, optional(checks.positive))
 
     _perspective: bool
     _pose: object = None
@@ -53,6 +63,25 @@ class Camera(Node, ABC):
         self._near, self._far = near, float(far)
         self._changed()
 
+    def frame(self, node: Node, direction: Vector = (0.35, 0.35, 1)) -> Vec3:
+        """Look at `node` from a world `direction`, so that all of it fits the view's height however it is orbited.
+
+        Sets `near` and `far` to suit its size, and returns its centre: the `target` for `OrbitControls`.
+        """
+        back = np.array(checks.direction("direction", direction))
+        low, high = np.array(node.bounds or ((-1, -1, -1), (1, 1, 1)))
+        centre, radius = (low + high) / 2, math.dist(low, high) / 2 or 1.0
+        distance = self._fit(radius * _MARGIN)
+        self._set_range(radius / 1000, distance + radius * 1000)
+        place = centre + back * distance
+        self.translation = place if self.parent is None else self.parent.world_to_local(place)
+        self.look_at(centre)
+        return checks.vec3("centre", centre)
+
+    @abstractmethod
+    def _fit(self, radius: float) -> float:
+        """Get ready to show a ball of this radius at the view's full height, and say from how far."""
+
     @abstractmethod
     def _half_height(self) -> float:
         """Of what it sees: one unit away in perspective, anywhere otherwise."""
@@ -70,7 +99,8 @@ class Camera(Node, ABC):
         return self._posed_eye
 
     def _viewpoint(self, width: int, height: int, pixel_ratio: float) -> Viewpoint:
-        eye, lens = self._eye(), (self._perspective, self._half_height(), self._near, self._far)
+        widening = max((self.min_aspect or 0) * height / max(width, 1), 1)
+        eye, lens = self._eye(), (self._perspective, self._half_height() * widening, self._near, self._far)
         return Viewpoint(eye.position, eye.axes, *lens, width, height, pixel_ratio, self.scope % 2**32)
 
 
@@ -82,6 +112,9 @@ class PerspectiveCamera(Camera):
 
     def __init__(self, fov: float = 45, near: float = 0.1, far: float = 100_000, **fields: Any) -> None:
         super().__init__(near, far, {"fov": fov, **fields})
+
+    def _fit(self, radius: float) -> float:
+        return radius / math.sin(math.radians(self.fov) / 2)
 
     def _half_height(self) -> float:
         return math.tan(math.radians(self.fov) / 2)
@@ -95,6 +128,10 @@ class OrthographicCamera(Camera):
 
     def __init__(self, height: float = 2, near: float = 0, far: float = 1000, **fields: Any) -> None:
         super().__init__(near, far, {"height": height, **fields})
+
+    def _fit(self, radius: float) -> float:
+        self.height = 2 * radius
+        return 2 * radius
 
     def _half_height(self) -> float:
         return self.height / 2

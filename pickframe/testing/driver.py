@@ -1,6 +1,7 @@
 """Using an app as a person would."""
 
 import cmath
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -85,6 +86,7 @@ class Driver:
         to: Where | None = None,
         *,
         by: Vector | None = None,
+        via: Iterable[Vector] = (),
         instance: int | None = None,
         button: str = "left",
         modifiers: Modifiers = (),
@@ -92,7 +94,10 @@ class Driver:
         steps: int = 10,
         throw: bool = False,
     ) -> None:
-        """Drag `to` another target or `by` some pixels, a step a frame. It rests before release, unless `throw`."""
+        """Drag `to` another target or `by` some pixels, a step a frame. It rests before release, unless `throw`.
+
+        It passes through the positions `via` on the way, as for a lasso, with `steps` to each leg.
+        """
         if (to is None) == (by is None):
             raise TypeError("drag needs either `to` or `by`")
         steps = checks.integer("steps", steps, 1)
@@ -101,8 +106,10 @@ class Driver:
             self._outlast_click()
             start = complex(*self.locate(target, instance=instance, device=device))
             end = start + complex(*checks.vec2("by", by)) if to is None else complex(*self.locate(to, device=device))
+            legs = itertools.pairwise([start, *(complex(*checks.vec2("via", corner)) for corner in via), end])
+            moves = [[a + (b - a) * step / steps] for a, b in legs for step in range(1, steps + 1)]
             self._arrive((start.real, start.imag), fields)
-            self._stroke([[start + (end - start) * step / steps] for step in range(steps + 1)], throw, fields)
+            self._stroke([[start], *moves], throw, fields)
 
     def pinch(
         self, target: Where, scale: float = 2, rotation: float = 0, *, by: Vector = (0, 0), steps: int = 10

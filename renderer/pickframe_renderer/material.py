@@ -1,16 +1,13 @@
 """How a surface looks, and which of its pixels can be hit."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 from . import checks
 from .colors import WHITE, Color, rgba
-from .fields import Field, optional
+from .fields import Field, optional, set_fields
 from .texture import Picture, Texture, as_texture
 from .tracking import Watched
-
-
-def fraction(field: str, value: Any) -> float:
-    return checks.number(field, value, 0, 1)
 
 
 class Material(Watched):
@@ -29,8 +26,8 @@ class Material(Watched):
     unlit = Field(False, checks.flag)
     double_sided = Field(False, checks.flag)
     layered = Field(False, checks.flag)
-    pick_alpha = Field(0.05, fraction)
-    alpha_cutoff = Field[float | None](None, optional(fraction))
+    pick_alpha = Field(0.05, checks.fraction)
+    alpha_cutoff = Field[float | None](None, optional(checks.fraction))
 
     _picks_clear_texels = False  # a label is hit between its letters too
 
@@ -52,3 +49,10 @@ class Material(Watched):
         self.layered = layered
         self.pick_alpha = pick_alpha
         self.alpha_cutoff = alpha_cutoff
+
+    def copy(self, **fields: Any) -> Self:
+        """A material of its own with these fields changed, as in `copy(color="gold")`. It shares the texture."""
+        twin = copy.copy(self)
+        twin._watchers = ()
+        set_fields(twin, fields)
+        return twin

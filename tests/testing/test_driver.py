@@ -180,3 +180,48 @@ def test_an_empty_node_and_a_stranger_say_why(drive):
         driver.hover("empty")
     with pytest.raises(AssertionError, match="not in a scene that the app shows"):
         driver.tap(card("stranger", NOWHERE))
+
+
+@pytest.mark.gpu
+def test_a_drag_passes_through_each_position_on_its_way(make_app):
+    driver = Driver(make_app(pf.Scene(), size=(100, 100)))
+    driver.drag((10, 10), (10, 50), via=[(50, 10), (50, 50)], steps=2, device="touch")
+    moves = [event.position for event in driver.events if event.type == "pointer_move"]
+    assert moves == [(30, 10), (50, 10), (50, 30), (50, 50), (30, 50), (10, 50)]
+
+
+def test_a_node_that_is_moving_is_still_the_one_that_is_clicked(drive):
+    driver = drive(flat_scene(card("under", B, size=400), fast := card("fast", (20, 120), z=1, size=20)))
+    driver.app.frames.subscribe(
+        lambda dt: setattr(fast, "translation", spot((fast.translation[0] + 2400 * dt, 120), 1))
+    )
+    driver.click("fast")
+    assert told(heard(driver, "pointer_down")) == "down fast"
+
+
+def test_a_node_that_hovering_covers_is_not_pressed_by_mistake(drive):
+    driver = drive(flat_scene(card("b", B), tip := card("tip", B, z=1, size=100)))
+    tip.visible = False
+    driver.app.scene.find("b").on("pointer_enter").subscribe(lambda _: setattr(tip, "visible", True))
+    with pytest.raises(AssertionError, match="covered by <Mesh 'tip'>"):
+        driver.click("b")
+    assert not heard(driver, "pointer_down")
+
+
+def test_a_nodes_own_pixels_are_used_before_its_childs(drive):
+    window = card("window", B, size=160)
+    window.add(card("close", (0, 0), z=1, size=70)).attach(pf.Manipulator())
+    window.attach(pf.Manipulator())
+    driver = drive(flat_scene(window))
+    driver.click("window")
+    driver.pinch("window", 1.5)
+    assert told(heard(driver, "click")) == "click window"
+    assert window.scale[0] == pytest.approx(1.5)
+
+
+def test_a_node_whose_centre_is_at_the_edge_of_what_shows_can_be_pinched(drive):
+    photo = card("photo", B, size=130)
+    photo.attach(pf.Manipulator())
+    covers = [card("cover", at, z=1, size=200) for at in ((58, 120), (160, 18))]
+    drive(flat_scene(photo, *covers)).pinch("photo", 1.2)
+    assert photo.scale[0] == pytest.approx(1.2)

@@ -1,0 +1,40 @@
+"""Cameras that keep a thing in view."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import pickframe as pf
+
+pytestmark = pytest.mark.gpu
+CAMERAS = [pf.PerspectiveCamera, pf.OrthographicCamera]
+
+
+@pytest.mark.parametrize("kind", CAMERAS)
+@pytest.mark.parametrize("size", [1e-3, 1, 1e6])
+@pytest.mark.parametrize("direction", [(1, 2, 3), (0, 5, 0)])
+def test_a_framed_node_fills_the_view_whatever_its_size_and_the_camera_s_parent(kind, size, direction, make_app):
+    scene = pf.Scene()
+    scene.camera = scene.add(pf.Node(translation=(3, 0, 1), rotation=pf.axis_angle((1, 1, 0), 1))).add(kind())
+    cube = scene.add(pf.Mesh(pf.box(size, size, size), translation=(5 * size, 0, 0)))
+    centre = scene.camera.frame(cube, direction)
+    app = make_app(scene, size=(200, 200))
+    assert centre == pytest.approx(cube.translation)
+    assert app.ray(100, 100)[1] == pytest.approx(-np.array(direction) / np.linalg.norm(direction), abs=1e-6)
+    corners = np.array([app.project(corner) for corner in itertools.product(*zip(*cube.bounds, strict=True))])
+    assert 50 < np.abs(corners - 100).max() < 100
+    assert app.pick(100, 100).node is cube
+
+
+@pytest.mark.parametrize("kind", CAMERAS)
+def test_min_aspect_keeps_the_sides_in_a_narrow_view_and_changes_nothing_in_a_wide_one(kind, make_app):
+    scene = pf.Scene(kind(translation=(0, 0, 2.5)))
+    ball = scene.add(pf.Mesh(pf.sphere(0.1), translation=(1.7, 0, 0)))
+    wide, narrow = make_app(scene, size=(400, 200)), make_app(scene, size=(200, 200))
+    x, y = wide.project(ball.translation)
+    assert narrow.pick(x / 2, y) is None
+    scene.camera.min_aspect = 2
+    assert wide.project(ball.translation) == pytest.approx((x, y))
+    assert narrow.project(ball.translation) == pytest.approx((x / 2, y))
+    assert narrow.pick(x / 2, y).node is ball
