@@ -28,7 +28,6 @@ from pickframe_input import Button
 from pickframe_renderer import Material, checks
 from pickframe_renderer.checks import Array, Vec3, Vector
 from pickframe_renderer.fields import Field, instance_of, optional, set_fields
-from pickframe_renderer.material import fraction
 from pickframe_renderer.raycast import cast
 from pickframe_renderer.shape import Shape, hull
 
@@ -48,7 +47,7 @@ def _scale_of(field: str, value: Any) -> Vec3:
     return checks.vec3(field, (value, value, value) if uniform else value)
 
 
-def scope_mask(field: str, value: Any) -> int:
+def _scope_mask(field: str, value: Any) -> int:
     return checks.integer(field, value, -(2**31), 2**32 - 1)
 
 
@@ -71,8 +70,8 @@ class Node:
     visible = Field(True, checks.flag)
     pickable = Field(True, checks.flag)
     pick_when_hidden = Field(False, checks.flag)
-    alpha = Field(1.0, fraction)
-    scope = Field(-1, scope_mask)
+    alpha = Field(1.0, checks.fraction)
+    scope = Field(-1, _scope_mask)
     pick_priority = Field(0, checks.integer)
 
     # Where the fields above keep their values, for the code that reads whole trees.
@@ -215,7 +214,7 @@ class Node:
         It honours the flags, `scope` and back-face culling, and ignores alpha.
         """
         start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
-        mask = scope_mask("scope", scope) % 2**32
+        mask = _scope_mask("scope", scope) % 2**32
         tree = self._posed()
         world = tree.rows.world[self._row]
         heading = world[:, :3] @ along

@@ -31,6 +31,10 @@ def not_negative(field: str, value: Any) -> float:
     return number(field, value, 0)
 
 
+def fraction(field: str, value: Any) -> float:
+    return number(field, value, 0, 1)
+
+
 def positive(field: str, value: Any) -> float:
     result = number(field, value)
     if result <= 0:
