@@ -14,7 +14,7 @@ from .index import BoxIndex
 from .shape import Kind, Shape, hull, origin_for
 from .tracking import Journal, Watched
 
-Selection: TypeAlias = Array | slice
+Chosen: TypeAlias = Array | slice
 Reader: TypeAlias = Callable[[str, Any], Array]
 """Checks a user's value. Gives one entry an element, or with one axis fewer, a single entry for all."""
 
@@ -127,11 +127,11 @@ class Elements(Shape):
         if len(chosen):
             self._refresh(distinct(chosen), set(given))
 
-    def centres(self, chosen: Selection) -> Array:
+    def centres(self, chosen: Chosen) -> Array:
         """Where each element is, in the row's frame."""
         return next(iter(self.arrays.values()))[chosen]
 
-    def anchors(self, chosen: Selection) -> Array:
+    def anchors(self, chosen: Chosen) -> Array:
         """A point that is really on each element, in the row's frame."""
         return self.centres(chosen)
 
@@ -155,7 +155,7 @@ class Elements(Shape):
             if array.ndim == self.arrays[name].ndim and len(array) != count:
                 raise ValueError(f"{name} has {len(array)} entries, but {count} are needed")
 
-    def _refresh(self, chosen: Selection, changed: set[str]) -> None:
+    def _refresh(self, chosen: Chosen, changed: set[str]) -> None:
         if not isinstance(chosen, slice) and (self._count <= _SMALL or 2 * len(chosen) > self._count):
             chosen = ALL
         if "colors" in changed:
@@ -170,7 +170,7 @@ class Elements(Shape):
             self.journal.record(chosen)
         self._changed()
 
-    def _move(self, chosen: Selection, boxes: Array) -> bool:
+    def _move(self, chosen: Chosen, boxes: Array) -> bool:
         """Take these elements' new boxes. Says whether the origin moved, which changes every record."""
         if isinstance(chosen, slice):
             self.index.replace(boxes)
@@ -185,7 +185,7 @@ class Elements(Shape):
         self._origin = origin_for(self._bounds)
         return not np.array_equal(before, self._origin)
 
-    def _boxes(self, chosen: Selection, changed: set[str]) -> Array:
+    def _boxes(self, chosen: Chosen, changed: set[str]) -> Array:
         positions = self.arrays["positions"][chosen]
         return np.concatenate((positions, positions), axis=1)
 
@@ -216,11 +216,11 @@ class LineSet(Strokes):
     _LIMIT = limits.SEGMENTS
     _WORDS = 8
 
-    def centres(self, chosen: Selection) -> Array:
+    def centres(self, chosen: Chosen) -> Array:
         middles: Array = self.arrays["positions"][chosen].mean(axis=1)
         return middles
 
-    def _boxes(self, chosen: Selection, changed: set[str]) -> Array:
+    def _boxes(self, chosen: Chosen, changed: set[str]) -> Array:
         start, end = self.arrays["positions"][chosen].transpose(1, 0, 2)
         return np.concatenate((np.minimum(start, end), np.maximum(start, end)), axis=1)
 
@@ -260,7 +260,7 @@ class InstanceSet(Elements):
         else:
             self._refresh(ALL, set(self.arrays))
 
-    def transforms(self, chosen: Selection) -> Array:
+    def transforms(self, chosen: Chosen) -> Array:
         """(n, 3, 4) transforms from the geometry's frame to the row's."""
         return matrices.affine(self._linear(chosen), self.arrays["translations"][chosen])
 
@@ -275,21 +275,21 @@ class InstanceSet(Elements):
             [a * 2 * (x * z - y * w), b * 2 * (y * z + x * w), c * (1 - 2 * (x * x + y * y)), tz],
         ]
 
-    def centres(self, chosen: Selection) -> Array:
+    def centres(self, chosen: Chosen) -> Array:
         reach = self._reach[chosen]
         middles: Array = self.arrays["translations"][chosen] + (reach[:, :3] + reach[:, 3:]) / 2
         return middles
 
-    def anchors(self, chosen: Selection) -> Array:
+    def anchors(self, chosen: Chosen) -> Array:
         corner = self.geometry._positions[self.geometry._indices[0, 0]]
         moved: Array = self._linear(chosen) @ corner + self.arrays["translations"][chosen]
         return moved
 
-    def _linear(self, chosen: Selection) -> Array:
+    def _linear(self, chosen: Chosen) -> Array:
         linear: Array = matrices.rotations(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]
         return linear
 
-    def _boxes(self, chosen: Selection, changed: set[str]) -> Array:
+    def _boxes(self, chosen: Chosen, changed: set[str]) -> Array:
         # Most updates only move instances, so the box round each one's translation is kept.
         if changed & {"rotations", "scales"}:
             volume = np.sign(self.arrays["scales"][chosen]).prod(axis=1)

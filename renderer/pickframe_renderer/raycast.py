@@ -7,10 +7,11 @@ import numpy as np
 from .checks import Array
 from .cull import cull
 from .elements import InstanceSet
+from .facts import DOUBLE_SIDED
 from .geometry import Geometry
 from .items import Items, groups
 from .matrices import compose, cross, dot, is_mirrored
-from .rows import DOUBLE_SIDED, RowTable
+from .rows import RowTable
 from .surface import Ray, Surface, surface_at
 
 _ROUNDING = 1e-9  # relative; keeps a ray from slipping between two triangles, and says which distances tie

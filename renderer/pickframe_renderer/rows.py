@@ -9,7 +9,7 @@ from . import matrices
 from .checks import Array
 from .colors import to_linear
 from .columns import chunks, distinct, grown, room_for
-from .elements import InstanceSet
+from .facts import DOUBLE_SIDED, MATERIAL_FACTS, SHAPE_FACTS, material_facts, shape_facts
 from .geometry import CLUSTER
 from .index import BoxIndex
 from .material import Material
@@ -30,38 +30,6 @@ class Phase(IntEnum):
 
 PHASE_SHIFT = 56
 """A row's `batch` holds its phase from this bit up."""
-
-# The bits of `Look.style` in scene.wgsl.
-_UNLIT, DOUBLE_SIDED, _BIASED = 1, 2, 4
-
-_SHAPE_FACTS = np.dtype(
-    [
-        ("bounds", "f8", 6),
-        ("origin", "f8", 3),
-        ("kind", "i8"),
-        ("triangles", "i8"),
-        ("count", "i8"),
-        ("size", "f4"),
-        ("tints", "i8"),
-        ("has_alpha", "?"),  # in its geometry
-        ("has_tints", "?"),  # some of its elements have alpha
-        ("has_mirrored", "?"),
-    ],
-    align=True,
-)
-_MATERIAL_FACTS = np.dtype(
-    [
-        ("color", "f4", 4),
-        ("pick_alpha", "f4"),
-        ("cutoff", "f4"),  # -1 for none
-        ("style", "i4"),
-        ("texture", "i4"),
-        ("texture_has_alpha", "?"),
-        ("texture_cuts", "?"),  # its clear parts cannot be hit
-        ("layered", "?"),
-    ],
-    align=True,
-)
 
 
 class RowTable:
@@ -89,9 +57,9 @@ class RowTable:
         self.picked_scope = np.zeros(0, np.uint32)
         self._wide = np.zeros(0, bool)
 
-        self.shapes = Registry[Shape](self, _SHAPE_FACTS)
+        self.shapes = Registry[Shape](self, SHAPE_FACTS)
         self.shapes.facts["bounds"] = np.nan
-        self.materials = Registry[Material](self, _MATERIAL_FACTS)
+        self.materials = Registry[Material](self, MATERIAL_FACTS)
         self.textures = Registry[Texture](self, np.dtype([]))
         self.moved, self.restyled = Journal(), Journal()
         self.layout = 0  # rises whenever the colour pass's list of draws may differ
@@ -191,17 +159,15 @@ class RowTable:
 
     def _restyle(self, rows: Array) -> None:
         shape_slots = self.shape.take(rows)
-        shape, material = (
-            self.shapes.facts.take(shape_slots),
-            self.materials.facts.take(self.material.take(rows)),
-        )
+        shape = self.shapes.facts.take(shape_slots)
+        material = self.materials.facts.take(self.material.take(rows))
         alpha, scope, layered = self.alpha.take(rows), self.scope.take(rows), material["layered"]
         strokes, cut = shape["size"] > 0, material["cutoff"] >= 0
 
         see_through = (material["color"][:, 3] < 1) | material["texture_has_alpha"] | shape["has_alpha"]
         mirrored = matrices.is_mirrored(self.world.take(rows, 0))
         two_sided = material["style"] & DOUBLE_SIDED > 0
-        phase = (cut | two_sided | strokes | shape["has_mirrored"] | mirrored).astype(np.int64)
+        phase = (cut | two_sided | strokes | shape["has_mirrored"] | mirrored).astype(np.int64)  # SOLID, or PLAIN
         phase[(alpha < 1) | (see_through & ~cut)] = Phase.GLASS
         phase[layered] = Phase.LAYERED
         mixed = shape["has_tints"] & ~cut & (phase < Phase.GLASS)
@@ -210,9 +176,8 @@ class RowTable:
 
         present = shape["triangles"] * shape["count"] > 0
         drawn_scope = scope * (present & self.visible.take(rows) & (alpha > 0))
-        if ((batch != self.batch.take(rows)) | (mixed != self.mixed.take(rows))).any() or (
-            drawn_scope != self.drawn_scope.take(rows)
-        ).any():
+        rebatched = (batch != self.batch.take(rows)) | (mixed != self.mixed.take(rows))
+        if rebatched.any() or (drawn_scope != self.drawn_scope.take(rows)).any():
             self.layout += 1
         self.batch[rows], self.mixed[rows], self.drawn_scope[rows] = batch, mixed, drawn_scope
         self.alpha_texture[rows] = material["texture"] * material["texture_cuts"]
@@ -227,7 +192,7 @@ class RowTable:
 
     def _learn_shapes(self) -> None:
         slots = [slot for slot in self.shapes.take_stale() if self.shapes.objects[slot] is not None]
-        facts = np.array([_shape_facts(self.shapes[slot]) for slot in slots], _SHAPE_FACTS)
+        facts = np.array([shape_facts(self.shapes[slot]) for slot in slots], SHAPE_FACTS)
         old = self.shapes.facts[slots]
         if any((facts[name] != old[name]).any() for name in ("kind", "triangles", "count", "tints")):
             self.layout += 1
@@ -237,44 +202,10 @@ class RowTable:
     def _learn_materials(self) -> None:
         slots = self.materials.take_stale()
         materials = [self.materials.objects[slot] for slot in slots]
-        facts = np.array([_material_facts(material or _BLANK) for material in materials], _MATERIAL_FACTS)
+        facts = np.array([material_facts(material) for material in materials], MATERIAL_FACTS)
         facts["color"][:, :3] = to_linear(facts["color"][:, :3])
         textures = [material.texture if material else None for material in materials]
         facts["texture"] = self.textures.exchange(self.materials.facts["texture"][slots], textures)
         self.materials.facts[slots] = facts
         if self.textures.stale:
             self.textures.take_stale()
-
-
-_BLANK = Material()
-
-
-def _shape_facts(shape: Shape) -> tuple[object, ...]:
-    geometry = shape.geometry if isinstance(shape, InstanceSet) else shape
-    return (
-        shape._bounds,
-        shape._origin,
-        shape._kind,
-        shape._triangles,
-        shape._count,
-        shape._size,
-        shape._tints,
-        geometry._kind is Kind.MESH and geometry._has_alpha,
-        shape._kind is not Kind.MESH and shape._has_alpha,
-        shape._has_mirrored,
-    )
-
-
-def _material_facts(material: Material) -> tuple[object, ...]:
-    texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
-    has_alpha = texture is not None and texture._has_alpha
-    return (
-        material.color,
-        material.pick_alpha,
-        -1 if cutoff is None else cutoff,
-        _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _BIASED * layered,
-        0,
-        has_alpha,
-        has_alpha and not material._picks_clear_texels,
-        layered,
-    )

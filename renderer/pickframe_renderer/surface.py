@@ -16,9 +16,8 @@ Ray: TypeAlias = tuple[Vec3, Vec3]
 
 _Matrix: TypeAlias = list[list[float]]
 
-
 _ROUNDING = 1e-9  # of a triangle's size
-_SEARCHED = 100_000  # triangles; in a larger mesh they are too small for a neighbour to be worth finding
+_SEARCHED = 100_000  # triangles; in a larger mesh, looking through them all for a neighbour costs too much
 
 
 class _Facet(NamedTuple):

@@ -97,7 +97,8 @@ class Assets:
             old = None
         geometry = shape.geometry if isinstance(shape, InstanceSet) else shape
         placed = self._place(geometry) if isinstance(geometry, Geometry) else None
-        page = placed.page if placed else old.page if old else self._pages.open
+        any_page = old.page if old else self._pages.open  # for points and lines, which bind one but never read it
+        page = placed.page if placed else any_page
         binding = Binding(shape, shape._kind, page, page.group, placed)
         if isinstance(shape, Elements):
             binding.elements = old.elements if old and old.elements else MirroredBuffer(self._gpu)

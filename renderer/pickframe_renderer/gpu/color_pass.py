@@ -10,9 +10,10 @@ import wgpu
 
 from ..checks import Array
 from ..colors import Rgba, premultiplied
+from ..facts import DOUBLE_SIDED
 from ..items import Items
 from ..order import batches, in_draw_order, interleaved
-from ..rows import DOUBLE_SIDED, PHASE_SHIFT, Phase
+from ..rows import PHASE_SHIFT, Phase
 from ..shape import Kind
 from ..viewpoint import Box
 from .buffers import GrowingBuffer
@@ -65,8 +66,8 @@ class ColorPass:
         """Work out a stage's draws while its rows are posed for it. It `covers` what is beneath, or not."""
         plan = self._plans.get(stage)
         if plan is None:
-            buffers = (GrowingBuffer(self._gpu, wgpu.BufferUsage.VERTEX) for _ in range(2))
-            plan = self._plans[stage] = _Plan(next(buffers), next(buffers))
+            usage = wgpu.BufferUsage.VERTEX
+            plan = self._plans[stage] = _Plan(GrowingBuffer(self._gpu, usage), GrowingBuffer(self._gpu, usage))
         key = stage.rows.layout, stage.assets.layout, stage.viewpoint.scope
         if key != plan.key:
             opaque, plan.blended = _everything(stage)
@@ -205,13 +206,8 @@ def _prepare(stage: Stage, items: Items, buffer: GrowingBuffer) -> list[Draw]:
     twice = (phase == Phase.GLASS) & (style & DOUBLE_SIDED > 0) & mesh & (items.count > 2)
     if twice.any():
         places = np.arange(len(items)).repeat(twice + 1)
-        items, words, phase, texture, first = (
-            items.take(places),
-            words[places],
-            phase[places],
-            texture[places],
-            first[places],
-        )
+        items = items.take(places)
+        words, phase, texture, first = (column[places] for column in (words, phase, texture, first))
         pairs = np.flatnonzero(twice[places])
         words[pairs[0::2], 3] |= BACK_ONLY
         words[pairs[1::2], 3] |= FRONT_ONLY

@@ -91,7 +91,8 @@ class Gpu:
     def read(self, buffer: wgpu.GPUBuffer, size: int) -> Array:
         """Wait for the work submitted so far, and return the start of a readback buffer as uint32."""
         try:
-            buffer.map_sync("READ_NOSYNC", 0, size)  # the plain mode would make a second, empty submit
+            # A mode that wgpu keeps for its own use. The public one would make a second, empty submit.
+            buffer.map_sync("READ_NOSYNC", 0, size)
         except (RuntimeError, wgpu.GPUError) as error:
             raise lost(str(error)) from error
         words = np.frombuffer(buffer.read_mapped(0, size), np.uint32)

@@ -20,12 +20,12 @@ _BLEND = {"color": _OVER, "alpha": _OVER}
 class Job(IntEnum):
     """What a scene pipeline is for."""
 
-    PLAIN = auto()
-    SOLID = auto()
-    BLENDED = auto()
+    PLAIN = auto()  # colour, for `Phase.PLAIN`
+    SOLID = auto()  # colour, for `Phase.SOLID`
+    BLENDED = auto()  # colour, for glass and layers
     IDS = auto()
-    LAYER_IDS = auto()
-    MARKS = auto()
+    LAYER_IDS = auto()  # writes no depth, so that the later layer wins
+    MARKS = auto()  # for a lasso that selects through things
 
 
 _COLORED = Job.PLAIN, Job.SOLID, Job.BLENDED
@@ -42,6 +42,7 @@ def _instance_buffer(format: str) -> list[Any]:
 
 class Pipelines:
     def __init__(self, device: wgpu.GPUDevice, writes_depth: bool) -> None:
+        """`writes_depth` has the shaders work out depth themselves, which OpenGL needs: see `depth_of`."""
         self._device = device
         self._writes_depth = writes_depth
         self._compiled: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
@@ -125,8 +126,10 @@ class Pipelines:
         code = constants + _wgsl("scene") + _wgsl("color" if colored else "ids")
         module = self._device.create_shader_module(code=code)
         layouts = [self.view_layout, self.shape_layout, self.texture_layout]
-        if colored:
-            entry = "with_depth" if self._writes_depth else "plain" if job is Job.PLAIN else "trimmed"
+        if colored and self._writes_depth:
+            entry = "with_depth"
+        elif colored:
+            entry = "plain" if job is Job.PLAIN else "trimmed"
         elif job is Job.MARKS:
             entry = "mark"
             layouts.append(self.lasso_layout)
