@@ -28,6 +28,9 @@ FRAME_TIME = 1 / 120
 LEAST_SPREAD = 4.0
 """Fingers nearer than this to their centre are in one place: they give no angle and no scale."""
 
+PARALLEL = 1e-6
+"""The sine of the angle below which a ray runs along a plane, and so drags nothing over it."""
+
 VELOCITY_TIME = 0.1
 """A release has the velocity of this long a stretch of moves, or none if it rested this long first."""
 

@@ -172,7 +172,8 @@ class _Hold(Grip):
         pinned = bool(keys) or not manipulator.translate
         free = pinned or (self._apart and gesture.spread() >= LEAST_SPREAD)
         turns = free and manipulator._turns() and keys != {Modifier.CONTROL}
-        grows = free and manipulator.scale and (Modifier.CONTROL in keys if keys else self._apart)
+        sizing = Modifier.CONTROL in keys if keys else self._apart  # by the key if one is held, or else by a pinch
+        grows = free and manipulator.scale and sizing
 
         spots = [slate.of_node(point) for point in self._held.values()]
         sights = [slate.sight(finger.position) for finger in self._held]

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from pickframe.constants import PARALLEL
 from pickframe.picking.view import View
 from pickframe.scene import Node, rotations
 from pickframe.scene.transform import local_matrices
@@ -12,8 +13,6 @@ from pickframe_renderer.checks import Array, Vec2, Vec3
 
 Spot = tuple[complex, float]
 """A place along the plane, and a height above it."""
-
-_GRAZING = 1e-6  # the sine of the angle below which a ray runs along the plane
 
 
 class Slate:
@@ -93,7 +92,7 @@ class Sight:
 
     def at(self, height: float) -> complex | None:
         """Where the ray is at that height, or None if it never gets there."""
-        if abs(self.rise) <= _GRAZING * math.hypot(abs(self._across), self.rise):
+        if abs(self.rise) <= PARALLEL * math.hypot(abs(self._across), self.rise):
             return None
         distance = (height - self._origin[1]) / self.rise
         return self._origin[0] + distance * self._across if distance >= 0 else None

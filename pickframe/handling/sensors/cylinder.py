@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from pickframe.constants import PARALLEL
 from pickframe.scene import rotations
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Array, Quaternion
 from pickframe_renderer.fields import Field
 
-from .dragging import PARALLEL, DragSensor, crossing
+from .dragging import DragSensor, crossing
 from .sensor import Output
 
 _Y = np.array((0.0, 1.0, 0.0))

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from pickframe.constants import SLOP
+from pickframe.constants import PARALLEL, SLOP
 from pickframe.events.pointer import Pointer
 from pickframe_input import Button, Device
 from pickframe_renderer import checks
@@ -18,9 +18,6 @@ from .pointing import PointingSensor
 from .sensor import Output
 
 V = TypeVar("V")
-
-PARALLEL = 1e-6
-"""The sine of the angle below which a ray runs along a plane."""
 
 _GRAZING = 0.1  # the sine of the angle below which half a pixel is a long way over a surface
 

@@ -43,7 +43,7 @@ class Sensing:
         return any(contact.active and pointer.view is view for pointer, contact in self._contacts.items())
 
     def move(self, pointer: Pointer, resting: bool = False, passed: Sequence[Vec2] = ()) -> None:
-        """`passed` holds the positions of the earlier moves that were merged into this one."""
+        """`passed` holds the positions of the moves that were merged into this one, oldest first."""
         answering = _answering(pointer)
         if not answering and pointer not in self._contacts:
             return
