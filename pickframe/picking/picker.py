@@ -23,7 +23,7 @@ Aim: TypeAlias = tuple[float, float, float]
 _TILES = 256  # in one pass
 _PIXELS = 2**18  # in one pass, unless a single tile has more
 _CROWDED = 4096  # triangles under all fingers together
-_FIRST_RING = 128  # triangles that a crowded finger's first ring should hold
+_RING_TRIANGLES = 128  # that a crowded finger's first ring should hold
 
 
 @dataclass(slots=True)
@@ -105,8 +105,8 @@ def _request(view: View, probes: list[Probe], exclude: Collection[Node]) -> Requ
         for probe, load, ceiling in zip(probes, loads.tolist(), ceilings.tolist(), strict=True):
             if probe.radius and not probe.surveyed:
                 probe.surveyed, probe.ceiling = True, ceiling
-                if load > max(_CROWDED / len(probes), 4 * _FIRST_RING):
-                    probe.narrow(_FIRST_RING / load)
+                if load > max(_CROWDED / len(probes), 4 * _RING_TRIANGLES):
+                    probe.narrow(_RING_TRIANGLES / load)
                     narrowed = True
         if narrowed:
             items = candidates(view, [probe.box for probe in probes], exclude)

@@ -13,7 +13,7 @@ from pickframe_renderer.viewpoint import Box
 from .view import View
 
 _WIDENING = 3  # times the reach, from one ring to the next
-_FIRST_RING = 1.5  # physical pixels, at least
+_LEAST_REACH = 1.5  # physical pixels, of the first ring
 
 
 class Probe:
@@ -36,7 +36,7 @@ class Probe:
 
     def narrow(self, share: float) -> None:
         """Search only about this share of the area first."""
-        self._set_reach(max(_FIRST_RING, self.radius * math.sqrt(share)))
+        self._set_reach(max(_LEAST_REACH, self.radius * math.sqrt(share)))
 
     def conclude(self, request: Request, tile: Tile) -> bool:
         """Read the tile. Says whether the search is over; if not, `box` is the next to draw."""

@@ -41,7 +41,7 @@ Alignment: TypeAlias = tuple[Aim | None, Aim | None]
 
 
 def checked_alignment(node: Node, z: Any, y: Any) -> Alignment:
-    alignment = _aim(node, "z", z), _aim(node, "y", y)
+    alignment = _aim("z", z), _aim("y", y)
     _require_allowed(node, alignment, node._lineage()[-1], lambda other: set(other._lineage()))
     return alignment
 
@@ -74,7 +74,7 @@ def align_tree(top: Node, reference: Node | None) -> None:
             worlds[node] = descend(worlds[node._parent], [node], eye)
 
 
-def _aim(node: Node, field: str, value: Any) -> Aim | None:
+def _aim(field: str, value: Any) -> Aim | None:
     if value is None:
         return None
     if not isinstance(value, tuple | list) or len(value) != 2 or not (value[0] is None or hasattr(value[0], "align")):

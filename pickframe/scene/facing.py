@@ -60,7 +60,7 @@ class Frames:
         return product
 
     def _turn(self, eye: Eye) -> Array:
-        """B's three columns; the identity's wherever B is undefined."""
+        """The three columns of each turn, in the billboard's own frame; no turn wherever it is undefined."""
         if self._mode in (Facing.ALWAYS_FACE_CENTER, Facing.RIGID_FACE_CENTER):
             z, defined = _unit(np.einsum("ijn,jn->in", self._inverse, np.array(eye.position)[:, None] - self._origins))
         else:

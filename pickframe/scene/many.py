@@ -34,7 +34,8 @@ class Many(Drawn, Generic[E]):
     """Assign an array to replace it, or one entry to give it to all. `update` rewrites a part.
 
     The first array sets how many there are. When its length changes, the others are cut to fit, or padded
-    with the last single entry they were given, or else their default.
+    with the last single entry they were given, or else their default. An array that you read is a view, in which a
+    later `update` shows: copy it to keep the old values.
     """
 
     _shape: E

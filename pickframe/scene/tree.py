@@ -33,7 +33,7 @@ _FEW = 128  # nodes; up to this many, asking them for their children beats scann
 # Flags that a node has only if all its ancestors have them too.
 _VISIBLE, _PICKABLE, _NOT_WHEN_HIDDEN, _HAS_VOLUME = 1, 2, 4, 8
 
-
+# Tables with an entry for each combination of those flags.
 _ALL = np.arange(16)
 _IS_DRAWN = (_ALL & _VISIBLE > 0) & (_ALL & _HAS_VOLUME > 0)
 _IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_ALL & _NOT_WHEN_HIDDEN == 0))
@@ -91,6 +91,7 @@ class Tree:
         self._wakers = [ref for ref in self._wakers if ref() not in (None, wake)]
 
     def touch(self, row: int) -> None:
+        """Note that a node's own fields have changed."""
         self._dirty.add(row)
         self.stir()
 
@@ -225,6 +226,7 @@ class Tree:
         return [light._lamp(self.rows.world[light._row]) for light in shining if light not in fills[1:]]
 
     def stir(self) -> None:
+        """Note that a flush is due, and wake whoever watches."""
         if not self.stale:
             self.stale = True
             for ref in self._wakers:

@@ -41,8 +41,9 @@ def test_slop_counts_moves_too_old_to_stay_in_coalesced(app, scene):
     assert told(events) == "down a, up a"
 
 
-def test_press_jitter_2_px_release_gives_one_click(app, scene):
-    clicks = trace(scene, *CLICKS)
+@pytest.mark.parametrize("drags", [(), ("drag_start", "drag", "drag_end")])
+def test_press_jitter_2_px_release_gives_one_click_and_no_drag(app, scene, drags):
+    clicks = trace(scene, *CLICKS, *drags)
     play(app, "down", A)
     for position in [(82, 120), (80, 118), (78, 120), (80, 122)] * 3:
         play(app, "move", position)
