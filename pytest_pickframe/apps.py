@@ -1,5 +1,6 @@
 """The apps of one test, and what is kept of them if it fails."""
 
+import inspect
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ from PIL import Image
 
 from pickframe import App, Scene
 from pickframe.testing import RuleChecker
+from pickframe_renderer.fields import instance_of
 
 
 class Apps:
@@ -22,12 +24,14 @@ class Apps:
         self._told: str | None = None
 
     def make(self, scene: Scene | Callable[[App], object], **options: Any) -> App:
+        if callable(scene) and not inspect.signature(scene).parameters:
+            scene = instance_of(Scene)("what a function without parameters returns", scene())  # type: ignore[call-arg]
         app = App(Scene() if callable(scene) else scene, **{"headless": "canvas" not in options, **options})
         self._open.callback(RuleChecker(app).assert_at_rest)
         recording = self._open.enter_context(ExitStack())  # ends after the app, so that the log has its closing
         self._open.enter_context(app)
-        if callable(scene):
-            scene(app)
+        if callable(scene) and isinstance(made := scene(app), App | Scene) and made not in (app, app.scene):
+            raise TypeError("the function must fill the app it is given; to use a Scene of your own, pass that")
         recording.enter_context(app.record(self._log(len(self._apps) + 1)))
         self._apps.append(app)
         return app

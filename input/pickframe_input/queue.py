@@ -3,8 +3,8 @@
 import itertools
 import reprlib
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from .presses import Presses, Verdict
@@ -51,6 +51,7 @@ class InputQueue:
         self._presses = Presses(MAX_WAITING)
         self._sources: list[Source] = []
         self._closed = False
+        self._unheard: int | None = None
 
     def __len__(self) -> int:
         """How many entries `take` would return."""
@@ -64,7 +65,17 @@ class InputQueue:
         rest of the call's inputs are dealt with. The moves and the end of a refused press are dropped
         without another error; the end of an accepted press or key always gets in.
         """
-        self._push(inputs, None)
+        if self._unheard != threading.get_ident():
+            self._push(inputs, None)
+
+    @contextmanager
+    def deaf_to_this_thread(self) -> Iterator[None]:
+        """Meanwhile, drop what the calling thread gives to `push`."""
+        self._unheard = threading.get_ident()
+        try:
+            yield
+        finally:
+            self._unheard = None
 
     def take(self) -> list[Waiting]:
         """Remove and return everything that waits, oldest first. Works after `close` too."""

@@ -4,6 +4,7 @@ import os
 import time
 import warnings
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 
 from pickframe.events.cascade import raise_first
@@ -74,8 +75,10 @@ class Playback:
                     if check:
                         targets.expect(record)
                     continue
-                if engine.closed or not all(isinstance(error, Exception) for error in self._errors):
+                if (engine.closed and not check) or not all(isinstance(error, Exception) for error in self._errors):
                     break
+                if engine.closed:
+                    continue  # to the next target, if it closed sooner than it did in the log
                 if isinstance(record, Update | CancelAll):
                     targets.expect_no_more()
                 self._apply(record)
@@ -85,11 +88,15 @@ class Playback:
             if not log.ends_mid_update:
                 targets.expect_no_more()
         except ReplayMismatch as mismatch:
+            if engine.closed:
+                mismatch.add_note(f"The app closed in frame {targets.frame} of {log.frames}")
             self._errors.insert(0, mismatch)
         finally:
             subscription.dispose()
             if not engine.closed:
                 if len(self._queue):
+                    if not log.truncated:
+                        warnings.warn(f"{log.path} ends with input that no pick and update follow", stacklevel=3)
                     engine.pick(self._queue.take())
                 # Nothing will release these now. The next frame cancels them, so the replay's events stay the log's.
                 held = [x for key, x in engine.dispatcher.pointers.items() if x.presses and key not in held_before]
@@ -104,7 +111,9 @@ class Playback:
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
                 if not engine.closed:
-                    self._keep(engine.update(dt))
+                    # What handlers push is in the log already, as input of a later pick.
+                    with engine.input.deaf_to_this_thread() if isinstance(self.log, Log) else nullcontext():
+                        self._keep(engine.update(dt))
                 if engine.screen.is_watched and not engine.closed:
                     engine.draw()
             case Resize(size, pixel_ratio):

@@ -27,7 +27,10 @@ class ReplayMismatch(AssertionError):
 
     def __str__(self) -> str:
         where = f"{self.path}, frame {self.frame}, at ({self.position[0]:g}, {self.position[1]:g})"
-        return f"{where}: expected {_told(self.expected)}, but got {_told(self.actual)}"
+        got = _told(self.actual)
+        if self.actual and self.actual.position != self.position:
+            got += f" at ({self.actual.position[0]:g}, {self.actual.position[1]:g})"
+        return f"{where}: expected {_told(self.expected)}, but got {got}"
 
 
 def target_of(event: Event, views: Sequence[View]) -> Target | None:
@@ -51,7 +54,9 @@ def node_path(node: Node, views: Sequence[View]) -> str:
         steps.append(
             label.replace("%", "%25").replace("/", "%2F").replace("[", "%5B") + (f"[{twins}]" if twins else "")
         )
-    number = next((number for number, view in enumerate(views) if view.scene is root), 0)
+    number = next((number for number, view in enumerate(views) if view.scene is root), None)
+    if number is None:
+        return "/".join(["removed", _label(root), *steps])
     return f"{f'view {number}' if number else ''}/{'/'.join(steps)}"
 
 

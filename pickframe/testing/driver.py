@@ -16,7 +16,7 @@ from pickframe_input import Device, Input, KeyInput, PointerInput, WheelInput
 from pickframe_renderer import checks
 from pickframe_renderer.checks import Vec2, Vector
 
-from .locator import is_on, locate, named
+from .locator import named, places
 from .rules import RuleChecker
 
 Where: TypeAlias = Node | str | Vector
@@ -24,9 +24,12 @@ Where: TypeAlias = Node | str | Vector
 
 Modifiers: TypeAlias = str | Iterable[str]
 
+__tracebackhide__ = True  # pytest then points at the test's own line
+
 _FRAME = 1 / 60
+_APPROACHES = 4  # tries at putting a mouse on a target that moves, or that hovering covers
 _MODIFIER_KEYS = "Shift", "Control", "Alt", "Meta"
-_TYPED_KEYS = {"\n": "Enter", "\t": "Tab", "\b": "Backspace"}
+_TYPED_KEYS = {"\n": "Enter", "\r": "Enter", "\t": "Tab", "\b": "Backspace"}
 
 
 class Driver:
@@ -48,7 +51,7 @@ class Driver:
     def locate(self, target: Where, *, instance: int | None = None, device: str = "mouse") -> Vec2:
         """The position that an action on `target` would use."""
         if isinstance(target, Node | str):
-            return locate(self.app, self._node(target), instance, self._radius(device))
+            return next(places(self.app, self._node(target), instance, self._radius(device)))[0]
         return checks.vec2("target", target)
 
     def hover(self, target: Where, *, instance: int | None = None) -> None:
@@ -104,11 +107,11 @@ class Driver:
         fields: dict[str, Any] = {"device": device, "button": button, "modifiers": modifiers}
         with self._action():
             self._outlast_click()
-            start = complex(*self.locate(target, instance=instance, device=device))
-            end = start + complex(*checks.vec2("by", by)) if to is None else complex(*self.locate(to, device=device))
+            end = complex(*(checks.vec2("by", by) if to is None else self.locate(to, device=device)))
+            start = complex(*self._arrive(target, instance, fields))
+            end += start if to is None else 0
             legs = itertools.pairwise([start, *(complex(*checks.vec2("via", corner)) for corner in via), end])
             moves = [[a + (b - a) * step / steps] for a, b in legs for step in range(1, steps + 1)]
-            self._arrive((start.real, start.imag), fields)
             self._stroke([[start], *moves], throw, fields)
 
     def pinch(
@@ -118,8 +121,7 @@ class Driver:
         scale, rotation = checks.positive("scale", scale), checks.number("rotation", rotation)
         shift, steps = complex(*checks.vec2("by", by)), checks.integer("steps", steps, 1)
         with self._action():
-            centre = complex(*self.locate(target, device="touch"))
-            arm = self._arm(target, centre)
+            centre, arm = self._two_fingers(target)
             shares = [step / steps for step in range(steps + 1)]
             arms = [arm * cmath.rect(1 + (scale - 1) * share, rotation * share) for share in shares]
             frames = [[centre + shift * s - a, centre + shift * s + a] for s, a in zip(shares, arms, strict=True)]
@@ -152,7 +154,7 @@ class Driver:
 
     def type(self, text: str) -> None:
         """Press the key of each character. A newline is Enter."""
-        for character in text:
+        for character in text.replace("\r\n", "\n"):
             self.press(_TYPED_KEYS.get(character, character))
 
     def wait(self, seconds: float) -> None:
@@ -171,16 +173,17 @@ class Driver:
     def _radius(self, device: str) -> float:
         return self.app.touch_radius if device == Device.TOUCH else 0
 
-    def _arm(self, target: Where, centre: complex) -> complex:
-        """From the centre to one of two fingers that both land on the target."""
+    def _two_fingers(self, target: Where) -> tuple[complex, complex]:
+        """A centre, and the way from it to one of two fingers that both land on the target."""
         arms = [cmath.rect(length, turn * math.pi / 4) for length in (30, 20, 10, 5) for turn in (0, 2, 1, 3)]
         if not isinstance(target, Node | str):
-            return arms[0]
-        node = self._node(target)
-        for arm in arms:
-            hits = (self.app.pick(at.real, at.imag, self.app.touch_radius) for at in (centre - arm, centre + arm))
-            if all(is_on(hit, node, None) for hit in hits):
-                return arm
+            return complex(*self.locate(target)), arms[0]
+        node, radius = self._node(target), self.app.touch_radius
+        for position, goal in places(self.app, node, None, radius):
+            centre = complex(*position)
+            for arm in arms:
+                if all(goal.is_met_by(self.app.pick(at.real, at.imag, radius)) for at in (centre - arm, centre + arm)):
+                    return centre, arm
         raise AssertionError(f"too little of {node!r} shows to put two fingers on it")
 
     @contextmanager
@@ -197,28 +200,38 @@ class Driver:
     def _pressed(self, target: Where, instance: int | None, **fields: Any) -> Iterator[Vec2]:
         with self._action():
             self._outlast_click()
-            position = self.locate(target, instance=instance, device=fields["device"])
-            down = PointerInput("down", *position, **fields)
-            self._arrive(position, fields)
-            self._frame(down)
+            position = self._arrive(target, instance, fields)
+            self._frame(PointerInput("down", *position, **fields))
             yield position
             self._frame(PointerInput("up", *position, **fields))
 
     def _outlast_click(self) -> None:
         self._idle(self._clicked + DOUBLE_CLICK_TIME + _FRAME - self.app.time)
 
-    def _arrive(self, position: Vec2, fields: dict[str, Any]) -> None:
-        if fields["device"] != Device.TOUCH:
-            self._frame(PointerInput("move", *position, **fields))
+    def _arrive(self, target: Where, instance: int | None, fields: dict[str, Any]) -> Vec2:
+        """Bring a mouse or pen to where it can press the target, even once the scene has answered its coming."""
+        if fields["device"] == Device.TOUCH or not isinstance(target, Node | str):
+            position = self.locate(target, instance=instance, device=fields["device"])
+            if fields["device"] != Device.TOUCH:
+                self._frame(PointerInput("move", *position, **fields))
+            return position
+        node = self._node(target)
+        for tries in range(_APPROACHES):
+            position, goal = next(places(self.app, node, instance, 0))
+            self._frame(PointerInput("move", *position, **fields), dt=0 if tries else _FRAME)
+            if self.app.closed or goal.is_met_by(hit := self.app.pick(*position)):
+                return position
+        cause = f"it is covered by {hit.node!r}" if hit else "it moves away"
+        raise AssertionError(f"{goal} cannot be pressed: each time the pointer arrives, {cause}")
 
     def _stroke(self, frames: list[list[complex]], throw: bool, fields: dict[str, Any]) -> None:
         """Press at the first frame's places, one for each finger, move through the others, and release."""
 
-        def send(phase: str, places: list[complex]) -> None:
-            self._frame(*(PointerInput(phase, at.real, at.imag, n, **fields) for n, at in enumerate(places)))
+        def send(phase: str, fingers: list[complex]) -> None:
+            self._frame(*(PointerInput(phase, at.real, at.imag, n, **fields) for n, at in enumerate(fingers)))
 
-        for number, places in enumerate(frames):
-            send("move" if number else "down", places)
+        for number, fingers in enumerate(frames):
+            send("move" if number else "down", fingers)
         if not throw:
             self._idle(VELOCITY_TIME + _FRAME)
         send("up", frames[-1])

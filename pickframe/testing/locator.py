@@ -1,7 +1,9 @@
 """Finding a pixel at which a node can really be hit, or saying why there is none."""
 
 import difflib
+import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from pickframe.scene import Hit, Node
 from pickframe_renderer.checks import Array, Vec2
 from pickframe_renderer.gpu.id_pass import Request
 from pickframe_renderer.items import Items
+
+__tracebackhide__ = True  # pytest then points at the test's own line
 
 _TRIES = 48  # positions in one view; an overlay or a finger's radius may take some that the view itself shows
 _DEEP_ENOUGH = 16  # pixels from a node's edge
@@ -30,33 +34,56 @@ def named(app: App, name: str) -> Node:
     return found[0]
 
 
-def is_on(hit: Hit | None, node: Node, instance: int | None) -> bool:
-    if hit is None:
-        return False
-    return node in hit.node._lineage() if instance is None else (hit.node, hit.instance) == (node, instance)
+@dataclass(frozen=True)
+class Goal:
+    """A node's own surface, or one instance of it; or with `below`, that of any node at or under it."""
+
+    node: Node
+    instance: int | None
+    below: bool
+
+    def __str__(self) -> str:
+        return repr(self.node) if self.instance is None else f"instance {self.instance} of {self.node!r}"
+
+    def is_met_by(self, hit: Hit | None) -> bool:
+        if hit is None or self.instance not in (None, hit.instance):
+            return False
+        return self.node in hit.node._lineage() if self.below else hit.node is self.node
+
+    def among(self, items: Items) -> Array:
+        own: Array = np.isin(items.row, [each._row for each in (self.node.walk() if self.below else [self.node])])
+        return own if self.instance is None else own & (items.element == self.instance)
 
 
-def locate(app: App, node: Node, instance: int | None, radius: float) -> Vec2:
-    """A position, well inside where it shows, at which a pointer of that radius hits the node or one below it."""
+def places(app: App, node: Node, instance: int | None, radius: float) -> Iterator[tuple[Vec2, Goal]]:
+    """Positions at which a pointer of that radius hits the node, best first. With none, AssertionError says why.
+
+    Those on its children come last, since a child may well be a control of its own.
+    """
     views = [view for view in reversed(app.views) if view._tree is node._tree]
-    what = repr(node) if instance is None else f"instance {instance} of {node!r}"
+    goals = [Goal(node, instance, False)] if node._elements() else []
+    if instance is None and (node._children or not goals):
+        goals.append(Goal(node, None, True))
     if not views:
-        raise AssertionError(f"{what} is not in a scene that the app shows")
+        raise AssertionError(f"{Goal(node, instance, False)} is not in a scene that the app shows")
     if instance is not None and not 0 <= instance < node._elements():
-        raise AssertionError(f"there is no {what}, which has {node._elements()}")
-    for view in views:
-        for position in _positions(app, view, node, instance):
-            if is_on(app.pick(*position, radius), node, instance):
-                return position
-    raise AssertionError(f"{what} cannot be hit: {_why_not(app, views[0], node, instance, radius)}")
+        raise AssertionError(f"there is no {Goal(node, instance, False)}, which has {node._elements()}")
+    found = False
+    for goal, view in itertools.product(goals, views):
+        for position in _positions(app, view, goal):
+            if goal.is_met_by(app.pick(*position, radius)):
+                found = True
+                yield position, goal
+    if not found:
+        raise AssertionError(f"{goals[-1]} cannot be hit: {_why_not(app, views[0], goals[-1], radius)}")
 
 
-def _positions(app: App, view: View, node: Node, instance: int | None) -> Iterator[Vec2]:
-    if instance is None and (bounds := node.bounds) and (centre := view.project(np.mean(bounds, axis=0))):
+def _positions(app: App, view: View, goal: Goal) -> Iterator[Vec2]:
+    if goal.instance is None and (bounds := goal.node.bounds) and (centre := view.project(np.mean(bounds, axis=0))):
         yield centre
     if _has_pixels(view):
         view._prepare()
-        yield from _deepest(view, _shown(app, view, candidates(view, [view._visible_box()]), node, instance))
+        yield from _deepest(view, _shown(app, view, candidates(view, [view._visible_box()]), goal))
 
 
 def _has_pixels(view: View) -> bool:
@@ -64,19 +91,12 @@ def _has_pixels(view: View) -> bool:
     return left < right and top < bottom
 
 
-def _own(items: Items, node: Node, instance: int | None) -> Array:
-    if instance is None:
-        return np.isin(items.row, [each._row for each in node.walk()])
-    own: Array = (items.row == node._row) & (items.element == instance)
-    return own
-
-
-def _shown(app: App, view: View, items: Items, node: Node, instance: int | None) -> Array:
+def _shown(app: App, view: View, items: Items, goal: Goal) -> Array:
     """The mask of the view's pixels at which the node is on top of these items."""
     request = Request.of(view._prepare(), [view._visible_box()], items)
     with app._engine.gpu.working():
         ids = app._engine.picker.run([request])[0][0].pixels[:, :, 0]
-    mask: Array = np.append(False, _own(request.items, node, instance))[ids]
+    mask: Array = np.append(False, goal.among(request.items))[ids]
     return mask
 
 
@@ -99,7 +119,8 @@ def _deepest(view: View, mask: Array) -> list[Vec2]:
     return [(x, y) for x, y in positions.tolist()]
 
 
-def _why_not(app: App, view: View, node: Node, instance: int | None, radius: float) -> str:
+def _why_not(app: App, view: View, goal: Goal, radius: float) -> str:
+    node = goal.node
     parts = [each for each in node.walk() if each._elements() and each._shape and each._shape._triangles]
     if not parts:
         return "it has no geometry"
@@ -110,10 +131,10 @@ def _why_not(app: App, view: View, node: Node, instance: int | None, radius: flo
     if _has_pixels(view):
         view._prepare()
         items = candidates(view, [view._visible_box()])
-        items = items.where(_own(items, node, instance))
+        items = items.where(goal.among(items))
     if not items:
         return "it is off screen, or outside the camera's near and far planes"
-    for position in _deepest(view, _shown(app, view, items, node, instance))[:1]:
+    for position in _deepest(view, _shown(app, view, items, goal))[:1]:
         hit = app.pick(*position, radius)
         cover = "another view" if hit is None else repr(hit.node)
         if hit and hit.instance is not None:

@@ -192,3 +192,29 @@ def test_presses_that_cross_the_edges_of_a_recording_are_whole_in_its_replay(mak
     assert told(events) == "down a, up a, click a, down b"
     again.step()
     assert told(events) == "cancel b"
+
+
+def test_a_checked_replay_fails_if_the_app_closes_before_its_targets_are_all_hit(make_app, tmp_path):
+    app = make_app(three_cards())
+    with app.record(tmp_path / "log"):
+        play(app, "down up", A)
+        play(app, "down up", B)
+    again = make_app(three_cards())
+    again.scene.on("click").subscribe(lambda _: again.close())
+    with pytest.raises(AssertionError, match="expected pointer_down on '/group/b', but got nothing"):
+        again.replay(tmp_path / "log", check=True)
+
+
+def test_input_that_a_handler_pushes_is_replayed_once(make_app, tmp_path):
+    def on_screen_keyboard():
+        app = make_app(three_cards())
+        app.scene.on("click").subscribe(lambda _: app.input.push(pf.KeyInput("char", "q")))
+        return app, trace(app.scene, "char")
+
+    app, live = on_screen_keyboard()
+    with app.record(tmp_path / "log"):
+        play(app, "down up move", A)
+    again, replayed = on_screen_keyboard()
+    again.replay(tmp_path / "log")
+    again.step()
+    assert len(replayed) == len(live) == 1

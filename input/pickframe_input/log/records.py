@@ -66,7 +66,8 @@ class Target:
     instance: int | None = None
 
     def __post_init__(self) -> None:
-        text("event", self.event)
+        if text("event", self.event) not in ("pointer_down", "pointer_up", "click"):
+            raise ValueError(f"event must be pointer_down, pointer_up or click, not {self.event[:40]!r}")
         object.__setattr__(self, "position", pair("position", self.position))
         object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
         if self.instance is not None:
