@@ -1,4 +1,4 @@
-"""Hosts, each run in a process of its own by test_hosts.py: `host_programs.py PROGRAM KIND`."""
+"""Hosts, each run in a process of its own by test_hosts.py: `host_programs.py PROGRAM KIND...`."""
 
 import asyncio
 import sys
@@ -54,6 +54,7 @@ async def host(canvas, sleep, draw):
     send(app, "down up", B)
     await wakes_and_sleeps()
     threading.Thread(target=send, args=(app, "down up", A)).start()
+    await until(lambda: len(clicks) >= 2, sleep)  # a busy machine may hold a frame up for as long as a sleep
     await wakes_and_sleeps()
     assert [event.target.name for event in clicks] == ["b", "scene"]
     app.scheduler.schedule_relative(0.3, lambda *_: fired.append(threading.current_thread()))
@@ -190,5 +191,6 @@ def lost_at_every_entry(kind):
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](sys.argv[2])
+    for kind in sys.argv[2:]:
+        globals()[sys.argv[1]](kind)
     print("done")

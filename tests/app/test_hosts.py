@@ -16,10 +16,10 @@ from support.stage import PRESS, A, B, card, flat_scene, three_cards, told, trac
 HERE = Path(__file__).parent
 
 
-def run(program, kind, **variables):
+def run(program, *kinds, **variables):
     """What a program of host_programs.py wrote to stderr; it must reach its end."""
     path = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))
-    command = [sys.executable, HERE / "host_programs.py", program, kind]
+    command = [sys.executable, HERE / "host_programs.py", program, *kinds]
     env = os.environ | {"PYTHONPATH": path} | variables
     ended = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60, check=False)
     assert (ended.returncode, ended.stdout) == (0, "done\n"), ended.stderr
@@ -52,9 +52,8 @@ def test_run_raises_a_gpu_error_when_the_device_is_destroyed(desktop, program, k
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("kind", ["headless", "offscreen"])
-def test_every_use_of_a_destroyed_device_is_a_gpu_error_and_the_scene_lives_on(kind):
-    assert "Traceback" not in run("lost_at_every_entry", kind)
+def test_every_use_of_a_destroyed_device_is_a_gpu_error_and_the_scene_lives_on():
+    assert "Traceback" not in run("lost_at_every_entry", "headless", "offscreen")
 
 
 @pytest.mark.gpu

@@ -1,6 +1,7 @@
 """The photo table in a Qt window. Each line on stdin is answered with a line of JSON on how things stand."""
 
 import json
+import signal
 import sys
 
 from PySide6.QtCore import QSocketNotifier
@@ -10,6 +11,7 @@ import pickframe as pf
 from pickframe.qt import open_window
 from pickframe_demos import photos
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run started in the background ignores it
 app = open_window(pf.Scene(), size=(480, 300))
 photos.build(app)
 (widget,) = QApplication.topLevelWidgets()

@@ -15,8 +15,6 @@ from PIL import Image, ImageGrab
 from support import x11
 from support.xorg import xorg
 
-pytestmark = pytest.mark.gpu
-
 HERE = Path(__file__).parent
 
 
@@ -69,6 +67,7 @@ def table(desk):
         yield process
 
 
+@pytest.mark.gpu
 def test_real_touches_pinch_one_photo_while_a_third_finger_drags_another(desk, table, tmp_path):
     before = ask(table)
     (ax, ay), (bx, by) = before["at"]["photo 1"], before["at"]["photo 4"]
@@ -94,6 +93,7 @@ def test_real_touches_pinch_one_photo_while_a_third_finger_drags_another(desk, t
         assert picture.getpixel((480, 598))[:3] == (0x2B, 0x32, 0x45)
 
 
+@pytest.mark.gpu
 def test_a_real_touch_and_the_mouse_copy_the_system_makes_of_it_are_one_click(desk, table):
     for phase in ("down", "up"):
         desk.touch(phase, 1, 160, 150)
@@ -103,6 +103,7 @@ def test_a_real_touch_and_the_mouse_copy_the_system_makes_of_it_are_one_click(de
     assert [event["device"] for event in events(state, "click") if event["position"][0] < 200] == ["touch"]
 
 
+@pytest.mark.gpu
 def test_a_real_pen_gives_its_pressure_and_no_mouse_press(desk, table):
     for phase, pressure in (("near", 0), ("move", 0), ("down", 0.25), ("move", 0.75), ("up", 0), ("away", 0)):
         desk.pen(phase, 160 + 4 * pressure, 150, pressure)
@@ -111,6 +112,7 @@ def test_a_real_pen_gives_its_pressure_and_no_mouse_press(desk, table):
     assert max(event["pressure"] for event in events(state, "pointer_move")) == pytest.approx(0.75, abs=0.01)
 
 
+@pytest.mark.gpu
 def test_a_real_trackpad_pinch_scales_the_photo_under_the_mouse(desk, table):
     # Qt puts a pinch where it last saw a mouse move, and X credits a jump to the last device used, such as the pen.
     xdotool(desk, "mousemove", 150, 150, "mousemove_relative", 10, 0)
@@ -121,6 +123,7 @@ def test_a_real_trackpad_pinch_scales_the_photo_under_the_mouse(desk, table):
     assert state["scale"]["photo 1"] == pytest.approx(1.5, abs=0.01)
 
 
+@pytest.mark.gpu
 def test_real_keys_and_wheel_arrive_and_losing_focus_cancels_a_press(desk, table):
     xdotool(desk, "windowfocus", "--sync", ask(table)["window"], "mousemove", 160, 150, "click", 5)
     xdotool(desk, "key", "shift+a", "Left", "mousedown", 1)
@@ -135,12 +138,14 @@ def test_real_keys_and_wheel_arrive_and_losing_focus_cancels_a_press(desk, table
         xdotool(desk, "mouseup", 1)
 
 
+@pytest.mark.gpu
 def test_ctrl_c_ends_run(table):
     table.send_signal(signal.SIGINT)
     assert table.wait(20) == -signal.SIGINT
     assert table.stderr.read().rstrip().endswith("KeyboardInterrupt")
 
 
+@pytest.mark.gpu
 def test_the_example_shows_two_scenes_and_ends_cleanly(desk):
     with program(HERE.parents[1] / "examples" / "qt_widget.py", DISPLAY=desk.display) as example:
         window = int(xdotool(desk, "search", "--sync", "--onlyvisible", "--name", "Two scenes"))
