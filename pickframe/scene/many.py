@@ -21,7 +21,7 @@ class _Column:
         self._name = name
 
     def __get__(self, node: "Many[Any]", owner: type) -> Array:
-        return self if node is None else checks.read_only(node._shape.arrays[self._name])
+        return self if node is None else node._shape.lend(self._name)
 
     def __set__(self, node: "Many[Any]", value: Any) -> None:
         before = len(node._shape)
@@ -34,8 +34,7 @@ class Many(Drawn, Generic[E]):
     """Assign an array to replace it, or one entry to give it to all. `update` rewrites a part.
 
     The first array sets how many there are. When its length changes, the others are cut to fit, or padded
-    with the last single entry they were given, or else their default. An array that you read is a view, in which a
-    later `update` shows: copy it to keep the old values.
+    with the last single entry they were given, or else their default. An array that you have read never changes.
     """
 
     _shape: E

@@ -1,5 +1,6 @@
 """Many things in one row: instances, points and line segments, each with an index of its own."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, TypeAlias
 
@@ -69,12 +70,20 @@ class Elements(Shape):
         self._padding = {name: default for name, (_, default) in self._READERS.items()}
         self.arrays = {name: entry[None][:0] for name, entry in self._padding.items()}
         self._origin = np.zeros(3)
+        self._loans: dict[str, list[weakref.ref[Array]]] = {}
         self._drift = 0  # elements moved since the bounds were exact
         self._count = -1  # so that the first assignment works everything out
         self.assign(**{name: value for name, value in values.items() if value is not None})
 
     def __len__(self) -> int:
         return self._count
+
+    def lend(self, name: str) -> Array:
+        """An array, read-only and not copied. If it is still held at the next `update`, that makes the copy."""
+        # By way of a memoryview, so that slices of the loan keep the loan itself alive.
+        loan = np.asarray(self.arrays[name].data.toreadonly())
+        self._loans[name] = [*(old for old in self._loans.get(name, ()) if old() is not None), weakref.ref(loan)]
+        return loan
 
     def assign(self, **values: Any) -> None:
         """Replace whole arrays."""
@@ -123,6 +132,8 @@ class Elements(Shape):
         given = self._read({name: value for name, value in values.items() if value is not None})
         self._check_lengths(given, len(chosen), values)
         for name, array in given.items():
+            if any(loan() is not None for loan in self._loans.pop(name, ())):
+                self.arrays[name] = self.arrays[name].copy()
             self.arrays[name][chosen] = array
         if len(chosen):
             self._refresh(distinct(chosen), set(given))

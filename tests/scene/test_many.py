@@ -56,3 +56,12 @@ def test_the_other_arrays_are_cut_or_padded_to_follow_the_first():
     assert (node.count, node.scales[:, 0].tolist(), node.colors.tolist()) == (4, [2, 3, 1, 1], [[1, 0, 0, 1]] * 4)
     node.translations = np.zeros((1, 3))
     assert node.scales.tolist() == [[2, 2, 2]]
+
+
+def test_an_array_that_was_read_keeps_its_values_so_it_can_undo_an_update():
+    cloud = pf.Points(np.zeros((4, 3)), colors="blue")
+    saved, one = cloud.colors, cloud.positions[1]
+    cloud.update(1, colors="red", positions=(1, 2, 3))
+    assert (one.tolist(), cloud.positions[1].tolist()) == ([0, 0, 0], [1, 2, 3])
+    cloud.colors = saved
+    assert cloud.colors[1].tolist() == [0, 0, 1, 1]
