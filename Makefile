@@ -1,5 +1,7 @@
 # demo, test and bench each do their own set-up on Debian or Ubuntu.
 export PYTHON ?= python3
+# The tests start many Pythons, each much slower without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 
 .PHONY: demo test bench lock
