@@ -110,8 +110,24 @@ def photos(mouse: Hand, finger: Hand) -> None:
     finger.together(((x - 40, y), (x, y - 16)), ((x + 40, y), (x + 96, y + 56)), ((a, b), (a - 60, b + 50)))
     x, y = mouse.find("photo 3")
     mouse.drag((x, y), (x + 80, y), steps=4)
-    for _ in range(30):
+    for _ in range(24):
         mouse.app.step(0.05)
+    finger.click("photo 3")
+    for _ in range(12):
+        mouse.app.step(0.05)
+
+
+def assembly(mouse: Hand, finger: Hand) -> None:
+    mouse.click("Bolt 1")
+    x, y = mouse.find("Pinion")
+    mouse.drag((x + 20, y - 20), (x + 160, y + 10))
+    finger.drag((100, 400), (160, 400))
+    finger.press(button := (480, 35))
+    finger.send("up", button)
+    x, y = finger.find("Output wheel")
+    finger.circle((x + 5, y - 15), 40)
+    x, y = mouse.find("Planet 3")
+    mouse.send("move", (x - 18, y - 18), 0.5)
 
 
 def lasso(mouse: Hand, finger: Hand) -> None:
@@ -130,7 +146,7 @@ def swarm(mouse: Hand, finger: Hand) -> None:
 
 
 USES: dict[str, Callable[[Hand, Hand], None]] = {
-    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, lasso, swarm)
+    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm)
 }
 
 

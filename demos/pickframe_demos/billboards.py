@@ -4,6 +4,8 @@ import math
 
 import pickframe as pf
 
+from ._marks import ripple
+
 MODES = {
     "rigid_face_camera": "#ef6f5a",
     "always_face_camera": "#f4b942",
@@ -16,6 +18,8 @@ MODES = {
 def build(app: pf.App) -> None:
     scene = app.scene
     scene.background = "#1b2233"
+    scene.camera.min_aspect = 1.6
+    scene.on("pointer_down").subscribe(ripple(app))
     scene.add(pf.Mesh(pf.cylinder(3.7, 0.3), pf.Material("#566079"), name="island", translation=(0, -0.15, 0)))
     telescope = add_telescope(scene)
     for place, (mode, color) in enumerate(MODES.items()):

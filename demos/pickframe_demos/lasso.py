@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 import pickframe as pf
 
+from ._marks import lassos, ripple
+
 STARS = 7000
 MINT = "#5ff5c0"
 
@@ -14,44 +16,31 @@ MINT = "#5ff5c0"
 def build(app: pf.App) -> None:
     scene = app.scene
     scene.background = "#0b0e1a"
-    scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10))
+    scene.on("pointer_down").subscribe(ripple(app))
+    scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10), min_aspect=1.6)
     positions, colors = galaxy(np.random.default_rng(7))
     disc = scene.add(pf.Node(rotation=pf.axis_angle((1, 0.3, 0.2), -0.95)))
     stars = disc.add(pf.Points(positions, size=2.8, colors=colors, name="stars"))
-    outline = scene.add(pf.Lines([], width=2, colors=MINT, name="outline", pickable=False))
-    tally = scene.add(pf.Label("", size=0.22, color=MINT, name="tally", anchor=(0, 0.5), translation=(-4.5, 2.6, 6)))
+    tally = scene.add(pf.Label("", size=0.26, color=MINT, name="tally", translation=(0, 2.6, 6), pickable=False))
     chosen = np.zeros(STARS, bool)
-    loop: list[tuple[float, float]] = []
 
     def show() -> None:
         stars.colors = colors
         stars.update(chosen, colors=MINT)
         tally.text = f"{chosen.sum():,} of {STARS:,} stars"
 
-    def trace(event: pf.DragEvent) -> None:
-        x, y = event.center
-        if event.type == "drag_start":
-            loop[:] = [(x - event.translation[0], y - event.translation[1])]
-        loop.append((x, y))
-        corners = np.array([np.add(*app.ray(*corner)) for corner in loop])
-        outline.positions = np.stack((corners, np.roll(corners, -1, axis=0)), axis=1)
-
-    def finish(event: pf.DragEvent) -> None:
-        outline.positions = np.zeros((0, 2, 3))
-        if not event.cancelled:
-            if "shift" not in event.modifiers:
-                chosen[:] = False
-            # Closing the loop keeps a stroke of two positions from being taken for a box.
-            if (inside := app.select([*loop, loop[0]], through=True).get(stars)) is not None:
-                chosen[inside] = True
-            show()
+    def choose(loop: list[tuple[float, float]], more: bool) -> None:
+        if not more:
+            chosen[:] = False
+        if (inside := app.select(loop, through=True).get(stars)) is not None:
+            chosen[inside] = True
+        show()
 
     def clear(event: pf.PointerEvent) -> None:
         chosen[:] = False
         show()
 
-    scene.on("drag_start", "drag").subscribe(trace)
-    scene.on("drag_end").subscribe(finish)
+    lassos(app, scene.on("drag_start", "drag", "drag_end"), MINT).subscribe(lambda stroke: choose(*stroke))
     scene.on("click").subscribe(clear)
     show()
 

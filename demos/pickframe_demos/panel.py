@@ -5,6 +5,8 @@ from typing import TypeVar
 
 import pickframe as pf
 
+from ._marks import ripple
+
 INK, STEEL, WHITE = "#141a28", "#39435c", "#eef1fa"
 CORAL, GOLD, TEAL, BLUE = "#ef6f5a", "#f4b942", "#3fb8a5", "#8f9dfa"
 FACING = pf.axis_angle((1, 0, 0), math.pi / 2)  # turns Y, the axis of cylinders, towards the viewer
@@ -15,13 +17,14 @@ S = TypeVar("S", pf.TouchSensor, pf.PlaneSensor, pf.CylinderSensor, pf.SphereSen
 def build(app: pf.App) -> None:
     scene = app.scene
     scene.background = "#1b2233"
-    scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10))
+    scene.on("pointer_down").subscribe(ripple(app))
+    scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10), min_aspect=1.6)
     scene.add(pf.AmbientLight(intensity=0.3))
     scene.add(pf.DirectionalLight(intensity=0.85, translation=(-2, 3, 4))).look_at((0, 0, 0))
     craft = scene.add(pf.Node(name="craft", translation=(0, 1.4, -3)))
     rocket, flame, moons = add_rocket(craft)
     name = craft.add(pf.Label("Kestrel", size=0.28, name="name", anchor=(0, 0.5), translation=(1.45, 0, 0)))
-    scene.add(pf.Mesh(pf.plane(40, 2.7), pf.Material("#283046", unlit=True), translation=(0, -1.65, -1)))
+    scene.add(pf.Mesh(pf.plane(40, 20), pf.Material("#283046", unlit=True), translation=(0, -10.3, -1)))
     tip = scene.add(pf.Label("", size=0.19, color=GOLD, name="tip", translation=(0, -0.55, 0)))
     pf.route(app.tooltip_changed, tip, "text")
 

@@ -1,6 +1,8 @@
-"""Click a button to hide its scope from the camera, or a dome to fade it."""
+"""Click a button to hide its scope from the camera, a dome to fade it, or a gem to cover it again."""
 
 import pickframe as pf
+
+from ._marks import ripple
 
 STAGE = 1  # the camera always sees this bit
 TEAMS = {"red": (2, "#ff6f5a"), "green": (4, "#4fe0b0"), "blue": (8, "#7c9cff")}
@@ -9,7 +11,9 @@ TEAMS = {"red": (2, "#ff6f5a"), "green": (4, "#4fe0b0"), "blue": (8, "#7c9cff")}
 def build(app: pf.App) -> None:
     scene = app.scene
     scene.background = "#1b2233"
-    scene.camera.translation = (0, 3.4, 7.2)
+    scene.camera.min_aspect = 1.6
+    scene.on("pointer_down").subscribe(ripple(app))
+    scene.camera.translation = (0, 3.6, 7.6)
     scene.camera.look_at((0, 0.3, 0))
     scene.add(pf.AmbientLight(intensity=0.1))
     scene.add(pf.Mesh(pf.box(8, 0.2, 4), pf.Material("#566079"), name="table", translation=(0, -0.1, 0), scope=STAGE))

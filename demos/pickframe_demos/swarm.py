@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 import pickframe as pf
 
+from ._marks import ripple
+
 FISH = 1000
 GOLD = "#ffc23d"
 
@@ -14,7 +16,8 @@ GOLD = "#ffc23d"
 def build(app: pf.App) -> None:
     scene = app.scene
     scene.background = "#0a1c30"
-    scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10))
+    scene.on("pointer_down").subscribe(ripple(app))
+    scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10), min_aspect=1.6)
     rng = np.random.default_rng(3)
     phase, lane = rng.uniform(0, math.tau, FISH), rng.normal(0, 0.27, (FISH, 3))
     pace, sizes = rng.uniform(0.14, 0.2, FISH), rng.uniform(0.07, 0.13, (FISH, 1))
@@ -28,7 +31,8 @@ def build(app: pf.App) -> None:
     stops = np.array([(0.12, 0.3, 0.7), (0.15, 0.7, 0.8), (0.8, 1, 0.95)])
     colors = np.column_stack([np.interp(lane[:, 2], (-0.4, 0.1, 0.6), channel) for channel in stops.T])
     school = scene.add(pf.Instances(fish(), pf.Material(unlit=True), course(0), colors=colors, name="school"))
-    tally = scene.add(pf.Label("", size=0.22, color=GOLD, name="tally", translation=(0, 2.6, 6), pickable=False))
+    tally = scene.add(pf.Label("", size=0.26, color=GOLD, name="tally", translation=(0, 2.6, 6), pickable=False))
+    tally.text = f"0 of {FISH:,} tagged"
     held: dict[tuple[str, int], tuple[int, tuple[float, float]]] = {}  # by pointer: a fish, and where it is held
     tagged: set[int] = set()
     astray, swell = np.zeros((FISH, 3)), np.ones((FISH, 1))

@@ -9,6 +9,7 @@ import pytest
 
 import pickframe as pf
 import pickframe_demos
+from pickframe.testing import Driver
 from support.stage import collect
 
 DEMOS = [module.name for module in pkgutil.iter_modules(pickframe_demos.__path__) if not module.name.startswith("_")]
@@ -24,6 +25,7 @@ def shapes(app, clicks):
     assert place(app, "box")[1] == pytest.approx(0), "it has landed"
     lit = [name for name in (*clicks, "cone") if app.scene.find(name).material.color == (1, 1, 1, 1)]
     assert lit == ["cylinder"]
+    assert app.scene.find("sign").text.startswith("You hit the cylinder at (0.8")
 
 
 def billboards(app, clicks):
@@ -63,7 +65,8 @@ def panel(app, clicks):
 
 
 def photos(app, clicks):
-    assert clicks == []
+    assert clicks == ["photo 3"]
+    assert [node.parent.name for node in app.scene.walk() if node.name == "card" and node.visible] == clicks
     pinched, dragged, thrown = pile = [app.scene.find(f"photo {number}") for number in (1, 2, 3)]
     assert list(app.scene.children[-3:]) == pile, "each came to the top when it was touched"
     assert pinched.scale == pytest.approx((1.5,) * 3)
@@ -73,6 +76,12 @@ def photos(app, clicks):
     moon = app.scene.find("photo 7")
     edge, corner = (app.pick(*app.project(moon.local_to_world(at))) for at in ((1, 0, 0), (0.9, -0.9, 0)))
     assert (edge.node.name, corner.node.name) == ("photo 7", "photo 6"), "the round photo has no corners"
+
+
+def assembly(app, clicks):
+    assert clicks == ["Bolt 1", "lasso"]
+    assert app.views[1].scene.find("status").text == "Planet 3"
+    assert place(app, "Pinion")[0] > 3.5, "it was dragged off its shaft"
 
 
 def lasso(app, clicks):
@@ -97,7 +106,7 @@ def swarm(app, clicks):
     assert all(school.scales[index, 0] < 0.7 * school.scales[held, 0] for index in tagged if index != held)
 
 
-EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, panel, photos, lasso, swarm)}
+EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm)}
 
 
 @pytest.mark.gpu
@@ -120,3 +129,34 @@ def test_the_panel_describes_a_control_until_the_pointer_has_gone(device, arrive
         app.input.push(pf.PointerInput(phase, *app.project(place(app, "dial")), device=device))
         app.step()
         assert app.scene.find("tip").text == text
+
+
+def built(name, make_app, **options):
+    app = make_app(pf.Scene(), **options)
+    importlib.import_module(f"pickframe_demos.{name}").build(app)
+    app.step()
+    return app
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_touch_on_nothing_ripples_and_leaves_nothing_behind(name, make_app):
+    app = built(name, make_app, size=(320, 200))
+    before = app.snapshot()[180:, :20].astype(int)
+    Driver(app).tap((10, 190))
+    assert (app.snapshot()[180:, :20] - before).max() > 20
+    app.step(0.5)
+    assert (app.snapshot()[180:, :20] == before).all()
+    assert not app.scene.find("ripples").children
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("size", [(400, 300), (240, 400)])
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_narrow_window_cuts_no_label_off(name, size, make_app):
+    app = built(name, make_app, size=size)
+    for view in app.views:
+        for label in view.scene.walk():
+            if isinstance(label, pf.Label) and label.text:
+                corners = np.array([view.project(at) for at in label.local_to_world(label.geometry.positions)])
+                assert ((corners >= 0) & (corners <= size)).all(), label.text
