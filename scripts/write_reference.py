@@ -17,6 +17,7 @@ from pickframe_renderer.fields import Field
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [(module, name) for module in (pf, pickframe.testing, pickframe.qt) for name in module.__all__]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
+INNER_BASES = "Shape", "Watched", "Drawn"  # whose docstrings are for those who work on pickframe
 QUEUE_MEMBERS = "push", "attach", "detach"
 
 
@@ -84,7 +85,7 @@ def entry(name, thing):
     for base in thing.__mro__ if is_class else [thing]:
         if base is not thing and (base in CLASSES or not base.__module__.startswith("pickframe")):
             break
-        if base.__doc__:
+        if base.__doc__ and base.__name__ not in INNER_BASES:
             yield inspect.cleandoc(base.__doc__)
     if is_class and (lines := list(members(thing))):
         yield "\n".join(lines)

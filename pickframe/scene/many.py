@@ -20,7 +20,7 @@ class _Column:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, node: "Many[Elements]", owner: type) -> Array:
+    def __get__(self, node: "Many[E]", owner: type) -> Array:
         return self if node is None else node._shape.lend(self._name)
 
     def __set__(self, node: "Many[Any]", value: Any) -> None:

@@ -13,7 +13,7 @@ from .matrices import compose
 Box: TypeAlias = tuple[int, int, int, int]
 """Physical pixels of a viewport: left, top, right, bottom, the last two excluded."""
 
-_SLACK = 0.25  # pixels round the pixel centres of a box; far more than the GPU's own rounding
+_SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest rounding that Vulkan allows a GPU
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Scenes that change on every frame."""
 
+import gc
 import json
 import sys
 import time
@@ -15,6 +16,22 @@ from benchmarks.peers.report import resident_bytes
 from benchmarks.peers.with_pickframe import field_app, instances_app
 
 FRAMES = 10_000
+
+
+class Collector:
+    """Adds up the time that Python's garbage collector takes."""
+
+    seconds = 0.0
+
+    def __enter__(self):
+        gc.callbacks.append(self.note)
+        return self
+
+    def __exit__(self, *_):
+        gc.callbacks.remove(self.note)
+
+    def note(self, phase, _):
+        self.seconds += time.perf_counter() * (-1 if phase == "start" else 1)
 
 
 def editors(app):
@@ -41,18 +58,22 @@ def editors(app):
 
 
 def edits():
-    with field_app(*scenes.field(100_000)) as app:
+    with field_app(*scenes.field(100_000)) as app, Collector() as collector:
         floor, positions = Floor(app.device), [at for at in scenes.pointer_positions(200) if app.pick(*at)]
         for name, edit in editors(app).items():
-            frames, floors = [], []
+            frames, floors, own = [], [], []
             for number in range(FRAMES):
-                start = time.perf_counter()
+                start, collecting = time.perf_counter(), collector.seconds
                 edit()
                 app.pick(*positions[number % len(positions)])
                 frames.append(time.perf_counter() - start)
+                own.append(frames[-1] - (collector.seconds - collecting))
                 if number % 10 == 0:
                     floors.append(floor())
-            for label, taken, target in (("median", median(frames), 6), (f"worst of {FRAMES:,}", max(frames), 60)):
+            rows = [("median", median(frames), 6), (f"worst of {FRAMES:,}", max(frames), 60)]
+            if max(own) < max(frames) / 2:
+                rows.append(("the worst less Python's garbage collector", max(own), 60))
+            for label, taken, target in rows:
                 detail = f"{taken * 1e3:.2f} ms against {median(floors) * 1e3:.2f} ms"
                 yield Result(f"one of 100,000 {name}, {label}", taken / median(floors), target, "x floor", detail)
 
@@ -61,7 +82,7 @@ def memory():
     at_rest = in_fresh_process(__name__, "at_rest")
     yield Result("memory, 1,000,000 instances", at_rest / 1e6, 512, "B each", "resident, drawn and picked")
     early, late = in_fresh_process(__name__, "churn")
-    detail = f"resident {early / 1e6:.1f} MB after 2,000 frames, {late / 1e6:.1f} MB {FRAMES:,} later"
+    detail = f"resident {early / 1e6:.1f} MB after 5,000 frames, {late / 1e6:.1f} MB {FRAMES:,} later"
     yield Result("memory, adding and removing", late / early, 1.02, "x earlier", detail)
 
 
@@ -81,7 +102,8 @@ def at_rest():
 def churn():
     app, readings = field_app(*scenes.field(10_000)), []
     edit = editors(app)
-    for frames in (2_000, FRAMES):
+    # The first stretch is long enough for the index to be repacked, whose thread gets its own heap, once.
+    for frames in (5_000, FRAMES):
         for _ in range(frames):
             edit["added"]()
             edit["removed"]()

@@ -9,9 +9,11 @@ from benchmarks.peers.with_pickframe import field_app, instances_app, points_app
 def against_floor(name, app, target):
     with app:
         hitting = [position for position in scenes.pointer_positions(200) if app.pick(*position)]
-        pick, floor = interleaved([lambda position: app.pick(*position), Floor(app.device)], hitting)
-    detail = f"{pick * 1e3:.2f} ms against {floor * 1e3:.2f} ms, {len(hitting)} positions"
-    return Result(name, pick / floor, target, "x floor", detail)
+        floor = Floor(app.device)
+        # One round trip follows each pick, and is the floor. Then `floor` times another, with the caches warm.
+        pick, least, warm = interleaved([lambda at: app.pick(*at), lambda _: floor.round_trip(), floor], hitting)
+    detail = f"{pick * 1e3:.2f} ms against {least * 1e3:.2f} ms; {pick / warm:.1f} x a warm floor"
+    return Result(name, pick / least, target, "x floor", detail)
 
 
 def field():

@@ -23,7 +23,7 @@ def report_build(build_field):
     """
     positions = scenes.pointer_positions(20)
     warm = build_field(*scenes.field(10))
-    warm(positions[0])
+    assert any(warm(at) for at in positions), "a miss draws nothing, and so compiles no shader"
     field = scenes.field(int(sys.argv[1]))
     before, start = resident_bytes(), time.perf_counter()
     pick = build_field(*field)
