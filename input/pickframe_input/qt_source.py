@@ -155,16 +155,18 @@ class QtSource:
         feels = device.hasCapability(QInputDevice.Capability.Pressure)
         for point in event.points():
             key = device.systemId(), point.id()
+            at, pressure = point.position(), _unit(point.pressure()) if feels else None
             if point.state() == QEventPoint.State.Pressed:
                 self._cancel_finger(key)
                 taken = {finger.pointer for finger in self._fingers.values()}
                 phase, number = Phase.DOWN, next(free for free in itertools.count() if free not in taken)
-            elif key not in self._fingers or point.state() == QEventPoint.State.Stationary:
+            elif key not in self._fingers:
                 continue
+            elif point.state() == QEventPoint.State.Stationary and pressure == self._fingers[key].pressure:
+                continue  # Qt also calls a finger stationary when only its pressure changed
             else:
                 phase = Phase.UP if point.state() == QEventPoint.State.Released else Phase.MOVE
                 number = self._fingers.pop(key).pointer
-            at, pressure = point.position(), _unit(point.pressure()) if feels else None
             finger = PointerInput(phase, at.x(), at.y(), number, Device.TOUCH, modifiers=modifiers, pressure=pressure)
             if phase is not Phase.UP:
                 self._fingers[key] = finger

@@ -14,6 +14,9 @@ MAX_JSON_CONTAINERS = 2_000_000
 MAX_JSON_VALUES = 10_000_000
 """Values of any kind in the JSON."""
 
+MAX_URI_LENGTH = 32_768
+"""Characters in the URI of a side file. A data URI may be any length."""
+
 MAX_NODES = 250_000
 """Nodes, counting one for each primitive of each use of a mesh."""
 
@@ -30,6 +33,9 @@ data needs about one a byte, so only a small file that repeats itself into a hug
 
 SMALLEST_ARRAY = 256
 """Numbers that even the shortest array counts as, because handling one has a fixed cost."""
+
+MAX_CORNERS = 100_000
+"""Corners of one OBJ polygon, which is checked as a whole at some hundreds of bytes a corner."""
 
 MAX_CONCAVE_CORNERS = 20_000
 """Corners of one concave polygon, since cutting it can take time that grows with their square."""

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import pickframe as pf
 from loaders.builder import encoded
 
 # Importing costs more than most loads, so one process imports, and forks a capped child for each path it is sent.
@@ -176,6 +177,25 @@ def test_a_file_past_a_limit_is_refused_before_the_cost_is_paid(model, refusal, 
     assert cause in refusal(model.glb())
 
 
+def test_a_percent_encoded_data_uri_is_read_within_the_caps(model, refusal):
+    model.show()
+    assert refusal(model.gltf("data:," + "%00" * 3_000_000)) == ""
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_no_escape_of_a_long_data_uri_is_cut_in_two(model, shift):
+    points = np.random.default_rng(0).random((6_000, 3), np.float32)
+    model.view(b"AAAA")
+    model.show(points)
+    uri = "data:," + "A" * shift + "".join(f"%{byte:02x}" for byte in model.binary[shift:])
+    np.testing.assert_array_equal(pf.load(model.gltf(uri)).children[0].geometry.positions, points)
+
+
+def test_an_endless_file_name_is_refused(model, refusal):
+    model.show()
+    assert "URI is past the limit of 32,768" in refusal(model.gltf("%41" * 3_000_000))
+
+
 VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
 
 
@@ -203,6 +223,15 @@ def test_a_small_tiff_of_huge_tiles_is_refused(tmp_path, refusal):
     entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
     tiff = b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(12)
     assert "32,768 pixels a side" in refusal(write_painted_obj(tmp_path, [tiff]))
+
+
+def test_a_giant_polygon_is_refused(tmp_path, refusal):
+    said = refusal(write_obj(tmp_path, "f" + " 1 2 3" * 500_000))
+    assert "1,500,000 corners in a polygon is past the limit of 100,000" in said
+
+
+def test_polygons_of_the_most_corners_are_read_within_the_caps(tmp_path, refusal):
+    assert refusal(write_obj(tmp_path, ("f 1" + " 2" * 99_998 + " 3\n") * 15)) == ""
 
 
 def test_an_mtl_named_again_and_again_is_read_once(tmp_path, refusal):

@@ -153,3 +153,11 @@ def test_materials_share_a_texture(model):
     a, b = (node.material for node in model.load().children)
     assert a.texture is b.texture is not None
     assert (a.unlit, b.unlit) == (True, False)
+
+
+def test_a_webp_picture_is_read_in_place_of_its_fallback(model):
+    webp = model.add("images", bufferView=model.view(encoded([[GREEN]], "WEBP", lossless=True)))
+    fallback = model.add("images", uri="not-downloaded.png")
+    texture = model.add("textures", source=fallback, extensions={"EXT_texture_webp": {"source": webp}})
+    model.square({"pbrMetallicRoughness": {"baseColorTexture": {"index": texture}}})
+    assert tuple(model.first().material.texture.pixels[0, 0, :3]) == tuple(GREEN[:3])

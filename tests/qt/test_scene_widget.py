@@ -2,11 +2,13 @@
 
 import threading
 import time
+from unittest.mock import Mock
 
 import pytest
 import wgpu
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import (
+    QEventPoint,
     QInputDevice,
     QInputMethodEvent,
     QMouseEvent,
@@ -354,3 +356,18 @@ def test_escape_reaches_the_scene_and_still_closes_the_widgets_dialog(qt):
     wait_until(lambda: keys)
     assert (keys, dialog.isVisible()) == (["Escape"], False)
     widget.app.close()
+
+
+def test_a_resting_finger_is_heard_only_when_its_pressure_changes(table):
+    kind, tip = QInputDevice.DeviceType.TouchScreen, QPointingDevice.PointerType.Finger
+    glass = QPointingDevice("glass", 98, kind, tip, QInputDevice.Capability.Pressure, 5, 0)
+    pressed, resting = QEventPoint.State.Pressed, QEventPoint.State.Stationary
+    for state, pressure in [(pressed, 0.25), (resting, 0.25), (resting, 0.75)]:
+        # PySide cannot set a point's pressure.
+        point = Mock(id=lambda: 1, position=lambda: QPointF(MIDDLE))
+        point.state.return_value, point.pressure.return_value = state, pressure
+        event = QTouchEvent(QEvent.Type.TouchBegin if state == pressed else QEvent.Type.TouchUpdate, glass)
+        event.points = Mock(return_value=[point])
+        table.widget.event(event)
+        settle()
+    assert [event.pressure for event in table.got("pointer_down", "pointer_move")] == [0.25, 0.75]

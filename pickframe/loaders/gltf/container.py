@@ -11,12 +11,14 @@ import msgspec
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.gltf.schema import SUPPORTED_EXTENSIONS, Document, Header, T, item
-from pickframe.loaders.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, Budget
+from pickframe.loaders.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, MAX_URI_LENGTH, Budget
 from pickframe_renderer.limits import refuse_past
 
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:", re.IGNORECASE)  # two letters at least: C: is a path
+# urllib spends some 200 bytes on each escape, so it is given a stretch at a time, ending just before one.
+_STRETCH = re.compile(r".{1,16384}[^%]*", re.DOTALL)
 
 
 class Container:
@@ -44,11 +46,12 @@ class Container:
         if uri[:5].lower() == "data:":
             header, _, payload = uri.partition(",")
             with located("its data URI is damaged"):
-                data = unquote_to_bytes(payload)
+                data = b"".join(unquote_to_bytes(stretch[0]) for stretch in _STRETCH.finditer(payload))
                 # Surplus padding is ignored, and some writers leave it off.
                 return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
         if _URL.match(uri):
             raise ValueError(f"{quoted(uri)} is a URL; only files in the model's folder are read")
+        refuse_past(MAX_URI_LENGTH, len(uri), "characters in a file's URI")
         return self._folder.read(unquote(uri))
 
     def _buffer(self, index: int) -> memoryview:

@@ -115,7 +115,7 @@ def _texture_key(document: schema.Document, source: schema.Material) -> _Texture
     if (use := _base(source).texture) is None:
         return None
     texture = item(document.textures, use.index, "texture")
-    image = texture.extensions.webp.source if texture.source is None else texture.source
+    image = texture.source if (webp := texture.extensions.webp.source) is None else webp
     if image is None:  # it comes only from an optional extension
         return None
     sampler = schema.Sampler()

@@ -1,7 +1,7 @@
 """Wavefront OBJ, with its MTL files.
 
 trimesh merges names, reorders faces and misreads indices that count back from the latest vertex. So the
-statements are sorted into parts here, and it is handed plain triangles: it still turns the text into
+statements are sorted into parts here, and it is handed the corners in threes: it still turns the text into
 numbers, and makes one vertex of each distinct v/vt/vn.
 """
 
@@ -14,11 +14,11 @@ import numpy as np
 
 from pickframe.loaders.errors import quoted
 from pickframe.loaders.files import ModelFolder
-from pickframe.loaders.limits import MAX_NODES, Budget
+from pickframe.loaders.limits import MAX_CORNERS, MAX_NODES, Budget
 from pickframe.loaders.mesh.gaps import cloud, usable_normals
 from pickframe.loaders.mesh.materials import Library, statement, vertex_colors
 from pickframe.loaders.mesh.parsing import parse, plain_nans
-from pickframe.loaders.mesh.polygons import mend_concave
+from pickframe.loaders.mesh.polygons import fans, mend_concave
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
 from pickframe_renderer import Geometry, Material
@@ -54,13 +54,17 @@ class _Statements:
             if key in self.tables:
                 self.tables[key].append(f"{key} {plain_nans(rest).partition('#')[0]}")
             elif key in ("f", "l", "p"):
+                rest = rest.partition("#")[0].rstrip()
+                if key == "f" and len(rest) > MAX_CORNERS:
+                    refuse_past(MAX_CORNERS, sum(1 for _ in re.finditer(r"\S+", rest)), "corners in a polygon")
                 try:
-                    layout, rows = self._element(key, rest.partition("#")[0].rstrip())
+                    layout, rows = self._element(key, rest)
                 except ValueError as error:
                     raise ValueError(f"line {number}: {quoted(line)} is not a list of vertex numbers") from error
                 part = _Part(name, material, layout)
                 self.parts[part] += rows
-                self.counts[part].append(len(rows))
+                if key == "f":
+                    self.counts[part].append(rows[0].count(" ") - 1)
                 refuse_past(MAX_NODES, len(self.parts), "parts")
             elif key == "o":
                 name = outer = rest
@@ -82,7 +86,7 @@ class _Statements:
             return key, ends if key == "p" else [end for pair in itertools.pairwise(ends) for end in pair]
         for layout, pattern in _FACES.items():
             if pattern.fullmatch(rest):
-                return layout, [f"f {corners[0]} {b} {c}" for b, c in itertools.pairwise(corners[1:])]
+                return layout, [" ".join(corners)]
         raise ValueError(rest)
 
     def _absolute(self, corner: str) -> str:
@@ -106,6 +110,14 @@ def _even_out(vertices: list[str]) -> None:
         none = ["nan"] * 3 if max(widths) >= 6 else []
         for row, words in enumerate(map(str.split, vertices)):
             vertices[row] = " ".join(words[:7] if len(words) >= 7 else words[:4] + none)
+
+
+def _in_threes(corners: str) -> str:
+    """Corners one space apart as `f` lines, the last filled out. A fan would name each of them three times."""
+    corners += f" {corners.rpartition(' ')[2]}" * (2 - corners.count(" ") % 3)
+    text = np.frombuffer(bytearray(corners, "ascii"), np.uint8)
+    text[np.flatnonzero(text == ord(" "))[2::3]] = ord("\n")
+    return "f " + text.tobytes().decode().replace("\n", "\nf ")
 
 
 def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[Node]:
@@ -143,10 +155,10 @@ def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[No
 def _meshes(
     file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library, materials: dict[str, Material]
 ) -> dict[_Part, Node]:
-    faces = list(itertools.chain(*parts.values()))
-    refuse_past(TRIANGLES, len(faces), "triangles")
+    counts = np.concatenate([file.counts[part] for part in parts])
+    refuse_past(TRIANGLES, int(counts.sum()), "triangles")
     tables = layout.replace("/", " ").split()
-    arrays = file.parse(tables, faces)
+    arrays = file.parse(tables, [_in_threes(" ".join(itertools.chain(*parts.values())))])
     uvs, normals = getattr(arrays["visual"], "uv", None), usable_normals(arrays.get("vertex_normals"))
     # Exporters asked to leave a table out may still write its indices.
     for table, found in (("vt", uvs), ("vn", normals)):
@@ -154,9 +166,9 @@ def _meshes(
             raise ValueError(f"a face uses a {table} line that is broken or not there")
     colors = vertex_colors(arrays.get("vertex_colors"))
     made: dict[_Part, Node] = {}
-    fans = mend_concave(arrays["vertices"], arrays["faces"], np.concatenate([file.counts[part] for part in parts]))
-    ends = np.cumsum([len(rows) for rows in parts.values()])
-    for part, triangles in zip(parts, np.split(fans, ends[:-1]), strict=True):
+    faces = mend_concave(arrays["vertices"], fans(arrays["faces"].ravel(), counts), counts)
+    ends = np.cumsum([sum(file.counts[part]) for part in parts])
+    for part, triangles in zip(parts, np.split(faces, ends[:-1]), strict=True):
         used, indices = np.unique(triangles, return_inverse=True)
         geometry = Geometry(
             arrays["vertices"][used],

@@ -7,6 +7,8 @@ from pickframe_renderer import checks
 from pickframe_renderer.checks import Array
 from pickframe_renderer.limits import refuse_past
 
+_BATCH = 16_384  # triangles; working out an area takes eight times the memory of keeping it
+
 
 def fans(corners: Array, counts: Array) -> Array:
     """(n, 3) triangles from the corners of all polygons in turn; `counts` is the triangles of each."""
@@ -39,5 +41,8 @@ def mend_concave(positions: Array, triangles: Array, counts: Array) -> Array:
 
 
 def _areas(positions: Array, triangles: Array) -> Array:
-    a, b, c = positions[triangles.T]
-    return np.cross(b - a, c - a)
+    areas = np.empty((len(triangles), 3), positions.dtype)
+    for start in range(0, len(triangles), _BATCH):
+        a, b, c = positions[triangles[start : start + _BATCH].T]
+        areas[start : start + _BATCH] = np.cross(b - a, c - a)
+    return areas
