@@ -12,7 +12,7 @@ import pickframe as pf
 import pickframe.qt
 import pickframe.testing
 from pickframe_input import InputQueue
-from pickframe_renderer.fields import Field
+from pickframe_renderer.fields import Field, Misnamed
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [(module, name) for module in (pf, pickframe.testing, pickframe.qt) for name in module.__all__]
@@ -24,7 +24,7 @@ QUEUE_MEMBERS = "push", "attach", "detach"
 def signature(function):
     parameters = inspect.signature(function).parameters.values()
     plain = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
-    return str(inspect.Signature(plain))
+    return str(inspect.Signature(plain)).replace("=Ellipsis", "=...")
 
 
 def one_line(text):
@@ -58,9 +58,12 @@ def members(cls):
                 described.setdefault(name + signature(member), member.__doc__)
             elif isinstance(member, property) and member.__doc__:
                 described.setdefault(name, member.__doc__)
-            elif hasattr(member, "__set__"):
+            elif hasattr(member, "__set__") and not isinstance(member, Misnamed):
                 plain.setdefault(name, "")
-    if shown := [f"`{name}={default!r}`" for name, default in fields.items()]:
+    if shown := [
+        f"`{name}={format(default, 'g') if isinstance(default, float) else repr(default)}`"
+        for name, default in fields.items()
+    ]:
         yield f"- Fields: {', '.join(shown)}"
     if shown := [f"`{name}`" for name in plain if name[0] != "_" and name not in described and name not in fields]:
         yield f"- Attributes: {', '.join(shown)}"

@@ -41,6 +41,8 @@ class App:
     Only `input`, `time`, `scheduler` and `close` may be used from other threads.
     """
 
+    __slots__ = ("__weakref__", "_engine", "_main")  # so that a misspelt setting raises
+
     def __init__(
         self,
         scene: Scene,
@@ -96,6 +98,7 @@ class App:
 
     @property
     def stats(self) -> Stats:
+        """Counts of `pick_passes`, `readbacks` and `draws` (colour passes) so far."""
         return self._engine.picker.stats
 
     @property

@@ -41,7 +41,7 @@ def refuse_opengl(gpu: Gpu) -> None:
         raise GpuError(
             "the GPU adapter is an OpenGL one, which cannot draw in a glfw window. Install a Vulkan driver "
             "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers) and leave WGPU_BACKEND_TYPE unset, "
-            "or use headless=True."
+            "or use the Qt widget (--qt on the command line), or headless=True."
         )
 
 

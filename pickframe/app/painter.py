@@ -44,7 +44,7 @@ class Painter:
             if self._pass is None or self._pass.size != window.pixels:
                 self._pass = ColorPass(picker.gpu, window.pixels)
             if self.show_ids:
-                self._pass.replace(id_picture(picker, window))
+                self._pass.replace(self._with_captions(self._pass, id_picture(picker, window)))
             else:
                 self._pass.draw(self._plan(self._pass), self._backdrop)
         picker.stats.draws += 1
@@ -74,14 +74,23 @@ class Painter:
     def release(self) -> None:
         self._pass = None
 
-    def _plan(self, color_pass: ColorPass) -> list[Painting]:
+    def _with_captions(self, color_pass: ColorPass, ids: Array) -> Array:
+        """An overlay of which nothing can be picked has no ids to show, so it stays as it is."""
+        captions = self._plan(color_pass, captions_only=True)
+        if not captions:
+            return ids
+        color_pass.draw(captions, _CLEAR)
+        top = color_pass.read()
+        return np.minimum(top + ids * (1 - top[..., 3:] / 255), 255).round().astype(np.uint8)
+
+    def _plan(self, color_pass: ColorPass, captions_only: bool = False) -> list[Painting]:
         picker, paintings = self._picker, []
         for number, view in enumerate(picker.views):
             left, top, right, bottom = view._visible_box()
-            if left < right and top < bottom:
+            covers = number == 0 or not is_overlay(picker.views, number)
+            if left < right and top < bottom and not (captions_only and (covers or view.scene.pickable)):
                 stage = view._prepare()
                 picker.id_pass.warm(stage)
-                covers = number == 0 or not is_overlay(picker.views, number)
                 paintings.append(color_pass.plan(stage, view._box, view.scene.background, covers))
         return paintings
 

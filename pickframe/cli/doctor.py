@@ -75,7 +75,7 @@ def _display(has_gpu: bool) -> bool:
         if has_gpu:
             refuse_opengl(default_gpu())
     except GpuError as error:
-        _say("window", False, f"{error} The Qt widget works on OpenGL.")
+        _say("window", False, str(error))
     return True
 
 

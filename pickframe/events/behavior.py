@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Behavior:
-    """Acts for all the geometry at or below the one node it is attached to, while it is `enabled`."""
+    """It is attached to one node at a time, and works while it is `enabled`."""
 
     enabled = Field(True, checks.flag)
     _node: Node | None = None

@@ -27,7 +27,7 @@ from pickframe.events.values import (
 from pickframe_input import Button
 from pickframe_renderer import Material, checks
 from pickframe_renderer.checks import Array, Vec3, Vector
-from pickframe_renderer.fields import Field, instance_of, optional, set_fields
+from pickframe_renderer.fields import Field, Misnamed, instance_of, optional, set_fields
 from pickframe_renderer.raycast import cast
 from pickframe_renderer.shape import Shape, hull
 
@@ -73,6 +73,8 @@ class Node:
     alpha = Field(1.0, checks.fraction)
     scope = Field(-1, _scope_mask)
     pick_priority = Field(0, checks.integer)
+
+    position, quaternion, opacity = Misnamed("translation"), Misnamed("rotation"), Misnamed("alpha")
 
     # Where the fields above keep their values, for the code that reads whole trees.
     _visible: bool

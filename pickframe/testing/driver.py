@@ -3,6 +3,7 @@
 import cmath
 import itertools
 import math
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
@@ -29,6 +30,10 @@ __tracebackhide__ = True  # pytest then points at the test's own line
 _FRAME = 1 / 60
 _APPROACHES = 4  # tries at putting a mouse on a target that moves, or that hovering covers
 _MODIFIER_KEYS = "Shift", "Control", "Alt", "Meta"
+_KEY_NAME = re.compile(
+    "Shift|Control|Alt|AltGraph|Meta|Enter|Tab|Escape|Backspace|Delete|Insert|Home|End|Pause|PrintScreen|ContextMenu"
+    r"|Page(Up|Down)|Arrow(Up|Down|Left|Right)|(Caps|Num|Scroll)Lock|F\d\d?|Clear|Help|Dead|Unidentified"
+)
 _TYPED_KEYS = {"\n": "Enter", "\r": "Enter", "\t": "Tab", "\b": "Backspace"}
 
 
@@ -143,6 +148,10 @@ class Driver:
             keys = keys[len(name) + 1 :]
         if len(keys) > 1 and "+" in keys:
             raise ValueError(f"{keys!r} is not a key: before a + must come one of {', '.join(_MODIFIER_KEYS)}")
+        if len(keys) > 1 and not _KEY_NAME.fullmatch(keys):
+            raise ValueError(
+                f"{keys!r} is not a key: use a character, or a DOM name such as Enter, Escape or ArrowLeft"
+            )
         chord = [*held, keys]
         active = [[key for key in chord[:count] if key in _MODIFIER_KEYS] for count in range(len(chord) + 1)]
         downs = [KeyInput("down", key, active[count + 1]) for count, key in enumerate(chord)]

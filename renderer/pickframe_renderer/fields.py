@@ -38,6 +38,26 @@ class Field(Generic[T]):
             instance._changed()
 
 
+class Misnamed:
+    """What other libraries call a field. Assigning it would silently do nothing, so it raises instead."""
+
+    def __init__(self, right: str) -> None:
+        self._right = right
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        if instance is not None and self._name in vars(instance):
+            return vars(instance)[self._name]
+        raise AttributeError(f"{owner.__name__} has no field {self._name!r}: use {self._right!r}")
+
+    def __set__(self, instance: object, value: Any) -> None:
+        if type(instance).__module__.partition(".")[0] in ("pickframe", "pickframe_renderer"):
+            self.__get__(instance, type(instance))
+        vars(instance)[self._name] = value  # a user's subclass may mean something of its own by the name
+
+
 def optional(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
     """The same check, with None allowed."""
     return lambda field, value: None if value is None else check(field, value)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from . import checks
 from .colors import WHITE, Color, rgba
-from .fields import Field, optional, set_fields
+from .fields import Field, Misnamed, optional, set_fields
 from .texture import Picture, Texture, as_texture
 from .tracking import Watched
 
@@ -29,6 +29,7 @@ class Material(Watched):
     pick_alpha = Field(0.05, checks.fraction)
     alpha_cutoff = Field[float | None](None, optional(checks.fraction))
 
+    colour, opacity, alpha, map = Misnamed("color"), Misnamed("color"), Misnamed("color"), Misnamed("texture")
     _picks_clear_texels = False  # a label is hit between its letters too
 
     def __init__(

@@ -28,3 +28,11 @@ def test_the_caption_names_the_key_and_lets_the_pointer_through(make_app):
     assert "F2" in add_caption(app, "Cards").text
     assert app.snapshot()[204:, :, 0].max() > 200
     assert picked(app, (160, 222)) == "under"
+
+
+def test_the_caption_stays_over_the_id_pass_to_say_how_to_get_back(make_app):
+    app = make_app(flat_scene())
+    add_caption(app, "Cards")
+    app.show_ids = True
+    assert app.snapshot()[204:, :, 0].max() > 200
+    assert app.snapshot()[:204, :, :3].max() == 0

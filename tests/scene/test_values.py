@@ -106,3 +106,20 @@ def test_an_array_given_to_a_geometry_stays_the_callers_own(dtype):
     geometry = pf.Geometry(positions)
     positions[1, 0] = 9
     assert geometry.positions[1, 0] == 1
+
+
+@pytest.mark.parametrize(
+    ("thing", "wrong", "right"), [(pf.Node, "position", "translation"), (pf.Material, "colour", "color")]
+)
+def test_another_librarys_name_for_a_field_is_refused_with_ours(thing, wrong, right):
+    with pytest.raises(AttributeError, match=right):
+        setattr(thing(), wrong, (1, 0, 0))
+
+
+def test_a_subclass_may_use_such_a_name_for_its_own_ends():
+    class Pawn(pf.Node):
+        pass
+
+    pawn = Pawn()
+    pawn.position = "e4"
+    assert pawn.position == "e4"

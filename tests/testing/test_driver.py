@@ -225,3 +225,9 @@ def test_a_node_whose_centre_is_at_the_edge_of_what_shows_can_be_pinched(drive):
     covers = [card("cover", at, z=1, size=200) for at in ((58, 120), (160, 18))]
     drive(flat_scene(photo, *covers)).pinch("photo", 1.2)
     assert photo.scale[0] == pytest.approx(1.2)
+
+
+@pytest.mark.parametrize("key", ["enter", "Esc", "Return", "Space"])
+def test_a_key_name_that_no_window_sends_is_refused(drive, key):
+    with pytest.raises(ValueError, match="DOM name"):
+        drive().press(key)
