@@ -1,7 +1,10 @@
 """Edits of sets and meshes that are large enough to be patched instead of worked out again."""
 
+import gc
+
 import numpy as np
 import pytest
+import wgpu
 
 import pickframe as pf
 
@@ -70,3 +73,18 @@ def test_a_box_over_many_detailed_instances_takes_those_inside_and_those_on_its_
     expected = [80 * y + x for y in range(5, 21) for x in range(10, 31)]
     wider = np.add(corners, [(-0.6, 0.6), (0.6, -0.6)])
     assert app.select(wider, through)[node].tolist() == expected
+
+
+def test_replacing_a_small_geometry_again_and_again_takes_no_more_gpu_memory(make_app):
+    def buffer_bytes():
+        gc.collect()
+        return wgpu.diagnostics.object_counts.get_dict()["Buffer"]["resource_mem"]
+
+    mesh = pf.Mesh(pf.sphere())
+    app = looking_at(make_app, mesh)
+    app.pick(160, 120)
+    before = buffer_bytes()
+    for _ in range(60):
+        mesh.geometry = pf.sphere()
+        app.pick(160, 120)
+    assert buffer_bytes() - before < 300_000

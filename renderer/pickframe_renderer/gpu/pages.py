@@ -1,5 +1,7 @@
 """Geometry on the GPU. Small geometries share a page of buffers, so that one draw can cover many of them."""
 
+import weakref
+
 import numpy as np
 import wgpu
 
@@ -7,7 +9,7 @@ from ..colors import packed
 from ..geometry import CLUSTER, Geometry
 from .device import Gpu
 
-_FIRST_PAGE = 2**12  # vertices; each further page is twice as large
+_FIRST_PAGE = 2**12  # vertices; a further page is as large as all the small geometries still in use
 _LARGEST_PAGE = 2**18
 _NO_NORMAL = 512 * (1 + 2**10 + 2**20)
 
@@ -85,6 +87,7 @@ class Placed:
 class Pages:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
+        self._small: weakref.WeakSet[Placed] = weakref.WeakSet()
         self.open = Page(gpu, _FIRST_PAGE, 2 * _FIRST_PAGE)
 
     def place(self, geometry: Geometry) -> Placed:
@@ -92,11 +95,13 @@ class Pages:
         need = max(vertices, triangles // 2 + 1)
         page = self.open
         if need > _LARGEST_PAGE // 8:
-            page = Page(self._gpu, vertices, triangles)
-        elif page.used[0] + vertices > page.capacity[0] or page.used[1] + triangles > page.capacity[1]:
-            size = min(2 * max(page.capacity[0], need), _LARGEST_PAGE)
+            return Placed(self._gpu, Page(self._gpu, vertices, triangles), geometry)
+        if page.used[0] + vertices > page.capacity[0] or page.used[1] + triangles > page.capacity[1]:
+            size = min(max(_FIRST_PAGE, 2 * need, sum(placed.size[0] for placed in self._small)), _LARGEST_PAGE)
             page = self.open = Page(self._gpu, size, 2 * size)
-        return Placed(self._gpu, page, geometry)
+        placed = Placed(self._gpu, page, geometry)
+        self._small.add(placed)
+        return placed
 
 
 def _size(geometry: Geometry) -> tuple[int, int]:
