@@ -72,7 +72,7 @@ def edits():
                     floors.append(floor())
             rows = [("median", median(frames), 6), (f"worst of {FRAMES:,}", max(frames), 60)]
             if max(own) < max(frames) / 2:
-                rows.append(("the worst less Python's garbage collector", max(own), 60))
+                rows.append(("worst less gc", max(own), 60))
             for label, taken, target in rows:
                 detail = f"{taken * 1e3:.2f} ms against {median(floors) * 1e3:.2f} ms"
                 yield Result(f"one of 100,000 {name}, {label}", taken / median(floors), target, "x floor", detail)

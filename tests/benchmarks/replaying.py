@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -34,29 +33,33 @@ def peak_kilobytes():
     return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
-def trial(seconds):
-    """The time that a log of this length takes, reading and checking included, and the process's peak memory."""
+def trials(lengths):
+    """For a log of each length in seconds: the time it takes, reading included, and the peak memory meanwhile.
+
+    They share one app, because what start-up leaves resident differs by 5% from one process to the next.
+    """
     with tempfile.TemporaryDirectory() as folder, pf.App(pf.Scene(), headless=True) as app:
         photos.build(app)
-        photo, log = app.scene.find("photo 1"), Path(folder, "log.jsonl")
-        centre = app.project(photo.translation)
-        app.pick(*centre)  # Compiling the shaders is no part of a replay.
-        write_log(log, seconds, app.size, centre)
-        drags = []
+        photo, drags = app.scene.find("photo 1"), []
         photo.on("drag_end").subscribe(lambda _: drags.append(1))
-        start = time.perf_counter()
-        app.replay(log)
-        taken = time.perf_counter() - start
-        assert len(drags) == seconds * RATE // STROKE, f"the fingers dragged the photo {len(drags)} times"
-        return taken, peak_kilobytes() / 1024
+        for number, seconds in enumerate(lengths):
+            log = Path(folder, f"{number}.jsonl")
+            write_log(log, seconds, app.size, app.project(photo.translation))
+            drags.clear()
+            Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
+            start = time.perf_counter()
+            app.replay(log)
+            taken = time.perf_counter() - start
+            assert len(drags) == seconds * RATE // STROKE, f"the fingers dragged the photo {len(drags)} times"
+            yield taken, peak_kilobytes() / 1024
 
 
 def replay():
-    (short, small), (long, large) = (in_fresh_process("benchmarks.replaying", seconds) for seconds in (6, 60))
+    (short, small), (long, large) = in_fresh_process("benchmarks.replaying")
     yield Result("replay, a minute of two fingers", 60 / long, 5, "x real", f"{long:.1f} s", at_least=True)
     yield Result("replay, ten times the log: time", long / short, 12, "x", f"{long:.1f} s against {short:.2f} s")
     yield Result("replay, ten times the log: memory", large / small, 1.01, "x", f"{large:.1f} MB against {small:.1f}")
 
 
 if __name__ == "__main__":
-    print(json.dumps(trial(int(sys.argv[1]))))
+    print(json.dumps(list(trials((2, 6, 60)))[1:]))  # The first compiles the shaders, which is no part of a replay.
