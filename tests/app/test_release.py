@@ -10,7 +10,7 @@ import wgpu
 from rendercanvas.offscreen import RenderCanvas
 
 import pickframe as pf
-from support.stage import A, B, card, collect, flat_scene, play
+from support.stage import A, B, card, collect, flat_scene, play, three_cards
 
 pytestmark = pytest.mark.gpu
 
@@ -51,3 +51,10 @@ def test_closed_apps_hold_no_gpu_objects_threads_or_sockets_even_while_they_are_
     finally:
         gc.enable()
     assert all(app.closed and app.device is device for app, *_ in kept)
+
+
+def test_dropping_a_second_device_leaves_the_first_one_picking(make_app):
+    app = make_app(three_cards())
+    pf.App(three_cards(), headless=True, device=wgpu.gpu.request_adapter_sync().request_device_sync()).close()
+    gc.collect()
+    assert app.pick(*A).node.name == "a"

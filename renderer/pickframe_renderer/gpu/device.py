@@ -42,6 +42,10 @@ ROW_ALIGNMENT = 256
 """Bytes that a row of pixels must be a multiple of, to be copied out of a texture."""
 
 
+# All of wgpu's OpenGL devices share one context. Once any is freed the others draw nothing, with no error.
+_OPENGL_DEVICES: set[wgpu.GPUDevice] = set()
+
+
 class GpuError(RuntimeError):
     """There is no usable GPU device."""
 
@@ -55,6 +59,8 @@ class Gpu:
         self.device = device
         self.queue = device.queue
         self.is_opengl = str(device.adapter.info["backend_type"]).startswith("OpenGL")
+        if self.is_opengl:
+            _OPENGL_DEVICES.add(device)
         with self.working():
             self.pipelines = Pipelines(device, self.is_opengl)
 
