@@ -22,6 +22,9 @@ TOUCH_RADIUS = 10.0
 TIME_TOLERANCE = 1e-9
 """Thirty steps of 1/60 must count as 0.5, wherever the clock started and however the sum rounds."""
 
+STEP_TIME = 1 / 60
+"""The `dt` of a step that is given none."""
+
 FRAME_TIME = 1 / 120
 """The shortest frame of an animation in a window, where the display does not hold it back already."""
 

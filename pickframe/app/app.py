@@ -157,7 +157,7 @@ class App:
 
     @touch_radius.setter
     def touch_radius(self, radius: float) -> None:
-        self._engine.intake.touch_radius = checks.number("touch_radius", radius, 0)
+        self._engine.intake.touch_radius = checks.not_negative("touch_radius", radius)
 
     @property
     def show_ids(self) -> bool:
@@ -237,7 +237,7 @@ class App:
     def pick(self, x: float, y: float, radius: float = 0, exclude: Iterable[Node] = ()) -> Hit | None:
         """What a pointer at this position would hit, leaving out the `exclude` nodes and all below them."""
         self._engine.require_open()
-        aim = checks.number("x", x), checks.number("y", y), checks.number("radius", radius, 0)
+        aim = checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius)
         nodes = [_as_node("exclude", node) for node in ([exclude] if isinstance(exclude, Node) else exclude)]
         return self._engine.picker.pick([aim], nodes)[0][0]
 

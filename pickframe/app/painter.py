@@ -86,9 +86,8 @@ class Painter:
     def _plan(self, color_pass: ColorPass, captions_only: bool = False) -> list[Painting]:
         picker, paintings = self._picker, []
         for number, view in enumerate(picker.views):
-            left, top, right, bottom = view._visible_box()
             covers = number == 0 or not is_overlay(picker.views, number)
-            if left < right and top < bottom and not (captions_only and (covers or view.scene.pickable)):
+            if view._has_pixels() and not (captions_only and (covers or view.scene.pickable)):
                 stage = view._prepare()
                 picker.id_pass.warm(stage)
                 paintings.append(color_pass.plan(stage, view._box, view.scene.background, covers))
@@ -105,4 +104,4 @@ class Painter:
             return np.zeros((*window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
 
     def _state(self) -> object:
-        return self._backdrop, self.show_ids, [view._fingerprint() for view in self._picker.views]
+        return self._backdrop, self.show_ids, self._picker.looks()

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from pickframe.constants import LONG_PRESS_TIME
+from pickframe.constants import LONG_PRESS_TIME, SLOP
 from pickframe.events.pointer import Pointer, Press
 from pickframe.events.values import Event, EventType
 from pickframe_input import Button, LogWriter, Phase, PointerInput, Record, Target, Update, Waiting
@@ -13,7 +13,7 @@ from pickframe_input import Button, LogWriter, Phase, PointerInput, Record, Targ
 from .engine import Engine
 from .targets import node_path, target_of
 
-_PAST_ANY_SLOP = 13.0
+_PAST_ANY_SLOP = max(SLOP.values()) + 1
 
 
 @contextmanager

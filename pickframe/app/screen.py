@@ -1,5 +1,7 @@
 """What an app needs of the thing it is shown on."""
 
+from pickframe.constants import STEP_TIME
+
 
 class DisplayError(RuntimeError):
     """No window can be opened."""
@@ -19,7 +21,7 @@ class Screen:
 
     def time_step(self, dt: float | None) -> float:
         """The `dt` of an update that the user asks for."""
-        return 1 / 60 if dt is None else dt
+        return STEP_TIME if dt is None else dt
 
     def wake(self) -> None:
         """End the sleep between frames. Any thread may call this."""

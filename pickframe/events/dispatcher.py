@@ -127,9 +127,9 @@ class Dispatcher:
             if not (hovers or phase in (Phase.DOWN, None)):
                 return
             pointer = self.pointers[item.id] = Pointer(item.device, item.pointer, self._views[0])
-        if isinstance(item, PointerInput) and phase is Phase.UP and item.button not in pointer.presses:
-            return
         if isinstance(item, PointerInput):
+            if phase is Phase.UP and item.button not in pointer.presses:
+                return
             pointer.track((*picked.waiting.strays, *picked.waiting.coalesced, item))
             if not picked.resting:
                 self._clicks.long_press(pointer, time)

@@ -17,9 +17,9 @@ def id_picture(picker: Picker, window: Window) -> Array:
     """(h, w, 4) bytes: black where nothing is hit, and elsewhere one colour for each node or instance."""
     hsv = np.zeros((*window.pixels[::-1], 3), np.uint8)
     for number, view in enumerate(picker.views):
-        left, top, right, bottom = box = view._visible_box()
-        if left >= right or top >= bottom:
+        if not view._has_pixels():
             continue
+        left, top, right, bottom = box = view._visible_box()
         request = Request.of(view._prepare(), [box], candidates(view, [box]))
         ids = picker.id_pass.run([request])[0][0].pixels[:, :, 0]
         keys = request.items.row + _APART * request.items.element.astype(np.int64) + 3 * number

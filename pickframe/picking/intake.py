@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pickframe.events.pointer import Picked
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, Waiting, WheelInput
 
-from .picker import Picker
+from .picker import Aim, Picker
 
 _RESTING = 16  # hovering pointers that are followed at once
 
@@ -40,7 +40,7 @@ class Intake:
         aims = [self._aim(entry) for entry in entries]
         answers = iter(self._picker.pick([aim for aim in aims if aim]))
         self._unpicked = []
-        looks = self._looks()
+        looks = self._picker.looks()
         for number, (entry, aim) in enumerate(zip(entries, aims, strict=True)):
             hit, view = next(answers) if aim else (None, None)
             self.picked.append(Picked(entry, hit, view, resting=number < len(stale)))
@@ -64,19 +64,16 @@ class Intake:
     def forget(self) -> None:
         self._resting.clear()
 
-    def _aim(self, entry: Waiting) -> tuple[float, float, float] | None:
+    def _aim(self, entry: Waiting) -> Aim | None:
         item = entry.input
         if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase is Phase.LEAVE):
             return None
         return item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0
 
-    def _looks(self) -> object:
-        return [view._fingerprint() for view in self._picker.views]
-
     def _stale(self, batch: list[Waiting]) -> list[PointerInput | WheelInput]:
         if not self._resting or not any(view._tree.hover_nodes for view in self._picker.views):
             return []
-        looks = self._looks()
+        looks = self._picker.looks()
         stale = [rest.last for rest in self._resting.values() if rest.looks != looks]
         if not stale:
             return []

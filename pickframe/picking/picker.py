@@ -58,6 +58,10 @@ class Picker:
             answers.append((probe.hit, probe.view) if probe else (None, None))
         return answers
 
+    def looks(self) -> object:
+        """Differs from an earlier value if the picture in any view may."""
+        return [view._fingerprint() for view in self.views]
+
     def run(self, requests: Sequence[Request]) -> list[list[Tile]]:
         self.stats.pick_passes += 1
         self.stats.readbacks += 1

@@ -115,6 +115,10 @@ class View:
         width, height = self._window.pixels
         return max(0, -left), max(0, -top), min(right, width) - left, min(bottom, height) - top
 
+    def _has_pixels(self) -> bool:
+        left, top, right, bottom = self._visible_box()
+        return left < right and top < bottom
+
     def _structure(self) -> tuple[object, int]:
         return self, self._tree.structure
 

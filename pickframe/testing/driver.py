@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from pickframe.app import App
-from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME, VELOCITY_TIME
+from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME, STEP_TIME, VELOCITY_TIME
 from pickframe.events.cascade import raise_first
 from pickframe.events.values import Event, EventType
 from pickframe.scene import Node
@@ -27,7 +27,6 @@ Modifiers: TypeAlias = str | Iterable[str]
 
 __tracebackhide__ = True  # pytest then points at the test's own line
 
-_FRAME = 1 / 60
 _APPROACHES = 4  # tries at putting a mouse on a target that moves, or that hovering covers
 _MODIFIER_KEYS = "Shift", "Control", "Alt", "Meta"
 _KEY_NAME = re.compile(
@@ -86,7 +85,7 @@ class Driver:
 
     def long_press(self, target: Where, *, instance: int | None = None, device: str = "touch") -> None:
         with self._pressed(target, instance, device=device):
-            self._idle(LONG_PRESS_TIME + _FRAME)
+            self._idle(LONG_PRESS_TIME + STEP_TIME)
 
     def drag(
         self,
@@ -215,7 +214,7 @@ class Driver:
             self._frame(PointerInput("up", *position, **fields))
 
     def _outlast_click(self) -> None:
-        self._idle(self._clicked + DOUBLE_CLICK_TIME + _FRAME - self.app.time)
+        self._idle(self._clicked + DOUBLE_CLICK_TIME + STEP_TIME - self.app.time)
 
     def _arrive(self, target: Where, instance: int | None, fields: dict[str, Any]) -> Vec2:
         """Bring a mouse or pen to where it can press the target, even once the scene has answered its coming."""
@@ -227,7 +226,7 @@ class Driver:
         node = self._node(target)
         for tries in range(_APPROACHES):
             position, goal = next(places(self.app, node, instance, 0))
-            self._frame(PointerInput("move", *position, **fields), dt=0 if tries else _FRAME)
+            self._frame(PointerInput("move", *position, **fields), dt=0 if tries else STEP_TIME)
             if self.app.closed or goal.is_met_by(hit := self.app.pick(*position)):
                 return position
         cause = f"it is covered by {hit.node!r}" if hit else "it moves away"
@@ -242,15 +241,15 @@ class Driver:
         for number, fingers in enumerate(frames):
             send("move" if number else "down", fingers)
         if not throw:
-            self._idle(VELOCITY_TIME + _FRAME)
+            self._idle(VELOCITY_TIME + STEP_TIME)
         send("up", frames[-1])
 
     def _idle(self, seconds: float) -> None:
-        count = math.ceil(max(seconds, 0) / _FRAME - 1e-6)
+        count = math.ceil(max(seconds, 0) / STEP_TIME - 1e-6)
         for _ in range(count):
             self._frame(dt=seconds / count)
 
-    def _frame(self, *inputs: Input, dt: float = _FRAME) -> None:
+    def _frame(self, *inputs: Input, dt: float = STEP_TIME) -> None:
         """A step that draws only if there is a window to see it in."""
         engine = self.app._engine
         if engine.closed:  # by a handler

@@ -81,14 +81,9 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
 def _positions(app: App, view: View, goal: Goal) -> Iterator[Vec2]:
     if goal.instance is None and (bounds := goal.node.bounds) and (centre := view.project(np.mean(bounds, axis=0))):
         yield centre
-    if _has_pixels(view):
+    if view._has_pixels():
         view._prepare()
         yield from _deepest(view, _shown(app, view, candidates(view, [view._visible_box()]), goal))
-
-
-def _has_pixels(view: View) -> bool:
-    left, top, right, bottom = view._visible_box()
-    return left < right and top < bottom
 
 
 def _shown(app: App, view: View, items: Items, goal: Goal) -> Array:
@@ -128,7 +123,7 @@ def _why_not(app: App, view: View, goal: Goal, radius: float) -> str:
     if all(reasons):
         return reasons[0]
     items = None
-    if _has_pixels(view):
+    if view._has_pixels():
         view._prepare()
         items = candidates(view, [view._visible_box()])
         items = items.where(goal.among(items))

@@ -22,7 +22,7 @@ class Lamp:
 
     spread: Spread
     color: Vec3  # linear, times the intensity
-    scope: int = 0xFFFFFFFF
+    scope: int
     position: Vec3 = (0, 0, 0)
     back: Vec3 = (0, 0, 1)  # against the direction it shines in
     range: float | None = None
