@@ -4,20 +4,15 @@ from pickframe_input import Feed, InputOverflowError, KeyInput, LogError, Pointe
 from pickframe_renderer import Geometry, GpuError, Material, Texture, box, cone, cylinder, plane, sphere
 
 from .app import App, DisplayError
-from .events.values import DragEvent, Event, KeyEvent, PointerEvent
-from .handling import (
-    CylinderSensor,
-    KeySensor,
-    Manipulator,
-    OrbitControls,
-    PlaneSensor,
-    SphereSensor,
-    StringSensor,
-    TouchSensor,
-    route,
-)
+from .controls.manipulator import Manipulator
+from .controls.orbit import OrbitControls
+from .controls.routes import route
+from .gestures.sensors.cylinder import CylinderSensor
+from .gestures.sensors.keys import KeySensor, StringSensor
+from .gestures.sensors.plane import PlaneSensor
+from .gestures.sensors.pointing import TouchSensor
+from .gestures.sensors.sphere import SphereSensor
 from .loaders import ModelError, load
-from .picking.view import View
 from .scene import (
     AmbientLight,
     Billboard,
@@ -35,6 +30,8 @@ from .scene import (
     Scene,
     axis_angle,
 )
+from .scene.events import DragEvent, Event, KeyEvent, PointerEvent
+from .scene.view import View
 
 __all__ = [
     "AmbientLight",

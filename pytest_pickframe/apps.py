@@ -12,7 +12,7 @@ from PIL import Image
 
 from pickframe import App, Scene
 from pickframe.testing import RuleChecker
-from pickframe_renderer.fields import instance_of
+from pickframe_common.fields import instance_of
 
 
 class Apps:

@@ -11,8 +11,8 @@ from pathlib import Path
 import pickframe as pf
 import pickframe.qt
 import pickframe.testing
+from pickframe_common.fields import Field, Misnamed
 from pickframe_input import InputQueue
-from pickframe_renderer.fields import Field, Misnamed
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [(module, name) for module in (pf, pickframe.testing, pickframe.qt) for name in module.__all__]

@@ -10,17 +10,17 @@ from reactivex import Observable, abc
 
 from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
-from pickframe.events.values import Event
 from pickframe.picking.picker import Stats
 from pickframe.picking.selection import Selection, select
 from pickframe.picking.stack import pick_all
-from pickframe.picking.view import Rect, View, Window, as_scene, views_at
 from pickframe.scene import Camera, Hit, Node, Scene
+from pickframe.scene.events import Event
+from pickframe.scene.view import Rect, View, Window, as_scene, views_at
+from pickframe_common import checks
+from pickframe_common.fields import instance_of
+from pickframe_common.types import Array, Vec2, Vec3, Vector
 from pickframe_input import InputQueue
-from pickframe_renderer import checks
-from pickframe_renderer.checks import Array, Vec2, Vec3, Vector
-from pickframe_renderer.fields import instance_of
-from pickframe_renderer.gpu.device import Gpu, GpuError, default_gpu
+from pickframe_renderer.resources.device import Gpu, GpuError, default_gpu
 
 from .engine import Engine
 from .host_canvas import HostCanvas

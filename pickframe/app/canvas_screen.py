@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pickframe.picking.view import Window
+from pickframe.scene.view import Window
 from pickframe_input import Source
 
 from .engine import Engine

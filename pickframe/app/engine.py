@@ -9,16 +9,16 @@ from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.emitter import Emitter
 from pickframe.events.streams import Stream
-from pickframe.handling.arena import Arena
-from pickframe.picking.intake import Intake
+from pickframe.gestures.arena import Arena
+from pickframe.picking.pick_stage import Intake
 from pickframe.picking.picker import Picker, Stats
-from pickframe.picking.view import Rect, View, Window
 from pickframe.scene import Camera, Scene
+from pickframe.scene.view import Rect, View, Window
+from pickframe_common import checks
 from pickframe_input import CancelAll, InputQueue, LogWriter, Record, Resize, Update, Waiting
-from pickframe_renderer import checks
-from pickframe_renderer.gpu.assets import Assets
-from pickframe_renderer.gpu.device import Gpu
-from pickframe_renderer.gpu.stage import Stage
+from pickframe_renderer.passes.scene_resources import Assets
+from pickframe_renderer.passes.view_resources import Stage
+from pickframe_renderer.resources.device import Gpu
 
 from .painter import Painter
 from .screen import Screen

@@ -11,7 +11,7 @@ from rendercanvas.base import BaseCanvasGroup
 from rendercanvas.glfw import GlfwRenderCanvas
 
 from pickframe_input.glfw_source import GlfwSource
-from pickframe_renderer.gpu.device import Gpu, GpuError
+from pickframe_renderer.resources.device import Gpu, GpuError
 
 from .canvas_screen import CanvasScreen
 from .engine import Engine

@@ -9,7 +9,7 @@ from typing import Any
 from pickframe.constants import FRAME_TIME
 from pickframe_input import Source
 from pickframe_input.canvas_source import CanvasSource
-from pickframe_renderer.gpu.device import GpuError
+from pickframe_renderer.resources.device import GpuError
 
 from .canvas_screen import CanvasScreen
 from .engine import Engine

@@ -5,10 +5,10 @@ import wgpu
 
 from pickframe.picking.id_picture import id_picture
 from pickframe.picking.picker import Picker
-from pickframe.picking.view import Window, is_overlay
-from pickframe_renderer.checks import Array
-from pickframe_renderer.colors import Rgba
-from pickframe_renderer.gpu.color_pass import ColorPass, Painting
+from pickframe.scene.view import Window, is_overlay
+from pickframe_common.types import Array
+from pickframe_renderer.passes.color_pass import ColorPass, Painting
+from pickframe_renderer.resources.colors import Rgba
 
 _BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
 _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from pickframe.events.cascade import raise_first
-from pickframe.picking.view import Window
+from pickframe.scene.view import Window
 from pickframe_input import (
     CancelAll,
     EvemuRecording,

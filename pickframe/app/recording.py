@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from pickframe.constants import LONG_PRESS_TIME, SLOP
 from pickframe.events.pointer import Pointer, Press
-from pickframe.events.values import Event, EventType
+from pickframe.scene.events import Event, EventType
 from pickframe_input import Button, LogWriter, Phase, PointerInput, Record, Target, Update, Waiting
 
 from .engine import Engine

@@ -7,9 +7,9 @@ from itertools import takewhile
 from operator import is_not
 from pathlib import Path
 
-from pickframe.events.values import Event, EventType, PointerEvent
-from pickframe.picking.view import View
 from pickframe.scene import Node
+from pickframe.scene.events import Event, EventType, PointerEvent
+from pickframe.scene.view import View
 from pickframe_input import Target
 
 _KEPT = EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.CLICK

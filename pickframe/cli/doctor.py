@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import wgpu
 
 from pickframe import App, DisplayError, GpuError, Mesh, PointerInput, Scene, box
-from pickframe_renderer.gpu.device import default_gpu, quietly
+from pickframe_renderer.resources.device import default_gpu, quietly
 
 _TRY_QT = "import pickframe, pickframe.qt; pickframe.qt.open_window(pickframe.Scene()).close()"
 

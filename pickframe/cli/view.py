@@ -21,7 +21,7 @@ from pickframe import (
     Points,
     load,
 )
-from pickframe_renderer.colors import to_linear, to_srgb
+from pickframe_renderer.resources.colors import to_linear, to_srgb
 
 from .caption import add_caption
 from .launch import add_options, launch, printable

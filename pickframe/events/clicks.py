@@ -5,13 +5,13 @@ from collections import deque
 from typing import NamedTuple
 
 from pickframe.constants import DOUBLE_CLICK_DISTANCE, DOUBLE_CLICK_TIME, LONG_PRESS_TIME, TIME_TOLERANCE
+from pickframe.scene.events import EventType
+from pickframe_common.types import Vec2
 from pickframe_input import Button, Device
-from pickframe_renderer.checks import Vec2
 
 from .emitter import Emitter
 from .paths import Link, Path, is_heard
 from .pointer import Pointer
-from .values import EventType
 
 _RECENT_CLICKS = 32  # enough for every hand at a table to be in mid double tap
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from pickframe.constants import LONG_PRESS_TIME
+from pickframe.scene.events import EventType, KeyEvent
 from pickframe_input import Button, Device, KeyInput, KeyPhase, Phase, PointerId, PointerInput, WheelInput
 
 from .cascade import Cascade, deliver_once
@@ -15,12 +16,11 @@ from .clicks import Clicks
 from .emitter import Emitter
 from .paths import Link, Path, common_path, is_alive, is_present, path_of, present_part
 from .pointer import Picked, Pointer, Press
-from .values import EventType, KeyEvent
 
 if TYPE_CHECKING:
-    from pickframe.handling.arena import Arena
-    from pickframe.handling.gesture import Gesture
-    from pickframe.picking.view import View
+    from pickframe.gestures.arena import Arena
+    from pickframe.gestures.gesture import Gesture
+    from pickframe.scene.view import View
 
 _KEY_TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
 _SWEEPS = 4  # rounds in a row; handlers that keep moving what is hovered get the rest later

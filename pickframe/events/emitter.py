@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from pickframe.scene.events import Event, EventType, PointerEvent
 from pickframe_input import Button
 
 from .paths import Path, is_alive, path_of, present_part, send
 from .pointer import Pointer
 from .streams import Stream
-from .values import Event, EventType, PointerEvent
 
 if TYPE_CHECKING:
-    from pickframe.picking.view import View
+    from pickframe.scene.view import View
 
 
 class Emitter:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from pickframe.scene.events import Event, EventType
+
 from .cascade import deliver
-from .values import Event, EventType
 
 if TYPE_CHECKING:
     from pickframe.scene import Node

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from pickframe.constants import SLOP
+from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Modifier, PointerInput, Waiting
-from pickframe_renderer.checks import Vec2
 
 from .paths import Path
 
 if TYPE_CHECKING:
-    from pickframe.picking.view import View
     from pickframe.scene import Hit
+    from pickframe.scene.view import View
 
 
 @dataclass(frozen=True, slots=True)

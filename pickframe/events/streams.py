@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
+from pickframe.scene.events import EventType
+
 from .cascade import deliver, within_cascade
-from .values import EventType
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pickframe.scene.rotations import from_matrix
+from pickframe_renderer.quaternions import from_matrix
 
 _SQUARE_ENOUGH = 1e-6
 """The cosine between two axes below which they count as perpendicular: float32 rounding, and no more."""

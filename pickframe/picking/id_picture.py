@@ -3,11 +3,11 @@
 import numpy as np
 from PIL import Image
 
-from pickframe_renderer.checks import Array
-from pickframe_renderer.gpu.id_pass import Request
+from pickframe.scene.view import Window, is_overlay
+from pickframe_common.types import Array
+from pickframe_renderer.passes.id_pass import Request
 
 from .picker import Picker, candidates
-from .view import Window, is_overlay
 
 _GOLDEN = (5**0.5 - 1) / 2  # steps of this round the colour wheel keep neighbouring numbers far apart
 _APART = 1009  # so that a node's instances do not take the colours of the nodes next to it

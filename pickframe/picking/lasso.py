@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from pickframe_renderer import checks, limits
-from pickframe_renderer.checks import Array
-
-from .view import Window
+from pickframe.scene.view import Window
+from pickframe_common import checks
+from pickframe_common.types import Array
+from pickframe_renderer import limits
 
 _CORNERS = 100_000
 _CROSSINGS = 2**22  # of edges with pixel rows, worked on at once

@@ -7,15 +7,15 @@ from typing import TypeAlias
 import numpy as np
 
 from pickframe.scene import Hit, Node
-from pickframe_renderer.checks import Array
-from pickframe_renderer.cull import cull
-from pickframe_renderer.gpu.device import Gpu
-from pickframe_renderer.gpu.id_pass import IdPass, Request, Tile
-from pickframe_renderer.items import Items
-from pickframe_renderer.viewpoint import Box
+from pickframe.scene.view import View, views_at
+from pickframe_common.types import Array
+from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.passes.culling import cull
+from pickframe_renderer.passes.id_pass import IdPass, Request, Tile
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .probe import Probe
-from .view import View, views_at
 
 Aim: TypeAlias = tuple[float, float, float]
 """x, y and radius, in logical pixels."""

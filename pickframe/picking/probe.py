@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from pickframe.scene import Hit
-from pickframe_renderer.checks import Array
-from pickframe_renderer.gpu.id_pass import Request, Tile
-from pickframe_renderer.surface import surface_at
-from pickframe_renderer.viewpoint import Box
-
-from .view import View
+from pickframe.scene.view import View
+from pickframe_common.types import Array
+from pickframe_renderer.drawables.surface import surface_at
+from pickframe_renderer.passes.id_pass import Request, Tile
+from pickframe_renderer.spatial.viewpoint import Box
 
 _WIDENING = 3  # times the reach, from one ring to the next
 _LEAST_REACH = 1.5  # physical pixels, of the first ring

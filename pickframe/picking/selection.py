@@ -5,19 +5,20 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pickframe.scene import Node
-from pickframe_renderer.checks import Array, read_only
+from pickframe.scene.view import View, Window, is_overlay
+from pickframe_common.checks import read_only
+from pickframe_common.types import Array
 from pickframe_renderer.columns import distinct
-from pickframe_renderer.elements import Elements, InstanceSet, PointSet
-from pickframe_renderer.geometry import Geometry
-from pickframe_renderer.gpu.id_pass import Request
-from pickframe_renderer.gpu.stage import Stage
-from pickframe_renderer.items import Items, groups
+from pickframe_renderer.drawables.elements import Elements, InstanceSet, PointSet
+from pickframe_renderer.drawables.geometry import Geometry
+from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.matrices import apply
-from pickframe_renderer.viewpoint import Box
+from pickframe_renderer.passes.id_pass import Request
+from pickframe_renderer.passes.view_resources import Stage
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .lasso import lasso_mask
 from .picker import Picker, candidates
-from .view import View, Window, is_overlay
 
 Selection: TypeAlias = dict[Node, Array | None]
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.scene import Hit
-from pickframe_renderer.gpu.id_pass import Request
-from pickframe_renderer.order import in_draw_order
+from pickframe.scene.view import View, views_at
+from pickframe_renderer.passes.id_pass import Request
+from pickframe_renderer.passes.sorting import in_draw_order
 
 from .picker import Picker, candidates
 from .probe import hit_of
-from .view import View, views_at
 
 _TILES = 2048  # in one pass
 

@@ -17,7 +17,7 @@ from shiboken6 import isValid
 from pickframe.app.engine import Engine
 from pickframe.app.pacer import Pacer
 from pickframe.app.screen import Screen
-from pickframe.picking.view import Window
+from pickframe.scene.view import Window
 from pickframe_renderer import limits
 
 _log = logging.getLogger("pickframe")

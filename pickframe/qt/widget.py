@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from pickframe.app.app import App
 from pickframe.constants import TOUCH_RADIUS, WHEEL_ZOOM
 from pickframe.scene import Scene
+from pickframe_common.types import Vector
 from pickframe_input.qt_source import QtSource
-from pickframe_renderer.checks import Vector
 
 from .screen import QtScreen
 

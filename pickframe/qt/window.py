@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from pickframe.app.app import App
 from pickframe.app.screen import DisplayError
 from pickframe.scene import Scene
-from pickframe_renderer.checks import Vector
+from pickframe_common.types import Vector
 
 from .widget import SceneWidget
 

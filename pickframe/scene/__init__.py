@@ -1,14 +1,15 @@
 """The scene graph. Nodes hold their own fields; a tree's root keeps them as columns for the renderer."""
 
+from pickframe_renderer.quaternions import axis_angle
+
 from .billboard import Billboard
 from .cameras import Camera, OrthographicCamera, PerspectiveCamera
+from .elements import Instances, Lines, Points
 from .hit import Hit
 from .label import Label
 from .lights import AmbientLight, DirectionalLight, PointLight
-from .many import Instances, Lines, Points
 from .mesh import Mesh
 from .node import Node
-from .rotations import axis_angle
 from .scene import Scene
 
 __all__ = [

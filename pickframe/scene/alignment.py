@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from pickframe_renderer.checks import Array, Quaternion
-from pickframe_renderer.fields import one_of
+from pickframe_common.fields import one_of
+from pickframe_common.types import Array, Quaternion
+from pickframe_renderer import quaternions
 
-from . import rotations
 from .transform import descend
 
 if TYPE_CHECKING:
@@ -112,11 +112,11 @@ def _direction(node: Node, parent: Array, reference: Array, target: Target) -> A
 
 def _rotation(z: Any, y: Any) -> Quaternion:
     if z is None:
-        return rotations.arc(_Y, y)
-    turn = rotations.arc(_Z, z)
+        return quaternions.arc(_Y, y)
+    turn = quaternions.arc(_Z, z)
     if y is None:
         return turn
-    u = rotations.matrix_of(turn).T @ y
+    u = quaternions.matrix_of(turn).T @ y
     if math.hypot(u[0], u[1]) <= 1e-9 * abs(u[2]):
         return turn
-    return rotations.product(turn, rotations.axis_angle(_Z, math.atan2(-u[0], u[1])))
+    return quaternions.product(turn, quaternions.axis_angle(_Z, math.atan2(-u[0], u[1])))

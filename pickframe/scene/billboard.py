@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pickframe_renderer.fields import Field, one_of
+from pickframe_common.fields import Field, one_of
 
 from .facing import Facing
 from .node import Node

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from pickframe_renderer import checks
-from pickframe_renderer.checks import Vec3, Vector
-from pickframe_renderer.fields import Field, optional
-from pickframe_renderer.viewpoint import Viewpoint
+from pickframe_common import checks
+from pickframe_common.fields import Field, optional
+from pickframe_common.types import Vec3, Vector
+from pickframe_renderer import quaternions
+from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from . import rotations
 from .facing import Eye
 from .node import Node
 
@@ -92,7 +92,7 @@ class Camera(Node, ABC):
         pose = [(n, n._mode, n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in lineage]
         if pose != self._pose:
             world = self._world(turned=False)
-            right, up, back = map(tuple, rotations.frame(world[:3, 2], world[:3, 1]).T.tolist())
+            right, up, back = map(tuple, quaternions.frame(world[:3, 2], world[:3, 1]).T.tolist())
             x, y, z = world[:3, 3].tolist()
             self._pose = pose
             self._posed_eye = Eye((x, y, z), (right, up, back), tuple(node for node in lineage if node._mode))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pickframe_renderer.checks import Array, Vec3
+from pickframe_common.types import Array, Vec3
 
 if TYPE_CHECKING:
     from .node import Node

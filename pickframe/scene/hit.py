@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pickframe_renderer.checks import Vec2, Vec3
+from pickframe_common.types import Vec2, Vec3
 
 if TYPE_CHECKING:
     from .node import Node

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from pickframe_renderer import Material, checks, limits, plane
-from pickframe_renderer.checks import Vec2
-from pickframe_renderer.colors import WHITE, Color, Rgba, rgba
-from pickframe_renderer.fields import Field, instance_of, optional
+from pickframe_common import checks
+from pickframe_common.fields import Field, instance_of, optional
+from pickframe_common.types import Vec2
+from pickframe_renderer import Material, limits, plane
+from pickframe_renderer.resources.colors import WHITE, Color, Rgba, rgba
 
 from .mesh import Mesh
 

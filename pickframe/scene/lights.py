@@ -4,11 +4,11 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any
 
-from pickframe_renderer import checks
-from pickframe_renderer.checks import Array, Vec2, Vec3
-from pickframe_renderer.colors import WHITE, Color, premultiplied, rgba
-from pickframe_renderer.fields import Field, optional
-from pickframe_renderer.lighting import Lamp, Spread
+from pickframe_common import checks
+from pickframe_common.fields import Field, optional
+from pickframe_common.types import Array, Vec2, Vec3
+from pickframe_renderer.resources.colors import WHITE, Color, premultiplied, rgba
+from pickframe_renderer.resources.lights import Lamp, Spread
 
 from .node import Node
 

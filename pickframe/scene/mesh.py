@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from pickframe_common.fields import instance_of
 from pickframe_renderer import Geometry, Material
-from pickframe_renderer.fields import instance_of
 
 from .node import Node
 

@@ -12,27 +12,19 @@ from numpy.typing import ArrayLike
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
-from pickframe.events import emma
-from pickframe.events.behavior import Behavior
 from pickframe.events.streams import Listener
-from pickframe.events.values import (
-    HOVER_TYPES,
-    DragEvent,
-    Event,
-    EventType,
-    KeyEvent,
-    PointerEvent,
-    event_type,
-)
+from pickframe.scene import emma
+from pickframe_common import checks
+from pickframe_common.fields import Field, Misnamed, instance_of, optional, set_fields
+from pickframe_common.types import Array, Vec3, Vector
 from pickframe_input import Button
-from pickframe_renderer import Material, checks
-from pickframe_renderer.checks import Array, Vec3, Vector
-from pickframe_renderer.fields import Field, Misnamed, instance_of, optional, set_fields
-from pickframe_renderer.raycast import cast
-from pickframe_renderer.shape import Shape, hull
+from pickframe_renderer import Material, quaternions
+from pickframe_renderer.drawables.drawable import Shape, hull
+from pickframe_renderer.passes.raycast import cast
 
-from . import rotations
 from .alignment import Alignment, align_tree, checked_alignment
+from .behavior import Behavior
+from .events import HOVER_TYPES, DragEvent, Event, EventType, KeyEvent, PointerEvent, event_type
 from .facing import Eye, Facing
 from .hit import Hit
 from .transform import ORIGIN, between, descend, inverse
@@ -63,9 +55,9 @@ class Node:
 
     name = Field[str | None](None, optional(instance_of(str)))
     translation = Field(ORIGIN, checks.vec3)
-    rotation = Field(rotations.IDENTITY, checks.quaternion)
+    rotation = Field(quaternions.IDENTITY, checks.quaternion)
     scale = Field((1.0, 1.0, 1.0), _scale_of)
-    scale_orientation = Field(rotations.IDENTITY, checks.quaternion)
+    scale_orientation = Field(quaternions.IDENTITY, checks.quaternion)
     center = Field(ORIGIN, checks.vec3)
     visible = Field(True, checks.flag)
     pickable = Field(True, checks.flag)
@@ -191,7 +183,7 @@ class Node:
             point, upward = to_parent[:3, :3] @ point + to_parent[:3, 3], to_parent[:3, :3] @ upward
         back = np.add(self.translation, self.center) - point
         if back.any():
-            self.rotation = rotations.from_matrix(rotations.frame(back, upward))
+            self.rotation = quaternions.from_matrix(quaternions.frame(back, upward))
 
     @property
     def alignment(self) -> Alignment:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pickframe_renderer.colors import Rgba, rgba
-from pickframe_renderer.fields import Field, instance_of, optional
+from pickframe_common.fields import Field, instance_of, optional
+from pickframe_renderer.resources.colors import Rgba, rgba
 
 from .cameras import Camera, PerspectiveCamera
 from .facing import Eye

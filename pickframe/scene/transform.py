@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pickframe_common.types import Array, Vec3
 from pickframe_renderer import matrices
-from pickframe_renderer.checks import Array, Vec3
+from pickframe_renderer.quaternions import IDENTITY
 
 from .facing import Eye, Frames
-from .rotations import IDENTITY
 
 if TYPE_CHECKING:
     from .node import Node

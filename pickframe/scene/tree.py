@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from pickframe_common.types import Array
 from pickframe_renderer import limits, matrices
-from pickframe_renderer.checks import Array
 from pickframe_renderer.columns import chunks, distinct, grown
-from pickframe_renderer.items import groups
-from pickframe_renderer.lighting import Lamp
-from pickframe_renderer.rows import RowTable
-from pickframe_renderer.surface import Surface
+from pickframe_renderer.drawables.items import groups
+from pickframe_renderer.drawables.surface import Surface
+from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.resources.lights import Lamp
 
+from .billboard_rig import Posing
 from .facing import MODES, Eye
 from .hit import Hit
-from .posing import Posing
 from .transform import local_matrices
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias
 from pickframe.app import App
 from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME, STEP_TIME, VELOCITY_TIME
 from pickframe.events.cascade import raise_first
-from pickframe.events.values import Event, EventType
 from pickframe.scene import Node
+from pickframe.scene.events import Event, EventType
+from pickframe_common import checks
+from pickframe_common.types import Vec2, Vector
 from pickframe_input import Device, Input, KeyInput, PointerInput, WheelInput
-from pickframe_renderer import checks
-from pickframe_renderer.checks import Vec2, Vector
 
 from .locator import named, places
 from .rules import RuleChecker

@@ -9,11 +9,11 @@ import numpy as np
 
 from pickframe.app import App
 from pickframe.picking.picker import candidates
-from pickframe.picking.view import View
 from pickframe.scene import Hit, Node
-from pickframe_renderer.checks import Array, Vec2
-from pickframe_renderer.gpu.id_pass import Request
-from pickframe_renderer.items import Items
+from pickframe.scene.view import View
+from pickframe_common.types import Array, Vec2
+from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.passes.id_pass import Request
 
 __tracebackhide__ = True  # pytest then points at the test's own line
 

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from pickframe.app import App
-from pickframe_renderer import checks
-from pickframe_renderer.checks import Array
+from pickframe_common import checks
+from pickframe_common.types import Array
 
 
 def assert_picture(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pickframe.app import App
 from pickframe.events.paths import Link, is_present
-from pickframe.events.values import DragEvent, Event, EventType, PointerEvent
+from pickframe.scene.events import DragEvent, Event, EventType, PointerEvent
 from pickframe_input import Button, Device, PointerId
 
 _CLOSING = EventType.POINTER_CANCEL, EventType.POINTER_OUT, EventType.POINTER_LEAVE, EventType.DRAG_END

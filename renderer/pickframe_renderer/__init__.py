@@ -1,9 +1,9 @@
 """Geometry, materials, the spatial index and the two passes. It knows rows, not nodes, and no input."""
 
-from .geometry import Geometry
-from .gpu.device import GpuError
-from .material import Material
-from .solids import box, cone, cylinder, plane, sphere
-from .texture import Texture
+from .drawables.geometry import Geometry
+from .drawables.primitives import box, cone, cylinder, plane, sphere
+from .resources.device import GpuError
+from .resources.material import Material
+from .resources.texture import Texture
 
 __all__ = ["Geometry", "GpuError", "Material", "Texture", "box", "cone", "cylinder", "plane", "sphere"]

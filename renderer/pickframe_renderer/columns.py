@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .checks import Array
+from pickframe_common.types import Array
 
 CHUNK = 8192
 """Rows worked on at once. Temporaries then stay in the cache, and the allocator reuses them."""

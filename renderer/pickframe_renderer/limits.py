@@ -1,5 +1,7 @@
 """The sizes past which pickframe refuses. Most follow from WebGPU's default limits, which every device has."""
 
+from pickframe_common import checks
+
 BUFFER_BYTES = 128 * 2**20
 """The largest storage buffer a shader may be given."""
 
@@ -24,8 +26,7 @@ STROKE = 1000
 LIGHTS = 1000
 """Lights in one tree. The shader's array has this length, which fills a uniform buffer."""
 
-MAGNITUDE = 1e30
-"""The largest number accepted anywhere, so that it still fits the GPU's 32-bit floats."""
+MAGNITUDE = checks.MAGNITUDE
 
 
 def refuse_past(limit: int, count: int, what: str) -> None:

@@ -5,7 +5,7 @@ A transform is the top three rows of its 4x4 matrix.
 
 import numpy as np
 
-from .checks import Array
+from pickframe_common.types import Array
 
 
 def _rotation_terms() -> Array:

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import pickframe as pf
-from pickframe.events.values import EventType
+from pickframe.scene.events import EventType
 from pickframe.testing import RuleChecker
 from support.stage import NOWHERE, A, B, C, card, collect, flat_scene, group, spot
 

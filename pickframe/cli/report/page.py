@@ -6,7 +6,7 @@ from importlib import resources
 from pathlib import Path
 
 from pickframe.cli.errors import UsageError
-from pickframe_renderer.checks import Vec2
+from pickframe_common.types import Vec2
 
 from .story import TIMELINE_SLOTS, Story
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from pickframe import App, DragEvent, Event, KeyEvent, PointerEvent
 from pickframe.app.targets import node_path, target_of
-from pickframe_renderer.checks import Vec2
+from pickframe_common.types import Vec2
 
 from .trails import Trail, Trails
 

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from pickframe import PointerEvent
-from pickframe_renderer.checks import Vec2
+from pickframe_common.types import Vec2
 
 MAX_TRAILS = 100  # in one picture; the latest are kept
 MAX_POINTS = 128  # in one trail; a longer one is thinned evenly

@@ -16,8 +16,8 @@ from pickframe.loaders.gltf.meshes import Maker
 from pickframe.scene import AmbientLight, DirectionalLight, Instances, Mesh, Node, PointLight
 from pickframe.scene.lights import Light
 from pickframe_renderer import matrices
-from pickframe_renderer.lighting import Lamp, Spread
 from pickframe_renderer.limits import MAGNITUDE
+from pickframe_renderer.resources.lights import Lamp, Spread
 
 _FILL = 0.3  # stands in for the sky, so that the side away from every light is not black
 _MESHES, _SAMPLES = 64, 2048

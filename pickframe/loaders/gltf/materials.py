@@ -15,7 +15,7 @@ from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.pictures import decode_picture, open_picture
 from pickframe.loaders.progress import Progress
 from pickframe_renderer import Material, Texture
-from pickframe_renderer.colors import to_srgb
+from pickframe_renderer.resources.colors import to_srgb
 
 _WRAPS: dict[int, Any] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST = 9728

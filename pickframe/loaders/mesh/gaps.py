@@ -3,7 +3,7 @@
 import numpy as np
 
 from pickframe.scene import Points
-from pickframe_renderer.checks import Array
+from pickframe_common.types import Array
 
 
 def cloud(positions: Array, colors: Array | None) -> Points:

@@ -14,8 +14,8 @@ from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_NODES, Budget
 from pickframe.loaders.pictures import decode_picture, open_picture
+from pickframe_common.types import Array
 from pickframe_renderer import Material, Texture
-from pickframe_renderer.checks import Array
 from pickframe_renderer.limits import refuse_past
 
 _FORMATS = ("PNG", "JPEG", "WebP", "BMP", "TGA", "TIFF")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pickframe.loaders.errors import quoted
-from pickframe_renderer.checks import Array
+from pickframe_common.types import Array
 
 _WINDOWS_NAN = re.compile(r"1\.#(?:IND|INF|[QS]NAN)\d*(?:e[-+]\d+)?|nan\(\w*\)", re.IGNORECASE)
 

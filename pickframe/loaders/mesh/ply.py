@@ -10,8 +10,9 @@ from pickframe.loaders.mesh.ply_tables import Table, read_tables
 from pickframe.loaders.mesh.polygons import fans, mend_concave
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
-from pickframe_renderer import Geometry, Material, Texture, checks
-from pickframe_renderer.checks import Array
+from pickframe_common import checks
+from pickframe_common.types import Array
+from pickframe_renderer import Geometry, Material, Texture
 from pickframe_renderer.limits import TRIANGLES, refuse_past
 
 _UV_NAMES = (("texture_u", "texture_v"), ("u", "v"), ("s", "t"))

@@ -14,7 +14,7 @@ from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.mesh.materials import statement
 from pickframe.loaders.mesh.parsing import numbers, plain_nans
 from pickframe.loaders.progress import Progress
-from pickframe_renderer.checks import Array
+from pickframe_common.types import Array
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
 
 _HEADER_BYTES = 2**16

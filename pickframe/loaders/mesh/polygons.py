@@ -3,8 +3,8 @@
 import numpy as np
 
 from pickframe.loaders.limits import MAX_CONCAVE_CORNERS
-from pickframe_renderer import checks
-from pickframe_renderer.checks import Array
+from pickframe_common import checks
+from pickframe_common.types import Array
 from pickframe_renderer.limits import refuse_past
 
 _BATCH = 16_384  # triangles; working out an area takes eight times the memory of keeping it

@@ -1,0 +1,151 @@
+"""Turn what users pass into clean values. Every error names the field it was meant for."""
+
+import math
+import operator
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from .types import Array, Quaternion, Vec2, Vec3
+
+MAGNITUDE = 1e30
+"""The largest number accepted in a scene, so that it still fits the GPU's 32-bit floats."""
+
+
+def number(field: str, value: Any, low: float = -MAGNITUDE, high: float = MAGNITUDE) -> float:
+    """A finite float in `low..high`, ends included."""
+    if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
+        raise TypeError(f"{field} must be a number, not {reprlib.repr(value)}")
+    if not low <= value <= high:
+        raise ValueError(f"{field} must be a finite number from {low:g} to {high:g}, not {value}")
+    return float(value)
+
+
+def not_negative(field: str, value: Any) -> float:
+    return number(field, value, 0)
+
+
+def fraction(field: str, value: Any) -> float:
+    return number(field, value, 0, 1)
+
+
+def positive(field: str, value: Any) -> float:
+    result = number(field, value)
+    if result <= 0:
+        raise ValueError(f"{field} must be above zero, not {value}")
+    return result
+
+
+def integer(field: str, value: Any, low: int = -(2**31), high: int = 2**31 - 1) -> int:
+    try:
+        result = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{field} must be an integer, not {reprlib.repr(value)}") from None
+    if not low <= result <= high:
+        raise ValueError(f"{field} must be from {low} to {high}, not {result}")
+    return result
+
+
+def flag(field: str, value: Any) -> bool:
+    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+        raise TypeError(f"{field} must be True or False, not {reprlib.repr(value)}")
+    return bool(value)
+
+
+def vector(field: str, value: Any, length: int) -> Any:
+    """A tuple of `length` finite floats."""
+    try:
+        parts = tuple(value.tolist() if isinstance(value, np.ndarray) else value)
+        if len(parts) == length and math.hypot(*parts) <= MAGNITUDE:  # False for NaN too
+            return tuple(map(float, parts))
+    except (TypeError, OverflowError):
+        pass
+    raise ValueError(f"{field} must be {length} finite numbers within ±{MAGNITUDE:g}, not {reprlib.repr(value)}")
+
+
+def vec2(field: str, value: Any) -> Vec2:
+    result: Vec2 = vector(field, value, 2)
+    return result
+
+
+def vec3(field: str, value: Any) -> Vec3:
+    result: Vec3 = vector(field, value, 3)
+    return result
+
+
+def direction(field: str, value: Any) -> Vec3:
+    """A unit vector along `value`, which must not be zero."""
+    x, y, z = vec3(field, value)
+    length = math.hypot(x, y, z)
+    if length == 0:
+        raise ValueError(f"{field} must not be zero: it has to point somewhere")
+    return x / length, y / length, z / length
+
+
+def quaternion(field: str, value: Any) -> Quaternion:
+    """A unit quaternion (x, y, z, w). Other lengths are normalised; zero is refused."""
+    x, y, z, w = vector(field, value, 4)
+    length = math.hypot(x, y, z, w)
+    if length == 0:
+        raise ValueError(f"{field} must be a unit quaternion (x, y, z, w), not zero")
+    if abs(length - 1) < 1e-12:  # so that a field reads back exactly as it was set
+        return x, y, z, w
+    return x / length, y / length, z / length, w / length
+
+
+def floats(field: str, value: Any) -> Array:
+    """A new float64 array of any shape, all finite."""
+    try:
+        array = np.array(value, dtype=np.float64, order="C")
+    except (TypeError, ValueError):
+        raise ValueError(f"{field} must be an array of numbers, not {reprlib.repr(value)}") from None
+    if array.size and not -MAGNITUDE <= array.min() <= array.max() <= MAGNITUDE:
+        first = np.argwhere(~(np.abs(np.atleast_1d(array)) <= MAGNITUDE))[0, 0]
+        raise ValueError(f"{field} must be finite numbers within ±{MAGNITUDE:g}, but entry {first} is not")
+    return array
+
+
+def table(field: str, value: Any, width: int) -> Array:
+    """A new float64 array of shape (n, width), all finite."""
+    array = floats(field, value)
+    if array.size == 0:
+        return array.reshape(0, width)
+    if array.ndim != 2 or array.shape[1] != width:
+        raise ValueError(f"{field} must have shape (n, {width}), not {array.shape}")
+    return array
+
+
+def length(value: Any, axis: int = 0) -> int:
+    """Of an array or nested sequence along an axis, without copying it; 0 if it has no such axis."""
+    try:
+        return len(value) if axis == 0 else length(value[0], axis - 1)
+    except (TypeError, LookupError):
+        return 0
+
+
+def as_array(field: str, value: Any) -> Array:
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{field} must be an array with rows of one length, not {reprlib.repr(value)}") from None
+
+
+def indices(field: str, value: Any, count: int) -> Array:
+    """An integer array of any shape whose entries all lie below `count`."""
+    array = as_array(field, value)
+    if array.size == 0:
+        return array.astype(np.intp)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{field} must be integers, not {array.dtype}")
+    for end in (array.min(), array.max()):
+        if not 0 <= end < count:
+            raise ValueError(f"{field} holds {end}, which is out of range: there are {count}")
+    return array
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written, so that an edit in place fails instead of doing nothing."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,1 @@
+"""What gestures drive: manipulators, camera controls and routes."""

@@ -1,0 +1,220 @@
+"""Moving, turning and scaling a node by hand."""
+
+import cmath
+import math
+from typing import Any
+
+import numpy as np
+from reactivex import Observable, abc
+
+from pickframe.constants import FRICTION, LEAST_SPEED, LEAST_SPREAD, WHEEL_TURN, WHEEL_ZOOM
+from pickframe.events.pointer import Pointer
+from pickframe.gestures.controller import Grip, Mover
+from pickframe.gestures.gesture import Finger, Gesture
+from pickframe.scene import Node
+from pickframe.scene.view import View
+from pickframe_common import checks
+from pickframe_common.fields import Field, optional
+from pickframe_common.types import Array, Vec2, Vec3
+from pickframe_input import Button, Device, Modifier
+
+from .drag_plane import Slate, Spot
+
+
+def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
+    corners = checks.table(field, value, 3)
+    if len(corners) != 2 or (corners[0] > corners[1]).any():
+        raise ValueError(f"{field} must be a low and a high corner, not {value!r}")
+    return checks.vec3(field, corners[0]), checks.vec3(field, corners[1])
+
+
+def _size(fixed: complex, growing: complex) -> float:
+    """The positive s nearest to 1 for which s = |fixed + s · growing|, or else the s that comes closest."""
+    a, b, c = 1 - abs(growing) ** 2, (fixed.conjugate() * growing).real, abs(fixed) ** 2
+    square = b * b + a * c
+    if c == 0:
+        return 1.0
+    if square < 0:  # one point stands so nearly above the other that no turn in the plane lines them up
+        closest = (abs((fixed.conjugate() * growing).imag) / math.sqrt(-a) - b) / (1 - a)
+        return closest if closest > 0 else 1.0
+    roots = [c / below for below in (math.sqrt(square) - b, -math.sqrt(square) - b) if below > 0]
+    return min(roots, key=lambda root: abs(root - 1), default=1.0)
+
+
+class Manipulator(Mover):
+    """Moves, turns and scales its node so that the touched points stay under the fingers.
+
+    With a mouse: drag moves, shift-drag or shift-wheel turns, and control-drag or the wheel scales.
+
+    - `plane` is the world normal of the plane to work in, through the touched point. None faces the camera.
+      Two points of which one stands almost straight above the other follow only as far as a turn in it can take them.
+    - `translate`, `rotate` and `scale` each allow one power. Without `translate`, one finger turns the node.
+    - `min_scale` and `max_scale` limit the largest part of the node's `scale`.
+    - `bounds` is a low and a high corner for the node's `translation`. A node outside a limit can only come closer.
+    - `inertia` lets a thrown node slide on. `raise_to_front` makes a pressed node its parent's last child.
+    """
+
+    plane = Field[Vec3 | None](None, optional(checks.direction))
+    translate = Field(True, checks.flag)
+    rotate = Field(True, checks.flag)
+    scale = Field(True, checks.flag)
+    min_scale = Field(1e-9, checks.positive)
+    max_scale = Field(1e9, checks.positive)
+    bounds = Field[tuple[Vec3, Vec3] | None](None, optional(_corners))
+    inertia = Field(False, checks.flag)
+    raise_to_front = Field(False, checks.flag)
+
+    _ranges = (("min_scale", "max_scale"),)
+    _buttons = frozenset({Button.LEFT})
+    _sliding: abc.DisposableBase | None = None
+
+    def _grab(self, gesture: Gesture) -> Grip:
+        node = gesture.path[0].node
+        self._stop()
+        if self.raise_to_front and node.parent:
+            node.parent.add(node)
+        return _Hold(self, node, gesture)
+
+    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
+        turns = Modifier.SHIFT in pointer.modifiers
+        if not (self._turns() if turns else self.scale):
+            return False
+        assert self._node is not None
+        self._stop()
+        if slate := self._slate(self._node, pointer.view):
+            pivot = slate.of_node(self._node.center)
+            if self.translate and pointer.hit:
+                place, height = slate.of_world(pointer.hit.point)
+                under = slate.sight(pointer.position).at(height)
+                pivot = place if under is None else under, height
+            # macOS turns a wheel under shift into a sideways one.
+            amount = notches[1] or notches[0] * turns
+            angle = amount * WHEEL_TURN * slate.clockwise(pointer.position)
+            factor = cmath.rect(1, angle) if turns else self._allowed(self._node, WHEEL_ZOOM**-amount)
+            self._place(self._node, slate.carry(pivot, pivot[0], factor))
+        return True
+
+    def _check_node(self, node: Node) -> None:
+        if node._is_root:
+            raise ValueError(
+                "a Manipulator on a Scene would move its camera too: put it on a group, or use OrbitControls"
+            )
+
+    def _turns(self) -> bool:
+        return self.rotate and not (self._node and self._node._mode)  # a billboard would turn itself back
+
+    def _stop(self) -> None:
+        if self._sliding:
+            self._sliding.dispose()
+            self._sliding = None
+
+    def _slate(self, node: Node, view: View) -> Slate | None:
+        """None if the node has no size, or carries the camera, and so could never follow a finger."""
+        stuck = any(0 in each.scale for each in node._lineage()) or node in view.camera._lineage()
+        return None if stuck else Slate(node, view, self.plane)
+
+    def _allowed(self, node: Node, size: float) -> float:
+        """As much of a change in size as the limits allow. A node that starts outside them does not jump."""
+        now = max(map(abs, node.scale))
+        return min(max(size, min(self.min_scale / now, 1)), max(self.max_scale / now, 1))
+
+    def _place(self, node: Node, translation: Array) -> None:
+        if self.bounds is not None:
+            low, high = np.minimum(self.bounds[0], node.translation), np.maximum(self.bounds[1], node.translation)
+            translation = np.clip(translation, low, high)
+        node.translation = translation
+
+    def _slide(self, node: Node, velocity: Array, speed: float, frames: Observable[float]) -> None:
+        """`velocity` is in the parent's frame, and `speed` the same in logical pixels a second."""
+        share, parent = 1.0, node.parent
+
+        def slow(dt: float) -> None:
+            nonlocal share
+            before, share = share, share * math.exp(-FRICTION * dt)
+            if node.parent is parent:
+                self._place(node, node.translation + velocity * (before - share) / FRICTION)
+            if node.parent is not parent or speed * share < LEAST_SPEED:
+                self._stop()
+
+        self._stop()
+        self._sliding = frames.subscribe(slow)
+
+
+class _Hold(Grip):
+    """Each finger holds a point of the node. Every step starts from the node as it is, so nothing drifts."""
+
+    def __init__(self, manipulator: Manipulator, node: Node, gesture: Gesture) -> None:
+        self._manipulator = manipulator
+        self._node = node
+        self._gesture = gesture
+        self._held: dict[Finger, Array] = {}  # in the node's frame
+        self._apart = False
+
+    def regrip(self) -> None:
+        slate, held = self._manipulator._slate(self._node, self._gesture.view), self._held
+        self._held, self._apart = {}, self._gesture.spread() >= LEAST_SPREAD
+        if slate is None:
+            return
+        for finger in self._gesture.fingers.values():
+            if finger in held:
+                place, height = slate.of_node(held[finger])
+            else:
+                place, height = slate.of_world(finger.hit.point) if finger.hit else slate.of_node(self._node.center)
+            under = slate.sight(finger.position).at(height)
+            self._held[finger] = slate.in_node((place if under is None else under, height))
+
+    def follow(self) -> None:
+        manipulator, node, gesture = self._manipulator, self._node, self._gesture
+        slate = manipulator._slate(node, gesture.view)
+        if slate is None or not self._held:
+            return
+        keys = set() if gesture.device is Device.TOUCH else gesture.modifiers & {Modifier.SHIFT, Modifier.CONTROL}
+        pinned = bool(keys) or not manipulator.translate
+        free = pinned or (self._apart and gesture.spread() >= LEAST_SPREAD)
+        turns = free and manipulator._turns() and keys != {Modifier.CONTROL}
+        sizing = Modifier.CONTROL in keys if keys else self._apart  # by the key if one is held, or else by a pinch
+        grows = free and manipulator.scale and sizing
+
+        spots = [slate.of_node(point) for point in self._held.values()]
+        sights = [slate.sight(finger.position) for finger in self._held]
+        pivot: Spot = sum(place for place, _ in spots) / len(spots), sum(height for _, height in spots) / len(spots)
+        if pinned:
+            pivot = slate.of_node(node.center)
+        arms = [place - pivot[0] for place, _ in spots]
+        reach = sum(abs(arm) ** 2 for arm in arms)
+
+        found = [sight.at(height) for sight, (_, height) in zip(sights, spots, strict=True)]
+        targets = [target for target in found if target is not None]
+        if len(targets) < len(found):
+            return
+        to = pivot[0] if pinned else sum(targets) / len(targets)
+        if pinned:  # too near the centre, there is no arm to turn or scale by
+            least = len(arms) * (LEAST_SPREAD * slate.pixel(gesture.center, spots[0][1])) ** 2
+            if sum(abs(target - to) ** 2 for target in targets) < least:
+                return
+            if reach < least:
+                self.regrip()
+                return
+
+        # Scaling a solid thing also lifts its touched points, and the rays meet them `lifts` farther for each unit.
+        lifts = [sight.lean * (height - pivot[1]) for sight, (_, height) in zip(sights, spots, strict=True)]
+        lift = 0 if pinned else sum(lifts) / len(lifts)
+        fit = sum(arm.conjugate() * (target - to) for arm, target in zip(arms, targets, strict=True))
+        gain = sum(arm.conjugate() * (each - lift) for arm, each in zip(arms, lifts, strict=True))
+        size = manipulator._allowed(node, _size((fit - gain) / reach, gain / reach)) if grows and reach else 1.0
+        to, fit = to + (size - 1) * lift, fit + (size - 1) * gain
+        manipulator._place(node, slate.carry(pivot, to, cmath.rect(size, cmath.phase(fit) if turns else 0)))
+        if len(self._held) > 1 and not self._apart:
+            self.regrip()
+
+    def throw(self, center: Vec2, velocity: Vec2, frames: Observable[float]) -> None:
+        manipulator, moment = self._manipulator, 1e-3
+        slate = manipulator._slate(self._node, self._gesture.view)
+        keyed = self._gesture.device is not Device.TOUCH and self._gesture.modifiers
+        if not (manipulator.inertia and manipulator.translate and slate and self._held) or keyed:
+            return
+        height = slate.of_node(next(iter(self._held.values())))[1]
+        here = slate.sight(center).at(height)
+        there = slate.sight((center[0] + velocity[0] * moment, center[1] + velocity[1] * moment)).at(height)
+        if here is not None and there is not None:
+            manipulator._slide(self._node, slate.in_parent((there - here) / moment), math.hypot(*velocity), frames)

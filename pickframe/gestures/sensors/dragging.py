@@ -1,0 +1,114 @@
+"""The base of the plane, sphere and cylinder sensors."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from pickframe.constants import PARALLEL, SLOP
+from pickframe.events.pointer import Pointer
+from pickframe_common import checks
+from pickframe_common.fields import Field
+from pickframe_common.types import Array, Vec2, Vec3
+from pickframe_input import Button, Device
+
+from .pointing import PointingSensor
+from .sensor import Output
+
+V = TypeVar("V")
+
+_GRAZING = 0.1  # the sine of the angle below which half a pixel is a long way over a surface
+
+
+class DragSensor(PointingSensor, ABC, Generic[V]):
+    """Its frame is frozen at the press, so moving the sensor's own node does not feed back into it. The next
+    press starts from the frame as it is then: attach the sensor to a still parent, and route it to a child.
+
+    The output is the change since the press, combined with `offset`. With `auto_offset`, the release stores
+    the output as the new offset. A cancelled drag goes back to its offset.
+    """
+
+    auto_offset = Field(True, checks.flag)
+    offset: Field[V]
+    _value: V
+
+    def __init__(self, **fields: Any) -> None:
+        self.track_point_changed = Output[Vec3](self)
+        self.offset_changed = Output[V](self)
+        super().__init__(**fields)
+
+    @abstractmethod
+    def _begin(self, pressed: Array, origin: Array, along: Array) -> V:
+        """Start at the pressed point, with the ray that pressed it, in the sensor's frame. Gives the first value."""
+
+    @abstractmethod
+    def _track(self, origin: Array, along: Array) -> tuple[Array, V] | None:
+        """The track point and the value for a ray, or None to keep the last."""
+
+    @abstractmethod
+    def _output(self, value: V) -> None: ...
+
+    def _activate(self, pointer: Pointer) -> None:
+        frame = self._frame(pointer)
+        self._origin, self._inverse = frame[:3, 3], np.linalg.pinv(frame[:3, :3])
+        point, self._gap = _grasp(pointer)
+        pressed = self._inverse @ (point - self._origin)
+        self._value = self._begin(pressed, *self._ray(pointer, pointer.position))
+        super()._activate(pointer)
+        self._report(pressed)
+
+    def _dragged(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
+        press = pointer.presses.get(Button.LEFT)
+        if press and math.dist(press.position, pointer.position) > SLOP[Device.MOUSE]:
+            press.may_click = press.may_long_press = False  # it has no slop of its own, so this is a drag already
+        # Moves that were merged in the queue count too, or a quick spin of a dial would lose whole turns.
+        tracked = [self._track(*self._ray(pointer, position)) for position in (*passed, pointer.position)]
+        if last := next(filter(None, reversed(tracked)), None):
+            point, self._value = last
+            self._report(point)
+
+    def _finish(self, pointer: Pointer, cancelled: bool) -> None:
+        if cancelled:
+            self._output(self.offset)
+        elif self.auto_offset:
+            self.offset = self._value
+            self.offset_changed._send(self.offset)
+
+    def _report(self, point: Array) -> None:
+        # A subscriber may disable the sensor at any step.
+        if self._owner:
+            self.track_point_changed._send(checks.vec3("track point", point))
+        if self._owner:
+            self._output(self._value)
+
+    def _ray(self, pointer: Pointer, position: Vec2) -> tuple[Array, Array]:
+        origin, along = pointer.view.ray(*(position + self._gap))
+        heading = self._inverse @ along
+        return self._inverse @ (origin - self._origin), heading / (np.linalg.norm(heading) or 1)
+
+
+def _grasp(pointer: Pointer) -> tuple[Array, Array]:
+    """The pressed point in the world, and the pixels from the pointer to it.
+
+    A finger may hit something beside it. The drag keeps that gap, so that nothing jumps.
+    """
+    hit = pointer.hit
+    assert hit is not None
+    point, normal = np.array(hit.point), np.array(hit.normal)
+    gap = np.subtract(pointer.view.project(point) or pointer.position, pointer.position)
+    origin, along = map(np.array, pointer.view.ray(*pointer.position))
+    # By a triangle's edge the hit can lie elsewhere in the pointer's own pixel, which is no gap to keep.
+    is_under = np.abs(gap).max() < 0.51 and abs(along @ normal) > _GRAZING
+    exact = crossing(origin, along, point, normal) if is_under else None
+    return (point, gap) if exact is None else (exact, np.zeros(2))
+
+
+def crossing(origin: Array, along: Array, point: Array, normal: Array) -> Array | None:
+    """Where a ray meets the plane through `point`, or None if it runs along it or meets it behind the eye."""
+    slope = along @ normal
+    if abs(slope) < PARALLEL or (distance := (point - origin) @ normal / slope) < 0:
+        return None
+    found: Array = origin + distance * along
+    return found

@@ -1,0 +1,105 @@
+"""The sensors that watch the keyboard. They hear every key, wherever in the scene they are attached."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from pickframe.scene.events import EventType, KeyEvent
+from pickframe_common import checks
+from pickframe_common.fields import Field
+
+from .sensor import Output, Sensor, Switch
+
+_NAMES = [f"F{n}" for n in range(1, 13)] + [
+    "Home",
+    "End",
+    "PageUp",
+    "PageDown",
+    "ArrowUp",
+    "ArrowDown",
+    "ArrowLeft",
+    "ArrowRight",
+]
+_ACTION_KEYS = {name: number for number, name in enumerate(_NAMES, 1)}
+_CHARACTERS = {"Enter": "\n", "Tab": "\t", "Backspace": "\b", "Escape": "\x1b", "Delete": "\x7f"}
+
+
+class KeyboardSensor(Sensor, ABC):
+    @abstractmethod
+    def _take(self, event: KeyEvent) -> None: ...
+
+
+class KeySensor(KeyboardSensor):
+    """`key_press` and `key_release` carry a character, and `is_active` holds while any key is down.
+
+    Action keys are numbers: F1 to F12 are 1 to 12, then Home, End, PageUp, PageDown, Up, Down, Left and Right.
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        self.key_press, self.key_release = Output[str](self), Output[str](self)
+        self.action_key_press, self.action_key_release = Output[int](self), Output[int](self)
+        self.shift_key, self.control_key, self.alt_key = Switch(self), Switch(self), Switch(self)
+        self._switches = {"Shift": self.shift_key, "Control": self.control_key, "Alt": self.alt_key}
+        self._down: set[str] = set()
+        super().__init__(**fields)
+
+    def _take(self, event: KeyEvent) -> None:
+        if event.type is EventType.CHAR:
+            return
+        key, pressed = event.key, event.type is EventType.KEY_DOWN
+        if pressed:
+            self._down.add(key.lower())
+            self._is_active._set(True)
+        else:
+            self._lift(key.lower())
+        if not self._is_working():  # a subscriber has disabled it
+            return
+        if key in self._switches:
+            self._switches[key]._set(pressed)
+        elif key in _ACTION_KEYS:
+            (self.action_key_press if pressed else self.action_key_release)._send(_ACTION_KEYS[key])
+        elif len(character := _CHARACTERS.get(key, key)) == 1:
+            (self.key_press if pressed else self.key_release)._send(character)
+        if not self._down:
+            self._is_active._set(False)
+
+    def _lift(self, key: str) -> None:
+        if key not in self._down and len(key) == 1 and not key.isalpha():
+            # Shift renames a key while it is held: what went down as "!" comes up as "1".
+            key = min((held for held in self._down if len(held) == 1 and not held.isalpha()), default=key)
+        self._down.discard(key)
+
+    def _stop(self) -> None:
+        self._down.clear()
+        for switch in (*self._switches.values(), self._is_active):
+            switch._set(False)
+
+
+class StringSensor(KeyboardSensor):
+    """A line of text. `entered_text` is all of it at each change; Enter sends `final_text` and Escape drops it."""
+
+    deletion_allowed = Field(True, checks.flag)
+
+    def __init__(self, **fields: Any) -> None:
+        self.entered_text, self.final_text = Output[str](self), Output[str](self)
+        self._text = ""
+        super().__init__(**fields)
+
+    def _take(self, event: KeyEvent) -> None:
+        if event.type is EventType.CHAR:
+            if typed := "".join(letter for letter in event.key if letter >= " " and letter != "\x7f"):
+                self._text += typed
+                self._is_active._set(True)
+                if self._is_working():
+                    self.entered_text._send(self._text)
+        elif event.type is EventType.KEY_DOWN:
+            if event.key == "Backspace" and self.deletion_allowed and self._text:
+                self._text = self._text[:-1]
+                self.entered_text._send(self._text)
+            elif event.key in ("Enter", "Escape"):
+                if event.key == "Enter":
+                    self.final_text._send(self._text)
+                self._stop()
+
+    def _stop(self) -> None:
+        self._text = ""
+        self._is_active._set(False)

@@ -1,0 +1,62 @@
+"""The PlaneSensor."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pickframe_common import checks
+from pickframe_common.fields import Field
+from pickframe_common.types import Array, Vec3
+from pickframe_renderer import quaternions
+
+from .dragging import DragSensor, crossing
+from .sensor import Output
+
+_EDGE_ON = math.sin(math.radians(10))  # any flatter, and a pixel sideways would throw a slider far along
+
+
+class PlaneSensor(DragSensor[Vec3]):
+    """Drags along the XY plane, turned by `axis_rotation`, and emits `translation_changed`.
+
+    An axis is clamped where `min_position` is at most `max_position`. Equal limits on one axis make a slider.
+    """
+
+    offset = Field((0.0, 0.0, 0.0), checks.vec3)
+    min_position = Field((0.0, 0.0), checks.vec2)
+    max_position = Field((-1.0, -1.0), checks.vec2)
+    axis_rotation = Field(quaternions.IDENTITY, checks.quaternion)
+
+    def __init__(self, **fields: Any) -> None:
+        self.translation_changed = Output[Vec3](self)
+        super().__init__(**fields)
+
+    def _begin(self, pressed: Array, origin: Array, along: Array) -> Vec3:
+        self._axes = quaternions.matrix_of(self.axis_rotation)
+        self._pressed, self._normal = pressed, self._axes[:, 2]
+        self._rail: Array | None = None
+        free = [axis for axis in (0, 1) if self.min_position[axis] != self.max_position[axis]]
+        if len(free) == 1 and abs(along @ self._normal) < _EDGE_ON:
+            # Of all the planes that hold the slider's line, use the one that faces the ray.
+            self._rail = self._axes[:, free[0]]
+            facing = along - self._rail * (along @ self._rail)
+            self._normal = facing / (np.linalg.norm(facing) or 1)
+        return self._total(pressed)
+
+    def _track(self, origin: Array, along: Array) -> tuple[Array, Vec3] | None:
+        point = crossing(origin, along, self._pressed, self._normal)
+        if point is None:
+            return None
+        if self._rail is not None:
+            point = self._pressed + self._rail * ((point - self._pressed) @ self._rail)
+        return point, self._total(point)
+
+    def _total(self, point: Array) -> Vec3:
+        total = (point - self._pressed + self.offset) @ self._axes
+        for axis, (low, high) in enumerate(zip(self.min_position, self.max_position, strict=True)):
+            if low <= high:
+                total[axis] = min(max(total[axis], low), high)
+        return checks.vec3("translation", self._axes @ total)
+
+    def _output(self, value: Vec3) -> None:
+        self.translation_changed._send(value)

@@ -1,0 +1,41 @@
+"""The SphereSensor."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pickframe_common import checks
+from pickframe_common.fields import Field
+from pickframe_common.types import Array, Quaternion
+from pickframe_renderer import quaternions
+
+from .dragging import DragSensor
+from .sensor import Output
+
+
+class SphereSensor(DragSensor[Quaternion]):
+    """A trackball about the origin, through the pressed point. It emits `rotation_changed`."""
+
+    offset = Field(quaternions.IDENTITY, checks.quaternion)
+
+    def __init__(self, **fields: Any) -> None:
+        self.rotation_changed = Output[Quaternion](self)
+        super().__init__(**fields)
+
+    def _begin(self, pressed: Array, origin: Array, along: Array) -> Quaternion:
+        self._pressed = pressed
+        self._side = 1 if pressed @ along > 0 else -1  # the press may be on the ball's far half
+        return self.offset
+
+    def _track(self, origin: Array, along: Array) -> tuple[Array, Quaternion]:
+        nearest = origin - along * (origin @ along)
+        radius, miss = float(np.linalg.norm(self._pressed)), float(np.linalg.norm(nearest))
+        if miss <= radius:
+            point = nearest + along * (self._side * math.sqrt(radius**2 - miss**2))
+        else:
+            point = nearest * (radius / miss)
+        return point, quaternions.product(quaternions.arc(self._pressed, point), self.offset)
+
+    def _output(self, value: Quaternion) -> None:
+        self.rotation_changed._send(value)

@@ -1,0 +1,51 @@
+"""The base of everything that `Node.attach` takes."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pickframe_common import checks
+from pickframe_common.fields import Field, set_fields
+
+if TYPE_CHECKING:
+    from pickframe.scene import Node
+
+
+class Behavior:
+    """It is attached to one node at a time, and works while it is `enabled`."""
+
+    enabled = Field(True, checks.flag)
+    _node: Node | None = None
+    _minds_hover = False
+    _ranges: ClassVar[tuple[tuple[str, str], ...]] = ()  # pairs of fields, of which the first may not be the larger
+
+    def __init__(self, **fields: Any) -> None:
+        set_fields(self, fields)
+
+    @property
+    def node(self) -> Node | None:
+        return self._node
+
+    def _is_working(self) -> bool:
+        return self.enabled and self._node is not None
+
+    def _changed(self) -> None:
+        if self._node is not None:
+            self._node._changed()  # so that a sleeping app wakes, and looks again under a resting mouse
+        if not self._is_working():
+            self._stop()
+
+    def _check_node(self, node: Node) -> None:
+        """Raise if it cannot be attached there."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        for low, high in self._ranges:
+            if name in (low, high):
+                limits = {low: getattr(self, low), high: getattr(self, high), name: value}
+                if all(isinstance(limit, Real) for limit in limits.values()) and limits[low] > limits[high]:
+                    raise ValueError(f"{low} ({limits[low]}) must not be above {high} ({limits[high]})")
+        super().__setattr__(name, value)
+
+    def _stop(self) -> None:
+        """Give up whatever is under way."""

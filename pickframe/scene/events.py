@@ -1,0 +1,121 @@
+"""The events that nodes emit."""
+
+from __future__ import annotations
+
+import difflib
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from pickframe_common.types import Vec2
+from pickframe_input import Button, Device, Modifier, PointerInput
+
+if TYPE_CHECKING:
+    from pickframe.scene import Hit, Node
+
+    from .view import View
+
+
+class EventType(StrEnum):
+    POINTER_DOWN = "pointer_down"
+    POINTER_MOVE = "pointer_move"
+    POINTER_UP = "pointer_up"
+    POINTER_CANCEL = "pointer_cancel"
+    POINTER_OUT = "pointer_out"
+    POINTER_LEAVE = "pointer_leave"
+    POINTER_OVER = "pointer_over"
+    POINTER_ENTER = "pointer_enter"
+    CLICK = "click"
+    DOUBLE_CLICK = "double_click"
+    LONG_PRESS = "long_press"
+    WHEEL = "wheel"
+    KEY_DOWN = "key_down"
+    KEY_UP = "key_up"
+    CHAR = "char"
+    DRAG_START = "drag_start"
+    DRAG = "drag"
+    DRAG_END = "drag_end"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+HOVER_TYPES = frozenset(
+    (EventType.POINTER_OUT, EventType.POINTER_LEAVE, EventType.POINTER_OVER, EventType.POINTER_ENTER)
+)
+DRAG_TYPES = frozenset((EventType.DRAG_START, EventType.DRAG, EventType.DRAG_END))
+
+
+def event_type(name: str) -> EventType:
+    try:
+        return EventType(name)
+    except ValueError:
+        near = difflib.get_close_matches(str(name), list(EventType), n=1)
+        hint = f"did you mean {near[0]!r}?" if near else f"the types are {', '.join(EventType)}"
+        raise ValueError(f"unknown event type {name!r}: {hint}") from None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """What every event has. `time` is seconds on the app's clock."""
+
+    type: EventType
+    target: Node
+    modifiers: frozenset[Modifier]
+    time: float
+    _stopped: bool = field(default=False, init=False, repr=False, compare=False)
+
+    def stop_propagation(self) -> None:
+        """Keep the event from the ancestors. This node's other subscribers still get it."""
+        object.__setattr__(self, "_stopped", True)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PointerEvent(Event):
+    """Something a mouse, finger or pen did. `position` is logical pixels from the window's top left.
+
+    While a press holds the pointer, `target` stays the pressed node and `hit` goes on telling what is
+    really under it. `buttons` are those held once the event has happened.
+    """
+
+    instance: int | None
+    hit: Hit | None
+    position: Vec2
+    pointer: int
+    device: Device
+    button: Button | None
+    buttons: frozenset[Button]
+    pressure: float
+    view: View = field(repr=False, compare=False)
+    coalesced: tuple[PointerInput, ...] = field(default=(), repr=False)
+    """Of a move: the last 256 moves that were merged into it, oldest first, itself included."""
+    delta: Vec2 = (0.0, 0.0)
+    """Of a wheel: 100 a notch, positive to the right and down."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KeyEvent(Event):
+    """`key` is the DOM's name for it ("a", "Enter", "ArrowLeft"), or for `char`, the text typed."""
+
+    key: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DragEvent(Event):
+    """Any number of fingers, or a mouse, moving on one node. Amounts count from the first press.
+
+    `translation` is logical pixels, and `rotation` radians clockwise on the screen. `center` is midway
+    between the fingers. On `drag_end`, `velocity` is the centre's, in logical pixels a second.
+    """
+
+    instance: int | None
+    translation: Vec2
+    scale: float
+    rotation: float
+    center: Vec2
+    fingers: int
+    device: Device
+    button: Button
+    view: View = field(repr=False, compare=False)
+    velocity: Vec2 = (0.0, 0.0)
+    cancelled: bool = False

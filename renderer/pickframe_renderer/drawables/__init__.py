@@ -1,0 +1,1 @@
+"""What can be drawn, each kind in a module of its own, and the table with a row for each node."""

@@ -1,0 +1,74 @@
+"""What a pass draws: a list of items, each some triangles of one row or of one of its elements."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pickframe_common.types import Array
+
+_FIRST = np.zeros(1, np.intp)
+_FIRST.flags.writeable = False
+
+
+class Items:
+    """Five integer columns of one length, held in one array so that reordering is a single step."""
+
+    __slots__ = ("columns",)
+
+    def __init__(self, columns: Array) -> None:
+        self.columns = columns
+
+    @staticmethod
+    def of(tile: Array | int, row: Array, element: Array | int, first: Array | int, count: Array | int) -> "Items":
+        columns = np.empty((5, len(row)), np.int64)
+        columns[0], columns[1], columns[2], columns[3], columns[4] = tile, row, element, first, count
+        return Items(columns)
+
+    @staticmethod
+    def joined(parts: Sequence["Items"]) -> "Items":
+        return parts[0] if len(parts) == 1 else Items(np.concatenate([part.columns for part in parts], axis=1))
+
+    def __len__(self) -> int:
+        return int(self.columns.shape[1])
+
+    def take(self, places: Array) -> "Items":
+        return Items(self.columns.take(places, 1))
+
+    def where(self, keep: Array) -> "Items":
+        return Items(self.columns.compress(keep, 1))
+
+    @property
+    def tile(self) -> Array:
+        """Which of the queried volumes the item may touch."""
+        return self.columns[0, :]
+
+    @property
+    def row(self) -> Array:
+        return self.columns[1, :]
+
+    @property
+    def element(self) -> Array:
+        """The instance, point or segment; 0 for a plain mesh."""
+        return self.columns[2, :]
+
+    @property
+    def first(self) -> Array:
+        """The first triangle, counted in the geometry's cluster order."""
+        return self.columns[3, :]
+
+    @property
+    def count(self) -> Array:
+        """How many triangles."""
+        return self.columns[4, :]
+
+
+def groups(keys: Array) -> Iterator[tuple[int, Array]]:
+    """Each distinct key, with the places that hold it."""
+    if len(keys) == 1:
+        yield keys.item(0), _FIRST
+    elif len(keys):
+        order = keys.argsort(kind="stable")
+        ordered = keys.take(order)
+        starts = [0, *((ordered[1:] != ordered[:-1]).nonzero()[0] + 1).tolist()]
+        for start, end in zip(starts, [*starts[1:], len(keys)], strict=True):
+            yield int(ordered[start]), order[start:end]

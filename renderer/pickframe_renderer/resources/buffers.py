@@ -1,0 +1,68 @@
+"""GPU buffers that follow a numpy array."""
+
+from collections.abc import Callable
+
+import numpy as np
+import wgpu
+
+from pickframe_common.types import Array
+from pickframe_renderer import limits
+from pickframe_renderer.columns import CHUNK
+
+from .device import Gpu
+from .tracking import Journal
+
+_BRIDGED_BYTES = 2**14  # sending a gap this long again is quicker than making another write
+
+
+class GrowingBuffer:
+    """`buffer` is replaced by a larger one when what is written no longer fits."""
+
+    def __init__(self, gpu: Gpu, usage: int) -> None:
+        self._gpu = gpu
+        self._usage = usage
+        self.buffer = gpu.buffer(4096, usage)
+
+    def fit(self, size: int) -> bool:
+        """Make room for `size` bytes. Says whether that took a new, empty buffer."""
+        if size <= self.buffer.size:
+            return False
+        limits.refuse_past(2 * limits.BUFFER_BYTES, size, "bytes in one GPU buffer")
+        roomy = min(size + size // 128 * 16, limits.BUFFER_BYTES)
+        self.buffer = self._gpu.buffer(max(size, roomy), self._usage)
+        return True
+
+    def fill(self, data: Array) -> None:
+        self.fit(data.nbytes)
+        self._gpu.write(self.buffer, 0, data)
+
+
+class MirroredBuffer(GrowingBuffer):
+    """A storage buffer that is sent only the records that changed."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        super().__init__(gpu, wgpu.BufferUsage.STORAGE)
+        self._serial = -1
+
+    def follow(self, journal: Journal, count: int, stride: int, records: Callable[[slice], Array]) -> bool:
+        """Catch up with `count` records of `stride` bytes. Says whether `buffer` is a new one."""
+        if self._serial == journal.serial:
+            return False
+        replaced = self.fit(count * stride)
+        changed = None if replaced else journal.since(self._serial)
+        self._serial = journal.serial
+        for start, end in [(0, count)] if changed is None else _spans(changed, _BRIDGED_BYTES // stride):
+            for first in range(start, end, CHUNK):
+                if replaced and first > start:
+                    self._gpu.finish()  # so that one chunk's staging memory serves the next
+                self._gpu.write(self.buffer, first * stride, records(slice(first, min(first + CHUNK, end))))
+        return replaced
+
+
+def _spans(indices: Array, bridged: int) -> list[tuple[int, int]]:
+    """Stretches that cover sorted indices, joined across short gaps."""
+    if len(indices) < 2:
+        return [(index, index + 1) for index in indices.tolist()]
+    gaps = np.flatnonzero(indices[1:] - indices[:-1] > bridged)
+    starts, lasts = indices[np.append(0, gaps + 1)], indices[np.append(gaps, -1)]
+    return list(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))

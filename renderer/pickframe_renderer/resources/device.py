@@ -1,0 +1,157 @@
+"""The GPU device, and the few things done with it everywhere."""
+
+import functools
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import wgpu
+
+from pickframe_common.types import Array
+from pickframe_renderer import limits
+from pickframe_renderer.passes.pipelines import Pipelines
+
+# Without these, wgpu grants whatever the adapter can do, and a program could come to depend on that.
+_DEFAULT_LIMITS = {
+    "max-texture-dimension-1d": limits.TEXTURE_SIDE,
+    "max-texture-dimension-2d": limits.TEXTURE_SIDE,
+    "max-texture-dimension-3d": 2048,
+    "max-texture-array-layers": 256,
+    "max-bind-groups": 4,
+    "max-sampled-textures-per-shader-stage": 16,
+    "max-samplers-per-shader-stage": 16,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-storage-textures-per-shader-stage": 4,
+    "max-uniform-buffers-per-shader-stage": 12,
+    "max-uniform-buffer-binding-size": 65536,
+    "max-storage-buffer-binding-size": limits.BUFFER_BYTES,
+    "max-buffer-size": 2 * limits.BUFFER_BYTES,
+    "max-vertex-buffers": 8,
+    "max-vertex-attributes": 16,
+    "max-vertex-buffer-array-stride": 2048,
+    "max-inter-stage-shader-variables": 16,
+    "max-color-attachments": 8,
+    "max-color-attachment-bytes-per-sample": 32,
+}
+
+ROW_ALIGNMENT = 256
+"""Bytes that a row of pixels must be a multiple of, to be copied out of a texture."""
+
+
+# All of wgpu's OpenGL devices share one context. Once any is freed the others draw nothing, with no error.
+_OPENGL_DEVICES: set[wgpu.GPUDevice] = set()
+
+
+class GpuError(RuntimeError):
+    """There is no usable GPU device."""
+
+
+class Gpu:
+    """A device and the pipelines compiled for it."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        if not isinstance(device, wgpu.GPUDevice):
+            raise TypeError(f"device must be a wgpu.GPUDevice, not {type(device).__name__}")
+        self.device = device
+        self.queue = device.queue
+        self.is_opengl = str(device.adapter.info["backend_type"]).startswith("OpenGL")
+        if self.is_opengl:
+            _OPENGL_DEVICES.add(device)
+        with self.working():
+            self.pipelines = Pipelines(device, self.is_opengl)
+
+    def working(self) -> "Gpu":
+        """A context for any use of the device, in which its loss is a GpuError."""
+        return self
+
+    def __enter__(self) -> None:
+        if _is_destroyed(self.device):  # wgpu aborts the process on some uses of such a device
+            raise lost("it was destroyed")
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, wgpu.GPUError) and "lost" in str(error):
+            raise lost(str(error).splitlines()[-1].strip()) from error
+
+    def buffer(self, size: int, usage: int) -> wgpu.GPUBuffer:
+        """A zeroed buffer that can be written."""
+        return self.device.create_buffer(size=max(size, 16), usage=usage | wgpu.BufferUsage.COPY_DST)
+
+    def write(self, buffer: wgpu.GPUBuffer, offset: int, data: Array) -> None:
+        if data.size:
+            self.queue.write_buffer(buffer, offset, np.ascontiguousarray(data).data)
+
+    def texture(self, size: tuple[int, int], format: str, usage: int = 0, samples: int = 1) -> wgpu.GPUTexture:
+        """A texture that can be drawn into."""
+        usage |= wgpu.TextureUsage.RENDER_ATTACHMENT
+        return self.device.create_texture(size=(*size, 1), format=format, usage=usage, sample_count=samples)
+
+    def finish(self) -> None:
+        """Wait until all that was written or submitted is done."""
+        self.queue.submit([])
+        self.queue.on_submitted_work_done_sync()
+
+    def read(self, buffer: wgpu.GPUBuffer, size: int) -> Array:
+        """Wait for the work submitted so far, and return the start of a readback buffer as uint32."""
+        try:
+            # A mode that wgpu keeps for its own use. The public one would make a second, empty submit.
+            buffer.map_sync("READ_NOSYNC", 0, size)
+        except (RuntimeError, wgpu.GPUError) as error:
+            raise lost(str(error)) from error
+        words = np.frombuffer(buffer.read_mapped(0, size), np.uint32)
+        buffer.unmap()
+        return words
+
+
+def lost(cause: str) -> GpuError:
+    return GpuError(f"the GPU device was lost: {cause}. Close this App and make another on a new device.")
+
+
+def _is_destroyed(device: wgpu.GPUDevice) -> bool:
+    return getattr(device, "_poller", True) is None  # wgpu has no public way to ask
+
+
+def default_gpu() -> Gpu:
+    """The device that apps share unless they are given one."""
+    if _is_destroyed(_first_gpu().device):
+        _first_gpu.cache_clear()
+    return _first_gpu()
+
+
+@functools.cache
+def _first_gpu() -> Gpu:
+    try:
+        with quietly():
+            adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+            offered = adapter.limits  # OpenGL falls short of a few that pickframe does not need
+            wanted = {name: min(limit, offered[name]) for name, limit in _DEFAULT_LIMITS.items()}
+            return Gpu(adapter.request_device_sync(required_limits=wanted))
+    except (RuntimeError, ValueError) as error:
+        forced = os.environ.get("WGPU_BACKEND_TYPE")
+        raise GpuError(
+            "no GPU adapter was found. Install your graphics card's driver, or a software one "
+            "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers)."
+            + (f" WGPU_BACKEND_TYPE is set to {forced}, which rules out the other back ends." if forced else "")
+        ) from error
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Look for adapters without the harmless complaints that drivers make meanwhile."""
+    logger = logging.getLogger("wgpu")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    # Mesa prints an error for each adapter unless this is set, though it only looks there for Wayland.
+    borrowed = sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            if borrowed:
+                os.environ["XDG_RUNTIME_DIR"] = empty
+            yield
+    finally:
+        if borrowed:
+            os.environ.pop("XDG_RUNTIME_DIR", None)
+        logger.setLevel(level)

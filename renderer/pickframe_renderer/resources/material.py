@@ -1,0 +1,60 @@
+"""How a surface looks, and which of its pixels can be hit."""
+
+import copy
+from typing import Any, Self
+
+from pickframe_common import checks
+from pickframe_common.fields import Field, Misnamed, optional, set_fields
+
+from .colors import WHITE, Color, rgba
+from .texture import Picture, Texture, as_texture
+from .tracking import Watched
+
+
+class Material(Watched):
+    """Any number of nodes can share one; a change to a field shows on all of them.
+
+    - `color` (sRGB, with alpha) multiplies the `texture` and the vertex colours.
+    - `unlit` shows that colour as it is.
+    - `double_sided` draws and picks back faces too.
+    - `layered` is for flat content, stacked in tree order with the later on top.
+    - `pick_alpha` is the least drawn alpha at which a pixel can be hit.
+    - `alpha_cutoff`, if set, makes each pixel solid from that alpha up, and clear below it.
+    """
+
+    color = Field(WHITE, rgba)
+    texture = Field[Texture | None](None, as_texture)
+    unlit = Field(False, checks.flag)
+    double_sided = Field(False, checks.flag)
+    layered = Field(False, checks.flag)
+    pick_alpha = Field(0.05, checks.fraction)
+    alpha_cutoff = Field[float | None](None, optional(checks.fraction))
+
+    colour, opacity, alpha, map = Misnamed("color"), Misnamed("color"), Misnamed("color"), Misnamed("texture")
+    _picks_clear_texels = False  # a label is hit between its letters too
+
+    def __init__(
+        self,
+        color: Color = WHITE,
+        texture: Texture | Picture | None = None,
+        *,
+        unlit: bool = False,
+        double_sided: bool = False,
+        layered: bool = False,
+        pick_alpha: float = 0.05,
+        alpha_cutoff: float | None = None,
+    ) -> None:
+        self.color = color
+        self.texture = texture
+        self.unlit = unlit
+        self.double_sided = double_sided
+        self.layered = layered
+        self.pick_alpha = pick_alpha
+        self.alpha_cutoff = alpha_cutoff
+
+    def copy(self, **fields: Any) -> Self:
+        """A material of its own with these fields changed, as in `copy(color="gold")`. It shares the texture."""
+        twin = copy.copy(self)
+        twin._watchers = ()
+        set_fields(twin, fields)
+        return twin

@@ -1,0 +1,84 @@
+"""Numbers for the shapes, materials and textures that rows use, so that rows can stay in numpy."""
+
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from pickframe_common.types import Array
+from pickframe_renderer.columns import grown, room_for
+
+from .tracking import Journal, Watched, Watcher
+
+T = TypeVar("T", bound=Watched)
+
+
+class Registry(Generic[T]):
+    """Gives each object a slot for as long as something uses it. Slot 0 stands for None.
+
+    `facts` has a record for each slot, which the owner fills in for the slots that `take_stale` names.
+    """
+
+    def __init__(self, watcher: Watcher, facts: np.dtype[Any]) -> None:
+        self.facts = np.zeros(1, facts)
+        self.journal = Journal()
+        self.objects: list[T | None] = [None]
+        self.stale: set[int] = set()
+        self._watcher = watcher
+        self._slots: dict[Watched, int] = {}
+        self._users = [0]
+        self._free: list[int] = []
+
+    def __getitem__(self, slot: int) -> T:
+        found = self.objects[slot]
+        assert found is not None
+        return found
+
+    def exchange(self, old_slots: Array, items: Sequence[T | None]) -> list[int]:
+        """Take one use of each item, give up one use of each old slot, and return the items' slots."""
+        slots = list(map(self._acquire, items))
+        for slot in old_slots[old_slots > 0].tolist():
+            self._release(slot)
+        return slots
+
+    def _acquire(self, item: T | None) -> int:
+        if item is None:
+            return 0
+        slot = self._slots.get(item)
+        if slot is None:
+            if not self._free:
+                self._free.append(len(self.objects))
+                self.objects.append(None)
+                self._users.append(0)
+            slot = self._slots[item] = self._free.pop()
+            self.objects[slot] = item
+            self.stale.add(slot)
+            item._watch(self._watcher)
+        self._users[slot] += 1
+        return slot
+
+    def _release(self, slot: int) -> None:
+        self._users[slot] -= 1
+        if self._users[slot] == 0:
+            item = self[slot]
+            item._unwatch(self._watcher)
+            del self._slots[item]
+            self.objects[slot] = None
+            self._free.append(slot)
+            self.stale.add(slot)
+
+    def mark(self, item: Watched) -> int:
+        """Note that `item` was edited. Returns its slot, or 0 if it has none here."""
+        slot = self._slots.get(item, 0)
+        if slot:
+            self.stale.add(slot)
+        return slot
+
+    def take_stale(self) -> list[int]:
+        """The slots filled, edited or emptied since the last call."""
+        slots = list(self.stale)
+        self.stale.clear()
+        if len(self.objects) > len(self.facts):
+            self.facts = grown(self.facts, room_for(len(self.objects)))
+        self.journal.record(np.array(slots, np.intp))
+        return slots

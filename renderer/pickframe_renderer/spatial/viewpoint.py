@@ -1,0 +1,106 @@
+"""A camera and a viewport at one moment: everything that maps between the world and pixels."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from pickframe_common.types import Array, Vec3
+from pickframe_renderer.matrices import compose
+
+Box: TypeAlias = tuple[int, int, int, int]
+"""Physical pixels of a viewport: left, top, right, bottom, the last two excluded."""
+
+_SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest rounding that Vulkan allows a GPU
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """Positions here are physical pixels from the viewport's top left."""
+
+    eye: Vec3
+    axes: tuple[Vec3, Vec3, Vec3]  # right, up and back; orthonormal
+    perspective: bool
+    half_height: float  # of what is seen: one unit away in perspective, anywhere otherwise
+    near: float
+    far: float
+    width: int
+    height: int
+    pixel_ratio: float
+    scope: int  # unsigned
+
+    @cached_property
+    def _focal(self) -> float:
+        return max(self.height, 1) / 2 / self.half_height
+
+    @cached_property
+    def _from_eye(self) -> Array:
+        """Rows that give x·w, y·w, w and depth of a homogeneous point measured from the eye."""
+        right, up, back = np.column_stack((self.axes, np.zeros(3)))
+        w = -back if self.perspective else np.array((0, 0, 0, 1.0))
+        return np.array((right * self._focal + w * self.width / 2, w * self.height / 2 - up * self._focal, w, -back))
+
+    @cached_property
+    def _from_world(self) -> Array:
+        rows = self._from_eye.copy()
+        rows[:, 3] -= rows[:, :3] @ self.eye
+        return rows
+
+    @cached_property
+    def _planes(self) -> Array:
+        """The (5, 24) table that turns a box's four sides and a 1 into its six planes."""
+        x, y, w, depth = self._from_world
+        table = np.zeros((5, 6, 4))
+        table[0, 0], table[1, 1], table[2, 2], table[3, 3] = -w, -w, w, w
+        table[4] = x, y, -x, -y, depth, -depth
+        table[4, :4] -= (0.5 - _SLACK) * w
+        table[4, 4:, 3] += -self.near, self.far
+        return table.reshape(5, 24)
+
+    @cached_property
+    def widening(self) -> Array:
+        """Added to a box's planes, moves its four sides out by one logical pixel."""
+        return np.outer((1, 1, 1, 1, 0, 0), self._from_world[2] * self.pixel_ratio)
+
+    def planes(self, boxes: list[Box]) -> Array:
+        """(k, 6, 4) world planes round the pixel centres of each box."""
+        planes: Array = np.array([(*box, 1) for box in boxes], float) @ self._planes
+        return planes.reshape(-1, 6, 4)
+
+    def ray(self, x: float, y: float) -> tuple[Vec3, Vec3]:
+        """The origin and unit direction of the ray through a position."""
+        (rx, ry, rz), (ux, uy, uz), (bx, by, bz) = self.axes
+        across, up = (x - self.width / 2) / self._focal, (self.height / 2 - y) / self._focal
+        dx, dy, dz = rx * across + ux * up, ry * across + uy * up, rz * across + uz * up
+        if not self.perspective:
+            return (self.eye[0] + dx, self.eye[1] + dy, self.eye[2] + dz), (-bx, -by, -bz)
+        length = math.hypot(across, up, 1)
+        return self.eye, ((dx - bx) / length, (dy - by) / length, (dz - bz) / length)
+
+    def project(self, points: Array, world: Array | None = None) -> Array:
+        """Rows of x, y and depth along the view for (n, 3) points, in the world or in the frame `world`."""
+        rows = self._from_world if world is None else compose(self._from_world, world)
+        x, y, w, depth = rows[:, :3] @ points.T + rows[:, 3:]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.array((x / w, y / w, depth))
+
+    def depths(self, points: Array) -> Array:
+        depth: Array = points @ self._from_world[3, :3] + self._from_world[3, 3]
+        return depth
+
+    def clip_matrix(self) -> Array:
+        """From a point measured from the eye to clip space. Depth is reversed: 1 is near and 0 is far."""
+        x, y, w, depth = self._from_eye
+        slope, offset = self.depth_terms()
+        one = np.array((0, 0, 0, 1.0))
+        z = slope * one + offset * depth if self.perspective else slope * depth + offset * one
+        return np.array((x * 2 / max(self.width, 1) - w, w - y * 2 / max(self.height, 1), z, w))
+
+    def depth_terms(self) -> tuple[float, float]:
+        """Stored depth is slope / distance + offset in perspective, and slope * distance + offset otherwise."""
+        span = self.far - self.near
+        if self.perspective:
+            return self.near * self.far / span, -self.near / span
+        return -1 / span, self.far / span
