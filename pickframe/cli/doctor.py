@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
     if _extra("qt", "PySide6", "touch and pen in a Qt widget") and has_display and picks:
         _qt_window()
     _extra("tuio", "pythonosc", "touch tables and walls")
-    _extra("mesh", "trimesh", "OBJ, STL and PLY files")
+    _extra("mesh", "mapbox_earcut", "OBJ, STL and PLY files")
     return 0 if picks else 1
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,6 @@ from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.gltf.nodes import read_gltf
 from pickframe.loaders.limits import Budget
 from pickframe.loaders.mesh.obj import read_obj
-from pickframe.loaders.mesh.parsing import require_trimesh
 from pickframe.loaders.mesh.ply import read_ply
 from pickframe.loaders.mesh.stl import read_stl
 from pickframe.loaders.progress import CallbackError, Progress
@@ -64,7 +64,10 @@ def load(path: str | os.PathLike[str], *, progress: Callable[[float], object] | 
 def _read(file: Path, progress: Progress) -> Node:
     if (kind := file.suffix[1:].lower()) not in _MESH_READERS:
         return read_gltf(file, progress)
-    require_trimesh(kind)
+    if find_spec("mapbox_earcut") is None:
+        raise ValueError(
+            f'{kind.upper()} files need the mesh extra; in pickframe\'s folder, run: pip install ".[mesh]"'
+        )
     budget, model = Budget(), Node()
     for part in _MESH_READERS[kind](ModelFolder(file, budget), budget, progress):
         model.add(part)

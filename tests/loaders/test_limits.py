@@ -17,7 +17,7 @@ from loaders.builder import encoded
 # Importing costs more than most loads, so one process imports, and forks a capped child for each path it is sent.
 CAPPED_LOADS = """
 import json, os, resource, sys, tempfile
-import mapbox_earcut, trimesh.exchange.obj
+import mapbox_earcut
 import pickframe as pf
 
 def load(path):

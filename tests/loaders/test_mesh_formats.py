@@ -145,6 +145,58 @@ def test_ply_edges_are_lines(load):
     assert_array_equal(load("ply", header + "0 0 0\n1 2 3\n1 0\n")[0].positions, [[(1, 2, 3), (0, 0, 0)]])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        VERTICES + "f 1 \\\n2 \\\r\n3",
+        VERTICES + "f -3 -2 -1\nv 9 9 9\n",
+        VERTICES + "f 1/ 2/ 3/ # a comment\n",
+        VERTICES + "f 1/7 2/8 3/9\n",
+        VERTICES + "f 1//7 2//8 3//9\n",
+        VERTICES + "f 1/9999999999/9999999999 2/1/1 3/1/1\n",
+        "f 1 2 3\n" + VERTICES,
+        "v 9 9 9\nv 0 0 0 # a comment\nv 1. 0 0\nv 0 +1E0 0\nf 02 03 04\nv",
+        OBJ.replace("\n", "\r"),
+    ],
+)
+def test_odd_ways_to_write_one_obj_triangle(load, content):
+    (mesh,) = load("obj", content)
+    assert_array_equal(mesh.geometry.positions, TRIANGLE)
+    assert_array_equal(corners(mesh), [TRIANGLE])
+    assert (mesh.geometry.uvs, mesh.geometry.normals) == (None, None)
+
+
+def test_an_obj_vertex_is_split_only_where_its_uv_or_normal_differs(load):
+    tables = VERTICES + "vt 0 0\nvt 1 1 0\nvn 0 0 1\nvn 0 0 -1\n"
+    (mesh,) = load("obj", tables + "f 1/1/1 2/1/1 3/1/1\nf 1/1/1 2/2/1 3/1/-1\n")
+    geometry = mesh.geometry
+    assert_array_equal(geometry.positions, np.array(TRIANGLE)[[0, 1, 1, 2, 2]])
+    assert_array_equal(corners(mesh), [TRIANGLE] * 2)
+    assert_array_equal(geometry.uvs[geometry.indices], [[(0, 1)] * 3, [(0, 1), (1, 0), (0, 1)]])
+    assert_array_equal(geometry.normals[geometry.indices][..., 2], [(1, 1, 1), (1, 1, -1)])
+
+
+def test_an_obj_group_that_is_resumed_keeps_all_its_faces(load):
+    first, second = load("obj", VERTICES + "v 1 1 0\ng a\nf 1 2 4 3\ng b\nf 3 2 1\ng a\nf 1 2 3\n")
+    assert (first.name, len(corners(first)), second.name) == ("a", 3, "b")
+    assert_array_equal(corners(second), [TRIANGLE[::-1]])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        STL.replace("\n", "\r"),
+        STL.replace("0\nvertex", "0 vertex"),
+        "solid vertex\nendsolid\n" + STL.replace("endsolid", "end solid"),
+        BINARY_STL[:80] + bytes(4) + BINARY_STL[84:],
+        BINARY_STL + bytes(50),
+    ],
+)
+def test_odd_ways_to_write_one_stl_triangle(load, content):
+    (mesh,) = load("stl", content)
+    assert_array_equal(corners(mesh), [TRIANGLE])
+
+
 def test_stl_solids_keep_their_names(load):
     assert [mesh.name for mesh in load("stl", STL + STL.upper())] == ["a solid", "A SOLID"]
 
@@ -157,6 +209,15 @@ def test_stl_solids_keep_their_names(load):
         ("obj", VERTICES + "f 1 2", "line 4"),
         ("obj", VERTICES + "f 1 2 9", "out of bounds"),
         ("obj", OBJ.replace("v 1", "v one"), "text where a number"),
+        ("obj", VERTICES + "f -4 1 2", "line 4"),
+        ("obj", VERTICES + "vt 0 0\nf 1/1 2/1 3/2", "a vt line that is broken or not there"),
+        ("obj", VERTICES + "vn 0 1\nf 1//1 2//1 3//1", "a vn line that is broken or not there"),
+        ("obj", OBJ + "v 1 1", "positions must have shape"),
+        ("obj", "v", "has no vertices"),
+        ("stl", STL.replace("vertex 1 0 0", "vertex 1 0"), "three numbers"),
+        ("stl", STL.replace("vertex 1 0 0", "vertex 1,5 0 0"), "text where a number"),
+        ("stl", STL.replace("vertex 1 0 0", ""), "three vertices"),
+        ("stl", BINARY_STL[:-1], "claims 1 triangles but holds 0"),
         ("stl", "", "not an STL"),
         ("stl", STL[:-30], "cut short"),
         ("stl", bytes(80) + b"\xff" * 54, "claims 4,294,967,295"),
@@ -188,7 +249,7 @@ def test_random_damage_raises_nothing_but_model_errors(load, suffix, content):
 
 
 def test_without_the_extra_the_error_gives_the_cure(load, monkeypatch):
-    monkeypatch.setitem(sys.modules, "trimesh.exchange.stl", None)
+    monkeypatch.setitem(sys.modules, "mapbox_earcut", None)
     with pytest.raises(pf.ModelError, match=r'pip install "\.\[mesh\]"'):
         load("stl", STL)
 

@@ -13,6 +13,7 @@ from PIL import Image
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_NODES, Budget
+from pickframe.loaders.mesh.parsing import statement
 from pickframe.loaders.pictures import decode_picture, open_picture
 from pickframe_common.types import Array
 from pickframe_renderer import Material, Texture
@@ -135,12 +136,6 @@ def _decode(name: str, image: Image.Image, wrap: str) -> Texture:
     with located(quoted(name)):
         decode_picture(image)
         return Texture(image, wrap=wrap)
-
-
-def statement(line: str) -> tuple[str, str]:
-    """A line's keyword and the rest of it; empty where there is none."""
-    words = [*line.split(None, 1), "", ""]
-    return words[0], words[1].rstrip()
 
 
 def vertex_colors(values: Any) -> Array | None:

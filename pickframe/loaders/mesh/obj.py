@@ -1,14 +1,14 @@
-"""Wavefront OBJ, with its MTL files.
+"""Reads Wavefront OBJ files, with their MTL files.
 
-trimesh merges names, reorders faces and misreads indices that count back from the latest vertex. So the
-statements are sorted into parts here, and it is handed the corners in threes: it still turns the text into
-numbers, and makes one vertex of each distinct v/vt/vn.
+One pass over the lines sorts the statements into vertex tables and parts. numpy then parses each in bulk.
 """
 
 import itertools
 import re
 from collections import Counter, defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,12 @@ from pickframe.loaders.errors import quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_CORNERS, MAX_NODES, Budget
 from pickframe.loaders.mesh.gaps import cloud, usable_normals
-from pickframe.loaders.mesh.materials import Library, statement, vertex_colors
-from pickframe.loaders.mesh.parsing import parse, plain_nans
+from pickframe.loaders.mesh.materials import Library, vertex_colors
+from pickframe.loaders.mesh.parsing import numbers, plain_nans, statement
 from pickframe.loaders.mesh.polygons import fans, mend_concave
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
+from pickframe_common.types import Array
 from pickframe_renderer import Geometry, Material
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
 
@@ -33,6 +34,8 @@ _FACES = {
 
 
 class _Part(NamedTuple):
+    """Identifies the faces, segments or points that become one node."""
+
     name: str
     material: str
     layout: str
@@ -40,19 +43,19 @@ class _Part(NamedTuple):
 
 
 class _Statements:
-    """A file's lines, sorted into the tables of vertices and the parts that use them."""
+    """An OBJ file's statements, still as text, sorted into vertex tables and the parts that index them."""
 
     def __init__(self, text: str, progress: Progress) -> None:
         self.tables: dict[str, list[str]] = {key: [] for key in _TABLES}
         self.parts: defaultdict[_Part, list[str]] = defaultdict(list)
-        self.counts: defaultdict[_Part, list[int]] = defaultdict(list)  # triangles in each polygon
+        """For each part, the corners of each face one space apart, or the vertex of each point or segment end."""
         self.libraries: dict[str, None] = {}
         name = outer = material = ""
         lines = re.sub(r"\\\r?\n", " ", text).splitlines()
         for number, line in enumerate(progress.over(lines, 0.05, 0.5), 1):
             key, rest = statement(line)
             if key in self.tables:
-                self.tables[key].append(f"{key} {plain_nans(rest).partition('#')[0]}")
+                self.tables[key].append(plain_nans(rest).partition("#")[0])
             elif key in ("f", "l", "p"):
                 rest = rest.partition("#")[0].rstrip()
                 if key == "f" and len(rest) > MAX_CORNERS:
@@ -61,10 +64,7 @@ class _Statements:
                     layout, rows = self._element(key, rest)
                 except ValueError as error:
                     raise ValueError(f"line {number}: {quoted(line)} is not a list of vertex numbers") from error
-                part = _Part(name, material, layout)
-                self.parts[part] += rows
-                if key == "f":
-                    self.counts[part].append(rows[0].count(" ") - 1)
+                self.parts[_Part(name, material, layout)] += rows
                 refuse_past(MAX_NODES, len(self.parts), "parts")
             elif key == "o":
                 name = outer = rest
@@ -75,9 +75,30 @@ class _Statements:
             elif key == "mtllib" and rest:
                 self.libraries[rest] = None
         refuse_past(VERTICES, len(self.tables["v"]), "vertices")
-        _even_out(self.tables["v"])
+
+    @cached_property
+    def vertices(self) -> tuple[Array, Array | None]:
+        """The positions of the `v` lines, and their colours if any has one. A missing colour is NaN."""
+        lines = self.tables["v"]
+        widths = {len(line.split()) for line in lines}
+        if len(widths) > 1 and min(widths) >= 3:
+            no_color = ["nan"] * 3 if max(widths) >= 6 else []
+            lines = [" ".join(row[:6] if len(row) >= 6 else row[:3] + no_color) for row in map(str.split, lines)]
+        table = _parse_table(lines)
+        return table[:, :3], table[:, 3:6] if table.shape[1] >= 6 else None
+
+    def attribute(self, table: str, indices: Array | None) -> Array | None:
+        """Return the uvs ("vt") or normals ("vn") at `indices`, or None if there are none to look up."""
+        # An exporter that is asked to leave a table out may still write its indices.
+        if indices is None or not self.tables[table]:
+            return None
+        rows = _parse_table(self.tables[table])
+        if indices.max() >= len(rows) or (table == "vn" and rows.shape[1] != 3):
+            raise ValueError(f"a face uses a {table} line that is broken or not there")
+        return rows[indices] if table == "vn" else rows[indices, :2]
 
     def _element(self, key: str, rest: str) -> tuple[str, list[str]]:
+        """Check an `f`, `l` or `p` statement, and return its layout and its indices, made absolute."""
         if "-" in rest or "/ " in rest or rest.endswith("/"):
             rest = " ".join(map(self._absolute, rest.split()))
         corners = rest.split()
@@ -90,47 +111,24 @@ class _Statements:
         raise ValueError(rest)
 
     def _absolute(self, corner: str) -> str:
+        """Resolve negative indices, which count back from the latest line of their table."""
         return "/".join(
             str(len(self.tables[table]) + 1 + int(index)) if index.startswith("-") else index
             for table, index in zip(_TABLES, corner.rstrip("/").split("/"), strict=False)
         )
 
-    def parse(self, tables: list[str], faces: list[str]) -> dict[str, Any]:
-        lines = itertools.chain(*(self.tables[table] for table in tables), faces)
-        arrays = parse("obj", "\n".join(lines).encode())
-        if faces:
-            (arrays,) = arrays["geometry"].values()
-        return arrays
-
-
-def _even_out(vertices: list[str]) -> None:
-    """Give every `v` line a colour if any has one, NaN standing for none: trimesh cuts all to the shortest."""
-    widths = {len(line.split()) - 1 for line in vertices}
-    if len(widths) > 1 and min(widths) >= 3:
-        none = ["nan"] * 3 if max(widths) >= 6 else []
-        for row, words in enumerate(map(str.split, vertices)):
-            vertices[row] = " ".join(words[:7] if len(words) >= 7 else words[:4] + none)
-
-
-def _in_threes(corners: str) -> str:
-    """Corners one space apart as `f` lines, the last filled out. A fan would name each of them three times."""
-    corners += f" {corners.rpartition(' ')[2]}" * (2 - corners.count(" ") % 3)
-    text = np.frombuffer(bytearray(corners, "ascii"), np.uint8)
-    text[np.flatnonzero(text == ord(" "))[2::3]] = ord("\n")
-    return "f " + text.tobytes().decode().replace("\n", "\nf ")
-
 
 def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[Node]:
-    """A node for each object, or in a file without objects, each group. Bare vertices are a point cloud."""
+    """Return a node for each object, or for each group if there are no objects. Bare vertices are a point cloud."""
     file = _Statements(str(folder.read_model(), "utf-8-sig", "replace"), progress)
-    if not file.tables["v"]:
+    if not any(map(str.strip, file.tables["v"])):
         raise ValueError("it is not an OBJ file, or has no vertices")
     library = Library(folder, budget)
     for names in file.libraries:
         library.read(names)
     if not file.parts:
-        arrays = file.parse(["v"], [])
-        return [cloud(arrays["vertices"], vertex_colors(arrays.get("vertex_colors")))]
+        positions, colors = file.vertices
+        return [cloud(positions, vertex_colors(colors))]
 
     materials = library.materials(part.material for part in file.parts if part.layout in _CORNERS)
     made: dict[_Part, Node] = {}
@@ -155,23 +153,28 @@ def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[No
 def _meshes(
     file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library, materials: dict[str, Material]
 ) -> dict[_Part, Node]:
-    counts = np.concatenate([file.counts[part] for part in parts])
+    polygons = list(itertools.chain(*parts.values()))
+    counts = np.array([polygon.count(" ") - 1 for polygon in polygons])  # The triangles in each polygon.
     refuse_past(TRIANGLES, int(counts.sum()), "triangles")
     tables = layout.replace("/", " ").split()
-    arrays = file.parse(tables, [_in_threes(" ".join(itertools.chain(*parts.values())))])
-    uvs, normals = getattr(arrays["visual"], "uv", None), usable_normals(arrays.get("vertex_normals"))
-    # Exporters asked to leave a table out may still write its indices.
-    for table, found in (("vt", uvs), ("vn", normals)):
-        if table in tables and file.tables[table] and found is None:
-            raise ValueError(f"a face uses a {table} line that is broken or not there")
-    colors = vertex_colors(arrays.get("vertex_colors"))
+    positions, colors = file.vertices
+    # The text has matched `_FACES`, so it holds nothing but a positive index into each table for each corner.
+    corners = np.fromstring(" ".join(polygons).replace("/", " "), np.int64, sep=" ").reshape(-1, len(tables)) - 1
+    if (highest := corners[:, 0].max()) >= len(positions):
+        raise ValueError(f"a face uses vertex {highest + 1:,}, which is out of bounds: there are {len(positions):,}")
+    if layout == "v//vn" and not file.tables["vn"]:  # Normals that are absent do not split a vertex.
+        corners = corners[:, :1]
+    vertices, corners = _unique_vertices(corners)
+    rows = dict(zip(tables, vertices.T, strict=False))
+    positions, colors = positions[rows["v"]], None if colors is None else vertex_colors(colors[rows["v"]])
+    uvs, normals = file.attribute("vt", rows.get("vt")), usable_normals(file.attribute("vn", rows.get("vn")))
     made: dict[_Part, Node] = {}
-    faces = mend_concave(arrays["vertices"], fans(arrays["faces"].ravel(), counts), counts)
-    ends = np.cumsum([sum(file.counts[part]) for part in parts])
+    faces = mend_concave(positions, fans(corners, counts), counts)
+    ends = counts.cumsum()[np.cumsum([len(own) for own in parts.values()]) - 1]
     for part, triangles in zip(parts, np.split(faces, ends[:-1]), strict=True):
         used, indices = np.unique(triangles, return_inverse=True)
         geometry = Geometry(
-            arrays["vertices"][used],
+            positions[used],
             indices,
             normals=None if normals is None else normals[used],
             uvs=None if uvs is None else library.paint(part.material).uvs(uvs[used]),
@@ -181,9 +184,28 @@ def _meshes(
     return made
 
 
+def _parse_table(lines: list[str]) -> Array:
+    """Parse a row of floats from each line that is not blank. Every row is cut to the length of the shortest."""
+    widths = np.fromiter(filter(None, map(len, map(str.split, lines))), np.int64)
+    indices: Array = (widths.cumsum() - widths)[:, None] + np.arange(min(widths, default=0))
+    return numbers(lines).take(indices)
+
+
+def _unique_vertices(corners: Array) -> tuple[Array, Array]:
+    """Return the distinct rows of `corners` in the order of their `v` lines, and each corner's index among them.
+
+    OBJ indexes positions, uvs and normals separately, whereas a GPU vertex has one index for all three.
+    """
+    indices = np.zeros(len(corners), np.int64)
+    for column in corners.T:  # Renumbering after each column keeps the combined key within 64 bits.
+        distinct, indices = np.unique(indices * (column.max() + 1) + column, return_inverse=True)
+    vertices = np.empty((len(distinct), corners.shape[1]), np.int64)
+    vertices[indices] = corners
+    return vertices, indices
+
+
 def _strokes(file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library) -> dict[_Part, Node]:
-    arrays = file.parse(["v"], [])
-    positions, own = arrays["vertices"], vertex_colors(arrays.get("vertex_colors"))
+    positions, own = file.vertices[0], vertex_colors(file.vertices[1])
     made: dict[_Part, Node] = {}
     for part, rows in parts.items():
         indices = [int(row) - 1 for row in rows]

@@ -1,7 +1,4 @@
-"""A PLY file as named columns.
-
-trimesh cannot read binary faces of mixed sizes, and gives edges and uncut polygons only by a private name.
-"""
+"""Parses a PLY file into a table of named columns for each element."""
 
 import codecs
 import re
@@ -11,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.loaders.errors import located, quoted
-from pickframe.loaders.mesh.materials import statement
-from pickframe.loaders.mesh.parsing import numbers, plain_nans
+from pickframe.loaders.mesh.parsing import numbers, plain_nans, statement
 from pickframe.loaders.progress import Progress
 from pickframe_common.types import Array
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
@@ -122,7 +118,7 @@ def read_tables(data: bytes, progress: Progress) -> tuple[dict[str, Table], str]
             else:
                 if len(own := lines[at : at + element.rows]) < element.rows:
                     raise ValueError(f"it claims {element.rows:,} but is cut short, at {len(own):,}")
-                source, edges = numbers(" ".join(own)), np.cumsum([0, *(len(line.split()) for line in own)])
+                source, edges = numbers(own), np.cumsum([0, *(len(line.split()) for line in own)])
                 at += element.rows
             tables[name] = _table(element, order, source, edges)
         progress.reach(0.7 * at / len(body if order else lines))
