@@ -1,4 +1,4 @@
-"""Model files as nodes. Files are untrusted: `limits` says how much one may ask for."""
+"""Loads model files as nodes. Files are untrusted, and `limits` says how much memory and time one may ask for."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The one error a load raises, and how its message comes to say where in the file the fault is."""
+"""The error that a load raises, and helpers that make its message say where in the file the fault is."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ class ModelError(ValueError):
 
 @contextmanager
 def located(where: str) -> Iterator[None]:
-    """Put `where` in front of the message of any refusal raised inside."""
+    """Put `where` in front of the message of any ValueError raised inside."""
     try:
         yield
     except ValueError as error:
@@ -18,5 +18,5 @@ def located(where: str) -> Iterator[None]:
 
 
 def quoted(text: str) -> str:
-    """Text from a file, made short and safe to print on a terminal."""
+    """Shorten and escape text from a file, so that it is safe to print on a terminal."""
     return repr(text if len(text) <= 120 else text[:120] + "...")

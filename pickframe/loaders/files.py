@@ -9,7 +9,7 @@ from pickframe.loaders.limits import Budget
 
 
 class ModelFolder:
-    """Reads each file once, against the budget. Every failure is a ValueError."""
+    """Reads a model and its side files, each once, and counts them against the budget. It raises only ValueError."""
 
     def __init__(self, model: Path, budget: Budget) -> None:
         self._model = Path(os.path.realpath(model))
@@ -26,11 +26,11 @@ class ModelFolder:
         return inside and os.path.lexists(self._model.parent.joinpath(*written.parts))
 
     def read(self, name: str) -> bytes:
-        """The file at a path relative to the model, written with either kind of slash."""
+        """Read the file at a path relative to the model. The path may use either kind of slash."""
         folder = self._model.parent
         written = PureWindowsPath(name)
         with located(quoted(name)):
-            # Before links are followed, since on Windows looking up //host/share already uses the network.
+            # This comes before links are followed, since on Windows looking up //host/share already uses the network.
             if written.anchor:
                 raise ValueError("an absolute path is outside the model's folder")
             try:

@@ -38,7 +38,7 @@ MAX_CORNERS = 100_000
 """Corners of one OBJ polygon, which is checked as a whole at some hundreds of bytes a corner."""
 
 MAX_CONCAVE_CORNERS = 20_000
-"""Corners of one concave polygon, since cutting it can take time that grows with their square."""
+"""Corners of one concave polygon, since the time to triangulate it can grow with their square."""
 
 MAX_JPEG_SCANS = 100
 """Scans in one JPEG. Encoders write about ten; each can be a few bytes and still visit the whole picture."""
@@ -48,7 +48,7 @@ MAX_PIXELS = 2**29
 
 
 class Budget:
-    """What one load has used so far. Each method raises ValueError if its limit would be passed."""
+    """Counts what one load has used so far. Each method raises ValueError if its limit would be passed."""
 
     def __init__(self) -> None:
         self._bytes = self._numbers = self._pixels = self._triangles = 0

@@ -1,4 +1,4 @@
-"""How far a load has come, told to the caller's callback."""
+"""Reports the progress of a load to the caller's callback."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
@@ -9,29 +9,29 @@ _STEP = 0.005  # the least advance worth a call
 
 
 class CallbackError(Exception):
-    """Carries what the callback raised past the handlers that would blame the file for it."""
+    """Wraps an exception from the progress callback, so that it is not mistaken for a fault in the file."""
 
     def __init__(self, raised: Exception) -> None:
         self.raised = raised
 
 
 class Progress:
-    """Passes on fractions that only rise."""
+    """Calls the progress callback, if there is one, with fractions that only rise."""
 
     def __init__(self, callback: Callable[[float], object] | None) -> None:
         self._callback = callback
-        self._told = -1.0
+        self._reported = -1.0
 
     def reach(self, fraction: float) -> None:
-        if self._callback is not None and (fraction >= self._told + _STEP or fraction == 1):
-            self._told = fraction
+        if self._callback is not None and (fraction >= self._reported + _STEP or fraction == 1):
+            self._reported = fraction
             try:
                 self._callback(fraction)
             except Exception as error:
                 raise CallbackError(error) from error
 
     def over(self, items: Collection[T], start: float, end: float) -> Iterator[T]:
-        """The items, whose handling takes the load from `start` to `end`."""
+        """Yield the items, and advance the progress from `start` to `end` as they are consumed."""
         stride = len(items) // 200 + 1
         for number, item in enumerate(items):
             if number % stride == 0:

@@ -1,4 +1,4 @@
-"""Accessors as numpy arrays: interleaved, sparse and quantised alike."""
+"""Unpacks accessors into numpy arrays, whether they are interleaved, sparse or quantised."""
 
 from typing import Any
 
@@ -53,7 +53,7 @@ class Accessors:
         dtype = np.dtype(_COMPONENTS[accessor.component_type])
         count, width = accessor.count, _WIDTHS[accessor.type]
 
-        # A view costs nothing, and fetching it first puts its file's size towards the budget.
+        # A view costs nothing, and fetching it first lets its file's size raise the budget.
         array = (
             np.broadcast_to(dtype.type(0), (count, width))
             if accessor.buffer_view is None

@@ -1,4 +1,4 @@
-"""A .gltf or .glb file as a checked document and the bytes its buffer views and URIs stand for."""
+"""Opens a .gltf or .glb file: it validates the JSON, and fetches the bytes of buffer views and URIs."""
 
 import base64
 import re
@@ -17,12 +17,12 @@ from pickframe_renderer.limits import refuse_past
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:", re.IGNORECASE)  # two letters at least: C: is a path
-# urllib spends some 200 bytes on each escape, so it is given a stretch at a time, ending just before one.
-_STRETCH = re.compile(r".{1,16384}[^%]*", re.DOTALL)
+# urllib spends some 200 bytes on each escape, so it is given one chunk at a time. No chunk splits an escape.
+_URI_CHUNK = re.compile(r".{1,16384}[^%]*", re.DOTALL)
 
 
 class Container:
-    """One model being read. Buffers are fetched when first used, so an unused one may be missing."""
+    """An open glTF file. Buffers are fetched when first used, so an unused one may be missing."""
 
     def __init__(self, path: Path) -> None:
         self.budget = Budget()
@@ -46,7 +46,7 @@ class Container:
         if uri[:5].lower() == "data:":
             header, _, payload = uri.partition(",")
             with located("its data URI is damaged"):
-                data = b"".join(unquote_to_bytes(stretch[0]) for stretch in _STRETCH.finditer(payload))
+                data = b"".join(unquote_to_bytes(chunk[0]) for chunk in _URI_CHUNK.finditer(payload))
                 # Surplus padding is ignored, and some writers leave it off.
                 return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
         if _URL.match(uri):

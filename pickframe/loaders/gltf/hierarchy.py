@@ -1,4 +1,4 @@
-"""The file's nodes as a checked forest: their order, their transforms and the joints of their skins."""
+"""Validates the node hierarchy, and works out the nodes' order, their transforms and their skins' joint matrices."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -19,7 +19,7 @@ from pickframe_renderer.limits import refuse_past
 
 
 class Hierarchy:
-    """`roots` are the default scene's nodes, and `order` is those and all below them, parents first."""
+    """The validated node trees. `roots` are the default scene's, and `order` adds their descendants, parents first."""
 
     def __init__(self, container: Container, accessors: Accessors) -> None:
         self._container, self._accessors = container, accessors
@@ -43,9 +43,9 @@ class Hierarchy:
         self._skins: dict[int, Floats] = {}
 
     def joints(self, node: int) -> Floats | None:
-        """For a skinned node, the matrix with which each joint takes a vertex to its place at rest.
+        """Return a skinned node's joint matrices in the rest pose, or None for a node without a skin.
 
-        glTF places a skin by its joints alone, so these also undo the node's own transform.
+        glTF places a skin by its joints alone, so the matrices also undo the node's own transform.
         """
         if (skin := self._nodes[node].skin) is None:
             return None
@@ -56,7 +56,7 @@ class Hierarchy:
                 self._skins[skin] = self._read_skin(source)
         self._container.budget.spend_numbers(self._skins[skin].size)
         world = self._world[node]
-        # A node flattened to nothing is not drawn, wherever its vertices are.
+        # A node scaled to zero is not drawn, wherever its vertices are.
         return np.linalg.inv(world) @ self._skins[skin] if np.linalg.det(world) else self._skins[skin]
 
     def _read_skin(self, skin: schema.Skin) -> Floats:
@@ -85,7 +85,7 @@ class Hierarchy:
 
     def _descend(self, roots: Iterable[int]) -> list[int]:
         order = list(roots)
-        for index in order:  # grows as it goes, and ends because no node has two parents
+        for index in order:  # The list grows during the loop, which ends because no node has two parents.
             order.extend(self._nodes[index].children)
         return order
 
@@ -106,7 +106,7 @@ def _parents(nodes: tuple[schema.Node, ...]) -> dict[int, int]:
     for parent, node in enumerate(nodes):
         for child in node.children:
             item(nodes, child, "node")
-            # Copying it instead would let 40 nodes stand for a million million.
+            # Copying a shared child would let 40 nodes expand to 2^40.
             if child in parents:
                 raise ValueError(f"node {child} is a child twice, of nodes {parents[child]} and {parent}")
             parents[child] = parent

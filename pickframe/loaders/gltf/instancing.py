@@ -1,4 +1,4 @@
-"""EXT_mesh_gpu_instancing: where a node's copies of its mesh stand."""
+"""Reads the instance transforms of EXT_mesh_gpu_instancing."""
 
 from typing import NamedTuple
 
@@ -13,22 +13,22 @@ from pickframe_renderer.limits import INSTANCES, refuse_past
 _ATTRIBUTES = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
 
-class Copies(NamedTuple):
-    """One row a copy, in the node's frame."""
+class InstanceTransforms(NamedTuple):
+    """The transforms of a node's instances, one row each, in the node's local space."""
 
     translations: Floats
     rotations: Floats
     scales: Floats
 
     def place(self, points: Floats) -> Floats:
-        """The (n, 3) points of the first copy, then of the second, and so on."""
-        turns = matrices.rotations(self.rotations / np.linalg.norm(self.rotations, axis=1, keepdims=True))
-        placed: Floats = points @ (turns * self.scales[:, None]).transpose(0, 2, 1) + self.translations[:, None]
+        """Transform the (n, 3) points by each instance in turn, and concatenate the results."""
+        rotations = matrices.rotations(self.rotations / np.linalg.norm(self.rotations, axis=1, keepdims=True))
+        placed: Floats = points @ (rotations * self.scales[:, None]).transpose(0, 2, 1) + self.translations[:, None]
         return placed.reshape(-1, 3)
 
 
-def read_copies(node: schema.Node, document: schema.Document, accessors: Accessors) -> Copies | None:
-    """None for a node that is not instanced."""
+def read_instances(node: schema.Node, document: schema.Document, accessors: Accessors) -> InstanceTransforms | None:
+    """Return the node's instance transforms, or None if it is not instanced."""
     if not (attributes := node.extensions.instancing.attributes):
         return None
     with located("its instances"):
@@ -43,4 +43,4 @@ def read_copies(node: schema.Node, document: schema.Document, accessors: Accesso
             else np.broadcast_to(np.array(default, np.float32), (count, len(default)))
             for name, default in _ATTRIBUTES.items()
         ]
-    return Copies(*columns)
+    return InstanceTransforms(*columns)

@@ -1,4 +1,4 @@
-"""Meshes as the things that draw them, with geometry shared wherever the file shares it."""
+"""Turns glTF meshes into node factories, with geometry shared wherever the file shares it."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -10,47 +10,47 @@ from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.container import Container
-from pickframe.loaders.gltf.instancing import Copies
-from pickframe.loaders.gltf.materials import VertexUse, read_surfaces
+from pickframe.loaders.gltf.instancing import InstanceTransforms
+from pickframe.loaders.gltf.materials import VertexOptions, read_materials
 from pickframe.loaders.gltf.vertices import Vertices
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Instances, Lines, Mesh, Node, Points
 from pickframe_renderer import Geometry, Material
 
 Maker = Callable[..., Node]
-"""Makes a node of some kind from `Node`'s keywords."""
+"""A node factory, which takes `Node`'s keyword arguments."""
 
 _POINTS, _LINES, _LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(7)
 _INSTANCE_NUMBERS = 14  # a translation, a rotation, a scale and a colour
 
 
 @dataclass(frozen=True)
-class _Strokes:
-    """Points, or segments with both ends in turn. `colors` has one row a point or segment."""
+class _PointsOrLines:
+    """A primitive of points or line segments. `positions` has two rows a segment, and `colors` has one."""
 
     kind: type[Points] | type[Lines]
     positions: Floats
     colors: Floats | None
 
 
-_Shape = Geometry | _Strokes
+_Shape = Geometry | _PointsOrLines
 
 
 class Meshes:
-    """Reads the meshes of the `used` indices."""
+    """Reads the meshes whose indices are in `used`, and caches their geometry and materials."""
 
     def __init__(self, container: Container, accessors: Accessors, used: Iterable[int], progress: Progress) -> None:
         self._container, self._accessors = container, accessors
         meshes = container.document.meshes
         materials = dict.fromkeys(part.material for index in used for part in meshes[index].primitives)
-        self._surfaces = read_surfaces(container, materials, progress)
+        self._materials = read_materials(container, materials, progress)
         self._shapes: dict[Hashable, _Shape | None] = {}
         self._parts: dict[Hashable, list[tuple[_Shape, Material]]] = {}
 
     def parts(
-        self, index: int, weights: tuple[float, ...], joints: Floats | None, copies: Copies | None
+        self, index: int, weights: tuple[float, ...], joints: Floats | None, instances: InstanceTransforms | None
     ) -> list[Maker]:
-        """A maker for each primitive, posed by a node's own morph weights, joints and copies if it has any."""
+        """Return a node factory for each primitive, with a node's morph weights, joints and instances applied."""
         key = index, weights
         if joints is not None:
             parts = self._read(index, weights, joints)
@@ -58,22 +58,22 @@ class Meshes:
             parts = self._parts[key]
         else:
             parts = self._parts[key] = self._read(index, weights, None)
-        return [self._maker(shape, material, copies) for shape, material in parts]
+        return [self._maker(shape, material, instances) for shape, material in parts]
 
-    def _maker(self, shape: _Shape, material: Material, copies: Copies | None) -> Maker:
+    def _maker(self, shape: _Shape, material: Material, instances: InstanceTransforms | None) -> Maker:
         budget = self._container.budget
-        count = 1 if copies is None else len(copies.translations)
+        count = 1 if instances is None else len(instances.translations)
         if isinstance(shape, Geometry):
             budget.spend_triangles(count * len(shape.indices))
-            if copies is None:
+            if instances is None:
                 return partial(Mesh, shape, material=material)
             budget.spend_numbers(_INSTANCE_NUMBERS * count)
-            return partial(Instances, shape, material, *copies)
+            return partial(Instances, shape, material, *instances)
         # Unlike a geometry, these are copied into every node that uses them.
         budget.spend_numbers(7 * count * len(shape.positions))
         positions, colors = shape.positions, shape.colors
-        if copies is not None:
-            positions, colors = copies.place(positions), None if colors is None else np.tile(colors, (count, 1))
+        if instances is not None:
+            positions, colors = instances.place(positions), None if colors is None else np.tile(colors, (count, 1))
         return partial(shape.kind, positions, colors=colors, material=material)
 
     def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None) -> list[tuple[_Shape, Material]]:
@@ -82,35 +82,36 @@ class Meshes:
         for number, primitive in enumerate(mesh.primitives):
             if "POSITION" not in primitive.attributes:
                 continue
-            surface = self._surfaces[primitive.material]
+            loaded = self._materials[primitive.material]
             with located(f"mesh {index}, primitive {number}"):
-                shape = self._shared(primitive, surface.vertex_use, weights or mesh.weights, joints)
+                shape = self._shared(primitive, loaded.vertex_options, weights or mesh.weights, joints)
             if shape is not None:
-                parts.append((shape, surface.material))
+                parts.append((shape, loaded.material))
         return parts
 
     def _shared(
-        self, primitive: schema.Primitive, use: VertexUse, weights: tuple[float, ...], joints: Floats | None
+        self, primitive: schema.Primitive, options: VertexOptions, weights: tuple[float, ...], joints: Floats | None
     ) -> _Shape | None:
-        """One geometry for all primitives that differ only in colour, as recoloured copies do."""
-        # Making the key is work too, and a node's own weights have it made again for every node.
+        """Return one geometry for all primitives that differ only in colour, as recoloured copies do."""
+        # Building the cache key counts against the budget, since every node with its own weights repeats it.
         self._container.budget.spend_numbers(8 * (len(primitive.attributes) + len(primitive.targets)))
         weights = weights[: len(primitive.targets)]
         if joints is not None:
-            return self._shape(primitive, use, weights, joints)
+            return self._shape(primitive, options, weights, joints)
         attributes = frozenset(primitive.attributes.items())
-        key = attributes, primitive.indices, primitive.mode, primitive.targets, weights, use
+        key = attributes, primitive.indices, primitive.mode, primitive.targets, weights, options
         if key not in self._shapes:
-            self._shapes[key] = self._shape(primitive, use, weights, None)
+            self._shapes[key] = self._shape(primitive, options, weights, None)
         return self._shapes[key]
 
     def _shape(
-        self, primitive: schema.Primitive, use: VertexUse, weights: tuple[float, ...], joints: Floats | None
+        self, primitive: schema.Primitive, options: VertexOptions, weights: tuple[float, ...], joints: Floats | None
     ) -> _Shape | None:
         vertices = Vertices(primitive, self._accessors, self._container.budget)
         if primitive.mode < _TRIANGLES:
             self._container.budget.spend_numbers(14 * len(vertices.order))
-            return _strokes(vertices.order, primitive.mode, vertices.shape(weights, joints)[0], vertices.colors(use))
+            positions, _ = vertices.shape(weights, joints)
+            return _points_or_lines(vertices.order, primitive.mode, positions, vertices.colors(options))
         if len(vertices.order) < 3:
             return None
         if primitive.mode != _TRIANGLES:
@@ -118,24 +119,24 @@ class Meshes:
         triangles = _triangles(vertices.order, primitive.mode)
         positions, normals = vertices.shape(weights, joints)
         return Geometry(
-            positions, indices=triangles, normals=normals, uvs=vertices.uvs(use), colors=vertices.colors(use)
+            positions, indices=triangles, normals=normals, uvs=vertices.uvs(options), colors=vertices.colors(options)
         )
 
 
-def _strokes(order: Integers, mode: int, positions: Floats, colors: Floats | None) -> _Strokes | None:
+def _points_or_lines(order: Integers, mode: int, positions: Floats, colors: Floats | None) -> _PointsOrLines | None:
     if len(order) < (1 if mode == _POINTS else 2):
         return None
     if mode == _POINTS:
-        return _Strokes(Points, positions[order], None if colors is None else colors[order])
+        return _PointsOrLines(Points, positions[order], None if colors is None else colors[order])
     if mode == _LINES:
         ends = order[: len(order) // 2 * 2].reshape(-1, 2)
     else:
         ends = np.column_stack([order, np.roll(order, -1)])[: None if mode == _LOOP else -1]
-    return _Strokes(Lines, positions[ends.ravel()], None if colors is None else colors[ends].mean(axis=1))
+    return _PointsOrLines(Lines, positions[ends.ravel()], None if colors is None else colors[ends].mean(axis=1))
 
 
 def _triangles(order: Integers, mode: int) -> Integers:
-    """(n, 3) corners, numbered and wound as the specification says."""
+    """Return (n, 3) indices for a triangle list, strip or fan, in the order and winding of the specification."""
     if mode == _TRIANGLES:
         return order[: len(order) // 3 * 3].reshape(-1, 3)
     if mode == _FAN:

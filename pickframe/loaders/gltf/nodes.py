@@ -1,4 +1,4 @@
-"""A glTF file's default scene as pickframe nodes."""
+"""Builds pickframe nodes from a glTF file's default scene."""
 
 import math
 from functools import partial
@@ -9,7 +9,7 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
-from pickframe.loaders.gltf.instancing import read_copies
+from pickframe.loaders.gltf.instancing import read_instances
 from pickframe.loaders.gltf.lights import expose, light
 from pickframe.loaders.gltf.meshes import Maker, Meshes
 from pickframe.loaders.gltf.schema import item
@@ -18,8 +18,8 @@ from pickframe.loaders.progress import Progress
 from pickframe.scene import Node, OrthographicCamera, PerspectiveCamera
 from pickframe_renderer.limits import LIGHTS, refuse_past
 
-_ENDLESS = 1e7
-"""Where the far plane goes, in near distances, for a camera that the file gives none."""
+_DEFAULT_FAR_RATIO = 1e7
+"""The ratio of the far plane's distance to the near plane's, for a camera with an infinite projection."""
 
 
 def read_gltf(path: Path, progress: Progress) -> Node:
@@ -33,7 +33,7 @@ def read_gltf(path: Path, progress: Progress) -> Node:
     sizes = [len(item(document.meshes, mesh, "mesh").primitives) for mesh in uses]
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
-    refuse_past(LIGHTS - 1, lights, "lights")  # one is kept for the fill
+    refuse_past(LIGHTS - 1, lights, "lights")  # One is reserved for the fill light.
     meshes = Meshes(container, accessors, dict.fromkeys(uses), progress)
 
     # All the data is read before any node is made, so that a refusal comes early.
@@ -46,8 +46,8 @@ def read_gltf(path: Path, progress: Progress) -> Node:
         makers = contents[index] = []
         with located(_label(index, source)):
             if source.mesh is not None:
-                copies = read_copies(source, document, accessors)
-                makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index), copies)
+                instances = read_instances(source, document, accessors)
+                makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index), instances)
             if source.camera is not None:
                 makers.append(_camera(item(document.cameras, source.camera, "camera")))
             if (used := source.extensions.punctual.light) is not None:
@@ -74,7 +74,7 @@ def _label(index: int, source: schema.Node) -> str:
 
 
 def _node(source: schema.Node, contents: list[Maker], hidden: bool) -> Node:
-    """A node with one thing in it is that thing; any other holds its things as unnamed children."""
+    """Make a node. A single primitive, camera or light is the node itself, and several become unnamed children."""
     fields = {"name": source.name, **transform(source)}
     if not source.extensions.visibility.visible:
         fields["visible"] = False
@@ -93,7 +93,7 @@ def _node(source: schema.Node, contents: list[Maker], hidden: bool) -> Node:
 def _camera(camera: schema.Camera) -> Maker:
     """The window decides the aspect ratio, so only the vertical extent is kept."""
     if camera.type == "perspective" and (lens := camera.perspective) is not None:
-        far = lens.znear * _ENDLESS if lens.zfar is None else lens.zfar
+        far = lens.znear * _DEFAULT_FAR_RATIO if lens.zfar is None else lens.zfar
         return partial(PerspectiveCamera, fov=math.degrees(lens.yfov), near=lens.znear, far=far)
     if camera.type == "orthographic" and (box := camera.orthographic) is not None:
         return partial(OrthographicCamera, height=2 * abs(box.ymag), near=box.znear, far=box.zfar)

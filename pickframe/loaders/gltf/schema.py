@@ -20,7 +20,7 @@ SUPPORTED_EXTENSIONS = frozenset(
     }
 )
 
-Whole = Annotated[int, Meta(ge=0, le=2**53)]
+Unsigned = Annotated[int, Meta(ge=0, le=2**53)]
 Vec2 = tuple[float, float]
 Vec3 = tuple[float, float, float]
 Vec4 = tuple[float, float, float, float]
@@ -34,174 +34,230 @@ def item(items: Sequence[T], index: int, kind: str) -> T:
     return items[index]
 
 
-class Part(Struct, frozen=True, rename="camel", gc=False):
-    """A JSON object. Fields are the specification's, in snake case."""
+class JsonObject(Struct, frozen=True, rename="camel", gc=False):
+    """The base of every glTF object. Its fields are the specification's, in snake case."""
 
 
-class Asset(Part, frozen=True):
+class Asset(JsonObject, frozen=True):
+    """The asset says which version of glTF the file uses."""
+
     version: str
 
 
-class Header(Part, frozen=True):
-    """What must be known before the rest can be taken for glTF 2 that we understand."""
+class Header(JsonObject, frozen=True):
+    """The header holds the fields that are checked before the rest of the file is decoded."""
 
     asset: Asset
     extensions_required: tuple[str, ...] = ()
 
 
-class Buffer(Part, frozen=True):
-    byte_length: Whole
+class Buffer(JsonObject, frozen=True):
+    """A buffer is binary data, at a URI or in the GLB binary chunk."""
+
+    byte_length: Unsigned
     uri: str | None = None
 
 
-class BufferView(Part, frozen=True):
-    buffer: Whole
-    byte_length: Whole
-    byte_offset: Whole = 0
+class BufferView(JsonObject, frozen=True):
+    """A buffer view is a range of bytes in a buffer."""
+
+    buffer: Unsigned
+    byte_length: Unsigned
+    byte_offset: Unsigned = 0
     byte_stride: Annotated[int, Meta(ge=0, le=252)] = 0
 
 
-class SparseValues(Part, frozen=True):
-    buffer_view: Whole
-    byte_offset: Whole = 0
+class SparseValues(JsonObject, frozen=True):
+    """This locates the replacement values of a sparse accessor."""
+
+    buffer_view: Unsigned
+    byte_offset: Unsigned = 0
 
 
-class SparseIndices(Part, frozen=True):
-    buffer_view: Whole
+class SparseIndices(JsonObject, frozen=True):
+    """This locates the indices of the elements that a sparse accessor replaces."""
+
+    buffer_view: Unsigned
     component_type: Literal[5121, 5123, 5125]
-    byte_offset: Whole = 0
+    byte_offset: Unsigned = 0
 
 
-class Sparse(Part, frozen=True):
-    count: Whole
+class Sparse(JsonObject, frozen=True):
+    """Sparse storage replaces some of an accessor's elements."""
+
+    count: Unsigned
     indices: SparseIndices
     values: SparseValues
 
 
-class Accessor(Part, frozen=True):
-    component_type: Whole
-    count: Whole
+class Accessor(JsonObject, frozen=True):
+    """An accessor is a typed array in a buffer view, or zeros if it has none."""
+
+    component_type: Unsigned
+    count: Unsigned
     type: str
-    buffer_view: Whole | None = None
-    byte_offset: Whole = 0
+    buffer_view: Unsigned | None = None
+    byte_offset: Unsigned = 0
     normalized: bool = False
     sparse: Sparse | None = None
 
 
-class Image(Part, frozen=True):
+class Image(JsonObject, frozen=True):
+    """An image is an encoded file, at a URI or in a buffer view."""
+
     uri: str | None = None
-    buffer_view: Whole | None = None
+    buffer_view: Unsigned | None = None
 
 
-class Sampler(Part, frozen=True):
-    mag_filter: Whole | None = None
+class Sampler(JsonObject, frozen=True):
+    """A sampler sets a texture's filtering and wrapping."""
+
+    mag_filter: Unsigned | None = None
     wrap_s: Literal[10497, 33071, 33648] = 10497
     wrap_t: Literal[10497, 33071, 33648] = 10497
 
 
-class WebP(Part, frozen=True):
-    source: Whole | None = None
+class WebP(JsonObject, frozen=True):
+    """EXT_texture_webp names a WebP image to use as a texture's source."""
+
+    source: Unsigned | None = None
 
 
-class TextureExtensions(Part, frozen=True):
+class TextureExtensions(JsonObject, frozen=True):
+    """These are the extensions that are read on a texture."""
+
     webp: WebP = field(default=WebP(), name="EXT_texture_webp")
 
 
-class Texture(Part, frozen=True):
-    source: Whole | None = None
-    sampler: Whole | None = None
+class Texture(JsonObject, frozen=True):
+    """A texture pairs an image with a sampler."""
+
+    source: Unsigned | None = None
+    sampler: Unsigned | None = None
     extensions: TextureExtensions = TextureExtensions()
 
 
-class TextureTransform(Part, frozen=True):
+class TextureTransform(JsonObject, frozen=True):
+    """KHR_texture_transform scales, rotates and offsets uvs."""
+
     offset: Vec2 = (0, 0)
     rotation: float = 0
     scale: Vec2 = (1, 1)
-    tex_coord: Whole | None = None
+    tex_coord: Unsigned | None = None
 
 
-class TextureUseExtensions(Part, frozen=True):
+class TextureInfoExtensions(JsonObject, frozen=True):
+    """These are the extensions that are read on a texture reference."""
+
     transform: TextureTransform = field(default=TextureTransform(), name="KHR_texture_transform")
 
 
-class TextureUse(Part, frozen=True):
-    index: Whole
-    tex_coord: Whole = 0
-    extensions: TextureUseExtensions = TextureUseExtensions()
+class TextureInfo(JsonObject, frozen=True):
+    """This is a material's reference to a texture and a uv set."""
+
+    index: Unsigned
+    tex_coord: Unsigned = 0
+    extensions: TextureInfoExtensions = TextureInfoExtensions()
 
 
-class MetallicRoughness(Part, frozen=True):
+class MetallicRoughness(JsonObject, frozen=True):
+    """This is the base colour of a metallic-roughness material."""
+
     factor: Vec4 = field(default=(1, 1, 1, 1), name="baseColorFactor")
-    texture: TextureUse | None = field(default=None, name="baseColorTexture")
+    texture: TextureInfo | None = field(default=None, name="baseColorTexture")
 
 
-class SpecularGlossiness(Part, frozen=True):
+class SpecularGlossiness(JsonObject, frozen=True):
+    """This is the diffuse colour of a specular-glossiness material."""
+
     factor: Vec4 = field(default=(1, 1, 1, 1), name="diffuseFactor")
-    texture: TextureUse | None = field(default=None, name="diffuseTexture")
+    texture: TextureInfo | None = field(default=None, name="diffuseTexture")
 
 
-class MaterialExtensions(Part, frozen=True):
-    unlit: Part | None = field(default=None, name="KHR_materials_unlit")
+class MaterialExtensions(JsonObject, frozen=True):
+    """These are the extensions that are read on a material."""
+
+    unlit: JsonObject | None = field(default=None, name="KHR_materials_unlit")
     glossy: SpecularGlossiness | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
 
 
-class Material(Part, frozen=True):
+class Material(JsonObject, frozen=True):
+    """A material sets a primitive's colour, alpha mode and sidedness."""
+
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: Annotated[float, Meta(ge=0)] = 0.5
     double_sided: bool = False
     emissive_factor: Vec3 = (0, 0, 0)
-    emissive_texture: TextureUse | None = None
+    emissive_texture: TextureInfo | None = None
     extensions: MaterialExtensions = MaterialExtensions()
 
 
-class MorphTarget(Part, frozen=True, rename="upper"):
-    position: Whole | None = None
-    normal: Whole | None = None
+class MorphTarget(JsonObject, frozen=True, rename="upper"):
+    """A morph target names the accessors of its position and normal offsets."""
+
+    position: Unsigned | None = None
+    normal: Unsigned | None = None
 
 
-class Primitive(Part, frozen=True):
-    attributes: dict[str, Whole]
-    indices: Whole | None = None
-    material: Whole | None = None
+class Primitive(JsonObject, frozen=True):
+    """A primitive is a set of points, lines or triangles with one material."""
+
+    attributes: dict[str, Unsigned]
+    indices: Unsigned | None = None
+    material: Unsigned | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = 4
     targets: tuple[MorphTarget, ...] = ()
 
 
-class Mesh(Part, frozen=True):
+class Mesh(JsonObject, frozen=True):
+    """A mesh is a list of primitives, with default morph weights."""
+
     primitives: tuple[Primitive, ...]
     weights: tuple[float, ...] = ()
 
 
-class Skin(Part, frozen=True):
-    joints: tuple[Whole, ...]
-    inverse_bind_matrices: Whole | None = None
+class Skin(JsonObject, frozen=True):
+    """A skin lists its joint nodes and their inverse bind matrices."""
+
+    joints: tuple[Unsigned, ...]
+    inverse_bind_matrices: Unsigned | None = None
 
 
-class Perspective(Part, frozen=True):
+class Perspective(JsonObject, frozen=True):
+    """This is a perspective projection. `yfov` is in radians."""
+
     yfov: float
     znear: float
     zfar: float | None = None
 
 
-class Orthographic(Part, frozen=True):
+class Orthographic(JsonObject, frozen=True):
+    """This is an orthographic projection. `ymag` is half the height of the view."""
+
     ymag: float
     znear: float
     zfar: float
 
 
-class Camera(Part, frozen=True):
+class Camera(JsonObject, frozen=True):
+    """A camera has a perspective or an orthographic projection."""
+
     type: Literal["perspective", "orthographic"]
     perspective: Perspective | None = None
     orthographic: Orthographic | None = None
 
 
-class Spot(Part, frozen=True):
+class Spot(JsonObject, frozen=True):
+    """This is the cone of a spot light, in radians from its axis."""
+
     inner_cone_angle: float = 0
     outer_cone_angle: float = math.pi / 4
 
 
-class Light(Part, frozen=True):
+class Light(JsonObject, frozen=True):
+    """This is a directional, point or spot light of KHR_lights_punctual."""
+
     type: Literal["directional", "point", "spot"]
     color: Vec3 = (1, 1, 1)
     intensity: float = 1
@@ -209,58 +265,78 @@ class Light(Part, frozen=True):
     spot: Spot = Spot()
 
 
-class Lights(Part, frozen=True):
+class Lights(JsonObject, frozen=True):
+    """KHR_lights_punctual lists the file's lights here."""
+
     lights: tuple[Light, ...] = ()
 
 
-class LightUse(Part, frozen=True):
-    light: Whole | None = None
+class LightReference(JsonObject, frozen=True):
+    """This is a node's reference to a light."""
+
+    light: Unsigned | None = None
 
 
-class Visibility(Part, frozen=True):
+class Visibility(JsonObject, frozen=True):
+    """KHR_node_visibility says whether a node and its descendants are drawn."""
+
     visible: bool = True
 
 
-class Selectability(Part, frozen=True):
+class Selectability(JsonObject, frozen=True):
+    """KHR_node_selectability says whether a node and its descendants can be picked."""
+
     selectable: bool = True
 
 
-class Instancing(Part, frozen=True):
-    attributes: dict[str, Whole] | None = None
+class Instancing(JsonObject, frozen=True):
+    """EXT_mesh_gpu_instancing names the accessors of a node's instance transforms."""
+
+    attributes: dict[str, Unsigned] | None = None
 
 
-class NodeExtensions(Part, frozen=True):
+class NodeExtensions(JsonObject, frozen=True):
+    """These are the extensions that are read on a node."""
+
     instancing: Instancing = field(default=Instancing(), name="EXT_mesh_gpu_instancing")
-    punctual: LightUse = field(default=LightUse(), name="KHR_lights_punctual")
+    punctual: LightReference = field(default=LightReference(), name="KHR_lights_punctual")
     visibility: Visibility = field(default=Visibility(), name="KHR_node_visibility")
     selectability: Selectability | None = field(default=None, name="KHR_node_selectability")
 
 
-class Node(Part, frozen=True):
+class Node(JsonObject, frozen=True):
+    """A node has a transform and children, and may hold a mesh, a camera or a light."""
+
     name: str | None = None
-    children: tuple[Whole, ...] = ()
+    children: tuple[Unsigned, ...] = ()
     matrix: Annotated[tuple[float, ...], Meta(min_length=16, max_length=16)] | None = None
     translation: Vec3 | None = None
     rotation: Vec4 | None = None
     scale: Vec3 | None = None
-    mesh: Whole | None = None
-    skin: Whole | None = None
-    camera: Whole | None = None
+    mesh: Unsigned | None = None
+    skin: Unsigned | None = None
+    camera: Unsigned | None = None
     extensions: NodeExtensions = NodeExtensions()
     weights: tuple[float, ...] = ()
 
 
-class Scene(Part, frozen=True):
-    nodes: tuple[Whole, ...] = ()
+class Scene(JsonObject, frozen=True):
+    """A scene lists its root nodes."""
+
+    nodes: tuple[Unsigned, ...] = ()
 
 
-class DocumentExtensions(Part, frozen=True):
+class DocumentExtensions(JsonObject, frozen=True):
+    """These are the extensions that are read on the root object."""
+
     punctual: Lights = field(default=Lights(), name="KHR_lights_punctual")
 
 
-class Document(Part, frozen=True):
+class Document(JsonObject, frozen=True):
+    """The document is the root object of the JSON."""
+
     extensions: DocumentExtensions = DocumentExtensions()
-    scene: Whole = 0
+    scene: Unsigned = 0
     scenes: tuple[Scene, ...] = ()
     nodes: tuple[Node, ...] = ()
     meshes: tuple[Mesh, ...] = ()

@@ -1,4 +1,4 @@
-"""The vertices one primitive uses, in their rest pose."""
+"""Reads the vertex attributes of one primitive, morphed and skinned to the rest pose."""
 
 import itertools
 
@@ -7,15 +7,15 @@ import numpy as np
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
-from pickframe.loaders.gltf.materials import VertexUse, encode_srgb
+from pickframe.loaders.gltf.materials import VertexOptions, encode_srgb
 from pickframe.loaders.limits import Budget
 
 
 class Vertices:
-    """A primitive's attributes, and `order`: the rows of them that it draws, in turn.
+    """Reads a primitive's attributes. `order` is its index buffer: the rows that it draws, in turn.
 
-    Exporters often give hundreds of primitives one large set of attributes, so when a primitive cannot be
-    using them all, only its own rows are kept.
+    Exporters often give hundreds of primitives one large set of attributes. So when a primitive has fewer
+    indices than there are vertices, only the rows that it uses are kept.
     """
 
     def __init__(self, primitive: schema.Primitive, accessors: Accessors, budget: Budget) -> None:
@@ -50,7 +50,7 @@ class Vertices:
             linear = matrices[:, :3, :3]
             positions = np.einsum("nij,nj->ni", linear, positions) + matrices[:, :3, 3]
             if normals is not None:
-                # The cofactor matrix: the inverse transpose up to a factor, and defined for flat joints too.
+                # The cofactor matrix: the inverse transpose up to a factor, and defined for singular matrices too.
                 cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
                 mirrored = np.where(np.linalg.det(linear) < 0, -1, 1)
                 normals = np.einsum("nij,nj,n->ni", cofactors, normals, mirrored)
@@ -59,19 +59,19 @@ class Vertices:
             normals = normals / np.where(lengths > 0, lengths, 1)
         return positions, normals
 
-    def uvs(self, use: VertexUse) -> Floats | None:
-        """The set the material's texture reads, with its transform applied."""
-        uvs = self._attribute(f"TEXCOORD_{use.uv_set}", "VEC2")
-        transform = use.uv_transform
+    def uvs(self, options: VertexOptions) -> Floats | None:
+        """Return the uv set that the material's texture samples, with the texture transform applied."""
+        uvs = self._attribute(f"TEXCOORD_{options.uv_set}", "VEC2")
+        transform = options.uv_transform
         if uvs is None or transform == schema.TextureTransform():
             return uvs
         cos, sin = np.cos(transform.rotation), np.sin(transform.rotation)
         moved: Floats = (uvs * transform.scale) @ np.array([[cos, -sin], [sin, cos]]) + transform.offset
         return moved
 
-    def colors(self, use: VertexUse) -> Floats | None:
+    def colors(self, options: VertexOptions) -> Floats | None:
         colors = self._attribute("COLOR_0", "VEC3", "VEC4")
-        return None if colors is None else encode_srgb(colors if use.alpha else colors[:, :3])
+        return None if colors is None else encode_srgb(colors if options.alpha else colors[:, :3])
 
     def _blend(self, joints: Floats, count: int) -> Floats:
         """Each vertex's weighted mean of its joints' matrices; the identity for one with no weight."""

@@ -6,7 +6,6 @@ One pass over the lines sorts the statements into vertex tables and parts. numpy
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,10 +14,10 @@ import numpy as np
 from pickframe.loaders.errors import quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_CORNERS, MAX_NODES, Budget
-from pickframe.loaders.mesh.gaps import cloud, usable_normals
-from pickframe.loaders.mesh.materials import Library, vertex_colors
-from pickframe.loaders.mesh.parsing import numbers, plain_nans, statement
-from pickframe.loaders.mesh.polygons import fans, mend_concave
+from pickframe.loaders.mesh.materials import MtlLibrary, vertex_colors
+from pickframe.loaders.mesh.nonfinite import finite_normals, point_cloud
+from pickframe.loaders.mesh.parsing import normalize_nans, numbers, statement
+from pickframe.loaders.mesh.polygons import retriangulate_concave, triangle_fans
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
 from pickframe_common.types import Array
@@ -55,7 +54,7 @@ class _Statements:
         for number, line in enumerate(progress.over(lines, 0.05, 0.5), 1):
             key, rest = statement(line)
             if key in self.tables:
-                self.tables[key].append(plain_nans(rest).partition("#")[0])
+                self.tables[key].append(normalize_nans(rest).partition("#")[0])
             elif key in ("f", "l", "p"):
                 rest = rest.partition("#")[0].rstrip()
                 if key == "f" and len(rest) > MAX_CORNERS:
@@ -123,35 +122,35 @@ def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[No
     file = _Statements(str(folder.read_model(), "utf-8-sig", "replace"), progress)
     if not any(map(str.strip, file.tables["v"])):
         raise ValueError("it is not an OBJ file, or has no vertices")
-    library = Library(folder, budget)
+    library = MtlLibrary(folder, budget)
     for names in file.libraries:
         library.read(names)
     if not file.parts:
         positions, colors = file.vertices
-        return [cloud(positions, vertex_colors(colors))]
+        return [point_cloud(positions, vertex_colors(colors))]
 
     materials = library.materials(part.material for part in file.parts if part.layout in _CORNERS)
-    made: dict[_Part, Node] = {}
+    nodes: dict[_Part, Node] = {}
     for layout in progress.over(dict.fromkeys(part.layout for part in file.parts), 0.5, 0.95):
         parts = {part: rows for part, rows in file.parts.items() if part.layout == layout}
         if layout in _CORNERS:
-            made |= _meshes(file, layout, parts, library, materials)
+            nodes |= _meshes(file, layout, parts, library, materials)
         else:
-            made |= _strokes(file, layout, parts, library)
+            nodes |= _lines_or_points(file, layout, parts, library)
 
-    sizes = Counter(part.name for part in made)
+    sizes = Counter(part.name for part in nodes)
     objects: dict[str, Node] = {}
     for part in file.parts:
         if sizes[part.name] == 1:
-            objects[part.name] = made[part]
+            objects[part.name] = nodes[part]
         else:
-            objects.setdefault(part.name, Node()).add(made[part])
+            objects.setdefault(part.name, Node()).add(nodes[part])
         objects[part.name].name = part.name or None
     return list(objects.values())
 
 
 def _meshes(
-    file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library, materials: dict[str, Material]
+    file: _Statements, layout: str, parts: dict[_Part, list[str]], library: MtlLibrary, materials: dict[str, Material]
 ) -> dict[_Part, Node]:
     polygons = list(itertools.chain(*parts.values()))
     counts = np.array([polygon.count(" ") - 1 for polygon in polygons])  # The triangles in each polygon.
@@ -167,9 +166,9 @@ def _meshes(
     vertices, corners = _unique_vertices(corners)
     rows = dict(zip(tables, vertices.T, strict=False))
     positions, colors = positions[rows["v"]], None if colors is None else vertex_colors(colors[rows["v"]])
-    uvs, normals = file.attribute("vt", rows.get("vt")), usable_normals(file.attribute("vn", rows.get("vn")))
-    made: dict[_Part, Node] = {}
-    faces = mend_concave(positions, fans(corners, counts), counts)
+    uvs, normals = file.attribute("vt", rows.get("vt")), finite_normals(file.attribute("vn", rows.get("vn")))
+    nodes: dict[_Part, Node] = {}
+    faces = retriangulate_concave(positions, triangle_fans(corners, counts), counts)
     ends = counts.cumsum()[np.cumsum([len(own) for own in parts.values()]) - 1]
     for part, triangles in zip(parts, np.split(faces, ends[:-1]), strict=True):
         used, indices = np.unique(triangles, return_inverse=True)
@@ -177,11 +176,11 @@ def _meshes(
             positions[used],
             indices,
             normals=None if normals is None else normals[used],
-            uvs=None if uvs is None else library.paint(part.material).uvs(uvs[used]),
+            uvs=None if uvs is None else library.definition(part.material).uvs(uvs[used]),
             colors=None if colors is None else colors[used],
         )
-        made[part] = Mesh(geometry, materials[part.material])
-    return made
+        nodes[part] = Mesh(geometry, materials[part.material])
+    return nodes
 
 
 def _parse_table(lines: list[str]) -> Array:
@@ -204,15 +203,18 @@ def _unique_vertices(corners: Array) -> tuple[Array, Array]:
     return vertices, indices
 
 
-def _strokes(file: _Statements, layout: str, parts: dict[_Part, list[str]], library: Library) -> dict[_Part, Node]:
+def _lines_or_points(
+    file: _Statements, layout: str, parts: dict[_Part, list[str]], library: MtlLibrary
+) -> dict[_Part, Node]:
     positions, own = file.vertices[0], vertex_colors(file.vertices[1])
-    made: dict[_Part, Node] = {}
+    nodes: dict[_Part, Node] = {}
     for part, rows in parts.items():
         indices = [int(row) - 1 for row in rows]
         if not all(0 <= index < len(positions) for index in indices):
             raise ValueError(f"a line or point uses a vertex outside its {len(positions):,}")
-        colors = np.clip(library.paint(part.material).color, 0, 1)
+        colors = np.clip(library.definition(part.material).color, 0, 1)
         if own is not None:
             colors = colors * own[indices].reshape(-1, 2 if layout == "l" else 1, 3).mean(axis=1)
-        made[part] = Lines(positions[indices], colors=colors) if layout == "l" else cloud(positions[indices], colors)
-    return made
+        points = positions[indices]
+        nodes[part] = Lines(points, colors=colors) if layout == "l" else point_cloud(points, colors)
+    return nodes

@@ -10,8 +10,8 @@ from pickframe_common.types import Array
 _WINDOWS_NAN = re.compile(r"1\.#(?:IND|INF|[QS]NAN)\d*(?:e[-+]\d+)?|nan\(\w*\)", re.IGNORECASE)
 
 
-def plain_nans(text: str) -> str:
-    """With "nan" for what programs on Windows print in its place, such as 1.#IND00."""
+def normalize_nans(text: str) -> str:
+    """Replace the Windows spellings of NaN and infinity, such as 1.#IND00, with "nan"."""
     return _WINDOWS_NAN.sub("nan", text) if ".#" in text or "n(" in text else text
 
 

@@ -1,13 +1,13 @@
-"""PLY, binary and ASCII: surfaces, edges and point clouds."""
+"""Reads binary and ASCII PLY files as meshes, lines and point clouds."""
 
 import numpy as np
 
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import Budget
-from pickframe.loaders.mesh.gaps import cloud, usable_normals
-from pickframe.loaders.mesh.materials import Library, Paint, vertex_colors
+from pickframe.loaders.mesh.materials import MtlLibrary, MtlMaterial, vertex_colors
+from pickframe.loaders.mesh.nonfinite import finite_normals, point_cloud
 from pickframe.loaders.mesh.ply_tables import Table, read_tables
-from pickframe.loaders.mesh.polygons import fans, mend_concave
+from pickframe.loaders.mesh.polygons import retriangulate_concave, triangle_fans
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
 from pickframe_common import checks
@@ -19,19 +19,19 @@ _UV_NAMES = (("texture_u", "texture_v"), ("u", "v"), ("s", "t"))
 
 
 def read_ply(folder: ModelFolder, budget: Budget, progress: Progress) -> list[Node]:
-    """A mesh of its faces and lines of its edges; with neither, its vertices as points."""
-    tables, picture = read_tables(folder.read_model(), progress)
+    """Return a mesh of the faces and lines of the edges. A file with neither gives its vertices as points."""
+    tables, texture_file = read_tables(folder.read_model(), progress)
     if (vertex := tables.get("vertex")) is None:
         return []
     if (positions := vertex.columns("x", "y", "z")) is None:
         raise ValueError("its vertices lack x, y and z")
-    texture = Library(folder, budget).texture(picture) if picture else None
+    texture = MtlLibrary(folder, budget).texture(texture_file) if texture_file else None
     nodes: list[Node] = []
     if "face" in tables:
         nodes.append(_mesh(positions, vertex, tables["face"], texture))
     if "edge" in tables:
         nodes.append(_lines(positions, vertex, tables["edge"]))
-    return nodes or [cloud(positions, _colors(vertex))]
+    return nodes or [point_cloud(positions, _colors(vertex))]
 
 
 def _colors(table: Table) -> Array | None:
@@ -63,10 +63,10 @@ def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None)
         raise ValueError("a face has fewer than three vertices")
     refuse_past(TRIANGLES, int(counts.sum()), "triangles")
     # Corners are numbered in the file's order here, since each may have a uv or a colour of its own.
-    triangles = mend_concave(positions[corners], fans(np.arange(len(corners)), counts), counts)
+    triangles = retriangulate_concave(positions[corners], triangle_fans(np.arange(len(corners)), counts), counts)
 
     uvs = next((found for pair in _UV_NAMES if (found := vertex.columns(*pair)) is not None), None)
-    columns = {"positions": positions, "normals": usable_normals(vertex.columns("nx", "ny", "nz")), "uvs": uvs}
+    columns = {"positions": positions, "normals": finite_normals(vertex.columns("nx", "ny", "nz")), "uvs": uvs}
     columns["colors"] = _colors(vertex)
     own: dict[str, Array] = {}
     if "texcoord" in face.lengths and (mapped := face.lengths["texcoord"] == 2 * (counts + 2)).any():
@@ -88,7 +88,7 @@ def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None)
         np.asarray(columns["positions"]),
         corners[triangles],
         normals=columns["normals"],
-        uvs=None if columns["uvs"] is None else Paint().uvs(columns["uvs"]),
+        uvs=None if columns["uvs"] is None else MtlMaterial().uvs(columns["uvs"]),
         colors=columns["colors"],
     )
     return Mesh(geometry, Material(texture=texture, double_sided=True))

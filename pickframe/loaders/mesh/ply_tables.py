@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.loaders.errors import located, quoted
-from pickframe.loaders.mesh.parsing import numbers, plain_nans, statement
+from pickframe.loaders.mesh.parsing import normalize_nans, numbers, statement
 from pickframe.loaders.progress import Progress
 from pickframe_common.types import Array
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
@@ -39,27 +39,31 @@ _CODES = {
 
 
 class Table(NamedTuple):
-    """An element's properties by name. The `values` of a list are the items of every row in turn."""
+    """Holds an element's properties by name. For a list property, `values` has the items of all rows end to end."""
 
     values: dict[str, Array]
     lengths: dict[str, Array]
 
     def columns(self, *names: str) -> Array | None:
-        """These properties side by side, if each is there with one value a row."""
+        """Return these properties as the columns of one array, or None if any is absent or is a list."""
         if all(name in self.values and name not in self.lengths for name in names):
             return np.column_stack([self.values[name] for name in names])
         return None
 
 
 class _Element(NamedTuple):
+    """An element as the header declares it."""
+
     rows: int
     properties: dict[str, str]
-    """For each, the struct code of its value; for a list, of its length and then of its items."""
+    """The struct code of each property. A list has two: one for its length, then one for its items."""
 
 
 class _Header:
+    """The parsed header: the format, the elements in order, and the name of the texture file."""
+
     def __init__(self, text: str) -> None:
-        self.format = self.picture = ""
+        self.format = self.texture_file = ""
         self.elements: dict[str, _Element] = {}
         for line in text.splitlines()[1:]:
             match line.split():
@@ -71,7 +75,7 @@ class _Header:
                 case ["property", *types, name] if self.elements and name not in properties and _codes(types):
                     properties[name] = _codes(types)
                 case ["comment", key, *_] if key.lower() == "texturefile":
-                    self.picture = statement(statement(line)[1])[1]
+                    self.texture_file = statement(statement(line)[1])[1]
                 case [] | ["comment" | "obj_info", *_]:
                     pass
                 case _:
@@ -92,7 +96,7 @@ def _codes(types: list[str]) -> str:
 
 
 def read_tables(data: bytes, progress: Progress) -> tuple[dict[str, Table], str]:
-    """The elements that have rows, and the name of the texture's file or ""."""
+    """Return the elements that have rows, and the name of the texture file or ""."""
     data = data.removeprefix(codecs.BOM_UTF8)
     if data[:3].lower() != b"ply":
         raise ValueError("it is not a PLY file")
@@ -107,31 +111,31 @@ def read_tables(data: bytes, progress: Progress) -> tuple[dict[str, Table], str]
             raise ValueError(f"it claims {rows:,} of {quoted(name)} but is cut short, at {len(body):,} bytes")
         refuse_past(VERTICES if name == "vertex" else TRIANGLES, rows, f"of {quoted(name)}")
 
-    lines = [] if order else [line for line in plain_nans(str(body, "latin-1")).splitlines() if line.strip()]
+    lines = [] if order else [line for line in normalize_nans(str(body, "latin-1")).splitlines() if line.strip()]
     tables, at = {}, 0
     for name, element in elements.items():
         with located(quoted(name)):
             source: bytes | Array
             if order:
-                source, edges = body, _binary_rows(element, order, body, at, progress)
-                at = int(edges[-1])
+                source, offsets = body, _binary_rows(element, order, body, at, progress)
+                at = int(offsets[-1])
             else:
                 if len(own := lines[at : at + element.rows]) < element.rows:
                     raise ValueError(f"it claims {element.rows:,} but is cut short, at {len(own):,}")
-                source, edges = numbers(own), np.cumsum([0, *(len(line.split()) for line in own)])
+                source, offsets = numbers(own), np.cumsum([0, *(len(line.split()) for line in own)])
                 at += element.rows
-            tables[name] = _table(element, order, source, edges)
+            tables[name] = _table(element, order, source, offsets)
         progress.reach(0.7 * at / len(body if order else lines))
-    return tables, header.picture
+    return tables, header.texture_file
 
 
 def _size(order: str, code: str) -> int:
-    """Of one value: in bytes, or for ASCII in words."""
+    """Return the size of one value: in bytes for a binary file, and in words for ASCII."""
     return struct.calcsize(order + code) if order else 1
 
 
 def _binary_rows(element: _Element, order: str, body: bytes, start: int, progress: Progress) -> Array:
-    """The byte at which each row starts, and then the one at which the last ends."""
+    """Return the byte offset at which each row starts, followed by the one at which the last ends."""
 
     def walk(at: int) -> tuple[int, list[tuple[int, str, int]]]:
         lists = []
@@ -153,18 +157,18 @@ def _binary_rows(element: _Element, order: str, body: bytes, start: int, progres
             (np.ndarray(rows, code, body, at, stride) == length).all() for at, code, length in lists
         ):
             return start + stride * np.arange(rows + 1)
-        edges = [start]
+        offsets = [start]
         for _ in range(rows):
-            edges.append(walk(edges[-1])[0])
-            progress.reach(0.7 * edges[-1] / len(body))
+            offsets.append(walk(offsets[-1])[0])
+            progress.reach(0.7 * offsets[-1] / len(body))
     except struct.error as error:
         raise ValueError("it is cut short, or a list in it has a wrong length") from error
-    return np.array(edges)
+    return np.array(offsets)
 
 
-def _table(element: _Element, order: str, source: bytes | Array, edges: Array) -> Table:
+def _table(element: _Element, order: str, source: bytes | Array, offsets: Array) -> Table:
     """Read one property of all rows at a time, from bytes or from the numbers of ASCII text."""
-    at, ends, table = edges[:-1].copy(), edges[1:], Table({}, {})
+    at, ends, table = offsets[:-1].copy(), offsets[1:], Table({}, {})
 
     def take(code: str, counts: Array | None = None) -> Array:
         size = _size(order, code)

@@ -1,4 +1,4 @@
-"""Polygons as triangles. A polygon of n corners always gives n - 2, so that numbering stays plain."""
+"""Triangulates polygons. A polygon of n corners always gives n - 2 triangles, so their indices are predictable."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from pickframe_renderer.limits import refuse_past
 _BATCH = 16_384  # triangles; working out an area takes eight times the memory of keeping it
 
 
-def fans(corners: Array, counts: Array) -> Array:
-    """(n, 3) triangles from the corners of all polygons in turn; `counts` is the triangles of each."""
+def triangle_fans(corners: Array, counts: Array) -> Array:
+    """Return (n, 3) triangles, given the corners of all polygons in turn and the number of triangles in each."""
     owner = np.repeat(np.arange(len(counts)), counts)
     first = (np.cumsum(counts + 2) - counts - 2)[owner]
     second = np.arange(len(owner)) + 2 * owner + 1
@@ -19,8 +19,8 @@ def fans(corners: Array, counts: Array) -> Array:
     return triangles
 
 
-def mend_concave(positions: Array, triangles: Array, counts: Array) -> Array:
-    """Cut afresh the polygons whose fans fold over themselves, and so cover ground outside them."""
+def retriangulate_concave(positions: Array, triangles: Array, counts: Array) -> Array:
+    """Triangulate by ear clipping each polygon whose fan folds over itself, and so covers area outside it."""
     from mapbox_earcut import triangulate_float64
 
     if len(triangles) == len(counts):
@@ -35,12 +35,13 @@ def mend_concave(positions: Array, triangles: Array, counts: Array) -> Array:
         refuse_past(MAX_CONCAVE_CORNERS, len(ring), "corners in a concave polygon")
         flat = np.delete(positions[ring], np.abs(normals[polygon]).argmax(), axis=1)
         cut = ring[triangulate_float64(np.ascontiguousarray(flat), np.array([len(ring)], np.uint32))].reshape(-1, 3)
-        fan[:] = ring[0]  # corners in a straight line give fewer triangles; the rest have no area
+        fan[:] = ring[0]  # Collinear corners give fewer triangles, so the rest are left degenerate.
         fan[: len(cut)] = cut if _areas(positions, cut).sum(axis=0) @ normals[polygon] > 0 else cut[:, ::-1]
     return triangles
 
 
 def _areas(positions: Array, triangles: Array) -> Array:
+    """Return each triangle's normal, with a length of twice its area."""
     areas = np.empty((len(triangles), 3), positions.dtype)
     for start in range(0, len(triangles), _BATCH):
         a, b, c = positions[triangles[start : start + _BATCH].T]

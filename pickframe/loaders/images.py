@@ -1,4 +1,4 @@
-"""Untrusted pictures: the header is checked against the budget before any pixel is decoded."""
+"""Decodes untrusted images. The header is checked against the budget before any pixel is decoded."""
 
 import io
 import re
@@ -12,7 +12,7 @@ from pickframe_renderer.limits import TEXTURE_SIDE, refuse_past
 _JPEG_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]")  # the marker, and its length for 1 to 4 components
 
 
-def open_picture(data: bytes | memoryview, formats: tuple[str, ...], budget: Budget) -> Image.Image:
+def open_image(data: bytes | memoryview, formats: tuple[str, ...], budget: Budget) -> Image.Image:
     """Read the header. Only `formats` are tried: Pillow reads many more, some by running other programs."""
     budget.spend_numbers(len(data))
     try:
@@ -35,7 +35,7 @@ def open_picture(data: bytes | memoryview, formats: tuple[str, ...], budget: Bud
     return image
 
 
-def decode_picture(image: Image.Image) -> None:
+def decode_image(image: Image.Image) -> None:
     try:
         image.load()
     except MemoryError:

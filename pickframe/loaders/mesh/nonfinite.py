@@ -1,0 +1,25 @@
+"""Handles NaN and infinity, which scanners write for a missing sample and exporters for a degenerate normal."""
+
+import numpy as np
+
+from pickframe.scene import Points
+from pickframe_common.types import Array
+
+
+def point_cloud(positions: Array, colors: Array | None) -> Points:
+    """Make a point for every row, so that a point's index is its row. A point that is not finite gets alpha 0."""
+    finite = np.asarray(np.isfinite(positions).all(axis=1))
+    if finite.all():
+        return Points(positions, colors=colors)
+    rgba = np.ones((len(positions), 4))
+    if colors is not None:
+        rgba[:, : colors.shape[-1]] = colors
+    rgba[~finite, 3] = 0
+    # Moving the invisible points onto a finite one leaves the bounding box unchanged.
+    stand_in = positions[finite.argmax()] if finite.any() else 0
+    return Points(np.where(finite[:, None], positions, stand_in), colors=rgba)
+
+
+def finite_normals(normals: Array | None) -> Array | None:
+    """Replace each normal that is not finite with zero, which leaves the shading to its neighbours or the face."""
+    return None if normals is None else np.where(np.isfinite(normals).all(axis=1, keepdims=True), normals, 0)
