@@ -3,11 +3,11 @@
 from pickframe import App, Label, OrthographicCamera, Scene
 
 _HEIGHT = 36  # logical pixels
-_ID_KEY = "F2"  # not a letter, so that typing in a demo does not set it off
+_ID_KEY = "F2"  # not a letter, so that typing in a demo does not trigger it
 
 
 def add_caption(app: App, text: str) -> Label:
-    """Show `text`, and let a key switch to the picture of the ID pass."""
+    """Show `text`, and let a key toggle the display of the ID pass."""
     strip = Scene(OrthographicCamera(_HEIGHT, translation=(0, 0, 1)), background=(0, 0, 0, 0.55), pickable=False)
     label = strip.add(Label(f"{text}   ·   {_ID_KEY} shows the ID pass", size=16))
     if label.bounds:  # the text shrinks in a window too narrow for it

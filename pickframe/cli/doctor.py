@@ -17,7 +17,7 @@ _TRY_QT = "import pickframe, pickframe.qt; pickframe.qt.open_window(pickframe.Sc
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no options."""
+    """Add nothing, since the command has no options."""
 
 
 def run(options: argparse.Namespace) -> int:
@@ -86,7 +86,7 @@ def _extra(name: str, module: str, use: str) -> bool:
 
 
 def _qt_window() -> None:
-    """In a process of its own, because Qt aborts when a library that it needs is missing."""
+    """Try to open a Qt window in a subprocess, because Qt aborts when a library that it needs is missing."""
     ended = subprocess.run([sys.executable, "-c", _TRY_QT], capture_output=True, text=True, check=False)
     cause = (ended.stderr.strip().splitlines() or [f"it ended with status {ended.returncode}"])[-1]
     _say("qt window", ended.returncode == 0, "opens" if ended.returncode == 0 else cause)

@@ -2,4 +2,4 @@
 
 
 class UsageError(Exception):
-    """Shown as one line, with no traceback."""
+    """A command was used wrongly. The message is shown as one line, with no traceback."""

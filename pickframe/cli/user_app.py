@@ -1,4 +1,4 @@
-"""Making the app that `--app module:function` names."""
+"""Builds the app that `--app module:function` names."""
 
 import importlib
 import inspect
@@ -27,7 +27,10 @@ def find_function(spec: str) -> Callable[..., object]:
 
 
 def make_app(function: Callable[..., object], blank: App) -> App:
-    """A function of one parameter fills `blank`. One of none returns a Scene or an App, for the caller to close."""
+    """Call the user's function, and return the app that it builds.
+
+    A function of one parameter fills `blank`. One of none returns a Scene or an App, and the caller closes that app.
+    """
     name = getattr(function, "__name__", "the function")
     if not _accepts(function):
         if not _accepts(function, blank):

@@ -97,7 +97,10 @@ def show(app: App, model: Node) -> None:
 
 
 def _move_color_to_elements(part: Instances | Points | Lines) -> None:
-    """The same look from a white material, since an element's own colour can only darken the material's."""
+    """Bake the material's colour into the elements' colours, and make the material white.
+
+    The two are multiplied, so a coloured material would otherwise tint an element's highlight.
+    """
     *color, alpha = part.material.color
     if min(color) < 1:
         colors = part.colors.copy()
@@ -106,7 +109,7 @@ def _move_color_to_elements(part: Instances | Points | Lines) -> None:
 
 
 def _tint(part: Mesh | Instances | Points | Lines, index: int) -> Callable[[], None]:
-    """Highlight a mesh, or one element of the others, and return what puts it back."""
+    """Highlight a mesh, or one instance, point or segment, and return a function that undoes it."""
     if isinstance(part, Mesh):
         own = part.material
         part.material = own.copy(color=(*_HIGHLIGHT, own.color[3]))  # a copy, since parts share materials

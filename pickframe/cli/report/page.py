@@ -1,4 +1,4 @@
-"""Filling in the template, and writing it where it destroys nothing."""
+"""Renders the report's template, and writes it without overwriting any file but an earlier report."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,10 +10,12 @@ from pickframe_common.types import Vec2
 
 from .story import TIMELINE_SLOTS, Story
 
-_OPENING = "<!doctype html><!-- pickframe replay report -->"  # by which an earlier report is known
+_OPENING = "<!doctype html><!-- pickframe replay report -->"  # This first line identifies an earlier report.
 
 
 class Outcome(StrEnum):
+    """Says how a replay compared with its recording."""
+
     SAME = "same"
     UNCHECKED = "unchecked"
     DIFFERENT = "different"
@@ -22,7 +24,7 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`position` is where a difference lies, in logical pixels."""
+    """The result of a replay, with a message. `position` is where a difference lies, in logical pixels."""
 
     outcome: Outcome
     text: str

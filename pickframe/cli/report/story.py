@@ -1,4 +1,4 @@
-"""What a report keeps of a replay. However long the log, it is a bounded amount."""
+"""Collects the events and screenshots of a replay for its report, in bounded memory however long the log is."""
 
 import base64
 import io
@@ -34,7 +34,7 @@ _REPEATED = {"pointer_move", "drag", "wheel"}
 
 @dataclass
 class Row:
-    """An event, or a run of moves on one target, of which it tells the first."""
+    """A row of the event table: one event, or the first of `count` repeated moves on one target."""
 
     frame: int
     time: float
@@ -47,7 +47,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Picture:
-    """`size` is the window's, in the logical pixels of the trails. `jpeg` is in base 64."""
+    """A screenshot with its pointer trails. `size` is the window's, in logical pixels, and `jpeg` is in base 64."""
 
     frame: int
     time: float
@@ -57,7 +57,10 @@ class Picture:
 
 
 class Story:
-    """Listens to `app` while it replays a log of so many `frames` and seconds. Times count from the log's start."""
+    """Collects the event table, the timeline and the screenshots while `app` replays a log.
+
+    The log is `frames` frames and `duration` seconds long. Times count from its start.
+    """
 
     def __init__(self, app: App, frames: int, duration: float) -> None:
         self.frames, self.duration = frames, duration
@@ -71,7 +74,7 @@ class Story:
         self._due = {math.ceil(frames * n / MAX_PICTURES) for n in range(1, MAX_PICTURES + 1)}
         self._trails = Trails()
         self._runs: dict[object, Row] = {}
-        self._subscription = app.events.subscribe(self._hear)
+        self._subscription = app.events.subscribe(self._record)
 
     def end_frame(self, frame: int) -> None:
         self.frame, self.time = frame, self._app.time - self._start
@@ -79,7 +82,7 @@ class Story:
             self._take_picture()
 
     def finish(self) -> None:
-        """Stop listening, with a picture of the frame at which the replay ended."""
+        """Unsubscribe, and take a screenshot of the frame at which the replay ended."""
         self._subscription.dispose()
         if not self.pictures or self.pictures[-1].frame != self.frame:
             self._take_picture()
@@ -87,11 +90,11 @@ class Story:
     def slot(self, time: float) -> int:
         return min(int(time / (self.duration or 1) * TIMELINE_SLOTS), TIMELINE_SLOTS - 1)
 
-    def _hear(self, event: Event) -> None:
+    def _record(self, event: Event) -> None:
         self.events += 1
         self.lanes[_LANE_OF[event.type]][self.slot(max(event.time - self._start, 0))] += 1
         if isinstance(event, PointerEvent):
-            self._trails.hear(event)
+            self._trails.record(event)
         if event.type not in _REPEATED:
             self._runs.clear()
             self._add_row(event)
@@ -102,10 +105,10 @@ class Story:
 
     def _add_row(self, event: Event) -> Row:
         path = node_path(event.target, self._app.views)
-        target = _told(path, getattr(event, "instance", None))
+        target = _describe_target(path, getattr(event, "instance", None))
         detail = _detail(event)
         if (under := target_of(event, self._app.views)) and under.path != path:
-            detail += f", over {_told(under.path, under.instance)}"
+            detail += f", over {_describe_target(under.path, under.instance)}"
         position = event.center if isinstance(event, DragEvent) else getattr(event, "position", None)
         row = Row(self.frame + 1, event.time - self._start, event.type, target, position, detail)
         (self.first_rows if len(self.first_rows) < ROWS_AT_EACH_END else self.last_rows).append(row)
@@ -124,7 +127,7 @@ class Story:
         self.pictures.append(Picture(self.frame, self.time, self._app.size, encoded, self._trails.take()))
 
 
-def _told(path: str, instance: int | None) -> str:
+def _describe_target(path: str, instance: int | None) -> str:
     shown = path if len(path) <= _TEXT_LENGTH else f"…{path[-_TEXT_LENGTH:]}"
     return ("the background" if path == "/" else shown) + ("" if instance is None else f", instance {instance}")
 

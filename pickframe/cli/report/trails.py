@@ -1,4 +1,4 @@
-"""The paths of pressed pointers, in bounded memory."""
+"""Records the paths of pressed pointers, in bounded memory."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ MAX_POINTS = 128  # in one trail; a longer one is thinned evenly
 
 @dataclass
 class Trail:
-    """`pressed` and `released` tell whether its ends are a down and an up, or only where a picture was taken."""
+    """The path of one pressed pointer between two screenshots.
+
+    `pressed` is true if the path starts with the press, and `released` if it ends with the release.
+    """
 
     pointer: int
     points: list[Vec2]
@@ -33,11 +36,13 @@ class Trail:
 
 
 class Trails:
+    """Builds a trail for each pressed pointer from pointer events."""
+
     def __init__(self) -> None:
         self._held: dict[tuple[str, int], Trail] = {}
         self._ended: deque[Trail] = deque(maxlen=MAX_TRAILS)
 
-    def hear(self, event: PointerEvent) -> None:
+    def record(self, event: PointerEvent) -> None:
         key = event.device, event.pointer
         trail = self._held.get(key)
         if trail is None:
@@ -52,7 +57,7 @@ class Trails:
             self._ended.append(self._held.pop(key))
 
     def take(self) -> list[Trail]:
-        """The trails since the last call. A pointer that is still down starts its next one where this one ends."""
+        """Return the trails since the last call. A pointer that is still down starts a new trail where it is."""
         trails = [*self._ended, *self._held.values()][-MAX_TRAILS:]
         self._ended.clear()
         self._held = {key: Trail(old.pointer, [old.end], old.end, pressed=False) for key, old in self._held.items()}
