@@ -4,6 +4,7 @@ Nothing here knows a GPU or a node. Sources that need a window toolkit live in m
 (`glfw_source`, `canvas_source`), so importing this package loads none.
 """
 
+from .entries import QueuedInput
 from .evemu.reader import EvemuRecording, is_evemu
 from .log.reader import Log
 from .log.records import CancelAll, Pick, Record, Resize, Target, Update
@@ -24,7 +25,6 @@ from .values import (
     PointerInput,
     WheelInput,
 )
-from .waiting import Waiting
 
 __all__ = [
     "Button",
@@ -45,13 +45,13 @@ __all__ = [
     "Pick",
     "PointerId",
     "PointerInput",
+    "QueuedInput",
     "Record",
     "Resize",
     "Source",
     "Target",
     "TuioSource",
     "Update",
-    "Waiting",
     "WheelInput",
     "is_evemu",
 ]

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
+from .entries import MoveRun, QueuedInput
 from .presses import Presses, Verdict
 from .source import Feed, Source
 from .values import Input, KeyInput, Phase, PointerId, PointerInput
-from .waiting import MoveRun, Waiting
 
-MAX_WAITING = 200_000
+MAX_QUEUED = 200_000
 """Inputs, kept moves included, that may wait. Only an app that has stopped taking them gets this far."""
 
 _Source = TypeVar("_Source", bound=Source)
@@ -45,13 +45,13 @@ class InputQueue:
         self._pointers = itertools.count(1 << 32)
         self._lock = threading.Lock()
         # An ordered set: a run moves to the end in constant time. Single inputs are keyed by a number.
-        self._entries: dict[MoveRun | int, MoveRun | Waiting] = {}
+        self._entries: dict[MoveRun | int, MoveRun | QueuedInput] = {}
         self._open_runs: dict[PointerId, MoveRun] = {}
         self._samples = 0
-        self._presses = Presses(MAX_WAITING)
+        self._presses = Presses(MAX_QUEUED)
         self._sources: list[Source] = []
         self._closed = False
-        self._unheard: int | None = None
+        self._ignored_thread: int | None = None
 
     def __len__(self) -> int:
         """How many entries `take` would return."""
@@ -65,25 +65,25 @@ class InputQueue:
         rest of the call's inputs are dealt with. The moves and the end of a refused press are dropped
         without another error; the end of an accepted press or key always gets in.
         """
-        if self._unheard != threading.get_ident():
+        if self._ignored_thread != threading.get_ident():
             self._push(inputs, None)
 
     @contextmanager
-    def deaf_to_this_thread(self) -> Iterator[None]:
+    def ignoring_this_thread(self) -> Iterator[None]:
         """Meanwhile, drop what the calling thread gives to `push`."""
-        self._unheard = threading.get_ident()
+        self._ignored_thread = threading.get_ident()
         try:
             yield
         finally:
-            self._unheard = None
+            self._ignored_thread = None
 
-    def take(self) -> list[Waiting]:
+    def take(self) -> list[QueuedInput]:
         """Remove and return everything that waits, oldest first. Works after `close` too."""
         with self._lock:
             entries, self._entries = self._entries, {}
             self._open_runs.clear()
             self._samples = 0
-        return [entry.waiting() if isinstance(entry, MoveRun) else entry for entry in entries.values()]
+        return [entry.to_entry() if isinstance(entry, MoveRun) else entry for entry in entries.values()]
 
     def attach(self, source: _Source) -> _Source:
         """Start a source that feeds this queue, and return it."""
@@ -137,12 +137,12 @@ class InputQueue:
             self._wake()
         if Verdict.REFUSE in verdicts:
             raise InputOverflowError(
-                f"refused {verdicts.count(Verdict.REFUSE):,} of {len(inputs):,} inputs: {MAX_WAITING:,} are "
+                f"refused {verdicts.count(Verdict.REFUSE):,} of {len(inputs):,} inputs: {MAX_QUEUED:,} are "
                 "already waiting or held down. Step or update the app between pushes, and end every press."
             )
 
     def _add(self, item: Input, source: Source | None) -> Verdict:
-        room = self._samples + self._backlog() < MAX_WAITING
+        room = self._samples + self._backlog() < MAX_QUEUED
         if isinstance(item, PointerInput) and item.phase is Phase.MOVE:
             return self._add_move(item, source, room)
         verdict = self._presses.judge(item, source, room)
@@ -151,7 +151,7 @@ class InputQueue:
                 self._open_runs.clear()
             else:
                 self._open_runs.pop(item.id, None)
-            self._entries[self._samples] = Waiting(item)
+            self._entries[self._samples] = QueuedInput(item)
             self._samples += 1
         return verdict
 

@@ -15,7 +15,7 @@ from pickframe.picking.picker import Picker, Stats
 from pickframe.scene import Camera, Scene
 from pickframe.scene.view import Rect, View, Window
 from pickframe_common import checks
-from pickframe_input import CancelAll, InputQueue, LogWriter, Record, Resize, Update, Waiting
+from pickframe_input import CancelAll, InputQueue, LogWriter, QueuedInput, Record, Resize, Update
 from pickframe_renderer.passes.scene_resources import Assets
 from pickframe_renderer.passes.view_resources import Stage
 from pickframe_renderer.resources.device import Gpu
@@ -112,7 +112,7 @@ class Engine:
             self.draw()
         return errors
 
-    def pick(self, batch: list[Waiting]) -> None:
+    def pick(self, batch: list[QueuedInput]) -> None:
         for writer in self.logs:
             writer.pick(batch)
         self.intake.take(batch)

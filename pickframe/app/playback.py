@@ -112,7 +112,7 @@ class Playback:
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
                 if not engine.closed:
                     # What handlers push is in the log already, as input of a later pick.
-                    with engine.input.deaf_to_this_thread() if isinstance(self.log, Log) else nullcontext():
+                    with engine.input.ignoring_this_thread() if isinstance(self.log, Log) else nullcontext():
                         self._keep(engine.update(dt))
                 if engine.screen.is_watched and not engine.closed:
                     engine.draw()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pickframe.constants import LONG_PRESS_TIME, SLOP
 from pickframe.events.pointer import Pointer, Press
 from pickframe.scene.events import Event, EventType
-from pickframe_input import Button, LogWriter, Phase, PointerInput, Record, Target, Update, Waiting
+from pickframe_input import Button, LogWriter, Phase, PointerInput, QueuedInput, Record, Target, Update
 
 from .engine import Engine
 from .targets import node_path, target_of
@@ -43,10 +43,10 @@ class _Recorder(LogWriter):
             return
         self._begun = True
         self._write_presses()
-        if waiting := [picked.waiting for picked in self._engine.intake.picked if not picked.resting]:
+        if waiting := [picked.queued for picked in self._engine.intake.picked if not picked.resting]:
             self.pick(waiting)
 
-    def pick(self, batch: Iterable[Waiting]) -> None:
+    def pick(self, batch: Iterable[QueuedInput]) -> None:
         self.begin()
         if self._begun:
             super().pick(batch)
@@ -88,5 +88,5 @@ class _Recorder(LogWriter):
         self.write(Update(left))
 
 
-def _acted(phase: Phase, position: tuple[float, float], pointer: Pointer, button: Button = Button.LEFT) -> Waiting:
-    return Waiting(PointerInput(phase, *position, pointer.number, pointer.device, button, pointer.modifiers))
+def _acted(phase: Phase, position: tuple[float, float], pointer: Pointer, button: Button = Button.LEFT) -> QueuedInput:
+    return QueuedInput(PointerInput(phase, *position, pointer.number, pointer.device, button, pointer.modifiers))

@@ -44,7 +44,7 @@ class Dispatcher:
         self.sweep(errors)
         while batch:
             picked = batch.popleft()
-            if not (picked.waiting.coalesced or picked.resting):
+            if not (picked.queued.coalesced or picked.resting):
                 self._settle(self._arena.take_moved(), errors)
             with Cascade(errors):
                 self._take(picked)
@@ -105,7 +105,7 @@ class Dispatcher:
         self._arena.follow(pointer)
 
     def _take(self, picked: Picked) -> None:
-        item = picked.waiting.input
+        item = picked.queued.input
         time = self._now if item.time is None else item.time
         if isinstance(item, KeyInput):
             scene = self._views[0].scene
@@ -130,7 +130,7 @@ class Dispatcher:
         if isinstance(item, PointerInput):
             if phase is Phase.UP and item.button not in pointer.presses:
                 return
-            pointer.track((*picked.waiting.strays, *picked.waiting.coalesced, item))
+            pointer.track((*picked.queued.strays, *picked.queued.coalesced, item))
             if not picked.resting:
                 self._clicks.long_press(pointer, time)
             pointer.pressure = item.pressure
@@ -153,8 +153,8 @@ class Dispatcher:
             self._emitter.hover(pointer, under)
             if not picked.resting:
                 target = pointer.capture or under or path_of(pointer.view.scene)
-                self._emitter.emit(EventType.POINTER_MOVE, pointer, target, coalesced=picked.waiting.coalesced)
-            self._arena.move(pointer, picked.resting, picked.waiting.coalesced)
+                self._emitter.emit(EventType.POINTER_MOVE, pointer, target, coalesced=picked.queued.coalesced)
+            self._arena.move(pointer, picked.resting, picked.queued.coalesced)
         elif phase is Phase.UP:
             self._up(pointer, item.button, under, stale)
         elif phase is Phase.CANCEL:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from pickframe.constants import SLOP
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Device, Modifier, PointerInput, Waiting
+from pickframe_input import Button, Device, Modifier, PointerInput, QueuedInput
 
 from .paths import Path
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Picked:
     """An entry of the input queue, with what the ID pass found at its position."""
 
-    waiting: Waiting
+    queued: QueuedInput
     hit: Hit | None = None
     view: View | None = None  # None outside every view
     resting: bool = False  # a re-pick under a pointer that has not moved

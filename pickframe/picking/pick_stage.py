@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from pickframe.events.pointer import Picked
-from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, Waiting, WheelInput
+from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 
 from .picker import Aim, Picker
 
@@ -26,15 +26,15 @@ class Intake:
         """Inputs taken and not yet handed over. The queue counts them, so it fills if the host never updates."""
         self.touch_radius = touch_radius
         self._picker = picker
-        self._unpicked: list[Waiting] = []
+        self._unpicked: list[QueuedInput] = []
         self._resting: dict[PointerId, _Rest] = {}
 
-    def take(self, batch: list[Waiting]) -> None:
+    def take(self, batch: list[QueuedInput]) -> None:
         """Pick a batch, and with it any resting pointer under which the scene has changed."""
         self.backlog += sum(len(entry.samples) for entry in batch)
         batch = self._unpicked = self._unpicked + batch  # kept until picked, so that an error loses no input
         stale = self._stale(batch)
-        entries = [Waiting(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
+        entries = [QueuedInput(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
         if not entries:
             return
         aims = [self._aim(entry) for entry in entries]
@@ -64,19 +64,19 @@ class Intake:
     def forget(self) -> None:
         self._resting.clear()
 
-    def _aim(self, entry: Waiting) -> Aim | None:
+    def _aim(self, entry: QueuedInput) -> Aim | None:
         item = entry.input
         if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase is Phase.LEAVE):
             return None
         return item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0
 
-    def _stale(self, batch: list[Waiting]) -> list[PointerInput | WheelInput]:
+    def _stale(self, batch: list[QueuedInput]) -> list[PointerInput | WheelInput]:
         if not self._resting or not any(view._tree.hover_nodes for view in self._picker.views):
             return []
         looks = self._picker.looks()
         stale = [rest.last for rest in self._resting.values() if rest.looks != looks]
         if not stale:
             return []
-        waiting = [entry.input for entry in batch] + [picked.waiting.input for picked in self.picked]
+        waiting = [entry.input for entry in batch] + [picked.queued.input for picked in self.picked]
         busy = {item.id for item in waiting if not isinstance(item, KeyInput)}
         return [item for item in stale if item.id not in busy]

@@ -144,7 +144,7 @@ def test_four_threads_pushing_100000_inputs_lose_and_reorder_no_down_or_up(make_
 
 @pytest.mark.parametrize("renders", [False, True])
 def test_a_source_flooding_a_stalled_app_stops_growing_it_and_no_accepted_press_is_lost(make_app, monkeypatch, renders):
-    monkeypatch.setattr("pickframe_input.queue.MAX_WAITING", 1000)
+    monkeypatch.setattr("pickframe_input.queue.MAX_QUEUED", 1000)
     app = make_app(pf.Scene())
     push, got, accepted = app.input.attach(Hand()).push, presses(app), []
 

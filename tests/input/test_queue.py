@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from pickframe_input import InputOverflowError, InputQueue, KeyInput, PointerInput, Waiting, WheelInput
+from pickframe_input import InputOverflowError, InputQueue, KeyInput, PointerInput, QueuedInput, WheelInput
 
 
 def finger(phase, pointer=0, x=0, y=0):
@@ -35,7 +35,7 @@ class Hand:
 
 @pytest.fixture
 def small_queue(monkeypatch):
-    monkeypatch.setattr("pickframe_input.queue.MAX_WAITING", 100)
+    monkeypatch.setattr("pickframe_input.queue.MAX_QUEUED", 100)
     return InputQueue()
 
 
@@ -51,7 +51,7 @@ def test_ten_fingers_moving_in_turn_give_ten_entries_with_their_last_256_moves()
 
 def test_a_run_of_moves_passes_other_pointers_and_stands_where_its_latest_came():
     first, other, last = finger("move", 0, 1), PointerInput("down", 5, 5), finger("move", 0, 2)
-    assert through_a_queue([first, other, last]) == [Waiting(other), Waiting(last, (first, last))]
+    assert through_a_queue([first, other, last]) == [QueuedInput(other), QueuedInput(last, (first, last))]
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def test_a_crowd_of_senders_or_fingers_is_cut_off_and_takes_no_finger_from_those
 
 
 def test_a_full_queue_refuses_new_fingers_and_the_listener_lives_on(table, monkeypatch, caplog):
-    monkeypatch.setattr("pickframe_input.queue.MAX_WAITING", 10)
+    monkeypatch.setattr("pickframe_input.queue.MAX_QUEUED", 10)
     table.queue.push(*[WheelInput(0, 0)] * 9)
     table.send(frame(1, {0: 0.25, 1: 0.5}), frame(2))
     end = time.monotonic() + PATIENCE

@@ -17,7 +17,7 @@ MAX_CONTACTS = 256
 """Slots, or contacts in one report: more than any screen has, and few enough to match by distance."""
 
 _Values = dict[int, int]
-_Name = tuple[int, int] | None
+_ContactId = tuple[int, int] | None
 """What the device calls a contact: its slot and tracking id. Protocol A often gives none."""
 
 
@@ -27,7 +27,7 @@ class Contacts:
     def __init__(self, axes: Mapping[int, Axis], size: tuple[float, float]) -> None:
         self._axes, self._size = axes, size
         self._numbers = itertools.count()
-        self._down: dict[int, tuple[_Name, PointerInput]] = {}
+        self._down: dict[int, tuple[_ContactId, PointerInput]] = {}
         self._slots: dict[int, _Values] = {0: {}}
         self._slot = 0
         self._listed: list[_Values] | None = None  # Protocol A's contacts in this report.
@@ -105,10 +105,10 @@ class Contacts:
     def _touch(self, values: _Values) -> PointerInput:
         x, y = (
             # The maximum is the last pixel, not past it.
-            min(self._axes[code].share(values.setdefault(code, round(self._unsent[code]))) * side, side - 0.5)
+            min(self._axes[code].normalize(values.setdefault(code, round(self._unsent[code]))) * side, side - 0.5)
             for code, side in zip((X, Y), self._size, strict=True)
         )
         force, pressure = self._axes.get(PRESSURE), None
         if force and force.high > force.low and PRESSURE in values:
-            pressure = force.share(values[PRESSURE])
+            pressure = force.normalize(values[PRESSURE])
         return PointerInput(Phase.MOVE, x, y, device=Device.TOUCH, pressure=pressure)

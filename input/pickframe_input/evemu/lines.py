@@ -20,7 +20,7 @@ class Axis:
     low: int
     high: int
 
-    def share(self, value: float) -> float:
+    def normalize(self, value: float) -> float:
         """From 0 at `low` to 1 at `high`, and no further: devices report a little beyond their range."""
         return min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from ..checks import finite
+from ..entries import QueuedInput
 from ..values import Input
-from ..waiting import Waiting
 from .lines import header_line, record_line
 from .records import End, Pick, Record, Resize
 
@@ -43,7 +43,7 @@ class LogWriter:
         self._file.write(header)
         self._file.flush()
 
-    def pick(self, batch: Iterable[Waiting]) -> None:
+    def pick(self, batch: Iterable[QueuedInput]) -> None:
         """Write the inputs that give these entries again, and then a `Pick`."""
         for entry in batch:
             self._file.writelines(map(self._line, entry.samples))

@@ -30,15 +30,19 @@ class Frame:
 
 @dataclass(slots=True)
 class _Finger:
+    """A finger that is down: its pointer number, and its position from 0 to 1."""
+
     pointer: int
     position: tuple[float, float]
 
 
 @dataclass(slots=True)
 class _Sender:
-    heard: float
+    """One tracker: when it last sent anything, its latest frame number, and its fingers by session id."""
+
+    last_seen: float
     number: int = 0
-    numbered: float = -math.inf  # when `number` came
+    number_time: float = -math.inf  # when `number` came
     fingers: dict[int, _Finger] = field(default_factory=dict)
 
 
@@ -49,21 +53,21 @@ class Senders:
         self._feed = feed
         self._senders: dict[Hashable, _Sender] = {}
 
-    def hear(self, address: Hashable, frame: Frame, now: float) -> list[PointerInput]:
+    def receive(self, address: Hashable, frame: Frame, now: float) -> list[PointerInput]:
         """Bring a sender's fingers up to date. A frame that is late or repeated changes nothing."""
         key = address, frame.source
         if key not in self._senders and not self._make_room():
             return []
         sender = self._senders.setdefault(key, _Sender(now))
-        sender.heard = now
+        sender.last_seen = now
         fingers, changes = sender.fingers, []
         if frame.number != _UNNUMBERED:
             # An equal number is let through: a crowded frame comes as several bundles.
             if frame.number < sender.number:
-                if sender.number - frame.number <= LATE_FRAMES and now - sender.numbered < SILENCE:
+                if sender.number - frame.number <= LATE_FRAMES and now - sender.number_time < SILENCE:
                     return []
                 changes += self._cancel(sender)
-            sender.number, sender.numbered = frame.number, now
+            sender.number, sender.number_time = frame.number, now
         lifted = [session for session in fingers if session not in frame.alive]
         changes += [self._input(Phase.UP, fingers.pop(session)) for session in lifted]
         for session, position in frame.positions.items():
@@ -78,20 +82,20 @@ class Senders:
 
     def expire(self, now: float) -> list[PointerInput]:
         """Forget the senders that have fallen silent, and cancel their fingers."""
-        silent = [key for key, sender in self._senders.items() if now >= sender.heard + SILENCE]
+        silent = [key for key, sender in self._senders.items() if now >= sender.last_seen + SILENCE]
         return [cancel for key in silent for cancel in self._cancel(self._senders.pop(key))]
 
-    def patience(self, now: float) -> float | None:
+    def time_to_expiry(self, now: float) -> float | None:
         """Seconds until `expire` could have something to do, or None if nobody is sending."""
-        return min((max(sender.heard + SILENCE - now, 0) for sender in self._senders.values()), default=None)
+        return min((max(sender.last_seen + SILENCE - now, 0) for sender in self._senders.values()), default=None)
 
     def _make_room(self) -> bool:
-        """Only a sender with no finger down is ever pushed out."""
+        """Whether a new sender fits, after evicting the longest silent one that has no finger down, if need be."""
         if len(self._senders) >= MAX_SENDERS:
             idle = [key for key, sender in self._senders.items() if not sender.fingers]
             if not idle:
                 return False
-            del self._senders[min(idle, key=lambda key: self._senders[key].heard)]
+            del self._senders[min(idle, key=lambda key: self._senders[key].last_seen)]
         return True
 
     def _cancel(self, sender: _Sender) -> list[PointerInput]:

@@ -60,21 +60,21 @@ class TuioSource:
             raise RuntimeError(f"{self!r} is attached to another app: detach it from that one first")
         with ExitStack() as stack:
             family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
-            inbox = stack.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+            udp = stack.enter_context(socket.socket(family, socket.SOCK_DGRAM))
             try:
-                inbox.bind((self._host, self._wanted_port))
+                udp.bind((self._host, self._wanted_port))
             except OSError as error:
                 raise OSError(
                     error.errno,
                     f"cannot listen for TUIO on UDP port {self._wanted_port} of {self._host}: {error.strerror}. "
                     "Choose a port that no other program is using, and an address of this computer.",
                 ) from None
-            inbox.setblocking(False)
+            udp.setblocking(False)
             with suppress(OSError):  # Some systems refuse a size that others would cut down.
-                inbox.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER)
-            self._port = inbox.getsockname()[1]
+                udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER)
+            self._port = udp.getsockname()[1]
             stopped, stopper = map(stack.enter_context, socket.socketpair())
-            listener = _Listener(inbox, push, self._read_frame)
+            listener = _Listener(udp, push, self._read_frame)
             thread = threading.Thread(target=listener.run, args=(stopped,), name="pickframe TUIO", daemon=True)
             thread.start()
             stack.callback(thread.join)
@@ -89,35 +89,33 @@ class TuioSource:
 
 
 class _Listener:
-    """Everything that happens on the thread."""
+    """Receives datagrams and pushes their input, on the source's own thread."""
 
-    def __init__(self, inbox: socket.socket, push: Feed, read_frame: Callable[[bytes], Frame | None]) -> None:
-        self._inbox, self._push, self._read_frame = inbox, push, read_frame
+    def __init__(self, udp: socket.socket, push: Feed, read_frame: Callable[[bytes], Frame | None]) -> None:
+        self._socket, self._push, self._read_frame = udp, push, read_frame
         self._senders = Senders(push)
         self._warned: set[str] = set()
 
     def run(self, stopped: socket.socket) -> None:
         with selectors.DefaultSelector() as selector:
-            selector.register(self._inbox, selectors.EVENT_READ)
+            selector.register(self._socket, selectors.EVENT_READ)
             selector.register(stopped, selectors.EVENT_READ)
-            while all(key.fileobj is self._inbox for key, _ in selector.select(self._patience())):
+            timeout = self._senders.time_to_expiry
+            while all(key.fileobj is self._socket for key, _ in selector.select(timeout(time.monotonic()))):
                 # Read first: after this process has been held up, a sender only seems to have been silent.
                 with suppress(BlockingIOError):
                     for _ in range(_BURST):
-                        self._hear(*self._inbox.recvfrom(_LARGEST_DATAGRAM))
+                        self._receive(*self._socket.recvfrom(_LARGEST_DATAGRAM))
                 self._send(self._senders.expire(time.monotonic()))
 
-    def _patience(self) -> float | None:
-        return self._senders.patience(time.monotonic())
-
-    def _hear(self, datagram: bytes, address: tuple[str, int]) -> None:
+    def _receive(self, datagram: bytes, address: tuple[str, int]) -> None:
         try:
             frame = self._read_frame(datagram)
         except ValueError as error:
             self._warn_once("malformed", f"ignored a malformed TUIO packet from {address[0]}: {error}")
             return
         if frame is not None:
-            self._send(self._senders.hear(address, frame, time.monotonic()))
+            self._send(self._senders.receive(address, frame, time.monotonic()))
 
     def _send(self, changes: list[PointerInput]) -> None:
         for change in changes:

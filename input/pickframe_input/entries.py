@@ -1,4 +1,4 @@
-"""What waits in the queue, and how one pointer's moves merge into a single entry."""
+"""The entries of the queue, and how one pointer's moves merge into a single entry."""
 
 import math
 from collections import deque
@@ -12,7 +12,7 @@ MAX_COALESCED = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
+class QueuedInput:
     """One entry of the queue: a single input, or a run of one pointer's moves."""
 
     input: Input
@@ -20,7 +20,10 @@ class Waiting:
     coalesced: tuple[PointerInput, ...] = ()
     """The last 256 moves of a run, oldest first and ending in `input`. Empty for anything else."""
     strays: tuple[PointerInput, ...] = ()
-    """Of the moves before those, the farthest from each held button's press, oldest first."""
+    """Of the older moves, which are dropped, the one farthest from each held button's press, oldest first.
+
+    They show that a press left its slop, even if it has come back since.
+    """
 
     @property
     def samples(self) -> tuple[Input, ...]:
@@ -52,7 +55,7 @@ class MoveRun:
                 self._farthest[button] = distance, self._dropped, oldest
         return len(self._farthest) - before
 
-    def waiting(self) -> Waiting:
+    def to_entry(self) -> QueuedInput:
         """The run as an entry."""
         strays = {order: move for _, order, move in self._farthest.values()}
-        return Waiting(self._moves[-1], tuple(self._moves), tuple(strays[order] for order in sorted(strays)))
+        return QueuedInput(self._moves[-1], tuple(self._moves), tuple(strays[order] for order in sorted(strays)))
