@@ -1,13 +1,20 @@
-"""Turn what users pass into clean values. Every error names the field it was meant for."""
+"""Turn what users pass, and what logs hold, into clean values. Every error names the field it was meant for.
+
+A scene's numbers may be booleans, since routes send those. Input and logs use the `strict_` checks, which refuse
+booleans and are not limited to what fits the GPU.
+"""
 
 import math
 import operator
 import reprlib
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .types import Array, Quaternion, Vec2, Vec3
+
+T = TypeVar("T")
 
 MAGNITUDE = 1e30
 """The largest number accepted in a scene, so that it still fits the GPU's 32-bit floats."""
@@ -16,10 +23,38 @@ MAGNITUDE = 1e30
 def number(field: str, value: Any, low: float = -MAGNITUDE, high: float = MAGNITUDE) -> float:
     """A finite float in `low..high`, ends included."""
     if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
-        raise TypeError(f"{field} must be a number, not {reprlib.repr(value)}")
+        raise _wrong_type(field, "a number", value)
     if not low <= value <= high:
         raise ValueError(f"{field} must be a finite number from {low:g} to {high:g}, not {value}")
     return float(value)
+
+
+def strict_number(field: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite float in `low..high`, from any real number, numpy's included. Text and booleans are refused."""
+    if type(value) is float and low < value < high:  # the usual case, kept quick; NaN and the infinities fail it
+        return value
+    try:
+        if isinstance(value, (str, bytes, bool)):
+            raise TypeError
+        result = float(value)
+    except TypeError:
+        raise _wrong_type(field, "a number", value) from None
+    except OverflowError:
+        result = math.inf
+    if not math.isfinite(result):
+        raise ValueError(f"{field} must be finite, not {result}")
+    if not low <= result <= high:
+        raise ValueError(f"{field} must be from {low:g} to {high:g}, not {result}")
+    return result
+
+
+def strict_pair(field: str, value: Any) -> Vec2:
+    """Two strict numbers, from any sequence of two."""
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise _wrong_type(field, "two numbers", value) from None
+    return strict_number(field, first), strict_number(field, second)
 
 
 def not_negative(field: str, value: Any) -> float:
@@ -38,18 +73,39 @@ def positive(field: str, value: Any) -> float:
 
 
 def integer(field: str, value: Any, low: int = -(2**31), high: int = 2**31 - 1) -> int:
-    try:
-        result = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{field} must be an integer, not {reprlib.repr(value)}") from None
+    result = _index(field, value)
     if not low <= result <= high:
         raise ValueError(f"{field} must be from {low} to {high}, not {result}")
     return result
 
 
+def strict_integer(field: str, value: Any) -> int:
+    """An int that fits 64 bits, signed or not, from any integer, numpy's included. Booleans are refused."""
+    if type(value) is bool:
+        raise _wrong_type(field, "an integer", value)
+    result = value if type(value) is int else _index(field, value)
+    if result.bit_length() > 64:
+        raise ValueError(f"{field} must fit in 64 bits")
+    return result
+
+
+def text(field: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise _wrong_type(field, "a string", value)
+    return value
+
+
+def choice(field: str, value: Any, members: Mapping[str, T]) -> T:
+    """The member that `value` names. A dict look-up is several times quicker than calling an enum."""
+    try:
+        return members[value]
+    except (KeyError, TypeError):
+        raise ValueError(f"{field} must be one of {', '.join(members)}, not {reprlib.repr(value)}") from None
+
+
 def flag(field: str, value: Any) -> bool:
     if not isinstance(value, int | np.bool_) or value not in (0, 1):
-        raise TypeError(f"{field} must be True or False, not {reprlib.repr(value)}")
+        raise _wrong_type(field, "True or False", value)
     return bool(value)
 
 
@@ -149,3 +205,14 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def _index(field: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise _wrong_type(field, "an integer", value) from None
+
+
+def _wrong_type(field: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"{field} must be {wanted}, not {reprlib.repr(value)}")

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import Any, Generic, Protocol, Self, TypeVar, overload
 
+from .checks import choice
+
 T = TypeVar("T")
 E = TypeVar("E", bound=StrEnum)
 
@@ -73,13 +75,7 @@ def instance_of(kind: type[T]) -> Callable[[str, Any], T]:
 
 
 def one_of(choices: type[E]) -> Callable[[str, Any], E]:
-    def check(field: str, value: Any) -> E:
-        try:
-            return choices(value)
-        except ValueError:
-            raise ValueError(f"{field} must be one of {', '.join(choices)}, not {value!r}") from None
-
-    return check
+    return lambda field, value: choice(field, value, {member.value: member for member in choices})
 
 
 def set_fields(instance: object, values: dict[str, Any]) -> None:

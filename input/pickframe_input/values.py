@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import SupportsFloat, SupportsIndex, TypeAlias
 
-from .checks import between, choice, finite, integer, text
+from pickframe_common.checks import choice, strict_integer, strict_number, text
 
 MAX_KEY_LENGTH = 16_384
 """Characters in one key input: room for composed or pasted text, and it still fits a line of a log."""
@@ -111,14 +111,14 @@ class PointerInput:
         time: SupportsFloat | None = None,
     ) -> None:
         _set(self, "phase", choice("phase", phase, _PHASES))
-        _set(self, "x", finite("x", x))
-        _set(self, "y", finite("y", y))
-        _set(self, "pointer", integer("pointer", pointer))
+        _set(self, "x", strict_number("x", x))
+        _set(self, "y", strict_number("y", y))
+        _set(self, "pointer", strict_integer("pointer", pointer))
         _set(self, "device", choice("device", device, _DEVICES))
         _set(self, "button", choice("button", button, _BUTTONS))
         _set(self, "modifiers", _modifiers(modifiers))
-        _set(self, "pressure", None if pressure is None else between("pressure", pressure, 0, 1))
-        _set(self, "time", None if time is None else finite("time", time))
+        _set(self, "pressure", None if pressure is None else strict_number("pressure", pressure, 0, 1))
+        _set(self, "time", None if time is None else strict_number("time", time))
 
     @property
     def id(self) -> PointerId:
@@ -151,11 +151,11 @@ class WheelInput:
         time: SupportsFloat | None = None,
     ) -> None:
         for field, value in (("x", x), ("y", y), ("dx", dx), ("dy", dy)):
-            _set(self, field, finite(field, value))
-        _set(self, "pointer", integer("pointer", pointer))
+            _set(self, field, strict_number(field, value))
+        _set(self, "pointer", strict_integer("pointer", pointer))
         _set(self, "device", choice("device", device, _DEVICES))
         _set(self, "modifiers", _modifiers(modifiers))
-        _set(self, "time", None if time is None else finite("time", time))
+        _set(self, "time", None if time is None else strict_number("time", time))
 
     @property
     def id(self) -> PointerId:
@@ -180,7 +180,7 @@ class KeyInput:
             raise ValueError(f"key must have from 1 to {MAX_KEY_LENGTH:,} characters, not {len(key):,}")
         _set(self, "key", key)
         _set(self, "modifiers", _modifiers(modifiers))
-        _set(self, "time", None if time is None else finite("time", time))
+        _set(self, "time", None if time is None else strict_number("time", time))
 
 
 Input: TypeAlias = PointerInput | WheelInput | KeyInput

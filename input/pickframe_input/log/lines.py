@@ -5,7 +5,8 @@ import reprlib
 from dataclasses import MISSING, fields
 from typing import Any
 
-from ..checks import integer
+from pickframe_common.checks import strict_integer
+
 from ..values import KeyInput, PointerInput, WheelInput
 from .records import CancelAll, End, Pick, Record, Resize, Target, Update
 
@@ -56,7 +57,7 @@ def read_header(values: dict[str, Any]) -> Resize:
     """The window that a header's fields describe."""
     if values.pop("log", None) != "pickframe":
         raise ValueError(NOT_A_LOG)
-    version = integer("format", values.pop("format", None))
+    version = strict_integer("format", values.pop("format", None))
     if version > FORMAT:
         raise ValueError(f"the log has format {version} and this pickframe reads format {FORMAT}: upgrade it")
     if version != FORMAT:

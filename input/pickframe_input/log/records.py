@@ -4,7 +4,8 @@ import reprlib
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..checks import between, integer, pair, text
+from pickframe_common.checks import strict_integer, strict_number, strict_pair, text
+
 from ..values import Input
 
 MAX_DT = 1e9
@@ -29,7 +30,7 @@ class Update:
     dt: float
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "dt", between("dt", self.dt, 0, MAX_DT))
+        object.__setattr__(self, "dt", strict_number("dt", self.dt, 0, MAX_DT))
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +41,8 @@ class Resize:
     pixel_ratio: float = 1.0
 
     def __post_init__(self) -> None:
-        size = pair("size", self.size)
-        ratio = between("pixel_ratio", self.pixel_ratio, 0.01, 100)
+        size = strict_pair("size", self.size)
+        ratio = strict_number("pixel_ratio", self.pixel_ratio, 0.01, 100)
         if not all(0 <= side * ratio <= MAX_SIDE for side in size):
             raise ValueError(
                 f"size must be from 0 to {MAX_SIDE:,} physical pixels a side, "
@@ -68,10 +69,10 @@ class Target:
     def __post_init__(self) -> None:
         if text("event", self.event) not in ("pointer_down", "pointer_up", "click"):
             raise ValueError(f"event must be pointer_down, pointer_up or click, not {self.event[:40]!r}")
-        object.__setattr__(self, "position", pair("position", self.position))
+        object.__setattr__(self, "position", strict_pair("position", self.position))
         object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
         if self.instance is not None:
-            object.__setattr__(self, "instance", integer("instance", self.instance))
+            object.__setattr__(self, "instance", strict_integer("instance", self.instance))
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from ..checks import finite
+from pickframe_common.checks import strict_number
+
 from ..entries import QueuedInput
 from ..values import Input
 from .lines import header_line, record_line
@@ -29,7 +30,7 @@ class LogWriter:
         overwrite: bool = False,
     ) -> None:
         self.path = Path(path)
-        self.start = finite("start", start)
+        self.start = strict_number("start", start)
         header = header_line(Resize(size, pixel_ratio))  # Checked before any file is touched.
         try:
             # backslashreplace writes a lone surrogate, which UTF-8 cannot hold, as its JSON escape.

@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from ..checks import integer, text
+from pickframe_common.checks import integer, strict_integer, text
+
 from ..queue import InputOverflowError
 from ..source import Feed
 from ..values import PointerInput
@@ -33,9 +34,7 @@ class TuioSource:
     """
 
     def __init__(self, port: int = 3333, host: str = "127.0.0.1") -> None:
-        self._port = self._wanted_port = integer("port", port)
-        if not 0 <= self._port <= 65_535:
-            raise ValueError(f"port must be from 0 to 65535, not {port}")
+        self._port = self._wanted_port = integer("port", strict_integer("port", port), 0, 65_535)
         self._host = text("host", host)
         try:
             from .packets import read_frame
