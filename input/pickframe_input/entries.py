@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from .presses import Press
 from .values import Button, Input, PointerInput
 
 MAX_COALESCED = 256
@@ -41,15 +42,15 @@ class MoveRun:
         self._dropped = 0
         self._farthest: dict[Button, tuple[float, int, PointerInput]] = {}  # distance, order, move
 
-    def add(self, move: PointerInput, presses: Mapping[Button, PointerInput], may_grow: bool) -> int:
-        """Append a move, given the downs of the held buttons. Returns how many more samples are kept."""
+    def add(self, move: PointerInput, presses: Mapping[Button, Press], may_grow: bool) -> int:
+        """Append a move, given its pointer's held presses. Returns how many more samples are kept."""
         self._moves.append(move)
         if may_grow and len(self._moves) <= MAX_COALESCED:
             return 1
         oldest = self._moves.popleft()
         self._dropped += 1
         before = len(self._farthest)
-        for button, down in presses.items():
+        for button, (down, _) in presses.items():
             distance = math.hypot(oldest.x - down.x, oldest.y - down.y)
             if button not in self._farthest or distance > self._farthest[button][0]:
                 self._farthest[button] = distance, self._dropped, oldest

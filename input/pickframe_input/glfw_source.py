@@ -1,6 +1,6 @@
 """Mouse, wheel and keys from a glfw window, through glfw's own callbacks.
 
-rendercanvas's events will not do: they merge moves, drop key repeats and say nothing of focus.
+rendercanvas's events are not used, because they merge moves, drop key repeats and say nothing of focus.
 """
 
 import logging
@@ -61,7 +61,7 @@ class GlfwSource:
         if window is None:
             raise RuntimeError("cannot take input from a canvas that is closed")
         self._push = partial(_push_or_log, push)
-        self._mouse = Mouse(self._push)
+        self._mouse = Mouse(push, self._push)
         self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
         self._keys.clear()
         self._chain(glfw.set_cursor_pos_callback, self._on_move)
@@ -104,7 +104,7 @@ class GlfwSource:
         x, y = mouse.position = self._logical(window, x, y)
         width, height = self._canvas.get_logical_size()
         # After a cancel the button is still down, and the window goes on hearing of moves outside it.
-        if mouse.dragging or (0 <= x < width and 0 <= y < height):
+        if mouse.held or (0 <= x < width and 0 <= y < height):
             mouse.move()
 
     def _on_button(self, window: Any, number: int, action: int, bits: int) -> None:

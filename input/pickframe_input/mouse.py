@@ -2,24 +2,29 @@
 
 from collections.abc import Callable
 
-from .values import Button, Input, Modifier, Phase, PointerInput, WheelInput
+from .source import Feed, QueueFeed
+from .values import Button, Device, Input, Modifier, Phase, PointerInput, WheelInput
 
 
 class Mouse:
-    """Turns a toolkit's reports into input in which each down has one end and a drag never leaves."""
+    """Turns a toolkit's reports of a mouse or pen into input, and keeps two promises.
 
-    def __init__(self, push: Callable[[Input], None]) -> None:
-        self._push = push
+    Each down gets exactly one up or cancel, and no leave is sent during a drag. The queue keeps track of which
+    buttons this source holds. Input goes to `feed`, or to `push` if the source has to handle it on the way.
+    """
+
+    def __init__(self, feed: Feed, push: Callable[[Input], None] | None = None, device: Device = Device.MOUSE) -> None:
+        assert isinstance(feed, QueueFeed)
+        self._feed, self._push, self._device = feed, push or feed, device
         self.position = 0.0, 0.0
         self.modifiers: frozenset[Modifier] = frozenset()
-        self._held: set[Button] = set()
-        self._announced = False  # Input has gone out since the last leave, so a leave is due.
+        self._entered = False  # Whether input has been sent since the last leave.
         self._outside = False
 
     @property
-    def dragging(self) -> bool:
-        """Whether a button is held."""
-        return bool(self._held)
+    def held(self) -> set[Button]:
+        """The buttons that are down."""
+        return self._feed.held_buttons((self._device, 0))
 
     def move(self) -> None:
         """The mouse came to `position`."""
@@ -27,22 +32,19 @@ class Mouse:
 
     def press(self, button: Button) -> None:
         """A button went down. If it seems held already, its release was lost and that press is cancelled."""
-        if button in self._held:
+        if button in self.held:
             self.cancel()
-        self._held.add(button)
         self._send(Phase.DOWN, button)
 
     def release(self, button: Button) -> None:
         """A button came up. Ignored if its press was cancelled or began elsewhere."""
-        if button in self._held:
-            self._held.remove(button)
+        if button in self.held:
             self._send(Phase.UP, button)
-            self._leave_if_due()
+        self._leave_if_due()  # Also if other input ended the press, and so no up is sent.
 
     def cancel(self) -> None:
         """End all held buttons with one cancel."""
-        if self._held:
-            self._held.clear()
+        if self.held:
             self._send(Phase.CANCEL)
             self._leave_if_due()
 
@@ -53,13 +55,13 @@ class Mouse:
 
     def scroll(self, dx: float, dy: float) -> None:
         """The wheel turned, at 100 a notch."""
-        self._announced = True
+        self._entered = True
         self._push(WheelInput(*self.position, dx, dy, modifiers=self.modifiers))
 
     def _leave_if_due(self) -> None:
-        if self._outside and self._announced and not self._held:
+        if self._outside and self._entered and not self.held:
             self._send(Phase.LEAVE)
 
     def _send(self, phase: Phase, button: Button = Button.LEFT) -> None:
-        self._announced = phase is not Phase.LEAVE
-        self._push(PointerInput(phase, *self.position, button=button, modifiers=self.modifiers))
+        self._entered = phase is not Phase.LEAVE
+        self._push(PointerInput(phase, *self.position, 0, self._device, button, self.modifiers))

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from enum import Enum, auto
+from typing import Any, NamedTuple
 
 from .values import Button, Device, Input, KeyInput, KeyPhase, Phase, PointerId, PointerInput
 
@@ -10,25 +11,32 @@ class Verdict(Enum):
     """What becomes of an input."""
 
     ACCEPT = auto()
-    REFUSE = auto()  # with an error
-    DROP = auto()  # without one: it is the rest of a press that was refused
+    REFUSE = auto()  # The push raises an error.
+    DROP = auto()  # No error is raised, since this is the rest of a press that was refused.
+
+
+class Press(NamedTuple):
+    """A button's down, and the source that pushed it, or None for `InputQueue.push`."""
+
+    down: PointerInput
+    owner: object
 
 
 class Presses:
     """Keeps presses whole: an accepted one gets its end, and nothing of a refused one gets in.
 
-    At most `limit` held pointers, held keys and refusals are remembered. `owner` is whatever pushed the
-    input, so that its presses can be ended when it goes away. Not thread-safe.
+    At most `limit` held pointers, held keys and refusals are remembered. A button or key belongs to the `owner`
+    that pushed its latest down, so that it can be ended when that owner goes away. Not thread-safe.
     """
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self.buttons: dict[PointerId, dict[Button, PointerInput]] = {}
-        """The down of each held button, by pointer."""
-        self._latest: dict[PointerId, tuple[object, PointerInput]] = {}
-        # By lower-case name, since shift may change between a key's down and its up.
+        self.buttons: dict[PointerId, dict[Button, Press]] = {}
+        """The accepted presses that are still held, by pointer."""
+        self._latest: dict[PointerId, PointerInput] = {}  # Where a cancel for each of those pointers would be.
+        # Keys are stored by lower-case name, since shift may change between a key's down and its up.
         self._keys: dict[str, tuple[object, KeyInput]] = {}
-        self._refused: OrderedDict[PointerId | str, tuple[Button, ...]] = OrderedDict()
+        self._refused: OrderedDict[PointerId | str, dict[Button, Press]] = OrderedDict()
 
     def judge(self, item: Input, owner: object, room: bool) -> Verdict:
         """Decide on an input and note its effect. `room` says whether the queue could hold it."""
@@ -41,7 +49,7 @@ class Presses:
         pointer = item.id
         held = pointer in self.buttons
         if held:
-            self._latest[pointer] = self._latest[pointer][0], item
+            self._latest[pointer] = item
         if item.phase is Phase.UP or item.phase is Phase.CANCEL:
             return self._end(item, room)
         # A finger that is not down may belong to a refusal too old to be remembered.
@@ -49,60 +57,56 @@ class Presses:
             return Verdict.DROP
         return Verdict.ACCEPT if room else Verdict.REFUSE
 
+    def held_by(self, owner: object, pointer: PointerId) -> set[Button]:
+        """The buttons that `owner` has yet to release. A refused press counts, since only its release clears it."""
+        presses = *self.buttons.get(pointer, {}).values(), *self._refused.get(pointer, {}).values()
+        return {press.down.button for press in presses if press.owner is owner}
+
     def ends(self, owner: object) -> list[Input]:
         """A cancel for each pointer, and an up for each key, that `owner` holds."""
-        cancels = [
-            PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, last.device)
-            for holder, last in self._latest.values()
-            if holder is owner
-        ]
+        held = [last for pointer, last in self._latest.items() if self.held_by(owner, pointer)]
+        cancels = [PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, last.device) for last in held]
         ups = [KeyInput(KeyPhase.UP, down.key) for holder, down in self._keys.values() if holder is owner]
         return [*cancels, *ups]
 
     def _down(self, down: PointerInput, owner: object, room: bool) -> Verdict:
-        pointer = down.id
-        others = self._forget_refusal(down)
+        pointer, press = down.id, Press(down, owner)
         if not room or (pointer not in self.buttons and len(self.buttons) >= self._limit):
-            return self._refuse(pointer, (*others, down.button))
-        self.buttons.setdefault(pointer, {})[down.button] = down
-        self._latest[pointer] = owner, down
+            return self._refuse(pointer, self._refused.pop(pointer, {}) | {down.button: press})
+        _remove(self._refused, pointer, down.button)
+        self.buttons.setdefault(pointer, {})[down.button] = press
+        self._latest[pointer] = down
         return Verdict.ACCEPT
 
     def _end(self, end: PointerInput, room: bool) -> Verdict:
-        pointer = end.id
-        held = self.buttons.get(pointer, {})
-        refused = self._refused.get(pointer, ())
-        if end.phase is Phase.CANCEL:
-            owed, unwanted = bool(held), bool(refused)
-            held.clear()
-            self._refused.pop(pointer, None)
-        else:
-            owed, unwanted = held.pop(end.button, None) is not None, end.button in refused
-            self._forget_refusal(end)
-        if owed and not held:
-            del self.buttons[pointer], self._latest[pointer]
-        return Verdict.ACCEPT if owed or (room and not unwanted) else Verdict.DROP
+        pointer, button = end.id, None if end.phase is Phase.CANCEL else end.button
+        was_held, was_refused = _remove(self.buttons, pointer, button), _remove(self._refused, pointer, button)
+        if pointer not in self.buttons:
+            self._latest.pop(pointer, None)
+        return Verdict.ACCEPT if was_held or (room and not was_refused) else Verdict.DROP
 
     def _key(self, key: KeyInput, owner: object, room: bool) -> Verdict:
         name = key.key.lower()
-        unwanted = self._refused.pop(name, None) is not None
+        was_refused = self._refused.pop(name, None) is not None
         if key.phase is KeyPhase.UP:
-            owed = self._keys.pop(name, None) is not None
-            return Verdict.ACCEPT if owed or (room and not unwanted) else Verdict.DROP
+            was_held = self._keys.pop(name, None) is not None
+            return Verdict.ACCEPT if was_held or (room and not was_refused) else Verdict.DROP
         if not room or (name not in self._keys and len(self._keys) >= self._limit):
-            return self._refuse(name, ())
+            return self._refuse(name, {})
         self._keys[name] = owner, key
         return Verdict.ACCEPT
 
-    def _refuse(self, what: PointerId | str, buttons: tuple[Button, ...]) -> Verdict:
-        self._refused[what] = buttons
+    def _refuse(self, what: PointerId | str, presses: dict[Button, Press]) -> Verdict:
+        self._refused[what] = presses
         if len(self._refused) > self._limit:
             self._refused.popitem(last=False)
         return Verdict.REFUSE
 
-    def _forget_refusal(self, item: PointerInput) -> tuple[Button, ...]:
-        """Forget that this button was refused, and return the pointer's other refused buttons."""
-        others = tuple(button for button in self._refused.pop(item.id, ()) if button is not item.button)
-        if others:
-            self._refused[item.id] = others
-        return others
+
+def _remove(table: dict[Any, dict[Button, Press]], pointer: PointerId, button: Button | None) -> bool:
+    """Remove one of a pointer's presses, or all of them if `button` is None. Returns whether there was any."""
+    presses = table.get(pointer, {})
+    found = bool(presses) if button is None else presses.pop(button, None) is not None
+    if button is None or not presses:
+        table.pop(pointer, None)
+    return found

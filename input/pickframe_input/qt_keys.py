@@ -39,14 +39,14 @@ def modifiers_of(event: QInputEvent) -> frozenset[Modifier]:
 
 
 class Keyboard:
-    """Gives each key's up the name that its down had, and each down an up."""
+    """Turns Qt's key events into input. Each down gets an up, with the same name."""
 
     def __init__(self, push: Callable[[Input], None]) -> None:
         self._push = push
         self._held: dict[int, str] = {}
 
     def key(self, event: QKeyEvent) -> None:
-        """A repeat is another down, with no up before it."""
+        """Push a key press or release, and any text that it types. A repeat is another down, with no up before it."""
         code, modifiers = event.nativeScanCode() or event.key(), modifiers_of(event)
         down = event.type() == QEvent.Type.KeyPress
         if not down and (event.isAutoRepeat() or code not in self._held):

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import (
@@ -23,6 +24,7 @@ from shiboken6 import isValid
 
 from .mouse import Mouse
 from .qt_keys import Keyboard, modifiers_of
+from .source import Feed
 from .values import Button, Device, Input, Modifier, Phase, PointerInput
 
 _Type = QEvent.Type
@@ -38,7 +40,8 @@ _BUTTONS = {
 _PRESSES = (_Type.MouseButtonPress, _Type.MouseButtonDblClick, _Type.TabletPress)
 _RELEASES = (_Type.MouseButtonRelease, _Type.TabletRelease)
 _INTERRUPTIONS = (_Type.Hide, _Type.WindowDeactivate, _Type.WindowBlocked)
-_COPIED = (_Kind.TouchScreen, _Kind.Stylus, _Kind.Airbrush, _Kind.Puck)
+# Qt makes mouse events of these devices' input too, which would count each press twice.
+_EMULATE_MOUSE = (_Kind.TouchScreen, _Kind.Stylus, _Kind.Airbrush, _Kind.Puck)
 # Qt hears these too, so that they move the focus and work a dialog as they do from any widget.
 _SHARED_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _QT_NOTCH = 120
@@ -47,8 +50,8 @@ _QT_NOTCH = 120
 class QtSource:
     """Input from a widget, unstamped and in fractions of a logical pixel. Start and stop it on Qt's thread.
 
-    The widget's `event` method must offer each event to `handle`. An event filter will not do: it also hears
-    from a widget that is half destroyed, and PySide crashes on any use of that.
+    The widget's `event` method must offer each event to `handle`. An event filter cannot be used, because it is
+    also called for a widget that is half destroyed, and PySide crashes on any use of such a widget.
 
     The mouse events that Qt or the system makes of a finger or a pen are dropped. Presses are cancelled when
     the widget is hidden, disabled or covered by a menu or modal dialog, or its window loses focus; focus going
@@ -61,14 +64,14 @@ class QtSource:
         self._widget = widget
         self._notch_zoom = notch_zoom
         self._started = False
-        self._proximity = _Filter(self._on_application_event)
-        self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest of each, by device and Qt's id
+        self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
+        self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by device and Qt's touch id
         self._pressure = 0.0
 
-    def start(self, push: Callable[[Input], None]) -> None:
+    def start(self, push: Feed) -> None:
         """Ask Qt for the widget's touches, hovering and composed text, and listen."""
         self._push = push
-        self._mouse, self._pen, self._keyboard = Mouse(push), Mouse(self._push_as_pen), Keyboard(push)
+        self._mouse, self._pen, self._keyboard = Mouse(push), Mouse(push, self._push_pen, Device.PEN), Keyboard(push)
         self._fingers.clear()
         widget = self._widget
         widget.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
@@ -104,23 +107,24 @@ class QtSource:
     def _take(self, event: QEvent) -> bool:
         match event:
             case QTouchEvent() if event.type() == _Type.TouchCancel:
-                self._cancel_fingers()
-            case QTouchEvent() if event.deviceType() != _Kind.TouchPad:  # a trackpad's fingers point at nothing
+                self._cancel_fingers(*self._fingers)
+            case QTouchEvent() if event.deviceType() != _Kind.TouchPad:  # those have no place on screen
                 self._on_touch(event)
             case QTabletEvent():
-                self._pressure = _unit(event.pressure())
+                self._pressure = _clamp_pressure(event.pressure())
                 self._watch_proximity(True)
                 self._on_pointer(self._pen, event)
             case QMouseEvent() if event.type() in (_Type.MouseMove, *_PRESSES, *_RELEASES):
-                if event.deviceType() not in _COPIED and event.source() == Qt.MouseEventSource.MouseEventNotSynthesized:
+                real = event.source() == Qt.MouseEventSource.MouseEventNotSynthesized
+                if real and event.deviceType() not in _EMULATE_MOUSE:
                     self._on_pointer(self._mouse, event)
             case QWheelEvent():
-                if not (turn := event.angleDelta()).isNull():  # a trackpad's scroll begins and ends with none
-                    self._aim(self._mouse, event)
+                if not (turn := event.angleDelta()).isNull():  # a trackpad scroll starts and ends with a zero delta
+                    self._locate(self._mouse, event)
                     self._mouse.scroll(-turn.x() * 100 / _QT_NOTCH, -turn.y() * 100 / _QT_NOTCH)
             case QNativeGestureEvent():
                 if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture and -1 < event.value() != 0:
-                    self._aim(self._mouse, event)
+                    self._locate(self._mouse, event)
                     self._mouse.modifiers = frozenset({Modifier.CONTROL})
                     self._mouse.scroll(0, -100 * math.log(1 + event.value(), self._notch_zoom))
             case QKeyEvent() if event.type() in (_Type.KeyPress, _Type.KeyRelease):
@@ -132,12 +136,12 @@ class QtSource:
                 return False
         return True
 
-    def _aim(self, pointer: Mouse, event: QSinglePointEvent) -> None:
+    def _locate(self, pointer: Mouse, event: QSinglePointEvent) -> None:
         pointer.position = event.position().x(), event.position().y()
         pointer.modifiers = modifiers_of(event)
 
     def _on_pointer(self, pointer: Mouse, event: QSinglePointEvent) -> None:
-        self._aim(pointer, event)
+        self._locate(pointer, event)
         x, y = pointer.position
         inside = 0 <= x < self._widget.width() and 0 <= y < self._widget.height()
         if event.type() in _PRESSES or event.type() in _RELEASES:
@@ -146,18 +150,18 @@ class QtSource:
         else:
             if event.buttons() == Qt.MouseButton.NoButton:
                 pointer.cancel()  # if anything seems held, its release went to another window
-            if inside or pointer.dragging:
+            if inside or pointer.held:
                 pointer.move()
         pointer.cross(inside)
 
     def _on_touch(self, event: QTouchEvent) -> None:
         device, modifiers = event.device(), modifiers_of(event)
-        feels = device.hasCapability(QInputDevice.Capability.Pressure)
+        has_pressure = device.hasCapability(QInputDevice.Capability.Pressure)
         for point in event.points():
             key = device.systemId(), point.id()
-            at, pressure = point.position(), _unit(point.pressure()) if feels else None
+            at, pressure = point.position(), _clamp_pressure(point.pressure()) if has_pressure else None
             if point.state() == QEventPoint.State.Pressed:
-                self._cancel_finger(key)
+                self._cancel_fingers(key)
                 taken = {finger.pointer for finger in self._fingers.values()}
                 phase, number = Phase.DOWN, next(free for free in itertools.count() if free not in taken)
             elif key not in self._fingers:
@@ -172,47 +176,48 @@ class QtSource:
                 self._fingers[key] = finger
             self._push(finger)
 
-    def _cancel_finger(self, key: tuple[int, int]) -> None:
-        if last := self._fingers.pop(key, None):
-            self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
-
-    def _cancel_fingers(self) -> None:
-        for key in list(self._fingers):
-            self._cancel_finger(key)
+    def _cancel_fingers(self, *keys: tuple[int, int]) -> None:
+        for key in keys:
+            if last := self._fingers.pop(key, None):
+                self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
 
     def _interrupt(self) -> None:
-        self._cancel_fingers()
+        self._cancel_fingers(*self._fingers)
         self._keyboard.release_all()
-        for pointer in (self._mouse, self._pen):
-            pointer.cancel()
-            pointer.cross(inside=False)
+        _withdraw(self._mouse)
+        _withdraw(self._pen)
 
-    def _push_as_pen(self, item: Input) -> None:
+    def _push_pen(self, item: Input) -> None:
         assert isinstance(item, PointerInput)
-        self._push(PointerInput(item.phase, item.x, item.y, 0, Device.PEN, item.button, item.modifiers, self._pressure))
+        self._push(replace(item, pressure=self._pressure))
         if item.phase is Phase.LEAVE:
             self._watch_proximity(False)
 
     def _watch_proximity(self, watch: bool) -> None:
-        # Only the application hears that a pen was taken away. A filter there sees every event, so it is brief.
+        # Only the application hears that a pen was taken away. A filter there sees every event and slows
+        # them all, so it is installed only while a pen is near.
         if (application := QCoreApplication.instance()) and isValid(self._proximity):
             (application.installEventFilter if watch else application.removeEventFilter)(self._proximity)
 
-    def _on_application_event(self, event: QEvent) -> bool:
+
+class _ProximityFilter(QObject):
+    """An event filter for the application, which calls `on_leave` when a pen moves out of the tablet's range."""
+
+    def __init__(self, on_leave: Callable[[], None]) -> None:
+        super().__init__()
+        self._on_leave = on_leave
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == _Type.TabletLeaveProximity:
-            self._pen.cancel()
-            self._pen.cross(inside=False)
+            self._on_leave()
         return False
 
 
-class _Filter(QObject):
-    def __init__(self, take: Callable[[QEvent], bool]) -> None:
-        super().__init__()
-        self._take = take
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return self._take(event)
+def _withdraw(pointer: Mouse) -> None:
+    """Cancel the pointer's presses and make it leave the widget."""
+    pointer.cancel()
+    pointer.cross(inside=False)
 
 
-def _unit(value: float) -> float:
+def _clamp_pressure(value: float) -> float:
     return min(max(value, 0.0), 1.0)

@@ -3,14 +3,15 @@
 import itertools
 import reprlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TypeVar
 
 from .entries import MoveRun, QueuedInput
 from .presses import Presses, Verdict
-from .source import Feed, Source
-from .values import Input, KeyInput, Phase, PointerId, PointerInput
+from .source import QueueFeed, Source
+from .values import Button, Input, KeyInput, Phase, PointerId, PointerInput
 
 MAX_QUEUED = 200_000
 """Inputs, kept moves included, that may wait. Only an app that has stopped taking them gets this far."""
@@ -66,11 +67,11 @@ class InputQueue:
         without another error; the end of an accepted press or key always gets in.
         """
         if self._ignored_thread != threading.get_ident():
-            self._push(inputs, None)
+            self._push(None, *inputs)
 
     @contextmanager
     def ignoring_this_thread(self) -> Iterator[None]:
-        """Meanwhile, drop what the calling thread gives to `push`."""
+        """Within the `with` block, drop whatever the calling thread gives to `push`."""
         self._ignored_thread = threading.get_ident()
         try:
             yield
@@ -94,8 +95,9 @@ class InputQueue:
             if self._is_attached(source):
                 raise ValueError(f"{source!r} is already attached to this input queue")
             self._sources.append(source)
+        held = partial(self._held_buttons, source)
         try:
-            source.start(Feed(lambda item: self._push((item,), source), self._size, self._time, self._pointers))
+            source.start(QueueFeed(partial(self._push, source), self._size, self._time, self._pointers, held))
         except BaseException:
             self._release(source)
             raise
@@ -120,7 +122,7 @@ class InputQueue:
             for source in reversed(sources):
                 stack.callback(self.detach, source)
 
-    def _push(self, inputs: Sequence[Input], source: Source | None) -> None:
+    def _push(self, source: Source | None, *inputs: Input) -> None:
         for item in inputs:
             if not isinstance(item, Input):
                 raise TypeError(
@@ -168,6 +170,10 @@ class InputQueue:
             self._entries[run] = run
             self._samples += run.add(move, self._presses.buttons.get(pointer, {}), room)
         return verdict
+
+    def _held_buttons(self, source: Source, pointer: PointerId) -> set[Button]:
+        with self._lock:
+            return self._presses.held_by(source, pointer)
 
     def _release(self, source: Source) -> None:
         with self._lock:

@@ -1,11 +1,13 @@
 """What the queue asks of anything that produces input, and what it gives in return."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Protocol
 
-from .values import Input
+from .values import Button, Input, PointerId
 
 
+@dataclass(eq=False, repr=False)
 class Feed:
     """A source's way into an app: call it with one input to push it. Any thread may use it.
 
@@ -13,14 +15,10 @@ class Feed:
     once the source is detached.
     """
 
-    def __init__(
-        self,
-        push: Callable[[Input], None],
-        size: Callable[[], tuple[float, float]],
-        time: Callable[[], float],
-        pointers: Iterator[int],
-    ) -> None:
-        self._push, self._size, self._time, self._pointers = push, size, time, pointers
+    _push: Callable[[Input], None]
+    _size: Callable[[], tuple[float, float]]
+    _time: Callable[[], float]
+    _pointers: Iterator[int]
 
     def __call__(self, item: Input, /) -> None:
         self._push(item)
@@ -38,6 +36,14 @@ class Feed:
     def new_pointer(self) -> int:
         """A number for a new contact that this app gives to nobody else. It is above any 32-bit id."""
         return next(self._pointers)
+
+
+@dataclass(eq=False, repr=False)
+class QueueFeed(Feed):
+    """The feed that a queue gives out. It also answers what the built-in sources need to ask."""
+
+    held_buttons: Callable[[PointerId], set[Button]]
+    """The buttons of a pointer that this source pressed and has yet to release, those refused on overflow included."""
 
 
 class Source(Protocol):

@@ -51,3 +51,38 @@ def test_closing_the_canvas_or_detaching_cancels_the_press_and_ends_the_input(ri
     rig.send("pointer_down", x=1, y=2, button=1)
     end(rig)
     assert rig.send("pointer_up", x=1, y=2, button=1) == [PointerInput("cancel", 1, 2)]
+
+
+def test_a_press_refused_on_overflow_ends_with_its_release_and_the_mouse_then_moves_again(rig, monkeypatch, caplog):
+    with monkeypatch.context() as patch:
+        patch.setattr("pickframe_input.queue.MAX_QUEUED", 0)
+        assert rig.send("pointer_down", x=1, y=2, button=1) == []
+    assert "refused 1 of 1" in caplog.text
+    assert rig.send("pointer_move", x=3, y=4) == rig.send("pointer_up", x=3, y=4, button=1) == []
+    assert rig.send("pointer_move", x=5, y=6) == [PointerInput("move", 5, 6)]
+
+
+@pytest.mark.parametrize("other", ["another source", "push"])
+def test_a_mouse_neither_ends_nor_waits_for_a_press_that_came_from_elsewhere(rig, other):
+    canvas = OffscreenRenderCanvas()
+    rig.queue.attach(CanvasSource(canvas))
+    if other == "push":
+        rig.queue.push(PointerInput("down", 9, 9))
+    else:
+        canvas.submit_event({"event_type": "pointer_down", "x": 9, "y": 9, "button": 1})
+        canvas._events.flush()
+    rig.queue.take()
+    assert rig.send("pointer_up", x=1, y=2, button=1) == []
+    assert [item.phase for item in rig.send("pointer_down", x=1, y=2, button=2)] == ["down"]
+    assert [item.phase for item in rig.send("pointer_up", x=1, y=2, button=2)] == ["up"]
+    assert [item.phase for item in rig.send("pointer_leave")] == ["leave"]
+    rig.queue.detach(rig.source)
+    assert len(rig.queue) == 0
+    canvas.close()
+
+
+def test_a_drag_that_other_input_cancelled_still_leaves_on_its_release(rig):
+    rig.send("pointer_down", x=1, y=2, button=1)
+    rig.send("pointer_leave")
+    rig.queue.push(PointerInput("cancel", 1, 2))
+    assert [item.phase for item in rig.send("pointer_up", x=-5, y=2, button=1)] == ["cancel", "leave"]
