@@ -1,7 +1,7 @@
 """Input for pickframe: the values, the queue they wait in, their sources and their logs.
 
 Nothing here knows a GPU or a node. Sources that need a window toolkit live in modules of their own
-(`glfw_source`, `canvas_source`), so importing this package loads none.
+(`glfw_source`, `qt_source`, `canvas_source`), so importing this package loads none.
 """
 
 from .entries import QueuedInput

@@ -13,6 +13,7 @@ from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
 
 from .mouse import Mouse
 from .queue import InputOverflowError
+from .rendercanvas_adapter import glfw_handle
 from .source import Feed
 from .values import Button, Input, KeyInput, KeyPhase, Modifier
 
@@ -57,7 +58,7 @@ class GlfwSource:
 
     def start(self, push: Feed) -> None:
         """Put this source's callbacks on the window."""
-        window = self._canvas._window  # rendercanvas has no public name for it.
+        window = glfw_handle(self._canvas)
         if window is None:
             raise RuntimeError("cannot take input from a canvas that is closed")
         self._push = partial(_push_or_log, push)
@@ -76,8 +77,8 @@ class GlfwSource:
         """Give the window, if it is still open, the callbacks it had before."""
         while self._previous:
             install, previous = self._previous.pop()
-            if self._canvas._window is not None:
-                install(self._canvas._window, previous)
+            if (window := glfw_handle(self._canvas)) is not None:
+                install(window, previous)
 
     def _chain(self, install: Callable[..., Any], handler: Callable[..., None]) -> None:
         def both(*arguments: object) -> None:
@@ -85,7 +86,7 @@ class GlfwSource:
             if previous is not None:
                 previous(*arguments)
 
-        previous = install(self._canvas._window, both)
+        previous = install(glfw_handle(self._canvas), both)
         self._previous.append((install, previous))
 
     def _logical(self, window: Any, x: float, y: float) -> tuple[float, float]:

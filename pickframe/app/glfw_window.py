@@ -7,10 +7,10 @@ import warnings
 from typing import Any
 
 import glfw
-from rendercanvas.base import BaseCanvasGroup
 from rendercanvas.glfw import GlfwRenderCanvas
 
 from pickframe_input.glfw_source import GlfwSource
+from pickframe_input.rendercanvas_adapter import glfw_handle, measure_glfw_size, without_loop
 from pickframe_renderer.resources.device import Gpu, GpuError
 
 from .canvas_screen import CanvasScreen
@@ -45,10 +45,10 @@ def refuse_opengl(gpu: Gpu) -> None:
         )
 
 
+@without_loop
 class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
     """A canvas on no loop: `GlfwWindow` polls it and decides when it is drawn."""
 
-    _rc_canvas_group = BaseCanvasGroup(None)
     exposed = True
 
     def request_draw(self, draw_function: Any = None) -> None:
@@ -63,7 +63,7 @@ class GlfwWindow(CanvasScreen):
     def __init__(self, engine: Engine, title: str) -> None:
         refuse_opengl(engine.gpu)
         canvas = _Canvas(size=engine.window.size, title=title)
-        canvas._determine_size()  # or it reports 640 by 480 until the first poll, and early input lands wrong
+        measure_glfw_size(canvas)
         super().__init__(engine, canvas, GlfwSource(canvas))
         canvas.request_draw(self._blit)
         self._sleeping = False
@@ -72,7 +72,7 @@ class GlfwWindow(CanvasScreen):
     def poll(self) -> None:
         glfw.poll_events()
         self._follow_size()
-        if glfw.window_should_close(self._canvas._window):
+        if glfw.window_should_close(glfw_handle(self._canvas)):
             self._engine.close()
 
     def present(self, changed: bool) -> None:

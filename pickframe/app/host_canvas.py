@@ -8,6 +8,7 @@ from typing import Any
 
 from pickframe.constants import FRAME_TIME
 from pickframe_input import Source
+from pickframe_input import rendercanvas_adapter as adapter
 from pickframe_input.canvas_source import CanvasSource
 from pickframe_renderer.resources.device import GpuError
 
@@ -25,21 +26,20 @@ class HostCanvas(CanvasScreen):
             raise TypeError(f"canvas must be a rendercanvas canvas, not {type(canvas).__name__}")
         if canvas.get_closed():
             raise ValueError("canvas is closed")
-        self._inner = getattr(canvas, "_subwidget", canvas)  # a Qt or wx window wraps the real canvas
         self._framing: int | None = None  # the thread that is in a frame
         self._showing = self._runs_loop = False
         self._lost: GpuError | None = None
         self._timer: threading.Timer | None = None
         super().__init__(engine, canvas, _source_for(engine, canvas))
         canvas.add_event_handler(self._on_event, "resize", "close")
-        self.is_running = self._loop() is not None
+        self.is_running = adapter.loop_of(self._canvas) is not None
         canvas.request_draw(self._on_draw if engine.draws else None)
 
     def poll(self) -> None:
         if self._framing is None and self._engine.draws:
-            self._inner._process_events()  # the host is stepping by hand, outside the canvas's loop
+            adapter.process_events(self._canvas)  # the host is stepping by hand, outside the canvas's loop
         else:
-            self._inner._events.flush()  # an offscreen canvas draws without doing so
+            adapter.flush_events(self._canvas)  # an offscreen canvas draws without doing so
         if not self._engine.closed:
             self._follow_size()
 
@@ -71,7 +71,7 @@ class HostCanvas(CanvasScreen):
         self.poll()
 
     def run(self) -> None:
-        loop = self._loop()
+        loop = adapter.loop_of(self._canvas)
         if loop is None:
             raise RuntimeError("run() needs a canvas that has a loop; with this one, call step()")
         self._runs_loop = True
@@ -91,15 +91,10 @@ class HostCanvas(CanvasScreen):
         if not self._canvas.get_closed():
             self._canvas.remove_event_handler(self._on_event, "resize", "close")
             self.set_cursor(False, "")
-            if self._inner._draw_frame == self._on_draw:  # and not a later app's
+            if adapter.draw_function(self._canvas) == self._on_draw:  # and not a later app's
                 self._canvas.request_draw(lambda: None)
             if self._runs_loop:
-                self._loop().stop()
-
-    def _loop(self) -> Any:
-        group = self._inner._rc_canvas_group
-        offscreen = type(self._inner).__module__ == "rendercanvas.offscreen"  # its loop is a stub
-        return None if group is None or offscreen else group.get_loop()
+                adapter.loop_of(self._canvas).stop()
 
     def _on_event(self, event: dict[str, Any]) -> None:
         if event["event_type"] == "close":
@@ -148,5 +143,5 @@ def _source_for(engine: Engine, canvas: Any) -> Source:
 
     if engine.draws:
         refuse_opengl(engine.gpu)
-    canvas._determine_size()  # a new window reports 640 by 480 until it is polled
+    adapter.measure_glfw_size(canvas)
     return GlfwSource(canvas)

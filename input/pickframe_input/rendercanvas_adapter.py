@@ -1,0 +1,53 @@
+"""Everything that pickframe needs of rendercanvas and that has no public name there.
+
+No other module uses a private name of rendercanvas. Importing this one loads neither rendercanvas nor a toolkit.
+"""
+
+from typing import Any, TypeVar
+
+_Class = TypeVar("_Class", bound=type[Any])
+
+
+def process_events(canvas: Any) -> None:
+    """Poll the canvas's toolkit, then give the queued events to their handlers."""
+    _unwrapped(canvas)._process_events()
+
+
+def flush_events(canvas: Any) -> None:
+    """Give the queued events to their handlers, without polling the toolkit. This is safe during a draw."""
+    _unwrapped(canvas)._events.flush()
+
+
+def draw_function(canvas: Any) -> object:
+    """The function that was last given to `request_draw`."""
+    return _unwrapped(canvas)._draw_frame
+
+
+def loop_of(canvas: Any) -> Any:
+    """The loop that schedules the canvas's draws, or None. An offscreen canvas's stub of a loop does not count."""
+    inner = _unwrapped(canvas)
+    group = inner._rc_canvas_group
+    return None if group is None or type(inner).__module__ == "rendercanvas.offscreen" else group.get_loop()
+
+
+def without_loop(canvas_class: _Class) -> _Class:
+    """Decorate a canvas subclass so that no loop schedules it. `select_loop(None)` would change its base class too."""
+    from rendercanvas.base import BaseCanvasGroup
+
+    canvas_class._rc_canvas_group = BaseCanvasGroup(None)
+    return canvas_class
+
+
+def glfw_handle(canvas: Any) -> Any:
+    """The glfw window of a glfw canvas, or None once it is closed."""
+    return canvas._window
+
+
+def measure_glfw_size(canvas: Any) -> None:
+    """Make a new glfw canvas read its size. Until it is polled it reports 640 by 480, which misplaces early input."""
+    canvas._determine_size()
+
+
+def _unwrapped(canvas: Any) -> Any:
+    """The real canvas, which a Qt or wx window only wraps."""
+    return getattr(canvas, "_subwidget", canvas)
