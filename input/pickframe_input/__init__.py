@@ -13,18 +13,7 @@ from .log.writer import LogWriter
 from .queue import InputOverflowError, InputQueue
 from .source import Feed, Source
 from .tuio.source import TuioSource
-from .values import (
-    Button,
-    Device,
-    Input,
-    KeyInput,
-    KeyPhase,
-    Modifier,
-    Phase,
-    PointerId,
-    PointerInput,
-    WheelInput,
-)
+from .values import Button, Device, Input, KeyInput, KeyPhase, Modifier, Phase, PointerId, PointerInput, WheelInput
 
 __all__ = [
     "Button",

@@ -64,7 +64,7 @@ class Presses:
 
     def ends(self, owner: object) -> list[Input]:
         """A cancel for each pointer, and an up for each key, that `owner` holds."""
-        held = [last for pointer, last in self._latest.items() if self.held_by(owner, pointer)]
+        held = [self._latest[key] for key, row in self.buttons.items() if any(x.owner is owner for x in row.values())]
         cancels = [PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, last.device) for last in held]
         ups = [KeyInput(KeyPhase.UP, down.key) for holder, down in self._keys.values() if holder is owner]
         return [*cancels, *ups]

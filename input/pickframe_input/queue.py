@@ -50,7 +50,7 @@ class InputQueue:
         self._open_runs: dict[PointerId, MoveRun] = {}
         self._samples = 0
         self._presses = Presses(MAX_QUEUED)
-        self._sources: list[Source] = []
+        self._sources: dict[int, Source] = {}  # By id, since a source need not be hashable.
         self._closed = False
         self._ignored_thread: int | None = None
 
@@ -92,9 +92,9 @@ class InputQueue:
             raise TypeError(f"source must be an object with start(push) and stop(), not {reprlib.repr(source)}")
         with self._lock:
             self._require_open()
-            if self._is_attached(source):
+            if id(source) in self._sources:
                 raise ValueError(f"{source!r} is already attached to this input queue")
-            self._sources.append(source)
+            self._sources[id(source)] = source
         held = partial(self._held_buttons, source)
         try:
             source.start(QueueFeed(partial(self._push, source), self._size, self._time, self._pointers, held))
@@ -106,7 +106,7 @@ class InputQueue:
     def detach(self, source: Source) -> None:
         """Stop a source, cancel the presses it holds and release its keys. Does nothing a second time."""
         with self._lock:
-            if not self._is_attached(source):
+            if id(source) not in self._sources:
                 return
         try:
             source.stop()  # Not under the lock: it may wait for a thread that is pushing.
@@ -117,7 +117,7 @@ class InputQueue:
         """Detach every source and refuse later pushes. What waits, cancels included, can still be taken."""
         with self._lock:
             self._closed = True
-            sources = list(self._sources)
+            sources = list(self._sources.values())
         with ExitStack() as stack:  # One source that fails to stop does not leave the others running.
             for source in reversed(sources):
                 stack.callback(self.detach, source)
@@ -132,7 +132,7 @@ class InputQueue:
         with self._lock:
             if source is None:
                 self._require_open()
-            elif not self._is_attached(source):
+            elif id(source) not in self._sources:
                 return  # Its thread lost a race with detach, which has ended its presses.
             verdicts = [self._add(item, source) for item in inputs]
         if self._wake is not None and Verdict.ACCEPT in verdicts:
@@ -177,15 +177,12 @@ class InputQueue:
 
     def _release(self, source: Source) -> None:
         with self._lock:
-            self._sources = [other for other in self._sources if other is not source]
+            self._sources.pop(id(source), None)
             ends = self._presses.ends(source)
             for end in ends:
                 self._add(end, source)
         if ends and self._wake is not None:
             self._wake()
-
-    def _is_attached(self, source: Source) -> bool:
-        return any(other is source for other in self._sources)
 
     def _require_open(self) -> None:
         if self._closed:

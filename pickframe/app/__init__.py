@@ -1,6 +1,6 @@
 """The frame: joins input, picking, dispatch and drawing, with or without a window."""
 
-from .app import App
+from .app import App, engine_of
 from .screen import DisplayError
 
-__all__ = ["App", "DisplayError"]
+__all__ = ["App", "DisplayError", "engine_of"]

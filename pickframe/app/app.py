@@ -289,3 +289,8 @@ class App:
         self._engine.require_open()
         for _ in Playback(self._engine, path).frames(check):
             pass
+
+
+def engine_of(app: App) -> Engine:
+    """An app's engine, for pickframe's other folders. It is not for users."""
+    return app._engine

@@ -5,26 +5,25 @@ from typing import Any
 from pickframe.scene.view import Window
 from pickframe_input import Source
 
-from .engine import Engine
 from .pacer import Pacer
-from .screen import Screen
+from .screen import HostedEngine, Screen
 
 
 class CanvasScreen(Screen):
-    """What the app's own window and a host's canvas have in common."""
+    """The base of every screen on a rendercanvas canvas: its surface, size, cursor and input source."""
 
     is_watched = True
 
-    def __init__(self, engine: Engine, canvas: Any, source: Source) -> None:
+    def __init__(self, engine: HostedEngine, canvas: Any, source: Source) -> None:
         self._engine = engine
         self._canvas = canvas
         self._pacer = Pacer(engine)
-        self._seen: object = None
+        self._last_size: object = None
         self._hand = False
         if engine.draws:
             self._context = canvas.get_context("wgpu")
-            preferred = self._context.get_preferred_format(engine.gpu.device.adapter)
-            self._context.configure(device=engine.gpu.device, format=preferred)
+            preferred = self._context.get_preferred_format(engine.device.adapter)
+            self._context.configure(device=engine.device, format=preferred)
         self._follow_size()
         engine.input.attach(source)
 
@@ -37,11 +36,10 @@ class CanvasScreen(Screen):
             self._canvas.set_cursor("pointer" if hand else "default")
 
     def _follow_size(self) -> None:
-        seen = self._canvas.get_logical_size(), self._canvas.get_pixel_ratio()
-        if seen != self._seen:
-            self._seen = seen
-            self._engine.resize(Window.checked(*seen))
+        size = self._canvas.get_logical_size(), self._canvas.get_pixel_ratio()
+        if size != self._last_size:
+            self._last_size = size
+            self._engine.resize(Window.checked(*size))
 
     def _blit(self) -> None:
-        with self._engine.gpu.working():
-            self._engine.painter.copy_to(self._context.get_current_texture())
+        self._engine.copy_frame(self._context.get_current_texture)

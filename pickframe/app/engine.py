@@ -1,9 +1,12 @@
 """The stages of a frame, wired together. `App` is the public face of this."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+import wgpu
+
+from pickframe.constants import FRAME_TIME
 from pickframe.events.cascade import Cascade, raise_first
 from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
@@ -15,6 +18,7 @@ from pickframe.picking.picker import Picker, Stats
 from pickframe.scene import Camera, Scene
 from pickframe.scene.view import Rect, View, Window
 from pickframe_common import checks
+from pickframe_common.types import Array
 from pickframe_input import CancelAll, InputQueue, LogWriter, QueuedInput, Record, Resize, Update
 from pickframe_renderer.passes.scene_resources import Assets
 from pickframe_renderer.passes.view_resources import Stage
@@ -30,11 +34,11 @@ Errors = list[BaseException]
 class Engine:
     def __init__(self, gpu: Gpu, window: Window, touch_radius: float, draws: bool) -> None:
         self.gpu = gpu
-        self.device = gpu.device
+        self.device, self.is_opengl = gpu.device, gpu.is_opengl
         self.window = window
         self.draws = draws
         self.screen = Screen()
-        self.closed = self.closing = False
+        self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
         self.logs: list[LogWriter] = []
         self.views: list[View] = []
@@ -54,7 +58,6 @@ class Engine:
         self.dispatcher = Dispatcher(self.views, self.emitter, self.arena)
         self.painter = Painter(self.picker)
         self._thread = threading.current_thread()
-        self._updating = False
         self._tooltip = ""
 
     def require_open(self) -> None:
@@ -144,13 +147,33 @@ class Engine:
         with self.gpu.working():
             self.screen.present(self.draws and self.painter.paint(self.window, clear))
 
-    def idle_time(self) -> float | None:
-        """Seconds of app time for which no frame is needed, or None for until further input."""
+    @property
+    def frame_number(self) -> int:
+        return self.painter.frame_number
+
+    def copy_frame(self, target: Callable[[], wgpu.GPUTexture]) -> None:
+        with self.gpu.working():
+            self.painter.copy_to(target())
+
+    def read_frame(self, shown: int) -> Array | None:
+        self.painter.paint(self.window)
+        return None if shown == self.frame_number else self.painter.read(self.window)
+
+    def watch_scenes(self) -> None:
+        for view in self.views:
+            view._flush()  # a scene reports only its first edit after each flush
+
+    def follow_clock(self, elapsed: Callable[[], float] | None, dt: float) -> None:
+        self.clock.follow(elapsed, dt)
+
+    def time_to_next_frame(self, elapsed: float) -> float | None:
+        if len(self.input) or self.closing:
+            return 0.0
         stale = self.draws and self.painter.is_stale()
         if stale or self.frames._observers or self.intake.picked or self.intake.wants_pick():
-            return 0.0
+            return max(FRAME_TIME - elapsed, 0.0)
         dues = [due for due in (self.clock.next_due(), self.dispatcher.next_due()) if due is not None]
-        return min(dues) - self.clock.time if dues else None
+        return max(max(min(dues) - self.clock.time, FRAME_TIME) - elapsed, 0.0) if dues else None
 
     def end_presses(self) -> Errors:
         """Dispatch what has been picked, then cancel every press and make every pointer leave."""
@@ -168,7 +191,7 @@ class Engine:
         if self.closed:
             return
         self.closing = True
-        if self._updating or (threading.current_thread() is not self._thread and self.screen.is_running):
+        if self.updating or (threading.current_thread() is not self._thread and self.screen.is_running):
             self.wake()  # the frame under way, or the next, finishes the job
         else:
             raise_first(self._finish())
@@ -176,18 +199,18 @@ class Engine:
     def _require_ready(self, dt: float) -> None:
         self.require_open()
         checks.number("dt", dt, 0, 1e9)
-        if self._updating:
+        if self.updating:
             raise RuntimeError("a handler cannot step, update or replay the app: an update is under way")
 
     @contextmanager
     def _dispatching(self) -> Iterator[None]:
-        self._updating = True
+        self.updating = True
         self.updates += 1
         try:
             with self.clock.pinned():
                 yield
         finally:
-            self._updating = False
+            self.updating = False
 
     def _finish(self) -> Errors:
         with ExitStack() as stack:  # each step is taken even if an earlier one fails

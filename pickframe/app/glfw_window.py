@@ -1,4 +1,4 @@
-"""The window that an app opens for itself, with a loop that really sleeps."""
+"""The window that an app opens for itself, with a loop that sleeps while nothing happens."""
 
 import os
 import sys
@@ -11,16 +11,16 @@ from rendercanvas.glfw import GlfwRenderCanvas
 
 from pickframe_input.glfw_source import GlfwSource
 from pickframe_input.rendercanvas_adapter import glfw_handle, measure_glfw_size, without_loop
-from pickframe_renderer.resources.device import Gpu, GpuError
+from pickframe_renderer.resources.device import GpuError
 
 from .canvas_screen import CanvasScreen
-from .engine import Engine
-from .screen import DisplayError
+from .screen import DisplayError, HostedEngine
 
 _LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once glfw has returned
 
 
 def require_display() -> None:
+    """Start glfw, or raise `DisplayError` with the cause."""
     cause = None
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         cause = "neither DISPLAY nor WAYLAND_DISPLAY is set"
@@ -36,8 +36,9 @@ def require_display() -> None:
         )
 
 
-def refuse_opengl(gpu: Gpu) -> None:
-    if gpu.is_opengl:  # wgpu would abort the process on making the surface
+def refuse_opengl(is_opengl: bool) -> None:
+    """Raise `GpuError` for an OpenGL device, on which wgpu would abort the process as it made the surface."""
+    if is_opengl:
         raise GpuError(
             "the GPU adapter is an OpenGL one, which cannot draw in a glfw window. Install a Vulkan driver "
             "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers) and leave WGPU_BACKEND_TYPE unset, "
@@ -56,18 +57,19 @@ class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
         super().request_draw(draw_function)
 
     def submit_event(self, event: dict[str, Any]) -> None:
-        """`GlfwSource` has it already, and nothing would empty the canvas's own queue."""
+        """Drop the event. `GlfwSource` gets it from glfw, and no loop would empty the canvas's own queue."""
 
 
 class GlfwWindow(CanvasScreen):
-    def __init__(self, engine: Engine, title: str) -> None:
-        refuse_opengl(engine.gpu)
+    """A glfw window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep."""
+
+    def __init__(self, engine: HostedEngine, title: str) -> None:
+        refuse_opengl(engine.is_opengl)
         canvas = _Canvas(size=engine.window.size, title=title)
         measure_glfw_size(canvas)
         super().__init__(engine, canvas, GlfwSource(canvas))
         canvas.request_draw(self._blit)
-        self._sleeping = False
-        self._woken = False
+        self._sleeping = self._woken = False
 
     def poll(self) -> None:
         glfw.poll_events()

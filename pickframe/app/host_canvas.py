@@ -1,4 +1,4 @@
-"""Living on a canvas that the host made, in the host's loop."""
+"""Running an app on a rendercanvas canvas that the host made, in the host's loop."""
 
 import logging
 import sys
@@ -13,22 +13,24 @@ from pickframe_input.canvas_source import CanvasSource
 from pickframe_renderer.resources.device import GpuError
 
 from .canvas_screen import CanvasScreen
-from .engine import Engine
+from .screen import HostedEngine
 
 _log = logging.getLogger("pickframe")
 
 
 class HostCanvas(CanvasScreen):
-    """If the app draws, each draw of the canvas is a frame. If not, the host's own draw function steps it."""
+    """A screen on the host's canvas.
 
-    def __init__(self, engine: Engine, canvas: Any) -> None:
+    If the app draws, each draw of the canvas runs a frame. If not, the host's own draw function steps the app.
+    """
+
+    def __init__(self, engine: HostedEngine, canvas: Any) -> None:
         if not all(hasattr(canvas, name) for name in ("request_draw", "get_context", "add_event_handler")):
             raise TypeError(f"canvas must be a rendercanvas canvas, not {type(canvas).__name__}")
         if canvas.get_closed():
             raise ValueError("canvas is closed")
-        self._framing: int | None = None  # the thread that is in a frame
-        self._showing = self._runs_loop = False
-        self._lost: GpuError | None = None
+        self._forcing_draw = self._runs_loop = False
+        self._gpu_error: GpuError | None = None
         self._timer: threading.Timer | None = None
         super().__init__(engine, canvas, _source_for(engine, canvas))
         canvas.add_event_handler(self._on_event, "resize", "close")
@@ -36,34 +38,33 @@ class HostCanvas(CanvasScreen):
         canvas.request_draw(self._on_draw if engine.draws else None)
 
     def poll(self) -> None:
-        if self._framing is None and self._engine.draws:
+        if self._pacer.frame_thread is None and self._engine.draws:
             adapter.process_events(self._canvas)  # the host is stepping by hand, outside the canvas's loop
         else:
-            adapter.flush_events(self._canvas)  # an offscreen canvas draws without doing so
+            adapter.flush_events(self._canvas)  # an offscreen canvas does not do this before it draws
         if not self._engine.closed:
             self._follow_size()
 
     def present(self, changed: bool) -> None:
-        if self._framing is None and changed:
-            self._showing = True
+        if self._pacer.frame_thread is None and changed:
+            self._forcing_draw = True
             try:
                 self._canvas.force_draw()
             finally:
-                self._showing = False
+                self._forcing_draw = False
         if not self._engine.draws:
-            for view in self._engine.views:
-                view._flush()  # a scene tells of its first edit after a flush, and no draw has made one
+            self._engine.watch_scenes()
         self._ask_for_next_frame()
 
     def time_step(self, dt: float | None) -> float:
-        """A host that steps the app from its own draw function does so only when something has happened."""
+        """By default the real time, if the host steps the app from its draw function, since draws come irregularly."""
         if self._engine.draws or not self.is_running:
             return super().time_step(dt)
         elapsed = self._pacer.lap(follow=dt is None)
         return elapsed if dt is None else dt
 
     def wake(self) -> None:
-        if self._framing != threading.get_ident():  # a frame asks for the next as it ends
+        if self._pacer.frame_thread != threading.get_ident():  # a frame under way schedules the next itself
             self._canvas.request_draw()
 
     def pause(self, seconds: float) -> None:
@@ -81,8 +82,8 @@ class HostCanvas(CanvasScreen):
             loop.run()
         finally:
             self._runs_loop = False
-        if self._lost:
-            raise self._lost
+        if self._gpu_error:
+            raise self._gpu_error
 
     def close(self) -> None:
         """The canvas stays the host's, and open, unless `run` was running its loop."""
@@ -91,7 +92,7 @@ class HostCanvas(CanvasScreen):
         if not self._canvas.get_closed():
             self._canvas.remove_event_handler(self._on_event, "resize", "close")
             self.set_cursor(False, "")
-            if adapter.draw_function(self._canvas) == self._on_draw:  # and not a later app's
+            if adapter.draw_function(self._canvas) == self._on_draw:  # unless another has replaced it
                 self._canvas.request_draw(lambda: None)
             if self._runs_loop:
                 adapter.loop_of(self._canvas).stop()
@@ -104,22 +105,15 @@ class HostCanvas(CanvasScreen):
 
     def _on_draw(self) -> None:
         try:
-            self._show_frame()
+            if not self._forcing_draw:  # a draw that `present` forces only shows the frame that is already made
+                self._pacer.frame()
+            if not self._engine.closed:
+                self._blit()
         except GpuError as error:  # rendercanvas would swallow it, and `run` would never end
-            self._lost = error
+            self._gpu_error = error
             if not self._runs_loop:
                 _log.error("%s", error)
             self._engine.close()
-
-    def _show_frame(self) -> None:
-        if not self._showing:
-            self._framing = threading.get_ident()
-            try:
-                self._pacer.frame()
-            finally:
-                self._framing = None
-        if not self._engine.closed:
-            self._blit()
 
     def _ask_for_next_frame(self) -> None:
         if self._timer:
@@ -133,7 +127,7 @@ class HostCanvas(CanvasScreen):
             self._timer.start()
 
 
-def _source_for(engine: Engine, canvas: Any) -> Source:
+def _source_for(engine: HostedEngine, canvas: Any) -> Source:
     module = sys.modules.get("rendercanvas.glfw")
     if module is None or not isinstance(canvas, module.GlfwRenderCanvas):
         return CanvasSource(canvas)
@@ -142,6 +136,6 @@ def _source_for(engine: Engine, canvas: Any) -> Source:
     from .glfw_window import refuse_opengl
 
     if engine.draws:
-        refuse_opengl(engine.gpu)
+        refuse_opengl(engine.is_opengl)
     adapter.measure_glfw_size(canvas)
     return GlfwSource(canvas)

@@ -23,6 +23,7 @@ class Painter:
         self._drawn: object = None
         self._backdrop = _BACKDROP
         self.show_ids = False
+        self.frame_number = 0
 
     def is_stale(self) -> bool:
         return self._state() != self._drawn
@@ -48,6 +49,7 @@ class Painter:
             else:
                 self._pass.draw(self._plan(self._pass), self._backdrop)
         picker.stats.draws += 1
+        self.frame_number += 1
         self._drawn = state
         return True
 

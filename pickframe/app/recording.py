@@ -27,7 +27,7 @@ def recording(engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> 
         finally:
             subscription.dispose()
             engine.logs.remove(recorder)
-            recorder.close(mid_update=engine._updating)
+            recorder.close(mid_update=engine.updating)
 
 
 class _Recorder(LogWriter):
@@ -39,7 +39,7 @@ class _Recorder(LogWriter):
         self._begun = False
 
     def begin(self) -> None:
-        if self._begun or self._engine._updating:
+        if self._begun or self._engine.updating:
             return
         self._begun = True
         self._write_presses()

@@ -1,17 +1,82 @@
-"""What an app needs of the thing it is shown on."""
+"""The interface between the engine and a window or host, in both directions.
+
+A new kind of window or host is one module with a subclass of `Screen`. Its constructor takes a `HostedEngine`,
+attaches a source to the engine's `input`, and gives the engine its size. It becomes the engine's `screen`, and runs
+frames with a `Pacer`. On a rendercanvas canvas, `CanvasScreen` does most of that.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import wgpu
 
 from pickframe.constants import STEP_TIME
+from pickframe.scene.view import Window
+from pickframe_common.types import Array
+from pickframe_input import InputQueue
 
 
 class DisplayError(RuntimeError):
     """No window can be opened."""
 
 
+class HostedEngine(Protocol):
+    """All that a window or host may ask of the engine. Use it from the thread that runs the frames."""
+
+    window: Window
+    """The app's size and pixel ratio. Change them with `resize`."""
+    input: InputQueue
+    """Where a screen attaches its source. Closing the app detaches it."""
+    device: wgpu.GPUDevice
+    """The device to configure a surface with."""
+    is_opengl: bool
+    """Whether that device is an OpenGL one, which cannot draw on every kind of surface."""
+    draws: bool
+    """Whether a step draws a frame. A screen may turn this off while it is hidden."""
+    updating: bool
+    """Whether handlers are running. A handler may run a nested event loop, in which no step may start."""
+    closed: bool
+    """Whether the app has closed, as any handler may make it. Nothing can be stepped or drawn after that."""
+
+    @property
+    def frame_number(self) -> int:
+        """Goes up whenever a new frame is drawn, by a step or otherwise."""
+
+    def resize(self, window: Window) -> None:
+        """Take the size that the screen has now."""
+
+    def step(self, dt: float) -> list[BaseException]:
+        """Run one frame: poll the screen, pick, update, draw and present. Returns what subscribers raised."""
+
+    def follow_clock(self, elapsed: Callable[[], float] | None, dt: float) -> None:
+        """Between frames, let the app's time run on by `elapsed()` from the end of the coming `dt`. None stops that."""
+
+    def time_to_next_frame(self, elapsed: float) -> float | None:
+        """Seconds until a step is needed, `elapsed` seconds after the last. None means sleep until `Screen.wake`."""
+
+    def watch_scenes(self) -> None:
+        """Make the next edit of any shown scene wake the screen. A step that draws does this by itself."""
+
+    def copy_frame(self, target: Callable[[], wgpu.GPUTexture]) -> None:
+        """Put the latest frame in the texture that `target` gives. A lost device is a `GpuError`, in `target` too."""
+
+    def read_frame(self, shown: int) -> Array | None:
+        """Draw if anything has changed, and return the frame's RGBA bytes, or None if its number is still `shown`."""
+
+    def close(self) -> None:
+        """Close the app, at once or as the update under way ends. That calls `Screen.close`."""
+
+
 class Screen:
-    """This base is the screen of a headless app, which shows nothing and never needs waking."""
+    """What the engine asks of a window or host.
+
+    This base class is the screen of a headless app, which shows nothing and never needs waking.
+    """
 
     is_watched = False
+    """Whether anyone can see the frames. If not, replays and test drivers skip drawing them."""
     is_running = False
+    """Whether an event loop is running the frames, so that one will follow a `wake`."""
 
     def poll(self) -> None:
         """Let input and changes of size arrive."""
@@ -40,4 +105,4 @@ class Screen:
         raise RuntimeError("run() needs a window, and this App is headless: call step() or replay() instead")
 
     def close(self) -> None:
-        """Let go of everything."""
+        """Release the window, timers and handlers. The engine has closed by now."""

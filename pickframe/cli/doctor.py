@@ -73,7 +73,7 @@ def _display(has_gpu: bool) -> bool:
     _say("display", True, "windows can be opened")
     try:
         if has_gpu:
-            refuse_opengl(default_gpu())
+            refuse_opengl(default_gpu().is_opengl)
     except GpuError as error:
         _say("window", False, str(error))
     return True

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from pickframe import App, DisplayError, Event, PointerEvent, Scene, TuioSource
+from pickframe.app import engine_of
 from pickframe.app.playback import Playback
 
 from .errors import UsageError
@@ -48,7 +49,7 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
         if options.tuio:
             _listen(app, *options.tuio)
         # Read before the recording starts, so that a bad log leaves no empty one in the way of the next try.
-        frames = Playback(app._engine, options.replay).frames(check=False) if options.replay else ()
+        frames = Playback(engine_of(app), options.replay).frames(check=False) if options.replay else ()
         if options.record:
             stack.enter_context(app.record(options.record))
         for _ in frames:

@@ -12,6 +12,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from pickframe import App, GpuError, LogError, Scene
+from pickframe.app import engine_of
 from pickframe.app.playback import Playback
 from pickframe.app.targets import ReplayMismatch
 
@@ -38,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
         require_writable(options.report)
     with ExitStack() as stack:
         blank = stack.enter_context(App(Scene(), headless=True))
-        playback = Playback(blank._engine, options.log)
+        playback = Playback(engine_of(blank), options.log)
         blank.size, blank.pixel_ratio = playback.log.size, playback.log.pixel_ratio
         try:
             app = stack.enter_context(make_app(find_function(options.app), blank))
@@ -48,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
             traceback.print_exc()
             return 1
         if app is not blank or app.size != playback.log.size:
-            playback = Playback(app._engine, options.log)  # an evemu recording is scaled to the app as it is now
+            playback = Playback(engine_of(app), options.log)  # an evemu recording is scaled to the app as it is now
         story = Story(app, playback.log.frames, playback.log.duration) if options.report else None
         verdict = _play(app, playback, story)
         print(printable(verdict.text))

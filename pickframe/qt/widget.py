@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QHideEvent, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from pickframe.app.app import App
+from pickframe.app import App, engine_of
 from pickframe.constants import TOUCH_RADIUS, WHEEL_ZOOM
 from pickframe.scene import Scene
 from pickframe_common.types import Vector
@@ -41,7 +41,7 @@ class SceneWidget(QWidget):
         super().__init__(parent)
         self._app = app
         self._hint = QSize(round(app.size[0]), round(app.size[1]))
-        self._screen = app._engine.screen = QtScreen(app._engine, self)
+        self._screen = engine_of(app).screen = QtScreen(engine_of(app), self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.resize(self._hint)

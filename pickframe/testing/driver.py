@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from pickframe.app import App
+from pickframe.app import App, engine_of
 from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME, STEP_TIME, VELOCITY_TIME
 from pickframe.events.cascade import raise_first
 from pickframe.scene import Node
@@ -196,7 +196,7 @@ class Driver:
 
     @contextmanager
     def _action(self) -> Iterator[None]:
-        self.app._engine.require_open()
+        engine_of(self.app).require_open()
         try:
             yield
         except Exception as error:
@@ -251,7 +251,7 @@ class Driver:
 
     def _frame(self, *inputs: Input, dt: float = STEP_TIME) -> None:
         """A step that draws only if there is a window to see it in."""
-        engine = self.app._engine
+        engine = engine_of(self.app)
         if engine.closed:  # by a handler
             return
         engine.input.push(*inputs)

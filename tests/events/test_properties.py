@@ -71,7 +71,7 @@ class World:
         self.update(dt)
 
     def close(self):
-        if self.app._engine._updating:
+        if self.app._engine.updating:
             self.app.close()
         elif not self.app.closed:
             self.allow_planned(self.app._engine._finish())

@@ -12,9 +12,7 @@ class LogError(ValueError):
 
     def __init__(self, path: Path, line: int | None, cause: str) -> None:
         super().__init__(path, line, cause)
-        self.path = path
-        self.line = line
-        self.cause = cause
+        self.path, self.line, self.cause = path, line, cause
 
     def __str__(self) -> str:
         where = self.path if self.line is None else f"{self.path}, line {self.line}"
