@@ -109,13 +109,9 @@ class GlfwSource:
             mouse.move()
 
     def _on_button(self, window: Any, number: int, action: int, bits: int) -> None:
-        if number not in _BUTTONS:
-            return
-        self._mouse.modifiers = _modifiers(bits)
-        if action == glfw.PRESS:
-            self._mouse.press(_BUTTONS[number])
-        else:
-            self._mouse.release(_BUTTONS[number])
+        if button := _BUTTONS.get(number):
+            self._mouse.modifiers = _modifiers(bits)
+            (self._mouse.press if action == glfw.PRESS else self._mouse.release)(button)
 
     def _on_enter(self, window: Any, entered: int) -> None:
         self._mouse.cross(inside=bool(entered))

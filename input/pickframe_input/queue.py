@@ -95,9 +95,9 @@ class InputQueue:
             if id(source) in self._sources:
                 raise ValueError(f"{source!r} is already attached to this input queue")
             self._sources[id(source)] = source
-        held = partial(self._held_buttons, source)
+        push, held = partial(self._push, source), partial(self._held_buttons, source)
         try:
-            source.start(QueueFeed(partial(self._push, source), self._size, self._time, self._pointers, held))
+            source.start(QueueFeed(push, self._size, self._time, self._pointers, held))
         except BaseException:
             self._release(source)
             raise
@@ -163,11 +163,8 @@ class InputQueue:
         # A move that joins a run needs no room: it can take the place of the run's oldest.
         verdict = self._presses.judge(move, source, room or run is not None)
         if verdict is Verdict.ACCEPT:
-            if run is None:
-                run = self._open_runs[pointer] = MoveRun()
-            else:
-                del self._entries[run]
-            self._entries[run] = run
+            run = self._open_runs[pointer] = run or MoveRun()
+            self._entries[run] = self._entries.pop(run, run)  # The run moves to the end.
             self._samples += run.add(move, self._presses.buttons.get(pointer, {}), room)
         return verdict
 

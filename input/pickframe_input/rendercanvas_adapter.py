@@ -3,9 +3,7 @@
 No other module uses a private name of rendercanvas. Importing this one loads neither rendercanvas nor a toolkit.
 """
 
-from typing import Any, TypeVar
-
-_Class = TypeVar("_Class", bound=type[Any])
+from typing import Any
 
 
 def process_events(canvas: Any) -> None:
@@ -30,7 +28,7 @@ def loop_of(canvas: Any) -> Any:
     return None if group is None or type(inner).__module__ == "rendercanvas.offscreen" else group.get_loop()
 
 
-def without_loop(canvas_class: _Class) -> _Class:
+def without_loop(canvas_class: type[Any]) -> type[Any]:
     """Decorate a canvas subclass so that no loop schedules it. `select_loop(None)` would change its base class too."""
     from rendercanvas.base import BaseCanvasGroup
 

@@ -96,27 +96,26 @@ class GlfwWindow(CanvasScreen):
 
     def run(self) -> None:
         self.is_running = True
+        self._pacer.start()
         try:
-            self._loop()
+            while not self._engine.closed:
+                self._woken = False
+                delay = 0 if self._canvas.exposed else self._pacer.delay()
+                if delay == 0:
+                    self._pacer.frame()
+                else:
+                    self._sleep(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
         finally:
             self.is_running = False
             self._engine.close()
 
-    def _loop(self) -> None:
-        engine, pacer = self._engine, self._pacer
-        pacer.start()
-        while not engine.closed:
-            self._woken = False
-            delay = 0 if self._canvas.exposed else pacer.delay()
-            if delay is None or delay > 0:
-                # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
-                self._sleeping = True
-                if not self._woken:
-                    glfw.wait_events_timeout(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
-                self._sleeping = False
-                self.poll()
-            else:
-                pacer.frame()
+    def _sleep(self, seconds: float) -> None:
+        # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
+        self._sleeping = True
+        if not self._woken:
+            glfw.wait_events_timeout(seconds)
+        self._sleeping = False
+        self.poll()
 
     def close(self) -> None:
         self._canvas.close()

@@ -70,14 +70,10 @@ class EvemuRecording:
                 raise LogError(self.path, number, str(error)) from None
             previous = event.microseconds
             yield from [Update(_IDLE_STEP / 1e6)] * idle
-            yield from inputs
-            yield Pick()
-            yield update
+            yield from (*inputs, Pick(), update)
         self.truncated |= in_report
         if cancels := contacts.cancel():
-            yield from cancels
-            yield Pick()
-            yield Update(0)
+            yield from (*cancels, Pick(), Update(0))
 
     def _parsed(self, file: Path, path: Path) -> Iterator[tuple[int, Axis | KernelEvent]]:
         for number, line in numbered_lines(file, path):

@@ -91,12 +91,10 @@ class Senders:
 
     def _make_room(self) -> bool:
         """Whether a new sender fits, after evicting the longest silent one that has no finger down, if need be."""
-        if len(self._senders) >= MAX_SENDERS:
-            idle = [key for key, sender in self._senders.items() if not sender.fingers]
-            if not idle:
-                return False
-            del self._senders[min(idle, key=lambda key: self._senders[key].last_seen)]
-        return True
+        senders = self._senders
+        if len(senders) >= MAX_SENDERS and (idle := [key for key, sender in senders.items() if not sender.fingers]):
+            del senders[min(idle, key=lambda key: senders[key].last_seen)]
+        return len(senders) < MAX_SENDERS
 
     def _cancel(self, sender: _Sender) -> list[PointerInput]:
         cancels = [self._input(Phase.CANCEL, finger) for finger in sender.fingers.values()]
