@@ -1,9 +1,10 @@
 """Input for pickframe: the values, the queue they wait in, their sources and their logs.
 
 Nothing here knows a GPU or a node. Sources that need a window toolkit live in modules of their own
-(`glfw_source`, `canvas_source`), so importing this package loads none.
+(`glfw_source`, `qt_source`, `canvas_source`), so importing this package loads none.
 """
 
+from .entries import QueuedInput
 from .evemu.reader import EvemuRecording, is_evemu
 from .log.reader import Log
 from .log.records import CancelAll, Pick, Record, Resize, Target, Update
@@ -12,19 +13,7 @@ from .log.writer import LogWriter
 from .queue import InputOverflowError, InputQueue
 from .source import Feed, Source
 from .tuio.source import TuioSource
-from .values import (
-    Button,
-    Device,
-    Input,
-    KeyInput,
-    KeyPhase,
-    Modifier,
-    Phase,
-    PointerId,
-    PointerInput,
-    WheelInput,
-)
-from .waiting import Waiting
+from .values import Button, Device, Input, KeyInput, KeyPhase, Modifier, Phase, PointerId, PointerInput, WheelInput
 
 __all__ = [
     "Button",
@@ -45,13 +34,13 @@ __all__ = [
     "Pick",
     "PointerId",
     "PointerInput",
+    "QueuedInput",
     "Record",
     "Resize",
     "Source",
     "Target",
     "TuioSource",
     "Update",
-    "Waiting",
     "WheelInput",
     "is_evemu",
 ]

@@ -1,6 +1,6 @@
 """Mouse, wheel and keys from a glfw window, through glfw's own callbacks.
 
-rendercanvas's events will not do: they merge moves, drop key repeats and say nothing of focus.
+rendercanvas's events are not used, because they merge moves, drop key repeats and say nothing of focus.
 """
 
 import logging
@@ -13,6 +13,7 @@ from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
 
 from .mouse import Mouse
 from .queue import InputOverflowError
+from .rendercanvas_adapter import glfw_handle
 from .source import Feed
 from .values import Button, Input, KeyInput, KeyPhase, Modifier
 
@@ -57,11 +58,11 @@ class GlfwSource:
 
     def start(self, push: Feed) -> None:
         """Put this source's callbacks on the window."""
-        window = self._canvas._window  # rendercanvas has no public name for it.
+        window = glfw_handle(self._canvas)
         if window is None:
             raise RuntimeError("cannot take input from a canvas that is closed")
         self._push = partial(_push_or_log, push)
-        self._mouse = Mouse(self._push)
+        self._mouse = Mouse(push, self._push)
         self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
         self._keys.clear()
         self._chain(glfw.set_cursor_pos_callback, self._on_move)
@@ -76,8 +77,8 @@ class GlfwSource:
         """Give the window, if it is still open, the callbacks it had before."""
         while self._previous:
             install, previous = self._previous.pop()
-            if self._canvas._window is not None:
-                install(self._canvas._window, previous)
+            if (window := glfw_handle(self._canvas)) is not None:
+                install(window, previous)
 
     def _chain(self, install: Callable[..., Any], handler: Callable[..., None]) -> None:
         def both(*arguments: object) -> None:
@@ -85,7 +86,7 @@ class GlfwSource:
             if previous is not None:
                 previous(*arguments)
 
-        previous = install(self._canvas._window, both)
+        previous = install(glfw_handle(self._canvas), both)
         self._previous.append((install, previous))
 
     def _logical(self, window: Any, x: float, y: float) -> tuple[float, float]:
@@ -104,17 +105,13 @@ class GlfwSource:
         x, y = mouse.position = self._logical(window, x, y)
         width, height = self._canvas.get_logical_size()
         # After a cancel the button is still down, and the window goes on hearing of moves outside it.
-        if mouse.dragging or (0 <= x < width and 0 <= y < height):
+        if mouse.held or (0 <= x < width and 0 <= y < height):
             mouse.move()
 
     def _on_button(self, window: Any, number: int, action: int, bits: int) -> None:
-        if number not in _BUTTONS:
-            return
-        self._mouse.modifiers = _modifiers(bits)
-        if action == glfw.PRESS:
-            self._mouse.press(_BUTTONS[number])
-        else:
-            self._mouse.release(_BUTTONS[number])
+        if button := _BUTTONS.get(number):
+            self._mouse.modifiers = _modifiers(bits)
+            (self._mouse.press if action == glfw.PRESS else self._mouse.release)(button)
 
     def _on_enter(self, window: Any, entered: int) -> None:
         self._mouse.cross(inside=bool(entered))

@@ -3,16 +3,17 @@
 import itertools
 import reprlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TypeVar
 
+from .entries import MoveRun, QueuedInput
 from .presses import Presses, Verdict
-from .source import Feed, Source
-from .values import Input, KeyInput, Phase, PointerId, PointerInput
-from .waiting import MoveRun, Waiting
+from .source import QueueFeed, Source
+from .values import Button, Input, KeyInput, Phase, PointerId, PointerInput
 
-MAX_WAITING = 200_000
+MAX_QUEUED = 200_000
 """Inputs, kept moves included, that may wait. Only an app that has stopped taking them gets this far."""
 
 _Source = TypeVar("_Source", bound=Source)
@@ -45,13 +46,13 @@ class InputQueue:
         self._pointers = itertools.count(1 << 32)
         self._lock = threading.Lock()
         # An ordered set: a run moves to the end in constant time. Single inputs are keyed by a number.
-        self._entries: dict[MoveRun | int, MoveRun | Waiting] = {}
+        self._entries: dict[MoveRun | int, MoveRun | QueuedInput] = {}
         self._open_runs: dict[PointerId, MoveRun] = {}
         self._samples = 0
-        self._presses = Presses(MAX_WAITING)
-        self._sources: list[Source] = []
+        self._presses = Presses(MAX_QUEUED)
+        self._sources: dict[int, Source] = {}  # By id, since a source need not be hashable.
         self._closed = False
-        self._unheard: int | None = None
+        self._ignored_thread: int | None = None
 
     def __len__(self) -> int:
         """How many entries `take` would return."""
@@ -65,25 +66,25 @@ class InputQueue:
         rest of the call's inputs are dealt with. The moves and the end of a refused press are dropped
         without another error; the end of an accepted press or key always gets in.
         """
-        if self._unheard != threading.get_ident():
-            self._push(inputs, None)
+        if self._ignored_thread != threading.get_ident():
+            self._push(None, *inputs)
 
     @contextmanager
-    def deaf_to_this_thread(self) -> Iterator[None]:
-        """Meanwhile, drop what the calling thread gives to `push`."""
-        self._unheard = threading.get_ident()
+    def ignoring_this_thread(self) -> Iterator[None]:
+        """Within the `with` block, drop whatever the calling thread gives to `push`."""
+        self._ignored_thread = threading.get_ident()
         try:
             yield
         finally:
-            self._unheard = None
+            self._ignored_thread = None
 
-    def take(self) -> list[Waiting]:
+    def take(self) -> list[QueuedInput]:
         """Remove and return everything that waits, oldest first. Works after `close` too."""
         with self._lock:
             entries, self._entries = self._entries, {}
             self._open_runs.clear()
             self._samples = 0
-        return [entry.waiting() if isinstance(entry, MoveRun) else entry for entry in entries.values()]
+        return [entry.to_entry() if isinstance(entry, MoveRun) else entry for entry in entries.values()]
 
     def attach(self, source: _Source) -> _Source:
         """Start a source that feeds this queue, and return it."""
@@ -91,11 +92,12 @@ class InputQueue:
             raise TypeError(f"source must be an object with start(push) and stop(), not {reprlib.repr(source)}")
         with self._lock:
             self._require_open()
-            if self._is_attached(source):
+            if id(source) in self._sources:
                 raise ValueError(f"{source!r} is already attached to this input queue")
-            self._sources.append(source)
+            self._sources[id(source)] = source
+        push, held = partial(self._push, source), partial(self._held_buttons, source)
         try:
-            source.start(Feed(lambda item: self._push((item,), source), self._size, self._time, self._pointers))
+            source.start(QueueFeed(push, self._size, self._time, self._pointers, held))
         except BaseException:
             self._release(source)
             raise
@@ -104,7 +106,7 @@ class InputQueue:
     def detach(self, source: Source) -> None:
         """Stop a source, cancel the presses it holds and release its keys. Does nothing a second time."""
         with self._lock:
-            if not self._is_attached(source):
+            if id(source) not in self._sources:
                 return
         try:
             source.stop()  # Not under the lock: it may wait for a thread that is pushing.
@@ -115,12 +117,12 @@ class InputQueue:
         """Detach every source and refuse later pushes. What waits, cancels included, can still be taken."""
         with self._lock:
             self._closed = True
-            sources = list(self._sources)
+            sources = list(self._sources.values())
         with ExitStack() as stack:  # One source that fails to stop does not leave the others running.
             for source in reversed(sources):
                 stack.callback(self.detach, source)
 
-    def _push(self, inputs: Sequence[Input], source: Source | None) -> None:
+    def _push(self, source: Source | None, *inputs: Input) -> None:
         for item in inputs:
             if not isinstance(item, Input):
                 raise TypeError(
@@ -130,19 +132,19 @@ class InputQueue:
         with self._lock:
             if source is None:
                 self._require_open()
-            elif not self._is_attached(source):
+            elif id(source) not in self._sources:
                 return  # Its thread lost a race with detach, which has ended its presses.
             verdicts = [self._add(item, source) for item in inputs]
         if self._wake is not None and Verdict.ACCEPT in verdicts:
             self._wake()
         if Verdict.REFUSE in verdicts:
             raise InputOverflowError(
-                f"refused {verdicts.count(Verdict.REFUSE):,} of {len(inputs):,} inputs: {MAX_WAITING:,} are "
+                f"refused {verdicts.count(Verdict.REFUSE):,} of {len(inputs):,} inputs: {MAX_QUEUED:,} are "
                 "already waiting or held down. Step or update the app between pushes, and end every press."
             )
 
     def _add(self, item: Input, source: Source | None) -> Verdict:
-        room = self._samples + self._backlog() < MAX_WAITING
+        room = self._samples + self._backlog() < MAX_QUEUED
         if isinstance(item, PointerInput) and item.phase is Phase.MOVE:
             return self._add_move(item, source, room)
         verdict = self._presses.judge(item, source, room)
@@ -151,7 +153,7 @@ class InputQueue:
                 self._open_runs.clear()
             else:
                 self._open_runs.pop(item.id, None)
-            self._entries[self._samples] = Waiting(item)
+            self._entries[self._samples] = QueuedInput(item)
             self._samples += 1
         return verdict
 
@@ -161,25 +163,23 @@ class InputQueue:
         # A move that joins a run needs no room: it can take the place of the run's oldest.
         verdict = self._presses.judge(move, source, room or run is not None)
         if verdict is Verdict.ACCEPT:
-            if run is None:
-                run = self._open_runs[pointer] = MoveRun()
-            else:
-                del self._entries[run]
-            self._entries[run] = run
+            run = self._open_runs[pointer] = run or MoveRun()
+            self._entries[run] = self._entries.pop(run, run)  # The run moves to the end.
             self._samples += run.add(move, self._presses.buttons.get(pointer, {}), room)
         return verdict
 
+    def _held_buttons(self, source: Source, pointer: PointerId) -> set[Button]:
+        with self._lock:
+            return self._presses.held_by(source, pointer)
+
     def _release(self, source: Source) -> None:
         with self._lock:
-            self._sources = [other for other in self._sources if other is not source]
+            self._sources.pop(id(source), None)
             ends = self._presses.ends(source)
             for end in ends:
                 self._add(end, source)
         if ends and self._wake is not None:
             self._wake()
-
-    def _is_attached(self, source: Source) -> bool:
-        return any(other is source for other in self._sources)
 
     def _require_open(self) -> None:
         if self._closed:

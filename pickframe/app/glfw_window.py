@@ -1,4 +1,4 @@
-"""The window that an app opens for itself, with a loop that really sleeps."""
+"""The window that an app opens for itself, with a loop that sleeps while nothing happens."""
 
 import os
 import sys
@@ -7,20 +7,20 @@ import warnings
 from typing import Any
 
 import glfw
-from rendercanvas.base import BaseCanvasGroup
 from rendercanvas.glfw import GlfwRenderCanvas
 
 from pickframe_input.glfw_source import GlfwSource
-from pickframe_renderer.resources.device import Gpu, GpuError
+from pickframe_input.rendercanvas_adapter import glfw_handle, measure_glfw_size, without_loop
+from pickframe_renderer.resources.device import GpuError
 
 from .canvas_screen import CanvasScreen
-from .engine import Engine
-from .screen import DisplayError
+from .screen import DisplayError, HostedEngine
 
 _LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once glfw has returned
 
 
 def require_display() -> None:
+    """Start glfw, or raise `DisplayError` with the cause."""
     cause = None
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         cause = "neither DISPLAY nor WAYLAND_DISPLAY is set"
@@ -36,8 +36,9 @@ def require_display() -> None:
         )
 
 
-def refuse_opengl(gpu: Gpu) -> None:
-    if gpu.is_opengl:  # wgpu would abort the process on making the surface
+def refuse_opengl(is_opengl: bool) -> None:
+    """Raise `GpuError` for an OpenGL device, on which wgpu would abort the process as it made the surface."""
+    if is_opengl:
         raise GpuError(
             "the GPU adapter is an OpenGL one, which cannot draw in a glfw window. Install a Vulkan driver "
             "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers) and leave WGPU_BACKEND_TYPE unset, "
@@ -45,10 +46,10 @@ def refuse_opengl(gpu: Gpu) -> None:
         )
 
 
+@without_loop
 class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
     """A canvas on no loop: `GlfwWindow` polls it and decides when it is drawn."""
 
-    _rc_canvas_group = BaseCanvasGroup(None)
     exposed = True
 
     def request_draw(self, draw_function: Any = None) -> None:
@@ -56,23 +57,24 @@ class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
         super().request_draw(draw_function)
 
     def submit_event(self, event: dict[str, Any]) -> None:
-        """`GlfwSource` has it already, and nothing would empty the canvas's own queue."""
+        """Drop the event. `GlfwSource` gets it from glfw, and no loop would empty the canvas's own queue."""
 
 
 class GlfwWindow(CanvasScreen):
-    def __init__(self, engine: Engine, title: str) -> None:
-        refuse_opengl(engine.gpu)
+    """A glfw window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep."""
+
+    def __init__(self, engine: HostedEngine, title: str) -> None:
+        refuse_opengl(engine.is_opengl)
         canvas = _Canvas(size=engine.window.size, title=title)
-        canvas._determine_size()  # or it reports 640 by 480 until the first poll, and early input lands wrong
+        measure_glfw_size(canvas)
         super().__init__(engine, canvas, GlfwSource(canvas))
         canvas.request_draw(self._blit)
-        self._sleeping = False
-        self._woken = False
+        self._sleeping = self._woken = False
 
     def poll(self) -> None:
         glfw.poll_events()
         self._follow_size()
-        if glfw.window_should_close(self._canvas._window):
+        if glfw.window_should_close(glfw_handle(self._canvas)):
             self._engine.close()
 
     def present(self, changed: bool) -> None:
@@ -94,27 +96,26 @@ class GlfwWindow(CanvasScreen):
 
     def run(self) -> None:
         self.is_running = True
+        self._pacer.start()
         try:
-            self._loop()
+            while not self._engine.closed:
+                self._woken = False
+                delay = 0 if self._canvas.exposed else self._pacer.delay()
+                if delay == 0:
+                    self._pacer.frame()
+                else:
+                    self._sleep(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
         finally:
             self.is_running = False
             self._engine.close()
 
-    def _loop(self) -> None:
-        engine, pacer = self._engine, self._pacer
-        pacer.start()
-        while not engine.closed:
-            self._woken = False
-            delay = 0 if self._canvas.exposed else pacer.delay()
-            if delay is None or delay > 0:
-                # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
-                self._sleeping = True
-                if not self._woken:
-                    glfw.wait_events_timeout(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
-                self._sleeping = False
-                self.poll()
-            else:
-                pacer.frame()
+    def _sleep(self, seconds: float) -> None:
+        # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
+        self._sleeping = True
+        if not self._woken:
+            glfw.wait_events_timeout(seconds)
+        self._sleeping = False
+        self.poll()
 
     def close(self) -> None:
         self._canvas.close()

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from ..checks import finite
+from pickframe_common.checks import strict_number
+
+from ..entries import QueuedInput
 from ..values import Input
-from ..waiting import Waiting
 from .lines import header_line, record_line
 from .records import End, Pick, Record, Resize
 
@@ -29,7 +30,7 @@ class LogWriter:
         overwrite: bool = False,
     ) -> None:
         self.path = Path(path)
-        self.start = finite("start", start)
+        self.start = strict_number("start", start)
         header = header_line(Resize(size, pixel_ratio))  # Checked before any file is touched.
         try:
             # backslashreplace writes a lone surrogate, which UTF-8 cannot hold, as its JSON escape.
@@ -43,7 +44,7 @@ class LogWriter:
         self._file.write(header)
         self._file.flush()
 
-    def pick(self, batch: Iterable[Waiting]) -> None:
+    def pick(self, batch: Iterable[QueuedInput]) -> None:
         """Write the inputs that give these entries again, and then a `Pick`."""
         for entry in batch:
             self._file.writelines(map(self._line, entry.samples))

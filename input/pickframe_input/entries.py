@@ -1,10 +1,11 @@
-"""What waits in the queue, and how one pointer's moves merge into a single entry."""
+"""The entries of the queue, and how one pointer's moves merge into a single entry."""
 
 import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from .presses import Press
 from .values import Button, Input, PointerInput
 
 MAX_COALESCED = 256
@@ -12,7 +13,7 @@ MAX_COALESCED = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
+class QueuedInput:
     """One entry of the queue: a single input, or a run of one pointer's moves."""
 
     input: Input
@@ -20,7 +21,10 @@ class Waiting:
     coalesced: tuple[PointerInput, ...] = ()
     """The last 256 moves of a run, oldest first and ending in `input`. Empty for anything else."""
     strays: tuple[PointerInput, ...] = ()
-    """Of the moves before those, the farthest from each held button's press, oldest first."""
+    """Of the older moves, which are dropped, the one farthest from each held button's press, oldest first.
+
+    They show that a press left its slop, even if it has come back since.
+    """
 
     @property
     def samples(self) -> tuple[Input, ...]:
@@ -38,21 +42,21 @@ class MoveRun:
         self._dropped = 0
         self._farthest: dict[Button, tuple[float, int, PointerInput]] = {}  # distance, order, move
 
-    def add(self, move: PointerInput, presses: Mapping[Button, PointerInput], may_grow: bool) -> int:
-        """Append a move, given the downs of the held buttons. Returns how many more samples are kept."""
+    def add(self, move: PointerInput, presses: Mapping[Button, Press], may_grow: bool) -> int:
+        """Append a move, given its pointer's held presses. Returns how many more samples are kept."""
         self._moves.append(move)
         if may_grow and len(self._moves) <= MAX_COALESCED:
             return 1
         oldest = self._moves.popleft()
         self._dropped += 1
         before = len(self._farthest)
-        for button, down in presses.items():
+        for button, (down, _) in presses.items():
             distance = math.hypot(oldest.x - down.x, oldest.y - down.y)
             if button not in self._farthest or distance > self._farthest[button][0]:
                 self._farthest[button] = distance, self._dropped, oldest
         return len(self._farthest) - before
 
-    def waiting(self) -> Waiting:
+    def to_entry(self) -> QueuedInput:
         """The run as an entry."""
         strays = {order: move for _, order, move in self._farthest.values()}
-        return Waiting(self._moves[-1], tuple(self._moves), tuple(strays[order] for order in sorted(strays)))
+        return QueuedInput(self._moves[-1], tuple(self._moves), tuple(strays[order] for order in sorted(strays)))
