@@ -70,10 +70,10 @@ class EvemuRecording:
                 raise LogError(self.path, number, str(error)) from None
             previous = event.microseconds
             yield from [Update(_IDLE_STEP / 1e6)] * idle
-            yield from (*inputs, Pick(), update)
+            yield from list[Record]([*inputs, Pick(), update])
         self.truncated |= in_report
         if cancels := contacts.cancel():
-            yield from (*cancels, Pick(), Update(0))
+            yield from list[Record]([*cancels, Pick(), Update(0)])
 
     def _parsed(self, file: Path, path: Path) -> Iterator[tuple[int, Axis | KernelEvent]]:
         for number, line in numbered_lines(file, path):
