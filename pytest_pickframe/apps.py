@@ -16,6 +16,8 @@ from pickframe_common.fields import instance_of
 
 
 class Apps:
+    """The apps that one test has made, each recorded and held to the event rules."""
+
     def __init__(self) -> None:
         self._apps: list[App] = []
         self._open = ExitStack()

@@ -17,7 +17,7 @@ from pickframe_input import InputQueue
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [(module, name) for module in (pf, pickframe.testing, pickframe.qt) for name in module.__all__]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
-INNER_BASES = "Shape", "Watched", "Drawn"  # whose docstrings are for those who work on pickframe
+INNER_BASES = "Watched", "DrawableNode", "EventTarget"  # whose docstrings are for those who work on pickframe
 QUEUE_MEMBERS = "push", "attach", "detach"
 
 
@@ -53,7 +53,7 @@ def members(cls):
             (described if text else plain).setdefault(name, text)
         for name, member in vars(base).items():
             if isinstance(member, Field):
-                fields.setdefault(name, getattr(member._default, "value", member._default))
+                fields.setdefault(name, getattr(member.default, "value", member.default))
             elif inspect.isfunction(member) and not re.search("[A-Z]|^event$", name):  # not Qt's own handlers
                 described.setdefault(name + signature(member), member.__doc__)
             elif isinstance(member, property) and member.__doc__:

@@ -1,7 +1,7 @@
 """Attributes that check what they are given and tell their owner when they change."""
 
 from collections.abc import Callable
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any, Generic, Protocol, Self, TypeVar, overload
 
 from .checks import choice
@@ -10,21 +10,38 @@ T = TypeVar("T")
 E = TypeVar("E", bound=StrEnum)
 
 
+class Affects(IntEnum):
+    """What an edit puts out of date, as bits. A change of looks redraws; one of hits looks under a resting mouse."""
+
+    NEITHER = 0
+    LOOKS = 1
+    HITS = 2
+    BOTH = 3
+
+
 class Owner(Protocol):
-    def _changed(self) -> None: ...
+    """An object with fields."""
+
+    def _changed(self, affects: int) -> None: ...
 
 
 class Field(Generic[T]):
-    """A checked attribute, stored as `_name`. The default sits on the class, so it costs an object nothing."""
+    """A checked attribute, stored as `_name`. The default sits on the class, so it costs an object nothing.
 
-    def __init__(self, default: T, check: Callable[[str, Any], T]) -> None:
-        self._default = default
+    `affects` says what setting it puts out of date, or is a function of the old and new values that does.
+    """
+
+    def __init__(
+        self, default: T, check: Callable[[str, Any], T], affects: int | Callable[[T, T], int] = Affects.BOTH
+    ) -> None:
+        self.default = default
         self._check = check
+        self._affects = affects
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
         self._store = f"_{name}"
-        setattr(owner, self._store, self._default)
+        setattr(owner, self._store, self.default)
 
     @overload
     def __get__(self, instance: None, owner: type) -> Self: ...
@@ -34,10 +51,10 @@ class Field(Generic[T]):
         return self if instance is None else getattr(instance, self._store)
 
     def __set__(self, instance: Owner, value: Any) -> None:
-        checked = self._check(self._name, value)
-        if checked != getattr(instance, self._store):
-            setattr(instance, self._store, checked)
-            instance._changed()
+        old, new, affects = getattr(instance, self._store), self._check(self._name, value), self._affects
+        if new != old:
+            setattr(instance, self._store, new)
+            instance._changed(affects if isinstance(affects, int) else affects(old, new))  # noqa: SLF001
 
 
 class Misnamed:

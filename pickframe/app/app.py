@@ -10,12 +10,13 @@ from reactivex import Observable, abc
 
 from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
-from pickframe.picking.picker import Stats
+from pickframe.picking.gpu_views import Stats
+from pickframe.picking.pick_all import pick_all
+from pickframe.picking.picker import Aim
 from pickframe.picking.selection import Selection, select
-from pickframe.picking.stack import pick_all
 from pickframe.scene import Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
-from pickframe.scene.view import Rect, View, Window, as_scene, views_at
+from pickframe.scene.view import Rect, View, Window, as_scene
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Array, Vec2, Vec3, Vector
@@ -99,7 +100,7 @@ class App:
     @property
     def stats(self) -> Stats:
         """Counts of `pick_passes`, `readbacks` and `draws` (colour passes) so far."""
-        return self._engine.picker.stats
+        return self._engine.stats
 
     @property
     def time(self) -> float:
@@ -153,11 +154,11 @@ class App:
     @property
     def touch_radius(self) -> float:
         """Logical pixels round a finger within which it hits things."""
-        return self._engine.intake.touch_radius
+        return self._engine.pick_stage.touch_radius
 
     @touch_radius.setter
     def touch_radius(self, radius: float) -> None:
-        self._engine.intake.touch_radius = checks.not_negative("touch_radius", radius)
+        self._engine.pick_stage.touch_radius = checks.not_negative("touch_radius", radius)
 
     @property
     def show_ids(self) -> bool:
@@ -219,7 +220,7 @@ class App:
         Over a texture, a scene without a `background` is clear wherever it draws nothing.
         """
         self._engine.require_open()
-        self._engine.painter.paint_into(self._engine.window, target, checks.flag("over", over))
+        self._engine.painter.paint_into(target, checks.flag("over", over))
 
     def update(self, dt: float | None = None) -> None:
         """Advance the clock, dispatch what has been picked, and emit `frames`.
@@ -237,15 +238,14 @@ class App:
     def pick(self, x: float, y: float, radius: float = 0, exclude: Iterable[Node] = ()) -> Hit | None:
         """What a pointer at this position would hit, leaving out the `exclude` nodes and all below them."""
         self._engine.require_open()
-        aim = checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius)
+        aim = Aim(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
         nodes = [_as_node("exclude", node) for node in ([exclude] if isinstance(exclude, Node) else exclude)]
         return self._engine.picker.pick([aim], nodes)[0][0]
 
     def pick_all(self, x: float, y: float) -> list[Hit]:
         """A hit for each node or instance at this position, front to back. The first is what `pick` gives."""
         self._engine.require_open()
-        with self._engine.gpu.working():
-            return pick_all(self._engine.picker, checks.number("x", x), checks.number("y", y))
+        return pick_all(self._engine.picker, checks.number("x", x), checks.number("y", y))
 
     def select(self, polygon: ArrayLike, through: bool = False) -> Selection:
         """Each node with any part inside a lasso, mapped to its sorted indices there, or to None for a plain mesh.
@@ -254,8 +254,7 @@ class App:
         the selection goes `through`: that also takes what is covered or faces away.
         """
         self._engine.require_open()
-        with self._engine.gpu.working():
-            return select(self._engine.picker, self._engine.window, polygon, checks.flag("through", through))
+        return select(self._engine.picker, polygon, checks.flag("through", through))
 
     def project(self, point: Vector) -> Vec2 | None:
         """Where a world point is drawn in the main view, or None if it is behind the camera."""
@@ -263,13 +262,13 @@ class App:
 
     def ray(self, x: float, y: float) -> tuple[Vec3, Vec3]:
         """The origin and unit direction of the world ray through a position, in the view that fills it."""
-        views = views_at(self._engine.views, checks.number("x", x), checks.number("y", y))
+        views = self._engine.views.at(checks.number("x", x), checks.number("y", y))
         return (views[-1] if views else self._main).ray(x, y)
 
     def snapshot(self) -> Array:
         """The picture as it stands: (height, width, 4) sRGB bytes, in physical pixels."""
         self._engine.require_open()
-        return checks.read_only(self._engine.painter.read(self._engine.window))
+        return checks.read_only(self._engine.painter.read())
 
     # Logs
 
@@ -293,4 +292,4 @@ class App:
 
 def engine_of(app: App) -> Engine:
     """An app's engine, for pickframe's other folders. It is not for users."""
-    return app._engine
+    return app._engine  # noqa: SLF001

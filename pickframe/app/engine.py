@@ -11,17 +11,21 @@ from pickframe.events.cascade import Cascade, raise_first
 from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.emitter import Emitter
+from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.streams import Stream
 from pickframe.gestures.arena import Arena
-from pickframe.picking.pick_stage import Intake
-from pickframe.picking.picker import Picker, Stats
+from pickframe.picking.gpu_views import GpuViews, Stats
+from pickframe.picking.id_backend import IdPassBackend
+from pickframe.picking.pick_stage import PickStage
+from pickframe.picking.picker import Picker
 from pickframe.scene import Camera, Scene
+from pickframe.scene.tree import tree_of
 from pickframe.scene.view import Rect, View, Window
+from pickframe.scene.views import Views
 from pickframe_common import checks
 from pickframe_common.types import Array
 from pickframe_input import CancelAll, InputQueue, LogWriter, QueuedInput, Record, Resize, Update
-from pickframe_renderer.passes.scene_resources import Assets
-from pickframe_renderer.passes.view_resources import Stage
+from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
 
 from .painter import Painter
@@ -32,33 +36,42 @@ Errors = list[BaseException]
 
 
 class Engine:
+    """Owns the stages, and runs them in order: pick, update, draw. It is the `HostedEngine` of its screen."""
+
     def __init__(self, gpu: Gpu, window: Window, touch_radius: float, draws: bool) -> None:
         self.gpu = gpu
         self.device, self.is_opengl = gpu.device, gpu.is_opengl
-        self.window = window
         self.draws = draws
         self.screen = Screen()
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
         self.logs: list[LogWriter] = []
-        self.views: list[View] = []
+        self.views = Views(window, self.wake)
         self.input = InputQueue(
             self.wake,
             size=lambda: self.window.size,
             time=lambda: self.clock.read(),
-            backlog=lambda: self.intake.backlog,
+            backlog=lambda: self.pick_stage.backlog,
         )
         self.clock = Clock(self.wake)
         self.frames = Stream[float](self.wake)
         self.tooltips = Stream[str]()
-        self.picker = Picker(gpu, self.views, Stats())
-        self.intake = Intake(self.picker, touch_radius)
+        self.stats = Stats()
+        self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
+        with gpu.working():
+            id_pass = IdPass(gpu)
+        self.picker = Picker(self.views, [IdPassBackend(self._gpu_views, id_pass, self.stats)])
+        self.pick_stage = PickStage(self.picker, touch_radius, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
-        self.arena = Arena(self.emitter, self.frames)
+        self.arena = Arena(self._listeners, self.emitter, self.frames)
         self.dispatcher = Dispatcher(self.views, self.emitter, self.arena)
-        self.painter = Painter(self.picker)
+        self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
         self._thread = threading.current_thread()
         self._tooltip = ""
+
+    @property
+    def window(self) -> Window:
+        return self.views.window
 
     def require_open(self) -> None:
         if self.closed:
@@ -72,20 +85,15 @@ class Engine:
             writer.write(record)
 
     def add_view(self, scene: Scene, camera: Camera | None, rect: Rect) -> View:
-        tree = scene._columns()
-        shared = (view._stage.assets for view in self.views if view.scene is scene)
         with self.gpu.working():
-            stage = Stage(self.gpu, next(shared, None) or Assets(self.gpu, tree.rows))
-        view = View(scene, camera, rect, self.window, stage, self.wake)
-        self.views.append(view)
-        tree.watch(self.wake)
+            view = self.views.add(scene, camera, rect)
+        self._listeners.follow(view.tree)
         return view
 
     def remove_view(self, view: View) -> None:
         self.views.remove(view)
-        del view._stage
-        if not any(other._tree is view._tree for other in self.views):
-            view._tree.unwatch(self.wake)
+        self._gpu_views.release(view)
+        self._listeners.follow(tree_of(view.scene))
         self.wake()
 
     def ask_for_window(self, window: Window) -> None:
@@ -97,10 +105,7 @@ class Engine:
 
     def resize(self, window: Window) -> None:
         if window != self.window:
-            boxes = [view._box_in(window) for view in self.views]  # any that is refused changes nothing
-            for view, box in zip(self.views, boxes, strict=True):
-                view._box, view._window = box, window
-            self.window = window
+            self.views.resize(window)
             self.write(Resize(window.size, window.pixel_ratio))
             self.wake()
 
@@ -118,34 +123,34 @@ class Engine:
     def pick(self, batch: list[QueuedInput]) -> None:
         for writer in self.logs:
             writer.pick(batch)
-        self.intake.take(batch)
+        self.pick_stage.take(batch)
 
     def update(self, dt: float) -> Errors:
         self._require_ready(dt)
         self.write(Update(dt))
         errors: Errors = []
         # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
-        animating = self.frames._observers
+        animating = self.frames.observers
         with self._dispatching():
             self.clock.advance(float(dt), errors)
             # What a handler picks by calling render() waits for the next update.
-            self.dispatcher.dispatch(self.intake.hand_over(), self.clock.time, errors)
+            self.dispatcher.dispatch(self.pick_stage.hand_over(), self.clock.time, errors)
             self.clock.advance(0.0, errors)
             with Cascade(errors):
-                self.frames._emit(float(dt), animating)
+                self.frames.emit(float(dt), animating)
             self.dispatcher.sweep(errors)
             hand, tooltip = self.arena.sensing.hint()
             if tooltip != self._tooltip:
                 self._tooltip = tooltip
                 with Cascade(errors):
-                    self.tooltips._emit(tooltip)
+                    self.tooltips.emit(tooltip)
         self.screen.set_cursor(hand, tooltip)
         return errors + self._finish() if self.closing else errors
 
     def draw(self) -> None:
         clear = False if self.screen.is_watched else None  # headless, the frame is for the host's next `App.draw`
         with self.gpu.working():
-            self.screen.present(self.draws and self.painter.paint(self.window, clear))
+            self.screen.present(self.draws and self.painter.paint(clear))
 
     @property
     def frame_number(self) -> int:
@@ -156,12 +161,11 @@ class Engine:
             self.painter.copy_to(target())
 
     def read_frame(self, shown: int) -> Array | None:
-        self.painter.paint(self.window)
-        return None if shown == self.frame_number else self.painter.read(self.window)
+        self.painter.paint()
+        return None if shown == self.frame_number else self.painter.read()
 
     def watch_scenes(self) -> None:
-        for view in self.views:
-            view._flush()  # a scene reports only its first edit after each flush
+        self.views.versions()  # this flushes, and a scene reports only its first edit after each flush
 
     def follow_clock(self, elapsed: Callable[[], float] | None, dt: float) -> None:
         self.clock.follow(elapsed, dt)
@@ -170,7 +174,13 @@ class Engine:
         if len(self.input) or self.closing:
             return 0.0
         stale = self.draws and self.painter.is_stale()
-        if stale or self.frames._observers or self.intake.picked or self.intake.wants_pick():
+        if (
+            stale
+            or self.frames.observers
+            or self.pick_stage.picked
+            or self.pick_stage.wants_pick()
+            or self.arena.unwanted()
+        ):
             return max(FRAME_TIME - elapsed, 0.0)
         dues = [due for due in (self.clock.next_due(), self.dispatcher.next_due()) if due is not None]
         return max(max(min(dues) - self.clock.time, FRAME_TIME) - elapsed, 0.0) if dues else None
@@ -179,12 +189,12 @@ class Engine:
         """Dispatch what has been picked, then cancel every press and make every pointer leave."""
         errors: Errors = []
         self.write(CancelAll())
-        self.intake.forget()
+        self.pick_stage.forget()
         with self._dispatching():
-            self.dispatcher.dispatch(self.intake.hand_over(), self.clock.time, errors)
+            self.dispatcher.dispatch(self.pick_stage.hand_over(), self.clock.time, errors)
             self.dispatcher.cancel_all(errors)
             with Cascade(errors):
-                self.arena.forget_removed([])
+                self.arena.forget_removed(everything=True)
         return errors
 
     def close(self) -> None:
@@ -223,9 +233,8 @@ class Engine:
         screen, self.screen = self.screen, Screen()
         self.clock.clear()
         self.input.take()
-        for view in self.views:
-            view._tree.unwatch(self.wake)
-            del view._stage
+        self.views.close()
         self.painter.release()
-        del self.picker.id_pass, self.picker.gpu, self.gpu  # on a host's device, the pipelines were this app's alone
+        self.picker.backends.clear()
+        del self._gpu_views, self.gpu  # on a host's device, the pipelines were this app's alone
         screen.close()

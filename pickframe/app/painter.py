@@ -1,13 +1,21 @@
 """The draw stage of a frame."""
 
+import weakref
+from collections.abc import Iterable
+
 import numpy as np
 import wgpu
 
+from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.id_picture import id_picture
 from pickframe.picking.picker import Picker
-from pickframe.scene.view import Window, is_overlay
+from pickframe.scene.views import Viewport
 from pickframe_common.types import Array
-from pickframe_renderer.passes.color_pass import ColorPass, Painting
+from pickframe_renderer.passes.color_pass import ColorPass, ViewDraws
+from pickframe_renderer.passes.draw_list import DrawList
+from pickframe_renderer.passes.id_pass import IdPass
+from pickframe_renderer.passes.view_resources import ViewResources
+from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.colors import Rgba
 
 _BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
@@ -15,10 +23,12 @@ _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
 
 
 class Painter:
-    """Keeps the last frame, and draws another only when something has changed."""
+    """Keeps the last frame, and draws another only when the looks of something have changed."""
 
-    def __init__(self, picker: Picker) -> None:
-        self._picker = picker
+    def __init__(self, picker: Picker, gpu_views: GpuViews, id_pass: IdPass, stats: Stats) -> None:
+        self._picker, self._views, self._stats = picker, picker.views, stats
+        self._gpu, self._gpu_views, self._id_pass = gpu_views.gpu, gpu_views, id_pass
+        self._draw_lists: weakref.WeakKeyDictionary[ViewResources, DrawList] = weakref.WeakKeyDictionary()
         self._pass: ColorPass | None = None
         self._drawn: object = None
         self._backdrop = _BACKDROP
@@ -28,43 +38,44 @@ class Painter:
     def is_stale(self) -> bool:
         return self._state() != self._drawn
 
-    def paint(self, window: Window, clear: bool | None = None) -> bool:
+    def paint(self, clear: bool | None = None) -> bool:
         """Bring the frame up to date, and say whether that took a draw.
 
         Where nothing is drawn, the frame is `clear`, or has the backdrop, or (None) is as it was last time.
         """
         if clear is not None:
             self._backdrop = _CLEAR if clear else _BACKDROP
-        state, picker = self._state(), self._picker
+        state, window = self._state(), self._views.window
         if state == self._drawn:
             return False
         if 0 in window.pixels:
             self._pass, self._drawn = None, state
             return False
-        with picker.gpu.working():
+        with self._gpu.working():
             if self._pass is None or self._pass.size != window.pixels:
-                self._pass = ColorPass(picker.gpu, window.pixels)
+                self._pass = ColorPass(self._gpu, window.pixels)
             if self.show_ids:
-                self._pass.replace(self._with_captions(self._pass, id_picture(picker, window)))
+                self._pass.replace(self._id_picture(self._pass))
             else:
-                self._pass.draw(self._plan(self._pass), self._backdrop)
-        picker.stats.draws += 1
+                self._pass.draw(self._view_draws(self._views), self._backdrop)
+        self._stats.draws += 1
         self.frame_number += 1
         self._drawn = state
         return True
 
-    def paint_into(self, window: Window, target: wgpu.GPUTexture, over: bool) -> None:
+    def paint_into(self, target: wgpu.GPUTexture, over: bool) -> None:
         if not isinstance(target, wgpu.GPUTexture):
             raise TypeError(f"target must be a wgpu.GPUTexture, not {type(target).__name__}")
+        window = self._views.window
         if (target.width, target.height) != window.pixels:
             raise ValueError(f"target is {(target.width, target.height)} pixels, but the app is {window.pixels}")
         if target.sample_count != 1 or not target.usage & wgpu.TextureUsage.RENDER_ATTACHMENT:
             raise ValueError("target must have one sample a pixel, and the usage RENDER_ATTACHMENT")
-        if target._device is not self._picker.gpu.device:  # wgpu would abort the process
+        if wgpu_adapter.device_of(target) is not self._gpu.device:  # wgpu would abort the process
             raise ValueError("target belongs to another device: pass that one as App(device=...)")
         if target.dimension != "2d" or target.depth_or_array_layers != 1:
             raise ValueError("target must be a 2d texture with one layer")
-        self.paint(window, clear=over)
+        self.paint(clear=over)
         try:
             self.copy_to(target, over)
         except wgpu.GPUValidationError as error:  # which formats can be drawn or blended depends on the device
@@ -75,35 +86,42 @@ class Painter:
 
     def release(self) -> None:
         self._pass = None
+        del self._gpu, self._gpu_views, self._id_pass
 
-    def _with_captions(self, color_pass: ColorPass, ids: Array) -> Array:
-        """An overlay of which nothing can be picked has no ids to show, so it stays as it is."""
-        captions = self._plan(color_pass, captions_only=True)
+    def _id_picture(self, color_pass: ColorPass) -> Array:
+        """An overlay of which nothing can be picked has no ids to show, so it is drawn as usual on top."""
+        stats = self._stats
+        counts = stats.pick_passes, stats.readbacks
+        ids, (stats.pick_passes, stats.readbacks) = id_picture(self._picker), counts  # this counts as a draw
+        captions = [view for view in self._views if self._views.is_overlay(view) and not view.scene.pickable]
         if not captions:
             return ids
-        color_pass.draw(captions, _CLEAR)
+        color_pass.draw(self._view_draws(captions), _CLEAR)
         top = color_pass.read()
         return np.minimum(top + ids * (1 - top[..., 3:] / 255), 255).round().astype(np.uint8)
 
-    def _plan(self, color_pass: ColorPass, captions_only: bool = False) -> list[Painting]:
-        picker, paintings = self._picker, []
-        for number, view in enumerate(picker.views):
-            covers = number == 0 or not is_overlay(picker.views, number)
-            if view._has_pixels() and not (captions_only and (covers or view.scene.pickable)):
-                stage = view._prepare()
-                picker.id_pass.warm(stage)
-                paintings.append(color_pass.plan(stage, view._box, view.scene.background, covers))
-        return paintings
+    def _view_draws(self, views: Iterable[Viewport]) -> list[ViewDraws]:
+        draws = []
+        for view in filter(Viewport.has_pixels, views):
+            resources = self._gpu_views.sync(view)
+            self._id_pass.warm(resources)
+            draw_list = self._draw_lists.get(resources) or self._draw_lists.setdefault(resources, DrawList(self._gpu))
+            draw_list.update(resources)
+            draws.append(ViewDraws(resources, draw_list, view.box, view.scene.background, self._views.is_overlay(view)))
+        return draws
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool = False) -> None:
         if self._pass is not None:
-            with self._picker.gpu.working():
+            with self._gpu.working():
                 self._pass.copy_to(target, over)
 
-    def read(self, window: Window) -> Array:
-        self.paint(window, clear=False)
-        with self._picker.gpu.working():
-            return np.zeros((*window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
+    def read(self) -> Array:
+        self.paint(clear=False)
+        with self._gpu.working():
+            return (
+                np.zeros((*self._views.window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
+            )
 
     def _state(self) -> object:
-        return self._backdrop, self.show_ids, self._picker.looks()
+        versions = self._views.versions()
+        return self._backdrop, versions.looks, self.show_ids and versions.hits

@@ -43,7 +43,7 @@ class _Recorder(LogWriter):
             return
         self._begun = True
         self._write_presses()
-        if waiting := [picked.queued for picked in self._engine.intake.picked if not picked.resting]:
+        if waiting := [picked.queued for picked in self._engine.pick_stage.picked if not picked.resting]:
             self.pick(waiting)
 
     def pick(self, batch: Iterable[QueuedInput]) -> None:

@@ -23,8 +23,6 @@ class DisplayError(RuntimeError):
 class HostedEngine(Protocol):
     """All that a window or host may ask of the engine. Use it from the thread that runs the frames."""
 
-    window: Window
-    """The app's size and pixel ratio. Change them with `resize`."""
     input: InputQueue
     """Where a screen attaches its source. Closing the app detaches it."""
     device: wgpu.GPUDevice
@@ -37,6 +35,10 @@ class HostedEngine(Protocol):
     """Whether handlers are running. A handler may run a nested event loop, in which no step may start."""
     closed: bool
     """Whether the app has closed, as any handler may make it. Nothing can be stepped or drawn after that."""
+
+    @property
+    def window(self) -> Window:
+        """The app's size and pixel ratio. Change them with `resize`."""
 
     @property
     def frame_number(self) -> int:

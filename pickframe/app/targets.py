@@ -1,7 +1,7 @@
 """What each down, up and click hit, in a form that a log can keep and a replay can check."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
 from itertools import takewhile
 from operator import is_not
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pickframe.scene import Node
 from pickframe.scene.events import Event, EventType, PointerEvent
+from pickframe.scene.transform import lineage
 from pickframe.scene.view import View
 from pickframe_input import Target
 
@@ -33,7 +34,7 @@ class ReplayMismatch(AssertionError):
         return f"{where}: expected {_told(self.expected)}, but got {got}"
 
 
-def target_of(event: Event, views: Sequence[View]) -> Target | None:
+def target_of(event: Event, views: Iterable[View]) -> Target | None:
     """An up always goes to the pressed node, so for it the log keeps what it was released over."""
     if event.type not in _KEPT or not isinstance(event, PointerEvent):
         return None
@@ -43,14 +44,14 @@ def target_of(event: Event, views: Sequence[View]) -> Target | None:
     return Target(event.type.value, event.position, node_path(node, views), instance)
 
 
-def node_path(node: Node, views: Sequence[View]) -> str:
+def node_path(node: Node, views: Iterable[View]) -> str:
     """Such as "/table/photo 3". A node without a name goes by its class, and the third of a name is "name[2]"."""
-    *nodes, root = node._lineage()
+    *nodes, root = lineage(node)
     steps = []
     for each in reversed(nodes):
-        assert each._parent is not None
+        assert each.parent is not None
         label = _label(each)
-        twins = sum(_label(other) == label for other in takewhile(partial(is_not, each), each._parent._children))
+        twins = sum(_label(other) == label for other in takewhile(partial(is_not, each), each.parent.children))
         steps.append(
             label.replace("%", "%25").replace("/", "%2F").replace("[", "%5B") + (f"[{twins}]" if twins else "")
         )
@@ -63,7 +64,7 @@ def node_path(node: Node, views: Sequence[View]) -> str:
 class TargetCheck:
     """Compares what a replay dispatches with the `Target` lines that follow each update of its log."""
 
-    def __init__(self, path: Path, views: Sequence[View]) -> None:
+    def __init__(self, path: Path, views: Iterable[View]) -> None:
         self.frame = 0
         self._path = path
         self._views = views

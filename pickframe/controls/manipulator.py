@@ -9,16 +9,18 @@ from reactivex import Observable, abc
 
 from pickframe.constants import FRICTION, LEAST_SPEED, LEAST_SPREAD, WHEEL_TURN, WHEEL_ZOOM
 from pickframe.events.pointer import Pointer
-from pickframe.gestures.controller import Grip, Mover
+from pickframe.gestures.controller import Controller, DragState
 from pickframe.gestures.gesture import Finger, Gesture
-from pickframe.scene import Node
-from pickframe.scene.view import View
+from pickframe.scene import Node, Scene
+from pickframe.scene.facing import facing_of
+from pickframe.scene.transform import lineage
+from pickframe.scene.views import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_input import Button, Device, Modifier
 
-from .drag_plane import Slate, Spot
+from .drag_plane import DragPlane, PlanePoint
 
 
 def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
@@ -41,7 +43,7 @@ def _size(fixed: complex, growing: complex) -> float:
     return min(roots, key=lambda root: abs(root - 1), default=1.0)
 
 
-class Manipulator(Mover):
+class Manipulator(Controller):
     """Moves, turns and scales its node so that the touched points stay under the fingers.
 
     With a mouse: drag moves, shift-drag or shift-wheel turns, and control-drag or the wheel scales.
@@ -68,12 +70,12 @@ class Manipulator(Mover):
     _buttons = frozenset({Button.LEFT})
     _sliding: abc.DisposableBase | None = None
 
-    def _grab(self, gesture: Gesture) -> Grip:
+    def _begin_drag(self, gesture: Gesture) -> DragState:
         node = gesture.path[0].node
         self._stop()
         if self.raise_to_front and node.parent:
             node.parent.add(node)
-        return _Hold(self, node, gesture)
+        return _ManipulatorDrag(self, node, gesture)
 
     def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
         turns = Modifier.SHIFT in pointer.modifiers
@@ -81,37 +83,37 @@ class Manipulator(Mover):
             return False
         assert self._node is not None
         self._stop()
-        if slate := self._slate(self._node, pointer.view):
-            pivot = slate.of_node(self._node.center)
+        if plane := self._drag_plane(self._node, pointer.view):
+            pivot = plane.of_node(self._node.center)
             if self.translate and pointer.hit:
-                place, height = slate.of_world(pointer.hit.point)
-                under = slate.sight(pointer.position).at(height)
+                place, height = plane.of_world(pointer.hit.point)
+                under = plane.ray(pointer.position).at(height)
                 pivot = place if under is None else under, height
             # macOS turns a wheel under shift into a sideways one.
             amount = notches[1] or notches[0] * turns
-            angle = amount * WHEEL_TURN * slate.clockwise(pointer.position)
+            angle = amount * WHEEL_TURN * plane.clockwise(pointer.position)
             factor = cmath.rect(1, angle) if turns else self._allowed(self._node, WHEEL_ZOOM**-amount)
-            self._place(self._node, slate.carry(pivot, pivot[0], factor))
+            self._place(self._node, plane.transform_about(pivot, pivot[0], factor))
         return True
 
     def _check_node(self, node: Node) -> None:
-        if node._is_root:
+        if isinstance(node, Scene):
             raise ValueError(
                 "a Manipulator on a Scene would move its camera too: put it on a group, or use OrbitControls"
             )
 
     def _turns(self) -> bool:
-        return self.rotate and not (self._node and self._node._mode)  # a billboard would turn itself back
+        return self.rotate and not (self._node and facing_of(self._node))  # a billboard would turn itself back
 
     def _stop(self) -> None:
         if self._sliding:
             self._sliding.dispose()
             self._sliding = None
 
-    def _slate(self, node: Node, view: View) -> Slate | None:
+    def _drag_plane(self, node: Node, view: Viewport) -> DragPlane | None:
         """None if the node has no size, or carries the camera, and so could never follow a finger."""
-        stuck = any(0 in each.scale for each in node._lineage()) or node in view.camera._lineage()
-        return None if stuck else Slate(node, view, self.plane)
+        stuck = any(0 in each.scale for each in lineage(node)) or node in lineage(view.camera)
+        return None if stuck else DragPlane(node, view, self.plane)
 
     def _allowed(self, node: Node, size: float) -> float:
         """As much of a change in size as the limits allow. A node that starts outside them does not jump."""
@@ -140,7 +142,7 @@ class Manipulator(Mover):
         self._sliding = frames.subscribe(slow)
 
 
-class _Hold(Grip):
+class _ManipulatorDrag(DragState):
     """Each finger holds a point of the node. Every step starts from the node as it is, so nothing drifts."""
 
     def __init__(self, manipulator: Manipulator, node: Node, gesture: Gesture) -> None:
@@ -150,71 +152,75 @@ class _Hold(Grip):
         self._held: dict[Finger, Array] = {}  # in the node's frame
         self._apart = False
 
-    def regrip(self) -> None:
-        slate, held = self._manipulator._slate(self._node, self._gesture.view), self._held
+    def reanchor(self) -> None:
+        plane, held = self._manipulator._drag_plane(self._node, self._gesture.view), self._held  # noqa: SLF001
         self._held, self._apart = {}, self._gesture.spread() >= LEAST_SPREAD
-        if slate is None:
+        if plane is None:
             return
         for finger in self._gesture.fingers.values():
             if finger in held:
-                place, height = slate.of_node(held[finger])
+                place, height = plane.of_node(held[finger])
             else:
-                place, height = slate.of_world(finger.hit.point) if finger.hit else slate.of_node(self._node.center)
-            under = slate.sight(finger.position).at(height)
-            self._held[finger] = slate.in_node((place if under is None else under, height))
+                place, height = plane.of_world(finger.hit.point) if finger.hit else plane.of_node(self._node.center)
+            under = plane.ray(finger.position).at(height)
+            self._held[finger] = plane.in_node((place if under is None else under, height))
 
     def follow(self) -> None:
         manipulator, node, gesture = self._manipulator, self._node, self._gesture
-        slate = manipulator._slate(node, gesture.view)
-        if slate is None or not self._held:
+        plane = manipulator._drag_plane(node, gesture.view)  # noqa: SLF001
+        if plane is None or not self._held:
             return
         keys = set() if gesture.device is Device.TOUCH else gesture.modifiers & {Modifier.SHIFT, Modifier.CONTROL}
         pinned = bool(keys) or not manipulator.translate
         free = pinned or (self._apart and gesture.spread() >= LEAST_SPREAD)
-        turns = free and manipulator._turns() and keys != {Modifier.CONTROL}
+        turns = free and manipulator._turns() and keys != {Modifier.CONTROL}  # noqa: SLF001
         sizing = Modifier.CONTROL in keys if keys else self._apart  # by the key if one is held, or else by a pinch
         grows = free and manipulator.scale and sizing
 
-        spots = [slate.of_node(point) for point in self._held.values()]
-        sights = [slate.sight(finger.position) for finger in self._held]
-        pivot: Spot = sum(place for place, _ in spots) / len(spots), sum(height for _, height in spots) / len(spots)
+        anchors = [plane.of_node(point) for point in self._held.values()]
+        rays = [plane.ray(finger.position) for finger in self._held]
+        pivot: PlanePoint = (
+            sum(place for place, _ in anchors) / len(anchors),
+            sum(height for _, height in anchors) / len(anchors),
+        )
         if pinned:
-            pivot = slate.of_node(node.center)
-        arms = [place - pivot[0] for place, _ in spots]
+            pivot = plane.of_node(node.center)
+        arms = [place - pivot[0] for place, _ in anchors]
         reach = sum(abs(arm) ** 2 for arm in arms)
 
-        found = [sight.at(height) for sight, (_, height) in zip(sights, spots, strict=True)]
+        found = [ray.at(height) for ray, (_, height) in zip(rays, anchors, strict=True)]
         targets = [target for target in found if target is not None]
         if len(targets) < len(found):
             return
         to = pivot[0] if pinned else sum(targets) / len(targets)
         if pinned:  # too near the centre, there is no arm to turn or scale by
-            least = len(arms) * (LEAST_SPREAD * slate.pixel(gesture.center, spots[0][1])) ** 2
+            least = len(arms) * (LEAST_SPREAD * plane.pixel(gesture.center, anchors[0][1])) ** 2
             if sum(abs(target - to) ** 2 for target in targets) < least:
                 return
             if reach < least:
-                self.regrip()
+                self.reanchor()
                 return
 
-        # Scaling a solid thing also lifts its touched points, and the rays meet them `lifts` farther for each unit.
-        lifts = [sight.lean * (height - pivot[1]) for sight, (_, height) in zip(sights, spots, strict=True)]
-        lift = 0 if pinned else sum(lifts) / len(lifts)
+        # Scaling a solid node also changes each anchor's height above the pivot. A finger's ray is slanted, so it
+        # meets the new height at another place along the plane. `shifts` is that offset for each unit of scale.
+        shifts = [ray.slope * (height - pivot[1]) for ray, (_, height) in zip(rays, anchors, strict=True)]
+        shift = 0 if pinned else sum(shifts) / len(shifts)
         fit = sum(arm.conjugate() * (target - to) for arm, target in zip(arms, targets, strict=True))
-        gain = sum(arm.conjugate() * (each - lift) for arm, each in zip(arms, lifts, strict=True))
-        size = manipulator._allowed(node, _size((fit - gain) / reach, gain / reach)) if grows and reach else 1.0
-        to, fit = to + (size - 1) * lift, fit + (size - 1) * gain
-        manipulator._place(node, slate.carry(pivot, to, cmath.rect(size, cmath.phase(fit) if turns else 0)))
+        gain = sum(arm.conjugate() * (each - shift) for arm, each in zip(arms, shifts, strict=True))
+        size = manipulator._allowed(node, _size((fit - gain) / reach, gain / reach)) if grows and reach else 1.0  # noqa: SLF001
+        to, fit = to + (size - 1) * shift, fit + (size - 1) * gain
+        manipulator._place(node, plane.transform_about(pivot, to, cmath.rect(size, cmath.phase(fit) if turns else 0)))  # noqa: SLF001
         if len(self._held) > 1 and not self._apart:
-            self.regrip()
+            self.reanchor()
 
-    def throw(self, center: Vec2, velocity: Vec2, frames: Observable[float]) -> None:
+    def fling(self, center: Vec2, velocity: Vec2, frames: Observable[float]) -> None:
         manipulator, moment = self._manipulator, 1e-3
-        slate = manipulator._slate(self._node, self._gesture.view)
+        plane = manipulator._drag_plane(self._node, self._gesture.view)  # noqa: SLF001
         keyed = self._gesture.device is not Device.TOUCH and self._gesture.modifiers
-        if not (manipulator.inertia and manipulator.translate and slate and self._held) or keyed:
+        if not (manipulator.inertia and manipulator.translate and plane and self._held) or keyed:
             return
-        height = slate.of_node(next(iter(self._held.values())))[1]
-        here = slate.sight(center).at(height)
-        there = slate.sight((center[0] + velocity[0] * moment, center[1] + velocity[1] * moment)).at(height)
+        height = plane.of_node(next(iter(self._held.values())))[1]
+        here = plane.ray(center).at(height)
+        there = plane.ray((center[0] + velocity[0] * moment, center[1] + velocity[1] * moment)).at(height)
         if here is not None and there is not None:
-            manipulator._slide(self._node, slate.in_parent((there - here) / moment), math.hypot(*velocity), frames)
+            manipulator._slide(self._node, plane.in_parent((there - here) / moment), math.hypot(*velocity), frames)  # noqa: SLF001

@@ -6,10 +6,12 @@ import numpy as np
 
 from pickframe.constants import WHEEL_ZOOM
 from pickframe.events.pointer import Pointer
-from pickframe.gestures.controller import Grip, Mover
+from pickframe.gestures.controller import Controller, DragState
 from pickframe.gestures.gesture import Gesture
 from pickframe.scene import Camera, OrthographicCamera
-from pickframe.scene.view import View
+from pickframe.scene.cameras import eye_of
+from pickframe.scene.transform import world_matrix
+from pickframe.scene.views import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
 from pickframe_common.types import Array, Vec2, Vec3
@@ -19,7 +21,7 @@ from pickframe_renderer import quaternions
 _STEEPEST = math.radians(89)  # short of the pole, where left and right would swap
 
 
-class OrbitControls(Mover):
+class OrbitControls(Controller):
     """Moves the camera of the view that is pressed. Attach it to the scene, and it gets what nothing else claims.
 
     One finger or the left button orbits `target`, a world point, about `up`. Two fingers, another button or
@@ -37,18 +39,18 @@ class OrbitControls(Mover):
     _ranges = (("min_distance", "max_distance"),)
     _buttons = frozenset({Button.LEFT, Button.MIDDLE, Button.RIGHT})
 
-    def _grab(self, gesture: Gesture) -> Grip:
-        return _Turn(self, gesture)
+    def _begin_drag(self, gesture: Gesture) -> DragState:
+        return _OrbitDrag(self, gesture)
 
     def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
         point = self._under(pointer.view, pointer.position, pointer.hit.point if pointer.hit else None)
         self._zoom(pointer.view.camera, point, WHEEL_ZOOM ** -notches[1])
         return True
 
-    def _under(self, view: View, position: Vec2, level: Vec3 | None = None) -> Array:
+    def _under(self, view: Viewport, position: Vec2, level: Vec3 | None = None) -> Array:
         """The world point at a position, as far off as `level` is, or the target."""
         origin, along = np.array(view.ray(*position))
-        eye = view.camera._eye()
+        eye = eye_of(view.camera)
         back = np.array(eye.axes[2])
         depth = float(np.subtract(eye.position, level or self.target) @ back)
         if depth <= 0:
@@ -56,29 +58,29 @@ class OrbitControls(Mover):
         point: Array = origin - along * depth / (along @ back)
         return point
 
-    def _orbit(self, view: View, shift: complex) -> None:
+    def _orbit(self, view: Viewport, shift: complex) -> None:
         """A drag across the view's height is half a turn. The camera turns rigidly, so it need not face `target`."""
-        eye = view.camera._eye()
+        eye = eye_of(view.camera)
         right, up, back = np.array(eye.axes)
-        angles = shift * math.pi * view._window.pixel_ratio / max(view._look().height, 1)
+        angles = shift * math.pi * view.pixel_ratio / max(view.current_viewpoint().height, 1)
         elevation = math.asin(min(max(back @ self.up, -1), 1))
         rise = min(max(elevation + angles.imag, min(-_STEEPEST, elevation)), max(_STEEPEST, elevation)) - elevation
         level = np.cross(self.up, back)
         pitch = quaternions.axis_angle(level if level @ level > 1e-12 else right, -rise)
-        turn = quaternions.matrix_of(quaternions.product(quaternions.axis_angle(self.up, -angles.real), pitch))
+        turn = quaternions.to_matrix(quaternions.product(quaternions.axis_angle(self.up, -angles.real), pitch))
         position = turn @ np.subtract(eye.position, self.target) + self.target
         _move(view.camera, position - eye.position)
         reach = math.dist(position, self.target) or 1
         view.camera.look_at(position - turn @ back * reach, turn @ up)
 
-    def _pan(self, view: View, to: Vec2, shift: complex) -> None:
+    def _pan(self, view: Viewport, to: Vec2, shift: complex) -> None:
         offset = self._under(view, (to[0] - shift.real, to[1] - shift.imag)) - self._under(view, to)
         _move(view.camera, offset)
         self.target = self.target + offset
 
     def _zoom(self, camera: Camera, point: Array, factor: float) -> None:
         """Make things `factor` times as large, with `point` staying where it is on the screen."""
-        eye = camera._eye()
+        eye = eye_of(camera)
         if isinstance(camera, OrthographicCamera):
             least, most = min(self.min_distance or 1e-9, camera.height), max(self.max_distance or 1e15, camera.height)
             height = min(max(camera.height / factor, least), most)
@@ -95,28 +97,30 @@ class OrbitControls(Mover):
         _move(camera, offset)
 
 
-class _Turn(Grip):
+class _OrbitDrag(DragState):
+    """Gives the camera each step of a gesture."""
+
     def __init__(self, controls: OrbitControls, gesture: Gesture) -> None:
         self._controls = controls
         self._gesture = gesture
-        self.regrip()
+        self.reanchor()
 
-    def regrip(self) -> None:
+    def reanchor(self) -> None:
         self._translation, self._scale = self._gesture.translation, self._gesture.scale
 
     def follow(self) -> None:
         controls, gesture, view = self._controls, self._gesture, self._gesture.view
         shift, factor = gesture.translation - self._translation, gesture.scale / self._scale
-        self.regrip()
+        self.reanchor()
         if len(gesture.fingers) == 1 and gesture.button is Button.LEFT and Modifier.SHIFT not in gesture.modifiers:
-            controls._orbit(view, shift)
+            controls._orbit(view, shift)  # noqa: SLF001
         else:
-            controls._pan(view, gesture.center, shift)
-            controls._zoom(view.camera, controls._under(view, gesture.center), factor)
+            controls._pan(view, gesture.center, shift)  # noqa: SLF001
+            controls._zoom(view.camera, controls._under(view, gesture.center), factor)  # noqa: SLF001
 
 
 def _move(camera: Camera, offset: Vec3 | Array) -> None:
     """Shift a camera by a world vector."""
     if camera.parent is not None:
-        offset = np.linalg.pinv(camera.parent._world(turned=False)[:3, :3]) @ offset
+        offset = np.linalg.pinv(world_matrix(camera.parent, turned=False)[:3, :3]) @ offset
     camera.translation = np.add(camera.translation, offset)

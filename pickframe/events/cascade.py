@@ -16,16 +16,16 @@ _current: ContextVar["Cascade | None"] = ContextVar("pickframe_cascade", default
 class Cascade:
     """A context manager. Errors raised by what is delivered inside it go to `errors`."""
 
-    __slots__ = ("_done", "_errors", "_open", "_token", "_waiting")
+    __slots__ = ("_done", "_token", "_waiting", "errors", "is_open")
     _token: Token["Cascade | None"]
 
     def __init__(self, errors: list[BaseException]) -> None:
-        self._errors = errors
+        self.errors = errors
         self._waiting: dict[Hashable, tuple[Callable[[Any], object], Any]] = {}
         self._done: set[Hashable] = set()
 
     def __enter__(self) -> None:
-        self._open = True
+        self.is_open = True
         self._token = _current.set(self)
 
     def __exit__(self, *exception: object) -> None:
@@ -35,14 +35,18 @@ class Cascade:
                 self._done.add(key)
                 deliver(*self._waiting.pop(key))
         finally:
-            self._open = False  # an asyncio task started by a handler keeps a copy of the context
+            self.is_open = False  # an asyncio task started by a handler keeps a copy of the context
             _current.reset(self._token)
+
+    def defer(self, key: Hashable, callback: Callable[[T], object], value: T) -> None:
+        if key not in self._done:
+            self._waiting[key] = callback, value
 
 
 def within_cascade(action: Callable[[], object]) -> None:
     """Run `action` in the cascade under way, or else in a new one whose errors are raised at its end."""
     cascade = _current.get()
-    if cascade is not None and cascade._open:
+    if cascade is not None and cascade.is_open:
         action()
         return
     errors: list[BaseException] = []
@@ -58,7 +62,7 @@ def deliver(callback: Callable[[T], object], value: T) -> None:
     except BaseException as error:  # not only Exception: pytest's own failures lie outside it
         cascade = _current.get()
         assert cascade is not None
-        cascade._errors.append(error)
+        cascade.errors.append(error)
 
 
 def deliver_once(key: Hashable, callback: Callable[[T], object], value: T) -> None:
@@ -67,8 +71,7 @@ def deliver_once(key: Hashable, callback: Callable[[T], object], value: T) -> No
     def queue() -> None:
         cascade = _current.get()
         assert cascade is not None
-        if key not in cascade._done:
-            cascade._waiting[key] = callback, value
+        cascade.defer(key, callback, value)
 
     within_cascade(queue)
 

@@ -17,6 +17,8 @@ _RECENT_CLICKS = 32  # enough for every hand at a table to be in mid double tap
 
 
 class _Click(NamedTuple):
+    """A click that may become the first of a double click."""
+
     target: Link
     device: Device
     button: Button
@@ -25,6 +27,8 @@ class _Click(NamedTuple):
 
 
 class Clicks:
+    """Sends the events that follow from a press that stayed within the slop."""
+
     def __init__(self, emitter: Emitter) -> None:
         self._emitter = emitter
         self._clicks: deque[_Click] = deque(maxlen=_RECENT_CLICKS)

@@ -22,6 +22,8 @@ _CHAIN_LIMIT = 1000  # timers in a row that each ask for no delay; the rest wait
 
 @dataclass(order=True, slots=True)
 class _Timer:
+    """A scheduled action. `chain` counts the timers before it that each asked for the next with no delay."""
+
     due: float
     number: int
     chain: int = field(compare=False)

@@ -1,35 +1,30 @@
 """The event rules, in the order of W3C Pointer Events."""
 
-from __future__ import annotations
-
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pickframe.constants import LONG_PRESS_TIME
+from pickframe.picking.pick_stage import Picked
 from pickframe.scene.events import EventType, KeyEvent
+from pickframe.scene.views import Views
 from pickframe_input import Button, Device, KeyInput, KeyPhase, Phase, PointerId, PointerInput, WheelInput
 
 from .cascade import Cascade, deliver_once
 from .clicks import Clicks
 from .emitter import Emitter
+from .gesture_stage import GestureStage
 from .paths import Link, Path, common_path, is_alive, is_present, path_of, present_part
-from .pointer import Picked, Pointer, Press
-
-if TYPE_CHECKING:
-    from pickframe.gestures.arena import Arena
-    from pickframe.gestures.gesture import Gesture
-    from pickframe.scene.view import View
+from .pointer import Pointer, Press
 
 _KEY_TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
 _SWEEPS = 4  # rounds in a row; handlers that keep moving what is hovered get the rest later
 
 
 class Dispatcher:
-    """Turns picked input into events. `views` is the app's own list, whose first is the main view."""
+    """Turns picked input into pointer and key events, and passes each pointer on to the gestures."""
 
-    def __init__(self, views: Sequence[View], emitter: Emitter, arena: Arena) -> None:
+    def __init__(self, views: Views, emitter: Emitter, arena: GestureStage) -> None:
         self.pointers: dict[PointerId, Pointer] = {}
         self._views = views
         self._emitter = emitter
@@ -45,11 +40,11 @@ class Dispatcher:
         while batch:
             picked = batch.popleft()
             if not (picked.queued.coalesced or picked.resting):
-                self._settle(self._arena.take_moved(), errors)
+                self._settle(self._arena.take_steps(), errors)
             with Cascade(errors):
                 self._take(picked)
             self.sweep(errors)
-        self._settle(self._arena.take_moved() + self._arena.unwanted(), errors)
+        self._settle(self._arena.take_steps(final=True), errors)
         for pointer in list(self.pointers.values()):
             if pointer.presses:
                 with Cascade(errors):
@@ -75,20 +70,20 @@ class Dispatcher:
                 return
             self._swept = structure
             with Cascade(errors):
-                self._arena.forget_removed(self._views)
+                self._arena.forget_removed()
             for pointer in list(self.pointers.values()):
                 with Cascade(errors):
                     self._follow(pointer)
 
-    def _settle(self, gestures: list[Gesture], errors: list[BaseException]) -> None:
+    def _settle(self, steps: list[Callable[[], None]], errors: list[BaseException]) -> None:
         """Let gestures follow a run of moves. Fingers that moved together then count as one step."""
-        for gesture in gestures:
+        for step in steps:
             with Cascade(errors):
-                self._arena.advance(gesture)
+                step()
             self.sweep(errors)
 
     def _structure(self) -> object:
-        return [view._structure() for view in self._views]
+        return [(view, view.tree.structure_version) for view in self._views]
 
     def _follow(self, pointer: Pointer) -> None:
         if not is_alive(pointer.hover):
@@ -108,12 +103,12 @@ class Dispatcher:
         item = picked.queued.input
         time = self._now if item.time is None else item.time
         if isinstance(item, KeyInput):
-            scene = self._views[0].scene
+            scene = self._views.main.scene
             event = KeyEvent(
                 type=_KEY_TYPES[item.phase], target=scene, modifiers=item.modifiers, time=time, key=item.key
             )
             self._emitter.send(event, path_of(scene))
-            self._arena.key(event, self._views)
+            self._arena.key(event)
             return
 
         pointer = self.pointers.get(item.id)
@@ -126,7 +121,7 @@ class Dispatcher:
             hovers = phase is Phase.MOVE and item.device is not Device.TOUCH
             if not (hovers or phase in (Phase.DOWN, None)):
                 return
-            pointer = self.pointers[item.id] = Pointer(item.device, item.pointer, self._views[0])
+            pointer = self.pointers[item.id] = Pointer(item.device, item.pointer, self._views.main)
         if isinstance(item, PointerInput):
             if phase is Phase.UP and item.button not in pointer.presses:
                 return
@@ -170,7 +165,7 @@ class Dispatcher:
         hit, view = picked.hit, picked.view
         pointer.hit = None
         if not pointer.capture and pointer.view not in self._views:
-            pointer.view = self._views[0]
+            pointer.view = self._views.main
         if view is None or view not in self._views:
             return (), view is not None
         if not pointer.capture:

@@ -1,23 +1,20 @@
 """Making pointer events and sending them, and the boundary events between one place and the next."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pickframe.scene.events import Event, EventType, PointerEvent
+from pickframe.scene.views import Views
 from pickframe_input import Button
 
 from .paths import Path, is_alive, path_of, present_part, send
 from .pointer import Pointer
 from .streams import Stream
 
-if TYPE_CHECKING:
-    from pickframe.scene.view import View
-
 
 class Emitter:
-    def __init__(self, views: Sequence[View]) -> None:
+    """Sends events along paths, and to the app's own stream of all events."""
+
+    def __init__(self, views: Views) -> None:
         self.events = Stream[Event]()
         self._views = views
 
@@ -88,5 +85,5 @@ class Emitter:
         self.send(event, path)
 
     def send(self, event: Event, path: Path, by_name: int | None = None) -> None:
-        self.events._emit(event)
+        self.events.emit(event)
         send(event, path, by_name)

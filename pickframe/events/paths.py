@@ -1,15 +1,14 @@
 """The way an event travels: from its target up to the scene."""
 
-from __future__ import annotations
+from typing import NamedTuple, TypeAlias
 
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
-
-from pickframe.scene.events import Event, EventType
+from pickframe.scene import Node
+from pickframe.scene.event_target import listeners_of
+from pickframe.scene.events import Event, EventType, is_stopped
+from pickframe.scene.mesh import element_count
+from pickframe.scene.tree import tree_of
 
 from .cascade import deliver
-
-if TYPE_CHECKING:
-    from pickframe.scene import Node
 
 
 class Link(NamedTuple):
@@ -25,14 +24,14 @@ Path: TypeAlias = tuple[Link, ...]
 
 def path_of(node: Node, instance: int | None = None) -> Path:
     links = [Link(node, instance)]
-    while (parent := links[-1].node._parent) is not None:
+    while (parent := links[-1].node.parent) is not None:
         links.append(Link(parent, None))
     return tuple(links)
 
 
 def is_present(link: Link, scene: Node) -> bool:
     """Whether the node is still in the scene, and still has that instance."""
-    return link.node._tree is scene._tree and (link.instance is None or link.instance < link.node._elements())
+    return tree_of(scene).contains(link.node) and (link.instance is None or link.instance < element_count(link.node))
 
 
 def is_alive(path: Path) -> bool:
@@ -54,15 +53,15 @@ def common_path(a: Path, b: Path) -> Path:
 
 def is_heard(kind: EventType, path: Path) -> bool:
     """Whether anything on the path subscribed to this type by name."""
-    return any(kind in (listener.types or ()) for link in path for listener in link.node._listeners)
+    return any(kind in (listener.types or ()) for link in path for listener in listeners_of(link.node))
 
 
 def send(event: Event, path: Path, by_name: int | None = None) -> None:
     """Give an event to the subscribers along a path. Past the first `by_name` nodes, only to `events`."""
     for step, (node, _) in enumerate(path):
         named = by_name is None or step < by_name
-        for listener in node._listeners:
+        for listener in listeners_of(node):
             if listener.types is None or (named and event.type in listener.types):
                 deliver(listener.on_next, event)
-        if event._stopped:
+        if is_stopped(event):
             return

@@ -1,31 +1,16 @@
 """What dispatch remembers about each pointer."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from pickframe.constants import SLOP
+from pickframe.scene import Hit
+from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Device, Modifier, PointerInput, QueuedInput
+from pickframe_input import Button, Device, Modifier, PointerInput
 
 from .paths import Path
-
-if TYPE_CHECKING:
-    from pickframe.scene import Hit
-    from pickframe.scene.view import View
-
-
-@dataclass(frozen=True, slots=True)
-class Picked:
-    """An entry of the input queue, with what the ID pass found at its position."""
-
-    queued: QueuedInput
-    hit: Hit | None = None
-    view: View | None = None  # None outside every view
-    resting: bool = False  # a re-pick under a pointer that has not moved
 
 
 @dataclass(slots=True)
@@ -41,9 +26,11 @@ class Press:
 
 @dataclass(slots=True, eq=False)
 class Pointer:
+    """A mouse, finger or pen, as of the last input dispatched."""
+
     device: Device
     number: int
-    view: View  # the one it is in, or was pressed in
+    view: Viewport  # the one it is in, or was pressed in
     position: Vec2 = (0.0, 0.0)
     modifiers: frozenset[Modifier] = frozenset()
     pressure: float | None = None

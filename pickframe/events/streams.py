@@ -1,25 +1,14 @@
 """Observables whose subscribers run in order and cannot harm each other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
-from pickframe.scene.events import EventType
-
 from .cascade import deliver, within_cascade
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Listener:
-    """One subscription to a node. `types` is None for all of its events."""
-
-    types: frozenset[EventType] | None
-    on_next: Callable[[Any], None]
 
 
 class Stream(Observable[T]):
@@ -29,6 +18,11 @@ class Stream(Observable[T]):
         super().__init__()
         self._observers: tuple[abc.ObserverBase[T], ...] = ()
         self._on_subscribe = on_subscribe
+
+    @property
+    def observers(self) -> tuple[abc.ObserverBase[T], ...]:
+        """The subscribers just now, as a snapshot that `emit` can be given later."""
+        return self._observers
 
     def _subscribe_core(
         self, observer: abc.ObserverBase[T], scheduler: abc.SchedulerBase | None = None
@@ -41,7 +35,7 @@ class Stream(Observable[T]):
             self._on_subscribe()
         return Disposable(dispose)
 
-    def _emit(self, value: T, observers: tuple[abc.ObserverBase[T], ...] | None = None) -> None:
+    def emit(self, value: T, observers: tuple[abc.ObserverBase[T], ...] | None = None) -> None:
         """Send a value to the subscribers, or to those of an earlier moment."""
         receivers = self._observers if observers is None else observers
 

@@ -4,19 +4,24 @@ A sensor wins at the press. Failing that, the press joins the gesture of the inn
 dragged, which wins once a finger passes the slop or a second one lands. Until then it can still be a click.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from reactivex import Observable
 
 from pickframe.events.emitter import Emitter
+from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.paths import Link, Path, path_of
 from pickframe.events.pointer import Pointer, Press
+from pickframe.scene.behavior import is_working
+from pickframe.scene.event_target import behaviors_of, listeners_of
 from pickframe.scene.events import DRAG_TYPES, DragEvent, EventType, KeyEvent
 from pickframe.scene.view import View
+from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
 from pickframe_input import Button, PointerInput
 
-from .controller import Mover
+from .controller import Controller
 from .gesture import Gesture
 from .sensors.keys import KeyboardSensor
 from .sensors.sensing import Sensing
@@ -25,11 +30,14 @@ _MOST_NOTCHES = 50  # of one wheel event; more would overflow a zoom
 
 
 class Arena:
-    def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
+    """Gives each press to sensors or to a gesture, and passes the wheel and the keys to what has a use for them."""
+
+    def __init__(self, listeners: ListenerIndex, emitter: Emitter, frames: Observable[float]) -> None:
+        self._listeners = listeners
         self.sensing = Sensing()
         self._emitter = emitter
         self._frames = frames
-        self._gestures: dict[tuple[Link, View], Gesture] = {}
+        self._gestures: dict[tuple[Link, Viewport], Gesture] = {}
         self._joined: dict[Pointer, Gesture] = {}
         self._typing: dict[KeyboardSensor, None] = {}
         self._moved: dict[Gesture, None] = {}
@@ -41,7 +49,7 @@ class Arena:
             return
         if self.sensing.press(pointer, button):
             return
-        path, mover = _claimant(path_of(*pointer.capture[0]), button)
+        path, controller = _claimant(path_of(*pointer.capture[0]), button)
         if not path:
             return
         gesture = self._gestures.get((path[0], pointer.view))
@@ -51,7 +59,7 @@ class Arena:
                 self.press(pointer, button)
             return
         if gesture is None:
-            gesture = self._gestures[path[0], pointer.view] = Gesture(path, pointer, button, mover)
+            gesture = self._gestures[path[0], pointer.view] = Gesture(path, pointer, button, controller)
         self._joined[pointer] = gesture
         gesture.join(pointer, button)
         if len(gesture.fingers) > 1:
@@ -64,23 +72,22 @@ class Arena:
             gesture.note(pointer, positions)
             self._moved[gesture] = None
 
-    def take_moved(self) -> list[Gesture]:
-        """The gestures to `advance`."""
+    def take_steps(self, final: bool = False) -> list[Callable[[], None]]:
         moved, self._moved = list(self._moved), {}
-        return moved
+        return [partial(self.advance, gesture) for gesture in moved + (self.unwanted() if final else [])]
 
     def under_way(self) -> set[tuple[Link, View]]:
         return {key for key, gesture in self._gestures.items() if gesture.started}
 
     def unwanted(self) -> list[Gesture]:
-        """More gestures to `advance`: those whose mover has been switched off."""
+        """The gestures whose controller has been switched off."""
         return [gesture for gesture in self._gestures.values() if not self._is_wanted(gesture)]
 
     def advance(self, gesture: Gesture) -> None:
         if not self._is_wanted(gesture):
             self._abandon(gesture)
         elif gesture.fingers and (gesture.started or gesture.has_strayed()):
-            moved = gesture.step(acts=self._may_act(gesture.mover, gesture.view))
+            moved = gesture.step(acts=self._may_act(gesture.controller, gesture.view))
             if moved or not gesture.started:
                 self._announce(gesture, max(gesture.fingers, key=lambda pointer: pointer.time), moved)
 
@@ -105,45 +112,47 @@ class Arena:
                 self._abandon(gesture)
 
     def wheel(self, pointer: Pointer, delta: Vec2) -> None:
-        """It goes to whatever holds the pointer, or else to the innermost mover that has a use for it."""
+        """It goes to whatever holds the pointer, or else to the innermost controller that has a use for it."""
         if gesture := self._joined.get(pointer):
-            offered = [gesture.mover] if gesture.mover and self._is_wanted(gesture) else []
+            offered = [gesture.controller] if gesture.controller and self._is_wanted(gesture) else []
         elif self.sensing.has(pointer) or not self._emitter.is_shown(pointer.hover):
             offered = []
         else:
-            offered = [each for node, _ in pointer.hover for each in node._behaviors if isinstance(each, Mover)]
+            offered = [each for node, _ in pointer.hover for each in behaviors_of(node) if isinstance(each, Controller)]
         across, down = (min(max(part / 100, -_MOST_NOTCHES), _MOST_NOTCHES) for part in delta)
-        for mover in offered:
-            if mover.enabled and self._may_act(mover, pointer.view) and mover._wheel(pointer, (across, down)):
+        for controller in offered:
+            if (
+                controller.enabled
+                and self._may_act(controller, pointer.view)
+                and controller._wheel(pointer, (across, down))  # noqa: SLF001
+            ):
                 for other in self._gestures.values():
-                    if other.mover is mover and other.grip:
-                        other.grip.regrip()
+                    if other.controller is controller and other.drag_state:
+                        other.drag_state.reanchor()
                 return
 
     def _is_wanted(self, gesture: Gesture) -> bool:
         return gesture.is_wanted() and self._emitter.is_shown(gesture.path)
 
-    def _may_act(self, mover: Mover | None, view: View) -> bool:
+    def _may_act(self, controller: Controller | None, view: Viewport) -> bool:
         """The camera waits while anything in its view is held, which would otherwise slide from under the finger."""
-        if mover is None or not mover._moves_camera:
+        if controller is None or not controller._moves_camera:  # noqa: SLF001
             return True
-        others = (each for each in self._gestures.values() if each.view is view and each.mover is not mover)
-        return not (self.sensing.holds(view) or any(each.mover or each.started for each in others))
+        others = (each for each in self._gestures.values() if each.view is view and each.controller is not controller)
+        return not (self.sensing.holds(view) or any(each.controller or each.started for each in others))
 
-    def key(self, event: KeyEvent, views: Iterable[View]) -> None:
-        nodes = dict.fromkeys(node for view in views for node in view._tree.behaving)
-        for behavior in [behavior for node in nodes for behavior in node._behaviors]:
-            if isinstance(behavior, KeyboardSensor) and behavior._is_working():
+    def key(self, event: KeyEvent) -> None:
+        for behavior in [behavior for node in self._listeners.attached for behavior in behaviors_of(node)]:
+            if isinstance(behavior, KeyboardSensor) and is_working(behavior):
                 self._typing[behavior] = None
-                behavior._take(event)
+                behavior._take(event)  # noqa: SLF001
 
-    def forget_removed(self, views: Iterable[View]) -> None:
+    def forget_removed(self, everything: bool = False) -> None:
         """Stop the keyboard sensors that have left the scene, since no key will come up for them."""
-        trees = [view._tree for view in views]
         for sensor in list(self._typing):
-            if sensor.node is None or sensor.node._tree not in trees:
+            if everything or sensor.node not in self._listeners.attached:
                 del self._typing[sensor]
-                sensor._stop()
+                sensor._stop()  # noqa: SLF001
 
     def _announce(self, gesture: Gesture, pointer: Pointer, moved: bool) -> None:
         if not gesture.started:
@@ -168,8 +177,8 @@ class Arena:
         self._gestures = {key: other for key, other in self._gestures.items() if other is not gesture}
         if gesture.started:
             velocity = (0.0, 0.0) if cancelled else gesture.velocity(pointer.time)
-            if gesture.grip and any(velocity):
-                gesture.grip.throw(gesture.center, velocity, self._frames)
+            if gesture.drag_state and any(velocity):
+                gesture.drag_state.fling(gesture.center, velocity, self._frames)
             self._emit(EventType.DRAG_END, gesture, pointer, velocity, cancelled)
         gesture.fingers.clear()
 
@@ -197,12 +206,12 @@ class Arena:
         self._emitter.send(event, gesture.path, by_name=1)
 
 
-def _claimant(path: Path, button: Button) -> tuple[Path, Mover | None]:
+def _claimant(path: Path, button: Button) -> tuple[Path, Controller | None]:
     """The path of the innermost node that can be dragged with this button, and what moves it, if anything."""
     for step, (node, _) in enumerate(path):
-        for behavior in node._behaviors:
-            if isinstance(behavior, Mover) and behavior.enabled and button in behavior._buttons:
+        for behavior in behaviors_of(node):
+            if isinstance(behavior, Controller) and behavior.enabled and button in behavior._buttons:  # noqa: SLF001
                 return path_of(node), behavior
-        if any(listener.types and listener.types & DRAG_TYPES for listener in node._listeners):
+        if any(listener.types and listener.types & DRAG_TYPES for listener in listeners_of(node)):
             return path[step:], None
     return (), None

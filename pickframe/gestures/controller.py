@@ -16,29 +16,31 @@ if TYPE_CHECKING:
     from .gesture import Gesture
 
 
-class Grip(ABC):
-    """A mover's state for one gesture."""
+class DragState(ABC):
+    """A controller's state for one gesture."""
 
     @abstractmethod
-    def regrip(self) -> None:
-        """A finger has joined or left: take hold afresh, where the fingers are, so that nothing jumps."""
+    def reanchor(self) -> None:
+        """A finger has joined or left: take new anchor points where the fingers are, so that nothing jumps."""
 
     @abstractmethod
     def follow(self) -> None:
         """The fingers have moved."""
 
-    def throw(self, center: Vec2, velocity: Vec2, frames: Observable[float]) -> None:  # noqa: B027 (optional)
+    def fling(self, center: Vec2, velocity: Vec2, frames: Observable[float]) -> None:  # noqa: B027 (optional)
         """The last finger has lifted while moving."""
 
 
-class Mover(Behavior, ABC):
+class Controller(Behavior, ABC):
+    """It is worked by the drags and the wheel turns that reach its node."""
+
     _buttons: ClassVar[frozenset[Button]]
     _moves_camera = False
 
     @abstractmethod
-    def _grab(self, gesture: Gesture) -> Grip:
+    def _begin_drag(self, gesture: Gesture) -> DragState:
         """The first finger is down. It may yet turn out to be a click."""
 
     @abstractmethod
     def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
-        """Act on the wheel, or return False to leave it to movers farther out."""
+        """Act on the wheel, or return False to leave it to controllers farther out."""

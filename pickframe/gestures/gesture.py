@@ -14,15 +14,17 @@ from pickframe.constants import LEAST_SPREAD, TIME_TOLERANCE, VELOCITY_TIME
 from pickframe.events.paths import Path, is_alive
 from pickframe.events.pointer import Pointer, Press
 from pickframe.scene import Hit
-from pickframe.scene.view import View
+from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Modifier
 
-from .controller import Mover
+from .controller import Controller
 
 
 @dataclass(slots=True, eq=False)
 class Finger:
+    """One pointer's part in a gesture."""
+
     press: Press
     hit: Hit | None  # at the press
     position: Vec2  # as of the last step
@@ -41,9 +43,9 @@ class Finger:
 class Gesture:
     """Amounts grow step by step from the fingers that are down, so one joining or leaving changes none."""
 
-    def __init__(self, path: Path, first: Pointer, button: Button, mover: Mover | None) -> None:
+    def __init__(self, path: Path, first: Pointer, button: Button, controller: Controller | None) -> None:
         self.path = path
-        self.view: View = first.view
+        self.view: Viewport = first.view
         self.device = first.device
         self.button = button
         self.modifiers: frozenset[Modifier] = first.modifiers
@@ -52,9 +54,9 @@ class Gesture:
         self.translation = 0j
         self.scale = 1.0
         self.rotation = 0.0
-        self.mover = mover
+        self.controller = controller
         self._lifted: deque[tuple[float, complex]] = deque(maxlen=16)  # when each left, and at what velocity
-        self.grip = mover._grab(self) if mover else None
+        self.drag_state = controller._begin_drag(self) if controller else None  # noqa: SLF001
 
     @property
     def center(self) -> Vec2:
@@ -66,9 +68,11 @@ class Gesture:
         return _spread(_centred(self._places()))
 
     def is_wanted(self) -> bool:
-        """False once the node has been removed, or its mover disabled or detached."""
-        mover = self.mover
-        return is_alive(self.path) and (mover is None or (mover.enabled and mover.node is self.path[0].node))
+        """False once the node has been removed, or its controller disabled or detached."""
+        controller = self.controller
+        return is_alive(self.path) and (
+            controller is None or (controller.enabled and controller.node is self.path[0].node)
+        )
 
     def has_strayed(self) -> bool:
         return any(finger.press.strayed for finger in self.fingers.values())
@@ -83,14 +87,14 @@ class Gesture:
         if len(self.fingers) > 1:
             for finger in self.fingers.values():
                 finger.press.may_click = finger.press.may_long_press = False
-        if self.grip:
-            self.grip.regrip()
+        if self.drag_state:
+            self.drag_state.reanchor()
         self.step()  # only now, so that what the first finger did within the slop cannot slide the node from under this
 
     def leave(self, pointer: Pointer) -> None:
         self._lifted.append((pointer.time, self.fingers.pop(pointer).velocity(pointer.time)))
-        if self.grip and self.is_wanted():
-            self.grip.regrip()
+        if self.drag_state and self.is_wanted():
+            self.drag_state.reanchor()
 
     def note(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
         """A finger has moved through these positions."""
@@ -98,12 +102,12 @@ class Gesture:
         finger.passed = finger.passed[-256:] + [complex(*position) for position in passed]
 
     def step(self, acts: bool = True) -> bool:
-        """Catch up with the pointers, and unless told not to, let the mover follow. Says whether any had moved."""
+        """Catch up with the pointers, and unless told not to, let the controller follow. Says whether any had moved."""
         latest = max(self.fingers, key=lambda pointer: pointer.time)
         if latest.modifiers != self.modifiers:
             self.modifiers = latest.modifiers
-            if self.grip:
-                self.grip.regrip()
+            if self.drag_state:
+                self.drag_state.reanchor()
         before, turn = self._places(), self._turn()
         for pointer, finger in self.fingers.items():
             finger.passed = []
@@ -118,8 +122,8 @@ class Gesture:
         self.translation += (sum(after) - sum(before)) / len(after)
         self.scale *= max(_spread(_centred(after)), LEAST_SPREAD) / max(_spread(_centred(before)), LEAST_SPREAD)
         self.rotation += turn
-        if self.grip:
-            (self.grip.follow if acts else self.grip.regrip)()
+        if self.drag_state:
+            (self.drag_state.follow if acts else self.drag_state.reanchor)()
         return True
 
     def velocity(self, now: float) -> Vec2:

@@ -1,31 +1,34 @@
-"""The ID pass as a picture, for seeing what a pointer would hit."""
+"""The backends' tiles as a picture, for seeing what a pointer would hit."""
 
 import numpy as np
 from PIL import Image
 
-from pickframe.scene.view import Window, is_overlay
 from pickframe_common.types import Array
-from pickframe_renderer.passes.id_pass import Request
 
-from .picker import Picker, candidates
+from .backend import ELEMENT, NO_ELEMENT, OBJECT, Query
+from .picker import Picker
 
 _GOLDEN = (5**0.5 - 1) / 2  # steps of this round the colour wheel keep neighbouring numbers far apart
 _APART = 1009  # so that a node's instances do not take the colours of the nodes next to it
 
 
-def id_picture(picker: Picker, window: Window) -> Array:
+def id_picture(picker: Picker) -> Array:
     """(h, w, 4) bytes: black where nothing is hit, and elsewhere one colour for each node or instance."""
-    hsv = np.zeros((*window.pixels[::-1], 3), np.uint8)
+    size = picker.views.window.pixels
+    hsv = np.zeros((*size[::-1], 3), np.uint8)
     for number, view in enumerate(picker.views):
-        if not view._has_pixels():
+        if not view.has_pixels():
             continue
-        left, top, right, bottom = box = view._visible_box()
-        request = Request.of(view._prepare(), [box], candidates(view, [box]))
-        ids = picker.id_pass.run([request])[0][0].pixels[:, :, 0]
-        keys = request.items.row + _APART * request.items.element.astype(np.int64) + 3 * number
-        colors = np.column_stack((keys * _GOLDEN % 1, 0.95 - keys % 3 * 0.22, 1 - keys // 3 % 2 * 0.3))
-        picture = np.vstack(((0, 0, 0), colors * 255)).astype(np.uint8)[ids]
-        x, y = view._box[:2]
+        left, top, right, bottom = box = view.visible_box()
+        tile = picker.tiles([Query(view, [box])])[0][0]
+        hit = tile.pixels[..., OBJECT] > 0
+        objects, elements = tile.pixels[hit][:, (OBJECT, ELEMENT)].astype(np.int64).T
+        present, rows = np.bincount(objects).nonzero()[0], np.zeros(len(tile.nodes), np.int64)
+        rows[present] = [view.tree.row_of(tile.node(each)) for each in present.tolist()]
+        keys = rows[objects] + _APART * elements * (elements != NO_ELEMENT) + 3 * number
+        x, y = view.box[:2]
         region = hsv[y + top : y + bottom, x + left : x + right]
-        np.copyto(region, picture, where=(ids[..., None] > 0) | (not is_overlay(picker.views, number)))
-    return np.asarray(Image.frombytes("HSV", window.pixels, hsv.tobytes()).convert("RGB").convert("RGBA"))
+        if not picker.views.is_overlay(view):
+            region[:] = 0
+        region[hit] = np.column_stack((keys * _GOLDEN % 1, 0.95 - keys % 3 * 0.22, 1 - keys // 3 % 2 * 0.3)) * 255
+    return np.asarray(Image.frombytes("HSV", size, hsv.tobytes()).convert("RGB").convert("RGBA"))

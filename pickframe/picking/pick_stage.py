@@ -1,9 +1,11 @@
 """The pick stage of a frame: queue entries go in, and come out with what lies under each."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from pickframe.events.pointer import Picked
+from pickframe.scene import Hit
+from pickframe.scene.views import Viewport
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 
 from .picker import Aim, Picker
@@ -11,16 +13,29 @@ from .picker import Aim, Picker
 _RESTING = 16  # hovering pointers that are followed at once
 
 
+@dataclass(frozen=True, slots=True)
+class Picked:
+    """An entry of the input queue, with what was found at its position. This is all that dispatch gets from picking."""
+
+    queued: QueuedInput
+    hit: Hit | None = None
+    view: Viewport | None = None  # None outside every view
+    resting: bool = False  # a re-pick under a pointer that has not moved
+
+
 @dataclass(slots=True)
 class _Rest:
-    """Where a mouse or pen was last picked, and how things looked then."""
+    """Where a mouse or pen was last picked, and the version of what could be hit then."""
 
     last: PointerInput | WheelInput
-    looks: object
+    version: object
 
 
-class Intake:
-    def __init__(self, picker: Picker, touch_radius: float) -> None:
+class PickStage:
+    """Picks each frame's input, and holds the results until an update takes them."""
+
+    def __init__(self, picker: Picker, touch_radius: float, hover_is_heard: Callable[[], bool]) -> None:
+        self._hover_is_heard = hover_is_heard
         self.picked: deque[Picked] = deque()
         self.backlog = 0
         """Inputs taken and not yet handed over. The queue counts them, so it fills if the host never updates."""
@@ -40,7 +55,7 @@ class Intake:
         aims = [self._aim(entry) for entry in entries]
         answers = iter(self._picker.pick([aim for aim in aims if aim]))
         self._unpicked = []
-        looks = self._picker.looks()
+        version = self._picker.views.versions().hits
         for number, (entry, aim) in enumerate(zip(entries, aims, strict=True)):
             hit, view = next(answers) if aim else (None, None)
             self.picked.append(Picked(entry, hit, view, resting=number < len(stale)))
@@ -49,7 +64,7 @@ class Intake:
                 continue
             self._resting.pop(item.id, None)
             if view and (isinstance(item, WheelInput) or item.phase is not Phase.CANCEL):
-                self._resting[item.id] = _Rest(item, looks)
+                self._resting[item.id] = _Rest(item, version)
                 if len(self._resting) > _RESTING:
                     del self._resting[next(iter(self._resting))]
 
@@ -68,13 +83,13 @@ class Intake:
         item = entry.input
         if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase is Phase.LEAVE):
             return None
-        return item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0
+        return Aim(item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0)
 
     def _stale(self, batch: list[QueuedInput]) -> list[PointerInput | WheelInput]:
-        if not self._resting or not any(view._tree.hover_nodes for view in self._picker.views):
+        if not self._resting or not self._hover_is_heard():
             return []
-        looks = self._picker.looks()
-        stale = [rest.last for rest in self._resting.values() if rest.looks != looks]
+        version = self._picker.views.versions().hits
+        stale = [rest.last for rest in self._resting.values() if rest.version != version]
         if not stale:
             return []
         waiting = [entry.input for entry in batch] + [picked.queued.input for picked in self.picked]

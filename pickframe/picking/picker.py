@@ -1,120 +1,98 @@
-"""Answers any number of positions, in any number of views, with one ID pass."""
+"""Answers any number of positions, in any number of views, with one call of each backend."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from pickframe.scene import Hit, Node
-from pickframe.scene.view import View, views_at
-from pickframe_common.types import Array
-from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.passes.culling import cull
-from pickframe_renderer.passes.id_pass import IdPass, Request, Tile
-from pickframe_renderer.resources.device import Gpu
-from pickframe_renderer.spatial.viewpoint import Box
+from pickframe.scene.transform import descent_test
+from pickframe.scene.views import Viewport, Views
 
+from .backend import PickBackend, Query, Survey, Tile, nearest
 from .probe import Probe
-
-Aim: TypeAlias = tuple[float, float, float]
-"""x, y and radius, in logical pixels."""
 
 _TILES = 256  # in one pass
 _PIXELS = 2**18  # in one pass, unless a single tile has more
 _CROWDED = 4096  # triangles under all fingers together
-_RING_TRIANGLES = 128  # that a crowded finger's first ring should hold
+_FIRST_ROUND = 128  # triangles that a crowded finger's first, narrow search should hold
 
 
-@dataclass(slots=True)
-class Stats:
-    """How much GPU work an app has done."""
+class Aim(NamedTuple):
+    """Where to pick, and within what radius, in logical pixels."""
 
-    pick_passes: int = 0
-    readbacks: int = 0
-    draws: int = 0
-    """Colour passes."""
+    x: float
+    y: float
+    radius: float
 
 
 class Picker:
-    def __init__(self, gpu: Gpu, views: list[View], stats: Stats) -> None:
-        self.gpu = gpu
-        self.views = views
-        self.id_pass = IdPass(gpu)
-        self.stats = stats
+    """Asks the backends, and applies tolerance, priority and the order of the views to their tiles."""
 
-    def pick(self, aims: Sequence[Aim], exclude: Collection[Node] = ()) -> list[tuple[Hit | None, View | None]]:
+    def __init__(self, views: Views, backends: Sequence[PickBackend]) -> None:
+        self.views = views
+        self.backends = list(backends)
+
+    def pick(self, aims: Sequence[Aim], exclude: Collection[Node] = ()) -> list[tuple[Hit | None, Viewport | None]]:
         """For each aim, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
-        stacks = {aim: [Probe(view, *aim) for view in views_at(self.views, aim[0], aim[1])] for aim in aims}
+        stacks = {aim: [Probe(view, *aim) for view in self.views.at(aim.x, aim.y)] for aim in aims}
         pending = [probe for stack in stacks.values() for probe in stack]
+        accept = _all_but(exclude) if exclude else None
         while pending:
             batch = _first_pass(pending)
-            with self.gpu.working():
-                pending = self._search(batch, exclude) + pending[len(batch) :]
-        answers: list[tuple[Hit | None, View | None]] = []
+            pending = self._search(batch, accept) + pending[len(batch) :]
+        answers: list[tuple[Hit | None, Viewport | None]] = []
         for aim in aims:
             stack = stacks[aim]
             probe = next((probe for probe in stack if probe.hit), stack[-1] if stack else None)
             answers.append((probe.hit, probe.view) if probe else (None, None))
         return answers
 
-    def looks(self) -> object:
-        """Differs from an earlier value if the picture in any view may."""
-        return [view._fingerprint() for view in self.views]
+    def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
+        """All the backends' tiles, composited."""
+        answers = [backend.tiles(queries) for backend in self.backends]
+        if len(answers) == 1:
+            return answers[0]
+        return [list(map(nearest, zip(*by_backend, strict=True))) for by_backend in zip(*answers, strict=True)]
 
-    def run(self, requests: Sequence[Request]) -> list[list[Tile]]:
-        self.stats.pick_passes += 1
-        self.stats.readbacks += 1
-        return self.id_pass.run(requests)
+    def survey(self, query: Query) -> Survey:
+        """All the backends' surveys, combined."""
+        first, *others = (backend.survey(query) for backend in self.backends)
+        for other in others:
+            first = Survey(first.triangles + other.triangles, np.maximum(first.priority, other.priority))
+        return first
 
-    def mark(self, request: Request, inside: Array) -> Array:
-        self.stats.pick_passes += 1
-        self.stats.readbacks += 1
-        return self.id_pass.mark(request, inside)
-
-    def _search(self, probes: list[Probe], exclude: Collection[Node]) -> list[Probe]:
+    def _search(self, probes: list[Probe], accept: Callable[[Node, int | None], bool] | None) -> list[Probe]:
         """One round. Returns the probes that need another."""
-        by_view: dict[View, list[Probe]] = {}
+        by_view: dict[Viewport, list[Probe]] = {}
         for probe in probes:
             by_view.setdefault(probe.view, []).append(probe)
-        requests = [_request(view, group, exclude) for view, group in by_view.items()]
+        queries = [
+            self._narrowed(Query(view, [x.box for x in group], accept), group) for view, group in by_view.items()
+        ]
         unfinished = []
-        for (view, group), request, tiles in zip(by_view.items(), requests, self.run(requests), strict=True):
-            if len(requests) > 1:
-                view._prepare()
-            unfinished += [p for p, tile in zip(group, tiles, strict=True) if not p.conclude(request, tile)]
+        for (view, group), tiles in zip(by_view.items(), self.tiles(queries), strict=True):
+            view.prepare()
+            unfinished += [probe for probe, tile in zip(group, tiles, strict=True) if not probe.read(tile)]
         return unfinished
 
-
-def candidates(view: View, boxes: list[Box], exclude: Collection[Node] = ()) -> Items:
-    """What could be drawn in each box of a prepared view."""
-    stage = view._stage
-    viewpoint = stage.viewpoint
-    items = cull(stage.rows, viewpoint.planes(boxes), viewpoint.scope, viewpoint.widening)
-    for top in exclude:
-        if top._tree is view._tree:
-            below = view._tree.below(top)
-            items = items.where(np.array([not below(row) for row in items.row.tolist()], bool))
-    return items
-
-
-def _request(view: View, probes: list[Probe], exclude: Collection[Node]) -> Request:
-    stage = view._prepare()
-    items = candidates(view, [probe.box for probe in probes], exclude)
-    if len(items) and any(probe.radius for probe in probes):
-        loads = np.bincount(items.tile, items.count, len(probes))
-        ceilings = np.full(len(probes), np.iinfo(np.int32).min, np.int32)
-        np.maximum.at(ceilings, items.tile, stage.rows.priority.take(items.row))
-        narrowed = False
-        for probe, load, ceiling in zip(probes, loads.tolist(), ceilings.tolist(), strict=True):
-            if probe.radius and not probe.surveyed:
-                probe.surveyed, probe.ceiling = True, ceiling
-                if load > max(_CROWDED / len(probes), 4 * _RING_TRIANGLES):
-                    probe.narrow(_RING_TRIANGLES / load)
+    def _narrowed(self, query: Query, probes: list[Probe]) -> Query:
+        """Survey the fingers that are new to the search, and let those over very many triangles start small."""
+        if not any(probe.radius and probe.highest_priority is None for probe in probes):
+            return query
+        survey, narrowed = self.survey(query), False
+        for probe, triangles, priority in zip(probes, survey.triangles.tolist(), survey.priority.tolist(), strict=True):
+            if probe.radius and probe.highest_priority is None:
+                probe.highest_priority = priority
+                if triangles > max(_CROWDED / len(probes), 4 * _FIRST_ROUND):
+                    probe.narrow(_FIRST_ROUND / triangles)
                     narrowed = True
-        if narrowed:
-            items = candidates(view, [probe.box for probe in probes], exclude)
-    return Request.of(stage, [probe.box for probe in probes], items)
+        return Query(query.view, [probe.box for probe in probes], query.accept) if narrowed else query
+
+
+def _all_but(tops: Collection[Node]) -> Callable[[Node, int | None], bool]:
+    is_below = descent_test(tops)
+    return lambda node, _: not is_below(node)
 
 
 def _first_pass(probes: list[Probe]) -> list[Probe]:

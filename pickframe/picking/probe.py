@@ -1,107 +1,81 @@
-"""The search for what one pointer hits in one view."""
+"""Tolerance and priority: the search for what one pointer hits in one view."""
 
 import math
 
 import numpy as np
 
 from pickframe.scene import Hit
-from pickframe.scene.view import View
-from pickframe_common.types import Array
-from pickframe_renderer.drawables.surface import surface_at
-from pickframe_renderer.passes.id_pass import Request, Tile
+from pickframe.scene.views import Viewport
 from pickframe_renderer.spatial.viewpoint import Box
 
-_WIDENING = 3  # times the reach, from one ring to the next
-_LEAST_REACH = 1.5  # physical pixels, of the first ring
+from .backend import OBJECT, Tile
+from .hits import hit_at
+
+_WIDENING = 3  # times the search radius, from one round to the next
+_LEAST_RADIUS = 1.5  # physical pixels, of the first round
 
 
 class Probe:
-    """Positions and radii are the view's physical pixels.
+    """One pointer's search. Of the pixels within its radius, the highest priority wins, and then the nearest.
 
-    Where a finger covers very many triangles, the search starts with a small ring round it. That is enough
-    if it finds something of the highest priority present; otherwise it widens.
+    Where a finger covers very many triangles, the search starts with a smaller radius. That is enough if it finds
+    something of the highest priority present; otherwise it widens. Positions are the view's own physical pixels.
     """
 
-    __slots__ = ("box", "ceiling", "hit", "radius", "reach", "surveyed", "view", "x", "y")
+    __slots__ = ("_search_radius", "box", "highest_priority", "hit", "radius", "view", "x", "y")
 
-    def __init__(self, view: View, x: float, y: float, radius: float) -> None:
+    def __init__(self, view: Viewport, x: float, y: float, radius: float) -> None:
         self.view = view
-        self.x, self.y = view._to_pixels(x, y)
-        self.radius = radius * view._window.pixel_ratio
-        self.surveyed = False
-        self.ceiling = 0  # the highest priority among the candidates within the whole radius
+        self.x, self.y = view.to_pixels(x, y)
+        self.radius = radius * view.pixel_ratio
+        self.highest_priority: int | None = None  # among the candidates within the whole radius, once surveyed
         self.hit: Hit | None = None
-        self._set_reach(self.radius)
+        self._search(self.radius)
 
     def narrow(self, share: float) -> None:
         """Search only about this share of the area first."""
-        self._set_reach(max(_LEAST_REACH, self.radius * math.sqrt(share)))
+        self._search(max(_LEAST_RADIUS, self.radius * math.sqrt(share)))
 
-    def conclude(self, request: Request, tile: Tile) -> bool:
-        """Read the tile. Says whether the search is over; if not, `box` is the next to draw."""
-        rows = request.stage.rows
+    def read(self, tile: Tile) -> bool:
+        """Look at the tile of `box`. Says whether the search is over; if not, `box` is the next to ask for."""
         left, top = self.box[:2]
         column, line = int(self.x) - left, int(self.y) - top
-        number = tile.pixels.item(line, column, 0)
+        number = tile.pixels.item(line, column, OBJECT)
         if self.radius:
-            priority = rows.priority.item(request.items.row.item(number - tile.base)) if number else None
-            if priority != self.ceiling:
-                number, priority, column, line = self._best(tile, rows.priority.take(request.items.row))
-            if priority != self.ceiling and self.reach < self.radius:
-                self._set_reach(self.reach * _WIDENING)
+            priority = tile.node(number).pick_priority if number else None
+            if priority != self.highest_priority:
+                number, priority, column, line = self._best(tile)
+            if priority != self.highest_priority and self._search_radius < self.radius:
+                self._search(self._search_radius * _WIDENING)
                 return False
         if number:
-            pixel = left + column + 0.5, top + line + 0.5
-            self.hit = hit_of(
-                self.view,
-                request,
-                number - tile.base,
-                tile.pixels.item(line, column, 1),
-                (self.x, self.y),
-                pixel,
-            )
+            pixel = tile.pixels[line, column].tolist()
+            self.hit = hit_at(self.view, tile.node(number), pixel, (self.x, self.y), left + column, top + line)
         return True
 
-    def _best(self, tile: Tile, priorities: Array) -> tuple[int, int | None, int, int]:
-        """Of the pixels in reach, the one of highest priority, and then the nearest."""
-        lines, columns = tile.pixels[:, :, 0].nonzero()
+    def _best(self, tile: Tile) -> tuple[int, int | None, int, int]:
+        """The object, priority, column and line of the winning pixel."""
+        lines, columns = tile.pixels[:, :, OBJECT].nonzero()
         distances = np.hypot(columns + (self.box[0] + 0.5 - self.x), lines + (self.box[1] + 0.5 - self.y))
         distances[(columns == int(self.x) - self.box[0]) & (lines == int(self.y) - self.box[1])] = 0
-        near = np.flatnonzero(distances <= self.reach)
+        near = np.flatnonzero(distances <= self._search_radius)
         if not len(near):
             return 0, None, 0, 0
-        numbers = tile.pixels[lines[near], columns[near], 0]
-        priority = priorities.take(numbers - tile.base)
-        best = np.where(priority == priority.max(), distances[near], np.inf).argmin()
-        return numbers.item(best), priority.item(best), columns.item(near[best]), lines.item(near[best])
+        near = near[distances[near].argsort(kind="stable")]
+        numbers = tile.pixels[lines[near], columns[near], OBJECT].tolist()
+        number = max(dict.fromkeys(numbers), key=lambda number: tile.node(number).pick_priority)  # the first of equals
+        best = near.item(numbers.index(number))
+        return number, tile.node(number).pick_priority, columns.item(best), lines.item(best)
 
-    def _set_reach(self, reach: float) -> None:
+    def _search(self, radius: float) -> None:
         x, y = self.x, self.y
-        self.reach = reach = min(reach, self.radius)
+        self._search_radius = radius = min(radius, self.radius)
         self.box: Box = int(x), int(y), int(x) + 1, int(y) + 1
-        if reach:
-            left, top, right, bottom = self.view._visible_box()
+        if radius:
+            left, top, right, bottom = self.view.visible_box()
             self.box = (
-                max(left, math.floor(x - reach)),
-                max(top, math.floor(y - reach)),
-                min(right, math.floor(x + reach) + 1),
-                min(bottom, math.floor(y + reach) + 1),
+                max(left, math.floor(x - radius)),
+                max(top, math.floor(y - radius)),
+                min(right, math.floor(x + radius) + 1),
+                min(bottom, math.floor(y + radius) + 1),
             )
-
-
-def hit_of(
-    view: View,
-    request: Request,
-    place: int,
-    triangle: int,
-    position: tuple[float, float],
-    pixel: tuple[float, float],
-) -> Hit:
-    """The hit on the item at `place`, whose `triangle` the ID pass drew at the centre `pixel`."""
-    stage = request.stage
-    _, row, element, _, _ = request.items.columns[:, place].tolist()
-    triangle -= stage.assets.first_triangle.item(stage.rows.shape.item(row))
-    rays = stage.viewpoint.ray(*position), stage.viewpoint.ray(*pixel)
-    # A seam may run between the pointer and the centre of its own pixel.
-    steps = 4 if (int(position[0]), int(position[1])) == (int(pixel[0]), int(pixel[1])) else 0
-    return view._tree.hit(surface_at(stage.rows, row, element, triangle, *rays, steps))

@@ -8,7 +8,7 @@ from .elements import Instances, Lines, Points
 from .hit import Hit
 from .label import Label
 from .lights import AmbientLight, DirectionalLight, PointLight
-from .mesh import Mesh
+from .mesh import DrawableNode, Mesh
 from .node import Node
 from .scene import Scene
 
@@ -17,6 +17,7 @@ __all__ = [
     "Billboard",
     "Camera",
     "DirectionalLight",
+    "DrawableNode",
     "Hit",
     "Instances",
     "Label",

@@ -14,7 +14,7 @@ from pickframe_common.fields import one_of
 from pickframe_common.types import Array, Quaternion
 from pickframe_renderer import quaternions
 
-from .transform import descend
+from .transform import descend, lineage, scene_eye, world_matrix
 
 if TYPE_CHECKING:
     from .node import Node
@@ -23,7 +23,7 @@ _Y, _Z = (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 
 class Target(StrEnum):
-    """In the order of a matrix's columns."""
+    """What an axis can be aligned to, in the order of a matrix's columns."""
 
     X_AXIS = "x_axis"
     Y_AXIS = "y_axis"
@@ -32,6 +32,8 @@ class Target(StrEnum):
 
 
 class Aim(NamedTuple):
+    """What one axis is turned towards."""
+
     reference: Node | None
     target: Target
 
@@ -42,36 +44,38 @@ Alignment: TypeAlias = tuple[Aim | None, Aim | None]
 
 def checked_alignment(node: Node, z: Any, y: Any) -> Alignment:
     alignment = _aim("z", z), _aim("y", y)
-    _require_allowed(node, alignment, node._lineage()[-1], lambda other: set(other._lineage()))
+    _require_allowed(node, alignment, lineage(node)[-1], lambda other: set(lineage(other)))
     return alignment
 
 
 def align_tree(top: Node, reference: Node | None) -> None:
     """Everything is checked before anything turns."""
     resolved: dict[Node, Alignment] = {}
-    root, kin = top._lineage()[-1], functools.cache(lambda node: set(node._lineage()))
+    root, ancestors_of = lineage(top)[-1], functools.cache(lambda node: set(lineage(node)))
     for node in top.walk():
-        if any(node._alignment):
-            z, y = (aim and Aim(aim.reference or reference or top, aim.target) for aim in node._alignment)
+        if any(node.alignment):
+            z, y = (aim and Aim(aim.reference or reference or top, aim.target) for aim in node.alignment)
             resolved[node] = z, y
-            _require_allowed(node, (z, y), root, kin)
+            _require_allowed(node, (z, y), root, ancestors_of)
 
-    eye = root._scene_eye()
-    worlds = {top._parent: top._parent._world() if top._parent else np.eye(4)}
+    eye = scene_eye(root)
+    worlds = {top.parent: world_matrix(top.parent) if top.parent else np.eye(4)}
     references: dict[Node, Array] = {}
 
     def direction(node: Node, aim: Aim) -> Any:
         assert aim.reference is not None
         if aim.reference not in references:
-            references[aim.reference] = worlds[aim.reference] if aim.reference in worlds else aim.reference._world()
-        return _direction(node, worlds[node._parent], references[aim.reference], aim.target)
+            references[aim.reference] = (
+                worlds[aim.reference] if aim.reference in worlds else world_matrix(aim.reference)
+            )
+        return _direction(node, worlds[node.parent], references[aim.reference], aim.target)
 
     for node in top.walk() if resolved else ():
         if node in resolved:
             node.rotation = _rotation(*(aim and direction(node, aim) for aim in resolved[node]))
-            references = {other: world for other, world in references.items() if node not in kin(other)}
-        if node._children:
-            worlds[node] = descend(worlds[node._parent], [node], eye)
+            references = {other: world for other, world in references.items() if node not in ancestors_of(other)}
+        if node.children:
+            worlds[node] = descend(worlds[node.parent], [node], eye)
 
 
 def _aim(field: str, value: Any) -> Aim | None:
@@ -82,17 +86,17 @@ def _aim(field: str, value: Any) -> Aim | None:
     return Aim(value[0], one_of(Target)(f"{field}'s target", value[1]))
 
 
-def _require_allowed(node: Node, alignment: Alignment, root: Node, kin: Callable[[Node], set[Node]]) -> None:
+def _require_allowed(node: Node, alignment: Alignment, root: Node, ancestors_of: Callable[[Node], set[Node]]) -> None:
     z, y = alignment
     if z is not None and z == y:
         raise ValueError(f"z and y of {node!r} cannot both be aligned to the same reference and target")
     for aim in alignment:
         if aim is not None and aim.reference is not None:
-            lineage = kin(aim.reference)
-            if node in lineage:
+            ancestors = ancestors_of(aim.reference)
+            if node in ancestors:
                 what = "the node itself" if aim.reference is node else "its descendant"
                 raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r}, which is {what}")
-            if root not in lineage:
+            if root not in ancestors:
                 raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r} in another tree")
 
 
@@ -116,7 +120,7 @@ def _rotation(z: Any, y: Any) -> Quaternion:
     turn = quaternions.arc(_Z, z)
     if y is None:
         return turn
-    u = quaternions.matrix_of(turn).T @ y
+    u = quaternions.to_matrix(turn).T @ y
     if math.hypot(u[0], u[1]) <= 1e-9 * abs(u[2]):
         return turn
     return quaternions.product(turn, quaternions.axis_angle(_Z, math.atan2(-u[0], u[1])))

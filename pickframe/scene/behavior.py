@@ -6,10 +6,10 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pickframe_common import checks
-from pickframe_common.fields import Field, set_fields
+from pickframe_common.fields import Affects, Field, set_fields
 
 if TYPE_CHECKING:
-    from pickframe.scene import Node
+    from .node import Node
 
 
 class Behavior:
@@ -17,7 +17,7 @@ class Behavior:
 
     enabled = Field(True, checks.flag)
     _node: Node | None = None
-    _minds_hover = False
+    _needs_hover = False
     _ranges: ClassVar[tuple[tuple[str, str], ...]] = ()  # pairs of fields, of which the first may not be the larger
 
     def __init__(self, **fields: Any) -> None:
@@ -27,13 +27,16 @@ class Behavior:
     def node(self) -> Node | None:
         return self._node
 
-    def _is_working(self) -> bool:
-        return self.enabled and self._node is not None
+    def _set_node(self, node: Node | None) -> None:
+        old, self._node = self._node, node
+        if old is not None:
+            old._changed(Affects.HITS)  # noqa: SLF001
+        self._changed()
 
-    def _changed(self) -> None:
+    def _changed(self, affects: int = Affects.HITS) -> None:
         if self._node is not None:
-            self._node._changed()  # so that a sleeping app wakes, and looks again under a resting mouse
-        if not self._is_working():
+            self._node._changed(Affects.HITS)  # so that a sleeping app wakes, and looks again under a resting mouse  # noqa: SLF001
+        if not is_working(self):
             self._stop()
 
     def _check_node(self, node: Node) -> None:
@@ -49,3 +52,8 @@ class Behavior:
 
     def _stop(self) -> None:
         """Give up whatever is under way."""
+
+
+def is_working(behavior: Behavior) -> bool:
+    """Whether it is enabled and attached."""
+    return behavior.enabled and behavior.node is not None

@@ -9,22 +9,22 @@ from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.drawables.items import groups
 
-from .facing import MODES, Eye, Frames
+from .facing import MODES, BillboardFrames, Eye
 
 
 @dataclass(slots=True)
 class _Level:
-    """The rows of one depth. Its first billboards have nothing above them that turns."""
+    """The rows of one depth: the billboards that have no other above them, and the rows below a billboard."""
 
-    outermost: list[tuple[Array, Frames]]
+    outermost: list[tuple[Array, BillboardFrames]]
     below: Array
     parents: Array
     local: Array
     nested: list[tuple[int, Array]]  # a mode, and its places in `below`
 
 
-class Posing:
-    """Made from a tree's columns, and good until a billboard or anything below one is edited or moved."""
+class BillboardRig:
+    """A tree's billboards and all below them, by depth. It is good until one of those is edited or moved."""
 
     def __init__(self, levels: Iterable[Array], world: Array, parent: Array, local: Array, mode: Array) -> None:
         self.members = np.zeros(len(world), bool)
@@ -55,7 +55,7 @@ class Posing:
                 world[level.below] = moved
 
 
-def _frames(worlds: Array, number: int) -> Frames:
+def _frames(worlds: Array, number: int) -> BillboardFrames:
     mode = MODES[number]
     assert mode is not None
-    return Frames(worlds, mode)
+    return BillboardFrames(worlds, mode)

@@ -12,8 +12,9 @@ from pickframe_common.types import Vec3, Vector
 from pickframe_renderer import quaternions
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from .facing import Eye
+from .facing import Eye, facing_of
 from .node import Node
+from .transform import lineage, world_matrix
 
 _MARGIN = 1.033  # round what is framed, so that it does not touch the edge
 
@@ -88,24 +89,33 @@ class Camera(Node, ABC):
 
     def _eye(self) -> Eye:
         """Where the camera is. The same object is given until it or an ancestor moves."""
-        lineage = self._lineage()
-        pose = [(n, n._mode, n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in lineage]
+        nodes = lineage(self)
+        pose = [(n, facing_of(n), n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in nodes]
         if pose != self._pose:
-            world = self._world(turned=False)
-            right, up, back = map(tuple, quaternions.frame(world[:3, 2], world[:3, 1]).T.tolist())
+            world = world_matrix(self, turned=False)
+            right, up, back = map(tuple, quaternions.look_basis(world[:3, 2], world[:3, 1]).T.tolist())
             x, y, z = world[:3, 3].tolist()
             self._pose = pose
-            self._posed_eye = Eye((x, y, z), (right, up, back), tuple(node for node in lineage if node._mode))
+            self._posed_eye = Eye((x, y, z), (right, up, back), tuple(filter(facing_of, nodes)))
         return self._posed_eye
 
     def _viewpoint(self, width: int, height: int, pixel_ratio: float) -> Viewpoint:
-        widening = max((self.min_aspect or 0) * height / max(width, 1), 1)
-        eye, lens = self._eye(), (self._perspective, self._half_height() * widening, self._near, self._far)
+        zoom_out = max((self.min_aspect or 0) * height / max(width, 1), 1)
+        eye, lens = self._eye(), (self._perspective, self._half_height() * zoom_out, self._near, self._far)
         return Viewpoint(eye.position, eye.axes, *lens, width, height, pixel_ratio, self.scope % 2**32)
 
 
+def eye_of(camera: Camera) -> Eye:
+    return camera._eye()  # noqa: SLF001
+
+
+def viewpoint_of(camera: Camera, width: int, height: int, pixel_ratio: float) -> Viewpoint:
+    """What the camera sees in a viewport of this many physical pixels."""
+    return camera._viewpoint(width, height, pixel_ratio)  # noqa: SLF001
+
+
 class PerspectiveCamera(Camera):
-    """`fov` is the vertical field of view, in degrees."""
+    """A camera with perspective. `fov` is the vertical field of view, in degrees."""
 
     fov = Field(45.0, _fov)
     _perspective = True
@@ -121,7 +131,7 @@ class PerspectiveCamera(Camera):
 
 
 class OrthographicCamera(Camera):
-    """`height` is how many world units fit between the view's top and bottom."""
+    """A camera with parallel rays. `height` is how many world units fit between the view's top and bottom."""
 
     height = Field(2.0, checks.positive)
     _perspective = False

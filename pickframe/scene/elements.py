@@ -5,12 +5,16 @@ from typing import Any, Generic, TypeVar
 from numpy.typing import ArrayLike
 
 from pickframe_common import checks
-from pickframe_common.fields import Field
+from pickframe_common.fields import Affects, Field
 from pickframe_common.types import Array
 from pickframe_renderer import Geometry, Material
-from pickframe_renderer.drawables.elements import Elements, InstanceSet, LineSet, PointSet
+from pickframe_renderer.drawables.elements import Elements
+from pickframe_renderer.drawables.geometry import mesh_of
+from pickframe_renderer.drawables.instances import InstancesDrawable
+from pickframe_renderer.drawables.lines import LinesDrawable
+from pickframe_renderer.drawables.points import PointsDrawable
 
-from .mesh import Drawn, as_geometry
+from .mesh import DrawableNode
 
 E = TypeVar("E", bound=Elements)
 
@@ -21,32 +25,35 @@ class _Column:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, node: "Many[E]", owner: type) -> Array:
-        return self if node is None else node._shape.lend(self._name)
+    def __get__(self, node: "ElementsNode[E]", owner: type) -> Array:
+        return self if node is None else node._drawable.lend(self._name)  # noqa: SLF001
 
-    def __set__(self, node: "Many[Any]", value: Any) -> None:
-        before = len(node._shape)
-        node._shape.assign(**{self._name: value})
-        if node._tree and len(node._shape) < before:
-            node._tree.structure += 1  # a pointer may be on one that has gone
+    def __set__(self, node: "ElementsNode[Any]", value: Any) -> None:
+        node._assign(self._name, value)  # noqa: SLF001
 
 
-class Many(Drawn, Generic[E]):
+class ElementsNode(DrawableNode, Generic[E]):
     """Assign an array to replace it, or one entry to give it to all. `update` rewrites a part.
 
     The first array sets how many there are. When its length changes, the others are cut to fit, or padded
     with the last single entry they were given, or else their default. An array that you have read never changes.
     """
 
-    _shape: E
+    _drawable: E
     colors = _Column()
 
     @property
     def count(self) -> int:
-        return len(self._shape)
+        return self._drawable.count
+
+    def _assign(self, name: str, value: Any) -> None:
+        before = self.count
+        self._drawable.assign(**{name: value})
+        if self._tree and self.count < before:
+            self._tree.structure_version += 1  # a pointer may be on one that has gone
 
 
-class Instances(Many[InstanceSet]):
+class Instances(ElementsNode[InstancesDrawable]):
     """Copies of one geometry. `translations` is (n, 3), `rotations` (n, 4), and `scales` (n, 3) or (n,).
 
     sRGB `colors`, (n, 3 or 4), multiply the material's.
@@ -67,16 +74,17 @@ class Instances(Many[InstanceSet]):
         **fields: Any,
     ) -> None:
         arrays = {"translations": translations, "rotations": rotations, "scales": scales, "colors": colors}
-        self._shape = InstanceSet(as_geometry("geometry", geometry), **arrays)
-        super().__init__(material, fields)
+        self._geometry = geometry
+        super().__init__(InstancesDrawable(mesh_of("geometry", geometry), **arrays), material, **fields)
 
     @property
     def geometry(self) -> Geometry:
-        return self._shape.geometry
+        return self._geometry
 
     @geometry.setter
     def geometry(self, geometry: Geometry) -> None:
-        self._shape.use(as_geometry("geometry", geometry))
+        self._drawable.use(mesh_of("geometry", geometry))
+        self._geometry = geometry
 
     def update(
         self,
@@ -88,26 +96,26 @@ class Instances(Many[InstanceSet]):
         colors: ArrayLike | None = None,
     ) -> None:
         """Rewrite the instances at an index, a sequence of them, a slice or a boolean mask."""
-        self._shape.update(indices, translations=translations, rotations=rotations, scales=scales, colors=colors)
+        self._drawable.update(indices, translations=translations, rotations=rotations, scales=scales, colors=colors)
 
 
-S = TypeVar("S", PointSet, LineSet)
+S = TypeVar("S", PointsDrawable, LinesDrawable)
 
 
-class _Strokes(Many[S]):
+class _Strokes(ElementsNode[S]):
     """Unlit, and the same size on the screen at any distance. A finger prefers them to surfaces."""
 
     positions = _Column()
-    pick_priority = Field(1, checks.integer)
+    pick_priority = Field(1, checks.integer, Affects.HITS)
 
     def update(
         self, indices: ArrayLike | slice, *, positions: ArrayLike | None = None, colors: ArrayLike | None = None
     ) -> None:
         """Rewrite the elements at an index, a sequence of them, a slice or a boolean mask."""
-        self._shape.update(indices, positions=positions, colors=colors)
+        self._drawable.update(indices, positions=positions, colors=colors)
 
 
-class Points(_Strokes[PointSet]):
+class Points(_Strokes[PointsDrawable]):
     """Discs `size` logical pixels across, at (n, 3) `positions`, with sRGB `colors` (n, 3 or 4)."""
 
     def __init__(
@@ -118,20 +126,19 @@ class Points(_Strokes[PointSet]):
         material: Material | None = None,
         **fields: Any,
     ) -> None:
-        self._shape = PointSet(positions=positions, colors=colors)
+        super().__init__(PointsDrawable(positions=positions, colors=colors), material, **fields)
         self.size = size
-        super().__init__(material, fields)
 
     @property
     def size(self) -> float:
-        return self._shape._size
+        return self._drawable.screen_size
 
     @size.setter
     def size(self, size: float) -> None:
-        self._shape.resize("size", size)
+        self._drawable.resize("size", size)
 
 
-class Lines(_Strokes[LineSet]):
+class Lines(_Strokes[LinesDrawable]):
     """Separate segments `width` logical pixels wide, with round ends and one of the sRGB `colors` each.
 
     `positions` holds both ends of each, as (n, 2, 3) or (2 * n, 3), and comes out as the former.
@@ -145,14 +152,13 @@ class Lines(_Strokes[LineSet]):
         material: Material | None = None,
         **fields: Any,
     ) -> None:
-        self._shape = LineSet(positions=positions, colors=colors)
+        super().__init__(LinesDrawable(positions=positions, colors=colors), material, **fields)
         self.width = width
-        super().__init__(material, fields)
 
     @property
     def width(self) -> float:
-        return self._shape._size
+        return self._drawable.screen_size
 
     @width.setter
     def width(self, width: float) -> None:
-        self._shape.resize("width", width)
+        self._drawable.resize("width", width)

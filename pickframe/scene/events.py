@@ -11,12 +11,14 @@ from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Modifier, PointerInput
 
 if TYPE_CHECKING:
-    from pickframe.scene import Hit, Node
-
+    from .hit import Hit
+    from .node import Node
     from .view import View
 
 
 class EventType(StrEnum):
+    """The names that `Node.on` takes."""
+
     POINTER_DOWN = "pointer_down"
     POINTER_MOVE = "pointer_move"
     POINTER_UP = "pointer_up"
@@ -68,6 +70,11 @@ class Event:
     def stop_propagation(self) -> None:
         """Keep the event from the ancestors. This node's other subscribers still get it."""
         object.__setattr__(self, "_stopped", True)
+
+
+def is_stopped(event: Event) -> bool:
+    """Whether a subscriber has called `stop_propagation`."""
+    return event._stopped  # noqa: SLF001
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

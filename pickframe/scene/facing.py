@@ -20,6 +20,8 @@ _TINY = 1e-9  # of a unit vector's length: anything shorter has no direction
 
 
 class Facing(StrEnum):
+    """The modes of a `Billboard`."""
+
     RIGID_FACE_CAMERA = "rigid_face_camera"
     ALWAYS_FACE_CAMERA = "always_face_camera"
     ROTATE_ABOUT_UP = "rotate_about_up"
@@ -31,16 +33,21 @@ MODES = (None, *Facing)
 """A column of modes holds places in this tuple."""
 
 
+def facing_of(node: Node) -> Facing | None:
+    """The mode of a billboard, and None for any other node."""
+    return node._mode  # noqa: SLF001
+
+
 @dataclass(frozen=True, slots=True)
 class Eye:
-    """What billboards turn to."""
+    """A camera's place and axes in the world, which billboards turn to."""
 
     position: Vec3
     axes: tuple[Vec3, Vec3, Vec3]  # right, up and back
     carriers: tuple[Node, ...]  # billboards above the camera. Turning would move it, so they do not turn.
 
 
-class Frames:
+class BillboardFrames:
     """Billboards' world transforms before the turn, with all that can be worked out without a camera."""
 
     def __init__(self, worlds: Array, mode: Facing) -> None:

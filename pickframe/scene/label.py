@@ -13,8 +13,9 @@ from PIL import Image, ImageDraw, ImageFont
 from pickframe_common import checks
 from pickframe_common.fields import Field, instance_of, optional
 from pickframe_common.types import Vec2
-from pickframe_renderer import Material, limits, plane
+from pickframe_renderer import limits, plane
 from pickframe_renderer.resources.colors import WHITE, Color, Rgba, rgba
+from pickframe_renderer.resources.material import WholeQuadMaterial
 
 from .mesh import Mesh
 
@@ -40,15 +41,15 @@ def _font(field: str, value: Any) -> str:
     return str(os.fspath(value))
 
 
-class _Drawn(Field[Any]):
+class _TextField(Field[Any]):
     """A field that the picture depends on. A value that cannot be drawn is refused, and changes nothing."""
 
     def __set__(self, instance: Any, value: Any) -> None:
         old = getattr(instance, self._store)
         super().__set__(instance, value)
-        if instance._ready and getattr(instance, self._store) != old:
+        if getattr(instance, self._store) != old:
             try:
-                instance._redraw()
+                instance._redraw()  # noqa: SLF001
             except ValueError:
                 setattr(instance, self._store, old)
                 raise
@@ -65,12 +66,12 @@ class Label(Mesh):
     another, give `layered=False`, and the nearer is on top.
     """
 
-    text: Field[str] = _Drawn("", _text)
-    font: Field[str | None] = _Drawn(None, optional(_font))
-    size: Field[float] = _Drawn(0.25, checks.positive)
-    color: Field[Rgba] = _Drawn(WHITE, rgba)
-    background: Field[Rgba | None] = _Drawn(None, optional(rgba))
-    anchor: Field[Vec2] = _Drawn((0.5, 0.5), checks.vec2)
+    text: Field[str] = _TextField("", _text)
+    font: Field[str | None] = _TextField(None, optional(_font))
+    size: Field[float] = _TextField(0.25, checks.positive)
+    color: Field[Rgba] = _TextField(WHITE, rgba)
+    background: Field[Rgba | None] = _TextField(None, optional(rgba))
+    anchor: Field[Vec2] = _TextField((0.5, 0.5), checks.vec2)
     _ready = False
 
     def __init__(
@@ -84,15 +85,16 @@ class Label(Mesh):
         layered: bool = True,
         **fields: Any,
     ) -> None:
-        material = Material(unlit=True, layered=layered)
-        material._picks_clear_texels = True
+        material = WholeQuadMaterial(unlit=True, layered=layered)
         super().__init__(
             plane(), material, text=text, font=font, size=size, color=color, background=background, **fields
         )
-        self._redraw()
         self._ready = True
+        self._redraw()
 
     def _redraw(self) -> None:
+        if not self._ready:  # the constructor is still setting fields
+            return
         lines = unicodedata.normalize("NFC", self.text).expandtabs(4).splitlines() or [""]
         width = max(map(_load(self.font, _PIXELS).getlength, lines)) / _PIXELS + 2 * _PADDING
         height = len(lines) * _LINE + _PADDING

@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from pickframe_common import checks
-from pickframe_common.fields import Field, optional
+from pickframe_common.fields import Affects, Field, optional
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.resources.colors import WHITE, Color, premultiplied, rgba
-from pickframe_renderer.resources.lights import Lamp, Spread
+from pickframe_renderer.resources.lights import LightData, LightKind
 
 from .node import Node
 
@@ -26,8 +26,8 @@ class Light(Node, ABC):
     At `intensity` 1, white light shows a surface that faces it in that surface's exact colour.
     """
 
-    color = Field(WHITE, rgba)
-    intensity = Field(1.0, checks.not_negative)
+    color = Field(WHITE, rgba, Affects.LOOKS)
+    intensity = Field(1.0, checks.not_negative, Affects.LOOKS)
     _is_light = True
     _is_fill = False  # each loaded model brings a fill light, and a scene needs only one
 
@@ -35,10 +35,10 @@ class Light(Node, ABC):
         super().__init__(color=color, intensity=intensity, **fields)
 
     @abstractmethod
-    def _lamp(self, world: Array) -> Lamp:
+    def _data(self, world: Array) -> LightData:
         """This light, given its (3, 4) world transform."""
 
-    def _glow(self) -> tuple[Vec3, int]:
+    def _color_and_scope(self) -> tuple[Vec3, int]:
         red, green, blue, _ = (part * self.intensity for part in premultiplied(self.color))
         return (red, green, blue), self.scope % 2**32
 
@@ -46,15 +46,15 @@ class Light(Node, ABC):
 class AmbientLight(Light):
     """Lights every surface alike."""
 
-    def _lamp(self, world: Array) -> Lamp:
-        return Lamp(Spread.AMBIENT, *self._glow())
+    def _data(self, world: Array) -> LightData:
+        return LightData(LightKind.AMBIENT, *self._color_and_scope())
 
 
 class DirectionalLight(Light):
     """Shines along its own -Z from infinitely far away. Aim it with `look_at`."""
 
-    def _lamp(self, world: Array) -> Lamp:
-        return Lamp(Spread.DIRECTIONAL, *self._glow(), back=_back(world))
+    def _data(self, world: Array) -> LightData:
+        return LightData(LightKind.DIRECTIONAL, *self._color_and_scope(), to_light=_z_axis(world))
 
 
 class PointLight(Light):
@@ -64,15 +64,27 @@ class PointLight(Light):
     it a spotlight that fades between the two.
     """
 
-    range = Field[float | None](None, optional(checks.positive))
-    cone = Field[Vec2 | None](None, optional(_cone))
+    range = Field[float | None](None, optional(checks.positive), Affects.LOOKS)
+    cone = Field[Vec2 | None](None, optional(_cone), Affects.LOOKS)
 
-    def _lamp(self, world: Array) -> Lamp:
+    def _data(self, world: Array) -> LightData:
         x, y, z = world[:, 3].tolist()
-        return Lamp(Spread.POINT, *self._glow(), (x, y, z), _back(world), self.range, self.cone)
+        return LightData(LightKind.POINT, *self._color_and_scope(), (x, y, z), _z_axis(world), self.range, self.cone)
 
 
-def _back(world: Array) -> Vec3:
+def fill_light(intensity: float) -> AmbientLight:
+    """The ambient light that a loaded model brings. Only the first of a scene's shines."""
+    light = AmbientLight(intensity=intensity, name="fill light")
+    light._is_fill = True  # noqa: SLF001
+    return light
+
+
+def light_data(light: Light, world: Array) -> LightData:
+    """The light as the renderer takes it, given its (3, 4) world transform."""
+    return light._data(world)  # noqa: SLF001
+
+
+def _z_axis(world: Array) -> Vec3:
     x, y, z = world[:, 2].tolist()
     length = math.hypot(x, y, z) or 1
     return x / length, y / length, z / length

@@ -1,22 +1,33 @@
-"""The node that draws one geometry."""
+"""The nodes that draw something."""
 
 from typing import Any
 
 from pickframe_common.fields import instance_of
 from pickframe_renderer import Geometry, Material
+from pickframe_renderer.drawables.drawable import Drawable
+from pickframe_renderer.drawables.geometry import mesh_of
 
 from .node import Node
 
-as_geometry = instance_of(Geometry)
 _as_material = instance_of(Material)
 
 
-class Drawn(Node):
-    """A node with a material. Without one it gets a plain white material of its own."""
+def drawable_of(node: Node) -> Drawable | None:
+    return node._drawable  # noqa: SLF001
+
+
+def element_count(node: Node) -> int:
+    """How many instances, points or segments it draws: 1 for a plain mesh, and 0 for a group."""
+    return drawable.count if (drawable := drawable_of(node)) else 0
+
+
+class DrawableNode(Node):
+    """A node that shows a drawable with a material. Without a material it gets a plain white one of its own."""
 
     _material: Material
 
-    def __init__(self, material: Material | None, fields: dict[str, Any]) -> None:
+    def __init__(self, drawable: Drawable, material: Material | None = None, **fields: Any) -> None:
+        self._drawable = drawable
         self._material = Material() if material is None else _as_material("material", material)
         super().__init__(**fields)
 
@@ -30,20 +41,18 @@ class Drawn(Node):
         self._changed()
 
 
-class Mesh(Drawn):
+class Mesh(DrawableNode):
     """Draws a geometry. Meshes that share one cost little more than their transforms."""
 
-    _shape: Geometry
-
     def __init__(self, geometry: Geometry, material: Material | None = None, **fields: Any) -> None:
-        self._shape = as_geometry("geometry", geometry)
-        super().__init__(material, fields)
+        self._geometry = geometry
+        super().__init__(mesh_of("geometry", geometry), material, **fields)
 
     @property
     def geometry(self) -> Geometry:
-        return self._shape
+        return self._geometry
 
     @geometry.setter
     def geometry(self, geometry: Geometry) -> None:
-        self._shape = as_geometry("geometry", geometry)
+        self._drawable, self._geometry = mesh_of("geometry", geometry), geometry
         self._changed()

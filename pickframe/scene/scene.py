@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from pickframe_common.fields import Field, instance_of, optional
-from pickframe_renderer.resources.colors import Rgba, rgba
+from pickframe_common.fields import Affects, Field, instance_of, optional
+from pickframe_renderer.resources.colors import Rgba, affects_by_alpha, rgba
 
-from .cameras import Camera, PerspectiveCamera
+from .cameras import Camera, PerspectiveCamera, eye_of
 from .facing import Eye
 from .node import Node
 
@@ -19,15 +19,15 @@ class Scene(Node):
     beneath show through, which in a window of its own is a dark grey.
     """
 
-    background = Field[Rgba | None](None, optional(rgba))
+    background = Field[Rgba | None](None, optional(rgba), affects_by_alpha)
     _is_root = True
 
     def __init__(self, camera: Camera | None = None, **fields: Any) -> None:
         super().__init__(**fields)
-        self._stand_in: Camera | None = None
+        self._default_camera: Camera | None = None
         if camera is None:
             self._camera: Camera = self.add(PerspectiveCamera(translation=(0, 0, 5)))
-            self._stand_in = self._camera
+            self._default_camera = self._camera
         else:
             self.camera = camera
 
@@ -40,13 +40,13 @@ class Scene(Node):
     def camera(self, camera: Camera) -> None:
         if as_camera("camera", camera).parent is None:
             self.add(camera)
-        stand_in, self._camera = self._stand_in, camera
-        if stand_in is not None and stand_in is not camera:
-            self._stand_in = None
-            if stand_in.parent is self and not stand_in._children:
-                self.remove(stand_in)
+        default, self._camera = self._default_camera, camera
+        if default is not None and default is not camera:
+            self._default_camera = None
+            if default.parent is self and not default.children:
+                self.remove(default)
         if self._tree:
-            self._tree.stir()
+            self._tree.invalidate(Affects.BOTH)
 
     def _scene_eye(self) -> Eye:
-        return self._camera._eye()
+        return eye_of(self._camera)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pickframe_common.types import Array, Vec3
-from pickframe_renderer import matrices
+from pickframe_renderer import matrices, quaternions
 from pickframe_renderer.quaternions import IDENTITY
 
-from .facing import Eye, Frames
+from .facing import BillboardFrames, Eye, facing_of
 
 if TYPE_CHECKING:
     from .node import Node
@@ -25,16 +25,55 @@ _USUAL = attrgetter("_translation", "_rotation", "_scale")
 _RARE = attrgetter("_center", "_scale_orientation")
 
 
+def lineage(node: Node) -> list[Node]:
+    """The node, then each ancestor up to the root."""
+    nodes = [node]
+    while (parent := nodes[-1].parent) is not None:
+        nodes.append(parent)
+    return nodes
+
+
+def descent_test(tops: Iterable[Node]) -> Callable[[Node], bool]:
+    """A test of whether a node is at or below any of these, which climbs past each ancestor only once."""
+    known: dict[Node | None, bool] = {None: False, **dict.fromkeys(tops, True)}
+
+    def is_below(node: Node | None) -> bool:
+        climbed = []
+        while node is not None and node not in known:
+            climbed.append(node)
+            node = node.parent
+        known.update(dict.fromkeys(climbed, known[node]))
+        return known[node]
+
+    return is_below
+
+
+def scene_eye(root: Node) -> Eye | None:
+    """What the billboards below a root turn to when no view says otherwise."""
+    return root._scene_eye()  # noqa: SLF001
+
+
+def world_matrix(node: Node, eye: Eye | None = None, turned: bool = True) -> Array:
+    """The 4x4 matrix, worked out from the nodes, so that it is right at once after an edit and costs no flush.
+
+    Billboards are `turned` to `eye`, which by default is the scene's camera.
+    """
+    nodes = lineage(node)[::-1]
+    if eye is None and turned and any(map(facing_of, nodes)):
+        eye = scene_eye(nodes[0])
+    return descend(np.eye(4), nodes, eye)
+
+
 def local_matrices(nodes: Sequence[Node]) -> Array:
     """T · C · R · SR · S · SR⁻¹ · C⁻¹ of each node, with shape (n, 3, 4)."""
     fields = np.fromiter(chain.from_iterable(chain.from_iterable(map(_USUAL, nodes))), float).reshape(-1, 10)
     translations, scales = fields[:, :3], fields[:, None, 7:]
-    rotations = matrices.rotations(fields[:, 3:7])
+    rotations = quaternions.to_matrices(fields[:, 3:7])
     linear = rotations * scales
     rare = [place for place, pair in enumerate(map(_RARE, nodes)) if pair != (ORIGIN, IDENTITY)]
     if rare:
         extras = np.array([sum(_RARE(nodes[place]), ()) for place in rare])
-        centres, orientations = extras[:, :3], matrices.rotations(extras[:, 3:])
+        centres, orientations = extras[:, :3], quaternions.to_matrices(extras[:, 3:])
         linear[rare] = rotations[rare] @ (orientations * scales[rare]) @ orientations.transpose(0, 2, 1)
         translations[rare] += centres - matrices.apply(linear[rare], centres)
     return matrices.affine(linear, translations)
@@ -45,8 +84,8 @@ def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
     matrix = start.copy()
     for node, local in zip(nodes, local_matrices(nodes), strict=True):
         matrix[:3] = matrices.compose(matrix[:3], local)
-        if eye and node._mode and node not in eye.carriers:
-            matrix[:3, :3] = Frames(matrix[None, :3], node._mode).turned(eye)[0]
+        if eye and (mode := facing_of(node)) and node not in eye.carriers:
+            matrix[:3, :3] = BillboardFrames(matrix[None, :3], mode).turned(eye)[0]
     return matrix
 
 
@@ -62,13 +101,13 @@ def inverse(matrix: Array, nodes: Sequence[Node]) -> Array:
 
 def between(source: Node, target: Node) -> Array:
     """From one node's frame to another's, by way of their nearest common ancestor, which loses the fewest digits."""
-    up, down = source._lineage(), target._lineage()
+    up, down = lineage(source), lineage(target)
     if up[-1] is not down[-1]:
         raise ValueError(f"there is no transform from {source!r} to {target!r}: they are in different trees")
     common = set(up) & set(down)
     eye = None
-    if any(node._mode for node in {*up, *down} - common):  # a billboard's turn depends on all that is above it
-        common, eye = set(), up[-1]._scene_eye()
-    up, down = ([node for node in reversed(lineage) if node not in common] for lineage in (up, down))
+    if any(map(facing_of, {*up, *down} - common)):  # a billboard's turn depends on all that is above it
+        common, eye = set(), scene_eye(up[-1])
+    up, down = ([node for node in reversed(nodes) if node not in common] for nodes in (up, down))
     result: Array = inverse(descend(np.eye(4), down, eye), down) @ descend(np.eye(4), up, eye)
     return result

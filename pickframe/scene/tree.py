@@ -10,24 +10,25 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 from pickframe_renderer import limits, matrices
 from pickframe_renderer.columns import chunks, distinct, grown
 from pickframe_renderer.drawables.items import groups
-from pickframe_renderer.drawables.surface import Surface
 from pickframe_renderer.drawables.table import RowTable
-from pickframe_renderer.resources.lights import Lamp
+from pickframe_renderer.resources.lights import LightData
 
-from .billboard_rig import Posing
-from .facing import MODES, Eye
-from .hit import Hit
-from .transform import local_matrices
+from .billboard_rig import BillboardRig
+from .facing import MODES, Eye, facing_of
+from .transform import lineage, local_matrices, scene_eye
 
 if TYPE_CHECKING:
     from .lights import Light
     from .node import Node
 
-_FIELDS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
+# A `Field` keeps its value under its name with an underscore. Reading those directly is several times quicker.
+_NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
+_FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden", "_scale")
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
 # Flags that a node has only if all its ancestors have them too.
@@ -40,31 +41,46 @@ _IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_
 
 
 def _flags(node: Node) -> int:
-    return (
-        _VISIBLE * node._visible
-        | _PICKABLE * node._pickable
-        | _NOT_WHEN_HIDDEN * (not node._pick_when_hidden)
-        | _HAS_VOLUME * (0 not in node._scale)
+    visible, pickable, when_hidden, scale = _FLAG_FIELDS(node)
+    return int(
+        _VISIBLE * visible
+        | _PICKABLE * pickable
+        | _NOT_WHEN_HIDDEN * (not when_hidden)
+        | _HAS_VOLUME * (0 not in scale)
     )
 
 
+def tree_of(node: Node) -> Tree:
+    """The tree that a node is in, built on first need."""
+    return node._tree or Tree(lineage(node)[-1])
+
+
+def flushed_tree(node: Node) -> Tree:
+    """The node's tree, up to date, with its billboards turned to the scene's camera."""
+    tree = tree_of(node)
+    tree.flush()
+    if tree.billboards:
+        tree.turn_billboards(scene_eye(tree.root))
+    return tree
+
+
 class Tree:
-    """Row 0 stands for the world above the root. Every other row is a node's, or free."""
+    """Mirrors a root and all below it into a `RowTable`. Row 0 is the world; each other is a node's, or free."""
 
     def __init__(self, root: Node) -> None:
         self.root = root
-        self.rows = RowTable(self.stir)
+        self.table = RowTable(self.invalidate)
         self.nodes: list[Node | None] = [None]
-        self.revision = 0  # rises with each flush that had something to do
-        self.structure = 0  # rises when a node or an instance leaves, or a node moves in the tree
-        self.hover_nodes: set[Node] = set()
-        self.behaving: dict[Node, None] = {}  # an ordered set of the nodes that have something attached
+        self.looks_version = 0  # rises with a flush that may have changed the picture
+        self.hits_version = 0  # rises with a flush that may have changed what can be hit
+        self.structure_version = 0  # rises when a node or an instance leaves, or a node moves in the tree
         self.billboards: set[int] = set()
-        self.stale = False
+        self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
-        self._posing: Posing | None = None
+        self._rig: BillboardRig | None = None
         self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
+        self._observers: list[weakref.WeakMethod[Callable[[list[Node]], None]]] = []
         self._free: list[int] = []
         self._dirty: set[int] = set()
         self._arrivals: list[int] = []
@@ -76,8 +92,8 @@ class Tree:
         self._alpha = np.ones(1, np.float32)
         self._own_flags = np.zeros(1, np.uint8)
         self._flags = np.full(1, 255, np.uint8)
-        self.rows.reserve(1)
-        self.rows.world[0], self.rows.alpha[0] = np.eye(3, 4), 1
+        self.table.reserve(1)
+        self.table.world[0], self.table.alpha[0] = np.eye(3, 4), 1
         members = list(root.walk())
         self.require_room(members)
         self.adopt(members)
@@ -90,10 +106,26 @@ class Tree:
     def unwatch(self, wake: Callable[[], None]) -> None:
         self._wakers = [ref for ref in self._wakers if ref() not in (None, wake)]
 
-    def touch(self, row: int) -> None:
+    def observe(self, observer: Callable[[list[Node]], None]) -> None:
+        """Call a bound method with the nodes that arrive, leave or are announced, for as long as its object lives."""
+        others = (ref for ref in self._observers if ref() not in (None, observer))
+        self._observers = [*others, weakref.WeakMethod(observer)]
+
+    def announce(self, nodes: list[Node]) -> None:
+        for ref in self._observers:
+            if observer := ref():
+                observer(nodes)
+
+    def contains(self, node: Node) -> bool:
+        return node._tree is self
+
+    def row_of(self, node: Node) -> int:
+        return node._row
+
+    def mark_dirty(self, row: int, affects: int) -> None:
         """Note that a node's own fields have changed."""
         self._dirty.add(row)
-        self.stir()
+        self.invalidate(affects)
 
     def require_room(self, members: list[Node]) -> None:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
@@ -102,86 +134,58 @@ class Tree:
 
     def adopt(self, members: list[Node]) -> None:
         """Take in a subtree, parents first, that is new here or has moved."""
-        if members[0]._tree is self:
-            self.structure += 1
+        if self.contains(members[0]):
+            self.structure_version += 1
         for node in members:
-            if node._tree is not self:
+            if not self.contains(node):
                 if not self._free:
                     self._free.append(len(self.nodes))
                     self.nodes.append(None)
-                node._tree, node._row = self, self._free.pop()
-                self.nodes[node._row] = node
-                if node._mode:
-                    self.billboards.add(node._row)
+                node._tree, node._row = self, (row := self._free.pop())
+                self.nodes[row] = node
+                if facing_of(node):
+                    self.billboards.add(row)
                 elif node._is_light:
-                    self._lights.add(node._row)
-                if node._listeners or node._behaviors:
-                    self.enrol(node)
-            node._depth = node._parent._depth + 1 if node._parent else 0
-            self._arrivals.append(node._row)
-        self.stir()
+                    self._lights.add(row)
+            node._depth = parent._depth + 1 if (parent := node.parent) else 0
+        self._arrivals += map(self.row_of, members)
+        self.announce(members)
+        self.invalidate(Affects.BOTH)
 
     def release(self, members: list[Node]) -> None:
         for node in members:
-            self.nodes[node._row] = node._tree = None
-            self._free.append(node._row)
-            self._dirty.add(node._row)
-            self.hover_nodes.discard(node)
-            self.behaving.pop(node, None)
-            self.billboards.discard(node._row)
-            self._lights.discard(node._row)
-        self.structure += 1
-        self.stir()
-
-    def enrol(self, node: Node) -> None:
-        """Note what a node listens for."""
-        if node._behaviors:
-            self.behaving[node] = None
-        else:
-            self.behaving.pop(node, None)
-        if node._minds_hover():
-            self.hover_nodes.add(node)
-        else:
-            self.hover_nodes.discard(node)
-
-    def hit(self, surface: Surface) -> Hit:
-        return Hit(self.node(surface.row), *surface[1:])
+            row = self.row_of(node)
+            self.nodes[row] = node._tree = None
+            self._free.append(row)
+            self._dirty.add(row)
+            self.billboards.discard(row)
+            self._lights.discard(row)
+        self.structure_version += 1
+        self.announce(members)
+        self.invalidate(Affects.BOTH)
 
     def node(self, row: int) -> Node:
         node = self.nodes[row]
         assert node is not None
         return node
 
-    def below(self, top: Node) -> Callable[[int], bool]:
-        """A test of whether a row is at or below a node, which climbs past each ancestor only once."""
-        known = {0: False, top._row: True}
-
-        def is_below(row: int) -> bool:
-            climbed = []
-            while row not in known:
-                climbed.append(row)
-                row = self._parent.item(row)
-            known.update(dict.fromkeys(climbed, known[row]))
-            return known[row]
-
-        return is_below
-
     def flush(self) -> None:
         """Bring the columns up to date with the nodes."""
-        if not self.stale:
+        if not self._pending:
             return
-        self.stale = False
-        self.revision += 1
+        self.looks_version += bool(self._pending & Affects.LOOKS)
+        self.hits_version += bool(self._pending & Affects.HITS)
+        self._pending = 0
         arrivals, self._arrivals = self._arrivals, []
         dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
         self._reserve()
-        rows = self.rows
+        table = self.table
         if arrivals:
             numbers = np.arange(self._arrived, self._arrived + len(arrivals))
-            self._arrival[arrivals] = rows.sequence[arrivals] = numbers
+            self._arrival[arrivals] = table.sequence[arrivals] = numbers
             self._arrived += len(arrivals)
-            rows.layout += 1
-            rows.restack |= not rows.layered.isdisjoint(arrivals)
+            table.draw_list_version += 1
+            table.needs_restack |= not table.layered.isdisjoint(arrivals)
 
         alive = np.array([self.nodes[row] is not None for row in dirty.tolist()], bool)
         edited = dirty[alive]
@@ -194,67 +198,65 @@ class Tree:
                     self._inherit(chunk)
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
-        rows.refresh(refreshed)
-        if self._posing and (
-            not self.billboards.isdisjoint(arrivals) or self._posing.concerns(refreshed, self._parent)
-        ):
-            self._posing = None
-        if rows.restack:
+        table.refresh(refreshed)
+        if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self._parent)):
+            self._rig = None
+        if table.needs_restack:
             self._restack()
 
-    def pose(self, eye: Eye | None) -> None:
-        """Turn the billboards of a flushed tree. This is no edit: `revision` stays as it is."""
-        if eye is None or (eye == self._eye and self._posing):
+    def turn_billboards(self, eye: Eye | None) -> None:
+        """Turn the billboards of a flushed tree. This is no edit: the versions stay as they are."""
+        if eye is None or (eye == self._eye and self._rig):
             return
-        if self._posing is None or self._eye is None or eye.carriers != self._eye.carriers:
+        if self._rig is None or self._eye is None or eye.carriers != self._eye.carriers:
             modes = np.zeros(len(self.nodes), np.int8)
             billboards = np.fromiter(self.billboards, np.intp)
-            modes[billboards] = [MODES.index(self.node(row)._mode) for row in billboards.tolist()]
-            modes[[node._row for node in eye.carriers if node._tree is self]] = 0
+            modes[billboards] = [MODES.index(facing_of(self.node(row))) for row in billboards.tolist()]
+            modes[[self.row_of(node) for node in eye.carriers if self.contains(node)]] = 0
             levels = list(self._levels(billboards))
-            self._posing = Posing(levels, self.rows.world, self._parent, self._local, modes)
+            self._rig = BillboardRig(levels, self.table.world, self._parent, self._local, modes)
         self._eye = eye
-        self._posing.turn(self.rows.world, eye)
-        self.rows.place(self._posing.rows)
+        self._rig.turn(self.table.world, eye)
+        self.table.mark_moved(self._rig.rows)
 
-    def lamps(self) -> list[Lamp] | None:
+    def lights(self) -> list[LightData] | None:
         """The lights that shine in a flushed tree, or None if it holds no light at all."""
         if not self._lights:
             return None
-        shining = [cast("Light", self.node(row)) for row in sorted(self._lights) if self.rows.visible[row]]
+        shining = [cast("Light", self.node(row)) for row in sorted(self._lights) if self.table.visible[row]]
         fills = [light for light in shining if light._is_fill]
-        return [light._lamp(self.rows.world[light._row]) for light in shining if light not in fills[1:]]
+        return [light._data(self.table.world[self.row_of(light)]) for light in shining if light not in fills[1:]]
 
-    def stir(self) -> None:
+    def invalidate(self, affects: int) -> None:
         """Note that a flush is due, and wake whoever watches."""
-        if not self.stale:
-            self.stale = True
+        was_due, self._pending = self._pending, self._pending | affects
+        if not was_due:
             for ref in self._wakers:
                 if wake := ref():
                     wake()
 
     def _reserve(self) -> None:
-        self.rows.reserve(len(self.nodes))
-        capacity = len(self.rows.world)
+        self.table.reserve(len(self.nodes))
+        capacity = len(self.table.world)
         if len(self._parent) < capacity:
             for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags"):
                 setattr(self, name, grown(getattr(self, name), capacity))
 
     def _clear(self, rows: Array) -> Array:
         self._parent[rows] = 0
-        self.rows.assign(rows, [None] * len(rows), [None] * len(rows))
+        self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
 
     def _read(self, rows: Array) -> None:
         """Copy these nodes' own fields into the columns."""
         nodes = [self.node(row) for row in rows.tolist()]
-        alpha, scope, priority, depth = np.fromiter(chain.from_iterable(map(_FIELDS, nodes)), float).reshape(-1, 4).T
+        alpha, scope, priority, depth = np.fromiter(chain.from_iterable(map(_NUMBERS, nodes)), float).reshape(-1, 4).T
         self._alpha[rows], self._depth[rows] = alpha, depth
-        self.rows.scope[rows], self.rows.priority[rows] = scope.astype(np.int64), priority
+        self.table.scope[rows], self.table.priority[rows] = scope.astype(np.int64), priority
         self._own_flags[rows] = list(map(_flags, nodes))
-        self._parent[rows] = [node._parent._row if node._parent else 0 for node in nodes]
+        self._parent[rows] = [self.row_of(parent) if (parent := node.parent) else 0 for node in nodes]
         self._local[rows] = local_matrices(nodes)
-        self.rows.assign(rows, [node._shape for node in nodes], [node._material for node in nodes])
+        self.table.assign(rows, [node._drawable for node in nodes], [node._material for node in nodes])
 
     def _levels(self, rows: Array) -> Iterator[Array]:
         """These rows and all below them, one depth at a time, each row once."""
@@ -273,23 +275,23 @@ class Tree:
         if len(level) <= _FEW:
             families = [self.node(row)._children for row in level.tolist()]
             if sum(map(len, families)) <= _FEW:
-                return np.array([child._row for family in families for child in family], np.intp)
+                return np.array([self.row_of(child) for family in families for child in family], np.intp)
         chosen = np.zeros(len(self.nodes), bool)
         chosen[level] = True
         return np.flatnonzero(chosen.take(self._parent[: len(self.nodes)]))
 
     def _inherit(self, level: Array) -> None:
-        rows, parents = self.rows, self._parent.take(level)
-        rows.world[level] = matrices.compose(rows.world.take(parents, 0), self._local.take(level, 0))
-        rows.alpha[level] = rows.alpha.take(parents) * self._alpha.take(level)
+        table, parents = self.table, self._parent.take(level)
+        table.world[level] = matrices.compose(table.world.take(parents, 0), self._local.take(level, 0))
+        table.alpha[level] = table.alpha.take(parents) * self._alpha.take(level)
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
-        rows.visible[level], rows.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
+        table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
 
     def _restack(self) -> None:
         """Number the layered rows in tree order, visiting only them and their ancestors."""
-        self.rows.restack = False
+        self.table.needs_restack = False
         families: dict[int, list[int]] = {0: []}
-        for row in self.rows.layered:
+        for row in self.table.layered:
             child = None
             while row not in families:
                 families[row] = [] if child is None else [child]
@@ -298,9 +300,9 @@ class Tree:
                 families[row].append(child)
         order, stack = [], [0]
         while stack:
-            if (row := stack.pop()) in self.rows.layered:
+            if (row := stack.pop()) in self.table.layered:
                 order.append(row)
             if families[row]:
                 stack += sorted(families[row], key=self._arrival.item, reverse=True)
         # They trade the numbers they have, so that one which stops being layered ties with no other row.
-        self.rows.sequence[order] = np.sort(self.rows.sequence[order])
+        self.table.sequence[order] = np.sort(self.table.sequence[order])

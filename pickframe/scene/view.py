@@ -6,16 +6,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from pickframe.scene import Camera, Scene
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Vec2, Vec3, Vector
 from pickframe_renderer import limits
-from pickframe_renderer.passes.view_resources import Stage
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
-from .scene import as_camera
-from .tree import Tree
+from .cameras import Camera, viewpoint_of
+from .scene import Scene, as_camera
 
 Rect: TypeAlias = Vector | Callable[[float, float], Vector] | None
 
@@ -46,20 +44,11 @@ class View:
     """Made by `App.add_view`. Positions are logical pixels from the top left of the whole window."""
 
     def __init__(
-        self,
-        scene: Scene,
-        camera: Camera | None,
-        rect: Rect,
-        window: Window,
-        stage: Stage,
-        wake: Callable[[], None],
+        self, scene: Scene, camera: Camera | None, rect: Rect, window: Window, wake: Callable[[], None]
     ) -> None:
         self._scene = scene
-        self._tree = scene._columns()
-        self._stage = stage
         self._wake = wake
         self._window = window
-        self._state: tuple[object, ...] = ()
         self._viewpoint: Viewpoint | None = None
         self.rect = rect
         self.camera = camera
@@ -88,76 +77,37 @@ class View:
     @rect.setter
     def rect(self, rect: Rect) -> None:
         rect = rect if rect is None or callable(rect) else checks.vector("rect", rect, 4)
-        self._box, self._rect = _box_of(rect, self._window), rect
+        self._box, self._rect = box_of(rect, self._window), rect
         self._wake()
 
     def ray(self, x: float, y: float) -> tuple[Vec3, Vec3]:
         """The origin and unit direction, in the world, of the ray through a position."""
-        return self._look().ray(*self._to_pixels(checks.number("x", x), checks.number("y", y)))
+        return self._current_viewpoint().ray(*self._to_pixels(checks.number("x", x), checks.number("y", y)))
 
     def project(self, point: Vector) -> Vec2 | None:
         """Where a world point is drawn, or None if it is behind the camera."""
-        viewpoint = self._look()
+        viewpoint = self._current_viewpoint()
         x, y, depth = viewpoint.project(np.array([checks.vec3("point", point)]))[:, 0].tolist()
         if depth <= 0 and (viewpoint.perspective or depth < viewpoint.near):
             return None
         return (x + self._box[0]) / viewpoint.pixel_ratio, (y + self._box[1]) / viewpoint.pixel_ratio
-
-    def _box_in(self, window: Window) -> Box:
-        return _box_of(self._rect, window)
 
     def _to_pixels(self, x: float, y: float) -> Vec2:
         """As physical pixels from the view's own top left."""
         ratio = self._window.pixel_ratio
         return x * ratio - self._box[0], y * ratio - self._box[1]
 
-    def _visible_box(self) -> Box:
-        """The part of the view that is in the window, in its own pixels. It may be empty."""
-        left, top, right, bottom = self._box
-        width, height = self._window.pixels
-        return max(0, -left), max(0, -top), min(right, width) - left, min(bottom, height) - top
-
-    def _has_pixels(self) -> bool:
-        left, top, right, bottom = self._visible_box()
-        return left < right and top < bottom
-
-    def _structure(self) -> tuple[object, int]:
-        return self, self._tree.structure
-
-    def _flush(self) -> Tree:
-        """Bring the columns up to date. Gives the camera's tree, which need not be the scene's."""
-        camera_tree = self.camera._columns()
-        self._tree.flush()
-        if camera_tree is not self._tree:
-            camera_tree.watch(self._wake)
-            camera_tree.flush()
-        return camera_tree
-
-    def _fingerprint(self) -> tuple[object, ...]:
-        """Differs from an earlier one if the picture may."""
-        camera_tree = self._flush()
-        return self._tree.revision, self.camera, camera_tree, camera_tree.revision, self._box, self._window
-
-    def _look(self) -> Viewpoint:
+    def _current_viewpoint(self) -> Viewpoint:
         """The camera as it stands. This asks the nodes, so a handler's edits count at once and cost no flush."""
         left, top, right, bottom = self._box
-        viewpoint = self.camera._viewpoint(right - left, bottom - top, self._window.pixel_ratio)
+        viewpoint = viewpoint_of(self.camera, right - left, bottom - top, self._window.pixel_ratio)
         if viewpoint != self._viewpoint:  # an equal one has its planes worked out already
             self._viewpoint = viewpoint
         return self._viewpoint or viewpoint
 
-    def _prepare(self) -> Stage:
-        """Bring the columns and their GPU copy up to date for a pass."""
-        state, tree = self._fingerprint(), self._tree
-        if tree.billboards:  # another view, or `pick_ray`, may have turned them since
-            tree.pose(self.camera._eye())
-        if (state, tree.rows.moved.serial) != self._state:
-            self._stage.show(self._look(), tree.lamps())
-            self._state = state, tree.rows.moved.serial
-        return self._stage
 
-
-def _box_of(rect: Rect, window: Window) -> Box:
+def box_of(rect: Rect, window: Window) -> Box:
+    """Where a rect lies in a window, in physical pixels."""
     if rect is None:
         return 0, 0, *window.pixels
     x, y, width, height = checks.vector("rect", rect(*window.size) if callable(rect) else rect, 4)
@@ -169,25 +119,3 @@ def _box_of(rect: Rect, window: Window) -> Box:
     reach = max(right - left, bottom - top, *map(abs, (left, top, right, bottom)))
     limits.refuse_past(limits.FRAME_SIDE, reach, "physical pixels along a side of rect")
     return left, top, right, bottom
-
-
-def views_at(views: list[View], x: float, y: float) -> list[View]:
-    """The views that can be seen at a position, top first."""
-    found = []
-    for number in reversed(range(len(views))):
-        view = views[number]
-        px, py = view._to_pixels(x, y)
-        left, top, right, bottom = view._visible_box()
-        if left <= px < right and top <= py < bottom:
-            found.append(view)
-            if number == 0 or not is_overlay(views, number):
-                break
-    return found
-
-
-def is_overlay(views: list[View], number: int) -> bool:
-    """Whether the views beneath show through. A second look at the same scene hides the first."""
-    scene = views[number].scene
-    if any(view.scene is scene for view in views[:number]):
-        return False
-    return scene.background is None or scene.background[3] < 1

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pickframe.app import App
-from pickframe.picking.picker import candidates
+from pickframe.app import App, engine_of
+from pickframe.picking.backend import ELEMENT, OBJECT, Query
 from pickframe.scene import Hit, Node
-from pickframe.scene.view import View
+from pickframe.scene.mesh import drawable_of, element_count
+from pickframe.scene.transform import lineage
+from pickframe.scene.views import Viewport
 from pickframe_common.types import Array, Vec2
-from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.passes.id_pass import Request
 
 __tracebackhide__ = True  # pytest then points at the test's own line
 
@@ -46,13 +46,10 @@ class Goal:
         return repr(self.node) if self.instance is None else f"instance {self.instance} of {self.node!r}"
 
     def is_met_by(self, hit: Hit | None) -> bool:
-        if hit is None or self.instance not in (None, hit.instance):
-            return False
-        return self.node in hit.node._lineage() if self.below else hit.node is self.node
+        return hit is not None and self.includes(hit.node, hit.instance)
 
-    def among(self, items: Items) -> Array:
-        own: Array = np.isin(items.row, [each._row for each in (self.node.walk() if self.below else [self.node])])
-        return own if self.instance is None else own & (items.element == self.instance)
+    def includes(self, node: Node, instance: int | None) -> bool:
+        return self.instance in (None, instance) and (self.node in lineage(node) if self.below else node is self.node)
 
 
 def places(app: App, node: Node, instance: int | None, radius: float) -> Iterator[tuple[Vec2, Goal]]:
@@ -60,14 +57,14 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
 
     Those on its children come last, since a child may well be a control of its own.
     """
-    views = [view for view in reversed(app.views) if view._tree is node._tree]
-    goals = [Goal(node, instance, False)] if node._elements() else []
-    if instance is None and (node._children or not goals):
+    views = [view for view in reversed(engine_of(app).views) if view.tree.contains(node)]
+    goals = [Goal(node, instance, False)] if element_count(node) else []
+    if instance is None and (node.children or not goals):
         goals.append(Goal(node, None, True))
     if not views:
         raise AssertionError(f"{Goal(node, instance, False)} is not in a scene that the app shows")
-    if instance is not None and not 0 <= instance < node._elements():
-        raise AssertionError(f"there is no {Goal(node, instance, False)}, which has {node._elements()}")
+    if instance is not None and not 0 <= instance < element_count(node):
+        raise AssertionError(f"there is no {Goal(node, instance, False)}, which has {element_count(node)}")
     found = False
     for goal, view in itertools.product(goals, views):
         for position in _positions(app, view, goal):
@@ -78,24 +75,23 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
         raise AssertionError(f"{goals[-1]} cannot be hit: {_why_not(app, views[0], goals[-1], radius)}")
 
 
-def _positions(app: App, view: View, goal: Goal) -> Iterator[Vec2]:
+def _positions(app: App, view: Viewport, goal: Goal) -> Iterator[Vec2]:
     if goal.instance is None and (bounds := goal.node.bounds) and (centre := view.project(np.mean(bounds, axis=0))):
         yield centre
-    if view._has_pixels():
-        view._prepare()
-        yield from _deepest(view, _shown(app, view, candidates(view, [view._visible_box()]), goal))
+    if view.has_pixels():
+        yield from _deepest(view, _shown(app, Query(view, [view.visible_box()]), goal))
 
 
-def _shown(app: App, view: View, items: Items, goal: Goal) -> Array:
-    """The mask of the view's pixels at which the node is on top of these items."""
-    request = Request.of(view._prepare(), [view._visible_box()], items)
-    with app._engine.gpu.working():
-        ids = app._engine.picker.run([request])[0][0].pixels[:, :, 0]
-    mask: Array = np.append(False, goal.among(request.items))[ids]
-    return mask
+def _shown(app: App, query: Query, goal: Goal) -> Array:
+    """The mask of the pixels in the query's box at which the goal is on top."""
+    tile = engine_of(app).picker.tiles([query])[0][0]
+    objects = tile.pixels[..., OBJECT]
+    present = np.bincount(objects.ravel())[1:].nonzero()[0] + 1
+    mask: Array = np.isin(objects, [n for n in present.tolist() if goal.includes(tile.node(n), goal.instance)])
+    return mask if goal.instance is None else mask & (tile.pixels[..., ELEMENT] == goal.instance)
 
 
-def _deepest(view: View, mask: Array) -> list[Vec2]:
+def _deepest(view: Viewport, mask: Array) -> list[Vec2]:
     """Some positions in a mask: the farthest from its edges, and then others spread over all of it."""
     core = mask
     for _ in range(_DEEP_ENOUGH):
@@ -109,27 +105,23 @@ def _deepest(view: View, mask: Array) -> list[Vec2]:
         return []
     middle = inside[np.square(inside - inside.mean(axis=0)).sum(axis=1).argmin()]
     spread = np.random.default_rng(0).permutation(len(anywhere))[:_TRIES]
-    corner = np.add(view._box[:2], view._visible_box()[:2])
-    positions = (np.vstack((middle, anywhere[spread]))[:, ::-1] + corner + 0.5) / view._window.pixel_ratio
+    corner = np.add(view.box[:2], view.visible_box()[:2])
+    positions = (np.vstack((middle, anywhere[spread]))[:, ::-1] + corner + 0.5) / view.pixel_ratio
     return [(x, y) for x, y in positions.tolist()]
 
 
-def _why_not(app: App, view: View, goal: Goal, radius: float) -> str:
+def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     node = goal.node
-    parts = [each for each in node.walk() if each._elements() and each._shape and each._shape._triangles]
+    parts = [each for each in node.walk() if (drawable := drawable_of(each)) and drawable.count * drawable.triangles]
     if not parts:
         return "it has no geometry"
     reasons = [_flagged(part, view, node) for part in parts]
     if all(reasons):
         return reasons[0]
-    items = None
-    if view._has_pixels():
-        view._prepare()
-        items = candidates(view, [view._visible_box()])
-        items = items.where(goal.among(items))
-    if not items:
+    alone = Query(view, [view.visible_box()], goal.includes)
+    if not view.has_pixels() or not engine_of(app).picker.survey(alone).triangles.any():
         return "it is off screen, or outside the camera's near and far planes"
-    for position in _deepest(view, _shown(app, view, items, goal))[:1]:
+    for position in _deepest(view, _shown(app, alone, goal))[:1]:
         hit = app.pick(*position, radius)
         cover = "another view" if hit is None else repr(hit.node)
         if hit and hit.instance is not None:
@@ -140,11 +132,11 @@ def _why_not(app: App, view: View, goal: Goal, radius: float) -> str:
     )
 
 
-def _flagged(part: Node, view: View, top: Node) -> str:
+def _flagged(part: Node, view: Viewport, top: Node) -> str:
     """Which field keeps a drawn node out of the ID pass, or ""."""
-    lineage = part._lineage()
-    shows_anyway = any(each.pick_when_hidden for each in lineage)
-    for each in lineage:
+    nodes = lineage(part)
+    shows_anyway = any(each.pick_when_hidden for each in nodes)
+    for each in nodes:
         who = "it" if each is top else repr(each)
         if not each.visible and not shows_anyway:
             return f"it is hidden, because {who} has visible=False"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from pickframe.app import App
+from pickframe.app import App, engine_of
 from pickframe.events.paths import Link, is_present
 from pickframe.scene.events import DragEvent, Event, EventType, PointerEvent
 from pickframe_input import Button, Device, PointerId
@@ -13,7 +13,7 @@ _CLOSING = EventType.POINTER_CANCEL, EventType.POINTER_OUT, EventType.POINTER_LE
 
 @dataclass(slots=True)
 class _Seen:
-    """Of one pointer."""
+    """What the events so far say of one pointer."""
 
     held: set[Button] = field(default_factory=set)
     capture: Link | None = None
@@ -35,8 +35,8 @@ class RuleChecker:
     def __init__(self, app: App) -> None:
         self._app = app
         self._pointers: defaultdict[PointerId, _Seen] = defaultdict(_Seen)
-        self._drags = app._engine.arena.under_way()
-        for key, pointer in app._engine.dispatcher.pointers.items():  # what began before the watching did
+        self._drags = engine_of(app).arena.under_way()
+        for key, pointer in engine_of(app).dispatcher.pointers.items():  # what began before the watching did
             capture, over = (path[0] if path else None for path in (pointer.capture, pointer.hover))
             self._pointers[key] = _Seen(set(pointer.presses), capture, over, set(pointer.entered))
         app.events.subscribe(self.check)

@@ -1,4 +1,4 @@
-"""Matrix arithmetic over whole arrays. Column vectors; quaternions are (x, y, z, w).
+"""Matrix arithmetic over whole arrays. Vectors are columns.
 
 A transform is the top three rows of its 4x4 matrix.
 """
@@ -7,28 +7,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 
-
-def _rotation_terms() -> Array:
-    """The (16, 9) table that turns the products of a unit quaternion's components into its matrix."""
-    terms = np.zeros((4, 4, 3, 3))
-    for i in range(3):
-        j, k = (i + 1) % 3, (i + 2) % 3
-        terms[3, 3, i, i] = terms[i, i, i, i] = 1
-        terms[j, j, i, i] = terms[k, k, i, i] = -1
-        terms[i, j, i, j] = terms[i, j, j, i] = terms[k, 3, j, i] = 2
-        terms[k, 3, i, j] = -2
-    return terms.reshape(16, 9)
-
-
-_ROTATION_TERMS = _rotation_terms()
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
-
-
-def rotations(quaternions: Array) -> Array:
-    """(n, 3, 3) matrices of (n, 4) unit quaternions."""
-    products = quaternions[:, :, None] * quaternions[:, None, :]
-    matrices: Array = products.reshape(-1, 16) @ _ROTATION_TERMS
-    return matrices.reshape(-1, 3, 3)
 
 
 def affine(linear: Array, translations: Array) -> Array:
@@ -65,14 +44,6 @@ def apply(linear: Array, vectors: Array) -> Array:
 
 def is_mirrored(matrices: Array) -> Array:
     return dot(matrices[:, 0, :3], cross(matrices[:, 1, :3], matrices[:, 2, :3])) < 0
-
-
-def moved_boxes(linear: Array, translations: Array, boxes: Array) -> Array:
-    """Axis-aligned boxes, (n, 6) as low corner then high, that hold `boxes` after a transform."""
-    low, high = boxes[..., :3], boxes[..., 3:]
-    centres = apply(linear, (low + high) / 2) + translations
-    reach = apply(np.abs(linear), (high - low) / 2)
-    return np.concatenate((centres - reach, centres + reach), axis=1)
 
 
 def split(values: Array) -> tuple[Array, Array]:

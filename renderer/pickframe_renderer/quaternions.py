@@ -1,4 +1,4 @@
-"""Single rotations, as unit quaternions (x, y, z, w)."""
+"""Rotations as unit quaternions (x, y, z, w): one at a time in plain floats, or many in an array."""
 
 import math
 
@@ -10,6 +10,47 @@ from pickframe_common.types import Array, Quaternion, Vec3, Vector
 from . import matrices
 
 IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
+
+
+def _rotation_terms() -> Array:
+    """The (16, 9) table that turns the products of a unit quaternion's components into its matrix."""
+    terms = np.zeros((4, 4, 3, 3))
+    for i in range(3):
+        j, k = (i + 1) % 3, (i + 2) % 3
+        terms[3, 3, i, i] = terms[i, i, i, i] = 1
+        terms[j, j, i, i] = terms[k, k, i, i] = -1
+        terms[i, j, i, j] = terms[i, j, j, i] = terms[k, 3, j, i] = 2
+        terms[k, 3, i, j] = -2
+    return terms.reshape(16, 9)
+
+
+_ROTATION_TERMS = _rotation_terms()
+
+
+def to_matrices(rotations: Array) -> Array:
+    """The (n, 3, 3) matrices of (n, 4) unit quaternions."""
+    products = rotations[:, :, None] * rotations[:, None, :]
+    flat: Array = products.reshape(-1, 16) @ _ROTATION_TERMS
+    return flat.reshape(-1, 3, 3)
+
+
+def normalise(field: str, rotations: Array) -> Array:
+    """Scale an array of quaternions to unit length, in place. A zero one is refused, naming the field."""
+    lengths = np.sqrt(matrices.dot(rotations, rotations))
+    if not lengths.all():
+        raise ValueError(f"{field} must be unit quaternions (x, y, z, w), but one is zero")
+    rotations /= lengths[..., None]
+    return rotations
+
+
+def trs_matrix(translation: Vec3, rotation: Quaternion, scale: Vec3) -> list[list[float]]:
+    """The top three rows of T · R · S, in plain floats, which for one transform is ten times quicker than numpy."""
+    (x, y, z, w), (a, b, c) = rotation, scale
+    return [
+        [a * (1 - 2 * (y * y + z * z)), b * 2 * (x * y - z * w), c * 2 * (x * z + y * w), translation[0]],
+        [a * 2 * (x * y + z * w), b * (1 - 2 * (x * x + z * z)), c * 2 * (y * z - x * w), translation[1]],
+        [a * 2 * (x * z - y * w), b * 2 * (y * z + x * w), c * (1 - 2 * (x * x + y * y)), translation[2]],
+    ]
 
 
 def axis_angle(axis: Vector, radians: float) -> Quaternion:
@@ -27,7 +68,7 @@ def arc(start: Vec3 | Array, end: Vec3 | Array) -> Quaternion:
     sine = math.hypot(*axis)
     if sine > 1e-9:
         return axis_angle(axis, math.atan2(sine, cosine))
-    return axis_angle(frame(a, (0, 1, 0))[:, 1], math.pi) if cosine < 0 else IDENTITY
+    return axis_angle(look_basis(a, (0, 1, 0))[:, 1], math.pi) if cosine < 0 else IDENTITY
 
 
 def product(a: Quaternion, b: Quaternion) -> Quaternion:
@@ -42,8 +83,8 @@ def product(a: Quaternion, b: Quaternion) -> Quaternion:
     )
 
 
-def matrix_of(rotation: Quaternion) -> Array:
-    matrix: Array = matrices.rotations(np.array([rotation]))[0]
+def to_matrix(rotation: Quaternion) -> Array:
+    matrix: Array = to_matrices(np.array([rotation]))[0]
     return matrix
 
 
@@ -60,7 +101,7 @@ def from_matrix(matrix: Array) -> Quaternion:
     return checks.quaternion("rotation", multiples[max(range(4), key=lambda i: multiples[i][i])])
 
 
-def frame(back: Array | Vec3, up: Array | Vec3) -> Array:
+def look_basis(back: Array | Vec3, up: Array | Vec3) -> Array:
     """The rotation matrix whose Z is along `back` and whose Y is as near `up` as it can be.
 
     It is defined for any input: where `up` says nothing, the world's Y or -Z stands in.

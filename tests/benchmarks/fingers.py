@@ -38,7 +38,8 @@ def touches():
     yield Result("ten touches, field of 100,000 nodes", taken / floor, 40, "x floor", detail)
 
 
-def photos():
+def photo_table():
+    """An app with a thousand photos that can be dragged, and ten fingers down on them."""
     rng, quad = np.random.default_rng(0), pf.plane(1.2, 0.9)
     nodes = [
         pf.Mesh(
@@ -49,12 +50,17 @@ def photos():
         )
         for _ in range(1000)
     ]
+    app = app_showing(nodes, draw=False)
+    for node in nodes:
+        node.attach(pf.Manipulator(raise_to_front=True))
+    touch_all(app, "down")
+    return app
+
+
+def photos():
     dragged = set()
-    with app_showing(nodes, draw=False) as app:
-        for node in nodes:
-            node.attach(pf.Manipulator(raise_to_front=True))
+    with photo_table() as app:
         app.events.filter(lambda event: event.type == "drag").subscribe(lambda event: dragged.add(event.target))
-        touch_all(app, "down")
 
         def frame(number):
             touch_all(app, "move", 30 * math.sin(number * math.tau / 40) + number % 2)

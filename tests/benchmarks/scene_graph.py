@@ -28,14 +28,17 @@ def pick_ray():
     yield Result("pick_ray, field of 100,000", panda / ours, 20, "x faster", detail, at_least=True)
 
 
-def billboards():
+def billboard_app():
     centres, side = scenes.field(10_000)
     quad, material = pf.plane(side, side), pf.Material()
     nodes = [pf.Billboard(translation=centre) for centre in centres]
     for node in nodes:
         node.add(pf.Mesh(quad, material))
+    return app_showing(nodes)
 
-    with app_showing(nodes) as app:
+
+def billboards():
+    with billboard_app() as app:
         floor = Floor(app.device)
 
         def frame(number):

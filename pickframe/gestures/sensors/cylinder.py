@@ -32,11 +32,11 @@ class CylinderSensor(DragSensor[float]):
     axis_rotation = Field(quaternions.IDENTITY, checks.quaternion)
 
     def __init__(self, **fields: Any) -> None:
-        self.rotation_changed = Output[Quaternion](self)
+        self.rotation_changed = Output[Quaternion](self._outbox)
         super().__init__(**fields)
 
     def _begin(self, pressed: Array, origin: Array, along: Array) -> float:
-        self._axes = quaternions.matrix_of(self.axis_rotation)
+        self._axes = quaternions.to_matrix(self.axis_rotation)
         self._pressed, heading = pressed @ self._axes, along @ self._axes
         self._is_dial = math.acos(min(abs(heading[1]), 1)) < self.disk_angle
         self._distance = math.dist(origin, pressed)
@@ -84,4 +84,4 @@ class CylinderSensor(DragSensor[float]):
         return min(max(total, self.min_angle), self.max_angle) if self.min_angle <= self.max_angle else total
 
     def _output(self, value: float) -> None:
-        self.rotation_changed._send(quaternions.axis_angle(self._axes[:, 1], value))
+        self.rotation_changed.send(quaternions.axis_angle(self._axes[:, 1], value))

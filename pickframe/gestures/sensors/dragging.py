@@ -35,8 +35,8 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
     _value: V
 
     def __init__(self, **fields: Any) -> None:
-        self.track_point_changed = Output[Vec3](self)
-        self.offset_changed = Output[V](self)
+        self.track_point_changed = Output[Vec3](self._outbox)
+        self.offset_changed = Output[V](self._outbox)
         super().__init__(**fields)
 
     @abstractmethod
@@ -53,7 +53,7 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
     def _activate(self, pointer: Pointer) -> None:
         frame = self._frame(pointer)
         self._origin, self._inverse = frame[:3, 3], np.linalg.pinv(frame[:3, :3])
-        point, self._gap = _grasp(pointer)
+        point, self._gap = _pressed_point(pointer)
         pressed = self._inverse @ (point - self._origin)
         self._value = self._begin(pressed, *self._ray(pointer, pointer.position))
         super()._activate(pointer)
@@ -74,12 +74,12 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
             self._output(self.offset)
         elif self.auto_offset:
             self.offset = self._value
-            self.offset_changed._send(self.offset)
+            self.offset_changed.send(self.offset)
 
     def _report(self, point: Array) -> None:
         # A subscriber may disable the sensor at any step.
         if self._owner:
-            self.track_point_changed._send(checks.vec3("track point", point))
+            self.track_point_changed.send(checks.vec3("track point", point))
         if self._owner:
             self._output(self._value)
 
@@ -89,7 +89,7 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         return self._inverse @ (origin - self._origin), heading / (np.linalg.norm(heading) or 1)
 
 
-def _grasp(pointer: Pointer) -> tuple[Array, Array]:
+def _pressed_point(pointer: Pointer) -> tuple[Array, Array]:
     """The pressed point in the world, and the pixels from the pointer to it.
 
     A finger may hit something beside it. The drag keeps that gap, so that nothing jumps.

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from pickframe.scene.behavior import is_working
 from pickframe.scene.events import EventType, KeyEvent
 from pickframe_common import checks
 from pickframe_common.fields import Field
@@ -24,6 +25,8 @@ _CHARACTERS = {"Enter": "\n", "Tab": "\t", "Backspace": "\b", "Escape": "\x1b", 
 
 
 class KeyboardSensor(Sensor, ABC):
+    """It hears the keyboard, wherever in the scene it is attached."""
+
     @abstractmethod
     def _take(self, event: KeyEvent) -> None: ...
 
@@ -35,9 +38,13 @@ class KeySensor(KeyboardSensor):
     """
 
     def __init__(self, **fields: Any) -> None:
-        self.key_press, self.key_release = Output[str](self), Output[str](self)
-        self.action_key_press, self.action_key_release = Output[int](self), Output[int](self)
-        self.shift_key, self.control_key, self.alt_key = Switch(self), Switch(self), Switch(self)
+        self.key_press, self.key_release = Output[str](self._outbox), Output[str](self._outbox)
+        self.action_key_press, self.action_key_release = Output[int](self._outbox), Output[int](self._outbox)
+        self.shift_key, self.control_key, self.alt_key = (
+            Switch(self._outbox),
+            Switch(self._outbox),
+            Switch(self._outbox),
+        )
         self._switches = {"Shift": self.shift_key, "Control": self.control_key, "Alt": self.alt_key}
         self._down: set[str] = set()
         super().__init__(**fields)
@@ -48,19 +55,19 @@ class KeySensor(KeyboardSensor):
         key, pressed = event.key, event.type is EventType.KEY_DOWN
         if pressed:
             self._down.add(key.lower())
-            self._is_active._set(True)
+            self._is_active.set(True)
         else:
             self._lift(key.lower())
-        if not self._is_working():  # a subscriber has disabled it
+        if not is_working(self):  # a subscriber has disabled it
             return
         if key in self._switches:
-            self._switches[key]._set(pressed)
+            self._switches[key].set(pressed)
         elif key in _ACTION_KEYS:
-            (self.action_key_press if pressed else self.action_key_release)._send(_ACTION_KEYS[key])
+            (self.action_key_press if pressed else self.action_key_release).send(_ACTION_KEYS[key])
         elif len(character := _CHARACTERS.get(key, key)) == 1:
-            (self.key_press if pressed else self.key_release)._send(character)
+            (self.key_press if pressed else self.key_release).send(character)
         if not self._down:
-            self._is_active._set(False)
+            self._is_active.set(False)
 
     def _lift(self, key: str) -> None:
         if key not in self._down and len(key) == 1 and not key.isalpha():
@@ -71,7 +78,7 @@ class KeySensor(KeyboardSensor):
     def _stop(self) -> None:
         self._down.clear()
         for switch in (*self._switches.values(), self._is_active):
-            switch._set(False)
+            switch.set(False)
 
 
 class StringSensor(KeyboardSensor):
@@ -80,7 +87,7 @@ class StringSensor(KeyboardSensor):
     deletion_allowed = Field(True, checks.flag)
 
     def __init__(self, **fields: Any) -> None:
-        self.entered_text, self.final_text = Output[str](self), Output[str](self)
+        self.entered_text, self.final_text = Output[str](self._outbox), Output[str](self._outbox)
         self._text = ""
         super().__init__(**fields)
 
@@ -88,18 +95,18 @@ class StringSensor(KeyboardSensor):
         if event.type is EventType.CHAR:
             if typed := "".join(letter for letter in event.key if letter >= " " and letter != "\x7f"):
                 self._text += typed
-                self._is_active._set(True)
-                if self._is_working():
-                    self.entered_text._send(self._text)
+                self._is_active.set(True)
+                if is_working(self):
+                    self.entered_text.send(self._text)
         elif event.type is EventType.KEY_DOWN:
             if event.key == "Backspace" and self.deletion_allowed and self._text:
                 self._text = self._text[:-1]
-                self.entered_text._send(self._text)
+                self.entered_text.send(self._text)
             elif event.key in ("Enter", "Escape"):
                 if event.key == "Enter":
-                    self.final_text._send(self._text)
+                    self.final_text.send(self._text)
                 self._stop()
 
     def _stop(self) -> None:
         self._text = ""
-        self._is_active._set(False)
+        self._is_active.set(False)

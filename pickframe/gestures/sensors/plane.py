@@ -28,11 +28,11 @@ class PlaneSensor(DragSensor[Vec3]):
     axis_rotation = Field(quaternions.IDENTITY, checks.quaternion)
 
     def __init__(self, **fields: Any) -> None:
-        self.translation_changed = Output[Vec3](self)
+        self.translation_changed = Output[Vec3](self._outbox)
         super().__init__(**fields)
 
     def _begin(self, pressed: Array, origin: Array, along: Array) -> Vec3:
-        self._axes = quaternions.matrix_of(self.axis_rotation)
+        self._axes = quaternions.to_matrix(self.axis_rotation)
         self._pressed, self._normal = pressed, self._axes[:, 2]
         self._rail: Array | None = None
         free = [axis for axis in (0, 1) if self.min_position[axis] != self.max_position[axis]]
@@ -59,4 +59,4 @@ class PlaneSensor(DragSensor[Vec3]):
         return checks.vec3("translation", self._axes @ total)
 
     def _output(self, value: Vec3) -> None:
-        self.translation_changed._send(value)
+        self.translation_changed.send(value)

@@ -7,6 +7,8 @@ import numpy as np
 from reactivex import Observable
 
 from pickframe.events.pointer import Pointer
+from pickframe.scene.cameras import eye_of
+from pickframe.scene.transform import world_matrix
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
 
@@ -16,10 +18,10 @@ from .sensor import Output, Sensor, Switch
 class PointingSensor(Sensor):
     """One pointer owns it at a time, from a press of the left button or a touch to its release."""
 
-    _minds_hover = True
+    _needs_hover = True
 
     def __init__(self, **fields: Any) -> None:
-        self._is_over = Switch(self)
+        self._is_over = Switch(self._outbox)
         self._over: set[Pointer] = set()
         self._owner: Pointer | None = None
         super().__init__(**fields)
@@ -37,19 +39,19 @@ class PointingSensor(Sensor):
     def _frame(self, pointer: Pointer) -> Array:
         """The matrix from the sensor's frame to the world, in the pointer's view."""
         assert self._node is not None
-        return self._node._world(pointer.view.camera._eye())
+        return world_matrix(self._node, eye_of(pointer.view.camera))
 
     def _report_over(self) -> None:
-        self._is_over._set(self._owner in self._over if self._owner else bool(self._over))
+        self._is_over.set(self._owner in self._over if self._owner else bool(self._over))
 
     def _activate(self, pointer: Pointer) -> None:
         self._owner = pointer
-        self._is_active._set(True)
+        self._is_active.set(True)
 
     def _deactivate(self, cancelled: bool) -> None:
         owner, self._owner = self._owner, None
         if owner is not None:
-            self._is_active._set(False)
+            self._is_active.set(False)
             self._finish(owner, cancelled)
             self._report_over()
 
@@ -70,10 +72,10 @@ class TouchSensor(PointingSensor):
     """
 
     def __init__(self, **fields: Any) -> None:
-        self.hit_point_changed = Output[Vec3](self)
-        self.hit_normal_changed = Output[Vec3](self)
-        self.hit_tex_coord_changed = Output[Vec2](self)
-        self.touch_time = Output[float](self)
+        self.hit_point_changed = Output[Vec3](self._outbox)
+        self.hit_normal_changed = Output[Vec3](self._outbox)
+        self.hit_tex_coord_changed = Output[Vec2](self._outbox)
+        self.touch_time = Output[float](self._outbox)
         super().__init__(**fields)
 
     def _touched(self, pointer: Pointer) -> None:
@@ -82,13 +84,13 @@ class TouchSensor(PointingSensor):
         normal = frame[:3, :3].T @ hit.normal
         if not normal.any():
             return
-        self.hit_point_changed._send(checks.vec3("point", np.linalg.pinv(frame[:3, :3]) @ (hit.point - frame[:3, 3])))
+        self.hit_point_changed.send(checks.vec3("point", np.linalg.pinv(frame[:3, :3]) @ (hit.point - frame[:3, 3])))
         # A subscriber may disable the sensor at any step.
         if self._over:
-            self.hit_normal_changed._send(checks.direction("normal", normal))
+            self.hit_normal_changed.send(checks.direction("normal", normal))
         if self._over and hit.uv is not None:
-            self.hit_tex_coord_changed._send(hit.uv)
+            self.hit_tex_coord_changed.send(hit.uv)
 
     def _finish(self, pointer: Pointer, cancelled: bool) -> None:
         if not cancelled and pointer in self._over:
-            self.touch_time._send(pointer.time)
+            self.touch_time.send(pointer.time)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from pickframe.events.paths import is_alive
 from pickframe.events.pointer import Pointer
-from pickframe.scene.view import View
+from pickframe.scene.behavior import is_working
+from pickframe.scene.event_target import behaviors_of
+from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device
 
@@ -23,6 +25,8 @@ class _Contact:
 
 
 class Sensing:
+    """Tells pointing sensors of the pointers that are over them or hold them."""
+
     def __init__(self) -> None:
         self._contacts: dict[Pointer, _Contact] = {}
 
@@ -32,14 +36,14 @@ class Sensing:
             sensor
             for pointer, contact in self._contacts.items()
             for sensor in contact.active + contact.over
-            if pointer.device is not Device.TOUCH and sensor._is_working()
+            if pointer.device is not Device.TOUCH and is_working(sensor)
         ]
         return bool(sensors), next((sensor.description for sensor in sensors if sensor.description), "")
 
     def has(self, pointer: Pointer) -> bool:
         return pointer in self._contacts and self._contacts[pointer].claimed
 
-    def holds(self, view: View) -> bool:
+    def holds(self, view: Viewport) -> bool:
         return any(contact.active and pointer.view is view for pointer, contact in self._contacts.items())
 
     def move(self, pointer: Pointer, resting: bool = False, passed: Sequence[Vec2] = ()) -> None:
@@ -52,20 +56,20 @@ class Sensing:
         if contact.active:
             answering = [sensor for sensor in answering if sensor in contact.active]
         left, contact.over = [sensor for sensor in contact.over if sensor not in answering], answering
-        entered = [sensor for sensor in answering if pointer not in sensor._over]
+        entered = [sensor for sensor in answering if pointer not in sensor._over]  # noqa: SLF001
         for sensor in left:
-            sensor._over.discard(pointer)
-            sensor._report_over()
+            sensor._over.discard(pointer)  # noqa: SLF001
+            sensor._report_over()  # noqa: SLF001
         for sensor in entered:
-            if sensor._is_working():
-                sensor._over.add(pointer)
-                sensor._report_over()
+            if is_working(sensor):
+                sensor._over.add(pointer)  # noqa: SLF001
+                sensor._report_over()  # noqa: SLF001
         for sensor in answering if moved else entered:
-            if pointer in sensor._over and sensor._owner in (None, pointer):
-                sensor._touched(pointer)
+            if pointer in sensor._over and sensor._owner in (None, pointer):  # noqa: SLF001
+                sensor._touched(pointer)  # noqa: SLF001
         for sensor in contact.active if moved or passed else ():
-            if sensor._owner is pointer:
-                sensor._dragged(pointer, passed)
+            if sensor._owner is pointer:  # noqa: SLF001
+                sensor._dragged(pointer, passed)  # noqa: SLF001
         if not (contact.over or contact.claimed):
             del self._contacts[pointer]
 
@@ -73,8 +77,8 @@ class Sensing:
         """The tree has changed, or the pointer has left."""
         if contact := self._contacts.get(pointer):
             for sensor in contact.active:
-                if sensor._owner is pointer and sensor.node and sensor.node._tree is not pointer.view._tree:
-                    sensor._deactivate(cancelled=True)
+                if sensor._owner is pointer and sensor.node and not pointer.view.tree.contains(sensor.node):  # noqa: SLF001
+                    sensor._deactivate(cancelled=True)  # noqa: SLF001
             self.move(pointer, resting=True)
 
     def press(self, pointer: Pointer, button: Button) -> bool:
@@ -86,9 +90,9 @@ class Sensing:
         if button is Button.LEFT and contact.over and is_alive(pointer.hover):
             contact.claimed = True
             for sensor in contact.over:
-                if sensor._owner is None and sensor._is_working():
+                if sensor._owner is None and is_working(sensor):  # noqa: SLF001
                     contact.active.append(sensor)
-                    sensor._activate(pointer)
+                    sensor._activate(pointer)  # noqa: SLF001
         return contact.claimed
 
     def release(self, pointer: Pointer, button: Button) -> None:
@@ -105,8 +109,8 @@ class Sensing:
             return
         active, contact.active, contact.claimed = contact.active, [], False
         for sensor in active:
-            if sensor._owner is pointer:
-                sensor._deactivate(cancelled)
+            if sensor._owner is pointer:  # noqa: SLF001
+                sensor._deactivate(cancelled)  # noqa: SLF001
         if not cancelled and pointer.device is not Device.TOUCH:
             self.move(pointer, resting=True)  # it may be over sensors that it could not wake until now
 
@@ -115,6 +119,6 @@ def _answering(pointer: Pointer) -> list[PointingSensor]:
     """The enabled sensors of the innermost node that has any."""
     if pointer.hit is not None and is_alive(pointer.hover) and pointer.hover[0].node is pointer.hit.node:
         for node, _ in pointer.hover:
-            if sensors := [each for each in node._behaviors if isinstance(each, PointingSensor) and each.enabled]:
+            if sensors := [each for each in behaviors_of(node) if isinstance(each, PointingSensor) and each.enabled]:
                 return sensors
     return []

@@ -18,12 +18,13 @@ T = TypeVar("T")
 class Output(Stream[T]):
     """Everyone hears a sensor's values in the order they arose, even if a subscriber's reply causes more."""
 
-    def __init__(self, sensor: "Sensor") -> None:
+    def __init__(self, outbox: deque[Callable[[], None]]) -> None:
+        """All of one sensor's outputs share an `outbox`."""
         super().__init__()
-        self._outbox = sensor._outbox
+        self._outbox = outbox
 
-    def _send(self, value: T) -> None:
-        self._outbox.append(partial(self._emit, value))
+    def send(self, value: T) -> None:
+        self._outbox.append(partial(self.emit, value))
         if len(self._outbox) == 1:
             within_cascade(self._drain)
 
@@ -38,10 +39,10 @@ class Switch(Output[bool]):
 
     _state = False
 
-    def _set(self, state: bool) -> None:
+    def set(self, state: bool) -> None:
         if state != self._state:
             self._state = state
-            self._send(state)
+            self.send(state)
 
 
 class Sensor(Behavior):
@@ -50,7 +51,7 @@ class Sensor(Behavior):
     description = Field("", instance_of(str))
 
     def __init__(self, **fields: Any) -> None:
-        self._is_active = Switch(self)
+        self._is_active = Switch(self._outbox)
         super().__init__(**fields)
 
     def __repr__(self) -> str:
@@ -64,5 +65,5 @@ class Sensor(Behavior):
     def _outbox(self) -> deque[Callable[[], None]]:
         return deque()
 
-    def _changed(self) -> None:
+    def _changed(self, affects: int = 0) -> None:
         within_cascade(super()._changed)  # a subscriber's error must not leave it half stopped

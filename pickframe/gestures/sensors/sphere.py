@@ -20,7 +20,7 @@ class SphereSensor(DragSensor[Quaternion]):
     offset = Field(quaternions.IDENTITY, checks.quaternion)
 
     def __init__(self, **fields: Any) -> None:
-        self.rotation_changed = Output[Quaternion](self)
+        self.rotation_changed = Output[Quaternion](self._outbox)
         super().__init__(**fields)
 
     def _begin(self, pressed: Array, origin: Array, along: Array) -> Quaternion:
@@ -38,4 +38,4 @@ class SphereSensor(DragSensor[Quaternion]):
         return point, quaternions.product(quaternions.arc(self._pressed, point), self.offset)
 
     def _output(self, value: Quaternion) -> None:
-        self.rotation_changed._send(value)
+        self.rotation_changed.send(value)

@@ -7,7 +7,7 @@ import numpy as np
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats
-from pickframe_renderer import matrices
+from pickframe_renderer import quaternions
 from pickframe_renderer.limits import INSTANCES, refuse_past
 
 _ATTRIBUTES = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
@@ -22,7 +22,7 @@ class InstanceTransforms(NamedTuple):
 
     def place(self, points: Floats) -> Floats:
         """Transform the (n, 3) points by each instance in turn, and concatenate the results."""
-        rotations = matrices.rotations(self.rotations / np.linalg.norm(self.rotations, axis=1, keepdims=True))
+        rotations = quaternions.to_matrices(self.rotations / np.linalg.norm(self.rotations, axis=1, keepdims=True))
         placed: Floats = points @ (rotations * self.scales[:, None]).transpose(0, 2, 1) + self.translations[:, None]
         return placed.reshape(-1, 3)
 

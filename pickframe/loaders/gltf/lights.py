@@ -13,18 +13,19 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.materials import encode_srgb
 from pickframe.loaders.gltf.meshes import Maker
-from pickframe.scene import AmbientLight, DirectionalLight, Instances, Mesh, Node, PointLight
-from pickframe.scene.lights import Light
-from pickframe_renderer import matrices
+from pickframe.scene import DirectionalLight, Instances, Mesh, Node, PointLight
+from pickframe.scene.lights import Light, fill_light, light_data
+from pickframe.scene.tree import flushed_tree
+from pickframe_renderer import quaternions
 from pickframe_renderer.limits import MAGNITUDE
-from pickframe_renderer.resources.lights import Lamp, Spread
+from pickframe_renderer.resources.lights import LightData, LightKind
 
 _FILL = 0.3  # stands in for the sky, so that the side away from every light is not black
 _MESHES, _SAMPLES = 64, 2048
 _BRIGHT = 95  # a percentile, so that one hot spot beside a bulb does not darken all the rest
 
 
-def light(source: schema.Light) -> Maker:
+def read_light(source: schema.Light) -> Maker:
     """The light in the file's own units, until `expose`."""
     fields = tuple(encode_srgb(np.array(source.color, np.float64)).tolist()), source.intensity
     if source.type == "directional":
@@ -35,22 +36,22 @@ def light(source: schema.Light) -> Maker:
 
 def expose(model: Node) -> None:
     """Scale the model's lights and add a fill, so that together they bring its brightest parts to 1."""
-    tree = model._posed()
-    world, visible = tree.rows.world, tree.rows.visible
+    tree = flushed_tree(model)
+    world, visible = tree.table.world, tree.table.visible
     lights = [node for node in model.walk() if isinstance(node, Light)]
-    shining = [node for node in lights if visible[node._row]]
+    shining = [node for node in lights if visible[tree.row_of(node)]]
     # With every light hidden, expose for when they are shown.
-    lamps = [node._lamp(world[node._row]) for node in shining or lights]
-    meshes = [node for node in model.walk() if isinstance(node, Mesh | Instances) and visible[node._row]]
+    sources = [light_data(node, world[tree.row_of(node)]) for node in shining or lights]
+    meshes = [node for node in model.walk() if isinstance(node, Mesh | Instances) and visible[tree.row_of(node)]]
     meshes = meshes[:: math.ceil(len(meshes) / _MESHES) or 1]
-    samples = [_sample(mesh, world[mesh._row], _SAMPLES // len(meshes)) for mesh in meshes]
+    samples = [_sample(mesh, world[tree.row_of(mesh)], _SAMPLES // len(meshes)) for mesh in meshes]
     points = np.concatenate([np.empty((0, 3)), *samples])
-    arriving = sum((_arriving(lamp, points) for lamp in lamps), np.zeros((len(points), 3))).max(axis=1)
+    arriving = sum((_arriving(light, points) for light in sources), np.zeros((len(points), 3))).max(axis=1)
     lit = arriving[np.isfinite(arriving) & (arriving > 0)]
-    level = float(np.percentile(lit, _BRIGHT)) if len(lit) else max(max(lamp.color) for lamp in lamps)
+    level = float(np.percentile(lit, _BRIGHT)) if len(lit) else max(max(light.color) for light in sources)
     for node in lights:
         node.intensity = min(node.intensity * (1 - _FILL) / (level or 1), MAGNITUDE)
-    model.add(AmbientLight(intensity=_FILL, name="fill light"))._is_fill = True
+    model.add(fill_light(_FILL))
 
 
 def _sample(mesh: Mesh | Instances, world: Floats, count: int) -> Floats:
@@ -64,20 +65,20 @@ def _sample(mesh: Mesh | Instances, world: Floats, count: int) -> Floats:
     local = np.einsum("nc,ncx->nx", random.dirichlet((1, 1, 1), count), corners)
     if isinstance(mesh, Instances):
         chosen = random.integers(mesh.count, size=count)
-        turns = matrices.rotations(mesh.rotations[chosen])
+        turns = quaternions.to_matrices(mesh.rotations[chosen])
         local = np.einsum("nij,nj->ni", turns, local * mesh.scales[chosen]) + mesh.translations[chosen]
     points: Floats = local @ world[:, :3].T + world[:, 3]
     return points
 
 
-def _arriving(lamp: Lamp, points: Floats) -> Floats:
-    """The light on a surface at each point that faces the lamp, as color.wgsl works it out."""
+def _arriving(light: LightData, points: Floats) -> Floats:
+    """The light on a surface at each point that faces the light, as lighting.wgsl works it out."""
     strength = np.ones(len(points))
-    if lamp.spread is Spread.POINT:
-        offset = np.subtract(lamp.position, points)
+    if light.kind is LightKind.POINT:
+        offset = np.subtract(light.position, points)
         distance = np.linalg.norm(offset, axis=1)
-        strength = np.clip(1 - (distance / (lamp.range or math.inf)) ** 4, 0, 1) / distance**2
-        if lamp.cone:
-            inner, outer = np.cos(lamp.cone)
-            strength *= np.clip((offset @ lamp.back / distance - outer) / max(inner - outer, 1e-3), 0, 1) ** 2
-    return np.outer(strength, lamp.color)
+        strength = np.clip(1 - (distance / (light.range or math.inf)) ** 4, 0, 1) / distance**2
+        if light.cone:
+            inner, outer = np.cos(light.cone)
+            strength *= np.clip((offset @ light.to_light / distance - outer) / max(inner - outer, 1e-3), 0, 1) ** 2
+    return np.outer(strength, light.color)

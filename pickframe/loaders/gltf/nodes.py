@@ -10,7 +10,7 @@ from pickframe.loaders.gltf.accessors import Accessors
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
 from pickframe.loaders.gltf.instancing import read_instances
-from pickframe.loaders.gltf.lights import expose, light
+from pickframe.loaders.gltf.lights import expose, read_light
 from pickframe.loaders.gltf.meshes import Maker, Meshes
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.limits import MAX_NODES
@@ -51,7 +51,7 @@ def read_gltf(path: Path, progress: Progress) -> Node:
             if source.camera is not None:
                 makers.append(_camera(item(document.cameras, source.camera, "camera")))
             if (used := source.extensions.punctual.light) is not None:
-                makers.append(light(item(document.extensions.punctual.lights, used, "light")))
+                makers.append(read_light(item(document.extensions.punctual.lights, used, "light")))
 
     # Leaves first: a parent that has no ancestors yet takes a child in constant time.
     made: dict[int, Node] = {}

@@ -1,48 +1,128 @@
-"""What a row can draw."""
+"""The Drawable seam: all that the passes, the culling and the queries know about a kind of shape."""
 
-from enum import IntEnum
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+import wgpu
 
-from pickframe_common.types import Array
+from pickframe_common.types import Array, Vec2, Vec3
+from pickframe_renderer.resources.buffers import MirroredBuffer
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.mesh_pool import Allocation, MeshPool
 from pickframe_renderer.resources.tracking import Watched
+from pickframe_renderer.vectors import Matrix, Ray
 
-_FAR_FROM_ORIGIN = 100  # sizes of the shape; any farther, and float32 starts to blur its detail
-
-
-class Kind(IntEnum):
-    """Each kind has its own vertex shader."""
-
-    MESH = 0
-    INSTANCES = 1
-    POINTS = 2
-    LINES = 3
+from .items import Items
 
 
-class Shape(Watched):
-    """The facts that the row table needs of a geometry or a set of elements."""
+class Binding(NamedTuple):
+    """One app's GPU copy of a drawable."""
 
-    _kind = Kind.MESH
-    _bounds: Array  # low corner, then high; NaN when there is nothing
-    _origin: Array  # taken off the GPU's float32 positions, and added to the row's translation
-    _triangles = 0  # of the whole mesh, or of one element
-    _count = 1  # elements
-    _size = 0.0  # logical pixels across a point or a line
-    _has_alpha = False
-    _tints = 0  # rises when it may have changed which elements have alpha
-    _has_mirrored = False
+    buffers: tuple[wgpu.GPUBuffer, ...]
+    """The storage buffers of bind group 1, in order."""
+    allocation: Allocation | None = None
+    """Where its triangles are in the mesh pool, if they are. The colour pass may then use the index buffer."""
+    records: MirroredBuffer | None = None
+    """Kept for the next call of `bind`, so that it can send only what has changed."""
 
 
-def hull(boxes: Array) -> Array:
-    """The box round (n, 3) points or (n, 6) boxes, ignoring NaN."""
-    if len(boxes) == 0:
-        return np.full(6, np.nan)
-    columns = np.ascontiguousarray(boxes.T)  # reducing along the short axis is many times slower
-    return np.concatenate((np.fmin.reduce(columns[:3], 1), np.fmax.reduce(columns[-3:], 1)))
+class Surface(NamedTuple):
+    """A place on a drawable. The fields are those of a `Hit`."""
+
+    point: Vec3
+    normal: Vec3
+    local_point: Vec3
+    uv: Vec2 | None
+    distance: float
+    primitive: int
+    instance: int | None
 
 
-def origin_for(bounds: Array) -> Array:
-    """Zero, which keeps shared edges exact, unless the shape lies far from its own origin."""
-    centre: Array = (bounds[:3] + bounds[3:]) / 2
-    far = np.abs(centre).max() > _FAR_FROM_ORIGIN * (bounds[3:] - bounds[:3]).max()
-    return centre if far else np.zeros(3)
+class Triangles(NamedTuple):
+    """Triangles for a ray cast on the CPU, with one entry each."""
+
+    item: Array
+    """The place of the item that it belongs to."""
+    number: Array
+    corners: Array
+    """(n, 3, 3), in the world."""
+    mirrored: Array
+
+
+class Drawable(Watched, ABC):
+    """Something that rows draw: `count` elements of `triangles` triangles each. Any number of rows can share one.
+
+    A new kind needs `wgsl`, `triangles` and `bind`. The rest has defaults that are right but may be slow or coarse.
+    After an edit it calls `_changed()`, and every table and GPU copy catches up.
+    """
+
+    # Bounds
+
+    bounds: Array | None = None
+    """An AABB in the row's frame that holds it, exactly or with room to spare. None is unknown, and never culled."""
+    screen_size = 0.0
+    """If it is sized in logical pixels, their number across. It reaches half as many beyond its bounds."""
+    origin: Array = np.zeros(3)
+    """The point of the row's frame that the positions on the GPU are relative to."""
+
+    # Draws
+
+    count = 1
+    triangles = 0
+    has_elements: ClassVar[bool] = False
+    """Whether a hit names the element, as `hit.instance`."""
+    spans_elements: ClassVar[bool] = False
+    """Whether its shader lets one item run on through the following elements, so that one item can draw them all."""
+    is_masked = False
+    """Whether it needs `drawable_covers` under any material, because plain back-face culling would be wrong."""
+    has_vertex_alpha = False
+    """Whether alpha varies within an element, which makes all of it transparent."""
+    has_element_alpha = False
+    """Whether `element_alphas` may give less than 1. Only those elements are then transparent."""
+    element_alpha_version = 0
+    """Rises when it may have changed which elements those are."""
+
+    # Shader chunks
+
+    wgsl: str
+    """The code that vertex.wgsl asks for, with the declarations of bind group 1. Every pass runs it."""
+
+    @abstractmethod
+    def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
+        """Upload what the shader reads. This is called before the first draw, and again after each edit."""
+
+    def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
+        """The items that may lie in (n, p, 4) frusta, given in the row's frame, each with its tile and row."""
+        elements = np.tile(np.arange(self.count), len(row))
+        return Items.of(tile.repeat(self.count), row.repeat(self.count), elements, 0, self.triangles)
+
+    def element_centres(self, elements: Array) -> Array:
+        """The points of the row's frame by which transparent elements are sorted."""
+        return np.zeros((len(elements), 3))
+
+    def element_alphas(self, elements: Array) -> Array:
+        return np.ones(len(elements))
+
+    # Hit data
+
+    anchor_radius: float | None = None
+    """Logical pixels from its anchor within which all of an element lies, if there is such a limit."""
+
+    def surface(
+        self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
+    ) -> Surface | None:
+        """The exact hit, in float64, on a triangle that was drawn at a pixel. None leaves it to the pixel's depth.
+
+        `ray` goes through the pointer, and `pixel_ray` through the centre of that pixel, which for a finger
+        need not be the `same_pixel`.
+        """
+        return None
+
+    def world_triangles(self, items: Items, world: Array) -> Triangles | None:
+        """The items' triangles under their (n, 3, 4) transforms, or None if a ray cannot hit this drawable."""
+        return None
+
+    def anchors(self, items: Items) -> Array | None:
+        """A point of the row's frame that lies on each item. A lasso takes the item at once if that is inside."""
+        return None

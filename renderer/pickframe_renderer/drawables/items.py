@@ -6,12 +6,15 @@ import numpy as np
 
 from pickframe_common.types import Array
 
+CLUSTER = 32
+"""Triangles that the ID pass draws or skips together."""
+
 _FIRST = np.zeros(1, np.intp)
 _FIRST.flags.writeable = False
 
 
 class Items:
-    """Five integer columns of one length, held in one array so that reordering is a single step."""
+    """A list of draw items, as five integer columns in one array, so that reordering is a single step."""
 
     __slots__ = ("columns",)
 
@@ -39,7 +42,7 @@ class Items:
 
     @property
     def tile(self) -> Array:
-        """Which of the queried volumes the item may touch."""
+        """Which of the queried frusta the item may touch."""
         return self.columns[0, :]
 
     @property

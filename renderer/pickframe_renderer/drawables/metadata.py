@@ -1,76 +1,61 @@
-"""Shapes and materials as numpy records, so that the facts of many rows are looked up in one step."""
+"""Drawables and materials as numpy records, so that the metadata of many rows is looked up in one step."""
 
 import numpy as np
 
-from pickframe_renderer.resources.material import Material
+from pickframe_renderer.resources import alpha
+from pickframe_renderer.resources.material import Material, WholeQuadMaterial
+from pickframe_renderer.resources.texture import has_alpha
 
-from .drawable import Kind, Shape
-from .elements import InstanceSet
+from .drawable import Drawable
 
-# The bits of `Look.style` in scene.wgsl.
-_UNLIT, DOUBLE_SIDED, _BIASED = 1, 2, 4
+# The bits of `MaterialData.flags` in common.wgsl.
+_UNLIT, DOUBLE_SIDED, _DEPTH_BIASED = 1, 2, 4
 
-SHAPE_FACTS = np.dtype(
+_DRAWABLE_FIELDS = {
+    "origin": "3f8",
+    "triangles": "i8",
+    "count": "i8",
+    "screen_size": "f4",
+    "element_alpha_version": "i8",
+    **dict.fromkeys(("has_elements", "spans_elements", "is_masked", "has_vertex_alpha", "has_element_alpha"), "?"),
+}
+DRAWABLE_METADATA = np.dtype([("bounds", "6f8"), ("is_unbounded", "?"), *_DRAWABLE_FIELDS.items()], align=True)
+MATERIAL_METADATA = np.dtype(
     [
-        ("bounds", "f8", 6),
-        ("origin", "f8", 3),
-        ("kind", "i8"),
-        ("triangles", "i8"),
-        ("count", "i8"),
-        ("size", "f4"),
-        ("tints", "i8"),
-        ("has_alpha", "?"),  # in its geometry
-        ("has_tints", "?"),  # some of its elements have alpha
-        ("has_mirrored", "?"),
-    ],
-    align=True,
-)
-MATERIAL_FACTS = np.dtype(
-    [
-        ("color", "f4", 4),
+        ("color", "4f4"),
         ("pick_alpha", "f4"),
-        ("cutoff", "f4"),  # -1 for none
-        ("style", "i4"),
+        ("cutoff", "f4"),
+        ("flags", "i4"),
         ("texture", "i4"),
         ("texture_has_alpha", "?"),
-        ("texture_cuts", "?"),  # its clear parts cannot be hit
+        ("texture_masks_hits", "?"),  # its clear parts cannot be hit
         ("layered", "?"),
     ],
     align=True,
 )
 
 _BLANK = Material()
+_NO_BOUNDS = np.full(6, np.nan)
 
 
-def shape_facts(shape: Shape) -> tuple[object, ...]:
-    """A record of `SHAPE_FACTS`."""
-    geometry = shape.geometry if isinstance(shape, InstanceSet) else shape
-    return (
-        shape._bounds,
-        shape._origin,
-        shape._kind,
-        shape._triangles,
-        shape._count,
-        shape._size,
-        shape._tints,
-        geometry._kind is Kind.MESH and geometry._has_alpha,
-        shape._kind is not Kind.MESH and shape._has_alpha,
-        shape._has_mirrored,
-    )
+def drawable_metadata(drawable: Drawable) -> tuple[object, ...]:
+    """A record of `DRAWABLE_METADATA`."""
+    bounds = drawable.bounds
+    return _NO_BOUNDS if bounds is None else bounds, bounds is None, *(getattr(drawable, x) for x in _DRAWABLE_FIELDS)
 
 
-def material_facts(material: Material | None) -> tuple[object, ...]:
-    """A record of `MATERIAL_FACTS`, with the colour still sRGB and no texture slot yet. None is an empty slot."""
+def material_metadata(material: Material | None) -> tuple[object, ...]:
+    """A record of `MATERIAL_METADATA`, with the colour still sRGB and no texture slot yet. None is an empty slot."""
     material = material or _BLANK
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
-    has_alpha = texture is not None and texture._has_alpha
+    translucent = texture is not None and has_alpha(texture)
     return (
         material.color,
         material.pick_alpha,
-        -1 if cutoff is None else cutoff,
-        _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _BIASED * layered,
+        alpha.NO_CUTOFF if cutoff is None else max(cutoff - alpha.ALLOWANCE, 0),
+        _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _DEPTH_BIASED * layered,
         0,
-        has_alpha,
-        has_alpha and not material._picks_clear_texels,
+        translucent,
+        translucent and not isinstance(material, WholeQuadMaterial),
         layered,
     )

@@ -1,4 +1,4 @@
-"""The ready-made shapes. Each is centred on the origin, with normals and texture coordinates."""
+"""The primitive geometries. Each is centred on the origin, with normals and texture coordinates."""
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def sphere(r: float = 1, *, segments: int = 48) -> Geometry:
     polar = np.linspace(0, np.pi, _segments(segments) // 2 + 2)
     outward = np.column_stack((np.sin(polar), np.cos(polar)))
     outward[[0, -1], 0] = 0
-    return _turned([np.column_stack((r * outward, outward, polar / np.pi))], segments)
+    return _lathe([np.column_stack((r * outward, outward, polar / np.pi))], segments)
 
 
 def cylinder(r: float = 1, h: float = 1, *, segments: int = 48) -> Geometry:
@@ -46,7 +46,7 @@ def cylinder(r: float = 1, h: float = 1, *, segments: int = 48) -> Geometry:
     r, top = checks.positive("r", r), checks.positive("h", h) / 2
     lid = [(0, top, 0, 1, 0), (r, top, 0, 1, 1)]
     side = [(r, top, 1, 0, 0), (r, -top, 1, 0, 1)]
-    return _turned([np.array(lid), np.array(side), _base(r, -top)], segments)
+    return _lathe([np.array(lid), np.array(side), _base(r, -top)], segments)
 
 
 def cone(r: float = 1, h: float = 1, *, segments: int = 48) -> Geometry:
@@ -54,7 +54,7 @@ def cone(r: float = 1, h: float = 1, *, segments: int = 48) -> Geometry:
     r, h = checks.positive("r", r), checks.positive("h", h)
     outward = np.array((h, r)) / np.hypot(h, r)
     side = [(0, h / 2, *outward, 0), (r, -h / 2, *outward, 1)]
-    return _turned([np.array(side), _base(r, -h / 2)], segments)
+    return _lathe([np.array(side), _base(r, -h / 2)], segments)
 
 
 def _segments(segments: int) -> int:
@@ -65,7 +65,7 @@ def _base(r: float, y: float) -> Array:
     return np.array([(r, y, 0, -1, 0), (0, y, 0, -1, 1)])
 
 
-def _turned(profiles: list[Array], segments: int) -> Geometry:
+def _lathe(profiles: list[Array], segments: int) -> Geometry:
     """Sweep profiles round Y. A profile runs downwards; its rows are radius, y, the normal's two, and v."""
     columns = _segments(segments) + 1
     u = np.linspace(0, 1, columns)

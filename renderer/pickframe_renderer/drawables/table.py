@@ -1,4 +1,4 @@
-"""The scene as the renderer knows it: numpy columns with one row for each node."""
+"""The scene as the renderer knows it: a structure of arrays, with one row for each node."""
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -8,36 +8,40 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
+from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import to_linear
 from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.registry import Registry
 from pickframe_renderer.resources.texture import Texture
 from pickframe_renderer.resources.tracking import Journal, Watched
-from pickframe_renderer.spatial.bvh import BoxIndex
+from pickframe_renderer.spatial import aabb
+from pickframe_renderer.spatial.bvh import Bvh
 
-from .drawable import Kind, Shape
-from .geometry import CLUSTER
-from .metadata import DOUBLE_SIDED, MATERIAL_FACTS, SHAPE_FACTS, material_facts, shape_facts
+from .drawable import Drawable
+from .items import CLUSTER
+from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_metadata, material_metadata
+
+_EVERYWHERE = np.repeat((-np.inf, np.inf), 3)
 
 
-class Phase(IntEnum):
+class RenderPhase(IntEnum):
     """When a row is drawn. Both passes keep this order."""
 
-    PLAIN = 0  # opaque, and seen from the front only: the GPU culls it and may test depth early
-    SOLID = 1  # opaque, but the shader decides which pixels and sides to keep
-    GLASS = 2  # blended, far to near
+    OPAQUE = 0  # seen from the front only, so the GPU culls back faces and may test depth early
+    MASKED = 1  # not blended, but the shader decides which pixels and sides to keep
+    TRANSPARENT = 2  # blended, far to near
     LAYERED = 3  # blended, in tree order
 
 
 PHASE_SHIFT = 56
-"""A row's `batch` holds its phase from this bit up."""
+"""A row's `sort_key` holds its phase from this bit up, and below that the state that a draw of it needs."""
 
 
 class RowTable:
-    """The owner writes the given columns, says which rows with `refresh` or `place`, and the rest follows."""
+    """The owner writes the given columns and says which rows, with `refresh` or `mark_moved`. The rest is derived."""
 
-    def __init__(self, on_change: Callable[[], None]) -> None:
-        """`on_change` is called when a shape or material in use is edited; the owner then calls `refresh`."""
+    def __init__(self, on_change: Callable[[int], None]) -> None:
+        """`on_change` hears what an edit of a drawable or material in use affects. The owner then calls `refresh`."""
         self.count = 0
         # Given.
         self.world = np.zeros((0, 3, 4))
@@ -47,30 +51,31 @@ class RowTable:
         self.scope = np.zeros(0, np.uint32)
         self.priority = np.zeros(0, np.int32)
         self.sequence = np.zeros(0, np.int64)  # of rows that tie, the higher is drawn later
-        self.shape = np.zeros(0, np.int32)
-        self.material = np.zeros(0, np.int32)
+        self.drawable = np.zeros(0, np.int32)  # a slot of `drawables`
+        self.material = np.zeros(0, np.int32)  # a slot of `materials`
         # Derived.
-        self.batch = np.zeros(0, np.int64)  # rows are drawn in this order
-        self.mixed = np.zeros(0, bool)  # opaque by its batch, but for the elements whose colour has alpha
-        self.triangles = np.zeros(0, np.int32)  # of a mesh small enough to be drawn whole, or else 0
-        self.alpha_texture = np.zeros(0, np.int32)  # the texture's slot, if the ID pass has need of it
+        self.sort_key = np.zeros(0, np.int64)
+        self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are
+        self.small_triangles = np.zeros(0, np.int32)  # their count if the row is one cluster, and otherwise 0
+        self.alpha_texture = np.zeros(0, np.int32)  # the texture's slot, if the ID pass needs it
         self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
-        self.picked_scope = np.zeros(0, np.uint32)
-        self._wide = np.zeros(0, bool)
+        self.picked_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that cannot be hit
+        self._is_screen_sized = np.zeros(0, bool)
 
-        self.shapes = Registry[Shape](self, SHAPE_FACTS)
-        self.shapes.facts["bounds"] = np.nan
-        self.materials = Registry[Material](self, MATERIAL_FACTS)
+        self.drawables = Registry[Drawable](self, DRAWABLE_METADATA)
+        self.drawables.metadata["bounds"] = np.nan
+        self.materials = Registry[Material](self, MATERIAL_METADATA)
         self.textures = Registry[Texture](self, np.dtype([]))
         self.moved, self.restyled = Journal(), Journal()
-        self.layout = 0  # rises whenever the colour pass's list of draws may differ
+        self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
-        self.restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
-        self.widest = 0.0  # logical pixels, of any point or line
-        self._index = BoxIndex()
-        self._wide_index = BoxIndex()  # points and lines, which reach outside their boxes by some pixels
-        self._unboxed: list[Array] = []
-        self._edited_shapes: set[int] = set()
+        self.needs_restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
+        self._widest = 0.0  # the largest `screen_size`
+        self._has_unbounded = False
+        self._bvh = Bvh()
+        self._screen_sized_bvh = Bvh()  # apart, because it is queried with frusta widened by `_widest`
+        self._stale_aabbs: list[Array] = []
+        self._edited_drawables: set[int] = set()
         self._edited_materials: set[int] = set()
         self._on_change = on_change
 
@@ -83,72 +88,78 @@ class RowTable:
                 if isinstance(column, np.ndarray):
                     setattr(self, name, grown(column, capacity))
 
-    def assign(self, rows: Array, shapes: Sequence[Shape | None], materials: Sequence[Material | None]) -> None:
+    def assign(self, rows: Array, drawables: Sequence[Drawable | None], materials: Sequence[Material | None]) -> None:
         """Say what distinct rows draw; None for nothing."""
-        old = self.shape[rows]
-        self.shape[rows] = new = self.shapes.exchange(old, shapes)
-        self.layout += new != old.tolist()
+        old = self.drawable[rows]
+        self.drawable[rows] = new = self.drawables.exchange(old, drawables)
+        self.draw_list_version += new != old.tolist()
         self.material[rows] = self.materials.exchange(self.material[rows], materials)
 
-    def notice(self, changed: Watched) -> None:
-        if isinstance(changed, Shape):
-            self._edited_shapes.add(self.shapes.mark(changed))
+    def notice(self, changed: Watched, affects: int) -> None:
+        if isinstance(changed, Drawable):
+            self._edited_drawables.add(self.drawables.mark(changed))
         else:
             self._edited_materials.add(self.materials.mark(changed))
-        self._on_change()
+        self._on_change(affects)
 
     def refresh(self, rows: Array) -> None:
-        """Derive everything for distinct `rows`, and for those whose shape or material was edited."""
-        if self.shapes.stale:
-            self._learn_shapes()
+        """Derive everything for distinct `rows`, and for those whose drawable or material was edited."""
+        if self.drawables.stale:
+            self._read_drawables()
         if self.materials.stale:
-            self._learn_materials()
-        moved = self._with_users(rows, self.shape, self._edited_shapes)
+            self._read_materials()
+        moved = self._with_users(rows, self.drawable, self._edited_drawables)
         restyled = self._with_users(moved, self.material, self._edited_materials)
-        self.place(moved)
+        self.mark_moved(moved)
         self.restyled.record(restyled)
         for chunk in chunks(restyled):
             self._restyle(chunk)
 
-    def place(self, rows: Array) -> None:
+    def mark_moved(self, rows: Array) -> None:
         """Follow a change to `world` that neither mirrors nor unmirrors these distinct rows."""
         self.moved.record(rows)
-        if not self._unboxed or self._unboxed[-1] is not rows:
-            self._unboxed.append(rows)
-        if len(self._unboxed) > 64:
-            self._unboxed = [distinct(np.concatenate(self._unboxed))]
+        if not self._stale_aabbs or self._stale_aabbs[-1] is not rows:
+            self._stale_aabbs.append(rows)
+        if len(self._stale_aabbs) > 64:
+            self._stale_aabbs = [distinct(np.concatenate(self._stale_aabbs))]
 
-    def query(self, planes: Array, widening: Array | None = None) -> tuple[Array, Array]:
-        """(volume, row) pairs that may touch. `widening` moves the planes out by one logical pixel."""
-        if self._unboxed:
-            self.prepare()
-        volumes, rows = self._index.query(planes)
-        if self.widest and widening is not None:
-            more_volumes, more_rows = self._wide_index.query(planes + widening * (self.widest / 2 + 1))
-            return np.concatenate((volumes, more_volumes)), np.concatenate((rows, more_rows))
-        return volumes, rows
+    def query(self, frusta: Array, pixel_padding: Array | None = None) -> tuple[Array, Array]:
+        """The (frustum, row) pairs that may touch. Rows sized in pixels are found only given `pixel_padding`."""
+        if self._stale_aabbs:
+            self.update_bvh()
+        found, rows = self._bvh.query(frusta)
+        if self._widest and pixel_padding is not None:
+            more_found, more_rows = self._screen_sized_bvh.query(frusta + pixel_padding * (self._widest / 2 + 1))
+            return np.concatenate((found, more_found)), np.concatenate((rows, more_rows))
+        return found, rows
 
-    def prepare(self) -> None:
-        """Bring the index up to date. Drawing does not need it, so it waits for a query."""
-        pending, self._unboxed = self._unboxed, []
+    def update_bvh(self) -> None:
+        """Bring the BVHs up to date. Drawing does not need them, so this waits for a query."""
+        pending, self._stale_aabbs = self._stale_aabbs, []
         if not pending:
             return
         rows = pending[0] if len(pending) == 1 else distinct(np.concatenate(pending))
-        self._index.reserve(len(rows))
+        self._bvh.reserve(len(rows))
         for chunk in chunks(rows):
-            boxes = self.boxes(chunk)
-            wide = self.shapes.facts["size"].take(self.shape.take(chunk)) > 0
-            if (either := wide | self._wide.take(chunk)).any():
-                self._wide_index.set(chunk[either], np.where(wide[either, None], boxes[either], np.nan))
-                self._wide[chunk] = wide
-                boxes[wide] = np.nan
-            self._index.set(chunk, boxes)
-        self._index.prepare()
+            boxes, slots = self.aabbs(chunk), self.drawable.take(chunk)
+            if self._has_unbounded:
+                boxes[self.drawables.metadata["is_unbounded"].take(slots)] = _EVERYWHERE
+            sized = self.drawables.metadata["screen_size"].take(slots) > 0
+            if (either := sized | self._is_screen_sized.take(chunk)).any():
+                self._screen_sized_bvh.set(chunk[either], np.where(sized[either, None], boxes[either], np.nan))
+                self._is_screen_sized[chunk] = sized
+                boxes[sized] = np.nan
+            self._bvh.set(chunk, boxes)
+        self._bvh.prepare()
 
-    def boxes(self, rows: Array) -> Array:
-        """(n, 6) world boxes; NaN for a row that draws nothing."""
-        world, bounds = self.world.take(rows, 0), self.shapes.facts["bounds"].take(self.shape.take(rows), 0)
-        return matrices.moved_boxes(world[:, :3, :3], world[:, :3, 3], bounds)
+    def aabbs(self, rows: Array) -> Array:
+        """(n, 6) world AABBs; NaN for a row that draws nothing, or whose bounds are unknown."""
+        world, bounds = self.world.take(rows, 0), self.drawables.metadata["bounds"].take(self.drawable.take(rows), 0)
+        return aabb.transformed(world[:, :3, :3], world[:, :3, 3], bounds)
+
+    def hit_thresholds(self, rows: Array | slice, material: Array) -> Array:
+        """The least alpha of the base colour at which each row can be hit, given its material's metadata."""
+        return hit_thresholds(material["pick_alpha"], material["cutoff"], self.alpha[rows])
 
     def _with_users(self, rows: Array, column: Array, slots: set[int]) -> Array:
         if not slots:
@@ -159,54 +170,58 @@ class RowTable:
         return np.flatnonzero(chosen)
 
     def _restyle(self, rows: Array) -> None:
-        shape_slots = self.shape.take(rows)
-        shape = self.shapes.facts.take(shape_slots)
-        material = self.materials.facts.take(self.material.take(rows))
+        slots = self.drawable.take(rows)
+        drawable = self.drawables.metadata.take(slots)
+        material = self.materials.metadata.take(self.material.take(rows))
         alpha, scope, layered = self.alpha.take(rows), self.scope.take(rows), material["layered"]
-        strokes, cut = shape["size"] > 0, material["cutoff"] >= 0
+        cut, triangles = material["cutoff"] >= 0, drawable["triangles"]
 
-        see_through = (material["color"][:, 3] < 1) | material["texture_has_alpha"] | shape["has_alpha"]
+        translucent = (material["color"][:, 3] < 1) | material["texture_has_alpha"] | drawable["has_vertex_alpha"]
         mirrored = matrices.is_mirrored(self.world.take(rows, 0))
-        two_sided = material["style"] & DOUBLE_SIDED > 0
-        phase = (cut | two_sided | strokes | shape["has_mirrored"] | mirrored).astype(np.int64)  # SOLID, or PLAIN
-        phase[(alpha < 1) | (see_through & ~cut)] = Phase.GLASS
-        phase[layered] = Phase.LAYERED
-        mixed = shape["has_tints"] & ~cut & (phase < Phase.GLASS)
-        state = material["texture"].astype(np.int64) << 28 | shape_slots
-        batch = phase << PHASE_SHIFT | state * (phase < Phase.GLASS)
+        two_sided = material["flags"] & DOUBLE_SIDED > 0
+        phase = (cut | two_sided | drawable["is_masked"] | mirrored).astype(np.int64)  # MASKED, or else OPAQUE
+        phase[(alpha < 1) | (translucent & ~cut)] = RenderPhase.TRANSPARENT
+        phase[layered] = RenderPhase.LAYERED
+        unblended = phase < RenderPhase.TRANSPARENT
+        mixed = drawable["has_element_alpha"] & ~cut & unblended
+        sort_key = phase << PHASE_SHIFT | (material["texture"].astype(np.int64) << 28 | slots) * unblended
 
-        present = shape["triangles"] * shape["count"] > 0
+        present = triangles * drawable["count"] > 0
         drawn_scope = scope * (present & self.visible.take(rows) & (alpha > 0))
-        rebatched = (batch != self.batch.take(rows)) | (mixed != self.mixed.take(rows))
-        if rebatched.any() or (drawn_scope != self.drawn_scope.take(rows)).any():
-            self.layout += 1
-        self.batch[rows], self.mixed[rows], self.drawn_scope[rows] = batch, mixed, drawn_scope
-        self.alpha_texture[rows] = material["texture"] * material["texture_cuts"]
+        resorted = (sort_key != self.sort_key.take(rows)) | (mixed != self.mixed.take(rows))
+        if resorted.any() or (drawn_scope != self.drawn_scope.take(rows)).any():
+            self.draw_list_version += 1
+        self.sort_key[rows], self.mixed[rows], self.drawn_scope[rows] = sort_key, mixed, drawn_scope
+        self.alpha_texture[rows] = material["texture"] * material["texture_masks_hits"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
-        self.triangles[rows] = shape["triangles"] * ((shape["kind"] == Kind.MESH) & (shape["triangles"] <= CLUSTER))
+        self.small_triangles[rows] = triangles * ((drawable["count"] == 1) & (triangles <= CLUSTER))
 
         if self.layered or layered.any():
             stacked = set(rows[layered].tolist())
-            self.restack |= not stacked <= self.layered
+            self.needs_restack |= not stacked <= self.layered
             self.layered.difference_update(rows[~layered].tolist())
             self.layered |= stacked
 
-    def _learn_shapes(self) -> None:
-        slots = [slot for slot in self.shapes.take_stale() if self.shapes.objects[slot] is not None]
-        facts = np.array([shape_facts(self.shapes[slot]) for slot in slots], SHAPE_FACTS)
-        old = self.shapes.facts[slots]
-        if any((facts[name] != old[name]).any() for name in ("kind", "triangles", "count", "tints")):
-            self.layout += 1
-        self.shapes.facts[slots] = facts
-        self.widest = float(self.shapes.facts["size"].max())
+    def _read_drawables(self) -> None:
+        registry = self.drawables
+        slots = [slot for slot in registry.take_stale() if registry.objects[slot] is not None]
+        new, old = (
+            np.array([drawable_metadata(registry[x]) for x in slots], DRAWABLE_METADATA),
+            registry.metadata[slots],
+        )
+        if any((new[name] != old[name]).any() for name in ("triangles", "count", "element_alpha_version")):
+            self.draw_list_version += 1
+        registry.metadata[slots] = new
+        self._widest = float(registry.metadata["screen_size"].max())
+        self._has_unbounded |= bool(new["is_unbounded"].any())
 
-    def _learn_materials(self) -> None:
+    def _read_materials(self) -> None:
         slots = self.materials.take_stale()
         materials = [self.materials.objects[slot] for slot in slots]
-        facts = np.array([material_facts(material) for material in materials], MATERIAL_FACTS)
-        facts["color"][:, :3] = to_linear(facts["color"][:, :3])
+        new = np.array([material_metadata(material) for material in materials], MATERIAL_METADATA)
+        new["color"][:, :3] = to_linear(new["color"][:, :3])
         textures = [material.texture if material else None for material in materials]
-        facts["texture"] = self.textures.exchange(self.materials.facts["texture"][slots], textures)
-        self.materials.facts[slots] = facts
+        new["texture"] = self.textures.exchange(self.materials.metadata["texture"][slots], textures)
+        self.materials.metadata[slots] = new
         if self.textures.stale:
             self.textures.take_stale()

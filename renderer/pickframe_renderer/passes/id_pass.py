@@ -5,7 +5,6 @@ them. Narrowing the projection instead would round edges differently from the pi
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,54 +12,48 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.drawables.table import PHASE_SHIFT, Phase
+from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
-from .draws import Draw, Recorder, draws_of, gpu_items
-from .pipelines import DEPTH_FORMAT, ID_FORMAT, Job
+from .draws import Draw, DrawEncoder, batch, item_records
+from .pipelines import DEPTH_FORMAT, ID_FORMAT, Variant, pipelines_of
 from .sorting import in_draw_order
-from .view_resources import Stage
+from .view_resources import ViewResources
 
 _MARGIN = 64  # pixels left of the tiles; nearer the edge, Mesa drops whole tiles of very wide frames
 _SHELF = 1024  # pixels of tiles side by side before the next shelf starts
 _KEPT_PIXELS = 2**16  # a larger target is not kept for the next pass
 _PIXEL_BYTES = 16
 _READ_BYTES = 2**27  # read back at once; the pixels of a very large window fit in no one buffer
-_JOBS = Job.IDS, Job.LAYER_IDS
-_LAYERED = Phase.LAYERED << PHASE_SHIFT
+_VARIANTS = Variant.IDS, Variant.LAYER_IDS
+_LAYERED = RenderPhase.LAYERED << PHASE_SHIFT
 
 
-@dataclass(slots=True)
-class Request:
-    """Tiles of one stage. Make it while the stage's rows are posed for its camera."""
+class TileDraws(NamedTuple):
+    """The draws for some tiles of one view."""
 
-    stage: Stage
+    view: ViewResources
     boxes: Sequence[Box]
     items: Items  # in draw order; `tile` counts in `boxes`
-    words: Array
+    records: Array
     draws: list[Draw]
 
-    @staticmethod
-    def of(stage: Stage, boxes: Sequence[Box], items: Items) -> "Request":
-        rows = stage.rows
-        items = in_draw_order(rows, stage.viewpoint, items)
-        row = items.row
-        if stage.assets.reshaped:
-            stage.assets.sync_clusters(row)
-        draws = draws_of(stage, items, rows.batch.take(row) == _LAYERED, rows.alpha_texture.take(row))
-        return Request(stage, boxes, items, gpu_items(stage, items), draws)
 
-
-class Tile(NamedTuple):
-    """What was drawn in one box."""
-
-    pixels: Array  # (h, w, 4) uint32: `base` + the place in the request's items, or 0; triangle; depth's bits
-    base: int
+def tile_draws(view: ViewResources, boxes: Sequence[Box], items: Items) -> TileDraws:
+    """Sort and batch culled items. Call this while the table's billboards face this view's camera."""
+    table = view.table
+    items = in_draw_order(table, view.viewpoint, items)
+    row = items.row
+    view.scene.sync_clusters(row)
+    draws = batch(view, items, table.sort_key.take(row) == _LAYERED, table.alpha_texture.take(row))
+    return TileDraws(view, boxes, items, item_records(view, items), draws)
 
 
 class _Target(NamedTuple):
+    """An ID texture with its depth buffer, and the buffer that it is read back through."""
+
     texture: wgpu.GPUTexture
     attachments: dict[str, Any]
     readback: wgpu.GPUBuffer
@@ -68,28 +61,34 @@ class _Target(NamedTuple):
 
 
 class IdPass:
+    """Draws tiles side by side into one small target, and reads them back."""
+
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
+        self._pipelines = pipelines_of(gpu)
         self._items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._targets: dict[tuple[int, int], _Target] = {}
 
-    def run(self, requests: Sequence[Request]) -> list[list[Tile]]:
-        """One pass for all the tiles of all the requests, and up to `_READ_BYTES`, one submit and one readback."""
-        corners, width, height = _shelve([box for request in requests for box in request.boxes])
+    def run(self, requests: Sequence[TileDraws]) -> list[list[Array]]:
+        """Each request's tiles, as (h, w, 4) uint32 in the layout of id_pass.wgsl.
+
+        This is one pass, and up to `_READ_BYTES`, one submit and one readback.
+        """
+        corners, width, height = _pack_shelves([box for request in requests for box in request.boxes])
         target = self._target(width, height)
         encoder = self._gpu.device.create_command_encoder()
         render = self._begin(encoder, target, requests)
-        recorder = Recorder(self._gpu.pipelines, render, _JOBS)
+        draws = DrawEncoder(self._pipelines, render, _VARIANTS)
         first_tile = first_item = 0
         for request in requests:
             tile = -1
             for draw in request.draws:
                 if draw.tile != tile:
                     tile = draw.tile
-                    _aim(render, request.stage, request.boxes[tile], corners[first_tile + tile])
-                recorder.draw(request.stage, draw, first_item)
+                    _set_tile(render, request.view, request.boxes[tile], corners[first_tile + tile])
+                draws.draw(request.view, draw, first_item)
             first_tile += len(request.boxes)
-            first_item += len(request.words)
+            first_item += len(request.records)
         render.end()
 
         if height <= target.lines:
@@ -97,60 +96,60 @@ class IdPass:
         else:
             pixels = self._read_in_bands(encoder, target, width, height)
 
-        answers, places, base = [], iter(corners), 1
-        for request in requests:
-            answers.append(
-                [
-                    Tile(pixels[y : y + bottom - top, x : x + right - left], base)
-                    for (left, top, right, bottom), (x, y) in zip(request.boxes, places, strict=False)
-                ]
-            )
-            base += len(request.words)
+        answers, places = [], iter(corners)
+        for view, boxes, *_ in requests:
+            tiles = [
+                pixels[y : y + bottom - top, x : x + right - left]
+                for (left, top, right, bottom), (x, y) in zip(boxes, places, strict=False)
+            ]
+            for ids in tiles:  # the shader counts triangles from the start of a page, not of their own mesh
+                ids[..., 3] -= view.scene.first_triangle.take(view.table.drawable.take(ids[..., 0]))
+            answers.append(tiles)
         return answers
 
-    def mark(self, request: Request, inside: Array) -> Array:
+    def mark(self, request: TileDraws, inside: Array) -> Array:
         """Which items have a pixel where the mask `inside` covers the request's one box, hidden or not."""
         gpu = self._gpu
-        ((x, y),), width, height = _shelve(request.boxes)
+        ((x, y),), width, height = _pack_shelves(request.boxes)
         mask = np.zeros((height, _MARGIN + width), np.uint8)
         mask[y : y + inside.shape[0], _MARGIN + x : _MARGIN + x + inside.shape[1]] = inside
         size = mask.shape[1], mask.shape[0]
         lasso = gpu.texture(size, "r8uint", wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
         gpu.queue.write_texture({"texture": lasso}, mask.data, {"bytes_per_row": size[0]}, (*size, 1))
-        marks = gpu.buffer(4 * len(request.words), wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
+        marks = gpu.buffer(4 * len(request.records), wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
         readback = gpu.buffer(marks.size, wgpu.BufferUsage.MAP_READ)
 
         encoder = gpu.device.create_command_encoder()
         render = self._begin(encoder, self._target(width, height), [request])
-        render.set_bind_group(3, gpu.pipelines.group(gpu.pipelines.lasso_layout, lasso.create_view(), marks))
-        _aim(render, request.stage, request.boxes[0], (x, y))
-        recorder = Recorder(gpu.pipelines, render, (Job.MARKS, Job.MARKS))
+        render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
+        _set_tile(render, request.view, request.boxes[0], (x, y))
+        draws = DrawEncoder(self._pipelines, render, (Variant.MARKS, Variant.MARKS))
         for draw in request.draws:
-            recorder.draw(request.stage, draw)
+            draws.draw(request.view, draw)
         render.end()
         encoder.copy_buffer_to_buffer(marks, 0, readback, 0, marks.size)
         gpu.queue.submit([encoder.finish()])
-        return gpu.read(readback, marks.size)[: len(request.words)] > 0
+        return gpu.read(readback, marks.size)[: len(request.records)] > 0
 
-    def warm(self, stage: Stage) -> None:
-        """Compile the pipelines that a stage needs and draw with them, so the first touch is not the slow one."""
-        rows, warm = stage.rows, self._gpu.pipelines.warm
-        if rows.count > 2 * stage.indexed_rows:  # a new or much larger scene; small edits can wait for a pick
-            stage.indexed_rows = rows.count
-            rows.prepare()
-        for kind in stage.assets.kinds - warm:
-            kinds = rows.shapes.facts["kind"].take(rows.shape[: rows.count])
-            row = np.flatnonzero((kinds == kind) & (rows.drawn_scope[: rows.count] > 0))[:1]
+    def warm(self, view: ViewResources) -> None:
+        """Compile the pipelines that a view needs and draw with them, so the first touch is not the slow one."""
+        table, warm = view.table, self._pipelines.warm
+        if table.count > 2 * view.warmed_rows:  # a new or much larger scene; small edits can wait for a pick
+            view.warmed_rows = table.count
+            table.update_bvh()
+        for shader in view.scene.shaders.keys() - warm:
+            uses = view.scene.shader_number.take(table.drawable[: table.count]) == view.scene.shaders[shader]
+            row = np.flatnonzero(uses & (table.drawn_scope[: table.count] > 0))[:1]
             if len(row):
-                request = Request.of(stage, [(0, 0, 1, 1)], Items.of(0, row, 0, 0, 1))
-                request.draws = [request.draws[0]._replace(job=job) for job in range(len(_JOBS))]
+                request = tile_draws(view, [(0, 0, 1, 1)], Items.of(0, row, 0, 0, 1))
+                request.draws.append(request.draws[0]._replace(variant=1 - request.draws[0].variant))
                 self.run([request])
-                warm.add(kind)
+                warm.add(shader)
 
     def _begin(
-        self, encoder: wgpu.GPUCommandEncoder, target: _Target, requests: Sequence[Request]
+        self, encoder: wgpu.GPUCommandEncoder, target: _Target, requests: Sequence[TileDraws]
     ) -> wgpu.GPURenderPassEncoder:
-        words = [request.words for request in requests]
+        words = [request.records for request in requests]
         self._items.fill(words[0] if len(words) == 1 else np.concatenate(words))
         render = encoder.begin_render_pass(**target.attachments)
         render.set_vertex_buffer(0, self._items.buffer)
@@ -198,8 +197,8 @@ class IdPass:
         return target
 
 
-def _shelve(boxes: Sequence[Box]) -> tuple[list[tuple[int, int]], int, int]:
-    """Each box's corner on the target, and the size they fill.
+def _pack_shelves(boxes: Sequence[Box]) -> tuple[list[tuple[int, int]], int, int]:
+    """Shelf packing: each box's corner on the target, and the size they fill.
 
     A box moves by even numbers of pixels, so that the GPU's 2x2 blocks, and so its mip levels, are the picture's.
     """
@@ -215,8 +214,8 @@ def _shelve(boxes: Sequence[Box]) -> tuple[list[tuple[int, int]], int, int]:
     return corners, width, height
 
 
-def _aim(render: wgpu.GPURenderPassEncoder, stage: Stage, box: Box, corner: tuple[int, int]) -> None:
+def _set_tile(render: wgpu.GPURenderPassEncoder, view: ViewResources, box: Box, corner: tuple[int, int]) -> None:
     left, top, right, bottom = box
     x, y = _MARGIN + corner[0], corner[1]
-    render.set_viewport(x - left, y - top, stage.viewpoint.width, stage.viewpoint.height, 0, 1)
+    render.set_viewport(x - left, y - top, view.viewpoint.width, view.viewpoint.height, 0, 1)
     render.set_scissor_rect(x, y, right - left, bottom - top)

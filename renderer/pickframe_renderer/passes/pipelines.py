@@ -1,12 +1,13 @@
-"""Shaders and pipelines, each compiled when first needed."""
+"""Render pipelines, each compiled when first needed."""
 
+import weakref
 from enum import IntEnum, auto
-from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
 import wgpu
 
-from pickframe_renderer.drawables.drawable import Kind
+from pickframe_renderer import shaders
+from pickframe_renderer.resources.device import Gpu
 
 FRAME_FORMAT = "rgba8unorm-srgb"
 ID_FORMAT = "rgba32uint"
@@ -17,22 +18,26 @@ _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": 
 _BLEND = {"color": _OVER, "alpha": _OVER}
 
 
-class Job(IntEnum):
-    """What a scene pipeline is for."""
+class Variant(IntEnum):
+    """What a pipeline that draws drawables is for."""
 
-    PLAIN = auto()  # colour, for `Phase.PLAIN`
-    SOLID = auto()  # colour, for `Phase.SOLID`
-    BLENDED = auto()  # colour, for glass and layers
+    OPAQUE = auto()
+    MASKED = auto()
+    BLENDED = auto()  # transparent items and layers
     IDS = auto()
     LAYER_IDS = auto()  # writes no depth, so that the later layer wins
     MARKS = auto()  # for a lasso that selects through things
 
 
-_COLORED = Job.PLAIN, Job.SOLID, Job.BLENDED
+_COLORED = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED
 
 
-def _wgsl(name: str) -> str:
-    return resources.files("pickframe_renderer").joinpath(f"shaders/{name}.wgsl").read_text("utf-8")
+class DrawableShader(NamedTuple):
+    """All that a pipeline takes from a drawable."""
+
+    wgsl: str
+    buffers: int
+    has_elements: bool
 
 
 def _instance_buffer(format: str) -> list[Any]:
@@ -41,33 +46,18 @@ def _instance_buffer(format: str) -> list[Any]:
 
 
 class Pipelines:
-    def __init__(self, device: wgpu.GPUDevice, writes_depth: bool) -> None:
-        """`writes_depth` has the shaders work out depth themselves, which OpenGL needs: see `depth_of`."""
-        self._device = device
-        self._writes_depth = writes_depth
+    """The pipeline cache of one device."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._device, self._layouts = gpu.device, gpu.layouts
+        self._writes_depth = gpu.is_opengl  # see `fragment_depth` in transform.wgsl
         self._compiled: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
-        self.warm: set[Kind] = set()  # the kinds whose ID pipelines have drawn something
+        self.warm: set[DrawableShader] = set()  # those whose ID pipelines have drawn something
 
-        vertex, fragment = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
-        storage = vertex, {"buffer": {"type": "read-only-storage"}}
-        self.view_layout = self._layout((vertex | fragment, {"buffer": {"type": "uniform"}}), storage, storage)
-        self.shape_layout = self._layout(*[storage] * 5)
-        self.texture_layout = self._layout(
-            (fragment, {"texture": {"sample_type": "float"}}), (fragment, {"sampler": {"type": "filtering"}})
-        )
-        self.lasso_layout = self._layout(
-            (fragment, {"texture": {"sample_type": "uint"}}), (fragment, {"buffer": {"type": "storage"}})
-        )
-
-    def group(self, layout: wgpu.GPUBindGroupLayout, *things: Any) -> wgpu.GPUBindGroup:
-        """Bind buffers, texture views and samplers in order."""
-        entries: Any = [{"binding": number, "resource": thing} for number, thing in enumerate(things)]
-        return self._device.create_bind_group(layout=layout, entries=entries)
-
-    def scene(self, job: Job, kind: int, textured: bool, headlit: bool) -> wgpu.GPURenderPipeline:
-        """Leaving out the texture and the lamps nearly halves the cost of a pixel on a software GPU."""
-        # The ID pass keeps to one variant, which `IdPass.warm` has ready before the first touch.
-        key = (job, kind, textured, headlit) if job in _COLORED else (job, kind, True, False)
+    def scene(self, variant: Variant, shader: DrawableShader, textured: bool, headlit: bool) -> wgpu.GPURenderPipeline:
+        """Leaving out the texture and the lights nearly halves the cost of a pixel on a software GPU."""
+        # The ID pass ignores both, so that `IdPass.warm` can have its pipelines ready before the first touch.
+        key = (variant, shader, textured, headlit) if variant in _COLORED else (variant, shader, True, False)
         found = self._compiled.get(key)
         if found is None:
             found = self._compiled[key] = self._compile_scene(*key)
@@ -81,11 +71,7 @@ class Pipelines:
                 FRAME_FORMAT,
                 blend,
                 _instance_buffer("float32x4"),
-                depth_stencil={
-                    "format": DEPTH_FORMAT,
-                    "depth_write_enabled": False,
-                    "depth_compare": "always",
-                },
+                depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": False, "depth_compare": "always"},
                 multisample={"count": SAMPLES},
             )
         return self._compiled["fill", blend]
@@ -97,14 +83,10 @@ class Pipelines:
             self._compiled[format, blend] = self._compile_screen(("cover", entry), format, blend, [])
         return self._compiled[format, blend]
 
-    def _layout(self, *bindings: tuple[int, Any]) -> wgpu.GPUBindGroupLayout:
-        entries = [{"binding": n, "visibility": stages, **kind} for n, (stages, kind) in enumerate(bindings)]
-        return self._device.create_bind_group_layout(entries=entries)
-
     def _compile_screen(
         self, entries: tuple[str, str], format: str, blend: bool, buffers: list[Any], **state: Any
     ) -> wgpu.GPURenderPipeline:
-        module = self._device.create_shader_module(code=_wgsl("screen"))
+        module = self._device.create_shader_module(code=shaders.chunks("screen"))
         target = {"format": format, "blend": _BLEND if blend else None}
         return self._device.create_render_pipeline(
             layout="auto",
@@ -113,41 +95,51 @@ class Pipelines:
             **state,
         )
 
-    def _compile_scene(self, job: Job, kind: int, textured: bool, headlit: bool) -> wgpu.GPURenderPipeline:
-        colored = job in _COLORED
-        values = {
-            "KIND": f"{kind:d}u",
-            "SHADED": colored,
-            "TEXTURED": textured,
-            "HEADLIT": headlit,
-            "WRITES_DEPTH": self._writes_depth,
-        }
-        constants = "".join(f"const {name} = {str(value).lower()};\n" for name, value in values.items())
-        code = constants + _wgsl("scene") + _wgsl("color" if colored else "ids")
+    def _compile_scene(
+        self, variant: Variant, shader: DrawableShader, textured: bool, headlit: bool
+    ) -> wgpu.GPURenderPipeline:
+        colored = variant in _COLORED
+        code = shaders.compose(
+            shader.wgsl,
+            ("lighting", "color_pass") if colored else ("id_pass",),
+            HAS_ELEMENTS=shader.has_elements,
+            SHADED=colored,
+            TEXTURED=textured,
+            HEADLIT=headlit,
+            WRITES_DEPTH=self._writes_depth,
+        )
         module = self._device.create_shader_module(code=code)
-        layouts = [self.view_layout, self.shape_layout, self.texture_layout]
+        layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), self._layouts.material]
         if colored and self._writes_depth:
             entry = "with_depth"
         elif colored:
-            entry = "plain" if job is Job.PLAIN else "trimmed"
-        elif job is Job.MARKS:
+            entry = "opaque" if variant is Variant.OPAQUE else "masked"
+        elif variant is Variant.MARKS:
             entry = "mark"
-            layouts.append(self.lasso_layout)
+            layouts.append(self._layouts.lasso)
         else:
             entry = "ids"
         target = {
             "format": FRAME_FORMAT if colored else ID_FORMAT,
-            "blend": _BLEND if job is Job.BLENDED else None,
+            "blend": _BLEND if variant is Variant.BLENDED else None,
         }
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
             vertex={"module": module, "entry_point": "vertex", "buffers": _instance_buffer("uint32x4")},
-            primitive={"cull_mode": "back" if job is Job.PLAIN else "none"},
+            primitive={"cull_mode": "back" if variant is Variant.OPAQUE else "none"},
             depth_stencil={
                 "format": DEPTH_FORMAT,
-                "depth_write_enabled": job in (Job.PLAIN, Job.SOLID, Job.IDS),
+                "depth_write_enabled": variant in (Variant.OPAQUE, Variant.MASKED, Variant.IDS),
                 "depth_compare": "greater-equal",  # reversed depth; of two that tie, the later wins
             },
             multisample={"count": SAMPLES if colored else 1},
             fragment={"module": module, "entry_point": entry, "targets": [target]},
         )
+
+
+_CACHES: weakref.WeakKeyDictionary[Gpu, Pipelines] = weakref.WeakKeyDictionary()
+
+
+def pipelines_of(gpu: Gpu) -> Pipelines:
+    """The cache that all passes on this device share."""
+    return _CACHES.get(gpu) or _CACHES.setdefault(gpu, Pipelines(gpu))

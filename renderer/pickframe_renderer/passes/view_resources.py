@@ -1,65 +1,81 @@
-"""One view of a scene, as the GPU holds it."""
+"""One view of a scene, as the GPU holds it: bind group 0."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import wgpu
 
+from pickframe_common.types import Array
 from pickframe_renderer import limits, matrices
 from pickframe_renderer.resources.buffers import MirroredBuffer
 from pickframe_renderer.resources.device import Gpu
-from pickframe_renderer.resources.lights import Lamp, lamp_records
+from pickframe_renderer.resources.lights import LightData, light_records
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from .records import LOOK_BYTES, POSE_BYTES, looks, poses
-from .scene_resources import Assets
+from .scene_resources import SceneResources
 
-_HEADER_WORDS = 32  # of `View` in scene.wgsl, before its lamps
+# Sizes of the structures in common.wgsl.
+_VIEW_WORDS = 32  # before its lights
+_TRANSFORM_BYTES = 64
+_MATERIAL_BYTES = 48
 
 
-class Stage:
-    """Each view has its own copy of the rows, because billboards turn to each view's camera."""
+class ViewResources:
+    """The camera, lights, transforms and material data. Each view has its own, since billboards turn to each camera."""
 
     viewpoint: Viewpoint
     headlit: bool
 
-    def __init__(self, gpu: Gpu, assets: Assets) -> None:
-        self.assets = assets
-        self.rows = assets.rows
-        self.indexed_rows = 0
+    def __init__(self, gpu: Gpu, scene: SceneResources) -> None:
+        self.scene = scene
+        self.table = scene.table
+        self.warmed_rows = 0  # how many there were when the BVH was last built ahead of a pick
         self._gpu = gpu
-        self._shown: tuple[object, ...] = ()
-        self._uniform = gpu.buffer(4 * _HEADER_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
-        self._poses, self._looks = MirroredBuffer(gpu), MirroredBuffer(gpu)
+        self._uploaded: tuple[object, ...] = ()
+        self._uniform = gpu.buffer(4 * _VIEW_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
+        self._transforms, self._materials = MirroredBuffer(gpu), MirroredBuffer(gpu)
         self.group = self._bind()
 
-    def show(self, viewpoint: Viewpoint, lamps: Sequence[Lamp] | None) -> None:
-        """Bring the GPU's copy up to date. Without `lamps` the scene is lit from the camera."""
-        self.assets.sync()
-        rows = self.rows
-        new_poses = self._poses.follow(rows.moved, rows.count, POSE_BYTES, partial(poses, rows))
-        if self._looks.follow(rows.restyled, rows.count, LOOK_BYTES, partial(looks, rows)) or new_poses:
+    def sync(self, viewpoint: Viewpoint, lights: Sequence[LightData] | None) -> None:
+        """Bring the GPU's copy up to date. Without `lights` the scene is lit from the camera."""
+        self.scene.sync()
+        table = self.table
+        replaced = self._transforms.sync(table.moved, table.count, _TRANSFORM_BYTES, self._transform_records)
+        if self._materials.sync(table.restyled, table.count, _MATERIAL_BYTES, self._material_records) or replaced:
             self.group = self._bind()
-        if self._shown == (viewpoint, lamps):
+        if self._uploaded == (viewpoint, lights):
             return
-        records = lamp_records(lamps or (), viewpoint.eye)
+        records = light_records(lights or (), viewpoint.eye)
         high, low = matrices.split(np.array(viewpoint.eye))
-        header = np.empty(_HEADER_WORDS, np.float32)
+        header = np.empty(_VIEW_WORDS, np.float32)
         header[:16] = viewpoint.clip_matrix().T.ravel()
         header[16:24] = *high, viewpoint.pixel_ratio, *low, viewpoint.perspective
-        header[24:32] = (
-            *viewpoint.axes[2],
-            len(records),
-            viewpoint.width,
-            viewpoint.height,
-            *viewpoint.depth_terms(),
-        )
+        header[24:32] = *viewpoint.axes[2], len(records), viewpoint.width, viewpoint.height, *viewpoint.depth_terms()
         self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
-        self._shown = viewpoint, lamps
-        self.viewpoint, self.headlit = viewpoint, lamps is None
+        self._uploaded = viewpoint, lights
+        self.viewpoint, self.headlit = viewpoint, lights is None
 
     def _bind(self) -> wgpu.GPUBindGroup:
-        return self._gpu.pipelines.group(
-            self._gpu.pipelines.view_layout, self._uniform, self._poses.buffer, self._looks.buffer
-        )
+        layouts = self._gpu.layouts
+        return layouts.bind(layouts.view, self._uniform, self._transforms.buffer, self._materials.buffer)
+
+    def _transform_records(self, span: slice) -> Array:
+        world, slots, metadata = self.table.world[span], self.table.drawable[span], self.table.drawables.metadata
+        records = np.empty((len(world), 4, 4), np.float32)
+        records[:, :3] = world
+        translations, origins = world[:, :3, 3], metadata["origin"].take(slots, 0)
+        if origins.any():
+            translations = translations + matrices.apply(world[:, :3, :3], origins)
+        records[:, :3, 3], records[:, 3, :3] = matrices.split(translations)
+        records[:, 3, 3] = metadata["screen_size"].take(slots)
+        return records
+
+    def _material_records(self, span: slice) -> Array:
+        table = self.table
+        material = table.materials.metadata.take(table.material[span])
+        records = np.zeros((len(material), _MATERIAL_BYTES // 4), np.float32)
+        records[:, :4], records[:, 4] = material["color"], table.alpha[span]
+        records[:, 5], records[:, 6] = table.hit_thresholds(span, material), material["cutoff"]
+        words = records.view(np.uint32)
+        words[:, 7], words[:, 8] = material["flags"], table.scope[span]
+        return words

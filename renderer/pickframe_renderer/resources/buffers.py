@@ -16,7 +16,7 @@ _BRIDGED_BYTES = 2**14  # sending a gap this long again is quicker than making a
 
 
 class GrowingBuffer:
-    """`buffer` is replaced by a larger one when what is written no longer fits."""
+    """A GPU buffer that is replaced by a larger one when what is written no longer fits."""
 
     def __init__(self, gpu: Gpu, usage: int) -> None:
         self._gpu = gpu
@@ -44,7 +44,7 @@ class MirroredBuffer(GrowingBuffer):
         super().__init__(gpu, wgpu.BufferUsage.STORAGE)
         self._serial = -1
 
-    def follow(self, journal: Journal, count: int, stride: int, records: Callable[[slice], Array]) -> bool:
+    def sync(self, journal: Journal, count: int, stride: int, records: Callable[[slice], Array]) -> bool:
         """Catch up with `count` records of `stride` bytes. Says whether `buffer` is a new one."""
         if self._serial == journal.serial:
             return False

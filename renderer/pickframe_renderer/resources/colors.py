@@ -6,6 +6,7 @@ import numpy as np
 from PIL import ImageColor
 
 from pickframe_common import checks
+from pickframe_common.fields import Affects
 from pickframe_common.types import Array, Vector
 
 Color: TypeAlias = str | Vector
@@ -26,6 +27,11 @@ def rgba(field: str, value: Any) -> Rgba:
         if min(parts) < 0 or max(parts) > 1:
             raise ValueError(f"{field} must have components from 0 to 1, not {parts}")
     return parts[0], parts[1], parts[2], parts[3] if len(parts) == 4 else 1.0
+
+
+def affects_by_alpha(old: Rgba | None, new: Rgba | None) -> int:
+    """What a change of colour affects: only its alpha can change what is hit."""
+    return Affects.LOOKS if old and new and old[3] == new[3] else Affects.BOTH
 
 
 def rgba_array(field: str, value: Any) -> Array:

@@ -13,7 +13,9 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer import limits
-from pickframe_renderer.passes.pipelines import Pipelines
+
+from . import wgpu_adapter
+from .bindings import Layouts
 
 # Without these, wgpu grants whatever the adapter can do, and a program could come to depend on that.
 _DEFAULT_LIMITS = {
@@ -51,7 +53,7 @@ class GpuError(RuntimeError):
 
 
 class Gpu:
-    """A device and the pipelines compiled for it."""
+    """A wgpu device, with its queue and bind group layouts."""
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         if not isinstance(device, wgpu.GPUDevice):
@@ -62,14 +64,14 @@ class Gpu:
         if self.is_opengl:
             _OPENGL_DEVICES.add(device)
         with self.working():
-            self.pipelines = Pipelines(device, self.is_opengl)
+            self.layouts = Layouts(device)
 
     def working(self) -> "Gpu":
         """A context for any use of the device, in which its loss is a GpuError."""
         return self
 
     def __enter__(self) -> None:
-        if _is_destroyed(self.device):  # wgpu aborts the process on some uses of such a device
+        if wgpu_adapter.is_destroyed(self.device):  # wgpu aborts the process on some uses of such a device
             raise lost("it was destroyed")
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -97,8 +99,7 @@ class Gpu:
     def read(self, buffer: wgpu.GPUBuffer, size: int) -> Array:
         """Wait for the work submitted so far, and return the start of a readback buffer as uint32."""
         try:
-            # A mode that wgpu keeps for its own use. The public one would make a second, empty submit.
-            buffer.map_sync("READ_NOSYNC", 0, size)
+            wgpu_adapter.map_for_reading(buffer, size)
         except (RuntimeError, wgpu.GPUError) as error:
             raise lost(str(error)) from error
         words = np.frombuffer(buffer.read_mapped(0, size), np.uint32)
@@ -110,13 +111,9 @@ def lost(cause: str) -> GpuError:
     return GpuError(f"the GPU device was lost: {cause}. Close this App and make another on a new device.")
 
 
-def _is_destroyed(device: wgpu.GPUDevice) -> bool:
-    return getattr(device, "_poller", True) is None  # wgpu has no public way to ask
-
-
 def default_gpu() -> Gpu:
     """The device that apps share unless they are given one."""
-    if _is_destroyed(_first_gpu().device):
+    if wgpu_adapter.is_destroyed(_first_gpu().device):
         _first_gpu.cache_clear()
     return _first_gpu()
 

@@ -4,9 +4,9 @@ import copy
 from typing import Any, Self
 
 from pickframe_common import checks
-from pickframe_common.fields import Field, Misnamed, optional, set_fields
+from pickframe_common.fields import Affects, Field, Misnamed, optional, set_fields
 
-from .colors import WHITE, Color, rgba
+from .colors import WHITE, Color, affects_by_alpha, rgba
 from .texture import Picture, Texture, as_texture
 from .tracking import Watched
 
@@ -22,16 +22,15 @@ class Material(Watched):
     - `alpha_cutoff`, if set, makes each pixel solid from that alpha up, and clear below it.
     """
 
-    color = Field(WHITE, rgba)
+    color = Field(WHITE, rgba, affects_by_alpha)
     texture = Field[Texture | None](None, as_texture)
     unlit = Field(False, checks.flag)
     double_sided = Field(False, checks.flag)
     layered = Field(False, checks.flag)
-    pick_alpha = Field(0.05, checks.fraction)
+    pick_alpha = Field(0.05, checks.fraction, Affects.HITS)
     alpha_cutoff = Field[float | None](None, optional(checks.fraction))
 
     colour, opacity, alpha, map = Misnamed("color"), Misnamed("color"), Misnamed("color"), Misnamed("texture")
-    _picks_clear_texels = False  # a label is hit between its letters too
 
     def __init__(
         self,
@@ -55,6 +54,10 @@ class Material(Watched):
     def copy(self, **fields: Any) -> Self:
         """A material of its own with these fields changed, as in `copy(color="gold")`. It shares the texture."""
         twin = copy.copy(self)
-        twin._watchers = ()
+        vars(twin).pop("_watchers", None)
         set_fields(twin, fields)
         return twin
+
+
+class WholeQuadMaterial(Material):
+    """A material that is hit on its texture's clear texels too, as a label is between its letters."""

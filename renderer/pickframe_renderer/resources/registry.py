@@ -1,6 +1,6 @@
-"""Numbers for the shapes, materials and textures that rows use, so that rows can stay in numpy."""
+"""Numbers for the drawables, materials and textures that rows use, so that rows can stay in numpy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.columns import grown, room_for
 
-from .tracking import Journal, Watched, Watcher
+from .tracking import Journal, Watched, Watcher, unwatch, watch
 
 T = TypeVar("T", bound=Watched)
 
@@ -16,11 +16,11 @@ T = TypeVar("T", bound=Watched)
 class Registry(Generic[T]):
     """Gives each object a slot for as long as something uses it. Slot 0 stands for None.
 
-    `facts` has a record for each slot, which the owner fills in for the slots that `take_stale` names.
+    `metadata` has a record for each slot, which the owner fills in for the slots that `take_stale` names.
     """
 
-    def __init__(self, watcher: Watcher, facts: np.dtype[Any]) -> None:
-        self.facts = np.zeros(1, facts)
+    def __init__(self, watcher: Watcher, metadata: np.dtype[Any]) -> None:
+        self.metadata = np.zeros(1, metadata)
         self.journal = Journal()
         self.objects: list[T | None] = [None]
         self.stale: set[int] = set()
@@ -53,7 +53,7 @@ class Registry(Generic[T]):
             slot = self._slots[item] = self._free.pop()
             self.objects[slot] = item
             self.stale.add(slot)
-            item._watch(self._watcher)
+            watch(item, self._watcher)
         self._users[slot] += 1
         return slot
 
@@ -61,7 +61,7 @@ class Registry(Generic[T]):
         self._users[slot] -= 1
         if self._users[slot] == 0:
             item = self[slot]
-            item._unwatch(self._watcher)
+            unwatch(item, self._watcher)
             del self._slots[item]
             self.objects[slot] = None
             self._free.append(slot)
@@ -74,11 +74,17 @@ class Registry(Generic[T]):
             self.stale.add(slot)
         return slot
 
+    def changes_since(self, serial: int) -> Iterator[tuple[int, T | None]]:
+        """Each slot that has changed since the journal had this serial, with what it holds now."""
+        slots = self.journal.since(serial)
+        for slot in range(1, len(self.objects)) if slots is None else slots.tolist():
+            yield slot, self.objects[slot]
+
     def take_stale(self) -> list[int]:
         """The slots filled, edited or emptied since the last call."""
         slots = list(self.stale)
         self.stale.clear()
-        if len(self.objects) > len(self.facts):
-            self.facts = grown(self.facts, room_for(len(self.objects)))
+        if len(self.objects) > len(self.metadata):
+            self.metadata = grown(self.metadata, room_for(len(self.objects)))
         self.journal.record(np.array(slots, np.intp))
         return slots

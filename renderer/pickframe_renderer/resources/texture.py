@@ -23,6 +23,8 @@ _ENCODED = np.rint(to_srgb(np.arange(_STEPS + 1) / _STEPS) * 255).astype(np.uint
 
 
 class Wrap(StrEnum):
+    """What a texture shows outside 0..1."""
+
     CLAMP = "clamp"
     REPEAT = "repeat"
     MIRROR = "mirror"
@@ -59,16 +61,23 @@ class Texture(Watched):
     def smooth(self) -> bool:
         return self._smooth
 
-    def _levels(self) -> Iterator[Array]:
-        """Every mip level, averaged in linear light and premultiplied so that clear pixels leave no fringe."""
-        alpha = self._pixels[..., 3] / np.float32(255)
-        planes = [_DECODED[self._pixels[..., channel]] * alpha for channel in range(3)] + [alpha]
-        yield _encoded(planes) if self._has_alpha else self._pixels
-        height, width = alpha.shape
-        while height > 1 or width > 1:
-            size = width, height = max(1, width // 2), max(1, height // 2)
-            planes = [np.asarray(Image.fromarray(p).resize(size, Image.Resampling.BOX)) for p in planes]
-            yield _encoded(planes)
+
+def has_alpha(texture: Texture) -> bool:
+    """Whether any texel is less than opaque."""
+    return texture._has_alpha  # noqa: SLF001
+
+
+def mip_levels(texture: Texture) -> Iterator[Array]:
+    """Every mip level, averaged in linear light and premultiplied so that clear pixels leave no fringe."""
+    pixels = texture.pixels
+    alpha = pixels[..., 3] / np.float32(255)
+    planes = [_DECODED[pixels[..., channel]] * alpha for channel in range(3)] + [alpha]
+    yield _encoded(planes) if has_alpha(texture) else pixels
+    height, width = alpha.shape
+    while height > 1 or width > 1:
+        size = width, height = max(1, width // 2), max(1, height // 2)
+        planes = [np.asarray(Image.fromarray(p).resize(size, Image.Resampling.BOX)) for p in planes]
+        yield _encoded(planes)
 
 
 def as_texture(field: str, value: Any) -> Texture | None:

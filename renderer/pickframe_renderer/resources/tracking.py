@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 from pickframe_renderer.columns import distinct
 
@@ -14,7 +15,9 @@ _JOURNAL_INDICES = 200_000  # past this, copying everything again costs about th
 
 
 class Watcher(Protocol):
-    def notice(self, changed: "Watched") -> None: ...
+    """Hears of edits to what it watches, and what they affect."""
+
+    def notice(self, changed: "Watched", affects: int) -> None: ...
 
 
 class Watched:
@@ -22,18 +25,22 @@ class Watched:
 
     _watchers: tuple[weakref.ref[Watcher], ...] = ()
 
-    def _watch(self, watcher: Watcher) -> None:
-        self._unwatch(watcher)
-        self._watchers += (weakref.ref(watcher),)
-
-    def _unwatch(self, watcher: Watcher) -> None:
-        if self._watchers:
-            self._watchers = tuple(ref for ref in self._watchers if ref() not in (None, watcher))
-
-    def _changed(self) -> None:
+    def _changed(self, affects: int = Affects.BOTH) -> None:
         for ref in self._watchers:
             if (watcher := ref()) is not None:
-                watcher.notice(self)
+                watcher.notice(self, affects)
+
+    def _set_watcher(self, watcher: Watcher, watching: bool) -> None:
+        others = tuple(ref for ref in self._watchers if ref() not in (None, watcher))
+        self._watchers = (*others, weakref.ref(watcher)) if watching else others
+
+
+def watch(subject: Watched, watcher: Watcher) -> None:
+    subject._set_watcher(watcher, True)  # noqa: SLF001
+
+
+def unwatch(subject: Watched, watcher: Watcher) -> None:
+    subject._set_watcher(watcher, False)  # noqa: SLF001
 
 
 class Journal:

@@ -1,4 +1,4 @@
-"""The spatial index: which boxes may touch a convex volume, at a cost that barely follows their number."""
+"""A dynamic bounding volume hierarchy: which AABBs may touch a frustum, at a cost that barely follows their number."""
 
 import threading
 from concurrent.futures import Future
@@ -9,17 +9,17 @@ from pickframe_common.types import Array
 from pickframe_renderer.columns import grown, room_for
 from pickframe_renderer.limits import MAGNITUDE
 
-from .packed_bvh import PackedTree, box_tests, scan
+from .packed_bvh import PackedBvh, plane_tests, scan
 
 _SCAN_UP_TO = 2048  # boxes; scanning this many costs about as much as walking a tree
 _SLOW_SCAN = 2**17  # boxes; this many cost more than the rest of a pick, so waiting long is worse than packing in vain
 _SETTLE_QUERIES = 16  # a box left alone for this many queries is taken to have stopped moving
 
 
-class BoxIndex:
-    """Boxes by id, kept in a packed tree and a loose list.
+class Bvh:
+    """A BVH of AABBs by id, kept as a packed tree of those at rest and a loose list of those that move.
 
-    Refitting a tree round moving boxes ruins it. So an edited box is struck from the tree and goes to the
+    Refitting a tree round moving boxes ruins it. So an edited box is removed from the tree and goes to the
     loose list, which every query scans. Once enough loose boxes have come to rest, a thread packs a new
     tree and a later query swaps it in. Answers are the same before and after, and no frame waits for it.
     """
@@ -34,8 +34,8 @@ class BoxIndex:
     def __init__(self) -> None:
         self._queries = 0
         self._ever_packed = False
-        self._tree: PackedTree | None = None
-        self._packing: Future[PackedTree] | None = None
+        self._tree: PackedBvh | None = None
+        self._packing: Future[PackedBvh] | None = None
         self._packing_since = 0  # loose boxes last edited before this query are in the coming tree
         self._hold_loose(np.zeros(0, np.intp), np.zeros((7, 0)), np.zeros(0, np.int64))
 
@@ -72,25 +72,25 @@ class BoxIndex:
             self._ever_packed = True
             self._queries += 1
             self._packing_since = self._queries
-            self._adopt(PackedTree(self._ids[: self._count], self._boxes[:, : self._count]))
+            self._adopt(PackedBvh(self._ids[: self._count], self._boxes[:, : self._count]))
 
     def query(self, planes: Array) -> tuple[Array, Array]:
-        """Test k volumes, each the inside (n·x + d >= 0) of its planes, given with shape (k, p, 4).
+        """Test k frusta, each the inside (n·x + d >= 0) of its planes, given with shape (k, p, 4).
 
-        Returns (volume, id) for every box that touches a volume, and perhaps for a few that are only near.
+        Returns (frustum, id) for every AABB that touches a frustum, and perhaps for a few that are only near.
         """
         self._queries += 1
         if self._count > _SCAN_UP_TO:
             self._maintain()
-        tests = box_tests(planes)
+        tests = plane_tests(planes)
         if self._tree is not None and self._count == 0:
             return self._tree.query(tests)
-        volumes, places = scan(tests, self._boxes[:, : self._count])
+        frusta, places = scan(tests, self._boxes[:, : self._count])
         ids = self._ids.take(places)
         if self._tree is None:
-            return volumes, ids
-        more_volumes, more_ids = self._tree.query(tests)
-        return np.concatenate((volumes, more_volumes)), np.concatenate((ids, more_ids))
+            return frusta, ids
+        more_frusta, more_ids = self._tree.query(tests)
+        return np.concatenate((frusta, more_frusta)), np.concatenate((ids, more_ids))
 
     def _hold_loose(self, ids: Array, boxes: Array, edited: Array) -> None:
         self._ids, self._boxes, self._edited, self._count = ids, boxes, edited, len(ids)
@@ -99,7 +99,7 @@ class BoxIndex:
 
     def _loosen(self, ids: Array) -> None:
         if self._tree is not None:
-            self._tree.strike(ids)
+            self._tree.remove(ids)
         start, end = self._count, self._count + len(ids)
         self.reserve(len(ids))
         self._ids[start:end] = ids
@@ -122,20 +122,20 @@ class BoxIndex:
                 job = (self._packing, self._tree, self._ids, self._boxes, settled)
                 threading.Thread(target=_pack, args=job, name="pickframe-index", daemon=True).start()
 
-    def _adopt(self, tree: PackedTree) -> None:
+    def _adopt(self, tree: PackedBvh) -> None:
         moving = np.flatnonzero(self._edited[: self._count] >= self._packing_since)
-        tree.strike(self._ids[moving])
+        tree.remove(self._ids[moving])
         self._tree = tree
         self._hold_loose(self._ids[moving], self._boxes.take(moving, 1), self._edited[moving])
 
 
-def _pack(result: Future[PackedTree], old: PackedTree | None, ids: Array, boxes: Array, settled: Array) -> None:
-    """Pack off the main thread. It may read a box in mid-edit, but `_adopt` strikes every edited box."""
+def _pack(result: Future[PackedBvh], old: PackedBvh | None, ids: Array, boxes: Array, settled: Array) -> None:
+    """Pack off the main thread. It may read a box in mid-edit, but `_adopt` removes every edited box."""
     try:
         ids, boxes = ids[settled], boxes.take(settled, 1)
         if old is not None:
             old_ids, old_boxes = old.contents()
             ids, boxes = np.concatenate((ids, old_ids)), np.concatenate((boxes, old_boxes), axis=1)
-        result.set_result(PackedTree(ids, boxes))
+        result.set_result(PackedBvh(ids, boxes))
     except Exception as error:
         result.set_exception(error)

@@ -1,4 +1,4 @@
-"""A bounding-box tree that is built once: boxes in Hilbert order, 32 to a leaf, 32 leaves to a block.
+"""A static BVH, packed as a Hilbert R-tree is: AABBs in curve order, 32 to a leaf, 32 leaves to a block.
 
 A box is a column (low xyz, high xyz, 1), so that one matrix product tests many boxes against many planes.
 An empty place holds NaN, which fails every test.
@@ -18,8 +18,8 @@ _MOST = np.array((0, 0, 0, np.inf, np.inf, np.inf, np.inf))
 _SCAN_AT_ONCE = 2**18  # box tests in one product, which bounds the size of its temporary
 
 
-def box_tests(planes: Array) -> Array:
-    """For (k, p, 4) planes, the (k, p, 7) rows whose product with a box is its farthest reach inside each."""
+def plane_tests(planes: Array) -> Array:
+    """For (k, p, 4) planes, the (k, p, 7) rows whose product with an AABB is how far its p-vertex is inside each."""
     tests: Array = np.minimum(np.maximum(planes.take(_PARTS, 2), _LEAST), _MOST)
     return tests
 
@@ -29,13 +29,13 @@ def _passing(tests: Array, boxes: Array) -> tuple[Array, ...]:
 
 
 def scan(tests: Array, boxes: Array) -> tuple[Array, ...]:
-    """Test (7, n) boxes against every volume. Returns (volume, box) for the pairs that may touch."""
+    """Test (7, n) boxes against every frustum. Returns (frustum, box) for the pairs that may touch."""
     step = max(1, _SCAN_AT_ONCE // max(1, boxes.shape[1]))
     if len(tests) <= step:
         return _passing(tests, boxes)
     parts = {start: _passing(tests[start : start + step], boxes) for start in range(0, len(tests), step)}
     return (
-        np.concatenate([volume + start for start, (volume, _) in parts.items()]),
+        np.concatenate([frustum + start for start, (frustum, _) in parts.items()]),
         np.concatenate([box for _, box in parts.values()]),
     )
 
@@ -43,17 +43,17 @@ def scan(tests: Array, boxes: Array) -> tuple[Array, ...]:
 def _grouped(boxes: Array, order: Array) -> tuple[Array, Array]:
     """Some of (7, n) boxes, in order, as (groups, 7, FAN); and the (7, groups) boxes round each group."""
     groups = -(-len(order) // FAN)
-    members, hulls = np.empty((groups, 7, FAN)), np.empty((7, groups))
+    members, parents = np.empty((groups, 7, FAN)), np.empty((7, groups))
     line = np.full(groups * FAN, np.nan)
     for part in range(7):
         line[: len(order)] = boxes[part].take(order)
         members[:, part] = line.reshape(groups, FAN)
-        hulls[part] = (np.fmin if part < 3 else np.fmax).reduce(line.reshape(groups, FAN), 1)
-    return members, hulls
+        parents[part] = (np.fmin if part < 3 else np.fmax).reduce(line.reshape(groups, FAN), 1)
+    return members, parents
 
 
-class PackedTree:
-    """Boxes can be struck out, but not added or moved."""
+class PackedBvh:
+    """A BVH that is built once. AABBs can be removed from it, but not added or moved."""
 
     def __init__(self, ids: Array, boxes: Array) -> None:
         kept = np.flatnonzero(~np.isnan(boxes.sum(axis=0)))
@@ -69,17 +69,17 @@ class PackedTree:
         return len(self._ids)
 
     def contents(self) -> tuple[Array, Array]:
-        """The ids and their (7, n) boxes, NaN where struck out."""
+        """The ids and their (7, n) boxes, NaN where removed."""
         return self._ids, self._items.transpose(1, 0, 2).reshape(7, -1)[:, : len(self._ids)]
 
-    def strike(self, ids: Array) -> None:
+    def remove(self, ids: Array) -> None:
         places = self._places[ids[ids < len(self._places)]]
         places = places[places >= 0]
         self._items[places // FAN, 6, places % FAN] = np.nan
 
     def query(self, tests: Array) -> tuple[Array, Array]:
-        volume, node = scan(tests, self._blocks)
+        frustum, node = scan(tests, self._blocks)
         for level in (self._leaves, self._items):
-            pair, child = _passing(tests if len(tests) == 1 else tests.take(volume, 0), level.take(node, 0))
-            volume, node = volume.take(pair), node.take(pair) * FAN + child
-        return volume, self._ids.take(node)
+            pair, child = _passing(tests if len(tests) == 1 else tests.take(frustum, 0), level.take(node, 0))
+            frustum, node = frustum.take(pair), node.take(pair) * FAN + child
+        return frustum, self._ids.take(node)

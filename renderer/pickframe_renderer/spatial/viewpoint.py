@@ -1,6 +1,7 @@
 """A camera and a viewport at one moment: everything that maps between the world and pixels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -9,6 +10,7 @@ import numpy as np
 
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer.matrices import compose
+from pickframe_renderer.vectors import dot
 
 Box: TypeAlias = tuple[int, int, int, int]
 """Physical pixels of a viewport: left, top, right, bottom, the last two excluded."""
@@ -18,7 +20,7 @@ _SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest r
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """Positions here are physical pixels from the viewport's top left."""
+    """The view and projection of one viewport. Positions are physical pixels from its top left."""
 
     eye: Vec3
     axes: tuple[Vec3, Vec3, Vec3]  # right, up and back; orthonormal
@@ -60,12 +62,12 @@ class Viewpoint:
         return table.reshape(5, 24)
 
     @cached_property
-    def widening(self) -> Array:
-        """Added to a box's planes, moves its four sides out by one logical pixel."""
+    def pixel_padding(self) -> Array:
+        """Added to a frustum, this moves its four sides out by one logical pixel."""
         return np.outer((1, 1, 1, 1, 0, 0), self._from_world[2] * self.pixel_ratio)
 
-    def planes(self, boxes: list[Box]) -> Array:
-        """(k, 6, 4) world planes round the pixel centres of each box."""
+    def frusta(self, boxes: Sequence[Box]) -> Array:
+        """The frustum round the pixel centres of each box, as (k, 6, 4) world planes that face inwards."""
         planes: Array = np.array([(*box, 1) for box in boxes], float) @ self._planes
         return planes.reshape(-1, 6, 4)
 
@@ -85,6 +87,13 @@ class Viewpoint:
         x, y, w, depth = rows[:, :3] @ points.T + rows[:, 3:]
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.array((x / w, y / w, depth))
+
+    def unproject(self, x: float, y: float, stored_depth: float) -> Vec3:
+        """The world point that is drawn at a position with this value in the depth buffer."""
+        (origin, along), (slope, offset) = self.ray(x, y), self.depth_terms()
+        depth = slope / (stored_depth - offset) if self.perspective else (stored_depth - offset) / slope
+        distance = depth / -dot(along, self.axes[2])
+        return origin[0] + along[0] * distance, origin[1] + along[1] * distance, origin[2] + along[2] * distance
 
     def depths(self, points: Array) -> Array:
         depth: Array = points @ self._from_world[3, :3] + self._from_world[3, 3]

@@ -1,0 +1,35 @@
+"""Which nodes listen, kept up to date so that no frame has to walk a scene to find out."""
+
+from collections.abc import Iterable
+
+from pickframe.scene import Node
+from pickframe.scene.event_target import behaviors_of, listeners_of, listens_for_hover
+from pickframe.scene.tree import Tree
+from pickframe.scene.views import Views
+
+
+class ListenerIndex:
+    """The nodes of an app's scenes that listen for hover, and those that have something attached."""
+
+    def __init__(self, views: Views) -> None:
+        self.hovering: set[Node] = set()
+        self.attached: dict[Node, None] = {}  # an ordered set
+        self._views = views
+
+    def follow(self, tree: Tree) -> None:
+        """Call this when a view of the tree has been added or removed."""
+        tree.observe(self._update)
+        self._update(filter(None, tree.nodes))
+
+    def _update(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            behaviors = behaviors_of(node)
+            shown = (behaviors or listeners_of(node)) and any(view.tree.contains(node) for view in self._views)
+            if shown and behaviors:
+                self.attached[node] = None
+            else:
+                self.attached.pop(node, None)
+            if shown and listens_for_hover(node):
+                self.hovering.add(node)
+            else:
+                self.hovering.discard(node)

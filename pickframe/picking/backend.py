@@ -1,0 +1,112 @@
+"""The pick backend seam: pointers' boxes go in, and tiles of (object, element, depth) come out.
+
+A backend only says what is where. Tolerance, priority, the order of views, selection and hover are worked out
+above it, in the same way for all. Where several backends answer for one pixel, the nearest wins.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pickframe.scene import Node
+from pickframe.scene.views import Viewport
+from pickframe_common.types import Array
+from pickframe_renderer.spatial.viewpoint import Box
+
+OBJECT, ELEMENT, DEPTH, TRIANGLE = range(4)
+"""The channels of a tile."""
+
+NO_ELEMENT = 0xFFFFFFFF
+LOWEST_PRIORITY, HIGHEST_PRIORITY = -(2**31), 2**31 - 1
+
+
+@dataclass(slots=True, eq=False)
+class Query:
+    """Boxes of one view's own pixels. After `view.prepare()`, `view.viewpoint` has the camera to answer for."""
+
+    view: Viewport
+    boxes: Sequence[Box]
+    accept: Callable[[Node, int | None], bool] | None = None
+    """If given, the nodes and elements that it refuses are left out, and what lies behind them shows."""
+
+    def admits(self, node: Node, element: int | None = None) -> bool:
+        """Whether a node may be hit at all: by `accept`, its flags and its scope, in a prepared view."""
+        tree = self.view.tree
+        if not tree.contains(node) or (self.accept and not self.accept(node, element)):
+            return False
+        return bool(tree.table.pickable[tree.row_of(node)] and node.scope & self.view.viewpoint.scope)
+
+
+class Tile(NamedTuple):
+    """What is on top at each pixel of a box."""
+
+    pixels: Array
+    """(h, w, 4) uint32, with these channels.
+
+    - `OBJECT` is a place in `nodes`, or 0 where there is nothing.
+    - `ELEMENT` becomes `hit.instance`, unless it is `NO_ELEMENT`.
+    - `DEPTH` holds the bits of the float32 in the viewpoint's depth buffer: 1 is near and 0 is far.
+    - `TRIANGLE` is one more than the triangle of the node's own drawable, which then gives the exact hit.
+      With 0, the hit's point comes from the depth.
+    """
+    nodes: Sequence[Node | None]
+
+    @staticmethod
+    def of(
+        nodes: Sequence[Node | None], objects: ArrayLike, depths: ArrayLike, elements: ArrayLike = NO_ELEMENT
+    ) -> "Tile":
+        """A tile from separate channels, which are broadcast against each other."""
+        bits = np.asarray(depths, np.float32).view(np.uint32)
+        return Tile(np.stack(np.broadcast_arrays(objects, elements, bits, 0), axis=-1).astype(np.uint32), nodes)
+
+    def node(self, number: int) -> Node:
+        node = self.nodes[number]
+        assert node is not None
+        return node
+
+
+class Survey(NamedTuple):
+    """What a backend can tell of each box before it draws."""
+
+    triangles: Array
+    """How many it would draw."""
+    priority: Array
+    """No node there has a higher `pick_priority`."""
+
+
+class PickBackend(ABC):
+    """Says what lies in boxes of pixels. Only `tiles` is needed for pointers, `pick` and a plain `select`."""
+
+    @abstractmethod
+    def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
+        """For each query, a tile for each box. One call holds all of a frame's pointers, so one pass can serve."""
+
+    def survey(self, query: Query) -> Survey:
+        """Lets a finger's search start small and stop early. The same query may be passed to `tiles` next."""
+        return Survey(np.zeros(len(query.boxes)), np.full(len(query.boxes), HIGHEST_PRIORITY))
+
+    def all_at(self, query: Query) -> Tile:
+        """Each node or element in the query's one pixel, hidden or not, as (n, 4) pixels in the order drawn."""
+        raise NotImplementedError(f"{type(self).__name__} cannot see what lies behind, which pick_all needs")
+
+    def all_inside(self, query: Query, inside: Array) -> Tile:
+        """Each node or element that touches a mask over the query's one box, as (n, 4) pixels with any depth."""
+        raise NotImplementedError(f"{type(self).__name__} cannot see what lies behind, which through=True needs")
+
+
+def nearest(tiles: Sequence[Tile]) -> Tile:
+    """Composite several backends' tiles of one box by depth. Of two that tie, the later wins."""
+    pixels = np.zeros_like(tiles[0].pixels)
+    nodes: list[Node | None] = [None]
+    for tile in tiles:
+        # A positive float's bits sort as the float does.
+        wins = (tile.pixels[..., OBJECT] > 0) & (tile.pixels[..., DEPTH] >= pixels[..., DEPTH])
+        pixels[wins] = tile.pixels[wins]
+        objects, numbers = np.unique(tile.pixels[wins, OBJECT], return_inverse=True)
+        pixels[wins, OBJECT] = len(nodes) + numbers
+        nodes += map(tile.node, objects.tolist())
+    return Tile(pixels, nodes)

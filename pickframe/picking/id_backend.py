@@ -1,0 +1,92 @@
+"""The built-in pick backend: cull the scene's drawables, and draw what is left in the ID pass."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pickframe_common.types import Array
+from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.passes.culling import cull
+from pickframe_renderer.passes.id_pass import IdPass, TileDraws, tile_draws
+from pickframe_renderer.passes.sorting import in_draw_order
+from pickframe_renderer.passes.through import sort_out
+from pickframe_renderer.passes.view_resources import ViewResources
+
+from .backend import LOWEST_PRIORITY, NO_ELEMENT, OBJECT, PickBackend, Query, Survey, Tile
+from .gpu_views import GpuViews, Stats
+
+_TILES = 2048  # in one pass of `all_at`
+
+
+class IdPassBackend(PickBackend):
+    """Answers for every node that has a drawable. A tile's objects are rows of the tree's table."""
+
+    def __init__(self, gpu_views: GpuViews, id_pass: IdPass, stats: Stats) -> None:
+        self._gpu, self._gpu_views, self._id_pass, self._stats = gpu_views.gpu, gpu_views, id_pass, stats
+        self._surveyed: dict[Query, Items] = {}
+
+    def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
+        surveyed, self._surveyed = self._surveyed, {}
+        with self._gpu.working():
+            requests = []
+            for query in queries:
+                view, items = self._gpu_views.sync(query.view), surveyed.get(query)
+                requests.append(tile_draws(view, query.boxes, _culled(view, query) if items is None else items))
+            answers = zip(queries, self._run(requests), strict=True)
+            return [[Tile(pixels, query.view.tree.nodes) for pixels in tiles] for query, tiles in answers]
+
+    def survey(self, query: Query) -> Survey:
+        with self._gpu.working():
+            view = self._gpu_views.sync(query.view)
+        items = self._surveyed[query] = _culled(view, query)
+        priority = np.full(len(query.boxes), LOWEST_PRIORITY, np.int32)
+        np.maximum.at(priority, items.tile, view.table.priority.take(items.row))
+        return Survey(np.bincount(items.tile, items.count, len(query.boxes)), priority)
+
+    def all_at(self, query: Query) -> Tile:
+        """Each candidate gets a tile to itself, so that none hides another."""
+        found = [np.zeros((0, 4), np.uint32)]
+        with self._gpu.working():
+            view = self._gpu_views.sync(query.view)
+            items = in_draw_order(view.table, view.viewpoint, _culled(view, query))
+            tile = np.cumsum((np.diff((items.row, items.element), prepend=-1) != 0).any(axis=0)) - 1
+            for start in range(0, int(tile.max(initial=-1)) + 1, _TILES):
+                chosen = (tile >= start) & (tile < start + _TILES)
+                some = items.where(chosen)
+                some.tile[:] = tile[chosen] - start
+                request = tile_draws(view, [query.boxes[0]] * (some.tile.item(-1) + 1), some)
+                found += [pixels[0] for pixels in self._run([request])[0] if pixels[0, 0, OBJECT]]
+        return Tile(np.concatenate(found), query.view.tree.nodes)
+
+    def all_inside(self, query: Query, inside: Array) -> Tile:
+        """Most items are settled by where one of their points falls. The GPU draws the rest to see what they cover."""
+        with self._gpu.working():
+            view = self._gpu_views.sync(query.view)
+            items, doubtful = sort_out(view, _culled(view, query), query.boxes[0], inside)
+            if len(doubtful):
+                self._count_pass()
+                request = tile_draws(view, query.boxes, doubtful)
+                items = Items.joined([items, request.items.where(self._id_pass.mark(request, inside))])
+        return Tile.of(query.view.tree.nodes, items.row, 0, _elements(view, items))
+
+    def _run(self, requests: Sequence[TileDraws]) -> list[list[Array]]:
+        self._count_pass()
+        return self._id_pass.run(requests)
+
+    def _count_pass(self) -> None:
+        self._stats.pick_passes += 1
+        self._stats.readbacks += 1
+
+
+def _culled(view: ViewResources, query: Query) -> Items:
+    viewpoint, accept = view.viewpoint, query.accept
+    items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, viewpoint.pixel_padding)
+    if accept is None:
+        return items
+    pairs = zip(map(query.view.tree.node, items.row.tolist()), _elements(view, items).tolist(), strict=True)
+    return items.where(np.array([accept(node, None if at == NO_ELEMENT else at) for node, at in pairs], bool))
+
+
+def _elements(view: ViewResources, items: Items) -> Array:
+    has_elements = view.table.drawables.metadata["has_elements"].take(view.table.drawable.take(items.row))
+    return np.where(has_elements, items.element, NO_ELEMENT)

@@ -1,0 +1,44 @@
+"""Everything under one position, front to back."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from pickframe.scene import Hit
+from pickframe.scene.views import Viewport
+
+from .backend import DEPTH, OBJECT, Query
+from .hits import hit_at
+from .picker import Picker
+
+
+class _Found(NamedTuple):
+    """A hit, with what it is ranked by."""
+
+    depth: int  # the bits of a positive float, which sort as it does; larger is nearer
+    order: int  # of drawing
+    hit: Hit
+
+
+def pick_all(picker: Picker, x: float, y: float) -> list[Hit]:
+    return [hit for view in picker.views.at(x, y) for hit in _in_view(picker, view, *view.to_pixels(x, y))]
+
+
+def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
+    column, line = int(x), int(y)
+    view.prepare()
+    solid: list[_Found] = []
+    layers: list[_Found] = []
+    for backend in picker.backends:
+        tile = backend.all_at(Query(view, [(column, line, column + 1, line + 1)]))
+        for pixel in tile.pixels.tolist():
+            node = tile.node(pixel[OBJECT])
+            found = _Found(pixel[DEPTH], len(solid) + len(layers), hit_at(view, node, pixel, (x, y), column, line))
+            (layers if view.tree.row_of(node) in view.tree.table.layered else solid).append(found)
+
+    # The order is that in which `pick` would give them if each were taken away in turn. So the layers in front of
+    # a solid thing come before it, the last drawn first.
+    solid.sort(key=lambda found: found[:2], reverse=True)
+    farther = [-found.depth for found in solid]
+    ranked = [((place, 1, 0), found.hit) for place, found in enumerate(solid)]
+    ranked += [((bisect_left(farther, -found.depth), 0, -found.order), found.hit) for found in layers]
+    return [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]

@@ -1,0 +1,155 @@
+"""The instances drawable: copies of one mesh, each with its own transform and colour."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from pickframe_common import checks
+from pickframe_common.types import Array
+from pickframe_renderer import limits, matrices, quaternions
+from pickframe_renderer.columns import grown
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.mesh_pool import MeshPool
+from pickframe_renderer.resources.tracking import Watched, unwatch, watch
+from pickframe_renderer.shaders import chunks
+from pickframe_renderer.spatial import aabb
+from pickframe_renderer.vectors import Matrix, Ray
+
+from .drawable import Binding, Surface, Triangles
+from .elements import ALL, COLORS, Elements, read_vectors
+from .items import CLUSTER, Items
+from .mesh import MeshDrawable
+from .mesh_surface import surface_on_mesh
+
+_WGSL = """
+@group(1) @binding(4) var<storage> instances: array<vec4u>; // translation and colour; rotation; scale
+
+fn rotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+fn local_vertex(item: Item, corner: u32) -> Vertex {
+    var out = mesh_vertex(item, corner);
+    let place = instances[item.element * 3u];
+    let rotation = bitcast<vec4f>(instances[item.element * 3u + 1u]);
+    let scale = bitcast<vec3f>(instances[item.element * 3u + 2u].xyz);
+    let handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
+    out.position = rotate(rotation, out.position * scale) + bitcast<vec3f>(place.xyz);
+    out.normal = rotate(rotation, out.normal * (abs(scale.x) / scale) * handedness);
+    out.color *= unpack_color(place.w);
+    out.mirrored = handedness < 0.0;
+    return out;
+}
+"""
+
+
+def _read_rotations(field: str, value: Any) -> Array:
+    return quaternions.normalise(field, read_vectors(field, value, 4))
+
+
+def _read_scales(field: str, value: Any) -> Array:
+    array = checks.floats(field, value)
+    # Three numbers are one scale for each axis. `_check_lengths` catches the case of three instances.
+    if array.ndim == 1 and len(array) != 3:
+        array = array[:, None]
+    uniform = array.ndim == 0 or array.shape[1:] == (1,)
+    return read_vectors(field, array * np.ones(3) if uniform else array)
+
+
+class InstancesDrawable(Elements):
+    """The arrays of an `Instances` node."""
+
+    wgsl = chunks("surface", "mesh_pool") + _WGSL
+    _READERS: ClassVar = {
+        "translations": (read_vectors, np.zeros(3)),
+        "rotations": (_read_rotations, np.array(quaternions.IDENTITY)),
+        "scales": (_read_scales, np.ones(3)),
+        "colors": COLORS,
+    }
+    _NOUN, _LIMIT, _WORDS = "instances", limits.INSTANCES, 12
+    _offsets: Array  # each instance's AABB less its translation, kept because most updates only move instances
+    _mesh_bounds: Array  # that `_offsets` was made from
+
+    def __init__(self, mesh: MeshDrawable, **values: Any) -> None:
+        self._mesh, self.triangles, self.has_vertex_alpha = mesh, mesh.triangles, mesh.has_vertex_alpha
+        super().__init__(**values)
+        watch(mesh, self)
+
+    def use(self, mesh: MeshDrawable) -> None:
+        unwatch(self._mesh, self)
+        self._mesh = mesh
+        watch(mesh, self)
+        self.notice(mesh)
+
+    def notice(self, changed: Watched, affects: int = 0) -> None:
+        self.triangles, self.has_vertex_alpha = self._mesh.triangles, self._mesh.has_vertex_alpha
+        if np.array_equal(self._mesh_bounds, self._mesh.bounds):
+            self._changed()
+        else:
+            self._refresh(ALL, set(self.arrays))
+
+    def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
+        own, allocation = super().bind(gpu, pool, previous), pool.allocation(self._mesh)
+        return Binding(allocation.page.buffers + own.buffers, allocation, own.records)
+
+    def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
+        if self.triangles <= CLUSTER:
+            return super().cull(frusta, tile, row)
+        pair, element = self._bvh.query(frusta)
+        in_mesh = matrices.compose(frusta.take(pair, 0), self._transforms(element))
+        return self._mesh.cull_copies(in_mesh, tile.take(pair), row.take(pair), element)
+
+    def element_centres(self, elements: Array) -> Array:
+        offsets = self._offsets[elements]
+        middles: Array = self.arrays["translations"][elements] + (offsets[:, :3] + offsets[:, 3:]) / 2
+        return middles
+
+    def surface(
+        self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
+    ) -> Surface:
+        fields = (self.arrays[name][element].tolist() for name in ("translations", "rotations", "scales"))
+        placement = quaternions.trs_matrix(*fields)
+        return surface_on_mesh(self._mesh.data, world, placement, element, triangle, ray, pixel_ray, same_pixel)
+
+    def world_triangles(self, items: Items, world: Array) -> Triangles:
+        return self._mesh.world_triangles(items, matrices.compose(world, self._transforms(items.element)))
+
+    def anchors(self, items: Items) -> Array:
+        corner = self._mesh.data.positions[self._mesh.data.indices[0, 0]]
+        moved: Array = self._linear(items.element) @ corner + self.arrays["translations"][items.element]
+        return moved
+
+    def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
+        if count == 3 and "scales" in given and np.shape(values["scales"]) == (3,) and np.ptp(given["scales"]):
+            raise ValueError("scales of shape (3,) is ambiguous for three instances: give (3, 1) or (3, 3)")
+        super()._check_lengths(given, count, values)
+
+    def _transforms(self, chosen: Array) -> Array:
+        """(n, 3, 4) transforms from the mesh's frame to the row's."""
+        return matrices.affine(self._linear(chosen), self.arrays["translations"][chosen])
+
+    def _linear(self, chosen: Array | slice) -> Array:
+        linear: Array = quaternions.to_matrices(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]
+        return linear
+
+    def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
+        if changed & {"rotations", "scales"}:
+            handedness = np.sign(self.arrays["scales"][chosen]).prod(axis=1)
+            offsets = aabb.transformed(self._linear(chosen), np.zeros(3), self._mesh.bounds)
+            offsets[handedness == 0] = np.nan
+            if isinstance(chosen, slice):
+                self._offsets, self.is_masked, self._mesh_bounds = offsets, False, self._mesh.bounds
+            elif len(self._offsets) != self.count:
+                self._offsets = grown(self._offsets[: self.count], self.count)
+            self._offsets[chosen] = offsets
+            self.is_masked |= bool((handedness < 0).any())
+        boxes: Array = self._offsets[chosen] + np.tile(self.arrays["translations"][chosen], 2)
+        return boxes
+
+    def _fill(self, records: Array, span: slice) -> None:
+        translations = self.arrays["translations"][span] - self.origin
+        if self._mesh.origin.any():
+            translations += self._linear(span) @ self._mesh.origin
+        records[:, :3], records[:, 4:8] = translations, self.arrays["rotations"][span]
+        records[:, 8:11] = self.arrays["scales"][span]
+        records[np.isnan(self._offsets[span, 0]), 8:11] = 0  # flat along one axis, and so not drawn at all

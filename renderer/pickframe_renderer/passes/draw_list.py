@@ -1,0 +1,93 @@
+"""What the colour pass draws in one view, kept from frame to frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import wgpu
+
+from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
+from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
+from pickframe_renderer.resources.buffers import GrowingBuffer
+from pickframe_renderer.resources.device import Gpu
+
+from .draws import BACK_ONLY, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
+from .pipelines import Variant
+from .sorting import in_draw_order, interleaved, sort_keys
+from .view_resources import ViewResources
+
+VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED
+"""By render phase. Layers are blended too."""
+
+_UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
+_SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
+
+
+class DrawList:
+    """The opaque draws, which moving things leaves as they are, and the blended ones, sorted for each frame."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._buffers = [GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX) for _ in range(2)]
+        self._draws: list[Sequence[Draw]] = [(), ()]
+        self._blended: Items | None = None
+        self._versions: tuple[int, ...] = ()
+
+    def update(self, view: ViewResources) -> None:
+        """Work out the draws. Call this while the table's billboards face this view's camera."""
+        table, viewpoint = view.table, view.viewpoint
+        versions = table.draw_list_version, view.scene.version, viewpoint.scope
+        if versions != self._versions:
+            opaque, self._blended = _visible_items(view)
+            self._draws[0] = _upload(view, in_draw_order(table, viewpoint, opaque), self._buffers[0])
+            self._versions = versions
+        self._draws[1] = ()
+        if self._blended:
+            ordered = interleaved(table, viewpoint, in_draw_order(table, viewpoint, self._blended))
+            self._draws[1] = _upload(view, ordered, self._buffers[1])
+
+    def encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, encoder: DrawEncoder) -> None:
+        for items, draws in zip(self._buffers, self._draws, strict=True):
+            render.set_vertex_buffer(0, items.buffer)
+            for draw in draws:
+                encoder.draw(view, draw)
+
+
+def _visible_items(view: ViewResources) -> tuple[Items, Items]:
+    """The opaque items and the blended items of all that the view's camera may see."""
+    table = view.table
+    row = np.flatnonzero(table.drawn_scope[: table.count] & view.viewpoint.scope)
+    drawable = table.drawables.metadata.take(table.drawable.take(row))
+    blended = table.sort_key.take(row) >> PHASE_SHIFT >= RenderPhase.TRANSPARENT
+    # Where one item can span all the elements, they need an item each only to be sorted.
+    spanned = drawable["spans_elements"] & ~blended & ~table.mixed.take(row)
+    copies = np.where(spanned, 1, drawable["count"])
+    triangles = np.where(spanned, drawable["count"], 1) * drawable["triangles"]
+    element = np.arange(copies.sum()) - np.repeat(copies.cumsum() - copies, copies)
+    items = Items.of(0, row.repeat(copies), element, 0, triangles.repeat(copies))
+    blended = sort_keys(table, items) >> PHASE_SHIFT >= RenderPhase.TRANSPARENT
+    return items.where(~blended), items.where(blended)
+
+
+def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer) -> list[Draw]:
+    """Send sorted items to the GPU, and return their draws."""
+    table = view.table
+    phase = sort_keys(table, items) >> PHASE_SHIFT
+    material, slot = table.material.take(items.row), table.drawable.take(items.row)
+    shared = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
+    indexed = view.scene.is_pooled.take(slot) & (shared | (items.count > _UNINDEXED_UP_TO))
+    words = item_records(view, items)
+    words[indexed, 3] |= INDEXED
+    first = np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
+    texture, flags = (table.materials.metadata[name].take(material) for name in ("texture", "flags"))
+
+    # A transparent body shows its far side through its near side, so it is drawn twice: back faces first.
+    twice = (phase == RenderPhase.TRANSPARENT) & (flags & DOUBLE_SIDED > 0) & (items.count > 2)
+    if twice.any():
+        places = np.arange(len(items)).repeat(twice + 1)
+        items = items.take(places)
+        words, phase, texture, first = (column[places] for column in (words, phase, texture, first))
+        pairs = np.flatnonzero(twice[places])
+        words[pairs[0::2], 3] |= BACK_ONLY
+        words[pairs[1::2], 3] |= FRONT_ONLY
+    buffer.fill(words)
+    return batch(view, items, np.minimum(phase, RenderPhase.TRANSPARENT), texture, first)

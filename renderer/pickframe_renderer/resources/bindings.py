@@ -1,0 +1,46 @@
+"""The layouts of the four bind groups, from the least often changed to the pass's own.
+
+docs/architecture.md plans what else each group will hold, within WebGPU's default limits.
+"""
+
+from typing import Any
+
+import wgpu
+
+from pickframe_renderer import limits
+
+_VERTEX, _FRAGMENT = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
+
+STORAGE = _VERTEX, {"buffer": {"type": "read-only-storage"}}
+VIEW = (_VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}), STORAGE, STORAGE
+"""Group 0: the camera and lights, and each row's transform and material data."""
+MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
+"""Group 2: the base colour texture."""
+LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
+"""Group 3, in the pass that selects through things: the lasso's mask, and a mark for each item."""
+
+DRAWABLE_BUFFERS = 6
+"""Group 1 holds a drawable's own storage buffers: at most the vertex stage's eight, less the view's two."""
+
+
+class Layouts:
+    """One device's bind group layouts."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self._device = device
+        self.view, self.material, self.lasso = (self.create(*entries) for entries in (VIEW, MATERIAL, LASSO))
+        self._drawables = [self.create(*[STORAGE] * count) for count in range(DRAWABLE_BUFFERS + 1)]
+
+    def drawable(self, buffers: int) -> wgpu.GPUBindGroupLayout:
+        limits.refuse_past(DRAWABLE_BUFFERS, buffers, "storage buffers in one drawable")
+        return self._drawables[buffers]
+
+    def create(self, *bindings: tuple[int, Any]) -> wgpu.GPUBindGroupLayout:
+        """A layout from the stages and the type of each binding, in order."""
+        entries = [{"binding": n, "visibility": stages, **kind} for n, (stages, kind) in enumerate(bindings)]
+        return self._device.create_bind_group_layout(entries=entries)
+
+    def bind(self, layout: wgpu.GPUBindGroupLayout, *resources: Any) -> wgpu.GPUBindGroup:
+        """Bind buffers, texture views and samplers in order."""
+        entries: Any = [{"binding": number, "resource": resource} for number, resource in enumerate(resources)]
+        return self._device.create_bind_group(layout=layout, entries=entries)

@@ -1,0 +1,92 @@
+// The bindings and structures that every pass and every drawable share. Group 1 belongs to the drawable.
+//
+// Never branch or loop on a field of `view`. Mesa's software Vulkan then specialises the shader again for
+// every draw, which costs more than the rest of a pick. Use select(), or pass the value on as a varying.
+
+// Bits of MaterialData.flags. The vertex stage adds MIRRORED and the item's own bits.
+const UNLIT = 1u;
+const DOUBLE_SIDED = 2u;
+const DEPTH_BIASED = 4u;
+const MIRRORED = 8u;
+
+// Bits of Item.count_and_flags, above the triangle count.
+const INDEXED = 0x20000000u;
+const FRONT_ONLY = 0x40000000u;
+const BACK_ONLY = 0x80000000u;
+
+struct Light {
+    color: vec3f,
+    kind: f32,
+    position: vec3f,
+    inverse_range: f32,
+    to_light: vec3f,
+    scope: u32,
+    cone: vec2f,
+}
+
+struct View {
+    clip_from_eye: mat4x4f,
+    eye_high: vec3f,
+    pixel_ratio: f32,
+    eye_low: vec3f,
+    perspective: f32,
+    back: vec3f,
+    light_count: f32,
+    size: vec2f,
+    depth_terms: vec2f,
+    lights: array<Light, 1000>,
+}
+
+struct Transform {
+    // The top three rows of the world matrix. With `low`, the translation keeps about 14 digits.
+    x: vec4f,
+    y: vec4f,
+    z: vec4f,
+    low: vec3f,
+    screen_size: f32, // logical pixels across a point or a line
+}
+
+struct MaterialData {
+    color: vec4f,
+    node_alpha: f32,
+    hit_threshold: f32,
+    cutoff: f32, // negative for none
+    flags: u32,
+    scope: u32,
+}
+
+// One instance of a draw call: some triangles of one element of one row.
+struct Item {
+    row: u32,
+    element: u32,
+    first_triangle: u32,
+    count_and_flags: u32,
+}
+
+struct Varyings {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) color: vec4f,
+    @location(1) uv: vec2f,
+    @location(2) normal: vec3f,
+    @location(3) from_eye: vec3f,
+    @location(4) @interpolate(flat, either) ids: vec4u, // row, element, triangle, item
+    @location(5) @interpolate(flat, either) style: vec3u, // flags, scope, light count
+    @location(6) @interpolate(flat, either) alphas: vec3f, // the node's, the hit threshold, the cutoff
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var<storage> transforms: array<Transform>;
+@group(0) @binding(2) var<storage> materials: array<MaterialData>;
+
+@group(2) @binding(0) var base_texture: texture_2d<f32>;
+@group(2) @binding(1) var base_sampler: sampler;
+
+// An sRGB colour of one byte a channel, as linear light. The ID pass needs only its alpha.
+fn unpack_color(word: u32) -> vec4f {
+    let srgb = unpack4x8unorm(word);
+    if !SHADED {
+        return srgb;
+    }
+    let curved = pow((srgb.rgb + 0.055) / 1.055, vec3f(2.4));
+    return vec4f(select(curved, srgb.rgb / 12.92, srgb.rgb <= vec3f(0.04045)), srgb.a);
+}

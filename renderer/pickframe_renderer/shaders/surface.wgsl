@@ -1,0 +1,53 @@
+// For a drawable made of triangles in its node's frame. The drawable defines:
+//   fn local_vertex(item: Item, corner: u32) -> Vertex
+
+const IS_SURFACE = true;
+
+struct Vertex {
+    position: vec3f,
+    normal: vec3f, // of any length; zero shades the triangle flat
+    uv: vec2f,
+    color: vec4f,
+    triangle: u32,
+    mirrored: bool, // whether the drawable has reversed the triangle's winding
+}
+
+fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings {
+    let local = local_vertex(item, corner);
+    // The rows are scaled to about 1 first, so that their products neither overflow nor vanish.
+    let extent = max(abs(transform.x.xyz), max(abs(transform.y.xyz), abs(transform.z.xyz)));
+    let unit = 1.0 / max(extent.x, max(extent.y, extent.z));
+    let x = transform.x.xyz * unit;
+    let y = transform.y.xyz * unit;
+    let z = transform.z.xyz * unit;
+    let mirrored = (dot(x, cross(y, z)) < 0.0) != local.mirrored;
+
+    var out: Varyings;
+    if SHADED {
+        // By cofactors, so the normal is on the side from which the triangle is counter-clockwise.
+        let n = local.normal;
+        let normal = vec3f(dot(cross(y, z), n), dot(cross(z, x), n), dot(cross(x, y), n));
+        out.normal = normal / max(length(normal), 1e-30);
+    }
+    out.uv = local.uv;
+    out.color = material.color * local.color;
+    out.from_eye = relative_to_eye(transform, local.position);
+    out.position = clip_position(out.from_eye, (material.flags & DEPTH_BIASED) != 0u);
+    out.ids.z = local.triangle;
+    out.style.x = material.flags | select(0u, MIRRORED, mirrored) | (item.count_and_flags & (FRONT_ONLY | BACK_ONLY));
+    return out;
+}
+
+// Back-face culling, done here because one draw may hold mirrored and double-sided items among others.
+fn drawable_covers(in: Varyings, front_facing: bool) -> bool {
+    let flags = in.style.x;
+    if front_facing != ((flags & MIRRORED) != 0u) {
+        return (flags & BACK_ONLY) == 0u;
+    }
+    return (flags & (DOUBLE_SIDED | FRONT_ONLY)) == DOUBLE_SIDED;
+}
+
+fn drawable_perspective_depth(in: Varyings) -> f32 {
+    let bias = select(0.0, DEPTH_BIAS, (in.style.x & DEPTH_BIASED) != 0u);
+    return view.depth_terms.x * (1.0 + bias) * in.position.w + view.depth_terms.y;
+}

@@ -1,0 +1,28 @@
+// The vertex stage of every pass. Vertices are pulled from storage buffers; the only attribute is the item.
+//
+// A drawable's code defines these, usually by including surface.wgsl or stroke.wgsl:
+//   const IS_SURFACE: bool, whether it has normals, uvs and two sides
+//   fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings
+//   fn drawable_covers(in: Varyings, front_facing: bool) -> bool
+//   fn drawable_perspective_depth(in: Varyings) -> f32
+
+@vertex
+fn vertex(
+    @location(0) words: vec4u,
+    @builtin(instance_index) item_number: u32,
+    @builtin(vertex_index) corner: u32,
+) -> Varyings {
+    let item = Item(words.x, words.y, words.z, words.w);
+    var out: Varyings;
+    // One draw serves items of different lengths; the shorter ones pad with triangles of no area.
+    if (item.count_and_flags & INDEXED) == 0u && corner / 3u >= (item.count_and_flags & (INDEXED - 1u)) {
+        out.position = CLIPPED;
+        return out;
+    }
+    let material = materials[item.row];
+    out = drawable_vertex(transforms[item.row], material, item, corner);
+    out.ids = vec4u(item.row, select(0xffffffffu, item.element, HAS_ELEMENTS), out.ids.z, item_number);
+    out.style = vec3u(out.style.x, material.scope, u32(view.light_count));
+    out.alphas = vec3f(material.node_alpha, material.hit_threshold, material.cutoff);
+    return out;
+}

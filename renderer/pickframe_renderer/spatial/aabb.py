@@ -1,0 +1,31 @@
+"""Axis-aligned bounding boxes. An AABB is six numbers, its low corner and then its high; an empty one is NaN."""
+
+import numpy as np
+
+from pickframe_common.types import Array
+from pickframe_renderer.matrices import apply
+
+_FAR_FROM_ORIGIN = 100  # sizes of the box; any farther, and float32 starts to blur the detail inside it
+
+
+def enclosing(boxes: Array) -> Array:
+    """The AABB round (n, 3) points or (n, 6) AABBs, ignoring NaN."""
+    if len(boxes) == 0:
+        return np.full(6, np.nan)
+    columns = np.ascontiguousarray(boxes.T)  # reducing along the short axis is many times slower
+    return np.concatenate((np.fmin.reduce(columns[:3], 1), np.fmax.reduce(columns[-3:], 1)))
+
+
+def transformed(linear: Array, translations: Array, boxes: Array) -> Array:
+    """The (n, 6) AABBs that hold `boxes` after a transform, by Arvo's method."""
+    low, high = boxes[..., :3], boxes[..., 3:]
+    centres = apply(linear, (low + high) / 2) + translations
+    extents = apply(np.abs(linear), (high - low) / 2)
+    return np.concatenate((centres - extents, centres + extents), axis=1)
+
+
+def storage_origin(bounds: Array) -> Array:
+    """The point to store float32 positions relative to. It is zero, which keeps shared edges exact, unless far."""
+    centre: Array = (bounds[:3] + bounds[3:]) / 2
+    far = np.abs(centre).max() > _FAR_FROM_ORIGIN * (bounds[3:] - bounds[:3]).max()
+    return centre if far else np.zeros(3)

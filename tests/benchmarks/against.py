@@ -1,0 +1,161 @@
+"""Times the pick and frame rows in the working tree and at another commit, and exits 1 if any is 5% slower.
+
+Each side runs in a process of its own, and the two take turns, so a slow spell of the machine falls on both.
+"""
+
+import argparse
+import itertools
+import math
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from benchmarks import changing, fingers, scene_graph, scenes
+from benchmarks.peers import with_pickframe as ours
+
+ROOT = Path(__file__).parents[2]
+ALLOWED = 1.05
+PAIRS = 3  # of processes for each row, since one process can be a little slow for all its life
+TURNS, TURN_SECONDS = 15, 0.06
+
+
+def picks(app):
+    hitting = [position for position in scenes.pointer_positions(200) if app.pick(*position)]
+    return lambda number: app.pick(*hitting[number % len(hitting)])
+
+
+def edits(name):
+    app = ours.field_app(*scenes.field(100_000))
+    edit, pick = changing.editors(app)[name], picks(app)
+    return lambda number: (edit(), pick(number))
+
+
+def ten_fingers(app, shift):
+    return lambda number: (fingers.touch_all(app, "move", shift(number % 40)), fingers.pick_and_update(app))
+
+
+def touches():
+    app = ours.field_app(*scenes.field(100_000), draw=False)
+    fingers.touch_all(app, "down")
+    return ten_fingers(app, lambda number: 3 * number - 60)
+
+
+def swarm():
+    centres, side = scenes.field(100_000)
+    _, move_and_pick = ours.swarm(np.array(centres), side)
+    return lambda number: move_and_pick(np.add(centres, number % 7 / 100 + 0.01), (640, 360))
+
+
+def rays():
+    app = ours.field_app(*scenes.field(100_000))
+    hitting = [ray for at in scenes.pointer_positions(40) if app.scene.pick_ray(*(ray := app.ray(*at)))]
+    return lambda number: app.scene.pick_ray(*hitting[number % len(hitting)])
+
+
+def lasso(through):
+    app = ours.points_app(*scenes.field(1_000_000))
+    return lambda _: app.select([(370, 90), (910, 90), (910, 630), (370, 600)], through=through)
+
+
+def frames(app):
+    def frame(number):
+        app.scene.camera.translation = (16 * math.sin(number % 9 / 100), 1, 16 * math.cos(number % 9 / 100))
+        app.scene.camera.look_at((0, 0, 0))
+        app.step()
+        app.device.queue.on_submitted_work_done_sync()
+
+    return frame
+
+
+ROWS = {
+    "pick, field of 1,000 nodes": lambda: picks(ours.field_app(*scenes.field(1_000))),
+    "pick, field of 100,000 nodes": lambda: picks(ours.field_app(*scenes.field(100_000))),
+    "pick, 1,000,000 instances": lambda: picks(ours.instances_app(*scenes.field(1_000_000))),
+    "pick, 1,000,000 points": lambda: picks(ours.points_app(*scenes.field(1_000_000))),
+    "pick, terrain of 1M triangles": lambda: picks(ours.terrain_app(*scenes.terrain(10**6))),
+    "ten touches, field of 100,000 nodes": touches,
+    "ten fingers on 1,000 photos": lambda: ten_fingers(
+        fingers.photo_table(), lambda number: 30 * math.sin(number * math.tau / 40) + number % 2
+    ),
+    "one of 100,000 moved": lambda: edits("moved"),
+    "one of 100,000 added": lambda: edits("added"),
+    "one of 100,000 removed": lambda: edits("removed"),
+    "all of 100,000 moved, then a pick": swarm,
+    "pick_ray, field of 100,000": rays,
+    "lasso, through": lambda: lasso(True),
+    "lasso, visible": lambda: lasso(False),
+    "frame, 10,000 nodes": lambda: frames(ours.field_app(*scenes.field(10_000))),
+    "frame, 10,000 instances": lambda: frames(ours.instances_app(*scenes.field(10_000))),
+    "frame, 10,000 billboards": lambda: frames(scene_graph.billboard_app()),
+}
+
+
+def serve(row):
+    """For each line read, do as many samples as it says, or with 0 as many as fill a turn, and print how it went."""
+    work, numbers = ROWS[row](), itertools.count()
+    for line in sys.stdin:
+        taken = []
+        while len(taken) < int(line) or (not int(line) and sum(taken) < TURN_SECONDS):
+            start = time.perf_counter()
+            work(next(numbers))
+            taken.append(time.perf_counter() - start)
+        print(median(taken), len(taken), flush=True)
+
+
+def start(tree, row):
+    path = [tree, *(tree / folder for folder in ("common", "input", "renderer", "demos")), ROOT / "tests"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))}
+    command = [sys.executable, "-P", "-m", "benchmarks.against", "--serve", row]
+    return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def turn(worker, samples):
+    print(samples, file=worker.stdin, flush=True)
+    seconds, count = worker.stdout.readline().split()
+    return float(seconds), int(count)
+
+
+def compare(row, other):
+    """The median seconds at the other commit and here, and the median ratio of neighbouring turns."""
+    turns = []
+    for _ in range(PAIRS):
+        with start(other, row) as before, start(ROOT, row) as after:
+            for worker in (before, after):
+                turn(worker, 2)
+            samples = turn(before, 0)[1]
+            turn(after, samples)
+            for number in range(TURNS if samples > 1 else TURNS // 3):
+                order = slice(None, None, 1 if number % 2 else -1)
+                turns.append([turn(worker, samples)[0] for worker in (before, after)[order]][order])
+    return *map(median, zip(*turns, strict=True)), median(new / old for old, new in turns)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.against", description=__doc__)
+    parser.add_argument("commit", nargs="?", default="HEAD")
+    parser.add_argument("words", nargs="*", help="run only the rows whose names hold one of these")
+    parser.add_argument("--serve", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.serve:
+        return serve(options.serve)
+    ratios = []
+    with tempfile.TemporaryDirectory() as other:
+        with subprocess.Popen(["git", "archive", options.commit], cwd=ROOT, stdout=subprocess.PIPE) as git:
+            tarfile.open(fileobj=git.stdout, mode="r|").extractall(other, filter="data")
+        for row in ROWS:
+            if not options.words or any(word in row for word in options.words):
+                before, after, ratio = compare(row, Path(other))
+                print(f"{row:<40}{ratio:5.2f} x   {after * 1e3:8.3f} ms against {before * 1e3:.3f} ms", flush=True)
+                ratios.append(ratio)
+    return int(max(ratios) > ALLOWED)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,29 @@
+"""The private names of wgpu that pickframe relies on still mean what they did."""
+
+import numpy as np
+import wgpu
+
+from pickframe_renderer.resources import wgpu_adapter
+from pickframe_renderer.resources.device import default_gpu
+
+
+def test_a_destroyed_device_is_told_from_a_live_one():
+    device = default_gpu().device.adapter.request_device_sync()
+    assert not wgpu_adapter.is_destroyed(device)
+    device.destroy()
+    assert wgpu_adapter.is_destroyed(device)
+
+
+def test_a_texture_knows_its_device():
+    gpu = default_gpu()
+    assert wgpu_adapter.device_of(gpu.texture((1, 1), "rgba8unorm")) is gpu.device
+
+
+def test_a_buffer_is_mapped_without_a_second_submit(monkeypatch):
+    gpu = default_gpu()
+    buffer = gpu.buffer(16, wgpu.BufferUsage.MAP_READ)
+    gpu.write(buffer, 0, np.arange(4, dtype=np.uint32))
+    gpu.finish()
+    submits = []
+    monkeypatch.setattr(type(gpu.queue), "submit", lambda queue, commands: submits.append(commands))
+    assert (gpu.read(buffer, 16).tolist(), submits) == ([0, 1, 2, 3], [])

@@ -1,0 +1,36 @@
+"""The bindings that docs/architecture.md plans fit a device with WebGPU's default limits."""
+
+import pytest
+import wgpu
+
+from pickframe_renderer.resources import bindings
+from pickframe_renderer.resources.device import default_gpu
+
+pytestmark = pytest.mark.gpu
+
+VERTEX, FRAGMENT = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
+POSE_TEXTURE = VERTEX | FRAGMENT, {"texture": {"sample_type": "unfilterable-float"}}
+ENVIRONMENT = (FRAGMENT, {"texture": {"view_dimension": "cube"}}), (FRAGMENT, {"sampler": {"type": "filtering"}})
+USER_UNIFORMS = VERTEX | FRAGMENT, {"buffer": {"type": "uniform"}}
+
+
+def planned_layout(drawable_buffers):
+    gpu = default_gpu()
+    groups = [
+        (*bindings.VIEW, POSE_TEXTURE, *ENVIRONMENT),
+        (bindings.STORAGE,) * drawable_buffers,
+        (*bindings.MATERIAL * 6, USER_UNIFORMS),
+        bindings.LASSO,
+    ]
+    return gpu.device.create_pipeline_layout(bind_group_layouts=[gpu.layouts.create(*group) for group in groups])
+
+
+def test_the_whole_plan_fits_and_one_more_storage_buffer_does_not():
+    assert isinstance(planned_layout(bindings.DRAWABLE_BUFFERS), wgpu.GPUPipelineLayout)
+    with pytest.raises(wgpu.GPUValidationError, match="StorageBuffers"):
+        planned_layout(bindings.DRAWABLE_BUFFERS + 1)
+
+
+def test_a_drawable_with_too_many_buffers_is_refused_by_name():
+    with pytest.raises(ValueError, match="7 storage buffers in one drawable is past the limit of 6"):
+        default_gpu().layouts.drawable(7)

@@ -1,0 +1,121 @@
+"""A kind of shape that the core has never heard of: a bar chart whose quads exist only in its shader."""
+
+import numpy as np
+import pytest
+import wgpu
+
+import pickframe as pf
+from pickframe.scene import DrawableNode
+from pickframe.testing import Driver
+from pickframe_renderer.drawables.drawable import Binding, Drawable
+from pickframe_renderer.shaders import chunks
+from support.stage import card, collect, flat_scene, shown, spot
+
+pytestmark = pytest.mark.gpu
+
+
+class Bars(Drawable):
+    """Bars 20 wide and 30 apart, which stand on the X axis."""
+
+    has_elements = True
+    triangles = 2
+    wgsl = (
+        chunks("surface")
+        + """
+        @group(1) @binding(0) var<storage> heights: array<f32>;
+
+        fn local_vertex(item: Item, corner: u32) -> Vertex {
+            let right = f32((0x16u >> corner) & 1u);
+            let top = f32((0x34u >> corner) & 1u);
+            var out: Vertex;
+            out.position = vec3f(30.0 * f32(item.element) + 20.0 * right, heights[item.element] * top, 0.0);
+            out.color = vec4f(1.0);
+            out.triangle = corner / 3u;
+            return out;
+        }
+        """
+    )
+
+    def __init__(self, heights, knows_bounds):
+        self._knows_bounds = knows_bounds
+        self.set_heights(heights)
+
+    def set_heights(self, heights):
+        self._heights, self.count = np.array(heights, np.float32), len(heights)
+        if self._knows_bounds:
+            self.bounds = np.array((0, 0, 0, 30 * self.count, max(heights), 0.0))
+        self._changed()
+
+    def bind(self, gpu, pool, previous):
+        buffer = gpu.buffer(self._heights.nbytes, wgpu.BufferUsage.STORAGE)
+        gpu.write(buffer, 0, self._heights)
+        return Binding((buffer,))
+
+
+@pytest.fixture(params=[True, False], ids=["padded bounds", "unknown bounds"])
+def bars(request):
+    return Bars([100, 40, 160], request.param)
+
+
+@pytest.fixture
+def chart(bars):
+    return DrawableNode(bars, pf.Material(color="red", unlit=True), name="chart", translation=spot((100, 200), 5))
+
+
+@pytest.fixture
+def app(chart, make_app):
+    return make_app(flat_scene(card("wall", (160, 120), size=400, color="blue"), chart))
+
+
+def test_it_is_hit_on_exactly_the_pixels_where_it_is_drawn(app, chart):
+    drawn = app.snapshot()[:, :, 0] == 255
+    assert drawn.sum() == 20 * (100 + 40 + 160)
+    for y in range(2, 240, 7):
+        for x in range(92, 190, 5):
+            assert (app.pick(x + 0.5, y + 0.5).node is chart) == drawn[y, x]
+
+
+def test_a_hit_names_the_element_and_takes_its_point_from_the_depth(app):
+    hit = app.pick(170.5, 60.5)
+    assert hit.instance == 2
+    assert hit.point == pytest.approx((170.5, -60.5, 5), abs=1e-3)
+    assert hit.local_point == pytest.approx((70.5, 139.5, 0), abs=1e-3)
+    assert hit.distance == pytest.approx(95, abs=1e-3)
+
+
+def test_the_point_is_right_in_perspective_too(chart, make_app):
+    scene = pf.Scene(pf.PerspectiveCamera(translation=(40, -100, 300)))
+    scene.camera.look_at((140, -150, 0))
+    scene.add(chart)
+    app = make_app(scene)
+    x, y = (int(part) + 0.5 for part in app.project((110, -150, 5)))
+    point = app.pick(x, y).point
+    assert point[2] == pytest.approx(5, abs=0.05)
+    assert app.project(point) == pytest.approx((x, y), abs=1e-6)
+
+
+def test_events_tolerance_and_every_query_work_on_it(app, chart):
+    clicks = collect(chart.on("click"))
+    Driver(app).tap(chart, instance=1)
+    assert [event.instance for event in clicks] == [1]
+    chart.pick_priority = 1
+    assert app.pick(94, 150, radius=10).instance == 0
+    assert [hit.node.name for hit in app.pick_all(110, 150)] == ["chart", "wall"]
+    assert app.select([(90, 90), (200, 140)])[chart].tolist() == [0, 2]
+    app.scene.add(card("cover", (160, 120), z=20, size=400))
+    assert chart not in app.select([(90, 90), (200, 140)])
+    assert app.select([(90, 90), (200, 140)], through=True)[chart].tolist() == [0, 2]
+
+
+def test_both_passes_follow_its_edits_and_its_material(app, bars, chart):
+    assert app.pick(200, 100).node.name == "wall"
+    bars.set_heights([10, 10, 10, 150])
+    assert (app.pick(200, 100).instance, shown(app, (200, 100))) == (3, (255, 0, 0))
+    chart.alpha = 0.5
+    assert (app.pick(200, 100).instance, shown(app, (200, 100))) == (3, pytest.approx((188, 0, 188), abs=1))
+    chart.alpha = 0.01
+    assert app.pick(200, 100).node.name == "wall"
+
+
+def test_a_ray_passes_through_it_since_it_gives_no_triangles(app):
+    assert app.scene.pick_ray(spot((110, 150), 50), (0, 0, -1)).node.name == "wall"
