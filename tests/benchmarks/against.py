@@ -9,7 +9,6 @@ import math
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -147,8 +146,8 @@ def main():
         return serve(options.serve)
     ratios = []
     with tempfile.TemporaryDirectory() as other:
-        with subprocess.Popen(["git", "archive", options.commit], cwd=ROOT, stdout=subprocess.PIPE) as git:
-            tarfile.open(fileobj=git.stdout, mode="r|").extractall(other, filter="data")
+        archive = subprocess.check_output(["git", "archive", options.commit], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", other], input=archive, check=True)
         for row in ROWS:
             if not options.words or any(word in row for word in options.words):
                 before, after, ratio = compare(row, Path(other))
