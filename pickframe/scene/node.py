@@ -44,7 +44,8 @@ class Node(EventTarget):
     `scale_orientation` and `scale` (one number, or one for each axis).
 
     `visible` and `pickable` hold only if they hold for every ancestor, `pick_when_hidden` if it holds for
-    any, and `alpha` multiplies down the tree. `scope` and `pick_priority` are each node's own.
+    any, and `alpha` multiplies down the tree. `scope` and `pick_priority` are each node's own. A `focusable` node
+    takes the keyboard focus when it is pressed or tabbed to.
     """
 
     name = Field[str | None](None, optional(instance_of(str)), Affects.NEITHER)
@@ -53,12 +54,13 @@ class Node(EventTarget):
     scale = Field((1.0, 1.0, 1.0), _scale_of)
     scale_orientation = Field(quaternions.IDENTITY, checks.quaternion)
     center = Field(ORIGIN, checks.vec3)
-    visible = Field(True, checks.flag)
+    visible = Field(True, checks.flag, Affects.BOTH | Affects.PRESENCE)
     pickable = Field(True, checks.flag, Affects.HITS)
-    pick_when_hidden = Field(False, checks.flag, Affects.HITS)
+    pick_when_hidden = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
     alpha = Field(1.0, checks.fraction)
     scope = Field(-1, _scope_mask)
     pick_priority = Field(0, checks.integer, Affects.HITS)
+    focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 
     position, quaternion, opacity = Misnamed("translation"), Misnamed("rotation"), Misnamed("alpha")
 
