@@ -7,6 +7,8 @@ from .app import App, DisplayError
 from .controls.manipulator import Manipulator
 from .controls.orbit import OrbitControls
 from .controls.routes import route
+from .gestures.drag import Drag
+from .gestures.recognizer import Contact, Recognizer
 from .gestures.sensors.cylinder import CylinderSensor
 from .gestures.sensors.keys import KeySensor, StringSensor
 from .gestures.sensors.plane import PlaneSensor
@@ -37,9 +39,11 @@ __all__ = [
     "AmbientLight",
     "App",
     "Billboard",
+    "Contact",
     "CylinderSensor",
     "DirectionalLight",
     "DisplayError",
+    "Drag",
     "DragEvent",
     "Event",
     "Feed",
@@ -67,6 +71,7 @@ __all__ = [
     "PointerEvent",
     "PointerInput",
     "Points",
+    "Recognizer",
     "Scene",
     "Source",
     "SphereSensor",

@@ -16,6 +16,9 @@ DOUBLE_CLICK_DISTANCE = {Device.MOUSE: 8.0, Device.PEN: 12.0, Device.TOUCH: 32.0
 LONG_PRESS_TIME = 0.5
 """As on phones: longer than any tap, and short enough that nobody gives up first."""
 
+JOIN_TIME = 0.3
+"""A still finger on a button may be a tap for this long. After that, a drag round it takes it as a thumb."""
+
 TOUCH_RADIUS = 10.0
 """About a quarter of a fingertip's width."""
 

@@ -32,6 +32,8 @@ class Device(StrEnum):
     MOUSE = "mouse"
     TOUCH = "touch"
     PEN = "pen"
+    KEYBOARD = "keyboard"
+    """Only of the click that Enter or Space makes. No input has it."""
 
 
 class Button(StrEnum):
@@ -64,7 +66,7 @@ class KeyPhase(StrEnum):
 PointerId: TypeAlias = tuple[Device, int]
 
 _PHASES = {member.value: member for member in Phase}
-_DEVICES = {member.value: member for member in Device}
+_DEVICES = {member.value: member for member in Device if member is not Device.KEYBOARD}
 _BUTTONS = {member.value: member for member in Button}
 _KEY_PHASES = {member.value: member for member in KeyPhase}
 _MODIFIERS = {member.value: member for member in Modifier} | {"ctrl": Modifier.CONTROL}

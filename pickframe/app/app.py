@@ -125,11 +125,21 @@ class App:
     @property
     def tooltip(self) -> str:
         """The `description` of the sensor that the mouse is over or working, or ""."""
-        return self._engine.arena.sensing.hint()[1]
+        return self._engine.gestures.hover.hint()[1]
 
     @property
     def tooltip_changed(self) -> Observable[str]:
         return self._engine.tooltips
+
+    @property
+    def focus(self) -> Node | None:
+        """The node that gets the keys, or None for the scene. It can be set to a node that a press could focus."""
+        return self._engine.focus.node
+
+    @focus.setter
+    def focus(self, node: Node | None) -> None:
+        self._engine.require_open()
+        self._engine.focus.move_to(None if node is None else _as_node("focus", node))
 
     @property
     def closed(self) -> bool:

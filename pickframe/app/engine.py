@@ -13,7 +13,9 @@ from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.emitter import Emitter
 from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.streams import Stream
-from pickframe.gestures.arena import Arena
+from pickframe.gestures.focus import Focus
+from pickframe.gestures.keyboard import Keyboard
+from pickframe.gestures.stage import Gestures
 from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.id_backend import IdPassBackend
 from pickframe.picking.pick_stage import PickStage
@@ -63,8 +65,10 @@ class Engine:
         self.picker = Picker(self.views, [IdPassBackend(self._gpu_views, id_pass, self.stats)])
         self.pick_stage = PickStage(self.picker, touch_radius, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
-        self.arena = Arena(self._listeners, self.emitter, self.frames)
-        self.dispatcher = Dispatcher(self.views, self.emitter, self.arena)
+        self.gestures = Gestures(self.emitter, self.frames)
+        self.focus = Focus(self.views, self.emitter, self.clock.read)
+        self.keyboard = Keyboard(self.views, self.emitter, self._listeners, self.focus)
+        self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
         self._thread = threading.current_thread()
         self._tooltip = ""
@@ -139,7 +143,7 @@ class Engine:
             with Cascade(errors):
                 self.frames.emit(float(dt), animating)
             self.dispatcher.sweep(errors)
-            hand, tooltip = self.arena.sensing.hint()
+            hand, tooltip = self.gestures.hover.hint()
             if tooltip != self._tooltip:
                 self._tooltip = tooltip
                 with Cascade(errors):
@@ -179,7 +183,7 @@ class Engine:
             or self.frames.observers
             or self.pick_stage.picked
             or self.pick_stage.wants_pick()
-            or self.arena.unwanted()
+            or self.dispatcher.needs_sweep()
         ):
             return max(FRAME_TIME - elapsed, 0.0)
         dues = [due for due in (self.clock.next_due(), self.dispatcher.next_due()) if due is not None]
@@ -194,7 +198,7 @@ class Engine:
             self.dispatcher.dispatch(self.pick_stage.hand_over(), self.clock.time, errors)
             self.dispatcher.cancel_all(errors)
             with Cascade(errors):
-                self.arena.forget_removed(everything=True)
+                self.keyboard.release_all()
         return errors
 
     def close(self) -> None:

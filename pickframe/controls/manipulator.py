@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ from reactivex import Observable, abc
 
 from pickframe.constants import FRICTION, LEAST_SPEED, LEAST_SPREAD, WHEEL_TURN, WHEEL_ZOOM
 from pickframe.events.pointer import Pointer
-from pickframe.gestures.controller import Controller, DragState
-from pickframe.gestures.gesture import Finger, Gesture
+from pickframe.gestures.drag import DragRecognizer
+from pickframe.gestures.drag_claim import Conditions
+from pickframe.gestures.gesture import DragState, Finger, Gesture
+from pickframe.gestures.recognizer import Contact
+from pickframe.gestures.sensors.pointing import PointingSensor
 from pickframe.scene import Node, Scene
 from pickframe.scene.facing import facing_of
 from pickframe.scene.transform import lineage
@@ -43,7 +47,17 @@ def _size(fixed: complex, growing: complex) -> float:
     return min(roots, key=lambda root: abs(root - 1), default=1.0)
 
 
-class Manipulator(Controller):
+def _is_first_in_line(contact: Contact) -> bool:
+    """Whether no sensor, and no drag farther in, competes for the press."""
+    below = list(takewhile(lambda node: node is not contact.node, lineage(contact.target)))
+    return not any(
+        isinstance(rival.recognizer, PointingSensor)
+        or (isinstance(rival.recognizer, DragRecognizer) and rival.node in below)
+        for rival in contact.rivals
+    )
+
+
+class Manipulator(DragRecognizer):
     """Moves, turns and scales its node so that the touched points stay under the fingers.
 
     With a mouse: drag moves, shift-drag or shift-wheel turns, and control-drag or the wheel scales.
@@ -67,22 +81,39 @@ class Manipulator(Controller):
     raise_to_front = Field(False, checks.flag)
 
     _ranges = (("min_scale", "max_scale"),)
-    _buttons = frozenset({Button.LEFT})
+    _holds_at_press = True
+    _raised_by: tuple[Contact, ...] = ()
     _sliding: abc.DisposableBase | None = None
 
+    def wants(self, contact: Contact) -> bool:
+        return contact.button is Button.LEFT
+
+    def pointer_down(self, contact: Contact) -> None:
+        if contact.is_open:
+            self._stop_sliding()
+            if _is_first_in_line(contact):
+                self._raise(contact.node)
+        super().pointer_down(contact)
+
+    def _conditions(self, contact: Contact) -> Conditions:
+        return Conditions(scales=self.scale)
+
     def _begin_drag(self, gesture: Gesture) -> DragState:
-        node = gesture.path[0].node
-        self._stop()
+        if not any(finger.contact in self._raised_by for finger in gesture.fingers):
+            self._raise(gesture.node)
+        return _ManipulatorDrag(self, gesture.node, gesture)
+
+    def _raise(self, node: Node) -> None:
+        self._raised_by = self.contacts
         if self.raise_to_front and node.parent:
             node.parent.add(node)
-        return _ManipulatorDrag(self, node, gesture)
 
     def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
         turns = Modifier.SHIFT in pointer.modifiers
         if not (self._turns() if turns else self.scale):
             return False
         assert self._node is not None
-        self._stop()
+        self._stop_sliding()
         if plane := self._drag_plane(self._node, pointer.view):
             pivot = plane.of_node(self._node.center)
             if self.translate and pointer.hit:
@@ -106,6 +137,10 @@ class Manipulator(Controller):
         return self.rotate and not (self._node and facing_of(self._node))  # a billboard would turn itself back
 
     def _stop(self) -> None:
+        super()._stop()
+        self._stop_sliding()
+
+    def _stop_sliding(self) -> None:
         if self._sliding:
             self._sliding.dispose()
             self._sliding = None
@@ -136,9 +171,9 @@ class Manipulator(Controller):
             if node.parent is parent:
                 self._place(node, node.translation + velocity * (before - share) / FRICTION)
             if node.parent is not parent or speed * share < LEAST_SPEED:
-                self._stop()
+                self._stop_sliding()
 
-        self._stop()
+        self._stop_sliding()
         self._sliding = frames.subscribe(slow)
 
 
@@ -157,7 +192,7 @@ class _ManipulatorDrag(DragState):
         self._held, self._apart = {}, self._gesture.spread() >= LEAST_SPREAD
         if plane is None:
             return
-        for finger in self._gesture.fingers.values():
+        for finger in self._gesture.fingers:
             if finger in held:
                 place, height = plane.of_node(held[finger])
             else:
@@ -194,7 +229,7 @@ class _ManipulatorDrag(DragState):
             return
         to = pivot[0] if pinned else sum(targets) / len(targets)
         if pinned:  # too near the centre, there is no arm to turn or scale by
-            least = len(arms) * (LEAST_SPREAD * plane.pixel(gesture.center, anchors[0][1])) ** 2
+            least = len(arms) * (LEAST_SPREAD * plane.pixel(gesture.pivot, anchors[0][1])) ** 2
             if sum(abs(target - to) ** 2 for target in targets) < least:
                 return
             if reach < least:
@@ -213,8 +248,8 @@ class _ManipulatorDrag(DragState):
         if len(self._held) > 1 and not self._apart:
             self.reanchor()
 
-    def fling(self, center: Vec2, velocity: Vec2, frames: Observable[float]) -> None:
-        manipulator, moment = self._manipulator, 1e-3
+    def fling(self, velocity: Vec2, frames: Observable[float]) -> None:
+        manipulator, center, moment = self._manipulator, self._gesture.pivot, 1e-3
         plane = manipulator._drag_plane(self._node, self._gesture.view)  # noqa: SLF001
         keyed = self._gesture.device is not Device.TOUCH and self._gesture.modifiers
         if not (manipulator.inertia and manipulator.translate and plane and self._held) or keyed:

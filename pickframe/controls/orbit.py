@@ -6,8 +6,9 @@ import numpy as np
 
 from pickframe.constants import WHEEL_ZOOM
 from pickframe.events.pointer import Pointer
-from pickframe.gestures.controller import Controller, DragState
-from pickframe.gestures.gesture import Gesture
+from pickframe.gestures.drag import DragRecognizer
+from pickframe.gestures.gesture import DragState, Gesture
+from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Camera, OrthographicCamera
 from pickframe.scene.cameras import eye_of
 from pickframe.scene.transform import world_matrix
@@ -21,7 +22,7 @@ from pickframe_renderer import quaternions
 _STEEPEST = math.radians(89)  # short of the pole, where left and right would swap
 
 
-class OrbitControls(Controller):
+class OrbitControls(DragRecognizer):
     """Moves the camera of the view that is pressed. Attach it to the scene, and it gets what nothing else claims.
 
     One finger or the left button orbits `target`, a world point, about `up`. Two fingers, another button or
@@ -37,7 +38,9 @@ class OrbitControls(Controller):
 
     _moves_camera = True
     _ranges = (("min_distance", "max_distance"),)
-    _buttons = frozenset({Button.LEFT, Button.MIDDLE, Button.RIGHT})
+
+    def wants(self, contact: Contact) -> bool:
+        return contact.button in (Button.LEFT, Button.MIDDLE, Button.RIGHT)
 
     def _begin_drag(self, gesture: Gesture) -> DragState:
         return _OrbitDrag(self, gesture)
@@ -115,8 +118,8 @@ class _OrbitDrag(DragState):
         if len(gesture.fingers) == 1 and gesture.button is Button.LEFT and Modifier.SHIFT not in gesture.modifiers:
             controls._orbit(view, shift)  # noqa: SLF001
         else:
-            controls._pan(view, gesture.center, shift)  # noqa: SLF001
-            controls._zoom(view.camera, controls._under(view, gesture.center), factor)  # noqa: SLF001
+            controls._pan(view, gesture.pivot, shift)  # noqa: SLF001
+            controls._zoom(view.camera, controls._under(view, gesture.pivot), factor)  # noqa: SLF001
 
 
 def _move(camera: Camera, offset: Vec3 | Array) -> None:

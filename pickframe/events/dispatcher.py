@@ -4,57 +4,57 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from pickframe.constants import LONG_PRESS_TIME
 from pickframe.picking.pick_stage import Picked
-from pickframe.scene.events import EventType, KeyEvent
+from pickframe.scene.events import EventType
 from pickframe.scene.views import Views
-from pickframe_input import Button, Device, KeyInput, KeyPhase, Phase, PointerId, PointerInput, WheelInput
+from pickframe_input import Button, Device, KeyInput, Phase, PointerId, PointerInput, WheelInput
 
 from .cascade import Cascade, deliver_once
-from .clicks import Clicks
 from .emitter import Emitter
-from .gesture_stage import GestureStage
-from .paths import Link, Path, common_path, is_alive, is_present, path_of, present_part
+from .paths import Link, Path, is_alive, is_present, path_of
 from .pointer import Pointer, Press
+from .stages import GestureStage, KeyStage
 
-_KEY_TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
 _SWEEPS = 4  # rounds in a row; handlers that keep moving what is hovered get the rest later
 
 
 class Dispatcher:
-    """Turns picked input into pointer and key events, and passes each pointer on to the gestures."""
+    """Turns picked input into pointer events, and passes pointers on to the gestures and keys to the keyboard."""
 
-    def __init__(self, views: Views, emitter: Emitter, arena: GestureStage) -> None:
+    def __init__(self, views: Views, emitter: Emitter, gestures: GestureStage, keys: KeyStage) -> None:
         self.pointers: dict[PointerId, Pointer] = {}
-        self._views = views
-        self._emitter = emitter
-        self._arena = arena
-        self._clicks = Clicks(emitter)
+        self._views, self._emitter, self._gestures, self._keys = views, emitter, gestures, keys
         self._swept: object = None
         self._now = self._before = 0.0
 
-    def dispatch(self, batch: deque[Picked], now: float, errors: list[BaseException]) -> None:
-        """Empty the batch. Each input is a cascade of its own."""
+    def dispatch(
+        self, batch: deque[Picked], now: float, errors: list[BaseException], release_waiting: bool = False
+    ) -> None:
+        """Empty the batch, and then run the presses' timers. Each input is a cascade of its own.
+
+        Input without a stamp may have waited all through a slow frame, so no timer runs ahead of it. If a release
+        is still waiting to be picked, the timers wait for that too.
+        """
         self._before, self._now = self._now, now
         self.sweep(errors)
         while batch:
             picked = batch.popleft()
             if not (picked.queued.coalesced or picked.resting):
-                self._settle(self._arena.take_steps(), errors)
+                self._run(self._gestures.take_steps(), errors)
             with Cascade(errors):
                 self._take(picked)
             self.sweep(errors)
-        self._settle(self._arena.take_steps(final=True), errors)
-        for pointer in list(self.pointers.values()):
-            if pointer.presses:
-                with Cascade(errors):
-                    self._clicks.long_press(pointer, now)
-                self.sweep(errors)
+        self._run(self._gestures.take_steps(), errors)
+        if not release_waiting:
+            self._run(self._gestures.take_timers(now), errors)
 
     def next_due(self) -> float | None:
-        """When a press that is held now becomes a long press."""
-        presses = (press for pointer in self.pointers.values() for press in pointer.presses.values())
-        return min((press.since + LONG_PRESS_TIME for press in presses if press.may_long_press), default=None)
+        """When a timer of a press that is held now, such as its long press, is due."""
+        return self._gestures.next_due()
+
+    def needs_sweep(self) -> bool:
+        """Whether an edit outside the update may have ended a press or a gesture."""
+        return bool(self.pointers) and self._structure() != self._swept
 
     def cancel_all(self, errors: list[BaseException]) -> None:
         for pointer in list(self.pointers.values()):
@@ -70,20 +70,19 @@ class Dispatcher:
                 return
             self._swept = structure
             with Cascade(errors):
-                self._arena.forget_removed()
+                self._keys.sweep()
             for pointer in list(self.pointers.values()):
                 with Cascade(errors):
                     self._follow(pointer)
 
-    def _settle(self, steps: list[Callable[[], None]], errors: list[BaseException]) -> None:
-        """Let gestures follow a run of moves. Fingers that moved together then count as one step."""
+    def _run(self, steps: list[Callable[[], None]], errors: list[BaseException]) -> None:
         for step in steps:
             with Cascade(errors):
                 step()
             self.sweep(errors)
 
     def _structure(self) -> object:
-        return [(view, view.tree.structure_version) for view in self._views]
+        return self._gestures.version, [(view, view.tree.structure_version) for view in self._views]
 
     def _follow(self, pointer: Pointer) -> None:
         if not is_alive(pointer.hover):
@@ -97,18 +96,13 @@ class Dispatcher:
         if not pointer.is_within(path):
             pointer.time = max(pointer.time, self._now)
             self._emitter.hover(pointer, path)
-        self._arena.follow(pointer)
+        self._gestures.follow(pointer)
 
     def _take(self, picked: Picked) -> None:
         item = picked.queued.input
         time = self._now if item.time is None else item.time
         if isinstance(item, KeyInput):
-            scene = self._views.main.scene
-            event = KeyEvent(
-                type=_KEY_TYPES[item.phase], target=scene, modifiers=item.modifiers, time=time, key=item.key
-            )
-            self._emitter.send(event, path_of(scene))
-            self._arena.key(event)
+            self._keys.key(item, time)
             return
 
         pointer = self.pointers.get(item.id)
@@ -125,9 +119,8 @@ class Dispatcher:
         if isinstance(item, PointerInput):
             if phase is Phase.UP and item.button not in pointer.presses:
                 return
-            pointer.track((*picked.queued.strays, *picked.queued.coalesced, item))
-            if not picked.resting:
-                self._clicks.long_press(pointer, time)
+            if pointer.presses and not picked.resting:
+                self._gestures.track(pointer, picked.queued.strays + picked.queued.coalesced or (item,), time)
             pointer.pressure = item.pressure
 
         under, stale = self._locate(pointer, picked)
@@ -140,7 +133,7 @@ class Dispatcher:
                 self._emitter.emit(
                     EventType.WHEEL, pointer, under or path_of(pointer.view.scene), delta=(item.dx, item.dy)
                 )
-                self._arena.wheel(pointer, (item.dx, item.dy))
+                self._gestures.wheel(pointer, (item.dx, item.dy))
         elif phase is Phase.DOWN:
             if not stale or pointer.capture:
                 self._down(pointer, item, under)
@@ -149,14 +142,14 @@ class Dispatcher:
             if not picked.resting:
                 target = pointer.capture or under or path_of(pointer.view.scene)
                 self._emitter.emit(EventType.POINTER_MOVE, pointer, target, coalesced=picked.queued.coalesced)
-            self._arena.move(pointer, picked.resting, picked.queued.coalesced)
+            self._gestures.move(pointer, picked.resting)
         elif phase is Phase.UP:
-            self._up(pointer, item.button, under, stale)
+            self._up(pointer, item.button, under)
         elif phase is Phase.CANCEL:
             self._cancel(pointer)
         else:
             self._emitter.hover(pointer, ())
-            self._arena.follow(pointer)
+            self._gestures.follow(pointer)
         if not pointer.presses and (pointer.device is Device.TOUCH or not pointer.hover):
             self._cancel(pointer)
 
@@ -178,33 +171,32 @@ class Dispatcher:
     def _down(self, pointer: Pointer, item: PointerInput, under: Path) -> None:
         self._emitter.hover(pointer, under)
         target = pointer.capture or under or path_of(pointer.view.scene)
-        if not self._emitter.is_shown(target):  # a hover handler removed it
+        if not (pointer.capture or self._gestures.is_palm(pointer, target)):
+            self._keys.press(target, pointer.time)
+        if not self._emitter.is_shown(target):  # a hover or focus handler removed it
             return
+        hit = pointer.hit if pointer.hit and (pointer.hit.node, pointer.hit.instance) == target[0] else None
         # A stamp from before the last update, which may be on another clock, must not make an instant long press.
-        pointer.presses[item.button] = Press(pointer.position, max(pointer.time, self._before))
+        pointer.presses[item.button] = Press(pointer.position, hit, pointer.time, max(pointer.time, self._before))
         pointer.capture = path_of(*target[0])
         self._emitter.emit(EventType.POINTER_DOWN, pointer, target, item.button)
-        # After the routes that the down set off, since they may switch a claimant on or off.
+        # After the routes that the down set off, since they may switch a recognizer on or off.
         deliver_once(pointer, partial(self._claim, pointer), item.button)
 
     def _claim(self, pointer: Pointer, button: Button) -> None:
         if button in pointer.presses and self._emitter.is_shown(pointer.capture):
-            self._arena.press(pointer, button)
+            self._gestures.press(pointer, button)
 
-    def _up(self, pointer: Pointer, button: Button, under: Path, stale: bool) -> None:
+    def _up(self, pointer: Pointer, button: Button, under: Path) -> None:
         self._emitter.hover(pointer, under)
         target = pointer.capture
         if not self._emitter.is_shown(target):
             return  # the sweep cancels it
-        press = pointer.presses.pop(button)
+        del pointer.presses[button]
         if not pointer.presses:
             pointer.capture = ()
         self._emitter.emit(EventType.POINTER_UP, pointer, target, button)
-        self._arena.release(pointer, button, press)
-        if press.may_click and not stale and self._emitter.is_shown(target):
-            self._clicks.click(
-                pointer, button, common_path(path_of(*target[0]), present_part(under) or path_of(pointer.view.scene))
-            )
+        self._gestures.release(pointer, button)
 
     def _cancel(self, pointer: Pointer, stays: bool = False) -> None:
         """End every press. Unless the pointer `stays`, it then leaves and is forgotten."""
@@ -212,9 +204,9 @@ class Dispatcher:
         for button in list(pointer.presses):
             del pointer.presses[button]
             self._emitter.emit(EventType.POINTER_CANCEL, pointer, target, button, closing=True)
-        self._arena.cancel(pointer)
+        self._gestures.cancel(pointer)
         if not stays:
             pointer.hit = None
             self._emitter.hover(pointer, ())
-            self._arena.follow(pointer)
+            self._gestures.follow(pointer)
             self.pointers.pop((pointer.device, pointer.number), None)

@@ -70,7 +70,6 @@ class Emitter:
             type=kind,
             target=path[0].node,
             instance=path[0].instance,
-            hit=pointer.hit,
             position=pointer.position,
             pointer=pointer.number,
             device=pointer.device,
@@ -80,7 +79,7 @@ class Emitter:
             pressure=held if pointer.pressure is None else pointer.pressure,
             time=pointer.time,
             view=pointer.view,
-            **details,
+            **{"hit": pointer.hit, **details},
         )
         self.send(event, path)
 

@@ -43,14 +43,6 @@ def present_part(path: Path) -> Path:
     return next((path_of(*link) for link in path if is_present(link, path[-1].node)), ())
 
 
-def common_path(a: Path, b: Path) -> Path:
-    """From the nearest common ancestor up. Two instances have their node in common."""
-    if a and b and a[0] == b[0]:
-        return a
-    nodes = {link.node for link in b}
-    return next((path_of(link.node) for link in a if link.node in nodes), ())
-
-
 def is_heard(kind: EventType, path: Path) -> bool:
     """Whether anything on the path subscribed to this type by name."""
     return any(kind in (listener.types or ()) for link in path for listener in listeners_of(link.node))

@@ -1,14 +1,11 @@
 """What dispatch remembers about each pointer."""
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from pickframe.constants import SLOP
 from pickframe.scene import Hit
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Device, Modifier, PointerInput
+from pickframe_input import Button, Device, Modifier
 
 from .paths import Path
 
@@ -18,10 +15,12 @@ class Press:
     """One button, from its down to its up."""
 
     position: Vec2
+    hit: Hit | None
+    time: float
+    """By the input's own stamp, if it has one."""
     since: float
+    """By the app's clock."""
     strayed: bool = False
-    may_click: bool = True
-    may_long_press: bool = True
 
 
 @dataclass(slots=True, eq=False)
@@ -43,11 +42,3 @@ class Pointer:
 
     def is_within(self, path: Path) -> bool:
         return path == self.hover == self.entered
-
-    def track(self, samples: Iterable[PointerInput]) -> None:
-        """Note every position that the pointer passed through."""
-        slop = SLOP[self.device]
-        for press in self.presses.values():
-            if not press.strayed and any(math.dist((s.x, s.y), press.position) > slop for s in samples):
-                press.strayed = True
-                press.may_click = press.may_long_press = False

@@ -1,1 +1,1 @@
-"""Who gets a pointer: the arena, gestures of any number of fingers, and the sensors."""
+"""Who gets a pointer or a key: the arena, the recognizers that compete in it, and the keyboard focus."""

@@ -1,4 +1,4 @@
-"""Any number of fingers on one node, as one translation, scale and rotation.
+"""Any number of fingers that drag one node, as one translation, scale and rotation.
 
 Screen positions are complex numbers here, x + yi, so that a turn with a scale is one product.
 """
@@ -7,128 +7,128 @@ import cmath
 import itertools
 import math
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+
+from reactivex import Observable
 
 from pickframe.constants import LEAST_SPREAD, TIME_TOLERANCE, VELOCITY_TIME
-from pickframe.events.paths import Path, is_alive
-from pickframe.events.pointer import Pointer, Press
-from pickframe.scene import Hit
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Modifier
 
-from .controller import Controller
+from .recognizer import Contact, contest_of
 
 
-@dataclass(slots=True, eq=False)
 class Finger:
-    """One pointer's part in a gesture."""
+    """One pointer's part in a drag, from its press. A mouse or a pen counts as a finger."""
 
-    press: Press
-    hit: Hit | None  # at the press
-    position: Vec2  # as of the last step
-    trail: deque[tuple[float, complex]]  # times and places
-    passed: list[complex] = field(default_factory=list)  # since the last step, ending where it is now
+    def __init__(self, contact: Contact) -> None:
+        self.contact = contact
+        self.hit = contact.hit
+        self.position = contact.position
+        """As of the gesture's last step. Until it has joined a gesture, this is where its movement counts from."""
+        self.passed: list[complex] = []
+        """The places that it has been through since then, ending where it is now."""
+        self._trail = deque([(contact.time, complex(*contact.position))], 64)
+        self._noted = contact.moves
+
+    def note_moves(self) -> None:
+        """Take in the contact's latest moves, once."""
+        contact, trail = self.contact, self._trail
+        if contact.moves is not self._noted:
+            self._noted = contact.moves
+            self.passed = self.passed[-256:] + [complex(*position) for position in contact.moves]
+            if (place := complex(*contact.position)) != trail[-1][1]:
+                if trail[-1][0] == contact.time:
+                    trail.pop()
+                trail.append((contact.time, place))
+
+    def catch_up(self) -> None:
+        self.position, self.passed = self.contact.position, []
 
     def velocity(self, now: float) -> complex:
-        end, reached = self.trail[-1]
-        earlier = [sample for sample in self.trail if sample[0] < end]
+        end, reached = self._trail[-1]
+        earlier = [sample for sample in self._trail if sample[0] < end]
         if not earlier or now - end > VELOCITY_TIME + TIME_TOLERANCE:
             return 0j
         start, left = next((s for s in earlier if end - s[0] <= VELOCITY_TIME + TIME_TOLERANCE), earlier[-1])
         return (reached - left) / max(end - start, 1e-3)
 
 
+class DragState:
+    """What a manipulator or a camera control does with one gesture. This base does nothing."""
+
+    def reanchor(self) -> None:
+        """Take new anchor points where the fingers are, so that nothing jumps. A finger may have joined or left."""
+
+    def follow(self) -> None:
+        """The fingers have moved."""
+
+    def fling(self, velocity: Vec2, frames: Observable[float]) -> None:
+        """The drag has ended while moving, at this many logical pixels a second."""
+
+
 class Gesture:
     """Amounts grow step by step from the fingers that are down, so one joining or leaving changes none."""
 
-    def __init__(self, path: Path, first: Pointer, button: Button, controller: Controller | None) -> None:
-        self.path = path
-        self.view: Viewport = first.view
-        self.device = first.device
-        self.button = button
-        self.modifiers: frozenset[Modifier] = first.modifiers
-        self.fingers: dict[Pointer, Finger] = {}
-        self.started = False
-        self.translation = 0j
-        self.scale = 1.0
-        self.rotation = 0.0
-        self.controller = controller
+    def __init__(self, fingers: list[Finger]) -> None:
+        first = fingers[0].contact
+        self.fingers = fingers
+        self.node, self.device, self.button = first.node, first.device, first.button
+        self.view: Viewport = contest_of(first).view
+        self.modifiers = self.latest().modifiers
+        self.translation, self.scale, self.rotation = 0j, 1.0, 0.0
+        self.state = DragState()
+        self._start = complex(*self.pivot)
         self._lifted: deque[tuple[float, complex]] = deque(maxlen=16)  # when each left, and at what velocity
-        self.drag_state = controller._begin_drag(self) if controller else None  # noqa: SLF001
+
+    @property
+    def pivot(self) -> Vec2:
+        """Midway between the fingers that are down."""
+        middle = sum(self._places()) / len(self.fingers)
+        return middle.real, middle.imag
 
     @property
     def center(self) -> Vec2:
-        centre = sum(self._places()) / len(self.fingers)
-        return centre.real, centre.imag
+        """The first `pivot`, moved by `translation`."""
+        center = self._start + self.translation
+        return center.real, center.imag
 
     def spread(self) -> float:
-        """How far the fingers are from their centre, as a root mean square."""
-        return _spread(_centred(self._places()))
+        return spread_of(self._places())
 
-    def is_wanted(self) -> bool:
-        """False once the node has been removed, or its controller disabled or detached."""
-        controller = self.controller
-        return is_alive(self.path) and (
-            controller is None or (controller.enabled and controller.node is self.path[0].node)
-        )
+    def latest(self) -> Contact:
+        return max((finger.contact for finger in self.fingers), key=lambda contact: contact.time)
 
-    def has_strayed(self) -> bool:
-        return any(finger.press.strayed for finger in self.fingers.values())
+    def join(self, fingers: Iterable[Finger]) -> None:
+        for finger in fingers:
+            finger.catch_up()
+            self.fingers.append(finger)
+        self.state.reanchor()
 
-    def join(self, pointer: Pointer, button: Button) -> None:
-        self.fingers[pointer] = Finger(
-            pointer.presses[button],
-            pointer.hit,
-            pointer.position,
-            deque([(pointer.time, complex(*pointer.position))], 64),
-        )
-        if len(self.fingers) > 1:
-            for finger in self.fingers.values():
-                finger.press.may_click = finger.press.may_long_press = False
-        if self.drag_state:
-            self.drag_state.reanchor()
-        self.step()  # only now, so that what the first finger did within the slop cannot slide the node from under this
+    def leave(self, finger: Finger) -> None:
+        self.fingers.remove(finger)
+        self._lifted.append((finger.contact.time, finger.velocity(finger.contact.time)))
 
-    def leave(self, pointer: Pointer) -> None:
-        self._lifted.append((pointer.time, self.fingers.pop(pointer).velocity(pointer.time)))
-        if self.drag_state and self.is_wanted():
-            self.drag_state.reanchor()
-
-    def note(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
-        """A finger has moved through these positions."""
-        finger = self.fingers[pointer]
-        finger.passed = finger.passed[-256:] + [complex(*position) for position in passed]
-
-    def step(self, acts: bool = True) -> bool:
-        """Catch up with the pointers, and unless told not to, let the controller follow. Says whether any had moved."""
-        latest = max(self.fingers, key=lambda pointer: pointer.time)
-        if latest.modifiers != self.modifiers:
-            self.modifiers = latest.modifiers
-            if self.drag_state:
-                self.drag_state.reanchor()
+    def step(self) -> bool:
+        """Catch up with the pointers, and say whether any had moved."""
+        if (modifiers := self.latest().modifiers) != self.modifiers:
+            self.modifiers = modifiers
+            self.state.reanchor()
         before, turn = self._places(), self._turn()
-        for pointer, finger in self.fingers.items():
-            finger.passed = []
-            if finger.position != pointer.position:
-                finger.position = pointer.position
-                if finger.trail[-1][0] == pointer.time:
-                    finger.trail.pop()
-                finger.trail.append((pointer.time, complex(*pointer.position)))
+        for finger in self.fingers:
+            finger.catch_up()
         after = self._places()
         if after == before and abs(turn) < math.pi:
             return False
         self.translation += (sum(after) - sum(before)) / len(after)
-        self.scale *= max(_spread(_centred(after)), LEAST_SPREAD) / max(_spread(_centred(before)), LEAST_SPREAD)
-        self.rotation += turn
-        if self.drag_state:
-            (self.drag_state.follow if acts else self.drag_state.reanchor)()
+        if len(after) > 1:
+            self.scale *= max(spread_of(after), LEAST_SPREAD) / max(spread_of(before), LEAST_SPREAD)
+            self.rotation += turn
         return True
 
     def velocity(self, now: float) -> Vec2:
-        """What the fingers that lifted together have in common, so that letting go of a pinch throws nothing."""
-        velocities = [finger.velocity(now) for finger in self.fingers.values()]
+        """What the fingers that lifted together have in common, so that letting go of a pinch flings nothing."""
+        velocities = [finger.velocity(now) for finger in self.fingers]
         velocities += [velocity for time, velocity in self._lifted if now - time <= VELOCITY_TIME]
         mean = sum(velocities) / len(velocities)
         shared = mean * min(min(map(abs, velocities)) / abs(mean), 1) if mean else 0j
@@ -138,20 +138,22 @@ class Gesture:
         """Since the last step, by way of the moves that were merged, which may add up to more than a half turn."""
         if len(self.fingers) < 2:
             return 0.0
-        ways = [
-            [complex(*finger.position), *finger.passed[:-1], complex(*pointer.position)]
-            for pointer, finger in self.fingers.items()
-        ]
+        ways = [[complex(*f.position), *f.passed[:-1], complex(*f.contact.position)] for f in self.fingers]
         stages = min(max(map(len, ways)) - 1, 32)
         shapes = [_centred([_along(way, stage / stages) for way in ways]) for stage in range(stages + 1)]
         return sum(
             cmath.phase(sum(b.conjugate() * a for b, a in zip(before, after, strict=True)))
             for before, after in itertools.pairwise(shapes)
-            if min(_spread(before), _spread(after)) >= LEAST_SPREAD
+            if min(spread_of(before), spread_of(after)) >= LEAST_SPREAD
         )
 
     def _places(self) -> list[complex]:
-        return [complex(*finger.position) for finger in self.fingers.values()]
+        return [complex(*finger.position) for finger in self.fingers]
+
+
+def spread_of(places: list[complex]) -> float:
+    """How far places are from their centre, as a root mean square. For two, it is half their distance."""
+    return math.hypot(*map(abs, _centred(places))) / math.sqrt(len(places))
 
 
 def _along(way: list[complex], share: float) -> complex:
@@ -162,7 +164,3 @@ def _along(way: list[complex], share: float) -> complex:
 def _centred(places: list[complex]) -> list[complex]:
     centre = sum(places) / len(places)
     return [place - centre for place in places]
-
-
-def _spread(offsets: list[complex]) -> float:
-    return math.hypot(*map(abs, offsets)) / math.sqrt(len(offsets))

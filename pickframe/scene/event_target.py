@@ -45,6 +45,8 @@ class EventTarget:
     @overload
     def on(self, *types: Literal["drag_start", "drag", "drag_end"]) -> Observable[DragEvent]: ...  # type: ignore[overload-overlap]
     @overload
+    def on(self, *types: Literal["focus", "blur"]) -> Observable[Event]: ...  # type: ignore[overload-overlap]
+    @overload
     def on(self, *types: str) -> Observable[PointerEvent]: ...
     def on(self, *types: str) -> Observable[Any]:
         """The events of these types that reach this node, its own and those that bubble up to it."""
@@ -63,9 +65,11 @@ class EventTarget:
         return self.on("pointer_down").filter(lambda event: event.button is Button.LEFT).map(lambda event: event.time)
 
     def attach(self, behavior: B) -> B:
-        """Give this node a sensor, a `Manipulator` or `OrbitControls`, taking it from any other, and return it."""
+        """Give this node a sensor, a control or another `Recognizer`, taking it from any other node, and return it."""
         if not isinstance(behavior, Behavior):
-            raise TypeError(f"attach takes a sensor, a Manipulator or OrbitControls, not {behavior!r}")
+            raise TypeError(
+                f"attach takes a sensor or a Recognizer, such as a Manipulator or OrbitControls, not {behavior!r}"
+            )
         behavior._check_node(cast("Node", self))  # noqa: SLF001
         if behavior.node is not None:
             behavior.node.detach(behavior)

@@ -37,6 +37,8 @@ class EventType(StrEnum):
     DRAG_START = "drag_start"
     DRAG = "drag"
     DRAG_END = "drag_end"
+    FOCUS = "focus"
+    BLUR = "blur"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -82,7 +84,7 @@ class PointerEvent(Event):
     """Something a mouse, finger or pen did. `position` is logical pixels from the window's top left.
 
     While a press holds the pointer, `target` stays the pressed node and `hit` goes on telling what is
-    really under it. `buttons` are those held once the event has happened.
+    really under it. A click has the press's hit. `buttons` are those held once the event has happened.
     """
 
     instance: int | None
@@ -111,8 +113,9 @@ class KeyEvent(Event):
 class DragEvent(Event):
     """Any number of fingers, or a mouse, moving on one node. Amounts count from the first press.
 
-    `translation` is logical pixels, and `rotation` radians clockwise on the screen. `center` is midway
-    between the fingers. On `drag_end`, `velocity` is the centre's, in logical pixels a second.
+    `translation` is logical pixels, and `rotation` radians clockwise on the screen. `center` starts midway between
+    the fingers and moves by `translation`, so it does not jump when a finger joins or leaves. `pivot` is midway
+    between those that are down now. On `drag_end`, `velocity` is the centre's, in logical pixels a second.
     """
 
     instance: int | None
@@ -120,6 +123,7 @@ class DragEvent(Event):
     scale: float
     rotation: float
     center: Vec2
+    pivot: Vec2
     fingers: int
     device: Device
     button: Button

@@ -33,6 +33,12 @@ def lineage(node: Node) -> list[Node]:
     return nodes
 
 
+def is_hidden(node: Node) -> bool:
+    """Whether it, or an ancestor, is invisible, and it is not picked all the same."""
+    nodes = lineage(node)
+    return not all(each.visible for each in nodes) and not any(each.pick_when_hidden for each in nodes)
+
+
 def descent_test(tops: Iterable[Node]) -> Callable[[Node], bool]:
     """A test of whether a node is at or below any of these, which climbs past each ancestor only once."""
     known: dict[Node | None, bool] = {None: False, **dict.fromkeys(tops, True)}

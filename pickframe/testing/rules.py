@@ -27,7 +27,7 @@ class RuleChecker:
 
     - Every down ends in exactly one up or cancel, and until then the pointer's events go to the pressed node.
     - Enter and leave alternate on each node, and over and out for each pointer.
-    - A click directly follows its up, so there is none after a cancel. A double click follows a click.
+    - A pointer's click directly follows its up, so there is none after a cancel. A double click follows a click.
     - A drag runs from one `drag_start` to one `drag_end`.
     - A removed node hears only the events that close something.
     """
@@ -35,7 +35,7 @@ class RuleChecker:
     def __init__(self, app: App) -> None:
         self._app = app
         self._pointers: defaultdict[PointerId, _Seen] = defaultdict(_Seen)
-        self._drags = engine_of(app).arena.under_way()
+        self._drags = set(engine_of(app).gestures.context.drags)
         for key, pointer in engine_of(app).dispatcher.pointers.items():  # what began before the watching did
             capture, over = (path[0] if path else None for path in (pointer.capture, pointer.hover))
             self._pointers[key] = _Seen(set(pointer.presses), capture, over, set(pointer.entered))
@@ -52,6 +52,8 @@ class RuleChecker:
             key = link, event.view
             _require((key in self._drags) != (event.type is EventType.DRAG_START), event, "drags start and end once")
             (self._drags.discard if event.type is EventType.DRAG_END else self._drags.add)(key)
+            return
+        if event.device is Device.KEYBOARD:
             return
         seen = self._pointers[event.device, event.pointer]
         if not _check_hover(event, link, seen):

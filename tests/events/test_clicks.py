@@ -63,13 +63,14 @@ def test_the_slop_is_4_px_for_a_mouse_and_12_for_a_touch(app, scene, phases, dev
     assert len(clicks) == clicked
 
 
-@pytest.mark.parametrize(("neighbour", "ancestor"), [("b", "group"), ("c", "scene")])
-def test_a_click_goes_to_the_nearest_common_ancestor_of_the_down_and_up_nodes(app, scene, neighbour, ancestor):
+@pytest.mark.parametrize("neighbour", ["b", "c"])
+def test_a_click_goes_to_the_pressed_node_though_it_is_released_over_its_neighbour(app, scene, neighbour):
     scene.find(neighbour).translation = (140, -120, 1)
     events = trace(scene, *PRESS)
     play(app, "down", (109, 120))
     play(app, "up", (111, 120))
-    assert told(events) == f"down a, up a, click {ancestor}"
+    assert [event.hit.node.name for event in events] == ["a", neighbour, "a"]
+    assert told(events) == "down a, up a, click a"
 
 
 def test_tap_the_background_and_the_scene_gets_a_click_with_no_hit(app, scene):

@@ -217,6 +217,7 @@ def test_a_scene_whose_view_a_handler_removes_hears_only_what_closes(kind, devic
     with world.app:
         world.add_view(False, None)
         world.on("inset", "drag", [])
+        world.set("inset", "focusable", True)
         world.on("inset", kind, [("remove_view",)])
         world.stroke("down up down up", B, B, first, 0)
         world.stroke("down", B, B, first, 0.6)

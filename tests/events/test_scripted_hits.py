@@ -9,7 +9,9 @@ import pickframe as pf
 from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.emitter import Emitter
 from pickframe.events.listener_index import ListenerIndex
-from pickframe.gestures.arena import Arena
+from pickframe.gestures.focus import Focus
+from pickframe.gestures.keyboard import Keyboard
+from pickframe.gestures.stage import Gestures
 from pickframe.picking.pick_stage import Picked
 from pickframe.scene.view import Window
 from pickframe.scene.views import Views
@@ -30,7 +32,8 @@ def script(scene, monkeypatch):
     monkeypatch.setattr("wgpu.gpu", None)
     views = Views(Window((100, 100), 1))
     view, emitter = views.add(scene), Emitter(views)
-    dispatcher = Dispatcher(views, emitter, Arena(ListenerIndex(views), emitter, never()))
+    keyboard = Keyboard(views, emitter, ListenerIndex(views), Focus(views, emitter, lambda: 0.0))
+    dispatcher = Dispatcher(views, emitter, Gestures(emitter, never()), keyboard)
 
     def picked(phase, name):
         hit = pf.Hit(scene.find(name), (0, 0, 0), (0, 0, 1), (0, 0, 0), None, 5, 0, None)

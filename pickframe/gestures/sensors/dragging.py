@@ -2,17 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from pickframe.constants import PARALLEL, SLOP
-from pickframe.events.pointer import Pointer
+from pickframe.gestures.recognizer import Contact
+from pickframe.gestures.tap import Tap
+from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.fields import Field
 from pickframe_common.types import Array, Vec2, Vec3
-from pickframe_input import Button, Device
+from pickframe_input import Device
 
 from .pointing import PointingSensor
 from .sensor import Output
@@ -50,26 +51,29 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
     @abstractmethod
     def _output(self, value: V) -> None: ...
 
-    def _activate(self, pointer: Pointer) -> None:
-        frame = self._frame(pointer)
-        self._origin, self._inverse = frame[:3, 3], np.linalg.pinv(frame[:3, :3])
-        point, self._gap = _pressed_point(pointer)
-        pressed = self._inverse @ (point - self._origin)
-        self._value = self._begin(pressed, *self._ray(pointer, pointer.position))
-        super()._activate(pointer)
-        self._report(pressed)
-
-    def _dragged(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
-        press = pointer.presses.get(Button.LEFT)
-        if press and math.dist(press.position, pointer.position) > SLOP[Device.MOUSE]:
-            press.may_click = press.may_long_press = False  # it has no slop of its own, so this is a drag already
+    def pointer_move(self, contact: Contact) -> None:
+        if contact is not self._owner:
+            return
+        if math.dist(contact.start, contact.position) > SLOP[Device.MOUSE]:  # it has no slop, so this is a drag already
+            for rival in contact.rivals:
+                if isinstance(rival.recognizer, Tap):
+                    rival.reject()
         # Moves that were merged in the queue count too, or a quick spin of a dial would lose whole turns.
-        tracked = [self._track(*self._ray(pointer, position)) for position in (*passed, pointer.position)]
+        tracked = [self._track(*self._ray(contact.view, position)) for position in contact.moves]
         if last := next(filter(None, reversed(tracked)), None):
             point, self._value = last
             self._report(point)
 
-    def _finish(self, pointer: Pointer, cancelled: bool) -> None:
+    def _activate(self, contact: Contact) -> None:
+        frame = self._frame(contact.view)
+        self._origin, self._inverse = frame[:3, 3], np.linalg.pinv(frame[:3, :3])
+        point, self._gap = _pressed_point(contact)
+        pressed = self._inverse @ (point - self._origin)
+        self._value = self._begin(pressed, *self._ray(contact.view, contact.position))
+        super()._activate(contact)
+        self._report(pressed)
+
+    def _finish(self, contact: Contact, cancelled: bool) -> None:
         if cancelled:
             self._output(self.offset)
         elif self.auto_offset:
@@ -83,22 +87,22 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         if self._owner:
             self._output(self._value)
 
-    def _ray(self, pointer: Pointer, position: Vec2) -> tuple[Array, Array]:
-        origin, along = pointer.view.ray(*(position + self._gap))
+    def _ray(self, view: View, position: Vec2) -> tuple[Array, Array]:
+        origin, along = view.ray(*(position + self._gap))
         heading = self._inverse @ along
         return self._inverse @ (origin - self._origin), heading / (np.linalg.norm(heading) or 1)
 
 
-def _pressed_point(pointer: Pointer) -> tuple[Array, Array]:
+def _pressed_point(contact: Contact) -> tuple[Array, Array]:
     """The pressed point in the world, and the pixels from the pointer to it.
 
     A finger may hit something beside it. The drag keeps that gap, so that nothing jumps.
     """
-    hit = pointer.hit
+    hit = contact.hit
     assert hit is not None
     point, normal = np.array(hit.point), np.array(hit.normal)
-    gap = np.subtract(pointer.view.project(point) or pointer.position, pointer.position)
-    origin, along = map(np.array, pointer.view.ray(*pointer.position))
+    gap = np.subtract(contact.view.project(point) or contact.position, contact.position)
+    origin, along = map(np.array, contact.view.ray(*contact.position))
     # By a triangle's edge the hit can lie elsewhere in the pointer's own pixel, which is no gap to keep.
     is_under = np.abs(gap).max() < 0.51 and abs(along @ normal) > _GRAZING
     exact = crossing(origin, along, point, normal) if is_under else None

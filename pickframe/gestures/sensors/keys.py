@@ -1,4 +1,4 @@
-"""The sensors that watch the keyboard. They hear every key, wherever in the scene they are attached."""
+"""The sensors that watch the keyboard."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -25,10 +25,11 @@ _CHARACTERS = {"Enter": "\n", "Tab": "\t", "Backspace": "\b", "Escape": "\x1b", 
 
 
 class KeyboardSensor(Sensor, ABC):
-    """It hears the keyboard, wherever in the scene it is attached."""
+    """It hears keys while its node, or one below that, has the focus, and also while no node has."""
 
     @abstractmethod
-    def _take(self, event: KeyEvent) -> None: ...
+    def _take(self, event: KeyEvent, has_keys: bool) -> None:
+        """Unless it `has_keys`, the event is a key coming up after the focus has gone elsewhere."""
 
 
 class KeySensor(KeyboardSensor):
@@ -49,15 +50,15 @@ class KeySensor(KeyboardSensor):
         self._down: set[str] = set()
         super().__init__(**fields)
 
-    def _take(self, event: KeyEvent) -> None:
-        if event.type is EventType.CHAR:
-            return
+    def _take(self, event: KeyEvent, has_keys: bool) -> None:
         key, pressed = event.key, event.type is EventType.KEY_DOWN
+        if event.type is EventType.CHAR or not (has_keys or self._held_as(key.lower()) in self._down):
+            return
         if pressed:
             self._down.add(key.lower())
             self._is_active.set(True)
         else:
-            self._lift(key.lower())
+            self._down.discard(self._held_as(key.lower()))
         if not is_working(self):  # a subscriber has disabled it
             return
         if key in self._switches:
@@ -69,11 +70,11 @@ class KeySensor(KeyboardSensor):
         if not self._down:
             self._is_active.set(False)
 
-    def _lift(self, key: str) -> None:
+    def _held_as(self, key: str) -> str:
         if key not in self._down and len(key) == 1 and not key.isalpha():
             # Shift renames a key while it is held: what went down as "!" comes up as "1".
-            key = min((held for held in self._down if len(held) == 1 and not held.isalpha()), default=key)
-        self._down.discard(key)
+            return min((held for held in self._down if len(held) == 1 and not held.isalpha()), default=key)
+        return key
 
     def _stop(self) -> None:
         self._down.clear()
@@ -82,8 +83,12 @@ class KeySensor(KeyboardSensor):
 
 
 class StringSensor(KeyboardSensor):
-    """A line of text. `entered_text` is all of it at each change; Enter sends `final_text` and Escape drops it."""
+    """A line of text. `entered_text` is all of it at each change; Enter sends `final_text` and Escape drops it.
 
+    While a `secret` one hears the keys, a log holds a fixed stand-in for each character, and a replay types those.
+    """
+
+    secret = Field(False, checks.flag)
     deletion_allowed = Field(True, checks.flag)
 
     def __init__(self, **fields: Any) -> None:
@@ -91,7 +96,7 @@ class StringSensor(KeyboardSensor):
         self._text = ""
         super().__init__(**fields)
 
-    def _take(self, event: KeyEvent) -> None:
+    def _take(self, event: KeyEvent, has_keys: bool) -> None:
         if event.type is EventType.CHAR:
             if typed := "".join(letter for letter in event.key if letter >= " " and letter != "\x7f"):
                 self._text += typed

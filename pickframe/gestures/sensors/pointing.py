@@ -1,29 +1,34 @@
 """The base of the sensors that a pointer works, and the TouchSensor."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from reactivex import Observable
 
 from pickframe.events.pointer import Pointer
+from pickframe.gestures.drag import DragRecognizer, moves_camera
+from pickframe.gestures.recognizer import Contact, Recognizer, contest_of
+from pickframe.gestures.tap import Tap
+from pickframe.scene.behavior import is_working
 from pickframe.scene.cameras import eye_of
-from pickframe.scene.transform import world_matrix
+from pickframe.scene.transform import lineage, world_matrix
+from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
+from pickframe_input import Button, Device
 
 from .sensor import Output, Sensor, Switch
 
 
-class PointingSensor(Sensor):
+class PointingSensor(Sensor, Recognizer):
     """One pointer owns it at a time, from a press of the left button or a touch to its release."""
 
-    _needs_hover = True
+    _needs_hover = _holds_at_press = _stops_when_hidden = True
 
     def __init__(self, **fields: Any) -> None:
         self._is_over = Switch(self._outbox)
         self._over: set[Pointer] = set()
-        self._owner: Pointer | None = None
+        self._owner: Contact | None = None
         super().__init__(**fields)
 
     @property
@@ -31,21 +36,52 @@ class PointingSensor(Sensor):
         """Whether its owner is over its geometry, or while it has none, whether any pointer is."""
         return self._is_over
 
+    def wants(self, contact: Contact) -> bool:
+        return contact.button is Button.LEFT and contact.hit is not None and contest_of(contact).pointer in self._over
+
+    def pointer_down(self, contact: Contact) -> None:
+        """A sensor that is busy claims the press all the same, and ignores it."""
+        if contact.is_open and is_working(self):
+            self._claim(contact)
+        if contact.is_open and is_working(self) and self._owner is None:
+            self._activate(contact)
+
+    def pointer_up(self, contact: Contact) -> None:
+        if contact is self._owner:
+            _accept_with_tap(contact)
+            self._deactivate(cancelled=False)
+
+    def lost(self, contact: Contact) -> None:
+        if contact is self._owner:
+            self._deactivate(cancelled=True)
+
+    def _claim(self, contact: Contact) -> None:
+        _accept_with_tap(contact)
+
     def _stop(self) -> None:
+        super()._stop()
         self._over.clear()
         self._deactivate(cancelled=True)
         self._report_over()
 
-    def _frame(self, pointer: Pointer) -> Array:
-        """The matrix from the sensor's frame to the world, in the pointer's view."""
+    def _frame(self, view: View) -> Array:
+        """The matrix from the sensor's frame to the world, in a view."""
         assert self._node is not None
-        return world_matrix(self._node, eye_of(pointer.view.camera))
+        return world_matrix(self._node, eye_of(view.camera))
+
+    def _set_over(self, pointer: Pointer, over: bool) -> bool:
+        """Says whether the pointer has just come over it."""
+        entered = over and pointer not in self._over and is_working(self)
+        if entered or not over:
+            (self._over.add if over else self._over.discard)(pointer)
+            self._report_over()
+        return entered
 
     def _report_over(self) -> None:
-        self._is_over.set(self._owner in self._over if self._owner else bool(self._over))
+        self._is_over.set(contest_of(self._owner).pointer in self._over if self._owner else bool(self._over))
 
-    def _activate(self, pointer: Pointer) -> None:
-        self._owner = pointer
+    def _activate(self, contact: Contact) -> None:
+        self._owner = contact
         self._is_active.set(True)
 
     def _deactivate(self, cancelled: bool) -> None:
@@ -55,18 +91,26 @@ class PointingSensor(Sensor):
             self._finish(owner, cancelled)
             self._report_over()
 
-    def _touched(self, pointer: Pointer) -> None:
-        """The pointer has moved over the geometry."""
+    def _moved_over(self, pointer: Pointer) -> None:
+        """A pointer has moved over the geometry."""
 
-    def _dragged(self, pointer: Pointer, passed: Sequence[Vec2]) -> None:
-        """The owner has moved, anywhere, by way of the positions `passed`."""
-
-    def _finish(self, pointer: Pointer, cancelled: bool) -> None:
+    def _finish(self, contact: Contact, cancelled: bool) -> None:
         """The owner has let go."""
+
+
+def is_owner(pointer: Pointer, sensor: PointingSensor) -> bool:
+    return (owner := sensor._owner) is not None and contest_of(owner).pointer is pointer  # noqa: SLF001
+
+
+def _accept_with_tap(contact: Contact) -> None:
+    """All the sensors of a node answer together, and a tap on them also clicks."""
+    contact.accept(sharing=[rival for rival in contact.rivals if isinstance(rival.recognizer, PointingSensor | Tap)])
 
 
 class TouchSensor(PointingSensor):
     """A button. `touch_time` needs a press and a release over its geometry, and the pointer may stray between.
+
+    Under a finger or a pen it yields to an ancestor's drag, the camera's apart: it goes inactive and does not fire.
 
     `hit_point_changed` and `hit_normal_changed` are in the sensor's frame; `hit_tex_coord_changed` is the hit's `uv`.
     """
@@ -78,8 +122,21 @@ class TouchSensor(PointingSensor):
         self.touch_time = Output[float](self._outbox)
         super().__init__(**fields)
 
-    def _touched(self, pointer: Pointer) -> None:
-        hit, frame = pointer.hit, self._frame(pointer)
+    def _claim(self, contact: Contact) -> None:
+        if contact.device is Device.MOUSE:
+            super()._claim(contact)
+            return
+        ancestors = lineage(contact.node)[1:]
+        for rival in contact.rivals:
+            if isinstance(rival.recognizer, DragRecognizer) and (
+                rival.node not in ancestors or moves_camera(rival.recognizer)
+            ):
+                rival.reject()
+
+    def _moved_over(self, pointer: Pointer) -> None:
+        if pointer not in self._over or (self._owner and not is_owner(pointer, self)):
+            return
+        hit, frame = pointer.hit, self._frame(pointer.view)
         assert hit is not None
         normal = frame[:3, :3].T @ hit.normal
         if not normal.any():
@@ -91,6 +148,6 @@ class TouchSensor(PointingSensor):
         if self._over and hit.uv is not None:
             self.hit_tex_coord_changed.send(hit.uv)
 
-    def _finish(self, pointer: Pointer, cancelled: bool) -> None:
-        if not cancelled and pointer in self._over:
-            self.touch_time.send(pointer.time)
+    def _finish(self, contact: Contact, cancelled: bool) -> None:
+        if not cancelled and contest_of(contact).pointer in self._over:
+            self.touch_time.send(contact.time)

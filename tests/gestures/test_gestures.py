@@ -112,6 +112,7 @@ def test_velocity_follows_the_sources_stamps(app, drags):
 def test_two_fingers_on_one_pixel_give_no_scale_or_angle_until_they_part(app, photo, drags):
     photo.attach(pf.Manipulator())
     touch(app, "down", MIDDLE, MIDDLE)
+    touch(app, "move", (180, 120), (180, 120))
     touch(app, "move", (170, 120), (170, 120))
     assert amounts(drags[-1]) == (10, 0, 1, 0)
     assert pose(photo) == pytest.approx((170, -120, 0, 0, 0, 0, 1, 1, 1, 1))
@@ -159,6 +160,7 @@ def test_a_gesture_cut_short_ends_once_as_cancelled_and_the_next_one_works(app, 
 def test_a_gesture_that_lost_its_mover_ends_before_the_next_starts_on_that_node(app, photo, drags):
     mover = photo.attach(pf.Manipulator())
     touch(app, "down", A, B)
+    touch(app, "move", (100, 120), (180, 120))
     mover.enabled = False
     drag(app, (200, 150), (230, 150), device="touch", pointer=2)
     ends = [(e.type, e.cancelled) for e in drags if e.type != "drag"]
@@ -167,16 +169,17 @@ def test_a_gesture_that_lost_its_mover_ends_before_the_next_starts_on_that_node(
 
 def test_closing_the_app_cancels_a_gesture(app, drags):
     touch(app, "down", A, B)
+    touch(app, "move", (100, 120), (180, 120))
     app.close()
     assert (drags[-1].type, drags[-1].cancelled) == ("drag_end", True)
 
 
-def test_a_second_finger_starts_the_drag_and_neither_clicks(app, photo):
-    events = trace(photo, "click", "long_press", "drag_start", "drag_end")
+def test_a_second_finger_starts_nothing_and_both_click(app, photo):
+    events = trace(photo, "click", "drag_start", "drag_end")
     touch(app, "down", A, B)
     app.step(1)
     touch(app, "up", A, B)
-    assert told(events) == "drag_start photo, drag_end photo"
+    assert told(events) == "click photo, click photo"
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -97,10 +97,10 @@ def test_fingers_on_two_children_pinch_the_parent_that_claims_both(app, scene):
     assert scene.find("group").scale == pytest.approx((2, 2, 2))
 
 
-def test_a_finger_on_a_sensor_is_no_part_of_its_parents_gesture(app, scene):
+def test_a_finger_on_a_drag_sensor_is_no_part_of_its_parents_gesture(app, scene):
     group = scene.find("group")
     group.attach(pf.Manipulator())
-    scene.find("a").attach(pf.TouchSensor())
+    scene.find("a").attach(pf.PlaneSensor())
     touch(app, "down", A, B)
     touch(app, "move", (40, 120), (200, 120))
     assert (group.translation, group.scale) == (pytest.approx((40, 0, 0)), (1, 1, 1))

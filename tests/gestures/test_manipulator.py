@@ -54,6 +54,8 @@ def test_two_touched_points_stay_within_half_a_pixel_of_the_fingers(make_app, pe
         places[0] += (3, -4)  # within the slop, which must not be lost
         touch(app, "move", places[0])
         touch(app, "down", places[1], first=1)
+        touch(app, "move", *np.add(places, (15, 0)))  # past the slop, and back
+        touch(app, "move", *places)
         for _ in range(5):
             for hit, place in zip(hits, places, strict=True):
                 assert math.dist(seen(app, solid, hit.local_point), place) < 0.5
@@ -72,6 +74,7 @@ def test_points_far_apart_in_depth_and_near_along_the_plane_stay_under_the_finge
     app, points = make_app(scene), [(-0.3, 1, 0.5), (0.3, -1, 0.5)]
     places = np.array([seen(app, tower, point) for point in points])
     touch(app, "down", *places)
+    touch(app, "move", *np.add(places, (15, 0)))  # past the slop
     places = places.mean(0) + (places - places.mean(0)) * 1.05
     touch(app, "move", *places)
     assert np.array([seen(app, tower, point) for point in points]) == pytest.approx(places, abs=0.5)
@@ -87,6 +90,7 @@ def test_a_twist_that_no_turn_in_the_plane_can_follow_is_smooth_and_can_be_undon
     app = make_app(scene)
     top, foot = seen(app, tower, (0.3, 1, 0.5)), seen(app, tower, (-0.1, -1, 0.5))
     touch(app, "down", top, foot)
+    touch(app, "move", np.add(top, (15, 0)), np.add(foot, (15, 0)))  # past the slop
     sizes = []
     for step in [*range(20), *range(20, -1, -1)]:
         touch(app, "move", np.add(top, (step, -step)), foot)

@@ -1,0 +1,172 @@
+"""One press, as its recognizers see it: the arena, the pointer's way so far, and the timers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from pickframe.constants import SLOP, TIME_TOLERANCE
+from pickframe.events.cascade import deliver, within_cascade
+from pickframe.events.paths import Path, path_of
+from pickframe.events.pointer import Pointer
+from pickframe.scene import Node
+from pickframe.scene.transform import is_hidden
+from pickframe_common.types import Vec2
+from pickframe_input import Button, Phase, PointerInput
+
+from .arena import Arena
+from .recognizer import Contact, Recognizer, set_listed
+
+if TYPE_CHECKING:
+    from .context import GestureContext
+
+
+class Entrant(NamedTuple):
+    """A recognizer that may want a press. Those of lower `rank` are asked first."""
+
+    recognizer: Recognizer
+    node: Node
+    rank: tuple[int, int]
+    is_attached: bool = True
+
+
+class _Timer(NamedTuple):
+    """An action that is due when the press is `age` seconds old."""
+
+    age: float
+    contact: Contact
+    action: Callable[[], object]
+
+
+class Contest:
+    """Tells the recognizers in one press's arena what the pointer does. An error in one costs the others nothing."""
+
+    def __init__(self, context: GestureContext, pointer: Pointer, button: Button) -> None:
+        self.context, self.pointer, self.button = context, pointer, button
+        self.press, self.view = pointer.presses[button], pointer.view
+        self.path: Path = path_of(*pointer.capture[0])
+        self.arena = Arena[Contact]((), self._on_won, self._on_lost)
+        self.entrants: dict[Contact, Entrant] = {}
+        self.slop_exit: Vec2 = (0.0, 0.0)
+        """The offset from the press at which the pointer first passed the slop."""
+        self.moves: list[Vec2] = []
+        """The positions that the recognizers have yet to hear of."""
+        self._position = self.press.position
+        self._timers: list[_Timer] = []
+        self._begun: set[Contact] = set()
+
+    def begin(self, entrants: Iterable[Entrant]) -> None:
+        press, pointer = self.press, self.pointer
+        where = *self.path[0], press.hit, self.view, pointer.device, self.button
+        when = press.position, press.time, press.position, press.time, pointer.modifiers
+        for entrant in entrants:
+            deliver(self._offer, (Contact(self, entrant.recognizer, entrant.node, *where, *when), entrant))
+        hidden = is_hidden(self.path[0].node)
+        self.arena.members = members = tuple(contact for contact in self.entrants if self._may_go_on(contact, hidden))
+        for contact in members:
+            set_listed(contact, True)
+            self._begun.add(contact)
+            was_open = contact.is_open
+            deliver(contact.recognizer.pointer_down, contact)
+            if not was_open:  # an earlier one won at the press
+                self._on_lost(contact)
+
+    def track(self, samples: Sequence[PointerInput], time: float) -> None:
+        """Take in an input, with the moves merged into it. First the timers run that its stamps show to be due."""
+        press, last = self.press, samples[-1]
+        slop = SLOP[self.pointer.device]
+        beyond = (
+            None if press.strayed else next((s for s in samples if math.dist((s.x, s.y), press.position) > slop), None)
+        )
+        if self._timers and (stamp := (beyond or last).time) is not None:
+            self.run_timers(stamp, press.time)
+        if last.phase not in (Phase.CANCEL, Phase.LEAVE):
+            if beyond:
+                press.strayed, self.slop_exit = True, (beyond.x - press.position[0], beyond.y - press.position[1])
+            if last.phase is Phase.MOVE or (last.x, last.y) != self._position:
+                self.moves += [(sample.x, sample.y) for sample in samples]
+                self._position = last.x, last.y
+        for contact in self.arena.members:
+            contact.position, contact.strayed = self._position, press.strayed
+            contact.time, contact.modifiers = time, last.modifiers
+
+    def take_moves(self) -> tuple[Contact, ...]:
+        """Give the contacts the moves that they have yet to hear of. Each then needs `tell_move`."""
+        moves, self.moves = tuple(self.moves), []
+        for contact in self.arena.members:
+            contact.moves = moves
+        return self.arena.members
+
+    def tell_move(self, contact: Contact) -> None:
+        if self._is_listening(contact):
+            deliver(contact.recognizer.pointer_move, contact)
+
+    def release(self) -> None:
+        for contact in self.take_moves() if self.moves else ():
+            self.tell_move(contact)
+        for contact in self.arena.members:
+            if self._is_listening(contact):
+                deliver(contact.recognizer.pointer_up, contact)
+            else:
+                contact.reject()
+        self.arena.close()
+        if self.arena.winner:
+            set_listed(self.arena.winner, False)
+
+    def cancel(self) -> None:
+        for contact in self.arena.members:
+            contact.time = max(contact.time, self.pointer.time)
+        self.arena.cancel()
+
+    def sweep(self) -> None:
+        """Take out the recognizers that an edit has disabled, detached, removed or hidden."""
+        self.path = path_of(*self.path[0])
+        hidden = is_hidden(self.path[0].node)
+        for contact in self.arena.members:
+            if not self._may_go_on(contact, hidden):
+                contact.reject()
+
+    def decide(self, decision: Callable[[], None]) -> None:
+        within_cascade(decision)  # a recognizer may also decide outside an update
+
+    def add_timer(self, contact: Contact, seconds: float, action: Callable[[], object]) -> None:
+        self._timers.append(_Timer(contact.time - self.press.time + seconds, contact, action))
+        self._timers.sort(key=lambda timer: timer.age)
+
+    def next_due(self) -> float | None:
+        """When the next timer is due, on the app's clock."""
+        return next((self.press.since + timer.age for timer in self._timers if timer.contact.is_open), None)
+
+    def run_timers(self, now: float, pressed: float) -> None:
+        """Run those that are due at `now`, by a clock on which the press was at `pressed`."""
+        for timer in [timer for timer in self._timers if now >= pressed + timer.age - TIME_TOLERANCE]:
+            self._timers.remove(timer)
+            if self._is_listening(timer.contact):
+                timer.contact.time = max(timer.contact.time, min(pressed + timer.age, now))
+                deliver(lambda action: action(), timer.action)
+
+    def is_working(self, contact: Contact) -> bool:
+        """Whether the recognizer is still enabled and in its place. Any handler may end either."""
+        recognizer = contact.recognizer
+        attached = recognizer.node is contact.node or not self.entrants[contact].is_attached
+        return recognizer.enabled and attached and self.view.tree.contains(contact.node)
+
+    def _is_listening(self, contact: Contact) -> bool:
+        return contact in self.arena.members and self.is_working(contact)
+
+    def _may_go_on(self, contact: Contact, hidden: bool) -> bool:
+        return self.is_working(contact) and not (hidden and contact.recognizer._stops_when_hidden)  # noqa: SLF001
+
+    def _offer(self, pair: tuple[Contact, Entrant]) -> None:
+        if pair[0].recognizer.wants(pair[0]):
+            self.entrants[pair[0]] = pair[1]
+
+    def _on_won(self, contact: Contact) -> None:
+        self.context.reject_palms(self)
+        deliver(contact.recognizer.won, contact)
+
+    def _on_lost(self, contact: Contact) -> None:
+        if contact in self._begun:  # otherwise it hears of the press first, and then of its loss
+            set_listed(contact, False)
+            deliver(contact.recognizer.lost, contact)

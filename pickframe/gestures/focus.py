@@ -1,0 +1,84 @@
+"""The keyboard focus: which node has it, and how a press or the Tab key moves it."""
+
+from collections.abc import Callable, Iterator
+
+from pickframe.events.cascade import within_cascade
+from pickframe.events.emitter import Emitter
+from pickframe.events.paths import Link, Path
+from pickframe.scene import Node, Scene
+from pickframe.scene.event_target import behaviors_of
+from pickframe.scene.events import Event, EventType
+from pickframe.scene.transform import is_hidden
+from pickframe.scene.views import Views
+
+from .sensors.keys import KeyboardSensor
+
+_ROUNDS = 16  # changes announced in a row; handlers that keep moving the focus get the rest later
+
+
+class Focus:
+    """At most one node of an app's scenes has the focus. Each `focus` event on a node is followed by one `blur`."""
+
+    def __init__(self, views: Views, emitter: Emitter, clock: Callable[[], float]) -> None:
+        self._views, self._emitter, self._clock = views, emitter, clock
+        self._node: Node | None = None
+        self._announced: Node | None = None
+        self._announcing = False
+
+    @property
+    def node(self) -> Node | None:
+        return None if self._node is None or self._refusal(self._node) else self._node
+
+    def move_to(self, node: Node | None, time: float | None = None) -> None:
+        if node is not None and (refusal := self._refusal(node)):
+            raise ValueError(f"{node!r} cannot have the focus: {refusal}")
+        self._node = node
+        if node is not self._announced and not self._announcing:
+            within_cascade(lambda: self._announce(self._clock() if time is None else time))
+
+    def sweep(self) -> None:
+        """Take the focus from a node that has been removed or hidden, or can no longer have it."""
+        self.move_to(self.node)
+
+    def press(self, path: Path, time: float) -> None:
+        self.move_to(next((node for node, _ in path if _takes_focus(node) and not self._refusal(node)), None), time)
+
+    def next_stop(self, backwards: bool, wrap: bool) -> Node | None:
+        """Where Tab leads. Nodes come in tree order, and views from the bottom up."""
+        stops = list(self._stops())[:: -1 if backwards else 1]
+        place = stops.index(self.node) + 1 if self.node in stops else 0
+        return next(iter(stops[place:] + stops[: place * wrap]), None)
+
+    def _stops(self) -> Iterator[Node]:
+        nodes = (node for scene in dict.fromkeys(view.scene for view in self._views) for node in scene.walk())
+        return (node for node in nodes if _takes_focus(node) and not self._refusal(node))
+
+    def _refusal(self, node: Node) -> str:
+        if isinstance(node, Scene):
+            return "it is a scene, which gets the keys while the focus is None"
+        if not any(view.tree.contains(node) for view in self._views):
+            return "it is not in a scene that the app shows"
+        if not _takes_focus(node):
+            return "give it focusable=True, or a keyboard sensor that is enabled"
+        return "it is hidden" if is_hidden(node) else ""
+
+    def _announce(self, time: float) -> None:
+        self._announcing = True
+        try:
+            for _ in range(_ROUNDS):
+                old, new = self._announced, self.node
+                if old is new:
+                    break
+                self._announced = None if old else new
+                target = old or new
+                assert target is not None
+                event = Event(
+                    type=EventType.BLUR if old else EventType.FOCUS, target=target, modifiers=frozenset(), time=time
+                )
+                self._emitter.send(event, (Link(target, None),))
+        finally:
+            self._announcing = False
+
+
+def _takes_focus(node: Node) -> bool:
+    return node.focusable or any(isinstance(each, KeyboardSensor) and each.enabled for each in behaviors_of(node))

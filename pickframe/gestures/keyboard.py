@@ -1,0 +1,97 @@
+"""Who hears a key, and what Tab, Enter and Space do after that."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from pickframe.events.emitter import Emitter
+from pickframe.events.listener_index import ListenerIndex
+from pickframe.events.paths import Path, path_of
+from pickframe.events.pointer import Pointer
+from pickframe.scene import Node
+from pickframe.scene.behavior import is_working
+from pickframe.scene.event_target import behaviors_of
+from pickframe.scene.events import EventType, KeyEvent
+from pickframe.scene.transform import lineage
+from pickframe.scene.views import Views
+from pickframe_input import Button, Device, KeyInput, KeyPhase, Modifier
+
+from .focus import Focus
+from .sensors.keys import KeyboardSensor, StringSensor
+
+_TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
+_CLICKING_KEYS = "Enter", " "
+
+
+class Keyboard:
+    """One app's `KeyStage`."""
+
+    def __init__(self, views: Views, emitter: Emitter, listeners: ListenerIndex, focus: Focus) -> None:
+        self.focus = focus
+        self._views, self._emitter, self._listeners = views, emitter, listeners
+        self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
+        self._held: set[str] = set()  # of the clicking keys, so that a repeat does not click again
+
+    def is_secret(self) -> bool:
+        """Whether a key would now be typed into a secret `StringSensor`."""
+        return any(isinstance(sensor, StringSensor) and sensor.secret for sensor in _sensors(self._hearing()))
+
+    def press(self, path: Path, time: float) -> None:
+        self.focus.press(path, time)
+
+    def key(self, item: KeyInput, time: float) -> None:
+        self.focus.sweep()
+        focused, hearing = self.focus.node, self._hearing()
+        target = focused or self._views.main.scene
+        event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
+        self._emitter.send(event, path_of(target))
+        sensors = _sensors(node for node in hearing if node in self._listeners.attached)
+        self._used.update(dict.fromkeys(sensors))
+        # A sensor that heard a key go down hears it come up, wherever the focus has gone meanwhile.
+        for sensor in list(self._used) if item.phase is KeyPhase.UP else sensors:
+            if is_working(sensor):
+                sensor._take(event, has_keys=sensor in sensors)  # noqa: SLF001
+        if item.phase is KeyPhase.UP:
+            self._held.discard(item.key)
+        elif item.phase is KeyPhase.DOWN and item.modifiers <= {Modifier.SHIFT}:
+            self._act(event, focused)
+
+    def sweep(self) -> None:
+        """Stop the sensors that have left the scene, since no key will come up for them."""
+        self.focus.sweep()
+        self._stop([sensor for sensor in self._used if sensor.node not in self._listeners.attached])
+
+    def release_all(self) -> None:
+        self.focus.move_to(None)
+        self._held.clear()
+        self._stop(list(self._used))
+
+    def _hearing(self) -> list[Node]:
+        """The nodes whose sensors hear keys."""
+        return lineage(focused) if (focused := self.focus.node) else list(self._listeners.attached)
+
+    def _stop(self, sensors: list[KeyboardSensor]) -> None:
+        for sensor in sensors:
+            del self._used[sensor]
+            sensor._stop()  # noqa: SLF001
+
+    def _act(self, event: KeyEvent, focused: Node | None) -> None:
+        if event.key == "Tab":
+            if stop := self.focus.next_stop(backwards=bool(event.modifiers), wrap=True):
+                self.focus.move_to(stop, event.time)
+        elif event.key in _CLICKING_KEYS and event.key not in self._held:
+            self._held.add(event.key)
+            takes_text = focused and any(isinstance(sensor, StringSensor) for sensor in _sensors([focused]))
+            if focused and focused is self.focus.node and focused.focusable and not takes_text:
+                self._click(focused, event)
+
+    def _click(self, node: Node, key: KeyEvent) -> None:
+        """The click has no hit, and its position is where the node's middle is drawn."""
+        view = next(view for view in self._views if view.tree.contains(node))
+        middle = np.mean(bounds, axis=0) if (bounds := node.bounds) else node.world_matrix[:3, 3]
+        pointer = Pointer(Device.KEYBOARD, 0, view, view.project(middle) or (0.0, 0.0), key.modifiers, time=key.time)
+        self._emitter.emit(EventType.CLICK, pointer, path_of(node), Button.LEFT)
+
+
+def _sensors(nodes: Iterable[Node]) -> list[KeyboardSensor]:
+    return [each for node in nodes for each in behaviors_of(node) if isinstance(each, KeyboardSensor) and each.enabled]

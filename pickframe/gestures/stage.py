@@ -1,0 +1,123 @@
+"""The gesture stage: opens an arena for each press, and passes it what dispatch hears of the pointer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from reactivex import Observable
+
+from pickframe.events.emitter import Emitter
+from pickframe.events.paths import Link, Path, is_heard
+from pickframe.events.pointer import Pointer
+from pickframe.scene.event_target import behaviors_of
+from pickframe.scene.events import DRAG_TYPES
+from pickframe_common.types import Vec2
+from pickframe_input import Button, PointerInput
+
+from .contest import Contest, Entrant
+from .context import GestureContext
+from .drag import Drag, DragRecognizer, moves_camera
+from .recognizer import Recognizer
+from .sensors.hover import SensorHover
+from .tap import Tap
+
+_MOST_NOTCHES = 50  # of one wheel event; more would overflow a zoom
+
+
+class Gestures:
+    """One app's `GestureStage`."""
+
+    def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
+        self.context = GestureContext(emitter, frames)
+        self.hover = SensorHover()
+        self._tap, self._plain_drag = Tap(), Drag()
+
+    @property
+    def version(self) -> int:
+        return self.context.version
+
+    def is_palm(self, pointer: Pointer, path: Path) -> bool:
+        return self.context.is_palm(pointer.device, path)
+
+    def press(self, pointer: Pointer, button: Button) -> None:
+        self.hover.move(pointer)
+        if not self.context.emitter.is_shown(pointer.capture):  # a sensor's subscriber has removed it
+            return
+        earlier = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
+        contest = Contest(self.context, pointer, button)
+        entrants: list[Entrant] = []
+        if not self.is_palm(pointer, contest.path):
+            # A further button of a mouse takes over nothing. It can click, unless the first is dragging.
+            can_click = [contact.recognizer is self._tap for contact in earlier]
+            entrants += self._entrants(contest.path) if all(can_click) else []
+            if any(can_click) or not any(contact.has_won for contact in earlier):
+                entrants.append(Entrant(self._tap, contest.path[0].node, (0, 0), is_attached=False))
+        self.context.contests.append(contest)
+        self.context.reject_palms(contest)
+        contest.begin(entrants)
+
+    def track(self, pointer: Pointer, samples: Sequence[PointerInput], time: float) -> None:
+        for contest in self.context.contests_of(pointer):
+            contest.track(samples, time)
+
+    def move(self, pointer: Pointer, resting: bool) -> None:
+        self.hover.move(pointer, resting)
+
+    def take_steps(self) -> list[Callable[[], None]]:
+        moved = [(each, contact) for each in self.context.contests if each.moves for contact in each.take_moves()]
+        moved.sort(key=lambda pair: pair[0].entrants[pair[1]].rank)
+        return [partial(contest.tell_move, contact) for contest, contact in moved]
+
+    def take_timers(self, now: float) -> list[Callable[[], None]]:
+        due = [contest for contest in self.context.contests if contest.next_due() is not None]
+        return [partial(contest.run_timers, now, contest.press.since) for contest in due]
+
+    def next_due(self) -> float | None:
+        return min((due for contest in self.context.contests if (due := contest.next_due()) is not None), default=None)
+
+    def release(self, pointer: Pointer, button: Button) -> None:
+        self.hover.move(pointer)
+        for contest in self.context.contests_of(pointer):
+            if contest.button is button:
+                contest.release()
+                self.context.contests.remove(contest)
+        self.hover.after_release(pointer)
+
+    def cancel(self, pointer: Pointer) -> None:
+        for contest in self.context.contests_of(pointer):
+            self.context.contests.remove(contest)
+            contest.cancel()
+
+    def follow(self, pointer: Pointer) -> None:
+        for contest in self.context.contests_of(pointer):
+            contest.sweep()
+        self.hover.follow(pointer)
+
+    def wheel(self, pointer: Pointer, delta: Vec2) -> None:
+        """It goes to whatever holds the pointer, or else to the innermost control that has a use for it."""
+        contacts = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
+        offered: Sequence[object] = [contact.recognizer for contact in contacts if contact.recognizer is not self._tap][
+            :1
+        ]
+        if not offered and self.context.emitter.is_shown(pointer.hover):
+            offered = [behavior for node, _ in pointer.hover for behavior in behaviors_of(node)]
+        across, down = (min(max(part / 100, -_MOST_NOTCHES), _MOST_NOTCHES) for part in delta)
+        for control in offered:
+            if not (isinstance(control, DragRecognizer) and control.enabled and control.node):
+                continue
+            waits = moves_camera(control) and self.context.is_held(pointer.view, control)
+            if not waits and control._wheel(pointer, (across, down)):  # noqa: SLF001
+                for claim in {self.context.claims.get(contact) for contact in control.contacts}:
+                    if claim:
+                        claim.reanchor()
+                return
+
+    def _entrants(self, path: Path) -> Iterator[Entrant]:
+        """The recognizers along a path: innermost first, and on one node in the order they were attached."""
+        for step, (node, _) in enumerate(path):
+            depth = len(path) - step
+            recognizers = [behavior for behavior in behaviors_of(node) if isinstance(behavior, Recognizer)]
+            yield from (Entrant(each, node, (-depth, n)) for n, each in enumerate(recognizers) if each.enabled)
+            # A disabled `Drag` turns the node's drag events off. A disabled control leaves them to its subscribers.
+            dragged = any(isinstance(x, Drag) or (isinstance(x, DragRecognizer) and x.enabled) for x in recognizers)
+            if not dragged and any(is_heard(kind, (Link(node, None),)) for kind in DRAG_TYPES):
+                yield Entrant(self._plain_drag, node, (-depth, len(recognizers)), is_attached=False)

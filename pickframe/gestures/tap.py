@@ -1,0 +1,84 @@
+"""Clicks, double clicks and long presses."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from pickframe.constants import DOUBLE_CLICK_DISTANCE, DOUBLE_CLICK_TIME, LONG_PRESS_TIME, TIME_TOLERANCE
+from pickframe.events.paths import Link, is_heard, path_of
+from pickframe.scene.events import EventType
+from pickframe_common.types import Vec2
+from pickframe_input import Button, Device
+
+from .recognizer import Contact, Recognizer, contest_of
+
+_RECENT_CLICKS = 32  # enough for every hand at a table to be in mid double tap
+
+
+class _Click(NamedTuple):
+    """A click that may become the first of a double click."""
+
+    target: Link
+    device: Device
+    button: Button
+    position: Vec2
+    time: float
+
+
+class Tap(Recognizer):
+    """Joins every arena, last. It accepts a press that lifts within the slop, unless its long press was heard.
+
+    A long press only makes it withdraw, so a finger that rests first can still drag.
+    """
+
+    _stops_when_hidden = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._clicks: deque[_Click] = deque(maxlen=_RECENT_CLICKS)
+
+    def pointer_down(self, contact: Contact) -> None:
+        contact.after(LONG_PRESS_TIME, lambda: self._long_press(contact))
+
+    def pointer_move(self, contact: Contact) -> None:
+        if contact.strayed:
+            contact.reject()
+
+    def pointer_up(self, contact: Contact) -> None:
+        contact.accept()  # which changes nothing if a sensor has won the press and shares it
+        contest = contest_of(contact)
+        emitter, path = contest.context.emitter, contest.path
+        if not emitter.is_shown(path):
+            return
+        click = _Click(path[0], contact.device, contact.button, contact.position, contact.time)
+        emitter.emit(EventType.CLICK, contest.pointer, path, contact.button, hit=contact.hit)
+        if self._completes_pair(click):
+            emitter.emit(EventType.DOUBLE_CLICK, contest.pointer, path, contact.button, hit=contact.hit)
+
+    def _completes_pair(self, click: _Click) -> bool:
+        # Each tap is a new pointer, so clicks are matched by place. A mouse's must also be consecutive.
+        first = next((old for old in reversed(self._clicks) if _is_double(old, click)), None)
+        if click.device is not Device.TOUCH:
+            self._clicks = deque((old for old in self._clicks if old.device is not click.device), _RECENT_CLICKS)
+        elif first:
+            self._clicks.remove(first)
+        if not first:
+            self._clicks.append(click)
+        return first is not None
+
+    def _long_press(self, contact: Contact) -> None:
+        if contact.strayed:
+            return
+        contest = contest_of(contact)
+        if is_heard(EventType.LONG_PRESS, path_of(*contest.path[0])):
+            contact.reject()
+        contest.pointer.time = max(contest.pointer.time, contact.time)
+        contest.context.emitter.emit(EventType.LONG_PRESS, contest.pointer, contest.path, contact.button)
+
+
+def _is_double(first: _Click, second: _Click) -> bool:
+    return (
+        first[:3] == second[:3]
+        and -TIME_TOLERANCE <= second.time - first.time <= DOUBLE_CLICK_TIME + TIME_TOLERANCE
+        and math.dist(first.position, second.position) <= DOUBLE_CLICK_DISTANCE[second.device]
+    )
