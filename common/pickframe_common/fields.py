@@ -17,6 +17,8 @@ class Affects(IntEnum):
     LOOKS = 1
     HITS = 2
     BOTH = 3
+    PRESENCE = 4
+    """Whether a node that is pressed, or has the focus, may go on being so."""
 
 
 class Owner(Protocol):

@@ -12,7 +12,7 @@ from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
 from pickframe.picking.gpu_views import Stats
 from pickframe.picking.pick_all import pick_all
-from pickframe.picking.picker import Aim
+from pickframe.picking.picker import PickPoint
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
@@ -238,9 +238,9 @@ class App:
     def pick(self, x: float, y: float, radius: float = 0, exclude: Iterable[Node] = ()) -> Hit | None:
         """What a pointer at this position would hit, leaving out the `exclude` nodes and all below them."""
         self._engine.require_open()
-        aim = Aim(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
+        point = PickPoint(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
         nodes = [_as_node("exclude", node) for node in ([exclude] if isinstance(exclude, Node) else exclude)]
-        return self._engine.picker.pick([aim], nodes)[0][0]
+        return self._engine.picker.pick([point], nodes)[0][0]
 
     def pick_all(self, x: float, y: float) -> list[Hit]:
         """A hit for each node or instance at this position, front to back. The first is what `pick` gives."""
@@ -291,5 +291,5 @@ class App:
 
 
 def engine_of(app: App) -> Engine:
-    """An app's engine, for pickframe's other folders. It is not for users."""
+    """An app's engine, for pickframe's other folders and for the seams. It may change between releases."""
     return app._engine  # noqa: SLF001

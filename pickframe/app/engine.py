@@ -60,7 +60,7 @@ class Engine:
         self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
         with gpu.working():
             id_pass = IdPass(gpu)
-        self.picker = Picker(self.views, [IdPassBackend(self._gpu_views, id_pass, self.stats)])
+        self.picker = Picker(self.views, IdPassBackend(self._gpu_views, id_pass, self.stats))
         self.pick_stage = PickStage(self.picker, touch_radius, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
         self.arena = Arena(self._listeners, self.emitter, self.frames)
@@ -235,6 +235,6 @@ class Engine:
         self.input.take()
         self.views.close()
         self.painter.release()
-        self.picker.backends.clear()
+        self.picker.release()
         del self._gpu_views, self.gpu  # on a host's device, the pipelines were this app's alone
         screen.close()

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 from pickframe.scene import Node
 from pickframe.scene.event_target import listeners_of
 from pickframe.scene.events import Event, EventType, is_stopped
-from pickframe.scene.mesh import element_count
+from pickframe.scene.mesh import has_element
 from pickframe.scene.tree import tree_of
 
 from .cascade import deliver
@@ -31,7 +31,7 @@ def path_of(node: Node, instance: int | None = None) -> Path:
 
 def is_present(link: Link, scene: Node) -> bool:
     """Whether the node is still in the scene, and still has that instance."""
-    return tree_of(scene).contains(link.node) and (link.instance is None or link.instance < element_count(link.node))
+    return tree_of(scene).contains(link.node) and (link.instance is None or has_element(link.node, link.instance))
 
 
 def is_alive(path: Path) -> bool:

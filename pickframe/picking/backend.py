@@ -1,7 +1,8 @@
 """The pick backend seam: pointers' boxes go in, and tiles of (object, element, depth) come out.
 
 A backend only says what is where. Tolerance, priority, the order of views, selection and hover are worked out
-above it, in the same way for all. Where several backends answer for one pixel, the nearest wins.
+above it, in the same way for all. Where several backends answer for one pixel, the nearest wins, and a
+stack of layers counts as being where its top one is.
 """
 
 from abc import ABC, abstractmethod
@@ -15,6 +16,7 @@ from numpy.typing import ArrayLike
 from pickframe.scene import Node
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Array
+from pickframe_renderer.resources.tracking import Watched
 from pickframe_renderer.spatial.viewpoint import Box
 
 OBJECT, ELEMENT, DEPTH, TRIANGLE = range(4)
@@ -24,7 +26,7 @@ NO_ELEMENT = 0xFFFFFFFF
 LOWEST_PRIORITY, HIGHEST_PRIORITY = -(2**31), 2**31 - 1
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Query:
     """Boxes of one view's own pixels. After `view.prepare()`, `view.viewpoint` has the camera to answer for."""
 
@@ -69,7 +71,7 @@ class Tile(NamedTuple):
         return node
 
 
-class Survey(NamedTuple):
+class Estimate(NamedTuple):
     """What a backend can tell of each box before it draws."""
 
     triangles: Array
@@ -78,16 +80,23 @@ class Survey(NamedTuple):
     """No node there has a higher `pick_priority`."""
 
 
-class PickBackend(ABC):
-    """Says what lies in boxes of pixels. Only `tiles` is needed for pointers, `pick` and a plain `select`."""
+class PickBackend(Watched, ABC):
+    """Says what lies in boxes of pixels. Only `tiles` is needed for pointers, `pick` and a plain `select`.
+
+    `Picker.add_backend` puts it to work. When what it would answer has changed, other than by an edit of a node, it
+    calls `_changed()`, and a resting mouse is picked again.
+    """
 
     @abstractmethod
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """For each query, a tile for each box. One call holds all of a frame's pointers, so one pass can serve."""
 
-    def survey(self, query: Query) -> Survey:
-        """Lets a finger's search start small and stop early. The same query may be passed to `tiles` next."""
-        return Survey(np.zeros(len(query.boxes)), np.full(len(query.boxes), HIGHEST_PRIORITY))
+    def estimate(self, query: Query) -> Estimate:
+        """The cost of drawing each box, and the highest priority in it. `tiles` may get the same query next.
+
+        With this, a finger over very many triangles is first searched for in a smaller box.
+        """
+        return Estimate(np.zeros(len(query.boxes)), np.full(len(query.boxes), HIGHEST_PRIORITY))
 
     def all_at(self, query: Query) -> Tile:
         """Each node or element in the query's one pixel, hidden or not, as (n, 4) pixels in the order drawn."""

@@ -1,6 +1,5 @@
 """From one pixel of a tile to a Hit."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from pickframe.scene import Hit, Node
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
+from pickframe_renderer.drawables.drawable import Surface
 
 from .backend import NO_ELEMENT
 
@@ -23,9 +23,5 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
             return Hit(node, *surface)
-    # All that is known is the depth, so the surface is taken to face the ray.
-    (origin, (x, y, z)), point = pixel_ray, viewpoint.unproject(*centre, float(np.uint32(depth).view(np.float32)))
-    local = np.linalg.pinv(world[:, :3]) @ (point - world[:, 3])
-    return Hit(
-        node, point, (-x, -y, -z), tuple(local.tolist()), None, math.dist(point, origin), max(triangle - 1, 0), instance
-    )
+    point = viewpoint.unproject(*centre, float(np.uint32(depth).view(np.float32)))
+    return Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))

@@ -1,6 +1,7 @@
 """The built-in pick backend: cull the scene's drawables, and draw what is left in the ID pass."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,10 +10,10 @@ from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.passes.culling import cull
 from pickframe_renderer.passes.id_pass import IdPass, TileDraws, tile_draws
 from pickframe_renderer.passes.sorting import in_draw_order
-from pickframe_renderer.passes.through import sort_out
+from pickframe_renderer.passes.through import classify_by_anchors
 from pickframe_renderer.passes.view_resources import ViewResources
 
-from .backend import LOWEST_PRIORITY, NO_ELEMENT, OBJECT, PickBackend, Query, Survey, Tile
+from .backend import LOWEST_PRIORITY, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
 from .gpu_views import GpuViews, Stats
 
 _TILES = 2048  # in one pass of `all_at`
@@ -23,25 +24,24 @@ class IdPassBackend(PickBackend):
 
     def __init__(self, gpu_views: GpuViews, id_pass: IdPass, stats: Stats) -> None:
         self._gpu, self._gpu_views, self._id_pass, self._stats = gpu_views.gpu, gpu_views, id_pass, stats
-        self._surveyed: dict[Query, Items] = {}
+        self._estimated: WeakKeyDictionary[Query, Items] = WeakKeyDictionary()
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
-        surveyed, self._surveyed = self._surveyed, {}
         with self._gpu.working():
             requests = []
             for query in queries:
-                view, items = self._gpu_views.sync(query.view), surveyed.get(query)
+                view, items = self._gpu_views.sync(query.view), self._estimated.get(query)
                 requests.append(tile_draws(view, query.boxes, _culled(view, query) if items is None else items))
             answers = zip(queries, self._run(requests), strict=True)
             return [[Tile(pixels, query.view.tree.nodes) for pixels in tiles] for query, tiles in answers]
 
-    def survey(self, query: Query) -> Survey:
+    def estimate(self, query: Query) -> Estimate:
         with self._gpu.working():
             view = self._gpu_views.sync(query.view)
-        items = self._surveyed[query] = _culled(view, query)
+        items = self._estimated[query] = _culled(view, query)
         priority = np.full(len(query.boxes), LOWEST_PRIORITY, np.int32)
         np.maximum.at(priority, items.tile, view.table.priority.take(items.row))
-        return Survey(np.bincount(items.tile, items.count, len(query.boxes)), priority)
+        return Estimate(np.bincount(items.tile, items.count, len(query.boxes)), priority)
 
     def all_at(self, query: Query) -> Tile:
         """Each candidate gets a tile to itself, so that none hides another."""
@@ -62,7 +62,7 @@ class IdPassBackend(PickBackend):
         """Most items are settled by where one of their points falls. The GPU draws the rest to see what they cover."""
         with self._gpu.working():
             view = self._gpu_views.sync(query.view)
-            items, doubtful = sort_out(view, _culled(view, query), query.boxes[0], inside)
+            items, doubtful = classify_by_anchors(view, _culled(view, query), query.boxes[0], inside)
             if len(doubtful):
                 self._count_pass()
                 request = tile_draws(view, query.boxes, doubtful)

@@ -26,19 +26,19 @@ def pick_all(picker: Picker, x: float, y: float) -> list[Hit]:
 def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     column, line = int(x), int(y)
     view.prepare()
-    solid: list[_Found] = []
+    others: list[_Found] = []
     layers: list[_Found] = []
-    for backend in picker.backends:
+    for backend in picker.backends(view):
         tile = backend.all_at(Query(view, [(column, line, column + 1, line + 1)]))
         for pixel in tile.pixels.tolist():
             node = tile.node(pixel[OBJECT])
-            found = _Found(pixel[DEPTH], len(solid) + len(layers), hit_at(view, node, pixel, (x, y), column, line))
-            (layers if view.tree.row_of(node) in view.tree.table.layered else solid).append(found)
+            found = _Found(pixel[DEPTH], len(others) + len(layers), hit_at(view, node, pixel, (x, y), column, line))
+            (layers if view.tree.row_of(node) in view.tree.table.layered else others).append(found)
 
     # The order is that in which `pick` would give them if each were taken away in turn. So the layers in front of
-    # a solid thing come before it, the last drawn first.
-    solid.sort(key=lambda found: found[:2], reverse=True)
-    farther = [-found.depth for found in solid]
-    ranked = [((place, 1, 0), found.hit) for place, found in enumerate(solid)]
+    # any other thing come before it, the last drawn first.
+    others.sort(key=lambda found: found[:2], reverse=True)
+    farther = [-found.depth for found in others]
+    ranked = [((place, 1, 0), found.hit) for place, found in enumerate(others)]
     ranked += [((bisect_left(farther, -found.depth), 0, -found.order), found.hit) for found in layers]
     return [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]

@@ -8,7 +8,7 @@ from pickframe.scene import Hit
 from pickframe.scene.views import Viewport
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 
-from .picker import Aim, Picker
+from .picker import Picker, PickPoint
 
 _RESTING = 16  # hovering pointers that are followed at once
 
@@ -52,12 +52,12 @@ class PickStage:
         entries = [QueuedInput(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
         if not entries:
             return
-        aims = [self._aim(entry) for entry in entries]
-        answers = iter(self._picker.pick([aim for aim in aims if aim]))
+        points = [self._point_of(entry) for entry in entries]
+        answers = iter(self._picker.pick([point for point in points if point]))
         self._unpicked = []
         version = self._picker.views.versions().hits
-        for number, (entry, aim) in enumerate(zip(entries, aims, strict=True)):
-            hit, view = next(answers) if aim else (None, None)
+        for number, (entry, point) in enumerate(zip(entries, points, strict=True)):
+            hit, view = next(answers) if point else (None, None)
             self.picked.append(Picked(entry, hit, view, resting=number < len(stale)))
             item = entry.input
             if isinstance(item, KeyInput) or item.device is Device.TOUCH:
@@ -79,11 +79,11 @@ class PickStage:
     def forget(self) -> None:
         self._resting.clear()
 
-    def _aim(self, entry: QueuedInput) -> Aim | None:
+    def _point_of(self, entry: QueuedInput) -> PickPoint | None:
         item = entry.input
         if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase is Phase.LEAVE):
             return None
-        return Aim(item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0)
+        return PickPoint(item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0)
 
     def _stale(self, batch: list[QueuedInput]) -> list[PointerInput | WheelInput]:
         if not self._resting or not self._hover_is_heard():

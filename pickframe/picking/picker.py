@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pickframe.scene import Hit, Node
+from pickframe.scene import Hit, Node, Scene
 from pickframe.scene.transform import descent_test
+from pickframe.scene.tree import tree_of
 from pickframe.scene.views import Viewport, Views
+from pickframe_common.fields import Affects
+from pickframe_renderer.resources.tracking import Watched, watch
 
-from .backend import PickBackend, Query, Survey, Tile, nearest
+from .backend import Estimate, PickBackend, Query, Tile, nearest
 from .probe import Probe
 
 _TILES = 256  # in one pass
@@ -18,7 +21,7 @@ _CROWDED = 4096  # triangles under all fingers together
 _FIRST_ROUND = 128  # triangles that a crowded finger's first, narrow search should hold
 
 
-class Aim(NamedTuple):
+class PickPoint(NamedTuple):
     """Where to pick, and within what radius, in logical pixels."""
 
     x: float
@@ -29,37 +32,58 @@ class Aim(NamedTuple):
 class Picker:
     """Asks the backends, and applies tolerance, priority and the order of the views to their tiles."""
 
-    def __init__(self, views: Views, backends: Sequence[PickBackend]) -> None:
+    def __init__(self, views: Views, built_in: PickBackend) -> None:
         self.views = views
-        self.backends = list(backends)
+        self._built_in = built_in
+        self._added: dict[PickBackend, Scene] = {}
 
-    def pick(self, aims: Sequence[Aim], exclude: Collection[Node] = ()) -> list[tuple[Hit | None, Viewport | None]]:
-        """For each aim, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
-        stacks = {aim: [Probe(view, *aim) for view in self.views.at(aim.x, aim.y)] for aim in aims}
+    def add_backend(self, backend: PickBackend, scene: Scene) -> None:
+        """Have a backend answer for some of a scene's nodes, in each view of that scene."""
+        self._added[backend] = scene
+        watch(backend, self)
+        self.notice(backend, Affects.HITS)
+
+    def notice(self, changed: Watched, affects: int) -> None:
+        assert isinstance(changed, PickBackend)
+        tree_of(self._added[changed]).invalidate(Affects.HITS)
+
+    def backends(self, view: Viewport) -> list[PickBackend]:
+        return [self._built_in, *(backend for backend, scene in self._added.items() if scene is view.scene)]
+
+    def release(self) -> None:
+        del self._built_in
+
+    def pick(
+        self, points: Sequence[PickPoint], exclude: Collection[Node] = ()
+    ) -> list[tuple[Hit | None, Viewport | None]]:
+        """For each point, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
+        stacks = {point: [Probe(view, *point) for view in self.views.at(point.x, point.y)] for point in points}
         pending = [probe for stack in stacks.values() for probe in stack]
         accept = _all_but(exclude) if exclude else None
         while pending:
             batch = _first_pass(pending)
             pending = self._search(batch, accept) + pending[len(batch) :]
         answers: list[tuple[Hit | None, Viewport | None]] = []
-        for aim in aims:
-            stack = stacks[aim]
+        for point in points:
+            stack = stacks[point]
             probe = next((probe for probe in stack if probe.hit), stack[-1] if stack else None)
             answers.append((probe.hit, probe.view) if probe else (None, None))
         return answers
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """All the backends' tiles, composited."""
-        answers = [backend.tiles(queries) for backend in self.backends]
-        if len(answers) == 1:
-            return answers[0]
-        return [list(map(nearest, zip(*by_backend, strict=True))) for by_backend in zip(*answers, strict=True)]
+        answers = self._built_in.tiles(queries)
+        for backend, scene in self._added.items():
+            asked = [place for place, query in enumerate(queries) if query.view.scene is scene]
+            for place, tiles in zip(asked, backend.tiles([queries[x] for x in asked]) if asked else (), strict=True):
+                answers[place] = list(map(nearest, zip(answers[place], tiles, strict=True)))
+        return answers
 
-    def survey(self, query: Query) -> Survey:
-        """All the backends' surveys, combined."""
-        first, *others = (backend.survey(query) for backend in self.backends)
+    def estimate(self, query: Query) -> Estimate:
+        """All the backends' estimates, combined."""
+        first, *others = (backend.estimate(query) for backend in self.backends(query.view))
         for other in others:
-            first = Survey(first.triangles + other.triangles, np.maximum(first.priority, other.priority))
+            first = Estimate(first.triangles + other.triangles, np.maximum(first.priority, other.priority))
         return first
 
     def _search(self, probes: list[Probe], accept: Callable[[Node, int | None], bool] | None) -> list[Probe]:
@@ -77,11 +101,13 @@ class Picker:
         return unfinished
 
     def _narrowed(self, query: Query, probes: list[Probe]) -> Query:
-        """Survey the fingers that are new to the search, and let those over very many triangles start small."""
+        """Estimate the fingers that are new to the search, and let those over very many triangles start small."""
         if not any(probe.radius and probe.highest_priority is None for probe in probes):
             return query
-        survey, narrowed = self.survey(query), False
-        for probe, triangles, priority in zip(probes, survey.triangles.tolist(), survey.priority.tolist(), strict=True):
+        estimate, narrowed = self.estimate(query), False
+        for probe, triangles, priority in zip(
+            probes, estimate.triangles.tolist(), estimate.priority.tolist(), strict=True
+        ):
             if probe.radius and probe.highest_priority is None:
                 probe.highest_priority = priority
                 if triangles > max(_CROWDED / len(probes), 4 * _FIRST_ROUND):

@@ -28,7 +28,7 @@ class Probe:
         self.view = view
         self.x, self.y = view.to_pixels(x, y)
         self.radius = radius * view.pixel_ratio
-        self.highest_priority: int | None = None  # among the candidates within the whole radius, once surveyed
+        self.highest_priority: int | None = None  # among the candidates within the whole radius, once estimated
         self.hit: Hit | None = None
         self._search(self.radius)
 

@@ -29,7 +29,9 @@ def select(picker: Picker, polygon: Any, through: bool) -> Selection:
             inside = own[lines[0] : lines[-1] + 1, columns[0] : columns[-1] + 1]
             query = Query(view, [(left + columns[0], top + lines[0], left + columns[-1] + 1, top + lines[-1] + 1)])
             for tile in (
-                [x.all_inside(query, inside) for x in picker.backends] if through else [_seen(picker, query, inside)]
+                [x.all_inside(query, inside) for x in picker.backends(view)]
+                if through
+                else [_seen(picker, query, inside)]
             ):
                 _gather(tile, chosen)
         if not picker.views.is_overlay(view):

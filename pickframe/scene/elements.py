@@ -29,7 +29,7 @@ class _Column:
         return self if node is None else node._drawable.lend(self._name)  # noqa: SLF001
 
     def __set__(self, node: "ElementsNode[Any]", value: Any) -> None:
-        node._assign(self._name, value)  # noqa: SLF001
+        node._drawable.assign(**{self._name: value})  # noqa: SLF001
 
 
 class ElementsNode(DrawableNode, Generic[E]):
@@ -45,12 +45,6 @@ class ElementsNode(DrawableNode, Generic[E]):
     @property
     def count(self) -> int:
         return self._drawable.count
-
-    def _assign(self, name: str, value: Any) -> None:
-        before = self.count
-        self._drawable.assign(**{name: value})
-        if self._tree and self.count < before:
-            self._tree.structure_version += 1  # a pointer may be on one that has gone
 
 
 class Instances(ElementsNode[InstancesDrawable]):

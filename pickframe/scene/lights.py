@@ -35,7 +35,7 @@ class Light(Node, ABC):
         super().__init__(color=color, intensity=intensity, **fields)
 
     @abstractmethod
-    def _data(self, world: Array) -> LightData:
+    def _light_data(self, world: Array) -> LightData:
         """This light, given its (3, 4) world transform."""
 
     def _color_and_scope(self) -> tuple[Vec3, int]:
@@ -46,14 +46,14 @@ class Light(Node, ABC):
 class AmbientLight(Light):
     """Lights every surface alike."""
 
-    def _data(self, world: Array) -> LightData:
+    def _light_data(self, world: Array) -> LightData:
         return LightData(LightKind.AMBIENT, *self._color_and_scope())
 
 
 class DirectionalLight(Light):
     """Shines along its own -Z from infinitely far away. Aim it with `look_at`."""
 
-    def _data(self, world: Array) -> LightData:
+    def _light_data(self, world: Array) -> LightData:
         return LightData(LightKind.DIRECTIONAL, *self._color_and_scope(), to_light=_z_axis(world))
 
 
@@ -67,7 +67,7 @@ class PointLight(Light):
     range = Field[float | None](None, optional(checks.positive), Affects.LOOKS)
     cone = Field[Vec2 | None](None, optional(_cone), Affects.LOOKS)
 
-    def _data(self, world: Array) -> LightData:
+    def _light_data(self, world: Array) -> LightData:
         x, y, z = world[:, 3].tolist()
         return LightData(LightKind.POINT, *self._color_and_scope(), (x, y, z), _z_axis(world), self.range, self.cone)
 
@@ -81,7 +81,7 @@ def fill_light(intensity: float) -> AmbientLight:
 
 def light_data(light: Light, world: Array) -> LightData:
     """The light as the renderer takes it, given its (3, 4) world transform."""
-    return light._data(world)  # noqa: SLF001
+    return light._light_data(world)  # noqa: SLF001
 
 
 def _z_axis(world: Array) -> Vec3:

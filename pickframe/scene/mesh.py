@@ -9,6 +9,7 @@ from pickframe_renderer.drawables.geometry import mesh_of
 
 from .node import Node
 
+_as_drawable = instance_of(Drawable)  # type: ignore[type-abstract]
 _as_material = instance_of(Material)
 
 
@@ -16,9 +17,9 @@ def drawable_of(node: Node) -> Drawable | None:
     return node._drawable  # noqa: SLF001
 
 
-def element_count(node: Node) -> int:
-    """How many instances, points or segments it draws: 1 for a plain mesh, and 0 for a group."""
-    return drawable.count if (drawable := drawable_of(node)) else 0
+def has_element(node: Node, element: int) -> bool:
+    """Whether the node still has that instance, point or segment. If a backend draws it, only that could tell."""
+    return (drawable := drawable_of(node)) is None or element < drawable.count
 
 
 class DrawableNode(Node):
@@ -27,7 +28,7 @@ class DrawableNode(Node):
     _material: Material
 
     def __init__(self, drawable: Drawable, material: Material | None = None, **fields: Any) -> None:
-        self._drawable = drawable
+        self._drawable = _as_drawable("drawable", drawable)
         self._material = Material() if material is None else _as_material("material", material)
         super().__init__(**fields)
 

@@ -225,10 +225,11 @@ class Tree:
             return None
         shining = [cast("Light", self.node(row)) for row in sorted(self._lights) if self.table.visible[row]]
         fills = [light for light in shining if light._is_fill]
-        return [light._data(self.table.world[self.row_of(light)]) for light in shining if light not in fills[1:]]
+        return [light._light_data(self.table.world[self.row_of(light)]) for light in shining if light not in fills[1:]]
 
     def invalidate(self, affects: int) -> None:
         """Note that a flush is due, and wake whoever watches."""
+        self.structure_version += bool(affects & Affects.PRESENCE)
         was_due, self._pending = self._pending, self._pending | affects
         if not was_due:
             for ref in self._wakers:

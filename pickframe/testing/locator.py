@@ -10,7 +10,7 @@ import numpy as np
 from pickframe.app import App, engine_of
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
 from pickframe.scene import Hit, Node
-from pickframe.scene.mesh import drawable_of, element_count
+from pickframe.scene.mesh import drawable_of
 from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Array, Vec2
@@ -58,13 +58,14 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
     Those on its children come last, since a child may well be a control of its own.
     """
     views = [view for view in reversed(engine_of(app).views) if view.tree.contains(node)]
-    goals = [Goal(node, instance, False)] if element_count(node) else []
+    drawable = drawable_of(node)
+    goals = [Goal(node, instance, False)] if instance is not None or (drawable and drawable.count) else []
     if instance is None and (node.children or not goals):
         goals.append(Goal(node, None, True))
     if not views:
-        raise AssertionError(f"{Goal(node, instance, False)} is not in a scene that the app shows")
-    if instance is not None and not 0 <= instance < element_count(node):
-        raise AssertionError(f"there is no {Goal(node, instance, False)}, which has {element_count(node)}")
+        raise AssertionError(f"{goals[0]} is not in a scene that the app shows")
+    if instance is not None and drawable and not 0 <= instance < (count := drawable.count * drawable.has_elements):
+        raise AssertionError(f"there is no {goals[0]}, which has {count}")
     found = False
     for goal, view in itertools.product(goals, views):
         for position in _positions(app, view, goal):
@@ -112,14 +113,18 @@ def _deepest(view: Viewport, mask: Array) -> list[Vec2]:
 
 def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     node = goal.node
-    parts = [each for each in node.walk() if (drawable := drawable_of(each)) and drawable.count * drawable.triangles]
+    picker = engine_of(app).picker
+    is_ours = len(picker.backends(view)) == 1  # otherwise any node may be drawn, by another backend
+    parts = [
+        x for x in node.walk() if not is_ours or ((drawable := drawable_of(x)) and drawable.count * drawable.triangles)
+    ]
     if not parts:
         return "it has no geometry"
     reasons = [_flagged(part, view, node) for part in parts]
     if all(reasons):
         return reasons[0]
     alone = Query(view, [view.visible_box()], goal.includes)
-    if not view.has_pixels() or not engine_of(app).picker.survey(alone).triangles.any():
+    if not view.has_pixels() or (is_ours and not picker.estimate(alone).triangles.any()):
         return "it is off screen, or outside the camera's near and far planes"
     for position in _deepest(view, _shown(app, alone, goal))[:1]:
         hit = app.pick(*position, radius)

@@ -13,7 +13,13 @@ pytestmark = pytest.mark.gpu
 
 
 class Discs(PickBackend):
-    """Gives each of some plain nodes a disc of 20 pixels' radius round its origin."""
+    """Gives each of some plain nodes a disc round its origin, whose left and right halves are elements 0 and 1."""
+
+    radius = 20
+
+    def resize(self, radius):
+        self.radius = radius
+        self._changed()
 
     def __init__(self, *nodes):
         self.nodes = [None, *nodes]
@@ -25,23 +31,28 @@ class Discs(PickBackend):
         query.view.prepare()
         viewpoint = query.view.viewpoint
         y, x = np.mgrid[box[1] : box[3], box[0] : box[2]] + 0.5
-        objects, depths = np.zeros(x.shape, int), np.zeros(x.shape)
+        objects, elements, depths = np.zeros((3, *x.shape))
         for number, node in enumerate(self.nodes[1:], 1):
             origin = node.world_matrix[:3, 3]
             (centre_x,), (centre_y,), _ = viewpoint.project(origin[None])
             *_, z, w = viewpoint.clip_matrix() @ (*(origin - viewpoint.eye), 1)
-            covered = (np.hypot(x - centre_x, y - centre_y) <= 20) & (z / w >= depths) & query.admits(node)
-            objects[covered], depths[covered] = number, z / w
-        return Tile.of(self.nodes, objects, depths)
+            covered = (np.hypot(x - centre_x, y - centre_y) <= self.radius) & (z / w >= depths)
+            covered &= np.where(x > centre_x, query.admits(node, 1), query.admits(node, 0))
+            objects[covered], elements[covered], depths[covered] = number, x[covered] > centre_x, z / w
+        return Tile.of(self.nodes, objects, depths, elements)
 
 
 @pytest.fixture
-def app(make_app):
+def discs():
     """One disc in front of a card, one partly behind it, and one on its own."""
     places = {"front": spot((100, 120), 10), "behind": spot((160, 120), -10), "alone": spot((260, 60))}
-    discs = [pf.Node(name=name, translation=place) for name, place in places.items()]
-    app = make_app(flat_scene(card("card", (130, 120)), *discs))
-    engine_of(app).picker.backends.append(Discs(*discs))
+    return Discs(*(pf.Node(name=name, translation=place) for name, place in places.items()))
+
+
+@pytest.fixture
+def app(make_app, discs):
+    app = make_app(flat_scene(card("card", (130, 120)), *discs.nodes[1:]))
+    engine_of(app).picker.add_backend(discs, app.scene)
     return app
 
 
@@ -50,7 +61,7 @@ def test_the_nearer_of_its_things_and_ours_wins(app):
         *(None, "front", "front", "card", "card", "behind", None)
     ]
     hit = app.pick(110.5, 125.5)
-    assert (hit.point, hit.instance) == (pytest.approx((110.5, -125.5, 10), abs=1e-3), None)
+    assert (hit.point, hit.instance) == (pytest.approx((110.5, -125.5, 10), abs=1e-3), 1)
     assert hit.local_point == pytest.approx((10.5, -5.5, 0), abs=1e-3)
     assert app.pick(130, 120).uv == pytest.approx((0.5, 0.5)), "our own hits stay exact"
 
@@ -77,14 +88,28 @@ def test_a_lasso_and_the_id_picture_see_it(app):
 
 def test_its_nodes_get_events_and_can_be_dragged_by_name(app):
     alone, driver = app.scene.find("alone"), Driver(app)
-    clicks, leaves = trace(app.scene, "click"), collect(alone.on("pointer_leave"))
+    clicks = trace(app.scene, "click")
     alone.attach(pf.Manipulator())
     driver.click("alone")
     driver.drag("alone", by=(-30, 10))
     assert (told(clicks), alone.translation) == ("click alone", pytest.approx(spot((230, 70)), abs=1e-3))
-    alone.visible = False
+
+
+def test_its_elements_are_clicked_by_index_and_a_covered_node_is_said_to_be(app):
+    clicks = collect(app.scene.on("click"))
+    for instance in (1, 0):
+        Driver(app).click("alone", instance=instance)
+    assert [(click.target.name, click.instance) for click in clicks] == [("alone", 1), ("alone", 0)]
+    with pytest.raises(AssertionError, match="covered by <Mesh 'card'>"):
+        Driver(app).click("behind", instance=0)
+
+
+def test_a_resting_mouse_keeps_up_with_its_changes(app, discs):
+    events = trace(app.scene.find("alone"), "pointer_enter", "pointer_leave")
+    Driver(app).hover((275, 60))
+    discs.resize(10)
     app.step()
-    assert len(leaves) == 1, "a resting mouse keeps up"
+    assert told(events) == "enter alone, leave alone"
 
 
 def test_what_it_cannot_answer_is_refused_by_name(app):
@@ -92,3 +117,5 @@ def test_what_it_cannot_answer_is_refused_by_name(app):
         app.pick_all(110, 120)
     with pytest.raises(NotImplementedError, match=r"Discs .* through"):
         app.select([(0, 0), (200, 200)], through=True)
+    app.add_view(flat_scene(card("other", (160, 120))), rect=(0, 0, 100, 100))
+    assert [hit.node.name for hit in app.pick_all(50, 50)] == ["other"], "but only in views of its own scene"

@@ -7,9 +7,9 @@ import wgpu
 import pickframe as pf
 from pickframe.scene import DrawableNode
 from pickframe.testing import Driver
-from pickframe_renderer.drawables.drawable import Binding, Drawable
+from pickframe_renderer.drawables.drawable import Binding, Drawable, Triangles
 from pickframe_renderer.shaders import chunks
-from support.stage import card, collect, flat_scene, shown, spot
+from support.stage import card, collect, flat_scene, play, shown, spot, told, trace
 
 pytestmark = pytest.mark.gpu
 
@@ -119,3 +119,30 @@ def test_both_passes_follow_its_edits_and_its_material(app, bars, chart):
 
 def test_a_ray_passes_through_it_since_it_gives_no_triangles(app):
     assert app.scene.pick_ray(spot((110, 150), 50), (0, 0, -1)).node.name == "wall"
+
+
+def test_a_ray_hits_it_once_it_gives_triangles(app, bars, chart):
+    corners = np.array([[(0, 0, 0), (20, 0, 0), (20, 100, 0)]]) + chart.translation
+    bars.world_triangles = lambda items, world: Triangles(np.array([0]), np.array([0]), corners, np.array([False]))
+    hit = app.scene.pick_ray(spot((115, 190), 50), (0, 0, -1))
+    assert (hit.node, hit.instance, hit.local_point) == (chart, 0, pytest.approx((15, 10, 0)))
+
+
+def test_a_press_on_an_element_that_it_drops_is_cancelled(app, bars):
+    events = trace(app.scene, "pointer_down", "pointer_up", "pointer_cancel")
+    play(app, "down", (170, 100))
+    bars.set_heights([100])
+    app.step()
+    assert told(events) == "down chart, cancel chart"
+
+
+@pytest.mark.parametrize("bars", [True], indirect=True)
+def test_it_is_blended_in_order_by_its_bounds(app, bars, chart):
+    app.scene.add(card("pane", (160, 120), z=7, size=400, color=(0, 1, 0, 0.99)))
+    chart.rotation, chart.alpha = pf.axis_angle((1, 0, 0), 0.5), 0.99  # its origin is behind the pane, and its bars not
+    assert (app.pick(170, 100).node, np.argmax(shown(app, (170, 100)))) == (chart, 0)
+
+
+def test_a_node_refuses_what_is_no_drawable():
+    with pytest.raises(TypeError, match="drawable must be a Drawable, not Geometry"):
+        DrawableNode(pf.box())

@@ -1,5 +1,6 @@
 """The Drawable seam: all that the passes, the culling and the queries know about a kind of shape."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
@@ -38,6 +39,12 @@ class Surface(NamedTuple):
     primitive: int
     instance: int | None
 
+    @staticmethod
+    def facing(ray: Ray, world: Array, point: Vec3, primitive: int, instance: int | None) -> "Surface":
+        """Where only the point is known. The surface is taken to face the ray."""
+        (origin, (x, y, z)), local = ray, np.linalg.pinv(world[:, :3]) @ (point - world[:, 3])
+        return Surface(point, (-x, -y, -z), tuple(local.tolist()), None, math.dist(point, origin), primitive, instance)
+
 
 class Triangles(NamedTuple):
     """Triangles for a ray cast on the CPU, with one entry each."""
@@ -60,7 +67,10 @@ class Drawable(Watched, ABC):
     # Bounds
 
     bounds: Array | None = None
-    """An AABB in the row's frame that holds it, exactly or with room to spare. None is unknown, and never culled."""
+    """An AABB in the row's frame, as six numbers, that holds it exactly or with room to spare.
+
+    None is unknown: it is then never culled, and is no part of `node.bounds`.
+    """
     screen_size = 0.0
     """If it is sized in logical pixels, their number across. It reaches half as many beyond its bounds."""
     origin: Array = np.zeros(3)
@@ -70,18 +80,21 @@ class Drawable(Watched, ABC):
 
     count = 1
     triangles = 0
-    has_elements: ClassVar[bool] = False
-    """Whether a hit names the element, as `hit.instance`."""
     spans_elements: ClassVar[bool] = False
     """Whether its shader lets one item run on through the following elements, so that one item can draw them all."""
-    is_masked = False
-    """Whether it needs `drawable_covers` under any material, because plain back-face culling would be wrong."""
+    is_masked = True
+    """Whether the colour pass must run `drawable_covers`. Without that it only culls back faces, which is quicker."""
     has_vertex_alpha = False
     """Whether alpha varies within an element, which makes all of it transparent."""
     has_element_alpha = False
     """Whether `element_alphas` may give less than 1. Only those elements are then transparent."""
     element_alpha_version = 0
     """Rises when it may have changed which elements those are."""
+
+    @property
+    def has_elements(self) -> bool:
+        """Whether a hit names the element, as `hit.instance`. Set it to True if there may also be just one."""
+        return self.count != 1
 
     # Shader chunks
 
@@ -93,13 +106,18 @@ class Drawable(Watched, ABC):
         """Upload what the shader reads. This is called before the first draw, and again after each edit."""
 
     def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
-        """The items that may lie in (n, p, 4) frusta, given in the row's frame, each with its tile and row."""
+        """The items that may lie in (n, p, 4) frusta, given in the row's frame, each with its tile and row.
+
+        A drawable of one element and one cluster of triangles is culled by its bounds alone, and is not asked.
+        """
         elements = np.tile(np.arange(self.count), len(row))
         return Items.of(tile.repeat(self.count), row.repeat(self.count), elements, 0, self.triangles)
 
     def element_centres(self, elements: Array) -> Array:
         """The points of the row's frame by which transparent elements are sorted."""
-        return np.zeros((len(elements), 3))
+        return np.tile(
+            np.zeros(3) if self.bounds is None else np.reshape(self.bounds, (2, 3)).mean(0), (len(elements), 1)
+        )
 
     def element_alphas(self, elements: Array) -> Array:
         return np.ones(len(elements))

@@ -41,6 +41,7 @@ class MeshDrawable(Drawable):
     """The triangles of one `Geometry`."""
 
     wgsl = chunks("surface", "mesh_pool") + _WGSL
+    is_masked = False
     bounds: Array
     data = MeshData(np.zeros((0, 3)), np.zeros((0, 3), np.uint32))
     _clusters: _Clusters | None = None

@@ -16,7 +16,7 @@ class Strokes(Elements):
     """Elements that stroke.wgsl draws as two triangles facing the screen. A ray cannot hit them."""
 
     triangles = 2
-    spans_elements = is_masked = True
+    spans_elements = True
 
     def resize(self, field: str, size: float) -> None:
         self.screen_size = checks.number(field, size, 0.01, limits.STROKE)

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
@@ -97,7 +98,9 @@ class RowTable:
 
     def notice(self, changed: Watched, affects: int) -> None:
         if isinstance(changed, Drawable):
-            self._edited_drawables.add(self.drawables.mark(changed))
+            self._edited_drawables.add(slot := self.drawables.mark(changed))
+            if (changed.count < self.drawables.metadata["count"][slot : slot + 1]).any():
+                affects |= Affects.PRESENCE  # a pointer may be on an element that has gone
         else:
             self._edited_materials.add(self.materials.mark(changed))
         self._on_change(affects)

@@ -50,7 +50,10 @@ def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | 
     hit_row = row.item(top)
     drawable, world = table.drawables[table.drawable.item(hit_row)], table.world[hit_row].tolist()
     surface = drawable.surface(world, element.item(top), triangle.item(top), ray, ray, False)
-    return surface and (hit_row, surface)
+    if surface is None:
+        point, instance = origin + along * distance[top], element.item(top) if drawable.has_elements else None
+        surface = Surface.facing(ray, table.world[hit_row], tuple(point.tolist()), triangle.item(top), instance)
+    return hit_row, surface
 
 
 def _frustum(ray: Ray) -> Array:

@@ -10,7 +10,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 from .view_resources import ViewResources
 
 
-def sort_out(view: ViewResources, items: Items, box: Box, inside: Array) -> tuple[Items, Items]:
+def classify_by_anchors(view: ViewResources, items: Items, box: Box, inside: Array) -> tuple[Items, Items]:
     """The items that are surely inside, by where their anchors fall, and those that the GPU must draw to tell.
 
     `inside` is a mask over the pixels of `box`.

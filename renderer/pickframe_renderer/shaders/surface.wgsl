@@ -7,7 +7,7 @@ struct Vertex {
     position: vec3f,
     normal: vec3f, // of any length; zero shades the triangle flat
     uv: vec2f,
-    color: vec4f,
+    color: vec4f, // linear; it multiplies the material's, so give white if there is none
     triangle: u32,
     mirrored: bool, // whether the drawable has reversed the triangle's winding
 }
