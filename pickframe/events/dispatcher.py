@@ -53,8 +53,8 @@ class Dispatcher:
         return self._gestures.next_due()
 
     def needs_sweep(self) -> bool:
-        """Whether an edit outside the update may have ended a press or a gesture."""
-        return bool(self.pointers) and self._structure() != self._swept
+        """Whether an edit outside the update may have ended a press, a gesture or the focus."""
+        return self._structure() != self._swept
 
     def cancel_all(self, errors: list[BaseException]) -> None:
         for pointer in list(self.pointers.values()):
@@ -82,7 +82,7 @@ class Dispatcher:
             self.sweep(errors)
 
     def _structure(self) -> object:
-        return self._gestures.version, [(view, view.tree.structure_version) for view in self._views]
+        return [(view, view.tree.structure_version) for view in self._views]
 
     def _follow(self, pointer: Pointer) -> None:
         if not is_alive(pointer.hover):

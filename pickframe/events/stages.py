@@ -19,10 +19,6 @@ class GestureStage(Protocol):
     def cancel(self, pointer: Pointer) -> None: ...
     def wheel(self, pointer: Pointer, delta: Vec2) -> None: ...
 
-    @property
-    def version(self) -> int:
-        """Rises when a gesture needs `follow` though no tree has changed."""
-
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         """Whether a press along this path is to do nothing, beyond its pointer events."""
 

@@ -30,8 +30,6 @@ class GestureContext:
         """The claim of each drag recognizer's open contact."""
         self.drags: set[tuple[Link, View]] = set()
         """Where a drag has started. A node has one at a time in each view."""
-        self.version = 0
-        """Rises when a recognizer that has a contact is disabled or detached."""
 
     def contests_of(self, pointer: Pointer) -> list[Contest]:
         return [contest for contest in self.contests if contest.pointer is pointer]

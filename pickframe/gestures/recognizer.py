@@ -55,10 +55,6 @@ class Recognizer(Behavior):
         A winner hears this only if it is cut short, in place of `pointer_up`.
         """
 
-    def _stop(self) -> None:
-        for contact in self._contacts:
-            contest_of(contact).context.version += 1  # the next sweep takes it out of the arena
-
 
 @dataclass(eq=False, repr=False, slots=True)
 class Contact:

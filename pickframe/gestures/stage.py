@@ -31,10 +31,6 @@ class Gestures:
         self.hover = SensorHover()
         self._tap, self._plain_drag = Tap(), Drag()
 
-    @property
-    def version(self) -> int:
-        return self.context.version
-
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         return self.context.is_palm(pointer.device, path)
 

@@ -63,12 +63,7 @@ class Picker:
         while pending:
             batch = _first_pass(pending)
             pending = self._search(batch, accept) + pending[len(batch) :]
-        answers: list[tuple[Hit | None, Viewport | None]] = []
-        for point in points:
-            stack = stacks[point]
-            probe = next((probe for probe in stack if probe.hit), stack[-1] if stack else None)
-            answers.append((probe.hit, probe.view) if probe else (None, None))
-        return answers
+        return [_winner(stacks[point]) for point in points]
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """All the backends' tiles, composited."""
@@ -114,6 +109,17 @@ class Picker:
                     probe.narrow(_FIRST_ROUND / triangles)
                     narrowed = True
         return Query(query.view, [probe.box for probe in probes], query.accept) if narrowed else query
+
+
+def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:
+    """Of one pointer's probes, top view first: an exact hit hides the views beneath, and a near miss competes."""
+    best = None
+    for probe in stack:
+        if probe.hit and (best is None or probe.rank > best.rank):
+            best = probe
+        if probe.is_exact:
+            break
+    return (best.hit, best.view) if best else (None, stack[-1].view if stack else None)
 
 
 def _all_but(tops: Collection[Node]) -> Callable[[Node, int | None], bool]:

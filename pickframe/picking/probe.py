@@ -22,7 +22,7 @@ class Probe:
     something of the highest priority present; otherwise it widens. Positions are the view's own physical pixels.
     """
 
-    __slots__ = ("_search_radius", "box", "highest_priority", "hit", "radius", "view", "x", "y")
+    __slots__ = ("_search_radius", "box", "highest_priority", "hit", "is_exact", "radius", "rank", "view", "x", "y")
 
     def __init__(self, view: Viewport, x: float, y: float, radius: float) -> None:
         self.view = view
@@ -30,6 +30,10 @@ class Probe:
         self.radius = radius * view.pixel_ratio
         self.highest_priority: int | None = None  # among the candidates within the whole radius, once estimated
         self.hit: Hit | None = None
+        self.is_exact = False
+        """Whether something is at the pointer's own pixel."""
+        self.rank = 0, 0.0
+        """The hit's priority and nearness, by which it competes with those in other views."""
         self._search(self.radius)
 
     def narrow(self, share: float) -> None:
@@ -41,6 +45,7 @@ class Probe:
         left, top = self.box[:2]
         column, line = int(self.x) - left, int(self.y) - top
         number = tile.pixels.item(line, column, OBJECT)
+        self.is_exact = number > 0
         if self.radius:
             priority = tile.node(number).pick_priority if number else None
             if priority != self.highest_priority:
@@ -50,6 +55,10 @@ class Probe:
                 return False
         if number:
             pixel = tile.pixels[line, column].tolist()
+            if self.radius:
+                own = (left + column, top + line) == (int(self.x), int(self.y))
+                distance = 0.0 if own else math.hypot(left + column + 0.5 - self.x, top + line + 0.5 - self.y)
+                self.rank = tile.node(number).pick_priority, -distance
             self.hit = hit_at(self.view, tile.node(number), pixel, (self.x, self.y), left + column, top + line)
         return True
 

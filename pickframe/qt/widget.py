@@ -55,6 +55,12 @@ class SceneWidget(QWidget):
     def event(self, event: QEvent) -> bool:
         return (self._source is not None and self._source.handle(event)) or super().event(event)
 
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Tab stays in the scene until it has passed the last node that takes the focus."""
+        return engine_of(self._app).focus.next_stop(not next, wrap=False) is not None or super().focusNextPrevChild(
+            next
+        )
+
     def sizeHint(self) -> QSize:
         return self._hint
 

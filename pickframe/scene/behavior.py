@@ -30,12 +30,13 @@ class Behavior:
     def _set_node(self, node: Node | None) -> None:
         old, self._node = self._node, node
         if old is not None:
-            old._changed(Affects.HITS)  # noqa: SLF001
+            old._changed(Affects.HITS | Affects.PRESENCE)  # noqa: SLF001
         self._changed()
 
     def _changed(self, affects: int = Affects.HITS) -> None:
         if self._node is not None:
-            self._node._changed(Affects.HITS)  # so that a sleeping app wakes, and looks again under a resting mouse  # noqa: SLF001
+            # A sleeping app then wakes, looks again under a resting mouse, and ends what this may no longer do.
+            self._node._changed(Affects.HITS if self.enabled else Affects.HITS | Affects.PRESENCE)  # noqa: SLF001
         if not is_working(self):
             self._stop()
 

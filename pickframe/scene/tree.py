@@ -73,7 +73,7 @@ class Tree:
         self.nodes: list[Node | None] = [None]
         self.looks_version = 0  # rises with a flush that may have changed the picture
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
-        self.structure_version = 0  # rises when a node or an instance leaves, or a node is hidden or reparented
+        self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
@@ -125,8 +125,6 @@ class Tree:
     def mark_dirty(self, row: int, affects: int) -> None:
         """Note that a node's own fields have changed."""
         self._dirty.add(row)
-        if affects & Affects.PRESENCE:
-            self.structure_version += 1
         self.invalidate(affects)
 
     def require_room(self, members: list[Node]) -> None:

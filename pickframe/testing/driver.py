@@ -3,21 +3,22 @@
 import cmath
 import itertools
 import math
-import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from pickframe.app import App, engine_of
-from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME, STEP_TIME, VELOCITY_TIME
+from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME, SLOP, STEP_TIME, VELOCITY_TIME
 from pickframe.events.cascade import raise_first
 from pickframe.scene import Node
 from pickframe.scene.events import Event, EventType
 from pickframe_common import checks
 from pickframe_common.types import Vec2, Vector
-from pickframe_input import Device, Input, KeyInput, PointerInput, WheelInput
+from pickframe_input import Button, Device, Input, Phase, PointerId, PointerInput, WheelInput
 
-from .locator import named, places
+from .keys import chord_input
+from .locator import Goal, named, places
 from .rules import RuleChecker
 
 Where: TypeAlias = Node | str | Vector
@@ -28,11 +29,7 @@ Modifiers: TypeAlias = str | Iterable[str]
 __tracebackhide__ = True  # pytest then points at the test's own line
 
 _APPROACHES = 4  # tries at putting a mouse on a target that moves, or that hovering covers
-_MODIFIER_KEYS = "Shift", "Control", "Alt", "Meta"
-_KEY_NAME = re.compile(
-    "Shift|Control|Alt|AltGraph|Meta|Enter|Tab|Escape|Backspace|Delete|Insert|Home|End|Pause|PrintScreen|ContextMenu"
-    r"|Page(Up|Down)|Arrow(Up|Down|Left|Right)|(Caps|Num|Scroll)Lock|F\d\d?|Clear|Help|Dead|Unidentified"
-)
+_SLOP = SLOP[Device.TOUCH]
 _TYPED_KEYS = {"\n": "Enter", "\r": "Enter", "\t": "Tab", "\b": "Backspace"}
 
 
@@ -40,8 +37,8 @@ class Driver:
     """Sends input through an app's real queue and ID pass, a frame at a time, and never sleeps.
 
     A node is aimed at where it can really be hit; if there is no such place, AssertionError says why.
-    `instance` aims at one element of it. Each action ends with nothing pressed, even if a handler raises,
-    and the event rules are checked throughout. `events` holds all that has been dispatched.
+    `instance` aims at one element of it. Each action but `down` and `move` ends its own presses, even if a handler
+    raises, and the event rules are checked throughout. `events` holds all that has been dispatched.
     """
 
     def __init__(self, app: App) -> None:
@@ -50,6 +47,9 @@ class Driver:
         self.rules = RuleChecker(app)
         self._errors: list[BaseException] = []
         self._clicked = -math.inf
+        self._latest: dict[PointerId, PointerInput] = {}
+        self._buttons: dict[PointerId, dict[Button, None]] = {}  # an ordered set of those that `down` has left down
+        self._together: list[Input] | None = None
         app.events.subscribe(self._hear)
 
     def locate(self, target: Where, *, instance: int | None = None, device: str = "mouse") -> Vec2:
@@ -61,6 +61,70 @@ class Driver:
     def hover(self, target: Where, *, instance: int | None = None) -> None:
         with self._action():
             self._frame(PointerInput("move", *self.locate(target, instance=instance)))
+
+    def down(
+        self,
+        target: Where,
+        *,
+        pointer: int = 0,
+        device: str = "mouse",
+        button: str = "left",
+        modifiers: Modifiers = (),
+        instance: int | None = None,
+    ) -> None:
+        """Press a pointer and leave it down, for `move` and `up`. Give each finger a `pointer` number of its own."""
+        fields: dict[str, Any] = {"pointer": pointer, "device": device, "button": button, "modifiers": modifiers}
+        with self._action():
+            self._send(PointerInput("down", *self._arrive(target, instance, fields), **fields))
+
+    def move(
+        self,
+        to: Where | None = None,
+        *,
+        by: Vector | None = None,
+        pointer: int = 0,
+        device: str | None = None,
+        instance: int | None = None,
+        steps: int = 1,
+    ) -> None:
+        """Move a pointer `to` a target or `by` some pixels, a step a frame.
+
+        `device` is by default that of the pointer of this number that is down, or else the mouse.
+        """
+        if (to is None) == (by is None):
+            raise TypeError("move needs either `to` or `by`")
+        steps = checks.integer("steps", steps, 1)
+        with self._action():
+            last = self._last_input(pointer, device)
+            start = complex(last.x, last.y)
+            way = (
+                complex(*checks.vec2("by", by))
+                if to is None
+                else complex(*self.locate(to, instance=instance, device=last.device)) - start
+            )
+            for step in range(1, steps + 1):
+                at = start + way * step / steps
+                self._send(replace(last, phase=Phase.MOVE, x=at.real, y=at.imag))
+
+    def up(self, *, pointer: int = 0, device: str | None = None, button: str | None = None) -> None:
+        """Lift a pointer where it is. `button` is by default the one that it pressed last."""
+        with self._action():
+            last = self._last_input(pointer, device)
+            if not (held := list(self._buttons.get(last.id, ()))) or (button is not None and button not in held):
+                raise ValueError(f"{last.device} {pointer} has no {f'{button} ' if button else ''}button down")
+            self._send(replace(last, phase=Phase.UP, button=Button(button or held[-1])))
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """The `down`, `move` and `up` calls within the `with` block happen in one frame, at its end."""
+        inputs: list[Input] = []
+        self._together = inputs
+        try:
+            yield
+        finally:
+            self._together = None
+            with self._action():
+                self._frame(*inputs)
 
     def click(
         self,
@@ -79,9 +143,16 @@ class Driver:
         self.click(target, instance=instance, device="touch")
 
     def double_click(self, target: Where, *, instance: int | None = None, device: str = "mouse") -> None:
-        with self._pressed(target, instance, device=device) as position:
-            self._frame(PointerInput("up", *position, device=device))
-            self._frame(PointerInput("down", *position, device=device))
+        with self._action():
+            self._outlast_click()
+            position = self._arrive(target, instance, {"device": device})
+            pointer = self._free_pointers(device)[0]
+            for dt in (0, STEP_TIME):  # no time passes between the presses, in which the target could move away
+                self._frame(PointerInput("down", *position, pointer, device), dt=0)
+                self._frame(PointerInput("up", *position, pointer, device), dt=dt)
+                if not dt and isinstance(target, Node | str):
+                    with suppress(AssertionError):  # the first click may have removed or hidden it
+                        position = self._moved_to(self._node(target), instance, position, device) or position
 
     def long_press(self, target: Where, *, instance: int | None = None, device: str = "touch") -> None:
         with self._pressed(target, instance, device=device):
@@ -129,6 +200,12 @@ class Driver:
             shares = [step / steps for step in range(steps + 1)]
             arms = [arm * cmath.rect(1 + (scale - 1) * share, rotation * share) for share in shares]
             frames = [[centre + shift * s - a, centre + shift * s + a] for s, a in zip(shares, arms, strict=True)]
+            if not any(
+                abs(at - start) > _SLOP for places in frames for at, start in zip(places, frames[0], strict=True)
+            ):
+                # So slight a pinch would be two taps. As real fingers do, these first go past the slop, and come back.
+                way = (_SLOP + 1) * arm / abs(arm)
+                frames.insert(1, [frames[0][0] + (way if scale == 1 else -way), frames[0][1] + way])
             self._stroke(frames, False, {"device": "touch"})
 
     def wheel(
@@ -140,25 +217,14 @@ class Driver:
             self._frame(PointerInput("move", *position), WheelInput(*position, dx, dy, modifiers=modifiers))
 
     def press(self, keys: str) -> None:
-        """Press and release a key by its DOM name, perhaps after modifiers: "a", "Enter", "Control+Shift+Z"."""
-        held: list[str] = []
-        while (name := keys.partition("+")[0]) in _MODIFIER_KEYS and len(keys) > len(name) + 1:
-            held.append(name)
-            keys = keys[len(name) + 1 :]
-        if len(keys) > 1 and "+" in keys:
-            raise ValueError(f"{keys!r} is not a key: before a + must come one of {', '.join(_MODIFIER_KEYS)}")
-        if len(keys) > 1 and not _KEY_NAME.fullmatch(keys):
-            raise ValueError(
-                f"{keys!r} is not a key: use a character, or a DOM name such as Enter, Escape or ArrowLeft"
-            )
-        chord = [*held, keys]
-        active = [[key for key in chord[:count] if key in _MODIFIER_KEYS] for count in range(len(chord) + 1)]
-        downs = [KeyInput("down", key, active[count + 1]) for count, key in enumerate(chord)]
-        if len(keys) == 1 and not set(held) - {"Shift"}:
-            downs.append(KeyInput("char", keys, held))
+        """Press and release a key by its DOM name, perhaps after modifiers: "a", "Enter", "Control+Shift+Z".
+
+        It sends what a real window does: "Control+Z" is the key "z", and "Z" alone is typed with Shift.
+        """
+        downs, ups = chord_input(keys)
         with self._action():
             self._frame(*downs)
-            self._frame(*reversed([KeyInput("up", key, active[count]) for count, key in enumerate(chord)]))
+            self._frame(*ups)
 
     def type(self, text: str) -> None:
         """Press the key of each character. A newline is Enter."""
@@ -209,34 +275,79 @@ class Driver:
         with self._action():
             self._outlast_click()
             position = self._arrive(target, instance, fields)
-            self._frame(PointerInput("down", *position, **fields))
+            pointer = self._free_pointers(fields["device"])[0]
+            self._frame(PointerInput("down", *position, pointer, **fields))
             yield position
-            self._frame(PointerInput("up", *position, **fields))
+            self._frame(PointerInput("up", *position, pointer, **fields))
+
+    def _free_pointers(self, device: str) -> list[int]:
+        """Two numbers for an action's pointers. A tap can then be made while `down` holds other fingers."""
+        held = {
+            number for (kind, number), buttons in self._buttons.items() if buttons and kind == device == Device.TOUCH
+        }
+        return sorted(set(range(len(held) + 2)) - held)[:2]
 
     def _outlast_click(self) -> None:
         self._idle(self._clicked + DOUBLE_CLICK_TIME + STEP_TIME - self.app.time)
 
     def _arrive(self, target: Where, instance: int | None, fields: dict[str, Any]) -> Vec2:
         """Bring a mouse or pen to where it can press the target, even once the scene has answered its coming."""
-        if fields["device"] == Device.TOUCH or not isinstance(target, Node | str):
-            position = self.locate(target, instance=instance, device=fields["device"])
-            if fields["device"] != Device.TOUCH:
-                self._frame(PointerInput("move", *position, **fields))
+        position = self.locate(target, instance=instance, device=fields["device"])
+        if fields["device"] == Device.TOUCH or self._together is not None:
+            return position
+        self._frame(PointerInput("move", *position, **fields))
+        if not isinstance(target, Node | str):
             return position
         node = self._node(target)
-        for tries in range(_APPROACHES):
-            position, goal = next(places(self.app, node, instance, 0))
-            self._frame(PointerInput("move", *position, **fields), dt=0 if tries else STEP_TIME)
-            if self.app.closed or goal.is_met_by(hit := self.app.pick(*position)):
+        for _ in range(_APPROACHES):
+            if self.app.closed:
                 return position
-        cause = f"it is covered by {hit.node!r}" if hit else "it moves away"
-        raise AssertionError(f"{goal} cannot be pressed: each time the pointer arrives, {cause}")
+            if moved := self._moved_to(node, instance, position, fields["device"]):
+                return moved
+            place, goal = next(places(self.app, node, instance, 0))
+            if goal.is_met_by(hit := self.app.pick(*position)):
+                return position
+            position = place
+            self._frame(PointerInput("move", *position, **fields), dt=0)
+        cause = f"each time the pointer arrives, it is covered by {hit and hit.node!r}"
+        raise AssertionError(f"{goal} cannot be pressed: {cause}")
+
+    def _moved_to(self, node: Node, instance: int | None, position: Vec2, device: str) -> Vec2 | None:
+        """Where to press a node that is no longer at a position. None if it is there still, even if it is covered."""
+        is_there = Goal(node, instance, below=True).is_met_by
+        if self.app.closed or is_there(self.app.pick(*position)) or any(map(is_there, self.app.pick_all(*position))):
+            return None
+        return self.locate(node, instance=instance, device=device)
+
+    def _send(self, item: PointerInput) -> None:
+        held = self._buttons.setdefault(item.id, {})
+        if item.phase is Phase.DOWN:
+            held[item.button] = None
+        elif item.phase is Phase.UP:
+            del held[item.button]
+        if self._together is None:
+            self._frame(item)
+        else:
+            self._latest[item.id] = item
+            self._together.append(item)
+
+    def _last_input(self, pointer: int, device: str | None) -> PointerInput:
+        """Where a pointer is, and with which modifiers."""
+        down = [kind for (kind, number), buttons in self._buttons.items() if number == pointer and buttons]
+        if device is None and len(down) > 1:
+            raise ValueError(f"pointer {pointer} is down as {' and '.join(down)}: say which device")
+        first = PointerInput("move", 0, 0, pointer, device or (down[0] if down else "mouse"))
+        return self._latest.get(first.id, first)
 
     def _stroke(self, frames: list[list[complex]], throw: bool, fields: dict[str, Any]) -> None:
         """Press at the first frame's places, one for each finger, move through the others, and release."""
 
+        free = self._free_pointers(fields["device"])
+
         def send(phase: str, fingers: list[complex]) -> None:
-            self._frame(*(PointerInput(phase, at.real, at.imag, n, **fields) for n, at in enumerate(fingers)))
+            self._frame(
+                *(PointerInput(phase, at.real, at.imag, n, **fields) for n, at in zip(free, fingers, strict=False))
+            )
 
         for number, fingers in enumerate(frames):
             send("move" if number else "down", fingers)
@@ -254,6 +365,7 @@ class Driver:
         engine = engine_of(self.app)
         if engine.closed:  # by a handler
             return
+        self._latest |= {item.id: item for item in inputs if isinstance(item, PointerInput)}
         engine.input.push(*inputs)
         if engine.screen.is_watched:
             self._errors += engine.step(dt)

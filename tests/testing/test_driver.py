@@ -231,3 +231,72 @@ def test_a_node_whose_centre_is_at_the_edge_of_what_shows_can_be_pinched(drive):
 def test_a_key_name_that_no_window_sends_is_refused(drive, key):
     with pytest.raises(ValueError, match="DOM name"):
         drive().press(key)
+
+
+def test_down_move_and_up_work_any_pointer_and_other_actions_leave_it_down(drive):
+    driver = drive()
+    (node := driver.app.scene.find("c")).attach(pf.Manipulator())
+    driver.down((230, 120), device="touch")
+    driver.down((270, 120), pointer=1, device="touch")
+    driver.tap("a")
+    with driver.together():
+        driver.move(by=(-20, 0))
+        driver.move((290, 120), pointer=1)
+    assert (node.scale[0], node.translation) == (pytest.approx(2), pytest.approx(spot(C)))
+    driver.up()
+    driver.up(pointer=1)
+    driver.down("a", button="right", modifiers="shift")
+    driver.move("b", steps=4)
+    driver.up()
+    up = heard(driver, "pointer_up")[-1]
+    assert (up.position, up.button, up.modifiers, told(heard(driver, "click"))) == (B, "right", {"shift"}, "click a")
+    driver.rules.assert_at_rest()
+
+
+def test_up_says_what_is_wrong(drive):
+    driver = drive()
+    with pytest.raises(ValueError, match="mouse 0 has no button down"):
+        driver.up()
+    driver.down("a")
+    driver.down("b", device="pen")
+    with pytest.raises(ValueError, match="down as mouse and pen: say which device"):
+        driver.up()
+    with pytest.raises(ValueError, match="pen 0 has no right button down"):
+        driver.up(device="pen", button="right")
+
+
+@pytest.mark.parametrize("device", ["mouse", "touch", "pen"])
+@pytest.mark.parametrize("action", ["click", "double_click", "long_press", "down"])
+def test_a_target_that_moves_with_every_frame_is_pressed_where_it_is(drive, action, device):
+    driver = drive(flat_scene(card("under", B, size=400), fast := card("fast", (20, 120), z=1, size=20)))
+    driver.app.frames.subscribe(
+        lambda _: setattr(fast, "translation", spot(((fast.translation[0] + 33) % 300, 120), 1))
+    )
+    getattr(driver, action)("fast", device=device)
+    assert {event.target for event in heard(driver, "pointer_down", "click")} == {fast}
+
+
+@pytest.mark.parametrize("scale", [0.9, 1.1])
+def test_a_pinch_too_slight_to_pass_the_slop_is_still_a_pinch(drive, scale):
+    driver = drive()
+    (node := driver.app.scene.find("c")).attach(pf.Manipulator())
+    driver.pinch("c", scale)
+    assert (node.scale[0], heard(driver, "click")) == (pytest.approx(scale), [])
+
+
+@pytest.mark.parametrize(
+    ("keys", "downs", "text"),
+    [
+        ("Control+Z", ["Control", "z"], ""),
+        ("Control+Shift+z", ["Control", "Shift", "Z"], ""),
+        ("Shift+a", ["Shift", "A"], "A"),
+        ("A", ["Shift", "A"], "A"),
+        ("ß", ["ß"], "ß"),
+    ],
+)
+def test_a_letter_has_the_case_that_a_real_window_gives_it(drive, keys, downs, text):
+    driver = drive()
+    driver.press(keys)
+    assert [event.key for event in heard(driver, "key_down")] == downs
+    assert [event.key for event in heard(driver, "key_up")] == downs[::-1]
+    assert "".join(event.key for event in heard(driver, "char")) == text
