@@ -47,7 +47,7 @@ class GestureContext:
 
     def reject_palms(self, contest: Contest) -> None:
         """If this is a pen's press, end the gestures of the touches on what it holds. A palm often lands first."""
-        if contest.pointer.device is Device.PEN:
+        if contest.pointer.device is Device.PEN and contest.button in contest.pointer.presses:
             for other in list(self.contests):
                 if other.pointer.device is Device.TOUCH and _holds(contest, other.path):
                     other.cancel()
