@@ -31,6 +31,11 @@ def one_line(text):
     return " ".join((text or "").split())
 
 
+def plain_value(value):
+    """Enum members as users write them."""
+    return tuple(map(plain_value, value)) if isinstance(value, tuple) else getattr(value, "value", value)
+
+
 def described_attributes(cls):
     """Attributes that a class declares or sets on `self`, with the string that follows each, if any."""
     source = textwrap.dedent(inspect.getsource(cls))
@@ -52,8 +57,10 @@ def members(cls):
         for name, text in described_attributes(base).items():
             (described if text else plain).setdefault(name, text)
         for name, member in vars(base).items():
+            if name in vars(pf.Recognizer) and issubclass(cls, pf.Recognizer) and cls is not pf.Recognizer:
+                continue
             if isinstance(member, Field):
-                fields.setdefault(name, getattr(member.default, "value", member.default))
+                fields.setdefault(name, plain_value(member.default))
             elif inspect.isfunction(member) and not re.search("[A-Z]|^event$", name):  # not Qt's own handlers
                 described.setdefault(name + signature(member), member.__doc__)
             elif isinstance(member, property) and member.__doc__:
@@ -77,7 +84,7 @@ def entry(name, thing):
     is_class = inspect.isclass(thing)
     made_by_users = not is_class or (
         "__init__" in {member for base in thing.__mro__[:-1] for member in vars(base)}
-        and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed))
+        and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed, pf.Contact))
         and thing is not pf.Source
     )
     bases = [base for base in thing.__mro__[1:] if base in CLASSES or base.__module__ == "builtins"] if is_class else []

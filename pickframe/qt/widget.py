@@ -57,9 +57,8 @@ class SceneWidget(QWidget):
 
     def focusNextPrevChild(self, next: bool) -> bool:
         """Tab stays in the scene until it has passed the last node that takes the focus."""
-        return engine_of(self._app).focus.next_stop(not next, wrap=False) is not None or super().focusNextPrevChild(
-            next
-        )
+        stop = engine_of(self._app).focus.next_stop(backwards=not next, wrap=False)
+        return stop is not None or super().focusNextPrevChild(next)
 
     def sizeHint(self) -> QSize:
         return self._hint
