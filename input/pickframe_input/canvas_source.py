@@ -16,7 +16,7 @@ _EVENTS = (*_POINTER_EVENTS, *_KEY_PHASES, "close")
 
 
 class CanvasSource:
-    """Input from a canvas's event handlers, unstamped.
+    """Input from a canvas's event handlers, unstamped: a desktop canvas's `time_stamp` is when Python heard the event.
 
     rendercanvas merges moves before they get here and reports no touch and no loss of focus, so prefer
     `GlfwSource` for a glfw window.

@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QEventPoint,
     QFocusEvent,
     QInputDevice,
+    QInputEvent,
     QInputMethodEvent,
     QKeyEvent,
     QMouseEvent,
@@ -24,7 +25,8 @@ from shiboken6 import isValid
 
 from .mouse import Mouse
 from .qt_keys import Keyboard, modifiers_of
-from .source import Feed
+from .source import Feed, QueueFeed
+from .stamps import MillisecondClock
 from .values import Button, Device, Input, Modifier, Phase, PointerInput
 
 _Type = QEvent.Type
@@ -48,7 +50,7 @@ _QT_NOTCH = 120
 
 
 class QtSource:
-    """Input from a widget, unstamped and in fractions of a logical pixel. Start and stop it on Qt's thread.
+    """Input from a widget, with Qt's times and in fractions of a logical pixel. Start and stop it on Qt's thread.
 
     The widget's `event` method must offer each event to `handle`. An event filter cannot be used, because it is
     also called for a widget that is half destroyed, and PySide crashes on any use of such a widget.
@@ -67,11 +69,15 @@ class QtSource:
         self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
         self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by device and Qt's touch id
         self._pressure = 0.0
+        self._stamp: float | None = None  # of the event being handled
 
     def start(self, push: Feed) -> None:
         """Ask Qt for the widget's touches, hovering and composed text, and listen."""
-        self._push = push
-        self._mouse, self._pen, self._keyboard = Mouse(push), Mouse(push, self._push_pen, Device.PEN), Keyboard(push)
+        assert isinstance(push, QueueFeed)
+        self._feed, self._clock = push, MillisecondClock(push.time)
+        push.stamp_by(self._clock)
+        self._mouse, self._pen = Mouse(push, self._push), Mouse(push, self._push_pen, Device.PEN)
+        self._keyboard = Keyboard(self._push)
         self._fingers.clear()
         widget = self._widget
         widget.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
@@ -99,10 +105,17 @@ class QtSource:
         elif kind == _Type.Leave:
             self._mouse.cross(inside=False)
             self._pen.cross(inside=False)
-        elif self._widget.isEnabled() and self._take(event):
+        elif self._widget.isEnabled() and self._take_stamped(event):
             event.accept()
             return True
         return False
+
+    def _take_stamped(self, event: QEvent) -> bool:
+        self._stamp = self._clock.stamp(event.timestamp()) if isinstance(event, QInputEvent) else None
+        try:
+            return self._take(event)
+        finally:
+            self._stamp = None
 
     def _take(self, event: QEvent) -> bool:
         match event:
@@ -186,6 +199,9 @@ class QtSource:
         self._keyboard.release_all()
         _withdraw(self._mouse)
         _withdraw(self._pen)
+
+    def _push(self, item: Input) -> None:
+        self._feed(item if self._stamp is None else replace(item, time=self._stamp))
 
     def _push_pen(self, item: Input) -> None:
         assert isinstance(item, PointerInput)

@@ -11,6 +11,7 @@ from typing import TypeVar
 from .entries import MoveRun, QueuedInput
 from .presses import Presses, Verdict
 from .source import QueueFeed, Source
+from .stamps import SourceClock
 from .values import Button, Input, KeyInput, Phase, PointerId, PointerInput
 
 MAX_QUEUED = 200_000
@@ -49,6 +50,9 @@ class InputQueue:
         self._entries: dict[MoveRun | int, MoveRun | QueuedInput] = {}
         self._open_runs: dict[PointerId, MoveRun] = {}
         self._samples = 0
+        self._release_waiting = False
+        self._source_clocks: dict[int, SourceClock] = {}  # By the source's id.
+        self._entry_clocks: dict[MoveRun | int, SourceClock] = {}  # For the entries that such sources pushed.
         self._presses = Presses(MAX_QUEUED)
         self._sources: dict[int, Source] = {}  # By id, since a source need not be hashable.
         self._closed = False
@@ -58,6 +62,11 @@ class InputQueue:
         """How many entries `take` would return."""
         with self._lock:
             return len(self._entries)
+
+    @property
+    def release_waiting(self) -> bool:
+        """Whether a pointer's up or cancel is among what waits."""
+        return self._release_waiting
 
     def push(self, *inputs: Input) -> None:
         """Add inputs, with no other thread's between them.
@@ -78,13 +87,23 @@ class InputQueue:
         finally:
             self._ignored_thread = None
 
-    def take(self) -> list[QueuedInput]:
-        """Remove and return everything that waits, oldest first. Works after `close` too."""
+    def take(self, until: float | None = None) -> list[QueuedInput]:
+        """Remove and return everything that waits, oldest first. Works after `close` too.
+
+        `until` is the app's time in the update that will dispatch it, if that is known. The times that a platform
+        gave come out on the app's clock, and no later than that.
+        """
         with self._lock:
             entries, self._entries = self._entries, {}
             self._open_runs.clear()
-            self._samples = 0
-        return [entry.to_entry() if isinstance(entry, MoveRun) else entry for entry in entries.values()]
+            clocks, self._entry_clocks = self._entry_clocks, {}
+            self._samples, self._release_waiting = 0, False
+        taken = {key: entry.to_entry() if isinstance(entry, MoveRun) else entry for key, entry in entries.items()}
+        for clock in set(clocks.values()):
+            keys, now = [key for key, its in clocks.items() if its is clock], self._time()
+            end = now if until is None else until
+            taken.update(zip(keys, clock.convert([taken[key] for key in keys], max(now, end), end), strict=True))
+        return list(taken.values())
 
     def attach(self, source: _Source) -> _Source:
         """Start a source that feeds this queue, and return it."""
@@ -96,8 +115,9 @@ class InputQueue:
                 raise ValueError(f"{source!r} is already attached to this input queue")
             self._sources[id(source)] = source
         push, held = partial(self._push, source), partial(self._held_buttons, source)
+        stamp_by = partial(self._source_clocks.__setitem__, id(source))
         try:
-            source.start(QueueFeed(push, self._size, self._time, self._pointers, held))
+            source.start(QueueFeed(push, self._size, self._time, self._pointers, held, stamp_by))
         except BaseException:
             self._release(source)
             raise
@@ -153,18 +173,26 @@ class InputQueue:
                 self._open_runs.clear()
             else:
                 self._open_runs.pop(item.id, None)
+            if isinstance(item, PointerInput) and item.phase in (Phase.UP, Phase.CANCEL):
+                self._release_waiting = True
+            if clock := self._source_clocks.get(id(source)):
+                self._entry_clocks[self._samples] = clock
             self._entries[self._samples] = QueuedInput(item)
             self._samples += 1
         return verdict
 
     def _add_move(self, move: PointerInput, source: Source | None, room: bool) -> Verdict:
         pointer = move.id
-        run = self._open_runs.get(pointer)
+        run, clock = self._open_runs.get(pointer), self._source_clocks.get(id(source))
+        if run is not None and self._entry_clocks.get(run) is not clock:
+            run = None  # The times of one run are on one clock.
         # A move that joins a run needs no room: it can take the place of the run's oldest.
         verdict = self._presses.judge(move, source, room or run is not None)
         if verdict is Verdict.ACCEPT:
             run = self._open_runs[pointer] = run or MoveRun()
             self._entries[run] = self._entries.pop(run, run)  # The run moves to the end.
+            if clock:
+                self._entry_clocks[run] = clock
             self._samples += run.add(move, self._presses.buttons.get(pointer, {}), room)
         return verdict
 
@@ -175,6 +203,7 @@ class InputQueue:
     def _release(self, source: Source) -> None:
         with self._lock:
             self._sources.pop(id(source), None)
+            self._source_clocks.pop(id(source), None)
             ends = self._presses.ends(source)
             for end in ends:
                 self._add(end, source)

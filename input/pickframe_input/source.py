@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from .stamps import SourceClock
 from .values import Button, Input, PointerId
 
 
@@ -44,6 +45,8 @@ class QueueFeed(Feed):
 
     held_buttons: Callable[[PointerId], set[Button]]
     """The buttons of a pointer that this source pressed and has yet to release, those refused on overflow included."""
+    stamp_by: Callable[[SourceClock], None]
+    """Say that the `time` of all that this source pushes is on this clock, and not yet on the app's."""
 
 
 class Source(Protocol):

@@ -19,6 +19,8 @@ _log = logging.getLogger("pickframe")
 
 _LONGEST_SLEEP = 250  # milliseconds; Python handles Ctrl-C only when Qt calls it
 _LONGEST_TIMER = 3600  # seconds; a QTimer's milliseconds must fit 32 bits
+_SLOW_PASS = 0.02  # seconds for one pass of Qt's loop, after which more input may be waiting
+_MOST_PASSES = 3  # before a frame, so that a host that is always slow still gets its frames
 
 
 class QtLoop(QObject):
@@ -33,7 +35,9 @@ class QtLoop(QObject):
         super().__init__()
         self._engine, self._on_wake = engine, on_wake
         self._pacer = Pacer(engine)
-        self._timer = _single_shot(self._frame)
+        self._timer = _single_shot(self._hear_input)
+        self._next_pass = _single_shot(self._frame)
+        self._passes, self._pass_began = 0, 0.0
         self._wake_signal.connect(self._reschedule, Qt.ConnectionType.QueuedConnection)
         self._woken = self._runs_loop = False
         self._pausing: QEventLoop | None = None
@@ -91,8 +95,9 @@ class QtLoop(QObject):
 
     def stop(self) -> None:
         """Run no more frames, and make `run` and `pause` return."""
-        if isValid(self._timer):
-            self._timer.stop()
+        for timer in self._timer, self._next_pass:
+            if isValid(timer):
+                timer.stop()
         self._leave_loops()
 
     @contextmanager
@@ -142,14 +147,23 @@ class QtLoop(QObject):
         self._woken = False
         if self.can_step():
             self._on_wake()
+            if self._next_pass.isActive():  # the frame that is about to run schedules the next
+                return
             with self.guarded():
                 if (delay := self._pacer.delay()) is None:
                     self._timer.stop()
                 elif not (self._timer.isActive() and self._timer.remainingTime() <= delay * 1000):
                     self._timer.start(math.ceil(min(delay, _LONGEST_TIMER) * 1000))
 
+    def _hear_input(self, passes: int = 1) -> None:
+        """Let Qt's loop go round before the frame, since it runs due timers ahead of the input that is waiting."""
+        self._passes, self._pass_began = passes, time.perf_counter()
+        self._next_pass.start(0)
+
     def _frame(self) -> None:
-        if self.can_step():
+        if self._passes < _MOST_PASSES and time.perf_counter() - self._pass_began > _SLOW_PASS:
+            self._hear_input(self._passes + 1)
+        elif self.can_step():
             with self.guarded():
                 self._pacer.frame()
 

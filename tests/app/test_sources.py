@@ -1,8 +1,10 @@
 """Sources feeding whole apps: an outside TUIO sender, many threads, floods, and the examples."""
 
 import contextlib
+import ctypes
 import math
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -116,6 +118,38 @@ def test_python_tuio_pinches_one_photo_and_drags_another_and_the_log_replays_the
         assert np.array_equal(ours.world_matrix, theirs.world_matrix)
     assert np.array_equal(live.snapshot(), again.snapshot())
     assert not np.array_equal(live.snapshot(), before)
+
+
+@pytest.mark.parametrize("holds_lock", [False, True], ids=["sleeping", "holding Python's lock"])
+def test_tuio_taps_during_a_stalled_frame_keep_their_times(make_app, tracker, holds_lock):
+    if holds_lock and sys.platform != "linux":
+        pytest.skip("only on Linux does the kernel say when a packet came")
+    app, times = make_app(pf.Scene()), []
+    app.scene.on("click", "double_click").subscribe(lambda event: times.append(event.time))
+    port = app.input.attach(pf.TuioSource(port=0)).port
+    with socket.socket(type=socket.SOCK_DGRAM) as catcher, socket.socket(type=socket.SOCK_DGRAM) as out:
+        catcher.bind(("127.0.0.1", 0))
+        send = tracker(catcher.getsockname()[1])
+        send({1: (0.5, 0.5)}), send({})
+        tap = catcher.recv(9999), catcher.recv(9999)
+        out.connect(("127.0.0.1", port))
+        time.sleep(0.1)  # the kernel takes a moment to begin noting arrivals
+        libc, interval = (ctypes.PyDLL if holds_lock else ctypes.CDLL)(None), sys.getswitchinterval()
+        sys.setswitchinterval(PATIENCE)
+        try:
+            for _ in range(2):
+                for packet in tap:
+                    libc.send(out.fileno(), packet, len(packet), 0)
+                libc.usleep(600_000)
+        finally:
+            sys.setswitchinterval(interval)
+    end = time.monotonic() + PATIENCE
+    while len(app.input) < 4:
+        assert time.monotonic() < end
+        time.sleep(0.001)
+    app.step()
+    first, second = times
+    assert first + 0.5 < second <= app.time
 
 
 def test_a_source_reads_the_apps_size_and_time_as_they_change(make_app):

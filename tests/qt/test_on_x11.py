@@ -112,6 +112,18 @@ def test_a_real_pen_gives_its_pressure_and_no_mouse_press(desk, table):
     assert max(event["pressure"] for event in events(state, "pointer_move")) == pytest.approx(0.75, abs=0.01)
 
 
+@pytest.mark.parametrize("device", ["touch", "pen"])
+def test_real_taps_far_apart_that_arrive_in_one_burst_are_no_double_click(desk, table, device):
+    table.send_signal(signal.SIGSTOP)
+    for pause in 0.8, 0:
+        for phase in ("down", "up") if device == "touch" else ("near", "move", "down", "up", "away"):
+            desk.touch(phase, 1, 160, 150) if device == "touch" else desk.pen(phase, 160, 150, phase == "down")
+        time.sleep(pause)
+    table.send_signal(signal.SIGCONT)
+    state = ask(table, lambda state: len(events(state, "click")) == 2)
+    assert ([event["device"] for event in events(state, "click")], events(state, "double_click")) == ([device] * 2, [])
+
+
 @pytest.mark.gpu
 def test_a_real_trackpad_pinch_scales_the_photo_under_the_mouse(desk, table):
     # Qt puts a pinch where it last saw a mouse move, and X credits a jump to the last device used, such as the pen.

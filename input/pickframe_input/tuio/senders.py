@@ -104,4 +104,4 @@ class Senders:
     def _input(self, phase: Phase, finger: _Finger) -> PointerInput:
         (x, y), (width, height) = finger.position, self._feed.size
         x, y = min(x * width, width - 0.5), min(y * height, height - 0.5)  # 1.0 is the last pixel, not past it
-        return PointerInput(phase, x, y, finger.pointer, Device.TOUCH, time=self._feed.time)
+        return PointerInput(phase, x, y, finger.pointer, Device.TOUCH)

@@ -7,17 +7,19 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 from pickframe_common.checks import integer, strict_integer, text
 
 from ..queue import InputOverflowError
-from ..source import Feed
+from ..source import Feed, QueueFeed
+from ..stamps import SourceClock
 from ..values import PointerInput
+from .arrival import ask_for_times, receive
 from .senders import Frame, Senders
 
 _log = logging.getLogger("pickframe")
 
-_LARGEST_DATAGRAM = 65_536  # bytes
 _RECEIVE_BUFFER = 1 << 20  # bytes asked of the system, to ride out a long frame
 _BURST = 256  # datagrams read before looking for silent senders or a request to stop
 
@@ -71,6 +73,9 @@ class TuioSource:
             udp.setblocking(False)
             with suppress(OSError):  # Some systems refuse a size that others would cut down.
                 udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER)
+            ask_for_times(udp)
+            assert isinstance(push, QueueFeed)
+            push.stamp_by(SourceClock(push.time))
             self._port = udp.getsockname()[1]
             stopped, stopper = map(stack.enter_context, socket.socketpair())
             listener = _Listener(udp, push, self._read_frame)
@@ -104,22 +109,22 @@ class _Listener:
                 # Read first: after this process has been held up, a sender only seems to have been silent.
                 with suppress(BlockingIOError):
                     for _ in range(_BURST):
-                        self._receive(*self._socket.recvfrom(_LARGEST_DATAGRAM))
+                        self._receive(*receive(self._socket))
                 self._send(self._senders.expire(time.monotonic()))
 
-    def _receive(self, datagram: bytes, address: tuple[str, int]) -> None:
+    def _receive(self, datagram: bytes, address: tuple[str, int], arrival: float) -> None:
         try:
             frame = self._read_frame(datagram)
         except ValueError as error:
             self._warn_once("malformed", f"ignored a malformed TUIO packet from {address[0]}: {error}")
             return
         if frame is not None:
-            self._send(self._senders.receive(address, frame, time.monotonic()))
+            self._send(self._senders.receive(address, frame, time.monotonic()), arrival)
 
-    def _send(self, changes: list[PointerInput]) -> None:
+    def _send(self, changes: list[PointerInput], stamp: float | None = None) -> None:
         for change in changes:
             try:
-                self._push(change)
+                self._push(replace(change, time=stamp))
             except InputOverflowError as error:
                 self._warn_once("overflow", f"TUIO input was {error}")
 
