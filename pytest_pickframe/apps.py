@@ -13,6 +13,7 @@ from PIL import Image
 from pickframe import App, Scene
 from pickframe.testing import RuleChecker
 from pickframe_common.fields import instance_of
+from pickframe_common.files import open_private
 
 
 class Apps:
@@ -45,7 +46,7 @@ class Apps:
         """A log that was kept while still open would read as cut short, so the whole one takes its place."""
         with self._logs:
             for kept in self._kept:
-                shutil.copyfile(Path(self._logs.name) / kept.name, kept)
+                _copy_log(Path(self._logs.name) / kept.name, kept)
 
     def keep(self, folder: Path) -> str:
         """Save each app's log and picture as of the test's first failure, and say where they are."""
@@ -55,7 +56,7 @@ class Apps:
                 log = self._log(number)
                 try:
                     folder.mkdir(parents=True, exist_ok=True)
-                    self._kept.append(shutil.copyfile(log, folder / log.name))
+                    self._kept.append(_copy_log(log, folder / log.name))
                     _picture(app).save(folder / f"{log.stem}.png")
                 except Exception as error:  # out of a report hook, it would end the whole run and hide the failure
                     lines.append(f"Not all of {log.stem} could be kept: {type(error).__name__}: {error}")
@@ -64,6 +65,12 @@ class Apps:
 
     def _log(self, number: int) -> Path:
         return Path(self._logs.name) / f"app-{number}.jsonl"
+
+
+def _copy_log(log: Path, copy: Path) -> Path:
+    with log.open("rb") as source, open_private(copy, overwrite=True) as target:
+        shutil.copyfileobj(source, target)
+    return copy
 
 
 def _picture(app: App) -> Image.Image:

@@ -77,6 +77,7 @@ def test_fails(pickframe_driver, how):
     assert len({folder.name.lower() for folder in folders}) == 6
     for folder in folders:
         assert str(folder) in result.stdout.str()
+        assert (folder / "app-1.jsonl").stat().st_mode & 0o777 == 0o600
         with Image.open(folder / "app-1.png") as picture:
             assert picture.getpixel((32, 24)) == (255, 0, 0, 255)
         app = make_app(pf.Scene())

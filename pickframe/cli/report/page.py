@@ -6,6 +6,7 @@ from importlib import resources
 from pathlib import Path
 
 from pickframe.cli.errors import UsageError
+from pickframe_common.files import open_private
 from pickframe_common.types import Vec2
 
 from .story import TIMELINE_SLOTS, Story
@@ -45,7 +46,8 @@ def write_report(path: Path, log: str, app: str, story: Story, verdict: Verdict)
     template = environment.from_string(resources.files(__package__).joinpath("page.html").read_text("utf-8"))
     page = template.render(log=log, app=app, story=story, verdict=verdict, slots=TIMELINE_SLOTS)
     require_writable(path)  # again, since the app may have written there
-    path.write_text(f"{_OPENING}\n{page}\n", "utf-8", errors="backslashreplace")
+    with open_private(path, overwrite=True) as file:  # it shows what was typed, as the log does
+        file.write(f"{_OPENING}\n{page}\n".encode(errors="backslashreplace"))
 
 
 def _is_report(path: Path) -> bool:
