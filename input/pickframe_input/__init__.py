@@ -7,7 +7,8 @@ Nothing here knows a GPU or a node. Sources that need a window toolkit live in m
 from .entries import QueuedInput
 from .evemu.reader import EvemuRecording, is_evemu
 from .log.reader import Log
-from .log.records import CancelAll, Pick, Record, Resize, Target, Update
+from .log.records import CancelAll, Handover, LeadIn, Pick, Record, Resize, Start, Target, TouchRadius, Update
+from .log.secrets import SecretKeys
 from .log.text import LogError
 from .log.writer import LogWriter
 from .queue import InputOverflowError, InputQueue
@@ -21,11 +22,13 @@ __all__ = [
     "Device",
     "EvemuRecording",
     "Feed",
+    "Handover",
     "Input",
     "InputOverflowError",
     "InputQueue",
     "KeyInput",
     "KeyPhase",
+    "LeadIn",
     "Log",
     "LogError",
     "LogWriter",
@@ -37,8 +40,11 @@ __all__ = [
     "QueuedInput",
     "Record",
     "Resize",
+    "SecretKeys",
     "Source",
+    "Start",
     "Target",
+    "TouchRadius",
     "TuioSource",
     "Update",
     "WheelInput",

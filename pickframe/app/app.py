@@ -25,7 +25,7 @@ from pickframe_renderer.resources.device import Gpu, GpuError, default_gpu
 
 from .engine import Engine
 from .host_canvas import HostCanvas
-from .playback import Playback
+from .playback import THREAD_TIMEOUT, Playback
 from .recording import recording
 
 _as_node = instance_of(Node)
@@ -274,19 +274,26 @@ class App:
 
     @contextmanager
     def record(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Iterator[None]:
-        """Within the `with` block, write every input, pick and update to a log, flushed as it goes."""
+        """Within the `with` block, write every input, pick and update to a log, flushed as it goes.
+
+        Only the file's owner can read it, and keys typed into a secret field are masked. If the disk fails, the
+        recording stops with one error on the "pickframe" logger, and the app goes on.
+        """
         self._engine.require_open()
         with recording(self._engine, path, overwrite):
             yield
 
-    def replay(self, path: str | os.PathLike[str], *, check: bool = False) -> None:
+    def replay(self, path: str | os.PathLike[str], *, check: bool = False, timeout: float = THREAD_TIMEOUT) -> None:
         """Run a log's frames at its window size, or an evemu recording scaled to this one.
 
         It runs in real time in a window, and otherwise at full speed, without drawing. With `check`, the first
         down, up or click that hits something other than was recorded raises an AssertionError.
+
+        The clock is first brought to where the recording began. Work from other threads runs in the update that it
+        ran in then; the replay waits up to `timeout` seconds for it, and after that warns and goes on.
         """
         self._engine.require_open()
-        for _ in Playback(self._engine, path).frames(check):
+        for _ in Playback(self._engine, path).frames(check, checks.not_negative("timeout", timeout)):
             pass
 
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Protocol
 
 import wgpu
 
@@ -24,15 +25,24 @@ from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.views import Views
 from pickframe_common import checks
 from pickframe_common.types import Array
-from pickframe_input import CancelAll, InputQueue, LogWriter, QueuedInput, Record, Resize, Update
+from pickframe_input import CancelAll, Handover, InputQueue, QueuedInput, Record, Resize, Update
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
 
+from .lead_in import History
 from .painter import Painter
 from .screen import Screen
 
 Errors = list[BaseException]
 """What subscribers raised. Whoever asked for the frame decides whether to raise or to log them."""
+
+
+class Recorder(Protocol):
+    """Hears what the engine is about to do, in order to log it."""
+
+    def pick(self, batch: list[QueuedInput]) -> None: ...
+
+    def write(self, record: Record) -> None: ...
 
 
 class Engine:
@@ -45,7 +55,8 @@ class Engine:
         self.screen = Screen()
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
-        self.logs: list[LogWriter] = []
+        self.logs: list[Recorder] = []
+        self.history = History()
         self.views = Views(window, self.wake)
         self.input = InputQueue(
             self.wake,
@@ -53,7 +64,7 @@ class Engine:
             time=lambda: self.clock.read(),
             backlog=lambda: self.pick_stage.backlog,
         )
-        self.clock = Clock(self.wake)
+        self.clock = Clock(self.wake, self._write_handover)
         self.frames = Stream[float](self.wake)
         self.tooltips = Stream[str]()
         self.stats = Stats()
@@ -72,6 +83,11 @@ class Engine:
     @property
     def window(self) -> Window:
         return self.views.window
+
+    @property
+    def keys_are_secret(self) -> bool:
+        """Whether a key that is dispatched now is typed into a secret field."""
+        return False
 
     def require_open(self) -> None:
         if self.closed:
@@ -114,7 +130,7 @@ class Engine:
         self.screen.poll()
         if self.closed:
             return []
-        self.pick(self.input.take())
+        self.pick(self.input.take(until=self.clock.time + float(dt)))
         errors = self.update(dt)
         if not self.closed:
             self.draw()
@@ -125,17 +141,25 @@ class Engine:
             writer.pick(batch)
         self.pick_stage.take(batch)
 
-    def update(self, dt: float) -> Errors:
+    def update(self, dt: float, release_waiting: bool | None = None) -> Errors:
+        """A replay gives `release_waiting` from its log, since what waits in the queue is not the log's."""
         self._require_ready(dt)
-        self.write(Update(dt))
+        if release_waiting is None:  # a press that is picked and not yet dispatched may have a timer due too
+            release_waiting = self.input.release_waiting and (
+                self.dispatcher.next_due() is not None or bool(self.pick_stage.picked)
+            )
+        self.write(Update(dt, release_waiting))
+        self.history.add_update(float(dt))
         errors: Errors = []
         # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
         animating = self.frames.observers
         with self._dispatching():
             self.clock.advance(float(dt), errors)
             # What a handler picks by calling render() waits for the next update.
-            self.dispatcher.dispatch(self.pick_stage.hand_over(), self.clock.time, errors)
-            self.clock.advance(0.0, errors)
+            self.dispatcher.dispatch(
+                self.pick_stage.hand_over(), self.clock.time, errors, release_waiting=release_waiting
+            )
+            self.clock.advance(0.0, errors, after_events=True)
             with Cascade(errors):
                 self.frames.emit(float(dt), animating)
             self.dispatcher.sweep(errors)
@@ -185,6 +209,9 @@ class Engine:
         dues = [due for due in (self.clock.next_due(), self.dispatcher.next_due()) if due is not None]
         return max(max(min(dues) - self.clock.time, FRAME_TIME) - elapsed, 0.0) if dues else None
 
+    def press_timer_is_due(self) -> bool:
+        return (due := self.dispatcher.next_due()) is not None and due <= self.clock.read()
+
     def end_presses(self) -> Errors:
         """Dispatch what has been picked, then cancel every press and make every pointer leave."""
         errors: Errors = []
@@ -205,6 +232,11 @@ class Engine:
             self.wake()  # the frame under way, or the next, finishes the job
         else:
             raise_first(self._finish())
+
+    def _write_handover(self, handover: Handover, from_thread: bool) -> None:
+        self.write(handover)
+        if from_thread or not handover.after_events:  # the rest comes of input, which a lead-in does not have
+            self.history.add_handover(handover)
 
     def _require_ready(self, dt: float) -> None:
         self.require_open()

@@ -29,7 +29,7 @@ class HostCanvas(CanvasScreen):
             raise TypeError(f"canvas must be a rendercanvas canvas, not {type(canvas).__name__}")
         if canvas.get_closed():
             raise ValueError("canvas is closed")
-        self._forcing_draw = self._runs_loop = False
+        self._forcing_draw = self._runs_loop = self._put_off = False
         self._gpu_error: GpuError | None = None
         self._timer: threading.Timer | None = None
         super().__init__(engine, canvas, _source_for(engine, canvas))
@@ -106,7 +106,7 @@ class HostCanvas(CanvasScreen):
     def _on_draw(self) -> None:
         try:
             if not self._forcing_draw:  # a draw that `present` forces only shows the frame that is already made
-                self._pacer.frame()
+                self._frame()
             if not self._engine.closed:
                 self._blit()
         except GpuError as error:  # rendercanvas would swallow it, and `run` would never end
@@ -114,6 +114,14 @@ class HostCanvas(CanvasScreen):
             if not self._runs_loop:
                 _log.error("%s", error)
             self._engine.close()
+
+    def _frame(self) -> None:
+        """After a stall, the host may draw before it hears the input, so a long press waits for one more draw."""
+        self._put_off = not self._put_off and self.is_running and self._engine.press_timer_is_due()
+        if self._put_off:
+            self._canvas.request_draw()
+        else:
+            self._pacer.frame()
 
     def _ask_for_next_frame(self) -> None:
         if self._timer:

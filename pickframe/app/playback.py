@@ -7,12 +7,16 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 
+from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import raise_first
+from pickframe.events.handovers import HandoverGate
 from pickframe.scene.view import Window
 from pickframe_input import (
     CancelAll,
     EvemuRecording,
+    Handover,
     InputQueue,
+    LeadIn,
     Log,
     LogError,
     Phase,
@@ -20,13 +24,19 @@ from pickframe_input import (
     PointerInput,
     Record,
     Resize,
+    Start,
     Target,
+    TouchRadius,
     Update,
     is_evemu,
 )
 
 from .engine import Engine, Errors
+from .lead_in import catch_up
 from .targets import ReplayMismatch, TargetCheck
+
+THREAD_TIMEOUT = 10.0
+"""Seconds that a replay waits for work from another thread."""
 
 _KEPT_ERRORS = 10
 
@@ -40,6 +50,10 @@ class Playback:
         self._engine = engine
         self._queue = InputQueue()  # not the app's own, where live input goes on waiting
         self._errors: Errors = []
+        self._radius: float | None = None  # the log's touch radius, once it has given one
+        self._logged_start = self.log.start if isinstance(self.log, Log) else None
+        self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
+        self._handover_names: set[str] = set()
         self.has_targets = False
         pushed = picked = False
         pressed_frames = 0  # from the first that dispatches a down
@@ -47,17 +61,24 @@ class Playback:
         for record in self.log:
             if isinstance(record, Resize):
                 self._require_window(record)
+            elif isinstance(record, Handover):
+                self._handover_names.add(record.name)
             self.has_targets |= isinstance(record, Target)
             pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
             picked |= pushed and isinstance(record, Pick)
             pressed_frames += picked and isinstance(record, Update)
         self._has_presses = pressed_frames > int(self.log.ends_mid_update)
 
-    def frames(self, check: bool) -> Iterator[int]:
+    @property
+    def start(self) -> float:
+        """The app's time when the log's first frame would begin: the recording's own, unless the app is past that."""
+        return max(self._engine.clock.time, self._logged_start or 0.0)
+
+    def frames(self, check: bool, timeout: float = THREAD_TIMEOUT) -> Iterator[int]:
         """Play it, yielding the number of each frame once that is done.
 
         As in `run`, a subscriber's error stops nothing, and the first is raised at the end. With `check`, the
-        first hit that differs from the log's raises `ReplayMismatch`.
+        first hit that differs from the log's raises `ReplayMismatch`. `timeout` is for other threads' work.
         """
         engine, log = self._engine, self.log
         if check and self._has_presses and not self.has_targets:
@@ -67,15 +88,23 @@ class Playback:
         held_before = {key for key, pointer in engine.dispatcher.pointers.items() if pointer.presses}
         targets = TargetCheck(log.path, engine.views)
         subscription = engine.emitter.events.filter(lambda _: check).subscribe(targets.hear)
-        self._start, self._began = engine.clock.time, time.perf_counter()
+        self._start, self._radius = self.start, None
+        self._gate = HandoverGate(self._handover_names, timeout)
+        self._notes: list[str] = []  # what may explain a mismatch
+        self._ahead = self._updates()
+        self._next: tuple[Update, list[Handover]] | None = None
+        own_radius = engine.pick_stage.touch_radius
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         try:
+            if self._logged_start is not None:
+                self._lead_in(self._logged_start)
+            self._began = time.perf_counter()
             for record in log:
                 if isinstance(record, Target):
                     if check:
                         targets.expect(record)
                     continue
-                if (engine.closed and not check) or not all(isinstance(error, Exception) for error in self._errors):
+                if (engine.closed and not check) or self._is_interrupted():
                     break
                 if engine.closed:
                     continue  # to the next target, if it closed sooner than it did in the log
@@ -90,9 +119,14 @@ class Playback:
         except ReplayMismatch as mismatch:
             if engine.closed:
                 mismatch.add_note(f"The app closed in frame {targets.frame} of {log.frames}")
+            for note in self._notes:
+                mismatch.add_note(note)
             self._errors.insert(0, mismatch)
         finally:
             subscription.dispose()
+            engine.clock.hold_handovers(None)
+            if self._radius is not None:
+                engine.pick_stage.touch_radius = own_radius
             if not engine.closed:
                 if len(self._queue):
                     if not log.truncated:
@@ -103,25 +137,85 @@ class Playback:
                 engine.input.push(*(PointerInput(Phase.CANCEL, *x.position, x.number, x.device) for x in held))
         raise_first(self._errors)
 
+    def _lead_in(self, start: float) -> None:
+        """Bring the clock to where the recording began, at full speed and without drawing."""
+        engine = self._engine
+        if engine.clock.time > start + TIME_TOLERANCE:
+            self._notes.append(
+                f"The recording began at {start:g} s on the app's clock and this replay at {engine.clock.time:g} s, "
+                "so whatever moves with time may differ"
+            )
+        engine.clock.hold_handovers(self._gate)
+        for dt, handovers in catch_up(self.log, start, engine.clock.time, is_fresh=not engine.updates):
+            if engine.closed or self._is_interrupted():
+                return
+            if handovers is None:
+                engine.clock.hold_handovers(None)
+            self._update(Update(dt), handovers or [], start)
+        self._gate.wait_anew()  # what was missing may have come of input before the recording
+        engine.clock.hold_handovers(self._gate)
+
+    def _updates(self) -> Iterator[tuple[Update, list[Handover]]]:
+        """Each update with its handovers, whose lines come after its own."""
+        update, handovers = None, list[Handover]()
+        for record in self.log:
+            if isinstance(record, Update):
+                if update:
+                    yield update, handovers
+                update, handovers = record, []
+            elif isinstance(record, Handover):
+                handovers.append(record)
+        if update:
+            yield update, handovers
+
+    def _coming(self) -> tuple[Update, list[Handover]]:
+        """The next update to be played. Only a log that needs this is read a second time."""
+        self._next = self._next or next(self._ahead, None)
+        return self._next or (Update(0), [])
+
+    def _update(self, update: Update, handovers: list[Handover], start: float) -> None:
+        engine = self._engine
+        self._gate.expect([replace(handover, time=start + handover.time) for handover in handovers])
+        # What handlers push is in the log already, as input of a later pick.
+        with engine.input.ignoring_this_thread() if isinstance(self.log, Log) else nullcontext():
+            self._keep(engine.update(update.dt, update.release_waiting))
+        for name in self._gate.take_overdue():
+            self._notes.append(
+                f"At {engine.clock.time:g} s the recorded app ran {name}, which another thread or observe_on had "
+                f"handed to its scheduler. No such work came in {self._gate.timeout:g} s, so the replay went on "
+                "without it; if that work is slow, give the replay a longer timeout"
+            )
+            warnings.warn(f"{self.log.path}: {self._notes[-1]}", stacklevel=5)
+
+    def _is_interrupted(self) -> bool:
+        return not all(isinstance(error, Exception) for error in self._errors)
+
     def _apply(self, record: Record) -> None:
         engine = self._engine
         match record:
             case Pick():
+                if self._radius is not None:
+                    engine.pick_stage.touch_radius = self._radius
                 engine.pick(self._queue.take())
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
+                handovers = self._coming()[1] if self._handover_names or self._is_format_1 else []
+                self._next = None
                 if not engine.closed:
-                    # What handlers push is in the log already, as input of a later pick.
-                    with engine.input.ignoring_this_thread() if isinstance(self.log, Log) else nullcontext():
-                        self._keep(engine.update(dt))
+                    self._update(record, handovers, self._start)
                 if engine.screen.is_watched and not engine.closed:
                     engine.draw()
             case Resize(size, pixel_ratio):
                 engine.ask_for_window(Window.checked(size, pixel_ratio))
             case CancelAll():
                 self._keep(engine.end_presses())
-            case Target():
+            case TouchRadius(radius):
+                self._radius = radius
+            case Target() | Handover() | LeadIn() | Start():
                 pass
+            case PointerInput(Phase.UP, time=None) if self._is_format_1:
+                # In format 1 a press lasts until the update that dispatches its up, and so may be long.
+                self._queue.push(replace(record, time=engine.clock.time + self._coming()[0].dt))
             case _:
                 self._queue.push(record if record.time is None else replace(record, time=self._start + record.time))
 

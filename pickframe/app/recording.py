@@ -1,5 +1,7 @@
 """Writing what an app does to a log."""
 
+import errno
+import logging
 import math
 import os
 from collections.abc import Iterable, Iterator
@@ -7,57 +9,131 @@ from contextlib import contextmanager
 
 from pickframe.constants import LONG_PRESS_TIME, SLOP
 from pickframe.events.pointer import Pointer, Press
-from pickframe.scene.events import Event, EventType
-from pickframe_input import Button, LogWriter, Phase, PointerInput, QueuedInput, Record, Target, Update
+from pickframe.scene.events import Event, EventType, KeyEvent
+from pickframe_input import (
+    Button,
+    LogWriter,
+    Phase,
+    Pick,
+    PointerInput,
+    QueuedInput,
+    Record,
+    Resize,
+    SecretKeys,
+    Start,
+    Target,
+    TouchRadius,
+    Update,
+)
 
 from .engine import Engine
 from .targets import node_path, target_of
 
+_log = logging.getLogger("pickframe")
+
 _PAST_ANY_SLOP = max(SLOP.values()) + 1
+# The disk's faults. Any other error in making the file, such as a folder that is not there, is the caller's to see.
+_DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE
 
 
 @contextmanager
-def recording(engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> Iterator[None]:
-    with _Recorder(engine, path, overwrite) as recorder:
+def recording(engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> Iterator["Recording"]:
+    recorder = Recording(engine, path, overwrite)
+    engine.logs.append(recorder)
+    subscription = engine.emitter.events.subscribe(recorder.hear)
+    try:
         recorder.begin()
-        engine.logs.append(recorder)
-        subscription = engine.emitter.events.subscribe(recorder.hear)
-        try:
-            yield
-        finally:
-            subscription.dispose()
-            engine.logs.remove(recorder)
-            recorder.close(mid_update=engine.updating)
+        yield recorder
+    finally:
+        subscription.dispose()
+        engine.logs.remove(recorder)
+        recorder.close()
 
 
-class _Recorder(LogWriter):
-    """Begins between updates, so a log that a handler starts holds nothing of the update under way."""
+class Recording:
+    """Logs an engine's frames, and never raises into them: if the file fails, it says so once and writes no more.
+
+    It begins between updates, so a log that a handler starts holds nothing of the update under way.
+    """
 
     def __init__(self, engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> None:
-        super().__init__(path, engine.window.size, engine.window.pixel_ratio, engine.clock.time, overwrite)
-        self._engine = engine
+        self.failed = False
+        self._engine, self._path = engine, path
         self._begun = False
+        self._window = engine.window
+        self._radius: float | None = None
+        self._keys = SecretKeys()
+        try:
+            self._writer = LogWriter(path, self._window.size, self._window.pixel_ratio, engine.clock.time, overwrite)
+        except OSError as error:
+            if error.errno not in _DISK_FAULTS:
+                raise
+            self._fail(error)
 
     def begin(self) -> None:
-        if self._begun or self._engine.updating:
+        engine = self._engine
+        if self._begun or self.failed or engine.updating:
             return
         self._begun = True
         self._write_presses()
-        if waiting := [picked.queued for picked in self._engine.pick_stage.picked if not picked.resting]:
+        if waiting := [picked.queued for picked in engine.pick_stage.picked if not picked.resting]:
             self.pick(waiting)
 
     def pick(self, batch: Iterable[QueuedInput]) -> None:
         self.begin()
         if self._begun:
-            super().pick(batch)
+            if (radius := self._engine.pick_stage.touch_radius) != self._radius:
+                self._radius = radius
+                self._add(TouchRadius(radius))
+            self._add(*(item for entry in batch for item in entry.samples), Pick())
 
     def write(self, record: Record) -> None:
         self.begin()
-        super().write(record)
+        if self._begun:
+            self._add(record)
 
     def hear(self, event: Event) -> None:
-        if self._begun and (target := target_of(event, self._engine.views)):
-            self.write(target)
+        if not self._begun or self.failed:
+            return
+        if isinstance(event, KeyEvent):
+            self._keys.judge(event.key, self._engine.keys_are_secret)
+            self._add()
+        elif target := target_of(event, self._engine.views):
+            self._add(target)
+
+    def close(self) -> None:
+        self._keys.mask_the_rest()
+        self._add()
+        if not self.failed:
+            try:
+                self._writer.close(mid_update=self._engine.updating)
+            except OSError as error:
+                self._fail(error)
+
+    def _add(self, *records: Record) -> None:
+        """Write these records, and any that were held back, as far as the first key that has yet to be dispatched."""
+        if not self.failed and (ready := self._keys.add(records)):
+            try:
+                self._writer.write(*ready)
+            except OSError as error:
+                self._fail(error)
+
+    def _fail(self, error: OSError) -> None:
+        self.failed = True
+        _log.error(
+            "the recording has stopped, because %s cannot be written: %s. The app goes on, and what was written "
+            "can be replayed.",
+            os.fspath(self._path),
+            error.strerror or error,
+        )
+
+    def _write_start(self, time: float) -> None:
+        """Say how the app's clock came to `time`, from which the log's own times count."""
+        engine = self._engine
+        self._writer.start = time
+        self._add(*engine.history.lead_in(), Start(time))
+        if engine.window != self._window:  # a handler began the recording, and then resized the app
+            self._add(Resize(engine.window.size, engine.window.pixel_ratio))
 
     def _write_presses(self) -> None:
         """Act out the presses that are under way, so that each goes on to click, or not, as it really does."""
@@ -67,11 +143,11 @@ class _Recorder(LogWriter):
             return 0.0 if press.strayed else min(max(engine.clock.time - press.since, 0.0), LONG_PRESS_TIME)
 
         held = [(each, *item) for each in engine.dispatcher.pointers.values() for item in each.presses.items()]
+        held.sort(key=lambda item: -age(item[2]))
+        left = age(held[0][2]) if held else 0.0
+        self._write_start(max(engine.clock.time - left, 0.0))
         if not held:
             return
-        held.sort(key=lambda item: -age(item[2]))
-        left = age(held[0][2])
-        self.start -= left
         for pointer, button, press in held:
             self.pick([_acted(Phase.DOWN, press.position, pointer, button)])
             self.write(Update(left - age(press)))

@@ -56,6 +56,9 @@ class HostedEngine(Protocol):
     def time_to_next_frame(self, elapsed: float) -> float | None:
         """Seconds until a step is needed, `elapsed` seconds after the last. None means sleep until `Screen.wake`."""
 
+    def press_timer_is_due(self) -> bool:
+        """Whether a step now would make a held press long, and so must not run ahead of a release not yet heard."""
+
     def watch_scenes(self) -> None:
         """Make the next edit of any shown scene wake the screen. A step that draws does this by itself."""
 

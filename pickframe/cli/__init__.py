@@ -1,6 +1,7 @@
 """The `pickframe` command."""
 
 import argparse
+import logging
 import os
 import sys
 import warnings
@@ -24,6 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.configure(subparser)
         subparser.set_defaults(run=command.run)
     options = parser.parse_args(arguments)
+    log, printer = logging.getLogger("pickframe"), logging.StreamHandler()
+    printer.setFormatter(logging.Formatter("pickframe: %(message)s"))
+    log.addHandler(printer)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"pickframe: {message}", file=sys.stderr)
@@ -37,6 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    finally:
+        log.removeHandler(printer)
     return status
 
 

@@ -11,6 +11,7 @@ from PIL import Image
 from pickframe import App, DisplayError, Event, PointerEvent, Scene, TuioSource
 from pickframe.app import engine_of
 from pickframe.app.playback import Playback
+from pickframe.app.recording import recording
 
 from .errors import UsageError
 
@@ -50,13 +51,12 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
             _listen(app, *options.tuio)
         # Read before the recording starts, so that a bad log leaves no empty one in the way of the next try.
         frames = Playback(engine_of(app), options.replay).frames(check=False) if options.replay else ()
-        if options.record:
-            stack.enter_context(app.record(options.record))
+        recorder = stack.enter_context(recording(engine_of(app), options.record, False)) if options.record else None
         for _ in frames:
             pass
         if not app.closed:
             app.run()
-    return 0
+    return 1 if recorder and recorder.failed else 0  # it said why as it failed
 
 
 def _address(text: str) -> tuple[str, int]:

@@ -13,8 +13,9 @@ from tqdm import tqdm
 
 from pickframe import App, GpuError, LogError, Scene
 from pickframe.app import engine_of
-from pickframe.app.playback import Playback
+from pickframe.app.playback import THREAD_TIMEOUT, Playback
 from pickframe.app.targets import ReplayMismatch
+from pickframe_common import checks
 
 from .errors import UsageError
 from .launch import printable
@@ -32,6 +33,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "MODULE may be a .py file",
     )
     parser.add_argument("--report", type=Path, metavar="PAGE", help="write an HTML page of what happened")
+    parser.add_argument(
+        "--timeout",
+        type=_seconds,
+        default=THREAD_TIMEOUT,
+        metavar="SECONDS",
+        help="how long to wait for work that the app's other threads hand over (default: %(default)g)",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -50,8 +58,8 @@ def run(options: argparse.Namespace) -> int:
             return 1
         if app is not blank or app.size != playback.log.size:
             playback = Playback(engine_of(app), options.log)  # an evemu recording is scaled to the app as it is now
-        story = Story(app, playback.log.frames, playback.log.duration) if options.report else None
-        verdict = _play(app, playback, story)
+        story = Story(app, playback.log.frames, playback.log.duration, playback.start) if options.report else None
+        verdict = _play(app, playback, story, options.timeout)
         print(printable(verdict.text))
         if story:
             story.finish()
@@ -60,12 +68,19 @@ def run(options: argparse.Namespace) -> int:
     return 0 if verdict.outcome in (Outcome.SAME, Outcome.UNCHECKED) else 1
 
 
-def _play(app: App, playback: Playback, story: Story | None) -> Verdict:
+def _seconds(text: str) -> float:
+    try:
+        return checks.not_negative("timeout", float(text))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds, such as 30") from None
+
+
+def _play(app: App, playback: Playback, story: Story | None, timeout: float) -> Verdict:
     log, frame = playback.log, 0
     try:
         with warnings.catch_warnings(), tqdm(total=log.frames, unit="frame", disable=None, leave=False) as bar:
             warnings.filterwarnings("ignore", ".* was cut short; ")  # the verdict says so
-            for frame in playback.frames(check=playback.has_targets):
+            for frame in playback.frames(playback.has_targets, timeout):
                 bar.update()
                 if story:
                     story.end_frame(frame)

@@ -33,8 +33,10 @@ class Dispatcher:
         self._swept: object = None
         self._now = self._before = 0.0
 
-    def dispatch(self, batch: deque[Picked], now: float, errors: list[BaseException]) -> None:
-        """Empty the batch. Each input is a cascade of its own."""
+    def dispatch(
+        self, batch: deque[Picked], now: float, errors: list[BaseException], release_waiting: bool = False
+    ) -> None:
+        """Empty the batch. Each input is a cascade of its own. With a release waiting, press timers wait too."""
         self._before, self._now = self._now, now
         self.sweep(errors)
         while batch:
@@ -46,7 +48,7 @@ class Dispatcher:
             self.sweep(errors)
         self._settle(self._arena.take_steps(final=True), errors)
         for pointer in list(self.pointers.values()):
-            if pointer.presses:
+            if pointer.presses and not release_waiting:
                 with Cascade(errors):
                     self._clicks.long_press(pointer, now)
                 self.sweep(errors)
@@ -126,7 +128,7 @@ class Dispatcher:
             if phase is Phase.UP and item.button not in pointer.presses:
                 return
             pointer.track((*picked.queued.strays, *picked.queued.coalesced, item))
-            if not picked.resting:
+            if item.time is not None:
                 self._clicks.long_press(pointer, time)
             pointer.pressure = item.pressure
 

@@ -85,9 +85,9 @@ def test_times_in_a_log_count_from_its_start(watched, log):
         app.step(0.25)
     again, scene, _ = watched()
     events = collect(scene.on("pointer_down", "pointer_up"))
-    again.step(7)
+    again.step(107)
     again.replay(log)
-    assert [e.time for e in events] == pytest.approx([7.125, 7.25])
+    assert [e.time for e in events] == pytest.approx([107.125, 107.25])
 
 
 @pytest.mark.parametrize("picked_already", [False, True])

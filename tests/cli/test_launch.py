@@ -1,6 +1,7 @@
 """The options that `demo` and `view` share, in real windows."""
 
 import os
+import resource
 import socket
 import subprocess
 import sys
@@ -132,3 +133,14 @@ def test_with_no_display_view_replays_the_log_it_is_given(command, project):
     status, out, _ = command("view", "sail.obj", "--replay", "taps.jsonl")
     assert (status, out.count(" click ")) == (0, 2)
     assert (project / "pickframe-sail.png").exists()
+
+
+def test_when_the_disk_fills_a_demo_says_so_once_goes_on_and_ends_with_a_failure(start, xvfb, tmp_path):
+    with start("demo", "--record", "new.jsonl") as process:
+        wait_for(process, tmp_path / "new.jsonl", '"update"')
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, 1))
+        xdotool(xvfb, "windowfocus", "--sync", find_window(xvfb), "key", "x")
+        line = next(line for line in process.stderr if "recording" in line)
+        assert line.startswith("pickframe: the recording has stopped, because new.jsonl cannot be written")
+        press_close_button(xvfb, int(find_window(xvfb)))
+        assert (process.stderr.read(), process.wait(TIMEOUT)) == ("", 1)

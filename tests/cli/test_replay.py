@@ -85,3 +85,10 @@ def test_a_report_replaces_an_earlier_one_whatever_the_outcome(command, project)
     for app, status, heading in [("build", 0, "Same as"), ("raises", 1, "The app raised"), ("closes", 1, "Different")]:
         assert command("replay", "taps.jsonl", "--app", f"program:{app}", "--report", "out.html")[0] == status
         assert f"<h1>{heading}" in (project / "out.html").read_text("utf-8")
+
+
+def test_only_the_owner_can_read_a_report_even_one_that_replaces_another(command, project):
+    for _ in range(2):
+        command("replay", "taps.jsonl", "--app", "program:build", "--report", "out.html", "--timeout", "1")
+        assert (project / "out.html").stat().st_mode & 0o777 == 0o600
+        (project / "out.html").chmod(0o644)

@@ -1,4 +1,4 @@
-"""Format 1: a record or the header as one JSON object, and back."""
+"""A record or the header as one JSON object, and back."""
 
 import json
 import reprlib
@@ -8,9 +8,10 @@ from typing import Any
 from pickframe_common.checks import strict_integer
 
 from ..values import KeyInput, PointerInput, WheelInput
-from .records import CancelAll, End, Pick, Record, Resize, Target, Update
+from .records import CancelAll, End, Handover, LeadIn, Pick, Record, Resize, Start, Target, TouchRadius, Update
 
-FORMAT = 1
+FORMAT = 2
+"""The format that is written. Format 1 is the same, less a few types and a field."""
 
 _CLASSES: dict[str, type[Record | End]] = {
     "pointer": PointerInput,
@@ -21,13 +22,18 @@ _CLASSES: dict[str, type[Record | End]] = {
     "resize": Resize,
     "cancel_all": CancelAll,
     "target": Target,
+    "lead_in": LeadIn,
+    "start": Start,
+    "touch_radius": TouchRadius,
+    "handover": Handover,
     "end": End,
 }
+_SINCE_FORMAT_2 = LeadIn, Start, TouchRadius, Handover
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
-_INTEGER_FIELDS = ("format", "pointer", "instance")
+_INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn")
 
-NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 1, ...}'
+NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 2, ...}'
 
 
 def header_line(window: Resize) -> str:
@@ -53,27 +59,30 @@ def parse(line: str) -> dict[str, Any]:
     return values
 
 
-def read_header(values: dict[str, Any]) -> Resize:
-    """The window that a header's fields describe."""
+def read_header(values: dict[str, Any]) -> tuple[int, Resize]:
+    """The format and the window that a header's fields describe."""
     if values.pop("log", None) != "pickframe":
         raise ValueError(NOT_A_LOG)
     version = strict_integer("format", values.pop("format", None))
     if version > FORMAT:
-        raise ValueError(f"the log has format {version} and this pickframe reads format {FORMAT}: upgrade it")
-    if version != FORMAT:
-        raise ValueError(f"format must be {FORMAT}, not {version}")
+        raise ValueError(f"the log has format {version} and this pickframe reads up to format {FORMAT}: upgrade it")
+    if version < 1:
+        raise ValueError(f"format must be from 1 to {FORMAT}, not {version}")
     _check_fields("the header", Resize, values)
-    return Resize(**values)
+    return version, Resize(**values)
 
 
-def read_record(values: dict[str, Any]) -> Record | End:
-    """The record that a line's fields describe."""
+def read_record(values: dict[str, Any], version: int) -> Record | End:
+    """The record that a line's fields describe, in a log of this format."""
     if "log" in values:
         raise ValueError("a second header: a file holds one log")
     name = values.pop("type", None)
     if not isinstance(name, str) or name not in _CLASSES:
         raise ValueError(f"type must be one of {', '.join(_CLASSES)}, not {reprlib.repr(name)}")
     kind = _CLASSES[name]
+    if version < 2 and (kind in _SINCE_FORMAT_2 or "release_waiting" in values):
+        what = f"type {name}" if kind in _SINCE_FORMAT_2 else "release_waiting"
+        raise ValueError(f"{what} needs format 2, and the header says format {version}")
     _check_fields(f"type {name}", kind, values)
     return kind(**values)
 

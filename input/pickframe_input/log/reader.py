@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from .lines import NOT_A_LOG, parse, read_header, read_record
-from .records import End, Record, Resize, Update
+from .records import MAX_LEAD_IN, End, Handover, LeadIn, Record, Resize, Start, Update
 from .text import LogError, numbered_lines
 
 
@@ -17,6 +17,9 @@ class Log:
     Iterating reads the file again and yields the records that were checked, without the header and the end.
     """
 
+    format: int
+    start: float | None
+    """The app's time when the recording began, if the log says."""
     size: tuple[float, float]
     """The window's size at the start, in logical pixels."""
     pixel_ratio: float
@@ -33,7 +36,7 @@ class Log:
         self.path = Path(path)
         self._absolute = self.path.absolute()  # The working directory may change before a replay.
         self.frames, self.duration, self.truncated, self.ends_mid_update = 0, 0.0, True, True
-        self._count = 0
+        self.start, self._count = None, 0
         records = self._read()
         window = next(records, None)
         if not isinstance(window, Resize):
@@ -47,6 +50,8 @@ class Log:
             if isinstance(record, Update):
                 self.frames += 1
                 self.duration += record.dt
+            elif isinstance(record, Start):
+                self.start = record.time
 
     def __iter__(self) -> Iterator[Record]:
         count = 0
@@ -59,14 +64,18 @@ class Log:
 
     def _read(self) -> Iterator[Record | End]:
         """The header, as a `Resize`, and then the records."""
-        first, end = True, None
+        first, end, order = True, None, _Order()
         for number, line in numbered_lines(self._absolute, self.path):
             if end is not None:
                 raise LogError(self.path, number, f"the log ended at line {end}: its `end` line must be the last")
             try:
                 values = parse(line)
                 line.encode()  # Fails on the bytes that were not UTF-8.
-                record = read_header(values) if first else read_record(values)
+                record: Record | End
+                if first:
+                    self.format, record = read_header(values)
+                else:
+                    order.check(record := read_record(values, self.format))
             except json.JSONDecodeError as error:
                 cause = f"not valid JSON ({error.msg}: column {min(error.pos, len(line.rstrip())) + 1})"
                 if first:
@@ -80,6 +89,28 @@ class Log:
                 raise LogError(self.path, number, str(error)) from None
             first, end = False, number if isinstance(record, End) else None
             yield record
+
+
+class _Order:
+    """Checks that the lines which tell of the time before the recording come first, and are not too many."""
+
+    def __init__(self) -> None:
+        self._begun = self._updated = False
+        self._lead_in = 0
+
+    def check(self, record: Record | End) -> None:
+        if isinstance(record, LeadIn | Start) and self._begun:
+            raise ValueError("lead_in lines and then one start line must come before the inputs, picks and updates")
+        if isinstance(record, Handover) and not self._updated:
+            raise ValueError("a handover must follow the update or lead_in in which it ran")
+        if isinstance(record, LeadIn):
+            self._lead_in += record.count
+            if self._lead_in > MAX_LEAD_IN:
+                raise ValueError(f"the lead_in lines count more than {MAX_LEAD_IN:,} updates: use fewer, longer ones")
+        elif not isinstance(record, Handover):
+            self._begun = True
+        if isinstance(record, LeadIn | Start | Update):
+            self._updated = not isinstance(record, Start)
 
 
 def _is_cut_short(line: str, error: json.JSONDecodeError) -> bool:

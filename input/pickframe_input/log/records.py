@@ -4,7 +4,7 @@ import reprlib
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from pickframe_common.checks import strict_integer, strict_number, strict_pair, text
+from pickframe_common.checks import integer, not_negative, strict_integer, strict_number, strict_pair, text
 
 from ..values import Input
 
@@ -17,6 +17,9 @@ MAX_SIDE = 32_768
 MAX_PATH_LENGTH = 65_536
 """Characters kept of a target's path, so that any node's fits a line."""
 
+MAX_LEAD_IN = 10_000
+"""Updates in a log's lead-in, so that a short file cannot ask for a replay without end."""
+
 
 @dataclass(frozen=True, slots=True)
 class Pick:
@@ -25,12 +28,69 @@ class Pick:
 
 @dataclass(frozen=True, slots=True)
 class Update:
-    """The app advanced its clock by `dt` seconds and dispatched what it had picked."""
+    """The app advanced its clock by `dt` seconds and dispatched what it had picked.
+
+    `release_waiting` says that an up or a cancel was yet to be picked, so that no press could become long.
+    """
 
     dt: float
+    release_waiting: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dt", strict_number("dt", self.dt, 0, MAX_DT))
+        _require_flag("release_waiting", self.release_waiting)
+
+
+@dataclass(frozen=True, slots=True)
+class LeadIn:
+    """Before the recording began, the app ran `count` updates of `dt` seconds each."""
+
+    dt: float
+    count: int = 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dt", strict_number("dt", self.dt, 0, MAX_DT))
+        object.__setattr__(self, "count", integer("count", strict_integer("count", self.count), 1, MAX_LEAD_IN))
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    """The recording began at this time on the app's clock. The log's other times count from it."""
+
+    time: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "time", strict_number("time", self.time, 0, MAX_DT * MAX_LEAD_IN))
+
+
+@dataclass(frozen=True, slots=True)
+class TouchRadius:
+    """From here on, the app picked this many logical pixels round each finger."""
+
+    radius: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "radius", not_negative("radius", strict_number("radius", self.radius)))
+
+
+@dataclass(frozen=True, slots=True)
+class Handover:
+    """The preceding update ran work that another thread, or `observe_on`, had handed to the app's scheduler.
+
+    `name` is the function's. It ran at `time`, before the update's events or after them, when `turn` ordinary timers
+    had run in that part of the update.
+    """
+
+    name: str
+    time: float
+    after_events: bool = False
+    turn: int = 0
+
+    def __post_init__(self) -> None:
+        text("name", self.name)
+        object.__setattr__(self, "time", strict_number("time", self.time))
+        _require_flag("after_events", self.after_events)
+        object.__setattr__(self, "turn", strict_integer("turn", self.turn))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +142,12 @@ class End:
     mid_update: bool = False
 
     def __post_init__(self) -> None:
-        if not isinstance(self.mid_update, bool):
-            raise TypeError(f"mid_update must be true or false, not {reprlib.repr(self.mid_update)}")
+        _require_flag("mid_update", self.mid_update)
 
 
-Record: TypeAlias = Input | Pick | Update | Resize | CancelAll | Target
+def _require_flag(name: str, value: object) -> None:
+    if not isinstance(value, bool):
+        raise TypeError(f"{name} must be true or false, not {reprlib.repr(value)}")
+
+
+Record: TypeAlias = Input | Pick | Update | Resize | CancelAll | Target | LeadIn | Start | TouchRadius | Handover

@@ -2,23 +2,26 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from pickframe_common.checks import strict_number
+from pickframe_common.files import open_private
 
 from ..entries import QueuedInput
 from ..values import Input
 from .lines import header_line, record_line
-from .records import End, Pick, Record, Resize
+from .records import End, Handover, Pick, Record, Resize
 
 
 class LogWriter:
-    """Writes records to a new file, flushing each call, so that a crash loses at most the last line.
+    """Writes records to a file that only its owner can read, flushing each call, so that a crash loses at most that.
 
     `start` is the app time at which the log begins; input times are written relative to it. A file that
-    exists raises `FileExistsError` unless `overwrite` is true.
+    exists raises `FileExistsError` unless `overwrite` is true. A write that fails raises `OSError` and closes the
+    file, which then reads as cut short.
     """
 
     def __init__(
@@ -33,33 +36,26 @@ class LogWriter:
         self.start = strict_number("start", start)
         header = header_line(Resize(size, pixel_ratio))  # Checked before any file is touched.
         try:
-            # backslashreplace writes a lone surrogate, which UTF-8 cannot hold, as its JSON escape.
-            self._file = self.path.open(
-                "w" if overwrite else "x", encoding="utf-8", errors="backslashreplace", newline="\n"
-            )
+            self._file = open_private(self.path, overwrite)
         except FileExistsError:
             raise FileExistsError(
                 f"{self.path} already exists: record to another file, or pass overwrite=True"
             ) from None
-        self._file.write(header)
-        self._file.flush()
+        self._put(header)
 
     def pick(self, batch: Iterable[QueuedInput]) -> None:
         """Write the inputs that give these entries again, and then a `Pick`."""
-        for entry in batch:
-            self._file.writelines(map(self._line, entry.samples))
-        self.write(Pick())
+        self.write(*(item for entry in batch for item in entry.samples), Pick())
 
-    def write(self, record: Record) -> None:
-        """Write one record."""
-        self._file.write(self._line(record))
-        self._file.flush()
+    def write(self, *records: Record) -> None:
+        """Write records, a line each."""
+        self._put("".join(map(self._line, records)))
 
     def close(self, mid_update: bool = False) -> None:
         """Write the `end` line, without which a log counts as cut short. Does nothing a second time."""
         if not self._file.closed:
             with self._file:
-                self._file.write(record_line(End(mid_update)))
+                self._put(record_line(End(mid_update)))
 
     def __enter__(self) -> Self:
         return self
@@ -68,6 +64,16 @@ class LogWriter:
         self.close()
 
     def _line(self, record: Record) -> str:
-        if isinstance(record, Input) and record.time is not None:
+        if isinstance(record, Input | Handover) and record.time is not None:
             record = replace(record, time=record.time - self.start)
         return record_line(record)
+
+    def _put(self, lines: str) -> None:
+        try:
+            # backslashreplace writes a lone surrogate, which UTF-8 cannot hold, as its JSON escape.
+            self._file.write(lines.encode(errors="backslashreplace"))
+            self._file.flush()
+        except OSError:
+            with suppress(OSError):
+                self._file.close()
+            raise

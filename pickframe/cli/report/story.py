@@ -26,7 +26,7 @@ _LANES = {
     "Moves": ("pointer_move", "pointer_over", "pointer_out", "pointer_enter", "pointer_leave"),
     "Drags": ("drag_start", "drag", "drag_end"),
     "Wheel": ("wheel",),
-    "Keys": ("key_down", "key_up", "char"),
+    "Keys": ("key_down", "key_up", "char", "focus", "blur"),
 }
 _LANE_OF = {kind: lane for lane, kinds in _LANES.items() for kind in kinds}
 _REPEATED = {"pointer_move", "drag", "wheel"}
@@ -59,10 +59,10 @@ class Picture:
 class Story:
     """Collects the event table, the timeline and the screenshots while `app` replays a log.
 
-    The log is `frames` frames and `duration` seconds long. Times count from its start.
+    The log is `frames` frames and `duration` seconds long. Times count from `start`, the app's time as it begins.
     """
 
-    def __init__(self, app: App, frames: int, duration: float) -> None:
+    def __init__(self, app: App, frames: int, duration: float, start: float) -> None:
         self.frames, self.duration = frames, duration
         self.frame, self.time = 0, 0.0
         self.events = self.left_out = 0
@@ -70,7 +70,7 @@ class Story:
         self.last_rows: deque[Row] = deque()
         self.pictures: list[Picture] = []
         self.lanes: dict[str, Counter[int]] = {lane: Counter() for lane in _LANES}
-        self._app, self._start = app, app.time
+        self._app, self._start = app, start
         self._due = {math.ceil(frames * n / MAX_PICTURES) for n in range(1, MAX_PICTURES + 1)}
         self._trails = Trails()
         self._runs: dict[object, Row] = {}

@@ -20,6 +20,7 @@ from pickframe_input import (
 )
 
 FORMAT_1 = Path(__file__).with_name("format-1.jsonl").read_text(encoding="utf-8")
+FORMAT_2 = Path(__file__).with_name("format-2.jsonl").read_text(encoding="utf-8")
 HEADER = FORMAT_1.splitlines(keepends=True)[0]
 END = '{"type": "end"}\n'
 UNENDED = FORMAT_1.removesuffix(END)
@@ -67,13 +68,45 @@ def test_a_format_1_log_reads_the_same_however_it_was_saved(path, content):
     assert not log.truncated
 
 
-def test_the_writer_writes_format_1_and_flushes_as_it_goes(path):
+def test_the_writer_writes_format_2_and_flushes_as_it_goes(path):
     with LogWriter(path, (640, 480), 2, start=0) as writer:
         for record in RECORDS:
             writer.write(record)
-        assert path.read_text(encoding="utf-8") == UNENDED
+        assert path.read_text(encoding="utf-8") == UNENDED.replace('"format": 1', '"format": 2')
     writer.close()
-    assert path.read_text(encoding="utf-8") == FORMAT_1
+    assert path.read_text(encoding="utf-8") == FORMAT_1.replace('"format": 1', '"format": 2')
+
+
+def test_a_format_2_log_is_written_as_it_was_read(path, tmp_path):
+    log = read(path, FORMAT_2)
+    assert (log.format, log.start, log.frames, log.duration) == (2, 1.5, 3, 1.25)
+    with LogWriter(tmp_path / "copy", log.size, log.pixel_ratio, start=0) as writer:
+        writer.write(*log)
+    assert (tmp_path / "copy").read_text(encoding="utf-8") == FORMAT_2
+
+
+def test_a_format_2_log_cut_at_any_byte_gives_its_whole_lines(path):
+    data, records = FORMAT_2.encode(), list(read(path, FORMAT_2))
+    for end in range(data.index(b"\n"), len(data)):
+        assert list(read(path, data[:end])) == records[: data[: end + 1].count(b"\n") - 1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format": 2', '"format": 1', "line 2: type lead_in needs format 2"),
+        ('"count": 6}', '"count": 0}', "line 2: count must be"),
+        ('"count": 6}', '"count": 9999}\n{"type": "lead_in", "dt": 0, "count": 2}', "line 3: .*more than 10,000"),
+        ('"time": 1.5', '"time": -1', "line 3: time must be"),
+        ('"radius": 25.0', '"radius": -1', "line 4: radius must"),
+        ('"touch_radius", "radius"', '"start", "time"', "line 4: .*one start line must come before"),
+        ('"touch_radius", "radius"', '"handover", "name": "f", "time"', "line 4: a handover must follow"),
+        ('"release_waiting": true', '"release_waiting": 1', "line 10: release_waiting must be true or false"),
+    ],
+)
+def test_a_bad_line_of_format_2_is_reported(path, old, new, cause):
+    with pytest.raises(LogError, match=cause):
+        read(path, FORMAT_2.replace(old, new))
 
 
 def test_a_batch_comes_back_exactly_through_a_fresh_queue(path):
@@ -159,11 +192,11 @@ def test_a_bad_line_is_reported_with_file_line_and_cause_before_anything_is_used
         (b"\x89PNG\r\n", "not a pickframe log"),
         ('{"asset": {}}', "not a pickframe log"),
         (FORMAT_1.encode("utf-16"), "in UTF-8"),
-        ('{"log": "pickframe", "format": 2, "views": []}', "has format 2.*upgrade"),
+        ('{"log": "pickframe", "format": 3, "views": []}', "has format 3.*upgrade"),
         ('{"log": "pickframe", "format": 1}', "needs the field 'size'"),
     ],
 )
-def test_a_file_that_is_no_format_1_log_is_refused(path, content, cause):
+def test_a_file_that_is_no_log_of_a_known_format_is_refused(path, content, cause):
     with pytest.raises(LogError, match=rf"taps\.jsonl.*{cause}"):
         read(path, content)
 

@@ -1,0 +1,90 @@
+"""The updates that an app ran before a recording began: keeping them, and running them again."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from pickframe.constants import TIME_TOLERANCE
+from pickframe_input import Handover, LeadIn, Record
+from pickframe_input.log.records import MAX_DT
+
+_EXACT_UPDATES = 4096  # about a minute's worth, each kept with its own `dt`
+_EVEN_UPDATES = 1024  # stand for all the later ones, so that hours are quick to catch up with
+_KEPT_HANDOVERS = 1024
+
+_Step = tuple[float, list[Handover] | None]
+"""An update's `dt` and its handovers, which are None if there were too many by then for the log to list."""
+
+
+@dataclass(slots=True)
+class _Run:
+    """Updates in a row, and what other threads handed to the last. `dt` is None if they were not all kept."""
+
+    dt: float | None
+    count: int = 0
+    seconds: float = 0.0
+    handovers: list[Handover] = field(default_factory=list)
+
+
+class History:
+    """How an app's clock came to where it is, in bounded memory."""
+
+    def __init__(self) -> None:
+        self._runs: list[_Run] = []
+        self._updates = self._handovers = 0
+
+    def add_update(self, dt: float) -> None:
+        self._updates += 1
+        kept = dt if self._updates <= _EXACT_UPDATES else None
+        if not self._runs or self._runs[-1].dt != kept or self._runs[-1].handovers:
+            self._runs.append(_Run(kept))
+        self._runs[-1].count += 1
+        self._runs[-1].seconds += dt
+
+    def add_handover(self, handover: Handover) -> None:
+        if self._handovers < _KEPT_HANDOVERS:
+            self._handovers += 1
+            self._runs[-1].handovers.append(handover)
+
+    def lead_in(self) -> Iterator[Record]:
+        """The lines that bring a new app to this one's time."""
+        later = sum(run.seconds for run in self._runs if run.dt is None)
+        for run in self._runs:
+            if run.dt is not None:
+                yield LeadIn(run.dt, run.count)
+            else:
+                count = min(math.ceil(_EVEN_UPDATES * run.seconds / later) if run.seconds else 1, run.count)
+                yield LeadIn(min(run.seconds / count, MAX_DT), count)
+            yield from run.handovers
+
+
+def catch_up(log: Iterable[Record], start: float, now: float, is_fresh: bool) -> Iterator[_Step]:
+    """The updates that take an app from `now` to a log's `start`. One that has run already skips what is behind it."""
+    logged, handed_over = 0.0, 0
+    late: list[Handover] = []  # a log that begins during a press starts at its down, which may be before these
+    for dt, handovers in _updates(log):
+        before, logged = logged, logged + dt
+        is_listed, handed_over = handed_over < _KEPT_HANDOVERS, handed_over + len(handovers)
+        if not is_fresh and (logged <= now + TIME_TOLERANCE or now >= start - TIME_TOLERANCE):
+            continue
+        if logged > start:
+            late += handovers
+        else:
+            yield dt if before == now else logged - now, handovers if is_listed else None
+            now = logged
+    while late or now < start - (0 if is_fresh else TIME_TOLERANCE):
+        dt = min(max(start - now, 0.0), MAX_DT)
+        yield dt, late
+        now, late = now + dt, []
+
+
+def _updates(log: Iterable[Record]) -> list[tuple[float, list[Handover]]]:
+    updates: list[tuple[float, list[Handover]]] = []
+    for record in log:
+        if isinstance(record, LeadIn):
+            updates += [(record.dt, []) for _ in range(record.count)]
+        elif isinstance(record, Handover):
+            updates[-1][1].append(record)
+        else:
+            break
+    return updates

@@ -1,0 +1,66 @@
+"""Everything that pickframe needs of reactivex and that it does not document. No other module uses such names.
+
+`observe_on` keeps its values in a queue of its own, and schedules an action that delivers one. That action schedules
+itself again until it finds the queue empty. So how often it is scheduled depends on timing; the deliveries do not.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from types import BuiltinMethodType, FunctionType, MethodType
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+from reactivex.abc import ObserverBase
+from reactivex.observer import ScheduledObserver
+
+Mailbox: TypeAlias = ScheduledObserver[Any]
+"""The queue of one subscription to `observe_on`."""
+
+_SEARCHED = 200  # objects looked at in search of a name
+_NAME_LENGTH = 200
+_names: WeakKeyDictionary[Mailbox, str] = WeakKeyDictionary()
+
+
+def mailbox_of(action: Callable[..., object]) -> Mailbox | None:
+    """The queue from which a scheduled action delivers, if it is `observe_on`'s."""
+    owner = getattr(action, "__self__", None)
+    return owner if isinstance(owner, ScheduledObserver) else None
+
+
+def close_if_empty(mailbox: Mailbox) -> bool:
+    """Whether there is nothing to deliver. The next value then schedules a new action, so the old must not run."""
+    with mailbox.lock:
+        if mailbox.queue:
+            return False
+        mailbox.is_acquired = False
+        return True
+
+
+def name_of(action: Callable[..., object]) -> str:
+    """The name of the first function outside reactivex that an action leads to. It is the same in every run."""
+    if (mailbox := mailbox_of(action)) is None:
+        return _first_outside(action)
+    if mailbox not in _names:
+        _names[mailbox] = _first_outside(mailbox.observer)
+    return _names[mailbox]
+
+
+def _first_outside(start: object) -> str:
+    waiting = deque([start])
+    for _ in range(_SEARCHED):
+        if not waiting:
+            break
+        each = waiting.popleft()
+        if not (getattr(each, "__module__", None) or "").startswith("reactivex"):
+            return str(getattr(each, "__qualname__", type(each).__qualname__))[-_NAME_LENGTH:]
+        if isinstance(each, MethodType):
+            waiting.append(each.__self__)
+        elif isinstance(each, FunctionType):  # an operator's, which closes over the user's function and the observer
+            for cell in each.__closure__ or ():
+                with suppress(ValueError):  # an empty cell
+                    if isinstance(cell.cell_contents, FunctionType | MethodType | BuiltinMethodType | ObserverBase):
+                        waiting.append(cell.cell_contents)
+        elif (on_next := getattr(each, "_on_next", None)) is not None:
+            waiting.append(on_next)
+    return "a subscriber"

@@ -1,0 +1,123 @@
+"""What is typed into a secret field never reaches a log."""
+
+from contextlib import ExitStack
+
+import pytest
+
+import pickframe as pf
+from pickframe.app.engine import Engine
+from pickframe_input import Log
+from support.stage import A, B, send, three_cards
+
+
+class Form:
+    """Card "a" is a secret field. A click moves the focus to it or away, and so does Tab."""
+
+    def __init__(self, app, monkeypatch):
+        self.app, self.secret = app, False
+        monkeypatch.setattr(Engine, "keys_are_secret", property(lambda _: self.secret))
+        app.scene.on("pointer_down").subscribe(lambda event: setattr(self, "secret", event.target.name == "a"))
+        app.scene.on("key_down").filter(lambda event: event.key == "Tab").subscribe(self.toggle)
+
+    def toggle(self, _=None):
+        self.secret = not self.secret
+
+    def keys(self, words):
+        """Push "+a" as a down, "-a" as an up and "=a" as a char. "^" after the sign is Shift held."""
+        for word in words.split():
+            phase, key = {"+": "down", "-": "up", "=": "char"}[word[0]], word[1:]
+            self.app.input.push(pf.KeyInput(phase, key.removeprefix("^"), "shift" if key[0] == "^" else ()))
+
+
+def spelt(inputs):
+    signs = {"down": "+", "up": "-", "char": "="}
+    keys = (item for item in inputs if isinstance(item, pf.KeyInput))
+    return " ".join(f"{signs[key.phase]}{'^' * bool(key.modifiers)}{key.key}" for key in keys)
+
+
+@pytest.fixture
+def form(make_app, monkeypatch):
+    return Form(make_app(three_cards()), monkeypatch)
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "login.jsonl"
+
+
+@pytest.mark.parametrize("frames", ["one frame", "a frame each"])
+@pytest.mark.parametrize(
+    ("typed", "logged"),
+    [
+        ("+a =a -a +Tab -Tab +p =p -p +Tab -Tab +b =b -b", "+a =a -a +Tab -Tab +* =* -* +Tab -Tab +b =b -b"),
+        ("+Tab +^Shift +^P =^P -Shift -p", "+Tab +* =* -*"),
+        ("+Tab +CapsLock -CapsLock +AltGraph +€ =€ -€ -AltGraph", "+Tab +* =* -*"),
+        ("+Tab =пароль", "+Tab =******"),
+        ("+Tab +^Shift +^Backspace -Shift +Enter +Escape +Home", "+Tab +Backspace +Enter +Escape +Home"),
+        ("+Tab +^Shift +^Tab -^Tab -Shift +b -b", "+Tab +^Tab -^Tab +b -b"),
+        ("+Tab +p =p +Tab +b =b -p -b", "+Tab +* =* +Tab +b =b -* -b"),
+        ("+Tab +p =p +Tab +p =p -p +p =p -p", "+Tab +* =* +Tab +* =* -* +p =p -p"),
+        ("+Tab +^Shift +^! =^! -Shift +Tab -1 +1 -1", "+Tab +* =* +Tab -* +1 -1"),
+        ("+a =a +Tab -a", "+a =a +Tab -a"),
+        ("+^Shift +^Tab -^Tab +^P =^P -^P +^Q -Shift -q", "+^Shift +^Tab -^Tab -Shift +* =* -* +* -*"),
+    ],
+    ids=[
+        *("in and out", "a capital", "other modifiers", "composed", "editing", "shift and tab", "a late up"),
+        *("a late repeat", "renamed by shift", "an up from before", "shift from before"),
+    ],
+)
+def test_secret_keys_are_masked_and_the_others_kept(form, log, typed, logged, frames):
+    with form.app.record(log):
+        for words in [typed] if frames == "one frame" else typed.split():
+            form.keys(words)
+            form.app.step()
+        assert spelt(Log(log)) == logged, "it is all written by the end of the frame"
+
+
+def test_clicking_the_field_and_typing_in_one_frame_replays_the_stand_ins_in_order(form, log, make_app):
+    live, again = [], make_app(three_cards())
+    form.app.events.subscribe(live.append)
+    with form.app.record(log):
+        for place, text in (B, "me"), (A, "Zq"), (B, "ok"):
+            send(form.app, "down up", place)
+            form.keys(" ".join(f"+{letter} ={letter} -{letter}" for letter in text))
+        form.app.step()
+    replayed = []
+    again.events.subscribe(replayed.append)
+    again.replay(log, check=True)
+    assert [event.type for event in replayed] == [event.type for event in live]
+    assert ["".join(e.key for e in events if e.type == "char") for events in (live, replayed)] == ["meZqok", "me**ok"]
+
+
+@pytest.mark.parametrize("secret", [False, True])
+def test_a_key_whose_down_moves_the_focus_is_masked_whole(form, log, secret):
+    form.secret = secret
+    form.app.scene.on("key_down").subscribe(form.toggle)
+    with form.app.record(log):
+        form.keys("+p =p -p")
+        form.app.step()
+    assert spelt(Log(log)) == "+* =* -*"
+
+
+def test_nothing_of_a_key_is_on_the_disk_until_it_is_dispatched_and_a_stop_before_that_masks_it(form, log):
+    on_disk = []
+    with ExitStack() as recording:
+        recording.enter_context(form.app.record(log))
+        form.app.scene.on("pointer_down").subscribe(lambda _: on_disk.append(spelt(Log(log))))
+        form.app.scene.on("click").subscribe(lambda _: recording.close())
+        send(form.app, "down up", A)
+        form.keys("+p =p -p")
+        form.app.render()
+        on_disk.append(spelt(Log(log)))
+        form.app.update()
+    assert (on_disk, spelt(Log(log)), Log(log).frames) == (["", ""], "+* =* -*", 1)
+
+
+def test_the_mouse_does_not_show_when_shift_was_held_until_it_is_pressed(form, log):
+    form.secret = True
+    with form.app.record(log):
+        form.keys("+^Shift +^P")
+        for phase in "move", "down", "move", "up":
+            send(form.app, phase, A, modifiers="shift")
+            form.app.step()
+    assert [bool(x.modifiers) for x in Log(log) if isinstance(x, pf.PointerInput)] == [False, True, True, True]

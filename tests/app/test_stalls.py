@@ -1,0 +1,74 @@
+"""A slow frame never turns a click into something else, in real windows."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def perform(xvfb, tmp_path):
+    """Send `before`, and `during` once the window has stalled. Gives the clicks and long presses that follow."""
+    tmp_path.chmod(0o700)
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
+    env = os.environ | {"PYTHONPATH": path, "DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan", "QT_QPA_PLATFORM": "xcb"}
+    env["XDG_RUNTIME_DIR"] = str(tmp_path)
+
+    def xdotool(words):
+        return subprocess.check_output(["xdotool", *words.split()], env=env, text=True, timeout=30)
+
+    def perform(window, when, seconds, before, during=""):
+        command = [sys.executable, "-m", "support.stalling_program", window, when, str(seconds)]
+        xdotool("mousemove 1500 1100")
+        with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+            watchdog = threading.Timer(60, process.kill)
+            watchdog.start()
+            heard = []
+
+            def wait_for(kind):
+                while not heard or heard[-1]["type"] != kind:
+                    heard.append(json.loads(process.stdout.readline() or pytest.fail(f"no {kind} after {heard}")))
+
+            try:
+                wait_for("ready")
+                window_id = xdotool("search --sync --onlyvisible --name stalling").split()[0]
+                xdotool(f"windowfocus --sync {window_id} mousemove --window {window_id} 80 120 {before}")
+                wait_for("stalling")
+                xdotool(f"{during} key x")
+                print(file=process.stdin, flush=True)
+                wait_for("key_up")
+            finally:
+                watchdog.cancel()
+                process.kill()
+                xdotool("mouseup 1 keyup shift")
+        events = [event for event in heard if "ahead" in event]
+        assert all(event["ahead"] <= 0 for event in events)
+        return [event["type"] for event in events[:-1]]
+
+    return perform
+
+
+@pytest.mark.parametrize("window", ["glfw", "qt", "glfw canvas", "qt canvas"])
+def test_a_short_click_whose_down_handler_is_slow_is_a_click(perform, window):
+    assert perform(window, "pointer_down", 0.6, "mousedown 1 sleep 0.06 mouseup 1") == ["click"]
+
+
+@pytest.mark.parametrize("window", ["qt", "qt canvas"])
+def test_a_short_click_during_which_the_qt_host_stalls_is_a_click(perform, window):
+    assert perform(window, "host", 0.6, "mousedown 1 sleep 0.2 mouseup 1") == ["click"]
+
+
+def test_in_qt_a_double_click_whose_first_handler_is_slow_is_a_double_click(perform):
+    assert perform("qt", "click", 0.45, "click --repeat 2 --delay 120 1") == ["click", "click", "double_click"]
+
+
+def test_in_qt_two_clicks_far_apart_during_a_stall_are_no_double_click(perform):
+    assert perform("qt", "key_down", 0, "keydown shift", "click 1 sleep 1.5 click 1") == ["click", "click"]
+
+
+def test_in_qt_a_press_that_is_held_during_a_stall_is_long(perform):
+    assert perform("qt", "key_down", 0, "keydown shift", "mousedown 1 sleep 0.7 mouseup 1") == ["long_press"]
