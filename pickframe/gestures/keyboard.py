@@ -28,13 +28,11 @@ class Keyboard:
 
     def __init__(self, views: Views, emitter: Emitter, listeners: ListenerIndex, focus: Focus) -> None:
         self.focus = focus
+        self.is_secret = False
+        """Whether a secret `StringSensor` hears the key that is being dispatched."""
         self._views, self._emitter, self._listeners = views, emitter, listeners
         self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
         self._held: set[str] = set()  # of the clicking keys, so that a repeat does not click again
-
-    def is_secret(self) -> bool:
-        """Whether a key would now be typed into a secret `StringSensor`."""
-        return any(isinstance(sensor, StringSensor) and sensor.secret for sensor in _sensors(self._hearing()))
 
     def press(self, path: Path, time: float) -> None:
         self.focus.press(path, time)
@@ -42,6 +40,7 @@ class Keyboard:
     def key(self, item: KeyInput, time: float) -> None:
         self.focus.sweep()
         focused, hearing = self.focus.node, self._hearing()
+        self.is_secret = any(isinstance(sensor, StringSensor) and sensor.secret for sensor in _sensors(hearing))
         target = focused or self._views.main.scene
         event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
         self._emitter.send(event, path_of(target))

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QLineEdit, QMenu, QWidget
 
 import pickframe as pf
 from pickframe.qt import SceneWidget, open_window
@@ -237,6 +237,24 @@ def test_an_interruption_cancels_presses_and_releases_keys(table, glass, cause):
     table.send(mouse(RELEASE, MIDDLE))
     touch(table.widget, glass, "release", 0)
     assert not table.got("click")
+
+
+def test_tab_visits_the_scenes_nodes_and_then_leaves_for_the_next_widget():
+    window, table, edit = QWidget(), Table(show=False), QLineEdit()
+    table.card.focusable = True
+    second = table.scene.add(pf.Node(focusable=True))
+    layout = QHBoxLayout(window)
+    layout.addWidget(table.widget)
+    layout.addWidget(edit)
+    window.show()
+    table.widget.setFocus()
+    wait_until(table.widget.hasFocus)
+    for node in (table.card, second):
+        QTest.keyClick(table.widget, Qt.Key.Key_Tab)
+        wait_until(lambda node=node: table.app.focus is node)
+        assert table.widget.hasFocus()
+    QTest.keyClick(table.widget, Qt.Key.Key_Tab)
+    assert edit.hasFocus()
 
 
 def test_two_widgets_in_a_window_are_touched_at_once_and_die_with_it(glass):
