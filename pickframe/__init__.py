@@ -29,6 +29,8 @@ from .scene import (
     Points,
     Scene,
     axis_angle,
+    quat_inv,
+    quat_mul,
 )
 from .scene.events import DragEvent, Event, KeyEvent, PointerEvent
 from .scene.view import View
@@ -82,6 +84,8 @@ __all__ = [
     "cylinder",
     "load",
     "plane",
+    "quat_inv",
+    "quat_mul",
     "route",
     "sphere",
 ]

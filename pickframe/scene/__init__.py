@@ -1,6 +1,6 @@
 """The scene graph. Nodes hold their own fields; a tree's root keeps them as columns for the renderer."""
 
-from pickframe_renderer.quaternions import axis_angle
+from pickframe_renderer.quaternions import axis_angle, quat_inv, quat_mul
 
 from .billboard import Billboard
 from .cameras import Camera, OrthographicCamera, PerspectiveCamera
@@ -30,4 +30,6 @@ __all__ = [
     "Points",
     "Scene",
     "axis_angle",
+    "quat_inv",
+    "quat_mul",
 ]

@@ -61,6 +61,17 @@ def axis_angle(axis: Vector, radians: float) -> Quaternion:
     return x * sine, y * sine, z * sine, math.cos(half)
 
 
+def quat_mul(a: Vector, b: Vector) -> Quaternion:
+    """The product of two rotations: `b`, and then `a`, as with matrices."""
+    return product(checks.quaternion("a", a), checks.quaternion("b", b))
+
+
+def quat_inv(rotation: Vector) -> Quaternion:
+    """The rotation that undoes this one."""
+    x, y, z, w = checks.quaternion("rotation", rotation)
+    return 0.0 - x, 0.0 - y, 0.0 - z, w  # a plain minus would give -0.0
+
+
 def arc(start: Vec3 | Array, end: Vec3 | Array) -> Quaternion:
     """The shortest rotation between two directions: none if either is zero, and a fixed half turn if opposed."""
     a, b = (np.divide(vector, math.hypot(*vector) or 1) for vector in (start, end))
