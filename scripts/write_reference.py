@@ -11,13 +11,13 @@ from pathlib import Path
 import pickframe as pf
 import pickframe.qt
 import pickframe.testing
-from pickframe_common.fields import Field, Misnamed
+from pickframe_common.fields import Field
 from pickframe_input import InputQueue
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [(module, name) for module in (pf, pickframe.testing, pickframe.qt) for name in module.__all__]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
-INNER_BASES = "Watched", "DrawableNode", "EventTarget"  # whose docstrings are for those who work on pickframe
+INNER_BASES = "Watched", "DrawableNode", "EventTarget", "Strict"  # whose docstrings are for those who work on pickframe
 QUEUE_MEMBERS = "push", "attach", "detach"
 
 
@@ -58,7 +58,7 @@ def members(cls):
                 described.setdefault(name + signature(member), member.__doc__)
             elif isinstance(member, property) and member.__doc__:
                 described.setdefault(name, member.__doc__)
-            elif hasattr(member, "__set__") and not isinstance(member, Misnamed):
+            elif hasattr(member, "__set__"):
                 plain.setdefault(name, "")
     if shown := [
         f"`{name}={format(default, 'g') if isinstance(default, float) else repr(default)}`"

@@ -117,7 +117,7 @@ def vector(field: str, value: Any, length: int) -> Any:
             return tuple(map(float, parts))
     except (TypeError, OverflowError):
         pass
-    raise ValueError(f"{field} must be {length} finite numbers within ±{MAGNITUDE:g}, not {reprlib.repr(value)}")
+    raise _not_a_vector(field, value, length)
 
 
 def vec2(field: str, value: Any) -> Vec2:
@@ -126,8 +126,13 @@ def vec2(field: str, value: Any) -> Vec2:
 
 
 def vec3(field: str, value: Any) -> Vec3:
-    result: Vec3 = vector(field, value, 3)
-    return result
+    try:  # as `vector`, unrolled, because moving a node is mostly this
+        x, y, z = value.tolist() if type(value) is np.ndarray else value
+        if math.hypot(x, y, z) <= MAGNITUDE:
+            return float(x), float(y), float(z)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise _not_a_vector(field, value, 3)
 
 
 def direction(field: str, value: Any) -> Vec3:
@@ -212,6 +217,10 @@ def _index(field: str, value: Any) -> int:
         return operator.index(value)
     except TypeError:
         raise _wrong_type(field, "an integer", value) from None
+
+
+def _not_a_vector(field: str, value: object, length: int) -> ValueError:
+    return ValueError(f"{field} must be {length} finite numbers within ±{MAGNITUDE:g}, not {reprlib.repr(value)}")
 
 
 def _wrong_type(field: str, wanted: str, value: object) -> TypeError:

@@ -1,9 +1,11 @@
 """Attributes that check what they are given and tell their owner when they change."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Iterable
 from enum import IntEnum, StrEnum
 from typing import Any, Generic, Protocol, Self, TypeVar, overload
 
+from .attributes import keyword_error
 from .checks import choice
 
 T = TypeVar("T")
@@ -24,7 +26,8 @@ class Affects(IntEnum):
 class Owner(Protocol):
     """An object with fields."""
 
-    def _changed(self, affects: int) -> None: ...
+    def _set_field(self, name: str, value: Any, affects: int) -> None:
+        """Store a checked value under a private name, and react if it is new. Raise if this thread may not."""
 
 
 class Field(Generic[T]):
@@ -53,30 +56,10 @@ class Field(Generic[T]):
         return self if instance is None else getattr(instance, self._store)
 
     def __set__(self, instance: Owner, value: Any) -> None:
-        old, new, affects = getattr(instance, self._store), self._check(self._name, value), self._affects
-        if new != old:
-            setattr(instance, self._store, new)
-            instance._changed(affects if isinstance(affects, int) else affects(old, new))  # noqa: SLF001
-
-
-class Misnamed:
-    """What other libraries call a field. Assigning it would silently do nothing, so it raises instead."""
-
-    def __init__(self, right: str) -> None:
-        self._right = right
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, instance: object, owner: type) -> Any:
-        if instance is not None and self._name in vars(instance):
-            return vars(instance)[self._name]
-        raise AttributeError(f"{owner.__name__} has no field {self._name!r}: use {self._right!r}")
-
-    def __set__(self, instance: object, value: Any) -> None:
-        if type(instance).__module__.partition(".")[0] in ("pickframe", "pickframe_renderer"):
-            self.__get__(instance, type(instance))
-        vars(instance)[self._name] = value  # a user's subclass may mean something of its own by the name
+        new, affects = value if value is self.default else self._check(self._name, value), self._affects
+        if callable(affects):
+            affects = affects(getattr(instance, self._store), new)
+        instance._set_field(self._store, new, affects)  # noqa: SLF001
 
 
 def optional(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
@@ -97,9 +80,17 @@ def one_of(choices: type[E]) -> Callable[[str, Any], E]:
     return lambda field, value: choice(field, value, {member.value: member for member in choices})
 
 
-def set_fields(instance: object, values: dict[str, Any]) -> None:
-    """Assign a constructor's keywords, refusing any that is not a field."""
+def set_fields(instance: Any, values: dict[str, Any], others: Iterable[str] = ()) -> None:
+    """Assign a constructor's keywords, refusing any that is not a field. The hint may name one of the `others`."""
+    known = field_names(type(instance))
     for name, value in values.items():
-        if not isinstance(getattr(type(instance), name, None), Field):
-            raise TypeError(f"{type(instance).__name__} has no field {name!r}")
+        if name not in known:
+            raise keyword_error(type(instance), name, (*known, *others))
         setattr(instance, name, value)
+
+
+def _field_names(kind: type) -> frozenset[str]:
+    return frozenset(name for name in dir(kind) if isinstance(getattr(kind, name, None), Field))
+
+
+field_names: Callable[[type], frozenset[str]] = functools.lru_cache(maxsize=256)(_field_names)

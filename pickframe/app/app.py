@@ -18,6 +18,7 @@ from pickframe.scene import Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
 from pickframe.scene.view import Rect, View, Window, as_scene
 from pickframe_common import checks
+from pickframe_common.attributes import Strict, hinting_keywords
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Array, Vec2, Vec3, Vector
 from pickframe_input import InputQueue
@@ -31,7 +32,7 @@ from .recording import recording
 _as_node = instance_of(Node)
 
 
-class App:
+class App(Strict):
     """Shows a scene and gives its nodes events. A frame is: pick what is under the input, dispatch, draw.
 
     It opens a window, unless it is `headless` or is given a rendercanvas `canvas` to live on. `size` is in
@@ -42,8 +43,9 @@ class App:
     Only `input`, `time`, `scheduler` and `close` may be used from other threads.
     """
 
-    __slots__ = ("__weakref__", "_engine", "_main")  # so that a misspelt setting raises
+    __slots__ = ("__weakref__", "_engine", "_main")
 
+    @hinting_keywords
     def __init__(
         self,
         scene: Scene,
@@ -219,8 +221,8 @@ class App:
 
         Over a texture, a scene without a `background` is clear wherever it draws nothing.
         """
-        self._engine.require_open()
-        self._engine.painter.paint_into(target, checks.flag("over", over))
+        with self._engine.querying():
+            self._engine.painter.paint_into(target, checks.flag("over", over))
 
     def update(self, dt: float | None = None) -> None:
         """Advance the clock, dispatch what has been picked, and emit `frames`.
@@ -237,15 +239,15 @@ class App:
 
     def pick(self, x: float, y: float, radius: float = 0, exclude: Iterable[Node] = ()) -> Hit | None:
         """What a pointer at this position would hit, leaving out the `exclude` nodes and all below them."""
-        self._engine.require_open()
         aim = Aim(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
         nodes = [_as_node("exclude", node) for node in ([exclude] if isinstance(exclude, Node) else exclude)]
-        return self._engine.picker.pick([aim], nodes)[0][0]
+        with self._engine.querying():
+            return self._engine.picker.pick([aim], nodes)[0][0]
 
     def pick_all(self, x: float, y: float) -> list[Hit]:
         """A hit for each node or instance at this position, front to back. The first is what `pick` gives."""
-        self._engine.require_open()
-        return pick_all(self._engine.picker, checks.number("x", x), checks.number("y", y))
+        with self._engine.querying():
+            return pick_all(self._engine.picker, checks.number("x", x), checks.number("y", y))
 
     def select(self, polygon: ArrayLike, through: bool = False) -> Selection:
         """Each node with any part inside a lasso, mapped to its sorted indices there, or to None for a plain mesh.
@@ -253,8 +255,8 @@ class App:
         `polygon` is (n, 2) positions, or two opposite corners of a box. Only what can be seen counts, unless
         the selection goes `through`: that also takes what is covered or faces away.
         """
-        self._engine.require_open()
-        return select(self._engine.picker, polygon, checks.flag("through", through))
+        with self._engine.querying():
+            return select(self._engine.picker, polygon, checks.flag("through", through))
 
     def project(self, point: Vector) -> Vec2 | None:
         """Where a world point is drawn in the main view, or None if it is behind the camera."""
@@ -267,8 +269,8 @@ class App:
 
     def snapshot(self) -> Array:
         """The picture as it stands: (height, width, 4) sRGB bytes, in physical pixels."""
-        self._engine.require_open()
-        return checks.read_only(self._engine.painter.read())
+        with self._engine.querying():
+            return checks.read_only(self._engine.painter.read())
 
     # Logs
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 import wgpu
 
@@ -77,6 +77,11 @@ class Engine:
         if self.closed:
             raise RuntimeError("this App is closed; its scene can be shown in a new one")
 
+    def querying(self) -> AbstractContextManager[None]:
+        """Hold the scenes for a query. Its thread takes the app over, unless an update or an event loop has it."""
+        self.require_open()
+        return self.views.reading(claim=not (self.updating or self.screen.is_running))
+
     def wake(self) -> None:
         self.screen.wake()
 
@@ -123,7 +128,8 @@ class Engine:
     def pick(self, batch: list[QueuedInput]) -> None:
         for writer in self.logs:
             writer.pick(batch)
-        self.pick_stage.take(batch)
+        with self._passing():
+            self.pick_stage.take(batch)
 
     def update(self, dt: float) -> Errors:
         self._require_ready(dt)
@@ -150,7 +156,9 @@ class Engine:
     def draw(self) -> None:
         clear = False if self.screen.is_watched else None  # headless, the frame is for the host's next `App.draw`
         with self.gpu.working():
-            self.screen.present(self.draws and self.painter.paint(clear))
+            with self._passing():
+                changed = self.draws and self.painter.paint(clear)
+            self.screen.present(changed)
 
     @property
     def frame_number(self) -> int:
@@ -161,8 +169,9 @@ class Engine:
             self.painter.copy_to(target())
 
     def read_frame(self, shown: int) -> Array | None:
-        self.painter.paint()
-        return None if shown == self.frame_number else self.painter.read()
+        with self._passing():
+            self.painter.paint()
+            return None if shown == self.frame_number else self.painter.read()
 
     def watch_scenes(self) -> None:
         self.views.versions()  # this flushes, and a scene reports only its first edit after each flush
@@ -212,12 +221,16 @@ class Engine:
         if self.updating:
             raise RuntimeError("a handler cannot step, update or replay the app: an update is under way")
 
+    def _passing(self) -> AbstractContextManager[None]:
+        """Hold the scenes for a frame's pick or draw."""
+        return self.views.reading(claim=not self.updating)
+
     @contextmanager
     def _dispatching(self) -> Iterator[None]:
         self.updating = True
         self.updates += 1
         try:
-            with self.clock.pinned():
+            with self.views.dispatching(), self.clock.pinned():
                 yield
         finally:
             self.updating = False

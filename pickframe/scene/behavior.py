@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from pickframe_common import checks
-from pickframe_common.fields import Affects, Field, set_fields
+from pickframe_common.attributes import Strict, declaring_attributes, is_built_in, named_parameters
+from pickframe_common.fields import Affects, Field, field_names, set_fields
+
+from .tree import editing
 
 if TYPE_CHECKING:
     from .node import Node
 
+B = TypeVar("B", bound="Behavior")
 
-class Behavior:
+
+class Behavior(Strict):
     """It is attached to one node at a time, and works while it is `enabled`."""
 
     enabled = Field(True, checks.flag)
@@ -20,8 +26,24 @@ class Behavior:
     _needs_hover = False
     _ranges: ClassVar[tuple[tuple[str, str], ...]] = ()  # pairs of fields, of which the first may not be the larger
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if is_built_in(cls) and "__init__" in vars(cls):  # it may create outputs
+            cls.__init__ = declaring_attributes(cls.__init__)  # type: ignore[method-assign]
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        behavior = super().__new__(cls)
+        vars(behavior)["_made_with"] = args, keywords
+        return behavior
+
     def __init__(self, **fields: Any) -> None:
         set_fields(self, fields)
+
+    def __copy__(self) -> Self:
+        return fresh_copy(self, {})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return fresh_copy(self, memo)
 
     @property
     def node(self) -> Node | None:
@@ -32,6 +54,12 @@ class Behavior:
         if old is not None:
             old._changed(Affects.HITS)  # noqa: SLF001
         self._changed()
+
+    def _set_field(self, name: str, value: Any, affects: int) -> None:
+        with editing(self._node, self):
+            if value != getattr(self, name):
+                setattr(self, name, value)
+                self._changed(affects)
 
     def _changed(self, affects: int = Affects.HITS) -> None:
         if self._node is not None:
@@ -52,6 +80,22 @@ class Behavior:
 
     def _stop(self) -> None:
         """Give up whatever is under way."""
+
+
+def fresh_copy(behavior: B, memo: dict[int, Any], translate: Callable[[Any], Any] = lambda value: value) -> B:
+    """An idle, unattached behavior with the same settings, each of which goes through `translate`.
+
+    Only its constructor knows what idle means, so that is called again with the same arguments. The copy then takes
+    the present value of each field, and of each attribute that is named like a parameter of the constructor.
+    It is put in `memo` before that, since two behaviors may name each other.
+    """
+    kind, state = type(behavior), vars(behavior)
+    args, keywords = state["_made_with"]
+    twin = kind(*map(translate, args), **{name: translate(value) for name, value in keywords.items()})
+    memo[id(behavior)] = twin
+    settings = {*(f"_{name}" for name in field_names(kind)), *named_parameters(kind.__init__)}
+    vars(twin).update({name: translate(value) for name, value in state.items() if name in settings})
+    return twin
 
 
 def is_working(behavior: Behavior) -> bool:

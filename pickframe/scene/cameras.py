@@ -15,6 +15,7 @@ from pickframe_renderer.spatial.viewpoint import Viewpoint
 from .facing import Eye, facing_of
 from .node import Node
 from .transform import lineage, world_matrix
+from .tree import editing
 
 _MARGIN = 1.033  # round what is framed, so that it does not touch the edge
 
@@ -61,8 +62,9 @@ class Camera(Node, ABC):
         near = checks.positive("near", near) if self._perspective else checks.number("near", near)
         if not near < checks.number("far", far):
             raise ValueError(f"near ({near:g}) must be less than far ({far:g})")
-        self._near, self._far = near, float(far)
-        self._changed()
+        with editing(self):
+            self._near, self._far = near, float(far)
+            self._changed()
 
     def frame(self, node: Node, direction: Vector = (0.35, 0.35, 1)) -> Vec3:
         """Look at `node` from a world `direction`, so that all of it fits the view's height however it is orbited.

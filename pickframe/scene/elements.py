@@ -1,5 +1,7 @@
 """Nodes that draw many things from arrays. Each thing is picked, hovered and clicked by its index."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from numpy.typing import ArrayLike
@@ -13,8 +15,10 @@ from pickframe_renderer.drawables.geometry import mesh_of
 from pickframe_renderer.drawables.instances import InstancesDrawable
 from pickframe_renderer.drawables.lines import LinesDrawable
 from pickframe_renderer.drawables.points import PointsDrawable
+from pickframe_renderer.resources.tracking import editing_shared
 
 from .mesh import DrawableNode
+from .tree import editing
 
 E = TypeVar("E", bound=Elements)
 
@@ -46,11 +50,21 @@ class ElementsNode(DrawableNode, Generic[E]):
     def count(self) -> int:
         return self._drawable.count
 
+    @contextmanager
+    def _edited(self) -> Iterator[E]:
+        """The drawable, held for an edit."""
+        with editing(self), editing_shared(self._drawable, self):
+            yield self._drawable
+
     def _assign(self, name: str, value: Any) -> None:
-        before = self.count
-        self._drawable.assign(**{name: value})
-        if self._tree and self.count < before:
-            self._tree.structure_version += 1  # a pointer may be on one that has gone
+        with self._edited() as drawable:
+            before = self.count
+            drawable.assign(**{name: value})
+            if self._tree and self.count < before:
+                self._tree.structure_version += 1  # a pointer may be on one that has gone
+
+    def _unshare(self) -> None:
+        self._drawable = self._drawable.clone()
 
 
 class Instances(ElementsNode[InstancesDrawable]):
@@ -83,8 +97,9 @@ class Instances(ElementsNode[InstancesDrawable]):
 
     @geometry.setter
     def geometry(self, geometry: Geometry) -> None:
-        self._drawable.use(mesh_of("geometry", geometry))
-        self._geometry = geometry
+        with self._edited() as drawable:
+            drawable.use(mesh_of("geometry", geometry))
+            self._geometry = geometry
 
     def update(
         self,
@@ -96,7 +111,8 @@ class Instances(ElementsNode[InstancesDrawable]):
         colors: ArrayLike | None = None,
     ) -> None:
         """Rewrite the instances at an index, a sequence of them, a slice or a boolean mask."""
-        self._drawable.update(indices, translations=translations, rotations=rotations, scales=scales, colors=colors)
+        with self._edited() as drawable:
+            drawable.update(indices, translations=translations, rotations=rotations, scales=scales, colors=colors)
 
 
 S = TypeVar("S", PointsDrawable, LinesDrawable)
@@ -112,7 +128,8 @@ class _Strokes(ElementsNode[S]):
         self, indices: ArrayLike | slice, *, positions: ArrayLike | None = None, colors: ArrayLike | None = None
     ) -> None:
         """Rewrite the elements at an index, a sequence of them, a slice or a boolean mask."""
-        self._drawable.update(indices, positions=positions, colors=colors)
+        with self._edited() as drawable:
+            drawable.update(indices, positions=positions, colors=colors)
 
 
 class Points(_Strokes[PointsDrawable]):
@@ -135,7 +152,8 @@ class Points(_Strokes[PointsDrawable]):
 
     @size.setter
     def size(self, size: float) -> None:
-        self._drawable.resize("size", size)
+        with self._edited() as drawable:
+            drawable.resize("size", size)
 
 
 class Lines(_Strokes[LinesDrawable]):
@@ -161,4 +179,5 @@ class Lines(_Strokes[LinesDrawable]):
 
     @width.setter
     def width(self, width: float) -> None:
-        self._drawable.resize("width", width)
+        with self._edited() as drawable:
+            drawable.resize("width", width)

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
+from pickframe_common.attributes import Strict
 from pickframe_input import Button
 
 from . import emma
 from .behavior import Behavior
 from .events import HOVER_TYPES, DragEvent, Event, EventType, KeyEvent, PointerEvent, event_type
+from .tree import editing
 
 if TYPE_CHECKING:
     from .node import Node
@@ -29,7 +31,7 @@ class Listener:
     on_next: Callable[[Any], None]
 
 
-class EventTarget:
+class EventTarget(Strict):
     """Keeps a node's listeners and behaviors. It only holds them: dispatch decides who hears what."""
 
     _listeners: tuple[Listener, ...] = ()
@@ -67,20 +69,22 @@ class EventTarget:
         if not isinstance(behavior, Behavior):
             raise TypeError(f"attach takes a sensor, a Manipulator or OrbitControls, not {behavior!r}")
         behavior._check_node(cast("Node", self))  # noqa: SLF001
-        if behavior.node is not None:
-            behavior.node.detach(behavior)
-        self._behaviors += (behavior,)
-        self._listeners_changed()
-        behavior._set_node(cast("Node", self))  # noqa: SLF001
+        with editing(cast("Node", self)):
+            if behavior.node is not None:
+                behavior.node.detach(behavior)
+            self._behaviors += (behavior,)
+            self._listeners_changed()
+            behavior._set_node(cast("Node", self))  # noqa: SLF001
         return behavior
 
     def detach(self, behavior: Behavior) -> None:
         """Undo `attach`. Whatever it was doing is cancelled."""
         if behavior not in self._behaviors:
             raise ValueError(f"{behavior!r} is not attached to {self!r}")
-        self._behaviors = tuple(other for other in self._behaviors if other is not behavior)
-        self._listeners_changed()
-        behavior._set_node(None)  # noqa: SLF001
+        with editing(cast("Node", self)):
+            self._behaviors = tuple(other for other in self._behaviors if other is not behavior)
+            self._listeners_changed()
+            behavior._set_node(None)  # noqa: SLF001
 
     def _listen(self, types: frozenset[EventType] | None) -> Observable[Any]:
         def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:

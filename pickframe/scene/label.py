@@ -1,5 +1,6 @@
 """Text on a quad."""
 
+import copy
 import functools
 import math
 import os
@@ -18,6 +19,7 @@ from pickframe_renderer.resources.colors import WHITE, Color, Rgba, rgba
 from pickframe_renderer.resources.material import WholeQuadMaterial
 
 from .mesh import Mesh
+from .tree import editing
 
 _PIXELS = 192  # to the em: sharp up to that size on the screen, and mip levels take care of the rest
 _SHORT = 5  # square ems. Longer text is seldom shown huge, and gets half the pixels and a quarter of the memory.
@@ -45,14 +47,15 @@ class _TextField(Field[Any]):
     """A field that the picture depends on. A value that cannot be drawn is refused, and changes nothing."""
 
     def __set__(self, instance: Any, value: Any) -> None:
-        old = getattr(instance, self._store)
-        super().__set__(instance, value)
-        if getattr(instance, self._store) != old:
-            try:
-                instance._redraw()  # noqa: SLF001
-            except ValueError:
-                setattr(instance, self._store, old)
-                raise
+        with editing(instance):
+            old = getattr(instance, self._store)
+            super().__set__(instance, value)
+            if getattr(instance, self._store) != old:
+                try:
+                    instance._redraw()  # noqa: SLF001
+                except ValueError:
+                    setattr(instance, self._store, old)
+                    raise
 
 
 class Label(Mesh):
@@ -91,6 +94,9 @@ class Label(Mesh):
         )
         self._ready = True
         self._redraw()
+
+    def _unshare(self) -> None:
+        self.material = self.material.copy(texture=copy.copy(self.material.texture))
 
     def _redraw(self) -> None:
         if not self._ready:  # the constructor is still setting fields

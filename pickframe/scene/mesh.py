@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from pickframe_common.fields import instance_of
+from pickframe_common.fields import Affects, instance_of
 from pickframe_renderer import Geometry, Material
 from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.geometry import mesh_of
 
-from .node import Node
+from .node import NODE_HINTS, Node
+from .tree import editing
 
 _as_material = instance_of(Material)
 
@@ -25,10 +26,11 @@ class DrawableNode(Node):
     """A node that shows a drawable with a material. Without a material it gets a plain white one of its own."""
 
     _material: Material
+    _name_hints = NODE_HINTS._replace(parts={"material": Material})
 
     def __init__(self, drawable: Drawable, material: Material | None = None, **fields: Any) -> None:
-        self._drawable = drawable
-        self._material = Material() if material is None else _as_material("material", material)
+        self.__dict__["_drawable"] = drawable
+        self.__dict__["_material"] = Material() if material is None else _as_material("material", material)
         super().__init__(**fields)
 
     @property
@@ -37,15 +39,17 @@ class DrawableNode(Node):
 
     @material.setter
     def material(self, material: Material) -> None:
-        self._material = _as_material("material", material)
-        self._changed()
+        self._set_field("_material", _as_material("material", material), Affects.BOTH)
 
 
 class Mesh(DrawableNode):
     """Draws a geometry. Meshes that share one cost little more than their transforms."""
 
+    _geometry: Geometry
+    _name_hints = NODE_HINTS._replace(parts={"geometry": Geometry, "material": Material})
+
     def __init__(self, geometry: Geometry, material: Material | None = None, **fields: Any) -> None:
-        self._geometry = geometry
+        self.__dict__["_geometry"] = geometry
         super().__init__(mesh_of("geometry", geometry), material, **fields)
 
     @property
@@ -54,5 +58,6 @@ class Mesh(DrawableNode):
 
     @geometry.setter
     def geometry(self, geometry: Geometry) -> None:
-        self._drawable, self._geometry = mesh_of("geometry", geometry), geometry
-        self._changed()
+        with editing(self):
+            self._drawable, self._geometry = mesh_of("geometry", geometry), geometry
+            self._changed()

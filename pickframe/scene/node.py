@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from threading import get_ident
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe_common import checks
-from pickframe_common.fields import Affects, Field, Misnamed, instance_of, optional, set_fields
+from pickframe_common.attributes import Hints, is_built_in
+from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_common.types import Array, Vec3, Vector
 from pickframe_renderer import Material, quaternions
 from pickframe_renderer.drawables.drawable import Drawable
@@ -19,13 +21,22 @@ from pickframe_renderer.passes.raycast import cast
 from pickframe_renderer.spatial import aabb
 
 from .alignment import Alignment, align_tree, checked_alignment
+from .cloning import clone
+from .decompose import TRANSFORM_FIELDS, is_matrix, transform_fields
 from .event_target import EventTarget
 from .facing import Eye, Facing
 from .hit import Hit
-from .transform import ORIGIN, between, descent_test, inverse, lineage, world_matrix
-from .tree import Tree, flushed_tree
+from .transform import ORIGIN, between, descend, descent_test, inverse, lineage, world_matrix
+from .tree import Tree, editing, flushed_tree, reading
 
 N = TypeVar("N", bound="Node")
+
+NODE_HINTS = Hints(
+    {"position": "translation", "quaternion": "rotation", "opacity": "alpha"},
+    advice="Keep values of your own in node.data.",
+)
+
+_as_dict = instance_of(dict)
 
 
 def _scale_of(field: str, value: Any) -> Vec3:
@@ -38,7 +49,7 @@ def _scope_mask(field: str, value: Any) -> int:
 
 
 class Node(EventTarget):
-    """A group, and the base of everything in a scene. Any field can be given as a keyword.
+    """A group, and the base of everything in a scene. Any field, `matrix` or `data` can be given as a keyword.
 
     The local matrix is T · C · R · SR · S · SR⁻¹ · C⁻¹, from `translation`, `center`, `rotation`,
     `scale_orientation` and `scale` (one number, or one for each axis).
@@ -62,9 +73,10 @@ class Node(EventTarget):
     pick_priority = Field(0, checks.integer, Affects.HITS)
     focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 
-    position, quaternion, opacity = Misnamed("translation"), Misnamed("rotation"), Misnamed("alpha")
+    _name_hints = NODE_HINTS
 
-    # Defaults live on the class, so that a node pays only for what it sets.
+    # Defaults live on the class, so that a node pays only for what it sets. Hot paths write to `__dict__`, which
+    # skips the check of the name.
     _parent: Node | None = None
     _children: Mapping[Node, None] = MappingProxyType({})  # an ordered set
     _tree: Tree | None = None
@@ -77,10 +89,37 @@ class Node(EventTarget):
     _is_root = _is_light = False
 
     def __init__(self, **fields: Any) -> None:
-        set_fields(self, fields)
+        if "data" in fields:
+            vars(self)["data"] = _as_dict("data", fields.pop("data"))
+        if "matrix" in fields:
+            if clashing := TRANSFORM_FIELDS.intersection(fields):
+                raise TypeError(f"matrix sets {min(clashing)}, so give only one of the two")
+            center = checks.vec3("center", fields.get("center", self.center))
+            fields |= transform_fields(fields.pop("matrix"), center)
+        set_fields(self, fields, ("data", "matrix"))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{'' if self.name is None else f' {self.name!r}'}>"
+
+    def __copy__(self) -> Self:
+        return clone(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return clone(self, memo)
+
+    @property
+    def data(self) -> dict[Any, Any]:
+        """A dict for your own things, which pickframe never reads."""
+        data: dict[Any, Any] = vars(self).setdefault("data", {})
+        return data
+
+    @data.setter
+    def data(self, data: dict[Any, Any]) -> None:
+        vars(self)["data"] = _as_dict("data", data) if is_built_in(type(self)) else data
+
+    def clone(self) -> Self:
+        """A copy of this node and all below it, with no parent and no subscribers. It shares geometry and materials."""
+        return clone(self)
 
     # The tree
 
@@ -103,9 +142,14 @@ class Node(EventTarget):
         """Take out a child. A press on it, or on anything below it, is cancelled."""
         if not isinstance(child, Node) or child._parent is not self:
             raise ValueError(f"{child!r} is not a child of {self!r}")
-        if self._tree:
-            self._tree.release(list(child.walk()))
-        child._unlink()
+        if (tree := self._tree) is None:
+            del self.__dict__["_children"][child], child.__dict__["_parent"]
+            return
+        with tree.guard.lock:
+            if tree.guard.sole_thread != get_ident():
+                tree.guard.check(self)
+            tree.release(list(child.walk()) if child._children else [child])
+            del self.__dict__["_children"][child], child.__dict__["_parent"]
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, each parent before its children."""
@@ -123,6 +167,21 @@ class Node(EventTarget):
     # Frames
 
     @property
+    def matrix(self) -> Array:
+        """The read-only 4x4 matrix from this node's frame to its parent's. Setting it sets the fields but `center`."""
+        if "matrix" in vars(self):
+            return vars(self)["matrix"]  # type: ignore[no-any-return]
+        return checks.read_only(descend(np.eye(4), [self], None))
+
+    @matrix.setter
+    def matrix(self, matrix: ArrayLike) -> None:
+        if not is_built_in(type(self)) and ("matrix" in vars(self) or not is_matrix(matrix)):
+            vars(self)["matrix"] = matrix  # a user's subclass means something of its own by the name
+        else:
+            with editing(self):
+                set_fields(self, transform_fields(matrix, self.center))
+
+    @property
     def world_matrix(self) -> Array:
         """The read-only 4x4 matrix from this node's frame to its root's parent's."""
         return checks.read_only(world_matrix(self))
@@ -130,9 +189,10 @@ class Node(EventTarget):
     @property
     def bounds(self) -> tuple[Vec3, Vec3] | None:
         """The low and high corners of a world box round all that is visible here and below, or None."""
-        tree = flushed_tree(self)
-        rows = np.array(list(map(tree.row_of, self.walk())))
-        box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
+        with reading(self):
+            tree = flushed_tree(self)
+            rows = np.array(list(map(tree.row_of, self.walk())))
+            box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
         return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))
 
     def local_to_world(self, points: ArrayLike) -> Any:
@@ -168,7 +228,8 @@ class Node(EventTarget):
         Each is a reference node and one of "origin", "x_axis", "y_axis" and "z_axis". A reference of None
         stands for the one given to `align`.
         """
-        self._alignment = checked_alignment(self, z, y)
+        with editing(self):
+            self._alignment = checked_alignment(self, z, y)
 
     def align(self, reference: Node | None = None) -> None:
         """Overwrite `rotation` of each aligned node here and below, parents first. The default is this node."""
@@ -181,34 +242,67 @@ class Node(EventTarget):
         """
         start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
         mask = _scope_mask("scope", scope) % 2**32
-        tree = flushed_tree(self)
-        world = tree.table.world[self._row]
-        heading = world[:, :3] @ along
-        if not heading.any():
-            return None
-        ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
-        is_below = descent_test([self])
-        found = cast(tree.table, ray, mask, None if self._parent is None else lambda row: is_below(tree.node(row)))
-        return found and Hit(tree.node(found[0]), *found[1])
+        with reading(self):
+            tree = flushed_tree(self)
+            world = tree.table.world[self._row]
+            heading = world[:, :3] @ along
+            if not heading.any():
+                return None
+            ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
+            is_below = descent_test([self])
+            found = cast(tree.table, ray, mask, None if self._parent is None else lambda row: is_below(tree.node(row)))
+            return found and Hit(tree.node(found[0]), *found[1])
 
     def _adopt(self, child: Node) -> None:
         if child is self or (child._children and child in lineage(self)):
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle")
         if child._is_root:
             raise ValueError(f"{child!r} is always the root of its tree, and cannot be a child")
-        tree = self._tree
-        members = list(child.walk()) if tree or child._tree else []
-        if tree and child._tree is not tree:
-            tree.require_room(members)
-        if child._tree and child._tree is not tree:
-            child._tree.release(members)
-        child._unlink()
-        if not isinstance(self._children, dict):
-            self._children = {}
-        self._children[child] = None
-        child._parent = self
-        if tree:
-            tree.adopt(members)
+        tree, old_tree = self._tree, child._tree
+        if old_tree is not None and old_tree is not tree:
+            with editing(self), editing(child):
+                members = list(child.walk())
+                if tree:
+                    tree.require_room(members)
+                old_tree.release(members)
+                self._adopt(child)
+        elif tree is None:
+            child._move_to(self)
+        else:
+            with tree.guard.lock:
+                if tree.guard.sole_thread != get_ident():
+                    tree.guard.check(self)
+                members = list(child.walk()) if child._children else [child]
+                if old_tree is None:
+                    tree.require_room(members)
+                child._move_to(self)
+                tree.adopt(members)
+
+    def _move_to(self, parent: Node) -> None:
+        """Change the links alone, and not the tree's columns."""
+        if self._parent is not None:
+            del self._parent.__dict__["_children"][self]
+        self.__dict__["_parent"] = parent
+        if "_children" in (state := parent.__dict__):
+            state["_children"][self] = None
+        else:
+            state["_children"] = {self: None}
+
+    def _set_field(self, name: str, value: Any, affects: int) -> None:
+        if (tree := self._tree) is None:
+            self.__dict__[name] = value
+            return
+        guard = tree.guard  # as `editing`, which would double the cost of moving a node
+        with guard.lock:
+            if guard.sole_thread != get_ident():
+                guard.check(self)
+            if value != getattr(self, name):
+                self.__dict__[name] = value
+                if affects and self._tree is tree:
+                    tree.mark_dirty(self._row, affects)
+
+    def _unshare(self) -> None:
+        """On a new clone, replace what it must not share with its original."""
 
     def _changed(self, affects: int = Affects.BOTH) -> None:
         if self._tree and affects:
@@ -217,13 +311,6 @@ class Node(EventTarget):
     def _listeners_changed(self) -> None:
         if self._tree:
             self._tree.announce([self])
-
-    def _unlink(self) -> None:
-        if self._parent is not None:
-            siblings = self._parent._children  # noqa: SLF001
-            assert isinstance(siblings, dict)
-            del siblings[self]
-            self._parent = None
 
     def _scene_eye(self) -> Eye | None:
         """What billboards below this root turn to when no view says otherwise."""

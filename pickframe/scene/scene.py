@@ -1,13 +1,17 @@
 """The root of a tree that an app shows."""
 
+import copy
 from typing import Any
 
-from pickframe_common.fields import Affects, Field, instance_of, optional
+from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_renderer.resources.colors import Rgba, affects_by_alpha, rgba
 
 from .cameras import Camera, PerspectiveCamera, eye_of
+from .decompose import transform_fields
 from .facing import Eye
 from .node import Node
+from .transform import lineage, world_matrix
+from .tree import editing
 
 as_camera = instance_of(Camera)  # type: ignore[type-abstract]
 
@@ -38,15 +42,22 @@ class Scene(Node):
 
     @camera.setter
     def camera(self, camera: Camera) -> None:
-        if as_camera("camera", camera).parent is None:
-            self.add(camera)
-        default, self._camera = self._default_camera, camera
-        if default is not None and default is not camera:
-            self._default_camera = None
-            if default.parent is self and not default.children:
-                self.remove(default)
-        if self._tree:
-            self._tree.invalidate(Affects.BOTH)
+        with editing(self):
+            if as_camera("camera", camera).parent is None:
+                self.add(camera)
+            default, self._camera = self._default_camera, camera
+            if default is not None and default is not camera:
+                self._default_camera = None
+                if default.parent is self and not default.children:
+                    self.remove(default)
+            if self._tree:
+                self._tree.invalidate(Affects.BOTH)
+
+    def _unshare(self) -> None:
+        if lineage(self._camera)[-1] is not self:  # the original looks through a camera of another tree
+            shared, self._camera = self._camera, copy.copy(self._camera)
+            if shared.parent is not None:
+                set_fields(self._camera, transform_fields(world_matrix(shared, turned=False), shared.center))
 
     def _scene_eye(self) -> Eye:
         return eye_of(self._camera)

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Iterator
-from itertools import chain
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain, starmap
 from operator import attrgetter
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from pickframe_common.fields import Affects
-from pickframe_common.types import Array
+from pickframe_common.threads import ThreadGuard
+from pickframe_common.types import Array, Vec3
 from pickframe_renderer import limits, matrices
 from pickframe_renderer.columns import chunks, distinct, grown
 from pickframe_renderer.drawables.items import groups
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.resources.lights import LightData
+from pickframe_renderer.resources.tracking import Watched
 
 from .billboard_rig import BillboardRig
 from .facing import MODES, Eye, facing_of
@@ -29,6 +32,9 @@ if TYPE_CHECKING:
 # A `Field` keeps its value under its name with an underscore. Reading those directly is several times quicker.
 _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden", "_scale")
+_SHARED = attrgetter("_drawable", "_material")
+_ROW, _PARENT, _IS_LIGHT = attrgetter("_row"), attrgetter("_parent"), attrgetter("_is_light")
+_PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
 # Flags that a node has only if all its ancestors have them too.
@@ -40,13 +46,12 @@ _IS_DRAWN = (_ALL & _VISIBLE > 0) & (_ALL & _HAS_VOLUME > 0)
 _IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_ALL & _NOT_WHEN_HIDDEN == 0))
 
 
-def _flags(node: Node) -> int:
-    visible, pickable, when_hidden, scale = _FLAG_FIELDS(node)
-    return int(
-        _VISIBLE * visible
-        | _PICKABLE * pickable
-        | _NOT_WHEN_HIDDEN * (not when_hidden)
-        | _HAS_VOLUME * (0 not in scale)
+def _flags(visible: bool, pickable: bool, when_hidden: bool, scale: Vec3) -> int:
+    return (
+        (_VISIBLE if visible else 0)
+        + (_PICKABLE if pickable else 0)
+        + (0 if when_hidden else _NOT_WHEN_HIDDEN)
+        + (0 if 0.0 in scale else _HAS_VOLUME)
     )
 
 
@@ -64,12 +69,29 @@ def flushed_tree(node: Node) -> Tree:
     return tree
 
 
+def reading(node: Node) -> AbstractContextManager[object]:
+    """Keep other threads' edits and passes out of the node's tree."""
+    return node._tree.guard.lock if node._tree else nullcontext()
+
+
+@contextmanager
+def editing(node: Node | None, named: object = None) -> Iterator[None]:
+    """Hold the node's tree for an edit. If this thread may not edit it, the error names `named`, or else the node."""
+    if node is None or (tree := node._tree) is None:
+        yield
+    else:
+        with tree.guard.lock:
+            tree.guard.check(node if named is None else named)
+            yield
+
+
 class Tree:
     """Mirrors a root and all below it into a `RowTable`. Row 0 is the world; each other is a node's, or free."""
 
     def __init__(self, root: Node) -> None:
         self.root = root
-        self.table = RowTable(self.invalidate)
+        self.guard = ThreadGuard()
+        self.table = RowTable(self.invalidate, self._guards)
         self.nodes: list[Node | None] = [None]
         self.looks_version = 0  # rises with a flush that may have changed the picture
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
@@ -125,46 +147,51 @@ class Tree:
     def mark_dirty(self, row: int, affects: int) -> None:
         """Note that a node's own fields have changed."""
         self._dirty.add(row)
-        if affects & Affects.PRESENCE:
+        if affects & _PRESENCE:
             self.structure_version += 1
-        self.invalidate(affects)
+        if affects & ~self._pending:
+            self.invalidate(affects)
 
     def require_room(self, members: list[Node]) -> None:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
-        lights = len(self._lights) + sum(node._is_light for node in members)
-        limits.refuse_past(limits.LIGHTS, lights, "lights in one tree")
+        if lights := sum(map(_IS_LIGHT, members)):
+            limits.refuse_past(limits.LIGHTS, len(self._lights) + lights, "lights in one tree")
 
     def adopt(self, members: list[Node]) -> None:
         """Take in a subtree, parents first, that is new here or has moved."""
-        if self.contains(members[0]):
+        if members[0]._tree is self:
             self.structure_version += 1
         for node in members:
-            if not self.contains(node):
+            state = node.__dict__  # several times quicker than the node's own check of the name
+            if node._tree is not self:
                 if not self._free:
                     self._free.append(len(self.nodes))
                     self.nodes.append(None)
-                node._tree, node._row = self, (row := self._free.pop())
+                state["_row"] = row = self._free.pop()
+                state["_tree"] = self
                 self.nodes[row] = node
                 if facing_of(node):
                     self.billboards.add(row)
                 elif node._is_light:
                     self._lights.add(row)
-            node._depth = parent._depth + 1 if (parent := node.parent) else 0
-        self._arrivals += map(self.row_of, members)
+            state["_depth"] = parent._depth + 1 if (parent := node._parent) else 0
+        self._arrivals += map(_ROW, members)
         self.announce(members)
-        self.invalidate(Affects.BOTH)
+        if _BOTH & ~self._pending:
+            self.invalidate(_BOTH)
 
     def release(self, members: list[Node]) -> None:
         for node in members:
-            row = self.row_of(node)
-            self.nodes[row] = node._tree = None
+            row = node._row
+            self.nodes[row] = node.__dict__["_tree"] = None
             self._free.append(row)
             self._dirty.add(row)
             self.billboards.discard(row)
             self._lights.discard(row)
         self.structure_version += 1
         self.announce(members)
-        self.invalidate(Affects.BOTH)
+        if _BOTH & ~self._pending:
+            self.invalidate(_BOTH)
 
     def node(self, row: int) -> Node:
         node = self.nodes[row]
@@ -173,11 +200,14 @@ class Tree:
 
     def flush(self) -> None:
         """Bring the columns up to date with the nodes."""
-        if not self._pending:
-            return
-        self.looks_version += bool(self._pending & Affects.LOOKS)
-        self.hits_version += bool(self._pending & Affects.HITS)
-        self._pending = 0
+        if self._pending:
+            with self.guard.lock:
+                self._flush()
+
+    def _flush(self) -> None:
+        pending, self._pending = self._pending, 0
+        self.looks_version += bool(pending & Affects.LOOKS)
+        self.hits_version += bool(pending & Affects.HITS)
         arrivals, self._arrivals = self._arrivals, []
         dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
         self._reserve()
@@ -237,6 +267,15 @@ class Tree:
                 if wake := ref():
                     wake()
 
+    def _guards(self, shared: Watched) -> list[ThreadGuard]:
+        """What an edit of a drawable or material in the table must hold.
+
+        The table keeps one until the flush after its last node has left, but a worker may have that node at once.
+        """
+        if self.guard.rival() is None:
+            return [self.guard]
+        return [self.guard] if any(shared in _SHARED(node) for node in self.nodes if node) else []
+
     def _reserve(self) -> None:
         self.table.reserve(len(self.nodes))
         capacity = len(self.table.world)
@@ -251,12 +290,12 @@ class Tree:
 
     def _read(self, rows: Array) -> None:
         """Copy these nodes' own fields into the columns."""
-        nodes = [self.node(row) for row in rows.tolist()]
+        nodes = cast("list[Node]", list(map(self.nodes.__getitem__, rows.tolist())))
         alpha, scope, priority, depth = np.fromiter(chain.from_iterable(map(_NUMBERS, nodes)), float).reshape(-1, 4).T
         self._alpha[rows], self._depth[rows] = alpha, depth
         self.table.scope[rows], self.table.priority[rows] = scope.astype(np.int64), priority
-        self._own_flags[rows] = list(map(_flags, nodes))
-        self._parent[rows] = [self.row_of(parent) if (parent := node.parent) else 0 for node in nodes]
+        self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
+        self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
         self._local[rows] = local_matrices(nodes)
         self.table.assign(rows, [node._drawable for node in nodes], [node._material for node in nodes])
 

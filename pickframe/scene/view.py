@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from pickframe_common import checks
+from pickframe_common.attributes import Strict
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Vec2, Vec3, Vector
 from pickframe_renderer import limits
@@ -40,7 +41,7 @@ class Window:
         return round(self.size[0] * self.pixel_ratio), round(self.size[1] * self.pixel_ratio)
 
 
-class View:
+class View(Strict):
     """Made by `App.add_view`. Positions are logical pixels from the top left of the whole window."""
 
     def __init__(

@@ -1,8 +1,11 @@
 """A window's views, as the stages of a frame use them. Nothing here touches a GPU."""
 
+import threading
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
@@ -22,6 +25,7 @@ class Versions(NamedTuple):
 class Viewport(View):
     """A view, with its place in physical pixels and its scene's tree. Its own pixels count from its top left."""
 
+    tree: Tree
     viewpoint: Viewpoint
     """The camera as of the last `prepare`."""
 
@@ -93,6 +97,8 @@ class Views:
         self.window = window
         self._on_wake = wake
         self._views: tuple[Viewport, ...] = ()
+        self._thread: threading.Thread | None = None  # that last ran a frame or a query
+        self._guards: list[ThreadGuard] = []  # in one order for all apps, so that two never wait for each other
 
     def __iter__(self) -> Iterator[Viewport]:
         return iter(self._views)
@@ -108,12 +114,14 @@ class Views:
         view = Viewport(scene, camera, rect, self.window, self._wake)
         self._views += (view,)
         view.tree.watch(self._wake)
+        view.tree.guard.set_runner(self, self._thread)
+        self._guards = sorted({*self._guards, view.tree.guard}, key=id)
         return view
 
     def remove(self, view: View) -> None:
         self._views = tuple(other for other in self._views if other is not view)
         if not self.shows(tree := tree_of(view.scene)):
-            tree.unwatch(self._wake)
+            self._let_go(tree)
 
     def resize(self, window: Window) -> None:
         """If any view's rect is refused at this size, nothing changes."""
@@ -123,7 +131,30 @@ class Views:
 
     def close(self) -> None:
         for view in self._views:
-            view.tree.unwatch(self._wake)
+            self._let_go(view.tree)
+
+    @contextmanager
+    def reading(self, claim: bool) -> Iterator[None]:
+        """Keep edits out of the scenes during a pass. With `claim`, this thread becomes the one that may edit them."""
+        guards = self._guards
+        for guard in guards:
+            guard.lock.acquire()
+        try:
+            if claim:
+                self._claim()
+            yield
+        finally:
+            for guard in guards:
+                guard.lock.release()
+
+    @contextmanager
+    def dispatching(self) -> Iterator[None]:
+        """Run handlers on this thread, which becomes the one that may edit the scenes."""
+        with ExitStack() as stack:
+            for guard in self._guards:
+                stack.enter_context(guard.dispatching())
+            self._claim()
+            yield
 
     def shows(self, tree: Tree | None) -> bool:
         return any(view.tree is tree for view in self._views)
@@ -150,6 +181,17 @@ class Views:
     def versions(self) -> Versions:
         """Those of all the views together."""
         return Versions(*zip(*(view.versions() for view in self._views), strict=True))
+
+    def _claim(self) -> None:
+        if (thread := threading.current_thread()) is not self._thread:
+            self._thread = thread
+            for guard in self._guards:
+                guard.set_runner(self, thread)
+
+    def _let_go(self, tree: Tree) -> None:
+        tree.unwatch(self._wake)
+        tree.guard.set_runner(self, None)
+        self._guards = [guard for guard in self._guards if guard is not tree.guard]
 
     def _wake(self) -> None:
         """Trees hold this method weakly, so a scene does not keep alive an app that shows it."""

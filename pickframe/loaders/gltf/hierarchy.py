@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from pickframe.loaders.decompose import decompose
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats
@@ -14,6 +13,7 @@ from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.limits import MAX_NODES
 from pickframe.scene import Node
+from pickframe.scene.decompose import decompose
 from pickframe.scene.transform import local_matrices
 from pickframe_renderer.limits import refuse_past
 

@@ -3,7 +3,7 @@
 import weakref
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -84,6 +84,14 @@ class Elements(Drawable):
     def anchors(self, items: Items) -> Array:
         return self.element_centres(items.element)
 
+    def clone(self) -> Self:
+        """One with the same elements, in arrays of its own."""
+        twin = self._like(self.arrays)
+        for name, array in self.arrays.items():
+            twin.arrays[name][...] = array  # reading them in may have changed a last digit
+        twin._padding = dict(self._padding)  # noqa: SLF001
+        return twin
+
     def lend(self, name: str) -> Array:
         """An array, read-only and not copied. If it is still held at the next `update`, that makes the copy."""
         # By way of a memoryview, so that slices of the loan keep the loan itself alive.
@@ -149,6 +157,10 @@ class Elements(Drawable):
     @abstractmethod
     def _fill(self, records: Array, span: slice) -> None:
         """Write all but the colour into these elements' records, with positions relative to `origin`."""
+
+    def _like(self, arrays: dict[str, Array]) -> Self:
+        """A new one with these arrays and this one's settings."""
+        return type(self)(**arrays)
 
     def _count_of(self, value: Any) -> int:
         """How many elements a user's value for the first array holds."""

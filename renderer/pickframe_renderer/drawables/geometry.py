@@ -1,16 +1,19 @@
 """The Geometry: a mesh drawable as users see it."""
 
+import copy
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe_common import checks
+from pickframe_common.attributes import Strict, hinting_keywords
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Array
 from pickframe_renderer import limits
 from pickframe_renderer.resources.colors import rgba_array
 from pickframe_renderer.resources.mesh_pool import MeshData
+from pickframe_renderer.resources.tracking import editing_shared
 
 from .mesh import MeshDrawable
 
@@ -25,7 +28,7 @@ def _array(name: str) -> Any:
     return property(read, lambda self, value: self.update(**{name: value}))
 
 
-class Geometry:
+class Geometry(Strict):
     """Triangles, counter-clockwise seen from the front. Any number of nodes can share one.
 
     `positions` is (n, 3). `indices` is (m, 3) or flat; without it, every three positions are a triangle.
@@ -41,6 +44,7 @@ class Geometry:
 
     _indexed = False
 
+    @hinting_keywords
     def __init__(
         self,
         positions: ArrayLike,
@@ -59,6 +63,11 @@ class Geometry:
         twin, drawable = object.__new__(type(self)), MeshDrawable()
         drawable.replace(self._drawable.data)
         vars(twin).update(vars(self), _drawable=drawable)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = copy.copy(self)  # the arrays are only ever replaced, so they can be shared
+        vars(twin).update(copy.deepcopy({name: each for name, each in vars(self).items() if name != "_drawable"}, memo))
         return twin
 
     def update(
@@ -84,8 +93,9 @@ class Geometry:
             if array is not None and len(array) != len(points):
                 raise ValueError(f"{name} has {len(array)} entries, but positions has {len(points)}")
 
-        self._indexed = indices is not None
-        self._drawable.replace(MeshData(points, triangles, new_normals, new_uvs, new_colors))
+        with editing_shared(self._drawable, self):
+            self._indexed = indices is not None
+            self._drawable.replace(MeshData(points, triangles, new_normals, new_uvs, new_colors))
 
 
 def mesh_of(field: str, geometry: Geometry) -> MeshDrawable:

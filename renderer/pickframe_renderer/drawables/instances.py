@@ -1,16 +1,17 @@
 """The instances drawable: copies of one mesh, each with its own transform and colour."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from pickframe_common import checks
+from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer import limits, matrices, quaternions
 from pickframe_renderer.columns import grown
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
-from pickframe_renderer.resources.tracking import Watched, unwatch, watch
+from pickframe_renderer.resources.tracking import Watched, guards_of, unwatch, watch
 from pickframe_renderer.shaders import chunks
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.vectors import Matrix, Ray
@@ -71,9 +72,12 @@ class InstancesDrawable(Elements):
     _mesh_bounds: Array  # that `_offsets` was made from
 
     def __init__(self, mesh: MeshDrawable, **values: Any) -> None:
+        data = mesh.data
         self._mesh, self.triangles, self.has_vertex_alpha = mesh, mesh.triangles, mesh.has_vertex_alpha
         super().__init__(**values)
         watch(mesh, self)
+        if mesh.data is not data:  # the thread that shows the mesh has edited it meanwhile
+            self.notice(mesh)
 
     def use(self, mesh: MeshDrawable) -> None:
         unwatch(self._mesh, self)
@@ -87,6 +91,9 @@ class InstancesDrawable(Elements):
             self._changed()
         else:
             self._refresh(ALL, set(self.arrays))
+
+    def guards(self, subject: Watched) -> list[ThreadGuard]:
+        return guards_of(self)
 
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
         own, allocation = super().bind(gpu, pool, previous), pool.allocation(self._mesh)
@@ -118,6 +125,9 @@ class InstancesDrawable(Elements):
         corner = self._mesh.data.positions[self._mesh.data.indices[0, 0]]
         moved: Array = self._linear(items.element) @ corner + self.arrays["translations"][items.element]
         return moved
+
+    def _like(self, arrays: dict[str, Array]) -> Self:
+        return type(self)(self._mesh, **arrays)
 
     def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
         if count == 3 and "scales" in given and np.shape(values["scales"]) == (3,) and np.ptp(given["scales"]):

@@ -2,9 +2,10 @@
 
 import math
 from abc import abstractmethod
+from typing import Self
 
 from pickframe_common import checks
-from pickframe_common.types import Vec3
+from pickframe_common.types import Array, Vec3
 from pickframe_renderer import limits
 from pickframe_renderer.vectors import Matrix, Ray, transform_point
 
@@ -29,6 +30,11 @@ class Strokes(Elements):
         local = self._nearest(world, element, ray)
         point = transform_point(world, local)
         return Surface(point, (-x, -y, -z), local, None, math.dist(point, origin), element, element)
+
+    def _like(self, arrays: dict[str, Array]) -> Self:
+        twin = super()._like(arrays)
+        twin.resize("size", self.screen_size)
+        return twin
 
     @abstractmethod
     def _nearest(self, world: Matrix, element: int, ray: Ray) -> Vec3:

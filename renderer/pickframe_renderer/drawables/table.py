@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
@@ -40,8 +41,12 @@ PHASE_SHIFT = 56
 class RowTable:
     """The owner writes the given columns and says which rows, with `refresh` or `mark_moved`. The rest is derived."""
 
-    def __init__(self, on_change: Callable[[int], None]) -> None:
-        """`on_change` hears what an edit of a drawable or material in use affects. The owner then calls `refresh`."""
+    def __init__(self, on_change: Callable[[int], None], guards: Callable[[Watched], list[ThreadGuard]]) -> None:
+        """`on_change` hears what an edit of a drawable or material in use affects. The owner then calls `refresh`.
+
+        `guards` gives what such an edit must hold.
+        """
+        self.guards = guards
         self.count = 0
         # Given.
         self.world = np.zeros((0, 3, 4))
@@ -75,6 +80,7 @@ class RowTable:
         self._bvh = Bvh()
         self._screen_sized_bvh = Bvh()  # apart, because it is queried with frusta widened by `_widest`
         self._stale_aabbs: list[Array] = []
+        self._noticed: set[Watched] = set()
         self._edited_drawables: set[int] = set()
         self._edited_materials: set[int] = set()
         self._on_change = on_change
@@ -96,14 +102,18 @@ class RowTable:
         self.material[rows] = self.materials.exchange(self.material[rows], materials)
 
     def notice(self, changed: Watched, affects: int) -> None:
-        if isinstance(changed, Drawable):
-            self._edited_drawables.add(self.drawables.mark(changed))
-        else:
-            self._edited_materials.add(self.materials.mark(changed))
+        """Any thread may call this: a tree that a worker builds hears of edits to a material that is shown."""
+        self._noticed.add(changed)
         self._on_change(affects)
 
     def refresh(self, rows: Array) -> None:
         """Derive everything for distinct `rows`, and for those whose drawable or material was edited."""
+        while self._noticed:
+            changed = self._noticed.pop()
+            if slot := self.drawables.mark(changed):
+                self._edited_drawables.add(slot)
+            elif slot := self.materials.mark(changed):
+                self._edited_materials.add(slot)
         if self.drawables.stale:
             self._read_drawables()
         if self.materials.stale:

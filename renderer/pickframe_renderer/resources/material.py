@@ -4,14 +4,15 @@ import copy
 from typing import Any, Self
 
 from pickframe_common import checks
-from pickframe_common.fields import Affects, Field, Misnamed, optional, set_fields
+from pickframe_common.attributes import Hints, Strict, hinting_keywords
+from pickframe_common.fields import Affects, Field, optional, set_fields
 
 from .colors import WHITE, Color, affects_by_alpha, rgba
 from .texture import Picture, Texture, as_texture
 from .tracking import Watched
 
 
-class Material(Watched):
+class Material(Watched, Strict):
     """Any number of nodes can share one; a change to a field shows on all of them.
 
     - `color` (sRGB, with alpha) multiplies the `texture` and the vertex colours.
@@ -30,8 +31,9 @@ class Material(Watched):
     pick_alpha = Field(0.05, checks.fraction, Affects.HITS)
     alpha_cutoff = Field[float | None](None, optional(checks.fraction))
 
-    colour, opacity, alpha, map = Misnamed("color"), Misnamed("color"), Misnamed("color"), Misnamed("texture")
+    _name_hints = Hints({"colour": "color", "opacity": "color", "alpha": "color", "map": "texture"})
 
+    @hinting_keywords
     def __init__(
         self,
         color: Color = WHITE,
@@ -51,10 +53,12 @@ class Material(Watched):
         self.pick_alpha = pick_alpha
         self.alpha_cutoff = alpha_cutoff
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of color ({', '.join(f'{part:.3g}' for part in self.color)})>"
+
     def copy(self, **fields: Any) -> Self:
         """A material of its own with these fields changed, as in `copy(color="gold")`. It shares the texture."""
         twin = copy.copy(self)
-        vars(twin).pop("_watchers", None)
         set_fields(twin, fields)
         return twin
 

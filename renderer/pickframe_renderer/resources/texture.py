@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pickframe_common import checks
+from pickframe_common.attributes import Strict, hinting_keywords
 from pickframe_common.types import Array
 from pickframe_renderer import limits
 
@@ -30,7 +31,7 @@ class Wrap(StrEnum):
     MIRROR = "mirror"
 
 
-class Texture(Watched):
+class Texture(Watched, Strict):
     """An sRGB picture and how to sample it. Give one to several materials to share it on the GPU.
 
     `source` is a path, a Pillow image, or an array (h, w) or (h, w, 3 or 4) of uint8 or of floats in 0..1.
@@ -38,6 +39,7 @@ class Texture(Watched):
     sharp squares. A texture does not change: assign the material a new one.
     """
 
+    @hinting_keywords
     def __init__(self, source: Picture, *, wrap: str | tuple[str, str] = "clamp", smooth: bool = True) -> None:
         try:
             across, down = (wrap, wrap) if isinstance(wrap, str) else wrap

@@ -1,17 +1,25 @@
 """Change tracking for things that several scenes or apps may share."""
 
+import threading
 import weakref
 from collections import deque
-from typing import Protocol
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, Protocol
 
 import numpy as np
 
 from pickframe_common.fields import Affects
+from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer.columns import distinct
 
 _JOURNAL_ENTRIES = 256
 _JOURNAL_INDICES = 200_000  # past this, copying everything again costs about the same
+
+# Held for each edit of arrays and each change of watchers, so that a new watcher either reads the whole of an edit
+# or hears of it. It is taken after any tree's lock.
+_WATCHING = threading.RLock()
 
 
 class Watcher(Protocol):
@@ -19,20 +27,62 @@ class Watcher(Protocol):
 
     def notice(self, changed: "Watched", affects: int) -> None: ...
 
+    def guards(self, subject: "Watched") -> list[ThreadGuard]:
+        """Those of the trees that an edit of `subject` reaches by way of this watcher."""
+
 
 class Watched:
     """Tells its watchers when it changes, without keeping them alive."""
 
     _watchers: tuple[weakref.ref[Watcher], ...] = ()
 
+    def __getstate__(self) -> object:
+        """A copy starts with no watchers."""
+        state: Any = super().__getstate__()
+        own = {name: value for name, value in vars(self).items() if name != "_watchers"}
+        return (own, state[1]) if isinstance(state, tuple) else own
+
     def _changed(self, affects: int = Affects.BOTH) -> None:
         for ref in self._watchers:
             if (watcher := ref()) is not None:
                 watcher.notice(self, affects)
 
+    def _set_field(self, name: str, value: Any, affects: int) -> None:
+        """This needs no lock: it is one store, and whoever begins to watch after the notices reads the new value."""
+        for ref in self._watchers:
+            if (watcher := ref()) is not None:
+                for guard in watcher.guards(self):
+                    guard.refuse_stranger(self)
+        if value != getattr(self, name):
+            self.__dict__[name] = value
+            if self._watchers:
+                self._changed(affects)
+
     def _set_watcher(self, watcher: Watcher, watching: bool) -> None:
-        others = tuple(ref for ref in self._watchers if ref() not in (None, watcher))
-        self._watchers = (*others, weakref.ref(watcher)) if watching else others
+        with _WATCHING:
+            others = tuple(ref for ref in self._watchers if ref() not in (None, watcher))
+            self._watchers = (*others, weakref.ref(watcher)) if watching else others
+
+
+def guards_of(subject: Watched) -> list[ThreadGuard]:
+    """Those of the trees that draw it."""
+    watchers = [ref() for ref in subject._watchers]  # noqa: SLF001
+    return [guard for watcher in watchers if watcher is not None for guard in watcher.guards(subject)]
+
+
+@contextmanager
+def editing_shared(subject: Watched, named: object) -> Iterator[None]:
+    """Hold every tree that draws `subject`. If this thread may not edit one of them, the error names `named`."""
+    while True:
+        guards = guards_of(subject)
+        with ExitStack() as held:
+            for guard in sorted(guards, key=id):
+                held.enter_context(guard.lock)
+                guard.check(named)
+            with _WATCHING:
+                if guards_of(subject) == guards:  # or else a tree took it up meanwhile
+                    yield
+                    return
 
 
 def watch(subject: Watched, watcher: Watcher) -> None:

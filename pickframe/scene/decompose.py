@@ -5,10 +5,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pickframe_renderer.quaternions import from_matrix
+from pickframe_common import checks
+from pickframe_common.types import Vec3
+from pickframe_renderer.quaternions import IDENTITY, from_matrix
 
 _SQUARE_ENOUGH = 1e-6
 """The cosine between two axes below which they count as perpendicular: float32 rounding, and no more."""
+
+TRANSFORM_FIELDS = frozenset(("translation", "rotation", "scale", "scale_orientation"))
+"""The fields that a matrix stands for. A node's `center` stays as it is."""
+
+
+def is_matrix(value: Any) -> bool:
+    """Whether it is four rows of four numbers, good or bad."""
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError):
+        return False
+    return array.shape == (4, 4) and array.dtype.kind in "iuf"
+
+
+def transform_fields(value: Any, center: Vec3) -> dict[str, Any]:
+    """Checked values of the `TRANSFORM_FIELDS` that give a node with this `center` a user's matrix."""
+    matrix = checks.floats("matrix", value)
+    if matrix.shape != (4, 4):
+        raise ValueError(f"matrix must have shape (4, 4), not {matrix.shape}")
+    fields = {"scale_orientation": IDENTITY} | decompose(matrix)
+    translation = matrix[:3, 3] + (matrix[:3, :3] @ center - center)
+    return fields | {
+        "translation": checks.vec3("matrix's translation", translation),
+        "scale": checks.vec3("matrix's scale", fields["scale"]),
+    }
 
 
 def decompose(matrix: NDArray[np.float64]) -> dict[str, Any]:
