@@ -10,6 +10,7 @@ from pickframe.scene.transform import descent_test
 from pickframe.scene.tree import tree_of
 from pickframe.scene.views import Viewport, Views
 from pickframe_common.fields import Affects
+from pickframe_common.threads import ThreadGuard
 from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
@@ -46,6 +47,10 @@ class Picker:
     def notice(self, changed: Watched, affects: int) -> None:
         assert isinstance(changed, PickBackend)
         tree_of(self._added[changed]).invalidate(Affects.HITS)
+
+    def guards(self, subject: Watched) -> list[ThreadGuard]:
+        assert isinstance(subject, PickBackend)
+        return [tree_of(self._added[subject]).guard]
 
     def backends(self, view: Viewport) -> list[PickBackend]:
         return [self._built_in, *(backend for backend, scene in self._added.items() if scene is view.scene)]

@@ -67,10 +67,13 @@ class Registry(Generic[T]):
             self._free.append(slot)
             self.stale.add(slot)
 
+    def slot_of(self, item: Watched) -> int:
+        """0 if it has none here."""
+        return self._slots.get(item, 0)
+
     def mark(self, item: Watched) -> int:
-        """Note that `item` was edited. Returns its slot, or 0 if it has none here."""
-        slot = self._slots.get(item, 0)
-        if slot:
+        """Note that `item` was edited, and return its slot."""
+        if slot := self.slot_of(item):
             self.stale.add(slot)
         return slot
 
