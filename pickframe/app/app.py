@@ -16,6 +16,7 @@ from pickframe.picking.picker import PickPoint
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
+from pickframe.scene.tree import tree_of
 from pickframe.scene.view import Rect, View, Window, as_scene
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords
@@ -40,7 +41,8 @@ class App(Strict):
     wgpu device to use instead of the shared one. With `draw=False`, frames run no colour pass: the host
     draws the scene itself, or calls `draw`.
 
-    Only `input`, `time`, `scheduler` and `close` may be used from other threads.
+    Only `input`, `time`, `scheduler` and `close` may be used from other threads. A thread that steps or queries the
+    app takes it over.
     """
 
     __slots__ = ("__weakref__", "_engine", "_main")
@@ -71,7 +73,7 @@ class App(Strict):
                 raise ValueError("draw=False would leave the window empty: pass headless=True, or your own canvas")
             require_display()
         self._engine = Engine(default_gpu() if device is None else Gpu(device), *settings, checks.flag("draw", draw))
-        self._main = self.add_view(scene)
+        self._main = self._engine.add_view(scene, None, None)
         if opens_window:
             self._engine.screen = GlfwWindow(self._engine, title)
         elif canvas is not None:
@@ -140,7 +142,7 @@ class App(Strict):
 
     @focus.setter
     def focus(self, node: Node | None) -> None:
-        self._engine.require_open()
+        self._require_editable()
         self._engine.focus.move_to(None if node is None else _as_node("focus", node))
 
     @property
@@ -153,6 +155,7 @@ class App(Strict):
 
     @size.setter
     def size(self, size: Vector) -> None:
+        tree_of(self.scene).guard.refuse_stranger(self)
         self._engine.ask_for_window(Window.checked(size, self.pixel_ratio))
 
     @property
@@ -161,6 +164,7 @@ class App(Strict):
 
     @pixel_ratio.setter
     def pixel_ratio(self, pixel_ratio: float) -> None:
+        tree_of(self.scene).guard.refuse_stranger(self)
         self._engine.ask_for_window(Window.checked(self.size, pixel_ratio))
 
     @property
@@ -189,12 +193,12 @@ class App(Strict):
 
     def add_view(self, scene: Scene, camera: Camera | None = None, rect: Rect = None) -> View:
         """Show a scene in a rectangle, on top of the views there are. It takes input before them."""
-        self._engine.require_open()
+        self._require_editable()
         return self._engine.add_view(as_scene("scene", scene), camera, rect)
 
     def remove_view(self, view: View) -> None:
         """Undo `add_view`. Presses on a scene that is no longer shown are cancelled."""
-        self._engine.require_open()
+        self._require_editable()
         if view is self._main or view not in self.views:
             raise ValueError("view must be one that add_view gave, and that has not been removed")
         self._engine.remove_view(view)
@@ -307,6 +311,10 @@ class App(Strict):
         self._engine.require_open()
         for _ in Playback(self._engine, path).frames(check, checks.not_negative("timeout", timeout)):
             pass
+
+    def _require_editable(self) -> None:
+        self._engine.require_open()
+        tree_of(self.scene).guard.refuse_stranger(self)
 
 
 def engine_of(app: App) -> Engine:

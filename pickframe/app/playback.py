@@ -16,6 +16,7 @@ from pickframe_input import (
     EvemuRecording,
     Handover,
     InputQueue,
+    KeyInput,
     LeadIn,
     Log,
     LogError,
@@ -30,10 +31,11 @@ from pickframe_input import (
     Update,
     is_evemu,
 )
+from pickframe_input.log.secrets import STAND_IN
 
 from .engine import Engine, Errors
 from .lead_in import catch_up
-from .targets import ReplayMismatch, TargetCheck
+from .targets import ReplayMismatch, TargetCheck, node_path
 
 THREAD_TIMEOUT = 10.0
 """Seconds that a replay waits for work from another thread."""
@@ -54,7 +56,8 @@ class Playback:
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
         self._handover_names: set[str] = set()
-        self.has_targets = False
+        self._focus: str | None = None
+        self.has_targets = self._has_masked_keys = False
         pushed = picked = False
         pressed_frames = 0  # from the first that dispatches a down
         self._require_window(Resize(self.log.size, self.log.pixel_ratio))
@@ -63,6 +66,9 @@ class Playback:
                 self._require_window(record)
             elif isinstance(record, Handover):
                 self._handover_names.add(record.name)
+            elif isinstance(record, Start):
+                self._focus = record.focus
+            self._has_masked_keys |= isinstance(record, KeyInput) and record.key == STAND_IN
             self.has_targets |= isinstance(record, Target)
             pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
             picked |= pushed and isinstance(record, Pick)
@@ -93,7 +99,7 @@ class Playback:
         self._notes: list[str] = []  # what may explain a mismatch
         self._ahead = self._updates()
         self._next: tuple[Update, list[Handover]] | None = None
-        own_radius = engine.pick_stage.touch_radius
+        self._own_radius = self._set_radius = engine.pick_stage.touch_radius
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         try:
             if self._logged_start is not None:
@@ -119,14 +125,17 @@ class Playback:
         except ReplayMismatch as mismatch:
             if engine.closed:
                 mismatch.add_note(f"The app closed in frame {targets.frame} of {log.frames}")
+            for name in sorted(self._gate.shared):
+                self._notes.append(f"Several subscriptions hand work to {name}, and it may have come in another order")
+            if self._has_masked_keys:
+                self._notes.append(f"Any keys typed into a secret field were replayed as {STAND_IN!r}")
             for note in self._notes:
                 mismatch.add_note(note)
             self._errors.insert(0, mismatch)
         finally:
             subscription.dispose()
             engine.clock.hold_handovers(None)
-            if self._radius is not None:
-                engine.pick_stage.touch_radius = own_radius
+            self._use_radius(None)
             if not engine.closed:
                 if len(self._queue):
                     if not log.truncated:
@@ -146,14 +155,20 @@ class Playback:
                 "so whatever moves with time may differ"
             )
         engine.clock.hold_handovers(self._gate)
+        is_listed = True
         for dt, handovers in catch_up(self.log, start, engine.clock.time, is_fresh=not engine.updates):
             if engine.closed or self._is_interrupted():
                 return
-            if handovers is None:
+            if handovers is None and is_listed:
+                is_listed = False
+                self._notes.append("Threads handed over more work before the recording than a log lists")
                 engine.clock.hold_handovers(None)
             self._update(Update(dt), handovers or [], start)
         self._gate.wait_anew()  # what was missing may have come of input before the recording
         engine.clock.hold_handovers(self._gate)
+        if self._focus is not None and not engine.closed:
+            stops = engine.focus.stops()
+            engine.focus.move_to(next((node for node in stops if node_path(node, engine.views) == self._focus), None))
 
     def _updates(self) -> Iterator[tuple[Update, list[Handover]]]:
         """Each update with its handovers, whose lines come after its own."""
@@ -187,6 +202,13 @@ class Playback:
             )
             warnings.warn(f"{self.log.path}: {self._notes[-1]}", stacklevel=5)
 
+    def _use_radius(self, radius: float | None) -> None:
+        """None is the app's own, which a handler may have set meanwhile."""
+        stage = self._engine.pick_stage
+        if stage.touch_radius != self._set_radius:
+            self._own_radius = stage.touch_radius
+        stage.touch_radius = self._set_radius = self._own_radius if radius is None else radius
+
     def _is_interrupted(self) -> bool:
         return not all(isinstance(error, Exception) for error in self._errors)
 
@@ -194,8 +216,7 @@ class Playback:
         engine = self._engine
         match record:
             case Pick():
-                if self._radius is not None:
-                    engine.pick_stage.touch_radius = self._radius
+                self._use_radius(self._radius)
                 engine.pick(self._queue.take())
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))

@@ -121,8 +121,7 @@ class Recording:
     def _fail(self, error: OSError) -> None:
         self.failed = True
         _log.error(
-            "the recording has stopped, because %s cannot be written: %s. The app goes on, and what was written "
-            "can be replayed.",
+            "the recording has stopped, because %s cannot be written: %s. The app goes on.",
             os.fspath(self._path),
             error.strerror or error,
         )
@@ -131,7 +130,8 @@ class Recording:
         """Say how the app's clock came to `time`, from which the log's own times count."""
         engine = self._engine
         self._writer.start = time
-        self._add(*engine.history.lead_in(), Start(time))
+        focus = engine.focus.node
+        self._add(*engine.history.lead_in(), Start(time, None if focus is None else node_path(focus, engine.views)))
         if engine.window != self._window:  # a handler began the recording, and then resized the app
             self._add(Resize(engine.window.size, engine.window.pixel_ratio))
 

@@ -24,6 +24,9 @@ class HandoverGate:
         self._expected: deque[Handover] = deque()
         self._given_up: set[str] = set()  # names that are not waited for a second time
         self._overdue: list[str] = []
+        self._first_mailboxes: dict[str, object] = {}
+        self.shared: set[str] = set()
+        """The names that several subscriptions go by, whose work may come in another order than it did."""
 
     def wait_anew(self) -> None:
         """Wait again for the names whose work has failed to come."""
@@ -45,6 +48,8 @@ class HandoverGate:
         if timer.name is None or not (timer.from_thread or timer.name in self._names):
             return False
         with self._arrived:
+            if self._first_mailboxes.setdefault(timer.name, timer.mailbox) is not timer.mailbox:
+                self.shared.add(timer.name)
             self._held.setdefault(timer.name, deque()).append(timer)
             self._arrived.notify()
         return True

@@ -46,6 +46,14 @@ def name_of(action: Callable[..., object]) -> str:
     return _names[mailbox]
 
 
+def _name(function: object) -> str:
+    """Lambdas share a name, so each also goes by the names that it uses. Its line would change with any edit."""
+    name = str(getattr(function, "__qualname__", type(function).__qualname__))
+    if isinstance(function, FunctionType) and name.endswith("<lambda>"):
+        name += f"({', '.join(function.__code__.co_freevars + function.__code__.co_names)})"
+    return name
+
+
 def _first_outside(start: object) -> str:
     waiting = deque([start])
     for _ in range(_SEARCHED):
@@ -53,7 +61,7 @@ def _first_outside(start: object) -> str:
             break
         each = waiting.popleft()
         if not (getattr(each, "__module__", None) or "").startswith("reactivex"):
-            return str(getattr(each, "__qualname__", type(each).__qualname__))[-_NAME_LENGTH:]
+            return _name(each)[-_NAME_LENGTH:]
         if isinstance(each, MethodType):
             waiting.append(each.__self__)
         elif isinstance(each, FunctionType):  # an operator's, which closes over the user's function and the observer

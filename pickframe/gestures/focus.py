@@ -45,11 +45,12 @@ class Focus:
 
     def next_stop(self, backwards: bool, wrap: bool) -> Node | None:
         """Where Tab leads. Nodes come in tree order, and views from the bottom up."""
-        stops = list(self._stops())[:: -1 if backwards else 1]
+        stops = list(self.stops())[:: -1 if backwards else 1]
         place = stops.index(self.node) + 1 if self.node in stops else 0
         return next(iter(stops[place:] + stops[: place * wrap]), None)
 
-    def _stops(self) -> Iterator[Node]:
+    def stops(self) -> Iterator[Node]:
+        """The nodes that can have the focus now."""
         nodes = (node for scene in dict.fromkeys(view.scene for view in self._views) for node in scene.walk())
         return (node for node in nodes if _takes_focus(node) and not self._refusal(node))
 

@@ -12,7 +12,7 @@ from pickframe.scene import Node
 from pickframe.scene.behavior import is_working
 from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import EventType, KeyEvent
-from pickframe.scene.transform import lineage
+from pickframe.scene.transform import is_hidden, lineage
 from pickframe.scene.views import Views
 from pickframe_input import Button, Device, KeyInput, KeyPhase, Modifier
 
@@ -40,11 +40,14 @@ class Keyboard:
     def key(self, item: KeyInput, time: float) -> None:
         self.focus.sweep()
         focused, hearing = self.focus.node, self._hearing()
-        self.is_secret = any(isinstance(sensor, StringSensor) and sensor.secret for sensor in _sensors(hearing))
+        secret = [each for node in hearing for each in _sensors([node]) if _is_secret(each) and not is_hidden(node)]
+        self.is_secret = bool(secret)
         target = focused or self._views.main.scene
         event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
         self._emitter.send(event, path_of(target))
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
+        # Only those secret sensors hear for which the key has been masked.
+        sensors = [sensor for sensor in sensors if sensor in secret or not _is_secret(sensor)]
         self._used.update(dict.fromkeys(sensors))
         # A sensor that heard a key go down hears it come up, wherever the focus has gone meanwhile.
         for sensor in list(self._used) if item.phase is KeyPhase.UP else sensors:
@@ -90,6 +93,10 @@ class Keyboard:
         middle = np.mean(bounds, axis=0) if (bounds := node.bounds) else node.world_matrix[:3, 3]
         pointer = Pointer(Device.KEYBOARD, 0, view, view.project(middle) or (0.0, 0.0), key.modifiers, time=key.time)
         self._emitter.emit(EventType.CLICK, pointer, path_of(node), Button.LEFT)
+
+
+def _is_secret(sensor: KeyboardSensor) -> bool:
+    return isinstance(sensor, StringSensor) and sensor.secret
 
 
 def _sensors(nodes: Iterable[Node]) -> list[KeyboardSensor]:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+from reactivex import Observable
+
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, declaring_attributes, is_built_in, named_parameters
 from pickframe_common.fields import Affects, Field, field_names, set_fields
@@ -72,6 +74,8 @@ class Behavior(Strict):
         """Raise if it cannot be attached there."""
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(vars(self).get(name), Observable) and is_built_in(type(self)):
+            raise AttributeError(f"{type(self).__name__}.{name} is an output: subscribe to it, or route it")
         for low, high in self._ranges:
             if name in (low, high):
                 limits = {low: getattr(self, low), high: getattr(self, high), name: value}
@@ -86,15 +90,18 @@ class Behavior(Strict):
 def fresh_copy(behavior: B, memo: dict[int, Any], translate: Callable[[Any], Any] = lambda value: value) -> B:
     """An idle, unattached behavior with the same settings, each of which goes through `translate`.
 
-    Only its constructor knows what idle means, so that is called again with the same arguments. The copy then takes
-    the present value of each field, and of each attribute that is named like a parameter of the constructor.
-    It is put in `memo` before that, since two behaviors may name each other.
+    Only its constructor knows what idle means, so that is called again. The copy then takes the present value of
+    each field, of each attribute that is named like a parameter of the constructor, and of each public one that the
+    constructor did not make. It is put in `memo` before that, since two behaviors may name each other.
     """
     kind, state = type(behavior), vars(behavior)
+    fields, parameters = field_names(kind), named_parameters(kind.__init__)
     args, keywords = state["_made_with"]
+    keywords = {name: getattr(behavior, name) if name in fields else value for name, value in keywords.items()}
     twin = kind(*map(translate, args), **{name: translate(value) for name, value in keywords.items()})
     memo[id(behavior)] = twin
-    settings = {*(f"_{name}" for name in field_names(kind)), *named_parameters(kind.__init__)}
+    later = {name for name in state.keys() - vars(twin).keys() if name[0] != "_"}
+    settings = {*later, *parameters, *(f"_{name}" for name in (*fields, *parameters))} - {"_node"}
     vars(twin).update({name: translate(value) for name, value in state.items() if name in settings})
     return twin
 

@@ -89,6 +89,9 @@ class Camera(Node, ABC):
     def _half_height(self) -> float:
         """Of what it sees: one unit away in perspective, anywhere otherwise."""
 
+    def _unshare(self) -> None:
+        self._pose = None
+
     def _eye(self) -> Eye:
         """Where the camera is. The same object is given until it or an ancestor moves."""
         nodes = lineage(self)

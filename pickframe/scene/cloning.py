@@ -21,10 +21,8 @@ if TYPE_CHECKING:
 
 N = TypeVar("N", bound="Node")
 
-# A node's place in its tree, who hears it, and a camera's cache. Without them it has its class's defaults.
-_LEFT_BEHIND = frozenset(
-    ("_parent", "_children", "_tree", "_row", "_depth", "_listeners", "_behaviors", "_pose", "_posed_eye")
-)
+# A node's place in its tree, and who hears it. Without them it has its class's defaults.
+_LEFT_BEHIND = frozenset(("_parent", "_children", "_tree", "_row", "_depth", "_listeners", "_behaviors"))
 _MAPPINGS = dict, defaultdict, OrderedDict
 
 
@@ -59,9 +57,7 @@ class _Cloner:
         for node in self._nodes:
             twin, fields = self.twins[id(node)], field_names(type(node))
             for name, value in _attributes(node).items():
-                if name == "data" and isinstance(value, dict):
-                    _put(twin, name, copy.copy(value))
-                elif (name[0] != "_" or name[1:] not in fields) and (own := self._copy(value)) is not value:
+                if (name[0] != "_" or name[1:] not in fields) and (own := self._copy(value)) is not value:
                     _put(twin, name, own)
         for node in self._nodes:
             twin = self.twins[id(node)]

@@ -81,6 +81,10 @@ class EventTarget(Strict):
             behavior._set_node(cast("Node", self))  # noqa: SLF001
         return behavior
 
+    def attached(self, kind: type[B]) -> list[B]:
+        """What is attached of this class, in order. This is how to reach a clone's sensors."""
+        return [behavior for behavior in self._behaviors if isinstance(behavior, kind)]
+
     def detach(self, behavior: Behavior) -> None:
         """Undo `attach`. Whatever it was doing is cancelled."""
         if behavior not in self._behaviors:

@@ -15,6 +15,7 @@ from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .cameras import Camera, viewpoint_of
 from .scene import Scene, as_camera
+from .tree import tree_of
 
 Rect: TypeAlias = Vector | Callable[[float, float], Vector] | None
 
@@ -51,8 +52,8 @@ class View(Strict):
         self._wake = wake
         self._window = window
         self._viewpoint: Viewpoint | None = None
-        self.rect = rect
-        self.camera = camera
+        self._set_rect(rect)
+        self._set_camera(camera)
 
     @property
     def scene(self) -> Scene:
@@ -65,6 +66,10 @@ class View(Strict):
 
     @camera.setter
     def camera(self, camera: Camera | None) -> None:
+        tree_of(self._scene).guard.refuse_stranger(self)
+        self._set_camera(camera)
+
+    def _set_camera(self, camera: Camera | None) -> None:
         if camera is not None and as_camera("camera", camera).parent is None:
             self._scene.add(camera)
         self._camera = camera
@@ -77,6 +82,10 @@ class View(Strict):
 
     @rect.setter
     def rect(self, rect: Rect) -> None:
+        tree_of(self._scene).guard.refuse_stranger(self)
+        self._set_rect(rect)
+
+    def _set_rect(self, rect: Rect) -> None:
         rect = rect if rect is None or callable(rect) else checks.vector("rect", rect, 4)
         self._box, self._rect = box_of(rect, self._window), rect
         self._wake()

@@ -144,3 +144,22 @@ def test_a_key_is_masked_even_if_its_first_subscriber_moves_the_focus_away(form,
         form.keys("=p")
         form.app.step()
     assert spelt(Log(log)) == "=*"
+
+
+def test_a_hidden_secret_field_hears_and_masks_nothing(form, log):
+    heard = collect(form.password.entered_text)
+    form.app.focus, form.secret.visible = None, False
+    with form.app.record(log):
+        form.keys("+p =p -p")
+        form.app.step()
+    assert (spelt(Log(log)), heard) == ("+p =p -p", [])
+
+
+def test_a_secret_field_that_a_keys_handler_enables_does_not_get_that_unmasked_key(form, log):
+    heard = collect(form.password.entered_text)
+    form.app.focus, form.password.enabled = None, False
+    form.app.scene.on("char").subscribe(lambda _: setattr(form.password, "enabled", True))
+    with form.app.record(log):
+        form.keys("=p =q")
+        form.app.step()
+    assert (spelt(Log(log)), heard) == ("=p =*", ["q"])

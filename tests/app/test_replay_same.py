@@ -10,7 +10,7 @@ import pytest
 import reactivex as rx
 from reactivex.subject import Subject
 
-from pickframe.testing import ReplayMismatch
+from pickframe.testing import Driver, ReplayMismatch
 from support.stage import A, B, collect, describe, play, send, spot, three_cards, told, trace
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -289,3 +289,41 @@ def test_work_whose_function_was_renamed_runs_in_its_place_after_a_warning(make_
     with pytest.warns(UserWarning, match=r"\.old, which another thread"):
         again.replay(log, timeout=0)
     assert times == [0.05, 0.05]
+
+
+def test_a_replay_begins_with_the_focus_that_the_recording_did(make_app, log):
+    app, again = make_app(three_cards()), make_app(three_cards())
+    app.scene.find("b").focusable = again.scene.find("b").focusable = True
+    replayed = trace(again.scene, "click")
+    play(app, "down up", B)
+    with app.record(log):
+        Driver(app).press("Enter")
+    again.replay(log, check=True)
+    assert told(replayed) == "click b"
+
+
+def test_two_lambdas_work_runs_in_the_logged_order_whichever_comes_first(make_app, log):
+    def run(order, act):
+        app, done, loaded, painted = make_app(three_cards()), [], Subject(), Subject()
+        loaded.observe_on(app.scheduler).subscribe(lambda word: done.append(word))
+        painted.observe_on(app.scheduler).subscribe(lambda word: done.extend([word]))
+        for word in order:
+            in_thread({"loaded": loaded, "painted": painted}[word].on_next, word)
+        act(app)
+        return done
+
+    def record(app):
+        with app.record(log):
+            app.step()
+
+    assert run(["loaded", "painted"], record) == run(["painted", "loaded"], lambda app: app.replay(log))
+
+
+def test_a_touch_radius_that_a_handler_sets_outlasts_the_replay(make_app, log):
+    app, again = make_app(three_cards(), touch_radius=25), make_app(three_cards())
+    for each in (app, again):
+        each.scene.on("click").subscribe(lambda _, each=each: setattr(each, "touch_radius", 30))
+    with app.record(log):
+        play(app, "down up down up", A)
+    again.replay(log, check=True)
+    assert again.touch_radius == 30

@@ -242,3 +242,15 @@ def test_two_apps_on_two_threads_both_edit_one_scene_and_lose_nothing(make_app, 
     other.result(PATIENCE)
     with ThreadPoolExecutor(1) as third, pytest.raises(RuntimeError, match=CURE):
         third.submit(move, nodes[0]).result(PATIENCE)
+
+
+def test_an_apps_focus_size_and_views_are_its_own_threads_to_change(make_app, elsewhere):
+    scene = pf.Scene()
+    node, app = scene.add(pf.Node(focusable=True)), make_app(scene, size=(40, 40))
+    view = app.add_view(scene, rect=(0, 0, 9, 9))
+    app.step()
+    settings = (app, "focus", node), (app, "size", (5, 5)), (view, "rect", None), (view, "camera", None)
+    for edit in [*((setattr, *each) for each in settings), (app.remove_view, view), (app.add_view, scene)]:
+        with pytest.raises(RuntimeError, match=CURE):
+            elsewhere(*edit)
+    assert (app.focus, app.size, view.rect, len(app.views)) == (None, (40, 40), (0, 0, 9, 9), 2)

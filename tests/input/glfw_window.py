@@ -14,7 +14,7 @@ from pathlib import Path
 import glfw
 from rendercanvas.glfw import GlfwRenderCanvas
 
-from pickframe_input import InputQueue, LogWriter
+from pickframe_input import InputQueue, LogWriter, Pick
 from pickframe_input.glfw_source import GlfwSource
 
 
@@ -59,7 +59,7 @@ def main(folder, steps):
                 xdotool(command)
                 time.sleep(0.025)  # glfw takes a release and a press within 20 ms for auto-repeat.
         with LogWriter(folder / name, canvas.get_logical_size(), canvas.get_pixel_ratio(), 0) as writer:
-            writer.pick(queue.take())
+            writer.write(*(item for entry in queue.take() for item in entry.samples), Pick())
     (folder / "buttons").write_text(json.dumps(buttons))
     queue.attach(GlfwSource(canvas))  # Stopping it must not touch the destroyed window.
     canvas.close()

@@ -94,12 +94,35 @@ def test_a_clone_pads_its_arrays_as_the_original_does_and_its_instances_follow_t
     assert twin.bounds == ((-2, -2, -2), (2, 2, 2))
 
 
-def test_data_is_a_shallow_copy():
-    node = pf.Node(data={"tags": []})
+def test_data_is_copied_and_points_into_the_clone():
+    node, other = pf.Node(), object()
+    node.data = {"tags": [], "sensor": node.attach(pf.TouchSensor()), "other": other}
     twin = node.clone()
-    twin.data["new"] = 1
-    assert node.data == {"tags": []}
-    assert twin.data["tags"] is node.data["tags"]
+    twin.data["tags"].append("new")
+    assert node.data["tags"] == []
+    assert twin.data == {"tags": ["new"], "sensor": twin.attached(pf.TouchSensor)[0], "other": other}
+    assert (twin.data["sensor"].node, twin.attached(pf.Drag)) == (twin, [])
+
+
+def test_a_behavior_is_cloned_as_it_is_now_whatever_became_of_its_arguments():
+    class Taps(pf.Recognizer):
+        def __init__(self, count):
+            super().__init__()
+            self._count = count
+
+    class Posed(pf.Node):
+        def __init__(self):
+            super().__init__()
+            self._pose = "sitting"
+
+    node, buttons = Posed(), ["left"]
+    node.attach(pf.Drag(buttons=buttons))
+    taps = node.attach(Taps(2))
+    taps._count, taps.callback = 5, print
+    buttons.clear()
+    twin = node.clone()
+    drag, taps = twin.attached(pf.Recognizer)
+    assert (twin._pose, drag.buttons, taps._count, taps.callback) == ("sitting", ("left",), 5, print)
 
 
 def test_editing_a_cloned_label_leaves_the_original():

@@ -162,3 +162,8 @@ def test_a_subclass_keeps_a_data_of_its_own_and_a_matrix_that_it_declares():
         assert (each.data, each.matrix, each.translation) == ([1, 2], [[0, 1], [1, 0]], (1, 2, 3))
     assert not board.matrix.any()
     assert board.scale == (1, 1, 1)
+
+
+def test_an_output_cannot_be_replaced_by_a_handler():
+    with pytest.raises(AttributeError, match="touch_time is an output: subscribe"):
+        pf.TouchSensor().touch_time = print

@@ -55,12 +55,18 @@ class LeadIn:
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    """The recording began at this time on the app's clock. The log's other times count from it."""
+    """The recording began at this time on the app's clock. The log's other times count from it.
+
+    `focus` is the path of the node that had the keyboard focus.
+    """
 
     time: float
+    focus: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "time", strict_number("time", self.time, 0, MAX_DT * MAX_LEAD_IN))
+        if self.focus is not None:
+            object.__setattr__(self, "focus", text("focus", self.focus)[-MAX_PATH_LENGTH:])
 
 
 @dataclass(frozen=True, slots=True)

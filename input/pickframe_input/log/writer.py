@@ -1,7 +1,6 @@
 """Write a log as the app runs."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +9,9 @@ from typing import Self
 from pickframe_common.checks import strict_number
 from pickframe_common.files import open_private
 
-from ..entries import QueuedInput
 from ..values import Input
 from .lines import header_line, record_line
-from .records import End, Handover, Pick, Record, Resize
+from .records import End, Handover, Record, Resize
 
 
 class LogWriter:
@@ -42,10 +40,6 @@ class LogWriter:
                 f"{self.path} already exists: record to another file, or pass overwrite=True"
             ) from None
         self._put(header)
-
-    def pick(self, batch: Iterable[QueuedInput]) -> None:
-        """Write the inputs that give these entries again, and then a `Pick`."""
-        self.write(*(item for entry in batch for item in entry.samples), Pick())
 
     def write(self, *records: Record) -> None:
         """Write records, a line each."""

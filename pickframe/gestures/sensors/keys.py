@@ -86,6 +86,7 @@ class StringSensor(KeyboardSensor):
     """A line of text. `entered_text` is all of it at each change; Enter sends `final_text` and Escape drops it.
 
     While a `secret` one hears the keys, a log holds a fixed stand-in for each character, and a replay types those.
+    It hears none while its node is hidden.
     """
 
     secret = Field(False, checks.flag)

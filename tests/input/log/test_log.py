@@ -116,7 +116,7 @@ def test_a_batch_comes_back_exactly_through_a_fresh_queue(path):
     queue.push(KeyInput("char", "\n\u2028\ud800\\"))
     batch = queue.take()
     with LogWriter(path, (64, 64), 1, start=0) as writer:
-        writer.pick(batch)
+        writer.write(*(item for entry in batch for item in entry.samples), Pick())
     *inputs, last = Log(path)
     fresh = InputQueue()
     fresh.push(*inputs)
