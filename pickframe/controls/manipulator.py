@@ -81,7 +81,7 @@ class Manipulator(DragRecognizer):
     raise_to_front = Field(False, checks.flag)
 
     _ranges = (("min_scale", "max_scale"),)
-    _holds_at_press = True
+    holds_camera = True
     _raised_by: tuple[Contact, ...] = ()
     _sliding: abc.DisposableBase | None = None
 

@@ -40,11 +40,13 @@ class Dispatcher:
         while batch:
             picked = batch.popleft()
             if not (picked.queued.coalesced or picked.resting):
-                self._run(self._gestures.take_steps(), errors)
+                self._finish_moves(errors)
+                if isinstance(item := picked.queued.input, PointerInput) and item.device is Device.TOUCH:
+                    self._run_touch_timers(item.time, errors)
             with Cascade(errors):
                 self._take(picked)
             self.sweep(errors)
-        self._run(self._gestures.take_steps(), errors)
+        self._finish_moves(errors)
         if not release_waiting:
             self._run(self._gestures.take_timers(now), errors)
 
@@ -74,6 +76,15 @@ class Dispatcher:
             for pointer in list(self.pointers.values()):
                 with Cascade(errors):
                     self._follow(pointer)
+
+    def _finish_moves(self, errors: list[BaseException]) -> None:
+        self._run_touch_timers(self._gestures.first_touch_move(), errors)
+        self._run(self._gestures.take_steps(), errors)
+
+    def _run_touch_timers(self, stamp: float | None, errors: list[BaseException]) -> None:
+        """One finger's stamp shows how long the others have been down. Another device's input may be out of order."""
+        if stamp is not None:
+            self._run(self._gestures.take_timers(min(stamp, self._now), Device.TOUCH), errors)
 
     def _run(self, steps: list[Callable[[], None]], errors: list[BaseException]) -> None:
         for step in steps:

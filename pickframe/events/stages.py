@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from pickframe_common.types import Vec2
-from pickframe_input import Button, KeyInput, PointerInput
+from pickframe_input import Button, Device, KeyInput, PointerInput
 
 from .paths import Path
 from .pointer import Pointer
@@ -31,8 +31,11 @@ class GestureStage(Protocol):
     def take_steps(self) -> list[Callable[[], None]]:
         """The work that waits for the end of a run of moves. Fingers that moved together then count as one step."""
 
-    def take_timers(self, now: float) -> list[Callable[[], None]]:
-        """The work that runs the presses' timers, up to this time on the app's clock."""
+    def first_touch_move(self) -> float | None:
+        """The stamp up to which every finger's moves are known, of those that wait for `take_steps`."""
+
+    def take_timers(self, now: float, device: Device | None = None) -> list[Callable[[], None]]:
+        """The work that runs the timers of all presses, or of one device's, up to this time on the app's clock."""
 
     def next_due(self) -> float | None:
         """When the next of those timers is due."""

@@ -21,6 +21,8 @@ from .recognizer import Contact, Recognizer, set_listed
 if TYPE_CHECKING:
     from .context import GestureContext
 
+_MOST_TIMERS = 1000  # in a row; an action that keeps asking for no delay gets the rest later
+
 
 class Entrant(NamedTuple):
     """A recognizer that may want a press. Those of lower `rank` are asked first."""
@@ -52,6 +54,8 @@ class Contest:
         """The offset from the press at which the pointer first passed the slop."""
         self.moves: list[Vec2] = []
         """The positions that the recognizers have yet to hear of."""
+        self.stamp: float | None = None
+        """The platform's time of the latest input, or of the move in it that passed the slop."""
         self._position = self.press.position
         self._timers: list[_Timer] = []
         self._begun: set[Contact] = set()
@@ -79,8 +83,9 @@ class Contest:
         beyond = (
             None if press.strayed else next((s for s in samples if math.dist((s.x, s.y), press.position) > slop), None)
         )
-        if self._timers and (stamp := (beyond or last).time) is not None:
-            self.run_timers(stamp, press.time)
+        self.stamp = (beyond or last).time
+        if self._timers and self.stamp is not None:
+            self.run_timers(self.stamp, press.time)
         if last.phase not in (Phase.CANCEL, Phase.LEAVE):
             if beyond:
                 press.strayed, self.slop_exit = True, (beyond.x - press.position[0], beyond.y - press.position[1])
@@ -140,8 +145,10 @@ class Contest:
 
     def run_timers(self, now: float, pressed: float) -> None:
         """Run those that are due at `now`, by a clock on which the press was at `pressed`."""
-        for timer in [timer for timer in self._timers if now >= pressed + timer.age - TIME_TOLERANCE]:
-            self._timers.remove(timer)
+        for _ in range(_MOST_TIMERS):
+            if not self._timers or now < pressed + self._timers[0].age - TIME_TOLERANCE:
+                return
+            timer = self._timers.pop(0)
             if self._is_listening(timer.contact):
                 timer.contact.time = max(timer.contact.time, min(pressed + timer.age, now))
                 deliver(lambda action: action(), timer.action)
@@ -156,7 +163,7 @@ class Contest:
         return contact in self.arena.members and self.is_working(contact)
 
     def _may_go_on(self, contact: Contact, hidden: bool) -> bool:
-        return self.is_working(contact) and not (hidden and contact.recognizer._stops_when_hidden)  # noqa: SLF001
+        return self.is_working(contact) and not (hidden and contact.recognizer.stops_when_hidden)
 
     def _offer(self, pair: tuple[Contact, Entrant]) -> None:
         if pair[0].recognizer.wants(pair[0]):

@@ -38,7 +38,7 @@ class GestureContext:
         """Whether anything in the view is held, and so would slide from under its finger if the camera moved."""
         contacts = (contact for contest in self.contests if contest.view is view for contact in contest.arena.members)
         others = (contact for contact in contacts if contact.recognizer is not camera)
-        return any(contact.has_won or contact.recognizer._holds_at_press for contact in others)  # noqa: SLF001
+        return any(contact.has_won or contact.recognizer.holds_camera for contact in others)
 
     def is_palm(self, device: Device, path: Path) -> bool:
         """Whether a press along this path is a touch on a node that a pen holds."""

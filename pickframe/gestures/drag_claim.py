@@ -10,10 +10,12 @@ from pickframe.events.paths import Link, is_heard, path_of
 from pickframe.scene.events import EventType
 
 from .drag_run import DragRun
-from .gesture import DragState, Finger, Gesture, spread_of
+from .gesture import DragState, Finger, Gesture, spread_of, stages_of
 from .recognizer import Contact, contest_of
+from .sensors.sensor import Sensor
 
 _TWIST = 2  # slops that a finger may go while neither the fingers' distance nor their centre has changed by one
+_DRIFT = 0.25  # of the slop
 
 
 class Conditions(NamedTuple):
@@ -95,8 +97,10 @@ class DragClaim:
 
     def _try_to_start(self, moving: list[Finger], still: list[Finger]) -> None:
         self.is_deciding = False
-        is_pinch = not self.conditions.scales and self._judge_pinch(moving + still)
-        if not any(finger.passed for finger in moving) or self._leaves_pinch(moving + still, is_pinch):
+        # A finger on a button is left to be a tap, unless it drifts as the slower finger of a pinch would.
+        drifting = [] if self.conditions.scales else [f for f in self._waiting() if self._is_drifting(f)]
+        is_pinch = not self.conditions.scales and self._judge_pinch(moving + still + drifting)
+        if not any(finger.passed for finger in moving) or self._leaves_pinch(moving + still + drifting, is_pinch):
             return
         if not (moving := self._admitted(moving)):
             return
@@ -117,11 +121,14 @@ class DragClaim:
         if len(fingers) < 2:
             return False
         if self._verdict is None or set(self._verdict[0]) != set(fingers):
-            before, after = [complex(*f.position) for f in fingers], [complex(*f.contact.position) for f in fingers]
-            stretch, shift = 2 * abs(spread_of(after) - spread_of(before)), abs(sum(after) - sum(before)) / len(after)
-            if max(stretch, shift) <= SLOP[fingers[0].contact.device]:
+            before, *stages = stages_of(fingers)
+            changes = [
+                (2 * abs(spread_of(after) - spread_of(before)), abs(sum(after) - sum(before)) / len(after))
+                for after in stages
+            ]
+            if max(changes[-1]) <= (slop := SLOP[fingers[0].contact.device]):
                 return None
-            self._verdict = fingers, stretch > shift
+            self._verdict = fingers, next(stretch > shift for stretch, shift in changes if max(stretch, shift) > slop)
         return self._verdict[1]
 
     def _leaves_pinch(self, fingers: list[Finger], is_pinch: bool | None) -> bool:
@@ -133,6 +140,9 @@ class DragClaim:
             farthest = max(math.dist(finger.position, finger.contact.position) for finger in fingers)
             self.is_deciding = farthest <= _TWIST * SLOP[fingers[0].contact.device]
             return self.is_deciding
+        if any(map(self._is_drifting, fingers)):
+            self.is_deciding = True
+            return True
         for finger in fingers:
             for member in contest_of(finger.contact).arena.members:
                 if (claim := self._context.claims.get(member)) is heir:
@@ -172,14 +182,23 @@ class DragClaim:
         """Whether a still finger may be taken."""
         return contact not in self._may_be_taps and not self._is_wanted_farther_in(contact)
 
+    def _is_drifting(self, finger: Finger) -> bool:
+        """Whether a finger that may be a tap has gone part of the way to the slop."""
+        contact = finger.contact
+        if contact not in self._may_be_taps or contact.strayed or self._is_wanted_farther_in(contact):
+            return False
+        return math.dist(contact.start, contact.position) > _DRIFT * SLOP[contact.device]
+
     def _is_wanted_farther_in(self, contact: Contact) -> bool:
-        return any(rival.node is not contact.node and rival in self._context.claims for rival in _rivals_ahead(contact))
+        """Whether a recognizer on a node below could yet drag it. A `TouchSensor` could not."""
+        inner = (rival.recognizer for rival in _rivals_ahead(contact) if rival.node is not contact.node)
+        return any(not isinstance(recognizer, Sensor) for recognizer in inner)
 
     def _may_be_tap(self, contact: Contact) -> bool:
-        """Whether the press is on something below this node that listens for clicks, or has a recognizer of its own."""
+        """Whether the press is on something below this node that listens for clicks, or has a sensor."""
         below = tuple(takewhile(lambda link: link.node is not contact.node, contest_of(contact).path))
-        others = (rival for rival in _rivals_ahead(contact) if rival not in self._context.claims)
-        is_button = any(rival.node is not contact.node for rival in others)
+        sensors = (rival for rival in _rivals_ahead(contact) if isinstance(rival.recognizer, Sensor))
+        is_button = any(rival.node is not contact.node for rival in sensors)
         return is_button or is_heard(EventType.CLICK, below) or is_heard(EventType.DOUBLE_CLICK, below)
 
     def _stop_guarding(self, contact: Contact) -> None:

@@ -138,9 +138,7 @@ class Gesture:
         """Since the last step, by way of the moves that were merged, which may add up to more than a half turn."""
         if len(self.fingers) < 2:
             return 0.0
-        ways = [[complex(*f.position), *f.passed[:-1], complex(*f.contact.position)] for f in self.fingers]
-        stages = min(max(map(len, ways)) - 1, 32)
-        shapes = [_centred([_along(way, stage / stages) for way in ways]) for stage in range(stages + 1)]
+        shapes = list(map(_centred, stages_of(self.fingers)))
         return sum(
             cmath.phase(sum(b.conjugate() * a for b, a in zip(before, after, strict=True)))
             for before, after in itertools.pairwise(shapes)
@@ -154,6 +152,13 @@ class Gesture:
 def spread_of(places: list[complex]) -> float:
     """How far places are from their centre, as a root mean square. For two, it is half their distance."""
     return math.hypot(*map(abs, _centred(places))) / math.sqrt(len(places))
+
+
+def stages_of(fingers: list[Finger]) -> list[list[complex]]:
+    """Where the fingers were at the last step, at some moments among the moves since then, and now."""
+    ways = [[complex(*f.position), *f.passed[:-1], complex(*f.contact.position)] for f in fingers]
+    count = min(max(map(len, ways)) - 1, 32)
+    return [[_along(way, stage / count) for way in ways] for stage in range(count + 1)]
 
 
 def _along(way: list[complex], share: float) -> complex:

@@ -32,6 +32,7 @@ class Keyboard:
         """Whether a secret `StringSensor` hears the key that is being dispatched."""
         self._views, self._emitter, self._listeners = views, emitter, listeners
         self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
+        self._clicked: Node | None = None  # by the last key
         self._held: set[str] = set()  # of the clicking keys, so that a repeat does not click again
 
     def press(self, path: Path, time: float) -> None:
@@ -39,15 +40,20 @@ class Keyboard:
 
     def key(self, item: KeyInput, time: float) -> None:
         self.focus.sweep()
-        focused, hearing = self.focus.node, self._hearing()
+        clicked, self._clicked = self._clicked, None
+        # The space that clicked a button is not typed into a field to which that click has moved the focus.
+        focused = clicked if clicked and item.phase is KeyPhase.CHAR and item.key == " " else self.focus.node
+        hearing = lineage(focused) if focused else list(self._listeners.attached)
         secret = [each for node in hearing for each in _sensors([node]) if _is_secret(each) and not is_hidden(node)]
         self.is_secret = bool(secret)
         target = focused or self._views.main.scene
         event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
         self._emitter.send(event, path_of(target))
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
-        # Only those secret sensors hear for which the key has been masked.
-        sensors = [sensor for sensor in sensors if sensor in secret or not _is_secret(sensor)]
+        # A secret sensor hears only keys that have been masked, and no plain text field hears those.
+        sensors = [
+            each for each in sensors if each in secret or not (_takes_text(each) if secret else _is_secret(each))
+        ]
         self._used.update(dict.fromkeys(sensors))
         # A sensor that heard a key go down hears it come up, wherever the focus has gone meanwhile.
         for sensor in list(self._used) if item.phase is KeyPhase.UP else sensors:
@@ -68,10 +74,6 @@ class Keyboard:
         self._held.clear()
         self._stop(list(self._used))
 
-    def _hearing(self) -> list[Node]:
-        """The nodes whose sensors hear keys."""
-        return lineage(focused) if (focused := self.focus.node) else list(self._listeners.attached)
-
     def _stop(self, sensors: list[KeyboardSensor]) -> None:
         for sensor in sensors:
             del self._used[sensor]
@@ -83,7 +85,7 @@ class Keyboard:
                 self.focus.move_to(stop, event.time)
         elif event.key in _CLICKING_KEYS and event.key not in self._held:
             self._held.add(event.key)
-            takes_text = focused and any(isinstance(sensor, StringSensor) for sensor in _sensors([focused]))
+            takes_text = focused and any(map(_takes_text, _sensors([focused])))
             if focused and focused is self.focus.node and focused.focusable and not takes_text:
                 self._click(focused, event)
 
@@ -93,6 +95,11 @@ class Keyboard:
         middle = np.mean(bounds, axis=0) if (bounds := node.bounds) else node.world_matrix[:3, 3]
         pointer = Pointer(Device.KEYBOARD, 0, view, view.project(middle) or (0.0, 0.0), key.modifiers, time=key.time)
         self._emitter.emit(EventType.CLICK, pointer, path_of(node), Button.LEFT)
+        self._clicked = node if view.tree.contains(node) else view.scene
+
+
+def _takes_text(sensor: KeyboardSensor) -> bool:
+    return isinstance(sensor, StringSensor)
 
 
 def _is_secret(sensor: KeyboardSensor) -> bool:

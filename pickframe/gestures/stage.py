@@ -5,13 +5,14 @@ from functools import partial
 
 from reactivex import Observable
 
+from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path, is_heard
 from pickframe.events.pointer import Pointer
 from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import DRAG_TYPES
 from pickframe_common.types import Vec2
-from pickframe_input import Button, PointerInput
+from pickframe_input import Button, Device, PointerInput
 
 from .contest import Contest, Entrant
 from .context import GestureContext
@@ -39,13 +40,14 @@ class Gestures:
         if not self.context.emitter.is_shown(pointer.capture):  # a sensor's subscriber has removed it
             return
         earlier = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
+        others = [contact for contact in earlier if contact.recognizer is not self._tap]
         contest = Contest(self.context, pointer, button)
         entrants: list[Entrant] = []
         if not self.is_palm(pointer, contest.path):
             # A further button of a mouse takes over nothing. It can click, unless the first is dragging.
-            can_click = [contact.recognizer is self._tap for contact in earlier]
-            entrants += self._entrants(contest.path) if all(can_click) else []
-            if any(can_click) or not any(contact.has_won for contact in earlier):
+            entrants += [] if others else self._entrants(contest.path)
+            is_dragging = others == earlier and any(contact.has_won for contact in others)
+            if not is_dragging:
                 entrants.append(Entrant(self._tap, contest.path[0].node, (0, 0), is_attached=False))
         self.context.contests.append(contest)
         self.context.reject_palms(contest)
@@ -63,9 +65,16 @@ class Gestures:
         moved.sort(key=lambda pair: pair[0].entrants[pair[1]].rank)
         return [partial(contest.tell_move, contact) for contest, contact in moved]
 
-    def take_timers(self, now: float) -> list[Callable[[], None]]:
-        due = [contest for contest in self.context.contests if contest.next_due() is not None]
+    def take_timers(self, now: float, device: Device | None = None) -> list[Callable[[], None]]:
+        contests = (contest for contest in self.context.contests if device in (None, contest.pointer.device))
+        due = [
+            contest for contest in contests if (time := contest.next_due()) is not None and time <= now + TIME_TOLERANCE
+        ]
         return [partial(contest.run_timers, now, contest.press.since) for contest in due]
+
+    def first_touch_move(self) -> float | None:
+        moved = (each for each in self.context.contests if each.moves and each.pointer.device is Device.TOUCH)
+        return min((contest.stamp for contest in moved if contest.stamp is not None), default=None)
 
     def next_due(self) -> float | None:
         return min((due for contest in self.context.contests if (due := contest.next_due()) is not None), default=None)
@@ -91,9 +100,8 @@ class Gestures:
     def wheel(self, pointer: Pointer, delta: Vec2) -> None:
         """It goes to whatever holds the pointer, or else to the innermost control that has a use for it."""
         contacts = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
-        offered: Sequence[object] = [contact.recognizer for contact in contacts if contact.recognizer is not self._tap][
-            :1
-        ]
+        holders = [contact.recognizer for contact in contacts if contact.recognizer is not self._tap]
+        offered: Sequence[object] = holders[:1]
         if not offered and self.context.emitter.is_shown(pointer.hover):
             offered = [behavior for node, _ in pointer.hover for behavior in behaviors_of(node)]
         across, down = (min(max(part / 100, -_MOST_NOTCHES), _MOST_NOTCHES) for part in delta)

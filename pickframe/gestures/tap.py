@@ -23,6 +23,7 @@ class _Click(NamedTuple):
     button: Button
     position: Vec2
     time: float
+    beside: tuple[Contact, ...]  # the presses that were down at the time, and so cannot be its second
 
 
 class Tap(Recognizer):
@@ -31,7 +32,7 @@ class Tap(Recognizer):
     A long press only makes it withdraw, so a finger that rests first can still drag.
     """
 
-    _stops_when_hidden = True
+    stops_when_hidden = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,14 +51,15 @@ class Tap(Recognizer):
         emitter, path = contest.context.emitter, contest.path
         if not emitter.is_shown(path):
             return
-        click = _Click(path[0], contact.device, contact.button, contact.position, contact.time)
+        click = _Click(path[0], contact.device, contact.button, contact.position, contact.time, self.contacts)
         emitter.emit(EventType.CLICK, contest.pointer, path, contact.button, hit=contact.hit)
-        if self._completes_pair(click):
+        if self._completes_pair(click, contact):
             emitter.emit(EventType.DOUBLE_CLICK, contest.pointer, path, contact.button, hit=contact.hit)
 
-    def _completes_pair(self, click: _Click) -> bool:
+    def _completes_pair(self, click: _Click, contact: Contact) -> bool:
         # Each tap is a new pointer, so clicks are matched by place. A mouse's must also be consecutive.
-        first = next((old for old in reversed(self._clicks) if _is_double(old, click)), None)
+        earlier = (old for old in reversed(self._clicks) if contact not in old.beside)
+        first = next((old for old in earlier if _is_double(old, click)), None)
         if click.device is not Device.TOUCH:
             self._clicks = deque((old for old in self._clicks if old.device is not click.device), _RECENT_CLICKS)
         elif first:
@@ -73,7 +75,9 @@ class Tap(Recognizer):
         if is_heard(EventType.LONG_PRESS, path_of(*contest.path[0])):
             contact.reject()
         contest.pointer.time = max(contest.pointer.time, contact.time)
-        contest.context.emitter.emit(EventType.LONG_PRESS, contest.pointer, contest.path, contact.button)
+        contest.context.emitter.emit(
+            EventType.LONG_PRESS, contest.pointer, contest.path, contact.button, hit=contact.hit
+        )
 
 
 def _is_double(first: _Click, second: _Click) -> bool:

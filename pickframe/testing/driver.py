@@ -117,6 +117,8 @@ class Driver:
     @contextmanager
     def together(self) -> Iterator[None]:
         """The `down`, `move` and `up` calls within the `with` block happen in one frame, at its end."""
+        if self._together is not None:
+            raise RuntimeError("together() cannot be nested")
         inputs: list[Input] = []
         self._together = inputs
         try:
@@ -220,6 +222,7 @@ class Driver:
         """Press and release a key by its DOM name, perhaps after modifiers: "a", "Enter", "Control+Shift+Z".
 
         It sends what a real window does: "Control+Z" is the key "z", and "Z" alone is typed with Shift.
+        Symbols differ between keyboards, so they are sent as given: write "Shift+!" for both.
         """
         downs, ups = chord_input(keys)
         with self._action():
@@ -336,6 +339,8 @@ class Driver:
         down = [kind for (kind, number), buttons in self._buttons.items() if number == pointer and buttons]
         if device is None and len(down) > 1:
             raise ValueError(f"pointer {pointer} is down as {' and '.join(down)}: say which device")
+        if device is None and pointer and not down:
+            raise ValueError(f"pointer {pointer} is not down")
         first = PointerInput("move", 0, 0, pointer, device or (down[0] if down else "mouse"))
         return self._latest.get(first.id, first)
 
@@ -363,6 +368,8 @@ class Driver:
     def _frame(self, *inputs: Input, dt: float = STEP_TIME) -> None:
         """A step that draws only if there is a window to see it in."""
         engine = engine_of(self.app)
+        if self._together is not None:
+            raise RuntimeError("only down, move and up can be called within together()")
         if engine.closed:  # by a handler
             return
         self._latest |= {item.id: item for item in inputs if isinstance(item, PointerInput)}

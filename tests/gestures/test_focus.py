@@ -160,3 +160,22 @@ def test_a_focus_that_cannot_be_is_refused_and_changes_nothing(app, scene):
     with pytest.raises(TypeError, match="focus must be a Node"):
         app.focus = "a"
     assert app.focus is a
+
+
+def test_the_space_that_clicks_a_button_is_not_typed_into_the_field_that_it_focuses(app, scene, driver):
+    (button,), field = focusable(scene, "a"), scene.find("b")
+    typed = collect(field.attach(pf.StringSensor()).entered_text)
+    button.on("click").subscribe(lambda _: setattr(app, "focus", field))
+    app.focus = button
+    driver.type(" x ")
+    assert typed == ["x", "x "]
+
+
+def test_a_stray_tap_does_not_send_the_rest_of_a_password_to_a_plain_field(scene, driver):
+    name = collect(scene.find("a").attach(pf.StringSensor()).entered_text)
+    password = collect(scene.find("b").attach(pf.StringSensor(secret=True)).entered_text)
+    driver.tap("b")
+    driver.type("se")
+    driver.tap(NOWHERE)
+    driver.type("same")
+    assert (name, password[-1]) == ([], "sesame")

@@ -282,3 +282,17 @@ def test_at_drag_start_nothing_has_moved_yet(app, sheet):
 def test_a_bad_condition_is_named(fields):
     with pytest.raises(ValueError, match=next(iter(fields))):
         pf.Drag(**fields)
+
+
+@pytest.mark.parametrize(("lifts", "outcome"), [(False, "drag_start outer"), (True, "click button, drag_start sheet")])
+def test_a_finger_that_drifts_on_a_lists_button_is_half_of_a_pinch_unless_it_lifts(app, sheet, outer, lifts, outcome):
+    sheet.attach(pf.Drag("x"))
+    outer.attach(pf.Manipulator())
+    sheet.find("button").on("click").subscribe()
+    events = collect(app.events.filter(lambda event: event.type in ("click", "drag_start")))
+    touch(app, "down", BUTTON, BESIDE)
+    for step in range(1, 9):
+        if lifts and step == 5:
+            touch(app, "up", (112, 120))
+        touch(app, "move", (120 - 2 * step, 120), (200 + 4 * step, 120))
+    assert told(events) == outcome

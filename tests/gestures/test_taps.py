@@ -216,3 +216,37 @@ def test_a_slow_frame_does_not_make_a_quick_swipe_a_held_one(app, scene):
     send(app, "move", (250, 160), device="touch")
     app.step(0.6)
     assert told(starts) == "drag_start scene"
+
+
+def test_two_fingers_that_tap_side_by_side_are_no_double_click(app, scene):
+    events = trace(scene, "click", "double_click")
+    touch(app, "down", (70, 120), (90, 120))
+    touch(app, "up", (70, 120), (90, 120))
+    assert told(events) == "click a, click a"
+
+
+def test_a_button_that_hides_itself_at_the_up_still_clicks_and_fires(app, scene):
+    button = scene.find("a")
+    fired, clicks = collect(button.attach(pf.TouchSensor()).touch_time), trace(scene, "click")
+    button.on("pointer_up").subscribe(lambda _: setattr(button, "visible", False))
+    play(app, "down up", A)
+    assert (len(fired), told(clicks)) == (1, "click a")
+
+
+def test_a_long_press_on_a_node_that_has_moved_away_has_the_presss_hit(app, scene):
+    presses = collect(scene.on("long_press"))
+    play(app, "down", A)
+    scene.find("a").translation = spot((80, 200))
+    play(app, "move", (81, 120))
+    app.step(0.6)
+    assert [event.hit.node.name for event in presses] == ["a"]
+
+
+def test_the_camera_leaves_a_still_finger_to_a_users_recognizer(app, scene):
+    mine = scene.find("a").attach(pf.Recognizer())
+    finger(app, 0, "down", NOWHERE)
+    finger(app, 0, "move", (60, 10))
+    finger(app, 1, "down", app.project(spot(A)))
+    app.step(0.4)
+    finger(app, 0, "move", (70, 10))
+    assert len(mine.contacts) == 1

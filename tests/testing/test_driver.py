@@ -300,3 +300,13 @@ def test_a_letter_has_the_case_that_a_real_window_gives_it(drive, keys, downs, t
     assert [event.key for event in heard(driver, "key_down")] == downs
     assert [event.key for event in heard(driver, "key_up")] == downs[::-1]
     assert "".join(event.key for event in heard(driver, "char")) == text
+
+
+def test_a_lifted_finger_cannot_move_and_together_takes_only_down_move_and_up(drive):
+    driver = drive()
+    with pytest.raises(ValueError, match="pointer 1 is not down"):
+        driver.move(by=(5, 0), pointer=1)
+    with pytest.raises(RuntimeError, match="only down, move and up"), driver.together():
+        driver.wait(1)
+    with pytest.raises(RuntimeError, match="cannot be nested"), driver.together(), driver.together():
+        pass

@@ -74,5 +74,6 @@ def _answering(pointer: Pointer) -> list[PointingSensor]:
     if pointer.hit is not None and pointer.hover and pointer.hover[0].node is pointer.hit.node:
         for node, _ in pointer.hover:
             if sensors := [each for each in behaviors_of(node) if isinstance(each, PointingSensor) and each.enabled]:
-                return sensors if is_alive(pointer.hover) and not is_hidden(pointer.hit.node) else []
+                is_gone = not is_alive(pointer.hover) or (pointer.presses and is_hidden(pointer.hit.node))
+                return [] if is_gone else sensors
     return []

@@ -23,7 +23,7 @@ from .sensor import Output, Sensor, Switch
 class PointingSensor(Sensor, Recognizer):
     """One pointer owns it at a time, from a press of the left button or a touch to its release."""
 
-    _needs_hover = _holds_at_press = _stops_when_hidden = True
+    _needs_hover = holds_camera = stops_when_hidden = True
 
     def __init__(self, **fields: Any) -> None:
         self._is_over = Switch(self._outbox)
