@@ -4,6 +4,7 @@ from pickframe_input import Feed, InputOverflowError, KeyInput, LogError, Pointe
 from pickframe_renderer import Geometry, GpuError, Material, Texture, box, cone, cylinder, plane, sphere
 
 from .app import App, DisplayError
+from .controls.camera_controls import PanZoomControls
 from .controls.manipulator import Manipulator
 from .controls.orbit import OrbitControls
 from .controls.routes import route
@@ -65,6 +66,7 @@ __all__ = [
     "Node",
     "OrbitControls",
     "OrthographicCamera",
+    "PanZoomControls",
     "PerspectiveCamera",
     "PlaneSensor",
     "PointLight",

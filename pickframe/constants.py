@@ -51,3 +51,33 @@ WHEEL_ZOOM = 1.15
 
 WHEEL_TURN = math.radians(15)
 """For each notch, so that six notches make a quarter turn."""
+
+NEAR_MISS = 32.0
+"""A hit this far from its pointer may be a finger's near miss. Any farther, and the camera has moved since."""
+
+BACKDROP = 3.0
+"""In a pinch, a surface this many times as far off as the nearest is a backdrop, too far to keep under its finger."""
+
+TARGET_RATIO = 4.0
+"""A zoom keeps the target's depth within this factor of the held surface's, so that an orbit keeps that in sight."""
+
+ZOOM_OUT = 16.0
+"""By default, a camera zooms out until its view is this many times as high as the scene is large."""
+
+ZOOM_OUT_FROM_START = 4.0
+"""However small the scene is, a camera can zoom out by this factor from where the program put it."""
+
+ZOOM_IN = 1e6
+"""By default, an orthographic camera magnifies the scene this much. Beyond that, 32-bit vertices show their steps."""
+
+EDGE_MARGIN = 12.0
+"""A manipulated node keeps a point this far inside its view, which leaves enough to put a finger on."""
+
+LEAST_SIZE = 24.0
+"""By default, a manipulated node shrinks until it is this far across: the smallest touch target in WCAG 2.2."""
+
+MOST_SIZE = 1000.0
+"""By default, a manipulated node grows until it is this many views across, which fifty wheel notches undo."""
+
+LEAST_WIDTH = (2.0, 6.0)
+"""A drag may thin a node, by distance or by turning it, to a third of its width, kept within this range."""

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,54 +10,91 @@ from pickframe.constants import PARALLEL
 from pickframe.scene import Node
 from pickframe.scene.cameras import eye_of
 from pickframe.scene.facing import facing_of
-from pickframe.scene.transform import local_matrices, world_matrix
+from pickframe.scene.transform import ORIGIN, local_matrices, world_matrix
 from pickframe.scene.views import Viewport
-from pickframe_common.types import Array, Vec2, Vec3
+from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer import quaternions
+from pickframe_renderer.vectors import Matrix, cross, dot, subtract, transform_point
+
+from .view_space import ViewSpace
 
 PlanePoint = tuple[complex, float]
 """A place along the plane, and a height above it."""
+
+
+class Motion(NamedTuple):
+    """Turns and scales by `factor` about `pivot`, and then takes that along the plane by `shift`."""
+
+    pivot: PlanePoint
+    shift: complex = 0j
+    factor: complex = 1
+
+    def of(self, spot: PlanePoint) -> PlanePoint:
+        (place, height), shift, factor = self
+        return place + shift + factor * (spot[0] - place), height + abs(factor) * (spot[1] - height)
 
 
 class DragPlane:
     """The plane that a node is dragged along, with places on it as complex numbers.
 
     Working in the parent's frame keeps every change a plain move, turn and scale of the node's own fields,
-    however the ancestors are stretched or mirrored.
+    however the ancestors are stretched or mirrored. It holds for as long as the camera and the ancestors stay put,
+    given a `refresh` after the node has moved. Its arithmetic is in plain floats, since it runs for every finger.
     """
 
     def __init__(self, node: Node, view: Viewport, normal: Vec3 | None) -> None:
         """Raises LinAlgError if an ancestor is scaled to zero."""
-        self._node = node
-        self._view = view
-        self._viewpoint = view.current_viewpoint()
+        self.space = ViewSpace(view)
+        self._node, self._view, self._viewpoint = node, view, self.space.viewpoint
         parent = world_matrix(node.parent, eye_of(view.camera)) if node.parent else np.eye(4)
-        self._axes = quaternions.look_basis(parent[:3, :3].T @ (normal or self._viewpoint.axes[2]), (0, 1, 0))
-        self._from_world = self._axes.T @ np.linalg.inv(parent)[:3]
-        self._from_node = self._axes.T @ local_matrices([node])[0]
+        axes = np.eye(4)
+        axes[:3, :3] = quaternions.look_basis(parent[:3, :3].T @ (normal or self._viewpoint.axes[2]), (0, 1, 0))
+        to_world = parent @ axes
+        self._to_parent, self._from_parent = axes[:3].tolist(), axes.T[:3].tolist()
+        self._from_world = (axes.T @ np.linalg.inv(parent))[:3].tolist()
+        to_world[:3, 3] -= self._viewpoint.eye
+        self._to_view = (np.multiply(self._viewpoint.axes, [[1], [1], [-1]]) @ to_world[:3]).tolist()
+        self.stretch = math.hypot(*parent[:3, :3].ravel().tolist())
+        """At least the most by which the ancestors lengthen anything."""
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read the node's own transform again."""
+        node = self._node
         if facing_of(node):
-            self._from_node = self._from_world @ world_matrix(node, eye_of(view.camera))
+            turned = world_matrix(node, eye_of(self._view.camera))
+            self._local: Matrix = (self._to_parent @ np.vstack((self._from_world @ turned, (0, 0, 0, 1)))).tolist()
+        elif node.center == ORIGIN and node.scale_orientation == quaternions.IDENTITY:
+            self._local = quaternions.trs_matrix(node.translation, node.rotation, node.scale)
+        else:
+            self._local = local_matrices([node])[0].tolist()
 
     def of_world(self, point: Vec3) -> PlanePoint:
         return _plane_point(self._from_world, point)
 
-    def of_node(self, point: Vec3 | Array) -> PlanePoint:
-        return _plane_point(self._from_node, point)
+    def of_node(self, point: Vec3) -> PlanePoint:
+        return _plane_point(self._from_parent, transform_point(self._local, point))
 
-    def in_node(self, spot: PlanePoint) -> Array:
-        offset = (spot[0].real, spot[0].imag, spot[1]) - self._from_node[:, 3]
-        return np.linalg.solve(self._from_node[:, :3], offset)
+    def in_node(self, spot: PlanePoint) -> Vec3:
+        a, b, c, origin = zip(*self._local, strict=True)
+        offset = subtract(transform_point(self._to_parent, (spot[0].real, spot[0].imag, spot[1])), origin)
+        volume = dot(a, cross(b, c))  # Cramer's rule
+        return dot(offset, cross(b, c)) / volume, dot(offset, cross(c, a)) / volume, dot(offset, cross(a, b)) / volume
+
+    def in_view(self, spot: PlanePoint) -> Vec3:
+        """Right, up and depth from the camera, in world units."""
+        return transform_point(self._to_view, (spot[0].real, spot[0].imag, spot[1]))
 
     def ray(self, position: Vec2) -> "PlaneRay":
-        origin, along = self._viewpoint.ray(*self._view.to_pixels(*position))
-        x, y, z = (self._from_world[:, :3] @ along).tolist()
+        origin, (a, b, c) = self._viewpoint.ray(*self._view.to_pixels(*position))
+        x, y, z = [row[0] * a + row[1] * b + row[2] * c for row in self._from_world]
         place, height = self.of_world(origin)
         behind = min(self._viewpoint.near, 0)  # an orthographic camera may see what is behind it
         return PlaneRay((place + behind * complex(x, y), height + behind * z), complex(x, y), z)
 
     def clockwise(self, position: Vec2) -> int:
         """The sign of an angle that looks clockwise from a position on the screen."""
-        mirrored = bool(np.linalg.det(self._from_world[:, :3]) < 0)
+        mirrored = bool(np.linalg.det(np.array(self._from_world)[:, :3]) < 0)
         return 1 if mirrored == (self.ray(position).rise < 0) else -1
 
     def pixel(self, position: Vec2, height: float) -> float:
@@ -64,22 +102,24 @@ class DragPlane:
         here, beside = self.ray(position).at(height), self.ray((position[0] + 1, position[1])).at(height)
         return 0.0 if here is None or beside is None else abs(beside - here)
 
-    def in_parent(self, shift: complex) -> Array:
-        vector: Array = self._axes[:, :2] @ (shift.real, shift.imag)
-        return vector
+    def in_parent(self, shift: complex) -> Vec3:
+        return transform_point(self._to_parent, (shift.real, shift.imag, 0.0))
 
-    def transform_about(self, pivot: PlanePoint, to: complex, factor: complex) -> Array:
-        """Turn and scale the node by `factor`, and return the translation that then takes `pivot` to `to`."""
-        node, size = self._node, abs(factor)
-        place, height = self.of_node(node.center)
-        moved, lifted = to + factor * (place - pivot[0]), pivot[1] + size * (height - pivot[1])
-        if factor != 1:
-            node.rotation = quaternions.product(
-                quaternions.axis_angle(self._axes[:, 2], cmath.phase(factor)), node.rotation
-            )
-            node.scale = [part * size for part in node.scale]
-        translation: Array = self._axes @ (moved.real, moved.imag, lifted) - node.center
-        return translation
+    def along(self, vector: Vec3) -> complex:
+        """The part of a vector of the parent's frame that lies along the plane."""
+        return _plane_point(self._from_parent, vector)[0]
+
+    def apply(self, motion: Motion) -> Vec3:
+        """Turn and scale the node, and return the translation that completes the motion."""
+        node, factor = self._node, motion.factor
+        if factor == 1:
+            (x, y, z), (a, b, c) = node.translation, self.in_parent(motion.shift)
+            return x + a, y + b, z + c
+        place, height = motion.of(self.of_node(node.center))
+        normal = [row[2] for row in self._to_parent]
+        node.rotation = quaternions.product(quaternions.axis_angle(normal, cmath.phase(factor)), node.rotation)
+        node.scale = [part * abs(factor) for part in node.scale]
+        return subtract(transform_point(self._to_parent, (place.real, place.imag, height)), node.center)
 
 
 class PlaneRay:
@@ -103,6 +143,6 @@ class PlaneRay:
         return self._origin[0] + distance * self._across if distance >= 0 else None
 
 
-def _plane_point(transform: Array, point: Vec3 | Array) -> PlanePoint:
-    x, y, z = (transform @ (*point, 1)).tolist()
+def _plane_point(transform: Matrix, point: Vec3) -> PlanePoint:
+    x, y, z = transform_point(transform, point)
     return complex(x, y), z

@@ -1,0 +1,109 @@
+"""What the camera controls share, and `PanZoomControls`, which adds nothing that turns."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import ClassVar
+from weakref import WeakKeyDictionary
+
+from pickframe.constants import WHEEL_ZOOM
+from pickframe.events.pointer import Pointer
+from pickframe.gestures.drag import DragRecognizer
+from pickframe.gestures.drag_claim import Conditions
+from pickframe.gestures.gesture import DragState, Gesture
+from pickframe.gestures.recognizer import Contact
+from pickframe.scene.views import Viewport
+from pickframe_common import checks
+from pickframe_common.fields import Field, optional
+from pickframe_common.types import Vec2, Vec3
+from pickframe_input import Button, Device
+
+from .camera_drag import CameraDrag, CameraHooks, Turn
+from .camera_limits import Home
+from .camera_move import CameraMove
+from .inertia import Flings
+from .surfaces import anchor_under
+from .view_space import ViewSpace
+
+
+class CameraControls(DragRecognizer):
+    """In a pan, a pinch or a turn of the wheel, the touched surface stays under the pointer. A zoom stops outside it.
+
+    - `pan` and `zoom` each allow one power. A press or a wheel that is then of no use is left to others.
+    - `min_distance` and `max_distance` limit the distance to the target, or an orthographic camera's `height`.
+      By default the camera goes only so far that zooming out shows the whole scene, at a size that can be hit.
+    - `inertia` lets a thrown view glide on, until a press or the wheel in that view.
+
+    The camera stays still while anything in its view is held. One that is outside a limit can only come closer.
+    """
+
+    pan = Field(True, checks.flag)
+    zoom = Field(True, checks.flag)
+    min_distance = Field[float | None](None, optional(checks.positive))
+    max_distance = Field[float | None](None, optional(checks.positive))
+    inertia = Field(False, checks.flag)
+
+    _moves_camera = True
+    _ranges: ClassVar[tuple[tuple[str, str], ...]] = (("min_distance", "max_distance"),)
+
+    def wants(self, contact: Contact) -> bool:
+        if contact.button not in (Button.LEFT, Button.MIDDLE, Button.RIGHT):
+            return False
+        return self._uses_alone(contact) or (contact.device is Device.TOUCH and (self.pan or self.zoom))
+
+    def _uses_alone(self, contact: Contact) -> bool:
+        """Whether one pointer would do anything."""
+        return self.pan
+
+    def _turn_for(self, gesture: Gesture) -> Turn | None:
+        return None
+
+    def _get_target(self) -> Vec3 | None:
+        return None
+
+    def _set_target(self, target: Vec3) -> None:
+        """Keep the target that a move has given back."""
+
+    def _conditions(self, contact: Contact) -> Conditions:
+        return Conditions(fingers=1 if self._uses_alone(contact) else 2, scales=self.zoom, moves_camera=True)
+
+    def _begin_drag(self, gesture: Gesture) -> DragState:
+        return CameraDrag(self, CameraHooks(self._moving, self._turn_for, self._flings), gesture)
+
+    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
+        if not (self.zoom and notches[1]):
+            return False
+        with self._moving(pointer.view) as move:
+            space = move.space
+            anchor = anchor_under(space, pointer.position, pointer.hit)
+            depth = anchor and space.of_world(anchor.point)[1]
+            move.zoom(
+                space.offset_at(pointer.position), WHEEL_ZOOM ** -notches[1], depth, bool(anchor and anchor.is_clear)
+            )
+        return True
+
+    def _stop(self) -> None:
+        super()._stop()
+        self._flings.stop()
+
+    @contextmanager
+    def _moving(self, view: Viewport) -> Iterator[CameraMove]:
+        home = self._homes.get(view) or self._homes.setdefault(view, Home())
+        yield (move := CameraMove(self, ViewSpace(view), home, self._get_target()))
+        if target := move.finish():
+            self._set_target(target)
+
+    @cached_property
+    def _homes(self) -> WeakKeyDictionary[Viewport, Home]:
+        return WeakKeyDictionary()
+
+    @cached_property
+    def _flings(self) -> Flings:
+        return Flings()
+
+
+class PanZoomControls(CameraControls):
+    """Moves the camera of the view that is pressed over a plot or a map, and never turns it. Attach it to the scene.
+
+    A finger or a mouse button pans, and a pinch or the wheel zooms. Its target is what is in the middle of the view.
+    """

@@ -1,0 +1,76 @@
+"""How far a camera may zoom and pan, such that zooming out always finds the scene again."""
+
+import math
+from typing import NamedTuple
+
+from pickframe.constants import ZOOM_IN, ZOOM_OUT, ZOOM_OUT_FROM_START
+from pickframe_common.types import Vec3
+
+from .scene_bounds import SceneBounds, Sphere
+from .view_space import ViewSpace
+
+_OFF_CENTRE = 0.35  # of the widest view's shorter side: how far from its middle the scene may lie
+_OFF_TARGET = 0.3  # of the greatest distance: how far from the target it may lie, so that it stays before the camera
+
+
+class Limits(NamedTuple):
+    """`least` and `most` are distances from the target, or heights for an orthographic camera."""
+
+    least: float
+    most: float
+    region: Sphere | None
+    """Where the target may go."""
+    core: Sphere | None
+    """Where the target must be for the widest view to show the scene. It is `region`, unless the view is wider yet."""
+
+
+class Home:
+    """What the program last did with one view's camera. The default limits always leave room round that.
+
+    The room is kept in proportion to the scene, so the limits follow a scene that is moved or scaled.
+    """
+
+    def __init__(self) -> None:
+        self.bounds = SceneBounds()
+        self._heights = ZOOM_OUT  # of the widest view, in diameters of the scene
+        self._reach = 0.0  # from the scene's centre to the farthest target, in diameters
+        self._finest = math.inf  # the least height of view that the program has asked for
+        self._left: tuple[object, float, Vec3] | None = None
+
+    def leave(self, pose: object, extent: float, target: Vec3) -> None:
+        """Note how the controls have left the camera. Any difference next time is the program's doing."""
+        self._left = pose, extent, target
+
+    def limits(
+        self, space: ViewSpace, pose: object, extent: float, target: Vec3, least: float | None, most: float | None
+    ) -> Limits:
+        """The given limits, with defaults for those that are None. `extent` is the distance or height just now."""
+        viewpoint, scene = space.viewpoint, self.bounds.of(space.view)
+        perspective = viewpoint.perspective
+        nearest, farthest = (2 * viewpoint.near, viewpoint.far / 2) if perspective else (1e-9, 1e15)
+        if scene is None:
+            self._reach = 0.0
+            return Limits(least or nearest, most or farthest, None, None)
+        # The height of the view at the target, for each unit of extent.
+        height = 2 * viewpoint.half_height / (1 if perspective else extent)
+        self._follow_program(scene, pose, extent, extent * height, target)
+        size = 2 * scene.radius
+        widest = min(self._heights * size / height, farthest)
+        if not perspective:
+            nearest = min(size, self._finest) / ZOOM_IN
+        share = _OFF_CENTRE * height * min(viewpoint.width / max(viewpoint.height, 1), 1)
+        share = min(share, _OFF_TARGET) if perspective else share
+        region, core = (
+            Sphere(scene.centre, max(scene.radius + share * max(widest, most or 0, room), self._reach * size))
+            for room in (extent, 0)
+        )
+        return Limits(least or nearest, most or max(widest, ZOOM_OUT_FROM_START * (least or 0)), region, core)
+
+    def _follow_program(self, scene: Sphere, pose: object, extent: float, height: float, target: Vec3) -> None:
+        left, size = self._left if self._reach else None, 2 * scene.radius
+        if left and left[0] == pose:
+            return
+        if not (left and math.isclose(left[1], extent, rel_tol=1e-6)):
+            self._heights, self._finest = max(ZOOM_OUT, ZOOM_OUT_FROM_START * height / size), height
+        if not (left and math.dist(left[2], target) <= 1e-6 * height):
+            self._reach = (math.dist(target, scene.centre) + min(height, size)) / size

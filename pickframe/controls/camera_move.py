@@ -1,0 +1,250 @@
+"""One step of a camera: an orbit, a pan, a zoom, or a zoom and a pan together."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pickframe.constants import TARGET_RATIO
+from pickframe.scene import Camera, Hit, Node, OrthographicCamera
+from pickframe.scene.cameras import eye_of
+from pickframe.scene.transform import world_matrix
+from pickframe_common.types import Array, Vec3
+from pickframe_renderer import quaternions
+from pickframe_renderer.vectors import dot
+
+from .camera_limits import Home
+from .surfaces import cast_at, first_surface
+from .view_space import ViewSpace
+
+if TYPE_CHECKING:
+    from .camera_controls import CameraControls
+
+_POLE = math.radians(1)  # an orbit stays this far from the poles, where left and right would swap
+_GRAZING = 0.25  # the least cosine that counts in stopping short of a slanted surface
+
+
+class CameraMove:
+    """Works a step out in the view space of the camera as it was, and ends with `finish`."""
+
+    def __init__(self, controls: CameraControls, space: ViewSpace, home: Home, target: Vec3 | None) -> None:
+        """Without a `target`, what is in the middle of the view stands in for one."""
+        self.space = space
+        self.blocker: Node | None = None
+        """The node whose surface cut a zoom short."""
+        self._controls, self._home, self._camera = controls, home, space.view.camera
+        self._given, self._scene = target, home.bounds.of(space.view)
+        self._target = self._middle() if target is None else target
+        self._shift, self._advance, self._shrink = 0j, 0.0, 1.0  # sideways, forwards, and of an orthographic height
+        self._aim, self._depth = space.of_world(self._target)  # the target, from the camera as it moves
+        self._start = self._aim, self._depth
+        distance = math.hypot(abs(self._aim), self._depth)
+        self._is_ahead = self._depth > 0.1 * distance
+        self.target_depth = self._depth if self._is_ahead else distance or 1.0
+        """The depth at which a pointer with no surface under it holds on."""
+        self._limits = home.limits(
+            space,
+            self._pose(target),
+            self._extent(distance),
+            self._target,
+            controls.min_distance,
+            controls.max_distance,
+        )
+
+    def pan(self, shift: complex, held: Collection[Node] = ()) -> None:
+        """Move sideways, but not into a node that is `held`."""
+        if held and self.space.viewpoint.perspective and abs(shift) > 1e-9 * self.target_depth:
+            shift *= min(self._room(self._cast(shift, 0, held), shift, 0), 1)
+        self._shift += shift
+
+    def zoom(self, aim: complex, factor: float, surface: float | None, is_clear: bool = False) -> float:
+        """Magnify about the ray whose offset is `aim` at a depth of 1, and return the factor that the limits allowed.
+
+        `surface` is the depth of what is held, if anything is. The way to it may be known to be clear.
+        """
+        if factor == 1:
+            return 1.0
+        perspective = self.space.viewpoint.perspective
+        if not self._controls.pan:
+            return self._zoom_to_target(factor) if perspective else self._zoom_lens(self._aim, factor, None)
+        allowed = self._dolly(aim, factor, surface, is_clear) if perspective else self._zoom_lens(aim, factor, surface)
+        if factor < allowed * (1 - 1e-9):
+            self._return_to_scene(factor / allowed)
+        return allowed
+
+    def orbit(self, shift: complex, up: Vec3, polar: tuple[float, float]) -> None:
+        """Turn rigidly about the target, half a turn for a `shift` of the view's height."""
+        camera, eye = self._camera, self.space.viewpoint
+        right, upward, back = np.array(eye.axes)
+        angles = shift * math.pi / self.space.height
+        now = math.acos(min(max(back @ up, -1), 1))
+        low, high = (min(max(limit, _POLE), math.pi - _POLE) for limit in polar)
+        tilt = min(max(now - angles.imag, min(low, now)), max(high, now)) - now
+        level = np.cross(up, back)
+        pitch = quaternions.axis_angle(level if level @ level > 1e-12 else right, tilt)
+        turn = quaternions.to_matrix(quaternions.product(quaternions.axis_angle(up, -angles.real), pitch))
+        position = turn @ np.subtract(eye.eye, self._target) + self._target
+        _translate(camera, position - eye.eye)
+        camera.look_at(position - turn @ back * (math.dist(position, self._target) or 1), turn @ upward)
+        if self._scene and not eye.perspective:
+            self._widen_depth_range(float((position - self._scene.centre) @ (turn @ back)))
+
+    def finish(self) -> Vec3 | None:
+        """Move the camera, and return the new target if one was given."""
+        space, target = self.space, self._target
+        if self._controls.pan and (self._shift or self._advance or (self._aim, self._depth) != self._start):
+            self._confine()
+            target = space.in_world(self._shift + self._aim, self._advance + self._depth)
+        if self._shift or self._advance:
+            _translate(self._camera, space.vector_in_world(self._shift, self._advance))
+        if isinstance(self._camera, OrthographicCamera):
+            self._camera.height *= self._shrink
+        self._leave(target)
+        return self._given and target
+
+    def _dolly(self, aim: complex, factor: float, surface: float | None, is_clear: bool) -> float:
+        if not self._is_ahead:
+            self._aim, self._depth = 0j, self.target_depth
+        depth = surface or self.target_depth
+        advance = depth * (1 - 1 / factor)
+        slant = self._depth / math.hypot(abs(self._aim), self._depth)  # from a distance to a depth
+        least, most = self._limits.least * slant, self._limits.most * slant
+        if advance < 0:
+            advance, target = max(advance, min(self._depth - most, 0)), self._depth
+        else:
+            advance, target = self._approach(aim, advance, surface, is_clear, (least, most))
+        self._shift, self._advance = self._shift + aim * advance, advance
+        self._aim *= (target - advance) / self._depth  # the target keeps its place on the screen
+        self._depth = target - advance
+        return depth / (depth - advance)
+
+    def _return_to_scene(self, share: float) -> None:
+        """If the scene has moved or shrunk out of sight, a zoom out beyond the limit goes back towards it."""
+        if (core := self._limits.core) is None:
+            return
+        centre, depth = self.space.of_world(core.centre)
+        across = centre - self._shift - self._aim
+        forwards = depth - self._advance - self._depth if self.space.viewpoint.perspective else 0.0
+        if (distance := math.hypot(abs(across), forwards)) > core.radius:
+            part = 1 - max(share, core.radius / distance)
+            self._shift, self._advance = self._shift + across * part, self._advance + forwards * part
+
+    def _approach(
+        self, aim: complex, advance: float, surface: float | None, is_clear: bool, limits: tuple[float, float]
+    ) -> tuple[float, float]:
+        """How far a zoom goes forwards, and the depth at which that leaves the target."""
+        (least, most), target = limits, self._depth
+        if surface:
+            advance = max(min(advance, surface - 2 * self.space.viewpoint.near), 0)
+        if not is_clear and (obstacle := self._cast(aim, 1)):
+            if (room := self._room(obstacle, aim, 1)) < advance:
+                advance, self.blocker = room, obstacle.node
+            surface = min(surface or math.inf, self.space.of_world(obstacle.point)[1])
+        if surface and target < surface and target - advance < max((surface - advance) / TARGET_RATIO, least):
+            # The camera is overtaking the target, which moves on to the surface, or to a nearer one that hides it.
+            ahead = self._cast(self._aim / target, 1, start=(aim * advance, advance))
+            depth = min(self.space.of_world(ahead.point)[1] if ahead else surface, surface)
+            depth = surface if depth - advance < 2 * self.space.viewpoint.near else depth
+            if self._controls.max_distance is None or depth - min(advance, max(target - least, 0)) <= most:
+                target = max(target, depth)
+        advance = min(advance, max(target - least, 0))
+        if surface:  # a target far behind the surface would swing that out of sight in the next orbit
+            ratio = max(TARGET_RATIO, target / surface)
+            target = min(target, advance + max(ratio * (surface - advance), least))
+        return advance, target
+
+    def _zoom_to_target(self, factor: float) -> float:
+        """Without panning, the only way to go is along the line to the target."""
+        if not (distance := math.hypot(abs(self._aim), self._depth)):
+            return 1.0
+        obstacle = self._cast(self._aim, self._depth)
+        reach = min(math.dist(obstacle.point, self.space.viewpoint.eye) / distance, 1) if obstacle else 1.0
+        least, most = self._limits[:2]
+        farthest = min(max(1 - least / distance, 0), self._room(obstacle, self._aim, self._depth))
+        share = min(max(reach * (1 - 1 / factor), min(1 - most / distance, 0)), farthest)
+        self._shift, self._advance = self._aim * share, self._depth * share
+        return reach / (reach - share) if reach > share else 1.0
+
+    def _zoom_lens(self, aim: complex, factor: float, surface: float | None) -> float:
+        assert isinstance(self._camera, OrthographicCamera)
+        now, (least, most) = self._camera.height, self._limits[:2]
+        height = min(max(now / factor, min(least, now)), max(most, now))
+        self._shrink = height / now
+        self._shift += aim * (1 - self._shrink)
+        self._aim *= self._shrink
+        if surface is not None and height < now:  # as in perspective, the next orbit must keep the surface in sight
+            gap = self._depth - surface
+            self._depth = surface + math.copysign(min(abs(gap), TARGET_RATIO / 2 * height), gap)
+        return now / height
+
+    def _confine(self) -> None:
+        """Take back as much of the sideways move as would carry the target out of its region, or farther from it."""
+        if (region := self._limits.region) is None:
+            return
+        centre, depth = self.space.of_world(region.centre)
+        before, after = self._start[0] - centre, self._shift + self._aim - centre
+        allowed = max(math.sqrt(max(region.radius**2 - (self._advance + self._depth - depth) ** 2, 0)), abs(before))
+        if abs(after) > allowed:
+            self._shift -= after * (1 - allowed / abs(after))
+
+    def _widen_depth_range(self, depth: float) -> None:
+        """Let an orthographic camera's planes cut no more of the scene, whose centre is now at `depth`, than before."""
+        assert self._scene is not None
+        camera, radius, before = self._camera, self._scene.radius, self.space.of_world(self._scene.centre)[1]
+        near = depth - min(radius, before - camera.near)
+        far = depth + min(radius, camera.far - before)
+        if near < camera.near - 1e-9 * radius:
+            camera.near = near
+        if far > camera.far + 1e-9 * radius:
+            camera.far = far
+
+    def _cast(
+        self,
+        across: complex,
+        forwards: float,
+        among: Collection[Node] | None = None,
+        start: tuple[complex, float] | None = None,
+    ) -> Hit | None:
+        """The first surface in a direction, from `start` or from where the camera has got to."""
+        space = self.space
+        origin = space.in_world(*(start or (self._shift, self._advance)))
+        counts = None if among is None else among.__contains__
+        return first_surface(space.view, origin, space.vector_in_world(across, forwards), counts)
+
+    def _room(self, obstacle: Hit | None, across: complex, forwards: float) -> float:
+        """How many times the camera can make a move, and still be twice its `near` from the obstacle."""
+        if obstacle is None:
+            return math.inf
+        space, length = self.space, math.hypot(abs(across), forwards)
+        cosine = abs(dot(obstacle.normal, space.vector_in_world(across, forwards))) / length
+        cosine = min(cosine, abs(forwards) / length or 1)  # the near plane cuts by depth, not by distance
+        distance = math.dist(obstacle.point, space.in_world(self._shift, self._advance))
+        return max(distance - 2 * space.viewpoint.near / max(cosine, _GRAZING), 0) / length
+
+    def _middle(self) -> Vec3:
+        """The surface in the middle of the view, or else the point there that is level with the scene's centre."""
+        space = self.space
+        depth = space.of_world(self._scene.centre if self._scene else (0.0, 0.0, 0.0))[1]
+        if space.viewpoint.perspective and (anchor := cast_at(space, space.middle)):
+            depth = space.of_world(anchor.point)[1]
+        return space.in_world(0j, depth)
+
+    def _extent(self, distance: float) -> float:
+        return self._camera.height if isinstance(self._camera, OrthographicCamera) else distance
+
+    def _pose(self, target: Vec3 | None) -> object:
+        return eye_of(self._camera).position, self._extent(0), target
+
+    def _leave(self, target: Vec3) -> None:
+        distance = math.dist(eye_of(self._camera).position, target)
+        self._home.leave(self._pose(self._given and target), self._extent(distance), target)
+
+
+def _translate(camera: Camera, offset: Vec3 | Array) -> None:
+    """Shift a camera by a world vector."""
+    if camera.parent is not None:
+        offset = np.linalg.pinv(world_matrix(camera.parent, turned=False)[:3, :3]) @ offset
+    camera.translation = np.add(camera.translation, offset)

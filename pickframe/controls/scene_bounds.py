@@ -1,0 +1,66 @@
+"""The bounds of all that a view can show, kept up to date at a cost that follows the edits and not the scene."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pickframe.scene.tree import flushed_tree
+from pickframe.scene.views import Viewport
+from pickframe_common.types import Array, Vec3
+from pickframe_renderer.columns import distinct
+from pickframe_renderer.spatial import aabb
+
+_BLOCK = 256  # rows that share one AABB
+_BLOCKS_AT_ONCE = 64
+
+
+class Sphere(NamedTuple):
+    """A bounding sphere in the world."""
+
+    centre: Vec3
+    radius: float
+
+
+class SceneBounds:
+    """Keeps an AABB for each block of the tree's rows, and works out again only the blocks in which a row has moved."""
+
+    def __init__(self) -> None:
+        self._blocks = np.zeros((0, 6))
+        self._serial = -1
+        self._setting: object = None
+        self._sphere: Sphere | None = None
+
+    def of(self, view: Viewport) -> Sphere | None:
+        """Round all that is drawn in the camera's scope and not carried by it. None if that has no known size."""
+        tree, camera = flushed_tree(view.scene), view.camera
+        table, scope = tree.table, camera.scope % 2**32
+        carried = [tree.row_of(node) for node in camera.walk()] if tree.contains(camera) else []
+        count = -(-table.count // _BLOCK)
+        setting = scope, carried, count
+        if setting == self._setting and table.moved.serial == self._serial:
+            return self._sphere
+        moved = table.moved.since(self._serial) if setting == self._setting else None
+        if moved is None:
+            self._blocks = np.zeros((count, 6))
+        stale = np.arange(count) if moved is None else distinct(moved // _BLOCK)
+        for start in range(0, len(stale), _BLOCKS_AT_ONCE):
+            blocks = stale[start : start + _BLOCKS_AT_ONCE]
+            self._blocks[blocks] = _aabbs_of(view, blocks, scope, carried)
+        self._serial, self._setting = table.moved.serial, setting
+        left, bottom, back, right, top, front = aabb.enclosing(self._blocks).tolist()
+        radius = math.dist((left, bottom, back), (right, top, front)) / 2
+        centre = (left + right) / 2, (bottom + top) / 2, (back + front) / 2
+        self._sphere = Sphere(centre, radius) if 0 < radius < math.inf else None
+        return self._sphere
+
+
+def _aabbs_of(view: Viewport, blocks: Array, scope: int, carried: list[int]) -> Array:
+    table = view.tree.table
+    width = min(_BLOCK, table.count)
+    rows = np.minimum(blocks[:, None] * _BLOCK + np.arange(width), table.count - 1).ravel()
+    boxes = table.aabbs(rows)
+    boxes[table.drawables.metadata["is_unbounded"].take(table.drawable.take(rows))] = np.repeat((-np.inf, np.inf), 3)
+    boxes[(table.drawn_scope.take(rows) & scope == 0) | np.isin(rows, carried)] = np.nan
+    sides = boxes.reshape(len(blocks), width, 6)
+    return np.concatenate((np.fmin.reduce(sides[..., :3], 1), np.fmax.reduce(sides[..., 3:], 1)), 1)
