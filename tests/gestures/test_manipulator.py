@@ -288,3 +288,99 @@ def test_a_node_scaled_to_zero_mid_drag_waits(app, photo):
 def test_a_bad_field_is_named(fields):
     with pytest.raises(ValueError, match=next(iter(fields))):
         pf.Manipulator(**fields)
+
+
+def across(app, node):
+    """The diagonal of a flat node's bounds on the screen."""
+    return math.dist(*map(app.project, node.bounds))
+
+
+@pytest.mark.parametrize("end", [(2000, 150), (-500, -500)])
+def test_a_mouse_that_leaves_the_window_leaves_the_node_at_the_edge_and_finds_it_on_its_way_back(app, photo, end):
+    photo.attach(pf.Manipulator())
+    drag(app, MIDDLE, end, release=False)
+    assert seen(app, photo) == pytest.approx(np.clip(end, 12, (308, 228)))
+    play(app, "move up", (100, 100))
+    assert seen(app, photo) == pytest.approx((100, 100))
+
+
+def test_a_thrown_node_stops_at_the_edge(app, photo):
+    photo.attach(pf.Manipulator(inertia=True))
+    drag(app, MIDDLE, (300, 120), device="touch")
+    app.update(3)
+    assert seen(app, photo) == pytest.approx((308, 120))
+
+
+def test_a_board_larger_than_the_view_slides_on_after_the_touched_point_has_left(app, photo):
+    photo.scale = 20
+    photo.attach(pf.Manipulator(inertia=True))
+    drag(app, MIDDLE, (300, 120))  # 2,100 px a second
+    for _ in range(120):
+        app.update(1 / 60)
+    assert seen(app, photo) == pytest.approx((300 + 525, 120), abs=3)
+
+
+def test_by_default_a_node_shrinks_to_a_touch_target_and_grows_to_a_thousand_views(app, photo):
+    photo.attach(pf.Manipulator())
+    for dy, size in [(5000, 24), (-5000, 1000 * 240)]:
+        for _ in range(3):
+            wheel(app, MIDDLE, dy=dy)
+        assert across(app, photo) == pytest.approx(size, rel=0.01)
+
+
+def test_explicit_limits_replace_the_defaults(app, photo):
+    photo.attach(pf.Manipulator(min_scale=0.01, bounds=((-1e4,) * 3, (1e4,) * 3)))
+    wheel(app, MIDDLE, dy=5000)
+    drag(app, MIDDLE, (2000, 120), device="touch")
+    assert (photo.scale[0], photo.translation[0]) == pytest.approx((0.01, 2000))
+
+
+def test_a_node_that_the_program_made_tiny_or_put_at_the_edge_does_not_jump(app, photo):
+    photo.scale, photo.translation = 0.05, (318, -120, 0)
+    photo.attach(pf.Manipulator())
+    wheel(app, (318, 120), dy=100)
+    drag(app, (318, 120), (400, 150))
+    assert (*photo.translation, photo.scale[0]) == pytest.approx((318, -150, 0, 0.05))
+
+
+@pytest.mark.parametrize("shape", [pf.box(), pf.plane()], ids=["box", "card"])
+def test_a_node_dragged_to_the_horizon_stops_where_it_can_still_be_hit(make_app, shape):
+    scene = pf.Scene(pf.PerspectiveCamera(translation=(0, 2, 8)))
+    puck = scene.add(pf.Mesh(shape, rotation=pf.axis_angle((1, 0, 0), -math.pi / 2)))
+    puck.attach(pf.Manipulator(plane=(0, 1, 0)))
+    app = make_app(scene)
+    drag(app, seen(app, puck), (160, 120.01))
+    assert puck.translation[2] < -3
+    assert app.pick(*seen(app, puck)).node is puck
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize("camera", [pf.PerspectiveCamera, pf.OrthographicCamera])
+def test_a_node_that_grows_about_its_centre_stops_short_of_the_camera(make_app, camera, grouped):
+    scene, ball = pf.Scene(camera(translation=(0, 0, 5))), pf.Mesh(pf.sphere(0.5))
+    scene.add(node := group("group", ball) if grouped else ball).attach(pf.Manipulator(translate=False))
+    app = make_app(scene)
+    for _ in range(5):
+        wheel(app, MIDDLE, dy=-1000)
+    assert node.scale[0] > 9
+    assert app.pick(*MIDDLE).node is ball
+
+
+@pytest.mark.parametrize("double_sided", [False, True])
+def test_an_upright_card_is_never_left_edge_on_or_showing_a_side_that_is_not_drawn(make_app, double_sided):
+    scene = pf.Scene(pf.OrthographicCamera(3, translation=(0, 3, 5)))
+    scene.camera.look_at((0, 0, 0))
+    sign = scene.add(pf.Mesh(pf.plane(), pf.Material(double_sided=double_sided)))
+    sign.attach(pf.Manipulator(plane=(0, 1, 0)))
+    app = make_app(scene)
+    for _ in range(12):
+        wheel(app, MIDDLE, dy=100, modifiers="shift")
+        assert app.pick(*MIDDLE).node is sign
+    assert (sign.world_matrix[2, 2] < 0) == double_sided
+
+
+def test_a_dial_at_the_edge_turns_though_the_touched_point_leaves_the_view(app, photo):
+    photo.translation = (310, -120, 0)
+    photo.attach(pf.Manipulator(translate=False))
+    drag(app, (310, 70), (360, 120))
+    assert arm(app, photo) == pytest.approx(1j)

@@ -61,9 +61,10 @@ def test_a_camera_that_starts_on_the_pole_can_leave_it(app, controls):
 
 
 @pytest.mark.parametrize("how", [{"button": "right"}, {"button": "middle"}, {"modifiers": "shift"}])
-def test_a_pan_keeps_what_is_at_the_targets_depth_under_the_pointer(app, controls, how):
-    drag(app, MIDDLE, (200, 100), **how)
-    assert app.project(ORIGIN) == pytest.approx((200, 100))
+@pytest.mark.parametrize(("start", "point"), [(MIDDLE, (0, 0, 1.5)), ((20, 120), ORIGIN)], ids=["cube", "background"])
+def test_a_pan_holds_the_surface_or_else_what_is_at_the_targets_depth(app, controls, how, start, point):
+    drag(app, start, np.add(start, (40, -20)), **how)
+    assert app.project(point) == pytest.approx((200, 100))
     assert app.project(controls.target) == pytest.approx(MIDDLE)
 
 
@@ -80,7 +81,7 @@ def test_wheel_up_zooms_in_towards_the_pointer(app, controls, position, z, dy):
 
 
 def test_two_fingers_pan_and_zoom_about_their_centre_without_orbiting(app, controls):
-    points, rotation = [(0.5, 1, 0), (2, 1, 0)], app.scene.camera.rotation
+    points, rotation = [(-0.3, 1, 1.5), (1.2, 1, 1.5)], app.scene.camera.rotation
     places = np.array([app.project(point) for point in points])
     touch(app, "down", *places)
     places = places.mean(0) + (places - places.mean(0)) * 2 + (-30, 20)
@@ -96,7 +97,7 @@ def test_two_fingers_on_one_pixel_only_pan(app, controls):
     before = size_at(app, ORIGIN)
     touch(app, "down", MIDDLE, MIDDLE)
     touch(app, "move", (180, 120), (180, 120))
-    assert (*app.project(ORIGIN), size_at(app, ORIGIN)) == pytest.approx((180, 120, before))
+    assert (*app.project((0, 0, 1.5)), size_at(app, ORIGIN)) == pytest.approx((180, 120, before))
 
 
 @pytest.mark.parametrize("app", ["perspective", "on a rig"], indirect=True)
@@ -144,8 +145,9 @@ def test_the_viewer_orbits_pans_and_zooms_from_anywhere_in_its_window(make_app, 
     assert math.dist(eye(app), before) > size / 2
     assert math.dist(eye(app), centre) == pytest.approx(math.dist(before, centre))
     assert app.project(centre) == pytest.approx(MIDDLE, abs=0.01)
+    held = app.pick(*start).point if start == MIDDLE else centre
     drag(app, start, end, button="right")
-    assert app.project(centre) == pytest.approx((200, 120), abs=0.01)
+    assert app.project(held) == pytest.approx((200, 120), abs=0.01)
     before = eye(app)
     wheel(app, start, dy=-100)
     assert np.subtract(eye(app), before) / math.dist(eye(app), before) == pytest.approx(app.ray(*start)[1], abs=1e-4)
