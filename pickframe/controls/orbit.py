@@ -6,7 +6,7 @@ from typing import Any
 from pickframe.gestures.gesture import Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe_common import checks
-from pickframe_common.fields import Field
+from pickframe_common.fields import Affects, Field
 from pickframe_common.types import Vec3
 from pickframe_input import Button, Modifier
 
@@ -29,13 +29,17 @@ class OrbitControls(CameraControls):
     `min_polar` and `max_polar` limit the angle from `up` to the camera, in radians. It stays a degree from the poles.
     """
 
-    target = Field((0.0, 0.0, 0.0), checks.vec3)
+    target = Field((0.0, 0.0, 0.0), checks.vec3, Affects.NEITHER)
     up = Field((0.0, 1.0, 0.0), checks.direction)
     rotate = Field(True, checks.flag)
     min_polar = Field(0.0, _polar)
     max_polar = Field(math.pi, _polar)
 
     _ranges = (("min_distance", "max_distance"), ("min_polar", "max_polar"))
+
+    def _changed(self, affects: int = Affects.HITS) -> None:
+        if affects:  # marking the scene for each new target would make every frame of a pan work out all its nodes
+            super()._changed(affects)
 
     def _uses_alone(self, contact: Contact) -> bool:
         return self.rotate if _asks_to_orbit(contact.button, contact.modifiers) else self.pan

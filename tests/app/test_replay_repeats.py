@@ -13,7 +13,7 @@ LOG = Path(__file__).with_name("hold-and-throw.jsonl")
 def watch(app):
     """A list that gains a line for each event, debounced move and frame in which card "c" moved."""
     lines, thrown = [], app.scene.find("c")
-    thrown.attach(pf.Manipulator(inertia=True))
+    thrown.attach(pf.Manipulator(inertia=True, bounds=((-1e4,) * 3, (1e4,) * 3)))  # the log throws it off the window
     app.scene.on("long_press").subscribe(lambda _: None)
     app.events.subscribe(lambda e: lines.append(f"{e.time:.2f} {e.type} {e.target.name}"))
     settled = app.scene.on("pointer_move").debounce(0.125, app.scheduler)
