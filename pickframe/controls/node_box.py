@@ -89,9 +89,10 @@ class SeenBox:
         """How far it is from being cut open by the camera. Negative once it is."""
         near, pairs = self._viewpoint.near, zip(self._normals, self._shares, strict=True)
         if not self._viewpoint.perspective:
-            if min(self._shares) <= 1e-9:  # a flat thing has no inside to show
-                return math.inf
             reach = sum(abs(axis[2]) * share for axis, share in zip(self._axes, self._shares, strict=True))
-            return self.centre[2] - reach - near - 1e-3 * self.diameter
+            if min(self._shares) > 1e-9:
+                return self.centre[2] - reach - near - 1e-3 * self.diameter
+            # A flat thing has no inside to show, so a large one may be cut while half a view's depth of it is left.
+            return max(self.centre[2] - reach, self.centre[2] + reach - self._viewpoint.half_height) - near
         volume = abs(dot(self._axes[0], self._normals[0]))
         return max((abs(dot(n, self.centre)) - volume * s) / (math.hypot(*n) or math.inf) for n, s in pairs) - 2 * near

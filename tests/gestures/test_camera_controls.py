@@ -189,7 +189,7 @@ def test_a_plot_of_points_far_from_the_origin_pans_and_zooms_with_no_target(make
 
 def test_a_pan_or_a_zoom_works_out_no_node_but_the_camera_again(stage):
     app = stage(pf.OrbitControls(), wall=-3)
-    app.step()
+    app.pick(*MIDDLE)
     moved = app.views[0].tree.table.moved
     serial = moved.serial
     drag(app, MIDDLE, (200, 120), button="right")

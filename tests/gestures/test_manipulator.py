@@ -384,3 +384,14 @@ def test_a_dial_at_the_edge_turns_though_the_touched_point_leaves_the_view(app, 
     photo.attach(pf.Manipulator(translate=False))
     drag(app, (310, 70), (360, 120))
     assert arm(app, photo) == pytest.approx(1j)
+
+
+def test_a_card_dragged_towards_an_orthographic_camera_stops_before_the_near_plane(make_app):
+    scene = pf.Scene(pf.OrthographicCamera(4, translation=(0, 0.5, 3)))
+    scene.camera.look_at((0, 0, 0))
+    sign = scene.add(pf.Mesh(pf.plane(), rotation=pf.axis_angle((0, 1, 0), 1)))
+    sign.attach(pf.Manipulator(plane=(0, 1, 0)))
+    app = make_app(scene)
+    drag(app, seen(app, sign, (0.45, 0, 0)), (160, 220))
+    assert sign.translation[2] > 2
+    assert app.pick(*seen(app, sign, (-0.45, 0, 0))).node is sign
