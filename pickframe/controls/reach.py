@@ -168,6 +168,8 @@ class Reach:
         seen, distance = SeenBox(self._box, plane, motion), math.hypot(x, y, depth)
         towards = (x / distance, y / distance, depth / distance) if viewpoint.perspective else (0.0, 0.0, 1.0)
         size, width = seen.diameter / pixel, seen.width(towards) / pixel
+        if size > space.height:  # a huge flat thing can be wide while all that is seen of it is edge-on
+            width *= space.height / size
         if self._least_width is None:
             low, high = LEAST_WIDTH
             self._least_width = min(max(width / 3, low), high) if width >= 0.75 * low else width / 2
