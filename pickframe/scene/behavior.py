@@ -64,7 +64,7 @@ class Behavior(Strict):
                 self._changed(affects)
 
     def _changed(self, affects: int = Affects.HITS) -> None:
-        if self._node is not None:
+        if self._node is not None and affects:
             # A sleeping app then wakes, looks again under a resting mouse, and ends what this may no longer do.
             self._node._changed(Affects.HITS if self.enabled else Affects.HITS | Affects.PRESENCE)  # noqa: SLF001
         if not is_working(self):
