@@ -1,12 +1,14 @@
 """The GPU device, and the few things done with it everywhere."""
 
+import atexit
 import functools
 import logging
 import os
 import sys
 import tempfile
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import wgpu
@@ -46,6 +48,7 @@ ROW_ALIGNMENT = 256
 
 # All of wgpu's OpenGL devices share one context. Once any is freed the others draw nothing, with no error.
 _OPENGL_DEVICES: set[wgpu.GPUDevice] = set()
+_IN_USE: weakref.WeakSet["Gpu"] = weakref.WeakSet()
 
 
 class GpuError(RuntimeError):
@@ -65,6 +68,7 @@ class Gpu:
             _OPENGL_DEVICES.add(device)
         with self.working():
             self.layouts = Layouts(device)
+        _IN_USE.add(self)
 
     def working(self) -> "Gpu":
         """A context for any use of the device, in which its loss is a GpuError."""
@@ -105,6 +109,14 @@ class Gpu:
         words = np.frombuffer(buffer.read_mapped(0, size), np.uint32)
         buffer.unmap()
         return words
+
+
+@atexit.register
+def _finish_all() -> None:
+    """A software driver crashes if the process ends while it is still drawing a frame."""
+    for gpu in list(_IN_USE):
+        with suppress(RuntimeError, wgpu.GPUError), gpu.working():
+            gpu.finish()
 
 
 def lost(cause: str) -> GpuError:
