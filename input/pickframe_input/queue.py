@@ -12,7 +12,7 @@ from .entries import MoveRun, QueuedInput
 from .presses import Presses, Verdict
 from .source import QueueFeed, Source
 from .stamps import SourceClock
-from .values import Button, Input, KeyInput, Phase, PointerId, PointerInput
+from .values import Button, Device, Input, KeyInput, Phase, PointerId, PointerInput
 
 MAX_QUEUED = 200_000
 """Inputs, kept moves included, that may wait. Only an app that has stopped taking them gets this far."""
@@ -173,6 +173,9 @@ class InputQueue:
                 self._open_runs.clear()
             else:
                 self._open_runs.pop(item.id, None)
+                if item.device is Device.TOUCH and item.time is not None:
+                    # Fingers are judged together by their stamps, so no earlier move may come to lie after this.
+                    self._open_runs = {key: run for key, run in self._open_runs.items() if key[0] is not item.device}
             if isinstance(item, PointerInput) and item.phase in (Phase.UP, Phase.CANCEL):
                 self._release_waiting = True
             if clock := self._source_clocks.get(id(source)):

@@ -10,7 +10,7 @@ from pickframe.constants import FRAME_TIME
 from pickframe_input import Source
 from pickframe_input import rendercanvas_adapter as adapter
 from pickframe_input.canvas_source import CanvasSource
-from pickframe_renderer.resources.device import GpuError
+from pickframe_renderer.resources.device import GpuError, settle
 
 from .canvas_screen import CanvasScreen
 from .screen import HostedEngine
@@ -84,6 +84,8 @@ class HostCanvas(CanvasScreen):
             self._runs_loop = False
         if self._gpu_error:
             raise self._gpu_error
+        # The canvas may still be reading back its last frame, and Qt crashes if that ends as the process does.
+        settle(self._engine.device)
 
     def close(self) -> None:
         """The canvas stays the host's, and open, unless `run` was running its loop."""

@@ -15,7 +15,7 @@ from .recognizer import Contact, contest_of
 from .sensors.sensor import Sensor
 
 _TWIST = 2  # slops that a finger may go while neither the fingers' distance nor their centre has changed by one
-_DRIFT = 0.25  # of the slop
+_DRIFT = 0.25  # the least share of the quicker finger's way that the slower finger of a pinch goes
 
 
 class Conditions(NamedTuple):
@@ -98,7 +98,7 @@ class DragClaim:
     def _try_to_start(self, moving: list[Finger], still: list[Finger]) -> None:
         self.is_deciding = False
         # A finger on a button is left to be a tap, unless it drifts as the slower finger of a pinch would.
-        drifting = [] if self.conditions.scales else [f for f in self._waiting() if self._is_drifting(f)]
+        drifting = [] if self.conditions.scales else [f for f in self._waiting() if self._is_drifting(f, moving)]
         is_pinch = not self.conditions.scales and self._judge_pinch(moving + still + drifting)
         if not any(finger.passed for finger in moving) or self._leaves_pinch(moving + still + drifting, is_pinch):
             return
@@ -140,7 +140,7 @@ class DragClaim:
             farthest = max(math.dist(finger.position, finger.contact.position) for finger in fingers)
             self.is_deciding = farthest <= _TWIST * SLOP[fingers[0].contact.device]
             return self.is_deciding
-        if any(map(self._is_drifting, fingers)):
+        if any(f.contact in self._may_be_taps and not f.contact.strayed for f in fingers):
             self.is_deciding = True
             return True
         for finger in fingers:
@@ -182,12 +182,13 @@ class DragClaim:
         """Whether a still finger may be taken."""
         return contact not in self._may_be_taps and not self._is_wanted_farther_in(contact)
 
-    def _is_drifting(self, finger: Finger) -> bool:
-        """Whether a finger that may be a tap has gone part of the way to the slop."""
+    def _is_drifting(self, finger: Finger, moving: list[Finger]) -> bool:
+        """Whether a finger that may be a tap is going the opposite way to a moving one, at a fair share of its pace."""
         contact = finger.contact
         if contact not in self._may_be_taps or contact.strayed or self._is_wanted_farther_in(contact):
             return False
-        return math.dist(contact.start, contact.position) > _DRIFT * SLOP[contact.device]
+        own, *others = (complex(*each.contact.position) - complex(*each.position) for each in (finger, *moving))
+        return any(other and (own / other).real < -_DRIFT for other in others)
 
     def _is_wanted_farther_in(self, contact: Contact) -> bool:
         """Whether a recognizer on a node below could yet drag it. A `TouchSensor` could not."""

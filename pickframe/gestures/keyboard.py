@@ -50,10 +50,9 @@ class Keyboard:
         event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
         self._emitter.send(event, path_of(target))
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
-        # A secret sensor hears only keys that have been masked, and no plain text field hears those.
-        sensors = [
-            each for each in sensors if each in secret or not (_takes_text(each) if secret else _is_secret(each))
-        ]
+        # A secret sensor hears only keys that have been masked. A plain text field needs the focus to hear those.
+        is_deaf = _takes_text if secret and not focused else _is_secret
+        sensors = [sensor for sensor in sensors if sensor in secret or not is_deaf(sensor)]
         self._used.update(dict.fromkeys(sensors))
         # A sensor that heard a key go down hears it come up, wherever the focus has gone meanwhile.
         for sensor in list(self._used) if item.phase is KeyPhase.UP else sensors:

@@ -179,3 +179,11 @@ def test_a_stray_tap_does_not_send_the_rest_of_a_password_to_a_plain_field(scene
     driver.tap(NOWHERE)
     driver.type("same")
     assert (name, password[-1]) == ([], "sesame")
+
+
+def test_a_focused_field_hears_below_a_secret_one(scene, driver):
+    scene.find("group").attach(pf.StringSensor(secret=True))
+    typed = collect(scene.find("a").attach(pf.StringSensor()).entered_text)
+    driver.click("a")
+    driver.type("hi")
+    assert typed == ["h", "hi"]

@@ -296,3 +296,16 @@ def test_a_finger_that_drifts_on_a_lists_button_is_half_of_a_pinch_unless_it_lif
             touch(app, "up", (112, 120))
         touch(app, "move", (120 - 2 * step, 120), (200 + 4 * step, 120))
     assert told(events) == outcome
+
+
+@pytest.mark.parametrize("wobble", [(0, 4), (-4, 0)])
+def test_a_finger_that_wobbles_on_a_lists_button_does_not_stop_another_from_scrolling(
+    app, sheet, outer, starts, wobble
+):
+    sheet.attach(pf.Drag("x"))
+    outer.attach(pf.Manipulator())
+    sheet.find("button").on("click").subscribe()
+    touch(app, "down", BUTTON, BESIDE)
+    for step in range(1, 9):
+        touch(app, "move", (120 + wobble[0], 120 + wobble[1]), (200 + 4 * step, 120))
+    assert told(starts) == "drag_start sheet"

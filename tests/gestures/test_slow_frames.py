@@ -67,3 +67,11 @@ def test_a_recognizers_timer_that_sets_itself_again_keeps_its_pace(scene, act):
     scene.find("button").attach(Repeat())
     act((0.01, "down", 0, 120, 120), (0.45, "up", 0, 120, 120))
     assert ticks == pytest.approx([0.01, 0.11, 0.21, 0.31, 0.41])
+
+
+def test_a_finger_that_drags_is_not_long_for_anothers_later_tap(scene, act):
+    scene.find("button").on("long_press", "drag").subscribe()
+    scene.find("paper").on("click").subscribe()
+    tap = (0.4, "down", 1, 200, 160), (0.6, "up", 1, 200, 160)
+    steps = (0.01, "down", 0, 120, 120), (0.3, "move", 0, 140, 120), *tap, (0.7, "move", 0, 150, 120)
+    assert act(*steps) == "drag_start button, click paper"

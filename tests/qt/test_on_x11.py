@@ -73,7 +73,7 @@ def test_real_touches_pinch_one_photo_while_a_third_finger_drags_another(desk, t
     (ax, ay), (bx, by) = before["at"]["photo 1"], before["at"]["photo 4"]
 
     def fingers(phase, part):
-        spread = 20 + 10 * part
+        spread = 28 + 14 * part  # each finger must pass the slop
         places = (ax - spread, ay), (ax + spread, ay), (bx - 30.25 * part, by - 40 * part)
         for finger, (x, y) in enumerate(places, 1):
             desk.touch(phase, finger, 2 * x, 2 * y)

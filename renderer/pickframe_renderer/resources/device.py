@@ -111,12 +111,18 @@ class Gpu:
         return words
 
 
+def settle(device: wgpu.GPUDevice) -> None:
+    """Wait for the work submitted to a device, unless it has been lost."""
+    if not wgpu_adapter.is_destroyed(device):
+        with suppress(RuntimeError, wgpu.GPUError):
+            device.queue.on_submitted_work_done_sync()
+
+
 @atexit.register
 def _finish_all() -> None:
     """A software driver crashes if the process ends while it is still drawing a frame."""
     for gpu in list(_IN_USE):
-        with suppress(RuntimeError, wgpu.GPUError), gpu.working():
-            gpu.finish()
+        settle(gpu.device)
 
 
 def lost(cause: str) -> GpuError:
