@@ -22,6 +22,7 @@ from .camera_drag import CameraDrag, CameraHooks, Turn
 from .camera_limits import Home
 from .camera_move import CameraMove
 from .inertia import Flings
+from .pan_plane import SCREEN, PanPlane, ground_normal, plane_across
 from .surfaces import anchor_under
 from .view_space import ViewSpace
 
@@ -64,6 +65,9 @@ class CameraControls(DragRecognizer):
     def _set_target(self, target: Vec3) -> None:
         """Keep the target that a move has given back."""
 
+    def _pan_plane(self, space: ViewSpace, home: Home) -> PanPlane:
+        return SCREEN
+
     def _conditions(self, contact: Contact) -> Conditions:
         return Conditions(fingers=1 if self._uses_alone(contact) else 2, scales=self.zoom, moves_camera=True)
 
@@ -89,7 +93,8 @@ class CameraControls(DragRecognizer):
     @contextmanager
     def _moving(self, view: Viewport) -> Iterator[CameraMove]:
         home = self._homes.get(view) or self._homes.setdefault(view, Home())
-        yield (move := CameraMove(self, ViewSpace(view), home, self._get_target()))
+        space = ViewSpace(view)
+        yield (move := CameraMove(self, space, home, self._get_target(), self._pan_plane(space, home)))
         if target := move.finish():
             self._set_target(target)
 
@@ -106,4 +111,12 @@ class PanZoomControls(CameraControls):
     """Moves the camera of the view that is pressed over a plot or a map, and never turns it. Attach it to the scene.
 
     A finger or a mouse button pans, and a pinch or the wheel zooms. Its target is what is in the middle of the view.
+    `plane` is the world normal of the ground to pan along. None pans along a flat scene, or else across the screen.
     """
+
+    plane = Field[Vec3 | None](None, optional(checks.direction))
+
+    def _pan_plane(self, space: ViewSpace, home: Home) -> PanPlane:
+        if self.plane is None and home.bounds.of(space.view):
+            return plane_across(space, ground_normal(space, home.bounds.sides))
+        return plane_across(space, self.plane)

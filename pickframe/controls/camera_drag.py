@@ -26,6 +26,8 @@ from .view_space import ViewSpace
 if TYPE_CHECKING:
     from .camera_controls import CameraControls
 
+_INSTANT = 1e-6  # seconds over which a glide's velocity on the ground is measured
+
 Turn = Callable[[CameraMove, complex], None]
 """Orbits by a shift in logical pixels."""
 
@@ -69,7 +71,7 @@ class CameraDrag(DragState):
                 for finger, position in before.items():
                     if finger not in self._anchors:
                         self._anchors[finger] = self._find_anchor(move.space, finger, position)
-                self._pinch(move, before)
+                (self._pinch_ground if move.is_over_ground else self._pinch)(move, before)
 
     def fling(self, velocity: Vec2, frames: Observable[float]) -> None:
         controls, hooks, gesture, view = self._controls, self._hooks, self._gesture, self._gesture.view
@@ -80,7 +82,7 @@ class CameraDrag(DragState):
         turn = None if was_pinch else hooks.turn_for(gesture)
         emitter, way = contest_of(gesture.latest()).context.emitter, complex(*velocity)
         node, anchors, solid = gesture.node, [each for each in self._anchors.values() if each], self._solid
-        left = _pose_of(view)
+        left, released = _pose_of(view), _centre_of(self._positions)
 
         def advance(seconds: float) -> bool:
             nonlocal left
@@ -90,6 +92,11 @@ class CameraDrag(DragState):
             with hooks.moving(view) as move:
                 if turn:
                     turn(move, way * seconds)
+                elif move.is_over_ground:
+                    old, new = (
+                        move.space.offset_at((at.real, at.imag)) for at in (released, released + way * _INSTANT)
+                    )
+                    _slide(move, old, new, _drop_to(move, anchors) * seconds / _INSTANT, solid)
                 else:
                     depth = min((move.space.of_world(each.point)[1] for each in anchors), default=move.target_depth)
                     move.pan(-way.conjugate() * seconds * move.space.pixel(depth), solid)
@@ -143,6 +150,36 @@ class CameraDrag(DragState):
             weights = [(depth - advance) ** -2 for depth in depths]  # for the least squares in pixels
             shift = sum(each * weight for each, weight in zip(shifts, weights, strict=True)) / sum(weights)
             move.pan(shift - centre * advance, self._solid)
+
+    def _pinch_ground(self, move: CameraMove, before: dict[Finger, Vec2]) -> None:
+        """Hold the ground between the fingers. To hold it under each, a pan would have to change the height."""
+        controls, space = self._controls, move.space
+        old, new = ([space.offset_at(at[finger]) for finger in self._positions] for at in (before, self._positions))
+        start, end = sum(old) / len(old), sum(new) / len(new)
+        drop = _drop_to(move, [anchor for anchor in self._anchors.values() if anchor])
+        if controls.zoom and len(old) > 1:
+            wanted = _magnification(old, new, [1.0] * len(old), space.pixel(1))
+            drop /= move.zoom(start, wanted, move.plane.under(start, drop)[1])
+            if move.blocker:
+                self._solid.add(move.blocker)
+        if controls.pan:
+            _slide(move, start, end, drop, self._solid)
+
+
+def _drop_to(move: CameraMove, anchors: list[Anchor]) -> float:
+    """How far the held surface is below the camera, or else the target."""
+    drops = (move.plane.drop(*move.space.of_world(anchor.point)) for anchor in anchors)
+    return min((drop for drop in drops if drop > 0), default=move.plane.drop(0j, move.target_depth))
+
+
+def _slide(move: CameraMove, old: complex, new: complex, drop: float, solid: set[Node]) -> None:
+    """Pan along the ground, so that what is `drop` below the camera goes from one ray to another."""
+    start, end = move.plane.under(old, drop), move.plane.under(new, drop)
+    move.pan(start[0] - end[0], solid, start[1] - end[1])
+
+
+def _centre_of(positions: dict[Finger, Vec2]) -> complex:
+    return sum(complex(*position) for position in positions.values()) / max(len(positions), 1)
 
 
 def _magnification(old: list[complex], new: list[complex], depths: list[float], pixel: float) -> float:

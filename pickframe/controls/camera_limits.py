@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pickframe.constants import ZOOM_IN, ZOOM_OUT, ZOOM_OUT_FROM_START
 from pickframe_common.types import Vec3
 
+from .detour import Detour
 from .scene_bounds import SceneBounds, Sphere
 from .view_space import ViewSpace
 
@@ -36,10 +37,15 @@ class Home:
         self._reach = 0.0  # from the scene's centre to the farthest target, in diameters
         self._finest = math.inf  # the least height of view that the program has asked for
         self._left: tuple[object, float, Vec3] | None = None
+        self._detour = Detour()
 
-    def leave(self, pose: object, extent: float, target: Vec3) -> None:
+    def leave(self, pose: object, extent: float, target: Vec3, detour: Detour) -> None:
         """Note how the controls have left the camera. Any difference next time is the program's doing."""
-        self._left = pose, extent, target
+        self._left, self._detour = (pose, extent, target), detour
+
+    def detour(self, pose: object) -> Detour:
+        """It is forgotten once the program has moved the camera or the target."""
+        return self._detour if self._left and self._left[0] == pose else Detour()
 
     def limits(
         self, space: ViewSpace, pose: object, extent: float, target: Vec3, least: float | None, most: float | None

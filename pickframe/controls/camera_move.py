@@ -17,6 +17,8 @@ from pickframe_renderer import quaternions
 from pickframe_renderer.vectors import dot
 
 from .camera_limits import Home
+from .detour import Detour
+from .pan_plane import SCREEN, PanPlane
 from .surfaces import cast_at, first_surface
 from .view_space import ViewSpace
 
@@ -25,14 +27,19 @@ if TYPE_CHECKING:
 
 _POLE = math.radians(1)  # an orbit stays this far from the poles, where left and right would swap
 _GRAZING = 0.25  # the least cosine that counts in stopping short of a slanted surface
+_SQUARE_ON = 1 - 1e-6  # the least cosine at which a surface faces the camera
 
 
 class CameraMove:
     """Works a step out in the view space of the camera as it was, and ends with `finish`."""
 
-    def __init__(self, controls: CameraControls, space: ViewSpace, home: Home, target: Vec3 | None) -> None:
+    def __init__(
+        self, controls: CameraControls, space: ViewSpace, home: Home, target: Vec3 | None, plane: PanPlane
+    ) -> None:
         """Without a `target`, what is in the middle of the view stands in for one."""
-        self.space = space
+        self.space, self.plane = space, plane
+        self.is_over_ground = plane != SCREEN and space.viewpoint.perspective
+        """Whether a pan changes the depth of what it holds."""
         self.blocker: Node | None = None
         """The node whose surface cut a zoom short."""
         self._controls, self._home, self._camera = controls, home, space.view.camera
@@ -45,20 +52,23 @@ class CameraMove:
         self._is_ahead = self._depth > 0.1 * distance
         self.target_depth = self._depth if self._is_ahead else distance or 1.0
         """The depth at which a pointer with no surface under it holds on."""
+        pose = self._pose(target)
+        self._detour = home.detour(pose) if target else Detour()
         self._limits = home.limits(
             space,
-            self._pose(target),
+            pose,
             self._extent(distance),
             self._target,
             controls.min_distance,
             controls.max_distance,
         )
 
-    def pan(self, shift: complex, held: Collection[Node] = ()) -> None:
-        """Move sideways, but not into a node that is `held`."""
+    def pan(self, shift: complex, held: Collection[Node] = (), advance: float = 0.0) -> None:
+        """Move sideways, and over the ground forwards too, but not into a node that is `held`."""
+        share = 1.0
         if held and self.space.viewpoint.perspective and abs(shift) > 1e-9 * self.target_depth:
-            shift *= min(self._room(self._cast(shift, 0, held), shift, 0), 1)
-        self._shift += shift
+            share = min(self._room(self._cast(shift, advance, held), shift, advance), 1)
+        self._shift, self._advance = self._shift + shift * share, self._advance + advance * share
 
     def zoom(self, aim: complex, factor: float, surface: float | None, is_clear: bool = False) -> float:
         """Magnify about the ray whose offset is `aim` at a depth of 1, and return the factor that the limits allowed.
@@ -79,6 +89,7 @@ class CameraMove:
         """Turn rigidly about the target, half a turn for a `shift` of the view's height."""
         camera, eye = self._camera, self.space.viewpoint
         right, upward, back = np.array(eye.axes)
+        self._detour = Detour()  # the way back is along a line of sight that the camera now leaves
         angles = shift * math.pi / self.space.height
         now = math.acos(min(max(back @ up, -1), 1))
         low, high = (min(max(limit, _POLE), math.pi - _POLE) for limit in polar)
@@ -95,6 +106,8 @@ class CameraMove:
     def finish(self) -> Vec3 | None:
         """Move the camera, and return the new target if one was given."""
         space, target = self.space, self._target
+        if not space.viewpoint.perspective:  # such a camera can keep its height with no change to the picture
+            self._advance = -self.plane.drop(self._shift, 0) / self.plane.forwards
         if self._controls.pan and (self._shift or self._advance or (self._aim, self._depth) != self._start):
             self._confine()
             target = space.in_world(self._shift + self._aim, self._advance + self._depth)
@@ -102,6 +115,8 @@ class CameraMove:
             _translate(self._camera, space.vector_in_world(self._shift, self._advance))
         if isinstance(self._camera, OrthographicCamera):
             self._camera.height *= self._shrink
+            if self._shift or self._shrink != 1:
+                self._take_in_slope()
         self._leave(target)
         return self._given and target
 
@@ -113,13 +128,23 @@ class CameraMove:
         slant = self._depth / math.hypot(abs(self._aim), self._depth)  # from a distance to a depth
         least, most = self._limits.least * slant, self._limits.most * slant
         if advance < 0:
-            advance, target = max(advance, min(self._depth - most, 0)), self._depth
+            advance = max(advance, min(self._depth - self._detour.depth - most, 0))
+            target = self._depth - self._give_back(-advance)
         else:
             advance, target = self._approach(aim, advance, surface, is_clear, (least, most))
+            # A target that was overtaken comes back early, since a zoom out seldom ends just where the zoom in began.
+            slack = max(self._depth - least, 0) / 2 if target > self._depth else 0.0
+            self._detour = self._detour.zoomed_in(advance, target - self._depth, slack)
         self._shift, self._advance = self._shift + aim * advance, advance
         self._aim *= (target - advance) / self._depth  # the target keeps its place on the screen
         self._depth = target - advance
         return depth / (depth - advance)
+
+    def _give_back(self, way: float) -> float:
+        """How much nearer a zoom out by `way` brings the target."""
+        before = self._detour
+        self._detour = before.zoomed_out(way) if way else before
+        return before.depth - self._detour.depth
 
     def _return_to_scene(self, share: float) -> None:
         """If the scene has moved or shrunk out of sight, a zoom out beyond the limit goes back towards it."""
@@ -143,7 +168,8 @@ class CameraMove:
             if (room := self._room(obstacle, aim, 1)) < advance:
                 advance, self.blocker = room, obstacle.node
             surface = min(surface or math.inf, self.space.of_world(obstacle.point)[1])
-        if surface and target < surface and target - advance < max((surface - advance) / TARGET_RATIO, least):
+        share = 0.0 if self._detour.retraces(advance) else 1 / TARGET_RATIO
+        if surface and target < surface and target - advance < max((surface - advance) * share, least):
             # The camera is overtaking the target, which moves on to the surface, or to a nearer one that hides it.
             ahead = self._cast(self._aim / target, 1, start=(aim * advance, advance))
             depth = min(self.space.of_world(ahead.point)[1] if ahead else surface, surface)
@@ -175,20 +201,45 @@ class CameraMove:
         self._shrink = height / now
         self._shift += aim * (1 - self._shrink)
         self._aim *= self._shrink
-        if surface is not None and height < now:  # as in perspective, the next orbit must keep the surface in sight
-            gap = self._depth - surface
-            self._depth = surface + math.copysign(min(abs(gap), TARGET_RATIO / 2 * height), gap)
+        if height >= now:
+            self._depth -= self._give_back(height - now)
+            return now / height
+        moved = 0.0
+        if surface is not None and self._given and not self._detour.retraces(now - height):
+            gap = surface - self._depth  # as in perspective, the next orbit must keep the surface in sight
+            moved = math.copysign(max(abs(gap) - TARGET_RATIO / 2 * height, 0), gap)
+        self._depth, self._detour = self._depth + moved, self._detour.zoomed_in(now - height, moved)
         return now / height
 
     def _confine(self) -> None:
-        """Take back as much of the sideways move as would carry the target out of its region, or farther from it."""
+        """Take back as much of the pan as would carry the target out of its region, or farther from it."""
         if (region := self._limits.region) is None:
             return
         centre, depth = self.space.of_world(region.centre)
-        before, after = self._start[0] - centre, self._shift + self._aim - centre
-        allowed = max(math.sqrt(max(region.radius**2 - (self._advance + self._depth - depth) ** 2, 0)), abs(before))
-        if abs(after) > allowed:
-            self._shift -= after * (1 - allowed / abs(after))
+        plane, end = self.plane, (self._shift + self._aim - centre, self._advance + self._depth - depth)
+        before = math.hypot(*map(abs, plane.flatten(self._start[0] - centre, self._start[1] - depth)))
+        allowed = max(math.sqrt(max(region.radius**2 - plane.drop(*end) ** 2, 0)), before)
+        across, forwards = plane.flatten(*end)
+        if (after := math.hypot(abs(across), forwards)) > allowed:
+            self.pan(across * (allowed / after - 1), advance=forwards * (allowed / after - 1))
+
+    def _take_in_slope(self) -> None:
+        """Move an orthographic camera's planes out to the whole scene, if a slope in view could run into them."""
+        if self._scene is None:
+            return
+        space, camera, back = self.space, self._camera, self.space.viewpoint.axes[2]
+        depth, radius = space.of_world(self._scene.centre)[1], 1.001 * self._scene.radius
+        near, far = depth - self._advance - radius, depth - self._advance + radius
+        if camera.near <= near and far <= camera.far:
+            return
+        if hit := self._cast(0j, 1, start=(0j, depth - radius)):
+            # If the planes hide the first surface already, the program means them to cut.
+            is_shown = camera.near <= space.of_world(hit.point)[1] <= camera.far
+            is_slope = is_shown and abs(dot(hit.normal, back)) < _SQUARE_ON
+        else:
+            is_slope = max(map(abs, back)) < _SQUARE_ON
+        if is_slope:
+            camera.near, camera.far = min(camera.near, near), max(camera.far, far)
 
     def _widen_depth_range(self, depth: float) -> None:
         """Let an orthographic camera's planes cut no more of the scene, whose centre is now at `depth`, than before."""
@@ -227,7 +278,8 @@ class CameraMove:
     def _middle(self) -> Vec3:
         """The surface in the middle of the view, or else the point there that is level with the scene's centre."""
         space = self.space
-        depth = space.of_world(self._scene.centre if self._scene else (0.0, 0.0, 0.0))[1]
+        centre = space.of_world(self._scene.centre if self._scene else (0.0, 0.0, 0.0))
+        depth = self.plane.drop(*centre) / self.plane.forwards
         if space.viewpoint.perspective and (anchor := cast_at(space, space.middle)):
             depth = space.of_world(anchor.point)[1]
         return space.in_world(0j, depth)
@@ -240,7 +292,7 @@ class CameraMove:
 
     def _leave(self, target: Vec3) -> None:
         distance = math.dist(eye_of(self._camera).position, target)
-        self._home.leave(self._pose(self._given and target), self._extent(distance), target)
+        self._home.leave(self._pose(self._given and target), self._extent(distance), target, self._detour)
 
 
 def _translate(camera: Camera, offset: Vec3 | Array) -> None:

@@ -23,6 +23,7 @@ from .drag_plane import Motion
 from .inertia import Flings
 from .manipulator_drag import ManipulatorDrag
 from .node_mover import NodeMover
+from .reach import LeastSize
 
 
 def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
@@ -95,7 +96,7 @@ class Manipulator(DragRecognizer):
     def _begin_drag(self, gesture: Gesture) -> DragState:
         if self.raise_to_front and self._raised_by.isdisjoint(finger.contact for finger in gesture.fingers):
             self._raise(gesture.node)
-        return ManipulatorDrag(NodeMover(self, gesture.node, gesture.view), self._flings, gesture)
+        return ManipulatorDrag(NodeMover(self, gesture.node, gesture.view, self._least_size), self._flings, gesture)
 
     def _raise(self, node: Node) -> None:
         if node.parent:
@@ -103,7 +104,7 @@ class Manipulator(DragRecognizer):
 
     def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
         assert self._node is not None
-        mover, turns = NodeMover(self, self._node, pointer.view), Modifier.SHIFT in pointer.modifiers
+        mover, turns = NodeMover(self, self._node, pointer.view, self._least_size), Modifier.SHIFT in pointer.modifiers
         if not (mover.may_turn if turns else self.scale):
             return False
         self._flings.stop()
@@ -133,3 +134,7 @@ class Manipulator(DragRecognizer):
     @cached_property
     def _flings(self) -> Flings:
         return Flings()
+
+    @cached_property
+    def _least_size(self) -> LeastSize:
+        return LeastSize()

@@ -11,7 +11,7 @@ from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec3
 
 from .drag_plane import DragPlane, Motion
-from .reach import Guards, Reach
+from .reach import Guards, LeastSize, Reach
 
 if TYPE_CHECKING:
     from .manipulator import Manipulator
@@ -22,8 +22,8 @@ _LEAST_SCALE, _MOST_SCALE = 1e-9, 1e9  # for a node whose size is not known
 class NodeMover:
     """Moves one node as it is seen in one view, for one drag and its fling, or for one turn of the wheel."""
 
-    def __init__(self, manipulator: Manipulator, node: Node, view: Viewport) -> None:
-        self.manipulator, self.node, self._view = manipulator, node, view
+    def __init__(self, manipulator: Manipulator, node: Node, view: Viewport, least: LeastSize) -> None:
+        self.manipulator, self.node, self._view, self._least = manipulator, node, view, least
         self._plane: DragPlane | None = None
         self._setting: object = None
         self._reach: Reach | None = None
@@ -50,7 +50,7 @@ class NodeMover:
 
     def touch(self, plane: DragPlane, hit: Hit | None) -> Vec3 | None:
         """Note a point that has been seen on the node, and give it in the node's frame."""
-        self._reach = self._reach or Reach(self.node, self._view)
+        self._reach = self._reach or Reach(self.node, self._view, self._least)
         if hit is None:
             return None
         point = plane.in_node(plane.of_world(hit.point))
@@ -67,6 +67,8 @@ class NodeMover:
     def move(self, plane: DragPlane, motion: Motion, may_shift: bool) -> None:
         """Make as much of a motion as the limits allow. Without `may_shift`, its pivot stays put."""
         manipulator, node, bounds = self.manipulator, self.node, self.manipulator.bounds
+        if node.scale != self._least.scale:
+            self._least.pixels = None
         if self._reach:
             guards = Guards(manipulator.min_scale is None, manipulator.max_scale is None, bounds is None)
             motion = self._reach.limit(plane, motion, guards, may_shift, manipulator.plane is None)
@@ -75,4 +77,4 @@ class NodeMover:
             parts = zip(translation, node.translation, *bounds, strict=True)
             x, y, z = (min(max(new, min(low, now)), max(high, now)) for new, now, low, high in parts)
             translation = x, y, z
-        node.translation = translation
+        node.translation, self._least.scale = translation, node.scale

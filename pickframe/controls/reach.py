@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from pickframe.constants import EDGE_MARGIN, LEAST_SIZE, LEAST_WIDTH, MOST_SIZE
@@ -39,6 +40,16 @@ class Margins(NamedTuple):
     edge: float = math.inf
 
 
+@dataclass
+class LeastSize:
+    """How far a node may shrink. One that the program made smaller than the default can get back to that size."""
+
+    pixels: float | None = None
+    """None until the node has been measured."""
+    scale: Vec3 | None = None
+    """As the manipulator left it. Any other is the program's doing."""
+
+
 class Reach:
     """Cuts a motion down to the part after which the node can still be grabbed.
 
@@ -47,11 +58,12 @@ class Reach:
     A node that is outside a limit already can only come closer.
     """
 
-    def __init__(self, node: Node, view: Viewport) -> None:
+    def __init__(self, node: Node, view: Viewport, least: LeastSize) -> None:
         self.touched: list[Vec3] = []
         """Points on the node, in its frame."""
         self._node, self._view, self._box = node, view, box_of(node, view)
         self._taken_over: list[Vec3] = []
+        self._least = least
         self._least_width: float | None = None
         self._side = 0.0
         left, top, right, bottom = view.visible_box()
@@ -176,8 +188,10 @@ class Reach:
             self._side = seen.facing(towards)
         if self._box.has_one_face and seen.facing(towards) * self._side < 0:
             width = -width
+        if self._least.pixels is None:  # the first margins of a motion are those of the node as it stands
+            self._least.pixels = min(size, LEAST_SIZE)
         return margins._replace(
-            least_size=size - LEAST_SIZE,
+            least_size=size - self._least.pixels,
             most_size=MOST_SIZE * space.height - size,
             clearance=seen.clearance() / pixel,
             width=math.inf if self._box.is_stroked else width - self._least_width,

@@ -26,6 +26,8 @@ class SceneBounds:
     """Keeps an AABB for each block of the tree's rows, and works out again only the blocks in which a row has moved."""
 
     def __init__(self) -> None:
+        self.sides: Vec3 = (0.0, 0.0, 0.0)
+        """Of the AABB inside the sphere that `of` last gave."""
         self._blocks = np.zeros((0, 6))
         self._serial = -1
         self._setting: object = None
@@ -51,6 +53,7 @@ class SceneBounds:
         left, bottom, back, right, top, front = aabb.enclosing(self._blocks).tolist()
         radius = math.dist((left, bottom, back), (right, top, front)) / 2
         centre = (left + right) / 2, (bottom + top) / 2, (back + front) / 2
+        self.sides = right - left, top - bottom, front - back
         self._sphere = Sphere(centre, radius) if 0 < radius < math.inf else None
         return self._sphere
 

@@ -197,6 +197,135 @@ def test_a_pan_or_a_zoom_works_out_no_node_but_the_camera_again(stage):
     assert len(moved.since(serial)) == 1
 
 
+# The target
+
+
+@pytest.mark.parametrize("camera", CAMERAS)
+@pytest.mark.parametrize("at", [(270, 60), (170, 115)], ids=["wall", "ball"])
+@pytest.mark.parametrize("notches", [1, 3, 20, -3])
+def test_a_zoom_there_and_back_restores_the_target(stage, camera, at, notches):
+    app = stage(controls := pf.OrbitControls(), wall=-100, camera=camera)
+    for dy in np.repeat([-100, 100], abs(notches)) * np.sign(notches):
+        wheel(app, at, dy=dy)
+    assert (*controls.target, *eye(app)) == pytest.approx((0, 0, 0, 0, 0, 5), abs=0.01)
+
+
+@pytest.mark.parametrize("camera", CAMERAS)
+@pytest.mark.parametrize("arms", [(20, 40, 20), (40, 20, 40)])
+def test_a_pinch_there_and_back_restores_a_target_in_mid_air(stage, camera, arms):
+    app = stage(controls := pf.OrbitControls(), wall=-100, ball=False, camera=camera)
+    for start, end in (arms[:2], arms[1:]):
+        pinch(app, [(250 - start, 60), (250 + start, 60)], [(250 - end, 60), (250 + end, 60)])
+    assert controls.target == pytest.approx(ORIGIN, abs=1e-6)
+
+
+def test_a_zoom_out_that_ends_a_little_short_returns_the_target_to_its_depth(stage):
+    app = stage(controls := pf.OrbitControls(), wall=-100)
+    for dy in (-100, 95):
+        wheel(app, (270, 60), dy=dy)
+    assert controls.target[2] == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("how", ["program", "orbit"])
+def test_a_zoom_out_leaves_a_target_that_has_been_set_or_orbited_since(stage, how):
+    app = stage(controls := pf.OrbitControls(), wall=-100)
+    wheel(app, CORNER, dy=-300)
+    if how == "program":
+        controls.target = (*controls.target[:2], -80)
+    else:
+        drag(app, MIDDLE, (180, 120))
+    target = controls.target
+    wheel(app, MIDDLE, dy=500)
+    assert controls.target == pytest.approx(target)
+
+
+# Tilted ground
+
+LOW, HIGH = (160, 200), (120, 40)
+
+
+@pytest.fixture
+def ground(make_app):
+    """`ground(controls)` shows a map at y = 0 from 10 units above it."""
+
+    def make(controls, camera=pf.PerspectiveCamera, back=15):
+        scene = pf.Scene(camera(translation=(0, 10, back)))
+        if camera is pf.OrthographicCamera:
+            scene.camera.height = 10
+        scene.camera.look_at(ORIGIN)
+        scene.add(pf.Mesh(pf.box(1000, 0.1, 1000), name="map", translation=(0, -0.05, 0)))
+        scene.attach(controls)
+        return make_app(scene, draw=False)
+
+    return make
+
+
+@pytest.mark.parametrize("camera", CAMERAS)
+@pytest.mark.parametrize("fingers", [1, 2])
+@pytest.mark.parametrize("has_sky", [False, True])
+def test_a_tilted_map_pans_along_the_ground(ground, camera, fingers, has_sky):
+    app = ground(pf.PanZoomControls(plane=(0, 1, 0) if has_sky else None), camera)
+    if has_sky:
+        app.scene.add(pf.Mesh(pf.sphere(900)))
+    for start, end in [(LOW, HIGH)] * 4 + [(HIGH, LOW)]:
+        point = app.pick(*start).point
+        if fingers == 1:
+            drag(app, start, end)
+        else:
+            pinch(app, *(np.add(at, [(-20, -10), (20, 10)]) for at in (start, end)))
+        assert (*app.project(point), eye(app)[1]) == pytest.approx((*end, 10), abs=0.01)
+
+
+def test_a_pinch_on_a_tilted_map_zooms_about_the_point_between_the_fingers(ground):
+    app = ground(pf.PanZoomControls())
+    point = app.pick(*LOW).point
+    pinch(app, np.add(LOW, [(-20, 0), (20, 0)]), np.add(HIGH, [(-40, 0), (40, 0)]))
+    assert (*app.project(point), eye(app)[1]) == pytest.approx((*HIGH, 5), abs=0.01)
+
+
+@pytest.mark.parametrize("camera", CAMERAS)
+def test_a_tilted_map_keeps_its_height_past_the_horizon_in_a_glide_and_at_its_limit(ground, camera):
+    app = ground(pf.PanZoomControls(inertia=True), camera, back=40)
+    drag(app, LOW, (160, 180))
+    released = eye(app)
+    app.update(2)
+    assert eye(app)[2] > released[2] + 1
+    for end in [(160, -300), (1e7, 1e7)]:
+        drag(app, LOW, end)
+        app.update(2)
+        assert eye(app)[1] == pytest.approx(10)
+
+
+def test_a_plot_that_faces_a_turned_camera_pans_in_its_own_plane(stage):
+    app = stage(pf.PanZoomControls(), wall=0, ball=False)
+    app.scene.rotation = pf.axis_angle((1, 0.5, 0), 0.2)
+    drag(app, LOW, HIGH)
+    assert app.scene.camera.translation[2] == pytest.approx(5)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("way", [(LOW, HIGH), (HIGH, LOW)])
+@pytest.mark.parametrize("tilted", ["camera", "map"])
+def test_an_orthographic_pan_or_zoom_does_not_clip_a_tilted_map(ground, kind, way, tilted):
+    app = ground(kind(), pf.OrthographicCamera)
+    app.scene.camera.far = 40
+    if tilted == "map":
+        app.scene.camera.translation, app.scene.camera.rotation = (0, 0, 18), (0, 0, 0, 1)
+        app.scene.find("map").rotation = pf.axis_angle((1, 0, 0), 0.6)
+    for _ in range(4):
+        drag(app, *way, button="right")
+    wheel(app, CORNER, dy=1000)
+    assert all(app.pick(160, y) for y in (2, 120, 238))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_orthographic_pan_keeps_a_section_cut(stage, kind):
+    app = stage(kind(), wall=-3, camera=pf.OrthographicCamera)
+    app.scene.camera.near = 5
+    drag(app, MIDDLE, (300, 120), button="right")
+    assert (app.scene.camera.near, app.scene.camera.far) == (5, 1000)
+
+
 # Switches
 
 

@@ -328,6 +328,15 @@ def test_by_default_a_node_shrinks_to_a_touch_target_and_grows_to_a_thousand_vie
         assert across(app, photo) == pytest.approx(size, rel=0.01)
 
 
+def test_a_node_that_starts_under_a_touch_target_can_get_back_to_its_own_size(app, photo):
+    photo.attach(pf.Manipulator())
+    for scale, least in [(0.08, 0.08), (0.1, 0.1), (1, 24 / across(app, photo))]:
+        photo.scale = scale
+        for dy in (-1000, 5000):
+            wheel(app, MIDDLE, dy=dy)
+        assert photo.scale[0] == pytest.approx(least, rel=0.01)
+
+
 def test_explicit_limits_replace_the_defaults(app, photo):
     photo.attach(pf.Manipulator(min_scale=0.01, bounds=((-1e4,) * 3, (1e4,) * 3)))
     wheel(app, MIDDLE, dy=5000)

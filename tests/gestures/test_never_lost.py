@@ -97,6 +97,16 @@ def test_zooming_out_always_finds_a_framed_model(make_app, camera, kind, shape, 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("camera", CAMERAS)
+def test_zooming_out_always_finds_a_tilted_map(make_app, camera, seed):
+    rng, (app, node, _) = np.random.default_rng(seed), staged(make_app, camera, "card", direction=(0.3, -1, 1))
+    app.scene.attach(pf.PanZoomControls(inertia=True))
+    for _ in range(ACTIONS):
+        act(app, rng, rng.uniform((0, 0), SIZE))
+    zoom_out_and_find(app, node)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("camera", CAMERAS)
 def test_zooming_out_always_finds_a_node_that_was_manipulated_between_camera_moves(make_app, camera, seed):
     scene = pf.Scene(CAMERAS[camera](translation=(0, 0, 5)), background="black")
     node = scene.add(pf.Mesh(pf.box(), pf.Material("white", unlit=True)))
