@@ -9,6 +9,7 @@ import numpy as np
 from pickframe.constants import NEAR_MISS
 from pickframe.scene import Hit, Node
 from pickframe.scene.mesh import drawable_of
+from pickframe.scene.rays import pick_ray
 from pickframe.scene.transform import lineage, world_matrix
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2, Vec3
@@ -62,7 +63,8 @@ def first_surface(view: Viewport, start: Vec3, way: Vec3, counts: Callable[[Node
     to_scene, heading = np.linalg.inv(world)[:3], np.divide(way, math.hypot(*way))
     origin = np.array(start)
     for _ in range(_MOST_SKIPPED + 1):
-        hit = view.scene.pick_ray(to_scene @ (*origin, 1), to_scene[:, :3] @ heading, view.camera.scope)
+        ray = tuple(to_scene @ (*origin, 1)), tuple(to_scene[:, :3] @ heading)
+        hit = pick_ray(view.scene, *ray, view.camera.scope % 2**32, ignores_unseen=True)
         if hit is None:
             break
         is_drawn = view.tree.table.drawn_scope[view.tree.row_of(hit.node)]

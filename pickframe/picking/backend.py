@@ -54,6 +54,8 @@ class Tile(NamedTuple):
     - `DEPTH` holds the bits of the float32 in the viewpoint's depth buffer: 1 is near and 0 is far.
     - `TRIANGLE` is one more than the triangle of the node's own drawable, which then gives the exact hit.
       With 0, the hit's point comes from the depth.
+
+    Four more channels may follow, with the surface that a user's shader drew, in the layout of id_pass.wgsl.
     """
     nodes: Sequence[Node | None]
 
@@ -114,7 +116,8 @@ def nearest(tiles: Sequence[Tile]) -> Tile:
     for tile in tiles:
         # A positive float's bits sort as the float does.
         wins = (tile.pixels[..., OBJECT] > 0) & (tile.pixels[..., DEPTH] >= pixels[..., DEPTH])
-        pixels[wins] = tile.pixels[wins]
+        pixels[wins] = 0
+        pixels[wins, : tile.pixels.shape[-1]] = tile.pixels[wins]
         objects, numbers = np.unique(tile.pixels[wins, OBJECT], return_inverse=True)
         pixels[wins, OBJECT] = len(nodes) + numbers
         nodes += map(tile.node, objects.tolist())

@@ -1,5 +1,6 @@
 """From one pixel of a tile to a Hit."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,21 +8,36 @@ import numpy as np
 from pickframe.scene import Hit, Node
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.views import Viewport
-from pickframe_common.types import Vec2
+from pickframe_common import checks
+from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer.drawables.drawable import Surface
 
 from .backend import NO_ELEMENT
 
 
 def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, column: int, line: int) -> Hit:
-    """The hit of a pointer at `position`, given the four channels of the pixel that it found. The view is prepared."""
-    _, element, depth, triangle = pixel
+    """The hit of a pointer at `position`, given the channels of the pixel that it found. The view is prepared."""
+    _, element, depth, triangle, *drawn = pixel
     instance, centre = None if element == NO_ELEMENT else element, (column + 0.5, line + 0.5)
     viewpoint, world = view.viewpoint, view.tree.table.world[view.tree.row_of(node)]
     ray, pixel_ray = viewpoint.ray(*position), viewpoint.ray(*centre)
     if triangle and (drawable := drawable_of(node)):
+        if any(drawn):
+            rest = drawable.surface(world.tolist(), instance or 0, triangle - 1, pixel_ray, pixel_ray, False)
+            u, v, distance = np.array(drawn[:3], np.uint32).view(np.float32).tolist()
+            placed = Surface.facing(pixel_ray, world, viewpoint.point_at(*centre, distance), triangle - 1, instance)
+            uv = None if rest and rest.uv is None and u == v == 0 else (u, v)
+            return Hit(node, *placed._replace(normal=_unpacked_normal(drawn[3]), uv=uv))
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
             return Hit(node, *surface)
     point = viewpoint.unproject(*centre, float(np.uint32(depth).view(np.float32)))
     return Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
+
+
+def _unpacked_normal(word: int) -> Vec3:
+    """A unit vector from its octahedral form, of 16 bits a coordinate."""
+    x, y = (word & 0xFFFF) / 32767.5 - 1, (word >> 16) / 32767.5 - 1
+    if (z := 1 - abs(x) - abs(y)) < 0:
+        x, y = math.copysign(1 - abs(y), x), math.copysign(1 - abs(x), y)
+    return checks.direction("normal", (x, y, z))

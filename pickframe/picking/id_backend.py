@@ -8,9 +8,10 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.passes.culling import cull
-from pickframe_renderer.passes.id_pass import IdPass, TileDraws, tile_draws
+from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.passes.sorting import in_draw_order
 from pickframe_renderer.passes.through import classify_by_anchors
+from pickframe_renderer.passes.tiles import TileDraws, tile_draws
 from pickframe_renderer.passes.view_resources import ViewResources
 
 from .backend import LOWEST_PRIORITY, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
@@ -45,7 +46,7 @@ class IdPassBackend(PickBackend):
 
     def all_at(self, query: Query) -> Tile:
         """Each candidate gets a tile to itself, so that none hides another."""
-        found = [np.zeros((0, 4), np.uint32)]
+        found: list[Array] = []
         with self._gpu.working():
             view = self._gpu_views.sync(query.view)
             items = in_draw_order(view.table, view.viewpoint, _culled(view, query))
@@ -56,7 +57,7 @@ class IdPassBackend(PickBackend):
                 some.tile[:] = tile[chosen] - start
                 request = tile_draws(view, [query.boxes[0]] * (some.tile.item(-1) + 1), some)
                 found += [pixels[0] for pixels in self._run([request])[0] if pixels[0, 0, OBJECT]]
-        return Tile(np.concatenate(found), query.view.tree.nodes)
+        return Tile(np.concatenate(found) if found else np.zeros((0, 4), np.uint32), query.view.tree.nodes)
 
     def all_inside(self, query: Query, inside: Array) -> Tile:
         """Most items are settled by where one of their points falls. The GPU draws the rest to see what they cover."""

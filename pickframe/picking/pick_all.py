@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from pickframe.scene import Hit
+from pickframe.scene import Hit, Label
 from pickframe.scene.views import Viewport
 
 from .backend import DEPTH, OBJECT, Query
@@ -25,11 +25,12 @@ def pick_all(picker: Picker, x: float, y: float) -> list[Hit]:
 
 def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     column, line = int(x), int(y)
+    box = column, line, column + 1, line + 1
     view.prepare()
     others: list[_Found] = []
     layers: list[_Found] = []
     for backend in picker.backends(view):
-        tile = backend.all_at(Query(view, [(column, line, column + 1, line + 1)]))
+        tile = backend.all_at(Query(view, [box]))
         for pixel in tile.pixels.tolist():
             node = tile.node(pixel[OBJECT])
             found = _Found(pixel[DEPTH], len(others) + len(layers), hit_at(view, node, pixel, (x, y), column, line))
@@ -41,4 +42,8 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     farther = [-found.depth for found in others]
     ranked = [((place, 1, 0), found.hit) for place, found in enumerate(others)]
     ranked += [((bisect_left(farther, -found.depth), 0, -found.order), found.hit) for found in layers]
-    return [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
+    hits = [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
+    if len(layers) > 1 and isinstance(hits[0].node, Label):  # a nearer layer may show through its clear part
+        tile = picker.tiles([Query(view, [box])])[0][0]
+        hits.sort(key=lambda hit: hit.node is not tile.nodes[tile.pixels.item(0, 0, OBJECT)])
+    return hits

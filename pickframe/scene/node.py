@@ -17,16 +17,17 @@ from pickframe_common.fields import Affects, Field, instance_of, optional, set_f
 from pickframe_common.types import Array, Vec3, Vector
 from pickframe_renderer import Material, quaternions
 from pickframe_renderer.drawables.drawable import Drawable
-from pickframe_renderer.passes.raycast import cast
 from pickframe_renderer.spatial import aabb
 
 from .alignment import Alignment, align_tree, checked_alignment
+from .clipping import Planes, checked_planes
 from .cloning import clone
 from .decompose import TRANSFORM_FIELDS, transform_fields
 from .event_target import EventTarget
 from .facing import Eye, Facing
 from .hit import Hit
-from .transform import ORIGIN, between, descend, descent_test, inverse, lineage, world_matrix
+from .rays import pick_ray
+from .transform import ORIGIN, between, descend, inverse, lineage, world_matrix
 from .tree import Tree, editing, flushed_tree, reading
 
 N = TypeVar("N", bound="Node")
@@ -55,6 +56,8 @@ class Node(EventTarget):
     `visible` and `pickable` hold only if they hold for every ancestor, `pick_when_hidden` if it holds for
     any, and `alpha` multiplies down the tree. `scope` and `pick_priority` are each node's own. A `focusable` node
     takes the keyboard focus when it is pressed or tabbed to.
+
+    `clip_planes` are world planes (a, b, c, d). Here and below, what has ax + by + cz + d < 0 is neither drawn nor hit.
     """
 
     name = Field[str | None](None, optional(instance_of(str)), Affects.NEITHER)
@@ -69,6 +72,7 @@ class Node(EventTarget):
     alpha = Field(1.0, checks.fraction)
     scope = Field(-1, _scope_mask)
     pick_priority = Field(0, checks.integer, Affects.HITS)
+    clip_planes = Field[Planes]((), checked_planes)
     focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 
     _name_hints = NODE_HINTS
@@ -230,20 +234,12 @@ class Node(EventTarget):
     def pick_ray(self, origin: Vector, direction: Vector, scope: int = -1) -> Hit | None:
         """The nearest hit, here or below, of a ray given in this node's frame. It needs no GPU and no App.
 
-        It honours the flags, `scope` and back-face culling, and ignores alpha.
+        It honours the flags, `scope`, back-face culling and clipping planes, and ignores alpha. If the ray may first
+        meet something that a shader displaces, which only the GPU can place, it raises ValueError.
         """
         start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
         mask = _scope_mask("scope", scope) % 2**32
-        with reading(self):
-            tree = flushed_tree(self)
-            world = tree.table.world[self._row]
-            heading = world[:, :3] @ along
-            if not heading.any():
-                return None
-            ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
-            is_below = descent_test([self])
-            found = cast(tree.table, ray, mask, None if self._parent is None else lambda row: is_below(tree.node(row)))
-            return found and Hit(tree.node(found[0]), *found[1])
+        return pick_ray(self, start, along, mask)
 
     def _adopt(self, child: Node) -> None:
         if child is self or (child._children and child in lineage(self)):

@@ -22,6 +22,7 @@ from pickframe_renderer.resources.lights import LightData
 from pickframe_renderer.resources.tracking import Watched
 
 from .billboard_rig import BillboardRig
+from .clipping import Planes, inherited
 from .facing import MODES, Eye, facing_of
 from .transform import lineage, local_matrices, scene_eye
 
@@ -34,6 +35,7 @@ _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden", "_scale")
 _SHARED = attrgetter("_drawable", "_material")
 _ROW, _PARENT, _IS_LIGHT = attrgetter("_row"), attrgetter("_parent"), attrgetter("_is_light")
+_PLANES = attrgetter("_clip_planes")
 _PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
@@ -99,6 +101,7 @@ class Tree:
         self.billboards: set[int] = set()
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
+        self._planes: dict[int, Planes] = {}  # the rows that have clipping planes of their own
         self._rig: BillboardRig | None = None
         self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
@@ -228,6 +231,11 @@ class Tree:
                     self._inherit(chunk)
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
+        if (self._planes or table.clip_planes) and not {*self._planes, *table.clip_planes}.isdisjoint(
+            refreshed.tolist()
+        ):
+            rows = sorted(self._planes, key=self._depth.item)
+            table.clip_planes = inherited(self._planes, {row: table.clipper.item(self._parent[row]) for row in rows})
         table.refresh(refreshed)
         if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self._parent)):
             self._rig = None
@@ -267,13 +275,14 @@ class Tree:
                     wake()
 
     def _guards(self, shared: Watched) -> list[ThreadGuard]:
-        """What an edit of a drawable or material in the table must hold.
+        """What an edit of a drawable, material or shader in the table must hold.
 
         The table keeps one until the flush after its last node has left, but a worker may have that node at once.
         """
         if self.guard.rival() is None:
             return [self.guard]
-        return [self.guard] if any(shared in _SHARED(node) for node in self.nodes if node) else []
+        used = (each for node in self.nodes if node for each in _SHARED(node))
+        return [self.guard] if any(shared in (each, getattr(each, "shader", None)) for each in used) else []
 
     def _reserve(self) -> None:
         self.table.reserve(len(self.nodes))
@@ -283,7 +292,8 @@ class Tree:
                 setattr(self, name, grown(getattr(self, name), capacity))
 
     def _clear(self, rows: Array) -> Array:
-        self._parent[rows] = 0
+        self._parent[rows] = self.table.clipper[rows] = 0
+        self._read_planes(rows, [()] * len(rows))
         self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
 
@@ -296,7 +306,16 @@ class Tree:
         self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
         self._local[rows] = local_matrices(nodes)
+        self._read_planes(rows, list(map(_PLANES, nodes)))
         self.table.assign(rows, [node._drawable for node in nodes], [node._material for node in nodes])
+
+    def _read_planes(self, rows: Array, planes: list[Planes]) -> None:
+        if self._planes or any(planes):
+            for row, own in zip(rows.tolist(), planes, strict=True):
+                if own:
+                    self._planes[row] = own
+                else:
+                    self._planes.pop(row, None)
 
     def _levels(self, rows: Array) -> Iterator[Array]:
         """These rows and all below them, one depth at a time, each row once."""
@@ -326,6 +345,8 @@ class Tree:
         table.alpha[level] = table.alpha.take(parents) * self._alpha.take(level)
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
+        if self._planes or table.clip_planes:
+            table.clipper[level] = np.where(np.isin(level, list(self._planes)), level, table.clipper.take(parents))
 
     def _restack(self) -> None:
         """Number the layered rows in tree order, visiting only them and their ancestors."""

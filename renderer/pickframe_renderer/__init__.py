@@ -4,6 +4,7 @@ from .drawables.geometry import Geometry
 from .drawables.primitives import box, cone, cylinder, plane, sphere
 from .resources.device import GpuError
 from .resources.material import Material
+from .resources.shader import Shader
 from .resources.texture import Texture
 
-__all__ = ["Geometry", "GpuError", "Material", "Texture", "box", "cone", "cylinder", "plane", "sphere"]
+__all__ = ["Geometry", "GpuError", "Material", "Shader", "Texture", "box", "cone", "cylinder", "plane", "sphere"]

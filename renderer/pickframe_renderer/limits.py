@@ -23,6 +23,12 @@ SEGMENTS = BUFFER_BYTES // 32
 STROKE = 1000
 """Logical pixels across a point or a line."""
 
+CLIP_PLANES = 64
+"""Planes that one node adds to its ancestors'."""
+
+SHADER_LENGTH = 200_000
+UNIFORM_BYTES = 2**16
+
 LIGHTS = 1000
 """Lights in one tree. The shader's array has this length, which fills a uniform buffer."""
 

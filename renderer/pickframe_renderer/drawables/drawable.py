@@ -76,6 +76,14 @@ class Drawable(Watched, ABC):
     origin: Array = np.zeros(3)
     """The point of the row's frame that the positions on the GPU are relative to."""
 
+    largest_scale = 1.0
+    """The most by which it enlarges a vertex's displacement."""
+
+    @property
+    def vertex_origin(self) -> Array:
+        """As `origin`, for the vertices that a user's shader displaces."""
+        return self.origin
+
     # Draws
 
     count = 1

@@ -30,7 +30,7 @@ fn rotate(q: vec4f, v: vec3f) -> vec3f {
 }
 
 fn local_vertex(item: Item, corner: u32) -> Vertex {
-    var out = mesh_vertex(item, corner);
+    var out = displaced(item, mesh_vertex(item, corner));
     let place = instances[item.element * 3u];
     let rotation = bitcast<vec4f>(instances[item.element * 3u + 1u]);
     let scale = bitcast<vec3f>(instances[item.element * 3u + 2u].xyz);
@@ -78,6 +78,10 @@ class InstancesDrawable(Elements):
         watch(mesh, self)
         if mesh.data is not data:  # the thread that shows the mesh has edited it meanwhile
             self.notice(mesh)
+
+    @property
+    def vertex_origin(self) -> Array:
+        return self._mesh.origin
 
     def use(self, mesh: MeshDrawable) -> None:
         unwatch(self._mesh, self)
@@ -149,9 +153,11 @@ class InstancesDrawable(Elements):
             offsets[handedness == 0] = np.nan
             if isinstance(chosen, slice):
                 self._offsets, self.is_masked, self._mesh_bounds = offsets, False, self._mesh.bounds
+                self.largest_scale = 0.0
             elif len(self._offsets) != self.count:
                 self._offsets = grown(self._offsets[: self.count], self.count)
             self._offsets[chosen] = offsets
+            self.largest_scale = float(np.abs(self.arrays["scales"][chosen]).max(initial=self.largest_scale))
             self.is_masked |= bool((handedness < 0).any())
         boxes: Array = self._offsets[chosen] + np.tile(self.arrays["translations"][chosen], 2)
         return boxes

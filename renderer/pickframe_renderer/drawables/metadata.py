@@ -4,6 +4,7 @@ import numpy as np
 
 from pickframe_renderer.resources import alpha
 from pickframe_renderer.resources.material import Material, WholeQuadMaterial
+from pickframe_renderer.resources.shader import code_of
 from pickframe_renderer.resources.texture import has_alpha
 
 from .drawable import Drawable
@@ -13,6 +14,8 @@ _UNLIT, DOUBLE_SIDED, _DEPTH_BIASED = 1, 2, 4
 
 _DRAWABLE_FIELDS = {
     "origin": "3f8",
+    "vertex_origin": "3f8",
+    "largest_scale": "f8",
     "triangles": "i8",
     "count": "i8",
     "screen_size": "f4",
@@ -27,8 +30,13 @@ MATERIAL_METADATA = np.dtype(
         ("cutoff", "f4"),
         ("flags", "i4"),
         ("texture", "i4"),
+        ("shader", "i4"),
+        ("reach", "f8"),  # 0 if nothing is displaced, and infinite if it is not known how far
+        ("displaces", "?"),
+        ("sets_color", "?"),
         ("texture_has_alpha", "?"),
         ("texture_masks_hits", "?"),  # its clear parts cannot be hit
+        ("is_whole_quad", "?"),
         ("layered", "?"),
     ],
     align=True,
@@ -45,17 +53,25 @@ def drawable_metadata(drawable: Drawable) -> tuple[object, ...]:
 
 
 def material_metadata(material: Material | None) -> tuple[object, ...]:
-    """A record of `MATERIAL_METADATA`, with the colour still sRGB and no texture slot yet. None is an empty slot."""
+    """A record of `MATERIAL_METADATA`, with the colour still sRGB and no slots yet. None is an empty slot."""
     material = material or _BLANK
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
     translucent = texture is not None and has_alpha(texture)
+    shader = material.shader
+    _, displaces, paints, sets_color = code_of(shader) if shader else ("", False, False, False)
+    is_whole_quad = isinstance(material, WholeQuadMaterial)
     return (
         material.color,
         material.pick_alpha,
         alpha.NO_CUTOFF if cutoff is None else max(cutoff - alpha.ALLOWANCE, 0),
         _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _DEPTH_BIASED * layered,
         0,
+        0,
+        (np.inf if shader.reach is None else shader.reach) if shader and displaces else 0,
+        displaces,
+        sets_color,
         translucent,
-        translucent and not isinstance(material, WholeQuadMaterial),
+        (translucent or paints) and not is_whole_quad,
+        is_whole_quad,
         layered,
     )

@@ -14,16 +14,18 @@ from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import to_linear
 from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.registry import Registry
+from pickframe_renderer.resources.shader import Shader
 from pickframe_renderer.resources.texture import Texture
 from pickframe_renderer.resources.tracking import Journal, Watched
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.bvh import Bvh
 
 from .drawable import Drawable
-from .items import CLUSTER
+from .items import CLUSTER, groups
 from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_metadata, material_metadata
 
-_EVERYWHERE = np.repeat((-np.inf, np.inf), 3)
+_OUTWARDS = np.repeat((-1, 1), 3)
+_EVERYWHERE = _OUTWARDS * np.inf
 
 
 class RenderPhase(IntEnum):
@@ -37,6 +39,9 @@ class RenderPhase(IntEnum):
 
 PHASE_SHIFT = 56
 """A row's `sort_key` holds its phase from this bit up, and below that the state that a draw of it needs."""
+
+SHADER_SHIFT = 32
+"""A material's bind group is named by its texture's slot, with its shader's from this bit up."""
 
 
 class RowTable:
@@ -59,11 +64,13 @@ class RowTable:
         self.sequence = np.zeros(0, np.int64)  # of rows that tie, the higher is drawn later
         self.drawable = np.zeros(0, np.int32)  # a slot of `drawables`
         self.material = np.zeros(0, np.int32)  # a slot of `materials`
+        self.clipper = np.zeros(0, np.int32)  # the row's key in `clip_planes`, or 0
+        self.clip_planes: dict[int, Array] = {}  # (n, 4), in the world. An edit replaces the dict.
         # Derived.
         self.sort_key = np.zeros(0, np.int64)
         self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are
         self.small_triangles = np.zeros(0, np.int32)  # their count if the row is one cluster, and otherwise 0
-        self.alpha_texture = np.zeros(0, np.int32)  # the texture's slot, if the ID pass needs it
+        self.id_group = np.zeros(0, np.int64)  # as `material_groups`, less a texture that the ID pass does not need
         self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
         self.picked_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that cannot be hit
         self._is_screen_sized = np.zeros(0, bool)
@@ -72,6 +79,9 @@ class RowTable:
         self.drawables.metadata["bounds"] = np.nan
         self.materials = Registry[Material](self, MATERIAL_METADATA)
         self.textures = Registry[Texture](self, np.dtype([]))
+        self.shaders = Registry[Shader](self, np.dtype([]))
+        self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
+        self.has_whole_quads = False  # whether any ever has been a label's
         self.moved, self.restyled = Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
@@ -121,11 +131,12 @@ class RowTable:
                 self._edited_materials.add(slot)
         if self.drawables.stale:
             self._read_drawables()
+        displaced = self.displaces
         if self.materials.stale:
             self._read_materials()
         moved = self._with_users(rows, self.drawable, self._edited_drawables)
         restyled = self._with_users(moved, self.material, self._edited_materials)
-        self.mark_moved(moved)
+        self.mark_moved(restyled if displaced or self.displaces else moved)  # a shader's reach is part of the AABB
         self.restyled.record(restyled)
         for chunk in chunks(restyled):
             self._restyle(chunk)
@@ -159,6 +170,8 @@ class RowTable:
             boxes, slots = self.aabbs(chunk), self.drawable.take(chunk)
             if self._has_unbounded:
                 boxes[self.drawables.metadata["is_unbounded"].take(slots)] = _EVERYWHERE
+            if self.displaces:
+                boxes[np.isinf(self.reaches(chunk))] = _EVERYWHERE
             sized = self.drawables.metadata["screen_size"].take(slots) > 0
             if (either := sized | self._is_screen_sized.take(chunk)).any():
                 self._screen_sized_bvh.set(chunk[either], np.where(sized[either, None], boxes[either], np.nan))
@@ -168,9 +181,43 @@ class RowTable:
         self._bvh.prepare()
 
     def aabbs(self, rows: Array) -> Array:
-        """(n, 6) world AABBs; NaN for a row that draws nothing, or whose bounds are unknown."""
+        """(n, 6) world AABBs; NaN for a row that draws nothing, or whose bounds are unknown.
+
+        A shader's reach is included, if that is known.
+        """
         world, bounds = self.world.take(rows, 0), self.drawables.metadata["bounds"].take(self.drawable.take(rows), 0)
+        if self.displaces:
+            bounds += np.outer(np.nan_to_num(self.reaches(rows), posinf=0), _OUTWARDS)
         return aabb.transformed(world[:, :3, :3], world[:, :3, 3], bounds)
+
+    def shader_metadata(self, rows: Array, name: str) -> Array:
+        """A field of the rows' materials' metadata that comes of a shader. It is zero for points and lines."""
+        is_surface = self.drawables.metadata["screen_size"].take(self.drawable.take(rows)) == 0
+        values: Array = self.materials.metadata[name].take(self.material.take(rows))
+        values[~is_surface] = 0
+        return values
+
+    def reaches(self, rows: Array) -> Array:
+        """How far a shader may move each row's vertices, in the row's frame."""
+        scales = self.drawables.metadata["largest_scale"].take(self.drawable.take(rows))
+        reaches: Array = self.shader_metadata(rows, "reach") * np.maximum(scales, 1e-300)
+        return reaches
+
+    def material_groups(self, rows: Array) -> Array:
+        """The key of each row's bind group in the colour pass."""
+        keys = self.materials.metadata["texture"].take(self.material.take(rows)).astype(np.int64)
+        if self.has_shaders:
+            keys |= self.shader_metadata(rows, "shader").astype(np.int64) << SHADER_SHIFT
+        return keys
+
+    def are_clipped(self, rows: Array, points: Array) -> Array:
+        """Whether each row's planes cut off its one of (n, 3) world points."""
+        clipped = np.zeros(len(points), bool)
+        for clipper, places in groups(self.clipper.take(rows)):
+            if clipper:
+                planes = self.clip_planes[clipper]
+                clipped[places] = (points[places] @ planes[:, :3].T + planes[:, 3] < 0).any(axis=1)
+        return clipped
 
     def hit_thresholds(self, rows: Array | slice, material: Array) -> Array:
         """The least alpha of the base colour at which each row can be hit, given its material's metadata."""
@@ -192,9 +239,12 @@ class RowTable:
         cut, triangles = material["cutoff"] >= 0, drawable["triangles"]
 
         translucent = (material["color"][:, 3] < 1) | material["texture_has_alpha"] | drawable["has_vertex_alpha"]
+        if self.has_shaders:
+            translucent |= self.shader_metadata(rows, "sets_color")
         mirrored = matrices.is_mirrored(self.world.take(rows, 0))
         two_sided = material["flags"] & DOUBLE_SIDED > 0
-        phase = (cut | two_sided | drawable["is_masked"] | mirrored).astype(np.int64)  # MASKED, or else OPAQUE
+        masked = cut | two_sided | drawable["is_masked"] | mirrored | (self.clipper.take(rows) > 0)
+        phase = masked.astype(np.int64)  # MASKED, or else OPAQUE
         phase[(alpha < 1) | (translucent & ~cut)] = RenderPhase.TRANSPARENT
         phase[layered] = RenderPhase.LAYERED
         unblended = phase < RenderPhase.TRANSPARENT
@@ -207,7 +257,7 @@ class RowTable:
         if resorted.any() or (drawn_scope != self.drawn_scope.take(rows)).any():
             self.draw_list_version += 1
         self.sort_key[rows], self.mixed[rows], self.drawn_scope[rows] = sort_key, mixed, drawn_scope
-        self.alpha_texture[rows] = material["texture"] * material["texture_masks_hits"]
+        self.id_group[rows] = self.material_groups(rows) - material["texture"] * ~material["texture_masks_hits"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
         self.small_triangles[rows] = triangles * ((drawable["count"] == 1) & (triangles <= CLUSTER))
 
@@ -237,6 +287,14 @@ class RowTable:
         new["color"][:, :3] = to_linear(new["color"][:, :3])
         textures = [material.texture if material else None for material in materials]
         new["texture"] = self.textures.exchange(self.materials.metadata["texture"][slots], textures)
+        shaders = [material.shader if material else None for material in materials]
+        old = self.materials.metadata["shader"][slots]
+        new["shader"] = self.shaders.exchange(old, shaders)
+        self.draw_list_version += bool((new["shader"] != old).any())
         self.materials.metadata[slots] = new
+        self.has_whole_quads |= bool(new["is_whole_quad"].any())
         if self.textures.stale:
             self.textures.take_stale()
+        if self.shaders.stale:
+            self.shaders.take_stale()
+            self.has_shaders, self.displaces = (bool(self.materials.metadata[x].any()) for x in ("shader", "displaces"))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pickframe_common.types import Array
+from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.matrices import compose
@@ -33,5 +34,13 @@ def cull(table: RowTable, frusta: Array, scope: int, pixel_padding: Array | None
         own = frusta.take(tiles, 0)
         if drawable.screen_size and pixel_padding is not None:
             own += pixel_padding * max(drawable.screen_size / 2, _THINNEST)
-        parts.append(drawable.cull(compose(own, table.world.take(rows, 0)), tiles, rows))
+        own = compose(own, table.world.take(rows, 0))
+        if table.displaces:
+            reaches = table.reaches(rows)
+            if (anywhere := np.isinf(reaches)).any():
+                parts.append(Drawable.cull(drawable, own[anywhere], tiles[anywhere], rows[anywhere]))
+                own, tiles, rows, reaches = (column[~anywhere] for column in (own, tiles, rows, reaches))
+            own[..., 3] += reaches[:, None] * np.linalg.norm(own[..., :3], axis=2)
+        if len(rows):
+            parts.append(drawable.cull(own, tiles, rows))
     return Items.joined(parts)

@@ -5,20 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 import wgpu
 
+from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
-from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
+from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
 from .draws import BACK_ONLY, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
-from .pipelines import Variant
+from .pipelines import Features, Variant
 from .sorting import in_draw_order, interleaved, sort_keys
 from .view_resources import ViewResources
 
-VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED
-"""By render phase. Layers are blended too."""
+VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT, Variant.SOLID
+"""The first three are by render phase. Layers are blended too."""
 
+_TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Variant.SOLID)
+_SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
 
@@ -46,10 +49,11 @@ class DrawList:
             self._draws[1] = _upload(view, ordered, self._buffers[1])
 
     def encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, encoder: DrawEncoder) -> None:
+        features = Features(view.headlit, bool(view.table.clip_planes))
         for items, draws in zip(self._buffers, self._draws, strict=True):
             render.set_vertex_buffer(0, items.buffer)
             for draw in draws:
-                encoder.draw(view, draw)
+                encoder.draw(view, features, draw)
 
 
 def _visible_items(view: ViewResources) -> tuple[Items, Items]:
@@ -78,16 +82,30 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer) -> list[Dr
     words = item_records(view, items)
     words[indexed, 3] |= INDEXED
     first = np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
-    texture, flags = (table.materials.metadata[name].take(material) for name in ("texture", "flags"))
+    group, flags = table.material_groups(items.row), table.materials.metadata["flags"].take(material)
+    variant = np.minimum(phase, RenderPhase.TRANSPARENT)
 
     # A transparent body shows its far side through its near side, so it is drawn twice: back faces first.
     twice = (phase == RenderPhase.TRANSPARENT) & (flags & DOUBLE_SIDED > 0) & (items.count > 2)
-    if twice.any():
-        places = np.arange(len(items)).repeat(twice + 1)
+    # Solid pixels go first, and hide by depth, whatever else their item holds. They need no sorting, and no such pair.
+    blended = np.flatnonzero(phase == RenderPhase.TRANSPARENT)
+    solid = blended[_may_be_solid(table, items.row.take(blended))]
+    if len(solid) or twice.any():
+        variant[solid] = _TRANSLUCENT
+        places = np.concatenate((solid, np.arange(len(items)).repeat(twice + 1)))
         items = items.take(places)
-        words, phase, texture, first = (column[places] for column in (words, phase, texture, first))
-        pairs = np.flatnonzero(twice[places])
+        words, variant, group, first = (column[places] for column in (words, variant, group, first))
+        variant[: len(solid)] = _SOLID
+        pairs = len(solid) + np.flatnonzero(twice[places[len(solid) :]])
         words[pairs[0::2], 3] |= BACK_ONLY
         words[pairs[1::2], 3] |= FRONT_ONLY
     buffer.fill(words)
-    return batch(view, items, np.minimum(phase, RenderPhase.TRANSPARENT), texture, first)
+    return batch(view, items, variant, group, first)
+
+
+def _may_be_solid(table: RowTable, rows: Array) -> Array:
+    """Whether each row is transparent only by its texture, its vertices or its shader."""
+    material = table.materials.metadata.take(table.material.take(rows))
+    alphas = table.alpha.take(rows) * np.where(material["sets_color"], 1, material["color"][:, 3])
+    is_solid: Array = (table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.TRANSPARENT) & (alphas >= _SOLID_ALPHA)
+    return is_solid

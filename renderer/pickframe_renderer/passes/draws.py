@@ -8,7 +8,7 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
 
-from .pipelines import Pipelines, Variant
+from .pipelines import Features, Pipelines, Variant
 from .view_resources import ViewResources
 
 # Bits of `Item.count_and_flags` in common.wgsl.
@@ -20,7 +20,7 @@ class Draw(NamedTuple):
 
     tile: int
     variant: int  # its place in the pass's list of pipeline variants
-    texture: int
+    material: int  # the key of its bind group
     drawable: int
     start: int
     end: int
@@ -35,22 +35,22 @@ def item_records(view: ViewResources, items: Items) -> Array:
     return words
 
 
-def batch(view: ViewResources, items: Items, variant: Array, texture: Array, first: Array | int = -1) -> list[Draw]:
+def batch(view: ViewResources, items: Items, variant: Array, material: Array, first: Array | int = -1) -> list[Draw]:
     """Group items into draws, without reordering them. The other arguments give each item's fields of `Draw`."""
     if not len(items):
         return []
     slot = view.table.drawable.take(items.row)
     state = np.empty((6, len(items)), np.int64)
-    state[0], state[1], state[2], state[3] = items.tile, variant, texture, first
+    state[0], state[1], state[2], state[3] = items.tile, variant, material, first
     state[4], state[5] = view.scene.state_number.take(slot), slot
     if np.maximum.reduce(items.count) > CLUSTER:  # short items are padded to the longest in their draw
         state[4] += (items.count > CLUSTER) * items.count << 32
     starts = [0]
     if len(items) > 1:
         starts += (np.logical_or.reduce(state[:5, 1:] != state[:5, :-1]).nonzero()[0] + 1).tolist()
-    tiles, variants, textures, firsts, _, slots = state.take(starts, 1).tolist()
+    tiles, variants, materials, firsts, _, slots = state.take(starts, 1).tolist()
     counts = np.maximum.reduceat(items.count, starts).tolist()
-    return list(map(Draw, tiles, variants, textures, slots, starts, [*starts[1:], len(items)], counts, firsts))
+    return list(map(Draw, tiles, variants, materials, slots, starts, [*starts[1:], len(items)], counts, firsts))
 
 
 class DrawEncoder:
@@ -64,14 +64,15 @@ class DrawEncoder:
         self._indices: object = None
         self._groups: list[object] = [None, None, None]
 
-    def draw(self, view: ViewResources, draw: Draw, offset: int = 0) -> None:
+    def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
         render, (_, binding, state) = self._render, view.scene.drawables[draw.drawable]
-        pipeline = self._pipelines.scene(self._variants[draw.variant], state.shader, draw.texture > 0, view.headlit)
+        material, textured, user = view.scene.materials[draw.material]
+        pipeline = self._pipelines.scene(self._variants[draw.variant], state.shader, user, textured, features)
         if pipeline is not self._pipeline:
             render.set_pipeline(pipeline)
             self._pipeline = pipeline
-        for number, group in enumerate((view.group, state.group, view.scene.textures[draw.texture])):
+        for number, group in enumerate((view.group, state.group, material)):
             if group is not self._groups[number]:
                 render.set_bind_group(number, group)
                 self._groups[number] = group

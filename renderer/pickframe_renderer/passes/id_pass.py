@@ -11,15 +11,16 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
+from pickframe_renderer import limits
 from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
+from pickframe_renderer.drawables.table import SHADER_SHIFT
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
-from .draws import Draw, DrawEncoder, batch, item_records
-from .pipelines import DEPTH_FORMAT, ID_FORMAT, Variant, pipelines_of
-from .sorting import in_draw_order
+from .draws import DrawEncoder
+from .pipelines import DEPTH_FORMAT, ID_FORMAT, Features, Variant, pipelines_of
+from .tiles import SeenLayers, TileDraws, tile_draws
 from .view_resources import ViewResources
 
 _MARGIN = 64  # pixels left of the tiles; nearer the edge, Mesa drops whole tiles of very wide frames
@@ -28,33 +29,12 @@ _KEPT_PIXELS = 2**16  # a larger target is not kept for the next pass
 _PIXEL_BYTES = 16
 _READ_BYTES = 2**27  # read back at once; the pixels of a very large window fit in no one buffer
 _VARIANTS = Variant.IDS, Variant.LAYER_IDS
-_LAYERED = RenderPhase.LAYERED << PHASE_SHIFT
-
-
-class TileDraws(NamedTuple):
-    """The draws for some tiles of one view."""
-
-    view: ViewResources
-    boxes: Sequence[Box]
-    items: Items  # in draw order; `tile` counts in `boxes`
-    records: Array
-    draws: list[Draw]
-
-
-def tile_draws(view: ViewResources, boxes: Sequence[Box], items: Items) -> TileDraws:
-    """Sort and batch culled items. Call this while the table's billboards face this view's camera."""
-    table = view.table
-    items = in_draw_order(table, view.viewpoint, items)
-    row = items.row
-    view.scene.sync_clusters(row)
-    draws = batch(view, items, table.sort_key.take(row) == _LAYERED, table.alpha_texture.take(row))
-    return TileDraws(view, boxes, items, item_records(view, items), draws)
 
 
 class _Target(NamedTuple):
-    """An ID texture with its depth buffer, and the buffer that it is read back through."""
+    """An ID texture, perhaps a second for surfaces, their depth buffer, and the buffer that reads them back."""
 
-    texture: wgpu.GPUTexture
+    textures: list[wgpu.GPUTexture]
     attachments: dict[str, Any]
     readback: wgpu.GPUBuffer
     lines: int  # of pixels, that `readback` holds
@@ -67,26 +47,40 @@ class IdPass:
         self._gpu = gpu
         self._pipelines = pipelines_of(gpu)
         self._items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
-        self._targets: dict[tuple[int, int], _Target] = {}
+        self._targets: dict[tuple[int, int, int], _Target] = {}
 
     def run(self, requests: Sequence[TileDraws]) -> list[list[Array]]:
-        """Each request's tiles, as (h, w, 4) uint32 in the layout of id_pass.wgsl.
+        """Each request's tiles, as (h, w, 4) uint32 in the layout of id_pass.wgsl, or (h, w, 8) with the surfaces.
 
-        This is one pass, and up to `_READ_BYTES`, one submit and one readback.
+        For pointers this is one pass, one submit and one readback.
         """
+        has_surfaces = any(request.view.table.displaces for request in requests)
+        seen = {place: layers for place, request in enumerate(requests) if (layers := SeenLayers.of(request))}
+        if not seen:
+            return self._run(requests, has_surfaces)
+        extra = [layers.request for layers in seen.values()]
+        if _pack_shelves([box for request in (*requests, *extra) for box in request.boxes])[2] <= limits.FRAME_SIDE:
+            answers = self._run([*requests, *extra], has_surfaces)
+        else:
+            answers = self._run(requests, has_surfaces) + self._run(extra, has_surfaces)
+        for (place, layers), tiles in zip(seen.items(), answers[len(requests) :], strict=True):
+            layers.show_through(answers[place], tiles)
+        return answers[: len(requests)]
+
+    def _run(self, requests: Sequence[TileDraws], has_surfaces: bool) -> list[list[Array]]:
         corners, width, height = _pack_shelves([box for request in requests for box in request.boxes])
-        target = self._target(width, height)
+        target = self._target(width, height, 1 + has_surfaces)
         encoder = self._gpu.device.create_command_encoder()
         render = self._begin(encoder, target, requests)
         draws = DrawEncoder(self._pipelines, render, _VARIANTS)
         first_tile = first_item = 0
         for request in requests:
-            tile = -1
+            tile, features = -1, Features(False, bool(request.view.table.clip_planes), has_surfaces)
             for draw in request.draws:
                 if draw.tile != tile:
                     tile = draw.tile
                     _set_tile(render, request.view, request.boxes[tile], corners[first_tile + tile])
-                draws.draw(request.view, draw, first_item)
+                draws.draw(request.view, features, draw, first_item)
             first_tile += len(request.boxes)
             first_item += len(request.records)
         render.end()
@@ -120,12 +114,12 @@ class IdPass:
         readback = gpu.buffer(marks.size, wgpu.BufferUsage.MAP_READ)
 
         encoder = gpu.device.create_command_encoder()
-        render = self._begin(encoder, self._target(width, height), [request])
+        render = self._begin(encoder, self._target(width, height, 1), [request])
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
         _set_tile(render, request.view, request.boxes[0], (x, y))
         draws = DrawEncoder(self._pipelines, render, (Variant.MARKS, Variant.MARKS))
         for draw in request.draws:
-            draws.draw(request.view, draw)
+            draws.draw(request.view, Features(has_planes=bool(request.view.table.clip_planes)), draw)
         render.end()
         encoder.copy_buffer_to_buffer(marks, 0, readback, 0, marks.size)
         gpu.queue.submit([encoder.finish()])
@@ -137,14 +131,22 @@ class IdPass:
         if table.count > 2 * view.warmed_rows:  # a new or much larger scene; small edits can wait for a pick
             view.warmed_rows = table.count
             table.update_bvh()
-        for shader in view.scene.shaders.keys() - warm:
-            uses = view.scene.shader_number.take(table.drawable[: table.count]) == view.scene.shaders[shader]
-            row = np.flatnonzero(uses & (table.drawn_scope[: table.count] > 0))[:1]
-            if len(row):
-                request = tile_draws(view, [(0, 0, 1, 1)], Items.of(0, row, 0, 0, 1))
+        scene, features = view.scene, (bool(table.clip_planes), table.displaces)
+        state = scene.version, table.draw_list_version, features
+        plain_are_warm = all((shader, None, features) in warm for shader in scene.shaders)
+        if state == view.warmed or (plain_are_warm and not table.has_shaders):
+            return
+        view.warmed, shaders = state, list(scene.shaders)
+        rows = np.flatnonzero(table.drawn_scope[: table.count])
+        users = table.id_group.take(rows) >> SHADER_SHIFT
+        kinds = users * len(shaders) + scene.shader_number.take(table.drawable.take(rows))
+        for row in rows.take(np.unique(kinds, return_index=True)[1]).tolist():
+            shader = shaders[scene.shader_number[table.drawable[row]]]
+            if (key := (shader, scene.materials[table.id_group.item(row)].user, features)) not in warm:
+                request = tile_draws(view, [(0, 0, 1, 1)], Items.of(0, np.array([row]), 0, 0, 1))
                 request.draws.append(request.draws[0]._replace(variant=1 - request.draws[0].variant))
                 self.run([request])
-                warm.add(shader)
+                warm.add(key)
 
     def _begin(
         self, encoder: wgpu.GPUCommandEncoder, target: _Target, requests: Sequence[TileDraws]
@@ -158,29 +160,35 @@ class IdPass:
     def _read(self, encoder: wgpu.GPUCommandEncoder, target: _Target, width: int, top: int, height: int) -> Array:
         """Submit the encoder, and return these lines of the target. They may be padded on the right."""
         stride = -(-width * _PIXEL_BYTES // ROW_ALIGNMENT) * ROW_ALIGNMENT
-        source: Any = {"texture": target.texture, "origin": (_MARGIN, top, 0)}
-        encoder.copy_texture_to_buffer(source, {"buffer": target.readback, "bytes_per_row": stride}, (width, height, 1))
+        for number, texture in enumerate(target.textures):
+            source: Any = {"texture": texture, "origin": (_MARGIN, top, 0)}
+            destination: Any = {"buffer": target.readback, "offset": number * stride * height, "bytes_per_row": stride}
+            encoder.copy_texture_to_buffer(source, destination, (width, height, 1))
         self._gpu.queue.submit([encoder.finish()])
-        return self._gpu.read(target.readback, stride * height).reshape(height, -1, 4)
+        count = len(target.textures)
+        pixels = self._gpu.read(target.readback, count * stride * height).reshape(count, height, -1, 4)
+        return np.concatenate(pixels, axis=2) if count > 1 else pixels[0, :]
 
     def _read_in_bands(self, encoder: wgpu.GPUCommandEncoder, target: _Target, width: int, height: int) -> Array:
         self._gpu.queue.submit([encoder.finish()])
-        pixels = np.empty((height, width, 4), np.uint32)
+        pixels = np.empty((height, width, 4 * len(target.textures)), np.uint32)
         for top in range(0, height, target.lines):
             band = pixels[top : top + target.lines]
             band[:] = self._read(self._gpu.device.create_command_encoder(), target, width, top, len(band))[:, :width]
         return pixels
 
-    def _target(self, width: int, height: int) -> _Target:
+    def _target(self, width: int, height: int, count: int) -> _Target:
         """A target no larger than it need be, since all of it is cleared."""
         if width * height <= _KEPT_PIXELS and width <= _SHELF:
             width, height = max(16, 1 << (width - 1).bit_length()), max(2, 1 << (height - 1).bit_length())
-        target = self._targets.get((width, height))
+        target = self._targets.get((width, height, count))
         if target is None:
             size = _MARGIN + width, height
-            texture = self._gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.COPY_SRC)
+            textures = [self._gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.COPY_SRC) for _ in range(count)]
             attachments = {
-                "color_attachments": [{"view": texture.create_view(), "load_op": "clear", "store_op": "store"}],
+                "color_attachments": [
+                    {"view": each.create_view(), "load_op": "clear", "store_op": "store"} for each in textures
+                ],
                 "depth_stencil_attachment": {
                     "view": self._gpu.texture(size, DEPTH_FORMAT).create_view(),
                     "depth_clear_value": 0.0,
@@ -188,12 +196,12 @@ class IdPass:
                     "depth_store_op": "discard",
                 },
             }
-            line_bytes = width * _PIXEL_BYTES + ROW_ALIGNMENT
+            line_bytes = count * (width * _PIXEL_BYTES + ROW_ALIGNMENT)
             lines = min(height, _READ_BYTES // line_bytes)
             readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
-            target = _Target(texture, attachments, readback, lines)
+            target = _Target(textures, attachments, readback, lines)
             if width * height <= _KEPT_PIXELS and width <= _SHELF:
-                self._targets[width, height] = target
+                self._targets[width, height, count] = target
         return target
 
 

@@ -8,6 +8,7 @@ import wgpu
 
 from pickframe_renderer import shaders
 from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.shaders import UserCode
 
 FRAME_FORMAT = "rgba8unorm-srgb"
 ID_FORMAT = "rgba32uint"
@@ -24,12 +25,16 @@ class Variant(IntEnum):
     OPAQUE = auto()
     MASKED = auto()
     BLENDED = auto()  # transparent items and layers
+    SOLID = auto()  # the solid pixels of a transparent item that may have some; they write depth
+    TRANSLUCENT = auto()  # the rest of such an item
     IDS = auto()
     LAYER_IDS = auto()  # writes no depth, so that the later layer wins
     MARKS = auto()  # for a lasso that selects through things
 
 
-_COLORED = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED
+_BLENDING = Variant.BLENDED, Variant.SOLID, Variant.TRANSLUCENT
+_COLORED = Variant.OPAQUE, Variant.MASKED, *_BLENDING
+_WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS
 
 
 class DrawableShader(NamedTuple):
@@ -38,6 +43,15 @@ class DrawableShader(NamedTuple):
     wgsl: str
     buffers: int
     has_elements: bool
+
+
+class Features(NamedTuple):
+    """What a pass needs of every pipeline that draws one view. Each costs nothing while it is False."""
+
+    headlit: bool = False
+    has_planes: bool = False
+    has_surfaces: bool = False
+    """Whether the ID pass has its second target."""
 
 
 def _instance_buffer(format: str) -> list[Any]:
@@ -52,12 +66,14 @@ class Pipelines:
         self._device, self._layouts = gpu.device, gpu.layouts
         self._writes_depth = gpu.is_opengl  # see `fragment_depth` in transform.wgsl
         self._compiled: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
-        self.warm: set[DrawableShader] = set()  # those whose ID pipelines have drawn something
+        self.warm: set[object] = set()  # keys of the ID pipelines that have drawn something
 
-    def scene(self, variant: Variant, shader: DrawableShader, textured: bool, headlit: bool) -> wgpu.GPURenderPipeline:
+    def scene(
+        self, variant: Variant, shader: DrawableShader, user: UserCode | None, textured: bool, features: Features
+    ) -> wgpu.GPURenderPipeline:
         """Leaving out the texture and the lights nearly halves the cost of a pixel on a software GPU."""
-        # The ID pass ignores both, so that `IdPass.warm` can have its pipelines ready before the first touch.
-        key = (variant, shader, textured, headlit) if variant in _COLORED else (variant, shader, True, False)
+        # The ID pass always samples, so that `IdPass.warm` can have its pipelines ready before the first touch.
+        key = variant, shader, user, textured or variant not in _COLORED, features
         found = self._compiled.get(key)
         if found is None:
             found = self._compiled[key] = self._compile_scene(*key)
@@ -96,20 +112,25 @@ class Pipelines:
         )
 
     def _compile_scene(
-        self, variant: Variant, shader: DrawableShader, textured: bool, headlit: bool
+        self, variant: Variant, shader: DrawableShader, user: UserCode | None, textured: bool, features: Features
     ) -> wgpu.GPURenderPipeline:
         colored = variant in _COLORED
         code = shaders.compose(
             shader.wgsl,
             ("lighting", "color_pass") if colored else ("id_pass",),
+            user,
             HAS_ELEMENTS=shader.has_elements,
-            SHADED=colored,
+            SHADED=colored or user is not None,
             TEXTURED=textured,
-            HEADLIT=headlit,
+            HEADLIT=features.headlit,
+            HAS_PLANES=features.has_planes,
+            DRAWS_SOLID=variant is not Variant.TRANSLUCENT,
+            DRAWS_TRANSLUCENT=variant is not Variant.SOLID,
             WRITES_DEPTH=self._writes_depth,
         )
         module = self._device.create_shader_module(code=code)
-        layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), self._layouts.material]
+        material = self._layouts.user_material if user else self._layouts.material
+        layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), material]
         if colored and self._writes_depth:
             entry = "with_depth"
         elif colored:
@@ -118,22 +139,27 @@ class Pipelines:
             entry = "mark"
             layouts.append(self._layouts.lasso)
         else:
-            entry = "ids"
+            entry = "ids_and_surface" if features.has_surfaces else "ids"
         target = {
             "format": FRAME_FORMAT if colored else ID_FORMAT,
-            "blend": _BLEND if variant is Variant.BLENDED else None,
+            "blend": _BLEND if variant in _BLENDING else None,
         }
+        targets = [target] * (1 + features.has_surfaces)
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
-            vertex={"module": module, "entry_point": "vertex", "buffers": _instance_buffer("uint32x4")},
+            vertex={
+                "module": module,
+                "entry_point": shaders.entry_point("vertex", user),
+                "buffers": _instance_buffer("uint32x4"),
+            },
             primitive={"cull_mode": "back" if variant is Variant.OPAQUE else "none"},
             depth_stencil={
                 "format": DEPTH_FORMAT,
-                "depth_write_enabled": variant in (Variant.OPAQUE, Variant.MASKED, Variant.IDS),
+                "depth_write_enabled": variant in _WRITING_DEPTH,
                 "depth_compare": "greater-equal",  # reversed depth; of two that tie, the later wins
             },
             multisample={"count": SAMPLES if colored else 1},
-            fragment={"module": module, "entry_point": entry, "targets": [target]},
+            fragment={"module": module, "entry_point": shaders.entry_point(entry, user), "targets": targets},
         )
 
 

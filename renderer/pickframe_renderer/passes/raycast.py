@@ -6,7 +6,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.drawable import Surface
-from pickframe_renderer.drawables.items import groups
+from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.matrices import cross, dot
@@ -18,10 +18,10 @@ _ROUNDING = 1e-9  # relative; keeps a ray from slipping between two triangles, a
 
 
 def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | None) -> tuple[int, Surface] | None:
-    """The row and the place of the nearest hit on a pickable row that `accept` allows."""
-    items = cull(table, _frustum(ray), scope)
-    if accept is not None:
-        items = items.where(np.isin(items.row, [row for row in set(items.row.tolist()) if accept(row)]))
+    """The row and the place of the nearest hit on a pickable row that `accept` allows, of those the CPU can place."""
+    items = _accepted(cull(table, _frustum(ray), scope), accept)
+    if table.displaces:
+        items = items.where(~table.shader_metadata(items.row, "displaces"))
     parts = []
     for slot, places in groups(table.drawable.take(items.row)):
         some = items.take(places)
@@ -43,6 +43,8 @@ def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | 
         inside = (np.minimum(u, v) >= -_ROUNDING) & (u + v <= 1 + _ROUNDING) & (distance >= 0)
     two_sided = table.materials.metadata["flags"].take(table.material.take(row)) & DOUBLE_SIDED > 0
     met = np.flatnonzero(inside & (two_sided | ((facing > 0) != mirrored)))
+    if table.clip_planes:
+        met = met[~table.are_clipped(row[met], origin + distance[met, None] * along)]
     if not len(met):
         return None
     tied = met[distance[met] <= distance[met].min() * (1 + _ROUNDING)]
@@ -54,6 +56,22 @@ def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | 
         point, instance = origin + along * distance[top], element.item(top) if drawable.has_elements else None
         surface = Surface.facing(ray, table.world[hit_row], tuple(point.tolist()), triangle.item(top), instance)
     return hit_row, surface
+
+
+def unseen(table: RowTable, ray: Ray, length: float, scope: int, accept: Callable[[int], bool] | None) -> int | None:
+    """A row that only the GPU can place, and that the ray may meet within this length, if there is one."""
+    if not table.displaces:
+        return None
+    origin, along = np.array(ray)
+    frustum = np.append(_frustum(ray), [[(*-along, along @ origin + min(length, 1e300))]], axis=1)
+    rows = _accepted(cull(table, frustum, scope), accept).row
+    return next(iter(rows[table.shader_metadata(rows, "displaces")].tolist()), None)
+
+
+def _accepted(items: Items, accept: Callable[[int], bool] | None) -> Items:
+    if accept is None:
+        return items
+    return items.where(np.isin(items.row, [row for row in set(items.row.tolist()) if accept(row)]))
 
 
 def _frustum(ray: Ray) -> Array:

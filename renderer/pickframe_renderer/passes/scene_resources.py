@@ -1,4 +1,4 @@
-"""One app's GPU copies of a scene's drawables and textures."""
+"""One app's GPU copies of a scene's drawables, textures and uniforms."""
 
 import itertools
 import weakref
@@ -14,11 +14,9 @@ from pickframe_renderer.drawables.drawable import Binding, Drawable
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
-from pickframe_renderer.resources.texture import Texture, Wrap, mip_levels
 
-from .pipelines import FRAME_FORMAT, DrawableShader
-
-_ADDRESS_MODES = {Wrap.CLAMP: "clamp-to-edge", Wrap.REPEAT: "repeat", Wrap.MIRROR: "mirror-repeat"}
+from .material_groups import MaterialGroups
+from .pipelines import DrawableShader
 
 
 @dataclass(eq=False)
@@ -39,14 +37,15 @@ class BoundDrawable(NamedTuple):
 
 
 class SceneResources:
-    """The resources that all views of one scene share, indexed by the table's own drawable and texture slots."""
+    """The resources that all views of one scene share, indexed by the table's own slots."""
 
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
         self.table = table
         self.drawables: dict[int, BoundDrawable] = {}
-        self.textures: dict[int, wgpu.GPUBindGroup] = {}
+        self.materials = MaterialGroups(gpu, table)
         self.shaders: dict[DrawableShader, int] = {}  # each that has been used, with a number for it
         self.first_triangle = np.zeros(1, np.uint32)  # in its page of the mesh pool
+        self.first_vertex = np.zeros(1, np.uint32)
         self.is_pooled = np.zeros(1, bool)
         self.state_number = np.zeros(1, np.int64)
         self.shader_number = np.zeros(1, np.int32)
@@ -56,16 +55,13 @@ class SceneResources:
         self._states: weakref.WeakValueDictionary[object, DrawState] = weakref.WeakValueDictionary()
         self._numbers = itertools.count()
         self._unordered: set[int] = set()  # slots whose cluster order on the GPU may be out of date
-        self._uploaded: dict[int, Texture] = {}
-        self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
-        self._drawable_serial = self._texture_serial = -1
-        self.textures[0] = self._upload(Texture(np.ones((1, 1))))
+        self._drawable_serial = -1
 
     def sync(self) -> None:
-        drawables, textures = self.table.drawables, self.table.textures
+        drawables = self.table.drawables
         if self._drawable_serial != drawables.journal.serial:
             if len(self.first_triangle) < len(drawables.metadata):
-                for name in ("first_triangle", "is_pooled", "state_number", "shader_number"):
+                for name in ("first_triangle", "first_vertex", "is_pooled", "state_number", "shader_number"):
                     setattr(self, name, grown(getattr(self, name), len(drawables.metadata)))
             for slot, drawable in drawables.changes_since(self._drawable_serial):
                 if drawable is None:
@@ -74,14 +70,7 @@ class SceneResources:
                 else:
                     self._bind(slot, drawable)
             self._drawable_serial = drawables.journal.serial
-        if self._texture_serial != textures.journal.serial:
-            for slot, texture in textures.changes_since(self._texture_serial):
-                if texture is None:
-                    self.textures.pop(slot, None)
-                    self._uploaded.pop(slot, None)
-                elif self._uploaded.get(slot) is not texture:
-                    self.textures[slot], self._uploaded[slot] = self._upload(texture), texture
-            self._texture_serial = textures.journal.serial
+        self.materials.sync()
 
     def sync_clusters(self, rows: Array) -> None:
         """Ready these rows' meshes for the ID pass."""
@@ -110,29 +99,6 @@ class SceneResources:
             self._unordered.add(slot)
         self.drawables[slot] = BoundDrawable(drawable, binding, state)
         self.first_triangle[slot] = allocation.first_triangle if allocation else 0
+        self.first_vertex[slot] = allocation.first_vertex if allocation else 0
         self.is_pooled[slot], self.state_number[slot] = allocation is not None, state.number
         self.shader_number[slot] = self.shaders.setdefault(shader, len(self.shaders))
-
-    def _upload(self, texture: Texture) -> wgpu.GPUBindGroup:
-        device, layouts = self._gpu.device, self._gpu.layouts
-        height, width = texture.pixels.shape[:2]
-        copy = device.create_texture(
-            size=(width, height, 1),
-            format=FRAME_FORMAT,
-            usage=wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST,
-            mip_level_count=max(width, height).bit_length(),
-        )
-        for level, pixels in enumerate(mip_levels(texture)):
-            height, width = pixels.shape[:2]
-            destination = {"texture": copy, "mip_level": level}
-            device.queue.write_texture(destination, pixels.data, {"bytes_per_row": width * 4}, (width, height, 1))
-        key = *texture.wrap, texture.smooth
-        if key not in self._samplers:
-            self._samplers[key] = device.create_sampler(
-                address_mode_u=_ADDRESS_MODES[texture.wrap[0]],
-                address_mode_v=_ADDRESS_MODES[texture.wrap[1]],
-                mag_filter="linear" if texture.smooth else "nearest",
-                min_filter="linear",
-                mipmap_filter="linear",
-            )
-        return layouts.bind(layouts.material, copy.create_view(), self._samplers[key])

@@ -24,8 +24,12 @@ def classify_by_anchors(view: ViewResources, items: Items, box: Box, inside: Arr
 def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: Array) -> tuple[Array, Array]:
     table, viewpoint, drawable = view.table, view.viewpoint, view.table.drawables[slot]
     anchors, row = drawable.anchors(items), items.row
-    if anchors is None:
+    if anchors is None or (table.has_shaders and table.shader_metadata(row, "shader").any()):
         return np.zeros(len(items), bool), np.ones(len(items), bool)
+    is_cut = np.zeros(len(items), bool)
+    if table.clip_planes:
+        world = table.world.take(row, 0)
+        is_cut = table.are_clipped(row, apply(world[:, :, :3], anchors) + world[:, :, 3])
     if (row == row[0]).all():
         row = row[:1]
         x, y, depth = viewpoint.project(anchors, table.world[row[0]])
@@ -41,11 +45,11 @@ def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: 
     x, y = np.where(in_depth, x - box[0], -1), np.where(in_depth, y - box[1], -1)
     column, line = np.clip(x, 0, width - 1).astype(np.intp), np.clip(y, 0, height - 1).astype(np.intp)
     within = (x >= 0) & (x < width) & (y >= 0) & (y < height) & inside[line, column]
-    sure = within & alpha_is_known & (alpha >= table.hit_thresholds(row, material))
+    sure = within & ~is_cut & alpha_is_known & (alpha >= table.hit_thresholds(row, material))
     if drawable.anchor_radius is None:
         return sure, ~sure
     near_edge = _dilated(inside, int(drawable.anchor_radius * viewpoint.pixel_ratio) + 2)
-    return sure, ~sure & in_depth & near_edge[line, column]
+    return sure, ~sure & ~is_cut & in_depth & near_edge[line, column]
 
 
 def _dilated(mask: Array, radius: int) -> Array:

@@ -12,6 +12,7 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.lights import LightData, light_records
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
+from .row_data import RowData
 from .scene_resources import SceneResources
 
 # Sizes of the structures in common.wgsl.
@@ -30,17 +31,21 @@ class ViewResources:
         self.scene = scene
         self.table = scene.table
         self.warmed_rows = 0  # how many there were when the BVH was last built ahead of a pick
+        self.warmed: object = None  # what the view drew when its ID pipelines were last made ready
         self._gpu = gpu
         self._uploaded: tuple[object, ...] = ()
         self._uniform = gpu.buffer(4 * _VIEW_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
         self._transforms, self._materials = MirroredBuffer(gpu), MirroredBuffer(gpu)
+        self._row_data = RowData(gpu, scene)
         self.group = self._bind()
 
     def sync(self, viewpoint: Viewpoint, lights: Sequence[LightData] | None) -> None:
         """Bring the GPU's copy up to date. Without `lights` the scene is lit from the camera."""
         self.scene.sync()
         table = self.table
-        replaced = self._transforms.sync(table.moved, table.count, _TRANSFORM_BYTES, self._transform_records)
+        if replaced := self._row_data.sync(viewpoint.eye):
+            self._materials.invalidate()
+        replaced |= self._transforms.sync(table.moved, table.count, _TRANSFORM_BYTES, self._transform_records)
         if self._materials.sync(table.restyled, table.count, _MATERIAL_BYTES, self._material_records) or replaced:
             self.group = self._bind()
         if self._uploaded == (viewpoint, lights):
@@ -57,7 +62,8 @@ class ViewResources:
 
     def _bind(self) -> wgpu.GPUBindGroup:
         layouts = self._gpu.layouts
-        return layouts.bind(layouts.view, self._uniform, self._transforms.buffer, self._materials.buffer)
+        buffers = self._uniform, self._transforms.buffer, self._materials.buffer
+        return layouts.bind(layouts.view, *buffers, self._row_data.view)
 
     def _transform_records(self, span: slice) -> Array:
         world, slots, metadata = self.table.world[span], self.table.drawable[span], self.table.drawables.metadata
@@ -78,4 +84,5 @@ class ViewResources:
         records[:, 5], records[:, 6] = table.hit_thresholds(span, material), material["cutoff"]
         words = records.view(np.uint32)
         words[:, 7], words[:, 8] = material["flags"], table.scope[span]
+        words[:, 9], words[:, 10] = self._row_data.places(span)
         return words

@@ -12,10 +12,12 @@ from pickframe_renderer import limits
 _VERTEX, _FRAGMENT = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
 
 STORAGE = _VERTEX, {"buffer": {"type": "read-only-storage"}}
-VIEW = (_VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}), STORAGE, STORAGE
-"""Group 0: the camera and lights, and each row's transform and material data."""
+UNIFORM = _VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}
+ROW_DATA = _VERTEX | _FRAGMENT, {"texture": {"sample_type": "unfilterable-float"}}
+VIEW = UNIFORM, STORAGE, STORAGE, ROW_DATA
+"""Group 0: the camera and lights, each row's transform and material data, and what only a few rows have."""
 MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
-"""Group 2: the base colour texture."""
+"""Group 2: the base colour texture. The uniforms of a user's shader come after it."""
 LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
 """Group 3, in the pass that selects through things: the lasso's mask, and a mark for each item."""
 
@@ -29,6 +31,7 @@ class Layouts:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self.view, self.material, self.lasso = (self.create(*entries) for entries in (VIEW, MATERIAL, LASSO))
+        self.user_material = self.create(*MATERIAL, UNIFORM)
         self._drawables = [self.create(*[STORAGE] * count) for count in range(DRAWABLE_BUFFERS + 1)]
 
     def drawable(self, buffers: int) -> wgpu.GPUBindGroupLayout:

@@ -44,6 +44,10 @@ class MirroredBuffer(GrowingBuffer):
         super().__init__(gpu, wgpu.BufferUsage.STORAGE)
         self._serial = -1
 
+    def invalidate(self) -> None:
+        """Have the next `sync` send every record."""
+        self._serial = -1
+
     def sync(self, journal: Journal, count: int, stride: int, records: Callable[[slice], Array]) -> bool:
         """Catch up with `count` records of `stride` bytes. Says whether `buffer` is a new one."""
         if self._serial == journal.serial:

@@ -74,9 +74,10 @@ class Gpu:
         """A context for any use of the device, in which its loss is a GpuError."""
         return self
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> "Gpu":
         if wgpu_adapter.is_destroyed(self.device):  # wgpu aborts the process on some uses of such a device
             raise lost("it was destroyed")
+        return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, wgpu.GPUError) and "lost" in str(error):
@@ -136,6 +137,11 @@ def default_gpu() -> Gpu:
     return _first_gpu()
 
 
+def any_gpu() -> Gpu:
+    """A device that is in use already, such as a host's, or else the shared one."""
+    return next((gpu for gpu in _IN_USE if not wgpu_adapter.is_destroyed(gpu.device)), None) or default_gpu()
+
+
 @functools.cache
 def _first_gpu() -> Gpu:
     try:
@@ -155,7 +161,7 @@ def _first_gpu() -> Gpu:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Look for adapters without the harmless complaints that drivers make meanwhile."""
+    """Silence what wgpu and drivers print as they look for adapters, or as they refuse what is then raised."""
     logger = logging.getLogger("wgpu")
     level = logger.level
     logger.setLevel(logging.CRITICAL)

@@ -5,9 +5,10 @@ from typing import Any, Self
 
 from pickframe_common import checks
 from pickframe_common.attributes import Hints, Strict, hinting_keywords
-from pickframe_common.fields import Affects, Field, optional, set_fields
+from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 
 from .colors import WHITE, Color, affects_by_alpha, rgba
+from .shader import Shader
 from .texture import Picture, Texture, as_texture
 from .tracking import Watched
 
@@ -21,6 +22,7 @@ class Material(Watched, Strict):
     - `layered` is for flat content, stacked in tree order with the later on top.
     - `pick_alpha` is the least drawn alpha at which a pixel can be hit.
     - `alpha_cutoff`, if set, makes each pixel solid from that alpha up, and clear below it.
+    - `shader` displaces or paints a mesh or instances. Points and lines do not run it.
     """
 
     color = Field(WHITE, rgba, affects_by_alpha)
@@ -30,6 +32,7 @@ class Material(Watched, Strict):
     layered = Field(False, checks.flag)
     pick_alpha = Field(0.05, checks.fraction, Affects.HITS)
     alpha_cutoff = Field[float | None](None, optional(checks.fraction))
+    shader = Field[Shader | None](None, optional(instance_of(Shader)))
 
     _name_hints = Hints({"colour": "color", "opacity": "color", "alpha": "color", "map": "texture"})
 
@@ -44,6 +47,7 @@ class Material(Watched, Strict):
         layered: bool = False,
         pick_alpha: float = 0.05,
         alpha_cutoff: float | None = None,
+        shader: Shader | None = None,
     ) -> None:
         self.color = color
         self.texture = texture
@@ -52,6 +56,7 @@ class Material(Watched, Strict):
         self.layered = layered
         self.pick_alpha = pick_alpha
         self.alpha_cutoff = alpha_cutoff
+        self.shader = shader
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of color ({', '.join(f'{part:.3g}' for part in self.color)})>"

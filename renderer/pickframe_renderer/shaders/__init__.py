@@ -1,13 +1,30 @@
 """WGSL chunks, and how a pipeline's shader is composed from them.
 
-A shader is the chunks that every pass shares, one drawable's code, and one pass's fragment code. The passes
-therefore cannot disagree about where a drawable is or which of its pixels exist.
+A shader is the chunks that every pass shares, one drawable's code, and one pass's fragment code, after any code of a
+user's. The passes therefore cannot disagree about where a drawable is or which of its pixels exist.
 """
 
 import functools
+import re
 from importlib import resources
+from typing import NamedTuple
 
-_SHARED = "common", "transform", "vertex", "base_color"
+_SHARED = "common", "row_data", "transform", "vertex", "base_color"
+_NO_DISPLACE = "fn run_displace(item: Item, given: Vertex) -> Vertex { return given; }\n"
+_NO_PAINT = "fn run_paint(in: Varyings, color: vec4f, normal: vec3f) -> vec4f { return color; }\n"
+
+_DECLARED = re.compile(r"^(?:@.*\) )?(?:fn|struct|const|alias|var(?:<.*?>)?) (\w+)", re.MULTILINE)
+_NAME = re.compile(r"(?<![@\w])\w+")
+
+
+class UserCode(NamedTuple):
+    """A user's WGSL, followed by the declaration of its uniforms."""
+
+    wgsl: str
+    displaces: bool
+    paints: bool
+    sets_color: bool
+    """Whether it may change a colour, and so an alpha."""
 
 
 @functools.cache
@@ -16,7 +33,25 @@ def chunks(*names: str) -> str:
     return "".join(resources.files(__name__).joinpath(f"{name}.wgsl").read_text("utf-8") for name in names)
 
 
-def compose(drawable: str, pass_chunks: tuple[str, ...], **constants: bool) -> str:
-    """A whole shader module from a drawable's code. The constants let the compiler drop what a variant never runs."""
-    header = "".join(f"const {name} = {str(value).lower()};\n" for name, value in constants.items())
-    return header + chunks(*_SHARED) + drawable + chunks(*pass_chunks)
+def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, **constants: bool) -> str:
+    """A whole shader module from a drawable's code. The constants let the compiler drop what a variant never runs.
+
+    A user's code comes first, so that the compiler's line numbers are theirs.
+    """
+    displaces, paints = (user.displaces, user.paints) if user else (False, False)
+    constants |= {"DISPLACES": displaces, "PAINTS": paints}
+    code = "".join(f"const {name} = {str(value).lower()};\n" for name, value in constants.items())
+    code += chunks(*_SHARED) + drawable + chunks(*pass_chunks)
+    code += (chunks("displace") if displaces else _NO_DISPLACE) + (chunks("paint") if paints else _NO_PAINT)
+    if user is None:
+        return code
+    own = set(_DECLARED.findall(code))
+    renamed = _NAME.sub(
+        lambda name: entry_point(name[0], user) if name[0] in own else name[0].removeprefix("user_"), code
+    )
+    return user.wgsl + chunks("user") + renamed
+
+
+def entry_point(name: str, user: UserCode | None) -> str:
+    """What one of our names is called in a module. Beside a user's code it has a prefix, so they may use any name."""
+    return name if user is None else f"pickframe_{name}"

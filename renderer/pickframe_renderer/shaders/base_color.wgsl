@@ -1,6 +1,20 @@
-// The unlit colour of a fragment: material, vertex and texture together. Both passes take their alpha from here.
+// The unlit colour of a fragment: material, vertex, texture and any user's paint. Both passes take their alpha from here.
 
-fn base_color(in: Varyings) -> vec4f {
+// The triangle's own unit normal, on the side that is seen.
+fn face_normal(in: Varyings) -> vec3f {
+    let down = dpdy(in.from_eye);
+    let unit = 1.0 / max(abs(down.x) + abs(down.y) + abs(down.z), 1e-30);
+    let flat = cross(down * unit, dpdx(in.from_eye) * unit);
+    let to_eye = select(view.back, -in.from_eye, view.perspective > 0.0);
+    return normalize(flat) * sign(dot(flat, to_eye));
+}
+
+fn shading_normal(in: Varyings, front_facing: bool) -> vec3f {
+    let given = select(-in.normal, in.normal, front_facing);
+    return select(face_normal(in), normalize(given), dot(given, given) > 1e-12);
+}
+
+fn base_color(in: Varyings, front_facing: bool) -> vec4f {
     var color = in.color;
     if IS_SURFACE && TEXTURED {
         // Layers and unlit things are text and photos, seen nearly face on, where the usual blend of mip levels looks soft.
@@ -8,5 +22,13 @@ fn base_color(in: Varyings) -> vec4f {
         let texel = textureSampleBias(base_texture, base_sampler, in.uv, mip_bias);
         color *= vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);
     }
+    if IS_SURFACE && PAINTS {
+        color = run_paint(in, color, shading_normal(in, front_facing));
+    }
     return color;
+}
+
+// Whether the drawable has this fragment, and no plane cuts it off. Points and lines are cut in the vertex stage.
+fn exists(in: Varyings, front_facing: bool) -> bool {
+    return drawable_covers(in, front_facing) && !(IS_SURFACE && is_clipped(in.style.w, in.from_eye));
 }

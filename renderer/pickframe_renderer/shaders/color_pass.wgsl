@@ -1,24 +1,26 @@
 // The colour pass. Colours are linear and premultiplied; the target encodes them as sRGB.
 
 fn shade(in: Varyings, front_facing: bool) -> vec4f {
-    var color = base_color(in);
+    var color = base_color(in, front_facing);
     if in.alphas.z >= 0.0 {
         color.a = step(in.alphas.z, color.a);
     }
     color.a *= in.alphas.x;
     if IS_SURFACE {
-        let down = dpdy(in.from_eye);
-        let unit = 1.0 / max(abs(down.x) + abs(down.y) + abs(down.z), 1e-30);
-        var flat = cross(down * unit, dpdx(in.from_eye) * unit);
-        let to_eye = select(view.back, -in.from_eye, view.perspective > 0.0);
-        flat *= sign(dot(flat, to_eye));
-        let given = select(-in.normal, in.normal, front_facing);
+        let normal = shading_normal(in, front_facing);
         if (in.style.x & UNLIT) == 0u {
-            let normal = normalize(select(flat, given, dot(given, given) > 1e-12));
             color = vec4f(min(color.rgb * irradiance(in, normal), vec3f(1.0)), color.a);
         }
     }
     return vec4f(color.rgb * color.a, color.a);
+}
+
+// What has both solid and translucent pixels is drawn twice: the solid ones write depth, and the rest are sorted.
+// Mip levels thin a solid texel a little if there is a clear one near it.
+const SOLID_ALPHA = 0.98;
+
+fn is_drawn_now(alpha: f32) -> bool {
+    return select(DRAWS_TRANSLUCENT && alpha > 0.0, DRAWS_SOLID, alpha >= SOLID_ALPHA);
 }
 
 // With no discard, the GPU can test depth before it shades.
@@ -30,7 +32,7 @@ fn opaque(in: Varyings) -> @location(0) vec4f {
 @fragment
 fn masked(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let color = shade(in, front_facing);
-    if !drawable_covers(in, front_facing) || color.a <= 0.0 {
+    if !exists(in, front_facing) || !is_drawn_now(color.a) {
         discard;
     }
     return color;
@@ -44,7 +46,7 @@ struct WithDepth {
 @fragment
 fn with_depth(in: Varyings, @builtin(front_facing) front_facing: bool) -> WithDepth {
     let out = WithDepth(shade(in, front_facing), fragment_depth(in));
-    if !drawable_covers(in, front_facing) || out.color.a <= 0.0 || out.depth < 0.0 {
+    if !exists(in, front_facing) || !is_drawn_now(out.color.a) || out.depth < 0.0 {
         discard;
     }
     return out;

@@ -3,11 +3,12 @@
 // Never branch or loop on a field of `view`. Mesa's software Vulkan then specialises the shader again for
 // every draw, which costs more than the rest of a pick. Use select(), or pass the value on as a varying.
 
-// Bits of MaterialData.flags. The vertex stage adds MIRRORED and the item's own bits.
+// Bits of MaterialData.flags. The vertex stage adds the last two, and the item's own bits.
 const UNLIT = 1u;
 const DOUBLE_SIDED = 2u;
 const DEPTH_BIASED = 4u;
 const MIRRORED = 8u;
+const REST_NORMAL = 16u; // a user's shader may have bent the surface, and has left the normal as it was
 
 // Bits of Item.count_and_flags, above the triangle count.
 const INDEXED = 0x20000000u;
@@ -53,6 +54,8 @@ struct MaterialData {
     cutoff: f32, // negative for none
     flags: u32,
     scope: u32,
+    planes: u32, // places in `row_data`
+    origin: u32,
 }
 
 // One instance of a draw call: some triangles of one element of one row.
@@ -63,6 +66,19 @@ struct Item {
     count_and_flags: u32,
 }
 
+// A corner of a surface, in its node's frame.
+struct Vertex {
+    position: vec3f,
+    normal: vec3f, // of any length; zero shades the triangle flat
+    uv: vec2f,
+    color: vec4f, // linear; it multiplies the material's, so give white if there is none
+    triangle: u32,
+    index: u32,
+    mirrored: bool, // whether the drawable has reversed the triangle's winding
+    is_displaced: bool,
+    has_rest_normal: bool,
+}
+
 struct Varyings {
     @builtin(position) @invariant position: vec4f,
     @location(0) color: vec4f,
@@ -70,7 +86,7 @@ struct Varyings {
     @location(2) normal: vec3f,
     @location(3) from_eye: vec3f,
     @location(4) @interpolate(flat, either) ids: vec4u, // row, element, triangle, item
-    @location(5) @interpolate(flat, either) style: vec3u, // flags, scope, light count
+    @location(5) @interpolate(flat, either) style: vec4u, // flags, scope, light count, planes
     @location(6) @interpolate(flat, either) alphas: vec3f, // the node's, the hit threshold, the cutoff
 }
 
@@ -81,7 +97,7 @@ struct Varyings {
 @group(2) @binding(0) var base_texture: texture_2d<f32>;
 @group(2) @binding(1) var base_sampler: sampler;
 
-// An sRGB colour of one byte a channel, as linear light. The ID pass needs only its alpha.
+// An sRGB colour of one byte a channel, as linear light. The ID pass needs only its alpha, unless a user's shader runs.
 fn unpack_color(word: u32) -> vec4f {
     let srgb = unpack4x8unorm(word);
     if !SHADED {

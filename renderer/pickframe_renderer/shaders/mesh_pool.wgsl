@@ -12,6 +12,7 @@ fn mesh_vertex(item: Item, corner: u32) -> Vertex {
         out.triangle = cluster_order[item.first_triangle + corner / 3u];
         index = indices[out.triangle * 3u + corner % 3u];
     }
+    out.index = index;
     let packed = attributes[index];
     out.position = vec3f(positions[index * 3u], positions[index * 3u + 1u], positions[index * 3u + 2u]);
     out.normal = vec3f((vec3u(packed.x) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0;

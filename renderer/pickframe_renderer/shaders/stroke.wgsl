@@ -17,10 +17,20 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
     var out: Varyings;
     out.position = CLIPPED;
     let stroke = local_stroke(item.element + corner / 6u);
-    var start = clip_position(relative_to_eye(transform, stroke.start), true);
-    var end = start;
+    let first = relative_to_eye(transform, stroke.start);
+    var last = first;
     if IS_SEGMENT {
-        end = clip_position(relative_to_eye(transform, stroke.end), true);
+        last = relative_to_eye(transform, stroke.end);
+    }
+    var start = clip_position(first, true);
+    var end = clip_position(last, true);
+    if HAS_PLANES {
+        let kept = kept_span(material.planes, first, last);
+        if kept.x > kept.y {
+            return out;
+        }
+        start = clip_position(mix(first, last, kept.x), true);
+        end = clip_position(mix(first, last, kept.y), true);
     }
     let past_near = vec2f(start.w - start.z, end.w - end.z);
     if past_near.x < 0.0 && past_near.y < 0.0 {

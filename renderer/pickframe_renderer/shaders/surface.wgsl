@@ -3,17 +3,18 @@
 
 const IS_SURFACE = true;
 
-struct Vertex {
-    position: vec3f,
-    normal: vec3f, // of any length; zero shades the triangle flat
-    uv: vec2f,
-    color: vec4f, // linear; it multiplies the material's, so give white if there is none
-    triangle: u32,
-    mirrored: bool, // whether the drawable has reversed the triangle's winding
+// Displace a vertex, once. A drawable that places copies of a mesh calls this before it places them.
+fn displaced(item: Item, given: Vertex) -> Vertex {
+    if !DISPLACES || given.is_displaced {
+        return given;
+    }
+    var out = run_displace(item, given);
+    out.is_displaced = true;
+    return out;
 }
 
 fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings {
-    let local = local_vertex(item, corner);
+    let local = displaced(item, local_vertex(item, corner));
     // The rows are scaled to about 1 first, so that their products neither overflow nor vanish.
     let extent = max(abs(transform.x.xyz), max(abs(transform.y.xyz), abs(transform.z.xyz)));
     let unit = 1.0 / max(extent.x, max(extent.y, extent.z));
@@ -35,6 +36,7 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
     out.position = clip_position(out.from_eye, (material.flags & DEPTH_BIASED) != 0u);
     out.ids.z = local.triangle;
     out.style.x = material.flags | select(0u, MIRRORED, mirrored) | (item.count_and_flags & (FRONT_ONLY | BACK_ONLY));
+    out.style.x |= select(0u, REST_NORMAL, local.has_rest_normal);
     return out;
 }
 

@@ -22,7 +22,7 @@ fn vertex(
     let material = materials[item.row];
     out = drawable_vertex(transforms[item.row], material, item, corner);
     out.ids = vec4u(item.row, select(0xffffffffu, item.element, HAS_ELEMENTS), out.ids.z, item_number);
-    out.style = vec3u(out.style.x, material.scope, u32(view.light_count));
+    out.style = vec4u(out.style.x, material.scope, u32(view.light_count), material.planes);
     out.alphas = vec3f(material.node_alpha, material.hit_threshold, material.cutoff);
     return out;
 }

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from pickframe_renderer.vectors import dot
 
 Box: TypeAlias = tuple[int, int, int, int]
 """Physical pixels of a viewport: left, top, right, bottom, the last two excluded."""
+
+D = TypeVar("D", float, Array)
 
 _SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest rounding that Vulkan allows a GPU
 
@@ -90,8 +92,16 @@ class Viewpoint:
 
     def unproject(self, x: float, y: float, stored_depth: float) -> Vec3:
         """The world point that is drawn at a position with this value in the depth buffer."""
-        (origin, along), (slope, offset) = self.ray(x, y), self.depth_terms()
-        depth = slope / (stored_depth - offset) if self.perspective else (stored_depth - offset) / slope
+        return self.point_at(x, y, self.depth_of(stored_depth))
+
+    def depth_of(self, stored_depth: D) -> D:
+        """The distance along the view that a value in the depth buffer stands for."""
+        slope, offset = self.depth_terms()
+        return slope / (stored_depth - offset) if self.perspective else (stored_depth - offset) / slope
+
+    def point_at(self, x: float, y: float, depth: float) -> Vec3:
+        """The world point that is drawn at a position and lies this far along the view."""
+        origin, along = self.ray(x, y)
         distance = depth / -dot(along, self.axes[2])
         return origin[0] + along[0] * distance, origin[1] + along[1] * distance, origin[2] + along[2] * distance
 

@@ -1,0 +1,38 @@
+"""Ray casts on the CPU, against a node and all below it."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from pickframe_common import checks
+from pickframe_common.types import Vec3
+from pickframe_renderer.passes.raycast import cast, unseen
+
+from .hit import Hit
+from .transform import descent_test
+from .tree import flushed_tree, reading
+
+if TYPE_CHECKING:
+    from .node import Node
+
+
+def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bool = False) -> Hit | None:
+    """The nearest hit of a ray in a node's frame. What only the GPU can place is refused, or else ignored."""
+    with reading(top):
+        tree = flushed_tree(top)
+        world = tree.table.world[tree.row_of(top)]
+        heading = world[:, :3] @ along
+        if not heading.any():
+            return None
+        ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
+        is_below = descent_test([top])
+        accept = None if top.parent is None else lambda row: is_below(tree.node(row))
+        found = cast(tree.table, ray, scope, accept)
+        length = found[1].distance if found else math.inf
+        if not ignores_unseen and (row := unseen(tree.table, ray, length, scope, accept)):
+            raise ValueError(
+                f"the ray may meet {tree.node(row)!r}, which only the GPU can place. Use app.pick, or leave that node "
+                "out by its scope"
+            )
+        return found and Hit(tree.node(found[0]), *found[1])

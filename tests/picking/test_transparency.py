@@ -1,0 +1,107 @@
+"""What has clear parts is drawn and hit by the same depths."""
+
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+
+import pickframe as pf
+from support.clutter import clutter
+from support.stage import picked
+
+pytestmark = pytest.mark.gpu
+
+RED, BLUE = [255, 0, 0], [0, 0, 255]
+
+
+def disc(color, side=64):
+    y, x = np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]
+    return np.dstack([np.full((side, side, 3), color), 255 * (np.hypot(x, y) < 0.9)]).astype(np.uint8)
+
+
+def drawn_and_hit(app, point):
+    x, y = app.project(point)
+    hit = app.pick(x, y)
+    assert [each.node for each in app.pick_all(x, y)[:1]] == [hit.node]
+    return app.snapshot()[int(y), int(x), :3].tolist(), hit
+
+
+@pytest.mark.parametrize("double_sided", [False, True])
+@pytest.mark.parametrize("clear_part", ["texel", "vertex"])
+def test_a_nose_is_drawn_before_its_head_though_the_mesh_has_a_clear_part(make_app, clear_part, double_sided):
+    nose, head = [(-0.3, -0.3, 1), (0.3, -0.3, 1), (0, 0.3, 1)], [(-2, -1, 0), (2, -1, 0), (0, 2, 0)]
+    texture, colors = np.full((8, 8, 4), 255, np.uint8), np.array([(1, 0, 0, 1.0)] * 3 + [(0, 0, 1, 1)] * 4)
+    (texture[7, 7] if clear_part == "texel" else colors[6])[3] = 0
+    geometry = pf.Geometry([*nose, *head, (0, 0, 0)], range(6), uvs=np.full((7, 2), 0.2), colors=colors)
+    scene = pf.Scene()
+    scene.add(pf.Mesh(geometry, pf.Material(texture=texture, unlit=True, double_sided=double_sided)))
+    color, hit = drawn_and_hit(make_app(scene), (0, 0, 1))
+    assert (color, hit.primitive) == (RED, 0)
+
+
+def test_a_sprite_stands_on_a_rug_behind_the_rugs_centre(make_app):
+    scene = pf.Scene(pf.PerspectiveCamera(translation=(0, 4, 4)))
+    scene.camera.look_at((0, 0, 0))
+    flat = pf.axis_angle((1, 0, 0), -np.pi / 2)
+    rug = scene.add(pf.Mesh(pf.plane(8, 8), pf.Material(texture=disc(BLUE), unlit=True), rotation=flat))
+    sprite = scene.add(pf.Mesh(pf.plane(), pf.Material(texture=disc(RED), unlit=True), translation=(0, 0.5, -1)))
+    app = make_app(scene)
+    for point, color, node in ((0, 0.5, -1), RED, sprite), ((0.45, 0.95, -1), BLUE, rug):
+        shown, hit = drawn_and_hit(app, point)
+        assert (shown, hit.node) == (color, node)
+
+
+def test_glass_tints_a_cut_out_behind_it_even_where_that_ones_centre_is_nearer(make_app):
+    scene = pf.Scene()
+    turned = pf.axis_angle((0, 1, 0), -1)
+    scene.add(pf.Mesh(pf.plane(4, 2), pf.Material(texture=disc(RED), unlit=True), rotation=turned))
+    scene.add(pf.Mesh(pf.plane(), pf.Material((0, 0, 1, 0.5), unlit=True), translation=(-0.7, 0, -0.1)))
+    assert drawn_and_hit(make_app(scene), (-0.7, 0, -0.1))[0] == pytest.approx([188, 0, 188], abs=1)
+
+
+@pytest.mark.parametrize("camera", [pf.PerspectiveCamera, lambda: pf.OrthographicCamera(4)])
+@pytest.mark.parametrize(("depth", "through"), [(-1, "button"), (0, "label"), (1, "label")])
+def test_a_labels_clear_part_leaves_the_hit_to_a_nearer_layer_and_to_no_other(make_app, camera, depth, through):
+    scene = pf.Scene(camera())
+    scene.camera.translation = (0, 0, 5)
+    turned = scene.add(pf.Node(rotation=pf.axis_angle((1, 0, 0), 0.1)))
+    turned.add(pf.Mesh(pf.plane(1.4, 1.4), pf.Material("blue", unlit=True, layered=True), name="button"))
+    label = turned.add(pf.Label("      I", size=2, color="red", name="label", translation=(0, 0, depth)))
+    app = make_app(scene)
+    color, hit = drawn_and_hit(app, (-0.3, 0, 0))
+    assert (color, hit.node.name) == (BLUE, through)
+    assert drawn_and_hit(app, label.local_to_world((-1.5, 0, 0)))[1].node is label
+    label.text = "I"
+    color, hit = drawn_and_hit(app, label.local_to_world((0, 0, 0)))
+    assert (color, hit.node) == (RED, label)
+
+
+WOBBLE = """
+fn displace(v: Vertex) -> Vertex {
+    var out = v;
+    out.position += 0.25 * sin(3.0 * v.position.yzx + u.phase);
+    return out;
+}
+"""
+STRIPES = "fn paint(s: Surface) -> vec4f { return vec4f(s.color.rgb, s.color.a * step(0.0, sin(5.0 * s.position.y))); }"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_picks_agree_with_the_picture_among_shaders_planes_and_cut_outs(make_app, seed):
+    rng = np.random.default_rng(seed)
+    scene = clutter(rng, orthographic=seed == 1, flags=False)
+    shaders = [None, pf.Shader(WOBBLE, {"phase": seed}, 0.44), pf.Shader(WOBBLE + STRIPES, {"phase": 1})]
+    cut_out = pf.Texture(disc(255, 256), smooth=False)
+    for node in scene.walk():
+        if node is not scene and rng.random() < 0.3:
+            node.clip_planes = np.column_stack((rng.normal(size=(2, 3)), rng.uniform(0.5, 2, 2)))
+        if isinstance(node, pf.Mesh):
+            node.material.shader, node.material.texture = rng.choice(shaders), rng.choice([None, cut_out])
+    app = make_app(scene)
+    red = app.snapshot()[..., 0]
+    interior = np.argwhere(np.ptp(sliding_window_view(red, (3, 3)), axis=(2, 3)) == 0) + 1
+    seen = set()
+    for line, column in rng.choice(interior, 300):
+        drawn = round(red[line, column] / 5) - 1
+        assert picked(app, (column + 0.5, line + 0.5)) == (str(drawn) if drawn >= 0 else None), f"at {column}, {line}"
+        seen.add(drawn)
+    assert len(seen) > 10
