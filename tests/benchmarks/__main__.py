@@ -17,6 +17,7 @@ CASES = {
     "memory": changing.memory,
     "lasso": lasso.lasso,
     "terrain": picking.terrain,
+    "shader": picking.shader,
     "build": building.build,
     "photos": fingers.photos,
     "replay": replaying.replay,

@@ -1,7 +1,7 @@
 """A user's own WGSL, with its uniforms."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ class Shader(Watched, Strict):
             raise ValueError(f"wgsl, line {line}: a Shader cannot use {found[0]}; give it values as uniforms")
         displaces, paints = (bool(re.search(rf"\bfn\s+{name}\s*\(", bare)) for name in ("displace", "paint"))
         sets_color = paints or bool(re.search(r"\bcolor\b|\bVertex\s*\(", bare))
-        members = "".join(f"@align(16) {name}: {_type_of(value)}," for name, value in self._values.items())
+        members = "".join(_members(name, value) for name, value in self._values.items())
         declaration = f"\nstruct Uniforms {{ {members or 'none: f32'} }}\n"
         self._code = shaders.UserCode(wgsl.removeprefix("\ufeff") + declaration, displaces, paints, sets_color)
         _compile(self._code, wgsl.count("\n") + 1)
@@ -75,7 +75,7 @@ class Shader(Watched, Strict):
                 self._changed()
 
 
-class Uniforms(Mapping[str, Any]):
+class Uniforms(MutableMapping[str, Any]):
     """A shader's uniforms, as numbers, tuples and read-only arrays."""
 
     def __init__(self, shader: Shader) -> None:
@@ -90,6 +90,9 @@ class Uniforms(Mapping[str, Any]):
     def __setitem__(self, name: str, value: Any) -> None:
         self[name]
         self._shader._set_uniform(name, value)  # noqa: SLF001
+
+    def __delitem__(self, name: str) -> None:
+        raise TypeError("a uniform cannot be removed, since the shader's code reads it")
 
     def __iter__(self) -> Iterator[str]:
         return iter(values_of(self._shader))
@@ -132,6 +135,12 @@ def _checked_uniforms(uniforms: Any) -> dict[str, Array]:
 
 def _type_of(value: Array) -> str:
     return _TYPES.get(value.shape) or f"array<vec4f, {len(value)}>"
+
+
+def _members(name: str, value: Array) -> str:
+    """A uniform, padded to 16 bytes. OpenGL ignores `@align`."""
+    padding = "".join(f"pickframe_{number}_{name}: f32, " for number in range(-value.size % 4))
+    return f"{name}: {_type_of(value)}, {padding}"
 
 
 def _compile(code: shaders.UserCode, lines: int) -> None:
