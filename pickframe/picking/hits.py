@@ -9,7 +9,7 @@ from pickframe.scene import Hit, Node
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.views import Viewport
 from pickframe_common import checks
-from pickframe_common.types import Vec2, Vec3
+from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.drawables.drawable import Surface
 
 from .backend import NO_ELEMENT
@@ -30,9 +30,26 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
             return Hit(node, *placed._replace(normal=_unpacked_normal(drawn[3]), uv=uv))
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
-            return Hit(node, *surface)
-    point = viewpoint.unproject(*centre, float(np.uint32(depth).view(np.float32)))
+            table, row = view.tree.table, np.array([view.tree.row_of(node)])
+            if not (table.clip_planes and table.are_clipped(row, np.array([surface.point]))[0]):
+                return Hit(node, *surface)
+            # The pointer is just beyond a cut, and found a pixel before it.
+            point = _kept(viewpoint.unproject(*centre, _as_float(depth)), table.clip_planes[table.clipper[row[0]]])
+            local = Surface.facing(ray, world, point, 0, None)
+            return Hit(node, *surface._replace(point=point, local_point=local.local_point, distance=local.distance))
+    point = viewpoint.unproject(*centre, _as_float(depth))
     return Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
+
+
+def _as_float(bits: int) -> float:
+    return float(np.uint32(bits).view(np.float32))
+
+
+def _kept(point: Vec3, planes: Array) -> Vec3:
+    """The point, moved onto each plane that it is outside."""
+    for plane in planes:
+        point = tuple((point - plane[:3] * min(plane @ (*point, 1), 0)).tolist())
+    return point
 
 
 def _unpacked_normal(word: int) -> Vec3:

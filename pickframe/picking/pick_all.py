@@ -1,6 +1,7 @@
 """Everything under one position, front to back."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from typing import NamedTuple
 
 from pickframe.scene import Hit, Label
@@ -43,7 +44,13 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     ranked = [((place, 1, 0), found.hit) for place, found in enumerate(others)]
     ranked += [((bisect_left(farther, -found.depth), 0, -found.order), found.hit) for found in layers]
     hits = [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
-    if len(layers) > 1 and isinstance(hits[0].node, Label):  # a nearer layer may show through its clear part
-        tile = picker.tiles([Query(view, [box])])[0][0]
-        hits.sort(key=lambda hit: hit.node is not tile.nodes[tile.pixels.item(0, 0, OBJECT)])
+    for place in range(len(hits) - 1) if len(layers) > 1 else ():
+        if isinstance(hits[place].node, Label):  # a nearer layer may show through its clear part
+            hits[place:] = _top_first(picker, Query(view, [box]), hits[place:])
     return hits
+
+
+def _top_first(picker: Picker, query: Query, hits: list[Hit]) -> list[Hit]:
+    nodes = {hit.node for hit in hits}
+    tile = picker.tiles([replace(query, accept=lambda node, _: node in nodes)])[0][0]
+    return sorted(hits, key=lambda hit: hit.node is not tile.nodes[tile.pixels.item(0, 0, OBJECT)])

@@ -32,7 +32,7 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
         length = found[1].distance if found else math.inf
         if not ignores_unseen and (row := unseen(tree.table, ray, length, scope, accept)):
             raise ValueError(
-                f"the ray may meet {tree.node(row)!r}, which only the GPU can place. Use app.pick, or leave that node "
-                "out by its scope"
+                f"the ray may meet {tree.node(row)!r}, which only the GPU can place. Use app.pick, leave that node "
+                "out by its scope, or give its shader a reach"
             )
         return found and Hit(tree.node(found[0]), *found[1])

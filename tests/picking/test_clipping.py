@@ -97,3 +97,24 @@ def test_a_bad_plane_is_refused_and_changes_nothing(planes, complaint):
     with pytest.raises(ValueError, match=complaint):
         node.clip_planes = planes
     assert node.clone().clip_planes == (RIGHT_HALF,)
+
+
+def test_a_face_that_lies_in_the_plane_is_kept_whole(make_app):
+    scene = pf.Scene(pf.PerspectiveCamera(translation=(2, 1, 4)))
+    scene.camera.look_at((0, 0, 0))
+    box = scene.add(pf.Mesh(pf.box(2, 2, 0.7)))
+    app = make_app(scene)
+    whole = app.snapshot()
+    box.clip_planes = (0, 0, -1, 0.35)
+    cut = app.snapshot()
+    for x in np.linspace(-0.9, 0.9, 20):
+        at = app.project((x, x, 0.35))
+        assert (cut[int(at[1]), int(at[0])] == whole[int(at[1]), int(at[0])]).all()
+        assert app.pick(*at).point == pytest.approx((x, x, 0.35))
+        assert scene.pick_ray(*app.ray(*at)).point == pytest.approx((x, x, 0.35))
+
+
+def test_a_finger_beyond_a_cut_hits_the_part_that_is_kept(make_app):
+    scene = pf.Scene(clip_planes=RIGHT_HALF)
+    scene.add(pf.Lines([(-2, 0, 0), (2, 0, 0)], width=2))
+    assert make_app(scene).pick(152, 120, 10).point == pytest.approx((0, 0, 0), abs=0.011)

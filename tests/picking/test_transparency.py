@@ -75,6 +75,27 @@ def test_a_labels_clear_part_leaves_the_hit_to_a_nearer_layer_and_to_no_other(ma
     assert (color, hit.node) == (RED, label)
 
 
+def test_a_far_label_changes_nothing_about_a_near_card_and_its_caption(make_app):
+    scene = pf.Scene()
+    card = scene.add(pf.Mesh(pf.plane(1, 3), pf.Material(layered=True)))
+    caption = scene.add(pf.Label("      I", size=1))
+    far = scene.add(pf.Label("      I", size=2, translation=(0, 0, -1)))
+    app = make_app(scene)
+    for x, nodes in (-0.3, [caption, card, far]), (-0.8, [caption, far]):
+        assert [hit.node for hit in app.pick_all(*app.project((x, 0, 0)))] == nodes
+        assert app.pick(*app.project((x, 0, 0))).node is caption
+
+
+@pytest.mark.parametrize("first_is_solid", [False, True])
+def test_of_soft_sprites_in_one_plane_the_later_is_on_top(make_app, first_is_solid):
+    scene = pf.Scene()
+    for color, is_solid in (RED, first_is_solid), (BLUE, not first_is_solid):
+        texture = np.array([[[*color, 255 if is_solid else 128]] * 3 + [[0, 0, 0, 0]]], np.uint8)
+        last = scene.add(pf.Mesh(pf.plane(4, 2), pf.Material(texture=texture, unlit=True)))
+    color, hit = drawn_and_hit(make_app(scene), (-1, 0, 0))
+    assert (color, hit.node) == (pytest.approx([188, 0, 188] if first_is_solid else BLUE, abs=1), last)
+
+
 WOBBLE = """
 fn displace(v: Vertex) -> Vertex {
     var out = v;

@@ -98,6 +98,23 @@ def test_a_shader_can_be_given_and_taken_away_while_shown(make_app):
         assert (color_at(app, aside)[0] > 200, card.bounds[1][0]) == (there, 0.25 + 2 * there)
 
 
+def test_reach_can_be_raised_with_a_uniform(make_app):
+    scene = pf.Scene()
+    card = scene.add(shaded(sheet(0.5, 16), SHIFT, 0.1, by=(0, 0, 0)))
+    app = make_app(scene)
+    assert app.pick(160, 120).node is card
+    card.material.shader.reach, card.material.shader.uniforms["by"] = 2, (2, 0, 0)
+    assert app.pick(*app.project((2, 0, 0))).node is card
+
+
+def test_paint_sees_a_labels_ink_in_the_pick_too(make_app):
+    scene, knock_out = pf.Scene(), "fn paint(s: Surface) -> vec4f { return vec4f(1.0, 1.0, 1.0, 1.0 - s.color.a); }"
+    label = scene.add(pf.Label("I", size=3))
+    label.material.shader = pf.Shader(knock_out)
+    app = make_app(scene)
+    assert (app.pick(160, 120), app.pick(190, 120).node) == (None, label)
+
+
 def test_instances_are_displaced_in_their_own_frames_and_know_their_numbers(make_app):
     rise = "fn displace(v: Vertex) -> Vertex { var o = v; o.position.y += f32(v.instance) * 0.5; return o; }"
     material, places = pf.Material(shader=pf.Shader(rise, reach=1)), [(-1, -1, 0), (0, -1, 0), (1, -1, 0)]
@@ -152,7 +169,9 @@ def test_paint_gets_the_same_colour_position_and_normal_in_both_passes(make_app)
 def test_uniforms_of_every_shape_arrive_and_any_name_is_the_users_to_take(make_app):
     code = """
     struct Item { view: f32 }
-    const CLIPPED = 1.0;
+    const CLIPPED = step; /* a /* nested */ @group */
+    const step = 1.0;
+    fn saturate(x: vec3f) -> vec3f { return x; }
     fn vertex(materials: Item) -> f32 { return materials.view * CLIPPED; }
     fn displace(v: Vertex) -> Vertex {
         var out = v;
@@ -196,6 +215,8 @@ def test_the_camera_can_be_worked_over_a_displaced_mesh(make_app):
         ("fn paint(s: Surface) -> vec4f { return s.color;", "braces must close"),
         ("fn paint(s: Surface) -> vec3f { return s.normal; }", r"must define .*fn paint\(s: Surface\) -> vec4f"),
         ("// fn paint(s: Surface)\nfn other() {}", "must define fn displace"),
+        ("fn displace(v: Vertex) -> Vertex {\n  v.position.y += 1.0;\n  return v;\n}", "line 2, does not compile"),
+        ("var<workgroup> x: f32;", "line 1: a Shader cannot use var<workgroup"),
         ("\n@group(3) @binding(0) var<uniform> x: f32;", "line 2: a Shader cannot use @group"),
     ],
 )

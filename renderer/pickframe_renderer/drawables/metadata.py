@@ -4,8 +4,9 @@ import numpy as np
 
 from pickframe_renderer.resources import alpha
 from pickframe_renderer.resources.material import Material, WholeQuadMaterial
-from pickframe_renderer.resources.shader import code_of
+from pickframe_renderer.resources.shader import code_of, reach_of
 from pickframe_renderer.resources.texture import has_alpha
+from pickframe_renderer.shaders import UserCode
 
 from .drawable import Drawable
 
@@ -43,6 +44,7 @@ MATERIAL_METADATA = np.dtype(
 )
 
 _BLANK = Material()
+_NO_CODE = UserCode("", frozenset(), False, False, False)
 _NO_BOUNDS = np.full(6, np.nan)
 
 
@@ -58,7 +60,7 @@ def material_metadata(material: Material | None) -> tuple[object, ...]:
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
     translucent = texture is not None and has_alpha(texture)
     shader = material.shader
-    _, displaces, paints, sets_color = code_of(shader) if shader else ("", False, False, False)
+    code = code_of(shader) if shader else _NO_CODE
     is_whole_quad = isinstance(material, WholeQuadMaterial)
     return (
         material.color,
@@ -67,11 +69,11 @@ def material_metadata(material: Material | None) -> tuple[object, ...]:
         _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _DEPTH_BIASED * layered,
         0,
         0,
-        (np.inf if shader.reach is None else shader.reach) if shader and displaces else 0,
-        displaces,
-        sets_color,
+        reach_of(shader) if shader else 0,
+        code.displaces,
+        code.sets_color,
         translucent,
-        (translucent or paints) and not is_whole_quad,
+        code.paints or (translucent and not is_whole_quad),
         is_whole_quad,
         layered,
     )

@@ -14,7 +14,7 @@ from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import to_linear
 from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.registry import Registry
-from pickframe_renderer.resources.shader import Shader
+from pickframe_renderer.resources.shader import Shader, reach_of
 from pickframe_renderer.resources.texture import Texture
 from pickframe_renderer.resources.tracking import Journal, Watched
 from pickframe_renderer.spatial import aabb
@@ -24,6 +24,7 @@ from .drawable import Drawable
 from .items import CLUSTER, groups
 from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_metadata, material_metadata
 
+_ON_PLANE = 1e-12  # of a point's coordinates: rounding must not cut off a face that lies in a clipping plane
 _OUTWARDS = np.repeat((-1, 1), 3)
 _EVERYWHERE = _OUTWARDS * np.inf
 
@@ -129,6 +130,10 @@ class RowTable:
                 self._edited_drawables.add(slot)
             elif slot := self.materials.mark(changed):
                 self._edited_materials.add(slot)
+            elif slot := self.shaders.slot_of(changed):
+                known = self.materials.metadata
+                stale = (known["shader"] == slot) & (known["reach"] != reach_of(self.shaders[slot]))
+                self._noticed.update(filter(None, map(self.materials.objects.__getitem__, stale.nonzero()[0].tolist())))
         if self.drawables.stale:
             self._read_drawables()
         displaced = self.displaces
@@ -216,7 +221,8 @@ class RowTable:
         for clipper, places in groups(self.clipper.take(rows)):
             if clipper:
                 planes = self.clip_planes[clipper]
-                clipped[places] = (points[places] @ planes[:, :3].T + planes[:, 3] < 0).any(axis=1)
+                allowance = _ON_PLANE * (1 + np.abs(points[places]).max(axis=1, keepdims=True))
+                clipped[places] = (points[places] @ planes[:, :3].T + planes[:, 3] < -allowance).any(axis=1)
         return clipped
 
     def hit_thresholds(self, rows: Array | slice, material: Array) -> Array:

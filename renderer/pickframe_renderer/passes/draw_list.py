@@ -14,7 +14,7 @@ from pickframe_renderer.resources.device import Gpu
 
 from .draws import BACK_ONLY, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
 from .pipelines import Features, Variant
-from .sorting import in_draw_order, interleaved, sort_keys
+from .sorting import depths_of, in_draw_order, interleaved, sort_keys
 from .view_resources import ViewResources
 
 VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT, Variant.SOLID
@@ -89,9 +89,14 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer) -> list[Dr
     twice = (phase == RenderPhase.TRANSPARENT) & (flags & DOUBLE_SIDED > 0) & (items.count > 2)
     # Solid pixels go first, and hide by depth, whatever else their item holds. They need no sorting, and no such pair.
     blended = np.flatnonzero(phase == RenderPhase.TRANSPARENT)
-    solid = blended[_may_be_solid(table, items.row.take(blended))]
+    may_be_solid = _may_be_solid(table, items.row.take(blended))
+    solid = blended[may_be_solid]
+    if len(solid):
+        # Of items in one plane the later is on top, so it draws its solid pixels again, over the earlier one's rim.
+        depths = depths_of(table, view.viewpoint, items.take(blended))
+        is_level = np.append(False, np.isclose(depths[1:], depths[:-1], rtol=1e-9, atol=0))
+        variant[blended[may_be_solid & ~is_level]] = _TRANSLUCENT
     if len(solid) or twice.any():
-        variant[solid] = _TRANSLUCENT
         places = np.concatenate((solid, np.arange(len(items)).repeat(twice + 1)))
         items = items.take(places)
         words, variant, group, first = (column[places] for column in (words, variant, group, first))

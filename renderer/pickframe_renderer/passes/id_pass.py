@@ -127,13 +127,13 @@ class IdPass:
 
     def warm(self, view: ViewResources) -> None:
         """Compile the pipelines that a view needs and draw with them, so the first touch is not the slow one."""
-        table, warm = view.table, self._pipelines.warm
+        table = view.table
         if table.count > 2 * view.warmed_rows:  # a new or much larger scene; small edits can wait for a pick
             view.warmed_rows = table.count
             table.update_bvh()
         scene, features = view.scene, (bool(table.clip_planes), table.displaces)
         state = scene.version, table.draw_list_version, features
-        plain_are_warm = all((shader, None, features) in warm for shader in scene.shaders)
+        plain_are_warm = all((shader, features) in self._pipelines.of(None).warm for shader in scene.shaders)
         if state == view.warmed or (plain_are_warm and not table.has_shaders):
             return
         view.warmed, shaders = state, list(scene.shaders)
@@ -142,11 +142,12 @@ class IdPass:
         kinds = users * len(shaders) + scene.shader_number.take(table.drawable.take(rows))
         for row in rows.take(np.unique(kinds, return_index=True)[1]).tolist():
             shader = shaders[scene.shader_number[table.drawable[row]]]
-            if (key := (shader, scene.materials[table.id_group.item(row)].user, features)) not in warm:
+            warm = self._pipelines.of(scene.materials[table.id_group.item(row)].user).warm
+            if (shader, features) not in warm:
                 request = tile_draws(view, [(0, 0, 1, 1)], Items.of(0, np.array([row]), 0, 0, 1))
                 request.draws.append(request.draws[0]._replace(variant=1 - request.draws[0].variant))
                 self.run([request])
-                warm.add(key)
+                warm.add((shader, features))
 
     def _begin(
         self, encoder: wgpu.GPUCommandEncoder, target: _Target, requests: Sequence[TileDraws]

@@ -54,6 +54,13 @@ class Features(NamedTuple):
     """Whether the ID pass has its second target."""
 
 
+class ScenePipelines(NamedTuple):
+    """The pipelines that run one user's code, or none."""
+
+    compiled: dict[object, wgpu.GPURenderPipeline]
+    warm: set[object]  # the drawables' shaders, with the features, whose ID pipelines have drawn something
+
+
 def _instance_buffer(format: str) -> list[Any]:
     attribute = {"format": format, "offset": 0, "shader_location": 0}
     return [{"array_stride": 16, "step_mode": "instance", "attributes": [attribute]}]
@@ -66,17 +73,24 @@ class Pipelines:
         self._device, self._layouts = gpu.device, gpu.layouts
         self._writes_depth = gpu.is_opengl  # see `fragment_depth` in transform.wgsl
         self._compiled: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
-        self.warm: set[object] = set()  # keys of the ID pipelines that have drawn something
+        self._plain = ScenePipelines({}, set())
+        self._by_user: weakref.WeakKeyDictionary[UserCode, ScenePipelines] = weakref.WeakKeyDictionary()
+
+    def of(self, user: UserCode | None) -> ScenePipelines:
+        """Those of a user's code go when it does."""
+        if user is None:
+            return self._plain
+        return self._by_user.get(user) or self._by_user.setdefault(user, ScenePipelines({}, set()))
 
     def scene(
         self, variant: Variant, shader: DrawableShader, user: UserCode | None, textured: bool, features: Features
     ) -> wgpu.GPURenderPipeline:
         """Leaving out the texture and the lights nearly halves the cost of a pixel on a software GPU."""
         # The ID pass always samples, so that `IdPass.warm` can have its pipelines ready before the first touch.
-        key = variant, shader, user, textured or variant not in _COLORED, features
-        found = self._compiled.get(key)
+        key, compiled = (variant, shader, textured or variant not in _COLORED, features), self.of(user).compiled
+        found = compiled.get(key)
         if found is None:
-            found = self._compiled[key] = self._compile_scene(*key)
+            found = compiled[key] = self._compile_scene(*key, user)
         return found
 
     def fill(self, blend: bool) -> wgpu.GPURenderPipeline:
@@ -112,7 +126,7 @@ class Pipelines:
         )
 
     def _compile_scene(
-        self, variant: Variant, shader: DrawableShader, user: UserCode | None, textured: bool, features: Features
+        self, variant: Variant, shader: DrawableShader, textured: bool, features: Features, user: UserCode | None
     ) -> wgpu.GPURenderPipeline:
         colored = variant in _COLORED
         code = shaders.compose(

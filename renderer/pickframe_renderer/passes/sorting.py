@@ -30,7 +30,7 @@ def in_draw_order(table: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
     transparent = by_state == _TRANSPARENT
     if np.count_nonzero(transparent) > 1:
         nearness = np.zeros(len(items))
-        nearness[transparent] = -_depths(table, viewpoint, items.where(transparent))
+        nearness[transparent] = -depths_of(table, viewpoint, items.where(transparent))
         keys.insert(3, nearness)
     return items.take(np.lexsort(keys))
 
@@ -43,12 +43,13 @@ def interleaved(table: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
     transparent = np.count_nonzero(table.sort_key.take(items.row) >> PHASE_SHIFT < RenderPhase.LAYERED)
     if transparent in (0, len(items)):
         return items
-    depths = _depths(table, viewpoint, items)
+    depths = depths_of(table, viewpoint, items)
     depths[transparent:] = np.maximum.accumulate(depths[transparent:][::-1])[::-1]
     return items.take(np.argsort(-depths, kind="stable"))
 
 
-def _depths(table: RowTable, viewpoint: Viewpoint, items: Items) -> Array:
+def depths_of(table: RowTable, viewpoint: Viewpoint, items: Items) -> Array:
+    """How far along the view each item's centre is."""
     slots, metadata = table.drawable.take(items.row), table.drawables.metadata
     bounds, world = metadata["bounds"].take(slots, 0), table.world.take(items.row, 0)
     centres = (bounds[:, :3] + bounds[:, 3:]) / 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
+from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .draws import Draw, batch, item_records
@@ -38,7 +38,7 @@ def tile_draws(view: ViewResources, boxes: Sequence[Box], items: Items) -> TileD
 
 
 class SeenLayers(NamedTuple):
-    """Second tiles, of the layers alone and without the labels' clear parts.
+    """Two more tiles beside some of a request's: its layers without the labels' clear parts, and its nearest label.
 
     A label is hit all over its quad, and a later layer lies over an earlier one at any depth. Together those would
     let the clear part of a label take the hit from a nearer layer that shows through it.
@@ -55,32 +55,41 @@ class SeenLayers(NamedTuple):
         if not (table.layered and table.has_whole_quads):
             return None
         layers = request.items.where(table.sort_key.take(request.items.row) == _LAYERED)
-        groups = table.material_groups(layers.row)
-        is_label = table.materials.metadata["is_whole_quad"].take(table.material.take(layers.row))
+        is_label = _are_labels(table, layers.row)
         tiles = np.unique(layers.tile[1:][is_label[1:] & (layers.tile[1:] == layers.tile[:-1])])
         if not len(tiles):
             return None
         chosen = np.isin(layers.tile, tiles)
-        layers = layers.where(chosen)
         layers.tile[:] = tiles.searchsorted(layers.tile)
-        draws = batch(view, layers, np.ones(len(layers), bool), groups[chosen])
-        boxes = [request.boxes[tile] for tile in tiles.tolist()]
-        return SeenLayers(tiles.tolist(), TileDraws(view, boxes, layers, item_records(view, layers), draws))
+        inked, labels = layers.where(chosen), layers.where(chosen & is_label)
+        labels.tile[:] += len(tiles)
+        items = Items.joined([inked, labels])
+        groups = np.concatenate((table.material_groups(inked.row), table.id_group.take(labels.row)))
+        draws = batch(view, items, np.arange(len(items)) < len(inked), groups)  # the labels write depth
+        boxes = [request.boxes[tile] for tile in tiles.tolist()] * 2
+        return SeenLayers(tiles.tolist(), TileDraws(view, boxes, items, item_records(view, items), draws))
 
     def show_through(self, pixels: list[Array], seen: list[Array]) -> None:
-        """Where what is seen is nearer than what was hit, by more than a pixel's width, it takes the hit."""
-        view = self.request.view
-        for tile, layers in zip(self.tiles, seen, strict=True):
+        """Where the clear part of a label was hit, give the hit to what it would be of, if that is nearer."""
+        table, viewpoint = self.request.view.table, self.request.view.viewpoint
+        for tile, inked, labels in zip(self.tiles, seen, seen[len(self.tiles) :], strict=False):
             pixels[tile] = ids = pixels[tile].copy()
-            is_label = view.table.materials.metadata["is_whole_quad"].take(view.table.material.take(ids[..., 0]))
-            differs = is_label & (layers[..., 0] != ids[..., 0]) & (layers[..., 0] > 0)
-            differs[differs] = _is_nearer(view.viewpoint, layers[differs][:, 2], ids[differs][:, 2])
-            ids[differs] = layers[differs]
+            is_clear = _are_labels(table, ids[..., 0]) & (inked[..., 0] != ids[..., 0])
+            hit, ink, label = ids[is_clear], inked[is_clear], labels[is_clear]
+            is_later = table.sequence.take(label[:, 0]) > table.sequence.take(ink[:, 0])
+            covers = (ink[:, 0] == 0) | (is_later & ~_is_nearer(viewpoint, ink, label))
+            shown = np.where(covers[:, None], label, ink)
+            ids[is_clear] = np.where(_is_nearer(viewpoint, shown, hit)[:, None], shown, hit)
+
+
+def _are_labels(table: RowTable, rows: Array) -> Array:
+    are_labels: Array = table.materials.metadata["is_whole_quad"].take(table.material.take(rows))
+    return are_labels
 
 
 def _is_nearer(viewpoint: Viewpoint, first: Array, second: Array) -> Array:
-    """Compare the bits of stored depths. Layers that lie on one another differ only by rounding."""
-    near, far = (viewpoint.depth_of(bits.view(np.float32).astype(float)) for bits in (first, second))
+    """Whether each pixel is nearer by more than a pixel's width. Layers that lie on one another differ by rounding."""
+    near, far = (viewpoint.depth_of(ids[:, 2].view(np.float32).astype(float)) for ids in (first, second))
     pixel = 2 * viewpoint.half_height / viewpoint.height * (far if viewpoint.perspective else 1)
     is_nearer: Array = near < far - pixel
     return is_nearer

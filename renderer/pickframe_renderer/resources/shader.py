@@ -1,25 +1,20 @@
 """A user's own WGSL, with its uniforms."""
 
-import re
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
 
 import numpy as np
-import wgpu
 
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords
-from pickframe_common.fields import instance_of, optional
+from pickframe_common.fields import Field, instance_of, optional
 from pickframe_common.types import Array
 from pickframe_renderer import limits, shaders
 
-from .device import any_gpu, quietly
 from .tracking import Watched, editing_shared
+from .user_code import checked_code
 
-_COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
-_OURS_TO_DECLARE = re.compile(r"@\s*(group|vertex|fragment|compute)\b|\boverride\b")
 _TYPES = {(): "f32", (2,): "vec2f", (3,): "vec3f", (4,): "vec4f", (4, 4): "mat4x4f"}
-_SIGNATURES = "fn displace(v: Vertex) -> Vertex, fn paint(s: Surface) -> vec4f, or both"
 
 
 class Shader(Watched, Strict):
@@ -30,24 +25,15 @@ class Shader(Watched, Strict):
     that the shader displaces is culled, which is slower. Code that does not compile raises ValueError here.
     """
 
+    reach = Field[float | None](None, optional(checks.not_negative))
+
     @hinting_keywords
     def __init__(self, wgsl: str, uniforms: Mapping[str, Any] | None = None, reach: float | None = None) -> None:
         self._wgsl = instance_of(str)("wgsl", wgsl)
         limits.refuse_past(limits.SHADER_LENGTH, len(wgsl), "characters in a shader")
-        self._reach = optional(checks.not_negative)("reach", reach)
+        self.reach = reach
         self._values = _checked_uniforms({} if uniforms is None else uniforms)
-        bare = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), wgsl)
-        if found := _OURS_TO_DECLARE.search(bare):
-            line = bare.count("\n", 0, found.start()) + 1
-            raise ValueError(f"wgsl, line {line}: a Shader cannot use {found[0]}; give it values as uniforms")
-        displaces, paints = (bool(re.search(rf"\bfn\s+{name}\s*\(", bare)) for name in ("displace", "paint"))
-        sets_color = paints or bool(re.search(r"\bcolor\b|\bVertex\s*\(", bare))
-        members = "".join(_members(name, value) for name, value in self._values.items())
-        declaration = f"\nstruct Uniforms {{ {members or 'none: f32'} }}\n"
-        self._code = shaders.UserCode(wgsl.removeprefix("\ufeff") + declaration, displaces, paints, sets_color)
-        _compile(self._code, wgsl.count("\n") + 1)
-        if not (displaces or paints):
-            raise ValueError(f"wgsl must define {_SIGNATURES}")
+        self._code = checked_code(wgsl, "".join(_members(name, value) for name, value in self._values.items()))
 
     def __repr__(self) -> str:
         return f"<Shader with the uniforms {', '.join(self._values)}>" if self._values else "<Shader>"
@@ -55,10 +41,6 @@ class Shader(Watched, Strict):
     @property
     def wgsl(self) -> str:
         return self._wgsl
-
-    @property
-    def reach(self) -> float | None:
-        return self._reach
 
     @property
     def uniforms(self) -> "Uniforms":
@@ -108,6 +90,11 @@ def code_of(shader: Shader) -> shaders.UserCode:
     return shader._code  # noqa: SLF001
 
 
+def reach_of(shader: Shader) -> float:
+    """0 if it displaces nothing, and infinite if it does not say how far."""
+    return 0.0 if not code_of(shader).displaces else np.inf if shader.reach is None else shader.reach
+
+
 def values_of(shader: Shader) -> Mapping[str, Array]:
     """The uniforms. An edit replaces the mapping, and never changes it."""
     return shader._values  # noqa: SLF001
@@ -141,20 +128,3 @@ def _members(name: str, value: Array) -> str:
     """A uniform, padded to 16 bytes. OpenGL ignores `@align`."""
     padding = "".join(f"pickframe_{number}_{name}: f32, " for number in range(-value.size % 4))
     return f"{name}: {_type_of(value)}, {padding}"
-
-
-def _compile(code: shaders.UserCode, lines: int) -> None:
-    """Have a device check the code as part of a mesh's shader. The user's own are the first `lines`."""
-    mesh = shaders.chunks("surface") + "fn local_vertex(item: Item, corner: u32) -> Vertex { return Vertex(); }\n"
-    flags = dict.fromkeys(("HAS_ELEMENTS", "SHADED", "TEXTURED", "HAS_PLANES", "WRITES_DEPTH"), True)
-    try:
-        with quietly(), any_gpu().working() as gpu:
-            gpu.device.create_shader_module(code=shaders.compose(mesh, ("id_pass",), code, **flags))
-    except wgpu.GPUValidationError as error:
-        report = str(error).partition("wgpuDeviceCreateShaderModule")[2].strip() or str(error)
-        # The line that the compiler underlines is more exact than the one that it names, which may be a function's.
-        places = [*re.findall(r"(\d+) │.*\n[ │]*\^", report), *re.findall(r"┌─ \w*:(\d+):", report)]
-        if line := next((int(place) for place in places if int(place) <= lines), None):
-            raise ValueError(f"wgsl, line {line}, does not compile. {report}") from None
-        advice = f"Its braces must close, it must define {_SIGNATURES}, and no uniform may be named by a WGSL keyword"
-        raise ValueError(f"wgsl does not compile. {advice}. {report}") from None

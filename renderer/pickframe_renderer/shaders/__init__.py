@@ -6,8 +6,8 @@ user's. The passes therefore cannot disagree about where a drawable is or which 
 
 import functools
 import re
+from dataclasses import dataclass
 from importlib import resources
-from typing import NamedTuple
 
 _SHARED = "common", "row_data", "transform", "vertex", "base_color"
 _NO_DISPLACE = "fn run_displace(item: Item, given: Vertex) -> Vertex { return given; }\n"
@@ -17,10 +17,13 @@ _DECLARED = re.compile(r"^(?:@.*\) )?(?:fn|struct|const|alias|var(?:<.*?>)?) (\w
 _NAME = re.compile(r"(?<![@\w])\w+")
 
 
-class UserCode(NamedTuple):
-    """A user's WGSL, followed by the declaration of its uniforms."""
+@dataclass(frozen=True, eq=False)
+class UserCode:
+    """A user's WGSL, followed by the declaration of its uniforms. Pipelines are kept for as long as this is."""
 
     wgsl: str
+    declared: frozenset[str]
+    """Its names at module scope."""
     displaces: bool
     paints: bool
     sets_color: bool
@@ -49,7 +52,9 @@ def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, 
     renamed = _NAME.sub(
         lambda name: entry_point(name[0], user) if name[0] in own else name[0].removeprefix("user_"), code
     )
-    return user.wgsl + chunks("user") + renamed
+    # Their own `step` or `saturate` must not stand in for the built-in function that our code calls.
+    hiding = user.declared.intersection(re.findall(r"(\w+)\(", code)) - own
+    return _NAME.sub(lambda name: name[0] + "_" * (name[0] in hiding), user.wgsl) + chunks("user") + renamed
 
 
 def entry_point(name: str, user: UserCode | None) -> str:

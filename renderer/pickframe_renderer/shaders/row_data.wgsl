@@ -6,13 +6,18 @@ fn row_texel(place: u32) -> vec4f {
     return textureLoad(row_data, vec2u(place % 1024u, place / 1024u), 0);
 }
 
+// How far inside a plane a point is. Rounding must not cut off what lies in the plane itself.
+fn inside_by(plane: vec4f, from_eye: vec3f) -> f32 {
+    return dot(plane, vec4f(from_eye, 1.0)) + 4e-6 * length(from_eye);
+}
+
 // The texel at `planes` holds their number, and they follow it, relative to the eye. Texel 0 is all zero.
 fn is_clipped(planes: u32, from_eye: vec3f) -> bool {
     var least = 0.0;
     if HAS_PLANES {
         let count = u32(row_texel(planes).x);
         for (var i = 1u; i <= count; i++) {
-            least = min(least, dot(row_texel(planes + i), vec4f(from_eye, 1.0)));
+            least = min(least, inside_by(row_texel(planes + i), from_eye));
         }
     }
     return least < 0.0;
@@ -24,8 +29,8 @@ fn kept_span(planes: u32, start: vec3f, end: vec3f) -> vec2f {
     let count = u32(row_texel(planes).x);
     for (var i = 1u; i <= count; i++) {
         let plane = row_texel(planes + i);
-        let a = dot(plane, vec4f(start, 1.0));
-        let b = dot(plane, vec4f(end, 1.0));
+        let a = inside_by(plane, start);
+        let b = inside_by(plane, end);
         if a < 0.0 && b < 0.0 {
             span = vec2f(2.0, -1.0);
         } else if a < 0.0 {

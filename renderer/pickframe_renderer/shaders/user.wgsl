@@ -16,4 +16,4 @@ struct Surface {
     normal: vec3f,
 }
 
-@group(2) @binding(2) var<uniform> u: Uniforms;
+@group(2) @binding(2) var<uniform> u: PickframeUniforms;
