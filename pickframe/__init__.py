@@ -1,7 +1,7 @@
 """Touch, mouse and pen interaction for wgpu scenes, in which what you see is what you hit."""
 
 from pickframe_input import Feed, InputOverflowError, KeyInput, LogError, PointerInput, Source, TuioSource, WheelInput
-from pickframe_renderer import Geometry, GpuError, Material, Texture, box, cone, cylinder, plane, sphere
+from pickframe_renderer import Geometry, GpuArray, GpuError, Material, Texture, box, cone, cylinder, plane, sphere
 
 from .app import App, DisplayError
 from .controls.camera_controls import PanZoomControls
@@ -51,6 +51,7 @@ __all__ = [
     "Event",
     "Feed",
     "Geometry",
+    "GpuArray",
     "GpuError",
     "Hit",
     "InputOverflowError",

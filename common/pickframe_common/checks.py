@@ -155,15 +155,16 @@ def quaternion(field: str, value: Any) -> Quaternion:
     return x / length, y / length, z / length, w / length
 
 
-def floats(field: str, value: Any) -> Array:
-    """A new float64 array of any shape, all finite."""
+def floats(field: str, value: Any, allow_nan: bool = False) -> Array:
+    """A new float64 array of any shape, all finite unless NaN is allowed."""
     try:
         array = np.array(value, dtype=np.float64, order="C")
     except (TypeError, ValueError):
         raise ValueError(f"{field} must be an array of numbers, not {reprlib.repr(value)}") from None
     if array.size and not -MAGNITUDE <= array.min() <= array.max() <= MAGNITUDE:
-        first = np.argwhere(~(np.abs(np.atleast_1d(array)) <= MAGNITUDE))[0, 0]
-        raise ValueError(f"{field} must be finite numbers within ±{MAGNITUDE:g}, but entry {first} is not")
+        sizes = np.abs(np.atleast_1d(array))
+        if len(bad := np.argwhere(sizes > MAGNITUDE if allow_nan else ~(sizes <= MAGNITUDE))):
+            raise ValueError(f"{field} must be finite numbers within ±{MAGNITUDE:g}, but entry {bad[0, 0]} is not")
     return array
 
 

@@ -34,6 +34,8 @@ class Query:
     boxes: Sequence[Box]
     accept: Callable[[Node, int | None], bool] | None = None
     """If given, the nodes and elements that it refuses are left out, and what lies behind them shows."""
+    surfaces_only: bool = False
+    """Whether to leave out the points and lines that the backend would give from `strokes_inside`."""
 
     def admits(self, node: Node, element: int | None = None) -> bool:
         """Whether a node may be hit at all: by `accept`, its flags and its scope, in a prepared view."""
@@ -105,6 +107,13 @@ class PickBackend(Watched, ABC):
     def all_inside(self, query: Query, inside: Array) -> Tile:
         """Each node or element that touches a mask over the query's one box, as (n, 4) pixels with any depth."""
         raise NotImplementedError(f"{type(self).__name__} cannot see what lies behind, which through=True needs")
+
+    def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
+        """As `all_inside`, but only the points and lines, and only those that the box's `surfaces` do not hide.
+
+        By default there are none, and a lasso takes whatever the backend's tiles show.
+        """
+        return Tile(np.zeros((0, 4), np.uint32), ())
 
 
 def nearest(tiles: Sequence[Tile]) -> Tile:

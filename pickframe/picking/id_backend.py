@@ -1,19 +1,20 @@
 """The built-in pick backend: cull the scene's drawables, and draw what is left in the ID pass."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from pickframe_common.types import Array
-from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.passes.culling import cull
 from pickframe_renderer.passes.id_pass import IdPass, TileDraws, tile_draws
 from pickframe_renderer.passes.sorting import in_draw_order
 from pickframe_renderer.passes.through import classify_by_anchors
 from pickframe_renderer.passes.view_resources import ViewResources
+from pickframe_renderer.resources.compute import count_readbacks_in
 
-from .backend import LOWEST_PRIORITY, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
+from .backend import DEPTH, LOWEST_PRIORITY, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
 from .gpu_views import GpuViews, Stats
 
 _TILES = 2048  # in one pass of `all_at`
@@ -30,15 +31,15 @@ class IdPassBackend(PickBackend):
         with self._gpu.working():
             requests = []
             for query in queries:
-                view, items = self._gpu_views.sync(query.view), self._estimated.get(query)
+                view, items = self._sync(query), self._estimated.get(query)
                 requests.append(tile_draws(view, query.boxes, _culled(view, query) if items is None else items))
             answers = zip(queries, self._run(requests), strict=True)
             return [[Tile(pixels, query.view.tree.nodes) for pixels in tiles] for query, tiles in answers]
 
     def estimate(self, query: Query) -> Estimate:
         with self._gpu.working():
-            view = self._gpu_views.sync(query.view)
-        items = self._estimated[query] = _culled(view, query)
+            view = self._sync(query)
+            items = self._estimated[query] = _culled(view, query)
         priority = np.full(len(query.boxes), LOWEST_PRIORITY, np.int32)
         np.maximum.at(priority, items.tile, view.table.priority.take(items.row))
         return Estimate(np.bincount(items.tile, items.count, len(query.boxes)), priority)
@@ -47,7 +48,7 @@ class IdPassBackend(PickBackend):
         """Each candidate gets a tile to itself, so that none hides another."""
         found = [np.zeros((0, 4), np.uint32)]
         with self._gpu.working():
-            view = self._gpu_views.sync(query.view)
+            view = self._sync(query)
             items = in_draw_order(view.table, view.viewpoint, _culled(view, query))
             tile = np.cumsum((np.diff((items.row, items.element), prepend=-1) != 0).any(axis=0)) - 1
             for start in range(0, int(tile.max(initial=-1)) + 1, _TILES):
@@ -59,15 +60,36 @@ class IdPassBackend(PickBackend):
         return Tile(np.concatenate(found), query.view.tree.nodes)
 
     def all_inside(self, query: Query, inside: Array) -> Tile:
-        """Most items are settled by where one of their points falls. The GPU draws the rest to see what they cover."""
         with self._gpu.working():
-            view = self._gpu_views.sync(query.view)
-            items, doubtful = classify_by_anchors(view, _culled(view, query), query.boxes[0], inside)
-            if len(doubtful):
-                self._count_pass()
-                request = tile_draws(view, query.boxes, doubtful)
-                items = Items.joined([items, request.items.where(self._id_pass.mark(request, inside))])
+            view = self._sync(query)
+            items = self._touching(view, query, _culled(view, query), inside)
         return Tile.of(query.view.tree.nodes, items.row, 0, _elements(view, items))
+
+    def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
+        with self._gpu.working():
+            view = self._sync(query)
+            is_stroke = view.table.drawables.metadata["screen_size"] > 0
+            if not is_stroke.any():
+                return super().strokes_inside(query, inside, surfaces)
+            items = _culled(view, query)
+            items = items.where(is_stroke.take(view.table.drawable.take(items.row)))
+            parts = [self._touching(view, query, *each) for each in _unhidden(query, items, inside, surfaces)]
+        items = Items.joined(parts) if parts else items
+        return Tile.of(query.view.tree.nodes, items.row, 0, _elements(view, items))
+
+    def _sync(self, query: Query) -> ViewResources:
+        """Every query starts here. Its cull and its hits may read from a GpuArray, which counts as this app's work."""
+        count_readbacks_in(self._stats)
+        return self._gpu_views.sync(query.view)
+
+    def _touching(self, view: ViewResources, query: Query, items: Items, inside: Array) -> Items:
+        """Most items are settled by where one of their points falls. The GPU draws the rest to see what they cover."""
+        items, doubtful = classify_by_anchors(view, items, query.boxes[0], inside)
+        if not len(doubtful):
+            return items
+        self._count_pass()
+        request = tile_draws(view, query.boxes, doubtful)
+        return Items.joined([items, request.items.where(self._id_pass.mark(request, inside))])
 
     def _run(self, requests: Sequence[TileDraws]) -> list[list[Array]]:
         self._count_pass()
@@ -80,11 +102,32 @@ class IdPassBackend(PickBackend):
 
 def _culled(view: ViewResources, query: Query) -> Items:
     viewpoint, accept = view.viewpoint, query.accept
-    items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, viewpoint.pixel_padding)
+    padding = None if query.surfaces_only else viewpoint.pixel_padding
+    items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, padding)
     if accept is None:
         return items
     pairs = zip(map(query.view.tree.node, items.row.tolist()), _elements(view, items).tolist(), strict=True)
     return items.where(np.array([accept(node, None if at == NO_ELEMENT else at) for node, at in pairs], bool))
+
+
+def _unhidden(query: Query, strokes: Items, inside: Array, surfaces: Tile) -> Iterator[tuple[Items, Array]]:
+    """The strokes in groups, each with the mask for `IdPass.mark` of where no surface hides them."""
+    tree, objects = query.view.tree, surfaces.pixels[..., OBJECT]
+    reach = (surfaces.pixels[..., DEPTH] * (objects > 0) + 1) * inside
+    table = tree.table
+    is_layer = np.isin(strokes.row, list(table.layered))
+    if not is_layer.any():
+        yield strokes, reach
+        return
+    # A layer also hides the layers before it in the tree, however near they are.
+    order = np.full(objects.max() + 1, -np.inf)
+    for number in np.flatnonzero(np.bincount(objects.ravel())).tolist():
+        if number and (row := tree.row_of(surfaces.node(number))) in table.layered:
+            order[number] = table.sequence[row]
+    steps = np.unique(order)
+    beneath = np.where(is_layer, steps.searchsorted(table.sequence.take(strokes.row)), len(steps))
+    for count, places in groups(beneath):
+        yield strokes.take(places), reach * (steps.searchsorted(order) < count).take(objects)
 
 
 def _elements(view: ViewResources, items: Items) -> Array:

@@ -1,5 +1,6 @@
 """Everything inside a lasso."""
 
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,7 +32,7 @@ def select(picker: Picker, polygon: Any, through: bool) -> Selection:
             for tile in (
                 [x.all_inside(query, inside) for x in picker.backends(view)]
                 if through
-                else [_seen(picker, query, inside)]
+                else _seen(picker, query, inside)
             ):
                 _gather(tile, chosen)
         if not picker.views.is_overlay(view):
@@ -39,12 +40,20 @@ def select(picker: Picker, polygon: Any, through: bool) -> Selection:
     return chosen
 
 
-def _seen(picker: Picker, query: Query, inside: Array) -> Tile:
-    """The pixels inside at which something is hit. They hide the views beneath, so they are taken out of `inside`."""
-    tile = picker.tiles([query])[0][0]
+def _seen(picker: Picker, query: Query, inside: Array) -> list[Tile]:
+    """What is on top at the pixels inside, and the points and lines there that no surface hides.
+
+    The pixels at which something is hit hide the views beneath, so they are taken out of `inside`.
+    """
+    tile = picker.tiles([replace(query, surfaces_only=True)])[0][0]
+    strokes = [backend.strokes_inside(query, inside, tile) for backend in picker.backends(query.view)]
     hit = inside & (tile.pixels[..., OBJECT] > 0)
+    # Drawing the points and lines is the slow part. It is needed only if there is something for them to hide.
+    if any(len(each.pixels) for each in strokes) and (hit.any() or picker.views.is_overlay(query.view)):
+        tile = picker.tiles([query])[0][0]
+        hit = inside & (tile.pixels[..., OBJECT] > 0)
     inside &= ~hit
-    return Tile(tile.pixels[hit], tile.nodes)
+    return [Tile(tile.pixels[hit], tile.nodes), *strokes]
 
 
 def _gather(tile: Tile, chosen: Selection) -> None:

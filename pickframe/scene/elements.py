@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from pickframe_common import checks
 from pickframe_common.fields import Affects, Field
-from pickframe_common.types import Array
-from pickframe_renderer import Geometry, Material
+from pickframe_renderer import Geometry, GpuArray, Material
 from pickframe_renderer.drawables.elements import Elements
 from pickframe_renderer.drawables.geometry import mesh_of
 from pickframe_renderer.drawables.instances import InstancesDrawable
@@ -24,12 +23,12 @@ E = TypeVar("E", bound=Elements)
 
 
 class _Column:
-    """One of the arrays. It is copied in and comes out read-only."""
+    """One of the arrays. It is copied in and comes out read-only. A GpuArray comes out as it is."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, node: "ElementsNode[E]", owner: type) -> Array:
+    def __get__(self, node: "ElementsNode[E]", owner: type) -> Any:
         return self if node is None else node._drawable.lend(self._name)  # noqa: SLF001
 
     def __set__(self, node: "ElementsNode[Any]", value: Any) -> None:
@@ -42,6 +41,7 @@ class ElementsNode(DrawableNode, Generic[E]):
 
     The first array sets how many there are. When its length changes, the others are cut to fit, or padded
     with the last single entry they were given, or else their default. An array that you have read never changes.
+    The first array may be a `GpuArray`.
     """
 
     _drawable: E
@@ -75,7 +75,7 @@ class Instances(ElementsNode[InstancesDrawable]):
         self,
         geometry: Geometry,
         material: Material | None = None,
-        translations: ArrayLike | None = None,
+        translations: ArrayLike | GpuArray | None = None,
         rotations: ArrayLike | None = None,
         scales: ArrayLike | None = None,
         colors: ArrayLike | None = None,
@@ -113,26 +113,25 @@ S = TypeVar("S", PointsDrawable, LinesDrawable)
 
 
 class _Strokes(ElementsNode[S]):
-    """Unlit, and the same size on the screen at any distance. A finger prefers them to surfaces."""
+    """Unlit, and the same size on the screen at any distance. A finger prefers them to surfaces.
+
+    Positions without a z lie at z = 0. A NaN position is a gap: its element keeps its index, and is not drawn or hit.
+    """
 
     positions = _Column()
     pick_priority = Field(1, checks.integer, Affects.HITS)
 
-    def update(
-        self, indices: ArrayLike | slice, *, positions: ArrayLike | None = None, colors: ArrayLike | None = None
-    ) -> None:
-        """Rewrite the elements at an index, a sequence of them, a slice or a boolean mask."""
-        with self._edited() as drawable:
-            drawable.update(indices, positions=positions, colors=colors)
-
 
 class Points(_Strokes[PointsDrawable]):
-    """Discs `size` logical pixels across, at (n, 3) `positions`, with sRGB `colors` (n, 3 or 4)."""
+    """Discs `size` logical pixels across, at (n, 3 or 2) `positions`, with sRGB `colors` (n, 3 or 4).
+
+    `size` is one number, or (n,) for a size each.
+    """
 
     def __init__(
         self,
-        positions: ArrayLike,
-        size: float = 4,
+        positions: ArrayLike | GpuArray,
+        size: ArrayLike = 4,
         colors: ArrayLike | None = None,
         material: Material | None = None,
         **fields: Any,
@@ -141,25 +140,38 @@ class Points(_Strokes[PointsDrawable]):
         self.size = size
 
     @property
-    def size(self) -> float:
-        return self._drawable.screen_size
+    def size(self) -> Any:
+        return self._drawable.size
 
     @size.setter
-    def size(self, size: float) -> None:
+    def size(self, size: ArrayLike) -> None:
         with self._edited() as drawable:
-            drawable.resize("size", size)
+            drawable.resize(size)
+
+    def update(
+        self,
+        indices: ArrayLike | slice,
+        *,
+        positions: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+    ) -> None:
+        """Rewrite the points at an index, a sequence of them, a slice or a boolean mask."""
+        with self._edited() as drawable:
+            drawable.update(indices, positions=positions, colors=colors, size=size)
 
 
 class Lines(_Strokes[LinesDrawable]):
     """Separate segments `width` logical pixels wide, with round ends and one of the sRGB `colors` each.
 
     `positions` holds both ends of each, as (n, 2, 3) or (2 * n, 3), and comes out as the former.
+    `width` is one number, or (n,) for a width each.
     """
 
     def __init__(
         self,
-        positions: ArrayLike,
-        width: float = 1,
+        positions: ArrayLike | GpuArray,
+        width: ArrayLike = 1,
         colors: ArrayLike | None = None,
         material: Material | None = None,
         **fields: Any,
@@ -168,10 +180,22 @@ class Lines(_Strokes[LinesDrawable]):
         self.width = width
 
     @property
-    def width(self) -> float:
-        return self._drawable.screen_size
+    def width(self) -> Any:
+        return self._drawable.size
 
     @width.setter
-    def width(self, width: float) -> None:
+    def width(self, width: ArrayLike) -> None:
         with self._edited() as drawable:
-            drawable.resize("width", width)
+            drawable.resize(width)
+
+    def update(
+        self,
+        indices: ArrayLike | slice,
+        *,
+        positions: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        width: ArrayLike | None = None,
+    ) -> None:
+        """Rewrite the segments at an index, a sequence of them, a slice or a boolean mask."""
+        with self._edited() as drawable:
+            drawable.update(indices, positions=positions, colors=colors, width=width)

@@ -3,7 +3,8 @@
 from .drawables.geometry import Geometry
 from .drawables.primitives import box, cone, cylinder, plane, sphere
 from .resources.device import GpuError
+from .resources.gpu_array import GpuArray
 from .resources.material import Material
 from .resources.texture import Texture
 
-__all__ = ["Geometry", "GpuError", "Material", "Texture", "box", "cone", "cylinder", "plane", "sphere"]
+__all__ = ["Geometry", "GpuArray", "GpuError", "Material", "Texture", "box", "cone", "cylinder", "plane", "sphere"]

@@ -6,7 +6,7 @@ import platform
 import sys
 
 import pickframe as pf
-from benchmarks import building, changing, comparison, fingers, lasso, page, picking, replaying, scene_graph
+from benchmarks import building, changing, comparison, fingers, gpu_arrays, lasso, page, picking, replaying, scene_graph
 from benchmarks.measure import Result
 
 CASES = {
@@ -16,6 +16,7 @@ CASES = {
     "edits": changing.edits,
     "memory": changing.memory,
     "lasso": lasso.lasso,
+    "gpu_array": gpu_arrays.gpu_array,
     "terrain": picking.terrain,
     "build": building.build,
     "photos": fingers.photos,

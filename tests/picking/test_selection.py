@@ -1,3 +1,5 @@
+from itertools import takewhile
+
 import numpy as np
 import pytest
 
@@ -69,6 +71,10 @@ def test_pick_all_gives_one_hit_for_each_copy_of_a_large_geometry(make_app, alph
     assert list(map(who, hits)) == [("copies", 1), ("30", None), ("copies", 2), ("10", None), ("copies", 0)]
 
 
+def is_stroke(hit):
+    return isinstance(hit.node, pf.Points | pf.Lines)
+
+
 def winds_round(polygon, point):
     corners = (polygon - point) @ (1, 1j)
     return abs(np.angle(np.roll(corners, -1) / corners).sum()) > np.pi
@@ -80,11 +86,14 @@ def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ra
     app = make_app(medley(rng), size=(32, 24), pixel_ratio=pixel_ratio)
     centres = (np.argwhere(np.ones(app.snapshot().shape[1::-1])) + 0.5) / pixel_ratio
     fronts = [who(app.pick(*centre)) for centre in centres]
+    bare = [list(map(who, takewhile(is_stroke, app.pick_all(*centre)))) for centre in centres]
     sizes = []
     for _ in range(12):
         polygon = rng.uniform((-6, -6), (38, 30), (6, 2))
         inside = [winds_round(polygon, centre) for centre in centres]
         seen = {front for front, within in zip(fronts, inside, strict=True) if within and front}
+        # Points and lines hide none of their own kind, so each is also selected wherever it alone would be picked.
+        seen |= {stroke for each, within in zip(bare, inside, strict=True) if within for stroke in each}
         assert listed(app.select(polygon)) == seen <= listed(app.select(polygon, through=True))
         sizes.append(len(seen))
     assert np.median(sizes) > 5

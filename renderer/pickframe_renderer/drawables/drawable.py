@@ -26,6 +26,8 @@ class Binding(NamedTuple):
     """Where its triangles are in the mesh pool, if they are. The colour pass may then use the index buffer."""
     records: MirroredBuffer | None = None
     """Kept for the next call of `bind`, so that it can send only what has changed."""
+    sizes: MirroredBuffer | None = None
+    """Kept likewise, for points and lines that each have their own size."""
 
 
 class Surface(NamedTuple):
@@ -72,9 +74,11 @@ class Drawable(Watched, ABC):
     None is unknown: it is then never culled, and is no part of `node.bounds`.
     """
     screen_size = 0.0
-    """If it is sized in logical pixels, their number across. It reaches half as many beyond its bounds."""
+    """If it is sized in logical pixels, the most across. It reaches half as many beyond its bounds."""
     origin: Array = np.zeros(3)
     """The point of the row's frame that the positions on the GPU are relative to."""
+    is_on_gpu_only = False
+    """Whether only the GPU knows where it is, so that a ray cast on the CPU cannot tell if it is met."""
 
     # Draws
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
+import wgpu
 
 from pickframe_common import checks
 from pickframe_common.fields import Affects
@@ -15,12 +16,14 @@ from pickframe_renderer.columns import distinct
 from pickframe_renderer.resources.buffers import MirroredBuffer
 from pickframe_renderer.resources.colors import packed, rgba_array
 from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.gpu_array import GpuArray
 from pickframe_renderer.resources.mesh_pool import MeshPool
 from pickframe_renderer.resources.tracking import Journal
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.bvh import Bvh
 
 from .drawable import Binding, Drawable
+from .gpu_positions import GpuPositions, placeholder
 from .items import Items
 
 Reader: TypeAlias = Callable[[str, Any], Array]
@@ -43,21 +46,24 @@ def read_vectors(field: str, value: Any, width: int = 3) -> Array:
 class Elements(Drawable):
     """Named arrays of one length, with a BVH over the elements and a record of each on the GPU.
 
-    The first array sets the length; the others are cut or padded to follow it.
+    The first array sets the length; the others are cut or padded to follow it. If it is given as a GpuArray,
+    `arrays` holds NaN in its place, and `gpu_positions` does the work of the BVH.
     """
 
     has_elements = True
-    bounds: Array
+    gpu_positions: GpuPositions | None = None
     _READERS: ClassVar[Mapping[str, tuple[Reader, Array]]]  # by name: the reader and the default entry
     _NOUN: ClassVar[str]
     _LIMIT: ClassVar[int]
     _WORDS: ClassVar[int]  # 32-bit words in a record, of which the fourth is the colour
+    _CULL_WGSL: ClassVar[str]  # the code that gpu_array_cull.wgsl asks for
 
     def __init__(self, **values: Any) -> None:
         self._bvh = Bvh()
         self._journal = Journal()
         self._padding = {name: default for name, (_, default) in self._READERS.items()}
-        self.arrays = {name: entry[None][:0] for name, entry in self._padding.items()}
+        # A field of single numbers has no array until the elements differ in it.
+        self.arrays = {name: entry[None][:0] for name, entry in self._padding.items() if entry.ndim}
         self._loans: dict[str, list[weakref.ref[Array]]] = {}
         self._drift = 0  # elements moved since the bounds were exact
         self.count = -1  # so that the first assignment works everything out
@@ -66,34 +72,39 @@ class Elements(Drawable):
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
         records = previous.records if previous and previous.records else MirroredBuffer(gpu)
         records.sync(self._journal, self.count, 4 * self._WORDS, self._records)
+        if self.gpu_positions:
+            self._copy_positions(self.gpu_positions, gpu, records.buffer)
         self._bvh.prepare()
         return Binding((records.buffer,), records=records)
 
     def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
-        pair, element = self._bvh.query(frusta)
+        pair, element = self._candidates(frusta)
         return Items.of(tile.take(pair), row.take(pair), element, 0, self.triangles)
 
     def element_centres(self, elements: Array) -> Array:
-        centres: Array = next(iter(self.arrays.values()))[elements]
+        centres: Array = np.nan_to_num(self._centres(elements), copy=False)  # NaN would upset the order of the rest
         return centres
 
     def element_alphas(self, elements: Array) -> Array:
         alphas: Array = self.arrays["colors"][elements, 3]
         return alphas
 
-    def anchors(self, items: Items) -> Array:
-        return self.element_centres(items.element)
+    def anchors(self, items: Items) -> Array | None:
+        return None if self.gpu_positions else self._centres(items.element)
 
     def clone(self) -> Self:
         """One with the same elements, in arrays of its own."""
-        twin = self._like(self.arrays)
-        for name, array in self.arrays.items():
-            twin.arrays[name][...] = array  # reading them in may have changed a last digit
+        shared = {self._leader: self.gpu_positions.array} if self.gpu_positions else {}
+        twin = self._like({**self.arrays, **shared})
+        for name in self.arrays.keys() - shared.keys():
+            twin.arrays[name][...] = self.arrays[name]  # reading them in may have changed a last digit
         twin._padding = dict(self._padding)  # noqa: SLF001
         return twin
 
-    def lend(self, name: str) -> Array:
+    def lend(self, name: str) -> Array | GpuArray:
         """An array, read-only and not copied. If it is still held at the next `update`, that makes the copy."""
+        if self.gpu_positions and name == self._leader:
+            return self.gpu_positions.array
         # By way of a memoryview, so that slices of the loan keep the loan itself alive.
         loan = np.asarray(self.arrays[name].data.toreadonly())
         self._loans[name] = [*(old for old in self._loans.get(name, ()) if old() is not None), weakref.ref(loan)]
@@ -101,16 +112,26 @@ class Elements(Drawable):
 
     def assign(self, **values: Any) -> None:
         """Replace whole arrays."""
-        leader = next(iter(self.arrays))
+        leader = self._leader
         if values.get(leader, ()) is None:
             raise TypeError(f"{leader} must be an array, which may be empty, not None")
+        on_gpu = values.pop(leader) if isinstance(values.get(leader), GpuArray) else None
         if leader in values:  # before any copy is made
             limits.refuse_past(self._LIMIT, self._count_of(values[leader]), f"{self._NOUN} in one node")
         given = self._read(values)
+        if on_gpu:
+            given[leader] = self._placeholder(on_gpu)
         if leader in given and given[leader].ndim == self._padding[leader].ndim:
             given[leader] = given[leader][None]
         count = len(given.get(leader, self.arrays[leader]))
         self._check_lengths(given, count, values)
+        was_on_gpu = self.is_on_gpu_only
+        if leader in given:
+            self.gpu_positions = on_gpu and GpuPositions(on_gpu, self, self._changed)
+            self.is_on_gpu_only = on_gpu is not None
+        if on_gpu and was_on_gpu and count == self.count and not values:  # two buffers may take turns in every frame
+            self._changed()
+            return
         kept, edited = min(count, self.count), np.ones(count, bool)
         edited[: max(kept, 0)] = False
         for name, old in self.arrays.items():
@@ -129,11 +150,15 @@ class Elements(Drawable):
         if 0 < len(gone) <= count:
             self._bvh.set(gone, np.full((len(gone), 6), np.nan))
             self._drift += len(gone)
-        if resized or edited.any():
+        if was_on_gpu != self.is_on_gpu_only:
+            self._refresh(ALL, set(self.arrays))
+        elif resized or edited.any():
             self._refresh(ALL if len(gone) > count else edited.nonzero()[0], set(self.arrays if resized else given))
 
     def update(self, indices: Any, **values: Any) -> None:
         """Rewrite some elements: those at an index, a sequence of them, a slice or a boolean mask."""
+        if self.gpu_positions and values.get(self._leader) is not None:
+            raise TypeError(f"{self._leader} is a GpuArray: write to its buffer, and call its changed()")
         if isinstance(indices, slice):
             indices = np.arange(*indices.indices(self.count))
         elif checks.as_array("indices", indices).dtype == bool:
@@ -144,6 +169,8 @@ class Elements(Drawable):
         given = self._read({name: value for name, value in values.items() if value is not None})
         self._check_lengths(given, len(chosen), values)
         for name, array in given.items():
+            if name not in self.arrays:
+                self.arrays[name] = np.full(self.count, self._padding[name])
             if any(loan() is not None for loan in self._loans.pop(name, ())):
                 self.arrays[name] = self.arrays[name].copy()
             self.arrays[name][chosen] = array
@@ -158,7 +185,34 @@ class Elements(Drawable):
     def _fill(self, records: Array, span: slice) -> None:
         """Write all but the colour into these elements' records, with positions relative to `origin`."""
 
-    def _like(self, arrays: dict[str, Array]) -> Self:
+    @property
+    def _leader(self) -> str:
+        return next(iter(self.arrays))
+
+    def _centres(self, elements: Array) -> Array:
+        centres: Array = self.arrays[self._leader][elements]
+        return centres
+
+    def _candidates(self, frusta: Array) -> tuple[Array, Array]:
+        """The (frustum, element) pairs that may touch."""
+        if self.gpu_positions:
+            return self.gpu_positions.cull(frusta, self.count, self._CULL_WGSL)
+        return self._bvh.query(frusta)
+
+    def _copy_positions(self, positions: GpuPositions, gpu: Gpu, records: wgpu.GPUBuffer) -> None:
+        """Fill in the records' positions, each of which starts four words."""
+        positions.copy_into(gpu, [records], 0, 4)
+
+    def _placeholder(self, array: GpuArray) -> Array:
+        """What stands in `arrays` for positions that are on the GPU."""
+        entry = self._padding[self._leader]
+        count, odd = divmod(array.count, entry.size // 3)
+        if odd:
+            raise ValueError(f"{self._leader} must be pairs of ends, but the GpuArray holds {array.count:,}")
+        limits.refuse_past(self._LIMIT, count, f"{self._NOUN} in one node")
+        return placeholder(count, *entry.shape)
+
+    def _like(self, arrays: dict[str, Any]) -> Self:
         """A new one with these arrays and this one's settings."""
         return type(self)(**arrays)
 
@@ -180,7 +234,7 @@ class Elements(Drawable):
 
     def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
         for name, array in given.items():
-            if array.ndim == self.arrays[name].ndim and len(array) != count:
+            if array.ndim > self._padding[name].ndim and len(array) != count:
                 raise ValueError(f"{name} has {len(array)} entries, but {count} are needed")
 
     def _refresh(self, chosen: Array | slice, changed: set[str]) -> None:
@@ -191,21 +245,26 @@ class Elements(Drawable):
             kept = had_alpha and not isinstance(chosen, slice)
             self.has_element_alpha = kept or bool((self.arrays["colors"][chosen, 3] < 1).any())
             self.element_alpha_version += self.has_element_alpha
-        rebased = moved and self._move(chosen, self._aabbs(chosen, changed))
+        rebased = moved and self._move(chosen, changed)
         if rebased or isinstance(chosen, slice):
             self._journal.record_all()
         else:
             self._journal.record(chosen)
         self._changed(Affects.BOTH if moved or had_alpha or self.has_element_alpha else Affects.LOOKS)
 
-    def _move(self, chosen: Array | slice, boxes: Array) -> bool:
+    def _move(self, chosen: Array | slice, changed: set[str]) -> bool:
         """Take these elements' new AABBs. Says whether the origin moved, which changes every record."""
+        boxes = self._aabbs(chosen, changed)
+        if self.gpu_positions:
+            self.gpu_positions.invalidate()
+            self._bvh, self.bounds, self.origin = Bvh(), None, np.zeros(3)
+            return False
         if isinstance(chosen, slice):
             self._bvh.replace(boxes)
         else:
             self._bvh.set(chosen, boxes)
             self._drift += len(chosen)
-            if 16 * self._drift < self.count:  # until then, the bounds only grow
+            if 16 * self._drift < self.count and self.bounds is not None:  # until then, the bounds only grow
                 self.bounds = aabb.enclosing(np.vstack((boxes, self.bounds)))
                 return False
             boxes = self._aabbs(ALL, set())

@@ -12,16 +12,21 @@ from pickframe_common.fields import instance_of
 from pickframe_common.types import Array
 from pickframe_renderer import limits
 from pickframe_renderer.resources.colors import rgba_array
+from pickframe_renderer.resources.gpu_array import GpuArray
 from pickframe_renderer.resources.mesh_pool import MeshData
 from pickframe_renderer.resources.tracking import editing_shared
 
+from .gpu_mesh import GpuMeshDrawable
+from .gpu_positions import placeholder
 from .mesh import MeshDrawable
 
 _KEEP: Any = ...
 
 
 def _array(name: str) -> Any:
-    def read(self: "Geometry") -> Array | None:
+    def read(self: "Geometry") -> Array | GpuArray | None:
+        if name == "positions" and isinstance(self._drawable, GpuMeshDrawable):
+            return self._drawable.gpu_positions.array
         array = getattr(self._drawable.data, name)
         return None if array is None else checks.read_only(array)
 
@@ -34,6 +39,7 @@ class Geometry(Strict):
     `positions` is (n, 3). `indices` is (m, 3) or flat; without it, every three positions are a triangle.
     `normals` (n, 3), `uvs` (n, 2, origin top left) and sRGB `colors` (n, 3 or 4) are optional; without
     normals, faces are shaded flat. Arrays are copied in and come out read-only: assign one to replace it.
+    A geometry that is made with a `GpuArray` as its `positions` always has one.
     """
 
     positions: Array = _array("positions")
@@ -47,20 +53,20 @@ class Geometry(Strict):
     @hinting_keywords
     def __init__(
         self,
-        positions: ArrayLike,
+        positions: ArrayLike | GpuArray,
         indices: ArrayLike | None = None,
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
     ) -> None:
-        self._drawable = MeshDrawable()
+        self._drawable = _drawable_for(positions)
         self.update(positions=positions, indices=indices, normals=normals, uvs=uvs, colors=colors)
 
     def __repr__(self) -> str:
         return f"<Geometry of {self._drawable.triangles:,} triangles>"
 
     def __copy__(self) -> Self:
-        twin, drawable = object.__new__(type(self)), MeshDrawable()
+        twin, drawable = object.__new__(type(self)), _drawable_for(self.positions)
         drawable.replace(self._drawable.data)
         vars(twin).update(vars(self), _drawable=drawable)
         return twin
@@ -73,16 +79,15 @@ class Geometry(Strict):
     def update(
         self,
         *,
-        positions: ArrayLike = _KEEP,
+        positions: ArrayLike | GpuArray = _KEEP,
         indices: ArrayLike | None = _KEEP,
         normals: ArrayLike | None = _KEEP,
         uvs: ArrayLike | None = _KEEP,
         colors: ArrayLike | None = _KEEP,
     ) -> None:
         """Replace several arrays at once, as a change in the number of vertices needs. None drops one."""
-        limits.refuse_past(limits.VERTICES, checks.length(positions), "positions in one geometry")
         old = self._drawable.data
-        points = old.positions if positions is _KEEP else checks.table("positions", positions, 3)
+        points = old.positions if positions is _KEEP else _positions(positions, self._drawable.is_on_gpu_only)
         if indices is _KEEP:
             indices = old.indices if self._indexed else None
         triangles = _triangles(indices, len(points))
@@ -95,6 +100,8 @@ class Geometry(Strict):
 
         with editing_shared(self._drawable, self):
             self._indexed = indices is not None
+            if isinstance(self._drawable, GpuMeshDrawable) and isinstance(positions, GpuArray):
+                self._drawable.use(positions)
             self._drawable.replace(MeshData(points, triangles, new_normals, new_uvs, new_colors))
 
 
@@ -104,6 +111,18 @@ def mesh_of(field: str, geometry: Geometry) -> MeshDrawable:
 
 
 _as_geometry = instance_of(Geometry)
+
+
+def _drawable_for(positions: object) -> MeshDrawable:
+    return GpuMeshDrawable(positions) if isinstance(positions, GpuArray) else MeshDrawable()
+
+
+def _positions(value: ArrayLike | GpuArray, on_gpu: bool) -> Array:
+    if isinstance(value, GpuArray) != on_gpu:
+        raise TypeError("positions cannot change between an array and a GpuArray: make a new Geometry")
+    count = value.count if isinstance(value, GpuArray) else checks.length(value)
+    limits.refuse_past(limits.VERTICES, count, "positions in one geometry")
+    return placeholder(count, 3) if on_gpu else checks.table("positions", value, 3)
 
 
 def _triangles(indices: ArrayLike | None, vertices: int) -> Array:

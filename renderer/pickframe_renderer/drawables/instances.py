@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import wgpu
 
 from pickframe_common import checks
 from pickframe_common.threads import ThreadGuard
@@ -18,6 +19,7 @@ from pickframe_renderer.vectors import Matrix, Ray
 
 from .drawable import Binding, Surface, Triangles
 from .elements import ALL, COLORS, Elements, read_vectors
+from .gpu_positions import GpuPositions
 from .items import CLUSTER, Items
 from .mesh import MeshDrawable
 from .mesh_surface import surface_on_mesh
@@ -42,6 +44,33 @@ fn local_vertex(item: Item, corner: u32) -> Vertex {
     return out;
 }
 """
+
+# The box of the mesh, turned and scaled as the instance is, reaches towards each plane by its support function.
+_CULL_WGSL = """
+@group(0) @binding(3) var<storage> instances: array<vec4u>;
+
+fn may_touch(frustum: Frustum, element: u32) -> bool {
+    let place = instances[element * 3u].xyz;
+    let q = bitcast<vec4f>(instances[element * 3u + 1u]);
+    let scale = bitcast<vec3f>(instances[element * 3u + 2u].xyz);
+    let centre = bitcast<vec3f>(place) + rotate(q, job.centre * scale);
+    var reach = distances(frustum, bitcast<vec3u>(centre));
+    for (var axis = 0u; axis < 3u; axis++) {
+        let along = vec4f(rotate(q, select(vec3f(), job.half * scale, vec3u(0u, 1u, 2u) == vec3u(axis))), 0.0);
+        reach.sides += abs(along * frustum.sides);
+        reach.caps += abs(along * frustum.caps);
+    }
+    return !is_gap(place) && is_inside(reach);
+}
+"""
+
+_FEW = 256  # instances on the GPU; the translations of so many are read back, to cull their meshes by clusters
+
+
+def _on_cpu(mesh: MeshDrawable) -> MeshDrawable:
+    if mesh.is_on_gpu_only:
+        raise ValueError("geometry has its positions in a GpuArray, which Instances cannot copy: use a Mesh for each")
+    return mesh
 
 
 def _read_rotations(field: str, value: Any) -> Array:
@@ -72,7 +101,7 @@ class InstancesDrawable(Elements):
     _mesh_bounds: Array  # that `_offsets` was made from
 
     def __init__(self, mesh: MeshDrawable, **values: Any) -> None:
-        data = mesh.data
+        data = _on_cpu(mesh).data
         self._mesh, self.triangles, self.has_vertex_alpha = mesh, mesh.triangles, mesh.has_vertex_alpha
         super().__init__(**values)
         watch(mesh, self)
@@ -80,6 +109,7 @@ class InstancesDrawable(Elements):
             self.notice(mesh)
 
     def use(self, mesh: MeshDrawable) -> None:
+        _on_cpu(mesh)
         unwatch(self._mesh, self)
         self._mesh = mesh
         watch(mesh, self)
@@ -102,11 +132,13 @@ class InstancesDrawable(Elements):
     def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
         if self.triangles <= CLUSTER:
             return super().cull(frusta, tile, row)
-        pair, element = self._bvh.query(frusta)
+        pair, element = self._candidates(frusta)
+        if self.gpu_positions and (len(element) > _FEW or not self.gpu_positions.is_copied):
+            return Items.of(tile.take(pair), row.take(pair), element, 0, self.triangles)
         in_mesh = matrices.compose(frusta.take(pair, 0), self._transforms(element))
         return self._mesh.cull_copies(in_mesh, tile.take(pair), row.take(pair), element)
 
-    def element_centres(self, elements: Array) -> Array:
+    def _centres(self, elements: Array) -> Array:
         offsets = self._offsets[elements]
         middles: Array = self.arrays["translations"][elements] + (offsets[:, :3] + offsets[:, 3:]) / 2
         return middles
@@ -114,20 +146,39 @@ class InstancesDrawable(Elements):
     def surface(
         self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
     ) -> Surface:
-        fields = (self.arrays[name][element].tolist() for name in ("translations", "rotations", "scales"))
-        placement = quaternions.trs_matrix(*fields)
+        fields = (self.arrays[name][element].tolist() for name in ("rotations", "scales"))
+        placement = quaternions.trs_matrix(self._translations(np.array([element]))[0].tolist(), *fields)
         return surface_on_mesh(self._mesh.data, world, placement, element, triangle, ray, pixel_ray, same_pixel)
 
     def world_triangles(self, items: Items, world: Array) -> Triangles:
+        if self.gpu_positions:
+            raise ValueError("a ray on the CPU cannot see translations that are in a GpuArray: use app.pick")
         return self._mesh.world_triangles(items, matrices.compose(world, self._transforms(items.element)))
 
-    def anchors(self, items: Items) -> Array:
+    def anchors(self, items: Items) -> Array | None:
+        if self.gpu_positions:
+            return None
         corner = self._mesh.data.positions[self._mesh.data.indices[0, 0]]
         moved: Array = self._linear(items.element) @ corner + self.arrays["translations"][items.element]
         return moved
 
-    def _like(self, arrays: dict[str, Array]) -> Self:
+    def _like(self, arrays: dict[str, Any]) -> Self:
         return type(self)(self._mesh, **arrays)
+
+    def _candidates(self, frusta: Array) -> tuple[Array, Array]:
+        if self.gpu_positions:
+            box = self._mesh.bounds - np.tile(self._mesh.origin, 2)
+            return self.gpu_positions.cull(frusta, self.count, _CULL_WGSL, box)
+        return self._bvh.query(frusta)
+
+    def _copy_positions(self, positions: GpuPositions, gpu: Gpu, records: wgpu.GPUBuffer) -> None:
+        positions.copy_into(gpu, [records], 0, self._WORDS, self._mesh.origin)
+
+    def _translations(self, chosen: Array) -> Array:
+        if not self.gpu_positions:
+            return self.arrays["translations"].take(chosen, 0)
+        translations: Array = self.gpu_positions.read(chosen) - self._linear(chosen) @ self._mesh.origin
+        return translations
 
     def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
         if count == 3 and "scales" in given and np.shape(values["scales"]) == (3,) and np.ptp(given["scales"]):
@@ -136,7 +187,7 @@ class InstancesDrawable(Elements):
 
     def _transforms(self, chosen: Array) -> Array:
         """(n, 3, 4) transforms from the mesh's frame to the row's."""
-        return matrices.affine(self._linear(chosen), self.arrays["translations"][chosen])
+        return matrices.affine(self._linear(chosen), self._translations(chosen))
 
     def _linear(self, chosen: Array | slice) -> Array:
         linear: Array = quaternions.to_matrices(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]

@@ -1,16 +1,16 @@
 """The points drawable: a disc on the screen for each position."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
+from pickframe_common import checks
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import limits
-from pickframe_renderer.shaders import chunks
 from pickframe_renderer.vectors import Matrix, Ray
 
-from .elements import COLORS, read_vectors
-from .strokes import Strokes
+from .elements import COLORS
+from .strokes import Strokes, in_three_dimensions, read_sizes
 
 _WGSL = """
 const IS_SEGMENT = false;
@@ -22,25 +22,45 @@ fn local_stroke(element: u32) -> Stroke {
 }
 """
 
+_CULL_WGSL = """
+@group(0) @binding(3) var<storage> points: array<vec4u>;
+
+fn may_touch(frustum: Frustum, element: u32) -> bool {
+    let point = points[element].xyz;
+    return !is_gap(point) && is_inside(distances(frustum, point));
+}
+"""
+
+
+def _read_points(field: str, value: Any) -> Array:
+    array = checks.floats(field, value, allow_nan=True)
+    if array.size and (array.ndim not in (1, 2) or array.shape[-1] not in (2, 3)):
+        raise ValueError(f"{field} must have shape (n, 3) or (n, 2), not {array.shape}")
+    return in_three_dimensions(array) if array.size else array.reshape(0, 3)
+
 
 class PointsDrawable(Strokes):
     """The arrays of a `Points` node. A point is hit at its centre."""
 
-    wgsl = chunks("stroke") + _WGSL
-    _READERS: ClassVar = {"positions": (read_vectors, np.zeros(3)), "colors": COLORS}
+    _WGSL, _CULL_WGSL, _SIZE = _WGSL, _CULL_WGSL, "size"
+    _READERS: ClassVar = {
+        "positions": (_read_points, np.zeros(3)),
+        "colors": COLORS,
+        "size": (read_sizes, np.array(4.0)),
+    }
     _NOUN, _LIMIT, _WORDS = "points", limits.POINTS, 4
 
-    def resize(self, field: str, size: float) -> None:
-        super().resize(field, size)
-        self.anchor_radius = self.screen_size / 2
+    def _use_sizes(self, wgsl: str, largest: float) -> None:
+        super()._use_sizes(wgsl, largest)
+        self.anchor_radius = largest / 2
 
     def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
         positions = self.arrays["positions"][chosen]
-        return np.concatenate((positions, positions), axis=1)
+        return self._without_gaps(positions, positions)
 
     def _fill(self, records: Array, span: slice) -> None:
         records[:, :3] = self.arrays["positions"][span] - self.origin
 
-    def _nearest(self, world: Matrix, element: int, ray: Ray) -> Vec3:
-        x, y, z = self.arrays["positions"][element].tolist()
+    def _nearest(self, world: Matrix, entry: Any, ray: Ray) -> Vec3:
+        x, y, z = entry
         return x, y, z

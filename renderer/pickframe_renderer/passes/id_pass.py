@@ -108,14 +108,17 @@ class IdPass:
         return answers
 
     def mark(self, request: TileDraws, inside: Array) -> Array:
-        """Which items have a pixel where the mask `inside` covers the request's one box, hidden or not."""
+        """Which items have a pixel where the mask `inside` covers the request's one box, hidden or not.
+
+        Instead of True, the mask may hold one more than the bits of the farthest depth that counts at that pixel.
+        """
         gpu = self._gpu
         ((x, y),), width, height = _pack_shelves(request.boxes)
-        mask = np.zeros((height, _MARGIN + width), np.uint8)
+        mask = np.zeros((height, _MARGIN + width), np.uint32)
         mask[y : y + inside.shape[0], _MARGIN + x : _MARGIN + x + inside.shape[1]] = inside
         size = mask.shape[1], mask.shape[0]
-        lasso = gpu.texture(size, "r8uint", wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
-        gpu.queue.write_texture({"texture": lasso}, mask.data, {"bytes_per_row": size[0]}, (*size, 1))
+        lasso = gpu.texture(size, "r32uint", wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
+        gpu.queue.write_texture({"texture": lasso}, mask.data, {"bytes_per_row": 4 * size[0]}, (*size, 1))
         marks = gpu.buffer(4 * len(request.records), wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
         readback = gpu.buffer(marks.size, wgpu.BufferUsage.MAP_READ)
 

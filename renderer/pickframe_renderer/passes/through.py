@@ -5,7 +5,7 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.matrices import apply
-from pickframe_renderer.spatial.viewpoint import Box
+from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .view_resources import ViewResources
 
@@ -13,7 +13,7 @@ from .view_resources import ViewResources
 def classify_by_anchors(view: ViewResources, items: Items, box: Box, inside: Array) -> tuple[Items, Items]:
     """The items that are surely inside, by where their anchors fall, and those that the GPU must draw to tell.
 
-    `inside` is a mask over the pixels of `box`.
+    `inside` is a mask over the pixels of `box`. As in `IdPass.mark`, it may also say how far each pixel reaches.
     """
     sure, doubtful = np.zeros(len(items), bool), np.ones(len(items), bool)
     for slot, places in groups(view.table.drawable.take(items.row)):
@@ -40,12 +40,24 @@ def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: 
     in_depth = (depth >= viewpoint.near) & (depth <= viewpoint.far)
     x, y = np.where(in_depth, x - box[0], -1), np.where(in_depth, y - box[1], -1)
     column, line = np.clip(x, 0, width - 1).astype(np.intp), np.clip(y, 0, height - 1).astype(np.intp)
-    within = (x >= 0) & (x < width) & (y >= 0) & (y < height) & inside[line, column]
+    within = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    reach = inside[line, column]
+    within &= reach > 0
+    if inside.dtype != bool:
+        within &= _depth_bits(viewpoint, depth) >= reach
     sure = within & alpha_is_known & (alpha >= table.hit_thresholds(row, material))
     if drawable.anchor_radius is None:
         return sure, ~sure
-    near_edge = _dilated(inside, int(drawable.anchor_radius * viewpoint.pixel_ratio) + 2)
+    near_edge = _dilated(inside > 0, int(drawable.anchor_radius * viewpoint.pixel_ratio) + 2)
     return sure, ~sure & in_depth & near_edge[line, column]
+
+
+def _depth_bits(viewpoint: Viewpoint, depth: Array) -> Array:
+    """The bits that the depth buffer would hold for these depths along the view. Nearer is larger."""
+    slope, offset = viewpoint.depth_terms()
+    depth = np.clip(depth, viewpoint.near, viewpoint.far)
+    stored: Array = (slope / depth if viewpoint.perspective else slope * depth) + offset
+    return np.abs(stored).astype(np.float32).view(np.uint32)
 
 
 def _dilated(mask: Array, radius: int) -> Array:

@@ -41,7 +41,7 @@ class MirroredBuffer(GrowingBuffer):
     """A storage buffer that is sent only the records that changed."""
 
     def __init__(self, gpu: Gpu) -> None:
-        super().__init__(gpu, wgpu.BufferUsage.STORAGE)
+        super().__init__(gpu, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
         self._serial = -1
 
     def sync(self, journal: Journal, count: int, stride: int, records: Callable[[slice], Array]) -> bool:

@@ -47,7 +47,7 @@ class Page:
 
     def __init__(self, gpu: Gpu, vertices: int, triangles: int) -> None:
         storage = wgpu.BufferUsage.STORAGE
-        self.positions = gpu.buffer(vertices * 12, storage)
+        self.positions = gpu.buffer(vertices * 12, storage | wgpu.BufferUsage.COPY_SRC)
         self.attributes = gpu.buffer(vertices * 16, storage)
         self.indices = gpu.buffer(triangles * 12, storage | wgpu.BufferUsage.INDEX)
         self.cluster_order = gpu.buffer(triangles * 4, storage)

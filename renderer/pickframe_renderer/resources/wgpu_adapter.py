@@ -7,8 +7,8 @@ def is_destroyed(device: wgpu.GPUDevice) -> bool:
     return getattr(device, "_poller", True) is None
 
 
-def device_of(texture: wgpu.GPUTexture) -> wgpu.GPUDevice:
-    return texture._device
+def device_of(resource: wgpu.GPUTexture | wgpu.GPUBuffer) -> wgpu.GPUDevice:
+    return resource._device
 
 
 def map_for_reading(buffer: wgpu.GPUBuffer, size: int) -> None:

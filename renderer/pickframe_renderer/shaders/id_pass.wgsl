@@ -19,12 +19,13 @@ fn ids(in: Varyings, @builtin(front_facing) front_facing: bool) -> Ids {
 }
 
 // Selecting through things: every item with a pixel inside the lasso marks itself, hidden or facing away.
+// A texel of the lasso is 0 outside it. Inside, it is one more than the bits of the farthest depth that counts.
 @group(3) @binding(0) var lasso: texture_2d<u32>;
 @group(3) @binding(1) var<storage, read_write> marks: array<u32>;
 
 @fragment
 fn mark(in: Varyings) -> @location(0) vec4u {
-    let inside = textureLoad(lasso, vec2i(in.position.xy), 0).x != 0u;
+    let inside = textureLoad(lasso, vec2i(in.position.xy), 0).x - 1u <= bitcast<u32>(abs(fragment_depth(in)));
     if can_be_hit(in) && inside && (IS_SURFACE || drawable_covers(in, true)) {
         marks[in.ids.w] = 1u;
     }

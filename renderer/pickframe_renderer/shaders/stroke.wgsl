@@ -2,6 +2,7 @@
 // The drawable defines:
 //   const IS_SEGMENT: bool, false for a disc, whose ends coincide
 //   fn local_stroke(element: u32) -> Stroke
+//   fn stroke_size(transform: Transform, element: u32) -> f32, in logical pixels
 //
 // The varying `uv` is the place in the quad, in radii. `normal` holds the length in radii, and the depth.
 
@@ -13,17 +14,23 @@ struct Stroke {
     color: vec4f,
 }
 
+// A NaN position is a gap. Its bits are tested, because a compiler may assume that no float is NaN.
+fn is_gap(position: vec3f) -> bool {
+    return any((bitcast<vec3u>(position) & vec3u(0x7f800000u)) == vec3u(0x7f800000u));
+}
+
 fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings {
     var out: Varyings;
     out.position = CLIPPED;
-    let stroke = local_stroke(item.element + corner / 6u);
+    let element = item.element + corner / 6u;
+    let stroke = local_stroke(element);
     var start = clip_position(relative_to_eye(transform, stroke.start), true);
     var end = start;
     if IS_SEGMENT {
         end = clip_position(relative_to_eye(transform, stroke.end), true);
     }
     let past_near = vec2f(start.w - start.z, end.w - end.z);
-    if past_near.x < 0.0 && past_near.y < 0.0 {
+    if (past_near.x < 0.0 && past_near.y < 0.0) || is_gap(stroke.start) || (IS_SEGMENT && is_gap(stroke.end)) {
         return out;
     } else if past_near.x < 0.0 {
         start = mix(start, end, past_near.x / (past_near.x - past_near.y));
@@ -34,7 +41,7 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
     let a = start.xyz / start.w * to_pixels;
     let b = end.xyz / end.w * to_pixels;
     // Nothing is so thin that it could slip between pixel centres.
-    let radius = max(transform.screen_size * view.pixel_ratio / 2.0, select(0.71, 0.5, IS_SEGMENT));
+    let radius = max(stroke_size(transform, element) * view.pixel_ratio / 2.0, select(0.71, 0.5, IS_SEGMENT));
     let span = length(b.xy - a.xy);
     let along = select(vec2f(1.0, 0.0), (b.xy - a.xy) / span, span > 1e-4);
 
