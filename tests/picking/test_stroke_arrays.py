@@ -39,6 +39,8 @@ def test_one_of_very_many_points_can_be_given_its_own_size(make_app):
     assert app.pick(A[0] + 15, A[1]) is None
     dots.update(7, size=40)
     assert (who(app.pick(A[0] + 15, A[1])), app.pick(*A).instance) == (("dots", 7), 2999)
+    assert listed(app.select([(A[0] + 10, 0), (320, 240)])) == {("dots", 7)}
+    assert [len(each) for each in app.select(WINDOW).values()] == [3000]
 
 
 def test_widths_follow_the_count_and_a_clone_has_its_own():

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -116,6 +117,10 @@ class Drawable(Watched, ABC):
         """
         elements = np.tile(np.arange(self.count), len(row))
         return Items.of(tile.repeat(self.count), row.repeat(self.count), elements, 0, self.triangles)
+
+    def cull_by_size(self, padded: Callable[[float], Array], tile: Array, row: Array) -> Items:
+        """As `cull`, for one with a `screen_size`. `padded` gives the frusta with room for things of some size."""
+        return self.cull(padded(self.screen_size), tile, row)
 
     def element_centres(self, elements: Array) -> Array:
         """The points of the row's frame by which transparent elements are sorted."""

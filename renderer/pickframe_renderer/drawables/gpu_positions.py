@@ -15,7 +15,7 @@ from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer.resources.compute import dispatch, read_back, storage
 from pickframe_renderer.resources.device import Gpu
-from pickframe_renderer.resources.gpu_array import GpuArray, binding_of, require_usable
+from pickframe_renderer.resources.gpu_array import GpuArray, UnusableBufferError, binding_of, require_usable
 from pickframe_renderer.resources.tracking import Watched, guards_of, watch
 from pickframe_renderer.shaders import chunks
 
@@ -86,7 +86,7 @@ class GpuPositions:
         copy, array = _Copy(gpu, buffers, first, stride, triangles), self.array
         try:
             require_usable(array, gpu.device)
-        except ValueError:
+        except UnusableBufferError:
             if gpu not in self._refused:
                 self._refused.add(gpu)
                 raise

@@ -26,8 +26,7 @@ _CULL_WGSL = """
 @group(0) @binding(3) var<storage> points: array<vec4u>;
 
 fn may_touch(frustum: Frustum, element: u32) -> bool {
-    let point = points[element].xyz;
-    return !is_gap(point) && is_inside(distances(frustum, point));
+    return is_inside(distances(frustum, points[element].xyz)); // a gap fails the test, or else is not drawn
 }
 """
 

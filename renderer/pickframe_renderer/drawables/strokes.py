@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,8 +18,10 @@ from pickframe_renderer.vectors import Matrix, Ray, transform_point
 
 from .drawable import Binding, Surface
 from .elements import ALL, Elements
+from .items import Items
 
 _SMALLEST = 0.01  # logical pixels
+_CROWDED = 512  # candidates in one frustum; drawing more costs about as much as culling again
 
 _ONE_SIZE = """
 fn stroke_size(transform: Transform, element: u32) -> f32 {
@@ -86,6 +89,20 @@ class Strokes(Elements):
         mirror = previous.sizes if previous and previous.sizes else MirroredBuffer(gpu)
         mirror.sync(self._journal, self.count, 4, lambda span: sizes[span].astype(np.float32))
         return own._replace(buffers=(*own.buffers, mirror.buffer), sizes=mirror)
+
+    def cull_by_size(self, padded: Callable[[float], Array], tile: Array, row: Array) -> Items:
+        """The room that a few large elements need lets in very many small ones, so those are culled again."""
+        size, sizes, parts = self.screen_size, self.arrays.get(self._SIZE), []
+        items = self.cull(padded(size), tile, row)
+        while sizes is not None and len(items) > _CROWDED * len(row):
+            own = sizes.take(items.element)
+            usual = float(np.quantile(own[:: len(own) // _CROWDED], 0.9))
+            if usual > size / 2:
+                break
+            parts.append(items.where(own > usual))
+            size, items = usual, self.cull(padded(usual), tile, row)
+            items = items.where(sizes.take(items.element) <= usual)
+        return Items.joined([*parts, items])
 
     def surface(
         self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool

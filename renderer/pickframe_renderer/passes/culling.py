@@ -1,5 +1,7 @@
 """Frustum culling for picks: the rows by the table's BVH, and then the parts of each by its drawable."""
 
+from functools import partial
+
 import numpy as np
 
 from pickframe_common.types import Array
@@ -32,6 +34,14 @@ def cull(table: RowTable, frusta: Array, scope: int, pixel_padding: Array | None
         drawable, tiles, rows = table.drawables[slot], tile[places], row[places]
         own = frusta.take(tiles, 0)
         if drawable.screen_size and pixel_padding is not None:
-            own += pixel_padding * max(drawable.screen_size / 2, _THINNEST)
+            parts.append(
+                drawable.cull_by_size(partial(_padded, own, pixel_padding, table.world.take(rows, 0)), tiles, rows)
+            )
+            continue
         parts.append(drawable.cull(compose(own, table.world.take(rows, 0)), tiles, rows))
     return Items.joined(parts)
+
+
+def _padded(frusta: Array, pixel_padding: Array, world: Array, size: float) -> Array:
+    """The frusta in their rows' frames, widened for points and lines that are `size` logical pixels across."""
+    return compose(frusta + pixel_padding * max(size / 2, _THINNEST), world)

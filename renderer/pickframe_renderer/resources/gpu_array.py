@@ -14,6 +14,10 @@ from .tracking import Watched, editing_shared
 _POSITION_BYTES = 12
 
 
+class UnusableBufferError(ValueError):
+    """The buffer of a GpuArray cannot be read. A frame or query raises this once, and the next one works."""
+
+
 class GpuArray(Strict, Watched):
     """`count` positions of float32 x, y and z in a storage buffer of `app.device`, one every `stride` bytes.
 
@@ -80,11 +84,11 @@ def require_usable(array: GpuArray, device: wgpu.GPUDevice | None = None) -> Non
     """Raise unless a pass can read the buffer now, on this device. wgpu would abort the process at the submit."""
     own = wgpu_adapter.device_of(array.buffer)
     if device is not None and device is not own:
-        raise ValueError(f"the buffer of {array!r} belongs to another device: make it with app.device")
+        raise UnusableBufferError(f"the buffer of {array!r} belongs to another device: make it with app.device")
     if wgpu_adapter.is_destroyed(own):
-        raise ValueError(f"the device of {array!r} has been destroyed")
+        raise UnusableBufferError(f"the device of {array!r} has been destroyed")
     if array.buffer.map_state != "unmapped":
-        raise ValueError(f"the buffer of {array!r} is mapped: call its unmap() first")
+        raise UnusableBufferError(f"the buffer of {array!r} is mapped: call its unmap() first")
     # A buffer does not say whether it has been destroyed, but then it cannot be bound.
     storage: Any = {"binding": 0, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": "read-only-storage"}}
     entry: Any = {"binding": 0, "resource": binding_of(array)}
@@ -92,4 +96,4 @@ def require_usable(array: GpuArray, device: wgpu.GPUDevice | None = None) -> Non
         own.create_bind_group(layout=own.create_bind_group_layout(entries=[storage]), entries=[entry])
     except wgpu.GPUError as error:
         cause = "has been destroyed" if "destroyed" in str(error) else f"cannot be bound: {error}"
-        raise ValueError(f"the buffer of {array!r} {cause}") from None
+        raise UnusableBufferError(f"the buffer of {array!r} {cause}") from None
