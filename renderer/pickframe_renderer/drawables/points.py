@@ -23,10 +23,10 @@ fn local_stroke(element: u32) -> Stroke {
 """
 
 _CULL_WGSL = """
-@group(0) @binding(3) var<storage> points: array<vec4u>;
+@group(0) @binding(3) var<storage> points: array<vec3u>; // 16 bytes apart; not loading the colour is quicker
 
 fn may_touch(frustum: Frustum, element: u32) -> bool {
-    return is_inside(distances(frustum, points[element].xyz)); // a gap fails the test, or else is not drawn
+    return is_inside(distances(frustum, points[element])); // a gap fails the test, or else is not drawn
 }
 """
 
