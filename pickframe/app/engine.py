@@ -83,6 +83,7 @@ class Engine:
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
         self._thread = threading.current_thread()
         self._tooltip = ""
+        self._pass_errors: Errors = []  # they wait for the next update, as what was picked does
 
     @property
     def window(self) -> Window:
@@ -138,12 +139,12 @@ class Engine:
         errors = self.update(dt)
         if not self.closed:
             self.draw()
-        return errors
+        return errors + self._take_pass_errors()
 
     def pick(self, batch: list[QueuedInput]) -> None:
         for writer in self.logs:
             writer.pick(batch)
-        with self._passing():
+        with self._passing(), self._gpu_views.going_on(self._pass_errors):
             self.pick_stage.take(batch)
 
     def update(self, dt: float, release_waiting: bool | None = None) -> Errors:
@@ -155,7 +156,7 @@ class Engine:
             )
         self.write(Update(dt, release_waiting))
         self.history.add_update(float(dt))
-        errors: Errors = []
+        errors = self._take_pass_errors()
         # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
         animating = self.frames.observers
         with self._dispatching():
@@ -179,7 +180,7 @@ class Engine:
     def draw(self) -> None:
         clear = False if self.screen.is_watched else None  # headless, the frame is for the host's next `App.draw`
         with self.gpu.working():
-            with self._passing():
+            with self._passing(), self._gpu_views.going_on(self._pass_errors):
                 changed = self.draws and self.painter.paint(clear)
             self.screen.present(changed)
 
@@ -245,6 +246,10 @@ class Engine:
         self.write(handover)
         if from_thread or not handover.after_events:  # the rest comes of input, which a lead-in does not have
             self.history.add_handover(handover)
+
+    def _take_pass_errors(self) -> Errors:
+        errors, self._pass_errors = self._pass_errors, []
+        return errors
 
     def _require_ready(self, dt: float) -> None:
         self.require_open()

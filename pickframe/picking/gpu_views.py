@@ -1,5 +1,7 @@
 """The GPU's copy of each view, which the ID pass and the colour pass share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pickframe.scene import Scene
@@ -8,6 +10,7 @@ from pickframe.scene.views import Viewport
 from pickframe_renderer.passes.scene_resources import SceneResources
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.gpu_array import UnusableBufferError
 
 
 @dataclass(slots=True)
@@ -27,6 +30,7 @@ class GpuViews:
         self.gpu = gpu
         self._resources: dict[View, ViewResources] = {}
         self._synced: dict[View, object] = {}
+        self._errors: list[BaseException] | None = None
 
     def sync(self, view: Viewport) -> ViewResources:
         """Prepare the view for a pass, and send the GPU whatever has changed."""
@@ -36,9 +40,24 @@ class GpuViews:
             self._resources[view] = ViewResources(self.gpu, scene)
         resources = self._resources[view]
         if state != self._synced.get(view):
-            resources.sync(view.viewpoint, view.tree.lights())
+            try:
+                resources.sync(view.viewpoint, view.tree.lights())
+            except UnusableBufferError as error:  # each buffer raises once
+                if self._errors is None:
+                    raise
+                self._errors.append(error)
+                return self.sync(view)
             self._synced[view] = state
         return resources
+
+    @contextmanager
+    def going_on(self, errors: list[BaseException]) -> Iterator[None]:
+        """A user's buffer that cannot be read is added to `errors`, so that it costs a frame none of its input."""
+        self._errors = errors
+        try:
+            yield
+        finally:
+            self._errors = None
 
     def release(self, view: View) -> None:
         self._resources.pop(view, None)

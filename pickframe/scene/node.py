@@ -235,7 +235,7 @@ class Node(EventTarget):
         """The nearest hit, here or below, of a ray given in this node's frame. It needs no GPU and no App.
 
         It honours the flags, `scope`, back-face culling and clipping planes, and ignores alpha. If the ray may first
-        meet something that a shader displaces, which only the GPU can place, it raises ValueError.
+        meet something that a `Shader` displaces or a `GpuArray` places, it raises ValueError.
         """
         start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
         mask = _scope_mask("scope", scope) % 2**32

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ class Binding(NamedTuple):
     """Where its triangles are in the mesh pool, if they are. The colour pass may then use the index buffer."""
     records: MirroredBuffer | None = None
     """Kept for the next call of `bind`, so that it can send only what has changed."""
+    sizes: MirroredBuffer | None = None
+    """Kept likewise, for points and lines that each have their own size."""
 
 
 class Surface(NamedTuple):
@@ -72,9 +75,11 @@ class Drawable(Watched, ABC):
     None is unknown: it is then never culled, and is no part of `node.bounds`.
     """
     screen_size = 0.0
-    """If it is sized in logical pixels, their number across. It reaches half as many beyond its bounds."""
+    """If it is sized in logical pixels, the most across. It reaches half as many beyond its bounds."""
     origin: Array = np.zeros(3)
     """The point of the row's frame that the positions on the GPU are relative to."""
+    is_on_gpu_only = False
+    """Whether only the GPU knows where it is, so that a ray cast on the CPU cannot tell if it is met."""
 
     largest_scale = 1.0
     """The most by which it enlarges a vertex's displacement."""
@@ -120,6 +125,10 @@ class Drawable(Watched, ABC):
         """
         elements = np.tile(np.arange(self.count), len(row))
         return Items.of(tile.repeat(self.count), row.repeat(self.count), elements, 0, self.triangles)
+
+    def cull_by_size(self, padded: Callable[[float], Array], tile: Array, row: Array) -> Items:
+        """As `cull`, for one with a `screen_size`. `padded` gives the frusta with room for things of some size."""
+        return self.cull(padded(self.screen_size), tile, row)
 
     def element_centres(self, elements: Array) -> Array:
         """The points of the row's frame by which transparent elements are sorted."""

@@ -82,6 +82,7 @@ class RowTable:
         self.textures = Registry[Texture](self, np.dtype([]))
         self.shaders = Registry[Shader](self, np.dtype([]))
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
+        self.has_gpu_arrays = False  # whether any drawable ever has had its positions in one
         self.has_whole_quads = False  # whether any ever has been a label's
         self.moved, self.restyled = Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
@@ -208,6 +209,11 @@ class RowTable:
         reaches: Array = self.shader_metadata(rows, "reach") * np.maximum(scales, 1e-300)
         return reaches
 
+    def are_on_gpu_only(self, rows: Array) -> Array:
+        """Whether only the GPU knows where each row's triangles are."""
+        in_buffer: Array = self.drawables.metadata["is_on_gpu_only"].take(self.drawable.take(rows))
+        return in_buffer | self.shader_metadata(rows, "displaces") if self.displaces else in_buffer
+
     def material_groups(self, rows: Array) -> Array:
         """The key of each row's bind group in the colour pass."""
         keys = self.materials.metadata["texture"].take(self.material.take(rows)).astype(np.int64)
@@ -284,6 +290,7 @@ class RowTable:
             self.draw_list_version += 1
         registry.metadata[slots] = new
         self._widest = float(registry.metadata["screen_size"].max())
+        self.has_gpu_arrays |= bool(new["is_on_gpu_only"].any())
         self._has_unbounded |= bool(new["is_unbounded"].any())
 
     def _read_materials(self) -> None:

@@ -19,9 +19,7 @@ _ROUNDING = 1e-9  # relative; keeps a ray from slipping between two triangles, a
 
 def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | None) -> tuple[int, Surface] | None:
     """The row and the place of the nearest hit on a pickable row that `accept` allows, of those the CPU can place."""
-    items = _accepted(cull(table, _frustum(ray), scope), accept)
-    if table.displaces:
-        items = items.where(~table.shader_metadata(items.row, "displaces"))
+    items = _accepted(cull(table, _frustum(ray), scope, on_gpu_only=False), accept)
     parts = []
     for slot, places in groups(table.drawable.take(items.row)):
         some = items.take(places)
@@ -60,12 +58,12 @@ def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | 
 
 def unseen(table: RowTable, ray: Ray, length: float, scope: int, accept: Callable[[int], bool] | None) -> int | None:
     """A row that only the GPU can place, and that the ray may meet within this length, if there is one."""
-    if not table.displaces:
+    if not (table.displaces or table.has_gpu_arrays):
         return None
     origin, along = np.array(ray)
-    frustum = np.append(_frustum(ray), [[(*-along, along @ origin + min(length, 1e300))]], axis=1)
-    rows = _accepted(cull(table, frustum, scope), accept).row
-    return next(iter(rows[table.shader_metadata(rows, "displaces")].tolist()), None)
+    frustum = np.append(_frustum(ray), [[(*-along, along @ origin + min(length, 1e30))]], axis=1)
+    rows = _accepted(cull(table, frustum, scope, on_gpu_only=True), accept).row
+    return rows.item(0) if len(rows) else None
 
 
 def _accepted(items: Items, accept: Callable[[int], bool] | None) -> Items:
