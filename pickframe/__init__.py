@@ -3,6 +3,7 @@
 from pickframe_input import Feed, InputOverflowError, KeyInput, LogError, PointerInput, Source, TuioSource, WheelInput
 from pickframe_renderer import Geometry, GpuError, Material, Texture, box, cone, cylinder, plane, sphere
 
+from .animating.handle import Playing
 from .app import App, DisplayError
 from .controls.camera_controls import PanZoomControls
 from .controls.manipulator import Manipulator
@@ -18,7 +19,9 @@ from .gestures.sensors.sphere import SphereSensor
 from .loaders import ModelError, load
 from .scene import (
     AmbientLight,
+    Animation,
     Billboard,
+    DeformedMesh,
     DirectionalLight,
     Hit,
     Instances,
@@ -31,6 +34,8 @@ from .scene import (
     PointLight,
     Points,
     Scene,
+    Skin,
+    Track,
     axis_angle,
     quat_inv,
     quat_mul,
@@ -40,10 +45,12 @@ from .scene.view import View
 
 __all__ = [
     "AmbientLight",
+    "Animation",
     "App",
     "Billboard",
     "Contact",
     "CylinderSensor",
+    "DeformedMesh",
     "DirectionalLight",
     "DisplayError",
     "Drag",
@@ -71,17 +78,20 @@ __all__ = [
     "PanZoomControls",
     "PerspectiveCamera",
     "PlaneSensor",
+    "Playing",
     "PointLight",
     "PointerEvent",
     "PointerInput",
     "Points",
     "Recognizer",
     "Scene",
+    "Skin",
     "Source",
     "SphereSensor",
     "StringSensor",
     "Texture",
     "TouchSensor",
+    "Track",
     "TuioSource",
     "View",
     "WheelInput",

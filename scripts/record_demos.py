@@ -145,8 +145,20 @@ def swarm(mouse: Hand, finger: Hand) -> None:
         finger.send("move", (740 - 65 * step, 135))
 
 
+def creatures(mouse: Hand, finger: Hand) -> None:
+    finger.click("coral head")
+    mouse.click("gold belly")
+    for _ in range(16):
+        mouse.app.step(0.05)
+    finger.click("teal neck")
+    mouse.click("violet belly")
+    finger.click("gold head")
+    for _ in range(2):
+        mouse.app.step(0.05)
+
+
 USES: dict[str, Callable[[Hand, Hand], None]] = {
-    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm)
+    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, creatures)
 }
 
 

@@ -84,7 +84,7 @@ def entry(name, thing):
     is_class = inspect.isclass(thing)
     made_by_users = not is_class or (
         "__init__" in {member for base in thing.__mro__[:-1] for member in vars(base)}
-        and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed, pf.Contact))
+        and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed, pf.Contact, pf.Playing))
         and thing is not pf.Source
     )
     bases = [base for base in thing.__mro__[1:] if base in CLASSES or base.__module__ == "builtins"] if is_class else []

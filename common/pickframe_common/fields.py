@@ -55,6 +55,10 @@ class Field(Generic[T]):
     def __get__(self, instance: object, owner: type) -> Any:
         return self if instance is None else getattr(instance, self._store)
 
+    def checked(self, value: Any) -> T:
+        """The value as the field would store it. A bad one raises."""
+        return self._check(self._name, value)
+
     def __set__(self, instance: Owner, value: Any) -> None:
         new, affects = value if value is self.default else self._check(self._name, value), self._affects
         if callable(affects):

@@ -1,20 +1,22 @@
 """The App."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 from reactivex import Observable, abc
 
+from pickframe.animating.handle import Playing
+from pickframe.animating.tweens import EASINGS
 from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
 from pickframe.picking.gpu_views import Stats
 from pickframe.picking.pick_all import pick_all
 from pickframe.picking.picker import PickPoint
 from pickframe.picking.selection import Selection, select
-from pickframe.scene import Camera, Hit, Node, Scene
+from pickframe.scene import Animation, Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
 from pickframe.scene.tree import tree_of
 from pickframe.scene.view import Rect, View, Window, as_scene
@@ -248,6 +250,34 @@ class App(Strict):
     def close(self) -> None:
         """Cancel every press and let go of the window, the sources and the GPU's memory. The scene lives on."""
         self._engine.close()
+
+    # Motion, on the app's clock
+
+    def play(self, animation: Animation, loop: bool = False, speed: float = 1.0, fade: float = 0.0) -> Playing:
+        """Run an animation from its start, or with a negative `speed` from its end.
+
+        It replaces each running animation that drives any of the same fields. With `fade`, it blends in over that
+        many seconds, from those animations or else from the present pose.
+        """
+        self._require_editable()
+        settings = checks.flag("loop", loop), checks.number("speed", speed), checks.not_negative("fade", fade)
+        handle = self._engine.mixer.play(instance_of(Animation)("animation", animation), self.time, *settings)
+        self._engine.wake()
+        return handle
+
+    def tween(
+        self, target: object, seconds: float, easing: str | Callable[[float], float] = "ease_in_out", **fields: Any
+    ) -> Playing:
+        """Take fields of a node, a material or any object from their present values to these.
+
+        `easing` is "linear", "ease_in", "ease_out", "ease_in_out", or a function from the share of the time to the
+        share of the way. A later tween of the same field takes it over.
+        """
+        self._require_editable()
+        curve = easing if callable(easing) else checks.choice("easing", easing, EASINGS)
+        handle = self._engine.tweens.start(target, self.time, checks.not_negative("seconds", seconds), curve, fields)
+        self._engine.wake()
+        return handle
 
     # Questions, answered at once
 

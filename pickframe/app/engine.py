@@ -7,8 +7,10 @@ from typing import Protocol
 
 import wgpu
 
+from pickframe.animating.mixer import Mixer
+from pickframe.animating.tweens import Tweens
 from pickframe.constants import FRAME_TIME
-from pickframe.events.cascade import Cascade, raise_first
+from pickframe.events.cascade import Cascade, deliver, raise_first
 from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.emitter import Emitter
@@ -68,6 +70,7 @@ class Engine:
         )
         self.clock = Clock(self.wake, self._write_handover)
         self.frames = Stream[float](self.wake)
+        self.mixer, self.tweens = Mixer(self._refuse_stranger), Tweens(self._refuse_stranger)
         self.tooltips = Stream[str]()
         self.stats = Stats()
         self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
@@ -165,6 +168,10 @@ class Engine:
                 self.pick_stage.hand_over(), self.clock.time, errors, release_waiting=release_waiting
             )
             self.clock.advance(0.0, errors, after_events=True)
+            if self.mixer.plays or self.tweens.running:  # before `frames`, whose subscribers may adjust the pose
+                with Cascade(errors):
+                    deliver(self.mixer.advance, self.clock.time)
+                    self.tweens.advance(self.clock.time)
             with Cascade(errors):
                 self.frames.emit(float(dt), animating)
             self.dispatcher.sweep(errors)
@@ -209,6 +216,8 @@ class Engine:
         if (
             stale
             or self.frames.observers
+            or self.mixer.plays
+            or self.tweens.running
             or self.pick_stage.picked
             or self.pick_stage.wants_pick()
             or self.dispatcher.needs_sweep()
@@ -246,6 +255,9 @@ class Engine:
         if from_thread or not handover.after_events:  # the rest comes of input, which a lead-in does not have
             self.history.add_handover(handover)
 
+    def _refuse_stranger(self) -> None:
+        self.views.main.tree.guard.refuse_stranger(self.views.main.scene)
+
     def _require_ready(self, dt: float) -> None:
         self.require_open()
         checks.number("dt", dt, 0, 1e9)
@@ -268,6 +280,8 @@ class Engine:
 
     def _finish(self) -> Errors:
         with ExitStack() as stack:  # each step is taken even if an earlier one fails
+            stack.callback(self.tweens.stop_all)
+            stack.callback(self.mixer.stop_all)
             stack.callback(self._release)
             stack.callback(self.input.close)
             return self.end_presses()

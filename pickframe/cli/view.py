@@ -1,6 +1,7 @@
-"""Show a model, and name the part under the pointer."""
+"""Show a model, play its animations, and name the part under the pointer."""
 
 import argparse
+import itertools
 import threading
 from collections import Counter
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from pickframe import (
+    Animation,
     App,
     Instances,
     Lines,
@@ -29,6 +31,7 @@ from .launch import add_options, launch, printable
 _HIGHLIGHT = (1.0, 0.62, 0.15)
 _BAR_DELAY = 0.5  # seconds; a quicker load shows no bar
 _BAR_TICK = 0.1
+_FADE = 0.3
 _ELEMENTS = {Instances: "instance", Points: "point", Lines: "segment"}
 
 
@@ -66,7 +69,10 @@ def show(app: App, model: Node) -> None:
     app.scene.camera.min_aspect = 1
     app.scene.attach(OrbitControls(target=app.scene.camera.frame(model)))
 
-    caption = add_caption(app, "Point at a part")
+    animations = [each for each in model.animations if each.duration]
+    if animations:
+        _play_in_turn(app, animations)
+    caption = add_caption(app, "Point at a part" + ". Space plays the next animation" * (len(animations) > 1))
     hint = caption.text
     pointers: Counter[tuple[Node, int | None]] = Counter()
     undo: dict[tuple[Node, int | None], Callable[[], None]] = {}
@@ -94,6 +100,22 @@ def show(app: App, model: Node) -> None:
             caption.text = hint
 
     model.on("pointer_over", "pointer_out").subscribe(highlight)
+
+
+def _play_in_turn(app: App, animations: list[Animation]) -> None:
+    """Loop the first, and cross-fade to the next at each press of the space bar."""
+    turns = itertools.cycle(animations)
+    playing = app.play(next(turns), loop=True)
+
+    def play_next(_: object) -> None:
+        nonlocal playing
+        animation, last = next(turns), playing
+        playing = app.play(animation, loop=True, fade=_FADE)
+        app.scheduler.schedule_relative(_FADE, lambda *_: last.stop())  # it may move other nodes than the new one
+        print(f"playing {printable(animation.name or '(no name)')}", flush=True)
+
+    if len(animations) > 1:
+        app.scene.on("key_down").filter(lambda event: event.key == " ").subscribe(play_next)
 
 
 def _move_color_to_elements(part: Instances | Points | Lines) -> None:

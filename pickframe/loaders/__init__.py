@@ -35,7 +35,9 @@ def load(path: str | os.PathLike[str], *, progress: Callable[[float], object] | 
     glTF gives the roots of its default scene, which keep their names and order. A node with one primitive
     is a `Mesh`, `Points` or `Lines`; one with several holds an unnamed one for each, ahead of its own
     children. EXT_mesh_gpu_instancing makes `Instances` of triangles, and repeats points and lines copy after
-    copy. A segment has the mean colour of its ends. Skins and morphs are fixed in their rest pose.
+    copy. A segment has the mean colour of its ends. Triangles with a skin or morph targets are a
+    `DeformedMesh`, and the node that is returned has the file's `animations`. One that is broken is a warning here,
+    and raises `ModelError` when it is played.
 
     KHR_node_visibility sets `visible` and KHR_node_selectability `pickable`; a hidden node that is marked
     selectable gets `pick_when_hidden`. The lights of KHR_lights_punctual keep their ratios, and are scaled

@@ -3,6 +3,9 @@
 The renderer's own limits, on one geometry and on a texture's side, hold as well.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pickframe_renderer.limits import TEXTURE_SIDE, refuse_past
 
 MAX_BYTES = 2**30
@@ -22,6 +25,14 @@ MAX_NODES = 250_000
 
 MAX_TRIANGLES = 250_000_000
 """Triangles drawn, counting each use of a mesh."""
+
+MAX_ANIMATIONS = 10_000
+
+MAX_TRACKS = 100_000
+"""Tracks in all animations together: one for each channel, and for morph weights one for each primitive."""
+
+MAX_POSED = 1_000_000
+"""Joints and morph targets, counting those of each primitive of each use of a mesh."""
 
 MAX_NUMBERS = 2**29
 """Numbers unpacked or worked out for vertices and indices, whatever the size of the file."""
@@ -51,7 +62,7 @@ class Budget:
     """Counts what one load has used so far. Each method raises ValueError if its limit would be passed."""
 
     def __init__(self) -> None:
-        self._bytes = self._numbers = self._pixels = self._triangles = 0
+        self._bytes = self._numbers = self._other_numbers = self._pixels = self._triangles = 0
 
     def spend_bytes(self, count: int) -> None:
         self._bytes += count
@@ -61,6 +72,15 @@ class Budget:
         self._numbers += max(count, SMALLEST_ARRAY)
         limit = min(MAX_NUMBERS, FREE_NUMBERS + NUMBERS_PER_BYTE * self._bytes)
         refuse_past(limit, self._numbers, "numbers unpacked from a file of this size")
+
+    @contextmanager
+    def for_motion(self) -> Iterator[None]:
+        """Spend numbers from a second allowance, so that animations and skins cannot use up the geometry's."""
+        self._numbers, self._other_numbers = self._other_numbers, self._numbers
+        try:
+            yield
+        finally:
+            self._numbers, self._other_numbers = self._other_numbers, self._numbers
 
     def spend_image(self, width: int, height: int) -> None:
         refuse_past(TEXTURE_SIDE, max(width, height), "pixels a side")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pickframe.scene import Hit, Node
+from pickframe.scene.hit import hit_on
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2
@@ -22,6 +23,6 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
     if triangle and (drawable := drawable_of(node)):
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
-            return Hit(node, *surface)
+            return hit_on(node, surface)
     point = viewpoint.unproject(*centre, float(np.uint32(depth).view(np.float32)))
     return Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))

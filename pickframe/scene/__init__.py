@@ -2,8 +2,10 @@
 
 from pickframe_renderer.quaternions import axis_angle, quat_inv, quat_mul
 
+from .animation import Animation
 from .billboard import Billboard
 from .cameras import Camera, OrthographicCamera, PerspectiveCamera
+from .deformed import DeformedMesh, Skin
 from .elements import Instances, Lines, Points
 from .hit import Hit
 from .label import Label
@@ -11,11 +13,14 @@ from .lights import AmbientLight, DirectionalLight, PointLight
 from .mesh import DrawableNode, Mesh
 from .node import Node
 from .scene import Scene
+from .tracks import Track
 
 __all__ = [
     "AmbientLight",
+    "Animation",
     "Billboard",
     "Camera",
+    "DeformedMesh",
     "DirectionalLight",
     "DrawableNode",
     "Hit",
@@ -29,6 +34,8 @@ __all__ = [
     "PointLight",
     "Points",
     "Scene",
+    "Skin",
+    "Track",
     "axis_angle",
     "quat_inv",
     "quat_mul",

@@ -12,8 +12,10 @@ import numpy as np
 from pickframe_common.attributes import is_built_in
 from pickframe_common.fields import field_names
 
+from .animation import Animation
 from .behavior import Behavior, fresh_copy
 from .event_target import EventTarget, behaviors_of
+from .live import LiveValue
 from .tree import reading
 
 if TYPE_CHECKING:
@@ -74,6 +76,8 @@ class _Cloner:
             return self._containers[key]
         if isinstance(value, Behavior) and id(value.node) in self.twins:
             return fresh_copy(value, self.twins, self._argument)
+        if isinstance(value, Animation):
+            return self._containers.setdefault(key, value._for_clone(self._copy))  # noqa: SLF001
         if kind is MethodType and (owner := self._copy(value.__self__)) is not value.__self__:
             return MethodType(value.__func__, owner)
         if kind in (tuple, frozenset):
@@ -105,7 +109,8 @@ def _attributes(node: Node) -> dict[str, Any]:
     state: Any = vars(node)
     if not is_built_in(type(node)) and isinstance(both := object.__getstate__(node), tuple):
         state = state | both[1]
-    return {name: value for name, value in state.items() if name not in _LEFT_BEHIND}
+    kept = (pair for pair in state.items() if pair[0] not in _LEFT_BEHIND)
+    return {name: tuple(value) if type(value) is LiveValue else value for name, value in kept}
 
 
 def _put(node: Node, name: str, value: Any) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pickframe_common.types import Vec2, Vec3
+from pickframe_renderer.drawables.drawable import Surface
 
 if TYPE_CHECKING:
     from .node import Node
@@ -30,3 +31,10 @@ class Hit:
     """The triangle, point or segment, in the order they were given."""
     instance: int | None
     """The index within an `Instances`, `Points` or `Lines` node. None for a plain mesh."""
+    joint: Node | None = None
+    """On a skinned mesh, the joint with the most weight at the hit."""
+
+
+def hit_on(node: Node, surface: Surface) -> Hit:
+    """The hit on a surface that the node's drawable gave, in its present pose."""
+    return Hit(node, *surface, node._joint_at(surface))  # noqa: SLF001

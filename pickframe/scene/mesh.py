@@ -1,7 +1,9 @@
 """The nodes that draw something."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from pickframe_common import checks
 from pickframe_common.fields import Affects, instance_of
 from pickframe_renderer import Geometry, Material
 from pickframe_renderer.drawables.drawable import Drawable
@@ -47,6 +49,7 @@ class Mesh(DrawableNode):
     """Draws a geometry. Meshes that share one cost little more than their transforms."""
 
     _geometry: Geometry
+    _morph_weights: tuple[float, ...] = ()
     _name_hints = NODE_HINTS._replace(parts={"geometry": Geometry, "material": Material})
 
     def __init__(self, geometry: Geometry, material: Material | None = None, **fields: Any) -> None:
@@ -62,3 +65,13 @@ class Mesh(DrawableNode):
         with editing(self):
             self._drawable, self._geometry = mesh_of("geometry", geometry), geometry
             self._changed()
+
+    @property
+    def morph_weights(self) -> tuple[float, ...]:
+        """One for each morph target. Only a `DeformedMesh` has any."""
+        return self._morph_weights
+
+    @morph_weights.setter
+    def morph_weights(self, weights: Iterable[float]) -> None:
+        checked = checks.vector("morph_weights", weights, len(self._morph_weights))
+        self._set_field("_morph_weights", checked, Affects.BOTH)

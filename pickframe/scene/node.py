@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from threading import get_ident
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
@@ -16,16 +16,18 @@ from pickframe_common.attributes import Hints
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_common.types import Array, Vec3, Vector
 from pickframe_renderer import Material, quaternions
-from pickframe_renderer.drawables.drawable import Drawable
+from pickframe_renderer.drawables.drawable import Drawable, Surface
 from pickframe_renderer.passes.raycast import cast
 from pickframe_renderer.spatial import aabb
 
 from .alignment import Alignment, align_tree, checked_alignment
+from .animation import Animation, as_animations
 from .cloning import clone
 from .decompose import TRANSFORM_FIELDS, transform_fields
 from .event_target import EventTarget
 from .facing import Eye, Facing
-from .hit import Hit
+from .hit import Hit, hit_on
+from .live import TransformField
 from .transform import ORIGIN, between, descend, descent_test, inverse, lineage, world_matrix
 from .tree import Tree, editing, flushed_tree, reading
 
@@ -58,9 +60,9 @@ class Node(EventTarget):
     """
 
     name = Field[str | None](None, optional(instance_of(str)), Affects.NEITHER)
-    translation = Field(ORIGIN, checks.vec3)
-    rotation = Field(quaternions.IDENTITY, checks.quaternion)
-    scale = Field((1.0, 1.0, 1.0), _scale_of)
+    translation = TransformField(ORIGIN, checks.vec3)
+    rotation = TransformField(quaternions.IDENTITY, checks.quaternion)
+    scale = TransformField((1.0, 1.0, 1.0), _scale_of)
     scale_orientation = Field(quaternions.IDENTITY, checks.quaternion)
     center = Field(ORIGIN, checks.vec3)
     visible = Field(True, checks.flag, Affects.BOTH | Affects.PRESENCE)
@@ -84,7 +86,8 @@ class Node(EventTarget):
     _material: Material | None = None
     _alignment: Alignment = (None, None)
     _mode: Facing | None = None  # of a billboard
-    _is_root = _is_light = False
+    _animations: tuple[Animation, ...] = ()
+    _is_root = _is_light = _is_deformed = False
 
     def __init__(self, **fields: Any) -> None:
         if "data" in fields:
@@ -113,6 +116,15 @@ class Node(EventTarget):
     @data.setter
     def data(self, data: Any) -> None:
         vars(self)["data"] = data
+
+    @property
+    def animations(self) -> tuple[Animation, ...]:
+        """Those of a loaded model, in the file's order. Set it to have your own copied by `clone`."""
+        return self._animations
+
+    @animations.setter
+    def animations(self, animations: Iterable[Animation]) -> None:
+        self._set_field("_animations", as_animations("animations", animations), Affects.NEITHER)
 
     def clone(self) -> Self:
         """A copy of this node and all below it, with no parent and no subscribers. It shares geometry and materials."""
@@ -243,7 +255,7 @@ class Node(EventTarget):
             ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
             is_below = descent_test([self])
             found = cast(tree.table, ray, mask, None if self._parent is None else lambda row: is_below(tree.node(row)))
-            return found and Hit(tree.node(found[0]), *found[1])
+            return found and hit_on(tree.node(found[0]), found[1])
 
     def _adopt(self, child: Node) -> None:
         if child is self or (child._children and child in lineage(self)):
@@ -292,6 +304,9 @@ class Node(EventTarget):
                 self.__dict__[name] = value
                 if affects and self._tree is tree:
                     tree.mark_dirty(self._row, affects)
+
+    def _joint_at(self, surface: Surface) -> Node | None:
+        return None
 
     def _unshare(self) -> None:
         """On a new clone, replace what it must not share with its original."""

@@ -23,6 +23,8 @@ from pickframe_renderer.resources.tracking import Watched
 
 from .billboard_rig import BillboardRig
 from .facing import MODES, Eye, facing_of
+from .live import LiveTransforms
+from .poser import Poser
 from .transform import lineage, local_matrices, scene_eye
 
 if TYPE_CHECKING:
@@ -100,6 +102,8 @@ class Tree:
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
         self._rig: BillboardRig | None = None
+        self._live: LiveTransforms | None = None  # these two are made when first needed
+        self._poser: Poser | None = None
         self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._observers: list[weakref.WeakMethod[Callable[[list[Node]], None]]] = []
@@ -150,6 +154,13 @@ class Tree:
         if affects & (_PRESENCE | ~self._pending):
             self.invalidate(affects)
 
+    def dirty_rows(self) -> Array:
+        return np.fromiter(self._dirty, np.intp, len(self._dirty))
+
+    def live_transforms(self) -> LiveTransforms:
+        self._live = self._live or LiveTransforms(self)
+        return self._live
+
     def require_room(self, members: list[Node]) -> None:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
         if lights := sum(map(_IS_LIGHT, members)):
@@ -172,6 +183,9 @@ class Tree:
                     self.billboards.add(row)
                 elif node._is_light:
                     self._lights.add(row)
+                elif node._is_deformed:
+                    self._poser = self._poser or Poser(self)
+                    self._poser.add(node)
             state["_depth"] = parent._depth + 1 if (parent := node._parent) else 0
         self._arrivals += map(_ROW, members)
         self.announce(members)
@@ -229,6 +243,10 @@ class Tree:
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
         table.refresh(refreshed)
+        if self._live:
+            refreshed = np.concatenate((refreshed, self._move(*self._live.take_written(dirty))))
+        if self._poser:
+            self._poser.update(refreshed)
         if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self._parent)):
             self._rig = None
         if table.needs_restack:
@@ -248,6 +266,8 @@ class Tree:
         self._eye = eye
         self._rig.turn(self.table.world, eye)
         self.table.mark_moved(self._rig.rows)
+        if self._poser:
+            self._poser.update(self._rig.rows)
 
     def lights(self) -> list[LightData] | None:
         """The lights that shine in a flushed tree, or None if it holds no light at all."""
@@ -307,7 +327,7 @@ class Tree:
                 depth, places = waiting.pop()
                 level = rows.take(places)
             elif waiting and waiting[-1][0] == depth:
-                level = np.union1d(level, rows.take(waiting.pop()[1]))
+                level = distinct(np.concatenate((level, rows.take(waiting.pop()[1]))))
             yield level
             depth, level = depth + 1, self._children(level)
 
@@ -326,6 +346,17 @@ class Tree:
         table.alpha[level] = table.alpha.take(parents) * self._alpha.take(level)
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
+
+    def _move(self, rows: Array, local: Array) -> Array:
+        """Give animated rows local matrices that neither mirror nor flatten them anew. Returns all that move."""
+        if not len(rows):
+            return rows
+        self._local[rows] = local
+        world, levels = self.table.world, list(self._levels(rows))
+        for level in levels:
+            world[level] = matrices.compose(world.take(self._parent.take(level), 0), self._local.take(level, 0))
+        self.table.mark_moved(moved := np.concatenate(levels))
+        return moved
 
     def _restack(self) -> None:
         """Number the layered rows in tree order, visiting only them and their ancestors."""

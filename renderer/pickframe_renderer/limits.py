@@ -20,6 +20,15 @@ INSTANCES = BUFFER_BYTES // 48
 POINTS = BUFFER_BYTES // 16
 SEGMENTS = BUFFER_BYTES // 32
 
+JOINTS = 65_536
+"""Joints in one skin."""
+
+INFLUENCES = 16
+"""Joints that move one vertex."""
+
+MORPH_TARGETS = 256
+"""Morph targets of one mesh."""
+
 STROKE = 1000
 """Logical pixels across a point or a line."""
 

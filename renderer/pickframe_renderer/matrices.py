@@ -50,3 +50,14 @@ def split(values: Array) -> tuple[Array, Array]:
     """Float64 values as a float32 and the remainder, which together keep about 14 digits on the GPU."""
     high = values.astype(np.float32)
     return high, values - high
+
+
+def cofactors(linear: Array) -> Array:
+    """Of (n, 3, 3) matrices: the inverse transpose times the determinant, which a singular matrix has too."""
+    return cross(linear.take(_NEXT, 1), linear.take(_LAST, 1))
+
+
+def unit(vectors: Array) -> Array:
+    """Scaled to length 1 along the last axis. A zero vector stays zero."""
+    scaled: Array = vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-300)[..., None]
+    return scaled

@@ -126,3 +126,10 @@ def look_basis(back: Array | Vec3, up: Array | Vec3) -> Array:
             break
     x, y, z = x / length, y / length, z / length
     return np.array(((x, b * z - c * y, a), (y, c * x - a * z, b), (z, a * y - b * x, c)))
+
+
+def slerp(start: Array, end: Array, share: Array) -> Array:
+    """Spherical interpolation of (..., 4) unit quaternions, the short way round. `share` has the shape (..., 1)."""
+    cosine = matrices.dot(start, end)[..., None]
+    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-8)
+    return matrices.unit(start * np.sin((1 - share) * angle) + end * (np.sin(share * angle) * np.copysign(1, cosine)))

@@ -6,7 +6,7 @@ import platform
 import sys
 
 import pickframe as pf
-from benchmarks import building, changing, comparison, fingers, lasso, page, picking, replaying, scene_graph
+from benchmarks import animation, building, changing, comparison, fingers, lasso, page, picking, replaying, scene_graph
 from benchmarks.measure import Result
 
 CASES = {
@@ -26,6 +26,7 @@ CASES = {
     "peers_terrain": comparison.peers_terrain,
     "swarm": comparison.swarm,
     "frame": comparison.frame,
+    "foxes": animation.foxes,
 }
 
 

@@ -106,7 +106,19 @@ def swarm(app, clicks):
     assert all(school.scales[index, 0] < 0.7 * school.scales[held, 0] for index in tagged if index != held)
 
 
-EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm)}
+def creatures(app, clicks):
+    find = app.scene.find
+    assert clicks == ["coral", "gold", "teal", "violet", "gold"]
+    assert find("sign").text == "You touched the gold head"
+    assert find("violet").morph_weights[0] > 0.5, "it is puffed up"
+    assert find("coral").morph_weights == (0,)
+    assert place(app, "gold head")[1] < place(app, "coral head")[1] - 0.2, "it ducks, and the first has recovered"
+    assert app.pick(*app.project(place(app, "gold head"))).joint.name == "gold head"
+
+
+EXPECTED = {
+    check.__name__: check for check in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, creatures)
+}
 
 
 @pytest.mark.gpu

@@ -92,7 +92,7 @@ def test_morphs_rest_at_the_weights_of_the_node_or_else_the_mesh(model):
     mesh = model.add("meshes", primitives=[primitive], weights=[0.5, 0])
     model.add("nodes", mesh=mesh)
     model.add("nodes", mesh=mesh, weights=[0, 0.25])
-    a, b = (node.geometry for node in model.load().children)
+    a, b = (node.posed_geometry() for node in model.load().children)
     assert_array_equal(a.positions, np.add(TRIANGLE, (0, 1, 0)))
     assert_array_equal(b.positions, np.add(TRIANGLE, (1, 0, 0)))
     assert_allclose(b.normals, [(0.5**0.5, 0, 0.5**0.5)] * 3, atol=1e-6)
@@ -109,5 +109,8 @@ def test_a_skin_rests_where_its_joints_are_whatever_its_own_node_says(model):
     model.add("nodes", translation=[0, 0, 5], children=[2])
     model.add("nodes", translation=[2, 0, 0], rotation=list(pf.axis_angle((0, 0, 1), np.pi / 2)))
     node = model.first()
-    assert_allclose(node.local_to_world(corners(node)[0]), [(0, 0, 5), (2, 0, 5), (0.5, 0, 5)], atol=1e-4)
-    assert_allclose(node.geometry.normals[:2], [(1, 0, 0), (0, 1, 0)], atol=1e-6)
+    posed = node.posed_geometry()
+    assert_allclose(
+        node.local_to_world(posed.positions[posed.indices[0]]), [(0, 0, 5), (2, 0, 5), (0.5, 0, 5)], atol=1e-4
+    )
+    assert_allclose(posed.normals[:2], [(1, 0, 0), (0, 1, 0)], atol=1e-6)

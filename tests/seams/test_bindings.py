@@ -9,7 +9,6 @@ from pickframe_renderer.resources.device import default_gpu
 pytestmark = pytest.mark.gpu
 
 VERTEX, FRAGMENT = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
-POSE_TEXTURE = VERTEX | FRAGMENT, {"texture": {"sample_type": "unfilterable-float"}}
 ENVIRONMENT = (FRAGMENT, {"texture": {"view_dimension": "cube"}}), (FRAGMENT, {"sampler": {"type": "filtering"}})
 USER_UNIFORMS = VERTEX | FRAGMENT, {"buffer": {"type": "uniform"}}
 
@@ -17,7 +16,7 @@ USER_UNIFORMS = VERTEX | FRAGMENT, {"buffer": {"type": "uniform"}}
 def planned_layout(drawable_buffers):
     gpu = default_gpu()
     groups = [
-        (*bindings.VIEW, POSE_TEXTURE, *ENVIRONMENT),
+        (*bindings.VIEW, *ENVIRONMENT),
         (bindings.STORAGE,) * drawable_buffers,
         (*bindings.MATERIAL * 6, USER_UNIFORMS),
         bindings.LASSO,

@@ -62,13 +62,17 @@ class Hierarchy:
     def _read_skin(self, skin: schema.Skin) -> Floats:
         for joint in skin.joints:
             item(self._nodes, joint, "node")
-        joints = self._world[list(skin.joints)]
+        return self._world[list(skin.joints)] @ self.inverse_binds(skin)
+
+    def inverse_binds(self, skin: schema.Skin) -> Floats:
+        """The skin's (joints, 4, 4) inverse bind matrices."""
+        count = len(skin.joints)
         if skin.inverse_bind_matrices is None:
-            return joints
+            return np.tile(np.eye(4), (count, 1, 1))
         inverses = self._accessors.floats(skin.inverse_bind_matrices, "MAT4")
-        if len(inverses) < len(joints):
-            raise ValueError(f"it has {len(inverses)} inverse bind matrices for {len(joints)} joints")
-        return joints @ inverses[: len(joints)].reshape(-1, 4, 4).transpose(0, 2, 1)
+        if len(inverses) < count:
+            raise ValueError(f"it has {len(inverses)} inverse bind matrices for {count} joints")
+        return inverses[:count].reshape(-1, 4, 4).transpose(0, 2, 1)
 
     @cached_property
     def _world(self) -> Floats:

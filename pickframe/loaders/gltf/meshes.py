@@ -10,6 +10,7 @@ from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.container import Container
+from pickframe.loaders.gltf.deforming import Deformer
 from pickframe.loaders.gltf.instancing import InstanceTransforms
 from pickframe.loaders.gltf.materials import VertexOptions, read_materials
 from pickframe.loaders.gltf.vertices import Vertices
@@ -59,6 +60,26 @@ class Meshes:
         else:
             parts = self._parts[key] = self._read(index, weights, None)
         return [self._maker(shape, material, instances) for shape, material in parts]
+
+    def deformed_parts(
+        self, node: int, index: int, weights: tuple[float, ...], joints: Floats | None, deformer: Deformer
+    ) -> list[Maker]:
+        """As `parts`, for a node without instances. Its triangles are left for the GPU to morph and skin."""
+        mesh, makers = self._container.document.meshes[index], []
+        if joints is None and not any(primitive.targets for primitive in mesh.primitives):
+            return self.parts(index, weights, None, None)
+        weights = weights or mesh.weights
+        for number, primitive in enumerate(mesh.primitives):
+            if "POSITION" not in primitive.attributes:
+                continue
+            loaded = self._materials[primitive.material]
+            with located(f"mesh {index}, primitive {number}"):
+                make = deformer.maker(node, primitive, weights) if primitive.mode >= _TRIANGLES else None
+                shape = self._shared(primitive, loaded.vertex_options, *(((), None) if make else (weights, joints)))
+            if shape is not None:
+                fixed = self._maker(shape, loaded.material, None)  # this also counts it against the budget
+                makers.append(partial(make, shape, loaded.material) if make else fixed)
+        return makers
 
     def _maker(self, shape: _Shape, material: Material, instances: InstanceTransforms | None) -> Maker:
         budget = self._container.budget

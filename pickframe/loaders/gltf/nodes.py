@@ -1,13 +1,16 @@
 """Builds pickframe nodes from a glTF file's default scene."""
 
 import math
+import warnings
 from functools import partial
 from pathlib import Path
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors
+from pickframe.loaders.gltf.animations import AnimationReader
 from pickframe.loaders.gltf.container import Container
+from pickframe.loaders.gltf.deforming import Deformer
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
 from pickframe.loaders.gltf.instancing import read_instances
 from pickframe.loaders.gltf.lights import expose, read_light
@@ -35,6 +38,8 @@ def read_gltf(path: Path, progress: Progress) -> Node:
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
     refuse_past(LIGHTS - 1, lights, "lights")  # One is reserved for the fill light.
     meshes = Meshes(container, accessors, dict.fromkeys(uses), progress)
+    faults: list[str] = []  # those that leave the geometry sound
+    deformer = Deformer(container, accessors, hierarchy, faults.append)
 
     # All the data is read before any node is made, so that a refusal comes early.
     contents: dict[int, list[Maker]] = {}
@@ -47,7 +52,12 @@ def read_gltf(path: Path, progress: Progress) -> Node:
         with located(_label(index, source)):
             if source.mesh is not None:
                 instances = read_instances(source, document, accessors)
-                makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index), instances)
+                if instances is None:
+                    makers += meshes.deformed_parts(
+                        index, source.mesh, source.weights, hierarchy.joints(index), deformer
+                    )
+                else:
+                    makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index), instances)
             if source.camera is not None:
                 makers.append(_camera(item(document.cameras, source.camera, "camera")))
             if (used := source.extensions.punctual.light) is not None:
@@ -64,8 +74,14 @@ def read_gltf(path: Path, progress: Progress) -> Node:
     model = Node()
     for root in hierarchy.roots:
         model.add(made[root])
+    deformer.give_skins(made)
+    if animations := AnimationReader(container, accessors, made, deformer.morphed).read(faults.append):
+        model.animations = animations
     if lights:
         expose(model)
+    if faults:
+        more = f" (and {len(faults) - 1:,} more)" if len(faults) > 1 else ""
+        warnings.warn(f"{path}: {faults[0]}{more}", stacklevel=4)
     return model
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 SUPPORTED_EXTENSIONS = frozenset(
     {
@@ -341,6 +341,7 @@ class Document(JsonObject, frozen=True):
     nodes: tuple[Node, ...] = ()
     meshes: tuple[Mesh, ...] = ()
     skins: tuple[Skin, ...] = ()
+    animations: Raw = Raw(b"[]")  # decoded one at a time, so that a fault in one spoils nothing else
     cameras: tuple[Camera, ...] = ()
     materials: tuple[Material, ...] = ()
     textures: tuple[Texture, ...] = ()

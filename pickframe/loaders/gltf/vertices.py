@@ -1,4 +1,4 @@
-"""Reads the vertex attributes of one primitive, morphed and skinned to the rest pose."""
+"""Reads the vertex attributes of one primitive: as they are, or morphed and skinned to the rest pose."""
 
 import itertools
 
@@ -73,23 +73,53 @@ class Vertices:
         colors = self._attribute("COLOR_0", "VEC3", "VEC4")
         return None if colors is None else encode_srgb(colors if options.alpha else colors[:, :3])
 
-    def _blend(self, joints: Floats, count: int) -> Floats:
-        """Each vertex's weighted mean of its joints' matrices; the identity for one with no weight."""
-        attributes = self._primitive.attributes
-        self._budget.spend_numbers(16 * count)
-        matrices = np.zeros((count, 4, 4))
-        for number in itertools.takewhile(lambda n: f"JOINTS_{n}" in attributes, itertools.count()):
+    @property
+    def count(self) -> int:
+        """How many vertices are kept."""
+        return self._count if isinstance(self._kept, slice) else len(self._kept)
+
+    @property
+    def skin_sets(self) -> int:
+        """How many sets of four joints each vertex has."""
+        return next(n for n in itertools.count() if f"JOINTS_{n}" not in self._primitive.attributes)
+
+    def influences(self, joints: int) -> tuple[Integers, Floats]:
+        """Each vertex's joints and their weights, for a skin of so many joints. A negative weight counts as none."""
+        all_indices, all_weights = [], []
+        for number in range(self.skin_sets):
             name = f"JOINTS_{number}"
             if (weights := self._attribute(f"WEIGHTS_{number}", "VEC4")) is None:
                 raise ValueError(f"{name} has no WEIGHTS_{number}")
             with located(name):
-                rows = self._accessors.integers(attributes[name], "VEC4")
+                rows = self._accessors.integers(self._primitive.attributes[name], "VEC4")
                 self._check(len(rows))
-                for joint, weight in zip(rows[self._kept].T, weights.T, strict=True):
-                    moved = weight > 0
-                    if (joint[moved] >= len(joints)).any():
-                        raise ValueError(f"joint {joint[moved].max()} is past the skin's {len(joints)}")
-                    matrices[moved] += weight[moved, None, None] * joints[joint[moved]]
+                indices = rows[self._kept] * (weights > 0)
+                if (indices[weights > 0] >= joints).any():
+                    raise ValueError(f"joint {indices.max()} is past the skin's {joints}")
+            all_indices.append(indices)
+            all_weights.append(np.maximum(weights, 0))
+        return np.hstack(all_indices), np.hstack(all_weights)
+
+    def morph_offsets(self) -> tuple[Floats, Floats | None]:
+        """The (targets, vertices, 3) offsets of the positions, and those of the normals if there are any."""
+        targets = self._primitive.targets
+        self._budget.spend_numbers(8 * len(targets) * self.count)
+        positions, normals = np.zeros((2, len(targets), self.count, 3), np.float32)
+        for number, target in enumerate(targets):
+            if target.position is not None:
+                positions[number] = self._floats("morph POSITION", target.position, "VEC3")
+            if target.normal is not None and "NORMAL" in self._primitive.attributes:
+                normals[number] = self._floats("morph NORMAL", target.normal, "VEC3")
+        return positions, normals if normals.any() else None
+
+    def _blend(self, joints: Floats, count: int) -> Floats:
+        """Each vertex's weighted mean of its joints' matrices; the identity for one with no weight."""
+        self._budget.spend_numbers(16 * count)
+        matrices = np.zeros((count, 4, 4))
+        indices, weights = self.influences(len(joints))
+        for joint, weight in zip(indices.T, weights.T, strict=True):
+            moved = weight > 0
+            matrices[moved] += weight[moved, None, None] * joints[joint[moved]]
         matrices[matrices[:, 3, 3] == 0] = np.eye(4)
         return matrices / matrices[:, 3:, 3:]
 

@@ -13,6 +13,7 @@ from pickframe_renderer.columns import chunks, distinct, grown, room_for
 from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import to_linear
 from pickframe_renderer.resources.material import Material
+from pickframe_renderer.resources.poses import Poses
 from pickframe_renderer.resources.registry import Registry
 from pickframe_renderer.resources.texture import Texture
 from pickframe_renderer.resources.tracking import Journal, Watched
@@ -59,6 +60,8 @@ class RowTable:
         self.sequence = np.zeros(0, np.int64)  # of rows that tie, the higher is drawn later
         self.drawable = np.zeros(0, np.int32)  # a slot of `drawables`
         self.material = np.zeros(0, np.int32)  # a slot of `materials`
+        self.first_pose_texel = np.zeros(0, np.uint32)  # in `poses`, for a deformed mesh
+        self.poses = Poses()
         # Derived.
         self.sort_key = np.zeros(0, np.int64)
         self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are

@@ -10,6 +10,7 @@ from pickframe_renderer import limits, matrices
 from pickframe_renderer.resources.buffers import MirroredBuffer
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.lights import LightData, light_records
+from pickframe_renderer.resources.poses import PoseTexture
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .scene_resources import SceneResources
@@ -34,6 +35,7 @@ class ViewResources:
         self._uploaded: tuple[object, ...] = ()
         self._uniform = gpu.buffer(4 * _VIEW_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
         self._transforms, self._materials = MirroredBuffer(gpu), MirroredBuffer(gpu)
+        self._poses = PoseTexture(gpu)
         self.group = self._bind()
 
     def sync(self, viewpoint: Viewpoint, lights: Sequence[LightData] | None) -> None:
@@ -41,6 +43,7 @@ class ViewResources:
         self.scene.sync()
         table = self.table
         replaced = self._transforms.sync(table.moved, table.count, _TRANSFORM_BYTES, self._transform_records)
+        replaced |= self._poses.sync(table.poses)
         if self._materials.sync(table.restyled, table.count, _MATERIAL_BYTES, self._material_records) or replaced:
             self.group = self._bind()
         if self._uploaded == (viewpoint, lights):
@@ -57,7 +60,9 @@ class ViewResources:
 
     def _bind(self) -> wgpu.GPUBindGroup:
         layouts = self._gpu.layouts
-        return layouts.bind(layouts.view, self._uniform, self._transforms.buffer, self._materials.buffer)
+        return layouts.bind(
+            layouts.view, self._uniform, self._transforms.buffer, self._materials.buffer, self._poses.view
+        )
 
     def _transform_records(self, span: slice) -> Array:
         world, slots, metadata = self.table.world[span], self.table.drawable[span], self.table.drawables.metadata
@@ -78,4 +83,5 @@ class ViewResources:
         records[:, 5], records[:, 6] = table.hit_thresholds(span, material), material["cutoff"]
         words = records.view(np.uint32)
         words[:, 7], words[:, 8] = material["flags"], table.scope[span]
+        words[:, 11] = table.first_pose_texel[span]
         return words

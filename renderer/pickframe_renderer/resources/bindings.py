@@ -12,8 +12,9 @@ from pickframe_renderer import limits
 _VERTEX, _FRAGMENT = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
 
 STORAGE = _VERTEX, {"buffer": {"type": "read-only-storage"}}
-VIEW = (_VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}), STORAGE, STORAGE
-"""Group 0: the camera and lights, and each row's transform and material data."""
+POSES = _VERTEX, {"texture": {"sample_type": "unfilterable-float"}}
+VIEW = (_VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}), STORAGE, STORAGE, POSES
+"""Group 0: the camera and lights, each row's transform and material data, and the poses of deformed meshes."""
 MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
 """Group 2: the base colour texture."""
 LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})

@@ -53,6 +53,9 @@ struct MaterialData {
     cutoff: f32, // negative for none
     flags: u32,
     scope: u32,
+    spare_9: u32,
+    spare_10: u32,
+    first_pose_texel: u32,
 }
 
 // One instance of a draw call: some triangles of one element of one row.
@@ -77,6 +80,8 @@ struct Varyings {
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> transforms: array<Transform>;
 @group(0) @binding(2) var<storage> materials: array<MaterialData>;
+@group(0) @binding(3) var poses: texture_2d<f32>; // joint matrices and morph weights
+const POSE_WIDTH = 2048u;
 
 @group(2) @binding(0) var base_texture: texture_2d<f32>;
 @group(2) @binding(1) var base_sampler: sampler;

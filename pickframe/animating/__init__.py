@@ -1,0 +1,1 @@
+"""Plays animations and tweens on an app's clock."""

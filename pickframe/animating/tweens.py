@@ -1,0 +1,122 @@
+"""Tweens: fields that glide from their present values to given ones."""
+
+import difflib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pickframe.constants import TIME_TOLERANCE
+from pickframe.events.cascade import deliver
+from pickframe.scene import Node
+from pickframe.scene.tracks import mix
+from pickframe_common import checks
+from pickframe_common.fields import Field
+
+from .handle import Playing, end
+
+Easing = Callable[[float], float]
+
+EASINGS: dict[str, Easing] = {
+    "linear": lambda t: t,
+    "ease_in": lambda t: t**3,
+    "ease_out": lambda t: 1 - (1 - t) ** 3,
+    "ease_in_out": lambda t: t * t * (3 - 2 * t),
+}
+
+
+class _Glide:
+    """One field's way from its present value to a checked goal."""
+
+    def __init__(self, target: object, name: str, goal: Any) -> None:
+        kind, member = type(target).__name__, getattr(type(target), name, None)
+        if not hasattr(target, name):
+            near = difflib.get_close_matches(name, [each for each in dir(target) if each[0] != "_"], 1)
+            raise TypeError(f"{kind} has no field {name!r}" + (f": did you mean {near[0]!r}?" if near else ""))
+        if isinstance(member, property) and member.fset is None:
+            raise TypeError(f"{kind}.{name} is read-only, so it cannot be tweened")
+        self.present = getattr(target, name)
+        self.goal = member.checked(goal) if isinstance(member, Field) else goal
+        if np.asarray(self.present).dtype.kind not in ("f" if isinstance(member, Field) else "fiu"):
+            raise TypeError(f"{kind}.{name} is {self.present!r}; only numbers that vary smoothly can be tweened")
+        self._start, self._end = checks.floats(name, self.present), checks.floats(name, self.goal)
+        if self._start.shape != self._end.shape:
+            raise ValueError(f"{name} must have the shape that it has now, {self._start.shape}, not {self._end.shape}")
+        self._kind = "rotation" if isinstance(target, Node) and name in ("rotation", "scale_orientation") else ""
+
+    def at(self, share: float) -> Any:
+        values = mix(self._kind, self._start, self._end, np.array(share))
+        if 0 <= share <= 1 and not self._kind:  # rounding must not take a field out of its range
+            values = values.clip(np.minimum(self._start, self._end), np.maximum(self._start, self._end))
+        return values.item() if values.ndim == 0 else tuple(values.tolist()) if values.ndim == 1 else values
+
+
+class _Tween:
+    """Some fields of one object, gliding together."""
+
+    handle: Playing
+
+    def __init__(self, target: object, start: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> None:
+        self.target, self.start, self.seconds, self.easing = target, start, seconds, easing
+        self.glides = {name: _Glide(target, name, goal) for name, goal in fields.items()}
+
+
+class Tweens:
+    """An app's running tweens. A new one takes its fields from any that had them."""
+
+    def __init__(self, check_thread: Callable[[], None]) -> None:
+        self.running: dict[_Tween, None] = {}
+        self._check_thread = check_thread
+        self._owners: dict[tuple[int, str], _Tween] = {}  # by the target's id and the field
+
+    def start(self, target: object, now: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> Playing:
+        if not fields:
+            raise TypeError("tween needs at least one field, as in tween(node, 0.5, alpha=0)")
+        tween = _Tween(target, now, seconds, easing, fields)
+        for name, glide in tween.glides.items():  # this changes nothing, but raises if the field cannot be set
+            setattr(target, name, glide.present)
+        tween.handle = Playing(lambda: self._stop(tween))
+        emptied = []
+        for name in fields:
+            if other := self._owners.get((id(target), name)):
+                del other.glides[name]
+                emptied += [] if other.glides else [other]
+            self._owners[id(target), name] = tween
+        self.running[tween] = None
+        for other in emptied:
+            self._end(other)
+        return tween.handle
+
+    def advance(self, now: float) -> None:
+        """Call this within a cascade. A tween that raises ends, and costs the others nothing."""
+        for tween in list(self.running):
+            if tween in self.running:
+                deliver(lambda each: self._step(each, now), tween)
+
+    def stop_all(self) -> None:
+        for tween in list(self.running):
+            self._end(tween)
+
+    def _step(self, tween: _Tween, now: float) -> None:
+        elapsed = max(now - tween.start, 0)
+        is_over = elapsed >= tween.seconds - TIME_TOLERANCE
+        try:
+            share = 1 if is_over else checks.number("what easing returns", tween.easing(elapsed / tween.seconds))
+            for name, glide in list(tween.glides.items()):
+                setattr(tween.target, name, glide.goal if is_over else glide.at(share))
+        except Exception:
+            self._end(tween)
+            raise
+        if is_over:
+            self._end(tween, reached_end=True)
+
+    def _stop(self, tween: _Tween) -> None:
+        self._check_thread()
+        self._end(tween)
+
+    def _end(self, tween: _Tween, reached_end: bool = False) -> None:
+        if tween in self.running:
+            del self.running[tween]
+            for name in tween.glides:
+                del self._owners[id(tween.target), name]
+            end(tween.handle, reached_end)

@@ -1,0 +1,103 @@
+"""The deformed drawable: a mesh that the GPU morphs and skins, in the pose of one row."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from pickframe_common.threads import ThreadGuard
+from pickframe_common.types import Array
+from pickframe_renderer.matrices import is_mirrored
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.mesh_pool import MeshPool
+from pickframe_renderer.resources.tracking import Watched, guards_of, watch
+from pickframe_renderer.shaders import chunks
+from pickframe_renderer.spatial.packed_bvh import plane_tests, scan
+from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
+
+from .drawable import Binding, Drawable, Surface, Triangles
+from .items import CLUSTER, Items
+from .mesh import MeshDrawable
+from .mesh_surface import surface_on_mesh
+from .rig import Deformation, Pose, Rig
+
+
+class _PosedArray:
+    """Stands for a mesh's positions or normals in a pose, and works out only the rows that are taken from it."""
+
+    def __init__(self, rig: Rig, pose: Pose, normals: bool) -> None:
+        self._rig, self._pose, self._normals = rig, pose, normals
+
+    def take(self, vertices: Array, axis: int) -> Array:
+        return self._rig.deform(self._pose, vertices, self._normals)
+
+
+class DeformedDrawable(Drawable):
+    """Each row has one of its own, whose `pose` and `bounds` the table's owner keeps up to date.
+
+    Those with the same mesh and deformation bind the same buffers, so one draw call covers a crowd.
+    """
+
+    wgsl = chunks("surface", "mesh_pool", "deform")
+    is_masked = False
+    pose: Pose
+
+    def __init__(self, mesh: MeshDrawable, deformation: Deformation) -> None:
+        self.mesh, self.deformation = mesh, deformation
+        watch(mesh, self)
+        self._follow()
+
+    def notice(self, changed: Watched, affects: int) -> None:
+        self._follow()
+        self._changed(affects)
+
+    def guards(self, subject: Watched) -> list[ThreadGuard]:
+        return guards_of(self)
+
+    def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
+        allocation = pool.allocation(self.mesh)
+        return Binding((*allocation.page.buffers, self.rig.buffer(gpu, allocation)), allocation)
+
+    def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
+        boxes = self.rig.cluster_boxes(self.pose)
+        columns = np.ones((7, len(boxes)))
+        columns[:6] = boxes.T
+        pair, cluster = scan(plane_tests(frusta), columns)
+        first = cluster * CLUSTER
+        return Items.of(tile.take(pair), row.take(pair), 0, first, np.minimum(self.triangles - first, CLUSTER))
+
+    def surface(
+        self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
+    ) -> Surface:
+        positions, normals = (cast("Array", _PosedArray(self.rig, self.pose, each)) for each in (False, True))
+        data = replace(self.rig.data, positions=positions, normals=None if self.rig.data.normals is None else normals)
+        return surface_on_mesh(data, world, None, None, triangle, ray, pixel_ray, same_pixel)
+
+    def world_triangles(self, items: Items, world: Array) -> Triangles:
+        count = items.count
+        item = np.arange(len(items)).repeat(count)
+        places = np.arange(len(item)) + (items.first + count - count.cumsum()).take(item)
+        number, each = self.mesh.cluster_order().take(places), world.take(item, 0)
+        corners = self.rig.deform(self.pose, self.rig.data.indices.take(number, 0).ravel()).reshape(-1, 3, 3)
+        corners = corners @ each[:, :, :3].transpose(0, 2, 1) + each[:, None, :, 3]
+        return Triangles(item, number, corners, is_mirrored(world).take(item))
+
+    def anchors(self, items: Items) -> Array:
+        return self.rig.deform(self.pose, self.rig.data.indices[self.mesh.cluster_order().take(items.first), 0])
+
+    def joint_at(self, surface: Surface) -> int | None:
+        """The place in its skin of the joint with the most weight, interpolated across the triangle."""
+        if not self.rig.joints:
+            return None
+        source, vertices = self.deformation, self.rig.data.indices[surface.primitive]
+        a, b, c = (subtract(corner, surface.local_point) for corner in self.rig.deform(self.pose, vertices).tolist())
+        areas = np.array([dot(side, side) ** 0.5 for side in (cross(b, c), cross(c, a), cross(a, b))])
+        weights = source.weights.take(vertices, 0) * (areas[:, None] if areas.any() else 1)
+        joint = int(source.used[np.bincount(source.slots.take(vertices, 0).ravel(), weights.ravel()).argmax()])
+        return None if joint < 0 else joint
+
+    def _follow(self) -> None:
+        mesh = self.mesh
+        self.rig = self.deformation.rig(mesh)
+        self.bounds, self.origin = mesh.bounds, mesh.origin
+        self.triangles, self.has_vertex_alpha = mesh.triangles, mesh.has_vertex_alpha

@@ -1,0 +1,58 @@
+// A pooled mesh, morphed and then skinned by linear blending. `Rig.deform` in drawables/rig.py is its float64 twin.
+//
+// `rig` holds a header, then each vertex's joints and weights four at a time, then for each morph target each
+// vertex's position and normal offsets. A row's pose is three texels for each joint, then one for each morph weight.
+
+@group(1) @binding(4) var<storage> rig: array<vec4f>;
+
+fn pose_texel(place: u32) -> vec4f {
+    return textureLoad(poses, vec2u(place % POSE_WIDTH, place / POSE_WIDTH), 0);
+}
+
+fn local_vertex(item: Item, corner: u32) -> Vertex {
+    var out = mesh_vertex(item, corner);
+    let counts = vec4u(rig[0]);
+    let vertices = counts.x;
+    let sets = counts.y;
+    let joints = counts.z;
+    let targets = counts.w;
+    var pooled = corner;
+    if (item.count_and_flags & INDEXED) == 0u {
+        pooled = indices[out.triangle * 3u + corner % 3u];
+    }
+    let index = pooled - u32(rig[1].x);
+    let pose = materials[item.row].first_pose_texel;
+
+    let has_normal = f32(any(out.normal != vec3f(0.0)));
+    out.normal /= max(length(out.normal), 1e-30);
+    for (var number = 0u; number < targets; number++) {
+        let weight = pose_texel(pose + 3u * joints + number).x;
+        if weight != 0.0 {
+            let place = 2u + 2u * (vertices * (sets + number) + index);
+            out.position += weight * rig[place].xyz;
+            if SHADED {
+                out.normal += weight * has_normal * rig[place + 1u].xyz;
+            }
+        }
+    }
+    if sets == 0u {
+        return out;
+    }
+
+    var x = vec4f(0.0);
+    var y = vec4f(0.0);
+    var z = vec4f(0.0);
+    for (var number = 0u; number < sets; number++) {
+        let place = 2u + 2u * (index * sets + number);
+        let first = pose + 3u * vec4u(rig[place]);
+        let w = rig[place + 1u];
+        x += mat4x4f(pose_texel(first.x), pose_texel(first.y), pose_texel(first.z), pose_texel(first.w)) * w;
+        y += mat4x4f(pose_texel(first.x + 1u), pose_texel(first.y + 1u), pose_texel(first.z + 1u), pose_texel(first.w + 1u)) * w;
+        z += mat4x4f(pose_texel(first.x + 2u), pose_texel(first.y + 2u), pose_texel(first.z + 2u), pose_texel(first.w + 2u)) * w;
+    }
+    let p = vec4f(out.position, 1.0);
+    out.position = vec3f(dot(x, p), dot(y, p), dot(z, p));
+    let n = out.normal * mat3x3f(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz));
+    out.normal = n / max(max(abs(n.x), abs(n.y)), max(abs(n.z), 1e-30));
+    return out;
+}
