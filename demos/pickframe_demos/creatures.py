@@ -42,6 +42,9 @@ def bring_to_life(app: pf.App, model: pf.Node, name: str, color: str, speed: flo
     def rest(_: object = None) -> None:
         app.play(sway, loop=True, speed=speed, fade=0.4)
 
+    def deflate(_: object) -> None:
+        app.tween(body, 0.9, morph_weights=(0,))
+
     def react(event: pf.PointerEvent) -> None:
         if event.hit is None:
             return
@@ -49,7 +52,7 @@ def bring_to_life(app: pf.App, model: pf.Node, name: str, color: str, speed: flo
         sign.text = f"You touched the {joint.name}"
         if parts[joint] in ("foot", "belly"):
             puff = app.tween(body, 0.2, easing="ease_out", morph_weights=(1,))
-            puff.finished.subscribe(lambda _: app.tween(body, 0.9, morph_weights=(0,)))
+            puff.finished.subscribe(deflate)
         else:
             app.play(duck if parts[joint] == "head" else wriggle, fade=0.1).finished.subscribe(rest)
 

@@ -9,6 +9,7 @@ from pickframe.scene.tree import flushed_tree
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer.columns import distinct
+from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.spatial import aabb
 
 _BLOCK = 256  # rows that share one AABB
@@ -29,7 +30,7 @@ class SceneBounds:
         self.sides: Vec3 = (0.0, 0.0, 0.0)
         """Of the AABB inside the sphere that `of` last gave."""
         self._blocks = np.zeros((0, 6))
-        self._serial = -1
+        self._serials = -1, -1
         self._setting: object = None
         self._sphere: Sphere | None = None
 
@@ -40,22 +41,31 @@ class SceneBounds:
         carried = [tree.row_of(node) for node in camera.walk()] if tree.contains(camera) else []
         count = -(-table.count // _BLOCK)
         setting = scope, carried, count
-        if setting == self._setting and table.moved.serial == self._serial:
+        serials = table.moved.serial, table.reposed.serial
+        if setting == self._setting and serials == self._serials:
             return self._sphere
-        moved = table.moved.since(self._serial) if setting == self._setting else None
+        moved = _changed_rows(table, self._serials) if setting == self._setting else None
         if moved is None:
             self._blocks = np.zeros((count, 6))
         stale = np.arange(count) if moved is None else distinct(moved // _BLOCK)
         for start in range(0, len(stale), _BLOCKS_AT_ONCE):
             blocks = stale[start : start + _BLOCKS_AT_ONCE]
             self._blocks[blocks] = _aabbs_of(view, blocks, scope, carried)
-        self._serial, self._setting = table.moved.serial, setting
+        self._serials, self._setting = serials, setting
         left, bottom, back, right, top, front = aabb.enclosing(self._blocks).tolist()
         radius = math.dist((left, bottom, back), (right, top, front)) / 2
         centre = (left + right) / 2, (bottom + top) / 2, (back + front) / 2
         self.sides = right - left, top - bottom, front - back
         self._sphere = Sphere(centre, radius) if 0 < radius < math.inf else None
         return self._sphere
+
+
+def _changed_rows(table: RowTable, serials: tuple[int, int]) -> Array | None:
+    """Those that have moved or changed their pose since the journals had these serials, or None for all."""
+    journals = zip((table.moved, table.reposed), serials, strict=True)
+    parts = [journal.since(serial) for journal, serial in journals if journal.serial != serial]
+    known = [part for part in parts if part is not None]
+    return np.concatenate(known) if len(known) == len(parts) else None
 
 
 def _aabbs_of(view: Viewport, blocks: Array, scope: int, carried: list[int]) -> Array:

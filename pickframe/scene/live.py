@@ -31,7 +31,8 @@ class LiveValue:
         self._owner, self._row, self._columns = owner, row, columns
 
     def __iter__(self) -> Iterator[float]:
-        return iter(self._owner.values[self._row, self._columns].tolist())
+        values: list[float] = self._owner.values[self._row, self._columns].tolist()
+        return iter(values)
 
 
 class TransformField(Field[T]):

@@ -122,7 +122,7 @@ class Poser:
             boxes += reach.take(mesh, 0)
         bounds = skinned_boxes(joints, boxes, mesh.searchsorted(np.arange(len(chosen))))
         self._bounds[chosen] = table.drawables.metadata["bounds"][table.drawable.take(rows)] = bounds
-        table.mark_moved(rows)
+        table.mark_reposed(rows)
 
         if (origins := self._origins.take(entries, 0)).any():  # the GPU's positions are relative to these
             joints[:, :, 3] += matrices.apply(joints[:, :, :3], origins) - origins

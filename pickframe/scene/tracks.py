@@ -94,7 +94,7 @@ class Curves:
         self._last, self._first = counts.cumsum() - 1, counts.cumsum() - counts
         self._numbers = np.arange(len(own))
         self._times = np.concatenate([track.times for track in own])
-        self._values = np.concatenate([track.values for track in own])
+        self._values: Array = np.concatenate([track.values for track in own])
         # Complex numbers sort by their real part first, so one exact search serves every track.
         self._keys = self._numbers.repeat(counts) + 1j * self._times
 

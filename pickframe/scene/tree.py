@@ -355,7 +355,9 @@ class Tree:
         world, levels = self.table.world, list(self._levels(rows))
         for level in levels:
             world[level] = matrices.compose(world.take(self._parent.take(level), 0), self._local.take(level, 0))
-        self.table.mark_moved(moved := np.concatenate(levels))
+        moved = np.concatenate(levels)
+        if len(drawn := moved.compress(self.table.drawable.take(moved))):  # most joints draw nothing themselves
+            self.table.mark_moved(drawn)
         return moved
 
     def _restack(self) -> None:

@@ -9,7 +9,8 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Result, interleaved, milliseconds
+from benchmarks.measure import Result, Timing, interleaved, milliseconds
+from benchmarks.peers.ways import Way
 from pickframe.scene.tree import flushed_tree
 
 FOX = Path(__file__).resolve().parents[3] / "shared/data/gltf/Fox/Fox.glb"
@@ -122,6 +123,12 @@ def foxes():
         theirs = [twins[fox.find("b_Head_05")].world.position for twins in peer.twins]
         if not np.allclose(heads, theirs, atol=0.5):
             sys.exit(f"pygfx's foxes are in other poses, by {np.abs(np.subtract(heads, theirs)).max():g} units")
+
+        peer.renderer.pixel_ratio, peer.renderer.pixel_filter, peer.renderer.ppaa = 2, "linear", "none"
+        peer.frame(None)
+        ours, theirs = interleaved([frame, peer.frame], range(2), rounds=3)
+        yield Timing("frame, 100 foxes, four samples a pixel", Way.PICKFRAME, ours, True)
+        yield Timing("frame, 100 foxes, four samples a pixel", Way.PYGFX_SUPERSAMPLED, theirs, True)
 
         backs = [app.project(np.add(place, (0, 45, 0))) for place in PLACES]
         positions = [at for at in backs if app.pick(*at)][::3]

@@ -1,6 +1,7 @@
 """The deformed drawable: a mesh that the GPU morphs and skins, in the pose of one row."""
 
 from dataclasses import replace
+from functools import cache
 from typing import cast
 
 import numpy as np
@@ -22,6 +23,12 @@ from .mesh_surface import surface_on_mesh
 from .rig import Deformation, Pose, Rig
 
 
+@cache
+def _wgsl(sets: int, morphed: bool) -> str:
+    constants = f"const SKIN_SETS = {sets}u;\nconst MORPHED = {str(morphed).lower()};\n"
+    return chunks("surface", "mesh_pool") + constants + chunks("deform")
+
+
 class _PosedArray:
     """Stands for a mesh's positions or normals in a pose, and works out only the rows that are taken from it."""
 
@@ -38,7 +45,6 @@ class DeformedDrawable(Drawable):
     Those with the same mesh and deformation bind the same buffers, so one draw call covers a crowd.
     """
 
-    wgsl = chunks("surface", "mesh_pool", "deform")
     is_masked = False
     pose: Pose
 
@@ -99,5 +105,6 @@ class DeformedDrawable(Drawable):
     def _follow(self) -> None:
         mesh = self.mesh
         self.rig = self.deformation.rig(mesh)
+        self.wgsl = _wgsl(self.rig.sets, self.rig.targets > 0)
         self.bounds, self.origin = mesh.bounds, mesh.origin
         self.triangles, self.has_vertex_alpha = mesh.triangles, mesh.has_vertex_alpha

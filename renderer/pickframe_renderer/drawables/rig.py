@@ -23,7 +23,7 @@ from .mesh import MeshDrawable
 UNBOUND = -1
 """Stands in `Deformation.used` for the mesh's own frame, which holds the vertices that have no weight."""
 
-_NONE = np.zeros((0, 0))
+_NONE: Array = np.zeros((0, 0))
 
 
 def require_room(vertices: int, influences: int, targets: int) -> None:
@@ -89,6 +89,7 @@ class Rig:
     def __init__(self, mesh: MeshDrawable, deformation: Deformation) -> None:
         self.mesh, self.data, self.deformation = mesh, mesh.data, deformation
         self.joints, self.targets = len(deformation.used), len(deformation.offsets)
+        self.sets = deformation.weights.shape[1] // 4  # of four joints, for each vertex
         self.offset_boxes = np.array([aabb.enclosing(each) for each in deformation.offsets], float).reshape(-1, 6)
         self.joint_boxes = mesh.bounds[None]  # without a skin, one box that no joint moves
         if self.joints:
@@ -99,8 +100,7 @@ class Rig:
     def buffer(self, gpu: Gpu, allocation: Allocation) -> wgpu.GPUBuffer:
         """The `rig` buffer of deform.wgsl, for the mesh at this place in a pool."""
         if allocation not in self._buffers:
-            source, vertices = self.deformation, len(self.data.positions)
-            sets = source.weights.shape[1] // 4
+            source, vertices, sets = self.deformation, len(self.data.positions), self.sets
             words = np.zeros((1 + vertices * (sets + self.targets), 2, 4), np.float32)
             words[0, 0], words[0, 1, 0] = (vertices, sets, self.joints, self.targets), allocation.first_vertex
             skin, morphs = np.split(words[1:], [vertices * sets])
@@ -143,7 +143,8 @@ class Rig:
     def _clusters(self) -> _ClusterBoxes:
         source, corners = self.deformation, self.data.indices.take(self.mesh.cluster_order(), 0).ravel()
         firsts, joints = np.arange(0, len(corners), 3 * CLUSTER), max(self.joints, 1)
-        corner, slot = np.arange(len(corners)), np.zeros(len(corners), np.intp)
+        corner: Array = np.arange(len(corners))
+        slot = corner * 0
         if self.joints:
             corner, column = source.weights.take(corners, 0).nonzero()
             slot = source.slots[corners.take(corner), column]

@@ -75,7 +75,7 @@ class RowTable:
         self.drawables.metadata["bounds"] = np.nan
         self.materials = Registry[Material](self, MATERIAL_METADATA)
         self.textures = Registry[Texture](self, np.dtype([]))
-        self.moved, self.restyled = Journal(), Journal()
+        self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
         self.needs_restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
@@ -136,10 +136,18 @@ class RowTable:
     def mark_moved(self, rows: Array) -> None:
         """Follow a change to `world` that neither mirrors nor unmirrors these distinct rows."""
         self.moved.record(rows)
+        self._mark_aabbs(rows)
+
+    def _mark_aabbs(self, rows: Array) -> None:
         if not self._stale_aabbs or self._stale_aabbs[-1] is not rows:
             self._stale_aabbs.append(rows)
         if len(self._stale_aabbs) > 64:
             self._stale_aabbs = [distinct(np.concatenate(self._stale_aabbs))]
+
+    def mark_reposed(self, rows: Array) -> None:
+        """Follow a change to the bounds in these rows' drawables' metadata, which the GPU need not hear of."""
+        self.reposed.record(rows)
+        self._mark_aabbs(rows)
 
     def query(self, frusta: Array, pixel_padding: Array | None = None) -> tuple[Array, Array]:
         """The (frustum, row) pairs that may touch. Rows sized in pixels are found only given `pixel_padding`."""

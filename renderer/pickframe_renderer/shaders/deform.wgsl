@@ -2,6 +2,7 @@
 //
 // `rig` holds a header, then each vertex's joints and weights four at a time, then for each morph target each
 // vertex's position and normal offsets. A row's pose is three texels for each joint, then one for each morph weight.
+// SKIN_SETS and MORPHED are constants, so that the compiler can unroll or drop the loops.
 
 @group(1) @binding(4) var<storage> rig: array<vec4f>;
 
@@ -9,13 +10,16 @@ fn pose_texel(place: u32) -> vec4f {
     return textureLoad(poses, vec2u(place % POSE_WIDTH, place / POSE_WIDTH), 0);
 }
 
+fn blended(places: vec4u, weights: vec4f) -> vec4f {
+    return mat4x4f(pose_texel(places.x), pose_texel(places.y), pose_texel(places.z), pose_texel(places.w)) * weights;
+}
+
 fn local_vertex(item: Item, corner: u32) -> Vertex {
     var out = mesh_vertex(item, corner);
     let counts = vec4u(rig[0]);
     let vertices = counts.x;
-    let sets = counts.y;
     let joints = counts.z;
-    let targets = counts.w;
+    let targets = select(0u, counts.w, MORPHED);
     var pooled = corner;
     if (item.count_and_flags & INDEXED) == 0u {
         pooled = indices[out.triangle * 3u + corner % 3u];
@@ -28,27 +32,27 @@ fn local_vertex(item: Item, corner: u32) -> Vertex {
     for (var number = 0u; number < targets; number++) {
         let weight = pose_texel(pose + 3u * joints + number).x;
         if weight != 0.0 {
-            let place = 2u + 2u * (vertices * (sets + number) + index);
+            let place = 2u + 2u * (vertices * (SKIN_SETS + number) + index);
             out.position += weight * rig[place].xyz;
             if SHADED {
                 out.normal += weight * has_normal * rig[place + 1u].xyz;
             }
         }
     }
-    if sets == 0u {
+    if SKIN_SETS == 0u {
         return out;
     }
 
     var x = vec4f(0.0);
     var y = vec4f(0.0);
     var z = vec4f(0.0);
-    for (var number = 0u; number < sets; number++) {
-        let place = 2u + 2u * (index * sets + number);
+    for (var number = 0u; number < SKIN_SETS; number++) {
+        let place = 2u + 2u * (index * SKIN_SETS + number);
         let first = pose + 3u * vec4u(rig[place]);
         let w = rig[place + 1u];
-        x += mat4x4f(pose_texel(first.x), pose_texel(first.y), pose_texel(first.z), pose_texel(first.w)) * w;
-        y += mat4x4f(pose_texel(first.x + 1u), pose_texel(first.y + 1u), pose_texel(first.z + 1u), pose_texel(first.w + 1u)) * w;
-        z += mat4x4f(pose_texel(first.x + 2u), pose_texel(first.y + 2u), pose_texel(first.z + 2u), pose_texel(first.w + 2u)) * w;
+        x += blended(first, w);
+        y += blended(first + 1u, w);
+        z += blended(first + 2u, w);
     }
     let p = vec4f(out.position, 1.0);
     out.position = vec3f(dot(x, p), dot(y, p), dot(z, p));

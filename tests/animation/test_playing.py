@@ -1,0 +1,194 @@
+"""Seeking, playing, cross-fading and tweening."""
+
+import threading
+
+import numpy as np
+import pytest
+
+import pickframe as pf
+from pickframe.app import engine_of
+from pickframe.cli.view import show
+from support.limbs import angle, limb, turn
+from support.stage import collect
+
+
+@pytest.fixture
+def app(make_app):
+    return make_app(pf.Scene(), draw=False)
+
+
+@pytest.fixture
+def model(app):
+    return app.scene.add(limb())
+
+
+def after(app, model, *steps):
+    return [(app.step(dt), round(angle(model), 6))[1] for dt in steps]
+
+
+@pytest.mark.parametrize(
+    ("interpolation", "xs", "expected"),
+    [("step", [2, 6], [2, 2, 6, 6]), ("linear", [2, 6], [2, 4, 6, 6]), ("cubic", [9, 2, 4, 0, 6, 9], [2, 5, 6, 6])],
+)
+def test_seek_interpolates_and_holds_the_ends_without_an_app(interpolation, xs, expected):
+    node = pf.Node()
+    animation = pf.Animation([pf.Track(node, "translation", (1, 3), np.outer(xs, (1, 0, 0)), interpolation)])
+    assert animation.duration == 3
+    assert [(animation.seek(time), node.translation)[1] for time in (0, 2, 3, 9)] == [(x, 0, 0) for x in expected]
+
+
+def test_an_animated_node_is_an_ordinary_node():
+    model = limb()
+    lower, bend = model.find("lower"), model.animations[0]
+    bend.seek(1)
+    twin = model.clone()
+    assert lower.local_to_world((1, 0, 0)) == pytest.approx((1, 1, 0))
+    lower.rotation, lower.translation, lower.center = turn(10), (2, 0, 0), (1, 0, 0)
+    assert angle(model) == pytest.approx(10)
+    bend.seek(1)
+    assert model.find("skin").bounds[1][0] == pytest.approx(3.1), "the other fields keep what they were given"
+    bend.seek(0.5)
+    scene = pf.Scene()
+    scene.add(model)
+    assert (angle(model), angle(twin)) == pytest.approx((45, 90))
+    bend.seek(0.25)
+    scene.remove(model)
+    scene.add(twin).animations[0].seek(0)
+    assert (angle(model), angle(twin)) == pytest.approx((22.5, 0))
+
+
+def test_play_runs_once_and_then_lets_the_app_sleep(app, model):
+    playing = app.play(model.animations[0], speed=2)
+    finished = collect(playing.finished.map(lambda _: angle(model)))
+    assert engine_of(app).time_to_next_frame(0) is not None
+    assert after(app, model, 0.25, 0.5, 1) == [45, 90, 90]
+    assert finished == [pytest.approx(90)]
+    assert collect(playing.finished) == [playing]
+    assert engine_of(app).time_to_next_frame(0) is None
+
+
+def test_loops_backwards_and_stopping(app, model):
+    playing = app.play(model.animations[0], loop=True, speed=-1)
+    finished = collect(playing.finished)
+    assert after(app, model, 0, 0.25, 1.25) == [90, 67.5, 45]
+    playing.stop()
+    assert (after(app, model, 0.25), finished, playing.running) == ([45], [], False)
+
+
+def test_a_cross_fade_blends_two_running_animations_and_ends_the_first(app, model):
+    first = app.play(model.animations[0], loop=True)
+    app.step(0.2)
+    app.play(model.animations[1], fade=0.4)
+    assert after(app, model, 0, 0.2) == [18, (36 - 18) / 2]
+    assert first.running
+    assert after(app, model, 0.3) == [-45]
+    assert not first.running
+
+
+def test_a_fade_from_a_still_pose_does_not_depend_on_the_frame_rate(app, model):
+    model.find("lower").rotation = turn(-40)
+    app.play(model.animations[0], fade=1)
+    assert after(app, model, 0.1, 0.1, 0.3)[-1] == (45 - 40) / 2
+
+
+def test_clones_play_in_their_own_time_and_frames_may_adjust_the_pose(app, model):
+    twin = app.scene.add(model.clone())
+    app.play(model.animations[0])
+    app.scheduler.schedule_relative(0.25, lambda *_: app.play(twin.animations[0]) and None)
+    app.step(0.5)
+    assert (angle(model), angle(twin)) == pytest.approx((45, 22.5))
+    app.frames.subscribe(lambda _: setattr(model.find("lower"), "rotation", turn(angle(model) + 1)))
+    assert after(app, model, 0.25, 0.25) == [68.5, 91]
+
+
+def test_a_tween_eases_turns_the_short_way_and_gives_way_to_a_later_one(app, model):
+    lower, material = model.find("lower"), model.find("skin").material
+    first = app.tween(lower, 1, easing="linear", rotation=np.negative(turn(80)), alpha=0, scale=3)
+    finished = collect(app.tween(material, 1, easing=lambda t: t * t, color="black").finished)
+    assert after(app, model, 0.5) == [40]
+    assert (lower.alpha, lower.scale, material.color) == (0.5, (2, 2, 2), (0.75, 0.75, 0.75, 1))
+    app.tween(lower, 2, alpha=1)
+    assert after(app, model, 1) == [80]
+    assert (lower.alpha, material.color, len(finished), first.running) == (0.75, (0, 0, 0, 1), 1, False)
+
+
+def test_a_tween_that_fails_ends_alone(app, model):
+    broken, sound = app.tween(model, 1, easing=lambda t: 5, alpha=0), app.tween(model, 1, scale=3)
+    with pytest.raises(ValueError, match="alpha"):
+        app.step(0.5)
+    app.step(0.5)
+    assert (broken.running, collect(sound.finished), model.scale) == (False, [sound], (3, 3, 3))
+
+
+def test_closing_ends_all_motion(app, model):
+    handles = app.play(model.animations[0], loop=True), app.tween(model, 1, alpha=0)
+    app.close()
+    assert [handle.running for handle in handles] == [False, False]
+
+
+def test_view_loops_the_first_animation_and_space_plays_the_next(app):
+    show(app, model := limb())
+    assert after(app, model, 1.5) == [45]
+    for phase in ("down", "up"):
+        app.input.push(pf.KeyInput(phase, " "))
+    assert after(app, model, 0, 0.5) == [45, -45]
+
+
+def test_another_thread_may_not_pose_what_is_shown(app, model):
+    playing, refused = app.play(model.animations[0]), []
+    app.step(0.5)
+    edits = (
+        lambda: model.animations[1].seek(1),
+        lambda: app.play(model.animations[1], fade=1),
+        lambda: app.tween(model, 1, alpha=0),
+        lambda: setattr(model.find("skin"), "morph_weights", [1]),
+        playing.stop,
+    )
+
+    def work():
+        for edit in edits:
+            with pytest.raises(RuntimeError, match="cannot be edited on thread"):
+                edit()
+            refused.append(edit)
+
+    (thread := threading.Thread(target=work)).start()
+    thread.join()
+    assert (len(refused), after(app, model, 0, 0.25)) == (5, [45, 67.5])
+
+
+def skinned(**changes):
+    skin = pf.Skin([pf.Node()], np.zeros((3, 1), int), np.ones((3, 1)))._replace(**changes)
+    return pf.DeformedMesh(pf.Geometry(np.eye(3)), skin=skin)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda app, m: pf.Track(m, "scale", (0, 2, 1), np.ones((3, 3))), "must be sorted, but key 2 is at 1 s"),
+        (lambda app, m: pf.Track(m, "scale", (0, 1), np.ones((2, 3)), "cubic"), "2 cubic keys need 3 each"),
+        (lambda app, m: pf.Track(m, "rotation", [0], np.zeros((1, 4))), "one is zero"),
+        (lambda app, m: pf.Track(m, "position", [0], np.ones((1, 3))), "field must be one of translation"),
+        (lambda app, m: pf.Track(m, "morph_weights", [0], [[1]]), "has no morph targets"),
+        (lambda app, m: pf.Animation(m.animations[0].tracks * 2), "two for rotation"),
+        (lambda app, m: m.animations[0].seek(np.nan), "time must be a finite"),
+        (lambda app, m: setattr(m.animations[0], "speed", 2), "no field 'speed'"),
+        (lambda app, m: setattr(m.find("skin"), "morph_weights", (1, 1)), "must be 1 finite"),
+        (lambda app, m: setattr(m.find("skin"), "geometry", pf.Geometry(np.eye(3))), "has 3 vertices"),
+        (lambda app, m: app.play("bend"), "must be a Animation"),
+        (lambda app, m: app.play(m.animations[0], fade=-1), "fade must be"),
+        (lambda app, m: app.tween(m, 1, scale=2, alpha=2), "alpha must be"),
+        (lambda app, m: app.tween(m, 1, alpah=0), "did you mean 'alpha'"),
+        (lambda app, m: app.tween(m, 1, visible=False), "vary smoothly"),
+        (lambda app, m: app.tween(m, 1, easing="bouncy", alpha=0), "easing must be one of"),
+        (lambda app, m: skinned(indices=np.ones((3, 1), int)), "indices holds 1, which is out of range"),
+        (lambda app, m: skinned(weights=np.ones((2, 1))), r"shape \(3, k\)"),
+        (lambda app, m: skinned(weights=-np.ones((3, 1))), "must not be negative"),
+        (lambda app, m: skinned(weights=np.ones((3, 17))), "past the limit of 16"),
+        (lambda app, m: skinned(inverse_binds=np.eye(4)), r"shape \(1, 4, 4\)"),
+        (lambda app, m: pf.DeformedMesh(pf.Geometry(np.eye(3)), morph_targets=np.ones((257, 3, 3))), "limit of 256"),
+    ],
+)
+def test_a_bad_value_is_named_and_changes_nothing(app, model, call, message):
+    with pytest.raises((TypeError, ValueError, AttributeError), match=message):
+        call(app, model)
+    assert (after(app, model, 0.5), model.scale, model.alpha) == ([0], (1, 1, 1), 1)
