@@ -24,7 +24,8 @@ class _Play:
         self.animation, self.clip = animation, clip_of(animation)
         self.start, self.loop, self.speed = start, loop, speed
         self.length = math.inf if loop or not speed else animation.duration / abs(speed)  # seconds on the clock
-        self.fade = min(fade, self.length)  # 0 once it is over
+        self.fade = fade  # 0 once it is over
+        self.end = start + max(self.length, fade)
         self.channels = [(track.node, track.field) for track in animation.tracks]
         self.replaced: list[_Play] = []  # those that run on beneath it until its fade is over
         self.is_replaced = False
@@ -100,7 +101,7 @@ class Mixer:
             self.stop_all()
             raise
         finally:
-            for play in [play for play in self.plays if late >= play.start + play.length and not play.is_replaced]:
+            for play in [play for play in self.plays if late >= play.end and not play.is_replaced]:
                 finished += self._remove([play])
             _announce(ended)
             _announce(finished, reached_end=True)

@@ -37,7 +37,8 @@ class _Glide:
             raise TypeError(f"{kind}.{name} is read-only, so it cannot be tweened")
         self.present = getattr(target, name)
         self.goal = member.checked(goal) if isinstance(member, Field) else goal
-        if np.asarray(self.present).dtype.kind not in ("f" if isinstance(member, Field) else "fiu"):
+        is_discrete = isinstance(member, Field) and np.asarray(self.goal).dtype.kind != "f"
+        if is_discrete or np.asarray(self.present).dtype.kind not in "fiu":
             raise TypeError(f"{kind}.{name} is {self.present!r}; only numbers that vary smoothly can be tweened")
         self._start, self._end = checks.floats(name, self.present), checks.floats(name, self.goal)
         if self._start.shape != self._end.shape:

@@ -91,6 +91,12 @@ def test_a_fade_from_a_still_pose_does_not_depend_on_the_frame_rate(app, model):
     assert after(app, model, 0.1, 0.1, 0.3)[-1] == (45 - 40) / 2
 
 
+def test_a_fade_to_a_single_key_takes_its_whole_time(app, model):
+    playing = app.play(pf.Animation([pf.Track(model.find("lower"), "rotation", [0], [turn(60)])]), fade=1)
+    assert after(app, model, 0.5, 0.5) == [30, 60]
+    assert collect(playing.finished) == [playing]
+
+
 def test_clones_play_in_their_own_time_and_frames_may_adjust_the_pose(app, model):
     twin = app.scene.add(model.clone())
     app.play(model.animations[0])

@@ -95,3 +95,13 @@ def test_what_is_past_a_limit_is_left_out_quickly_and_the_geometry_loads(model, 
         loaded = pf.load(path)
     assert time.process_time() - start < 3
     assert loaded.bounds == ((0, 0, 0), (1, 1, 0))
+
+
+def test_many_uses_of_one_morphed_mesh_load_in_linear_time(model):
+    model.show(targets=[{"POSITION": model.accessor(TRIANGLE)}])
+    model.json["nodes"] *= 10_000
+    path, start = model.glb(), time.process_time()
+    loaded = pf.load(path)
+    loaded.children[-1].morph_weights = [1]
+    assert loaded.bounds == ((0, 0, 0), (2, 2, 0))
+    assert time.process_time() - start < 5

@@ -1,8 +1,10 @@
 """The deformed drawable: a mesh that the GPU morphs and skins, in the pose of one row."""
 
+import threading
+import weakref
 from dataclasses import replace
 from functools import cache
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -39,6 +41,34 @@ class _PosedArray:
         return self._rig.deform(self._pose, vertices, self._normals)
 
 
+class _Followers:
+    """Watches one mesh for all the drawables that deform it. A watcher each would take quadratic time."""
+
+    _lock = threading.Lock()
+    _by_mesh: ClassVar[weakref.WeakKeyDictionary[MeshDrawable, "_Followers"]] = weakref.WeakKeyDictionary()
+
+    def __init__(self) -> None:
+        self._drawables: weakref.WeakKeyDictionary[DeformedDrawable, None] = weakref.WeakKeyDictionary()
+
+    @classmethod
+    def add(cls, drawable: "DeformedDrawable") -> None:
+        with cls._lock:
+            followers = cls._by_mesh.setdefault(drawable.mesh, cls())
+            followers._drawables[drawable] = None  # noqa: SLF001
+        watch(drawable.mesh, followers)
+
+    def notice(self, changed: Watched, affects: int) -> None:
+        for drawable in self._living():
+            drawable.follow()
+
+    def guards(self, subject: Watched) -> list[ThreadGuard]:
+        return list(dict.fromkeys(guard for drawable in self._living() for guard in guards_of(drawable)))
+
+    def _living(self) -> list["DeformedDrawable"]:
+        with self._lock:
+            return list(self._drawables)
+
+
 class DeformedDrawable(Drawable):
     """Each row has one of its own, whose `pose` and `bounds` the table's owner keeps up to date.
 
@@ -50,15 +80,8 @@ class DeformedDrawable(Drawable):
 
     def __init__(self, mesh: MeshDrawable, deformation: Deformation) -> None:
         self.mesh, self.deformation = mesh, deformation
-        watch(mesh, self)
-        self._follow()
-
-    def notice(self, changed: Watched, affects: int) -> None:
-        self._follow()
-        self._changed(affects)
-
-    def guards(self, subject: Watched) -> list[ThreadGuard]:
-        return guards_of(self)
+        _Followers.add(self)
+        self.follow()
 
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
         allocation = pool.allocation(self.mesh)
@@ -102,9 +125,11 @@ class DeformedDrawable(Drawable):
         joint = int(source.used[np.bincount(source.slots.take(vertices, 0).ravel(), weights.ravel()).argmax()])
         return None if joint < 0 else joint
 
-    def _follow(self) -> None:
+    def follow(self) -> None:
+        """Catch up with the mesh."""
         mesh = self.mesh
         self.rig = self.deformation.rig(mesh)
         self.wgsl = _wgsl(self.rig.sets, self.rig.targets > 0)
         self.bounds, self.origin = mesh.bounds, mesh.origin
         self.triangles, self.has_vertex_alpha = mesh.triangles, mesh.has_vertex_alpha
+        self._changed()
