@@ -103,7 +103,8 @@ class Curves:
         found = self._keys.searchsorted(self._numbers + 1j * times[:, None], "right")
         before, after = np.maximum(found - 1, self._first).ravel(), np.minimum(found, self._last).ravel()
         if self._interpolation == "step":
-            return self._values.take(before, 0)
+            held: Array = self._values.take(before, 0)
+            return held
         start = self._times.take(before)
         span = (self._times.take(after) - start)[:, None]
         t = np.divide((times.repeat(len(self.places)) - start)[:, None], span, out=np.zeros_like(span), where=span > 0)

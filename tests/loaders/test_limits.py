@@ -97,9 +97,10 @@ def many_accessors_over_the_same_bytes(model):
         model.show(model.add("accessors", **model.json["accessors"][0]))
 
 
-def many_poses_of_one_mesh(model):
+def many_poses_of_one_mesh(model, mode=0):
+    """Of points by default, since each pose of those is worked out at the load."""
     points = model.accessor(np.ones((30_000, 3)))
-    mesh = model.mesh(points, targets=[{"POSITION": points}])
+    mesh = model.mesh(points, targets=[{"POSITION": points}], mode=mode)
     model.json["nodes"] = [{"mesh": mesh, "weights": [i + 1]} for i in range(5_000)]
 
 
@@ -242,3 +243,8 @@ def test_a_pictures_options_are_not_read_again_for_each_part(tmp_path, refusal):
     (tmp_path / "a.png").write_bytes(encoded([[0]]))
     parts = "".join(f"o {number}\nf 1/1 2/1 3/1\n" for number in range(1_000))
     assert refusal(write_obj(tmp_path, "usemtl a\n" + parts, "newmtl a\nmap_Kd " + "-s 1 " * 100_000 + "a.png")) == ""
+
+
+def test_many_poses_of_triangles_share_one_geometry_and_load_within_the_caps(model, refusal):
+    many_poses_of_one_mesh(model, mode=4)
+    assert refusal(model.glb()) == ""
