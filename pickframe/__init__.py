@@ -15,6 +15,7 @@ from pickframe_renderer import (
     sphere,
 )
 
+from .animating.handle import Playing
 from .app import App, DisplayError
 from .controls.camera_controls import PanZoomControls
 from .controls.manipulator import Manipulator
@@ -30,7 +31,9 @@ from .gestures.sensors.sphere import SphereSensor
 from .loaders import ModelError, load
 from .scene import (
     AmbientLight,
+    Animation,
     Billboard,
+    DeformedMesh,
     DirectionalLight,
     Hit,
     Instances,
@@ -43,6 +46,8 @@ from .scene import (
     PointLight,
     Points,
     Scene,
+    Skin,
+    Track,
     axis_angle,
     quat_inv,
     quat_mul,
@@ -52,10 +57,12 @@ from .scene.view import View
 
 __all__ = [
     "AmbientLight",
+    "Animation",
     "App",
     "Billboard",
     "Contact",
     "CylinderSensor",
+    "DeformedMesh",
     "DirectionalLight",
     "DisplayError",
     "Drag",
@@ -84,6 +91,7 @@ __all__ = [
     "PanZoomControls",
     "PerspectiveCamera",
     "PlaneSensor",
+    "Playing",
     "PointLight",
     "PointerEvent",
     "PointerInput",
@@ -91,11 +99,13 @@ __all__ = [
     "Recognizer",
     "Scene",
     "Shader",
+    "Skin",
     "Source",
     "SphereSensor",
     "StringSensor",
     "Texture",
     "TouchSensor",
+    "Track",
     "TuioSource",
     "View",
     "WheelInput",

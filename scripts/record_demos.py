@@ -145,8 +145,36 @@ def swarm(mouse: Hand, finger: Hand) -> None:
         finger.send("move", (740 - 65 * step, 135))
 
 
+def creatures(mouse: Hand, finger: Hand) -> None:
+    finger.click("coral head")
+    mouse.click("gold belly")
+    for _ in range(16):
+        mouse.app.step(0.05)
+    finger.click("teal neck")
+    mouse.click("violet belly")
+    finger.click("gold head")
+    for _ in range(2):
+        mouse.app.step(0.05)
+
+
+def flag(mouse: Hand, finger: Hand) -> None:
+    for _ in range(10):
+        mouse.app.step(0.05)
+    leaves = mouse.app.scene.find("leaves")
+    for hand, (x, y) in zip((finger, mouse, finger), ((120, 400), (800, 450), (850, 150)), strict=True):
+        hit = hand.app.pick(x, y, radius=80)
+        if hit is None or hit.node is not leaves:
+            raise ValueError(f"no leaf is near {(x, y)}")
+        column, line = map(round, hand.app.project(hit.point))
+        hand.send("down", (column, line))
+        hand.send("up", (column, line))
+    finger.drag((400, 200), (520, 260))
+    for _ in range(10):
+        mouse.app.step(0.05)
+
+
 USES: dict[str, Callable[[Hand, Hand], None]] = {
-    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm)
+    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, creatures, flag)
 }
 
 

@@ -131,7 +131,7 @@ class Reach:
         if (position := space.position_of(complex(x, y), depth)) is None or self._outside(position) > 0:
             return False
         is_clear = not space.viewpoint.perspective or depth - radius > 2 * space.viewpoint.near
-        return is_clear and radius <= self._short_side / 2 * space.pixel(depth)
+        return bool(is_clear and radius <= self._short_side / 2 * space.pixel(depth))
 
     def _witnesses(self, plane: DragPlane) -> list[Vec3]:
         """In the node's frame. Those that the near or the far plane has cut off do not count."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pickframe.scene import Hit, Node
+from pickframe.scene.hit import hit_on
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.views import Viewport
 from pickframe_common import checks
@@ -27,16 +28,16 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
             u, v, distance = np.array(drawn[:3], np.uint32).view(np.float32).tolist()
             placed = Surface.facing(pixel_ray, world, viewpoint.point_at(*centre, distance), triangle - 1, instance)
             uv = None if rest and rest.uv is None and u == v == 0 else (u, v)
-            return Hit(node, *placed._replace(normal=_unpacked_normal(drawn[3]), uv=uv))
+            return hit_on(node, placed._replace(normal=_unpacked_normal(drawn[3]), uv=uv))
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
             table, row = view.tree.table, np.array([view.tree.row_of(node)])
             if not (table.clip_planes and table.are_clipped(row, np.array([surface.point]))[0]):
-                return Hit(node, *surface)
+                return hit_on(node, surface)
             # The pointer is just beyond a cut, and found a pixel before it.
             point = _kept(viewpoint.unproject(*centre, _as_float(depth)), table.clip_planes[table.clipper[row[0]]])
             local = Surface.facing(ray, world, point, 0, None)
-            return Hit(node, *surface._replace(point=point, local_point=local.local_point, distance=local.distance))
+            return hit_on(node, surface._replace(point=point, local_point=local.local_point, distance=local.distance))
     point = viewpoint.unproject(*centre, _as_float(depth))
     return Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
 

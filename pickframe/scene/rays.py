@@ -9,7 +9,7 @@ from pickframe_common import checks
 from pickframe_common.types import Vec3
 from pickframe_renderer.passes.raycast import cast, unseen
 
-from .hit import Hit
+from .hit import Hit, hit_on
 from .transform import descent_test
 from .tree import flushed_tree, reading
 
@@ -35,4 +35,4 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
                 f"the ray may meet {tree.node(row)!r}, which only the GPU can place, by a Shader or a GpuArray. Use "
                 "app.pick, leave that node out by its scope, or give its shader a reach"
             )
-        return found and Hit(tree.node(found[0]), *found[1])
+        return found and hit_on(tree.node(found[0]), found[1])

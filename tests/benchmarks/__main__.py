@@ -6,7 +6,19 @@ import platform
 import sys
 
 import pickframe as pf
-from benchmarks import building, changing, comparison, fingers, gpu_arrays, lasso, page, picking, replaying, scene_graph
+from benchmarks import (
+    animation,
+    building,
+    changing,
+    comparison,
+    fingers,
+    gpu_arrays,
+    lasso,
+    page,
+    picking,
+    replaying,
+    scene_graph,
+)
 from benchmarks.measure import Result
 
 CASES = {
@@ -28,6 +40,7 @@ CASES = {
     "peers_terrain": comparison.peers_terrain,
     "swarm": comparison.swarm,
     "frame": comparison.frame,
+    "foxes": animation.foxes,
 }
 
 

@@ -106,7 +106,28 @@ def swarm(app, clicks):
     assert all(school.scales[index, 0] < 0.7 * school.scales[held, 0] for index in tagged if index != held)
 
 
-EXPECTED = {check.__name__: check for check in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm)}
+def creatures(app, clicks):
+    find = app.scene.find
+    assert clicks == ["coral", "gold", "teal", "violet", "gold"]
+    assert find("sign").text == "You touched the gold head"
+    assert find("violet").morph_weights[0] > 0.5, "it is puffed up"
+    assert find("coral").morph_weights == (0,)
+    assert place(app, "gold head")[1] < place(app, "coral head")[1] - 0.2, "it ducks, and the first has recovered"
+    assert app.pick(*app.project(place(app, "gold head"))).joint.name == "gold head"
+
+
+def flag(app, clicks):
+    find = app.scene.find
+    assert (clicks, find("tally").text) == (["leaves"] * 3, "3 of 200 caught")
+    caught = np.flatnonzero(find("leaves").colors[:, 0] == 1)
+    assert set(caught) <= set(app.select([(0, 0), (250, 120)])[find("leaves")]), "they have flown to the corner"
+    assert find("flag").material.shader.uniforms["mark"] == pytest.approx(app.pick(520, 260).uv, abs=0.15)
+
+
+EXPECTED = {
+    check.__name__: check
+    for check in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, creatures, flag)
+}
 
 
 @pytest.mark.gpu

@@ -154,6 +154,7 @@ def test_what_cannot_be_done_with_a_gpu_array_is_refused():
         "changed": lambda: dots.update(0, positions=(0, 0, 0)),
         "new Geometry": lambda: geometry.update(positions=np.eye(3)),
         "Instances": lambda: pf.Instances(geometry),
+        "skinned": lambda: pf.DeformedMesh(geometry),
         "GpuArray": lambda: flat_scene(pf.Mesh(geometry)).pick_ray((0, 0, 5), (0, 0, -1)),
     }.items():
         with pytest.raises((TypeError, ValueError), match=words):

@@ -5,7 +5,8 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import pickframe as pf
-from support.clutter import clutter
+from support.clutter import clutter, random_rotation
+from support.limbs import limb
 from support.stage import picked
 
 pytestmark = pytest.mark.gpu
@@ -107,9 +108,15 @@ STRIPES = "fn paint(s: Surface) -> vec4f { return vec4f(s.color.rgb, s.color.a *
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_picks_agree_with_the_picture_among_shaders_planes_and_cut_outs(make_app, seed):
+def test_picks_agree_with_the_picture_among_poses_shaders_planes_and_cut_outs(make_app, seed):
     rng = np.random.default_rng(seed)
     scene = clutter(rng, orthographic=seed == 1, flags=False)
+    for number in range(36, 42):
+        model = scene.add(limb((5 * (number + 1) / 255, 1, 1)))
+        skin = model.find("skin")
+        skin.name, skin.morph_weights = str(number), [rng.uniform(0, 2)]
+        model.translation, model.rotation = rng.uniform(-1.5, 1.5, 3), random_rotation(rng)
+        model.animations[number % 2].seek(rng.random())
     shaders = [None, pf.Shader(WOBBLE, {"phase": seed}, 0.44), pf.Shader(WOBBLE + STRIPES, {"phase": 1})]
     cut_out = pf.Texture(disc(255, 256), smooth=False)
     for node in scene.walk():
@@ -126,3 +133,4 @@ def test_picks_agree_with_the_picture_among_shaders_planes_and_cut_outs(make_app
         assert picked(app, (column + 0.5, line + 0.5)) == (str(drawn) if drawn >= 0 else None), f"at {column}, {line}"
         seen.add(drawn)
     assert len(seen) > 10
+    assert max(seen) >= 36

@@ -13,6 +13,7 @@ from pickframe_renderer.columns import chunks, distinct, grown, room_for
 from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import to_linear
 from pickframe_renderer.resources.material import Material
+from pickframe_renderer.resources.poses import Poses
 from pickframe_renderer.resources.registry import Registry
 from pickframe_renderer.resources.shader import Shader, reach_of
 from pickframe_renderer.resources.texture import Texture
@@ -67,6 +68,8 @@ class RowTable:
         self.material = np.zeros(0, np.int32)  # a slot of `materials`
         self.clipper = np.zeros(0, np.int32)  # the row's key in `clip_planes`, or 0
         self.clip_planes: dict[int, Array] = {}  # (n, 4), in the world. An edit replaces the dict.
+        self.first_pose_texel = np.zeros(0, np.uint32)  # in `poses`, for a deformed mesh
+        self.poses = Poses()
         # Derived.
         self.sort_key = np.zeros(0, np.int64)
         self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are
@@ -84,7 +87,7 @@ class RowTable:
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
         self.has_gpu_arrays = False  # whether any drawable ever has had its positions in one
         self.has_whole_quads = False  # whether any ever has been a label's
-        self.moved, self.restyled = Journal(), Journal()
+        self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
         self.needs_restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
@@ -150,10 +153,18 @@ class RowTable:
     def mark_moved(self, rows: Array) -> None:
         """Follow a change to `world` that neither mirrors nor unmirrors these distinct rows."""
         self.moved.record(rows)
+        self._mark_aabbs(rows)
+
+    def _mark_aabbs(self, rows: Array) -> None:
         if not self._stale_aabbs or self._stale_aabbs[-1] is not rows:
             self._stale_aabbs.append(rows)
         if len(self._stale_aabbs) > 64:
             self._stale_aabbs = [distinct(np.concatenate(self._stale_aabbs))]
+
+    def mark_reposed(self, rows: Array) -> None:
+        """Follow a change to the bounds in these rows' drawables' metadata, which the GPU need not hear of."""
+        self.reposed.record(rows)
+        self._mark_aabbs(rows)
 
     def query(self, frusta: Array, pixel_padding: Array | None = None) -> tuple[Array, Array]:
         """The (frustum, row) pairs that may touch. Rows sized in pixels are found only given `pixel_padding`."""

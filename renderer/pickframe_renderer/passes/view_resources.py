@@ -10,6 +10,7 @@ from pickframe_renderer import limits, matrices
 from pickframe_renderer.resources.buffers import MirroredBuffer
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.lights import LightData, light_records
+from pickframe_renderer.resources.poses import PoseTexture
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .row_data import RowData
@@ -36,7 +37,7 @@ class ViewResources:
         self._uploaded: tuple[object, ...] = ()
         self._uniform = gpu.buffer(4 * _VIEW_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
         self._transforms, self._materials = MirroredBuffer(gpu), MirroredBuffer(gpu)
-        self._row_data = RowData(gpu, scene)
+        self._row_data, self._poses = RowData(gpu, scene), PoseTexture(gpu)
         self.group = self._bind()
 
     def sync(self, viewpoint: Viewpoint, lights: Sequence[LightData] | None) -> None:
@@ -46,6 +47,7 @@ class ViewResources:
         if replaced := self._row_data.sync(viewpoint.eye):
             self._materials.invalidate()
         replaced |= self._transforms.sync(table.moved, table.count, _TRANSFORM_BYTES, self._transform_records)
+        replaced |= self._poses.sync(table.poses)
         if self._materials.sync(table.restyled, table.count, _MATERIAL_BYTES, self._material_records) or replaced:
             self.group = self._bind()
         if self._uploaded == (viewpoint, lights):
@@ -63,7 +65,7 @@ class ViewResources:
     def _bind(self) -> wgpu.GPUBindGroup:
         layouts = self._gpu.layouts
         buffers = self._uniform, self._transforms.buffer, self._materials.buffer
-        return layouts.bind(layouts.view, *buffers, self._row_data.view)
+        return layouts.bind(layouts.view, *buffers, self._poses.view, self._row_data.view)
 
     def _transform_records(self, span: slice) -> Array:
         world, slots, metadata = self.table.world[span], self.table.drawable[span], self.table.drawables.metadata
@@ -85,4 +87,5 @@ class ViewResources:
         words = records.view(np.uint32)
         words[:, 7], words[:, 8] = material["flags"], table.scope[span]
         words[:, 9], words[:, 10] = self._row_data.places(span)
+        words[:, 11] = table.first_pose_texel[span]
         return words

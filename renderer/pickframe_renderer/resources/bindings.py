@@ -13,9 +13,9 @@ _VERTEX, _FRAGMENT = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
 
 STORAGE = _VERTEX, {"buffer": {"type": "read-only-storage"}}
 UNIFORM = _VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}
-ROW_DATA = _VERTEX | _FRAGMENT, {"texture": {"sample_type": "unfilterable-float"}}
-VIEW = UNIFORM, STORAGE, STORAGE, ROW_DATA
-"""Group 0: the camera and lights, each row's transform and material data, and what only a few rows have."""
+_FLOATS = {"texture": {"sample_type": "unfilterable-float"}}
+VIEW = UNIFORM, STORAGE, STORAGE, (_VERTEX, _FLOATS), (_VERTEX | _FRAGMENT, _FLOATS)
+"""Group 0: the camera and lights, each row's transform and material data, the poses, and the row data."""
 MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
 """Group 2: the base colour texture. The uniforms of a user's shader come after it."""
 LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})

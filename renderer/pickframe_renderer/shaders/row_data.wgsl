@@ -1,6 +1,6 @@
 // The view's float texture, which holds what only a few rows need: clipping planes, and a user's shader's origins.
 
-@group(0) @binding(3) var row_data: texture_2d<f32>;
+@group(0) @binding(4) var row_data: texture_2d<f32>;
 
 fn row_texel(place: u32) -> vec4f {
     return textureLoad(row_data, vec2u(place % 1024u, place / 1024u), 0);
