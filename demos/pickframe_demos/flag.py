@@ -91,7 +91,7 @@ def wind(
     device: wgpu.GPUDevice,
 ) -> tuple[pf.GpuArray, Callable[[int, tuple[float, float, float]], None], Callable[[float, float], None]]:
     """The leaves' positions, a function that sends one to a place, and one that moves them all on by a frame."""
-    start = np.random.default_rng(5).uniform((-7, -3, -1.5, 0), (7, 3, 1.5, 60), (LEAVES, 4)).astype(np.float32)
+    start = np.random.default_rng(5).uniform((-7, -1.4, -1.5, 0), (7, 3, 1.5, 60), (LEAVES, 4)).astype(np.float32)
     usage = wgpu.BufferUsage
     leaves = device.create_buffer_with_data(data=start.data, usage=usage.STORAGE)
     homes = device.create_buffer(size=start.nbytes, usage=usage.STORAGE | usage.COPY_DST)

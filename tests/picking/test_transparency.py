@@ -128,7 +128,8 @@ def test_picks_agree_with_the_picture_among_poses_shaders_planes_and_cut_outs(ma
     red = app.snapshot()[..., 0]
     interior = np.argwhere(np.ptp(sliding_window_view(red, (3, 3)), axis=(2, 3)) == 0) + 1
     seen = set()
-    for line, column in rng.choice(interior, 300):
+    values = red[tuple(interior.T)]
+    for line, column in np.vstack([rng.choice(interior[values == value], 12) for value in np.unique(values)]):
         drawn = round(red[line, column] / 5) - 1
         assert picked(app, (column + 0.5, line + 0.5)) == (str(drawn) if drawn >= 0 else None), f"at {column}, {line}"
         seen.add(drawn)
