@@ -7,7 +7,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 import pickframe as pf
 from support.clutter import clutter, random_rotation
 from support.limbs import limb
-from support.stage import picked
 
 pytestmark = pytest.mark.gpu
 
@@ -127,11 +126,16 @@ def test_picks_agree_with_the_picture_among_poses_shaders_planes_and_cut_outs(ma
     app = make_app(scene)
     red = app.snapshot()[..., 0]
     interior = np.argwhere(np.ptp(sliding_window_view(red, (3, 3)), axis=(2, 3)) == 0) + 1
-    seen = set()
+    seen, slivers = set(), 0
     values = red[tuple(interior.T)]
     for line, column in np.vstack([rng.choice(interior[values == value], 12) for value in np.unique(values)]):
         drawn = round(red[line, column] / 5) - 1
-        assert picked(app, (column + 0.5, line + 0.5)) == (str(drawn) if drawn >= 0 else None), f"at {column}, {line}"
+        hit = app.pick(column + 0.5, line + 0.5)
+        if (hit and hit.node.name) != (str(drawn) if drawn >= 0 else None):
+            # A sheet seen edge-on can cover a pixel's centre and none of the picture's samples.
+            assert abs(np.dot(hit.normal, app.ray(column, line)[1])) < 0.1, f"at {column}, {line}"
+            slivers += 1
         seen.add(drawn)
+    assert slivers <= 1
     assert len(seen) > 10
     assert max(seen) >= 36
