@@ -116,8 +116,7 @@ def _unhidden(query: Query, strokes: Items, inside: Array, surfaces: Tile) -> It
     tree, objects = query.view.tree, surfaces.pixels[..., OBJECT]
     reach = (surfaces.pixels[..., DEPTH] * (objects > 0) + 1) * inside
     table = tree.table
-    is_layer = np.isin(strokes.row, list(table.layered))
-    if not is_layer.any():
+    if not table.layered:
         yield strokes, reach
         return
     # A layer also hides the layers before it in the tree, however near they are.
@@ -125,10 +124,12 @@ def _unhidden(query: Query, strokes: Items, inside: Array, surfaces: Tile) -> It
     for number in np.flatnonzero(np.bincount(objects.ravel())).tolist():
         if number and (row := tree.row_of(surfaces.node(number))) in table.layered:
             order[number] = table.sequence[row]
-    steps = np.unique(order)
-    beneath = np.where(is_layer, steps.searchsorted(table.sequence.take(strokes.row)), len(steps))
-    for count, places in groups(beneath):
-        yield strokes.take(places), reach * (steps.searchsorted(order) < count).take(objects)
+    is_layer = np.isin(strokes.row, list(table.layered))
+    if not is_layer.all():  # layers are drawn after the rest, and so win a tie
+        yield strokes.where(~is_layer), reach + (np.isfinite(order).take(objects) & inside)
+    steps, layers = np.unique(order), strokes.where(is_layer)
+    for count, places in groups(steps.searchsorted(table.sequence.take(layers.row))):
+        yield layers.take(places), reach * (steps.searchsorted(order) < count).take(objects)
 
 
 def _elements(view: ViewResources, items: Items) -> Array:

@@ -33,6 +33,6 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
         if not ignores_unseen and (row := unseen(tree.table, ray, length, scope, accept)):
             raise ValueError(
                 f"the ray may meet {tree.node(row)!r}, which only the GPU can place, by a Shader or a GpuArray. Use "
-                "app.pick, leave that node out by its scope, or give its shader a reach"
+                "app.pick, or leave that node out by its scope. A Shader without a reach may be anywhere"
             )
         return found and hit_on(tree.node(found[0]), found[1])

@@ -118,3 +118,10 @@ def test_a_finger_beyond_a_cut_hits_the_part_that_is_kept(make_app):
     scene = pf.Scene(clip_planes=RIGHT_HALF)
     scene.add(pf.Lines([(-2, 0, 0), (2, 0, 0)], width=2))
     assert make_app(scene).pick(152, 120, 10).point == pytest.approx((0, 0, 0), abs=0.011)
+
+
+def test_a_cut_is_sharp_however_far_the_view_zooms_in(make_app):
+    scene = pf.Scene(pf.OrthographicCamera(0.001, translation=(0, 0, 100)))
+    card = scene.add(pf.Mesh(pf.plane(0.01, 0.01), clip_planes=RIGHT_HALF))
+    app = make_app(scene)
+    assert (app.pick(158, 120), app.pick(162, 120).node) == (None, card)

@@ -96,6 +96,21 @@ def test_of_soft_sprites_in_one_plane_the_later_is_on_top(make_app, first_is_sol
     assert (color, hit.node) == (pytest.approx([188, 0, 188] if first_is_solid else BLUE, abs=1), last)
 
 
+def test_glass_tints_a_globe_with_the_same_centre(make_app):
+    scene, texture = pf.Scene(), np.full((8, 8, 4), (*BLUE, 255), np.uint8)
+    texture[0, 0, 3] = 0
+    scene.add(pf.Mesh(pf.sphere(1.2), pf.Material((1, 0, 0, 0.5), unlit=True)))
+    scene.add(pf.Mesh(pf.sphere(0.8), pf.Material(texture=texture, unlit=True)))
+    assert drawn_and_hit(make_app(scene), (0.2, 0, 0))[0] == pytest.approx([188, 0, 188], abs=1)
+
+
+def test_a_lasso_leaves_out_the_points_under_a_layer_in_their_plane(make_app):
+    scene = pf.Scene(pf.OrthographicCamera(4, translation=(0, 0, 5)))
+    points = scene.add(pf.Points([(0, 0, 0), (1.5, 0, 0), (0.5, 0, 0.1)]))
+    scene.add(pf.Mesh(pf.plane(2, 2), pf.Material(layered=True)))
+    assert make_app(scene).select([(0, 0), (320, 240)])[points].tolist() == [1, 2]
+
+
 WOBBLE = """
 fn displace(v: Vertex) -> Vertex {
     var out = v;

@@ -14,7 +14,7 @@ from pickframe_renderer.resources.device import Gpu
 
 from .draws import BACK_ONLY, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
 from .pipelines import Features, Variant
-from .sorting import depths_of, in_draw_order, interleaved, sort_keys
+from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
 from .view_resources import ViewResources
 
 VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT, Variant.SOLID
@@ -93,8 +93,7 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer) -> list[Dr
     solid = blended[may_be_solid]
     if len(solid):
         # Of items in one plane the later is on top, so it draws its solid pixels again, over the earlier one's rim.
-        depths = depths_of(table, view.viewpoint, items.take(blended))
-        is_level = np.append(False, np.isclose(depths[1:], depths[:-1], rtol=1e-9, atol=0))
+        is_level = level_with_previous(table, view.viewpoint, items.take(blended))
         variant[blended[may_be_solid & ~is_level]] = _TRANSLUCENT
     if len(solid) or twice.any():
         places = np.concatenate((solid, np.arange(len(items)).repeat(twice + 1)))

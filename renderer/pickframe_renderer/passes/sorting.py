@@ -9,6 +9,7 @@ from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTabl
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 _TRANSPARENT = RenderPhase.TRANSPARENT << PHASE_SHIFT
+_FLAT = 1e-6  # thickness along the view, as a share of size
 
 
 def sort_keys(table: RowTable, items: Items) -> Array:
@@ -30,7 +31,7 @@ def in_draw_order(table: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
     transparent = by_state == _TRANSPARENT
     if np.count_nonzero(transparent) > 1:
         nearness = np.zeros(len(items))
-        nearness[transparent] = -depths_of(table, viewpoint, items.where(transparent))
+        nearness[transparent] = -_depths(table, viewpoint, items.where(transparent))
         keys.insert(3, nearness)
     return items.take(np.lexsort(keys))
 
@@ -43,12 +44,25 @@ def interleaved(table: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
     transparent = np.count_nonzero(table.sort_key.take(items.row) >> PHASE_SHIFT < RenderPhase.LAYERED)
     if transparent in (0, len(items)):
         return items
-    depths = depths_of(table, viewpoint, items)
+    depths = _depths(table, viewpoint, items)
     depths[transparent:] = np.maximum.accumulate(depths[transparent:][::-1])[::-1]
     return items.take(np.argsort(-depths, kind="stable"))
 
 
-def depths_of(table: RowTable, viewpoint: Viewpoint, items: Items) -> Array:
+def level_with_previous(table: RowTable, viewpoint: Viewpoint, items: Items) -> Array:
+    """Whether each item lies in one plane with the one before it, facing the camera."""
+    depths = _depths(table, viewpoint, items)
+    is_level = np.append(False, np.isclose(depths[1:], depths[:-1], rtol=1e-9, atol=0))
+    if is_level.any():
+        bounds = table.drawables.metadata["bounds"].take(table.drawable.take(items.row), 0)
+        world, sides = table.world.take(items.row, 0)[:, :, :3], bounds[:, 3:] - bounds[:, :3]
+        thickness = (np.abs(np.array(viewpoint.axes[2]) @ world) * sides).sum(axis=1)
+        is_flat = thickness <= _FLAT * matrices.apply(np.abs(world), sides).sum(axis=1)
+        is_level[1:] &= is_flat[1:] & is_flat[:-1]
+    return is_level
+
+
+def _depths(table: RowTable, viewpoint: Viewpoint, items: Items) -> Array:
     """How far along the view each item's centre is."""
     slots, metadata = table.drawable.take(items.row), table.drawables.metadata
     bounds, world = metadata["bounds"].take(slots, 0), table.world.take(items.row, 0)

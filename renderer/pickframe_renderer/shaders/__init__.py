@@ -54,7 +54,9 @@ def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, 
     )
     # Their own `step` or `saturate` must not stand in for the built-in function that our code calls.
     hiding = user.declared.intersection(re.findall(r"(\w+)\(", code)) - own
-    return _NAME.sub(lambda name: name[0] + "_" * (name[0] in hiding), user.wgsl) + chunks("user") + renamed
+    return (
+        _NAME.sub(lambda name: "pickframe_user_" * (name[0] in hiding) + name[0], user.wgsl) + chunks("user") + renamed
+    )
 
 
 def entry_point(name: str, user: UserCode | None) -> str:

@@ -8,7 +8,7 @@ fn row_texel(place: u32) -> vec4f {
 
 // How far inside a plane a point is. Rounding must not cut off what lies in the plane itself.
 fn inside_by(plane: vec4f, from_eye: vec3f) -> f32 {
-    return dot(plane, vec4f(from_eye, 1.0)) + 4e-6 * length(from_eye);
+    return dot(plane, vec4f(from_eye, 1.0)) + 1e-6 * dot(abs(plane.xyz), abs(from_eye));
 }
 
 // The texel at `planes` holds their number, and they follow it, relative to the eye. Texel 0 is all zero.
