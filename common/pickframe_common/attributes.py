@@ -88,6 +88,13 @@ def keyword_error(kind: type[Strict], name: str, keywords: Iterable[str]) -> Typ
     return TypeError(_complaint(kind, name, {*keywords, *named_parameters(kind.__init__)} - {name}))
 
 
+def field_error(target: object, name: str) -> TypeError:
+    """The error for a field that an object of any class lacks, with the hints that setting it on a `Strict` gives."""
+    return TypeError(
+        _complaint(type(target), name, {*_declared_members(type(target)), *getattr(target, "__dict__", ())})
+    )
+
+
 def hinting_keywords(constructor: F) -> F:
     """Make the constructor of a `Strict` class, which has no `**fields`, name the near match of an unknown keyword."""
     known = frozenset(named_parameters(constructor))
@@ -116,9 +123,9 @@ def declaring_attributes(constructor: F) -> F:
     return cast("F", construct)
 
 
-def _complaint(kind: type[Strict], name: str, known: Iterable[str]) -> str:
+def _complaint(kind: type, name: str, known: Iterable[str]) -> str:
     """The message for an unknown name, with the nearest of those `known`, of its misnomers and of its parts' names."""
-    misnomers, parts, advice = kind._name_hints  # noqa: SLF001
+    misnomers, parts, advice = kind._name_hints if issubclass(kind, Strict) else Hints()  # noqa: SLF001
     own = {each: each for each in known if not each.startswith("_")}
     inner = {each: f"{part}.{each}" for part in parts for each in _declared_members(parts[part]) if each[0] != "_"}
     meanings = {**inner, **misnomers, **own}

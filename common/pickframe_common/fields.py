@@ -74,7 +74,8 @@ def optional(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
 def instance_of(kind: type[T]) -> Callable[[str, Any], T]:
     def check(field: str, value: Any) -> T:
         if not isinstance(value, kind):
-            raise TypeError(f"{field} must be a {kind.__name__}, not {type(value).__name__}")
+            article = "an" if kind.__name__[0] in "AEIOaeio" else "a"
+            raise TypeError(f"{field} must be {article} {kind.__name__}, not {type(value).__name__}")
         return value
 
     return check

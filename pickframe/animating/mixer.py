@@ -1,7 +1,7 @@
 """The mixer: runs an app's animations, and cross-fades between them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from pickframe.events.cascade import within_cascade
 from pickframe.scene import Animation, Node
 from pickframe.scene.animation import channels_of, clip_of
 from pickframe.scene.tracks import mix
+from pickframe.scene.tree import Tree
 from pickframe_common.types import Array
 
 from .handle import Playing, end
@@ -30,7 +31,8 @@ class _Play:
         self.replaced: list[_Play] = []  # those that run on beneath it until its fade is over
         self.is_replaced = False
         self.layer = 0  # above all that it fades from
-        self.start_pose: list[Array] = []  # for the channels that nothing beneath it drives
+        self.beneath: list[Array] = []  # the pose that it last faded from, which holds where nothing drives it
+        self.was_shown = False
 
 
 class _Batch:
@@ -43,11 +45,13 @@ class _Batch:
             [(play.start, play.speed, play.length, play.fade) for play in plays]
         ).T
         self._loops = np.array([play.loop for play in plays])
-        self._start_pose = [np.concatenate(parts) for parts in zip(*(play.start_pose for play in plays), strict=True)]
+        self._beneath = [np.concatenate(parts) for parts in zip(*(play.beneath for play in plays), strict=True)]
+        for place, play in enumerate(plays):  # views, so that what `apply` notes outlives this batch
+            play.beneath = [values.reshape(len(plays), -1, values.shape[1])[place] for values in self._beneath]
 
     def restore(self) -> None:
-        """Write the poses that its fades began from."""
-        for (_, channels), values in zip(self._channels, self._start_pose, strict=False):
+        """Write the poses that were last beneath its fades."""
+        for (_, channels), values in zip(self._channels, self._beneath, strict=False):
             channels.write(values)
 
     def apply(self, now: float) -> None:
@@ -55,11 +59,12 @@ class _Batch:
         travelled = np.where(elapsed >= self._length - TIME_TOLERANCE, self._duration, elapsed * np.abs(self._speed))
         travelled = np.where(self._loops, travelled % (self._duration or 1), travelled)
         times = np.where(self._speed < 0, self._duration - travelled, travelled)
-        for curves, channels in self._channels:
+        for place, (curves, channels) in enumerate(self._channels):
             values = curves.sample(times)
-            if self._start_pose:
+            if self._beneath:
+                self._beneath[place][:] = channels.read()
                 share = (elapsed / self._fade).repeat(len(curves.places))[:, None]
-                values = mix(curves.field, channels.read(), values, share)
+                values = mix(curves.field, self._beneath[place], values, share)
             channels.write(values)
 
 
@@ -71,16 +76,27 @@ class Mixer:
         self._check_thread = check_thread
         self._owners: dict[tuple[Node, str], _Play] = {}
         self._batches: list[_Batch] | None = None
+        self._shown: set[Tree] = set()
+        self._shown_changed = False  # whether a node may have come or gone since `end_removed` last looked
+
+    def show(self, trees: Iterable[Tree]) -> None:
+        """Say which trees the app shows."""
+        self._shown, self._shown_changed = set(trees), True
+        for tree in self._shown:
+            tree.observe(self._on_nodes)
+
+    def drives(self, target: object, field: str) -> bool:
+        return isinstance(target, Node) and (target, field) in self._owners
 
     def play(self, animation: Animation, now: float, loop: bool, speed: float, fade: float) -> Playing:
         play = _Play(animation, now, loop, speed, fade)
         if play.fade:
             for _, channels in channels_of([animation]):
                 channels.check()
-                play.start_pose.append(channels.read())
+                play.beneath.append(channels.read())
         else:
             animation.seek(animation.duration if speed < 0 else 0)
-        play.handle = Playing(lambda: self._stop(play))
+        play.handle, play.was_shown = Playing(lambda: self._stop(play)), self._is_shown(play)
         play.replaced = list(dict.fromkeys(self._owners[each] for each in play.channels if each in self._owners))
         for other in play.replaced:
             other.is_replaced, play.layer = True, max(play.layer, other.layer + 1)
@@ -106,8 +122,26 @@ class Mixer:
             _announce(ended)
             _announce(finished, reached_end=True)
 
+    def end_removed(self) -> None:
+        """End each play whose nodes were shown and have all left, or a loop would keep them alive for ever."""
+        if self._shown_changed:
+            self._shown_changed, removed = False, []
+            for play in self.plays:
+                if self._is_shown(play):
+                    play.was_shown = True
+                elif play.was_shown:
+                    removed.append(play)
+            if removed:
+                _announce(self._remove(removed))
+
     def stop_all(self) -> None:
         _announce(self._remove(list(self.plays)))
+
+    def _on_nodes(self, _: list[Node]) -> None:
+        self._shown_changed = True
+
+    def _is_shown(self, play: _Play) -> bool:
+        return any(tree.contains(node) for node, _ in play.channels for tree in self._shown)
 
     def _pose(self, now: float) -> None:
         if self._batches is None:
@@ -126,7 +160,7 @@ class Mixer:
 
     def _settle(self, play: _Play) -> list[_Play]:
         """End a play's fade, and remove those that it has replaced."""
-        replaced, play.replaced, play.start_pose, play.fade, play.layer = play.replaced, [], [], 0, 0
+        replaced, play.replaced, play.beneath, play.fade, play.layer = play.replaced, [], [], 0, 0
         self._batches = None
         return self._remove(replaced)
 

@@ -1,6 +1,6 @@
 """Tweens: fields that glide from their present values to given ones."""
 
-import difflib
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +11,7 @@ from pickframe.events.cascade import deliver
 from pickframe.scene import Node
 from pickframe.scene.tracks import mix
 from pickframe_common import checks
+from pickframe_common.attributes import field_error
 from pickframe_common.fields import Field
 
 from .handle import Playing, end
@@ -31,13 +32,13 @@ class _Glide:
     def __init__(self, target: object, name: str, goal: Any) -> None:
         kind, member = type(target).__name__, getattr(type(target), name, None)
         if not hasattr(target, name):
-            near = difflib.get_close_matches(name, [each for each in dir(target) if each[0] != "_"], 1)
-            raise TypeError(f"{kind} has no field {name!r}" + (f": did you mean {near[0]!r}?" if near else ""))
+            raise field_error(target, name)
         if isinstance(member, property) and member.fset is None:
             raise TypeError(f"{kind}.{name} is read-only, so it cannot be tweened")
-        self.present = getattr(target, name)
+        self.present = copy.copy(getattr(target, name))  # as the tween last left it
         self.goal = member.checked(goal) if isinstance(member, Field) else goal
-        is_discrete = isinstance(member, Field) and np.asarray(self.goal).dtype.kind != "f"
+        self.is_checked = isinstance(member, Field)
+        is_discrete = self.is_checked and np.asarray(self.goal).dtype.kind != "f"
         if is_discrete or np.asarray(self.present).dtype.kind not in "fiu":
             raise TypeError(f"{kind}.{name} is {self.present!r}; only numbers that vary smoothly can be tweened")
         self._start, self._end = checks.floats(name, self.present), checks.floats(name, self.goal)
@@ -61,21 +62,49 @@ class _Tween:
         self.target, self.start, self.seconds, self.easing = target, start, seconds, easing
         self.glides = {name: _Glide(target, name, goal) for name, goal in fields.items()}
 
+    def check(self) -> None:
+        """Raise if a field cannot be set or refuses its goal. A property can only be asked by setting it."""
+        trials = {name: glide.present if glide.is_checked else glide.goal for name, glide in self.glides.items()}
+        try:
+            self.assign(trials)
+        finally:
+            self.assign({name: glide.present for name, glide in self.glides.items()})
+
+    def assign(self, values: dict[str, Any], may_refuse: bool = False) -> None:
+        """Set the fields. With `may_refuse`, one that refuses its value keeps the one that it has."""
+        refused = []
+        for name, value in values.items():
+            try:
+                setattr(self.target, name, value)
+            except ValueError:
+                refused.append(name)
+        for name in refused:  # another of the fields may have been its bound, as `far` is of `near`
+            try:
+                setattr(self.target, name, values[name])
+            except ValueError:
+                if not may_refuse:
+                    raise
+
+    def note_values(self) -> None:
+        """Read the fields back, since a setter may round or clamp what it is given."""
+        for name, glide in self.glides.items():
+            glide.present = copy.copy(getattr(self.target, name))
+
 
 class Tweens:
-    """An app's running tweens. A new one takes its fields from any that had them."""
+    """An app's running tweens. Each lets go of a field that a new one, or anything else, takes."""
 
-    def __init__(self, check_thread: Callable[[], None]) -> None:
+    def __init__(self, check_thread: Callable[[], None], is_animated: Callable[[object, str], bool]) -> None:
         self.running: dict[_Tween, None] = {}
-        self._check_thread = check_thread
+        self._check_thread, self._is_animated = check_thread, is_animated
         self._owners: dict[tuple[int, str], _Tween] = {}  # by the target's id and the field
 
     def start(self, target: object, now: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> Playing:
         if not fields:
             raise TypeError("tween needs at least one field, as in tween(node, 0.5, alpha=0)")
         tween = _Tween(target, now, seconds, easing, fields)
-        for name, glide in tween.glides.items():  # this changes nothing, but raises if the field cannot be set
-            setattr(target, name, glide.present)
+        tween.check()
+        tween.note_values()
         tween.handle = Playing(lambda: self._stop(tween))
         emptied = []
         for name in fields:
@@ -102,14 +131,24 @@ class Tweens:
         elapsed = max(now - tween.start, 0)
         is_over = elapsed >= tween.seconds - TIME_TOLERANCE
         try:
+            self._let_go(tween)
             share = 1 if is_over else checks.number("what easing returns", tween.easing(elapsed / tween.seconds))
-            for name, glide in list(tween.glides.items()):
-                setattr(tween.target, name, glide.goal if is_over else glide.at(share))
+            values = {name: glide.goal if is_over else glide.at(share) for name, glide in tween.glides.items()}
+            tween.assign(values, may_refuse=not 0 <= share <= 1)  # an easing may overshoot a field's range
+            tween.note_values()
         except Exception:
             self._end(tween)
             raise
         if is_over:
             self._end(tween, reached_end=True)
+
+    def _let_go(self, tween: _Tween) -> None:
+        """Give up the fields that something else has set since the last step, and end if none is left."""
+        for name, glide in list(tween.glides.items()):
+            if self._is_animated(tween.target, name) or not np.array_equal(getattr(tween.target, name), glide.present):
+                del tween.glides[name], self._owners[id(tween.target), name]
+        if not tween.glides:
+            self._end(tween)
 
     def _stop(self, tween: _Tween) -> None:
         self._check_thread()

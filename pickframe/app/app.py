@@ -257,7 +257,8 @@ class App(Strict):
         """Run an animation from its start, or with a negative `speed` from its end.
 
         It replaces each running animation that drives any of the same fields. With `fade`, it blends in over that
-        many seconds, from those animations or else from the present pose.
+        many seconds, from those animations or else from the present pose. It ends when its nodes have all been
+        removed from the app's scenes.
         """
         self._require_editable()
         settings = checks.flag("loop", loop), checks.number("speed", speed), checks.not_negative("fade", fade)
@@ -266,12 +267,12 @@ class App(Strict):
         return handle
 
     def tween(
-        self, target: object, seconds: float, easing: str | Callable[[float], float] = "ease_in_out", **fields: Any
+        self, target: object, seconds: float, /, easing: str | Callable[[float], float] = "ease_in_out", **fields: Any
     ) -> Playing:
         """Take fields of a node, a material or any object from their present values to these.
 
         `easing` is "linear", "ease_in", "ease_out", "ease_in_out", or a function from the share of the time to the
-        share of the way. A later tween of the same field takes it over.
+        share of the way. It lets go of a field that a later tween, an animation or anything else sets.
         """
         self._require_editable()
         curve = easing if callable(easing) else checks.choice("easing", easing, EASINGS)

@@ -70,7 +70,8 @@ class Engine:
         )
         self.clock = Clock(self.wake, self._write_handover)
         self.frames = Stream[float](self.wake)
-        self.mixer, self.tweens = Mixer(self._refuse_stranger), Tweens(self._refuse_stranger)
+        self.mixer = Mixer(self._refuse_stranger)
+        self.tweens = Tweens(self._refuse_stranger, self.mixer.drives)
         self.tooltips = Stream[str]()
         self.stats = Stats()
         self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
@@ -112,12 +113,14 @@ class Engine:
         with self.gpu.working():
             view = self.views.add(scene, camera, rect)
         self._listeners.follow(view.tree)
+        self.mixer.show(each.tree for each in self.views)
         return view
 
     def remove_view(self, view: View) -> None:
         self.views.remove(view)
         self._gpu_views.release(view)
         self._listeners.follow(tree_of(view.scene))
+        self.mixer.show(each.tree for each in self.views)
         self.wake()
 
     def ask_for_window(self, window: Window) -> None:
@@ -176,6 +179,9 @@ class Engine:
             with Cascade(errors):
                 self.frames.emit(float(dt), animating)
             self.dispatcher.sweep(errors)
+            if self.mixer.plays:
+                with Cascade(errors):
+                    self.mixer.end_removed()
             hand, tooltip = self.gestures.hover.hint()
             if tooltip != self._tooltip:
                 self._tooltip = tooltip

@@ -9,7 +9,7 @@ import numpy as np
 
 from pickframe.app import App, engine_of
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
-from pickframe.scene import Hit, Node
+from pickframe.scene import DeformedMesh, Hit, Node
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
@@ -36,7 +36,10 @@ def named(app: App, name: str) -> Node:
 
 @dataclass(frozen=True)
 class Goal:
-    """A node's own surface, or one instance of it; or with `below`, that of any node at or under it."""
+    """A node's own surface, or one instance of it; or with `below`, that of any node at or under it.
+
+    With `below`, a joint also has the part of a skin where it has the most weight.
+    """
 
     node: Node
     instance: int | None
@@ -46,7 +49,7 @@ class Goal:
         return repr(self.node) if self.instance is None else f"instance {self.instance} of {self.node!r}"
 
     def is_met_by(self, hit: Hit | None) -> bool:
-        return hit is not None and self.includes(hit.node, hit.instance)
+        return hit is not None and (self.includes(hit.node, hit.instance) or (self.below and hit.joint is self.node))
 
     def includes(self, node: Node, instance: int | None) -> bool:
         return self.instance in (None, instance) and (self.node in lineage(node) if self.below else node is self.node)
@@ -77,10 +80,35 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
 
 
 def _positions(app: App, view: Viewport, goal: Goal) -> Iterator[Vec2]:
+    if goal.below:
+        for mesh in _skinned_by(view, goal.node):
+            yield from filter(None, map(view.project, _points_of_joint(mesh, goal.node)))
     if goal.instance is None and (bounds := goal.node.bounds) and (centre := view.project(np.mean(bounds, axis=0))):
         yield centre
     if view.has_pixels():
         yield from _deepest(view, _shown(app, Query(view, [view.visible_box()]), goal))
+
+
+def _skinned_by(view: Viewport, joint: Node) -> list[DeformedMesh]:
+    meshes = (node for node in view.tree.nodes if isinstance(node, DeformedMesh))
+    return [mesh for mesh in meshes if mesh.skin and joint in mesh.skin.joints]
+
+
+def _points_of_joint(mesh: DeformedMesh, joint: Node) -> Array:
+    """World points on the triangles where a joint has the most weight: their middle, and then some spread over them."""
+    skin, posed = mesh.skin, mesh.posed_geometry()
+    if skin is None or len(skin.indices) != len(posed.positions):
+        return np.zeros((0, 3))
+    strongest = np.take_along_axis(skin.indices, skin.weights.argmax(axis=1)[:, None], 1)[:, 0]
+    is_ours = np.array([each is joint for each in skin.joints]).take(strongest)
+    triangles = (np.arange(len(is_ours)) if posed.indices is None else posed.indices).reshape(-1, 3)
+    triangles = triangles[is_ours[triangles].any(axis=1)]
+    if not len(triangles):
+        return np.zeros((0, 3))
+    shares = (1 + 4 * is_ours[triangles])[..., None]  # lean towards the joint's own corners
+    points = (posed.positions[triangles] * shares).sum(axis=1) / shares.sum(axis=1)
+    spread = np.random.default_rng(0).permutation(len(points))[:_TRIES]
+    return np.asarray(mesh.local_to_world(np.vstack((points.mean(axis=0), points[spread]))))
 
 
 def _shown(app: App, query: Query, goal: Goal) -> Array:
@@ -118,6 +146,8 @@ def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     parts = [
         x for x in node.walk() if not is_ours or ((drawable := drawable_of(x)) and drawable.count * drawable.triangles)
     ]
+    if not parts and (meshes := _skinned_by(view, node)):
+        return f"no part of {meshes[0]!r} where this joint has the most weight is in view and pickable"
     if not parts:
         return "it has no geometry"
     reasons = [_flagged(part, view, node) for part in parts]

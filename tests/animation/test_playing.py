@@ -1,6 +1,8 @@
 """Seeking, playing, cross-fading and tweening."""
 
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import pytest
 import pickframe as pf
 from pickframe.app import engine_of
 from pickframe.cli.view import show
+from pickframe.testing import Driver
 from support.limbs import angle, limb, turn
 from support.stage import collect
 
@@ -119,11 +122,135 @@ def test_a_tween_eases_turns_the_short_way_and_gives_way_to_a_later_one(app, mod
 
 
 def test_a_tween_that_fails_ends_alone(app, model):
-    broken, sound = app.tween(model, 1, easing=lambda t: 5, alpha=0), app.tween(model, 1, scale=3)
-    with pytest.raises(ValueError, match="alpha"):
+    broken, sound = app.tween(model, 1, easing=lambda t: np.nan, alpha=0), app.tween(model, 1, scale=3)
+    with pytest.raises(ValueError, match="what easing returns"):
         app.step(0.5)
     app.step(0.5)
     assert (broken.running, collect(sound.finished), model.scale) == (False, [sound], (3, 3, 3))
+
+
+def slide(nodes, start, end):
+    return pf.Animation([pf.Track(node, "translation", (0, 1), [(start, 0, 0), (end, 0, 0)]) for node in nodes])
+
+
+def xs(app, node, *steps):
+    return [(app.step(dt), round(node.translation[0], 6))[1] for dt in steps]
+
+
+@pytest.mark.parametrize("played_first", [False, True])
+def test_a_loop_ends_with_its_removed_model(app, played_first):
+    model = limb() if played_first else app.scene.add(limb())
+    playing = app.play(model.animations[0], loop=True)
+    if played_first:
+        assert after(app, model, 0.25) == [22.5]
+        app.scene.add(model)
+        assert after(app, model, 0.25) == [45]
+    heard, joint = collect(playing.finished.default_if_empty("no value")), weakref.ref(model.find("lower"))
+    app.scene.remove(model)
+    del model
+    app.step()
+    app.snapshot()  # the scene forgets a skin when it is next drawn
+    gc.collect()
+    assert (heard, joint(), engine_of(app).time_to_next_frame(0)) == (["no value"], None, None)
+
+
+def test_a_loop_goes_on_while_any_of_its_nodes_is_in_any_view(app, model):
+    view, other = app.add_view(pf.Scene()), app.scene.add(pf.Node())
+    playing = app.play(slide([other, model], 0, 10), loop=True)
+    app.scene.remove(other)
+    for parent in (app.scene.add(pf.Node()), view.scene):
+        model.parent.remove(model)
+        parent.add(model)
+        app.step(0.25)
+    assert (model.translation, playing.running) == ((5, 0, 0), True)
+    app.remove_view(view)
+    app.step()
+    assert not playing.running
+
+
+@pytest.mark.parametrize("cause", ["stop", "cut", "shorter fade"])
+def test_a_fade_goes_on_from_the_last_pose_of_what_was_beneath(app, cause):
+    node, other = app.scene.add(pf.Node()), app.scene.add(pf.Node())
+    old = app.play(slide([node, other], 0, 10))
+    app.play(slide([node], 0, 0), fade=1)
+    assert xs(app, node, 0.5) == [2.5]
+    if cause == "stop":
+        old.stop()
+    else:
+        app.play(slide([other], 0, 0), fade=0 if cause == "cut" else 0.05)
+    assert xs(app, node, 0.1, 0.2, 0.2) == [2, 1, 0]
+
+
+def test_clones_that_fade_together_each_keep_their_own_last_pose(app, model):
+    twin = app.scene.add(model.clone())
+    olds = app.play(model.animations[0]), app.play(twin.animations[0], speed=0.5)
+    for each in (model, twin):
+        app.play(each.animations[1], speed=0, fade=1)
+    app.step(0.5)
+    for old in olds:
+        old.stop()
+    app.step(0.25)
+    assert (angle(model), angle(twin)) == pytest.approx((45 / 4, 22.5 / 4))
+
+
+def test_a_tween_takes_a_field_named_target_and_fields_that_bound_each_other(app):
+    app.scene.attach(controls := pf.OrbitControls())
+    app.tween(controls, 1, target=(1, 0, 0))
+    app.tween(camera := app.scene.camera, 1, near=1e8, far=1e9)
+    app.step(0.5)
+    app.step(0.5)
+    assert (*controls.target, camera.near, camera.far) == pytest.approx((1, 0, 0, 1e8, 1e9))
+
+
+def test_a_bad_goal_for_a_property_raises_at_once_and_changes_nothing(app):
+    points, camera = app.scene.add(pf.Points(np.eye(3))), app.scene.camera
+    before = points.size, app.touch_radius, camera.near, camera.far
+    goals = (points, {"size": -3}), (app, {"touch_radius": -1}), (camera, {"far": 1e8, "near": 1e9})
+    for target, fields in goals:
+        with pytest.raises(ValueError, match=list(fields)[-1]):
+            app.tween(target, 1, **fields)
+    app.step(0.1)
+    assert (points.size, app.touch_radius, camera.near, camera.far) == before
+
+
+def test_a_bounded_field_holds_while_the_easing_overshoots(app, model):
+    finished = collect(app.tween(model, 1, easing=lambda t: 2 * t, alpha=0, scale=3).finished)
+    seen = [(app.step(dt), (model.alpha, model.scale[0]))[1] for dt in (0.25, 0.5, 0.25)]
+    assert (seen, len(finished)) == ([(0.5, 2), (0.5, 4), (0, 3)], 1)
+
+
+def test_a_drag_takes_a_piece_from_a_tween_whose_other_fields_go_on(app):
+    piece = app.scene.add(pf.Mesh(pf.box(1, 1, 1)))
+    piece.attach(pf.Manipulator())
+    finished = collect(app.tween(piece, 3, translation=(0, 0.1, 0), alpha=0.9).finished)
+    Driver(app).drag(piece, by=(100, 0))
+    app.step(3)
+    assert piece.translation[0] > 0.1
+    assert (piece.alpha, len(finished)) == (0.9, 1)
+
+
+def test_a_tween_stops_when_its_only_field_is_set_or_animated(app, model):
+    fading = app.tween(model, 1, alpha=0)
+    app.play(slide([model], 0, 0), loop=True)
+    moving = app.tween(model, 1, translation=(5, 0, 0))
+    assert xs(app, model, 0.25) == [0]
+    model.alpha = 0.25
+    app.step(1)
+    assert model.alpha == 0.25
+    assert [(each.running, collect(each.finished)) for each in (fading, moving)] == [(False, [])] * 2
+
+
+def test_the_driver_aims_at_a_joint(app, model):
+    model.translation = (-1, 0, 0)
+    model.animations[0].seek(1)
+    driver, joints = Driver(app), []
+    model.on("click").subscribe(lambda event: joints.append(event.hit.joint.name))
+    driver.tap("lower")
+    driver.click("upper")
+    assert joints == ["lower", "upper"]
+    model.visible = False
+    with pytest.raises(AssertionError, match="where this joint has the most weight"):
+        driver.tap("lower")
 
 
 def test_closing_ends_all_motion(app, model):
@@ -180,10 +307,13 @@ def skinned(**changes):
         (lambda app, m: setattr(m.animations[0], "speed", 2), "no field 'speed'"),
         (lambda app, m: setattr(m.find("skin"), "morph_weights", (1, 1)), "must be 1 finite"),
         (lambda app, m: setattr(m.find("skin"), "geometry", pf.Geometry(np.eye(3))), "has 3 vertices"),
-        (lambda app, m: app.play("bend"), "must be a Animation"),
+        (lambda app, m: app.play("bend"), "must be an Animation"),
         (lambda app, m: app.play(m.animations[0], fade=-1), "fade must be"),
         (lambda app, m: app.tween(m, 1, scale=2, alpha=2), "alpha must be"),
         (lambda app, m: app.tween(m, 1, alpah=0), "did you mean 'alpha'"),
+        (lambda app, m: app.tween(m.find("skin"), 1, position=(1, 0, 0)), "did you mean 'translation'"),
+        (lambda app, m: app.tween(m.find("skin"), 1, opacity=0), "did you mean 'alpha'"),
+        (lambda app, m: app.tween(m.find("skin"), 1, color="red"), "did you mean 'material.color'"),
         (lambda app, m: app.tween(m, 1, visible=False), "vary smoothly"),
         (lambda app, m: app.tween(m, 1, easing="bouncy", alpha=0), "easing must be one of"),
         (lambda app, m: skinned(indices=np.ones((3, 1), int)), "indices holds 1, which is out of range"),
