@@ -20,7 +20,8 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
     """The hit of a pointer at `position`, given the channels of the pixel that it found. The view is prepared."""
     _, element, depth, triangle, *drawn = pixel
     instance, centre = None if element == NO_ELEMENT else element, (column + 0.5, line + 0.5)
-    viewpoint, world = view.viewpoint, view.tree.table.world[view.tree.row_of(node)]
+    table, row = view.tree.table, view.tree.row_of(node)
+    viewpoint, world = view.viewpoint, table.world[row]
     ray, pixel_ray = viewpoint.ray(*position), viewpoint.ray(*centre)
     if triangle and (drawable := drawable_of(node)):
         if any(drawn):
@@ -31,13 +32,12 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
             return hit_on(node, placed._replace(normal=_unpacked_normal(drawn[3]), uv=uv))
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
-            table, row = view.tree.table, np.array([view.tree.row_of(node)])
-            if not (table.clip_planes and table.are_clipped(row, np.array([surface.point]))[0]):
-                return hit_on(node, surface)
-            # The pointer is just beyond a cut, and found a pixel before it.
-            point = _kept(viewpoint.unproject(*centre, _as_float(depth)), table.clip_planes[table.clipper[row[0]]])
-            local = Surface.facing(ray, world, point, 0, None)
-            return hit_on(node, surface._replace(point=point, local_point=local.local_point, distance=local.distance))
+            if table.clip_planes and table.are_clipped(np.array([row]), np.array([surface.point]))[0]:
+                # The pointer is just beyond a cut, and found a pixel before it.
+                point = _kept(viewpoint.unproject(*centre, _as_float(depth)), table.clip_planes[table.clipper[row]])
+                kept = Surface.facing(ray, world, point, 0, None)
+                surface = surface._replace(point=point, local_point=kept.local_point, distance=kept.distance)
+            return hit_on(node, surface)
     point = viewpoint.unproject(*centre, _as_float(depth))
     return Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
 
