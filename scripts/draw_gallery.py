@@ -10,6 +10,7 @@ import pickframe as pf
 import pickframe_demos
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+COLUMNS = 5
 LOGS = Path(pickframe_demos.__file__).parent / "logs"
 
 
@@ -44,11 +45,11 @@ def animation():
 
 def gallery():
     names = [module.name for module in pkgutil.iter_modules(pickframe_demos.__path__) if module.name[0] != "_"]
-    sheet = Image.new("RGB", (4 * 400, -(-len(names) // 4) * 250), "#1c1f24")
+    sheet = Image.new("RGB", (COLUMNS * 400, -(-len(names) // COLUMNS) * 250), "#1c1f24")
     for number, name in enumerate(names):
         tile = replayed(name).resize((400, 250), Image.Resampling.LANCZOS)
         ImageDraw.Draw(tile).text((8, 6), name, "white", font_size=16, stroke_width=2, stroke_fill="black")
-        sheet.paste(tile, (number % 4 * 400, number // 4 * 250))
+        sheet.paste(tile, (number % COLUMNS * 400, number // COLUMNS * 250))
     sheet.save(IMAGES / "gallery.webp", quality=88)
 
 
