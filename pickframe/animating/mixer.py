@@ -100,6 +100,7 @@ class Mixer:
         play.replaced = list(dict.fromkeys(self._owners[each] for each in play.channels if each in self._owners))
         for other in play.replaced:
             other.is_replaced, play.layer = True, max(play.layer, other.layer + 1)
+            play.was_shown |= other.was_shown
         self._owners.update(dict.fromkeys(play.channels, play))
         self.plays[play], self._batches = None, None
         if not play.fade:

@@ -9,6 +9,7 @@ import numpy as np
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import deliver
 from pickframe.scene import Node
+from pickframe.scene.behavior import Behavior
 from pickframe.scene.tracks import mix
 from pickframe_common import checks
 from pickframe_common.attributes import field_error
@@ -64,11 +65,15 @@ class _Tween:
 
     def check(self) -> None:
         """Raise if a field cannot be set or refuses its goal. A property can only be asked by setting it."""
-        trials = {name: glide.present if glide.is_checked else glide.goal for name, glide in self.glides.items()}
+        target, glides = self.target, self.glides.items()
+        has_ranges = isinstance(target, Behavior)  # in which one field is the bound of another
         try:
-            self.assign(trials)
+            self.assign(
+                {name: each.present if each.is_checked and not has_ranges else each.goal for name, each in glides}
+            )
         finally:
-            self.assign({name: glide.present for name, glide in self.glides.items()})
+            moved = [name for name, each in glides if not np.array_equal(getattr(target, name), each.present)]
+            self.assign({name: self.glides[name].present for name in moved})
 
     def assign(self, values: dict[str, Any], may_refuse: bool = False) -> None:
         """Set the fields. With `may_refuse`, one that refuses its value keeps the one that it has."""

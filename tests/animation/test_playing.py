@@ -328,3 +328,20 @@ def test_a_bad_value_is_named_and_changes_nothing(app, model, call, message):
     with pytest.raises((TypeError, ValueError, AttributeError), match=message):
         call(app, model)
     assert (after(app, model, 0.5), model.scale, model.alpha) == ([0], (1, 1, 1), 1)
+
+
+def test_a_loop_that_takes_over_just_after_a_removal_ends_too(app, model):
+    app.play(model.animations[0], loop=True)
+    app.scene.remove(model)
+    idle = app.play(model.animations[1], loop=True, fade=0.2)
+    app.step()
+    assert not idle.running
+
+
+def test_a_refused_goal_leaves_a_paired_limit_and_a_transform_as_they_were(app):
+    controls, node = pf.OrbitControls(min_distance=1, max_distance=10), pf.Node(scale=(1, -2, 3))
+    with pytest.raises(ValueError, match="must not be above max_distance"):
+        app.tween(controls, 1, min_distance=50)
+    with pytest.raises(ValueError, match="matrix"):
+        app.tween(node, 1, matrix=np.ones((4, 4)))
+    assert (controls.min_distance, node.scale) == (1, (1, -2, 3))
