@@ -1,10 +1,9 @@
 """The texture of row_data.wgsl: what only a few rows of a view need."""
 
 import numpy as np
-import wgpu
 
 from pickframe_common.types import Array, Vec3
-from pickframe_renderer import limits
+from pickframe_renderer.resources.buffers import FloatTexture
 from pickframe_renderer.resources.device import Gpu
 
 from .scene_resources import SceneResources
@@ -12,13 +11,12 @@ from .scene_resources import SceneResources
 _WIDTH = 1024  # texels
 
 
-class RowData:
+class RowData(FloatTexture):
     """Holds a zero texel, each set of clipping planes, and for users' shaders a texel for each drawable."""
 
     def __init__(self, gpu: Gpu, scene: SceneResources) -> None:
-        self._gpu, self._scene, self._table = gpu, scene, scene.table
-        self._texture = self._create(1)
-        self.view = self._texture.create_view()
+        super().__init__(gpu, _WIDTH, "clipping planes in one scene")
+        self._scene, self._table = scene, scene.table
         self._starts: dict[int, int] = {}  # by key of `RowTable.clip_planes`
         self._first_origin = 1
         self._planes: object = None
@@ -30,7 +28,7 @@ class RowData:
         state = eye if table.clip_planes else None, table.displaces and (table.drawables.journal.serial, scene.version)
         if table.clip_planes is self._planes and state == self._state:
             return False
-        self._planes, self._state, before = table.clip_planes, state, (self._starts, self._first_origin, self.view)
+        self._planes, self._state, before = table.clip_planes, state, (self._starts, self._first_origin)
         parts, self._starts, self._first_origin = [np.zeros((1, 4))], {}, 1
         for key, planes in table.clip_planes.items():
             parts += np.array([(len(planes), 0, 0, 0)]), np.column_stack((planes[:, :3], planes @ (*eye, 1)))
@@ -39,8 +37,7 @@ class RowData:
         if table.displaces:
             origins = table.drawables.metadata["vertex_origin"]
             parts.append(np.column_stack((origins, scene.first_vertex[: len(origins)])))
-        self._write(np.concatenate(parts))
-        return before != (self._starts, self._first_origin, self.view)
+        return self.fill(np.concatenate(parts)) or before != (self._starts, self._first_origin)
 
     def places(self, span: slice) -> tuple[Array | int, Array]:
         """Where these rows' planes are, and their drawables' origins."""
@@ -49,18 +46,3 @@ class RowData:
             return 0, origins
         keys, inverse = np.unique(self._table.clipper[span], return_inverse=True)
         return np.array([self._starts.get(key, 0) for key in keys.tolist()]).take(inverse), origins
-
-    def _write(self, texels: Array) -> None:
-        lines = -(-len(texels) // _WIDTH)
-        limits.refuse_past(limits.TEXTURE_SIDE * _WIDTH, len(texels), "clipping planes in one scene")
-        if lines > self._texture.height:
-            self._texture = self._create(min(2 * lines, limits.TEXTURE_SIDE))
-            self.view = self._texture.create_view()
-        padded = np.zeros((lines * _WIDTH, 4), np.float32)
-        padded[: len(texels)] = texels
-        layout = {"bytes_per_row": 16 * _WIDTH}
-        self._gpu.queue.write_texture({"texture": self._texture}, padded.data, layout, (_WIDTH, lines, 1))
-
-    def _create(self, lines: int) -> wgpu.GPUTexture:
-        usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
-        return self._gpu.device.create_texture(size=(_WIDTH, lines, 1), format="rgba32float", usage=usage)

@@ -1,4 +1,4 @@
-"""GPU buffers that follow a numpy array."""
+"""GPU buffers and textures that follow a numpy array."""
 
 from collections.abc import Callable
 
@@ -61,6 +61,33 @@ class MirroredBuffer(GrowingBuffer):
                     self._gpu.finish()  # so that one chunk's staging memory serves the next
                 self._gpu.write(self.buffer, first * stride, records(slice(first, min(first + CHUNK, end))))
         return replaced
+
+
+class FloatTexture:
+    """Texels that a shader reads by number, in lines of `width`. A taller texture replaces it when they do not fit."""
+
+    def __init__(self, gpu: Gpu, width: int, what: str) -> None:
+        """`what` names the texels in the error for too many."""
+        self._gpu, self._width, self._what = gpu, width, what
+        self._create(1)
+
+    def fill(self, texels: Array) -> bool:
+        """Write (n, 4) texels from the start. Says whether `view` is a new one."""
+        width = self._width
+        limits.refuse_past(limits.TEXTURE_SIDE * width, len(texels), self._what)
+        lines = -(-len(texels) // width)
+        if replaced := lines > self._texture.height:
+            self._create(lines)
+        if short := lines * width - len(texels):
+            texels = np.pad(texels, ((0, short), (0, 0)))
+        data, layout = np.ascontiguousarray(texels, np.float32).data, {"bytes_per_row": 16 * width}
+        self._gpu.queue.write_texture({"texture": self._texture}, data, layout, (width, lines, 1))
+        return bool(replaced)
+
+    def _create(self, lines: int) -> None:
+        usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
+        self._texture = self._gpu.device.create_texture(size=(self._width, lines, 1), format="rgba32float", usage=usage)
+        self.view = self._texture.create_view()
 
 
 def _spans(indices: Array, bridged: int) -> list[tuple[int, int]]:
