@@ -3,14 +3,13 @@
 import threading
 import weakref
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import ClassVar, cast
 
 import numpy as np
 
 from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
-from pickframe_renderer.matrices import is_mirrored
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
 from pickframe_renderer.resources.tracking import Watched, guards_of, watch
@@ -103,13 +102,7 @@ class DeformedDrawable(Drawable):
         return surface_on_mesh(data, world, None, None, triangle, ray, pixel_ray, same_pixel)
 
     def world_triangles(self, items: Items, world: Array) -> Triangles:
-        count = items.count
-        item = np.arange(len(items)).repeat(count)
-        places = np.arange(len(item)) + (items.first + count - count.cumsum()).take(item)
-        number, each = self.mesh.cluster_order().take(places), world.take(item, 0)
-        corners = self.rig.deform(self.pose, self.rig.data.indices.take(number, 0).ravel()).reshape(-1, 3, 3)
-        corners = corners @ each[:, :, :3].transpose(0, 2, 1) + each[:, None, :, 3]
-        return Triangles(item, number, corners, is_mirrored(world).take(item))
+        return self.mesh.placed_triangles(items, world, partial(self.rig.deform, self.pose))
 
     def anchors(self, items: Items) -> Array:
         return self.rig.deform(self.pose, self.rig.data.indices[self.mesh.cluster_order().take(items.first), 0])

@@ -1,5 +1,6 @@
 """The mesh drawable: indexed triangles, culled in small clusters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,11 +84,16 @@ class MeshDrawable(Drawable):
         return surface_on_mesh(self.data, world, None, None, triangle, ray, pixel_ray, same_pixel)
 
     def world_triangles(self, items: Items, world: Array) -> Triangles:
+        return self.placed_triangles(items, world, self.data.positions.__getitem__)
+
+    def placed_triangles(self, items: Items, world: Array, place: Callable[[Array], Array]) -> Triangles:
+        """As `world_triangles`, where `place` gives the (n, 3) positions of n vertices by their numbers."""
         count = items.count
         item = np.arange(len(items)).repeat(count)
         number = self.cluster_order().take(np.arange(len(item)) + (items.first + count - count.cumsum()).take(item))
         each = world.take(item, 0)
-        corners = self.data.positions[self.data.indices.take(number, 0)] @ each[:, :, :3].transpose(0, 2, 1)
+        local = place(self.data.indices.take(number, 0).ravel()).reshape(-1, 3, 3)
+        corners = local @ each[:, :, :3].transpose(0, 2, 1)
         return Triangles(item, number, corners + each[:, None, :, 3], is_mirrored(world).take(item))
 
     def anchors(self, items: Items) -> Array:
