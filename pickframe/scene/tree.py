@@ -22,7 +22,7 @@ from pickframe_renderer.resources.lights import LightData
 from pickframe_renderer.resources.tracking import Watched
 
 from .billboard_rig import BillboardRig
-from .clipping import Planes, inherited
+from .clipping import Clippers
 from .facing import MODES, Eye, facing_of
 from .live import LiveTransforms
 from .poser import Poser
@@ -103,7 +103,7 @@ class Tree:
         self.billboards: set[int] = set()
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
-        self._planes: dict[int, Planes] = {}  # the rows that have clipping planes of their own
+        self._clippers = Clippers(self.table)
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these two are made when first needed
         self._poser: Poser | None = None
@@ -245,11 +245,7 @@ class Tree:
                     self._inherit(chunk)
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
-        if (self._planes or table.clip_planes) and not {*self._planes, *table.clip_planes}.isdisjoint(
-            refreshed.tolist()
-        ):
-            rows = sorted(self._planes, key=self._depth.item)
-            table.clip_planes = inherited(self._planes, {row: table.clipper.item(self._parent[row]) for row in rows})
+        self._clippers.gather(refreshed, self._parent, self._depth)
         table.refresh(refreshed)
         if self._live:
             refreshed = np.concatenate((refreshed, self._move(*self._live.take_written(dirty))))
@@ -313,7 +309,7 @@ class Tree:
 
     def _clear(self, rows: Array) -> Array:
         self._parent[rows] = self.table.clipper[rows] = 0
-        self._read_planes(rows, [()] * len(rows))
+        self._clippers.read(rows, [()] * len(rows))
         self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
 
@@ -326,16 +322,8 @@ class Tree:
         self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
         self._local[rows] = local_matrices(nodes)
-        self._read_planes(rows, list(map(_PLANES, nodes)))
+        self._clippers.read(rows, list(map(_PLANES, nodes)))
         self.table.assign(rows, [node._drawable for node in nodes], [node._material for node in nodes])
-
-    def _read_planes(self, rows: Array, planes: list[Planes]) -> None:
-        if self._planes or any(planes):
-            for row, own in zip(rows.tolist(), planes, strict=True):
-                if own:
-                    self._planes[row] = own
-                else:
-                    self._planes.pop(row, None)
 
     def _levels(self, rows: Array) -> Iterator[Array]:
         """These rows and all below them, one depth at a time, each row once."""
@@ -365,8 +353,7 @@ class Tree:
         table.alpha[level] = table.alpha.take(parents) * self._alpha.take(level)
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
-        if self._planes or table.clip_planes:
-            table.clipper[level] = np.where(np.isin(level, list(self._planes)), level, table.clipper.take(parents))
+        self._clippers.inherit(level, parents)
 
     def _move(self, rows: Array, local: Array) -> Array:
         """Give animated rows local matrices that neither mirror nor flatten them anew. Returns all that move."""
