@@ -47,6 +47,19 @@ def make_app():
         yield make
 
 
+@pytest.fixture
+def scene():
+    """Cards "a" and "b" in a "group", and "c" on its own."""
+    from support.stage import three_cards
+
+    return three_cards()
+
+
+@pytest.fixture
+def app(make_app, scene):
+    return make_app(scene)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of other people's models and recordings, which is kept outside the repository."""

@@ -2,14 +2,9 @@ import pytest
 
 import pickframe as pf
 from support.fingers import DRAGS, drag, pose, touch, wheel
-from support.stage import NOWHERE, PRESS, A, B, C, collect, play, three_cards, told, trace
+from support.stage import NOWHERE, PRESS, A, B, C, collect, play, told, trace
 
 BELOW_A = (80, 150)
-
-
-@pytest.fixture
-def scene():
-    return three_cards()
 
 
 @pytest.fixture

@@ -4,17 +4,7 @@ import pytest
 
 import pickframe as pf
 from pickframe.testing import Driver
-from support.stage import NOWHERE, A, card, collect, flat_scene, play, three_cards, told
-
-
-@pytest.fixture
-def scene():
-    return three_cards()
-
-
-@pytest.fixture
-def app(make_app, scene):
-    return make_app(scene)
+from support.stage import NOWHERE, A, card, collect, flat_scene, play, told
 
 
 @pytest.fixture

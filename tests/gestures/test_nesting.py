@@ -19,11 +19,6 @@ def scene():
 
 
 @pytest.fixture
-def app(make_app, scene):
-    return make_app(scene)
-
-
-@pytest.fixture
 def sheet(scene):
     return scene.find("sheet")
 

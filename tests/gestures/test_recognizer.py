@@ -4,7 +4,7 @@ import pytest
 
 import pickframe as pf
 from support.fingers import drag, pose, touch
-from support.stage import NOWHERE, A, B, collect, play, send, three_cards, told
+from support.stage import NOWHERE, A, B, collect, play, send, told
 
 
 class Spy(pf.Recognizer):
@@ -36,16 +36,6 @@ class Spy(pf.Recognizer):
 
     def told(self):
         return " ".join(self.heard)
-
-
-@pytest.fixture
-def scene():
-    return three_cards()
-
-
-@pytest.fixture
-def app(make_app, scene):
-    return make_app(scene)
 
 
 @pytest.mark.parametrize(

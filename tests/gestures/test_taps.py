@@ -4,12 +4,7 @@ import pytest
 
 import pickframe as pf
 from support.fingers import DRAGS, pose, touch
-from support.stage import NOWHERE, A, B, C, card, collect, flat_scene, play, send, spot, three_cards, told, trace
-
-
-@pytest.fixture
-def scene():
-    return three_cards()
+from support.stage import NOWHERE, A, B, C, card, collect, flat_scene, play, send, spot, told, trace
 
 
 @pytest.fixture
