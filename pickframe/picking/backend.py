@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from pickframe.scene import Node
 from pickframe.scene.views import Viewport
-from pickframe_common.types import Array
+from pickframe_common.types import Array, Vec2
 from pickframe_renderer.resources.tracking import Watched
 from pickframe_renderer.spatial.viewpoint import Box
 
@@ -36,6 +36,8 @@ class Query:
     """If given, the nodes and elements that it refuses are left out, and what lies behind them shows."""
     surfaces_only: bool = False
     """Whether to leave out the points and lines that the backend would give from `strokes_inside`."""
+    pointers: Sequence[Vec2] | None = None
+    """For a pick, the exact position that each box is round. A backend with finer pixels samples by it."""
 
     def admits(self, node: Node, element: int | None = None) -> bool:
         """Whether a node may be hit at all: by `accept`, its flags and its scope, in a prepared view."""
@@ -57,7 +59,8 @@ class Tile(NamedTuple):
     - `TRIANGLE` is one more than the triangle of the node's own drawable, which then gives the exact hit.
       With 0, the hit's point comes from the depth.
 
-    Four more channels may follow, with the surface that a user's shader drew, in the layout of id_pass.wgsl.
+    Four more channels may follow, with the surface that a user's shader drew, in the layout of id_pass.wgsl. For a
+    node without a drawable they are the backend's own, and go to the node's `_complete_hit`.
     """
     nodes: Sequence[Node | None]
 
@@ -120,7 +123,9 @@ class PickBackend(Watched, ABC):
 
 def nearest(tiles: Sequence[Tile]) -> Tile:
     """Composite several backends' tiles of one box by depth. Of two that tie, the later wins."""
-    pixels = np.zeros_like(tiles[0].pixels)
+    if len(tiles) == 1:
+        return tiles[0]
+    pixels = np.zeros_like(max((tile.pixels for tile in tiles), key=np.size))
     nodes: list[Node | None] = [None]
     for tile in tiles:
         # A positive float's bits sort as the float does.

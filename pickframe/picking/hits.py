@@ -39,7 +39,8 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
                 surface = surface._replace(point=point, local_point=kept.local_point, distance=kept.distance)
             return hit_on(node, surface)
     point = viewpoint.unproject(*centre, _as_float(depth))
-    return Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
+    hit = Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
+    return node._complete_hit(hit, drawn)  # noqa: SLF001
 
 
 def _as_float(bits: int) -> float:

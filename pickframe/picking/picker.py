@@ -1,6 +1,7 @@
 """Answers any number of positions, in any number of views, with one call of each backend."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,11 @@ class Picker:
         return [tree_of(self._added[subject]).guard]
 
     def backends(self, view: Viewport) -> list[PickBackend]:
-        return [self._built_in, *(backend for backend, scene in self._added.items() if scene is view.scene)]
+        """Those that answer in a view. Where others draw all that there is, the ID pass is left out."""
+        others = [backend for backend, scene in self._added.items() if scene is view.scene]
+        if others:
+            view.tree.flush()
+        return others if others and view.tree.table.drawables.is_empty else [self._built_in, *others]
 
     def release(self) -> None:
         del self._built_in
@@ -72,12 +77,17 @@ class Picker:
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """All the backends' tiles, composited."""
-        answers = self._built_in.tiles(queries)
-        for backend, scene in self._added.items():
-            asked = [place for place, query in enumerate(queries) if query.view.scene is scene]
-            for place, tiles in zip(asked, backend.tiles([queries[x] for x in asked]) if asked else (), strict=True):
-                answers[place] = list(map(nearest, zip(answers[place], tiles, strict=True)))
-        return answers
+        asked: dict[PickBackend, list[Query]] = {}
+        for query in queries:
+            for backend in self.backends(query.view):
+                asked.setdefault(backend, []).append(query)
+        if list(asked) == [self._built_in]:
+            return self._built_in.tiles(queries)
+        answers: dict[Query, list[list[Tile]]] = {query: [] for query in queries}
+        for backend in sorted(asked, key=lambda backend: backend is not self._built_in):
+            for query, tiles in zip(asked[backend], backend.tiles(asked[backend]), strict=True):
+                answers[query].append(tiles)
+        return [list(map(nearest, zip(*answers[query], strict=True))) for query in queries]
 
     def estimate(self, query: Query) -> Estimate:
         """All the backends' estimates, combined."""
@@ -92,7 +102,8 @@ class Picker:
         for probe in probes:
             by_view.setdefault(probe.view, []).append(probe)
         queries = [
-            self._narrowed(Query(view, [x.box for x in group], accept), group) for view, group in by_view.items()
+            self._narrowed(Query(view, [x.box for x in group], accept, False, [(x.x, x.y) for x in group]), group)
+            for view, group in by_view.items()
         ]
         unfinished = []
         for (view, group), tiles in zip(by_view.items(), self.tiles(queries), strict=True):
@@ -113,7 +124,7 @@ class Picker:
                 if triangles > max(_CROWDED / len(probes), 4 * _FIRST_ROUND):
                     probe.narrow(_FIRST_ROUND / triangles)
                     narrowed = True
-        return Query(query.view, [probe.box for probe in probes], query.accept) if narrowed else query
+        return replace(query, boxes=[probe.box for probe in probes]) if narrowed else query
 
 
 def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:

@@ -304,6 +304,10 @@ class Node(EventTarget):
     def _joint_at(self, surface: Surface) -> Node | None:
         return None
 
+    def _complete_hit(self, hit: Hit, channels: list[int]) -> Hit:
+        """Add to a hit that was made from a depth alone, given the further channels of the backend's pixel."""
+        return hit
+
     def _unshare(self) -> None:
         """On a new clone, replace what it must not share with its original."""
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from pickframe.app import App, engine_of
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
+from pickframe.picking.id_backend import IdPassBackend
 from pickframe.scene import DeformedMesh, Hit, Node
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.transform import lineage
@@ -142,7 +143,9 @@ def _deepest(view: Viewport, mask: Array) -> list[Vec2]:
 def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     node = goal.node
     picker = engine_of(app).picker
-    is_ours = len(picker.backends(view)) == 1  # otherwise any node may be drawn, by another backend
+    is_ours = all(
+        isinstance(each, IdPassBackend) for each in picker.backends(view)
+    )  # otherwise any node may be drawn, by another backend
     parts = [
         x for x in node.walk() if not is_ours or ((drawable := drawable_of(x)) and drawable.count * drawable.triangles)
     ]

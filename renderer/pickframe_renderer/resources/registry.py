@@ -34,6 +34,10 @@ class Registry(Generic[T]):
         assert found is not None
         return found
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._slots
+
     def exchange(self, old_slots: Array, items: Sequence[T | None]) -> list[int]:
         """Take one use of each item, give up one use of each old slot, and return the items' slots."""
         slots = list(map(self._acquire, items))
