@@ -99,6 +99,15 @@ class App(Strict):
         return self._engine.input
 
     @property
+    def wants_pointer(self) -> bool:
+        """Whether a node here holds a pointer, as of the last update. While it does, a host should not move its camera.
+
+        A press is held while a drag, sensor or control competes for it or has won it, while it could become a click,
+        double click or long press that a node below the scene listens for, or if such a node listens for its down.
+        """
+        return self._engine.gestures.wants_pointer
+
+    @property
     def device(self) -> Any:
         """The wgpu device."""
         return self._engine.device

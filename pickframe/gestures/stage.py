@@ -10,7 +10,7 @@ from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path, is_heard
 from pickframe.events.pointer import Pointer
 from pickframe.scene.event_target import behaviors_of
-from pickframe.scene.events import DRAG_TYPES
+from pickframe.scene.events import DRAG_TYPES, EventType
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, PointerInput
 
@@ -22,6 +22,7 @@ from .sensors.hover import SensorHover
 from .tap import Tap
 
 _MOST_NOTCHES = 50  # of one wheel event; more would overflow a zoom
+_TAP_TYPES = EventType.CLICK, EventType.DOUBLE_CLICK, EventType.LONG_PRESS
 
 
 class Gestures:
@@ -30,7 +31,14 @@ class Gestures:
     def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
         self.context = GestureContext(emitter, frames)
         self.hover = SensorHover()
+        self.wheels_taken = 0
+        """How many wheel events a control has used so far."""
         self._tap, self._plain_drag = Tap(), Drag()
+
+    @property
+    def wants_pointer(self) -> bool:
+        """Whether any press is of use here, so that a host should leave it alone."""
+        return any(map(self._is_wanted, self.context.contests))
 
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         return self.context.is_palm(pointer.device, path)
@@ -110,10 +118,19 @@ class Gestures:
                 continue
             waits = moves_camera(control) and self.context.is_held(pointer.view, control)
             if not waits and control._wheel(pointer, (across, down)):  # noqa: SLF001
+                self.wheels_taken += 1
                 for claim in {self.context.claims.get(contact) for contact in control.contacts}:
                     if claim:
                         claim.reanchor()
                 return
+
+    def _is_wanted(self, contest: Contest) -> bool:
+        members = contest.arena.members
+        if any(contact.recognizer is not self._tap for contact in members):
+            return True
+        # The scene hears every press, so its subscribers would leave a host with none.
+        kinds = (EventType.POINTER_DOWN, *(_TAP_TYPES if members else ()))
+        return any(is_heard(kind, contest.path[:-1]) for kind in kinds)
 
     def _entrants(self, path: Path) -> Iterator[Entrant]:
         """The recognizers along a path: innermost first, and on one node in the order they were attached."""
