@@ -10,6 +10,7 @@ from .elements import Instances, Lines, Points
 from .hit import Hit
 from .label import Label
 from .lights import AmbientLight, DirectionalLight, PointLight
+from .matrix_camera import MatrixCamera
 from .mesh import DrawableNode, Mesh
 from .node import Node
 from .scene import Scene
@@ -27,6 +28,7 @@ __all__ = [
     "Instances",
     "Label",
     "Lines",
+    "MatrixCamera",
     "Mesh",
     "Node",
     "OrthographicCamera",

@@ -44,19 +44,22 @@ class Camera(Node, ABC):
 
     @property
     def near(self) -> float:
-        return self._near
+        return self._range()[0]
 
     @near.setter
     def near(self, near: float) -> None:
-        self._set_range(near, self._far)
+        self._set_range(near, self.far)
 
     @property
     def far(self) -> float:
-        return self._far
+        return self._range()[1]
 
     @far.setter
     def far(self, far: float) -> None:
-        self._set_range(self._near, far)
+        self._set_range(self.near, far)
+
+    def _range(self) -> tuple[float, float]:
+        return self._near, self._far
 
     def _set_range(self, near: float, far: float) -> None:
         near = checks.positive("near", near) if self._perspective else checks.number("near", near)
@@ -107,7 +110,7 @@ class Camera(Node, ABC):
     def _viewpoint(self, width: int, height: int, pixel_ratio: float) -> Viewpoint:
         zoom_out = max((self.min_aspect or 0) * height / max(width, 1), 1)
         eye, lens = self._eye(), (self._perspective, self._half_height() * zoom_out, self._near, self._far)
-        return Viewpoint(eye.position, eye.axes, *lens, width, height, pixel_ratio, self.scope % 2**32)
+        return Viewpoint(eye.position, eye.axes, eye.axes, *lens, width, height, pixel_ratio, self.scope % 2**32)
 
 
 def eye_of(camera: Camera) -> Eye:

@@ -91,7 +91,7 @@ class Node(EventTarget):
     _alignment: Alignment = (None, None)
     _mode: Facing | None = None  # of a billboard
     _animations: tuple[Animation, ...] = ()
-    _is_root = _is_light = _is_deformed = False
+    _is_root = _is_light = _is_layer = _is_deformed = False
 
     def __init__(self, **fields: Any) -> None:
         if "data" in fields:

@@ -101,6 +101,7 @@ class Tree:
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
+        self.layers: set[int] = set()  # the rows of the nodes that a host draws
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
         self._clippers = Clippers(self.table)
@@ -186,6 +187,8 @@ class Tree:
                     self.billboards.add(row)
                 elif node._is_light:
                     self._lights.add(row)
+                elif node._is_layer:
+                    self.layers.add(row)
                 elif node._is_deformed:
                     self._poser = self._poser or Poser(self)
                     self._poser.add(node)
@@ -203,6 +206,7 @@ class Tree:
             self._dirty.add(row)
             self.billboards.discard(row)
             self._lights.discard(row)
+            self.layers.discard(row)
         self.structure_version += 1
         self.announce(members)
         if _BOTH & ~self._pending:

@@ -13,7 +13,7 @@ from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
 from .draws import BACK_ONLY, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
-from .pipelines import Features, Variant
+from .pipelines import Variant
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
 from .view_resources import ViewResources
 
@@ -49,7 +49,7 @@ class DrawList:
             self._draws[1] = _upload(view, ordered, self._buffers[1])
 
     def encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, encoder: DrawEncoder) -> None:
-        features = Features(view.headlit, bool(view.table.clip_planes))
+        features = view.features(view.headlit)
         for items, draws in zip(self._buffers, self._draws, strict=True):
             render.set_vertex_buffer(0, items.buffer)
             for draw in draws:

@@ -19,7 +19,7 @@ from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .draws import DrawEncoder
-from .pipelines import DEPTH_FORMAT, ID_FORMAT, Features, Variant, pipelines_of
+from .pipelines import DEPTH_FORMAT, ID_FORMAT, Variant, pipelines_of
 from .tiles import SeenLayers, TileDraws, tile_draws
 from .view_resources import ViewResources
 
@@ -75,7 +75,7 @@ class IdPass:
         draws = DrawEncoder(self._pipelines, render, _VARIANTS)
         first_tile = first_item = 0
         for request in requests:
-            tile, features = -1, Features(False, bool(request.view.table.clip_planes), has_surfaces)
+            tile, features = -1, request.view.features(has_surfaces=has_surfaces)
             for draw in request.draws:
                 if draw.tile != tile:
                     tile = draw.tile
@@ -122,7 +122,7 @@ class IdPass:
         _set_tile(render, request.view, request.boxes[0], (x, y))
         draws = DrawEncoder(self._pipelines, render, (Variant.MARKS, Variant.MARKS))
         for draw in request.draws:
-            draws.draw(request.view, Features(has_planes=bool(request.view.table.clip_planes)), draw)
+            draws.draw(request.view, request.view.features(), draw)
         render.end()
         encoder.copy_buffer_to_buffer(marks, 0, readback, 0, marks.size)
         gpu.queue.submit([encoder.finish()])
@@ -134,7 +134,7 @@ class IdPass:
         if table.count > 2 * view.warmed_rows:  # a new or much larger scene; small edits can wait for a pick
             view.warmed_rows = table.count
             table.update_bvh()
-        scene, features = view.scene, (bool(table.clip_planes), table.displaces)
+        scene, features = view.scene, view.features(has_surfaces=table.displaces)
         state = scene.version, table.draw_list_version, features
         plain_are_warm = all((shader, features) in self._pipelines.of(None).warm for shader in scene.shaders)
         if state == view.warmed or (plain_are_warm and not table.has_shaders):

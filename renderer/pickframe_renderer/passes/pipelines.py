@@ -52,6 +52,8 @@ class Features(NamedTuple):
     has_planes: bool = False
     has_surfaces: bool = False
     """Whether the ID pass has its second target."""
+    is_mirrored: bool = False
+    """Whether the picture is a mirror image, so that outward faces wind clockwise."""
 
 
 class ScenePipelines(NamedTuple):
@@ -166,7 +168,10 @@ class Pipelines:
                 "entry_point": shaders.entry_point("vertex", user),
                 "buffers": _instance_buffer("uint32x4"),
             },
-            primitive={"cull_mode": "back" if variant is Variant.OPAQUE else "none"},
+            primitive={
+                "front_face": "cw" if features.is_mirrored else "ccw",
+                "cull_mode": "back" if variant is Variant.OPAQUE else "none",
+            },
             depth_stencil={
                 "format": DEPTH_FORMAT,
                 "depth_write_enabled": variant in _WRITING_DEPTH,

@@ -56,7 +56,7 @@ def level_with_previous(table: RowTable, viewpoint: Viewpoint, items: Items) -> 
     if is_level.any():
         bounds = table.drawables.metadata["bounds"].take(table.drawable.take(items.row), 0)
         world, sides = table.world.take(items.row, 0)[:, :, :3], bounds[:, 3:] - bounds[:, :3]
-        thickness = (np.abs(np.array(viewpoint.axes[2]) @ world) * sides).sum(axis=1)
+        thickness = (np.abs(np.array(viewpoint.rows[2]) @ world) * sides).sum(axis=1)
         is_flat = thickness <= _FLAT * matrices.apply(np.abs(world), sides).sum(axis=1)
         is_level[1:] &= is_flat[1:] & is_flat[:-1]
     return is_level

@@ -13,6 +13,7 @@ from pickframe_renderer.resources.lights import LightData, light_records
 from pickframe_renderer.resources.poses import PoseTexture
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
+from .pipelines import Features
 from .row_data import RowData
 from .scene_resources import SceneResources
 
@@ -57,10 +58,14 @@ class ViewResources:
         header = np.empty(_VIEW_WORDS, np.float32)
         header[:16] = viewpoint.clip_matrix().T.ravel()
         header[16:24] = *high, viewpoint.pixel_ratio, *low, viewpoint.perspective
-        header[24:32] = *viewpoint.axes[2], len(records), viewpoint.width, viewpoint.height, *viewpoint.depth_terms()
+        header[24:32] = *viewpoint.rows[2], len(records), viewpoint.width, viewpoint.height, *viewpoint.depth_terms()
         self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
         self._uploaded = viewpoint, lights
         self.viewpoint, self.headlit = viewpoint, lights is None
+
+    def features(self, headlit: bool = False, has_surfaces: bool = False) -> Features:
+        """What the view needs of a pass's pipelines, with what the pass itself needs."""
+        return Features(headlit, bool(self.table.clip_planes), has_surfaces, self.viewpoint.is_mirrored)
 
     def _bind(self) -> wgpu.GPUBindGroup:
         layouts = self._gpu.layouts

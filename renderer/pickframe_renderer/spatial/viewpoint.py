@@ -15,6 +15,8 @@ from pickframe_renderer.vectors import dot
 Box: TypeAlias = tuple[int, int, int, int]
 """Physical pixels of a viewport: left, top, right, bottom, the last two excluded."""
 
+Axes: TypeAlias = tuple[Vec3, Vec3, Vec3]
+
 D = TypeVar("D", float, Array)
 
 _SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest rounding that Vulkan allows a GPU
@@ -22,10 +24,16 @@ _SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest r
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """The view and projection of one viewport. Positions are physical pixels from its top left."""
+    """The view and projection of one viewport. Positions are physical pixels from its top left.
+
+    In view space the camera is a standard one, centred and with square pixels. That space is any affine image of the
+    world, which is how a host's unequal, flipped or sheared axes and off-centre frusta are held. For pickframe's own
+    cameras it is a rigid one, and `axes` and `rows` are the same three orthonormal vectors.
+    """
 
     eye: Vec3
-    axes: tuple[Vec3, Vec3, Vec3]  # right, up and back; orthonormal
+    axes: Axes  # from view space to the world: a step right, a step up, and a step back along the middle ray
+    rows: Axes  # the inverse. The second has unit length, and the third is the unit normal of the planes of depth.
     perspective: bool
     half_height: float  # of what is seen: one unit away in perspective, anywhere otherwise
     near: float
@@ -40,9 +48,21 @@ class Viewpoint:
         return max(self.height, 1) / 2 / self.half_height
 
     @cached_property
+    def forward(self) -> Vec3:
+        """The unit direction of the ray through the middle."""
+        x, y, z = self.axes[2]
+        length = 1.0 if self.axes is self.rows else math.hypot(x, y, z)
+        return -x / length, -y / length, -z / length
+
+    @cached_property
+    def is_mirrored(self) -> bool:
+        """Whether the picture is a mirror image, in which a triangle's outward face winds clockwise."""
+        return self.axes is not self.rows and bool(np.linalg.det(self.rows) < 0)
+
+    @cached_property
     def _from_eye(self) -> Array:
         """Rows that give x·w, y·w, w and depth of a homogeneous point measured from the eye."""
-        right, up, back = np.column_stack((self.axes, np.zeros(3)))
+        right, up, back = np.column_stack((self.rows, np.zeros(3)))
         w = -back if self.perspective else np.array((0, 0, 0, 1.0))
         return np.array((right * self._focal + w * self.width / 2, w * self.height / 2 - up * self._focal, w, -back))
 
@@ -79,9 +99,10 @@ class Viewpoint:
         across, up = (x - self.width / 2) / self._focal, (self.height / 2 - y) / self._focal
         dx, dy, dz = rx * across + ux * up, ry * across + uy * up, rz * across + uz * up
         if not self.perspective:
-            return (self.eye[0] + dx, self.eye[1] + dy, self.eye[2] + dz), (-bx, -by, -bz)
-        length = math.hypot(across, up, 1)
-        return self.eye, ((dx - bx) / length, (dy - by) / length, (dz - bz) / length)
+            return (self.eye[0] + dx, self.eye[1] + dy, self.eye[2] + dz), self.forward
+        dx, dy, dz = dx - bx, dy - by, dz - bz
+        length = math.hypot(dx, dy, dz)
+        return self.eye, (dx / length, dy / length, dz / length)
 
     def project(self, points: Array, world: Array | None = None) -> Array:
         """Rows of x, y and depth along the view for (n, 3) points, in the world or in the frame `world`."""
@@ -102,7 +123,7 @@ class Viewpoint:
     def point_at(self, x: float, y: float, depth: float) -> Vec3:
         """The world point that is drawn at a position and lies this far along the view."""
         origin, along = self.ray(x, y)
-        distance = depth / -dot(along, self.axes[2])
+        distance = depth / -dot(along, self.rows[2])
         return origin[0] + along[0] * distance, origin[1] + along[1] * distance, origin[2] + along[2] * distance
 
     def depths(self, points: Array) -> Array:
