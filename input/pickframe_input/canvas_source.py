@@ -22,8 +22,9 @@ class CanvasSource:
     `GlfwSource` for a glfw window.
     """
 
-    def __init__(self, canvas: "BaseRenderCanvas") -> None:
-        self._canvas = canvas
+    def __init__(self, canvas: "BaseRenderCanvas", order: float = 0) -> None:
+        """`order` is its place among the canvas's handlers, of which the lowest runs first."""
+        self._canvas, self._order = canvas, order
         # rendercanvas passes on the wheel unit of Qt and wx, 120 a notch.
         modules = {kind.__module__ for kind in type(canvas).__mro__}
         self._notch = 120 if modules & {"rendercanvas.qt", "rendercanvas.wx"} else 100
@@ -32,7 +33,7 @@ class CanvasSource:
         """Listen to the canvas."""
         self._push = push
         self._mouse = Mouse(push)
-        self._canvas.add_event_handler(self._on_event, *_EVENTS)
+        self._canvas.add_event_handler(self._on_event, *_EVENTS, order=self._order)
 
     def stop(self) -> None:
         """Stop listening."""

@@ -24,7 +24,7 @@ class HostCanvas(CanvasScreen):
     If the app draws, each draw of the canvas runs a frame. If not, the host's own draw function steps the app.
     """
 
-    def __init__(self, engine: HostedEngine, canvas: Any) -> None:
+    def __init__(self, engine: HostedEngine, canvas: Any, source: Source | None = None) -> None:
         if not all(hasattr(canvas, name) for name in ("request_draw", "get_context", "add_event_handler")):
             raise TypeError(f"canvas must be a rendercanvas canvas, not {type(canvas).__name__}")
         if canvas.get_closed():
@@ -32,7 +32,7 @@ class HostCanvas(CanvasScreen):
         self._forcing_draw = self._runs_loop = self._put_off = False
         self._gpu_error: GpuError | None = None
         self._timer: threading.Timer | None = None
-        super().__init__(engine, canvas, _source_for(engine, canvas))
+        super().__init__(engine, canvas, source or _source_for(engine, canvas))
         canvas.add_event_handler(self._on_event, "resize", "close")
         self.is_running = adapter.loop_of(self._canvas) is not None
         canvas.request_draw(self._on_draw if engine.draws else None)

@@ -40,7 +40,12 @@ class Pacer:
             errors = self._engine.step(self.lap())
         finally:
             self.frame_thread = None
-        for error in errors:
-            if not isinstance(error, Exception):
-                raise error
-            _log.error("a subscriber raised an error", exc_info=error)
+        log_errors(errors)
+
+
+def log_errors(errors: list[BaseException]) -> None:
+    """Log what subscribers raised in a frame that no caller waits for. An interrupt or an exit is raised."""
+    for error in errors:
+        if not isinstance(error, Exception):
+            raise error
+        _log.error("a subscriber raised an error", exc_info=error)

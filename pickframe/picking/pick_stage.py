@@ -76,6 +76,10 @@ class PickStage:
     def wants_pick(self) -> bool:
         return bool(self._stale([]))
 
+    def follows_hover(self) -> bool:
+        """Whether a pointer rests, and anything would hear of a change under it."""
+        return bool(self._resting) and self._hover_is_heard()
+
     def forget(self) -> None:
         self._resting.clear()
 
@@ -86,7 +90,7 @@ class PickStage:
         return PickPoint(item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0)
 
     def _stale(self, batch: list[QueuedInput]) -> list[PointerInput | WheelInput]:
-        if not self._resting or not self._hover_is_heard():
+        if not self.follows_hover():
             return []
         version = self._picker.views.versions().hits
         stale = [rest.last for rest in self._resting.values() if rest.version != version]

@@ -36,6 +36,7 @@ class MatrixCamera(Camera):
 
     reversed_depth = Field[bool | None](None, optional(checks.flag))
 
+    _holds_transform = False
     _view = _projection = _IDENTITY
     _solved: tuple[bool, Lens] | None = None  # for a direction of depth, until a matrix is set
 

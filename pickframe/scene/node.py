@@ -91,6 +91,7 @@ class Node(EventTarget):
     _alignment: Alignment = (None, None)
     _mode: Facing | None = None  # of a billboard
     _animations: tuple[Animation, ...] = ()
+    _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = _is_light = _is_layer = _is_deformed = False
 
     def __init__(self, **fields: Any) -> None:
@@ -148,6 +149,7 @@ class Node(EventTarget):
         """Make `child` the last child, taking it from any other parent, and return it."""
         if not isinstance(child, Node):
             raise TypeError(f"child must be a Node, not {type(child).__name__}")
+        child._check_parent(self)
         self._adopt(child)
         return child
 
@@ -252,6 +254,9 @@ class Node(EventTarget):
         start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
         mask = _scope_mask("scope", scope) % 2**32
         return pick_ray(self, start, along, mask)
+
+    def _check_parent(self, parent: Node) -> None:
+        """Raise if this node cannot be a child of that one."""
 
     def _adopt(self, child: Node) -> None:
         if child is self or (child._children and child in lineage(self)):

@@ -41,6 +41,8 @@ class Track:
     ) -> None:
         if not isinstance(node, EventTarget):
             raise TypeError(f"node must be a Node, not {type(node).__name__}")
+        if not node._holds_transform:  # noqa: SLF001
+            raise ValueError(f"a track cannot move {node!r}, whose transform is a host's. Use app.tween")
         width = checks.choice("field", field, _WIDTHS) or len(getattr(node, field, ()))
         if not width:
             raise ValueError(f"{node!r} has no morph targets")

@@ -45,6 +45,10 @@ class Viewport(View):
     def pixel_ratio(self) -> float:
         return self._window.pixel_ratio
 
+    @property
+    def window(self) -> Window:
+        return self._window
+
     def place(self, window: Window, box: Box) -> None:
         self._window, self._box = window, box
 

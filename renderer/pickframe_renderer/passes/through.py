@@ -48,20 +48,12 @@ def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: 
     reach = inside[line, column]
     within &= reach > 0
     if inside.dtype != bool:
-        within &= _depth_bits(viewpoint, depth) >= reach
+        within &= viewpoint.depth_bits(depth) >= reach
     sure = within & ~is_cut & alpha_is_known & (alpha >= table.hit_thresholds(row, material))
     if drawable.anchor_radius is None:
         return sure, ~sure
     near_edge = _dilated(inside > 0, int(drawable.anchor_radius * viewpoint.pixel_ratio) + 2)
     return sure, ~sure & ~is_cut & in_depth & near_edge[line, column]
-
-
-def _depth_bits(viewpoint: Viewpoint, depth: Array) -> Array:
-    """The bits that the depth buffer would hold for these depths along the view. Nearer is larger."""
-    slope, offset = viewpoint.depth_terms()
-    depth = np.clip(depth, viewpoint.near, viewpoint.far)
-    stored: Array = (slope / depth if viewpoint.perspective else slope * depth) + offset
-    return np.abs(stored).astype(np.float32).view(np.uint32)
 
 
 def _dilated(mask: Array, radius: int) -> Array:

@@ -1,0 +1,121 @@
+"""The pick backend that answers from the last picture that pygfx drew."""
+
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+import numpy as np
+import pygfx as gfx
+
+from pickframe.picking.backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, PickBackend, Query, Tile
+from pickframe.picking.gpu_views import Stats
+from pickframe.scene import Node
+from pickframe.scene.views import Viewport
+from pickframe_common.types import Array, Vec2
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.spatial.viewpoint import Box
+
+from . import pygfx_adapter as adapter
+from .covered_points import covered_points
+from .elements import HAVE_ELEMENTS, anchors
+from .nodes import ObjectNode
+from .picture import Picture
+from .readback import Grid, Readback
+
+_VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick texture's value
+
+
+class PygfxBackend(PickBackend):
+    """Answers for one pygfx scene, from the pick texture and the depth of the renderer's last frame."""
+
+    def __init__(self, picture: Picture, nodes: Mapping[gfx.WorldObject, ObjectNode], gpu: Gpu, stats: Stats) -> None:
+        self._picture, self._nodes, self._gpu, self._stats = picture, nodes, gpu, stats
+        with gpu.working():
+            self._readback = Readback(gpu)
+
+    def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
+        self._picture.bring_up_to_date()
+        return list(map(self._tiles, queries))
+
+    def all_at(self, query: Query) -> Tile:
+        _refuse("pick_all")
+
+    def all_inside(self, query: Query, inside: Array) -> Tile:
+        _refuse("through=True")
+
+    def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
+        return covered_points(self._picture.part_in(query.view), self._nodes, query, inside, surfaces)
+
+    def _tiles(self, query: Query) -> list[Tile]:
+        view, part, pick = query.view, self._picture.part_in(query.view), self._picture.targets.pick
+        view.prepare()
+        if part is None or part.depth is None or pick is None or pick.size != part.depth.size:
+            return [Tile(np.zeros((low - top, right - left, 4), np.uint32), (None,)) for left, top, right, low in query.boxes]
+        pointers = query.pointers or [(0.5, 0.5)] * len(query.boxes)
+        grids = [_grid(view, pick.size, *each) for each in zip(query.boxes, pointers, strict=True)]
+        with self._gpu.working():
+            answers = self._readback.read(pick, part.depth, grids)
+        self._stats.readbacks += 1
+        return [self._tile(query, box, *answer) for box, answer in zip(query.boxes, answers, strict=True)]
+
+    def _tile(self, query: Query, box: Box, values: Array, depths: Array) -> Tile:
+        ids = adapter.ids_of(values)
+        present = np.array(sorted(set(ids.ravel().tolist())), np.uint32) if ids.size < 4096 else np.unique(ids)
+        numbers: dict[Node | None, int] = {None: 0}
+        rows, depthless = [], {}
+        for number in present.tolist():
+            world_object = adapter.object_of_id(number)
+            node = world_object and self._nodes.get(world_object)
+            if not (node and query.view.tree.contains(node)):  # it is of another scene, or has left since
+                rows.append((0, NO_ELEMENT, False))
+                continue
+            instance = adapter.instance_of_id(world_object, number)
+            place = numbers.setdefault(node, len(numbers))
+            rows.append((place, NO_ELEMENT if instance is None else instance, isinstance(world_object, HAVE_ELEMENTS)))
+            if world_object.material is not None and not world_object.material.depth_write:
+                depthless[place] = world_object
+        found = np.array(rows, np.uint32).take(present.searchsorted(ids), 0)
+        pixels = np.zeros((*ids.shape, 8), np.uint32)
+        pixels[..., OBJECT] = found[..., 0]
+        pixels[..., ELEMENT] = np.where(found[..., 2], adapter.indices_of(values), found[..., 1])
+        pixels[..., DEPTH] = (1 - depths).view(np.uint32)
+        pixels[..., _VALUE] = values.view(np.uint32).reshape(*ids.shape, 2)
+        for place, world_object in depthless.items():
+            _work_out_depth(query.view, box, pixels, values, pixels[..., OBJECT] == place, world_object)
+        tile = Tile(pixels, list(numbers))
+        if query.accept:
+            _require_accepted(query, tile)
+        return tile
+
+
+def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Grid:
+    """The texel for each pixel of a box. pygfx's are often finer, so take the one where the pointer is in its own."""
+    sides = []
+    for axis in (0, 1):
+        places = np.arange(box[axis], box[axis + 2]) + (view.box[axis] + pointer[axis] % 1)
+        texels = places * (size[axis] / (view.window.size[axis] * view.pixel_ratio))
+        sides.append(np.minimum(texels.astype(np.uint32), size[axis] - 1))
+    return Grid(*sides)
+
+
+def _work_out_depth(
+    view: Viewport, box: Box, pixels: Array, values: Array, mask: Array, world_object: gfx.WorldObject
+) -> None:
+    """A blended object leaves the depth of what is behind it, so its own has to come from its geometry."""
+    viewpoint, (lines, columns) = view.viewpoint, mask.nonzero()
+    points, normals = anchors(world_object, values[mask], pixels[mask, ELEMENT])
+    depths = viewpoint.depths(points)
+    if normals is not None:
+        on_plane = viewpoint.plane_depths(columns + box[0] + 0.5, lines + box[1] + 0.5, points, normals)
+        depths = np.where(np.isfinite(on_plane), on_plane, depths)
+    pixels[mask, DEPTH] = viewpoint.depth_bits(np.nan_to_num(depths))
+
+
+def _require_accepted(query: Query, tile: Tile) -> None:
+    assert query.accept is not None
+    for number, element in np.unique(tile.pixels[..., :2].reshape(-1, 2), axis=0).tolist():
+        if number and not query.accept(tile.node(number), None if element == NO_ELEMENT else element):
+            _refuse(f"leaving out {tile.node(number)!r} by exclude")
+
+
+def _refuse(what: str) -> NoReturn:
+    raise NotImplementedError(f"pygfx's last picture does not show what lies behind, which {what} needs")

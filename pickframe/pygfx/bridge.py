@@ -1,0 +1,170 @@
+"""The bridge between one pygfx renderer and an app."""
+
+from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
+
+import pygfx as gfx
+
+from pickframe.app import App, engine_of
+from pickframe.app.pacer import log_errors
+from pickframe.scene import Node, Scene
+from pickframe.scene.tree import tree_of
+from pickframe_common.attributes import Strict
+from pickframe_common.fields import Affects, instance_of
+
+from .backend import PygfxBackend
+from .mirror import Mirror
+from .nodes import ObjectNode
+from .picture import Picture
+from .pygfx_adapter import unproxied
+from .screens import SharedCanvas, TextureScreen, window_of
+
+_OPEN: WeakSet["Bridge"] = WeakSet()  # each is kept alive by its renderer
+
+
+def attach(renderer: Any, scene: Any, camera: Any) -> "Bridge":
+    """Give every object of a pygfx scene events. `renderer` is a `WgpuRenderer`, or a `Viewport` of one.
+
+    The app steps by itself as the renderer starts each frame. A renderer has one bridge: attaching another scene or
+    viewport adds a view to it. Materials get `pick_write`, but for those of backgrounds, grids and rulers.
+    """
+    return _attach(renderer, scene, camera, sets_pick_write=True)
+
+
+def attach_figure(figure: Any) -> "Bridge":
+    """`attach` each subplot of a fastplotlib figure. Its graphics get events, and its axes and cursors do not."""
+    if not (hasattr(figure, "renderer") and hasattr(figure, "__iter__")):
+        raise TypeError(f"figure must be a fastplotlib Figure, not {type(figure).__name__}")
+    return [_attach(each.viewport, each.scene, each.camera, sets_pick_write=False) for each in figure].pop()
+
+
+def _attach(where: Any, scene: Any, camera: Any, sets_pick_write: bool) -> "Bridge":
+    viewport = where if isinstance(where, gfx.Viewport) else None
+    renderer = where.renderer if viewport else where
+    if not isinstance(renderer, gfx.WgpuRenderer):
+        raise TypeError(f"renderer must be a pygfx WgpuRenderer or Viewport, not {type(renderer).__name__}")
+    root = unproxied(instance_of(gfx.WorldObject)("scene", scene))
+    instance_of(gfx.Camera)("camera", camera)
+    bridge = next((each for each in _OPEN if each.renderer is renderer), None) or Bridge(renderer, root, sets_pick_write)
+    bridge._show(root, camera, viewport, sets_pick_write)  # noqa: SLF001
+    return bridge
+
+
+class Bridge(Strict):
+    """Made by `attach`. It has a node for each pygfx object, and an app that gives those nodes events."""
+
+    def __init__(self, renderer: gfx.WgpuRenderer, root: gfx.WorldObject, sets_pick_write: bool) -> None:
+        window = window_of(renderer)
+        self._renderer, self._render, self._flush = renderer, renderer.render, renderer.flush
+        self._nodes: WeakKeyDictionary[gfx.WorldObject, ObjectNode] = WeakKeyDictionary()
+        self._mirrors = [Mirror(root, self._nodes, sets_pick_write)]
+        scene = self._mirrors[0].scene
+        self._app = App(scene, window.size, window.pixel_ratio, headless=True, device=renderer.device, draw=False)
+        self._engine = engine = engine_of(self._app)
+        self._picture = Picture(renderer, self._render, self._app)
+        self._screen = engine.screen = (
+            SharedCanvas(engine, renderer.target, self._picture, self._let_go, self._step)
+            if hasattr(renderer.target, "add_event_handler")
+            else TextureScreen(self._picture, self._let_go)
+        )
+        self._add_backend(scene)
+        renderer.render, renderer.flush = self._on_render, self._on_flush
+        _OPEN.add(self)
+
+    @property
+    def app(self) -> App:
+        """For queries, recordings and the `Driver`. Closing it, or the canvas, ends the bridge."""
+        return self._app
+
+    @property
+    def renderer(self) -> Any:
+        """pygfx's renderer."""
+        return self._renderer
+
+    def node(self, world_object: Any) -> Node:
+        """The node of a pygfx object or a fastplotlib graphic. That of an attached scene is a `Scene`."""
+        world_object = getattr(world_object, "world_object", world_object)
+        world_object = unproxied(instance_of(gfx.WorldObject)("world_object", world_object))
+        if not self._is_in_place(world_object):
+            self._sync()
+        if (node := self._nodes.get(world_object)) is None:
+            raise ValueError(f"{world_object!r} is not in an attached scene: add it to one first")
+        return node
+
+    def object(self, node: Node) -> Any:
+        """The pygfx object that a node stands for, or None for a node of pickframe's own."""
+        return node.world_object if isinstance(instance_of(Node)("node", node), ObjectNode) else None
+
+    def _show(self, root: gfx.WorldObject, camera: gfx.Camera, viewport: gfx.Viewport | None, writes: bool) -> None:
+        mirror = next((mirror for mirror in self._mirrors if mirror.root is root), None)
+        if mirror is None:
+            self._sync()
+            if shared := next(root.iter(lambda each: self._is_mirrored(unproxied(each))), None):
+                raise ValueError(f"{shared!r} is in a scene that is attached already, and cannot be in two")
+            self._mirrors.append(mirror := Mirror(root, self._nodes, writes))
+            self._add_backend(mirror.scene)
+        parts = self._picture.parts
+        if not any(part.mirror is mirror and part.camera is camera and part.viewport is viewport for part in parts):
+            self._picture.add(mirror, camera, viewport.rect if viewport else None, viewport)
+
+    def _add_backend(self, scene: Scene) -> None:
+        engine = self._engine
+        engine.picker.add_backend(PygfxBackend(self._picture, self._nodes, engine.gpu, engine.stats), scene)
+
+    def _is_mirrored(self, world_object: gfx.WorldObject) -> bool:
+        node = self._nodes.get(world_object)
+        return node is not None and any(tree_of(mirror.scene).contains(node) for mirror in self._mirrors)
+
+    def _is_in_place(self, world_object: gfx.WorldObject) -> bool:
+        """Whether it has a node whose ancestors are those of the object. This spares a search of the whole scene."""
+        node: Node | None = self._nodes.get(world_object)
+        while isinstance(node, ObjectNode) and node.world_object is world_object:
+            if isinstance(node, Scene):
+                return True
+            node, world_object = node.parent, world_object.parent
+        return False
+
+    def _sync(self) -> None:
+        for mirror in self._mirrors:
+            mirror.sync()
+
+    def _step(self, dt: float | None = None) -> None:
+        engine = self._engine
+        if not (engine.closed or engine.updating or engine.replays):
+            with self._picture.holding():
+                log_errors(engine.step(self._screen.time_step(None) if dt is None else dt))
+
+    def _on_render(self, scene: Any, camera: Any, *, rect: Any = None, flush: bool = True, **options: Any) -> None:
+        """Stands in for `renderer.render`. A frame's input is picked in the last picture, and shows in this one."""
+        with self._screen.drawing():
+            if options.get("clear") or self._picture.targets.will_clear("pick"):
+                self._step()
+                self._picture.begin_frame()
+            if self._engine.closed or 0 in self._renderer.logical_size:
+                self._render(scene, camera, rect=rect, flush=flush, **options)
+                return
+            self._picture.render(unproxied(scene), camera, rect, options)
+        if flush:
+            self._renderer.flush()
+
+    def _on_flush(self, *arguments: Any, **options: Any) -> None:
+        """Stands in for `renderer.flush`. Anything may have changed under a resting mouse, so that is picked again."""
+        self._flush(*arguments, **options)
+        engine, heard = self._engine, list[object]()
+        if engine.closed:
+            return
+        with self._screen.drawing():
+            self._picture.end_frame()
+            if engine.pick_stage.follows_hover():
+                for mirror in self._mirrors:
+                    tree_of(mirror.scene).invalidate(Affects.HITS)
+                with self._app.events.subscribe(heard.append):
+                    self._step(0.0)
+        if heard:  # asking for a frame each time would keep a window from ever sleeping
+            engine.wake()
+
+    def _let_go(self) -> None:
+        _OPEN.discard(self)
+        for name, stand_in, own in (("render", self._on_render, self._render), ("flush", self._on_flush, self._flush)):
+            if getattr(self._renderer, name) == stand_in:  # unless the program has wrapped it in turn
+                setattr(self._renderer, name, own)

@@ -1,0 +1,108 @@
+"""What a value of pygfx's pick texture says about a place on a mesh, points, a line, text, an image or a volume."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pygfx as gfx
+
+from pickframe.scene import Hit
+from pickframe_common.types import Array, Vec2, Vec3
+from pickframe_renderer.vectors import cross, dot, subtract, transform_point
+
+from .pygfx_adapter import indices_of, pick_info
+
+HAVE_ELEMENTS = gfx.Points, gfx.Line
+"""The kinds whose vertices are elements, as the instances of an instanced mesh are."""
+
+
+@dataclass(frozen=True, slots=True)
+class PygfxHit(Hit):
+    """A hit on a pygfx object.
+
+    `instance` is the instance of an instanced mesh, the point, or a line's nearest vertex. `primitive` is the face,
+    vertex or glyph, or the flat index of an image's pixel or a volume's voxel. Only a rigid mesh has a true `normal`;
+    on anything else it faces the pointer.
+    """
+
+    info: dict[str, Any] = field(default_factory=dict, compare=False)
+    """What `renderer.get_pick_info` gives there, but for the colour."""
+
+
+def completed(hit: Hit, world_object: gfx.WorldObject, value: int) -> PygfxHit:
+    """Add to a hit what its pixel's value tells."""
+    try:
+        info = pick_info(world_object, value)
+    except AttributeError:  # its geometry or material has been taken away since the picture
+        info = {"world_object": world_object}
+    normal, uv = hit.normal, None
+    primitive = info.get("face_index", info.get("vertex_index", info.get("glyph_index", 0)))
+    if "index" in info:
+        size = world_object.geometry.grid.size
+        primitive = sum(place * math.prod(size[:axis]) for axis, place in enumerate(info["index"]))
+        if offset := info.get("pixel_coord"):
+            (column, line), (width, height, _) = info["index"], size
+            uv = (column + offset[0] + 0.5) / width, (line + offset[1] + 0.5) / height
+    elif "face_index" in info and (corners := _rows(world_object, "indices", primitive)) is not None:
+        normal, uv = _normal(world_object, corners, hit) or normal, _uv(world_object, corners, info["face_coord"])
+    local = transform_point(world_object.world.inverse_matrix[:3].tolist(), hit.point)
+    return PygfxHit(hit.node, hit.point, normal, local, uv, hit.distance, primitive, hit.instance, None, info)
+
+
+def anchors(world_object: gfx.WorldObject, values: Array, instances: Array) -> tuple[Array, Array | None]:
+    """For an object that writes no depth: a world point by each pixel, and the normal of its plane if it has one."""
+    points, normals = np.zeros((len(values), 3)), None
+    indices = indices_of(values)
+    if isinstance(world_object, gfx.Mesh) and (faces := _data(world_object, "indices")) is not None:
+        corners = faces.take(indices // (faces.shape[-1] - 2), 0, mode="clip")[:, :3]
+        if (positions := _data(world_object, "positions")) is not None:
+            points = in_3d(positions.take(corners, 0, mode="clip"))
+            if isinstance(world_object, gfx.InstancedMesh):
+                matrices = world_object.instance_buffer.data["matrix"].take(instances, 0, mode="clip")
+                points = points @ matrices[:, :3, :3] + matrices[:, None, 3, :3]
+    elif isinstance(world_object, HAVE_ELEMENTS) and (positions := _data(world_object, "positions")) is not None:
+        points = in_3d(positions.take(indices, 0, mode="clip"))
+    elif isinstance(world_object, gfx.Image):
+        points = np.broadcast_to(np.eye(3, k=-1), (len(values), 3, 3))
+    world = world_object.world.matrix
+    points = points @ world[:3, :3].T + world[:3, 3]
+    if points.ndim == 3:
+        points, normals = points[:, 0], np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])
+    return points, normals
+
+
+def in_3d(positions: Array) -> Array:
+    """pygfx also takes positions of two numbers."""
+    flat = positions.shape[-1] == 2
+    return np.concatenate((positions, np.zeros_like(positions[..., :1])), -1) if flat else positions[..., :3]
+
+
+def _data(world_object: gfx.WorldObject, name: str) -> Array | None:
+    """None if the geometry has no such buffer, or keeps it on the GPU alone."""
+    return getattr(getattr(world_object.geometry, name, None), "data", None)
+
+
+def _rows(world_object: gfx.WorldObject, name: str, rows: Any) -> Any:
+    data = _data(world_object, name)
+    return None if data is None or data.ndim != 2 else data.take(rows, 0, mode="clip").tolist()
+
+
+def _normal(mesh: gfx.Mesh, corners: list[int], hit: Hit) -> Vec3 | None:
+    is_rigid = not (isinstance(mesh, gfx.SkinnedMesh) or mesh.nonlinear_transform or len(mesh.morph_target_influences))
+    if not is_rigid or (local := _rows(mesh, "positions", corners[:3])) is None or len(local[0]) != 3:
+        return None
+    world = mesh.world.matrix if hit.instance is None else mesh.world.matrix @ mesh.get_matrix_at(hit.instance)
+    rows = world[:3].tolist()
+    a, b, c = (transform_point(rows, point) for point in local)
+    x, y, z = normal = cross(subtract(b, a), subtract(c, a))
+    length = math.copysign(math.hypot(*normal), dot(normal, hit.normal))
+    return (x / length, y / length, z / length) if length else None
+
+
+def _uv(mesh: gfx.Mesh, corners: list[int], weights: tuple[float, ...]) -> Vec2 | None:
+    rows = _rows(mesh, "texcoords", corners)
+    if rows is None or len(rows[0]) != 2:
+        return None
+    u, v = (sum(weight * row[axis] for weight, row in zip(weights, rows, strict=False)) for axis in (0, 1))
+    return u, v

@@ -1,0 +1,210 @@
+"""What a pygfx renderer last drew: which scene lies where, through what camera, and with what depth."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pygfx as gfx
+import wgpu
+
+from pickframe.app import App, engine_of
+from pickframe.scene import MatrixCamera
+from pickframe.scene.view import View, box_of
+from pickframe.scene.views import Viewport
+from pickframe_common.types import Array
+
+from .mirror import Mirror
+from .pygfx_adapter import FixedCamera, Targets
+
+Rect = tuple[float, float, float, float] | None
+
+_log = logging.getLogger("pickframe")
+
+_NOWHERE = 0, 0, 0, 0
+
+
+@dataclass(eq=False)
+class Part:
+    """One call of `render` in a frame, and the view that stands for it."""
+
+    mirror: Mirror
+    view: Viewport
+    camera: gfx.Camera
+    rect: Rect
+    viewport: gfx.Viewport | None = None
+    depth: wgpu.GPUTexture | None = None
+    """None if it drew nothing in the last frame."""
+    is_drawn: bool = False
+    has_bad_camera: bool = False
+    followed: tuple[Array, Array] | None = None
+    """The matrices that the view's camera last took from pygfx's. If it has others, a replay has set them."""
+
+    @property
+    def matrices(self) -> tuple[Array, Array]:
+        assert isinstance(camera := self.view.camera, MatrixCamera)
+        return camera.view, camera.projection
+
+    @property
+    def is_replayed(self) -> bool:
+        return self.followed is not None and not all(map(np.array_equal, self.followed, self.matrices))
+
+
+class Picture:
+    """Keeps a view for each part of the renderer's frame, and knows when that frame is too old to pick in.
+
+    While the host draws its frames, the last one is what the user saw, and is never too old. A test or a replay steps
+    the app with no frame between. Then the parts are drawn again, unseen, when a pick needs them.
+    """
+
+    def __init__(self, renderer: gfx.WgpuRenderer, render: Callable[..., None], app: App) -> None:
+        self.targets = Targets(renderer)
+        self.parts: list[Part] = []
+        self._renderer, self._render, self._app, self._engine = renderer, render, app, engine_of(app)
+        self._is_stale = self._is_new = True
+        self._updates = 0  # the app's, as of which the picture holds
+        self._kept_depths: list[wgpu.GPUTexture] = []
+        self._spare_depths: list[wgpu.GPUTexture] = []
+
+    def add(self, mirror: Mirror, camera: gfx.Camera, rect: Rect, viewport: gfx.Viewport | None = None) -> Part:
+        is_first = all(part.mirror is not mirror for part in self.parts)
+        view = self._app.add_view(mirror.scene, None if is_first else MatrixCamera()) if self.parts else self._app.views[0]
+        assert isinstance(view, Viewport)
+        self.parts.append(part := Part(mirror, view, camera, rect, viewport))
+        self._is_stale |= self.targets.is_between_frames
+        self._follow(part, is_ahead=True)
+        return part
+
+    def part_in(self, view: View) -> Part | None:
+        """What a view shows, or None if the program added that view itself."""
+        part = next((part for part in self.parts if part.view is view), None)
+        if part and not (part.is_drawn or self.targets.is_between_frames):
+            raise RuntimeError("pygfx has begun a frame, and so has no picture to pick in. Ask before or after it")
+        return part
+
+    # The host's frames
+
+    def begin_frame(self) -> None:
+        self._spare_depths, self._kept_depths = self._spare_depths + self._kept_depths, []
+        self._is_stale, self._is_new = False, True
+        self._updates = self._engine.updates - self._engine.updating
+        for part in self.parts:
+            part.depth, part.is_drawn = None, False
+
+    def render(self, scene: gfx.WorldObject, camera: gfx.Camera, rect: Rect, options: dict[str, Any]) -> None:
+        """Draw one scene of a frame. The nth drawing of an attached scene belongs to its nth view."""
+        mirror = next((part.mirror for part in self.parts if part.mirror.root is scene), None)
+        draws = any(True for _ in scene.iter(lambda each: each.material is not None, skip_invisible=True))
+        if draws and self.targets.will_clear("depth"):
+            self._keep_depth()
+        if mirror is None:
+            self._render(scene, camera, rect=rect, flush=False, **options)
+            return
+        mirror.sync()
+        part = next((part for part in self.parts if part.mirror is mirror and not part.is_drawn), None)
+        part = part or self.add(mirror, camera, rect)
+        part.camera, part.rect = camera, rect
+        self._draw(part, bool(self._engine.replays), options, draws)
+
+    def end_frame(self) -> None:
+        for part in self.parts:
+            if not part.is_drawn and not self._engine.replays:
+                part.rect = _NOWHERE
+                self._follow(part)
+
+    # Growing old
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """The host will draw what the updates in this block do, so they do not make the picture too old."""
+        self._is_stale |= self._has_aged()
+        try:
+            yield
+        finally:
+            self._updates = self._engine.updates
+
+    def choose(self, same_picture: bool | None) -> bool:
+        """Before a frame's pick, say whether it sees the same picture as the last did. A replay knows that already."""
+        if same_picture:
+            self._updates = self._engine.updates
+        self._is_stale |= same_picture is False or self._has_aged()
+        is_same, self._is_new = not (self._is_new or self._is_stale), False
+        if self._is_stale and same_picture is None:
+            for part in self.parts:  # now, so that a recording has the cameras ahead of the pick
+                if not part.is_replayed:
+                    self._follow(part, is_ahead=True)
+        return is_same
+
+    def bring_up_to_date(self) -> None:
+        if not ((self._is_stale or self._has_aged()) and self.targets.is_between_frames):
+            return
+        self.begin_frame()
+        self._renderer.clear(all=True)  # a render that did this itself would also tick pygfx's controllers
+        try:
+            for number, part in enumerate(part for part in self.parts if part.view.has_pixels()):
+                part.mirror.sync()
+                if number:
+                    self._renderer.clear(depth=True)
+                    self._keep_depth()
+                self._draw(part, True, {"clear": False}, True)
+        finally:
+            self.targets.abandon_frame()
+
+    def _has_aged(self) -> bool:
+        return self._engine.updates - self._engine.updating > self._updates
+
+    def _draw(self, part: Part, heeds_replay: bool, options: dict[str, Any], draws: bool) -> None:
+        if heeds_replay and (part.is_replayed or any(replay.has_cameras for replay in self._engine.replays)):
+            left, top, right, bottom = (side / part.view.pixel_ratio for side in part.view.box)
+            camera, rect = FixedCamera(*part.matrices), (left, top, right - left, bottom - top)
+            self._render(part.mirror.root, camera, rect=rect, flush=False, **options)
+        else:
+            self._render(part.mirror.root, part.camera, rect=part.rect, flush=False, **options)
+            self._follow(part)
+        part.depth, part.is_drawn = self.targets.depth if draws and not part.has_bad_camera else None, True
+
+    def _keep_depth(self) -> None:
+        """A frame of several layers clears the depth between them. Give it another texture to clear, at no cost."""
+        depth = self.targets.depth
+        if depth is not None and any(part.depth is depth for part in self.parts):
+            self._kept_depths.append(depth)
+            spares = self._spare_depths = [spare for spare in self._spare_depths if spare.size == depth.size]
+            self.targets.replace_depth(spares.pop() if spares else None)
+
+    def _follow(self, part: Part, is_ahead: bool = False) -> None:
+        """Give a view the place and the matrices that its part was drawn with, or if this `is_ahead`, will be."""
+        view, camera, window = part.view, part.camera, self._engine.window
+        if is_ahead and part.viewport and part.rect != _NOWHERE:
+            part.rect = part.viewport.rect
+        rect = part.rect = tuple(part.rect) if part.rect else None
+        rect = rect and (rect[0], rect[1], max(rect[2], 0), max(rect[3], 0))
+        if view.rect != rect:
+            view.rect = rect
+        if not view.has_pixels():
+            return
+        if is_ahead:
+            camera.set_view_size(*(rect[2:] if rect else window.size))
+        projection = camera.projection_matrix
+        if rect:
+            projection = self._into_box(rect, box_of(rect, window)) @ projection
+        assert isinstance(view.camera, MatrixCamera)
+        try:
+            view.camera.view, view.camera.projection = camera.view_matrix, projection
+        except ValueError as error:  # pygfx draws nothing through such a camera, and its program should go on
+            if not part.has_bad_camera:
+                _log.error("nothing can be picked through %r: its %s", camera, error)
+            part.has_bad_camera = True
+        else:
+            part.has_bad_camera = False
+        part.followed = part.matrices
+
+    def _into_box(self, rect: tuple[float, ...], box: tuple[int, ...]) -> Array:
+        """From the clip space of pygfx's viewport to that of the view. Each has rounded the rect to its own pixels."""
+        ratio = self._renderer.physical_size[1] / self._renderer.logical_size[1]
+        x, y, width, height = (int(side * ratio + 0.4999) / ratio for side in rect)
+        left, top, right, bottom = (side / self._engine.window.pixel_ratio for side in box)
+        matrix = np.diag((width / (right - left) or 1, height / (bottom - top) or 1, 1.0, 1.0))
+        matrix[:2, 3] = (2 * x + width - left - right) / (right - left), (top + bottom - 2 * y - height) / (bottom - top)
+        return matrix

@@ -1,0 +1,84 @@
+"""The only module that uses pygfx's private names, or knows the layout of its pick texture."""
+
+from typing import Any
+
+import numpy as np
+import pygfx as gfx
+import wgpu
+from pygfx.objects._base import id_provider
+
+from pickframe_common.types import Array
+
+_ID_BITS = 20
+_INDEX_BITS = 26
+
+object_of_id = id_provider.get_object_from_id
+
+
+def ids_of(values: Array) -> Array:
+    """The id in each 64-bit value of the pick texture. Each instance of an instanced mesh has its own."""
+    return (values & (1 << _ID_BITS) - 1).astype(np.uint32)
+
+
+def indices_of(values: Array) -> Array:
+    """The vertex, glyph or triangle in each value, for the objects that have them."""
+    return (values >> _ID_BITS & (1 << _INDEX_BITS) - 1).astype(np.uint32)
+
+
+def instance_of_id(world_object: gfx.WorldObject, number: int) -> int | None:
+    instance: int | None = getattr(world_object, "_idmap", {}).get(number)
+    return instance
+
+
+def pick_info(world_object: gfx.WorldObject, value: int) -> dict[str, Any]:
+    """What `get_pick_info` says of a value, but for the colour."""
+    return {"world_object": world_object, **(world_object._wgpu_get_pick_info(value) or {})}
+
+
+def unproxied(world_object: gfx.WorldObject) -> gfx.WorldObject:
+    """The object itself, of which fastplotlib hands out weak proxies."""
+    return world_object._self()
+
+
+class Targets:
+    """The textures that a renderer draws into, before it flushes them to its canvas."""
+
+    def __init__(self, renderer: gfx.WgpuRenderer) -> None:
+        self._renderer, self._blender = renderer, renderer._blender
+
+    @property
+    def pick(self) -> wgpu.GPUTexture | None:
+        return self._blender.get_texture("pick")
+
+    @property
+    def depth(self) -> wgpu.GPUTexture | None:
+        return self._blender.get_texture("depth")
+
+    @property
+    def is_between_frames(self) -> bool:
+        return not self._renderer._renders_since_last_flush
+
+    def will_clear(self, name: str) -> bool:
+        """Whether the next render will clear the "pick" or the "depth" texture."""
+        return self.is_between_frames or bool(self._blender.texture_info[name]["clear"])
+
+    def replace_depth(self, spare: wgpu.GPUTexture | None) -> None:
+        """Have the renderer use another depth texture from now on. With None, it makes one."""
+        self._blender._textures["depth"] = spare
+
+    def abandon_frame(self) -> None:
+        """End a frame without showing it, so that the next one starts by clearing."""
+        self._renderer._renders_since_last_flush = 0
+
+
+class FixedCamera(gfx.Camera):  # type: ignore[misc]
+    """A pygfx camera with the matrices that it is given."""
+
+    def __init__(self, view: Array, projection: Array) -> None:
+        super().__init__()
+        self._projection = projection
+        self.local.state_basis = "matrix"
+        self.local.matrix = np.linalg.inv(view)
+
+    def _update_projection_matrix(self) -> Array:
+        return self._projection

@@ -1,0 +1,155 @@
+"""The bridge's hits, against what pygfx itself says is there."""
+
+import itertools
+
+import fastplotlib as fpl
+import numpy as np
+import pygfx as gfx
+import pylinalg as la
+import pytest
+from rendercanvas.offscreen import RenderCanvas
+
+import pickframe.pygfx
+from support import pygfx_scenes
+from support.pygfx_scenes import GALLERY, SIZE, flat_camera, scene_of, tile
+
+
+def projected(point, camera, rect):
+    x, y, _ = la.vec_transform(point, camera.camera_matrix)
+    return rect[0] + (x + 1) / 2 * rect[2], rect[1] + (1 - y) / 2 * rect[3]
+
+
+def agreeing_hits(bridge, camera, rect, count=120):
+    """Holds picks at seeded positions in a rect to `get_pick_info` and to the camera, and gives those that hit."""
+    hits = []
+    for position in np.random.default_rng(1).uniform(np.add(rect[:2], 1), np.add(rect[:2], rect[2:]) - 1, (count, 2)):
+        info, hit = bridge.renderer.get_pick_info(position), bridge.app.pick(*position)
+        del info["rgba"]
+        if hit is None:
+            assert info["world_object"] is None
+            continue
+        assert bridge.object(hit.node) is info["world_object"]
+        assert hit.info == info
+        assert hit.instance == info.get("instance_index", info.get("vertex_index"))
+        assert np.hypot(*(projected(hit.point, camera, rect) - position)) < 1
+        hits.append(hit)
+    assert len(hits) >= 8
+    return hits
+
+
+@pytest.mark.parametrize("build", GALLERY, ids=lambda build: build.__name__)
+def test_it_names_what_get_pick_info_does(make_host, build):
+    host = make_host(*build())
+    host.draw()
+    agreeing_hits(host.bridge, host.camera, (0, 0, *SIZE))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("build", "ratio"), [("meshes", 1), ("instances", 1.5), ("glass", 2)])
+def test_a_hit_on_a_mesh_is_on_the_face_that_it_names(make_host, build, ratio):
+    host = make_host(*getattr(pygfx_scenes, build)(), pixel_ratio=ratio)
+    host.draw()
+    for hit in agreeing_hits(host.bridge, host.camera, (0, 0, *SIZE)):
+        mesh = host.bridge.object(hit.node)
+        matrix = mesh.world.matrix if hit.instance is None else mesh.get_matrix_at(hit.instance)
+        corners = mesh.geometry.indices.data[hit.primitive]
+        a, b, c = triangle = la.vec_transform(mesh.geometry.positions.data[corners], matrix)
+        assert np.linalg.norm(hit.info["face_coord"] @ triangle - hit.point) < 0.08
+        assert np.dot((b - a, c - a), hit.normal) == pytest.approx((0, 0), abs=1e-6)
+        assert np.dot(hit.normal, host.camera.world.position - hit.point) > 0
+        assert hit.uv == pytest.approx(hit.info["face_coord"] @ mesh.geometry.texcoords.data[corners], abs=1e-5)
+        assert hit.node.local_to_world(hit.local_point) == pytest.approx(hit.point)
+
+
+def test_a_hit_on_an_image_or_a_volume_has_the_flat_index_of_its_cell(make_host):
+    for build in pygfx_scenes.image, pygfx_scenes.volume:
+        host = make_host(*build())
+        host.draw()
+        for hit in agreeing_hits(host.bridge, host.camera, (0, 0, *SIZE), 40):
+            data = host.bridge.object(hit.node).geometry.grid.data
+            assert data.flat[hit.primitive] == data[hit.info["index"][::-1]]
+            if build is pygfx_scenes.image:
+                assert np.multiply(hit.uv, (20, 12)) - 0.5 == pytest.approx(hit.local_point[:2], abs=0.2)
+
+
+@pytest.mark.parametrize("kind", ["points", "image", "text"])
+def test_what_writes_no_depth_is_still_hit_at_its_own(make_host, kind):
+    blended = {"alpha_mode": "blend", "opacity": 0.6}
+    front = {
+        "points": lambda: gfx.Points(gfx.Geometry(positions=[(0, 0, 5)]), gfx.PointsMaterial(size=30, **blended)),
+        "image": lambda: gfx.Image(gfx.Geometry(grid=np.ones((9, 9), "f4")), gfx.ImageBasicMaterial(**blended)),
+        "text": lambda: gfx.Text(text="I", font_size=150, material=gfx.TextMaterial(**blended)),
+    }[kind]()
+    front.local.z = 20 - 5 * (kind == "points")
+    host = make_host(scene_of(tile("wall", z=-30, size=100), front), flat_camera())
+    hit = host.app.pick(101, 73)
+    assert (host.bridge.object(hit.node), hit.point[2]) == (front, pytest.approx(20, abs=1e-3))
+
+
+def test_viewports_each_have_their_own_camera_and_place():
+    canvas = RenderCanvas(size=(320, 150))
+    renderer = gfx.WgpuRenderer(canvas, ppaa="none", pixel_filter="nearest")
+    (shapes, first), (cloud, second) = pygfx_scenes.meshes(), pygfx_scenes.instances()
+    above = gfx.PerspectiveCamera(0)
+    above.show_object(shapes, view_dir=(0, -1, -0.1), scale=0.7)
+    rects = (0.4, 10.3, 100.3, 130.3), (101.3, 0, 109.4, 150), (211, 20, 109, 120)
+    parts = list(zip((gfx.Viewport(renderer, x) for x in rects), (shapes, cloud, shapes), (first, second, above), strict=True))
+    [bridge] = set(itertools.starmap(pickframe.pygfx.attach, parts))
+    with bridge.app:
+        unseen = bridge.app.pick(150, 75, radius=20)
+        for viewport, scene, camera in parts:
+            viewport.render(scene, camera)
+        renderer.flush()
+        assert len(bridge.app.views) == 3
+        assert bridge.app.pick(150, 75, radius=20) == unseen, "before the first frame, the bridge draws for itself"
+        for viewport, _, camera in parts:
+            agreeing_hits(bridge, camera, viewport.rect, 80)
+
+
+def test_the_views_follow_a_change_of_camera_and_a_minimap_that_comes_and_goes(host):
+    other, wide = flat_camera(), gfx.OrthographicCamera(*np.multiply(SIZE, 4))
+    other.local.x = 50
+    host.renderer.render(host.scene, other, flush=False)
+    host.renderer.render(host.scene, wide, rect=(0, 0, 100, 75))
+    assert host.app.pick(100.5, 90.5).point == pytest.approx((50.5, -15.5, 0), abs=1e-3)
+    assert host.app.pick(44, 37).node.name == "left"
+    host.draw()
+    assert host.app.pick(50.5, 70.5).point == pytest.approx((-49.5, 4.5, 0), abs=1e-3)
+
+
+def test_a_layer_that_clears_the_depth_costs_the_one_beneath_nothing(make_host):
+    host = make_host(scene_of(tile("deep", z=-30)), flat_camera())
+    caption = scene_of(tile("caption", y=60, size=10))
+    for _ in range(3):
+        host.renderer.render(host.scene, host.camera, flush=False)
+        host.renderer.clear(depth=True)
+        host.renderer.render(caption, host.camera)
+        assert host.app.pick(100, 75).point[2] == pytest.approx(-30, abs=1e-3)
+        assert host.renderer.snapshot()[30, 200, :3].min() == 255, "the caption is drawn"
+
+
+def test_each_subplot_of_a_figure_agrees():
+    rng = np.random.default_rng(3)
+    figure = fpl.Figure(shape=(2, 2), size=(500, 400), canvas="offscreen")
+    figure[0, 0].add_image(rng.random((30, 40)))
+    figure[0, 1].add_scatter(rng.normal(size=(300, 2)) * (1000, 0.01), sizes=12)
+    figure[1, 0].add_line_stack(rng.random((3, 20)) * 5, thickness=12, separation=(0, 1, 0))
+    figure[1, 1].add_surface(rng.random((8, 8)))
+    figure.show(maintain_aspect=False)
+    bridge = pickframe.pygfx.attach_figure(figure)
+    with bridge.app:
+        for _ in range(2):
+            figure.canvas.draw()
+        for subplot in figure:
+            hits, graphic = [], bridge.node(subplot.graphics[0])
+            for position in rng.uniform(0.02, 0.98, (120, 2)) * subplot.viewport.rect[2:] + subplot.viewport.rect[:2]:
+                info, hit = figure.renderer.get_pick_info(position), bridge.app.pick(*position)
+                if hit is None:
+                    assert info["world_object"] not in map(bridge.object, graphic.walk())
+                    continue
+                del info["rgba"]
+                assert hit.info == info
+                assert hit.node in graphic.walk()
+                assert np.hypot(*(projected(hit.point, subplot.camera, subplot.viewport.rect) - position)) < 1
+                hits.append(hit)
+            assert len(hits) >= 8

@@ -1,0 +1,167 @@
+"""Fingers, lassos and replays on pygfx's objects, and sharing the mouse with pygfx's camera."""
+
+import numpy as np
+import pygfx as gfx
+import pytest
+
+import pickframe as pf
+from pickframe.testing import Driver
+from support.pygfx_scenes import SIZE, flat_camera, meshes, scene_of, tile
+from support.stage import collect, picked, told, trace
+
+
+def controlled(host):
+    gfx.PanZoomController(host.camera, register_events=host.renderer, damping=0)
+    return host
+
+
+def test_a_finger_has_its_radius_and_priority_counts(host):
+    assert (host.app.pick(75, 75), host.app.pick(75, 75, radius=8).node.name) == (None, "left")
+    host.node(host.tiles["right"]).pick_priority = 1
+    assert host.app.pick(90, 75, radius=45).node.name == "right"
+
+
+def test_it_answers_from_the_picture_that_the_user_saw(host):
+    clicks = trace(host.app.scene, "click")
+    host.tiles["left"].local.y = 50
+    host.mouse(("down", 50, 75), ("up", 50, 75))
+    assert (told(clicks), picked(host.app, (50, 75)), picked(host.app, (50, 25))) == ("click left", None, "left")
+
+
+def test_a_manipulator_moves_and_scales_the_pygfx_object(host):
+    right, driver = host.tiles["right"], Driver(host.app)
+    host.tiles["group"].local.scale = 1, -2, 1
+    host.node(right).attach(pf.Manipulator())
+    host.draw()
+    driver.drag("right", by=(-40, 20))
+    assert right.world.position == pytest.approx((10, -20, 0), abs=1e-3)
+    driver.pinch("right", scale=1.5)
+    assert right.local.scale == pytest.approx((1.5,) * 3)
+
+
+def test_the_grabbed_point_of_a_solid_stays_under_the_mouse(make_host):
+    host = make_host(*meshes())
+    host.draw()
+    grabbed = host.app.pick(100.5, 75.5, radius=30)
+    grabbed.node.attach(pf.Manipulator())
+    start = host.app.project(grabbed.point)
+    host.drag(start, (60.5, 40.5))
+    assert host.app.project(grabbed.node.local_to_world(grabbed.local_point)) == pytest.approx((60.5, 40.5), abs=0.05)
+
+
+@pytest.mark.parametrize("in_one_frame", [False, True])
+def test_a_press_that_a_node_takes_does_not_move_pygfxs_camera(host, in_one_frame):
+    controlled(host).node(host.tiles["left"]).attach(pf.Manipulator())
+
+    def drag(start, end):
+        host.mouse(("down", *start), ("move", *end), ("up", *end)) if in_one_frame else host.drag(start, end)
+
+    drag((50, 75), (60, 40))
+    assert (*host.tiles["left"].local.position, *host.camera.local.position) == pytest.approx((-40, 35, 0, 0, 0, 0))
+    drag((100, 130), (110, 130))
+    assert host.camera.local.x == pytest.approx(-10), "the background is pygfx's"
+    host.node(host.tiles["right"]).on("click").subscribe()
+    drag((160, 75), (130, 75))
+    assert host.camera.local.x == pytest.approx(20), "and so is a drag on what only listens for clicks"
+
+
+def test_a_wheel_that_a_node_takes_does_not_zoom_pygfxs_camera(host):
+    controlled(host).node(host.tiles["left"]).attach(pf.Manipulator())
+    host.mouse(("wheel", 50, 75, -100))
+    assert (host.tiles["left"].local.scale_x > 1, host.camera.width) == (True, SIZE[0])
+    host.mouse(("wheel", 150, 75, -100))
+    assert host.camera.width < SIZE[0]
+
+
+def test_pygfxs_own_handlers_still_hear_a_click(host):
+    theirs, ours = [], trace(host.node(host.tiles["left"]), "click")
+    host.tiles["left"].add_event_handler(theirs.append, "click")
+    host.mouse(("down", 50, 75), ("up", 50, 75))
+    assert (len(theirs), told(ours)) == (1, "click left")
+
+
+def test_what_an_earlier_handler_stops_does_not_reach_the_nodes(host):
+    events = trace(host.app.scene, "pointer_down")
+    host.canvas.add_event_handler(lambda event: event.update(stop_propagation=True), "pointer_down", order=-99)
+    host.mouse(("down", 50, 75), ("up", 50, 75))
+    assert events == []
+
+
+def test_a_resting_mouse_follows_each_new_picture(host):
+    events = trace(host.node(host.tiles["left"]), "pointer_enter", "pointer_leave")
+    host.mouse(("move", 50, 75))
+    positions = host.tiles["left"].geometry.positions
+    positions.set_data(positions.data + np.float32((0, 50, 0)))
+    host.draw()
+    assert told(events) == "enter left, leave left"
+
+
+def test_a_subscribers_error_is_logged_and_pygfx_draws_on(host, caplog):
+    host.app.scene.on("pointer_down").subscribe(lambda _: 1 / 0)
+    clicks = trace(host.app.scene, "click")
+    assert host.mouse(("down", 50, 75), ("up", 50, 75))[75, 50, :3].min() == 255
+    assert (told(clicks), caplog.records[0].exc_info[0]) == ("click left", ZeroDivisionError)
+
+
+def test_the_driver_says_what_covers_an_object(host):
+    host.scene.add(tile("lid", -50, z=5, size=50))
+    host.draw()
+    with pytest.raises(AssertionError, match="'left'> cannot be hit: pygfx's last picture does not show it"):
+        Driver(host.app).click("left")
+
+
+def test_a_lasso_takes_the_points_that_other_points_cover_but_none_behind_a_surface(make_host):
+    positions = np.random.default_rng(5).uniform((-90, -60, -5), (90, 60, 5), (20_000, 3)).astype(np.float32)
+    cloud = gfx.Points(gfx.Geometry(positions=positions), gfx.PointsMaterial(size=2, clipping_planes=[(0, 1, 0, -20)]))
+    host = make_host(scene_of(cloud, tile("floor", z=-20, size=200), tile("lid", 60, z=20)), flat_camera())
+    x, y = positions[:, 0], positions[:, 1]
+    chosen = host.app.select([(20, 30), (100, 120)])
+    assert {node.name for node in chosen} == {None, "floor"}
+    taken = np.isin(np.arange(len(x)), chosen[host.node(cloud)])
+    assert taken[(x > -80) & (x < 0) & (y < 45) & (y > -19)].all()
+    assert not taken[(x < -82) | (x > 2) | (y > 47) | (y < -20)].any()
+    taken = np.isin(np.arange(len(x)), host.app.select([(130, 45), (190, 105)])[host.node(cloud)])
+    assert taken.any()
+    assert not taken[(abs(x - 60) < 18) & (abs(y) < 18)].any()
+
+
+def editor(make_host):
+    host = make_host(scene_of(*(tile(f"tile {x}", x, z=x / 10) for x in (-60, 0, 60))), flat_camera())
+    for child in host.scene.children:
+        host.node(child).attach(pf.Manipulator())
+    return host, collect(host.app.scene.on("pointer_down", "pointer_up", "click"))
+
+
+def test_a_recording_replays_headless_to_the_same_hits_though_pygfx_moved_its_camera(make_host, tmp_path):
+    host, recorded = editor(make_host)
+    controlled(host).draw()
+    with host.app.record(tmp_path / "log.jsonl"):
+        host.drag((100, 10), (160, 30))
+        host.mouse(("down", 100, 95), ("up", 100, 95))
+        host.mouse(("wheel", 10, 10, 300))
+        x, y = host.app.project((0, 0, 0))
+        host.mouse(("down", x, y), ("move", x, y - 45), ("up", x, y - 45))  # the up sees it where it was
+        host.drag((x, y - 45), (x - 30, y - 45))
+    assert [event.target.name for event in recorded if event.type == "click"] == ["tile -60"]
+    assert [event.hit and event.hit.node.name for event in recorded[-3:]] == [None, "tile 0", "tile 0"]
+
+    fresh, replayed = editor(make_host)
+    fresh.camera.local.x = 500
+    fresh.app.replay(tmp_path / "log.jsonl", check=True)
+    points = [[event.hit and event.hit.point for event in events] for events in (recorded, replayed)]
+    assert points[0] == points[1]
+    assert np.array_equal(*([child.local.position for child in each.scene.children] for each in (host, fresh)))
+
+    changed, _ = editor(make_host)
+    changed.scene.children[0].visible = False
+    with pytest.raises(AssertionError, match="expected pointer_down on '/tile -60'"):
+        changed.app.replay(tmp_path / "log.jsonl", check=True)
+
+
+def test_a_pinch_handler_can_move_pygfxs_camera_under_the_driver(host):
+    def zoom(event):
+        host.camera.zoom = event.scale
+
+    host.app.scene.on("drag").subscribe(zoom)
+    Driver(host.app).pinch((100, 30), scale=0.5)
+    assert [picked(host.app, (x, 75)) for x in (50, 75)] == [None, "left"]
