@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from . import checks
 from .types import Array
 
@@ -22,6 +24,9 @@ def view_matrix(field: str, value: Any) -> Array:
         )
     if _is_singular(rows):
         raise ValueError(f"{field} is singular: it flattens the world")
+    # The inverse is a node's transform, whose scale may be up to three times its largest entry.
+    if not np.abs(np.linalg.inv([*rows, (0, 0, 0, 1)])).max() <= checks.MAGNITUDE / 3:
+        raise ValueError(f"{field} is nearly singular: its inverse holds numbers beyond ±{checks.MAGNITUDE / 3:.0g}")
     return matrix
 
 

@@ -7,7 +7,19 @@ Nothing here knows a GPU or a node. Sources that need a window toolkit live in m
 from .entries import QueuedInput
 from .evemu.reader import EvemuRecording, is_evemu
 from .log.reader import Log
-from .log.records import CancelAll, Handover, LeadIn, Pick, Record, Resize, Start, Target, TouchRadius, Update
+from .log.records import (
+    CancelAll,
+    Handover,
+    HostCamera,
+    LeadIn,
+    Pick,
+    Record,
+    Resize,
+    Start,
+    Target,
+    TouchRadius,
+    Update,
+)
 from .log.secrets import SecretKeys
 from .log.text import LogError
 from .log.writer import LogWriter
@@ -23,6 +35,7 @@ __all__ = [
     "EvemuRecording",
     "Feed",
     "Handover",
+    "HostCamera",
     "Input",
     "InputOverflowError",
     "InputQueue",

@@ -44,7 +44,7 @@ Errors = list[BaseException]
 class Recorder(Protocol):
     """Hears what the engine is about to do, in order to log it."""
 
-    def pick(self, batch: list[QueuedInput]) -> None: ...
+    def pick(self, batch: list[QueuedInput], same_picture: bool) -> None: ...
 
     def write(self, record: Record) -> None: ...
 
@@ -147,9 +147,11 @@ class Engine:
             self.draw()
         return errors + self._take_pass_errors()
 
-    def pick(self, batch: list[QueuedInput]) -> None:
+    def pick(self, batch: list[QueuedInput], same_picture: bool | None = None) -> None:
+        """A replay gives `same_picture` from its log."""
+        same_picture = self.screen.choose_picture(same_picture)
         for writer in self.logs:
-            writer.pick(batch)
+            writer.pick(batch, same_picture)
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
             self.pick_stage.take(batch)
 

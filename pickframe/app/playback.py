@@ -10,11 +10,12 @@ from dataclasses import replace
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import raise_first
 from pickframe.events.handovers import HandoverGate
-from pickframe.scene.view import Window
+from pickframe.scene.view import Rect, Window, box_of
 from pickframe_input import (
     CancelAll,
     EvemuRecording,
     Handover,
+    HostCamera,
     InputQueue,
     KeyInput,
     LeadIn,
@@ -35,6 +36,7 @@ from pickframe_input.log.secrets import STAND_IN
 
 from .engine import Engine, Errors
 from .lead_in import catch_up
+from .logged_cameras import CameraTrack
 from .targets import ReplayMismatch, TargetCheck, node_path
 
 THREAD_TIMEOUT = 10.0
@@ -60,10 +62,12 @@ class Playback:
         self.has_targets = self._has_masked_keys = False
         pushed = picked = False
         pressed_frames = 0  # from the first that dispatches a down
-        self._require_window(Resize(self.log.size, self.log.pixel_ratio))
+        self._require_fit(size := Resize(self.log.size, self.log.pixel_ratio))
         for record in self.log:
             if isinstance(record, Resize):
-                self._require_window(record)
+                self._require_fit(size := record)
+            elif isinstance(record, HostCamera):
+                self._require_fit(size, record.rect)
             elif isinstance(record, Handover):
                 self._handover_names.add(record.name)
             elif isinstance(record, Start):
@@ -97,6 +101,7 @@ class Playback:
         self._start, self._radius = self.start, None
         self._gate = HandoverGate(self._handover_names, timeout)
         self._notes: list[str] = []  # what may explain a mismatch
+        self._cameras = CameraTrack(engine.views)
         self._ahead = self._updates()
         self._next: tuple[Update, list[Handover]] | None = None
         self._own_radius = self._set_radius = engine.pick_stage.touch_radius
@@ -129,7 +134,7 @@ class Playback:
                 self._notes.append(f"Several subscriptions hand work to {name}, and it may have come in another order")
             if self._has_masked_keys:
                 self._notes.append(f"Any keys typed into a secret field were replayed as {STAND_IN!r}")
-            for note in self._notes:
+            for note in (*self._notes, *self._cameras.notes()):
                 mismatch.add_note(note)
             self._errors.insert(0, mismatch)
         finally:
@@ -215,14 +220,16 @@ class Playback:
     def _apply(self, record: Record) -> None:
         engine = self._engine
         match record:
-            case Pick():
+            case Pick(same_picture):
                 self._use_radius(self._radius)
-                engine.pick(self._queue.take())
+                self._cameras.hold()
+                engine.pick(self._queue.take(), same_picture)
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
                 handovers = self._coming()[1] if self._handover_names or self._is_format_1 else []
                 self._next = None
                 if not engine.closed:
+                    self._cameras.hold()
                     self._update(record, handovers, self._start)
                 if engine.screen.is_watched and not engine.closed:
                     engine.draw()
@@ -232,6 +239,8 @@ class Playback:
                 self._keep(engine.end_presses())
             case TouchRadius(radius):
                 self._radius = radius
+            case HostCamera():
+                self._cameras.take(record)
             case Target() | Handover() | LeadIn() | Start():
                 pass
             case PointerInput(Phase.UP, time=None) if self._is_format_1:
@@ -244,8 +253,8 @@ class Playback:
         room = len(self._errors) < _KEPT_ERRORS
         self._errors += [error for error in errors if room or not isinstance(error, Exception)]
 
-    def _require_window(self, resize: Resize) -> None:
+    def _require_fit(self, resize: Resize, rect: Rect = None) -> None:
         try:
-            Window.checked(resize.size, resize.pixel_ratio)
+            box_of(rect, Window.checked(resize.size, resize.pixel_ratio))
         except ValueError as error:
             raise LogError(self.log.path, None, str(error)) from None

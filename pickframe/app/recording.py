@@ -27,6 +27,7 @@ from pickframe_input import (
 )
 
 from .engine import Engine
+from .logged_cameras import CameraWatch
 from .targets import node_path, target_of
 
 _log = logging.getLogger("pickframe")
@@ -63,6 +64,7 @@ class Recording:
         self._window = engine.window
         self._radius: float | None = None
         self._keys = SecretKeys()
+        self._cameras = CameraWatch(engine.views)
         try:
             self._writer = LogWriter(path, self._window.size, self._window.pixel_ratio, engine.clock.time, overwrite)
         except OSError as error:
@@ -79,18 +81,19 @@ class Recording:
         if waiting := [picked.queued for picked in engine.pick_stage.picked if not picked.resting]:
             self.pick(waiting)
 
-    def pick(self, batch: Iterable[QueuedInput]) -> None:
+    def pick(self, batch: Iterable[QueuedInput], same_picture: bool = False) -> None:
         self.begin()
         if self._begun:
             if (radius := self._engine.pick_stage.touch_radius) != self._radius:
                 self._radius = radius
                 self._add(TouchRadius(radius))
-            self._add(*(item for entry in batch for item in entry.samples), Pick())
+            inputs = (item for entry in batch for item in entry.samples)
+            self._add(*self._cameras.changes(), *inputs, Pick(same_picture))
 
     def write(self, record: Record) -> None:
         self.begin()
         if self._begun:
-            self._add(record)
+            self._add(*(self._cameras.changes() if isinstance(record, Update) else ()), record)
 
     def hear(self, event: Event) -> None:
         if not self._begun or self.failed:
@@ -134,6 +137,7 @@ class Recording:
         self._add(*engine.history.lead_in(), Start(time, None if focus is None else node_path(focus, engine.views)))
         if engine.window != self._window:  # a handler began the recording, and then resized the app
             self._add(Resize(engine.window.size, engine.window.pixel_ratio))
+        self._add(*self._cameras.changes())
 
     def _write_presses(self) -> None:
         """Act out the presses that are under way, so that each goes on to click, or not, as it really does."""

@@ -86,6 +86,13 @@ class Screen:
     def poll(self) -> None:
         """Let input and changes of size arrive."""
 
+    def choose_picture(self, logged: bool | None) -> bool:
+        """Before a pick, say whether it is of the same picture as the last, because the host has drawn no new one.
+
+        That matters only to a backend that reads a host's last picture. A replay gives the answer that was `logged`.
+        """
+        return False
+
     def present(self, changed: bool) -> None:
         """Show the app's frame, if it has `changed` or the screen has lost it."""
 

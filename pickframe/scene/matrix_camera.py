@@ -59,10 +59,7 @@ class MatrixCamera(Camera):
         if _is_same(view, self._view):
             return
         matrix = view_matrix("view", view)
-        try:
-            fields = transform_fields(np.linalg.inv(np.vstack((matrix[:3], _IDENTITY[3]))), ORIGIN)
-        except ValueError as error:
-            raise ValueError(f"view is nearly singular, for its inverse is too large: {error}") from None
+        fields = transform_fields(np.linalg.inv(np.vstack((matrix[:3], _IDENTITY[3]))), ORIGIN)
         self._store(_view=matrix, **{f"_{name}": value for name, value in fields.items()})
 
     @property

@@ -8,10 +8,23 @@ from typing import Any
 from pickframe_common.checks import strict_integer
 
 from ..values import KeyInput, PointerInput, WheelInput
-from .records import CancelAll, End, Handover, LeadIn, Pick, Record, Resize, Start, Target, TouchRadius, Update
+from .records import (
+    CancelAll,
+    End,
+    Handover,
+    HostCamera,
+    LeadIn,
+    Pick,
+    Record,
+    Resize,
+    Start,
+    Target,
+    TouchRadius,
+    Update,
+)
 
 FORMAT = 2
-"""The format that is written. Format 1 is the same, less a few types and a field."""
+"""The format that is written. Format 1 is the same, less a few types and fields."""
 
 _CLASSES: dict[str, type[Record | End]] = {
     "pointer": PointerInput,
@@ -26,12 +39,14 @@ _CLASSES: dict[str, type[Record | End]] = {
     "start": Start,
     "touch_radius": TouchRadius,
     "handover": Handover,
+    "camera": HostCamera,
     "end": End,
 }
-_SINCE_FORMAT_2 = LeadIn, Start, TouchRadius, Handover
+_SINCE_FORMAT_2 = LeadIn, Start, TouchRadius, Handover, HostCamera
+_FIELDS_SINCE_FORMAT_2 = frozenset(("release_waiting", "same_picture"))
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
-_INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn")
+_INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view")
 
 NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 2, ...}'
 
@@ -80,8 +95,8 @@ def read_record(values: dict[str, Any], version: int) -> Record | End:
     if not isinstance(name, str) or name not in _CLASSES:
         raise ValueError(f"type must be one of {', '.join(_CLASSES)}, not {reprlib.repr(name)}")
     kind = _CLASSES[name]
-    if version < 2 and (kind in _SINCE_FORMAT_2 or "release_waiting" in values):
-        what = f"type {name}" if kind in _SINCE_FORMAT_2 else "release_waiting"
+    if version < 2 and (kind in _SINCE_FORMAT_2 or _FIELDS_SINCE_FORMAT_2 & values.keys()):
+        what = f"type {name}" if kind in _SINCE_FORMAT_2 else min(_FIELDS_SINCE_FORMAT_2 & values.keys())
         raise ValueError(f"{what} needs format 2, and the header says format {version}")
     _check_fields(f"type {name}", kind, values)
     return kind(**values)

@@ -4,6 +4,7 @@ import reprlib
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from pickframe_common.camera_matrices import projection_matrix, view_matrix
 from pickframe_common.checks import integer, not_negative, strict_integer, strict_number, strict_pair, text
 
 from ..values import Input
@@ -23,7 +24,15 @@ MAX_LEAD_IN = 10_000
 
 @dataclass(frozen=True, slots=True)
 class Pick:
-    """The app took the inputs since the last pick from its queue and picked them."""
+    """The app took the inputs since the last pick from its queue and picked them.
+
+    `same_picture` says that the host had drawn no new picture since the last pick, for a backend that reads that.
+    """
+
+    same_picture: bool = False
+
+    def __post_init__(self) -> None:
+        _require_flag("same_picture", self.same_picture)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +128,29 @@ class Resize:
 
 
 @dataclass(frozen=True, slots=True)
+class HostCamera:
+    """From here on, the `MatrixCamera` of view number `view` had these matrices, each as 16 numbers row by row.
+
+    `rect` is the view's x, y, width and height, in logical pixels.
+    """
+
+    view: int
+    view_matrix: tuple[float, ...]
+    projection: tuple[float, ...]
+    rect: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "view", integer("view", strict_integer("view", self.view), 0))
+        for name, check in ("view_matrix", view_matrix), ("projection", projection_matrix):
+            numbers = _numbers(name, getattr(self, name), 16)
+            check(name, [numbers[start : start + 4] for start in range(0, 16, 4)])
+            object.__setattr__(self, name, numbers)
+        object.__setattr__(self, "rect", _numbers("rect", self.rect, 4))
+        if min(self.rect[2:]) < 0:
+            raise ValueError(f"rect must not have a negative width or height, but is {self.rect}")
+
+
+@dataclass(frozen=True, slots=True)
 class CancelAll:
     """The app closed, which cancels every press."""
 
@@ -151,9 +183,17 @@ class End:
         _require_flag("mid_update", self.mid_update)
 
 
+def _numbers(name: str, value: object, count: int) -> tuple[float, ...]:
+    if not isinstance(value, list | tuple) or len(value) != count:
+        raise TypeError(f"{name} must be a list of {count} numbers, not {reprlib.repr(value)}")
+    return tuple(strict_number(name, number) for number in value)
+
+
 def _require_flag(name: str, value: object) -> None:
     if not isinstance(value, bool):
         raise TypeError(f"{name} must be true or false, not {reprlib.repr(value)}")
 
 
-Record: TypeAlias = Input | Pick | Update | Resize | CancelAll | Target | LeadIn | Start | TouchRadius | Handover
+Record: TypeAlias = (
+    Input | Pick | Update | Resize | CancelAll | Target | LeadIn | Start | TouchRadius | Handover | HostCamera
+)

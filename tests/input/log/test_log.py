@@ -101,6 +101,7 @@ def test_a_format_2_log_cut_at_any_byte_gives_its_whole_lines(path):
         ('"radius": 25.0', '"radius": -1', "line 4: radius must"),
         ('"touch_radius", "radius"', '"start", "time"', "line 4: .*one start line must come before"),
         ('"touch_radius", "radius"', '"handover", "name": "f", "time"', "line 4: a handover must follow"),
+        ('"type": "pick"', '"type": "pick", "same_picture": 1', "same_picture must be true or false"),
         ('"release_waiting": true', '"release_waiting": 1', "line 10: release_waiting must be true or false"),
     ],
 )

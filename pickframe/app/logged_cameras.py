@@ -1,0 +1,64 @@
+"""A host moves its own camera, by input that the app never sees. So a log says where that camera was."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pickframe.scene import MatrixCamera
+from pickframe.scene.view import box_of
+from pickframe.scene.views import Viewport, Views
+from pickframe_input import HostCamera
+
+
+class CameraWatch:
+    """Finds the changes to a window's `MatrixCamera`s, for a recording."""
+
+    def __init__(self, views: Views) -> None:
+        self._views = views
+        self._said: dict[int, object] = {}  # by the view's number
+
+    def changes(self) -> Iterator[HostCamera]:
+        """A record for each view whose matrices or place are not what the last call found."""
+        for number, view in enumerate(self._views):
+            if isinstance(camera := view.camera, MatrixCamera):
+                left, top, right, bottom = view.box
+                rect = tuple(side / view.pixel_ratio for side in (left, top, right - left, bottom - top))
+                state = tuple(camera.view.ravel().tolist()), tuple(camera.projection.ravel().tolist()), rect
+                if state != self._said.get(number):
+                    self._said[number] = state
+                    yield HostCamera(number, *state)
+
+
+class CameraTrack:
+    """Holds a window's `MatrixCamera`s where a log last said that they were."""
+
+    def __init__(self, views: Views) -> None:
+        self._views = views
+        self._said: dict[int, HostCamera] = {}
+        self._skipped: set[int] = set()
+
+    def take(self, record: HostCamera) -> None:
+        self._said[record.view] = record
+        if (view := self._place(record)) is None:
+            self._skipped.add(record.view)
+        elif view.box != box_of(record.rect, self._views.window):  # otherwise its rect may go on following the window
+            view.rect = record.rect
+
+    def hold(self) -> None:
+        """Undo what the replaying app has done to them. In the recording, the host had the last word."""
+        for record in self._said.values():
+            self._place(record)
+
+    def notes(self) -> Iterator[str]:
+        """What may explain a mismatch."""
+        for number in sorted(self._skipped):
+            yield f"The log moves the camera of view {number}, but this app has no such view with a MatrixCamera"
+        if self._said:
+            yield "The log moves the camera, so a HostLayer's draw_ids has to draw with the MatrixCamera's matrices"
+
+    def _place(self, record: HostCamera) -> Viewport | None:
+        views = tuple(self._views)
+        if record.view >= len(views) or not isinstance(camera := views[record.view].camera, MatrixCamera):
+            return None
+        camera.view, camera.projection = np.reshape((record.view_matrix, record.projection), (2, 4, 4))
+        return views[record.view]
