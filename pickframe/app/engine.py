@@ -49,6 +49,13 @@ class Recorder(Protocol):
     def write(self, record: Record) -> None: ...
 
 
+class Replay(Protocol):
+    """A log that is being played into the engine."""
+
+    has_cameras: bool
+    """Whether it says where hosts' cameras were."""
+
+
 class Engine:
     """Owns the stages, and runs them in order: pick, update, draw. It is the `HostedEngine` of its screen."""
 
@@ -60,6 +67,7 @@ class Engine:
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
         self.logs: list[Recorder] = []
+        self.replays: list[Replay] = []
         self.history = History()
         self.views = Views(window, self.wake)
         self.input = InputQueue(

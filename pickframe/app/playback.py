@@ -59,7 +59,7 @@ class Playback:
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
         self._handover_names: set[str] = set()
         self._focus: str | None = None
-        self.has_targets = self._has_masked_keys = False
+        self.has_targets = self.has_cameras = self._has_masked_keys = False
         pushed = picked = False
         pressed_frames = 0  # from the first that dispatches a down
         self._require_fit(size := Resize(self.log.size, self.log.pixel_ratio))
@@ -68,6 +68,7 @@ class Playback:
                 self._require_fit(size := record)
             elif isinstance(record, HostCamera):
                 self._require_fit(size, record.rect)
+                self.has_cameras = True
             elif isinstance(record, Handover):
                 self._handover_names.add(record.name)
             elif isinstance(record, Start):
@@ -106,6 +107,7 @@ class Playback:
         self._next: tuple[Update, list[Handover]] | None = None
         self._own_radius = self._set_radius = engine.pick_stage.touch_radius
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
+        engine.replays.append(self)
         try:
             if self._logged_start is not None:
                 self._lead_in(self._logged_start)
@@ -139,6 +141,7 @@ class Playback:
             self._errors.insert(0, mismatch)
         finally:
             subscription.dispose()
+            engine.replays.remove(self)
             engine.clock.hold_handovers(None)
             self._use_radius(None)
             if not engine.closed:

@@ -49,7 +49,10 @@ class PygfxBackend(PickBackend):
         view, part, pick = query.view, self._picture.part_in(query.view), self._picture.targets.pick
         view.prepare()
         if part is None or part.depth is None or pick is None or pick.size != part.depth.size:
-            return [Tile(np.zeros((low - top, right - left, 4), np.uint32), (None,)) for left, top, right, low in query.boxes]
+            return [
+                Tile(np.zeros((low - top, right - left, 4), np.uint32), (None,))
+                for left, top, right, low in query.boxes
+            ]
         pointers = query.pointers or [(0.5, 0.5)] * len(query.boxes)
         grids = [_grid(view, pick.size, *each) for each in zip(query.boxes, pointers, strict=True)]
         with self._gpu.working():

@@ -45,7 +45,9 @@ def _attach(where: Any, scene: Any, camera: Any, sets_pick_write: bool) -> "Brid
         raise TypeError(f"renderer must be a pygfx WgpuRenderer or Viewport, not {type(renderer).__name__}")
     root = unproxied(instance_of(gfx.WorldObject)("scene", scene))
     instance_of(gfx.Camera)("camera", camera)
-    bridge = next((each for each in _OPEN if each.renderer is renderer), None) or Bridge(renderer, root, sets_pick_write)
+    bridge = next((each for each in _OPEN if each.renderer is renderer), None) or Bridge(
+        renderer, root, sets_pick_write
+    )
     bridge._show(root, camera, viewport, sets_pick_write)  # noqa: SLF001
     return bridge
 
@@ -93,7 +95,8 @@ class Bridge(Strict):
 
     def object(self, node: Node) -> Any:
         """The pygfx object that a node stands for, or None for a node of pickframe's own."""
-        return node.world_object if isinstance(instance_of(Node)("node", node), ObjectNode) else None
+        node = instance_of(Node)("node", node)
+        return node.world_object if isinstance(node, ObjectNode) else None
 
     def _show(self, root: gfx.WorldObject, camera: gfx.Camera, viewport: gfx.Viewport | None, writes: bool) -> None:
         mirror = next((mirror for mirror in self._mirrors if mirror.root is root), None)

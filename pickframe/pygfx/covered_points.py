@@ -32,7 +32,9 @@ def covered_points(
             continue
         indices, positions = placed
         x, y, depth = viewpoint.project(positions)
-        kept = (x >= left) & (x < right) & (y >= top) & (y < bottom) & (depth >= viewpoint.near) & (depth <= viewpoint.far)
+        kept = (
+            (x >= left) & (x < right) & (y >= top) & (y < bottom) & (depth >= viewpoint.near) & (depth <= viewpoint.far)
+        )
         at = y[kept].astype(np.intp) - top, x[kept].astype(np.intp) - left
         indices = indices[kept][inside[at] & on_point[at] & (viewpoint.depth_bits(depth[kept]) >= nearest_surface)]
         parts.append(np.column_stack((np.full(len(indices), len(found)), indices)))

@@ -89,7 +89,8 @@ def _rows(world_object: gfx.WorldObject, name: str, rows: Any) -> Any:
 
 
 def _normal(mesh: gfx.Mesh, corners: list[int], hit: Hit) -> Vec3 | None:
-    is_rigid = not (isinstance(mesh, gfx.SkinnedMesh) or mesh.nonlinear_transform or len(mesh.morph_target_influences))
+    morphs = getattr(mesh.geometry, "morph_positions", None)
+    is_rigid = not (isinstance(mesh, gfx.SkinnedMesh) or mesh.nonlinear_transform or morphs)
     if not is_rigid or (local := _rows(mesh, "positions", corners[:3])) is None or len(local[0]) != 3:
         return None
     world = mesh.world.matrix if hit.instance is None else mesh.world.matrix @ mesh.get_matrix_at(hit.instance)

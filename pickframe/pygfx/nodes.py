@@ -49,7 +49,7 @@ class ObjectNode(Node):
     __copy__ = __deepcopy__ = clone
 
     @property
-    def world_object(self) -> gfx.WorldObject | None:
+    def world_object(self) -> Any:
         """None once it has left the scene and been freed."""
         return self._object()
 
@@ -75,7 +75,7 @@ class ObjectNode(Node):
 
     def remove(self, child: Node) -> None:
         super().remove(child)
-        if isinstance(child, ObjectNode) and (taken := child.world_object) and taken.parent is self.world_object:
+        if isinstance(child, ObjectNode) and (taken := child.world_object) and taken.parent:
             taken.parent.remove(taken)
 
     def follow(self, children: list["ObjectNode"]) -> None:

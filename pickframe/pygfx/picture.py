@@ -44,7 +44,8 @@ class Part:
 
     @property
     def matrices(self) -> tuple[Array, Array]:
-        assert isinstance(camera := self.view.camera, MatrixCamera)
+        camera = self.view.camera
+        assert isinstance(camera, MatrixCamera)
         return camera.view, camera.projection
 
     @property
@@ -70,7 +71,9 @@ class Picture:
 
     def add(self, mirror: Mirror, camera: gfx.Camera, rect: Rect, viewport: gfx.Viewport | None = None) -> Part:
         is_first = all(part.mirror is not mirror for part in self.parts)
-        view = self._app.add_view(mirror.scene, None if is_first else MatrixCamera()) if self.parts else self._app.views[0]
+        view = (
+            self._app.add_view(mirror.scene, None if is_first else MatrixCamera()) if self.parts else self._app.views[0]
+        )
         assert isinstance(view, Viewport)
         self.parts.append(part := Part(mirror, view, camera, rect, viewport))
         self._is_stale |= self.targets.is_between_frames
@@ -178,8 +181,7 @@ class Picture:
         view, camera, window = part.view, part.camera, self._engine.window
         if is_ahead and part.viewport and part.rect != _NOWHERE:
             part.rect = part.viewport.rect
-        rect = part.rect = tuple(part.rect) if part.rect else None
-        rect = rect and (rect[0], rect[1], max(rect[2], 0), max(rect[3], 0))
+        rect = (part.rect[0], part.rect[1], max(part.rect[2], 0), max(part.rect[3], 0)) if part.rect else None
         if view.rect != rect:
             view.rect = rect
         if not view.has_pixels():
@@ -194,7 +196,7 @@ class Picture:
             view.camera.view, view.camera.projection = camera.view_matrix, projection
         except ValueError as error:  # pygfx draws nothing through such a camera, and its program should go on
             if not part.has_bad_camera:
-                _log.error("nothing can be picked through %r: its %s", camera, error)
+                _log.error("nothing can be picked through %r, which has a singular matrix (%s)", camera, error)
             part.has_bad_camera = True
         else:
             part.has_bad_camera = False
@@ -206,5 +208,8 @@ class Picture:
         x, y, width, height = (int(side * ratio + 0.4999) / ratio for side in rect)
         left, top, right, bottom = (side / self._engine.window.pixel_ratio for side in box)
         matrix = np.diag((width / (right - left) or 1, height / (bottom - top) or 1, 1.0, 1.0))
-        matrix[:2, 3] = (2 * x + width - left - right) / (right - left), (top + bottom - 2 * y - height) / (bottom - top)
+        matrix[:2, 3] = (
+            (2 * x + width - left - right) / (right - left),
+            (top + bottom - 2 * y - height) / (bottom - top),
+        )
         return matrix

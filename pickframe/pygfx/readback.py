@@ -91,7 +91,9 @@ class Readback:
 
     def _buffers(self, texel_bytes: int, all_bytes: int) -> tuple[wgpu.GPUBuffer, wgpu.GPUBuffer]:
         usage = wgpu.BufferUsage
-        return self._gpu.buffer(texel_bytes, usage.STORAGE | usage.COPY_SRC), self._gpu.buffer(all_bytes, usage.MAP_READ)
+        return self._gpu.buffer(texel_bytes, usage.STORAGE | usage.COPY_SRC), self._gpu.buffer(
+            all_bytes, usage.MAP_READ
+        )
 
     def _group(self, depth: wgpu.GPUTexture, texels: wgpu.GPUBuffer) -> wgpu.GPUBindGroup:
         if self._bound is None or self._bound[:2] != (depth, texels):

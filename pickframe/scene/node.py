@@ -149,7 +149,7 @@ class Node(EventTarget):
         """Make `child` the last child, taking it from any other parent, and return it."""
         if not isinstance(child, Node):
             raise TypeError(f"child must be a Node, not {type(child).__name__}")
-        child._check_parent(self)
+        child._check_parent(self)  # noqa: SLF001
         self._adopt(child)
         return child
 

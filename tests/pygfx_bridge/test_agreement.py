@@ -1,8 +1,10 @@
 """The bridge's hits, against what pygfx itself says is there."""
 
 import itertools
+import subprocess
+import sys
+from pathlib import Path
 
-import fastplotlib as fpl
 import numpy as np
 import pygfx as gfx
 import pylinalg as la
@@ -11,12 +13,7 @@ from rendercanvas.offscreen import RenderCanvas
 
 import pickframe.pygfx
 from support import pygfx_scenes
-from support.pygfx_scenes import GALLERY, SIZE, flat_camera, scene_of, tile
-
-
-def projected(point, camera, rect):
-    x, y, _ = la.vec_transform(point, camera.camera_matrix)
-    return rect[0] + (x + 1) / 2 * rect[2], rect[1] + (1 - y) / 2 * rect[3]
+from support.pygfx_scenes import GALLERY, SIZE, flat_camera, projected, scene_of, tile
 
 
 def agreeing_hits(bridge, camera, rect, count=120):
@@ -93,7 +90,9 @@ def test_viewports_each_have_their_own_camera_and_place():
     above = gfx.PerspectiveCamera(0)
     above.show_object(shapes, view_dir=(0, -1, -0.1), scale=0.7)
     rects = (0.4, 10.3, 100.3, 130.3), (101.3, 0, 109.4, 150), (211, 20, 109, 120)
-    parts = list(zip((gfx.Viewport(renderer, x) for x in rects), (shapes, cloud, shapes), (first, second, above), strict=True))
+    parts = list(
+        zip((gfx.Viewport(renderer, x) for x in rects), (shapes, cloud, shapes), (first, second, above), strict=True)
+    )
     [bridge] = set(itertools.starmap(pickframe.pygfx.attach, parts))
     with bridge.app:
         unseen = bridge.app.pick(150, 75, radius=20)
@@ -128,28 +127,7 @@ def test_a_layer_that_clears_the_depth_costs_the_one_beneath_nothing(make_host):
         assert host.renderer.snapshot()[30, 200, :3].min() == 255, "the caption is drawn"
 
 
-def test_each_subplot_of_a_figure_agrees():
-    rng = np.random.default_rng(3)
-    figure = fpl.Figure(shape=(2, 2), size=(500, 400), canvas="offscreen")
-    figure[0, 0].add_image(rng.random((30, 40)))
-    figure[0, 1].add_scatter(rng.normal(size=(300, 2)) * (1000, 0.01), sizes=12)
-    figure[1, 0].add_line_stack(rng.random((3, 20)) * 5, thickness=12, separation=(0, 1, 0))
-    figure[1, 1].add_surface(rng.random((8, 8)))
-    figure.show(maintain_aspect=False)
-    bridge = pickframe.pygfx.attach_figure(figure)
-    with bridge.app:
-        for _ in range(2):
-            figure.canvas.draw()
-        for subplot in figure:
-            hits, graphic = [], bridge.node(subplot.graphics[0])
-            for position in rng.uniform(0.02, 0.98, (120, 2)) * subplot.viewport.rect[2:] + subplot.viewport.rect[:2]:
-                info, hit = figure.renderer.get_pick_info(position), bridge.app.pick(*position)
-                if hit is None:
-                    assert info["world_object"] not in map(bridge.object, graphic.walk())
-                    continue
-                del info["rgba"]
-                assert hit.info == info
-                assert hit.node in graphic.walk()
-                assert np.hypot(*(projected(hit.point, subplot.camera, subplot.viewport.rect) - position)) < 1
-                hits.append(hit)
-            assert len(hits) >= 8
+def test_each_subplot_of_a_fastplotlib_figure_agrees():
+    """In a process of its own, since importing fastplotlib loads ImGui, which changes the glfw of later windows."""
+    ended = subprocess.run([sys.executable, "-m", "pygfx_bridge.figure_program"], cwd=Path(__file__).parents[1], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stdout.count("agrees")) == (0, 4), ended.stderr

@@ -95,7 +95,11 @@ def test_our_own_nodes_ride_on_an_object_and_mix_with_its_picture_by_depth(host)
     [
         (lambda host: host.app.pick_all(50, 75), NotImplementedError, "behind, which pick_all needs"),
         (lambda host: host.app.select([(0, 0), SIZE], through=True), NotImplementedError, "behind, which through"),
-        (lambda host: host.app.pick(50, 75, exclude=host.app.scene.find("left")), NotImplementedError, "'left'.* exclude"),
+        (
+            lambda host: host.app.pick(50, 75, exclude=host.app.scene.find("left")),
+            NotImplementedError,
+            "'left'.* exclude",
+        ),
         (lambda host: host.app.scene.pick_ray((-50, 0, 9), (0, 0, -1)), ValueError, "app.pick"),
         (lambda host: setattr(host.app.scene.find("left"), "pickable", False), NotImplementedError, "pick_write"),
         (lambda host: setattr(host.app.scene.find("left"), "center", (1, 0, 0)), NotImplementedError, "Group"),
@@ -138,7 +142,9 @@ def test_a_singular_camera_is_reported_once_and_the_program_goes_on(host, caplog
 
 
 def test_another_version_of_pygfx_is_refused_with_the_cure():
-    code = "import sys, types; sys.modules['pygfx'] = types.SimpleNamespace(__version__='0.18.1'); import pickframe.pygfx"
+    code = (
+        "import sys, types; sys.modules['pygfx'] = types.SimpleNamespace(__version__='0.18.1'); import pickframe.pygfx"
+    )
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert "ImportError: pickframe.pygfx works with pygfx 0.17, but this is 0.18.1" in ended.stderr
     assert '".[pygfx]"' in ended.stderr

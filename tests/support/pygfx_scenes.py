@@ -45,6 +45,11 @@ class Host:
         return self.mouse(("up", *end))
 
 
+def projected(point, camera, rect):
+    x, y, _ = la.vec_transform(point, camera.camera_matrix)
+    return rect[0] + (x + 1) / 2 * rect[2], rect[1] + (1 - y) / 2 * rect[3]
+
+
 def flat_camera():
     """A unit is a pixel, and the origin is in the middle."""
     return gfx.OrthographicCamera(*SIZE, depth_range=(-100, 100))

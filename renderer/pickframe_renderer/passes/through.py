@@ -5,7 +5,7 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.matrices import apply
-from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .view_resources import ViewResources
 
