@@ -50,7 +50,7 @@ class MoveRun:
         oldest = self._moves.popleft()
         self._dropped += 1
         before = len(self._farthest)
-        for button, (down, _) in presses.items():
+        for button, (down, _, _) in presses.items():
             distance = math.hypot(oldest.x - down.x, oldest.y - down.y)
             if button not in self._farthest or distance > self._farthest[button][0]:
                 self._farthest[button] = distance, self._dropped, oldest

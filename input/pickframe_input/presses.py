@@ -1,6 +1,7 @@
-"""Which presses and keys are down, and so which input a full queue must still let in."""
+"""Which presses and keys are down, and so which input a full queue or a gate must still let in."""
 
 from collections import OrderedDict
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ class Verdict(Enum):
     ACCEPT = auto()
     REFUSE = auto()  # The push raises an error.
     DROP = auto()  # No error is raised, since this is the rest of a press that was refused.
+    WITHHOLD = auto()  # No error is raised, since the gate has kept this input, or its press, for the host.
 
 
 class Press(NamedTuple):
@@ -20,10 +22,11 @@ class Press(NamedTuple):
 
     down: PointerInput
     owner: object
+    is_withheld: bool = False
 
 
 class Presses:
-    """Keeps presses whole: an accepted one gets its end, and nothing of a refused one gets in.
+    """Keeps presses whole: an accepted one gets its end, and nothing of a refused or withheld one gets in.
 
     At most `limit` held pointers, held keys and refusals are remembered. A button or key belongs to the `owner`
     that pushed its latest down, so that it can be ended when that owner goes away. Not thread-safe.
@@ -54,8 +57,40 @@ class Presses:
             return self._end(item, room)
         # A finger that is not down may belong to a refusal too old to be remembered.
         if not held and (pointer in self._refused or (not room and item.device is Device.TOUCH)):
-            return Verdict.DROP
+            if not self._is_withheld(pointer):
+                return Verdict.DROP
+            return Verdict.ACCEPT if room and item.phase is Phase.LEAVE else Verdict.WITHHOLD
         return Verdict.ACCEPT if room else Verdict.REFUSE
+
+    def for_gate(self, inputs: Iterable[Input]) -> list[bool]:
+        """For each of these in turn, whether a gate decides on it. An end, or a move of a press, follows its down."""
+        pressed: dict[PointerId, set[Button]] = {}
+        asked = []
+        for item in inputs:
+            if not isinstance(item, PointerInput):
+                asked.append(not (isinstance(item, KeyInput) and item.phase is KeyPhase.UP))
+                continue
+            buttons = pressed.setdefault(item.id, {*self.buttons.get(item.id, ()), *self._refused.get(item.id, ())})
+            asked.append(item.phase is Phase.DOWN or (item.phase is Phase.MOVE and not buttons))
+            if item.phase is Phase.DOWN:
+                buttons.add(item.button)
+            elif item.phase is Phase.UP:
+                buttons.discard(item.button)
+            elif item.phase is Phase.CANCEL:
+                buttons.clear()
+        return asked
+
+    def withhold(self, item: Input, owner: object) -> None:
+        """Note an input that a gate has kept back, so that the rest of its press is kept back too."""
+        if isinstance(item, KeyInput) and item.phase is KeyPhase.DOWN:
+            self._refuse(item.key.lower(), {})
+        elif isinstance(item, PointerInput) and item.phase is Phase.DOWN:
+            self._refuse(item.id, self._refused.pop(item.id, {}) | {item.button: Press(item, owner, is_withheld=True)})
+
+    def forget_refused(self, owner: object) -> None:
+        """`owner` has gone, so no release will come to let the moves of its pointers in again."""
+        for press in [press for row in self._refused.values() for press in row.values() if press.owner is owner]:
+            _remove(self._refused, press.down.id, press.down.button)
 
     def held_by(self, owner: object, pointer: PointerId) -> set[Button]:
         """The buttons that `owner` has yet to release. A refused press counts, since only its release clears it."""
@@ -69,6 +104,9 @@ class Presses:
         ups = [KeyInput(KeyPhase.UP, down.key) for holder, down in self._keys.values() if holder is owner]
         return [*cancels, *ups]
 
+    def _is_withheld(self, pointer: PointerId) -> bool:
+        return any(press.is_withheld for press in self._refused.get(pointer, {}).values())
+
     def _down(self, down: PointerInput, owner: object, room: bool) -> Verdict:
         pointer, press = down.id, Press(down, owner)
         if not room or (pointer not in self.buttons and len(self.buttons) >= self._limit):
@@ -80,6 +118,8 @@ class Presses:
 
     def _end(self, end: PointerInput, room: bool) -> Verdict:
         pointer, button = end.id, None if end.phase is Phase.CANCEL else end.button
+        if button is None and room and self._is_withheld(pointer):
+            del self._refused[pointer]  # A cancel also ends the hover, so a gate never keeps one back.
         was_held, was_refused = _remove(self.buttons, pointer, button), _remove(self._refused, pointer, button)
         if pointer not in self.buttons:
             self._latest.pop(pointer, None)

@@ -5,10 +5,14 @@ import reprlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+from pickframe_common.attributes import field_error
 
 from .entries import MoveRun, QueuedInput
+from .gate import Gate, withholds
 from .presses import Presses, Verdict
 from .source import QueueFeed, Source
 from .stamps import SourceClock
@@ -17,11 +21,26 @@ from .values import Button, Device, Input, KeyInput, Phase, PointerId, PointerIn
 MAX_QUEUED = 200_000
 """Inputs, kept moves included, that may wait. Only an app that has stopped taking them gets this far."""
 
+_LEAVING, _RELEASING = (Phase.LEAVE, Phase.CANCEL), (Phase.UP, Phase.CANCEL)
+
 _Source = TypeVar("_Source", bound=Source)
 
 
 class InputOverflowError(RuntimeError):
     """Input was refused because too much of it is waiting."""
+
+
+@dataclass(slots=True)
+class _Batch:
+    """All that has come since a frame last took the input."""
+
+    entries: dict[MoveRun | int, MoveRun | QueuedInput] = field(default_factory=dict)
+    """An ordered set: a run moves to the end in constant time. Single inputs are keyed by a number."""
+    open_runs: dict[PointerId, MoveRun] = field(default_factory=dict)
+    clocks: dict[MoveRun | int, SourceClock] = field(default_factory=dict)
+    """For the entries whose source stamps by a clock of its own."""
+    samples: int = 0
+    has_release: bool = False
 
 
 class InputQueue:
@@ -46,27 +65,47 @@ class InputQueue:
         self._wake, self._size, self._time, self._backlog = wake, size, time, backlog
         self._pointers = itertools.count(1 << 32)
         self._lock = threading.Lock()
-        # An ordered set: a run moves to the end in constant time. Single inputs are keyed by a number.
-        self._entries: dict[MoveRun | int, MoveRun | QueuedInput] = {}
-        self._open_runs: dict[PointerId, MoveRun] = {}
-        self._samples = 0
-        self._release_waiting = False
+        self._batch = _Batch()
         self._source_clocks: dict[int, SourceClock] = {}  # By the source's id.
-        self._entry_clocks: dict[MoveRun | int, SourceClock] = {}  # For the entries that such sources pushed.
+        self._gate: Gate | None = None
+        self._hovering: set[PointerId] = set()  # The mice and pens that have had input let in since they last left.
         self._presses = Presses(MAX_QUEUED)
         self._sources: dict[int, Source] = {}  # By id, since a source need not be hashable.
         self._closed = False
         self._ignored_thread: int | None = None
 
+    if not TYPE_CHECKING:  # A type checker that saw this would accept any name.
+
+        def __setattr__(self, name, value):
+            if not (name.startswith("_") or hasattr(type(self), name)):  # A misspelt gate would let everything in.
+                raise AttributeError(*field_error(self, name).args)
+            super().__setattr__(name, value)
+
     def __len__(self) -> int:
         """How many entries `take` would return."""
         with self._lock:
-            return len(self._entries)
+            return len(self._batch.entries)
 
     @property
     def release_waiting(self) -> bool:
         """Whether a pointer's up or cancel is among what waits."""
-        return self._release_waiting
+        return self._batch.has_release
+
+    @property
+    def gate(self) -> Gate | None:
+        """None, or a host's function of each input, whose False withholds that input from the app.
+
+        It is called as the input is pushed, on that thread and with no lock held. A press is judged once, at its
+        down, and a key's up follows its down. Cancels, leaves and replays are never withheld. If the gate raises,
+        the error is logged and the input is let in.
+        """
+        return self._gate
+
+    @gate.setter
+    def gate(self, gate: Gate | None) -> None:
+        if gate is not None and not callable(gate):
+            raise TypeError(f"gate must be a function of one input, or None, not {reprlib.repr(gate)}")
+        self._gate = gate
 
     def push(self, *inputs: Input) -> None:
         """Add inputs, with no other thread's between them.
@@ -94,10 +133,8 @@ class InputQueue:
         gave come out on the app's clock, and no later than that.
         """
         with self._lock:
-            entries, self._entries = self._entries, {}
-            self._open_runs.clear()
-            clocks, self._entry_clocks = self._entry_clocks, {}
-            self._samples, self._release_waiting = 0, False
+            batch, self._batch = self._batch, _Batch()
+        entries, clocks = batch.entries, batch.clocks
         taken = {key: entry.to_entry() if isinstance(entry, MoveRun) else entry for key, entry in entries.items()}
         for clock in set(clocks.values()):
             keys, now = [key for key, its in clocks.items() if its is clock], self._time()
@@ -149,12 +186,17 @@ class InputQueue:
                     "push takes PointerInput, WheelInput and KeyInput values, one an argument, "
                     f"not {reprlib.repr(item)}"
                 )
+        withheld = None if (gate := self._gate) is None else self._ask(gate, source, inputs)
         with self._lock:
             if source is None:
                 self._require_open()
             elif id(source) not in self._sources:
                 return  # Its thread lost a race with detach, which has ended its presses.
-            verdicts = [self._add(item, source) for item in inputs]
+            if withheld is None:
+                verdicts = [self._add(item, source) for item in inputs]
+            else:
+                pairs = zip(inputs, withheld, strict=True)
+                verdicts = [(self._withhold if is_withheld else self._add)(item, source) for item, is_withheld in pairs]
         if self._wake is not None and Verdict.ACCEPT in verdicts:
             self._wake()
         if Verdict.REFUSE in verdicts:
@@ -163,40 +205,74 @@ class InputQueue:
                 "already waiting or held down. Step or update the app between pushes, and end every press."
             )
 
+    def _ask(self, gate: Gate, source: Source | None, inputs: tuple[Input, ...]) -> list[bool] | None:
+        """Which inputs the gate withholds. All are judged before any is added, so that they stay together."""
+        with self._lock:
+            if self._closed if source is None else id(source) not in self._sources:
+                return None
+            asked = self._presses.for_gate(inputs)
+        return [is_asked and withholds(gate, item) for item, is_asked in zip(inputs, asked, strict=True)]
+
+    def _withhold(self, item: Input, source: Source | None) -> Verdict:
+        """Keep an input from the app. It is ACCEPT if the app must be told that a hover or a press has ended."""
+        verdict = Verdict.WITHHOLD
+        if isinstance(item, PointerInput):
+            held = self._presses.buttons.get(item.id, {})
+            if item.phase is Phase.DOWN and item.button in held:  # The release of the earlier press was lost.
+                verdict = self._add(_as_phase(item, Phase.CANCEL), source)
+            elif item.phase is Phase.MOVE and not held and item.id in self._hovering:
+                self._append(_as_phase(item, Phase.LEAVE), source)  # Like the end of a press, it needs no room.
+                verdict = Verdict.ACCEPT
+        self._presses.withhold(item, source)
+        return verdict
+
     def _add(self, item: Input, source: Source | None) -> Verdict:
-        room = self._samples + self._backlog() < MAX_QUEUED
+        room = self._batch.samples + self._backlog() < MAX_QUEUED
         if isinstance(item, PointerInput) and item.phase is Phase.MOVE:
             return self._add_move(item, source, room)
         verdict = self._presses.judge(item, source, room)
         if verdict is Verdict.ACCEPT:
-            if isinstance(item, KeyInput):
-                self._open_runs.clear()
-            else:
-                self._open_runs.pop(item.id, None)
-                if item.device is Device.TOUCH and item.time is not None:
-                    # Fingers are judged together by their stamps, so no earlier move may come to lie after this.
-                    self._open_runs = {key: run for key, run in self._open_runs.items() if key[0] is not item.device}
-            if isinstance(item, PointerInput) and item.phase in (Phase.UP, Phase.CANCEL):
-                self._release_waiting = True
-            if clock := self._source_clocks.get(id(source)):
-                self._entry_clocks[self._samples] = clock
-            self._entries[self._samples] = QueuedInput(item)
-            self._samples += 1
+            self._append(item, source)
         return verdict
 
+    def _append(self, item: Input, source: Source | None) -> None:
+        batch = self._batch
+        if isinstance(item, KeyInput):
+            batch.open_runs.clear()
+        else:
+            pointer = item.id
+            batch.open_runs.pop(pointer, None)
+            if item.device is not Device.TOUCH:
+                self._hovering.add(pointer)
+            elif item.time is not None:
+                # Fingers are judged together by their stamps, so no earlier move may come to lie after this.
+                batch.open_runs = {key: run for key, run in batch.open_runs.items() if key[0] is not item.device}
+            if isinstance(item, PointerInput):
+                batch.has_release |= item.phase in _RELEASING
+                if item.phase in _LEAVING:
+                    self._hovering.discard(pointer)
+        if clock := self._source_clocks.get(id(source)):
+            batch.clocks[batch.samples] = clock
+        batch.entries[batch.samples] = QueuedInput(item)
+        batch.samples += 1
+
     def _add_move(self, move: PointerInput, source: Source | None, room: bool) -> Verdict:
-        pointer = move.id
-        run, clock = self._open_runs.get(pointer), self._source_clocks.get(id(source))
-        if run is not None and self._entry_clocks.get(run) is not clock:
+        pointer, batch = move.id, self._batch
+        run, clock = batch.open_runs.get(pointer), self._source_clocks.get(id(source))
+        if run is not None and batch.clocks.get(run) is not clock:
             run = None  # The times of one run are on one clock.
         # A move that joins a run needs no room: it can take the place of the run's oldest.
         verdict = self._presses.judge(move, source, room or run is not None)
-        if verdict is Verdict.ACCEPT:
-            run = self._open_runs[pointer] = run or MoveRun()
-            self._entries[run] = self._entries.pop(run, run)  # The run moves to the end.
-            if clock:
-                self._entry_clocks[run] = clock
-            self._samples += run.add(move, self._presses.buttons.get(pointer, {}), room)
+        if verdict is not Verdict.ACCEPT:
+            return self._withhold(move, source) if verdict is Verdict.WITHHOLD else verdict
+        if run is None:
+            run = batch.open_runs[pointer] = MoveRun()
+            if move.device is not Device.TOUCH:
+                self._hovering.add(pointer)
+        batch.entries[run] = batch.entries.pop(run, run)  # The run moves to the end.
+        if clock:
+            batch.clocks[run] = clock
+        batch.samples += run.add(move, self._presses.buttons.get(pointer, {}), room)
         return verdict
 
     def _held_buttons(self, source: Source, pointer: PointerId) -> set[Button]:
@@ -210,9 +286,14 @@ class InputQueue:
             ends = self._presses.ends(source)
             for end in ends:
                 self._add(end, source)
+            self._presses.forget_refused(source)
         if ends and self._wake is not None:
             self._wake()
 
     def _require_open(self) -> None:
         if self._closed:
             raise RuntimeError("this input queue is closed: an app takes no input after close()")
+
+
+def _as_phase(item: PointerInput, phase: Phase) -> PointerInput:
+    return PointerInput(phase, item.x, item.y, item.pointer, item.device, modifiers=item.modifiers, time=item.time)

@@ -1,11 +1,13 @@
 """An app tells its host which input it has a use for, and a host keeps input from the app."""
 
+import random
+
 import pytest
 
 import pickframe as pf
 from pickframe.app import engine_of
-from pickframe.testing import Driver
-from support.stage import NOWHERE, A, C, collect, play
+from pickframe.testing import Driver, RuleChecker
+from support.stage import NOWHERE, A, B, C, collect, play, three_cards, told, trace
 
 FAR = A[0], A[1] + 80
 
@@ -81,3 +83,89 @@ def test_only_a_wheel_that_a_control_uses_is_counted(app, scene):
         driver.wheel(position)
         counts.append(engine_of(app).gestures.wheels_taken)
     assert counts == [0, 1, 1, 2]
+
+
+def is_right_of_a(item):
+    return item.x > 120
+
+
+def test_moving_onto_a_hosts_panel_ends_the_hover_for_good(app, scene):
+    events = trace(scene.find("group"), "pointer_over", "pointer_out", "click")
+    app.input.gate, driver = is_right_of_a, Driver(app)
+    driver.hover(B)
+    driver.click(A)
+    scene.find("a").translation = scene.find("b").translation  # a resting pointer would be picked again
+    scene.find("group").translation = (0, 0, 1)
+    driver.wait(0.1)
+    assert told(events) == "over b, out b"
+
+
+def test_a_log_holds_only_what_was_let_in_and_its_replay_passes_any_gate(make_app, app, tmp_path):
+    app.input.gate, driver = is_right_of_a, Driver(app)
+    with app.record(tmp_path / "log.jsonl"):
+        for position in (A, B, A, C):
+            driver.click(position)
+    for gate in (None, lambda _: False):
+        other = make_app(three_cards())
+        other.input.gate, clicks = gate, trace(other.scene, "click")
+        other.replay(tmp_path / "log.jsonl", check=True)
+        assert told(clicks) == "click b, click c"
+
+
+def random_gate(rng):
+    edge, kind = rng.uniform(0, 320), rng.choice([pf.PointerInput, pf.WheelInput, pf.KeyInput])
+    gates = [
+        None,
+        lambda _: False,
+        lambda _: rng.random() < 0.5,
+        lambda item: item.x > edge,  # which raises for a key
+        lambda item: not isinstance(item, kind),
+    ]
+    return rng.choice(gates)
+
+
+def random_input(rng):
+    position = [side + rng.uniform(-9, 9) for side in rng.choice([A, B, C, NOWHERE])]
+    if rng.random() < 0.15:
+        return pf.KeyInput(rng.choice(["down", "up", "char"]), rng.choice("xy"))
+    if rng.random() < 0.05:
+        return pf.WheelInput(*position, dy=rng.choice([-100, 100]))
+    phase = rng.choices(["down", "move", "up", "cancel", "leave"], [6, 12, 8, 1, 1])[0]
+    return pf.PointerInput(phase, *position, *rng.choice(PRESSES))
+
+
+PRESSES = [(0, "mouse", "left"), (0, "mouse", "right"), (0, "pen", "left"), (0, "touch", "left"), (1, "touch", "left")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_gates_break_no_event_rule_and_leave_nothing_stuck(app, scene, seed):
+    rng, rules = random.Random(seed), RuleChecker(app)
+    scene.find("a").attach(pf.Manipulator())
+    scene.find("b").attach(pf.TouchSensor())
+    collect(scene.find("c").on("drag", "click", "pointer_enter"))
+    collect(scene.on("key_down", "key_up"))
+    events = collect(app.events)
+    for _ in range(10):
+        for _ in range(15):
+            if rng.random() < 0.3:
+                app.input.gate = random_gate(rng)
+            app.input.push(*(random_input(rng) for _ in range(rng.randint(1, 5))))
+            if rng.random() < 0.4:
+                app.step()
+        # Releases and a move, with no cancel or leave, must end everything under a gate that is shut.
+        app.input.gate = lambda _: False
+        app.input.push(*(pf.PointerInput(phase, *B, *press) for phase in ("up", "move") for press in PRESSES))
+        app.input.push(pf.KeyInput("up", "x"), pf.KeyInput("up", "y"))
+        app.step()
+        rules.assert_at_rest()
+        assert not app.wants_pointer
+        kinds = [event.type for event in events]
+        assert kinds.count("pointer_enter") == kinds.count("pointer_leave")
+        assert "key_down" not in {event.key: event.type for event in events if hasattr(event, "key")}.values()
+
+        app.input.gate = None
+        for press in PRESSES:
+            app.input.push(pf.PointerInput("move", *NOWHERE, *press))
+        app.step()
+        assert [event.type for event in events[len(kinds) :]].count("pointer_move") == 2  # the mouse and the pen
+    assert {"pointer_down", "pointer_up", "key_up"} <= set(kinds)
