@@ -12,6 +12,8 @@ from pickframe.gestures.drag import DragRecognizer
 from pickframe.gestures.drag_claim import Conditions
 from pickframe.gestures.gesture import DragState, Gesture
 from pickframe.gestures.recognizer import Contact
+from pickframe.scene import MatrixCamera, Node, Scene
+from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
@@ -25,6 +27,17 @@ from .inertia import Flings
 from .pan_plane import SCREEN, PanPlane, ground_normal, plane_across
 from .surfaces import anchor_under
 from .view_space import ViewSpace
+
+
+class _RefusedDrag(DragState):
+    """Moves nothing, and says why at its first step, not at every one."""
+
+    def __init__(self, error: Exception) -> None:
+        self._errors = [error]
+
+    def follow(self) -> None:
+        if self._errors:
+            raise self._errors.pop()
 
 
 class CameraControls(DragRecognizer):
@@ -71,7 +84,19 @@ class CameraControls(DragRecognizer):
     def _conditions(self, contact: Contact) -> Conditions:
         return Conditions(fingers=1 if self._uses_alone(contact) else 2, scales=self.zoom, moves_camera=True)
 
+    def _check_node(self, node: Node) -> None:
+        if isinstance(root := lineage(node)[-1], Scene) and isinstance(root.camera, MatrixCamera):
+            raise self._refusal(root.camera)
+
+    def _refusal(self, camera: MatrixCamera) -> TypeError:
+        return TypeError(
+            f"{type(self).__name__} cannot move {camera!r}, which its host places: "
+            "move the host's camera from drag events instead"
+        )
+
     def _begin_drag(self, gesture: Gesture) -> DragState:
+        if isinstance(camera := gesture.view.camera, MatrixCamera):
+            return _RefusedDrag(self._refusal(camera))
         return CameraDrag(self, CameraHooks(self._moving, self._turn_for, self._flings), gesture)
 
     def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
@@ -92,6 +117,8 @@ class CameraControls(DragRecognizer):
 
     @contextmanager
     def _moving(self, view: Viewport) -> Iterator[CameraMove]:
+        if isinstance(view.camera, MatrixCamera):
+            raise self._refusal(view.camera)
         home = self._homes.get(view) or self._homes.setdefault(view, Home())
         space = ViewSpace(view)
         yield (move := CameraMove(self, space, home, self._get_target(), self._pan_plane(space, home)))

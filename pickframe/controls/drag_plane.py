@@ -48,14 +48,17 @@ class DragPlane:
         self._node, self._view, self._viewpoint = node, view, self.space.viewpoint
         parent = world_matrix(node.parent, eye_of(view.camera)) if node.parent else np.eye(4)
         axes = np.eye(4)
-        axes[:3, :3] = quaternions.look_basis(parent[:3, :3].T @ (normal or self._viewpoint.axes[2]), (0, 1, 0))
+        axes[:3, :3] = quaternions.look_basis(parent[:3, :3].T @ (normal or self._viewpoint.rows[2]), (0, 1, 0))
         to_world = parent @ axes
         self._to_parent, self._from_parent = axes[:3].tolist(), axes.T[:3].tolist()
         self._from_world = (axes.T @ np.linalg.inv(parent))[:3].tolist()
         to_world[:3, 3] -= self._viewpoint.eye
-        self._to_view = (np.multiply(self._viewpoint.axes, [[1], [1], [-1]]) @ to_world[:3]).tolist()
-        self.stretch = math.hypot(*parent[:3, :3].ravel().tolist())
-        """At least the most by which the ancestors lengthen anything."""
+        self._to_view = (np.multiply(self._viewpoint.rows, [[1], [1], [-1]]) @ to_world[:3]).tolist()
+        self.stretch = math.hypot(*(part for row in self._to_view for part in row[:3]))
+        """At least the most by which the ancestors and the view lengthen anything."""
+        # An orthographic camera may see what is behind it.
+        self._behind = min(self._viewpoint.near, 0) * math.hypot(*self._viewpoint.axes[2])
+        self._parallel = PARALLEL / self._viewpoint.distortion
         self.refresh()
 
     def refresh(self) -> None:
@@ -82,19 +85,19 @@ class DragPlane:
         return dot(offset, cross(b, c)) / volume, dot(offset, cross(c, a)) / volume, dot(offset, cross(a, b)) / volume
 
     def in_view(self, spot: PlanePoint) -> Vec3:
-        """Right, up and depth from the camera, in world units."""
+        """Right, up and depth from the camera, in view space."""
         return transform_point(self._to_view, (spot[0].real, spot[0].imag, spot[1]))
 
     def ray(self, position: Vec2) -> "PlaneRay":
         origin, (a, b, c) = self._viewpoint.ray(*self._view.to_pixels(*position))
         x, y, z = [row[0] * a + row[1] * b + row[2] * c for row in self._from_world]
         place, height = self.of_world(origin)
-        behind = min(self._viewpoint.near, 0)  # an orthographic camera may see what is behind it
-        return PlaneRay((place + behind * complex(x, y), height + behind * z), complex(x, y), z)
+        start = place + self._behind * complex(x, y), height + self._behind * z
+        return PlaneRay(start, complex(x, y), z, self._parallel)
 
     def clockwise(self, position: Vec2) -> int:
         """The sign of an angle that looks clockwise from a position on the screen."""
-        mirrored = bool(np.linalg.det(np.array(self._from_world)[:, :3]) < 0)
+        mirrored = bool(np.linalg.det(np.array(self._from_world)[:, :3]) < 0) != self._viewpoint.is_mirrored
         return 1 if mirrored == (self.ray(position).rise < 0) else -1
 
     def pixel(self, position: Vec2, height: float) -> float:
@@ -125,10 +128,11 @@ class DragPlane:
 class PlaneRay:
     """A pointer's ray, in a drag plane's coordinates."""
 
-    __slots__ = ("_across", "_origin", "rise")
+    __slots__ = ("_across", "_origin", "_parallel", "rise")
 
-    def __init__(self, origin: PlanePoint, across: complex, rise: float) -> None:
-        self._origin, self._across, self.rise = origin, across, rise
+    def __init__(self, origin: PlanePoint, across: complex, rise: float, parallel: float) -> None:
+        """At an angle to the plane of less than `parallel`, it counts as running along it."""
+        self._origin, self._across, self.rise, self._parallel = origin, across, rise, parallel
 
     @property
     def slope(self) -> complex:
@@ -137,7 +141,7 @@ class PlaneRay:
 
     def at(self, height: float) -> complex | None:
         """Where the ray is at that height, or None if it never gets there."""
-        if abs(self.rise) <= PARALLEL * math.hypot(abs(self._across), self.rise):
+        if abs(self.rise) <= self._parallel * math.hypot(abs(self._across), self.rise):
             return None
         distance = (height - self._origin[1]) / self.rise
         return self._origin[0] + distance * self._across if distance >= 0 else None

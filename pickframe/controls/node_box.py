@@ -56,7 +56,7 @@ def box_of(node: Node, view: Viewport) -> NodeBox | None:
 
 
 class SeenBox:
-    """A node's box after a motion, as right, up and depth from the camera. Lengths are in world units."""
+    """A node's box after a motion, as right, up and depth from the camera. Lengths are those of view space."""
 
     def __init__(self, box: NodeBox, plane: DragPlane, motion: Motion) -> None:
         self._box, self._viewpoint = box, plane.space.viewpoint

@@ -6,7 +6,7 @@ from pickframe_renderer.vectors import dot, subtract
 
 
 class ViewSpace:
-    """A view's camera at one moment. A point is a complex offset (right + up·i) and a depth, in world units."""
+    """A view's camera at one moment. A point is a complex offset (right + up·i) and a depth, in view space."""
 
     def __init__(self, view: Viewport) -> None:
         self.view = view
@@ -19,7 +19,7 @@ class ViewSpace:
         self._pixel = 2 * viewpoint.half_height / self.height
 
     def of_world(self, point: Vec3) -> tuple[complex, float]:
-        (right, up, back), way = self.viewpoint.axes, subtract(point, self.viewpoint.eye)
+        (right, up, back), way = self.viewpoint.rows, subtract(point, self.viewpoint.eye)
         return complex(dot(way, right), dot(way, up)), -dot(way, back)
 
     def in_world(self, offset: complex, depth: float) -> Vec3:

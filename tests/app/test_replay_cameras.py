@@ -130,7 +130,7 @@ def test_a_camera_of_an_absent_view_is_skipped(make_app, log):
         ({"projection": [0] * 16}, r"line \d+: projection is singular"),
         ({"view_matrix": [0] * 15 + [1]}, "view_matrix is singular"),
         ({"view_matrix": np.diag((1, 1, 1, 2)).ravel().tolist()}, "view_matrix is not affine"),
-        ({"view_matrix": moved(1e25, 0, 0).ravel().tolist()[:10] + [1e-20, 1e25, 0, 0, 0, 1]}, "view_matrix is nearly"),
+        ({"view_matrix": [1e-20, 0, 0, 1e25, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]}, "view_matrix is nearly"),
         ({"view_matrix": np.eye(4).tolist()}, "view_matrix must be a list of 16 numbers"),
         ({"projection": ["1"] * 16}, "projection must be a number"),
         ({"projection": [float("nan")] * 16}, "projection must be finite"),

@@ -60,7 +60,7 @@ class CylinderSensor(DragSensor[float]):
     # Each gives the track point and its angle about Y, in two parts: one that wraps, and one that does not.
 
     def _on_dial(self, origin: Array, along: Array) -> tuple[Array, float, float] | None:
-        point = crossing(origin, along, self._pressed, _Y)
+        point = crossing(origin, along, self._pressed, _Y, self._sees_behind)
         if point is None or math.hypot(point[0], point[2]) <= PARALLEL * self._distance:
             return None
         return point, math.atan2(point[0], point[2]), 0.0

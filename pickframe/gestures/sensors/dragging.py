@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from pickframe.constants import PARALLEL, SLOP
-from pickframe.gestures.recognizer import Contact
+from pickframe.gestures.recognizer import Contact, contest_of
 from pickframe.gestures.tap import Tap
 from pickframe.scene.view import View
 from pickframe_common import checks
@@ -21,6 +21,7 @@ from .sensor import Output
 V = TypeVar("V")
 
 _GRAZING = 0.1  # the sine of the angle below which half a pixel is a long way over a surface
+_UNDISTORTED = 1.01  # a viewpoint's distortion below which angles look as they are
 
 
 class DragSensor(PointingSensor, ABC, Generic[V]):
@@ -67,7 +68,12 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
     def _activate(self, contact: Contact) -> None:
         frame = self._frame(contact.view)
         self._origin, self._inverse = frame[:3, 3], np.linalg.pinv(frame[:3, :3])
-        point, self._gap = _pressed_point(contact)
+        viewpoint = contest_of(contact).pointer.view.current_viewpoint()
+        self._sees_behind = viewpoint.near < 0
+        # Whether a plane is edge-on is judged in the sensor's frame, unless the view itself distorts angles.
+        is_plain = viewpoint.distortion < _UNDISTORTED or not np.linalg.det(frame)
+        self._to_seen: Array = np.eye(3) if is_plain else viewpoint.rows @ frame[:3, :3]
+        point, self._gap = _pressed_point(contact, self._sees_behind)
         pressed = self._inverse @ (point - self._origin)
         self._value = self._begin(pressed, *self._ray(contact.view, contact.position))
         super()._activate(contact)
@@ -93,7 +99,7 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         return self._inverse @ (origin - self._origin), heading / (np.linalg.norm(heading) or 1)
 
 
-def _pressed_point(contact: Contact) -> tuple[Array, Array]:
+def _pressed_point(contact: Contact, sees_behind: bool) -> tuple[Array, Array]:
     """The pressed point in the world, and the pixels from the pointer to it.
 
     A finger may hit something beside it. The drag keeps that gap, so that nothing jumps.
@@ -105,14 +111,17 @@ def _pressed_point(contact: Contact) -> tuple[Array, Array]:
     origin, along = map(np.array, contact.view.ray(*contact.position))
     # By a triangle's edge the hit can lie elsewhere in the pointer's own pixel, which is no gap to keep.
     is_under = np.abs(gap).max() < 0.51 and abs(along @ normal) > _GRAZING
-    exact = crossing(origin, along, point, normal) if is_under else None
+    exact = crossing(origin, along, point, normal, sees_behind) if is_under else None
     return (point, gap) if exact is None else (exact, np.zeros(2))
 
 
-def crossing(origin: Array, along: Array, point: Array, normal: Array) -> Array | None:
-    """Where a ray meets the plane through `point`, or None if it runs along it or meets it behind the eye."""
+def crossing(origin: Array, along: Array, point: Array, normal: Array, sees_behind: bool) -> Array | None:
+    """Where a ray meets the plane through `point`, or None if it runs along it or meets it behind the eye.
+
+    An orthographic camera with a negative `near` also `sees_behind` its eye.
+    """
     slope = along @ normal
-    if abs(slope) < PARALLEL or (distance := (point - origin) @ normal / slope) < 0:
+    if abs(slope) < PARALLEL or ((distance := (point - origin) @ normal / slope) < 0 and not sees_behind):
         return None
     found: Array = origin + distance * along
     return found

@@ -33,22 +33,24 @@ class PlaneSensor(DragSensor[Vec3]):
 
     def _begin(self, pressed: Array, origin: Array, along: Array) -> Vec3:
         self._axes = quaternions.to_matrix(self.axis_rotation)
-        self._pressed, self._normal = pressed, self._axes[:, 2]
+        self._pressed, self._from_seen = pressed, np.linalg.inv(self._to_seen)
+        self._normal, along = _unit(self._axes[:, 2] @ self._from_seen), _unit(self._to_seen @ along)
         self._rail: Array | None = None
         free = [axis for axis in (0, 1) if self.min_position[axis] != self.max_position[axis]]
         if len(free) == 1 and abs(along @ self._normal) < _EDGE_ON:
             # Of all the planes that hold the slider's line, use the one that faces the ray.
-            self._rail = self._axes[:, free[0]]
-            facing = along - self._rail * (along @ self._rail)
-            self._normal = facing / (np.linalg.norm(facing) or 1)
+            self._rail = _unit(self._to_seen @ self._axes[:, free[0]])
+            self._normal = _unit(along - self._rail * (along @ self._rail))
         return self._total(pressed)
 
     def _track(self, origin: Array, along: Array) -> tuple[Array, Vec3] | None:
-        point = crossing(origin, along, self._pressed, self._normal)
-        if point is None:
+        origin, along = self._to_seen @ (origin - self._pressed), _unit(self._to_seen @ along)
+        shift = crossing(origin, along, np.zeros(3), self._normal, self._sees_behind)
+        if shift is None:
             return None
         if self._rail is not None:
-            point = self._pressed + self._rail * ((point - self._pressed) @ self._rail)
+            shift = self._rail * (shift @ self._rail)
+        point = self._pressed + self._from_seen @ shift
         return point, self._total(point)
 
     def _total(self, point: Array) -> Vec3:
@@ -60,3 +62,8 @@ class PlaneSensor(DragSensor[Vec3]):
 
     def _output(self, value: Vec3) -> None:
         self.translation_changed.send(value)
+
+
+def _unit(vector: Array) -> Array:
+    unit: Array = vector / (np.linalg.norm(vector) or 1)
+    return unit

@@ -18,7 +18,7 @@ from .row_data import RowData
 from .scene_resources import SceneResources
 
 # Sizes of the structures in common.wgsl.
-_VIEW_WORDS = 32  # before its lights
+_VIEW_WORDS = 36  # before its lights
 _TRANSFORM_BYTES = 64
 _MATERIAL_BYTES = 48
 
@@ -59,6 +59,7 @@ class ViewResources:
         header[:16] = viewpoint.clip_matrix().T.ravel()
         header[16:24] = *high, viewpoint.pixel_ratio, *low, viewpoint.perspective
         header[24:32] = *viewpoint.rows[2], len(records), viewpoint.width, viewpoint.height, *viewpoint.depth_terms()
+        header[32:36] = *viewpoint.forward, 0
         self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
         self._uploaded = viewpoint, lights
         self.viewpoint, self.headlit = viewpoint, lights is None

@@ -5,7 +5,7 @@ fn face_normal(in: Varyings) -> vec3f {
     let down = dpdy(in.from_eye);
     let unit = 1.0 / max(abs(down.x) + abs(down.y) + abs(down.z), 1e-30);
     let flat = cross(down * unit, dpdx(in.from_eye) * unit);
-    let to_eye = select(view.back, -in.from_eye, view.perspective > 0.0);
+    let to_eye = -select(view.forward, in.from_eye, view.perspective > 0.0);
     return normalize(flat) * sign(dot(flat, to_eye));
 }
 

@@ -31,10 +31,11 @@ struct View {
     pixel_ratio: f32,
     eye_low: vec3f,
     perspective: f32,
-    back: vec3f,
+    back: vec3f, // the normal of the planes of depth
     light_count: f32,
     size: vec2f,
     depth_terms: vec2f,
+    forward: vec3f, // along the middle ray, which in an oblique view is not against `back`
     lights: array<Light, 1000>,
 }
 

@@ -60,6 +60,11 @@ class Viewpoint:
         return self.axes is not self.rows and bool(np.linalg.det(self.rows) < 0)
 
     @cached_property
+    def distortion(self) -> float:
+        """The most by which view space stretches one direction more than another, and so widens a small angle."""
+        return 1.0 if self.axes is self.rows else float(np.linalg.cond(self.rows))
+
+    @cached_property
     def _from_eye(self) -> Array:
         """Rows that give x·w, y·w, w and depth of a homogeneous point measured from the eye."""
         right, up, back = np.column_stack((self.rows, np.zeros(3)))
