@@ -129,5 +129,11 @@ def test_a_layer_that_clears_the_depth_costs_the_one_beneath_nothing(make_host):
 
 def test_each_subplot_of_a_fastplotlib_figure_agrees():
     """In a process of its own, since importing fastplotlib loads ImGui, which changes the glfw of later windows."""
-    ended = subprocess.run([sys.executable, "-m", "pygfx_bridge.figure_program"], cwd=Path(__file__).parents[1], capture_output=True, text=True, check=False)
+    ended = subprocess.run(
+        [sys.executable, "-m", "pygfx_bridge.figure_program"],
+        cwd=Path(__file__).parents[1],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert (ended.returncode, ended.stdout.count("agrees")) == (0, 4), ended.stderr

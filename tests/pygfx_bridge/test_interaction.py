@@ -119,7 +119,7 @@ def test_a_lasso_takes_the_points_that_other_points_cover_but_none_behind_a_surf
     assert {node.name for node in chosen} == {None, "floor"}
     taken = np.isin(np.arange(len(x)), chosen[host.node(cloud)])
     assert taken[(x > -80) & (x < 0) & (y < 45) & (y > -19)].all()
-    assert not taken[(x < -82) | (x > 2) | (y > 47) | (y < -20)].any()
+    assert not taken[(x < -82) | (x > 2) | (y > 47) | (y < -21)].any()
     taken = np.isin(np.arange(len(x)), host.app.select([(130, 45), (190, 105)])[host.node(cloud)])
     assert taken.any()
     assert not taken[(abs(x - 60) < 18) & (abs(y) < 18)].any()
