@@ -2,6 +2,7 @@
 
 import os
 import queue
+import runpy
 import subprocess
 import sys
 import threading
@@ -12,6 +13,8 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageGrab
 
+import pickframe as pf
+from pickframe.testing import Driver
 from support import x11
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -99,15 +102,40 @@ def test_host_texture_draws_the_clicked_ball_over_the_hosts_chequerboard(tmp_pat
         assert [picture.getpixel((x, 20)) for x in (20, 60)] == [(40, 60, 90, 255), (70, 100, 140, 255)]
 
 
-def test_pick_only_drags_a_disc_that_the_host_draws_with_no_colour_pass(start):
-    example = start("pick_only")
+def test_own_renderer_drags_what_its_own_shader_draws_and_zooms_its_own_camera(start):
+    example = start("own_renderer")
     assert example.shows((170, 200), is_red)
     drag = "mousemove 170 200 mousedown 1 mousemove 150 150 mousemove 100 80 mouseup 1"
-    assert example.answers(drag) == "let go of tomato; colour passes: 0"
+    assert example.answers(drag) == "let go of red; colour passes: 0"
     assert example.shows((100, 80), is_red)
-    assert example.shows((170, 200), lambda color: color == (255, 255, 255))
-    status, complaints = example.close()  # the bitmap context opens a device of its own, and drivers chatter
+    assert example.shows((170, 200), lambda color: max(color) < 100)
+    assert (
+        example.answers("mousemove 600 380 click --repeat 5 --delay 20 5 click 1")
+        == "let go of nothing; colour passes: 0"
+    )
+    assert example.shows((184, 126), is_red)
+    assert example.answers("mousemove 184 126 click 1") == "let go of red; colour passes: 0"
+    status, complaints = example.close()  # drivers chatter when a program opens a device of its own
     assert (status, "Traceback" in complaints) == (0, False)
+
+
+def test_own_renderer_replays_headless_though_it_moved_its_own_camera(make_app, tmp_path):
+    example, log = runpy.run_path(str(EXAMPLES / "own_renderer.py")), tmp_path / "session.jsonl"
+
+    def begin():
+        device = make_app(pf.Scene()).device
+        renderer = example["Renderer"](device, "rgba8unorm-srgb")
+        return renderer, make_app(renderer.scene, size=(640, 400), device=device, draw=False)
+
+    renderer, app = begin()
+    with app.record(log):
+        for distance, name in (5, "red"), (12, "teal"):
+            renderer.look(distance, 640 / 400)
+            Driver(app).drag(name, by=(20, -60))
+    again, app = begin()
+    app.replay(log, check=True)
+    assert [node.translation for node in again.things] == [node.translation for node in renderer.things]
+    assert [node.translation[1] > 0.3 for node in again.things] == [True, False, True]
 
 
 def test_views_tells_which_view_each_click_was_in(start):

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from typing import Protocol
 
 import wgpu
@@ -20,6 +21,7 @@ from pickframe.gestures.focus import Focus
 from pickframe.gestures.keyboard import Keyboard
 from pickframe.gestures.stage import Gestures
 from pickframe.picking.gpu_views import GpuViews, Stats
+from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
 from pickframe.picking.pick_stage import PickStage
 from pickframe.picking.picker import Picker
@@ -30,6 +32,7 @@ from pickframe.scene.views import Views
 from pickframe_common import checks
 from pickframe_common.types import Array
 from pickframe_input import CancelAll, Handover, InputQueue, QueuedInput, Record, Resize, Update
+from pickframe_renderer.passes.host_pass import HostPass
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
 
@@ -77,7 +80,8 @@ class Engine:
         self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
         with gpu.working():
             id_pass = IdPass(gpu)
-        self.picker = Picker(self.views, IdPassBackend(self._gpu_views, id_pass, self.stats))
+        host_backend = partial(HostBackend, HostPass(gpu, id_pass.targets, self.stats))
+        self.picker = Picker(self.views, IdPassBackend(self._gpu_views, id_pass, self.stats), host_backend)
         self.pick_stage = PickStage(self.picker, touch_radius, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
         self.gestures = Gestures(self.emitter, self.frames)
@@ -151,7 +155,7 @@ class Engine:
         for writer in self.logs:
             writer.pick(batch)
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
-            self.pick_stage.take(batch)
+            self.pick_stage.take(batch, self._pass_errors)
 
     def update(self, dt: float, release_waiting: bool | None = None) -> Errors:
         """A replay gives `release_waiting` from its log, since what waits in the queue is not the log's."""
@@ -193,7 +197,8 @@ class Engine:
     def draw(self) -> None:
         clear = False if self.screen.is_watched else None  # headless, the frame is for the host's next `App.draw`
         with self.gpu.working():
-            with self._passing(), self._gpu_views.going_on(self._pass_errors):
+            errors = self._pass_errors
+            with self._passing(), self._gpu_views.going_on(errors), self.picker.going_on(errors):
                 changed = self.draws and self.painter.paint(clear)
             self.screen.present(changed)
 
@@ -206,7 +211,7 @@ class Engine:
             self.painter.copy_to(target())
 
     def read_frame(self, shown: int) -> Array | None:
-        with self._passing():
+        with self._passing(), self.picker.going_on(self._pass_errors):
             self.painter.paint()
             return None if shown == self.frame_number else self.painter.read()
 

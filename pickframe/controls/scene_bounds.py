@@ -37,6 +37,9 @@ class SceneBounds:
     def of(self, view: Viewport) -> Sphere | None:
         """Round all that is drawn in the camera's scope and not carried by it. None if that has no known size."""
         tree, camera = flushed_tree(view.scene), view.camera
+        if tree.layers:  # only the host knows how far its things reach
+            self.sides, self._setting = (math.inf, math.inf, math.inf), None
+            return None
         table, scope = tree.table, camera.scope % 2**32
         carried = [tree.row_of(node) for node in camera.walk()] if tree.contains(camera) else []
         count = -(-table.count // _BLOCK)

@@ -72,6 +72,10 @@ class Tile(NamedTuple):
         bits = np.asarray(depths, np.float32).view(np.uint32)
         return Tile(np.stack(np.broadcast_arrays(objects, elements, bits, 0), axis=-1).astype(np.uint32), nodes)
 
+    @staticmethod
+    def empty(box: Box) -> "Tile":
+        return Tile(np.zeros((box[3] - box[1], box[2] - box[0], 4), np.uint32), (None,))
+
     def node(self, number: int) -> Node:
         node = self.nodes[number]
         assert node is not None
@@ -91,7 +95,7 @@ class PickBackend(Watched, ABC):
     """Says what lies in boxes of pixels. Only `tiles` is needed for pointers, `pick` and a plain `select`.
 
     `Picker.add_backend` puts it to work. When what it would answer has changed, other than by an edit of a node, it
-    calls `_changed()`, and a resting mouse is picked again.
+    calls `_changed()`, and a resting mouse is picked again. If it raises in a frame, the frame goes on without it.
     """
 
     @abstractmethod

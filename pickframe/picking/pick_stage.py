@@ -8,6 +8,7 @@ from pickframe.scene import Hit
 from pickframe.scene.views import Viewport
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 
+from .backend import PickBackend
 from .picker import Picker, PickPoint
 
 _RESTING = 16  # hovering pointers that are followed at once
@@ -43,17 +44,30 @@ class PickStage:
         self._picker = picker
         self._unpicked: list[QueuedInput] = []
         self._resting: dict[PointerId, _Rest] = {}
+        self._failing: set[PickBackend] = set()  # at the last pick
+        self._is_waiting = False
 
-    def take(self, batch: list[QueuedInput]) -> None:
-        """Pick a batch, and with it any resting pointer under which the scene has changed."""
+    def take(self, batch: list[QueuedInput], errors: list[BaseException]) -> None:
+        """Pick a batch, and with it any resting pointer under which the scene has changed.
+
+        An added backend's error goes to `errors`. When one begins to fail, the batch waits for one more frame, in
+        case the failure passes. After that, input is picked without it for as long as it fails.
+        """
         self.backlog += sum(len(entry.samples) for entry in batch)
         batch = self._unpicked = self._unpicked + batch  # kept until picked, so that an error loses no input
         stale = self._stale(batch)
         entries = [QueuedInput(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
         if not entries:
+            self._is_waiting = False
             return
         points = [self._point_of(entry) for entry in entries]
-        answers = iter(self._picker.pick([point for point in points if point]))
+        with self._picker.going_on(errors) as failed:
+            answers = iter(self._picker.pick([point for point in points if point]))
+        self._is_waiting = not (self._is_waiting or failed <= self._failing)
+        if any(points):
+            self._failing = failed
+        if self._is_waiting:
+            return
         self._unpicked = []
         version = self._picker.views.versions().hits
         for number, (entry, point) in enumerate(zip(entries, points, strict=True)):
@@ -74,7 +88,7 @@ class PickStage:
         return picked
 
     def wants_pick(self) -> bool:
-        return bool(self._stale([]))
+        return self._is_waiting or bool(self._stale([]))
 
     def forget(self) -> None:
         self._resting.clear()

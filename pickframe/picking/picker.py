@@ -1,17 +1,19 @@
 """Answers any number of positions, in any number of views, with one call of each backend."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from pickframe.scene import Hit, Node, Scene
+from pickframe.scene import Hit, HostLayer, Node, Scene
 from pickframe.scene.transform import descent_test
 from pickframe.scene.tree import tree_of
 from pickframe.scene.views import Viewport, Views
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
+from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
@@ -34,10 +36,13 @@ class PickPoint(NamedTuple):
 class Picker:
     """Asks the backends, and applies tolerance, priority and the order of the views to their tiles."""
 
-    def __init__(self, views: Views, built_in: PickBackend) -> None:
+    def __init__(self, views: Views, built_in: PickBackend, of_layer: Callable[[HostLayer], PickBackend]) -> None:
+        """`of_layer` gives a layer's backend. Those that it gives for one layer are equal."""
         self.views = views
-        self._built_in = built_in
+        self._built_in, self._of_layer = built_in, of_layer
         self._added: dict[PickBackend, Scene] = {}
+        self._errors: list[BaseException] | None = None
+        self._failed: set[PickBackend] = set()
 
     def add_backend(self, backend: PickBackend, scene: Scene) -> None:
         """Have a backend answer for some of a scene's nodes, in each view of that scene."""
@@ -56,12 +61,25 @@ class Picker:
     def backends(self, view: Viewport) -> list[PickBackend]:
         """Those that answer in a view. Where others draw all that there is, the ID pass is left out."""
         others = [backend for backend, scene in self._added.items() if scene is view.scene]
+        others += [self._of_layer(cast(HostLayer, view.tree.node(row))) for row in sorted(view.tree.layers)]
         if others:
             view.tree.flush()
         return others if others and view.tree.table.drawables.is_empty else [self._built_in, *others]
 
     def release(self) -> None:
-        del self._built_in
+        del self._built_in, self._of_layer
+
+    @contextmanager
+    def going_on(self, errors: list[BaseException]) -> Iterator[set[PickBackend]]:
+        """Within this, an added backend that raises is left out, and its error is added to `errors`.
+
+        The set that it gives gains each such backend.
+        """
+        self._errors, self._failed = errors, set()
+        try:
+            yield self._failed
+        finally:
+            self._errors, self._failed = None, set()
 
     def pick(
         self, points: Sequence[PickPoint], exclude: Collection[Node] = ()
@@ -85,16 +103,38 @@ class Picker:
             return self._built_in.tiles(queries)
         answers: dict[Query, list[list[Tile]]] = {query: [] for query in queries}
         for backend in sorted(asked, key=lambda backend: backend is not self._built_in):
-            for query, tiles in zip(asked[backend], backend.tiles(asked[backend]), strict=True):
+            for query, tiles in zip(asked[backend], self._tiles_of(backend, asked[backend]), strict=True):
                 answers[query].append(tiles)
         return [list(map(nearest, zip(*answers[query], strict=True))) for query in queries]
 
     def estimate(self, query: Query) -> Estimate:
         """All the backends' estimates, combined."""
-        first, *others = (backend.estimate(query) for backend in self.backends(query.view))
+        first, *others = (self._estimate_of(backend, query) for backend in self.backends(query.view))
         for other in others:
             first = Estimate(first.triangles + other.triangles, np.maximum(first.priority, other.priority))
         return first
+
+    def _tiles_of(self, backend: PickBackend, queries: Sequence[Query]) -> list[list[Tile]]:
+        if backend not in self._failed:
+            try:
+                return backend.tiles(queries)
+            except Exception as error:
+                self._fail(backend, error)
+        return [list(map(Tile.empty, query.boxes)) for query in queries]
+
+    def _estimate_of(self, backend: PickBackend, query: Query) -> Estimate:
+        if backend not in self._failed:
+            try:
+                return backend.estimate(query)
+            except Exception as error:
+                self._fail(backend, error)
+        return PickBackend.estimate(backend, query)
+
+    def _fail(self, backend: PickBackend, error: Exception) -> None:
+        if self._errors is None or backend is self._built_in or isinstance(error, GpuError):
+            raise error
+        self._errors.append(error)
+        self._failed.add(backend)
 
     def _search(self, probes: list[Probe], accept: Callable[[Node, int | None], bool] | None) -> list[Probe]:
         """One round. Returns the probes that need another."""

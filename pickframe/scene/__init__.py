@@ -8,6 +8,7 @@ from .cameras import Camera, OrthographicCamera, PerspectiveCamera
 from .deformed import DeformedMesh, Skin
 from .elements import Instances, Lines, Points
 from .hit import Hit
+from .host_layer import HostLayer, HostTile
 from .label import Label
 from .lights import AmbientLight, DirectionalLight, PointLight
 from .matrix_camera import MatrixCamera
@@ -25,6 +26,8 @@ __all__ = [
     "DirectionalLight",
     "DrawableNode",
     "Hit",
+    "HostLayer",
+    "HostTile",
     "Instances",
     "Label",
     "Lines",

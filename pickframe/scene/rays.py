@@ -10,8 +10,8 @@ from pickframe_common.types import Vec3
 from pickframe_renderer.passes.raycast import cast, unseen
 
 from .hit import Hit, hit_on
-from .transform import descent_test
-from .tree import flushed_tree, reading
+from .transform import descent_test, lineage
+from .tree import Tree, flushed_tree, reading
 
 if TYPE_CHECKING:
     from .node import Node
@@ -27,6 +27,11 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
             return None
         ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
         is_below = descent_test([top])
+        if not ignores_unseen and (layer := _unseen_layer(tree, top, scope)):
+            raise ValueError(
+                f"the ray may meet the things of {layer!r}, which only the host can draw. Use app.pick, or leave "
+                "them out by their scope or with pickable=False"
+            )
         accept = None if top.parent is None else lambda row: is_below(tree.node(row))
         found = cast(tree.table, ray, scope, accept)
         length = found[1].distance if found else math.inf
@@ -36,3 +41,14 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
                 "app.pick, or leave that node out by its scope. A Shader without a reach may be anywhere"
             )
         return found and hit_on(tree.node(found[0]), found[1])
+
+
+def _unseen_layer(tree: Tree, top: Node, scope: int) -> Node | None:
+    """A host's layer that may draw something which counts, at or below a node."""
+    table = tree.table
+    for layer in map(tree.node, sorted(tree.layers)):
+        nodes = top.walk() if layer in lineage(top) else layer.walk() if top in lineage(layer) else ()
+        rows = map(tree.row_of, nodes)
+        if any(table.pickable[row] and table.scope.item(row) & scope and not table.drawable[row] for row in rows):
+            return layer
+    return None

@@ -9,8 +9,10 @@ import numpy as np
 
 from pickframe.app import App, engine_of
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
+from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
 from pickframe.scene import DeformedMesh, Hit, Node
+from pickframe.scene.host_layer import has_host_id
 from pickframe.scene.mesh import drawable_of
 from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
@@ -52,6 +54,10 @@ class Goal:
     def is_met_by(self, hit: Hit | None) -> bool:
         return hit is not None and (self.includes(hit.node, hit.instance) or (self.below and hit.joint is self.node))
 
+    def may_include(self, node: Node, instance: int | None) -> bool:
+        """As `includes`, where None stands for any of the node's instances."""
+        return self.includes(node, self.instance if instance is None else instance)
+
     def includes(self, node: Node, instance: int | None) -> bool:
         return self.instance in (None, instance) and (self.node in lineage(node) if self.below else node is self.node)
 
@@ -63,7 +69,8 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
     """
     views = [view for view in reversed(engine_of(app).views) if view.tree.contains(node)]
     drawable = drawable_of(node)
-    goals = [Goal(node, instance, False)] if instance is not None or (drawable and drawable.count) else []
+    is_drawn = drawable.count if drawable else has_host_id(node)
+    goals = [Goal(node, instance, False)] if instance is not None or is_drawn else []
     if instance is None and (node.children or not goals):
         goals.append(Goal(node, None, True))
     if not views:
@@ -143,20 +150,18 @@ def _deepest(view: Viewport, mask: Array) -> list[Vec2]:
 def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     node = goal.node
     picker = engine_of(app).picker
-    is_ours = all(
-        isinstance(each, IdPassBackend) for each in picker.backends(view)
-    )  # otherwise any node may be drawn, by another backend
-    parts = [
-        x for x in node.walk() if not is_ours or ((drawable := drawable_of(x)) and drawable.count * drawable.triangles)
-    ]
+    # An added backend may draw any node.
+    is_known = all(isinstance(each, IdPassBackend | HostBackend) for each in picker.backends(view))
+    parts = [x for x in node.walk() if not is_known or has_host_id(x) or _has_geometry(x)]
+    is_ours = is_known and all(map(_has_geometry, parts))
     if not parts and (meshes := _skinned_by(view, node)):
         return f"no part of {meshes[0]!r} where this joint has the most weight is in view and pickable"
     if not parts:
-        return "it has no geometry"
+        return "it has no geometry" + (", and no id from a HostLayer above it" if view.tree.layers else "")
     reasons = [_flagged(part, view, node) for part in parts]
     if all(reasons):
         return reasons[0]
-    alone = Query(view, [view.visible_box()], goal.includes)
+    alone = Query(view, [view.visible_box()], goal.may_include)
     if not view.has_pixels() or (is_ours and not picker.estimate(alone).triangles.any()):
         return "it is off screen, or outside the camera's near and far planes"
     for position in _deepest(view, _shown(app, alone, goal))[:1]:
@@ -168,6 +173,10 @@ def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     return (
         "it covers no pixel: it is just off screen, faces away, is smaller than a pixel, or is fainter than pick_alpha"
     )
+
+
+def _has_geometry(node: Node) -> bool:
+    return bool((drawable := drawable_of(node)) and drawable.count * drawable.triangles)
 
 
 def _flagged(part: Node, view: Viewport, top: Node) -> str:

@@ -1,11 +1,6 @@
-"""The ID pass: draws the few candidates under each pointer into a tile of its own, and reads all back at once.
-
-A tile is the real picture's viewport, shifted so that the wanted pixels fall on the tile and scissored to
-them. Narrowing the projection instead would round edges differently from the picture.
-"""
+"""The ID pass: draws the few candidates under each pointer into a tile of its own, and reads all back at once."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
@@ -15,29 +10,15 @@ from pickframe_renderer import limits
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.table import SHADER_SHIFT
 from pickframe_renderer.resources.buffers import GrowingBuffer
-from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu
-from pickframe_renderer.spatial.viewpoint import Box
+from pickframe_renderer.resources.device import Gpu
 
 from .draws import DrawEncoder
-from .pipelines import DEPTH_FORMAT, ID_FORMAT, Variant, pipelines_of
+from .pipelines import Variant, pipelines_of
+from .tile_targets import MARGIN, Target, TileTargets, cut_tiles, pack_shelves, set_tile
 from .tiles import SeenLayers, TileDraws, tile_draws
 from .view_resources import ViewResources
 
-_MARGIN = 64  # pixels left of the tiles; nearer the edge, Mesa drops whole tiles of very wide frames
-_SHELF = 1024  # pixels of tiles side by side before the next shelf starts
-_KEPT_PIXELS = 2**16  # a larger target is not kept for the next pass
-_PIXEL_BYTES = 16
-_READ_BYTES = 2**27  # read back at once; the pixels of a very large window fit in no one buffer
 _VARIANTS = Variant.IDS, Variant.LAYER_IDS
-
-
-class _Target(NamedTuple):
-    """An ID texture, perhaps a second for surfaces, their depth buffer, and the buffer that reads them back."""
-
-    textures: list[wgpu.GPUTexture]
-    attachments: dict[str, Any]
-    readback: wgpu.GPUBuffer
-    lines: int  # of pixels, that `readback` holds
 
 
 class IdPass:
@@ -47,7 +28,7 @@ class IdPass:
         self._gpu = gpu
         self._pipelines = pipelines_of(gpu)
         self._items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
-        self._targets: dict[tuple[int, int, int], _Target] = {}
+        self.targets = TileTargets(gpu)
 
     def run(self, requests: Sequence[TileDraws]) -> list[list[Array]]:
         """Each request's tiles, as (h, w, 4) uint32 in the layout of id_pass.wgsl, or (h, w, 8) with the surfaces.
@@ -59,7 +40,7 @@ class IdPass:
         if not seen:
             return self._run(requests, has_surfaces)
         extra = [layers.request for layers in seen.values()]
-        if _pack_shelves([box for request in (*requests, *extra) for box in request.boxes])[2] <= limits.FRAME_SIDE:
+        if pack_shelves([box for request in (*requests, *extra) for box in request.boxes])[2] <= limits.FRAME_SIDE:
             answers = self._run([*requests, *extra], has_surfaces)
         else:
             answers = self._run(requests, has_surfaces) + self._run(extra, has_surfaces)
@@ -68,8 +49,8 @@ class IdPass:
         return answers[: len(requests)]
 
     def _run(self, requests: Sequence[TileDraws], has_surfaces: bool) -> list[list[Array]]:
-        corners, width, height = _pack_shelves([box for request in requests for box in request.boxes])
-        target = self._target(width, height, 1 + has_surfaces)
+        corners, width, height = pack_shelves([box for request in requests for box in request.boxes])
+        target = self.targets.of(width, height, 1 + has_surfaces)
         encoder = self._gpu.device.create_command_encoder()
         render = self._begin(encoder, target, requests)
         draws = DrawEncoder(self._pipelines, render, _VARIANTS)
@@ -79,23 +60,16 @@ class IdPass:
             for draw in request.draws:
                 if draw.tile != tile:
                     tile = draw.tile
-                    _set_tile(render, request.view, request.boxes[tile], corners[first_tile + tile])
+                    set_tile(render, request.view.viewpoint, request.boxes[tile], corners[first_tile + tile])
                 draws.draw(request.view, features, draw, first_item)
             first_tile += len(request.boxes)
             first_item += len(request.records)
         render.end()
 
-        if height <= target.lines:
-            pixels = self._read(encoder, target, width, 0, height)
-        else:
-            pixels = self._read_in_bands(encoder, target, width, height)
-
+        pixels = self.targets.read(encoder, target, width, height)
         answers, places = [], iter(corners)
         for view, boxes, *_ in requests:
-            tiles = [
-                pixels[y : y + bottom - top, x : x + right - left]
-                for (left, top, right, bottom), (x, y) in zip(boxes, places, strict=False)
-            ]
+            tiles = cut_tiles(pixels, boxes, places)
             for ids in tiles:  # the shader counts triangles from the start of a page, not of their own mesh
                 ids[..., 3] -= view.scene.first_triangle.take(view.table.drawable.take(ids[..., 0]))
             answers.append(tiles)
@@ -107,9 +81,9 @@ class IdPass:
         Instead of True, the mask may hold one more than the bits of the farthest depth that counts at that pixel.
         """
         gpu = self._gpu
-        ((x, y),), width, height = _pack_shelves(request.boxes)
-        mask = np.zeros((height, _MARGIN + width), np.uint32)
-        mask[y : y + inside.shape[0], _MARGIN + x : _MARGIN + x + inside.shape[1]] = inside
+        ((x, y),), width, height = pack_shelves(request.boxes)
+        mask = np.zeros((height, MARGIN + width), np.uint32)
+        mask[y : y + inside.shape[0], MARGIN + x : MARGIN + x + inside.shape[1]] = inside
         size = mask.shape[1], mask.shape[0]
         lasso = gpu.texture(size, "r32uint", wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
         gpu.queue.write_texture({"texture": lasso}, mask.data, {"bytes_per_row": 4 * size[0]}, (*size, 1))
@@ -117,9 +91,9 @@ class IdPass:
         readback = gpu.buffer(marks.size, wgpu.BufferUsage.MAP_READ)
 
         encoder = gpu.device.create_command_encoder()
-        render = self._begin(encoder, self._target(width, height, 1), [request])
+        render = self._begin(encoder, self.targets.of(width, height, 1), [request])
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
-        _set_tile(render, request.view, request.boxes[0], (x, y))
+        set_tile(render, request.view.viewpoint, request.boxes[0], (x, y))
         draws = DrawEncoder(self._pipelines, render, (Variant.MARKS, Variant.MARKS))
         for draw in request.draws:
             draws.draw(request.view, request.view.features(), draw)
@@ -153,81 +127,10 @@ class IdPass:
                 warm.add((shader, features))
 
     def _begin(
-        self, encoder: wgpu.GPUCommandEncoder, target: _Target, requests: Sequence[TileDraws]
+        self, encoder: wgpu.GPUCommandEncoder, target: Target, requests: Sequence[TileDraws]
     ) -> wgpu.GPURenderPassEncoder:
         words = [request.records for request in requests]
         self._items.fill(words[0] if len(words) == 1 else np.concatenate(words))
         render = encoder.begin_render_pass(**target.attachments)
         render.set_vertex_buffer(0, self._items.buffer)
         return render
-
-    def _read(self, encoder: wgpu.GPUCommandEncoder, target: _Target, width: int, top: int, height: int) -> Array:
-        """Submit the encoder, and return these lines of the target. They may be padded on the right."""
-        stride = -(-width * _PIXEL_BYTES // ROW_ALIGNMENT) * ROW_ALIGNMENT
-        for number, texture in enumerate(target.textures):
-            source: Any = {"texture": texture, "origin": (_MARGIN, top, 0)}
-            destination: Any = {"buffer": target.readback, "offset": number * stride * height, "bytes_per_row": stride}
-            encoder.copy_texture_to_buffer(source, destination, (width, height, 1))
-        self._gpu.queue.submit([encoder.finish()])
-        count = len(target.textures)
-        pixels = self._gpu.read(target.readback, count * stride * height).reshape(count, height, -1, 4)
-        return np.concatenate(pixels, axis=2) if count > 1 else pixels[0, :]
-
-    def _read_in_bands(self, encoder: wgpu.GPUCommandEncoder, target: _Target, width: int, height: int) -> Array:
-        self._gpu.queue.submit([encoder.finish()])
-        pixels = np.empty((height, width, 4 * len(target.textures)), np.uint32)
-        for top in range(0, height, target.lines):
-            band = pixels[top : top + target.lines]
-            band[:] = self._read(self._gpu.device.create_command_encoder(), target, width, top, len(band))[:, :width]
-        return pixels
-
-    def _target(self, width: int, height: int, count: int) -> _Target:
-        """A target no larger than it need be, since all of it is cleared."""
-        if width * height <= _KEPT_PIXELS and width <= _SHELF:
-            width, height = max(16, 1 << (width - 1).bit_length()), max(2, 1 << (height - 1).bit_length())
-        target = self._targets.get((width, height, count))
-        if target is None:
-            size = _MARGIN + width, height
-            textures = [self._gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.COPY_SRC) for _ in range(count)]
-            attachments = {
-                "color_attachments": [
-                    {"view": each.create_view(), "load_op": "clear", "store_op": "store"} for each in textures
-                ],
-                "depth_stencil_attachment": {
-                    "view": self._gpu.texture(size, DEPTH_FORMAT).create_view(),
-                    "depth_clear_value": 0.0,
-                    "depth_load_op": "clear",
-                    "depth_store_op": "discard",
-                },
-            }
-            line_bytes = count * (width * _PIXEL_BYTES + ROW_ALIGNMENT)
-            lines = min(height, _READ_BYTES // line_bytes)
-            readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
-            target = _Target(textures, attachments, readback, lines)
-            if width * height <= _KEPT_PIXELS and width <= _SHELF:
-                self._targets[width, height, count] = target
-        return target
-
-
-def _pack_shelves(boxes: Sequence[Box]) -> tuple[list[tuple[int, int]], int, int]:
-    """Shelf packing: each box's corner on the target, and the size they fill.
-
-    A box moves by even numbers of pixels, so that the GPU's 2x2 blocks, and so its mip levels, are the picture's.
-    """
-    corners = []
-    x = y = width = height = 0
-    for left, top, right, bottom in boxes:
-        if x and x + right - left >= _SHELF:
-            x, y = 0, height
-        corner = x + (x + left) % 2, y + (y + top) % 2
-        corners.append(corner)
-        x = corner[0] + right - left
-        width, height = max(width, x), max(height, corner[1] + bottom - top)
-    return corners, width, height
-
-
-def _set_tile(render: wgpu.GPURenderPassEncoder, view: ViewResources, box: Box, corner: tuple[int, int]) -> None:
-    left, top, right, bottom = box
-    x, y = _MARGIN + corner[0], corner[1]
-    render.set_viewport(x - left, y - top, view.viewpoint.width, view.viewpoint.height, 0, 1)
-    render.set_scissor_rect(x, y, right - left, bottom - top)

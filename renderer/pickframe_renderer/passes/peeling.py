@@ -1,0 +1,231 @@
+"""Seeing behind what a host draws, with no help from its shaders.
+
+Its draws are divided, by instance and then by vertex, until each part that touches the box is a single primitive.
+Parts that touch nothing are dropped at each step, so the work follows what is in the box. Any of the parts can then
+be drawn without the rest.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from pickframe_common.types import Array
+from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
+
+from .host_draws import Call, CannotPeelError, HostDraws, Part
+from .host_pass import HostPass
+
+Key: TypeAlias = tuple[int, int]
+"""An id and an element."""
+
+Found: TypeAlias = dict[Part, set[Key]]
+
+_WAYS = 8  # that a part is divided
+_STEP = 6  # vertices. In every topology a primitive starts at each multiple of this, with the winding of the first.
+_OVERLAP = 2  # vertices that a strip needs beyond a step
+_TOPOLOGIES = (1, 1), (2, 2), (1, 2), (3, 3), (2, 4)  # stride and length: points, lines, line strip, triangles, strip
+_SAMPLES = 32  # parts that a pipeline's topology is told from
+_DENSE = 512  # ranges of vertices in one step, beyond which those in the midst of a thing are not divided
+_SMALL = 2**14  # pixels. Up to this, each part gets a tile to itself.
+_PIXELS = 2**20  # in one pass, unless a single tile has more
+_TILES = 2048  # in one pass
+_FIRST_TAG, _TAG_STEP, _TAGS = 0.25, 2.0**-22, 2**16  # depths that a float32 holds exactly
+
+
+def keys_in(pixels: Array) -> set[Key]:
+    """The keys of the pixels that were drawn, which have an id or a depth. What draws id 0 still hides things."""
+    return {(number, element) for number, element, depth, _ in _few(pixels).tolist() if number or depth}
+
+
+def _few(pixels: Array, channels: int = 2) -> Array:
+    """As (n, 4), with perhaps only one of each run of pixels that are alike in the first channels."""
+    pixels = pixels.reshape(-1, 4)
+    if len(pixels) <= 16:
+        return pixels
+    differs = (pixels[1:, 2] == 0) != (pixels[:-1, 2] == 0)
+    for channel in range(channels):
+        differs |= pixels[1:, channel] != pixels[:-1, channel]
+    return pixels.compress(np.append(True, differs), 0)
+
+
+class Peeler:
+    """Answers for one box of a viewport, or for the pixels of it that the mask `inside` covers."""
+
+    def __init__(
+        self,
+        host_pass: HostPass,
+        draws: HostDraws,
+        viewpoint: Viewpoint,
+        reversed_depth: bool,
+        box: Box,
+        inside: Array | None = None,
+    ) -> None:
+        self._pass, self._draws, self._viewpoint = host_pass, draws, viewpoint
+        self._reversed_depth, self._box, self._inside = reversed_depth, box, inside
+        self._area = (box[2] - box[0] + 1) * (box[3] - box[1] + 1)
+
+    def without(self, refuses: Callable[[Key], bool]) -> Array:
+        """The box's (h, w, 4) pixels, as if some things were not drawn."""
+        found = self._divide(lambda keys: not any(map(refuses, keys)))
+        pixels = self._picture([part for part, keys in found.items() if not all(map(refuses, keys))])
+        if any(map(refuses, keys_in(pixels))):
+            raise CannotPeelError("one primitive shows both what is wanted and what is not")
+        return pixels
+
+    def keys(self) -> set[Key]:
+        """All that is drawn there, hidden or not."""
+        return set().union(*self._divide().values())
+
+    def stack(self) -> Array:
+        """For a box of one pixel, the nearest (n, 4) pixel of each key. Of two at one depth, the later is on top."""
+        parts: dict[Key, list[Part]] = {}
+        for part, keys in sorted(self._divide().items()):
+            parts.setdefault(min(keys), []).append(part)
+        groups = list(parts.values())
+        stack = np.array([pixels[0, 0] for pixels in self._pictures(groups)], np.uint32).reshape(-1, 4)
+        depths, counts = np.unique(stack[:, 2], return_counts=True)
+        if (counts > 1).any():  # the host's depth test decides ties, so try it on one
+            first, second = np.flatnonzero(stack[:, 2] == depths[counts.argmax()])[:2]
+            if np.array_equal(self._picture(groups[first] + groups[second])[0, 0], stack[first]):
+                return stack[::-1]
+        return stack
+
+    def _divide(self, is_wanted_whole: Callable[[set[Key]], bool] = lambda keys: False) -> Found:
+        """The parts that touch the box, with their keys. One that shows only what is wanted need not be divided."""
+        found: Found = {}
+        short: list[Part] = []
+        pending = self._draws.parts
+        while pending:
+            seen, pending = self._survey(pending), []
+            midst = _in_the_midst(seen)
+            for part, keys in seen.items():
+                is_whole = self._area <= _SMALL or not part.instances  # or else it may have been partly hidden
+                if part in midst or (is_whole and is_wanted_whole(keys)):
+                    found[part] = keys
+                elif not part.instances:
+                    raise CannotPeelError(f"it uses {self._draws.method_of(part)} there, which cannot be divided")
+                elif part.instances == 1 and part.length <= _STEP + _OVERLAP:
+                    short.append(part)
+                else:
+                    pending += _divided(part)
+        primitives = self._survey(self._primitives(short))
+        if self._area > _SMALL:  # where the element differs from pixel to pixel, all of the primitive must be seen
+            primitives |= self._survey_apart([part for part, keys in primitives.items() if len(keys) > 1])
+        found |= primitives
+        whole, rebuilt = self._pictures([self._draws.parts, sorted(found)])
+        if not self._are_alike(whole, rebuilt):
+            raise CannotPeelError("its draws give another picture when they are divided")
+        return found
+
+    def _primitives(self, parts: list[Part]) -> list[Part]:
+        """wgpu does not tell a pipeline's topology, so it is the first by which the parts draw the same in pieces."""
+        by_pipeline: dict[Any, list[Part]] = {}
+        for part in sorted(parts):
+            by_pipeline.setdefault(self._draws.pipeline_of(part), []).append(part)
+        primitives: set[Part] = set()
+        for own in by_pipeline.values():
+            samples = [[part] for part in own[:: -(-len(own) // _SAMPLES)]] if self._area <= _SMALL else [own]
+            wholes = list(self._pictures(samples))
+            for topology in _TOPOLOGIES:
+                pieces = self._pictures([_pieces(sample, *topology) for sample in samples])
+                if all(map(self._are_alike, wholes, pieces)):
+                    primitives.update(_pieces(own, *topology))
+                    break
+            else:
+                raise CannotPeelError("its draws give another picture when they are divided")
+        return sorted(primitives)
+
+    def _survey(self, parts: list[Part]) -> Found:
+        """Those that touch the box, with some of their keys. In a small box, it is all that each shows by itself."""
+        if self._area <= _SMALL:
+            return self._survey_apart(parts)
+        found = self._survey_apart([part for part in parts if not part.instances])
+        parts = [part for part in parts if part.instances]
+        for start in range(0, len(parts), _TAGS):
+            found |= self._survey_by_tags(parts[start : start + _TAGS])
+        return found
+
+    def _survey_apart(self, parts: list[Part]) -> Found:
+        keys = (keys_in(self._masked(pixels)) for pixels in self._pictures([[part] for part in parts]))
+        return {part: own for part, own in zip(parts, keys, strict=True) if own}
+
+    def _survey_by_tags(self, parts: list[Part]) -> Found:
+        """Draw each at a depth of its own, which tells whose a pixel is. Take away those seen, until none is."""
+        found: Found = {}
+        while parts:
+            pixels = _few(self._masked(next(self._pictures([parts], is_tagged=True))), channels=3)
+            pixels = pixels[(pixels[:, 0] != 0) | (pixels[:, 2] != 0)]
+            if not len(pixels):
+                break
+            tags = (pixels[:, 2].view(np.float32) - _FIRST_TAG) / _TAG_STEP
+            if not np.isin(tags, np.arange(len(parts))).all():  # the shader works out its own depth
+                return found | self._survey_apart(parts)
+            for tag, (number, element) in zip(tags.astype(int).tolist(), pixels[:, :2].tolist(), strict=True):
+                found.setdefault(parts[tag], set()).add((number, element))
+            parts = [part for part in parts if part not in found]
+        return found
+
+    def _picture(self, parts: list[Part]) -> Array:
+        return next(self._pictures([sorted(parts)]))
+
+    def _pictures(self, groups: Sequence[Sequence[Part]], is_tagged: bool = False) -> Iterator[Array]:
+        """The box's pixels, with each group of parts drawn by itself."""
+        at_once = max(1, min(_TILES, _PIXELS // self._area, 2**12 // (self._box[3] - self._box[1] + 1)))
+        for start in range(0, len(groups), at_once):
+            yield from self._run(groups[start : start + at_once], is_tagged)
+
+    def _run(self, groups: Sequence[Sequence[Part]], is_tagged: bool) -> list[Array]:
+        bound: dict[object, Call] = {}
+
+        def draw(render: Any, number: int, viewport: tuple[int, int, int, int]) -> None:
+            for place, part in enumerate(groups[number]):
+                if is_tagged:
+                    tag = _FIRST_TAG + place * _TAG_STEP
+                    render.set_viewport(*viewport, tag, tag)
+                self._draws.replay(render, part, bound)
+
+        return self._pass.run(self._viewpoint, [self._box] * len(groups), self._reversed_depth, draw)
+
+    def _masked(self, pixels: Array) -> Array:
+        return pixels if self._inside is None else pixels[self._inside]
+
+    def _are_alike(self, first: Array, second: Array) -> bool:
+        return np.array_equal(self._masked(first)[..., :2], self._masked(second)[..., :2])
+
+
+def _divided(part: Part) -> list[Part]:
+    draw, instance, start, instances, length = part
+    if instances > 1:
+        size = -(-instances // _WAYS)
+        return [Part(draw, instance + at, start, min(size, instances - at), length) for at in range(0, instances, size)]
+    size = -(-(length - _OVERLAP) // (_WAYS * _STEP)) * _STEP
+    starts = range(0, length - _OVERLAP, size)
+    return [Part(draw, instance, start + at, 1, min(size + _OVERLAP, length - at)) for at in starts]
+
+
+def _pieces(parts: list[Part], stride: int, length: int) -> list[Part]:
+    """The primitives of some parts. A triangle strip's come in pairs, since every other one is wound the other way."""
+    least = min(length, 3)
+    pieces = {
+        Part(part.draw, part.instance, part.start + at, 1, min(length, part.length - at))
+        for part in parts
+        for at in range(0, part.length - least + 1, stride)
+    }
+    return sorted(pieces)
+
+
+def _in_the_midst(seen: Found) -> set[Part]:
+    """On dense meshes, the ranges that show the same one key as those on both sides of them in the same instance.
+
+    They are taken to hold nothing else, which spares dividing a mesh into all its triangles.
+    """
+    midst: set[Part] = set()
+    ranges = sorted(part for part in seen if part.instances == 1)
+    for _, group in groupby(ranges if len(ranges) > _DENSE else (), lambda part: part[:2]):
+        own = list(group)
+        for before, part, after in zip(own, own[1:], own[2:], strict=False):
+            if len(seen[part]) == 1 and seen[before] == seen[part] == seen[after]:
+                midst.add(part)
+    return midst

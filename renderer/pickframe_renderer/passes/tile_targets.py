@@ -1,0 +1,129 @@
+"""The small targets that tiles are drawn into, side by side, and read back from.
+
+A tile is the real picture's viewport, shifted so that the wanted pixels fall on the tile and scissored to
+them. Narrowing the projection instead would round edges differently from the picture.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+
+from pickframe_common.types import Array
+from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu
+from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
+
+from .pipelines import DEPTH_FORMAT, ID_FORMAT
+
+MARGIN = 64  # pixels left of the tiles; nearer the edge, Mesa drops whole tiles of very wide frames
+_SHELF = 1024  # pixels of tiles side by side before the next shelf starts
+_KEPT_PIXELS = 2**16  # a larger target is not kept for the next pass
+_PIXEL_BYTES = 16
+_READ_BYTES = 2**27  # read back at once; the pixels of a very large window fit in no one buffer
+
+
+class Target(NamedTuple):
+    """An ID texture, perhaps a second for surfaces, their depth buffer, and the buffer that reads them back."""
+
+    textures: list[wgpu.GPUTexture]
+    attachments: dict[str, Any]
+    readback: wgpu.GPUBuffer
+    lines: int  # of pixels, that `readback` holds
+
+
+class TileTargets:
+    """Makes targets, keeps the small ones, and reads them back."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+        self._targets: dict[tuple[int, int, int], Target] = {}
+
+    def of(self, width: int, height: int, count: int) -> Target:
+        """A target of `count` textures. It is no larger than it need be, since all of it is cleared."""
+        if width * height <= _KEPT_PIXELS and width <= _SHELF:
+            width, height = max(16, 1 << (width - 1).bit_length()), max(2, 1 << (height - 1).bit_length())
+        target = self._targets.get((width, height, count))
+        if target is None:
+            size = MARGIN + width, height
+            textures = [self._gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.COPY_SRC) for _ in range(count)]
+            attachments = {
+                "color_attachments": [
+                    {"view": each.create_view(), "load_op": "clear", "store_op": "store"} for each in textures
+                ],
+                "depth_stencil_attachment": {
+                    "view": self._gpu.texture(size, DEPTH_FORMAT).create_view(),
+                    "depth_clear_value": 0.0,
+                    "depth_load_op": "clear",
+                    "depth_store_op": "discard",
+                },
+            }
+            line_bytes = count * (width * _PIXEL_BYTES + ROW_ALIGNMENT)
+            lines = min(height, _READ_BYTES // line_bytes)
+            readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
+            target = Target(textures, attachments, readback, lines)
+            if width * height <= _KEPT_PIXELS and width <= _SHELF:
+                self._targets[width, height, count] = target
+        return target
+
+    def read(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, height: int) -> Array:
+        """Submit the encoder, and return the target's pixels. They may be padded on the right."""
+        if height <= target.lines:
+            return self._read(encoder, target, width, 0, height)
+        return self._read_in_bands(encoder, target, width, height)
+
+    def _read(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, top: int, height: int) -> Array:
+        """Submit the encoder, and return these lines of the target. They may be padded on the right."""
+        stride = -(-width * _PIXEL_BYTES // ROW_ALIGNMENT) * ROW_ALIGNMENT
+        for number, texture in enumerate(target.textures):
+            source: Any = {"texture": texture, "origin": (MARGIN, top, 0)}
+            destination: Any = {"buffer": target.readback, "offset": number * stride * height, "bytes_per_row": stride}
+            encoder.copy_texture_to_buffer(source, destination, (width, height, 1))
+        self._gpu.queue.submit([encoder.finish()])
+        count = len(target.textures)
+        pixels = self._gpu.read(target.readback, count * stride * height).reshape(count, height, -1, 4)
+        return np.concatenate(pixels, axis=2) if count > 1 else pixels[0, :]
+
+    def _read_in_bands(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, height: int) -> Array:
+        self._gpu.queue.submit([encoder.finish()])
+        pixels = np.empty((height, width, 4 * len(target.textures)), np.uint32)
+        for top in range(0, height, target.lines):
+            band = pixels[top : top + target.lines]
+            band[:] = self._read(self._gpu.device.create_command_encoder(), target, width, top, len(band))[:, :width]
+        return pixels
+
+
+def pack_shelves(boxes: Sequence[Box]) -> tuple[list[tuple[int, int]], int, int]:
+    """Shelf packing: each box's corner on the target, and the size they fill.
+
+    A box moves by even numbers of pixels, so that the GPU's 2x2 blocks, and so its mip levels, are the picture's.
+    """
+    corners = []
+    x = y = width = height = 0
+    for left, top, right, bottom in boxes:
+        if x and x + right - left >= _SHELF:
+            x, y = 0, height
+        corner = x + (x + left) % 2, y + (y + top) % 2
+        corners.append(corner)
+        x = corner[0] + right - left
+        width, height = max(width, x), max(height, corner[1] + bottom - top)
+    return corners, width, height
+
+
+def set_tile(render: wgpu.GPURenderPassEncoder, viewpoint: Viewpoint, box: Box, corner: tuple[int, int]) -> None:
+    """Make what is drawn next in a box of the viewport fall at a corner of the target."""
+    left, top, right, bottom = box
+    render.set_viewport(*shifted_viewport(viewpoint, box, corner), 0, 1)
+    render.set_scissor_rect(MARGIN + corner[0], corner[1], right - left, bottom - top)
+
+
+def shifted_viewport(viewpoint: Viewpoint, box: Box, corner: tuple[int, int]) -> tuple[int, int, int, int]:
+    return MARGIN + corner[0] - box[0], corner[1] - box[1], viewpoint.width, viewpoint.height
+
+
+def cut_tiles(pixels: Array, boxes: Sequence[Box], corners: Iterable[tuple[int, int]]) -> list[Array]:
+    """Each box's part of the pixels that were read. It takes no more corners than there are boxes."""
+    return [
+        pixels[y : y + bottom - top, x : x + right - left]
+        for (left, top, right, bottom), (x, y) in zip(boxes, corners, strict=False)
+    ]
