@@ -12,6 +12,7 @@ from pickframe.scene.views import Viewport
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.drawables.drawable import Surface
+from pickframe_renderer.vectors import Ray, cross, dot, subtract
 
 from .backend import NO_ELEMENT
 
@@ -39,8 +40,20 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
                 surface = surface._replace(point=point, local_point=kept.local_point, distance=kept.distance)
             return hit_on(node, surface)
     point = viewpoint.unproject(*centre, _as_float(depth))
-    hit = Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
+    hit = Hit(node, *_facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
     return node._complete_hit(hit, drawn)  # noqa: SLF001
+
+
+def _facing(ray: Ray, world: Array, point: Vec3, primitive: int, instance: int | None) -> Surface:
+    """As `Surface.facing`, whose pseudo-inverse is a large part of a quick pick. Cramer's rule serves most frames."""
+    a, b, c, origin = world.T.tolist()
+    normals = cross(b, c), cross(c, a), cross(a, b)
+    volume = dot(a, normals[0])
+    if not 1e-6 * math.hypot(*a) * math.hypot(*b) * math.hypot(*c) < abs(volume) < math.inf:
+        return Surface.facing(ray, world, point, primitive, instance)
+    offset, (start, (x, y, z)) = subtract(point, origin), ray
+    u, v, w = (dot(normal, offset) / volume for normal in normals)
+    return Surface(point, (-x, -y, -z), (u, v, w), None, math.dist(point, start), primitive, instance)
 
 
 def _as_float(bits: int) -> float:

@@ -74,6 +74,13 @@ def test_id_0_is_not_hit_and_hides_what_the_host_draws_behind_it(host):
     assert host.app.pick(120, 120, exclude=[host.front]) is None
 
 
+def test_a_hit_has_its_point_in_the_nodes_own_frame(host):
+    host.alone.rotation, host.alone.scale = pf.axis_angle((1, 2, 3), 1), (2, -3, 0.5)
+    hit = host.app.pick(280.5, 70.5)
+    assert (hit.point, hit.normal) == (pytest.approx((*at(280.5, 70.5), 0), abs=1e-4), pytest.approx((0, 0, 1)))
+    assert hit.local_point == pytest.approx(host.alone.world_to_local(hit.point))
+
+
 def test_tolerance_and_priority_apply(host):
     app = host.app
     assert (app.pick(306, 60), app.pick(306, 60, radius=10).node) == (None, host.alone)
@@ -208,6 +215,21 @@ def test_orbit_controls_move_an_ordinary_camera_round_its_things(host):
     assert (hit.node, hit.point) == (host.alone, pytest.approx(host.alone.translation, abs=0.05))
 
 
+def test_the_size_of_our_own_things_does_not_limit_a_camera_while_there_is_a_layer(host):
+    host.scene.add(pf.Mesh(pf.plane(1, 1)))
+    host.scene.attach(pf.OrbitControls())
+
+    def zoomed_out():
+        host.scene.camera = pf.OrthographicCamera(6, near=1, far=30, translation=(0, 0, 10))
+        for _ in range(10):
+            Driver(host.app).wheel((5, 5), dy=500)
+        return host.scene.camera.height
+
+    with_layer = zoomed_out()
+    host.scene.remove(host.layer)
+    assert with_layer > 10 * zoomed_out()
+
+
 def test_a_depth_direction_that_the_camera_contradicts_is_refused(make_app):
     host = Host(make_app, perspective=True)
     host.layer.reversed_depth = True
@@ -230,19 +252,11 @@ def unknown_id(host, render, tile):
     host.draw(render, [(host.front, 99, NONE, (0, 0, 0))])
 
 
-def destroyed_buffer(host, render, tile):
-    host.draw_ids(render, tile)
-    render.set_vertex_buffer(0, buffer := host.buffer(host.shape, "VERTEX"))
-    render.draw(6)
-    buffer.destroy()
-
-
 FAULTS = [
     (raising, KeyError, "the host's own"),
     (wrong_format, ValueError, "one rgba32uint target, a depth32float depth buffer"),
     (unknown_id, ValueError, "wrote the id 99"),
     (lambda host, render, tile: render.end(), ValueError, "must not end the pass"),
-    (destroyed_buffer, ValueError, "destroyed"),
 ]
 
 

@@ -80,6 +80,11 @@ def test_what_lies_behind_is_found_in_any_topology(make_app, style, topology, sh
     check_what_lies_behind(host, host.scatter(seed=2, count=12))
 
 
+def test_an_edge_that_is_rounded_another_way_in_another_tile_is_no_reason_to_refuse(make_app):
+    host = Host(make_app, "separate", True, True, SHARD[:12], topology="line-list")
+    check_what_lies_behind(host, host.scatter(seed=13, count=30))
+
+
 def test_points_of_one_draw_on_the_same_pixel_are_all_found(make_app):
     host = Host(make_app, "merged", shape=[(0.01, -0.01, 0)], topology="point-list")
     node = host.add("cloud", (0, 0, 0), [(0, 0, -0.1 * n) for n in range(20)])

@@ -29,9 +29,9 @@ _TOPOLOGIES = (1, 1), (2, 2), (1, 2), (3, 3), (2, 4)  # stride and length: point
 _SAMPLES = 32  # parts that a pipeline's topology is told from
 _DENSE = 512  # ranges of vertices in one step, beyond which those in the midst of a thing are not divided
 _SMALL = 2**14  # pixels. Up to this, each part gets a tile to itself.
-_PIXELS = 2**20  # in one pass, unless a single tile has more
-_TILES = 2048  # in one pass
+_TILES, _PIXELS, _LINES = 2048, 2**20, 2**13  # the most in one pass, of small tiles
 _FIRST_TAG, _TAG_STEP, _TAGS = 0.25, 2.0**-22, 2**16  # depths that a float32 holds exactly
+_CHANGES = "its draws give another picture when they are divided"
 
 
 def keys_in(pixels: Array) -> set[Key]:
@@ -64,7 +64,9 @@ class Peeler:
     ) -> None:
         self._pass, self._draws, self._viewpoint = host_pass, draws, viewpoint
         self._reversed_depth, self._box, self._inside = reversed_depth, box, inside
-        self._area = (box[2] - box[0] + 1) * (box[3] - box[1] + 1)
+        width, height = box[2] - box[0] + 1, box[3] - box[1] + 1
+        self._at_once = min(_TILES, _PIXELS // (width * height), _LINES // height) if width * height <= _SMALL else 1
+        """Tiles in one pass. With only one, parts share it and are told apart by tags."""
 
     def without(self, refuses: Callable[[Key], bool]) -> Array:
         """The box's (h, w, 4) pixels, as if some things were not drawn."""
@@ -84,16 +86,25 @@ class Peeler:
         for part, keys in sorted(self._divide().items()):
             parts.setdefault(min(keys), []).append(part)
         groups = list(parts.values())
-        stack = np.array([pixels[0, 0] for pixels in self._pictures(groups)], np.uint32).reshape(-1, 4)
+        stack = np.array([self._picture(group)[0, 0] for group in groups], np.uint32).reshape(-1, 4)
         depths, counts = np.unique(stack[:, 2], return_counts=True)
         if (counts > 1).any():  # the host's depth test decides ties, so try it on one
             first, second = np.flatnonzero(stack[:, 2] == depths[counts.argmax()])[:2]
             if np.array_equal(self._picture(groups[first] + groups[second])[0, 0], stack[first]):
-                return stack[::-1]
-        return stack
+                stack = stack[::-1]
+        return stack.compress(stack[:, 0] | stack[:, 2], 0)
 
     def _divide(self, is_wanted_whole: Callable[[set[Key]], bool] = lambda keys: False) -> Found:
         """The parts that touch the box, with their keys. One that shows only what is wanted need not be divided."""
+        while True:
+            found = self._search(is_wanted_whole)
+            if self._are_alike(self._picture(self._draws.parts), self._picture(list(found))):
+                return found
+            if self._at_once == 1:
+                raise CannotPeelError(_CHANGES)
+            self._at_once = 1  # once in thousands of times, an edge is rounded another way at another place in a target
+
+    def _search(self, is_wanted_whole: Callable[[set[Key]], bool]) -> Found:
         found: Found = {}
         short: list[Part] = []
         pending = self._draws.parts
@@ -101,7 +112,7 @@ class Peeler:
             seen, pending = self._survey(pending), []
             midst = _in_the_midst(seen)
             for part, keys in seen.items():
-                is_whole = self._area <= _SMALL or not part.instances  # or else it may have been partly hidden
+                is_whole = self._at_once > 1 or not part.instances  # or else it may have been partly hidden
                 if part in midst or (is_whole and is_wanted_whole(keys)):
                     found[part] = keys
                 elif not part.instances:
@@ -111,13 +122,9 @@ class Peeler:
                 else:
                     pending += _divided(part)
         primitives = self._survey(self._primitives(short))
-        if self._area > _SMALL:  # where the element differs from pixel to pixel, all of the primitive must be seen
+        if self._at_once == 1:  # where the element differs from pixel to pixel, all of the primitive must be seen
             primitives |= self._survey_apart([part for part, keys in primitives.items() if len(keys) > 1])
-        found |= primitives
-        whole, rebuilt = self._pictures([self._draws.parts, sorted(found)])
-        if not self._are_alike(whole, rebuilt):
-            raise CannotPeelError("its draws give another picture when they are divided")
-        return found
+        return found | primitives
 
     def _primitives(self, parts: list[Part]) -> list[Part]:
         """wgpu does not tell a pipeline's topology, so it is the first by which the parts draw the same in pieces."""
@@ -126,7 +133,7 @@ class Peeler:
             by_pipeline.setdefault(self._draws.pipeline_of(part), []).append(part)
         primitives: set[Part] = set()
         for own in by_pipeline.values():
-            samples = [[part] for part in own[:: -(-len(own) // _SAMPLES)]] if self._area <= _SMALL else [own]
+            samples = [[part] for part in own[:: -(-len(own) // _SAMPLES)]] if self._at_once > 1 else [own]
             wholes = list(self._pictures(samples))
             for topology in _TOPOLOGIES:
                 pieces = self._pictures([_pieces(sample, *topology) for sample in samples])
@@ -134,12 +141,12 @@ class Peeler:
                     primitives.update(_pieces(own, *topology))
                     break
             else:
-                raise CannotPeelError("its draws give another picture when they are divided")
+                raise CannotPeelError(_CHANGES)
         return sorted(primitives)
 
     def _survey(self, parts: list[Part]) -> Found:
         """Those that touch the box, with some of their keys. In a small box, it is all that each shows by itself."""
-        if self._area <= _SMALL:
+        if self._at_once > 1:
             return self._survey_apart(parts)
         found = self._survey_apart([part for part in parts if not part.instances])
         parts = [part for part in parts if part.instances]
@@ -172,9 +179,8 @@ class Peeler:
 
     def _pictures(self, groups: Sequence[Sequence[Part]], is_tagged: bool = False) -> Iterator[Array]:
         """The box's pixels, with each group of parts drawn by itself."""
-        at_once = max(1, min(_TILES, _PIXELS // self._area, 2**12 // (self._box[3] - self._box[1] + 1)))
-        for start in range(0, len(groups), at_once):
-            yield from self._run(groups[start : start + at_once], is_tagged)
+        for start in range(0, len(groups), self._at_once):
+            yield from self._run(groups[start : start + self._at_once], is_tagged)
 
     def _run(self, groups: Sequence[Sequence[Part]], is_tagged: bool) -> list[Array]:
         bound: dict[object, Call] = {}
