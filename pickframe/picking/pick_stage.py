@@ -92,6 +92,7 @@ class PickStage:
 
     def forget(self) -> None:
         self._resting.clear()
+        self._failing.clear()
 
     def _point_of(self, entry: QueuedInput) -> PickPoint | None:
         item = entry.input

@@ -217,6 +217,7 @@ def test_orbit_controls_move_an_ordinary_camera_round_its_things(host):
 
 def test_the_size_of_our_own_things_does_not_limit_a_camera_while_there_is_a_layer(host):
     host.scene.add(pf.Mesh(pf.plane(1, 1)))
+    host.scene.camera = pf.OrthographicCamera()
     host.scene.attach(pf.OrbitControls())
 
     def zoomed_out():
