@@ -4,7 +4,7 @@ The lines that end in `# +` are all that was added, but for the test in `test_py
 """
 
 import pygfx as gfx
-from rendercanvas.auto import RenderCanvas, loop
+from rendercanvas.glfw import RenderCanvas, loop
 
 import pickframe as pf  # +
 from pickframe.pygfx import attach  # +
@@ -29,8 +29,7 @@ def build(canvas):
     bridge = attach(renderer, scene, camera)  # +
     for cube in cubes:  # +
         bridge.node(cube).attach(pf.Manipulator())  # +
-    root = bridge.node(scene)  # +
-    root.attach(pf.Drag(buttons="right"))  # +
+    root = bridge.node(scene).attach(pf.Drag(buttons="right")).node  # +
     loops = root.on("drag_start", "drag").map(lambda event: event.center).buffer(root.on("drag_end"))  # +
     loops.subscribe(lambda corners: highlight([*map(bridge.object, bridge.app.select(corners))]))  # +
     return bridge  # +

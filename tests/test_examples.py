@@ -1,5 +1,9 @@
 """Each example runs as a user would run it; those with a window get a real one, and a real mouse."""
 
+import ast
+import os
+import re
+import runpy
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -7,6 +11,8 @@ from contextlib import ExitStack
 import pytest
 from PIL import Image
 
+import pickframe as pf
+from pickframe.testing import Driver
 from support.examples import EXAMPLES, PATIENCE, Example, is_gold, is_red
 
 
@@ -31,15 +37,40 @@ def test_host_texture_draws_the_clicked_ball_over_the_hosts_chequerboard(tmp_pat
         assert [picture.getpixel((x, 20)) for x in (20, 60)] == [(40, 60, 90, 255), (70, 100, 140, 255)]
 
 
-def test_pick_only_drags_a_disc_that_the_host_draws_with_no_colour_pass(start):
-    example = start("pick_only")
+def test_own_renderer_drags_what_its_own_shader_draws_and_zooms_its_own_camera(start):
+    example = start("own_renderer")
     assert example.shows((170, 200), is_red)
     drag = "mousemove 170 200 mousedown 1 mousemove 150 150 mousemove 100 80 mouseup 1"
-    assert example.answers(drag) == "let go of tomato; colour passes: 0"
+    assert example.answers(drag) == "let go of red; colour passes: 0"
     assert example.shows((100, 80), is_red)
-    assert example.shows((170, 200), lambda color: color == (255, 255, 255))
-    status, complaints = example.close()  # the bitmap context opens a device of its own, and drivers chatter
+    assert example.shows((170, 200), lambda color: max(color) < 100)
+    assert (
+        example.answers("mousemove 600 380 click --repeat 5 --delay 20 5 click 1")
+        == "let go of nothing; colour passes: 0"
+    )
+    assert example.shows((184, 126), is_red)
+    assert example.answers("mousemove 184 126 click 1") == "let go of red; colour passes: 0"
+    status, complaints = example.close()  # drivers chatter when a program opens a device of its own
     assert (status, "Traceback" in complaints) == (0, False)
+
+
+def test_own_renderer_replays_headless_though_it_moved_its_own_camera(make_app, tmp_path):
+    example, log = runpy.run_path(str(EXAMPLES / "own_renderer.py")), tmp_path / "session.jsonl"
+
+    def begin():
+        device = make_app(pf.Scene()).device
+        renderer = example["Renderer"](device, "rgba8unorm-srgb")
+        return renderer, make_app(renderer.scene, size=(640, 400), device=device, draw=False)
+
+    renderer, app = begin()
+    with app.record(log):
+        for distance, name in (5, "red"), (12, "teal"):
+            renderer.look(distance, 640 / 400)
+            Driver(app).drag(name, by=(20, -60))
+    again, app = begin()
+    app.replay(log, check=True)
+    assert [node.translation for node in again.things] == [node.translation for node in renderer.things]
+    assert [node.translation[1] > 0.3 for node in again.things] == [True, False, True]
 
 
 def test_views_tells_which_view_each_click_was_in(start):
@@ -50,3 +81,46 @@ def test_views_tells_which_view_each_click_was_in(start):
     assert example.answers("mousemove 400 370 click 1") == "button in the overlay view"
     assert example.answers("mousemove 700 370 click 1") == "nothing in the top view"
     assert example.close() == (0, "")
+
+
+def test_pygfx_scene_drags_and_lassos_cubes_and_orbits_only_from_the_background(start):
+    example = start("pygfx_scene")
+    assert example.shows((160, 200), is_red)
+    example.xdotool("mousemove 160 200 mousedown 1 mousemove 160 150 mousemove 160 80 mouseup 1")
+    assert example.shows((160, 80), is_red)
+    example.xdotool("mousemove 400 130 mousedown 3 mousemove 420 120")
+    for corner in "600 120", "600 280", "400 280":
+        example.xdotool(f"sleep 0.3 mousemove {corner}")
+    example.xdotool("sleep 0.3 mouseup 3")
+    assert example.shows((480, 200), is_gold), "neither drag has moved the camera"
+    example.xdotool("mousemove 320 370 mousedown 1 mousemove 400 370 mousemove 600 370 mouseup 1")
+    assert example.shows((480, 200), lambda color: max(color) < 60)
+    status, complaints = example.close()  # pygfx opens the device, and drivers chatter
+    assert (status, "Traceback" in complaints) == (0, False)
+
+
+def test_pygfx_scene_and_its_test_add_fewer_than_fifteen_lines_to_a_plain_pygfx_program():
+    lines = (EXAMPLES / "pygfx_scene.py").read_text().splitlines()
+    plain = "\n".join(line for line in lines if not line.endswith("# +"))
+    assert not re.search(r"pickframe|pf\.|bridge|root", plain)
+    test = ast.parse((EXAMPLES / "test_pygfx_scene.py").read_text()).body[1:]
+    assert len(lines) - len(plain.splitlines()) + sum(each.end_lineno - each.lineno + 1 for each in test) < 15
+
+
+def test_the_replay_test_of_pygfx_scene_passes():
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-c", os.devnull, "test_pygfx_scene.py"]
+    ended = subprocess.run(command, cwd=EXAMPLES, capture_output=True, text=True, check=False)
+    assert "1 passed" in ended.stdout, ended.stdout
+
+
+def test_fastplotlib_points_lassos_points_and_clicks_a_pixel(start):
+    example = start("fastplotlib_points")
+    assert example.shows((200, 200), is_red)
+    assert example.answers("mousemove 600 205 click 1") == "pixel (2, 2)"
+    example.xdotool("mousemove 100 100 mousedown 3 mousemove 115 100")
+    for corner in "300 100", "300 300", "100 300":
+        example.xdotool(f"sleep 0.3 mousemove {corner}")
+    assert 1000 < int(example.answers("sleep 0.3 mouseup 3").removesuffix(" points")) < 4000
+    assert example.shows((200, 200), is_gold)
+    status, complaints = example.close()
+    assert (status, "Traceback" in complaints) == (0, False)

@@ -6,11 +6,12 @@ from typing import NoReturn
 import numpy as np
 import pygfx as gfx
 
-from pickframe.picking.backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, PickBackend, Query, Tile
+from pickframe.picking.backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
 from pickframe.picking.gpu_views import Stats
 from pickframe.scene import Node
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Array, Vec2
+from pickframe_renderer.columns import distinct
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
@@ -36,6 +37,11 @@ class PygfxBackend(PickBackend):
         self._picture.bring_up_to_date()
         return list(map(self._tiles, queries))
 
+    def estimate(self, query: Query) -> Estimate:
+        """Nothing is drawn. Knowing the highest priority, a finger that is right on something need not look round."""
+        table, count = query.view.tree.table, len(query.boxes)
+        return Estimate(np.zeros(count), np.full(count, table.priority[: table.count].max()))
+
     def all_at(self, query: Query) -> Tile:
         _refuse("pick_all")
 
@@ -49,10 +55,7 @@ class PygfxBackend(PickBackend):
         view, part, pick = query.view, self._picture.part_in(query.view), self._picture.targets.pick
         view.prepare()
         if part is None or part.depth is None or pick is None or pick.size != part.depth.size:
-            return [
-                Tile(np.zeros((low - top, right - left, 4), np.uint32), (None,))
-                for left, top, right, low in query.boxes
-            ]
+            return list(map(Tile.empty, query.boxes))
         pointers = query.pointers or [(0.5, 0.5)] * len(query.boxes)
         grids = [_grid(view, pick.size, *each) for each in zip(query.boxes, pointers, strict=True)]
         with self._gpu.working():
@@ -62,7 +65,7 @@ class PygfxBackend(PickBackend):
 
     def _tile(self, query: Query, box: Box, values: Array, depths: Array) -> Tile:
         ids = adapter.ids_of(values)
-        present = np.array(sorted(set(ids.ravel().tolist())), np.uint32) if ids.size < 4096 else np.unique(ids)
+        present = distinct(ids.ravel())
         numbers: dict[Node | None, int] = {None: 0}
         rows, depthless = [], {}
         for number in present.tolist():

@@ -8,11 +8,13 @@ import sys
 import pickframe as pf
 from benchmarks import (
     animation,
+    bridge,
     building,
     changing,
     comparison,
     fingers,
     gpu_arrays,
+    host_layer,
     lasso,
     page,
     picking,
@@ -31,6 +33,7 @@ CASES = {
     "gpu_array": gpu_arrays.gpu_array,
     "terrain": picking.terrain,
     "shader": picking.shader,
+    "host_layer": host_layer.host_layer,
     "build": building.build,
     "photos": fingers.photos,
     "replay": replaying.replay,
@@ -40,6 +43,7 @@ CASES = {
     "peers_terrain": comparison.peers_terrain,
     "swarm": comparison.swarm,
     "frame": comparison.frame,
+    "bridge": bridge.bridge,
     "foxes": animation.foxes,
 }
 

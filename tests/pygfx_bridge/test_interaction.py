@@ -103,10 +103,10 @@ def test_a_subscribers_error_is_logged_and_pygfx_draws_on(host, caplog):
     assert (told(clicks), caplog.records[0].exc_info[0]) == ("click left", ZeroDivisionError)
 
 
-def test_the_driver_says_what_covers_an_object(host):
+def test_the_driver_says_that_a_covered_object_is_not_in_the_picture(host):
     host.scene.add(tile("lid", -50, z=5, size=50))
     host.draw()
-    with pytest.raises(AssertionError, match="'left'> cannot be hit: pygfx's last picture does not show it"):
+    with pytest.raises(AssertionError, match="'left'> cannot be hit: the host's picture does not show it"):
         Driver(host.app).click("left")
 
 

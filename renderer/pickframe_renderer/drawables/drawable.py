@@ -13,7 +13,7 @@ from pickframe_renderer.resources.buffers import MirroredBuffer
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import Allocation, MeshPool
 from pickframe_renderer.resources.tracking import Watched
-from pickframe_renderer.vectors import Matrix, Ray
+from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
 
 from .items import Items
 
@@ -45,8 +45,22 @@ class Surface(NamedTuple):
     @staticmethod
     def facing(ray: Ray, world: Array, point: Vec3, primitive: int, instance: int | None) -> "Surface":
         """Where only the point is known. The surface is taken to face the ray."""
-        (origin, (x, y, z)), local = ray, np.linalg.pinv(world[:, :3]) @ (point - world[:, 3])
-        return Surface(point, (-x, -y, -z), tuple(local.tolist()), None, math.dist(point, origin), primitive, instance)
+        origin, (x, y, z) = ray
+        return Surface(
+            point, (-x, -y, -z), _in_frame(world, point), None, math.dist(point, origin), primitive, instance
+        )
+
+
+def _in_frame(world: Array, point: Vec3) -> Vec3:
+    """By Cramer's rule. Only a frame that is all but flat needs the pseudo-inverse, which is a large part of a pick."""
+    a, b, c, origin = world.T.tolist()
+    normals, offset = (cross(b, c), cross(c, a), cross(a, b)), subtract(point, origin)
+    volume = dot(a, normals[0])
+    if 1e-6 * math.hypot(*a) * math.hypot(*b) * math.hypot(*c) < abs(volume) < math.inf:
+        x, y, z = (dot(normal, offset) / volume for normal in normals)
+    else:
+        x, y, z = (np.linalg.pinv(world[:, :3]) @ offset).tolist()
+    return x, y, z
 
 
 class Triangles(NamedTuple):
