@@ -19,14 +19,15 @@ def main() -> None:
     plot, points = bridge.node(figure[0, 0].scene), bridge.node(scatter)
 
     def choose(corners: list[tuple[float, float]]) -> None:
-        inside = bridge.app.select(corners).get(points, np.zeros(0, int))
+        inside = bridge.app.select(corners).get(points, [])
         scatter.colors = "tomato"
-        scatter.colors[inside.tolist()] = "gold"
+        if len(inside):
+            scatter.colors[inside] = "gold"
         print(f"{len(inside)} points", flush=True)
 
     plot.attach(pf.Drag(buttons="right"))  # the left button still pans, as fastplotlib has it
     plot.on("drag_start", "drag").map(lambda event: event.center).buffer(plot.on("drag_end")).subscribe(choose)
-    bridge.node(image).on("click").subscribe(lambda event: print("pixel", event.hit.info["index"], flush=True))
+    bridge.node(image).on("click").subscribe(lambda event: print("pixel", *event.hit.info["index"], flush=True))
     fpl.loop.run()
 
 

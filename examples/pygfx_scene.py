@@ -11,7 +11,7 @@ from pickframe.pygfx import attach  # +
 
 
 def build(canvas):
-    renderer, scene = gfx.WgpuRenderer(canvas), gfx.Scene()
+    renderer, scene = gfx.WgpuRenderer(canvas, pixel_scale=1), gfx.Scene()
     shape = gfx.box_geometry(1, 1, 1)
     cubes = [gfx.Mesh(shape, gfx.MeshPhongMaterial(color="tomato"), name=f"cube {place}") for place in range(3)]
     for place, cube in enumerate(cubes):

@@ -1,6 +1,6 @@
 """A replay test of `pygfx_scene.py`: run `pytest test_pygfx_scene.py` in this folder.
 
-The log was recorded inside `with bridge.app.record(path):`. It orbits with pygfx's controller, pinches a cube and lassos.
+The log was recorded inside `with bridge.app.record(path):`. It orbits, pinches a cube and lassos.
 """
 
 from pygfx_scene import build

@@ -9,13 +9,16 @@ from itertools import pairwise
 from pathlib import Path
 
 import pickframe as pf
+import pickframe.pygfx
 import pickframe.qt
 import pickframe.testing
 from pickframe_common.fields import Field
 from pickframe_input import InputQueue
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
-PUBLIC = [(module, name) for module in (pf, pickframe.testing, pickframe.qt) for name in module.__all__]
+PUBLIC = [
+    (module, name) for module in (pf, pickframe.testing, pickframe.qt, pickframe.pygfx) for name in module.__all__
+]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
 INNER_BASES = "Watched", "DrawableNode", "EventTarget", "Strict"  # whose docstrings are for those who work on pickframe
 QUEUE_MEMBERS = "push", "attach", "detach"
@@ -85,7 +88,7 @@ def entry(name, thing):
     made_by_users = not is_class or (
         "__init__" in {member for base in thing.__mro__[:-1] for member in vars(base)}
         and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed, pf.Contact, pf.Playing))
-        and thing is not pf.Source
+        and thing not in (pf.Source, pf.HostTile, pickframe.pygfx.Bridge)
     )
     bases = [base for base in thing.__mro__[1:] if base in CLASSES or base.__module__ == "builtins"] if is_class else []
     heading = [f"`{name}{signature(thing.__init__ if is_class else thing)}`"] if made_by_users else []
@@ -110,6 +113,7 @@ def page():
             if name == "App":
                 methods = [getattr(InputQueue, each) for each in QUEUE_MEMBERS]
                 parts[-1] += "".join(f"\n- `input.{m.__name__}{signature(m)}`: {one_line(m.__doc__)}" for m in methods)
+                parts[-1] += f"\n- `input.gate`: {one_line(InputQueue.gate.__doc__)}"
     return "\n\n".join(parts) + "\n"
 
 

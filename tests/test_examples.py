@@ -83,15 +83,17 @@ def test_views_tells_which_view_each_click_was_in(start):
     assert example.close() == (0, "")
 
 
+def lasso(start, *corners):
+    """For xdotool. A sideways scroll between the moves keeps them from being merged, however slow the frames are."""
+    return f"mousemove {start} mousedown 3 {' '.join(f'mousemove {at} click 7' for at in corners)} mouseup 3"
+
+
 def test_pygfx_scene_drags_and_lassos_cubes_and_orbits_only_from_the_background(start):
     example = start("pygfx_scene")
     assert example.shows((160, 200), is_red)
     example.xdotool("mousemove 160 200 mousedown 1 mousemove 160 150 mousemove 160 80 mouseup 1")
     assert example.shows((160, 80), is_red)
-    example.xdotool("mousemove 400 130 mousedown 3 mousemove 420 120")
-    for corner in "600 120", "600 280", "400 280":
-        example.xdotool(f"sleep 0.3 mousemove {corner}")
-    example.xdotool("sleep 0.3 mouseup 3")
+    example.xdotool(lasso("400 130", "420 120", "600 120", "600 280", "400 280"))
     assert example.shows((480, 200), is_gold), "neither drag has moved the camera"
     example.xdotool("mousemove 320 370 mousedown 1 mousemove 400 370 mousemove 600 370 mouseup 1")
     assert example.shows((480, 200), lambda color: max(color) < 60)
@@ -116,11 +118,9 @@ def test_the_replay_test_of_pygfx_scene_passes():
 def test_fastplotlib_points_lassos_points_and_clicks_a_pixel(start):
     example = start("fastplotlib_points")
     assert example.shows((200, 200), is_red)
-    assert example.answers("mousemove 600 205 click 1") == "pixel (2, 2)"
-    example.xdotool("mousemove 100 100 mousedown 3 mousemove 115 100")
-    for corner in "300 100", "300 300", "100 300":
-        example.xdotool(f"sleep 0.3 mousemove {corner}")
-    assert 1000 < int(example.answers("sleep 0.3 mouseup 3").removesuffix(" points")) < 4000
+    assert example.answers("mousemove 600 205 click 1") == "pixel 2 2"
+    told = example.answers(lasso("100 100", "115 100", "300 100", "300 300", "100 300"))
+    assert 1000 < int(told.removesuffix(" points")) < 4000
     assert example.shows((200, 200), is_gold)
     status, complaints = example.close()
     assert (status, "Traceback" in complaints) == (0, False)

@@ -1,6 +1,5 @@
 """Keeping a tree of nodes in the shape of a tree of pygfx objects."""
 
-from operator import attrgetter
 from weakref import WeakKeyDictionary, WeakSet
 
 import pygfx as gfx
@@ -8,9 +7,8 @@ import pygfx as gfx
 from pickframe.scene.tree import tree_of
 
 from .nodes import ObjectNode, ObjectScene
-from .pygfx_adapter import unproxied
+from .pygfx_adapter import children_of, material_of, unproxied
 
-_SHAPE = attrgetter("children", "material")
 _BACKDROPS = gfx.Background, gfx.Grid, gfx.Ruler  # a press on these is one on the background
 
 
@@ -23,18 +21,22 @@ class Mirror:
         """`nodes` is shared by a bridge's mirrors, so that an object keeps its node from one scene to another."""
         self.root, self.scene = root, ObjectScene(root)
         self._nodes, self._sets_pick_write = nodes, sets_pick_write
-        self._shapes: dict[gfx.WorldObject, object] = {}
-        self._materials: WeakSet[gfx.Material] = WeakSet()
+        # Every object, with its children and its material as they last were.
+        self._objects: list[gfx.WorldObject] = []
+        self._children: list[list[gfx.WorldObject]] = []
+        self._materials: list[gfx.Material | None] = []
+        self._switched: WeakSet[gfx.Material] = WeakSet()
         self._moved_at = 0
         nodes[root] = self.scene
-        self.sync()
+        self._reshape()
 
     def sync(self) -> None:
         """Follow what has been added, removed, moved or given another material."""
-        if not self._shapes or list(map(_SHAPE, self._shapes)) != list(self._shapes.values()):
+        objects = self._objects
+        if list(map(children_of, objects)) != self._children or list(map(material_of, objects)) != self._materials:
             self._reshape()
         if not tree_of(self.scene).table.drawables.is_empty:  # only pickframe's own shapes need the tree's transforms
-            moved = [each for each in self._shapes if each.local.last_modified > self._moved_at]
+            moved = [each for each in self._objects if each.local.last_modified > self._moved_at]
             for each in moved:
                 self._nodes[each].note_move()
                 self._moved_at = max(self._moved_at, each.local.last_modified)
@@ -43,19 +45,22 @@ class Mirror:
         return list(map(unproxied, self.root.iter(lambda each: isinstance(each, gfx.Points), skip_invisible=True)))
 
     def _reshape(self) -> None:
-        known, self._shapes = self._shapes, {}
+        known = dict(zip(self._objects, self._children, strict=True))
+        self._objects, self._children, self._materials = [], [], []
         changed: list[tuple[ObjectNode, list[ObjectNode]]] = []
         stack = [(self.root, self._sets_pick_write)]
         while stack:
             parent, writes = stack.pop()
-            shape = self._shapes[parent] = _SHAPE(parent)
-            children, writes = list(map(unproxied, shape[0])), writes and not isinstance(parent, _BACKDROPS)
-            if shape != known.get(parent):
+            self._objects.append(parent)
+            self._children.append(list(parent.children))
+            self._materials.append(material := parent.material)
+            children, writes = list(map(unproxied, parent.children)), writes and not isinstance(parent, _BACKDROPS)
+            if self._children[-1] != known.get(parent):
                 changed.append((self._nodes[parent], list(map(self._node_for, children))))
                 self._nodes[parent].follow(changed[-1][1])
-                if writes and parent.material is not None and parent.material not in self._materials:
-                    self._materials.add(parent.material)  # once, so that the program can switch it off again
-                    parent.material.pick_write = True
+            if writes and material is not None and material not in self._switched:
+                self._switched.add(material)  # once, so that the program can switch it off again
+                material.pick_write = True
             stack += ((child, writes) for child in children)
         for node, wanted in changed:  # last, so that a press lives through a change of parent
             for child in set(node.children).difference(wanted):

@@ -1,5 +1,6 @@
 """The only module that uses pygfx's private names, or knows the layout of its pick texture."""
 
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ _ID_BITS = 20
 _INDEX_BITS = 26
 
 object_of_id = id_provider.get_object_from_id
+
+# The public properties cost three times as much, and every object is asked in every frame.
+children_of, material_of = attrgetter("_children"), attrgetter("_material")
 
 
 def ids_of(values: Array) -> Array:
