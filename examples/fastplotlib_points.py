@@ -22,7 +22,7 @@ def main() -> None:
         inside = bridge.app.select(corners).get(points, [])
         scatter.colors = "tomato"
         if len(inside):
-            scatter.colors[inside] = "gold"
+            scatter.colors[inside.tolist()] = "gold"
         print(f"{len(inside)} points", flush=True)
 
     plot.attach(pf.Drag(buttons="right"))  # the left button still pans, as fastplotlib has it
