@@ -1,4 +1,4 @@
-"""A wgpu renderer with its own shader and camera, which pickframe gives touch. Drag the flowers; the wheel zooms."""
+"""A wgpu renderer with its own shader and camera, which pickframe gives touch. Drag the flowers, or zoom by wheel."""
 
 import numpy as np
 import wgpu
@@ -104,19 +104,22 @@ def main() -> None:
     context = canvas.get_context("wgpu")
     color_format = context.get_preferred_format(device.adapter)
     context.configure(device=device, format=color_format)
-    renderer, distance = Renderer(device, color_format), 8.0
+    renderer, distance, scrolls = Renderer(device, color_format), 8.0, []
     app = pf.App(renderer.scene, canvas=canvas, device=device, draw=False)
     renderer.scene.on("pointer_up").subscribe(
         lambda event: print(f"let go of {event.target.name or 'nothing'}; colour passes: {app.stats.draws}", flush=True)
     )
 
     def zoom(event: dict) -> None:
-        nonlocal distance
-        distance = min(max(distance * 1.001 ** event["dy"], 2), 50)
+        scrolls.append(event["dy"])
         canvas.request_draw()
 
     def draw() -> None:
+        nonlocal distance
         app.step()  # first, so that input is judged by the picture that was seen. The app asks for draws as it needs.
+        if not app.used_pointer:  # over a flower, the wheel has scaled that
+            distance = min(max(distance * 1.001 ** sum(scrolls), 2), 50)
+        scrolls.clear()
         target = context.get_current_texture()
         renderer.look(distance, target.width / target.height)
         renderer.draw_frame(target)

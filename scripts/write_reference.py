@@ -72,6 +72,8 @@ def members(cls):
                 plain.setdefault(name, "")
     if shown := [
         f"`{name}={format(default, 'g') if isinstance(default, float) else repr(default)}`"
+        if not callable(default)
+        else f"`{name}`"
         for name, default in fields.items()
     ]:
         yield f"- Fields: {', '.join(shown)}"

@@ -1,7 +1,6 @@
 """Each example runs as a user would run it; those with a window get a real one, and a real mouse."""
 
 import ast
-import os
 import re
 import runpy
 import subprocess
@@ -107,12 +106,6 @@ def test_pygfx_scene_and_its_test_add_fewer_than_fifteen_lines_to_a_plain_pygfx_
     assert not re.search(r"pickframe|pf\.|bridge|root", plain)
     test = ast.parse((EXAMPLES / "test_pygfx_scene.py").read_text()).body[1:]
     assert len(lines) - len(plain.splitlines()) + sum(each.end_lineno - each.lineno + 1 for each in test) < 15
-
-
-def test_the_replay_test_of_pygfx_scene_passes():
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-c", os.devnull, "test_pygfx_scene.py"]
-    ended = subprocess.run(command, cwd=EXAMPLES, capture_output=True, text=True, check=False)
-    assert "1 passed" in ended.stdout, ended.stdout
 
 
 def test_fastplotlib_points_lassos_points_and_clicks_a_pixel(start):

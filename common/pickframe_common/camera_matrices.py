@@ -12,6 +12,7 @@ from .types import Array
 _SINGULAR = 1e-14  # of the products that a determinant sums: what is smaller is rounding
 _ROUNDING = 1e-5  # what a matrix that was worked out in float32 may be off by
 _SMALLEST = 1e-30  # of a row's length, so that its inverse and its products fit a float
+_ROWS = "If it is for row vectors, transpose it"
 
 
 def view_matrix(field: str, value: Any) -> Array:
@@ -19,9 +20,7 @@ def view_matrix(field: str, value: Any) -> Array:
     matrix = _matrix(field, value)
     *rows, last = matrix.tolist()
     if math.dist(last, (0, 0, 0, 1)) > _ROUNDING:
-        raise ValueError(
-            f"{field} is not affine: its last row must be 0, 0, 0, 1. If it is for row vectors, transpose it"
-        )
+        raise ValueError(f"{field} is not affine: its last row must be 0, 0, 0, 1. {_ROWS}")
     if _is_singular(rows):
         raise ValueError(f"{field} is singular: it flattens the world")
     # The inverse is a node's transform, whose scale may be up to three times its largest entry.
@@ -43,7 +42,9 @@ def projection_matrix(field: str, value: Any) -> Array:
         return matrix
     slope, offset = depth_terms(matrix)
     if math.dist(z[:3], [offset * part for part in w[:3]]) > _ROUNDING * (abs(offset) + 0.1) * math.hypot(*w[:3]):
-        raise ValueError(f"{field} has an oblique near plane. Give the plain projection, and use clip_planes")
+        raise ValueError(f"{field} has an oblique near plane. Give the plain projection, and use clip_planes. {_ROWS}")
+    if abs(z[3]) == 1 and abs(w[2]) != 1 and w[0] == w[1] == w[3] == 0:  # it is valid, but no library makes one
+        raise ValueError(f"{field} has the 1 of a perspective matrix in its last column, not its last row. {_ROWS}")
     if abs(slope) <= max(_SINGULAR * abs(z[3]), _SMALLEST):
         raise ValueError(f"{field} is singular: it gives every point the same depth")
     if (offset if slope > 0 else 1 - offset) > _ROUNDING:

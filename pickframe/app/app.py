@@ -108,6 +108,11 @@ class App(Strict):
         return self._engine.gestures.wants_pointer
 
     @property
+    def used_pointer(self) -> bool:
+        """As `wants_pointer`, and also true if in the last update a held press ended or a control used the wheel."""
+        return self._engine.gestures.used_pointer
+
+    @property
     def device(self) -> Any:
         """The wgpu device."""
         return self._engine.device

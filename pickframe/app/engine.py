@@ -31,7 +31,7 @@ from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.views import Views
 from pickframe_common import checks
 from pickframe_common.types import Array
-from pickframe_input import CancelAll, Handover, InputQueue, QueuedInput, Record, Resize, Update
+from pickframe_input import CancelAll, Handover, InputQueue, Pick, QueuedInput, Record, Resize, Update
 from pickframe_renderer.passes.host_pass import HostPass
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
@@ -47,7 +47,7 @@ Errors = list[BaseException]
 class Recorder(Protocol):
     """Hears what the engine is about to do, in order to log it."""
 
-    def pick(self, batch: list[QueuedInput], same_picture: bool) -> None: ...
+    def take(self, batch: list[QueuedInput]) -> None: ...
 
     def write(self, record: Record) -> None: ...
 
@@ -163,9 +163,11 @@ class Engine:
         """A replay gives `same_picture` from its log."""
         same_picture = self.screen.choose_picture(same_picture)
         for writer in self.logs:
-            writer.pick(batch, same_picture)
+            writer.take(batch)
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
             self.pick_stage.take(batch, self._pass_errors)
+        if self.logs and not self.pick_stage.is_waiting:  # otherwise a replay leaves the input to the next pick, too
+            self.write(Pick(same_picture))
 
     def update(self, dt: float, release_waiting: bool | None = None) -> Errors:
         """A replay gives `release_waiting` from its log, since what waits in the queue is not the log's."""
@@ -176,6 +178,7 @@ class Engine:
             )
         self.write(Update(dt, release_waiting))
         self.history.add_update(float(dt))
+        self.gestures.begin_update()
         errors = self._take_pass_errors()
         # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
         animating = self.frames.observers

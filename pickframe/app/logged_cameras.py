@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pickframe.scene import MatrixCamera
+from pickframe.scene import HostLayer, MatrixCamera
 from pickframe.scene.view import box_of
 from pickframe.scene.views import Viewport, Views
 from pickframe_input import HostCamera
@@ -53,7 +53,7 @@ class CameraTrack:
         """What may explain a mismatch."""
         for number in sorted(self._skipped):
             yield f"The log moves the camera of view {number}, but this app has no such view with a MatrixCamera"
-        if self._said:
+        if self._said and any(isinstance(node, HostLayer) for view in self._views for node in view.scene.walk()):
             yield "The log moves the camera, so a HostLayer's draw_ids has to draw with the MatrixCamera's matrices"
 
     def _place(self, record: HostCamera) -> Viewport | None:

@@ -79,16 +79,16 @@ class Recording:
         self._begun = True
         self._write_presses()
         if waiting := [picked.queued for picked in engine.pick_stage.picked if not picked.resting]:
-            self.pick(waiting)
+            self._pick(waiting)
 
-    def pick(self, batch: Iterable[QueuedInput], same_picture: bool = False) -> None:
+    def take(self, batch: Iterable[QueuedInput]) -> None:
         self.begin()
         if self._begun:
             if (radius := self._engine.pick_stage.touch_radius) != self._radius:
                 self._radius = radius
                 self._add(TouchRadius(radius))
             inputs = (item for entry in batch for item in entry.samples)
-            self._add(*self._cameras.changes(), *inputs, Pick(same_picture))
+            self._add(*self._cameras.changes(), *inputs)
 
     def write(self, record: Record) -> None:
         self.begin()
@@ -112,6 +112,10 @@ class Recording:
                 self._writer.close(mid_update=self._engine.updating)
             except OSError as error:
                 self._fail(error)
+
+    def _pick(self, batch: Iterable[QueuedInput]) -> None:
+        self.take(batch)
+        self._add(Pick())
 
     def _add(self, *records: Record) -> None:
         """Write these records, and any that were held back, as far as the first key that has yet to be dispatched."""
@@ -153,7 +157,7 @@ class Recording:
         if not held:
             return
         for pointer, button, press in held:
-            self.pick([_acted(Phase.DOWN, press.position, pointer, button)])
+            self._pick([_acted(Phase.DOWN, press.position, pointer, button)])
             self.write(Update(left - age(press)))
             left = age(press)
             node, instance = pointer.capture[0]
@@ -164,7 +168,7 @@ class Recording:
                 moves.append(_acted(Phase.MOVE, (press.position[0] + _PAST_ANY_SLOP, press.position[1]), pointer))
             if press.strayed or pointer.position != press.position:
                 moves.append(_acted(Phase.MOVE, pointer.position, pointer))
-        self.pick(moves)
+        self._pick(moves)
         self.write(Update(left))
 
 

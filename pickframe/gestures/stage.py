@@ -31,14 +31,20 @@ class Gestures:
     def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
         self.context = GestureContext(emitter, frames)
         self.hover = SensorHover()
-        self.wheels_taken = 0
-        """How many wheel events a control has used so far."""
+        self._has_used = False  # in this update: a wheel, or a press that has ended
         self._tap, self._plain_drag = Tap(), Drag()
 
     @property
     def wants_pointer(self) -> bool:
         """Whether any press is of use here, so that a host should leave it alone."""
         return any(map(self._is_wanted, self.context.contests))
+
+    @property
+    def used_pointer(self) -> bool:
+        return self._has_used or self.wants_pointer
+
+    def begin_update(self) -> None:
+        self._has_used = False
 
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         return self.context.is_palm(pointer.device, path)
@@ -91,12 +97,14 @@ class Gestures:
         self.hover.move(pointer)
         for contest in self.context.contests_of(pointer):
             if contest.button is button:
+                self._has_used |= self._is_wanted(contest)
                 contest.release()
                 self.context.contests.remove(contest)
         self.hover.after_release(pointer)
 
     def cancel(self, pointer: Pointer) -> None:
         for contest in self.context.contests_of(pointer):
+            self._has_used |= self._is_wanted(contest)
             self.context.contests.remove(contest)
             contest.cancel()
 
@@ -118,7 +126,7 @@ class Gestures:
                 continue
             waits = moves_camera(control) and self.context.is_held(pointer.view, control)
             if not waits and control._wheel(pointer, (across, down)):  # noqa: SLF001
-                self.wheels_taken += 1
+                self._has_used = True
                 for claim in {self.context.claims.get(contact) for contact in control.contacts}:
                     if claim:
                         claim.reanchor()

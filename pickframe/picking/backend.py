@@ -7,7 +7,7 @@ stack of layers counts as being where its top one is.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,9 @@ class Query:
     pointers: Sequence[Vec2] | None = None
     """For a pick, the exact position that each box is round. A backend with finer pixels samples by it."""
 
+    faults: list[Exception] = field(default_factory=list)
+    """A backend that has answered in spite of an error adds it here. It counts as raised, but the answer stands."""
+
     def admits(self, node: Node, element: int | None = None) -> bool:
         """Whether a node may be hit at all: by `accept`, its flags and its scope, in a prepared view."""
         tree = self.view.tree
@@ -53,7 +56,7 @@ class Tile(NamedTuple):
     pixels: Array
     """(h, w, 4) uint32, with these channels.
 
-    - `OBJECT` is a place in `nodes`, or 0 where there is nothing.
+    - `OBJECT` is a place in `nodes`, or 0 where nothing is hit. With a depth above 0, that hides what is farther.
     - `ELEMENT` becomes `hit.instance`, unless it is `NO_ELEMENT`.
     - `DEPTH` holds the bits of the float32 in the viewpoint's depth buffer: 1 is near and 0 is far.
     - `TRIANGLE` is one more than the triangle of the node's own drawable, which then gives the exact hit.
@@ -133,9 +136,11 @@ def nearest(tiles: Sequence[Tile]) -> Tile:
     nodes: list[Node | None] = [None]
     for tile in tiles:
         # A positive float's bits sort as the float does.
-        wins = (tile.pixels[..., OBJECT] > 0) & (tile.pixels[..., DEPTH] >= pixels[..., DEPTH])
+        found, depth = tile.pixels[..., OBJECT] > 0, tile.pixels[..., DEPTH]
+        wins = np.where(found, depth >= pixels[..., DEPTH], depth > pixels[..., DEPTH])
         pixels[wins] = 0
         pixels[wins, : tile.pixels.shape[-1]] = tile.pixels[wins]
+        wins &= found
         objects, numbers = np.unique(tile.pixels[wins, OBJECT], return_inverse=True)
         pixels[wins, OBJECT] = len(nodes) + numbers
         nodes += map(tile.node, objects.tolist())

@@ -42,8 +42,7 @@ class HostBackend(PickBackend):
                 return Tile(np.zeros((0, 4), np.uint32), ())
             pixels, nodes = self._tile(self._peeler(query, query.boxes[0]).stack())
             is_hit = np.array([self._is_hit(query, (number, at)) for number, at in pixels[:, :2].tolist()], bool)
-        hidden_below = pixels[pixels[:, OBJECT] == 0, DEPTH].max(initial=0)  # id 0 hides things, as it does in a pick
-        return Tile(pixels[is_hit & (pixels[:, DEPTH] >= hidden_below)], nodes)
+        return Tile(pixels[is_hit | (pixels[:, OBJECT] == 0)], nodes)
 
     def all_inside(self, query: Query, inside: Array) -> Tile:
         with self._naming_errors():
@@ -58,11 +57,16 @@ class HostBackend(PickBackend):
         def draw(render: Any, number: int, _: object) -> None:
             self._draw(render, query, query.boxes[number])
 
-        tiles, refuses = [], partial(self._refuses, query)
+        tiles, refuses, ids = [], partial(self._refuses, query), ids_of(self.layer)
         pictures = self.host_pass.run(query.view.viewpoint, query.boxes, self.layer.reversed_depth, draw)
         for box, pixels in zip(query.boxes, pictures, strict=True):
-            if any(map(refuses, keys_in(pixels))):
-                pixels = self._peeler(query, box).without(cache(refuses))
+            keys = keys_in(pixels)
+            if any(map(refuses, keys)):
+                keys = keys_in(pixels := self._peeler(query, box).without(cache(refuses)))
+            if unknown := [number for number, _ in keys if number >= len(ids)]:  # the rest of the tile is still good
+                query.faults.append(fault := _unknown_id(unknown[0]))
+                fault.add_note(self._note)
+                pixels[pixels[..., OBJECT] >= len(ids), OBJECT] = 0
             tiles.append(self._tile(pixels))
         return tiles
 
@@ -91,20 +95,20 @@ class HostBackend(PickBackend):
         return query.admits(node, element) and self.layer in lineage(node)
 
     def _refuses(self, query: Query, key: Key) -> bool:
-        """Whether a pick passes through this. Id 0 is not hit, but it does hide what the host draws behind it."""
-        return key[0] != 0 and not self._is_hit(query, key)
+        """Whether a pick passes through this. Id 0 is not hit, but it does hide what is behind it."""
+        return 0 < key[0] < len(ids_of(self.layer)) and not self._is_hit(query, key)
 
     def _is_hit(self, query: Query, key: Key) -> bool:
         (number, element), ids = key, ids_of(self.layer)
         if number >= len(ids):
-            raise ValueError(f"draw_ids wrote the id {number}, which the layer's id_of has not given to any node")
+            raise _unknown_id(number)
         node = ids[number]
         return node is not None and self._admits(query, node, None if element == NO_ELEMENT else element)
 
     def _tile(self, pixels: Array) -> Tile:
         if not self.layer.reversed_depth:
             depths = pixels.view(np.float32)[..., DEPTH]
-            np.subtract(1, depths, out=depths)
+            np.subtract(1, depths, out=depths, where=(depths > 0) | (pixels[..., OBJECT] > 0))
         pixels[..., TRIANGLE] = 0
         return Tile(pixels, ids_of(self.layer))
 
@@ -113,6 +117,14 @@ class HostBackend(PickBackend):
         try:
             yield
         except Exception as error:
-            if (note := f"This happened in picking {self.layer!r}.") not in getattr(error, "__notes__", ()):
-                error.add_note(note)
+            if self._note not in getattr(error, "__notes__", ()):
+                error.add_note(self._note)
             raise
+
+    @property
+    def _note(self) -> str:
+        return f"This happened in picking {self.layer!r}."
+
+
+def _unknown_id(number: int) -> ValueError:
+    return ValueError(f"draw_ids wrote the id {number}, which the layer's id_of has not given to any node")

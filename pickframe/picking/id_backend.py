@@ -114,7 +114,7 @@ def _culled(view: ViewResources, query: Query) -> Items:
 def _unhidden(query: Query, strokes: Items, inside: Array, surfaces: Tile) -> Iterator[tuple[Items, Array]]:
     """The strokes in groups, each with the mask for `IdPass.mark` of where no surface hides them."""
     tree, objects = query.view.tree, surfaces.pixels[..., OBJECT]
-    reach = (surfaces.pixels[..., DEPTH] * (objects > 0) + 1) * inside
+    reach = (surfaces.pixels[..., DEPTH] + 1) * inside
     table = tree.table
     if not table.layered:
         yield strokes, reach

@@ -30,13 +30,16 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     view.prepare()
     others: list[_Found] = []
     layers: list[_Found] = []
+    hidden_below = 0  # the depth of the nearest thing that hides and is not hit
     for backend in picker.backends(view):
         tile = backend.all_at(Query(view, [box]))
-        for pixel in tile.pixels.tolist():
+        hidden_below = tile.pixels[tile.pixels[:, OBJECT] == 0, DEPTH].max(initial=hidden_below)
+        for pixel in tile.pixels[tile.pixels[:, OBJECT] > 0].tolist():
             node = tile.node(pixel[OBJECT])
             found = _Found(pixel[DEPTH], len(others) + len(layers), hit_at(view, node, pixel, (x, y), column, line))
             (layers if view.tree.row_of(node) in view.tree.table.layered else others).append(found)
 
+    others, layers = ([found for found in each if found.depth >= hidden_below] for each in (others, layers))
     # The order is that in which `pick` would give them if each were taken away in turn. So the layers in front of
     # any other thing come before it, the last drawn first.
     others.sort(key=lambda found: found[:2], reverse=True)

@@ -45,7 +45,8 @@ class PickStage:
         self._unpicked: list[QueuedInput] = []
         self._resting: dict[PointerId, _Rest] = {}
         self._failing: set[PickBackend] = set()  # at the last pick
-        self._is_waiting = False
+        self.is_waiting = False
+        """Whether the last batch was put off, because a backend failed."""
 
     def take(self, batch: list[QueuedInput], errors: list[BaseException]) -> None:
         """Pick a batch, and with it any resting pointer under which the scene has changed.
@@ -58,15 +59,15 @@ class PickStage:
         stale = self._stale(batch)
         entries = [QueuedInput(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
         if not entries:
-            self._is_waiting = False
+            self.is_waiting = False
             return
         points = [self._point_of(entry) for entry in entries]
         with self._picker.going_on(errors) as failed:
             answers = iter(self._picker.pick([point for point in points if point]))
-        self._is_waiting = not (self._is_waiting or failed <= self._failing)
+        self.is_waiting = not (self.is_waiting or failed <= self._failing)
         if any(points):
             self._failing = failed
-        if self._is_waiting:
+        if self.is_waiting:
             return
         self._unpicked = []
         version = self._picker.views.versions().hits
@@ -88,7 +89,7 @@ class PickStage:
         return picked
 
     def wants_pick(self) -> bool:
-        return self._is_waiting or bool(self._stale([]))
+        return self.is_waiting or bool(self._stale([]))
 
     def follows_hover(self) -> bool:
         """Whether a pointer rests, and anything would hear of a change under it."""

@@ -43,6 +43,7 @@ class Picker:
         self._added: dict[PickBackend, Scene] = {}
         self._errors: list[BaseException] | None = None
         self._failed: set[PickBackend] = set()
+        self._left_out: set[PickBackend] = set()  # those of them that gave no answer
 
     def add_backend(self, backend: PickBackend, scene: Scene) -> None:
         """Have a backend answer for some of a scene's nodes, in each view of that scene."""
@@ -80,7 +81,7 @@ class Picker:
         try:
             yield self._failed
         finally:
-            self._errors, self._failed = None, set()
+            self._errors, self._failed, self._left_out = None, set(), set()
 
     def pick(
         self, points: Sequence[PickPoint], exclude: Collection[Node] = ()
@@ -116,15 +117,21 @@ class Picker:
         return first
 
     def _tiles_of(self, backend: PickBackend, queries: Sequence[Query]) -> list[list[Tile]]:
-        if backend not in self._failed:
+        if backend not in self._left_out:
             try:
-                return backend.tiles(queries)
+                tiles = backend.tiles(queries)
             except Exception as error:
                 self._fail(backend, error)
+            else:
+                for query in queries:
+                    if query.faults:
+                        fault, query.faults = query.faults[0], []
+                        self._report(backend, fault)
+                return tiles
         return [list(map(Tile.empty, query.boxes)) for query in queries]
 
     def _estimate_of(self, backend: PickBackend, query: Query) -> Estimate:
-        if backend not in self._failed:
+        if backend not in self._left_out:
             try:
                 return backend.estimate(query)
             except Exception as error:
@@ -132,9 +139,14 @@ class Picker:
         return PickBackend.estimate(backend, query)
 
     def _fail(self, backend: PickBackend, error: Exception) -> None:
+        self._report(backend, error)
+        self._left_out.add(backend)
+
+    def _report(self, backend: PickBackend, error: Exception) -> None:
         if self._errors is None or backend is self._built_in or isinstance(error, GpuError):
             raise error
-        self._errors.append(error)
+        if backend not in self._failed:
+            self._errors.append(error)
         self._failed.add(backend)
 
     def _search(self, probes: list[Probe], accept: Callable[[Node, int | None], bool] | None) -> list[Probe]:

@@ -59,8 +59,8 @@ def _seen(picker: Picker, query: Query, inside: Array) -> list[Tile]:
 def _gather(tile: Tile, chosen: Selection) -> None:
     for number, places in groups(tile.pixels[:, OBJECT]):
         node, elements = tile.node(number), tile.pixels[places, ELEMENT].astype(np.int64)
-        if elements[0] == NO_ELEMENT:
-            chosen[node] = None
+        if not len(elements := elements[elements != NO_ELEMENT]):  # a host's node may have parts of both kinds
+            chosen.setdefault(node, None)
         else:
             earlier = chosen.get(node)  # from another view of the same scene
             chosen[node] = read_only(distinct(elements if earlier is None else np.append(earlier, elements)))

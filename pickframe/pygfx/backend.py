@@ -83,7 +83,7 @@ class PygfxBackend(PickBackend):
         pixels = np.zeros((*ids.shape, 8), np.uint32)
         pixels[..., OBJECT] = found[..., 0]
         pixels[..., ELEMENT] = np.where(found[..., 2], adapter.indices_of(values), found[..., 1])
-        pixels[..., DEPTH] = (1 - depths).view(np.uint32)
+        pixels[..., DEPTH] = (1 - depths).view(np.uint32) * (found[..., 0] > 0)  # elsewhere it may be another scene's
         pixels[..., _VALUE] = values.view(np.uint32).reshape(*ids.shape, 2)
         for place, world_object in depthless.items():
             _work_out_depth(query.view, box, pixels, values, pixels[..., OBJECT] == place, world_object)

@@ -1,5 +1,6 @@
 """The bridge between one pygfx renderer and an app."""
 
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -9,11 +10,12 @@ from pickframe.app import App, engine_of
 from pickframe.app.pacer import log_errors
 from pickframe.scene import Node, Scene
 from pickframe.scene.tree import tree_of
+from pickframe_common import checks
 from pickframe_common.attributes import Strict
 from pickframe_common.fields import Affects, instance_of
 
 from .backend import PygfxBackend
-from .mirror import Mirror
+from .mirror import Mirror, Options
 from .nodes import ObjectNode
 from .picture import Picture
 from .pygfx_adapter import unproxied
@@ -22,44 +24,46 @@ from .screens import SharedCanvas, TextureScreen, window_of
 _OPEN: WeakSet["Bridge"] = WeakSet()  # each is kept alive by its renderer
 
 
-def attach(renderer: Any, scene: Any, camera: Any) -> "Bridge":
+def attach(renderer: Any, scene: Any, camera: Any, *, pick_write: bool = True) -> "Bridge":
     """Give every object of a pygfx scene events. `renderer` is a `WgpuRenderer`, or a `Viewport` of one.
 
     The app steps by itself as the renderer starts each frame. A renderer has one bridge: attaching another scene or
-    viewport adds a view to it. Materials get `pick_write`, but for those of backgrounds, grids and rulers.
+    viewport adds a view to it. Materials get `pick_write`, but for those of backgrounds, grids and rulers. With
+    `pick_write=False` they stay as the program has set them.
     """
-    return _attach(renderer, scene, camera, sets_pick_write=True)
+    return _attach(renderer, scene, camera, Options(checks.flag("pick_write", pick_write)))
 
 
 def attach_figure(figure: Any) -> "Bridge":
     """`attach` each subplot of a fastplotlib figure. Its graphics get events, and its axes and cursors do not."""
     if not (hasattr(figure, "renderer") and hasattr(figure, "__iter__")):
         raise TypeError(f"figure must be a fastplotlib Figure, not {type(figure).__name__}")
-    return [_attach(each.viewport, each.scene, each.camera, sets_pick_write=False) for each in figure].pop()
+    *_, bridge = (
+        _attach(x.viewport, x.scene, x.camera, Options(False, partial(getattr, x, "graphics"))) for x in figure
+    )
+    return bridge
 
 
-def _attach(where: Any, scene: Any, camera: Any, sets_pick_write: bool) -> "Bridge":
+def _attach(where: Any, scene: Any, camera: Any, options: Options) -> "Bridge":
     viewport = where if isinstance(where, gfx.Viewport) else None
     renderer = where.renderer if viewport else where
     if not isinstance(renderer, gfx.WgpuRenderer):
         raise TypeError(f"renderer must be a pygfx WgpuRenderer or Viewport, not {type(renderer).__name__}")
     root = unproxied(instance_of(gfx.WorldObject)("scene", scene))
     instance_of(gfx.Camera)("camera", camera)
-    bridge = next((each for each in _OPEN if each.renderer is renderer), None) or Bridge(
-        renderer, root, sets_pick_write
-    )
-    bridge._show(root, camera, viewport, sets_pick_write)  # noqa: SLF001
+    bridge = next((each for each in _OPEN if each.renderer is renderer), None) or Bridge(renderer, root, options)
+    bridge._show(root, camera, viewport, options)  # noqa: SLF001
     return bridge
 
 
 class Bridge(Strict):
     """Made by `attach`. It has a node for each pygfx object, and an app that gives those nodes events."""
 
-    def __init__(self, renderer: gfx.WgpuRenderer, root: gfx.WorldObject, sets_pick_write: bool) -> None:
+    def __init__(self, renderer: gfx.WgpuRenderer, root: gfx.WorldObject, options: Options) -> None:
         window = window_of(renderer)
         self._renderer, self._render, self._flush = renderer, renderer.render, renderer.flush
         self._nodes: WeakKeyDictionary[gfx.WorldObject, ObjectNode] = WeakKeyDictionary()
-        self._mirrors = [Mirror(root, self._nodes, sets_pick_write)]
+        self._mirrors = [Mirror(root, self._nodes, options)]
         scene = self._mirrors[0].scene
         self._app = App(scene, window.size, window.pixel_ratio, headless=True, device=renderer.device, draw=False)
         self._engine = engine = engine_of(self._app)
@@ -98,13 +102,13 @@ class Bridge(Strict):
         node = instance_of(Node)("node", node)
         return node.world_object if isinstance(node, ObjectNode) else None
 
-    def _show(self, root: gfx.WorldObject, camera: gfx.Camera, viewport: gfx.Viewport | None, writes: bool) -> None:
+    def _show(self, root: gfx.WorldObject, camera: gfx.Camera, viewport: gfx.Viewport | None, options: Options) -> None:
         mirror = next((mirror for mirror in self._mirrors if mirror.root is root), None)
         if mirror is None:
             self._sync()
             if shared := next(root.iter(lambda each: self._is_mirrored(unproxied(each))), None):
                 raise ValueError(f"{shared!r} is in a scene that is attached already, and cannot be in two")
-            self._mirrors.append(mirror := Mirror(root, self._nodes, writes))
+            self._mirrors.append(mirror := Mirror(root, self._nodes, options))
             self._add_backend(mirror.scene)
         parts = self._picture.parts
         if not any(part.mirror is mirror and part.camera is camera and part.viewport is viewport for part in parts):

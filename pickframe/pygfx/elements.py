@@ -11,7 +11,7 @@ from pickframe.scene import Hit
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.vectors import cross, dot, subtract, transform_point
 
-from .pygfx_adapter import indices_of, pick_info
+from .pygfx_adapter import indices_of, own_cell, pick_info
 
 HAVE_ELEMENTS = gfx.Points, gfx.Line
 """The kinds whose vertices are elements, as the instances of an instanced mesh are."""
@@ -38,11 +38,11 @@ def completed(hit: Hit, world_object: gfx.WorldObject, value: int) -> PygfxHit:
         info = {"world_object": world_object}
     normal, uv = hit.normal, None
     primitive = info.get("face_index", info.get("vertex_index", info.get("glyph_index", 0)))
-    if "index" in info:
-        size = world_object.geometry.grid.size
-        primitive = sum(place * math.prod(size[:axis]) for axis, place in enumerate(info["index"]))
-        if offset := info.get("pixel_coord"):
-            (column, line), (width, height, _) = info["index"], size
+    if "index" in info and isinstance(world_object, gfx.Image | gfx.Volume):
+        size, cell = world_object.geometry.grid.size, own_cell(world_object, value)
+        primitive = sum(place * math.prod(size[:axis]) for axis, place in enumerate(cell["index"]))
+        if offset := cell.get("pixel_coord"):
+            (column, line), (width, height, _) = cell["index"], size
             uv = (column + offset[0] + 0.5) / width, (line + offset[1] + 0.5) / height
     elif "face_index" in info and (corners := _rows(world_object, "indices", primitive)) is not None:
         normal, uv = _normal(world_object, corners, hit) or normal, _uv(world_object, corners, info["face_coord"])

@@ -1,5 +1,7 @@
 """Keeping a tree of nodes in the shape of a tree of pygfx objects."""
 
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
 import pygfx as gfx
@@ -12,15 +14,23 @@ from .pygfx_adapter import children_of, material_of, unproxied
 _BACKDROPS = gfx.Background, gfx.Grid, gfx.Ruler  # a press on these is one on the background
 
 
+class Options(NamedTuple):
+    """How a scene was attached."""
+
+    pick_write: bool
+    graphics: Callable[[], Iterable[Any]] = tuple
+    """Gives the fastplotlib graphics in it."""
+
+
 class Mirror:
     """The nodes of one pygfx scene. pygfx tells nobody of its edits, so `sync` looks for them."""
 
     def __init__(
-        self, root: gfx.WorldObject, nodes: WeakKeyDictionary[gfx.WorldObject, ObjectNode], sets_pick_write: bool
+        self, root: gfx.WorldObject, nodes: WeakKeyDictionary[gfx.WorldObject, ObjectNode], options: Options
     ) -> None:
         """`nodes` is shared by a bridge's mirrors, so that an object keeps its node from one scene to another."""
         self.root, self.scene = root, ObjectScene(root)
-        self._nodes, self._sets_pick_write = nodes, sets_pick_write
+        self._nodes, (self._sets_pick_write, self._graphics) = nodes, options
         # Every object, with its children and its material as they last were.
         self._objects: list[gfx.WorldObject] = []
         self._children: list[list[gfx.WorldObject]] = []
@@ -40,6 +50,13 @@ class Mirror:
             for each in moved:
                 self._nodes[each].note_move()
                 self._moved_at = max(self._moved_at, each.local.last_modified)
+
+    def is_within(self, scene: gfx.WorldObject) -> bool:
+        """Whether rendering that scene draws this one. `gfx.show` puts a group in a scene of its own."""
+        each = self.root
+        while each is not None and each is not scene:
+            each = each.parent
+        return each is scene
 
     def shown_points(self) -> list[gfx.Points]:
         return list(map(unproxied, self.root.iter(lambda each: isinstance(each, gfx.Points), skip_invisible=True)))
@@ -66,6 +83,9 @@ class Mirror:
             for child in set(node.children).difference(wanted):
                 if isinstance(child, ObjectNode):
                     node.drop(child)
+        for graphic in self._graphics():
+            if stand_in := self._nodes.get(unproxied(graphic.world_object)):
+                stand_in.go_through(graphic)
 
     def _node_for(self, world_object: gfx.WorldObject) -> ObjectNode:
         return self._nodes.get(world_object) or self._nodes.setdefault(world_object, ObjectNode(world_object))

@@ -33,6 +33,7 @@ class ObjectNode(Node):
     """Stands for a pygfx object. Its name, transform, `visible` and place in the tree are the object's."""
 
     _holds_transform = False
+    _graphic: weakref.ref[Any] | None = None
 
     def __init__(self, world_object: gfx.WorldObject, **fields: Any) -> None:
         # Weak, so that a node which waits for its object to be added again does not keep that object alive.
@@ -55,7 +56,7 @@ class ObjectNode(Node):
 
     @property
     def _name(self) -> str | None:
-        return getattr(self._object(), "name", None) or None
+        return getattr(self._owner(), "name", None) or None
 
     @property
     def _visible(self) -> bool:
@@ -94,6 +95,14 @@ class ObjectNode(Node):
         """Have the tree read the transform again, for the sake of pickframe's own nodes below."""
         self._changed()
 
+    def go_through(self, graphic: Any) -> None:
+        """Take the name of the object's fastplotlib graphic, and make edits through it, so that it hears of them."""
+        self._graphic = weakref.ref(graphic)
+
+    def _owner(self) -> Any:
+        graphic = self._graphic and self._graphic()
+        return self._object() if graphic is None else graphic
+
     def _transform(self) -> Any:
         world_object = self._object() or gfx.WorldObject()
         return world_object.world if self._is_root and world_object.parent else world_object.local
@@ -105,7 +114,9 @@ class ObjectNode(Node):
             super()._set_field(name, value, affects)
         elif value != getattr(self, name) and (world_object := self._object()):
             with editing(self):
-                if name in _TRANSFORM:
+                if (graphic := self._owner()) is not world_object:
+                    setattr(graphic, "offset" if name == "_translation" else name[1:], value)
+                elif name in _TRANSFORM:
                     setattr(self._transform(), _TRANSFORM[name], value)
                 else:
                     setattr(world_object, name[1:], "" if value is None else value)

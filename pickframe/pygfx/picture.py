@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygfx as gfx
@@ -28,7 +28,7 @@ _NOWHERE = 0, 0, 0, 0
 
 @dataclass(eq=False)
 class Part:
-    """One call of `render` in a frame, and the view that stands for it."""
+    """One drawing of an attached scene in a frame, and the view that stands for it."""
 
     mirror: Mirror
     view: Viewport
@@ -53,11 +53,21 @@ class Part:
         return self.followed is not None and not all(map(np.array_equal, self.followed, self.matrices))
 
 
+class Call(NamedTuple):
+    """One call of `render` in a frame, with the parts of the attached scenes that it draws, if any."""
+
+    scene: gfx.WorldObject
+    camera: gfx.Camera
+    rect: Rect
+    clears_depth: bool
+    parts: list[Part]
+
+
 class Picture:
     """Keeps a view for each part of the renderer's frame, and knows when that frame is too old to pick in.
 
     While the host draws its frames, the last one is what the user saw, and is never too old. A test or a replay steps
-    the app with no frame between. Then the parts are drawn again, unseen, when a pick needs them.
+    the app with no frame between. Then that frame's calls are made again, unseen, when a pick needs them.
     """
 
     def __init__(self, renderer: gfx.WgpuRenderer, render: Callable[..., None], app: App) -> None:
@@ -66,6 +76,7 @@ class Picture:
         self._renderer, self._render, self._app, self._engine = renderer, render, app, engine_of(app)
         self._is_stale = self._is_new = True
         self._updates = 0  # the app's, as of which the picture holds
+        self._calls: list[Call] = []  # of the host's last frame
         self._kept_depths: list[wgpu.GPUTexture] = []
         self._spare_depths: list[wgpu.GPUTexture] = []
 
@@ -89,7 +100,15 @@ class Picture:
 
     # The host's frames
 
+    @property
+    def has_frame(self) -> bool:
+        return bool(self._calls)
+
     def begin_frame(self) -> None:
+        self._calls = []
+        self._begin()
+
+    def _begin(self) -> None:
         self._spare_depths, self._kept_depths = self._spare_depths + self._kept_depths, []
         self._is_stale, self._is_new = False, True
         self._updates = self._engine.updates - self._engine.updating
@@ -98,18 +117,13 @@ class Picture:
 
     def render(self, scene: gfx.WorldObject, camera: gfx.Camera, rect: Rect, options: dict[str, Any]) -> None:
         """Draw one scene of a frame. The nth drawing of an attached scene belongs to its nth view."""
-        mirror = next((part.mirror for part in self.parts if part.mirror.root is scene), None)
-        draws = any(True for _ in scene.iter(lambda each: each.material is not None, skip_invisible=True))
-        if draws and self.targets.will_clear("depth"):
-            self._keep_depth()
-        if mirror is None:
-            self._render(scene, camera, rect=rect, flush=False, **options)
-            return
-        mirror.sync()
-        part = next((part for part in self.parts if part.mirror is mirror and not part.is_drawn), None)
-        part = part or self.add(mirror, camera, rect)
-        part.camera, part.rect = camera, rect
-        self._draw(part, bool(self._engine.replays), options, draws)
+        parts = []
+        for mirror in dict.fromkeys(part.mirror for part in self.parts if part.mirror.is_within(scene)):
+            part = next((part for part in self.parts if part.mirror is mirror and not part.is_drawn), None)
+            parts.append(part := part or self.add(mirror, camera, rect))
+            part.camera, part.rect = camera, rect
+        self._calls.append(call := Call(scene, camera, rect, self.targets.will_clear("depth"), parts))
+        self._draw(call, bool(self._engine.replays), options)
 
     def end_frame(self) -> None:
         for part in self.parts:
@@ -143,30 +157,47 @@ class Picture:
     def bring_up_to_date(self) -> None:
         if not ((self._is_stale or self._has_aged()) and self.targets.is_between_frames):
             return
-        self.begin_frame()
+        self._begin()
         self._renderer.clear(all=True)  # a render that did this itself would also tick pygfx's controllers
         try:
-            for number, part in enumerate(part for part in self.parts if part.view.has_pixels()):
-                part.mirror.sync()
-                if number:
+            for call in self._calls:
+                if call.clears_depth:
                     self._renderer.clear(depth=True)
-                    self._keep_depth()
-                self._draw(part, True, {"clear": False}, True)
+                self._draw(call, True, {"clear": False})
+            for part in self.parts:
+                if not part.is_drawn:  # it is newly attached, or only a log has shown it
+                    self._draw(Call(part.mirror.root, part.camera, part.rect, False, [part]), True, {"clear": False})
         finally:
             self.targets.abandon_frame()
 
     def _has_aged(self) -> bool:
         return self._engine.updates - self._engine.updating > self._updates
 
-    def _draw(self, part: Part, heeds_replay: bool, options: dict[str, Any], draws: bool) -> None:
-        if heeds_replay and (part.is_replayed or any(replay.has_cameras for replay in self._engine.replays)):
-            left, top, right, bottom = (side / part.view.pixel_ratio for side in part.view.box)
-            camera, rect = FixedCamera(*part.matrices), (left, top, right - left, bottom - top)
-            self._render(part.mirror.root, camera, rect=rect, flush=False, **options)
+    def _draw(self, call: Call, is_ours: bool, options: dict[str, Any]) -> None:
+        """A call that `is_ours`, and not the host's, has the camera and the place that a log may have set."""
+        scene, camera, rect, _, parts = call
+        guide = next((part for part in (*parts, *self.parts) if part.camera is camera), None)  # an overlay has one too
+        has_log = any(replay.has_cameras for replay in self._engine.replays)
+        is_logged = is_ours and guide is not None and (guide.is_replayed or has_log)
+        if is_logged and guide:
+            left, top, right, bottom = (side / guide.view.pixel_ratio for side in guide.view.box)
+            camera = FixedCamera(*guide.matrices)
+            rect = (left, top, right - left, bottom - top) if parts or rect == guide.rect else rect
+        elif is_ours and parts:
+            rect = parts[0].rect
+        for part in parts:
+            part.mirror.sync()
+        draws = any(True for _ in scene.iter(lambda each: each.material is not None, skip_invisible=True))
+        if is_ours and rect and min(rect[2:]) <= 0:
+            draws = False
         else:
-            self._render(part.mirror.root, part.camera, rect=part.rect, flush=False, **options)
-            self._follow(part)
-        part.depth, part.is_drawn = self.targets.depth if draws and not part.has_bad_camera else None, True
+            if draws and self.targets.will_clear("depth"):
+                self._keep_depth()
+            self._render(scene, camera, rect=rect, flush=False, **options)
+        for part in parts:
+            if not is_logged:
+                self._follow(part)
+            part.depth, part.is_drawn = self.targets.depth if draws and not part.has_bad_camera else None, True
 
     def _keep_depth(self) -> None:
         """A frame of several layers clears the depth between them. Give it another texture to clear, at no cost."""

@@ -39,6 +39,12 @@ def pick_info(world_object: gfx.WorldObject, value: int) -> dict[str, Any]:
     return {"world_object": world_object, **(world_object._wgpu_get_pick_info(value) or {})}
 
 
+def own_cell(world_object: gfx.Image | gfx.Volume, value: int) -> dict[str, Any]:
+    """As `pick_info`, in the object's own texture. fastplotlib's tiles of a large image count in the whole image."""
+    kind = gfx.Image if isinstance(world_object, gfx.Image) else gfx.Volume
+    return dict(kind._wgpu_get_pick_info(world_object, value))
+
+
 def unproxied(world_object: gfx.WorldObject) -> gfx.WorldObject:
     """The object itself, of which fastplotlib hands out weak proxies."""
     return world_object._self()

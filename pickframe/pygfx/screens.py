@@ -1,5 +1,6 @@
 """The bridge's app on a renderer's canvas or texture, and sharing the canvas's input with pygfx."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,14 +8,17 @@ from typing import Any
 from pickframe.app.engine import Engine
 from pickframe.app.host_canvas import HostCanvas
 from pickframe.app.screen import Screen
+from pickframe.constants import SLOP
 from pickframe.scene.view import Window
+from pickframe_common.types import Vec2
+from pickframe_input import Device
 from pickframe_input.canvas_source import CanvasSource
 
 from .picture import Picture
 
 # The canvas's handlers run in this order: ImGui's at -99, these two, and then pygfx's at 0.
 _SOURCE_ORDER, _SHARING_ORDER = -2, -1
-_SHARED = "pointer_down", "pointer_move", "wheel"
+_SHARED = "pointer_down", "pointer_move", "pointer_up", "wheel"
 
 
 class TextureScreen(Screen):
@@ -51,6 +55,8 @@ class SharedCanvas(TextureScreen, HostCanvas):
     ) -> None:
         TextureScreen.__init__(self, picture, on_close)
         self._gestures, self._step, self._is_sharing = engine.gestures, step, False
+        self._pressed_at: Vec2 | None = None
+        self._keeps_moves = self._has_asked_for_frame = False
         HostCanvas.__init__(self, engine, canvas, CanvasSource(canvas, _SOURCE_ORDER))
         self.is_watched = self.is_running
         canvas.add_event_handler(self._share, *_SHARED, order=_SHARING_ORDER)
@@ -63,8 +69,11 @@ class SharedCanvas(TextureScreen, HostCanvas):
             super().poll()
 
     def choose_picture(self, logged: bool | None) -> bool:
-        if logged is False and self.is_running:  # somebody is watching the replay
-            self._canvas.force_draw()
+        """A replay has the host draw if somebody is watching, and otherwise once, to learn what is in its frame."""
+        if logged is not None and (not logged if self.is_running else not self._has_asked_for_frame):
+            self._has_asked_for_frame = True
+            if self.is_running or not self._picture.has_frame:
+                self._canvas.force_draw()
         return super().choose_picture(logged)
 
     def wake(self) -> None:
@@ -79,16 +88,21 @@ class SharedCanvas(TextureScreen, HostCanvas):
 
     def _share(self, event: dict[str, Any]) -> None:
         """pygfx still hears of a held press's down and up, so its own clicks work. Without moves, no camera follows."""
-        gestures, kind = self._gestures, event["event_type"]
-        if kind == "pointer_move" and not gestures.wants_pointer:
-            return
-        wheels, self._is_sharing = gestures.wheels_taken, True
-        try:
-            self._step()
-        finally:
-            self._is_sharing = False
-        if gestures.wheels_taken != wheels or (kind != "pointer_down" and gestures.wants_pointer):
+        gestures, kind, position = self._gestures, event["event_type"], (event["x"], event["y"])
+        if kind != "pointer_move" or gestures.wants_pointer:
+            self._is_sharing = True
+            try:
+                self._step()
+            finally:
+                self._is_sharing = False
+        if kind in ("pointer_down", "pointer_up"):
+            self._pressed_at, self._keeps_moves = position if kind == "pointer_down" else None, False
+        elif kind == "wheel":
+            event["stop_propagation"] = gestures.used_pointer
+        elif gestures.wants_pointer or self._keeps_moves:
             event["stop_propagation"] = True
+            # If the node let go now, the camera would jump by all that pygfx has missed.
+            self._keeps_moves |= math.dist(self._pressed_at or position, position) > SLOP[Device.MOUSE]
 
 
 def window_of(renderer: Any) -> Window:

@@ -105,9 +105,8 @@ def test_a_mismatch_says_that_the_logs_camera_had_nowhere_to_go(make_app, app, l
     record_pan(make_app(hosted()), log)
     with pytest.raises(AssertionError, match="expected pointer_down on '/group/b'") as caught:
         app.replay(log, check=True)
-    skipped, advice = caught.value.__notes__
+    [skipped] = caught.value.__notes__
     assert "view 0, but this app has no such view with a MatrixCamera" in skipped
-    assert "draw_ids has to draw with the MatrixCamera's matrices" in advice
 
 
 def edit_last_camera(log, **fields):

@@ -18,7 +18,8 @@ needs_models = pytest.mark.skipif(not MODELS.is_dir(), reason="the Khronos model
 
 @pytest.mark.parametrize("suite", sorted(ROOT.glob("examples/test_*.py")), ids=lambda suite: suite.name)
 def test_an_example_suite_passes_outside_the_repository(suite, tmp_path):
-    (tmp_path / suite.name).write_bytes(suite.read_bytes())
+    for file in (suite, *suite.parent.glob(f"{suite.stem.removeprefix('test_')}.*")):  # with its program and its log
+        (tmp_path / file.name).write_bytes(file.read_bytes())
     plugin = ["-p", "no:pickframe", "-p", "pytest_pickframe"]
     ended = subprocess.run([sys.executable, "-m", "pytest", *plugin], cwd=tmp_path, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stdout + ended.stderr

@@ -74,6 +74,23 @@ def test_id_0_is_not_hit_and_hides_what_the_host_draws_behind_it(host):
     assert host.app.pick(120, 120, exclude=[host.front]) is None
 
 
+def test_id_0_hides_our_own_nodes_too(host):
+    host.things.append((pf.Node(translation=(*at(260, 180), 0)), 0, NONE, (0, 0, 0)))
+    ours = [pf.Mesh(pf.plane(1, 1), name="ours"), pf.Points([(0, 0, 0)], size=9, name="dot")]
+    for z, expected in (-1, set()), (1, {"ours", "dot"}):
+        for node in ours:
+            host.scene.add(node).translation = *at(260, 180), z
+        assert (host.app.pick(260, 180) is None) == (not expected)
+        assert set(names(host.app.pick_all(260, 180))) == expected
+        assert {node.name for node in host.app.select([(230, 150), (290, 210)])} == expected
+
+
+@pytest.mark.parametrize("through", [False, True])
+def test_a_node_with_a_body_and_elements_is_selected_with_its_elements(host, through):
+    host.things.append((host.alone, host.layer.id_of(host.alone), 7, (0, -3, 0)))
+    assert host.app.select([(230, 0), SIZE], through)[host.alone].tolist() == [7]
+
+
 def test_a_hit_has_its_point_in_the_nodes_own_frame(host):
     host.alone.rotation, host.alone.scale = pf.axis_angle((1, 2, 3), 1), (2, -3, 0.5)
     hit = host.app.pick(280.5, 70.5)
@@ -274,6 +291,38 @@ def test_a_passing_fault_gets_a_clear_error_and_the_tap_still_reaches_its_node(h
     host.layer.draw_ids = host.draw_ids
     app.step()
     assert told(clicks) == "click front"
+
+
+def test_an_unknown_id_costs_another_finger_nothing(host):
+    host.things.append((pf.Node(translation=(*at(260, 180), 0)), 99, NONE, (0, 0, 0)))
+    app, clicks = host.app, trace(host.scene, "click")
+    for pointer, position in enumerate([(260, 180), (80, 120)]):
+        send(app, "down up", position, device="touch", pointer=pointer)
+    for _ in range(2):
+        with pytest.raises(ValueError, match="wrote the id 99"):
+            app.step()
+    assert told(clicks) == "click scene, click front"
+
+
+def test_a_recording_in_which_input_had_to_wait_replays(host, tmp_path):
+    app, clicks = host.app, trace(host.scene, "click")
+    with app.record(tmp_path / "log.jsonl"):
+        host.layer.draw_ids = lambda render, tile: 1 / 0
+        send(app, "down up", (80, 120), device="touch")
+        with pytest.raises(ZeroDivisionError):
+            app.step()
+        host.layer.draw_ids, host.camera.view = host.draw_ids, view_from(1.5, 0, 10)
+        app.step()
+    app.replay(tmp_path / "log.jsonl", check=True)
+    assert told(clicks).startswith("click back, click back")
+
+
+def test_a_mismatch_says_that_a_layer_has_to_draw_with_the_logged_camera(host, tmp_path):
+    with host.app.record(tmp_path / "log.jsonl"):
+        Driver(host.app).click((80, 120))
+    host.matrix = lambda: host.camera.projection @ view_from(9, 0, 10)
+    with pytest.raises(AssertionError, match="draw_ids has to draw with the MatrixCamera's matrices"):
+        host.app.replay(tmp_path / "log.jsonl", check=True)
 
 
 def test_while_a_layer_goes_on_failing_input_is_dispatched_without_it_and_waits_no_more(host):

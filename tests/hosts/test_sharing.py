@@ -5,7 +5,6 @@ import random
 import pytest
 
 import pickframe as pf
-from pickframe.app import engine_of
 from pickframe.testing import Driver, RuleChecker
 from support.stage import NOWHERE, A, B, C, collect, play, three_cards, told, trace
 
@@ -75,14 +74,27 @@ def test_one_held_finger_is_enough_and_removing_its_node_lets_it_go(app, scene):
         app.wants_pointer = True
 
 
-def test_only_a_wheel_that_a_control_uses_is_counted(app, scene):
+def test_only_a_wheel_that_a_control_takes_is_used(app, scene):
     scene.find("a").attach(pf.Manipulator())
     collect(scene.find("c").on("wheel"))
-    driver, counts = Driver(app), []
+    used = []
     for position in (NOWHERE, A, C, A):
-        driver.wheel(position)
-        counts.append(engine_of(app).gestures.wheels_taken)
-    assert counts == [0, 1, 1, 2]
+        app.input.push(pf.WheelInput(*position, dy=100))
+        app.step()
+        used.append(app.used_pointer)
+    assert used == [False, True, False, True]
+
+
+@pytest.mark.parametrize(("start", "expected"), [(A, True), (C, False), (NOWHERE, False)])
+def test_a_whole_drag_in_one_frame_is_used_though_nothing_is_held_after_it(app, scene, start, expected):
+    scene.find("a").attach(pf.Manipulator())
+    collect(scene.find("c").on("click"))
+    end = start[0] + 30, start[1]
+    app.input.push(pf.PointerInput("down", *start), pf.PointerInput("move", *end), pf.PointerInput("up", *end))
+    app.step()
+    assert (app.used_pointer, app.wants_pointer) == (expected, False)
+    app.step()
+    assert not app.used_pointer
 
 
 def is_right_of_a(item):

@@ -10,7 +10,7 @@ from support.pygfx_scenes import projected
 def main():
     rng = np.random.default_rng(3)
     figure = fpl.Figure(shape=(2, 2), size=(500, 400), canvas="offscreen")
-    figure[0, 0].add_image(rng.random((30, 40)))
+    figure[0, 0].add_image(rng.random((30, 40)), name="picture")
     figure[0, 1].add_scatter(rng.normal(size=(300, 2)) * (1000, 0.01), sizes=12)
     figure[1, 0].add_line_stack(rng.random((3, 20)) * 5, thickness=12, separation=(0, 1, 0))
     figure[1, 1].add_surface(rng.random((8, 8)))
@@ -33,6 +33,9 @@ def main():
                 hits.append(hit)
             assert len(hits) >= 8
             print(subplot.graphics[0], "agrees")
+        picture, node = figure[0, 0]["picture"], bridge.app.scene.find("picture")
+        node.translation, node.visible = (1, 2, 3), False
+        assert (tuple(picture.offset), picture.visible, node.translation) == ((1, 2, 3), False, (1, 2, 3))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pygfx as gfx
 import pytest
 
 import pickframe as pf
+import pickframe.pygfx
 from pickframe.testing import Driver
 from support.pygfx_scenes import SIZE, flat_camera, meshes, scene_of, tile
 from support.stage import collect, picked, told, trace
@@ -165,3 +166,38 @@ def test_a_pinch_handler_can_move_pygfxs_camera_under_the_driver(host):
     host.app.scene.on("drag").subscribe(zoom)
     Driver(host.app).pinch((100, 30), scale=0.5)
     assert [picked(host.app, (x, 75)) for x in (50, 75)] == [None, "left"]
+
+
+def test_a_camera_does_not_jump_when_a_dragged_object_is_removed(host):
+    controlled(host).node(host.tiles["left"]).attach(pf.Manipulator())
+    host.mouse(("down", 50, 75), ("move", 100, 40))
+    host.scene.remove(host.tiles["left"])
+    host.draw()
+    for step in ("move", 101, 40), ("move", 102, 40), ("up", 102, 40):
+        host.mouse(step)
+    assert tuple(host.camera.local.position) == (0, 0, 0)
+
+
+@pytest.mark.parametrize(("clears_depth", "is_attached"), [(False, True), (True, True), (True, False)])
+def test_a_replay_sees_the_layers_of_a_frame_as_the_host_drew_them(make_host, tmp_path, clears_depth, is_attached):
+    def program():
+        host, later = make_host(scene_of(tile("near", z=10)), flat_camera()), scene_of(tile("far", pick_write=True))
+        if is_attached:
+            pickframe.pygfx.attach(host.renderer, later, host.camera)
+
+        def draw():
+            host.renderer.render(host.scene, host.camera, flush=False)
+            if clears_depth:
+                host.renderer.clear(depth=True)
+            host.renderer.render(later, host.camera)
+
+        host.canvas.request_draw(draw)
+        return host, collect(host.app.events.filter(lambda event: event.type == "click").map(lambda x: x.target.name))
+
+    (host, recorded), (fresh, replayed) = program(), program()
+    host.draw()
+    with host.app.record(tmp_path / "log.jsonl"):
+        for _ in range(2):
+            host.mouse(("down", 100, 75), ("up", 100, 75))
+    fresh.app.replay(tmp_path / "log.jsonl", check=True)
+    assert recorded == replayed == ["near" if not clears_depth else "far" if is_attached else None] * 2

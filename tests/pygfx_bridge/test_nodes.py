@@ -165,3 +165,13 @@ def test_a_renderer_that_draws_into_a_texture_takes_pushed_input():
         clicks = trace(app.scene, "click")
         Driver(app).tap("only")
         assert told(clicks) == "click only"
+
+
+def test_a_group_that_is_drawn_within_another_scene_is_hit_and_materials_can_be_left_alone():
+    renderer, camera = gfx.WgpuRenderer(gfx.Texture(dim=2, size=(*SIZE, 1), format="rgba8unorm")), flat_camera()
+    group = gfx.Group().add(tile("chosen", pick_write=True), tile("pane", z=5, alpha_mode="blend"))
+    with pickframe.pygfx.attach(renderer, group, camera, pick_write=False).app as app:
+        outer = scene_of(group)
+        outer.local.x = 50
+        renderer.render(outer, camera)
+        assert (picked(app, (100, 75)), picked(app, (150, 75))) == (None, "chosen")

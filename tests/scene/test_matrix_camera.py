@@ -284,6 +284,7 @@ def changed(matrix, row, values):
         ("projection", changed(WIDE, 1, WIDE[0]), "projection is singular"),
         ("projection", changed(WIDE, 2, WIDE[3]), "projection is singular"),
         ("projection", changed(WIDE, 2, (0.2, 0, -1, -0.5)), "oblique near plane"),
+        ("projection", WIDE.T, "transpose it"),
         ("projection", scaled(1, 1, 0.5) @ WIDE, "depths that run from 0 to 1"),
     ],
 )
