@@ -160,12 +160,12 @@ class Engine:
         return errors + self._take_pass_errors()
 
     def pick(self, batch: list[QueuedInput], same_picture: bool | None = None) -> None:
-        """A replay gives `same_picture` from its log."""
-        same_picture = self.screen.choose_picture(same_picture)
+        """A replay gives `same_picture` from its log, which has only the picks that did not wait."""
+        may_wait, same_picture = same_picture is None, self.screen.choose_picture(same_picture)
         for writer in self.logs:
             writer.take(batch)
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
-            self.pick_stage.take(batch, self._pass_errors)
+            self.pick_stage.take(batch, self._pass_errors, may_wait)
         if self.logs and not self.pick_stage.is_waiting:  # otherwise a replay leaves the input to the next pick, too
             self.write(Pick(same_picture))
 

@@ -80,6 +80,8 @@ class Recording:
         self._write_presses()
         if waiting := [picked.queued for picked in engine.pick_stage.picked if not picked.resting]:
             self._pick(waiting)
+        if engine.pick_stage.is_waiting:
+            self.take(engine.pick_stage.unpicked)
 
     def take(self, batch: Iterable[QueuedInput]) -> None:
         self.begin()

@@ -42,20 +42,20 @@ class PickStage:
         """Inputs taken and not yet handed over. The queue counts them, so it fills if the host never updates."""
         self.touch_radius = touch_radius
         self._picker = picker
-        self._unpicked: list[QueuedInput] = []
+        self.unpicked: list[QueuedInput] = []
         self._resting: dict[PointerId, _Rest] = {}
         self._failing: set[PickBackend] = set()  # at the last pick
         self.is_waiting = False
         """Whether the last batch was put off, because a backend failed."""
 
-    def take(self, batch: list[QueuedInput], errors: list[BaseException]) -> None:
+    def take(self, batch: list[QueuedInput], errors: list[BaseException], may_wait: bool = True) -> None:
         """Pick a batch, and with it any resting pointer under which the scene has changed.
 
         An added backend's error goes to `errors`. When one begins to fail, the batch waits for one more frame, in
         case the failure passes. After that, input is picked without it for as long as it fails.
         """
         self.backlog += sum(len(entry.samples) for entry in batch)
-        batch = self._unpicked = self._unpicked + batch  # kept until picked, so that an error loses no input
+        batch = self.unpicked = self.unpicked + batch  # kept until picked, so that an error loses no input
         stale = self._stale(batch)
         entries = [QueuedInput(PointerInput(Phase.MOVE, x.x, x.y, x.pointer, x.device)) for x in stale] + batch
         if not entries:
@@ -64,12 +64,12 @@ class PickStage:
         points = [self._point_of(entry) for entry in entries]
         with self._picker.going_on(errors) as failed:
             answers = iter(self._picker.pick([point for point in points if point]))
-        self.is_waiting = not (self.is_waiting or failed <= self._failing)
+        self.is_waiting = may_wait and not (self.is_waiting or failed <= self._failing)
         if any(points):
             self._failing = failed
         if self.is_waiting:
             return
-        self._unpicked = []
+        self.unpicked = []
         version = self._picker.views.versions().hits
         for number, (entry, point) in enumerate(zip(entries, points, strict=True)):
             hit, view = next(answers) if point else (None, None)
@@ -85,7 +85,7 @@ class PickStage:
 
     def hand_over(self) -> deque[Picked]:
         picked, self.picked = self.picked, deque()
-        self.backlog = sum(len(entry.samples) for entry in self._unpicked)
+        self.backlog = sum(len(entry.samples) for entry in self.unpicked)
         return picked
 
     def wants_pick(self) -> bool:

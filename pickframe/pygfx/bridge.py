@@ -1,5 +1,6 @@
 """The bridge between one pygfx renderer and an app."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
@@ -38,10 +39,15 @@ def attach_figure(figure: Any) -> "Bridge":
     """`attach` each subplot of a fastplotlib figure. Its graphics get events, and its axes and cursors do not."""
     if not (hasattr(figure, "renderer") and hasattr(figure, "__iter__")):
         raise TypeError(f"figure must be a fastplotlib Figure, not {type(figure).__name__}")
-    *_, bridge = (
-        _attach(x.viewport, x.scene, x.camera, Options(False, partial(getattr, x, "graphics"))) for x in figure
-    )
+    *_, bridge = (_attach(x.viewport, x.scene, x.camera, Options(False, partial(_graphics_in, x))) for x in figure)
     return bridge
+
+
+def _graphics_in(holder: Any) -> Iterator[Any]:
+    """Those of a subplot or a collection, and theirs in turn."""
+    for graphic in (*getattr(holder, "graphics", ()), *getattr(holder, "selectors", ())):
+        yield graphic
+        yield from _graphics_in(graphic)
 
 
 def _attach(where: Any, scene: Any, camera: Any, options: Options) -> "Bridge":

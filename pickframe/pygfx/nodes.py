@@ -115,7 +115,7 @@ class ObjectNode(Node):
         elif value != getattr(self, name) and (world_object := self._object()):
             with editing(self):
                 if (graphic := self._owner()) is not world_object:
-                    setattr(graphic, "offset" if name == "_translation" else name[1:], value)
+                    setattr(graphic, "offset" if name == "_translation" else name[1:], "" if value is None else value)
                 elif name in _TRANSFORM:
                     setattr(self._transform(), _TRANSFORM[name], value)
                 else:

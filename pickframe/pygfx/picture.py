@@ -104,6 +104,10 @@ class Picture:
     def has_frame(self) -> bool:
         return bool(self._calls)
 
+    def draw_host_frame(self) -> None:
+        if force_draw := getattr(self._renderer.target, "force_draw", None):
+            force_draw()
+
     def begin_frame(self) -> None:
         self._calls = []
         self._begin()
@@ -155,7 +159,9 @@ class Picture:
         return is_same
 
     def bring_up_to_date(self) -> None:
-        if not ((self._is_stale or self._has_aged()) and self.targets.is_between_frames):
+        if self._engine.replays and self._needs_redraw() and not all(call.parts for call in self._calls):
+            self.draw_host_frame()  # only the host knows what has become of the scenes that are not attached
+        if not self._needs_redraw():
             return
         self._begin()
         self._renderer.clear(all=True)  # a render that did this itself would also tick pygfx's controllers
@@ -170,6 +176,9 @@ class Picture:
         finally:
             self.targets.abandon_frame()
 
+    def _needs_redraw(self) -> bool:
+        return (self._is_stale or self._has_aged()) and self.targets.is_between_frames
+
     def _has_aged(self) -> bool:
         return self._engine.updates - self._engine.updating > self._updates
 
@@ -180,7 +189,9 @@ class Picture:
         has_log = any(replay.has_cameras for replay in self._engine.replays)
         is_logged = is_ours and guide is not None and (guide.is_replayed or has_log)
         if is_logged and guide:
-            left, top, right, bottom = (side / guide.view.pixel_ratio for side in guide.view.box)
+            # A real window may not have taken the log's size.
+            scale = np.divide(self._renderer.logical_size, np.maximum(self._engine.window.pixels, 1))
+            left, top, right, bottom = (np.tile(scale, 2) * guide.view.box).tolist()
             camera = FixedCamera(*guide.matrices)
             rect = (left, top, right - left, bottom - top) if parts or rect == guide.rect else rect
         elif is_ours and parts:

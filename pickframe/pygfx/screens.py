@@ -73,7 +73,7 @@ class SharedCanvas(TextureScreen, HostCanvas):
         if logged is not None and (not logged if self.is_running else not self._has_asked_for_frame):
             self._has_asked_for_frame = True
             if self.is_running or not self._picture.has_frame:
-                self._canvas.force_draw()
+                self._picture.draw_host_frame()
         return super().choose_picture(logged)
 
     def wake(self) -> None:

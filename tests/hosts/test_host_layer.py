@@ -317,6 +317,21 @@ def test_a_recording_in_which_input_had_to_wait_replays(host, tmp_path):
     assert told(clicks).startswith("click back, click back")
 
 
+def test_a_recording_begun_while_input_waits_for_a_failing_layer_replays_with_its_error(host, make_app, tmp_path):
+    app = host.app
+    host.layer.draw_ids = lambda render, tile: 1 / 0
+    send(app, "down up", (80, 120), device="touch")
+    with pytest.raises(ZeroDivisionError):
+        app.step()
+    with app.record(tmp_path / "log.jsonl"), pytest.raises(ZeroDivisionError):
+        app.step()
+    fresh = Host(make_app)
+    fresh.add("front", (0, 0, 0))
+    fresh.layer.draw_ids = host.layer.draw_ids
+    with pytest.raises(ZeroDivisionError):
+        fresh.app.replay(tmp_path / "log.jsonl", check=True)
+
+
 def test_a_mismatch_says_that_a_layer_has_to_draw_with_the_logged_camera(host, tmp_path):
     with host.app.record(tmp_path / "log.jsonl"):
         Driver(host.app).click((80, 120))

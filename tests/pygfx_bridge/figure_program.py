@@ -33,6 +33,9 @@ def main():
                 hits.append(hit)
             assert len(hits) >= 8
             print(subplot.graphics[0], "agrees")
+        line = figure[1, 0].graphics[0].graphics[1]
+        bridge.node(line).visible = False
+        assert not line.visible
         picture, node = figure[0, 0]["picture"], bridge.app.scene.find("picture")
         node.translation, node.visible = (1, 2, 3), False
         assert (tuple(picture.offset), picture.visible, node.translation) == ((1, 2, 3), False, (1, 2, 3))

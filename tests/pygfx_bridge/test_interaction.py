@@ -201,3 +201,36 @@ def test_a_replay_sees_the_layers_of_a_frame_as_the_host_drew_them(make_host, tm
             host.mouse(("down", 100, 75), ("up", 100, 75))
     fresh.app.replay(tmp_path / "log.jsonl", check=True)
     assert recorded == replayed == ["near" if not clears_depth else "far" if is_attached else None] * 2
+
+
+def test_a_replay_follows_an_overlay_that_the_program_stops_drawing(make_host, tmp_path):
+    def program():
+        host, overlays = make_host(scene_of(tile("cube")), flat_camera()), [scene_of(tile("", z=9, pick_write=True))]
+
+        def draw():
+            for scene in host.scene, *overlays:
+                host.renderer.render(scene, host.camera, flush=False)
+            host.renderer.flush()
+
+        host.canvas.request_draw(draw)
+        host.app.scene.on("click").subscribe(lambda _: overlays.clear())
+        return host, trace(host.app.scene, "click")
+
+    (host, _), (fresh, replayed) = program(), program()
+    host.draw()
+    with host.app.record(tmp_path / "log.jsonl"):
+        for _ in range(2):
+            host.mouse(("down", 100, 75), ("up", 100, 75))
+            host.draw()
+    fresh.app.replay(tmp_path / "log.jsonl", check=True)
+    assert [click.target.name for click in replayed] == [None, "cube"]
+
+
+def test_a_replay_hits_the_same_on_a_target_that_cannot_take_the_logs_size(host, tmp_path):
+    with host.app.record(tmp_path / "log.jsonl"):
+        host.mouse(("down", 150, 90), ("up", 150, 90))
+    renderer = gfx.WgpuRenderer(gfx.Texture(dim=2, size=(400, 400, 1), format="rgba8unorm"))
+    with pickframe.pygfx.attach(renderer, host.scene, host.camera).app as app:
+        clicks = trace(app.scene, "click")
+        app.replay(tmp_path / "log.jsonl", check=True)
+    assert told(clicks) == "click right"
