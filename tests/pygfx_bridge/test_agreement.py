@@ -41,7 +41,6 @@ def test_it_names_what_get_pick_info_does(make_host, build):
     agreeing_hits(host.bridge, host.camera, (0, 0, *SIZE))
 
 
-@pytest.mark.gpu
 @pytest.mark.parametrize(("build", "ratio"), [("meshes", 1), ("instances", 1.5), ("glass", 2)])
 def test_a_hit_on_a_mesh_is_on_the_face_that_it_names(make_host, build, ratio):
     host = make_host(*getattr(pygfx_scenes, build)(), pixel_ratio=ratio)
