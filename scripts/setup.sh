@@ -47,7 +47,7 @@ fi
 packages=(libvulkan1 mesa-vulkan-drivers libegl1 libgl1 libgl1-mesa-dri)
 case $group in
 test)
-    packages+=(git xvfb xdotool xserver-xorg-core xserver-xorg-video-dummy)
+    packages+=(git xvfb xdotool xserver-xorg-core xserver-xorg-video-dummy weston)
     # What Qt loads to run on X11.
     packages+=(libdbus-1-3 libfontconfig1 libglib2.0-0 libx11-xcb1 libxkbcommon-x11-0)
     packages+=(libxcb-{cursor0,icccm4,image0,keysyms1,randr0,render-util0,shape0,xfixes0,xkb1})

@@ -1,0 +1,1 @@
+"""A scene in a browser tab or a notebook cell, with real fingers. Needs the extra `web`."""
