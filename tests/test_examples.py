@@ -83,8 +83,12 @@ def test_views_tells_which_view_each_click_was_in(start):
 
 
 def lasso(start, *corners):
-    """For xdotool. A sideways scroll between the moves keeps them from being merged, however slow the frames are."""
-    return f"mousemove {start} mousedown 3 {' '.join(f'mousemove {at} click 7' for at in corners)} mouseup 3"
+    """For xdotool. A sideways scroll between the moves keeps them from being merged, however slow the frames are.
+
+    The X server takes a move at once and a button a little later, so each waits for the other.
+    """
+    steps = (f"sleep 0.1 mousemove --sync {at} click 7" for at in corners)
+    return f"mousemove --sync {start} mousedown 3 {' '.join(steps)} mouseup 3"
 
 
 def test_pygfx_scene_drags_and_lassos_cubes_and_orbits_only_from_the_background(start):

@@ -12,7 +12,6 @@ from pickframe_demos import assembly
 
 ROOT = Path(__file__).parents[2]
 MODELS = ROOT.parent / "shared" / "data" / "gltf"
-pytestmark = pytest.mark.gpu
 needs_models = pytest.mark.skipif(not MODELS.is_dir(), reason="the Khronos models are not in ../shared/data/gltf")
 
 
@@ -31,6 +30,7 @@ def view(name, make_app):
     return Driver(app), app.views[1].scene.find("status")
 
 
+@pytest.mark.gpu
 @needs_models
 def test_the_viewer_hovers_selects_drags_and_lassos_the_keys_of_a_calculator(make_app):
     driver, status = view("Calculator", make_app)
@@ -53,6 +53,7 @@ def test_the_viewer_hovers_selects_drags_and_lassos_the_keys_of_a_calculator(mak
     assert key.material is own
 
 
+@pytest.mark.gpu
 @needs_models
 def test_a_part_of_several_materials_is_named_and_moved_as_one(make_app):
     driver, status = view("Sundial", make_app)
