@@ -48,3 +48,13 @@ def test_a_recording_of_any_name_fills_the_apps_window_and_has_nothing_to_check(
     assert [event.time for event in events] == pytest.approx([0, 0.5, 1], abs=0.017)
     assert (events[0].position, app.size, app.pixel_ratio) == ((160, 240), (640, 480), 2)
     assert told(events) == "down a, long_press a, cancel a"
+
+
+def test_a_pens_recording_hovers_clicks_and_leaves(app, tmp_path):
+    reports = [["0001 0140 1", "0003 0000 250", "0003 0001 500"], ["0001 014a 1"], ["0001 014a 0"], ["0001 0140 0"]]
+    lines = [f"E: 0.{n} {event}\n" for n, report in enumerate(reports) for event in [*report, "0000 0000 0"]]
+    (tmp_path / "pen.evemu").write_text("A: 00 0 1000 0 0\nA: 01 0 1000 0 0\n" + "".join(lines))
+    events = trace(app.scene, *PRESS, "pointer_over", "pointer_out")
+    app.replay(tmp_path / "pen.evemu")
+    assert {event.device for event in events} == {"pen"}
+    assert told(events) == "over a, down a, up a, click a, out a"

@@ -1,1 +1,1 @@
-"""Recordings of real touchscreens, as `evemu-record` writes them. See docs/log-format.md."""
+"""Recordings of real touchscreens and pens, as `evemu-record` writes them. See docs/log-format.md."""

@@ -4,6 +4,9 @@ import re
 import reprlib
 from dataclasses import dataclass
 
+SYN, KEY, ABS = 0x00, 0x01, 0x03
+SYN_REPORT, SYN_MT_REPORT, SYN_DROPPED = 0, 2, 3
+
 TAG = re.compile(r"\s*[NIPBALSE]:")
 """How every line but a comment begins."""
 
@@ -19,6 +22,14 @@ class Axis:
     code: int
     low: int
     high: int
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def pixel(self, value: float, side: float) -> float:
+        """The position along a window's side. The maximum is the last pixel, not past it."""
+        return min(self.normalize(value) * side, side - 0.5)
 
     def normalize(self, value: float) -> float:
         """From 0 at `low` to 1 at `high`, and no further: devices report a little beyond their range."""

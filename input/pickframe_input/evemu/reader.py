@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from ..log.records import Pick, Record, Update
 from ..log.text import LogError, numbered_lines
+from . import single
 from .contacts import Contacts, X, Y
 from .lines import TAG, Axis, KernelEvent, parse
 
@@ -37,6 +39,7 @@ class EvemuRecording:
         self._absolute = self.path.absolute()  # The working directory may change before a replay.
         self.frames, self.duration, self.truncated = 0, 0.0, False
         self._axes = self._find_axes()
+        self._new_follower = self._choose_follower()
         self._count = 0
         for record in self._read():
             self._count += 1
@@ -50,7 +53,7 @@ class EvemuRecording:
         return islice(self._read(), self._count)
 
     def _read(self) -> Iterator[Record]:
-        contacts = Contacts(self._axes, self.size)
+        follower = self._new_follower()
         previous, in_report = None, False
         for number, event in self._parsed(self._absolute, self.path):
             if isinstance(event, Axis):
@@ -58,7 +61,7 @@ class EvemuRecording:
                     raise LogError(self.path, number, "a second header with other axes: a file holds one device")
                 continue
             try:
-                inputs = contacts.feed(event)
+                inputs = follower.feed(event)
                 in_report = inputs is None
                 if inputs is None:
                     continue
@@ -72,7 +75,7 @@ class EvemuRecording:
             yield from [Update(_IDLE_STEP / 1e6)] * idle
             yield from list[Record]([*inputs, Pick(), update])
         self.truncated |= in_report
-        if cancels := contacts.cancel():
+        if cancels := follower.cancel():
             yield from list[Record]([*cancels, Pick(), Update(0)])
 
     def _parsed(self, file: Path, path: Path) -> Iterator[tuple[int, Axis | KernelEvent]]:
@@ -92,9 +95,20 @@ class EvemuRecording:
         if not axes:
             cause = f"it has no axis ranges ('A:' lines): save what evemu-describe prints as {self.path.stem}.desc"
             raise LogError(self.path, None, f"{cause} beside it")
-        if X not in axes or Y not in axes:
-            raise LogError(self.path, None, "it has no axis ranges for multi-touch positions ('A: 35' and 'A: 36')")
         return axes
+
+    def _choose_follower(self) -> Callable[[], Contacts | single.SinglePointer]:
+        """Multi-touch axes come first, since such a device also reports one finger on the single-touch ones."""
+        axes = self._axes
+        if X in axes and Y in axes:
+            return partial(Contacts, axes, self.size)
+        cause = "it has no axis ranges for multi-touch positions ('A: 35' and 'A: 36')"
+        if not all(code in axes and axes[code].low < axes[code].high for code in (single.X, single.Y)):
+            raise LogError(self.path, None, f"{cause}, nor rising ones for a pen or one finger ('A: 00' and 'A: 01')")
+        events = (event for _, event in self._parsed(self._absolute, self.path) if isinstance(event, KernelEvent))
+        if (tools := single.tools_at_start(events)) is None:
+            raise LogError(self.path, None, f"{cause}, and its events are not those of a pen or a single-touch screen")
+        return partial(single.SinglePointer, axes, self.size, tools)
 
     def _header(self, file: Path, path: Path) -> dict[int, Axis]:
         axes = {}

@@ -6,6 +6,8 @@ from pickframe_input import EvemuRecording, LogError, PointerInput, is_evemu
 
 HEADER = "# EVEMU 1.3\nN: Screen #1\nA: 35 -100 100 0 0 0\nA: 36 0 100 0 0\nA: 3a 0 200 0 0\n"
 CODES = {"slot": "2f", "x": "35", "y": "36", "id": "39", "force": "3a", "single_y": "01"}
+CODES |= {"tool": "37", "distance": "3b", "single_x": "00", "single_force": "18"}
+KEYS = {"pen": "140", "eraser": "141", "touch": "14a", "barrel": "14b", "barrel2": "14c", "left": "110"}
 SYNS = {"next": "0000 0002 0", "dropped": "0000 0003 0", "report": "0000 0000 0000"}
 
 
@@ -15,7 +17,8 @@ def events(*reports, start=0.0, step=0.01):
     for number, report in enumerate(reports):
         for word in [*report.split(), "report"]:
             name, _, value = word.partition("=")
-            event = SYNS.get(name) or f"0003 00{CODES[name]} {int(value):04d}"
+            event = f"0001 0{KEYS[name]} {value}" if name in KEYS else SYNS.get(name)
+            event = event or f"0003 00{CODES[name]} {int(value):04d}"
             lines.append(f"E: {start + number * step:.6f} {event}\t# {name}\n")
     return "".join(lines)
 
@@ -75,11 +78,62 @@ def test_a_recording_is_scaled_to_the_window_however_it_was_saved(read, content)
             "down 0 200 0, cancel 0 200 0, down 1 218 10, up 1 218 10",
         ),
         (["x=3", "id=-1", "id=1 x=999 single_y=7", "id=-1"], "down 0 399.5 14, up 0 399.5 14"),
+        (["id=1 x=0 y=0 distance=5", "x=9", "id=-1"], ""),
+        (["id=1 x=0 y=0 distance=5", "x=9 distance=0", "distance=1", "x=0", "id=-1"], "down 0 218 0, up 0 218 0"),
+        (["id=1 x=0 y=0 tool=2", "x=9", "id=-1", "id=2", "id=3 tool=0", "id=4 tool=2"], "down 2 218 0, up 2 218 0"),
+        (
+            ["id=1 x=0 y=0 slot=1 id=2 x=50 y=0", "tool=2", "x=60 tool=0", "id=-1 slot=0 id=-1"],
+            "down 0 200 0, down 1 300 0, cancel 1 300 0, up 0 200 0",
+        ),
+        (["x=0 y=0 next", "x=0 y=0 tool=2 next", "x=1 y=0 next", "next"], "down 0 200 0, cancel 0 200 0"),
     ],
-    ids=["B", "A by distance", "A with ids", "dropped", "begun late and out of range"],
+    ids=[
+        *("B", "A by distance", "A with ids", "dropped", "begun late and out of range"),
+        *("hover", "hover and touch", "palms", "a finger turns into a palm", "a palm in A"),
+    ],
 )
 def test_contacts_follow_the_protocol(read, reports, expected):
     assert touches(read(HEADER + events(*reports))) == expected
+
+
+SINGLE = "N: Tablet\nA: 00 0 400 0 0 0\nA: 01 0 200 0 0 0\nA: 18 0 1000 0 0 0\n"
+
+
+def test_a_pen_hovers_presses_with_its_tip_and_buttons_and_leaves_from_where_it_was(read):
+    reports = ["pen=1 single_x=10 single_y=20", "touch=1 single_force=250", "single_x=30 barrel=1", "barrel=0"]
+    reports += ["touch=0 single_force=0", "barrel2=1", "barrel2=0 pen=0 single_x=0 single_y=0"]
+    inputs = [item for item in read(SINGLE + events(*reports)) if isinstance(item, PointerInput)]
+    assert {(item.id, item.y) for item in inputs} == {(("pen", 0), 20)}
+    assert [(item.phase, item.x, item.button, item.pressure) for item in inputs] == [
+        ("move", 10, "left", None),
+        ("move", 10, "left", 0.25),
+        ("down", 10, "left", 0.25),
+        ("move", 30, "left", 0.25),
+        ("down", 30, "right", 0.25),
+        ("up", 30, "right", 0.25),
+        ("move", 30, "left", 0),
+        ("up", 30, "left", 0),
+        ("down", 30, "middle", 0),
+        ("up", 30, "middle", 0),
+        ("leave", 30, "left", 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reports", "device", "expected"),
+    [
+        (["touch=1", "single_x=9", "touch=0", "touch=1"], "touch", "down 0, move 0, up 0, down 1, cancel 1"),
+        (["left=1", "left=0", "single_x=9"], "touch", "down 0, up 0"),
+        (["", "touch=1", "touch=0", "pen=0"], "pen", "move 0, down 0, up 0, leave 0"),
+        (["eraser=1 touch=1"], "pen", "move 0, down 0, cancel 0, leave 0"),
+        (["pen=1 touch=1", "dropped", "", "touch=0"], "pen", "move 0, down 0, cancel 0, leave 0, move 0, leave 0"),
+    ],
+    ids=["single touch", "BTN_LEFT", "a pen in range from the start", "down at the end", "dropped"],
+)
+def test_a_device_with_one_position_is_a_pen_or_a_finger(read, reports, device, expected):
+    inputs = [item for item in read(SINGLE + events(*reports)) if isinstance(item, PointerInput)]
+    assert {item.device for item in inputs} == {device}
+    assert ", ".join(f"{item.phase} {item.pointer}" for item in inputs) == expected
 
 
 @pytest.mark.parametrize("top", [99, 32767, 2**31 - 1])
@@ -127,8 +181,11 @@ def test_a_recording_cut_within_its_last_report_cancels_the_finger(read):
         (HEADER.replace("36 0 100", "36 0 0") + TAP, "line 4: an axis range must rise"),
         (HEADER.replace("A: 36", "A: 01") + TAP, "no axis ranges for multi-touch"),
         (HEADER, "no whole report"),
+        (SINGLE + events("single_x=1"), "not those of a pen"),
+        (SINGLE + events("touch=1") + TAP, "no axis ranges for multi-touch"),
+        (SINGLE.replace("0 400", "0 0") + events("touch=1"), "nor rising ones for a pen"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_bad_recording_is_refused_with_file_line_and_cause(read, content, cause):
     with pytest.raises(LogError, match=rf"pad-tap\.events.*{cause}"):
