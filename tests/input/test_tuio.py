@@ -107,20 +107,46 @@ def test_senders_with_the_same_ids_have_their_own_fingers_and_frame_numbers(tabl
     assert table.heard() == [("down", 3, 100)]
 
 
-def test_a_silent_senders_fingers_are_cancelled_while_one_that_repeats_itself_keeps_its_own(table, monkeypatch):
+@pytest.fixture
+def at(table, monkeypatch):
+    """`at(seconds, *datagrams)` sets the listener's clock, sends, and gives what was heard."""
     clock = [0.0]
     monkeypatch.setattr("pickframe_input.tuio.source.time", type("Clock", (), {"monotonic": lambda: clock[0]}))
-    other = table.sender()
-    table.send(frame(1, {0: 0.25}))
-    other(frame(1, {0: 0.5}))
-    assert len(table.heard()) == 2
-    clock[0] = 2.9
-    other(frame(-1, still=[0]))
-    assert table.heard() == []
-    clock[0] = 3.1  # No packet comes now: the listener has to wake by itself.
+
+    def at(seconds, *datagrams, wake=True):
+        clock[0] = seconds
+        table.send(*datagrams)
+        return table.heard() + table.heard() if wake else None  # the second follows the look for silent senders
+
+    return at
+
+
+def test_a_sender_that_repeats_itself_keeps_its_fingers_until_three_seconds_of_silence(table, at):
+    assert at(0, frame(1, {0: 0.25})) == [("down", 0, 100)]
+    for second in range(1, 6):
+        assert at(second, frame(-1, {0: 0.25})) == []
+    assert at(7.9) == []
+    at(8.1, wake=False)  # No packet comes now: the listener has to wake by itself.
     assert [(item.phase, item.x) for item in table.wait_for(bool)] == [("cancel", 100)]
-    other(frame(2))
-    assert table.heard() == [("up", 1, 200)]
+
+
+def test_a_finger_rests_on_a_sender_that_only_sends_changes_and_duplicates_are_not_repeats(at):
+    down = frame(1, {0: 0.25})
+    assert at(0, frame(-1), down, down, down) == [("down", 0, 100)]
+    assert at(1, frame(2, {0: 0.5})) == [("move", 0, 200)]
+    assert at(2, frame(3, {0: 0.5})) == []  # it says that the finger's speed is now 0
+    assert at(61) == []
+    assert at(61.5, frame(4, {0: 0.75}), frame(5)) == [("move", 0, 300), ("up", 0, 300)]
+
+
+@pytest.mark.parametrize(("options", "seconds"), [({}, 60), ({"timeout": 600}, 600)])
+def test_any_silent_sender_times_out_and_its_cancelled_finger_is_not_pressed_again(table, at, options, seconds):
+    table.source = table.queue.attach(TuioSource(port=0, **options))
+    assert at(0, frame(1, {0: 0.25})) == [("down", 0, 100)]
+    assert at(seconds - 1) == []
+    assert at(seconds) == [("cancel", 0, 100)]
+    assert at(seconds + 1, frame(2, {0: 0.5, 1: 0.75}), frame(3)) == [("down", 1, 300), ("up", 1, 300)]
+    assert at(seconds + 2, frame(4, {0: 0.5})) == [("down", 2, 200)]  # it has lifted, so this is a new finger
 
 
 def test_malformed_packets_change_nothing_and_are_reported_once(table, caplog):
@@ -199,8 +225,8 @@ def test_a_busy_port_is_refused_by_name_and_can_be_had_once_it_is_free(table):
     assert table.heard() == [("down", 0, 100)]
 
 
-@pytest.mark.parametrize("fields", [{"port": -1}, {"port": 65536}, {"port": "80"}, {"host": None}])
-def test_a_bad_port_or_host_is_refused_by_name(fields):
+@pytest.mark.parametrize("fields", [{"port": -1}, {"port": 65536}, {"port": "80"}, {"host": None}, {"timeout": 0}])
+def test_a_bad_port_host_or_timeout_is_refused_by_name(fields):
     with pytest.raises((TypeError, ValueError), match=f"{next(iter(fields))} must be"):
         TuioSource(**fields)
 

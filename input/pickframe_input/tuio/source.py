@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from pickframe_common.checks import integer, strict_integer, text
+from pickframe_common.checks import integer, strict_integer, strict_number, text
 
 from ..queue import InputOverflowError
 from ..source import Feed, QueueFeed
@@ -31,13 +31,16 @@ class TuioSource:
     `host` says otherwise; "0.0.0.0" lets anyone on the network touch. Port 0 takes a free port: read `port` after
     attaching.
 
-    Up to 64 senders can hold 256 fingers each. A sender that is silent for 3 s has its fingers cancelled. Malformed
-    packets are dropped, and so are late ones, if the sender numbers its frames.
+    Up to 64 senders can hold 256 fingers each. A sender's fingers are cancelled once it has been silent for `timeout`
+    seconds (0.1 to 86,400), or for 3 if it has been seen to repeat itself while nothing changed. A cancelled finger
+    does not go down again until it has lifted. Malformed packets are dropped, and so are late ones, if the sender
+    numbers its frames.
     """
 
-    def __init__(self, port: int = 3333, host: str = "127.0.0.1") -> None:
+    def __init__(self, port: int = 3333, host: str = "127.0.0.1", timeout: float = 60.0) -> None:
         self._port = self._wanted_port = integer("port", strict_integer("port", port), 0, 65_535)
         self._host = text("host", host)
+        self._timeout = strict_number("timeout", timeout, 0.1, 86_400)
         try:
             from .packets import read_frame
         except ModuleNotFoundError as error:
@@ -78,7 +81,7 @@ class TuioSource:
             push.stamp_by(SourceClock(push.time))
             self._port = udp.getsockname()[1]
             stopped, stopper = map(stack.enter_context, socket.socketpair())
-            listener = _Listener(udp, push, self._read_frame)
+            listener = _Listener(udp, push, self._read_frame, self._timeout)
             thread = threading.Thread(target=listener.run, args=(stopped,), name="pickframe TUIO", daemon=True)
             thread.start()
             stack.callback(thread.join)
@@ -95,9 +98,11 @@ class TuioSource:
 class _Listener:
     """Receives datagrams and pushes their input, on the source's own thread."""
 
-    def __init__(self, udp: socket.socket, push: Feed, read_frame: Callable[[bytes], Frame | None]) -> None:
+    def __init__(
+        self, udp: socket.socket, push: Feed, read_frame: Callable[[bytes], Frame | None], timeout: float
+    ) -> None:
         self._socket, self._push, self._read_frame = udp, push, read_frame
-        self._senders = Senders(push)
+        self._senders = Senders(push, timeout)
         self._warned: set[str] = set()
 
     def run(self, stopped: socket.socket) -> None:
