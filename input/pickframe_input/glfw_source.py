@@ -11,6 +11,7 @@ from typing import Any
 import glfw
 from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
 
+from .cocoa_scroll import CocoaScroll
 from .mouse import Mouse
 from .queue import InputOverflowError
 from .rendercanvas_adapter import glfw_handle
@@ -65,6 +66,8 @@ class GlfwSource:
         self._mouse = Mouse(push, self._push)
         self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
         self._keys.clear()
+        self._cocoa = CocoaScroll() if glfw.get_platform() == glfw.PLATFORM_COCOA else None
+        self._hears_moves = False
         self._chain(glfw.set_cursor_pos_callback, self._on_move)
         self._chain(glfw.set_mouse_button_callback, self._on_button)
         self._chain(glfw.set_cursor_enter_callback, self._on_enter)
@@ -103,13 +106,22 @@ class GlfwSource:
     def _on_move(self, window: Any, x: float, y: float) -> None:
         mouse = self._mouse
         x, y = mouse.position = self._logical(window, x, y)
+        if self._cocoa:
+            self._hears_moves = bool(glfw.get_window_attrib(window, glfw.FOCUSED))
         width, height = self._canvas.get_logical_size()
         # After a cancel the button is still down, and the window goes on hearing of moves outside it.
         if mouse.held or (0 <= x < width and 0 <= y < height):
             mouse.move()
 
+    def _find_cursor(self, window: Any) -> None:
+        # On macOS a window without the focus gets clicks and scrolls, but no moves. Otherwise the last move is the
+        # better guide, since the cursor may have gone on while this event waited.
+        if self._cocoa and not self._hears_moves and not self._mouse.held:
+            self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
+
     def _on_button(self, window: Any, number: int, action: int, bits: int) -> None:
         if button := _BUTTONS.get(number):
+            self._find_cursor(window)
             self._mouse.modifiers = _modifiers(bits)
             (self._mouse.press if action == glfw.PRESS else self._mouse.release)(button)
 
@@ -117,6 +129,9 @@ class GlfwSource:
         self._mouse.cross(inside=bool(entered))
 
     def _on_scroll(self, window: Any, left: float, up: float) -> None:
+        self._find_cursor(window)
+        if self._cocoa:
+            left, up = self._cocoa.notches(left, up, glfw.get_time())
         self._mouse.scroll(0 - 100 * left, 0 - 100 * up)  # Subtracted, since negating 0 gives -0.0.
 
     def _on_key(self, window: Any, key: int, scancode: int, action: int, bits: int) -> None:
@@ -139,6 +154,7 @@ class GlfwSource:
         # glfw makes up a release for each held key and button right after this call. The keys need
         # theirs; the buttons' would be clicks, and are ignored because nothing is held by then.
         if not focused:
+            self._hears_moves = False
             self._mouse.cancel()
             self._mouse.modifiers = frozenset()
 

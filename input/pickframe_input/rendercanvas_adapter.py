@@ -3,6 +3,7 @@
 No other module uses a private name of rendercanvas. Importing this one loads neither rendercanvas nor a toolkit.
 """
 
+import sys
 from typing import Any
 
 
@@ -41,9 +42,27 @@ def glfw_handle(canvas: Any) -> Any:
     return canvas._window
 
 
+def is_hidden_glfw_window(canvas: Any) -> bool:
+    """Whether this is a glfw canvas whose window has been hidden. A minimised one has not."""
+    module = sys.modules.get("rendercanvas.glfw")
+    if module is None or not isinstance(canvas, module.GlfwRenderCanvas):
+        return False
+    return not module.glfw.get_window_attrib(canvas._window, module.glfw.VISIBLE)
+
+
 def measure_glfw_size(canvas: Any) -> None:
     """Make a new glfw canvas read its size. Until it is polled it reports 640 by 480, which misplaces early input."""
     canvas._determine_size()
+
+
+def present_without_waiting(context: Any) -> None:
+    """Make a wgpu context that is yet to be configured prefer a present mode that does not wait for the display."""
+    context._present_info["vsync"] = False
+
+
+def is_on_wayland(context: Any) -> bool:
+    """Whether a context presents straight to a Wayland surface."""
+    return bool(context._present_info.get("platform") == "wayland")
 
 
 def _unwrapped(canvas: Any) -> Any:

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import wgpu
+
 from pickframe.scene.view import Window
 from pickframe_input import Source
+from pickframe_input import rendercanvas_adapter as adapter
 
 from .pacer import Pacer
 from .screen import HostedEngine, Screen
@@ -20,8 +23,13 @@ class CanvasScreen(Screen):
         self._pacer = Pacer(engine)
         self._last_size: object = None
         self._hand = False
+        self._skipped = False  # whether the surface refused the last frame, and so has yet to show it
         if engine.draws:
             self._context = canvas.get_context("wgpu")
+            if adapter.is_on_wayland(self._context):
+                # A compositor tells a window that it cannot see of no refresh, so waiting for one would never end.
+                # Nothing tears there, and the pacer limits the rate.
+                adapter.present_without_waiting(self._context)
             preferred = self._context.get_preferred_format(engine.device.adapter)
             self._context.configure(device=engine.device, format=preferred)
         self._follow_size()
@@ -42,4 +50,17 @@ class CanvasScreen(Screen):
             self._engine.resize(Window.checked(*size))
 
     def _blit(self) -> None:
-        self._engine.copy_frame(self._context.get_current_texture)
+        self._skipped = False
+        try:
+            # A picture on a hidden window's surface breaks Wayland's protocol, and wgpu then aborts the process.
+            if adapter.is_on_wayland(self._context) and adapter.is_hidden_glfw_window(self._canvas):
+                raise wgpu.DrawCancelled("Hidden")
+            self._engine.copy_frame(self._context.get_current_texture)
+        except wgpu.DrawCancelled:  # as Metal does for a covered window, and for a new one; no event says when it ends
+            self._skipped = True
+            self._present_later()
+            raise
+
+    def _present_later(self) -> None:
+        """After a cancelled draw, a canvas's loop lets a tenth of a second pass before the next."""
+        self._canvas.request_draw()

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import glfw
@@ -17,6 +18,7 @@ from .canvas_screen import CanvasScreen
 from .screen import DisplayError, HostedEngine
 
 _LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once glfw has returned
+_RETRY = 0.1  # seconds between tries to show a frame that the window could not take
 
 
 def require_display() -> None:
@@ -61,25 +63,43 @@ class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
 
 
 class GlfwWindow(CanvasScreen):
-    """A glfw window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep."""
+    """A glfw window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep.
 
-    def __init__(self, engine: HostedEngine, title: str) -> None:
+    With `fullscreen` it fills the primary monitor, in the video mode that the monitor has.
+    """
+
+    def __init__(self, engine: HostedEngine, title: str, fullscreen: bool = False) -> None:
         refuse_opengl(engine.is_opengl)
+        monitor = glfw.get_primary_monitor() if fullscreen else None
+        if fullscreen and not monitor:
+            raise DisplayError("there is no monitor to fill: connect one, or leave fullscreen off")
         canvas = _Canvas(size=engine.window.size, title=title)
+        window = glfw_handle(canvas)
+        if monitor:
+            mode = glfw.get_video_mode(monitor)
+            glfw.set_window_attrib(window, glfw.AUTO_ICONIFY, False)  # a kiosk stays up when it loses the focus
+            glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
         measure_glfw_size(canvas)
         super().__init__(engine, canvas, GlfwSource(canvas))
         canvas.request_draw(self._blit)
-        self._sleeping = self._woken = False
+        self._sleeping = self._woken = self._between_frames = self._in_callback = False
+        self._retry_time = 0.0
+        if glfw.get_platform() in (glfw.PLATFORM_COCOA, glfw.PLATFORM_WIN32):
+            self._draw_after(glfw.set_framebuffer_size_callback)
+            self._draw_after(glfw.set_window_refresh_callback)
 
     def poll(self) -> None:
-        glfw.poll_events()
+        if self._pacer.frame_thread is None:  # `run` polls just before its frames, where a live resize can draw
+            glfw.poll_events()
+        if self._engine.closed:
+            return
         self._follow_size()
         if glfw.window_should_close(glfw_handle(self._canvas)):
             self._engine.close()
 
     def present(self, changed: bool) -> None:
-        if changed or self._canvas.exposed:
-            self._canvas.exposed = False
+        if self._canvas.exposed or (self._time_to_retry() == 0 if self._skipped else changed):
+            self._canvas.exposed = self._skipped = False
             self._canvas.force_draw()
 
     def wake(self) -> None:
@@ -100,22 +120,57 @@ class GlfwWindow(CanvasScreen):
         try:
             while not self._engine.closed:
                 self._woken = False
-                delay = 0 if self._canvas.exposed else self._pacer.delay()
-                if delay == 0:
+                delay = self._delay()
+                self._hear_events(delay)
+                if delay == 0 and not self._engine.closed:
                     self._pacer.frame()
-                else:
-                    self._sleep(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
         finally:
             self.is_running = False
             self._engine.close()
-
-    def _sleep(self, seconds: float) -> None:
-        # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
-        self._sleeping = True
-        if not self._woken:
-            glfw.wait_events_timeout(seconds)
-        self._sleeping = False
-        self.poll()
+            self.close()
 
     def close(self) -> None:
-        self._canvas.close()
+        if not self._in_callback:  # glfw forbids that, so `run` does it as it ends
+            self._canvas.close()
+
+    def _present_later(self) -> None:
+        self._retry_time = time.perf_counter() + _RETRY
+
+    def _time_to_retry(self) -> float:
+        return max(self._retry_time - time.perf_counter(), 0)
+
+    def _delay(self) -> float:
+        delay = 0 if self._canvas.exposed else self._pacer.delay()
+        longest = self._time_to_retry() if self._skipped else _LONGEST_SLEEP
+        return longest if delay is None else min(delay, longest)
+
+    def _hear_events(self, seconds: float) -> None:
+        """Sleep for up to `seconds`, and let glfw call back. Only here may a callback run a frame."""
+        self._between_frames = True
+        try:
+            # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
+            self._sleeping = seconds > 0
+            if seconds > 0 and not self._woken:
+                glfw.wait_events_timeout(seconds)
+            self._sleeping = False
+            if not self._engine.closed:
+                self.poll()
+        finally:
+            self._between_frames = False
+
+    def _draw_after(self, install: Callable[..., Any]) -> None:
+        """On macOS and Windows glfw does not return while the user drags an edge. It only calls back."""
+
+        def callback(*arguments: object) -> None:
+            previous(*arguments)
+            if not self._between_frames or self._in_callback or self._engine.closed:
+                return
+            window, self._in_callback = self._engine.window, True
+            try:
+                self._follow_size()
+                if self._engine.window != window or self._pacer.delay() == 0:
+                    self._pacer.frame()
+            finally:
+                self._in_callback = False
+
+        previous = install(glfw_handle(self._canvas), callback)

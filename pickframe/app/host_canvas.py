@@ -46,7 +46,7 @@ class HostCanvas(CanvasScreen):
             self._follow_size()
 
     def present(self, changed: bool) -> None:
-        if self._pacer.frame_thread is None and changed:
+        if self._pacer.frame_thread is None and (changed or self._skipped):
             self._forcing_draw = True
             try:
                 self._canvas.force_draw()

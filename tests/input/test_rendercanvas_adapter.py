@@ -5,6 +5,7 @@ import re
 
 import pytest
 from rendercanvas.base import BaseRenderCanvas, WrapperRenderCanvas
+from rendercanvas.contexts import BaseContext
 from rendercanvas.glfw import GlfwRenderCanvas
 from rendercanvas.offscreen import OffscreenRenderCanvas
 
@@ -14,6 +15,7 @@ OWNERS = {
     "_determine_size": GlfwRenderCanvas,
     "_draw_frame": BaseRenderCanvas,
     "_events": BaseRenderCanvas,
+    "_present_info": BaseContext,
     "_process_events": BaseRenderCanvas,
     "_rc_canvas_group": BaseRenderCanvas,
     "_subwidget": WrapperRenderCanvas,
