@@ -8,7 +8,7 @@ BIN := .venv/bin
 
 demo:
 	@scripts/setup.sh
-	$(BIN)/pickframe demo
+	$(BIN)/pickframe demo --sdl
 
 test:
 	@scripts/setup.sh test

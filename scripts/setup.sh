@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing: system packages on Debian or Ubuntu, then .venv at the locked versions.
-#   setup.sh              enough to run pickframe
+#   setup.sh              enough to run pickframe, with the extra sdl for the demo's window
 #   setup.sh test|bench   that, every extra, and the dependency group of this name
 #   setup.sh uv           only .venv with uv in it
 set -euo pipefail
@@ -45,6 +45,8 @@ fi
 [[ $group != uv ]] || exit 0
 
 packages=(libvulkan1 mesa-vulkan-drivers libegl1 libgl1 libgl1-mesa-dri)
+# What SDL loads on X11. Without libxi6 it would take fingers for a mouse.
+packages+=(libxcursor1 libxext6 libxi6 libxrandr2)
 case $group in
 test)
     packages+=(git xvfb xdotool xserver-xorg-core xserver-xorg-video-dummy weston)
@@ -61,10 +63,10 @@ apt_install "${packages[@]}"
 
 # The stamp keeps later runs quick and off the network.
 stamp=.venv/installed${group:+-$group}
-wanted=$(cksum pyproject.toml requirements.lock)
+wanted=$(cksum pyproject.toml requirements.lock scripts/setup.sh)
 if [[ ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
     echo "Installing Python packages into .venv"
     .venv/bin/uv pip install --quiet --python .venv/bin/python --constraint requirements.lock \
-        --editable . ${group:+--group "$group" --requirements pyproject.toml --all-extras}
+        --editable '.[sdl]' ${group:+--group "$group" --requirements pyproject.toml --all-extras}
     echo "$wanted" >"$stamp"
 fi

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from functools import partial
+from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike
 from reactivex import Observable, abc
@@ -12,11 +13,13 @@ from pickframe.animating.handle import Playing
 from pickframe.animating.tweens import EASINGS
 from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
+from pickframe.gestures.sensors.keys import StringSensor
 from pickframe.picking.gpu_views import Stats
 from pickframe.picking.pick_all import pick_all
 from pickframe.picking.picker import PickPoint
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
+from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import Event
 from pickframe.scene.tree import tree_of
 from pickframe.scene.view import Rect, View, Window, as_scene
@@ -31,6 +34,7 @@ from .engine import Engine
 from .host_canvas import HostCanvas
 from .playback import THREAD_TIMEOUT, Playback
 from .recording import recording
+from .screen import Screen
 
 _as_node = instance_of(Node)
 
@@ -42,6 +46,9 @@ class App(Strict):
     logical pixels, with `pixel_ratio` physical ones to each; a window or canvas overrules both. `device` is a
     wgpu device to use instead of the shared one. With `draw=False`, frames run no colour pass: the host
     draws the scene itself, or calls `draw`.
+
+    The `window` is "glfw" by default, which takes a mouse and keys. An "sdl" one needs the extra `sdl`; it also
+    takes several fingers at once, and can be `fullscreen`.
 
     Only `input`, `time`, `scheduler` and `close` may be used from other threads. A thread that steps or queries the
     app takes it over.
@@ -57,6 +64,8 @@ class App(Strict):
         pixel_ratio: float = 1.0,
         *,
         headless: bool = False,
+        window: Literal["glfw", "sdl"] | None = None,
+        fullscreen: bool = False,
         title: str = "pickframe",
         canvas: Any = None,
         device: Any = None,
@@ -68,16 +77,18 @@ class App(Strict):
         if headless and canvas is not None:
             raise ValueError("an App cannot be headless and also have a canvas")
         opens_window = not headless and canvas is None
+        if (checks.flag("fullscreen", fullscreen) or window is not None) and not opens_window:
+            given, other = "fullscreen" if window is None else "window", "is headless" if headless else "has a canvas"
+            raise ValueError(f"{given}= is for an App that opens its own window, but this one {other}")
         if opens_window:
-            from .glfw_window import GlfwWindow, require_display  # only a window needs glfw loaded
-
             if not draw:
                 raise ValueError("draw=False would leave the window empty: pass headless=True, or your own canvas")
-            require_display()
+            toolkit = checks.choice("window", "glfw" if window is None else window, _TOOLKITS)
+            open_window = toolkit(checks.text("title", title), fullscreen)
         self._engine = Engine(default_gpu() if device is None else Gpu(device), *settings, checks.flag("draw", draw))
         self._main = self._engine.add_view(scene, None, None)
         if opens_window:
-            self._engine.screen = GlfwWindow(self._engine, title)
+            self._engine.screen = open_window(self._engine)
         elif canvas is not None:
             self._engine.screen = HostCanvas(self._engine, canvas)
 
@@ -360,6 +371,32 @@ class App(Strict):
     def _require_editable(self) -> None:
         self._engine.require_open()
         tree_of(self.scene).guard.refuse_stranger(self)
+
+
+def _start_glfw(title: str, fullscreen: bool) -> Callable[[Engine], Screen]:
+    if fullscreen:
+        raise ValueError('a glfw window cannot be fullscreen: pass window="sdl" as well')
+    from .glfw_window import GlfwWindow, require_display
+
+    require_display()
+    return lambda engine: GlfwWindow(engine, title)
+
+
+def _start_sdl(title: str, fullscreen: bool) -> Callable[[Engine], Screen]:
+    from .sdl_display import require_display
+    from .sdl_window import SdlWindow
+
+    require_display()
+    return lambda engine: SdlWindow(engine, title, fullscreen, partial(_takes_text, engine))
+
+
+# Each loads its toolkit, which only a window needs, and returns what opens the window once there is an engine.
+_TOOLKITS = {"glfw": _start_glfw, "sdl": _start_sdl}
+
+
+def _takes_text(engine: Engine) -> bool:
+    node = engine.focus.node
+    return node is not None and any(isinstance(each, StringSensor) and each.enabled for each in behaviors_of(node))
 
 
 def engine_of(app: App) -> Engine:

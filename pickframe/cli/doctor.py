@@ -13,6 +13,7 @@ import wgpu
 from pickframe import App, DisplayError, GpuError, Mesh, PointerInput, Scene, box
 from pickframe_renderer.resources.device import default_gpu, quietly
 
+_TRY_SDL = "import pickframe; app = pickframe.App(pickframe.Scene(), window='sdl'); app.step(); app.close()"
 _TRY_QT = "import pickframe, pickframe.qt; pickframe.qt.open_window(pickframe.Scene()).close()"
 
 
@@ -34,8 +35,10 @@ def run(options: argparse.Namespace) -> int:
         _say("picking", True, f"a test click hit its cube, on {_named(default_gpu().device.adapter.info)}")
         picks = True
     has_display = _display(picks)
+    if _extra("sdl", "sdl2", "a light window with real touch") and has_display and picks:
+        _try_window("sdl window", _TRY_SDL)
     if _extra("qt", "PySide6", "touch and pen in a Qt widget") and has_display and picks:
-        _qt_window()
+        _try_window("qt window", _TRY_QT)
     _extra("tuio", "pythonosc", "touch tables and walls")
     _extra("mesh", "mapbox_earcut", "OBJ, STL and PLY files")
     return 0 if picks else 1
@@ -85,8 +88,8 @@ def _extra(name: str, module: str, use: str) -> bool:
     return found
 
 
-def _qt_window() -> None:
-    """Try to open a Qt window in a subprocess, because Qt aborts when a library that it needs is missing."""
-    ended = subprocess.run([sys.executable, "-c", _TRY_QT], capture_output=True, text=True, check=False)
+def _try_window(topic: str, program: str) -> None:
+    """Try to open a window in a subprocess, because a toolkit may abort when a library that it needs is missing."""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     cause = (ended.stderr.strip().splitlines() or [f"it ended with status {ended.returncode}"])[-1]
-    _say("qt window", ended.returncode == 0, "opens" if ended.returncode == 0 else cause)
+    _say(topic, ended.returncode == 0, "opens" if ended.returncode == 0 else cause)

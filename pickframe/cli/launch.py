@@ -19,7 +19,9 @@ _TOO_FREQUENT = {"pointer_move", "pointer_over", "pointer_out", "drag"}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--qt", action="store_true", help="use a Qt window, which has real touch and pen input")
+    windows = parser.add_mutually_exclusive_group()
+    windows.add_argument("--sdl", action="store_true", help="use an SDL window, which is light and has real touch")
+    windows.add_argument("--qt", action="store_true", help="use a Qt window, which has real touch and pen input")
     parser.add_argument(
         "--tuio",
         nargs="?",
@@ -37,7 +39,7 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
     if options.record and options.record.exists():
         raise UsageError(f"{options.record} already exists: record to another file")
     try:
-        app = _open(options.qt, f"pickframe: {name}")
+        app = _open(options, f"pickframe: {name}")
     except DisplayError:
         log = options.replay or own_log
         if log is None or options.record or options.tuio:
@@ -66,14 +68,15 @@ def _address(text: str) -> tuple[str, int]:
     return host.strip("[]") or "127.0.0.1", int(port)
 
 
-def _open(qt: bool, title: str) -> App:
-    if not qt:
-        return App(Scene(), title=title)
+def _open(options: argparse.Namespace, title: str) -> App:
     try:
-        from pickframe.qt import open_window
-    except ImportError as error:
+        if options.qt:
+            from pickframe.qt import open_window
+
+            return open_window(Scene(), title)
+        return App(Scene(), title=title, window="sdl" if options.sdl else "glfw")
+    except ImportError as error:  # it names the extra to install
         raise UsageError(str(error)) from error
-    return open_window(Scene(), title)
 
 
 def _listen(app: App, host: str, port: int) -> None:

@@ -25,15 +25,16 @@ def test_with_a_display_and_every_extra_all_is_well(xvfb):
     status, said = doctor(DISPLAY=xvfb)
     assert status == 0
     assert {topic: verdict for topic, (verdict, _) in said.items()} == dict.fromkeys(
-        ("adapter", "picking", "display", "qt", "qt window", "tuio", "mesh"), "ok"
+        ("adapter", "picking", "display", "sdl", "sdl window", "qt", "qt window", "tuio", "mesh"), "ok"
     )
 
 
 def test_on_opengl_it_warns_of_the_glfw_window_and_names_the_missing_extras(xvfb):
-    hide = "import sys; sys.modules['PySide6'] = sys.modules['pythonosc'] = None"
+    hide = "import sys; sys.modules['PySide6'] = sys.modules['sdl2'] = sys.modules['pythonosc'] = None"
     status, said = doctor(hide, DISPLAY=xvfb, WGPU_BACKEND_TYPE="OpenGL")
     assert status == 0
     assert "mesa-vulkan-drivers" in said["window"][1]
+    assert '".[sdl]"' in said["sdl"][1]
     assert '".[qt]"' in said["qt"][1]
     assert '".[tuio]"' in said["tuio"][1]
 

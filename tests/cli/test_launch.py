@@ -61,7 +61,7 @@ def close(process, display):
     return out
 
 
-@pytest.mark.parametrize("window", [(), ("--qt",)], ids=["glfw", "qt"])
+@pytest.mark.parametrize("window", [(), ("--sdl",), ("--qt",)], ids=["glfw", "sdl", "qt"])
 def test_a_click_recorded_in_a_demo_replays_the_same(start, xvfb, tmp_path, command, window):
     with start("demo", "--record", "new.jsonl", *window) as process:
         wait_for(process, tmp_path / "new.jsonl", '"update"')
@@ -98,6 +98,7 @@ def test_a_tuio_tap_on_a_model_is_recorded_and_replays_in_a_window(start, xvfb, 
     ("arguments", "without", "cause"),
     [
         (["--qt"], ("PySide6",), "[qt]"),
+        (["--sdl"], ("sdl2",), 'pip install ".[sdl]"'),
         (["--tuio", "0"], ("pythonosc",), "[tuio]"),
         (["--replay", "sail.obj"], (), "sail.obj, line 1"),
         (["--tuio", "{busy}"], (), "pickframe: cannot listen for TUIO on UDP port {busy}"),
@@ -126,6 +127,18 @@ def test_live_input_needs_a_display(command, tmp_path, arguments):
     status, out, err = command("demo", *arguments)
     assert (status, out, list(tmp_path.iterdir())) == (1, "", [])
     assert "display" in err.lower()
+
+
+def test_with_no_display_the_sdl_demo_replays_and_saves_a_picture(command, tmp_path):
+    status, out, err = command("demo", "--sdl")
+    assert (status, err, " click " in out) == (0, "", True)
+    assert (tmp_path / "pickframe-shapes.png").exists()
+
+
+def test_two_kinds_of_window_are_refused(command, capsys):
+    with pytest.raises(SystemExit):
+        command("demo", "--sdl", "--qt")
+    assert "--qt: not allowed with argument --sdl" in capsys.readouterr().err
 
 
 def test_with_no_display_view_replays_the_log_it_is_given(command, project):

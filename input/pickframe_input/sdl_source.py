@@ -1,0 +1,124 @@
+"""Fingers, mouse, wheel and keys from an SDL window."""
+
+import itertools
+import logging
+from dataclasses import replace
+from typing import Any
+
+from .mouse import Mouse
+from .queue import InputOverflowError
+from .sdl_keys import Keyboard
+from .sdl_library import sdl2
+from .source import Feed, QueueFeed
+from .stamps import MillisecondClock
+from .values import Button, Device, Input, Phase, PointerInput
+
+_log = logging.getLogger("pickframe")
+
+_BUTTONS = {
+    sdl2.SDL_BUTTON_LEFT: Button.LEFT,
+    sdl2.SDL_BUTTON_RIGHT: Button.RIGHT,
+    sdl2.SDL_BUTTON_MIDDLE: Button.MIDDLE,
+    sdl2.SDL_BUTTON_X1: Button.BACK,
+    sdl2.SDL_BUTTON_X2: Button.FORWARD,
+}
+_PHASES = {sdl2.SDL_FINGERDOWN: Phase.DOWN, sdl2.SDL_FINGERMOTION: Phase.MOVE, sdl2.SDL_FINGERUP: Phase.UP}
+_TRACKPADS = sdl2.SDL_TOUCH_DEVICE_INDIRECT_ABSOLUTE, sdl2.SDL_TOUCH_DEVICE_INDIRECT_RELATIVE
+_INTERRUPTIONS = sdl2.SDL_WINDOWEVENT_FOCUS_LOST, sdl2.SDL_WINDOWEVENT_HIDDEN, sdl2.SDL_WINDOWEVENT_MINIMIZED
+
+
+class SdlSource:
+    """Input from one SDL window, with SDL's times and in logical pixels. Its owner gives each event to `handle`.
+
+    Presses are cancelled when the window loses focus or is hidden. Touches on a trackpad are dropped, since they have
+    no place on the screen. A pen comes as the mouse. `scale` is how many of SDL's units make a logical pixel.
+    """
+
+    def __init__(self, size: tuple[int, int], scale: float) -> None:
+        self.size = size
+        """The window's width and height in SDL's units. Its owner keeps this true."""
+        self._scale = scale
+        # On X11, SDL makes a finger's position a fraction of the last pixel's, and elsewhere of the whole side.
+        self._short_by = int(sdl2.SDL_GetCurrentVideoDriver() == b"x11")
+        self._started = False
+        self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by SDL's device and finger ids
+        self._stamp: float | None = None  # of the event being handled
+
+    def start(self, push: Feed) -> None:
+        """Listen."""
+        assert isinstance(push, QueueFeed)
+        self._feed, self._clock = push, MillisecondClock(push.time)
+        push.stamp_by(self._clock)
+        self._mouse, self._keyboard = Mouse(push, self._push), Keyboard(self._push)
+        self._fingers.clear()
+        self._started = True
+
+    def stop(self) -> None:
+        """Stop listening."""
+        self._started = False
+
+    def handle(self, event: Any) -> None:
+        """Take one of the window's events."""
+        if not self._started:
+            return
+        self._stamp = self._clock.stamp(event.timestamp)
+        self._mouse.modifiers = self._keyboard.modifiers
+        match event.type:
+            case sdl2.SDL_FINGERDOWN | sdl2.SDL_FINGERMOTION | sdl2.SDL_FINGERUP:
+                if sdl2.SDL_GetTouchDeviceType(event.touchId) not in _TRACKPADS:
+                    self._on_finger(event)
+            case sdl2.SDL_MOUSEMOTION | sdl2.SDL_MOUSEBUTTONDOWN | sdl2.SDL_MOUSEBUTTONUP:
+                if event.which != sdl2.SDL_TOUCH_MOUSEID:  # a copy of a touch would count its press twice
+                    self._on_mouse(event)
+            case sdl2.SDL_MOUSEWHEEL:
+                self._mouse.position = event.mouseX / self._scale, event.mouseY / self._scale
+                self._mouse.scroll(0 + 100 * event.preciseX, 0 - 100 * event.preciseY)  # the sums turn -0.0 into 0.0
+            case sdl2.SDL_KEYDOWN | sdl2.SDL_KEYUP:
+                self._keyboard.key(event)
+            case sdl2.SDL_TEXTINPUT:
+                self._keyboard.type(event)
+            case sdl2.SDL_WINDOWEVENT if event.event in (sdl2.SDL_WINDOWEVENT_ENTER, sdl2.SDL_WINDOWEVENT_LEAVE):
+                self._mouse.cross(inside=event.event == sdl2.SDL_WINDOWEVENT_ENTER)
+            case sdl2.SDL_WINDOWEVENT if event.event in _INTERRUPTIONS:
+                self._cancel_fingers(*self._fingers)
+                self._mouse.cancel()
+                self._keyboard.release_all()
+
+    def _on_mouse(self, event: Any) -> None:
+        mouse = self._mouse
+        mouse.position = event.x / self._scale, event.y / self._scale
+        inside = 0 <= event.x < self.size[0] and 0 <= event.y < self.size[1]
+        if event.type == sdl2.SDL_MOUSEMOTION:
+            if inside or mouse.held:
+                mouse.move()
+        elif button := _BUTTONS.get(event.button):
+            (mouse.press if event.type == sdl2.SDL_MOUSEBUTTONDOWN else mouse.release)(button)
+        mouse.cross(inside)
+
+    def _on_finger(self, event: Any) -> None:
+        key, phase = (event.touchId, event.fingerId), _PHASES[event.type]
+        if phase is Phase.DOWN:
+            self._cancel_fingers(key)
+            taken = {finger.pointer for finger in self._fingers.values()}
+            number = next(free for free in itertools.count() if free not in taken)
+        elif key in self._fingers:
+            number = self._fingers.pop(key).pointer
+        else:
+            return  # its press has been cancelled
+        width, height = ((side - self._short_by) / self._scale for side in self.size)
+        x, y, pressure = event.x * width, event.y * height, min(max(event.pressure, 0.0), 1.0)
+        finger = PointerInput(phase, x, y, number, Device.TOUCH, modifiers=self._keyboard.modifiers, pressure=pressure)
+        if phase is not Phase.UP:
+            self._fingers[key] = finger
+        self._push(finger)
+
+    def _cancel_fingers(self, *keys: tuple[int, int]) -> None:
+        for key in keys:
+            if last := self._fingers.pop(key, None):
+                self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
+
+    def _push(self, item: Input) -> None:
+        try:
+            self._feed(replace(item, time=self._stamp))
+        except InputOverflowError as error:  # raised, it could end the loop of another window's app
+            _log.error("%s", error)

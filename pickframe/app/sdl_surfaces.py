@@ -1,0 +1,72 @@
+"""The two ways in which a frame gets into an SDL window."""
+
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from pickframe_common.types import Array
+from pickframe_input.sdl_library import sdl2
+from pickframe_renderer.resources.device import settle
+
+from .screen import DisplayError, HostedEngine
+from .sdl_display import driver, last_error, present_info
+
+
+class GpuSurface:
+    """Presents frames on a wgpu surface, so that they never leave the GPU."""
+
+    def __init__(self, engine: HostedEngine, window: Any) -> None:
+        self._engine = engine
+        self._context = wgpu.gpu.get_canvas_context(present_info(window))
+        self._context.configure(device=engine.device, format=self._context.get_preferred_format(engine.device.adapter))
+
+    def show(self, pixels: tuple[int, int]) -> bool:
+        """Put the latest frame in a window of this physical size. False means that it must be tried again."""
+        self._context.set_physical_size(*pixels)
+        try:
+            self._engine.copy_frame(self._context.get_current_texture)
+        except wgpu.DrawCancelled:  # the window is occluded, or its surface is out of date
+            return False
+        self._context.present()
+        return True
+
+    def close(self) -> None:
+        """Free the surface, which must not outlive its window."""
+        settle(self._engine.device)
+        del self._context
+
+
+class CopiedSurface:
+    """Reads frames back and has SDL show them. It is for OpenGL, on which making a wgpu surface aborts the process."""
+
+    def __init__(self, engine: HostedEngine, window: Any) -> None:
+        self._engine, self._window = engine, window
+        self._frame: Array = np.zeros((1, 1, 4), np.uint8)
+        self._number = -1
+        # SDL's own use of OpenGL is a hazard to wgpu's, but on Wayland it has no other way to show pixels.
+        self._shares_opengl = driver() == "wayland"
+        sdl2.SDL_SetHint(b"SDL_FRAMEBUFFER_ACCELERATION", b"1" if self._shares_opengl else b"0")
+
+    def show(self, pixels: tuple[int, int]) -> bool:
+        """Put the latest frame in the window. False means that it must be tried again."""
+        if (frame := self._engine.read_frame(self._number)) is not None:
+            self._frame, self._number = np.ascontiguousarray(frame), self._engine.frame_number
+        if not (target := sdl2.SDL_GetWindowSurface(self._window)):
+            raise DisplayError(
+                f"SDL cannot show the frames of an OpenGL adapter here ({last_error()}). Install a Vulkan driver "
+                "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers) and leave WGPU_BACKEND_TYPE unset."
+            )
+        height, width = self._frame.shape[:2]
+        layout = width, height, 32, 4 * width, sdl2.SDL_PIXELFORMAT_RGBA32
+        picture = sdl2.SDL_CreateRGBSurfaceWithFormatFrom(self._frame.ctypes.data, *layout)
+        sdl2.SDL_SetSurfaceBlendMode(picture, sdl2.SDL_BLENDMODE_NONE)
+        sdl2.SDL_BlitScaled(picture, None, target, None)
+        sdl2.SDL_FreeSurface(picture)
+        shown: bool = sdl2.SDL_UpdateWindowSurface(self._window) == 0
+        if self._shares_opengl:  # otherwise SDL would believe its context current after wgpu has used its own
+            sdl2.SDL_GL_MakeCurrent(self._window, None)
+        return shown
+
+    def close(self) -> None:
+        """Do nothing, since SDL frees a window's pixels with the window."""

@@ -1,0 +1,196 @@
+"""A window that takes real fingers, with a loop that sleeps while nothing happens."""
+
+import ctypes
+import math
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from pickframe.scene.view import Window
+from pickframe_input import sdl_library
+from pickframe_input.sdl_library import sdl2
+from pickframe_input.sdl_source import SdlSource
+
+from .pacer import Pacer
+from .screen import DisplayError, HostedEngine, Screen
+from .sdl_display import ask_for_text, driver, last_error, unit_scale
+from .sdl_surfaces import CopiedSurface, GpuSurface
+
+_LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once SDL has returned
+_RETRY = 0.1  # seconds between tries to present on an occluded window, since no event says when it can be seen
+_BLOCK_IN_RESIZE = "windows", "cocoa"  # the drivers whose poll does not return while the user drags a window's edge
+_REDRAWS = sdl2.SDL_WINDOWEVENT_EXPOSED, sdl2.SDL_WINDOWEVENT_SIZE_CHANGED
+
+
+class SdlWindow(Screen):
+    """An SDL window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep.
+
+    `takes_text` says whether a node that takes text has the focus.
+    """
+
+    is_watched = True
+
+    def __init__(self, engine: HostedEngine, title: str, fullscreen: bool, takes_text: Callable[[], bool]) -> None:
+        self._engine, self._pacer, self._takes_text = engine, Pacer(engine), takes_text
+        self._sleeping = self._woken = self._close_asked = False
+        self._present_at = 0.0  # when the window next needs a frame, changed or not
+        self._presented = -1  # the number of the frame that it was last given
+        self._measured: object = None
+        self._asked_for_text: bool | None = None
+        self._window = _create(title, fullscreen, engine)
+        self._id = sdl2.SDL_GetWindowID(self._window)
+        try:
+            self._scale = unit_scale(self._window)
+            if self._scale != 1 and not fullscreen:
+                self.resize(engine.window.size)
+                sdl2.SDL_SetWindowPosition(self._window, sdl2.SDL_WINDOWPOS_CENTERED, sdl2.SDL_WINDOWPOS_CENTERED)
+            sdl2.SDL_ShowWindow(self._window)
+            self._source = SdlSource(self._size(sdl2.SDL_GetWindowSize), self._scale)
+            self._follow_window()
+            self._surface = (CopiedSurface if engine.is_opengl else GpuSurface)(engine, self._window)
+        except BaseException:
+            sdl2.SDL_DestroyWindow(self._window)
+            raise
+        engine.input.attach(self._source)
+        sdl_library.listeners[self._id] = self._hear
+        self._watch = sdl2.SDL_EventFilter(self._draw_in_resize)
+        if driver() in _BLOCK_IN_RESIZE:
+            sdl2.SDL_AddEventWatch(self._watch, None)
+
+    def poll(self) -> None:
+        sdl_library.pump()
+        self._follow_window()
+        if self._close_asked:
+            self._engine.close()
+
+    def present(self, changed: bool) -> None:
+        if not self._engine.draws:
+            self._engine.watch_scenes()
+        elif changed or self._engine.frame_number != self._presented or time.perf_counter() >= self._present_at:
+            self._presented = self._engine.frame_number  # a snapshot can draw a frame too
+            shown = self._surface.show(self._size(sdl2.SDL_GetWindowSizeInPixels))
+            self._present_at = math.inf if shown else time.perf_counter() + _RETRY
+
+    def wake(self) -> None:
+        self._woken = True
+        if self._sleeping:
+            self._sleeping = False
+            sdl_library.wake()
+
+    def pause(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
+        self.poll()  # a replay that runs late must still hear the close button
+        while not self._engine.closed and (left := end - time.perf_counter()) > 0:
+            sdl_library.wait(min(left, _LONGEST_SLEEP))
+            self.poll()
+
+    def resize(self, size: tuple[float, float]) -> None:
+        sdl2.SDL_SetWindowSize(self._window, *(max(round(side * self._scale), 1) for side in size))
+        if self.is_running:  # the desktop may refuse, as in full screen, and the app then takes the true size back
+            self._measured = None
+
+    def set_cursor(self, hand: bool, tooltip: str) -> None:
+        # SDL has one cursor and one input method for all windows, so each belongs to the window that has its focus.
+        flags = sdl2.SDL_GetWindowFlags(self._window)
+        if flags & sdl2.SDL_WINDOW_MOUSE_FOCUS:
+            cursor = _hand() if hand else sdl2.SDL_GetDefaultCursor()
+            if _address(cursor) != _address(sdl2.SDL_GetCursor()):
+                sdl2.SDL_SetCursor(cursor)
+        wanted = self._takes_text() if flags & sdl2.SDL_WINDOW_INPUT_FOCUS else None
+        if wanted is not None and wanted != self._asked_for_text:
+            ask_for_text(wanted)
+        self._asked_for_text = wanted
+
+    def run(self) -> None:
+        self.is_running = True
+        self._measured = None  # a replay may have left the app at a size that the window could not take
+        self._pacer.start()
+        try:
+            while not self._engine.closed:
+                self._woken = False
+                if (delay := self._delay()) <= 0:
+                    self._pacer.frame()
+                else:
+                    self._sleep(min(delay, _LONGEST_SLEEP))
+        finally:
+            self.is_running = False
+            self._engine.close()
+
+    def close(self) -> None:
+        del sdl_library.listeners[self._id]
+        sdl2.SDL_DelEventWatch(self._watch, None)
+        self._surface.close()
+        sdl2.SDL_DestroyWindow(self._window)
+
+    def _delay(self) -> float:
+        delay = self._pacer.delay()
+        present = self._present_at - time.perf_counter() if self._engine.draws else math.inf
+        return present if delay is None else min(delay, present)
+
+    def _sleep(self, seconds: float) -> None:
+        # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
+        self._sleeping = True
+        if not self._woken:
+            sdl_library.wait(seconds)
+        self._sleeping = False
+        self.poll()
+
+    def _hear(self, event: Any) -> None:
+        change = event.event if event.type == sdl2.SDL_WINDOWEVENT else None
+        if event.type == sdl2.SDL_QUIT or change == sdl2.SDL_WINDOWEVENT_CLOSE:
+            self._close_asked = True
+        elif change in _REDRAWS:
+            self._source.size = self._size(sdl2.SDL_GetWindowSize)
+            self._present_at = 0.0
+        else:
+            self._source.handle(event)
+
+    def _follow_window(self) -> None:
+        """Give the app the window's size. While the window cannot be seen, the app goes on but draws nothing."""
+        visible = not sdl2.SDL_GetWindowFlags(self._window) & (sdl2.SDL_WINDOW_HIDDEN | sdl2.SDL_WINDOW_MINIMIZED)
+        self._engine.draws = visible
+        units, pixels = self._size(sdl2.SDL_GetWindowSize), self._size(sdl2.SDL_GetWindowSizeInPixels)
+        if not visible:
+            self._present_at = 0.0
+        if (units, pixels) != self._measured:
+            self._measured = units, pixels
+            size = units[0] / self._scale, units[1] / self._scale
+            self._engine.resize(Window.checked(size, self._scale * pixels[0] / units[0]))
+
+    def _draw_in_resize(self, _: object, pointer: Any) -> int:
+        """An event watch, which SDL calls from within a poll that is blocked. It runs no handler."""
+        event = pointer.contents.window
+        is_ours = event.type == sdl2.SDL_WINDOWEVENT and event.windowID == self._id
+        if is_ours and event.event in _REDRAWS and not self._engine.updating:
+            self._follow_window()
+            self._engine.read_frame(self._presented)
+            self.present(True)
+        return 0
+
+    def _size(self, measure: Callable[..., None]) -> tuple[int, int]:
+        width, height = ctypes.c_int(), ctypes.c_int()
+        measure(self._window, width, height)
+        return max(width.value, 1), max(height.value, 1)
+
+
+def _create(title: str, fullscreen: bool, engine: HostedEngine) -> Any:
+    """A window that is still hidden."""
+    flags = sdl2.SDL_WINDOW_HIDDEN | sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
+    if fullscreen:
+        flags |= sdl2.SDL_WINDOW_FULLSCREEN_DESKTOP
+    if driver() == "wayland" and not engine.is_opengl:
+        flags |= sdl2.SDL_WINDOW_VULKAN  # otherwise SDL claims the surface for OpenGL
+    middle, size = sdl2.SDL_WINDOWPOS_CENTERED, (max(round(side), 1) for side in engine.window.size)
+    if not (window := sdl2.SDL_CreateWindow(title.encode(errors="replace"), middle, middle, *size, flags)):
+        raise DisplayError(f"SDL could not open a window: {last_error()}")
+    return window
+
+
+@cache
+def _hand() -> Any:
+    return sdl2.SDL_CreateSystemCursor(sdl2.SDL_SYSTEM_CURSOR_HAND) or sdl2.SDL_GetDefaultCursor()
+
+
+def _address(pointer: Any) -> int | None:
+    return ctypes.cast(pointer, ctypes.c_void_p).value
