@@ -28,7 +28,9 @@ def start(xvfb, tmp_path):
         program = f"import sys; sys.modules.update(dict.fromkeys({without!r}))"
         command = [sys.executable, "-c", f"{program}; from pickframe.cli import main; sys.exit(main())", *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"DISPLAY": xvfb}, **pipes) as process:
+        # xdotool cannot read an SDL window's title, so that window is found by its class.
+        environment = os.environ | {"DISPLAY": xvfb, "SDL_VIDEO_X11_WMCLASS": "pickframe: sdl"}
+        with subprocess.Popen(command, cwd=tmp_path, env=environment, **pipes) as process:
             try:
                 yield process
             finally:
@@ -43,7 +45,7 @@ def xdotool(display, *arguments):
 
 
 def find_window(display):
-    return xdotool(display, "search", "--sync", "--onlyvisible", "--name", "^pickframe: ").split()[0]
+    return xdotool(display, "search", "--sync", "--onlyvisible", "--name", "--class", "^pickframe: ").split()[0]
 
 
 def wait_for(process, log, text):

@@ -1,0 +1,175 @@
+"""`scenarios.py NAME`: checks that step their own SDL windows, in a new process since SDL keeps its display."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from unittest.mock import patch
+
+import wgpu
+from PIL import ImageGrab
+
+import pickframe as pf
+from pickframe.app import sdl_window
+from pickframe.app.sdl_display import present_info
+from pickframe_input import sdl_library
+from pickframe_input.sdl_library import sdl2
+from support import x11
+from support.stage import PRESS, A, C, collect, three_cards, told, trace
+
+
+def open_app(**options):
+    """An app, and SDL's id for its window."""
+    return pf.App(three_cards(), size=(320, 240), window="sdl", **options), max(sdl_library.listeners)
+
+
+def xdotool(*words):
+    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=30)
+
+
+def place(number, x):
+    window = present_info(sdl2.SDL_GetWindowFromID(number))["window"]
+    xdotool("windowmove", window, x, 0)
+    return window
+
+
+def step_until(condition, *apps):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        for app in apps:
+            app.step()
+
+
+def on_screen(x, y):
+    return ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).getpixel((x, y))
+
+
+def push(member, **fields):
+    event = sdl2.SDL_Event()
+    for name, value in fields.items():
+        setattr(getattr(event, member), name, value)
+    sdl2.SDL_PushEvent(event)
+
+
+def each_window_gets_only_its_own_events():
+    (left, first), (right, second) = open_app(), open_app()
+    windows = place(first, 0), place(second, 400)
+    heard = trace(left.scene, *PRESS), trace(right.scene, *PRESS)
+    with right.record("click.jsonl"):
+        xdotool("mousemove", 400 + C[0], C[1], "click", 1, "mousemove", *A, "click", 1)
+        step_until(lambda: len(heard[0]) == len(heard[1]) == 3, left, right)
+    assert [told(events) for events in heard] == ["down a, up a, click a", "down c, up c, click c"]
+    x11.press_close_button(os.environ["DISPLAY"], windows[0])
+    step_until(lambda: left.closed, right, left)
+    assert not right.closed
+    right.close()
+    assert not any(map(sdl2.SDL_GetWindowFromID, (first, second)))
+
+
+def a_new_window_replays_a_log_and_fills_the_screen():
+    app, _ = open_app(fullscreen=True)
+    assert app.size == (1600, 1200)
+    app.close()
+    app, number = open_app()
+    place(number, 0)
+    app.scene.on("click").subscribe(lambda event: setattr(event.target.material, "color", "red"))
+    app.replay("click.jsonl", check=True)
+    step_until(lambda: on_screen(*C) == (255, 0, 0))
+    app.close()
+
+
+def a_precise_wheel_and_pressure_arrive_and_a_trackpad_is_no_finger():
+    app, number = open_app()
+    wheels, downs = collect(app.scene.on("wheel")), collect(app.scene.on("pointer_down"))
+    push("wheel", type=sdl2.SDL_MOUSEWHEEL, windowID=number, preciseY=0.25, mouseX=5, mouseY=6)
+    kinds = {1: sdl2.SDL_TOUCH_DEVICE_INDIRECT_ABSOLUTE, 2: sdl2.SDL_TOUCH_DEVICE_DIRECT}
+    for device in kinds:
+        push("tfinger", type=sdl2.SDL_FINGERDOWN, windowID=number, touchId=device, pressure=device / 4)
+    with patch.object(sdl2, "SDL_GetTouchDeviceType", kinds.get):
+        app.step()
+    assert [(wheel.position, wheel.delta) for wheel in wheels] == [((5, 6), (0, -25))]
+    assert [down.pressure for down in downs] == [0.5]
+    app.close()
+
+
+def another_thread_ends_a_sleep():
+    app, _ = open_app()
+    with patch.object(sdl_window, "_LONGEST_SLEEP", 600):  # so that only the wake can end it
+        app.scheduler.schedule_relative(0.05, lambda *_: threading.Timer(0.1, app.close).start())
+        app.run()
+
+
+def an_occluded_present_is_tried_again():
+    app, number = open_app()
+    place(number, 0)
+    step_until(lambda: on_screen(*A) == (255, 255, 255), app)
+    real, tries = wgpu.GPUCanvasContext.get_current_texture, []
+
+    def occluded_twice(context):
+        tries.append(context)
+        if len(tries) <= 2:
+            raise wgpu.DrawCancelled("Occluded")
+        threading.Thread(target=lambda: (step_until(lambda: on_screen(1, 1) == (0, 0, 255)), app.close())).start()
+        return real(context)
+
+    app.scene.background = "blue"
+    with patch.object(wgpu.GPUCanvasContext, "get_current_texture", occluded_twice):
+        app.run()
+    assert len(tries) >= 3
+
+
+def a_resize_is_drawn_while_the_poll_is_blocked():
+    with patch.object(sdl_window, "_BLOCK_IN_RESIZE", ("x11",)):
+        app, number = open_app()
+    app.scene.background = "lime"
+    xdotool("windowsize", "--sync", place(number, 0), 500, 400)
+    step_until(lambda: sdl2.SDL_PumpEvents() or on_screen(499, 399) == (0, 255, 0))  # the app is never stepped
+    assert app.size == (500, 400)
+
+    xdotool("windowsize", "--sync", place(number, 0), 400, 400)
+    with patch.object(sdl_window.SdlWindow, "present", lambda *_: signal.default_int_handler(2, None)):
+        try:
+            step_until(lambda: sdl_library.pump())
+        except KeyboardInterrupt:  # raised inside the watch, and not lost
+            app.close()
+
+
+def on_x11():
+    each_window_gets_only_its_own_events()
+    a_new_window_replays_a_log_and_fills_the_screen()
+    a_precise_wheel_and_pressure_arrive_and_a_trackpad_is_no_finger()
+    another_thread_ends_a_sleep()
+    an_occluded_present_is_tried_again()
+    a_resize_is_drawn_while_the_poll_is_blocked()
+
+
+def on_wayland():
+    app, number = open_app()
+    assert (sdl2.SDL_GetCurrentVideoDriver(), app.size) == (b"wayland", (320, 240))
+    window = sdl2.SDL_GetWindowFromID(number)
+
+    def draw(count):
+        draws = app.stats.draws
+        for shade in range(count):
+            app.scene.background = (shade / count, 0.5, 0)
+            app.step()
+        assert app.stats.draws == draws + count
+
+    draw(3)
+    app.size = (400, 300)
+    draw(3)
+    assert (app.snapshot().shape, app.pick(200, 150).node.name) == ((300, 400, 4), "b")
+    sdl2.SDL_MinimizeWindow(window)
+    draw(10)  # Wayland does not tell a window that it is minimised, so these are all presented
+    threading.Timer(0.1, app.close).start()
+    app.run()
+    app, _ = open_app(fullscreen=True)
+    step_until(lambda: app.size == (1024, 768), app)
+    app.close()
+
+
+globals()[sys.argv[1]]()
+print("done")
