@@ -13,9 +13,11 @@ class Mouse:
     buttons this source holds. Input goes to `feed`, or to `push` if the source has to handle it on the way.
     """
 
-    def __init__(self, feed: Feed, push: Callable[[Input], None] | None = None, device: Device = Device.MOUSE) -> None:
+    def __init__(
+        self, feed: Feed, push: Callable[[Input], None] | None = None, device: Device = Device.MOUSE, pointer: int = 0
+    ) -> None:
         assert isinstance(feed, QueueFeed)
-        self._feed, self._push, self._device = feed, push or feed, device
+        self._feed, self._push, self._device, self._pointer = feed, push or feed, device, pointer
         self.position = 0.0, 0.0
         self.modifiers: frozenset[Modifier] = frozenset()
         self._entered = False  # Whether input has been sent since the last leave.
@@ -24,7 +26,7 @@ class Mouse:
     @property
     def held(self) -> set[Button]:
         """The buttons that are down."""
-        return self._feed.held_buttons((self._device, 0))
+        return self._feed.held_buttons((self._device, self._pointer))
 
     def move(self) -> None:
         """The mouse came to `position`."""
@@ -56,7 +58,7 @@ class Mouse:
     def scroll(self, dx: float, dy: float) -> None:
         """The wheel turned, at 100 a notch."""
         self._entered = True
-        self._push(WheelInput(*self.position, dx, dy, modifiers=self.modifiers))
+        self._push(WheelInput(*self.position, dx, dy, self._pointer, modifiers=self.modifiers))
 
     def _leave_if_due(self) -> None:
         if self._outside and self._entered and not self.held:
@@ -64,4 +66,4 @@ class Mouse:
 
     def _send(self, phase: Phase, button: Button = Button.LEFT) -> None:
         self._entered = phase is not Phase.LEAVE
-        self._push(PointerInput(phase, *self.position, 0, self._device, button, self.modifiers))
+        self._push(PointerInput(phase, *self.position, self._pointer, self._device, button, self.modifiers))

@@ -20,6 +20,7 @@ from benchmarks import (
     picking,
     replaying,
     scene_graph,
+    web,
 )
 from benchmarks.measure import Result
 
@@ -45,6 +46,7 @@ CASES = {
     "frame": comparison.frame,
     "bridge": bridge.bridge,
     "foxes": animation.foxes,
+    "web": web.web,
 }
 
 

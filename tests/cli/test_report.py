@@ -1,30 +1,19 @@
 import json
-import os
-import shutil
 
 import pytest
-from selenium import webdriver
 
 import pickframe as pf
+from support.browser import MISSING, chromium, find_chromium
 from support.stage import A, C, card, flat_scene, play, send
 
 MARKUP = """"'><img src=x onerror="document.title='ran'"><script>document.title='ran'</script>{{ 7*7 }} &amp; é"""
-FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    program, driver = shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")
-    if not (program and driver) or program.startswith("/snap/"):
-        pytest.skip("needs chromedriver, and Chromium (not the snap) or Chrome, on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    for flag in [*FLAGS.split(), "disable-sync", "disable-dev-shm-usage"]:
-        options.add_argument(f"--{flag}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")  # it does not start as root otherwise
-    options.set_capability("goog:loggingPrefs", {"performance": "ALL", "browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+    if not find_chromium():
+        pytest.skip(MISSING)
+    with chromium("performance", "browser") as chrome:
         yield chrome
 
 

@@ -1,0 +1,143 @@
+"""Showing an app's frames to any number of viewers. The server and the widget share this."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Callable
+from contextlib import suppress
+
+from pickframe.app import App, engine_of
+from pickframe.app.pacer import Pacer
+from pickframe.app.screen import HostedEngine, Screen
+from pickframe.gestures.sensors.keys import StringSensor
+from pickframe.scene.event_target import behaviors_of
+from pickframe.scene.transform import lineage
+from pickframe.scene.view import Window
+from pickframe_renderer import limits
+
+from .messages import Hint, Watching
+from .picture import Picture
+from .viewer import Refused, Viewer
+
+_log = logging.getLogger("pickframe")
+
+MAX_VIEWERS = 16
+MAX_PIXELS = 1920 * 1080
+"""In a frame. A larger or denser display gets a lower pixel ratio."""
+
+_REST = 0.25  # seconds for which a frame must stay before it is sent again without loss
+
+
+class WebScreen(Screen):
+    """A screen whose viewers live on an asyncio `loop`, which may run on another thread than the frames.
+
+    The app takes the size of the viewer that has been watching longest. A subclass runs the frames.
+    """
+
+    def __init__(self, app: App, loop: asyncio.AbstractEventLoop) -> None:
+        self._app, self._loop = app, loop
+        self._engine: HostedEngine = engine_of(app)
+        self._pacer = Pacer(self._engine)
+        # The frames' thread has these.
+        self._window: Window | None = None  # as of the last poll
+        self._shown = -1  # the number of the last frame read
+        self._hint = Hint()
+        # The loop has these.
+        self._wanted: Window | None = None
+        self._viewers: set[Viewer] = set()
+        self._watchers: dict[Viewer, Watching] = {}  # in the order in which they began to watch
+        self._picture: Picture | None = None
+        self._sharpening: asyncio.Task[None] | None = None
+        self._warned: set[str] = set()
+
+    # On the frames' thread
+
+    def poll(self) -> None:
+        self._window = self._wanted
+        self._engine.draws = self._window is not None
+        if self._window is not None:
+            self._engine.resize(self._window)
+
+    def present(self, changed: bool) -> None:
+        if self.is_watched and (pixels := self._engine.read_frame(self._shown)) is not None:
+            self._shown = self._engine.frame_number
+            if pixels.size:
+                self._on_loop(self._publish, Picture(pixels))
+
+    def set_cursor(self, hand: bool, tooltip: str) -> None:
+        nodes = lineage(focus) if (focus := self._app.focus) else []
+        fields = [each for node in nodes for each in behaviors_of(node) if isinstance(each, StringSensor)]
+        secret = [field.secret for field in fields if field.enabled]
+        hint = Hint(hand, tooltip, "password" if any(secret) else "text" if secret else "none")
+        if hint != self._hint:
+            self._hint = hint
+            self._on_loop(self._offer)
+
+    def _delay(self) -> float | None:
+        """Seconds until the next frame, or None. A snapshot may have drawn a frame that the viewers lack."""
+        if self._window != self._wanted or (self._window and self._shown != self._engine.frame_number):
+            return 0.0
+        return self._pacer.delay()
+
+    def _on_loop(self, callback: Callable[..., object], *arguments: object) -> None:
+        with suppress(RuntimeError):  # the loop has closed, and the viewers with it
+            self._loop.call_soon_threadsafe(callback, *arguments)
+
+    # On the loop
+
+    def admit(self) -> Viewer:
+        """A new viewer, which must be dismissed in the end."""
+        if len(self._viewers) >= MAX_VIEWERS:
+            raise Refused(f"the scene already has {MAX_VIEWERS} viewers")
+        try:
+            viewer = Viewer(self._engine.input, self._follow)
+        except RuntimeError:
+            raise Refused("the app has closed") from None
+        self._viewers.add(viewer)
+        return viewer
+
+    def dismiss(self, viewer: Viewer) -> None:
+        """End a viewer's presses and forget it."""
+        self._viewers.discard(viewer)
+        viewer.close()
+
+    def warn(self, refusal: Refused) -> None:
+        """Log each cause once, so that no viewer can fill the log."""
+        if str(refusal) not in self._warned:
+            self._warned.add(str(refusal))
+            _log.warning("a viewer was disconnected: %s (reported only once)", refusal)
+
+    def _follow(self, viewer: Viewer) -> None:
+        if viewer.watching:
+            self._watchers[viewer] = viewer.watching
+            viewer.offer(self._picture, self._hint)
+        else:
+            del self._watchers[viewer]
+        self._wanted = next(map(_window_for, self._watchers.values()), None)
+        self.is_watched = bool(self._watchers)
+        self.wake()
+
+    def _publish(self, picture: Picture) -> None:
+        self._picture = picture
+        self._offer()
+        if self._sharpening:
+            self._sharpening.cancel()
+        self._sharpening = self._loop.create_task(self._sharpen(picture))
+
+    async def _sharpen(self, picture: Picture) -> None:
+        await asyncio.sleep(_REST)
+        sharp = Picture(picture.pixels, lossless=True)
+        if self._watchers:
+            await asyncio.to_thread(sharp.encode)  # it takes long enough to hold up input
+        self._picture = sharp
+        self._offer()
+
+    def _offer(self) -> None:
+        for viewer in self._watchers:
+            viewer.offer(self._picture, self._hint)
+
+
+def _window_for(watching: Watching) -> Window:
+    size = watching.width, watching.height
+    ratio = min(watching.ratio, math.sqrt(MAX_PIXELS / math.prod(size)), limits.FRAME_SIDE / max(size))
+    return Window.checked(size, ratio)

@@ -1,0 +1,193 @@
+"""Serving an app to browsers."""
+
+import asyncio
+import logging
+import socket
+import threading
+import time
+import weakref
+from contextlib import suppress
+from typing import Self
+
+from websockets.asyncio import server as websockets
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+
+from pickframe.app import App, engine_of
+from pickframe.app.screen import Screen
+from pickframe_common import checks
+from pickframe_common.fields import instance_of
+
+from .address import authority, listen
+from .door import Door
+from .messages import MAX_MESSAGE
+from .screen import WebScreen
+from .viewer import Refused, Viewer
+
+_log = logging.getLogger("pickframe")
+# websockets would log requests and messages, and with them the token and whatever is typed.
+_UNHEARD = logging.Logger("pickframe.web", logging.CRITICAL + 1)
+
+_LONGEST_SLEEP = 0.25  # seconds; on Windows, Ctrl-C does not end a wait
+_GOODBYE = 1.0  # seconds that a viewer has to answer the closing of its socket
+
+
+class Server:
+    """Shows a headless app to every browser that opens `url`, and gives the app their input. It does not block.
+
+    The app's frames come from `app.run()`, `step` or `replay`, as with a window. Only this computer can connect,
+    unless `host` says otherwise: "0.0.0.0" admits anyone on the network who has the URL, without encryption. Port 0
+    takes a free port. `title` is the tab's. Closing the app closes the server.
+    """
+
+    def __init__(self, app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pickframe") -> None:
+        engine = engine_of(instance_of(App)("app", app))
+        engine.require_open()
+        if isinstance(engine.screen, WebScreen):
+            raise ValueError("this App is already shown in a browser: close its Server or widget first")
+        if type(engine.screen) is not Screen:
+            raise ValueError("this App has a window or canvas of its own: make it with App(scene, headless=True)")
+        if not engine.draws:
+            raise ValueError("this App was made with draw=False, so a browser would have nothing to show")
+        door = Door(checks.text("host", host), checks.text("title", title))
+        listener = listen(host, checks.integer("port", checks.strict_integer("port", port), 0, 65_535))
+        self._url = f"http://{authority(host, listener)}/?token={door.token}"
+        self._screen = _ServerScreen(app, listener, door)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def url(self) -> str:
+        """The address to open. It holds the token, so whoever has it can see and work the scene."""
+        return self._url
+
+    def close(self) -> None:
+        """Disconnect the viewers, cancel their presses and free the port. `run` returns, and the app stays open."""
+        self._screen.close()
+
+
+def serve(app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pickframe") -> None:
+    """Print the address of a new `Server`, and run the app until it closes or Ctrl-C closes it."""
+    with Server(app, host, port, title=title) as server, suppress(KeyboardInterrupt):
+        print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
+        app.run()
+
+
+class _ServerScreen(WebScreen):
+    """Keeps the sockets on a thread of their own, so that input is heard and stamped during a frame too."""
+
+    def __init__(self, app: App, listener: socket.socket, door: Door) -> None:
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)  # with a factory, this thread's loop is left alone
+        super().__init__(app, runner.get_loop())
+        self._woken, self._stopping = threading.Event(), asyncio.Event()
+        self._closed = False
+
+        def work() -> None:
+            with runner:
+                runner.run(self._serve(listener, door))
+
+        self._engine.draws = False  # until someone watches
+        engine_of(app).screen = self
+        self._thread = threading.Thread(target=work, name="pickframe web", daemon=True)
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def pause(self, seconds: float) -> None:
+        if self.is_watched:
+            time.sleep(max(seconds, 0))
+
+    def run(self) -> None:
+        self.is_running = True
+        self._pacer.start()
+        try:
+            while not self._closed:
+                self._woken.clear()
+                if (delay := self._delay()) == 0:
+                    self._pacer.frame()
+                elif not self._closed:
+                    self._woken.wait(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
+        finally:
+            self.is_running = False
+            if self._closed:
+                self._leave_app()
+            else:
+                self._engine.close()
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self._on_loop(self._stopping.set)
+        self.wake()
+        if threading.current_thread() is not self._thread:  # a gate runs there
+            self._thread.join()
+        if not self.is_running:  # otherwise `run` does this, between frames
+            self._leave_app()
+
+    def _leave_app(self) -> None:
+        engine = engine_of(self._app)
+        if engine.screen is self:
+            engine.screen, engine.draws = Screen(), True
+            engine.follow_clock(None, 0.0)
+
+    async def _serve(self, listener: socket.socket, door: Door) -> None:
+        connections = weakref.WeakSet[websockets.ServerConnection]()
+
+        class Connection(websockets.ServerConnection):
+            """A connection that is known from its start, and not only once it has become a socket."""
+
+            def connection_made(self, transport: asyncio.BaseTransport) -> None:
+                super().connection_made(transport)
+                connections.add(self)
+
+        server = await websockets.serve(
+            self._attend,
+            create_connection=Connection,
+            sock=listener,
+            process_request=door.answer,
+            max_size=MAX_MESSAGE,
+            compression=None,  # the frames are compressed already
+            close_timeout=_GOODBYE,
+            server_header=None,
+            logger=_UNHEARD,
+        )
+        await self._stopping.wait()
+        server.close()
+        # Browsers open spare connections and send nothing on them, which websockets would wait for.
+        for connection in list(connections):
+            if connection.request is None:
+                connection.transport.abort()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(server.wait_closed(), _GOODBYE)
+        for connection in list(connections):
+            connection.transport.abort()
+
+    async def _attend(self, connection: websockets.ServerConnection) -> None:
+        try:
+            viewer = self.admit()
+            sending = asyncio.create_task(_send(viewer, connection))
+            try:
+                async for message in connection:
+                    viewer.receive(message)
+                    await asyncio.sleep(0)  # a viewer with much to say takes turns with the others
+            finally:
+                sending.cancel()
+                self.dismiss(viewer)
+        except Refused as refusal:
+            self.warn(refusal)
+            await connection.close(CloseCode.POLICY_VIOLATION, str(refusal))
+        except ConnectionClosed:
+            pass
+        except Exception:
+            _log.exception("a viewer was disconnected by an error")
+
+
+async def _send(viewer: Viewer, connection: websockets.ServerConnection) -> None:
+    with suppress(ConnectionClosed):
+        await viewer.keep_sending(connection.send)

@@ -1,0 +1,128 @@
+"""One viewer's fingers, pen, mouse, wheel and keys, as an app's input."""
+
+import logging
+import math
+from dataclasses import replace
+
+from pickframe.constants import WHEEL_ZOOM
+from pickframe_input import Device, Feed, Input, InputOverflowError, KeyInput, KeyPhase, Phase, PointerInput
+from pickframe_input.mouse import Mouse
+from pickframe_input.source import QueueFeed
+from pickframe_input.stamps import MillisecondClock
+
+from .messages import Blur, InputReport, Key, Pointer, Stamped, Text, Wheel
+
+_log = logging.getLogger("pickframe")
+
+MAX_HELD = 32
+"""Fingers, and also keys, that one viewer can hold. Any more are ignored until they lift."""
+
+_WHEEL_UNITS = 1.0, 100 / 3, 100.0  # for a pixel, a line and a page: a notch scrolls three lines, or one page
+
+
+class ViewerSource:
+    """Turns a page's reports into input, with pointer numbers and a clock that no other viewer has."""
+
+    def __init__(self) -> None:
+        self.size = 1.0, 1.0
+        """Of the page's element, in the middle of which the app's picture is fitted."""
+        self._fingers: dict[int, PointerInput] = {}  # the latest input, by the DOM's id
+        self._keys: dict[str, str] = {}  # the names that they went down with, by code
+        self._stamp: float | None = None  # of the report being handled
+        self._pressure: float | None = None
+        self._overflowed = False
+
+    def start(self, push: Feed) -> None:
+        assert isinstance(push, QueueFeed)
+        self._feed, self._clock = push, MillisecondClock(push.time)
+        push.stamp_by(self._clock)
+        self._mouse = Mouse(push, self._push, Device.MOUSE, push.new_pointer())
+        self._pen = Mouse(push, self._push_pen, Device.PEN, push.new_pointer())
+
+    def stop(self) -> None:
+        """There is nothing to free: the connection belongs to the viewer."""
+
+    def take(self, report: InputReport) -> None:
+        """Push the input that a report stands for."""
+        self._stamp = self._clock.stamp(report.time) if isinstance(report, Stamped) else None
+        match report:
+            case Pointer(device="touch"):
+                self._on_finger(report)
+            case Pointer():
+                self._pressure = report.pressure
+                self._on_mouse(self._pen if report.device == "pen" else self._mouse, report)
+            case Wheel():
+                # Browsers report a pinch by a factor of e as 100 pixels.
+                unit = 1 / math.log(WHEEL_ZOOM) if report.pinch else _WHEEL_UNITS[report.mode]
+                self._mouse.position, self._mouse.modifiers = self._position(report), report.modifiers
+                self._mouse.scroll(report.dx * unit, report.dy * unit)
+            case Key(down=True) if report.code in self._keys or len(self._keys) < MAX_HELD:
+                self._push(KeyInput(KeyPhase.DOWN, self._keys.setdefault(report.code, report.key), report.modifiers))
+            case Key(down=False) if report.code in self._keys:
+                self._push(KeyInput(KeyPhase.UP, self._keys.pop(report.code), report.modifiers))
+            case Text():
+                self._push(KeyInput(KeyPhase.CHAR, report.text, report.modifiers))
+            case Blur():
+                self._let_go(report.pointers)
+
+    def _let_go(self, pointers: bool) -> None:
+        while self._keys:
+            self._push(KeyInput(KeyPhase.UP, self._keys.popitem()[1]))
+        if pointers:
+            for finger in list(self._fingers):
+                self._cancel_finger(finger)
+            for mouse in self._mouse, self._pen:
+                mouse.cancel()
+                mouse.cross(inside=False)
+
+    def _on_finger(self, report: Pointer) -> None:
+        if report.phase is not Phase.MOVE and report.phase is not Phase.UP:
+            self._cancel_finger(report.id)  # at a down or a leave, it is still held only if its end was lost
+        if last := self._fingers.pop(report.id, None):
+            number = last.pointer
+        elif report.phase is Phase.DOWN and len(self._fingers) < MAX_HELD:
+            number = self._feed.new_pointer()
+        else:
+            return
+        x, y = self._position(report)
+        finger = PointerInput(report.phase, x, y, number, "touch", modifiers=report.modifiers, pressure=report.pressure)
+        if report.phase is not Phase.UP:
+            self._fingers[report.id] = finger
+        self._push(finger)
+
+    def _cancel_finger(self, finger: int) -> None:
+        if last := self._fingers.pop(finger, None):
+            self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
+
+    def _on_mouse(self, mouse: Mouse, report: Pointer) -> None:
+        if report.phase is Phase.CANCEL:  # the DOM gives a cancel no position
+            mouse.cancel()
+            return
+        mouse.position, mouse.modifiers = self._position(report), report.modifiers
+        (x, y), (width, height) = mouse.position, self._feed.size
+        inside = report.phase is not Phase.LEAVE and 0 <= x < width and 0 <= y < height
+        if report.phase is Phase.DOWN and inside:
+            mouse.press(report.button)
+        elif report.phase is Phase.UP:
+            mouse.release(report.button)
+        elif report.phase is Phase.MOVE and (inside or mouse.held):
+            mouse.move()
+        mouse.cross(inside)
+
+    def _position(self, report: Pointer | Wheel) -> tuple[float, float]:
+        """Undo the fitting of the picture into the element."""
+        (width, height), (own_width, own_height) = self._feed.size, self.size
+        scale = max(width / own_width, height / own_height)
+        return (report.x - own_width / 2) * scale + width / 2, (report.y - own_height / 2) * scale + height / 2
+
+    def _push_pen(self, item: Input) -> None:
+        assert isinstance(item, PointerInput)
+        self._push(replace(item, pressure=self._pressure))
+
+    def _push(self, item: Input) -> None:
+        try:
+            self._feed(item if self._stamp is None else replace(item, time=self._stamp))
+        except InputOverflowError as error:
+            if not self._overflowed:
+                self._overflowed = True
+                _log.warning("a viewer's input was %s (reported only once)", error)

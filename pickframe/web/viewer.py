@@ -1,0 +1,120 @@
+"""One tab, or one display of a widget: what it may send, and what it is sent."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
+
+import msgspec
+
+from pickframe_input import InputQueue
+
+from .messages import MAX_MESSAGE, Blur, Hidden, Hint, Shown, Watching, decode
+from .picture import Picture
+from .source import ViewerSource
+
+Send: TypeAlias = Callable[[str | bytes], Awaitable[None]]
+
+_IN_FLIGHT = 2  # frames: one can travel while the page decodes another
+_RATE = 6000  # reports a second; ten fingers at 240 Hz make 2,400
+_BURST = 30_000  # reports at once, as when a stalled network delivers twelve seconds of those fingers
+_REPORT_BYTES = 256  # a longer report counts as several
+_TICK = 1.0  # seconds between two of the page's signs of life
+_SILENT_TICKS = 4
+
+
+class Refused(Exception):
+    """A viewer is turned away. The message is for its user, and never repeats what it sent."""
+
+
+class Viewer:
+    """A page's input source, and the frames on their way to it. Use it on its event loop.
+
+    It calls `on_change` when it starts or stops watching, or changes its size.
+    """
+
+    def __init__(self, queue: InputQueue, on_change: Callable[["Viewer"], None]) -> None:
+        self.watching: Watching | None = None
+        """Its size, or None while it is hidden or silent."""
+        self._queue, self._on_change = queue, on_change
+        self._source = queue.attach(ViewerSource())
+        self._picture: Picture | None = None
+        self._sent: Picture | None = None
+        self._hint = Hint()
+        self._in_flight = self._silent_ticks = 0
+        self._allowance, self._allowed_at = float(_BURST), time.monotonic()
+        self._due = asyncio.Event()
+        self._ticker = asyncio.get_running_loop().call_later(_TICK, self._tick)
+
+    def receive(self, message: str | bytes) -> None:
+        """Act on a message from the page. One that is too large, malformed or too soon is `Refused` whole."""
+        if len(message) > MAX_MESSAGE:
+            raise Refused("it sent a message that is too large")
+        try:
+            reports = decode(message)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise Refused("it sent a malformed message") from None
+        self._spend(max(len(reports), len(message) / _REPORT_BYTES, 1))
+        self._silent_ticks = 0
+        for report in reports:
+            match report:
+                case Watching():
+                    self._watch(report)
+                case Hidden():
+                    self._watch(None)
+                case Shown():
+                    self._in_flight = max(self._in_flight - 1, 0)
+                    self._due.set()
+                case _ if self.watching:
+                    self._source.take(report)
+
+    def offer(self, picture: Picture | None, hint: Hint) -> None:
+        """Have these sent as soon as there is room, in place of any that are still waiting."""
+        self._picture, self._hint = picture, hint
+        self._due.set()
+
+    async def keep_sending(self, send: Send) -> None:
+        """Send the latest hint and picture whenever they are new, until this is cancelled."""
+        hint = None
+        while True:
+            await self._due.wait()
+            self._due.clear()
+            if self.watching and hint != self._hint:
+                hint = self._hint
+                await send(msgspec.json.encode(hint).decode())
+            if self.watching and self._picture and self._picture is not self._sent and self._in_flight < _IN_FLIGHT:
+                self._sent = self._picture
+                self._in_flight += 1
+                await send(self._picture.encode())
+
+    def close(self) -> None:
+        """Cancel its presses, release its keys, and hear no more of it."""
+        self._ticker.cancel()
+        self._watch(None)
+        self._queue.detach(self._source)
+
+    def _watch(self, watching: Watching | None) -> None:
+        if watching == self.watching:
+            return
+        self.watching = watching
+        if watching:
+            self._source.size = watching.width, watching.height
+        else:
+            self._source.take(Blur(pointers=True))
+            self._picture, self._sent, self._in_flight = None, None, 0  # what was on its way may never be shown
+        self._on_change(self)
+
+    def _spend(self, cost: float) -> None:
+        """A token bucket."""
+        now = time.monotonic()
+        self._allowance = min(self._allowance + (now - self._allowed_at) * _RATE, _BURST) - cost
+        self._allowed_at = now
+        if self._allowance < 0:
+            raise Refused("it sent too much input")
+
+    def _tick(self) -> None:
+        """Silence is counted in ticks, so that a page does not seem silent because this process was held up."""
+        self._ticker = asyncio.get_running_loop().call_later(_TICK, self._tick)
+        self._silent_ticks += 1
+        if self._silent_ticks > _SILENT_TICKS:
+            self._watch(None)

@@ -1,0 +1,453 @@
+"""The server's protocol and guards, through real sockets."""
+
+import asyncio
+import http.client
+import io
+import json
+import logging
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+from PIL import Image
+from rendercanvas.offscreen import OffscreenRenderCanvas
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+import pickframe as pf
+import pickframe.web
+from pickframe.web import Server
+from support.examples import EXAMPLES, PATIENCE
+from support.stage import PRESS, A, B, C, collect, told
+
+
+class Tab:
+    """A stand-in for the page's script."""
+
+    def __init__(self, connection):
+        self.connection, self.frames, self.hints = connection, [], []
+
+    def say(self, *reports):
+        self.connection.send(json.dumps(reports))
+
+    def watch(self, width=320, height=240, ratio=1):
+        self.say({"type": "watching", "width": width, "height": height, "ratio": ratio})
+        return self
+
+    def read(self, answer=True):
+        """All the frames so far."""
+        with suppress(TimeoutError):
+            while True:
+                message = self.connection.recv(0)
+                if isinstance(message, str):
+                    self.hints.append(json.loads(message))
+                else:
+                    self.frames.append(Image.open(io.BytesIO(message)))
+                    if answer:
+                        self.say({"type": "shown"})
+        return self.frames
+
+    def shows(self, pixels):
+        return self.read() and np.array_equal(self.frames[-1], pixels[..., :3])
+
+    def closing(self):
+        """The code with which the server closes the socket."""
+        with suppress(ConnectionClosed):
+            while True:
+                self.connection.recv(PATIENCE)
+        return self.connection.close_code
+
+
+def pointer(phase, position, device="touch", **fields):
+    return {"type": "pointer", "phase": phase, "x": position[0], "y": position[1], "device": device, **fields}
+
+
+def tap(position, **fields):
+    return pointer("down", position, **fields), pointer("up", position, **fields)
+
+
+def of(events, *types):
+    return [event for event in events if event.type in types]
+
+
+def socket_of(url, **options):
+    options = {"origin": f"http://{urlsplit(url).netloc}", "proxy": None, "max_size": None, "max_queue": None} | options
+    return connect(url.replace("http", "ws", 1), **options)
+
+
+def get(url, path=None, **headers):
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=PATIENCE)
+    try:
+        connection.request("GET", path or f"/?{parts.query}", headers=headers)
+        response = connection.getresponse()
+        return response.status, response.headers, response.read().decode()
+    finally:
+        connection.close()
+
+
+@pytest.fixture
+def open_tab(server):
+    with ExitStack() as stack:
+        yield lambda: Tab(stack.enter_context(socket_of(server.url)))
+
+
+@pytest.fixture
+def tab(open_tab, until):
+    tab = open_tab().watch()
+    until(tab.read)
+    return tab
+
+
+# Frames
+
+
+@pytest.mark.gpu
+def test_a_frame_comes_as_jpeg_then_exactly_and_then_only_after_a_change(app, tab, until, events):
+    until(lambda: tab.shows(app.snapshot()))
+    tab.say(*tap(A))
+    until(lambda: of(events, "click"))
+    app.scene.background = "teal"
+    until(lambda: tab.shows(app.snapshot()))
+    assert [frame.format for frame in tab.frames] == ["JPEG", "PNG", "JPEG", "PNG"]
+
+
+def test_nothing_is_drawn_while_nobody_watches(app, open_tab, until, events):
+    app.step()
+    assert app.stats.draws == 0
+    tab = open_tab().watch()
+    until(tab.read)
+    tab.say(pointer("down", A), {"type": "hidden"})
+    until(lambda: of(events, "pointer_cancel"))
+    tab.connection.ping().wait(PATIENCE)
+    app.scene.background = "teal"
+    app.step()
+    assert app.stats.draws == 1
+    tab.watch()
+    until(lambda: app.stats.draws == 2)
+    until(lambda: tab.shows(app.snapshot()))
+
+
+def test_a_slow_viewer_skips_frames_but_no_input_and_holds_up_no_other(app, tab, open_tab, until, events):
+    slow = open_tab().watch()
+    for shade in range(1, 9):
+        app.scene.background = (shade / 8, 0, 0)
+        slow.say(*tap(A))
+        count = len(tab.frames)
+        until(lambda count=count: len(tab.read()) > count)
+    until(lambda: tab.shows(app.snapshot()) and len(of(events, "click")) == 8)
+    assert len(slow.read(answer=False)) == 2
+    slow.say({"type": "shown"})
+    until(lambda: slow.shows(app.snapshot()))
+    assert len(slow.frames) == 3
+
+
+def test_the_oldest_viewer_sets_the_size_and_the_others_positions_are_mapped_back(app, tab, open_tab, until, events):
+    phone = open_tab().watch(160, 400, 2)
+    phone.say(*tap((C[0] / 2, 200)))
+    (click,) = until(lambda: of(events, "click"))
+    assert (app.size, click.target.name, click.position) == ((320, 240), "c", C)
+    tab.connection.close()
+    until(lambda: phone.read() and phone.frames[-1].size == (320, 800))
+    assert (app.size, app.pixel_ratio) == ((160, 400), 2)
+
+
+@pytest.mark.parametrize(("size", "pixels"), [((3840, 2160, 2), (1920, 1080)), ((100_000, 100, 1), (8000, 8))])
+def test_a_huge_display_gets_a_bounded_frame(open_tab, until, size, pixels):
+    assert until(open_tab().watch(*size).read)[0].size == pixels
+
+
+def test_a_replay_is_seen(app, make_app, tab, until, tmp_path):
+    other = make_app(pf.Scene())
+    with other.record(tmp_path / "log.jsonl"):
+        other.input.push(pf.PointerInput("down", *A), pf.PointerInput("up", *A))
+        other.step()
+    app.scene.on("click").subscribe(lambda _: setattr(app.scene, "background", "red"))
+    app.replay(tmp_path / "log.jsonl")
+    deadline = time.monotonic() + PATIENCE
+    while tab.read()[-1].getpixel((5, 5)) != (255, 0, 0):  # with no further step
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+# Input
+
+
+def test_two_viewers_mice_and_fingers_are_four_pointers(tab, open_tab, until, events):
+    for each in tab, open_tab().watch():
+        each.say(pointer("down", A, "mouse", id=1), pointer("down", B, id=2))
+    until(lambda: len(of(events, "pointer_down")) == 4)
+    assert len({event.pointer for event in of(events, "pointer_down")}) == 4
+    assert not of(events, "pointer_cancel")
+
+
+def test_each_viewers_times_keep_their_distances_on_the_apps_clock(app, tab, open_tab, until, events):
+    for each, start in (tab, 1000), (open_tab().watch(), 90_000_000):
+        each.say(pointer("down", A, time=start), pointer("up", A, time=start + 120))
+        each.connection.ping().wait(PATIENCE)
+    time.sleep(0.05)  # for all four to be in one frame
+    app.step(1)
+    downs, ups = of(events, "pointer_down"), of(events, "pointer_up")
+    assert [up.time - down.time for down, up in zip(downs, ups, strict=True)] == pytest.approx([0.12, 0.12], abs=2e-3)
+
+
+@pytest.mark.parametrize("ending", ["closes", "goes silent", "is hidden", "loses the focus"])
+def test_a_tab_that_goes_cancels_its_presses_and_releases_its_keys(tab, until, events, ending, monkeypatch):
+    key = {"type": "key", "down": True, "key": "a", "code": "KeyA"}
+    tab.say(pointer("down", A), pointer("down", B, "mouse"), key)
+    until(lambda: of(events, "key_down"))
+    if ending == "closes":
+        tab.connection.close()
+    elif ending == "goes silent":
+        monkeypatch.setattr("pickframe.web.viewer._TICK", 0.01)
+    else:
+        tab.say({"type": "hidden"} if ending == "is hidden" else {"type": "blur", "pointers": True})
+    until(lambda: len(of(events, "pointer_cancel", "key_up")) == 3)
+    assert told(of(events, *PRESS)) == "down a, down b, cancel a, cancel b"
+
+
+def test_the_wheel_comes_at_a_hundred_a_notch_whatever_its_unit(tab, until, events):
+    wheel = {"type": "wheel", "x": 80, "y": 120, "dx": 0}
+    doubling = wheel | {"dy": -100 * np.log(2), "pinch": True}
+    tab.say(wheel | {"dy": 100}, wheel | {"dy": 3, "mode": 1}, wheel | {"dy": 1, "mode": 2}, doubling)
+    until(lambda: len(of(events, "wheel")) == 4)
+    *notches, pinch = (event.delta[1] for event in of(events, "wheel"))
+    assert (notches, 1.15 ** (-pinch / 100)) == (pytest.approx([100] * 3), pytest.approx(2))
+
+
+def test_the_gate_withholds_a_viewers_press(app, tab, until, events):
+    app.input.gate = lambda item: item.x > 100
+    tab.say(*tap(A), *tap(B))
+    until(lambda: of(events, "click"))
+    assert told(of(events, *PRESS)) == "down b, up b, click b"
+
+
+def test_a_viewer_holds_at_most_32_fingers(tab, until, events):
+    tab.say(*(pointer("down", A, id=number) for number in range(50)), *tap(B, device="mouse"))
+    until(lambda: of(events, "pointer_up"))
+    assert len([event for event in of(events, "pointer_down") if event.device == "touch"]) == 32
+
+
+def test_five_seconds_of_ten_fingers_at_240_hz_pass_even_in_one_burst(app, tab, until, events):
+    heard = []
+    app.input.gate = heard.append  # it is asked about each move of a pen that hovers
+    for frame in range(300):
+        tab.say(*(pointer("move", (frame, number), "pen", time=frame * 16 + 1) for number in range(40)))
+    tab.say(*tap(A))
+    until(lambda: of(events, "click"))
+    assert len(heard) == 12_001
+
+
+# Guards
+
+
+@pytest.mark.parametrize(
+    ("message", "code"),
+    [
+        ("not json", 1008),
+        (b"\xff\x00", 1008),
+        ("[" * 60_000, 1008),
+        ('[{"type": "shown", "extra": ' + "[" * 60_000, 1008),
+        ('[{"type": "exec"}]', 1008),
+        ('[{"type": "text", "text": "\\ud800"}]', 1008),
+        (json.dumps([pointer("move", (float("nan"), 0))]), 1008),
+        (json.dumps([pointer("move", (1e300, 0))]), 1008),
+        (json.dumps([pointer("move", A, pressure=2)]), 1008),
+        (json.dumps([{"type": "watching", "width": 0, "height": 5, "ratio": 1}]), 1008),
+        (" " * 70_000 + "[]", 1009),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_bad_message_ends_its_viewer_and_leaves_the_app_running(tab, open_tab, until, events, message, code):
+    tab.say(pointer("down", A))
+    tab.connection.send(message)
+    assert tab.closing() == code
+    until(lambda: of(events, "pointer_cancel"))
+    open_tab().watch().say(*tap(B))
+    until(lambda: of(events, "click"))
+    assert told(of(events, *PRESS)) == "down a, cancel a, down b, up b, click b"
+
+
+def test_a_flooder_is_disconnected_and_its_press_cancelled(tab, until, events, caplog):
+    tab.say(pointer("down", A))
+    with suppress(ConnectionClosed):
+        for _ in range(30):
+            tab.say(*[{"type": "shown"}] * 3000)
+    assert tab.closing() == 1008
+    until(lambda: of(events, "pointer_cancel"))
+    assert "too much input" in caplog.text
+
+
+def test_the_seventeenth_viewer_is_turned_away_until_one_leaves(open_tab, until):
+    tabs = [open_tab() for _ in range(17)]
+    assert (tabs[-1].closing(), tabs[-1].connection.close_reason) == (1008, "the scene already has 16 viewers")
+    tabs[0].connection.close()
+    until(open_tab().watch().read)
+
+
+def test_the_page_and_the_socket_both_need_the_token(server):
+    base, token = server.url.split("?token=")
+    for query in "", "?token=", f"?token={token[:-1]}", f"?token={token}x", "?token=%C3%A9%FF":
+        status, _, body = get(base, f"/{query}")
+        assert (status, "script" in body) == (403, False)
+        with pytest.raises(InvalidStatus, match="403"), socket_of(base + query):
+            pass
+    assert get(server.url)[0] == 200
+
+
+@pytest.mark.parametrize("origin", [None, "null", "http://127.0.0.1:1", "http://example.invalid"])
+def test_a_socket_from_another_origin_is_refused_even_with_the_token(server, origin):
+    with pytest.raises(InvalidStatus, match="403"), socket_of(server.url, origin=origin):
+        pass
+
+
+def test_a_name_that_could_be_rebound_is_refused_even_with_the_token(server):
+    port = urlsplit(server.url).port
+    names = "localhost", "[::1]", "example.invalid", "127.0.0.1.example.invalid", "[", ""
+    statuses = [get(server.url, Host=f"{name}:{port}", Origin=f"http://{name}:{port}")[0] for name in names]
+    assert statuses == [200, 200, 403, 403, 403, 403]
+
+
+def test_no_file_is_served_and_the_token_is_kept_out_of_logs_and_referrers(server, caplog):
+    token = server.url.split("=")[1]
+    with caplog.at_level(logging.DEBUG):
+        for path in "/viewer.js", "/page.html", "/../server.py", "//":
+            assert get(server.url, f"{path}?token={token}")[0] == 404
+        _, headers, body = get(server.url)
+    assert token not in caplog.text + body + repr(server)
+    assert headers["Referrer-Policy"] == "no-referrer"
+    assert headers["Content-Security-Policy"].startswith("default-src 'none'")
+
+
+def test_a_server_listens_on_loopback_and_each_has_its_own_token(server, make_app):
+    with Server(make_app(pf.Scene())) as other:
+        assert urlsplit(other.url).hostname == "127.0.0.1"
+        assert get(other.url, f"/?{urlsplit(server.url).query}")[0] == 403
+
+
+def test_a_server_for_the_network_names_an_address_that_works(app, until):
+    with Server(app, "0.0.0.0") as server, socket_of(server.url) as connection:
+        assert urlsplit(server.url).hostname != "0.0.0.0"
+        assert get(server.url)[0] == 200
+        until(Tab(connection).watch().read)
+
+
+# Starting and stopping
+
+
+def test_a_busy_port_gives_the_cure_and_leaves_the_app_as_it_was(app):
+    with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(OSError, match="0 for any free one"):
+        Server(app, port=busy.getsockname()[1])
+    app.step()
+    assert app.stats.draws == 1
+
+
+def test_an_app_that_is_shown_elsewhere_or_draws_nothing_is_refused(app, server, make_app):
+    with pytest.raises(ValueError, match="already shown in a browser"):
+        Server(app)
+    with pytest.raises(ValueError, match="headless=True"):
+        Server(make_app(pf.Scene(), headless=False, canvas=OffscreenRenderCanvas()))
+    with pytest.raises(ValueError, match="draw=False"):
+        Server(make_app(pf.Scene(), draw=False))
+
+
+def test_closing_the_server_cancels_presses_frees_the_port_and_leaves_the_app_open(app, server, tab, until, events):
+    port = urlsplit(server.url).port
+    tab.say(pointer("down", A))
+    until(lambda: of(events, "pointer_down"))
+    with socket.create_connection(("127.0.0.1", port), PATIENCE) as spare:
+        get(server.url)  # so the spare connection has been accepted
+        server.close()
+        with suppress(ConnectionResetError):
+            assert spare.recv(1) == b""
+    app.step()
+    assert (tab.closing(), told(of(events, *PRESS))) == (1001, "down a, cancel a")
+    with Server(app, port=port) as again:
+        assert get(again.url)[0] == 200
+
+
+def test_run_sleeps_while_idle_logs_a_handlers_error_and_ends_with_the_app(app, open_tab, caplog):
+    tab, updates = open_tab(), []
+    app.scene.find("a").on("click").subscribe(lambda _: 1 / 0)
+    app.scene.find("b").on("click").subscribe(lambda _: app.close())
+
+    def visit():
+        try:
+            tab.watch()
+            while tab.connection.recv(PATIENCE)[:4] != b"\x89PNG":
+                pass
+            updates.append(pf.app.engine_of(app).updates)
+            time.sleep(0.1)
+            updates.append(pf.app.engine_of(app).updates)
+        finally:
+            tab.say(*tap(A), *tap(B))
+
+    visitor = threading.Thread(target=visit)
+    visitor.start()
+    app.run()
+    visitor.join()
+    assert (app.closed, tab.closing(), updates[1] - updates[0]) == (True, 1001, 0)
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_the_example_prints_its_address_and_ends_quietly_at_ctrl_c():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    heeding = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen([sys.executable, EXAMPLES / "web_table.py"], preexec_fn=heeding, **pipes) as process:
+        try:
+            with socket_of(re.search(r"http\S+", process.stdout.readline())[0]) as connection:
+                Tab(connection).watch(600, 400)
+                while isinstance(connection.recv(PATIENCE), str):
+                    pass
+                Tab(connection).say(*tap((300, 200)))
+                assert process.stdout.readline() == "tapped gold\n"
+            os.kill(process.pid, signal.SIGINT)
+            assert (process.wait(PATIENCE), process.stderr.read()) == (0, "")
+        finally:
+            process.kill()
+
+
+def test_serving_loads_no_widgets_and_a_missing_extra_gives_the_cure():
+    program = """
+import sys
+sys.modules["websockets"] = sys.modules["anywidget"] = None
+for name in "Server", "SceneWidget":
+    try:
+        getattr(__import__("pickframe.web").web, name)
+    except ImportError as error:
+        print(error)
+    sys.modules.pop("websockets", None)
+print("ipywidgets" in sys.modules)
+"""
+    first, second, loaded = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
+    assert re.fullmatch(r'pickframe.web needs websockets.*pip install ".\[web\]"', first)
+    assert re.fullmatch(r'pickframe.web needs anywidget.*pip install ".\[web\]"', second)
+    assert loaded == "False"
+
+
+def test_a_widget_outside_a_notebook_names_the_cure(scene):
+    with pytest.raises(RuntimeError, match="in a script, use"):
+        pickframe.web.SceneWidget(scene)
+
+
+def test_a_widget_and_its_app_close_each_other(scene):
+    async def notebook():
+        first, second = pickframe.web.SceneWidget(scene), pickframe.web.SceneWidget(scene)
+        frames = collect(first.app.frames)
+        while len(frames) < 3:
+            await asyncio.sleep(0.01)
+        first.close()
+        second.app.close()
+        await asyncio.sleep(0.05)
+        return first.app.closed, first.comm, second.comm, len(asyncio.all_tasks())
+
+    assert asyncio.run(notebook()) == (True, None, None, 1)
