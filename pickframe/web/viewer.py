@@ -20,7 +20,7 @@ _RATE = 6000  # reports a second; ten fingers at 240 Hz make 2,400
 _BURST = 30_000  # reports at once, as when a stalled network delivers twelve seconds of those fingers
 _REPORT_BYTES = 256  # a longer report counts as several
 _TICK = 1.0  # seconds between two of the page's signs of life
-_SILENT_TICKS = 4
+_SILENT_TICKS = 5
 
 
 class Refused(Exception):
@@ -44,7 +44,7 @@ class Viewer:
         self._in_flight = self._silent_ticks = 0
         self._allowance, self._allowed_at = float(_BURST), time.monotonic()
         self._due = asyncio.Event()
-        self._ticker = asyncio.get_running_loop().call_later(_TICK, self._tick)
+        self._ticker: asyncio.TimerHandle | None = None
 
     def receive(self, message: str | bytes) -> None:
         """Act on a message from the page. One that is too large, malformed or too soon is `Refused` whole."""
@@ -89,7 +89,6 @@ class Viewer:
 
     def close(self) -> None:
         """Cancel its presses, release its keys, and hear no more of it."""
-        self._ticker.cancel()
         self._watch(None)
         self._queue.detach(self._source)
 
@@ -97,8 +96,11 @@ class Viewer:
         if watching == self.watching:
             return
         self.watching = watching
+        if self._ticker:
+            self._ticker.cancel()
         if watching:
             self._source.size = watching.width, watching.height
+            self._tick()
         else:
             self._source.take(Blur(pointers=True))
             self._picture, self._sent, self._in_flight = None, None, 0  # what was on its way may never be shown
@@ -116,5 +118,5 @@ class Viewer:
         """Silence is counted in ticks, so that a page does not seem silent because this process was held up."""
         self._ticker = asyncio.get_running_loop().call_later(_TICK, self._tick)
         self._silent_ticks += 1
-        if self._silent_ticks > _SILENT_TICKS:
+        if self._silent_ticks >= _SILENT_TICKS:
             self._watch(None)

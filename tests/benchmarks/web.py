@@ -11,7 +11,7 @@ from pickframe.web import Server
 from pickframe_demos import photos
 
 SIZE = 960, 600
-MOVES, ROUNDS = 20, 5
+MOVES, ROUNDS = 10, 8
 
 # Both times are on the page's clock. An event is stamped before Chromium holds it for the display's next frame.
 STOPWATCH = """
@@ -66,11 +66,12 @@ def web():
             touch(browser, "Start", (x, y))
             local_frame("down", (x, y))
             locals_ = []
-            for count, position in enumerate(path * ROUNDS, 1):
-                touch(browser, "Move", position)
-                browser.execute_async_script(WAIT % f"delays.length >= {count}")
-                time.sleep(0.03)  # the two take turns, and the page has painted before the local frame starts
-                locals_.append(local_frame("move", position))
+            for turn in range(ROUNDS):  # the first only warms up
+                for count, position in enumerate(path, turn * MOVES + 1):
+                    touch(browser, "Move", position)
+                    browser.execute_async_script(WAIT % f"delays.length >= {count}")
+                time.sleep(0.5)  # the PNG has come and gone, so nothing of the server's slows the local frames
+                locals_ += [local_frame("move", position) for position in path]
             delays = browser.execute_script("return delays")
         finally:
             served.close()

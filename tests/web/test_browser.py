@@ -221,6 +221,7 @@ a.attach(pf.Manipulator()), c.attach(pf.Manipulator())
 scene.on("click", "pointer_cancel").subscribe(lambda event: print(event.type, event.target.name))
 c.on("pointer_up").subscribe(lambda _: print(f"scale {a.scale[0]:.1f}, moved {-120 - c.translation[1]:.0f}"))
 b.on("click").subscribe(lambda _: 1 / 0)
+scene.on("char").subscribe(lambda event: print("typed", event.key))
 widget = SceneWidget(scene, size=(320, 240))
 display(widget, widget)
 """
@@ -289,7 +290,9 @@ def test_in_jupyterlab_fingers_pinch_drag_and_cancel_and_cells_edit_the_scene(no
     for ending in "Cancel", "End":
         touch(browser, "Start", on(1, B))
         touch(browser, ending)
-    wait(lambda: "ZeroDivisionError" in printed())
+    wait(lambda: "ZeroDivisionError" in printed() and "click b" in printed())
+    ActionChains(browser).send_keys("x").perform()  # which would cut the cell, if JupyterLab heard it
+    wait(lambda: "typed x" in printed())
     assert re.findall(r"scale .*|pointer_cancel \w|click \w", printed()) == [
         "scale 2.0, moved 40",
         "pointer_cancel b",
@@ -298,6 +301,7 @@ def test_in_jupyterlab_fingers_pinch_drag_and_cancel_and_cells_edit_the_scene(no
     browser.execute_script("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")
     run_cell()
     wait(lambda: [pixel(browser, (5, 5), canvas, number) for number in (0, 1)] == [RED, RED])
+    wait(lambda: browser.execute_script(status) == "idle")
     browser.save_screenshot(tmp_path / "jupyter.png")
     run_cell()
     wait(lambda: not browser.find_elements("css selector", canvas))
