@@ -97,7 +97,7 @@ class Engine:
         self.keyboard = Keyboard(self.views, self.emitter, self._listeners, self.focus)
         self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
-        self._thread = threading.current_thread()
+        self.thread = threading.current_thread()  # while an event loop runs, only this thread may finish a close
         self._tooltip = ""
         self._pass_errors: Errors = []  # they wait for the next update, as what was picked does
 
@@ -270,7 +270,7 @@ class Engine:
         if self.closed:
             return
         self.closing = True
-        if self.updating or (threading.current_thread() is not self._thread and self.screen.is_running):
+        if self.updating or (threading.current_thread() is not self.thread and self.screen.is_running):
             self.wake()  # the frame under way, or the next, finishes the job
         else:
             raise_first(self._finish())

@@ -103,6 +103,7 @@ class _ServerScreen(WebScreen):
             time.sleep(max(seconds, 0))
 
     def run(self) -> None:
+        engine_of(self._app).thread = threading.current_thread()
         self.is_running = True
         self._pacer.start()
         try:

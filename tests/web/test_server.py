@@ -399,6 +399,20 @@ def test_run_sleeps_while_idle_logs_a_handlers_error_and_ends_with_the_app(app, 
     assert "ZeroDivisionError" in caplog.text
 
 
+def test_an_app_that_runs_on_another_thread_is_closed_by_that_thread(app, open_tab):
+    pressed, cancelled_on = threading.Event(), []
+    app.scene.on("pointer_down").subscribe(lambda _: pressed.set())
+    app.scene.on("pointer_cancel").subscribe(lambda _: cancelled_on.append(threading.current_thread()))
+    runner = threading.Thread(target=app.run)
+    runner.start()
+    open_tab().watch().say(pointer("down", A))
+    pressed.wait(PATIENCE)
+    time.sleep(0.05)  # until the update is over, since a close during one always waits
+    app.close()
+    runner.join()
+    assert (app.closed, cancelled_on) == (True, [runner])
+
+
 def test_the_example_prints_its_address_and_ends_quietly_at_ctrl_c():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     heeding = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
