@@ -1,18 +1,27 @@
 """Mouse, wheel and keys from any rendercanvas canvas, through its own events."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from .mouse import Mouse
 from .source import Feed
-from .values import Button, KeyInput, KeyPhase, Modifier
+from .values import Button, Device, KeyInput, KeyPhase, Modifier
 
 if TYPE_CHECKING:
     from rendercanvas.base import BaseRenderCanvas
 
-_BUTTONS = {1: Button.LEFT, 2: Button.RIGHT, 3: Button.MIDDLE, 4: Button.BACK, 5: Button.FORWARD}
+BUTTONS = {1: Button.LEFT, 2: Button.RIGHT, 3: Button.MIDDLE, 4: Button.BACK, 5: Button.FORWARD}
 _KEY_PHASES = {"key_down": KeyPhase.DOWN, "key_up": KeyPhase.UP, "char": KeyPhase.CHAR}
 _POINTER_EVENTS = ("pointer_down", "pointer_move", "pointer_up", "pointer_enter", "pointer_leave", "wheel")
 _EVENTS = (*_POINTER_EVENTS, *_KEY_PHASES, "close")
+
+
+class Echo(dict[str, Any]):
+    """A canvas's mouse event that stands for a finger or a pen, of which the app hears from another source."""
+
+    def __init__(self, device: Device, **event: Any) -> None:
+        super().__init__(event)
+        self.device = device
 
 
 class CanvasSource:
@@ -28,6 +37,8 @@ class CanvasSource:
         # rendercanvas passes on the wheel unit of Qt and wx, 120 a notch.
         modules = {kind.__module__ for kind in type(canvas).__mro__}
         self._notch = 120 if modules & {"rendercanvas.qt", "rendercanvas.wx"} else 100
+        self._is_mac_qt = sys.platform == "darwin" and "rendercanvas.qt" in modules
+        self._right_is_left = False
 
     def start(self, push: Feed) -> None:
         """Listen to the canvas."""
@@ -40,13 +51,21 @@ class CanvasSource:
         self._canvas.remove_event_handler(self._on_event, *_EVENTS)
 
     def _on_event(self, event: dict[str, Any]) -> None:
+        if isinstance(event, Echo):
+            return
         kind, mouse = event["event_type"], self._mouse
         if event.get("modifiers") is not None:
             names = {name.lower() for name in event["modifiers"]}
+            if self._is_mac_qt:  # there, Qt calls the Command key Control and the Control key Meta
+                names = {{"control": "meta", "meta": "control"}.get(name, name) for name in names}
             mouse.modifiers = frozenset(modifier for modifier in Modifier if modifier in names)
         if "x" in event:
             mouse.position = event["x"], event["y"]
-        button = _BUTTONS.get(event.get("button", 0))
+        button = BUTTONS.get(event.get("button", 0))
+        if button is Button.RIGHT and self._is_mac_qt:  # and it reports a left press under Control as a right one
+            if kind == "pointer_down":
+                self._right_is_left = Modifier.CONTROL in mouse.modifiers
+            button = Button.LEFT if self._right_is_left else button
         match kind:
             case "pointer_move":
                 mouse.move()

@@ -4,10 +4,12 @@ import sys
 import unicodedata
 from collections.abc import Callable
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
-from PySide6.QtGui import QInputEvent, QKeyEvent
-
+from . import qt_binding  # noqa: F401
 from .values import MAX_KEY_LENGTH, Input, KeyInput, KeyPhase, Modifier
+
+# isort: split
+from qtpy.QtCore import QCoreApplication, QEvent, Qt
+from qtpy.QtGui import QInputEvent, QKeyEvent
 
 _SAME = (
     "Alt Backspace CapsLock Clear Control Delete End Enter Escape Help Home Insert Meta NumLock PageDown PageUp "
@@ -47,7 +49,8 @@ class Keyboard:
 
     def key(self, event: QKeyEvent) -> None:
         """Push a key press or release, and any text that it types. A repeat is another down, with no up before it."""
-        code, modifiers = event.nativeScanCode() or event.key(), modifiers_of(event)
+        # `key` changes with Shift, so it is the last resort. macOS has no scan codes, and its virtual key 0 is A.
+        code, modifiers = event.nativeScanCode() or event.nativeVirtualKey() or -event.key(), modifiers_of(event)
         down = event.type() == QEvent.Type.KeyPress
         if not down and (event.isAutoRepeat() or code not in self._held):
             return

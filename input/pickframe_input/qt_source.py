@@ -2,11 +2,21 @@
 
 import itertools
 import math
+import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
-from PySide6.QtGui import (
+from .mouse import Mouse
+from .qt_binding import contained, is_alive
+from .qt_keys import Keyboard, modifiers_of
+from .source import Feed, QueueFeed
+from .stamps import MillisecondClock
+from .values import Button, Device, Input, Modifier, Phase, PointerId, PointerInput
+
+# isort: split
+from qtpy.QtCore import QCoreApplication, QEvent, QObject, Qt
+from qtpy.QtGui import (
     QEventPoint,
     QFocusEvent,
     QInputDevice,
@@ -20,19 +30,12 @@ from PySide6.QtGui import (
     QTouchEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
-from shiboken6 import isValid
-
-from .mouse import Mouse
-from .qt_keys import Keyboard, modifiers_of
-from .source import Feed, QueueFeed
-from .stamps import MillisecondClock
-from .values import Button, Device, Input, Modifier, Phase, PointerInput
+from qtpy.QtWidgets import QWidget
 
 _Type = QEvent.Type
 _Kind = QInputDevice.DeviceType
 
-_BUTTONS = {
+BUTTONS = {
     Qt.MouseButton.LeftButton: Button.LEFT,
     Qt.MouseButton.RightButton: Button.RIGHT,
     Qt.MouseButton.MiddleButton: Button.MIDDLE,
@@ -47,13 +50,14 @@ _EMULATE_MOUSE = (_Kind.TouchScreen, _Kind.Stylus, _Kind.Airbrush, _Kind.Puck)
 # Qt hears these too, so that they move the focus and work a dialog as they do from any widget.
 _SHARED_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _QT_NOTCH = 120
+_COPY_DELAY = 0.5  # seconds after a touch within which Windows makes its mouse events
 
 
 class QtSource:
     """Input from a widget, with Qt's times and in fractions of a logical pixel. Start and stop it on Qt's thread.
 
-    The widget's `event` method must offer each event to `handle`. An event filter cannot be used, because it is
-    also called for a widget that is half destroyed, and PySide crashes on any use of such a widget.
+    The widget's `event` method must offer each event to `handle`, or else a `WidgetFilter`. Each input passes through
+    `route`, which gives what to push in its place, or None.
 
     The mouse events that Qt or the system makes of a finger or a pen are dropped. Presses are cancelled when
     the widget is hidden, disabled or covered by a menu or modal dialog, or its window loses focus; focus going
@@ -62,17 +66,21 @@ class QtSource:
     As in a browser, a trackpad pinch is the wheel under control: a notch for each factor of `notch_zoom`.
     """
 
-    def __init__(self, widget: QWidget, notch_zoom: float) -> None:
-        self._widget = widget
+    def __init__(
+        self, widget: QWidget, notch_zoom: float, route: Callable[[Input], Input | None] = lambda item: item
+    ) -> None:
+        self._widget, self._route = widget, route
         self._notch_zoom = notch_zoom
         self._started = False
         self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
         self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by device and Qt's touch id
         self._pressure = 0.0
+        self._touched = -math.inf  # when a touch was last heard
+        self._right_is_left = False
         self._stamp: float | None = None  # of the event being handled
 
     def start(self, push: Feed) -> None:
-        """Ask Qt for the widget's touches, hovering and composed text, and listen."""
+        """Ask Qt for the widget's touches and hovering, and listen."""
         assert isinstance(push, QueueFeed)
         self._feed, self._clock = push, MillisecondClock(push.time)
         push.stamp_by(self._clock)
@@ -81,7 +89,6 @@ class QtSource:
         self._fingers.clear()
         widget = self._widget
         widget.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
-        widget.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
         widget.setMouseTracking(True)
         widget.setTabletTracking(True)
         self._started = True
@@ -110,6 +117,22 @@ class QtSource:
             return True
         return False
 
+    def is_copy(self, event: QMouseEvent) -> bool:
+        """Whether Qt or the system made this mouse event of a finger or a pen."""
+        if event.deviceType() in _EMULATE_MOUSE:
+            return True
+        if hasattr(event, "source"):  # PyQt6 lacks it
+            return event.source() != Qt.MouseEventSource.MouseEventNotSynthesized
+        is_touched = bool(self._fingers) or time.perf_counter() - self._touched < _COPY_DELAY
+        return is_touched and event.deviceType() == _Kind.TouchPad
+
+    def is_for_child(self, event: QEvent) -> bool:
+        """Whether a first finger is on a control inside the widget, which gets it as the mouse if nobody takes it."""
+        if not (isinstance(event, QTouchEvent) and event.type() == _Type.TouchBegin and event.points()):
+            return False
+        child = self._widget.childAt(event.points()[0].position().toPoint())
+        return child is not None and child.focusPolicy() != Qt.FocusPolicy.NoFocus
+
     def _take_stamped(self, event: QEvent) -> bool:
         self._stamp = self._clock.stamp(event.timestamp()) if isinstance(event, QInputEvent) else None
         try:
@@ -121,15 +144,15 @@ class QtSource:
         match event:
             case QTouchEvent() if event.type() == _Type.TouchCancel:
                 self._cancel_fingers(*self._fingers)
-            case QTouchEvent() if event.deviceType() != _Kind.TouchPad:  # those have no place on screen
+            # A touchpad's fingers have no place on screen. But on Windows that type is a screen that is not built in.
+            case QTouchEvent() if event.deviceType() != _Kind.TouchPad or sys.platform == "win32":
                 self._on_touch(event)
             case QTabletEvent():
                 self._pressure = _clamp_pressure(event.pressure())
                 self._watch_proximity(True)
                 self._on_pointer(self._pen, event)
             case QMouseEvent() if event.type() in (_Type.MouseMove, *_PRESSES, *_RELEASES):
-                real = event.source() == Qt.MouseEventSource.MouseEventNotSynthesized
-                if real and event.deviceType() not in _EMULATE_MOUSE:
+                if not self.is_copy(event):
                     self._on_pointer(self._mouse, event)
             case QWheelEvent():
                 if not (turn := event.angleDelta()).isNull():  # a trackpad scroll starts and ends with a zero delta
@@ -158,7 +181,7 @@ class QtSource:
         x, y = pointer.position
         inside = 0 <= x < self._widget.width() and 0 <= y < self._widget.height()
         if event.type() in _PRESSES or event.type() in _RELEASES:
-            if button := _BUTTONS.get(event.button()):
+            if button := self._button_of(pointer, event):
                 (pointer.press if event.type() in _PRESSES else pointer.release)(button)
         else:
             if event.buttons() == Qt.MouseButton.NoButton:
@@ -167,7 +190,17 @@ class QtSource:
                 pointer.move()
         pointer.cross(inside)
 
+    def _button_of(self, pointer: Mouse, event: QSinglePointEvent) -> Button | None:
+        """On macOS, Qt reports a left press under Control as a right one, and its release too."""
+        button = BUTTONS.get(event.button())
+        if button is not Button.RIGHT or pointer is not self._mouse:
+            return button
+        if event.type() in _PRESSES:
+            self._right_is_left = sys.platform == "darwin" and Modifier.CONTROL in pointer.modifiers
+        return Button.LEFT if self._right_is_left else button
+
     def _on_touch(self, event: QTouchEvent) -> None:
+        self._touched = time.perf_counter()
         device, modifiers = event.device(), modifiers_of(event)
         has_pressure = device.hasCapability(QInputDevice.Capability.Pressure)
         for point in event.points():
@@ -201,7 +234,8 @@ class QtSource:
         _withdraw(self._pen)
 
     def _push(self, item: Input) -> None:
-        self._feed(item if self._stamp is None else replace(item, time=self._stamp))
+        if routed := self._route(item if self._stamp is None else replace(item, time=self._stamp)):
+            self._feed(routed)
 
     def _push_pen(self, item: Input) -> None:
         assert isinstance(item, PointerInput)
@@ -212,8 +246,38 @@ class QtSource:
     def _watch_proximity(self, watch: bool) -> None:
         # Only the application hears that a pen was taken away. A filter there sees every event and slows
         # them all, so it is installed only while a pen is near.
-        if (application := QCoreApplication.instance()) and isValid(self._proximity):
+        if (application := QCoreApplication.instance()) and is_alive(self._proximity):
             (application.installEventFilter if watch else application.removeEventFilter)(self._proximity)
+
+
+class LeadPointer:
+    """Finds the one pointer that a host made for a mouse should see: the first that is pressed, until it is lifted."""
+
+    def __init__(self) -> None:
+        self.last: PointerInput | None = None
+        """The latest input of the lead pointer."""
+        self.buttons: set[Button] = set()
+        self._fingers: set[PointerId] = set()
+
+    @property
+    def device(self) -> Device | None:
+        return self.last.device if self.last else None
+
+    def follows(self, item: PointerInput) -> bool:
+        """Whether this input is the lead pointer's. Every input must be offered, in order."""
+        if self.buttons:
+            leads = self.last is not None and item.id == self.last.id
+        else:
+            leads = item.device is not Device.TOUCH or (item.phase is Phase.DOWN and not self._fingers)
+        if item.device is Device.TOUCH and item.phase is not Phase.MOVE:
+            (self._fingers.add if item.phase is Phase.DOWN else self._fingers.discard)(item.id)
+        if leads:
+            self.last = item
+            if item.phase is Phase.CANCEL:
+                self.buttons.clear()
+            elif item.phase in (Phase.DOWN, Phase.UP):
+                (self.buttons.add if item.phase is Phase.DOWN else self.buttons.discard)(item.button)
+        return leads
 
 
 class _ProximityFilter(QObject):
@@ -225,7 +289,8 @@ class _ProximityFilter(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == _Type.TabletLeaveProximity:
-            self._on_leave()
+            with contained():
+                self._on_leave()
         return False
 
 

@@ -46,6 +46,11 @@ def measure_glfw_size(canvas: Any) -> None:
     canvas._determine_size()
 
 
+def qt_widget(canvas: Any) -> Any:
+    """The widget that gets a Qt canvas's events. Any other widget is returned as it is."""
+    return _unwrapped(canvas)
+
+
 def _unwrapped(canvas: Any) -> Any:
     """The real canvas, which a Qt or wx window only wraps."""
-    return getattr(canvas, "_subwidget", canvas)
+    return vars(canvas).get("_subwidget", canvas)  # under PyQt6, `getattr` raises once the widget is destroyed

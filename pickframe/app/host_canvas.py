@@ -6,7 +6,7 @@ import threading
 import time
 from typing import Any
 
-from pickframe.constants import FRAME_TIME
+from pickframe.constants import FRAME_TIME, WHEEL_ZOOM
 from pickframe_input import Source
 from pickframe_input import rendercanvas_adapter as adapter
 from pickframe_input.canvas_source import CanvasSource
@@ -24,7 +24,8 @@ class HostCanvas(CanvasScreen):
     If the app draws, each draw of the canvas runs a frame. If not, the host's own draw function steps the app.
     """
 
-    def __init__(self, engine: HostedEngine, canvas: Any, source: Source | None = None) -> None:
+    def __init__(self, engine: HostedEngine, canvas: Any, order: float | None = None) -> None:
+        """With `order`, the app listens at that place among the canvas's own handlers, even on glfw."""
         if not all(hasattr(canvas, name) for name in ("request_draw", "get_context", "add_event_handler")):
             raise TypeError(f"canvas must be a rendercanvas canvas, not {type(canvas).__name__}")
         if canvas.get_closed():
@@ -32,10 +33,15 @@ class HostCanvas(CanvasScreen):
         self._forcing_draw = self._runs_loop = self._put_off = False
         self._gpu_error: GpuError | None = None
         self._timer: threading.Timer | None = None
-        super().__init__(engine, canvas, source or _source_for(engine, canvas))
+        super().__init__(engine, canvas, _source_for(engine, canvas) if order is None else CanvasSource(canvas, order))
+        self._take_qt_touches(order or 0)
         canvas.add_event_handler(self._on_event, "resize", "close")
         self.is_running = adapter.loop_of(self._canvas) is not None
         canvas.request_draw(self._on_draw if engine.draws else None)
+
+    @property
+    def canvas(self) -> Any:
+        return self._canvas
 
     def poll(self) -> None:
         if self._pacer.frame_thread is None and self._engine.draws:
@@ -98,6 +104,22 @@ class HostCanvas(CanvasScreen):
                 self._canvas.request_draw(lambda: None)
             if self._runs_loop:
                 adapter.loop_of(self._canvas).stop()
+
+    def _take_qt_touches(self, order: float) -> None:
+        module = sys.modules.get("rendercanvas.qt")
+        if module is None or not isinstance(self._canvas, module.QRenderCanvas | module.QRenderWidget):
+            return
+        try:
+            from pickframe_input.qt_canvas_source import QtCanvasSource
+        except ImportError as error:  # Qt 5, or no QtPy
+            _log.info("this canvas gives one finger, as the mouse: %s", error)
+        else:
+            self._engine.input.attach(QtCanvasSource(self._canvas, WHEEL_ZOOM, order, self._on_destroyed))
+
+    def _on_destroyed(self) -> None:
+        """A Qt canvas that is destroyed with its parent sends no close event, and has no cursor left to reset."""
+        self._hand = False
+        self._engine.close()
 
     def _on_event(self, event: dict[str, Any]) -> None:
         if event["event_type"] == "close":

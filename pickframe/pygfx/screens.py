@@ -12,7 +12,7 @@ from pickframe.constants import SLOP
 from pickframe.scene.view import Window
 from pickframe_common.types import Vec2
 from pickframe_input import Device
-from pickframe_input.canvas_source import CanvasSource
+from pickframe_input.canvas_source import Echo
 
 from .picture import Picture
 
@@ -57,7 +57,7 @@ class SharedCanvas(TextureScreen, HostCanvas):
         self._gestures, self._step, self._is_sharing = engine.gestures, step, False
         self._pressed_at: Vec2 | None = None
         self._keeps_moves = self._has_asked_for_frame = False
-        HostCanvas.__init__(self, engine, canvas, CanvasSource(canvas, _SOURCE_ORDER))
+        HostCanvas.__init__(self, engine, canvas, _SOURCE_ORDER)
         self.is_watched = self.is_running
         canvas.add_event_handler(self._share, *_SHARED, order=_SHARING_ORDER)
 
@@ -89,7 +89,9 @@ class SharedCanvas(TextureScreen, HostCanvas):
     def _share(self, event: dict[str, Any]) -> None:
         """pygfx still hears of a held press's down and up, so its own clicks work. Without moves, no camera follows."""
         gestures, kind, position = self._gestures, event["event_type"], (event["x"], event["y"])
-        if kind != "pointer_move" or gestures.wants_pointer:
+        device = event.device if isinstance(event, Echo) else Device.MOUSE
+        # The app hears a finger's down after the canvas does, so it may not have been dispatched yet.
+        if kind != "pointer_move" or gestures.wants_pointer or (isinstance(event, Echo) and event["buttons"]):
             self._is_sharing = True
             try:
                 self._step()
@@ -102,7 +104,7 @@ class SharedCanvas(TextureScreen, HostCanvas):
         elif gestures.wants_pointer or self._keeps_moves:
             event["stop_propagation"] = True
             # If the node let go now, the camera would jump by all that pygfx has missed.
-            self._keeps_moves |= math.dist(self._pressed_at or position, position) > SLOP[Device.MOUSE]
+            self._keeps_moves |= math.dist(self._pressed_at or position, position) > SLOP[device]
 
 
 def window_of(renderer: Any) -> Window:

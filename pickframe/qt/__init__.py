@@ -1,13 +1,9 @@
-"""Scenes in Qt applications, with real fingers and pens. Needs the extra `qt`."""
+"""Scenes in Qt applications, with real fingers and pens. Needs the extra `qt` (PySide6) or `pyqt` (PyQt6)."""
 
-try:
-    import PySide6.QtWidgets  # noqa: F401
-except ImportError as error:
-    raise ImportError(
-        f'pickframe.qt needs PySide6, which could not be loaded ({error}). In pickframe\'s folder: pip install ".[qt]"'
-    ) from error
+import pickframe_input.qt_binding  # noqa: F401
 
+from .attachment import Attachment, attach
 from .widget import SceneWidget
 from .window import open_window
 
-__all__ = ["SceneWidget", "open_window"]
+__all__ = ["Attachment", "SceneWidget", "attach", "open_window"]

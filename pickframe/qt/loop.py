@@ -8,12 +8,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication
-from shiboken6 import isValid
+from qtpy.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
+from qtpy.QtWidgets import QApplication
 
 from pickframe.app.pacer import Pacer
 from pickframe.app.screen import HostedEngine
+from pickframe_input.qt_binding import contained, is_alive
 
 _log = logging.getLogger("pickframe")
 
@@ -34,19 +34,19 @@ class QtLoop(QObject):
     def __init__(self, engine: HostedEngine, on_wake: Callable[[], None]) -> None:
         super().__init__()
         self._engine, self._on_wake = engine, on_wake
-        self._pacer = Pacer(engine)
+        self.pacer = Pacer(engine)
         self._timer = _single_shot(self._hear_input)
         self._next_pass = _single_shot(self._frame)
         self._passes, self._pass_began = 0, 0.0
         self._wake_signal.connect(self._reschedule, Qt.ConnectionType.QueuedConnection)
-        self._woken = self._runs_loop = False
+        self._woken = self._runs_loop = self._stopped = False
         self._pausing: QEventLoop | None = None
         self.error: BaseException | None = None
         """What ended the app, if anything did."""
 
     def is_live(self) -> bool:
-        """Whether the app is open and has not failed."""
-        return not self._engine.closed and self.error is None
+        """Whether the app is open, has not failed, and is still this loop's to run."""
+        return not (self._engine.closed or self._stopped) and self.error is None
 
     def can_step(self) -> bool:
         """Whether a frame may start. None may in a replay's pause or under a handler's dialog, though Qt runs on."""
@@ -54,7 +54,7 @@ class QtLoop(QObject):
 
     def wake(self) -> None:
         """Have the next frame scheduled again. Any thread may call this."""
-        if not self._woken and isValid(self):
+        if not self._woken and is_alive(self):
             self._woken = True
             self._wake_signal.emit()
 
@@ -73,7 +73,7 @@ class QtLoop(QObject):
         finally:
             timer.stop()
             self._pausing = None
-            self._pacer.start()
+            self.pacer.start()
             self.wake()
         if self.error is not None:
             raise self.error
@@ -84,7 +84,7 @@ class QtLoop(QObject):
         heartbeat.timeout.connect(lambda: None if self.is_live() and is_shown() else self._leave_loops())
         heartbeat.start(_LONGEST_SLEEP)
         self._runs_loop = True
-        self._pacer.start()
+        self.pacer.start()
         try:
             with self._interruptible():
                 QApplication.exec()
@@ -95,24 +95,26 @@ class QtLoop(QObject):
 
     def stop(self) -> None:
         """Run no more frames, and make `run` and `pause` return."""
+        self._stopped = True
         for timer in self._timer, self._next_pass:
-            if isValid(timer):
+            if is_alive(timer):
                 timer.stop()
         self._leave_loops()
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        """End the app if the block raises. Qt would print the error, carry on, and meet it again in every frame."""
+        """End the app if the block raises. PySide6 would meet the error again in every frame, and PyQt6 would abort."""
         try:
             yield
         except BaseException as error:
             self.error = error
             awaited = self._runs_loop or self._pausing is not None
-            if not awaited and isinstance(error, Exception):
+            if not awaited and not isinstance(error, SystemExit):
                 _log.error("the scene can no longer be shown: %s", error, exc_info=error)
             self._leave_loops()
-            self._engine.close()
-            if not awaited and not isinstance(error, Exception):
+            with contained():
+                self._engine.close()
+            if not awaited and isinstance(error, SystemExit):
                 raise
 
     @contextmanager
@@ -120,7 +122,7 @@ class QtLoop(QObject):
         """Qt swallows a KeyboardInterrupt raised in its loop, so keep it until the loop has ended."""
 
         def interrupt(*_: object) -> None:
-            if self._pacer.frame_thread is not None:  # a handler may be stuck; `guarded` catches this
+            if self.pacer.frame_thread is not None:  # a handler may be stuck; `guarded` catches this
                 raise KeyboardInterrupt
             self.error = KeyboardInterrupt()
             self._leave_loops()
@@ -146,11 +148,11 @@ class QtLoop(QObject):
     def _reschedule(self) -> None:
         self._woken = False
         if self.can_step():
-            self._on_wake()
-            if self._next_pass.isActive():  # the frame that is about to run schedules the next
-                return
             with self.guarded():
-                if (delay := self._pacer.delay()) is None:
+                self._on_wake()
+                if self._next_pass.isActive():  # the frame that is about to run schedules the next
+                    return
+                if (delay := self.pacer.delay()) is None:
                     self._timer.stop()
                 elif not (self._timer.isActive() and self._timer.remainingTime() <= delay * 1000):
                     self._timer.start(math.ceil(min(delay, _LONGEST_TIMER) * 1000))
@@ -165,7 +167,7 @@ class QtLoop(QObject):
             self._hear_input(self._passes + 1)
         elif self.can_step():
             with self.guarded():
-                self._pacer.frame()
+                self.pacer.frame()
 
 
 def _single_shot(callback: Callable[[], None]) -> QTimer:

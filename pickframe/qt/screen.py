@@ -2,20 +2,20 @@
 
 import html
 
-from PySide6.QtCore import QObject, QRectF, Qt, QThread
-from PySide6.QtGui import QImage, QPainter
-from PySide6.QtWidgets import QToolTip, QWidget
-from shiboken6 import isValid
+from qtpy.QtCore import QObject, QRectF, Qt, QThread
+from qtpy.QtGui import QCursor, QImage, QPainter
+from qtpy.QtWidgets import QToolTip, QWidget
 
 from pickframe.app.screen import HostedEngine, Screen
 from pickframe.scene.view import Window
+from pickframe_input.qt_binding import contained, is_alive
 from pickframe_renderer import limits
 
 from .loop import QtLoop
 
 
-class QtScreen(Screen):
-    """A screen in a widget. Frames are read back and painted, which works on every adapter and under other widgets."""
+class WidgetScreen(Screen):
+    """The base of every screen in a widget: its size, its cursor, and frames in Qt's event loop."""
 
     is_watched = is_running = True
 
@@ -23,16 +23,20 @@ class QtScreen(Screen):
         self._engine = engine
         self._widget: QWidget | None = widget
         self._loop = QtLoop(engine, self._show_latest)
-        self._image = QImage()
-        self._shown = -1  # the number of the frame in the image
-        self._cursor = False, ""
-        engine.draws = False  # until the widget is shown
+        self._hand, self._tooltip = False, ""
+        self._own_cursor: QCursor | None = None  # the widget's, while the app's is shown in its place
+        self._own_tooltip = ""
         widget.destroyed.connect(self._on_destroyed)
+
+    @property
+    def widget(self) -> QWidget | None:
+        """None once Qt has begun to destroy it."""
+        return self._widget if self._widget is not None and is_alive(self._widget) else None
 
     # For the engine
 
     def poll(self) -> None:
-        if (widget := self._widget) is not None:
+        if (widget := self.widget) is not None:
             size = widget.width(), widget.height()
             # A widget too large for a texture, as in a scroll area, is drawn coarser.
             ratio = min(widget.devicePixelRatioF(), limits.FRAME_SIDE / max(*size, 1))
@@ -49,49 +53,44 @@ class QtScreen(Screen):
         self._loop.pause(seconds)
 
     def resize(self, size: tuple[float, float]) -> None:
-        if self._widget is not None and self._widget.isWindow():  # otherwise its layout decides
-            self._widget.resize(*(max(round(side), 1) for side in size))
+        if self.widget is not None and self.widget.isWindow():  # otherwise its layout decides
+            self.widget.resize(*(max(round(side), 1) for side in size))
 
     def set_cursor(self, hand: bool, tooltip: str) -> None:
-        if (widget := self._widget) is None or (hand, tooltip) == self._cursor:
+        if (widget := self.widget) is None:
             return
-        if hand:
+        if hand and not self._hand:
+            self._own_cursor = widget.cursor() if widget.testAttribute(Qt.WidgetAttribute.WA_SetCursor) else None
             widget.setCursor(Qt.CursorShape.PointingHandCursor)
-        else:
-            widget.unsetCursor()
-        if tooltip != self._cursor[1]:
+        elif self._hand and not hand:
+            widget.unsetCursor() if self._own_cursor is None else widget.setCursor(self._own_cursor)
+        if tooltip != self._tooltip:
+            if not self._tooltip:
+                self._own_tooltip = widget.toolTip()
             QToolTip.hideText()
-            widget.setToolTip(_as_rich_text(tooltip))
-        self._cursor = hand, tooltip
+            widget.setToolTip(_as_rich_text(tooltip) or self._own_tooltip)
+        self._hand, self._tooltip = hand, tooltip
 
     def run(self) -> None:
-        if QThread.currentThread().loopLevel() or self._widget is None:
+        if QThread.currentThread().loopLevel() or self.widget is None:
             raise RuntimeError("Qt's event loop is running, and runs this App already: there is no need for run()")
-        window = self._widget.window()
+        window = self.widget.window()
         window.show()
         try:
-            self._loop.run(lambda: self._widget is not None and self._widget.window().isVisible())
+            self._loop.run(lambda: self.widget is not None and self.widget.window().isVisible())
         finally:
-            if isValid(window):
+            if is_alive(window):
                 window.close()
         if self._loop.error is not None:
             raise self._loop.error
 
     def close(self) -> None:
-        self._image = QImage()
         self._loop.stop()
         self.set_cursor(False, "")
-        if (widget := self._widget) is not None:
+        if (widget := self.widget) is not None:
             widget.update()
-            if widget.isWindow() and self._loop.error is None:
-                widget.close()
 
     # For the widget
-
-    def set_visible(self, visible: bool) -> None:
-        """A hidden widget's app goes on with its timers and input, but draws nothing."""
-        self._engine.draws = visible
-        self.wake()
 
     def follow_widget(self) -> None:
         """Give the app the widget's size, unless a replay or a handler is under way."""
@@ -99,9 +98,43 @@ class QtScreen(Screen):
             with self._loop.guarded():
                 self.poll()
 
+    def _show_latest(self) -> None:
+        """Ask for a repaint if there is something new to show."""
+        raise NotImplementedError
+
+    def _end(self) -> None:
+        """The widget has been destroyed."""
+        self._engine.close()
+
+    def _on_destroyed(self, _: QObject | None = None) -> None:
+        with contained():
+            self._widget = None
+            self._end()
+
+
+class QtScreen(WidgetScreen):
+    """A SceneWidget's screen. Frames are read back and painted, which works on every adapter and under widgets."""
+
+    def __init__(self, engine: HostedEngine, widget: QWidget) -> None:
+        super().__init__(engine, widget)
+        self._image = QImage()
+        self._shown = -1  # the number of the frame in the image
+        engine.draws = False  # until the widget is shown
+
+    def close(self) -> None:
+        self._image = QImage()
+        super().close()
+        if (widget := self.widget) is not None and widget.isWindow() and self._loop.error is None:
+            widget.close()
+
+    def set_visible(self, visible: bool) -> None:
+        """A hidden widget's app goes on with its timers and input, but draws nothing."""
+        self._engine.draws = visible
+        self.wake()
+
     def paint(self) -> None:
         """Paint the latest frame, or the error that ended the app."""
-        if (widget := self._widget) is None:
+        if (widget := self.widget) is None:
             return
         self.follow_widget()
         if self._loop.is_live() and not self._engine.updating:  # a handler's edits may be half done
@@ -119,18 +152,14 @@ class QtScreen(Screen):
 
     def _show_latest(self) -> None:
         """Ask for a repaint if there is a newer frame. A snapshot can draw one too, and no step then follows."""
-        if self._widget is not None and self._shown != self._engine.frame_number:
-            self._widget.update()
+        if self.widget is not None and self._shown != self._engine.frame_number:
+            self.widget.update()
 
     def _read_frame(self) -> None:
         if (pixels := self._engine.read_frame(self._shown)) is not None:
             height, width = pixels.shape[:2]
             self._image = QImage(pixels.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBX8888).copy()
             self._shown = self._engine.frame_number
-
-    def _on_destroyed(self, _: QObject | None = None) -> None:
-        self._widget = None
-        self._engine.close()
 
 
 def _as_rich_text(text: str) -> str:

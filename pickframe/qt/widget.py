@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QHideEvent, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+from qtpy.QtCore import QEvent, QSize, Qt
+from qtpy.QtGui import QCloseEvent, QHideEvent, QPaintEvent, QResizeEvent, QShowEvent
+from qtpy.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from pickframe.app import App, engine_of
 from pickframe.constants import TOUCH_RADIUS, WHEEL_ZOOM
 from pickframe.scene import Scene
 from pickframe_common.types import Vector
+from pickframe_input.qt_binding import contained
 from pickframe_input.qt_source import QtSource
 
 from .screen import QtScreen
+from .text_input import follow_text_focus
 
 
 class SceneWidget(QWidget):
@@ -46,6 +48,7 @@ class SceneWidget(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.resize(self._hint)
         self._source = app.input.attach(QtSource(self, WHEEL_ZOOM))
+        follow_text_focus(app, self)
         self._screen.wake()
 
     @property
@@ -53,27 +56,36 @@ class SceneWidget(QWidget):
         return self._app
 
     def event(self, event: QEvent) -> bool:
-        return (self._source is not None and self._source.handle(event)) or super().event(event)
+        with contained():
+            return (self._source is not None and self._source.handle(event)) or super().event(event)
+        return False
 
     def focusNextPrevChild(self, next: bool) -> bool:
         """Tab stays in the scene until it has passed the last node that takes the focus."""
-        stop = engine_of(self._app).focus.next_stop(backwards=not next, wrap=False)
-        return stop is not None or super().focusNextPrevChild(next)
+        with contained():
+            if engine_of(self._app).focus.next_stop(backwards=not next, wrap=False) is not None:
+                return True
+        return super().focusNextPrevChild(next)
 
     def sizeHint(self) -> QSize:
         return self._hint
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._screen.paint()
+        with contained():
+            self._screen.paint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._screen.follow_widget()
+        with contained():
+            self._screen.follow_widget()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._screen.set_visible(True)
+        with contained():
+            self._screen.set_visible(True)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._screen.set_visible(False)
+        with contained():
+            self._screen.set_visible(False)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._app.close()
+        with contained():
+            self._app.close()

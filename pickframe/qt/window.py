@@ -3,8 +3,8 @@
 import os
 import sys
 
-from PySide6.QtCore import qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from qtpy.QtCore import qInstallMessageHandler
+from qtpy.QtWidgets import QApplication
 
 from pickframe.app.app import App
 from pickframe.app.screen import DisplayError
@@ -14,6 +14,7 @@ from pickframe_common.types import Vector
 from .widget import SceneWidget
 
 _LAST_RESORT = "minimal"  # Qt aborts the process if no platform starts, and this one always does
+_applications: list[QApplication] = []  # PyQt6 destroys one that nothing refers to
 
 
 def open_window(scene: Scene, title: str = "pickframe", size: Vector = (960, 600)) -> App:
@@ -43,8 +44,11 @@ def _start_qt() -> None:
     finally:
         qInstallMessageHandler(previous)
     if application.platformName() == _LAST_RESORT:
-        application.shutdown()
+        if hasattr(application, "shutdown"):  # PySide6 keeps it otherwise
+            application.shutdown()
+        del application  # the error's traceback would keep it
         raise _no_display(complaints[0].strip() if complaints else f"Qt could not start on {platforms}")
+    _applications.append(application)
 
 
 def _no_display(cause: str) -> DisplayError:

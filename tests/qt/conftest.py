@@ -1,10 +1,17 @@
-"""Qt in the test's own process is offscreen. What needs a display, or must start Qt itself, is a subprocess."""
+"""Qt in the test's own process is offscreen. What needs a display, or must start Qt itself, is a subprocess.
+
+The binding is PySide6, unless QT_API=pyqt6 is set.
+"""
 
 import sys
 
 import pytest
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+
+import pickframe.qt  # noqa: F401
+
+# isort: split
+from qtpy.QtCore import QEvent
+from qtpy.QtWidgets import QApplication
 
 
 @pytest.fixture(scope="session")

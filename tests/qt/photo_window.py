@@ -4,12 +4,13 @@ import json
 import signal
 import sys
 
-from PySide6.QtCore import QSocketNotifier
-from PySide6.QtWidgets import QApplication
-
 import pickframe as pf
 from pickframe.qt import open_window
 from pickframe_demos import photos
+
+# isort: split
+from qtpy.QtCore import QSocketNotifier
+from qtpy.QtWidgets import QApplication
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run started in the background ignores it
 app = open_window(pf.Scene(), size=(480, 300))
@@ -28,7 +29,7 @@ def answer():
     state = {
         "platform": QApplication.platformName(),
         "exposed": widget.windowHandle().isExposed(),
-        "window": widget.winId(),
+        "window": int(widget.winId()),
         "ratio": app.pixel_ratio,
         "events": events,
         "at": {name: app.project(node.translation) for name, node in nodes.items()},

@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -23,9 +24,9 @@ def environment(**variables):
 
 
 @contextmanager
-def program(path, **variables):
+def program(*command, **variables):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([sys.executable, path], env=environment(**variables), text=True, **pipes) as process:
+    with subprocess.Popen([sys.executable, *command], env=environment(**variables), text=True, **pipes) as process:
         try:
             yield process
         finally:
@@ -186,8 +187,98 @@ def test_what_would_make_qt_abort_is_an_error(code, variables, error):
     assert error in done.stderr
 
 
-def test_importing_without_pyside6_names_the_cure():
-    code = "import sys; sys.modules['PySide6'] = None; import pickframe; import pickframe.qt"
-    last = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.splitlines()[-1]
+def last_line(code, **variables):
+    done = subprocess.run([sys.executable, "-c", code], env=environment(**variables), capture_output=True, text=True)
+    return (done.stdout + done.stderr).splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("before", "cause"),
+    [("m['PySide6'] = m['PyQt6'] = None", "PySide6"), ("m['qtpy'] = None", "qtpy"), ("m['PyQt5'] = m['sys']", "Qt 6")],
+)
+def test_importing_without_a_binding_for_qt_6_names_the_cure(before, cause):
+    last = last_line(f"from sys import modules as m; {before}; import pickframe.qt")
     assert last.startswith("ImportError")
+    assert cause in last
     assert 'pip install ".[qt]"' in last
+
+
+@pytest.mark.parametrize(("before", "binding"), [("", "PySide6"), ("m['PySide6'] = None", "PyQt6")])
+def test_the_binding_is_pyside6_if_that_is_installed(before, binding):
+    code = f"from sys import modules as m\n{before}\nimport pickframe_input.qt_binding; print(m['qtpy'].API_NAME)"
+    assert last_line(code) == binding
+
+
+def slide(desk, paths, steps=8):
+    """Put a finger down at the start of each path, move them all to the ends, and lift them."""
+    for phase, part in [("down", 0), *(("move", step / steps) for step in range(1, steps + 1)), ("up", 1)]:
+        for finger, ((x, y), (dx, dy)) in enumerate(paths, 1):
+            desk.touch(phase, finger, x + dx * part, y + dy * part)
+
+
+PINCH_AND_DRAG = [((70, 150), (-15, 0)), ((130, 150), (15, 0)), ((300, 150), (20, -60))]
+
+
+def lifted(count):
+    return lambda state: len(events(state, "pointer_up")) == count
+
+
+@pytest.mark.parametrize("binding", ["PySide6", "PyQt6"])
+def test_real_touches_in_a_hosts_widget_pinch_and_drag_and_replay_headless(desk, binding, tmp_path, make_app):
+    log = tmp_path / "touches.jsonl"
+    with program(HERE / "host_window.py", binding, "widget", log, DISPLAY=desk.display) as host:
+        assert ask(host, lambda state: state["exposed"])["binding"] == binding
+        slide(desk, PINCH_AND_DRAG)
+        state = ask(host, lifted(3))
+        assert state["scale"] == pytest.approx([1.5, 1], abs=0.01)
+        assert state["at"] == [pytest.approx((100, 150), abs=0.5), pytest.approx((320, 90), abs=0.5)]
+        assert state["host"] == []
+        slide(desk, [((200, 270), (40, 0))])
+        state = ask(host, lifted(4), tmp_path / "host.png")
+        assert [state["host"][0], state["host"][-1]] == [["press", 200], ["release", 240]]
+        assert [event["device"] for event in events(state, "pointer_down")] == ["touch"] * 4
+        host.stdin.close()
+        assert (host.wait(20), "Traceback" in host.stderr.read()) == (0, False)
+    with Image.open(tmp_path / "host.png") as picture:
+        assert picture.getpixel((320, 60))[:3] == picture.getpixel((40, 150))[:3] == (255, 0, 0)
+    cards = runpy.run_path(HERE / "host_window.py")
+    app, replayed = make_app(cards["two_cards"]()), []
+    app.events.subscribe(lambda event: replayed.append(cards["describe"](event)))
+    app.replay(log, check=True)
+    assert json.loads(json.dumps(replayed)) == state["events"]
+
+
+def test_real_touches_pinch_a_pygfx_object_and_only_a_free_finger_moves_its_camera(desk, tmp_path):
+    variables = {"DISPLAY": desk.display, "WGPU_BACKEND_TYPE": "Vulkan"}
+    with program(HERE / "host_window.py", "PyQt6", "pygfx", tmp_path / "log", **variables) as host:
+        before = ask(host, lambda state: state["exposed"] and state["frames"])
+        slide(desk, PINCH_AND_DRAG)
+        state = ask(host, lifted(3))
+        state = ask(host, lambda now: now["frames"] > state["frames"] + 1, tmp_path / "pygfx.png")
+        assert state["scale"] == pytest.approx([1.5, 1], abs=0.01)
+        assert state["host"] == before["host"]
+        slide(desk, [((200, 270), (60, 0))])
+        state = ask(host, lambda state: lifted(4)(state) and state["host"] != before["host"])
+        assert [event["device"] for event in events(state, "pointer_down")] == ["touch"] * 4
+
+
+def test_the_attach_example_paints_a_card_where_a_finger_drags_it(desk):
+    def wait_for_card(x, y):
+        deadline = time.monotonic() + 20
+        while ImageGrab.grab(xdisplay=desk.display).getpixel((x, y)) != (255, 165, 0):
+            assert time.monotonic() < deadline, f"the card never showed at {x}, {y}"
+
+    with program(HERE.parents[1] / "examples" / "qt_attach.py", DISPLAY=desk.display) as example:
+        window = int(xdotool(desk, "search", "--sync", "--onlyvisible", "--name", "A widget of your own"))
+        wait_for_card(200, 200)
+        slide(desk, [((200, 200), (0, 130))])
+        wait_for_card(200, 330)
+        x11.press_close_button(desk.display, window)
+        assert example.wait(20) == 0
+        assert "Traceback" not in example.stderr.read()
+
+
+def test_under_pyqt6_no_ending_and_no_error_aborts_the_process():
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", HERE / "test_attach.py", "-k", "ending"]
+    done = subprocess.run(command, env=environment(QT_API="pyqt6"), capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stdout + done.stderr

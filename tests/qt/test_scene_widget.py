@@ -6,8 +6,8 @@ from unittest.mock import Mock
 
 import pytest
 import wgpu
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import (
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from qtpy.QtGui import (
     QEventPoint,
     QInputDevice,
     QInputMethodEvent,
@@ -18,8 +18,8 @@ from PySide6.QtGui import (
     QTouchEvent,
     QWheelEvent,
 )
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QLineEdit, QMenu, QWidget
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication, QDialog, QHBoxLayout, QLineEdit, QMenu, QWidget
 
 import pickframe as pf
 from pickframe.qt import SceneWidget, open_window
