@@ -11,12 +11,20 @@ import pickframe.qt  # noqa: F401
 
 # isort: split
 from qtpy.QtCore import QEvent
+from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 
 @pytest.fixture(scope="session")
 def application():
     return QApplication(["tests", "-platform", "offscreen"])
+
+
+@pytest.fixture(scope="session")
+def glass(application):
+    if not hasattr(QTest, "touchEvent"):
+        pytest.skip("PyQt6 cannot make touches; it gets real ones from X")
+    return QTest.createTouchDevice()
 
 
 @pytest.fixture

@@ -60,14 +60,14 @@ def in_pygfx(frames):
     canvas = RenderCanvas(size=SIZE, update_mode="continuous")
     renderer, scene, camera = gfx.WgpuRenderer(canvas, pixel_ratio=1), gfx.Scene(), gfx.OrthographicCamera(4, 3)
     camera.local.z = 5
-    gfx.OrbitController(camera, register_events=renderer)
+    gfx.OrbitController(camera, target=(0, 0, 0), register_events=renderer)
     bridge = attach(renderer, scene, camera)
     for x in -1, 1:
         scene.add(card := gfx.Mesh(gfx.plane_geometry(), gfx.MeshBasicMaterial(color="red")))
         card.local.x = x
         bridge.node(card).attach(pf.Manipulator())
     canvas.request_draw(lambda: frames.append(renderer.render(scene, camera)))
-    return bridge.app, canvas, [bridge.node(card) for card in scene.children], lambda: camera.local.position.tolist()
+    return bridge.app, canvas, [bridge.node(card) for card in scene.children], lambda: camera.local.matrix.tolist()
 
 
 def main(binding, kind, log):

@@ -89,13 +89,6 @@ def table():
 
 
 @pytest.fixture(scope="session")
-def glass(application):
-    if not hasattr(QTest, "touchEvent"):
-        pytest.skip("PyQt6 cannot make touches; it gets real ones from X")
-    return QTest.createTouchDevice()
-
-
-@pytest.fixture(scope="session")
 def stylus(application):
     return QPointingDevice(
         "pen", 97, Kind.Stylus, QPointingDevice.PointerType.Pen, QInputDevice.Capability.Pressure, 1, 3

@@ -194,10 +194,14 @@ def last_line(code, **variables):
 
 @pytest.mark.parametrize(
     ("before", "cause"),
-    [("m['PySide6'] = m['PyQt6'] = None", "PySide6"), ("m['qtpy'] = None", "qtpy"), ("m['PyQt5'] = m['sys']", "Qt 6")],
+    [
+        ("m['PySide6'] = m['PyQt6'] = None; import pickframe.qt", "PySide6"),
+        ("m['qtpy'] = None", "qtpy"),
+        ("m['PyQt5'] = m['sys']", "Qt 6"),
+    ],
 )
 def test_importing_without_a_binding_for_qt_6_names_the_cure(before, cause):
-    last = last_line(f"from sys import modules as m; {before}; import pickframe.qt")
+    last = last_line(f"from sys import modules as m; {before}; import pickframe_input.qt_binding")
     assert last.startswith("ImportError")
     assert cause in last
     assert 'pip install ".[qt]"' in last

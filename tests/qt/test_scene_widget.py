@@ -79,11 +79,6 @@ def table():
 
 
 @pytest.fixture(scope="session")
-def glass(application):
-    return QTest.createTouchDevice()
-
-
-@pytest.fixture(scope="session")
 def stylus(application):
     kind, tip = QInputDevice.DeviceType.Stylus, QPointingDevice.PointerType.Pen
     return QPointingDevice("pen", 99, kind, tip, QInputDevice.Capability.Pressure, 1, 3)

@@ -34,7 +34,10 @@ class Window:
 
     def send(self, kind, milliseconds):
         event = EVENTS[kind]()
-        event.setTimestamp(milliseconds)
+        if hasattr(event, "setTimestamp"):
+            event.setTimestamp(milliseconds)
+        else:  # PyQt6
+            event.timestamp = lambda: milliseconds
         QApplication.sendEvent(self.widget, event)
 
 
