@@ -1,5 +1,6 @@
 """Hearing the events of a widget that belongs to somebody else."""
 
+import weakref
 from collections.abc import Callable
 
 from .qt_binding import contained, is_alive
@@ -7,6 +8,21 @@ from .qt_binding import contained, is_alive
 # isort: split
 from qtpy.QtCore import QEvent, QObject
 from qtpy.QtWidgets import QWidget
+
+
+def when_destroyed(widget: QWidget, method: Callable[[], None]) -> None:
+    """Call a bound method as Qt destroys the widget, unless the garbage collector is taking its object too.
+
+    Connected directly, the method would be called by PySide on an object that has been freed.
+    """
+    reference = weakref.WeakMethod(method)
+
+    def call(*_: object) -> None:
+        if live := reference():
+            with contained():
+                live()
+
+    widget.destroyed.connect(call)
 
 
 class WidgetFilter(QObject):
@@ -23,8 +39,9 @@ class WidgetFilter(QObject):
     ) -> None:
         super().__init__(widget)
         self._widget, self._handle, self._on_destroyed = widget, handle, on_destroyed
+        self._itself = weakref.ref(self)  # it is dead from the moment that the collector takes this object
         widget.installEventFilter(self)
-        widget.destroyed.connect(self._widget_destroyed)
+        when_destroyed(widget, self._widget_destroyed)
 
     def remove(self) -> None:
         """Stop calling back. This is safe in a callback, a second time, and after the widget has gone."""
@@ -33,7 +50,7 @@ class WidgetFilter(QObject):
             self.deleteLater()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if (widget := self._widget) is not None and is_alive(widget):
+        if (widget := self._widget) is not None and self._itself() is self and is_alive(widget):
             with contained():
                 # Qt would go on to deliver the event to a widget that a handler has destroyed.
                 return self._handle(event) or not is_alive(widget)
@@ -42,5 +59,4 @@ class WidgetFilter(QObject):
     def _widget_destroyed(self) -> None:
         widget, self._widget = self._widget, None
         if widget is not None and self._on_destroyed:
-            with contained():
-                self._on_destroyed()
+            self._on_destroyed()

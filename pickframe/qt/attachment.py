@@ -75,7 +75,7 @@ class HostWidget(WidgetScreen):
         self._sharing = sharing = Sharing(app, widget, self._dispatch)
         for attribute in _BORROWED:
             self._restore(widget, partial(widget.setAttribute, attribute, widget.testAttribute(attribute)))
-        self._undo.callback(sharing.release_host)
+        self._undo.callback(sharing.stop)
         self._undo.callback(app.input.detach, app.input.attach(sharing.source))
         self._undo.callback(WidgetFilter(widget, self._handle).remove)
         self._take_keys(widget.focusProxy() or widget)

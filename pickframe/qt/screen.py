@@ -2,13 +2,14 @@
 
 import html
 
-from qtpy.QtCore import QObject, QRectF, Qt, QThread
+from qtpy.QtCore import QRectF, Qt, QThread
 from qtpy.QtGui import QCursor, QImage, QPainter
 from qtpy.QtWidgets import QToolTip, QWidget
 
 from pickframe.app.screen import HostedEngine, Screen
 from pickframe.scene.view import Window
-from pickframe_input.qt_binding import contained, is_alive
+from pickframe_input.qt_binding import is_alive
+from pickframe_input.qt_filter import when_destroyed
 from pickframe_renderer import limits
 
 from .loop import QtLoop
@@ -26,7 +27,7 @@ class WidgetScreen(Screen):
         self._hand, self._tooltip = False, ""
         self._own_cursor: QCursor | None = None  # the widget's, while the app's is shown in its place
         self._own_tooltip = ""
-        widget.destroyed.connect(self._on_destroyed)
+        when_destroyed(widget, self._on_destroyed)
 
     @property
     def widget(self) -> QWidget | None:
@@ -106,10 +107,9 @@ class WidgetScreen(Screen):
         """The widget has been destroyed."""
         self._engine.close()
 
-    def _on_destroyed(self, _: QObject | None = None) -> None:
-        with contained():
-            self._widget = None
-            self._end()
+    def _on_destroyed(self) -> None:
+        self._widget = None
+        self._end()
 
 
 class QtScreen(WidgetScreen):

@@ -64,8 +64,12 @@ class Sharing:
                 return self._is_held and (event.button() | event.buttons()) != _NO_BUTTON
         return False
 
-    def release_host(self) -> None:
-        """End the press that the host has been given for a finger."""
+    def stop(self) -> None:
+        """End the press that the host has been given for a finger, and give it no other."""
+        self._lead.buttons.clear()
+        self._release_host()
+
+    def _release_host(self) -> None:
         if last := self._as_mouse:
             self._as_mouse = None
             self._send_mouse(Phase.UP, last)
@@ -81,7 +85,7 @@ class Sharing:
                 self._begin(item, event)
         elif item.phase is not Phase.MOVE:
             self._owed = None
-            self.release_host()
+            self._release_host()
         else:
             if (down := self._owed) and self._dispatch():
                 if not self._app.wants_pointer:
@@ -103,8 +107,9 @@ class Sharing:
                 self._give_down(down)
 
     def _give_down(self, down: PointerInput) -> None:
-        self._as_mouse = down if down.device is Device.TOUCH else None
-        self._send_mouse(Phase.DOWN, down)
+        if self._lead.buttons:  # a handler may have ended the press, as by opening a dialog
+            self._as_mouse = down if down.device is Device.TOUCH else None
+            self._send_mouse(Phase.DOWN, down)
 
     def _send_mouse(self, phase: Phase, item: PointerInput) -> None:
         if is_alive(self._widget):

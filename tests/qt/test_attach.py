@@ -6,7 +6,7 @@ import sys
 import time
 
 import pytest
-from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qtpy.QtGui import (
     QInputDevice,
     QInputMethodQueryEvent,
@@ -17,7 +17,7 @@ from qtpy.QtGui import (
     QWheelEvent,
 )
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QGraphicsView, QPushButton, QWidget
+from qtpy.QtWidgets import QApplication, QDialog, QGraphicsView, QPushButton, QWidget
 
 import pickframe as pf
 from pickframe.qt import SceneWidget, attach
@@ -175,6 +175,15 @@ def test_a_pen_that_a_node_holds_has_its_pressure_and_the_host_gets_no_mouse_cop
     assert ([(e.device, e.pressure) for e in table.got("pointer_down")], table.widget.heard) == ([("pen", 0.5)], [])
 
 
+def test_a_press_that_a_handlers_dialog_has_cancelled_never_reaches_the_host(table):
+    dialog = QDialog(table.widget)
+    table.card.on("pointer_down").subscribe(lambda event: (QTimer.singleShot(20, dialog.accept), dialog.exec()))
+    mouse(table.widget, PRESS, CARD)
+    mouse(table.widget, MOVE, CARD, NO_BUTTON)
+    wait_until(lambda: table.got("pointer_cancel"))
+    assert table.widget.heard == []
+
+
 def test_the_app_follows_the_size_has_edits_painted_and_then_sleeps(table):
     table.widget.resize(300, 150)
     wait_until(lambda: table.app.size == (300, 150))
@@ -189,7 +198,7 @@ def test_the_app_follows_the_size_has_edits_painted_and_then_sleeps(table):
     assert table.widget.paints == 0
 
 
-def test_a_host_that_edits_the_scene_as_it_paints_is_not_painted_for_ever():
+def test_a_host_that_sets_the_camera_as_it_paints_is_not_painted_for_ever():
     class Syncing(Host):
         def paintEvent(self, event):
             for camera in cameras:
