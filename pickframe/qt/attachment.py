@@ -25,9 +25,12 @@ _KEY_TYPES = _Type.KeyPress, _Type.KeyRelease, _Type.InputMethod, _Type.FocusOut
 _SIZE_TYPES = _Type.Resize, _Type.Paint  # a widget is painted anew when its pixel ratio changes
 _BORROWED = _Attribute.WA_AcceptTouchEvents, _Attribute.WA_MouseTracking, _Attribute.WA_TabletTracking
 
+# Kept from the garbage collector: PySide6 can crash later if that takes a widget while it is still attached.
+_ATTACHED: set["HostWidget"] = set()
+
 
 class Attachment:
-    """Made by `attach`. It ends when it is detached, the widget is destroyed or the app is closed."""
+    """Made by `attach`. It keeps the app and the widget until a detach, the app's close or the widget's end."""
 
     def __init__(self, detach: Callable[[], None]) -> None:
         self._detach = detach
@@ -71,6 +74,8 @@ class HostWidget(WidgetScreen):
     def __init__(self, app: App, widget: QWidget) -> None:
         super().__init__(engine_of(app), widget)
         self._app, self._undo = app, ExitStack()
+        _ATTACHED.add(self)
+        self._undo.callback(_ATTACHED.discard, self)
         self._looks: object = None  # when a repaint was last asked for
         self._sharing = sharing = Sharing(app, widget, self._dispatch)
         for attribute in _BORROWED:

@@ -5,6 +5,7 @@ import math
 import signal
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -40,6 +41,7 @@ class QtLoop(QObject):
         self._passes, self._pass_began = 0, 0.0
         self._wake_signal.connect(self._reschedule, Qt.ConnectionType.QueuedConnection)
         self._woken = self._runs_loop = self._stopped = False
+        self._itself = weakref.ref(self)  # dead, as the signal is, once the garbage collector takes this object
         self._pausing: QEventLoop | None = None
         self.error: BaseException | None = None
         """What ended the app, if anything did."""
@@ -54,7 +56,7 @@ class QtLoop(QObject):
 
     def wake(self) -> None:
         """Have the next frame scheduled again. Any thread may call this."""
-        if not self._woken and is_alive(self):
+        if not self._woken and self._itself() is self and is_alive(self):
             self._woken = True
             self._wake_signal.emit()
 

@@ -277,13 +277,15 @@ def test_an_ending_in_a_handler_cancels_the_press(table, name, caplog):
 
 
 @pytest.mark.parametrize("kind", [Host, QGraphicsView])
-def test_an_ending_by_the_garbage_collector_is_safe(kind, caplog):
-    table = Table(kind())
-    mouse(table.widget, PRESS, CARD)
-    del table
+def test_the_ending_of_a_window_that_nothing_refers_to_cancels_the_press(kind, caplog):
+    window, widget = QWidget(), kind()
+    widget.setParent(window)
+    table = Table(widget)
+    window.show()
+    mouse(widget.viewport() if kind is QGraphicsView else widget, PRESS, CARD)
+    del window
     gc.collect()
-    settle()
-    assert not caplog.records
+    assert (len(table.got("pointer_cancel")), caplog.records) == (1, [])
 
 
 @pytest.mark.parametrize("name", ["close", "deleteLater"])
