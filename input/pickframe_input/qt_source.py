@@ -77,6 +77,7 @@ class QtSource:
         self._pressure = 0.0
         self._touched = -math.inf  # when a touch was last heard
         self._right_is_left = False
+        self._pen_lifted: tuple[float, Qt.MouseButton] | None = None  # the stamp and button of its last release
         self._stamp: float | None = None  # of the event being handled
 
     def start(self, push: Feed) -> None:
@@ -147,6 +148,8 @@ class QtSource:
             # A touchpad's fingers have no place on screen. But on Windows that type is a screen that is not built in.
             case QTouchEvent() if event.deviceType() != _Kind.TouchPad or sys.platform == "win32":
                 self._on_touch(event)
+            case QTabletEvent() if self._is_phantom(event):
+                pass
             case QTabletEvent():
                 self._pressure = _clamp_pressure(event.pressure())
                 self._watch_proximity(True)
@@ -171,6 +174,13 @@ class QtSource:
             case _:
                 return False
         return True
+
+    def _is_phantom(self, event: QTabletEvent) -> bool:
+        """Qt 6.7 on X11 can follow a pen's release with a press that has the same stamp and no pressure."""
+        if event.type() == _Type.TabletRelease and self._stamp is not None:
+            self._pen_lifted = self._stamp, event.button()
+        is_repeat = (self._stamp, event.button()) == self._pen_lifted
+        return event.type() == _Type.TabletPress and is_repeat and not event.pressure()
 
     def _locate(self, pointer: Mouse, event: QSinglePointEvent) -> None:
         pointer.position = event.position().x(), event.position().y()

@@ -241,6 +241,11 @@ def test_real_touches_in_a_hosts_widget_pinch_and_drag_and_replay_headless(desk,
         state = ask(host, lifted(4), tmp_path / "host.png")
         assert [state["host"][0], state["host"][-1]] == [["press", 200], ["release", 240]]
         assert [event["device"] for event in events(state, "pointer_down")] == ["touch"] * 4
+        for phase, pressure in (("near", 0), ("move", 0), ("down", 0.25), ("move", 0.75), ("up", 0), ("away", 0)):
+            desk.pen(phase, 100 + 4 * pressure, 150, pressure)
+        slide(desk, [((200, 270), (0, 0))], steps=1)  # anything that the pen caused comes before this
+        state = ask(host, lifted(6))
+        assert [event["device"] for event in events(state, "pointer_down")[4:]] == ["pen", "touch"]
         host.stdin.close()
         assert (host.wait(20), "Traceback" in host.stderr.read()) == (0, False)
     with Image.open(tmp_path / "host.png") as picture:
