@@ -12,12 +12,15 @@ import pickframe as pf
 import pickframe.pygfx
 import pickframe.qt
 import pickframe.testing
+import pickframe.web
 from pickframe_common.fields import Field
 from pickframe_input import InputQueue
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [
-    (module, name) for module in (pf, pickframe.testing, pickframe.qt, pickframe.pygfx) for name in module.__all__
+    (module, name)
+    for module in (pf, pickframe.testing, pickframe.qt, pickframe.web, pickframe.pygfx)
+    for name in module.__all__
 ]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
 INNER_BASES = "Watched", "DrawableNode", "EventTarget", "Strict"  # whose docstrings are for those who work on pickframe
@@ -90,7 +93,7 @@ def entry(name, thing):
     made_by_users = not is_class or (
         "__init__" in {member for base in thing.__mro__[:-1] for member in vars(base)}
         and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed, pf.Contact, pf.Playing))
-        and thing not in (pf.Source, pf.HostTile, pickframe.pygfx.Bridge)
+        and thing not in (pf.Source, pf.HostTile, pickframe.pygfx.Bridge, pickframe.qt.Attachment)
     )
     bases = [base for base in thing.__mro__[1:] if base in CLASSES or base.__module__ == "builtins"] if is_class else []
     heading = [f"`{name}{signature(thing.__init__ if is_class else thing)}`"] if made_by_users else []

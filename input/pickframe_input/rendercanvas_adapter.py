@@ -65,6 +65,11 @@ def is_on_wayland(context: Any) -> bool:
     return bool(context._present_info.get("platform") == "wayland")
 
 
+def qt_widget(canvas: Any) -> Any:
+    """The widget that gets a Qt canvas's events. Any other widget is returned as it is."""
+    return _unwrapped(canvas)
+
+
 def _unwrapped(canvas: Any) -> Any:
     """The real canvas, which a Qt or wx window only wraps."""
-    return getattr(canvas, "_subwidget", canvas)
+    return vars(canvas).get("_subwidget", canvas)  # under PyQt6, `getattr` raises once the widget is destroyed

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike
@@ -13,13 +12,11 @@ from pickframe.animating.handle import Playing
 from pickframe.animating.tweens import EASINGS
 from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
-from pickframe.gestures.sensors.keys import StringSensor
 from pickframe.picking.gpu_views import Stats
 from pickframe.picking.pick_all import pick_all
 from pickframe.picking.picker import PickPoint
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
-from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import Event
 from pickframe.scene.tree import tree_of
 from pickframe.scene.view import Rect, View, Window, as_scene
@@ -48,7 +45,7 @@ class App(Strict):
     draws the scene itself, or calls `draw`.
 
     The `window` is "glfw" by default, which takes a mouse and keys. An "sdl" one needs the extra `sdl`; it also
-    takes several fingers at once, and can be `fullscreen`.
+    takes several fingers at once. Either kind can be `fullscreen`.
 
     Only `input`, `time`, `scheduler` and `close` may be used from other threads. A thread that steps or queries the
     app takes it over.
@@ -374,12 +371,10 @@ class App(Strict):
 
 
 def _start_glfw(title: str, fullscreen: bool) -> Callable[[Engine], Screen]:
-    if fullscreen:
-        raise ValueError('a glfw window cannot be fullscreen: pass window="sdl" as well')
     from .glfw_window import GlfwWindow, require_display
 
     require_display()
-    return lambda engine: GlfwWindow(engine, title)
+    return lambda engine: GlfwWindow(engine, title, fullscreen)
 
 
 def _start_sdl(title: str, fullscreen: bool) -> Callable[[Engine], Screen]:
@@ -387,16 +382,11 @@ def _start_sdl(title: str, fullscreen: bool) -> Callable[[Engine], Screen]:
     from .sdl_window import SdlWindow
 
     require_display()
-    return lambda engine: SdlWindow(engine, title, fullscreen, partial(_takes_text, engine))
+    return lambda engine: SdlWindow(engine, title, fullscreen)
 
 
 # Each loads its toolkit, which only a window needs, and returns what opens the window once there is an engine.
 _TOOLKITS = {"glfw": _start_glfw, "sdl": _start_sdl}
-
-
-def _takes_text(engine: Engine) -> bool:
-    node = engine.focus.node
-    return node is not None and any(isinstance(each, StringSensor) and each.enabled for each in behaviors_of(node))
 
 
 def engine_of(app: App) -> Engine:

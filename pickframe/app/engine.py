@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
-from typing import Protocol
+from typing import Literal, Protocol
 
 import wgpu
 
@@ -104,6 +104,10 @@ class Engine:
     @property
     def window(self) -> Window:
         return self.views.window
+
+    @property
+    def wanted_text(self) -> Literal["none", "text", "password"]:
+        return self.keyboard.wanted_text
 
     def require_open(self) -> None:
         if self.closed:

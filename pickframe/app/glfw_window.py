@@ -44,7 +44,7 @@ def refuse_opengl(is_opengl: bool) -> None:
         raise GpuError(
             "the GPU adapter is an OpenGL one, which cannot draw in a glfw window. Install a Vulkan driver "
             "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers) and leave WGPU_BACKEND_TYPE unset, "
-            "or use the Qt widget (--qt on the command line), or headless=True."
+            'or use window="sdl" (--sdl on the command line), the Qt widget (--qt), or headless=True.'
         )
 
 

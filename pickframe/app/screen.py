@@ -6,7 +6,7 @@ frames with a `Pacer`. On a rendercanvas canvas, `CanvasScreen` does most of tha
 """
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Literal, Protocol
 
 import wgpu
 
@@ -43,6 +43,10 @@ class HostedEngine(Protocol):
     @property
     def frame_number(self) -> int:
         """Goes up whenever a new frame is drawn, by a step or otherwise."""
+
+    @property
+    def wanted_text(self) -> Literal["none", "text", "password"]:
+        """What the focused node takes, and so which on-screen keyboard to ask for."""
 
     def resize(self, window: Window) -> None:
         """Take the size that the screen has now."""

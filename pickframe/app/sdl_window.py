@@ -24,15 +24,12 @@ _REDRAWS = sdl2.SDL_WINDOWEVENT_EXPOSED, sdl2.SDL_WINDOWEVENT_SIZE_CHANGED
 
 
 class SdlWindow(Screen):
-    """An SDL window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep.
-
-    `takes_text` says whether a node that takes text has the focus.
-    """
+    """An SDL window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep."""
 
     is_watched = True
 
-    def __init__(self, engine: HostedEngine, title: str, fullscreen: bool, takes_text: Callable[[], bool]) -> None:
-        self._engine, self._pacer, self._takes_text = engine, Pacer(engine), takes_text
+    def __init__(self, engine: HostedEngine, title: str, fullscreen: bool) -> None:
+        self._engine, self._pacer = engine, Pacer(engine)
         self._sleeping = self._woken = self._close_asked = False
         self._present_at = 0.0  # when the window next needs a frame, changed or not
         self._presented = -1  # the number of the frame that it was last given
@@ -97,7 +94,7 @@ class SdlWindow(Screen):
             cursor = _hand() if hand else sdl2.SDL_GetDefaultCursor()
             if _address(cursor) != _address(sdl2.SDL_GetCursor()):
                 sdl2.SDL_SetCursor(cursor)
-        wanted = self._takes_text() if flags & sdl2.SDL_WINDOW_INPUT_FOCUS else None
+        wanted = self._engine.wanted_text != "none" if flags & sdl2.SDL_WINDOW_INPUT_FOCUS else None
         if wanted is not None and wanted != self._asked_for_text:
             ask_for_text(wanted)
         self._asked_for_text = wanted

@@ -37,8 +37,14 @@ def run(options: argparse.Namespace) -> int:
     has_display = _display(picks)
     if _extra("sdl", "sdl2", "a light window with real touch") and has_display and picks:
         _try_window("sdl window", _TRY_SDL)
-    if _extra("qt", "PySide6", "touch and pen in a Qt widget") and has_display and picks:
+    binding = "PySide6" if find_spec("PyQt6") is None else "PyQt6"
+    if (
+        _extra("qt", "qtpy" if find_spec(binding) else binding, "touch and pen in a Qt widget")
+        and has_display
+        and picks
+    ):
         _try_window("qt window", _TRY_QT)
+    _extra("web", "websockets", "browsers and notebooks")
     _extra("tuio", "pythonosc", "touch tables and walls")
     _extra("mesh", "mapbox_earcut", "OBJ, STL and PLY files")
     return 0 if picks else 1

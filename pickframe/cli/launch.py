@@ -2,8 +2,8 @@
 
 import argparse
 import itertools
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from PIL import Image
@@ -22,6 +22,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     windows = parser.add_mutually_exclusive_group()
     windows.add_argument("--sdl", action="store_true", help="use an SDL window, which is light and has real touch")
     windows.add_argument("--qt", action="store_true", help="use a Qt window, which has real touch and pen input")
+    windows.add_argument(
+        "--web",
+        nargs="?",
+        type=_address,
+        const="0",
+        metavar="[HOST:]PORT",
+        help="show it in browsers, and print the address (default: a free port of 127.0.0.1)",
+    )
     parser.add_argument(
         "--tuio",
         nargs="?",
@@ -49,6 +57,8 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
     with ExitStack() as stack:
         stack.enter_context(app)
         build(app)
+        if options.web:
+            _serve(app, *options.web, f"pickframe: {name}")
         if options.tuio:
             _listen(app, *options.tuio)
         # Read before the recording starts, so that a bad log leaves no empty one in the way of the next try.
@@ -69,6 +79,8 @@ def _address(text: str) -> tuple[str, int]:
 
 
 def _open(options: argparse.Namespace, title: str) -> App:
+    if options.web:
+        return App(Scene(), headless=True)
     try:
         if options.qt:
             from pickframe.qt import open_window
@@ -79,13 +91,28 @@ def _open(options: argparse.Namespace, title: str) -> App:
         raise UsageError(str(error)) from error
 
 
-def _listen(app: App, host: str, port: int) -> None:
+@contextmanager
+def _opening_port() -> Iterator[None]:
+    """A missing extra and a busy port each come with their cure."""
     try:
-        source = app.input.attach(TuioSource(port, host))
+        yield
     except ImportError as error:
         raise UsageError(str(error)) from error
     except OSError as error:
         raise UsageError(error.strerror) from error
+
+
+def _serve(app: App, host: str, port: int, title: str) -> None:
+    with _opening_port():
+        from pickframe.web import Server
+
+        server = Server(app, host, port, title=title)
+    print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
+
+
+def _listen(app: App, host: str, port: int) -> None:
+    with _opening_port():
+        source = app.input.attach(TuioSource(port, host))
     print(f"Listening for TUIO on {host}:{source.port}", flush=True)
 
 

@@ -1,12 +1,13 @@
 """Who hears a key, and what Tab, Enter and Space do after that."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 
 from pickframe.events.emitter import Emitter
 from pickframe.events.listener_index import ListenerIndex
-from pickframe.events.paths import Path, path_of
+from pickframe.events.paths import Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.scene import Node
 from pickframe.scene.behavior import is_working
@@ -34,6 +35,16 @@ class Keyboard:
         self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
         self._clicked: Node | None = None  # by the last key
         self._held: set[str] = set()  # of the clicking keys, so that a repeat does not click again
+
+    @property
+    def wanted_text(self) -> Literal["none", "text", "password"]:
+        """What the focus takes, and so which on-screen keyboard or input method a window should ask for."""
+        path = path_of(self.focus.node) if self.focus.node else ()
+        sensors = _sensors(node for node, _ in path)
+        if any(map(_is_secret, sensors)):
+            return "password"
+        # The scene hears every key, wherever the focus is, so its subscribers say nothing about the focus.
+        return "text" if any(map(_takes_text, sensors)) or is_heard(EventType.CHAR, path[:-1]) else "none"
 
     def press(self, path: Path, time: float) -> None:
         self.focus.press(path, time)

@@ -9,9 +9,6 @@ from contextlib import suppress
 from pickframe.app import App, engine_of
 from pickframe.app.pacer import Pacer
 from pickframe.app.screen import HostedEngine, Screen
-from pickframe.gestures.sensors.keys import StringSensor
-from pickframe.scene.event_target import behaviors_of
-from pickframe.scene.transform import lineage
 from pickframe.scene.view import Window
 from pickframe_renderer import limits
 
@@ -65,10 +62,7 @@ class WebScreen(Screen):
                 self._on_loop(self._publish, Picture(pixels))
 
     def set_cursor(self, hand: bool, tooltip: str) -> None:
-        nodes = lineage(focus) if (focus := self._app.focus) else []
-        fields = [each for node in nodes for each in behaviors_of(node) if isinstance(each, StringSensor)]
-        secret = [field.secret for field in fields if field.enabled]
-        hint = Hint(hand, tooltip, "password" if any(secret) else "text" if secret else "none")
+        hint = Hint(hand, tooltip, self._engine.wanted_text)
         if hint != self._hint:
             self._hint = hint
             self._on_loop(self._offer)

@@ -14,8 +14,6 @@ import wgpu
 from rendercanvas.glfw import GlfwRenderCanvas
 
 import pickframe as pf
-from pickframe.app.app import engine_of
-from pickframe.app.glfw_window import GlfwWindow, require_display
 from support.stage import three_cards
 
 
@@ -141,10 +139,7 @@ def mac_mouse():
 
 
 def fullscreen():
-    require_display()
-    with pf.App(three_cards(), size=(160, 120), headless=True) as app:
-        engine = engine_of(app)
-        engine.screen = GlfwWindow(engine, "kiosk", fullscreen=True)
+    with pf.App(three_cards(), size=(160, 120), fullscreen=True) as app:
         while app.size == (160, 120) or not app.stats.draws:
             app.step()
         return app.size

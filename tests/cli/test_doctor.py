@@ -25,12 +25,12 @@ def test_with_a_display_and_every_extra_all_is_well(xvfb):
     status, said = doctor(DISPLAY=xvfb)
     assert status == 0
     assert {topic: verdict for topic, (verdict, _) in said.items()} == dict.fromkeys(
-        ("adapter", "picking", "display", "sdl", "sdl window", "qt", "qt window", "tuio", "mesh"), "ok"
+        ("adapter", "picking", "display", "sdl", "sdl window", "qt", "qt window", "web", "tuio", "mesh"), "ok"
     )
 
 
 def test_on_opengl_it_warns_of_the_glfw_window_and_names_the_missing_extras(xvfb):
-    hide = "import sys; sys.modules['PySide6'] = sys.modules['sdl2'] = sys.modules['pythonosc'] = None"
+    hide = "import sys; sys.modules.update(dict.fromkeys(['PySide6', 'PyQt6', 'sdl2', 'pythonosc']))"
     status, said = doctor(hide, DISPLAY=xvfb, WGPU_BACKEND_TYPE="OpenGL")
     assert status == 0
     assert "mesa-vulkan-drivers" in said["window"][1]

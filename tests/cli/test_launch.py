@@ -1,12 +1,15 @@
 """The options that `demo` and `view` share, in real windows."""
 
 import os
+import re
 import resource
+import signal
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
@@ -99,7 +102,8 @@ def test_a_tuio_tap_on_a_model_is_recorded_and_replays_in_a_window(start, xvfb, 
 @pytest.mark.parametrize(
     ("arguments", "without", "cause"),
     [
-        (["--qt"], ("PySide6",), "[qt]"),
+        (["--qt"], ("PySide6", "PyQt6"), "[qt]"),
+        (["--web"], ("websockets",), "[web]"),
         (["--sdl"], ("sdl2",), 'pip install ".[sdl]"'),
         (["--tuio", "0"], ("pythonosc",), "[tuio]"),
         (["--replay", "sail.obj"], (), "sail.obj, line 1"),
@@ -116,6 +120,15 @@ def test_a_failed_start_is_one_line_and_leaves_no_log(start, tmp_path, arguments
     assert "Traceback" not in err
     assert cause.format(busy=busy) in err.splitlines()[-1]
     assert not (tmp_path / "new.jsonl").exists()
+
+
+def test_the_web_option_prints_an_address_that_serves_the_demo(start):
+    with start("demo", "--web") as run:
+        [address] = re.findall(r"http://127\.0\.0\.1:\S+", run.stdout.readline())
+        with build_opener(ProxyHandler({})).open(address, timeout=TIMEOUT) as page:
+            assert "<title>pickframe: " in page.read().decode()
+        run.send_signal(signal.SIGINT)
+        assert "Traceback" not in run.communicate(timeout=TIMEOUT)[1]
 
 
 def test_recording_never_overwrites_a_file(command, tmp_path):

@@ -1,15 +1,30 @@
-"""Qt in the test's own process is offscreen. What needs a display, or must start Qt itself, is a subprocess."""
+"""Qt in the test's own process is offscreen. What needs a display, or must start Qt itself, is a subprocess.
+
+The binding is PySide6, unless QT_API=pyqt6 is set.
+"""
 
 import sys
 
 import pytest
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+
+import pickframe.qt  # noqa: F401
+
+# isort: split
+from qtpy.QtCore import QEvent
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
 
 
 @pytest.fixture(scope="session")
 def application():
     return QApplication(["tests", "-platform", "offscreen"])
+
+
+@pytest.fixture(scope="session")
+def glass(application):
+    if not hasattr(QTest, "touchEvent"):
+        pytest.skip("PyQt6 cannot make touches; it gets real ones from X")
+    return QTest.createTouchDevice()
 
 
 @pytest.fixture

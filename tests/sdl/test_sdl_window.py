@@ -214,7 +214,6 @@ def test_on_wayland_a_minimised_window_goes_on_and_closes(tmp_path):
         ({"window": "glfw", "headless": True}, "window= .* this one is headless"),
         ({"window": "sdl", "canvas": object()}, "window= .* this one has a canvas"),
         ({"fullscreen": True, "headless": True}, "fullscreen= .* this one is headless"),
-        ({"fullscreen": True}, 'a glfw window cannot be fullscreen: pass window="sdl"'),
     ],
 )
 def test_options_that_do_not_fit_are_refused(options, error):
