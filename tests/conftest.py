@@ -11,6 +11,9 @@ import pytest
 for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(variable, None)
 
+# The programs that tests start import `support` too.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
+
 pytest.register_assert_rewrite("support")
 
 

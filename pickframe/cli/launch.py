@@ -58,7 +58,7 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
         stack.enter_context(app)
         build(app)
         if options.web:
-            _serve(app, *options.web, f"pickframe: {name}")
+            _serve(app, options.web, f"pickframe: {name}")
         if options.tuio:
             _listen(app, *options.tuio)
         # Read before the recording starts, so that a bad log leaves no empty one in the way of the next try.
@@ -102,11 +102,11 @@ def _opening_port() -> Iterator[None]:
         raise UsageError(error.strerror) from error
 
 
-def _serve(app: App, host: str, port: int, title: str) -> None:
+def _serve(app: App, address: tuple[str, int], title: str) -> None:
     with _opening_port():
         from pickframe.web import Server
 
-        server = Server(app, host, port, title=title)
+        server = Server(app, *address, title=title)
     print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
 
 
