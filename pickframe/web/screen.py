@@ -28,7 +28,8 @@ _REST = 0.25  # seconds for which a frame must stay before it is sent again with
 class WebScreen(Screen):
     """A screen whose viewers live on an asyncio `loop`, which may run on another thread than the frames.
 
-    The app takes the size of the viewer that has been watching longest. A subclass runs the frames.
+    The app takes the size of the viewer that has been watching longest, once no viewer has a pointer down.
+    A subclass runs the frames.
     """
 
     def __init__(self, app: App, loop: asyncio.AbstractEventLoop) -> None:
@@ -50,7 +51,7 @@ class WebScreen(Screen):
     # On the frames' thread
 
     def poll(self) -> None:
-        self._window = self._wanted
+        self._window = self._next_window()
         self._engine.draws = self._window is not None
         if self._window is not None:
             self._engine.resize(self._window)
@@ -67,9 +68,18 @@ class WebScreen(Screen):
             self._hint = hint
             self._on_loop(self._offer)
 
+    def _next_window(self) -> Window | None:
+        """A new size would move the scene under the pointers, so it waits until a frame has taken the last release."""
+        wanted = self._wanted
+        if wanted and (
+            any(viewer.is_pressing for viewer in self._viewers.copy()) or self._engine.input.release_waiting
+        ):
+            return self._engine.window
+        return wanted
+
     def _delay(self) -> float | None:
         """Seconds until the next frame, or None. A snapshot may have drawn a frame that the viewers lack."""
-        if self._window != self._wanted or (self._window and self._shown != self._engine.frame_number):
+        if self._window != self._next_window() or (self._window and self._shown != self._engine.frame_number):
             return 0.0
         return self._pacer.delay()
 
@@ -106,7 +116,7 @@ class WebScreen(Screen):
             self._watchers[viewer] = viewer.watching
             viewer.offer(self._picture, self._hint)
         else:
-            del self._watchers[viewer]
+            self._watchers.pop(viewer, None)
         self._wanted = next(map(_window_for, self._watchers.values()), None)
         self.is_watched = bool(self._watchers)
         self.wake()

@@ -26,6 +26,9 @@ class ViewerSource:
     def __init__(self) -> None:
         self.size = 1.0, 1.0
         """Of the page's element, in the middle of which the app's picture is fitted."""
+        self.is_pressing = False
+        """Whether a finger, pen or button is down. It is true from before a down is pushed until after its end is."""
+        self._fitted_in = self.size  # it lags during a press, so that a pointer at rest stays at rest
         self._fingers: dict[int, PointerInput] = {}  # the latest input, by the DOM's id
         self._keys: dict[str, str] = {}  # the names that they went down with, by code
         self._stamp: float | None = None  # of the report being handled
@@ -45,13 +48,16 @@ class ViewerSource:
     def take(self, report: InputReport) -> None:
         """Push the input that a report stands for."""
         self._stamp = self._clock.stamp(report.time) if isinstance(report, Stamped) else None
+        if not self.is_pressing:
+            self._fitted_in = self.size
+            self.is_pressing = isinstance(report, Pointer) and report.phase is Phase.DOWN
         match report:
             case Pointer(device="touch"):
                 self._on_finger(report)
             case Pointer():
                 self._pressure = report.pressure
                 self._on_mouse(self._pen if report.device == "pen" else self._mouse, report)
-            case Wheel():
+            case Wheel() if self._is_on_picture(report):
                 # Browsers report a pinch by a factor of e as 100 pixels.
                 unit = 1 / math.log(WHEEL_ZOOM) if report.pinch else _WHEEL_UNITS[report.mode]
                 self._mouse.position, self._mouse.modifiers = self._position(report), report.modifiers
@@ -64,6 +70,7 @@ class ViewerSource:
                 self._push(KeyInput(KeyPhase.CHAR, report.text, report.modifiers))
             case Blur():
                 self._let_go(report.pointers)
+        self.is_pressing = bool(self._fingers or self._mouse.held or self._pen.held)
 
     def _let_go(self, pointers: bool) -> None:
         while self._keys:
@@ -80,7 +87,7 @@ class ViewerSource:
             self._cancel_finger(report.id)  # at a down or a leave, it is still held only if its end was lost
         if last := self._fingers.pop(report.id, None):
             number = last.pointer
-        elif report.phase is Phase.DOWN and len(self._fingers) < MAX_HELD:
+        elif report.phase is Phase.DOWN and len(self._fingers) < MAX_HELD and self._is_on_picture(report):
             number = self._feed.new_pointer()
         else:
             return
@@ -99,8 +106,7 @@ class ViewerSource:
             mouse.cancel()
             return
         mouse.position, mouse.modifiers = self._position(report), report.modifiers
-        (x, y), (width, height) = mouse.position, self._feed.size
-        inside = report.phase is not Phase.LEAVE and 0 <= x < width and 0 <= y < height
+        inside = report.phase is not Phase.LEAVE and self._is_on_picture(report)
         if report.phase is Phase.DOWN and inside:
             mouse.press(report.button)
         elif report.phase is Phase.UP:
@@ -109,9 +115,13 @@ class ViewerSource:
             mouse.move()
         mouse.cross(inside)
 
+    def _is_on_picture(self, report: Pointer | Wheel) -> bool:
+        (x, y), (width, height) = self._position(report), self._feed.size
+        return 0 <= x < width and 0 <= y < height
+
     def _position(self, report: Pointer | Wheel) -> tuple[float, float]:
         """Undo the fitting of the picture into the element."""
-        (width, height), (own_width, own_height) = self._feed.size, self.size
+        (width, height), (own_width, own_height) = self._feed.size, self._fitted_in
         scale = max(width / own_width, height / own_height)
         return (report.x - own_width / 2) * scale + width / 2, (report.y - own_height / 2) * scale + height / 2
 

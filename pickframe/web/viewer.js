@@ -143,6 +143,9 @@ function mount(element, send, shared) {
     report("key", { down, key: event.key, code: event.code || event.key, ...stamp(event) });
     if (!down && event.key === "Meta") report("blur"); // macOS reports no release while Command is held
   });
+  on(field, "beforeinput", (event) => {
+    if (event.inputType.startsWith("history")) event.preventDefault(); // a redo would type old text again
+  });
   on(field, "input compositionend", (event) => {
     if (event.isComposing) return;
     const letters = [...(field.value.toWellFormed?.() ?? field.value)];

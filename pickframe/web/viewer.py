@@ -30,12 +30,13 @@ class Refused(Exception):
 class Viewer:
     """A page's input source, and the frames on their way to it. Use it on its event loop.
 
-    It calls `on_change` when it starts or stops watching, or changes its size.
+    It calls `on_change` when it starts or stops watching, changes its size, or lifts its last pointer.
     """
 
     def __init__(self, queue: InputQueue, on_change: Callable[["Viewer"], None]) -> None:
         self.watching: Watching | None = None
         """Its size, or None while it is hidden or silent."""
+        self._announced: Watching | None = None  # what the page last said of itself, which silence does not change
         self._queue, self._on_change = queue, on_change
         self._source = queue.attach(ViewerSource())
         self._picture: Picture | None = None
@@ -45,6 +46,11 @@ class Viewer:
         self._allowance, self._allowed_at = float(_BURST), time.monotonic()
         self._due = asyncio.Event()
         self._ticker: asyncio.TimerHandle | None = None
+
+    @property
+    def is_pressing(self) -> bool:
+        """Whether it has a pointer down. Any thread may ask."""
+        return self._source.is_pressing
 
     def receive(self, message: str | bytes) -> None:
         """Act on a message from the page. One that is too large, malformed or too soon is `Refused` whole."""
@@ -56,17 +62,20 @@ class Viewer:
             raise Refused("it sent a malformed message") from None
         self._spend(max(len(reports), len(message) / _REPORT_BYTES, 1))
         self._silent_ticks = 0
+        self._watch(self._announced)  # after a stall, the input that waited comes ahead of the next sign of life
+        was_pressing = self.is_pressing
         for report in reports:
             match report:
-                case Watching():
-                    self._watch(report)
-                case Hidden():
-                    self._watch(None)
+                case Watching() | Hidden():
+                    self._announced = report if isinstance(report, Watching) else None
+                    self._watch(self._announced)
                 case Shown():
                     self._in_flight = max(self._in_flight - 1, 0)
                     self._due.set()
                 case _ if self.watching:
                     self._source.take(report)
+        if was_pressing and not self.is_pressing:
+            self._on_change(self)
 
     def offer(self, picture: Picture | None, hint: Hint) -> None:
         """Have these sent as soon as there is room, in place of any that are still waiting."""

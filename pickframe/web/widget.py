@@ -17,7 +17,7 @@ from pickframe.constants import FRAME_TIME, TOUCH_RADIUS
 from pickframe.scene import Scene
 from pickframe_common.types import Vector
 
-from .screen import WebScreen
+from .screen import MAX_VIEWERS, WebScreen
 from .viewer import Refused, Viewer
 
 _log = logging.getLogger("pickframe")
@@ -29,8 +29,9 @@ class SceneWidget(anywidget.AnyWidget):
     """A notebook widget that shows a scene and gives it fingers, pen, mouse, wheel and keys.
 
     Its `app` runs by itself on the kernel's event loop, between cells, so any cell may edit the scene. What handlers
-    print or raise appears under the cell that made the widget. `size` is in CSS pixels; a narrower notebook shrinks it.
-    `device` and `touch_radius` are the App's. Closing the widget closes the app, and the other way round.
+    print or raise appears under the cell that made the widget, until the page is reloaded. `size` is in CSS pixels;
+    a narrower notebook shrinks it. `device` and `touch_radius` are the App's. Closing the widget closes the app, and
+    the other way round. Running its cell again closes neither.
     """
 
     _esm = files(__package__).joinpath("viewer.js").read_text("utf-8")
@@ -112,9 +113,10 @@ class _KernelScreen(WebScreen):
         name = envelope.viewer
         try:
             if name not in self._displays and not self._engine.closed:
-                # A comm does not say when a display has gone. One that was only hidden is admitted again.
-                for other in [other for other, (viewer, _) in self._displays.items() if not viewer.watching]:
-                    self._drop(other)
+                # A comm does not say when a display has gone, so one that is silent or hidden makes room if need be.
+                idle = [other for other, (viewer, _) in self._displays.items() if not viewer.watching]
+                if idle and len(self._displays) >= MAX_VIEWERS:
+                    self._drop(idle[0])
                 self._add(name)
             if name in self._displays:
                 self._displays[name][0].receive(envelope.message)

@@ -165,6 +165,15 @@ def test_a_text_sensor_asks_for_a_keyboard_and_gets_typed_and_composed_text(app,
     assert until(lambda: lines) == ["Hi 日本"]
 
 
+def test_undo_and_redo_type_nothing(page, until, events):
+    touch(page, "Start", A)
+    touch(page, "End")
+    keys = ActionChains(page).send_keys("ab").key_down(Keys.CONTROL).send_keys("z").key_down(Keys.SHIFT).send_keys("z")
+    keys.key_up(Keys.SHIFT).key_up(Keys.CONTROL).send_keys("c").perform()
+    until(lambda: "c" in [event.key for event in of(events, "char")])
+    assert [event.key for event in of(events, "char")] == ["a", "b", "c"]
+
+
 def test_the_title_and_a_tooltip_stay_text_and_the_page_breaks_none_of_its_own_rules(app, browser, until):
     app.scene.find("a").attach(pf.TouchSensor(description=MARKUP))
     browser.get_log("browser")

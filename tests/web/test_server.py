@@ -161,6 +161,42 @@ def test_the_oldest_viewer_sets_the_size_and_the_others_positions_are_mapped_bac
     assert (app.size, app.pixel_ratio) == ((160, 400), 2)
 
 
+@pytest.mark.parametrize("device", ["touch", "mouse", "pen"])
+@pytest.mark.parametrize("change", ["leaves", "hides", "resizes"])
+def test_a_new_size_waits_until_no_pointer_is_down(app, tab, open_tab, until, events, change, device):
+    phone, spot = open_tab().watch(160, 400), (C[0] / 2, 200)
+    phone.say(pointer("down", spot, device))
+    until(lambda: of(events, "pointer_down"))
+    if change == "resizes":
+        tab.watch(160, 400)
+    else:
+        tab.say({"type": "hidden"})
+    tab.connection.ping().wait(PATIENCE)
+    if change == "leaves":
+        tab.connection.close()
+    phone.say({"type": "text", "text": "x"})
+    until(lambda: of(events, "char"))
+    app.step(1e-4)
+    assert app.size == (320, 240)
+    phone.say(pointer("move", spot, device), pointer("up", spot, device))
+    until(lambda: app.size == (160, 400))
+    assert [(event.target.name, event.position) for event in of(events, "click")] == [("c", C)]
+
+
+def test_a_finger_stays_put_when_its_own_viewer_is_resized(app, tab, until, events):
+    tab.say(pointer("down", C))
+    tab.watch(640, 240).say(pointer("move", C), pointer("up", C))
+    until(lambda: app.size == (640, 240))
+    assert [event.position for event in of(events, "click")] == [C]
+
+
+def test_the_bars_beside_the_picture_take_no_press_and_no_wheel(tab, open_tab, until, events):
+    wide, wheel = open_tab().watch(640, 240), {"type": "wheel", "x": 483, "y": 120, "dx": 0, "dy": 100}
+    wide.say(*tap((483, 120)), *tap((483, 120), device="mouse"), wheel, *tap((160 + B[0], B[1])))
+    until(lambda: of(events, "click"))
+    assert [event.position for event in of(events, "pointer_down", "wheel")] == [B]
+
+
 @pytest.mark.parametrize(("size", "pixels"), [((3840, 2160, 2), (1920, 1080)), ((100_000, 100, 1), (8000, 8))])
 def test_a_huge_display_gets_a_bounded_frame(open_tab, until, size, pixels):
     assert until(open_tab().watch(*size).read)[0].size == pixels
@@ -209,10 +245,22 @@ def test_a_tab_that_goes_cancels_its_presses_and_releases_its_keys(tab, until, e
         tab.connection.close()
     elif ending == "goes silent":
         monkeypatch.setattr("pickframe.web.viewer._TICK", 0.01)
+        tab.watch(ratio=2)  # a change starts the ticks afresh
     else:
         tab.say({"type": "hidden"} if ending == "is hidden" else {"type": "blur", "pointers": True})
     until(lambda: len(of(events, "pointer_cancel", "key_up")) == 3)
     assert told(of(events, *PRESS)) == "down a, down b, cancel a, cancel b"
+
+
+def test_input_after_a_silence_is_heard_but_not_from_a_hidden_tab(tab, until, events, monkeypatch):
+    monkeypatch.setattr("pickframe.web.viewer._TICK", 0.01)
+    tab.say({"type": "watching", "width": 320, "height": 240, "ratio": 2}, pointer("down", A))
+    until(lambda: of(events, "pointer_cancel"))
+    tab.say(pointer("up", A), *tap(B), {"type": "hidden"})
+    tab.say(*tap(A))
+    tab.watch().say(*tap(C))
+    until(lambda: "click c" in told(of(events, "click")))
+    assert told(of(events, *PRESS)) == "down a, cancel a, down b, up b, click b, down c, up c, click c"
 
 
 def test_the_wheel_comes_at_a_hundred_a_notch_whatever_its_unit(tab, until, events):
