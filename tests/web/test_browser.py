@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from selenium.common import TimeoutException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -219,6 +220,7 @@ def test_without_the_token_or_from_another_site_nothing_is_seen_or_heard(app, br
     assert app.stats.draws == 0
 
 
+# Each line is printed as one string: the kernel may flush between two arguments, and let a traceback in between.
 CELL = """
 import pickframe as pf
 from pickframe.web import SceneWidget
@@ -227,10 +229,10 @@ from support.stage import three_cards
 scene = three_cards()
 a, b, c = map(scene.find, "abc")
 a.attach(pf.Manipulator()), c.attach(pf.Manipulator())
-scene.on("click", "pointer_cancel").subscribe(lambda event: print(event.type, event.target.name))
+scene.on("click", "pointer_cancel").subscribe(lambda event: print(f"{event.type} {event.target.name}"))
 c.on("pointer_up").subscribe(lambda _: print(f"scale {a.scale[0]:.1f}, moved {-120 - c.translation[1]:.0f}"))
 b.on("click").subscribe(lambda _: 1 / 0)
-scene.on("char").subscribe(lambda event: print("typed", event.key))
+scene.on("char").subscribe(lambda event: print(f"typed {event.key}"))
 widget = SceneWidget(scene, size=(320, 240))
 display(widget, widget)
 """
@@ -274,7 +276,12 @@ def notebook(tmp_path):
 
 def test_in_jupyterlab_fingers_pinch_drag_and_cancel_and_cells_edit_the_scene(notebook, browser, tmp_path):
     def wait(condition):
-        return WebDriverWait(browser, 2 * PATIENCE, 0.05).until(lambda _: condition())
+        try:
+            WebDriverWait(browser, 2 * PATIENCE, 0.05).until(lambda _: condition())
+        except TimeoutException as error:
+            browser.save_screenshot(tmp_path / "jupyter.png")
+            error.add_note(f"The page says: {browser.execute_script('return document.body.innerText')}")
+            raise
 
     def run_cell():
         browser.execute_script("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
