@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import ModuleType
 
 _log = logging.getLogger("pickframe")
 
@@ -25,7 +26,7 @@ def _load() -> None:
     for name in imported[:1] or usual:
         try:
             importlib.import_module(f"{name}.QtWidgets")
-            qtpy = importlib.import_module("qtpy")
+            qtpy = _import_qtpy(name)
         except ImportError as error:
             causes.append(str(error))
         else:
@@ -35,6 +36,18 @@ def _load() -> None:
         if sys.modules.get(f"{name}.QtCore"):  # two bindings cannot share a process
             break
     raise ImportError(f"pickframe needs QtPy, and PySide6 or PyQt6, for Qt ({'; '.join(causes)}). {_CURE}")
+
+
+def _import_qtpy(binding: str) -> ModuleType:
+    """QtPy raises if QT_API has a value that it does not know, such as one meant for another library."""
+    before, os.environ["QT_API"] = os.environ.get("QT_API"), binding.lower()
+    try:
+        return importlib.import_module("qtpy")
+    finally:
+        if before is None:
+            del os.environ["QT_API"]
+        else:
+            os.environ["QT_API"] = before
 
 
 _load()

@@ -54,7 +54,7 @@ class QtCanvasSource:
     def _handle(self, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
             return self._source.is_copy(event)
-        if isinstance(event, QWheelEvent | QKeyEvent | QInputMethodEvent) or self._source.is_for_child(event):
+        if isinstance(event, QWheelEvent | QKeyEvent | QInputMethodEvent):
             return False
         return self._source.handle(event)
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from .mouse import Mouse
 from .qt_binding import contained, is_alive
+from .qt_finger_mouse import ChildPresses
 from .qt_keys import Keyboard, modifiers_of
 from .source import Feed, QueueFeed
 from .stamps import MillisecondClock
@@ -44,6 +45,11 @@ BUTTONS = {
 }
 _PRESSES = (_Type.MouseButtonPress, _Type.MouseButtonDblClick, _Type.TabletPress)
 _RELEASES = (_Type.MouseButtonRelease, _Type.TabletRelease)
+_PHASES = {
+    QEventPoint.State.Pressed: Phase.DOWN,
+    QEventPoint.State.Updated: Phase.MOVE,
+    QEventPoint.State.Released: Phase.UP,
+}
 _INTERRUPTIONS = (_Type.Hide, _Type.WindowDeactivate, _Type.WindowBlocked)
 # Qt makes mouse events of these devices' input too, which would count each press twice.
 _EMULATE_MOUSE = (_Kind.TouchScreen, _Kind.Stylus, _Kind.Airbrush, _Kind.Puck)
@@ -57,7 +63,7 @@ class QtSource:
     """Input from a widget, with Qt's times and in fractions of a logical pixel. Start and stop it on Qt's thread.
 
     The widget's `event` method must offer each event to `handle`, or else a `WidgetFilter`. Each input passes through
-    `route`, which gives what to push in its place, or None.
+    `route`, which gives what to push in its place, or None. A child that accepts a mouse press gets a finger on it.
 
     The mouse events that Qt or the system makes of a finger or a pen are dropped. Presses are cancelled when
     the widget is hidden, disabled or covered by a menu or modal dialog, or its window loses focus; focus going
@@ -74,6 +80,7 @@ class QtSource:
         self._started = False
         self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
         self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by device and Qt's touch id
+        self._children = ChildPresses(widget)
         self._pressure = 0.0
         self._touched = -math.inf  # when a touch was last heard
         self._right_is_left = False
@@ -98,6 +105,7 @@ class QtSource:
         """Stop listening."""
         self._watch_proximity(False)
         self._started = False
+        self._children.cancel()
 
     def handle(self, event: QEvent) -> bool:
         """Whether the event was taken, and so goes no further."""
@@ -127,12 +135,9 @@ class QtSource:
         is_touched = bool(self._fingers) or time.perf_counter() - self._touched < _COPY_DELAY
         return is_touched and event.deviceType() == _Kind.TouchPad
 
-    def is_for_child(self, event: QEvent) -> bool:
-        """Whether a first finger is on a control inside the widget, which gets it as the mouse if nobody takes it."""
-        if not (isinstance(event, QTouchEvent) and event.type() == _Type.TouchBegin and event.points()):
-            return False
-        child = self._widget.childAt(event.points()[0].position().toPoint())
-        return child is not None and child.focusPolicy() != Qt.FocusPolicy.NoFocus
+    def finger_of(self, event: QTouchEvent, point: QEventPoint) -> PointerInput | None:
+        """The latest input of a point that is down, unless it is a child's or was cancelled."""
+        return self._fingers.get((event.device().systemId(), point.id()))
 
     def _take_stamped(self, event: QEvent) -> bool:
         self._stamp = self._clock.stamp(event.timestamp()) if isinstance(event, QInputEvent) else None
@@ -145,6 +150,7 @@ class QtSource:
         match event:
             case QTouchEvent() if event.type() == _Type.TouchCancel:
                 self._cancel_fingers(*self._fingers)
+                self._children.cancel()
             # A touchpad's fingers have no place on screen. But on Windows that type is a screen that is not built in.
             case QTouchEvent() if event.deviceType() != _Kind.TouchPad or sys.platform == "win32":
                 self._on_touch(event)
@@ -216,8 +222,9 @@ class QtSource:
         for point in event.points():
             key = device.systemId(), point.id()
             at, pressure = point.position(), _clamp_pressure(point.pressure()) if has_pressure else None
+            if self._is_childs(key, point):
+                continue
             if point.state() == QEventPoint.State.Pressed:
-                self._cancel_fingers(key)
                 taken = {finger.pointer for finger in self._fingers.values()}
                 phase, number = Phase.DOWN, next(free for free in itertools.count() if free not in taken)
             elif key not in self._fingers:
@@ -231,6 +238,15 @@ class QtSource:
             if phase is not Phase.UP:
                 self._fingers[key] = finger
             self._push(finger)
+
+    def _is_childs(self, key: tuple[int, int], point: QEventPoint) -> bool:
+        if (phase := _PHASES.get(point.state())) is None or not is_alive(self._widget):
+            return False
+        if phase is Phase.DOWN:  # the release of the last finger with this key may have gone to a menu
+            self._cancel_fingers(key)
+            self._children.cancel(key)
+        at = point.position()
+        return self._children.take(key, PointerInput(phase, at.x(), at.y(), time=self._stamp))
 
     def _cancel_fingers(self, *keys: tuple[int, int]) -> None:
         for key in keys:

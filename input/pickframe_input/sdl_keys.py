@@ -22,6 +22,10 @@ _RENAMED = {
     "RETURN": "Enter",
 }
 _NAMES = {getattr(sdl2, f"SDLK_{theirs}"): ours for theirs, ours in _RENAMED.items()}
+_KEYPAD = "Insert End ArrowDown PageDown ArrowLeft Clear ArrowRight Home ArrowUp PageUp Delete"
+_NAVIGATION = {
+    getattr(sdl2, f"SDLK_KP_{key}"): name for key, name in zip((*range(10), "PERIOD"), _KEYPAD.split(), strict=True)
+}
 _MODIFIERS = {
     sdl2.KMOD_SHIFT: Modifier.SHIFT,
     sdl2.KMOD_CTRL: Modifier.CONTROL,
@@ -64,6 +68,8 @@ class Keyboard:
 
 
 def _name(key: Any) -> str:
+    if key.sym in _NAVIGATION and not key.mod & sdl2.KMOD_NUM and sys.platform != "darwin":  # a Mac has no NumLock
+        return _NAVIGATION[key.sym]
     if key.sym in _NAMES:
         return _NAMES[key.sym]
     if not 0x20 <= key.sym <= sys.maxunicode:

@@ -4,18 +4,28 @@ import math
 from collections.abc import Callable
 
 from qtpy.QtCore import QEvent, QPointF, Qt
-from qtpy.QtGui import QMouseEvent, QNativeGestureEvent, QTabletEvent, QTouchEvent, QWheelEvent
+from qtpy.QtGui import (
+    QContextMenuEvent,
+    QEventPoint,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QTabletEvent,
+    QTouchEvent,
+    QWheelEvent,
+)
 from qtpy.QtWidgets import QApplication, QWidget
 
-from pickframe.app import App
+from pickframe.app import App, engine_of
 from pickframe.constants import SLOP, WHEEL_ZOOM
 from pickframe_input import Device, Input, Phase, PointerInput
 from pickframe_input.qt_binding import is_alive
+from pickframe_input.qt_finger_mouse import DoubleTaps, mouse_event
 from pickframe_input.qt_source import BUTTONS, LeadPointer, QtSource
+
+from .host_touches import HostTouches
 
 _Type, _NO_BUTTON = QEvent.Type, Qt.MouseButton.NoButton
 _QT_BUTTONS = {ours: theirs for theirs, ours in BUTTONS.items()}
-_MOUSE_TYPES = {Phase.DOWN: _Type.MouseButtonPress, Phase.MOVE: _Type.MouseMove}
 
 
 class Sharing:
@@ -36,23 +46,27 @@ class Sharing:
         self._is_held = False  # of the latest press, also after it, since a pen's mouse copies come late
         self._owed: PointerInput | None = None  # the down of a held press that the host may yet get
         self._as_mouse: PointerInput | None = None  # the latest of a finger that the host has as its mouse
-        self._host_has_touches = self._is_sending = False
+        self._touches, self._taps = HostTouches(widget, self._send), DoubleTaps()
+        self._is_sending = False
 
     def handle(self, event: QEvent) -> bool:
         """Whether the event is kept from the host."""
-        if self._is_sending or self.source.is_for_child(event):
+        if self._is_sending:
             return False
+        if isinstance(event, QContextMenuEvent) and event.reason() == QContextMenuEvent.Reason.Mouse and self._is_held:
+            event.accept()
+            return True
         is_taken = self.source.handle(event)
         inputs, self._inputs = self._inputs, []
         for item in inputs:
-            self._follow(item, event)
+            self._follow(item)
         if not is_taken:
             return False
         match event:
             case QTouchEvent():
-                if self._host_has_touches and event.type() != _Type.TouchBegin:
-                    self._send(event)
-                event.accept()  # or Qt would send no more of these fingers
+                if self._host_takes_touches:
+                    self._share_touches(event, inputs)
+                event.setAccepted(True)  # unlike `accept`, for each point too, or Qt would send no more of them
                 return True
             case QWheelEvent() | QNativeGestureEvent():
                 return self._dispatch() and self._app.used_pointer
@@ -79,10 +93,10 @@ class Sharing:
             self._inputs.append(item)
         return item
 
-    def _follow(self, item: PointerInput, event: QEvent) -> None:
+    def _follow(self, item: PointerInput) -> None:
         if item.phase is Phase.DOWN:
             if len(self._lead.buttons) == 1:  # a further button goes where the first went
-                self._begin(item, event)
+                self._begin(item)
         elif item.phase is not Phase.MOVE:
             self._owed = None
             self._release_host()
@@ -97,14 +111,28 @@ class Sharing:
                 self._as_mouse = item
                 self._send_mouse(Phase.MOVE, item)
 
-    def _begin(self, down: PointerInput, event: QEvent) -> None:
-        self._is_held = self._dispatch() and self._app.wants_pointer
+    def _begin(self, down: PointerInput) -> None:
+        self._is_held = self._dispatch() and self._holds(down)
         self._owed = down if self._is_held else None
-        if down.device is Device.TOUCH:
-            is_offered = self._host_takes_touches and not self._is_held
-            self._host_has_touches = is_offered and self._send(event) and event.isAccepted()
-            if not (self._is_held or self._host_has_touches):
-                self._give_down(down)
+        if down.device is Device.TOUCH and not (self._is_held or self._host_takes_touches):
+            self._give_down(down)
+
+    def _holds(self, down: PointerInput) -> bool:
+        """As `App.wants_pointer`, for one pointer."""
+        gestures = engine_of(self._app).gestures
+        contests = (one for one in gestures.context.contests if (one.pointer.device, one.pointer.number) == down.id)
+        return any(map(gestures._is_wanted, contests))  # noqa: SLF001
+
+    def _share_touches(self, event: QTouchEvent, lead: list[PointerInput]) -> None:
+        """Each finger is judged at its down. If the host refuses the first, it gets that one as the mouse."""
+        pressed = (point for point in event.points() if point.state() == QEventPoint.State.Pressed)
+        downs = {point.id(): down for point in pressed if (down := self.source.finger_of(event, point))}
+        first = next((item for item in lead if item.phase is Phase.DOWN), None)
+        if downs and not first:  # `_begin` has done it for the first
+            self._dispatch()
+        free = {number for number, down in downs.items() if not self._holds(down)}
+        if not self._touches.forward(event, free) and first and not self._is_held:
+            self._give_down(first)
 
     def _give_down(self, down: PointerInput) -> None:
         if self._lead.buttons:  # a handler may have ended the press, as by opening a dialog
@@ -113,10 +141,8 @@ class Sharing:
 
     def _send_mouse(self, phase: Phase, item: PointerInput) -> None:
         if is_alive(self._widget):
-            at, button = QPointF(item.x, item.y), _QT_BUTTONS[item.button]
-            buttons = _NO_BUTTON if phase is Phase.MOVE else button, _NO_BUTTON if phase is Phase.UP else button
-            kind = _MOUSE_TYPES.get(phase, _Type.MouseButtonRelease)
-            self._send(QMouseEvent(kind, at, self._widget.mapToGlobal(at), *buttons, QApplication.keyboardModifiers()))
+            double = item.device is Device.TOUCH and phase is not Phase.UP and self._taps.completes(item)
+            self._send(mouse_event(self._widget, phase, QPointF(item.x, item.y), _QT_BUTTONS[item.button], double))
 
     def _send(self, event: QEvent) -> bool:
         self._is_sending = True

@@ -2,12 +2,15 @@
 
 import gc
 import itertools
+import os
+import subprocess
 import sys
 import time
 
 import pytest
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qtpy.QtGui import (
+    QContextMenuEvent,
     QInputDevice,
     QInputMethodQueryEvent,
     QKeyEvent,
@@ -17,7 +20,7 @@ from qtpy.QtGui import (
     QWheelEvent,
 )
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QDialog, QGraphicsView, QPushButton, QWidget
+from qtpy.QtWidgets import QApplication, QDialog, QGraphicsView, QLabel, QPushButton, QWidget
 
 import pickframe as pf
 from pickframe.qt import SceneWidget, attach
@@ -56,7 +59,16 @@ class Host(QWidget):
 
     def event(self, event):
         self.paints += event.type() == Type.Paint
-        if event.type() in (PRESS, MOVE, RELEASE, Type.Wheel, Type.KeyPress, *TOUCHES):
+        if event.type() in (
+            PRESS,
+            MOVE,
+            RELEASE,
+            Type.MouseButtonDblClick,
+            Type.ContextMenu,
+            Type.Wheel,
+            Type.KeyPress,
+            *TOUCHES,
+        ):
             self.heard.append(event.type())
             event.accept()
             return True
@@ -157,13 +169,77 @@ def test_a_host_that_takes_touches_keeps_those_that_no_node_holds(glass):
     wait_until(lambda: len(table.got("pointer_up")) == 2)
 
 
-def test_a_finger_on_a_button_inside_the_widget_is_left_to_qt(table, glass):
-    button = QPushButton("Over the card", table.widget)
-    button.setGeometry(60, 80, 80, 40)
-    button.show()
-    drag(table.widget, CARD, glass, distance=2)
-    drag(table.widget, PAPER, glass, distance=2)
-    assert [event.position for event in table.got("pointer_down")] == [PAPER]
+@pytest.mark.parametrize("accepts", [True, False])
+def test_each_finger_goes_to_the_node_that_holds_it_or_else_to_a_host_that_takes_touches(glass, accepts):
+    class Touched(QWidget):
+        def event(self, event):
+            if event.type() not in TOUCHES:
+                return super().event(event)
+            heard.append((event.type(), [point.position().toPoint().x() for point in event.points()]))
+            event.setAccepted(accepts)
+            return True
+
+    heard, host = [], Touched()
+    host.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
+    table = Table(host)
+    table.card.attach(pf.TouchSensor())
+    for one, two, updates in (CARD, PAPER, 0), (PAPER, CARD, 2):
+        touch = QTest.touchEvent(host, glass, False)
+        touch.press(0, QPoint(*one), host).commit()
+        touch.move(0, QPoint(one[0], one[1] + 1), host).press(1, QPoint(*two), host).commit()
+        touch.move(0, QPoint(*one), host).release(1, QPoint(*two), host).commit()
+        touch.release(0, QPoint(*one), host).commit()
+        rest = [Type.TouchUpdate] * updates + [Type.TouchEnd] if accepts else []
+        assert heard == [(kind, [PAPER[0]]) for kind in (Type.TouchBegin, *rest)]
+        heard.clear()
+    wait_until(lambda: len(table.got("pointer_up")) == 4)
+
+
+@pytest.mark.parametrize("policy", [Qt.FocusPolicy.NoFocus, Qt.FocusPolicy.StrongFocus])
+@pytest.mark.parametrize("kind", ["attach", "canvas", "SceneWidget"])
+def test_a_finger_goes_to_a_child_that_accepts_a_mouse_press_and_through_one_that_does_not(glass, kind, policy):
+    if kind == "SceneWidget":
+        holder = widget = SceneWidget(pf.Scene(), size=(200, 200))
+    else:
+        holder = Table(render_widget(), on_canvas=True) if kind == "canvas" else Table()
+        widget = holder.widget
+    events, clicks, button = [], [], QPushButton("Press", widget)
+    holder.app.events.filter(lambda event: event.type == "pointer_down").subscribe(events.append)
+    button.clicked.connect(lambda: clicks.append(True))
+    for child, place in (button, (60, 80)), (QLabel("Words", widget), (0, 0)):
+        child.setGeometry(*place, 80, 40)
+        child.setFocusPolicy(policy)
+        child.show()
+    widget.show()
+    settle()
+    drag(widget, CARD, glass, distance=2)
+    drag(widget, PAPER, glass, distance=2)
+    holder.app.step()
+    assert (clicks, [(event.device, event.position) for event in events]) == ([True], [("touch", PAPER)])
+    widget.close()
+
+
+def test_the_host_gets_a_double_click_of_two_taps_in_one_place(table, glass):
+    for place in CARD, PAPER, PAPER, PAPER:
+        drag(table.widget, place, glass, distance=0)
+    presses = [kind for kind in table.widget.heard if kind not in (MOVE, RELEASE)]
+    assert presses == [PRESS, PRESS, Type.MouseButtonDblClick, PRESS]
+
+
+def test_a_right_press_that_a_node_holds_brings_the_host_no_context_menu(table):
+    table.card.attach(pf.Drag(buttons="right"))
+    reasons = QContextMenuEvent.Reason
+    for place, reason, menus in (CARD, reasons.Mouse, 0), (CARD, reasons.Keyboard, 1), (PAPER, reasons.Mouse, 2):
+        mouse(table.widget, PRESS, place, RIGHT)
+        mouse(table.widget, RELEASE, place, RIGHT)
+        QApplication.sendEvent(table.widget, QContextMenuEvent(reason, QPoint(*place), QPoint(*place)))
+        assert table.widget.heard.count(Type.ContextMenu) == menus
+
+
+@pytest.mark.parametrize("value", ["pyside", ""])
+def test_a_qt_api_that_qtpy_does_not_know_is_passed_over_and_kept(value):
+    code = f"import os, pickframe_input.qt_binding; assert os.environ['QT_API'] == {value!r}"
+    subprocess.run([sys.executable, "-c", code], env={**os.environ, "QT_API": value}, check=True)
 
 
 def test_a_pen_that_a_node_holds_has_its_pressure_and_the_host_gets_no_mouse_copy(table, stylus):
