@@ -3,6 +3,8 @@ export PYTHON ?= python3
 # The tests start many Pythons, each much slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
+# One more than there are cores, since the tests with windows spend much of their time waiting.
+WORKERS := $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
 .PHONY: demo test bench lock
 
@@ -16,8 +18,8 @@ test:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	WGPU_BACKEND_TYPE=Vulkan $(BIN)/pytest -q -n auto --maxprocesses 8
-	WGPU_BACKEND_TYPE=OpenGL $(BIN)/pytest -q -n auto --maxprocesses 8 -m gpu
+	WGPU_BACKEND_TYPE=Vulkan $(BIN)/pytest -q -n $(WORKERS) --maxprocesses 8 --dist worksteal
+	WGPU_BACKEND_TYPE=OpenGL $(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m gpu
 
 bench:
 	@scripts/setup.sh bench

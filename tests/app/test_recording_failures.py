@@ -5,7 +5,6 @@ import os
 import stat
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -41,9 +40,8 @@ for limit in 0, *range(70, size, size // 9), size - 5:
 
 
 def test_wherever_the_disk_fills_the_app_loses_nothing_it_is_said_once_and_the_rest_replays(make_app, tmp_path):
-    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
-    command, environment = [sys.executable, "-c", FILLING_DISK], os.environ | {"PYTHONPATH": paths}
-    whole, *cut = map(json.loads, subprocess.check_output(command, cwd=tmp_path, env=environment).splitlines())
+    command = [sys.executable, "-c", FILLING_DISK]
+    whole, *cut = map(json.loads, subprocess.check_output(command, cwd=tmp_path).splitlines())
     assert whole == ["whole", 6, []]
     for name, events, (error,) in cut:
         assert events == 6

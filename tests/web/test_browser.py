@@ -9,7 +9,6 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from selenium.common import TimeoutException
@@ -257,8 +256,7 @@ def notebook(tmp_path):
     (tmp_path / "scene.ipynb").write_text(json.dumps(content))
     folders = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
     token, log = secrets.token_hex(), tmp_path / "jupyter.txt"
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
-    env = os.environ | {name: str(tmp_path / name) for name in folders} | {"JUPYTER_TOKEN": token, "PYTHONPATH": path}
+    env = os.environ | {name: str(tmp_path / name) for name in folders} | {"JUPYTER_TOKEN": token}
     options = (
         "--no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser --LabApp.news_url=None "
         "--LabApp.extension_manager=readonly --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate "

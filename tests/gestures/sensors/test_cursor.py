@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 from support import x11
 from support.stage import A, B, C
@@ -59,8 +58,7 @@ def system_hand(display):
 
 
 def test_the_hand_shows_over_an_enabled_sensor_and_while_it_is_worked_and_nowhere_else(xvfb):
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
-    env = os.environ | {"DISPLAY": xvfb, "PYTHONPATH": path, "WGPU_BACKEND_TYPE": "Vulkan"}
+    env = os.environ | {"DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan"}
 
     def xdotool(words):
         return subprocess.check_output(["xdotool", *words.split()], env=env, timeout=PATIENCE)
