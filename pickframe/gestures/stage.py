@@ -12,7 +12,7 @@ from pickframe.events.pointer import Pointer
 from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import DRAG_TYPES, EventType
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Device, PointerInput
+from pickframe_input import Button, Device, PointerId, PointerInput
 
 from .contest import Contest, Entrant
 from .context import GestureContext
@@ -42,6 +42,11 @@ class Gestures:
     @property
     def used_pointer(self) -> bool:
         return self._has_used or self.wants_pointer
+
+    def holds(self, pointer: PointerId) -> bool:
+        """As `wants_pointer`, for one pointer."""
+        contests = (each for each in self.context.contests if (each.pointer.device, each.pointer.number) == pointer)
+        return any(map(self._is_wanted, contests))
 
     def begin_update(self) -> None:
         self._has_used = False

@@ -118,10 +118,7 @@ class Sharing:
             self._give_down(down)
 
     def _holds(self, down: PointerInput) -> bool:
-        """As `App.wants_pointer`, for one pointer."""
-        gestures = engine_of(self._app).gestures
-        contests = (one for one in gestures.context.contests if (one.pointer.device, one.pointer.number) == down.id)
-        return any(map(gestures._is_wanted, contests))  # noqa: SLF001
+        return engine_of(self._app).gestures.holds(down.id)
 
     def _share_touches(self, event: QTouchEvent, lead: list[PointerInput]) -> None:
         """Each finger is judged at its down. If the host refuses the first, it gets that one as the mouse."""
