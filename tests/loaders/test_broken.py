@@ -60,6 +60,8 @@ def assert_refused(path, cause):
         ("asset/version", "1.0", "glTF version '1.0'"),
         ("extensionsRequired", ["KHR_draco_mesh_compression"], "requires 'KHR_draco_mesh_compression'"),
         ("extensionsRequired", ["\x1b[2J"], r"requires '\x1b[2J'"),
+        ("asset/minVersion", "2.1", "needs a reader of glTF '2.1'"),
+        ("asset/minVersion", "10.0", "needs a reader of glTF '10.0'"),
         ("scene", 3, "no scene 3"),
         ("scenes/0/nodes", [0], "node 0 is a root of the scene and a child of node 1"),
         ("nodes/0/children", [1], "cycle"),

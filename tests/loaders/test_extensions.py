@@ -55,6 +55,23 @@ def test_visibility_and_selectability_reach_the_picture_and_the_pick(model, app_
     assert (app.snapshot()[32, 32, 0] > 0, app.pick(32, 32) is not None) == (seen, hit)
 
 
+@pytest.mark.parametrize("marked", ["itself", "parent", None])
+@pytest.mark.parametrize("clear", ["factor", "mask", "texture", "vertices"])
+def test_a_clear_node_is_hit_only_if_it_is_marked_selectable(model, app_of, clear, marked):
+    base = {"baseColorFactor": [1, 1, 1, 0 if clear in ("factor", "mask") else 1]}
+    if clear == "texture":
+        base["baseColorTexture"] = {"index": model.texture(encoded([[(255, 255, 255, 0)]]))}
+    material = {"pbrMetallicRoughness": base, "alphaMode": "MASK" if clear == "mask" else "BLEND"}
+    square = model.square(material, COLOR_0=[(1, 1, 1, clear != "vertices")] * 4)
+    model.json["nodes"][square] |= {"name": "area", "extensions": selectable(True) if marked == "itself" else {}}
+    model.add("nodes", children=[square], extensions=selectable(True) if marked == "parent" else {})
+    model.add("nodes", mesh=0, name="unmarked, in front", translation=[0, 0, 1])
+    app = app_of(model)
+    hit = app.pick(32, 32)
+    assert (hit and hit.node.name) == ("area" if marked else None)
+    assert not app.snapshot()[32, 32, :3].any()
+
+
 @pytest.mark.parametrize("kind", ["directional", "point", "spot"])
 @pytest.mark.parametrize("intensity", [0.01, 3.14, 54351])
 def test_a_light_in_any_units_shows_the_surface_in_its_own_colour(model, app_of, kind, intensity):

@@ -84,3 +84,16 @@ def test_a_chain_ten_thousand_deep_loads_and_is_picked(model, make_app):
     assert len(list(scene.add(model.load()).walk())) == 10_002
     hit = make_app(scene).pick(165, 120)
     assert (hit.node.name, hit.point[2]) == ("tip", pytest.approx(-1, abs=1e-3))
+
+
+@pytest.mark.parametrize(("yfov", "fov"), [(np.pi, 179), (3.5, 179), (37.8, 37.8), (400, 179)])
+def test_a_field_of_view_past_half_a_turn_is_narrowed_or_taken_as_degrees(model, yfov, fov):
+    model.add("nodes", camera=model.add("cameras", type="perspective", perspective={"yfov": yfov, "znear": 1}))
+    assert model.first().fov == pytest.approx(fov)
+
+
+@pytest.mark.parametrize("asset", [{"version": "2.1"}, {"version": "2.1", "minVersion": "2.0"}])
+def test_a_later_version_loads_if_it_needs_nothing_new(model, asset):
+    model.show()
+    model.json["asset"] = asset
+    assert isinstance(model.first(), pf.Mesh)

@@ -10,13 +10,14 @@ import msgspec
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
-from pickframe.loaders.gltf.schema import SUPPORTED_EXTENSIONS, Document, Header, T, item
+from pickframe.loaders.gltf.schema import SHADING_EXTENSION, SUPPORTED_EXTENSIONS, Document, Header, T, item
 from pickframe.loaders.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, MAX_URI_LENGTH, Budget
 from pickframe_renderer.limits import refuse_past
 
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:", re.IGNORECASE)  # two letters at least: C: is a path
+_UP_TO_2_0 = re.compile(r"[01](\.\d+)*|2(\.0+)*")
 # urllib spends some 200 bytes on each escape, so it is given one chunk at a time. No chunk splits an escape.
 _URI_CHUNK = re.compile(r".{1,16384}[^%]*", re.DOTALL)
 
@@ -103,7 +104,10 @@ def _parse(data: memoryview) -> Document:
         header = _decode(text, Header)
     if header.asset.version.partition(".")[0] != "2":
         raise ValueError(f"it is glTF version {quoted(header.asset.version)}; only version 2 is read")
-    if lacking := sorted(set(header.extensions_required) - SUPPORTED_EXTENSIONS):
+    if not _UP_TO_2_0.fullmatch(header.asset.min_version):
+        raise ValueError(f"it needs a reader of glTF {quoted(header.asset.min_version)}; export it again as glTF 2.0")
+    unread = set(header.extensions_required) - SUPPORTED_EXTENSIONS
+    if lacking := sorted(name for name in unread if not SHADING_EXTENSION.match(name)):
         names = ", ".join(map(quoted, lacking[:10]))
         raise ValueError(f"it requires {names}, which pickframe does not read; export it again without")
     return _decode(text, Document)

@@ -1,70 +1,62 @@
-"""Reads materials and their textures: base colour, emissive colour, alpha mode and sidedness."""
+"""Makes a `Material` of each glTF material, from its surface, its textures, its alpha mode and its sidedness."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.container import Container
+from pickframe.loaders.gltf.glossiness import GlossinessConverter
 from pickframe.loaders.gltf.schema import item
-from pickframe.loaders.images import decode_image, open_image
+from pickframe.loaders.gltf.surfaces import SPECULAR_GLOSSINESS, Surface, read_surface
+from pickframe.loaders.gltf.textures import TextureKey, Textures
 from pickframe.loaders.progress import Progress
-from pickframe_renderer import Material, Texture
+from pickframe_renderer import Material, Texture, UvMap
 from pickframe_renderer.resources.colors import to_srgb
 
-_WRAPS: dict[int, Any] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
-_NEAREST = 9728
-_EMISSIVE_BASE_SHARE = 0.25  # The share of the base colour that is kept in an emissive material drawn unlit.
-_FORMATS = ("PNG", "JPEG", "WebP")
+_UV_SETS = 2  # that a geometry holds
 
 
 @dataclass(frozen=True)
 class VertexOptions:
-    """Says which uv set and uv transform a material needs, and whether vertex alpha counts."""
+    """Says which TEXCOORD attributes become a geometry's `uvs` and `uvs2`, and whether vertex alpha counts."""
 
-    uv_set: int
-    uv_transform: schema.TextureTransform
+    uv_sets: tuple[int, ...]
     alpha: bool
 
 
 @dataclass(frozen=True)
 class LoadedMaterial:
-    """A pickframe material, with the options for reading the vertices that are drawn with it."""
+    """A material for triangles, a `flat` one for points and lines, and the options for reading their vertices."""
 
     material: Material
+    flat: Material
     vertex_options: VertexOptions
 
 
-@dataclass(frozen=True)
-class _TextureKey:
-    """Identifies a texture, so that materials with the same image and sampling share one."""
-
-    image: int
-    wrap: tuple[Any, Any]
-    smooth: bool
-    alpha: bool
-
-
 def read_materials(
-    container: Container, used: Iterable[int | None], progress: Progress
+    container: Container, used: Iterable[int | None], progress: Progress, warn: Callable[[str], None]
 ) -> dict[int | None, LoadedMaterial]:
     """The materials of these indices, None being glTF's default. Textures are shared between them."""
-    document = container.document
-    plans: dict[int | None, tuple[schema.Material, _TextureKey | None]] = {}
+    textures, plans = Textures(container), {}
     for index in used:
-        source = schema.Material() if index is None else item(document.materials, index, "material")
+        source = schema.Material() if index is None else item(container.document.materials, index, "material")
         with located(f"material {index}"):
-            plans[index] = source, _texture_key(document, source)
-    textures = _read_textures(container, dict.fromkeys(key for _, key in plans.values() if key), progress)
+            surface = read_surface(source)
+            plans[index] = source, surface, _request_textures(source, surface, textures, warn)
+    decoded, converter = textures.read(progress, warn), GlossinessConverter(container.budget)
     loaded = {}
-    for index, (source, key) in plans.items():
+    for index, (source, surface, keys) in plans.items():
+        own = {field: decoded[key] for field, key in keys.items()}
         with located(f"material {index}"):
-            loaded[index] = _load_material(source, textures[key] if key else None)
+            if surface.glossy is not None:
+                converter.convert(surface, surface.glossy, own)
+            loaded[index] = _load_material(source, surface, own)
     return loaded
 
 
@@ -75,95 +67,67 @@ def encode_srgb(linear: Floats) -> Floats:
     return colors
 
 
-class _BaseColor(NamedTuple):
-    """The linear colour and the texture that a material is drawn with, and whether it is unlit."""
-
-    factor: schema.Vec4
-    texture: schema.TextureInfo | None
-    unlit: bool
-
-
-def _base_color(source: schema.Material) -> _BaseColor:
-    """Fold the emissive colour into the base colour where possible, since a material has one colour and one texture."""
-    base = source.extensions.glossy or source.pbr_metallic_roughness
-    plain = _BaseColor(base.factor, base.texture, source.extensions.unlit is not None)
-    emissive, (red, green, blue, alpha) = source.emissive_factor, base.factor
-    if plain.unlit or base.texture or not any(emissive):
-        return plain
-    outshines = max(emissive) >= max(red, green, blue)
-    if source.emissive_texture is not None:
-        black = not any((red, green, blue)) and source.alpha_mode == "OPAQUE"
-        return _BaseColor((*emissive, alpha), source.emissive_texture, unlit=True) if black else plain
-    share = _EMISSIVE_BASE_SHARE if outshines else 1
-    color = emissive[0] + share * red, emissive[1] + share * green, emissive[2] + share * blue, alpha
-    return _BaseColor(color, None, unlit=outshines)
+def _request_textures(
+    source: schema.Material, surface: Surface, textures: Textures, warn: Callable[[str], None]
+) -> dict[str, TextureKey]:
+    """Ask for each of the surface's textures, and drop those that cannot be drawn."""
+    keys, uv_sets = {}, set[int]()
+    for field, use in list(surface.textures.items()):
+        alpha = field == SPECULAR_GLOSSINESS or (field == "texture" and source.alpha_mode != "OPAQUE")
+        if len(uv_sets | {use.uv_set}) > _UV_SETS:
+            warn(f"a material's {field} is left out, since only {_UV_SETS} uv sets are read for each material")
+            surface.drop(field)
+        elif key := textures.request(use, alpha=alpha):
+            keys[field] = key
+            uv_sets.add(use.uv_set)
+        else:
+            surface.drop(field)
+    return keys
 
 
-def _load_material(source: schema.Material, texture: Texture | None) -> LoadedMaterial:
-    base = _base_color(source)
-    color = encode_srgb(np.array(base.factor, np.float64))
+def _load_material(source: schema.Material, surface: Surface, textures: dict[str, Texture]) -> LoadedMaterial:
     opaque, masked = source.alpha_mode == "OPAQUE", source.alpha_mode == "MASK"
-    if opaque:
-        color[3] = 1
-    elif masked and source.alpha_cutoff > 1:
-        color[3] = 0  # no alpha reaches such a cutoff
+    alpha = 1 if opaque else surface.alpha
+    if masked and source.alpha_cutoff > 1:
+        alpha = 0  # no alpha reaches such a cutoff
+    unlit = source.extensions.unlit is not None
+    uv_sets = tuple(dict.fromkeys(use.uv_set for use in surface.textures.values())) or (0,)
+    uv_maps = {field: _uv_map(use, uv_sets) for field, use in surface.textures.items()}
+    common: dict[str, Any] = {
+        "name": source.name,
+        "unlit": unlit,
+        "double_sided": source.double_sided,
+        "alpha_cutoff": min(source.alpha_cutoff, 1) if masked else None,
+    }
     material = Material(
-        color=tuple(color.tolist()),
-        texture=texture,
-        unlit=base.unlit,
-        double_sided=source.double_sided,
-        alpha_cutoff=min(source.alpha_cutoff, 1) if masked else None,
+        _color(surface.color, alpha),
+        uv_maps={field: uv_map for field, uv_map in uv_maps.items() if uv_map != UvMap()},
+        **common | textures | ({} if unlit else _shading(surface)),
     )
-    use = base.texture or schema.TextureInfo(0)
-    transform = use.extensions.transform
-    uv_set = use.tex_coord if transform.tex_coord is None else transform.tex_coord
-    return LoadedMaterial(material, VertexOptions(uv_set, transform, alpha=not opaque))
+    # The specification draws points and lines unlit, in the sum of their base and emissive colours.
+    glow = 0 if unlit or "emissive_texture" in textures else surface.emissive * surface.emissive_strength
+    flat = Material(_color(surface.color + glow, alpha), **common)
+    return LoadedMaterial(material, flat, VertexOptions(uv_sets, alpha=not opaque))
 
 
-def _texture_key(document: schema.Document, source: schema.Material) -> _TextureKey | None:
-    if (use := _base_color(source).texture) is None:
-        return None
-    texture = item(document.textures, use.index, "texture")
-    image = texture.source if (webp := texture.extensions.webp.source) is None else webp
-    if image is None:  # it comes only from an optional extension
-        return None
-    sampler = schema.Sampler()
-    if texture.sampler is not None:
-        sampler = item(document.samplers, texture.sampler, "sampler")
-    wrap = _WRAPS[sampler.wrap_s], _WRAPS[sampler.wrap_t]
-    return _TextureKey(image, wrap, sampler.mag_filter != _NEAREST, source.alpha_mode != "OPAQUE")
+def _shading(surface: Surface) -> dict[str, Any]:
+    return {
+        "metalness": surface.metalness,
+        "roughness": surface.roughness,
+        "emissive": _color(surface.emissive, 1),
+        "emissive_strength": surface.emissive_strength,
+        "transmission": surface.transmission,
+        "ior": surface.ior,
+        "normal_scale": surface.normal_scale,
+        "occlusion_strength": surface.occlusion_strength,
+    }
 
 
-def _read_textures(container: Container, keys: Iterable[_TextureKey], progress: Progress) -> dict[_TextureKey, Texture]:
-    # Every header is read before any pixel, so that too many large images are refused at once.
-    opened = {}
-    for key in keys:
-        source = item(container.document.images, key.image, "image")
-        with located(f"image {key.image}"):
-            opened[key] = _open(container, source)
-    textures = {}
-    for key, image in progress.over(opened.items(), 0.1, 0.4):
-        with located(f"image {key.image}"):
-            textures[key] = _decode(image, key)
-        image.close()
-    return textures
+def _color(linear: Floats, alpha: float) -> tuple[float, ...]:
+    return (*encode_srgb(linear).tolist(), alpha)
 
 
-def _open(container: Container, source: schema.Image) -> Image.Image:
-    data: bytes | memoryview
-    if source.buffer_view is not None:
-        data = container.view(source.buffer_view)
-    elif source.uri is not None:
-        data = container.fetch(source.uri)
-    else:
-        raise ValueError("it has neither a uri nor a buffer view")
-    return open_image(data, _FORMATS, container.budget)
-
-
-def _decode(image: Image.Image, key: _TextureKey) -> Texture:
-    decode_image(image)
-    if not key.alpha:
-        image.info.pop("transparency", None)
-        if "A" in image.getbands():
-            image.putalpha(255)
-    return Texture(image, wrap=key.wrap, smooth=key.smooth)
+def _uv_map(use: schema.TextureInfo, uv_sets: tuple[int, ...]) -> UvMap:
+    uv_set, (left, top), rotation, (across, down) = use.placement
+    cos, sin = math.cos(rotation), math.sin(rotation)
+    return UvMap(uv_sets.index(uv_set), ((across * cos, down * sin, left), (-across * sin, down * cos, top)))

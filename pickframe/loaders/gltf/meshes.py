@@ -12,11 +12,11 @@ from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.deforming import Deformer
 from pickframe.loaders.gltf.instancing import InstanceTransforms
-from pickframe.loaders.gltf.materials import VertexOptions, read_materials
+from pickframe.loaders.gltf.materials import LoadedMaterial, VertexOptions, read_materials
 from pickframe.loaders.gltf.vertices import Vertices
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Instances, Lines, Mesh, Node, Points
-from pickframe_renderer import Geometry, Material
+from pickframe_renderer import Geometry
 
 Maker = Callable[..., Node]
 """A node factory, which takes `Node`'s keyword arguments."""
@@ -35,18 +35,26 @@ class _PointsOrLines:
 
 
 _Shape = Geometry | _PointsOrLines
+_Part = tuple[_Shape, LoadedMaterial]
 
 
 class Meshes:
     """Reads the meshes whose indices are in `used`, and caches their geometry and materials."""
 
-    def __init__(self, container: Container, accessors: Accessors, used: Iterable[int], progress: Progress) -> None:
+    def __init__(
+        self,
+        container: Container,
+        accessors: Accessors,
+        used: Iterable[int],
+        progress: Progress,
+        warn: Callable[[str], None],
+    ) -> None:
         self._container, self._accessors = container, accessors
         meshes = container.document.meshes
         materials = dict.fromkeys(part.material for index in used for part in meshes[index].primitives)
-        self._materials = read_materials(container, materials, progress)
+        self._materials = read_materials(container, materials, progress, warn)
         self._shapes: dict[Hashable, _Shape | None] = {}
-        self._parts: dict[Hashable, list[tuple[_Shape, Material]]] = {}
+        self._parts: dict[Hashable, list[_Part]] = {}
 
     def parts(
         self, index: int, weights: tuple[float, ...], joints: Floats | None, instances: InstanceTransforms | None
@@ -59,7 +67,7 @@ class Meshes:
             parts = self._parts[key]
         else:
             parts = self._parts[key] = self._read(index, weights, None)
-        return [self._maker(shape, material, instances) for shape, material in parts]
+        return [self._maker(shape, loaded, instances) for shape, loaded in parts]
 
     def deformed_parts(
         self, node: int, index: int, weights: tuple[float, ...], joints: Floats | None, deformer: Deformer
@@ -77,27 +85,27 @@ class Meshes:
                 make = deformer.maker(node, primitive, weights) if primitive.mode >= _TRIANGLES else None
                 shape = self._shared(primitive, loaded.vertex_options, *(((), None) if make else (weights, joints)))
             if shape is not None:
-                fixed = self._maker(shape, loaded.material, None)  # this also counts it against the budget
+                fixed = self._maker(shape, loaded, None)  # this also counts it against the budget
                 makers.append(partial(make, shape, loaded.material) if make else fixed)
         return makers
 
-    def _maker(self, shape: _Shape, material: Material, instances: InstanceTransforms | None) -> Maker:
+    def _maker(self, shape: _Shape, loaded: LoadedMaterial, instances: InstanceTransforms | None) -> Maker:
         budget = self._container.budget
         count = 1 if instances is None else len(instances.translations)
         if isinstance(shape, Geometry):
             budget.spend_triangles(count * len(shape.indices))
             if instances is None:
-                return partial(Mesh, shape, material=material)
+                return partial(Mesh, shape, material=loaded.material)
             budget.spend_numbers(_INSTANCE_NUMBERS * count)
-            return partial(Instances, shape, material, *instances)
+            return partial(Instances, shape, loaded.material, *instances)
         # Unlike a geometry, these are copied into every node that uses them.
         budget.spend_numbers(7 * count * len(shape.positions))
         positions, colors = shape.positions, shape.colors
         if instances is not None:
             positions, colors = instances.place(positions), None if colors is None else np.tile(colors, (count, 1))
-        return partial(shape.kind, positions, colors=colors, material=material)
+        return partial(shape.kind, positions, colors=colors, material=loaded.flat)
 
-    def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None) -> list[tuple[_Shape, Material]]:
+    def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None) -> list[_Part]:
         mesh = self._container.document.meshes[index]
         parts = []
         for number, primitive in enumerate(mesh.primitives):
@@ -107,7 +115,7 @@ class Meshes:
             with located(f"mesh {index}, primitive {number}"):
                 shape = self._shared(primitive, loaded.vertex_options, weights or mesh.weights, joints)
             if shape is not None:
-                parts.append((shape, loaded.material))
+                parts.append((shape, loaded))
         return parts
 
     def _shared(
@@ -139,9 +147,9 @@ class Meshes:
             self._container.budget.spend_numbers(3 * len(vertices.order))
         triangles = _triangles(vertices.order, primitive.mode)
         positions, normals = vertices.shape(weights, joints)
-        return Geometry(
-            positions, indices=triangles, normals=normals, uvs=vertices.uvs(options), colors=vertices.colors(options)
-        )
+        uvs, uvs2 = vertices.uvs(options)
+        colors = vertices.colors(options)
+        return Geometry(positions, indices=triangles, normals=normals, uvs=uvs, uvs2=uvs2, colors=colors)
 
 
 def _points_or_lines(order: Integers, mode: int, positions: Floats, colors: Floats | None) -> _PointsOrLines | None:

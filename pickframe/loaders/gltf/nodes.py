@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from pickframe.loaders.errors import located, quoted
@@ -18,11 +18,14 @@ from pickframe.loaders.gltf.meshes import Maker, Meshes
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.limits import MAX_NODES
 from pickframe.loaders.progress import Progress
-from pickframe.scene import Node, OrthographicCamera, PerspectiveCamera
+from pickframe.scene import Instances, Lines, Mesh, Node, OrthographicCamera, PerspectiveCamera, Points
+from pickframe_renderer import Material
 from pickframe_renderer.limits import LIGHTS, refuse_past
 
 _DEFAULT_FAR_RATIO = 1e7
 """The ratio of the far plane's distance to the near plane's, for a camera with an infinite projection."""
+
+_WIDEST_FOV = 179.0
 
 
 def read_gltf(path: Path, progress: Progress) -> Node:
@@ -37,17 +40,20 @@ def read_gltf(path: Path, progress: Progress) -> Node:
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
     refuse_past(LIGHTS - 1, lights, "lights")  # One is reserved for the fill light.
-    meshes = Meshes(container, accessors, dict.fromkeys(uses), progress)
     faults: list[str] = []  # those that leave the geometry sound
+    meshes = Meshes(container, accessors, dict.fromkeys(uses), progress, faults.append)
     deformer = Deformer(container, accessors, hierarchy, faults.append)
 
     # All the data is read before any node is made, so that a refusal comes early.
     contents: dict[int, list[Maker]] = {}
     hidden: set[int] = set()
+    selectable: set[int] = set()
     for index in progress.over(hierarchy.order, 0.4, 0.8):
         source = document.nodes[index]
         if index in hidden or not source.extensions.visibility.visible:
             hidden.update((index, *source.children))
+        if index in selectable or source.extensions.selectability == schema.Selectability(selectable=True):
+            selectable.update((index, *source.children))
         makers = contents[index] = []
         with located(_label(index, source)):
             if source.mesh is not None:
@@ -65,10 +71,15 @@ def read_gltf(path: Path, progress: Progress) -> Node:
 
     # Leaves first: a parent that has no ancestors yet takes a child in constant time.
     made: dict[int, Node] = {}
+    hit_area = cache(_hit_area)
     for index in progress.over(hierarchy.order[::-1], 0.8, 0.98):
         source = document.nodes[index]
         with located(_label(index, source)):
             made[index] = _node(source, contents[index], index in hidden)
+        if index in selectable:
+            for part in made[index].walk():
+                if isinstance(part, Mesh | Instances | Points | Lines):
+                    part.material = hit_area(part.material)
         for child in source.children:
             made[index].add(made[child])
     model = Node()
@@ -106,11 +117,22 @@ def _node(source: schema.Node, contents: list[Maker], hidden: bool) -> Node:
     return node
 
 
+def _hit_area(material: Material) -> Material:
+    """A copy that is hit however clear it is, since that is a file's other way to make an invisible hit area."""
+    return material.copy(pick_alpha=0)
+
+
 def _camera(camera: schema.Camera) -> Maker:
     """The window decides the aspect ratio, so only the vertical extent is kept."""
     if camera.type == "perspective" and (lens := camera.perspective) is not None:
         far = lens.znear * _DEFAULT_FAR_RATIO if lens.zfar is None else lens.zfar
-        return partial(PerspectiveCamera, fov=math.degrees(lens.yfov), near=lens.znear, far=far)
+        return partial(PerspectiveCamera, fov=_degrees(lens.yfov), near=lens.znear, far=far)
     if camera.type == "orthographic" and (box := camera.orthographic) is not None:
         return partial(OrthographicCamera, height=2 * abs(box.ymag), near=box.znear, far=box.zfar)
     raise ValueError(f"its camera has no {camera.type} settings")
+
+
+def _degrees(yfov: float) -> float:
+    """A number past a full turn is from an exporter that wrote degrees. A view too wide to project is narrowed."""
+    degrees = yfov if yfov > math.tau else math.degrees(yfov)
+    return degrees if degrees < 180 else _WIDEST_FOV

@@ -1,6 +1,7 @@
 """The parts of glTF's JSON that pickframe reads. msgspec checks types and ranges, and skips the rest."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
 
@@ -19,6 +20,9 @@ SUPPORTED_EXTENSIONS = frozenset(
         "KHR_texture_transform",
     }
 )
+
+SHADING_EXTENSION = re.compile(r"[A-Za-z0-9]+_(materials?|textures?|lights|techniques?|packing)_")
+"""Matches the extensions that change only how a model looks. A file loads even if it requires one that is not read."""
 
 Unsigned = Annotated[int, Meta(ge=0, le=2**53)]
 Vec2 = tuple[float, float]
@@ -42,6 +46,7 @@ class Asset(JsonObject, frozen=True):
     """The asset says which version of glTF the file uses."""
 
     version: str
+    min_version: str = "2.0"
 
 
 class Header(JsonObject, frozen=True):
@@ -117,8 +122,8 @@ class Sampler(JsonObject, frozen=True):
     wrap_t: Literal[10497, 33071, 33648] = 10497
 
 
-class WebP(JsonObject, frozen=True):
-    """EXT_texture_webp names a WebP image to use as a texture's source."""
+class TextureSource(JsonObject, frozen=True):
+    """An extension of a texture names an image in another format to use as its source."""
 
     source: Unsigned | None = None
 
@@ -126,7 +131,10 @@ class WebP(JsonObject, frozen=True):
 class TextureExtensions(JsonObject, frozen=True):
     """These are the extensions that are read on a texture."""
 
-    webp: WebP = field(default=WebP(), name="EXT_texture_webp")
+    webp: TextureSource = field(default=TextureSource(), name="EXT_texture_webp")
+    ktx2: TextureSource | None = field(default=None, name="KHR_texture_basisu")
+    avif: TextureSource | None = field(default=None, name="EXT_texture_avif")
+    dds: TextureSource | None = field(default=None, name="MSFT_texture_dds")
 
 
 class Texture(JsonObject, frozen=True):
@@ -159,32 +167,132 @@ class TextureInfo(JsonObject, frozen=True):
     tex_coord: Unsigned = 0
     extensions: TextureInfoExtensions = TextureInfoExtensions()
 
+    @property
+    def uv_set(self) -> int:
+        """The number of the TEXCOORD attribute that is sampled, which a transform may override."""
+        override = self.extensions.transform.tex_coord
+        return self.tex_coord if override is None else override
+
+    @property
+    def placement(self) -> tuple[int, Vec2, float, Vec2]:
+        """The uv set, and the offset, rotation and scale that are applied to it."""
+        transform = self.extensions.transform
+        return self.uv_set, transform.offset, transform.rotation, transform.scale
+
+
+class NormalTextureInfo(TextureInfo, frozen=True):
+    """This is a reference to a normal map, whose slopes are multiplied by `scale`."""
+
+    scale: float = 1
+
+
+class OcclusionTextureInfo(TextureInfo, frozen=True):
+    """This is a reference to an occlusion map, which counts for `strength`."""
+
+    strength: float = 1
+
 
 class MetallicRoughness(JsonObject, frozen=True):
-    """This is the base colour of a metallic-roughness material."""
+    """This is the base colour, metalness and roughness of a material."""
 
-    factor: Vec4 = field(default=(1, 1, 1, 1), name="baseColorFactor")
-    texture: TextureInfo | None = field(default=None, name="baseColorTexture")
+    base_color_factor: Vec4 = (1, 1, 1, 1)
+    base_color_texture: TextureInfo | None = None
+    metallic_factor: float = 1
+    roughness_factor: float = 1
+    metallic_roughness_texture: TextureInfo | None = None
 
 
 class SpecularGlossiness(JsonObject, frozen=True):
-    """This is the diffuse colour of a specular-glossiness material."""
+    """KHR_materials_pbrSpecularGlossiness describes a surface in place of `MetallicRoughness`."""
 
-    factor: Vec4 = field(default=(1, 1, 1, 1), name="diffuseFactor")
-    texture: TextureInfo | None = field(default=None, name="diffuseTexture")
+    diffuse_factor: Vec4 = (1, 1, 1, 1)
+    diffuse_texture: TextureInfo | None = None
+    specular_factor: Vec3 = (1, 1, 1)
+    glossiness_factor: float = 1
+    specular_glossiness_texture: TextureInfo | None = None
 
 
-class MaterialExtensions(JsonObject, frozen=True):
+class EmissiveStrength(JsonObject, frozen=True):
+    """KHR_materials_emissive_strength multiplies the emissive colour."""
+
+    emissive_strength: float = 1
+
+
+class Transmission(JsonObject, frozen=True):
+    """KHR_materials_transmission is the share of light that passes through a surface."""
+
+    transmission_factor: float = 0
+    transmission_texture: TextureInfo | None = None
+
+
+class Ior(JsonObject, frozen=True):
+    """KHR_materials_ior is the index of refraction. Zero stands for infinity."""
+
+    ior: float = 1.5
+
+
+class Specular(JsonObject, frozen=True):
+    """KHR_materials_specular scales the reflection of what is not metal."""
+
+    specular_factor: float = 1
+    specular_color_factor: Vec3 = (1, 1, 1)
+    specular_color_texture: TextureInfo | None = None
+
+
+class Sheen(JsonObject, frozen=True):
+    """KHR_materials_sheen is the light that the fibres of a cloth scatter."""
+
+    sheen_color_factor: Vec3 = (0, 0, 0)
+    sheen_color_texture: TextureInfo | None = None
+
+
+class Clearcoat(JsonObject, frozen=True):
+    """KHR_materials_clearcoat is a layer of varnish."""
+
+    clearcoat_factor: float = 0
+    clearcoat_texture: TextureInfo | None = None
+    clearcoat_roughness_factor: float = 0
+
+
+class Volume(JsonObject, frozen=True):
+    """KHR_materials_volume gives the colour that white light has after some distance inside a solid."""
+
+    thickness_factor: float = 0
+    attenuation_distance: float = math.inf
+    attenuation_color: Vec3 = (1, 1, 1)
+
+
+class DiffuseTransmission(JsonObject, frozen=True):
+    """KHR_materials_diffuse_transmission is the light that is scattered through a thin surface, such as a leaf."""
+
+    diffuse_transmission_factor: float = 0
+    diffuse_transmission_texture: TextureInfo | None = None
+    diffuse_transmission_color_factor: Vec3 = (1, 1, 1)
+    diffuse_transmission_color_texture: TextureInfo | None = None
+
+
+class MaterialExtensions(JsonObject, frozen=True, rename=lambda name: f"KHR_materials_{name}"):
     """These are the extensions that are read on a material."""
 
-    unlit: JsonObject | None = field(default=None, name="KHR_materials_unlit")
+    unlit: JsonObject | None = None
     glossy: SpecularGlossiness | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
+    emissive_strength: EmissiveStrength = EmissiveStrength()
+    transmission: Transmission = Transmission()
+    ior: Ior = Ior()
+    specular: Specular = Specular()
+    sheen: Sheen = Sheen()
+    clearcoat: Clearcoat = Clearcoat()
+    volume: Volume = Volume()
+    diffuse_transmission: DiffuseTransmission = DiffuseTransmission()
 
 
 class Material(JsonObject, frozen=True):
-    """A material sets a primitive's colour, alpha mode and sidedness."""
+    """A material sets how a primitive is shaded, its alpha mode and its sidedness."""
 
+    name: str | None = None
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    normal_texture: NormalTextureInfo | None = None
+    occlusion_texture: OcclusionTextureInfo | None = None
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: Annotated[float, Meta(ge=0)] = 0.5
     double_sided: bool = False

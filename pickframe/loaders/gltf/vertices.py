@@ -59,15 +59,10 @@ class Vertices:
             normals = normals / np.where(lengths > 0, lengths, 1)
         return positions, normals
 
-    def uvs(self, options: VertexOptions) -> Floats | None:
-        """Return the uv set that the material's texture samples, with the texture transform applied."""
-        uvs = self._attribute(f"TEXCOORD_{options.uv_set}", "VEC2")
-        transform = options.uv_transform
-        if uvs is None or transform == schema.TextureTransform():
-            return uvs
-        cos, sin = np.cos(transform.rotation), np.sin(transform.rotation)
-        moved: Floats = (uvs * transform.scale) @ np.array([[cos, -sin], [sin, cos]]) + transform.offset
-        return moved
+    def uvs(self, options: VertexOptions) -> tuple[Floats | None, Floats | None]:
+        """Return the first and the second uv set that the material's textures sample."""
+        sets = [self._attribute(f"TEXCOORD_{number}", "VEC2") for number in options.uv_sets]
+        return sets[0], sets[1] if len(sets) > 1 else None
 
     def colors(self, options: VertexOptions) -> Floats | None:
         colors = self._attribute("COLOR_0", "VEC3", "VEC4")

@@ -1,0 +1,116 @@
+"""Reads the textures that materials refer to. Each picture is decoded once, and every header before any pixel."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from PIL import Image
+
+from pickframe.loaders.errors import located
+from pickframe.loaders.gltf import schema
+from pickframe.loaders.gltf.container import Container
+from pickframe.loaders.gltf.schema import item
+from pickframe.loaders.images import decode_image, open_image
+from pickframe.loaders.progress import Progress
+from pickframe_renderer import Texture
+
+_WRAPS: dict[int, Any] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+_NEAREST = 9728
+_FORMATS = ("PNG", "JPEG", "WebP")
+_UNREAD_FORMAT = re.compile(
+    rb"(?P<KTX2>\xabKTX 20)|(?P<KTX>\xabKTX 11)|(?P<Basis>sB\x13\0)|(?P<DDS>DDS )|(?P<AVIF>....ftypavi[fs])"
+    rb"|(?P<GIF>GIF8)|(?P<BMP>BM....\0\0\0\0)|(?P<TIFF>II\*\0|MM\0\*)|(?P<HDR>#\?RADIANCE)|(?P<EXR>v/1\x01)",
+    re.DOTALL,
+)
+"""The first bytes of pictures that are sound but are not decoded. Any other data is a fault in the file."""
+
+
+@dataclass(frozen=True)
+class TextureKey:
+    """Identifies a texture, so that materials with the same image and sampling share one."""
+
+    image: int
+    wrap: tuple[Any, Any]
+    smooth: bool
+    alpha: bool
+
+
+class Textures:
+    """Collects the textures that are asked for with `request`, and then decodes them all with `read`."""
+
+    def __init__(self, container: Container) -> None:
+        self._container = container
+        self._opened: dict[int, Image.Image | None] = {}
+        self._keys: dict[int, list[TextureKey]] = {}
+        self._requested: set[TextureKey] = set()
+        self._unread: set[str] = set()
+
+    def request(self, use: schema.TextureInfo, *, alpha: bool) -> TextureKey | None:
+        """Return the key of a texture, or None if it has no picture that can be decoded.
+
+        Without `alpha`, the texture is opaque whatever its picture holds.
+        """
+        document = self._container.document
+        texture = item(document.textures, use.index, "texture")
+        extensions = texture.extensions
+        index = texture.source if extensions.webp.source is None else extensions.webp.source
+        if index is None:
+            others = {"KTX2": extensions.ktx2, "AVIF": extensions.avif, "DDS": extensions.dds}
+            self._unread.add(next((name for name, source in others.items() if source), "an unknown format"))
+            return None
+        if index not in self._opened:
+            source = item(document.images, index, "image")
+            with located(f"image {index}"):
+                self._opened[index] = self._open(source)
+        if (image := self._opened[index]) is None:
+            return None
+        sampler = schema.Sampler() if texture.sampler is None else item(document.samplers, texture.sampler, "sampler")
+        wrap = _WRAPS[sampler.wrap_s], _WRAPS[sampler.wrap_t]
+        key = TextureKey(index, wrap, sampler.mag_filter != _NEAREST, alpha and image.has_transparency_data)
+        if key not in self._requested:
+            if index in self._keys:  # Each texture holds its own pixels.
+                self._container.budget.spend_image(*image.size)
+            self._requested.add(key)
+            self._keys.setdefault(index, []).append(key)
+        return key
+
+    def read(self, progress: Progress, warn: Callable[[str], None]) -> dict[TextureKey, Texture]:
+        """Decode all that was requested. If some pictures cannot be, `warn` is called once."""
+        if self._unread:
+            warn(
+                f"textures in {' and '.join(sorted(self._unread))} are not read, so plain colours are shown in their"
+                " place; export the model again with PNG, JPEG or WebP textures"
+            )
+        textures: dict[TextureKey, Texture] = {}
+        opened = {index: image for index, image in self._opened.items() if image is not None}
+        for index, image in progress.over(opened.items(), 0.1, 0.4):
+            with located(f"image {index}"):
+                textures |= _decode(image, self._keys[index])
+            image.close()
+        return textures
+
+    def _open(self, source: schema.Image) -> Image.Image | None:
+        data: bytes | memoryview
+        if source.buffer_view is not None:
+            data = self._container.view(source.buffer_view)
+        elif source.uri is not None:
+            data = self._container.fetch(source.uri)
+        else:
+            raise ValueError("it has neither a uri nor a buffer view")
+        if unread := _UNREAD_FORMAT.match(data):
+            self._unread.add(str(unread.lastgroup))
+            return None
+        return open_image(data, _FORMATS, self._container.budget)
+
+
+def _decode(image: Image.Image, keys: Iterable[TextureKey]) -> dict[TextureKey, Texture]:
+    decode_image(image)
+    textures = {}
+    for key in sorted(keys, key=lambda key: not key.alpha):  # Those with alpha come before it is wiped.
+        if not key.alpha:
+            image.info.pop("transparency", None)
+            if "A" in image.getbands():
+                image.putalpha(255)
+        textures[key] = Texture(image, wrap=key.wrap, smooth=key.smooth)
+    return textures
