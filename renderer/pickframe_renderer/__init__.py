@@ -7,6 +7,7 @@ from .resources.gpu_array import GpuArray
 from .resources.material import Material
 from .resources.shader import Shader
 from .resources.texture import Texture
+from .resources.uv_map import UvMap
 
 __all__ = [
     "Geometry",
@@ -15,6 +16,7 @@ __all__ = [
     "Material",
     "Shader",
     "Texture",
+    "UvMap",
     "box",
     "cone",
     "cylinder",

@@ -39,7 +39,8 @@ class Geometry(Strict):
     `positions` is (n, 3). `indices` is (m, 3) or flat; without it, every three positions are a triangle.
     `normals` (n, 3), `uvs` (n, 2, origin top left) and sRGB `colors` (n, 3 or 4) are optional; without
     normals, faces are shaded flat. Arrays are copied in and come out read-only: assign one to replace it.
-    A geometry that is made with a `GpuArray` as its `positions` always has one.
+    A geometry that is made with a `GpuArray` as its `positions` always has one. `uvs2` is a second set of
+    uvs, for the textures that a material's `uv_maps` place on it.
     """
 
     positions: Array = _array("positions")
@@ -47,6 +48,7 @@ class Geometry(Strict):
     normals: Array | None = _array("normals")
     uvs: Array | None = _array("uvs")
     colors: Array | None = _array("colors")
+    uvs2: Array | None = _array("uvs2")
 
     _indexed = False
 
@@ -58,9 +60,10 @@ class Geometry(Strict):
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
+        uvs2: ArrayLike | None = None,
     ) -> None:
         self._drawable = _drawable_for(positions)
-        self.update(positions=positions, indices=indices, normals=normals, uvs=uvs, colors=colors)
+        self.update(positions=positions, indices=indices, normals=normals, uvs=uvs, colors=colors, uvs2=uvs2)
 
     def __repr__(self) -> str:
         return f"<Geometry of {self._drawable.triangles:,} triangles>"
@@ -84,6 +87,7 @@ class Geometry(Strict):
         normals: ArrayLike | None = _KEEP,
         uvs: ArrayLike | None = _KEEP,
         colors: ArrayLike | None = _KEEP,
+        uvs2: ArrayLike | None = _KEEP,
     ) -> None:
         """Replace several arrays at once, as a change in the number of vertices needs. None drops one."""
         old = self._drawable.data
@@ -94,7 +98,8 @@ class Geometry(Strict):
         new_normals = old.normals if normals is _KEEP else _attribute("normals", normals, 3)
         new_uvs = old.uvs if uvs is _KEEP else _attribute("uvs", uvs, 2)
         new_colors = old.colors if colors is _KEEP else _colors(colors, len(points))
-        for name, array in (("normals", new_normals), ("uvs", new_uvs), ("colors", new_colors)):
+        new_uvs2 = old.uvs2 if uvs2 is _KEEP else _attribute("uvs2", uvs2, 2)
+        for name, array in (("normals", new_normals), ("uvs", new_uvs), ("colors", new_colors), ("uvs2", new_uvs2)):
             if array is not None and len(array) != len(points):
                 raise ValueError(f"{name} has {len(array)} entries, but positions has {len(points)}")
 
@@ -102,7 +107,7 @@ class Geometry(Strict):
             self._indexed = indices is not None
             if isinstance(self._drawable, GpuMeshDrawable) and isinstance(positions, GpuArray):
                 self._drawable.use(positions)
-            self._drawable.replace(MeshData(points, triangles, new_normals, new_uvs, new_colors))
+            self._drawable.replace(MeshData(points, triangles, new_normals, new_uvs, new_colors, new_uvs2))
 
 
 def mesh_of(field: str, geometry: Geometry) -> MeshDrawable:

@@ -13,6 +13,7 @@ Color: TypeAlias = str | Vector
 Rgba: TypeAlias = tuple[float, float, float, float]
 
 WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
+BLACK: Rgba = (0.0, 0.0, 0.0, 1.0)
 
 
 def rgba(field: str, value: Any) -> Rgba:

@@ -1,16 +1,22 @@
 """How a surface looks, and which of its pixels can be hit."""
 
 import copy
+from collections.abc import Mapping
 from typing import Any, Self
 
 from pickframe_common import checks
 from pickframe_common.attributes import Hints, Strict, hinting_keywords
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 
-from .colors import WHITE, Color, affects_by_alpha, rgba
+from .colors import BLACK, WHITE, Color, affects_by_alpha, rgba
 from .shader import Shader
 from .texture import Picture, Texture, as_texture
 from .tracking import Watched
+from .uv_map import NO_UV_MAPS, UvMap, as_uv_maps
+
+
+def _ior(field: str, value: Any) -> float:
+    return checks.number(field, value, 1)
 
 
 class Material(Watched, Strict):
@@ -23,6 +29,18 @@ class Material(Watched, Strict):
     - `pick_alpha` is the least drawn alpha at which a pixel can be hit.
     - `alpha_cutoff`, if set, makes each pixel solid from that alpha up, and clear below it.
     - `shader` displaces or paints a mesh or instances. Points and lines do not run it.
+
+    The rest is glTF's model, for lit meshes and instances. With a `metalness`, a `roughness`, a `transmission`, or a
+    metal-roughness or normal texture, a material has glTF's BRDF. An unset metalness is then 0, and a roughness 0.5.
+
+    - `metal_roughness_texture` multiplies the roughness by its green, and the metalness by its blue.
+    - `normal_texture` is in tangent space, with green up the picture. `normal_scale` scales its tilt.
+    - `transmission`, times the red of `transmission_texture`, makes glass. It is hit as if it were opaque.
+    - `ior` is the index of refraction. It sets how much a non-metal reflects, and bends nothing.
+    - `emissive` (sRGB) times `emissive_strength` and `emissive_texture` is added to the lit colour, on any material.
+    - `occlusion_texture` dims ambient and environment light by its red, as far as `occlusion_strength` says.
+    - `uv_maps` gives a `UvMap` for any of those five textures, by its field's name. `texture` takes none: it always
+      lies at the geometry's `uvs`.
     """
 
     color = Field(WHITE, rgba, affects_by_alpha)
@@ -33,6 +51,21 @@ class Material(Watched, Strict):
     pick_alpha = Field(0.05, checks.fraction, Affects.HITS)
     alpha_cutoff = Field[float | None](None, optional(checks.fraction))
     shader = Field[Shader | None](None, optional(instance_of(Shader)))
+    name = Field[str | None](None, optional(checks.text), Affects.NEITHER)
+    metalness = Field[float | None](None, optional(checks.fraction), Affects.LOOKS)
+    roughness = Field[float | None](None, optional(checks.fraction), Affects.LOOKS)
+    emissive = Field(BLACK, rgba, Affects.LOOKS)
+    emissive_strength = Field(1.0, checks.not_negative, Affects.LOOKS)
+    transmission = Field(0.0, checks.fraction)
+    ior = Field(1.5, _ior, Affects.LOOKS)
+    metal_roughness_texture = Field[Texture | None](None, as_texture, Affects.LOOKS)
+    normal_texture = Field[Texture | None](None, as_texture, Affects.LOOKS)
+    normal_scale = Field(1.0, checks.number, Affects.LOOKS)
+    occlusion_texture = Field[Texture | None](None, as_texture, Affects.LOOKS)
+    occlusion_strength = Field(1.0, checks.fraction, Affects.LOOKS)
+    emissive_texture = Field[Texture | None](None, as_texture, Affects.LOOKS)
+    transmission_texture = Field[Texture | None](None, as_texture, Affects.LOOKS)
+    uv_maps = Field[Mapping[str, UvMap]](NO_UV_MAPS, as_uv_maps, Affects.LOOKS)
 
     _name_hints = Hints({"colour": "color", "opacity": "color", "alpha": "color", "map": "texture"})
 
@@ -48,6 +81,21 @@ class Material(Watched, Strict):
         pick_alpha: float = 0.05,
         alpha_cutoff: float | None = None,
         shader: Shader | None = None,
+        name: str | None = None,
+        metalness: float | None = None,
+        roughness: float | None = None,
+        emissive: Color = BLACK,
+        emissive_strength: float = 1.0,
+        transmission: float = 0.0,
+        ior: float = 1.5,
+        metal_roughness_texture: Texture | Picture | None = None,
+        normal_texture: Texture | Picture | None = None,
+        normal_scale: float = 1.0,
+        occlusion_texture: Texture | Picture | None = None,
+        occlusion_strength: float = 1.0,
+        emissive_texture: Texture | Picture | None = None,
+        transmission_texture: Texture | Picture | None = None,
+        uv_maps: Mapping[str, UvMap] = NO_UV_MAPS,
     ) -> None:
         self.color = color
         self.texture = texture
@@ -57,6 +105,26 @@ class Material(Watched, Strict):
         self.pick_alpha = pick_alpha
         self.alpha_cutoff = alpha_cutoff
         self.shader = shader
+        # Setting a field to its default would double what it costs to make a plain material.
+        for field, value, default in (
+            ("name", name, None),
+            ("metalness", metalness, None),
+            ("roughness", roughness, None),
+            ("emissive", emissive, BLACK),
+            ("emissive_strength", emissive_strength, 1.0),
+            ("transmission", transmission, 0.0),
+            ("ior", ior, 1.5),
+            ("metal_roughness_texture", metal_roughness_texture, None),
+            ("normal_texture", normal_texture, None),
+            ("normal_scale", normal_scale, 1.0),
+            ("occlusion_texture", occlusion_texture, None),
+            ("occlusion_strength", occlusion_strength, 1.0),
+            ("emissive_texture", emissive_texture, None),
+            ("transmission_texture", transmission_texture, None),
+            ("uv_maps", uv_maps, NO_UV_MAPS),
+        ):
+            if value is not default:
+                setattr(self, field, value)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of color ({', '.join(f'{part:.3g}' for part in self.color)})>"

@@ -26,6 +26,7 @@ class MeshData:
     normals: Array | None = None
     uvs: Array | None = None
     colors: Array | None = None
+    uvs2: Array | None = None
 
     @property
     def size(self) -> tuple[int, int]:
