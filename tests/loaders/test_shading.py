@@ -75,6 +75,20 @@ def test_any_two_uv_sets_are_read_and_a_third_is_a_warning(model):
     assert mesh.material.occlusion_texture is None
 
 
+@pytest.mark.parametrize("base_scale", [(1, 1), (4, -0.5), (0, 0)])
+def test_each_texture_is_placed_by_its_own_transform(model, base_scale):
+    def placed(**transform):
+        return picture(model, (0, 0, 0), extensions={"KHR_texture_transform": transform})
+
+    source = extended({"baseColorTexture": placed(scale=base_scale, rotation=1, offset=(3, 4))})
+    model.square(source | {"normalTexture": placed(scale=(2, 3), rotation=np.pi / 2, offset=(0.5, 0))})
+    mesh = model.first()
+    uv_map = mesh.material.uv_maps["normal_texture"]
+    uvs = (mesh.geometry.uvs, mesh.geometry.uvs2)[uv_map.uv_set]
+    sampled = np.column_stack([uvs, np.ones(4)]) @ np.transpose(uv_map.matrix)
+    assert sampled == pytest.approx(np.array([(0.5 + 3 * v, -2 * u) for u, v in SQUARE_UVS]), abs=1e-5)
+
+
 def test_a_picture_is_decoded_once_however_it_is_used(model, monkeypatch):
     decodes, finish = [], PngImagePlugin.PngImageFile.load_end
     monkeypatch.setattr(PngImagePlugin.PngImageFile, "load_end", lambda image: decodes.append(finish(image)))

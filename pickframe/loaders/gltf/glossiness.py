@@ -105,8 +105,8 @@ def _resized(texture: Texture | None, width: int, height: int) -> Array:
     if pixels.shape[:2] in ((1, 1), (height, width)):
         return np.broadcast_to(pixels, (height, width, 4))
     # Each channel is resized alone, since Pillow would weigh the colours by what it takes for alpha.
-    channels = Image.fromarray(pixels).split()
-    return np.dstack([channel.resize((width, height), Image.Resampling.BILINEAR) for channel in channels])
+    channels = (each.resize((width, height), Image.Resampling.BILINEAR) for each in Image.fromarray(pixels).split())
+    return np.dstack([np.asarray(channel) for channel in channels])
 
 
 def _mean(texture: Texture) -> Texture:

@@ -1,6 +1,5 @@
 """Makes a `Material` of each glTF material, from its surface, its textures, its alpha mode and its sidedness."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -15,18 +14,17 @@ from pickframe.loaders.gltf.glossiness import GlossinessConverter
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.gltf.surfaces import SPECULAR_GLOSSINESS, Surface, read_surface
 from pickframe.loaders.gltf.textures import TextureKey, Textures
+from pickframe.loaders.gltf.uv_layout import UV_SETS, UvLayout, lay_out
 from pickframe.loaders.progress import Progress
-from pickframe_renderer import Material, Texture, UvMap
+from pickframe_renderer import Material, Texture
 from pickframe_renderer.resources.colors import to_srgb
-
-_UV_SETS = 2  # that a geometry holds
 
 
 @dataclass(frozen=True)
 class VertexOptions:
-    """Says which TEXCOORD attributes become a geometry's `uvs` and `uvs2`, and whether vertex alpha counts."""
+    """Says which uvs a material needs, and whether vertex alpha counts."""
 
-    uv_sets: tuple[int, ...]
+    uvs: UvLayout
     alpha: bool
 
 
@@ -74,8 +72,8 @@ def _request_textures(
     keys, uv_sets = {}, set[int]()
     for field, use in list(surface.textures.items()):
         alpha = field == SPECULAR_GLOSSINESS or (field == "texture" and source.alpha_mode != "OPAQUE")
-        if len(uv_sets | {use.uv_set}) > _UV_SETS:
-            warn(f"a material's {field} is left out, since only {_UV_SETS} uv sets are read for each material")
+        if len(uv_sets | {use.uv_set}) > UV_SETS:
+            warn(f"a material's {field} is left out, since only {UV_SETS} uv sets are read for each material")
             surface.drop(field)
         elif key := textures.request(use, alpha=alpha):
             keys[field] = key
@@ -91,23 +89,19 @@ def _load_material(source: schema.Material, surface: Surface, textures: dict[str
     if masked and source.alpha_cutoff > 1:
         alpha = 0  # no alpha reaches such a cutoff
     unlit = source.extensions.unlit is not None
-    uv_sets = tuple(dict.fromkeys(use.uv_set for use in surface.textures.values())) or (0,)
-    uv_maps = {field: _uv_map(use, uv_sets) for field, use in surface.textures.items()}
+    layout, uv_maps = lay_out(surface.textures)
     common: dict[str, Any] = {
         "name": source.name,
         "unlit": unlit,
         "double_sided": source.double_sided,
         "alpha_cutoff": min(source.alpha_cutoff, 1) if masked else None,
     }
-    material = Material(
-        _color(surface.color, alpha),
-        uv_maps={field: uv_map for field, uv_map in uv_maps.items() if uv_map != UvMap()},
-        **common | textures | ({} if unlit else _shading(surface)),
-    )
+    shading: dict[str, Any] = {**textures, **({} if unlit else _shading(surface))}
+    material = Material(_color(surface.color, alpha), uv_maps=uv_maps, **common, **shading)
     # The specification draws points and lines unlit, in the sum of their base and emissive colours.
     glow = 0 if unlit or "emissive_texture" in textures else surface.emissive * surface.emissive_strength
     flat = Material(_color(surface.color + glow, alpha), **common)
-    return LoadedMaterial(material, flat, VertexOptions(uv_sets, alpha=not opaque))
+    return LoadedMaterial(material, flat, VertexOptions(layout, alpha=not opaque))
 
 
 def _shading(surface: Surface) -> dict[str, Any]:
@@ -125,9 +119,3 @@ def _shading(surface: Surface) -> dict[str, Any]:
 
 def _color(linear: Floats, alpha: float) -> tuple[float, ...]:
     return (*encode_srgb(linear).tolist(), alpha)
-
-
-def _uv_map(use: schema.TextureInfo, uv_sets: tuple[int, ...]) -> UvMap:
-    uv_set, (left, top), rotation, (across, down) = use.placement
-    cos, sin = math.cos(rotation), math.sin(rotation)
-    return UvMap(uv_sets.index(uv_set), ((across * cos, down * sin, left), (-across * sin, down * cos, top)))

@@ -12,7 +12,7 @@ SPECULAR_GLOSSINESS = "specular_glossiness_texture"
 """The one texture that is no field of a `Material`. It is converted once it has been decoded."""
 
 _SHEEN_ALBEDO = 0.35  # the share of light that a sheen of middling roughness returns, over all directions
-_MAX_IOR = 100.0
+_MAX_IOR = 100.0  # stands for infinity, and reflects 96%
 
 
 @dataclass

@@ -8,6 +8,7 @@ from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.materials import VertexOptions, encode_srgb
+from pickframe.loaders.gltf.uv_layout import uv_matrix
 from pickframe.loaders.limits import Budget
 
 
@@ -61,8 +62,11 @@ class Vertices:
 
     def uvs(self, options: VertexOptions) -> tuple[Floats | None, Floats | None]:
         """Return the first and the second uv set that the material's textures sample."""
-        sets = [self._attribute(f"TEXCOORD_{number}", "VEC2") for number in options.uv_sets]
-        return sets[0], sets[1] if len(sets) > 1 else None
+        first, *second = (self._attribute(f"TEXCOORD_{number}", "VEC2") for number in options.uvs.sets)
+        if first is not None and options.uvs.transform != schema.TextureTransform():
+            matrix = uv_matrix(options.uvs.transform)
+            first = first @ matrix[:2, :2].T + matrix[:2, 2]
+        return first, second[0] if second else None
 
     def colors(self, options: VertexOptions) -> Floats | None:
         colors = self._attribute("COLOR_0", "VEC3", "VEC4")
