@@ -129,7 +129,6 @@ def loads(path):
     return True
 
 
-@pytest.mark.filterwarnings("ignore:.*textures in an unknown format")  # a texture that has lost its source
 def test_no_wrong_value_anywhere_in_the_document_escapes_as_another_error(whole):
     sound, rng, outcomes = whole.json, random.Random(0), []
     wrong = [None, -1, 0, 1, 2, 99, 2**53, 10**30, 1e300, 1e-320, "nan", "x", [], {}]
@@ -146,7 +145,6 @@ def test_no_wrong_value_anywhere_in_the_document_escapes_as_another_error(whole)
     assert 50 < sum(outcomes) < len(outcomes) - 50
 
 
-@pytest.mark.filterwarnings("ignore:.*textures in an unknown format")  # a texture that has lost its source
 def test_no_damaged_byte_escapes_as_another_error(whole):
     path, rng, outcomes = whole.glb(), random.Random(0), []
     sound = path.read_bytes()

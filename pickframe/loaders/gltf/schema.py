@@ -128,21 +128,12 @@ class TextureSource(JsonObject, frozen=True):
     source: Unsigned | None = None
 
 
-class TextureExtensions(JsonObject, frozen=True):
-    """These are the extensions that are read on a texture."""
-
-    webp: TextureSource = field(default=TextureSource(), name="EXT_texture_webp")
-    ktx2: TextureSource | None = field(default=None, name="KHR_texture_basisu")
-    avif: TextureSource | None = field(default=None, name="EXT_texture_avif")
-    dds: TextureSource | None = field(default=None, name="MSFT_texture_dds")
-
-
 class Texture(JsonObject, frozen=True):
     """A texture pairs an image with a sampler."""
 
     source: Unsigned | None = None
     sampler: Unsigned | None = None
-    extensions: TextureExtensions = TextureExtensions()
+    extensions: dict[str, TextureSource] = field(default_factory=dict)
 
 
 class TextureTransform(JsonObject, frozen=True):

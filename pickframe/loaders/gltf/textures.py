@@ -18,6 +18,7 @@ from pickframe_renderer import Texture
 _WRAPS: dict[int, Any] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _NEAREST = 9728
 _FORMATS = ("PNG", "JPEG", "WebP")
+_UNREAD_EXTENSIONS = {"KHR_texture_basisu": "KTX2", "EXT_texture_avif": "AVIF", "MSFT_texture_dds": "DDS"}
 _UNREAD_FORMAT = re.compile(
     rb"(?P<KTX2>\xabKTX 20)|(?P<KTX>\xabKTX 11)|(?P<Basis>sB\x13\0)|(?P<DDS>DDS )|(?P<AVIF>....ftypavi[fs])"
     rb"|(?P<GIF>GIF8)|(?P<BMP>BM....\0\0\0\0)|(?P<TIFF>II\*\0|MM\0\*)|(?P<HDR>#\?RADIANCE)|(?P<EXR>v/1\x01)",
@@ -53,11 +54,9 @@ class Textures:
         """
         document = self._container.document
         texture = item(document.textures, use.index, "texture")
-        extensions = texture.extensions
-        index = texture.source if extensions.webp.source is None else extensions.webp.source
-        if index is None:
-            others = {"KTX2": extensions.ktx2, "AVIF": extensions.avif, "DDS": extensions.dds}
-            self._unread.add(next((name for name, source in others.items() if source), "an unknown format"))
+        sources = {name: each.source for name, each in texture.extensions.items() if each.source is not None}
+        if (index := sources.get("EXT_texture_webp", texture.source)) is None:
+            self._unread.update(_UNREAD_EXTENSIONS.get(name, "an unknown format") for name in sources)
             return None
         if index not in self._opened:
             source = item(document.images, index, "image")
