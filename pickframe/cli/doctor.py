@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
         _try_window("qt window", _TRY_QT)
     _extra("web", "websockets", "browsers and notebooks")
     _extra("tuio", "pythonosc", "touch tables and walls")
-    _extra("mesh", "mapbox_earcut", "OBJ, STL and PLY files")
+    _extra("mesh", "mapbox_earcut", "OBJ, STL and PLY files, and glTF with Draco or meshopt")
     return 0 if picks else 1
 
 

@@ -45,6 +45,14 @@ data needs about one a byte, so only a small file that repeats itself into a hug
 SMALLEST_ARRAY = 256
 """Numbers that even the shortest array counts as, because handling one has a fixed cost."""
 
+DRACO_BYTES = 2**28
+DRACO_BYTES_PER_NUMBER = 96
+"""The process that decodes Draco may use DRACO_BYTES, and this many more for each number of its largest primitive."""
+
+DRACO_SECONDS = 30
+DRACO_NUMBERS_PER_SECOND = 500_000
+"""That process is ended after DRACO_SECONDS, and one more for each so many numbers."""
+
 MAX_CORNERS = 100_000
 """Corners of one OBJ polygon, which is checked as a whole at some hundreds of bytes a corner."""
 

@@ -58,7 +58,7 @@ def assert_refused(path, cause):
     ("where", "value", "cause"),
     [
         ("asset/version", "1.0", "glTF version '1.0'"),
-        ("extensionsRequired", ["KHR_draco_mesh_compression"], "requires 'KHR_draco_mesh_compression'"),
+        ("extensionsRequired", ["ACME_mesh_compression"], "requires 'ACME_mesh_compression'"),
         ("extensionsRequired", ["\x1b[2J"], r"requires '\x1b[2J'"),
         ("scene", 3, "no scene 3"),
         ("scenes/0/nodes", [0], "node 0 is a root of the scene and a child of node 1"),

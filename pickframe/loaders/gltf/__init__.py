@@ -1,5 +1,5 @@
-"""Reads glTF 2.0. From bytes up, the layers are `container`, `schema`, `accessors`, `materials`, `vertices`,
-`instancing`, `hierarchy`, `deforming`, `meshes`, `animations` and `nodes`.
+"""Reads glTF 2.0. From bytes up, the layers are `container`, `schema`, `accessors`, `draco`, `materials`,
+`vertices`, `instancing`, `hierarchy`, `deforming`, `meshes`, `animations` and `nodes`.
 
 Every fault in a file is raised as a ValueError that says where it is; `load` adds the file's name.
 """

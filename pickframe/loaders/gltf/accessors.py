@@ -16,6 +16,15 @@ _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 51
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
+def layout(accessor: Accessor) -> tuple[np.dtype[Any], int]:
+    """The type of an accessor's components, and how many make an element."""
+    if accessor.component_type not in _COMPONENTS:
+        raise ValueError(f"{accessor.component_type} is not a component type")
+    if accessor.type not in _WIDTHS:
+        raise ValueError(f"accessors of type {quoted(accessor.type)} are not read")
+    return np.dtype(_COMPONENTS[accessor.component_type]), _WIDTHS[accessor.type]
+
+
 class Accessors:
     """Unpacks each accessor once. The arrays, one row an element, are shared: do not write to them."""
 
@@ -44,22 +53,20 @@ class Accessors:
             raise ValueError(f"accessor {index} is {quoted(accessor.type)}, not {' or '.join(types)}")
         if index not in self._arrays:
             with located(f"accessor {index}"):
-                self._arrays[index] = self._unpack(accessor)
+                self._arrays[index] = self._unpack(accessor, self._container.decoded.get(index))
         return self._arrays[index]
 
-    def _unpack(self, accessor: Accessor) -> NDArray[Any]:
-        if accessor.component_type not in _COMPONENTS:
-            raise ValueError(f"{accessor.component_type} is not a component type")
-        dtype = np.dtype(_COMPONENTS[accessor.component_type])
-        count, width = accessor.count, _WIDTHS[accessor.type]
-
-        # A view costs nothing, and fetching it first lets its file's size raise the budget.
-        array = (
-            np.broadcast_to(dtype.type(0), (count, width))
-            if accessor.buffer_view is None
-            else self._rows(accessor.buffer_view, accessor.byte_offset, count, width, dtype)
-        )
-        self._container.budget.spend_numbers(array.size)
+    def _unpack(self, accessor: Accessor, array: NDArray[Any] | None) -> NDArray[Any]:
+        """`array` has the rows if Draco gave them, and then they are paid for already."""
+        count, (dtype, width) = accessor.count, layout(accessor)
+        if array is None:
+            # A view costs nothing, and fetching it first lets its file's size raise the budget.
+            array = (
+                np.broadcast_to(dtype.type(0), (count, width))
+                if accessor.buffer_view is None
+                else self._rows(accessor.buffer_view, accessor.byte_offset, count, width, dtype)
+            )
+            self._container.budget.spend_numbers(array.size)
 
         if (sparse := accessor.sparse) is not None:
             if sparse.count > count:

@@ -3,14 +3,17 @@
 import base64
 import re
 import struct
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
+import numpy as np
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
-from pickframe.loaders.gltf.schema import SUPPORTED_EXTENSIONS, Document, Header, T, item
+from pickframe.loaders.gltf.meshopt_views import decode_view
+from pickframe.loaders.gltf.schema import SUPPORTED_EXTENSIONS, BufferView, Document, Header, Meshopt, T, item
 from pickframe.loaders.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, MAX_URI_LENGTH, Budget
 from pickframe_renderer.limits import refuse_past
 
@@ -30,11 +33,32 @@ class Container:
         data = memoryview(self._folder.read_model())
         text, self._embedded = _split_glb(data) if bytes(data[:4]) == b"glTF" else (data, None)
         self.document = _parse(text)
+        self.decoded: dict[int, np.ndarray] = {}  # the rows that Draco gave, by accessor
         self._buffers: dict[int, memoryview] = {}
+        self._decoded_views: dict[int, memoryview] = {}
+        self._has_meshopt = find_spec("meshopt") is not None
+        if not self._has_meshopt:
+            self._require_fallbacks()
 
     def view(self, index: int) -> memoryview:
-        """The bytes of a buffer view, not copied."""
+        """The bytes of a buffer view: not copied, or decoded once if meshopt has packed them."""
         view = item(self.document.buffer_views, index, "buffer view")
+        if (packed := view.extensions.meshopt) is None or not self._has_meshopt:
+            return self._range(index, view)
+        if index not in self._decoded_views:
+            stream = self._range(index, packed)
+            with located(f"buffer view {index}"):
+                self._decoded_views[index] = decode_view(stream, packed, view.byte_length, self.budget)
+        return self._decoded_views[index]
+
+    def _require_fallbacks(self) -> None:
+        """Refuse at once, or each animation would give a warning of its own."""
+        for view in self.document.buffer_views:
+            embedded = view.buffer == 0 and self._embedded is not None
+            if view.extensions.meshopt and not embedded and not item(self.document.buffers, view.buffer, "buffer").uri:
+                raise needs_extra("meshopt")
+
+    def _range(self, index: int, view: BufferView | Meshopt) -> memoryview:
         buffer = self._buffer(view.buffer)
         end = view.byte_offset + view.byte_length
         if end > len(buffer):
@@ -68,6 +92,11 @@ class Container:
                     raise ValueError(f"it claims {buffer.byte_length:,} bytes but holds {len(data):,}")
             self._buffers[index] = data[: buffer.byte_length]
         return self._buffers[index]
+
+
+def needs_extra(compression: str) -> ValueError:
+    cure = 'in pickframe\'s folder, run: pip install ".[mesh]"'
+    return ValueError(f"it is compressed with {compression}, which needs the mesh extra; {cure}")
 
 
 def _split_glb(data: memoryview) -> tuple[memoryview, memoryview | None]:

@@ -11,6 +11,7 @@ from pickframe.loaders.gltf.accessors import Accessors
 from pickframe.loaders.gltf.animations import AnimationReader
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.deforming import Deformer
+from pickframe.loaders.gltf.draco import decode_draco
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
 from pickframe.loaders.gltf.instancing import read_instances
 from pickframe.loaders.gltf.lights import expose, read_light
@@ -37,6 +38,7 @@ def read_gltf(path: Path, progress: Progress) -> Node:
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
     refuse_past(LIGHTS - 1, lights, "lights")  # One is reserved for the fill light.
+    decode_draco(container, dict.fromkeys(uses))
     meshes = Meshes(container, accessors, dict.fromkeys(uses), progress)
     faults: list[str] = []  # those that leave the geometry sound
     deformer = Deformer(container, accessors, hierarchy, faults.append)

@@ -9,11 +9,14 @@ from msgspec import Meta, Raw, Struct, field
 SUPPORTED_EXTENSIONS = frozenset(
     {
         "EXT_mesh_gpu_instancing",
+        "EXT_meshopt_compression",
         "EXT_texture_webp",
+        "KHR_draco_mesh_compression",
         "KHR_lights_punctual",
         "KHR_materials_pbrSpecularGlossiness",
         "KHR_materials_unlit",
         "KHR_mesh_quantization",
+        "KHR_meshopt_compression",
         "KHR_node_selectability",
         "KHR_node_visibility",
         "KHR_texture_transform",
@@ -58,6 +61,29 @@ class Buffer(JsonObject, frozen=True):
     uri: str | None = None
 
 
+class Meshopt(JsonObject, frozen=True):
+    """This locates the meshopt stream that a buffer view is decoded from."""
+
+    buffer: Unsigned
+    byte_length: Unsigned
+    byte_stride: Annotated[int, Meta(ge=1, le=256)]
+    count: Annotated[int, Meta(ge=1, le=2**53)]
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    byte_offset: Unsigned = 0
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class BufferViewExtensions(JsonObject, frozen=True):
+    """These are the extensions that are read on a buffer view."""
+
+    ext: Meshopt | None = field(default=None, name="EXT_meshopt_compression")
+    khr: Meshopt | None = field(default=None, name="KHR_meshopt_compression")
+
+    @property
+    def meshopt(self) -> Meshopt | None:
+        return self.khr or self.ext
+
+
 class BufferView(JsonObject, frozen=True):
     """A buffer view is a range of bytes in a buffer."""
 
@@ -65,6 +91,7 @@ class BufferView(JsonObject, frozen=True):
     byte_length: Unsigned
     byte_offset: Unsigned = 0
     byte_stride: Annotated[int, Meta(ge=0, le=252)] = 0
+    extensions: BufferViewExtensions = BufferViewExtensions()
 
 
 class SparseValues(JsonObject, frozen=True):
@@ -200,6 +227,19 @@ class MorphTarget(JsonObject, frozen=True, rename="upper"):
     normal: Unsigned | None = None
 
 
+class Draco(JsonObject, frozen=True):
+    """KHR_draco_mesh_compression locates a primitive's stream, and gives each attribute's id in it."""
+
+    buffer_view: Unsigned
+    attributes: dict[str, Unsigned]
+
+
+class PrimitiveExtensions(JsonObject, frozen=True):
+    """These are the extensions that are read on a primitive."""
+
+    draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
+
+
 class Primitive(JsonObject, frozen=True):
     """A primitive is a set of points, lines or triangles with one material."""
 
@@ -208,6 +248,7 @@ class Primitive(JsonObject, frozen=True):
     material: Unsigned | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = 4
     targets: tuple[MorphTarget, ...] = ()
+    extensions: PrimitiveExtensions = PrimitiveExtensions()
 
 
 class Mesh(JsonObject, frozen=True):

@@ -1,0 +1,66 @@
+"""The program that runs Draco's decoder, apart from the application and with a cap on its memory.
+
+The decoder allocates by counts that lie deep in the stream, where they cannot be checked first. This program reads
+pickled jobs and writes each one's arrays as plain bytes. It imports nothing of pickframe, so that it starts quickly.
+"""
+
+import pickle
+import sys
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Wanted = tuple[str, int | None, tuple[int, int], str, bool]
+"""An array's name, its id in the stream (None for the indices), its shape, its dtype and whether it is normalised."""
+
+Job = tuple[bytes, list[Wanted]]
+"""A stream and the arrays to take from it."""
+
+REFUSED = 3
+"""The exit status after a fault whose cause is the last line on stderr."""
+
+
+def _array(mesh: Any, wanted: Wanted) -> NDArray[Any]:
+    name, unique_id, shape, dtype, normalized = wanted
+    if unique_id is None:
+        found = np.reshape(getattr(mesh, "faces", ()), (-1, 1))
+    elif (attribute := mesh.get_attribute_by_unique_id(unique_id)) is not None:
+        found = np.asarray(attribute["data"])
+    else:
+        raise ValueError(f"it has no attribute {unique_id} for {name}")
+    if found.shape != shape:
+        raise ValueError(f"it holds {name} of shape {found.shape}, but the accessor's is {shape}")
+    if np.dtype(dtype).kind == "f":
+        return found.astype(dtype)
+    if normalized and found.dtype.kind == "f" and (np.abs(found) <= 1).all():
+        found = np.rint(found * np.iinfo(dtype).max)  # These come back as fractions already.
+    if not np.array_equal(array := found.astype(dtype), found):
+        raise ValueError(f"it holds {name} whose values do not fit the accessor's component type")
+    return array
+
+
+def _main() -> None:
+    import DracoPy
+
+    memory, jobs = pickle.load(sys.stdin.buffer)
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):  # A lower limit is in force already.
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    try:
+        for stream, arrays in jobs:
+            mesh = DracoPy.decode(stream)
+            sys.stdout.buffer.writelines([_array(mesh, wanted).tobytes() for wanted in arrays])
+            sys.stdout.buffer.flush()  # The parent tells by the bytes written which stream failed.
+    except Exception as error:
+        greedy = isinstance(error, MemoryError)
+        sys.stderr.write("\nit asks for more memory than its accessors need" if greedy else f"\n{error}")
+        sys.exit(REFUSED)
+
+
+if __name__ == "__main__":
+    _main()
