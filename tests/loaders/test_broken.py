@@ -58,7 +58,7 @@ def assert_refused(path, cause):
     ("where", "value", "cause"),
     [
         ("asset/version", "1.0", "glTF version '1.0'"),
-        ("extensionsRequired", ["KHR_draco_mesh_compression"], "requires 'KHR_draco_mesh_compression'"),
+        ("extensionsRequired", ["ACME_mesh_compression"], "requires 'ACME_mesh_compression'"),
         ("extensionsRequired", ["\x1b[2J"], r"requires '\x1b[2J'"),
         ("asset/minVersion", "2.1", "needs a reader of glTF '2.1'"),
         ("asset/minVersion", "10.0", "needs a reader of glTF '10.0'"),

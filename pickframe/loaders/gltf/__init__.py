@@ -1,4 +1,4 @@
-"""Reads glTF 2.0. From bytes up, the layers are `container`, `schema`, `accessors`, `textures`, `surfaces`,
+"""Reads glTF 2.0. From bytes up, the layers are `container`, `schema`, `accessors`, `draco`, `textures`, `surfaces`,
 `glossiness`, `uv_layout`, `materials`, `vertices`, `instancing`, `hierarchy`, `deforming`, `meshes`, `animations`
 and `nodes`.
 
