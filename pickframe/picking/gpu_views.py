@@ -10,7 +10,9 @@ from pickframe.scene.views import Viewport
 from pickframe_renderer.passes.scene_resources import SceneResources
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.environment import NEUTRAL
 from pickframe_renderer.resources.gpu_array import UnusableBufferError
+from pickframe_renderer.resources.lights import Lighting
 
 
 @dataclass(slots=True)
@@ -41,7 +43,7 @@ class GpuViews:
         resources = self._resources[view]
         if state != self._synced.get(view):
             try:
-                resources.sync(view.viewpoint, view.tree.lights())
+                resources.sync(view.viewpoint, _lighting(view))
             except UnusableBufferError as error:  # each buffer raises once
                 if self._errors is None:
                     raise
@@ -65,3 +67,11 @@ class GpuViews:
 
     def _shared(self, scene: Scene) -> SceneResources | None:
         return next((resources.scene for view, resources in self._resources.items() if view.scene is scene), None)
+
+
+def _lighting(view: Viewport) -> Lighting:
+    (lights, headlit), environment = view.tree.lights(), view.scene.environment
+    is_neutral = environment == NEUTRAL
+    return Lighting(
+        lights, headlit, None if is_neutral else environment, is_neutral and headlit, view.scene.tone_mapping
+    )

@@ -94,7 +94,7 @@ class DeformedMesh(Mesh):
             rig, pose, source = self._drawable.rig, self._drawable.pose, self._geometry
             vertices = np.arange(len(source.positions))
             normals = None if source.normals is None else matrices.unit(rig.deform(pose, vertices, normals=True))
-            return Geometry(rig.deform(pose, vertices), source.indices, normals, source.uvs, source.colors)
+            return Geometry(rig.deform(pose, vertices), source.indices, normals, source.uvs, source.colors, source.uvs2)
 
     def _assemble(
         self,

@@ -1,4 +1,4 @@
-"""Lights. A scene that holds none is lit from the camera."""
+"""Lights. A scene that holds none of the user's is lit from the camera."""
 
 import math
 from abc import ABC, abstractmethod
@@ -24,12 +24,13 @@ class Light(Node, ABC):
     """Shines while it is visible, on the nodes that share a bit of its `scope`.
 
     At `intensity` 1, white light shows a surface that faces it in that surface's exact colour.
+    A light that came with a model shines on that model alone, for as long as it is a part of it.
     """
 
     color = Field(WHITE, rgba, Affects.LOOKS)
     intensity = Field(1.0, checks.not_negative, Affects.LOOKS)
     _is_light = True
-    _is_fill = False  # each loaded model brings a fill light, and a scene needs only one
+    _is_from_file = False
 
     def __init__(self, color: Color = WHITE, intensity: float = 1, **fields: Any) -> None:
         super().__init__(color=color, intensity=intensity, **fields)
@@ -72,11 +73,12 @@ class PointLight(Light):
         return LightData(LightKind.POINT, *self._color_and_scope(), (x, y, z), _z_axis(world), self.range, self.cone)
 
 
-def fill_light(intensity: float) -> AmbientLight:
-    """The ambient light that a loaded model brings. Only the first of a scene's shines."""
-    light = AmbientLight(intensity=intensity, name="fill light")
-    light._is_fill = True  # noqa: SLF001
-    return light
+def confine_lights(model: Node) -> None:
+    """Have the lights that are in a model shine on it alone, and not count as the user's, in any scene it joins."""
+    model._has_own_lights = True  # noqa: SLF001
+    for node in model.walk():
+        if isinstance(node, Light):
+            node._is_from_file = True  # noqa: SLF001
 
 
 def light_data(light: Light, world: Array) -> LightData:

@@ -93,6 +93,7 @@ class Node(EventTarget):
     _animations: tuple[Animation, ...] = ()
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = _is_light = _is_layer = _is_deformed = False
+    _has_own_lights = False  # see `confine_lights`
 
     def __init__(self, **fields: Any) -> None:
         if "data" in fields:

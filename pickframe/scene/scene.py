@@ -3,8 +3,10 @@
 import copy
 from typing import Any
 
+from pickframe_common import checks
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_renderer.resources.colors import Rgba, affects_by_alpha, rgba
+from pickframe_renderer.resources.environment import NEUTRAL, as_environment
 
 from .cameras import Camera, PerspectiveCamera, eye_of
 from .decompose import transform_fields
@@ -21,9 +23,16 @@ class Scene(Node):
 
     Its first camera stands at (0, 0, 5) and looks at the origin. A `background` of None lets whatever is
     beneath show through, which in a window of its own is a dark grey.
+
+    `environment` lights the materials that have glTF's BRDF, and is not drawn. "neutral" is a built-in studio, which
+    gives way to any light that you add. An equirectangular picture (a path, a Pillow image or an array, in which
+    floats are linear light of any brightness) stays beside your lights. None is no environment. `tone_mapping`
+    applies Khronos's PBR Neutral curve to those same materials.
     """
 
     background = Field[Rgba | None](None, optional(rgba), affects_by_alpha)
+    environment = Field[Any](NEUTRAL, as_environment, Affects.LOOKS)
+    tone_mapping = Field(True, checks.flag, Affects.LOOKS)
     _is_root = True
 
     def __init__(self, camera: Camera | None = None, **fields: Any) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from itertools import chain, starmap
 from operator import attrgetter
 from typing import TYPE_CHECKING, cast
@@ -104,6 +105,7 @@ class Tree:
         self.layers: set[int] = set()  # the rows of the nodes that a host draws
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
+        self._models: set[int] = set()  # the rows of the models that have lights of their own
         self._clippers = Clippers(self.table)
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these two are made when first needed
@@ -183,6 +185,9 @@ class Tree:
                 state["_row"] = row = self._free.pop()
                 state["_tree"] = self
                 self.nodes[row] = node
+                if node._has_own_lights:
+                    self._models.add(row)
+                    self.table.has_finishes = True
                 if facing_of(node):
                     self.billboards.add(row)
                 elif node._is_light:
@@ -206,6 +211,7 @@ class Tree:
             self._dirty.add(row)
             self.billboards.discard(row)
             self._lights.discard(row)
+            self._models.discard(row)
             self.layers.discard(row)
         self.structure_version += 1
         self.announce(members)
@@ -277,13 +283,17 @@ class Tree:
         if self._poser:
             self._poser.update(self._rig.rows)
 
-    def lights(self) -> list[LightData] | None:
-        """The lights that shine in a flushed tree, or None if it holds no light at all."""
-        if not self._lights:
-            return None
-        shining = [cast("Light", self.node(row)) for row in sorted(self._lights) if self.table.visible[row]]
-        fills = [light for light in shining if light._is_fill]
-        return [light._light_data(self.table.world[self.row_of(light)]) for light in shining if light not in fills[1:]]
+    def lights(self) -> tuple[list[LightData], bool]:
+        """The lights that shine in a flushed tree, with models' own last; and whether it holds none of the user's."""
+        table, shining, headlit = self.table, [], True
+        for row in sorted(self._lights):
+            light = cast("Light", self.node(row))
+            model = table.model.item(row) if light._is_from_file else 0
+            headlit &= model > 0
+            if table.visible[row]:
+                data = light._light_data(table.world[row])
+                shining.append(replace(data, model=model) if model else data)
+        return sorted(shining, key=attrgetter("model")), headlit
 
     def invalidate(self, affects: int) -> None:
         """Note that a flush is due, and wake whoever watches."""
@@ -312,7 +322,7 @@ class Tree:
                 setattr(self, name, grown(getattr(self, name), capacity))
 
     def _clear(self, rows: Array) -> Array:
-        self._parent[rows] = self.table.clipper[rows] = 0
+        self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
         self._clippers.read(rows, [()] * len(rows))
         self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
@@ -358,6 +368,11 @@ class Tree:
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
         self._clippers.inherit(level, parents)
+        if table.has_finishes:
+            table.model[level] = table.model.take(parents)
+            if self._models:
+                tops = list(self._models.intersection(level.tolist()))
+                table.model[tops] = tops
 
     def _move(self, rows: Array, local: Array) -> Array:
         """Give animated rows local matrices that neither mirror nor flatten them anew. Returns all that move."""

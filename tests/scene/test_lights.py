@@ -1,4 +1,6 @@
+import json
 import math
+import struct
 
 import pytest
 
@@ -72,3 +74,43 @@ def test_a_hidden_light_is_off_and_removing_the_last_brings_back_the_headlight(m
 def test_a_bad_light_value_is_named(field, value):
     with pytest.raises(ValueError, match=field):
         pf.PointLight(**{field: value})
+
+
+def lit_model(folder, color):
+    """A white triangle about the origin, loaded from a file that has a light of this colour."""
+    corners = struct.pack("<9f", -30, -30, 0, 30, -30, 0, 0, 30, 0)
+    document = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"mesh": 0}, {"name": "lamp", "extensions": {"KHR_lights_punctual": {"light": 0}}}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"byteLength": 36, "uri": "corners.bin"}],
+        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "directional", "color": color}]}},
+    }
+    (folder / "corners.bin").write_bytes(corners)
+    (folder / "lit.gltf").write_text(json.dumps(document))
+    model = pf.load(folder / "lit.gltf")
+    for node in model.walk():
+        if isinstance(node, pf.Mesh):
+            node.material = pf.Material()
+    return model
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("has_lamp", [False, True])
+def test_a_models_lights_shine_on_that_model_alone(make_app, tmp_path, has_lamp):
+    scene = flat_scene(card("plain", (40, 40), unlit=False), card("metal", (120, 40), unlit=False, metalness=1))
+    if has_lamp:
+        scene.add(pf.AmbientLight(intensity=0.3))
+    app = make_app(scene)
+    before = app.snapshot()[:80].copy()
+    red, blue = lit_model(tmp_path, (1, 0, 0)), lit_model(tmp_path, (0, 0, 1))
+    for model, place in (red, A), (blue, B), (red.clone(), C):
+        scene.add(model).translation = spot(place)
+    assert (app.snapshot()[:80] == before).all()
+    fill = pytest.approx(149, abs=1)  # 0.3 of the headlight, or the lamp
+    assert [shown(app, place) for place in (A, B, C)] == [(255, fill, fill), (fill, fill, 255), (255, fill, fill)]
+    red.find("lamp").visible = False
+    assert [shown(app, place) for place in (A, C)] == [(fill, fill, fill), (255, fill, fill)]

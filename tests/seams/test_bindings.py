@@ -8,25 +8,23 @@ from pickframe_renderer.resources.device import default_gpu
 
 pytestmark = pytest.mark.gpu
 
-FRAGMENT = wgpu.ShaderStage.FRAGMENT
-ENVIRONMENT = (FRAGMENT, {"texture": {"view_dimension": "cube"}}), (FRAGMENT, {"sampler": {"type": "filtering"}})
 
-
-def planned_layout(drawable_buffers):
+def planned_layout(drawable_buffers, last_group):
     gpu = default_gpu()
     groups = [
-        (*bindings.VIEW, *ENVIRONMENT),
+        bindings.VIEW,
         (bindings.STORAGE,) * drawable_buffers,
-        (*bindings.MATERIAL * 6, bindings.UNIFORM),
-        bindings.LASSO,
+        (*bindings.MATERIAL, bindings.UNIFORM),
+        last_group,
     ]
     return gpu.device.create_pipeline_layout(bind_group_layouts=[gpu.layouts.create(*group) for group in groups])
 
 
-def test_the_whole_plan_fits_and_one_more_storage_buffer_does_not():
-    assert isinstance(planned_layout(bindings.DRAWABLE_BUFFERS), wgpu.GPUPipelineLayout)
+@pytest.mark.parametrize("last_group", [bindings.LASSO, bindings.FINISH], ids=["lasso", "finish"])
+def test_the_whole_plan_fits_and_one_more_storage_buffer_does_not(last_group):
+    assert isinstance(planned_layout(bindings.DRAWABLE_BUFFERS, last_group), wgpu.GPUPipelineLayout)
     with pytest.raises(wgpu.GPUValidationError, match="StorageBuffers"):
-        planned_layout(bindings.DRAWABLE_BUFFERS + 1)
+        planned_layout(bindings.DRAWABLE_BUFFERS + 1, last_group)
 
 
 def test_a_drawable_with_too_many_buffers_is_refused_by_name():

@@ -1,7 +1,7 @@
 """KHR_lights_punctual, exposed as a camera would.
 
-Exporters disagree about units by a factor of a thousand, and the renderer has no tone mapping and no
-environment light. So a file's lights keep their ratios, and are scaled together to suit its surfaces.
+Exporters disagree about units by a factor of a thousand. So a file's lights keep their ratios, and are scaled together
+to suit its surfaces. They shine on nothing else.
 """
 
 import math
@@ -14,13 +14,13 @@ from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.materials import encode_srgb
 from pickframe.loaders.gltf.meshes import Maker
 from pickframe.scene import DirectionalLight, Instances, Mesh, Node, PointLight
-from pickframe.scene.lights import Light, fill_light, light_data
+from pickframe.scene.lights import Light, confine_lights, light_data
 from pickframe.scene.tree import flushed_tree
 from pickframe_renderer import quaternions
 from pickframe_renderer.limits import MAGNITUDE
 from pickframe_renderer.resources.lights import LightData, LightKind
 
-_FILL = 0.3  # stands in for the sky, so that the side away from every light is not black
+_SHARE = 0.7  # of the light on a model. The scene's default lighting gives the rest: see DEFAULT_LIGHT in finish.wgsl.
 _MESHES, _SAMPLES = 64, 2048
 _BRIGHT = 95  # a percentile, so that one hot spot beside a bulb does not darken all the rest
 
@@ -35,7 +35,7 @@ def read_light(source: schema.Light) -> Maker:
 
 
 def expose(model: Node) -> None:
-    """Scale the model's lights and add a fill, so that together they bring its brightest parts to 1."""
+    """Scale the model's lights to bring its brightest parts to about 1, and confine them to it."""
     tree = flushed_tree(model)
     world, visible = tree.table.world, tree.table.visible
     lights = [node for node in model.walk() if isinstance(node, Light)]
@@ -50,8 +50,8 @@ def expose(model: Node) -> None:
     lit = arriving[np.isfinite(arriving) & (arriving > 0)]
     level = float(np.percentile(lit, _BRIGHT)) if len(lit) else max(max(light.color) for light in sources)
     for node in lights:
-        node.intensity = min(node.intensity * (1 - _FILL) / (level or 1), MAGNITUDE)
-    model.add(fill_light(_FILL))
+        node.intensity = min(node.intensity * _SHARE / (level or 1), MAGNITUDE)
+    confine_lights(model)
 
 
 def _sample(mesh: Mesh | Instances, world: Floats, count: int) -> Floats:

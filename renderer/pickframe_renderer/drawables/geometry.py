@@ -99,6 +99,8 @@ class Geometry(Strict):
         new_uvs = old.uvs if uvs is _KEEP else _attribute("uvs", uvs, 2)
         new_colors = old.colors if colors is _KEEP else _colors(colors, len(points))
         new_uvs2 = old.uvs2 if uvs2 is _KEEP else _attribute("uvs2", uvs2, 2)
+        if new_uvs2 is not None:
+            limits.refuse_past(limits.VERTICES // 2, len(new_uvs2), "positions in one geometry with uvs2")
         for name, array in (("normals", new_normals), ("uvs", new_uvs), ("colors", new_colors), ("uvs2", new_uvs2)):
             if array is not None and len(array) != len(points):
                 raise ValueError(f"{name} has {len(array)} entries, but positions has {len(points)}")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pickframe_renderer.resources import alpha
+from pickframe_renderer.resources.finish import NO_FACTORS, Finish, factor_words
 from pickframe_renderer.resources.material import Material, WholeQuadMaterial
 from pickframe_renderer.resources.shader import code_of, reach_of
 from pickframe_renderer.resources.texture import has_alpha
@@ -12,6 +13,7 @@ from .drawable import Drawable
 
 # The bits of `MaterialData.flags` in common.wgsl.
 _UNLIT, DOUBLE_SIDED, _DEPTH_BIASED = 1, 2, 4
+MODEL_SHIFT = 8
 
 _DRAWABLE_FIELDS = {
     "origin": "3f8",
@@ -40,6 +42,10 @@ MATERIAL_METADATA = np.dtype(
         ("texture_masks_hits", "?"),  # its clear parts cannot be hit
         ("is_whole_quad", "?"),
         ("layered", "?"),
+        ("is_glass", "?"),
+        ("is_lit", "?"),
+        ("finish", "i4"),
+        ("factors", "4u4"),
     ],
     align=True,
 )
@@ -55,7 +61,7 @@ def drawable_metadata(drawable: Drawable) -> tuple[object, ...]:
     return _NO_BOUNDS if bounds is None else bounds, bounds is None, *(getattr(drawable, x) for x in _DRAWABLE_FIELDS)
 
 
-def material_metadata(material: Material | None) -> tuple[object, ...]:
+def material_metadata(material: Material | None, finish: Finish | None) -> tuple[object, ...]:
     """A record of `MATERIAL_METADATA`, with the colour still sRGB and no slots yet. None is an empty slot."""
     material = material or _BLANK
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
@@ -77,4 +83,8 @@ def material_metadata(material: Material | None) -> tuple[object, ...]:
         code.paints or (translucent and not is_whole_quad),
         is_whole_quad,
         layered,
+        finish is not None and finish.is_glass,
+        not material.unlit,
+        0,
+        factor_words(material) if finish else NO_FACTORS,
     )

@@ -12,6 +12,7 @@ from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
 from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import to_linear
+from pickframe_renderer.resources.finish import Finish, finish_of
 from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.poses import Poses
 from pickframe_renderer.resources.registry import Registry
@@ -70,11 +71,13 @@ class RowTable:
         self.clip_planes: dict[int, Array] = {}  # (n, 4), in the world. An edit replaces the dict.
         self.first_pose_texel = np.zeros(0, np.uint32)  # in `poses`, for a deformed mesh
         self.poses = Poses()
+        self.model = np.zeros(0, np.int32)  # the row of the model whose own lights shine on this one, or 0
         # Derived.
         self.sort_key = np.zeros(0, np.int64)
         self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are
         self.small_triangles = np.zeros(0, np.int32)  # their count if the row is one cluster, and otherwise 0
         self.id_group = np.zeros(0, np.int64)  # as `material_groups`, less a texture that the ID pass does not need
+        self.finish = np.zeros(0, np.int64)  # twice a slot of `finishes`, plus 1 in a `model`; 0 is shaded plainly
         self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
         self.picked_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that cannot be hit
         self._is_screen_sized = np.zeros(0, bool)
@@ -84,6 +87,8 @@ class RowTable:
         self.materials = Registry[Material](self, MATERIAL_METADATA)
         self.textures = Registry[Texture](self, np.dtype([]))
         self.shaders = Registry[Shader](self, np.dtype([]))
+        self.finishes = Registry[Finish](self, np.dtype([]))
+        self.has_finishes = False  # whether any row ever has had a `finish`, or a `model`
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
         self.has_gpu_arrays = False  # whether any drawable ever has had its positions in one
         self.has_whole_quads = False  # whether any ever has been a label's
@@ -269,10 +274,18 @@ class RowTable:
         masked = cut | two_sided | drawable["is_masked"] | mirrored | (self.clipper.take(rows) > 0)
         phase = masked.astype(np.int64)  # MASKED, or else OPAQUE
         phase[(alpha < 1) | (translucent & ~cut)] = RenderPhase.TRANSPARENT
+        state = material["texture"].astype(np.int64)
+        if self.has_finishes:
+            is_lit = material["is_lit"] & (drawable["screen_size"] == 0)
+            finish = (2 * material["finish"] + (self.model.take(rows) > 0)) * is_lit
+            self.draw_list_version += bool((finish != self.finish.take(rows)).any())
+            self.finish[rows] = finish
+            phase[material["is_glass"] & is_lit] = RenderPhase.TRANSPARENT
+            state ^= (finish & 0x3FFF) << 14  # two states that collide only cost more draws
         phase[layered] = RenderPhase.LAYERED
         unblended = phase < RenderPhase.TRANSPARENT
         mixed = drawable["has_element_alpha"] & ~cut & unblended
-        sort_key = phase << PHASE_SHIFT | (material["texture"].astype(np.int64) << 28 | slots) * unblended
+        sort_key = phase << PHASE_SHIFT | (state << 28 | slots) * unblended
 
         present = triangles * drawable["count"] > 0
         drawn_scope = scope * (present & self.visible.take(rows) & (alpha > 0))
@@ -307,7 +320,12 @@ class RowTable:
     def _read_materials(self) -> None:
         slots = self.materials.take_stale()
         materials = [self.materials.objects[slot] for slot in slots]
-        new = np.array([material_metadata(material) for material in materials], MATERIAL_METADATA)
+        finishes = [material and finish_of(material) for material in materials]
+        new = np.array(list(map(material_metadata, materials, finishes)), MATERIAL_METADATA)
+        new["finish"] = self.finishes.exchange(self.materials.metadata["finish"][slots], finishes)
+        if self.finishes.stale:
+            self.finishes.take_stale()
+            self.has_finishes = True
         new["color"][:, :3] = to_linear(new["color"][:, :3])
         textures = [material.texture if material else None for material in materials]
         new["texture"] = self.textures.exchange(self.materials.metadata["texture"][slots], textures)

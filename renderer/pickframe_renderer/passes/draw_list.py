@@ -12,7 +12,7 @@ from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTabl
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
-from .draws import BACK_ONLY, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
+from .draws import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
 from .pipelines import Variant
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
 from .view_resources import ViewResources
@@ -54,6 +54,7 @@ class DrawList:
             render.set_vertex_buffer(0, items.buffer)
             for draw in draws:
                 encoder.draw(view, features, draw)
+        view.scene.finishes.drop_outdated()
 
 
 def _visible_items(view: ViewResources) -> tuple[Items, Items]:
@@ -104,6 +105,8 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer) -> list[Dr
         words[pairs[0::2], 3] |= BACK_ONLY
         words[pairs[1::2], 3] |= FRONT_ONLY
     buffer.fill(words)
+    if table.has_finishes:
+        variant |= table.finish.take(items.row) << FINISH_SHIFT
     return batch(view, items, variant, group, first)
 
 

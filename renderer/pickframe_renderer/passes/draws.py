@@ -8,11 +8,14 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
 
-from .pipelines import Features, Pipelines, Variant
+from .pipelines import Features, Pipelines, Shading, Variant
 from .view_resources import ViewResources
 
 # Bits of `Item.count_and_flags` in common.wgsl.
 INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 29, 1 << 30, 1 << 31
+
+FINISH_SHIFT = 3
+"""In the colour pass, a draw's `variant` holds its rows' `finish` from this bit up."""
 
 
 class Draw(NamedTuple):
@@ -62,13 +65,34 @@ class DrawEncoder:
         self._variants = variants
         self._pipeline: object = None
         self._indices: object = None
-        self._groups: list[object] = [None, None, None]
+        self._groups: list[object] = [None, None, None, None]
 
     def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
+        if not draw.variant >> FINISH_SHIFT:
+            self._draw(view, features, draw, offset, self._variants[draw.variant], None)
+            return
+        finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
+        variant, (group, shading, *_) = self._variants[number], view.scene.finishes[finish]
+        if group is not self._groups[3]:
+            self._render.set_bind_group(3, group)
+            self._groups[3] = group
+        if shading.is_glass and variant is not Variant.SOLID:
+            self._draw(view, features, draw, offset, variant, shading._replace(tints=True))
+        self._draw(view, features, draw, offset, variant, shading)
+
+    def _draw(
+        self,
+        view: ViewResources,
+        features: Features,
+        draw: Draw,
+        offset: int,
+        variant: Variant,
+        shading: Shading | None,
+    ) -> None:
         render, (_, binding, state) = self._render, view.scene.drawables[draw.drawable]
         material, textured, user = view.scene.materials[draw.material]
-        pipeline = self._pipelines.scene(self._variants[draw.variant], state.shader, user, textured, features)
+        pipeline = self._pipelines.scene(variant, state.shader, user, textured, features, shading)
         if pipeline is not self._pipeline:
             render.set_pipeline(pipeline)
             self._pipeline = pipeline

@@ -88,25 +88,30 @@ class MaterialGroups(dict[int, MaterialGroup]):
             self.pop(key, None)
 
     def _upload(self, texture: Texture) -> tuple[Texture, wgpu.GPUTextureView, wgpu.GPUSampler]:
-        device = self._gpu.device
-        height, width = texture.pixels.shape[:2]
-        copy = device.create_texture(
-            size=(width, height, 1),
-            format=FRAME_FORMAT,
-            usage=wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST,
-            mip_level_count=max(width, height).bit_length(),
+        view = upload_levels(self._gpu, list(mip_levels(texture)), FRAME_FORMAT)
+        return texture, view, sampler_for(self._gpu, texture, self._samplers)
+
+
+def upload_levels(gpu: Gpu, levels: list[Array], format: str) -> wgpu.GPUTextureView:
+    """A texture from its (h, w, 4) mip levels."""
+    usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
+    height, width = levels[0].shape[:2]
+    copy = gpu.device.create_texture(size=(width, height, 1), format=format, usage=usage, mip_level_count=len(levels))
+    for level, pixels in enumerate(levels):
+        height, width = pixels.shape[:2]
+        destination, layout = {"texture": copy, "mip_level": level}, {"bytes_per_row": width * 4 * pixels.itemsize}
+        gpu.device.queue.write_texture(destination, pixels.view(np.uint8).data, layout, (width, height, 1))
+    return copy.create_view()
+
+
+def sampler_for(gpu: Gpu, texture: Texture, made: dict[tuple[object, ...], wgpu.GPUSampler]) -> wgpu.GPUSampler:
+    key = *texture.wrap, texture.smooth
+    if key not in made:
+        made[key] = gpu.device.create_sampler(
+            address_mode_u=_ADDRESS_MODES[texture.wrap[0]],
+            address_mode_v=_ADDRESS_MODES[texture.wrap[1]],
+            mag_filter="linear" if texture.smooth else "nearest",
+            min_filter="linear",
+            mipmap_filter="linear",
         )
-        for level, pixels in enumerate(mip_levels(texture)):
-            height, width = pixels.shape[:2]
-            destination = {"texture": copy, "mip_level": level}
-            device.queue.write_texture(destination, pixels.data, {"bytes_per_row": width * 4}, (width, height, 1))
-        key = *texture.wrap, texture.smooth
-        if key not in self._samplers:
-            self._samplers[key] = device.create_sampler(
-                address_mode_u=_ADDRESS_MODES[texture.wrap[0]],
-                address_mode_v=_ADDRESS_MODES[texture.wrap[1]],
-                mag_filter="linear" if texture.smooth else "nearest",
-                min_filter="linear",
-                mipmap_filter="linear",
-            )
-        return texture, copy.create_view(), self._samplers[key]
+    return made[key]

@@ -8,6 +8,7 @@ import wgpu
 
 from pickframe_renderer import shaders
 from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.uv_map import DETAIL_TEXTURES
 from pickframe_renderer.shaders import UserCode
 
 FRAME_FORMAT = "rgba8unorm-srgb"
@@ -17,6 +18,8 @@ SAMPLES = 4
 
 _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"}
 _BLEND = {"color": _OVER, "alpha": _OVER}
+_TINT = {"color": _OVER | {"src_factor": "zero", "dst_factor": "src"}, "alpha": _OVER}
+_ADD = {"color": _OVER | {"dst_factor": "one"}, "alpha": _OVER | {"src_factor": "zero", "dst_factor": "one"}}
 
 
 class Variant(IntEnum):
@@ -56,6 +59,25 @@ class Features(NamedTuple):
     """Whether the picture is a mirror image, so that outward faces wind clockwise."""
 
 
+class Shading(NamedTuple):
+    """The constants of finish.wgsl. Each costs nothing while it is False."""
+
+    has_brdf: bool
+    is_glass: bool
+    has_textures: tuple[bool, ...]
+    has_uvs2: bool
+    in_model: bool
+    has_environment: bool
+    is_neutral: bool
+    is_tone_mapped: bool
+    tints: bool = False
+
+    def constants(self) -> dict[str, bool]:
+        values = self._asdict()
+        values.update(zip((f"has_{name}" for name in DETAIL_TEXTURES), values.pop("has_textures"), strict=True))
+        return {name.upper(): value for name, value in values.items()}
+
+
 class ScenePipelines(NamedTuple):
     """The pipelines that run one user's code, or none."""
 
@@ -85,11 +107,18 @@ class Pipelines:
         return self._by_user.get(user) or self._by_user.setdefault(user, ScenePipelines({}, set()))
 
     def scene(
-        self, variant: Variant, shader: DrawableShader, user: UserCode | None, textured: bool, features: Features
+        self,
+        variant: Variant,
+        shader: DrawableShader,
+        user: UserCode | None,
+        textured: bool,
+        features: Features,
+        shading: Shading | None = None,
     ) -> wgpu.GPURenderPipeline:
         """Leaving out the texture and the lights nearly halves the cost of a pixel on a software GPU."""
         # The ID pass always samples, so that `IdPass.warm` can have its pipelines ready before the first touch.
-        key, compiled = (variant, shader, textured or variant not in _COLORED, features), self.of(user).compiled
+        key = variant, shader, textured or variant not in _COLORED, features, shading
+        compiled = self.of(user).compiled
         found = compiled.get(key)
         if found is None:
             found = compiled[key] = self._compile_scene(*key, user)
@@ -128,12 +157,19 @@ class Pipelines:
         )
 
     def _compile_scene(
-        self, variant: Variant, shader: DrawableShader, textured: bool, features: Features, user: UserCode | None
+        self,
+        variant: Variant,
+        shader: DrawableShader,
+        textured: bool,
+        features: Features,
+        shading: Shading | None,
+        user: UserCode | None,
     ) -> wgpu.GPURenderPipeline:
         colored = variant in _COLORED
+        shade = ("brdf", "finish") if shading else ("plain",)
         code = shaders.compose(
             shader.wgsl,
-            ("lighting", "color_pass") if colored else ("id_pass",),
+            ("lighting", *shade, "color_pass") if colored else ("id_pass",),
             user,
             HAS_ELEMENTS=shader.has_elements,
             SHADED=colored or user is not None,
@@ -143,10 +179,16 @@ class Pipelines:
             DRAWS_SOLID=variant is not Variant.TRANSLUCENT,
             DRAWS_TRANSLUCENT=variant is not Variant.SOLID,
             WRITES_DEPTH=self._writes_depth,
+            **(shading.constants() if shading else {}),
         )
         module = self._device.create_shader_module(code=code)
         material = self._layouts.user_material if user else self._layouts.material
         layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), material]
+        blend = _BLEND if variant in _BLENDING else None
+        if shading:
+            layouts.append(self._layouts.finish)
+            if shading.is_glass and variant is not Variant.SOLID:
+                blend = _TINT if shading.tints else _ADD
         if colored and self._writes_depth:
             entry = "with_depth"
         elif colored:
@@ -156,10 +198,7 @@ class Pipelines:
             layouts.append(self._layouts.lasso)
         else:
             entry = "ids_and_surface" if features.has_surfaces else "ids"
-        target = {
-            "format": FRAME_FORMAT if colored else ID_FORMAT,
-            "blend": _BLEND if variant in _BLENDING else None,
-        }
+        target = {"format": FRAME_FORMAT if colored else ID_FORMAT, "blend": blend}
         targets = [target] * (1 + features.has_surfaces)
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),

@@ -15,6 +15,7 @@ from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
 
+from .finish_groups import FinishGroups
 from .material_groups import MaterialGroups
 from .pipelines import DrawableShader
 
@@ -43,6 +44,7 @@ class SceneResources:
         self.table = table
         self.drawables: dict[int, BoundDrawable] = {}
         self.materials = MaterialGroups(gpu, table)
+        self.finishes = FinishGroups(gpu, table)
         self.shaders: dict[DrawableShader, int] = {}  # each that has been used, with a number for it
         self.first_triangle = np.zeros(1, np.uint32)  # in its page of the mesh pool
         self.first_vertex = np.zeros(1, np.uint32)

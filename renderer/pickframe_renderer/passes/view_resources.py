@@ -1,15 +1,14 @@
 """One view of a scene, as the GPU holds it: bind group 0."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer import limits, matrices
+from pickframe_renderer.drawables.metadata import MODEL_SHIFT
 from pickframe_renderer.resources.buffers import MirroredBuffer
 from pickframe_renderer.resources.device import Gpu
-from pickframe_renderer.resources.lights import LightData, light_records
+from pickframe_renderer.resources.lights import Lighting, light_records
 from pickframe_renderer.resources.poses import PoseTexture
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
@@ -20,7 +19,7 @@ from .scene_resources import SceneResources
 # Sizes of the structures in common.wgsl.
 _VIEW_WORDS = 36  # before its lights
 _TRANSFORM_BYTES = 64
-_MATERIAL_BYTES = 48
+_MATERIAL_BYTES = 64
 
 
 class ViewResources:
@@ -41,9 +40,10 @@ class ViewResources:
         self._row_data, self._poses = RowData(gpu, scene), PoseTexture(gpu)
         self.group = self._bind()
 
-    def sync(self, viewpoint: Viewpoint, lights: Sequence[LightData] | None) -> None:
-        """Bring the GPU's copy up to date. Without `lights` the scene is lit from the camera."""
+    def sync(self, viewpoint: Viewpoint, lighting: Lighting) -> None:
+        """Bring the GPU's copy up to date."""
         self.scene.sync()
+        self.scene.finishes.sync(lighting)
         table = self.table
         if replaced := self._row_data.sync(viewpoint.eye):
             self._materials.invalidate()
@@ -51,18 +51,19 @@ class ViewResources:
         replaced |= self._poses.sync(table.poses)
         if self._materials.sync(table.restyled, table.count, _MATERIAL_BYTES, self._material_records) or replaced:
             self.group = self._bind()
-        if self._uploaded == (viewpoint, lights):
+        if self._uploaded == (viewpoint, lighting):
             return
-        records = light_records(lights or (), viewpoint.eye)
+        records = light_records(lighting.lights, viewpoint.eye)
+        unconfined = sum(not light.model for light in lighting.lights)
         high, low = matrices.split(np.array(viewpoint.eye))
         header = np.empty(_VIEW_WORDS, np.float32)
         header[:16] = viewpoint.clip_matrix().T.ravel()
         header[16:24] = *high, viewpoint.pixel_ratio, *low, viewpoint.perspective
-        header[24:32] = *viewpoint.rows[2], len(records), viewpoint.width, viewpoint.height, *viewpoint.depth_terms()
-        header[32:36] = *viewpoint.forward, 0
+        header[24:32] = *viewpoint.rows[2], unconfined, viewpoint.width, viewpoint.height, *viewpoint.depth_terms()
+        header[32:36] = *viewpoint.forward, len(records)
         self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
-        self._uploaded = viewpoint, lights
-        self.viewpoint, self.headlit = viewpoint, lights is None
+        self._uploaded = viewpoint, lighting
+        self.viewpoint, self.headlit = viewpoint, lighting.headlit
 
     def features(self, headlit: bool = False, has_surfaces: bool = False) -> Features:
         """What the view needs of a pass's pipelines, with what the pass itself needs."""
@@ -94,4 +95,7 @@ class ViewResources:
         words[:, 7], words[:, 8] = material["flags"], table.scope[span]
         words[:, 9], words[:, 10] = self._row_data.places(span)
         words[:, 11] = table.first_pose_texel[span]
+        if table.has_finishes:
+            words[:, 7] |= table.model[span].astype(np.uint32) << MODEL_SHIFT
+            words[:, 12:] = material["factors"]
         return words

@@ -1,6 +1,6 @@
 """The layouts of the four bind groups, from the least often changed to the pass's own.
 
-docs/architecture.md plans what else each group will hold, within WebGPU's default limits.
+Together they keep within WebGPU's default limits.
 """
 
 from typing import Any
@@ -18,6 +18,8 @@ VIEW = UNIFORM, STORAGE, STORAGE, (_VERTEX, _FLOATS), (_VERTEX | _FRAGMENT, _FLO
 """Group 0: the camera and lights, each row's transform and material data, the poses, and the row data."""
 MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
 """Group 2: the base colour texture. The uniforms of a user's shader come after it."""
+FINISH = *MATERIAL, UNIFORM, UNIFORM, *MATERIAL * 5
+"""Group 3, in the colour pass: the environment and its harmonics, then a finish's numbers and its five textures."""
 LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
 """Group 3, in the pass that selects through things: the lasso's mask, and a mark for each item."""
 
@@ -31,6 +33,7 @@ class Layouts:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self.view, self.material, self.lasso = (self.create(*entries) for entries in (VIEW, MATERIAL, LASSO))
+        self.finish = self.create(*FINISH)
         self.user_material = self.create(*MATERIAL, UNIFORM)
         self._drawables = [self.create(*[STORAGE] * count) for count in range(DRAWABLE_BUFFERS + 1)]
 

@@ -4,10 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from pickframe_common.types import Array, Vec3
+
+from .environment import Environment
 
 
 class LightKind(IntEnum):
@@ -29,6 +32,18 @@ class LightData:
     to_light: Vec3 = (0, 0, 1)  # the opposite of the direction it shines in
     range: float | None = None
     cone: tuple[float, float] | None = None  # inner and outer half angles
+    model: int = 0  # the row of the model that it is confined to
+
+
+class Lighting(NamedTuple):
+    """All that lights a scene."""
+
+    lights: Sequence[LightData] = ()
+    """Those that a model confines come last."""
+    headlit: bool = True
+    environment: Environment | None = None
+    has_neutral_environment: bool = False
+    tone_mapping: bool = True
 
 
 def light_records(lights: Sequence[LightData], eye: Vec3) -> Array:
@@ -39,5 +54,5 @@ def light_records(lights: Sequence[LightData], eye: Vec3) -> Array:
         record[0:4] = *light.color, light.kind
         record[4:8] = *np.subtract(light.position, eye), 1 / light.range if light.range else 0
         record[8:14] = *light.to_light, 0, outer, 1 / max(inner - outer, 1e-3)
-        record.view(np.uint32)[11] = light.scope
+        record.view(np.uint32)[[11, 14]] = light.scope, light.model
     return records

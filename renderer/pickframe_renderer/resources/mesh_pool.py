@@ -46,10 +46,11 @@ class PooledMesh(Protocol):
 class Page:
     """The four buffers of mesh_pool.wgsl. Space is handed out from the front, and freed with the last mesh in it."""
 
-    def __init__(self, gpu: Gpu, vertices: int, triangles: int) -> None:
+    def __init__(self, gpu: Gpu, vertices: int, triangles: int, has_uvs2: bool = False) -> None:
+        self.has_uvs2 = has_uvs2
         storage = wgpu.BufferUsage.STORAGE
         self.positions = gpu.buffer(vertices * 12, storage | wgpu.BufferUsage.COPY_SRC)
-        self.attributes = gpu.buffer(vertices * 16, storage)
+        self.attributes = gpu.buffer(vertices * 16 * (1 + has_uvs2), storage)
         self.indices = gpu.buffer(triangles * 12, storage | wgpu.BufferUsage.INDEX)
         self.cluster_order = gpu.buffer(triangles * 4, storage)
         self.buffers = self.positions, self.attributes, self.indices, self.cluster_order
@@ -89,6 +90,9 @@ class Allocation:
             attributes[:, 3] = packed(data.colors)
         self._gpu.write(page.positions, self.first_vertex * 12, (data.positions - self._mesh.origin).astype(np.float32))
         self._gpu.write(page.attributes, self.first_vertex * 16, attributes)
+        if data.uvs2 is not None:
+            attributes[:, 1:3] = data.uvs2.view(np.uint32)
+            self._gpu.write(page.attributes, (page.capacity[0] + self.first_vertex) * 16, attributes)
         self._gpu.write(page.indices, self.first_triangle * 12, data.indices + np.uint32(self.first_vertex))
 
     def upload_cluster_order(self) -> None:
@@ -111,7 +115,8 @@ class MeshPool:
     def allocation(self, mesh: PooledMesh) -> Allocation:
         """Where the mesh is on the GPU, brought up to date."""
         allocation = self._allocations.get(mesh)
-        if allocation is None or allocation.size != mesh.data.size:
+        has_uvs2 = mesh.data.uvs2 is not None
+        if allocation is None or allocation.size != mesh.data.size or allocation.page.has_uvs2 != has_uvs2:
             allocation = self._allocations[mesh] = self._allocate(mesh)
         allocation.upload()
         return allocation
@@ -119,8 +124,9 @@ class MeshPool:
     def _allocate(self, mesh: PooledMesh) -> Allocation:
         vertices, triangles = mesh.data.size
         need, page = max(vertices, triangles // 2 + 1), self._open
-        if need > _LARGEST_PAGE // 8:
-            return Allocation(self._gpu, Page(self._gpu, vertices, triangles), mesh)
+        has_uvs2 = mesh.data.uvs2 is not None
+        if need > _LARGEST_PAGE // 8 or has_uvs2:
+            return Allocation(self._gpu, Page(self._gpu, vertices, triangles, has_uvs2), mesh)
         if page.used[0] + vertices > page.capacity[0] or page.used[1] + triangles > page.capacity[1]:
             size = min(max(_FIRST_PAGE, 2 * need, sum(each.size[0] for each in self._small)), _LARGEST_PAGE)
             page = self._open = Page(self._gpu, size, 2 * size)

@@ -32,8 +32,9 @@ class Wrap(StrEnum):
 
 
 class Texture(Watched, Strict):
-    """An sRGB picture and how to sample it. Give one to several materials to share it on the GPU.
+    """A picture and how to sample it. Give one to several materials to share it on the GPU.
 
+    As a colour or a glow it is read as sRGB, and as any other of a material's textures as linear data.
     `source` is a path, a Pillow image, or an array (h, w) or (h, w, 3 or 4) of uint8 or of floats in 0..1.
     `wrap` says what lies outside 0..1, for both axes or as a (u, v) pair. `smooth=False` magnifies to
     sharp squares. A texture does not change: assign the material a new one.
@@ -80,6 +81,18 @@ def mip_levels(texture: Texture) -> Iterator[Array]:
         size = width, height = max(1, width // 2), max(1, height // 2)
         planes = [np.asarray(Image.fromarray(p).resize(size, Image.Resampling.BOX)) for p in planes]
         yield _encoded(planes)
+
+
+def opaque_mip_levels(texture: Texture, is_color: bool) -> Iterator[Array]:
+    """Every mip level of a texture whose alpha means nothing. Data, unlike colour, is averaged as it stands."""
+    image = Image.fromarray(texture.pixels).convert("RGB")
+    if is_color:
+        yield from mip_levels(Texture(image))
+        return
+    yield texture.pixels
+    while image.size != (1, 1):
+        image = image.resize((max(1, image.width // 2), max(1, image.height // 2)), Image.Resampling.BOX)
+        yield np.asarray(image.convert("RGBA"))
 
 
 def as_texture(field: str, value: Any) -> Texture | None:

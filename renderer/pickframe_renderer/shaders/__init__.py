@@ -42,10 +42,12 @@ def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, 
     A user's code comes first, so that the compiler's line numbers are theirs.
     """
     displaces, paints = (user.displaces, user.paints) if user else (False, False)
-    constants |= {"DISPLACES": displaces, "PAINTS": paints}
+    constants = {"HAS_UVS2": False, **constants, "DISPLACES": displaces, "PAINTS": paints}
     code = "".join(f"const {name} = {str(value).lower()};\n" for name, value in constants.items())
     code += chunks(*_SHARED) + drawable + chunks(*pass_chunks)
     code += (chunks("displace") if displaces else _NO_DISPLACE) + (chunks("paint") if paints else _NO_PAINT)
+    if "finish" in pass_chunks:  # a constant cannot take a varying out of the other pipelines
+        code = code.replace("// FINISHED: ", "")
     if user is None:
         return code
     own = set(_DECLARED.findall(code))

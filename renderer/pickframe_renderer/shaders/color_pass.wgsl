@@ -1,18 +1,13 @@
 // The colour pass. Colours are linear and premultiplied; the target encodes them as sRGB.
+// `shade` comes from plain.wgsl or finish.wgsl.
 
-fn shade(in: Varyings, front_facing: bool) -> vec4f {
+fn drawn_color(in: Varyings, front_facing: bool) -> vec4f {
     var color = base_color(in, front_facing);
     if in.alphas.z >= 0.0 {
         color.a = step(in.alphas.z, color.a);
     }
     color.a *= in.alphas.x;
-    if IS_SURFACE {
-        let normal = shading_normal(in, front_facing);
-        if (in.style.x & UNLIT) == 0u {
-            color = vec4f(min(color.rgb * irradiance(in, normal), vec3f(1.0)), color.a);
-        }
-    }
-    return vec4f(color.rgb * color.a, color.a);
+    return color;
 }
 
 // What has both solid and translucent pixels is drawn twice: the solid ones write depth, and the rest are sorted.

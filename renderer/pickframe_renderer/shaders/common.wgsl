@@ -9,6 +9,9 @@ const DOUBLE_SIDED = 2u;
 const DEPTH_BIASED = 4u;
 const MIRRORED = 8u;
 const REST_NORMAL = 16u; // a user's shader may have bent the surface, and has left the normal as it was
+// Above those, the row of the model whose own lights shine on this one, or 0.
+const MODEL = 0x3fffff00u;
+const MODEL_SHIFT = 8u;
 
 // Bits of Item.count_and_flags, above the triangle count.
 const INDEXED = 0x20000000u;
@@ -23,6 +26,7 @@ struct Light {
     to_light: vec3f,
     scope: u32,
     cone: vec2f,
+    model: u32, // the row of the model that it is confined to, or 0
 }
 
 struct View {
@@ -32,10 +36,11 @@ struct View {
     eye_low: vec3f,
     perspective: f32,
     back: vec3f, // the normal of the planes of depth
-    light_count: f32,
+    light_count: f32, // of those that no model confines, which come first
     size: vec2f,
     depth_terms: vec2f,
     forward: vec3f, // along the middle ray, which in an oblique view is not against `back`
+    all_light_count: f32,
     lights: array<Light, 1000>,
 }
 
@@ -58,6 +63,7 @@ struct MaterialData {
     planes: u32, // places in `row_data`
     origin: u32,
     first_pose_texel: u32,
+    factors: vec4u, // 16 bits each: metalness, roughness, transmission, reflectance; the glow's floats' top halves
 }
 
 // One instance of a draw call: some triangles of one element of one row.
@@ -73,6 +79,7 @@ struct Vertex {
     position: vec3f,
     normal: vec3f, // of any length; zero shades the triangle flat
     uv: vec2f,
+    uv2: vec2f,
     color: vec4f, // linear; it multiplies the material's, so give white if there is none
     triangle: u32,
     index: u32,
@@ -84,12 +91,13 @@ struct Vertex {
 struct Varyings {
     @builtin(position) @invariant position: vec4f,
     @location(0) color: vec4f,
-    @location(1) uv: vec2f,
+    @location(1) uv: vec4f, // both sets
     @location(2) normal: vec3f,
     @location(3) from_eye: vec3f,
     @location(4) @interpolate(flat, either) ids: vec4u, // row, element, triangle, item
     @location(5) @interpolate(flat, either) style: vec4u, // flags, scope, light count, planes
     @location(6) @interpolate(flat, either) alphas: vec3f, // the node's, the hit threshold, the cutoff
+    // FINISHED: @location(7) @interpolate(flat, either) factors: vec4u,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

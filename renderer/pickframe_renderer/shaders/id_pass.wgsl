@@ -38,7 +38,7 @@ fn ids_and_surface(in: Varyings, @builtin(front_facing) front_facing: bool) -> I
         n /= abs(n.x) + abs(n.y) + abs(n.z);
         let folded = (1.0 - abs(n.yx)) * select(vec2f(-1.0), vec2f(1.0), n.xy >= vec2f(0.0));
         let normal = pack2x16unorm(select(folded, n.xy, n.z >= 0.0) * 0.5 + 0.5) | 1u;
-        surface = vec4u(bitcast<vec3u>(vec3f(in.uv, -dot(in.from_eye, view.back))), normal);
+        surface = vec4u(bitcast<vec3u>(vec3f(in.uv.xy, -dot(in.from_eye, view.back))), normal);
     }
     let found = identify(in, front_facing);
     return IdsAndSurface(found.ids, surface, found.depth);

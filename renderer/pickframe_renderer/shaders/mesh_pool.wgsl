@@ -17,6 +17,11 @@ fn mesh_vertex(item: Item, corner: u32) -> Vertex {
     out.position = vec3f(positions[index * 3u], positions[index * 3u + 1u], positions[index * 3u + 2u]);
     out.normal = vec3f((vec3u(packed.x) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0;
     out.uv = bitcast<vec2f>(packed.yz);
+    if HAS_UVS2 {
+        // A page with second uvs has as many attributes again to hold them. In any other, this reads the first set.
+        let further = arrayLength(&attributes) - arrayLength(&positions) / 3u;
+        out.uv2 = bitcast<vec2f>(attributes[index + further].yz);
+    }
     out.color = unpack_color(packed.w);
     return out;
 }

@@ -62,7 +62,7 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
     let centre = select(a, b, at_end);
     let pixel = centre.xy + radius * (offset.x * along + offset.y * vec2f(-along.y, along.x));
     out.position = vec4f(pixel / to_pixels.xy, min(centre.z, 1.0), 1.0);
-    out.uv = offset + vec2f(select(0.0, span / radius, at_end), 0.0);
+    out.uv = vec4f(offset + vec2f(select(0.0, span / radius, at_end), 0.0), 0.0, 0.0);
     out.normal = vec3f(span / radius, out.position.z, 0.0);
     out.color = material.color * stroke.color;
     out.style.x = UNLIT | DOUBLE_SIDED;

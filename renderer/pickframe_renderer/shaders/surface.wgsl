@@ -30,7 +30,7 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
         let normal = vec3f(dot(cross(y, z), n), dot(cross(z, x), n), dot(cross(x, y), n));
         out.normal = normal / max(length(normal), 1e-30);
     }
-    out.uv = local.uv;
+    out.uv = vec4f(local.uv, local.uv2);
     out.color = material.color * local.color;
     out.from_eye = relative_to_eye(transform, local.position);
     out.position = clip_position(out.from_eye, (material.flags & DEPTH_BIASED) != 0u);

@@ -24,5 +24,7 @@ fn vertex(
     out.ids = vec4u(item.row, select(0xffffffffu, item.element, HAS_ELEMENTS), out.ids.z, item_number);
     out.style = vec4u(out.style.x, material.scope, u32(view.light_count), material.planes);
     out.alphas = vec3f(material.node_alpha, material.hit_threshold, material.cutoff);
+    // FINISHED: out.factors = material.factors;
+    // FINISHED: out.style.z = u32(select(view.light_count, view.all_light_count, IN_MODEL));
     return out;
 }

@@ -1,0 +1,103 @@
+"""Bind group 3 of the colour pass: one app's GPU copies of a scene's environment and of its finishes' textures."""
+
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+import wgpu
+
+from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.environment import Environment, Prefiltered, neutral
+from pickframe_renderer.resources.finish import Finish
+from pickframe_renderer.resources.lights import Lighting
+from pickframe_renderer.resources.texture import Texture, opaque_mip_levels
+from pickframe_renderer.resources.uv_map import DETAIL_TEXTURES
+
+from .material_groups import sampler_for, upload_levels
+from .pipelines import FRAME_FORMAT, Shading
+
+_WHITE = Texture(np.ones((1, 1)))
+_DARK = Prefiltered([np.zeros((1, 1, 4), np.float16)], np.zeros((9, 4), np.float32))
+
+
+class _Copy:
+    """A texture on the GPU, which lasts as long as a group holds it."""
+
+    def __init__(self, gpu: Gpu, texture: Texture, is_color: bool) -> None:
+        levels = list(opaque_mip_levels(texture, is_color))
+        self.view = upload_levels(gpu, levels, FRAME_FORMAT if is_color else "rgba8unorm")
+
+
+class FinishGroup(NamedTuple):
+    """A bind group, with what a pipeline that uses it must know."""
+
+    group: wgpu.GPUBindGroup
+    shading: Shading
+    finish: Finish
+    copies: list[_Copy]
+
+
+class FinishGroups(dict[int, FinishGroup]):
+    """By a value of `RowTable.finish`. Each is made when it is first drawn, and so is the environment."""
+
+    def __init__(self, gpu: Gpu, table: RowTable) -> None:
+        self._gpu, self._table = gpu, table
+        self._copies: weakref.WeakValueDictionary[tuple[Texture, bool], _Copy] = weakref.WeakValueDictionary()
+        self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
+        self._lighting = Lighting()
+        self._surroundings: dict[Environment | None, tuple[object, ...]] = {}
+        self._outdated: list[FinishGroup] = []  # kept for one draw, so that their successors can take their textures
+        self._serial = -1
+
+    def __missing__(self, key: int) -> FinishGroup:
+        slot, in_model = divmod(key, 2)
+        finish, lighting, layouts = self._table.finishes[slot] if slot else Finish(), self._lighting, self._gpu.layouts
+        environment = None
+        if finish.has_brdf:
+            environment = lighting.environment or (neutral() if lighting.has_neutral_environment else None)
+        uniform = self._gpu.buffer(finish.record().nbytes, wgpu.BufferUsage.UNIFORM)
+        self._gpu.write(uniform, 0, finish.record())
+        resources, copies = [*self._surrounding(environment), uniform], []
+        for name, given in zip(DETAIL_TEXTURES, finish.textures, strict=True):
+            use = given or _WHITE, name == "emissive_texture"
+            copies.append(self._copies.get(use) or self._copies.setdefault(use, _Copy(self._gpu, *use)))
+            resources += copies[-1].view, sampler_for(self._gpu, use[0], self._samplers)
+        shading = Shading(
+            finish.has_brdf,
+            finish.is_glass,
+            tuple(texture is not None for texture in finish.textures),
+            any(each.uv_set for each in finish.uv_maps),
+            in_model=bool(in_model),
+            has_environment=environment is not None,
+            is_neutral=lighting.has_neutral_environment,
+            is_tone_mapped=finish.has_brdf and lighting.tone_mapping,
+        )
+        self[key] = FinishGroup(layouts.bind(layouts.finish, *resources), shading, finish, copies)
+        return self[key]
+
+    def sync(self, lighting: Lighting) -> None:
+        finishes, lighting = self._table.finishes, lighting._replace(lights=())
+        if lighting != self._lighting:
+            if lighting.environment is not self._lighting.environment:
+                self._surroundings.clear()
+            self._outdated += self.values()
+            self.clear()
+        elif self._serial != finishes.journal.serial:
+            stale = [key for key, each in self.items() if key > 1 and finishes.objects[key // 2] != each.finish]
+            self._outdated += map(self.pop, stale)
+        self._lighting, self._serial = lighting, finishes.journal.serial
+
+    def drop_outdated(self) -> None:
+        self._outdated.clear()
+
+    def _surrounding(self, environment: Environment | None) -> tuple[object, ...]:
+        if environment not in self._surroundings:
+            gpu, (levels, harmonics) = self._gpu, environment.prefiltered if environment else _DARK
+            uniform = gpu.buffer(harmonics.nbytes, wgpu.BufferUsage.UNIFORM)
+            gpu.write(uniform, 0, harmonics)
+            sampler = gpu.device.create_sampler(
+                address_mode_u="repeat", mag_filter="linear", min_filter="linear", mipmap_filter="linear"
+            )
+            self._surroundings[environment] = upload_levels(gpu, levels, "rgba16float"), sampler, uniform
+        return self._surroundings[environment]
