@@ -46,7 +46,7 @@ SMALLEST_ARRAY = 256
 """Numbers that even the shortest array counts as, because handling one has a fixed cost."""
 
 DRACO_BYTES = 2**28
-DRACO_BYTES_PER_NUMBER = 96
+DRACO_BYTES_PER_NUMBER = 64
 """The process that decodes Draco may use DRACO_BYTES, and this many more for each number of its largest primitive."""
 
 DRACO_SECONDS = 30

@@ -31,7 +31,8 @@ def draco(model, points=POINTS, faces=FACES, *, damage=bytes, order=True, **more
         name: described(model, rows, normalized=rows.dtype.kind == "u" and name != "JOINTS_0")
         for name, rows in more.items()
     }
-    packed = {"bufferView": model.view(damage(stream)), "attributes": ids | {"POSITION": 0}}
+    ids["POSITION"] = DracoPy.decode(stream).get_attribute_by_type(DracoPy.AttributeType.POSITION)["unique_id"]
+    packed = {"bufferView": model.view(damage(stream)), "attributes": ids}
     fields = {"mode": 0} if faces is None else {"indices": described(model, faces.reshape(-1, 1))}
     model.show(described(model, points), **attributes, **fields, extensions={DRACO: packed})
     model.json["extensionsRequired"] = [DRACO]
@@ -76,7 +77,7 @@ def test_draco_gives_triangles_points_and_every_kind_of_attribute(model):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"damage": lambda s: s[:-9]}, "cannot be decoded"),
+        ({"damage": lambda s: s[:-9]}, "damaged or cut short"),
         ({"damage": lambda s: s[:8]}, "is not a Draco stream"),
         ({"damage": lambda s: s[:11] + b"\xff\xff\xff\x7f" + s[12:]}, "claims 268,435,455 triangles"),
         ({"damage": lambda s: s[:12] + b"\xff\xff\x7f" + s[13:], "order": False}, "claims 2,097,151 vertices"),
@@ -216,5 +217,6 @@ def test_the_morph_targets_of_a_draco_sample_stay_with_their_vertices(shared_dat
     gaps = np.linalg.norm(one.geometry.positions[:, None] - other.geometry.positions, axis=2)
     here, there = np.nonzero(gaps < 0.01)
     assert len(here) == 5
-    assert np.ptp(one.morphs.positions[0][here]) > 0.1
-    assert one.morphs.positions[0][here] == pytest.approx(other.morphs.positions[0][there], abs=1e-3)
+    posed = one.posed_geometry().positions[here]
+    assert np.abs(posed - one.geometry.positions[here]).max() > 0.05
+    assert posed == pytest.approx(other.posed_geometry().positions[there], abs=0.01)

@@ -98,7 +98,7 @@ class _Plan:
 
 def _check_header(stream: memoryview, vertices: int, corners: int | None) -> None:
     """Compare the counts at the start of a stream with the accessors'."""
-    if len(stream) < 15 or stream[:5] != b"DRACO":
+    if len(stream) < 15 or bytes(stream[:5]) != b"DRACO":
         raise ValueError("its buffer view is not a Draco stream")
     major, minor, is_mesh, is_edgebreaker, _, has_metadata = stream[5:11]
     if has_metadata or (major, minor) < (2, 2):

@@ -57,8 +57,11 @@ def _main() -> None:
             sys.stdout.buffer.writelines([_array(mesh, wanted).tobytes() for wanted in arrays])
             sys.stdout.buffer.flush()  # The parent tells by the bytes written which stream failed.
     except Exception as error:
-        greedy = isinstance(error, MemoryError)
-        sys.stderr.write("\nit asks for more memory than its accessors need" if greedy else f"\n{error}")
+        causes = {
+            MemoryError: "it asks for more memory than its accessors need",
+            DracoPy.FileTypeException: "it is damaged or cut short",
+        }
+        sys.stderr.write(f"\n{causes.get(type(error), error)}")
         sys.exit(REFUSED)
 
 
