@@ -134,7 +134,8 @@ def _tint(part: Mesh | Instances | Points | Lines, index: int) -> Callable[[], N
     """Highlight a mesh, or one instance, point or segment, and return a function that undoes it."""
     if isinstance(part, Mesh):
         own = part.material
-        part.material = own.copy(color=(*_HIGHLIGHT, own.color[3]))  # a copy, since parts share materials
+        # It is a copy, since parts share materials. A colour would hardly show on clear glass or under a glow.
+        part.material = own.copy(color=(*_HIGHLIGHT, own.color[3]), emissive="black", transmission=own.transmission / 3)
         return partial(setattr, part, "material", own)
     color = part.colors[index].copy()
     part.update(index, colors=(*_HIGHLIGHT, color[3]))

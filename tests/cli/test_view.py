@@ -42,6 +42,18 @@ def test_the_viewer_frames_a_model_and_highlights_and_names_only_the_part_under_
     assert (app.snapshot() == before).all()
 
 
+@pytest.mark.parametrize(
+    "fields", [{"metalness": 1}, {"transmission": 1}, {"emissive": "cyan", "emissive_strength": 8}]
+)
+def test_the_highlight_is_orange_on_metal_on_glass_and_on_what_glows(make_app, fields):
+    app = make_app(pf.Scene(background="black"))
+    show(app, pf.Mesh(pf.box(), pf.Material(**fields)))
+    play(app, "move", (160, 120))
+    red, green, blue, _ = app.snapshot()[120, 160].tolist()
+    assert red > 150
+    assert red > green > blue + 40
+
+
 @pytest.mark.parametrize("word", ["instance", "point", "segment"])
 def test_the_viewer_highlights_and_names_one_element_of_many(make_app, capsys, word):
     places, blue = [(-1, 0, 0), (1, 0, 0)], pf.Material("blue")
