@@ -1,6 +1,5 @@
 """Khronos's grid of metal and rough spheres: a frame beside pygfx's, and a pick beside one on plain materials."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +26,7 @@ def materials():
 
 
 def shown():
-    scene = pf.Scene(pf.PerspectiveCamera(fov=math.radians(FOV), near=0.1, far=100))
+    scene = pf.Scene(pf.PerspectiveCamera(fov=FOV, near=0.1, far=100))
     model = scene.add(pf.load(MODEL))
     low, high = np.reshape(model.bounds, (2, 3))
     model.scale = scale = 3.6 / (high - low).max()
@@ -53,7 +52,7 @@ def picks(app, plain):
 def frames(app, meshes):
     def draw(eye):
         app.scene.camera.translation = eye
-        app.render(target)
+        app.draw(target)
         app.device.queue.on_submitted_work_done_sync()
 
     target = app.device.create_texture(size=(*scenes.SIZE, 1), format="rgba8unorm-srgb", usage="RENDER_ATTACHMENT")

@@ -320,7 +320,7 @@ class RowTable:
     def _read_materials(self) -> None:
         slots = self.materials.take_stale()
         materials = [self.materials.objects[slot] for slot in slots]
-        finishes = [material and finish_of(material) for material in materials]
+        finishes = [finish_of(material) if material else None for material in materials]
         new = np.array(list(map(material_metadata, materials, finishes)), MATERIAL_METADATA)
         new["finish"] = self.finishes.exchange(self.materials.metadata["finish"][slots], finishes)
         if self.finishes.stale:

@@ -56,7 +56,8 @@ fn response_all_around(facet: Facet) -> Response {
     let edge = min(fit.x * fit.x, exp2(-9.28 * n_v)) * fit.x + fit.y;
     let terms = vec2f(-1.04, 1.04) * edge + fit.zw;
     let face_on = vec4f(facet.color, facet.reflectance);
-    let once = face_on * terms.x + terms.y;
+    // An index of refraction of 1 is no boundary at all, and reflects nothing at any angle.
+    let once = face_on * terms.x + terms.y * vec4f(1.0, 1.0, 1.0, saturate(50.0 * facet.reflectance));
     let again = (1.0 - terms.x - terms.y) * mix(face_on, vec4f(1.0), 1.0 / 21.0);
     return response(facet, saturate(once / (1.0 - again)));
 }
