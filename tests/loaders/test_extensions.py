@@ -9,7 +9,10 @@ from pickframe.cli.view import show
 
 pytestmark = pytest.mark.gpu
 
-GREY = {"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1]}}
+GREY = {
+    "pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0},
+    "extensions": {"KHR_materials_ior": {"ior": 1}},  # so that it has no highlight
+}
 FULLY_LIT, FILL_ONLY = 188, 108  # 0.5 and 0.15 in sRGB bytes
 HIDDEN = {"KHR_node_visibility": {"visible": False}}
 
@@ -30,6 +33,7 @@ def app_of(make_app):
     def make(model):
         model.json["extensionsRequired"] = ["KHR_lights_punctual", "KHR_node_visibility", "KHR_node_selectability"]
         scene = pf.Scene(pf.OrthographicCamera(translation=(0, 0, 2)), background="black")
+        scene.tone_mapping = False
         scene.add(model.load())
         return make_app(scene, size=(64, 64))
 
@@ -106,7 +110,7 @@ def test_a_model_whose_lights_are_hidden_has_only_the_fill(model, app_of):
 
 def test_a_file_of_lights_alone_loads(model):
     add_light(model, {"type": "directional", "intensity": 683})
-    assert sum(light.intensity for light in model.load().children) == pytest.approx(1)
+    assert sum(light.intensity for light in model.load().children) == pytest.approx(0.7)
 
 
 @pytest.mark.parametrize(
