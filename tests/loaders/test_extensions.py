@@ -9,7 +9,10 @@ from pickframe.cli.view import show
 
 pytestmark = pytest.mark.gpu
 
-GREY = {"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1]}}
+GREY = {
+    "pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0},
+    "extensions": {"KHR_materials_ior": {"ior": 1}},  # so that it has no highlight
+}
 FULLY_LIT, FILL_ONLY = 188, 108  # 0.5 and 0.15 in sRGB bytes
 HIDDEN = {"KHR_node_visibility": {"visible": False}}
 
@@ -30,6 +33,7 @@ def app_of(make_app):
     def make(model):
         model.json["extensionsRequired"] = ["KHR_lights_punctual", "KHR_node_visibility", "KHR_node_selectability"]
         scene = pf.Scene(pf.OrthographicCamera(translation=(0, 0, 2)), background="black")
+        scene.tone_mapping = False
         scene.add(model.load())
         return make_app(scene, size=(64, 64))
 
@@ -53,6 +57,23 @@ def test_visibility_and_selectability_reach_the_picture_and_the_pick(model, app_
     model.add("nodes", children=[square], extensions=parent)
     app = app_of(model)
     assert (app.snapshot()[32, 32, 0] > 0, app.pick(32, 32) is not None) == (seen, hit)
+
+
+@pytest.mark.parametrize("marked", ["itself", "parent", None])
+@pytest.mark.parametrize("clear", ["factor", "mask", "texture", "vertices"])
+def test_a_clear_node_is_hit_only_if_it_is_marked_selectable(model, app_of, clear, marked):
+    base = {"baseColorFactor": [1, 1, 1, 0 if clear in ("factor", "mask") else 1]}
+    if clear == "texture":
+        base["baseColorTexture"] = {"index": model.texture(encoded([[(255, 255, 255, 0)]]))}
+    material = {"pbrMetallicRoughness": base, "alphaMode": "MASK" if clear == "mask" else "BLEND"}
+    square = model.square(material, COLOR_0=[(1, 1, 1, clear != "vertices")] * 4)
+    model.json["nodes"][square] |= {"name": "area", "extensions": selectable(True) if marked == "itself" else {}}
+    model.add("nodes", children=[square], extensions=selectable(True) if marked == "parent" else {})
+    model.add("nodes", mesh=0, name="unmarked, in front", translation=[0, 0, 1])
+    app = app_of(model)
+    hit = app.pick(32, 32)
+    assert (hit and hit.node.name) == ("area" if marked else None)
+    assert not app.snapshot()[32, 32, :3].any()
 
 
 @pytest.mark.parametrize("kind", ["directional", "point", "spot"])
@@ -89,7 +110,7 @@ def test_a_model_whose_lights_are_hidden_has_only_the_fill(model, app_of):
 
 def test_a_file_of_lights_alone_loads(model):
     add_light(model, {"type": "directional", "intensity": 683})
-    assert sum(light.intensity for light in model.load().children) == pytest.approx(1)
+    assert sum(light.intensity for light in model.load().children) == pytest.approx(0.7)
 
 
 @pytest.mark.parametrize(

@@ -3,20 +3,33 @@
 import base64
 import re
 import struct
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
+import numpy as np
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
-from pickframe.loaders.gltf.schema import SUPPORTED_EXTENSIONS, Document, Header, T, item
+from pickframe.loaders.gltf.meshopt_views import decode_view
+from pickframe.loaders.gltf.schema import (
+    SHADING_EXTENSION,
+    SUPPORTED_EXTENSIONS,
+    BufferView,
+    Document,
+    Header,
+    Meshopt,
+    T,
+    item,
+)
 from pickframe.loaders.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, MAX_URI_LENGTH, Budget
 from pickframe_renderer.limits import refuse_past
 
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:", re.IGNORECASE)  # two letters at least: C: is a path
+_UP_TO_2_0 = re.compile(r"[01](\.\d+)*|2(\.0+)*")
 # urllib spends some 200 bytes on each escape, so it is given one chunk at a time. No chunk splits an escape.
 _URI_CHUNK = re.compile(r".{1,16384}[^%]*", re.DOTALL)
 
@@ -30,11 +43,32 @@ class Container:
         data = memoryview(self._folder.read_model())
         text, self._embedded = _split_glb(data) if bytes(data[:4]) == b"glTF" else (data, None)
         self.document = _parse(text)
+        self.decoded: dict[int, np.ndarray] = {}  # the rows that Draco gave, by accessor
         self._buffers: dict[int, memoryview] = {}
+        self._decoded_views: dict[int, memoryview] = {}
+        self._has_meshopt = find_spec("meshopt") is not None
+        if not self._has_meshopt:
+            self._require_fallbacks()
 
     def view(self, index: int) -> memoryview:
-        """The bytes of a buffer view, not copied."""
+        """The bytes of a buffer view: not copied, or decoded once if meshopt has packed them."""
         view = item(self.document.buffer_views, index, "buffer view")
+        if (packed := view.extensions.meshopt) is None or not self._has_meshopt:
+            return self._range(index, view)
+        if index not in self._decoded_views:
+            stream = self._range(index, packed)
+            with located(f"buffer view {index}"):
+                self._decoded_views[index] = decode_view(stream, packed, view.byte_length, self.budget)
+        return self._decoded_views[index]
+
+    def _require_fallbacks(self) -> None:
+        """Refuse at once, or each animation would give a warning of its own."""
+        for view in self.document.buffer_views:
+            embedded = view.buffer == 0 and self._embedded is not None
+            if view.extensions.meshopt and not embedded and not item(self.document.buffers, view.buffer, "buffer").uri:
+                raise needs_extra("meshopt")
+
+    def _range(self, index: int, view: BufferView | Meshopt) -> memoryview:
         buffer = self._buffer(view.buffer)
         end = view.byte_offset + view.byte_length
         if end > len(buffer):
@@ -70,6 +104,11 @@ class Container:
         return self._buffers[index]
 
 
+def needs_extra(compression: str) -> ValueError:
+    cure = 'in pickframe\'s folder, run: pip install ".[mesh]"'
+    return ValueError(f"it is compressed with {compression}, which needs the mesh extra; {cure}")
+
+
 def _split_glb(data: memoryview) -> tuple[memoryview, memoryview | None]:
     """The JSON chunk and the binary chunk, which can only be the first and the second."""
     if len(data) < _GLB_HEADER.size:
@@ -103,7 +142,10 @@ def _parse(data: memoryview) -> Document:
         header = _decode(text, Header)
     if header.asset.version.partition(".")[0] != "2":
         raise ValueError(f"it is glTF version {quoted(header.asset.version)}; only version 2 is read")
-    if lacking := sorted(set(header.extensions_required) - SUPPORTED_EXTENSIONS):
+    if not _UP_TO_2_0.fullmatch(header.asset.min_version):
+        raise ValueError(f"it needs a reader of glTF {quoted(header.asset.min_version)}; export it again as glTF 2.0")
+    unread = set(header.extensions_required) - SUPPORTED_EXTENSIONS
+    if lacking := sorted(name for name in unread if not SHADING_EXTENSION.match(name)):
         names = ", ".join(map(quoted, lacking[:10]))
         raise ValueError(f"it requires {names}, which pickframe does not read; export it again without")
     return _decode(text, Document)
