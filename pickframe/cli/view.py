@@ -37,15 +37,18 @@ _ELEMENTS = {Instances: "instance", Points: "point", Lines: "segment"}
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="a .gltf, .glb, .obj, .stl or .ply file")
+    parser.add_argument(
+        "--root", type=Path, metavar="FOLDER", help="the folder that side files may come from (default: the model's)"
+    )
     add_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    model = _load_with_bar(options.file)
+    model = _load_with_bar(options.file, options.root)
     return launch(options, options.file.name, lambda app: show(app, model))
 
 
-def _load_with_bar(file: Path) -> Node:
+def _load_with_bar(file: Path, root: Path | None) -> Node:
     """The bar is drawn only on a terminal, and from a thread, so that it appears during one long step too."""
     layout = "Loading {percentage:3.0f}% |{bar}| {elapsed}"
     with tqdm(total=1, bar_format=layout, delay=_BAR_DELAY, disable=None, leave=False, miniters=0) as bar:
@@ -58,7 +61,7 @@ def _load_with_bar(file: Path) -> Node:
         drawing = threading.Thread(target=draw)
         drawing.start()
         try:
-            return load(file, progress=fractions.append)
+            return load(file, root=root, progress=fractions.append)
         finally:
             done.set()
             drawing.join()

@@ -1,6 +1,7 @@
 """Loads model files as nodes. Files are untrusted, and `limits` says how much memory and time one may ask for."""
 
 import os
+import warnings
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 
 from pickframe.loaders.errors import ModelError
 from pickframe.loaders.files import ModelFolder
+from pickframe.loaders.formats import HEAD_BYTES, refuse_unread_format
 from pickframe.loaders.gltf.nodes import read_gltf
 from pickframe.loaders.limits import Budget
 from pickframe.loaders.mesh.obj import read_obj
@@ -20,17 +22,25 @@ from pickframe.scene import Node
 __all__ = ["ModelError", "load"]
 
 _MESH_READERS = {"obj": read_obj, "ply": read_ply, "stl": read_stl}
+_FAULTS_SHOWN = 5
 
 
-def load(path: str | os.PathLike[str], *, progress: Callable[[float], object] | None = None) -> Node:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    root: str | os.PathLike[str] | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Node:
     """Read a glTF, GLB, OBJ, STL or PLY file as an unnamed node. The last three need the extra `mesh`.
 
     `progress` is called with rising fractions, from 0 to 1; what it raises ends the load and comes through
-    unchanged. Nothing is read from outside the model's folder, or from the network.
+    unchanged. Side files may come from in or below `root`, a folder that holds the model and is by default its
+    own. Nothing is read from outside it, or from the network.
 
     OBJ gives a child for each object, holding a `Mesh` for each material if it has several; STL one for
     each solid; PLY a `Mesh`, `Lines` or, for a cloud, `Points`. A point's index is its row in the file: one
-    that is NaN there has alpha 0. An absent MTL file or picture is a warning.
+    that is NaN there has alpha 0. An MTL file or picture that is not where the model says is looked for by
+    its name in `root`; all that are absent or found elsewhere make one warning.
 
     glTF gives the roots of its default scene, which keep their names and order. A node with one primitive
     is a `Mesh`, `Points` or `Lines`; one with several holds an unnamed one for each, ahead of its own
@@ -52,7 +62,7 @@ def load(path: str | os.PathLike[str], *, progress: Callable[[float], object] | 
         report.reach(0)
         # Numbers that overflow become infinite, and are refused by name where they are used.
         with np.errstate(all="ignore"):
-            model = _read(file, report)
+            model = _read(file, None if root is None else Path(root), report)
         report.reach(1)
     except CallbackError as error:
         raise error.raised from None
@@ -63,14 +73,21 @@ def load(path: str | os.PathLike[str], *, progress: Callable[[float], object] | 
     return model
 
 
-def _read(file: Path, progress: Progress) -> Node:
-    if (kind := file.suffix[1:].lower()) not in _MESH_READERS:
-        return read_gltf(file, progress)
-    if find_spec("mapbox_earcut") is None:
+def _read(file: Path, root: Path | None, progress: Progress) -> Node:
+    kind, budget = file.suffix[1:].lower(), Budget()
+    folder = ModelFolder(file, budget, root)
+    refuse_unread_format(kind, folder.read_model(HEAD_BYTES))
+    if kind not in _MESH_READERS:
+        return read_gltf(file, progress, root)
+    if find_spec("mapbox_earcut") is None or find_spec("charset_normalizer") is None:
         raise ValueError(
             f'{kind.upper()} files need the mesh extra; in pickframe\'s folder, run: pip install ".[mesh]"'
         )
-    budget, model = Budget(), Node()
-    for part in _MESH_READERS[kind](ModelFolder(file, budget), budget, progress):
+    model = Node()
+    faults: list[str] = []  # those that leave the geometry sound
+    for part in _MESH_READERS[kind](folder, budget, progress, faults):
         model.add(part)
+    if faults := list(dict.fromkeys(faults)):
+        more = f"; and {len(faults) - _FAULTS_SHOWN:,} more" if len(faults) > _FAULTS_SHOWN else ""
+        warnings.warn(f"{file}: {'; '.join(faults[:_FAULTS_SHOWN])}{more}", stacklevel=3)
     return model

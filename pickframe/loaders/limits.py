@@ -51,6 +51,9 @@ MAX_CORNERS = 100_000
 MAX_CONCAVE_CORNERS = 20_000
 """Corners of one concave polygon, since the time to triangulate it can grow with their square."""
 
+MAX_SEARCHED = 20_000
+"""Files and folders looked at in the search for a side file that is not where the model says."""
+
 MAX_JPEG_SCANS = 100
 """Scans in one JPEG. Encoders write about ten; each can be a few bytes and still visit the whole picture."""
 

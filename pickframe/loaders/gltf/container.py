@@ -24,9 +24,9 @@ _URI_CHUNK = re.compile(r".{1,16384}[^%]*", re.DOTALL)
 class Container:
     """An open glTF file. Buffers are fetched when first used, so an unused one may be missing."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, root: Path | None = None) -> None:
         self.budget = Budget()
-        self._folder = ModelFolder(path, self.budget)
+        self._folder = ModelFolder(path, self.budget, root)
         data = memoryview(self._folder.read_model())
         text, self._embedded = _split_glb(data) if bytes(data[:4]) == b"glTF" else (data, None)
         self.document = _parse(text)

@@ -1,7 +1,7 @@
 """Reads MTL materials, texture files and vertex colours for OBJ and PLY."""
 
+import math
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
@@ -14,23 +14,32 @@ from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.images import decode_image, open_image
 from pickframe.loaders.limits import MAX_NODES, Budget
-from pickframe.loaders.mesh.parsing import statement
+from pickframe.loaders.mesh.parsing import normalize_nans, statement
+from pickframe.loaders.mesh.side_files import SideFiles
+from pickframe.loaders.mesh.text import Text
 from pickframe_common.types import Array
 from pickframe_renderer import Material, Texture
 from pickframe_renderer.limits import refuse_past
+from pickframe_renderer.resources.colors import to_srgb
 
 _FORMATS = ("PNG", "JPEG", "WebP", "BMP", "TGA", "TIFF")
+_NO_MATERIAL = ("", "(null)", "none", "default")  # What exporters write after usemtl for faces that have none.
 _OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[-+.\d][-+.\deE]*|[rgbmlz])(?=\s)){1,3})\s+")
+_XYZ_TO_RGB = np.array([(3.2406, -1.5372, -0.4986), (-0.9689, 1.8758, 0.0415), (0.0557, -0.2040, 1.0570)])
 
 
 @dataclass(slots=True)
 class MtlMaterial:
     """One material of an MTL file. `texture_file` is the file that map_Kd names, and `options` are its flags."""
 
+    source: tuple[Text, str] | None = None
+    """The text of the MTL file, and the folder that it lies in."""
     color: tuple[float, ...] = (1, 1, 1)
     alpha: float = 1
     texture_file: str = ""
     options: dict[str, list[str]] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    """The lines that could not be read, which matter only if the material is used."""
 
     def set_map(self, text: str) -> None:
         self.options, at = {}, 0
@@ -47,24 +56,33 @@ class MtlMaterial:
 
 
 class MtlLibrary:
-    """Holds a model's materials by name. Models often come without their side files, so an absent one only warns."""
+    """Holds the materials and pictures that the text `model` names. What is absent or unreadable goes in `faults`."""
 
-    def __init__(self, folder: ModelFolder, budget: Budget) -> None:
-        self._folder, self._budget = folder, budget
-        self._definitions: dict[str, MtlMaterial] = {}
+    def __init__(self, model: Text, folder: ModelFolder, budget: Budget, faults: list[str]) -> None:
+        self._model, self._folder, self._budget, self._faults = model, folder, budget, faults
+        self._files = SideFiles(folder, faults)
+        self._definitions: dict[bytes, MtlMaterial] = {}
         self._read: set[bytes] = set()
+        self._count = 0
 
     def read(self, names: str) -> None:
         """Read the files that follow `mtllib`: several names, or one name with spaces in it."""
         several = not self._folder.holds(names) and all(name.lower().endswith(".mtl") for name in names.split())
         for name in names.split() if several else [names]:
-            if (data := self._fetch(name)) is not None and data not in self._read:
+            path = self._files.locate(name, self._model)
+            if path is not None and (data := self._folder.read(path)) not in self._read:
                 self._read.add(data)
                 with located(quoted(name)):
-                    self._read_mtl(str(data, "utf-8-sig", "replace"))
+                    self._read_mtl(Text(data), str(PureWindowsPath(path).parent))
 
     def definition(self, name: str) -> MtlMaterial:
-        return self._definitions.get(name) or MtlMaterial()
+        """Look a name up by its text or by its bytes, since each file's encoding is a guess of its own."""
+        for spelling in self._model.spellings(name):
+            if spelling in self._definitions:
+                return self._definitions[spelling]
+        if self._read and name.lower() not in _NO_MATERIAL:
+            self._faults.append(f"no MTL file defines the material {quoted(name)}, so it is white")
+        return MtlMaterial()
 
     def materials(self, names: Iterable[str]) -> dict[str, Material]:
         """Make the named materials. They are double-sided, since these formats do not say which side is the front."""
@@ -74,7 +92,8 @@ class MtlLibrary:
         opened: dict[tuple[bytes, str], Image.Image] = {}
         for name, mtl in definitions.items():
             with located(f"material {quoted(name)}"):
-                if mtl.texture_file and (data := self._fetch(mtl.texture_file)) is not None:
+                self._faults += mtl.faults
+                if mtl.source and mtl.texture_file and (data := self._fetch(mtl.texture_file, *mtl.source)) is not None:
                     key = keys[name] = data, "clamp" if mtl.options.get("clamp") == ["on"] else "repeat"
                     if key not in opened:
                         opened[key] = self._open(mtl.texture_file, data)
@@ -93,43 +112,39 @@ class MtlLibrary:
         return materials
 
     def texture(self, name: str) -> Texture | None:
-        data = self._fetch(name)
+        data = self._fetch(name, self._model)
         return None if data is None else _decode(name, self._open(name, data), "repeat")
 
     def _open(self, name: str, data: bytes) -> Image.Image:
         with located(quoted(name)):
             return open_image(data, _FORMATS, self._budget)
 
-    def _fetch(self, name: str) -> bytes | None:
-        path = PureWindowsPath(name.strip('"'))
-        # Exporters write paths of the author's machine; the file itself is usually beside the model.
-        if (path.anchor or ".." in path.parts) and self._folder.holds(path.name):
-            return self._folder.read(path.name)
-        if path.anchor or ".." in path.parts or self._folder.holds(str(path)):
-            return self._folder.read(name.strip('"'))
-        warnings.warn(f"{quoted(name)} is not in the model's folder, so its colours are missing", stacklevel=2)
-        return None
+    def _fetch(self, name: str, source: Text, base: str = "") -> bytes | None:
+        path = self._files.locate(name, source, base)
+        return None if path is None else self._folder.read(path)
 
-    def _read_mtl(self, text: str) -> None:
+    def _read_mtl(self, text: Text, base: str) -> None:
         mtl, has_d = MtlMaterial(), False
-        for number, line in enumerate(text.splitlines(), 1):
+        for line in text.string.split("\n"):
             key, rest = statement(line)
-            with located(f"line {number}"):
+            if key.lower() == "newmtl":
+                mtl, has_d = MtlMaterial((text, base)), False
+                self._definitions |= dict.fromkeys(text.spellings(rest), mtl)
+                self._count += 1
+                refuse_past(MAX_NODES, self._count, "materials")
+            try:
                 match key.lower():
-                    case "newmtl":
-                        mtl = self._definitions[rest] = MtlMaterial()
-                        has_d = False
-                        refuse_past(MAX_NODES, len(self._definitions), "materials")
                     case "kd":
-                        numbers = _numbers(rest, (1, 3, 4))
-                        mtl.color = (numbers * 3)[:3]
+                        mtl.color = _color(rest)
                     case "d":
                         mtl.alpha, has_d = _numbers(rest.removeprefix("-halo"), (1,))[0], True
                     case "tr" if not has_d:
                         # Exporters disagree on whether Tr 1 is transparent or opaque, so it is read as opaque.
-                        mtl.alpha = 1 - _numbers(rest, (1,))[0] or 1
+                        mtl.alpha = 1 - _numbers(rest, (1, 3))[0] or 1
                     case "map_kd":
                         mtl.set_map(rest)
+            except ValueError:
+                mtl.faults.append(f"the MTL line {quoted(line.strip())} gives no plain numbers, and is ignored")
 
 
 def _decode(name: str, image: Image.Image, wrap: str) -> Texture:
@@ -150,11 +165,15 @@ def vertex_colors(values: Any) -> Array | None:
     return scaled if scaled[:, 3:].any() else scaled[:, :3]
 
 
+def _color(text: str) -> tuple[float, ...]:
+    """Parse a colour in RGB or, after "xyz", in CIE XYZ. One number stands for all three."""
+    text = text.lower()
+    color = (_numbers(text.removeprefix("xyz"), (1, 3, 4)) * 3)[:3]
+    return tuple(to_srgb((_XYZ_TO_RGB @ color).clip(0, 1))) if text.startswith("xyz") else color
+
+
 def _numbers(text: str, counts: tuple[int, ...]) -> tuple[float, ...]:
-    try:
-        numbers = tuple(map(float, text.partition("#")[0].split()))
-    except ValueError:
-        numbers = ()
-    if len(numbers) not in counts:
-        raise ValueError(f"{quoted(text)} is not a colour or an alpha in numbers")
+    numbers = tuple(map(float, normalize_nans(text).partition("#")[0].split()))
+    if len(numbers) not in counts or not all(map(math.isfinite, numbers)):
+        raise ValueError(text)
     return numbers

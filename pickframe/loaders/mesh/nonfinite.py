@@ -20,6 +20,18 @@ def point_cloud(positions: Array, colors: Array | None) -> Points:
     return Points(np.where(finite[:, None], positions, stand_in), colors=rgba)
 
 
+def finite_uvs(uvs: Array | None) -> Array | None:
+    """Replace each coordinate that is not finite with zero. Exporters write such for faces that have no texture."""
+    return None if uvs is None else np.nan_to_num(uvs, posinf=0, neginf=0)
+
+
+def finite_unused(positions: Array, used: Array) -> Array:
+    """Move each vertex that is not finite, and is not among the indices `used`, onto one that is used."""
+    stray = ~np.isfinite(positions).all(axis=1)
+    stray[used] = False
+    return np.where(stray[:, None], positions[used[0]], positions) if stray.any() else positions
+
+
 def finite_normals(normals: Array | None) -> Array | None:
     """Replace each normal that is not finite with zero, which leaves the shading to its neighbours or the face."""
     return None if normals is None else np.where(np.isfinite(normals).all(axis=1, keepdims=True), normals, 0)

@@ -6,6 +6,7 @@ One pass over the lines sorts the statements into vertex tables and parts. numpy
 import itertools
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,9 +16,10 @@ from pickframe.loaders.errors import quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_CORNERS, MAX_NODES, Budget
 from pickframe.loaders.mesh.materials import MtlLibrary, vertex_colors
-from pickframe.loaders.mesh.nonfinite import finite_normals, point_cloud
+from pickframe.loaders.mesh.nonfinite import finite_normals, finite_uvs, point_cloud
 from pickframe.loaders.mesh.parsing import normalize_nans, numbers, statement
 from pickframe.loaders.mesh.polygons import retriangulate_concave, triangle_fans
+from pickframe.loaders.mesh.text import Text
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
 from pickframe_common.types import Array
@@ -30,6 +32,8 @@ _CORNERS = {"v": "{0}", "v/vt": "{0}/{0}", "v//vn": "{0}//{0}", "v/vt/vn": "{0}/
 _FACES = {
     layout: re.compile(r"{0}(?:\s+{0}){{2,}}".format(corner.format(_INDEX))) for layout, corner in _CORNERS.items()
 }
+_ANY_CORNER = re.compile(_INDEX + r"(?:/[0-9]{0,10}){0,2}")
+_NAMING = ("o", "g", "usemtl", "mtllib")
 
 
 class _Part(NamedTuple):
@@ -49,10 +53,11 @@ class _Statements:
         self.parts: defaultdict[_Part, list[str]] = defaultdict(list)
         """For each part, the corners of each face one space apart, or the vertex of each point or segment end."""
         self.libraries: dict[str, None] = {}
-        name = outer = material = ""
-        lines = re.sub(r"\\\r?\n", " ", text).splitlines()
-        for number, line in enumerate(progress.over(lines, 0.05, 0.5), 1):
+        self.has_free_form = False
+        name = outer = material = degenerate = ""
+        for number, line in enumerate(progress.over(_logical_lines(text), 0.05, 0.5), 1):
             key, rest = statement(line)
+            key = key.lower()
             if key in self.tables:
                 self.tables[key].append(normalize_nans(rest).partition("#")[0])
             elif key in ("f", "l", "p"):
@@ -63,6 +68,11 @@ class _Statements:
                     layout, rows = self._element(key, rest)
                 except ValueError as error:
                     raise ValueError(f"line {number}: {quoted(line)} is not a list of vertex numbers") from error
+                if not rows:
+                    degenerate = (
+                        f"line {number}: {quoted(line)} has too few vertices, and there is nothing else to draw"
+                    )
+                    continue
                 self.parts[_Part(name, material, layout)] += rows
                 refuse_past(MAX_NODES, len(self.parts), "parts")
             elif key == "o":
@@ -73,6 +83,10 @@ class _Statements:
                 material = rest
             elif key == "mtllib" and rest:
                 self.libraries[rest] = None
+            elif key in ("curv", "surf"):
+                self.has_free_form = True
+        if degenerate and not self.parts:
+            raise ValueError(degenerate)
         refuse_past(VERTICES, len(self.tables["v"]), "vertices")
 
     @cached_property
@@ -91,7 +105,10 @@ class _Statements:
         # An exporter that is asked to leave a table out may still write its indices.
         if indices is None or not self.tables[table]:
             return None
-        rows = _parse_table(self.tables[table])
+        lines = self.tables[table]
+        rows = _parse_table(lines)
+        if table == "vt" and rows.shape[1] == 1:  # The second coordinate is optional.
+            rows = _parse_table([line + " 0" for line in lines])
         if indices.max() >= len(rows) or (table == "vn" and rows.shape[1] != 3):
             raise ValueError(f"a face uses a {table} line that is broken or not there")
         return rows[indices] if table == "vn" else rows[indices, :2]
@@ -107,7 +124,22 @@ class _Statements:
         for layout, pattern in _FACES.items():
             if pattern.fullmatch(rest):
                 return layout, [" ".join(corners)]
-        raise ValueError(rest)
+        return self._irregular_face(corners)
+
+    @staticmethod
+    def _irregular_face(corners: list[str]) -> tuple[str, list[str]]:
+        """Keep the uvs or normals only if every corner has one; 0 means none. Under three corners give no face."""
+        if not all(_ANY_CORNER.fullmatch(corner) for corner in corners):
+            raise ValueError(corners)
+        if len(corners) < 3:
+            return "v", []
+        rows = [(corner + "//").split("/")[:3] for corner in corners]
+        kept = [all(row[column].strip("0") for row in rows) for column in range(3)]
+
+        def written(row: Iterable[str]) -> str:
+            return "/".join(index * keep for index, keep in zip(row, kept, strict=True)).rstrip("/")
+
+        return written(_TABLES), [" ".join(map(written, rows))]
 
     def _absolute(self, corner: str) -> str:
         """Resolve negative indices, which count back from the latest line of their table."""
@@ -117,12 +149,36 @@ class _Statements:
         )
 
 
-def read_obj(folder: ModelFolder, budget: Budget, progress: Progress) -> list[Node]:
+def _logical_lines(text: str) -> list[str]:
+    """Join each line that ends in a backslash to the next. Empty lines take their place, to keep the numbering."""
+    lines = text.split("\n")
+    if "\\" not in text:
+        return lines
+    pieces: list[str] = []
+    for number, line in enumerate(lines):
+        line = line.rstrip()
+        continues = line.endswith("\\") and "#" not in line
+        if continues and not pieces:
+            # A comment, a name or a stray line may end in a Windows folder, and then it does not continue.
+            key = statement(line[:-1])[0].lower()
+            continues = key in (*_TABLES, "f", "l", "p") or (key in _NAMING and line[-2].isspace())
+        if continues and number + 1 < len(lines):
+            pieces.append(line[:-1])
+            lines[number] = ""
+        elif pieces:
+            lines[number], pieces = " ".join([*pieces, line]), []
+    return lines
+
+
+def read_obj(folder: ModelFolder, budget: Budget, progress: Progress, faults: list[str]) -> list[Node]:
     """Return a node for each object, or for each group if there are no objects. Bare vertices are a point cloud."""
-    file = _Statements(str(folder.read_model(), "utf-8-sig", "replace"), progress)
+    text = Text(folder.read_model())
+    file = _Statements(text.string, progress)
     if not any(map(str.strip, file.tables["v"])):
         raise ValueError("it is not an OBJ file, or has no vertices")
-    library = MtlLibrary(folder, budget)
+    if file.has_free_form:
+        faults.append("its free-form curves and surfaces are not read; export it as polygons")
+    library = MtlLibrary(text, folder, budget, faults)
     for names in file.libraries:
         library.read(names)
     if not file.parts:
@@ -166,7 +222,8 @@ def _meshes(
     vertices, corners = _unique_vertices(corners)
     rows = dict(zip(tables, vertices.T, strict=False))
     positions, colors = positions[rows["v"]], None if colors is None else vertex_colors(colors[rows["v"]])
-    uvs, normals = file.attribute("vt", rows.get("vt")), finite_normals(file.attribute("vn", rows.get("vn")))
+    uvs = finite_uvs(file.attribute("vt", rows.get("vt")))
+    normals = finite_normals(file.attribute("vn", rows.get("vn")))
     nodes: dict[_Part, Node] = {}
     faces = retriangulate_concave(positions, triangle_fans(corners, counts), counts)
     ends = counts.cumsum()[np.cumsum([len(own) for own in parts.values()]) - 1]

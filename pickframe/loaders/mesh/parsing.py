@@ -7,7 +7,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 
-_WINDOWS_NAN = re.compile(r"1\.#(?:IND|INF|[QS]NAN)\d*(?:e[-+]\d+)?|nan\(\w*\)", re.IGNORECASE)
+_WINDOWS_NAN = re.compile(r"1\.#(?:IND|INF|[QS]NAN|QO|IO|[RJ])\d*(?:e[-+]\d+)?|nan\(\w*\)", re.IGNORECASE)
 
 
 def normalize_nans(text: str) -> str:
@@ -20,7 +20,9 @@ def numbers(lines: list[str]) -> Array:
     try:
         return np.fromiter(map(float, itertools.chain.from_iterable(map(str.split, lines))), np.float64)
     except ValueError as error:
-        raise ValueError("it has text where a number should be") from error
+        word = str(error).partition(": ")[2][:40]  # Python has quoted and escaped it.
+        hint = "; a decimal mark must be a point" if "," in word else ""
+        raise ValueError(f"it has text where a number should be: {word}{hint}") from error
 
 
 def statement(line: str) -> tuple[str, str]:

@@ -1,11 +1,13 @@
 """Reads binary and ASCII PLY files as meshes, lines and point clouds."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import Budget
 from pickframe.loaders.mesh.materials import MtlLibrary, MtlMaterial, vertex_colors
-from pickframe.loaders.mesh.nonfinite import finite_normals, point_cloud
+from pickframe.loaders.mesh.nonfinite import finite_normals, finite_unused, finite_uvs, point_cloud
 from pickframe.loaders.mesh.ply_tables import Table, read_tables
 from pickframe.loaders.mesh.polygons import retriangulate_concave, triangle_fans
 from pickframe.loaders.progress import Progress
@@ -15,28 +17,37 @@ from pickframe_common.types import Array
 from pickframe_renderer import Geometry, Material, Texture
 from pickframe_renderer.limits import TRIANGLES, refuse_past
 
-_UV_NAMES = (("texture_u", "texture_v"), ("u", "v"), ("s", "t"))
+_UV_NAMES = (("texture_u", "texture_v"), ("u", "v"), ("s", "t"), ("texture_s", "texture_t"))
+_COLOR_NAMES = (("red", "green", "blue", "alpha"), ("red", "green", "blue"), "rgba", "rgb")
 
 
-def read_ply(folder: ModelFolder, budget: Budget, progress: Progress) -> list[Node]:
+def read_ply(folder: ModelFolder, budget: Budget, progress: Progress, faults: list[str]) -> list[Node]:
     """Return a mesh of the faces and lines of the edges. A file with neither gives its vertices as points."""
-    tables, texture_file = read_tables(folder.read_model(), progress)
+    tables, header = read_tables(folder.read_model(), progress, faults)
     if (vertex := tables.get("vertex")) is None:
         return []
     if (positions := vertex.columns("x", "y", "z")) is None:
         raise ValueError("its vertices lack x, y and z")
-    texture = MtlLibrary(folder, budget).texture(texture_file) if texture_file else None
+    texture = None
+    if header.texture_file:
+        texture = MtlLibrary(header.text, folder, budget, faults).texture(header.texture_file)
     nodes: list[Node] = []
     if "face" in tables:
         nodes.append(_mesh(positions, vertex, tables["face"], texture))
+    if "tristrips" in tables:
+        nodes.append(_mesh(positions, vertex, _strip_faces(tables["tristrips"]), texture))
     if "edge" in tables:
         nodes.append(_lines(positions, vertex, tables["edge"]))
     return nodes or [point_cloud(positions, _colors(vertex))]
 
 
 def _colors(table: Table) -> Array | None:
-    rgba = table.columns("red", "green", "blue", "alpha")
-    return vertex_colors(table.columns("red", "green", "blue") if rgba is None else rgba)
+    return vertex_colors(_first(table, _COLOR_NAMES))
+
+
+def _first(table: Table, choices: Iterable[Iterable[str]]) -> Array | None:
+    """Return the columns of the first choice of names that the table has."""
+    return next((found for names in choices if (found := table.columns(*names)) is not None), None)
 
 
 def _indices(what: str, values: Array, count: int) -> Array:
@@ -54,18 +65,51 @@ def _lines(positions: Array, vertex: Table, edge: Table) -> Lines:
     return Lines(positions[ends], colors=colors)
 
 
-def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None) -> Mesh:
-    names = [name for name in face.lengths if name in ("vertex_index", "vertex_indices")] or list(face.lengths)
+def _index_list(table: Table) -> str:
+    """Return the name of the list that holds the vertices of each face or strip."""
+    names = [name for name in table.lengths if name in ("vertex_index", "vertex_indices")] or list(table.lengths)
     if not names:
         raise ValueError("its faces lack vertex_indices")
-    corners, counts = _indices("faces", face.values[names[0]], len(positions)), face.lengths[names[0]] - 2
-    if counts.min() < 1:
-        raise ValueError("a face has fewer than three vertices")
+    return names[0]
+
+
+def _rows(table: Table, rows: Array) -> Table:
+    """Return the rows that a mask selects."""
+    values = {
+        name: column[rows.repeat(table.lengths[name]) if name in table.lengths else rows]
+        for name, column in table.values.items()
+    }
+    return Table(values, {name: lengths[rows] for name, lengths in table.lengths.items()})
+
+
+def _strip_faces(strips: Table) -> Table:
+    """Unroll triangle strips into faces. A strip ends at -1, or at the end of its row."""
+    name = _index_list(strips)
+    indices = np.insert(strips.values[name], strips.lengths[name].cumsum(), -1)
+    places = np.arange(len(indices))
+    place_in_strip = places - np.maximum.accumulate(np.where(indices == -1, places, -1)) - 1
+    last = places[place_in_strip >= 2]
+    refuse_past(TRIANGLES, len(last), "triangles")
+    odd = place_in_strip[last] % 2  # Every second triangle of a strip is wound the other way.
+    a, b, c = indices[last - 2 + odd], indices[last - 1 - odd], indices[last]
+    # Strips are stitched together by repeating a vertex.
+    triangles = np.column_stack([a, b, c])[(a != b) & (b != c) & (a != c)]
+    return Table({name: triangles.ravel()}, {name: np.full(len(triangles), 3)})
+
+
+def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None) -> Mesh:
+    name = _index_list(face)
+    if not (has_area := face.lengths[name] >= 3).any():
+        raise ValueError("no face has three vertices")
+    if not has_area.all():
+        face = _rows(face, has_area)
+    corners, counts = _indices("faces", face.values[name], len(positions)), face.lengths[name] - 2
+    positions = finite_unused(positions, corners)
     refuse_past(TRIANGLES, int(counts.sum()), "triangles")
     # Corners are numbered in the file's order here, since each may have a uv or a colour of its own.
     triangles = retriangulate_concave(positions[corners], triangle_fans(np.arange(len(corners)), counts), counts)
 
-    uvs = next((found for pair in _UV_NAMES if (found := vertex.columns(*pair)) is not None), None)
+    uvs = _first(vertex, _UV_NAMES)
     columns = {"positions": positions, "normals": finite_normals(vertex.columns("nx", "ny", "nz")), "uvs": uvs}
     columns["colors"] = _colors(vertex)
     own: dict[str, Array] = {}
@@ -88,7 +132,7 @@ def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None)
         np.asarray(columns["positions"]),
         corners[triangles],
         normals=columns["normals"],
-        uvs=None if columns["uvs"] is None else MtlMaterial().uvs(columns["uvs"]),
+        uvs=None if columns["uvs"] is None else finite_uvs(MtlMaterial().uvs(columns["uvs"])),
         colors=columns["colors"],
     )
     return Mesh(geometry, Material(texture=texture, double_sided=True))

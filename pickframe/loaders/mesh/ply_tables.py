@@ -9,12 +9,15 @@ import numpy as np
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.mesh.parsing import normalize_nans, numbers, statement
+from pickframe.loaders.mesh.text import Text
 from pickframe.loaders.progress import Progress
 from pickframe_common.types import Array
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
 
 _HEADER_BYTES = 2**16
-_END = re.compile(rb"\nend_header[ \t]*\r?\n")
+_START = re.compile(rb"(?:^|[\r\n])[ \t]*ply\b", re.IGNORECASE)
+_END = re.compile(rb"[\r\n][ \t]*end_header[ \t]*(?:\r\n|\n|\r|\Z)", re.IGNORECASE)
+_ROW = re.compile(r"\s*[-+.\d]")
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 _CODES = {
     "char": "b",
@@ -59,14 +62,15 @@ class _Element(NamedTuple):
     """The struct code of each property. A list has two: one for its length, then one for its items."""
 
 
-class _Header:
+class Header:
     """The parsed header: the format, the elements in order, and the name of the texture file."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: Text) -> None:
+        self.text = text
         self.format = self.texture_file = ""
         self.elements: dict[str, _Element] = {}
-        for line in text.splitlines()[1:]:
-            match line.split():
+        for line in text.string.split("\n"):
+            match line.lower().split():
                 case ["format", kind, *_] if kind in _ORDERS:
                     self.format = kind
                 case ["element", name, rows] if rows.isdecimal() and len(rows) < 30 and name not in self.elements:
@@ -74,11 +78,12 @@ class _Header:
                     self.elements[name] = _Element(int(rows), properties)
                 case ["property", *types, name] if self.elements and name not in properties and _codes(types):
                     properties[name] = _codes(types)
-                case ["comment", key, *_] if key.lower() == "texturefile":
+                case ["comment", key, *_] if key == "texturefile":
                     self.texture_file = statement(statement(line)[1])[1]
                 case [] | ["comment" | "obj_info", *_]:
                     pass
-                case _:
+                # Some exporters sign a file with no "comment". Only what looks like a declaration has to be sound.
+                case [key, *words] if key in ("format", "element", "property") or _codes(words[:-1]):
                     raise ValueError(f"its header has a line that is not PLY: {quoted(line)}")
         if not self.format or "vertex" not in self.elements:
             raise ValueError("its header lacks a format or a vertex element")
@@ -95,14 +100,15 @@ def _codes(types: list[str]) -> str:
     return ""
 
 
-def read_tables(data: bytes, progress: Progress) -> tuple[dict[str, Table], str]:
-    """Return the elements that have rows, and the name of the texture file or ""."""
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if data[:3].lower() != b"ply":
+def read_tables(data: bytes, progress: Progress, faults: list[str]) -> tuple[dict[str, Table], Header]:
+    """Return the elements that have rows, and the header."""
+    if b"\0" in data[:4]:  # A header in UTF-16 has no binary body, so the whole file is text.
+        data = Text(data).string.encode()
+    if not _START.search(data.removeprefix(codecs.BOM_UTF8)[:_HEADER_BYTES]):
         raise ValueError("it is not a PLY file")
     if not (end := _END.search(data, 0, _HEADER_BYTES)):
         raise ValueError(f"it has no end_header in its first {_HEADER_BYTES:,} bytes")
-    header, body = _Header(str(data[: end.start()], "utf-8", "replace")), data[end.end() :]
+    header, body = Header(Text(data[: end.start()])), data[end.end() :]
     order, least = _ORDERS[header.format], 0
     elements = {name: element for name, element in header.elements.items() if element.rows}
     for name, (rows, properties) in elements.items():
@@ -126,7 +132,9 @@ def read_tables(data: bytes, progress: Progress) -> tuple[dict[str, Table], str]
                 at += element.rows
             tables[name] = _table(element, order, source, offsets)
         progress.reach(0.7 * at / len(body if order else lines))
-    return tables, header.texture_file
+    if surplus := sum(bool(_ROW.match(line)) for line in lines[at:]):
+        faults.append(f"it has {surplus:,} more rows than its header declares, which are ignored")
+    return tables, header
 
 
 def _size(order: str, code: str) -> int:

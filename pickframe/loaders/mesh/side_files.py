@@ -1,0 +1,32 @@
+"""Finds the MTL files and pictures that an OBJ or PLY file names, often by a path on its author's machine."""
+
+from pathlib import PureWindowsPath
+
+from pickframe.loaders.errors import quoted
+from pickframe.loaders.files import ModelFolder
+from pickframe.loaders.mesh.text import Text
+
+
+class SideFiles:
+    """Fetches side files. Models often come without them, so an absent one is only added to `faults`."""
+
+    def __init__(self, folder: ModelFolder, faults: list[str]) -> None:
+        self._folder, self._faults = folder, faults
+
+    def locate(self, name: str, source: Text, base: str = "") -> str | None:
+        """Return the path to read for a name written in `source`, which lies in the folder `base`, or None."""
+        folder, name = self._folder, name.strip('"')
+        own_bytes = source.spellings(name)[1]
+        names = [name] if b"\0" in own_bytes else [name, own_bytes.decode("utf-8", "surrogateescape")]
+        for each in names:
+            # Programs disagree on whether a path starts at the MTL file or at the model.
+            for path in (str(PureWindowsPath(base, each)), each, PureWindowsPath(each).name):
+                if folder.holds(path):
+                    return path
+        if found := next(filter(None, map(folder.search, names)), None):
+            self._faults.append(f"{quoted(found)} is used for {quoted(name)}")
+            return found
+        if folder.exists(name):
+            return name  # It is outside the root, so reading it is refused, with the cure.
+        self._faults.append(f"{quoted(name)} is not in the model's folder, so its colours are missing")
+        return None
