@@ -36,6 +36,8 @@ class MtlMaterial:
     """The text of the MTL file, and the folder that it lies in."""
     color: tuple[float, ...] = (1, 1, 1)
     alpha: float = 1
+    emissive: tuple[float, ...] = (0, 0, 0)
+    has_emissive_map: bool = False
     texture_file: str = ""
     options: dict[str, list[str]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
@@ -108,7 +110,15 @@ class MtlLibrary:
                     texture = textures[key]
                 # Some exporters write black where the texture alone gives the colour.
                 color = (1, 1, 1) if texture and not any(mtl.color) else mtl.color
-                materials[name] = Material(np.clip((*color, mtl.alpha), 0, 1).tolist(), texture, double_sided=True)
+                # Ke scales map_Ke, which is not read; without its map it would light the whole surface.
+                emissive = (0, 0, 0) if mtl.has_emissive_map else mtl.emissive
+                materials[name] = Material(
+                    np.clip((*color, mtl.alpha), 0, 1).tolist(),
+                    texture,
+                    double_sided=True,
+                    name=name or None,
+                    emissive=np.clip(emissive, 0, 1).tolist(),
+                )
         return materials
 
     def texture(self, name: str) -> Texture | None:
@@ -136,6 +146,10 @@ class MtlLibrary:
                 match key.lower():
                     case "kd":
                         mtl.color = _color(rest)
+                    case "ke":
+                        mtl.emissive = _color(rest)
+                    case "map_ke":
+                        mtl.has_emissive_map = True
                     case "d":
                         mtl.alpha, has_d = _numbers(rest.removeprefix("-halo"), (1,))[0], True
                     case "tr" if not has_d:
