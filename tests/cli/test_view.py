@@ -23,6 +23,14 @@ def test_a_good_file_with_no_display_gets_the_cure(command, tmp_path):
     assert "xvfb-run" in err
 
 
+def test_root_lets_the_viewer_read_side_files_from_a_wider_folder(command, tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl a\n")
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/a.obj").write_text("mtllib ../a.mtl\nv 0 0 0\n")
+    assert "--root" in command("view", "models/a.obj")[2]
+    assert "no display" in command("view", "models/a.obj", "--root", ".")[2]
+
+
 @pytest.mark.parametrize("size", [1e-3, 1, 1e4])
 def test_the_viewer_frames_a_model_and_highlights_and_names_only_the_part_under_the_pointer(make_app, capsys, size):
     model, shared = pf.Node(translation=(50 * size, 0, 0), scale=size), pf.Material("blue")

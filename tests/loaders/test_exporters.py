@@ -1,0 +1,286 @@
+"""OBJ, MTL, STL and PLY files as real exporters leave them, their side files, and formats that are not read."""
+
+import io
+import struct
+import zipfile
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import pickframe as pf
+from loaders.builder import TRIANGLE, corners, encoded
+from loaders.test_mesh_formats import BINARY_PLY, BINARY_STL, OBJ, PLY, RGB, STL, VERTICES, XYZ, ply
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+PAINTED = f"mtllib a.mtl\nusemtl a\n{OBJ}"
+ROWS = VERTICES.replace("v ", "")
+
+
+@pytest.fixture
+def write(model):
+    def write_file(name, content):
+        (path := model.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture(params=["obj", "ply"])
+def textured(request, write):
+    """Write a model whose picture has the given path."""
+
+    def write_model(name):
+        write("a.mtl", f"newmtl a\nmap_Kd {name}\n")
+        return write(
+            f"a.{request.param}", PAINTED if request.param == "obj" else PLY.replace("é", f"TextureFile {name}")
+        )
+
+    return write_model
+
+
+def picture(red):
+    return encoded([[(red, 0, 0)]])
+
+
+def red_of(model):
+    return model.children[0].material.texture.pixels[0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "name", [r"C:\Users\x\wood.png", "/absent/x/wood.png", "../textures/wood.png", "WOOD.PNG", "old/wood.png"]
+)
+def test_an_absent_picture_warns_once_and_a_namesake_below_the_folder_is_used(textured, write, name):
+    with pytest.warns(UserWarning, match="not in the model's folder") as caught:
+        assert pf.load(textured(name)).children[0].material.texture is None
+    assert len(caught) == 1
+    write("maps/big/wood.png", picture(7))
+    with pytest.warns(UserWarning, match=r"maps/big/wood\.png' is used for"):
+        assert red_of(pf.load(textured(name))) == 7
+
+
+def test_many_absent_pictures_make_one_warning(write):
+    write("a.mtl", "".join(f"newmtl m{n}\nmap_Kd C:\\{n}.png\n" for n in range(9)))
+    path = write("a.obj", "mtllib a.mtl\n" + "".join(f"usemtl m{n}\n{OBJ}" for n in range(9)))
+    with pytest.warns(UserWarning, match=r"0\.png.*and 4 more") as caught:
+        pf.load(path)
+    assert len(caught) == 1
+
+
+def test_of_several_namesakes_the_one_in_the_named_folder_is_used(textured, write):
+    for red, folder in enumerate(["ash", "maps/oak", "pine"]):
+        write(f"{folder}/wood.png", picture(red))
+    with pytest.warns(UserWarning, match="is used for"):
+        assert red_of(pf.load(textured(r"D:\art\Oak\wood.png"))) == 1
+
+
+def test_the_search_follows_no_link_and_is_bounded(textured, write, model, monkeypatch):
+    outside = write("../outside/wood.png", picture(1))
+    (model.folder / "link").symlink_to(outside.parent)
+    write("a/b/c/d/e/f/wood.png", picture(2))
+    with pytest.warns(UserWarning, match="is used for"):
+        assert red_of(pf.load(textured("wood.png"))) == 2
+    monkeypatch.setattr("pickframe.loaders.files.MAX_SEARCHED", 6)
+    with pytest.warns(UserWarning, match="not in the model's folder"):
+        pf.load(textured("wood.png"))
+
+
+def test_a_picture_is_found_from_the_folder_of_its_mtl_file(write):
+    write("paints/a.mtl", "newmtl a\nmap_Kd wood.png\n")
+    write("paints/wood.png", picture(7))
+    assert red_of(pf.load(write("a.obj", PAINTED.replace("a.mtl", "paints\\a.mtl")))) == 7
+
+
+@pytest.mark.parametrize("name", ["../maps/wood.png", "{}/maps/wood.png"])
+def test_root_admits_a_picture_from_a_wider_folder(textured, write, tmp_path, name):
+    write("../maps/wood.png", picture(7))
+    path = textured(name.format(tmp_path))
+    with pytest.raises(pf.ModelError, match=r"outside the model's folder.*root="):
+        pf.load(path)
+    assert red_of(pf.load(path, root=tmp_path)) == 7
+
+
+def test_root_admits_a_gltf_buffer_and_nothing_beyond_itself(model, write, tmp_path):
+    model.show()
+    write("../a.bin", model.binary)
+    path = write("deep/a.gltf", model.gltf("../../a.bin").read_bytes())
+    assert_array_equal(corners(pf.load(path, root=str(tmp_path)).children[0]), [TRIANGLE])
+    with pytest.raises(pf.ModelError, match="outside the root folder"):
+        pf.load(path, root=model.folder)
+
+
+@pytest.mark.parametrize(("root", "cause"), [("no", "not a folder"), ("a.obj", "not a folder"), ("b", "does not hold")])
+def test_a_wrong_root_is_named(write, model, root, cause):
+    (model.folder / "b").mkdir()
+    with pytest.raises(pf.ModelError, match=f"its root, .*{root}, .*{cause}"):
+        pf.load(write("a.obj", OBJ), root=model.folder / root)
+
+
+@pytest.mark.parametrize(
+    ("names", "obj_encoding", "mtl_encoding"),
+    [
+        (("Стол", "Стул"), "cp1251", "cp1251"),
+        (("Tür", "Tör"), "cp1252", "cp1252"),
+        (("Krzesło", "Krzesśo"), "cp1250", "cp1250"),
+        (("桌子", "椅子"), "gbk", "gbk"),
+        (("表", "能"), "cp932", "cp932"),
+        (("Стол", "Стул"), "utf-8", "utf-8"),
+        (("Стол", "Стул"), "utf-16", "utf-8"),
+        (("Tür", "Tör"), "utf-8-sig", "utf-16"),
+        (("Tür", "Tör"), "utf-16-be", "utf-16-le"),
+    ],
+)
+def test_parts_stay_apart_and_keep_their_colours_in_any_encoding(write, names, obj_encoding, mtl_encoding):
+    write("a.mtl", "newmtl {}\nKd 1 0 0\nnewmtl {}\nKd 0 0 1\n".format(*names).encode(mtl_encoding))
+    text = "mtllib a.mtl\n" + "".join(f"o {name}\nusemtl {name}\n{OBJ}" for name in names)
+    parts = pf.load(write("a.obj", text.encode(obj_encoding))).children
+    assert [part.material.color for part in parts] == [(1, 0, 0, 1), (0, 0, 1, 1)]
+    if obj_encoding.startswith("utf") or obj_encoding == "cp1251":
+        assert [(part.name, part.material.name) for part in parts] == [(name, name) for name in names]
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16", "utf-16-be", "utf-32"])
+def test_stl_and_ply_text_is_read_in_other_encodings(write, encoding):
+    (solid,) = pf.load(write("a.stl", STL.replace("a solid", "Крышка стола").encode(encoding))).children
+    (mesh,) = pf.load(write("a.ply", PLY.replace("é", "Крышка стола").encode(encoding))).children
+    assert solid.name == "Крышка стола"
+    assert_array_equal([corners(solid), corners(mesh)], [[TRIANGLE]] * 2)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        ("obj", "# from C:\\models\\\n" + OBJ + "v 9 9 9\n"),
+        ("obj", OBJ.replace("0 0 0", "0 0 0 # C:\\")),
+        ("obj", "g C:\\parts\\\n" + OBJ),
+        ("obj", "Saved in C:\\models\\\n" + OBJ),
+        ("obj", VERTICES + "f 1 \\ \n2 3\n"),
+        ("obj", "# a\n\ufeff" + OBJ.upper() + "\x1a"),
+        ("obj", OBJ + "\0" * 200),
+        ("obj", OBJ + "f 1 2\nf 1\nf\n"),
+        ("obj", OBJ + "v nan nan nan\n"),
+        ("obj", VERTICES + "vt nan -1.#IND\nf 1/1 2/1 3/1\n"),
+        ("obj", VERTICES + "vt 0.5\nf 1/1 2/1 3/1\n"),
+        ("obj", VERTICES + "vn 0 0 1\nf 1/0/1 2/0/1 3/0/1\n"),
+        ("obj", VERTICES + "vt 0 0\nf 1/1 2 3//1\n"),
+        ("ply", PLY.replace("comment é", "Created by Blender3D 249 - www.blender.org")),
+        ("ply", BINARY_PLY.replace(b"comment", b"Made by")),
+        ("ply", "\n" + PLY.upper().replace("\n", "\r")),
+        ("ply", ply(3, 3) + ROWS + "0\n3 0 1 2\n2 0 1\n"),
+        ("ply", ply(4, 1) + ROWS + "nan inf 0\n3 0 1 2\n"),
+        ("ply", ply(3, 1, vertex="property float s\nproperty float t\n") + ROWS.replace("\n", " nan 0\n") + "3 0 1 2"),
+        ("stl", "Exported on Monday\n" + STL + "\x1a"),
+        ("stl", "solid".encode("utf-16-le").ljust(80) + BINARY_STL[80:]),
+    ],
+)
+def test_what_exporters_leave_does_not_change_the_model(write, suffix, content):
+    (mesh,) = pf.load(write(f"a.{suffix}", content)).children
+    assert_array_equal(corners(mesh), [TRIANGLE])
+    assert_array_equal(mesh.bounds, [(0, 0, 0), (1, 1, 0)])
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "cause"),
+    [
+        ("ply", PLY.replace("property float y", "proprety float y"), "not PLY: 'proprety"),
+        ("ply", PLY.replace("1 0 0", "nan 0 0"), "positions"),
+        ("ply", ply(3, 1) + ROWS + "2 0 1\n", "no face has three"),
+        ("obj", OBJ.replace("v 1", "v 1,5"), "'1,5'; a decimal mark must be a point"),
+        ("stl", STL + STL.partition("\n")[2].partition("endsolid")[0], "outside any solid"),
+    ],
+)
+def test_what_would_change_the_shape_is_still_refused(write, suffix, content, cause):
+    with pytest.raises(pf.ModelError, match=cause):
+        pf.load(write(f"a.{suffix}", content))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "cause"),
+    [
+        ("obj", PAINTED, "Kd spectral"),
+        ("obj", PAINTED.replace("usemtl a", "usemtl b"), "defines the material 'b'"),
+        ("obj", OBJ + "surf 0 1 0 1 1 2 3\n", "free-form"),
+        ("ply", PLY + "3 2 1 0\n", "1 more rows"),
+    ],
+)
+def test_what_is_left_out_is_said(write, suffix, content, cause):
+    write("a.mtl", "newmtl a\nKd spectral ash.rfl 1\n")
+    with pytest.warns(UserWarning, match=cause):
+        assert_array_equal(corners(pf.load(write(f"a.{suffix}", content)).children[0]), [TRIANGLE])
+
+
+@pytest.mark.parametrize(
+    ("lines", "color", "emissive"),
+    [
+        ("Kd xyz 0.4124 0.2126 0.0193", (1, 0, 0), (0, 0, 0)),
+        ("Kd 0.5\nKe 0 1 0.5\nnewmtl unused\nKd nan nan nan", (0.5, 0.5, 0.5), (0, 1, 0.5)),
+        ("Ke 1 1 1\nmap_Ke windows.png", (1, 1, 1), (0, 0, 0)),
+    ],
+)
+def test_mtl_colours_are_read(write, lines, color, emissive):
+    write("a.mtl", f"newmtl a\n{lines}\n")
+    material = pf.load(write("a.obj", PAINTED)).children[0].material
+    assert_allclose([material.color[:3], material.emissive[:3]], [color, emissive], atol=0.002)
+
+
+def test_ply_strips_are_unrolled_with_one_winding(write):
+    strips = "element tristrips 2\nproperty list int int vertex_indices\n"
+    header = f"ply\nformat ascii 1.0\nelement vertex 5\n{XYZ}{strips}end_header\n"
+    (mesh,) = pf.load(write("a.ply", header + ROWS + "1 1 0\n0 2 0\n9 0 1 2 3 4 -1 0 1 2\n5 0 0 0 1 2\n")).children
+    assert mesh.geometry.indices.tolist() == [[0, 1, 2], [2, 1, 3], [2, 3, 4], [0, 1, 2], [0, 1, 2]]
+
+
+def test_a_degenerate_ply_face_does_not_shift_the_colours_of_the_others(write):
+    (mesh,) = pf.load(write("a.ply", ply(3, 2, face=RGB) + ROWS + "2 0 1 255 0 0\n3 0 1 2 0 0 255\n")).children
+    assert_array_equal(mesh.geometry.colors[:, :3], [(0, 0, 1)] * 3)
+
+
+@pytest.mark.parametrize(
+    ("title", "attributes", "colors"),
+    [
+        (b"VisCAM", [0xFC00, 0x801F, 0], [(1, 0, 0), (0, 0, 1), (1, 1, 1)]),
+        (b"COLOR=\0\xff\0\xff", [0x001F, 0x7C00, 0x8000], [(1, 0, 0), (0, 0, 1), (0, 1, 0)]),
+        (b"COLOR=\xff\n\0\xff", [0, 0], [(1, 10 / 255, 0)] * 2),
+        (b"", [0, 0], None),
+        (b"", [0x2020, 0x2020], None),
+        (b"", [0xCCCC, 0xCCCC], None),
+        (b"", [0x9A31, 0x1B07], None),
+    ],
+)
+def test_binary_stl_has_colours_only_where_a_convention_gives_them(write, title, attributes, colors):
+    facets = b"".join(struct.pack("<12fH", 0, 0, 1, *np.ravel(TRIANGLE), each) for each in attributes)
+    (mesh,) = pf.load(write("a.stl", title.ljust(80) + struct.pack("<I", len(attributes)) + facets)).children
+    if colors is None:
+        assert mesh.geometry.colors is None
+    else:
+        assert_allclose(mesh.geometry.colors[:, :3], np.repeat(colors, 3, axis=0), atol=1e-6)
+
+
+def zipped(name):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo(name), "")
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start", "name"),
+    [
+        ("FBX", b"Kaydara FBX Binary  \0\x1a\0", "FBX"),
+        ("stp", "ISO-10303-21;\nHEADER;", "STEP"),
+        ("usdc", "PXR-USDC", "USD"),
+        ("usdz", zipped("a.usdc"), "USD"),
+        ("3mf", zipped("3D/3dmodel.model"), "3MF"),
+        ("dae", '<?xml version="1.0"?>\n<COLLADA>', "COLLADA"),
+        ("3ds", b"MM\x10\0\0\0\x02\0\n\0\0\0", "3DS"),
+        ("blend", "BLENDER-v402", "Blender"),
+        ("igs", " " * 72 + "S      1\n", "IGES"),
+        ("x3d", '<?xml version="1.0"?>\n<X3D>', "X3D"),
+        ("wrl", "#VRML V2.0 utf8", "VRML"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named_by_its_suffix_or_its_signature(write, suffix, start, name):
+    for path in (write(f"a.{suffix}", "?"), *(write(f"a.{wrong}", start) for wrong in ("glb", "obj", "stl"))):
+        with pytest.raises(pf.ModelError, match=f"it is an? {name} file, .*GLB"):
+            pf.load(path)
