@@ -25,9 +25,9 @@ _DEFAULT_FAR_RATIO = 1e7
 """The ratio of the far plane's distance to the near plane's, for a camera with an infinite projection."""
 
 
-def read_gltf(path: Path, progress: Progress, root: Path | None = None) -> Node:
+def read_gltf(path: Path, progress: Progress, root_folder: Path | None = None) -> Node:
     """The default scene under one new node. A file without scenes gives all its nodes."""
-    container = Container(path, root)
+    container = Container(path, root_folder)
     document = container.document
     accessors = Accessors(container)
     hierarchy = Hierarchy(container, accessors)

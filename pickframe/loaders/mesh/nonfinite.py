@@ -27,7 +27,7 @@ def finite_uvs(uvs: Array | None) -> Array | None:
 
 def finite_unused(positions: Array, used: Array) -> Array:
     """Move each vertex that is not finite, and is not among the indices `used`, onto one that is used."""
-    stray = ~np.isfinite(positions).all(axis=1)
+    stray = np.asarray(~np.isfinite(positions).all(axis=1))
     stray[used] = False
     return np.where(stray[:, None], positions[used[0]], positions) if stray.any() else positions
 
