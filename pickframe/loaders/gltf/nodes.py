@@ -29,9 +29,9 @@ _DEFAULT_FAR_RATIO = 1e7
 _WIDEST_FOV = 179.0
 
 
-def read_gltf(path: Path, progress: Progress) -> Node:
+def read_gltf(path: Path, progress: Progress, root_folder: Path | None = None) -> Node:
     """The default scene under one new node. A file without scenes gives all its nodes."""
-    container = Container(path)
+    container = Container(path, root_folder)
     document = container.document
     accessors = Accessors(container)
     hierarchy = Hierarchy(container, accessors)
