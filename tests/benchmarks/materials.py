@@ -22,7 +22,7 @@ def materials():
         mesh.material = pf.Material(mesh.material.color, double_sided=mesh.material.double_sided)
     with app, plain:
         yield picks(app, plain)
-        yield frames(app, meshes)
+        yield from frames(app, meshes)
 
 
 def shown():
@@ -56,16 +56,18 @@ def frames(app, meshes):
         app.device.queue.on_submitted_work_done_sync()
 
     target = app.device.create_texture(size=(*scenes.SIZE, 1), format="rgba8unorm-srgb", usage="RENDER_ATTACHMENT")
-    works = [draw, pygfx_frame(meshes)]
+    ways = {"4 samples": (2, "none"), "FXAA": (1, "fxaa")}  # pickframe always takes four samples a pixel
+    works = [draw, *(pygfx_frame(meshes, *way) for way in ways.values())]
     for work in works:
         work((0, 0.1, 6))
-    ours, theirs = interleaved(works, [(x, 0, 6) for x in (-0.1, 0, 0.1)], rounds=3)
-    detail = f"{milliseconds(ours)} ms against {milliseconds(theirs)} ms (pygfx, one sample and FXAA)"
-    return Result("frame, metal and rough spheres", theirs / ours, 1, "x faster", detail, at_least=True)
+    ours, *others = interleaved(works, [(-0.1, 0, 6), (0.1, 0, 6)], rounds=2)
+    for way, theirs in zip(ways, others, strict=True):
+        detail = f"{milliseconds(ours)} ms against {milliseconds(theirs)} ms"
+        yield Result(f"frame, spheres, pygfx with {way}", theirs / ours, 1, "x faster", detail, at_least=True)
 
 
-def pygfx_frame(meshes):
-    """The same meshes with pygfx's standard material and an environment, and its cheapest antialiasing."""
+def pygfx_frame(meshes, pixel_ratio, ppaa):
+    """The same meshes with pygfx's standard material and an environment."""
     import pygfx as gfx
 
     faces = np.random.default_rng(0).integers(64, 256, (6, 128, 128, 4), np.uint8)
@@ -84,7 +86,7 @@ def pygfx_frame(meshes):
         twin.local.matrix = np.array(mesh.world_matrix)
     camera = gfx.PerspectiveCamera(FOV, aspect=1, depth_range=(0.1, 100))
     target = gfx.Texture(dim=2, size=(*scenes.SIZE, 1), format="rgba8unorm")
-    renderer = gfx.WgpuRenderer(target, pixel_ratio=1, pixel_filter="linear", ppaa="fxaa")
+    renderer = gfx.WgpuRenderer(target, pixel_ratio=pixel_ratio, pixel_filter="linear", ppaa=ppaa)
 
     def draw(eye):
         camera.local.position = eye

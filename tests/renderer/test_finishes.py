@@ -202,6 +202,24 @@ def test_glass_tints_what_is_behind_it_keeps_its_reflection_and_is_hit(make_app)
     assert shown(app, A) == encoded(0.2 * under_the_sun(np.array((1, 1, 0)) * 0.25**2 / 2, 0, 0.25, Z, Z))
 
 
+def test_a_double_sided_metal_still_takes_a_cutoff(make_app):
+    mesh = lit_card(color=(1, 1, 1, 0.4), metalness=1, double_sided=True, alpha_cutoff=0.3)
+    app = make_app(stage(mesh, environment=FURNACE))
+    assert shown(app, A) == encoded(0.5)
+    mesh.material.alpha_cutoff = 0.5
+    assert shown(app, A) == (0, 0, 0)
+
+
+def test_a_skinned_metal_is_lit_by_its_posed_normal_through_a_matrix_camera(make_app):
+    joint, to_light = pf.Node(), unit(1, 0, 1)
+    skin = pf.Skin([joint], joints=np.zeros((4, 4), int), weights=np.tile((1.0, 0, 0, 0), (4, 1)))
+    scene = stage(joint, pf.DeformedMesh(pf.plane(1, 1), pf.Material(metalness=1), skin=skin), sun(to_light, 0.05))
+    scene.camera = pf.MatrixCamera(np.eye(4), np.array([(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, -0.1, 0.5), (0, 0, 0, 1)]))
+    joint.rotation = pf.axis_angle((0, 1, 0), 0.3)
+    normal = np.array((np.sin(0.3), 0, np.cos(0.3)))
+    assert shown(make_app(scene), B) == encoded(0.05 * under_the_sun((1, 1, 1), 1, 0.5, normal, to_light))
+
+
 def test_frosted_glass_is_milky(make_app):
     glass = lit_card(z=5, transmission=1, ior=1, roughness=1)
     assert shown(make_app(stage(glass, card("wall", A, color="red"), pf.AmbientLight("blue"))), A) == encoded(

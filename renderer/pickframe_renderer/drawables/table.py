@@ -46,6 +46,9 @@ PHASE_SHIFT = 56
 SHADER_SHIFT = 32
 """A material's bind group is named by its texture's slot, with its shader's from this bit up."""
 
+IN_MODEL, WHOLLY_SEEN = 1, 2
+"""Bits of a row's `finish`. A row is wholly seen if it is double-sided, and nothing cuts pixels out of it."""
+
 
 class RowTable:
     """The owner writes the given columns and says which rows, with `refresh` or `mark_moved`. The rest is derived."""
@@ -77,7 +80,7 @@ class RowTable:
         self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are
         self.small_triangles = np.zeros(0, np.int32)  # their count if the row is one cluster, and otherwise 0
         self.id_group = np.zeros(0, np.int64)  # as `material_groups`, less a texture that the ID pass does not need
-        self.finish = np.zeros(0, np.int64)  # twice a slot of `finishes`, plus 1 in a `model`; 0 is shaded plainly
+        self.finish = np.zeros(0, np.int64)  # a slot of `finishes` times 4, plus the bits above; 0 is shaded plainly
         self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
         self.picked_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that cannot be hit
         self._is_screen_sized = np.zeros(0, bool)
@@ -271,13 +274,15 @@ class RowTable:
             translucent |= self.shader_metadata(rows, "sets_color")
         mirrored = matrices.is_mirrored(self.world.take(rows, 0))
         two_sided = material["flags"] & DOUBLE_SIDED > 0
-        masked = cut | two_sided | drawable["is_masked"] | mirrored | (self.clipper.take(rows) > 0)
+        clipped = self.clipper.take(rows) > 0
+        masked = cut | two_sided | drawable["is_masked"] | mirrored | clipped
         phase = masked.astype(np.int64)  # MASKED, or else OPAQUE
         phase[(alpha < 1) | (translucent & ~cut)] = RenderPhase.TRANSPARENT
         state = material["texture"].astype(np.int64)
         if self.has_finishes:
             is_lit = material["is_lit"] & (drawable["screen_size"] == 0)
-            finish = (2 * material["finish"] + (self.model.take(rows) > 0)) * is_lit
+            finish = (4 * material["finish"] + IN_MODEL * (self.model.take(rows) > 0)) * is_lit
+            finish += WHOLLY_SEEN * ((finish > 0) & two_sided & ~(cut | drawable["is_masked"] | clipped))
             self.draw_list_version += bool((finish != self.finish.take(rows)).any())
             self.finish[rows] = finish
             phase[material["is_glass"] & is_lit] = RenderPhase.TRANSPARENT

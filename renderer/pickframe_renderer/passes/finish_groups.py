@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import wgpu
 
-from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.drawables.table import IN_MODEL, WHOLLY_SEEN, RowTable
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.environment import Environment, Prefiltered, neutral
 from pickframe_renderer.resources.finish import Finish
@@ -51,7 +51,7 @@ class FinishGroups(dict[int, FinishGroup]):
         self._serial = -1
 
     def __missing__(self, key: int) -> FinishGroup:
-        slot, in_model = divmod(key, 2)
+        slot = key // 4
         finish, lighting, layouts = self._table.finishes[slot] if slot else Finish(), self._lighting, self._gpu.layouts
         environment = None
         if finish.has_brdf:
@@ -68,7 +68,8 @@ class FinishGroups(dict[int, FinishGroup]):
             finish.is_glass,
             tuple(texture is not None for texture in finish.textures),
             any(each.uv_set for each in finish.uv_maps),
-            in_model=bool(in_model),
+            in_model=bool(key & IN_MODEL),
+            is_wholly_seen=bool(key & WHOLLY_SEEN),
             has_environment=environment is not None,
             is_neutral=lighting.has_neutral_environment,
             is_tone_mapped=finish.has_brdf and lighting.tone_mapping,
@@ -84,7 +85,7 @@ class FinishGroups(dict[int, FinishGroup]):
             self._outdated += self.values()
             self.clear()
         elif self._serial != finishes.journal.serial:
-            stale = [key for key, each in self.items() if key > 1 and finishes.objects[key // 2] != each.finish]
+            stale = [key for key, each in self.items() if key >= 4 and finishes.objects[key // 4] != each.finish]
             self._outdated += map(self.pop, stale)
         self._lighting, self._serial = lighting, finishes.journal.serial
 

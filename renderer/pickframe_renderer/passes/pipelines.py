@@ -67,6 +67,7 @@ class Shading(NamedTuple):
     has_textures: tuple[bool, ...]
     has_uvs2: bool
     in_model: bool
+    is_wholly_seen: bool
     has_environment: bool
     is_neutral: bool
     is_tone_mapped: bool
@@ -191,6 +192,8 @@ class Pipelines:
                 blend = _TINT if shading.tints else _ADD
         if colored and self._writes_depth:
             entry = "with_depth"
+        elif variant is Variant.MASKED and shading and shading.is_wholly_seen:
+            entry = "two_sided"
         elif colored:
             entry = "opaque" if variant is Variant.OPAQUE else "masked"
         elif variant is Variant.MARKS:

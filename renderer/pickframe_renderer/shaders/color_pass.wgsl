@@ -25,6 +25,11 @@ fn opaque(in: Varyings) -> @location(0) vec4f {
 }
 
 @fragment
+fn two_sided(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
+    return shade(in, front_facing);
+}
+
+@fragment
 fn masked(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let color = shade(in, front_facing);
     if !exists(in, front_facing) || !is_drawn_now(color.a) {
