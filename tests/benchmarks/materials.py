@@ -42,7 +42,10 @@ def picks(app, plain):
     places = [at for at in places if app.pick(*at)]
     assert places
     assert [app.pick(*at).primitive for at in places] == [plain.pick(*at).primitive for at in places]
-    ours, theirs = interleaved([lambda at: app.pick(*at), lambda at: plain.pick(*at)], places)
+    works = [lambda at: app.pick(*at), lambda at: plain.pick(*at)]
+    ours, theirs = np.mean(
+        [interleaved(works, places), interleaved(works[::-1], places)[::-1]], axis=0
+    )  # in each order
     detail = f"{milliseconds(ours)} ms against {milliseconds(theirs)} ms"
     return Result(
         "pick, metal and rough spheres", ours / theirs, 1.05, "x plain", detail

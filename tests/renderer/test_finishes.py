@@ -212,12 +212,31 @@ def test_a_double_sided_metal_still_takes_a_cutoff(make_app):
 
 def test_a_skinned_metal_is_lit_by_its_posed_normal_through_a_matrix_camera(make_app):
     joint, to_light = pf.Node(), unit(1, 0, 1)
-    skin = pf.Skin([joint], joints=np.zeros((4, 4), int), weights=np.tile((1.0, 0, 0, 0), (4, 1)))
+    skin = pf.Skin([joint], indices=np.zeros((4, 4), int), weights=np.tile((1.0, 0, 0, 0), (4, 1)))
     scene = stage(joint, pf.DeformedMesh(pf.plane(1, 1), pf.Material(metalness=1), skin=skin), sun(to_light, 0.05))
     scene.camera = pf.MatrixCamera(np.eye(4), np.array([(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, -0.1, 0.5), (0, 0, 0, 1)]))
     joint.rotation = pf.axis_angle((0, 1, 0), 0.3)
     normal = np.array((np.sin(0.3), 0, np.cos(0.3)))
     assert shown(make_app(scene), B) == encoded(0.05 * under_the_sun((1, 1, 1), 1, 0.5, normal, to_light))
+
+
+@pytest.mark.parametrize("change", ["none", "cut by the near plane", "opened", "inside out", "mirrored"])
+def test_a_double_sided_ball_shows_its_inside_only_where_that_can_be_seen(make_app, change):
+    ball = pf.sphere(50)
+    if change == "inside out":  # beside a larger ball that is not
+        positions = np.vstack((ball.positions, ball.positions * 1.2 + (120, 0, 0)))
+        ball = pf.Geometry(positions, np.vstack((ball.indices[:, ::-1], ball.indices + len(ball.positions))))
+    material = pf.Material("black", emissive="blue", double_sided=True)
+    mesh = pf.Mesh(ball, material, translation=spot(B), scale=(-1 if change == "mirrored" else 1, 1, 1))
+    app = make_app(stage(mesh, card("within", B, size=10, color="red")))
+    beside = B[0] + 15, B[1]
+    assert shown(app, B) == (0, 0, 255)
+    if change == "opened":
+        ball.indices = ball.indices[ball.positions[ball.indices, 2].max(axis=1) < 20]
+    elif change == "cut by the near plane":
+        app.scene.camera.near = 80
+    is_open = change in ("opened", "cut by the near plane")
+    assert (shown(app, B), shown(app, beside)) == ((255, 0, 0) if is_open else (0, 0, 255), (0, 0, 255))
 
 
 def test_frosted_glass_is_milky(make_app):

@@ -111,6 +111,8 @@ class Drawable(Watched, ABC):
     """Whether its shader lets one item run on through the following elements, so that one item can draw them all."""
     is_masked = True
     """Whether the colour pass must run `drawable_covers`. Without that it only culls back faces, which is quicker."""
+    is_solid = False
+    """Whether it is known to be closed and wound outwards, so that no back face can be seen from outside it."""
     has_vertex_alpha = False
     """Whether alpha varies within an element, which makes all of it transparent."""
     has_element_alpha = False

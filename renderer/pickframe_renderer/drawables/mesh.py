@@ -14,6 +14,7 @@ from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.bvh import Bvh
 from pickframe_renderer.spatial.hilbert import hilbert_order
 from pickframe_renderer.spatial.packed_bvh import plane_tests
+from pickframe_renderer.spatial.solids import is_solid
 from pickframe_renderer.vectors import Matrix, Ray
 
 from .drawable import Binding, Drawable, Surface, Triangles
@@ -47,17 +48,26 @@ class MeshDrawable(Drawable):
     data = MeshData(np.zeros((0, 3)), np.zeros((0, 3), np.uint32))
     _clusters: _Clusters | None = None
     _deformed = False
+    _is_solid: bool | None = None
 
     def replace(self, data: MeshData) -> None:
         if self._clusters and not np.array_equal(data.indices, self.data.indices):
             self._clusters = None
         self._deformed |= self._clusters is not None and data.positions is not self.data.positions
+        if self._is_solid:  # a mesh that changes may do so in every frame, so it is not examined again
+            self._is_solid = False
         self.data = data
         self.bounds = aabb.enclosing(data.positions)
         self.origin = aabb.storage_origin(self.bounds)
         self.triangles = len(data.indices)
         self.has_vertex_alpha = data.colors is not None and bool((data.colors[:, 3] < 1).any())
         self._changed()
+
+    @property
+    def is_solid(self) -> bool:  # type: ignore[override]
+        if self._is_solid is None:
+            self._is_solid = not self.is_on_gpu_only and is_solid(self.data.positions, self.data.indices)
+        return self._is_solid
 
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
         allocation = pool.allocation(self)

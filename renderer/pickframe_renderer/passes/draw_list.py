@@ -6,9 +6,10 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
+from pickframe_renderer import matrices
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
-from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
+from pickframe_renderer.drawables.table import PHASE_SHIFT, WHOLLY_SEEN, RenderPhase, RowTable
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
@@ -24,6 +25,8 @@ _TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Varia
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
+_WORTH_CULLING = 500  # triangles. A mesh with fewer is not examined.
+_NO_ROWS = np.zeros(0, np.intp)
 
 
 class DrawList:
@@ -33,15 +36,16 @@ class DrawList:
         self._buffers = [GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX) for _ in range(2)]
         self._draws: list[Sequence[Draw]] = [(), ()]
         self._blended: Items | None = None
-        self._versions: tuple[int, ...] = ()
+        self._versions: tuple[object, ...] = ()
 
     def update(self, view: ViewResources) -> None:
         """Work out the draws. Call this while the table's billboards face this view's camera."""
         table, viewpoint = view.table, view.viewpoint
-        versions = table.draw_list_version, view.scene.version, viewpoint.scope
+        solids = _solids_seen_from_outside(view) if table.has_finishes else _NO_ROWS
+        versions = table.draw_list_version, view.scene.version, viewpoint.scope, solids.tobytes()
         if versions != self._versions:
             opaque, self._blended = _visible_items(view)
-            self._draws[0] = _upload(view, in_draw_order(table, viewpoint, opaque), self._buffers[0])
+            self._draws[0] = _upload(view, in_draw_order(table, viewpoint, opaque), self._buffers[0], solids)
             self._versions = versions
         self._draws[1] = ()
         if self._blended:
@@ -55,6 +59,26 @@ class DrawList:
             for draw in draws:
                 encoder.draw(view, features, draw)
         view.scene.finishes.drop_outdated()
+
+
+def _solids_seen_from_outside(view: ViewResources) -> Array:
+    """The double-sided rows whose back faces can be culled all the same, which halves their cost.
+
+    Exporters mark most materials as double-sided, whatever they cover.
+    """
+    table, viewpoint = view.table, view.viewpoint
+    rows = np.flatnonzero((table.finish[: table.count] & WHOLLY_SEEN > 0) & (table.drawn_scope[: table.count] > 0))
+    rows = rows[table.drawables.metadata["triangles"].take(table.drawable.take(rows)) >= _WORTH_CULLING]
+    rows = rows[table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.MASKED]
+    if not len(rows):
+        return rows
+    clip = viewpoint.clip_matrix()
+    near, boxes = clip[3] - clip[2], table.aabbs(rows) - np.tile(viewpoint.eye, 2)
+    is_beyond_near = np.minimum(boxes[:, :3] * near[:3], boxes[:, 3:] * near[:3]).sum(axis=1) + near[3] > 0
+    is_bent = table.shader_metadata(rows, "displaces") | matrices.is_mirrored(table.world.take(rows, 0))
+    rows = rows[is_beyond_near & ~is_bent]
+    slots, places = np.unique(table.drawable.take(rows), return_inverse=True)
+    return rows.compress(np.array([table.drawables[slot].is_solid for slot in slots.tolist()], bool).take(places))
 
 
 def _visible_items(view: ViewResources) -> tuple[Items, Items]:
@@ -73,7 +97,7 @@ def _visible_items(view: ViewResources) -> tuple[Items, Items]:
     return items.where(~blended), items.where(blended)
 
 
-def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer) -> list[Draw]:
+def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Array = _NO_ROWS) -> list[Draw]:
     """Send sorted items to the GPU, and return their draws."""
     table = view.table
     phase = sort_keys(table, items) >> PHASE_SHIFT
@@ -85,6 +109,8 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer) -> list[Dr
     first = np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
     group, flags = table.material_groups(items.row), table.materials.metadata["flags"].take(material)
     variant = np.minimum(phase, RenderPhase.TRANSPARENT)
+    if len(solids):
+        variant[np.isin(items.row, solids)] = RenderPhase.OPAQUE
 
     # A transparent body shows its far side through its near side, so it is drawn twice: back faces first.
     twice = (phase == RenderPhase.TRANSPARENT) & (flags & DOUBLE_SIDED > 0) & (items.count > 2)
