@@ -67,7 +67,9 @@ def _solids_seen_from_outside(view: ViewResources) -> Array:
     Exporters mark most materials as double-sided, whatever they cover.
     """
     table, viewpoint = view.table, view.viewpoint
-    rows = np.flatnonzero((table.finish[: table.count] & WHOLLY_SEEN > 0) & (table.drawn_scope[: table.count] > 0))
+    rows: Array = np.flatnonzero(
+        (table.finish[: table.count] & WHOLLY_SEEN > 0) & (table.drawn_scope[: table.count] > 0)
+    )
     rows = rows[table.drawables.metadata["triangles"].take(table.drawable.take(rows)) >= _WORTH_CULLING]
     rows = rows[table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.MASKED]
     if not len(rows):

@@ -100,5 +100,6 @@ class FinishGroups(dict[int, FinishGroup]):
             sampler = gpu.device.create_sampler(
                 address_mode_u="repeat", mag_filter="linear", min_filter="linear", mipmap_filter="linear"
             )
-            self._surroundings[environment] = upload_levels(gpu, levels, "rgba16float"), sampler, uniform
+            format = "r16float" if levels[0].shape[2] == 1 else "rgba16float"
+            self._surroundings[environment] = upload_levels(gpu, levels, format), sampler, uniform
         return self._surroundings[environment]

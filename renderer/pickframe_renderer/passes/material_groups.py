@@ -93,13 +93,13 @@ class MaterialGroups(dict[int, MaterialGroup]):
 
 
 def upload_levels(gpu: Gpu, levels: list[Array], format: str) -> wgpu.GPUTextureView:
-    """A texture from its (h, w, 4) mip levels."""
+    """A texture from its (h, w, channels) mip levels."""
     usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
     height, width = levels[0].shape[:2]
     copy = gpu.device.create_texture(size=(width, height, 1), format=format, usage=usage, mip_level_count=len(levels))
     for level, pixels in enumerate(levels):
         height, width = pixels.shape[:2]
-        destination, layout = {"texture": copy, "mip_level": level}, {"bytes_per_row": width * 4 * pixels.itemsize}
+        destination, layout = {"texture": copy, "mip_level": level}, {"bytes_per_row": pixels[0].nbytes}
         gpu.device.queue.write_texture(destination, pixels.view(np.uint8).data, layout, (width, height, 1))
     return copy.create_view()
 

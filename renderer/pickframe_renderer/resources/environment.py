@@ -33,7 +33,7 @@ class Prefiltered(NamedTuple):
     """An environment as finish.wgsl samples it."""
 
     levels: list[Array]
-    """Equirectangular RGBA float16 pictures, for roughness 0, 0.2 and so on."""
+    """Equirectangular float16 pictures of one or four channels, for roughness 0, 0.2 and so on."""
     harmonics: Array
     """(9, 4) float32: the light on a matte surface, as a quadratic in its normal."""
 
@@ -42,7 +42,7 @@ class Environment:
     """An equirectangular picture of the light around a scene: +Y is at its top, -Z in its middle, +X right of that."""
 
     def __init__(self, radiance: Array) -> None:
-        """`radiance` is (h, w, 3), in linear light."""
+        """`radiance` is linear light: (h, w, 3), or (h, w, 1) for the built-in grey one, which is quicker to sample."""
         width = _WIDTH if radiance.shape[1] > _WIDTH // 4 else _WIDTH // 4  # a small picture is quick to blur
         self._radiance = _resized(np.minimum(radiance, BRIGHTEST), width)
 
@@ -55,9 +55,8 @@ class Environment:
         for number, (roughness, enough) in enumerate(_BLURS, 1):
             source = _resized(self._radiance, min(enough, self._radiance.shape[1] // 2))
             levels.append(_resized(_blurred(source, roughness), _WIDTH >> number))
-        halves = [np.zeros((*level.shape[:2], 4), np.float16) for level in levels]
-        for half, level in zip(halves, levels, strict=True):
-            half[..., :3] = level
+        channels = [0] if self._radiance.shape[2] == 1 else [0, 1, 2, 2]
+        halves = [level.astype(np.float16).take(channels, axis=2) for level in levels]
         return Prefiltered(halves, _harmonics(_resized(self._radiance, 64)))
 
 
@@ -86,7 +85,7 @@ def neutral() -> Environment:
     for towards, radius, brightness in _LAMPS:
         angle = np.arccos(np.clip(directions @ towards / np.linalg.norm(towards), -1, 1))
         light += brightness * np.clip((radius - angle) / 0.12 + 0.5, 0, 1)
-    return Environment(np.dstack([light] * 3))
+    return Environment(light[..., None])
 
 
 def _sphere(width: int) -> tuple[Array, Array]:
@@ -99,7 +98,9 @@ def _sphere(width: int) -> tuple[Array, Array]:
 
 def _resized(picture: Array, width: int) -> Array:
     how = Image.Resampling.BOX if width <= picture.shape[1] else Image.Resampling.BILINEAR
-    planes = (Image.fromarray(np.ascontiguousarray(picture[..., channel], np.float32)) for channel in range(3))
+    planes = (
+        Image.fromarray(np.ascontiguousarray(picture[..., channel], np.float32)) for channel in range(picture.shape[2])
+    )
     return np.dstack([np.asarray(plane.resize((width, width // 2), how)) for plane in planes])
 
 
@@ -124,5 +125,5 @@ def _harmonics(picture: Array) -> Array:
     x, y, z = directions.reshape(-1, 3).T
     basis = np.array((np.ones_like(x), x, y, z, x * y, y * z, z * x, x * x - z * z, 3 * y * y - 1))
     weighted = basis * shares.ravel()
-    terms = np.linalg.solve(weighted @ basis.T, weighted @ picture.reshape(-1, 3))
+    terms = np.linalg.solve(weighted @ basis.T, weighted @ (picture * np.ones(3)).reshape(-1, 3))
     return np.pad(terms * np.repeat((1, 2 / 3, 1 / 4), (1, 3, 5))[:, None], ((0, 0), (0, 1))).astype(np.float32)

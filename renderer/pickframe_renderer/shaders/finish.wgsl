@@ -82,9 +82,10 @@ fn matte_environment(n: vec3f) -> vec3f {
 fn mirrored_environment(facet: Facet, matte: vec3f) -> vec3f {
     // A rough surface reflects from nearer its normal.
     let ray = mix(reflect(-facet.to_eye, facet.normal), facet.normal, facet.roughness * facet.roughness);
-    let uv = vec2f(atan2(ray.x, 1e-20 - ray.z) / (2.0 * PI) + 0.5, atan2(length(ray.xz) + 1e-20, ray.y) / PI);
+    let uv = vec2f(atan2(ray.x, 1e-20 - ray.z) / (2.0 * PI) + 0.5, acos(clamp(normalize(ray).y, -1.0, 1.0)) / PI);
     let level = 5.0 * facet.roughness;
-    return mix(textureSampleLevel(environment, environment_sampler, uv, level).rgb, matte, saturate(level - 4.0));
+    let texel = textureSampleLevel(environment, environment_sampler, uv, level);
+    return mix(select(texel.rgb, texel.rrr, IS_NEUTRAL), matte, saturate(level - 4.0));
 }
 
 // The light that a surface sends to the eye, less what it lets through.
