@@ -67,20 +67,19 @@ def _solids_seen_from_outside(view: ViewResources) -> Array:
     Exporters mark most materials as double-sided, whatever they cover.
     """
     table, viewpoint = view.table, view.viewpoint
-    rows: Array = np.flatnonzero(
-        (table.finish[: table.count] & WHOLLY_SEEN > 0) & (table.drawn_scope[: table.count] > 0)
-    )
+    rows = np.flatnonzero((table.finish[: table.count] & WHOLLY_SEEN > 0) & (table.drawn_scope[: table.count] > 0))
     rows = rows[table.drawables.metadata["triangles"].take(table.drawable.take(rows)) >= _WORTH_CULLING]
     rows = rows[table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.MASKED]
     if not len(rows):
-        return rows
+        return _NO_ROWS
     clip = viewpoint.clip_matrix()
     near, boxes = clip[3] - clip[2], table.aabbs(rows) - np.tile(viewpoint.eye, 2)
     is_beyond_near = np.minimum(boxes[:, :3] * near[:3], boxes[:, 3:] * near[:3]).sum(axis=1) + near[3] > 0
     is_bent = table.shader_metadata(rows, "displaces") | matrices.is_mirrored(table.world.take(rows, 0))
     rows = rows[is_beyond_near & ~is_bent]
     slots, places = np.unique(table.drawable.take(rows), return_inverse=True)
-    return rows.compress(np.array([table.drawables[slot].is_solid for slot in slots.tolist()], bool).take(places))
+    solids: Array = rows[np.array([table.drawables[slot].is_solid for slot in slots.tolist()], bool).take(places)]
+    return solids
 
 
 def _visible_items(view: ViewResources) -> tuple[Items, Items]:

@@ -42,7 +42,7 @@ class Environment:
     """An equirectangular picture of the light around a scene: +Y is at its top, -Z in its middle, +X right of that."""
 
     def __init__(self, radiance: Array) -> None:
-        """`radiance` is linear light: (h, w, 3), or (h, w, 1) for the built-in grey one, which is quicker to sample."""
+        """`radiance` is linear light: (h, w, 3), or (h, w, 1) for the built-in grey one, which is quicker to make."""
         width = _WIDTH if radiance.shape[1] > _WIDTH // 4 else _WIDTH // 4  # a small picture is quick to blur
         self._radiance = _resized(np.minimum(radiance, BRIGHTEST), width)
 
