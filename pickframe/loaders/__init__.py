@@ -49,10 +49,13 @@ def load(
     `DeformedMesh`, and the node that is returned has the file's `animations`. One that is broken is a warning here,
     and raises `ModelError` when it is played.
 
-    KHR_node_visibility sets `visible` and KHR_node_selectability `pickable`; a hidden node that is marked
-    selectable gets `pick_when_hidden`. The lights of KHR_lights_punctual keep their ratios, and are scaled
-    so that the best-lit surfaces show their own colour. A model with lights has as its last child an
-    `AmbientLight` named "fill light". Emissive colour counts on materials with no base colour texture.
+    Materials have glTF's metal and roughness, with their names and textures. Specular-glossiness is converted, and
+    other shading extensions give their nearest look. Textures that cannot be decoded, such as KTX2, leave plain
+    colours and one warning. Draco and meshopt need the extra `mesh`.
+
+    KHR_node_visibility sets `visible` and KHR_node_selectability `pickable`. A node that is marked selectable is hit
+    where it is clear, and if hidden gets `pick_when_hidden`. The lights of KHR_lights_punctual shine on their model
+    alone. They keep their ratios, and are scaled so that the best-lit surfaces show their own colour.
 
     Raises `ModelError`, naming the file and the cause, if it is unreadable, broken or past a limit.
     """

@@ -36,7 +36,7 @@ def file_indices(path, model):
     """Each loaded node's index in the file, found by walking both trees; a primitive has its node's."""
     data = path.read_bytes()
     document = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]] if path.suffix == ".glb" else data)
-    roots = [node for node in model.children if node.name != "fill light"]
+    roots = model.children
     pairs = list(zip(document["scenes"][document.get("scene", 0)]["nodes"], roots, strict=True))
     indices = {}
     for index, node in pairs:

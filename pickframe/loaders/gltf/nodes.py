@@ -40,7 +40,7 @@ def read_gltf(path: Path, progress: Progress, root_folder: Path | None = None) -
     sizes = [len(item(document.meshes, mesh, "mesh").primitives) for mesh in uses]
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
-    refuse_past(LIGHTS - 1, lights, "lights")  # One is reserved for the fill light.
+    refuse_past(LIGHTS, lights, "lights")
     decode_draco(container, dict.fromkeys(uses))
     faults: list[str] = []  # those that leave the geometry sound
     meshes = Meshes(container, accessors, dict.fromkeys(uses), progress, faults.append)
