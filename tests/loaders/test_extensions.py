@@ -120,7 +120,7 @@ def test_a_file_of_lights_alone_loads(model):
         ({"type": "point", "intensity": -1}, 1, "intensity"),
         ({"type": "point", "range": -1}, 1, "range"),
         ({"type": "spot", "spot": {"innerConeAngle": 1}}, 1, "cone"),
-        ({"type": "point"}, 1000, "1,000 lights"),
+        ({"type": "point"}, 1001, "1,001 lights"),
     ],
 )
 def test_bad_lights_are_refused_by_cause(model, light, count, cause):

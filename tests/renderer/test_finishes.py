@@ -287,3 +287,11 @@ def test_a_bad_value_of_a_material_is_named(field, value):
 def test_a_bad_environment_is_named(value):
     with pytest.raises((TypeError, ValueError), match="environment"):
         pf.Scene(environment=value)
+
+
+def test_the_built_in_environment_shows_the_edges_of_a_white_box(make_app):
+    scene = pf.Scene()
+    scene.camera.frame(scene.add(pf.Mesh(pf.box(), pf.Material(roughness=1))), (1, 1, 1))
+    app = make_app(scene)
+    side, top, front = (int(shown(app, np.int_(app.project(middle)))[0]) for middle in np.eye(3) / 2)
+    assert min(top, front) - side > 25

@@ -22,10 +22,10 @@ _BLURS = (0.2, 256), (0.4, 64), (0.6, 32), (0.8, 32)
 
 # The built-in studio's lamps: the direction to each, its angular radius, and its brightness.
 _LAMPS = (
-    ((-0.55, 0.5, 0.65), 0.36, 5.0),
-    ((0.85, 0.25, 0.45), 0.28, 3.5),
-    ((0.45, 0.4, -0.75), 0.36, 4.0),
-    ((-0.85, 0.2, -0.5), 0.28, 3.5),
+    ((-0.35, 0.5, 0.8), 0.36, 6.3),
+    ((0.85, 0.25, 0.45), 0.22, 2.0),
+    ((0.3, 0.4, -0.85), 0.36, 3.0),
+    ((-0.85, 0.2, -0.5), 0.24, 2.5),
 )
 
 
@@ -79,9 +79,12 @@ def as_environment(field: str, value: Environment | Picture | None) -> Any:
 
 @functools.cache
 def neutral() -> Environment:
-    """A grey studio with four soft lamps, in which an upright matte surface shows about its own colour."""
+    """A grey studio with four soft lamps, in which a matte surface that faces +Z shows about its own colour.
+
+    Each side of a box gets another amount of light, so that even a white one shows its edges.
+    """
     directions, _ = _sphere(128)
-    light = 0.48 + 0.17 * np.tanh(6 * directions[..., 1])
+    light = 0.34 + 0.15 * np.tanh(6 * directions[..., 1])
     for towards, radius, brightness in _LAMPS:
         angle = np.arccos(np.clip(directions @ towards / np.linalg.norm(towards), -1, 1))
         light += brightness * np.clip((radius - angle) / 0.12 + 0.5, 0, 1)
