@@ -36,13 +36,15 @@ class ModelFolder:
         return self._read(self._model) if size is None else self._read_start(self._model, size)
 
     def holds(self, name: str) -> bool:
-        """Whether there is an entry at this path. Nothing outside the root is looked for."""
+        """Whether there is a file at this path. Nothing outside the root is looked for."""
         return self._is_inside(name) and self.exists(name)
 
     def exists(self, name: str) -> bool:
-        """Whether there is an entry at this path, even outside the root. A network share is never looked up."""
+        """Whether there is a file or link at this path, even outside the root. A network share is never looked up."""
         written = PureWindowsPath(name)
-        return bool(written.parts) and not written.drive.startswith("\\") and os.path.lexists(self._path(name))
+        if not written.parts or written.drive.startswith("\\"):
+            return False
+        return os.path.lexists(path := self._path(name)) and not os.path.isdir(path)  # noqa: PTH112
 
     def search(self, name: str) -> str | None:
         """Return the path of a file in the root that has the same last name in any case, or None.

@@ -39,6 +39,7 @@ _FORMATS = (
     _Format("an OFF file", "off", rb"C?N?OFF\s+\d+ \d+ \d", _EXPORT),
     _Format("an AutoCAD file", "dxf dwg", rb"AC10\d\d\x00|\s*0\s+SECTION\s+2\s", _TESSELLATE),
     _Format("a Rhino file", "3dm", rb"3D Geometry File Format ", _EXPORT),
+    _Format("a LightWave, DirectX or game model", "lwo lws x md2 md3 md5mesh ms3d smd", b"", _EXPORT),
     _Format("a SketchUp file", "skp", b"", _EXPORT),
     _Format("a 3ds Max, Maya or Cinema 4D file", "max ma mb c4d", rb"//Maya ASCII", _EXPORT),
     _Format("a CAD program's own file", "sldprt sldasm ipt iam f3d catpart fcstd x_t jt", b"", _EXPORT),

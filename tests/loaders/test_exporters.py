@@ -243,6 +243,8 @@ def test_a_degenerate_ply_face_does_not_shift_the_colours_of_the_others(write):
         (b"VisCAM", [0xFC00, 0x801F, 0], [(1, 0, 0), (0, 0, 1), (1, 1, 1)]),
         (b"COLOR=\0\xff\0\xff", [0x001F, 0x7C00, 0x8000], [(1, 0, 0), (0, 0, 1), (0, 1, 0)]),
         (b"COLOR=\xff\n\0\xff", [0, 0], [(1, 10 / 255, 0)] * 2),
+        (b"COLOR=\x7f\x7f\x7f MATERIAL=", [0x801F, 0xFC00], [(1, 0, 0), (0, 0, 1)]),
+        (b"COLOR=\x7f\x7f\x7f MATERIAL=", [0, 0], None),
         (b"", [0, 0], None),
         (b"", [0x2020, 0x2020], None),
         (b"", [0xCCCC, 0xCCCC], None),
@@ -291,3 +293,23 @@ def test_a_short_name_in_utf_8_is_never_taken_for_a_code_page(tmp_path, name):
     facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet"
     (path := tmp_path / "part.stl").write_text(f"solid {name}\n{facet}\nendsolid\n", encoding="utf-8")
     assert [child.name for child in pf.load(path).children] == [name]
+
+
+def test_face_colours_win_over_vertex_colours_that_are_all_alike(write):
+    rows = ROWS.replace("\n", " 255 255 255\n")
+    (mesh,) = pf.load(write("a.ply", ply(3, 1, vertex=RGB, face=RGB) + rows + "3 0 1 2 0 0 255\n")).children
+    assert_array_equal(mesh.geometry.colors[:, :3], [(0, 0, 1)] * 3)
+
+
+def test_a_namesake_that_is_no_picture_and_a_folder_cost_only_the_texture(textured, write):
+    write("maps/wood.dds", b"DDS ")
+    for name in "wood.dds", "C:\\Users\\x\\maps\\":
+        with pytest.warns(UserWarning, match="missing"):
+            assert pf.load(textured(name)).children[0].material.texture is None
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Tür", "cp1252"), ("Стол", "cp1251"), ("Шляпа", "cp1251")])
+def test_an_mtl_file_in_a_code_page_matches_a_model_in_utf_8_and_finds_its_picture(write, name, encoding):
+    write(f"{name}.png", picture(7))
+    write("a.mtl", f"newmtl {name}\nmap_Kd {name}.png\n".encode(encoding))
+    assert red_of(pf.load(write("a.obj", PAINTED.replace("usemtl a", f"usemtl {name}")))) == 7

@@ -64,6 +64,7 @@ class MtlLibrary:
         self._model, self._folder, self._budget, self._faults = model, folder, budget, faults
         self._files = SideFiles(folder, faults)
         self._definitions: dict[bytes, MtlMaterial] = {}
+        self._by_reading: dict[str, MtlMaterial] = {}
         self._read: set[bytes] = set()
         self._count = 0
 
@@ -82,6 +83,8 @@ class MtlLibrary:
         for spelling in self._model.spellings(name):
             if spelling in self._definitions:
                 return self._definitions[spelling]
+        if found := next(filter(None, map(self._by_reading.get, self._model.readings(name))), None):
+            return found
         if self._read and name.lower() not in _NO_MATERIAL:
             self._faults.append(f"no MTL file defines the material {quoted(name)}, so it is white")
         return MtlMaterial()
@@ -131,7 +134,14 @@ class MtlLibrary:
 
     def _fetch(self, name: str, source: Text, base: str = "") -> bytes | None:
         path = self._files.locate(name, source, base)
-        return None if path is None else self._folder.read(path)
+        data = None if path is None else self._folder.read(path)
+        if data is not None and path in self._files.guessed:
+            try:
+                open_image(data, _FORMATS, Budget())
+            except ValueError as error:  # the model did not ask for this very file, so it loads without
+                self._faults.append(f"the colours of {quoted(name)} are missing, since {error}")
+                return None
+        return data
 
     def _read_mtl(self, text: Text, base: str) -> None:
         mtl, has_d = MtlMaterial(), False
@@ -140,6 +150,7 @@ class MtlLibrary:
             if key.lower() == "newmtl":
                 mtl, has_d = MtlMaterial((text, base)), False
                 self._definitions |= dict.fromkeys(text.spellings(rest), mtl)
+                self._by_reading |= {each: mtl for each in text.readings(rest) if "\ufffd" not in each}
                 self._count += 1
                 refuse_past(MAX_NODES, self._count, "materials")
             try:

@@ -45,6 +45,11 @@ def _colors(table: Table) -> Array | None:
     return vertex_colors(_first(table, _COLOR_NAMES))
 
 
+def _is_blank(colors: Array | None) -> bool:
+    """MeshLab gives every vertex of a mesh with coloured faces one and the same colour."""
+    return colors is None or bool((colors == colors[0]).all())
+
+
 def _first(table: Table, choices: Iterable[Iterable[str]]) -> Array | None:
     """Return the columns of the first choice of names that the table has."""
     return next((found for names in choices if (found := table.columns(*names)) is not None), None)
@@ -119,7 +124,7 @@ def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None)
         own["uvs"][mapped.repeat(counts + 2)] = given.reshape(-1, 2)
     if texture is not None and (own or uvs is not None):
         columns["colors"] = None  # scanners store the same colours both ways, and the product would be too dark
-    elif columns["colors"] is None and (colors := _colors(face)) is not None:
+    elif (colors := _colors(face)) is not None and _is_blank(columns["colors"]):
         own["colors"] = colors.repeat(counts + 2, axis=0)
     if own:  # a vertex is split where its corners differ
         rows = np.column_stack([corners, *own.values()])

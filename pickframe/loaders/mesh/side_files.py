@@ -12,12 +12,13 @@ class SideFiles:
 
     def __init__(self, folder: ModelFolder, faults: list[str]) -> None:
         self._folder, self._faults = folder, faults
+        self.guessed: set[str] = set()
+        """The paths that only a search by name has found."""
 
     def locate(self, name: str, source: Text, base: str = "") -> str | None:
         """Return the path to read for a name written in `source`, which lies in the folder `base`, or None."""
         folder, name = self._folder, name.strip('"')
-        own_bytes = source.spellings(name)[1]
-        names = [name] if b"\0" in own_bytes else [name, own_bytes.decode("utf-8", "surrogateescape")]
+        names = source.readings(name)
         for each in names:
             # Programs disagree on whether a path starts at the MTL file or at the model.
             for path in (str(PureWindowsPath(base, each)), each, PureWindowsPath(each).name):
@@ -25,6 +26,7 @@ class SideFiles:
                     return path
         if found := next(filter(None, map(folder.search, names)), None):
             self._faults.append(f"{quoted(found)} is used for {quoted(name)}")
+            self.guessed.add(found)
             return found
         if folder.exists(name):
             return name  # It is outside the root, so reading it is refused, with the cure.

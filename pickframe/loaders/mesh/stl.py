@@ -20,6 +20,7 @@ _FACET = np.dtype([("normal", "<f4", 3), ("vertices", "<f4", (3, 3)), ("attribut
 _START = re.compile(r"^[ \t]*solid(.*)", re.IGNORECASE | re.MULTILINE)
 _WIDE_START = re.compile(rb"s\0+o\0+l\0+i\0+d", re.IGNORECASE)  # "solid" in UTF-16 or UTF-32
 _MAGICS_COLOR = re.compile(rb"COLOR=(...)", re.DOTALL)
+_MESHLAB = b"COLOR=\x7f\x7f\x7f MATERIAL="
 _FLAG = 0x8000
 _UNSET_MEMORY = (0xCCCC, 0xCDCD, 0xFFFF)  # what the attribute holds when an exporter never wrote it
 _END = re.compile(r"\n[ \t]*end ?solid.*", re.IGNORECASE)
@@ -50,10 +51,15 @@ def _facet_colors(title: bytes, attributes: Array) -> Array | None:
     """Return each facet's colour from the 15 bits of its attribute, or None if the file has no colours.
 
     Materialise Magics puts the object's colour in the title, has red in the low bits, and clears the flag on a facet
-    with its own colour. VisCAM and SolidView have blue in the low bits, and set the flag on such a facet.
+    with its own colour. VisCAM and SolidView have blue in the low bits, and set the flag on such a facet. MeshLab
+    writes a fixed Magics title, has red in the low bits, and sets the flag.
     """
     flagged = attributes >= _FLAG
-    if magics := _MAGICS_COLOR.search(title):
+    if _MESHLAB in title:
+        default, shifts, own = np.ones(3), (0, 5, 10), flagged
+        if not own.any():
+            return None
+    elif magics := _MAGICS_COLOR.search(title):
         default, shifts, own = np.frombuffer(magics[1], np.uint8) / 255, (0, 5, 10), ~flagged & attributes.any()
     else:
         default, shifts, own = np.ones(3), (10, 5, 0), flagged

@@ -26,3 +26,10 @@ class Text:
     def spellings(self, name: str) -> tuple[bytes, bytes]:
         """Return a name from this text in UTF-8, and as the file's own bytes, which a wrong guess cannot spoil."""
         return name.encode(), name.encode(self._encoding, "replace")
+
+    def readings(self, name: str) -> list[str]:
+        """Return all that a name's bytes could stand for, to be matched with the names that exist."""
+        own = self.spellings(name)[1]
+        if name.isascii() or self._encoding.startswith("utf"):
+            return [name]
+        return [name, own.decode("utf-8", "surrogateescape"), *(own.decode(page, "replace") for page in _CODE_PAGES)]
