@@ -26,6 +26,7 @@ _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
 _WORTH_CULLING = 500  # triangles. A mesh with fewer is not examined.
+_GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
 _NO_ROWS = np.zeros(0, np.intp)
 
 
@@ -132,9 +133,13 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
         words[pairs[0::2], 3] |= BACK_ONLY
         words[pairs[1::2], 3] |= FRONT_ONLY
     buffer.fill(words)
+    breaks = None
     if table.has_finishes:
+        # A draw of glass does all its tinting before it adds any light, so its items do not tint one another.
+        is_glass = table.materials.metadata["is_glass"].take(table.material.take(items.row))
+        breaks = np.flatnonzero(is_glass & (variant != _SOLID))[-_GLASS_APART:]
         variant |= table.finish.take(items.row) << FINISH_SHIFT
-    return batch(view, items, variant, group, first)
+    return batch(view, items, variant, group, first, breaks)
 
 
 def _may_be_solid(table: RowTable, rows: Array) -> Array:

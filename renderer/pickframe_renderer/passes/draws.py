@@ -38,8 +38,18 @@ def item_records(view: ViewResources, items: Items) -> Array:
     return words
 
 
-def batch(view: ViewResources, items: Items, variant: Array, material: Array, first: Array | int = -1) -> list[Draw]:
-    """Group items into draws, without reordering them. The other arguments give each item's fields of `Draw`."""
+def batch(
+    view: ViewResources,
+    items: Items,
+    variant: Array,
+    material: Array,
+    first: Array | int = -1,
+    breaks: Array | None = None,
+) -> list[Draw]:
+    """Group items into draws, without reordering them. A new draw starts at each of the places in `breaks`.
+
+    The other arguments give each item's fields of `Draw`.
+    """
     if not len(items):
         return []
     slot = view.table.drawable.take(items.row)
@@ -50,7 +60,10 @@ def batch(view: ViewResources, items: Items, variant: Array, material: Array, fi
         state[4] += (items.count > CLUSTER) * items.count << 32
     starts = [0]
     if len(items) > 1:
-        starts += (np.logical_or.reduce(state[:5, 1:] != state[:5, :-1]).nonzero()[0] + 1).tolist()
+        differs = np.logical_or.reduce(state[:5, 1:] != state[:5, :-1])
+        if breaks is not None:
+            differs[breaks[breaks > 0] - 1] = True
+        starts += (differs.nonzero()[0] + 1).tolist()
     tiles, variants, materials, firsts, _, slots = state.take(starts, 1).tolist()
     counts = np.maximum.reduceat(items.count, starts).tolist()
     return list(map(Draw, tiles, variants, materials, slots, starts, [*starts[1:], len(items)], counts, firsts))
