@@ -295,3 +295,45 @@ def test_the_built_in_environment_shows_the_edges_of_a_white_box(make_app):
     app = make_app(scene)
     side, top, front = (int(shown(app, np.int_(app.project(middle)))[0]) for middle in np.eye(3) / 2)
     assert min(top, front) - side > 25
+
+
+def before_a_white_wall(make_app, *nodes):
+    wall = pf.Mesh(pf.plane(9, 9), pf.Material("white", unlit=True), translation=(0, 0, -2))
+    scene = pf.Scene()
+    scene.environment, scene.tone_mapping = np.zeros((2, 4)), False
+    for node in wall, *nodes:
+        scene.add(node)
+    picture = make_app(scene).snapshot()
+    return tuple(picture[len(picture) // 2, picture.shape[1] // 2, :3].tolist())
+
+
+@pytest.mark.parametrize("count", [0, 2, 300])
+def test_glass_tints_the_glow_of_glass_behind_it(make_app, count):
+    glass, pane = pf.Material(transmission=1, roughness=0, ior=1, emissive="lime"), pf.plane(2, 2)
+    if count:
+        places = np.outer(np.linspace(-1, 0, count), Z)
+        nodes = [pf.Instances(pane, glass, translations=places, colors=["white"] * (count - 1) + ["red"])]
+        glass.emissive_strength = 0.2
+    else:
+        nodes = [pf.Mesh(pane, glass, translation=-Z), pf.Mesh(pane, glass.copy(color="red", emissive_strength=0.2))]
+    assert before_a_white_wall(make_app, *nodes) == encoded((1, 0.2, 0))  # the green is the front pane's own
+
+
+def test_dark_glass_lets_its_colour_through(make_app):
+    glass = pf.Mesh(pf.plane(2, 2), pf.Material("#440000", transmission=1, roughness=0, ior=1))
+    assert before_a_white_wall(make_app, glass) == pytest.approx((0x44, 0, 0), abs=2)
+
+
+def test_floats_are_linear_light_in_whatever_form_the_environment_comes(make_app, tmp_path):
+    scene = stage(lit_card(color=(0.5, 0.5, 0.5), metalness=1, roughness=0))
+    app, light = make_app(scene), np.full((2, 4), 2.5, np.float32)
+    Image.fromarray(light).save(tmp_path / "light.tiff")
+    for form in light.tolist(), Image.fromarray(light), tmp_path / "light.tiff":
+        scene.environment = form
+        assert shown(app, A) == encoded(2.5 * 0.214)
+
+
+@pytest.mark.parametrize("path", ["sky.hdr", "sky.EXR"])
+def test_an_hdr_or_exr_environment_is_refused_with_the_cure(path):
+    with pytest.raises(ValueError, match=r"environment .* array of floats"):
+        pf.Scene().environment = path

@@ -1,6 +1,7 @@
 """Light from all around, blurred ahead of time for each roughness."""
 
 import functools
+import os
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -63,8 +64,8 @@ class Environment:
 def as_environment(field: str, value: Environment | Picture | None) -> Any:
     if value is None or isinstance(value, Environment) or (isinstance(value, str) and value == NEUTRAL):
         return value
-    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        radiance = checks.floats(field, value)
+    if (floats := _floats_of(field, value)) is not None:
+        radiance = checks.floats(field, floats)
         if radiance.ndim < 2 or radiance.shape[2:] not in ((), (3,), (4,)) or not radiance.size:
             raise ValueError(f"{field} must have shape (h, w), (h, w, 3) or (h, w, 4), not {radiance.shape}")
         if radiance.min() < 0:
@@ -75,6 +76,23 @@ def as_environment(field: str, value: Environment | Picture | None) -> Any:
     except (TypeError, ValueError) as error:
         raise type(error)(f"{field} must be {NEUTRAL!r}, a picture or None: {error}") from error
     return Environment(to_linear(np.arange(256) / 255).astype(np.float32)[pixels[..., :3]])
+
+
+def _floats_of(field: str, value: Any) -> Array | None:
+    """The values of a picture of floats, in whatever form it comes. Anything else is left to `Texture`."""
+    if isinstance(value, str | os.PathLike) and os.fsdecode(value).lower().endswith((".hdr", ".exr")):
+        raise ValueError(
+            f"{field} cannot be read from {os.fspath(value)!r}: .hdr and .exr files are not decoded. Read it into an"
+            " RGB array of floats, with OpenCV or OpenEXR for example, and assign that"
+        )
+    try:
+        if isinstance(value, str | os.PathLike):
+            with Image.open(value) as image:
+                return np.asarray(image) if image.mode == "F" else None
+        array = np.asarray(value)
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return None  # `Texture` names the cause
+    return array if array.dtype.kind == "f" else None
 
 
 @functools.cache
