@@ -149,8 +149,31 @@ def test_black_velvet_has_the_colour_of_its_sheen(model):
 def test_black_velvet_has_the_pattern_of_its_sheen(model):
     sheen = {"sheenColorFactor": [1, 1, 1], "sheenColorTexture": picture(model, (0, 0, 200))}
     material = material_of(model, extended(BLACK, sheen=sheen))
-    assert min(material.color) > 0.5
-    assert material.texture.pixels[0, 0, 2] == 200
+    assert material.color == pytest.approx((1, 1, 1, 1))
+    assert material.texture.pixels[0, 0].tolist() == [0, 0, 124, 255]  # 0.35 of the light of 200
+
+
+@pytest.mark.parametrize(("textured", "blue"), [(False, 160), (True, 124)])
+def test_sheen_is_added_to_each_texel_of_the_base_colour(model, textured, blue):
+    core = {"baseColorTexture": picture(model, (0, 0, 0), (255, 0, 255)), "baseColorFactor": [0.5, 1, 1, 1]}
+    sheen = {"sheenColorFactor": [0, 0, 1]} | ({"sheenColorTexture": picture(model, (0, 0, 200))} if textured else {})
+    material = material_of(model, extended(core, sheen=sheen))
+    assert material.color == pytest.approx((1, 1, 1, 1))
+    assert material.texture.pixels[0, :, :3].tolist() == [[0, 0, blue], [188, 0, 255]]
+
+
+def test_a_coat_smooths_the_texels_that_are_not_metal_and_keeps_the_normal_map(model):
+    core = {"metallicRoughnessTexture": picture(model, (0, 255, 0), (0, 255, 255), (0, 10, 0)), "roughnessFactor": 0.8}
+    source = extended(core, clearcoat={"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.2})
+    m = material_of(model, source | {"normalTexture": picture(model, (128, 128, 255))})
+    assert (m.roughness, m.metalness, m.normal_scale) == (1, 1, 1)
+    assert m.metal_roughness_texture.pixels[0, :, 1:3].tolist() == [[51, 0], [204, 255], [8, 0]]
+
+
+def test_a_coat_on_what_is_not_metal_keeps_the_normal_map(model):
+    source = extended(PAINT, clearcoat={"clearcoatFactor": 1}) | {"normalTexture": picture(model, (128, 128, 255))}
+    material = material_of(model, source)
+    assert (material.roughness, material.normal_scale) == (0, 1)
 
 
 @pytest.mark.parametrize(

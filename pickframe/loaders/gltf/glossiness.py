@@ -3,21 +3,17 @@
 from functools import cache
 
 import numpy as np
-from PIL import Image
 
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.surfaces import SPECULAR_GLOSSINESS, Surface
+from pickframe.loaders.gltf.texels import BAND, LINEAR, mean, resized
 from pickframe.loaders.limits import Budget
-from pickframe_common.types import Array
 from pickframe_renderer import Texture
-from pickframe_renderer.resources.colors import to_linear, to_srgb
+from pickframe_renderer.resources.colors import to_srgb
 
 _DIELECTRIC = 0.04  # the reflectance of what is not metal
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
-_WHITE = np.full((1, 1, 4), 255, np.uint8)
-_BAND = 64  # rows converted at a time, so that a large picture needs little more memory than its result
 
 
 class GlossinessConverter:
@@ -42,8 +38,8 @@ class GlossinessConverter:
         uses = [use for use in (diffuse_use, specular_use) if use]
         if diffuse_map and specular_map and uses[0].placement != uses[1].placement:
             # The texels of the two do not correspond, so each is converted against the other's mean.
-            color, _ = self._baked(diffuse_map, _mean(specular_map), *factors)
-            _, metal = self._baked(_mean(diffuse_map), specular_map, *factors)
+            color, _ = self._baked(diffuse_map, mean(specular_map), *factors)
+            _, metal = self._baked(mean(diffuse_map), specular_map, *factors)
         else:
             color, metal = self._baked(diffuse_map, specular_map, *factors)
         textures |= {"texture": color, "metal_roughness_texture": metal}
@@ -64,13 +60,13 @@ class GlossinessConverter:
         height, width, _ = largest.pixels.shape
         for _ in range(2):
             self._budget.spend_image(width, height)
-        diffuse_texels, specular_texels = (_resized(each, width, height) for each in (diffuse_map, specular_map))
+        diffuse_texels, specular_texels = (resized(each, width, height) for each in (diffuse_map, specular_map))
         color, metal = diffuse_texels.copy(), np.full((height, width, 4), 255, np.uint8)
-        for top in range(0, height, _BAND):
-            rows = slice(top, top + _BAND)
+        for top in range(0, height, BAND):
+            rows = slice(top, top + BAND)
             base, metalness = _solve(
-                _LINEAR[diffuse_texels[rows, :, :3]] * np.array(diffuse, np.float32),
-                _LINEAR[specular_texels[rows, :, :3]] * np.array(specular, np.float32),
+                LINEAR[diffuse_texels[rows, :, :3]] * np.array(diffuse, np.float32),
+                LINEAR[specular_texels[rows, :, :3]] * np.array(specular, np.float32),
             )
             color[rows, :, :3] = np.rint(255 * to_srgb(base))
             metal[rows, :, 1] = np.rint(255 - float(glossiness) * specular_texels[rows, :, 3])
@@ -98,16 +94,3 @@ def _solve(diffuse: Floats, specular: Floats) -> tuple[Floats, Floats]:
 def _brightness(color: Floats) -> Floats:
     brightness: Floats = np.sqrt(color**2 @ _LUMA)
     return brightness
-
-
-def _resized(texture: Texture | None, width: int, height: int) -> Array:
-    pixels = _WHITE if texture is None else texture.pixels
-    if pixels.shape[:2] in ((1, 1), (height, width)):
-        return np.broadcast_to(pixels, (height, width, 4))
-    # Each channel is resized alone, since Pillow would weigh the colours by what it takes for alpha.
-    channels = (each.resize((width, height), Image.Resampling.BILINEAR) for each in Image.fromarray(pixels).split())
-    return np.dstack([np.asarray(channel) for channel in channels])
-
-
-def _mean(texture: Texture) -> Texture:
-    return Texture(np.rint(texture.pixels.mean(axis=(0, 1), keepdims=True)).astype(np.uint8))

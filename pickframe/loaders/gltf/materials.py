@@ -9,6 +9,7 @@ import numpy as np
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
+from pickframe.loaders.gltf.coatings import Coatings
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.glossiness import GlossinessConverter
 from pickframe.loaders.gltf.schema import item
@@ -48,12 +49,14 @@ def read_materials(
             surface = read_surface(source)
             plans[index] = source, surface, _request_textures(source, surface, textures, warn)
     decoded, converter = textures.read(progress, warn), GlossinessConverter(container.budget)
-    loaded = {}
+    coatings, loaded = Coatings(container.budget), {}
     for index, (source, surface, keys) in plans.items():
         own = {field: decoded[key] for field, key in keys.items()}
         with located(f"material {index}"):
             if surface.glossy is not None:
                 converter.convert(surface, surface.glossy, own)
+            coatings.add_sheen(surface, own)
+            coatings.add_coat(surface, own)
             loaded[index] = _load_material(source, surface, own)
     return loaded
 

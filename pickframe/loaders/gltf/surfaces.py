@@ -9,7 +9,8 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 
 SPECULAR_GLOSSINESS = "specular_glossiness_texture"
-"""The one texture that is no field of a `Material`. It is converted once it has been decoded."""
+SHEEN = "sheen_texture"
+"""These two textures are no fields of a `Material`. They are converted once they have been decoded."""
 
 _SHEEN_ALBEDO = 0.35  # the share of light that a sheen of middling roughness returns, over all directions
 _MAX_IOR = 100.0  # stands for infinity, and reflects 96%
@@ -20,6 +21,7 @@ class Surface:
     """The factors and textures of a material, named as `Material`'s fields. Colours are linear RGB.
 
     `textures` is in order of importance. While `glossy` is set, `color` is its diffuse colour, not yet converted.
+    `sheen`, `coat` and `coat_roughness` are for `Coatings`, which needs the decoded textures.
     """
 
     color: Floats
@@ -34,6 +36,9 @@ class Surface:
     occlusion_strength: float
     glossy: schema.SpecularGlossiness | None
     textures: dict[str, schema.TextureInfo]
+    sheen: tuple[float, ...] = (0, 0, 0)
+    coat: float = 0
+    coat_roughness: float = 0
 
     def drop(self, texture: str) -> None:
         """Do without a texture. Where it said which parts glow, or are metal or clear, none is."""
@@ -42,6 +47,8 @@ class Surface:
             self.emissive = np.zeros(3)
         elif texture == "transmission_texture":
             self.transmission = 0
+        elif texture == SHEEN:
+            self.sheen = 0, 0, 0
         elif texture in ("metal_roughness_texture", SPECULAR_GLOSSINESS):
             self.metalness, self.glossy = 0, None
 
@@ -83,23 +90,17 @@ def read_surface(source: schema.Material) -> Surface:
 
 
 def _sheen(surface: Surface, extensions: schema.MaterialExtensions) -> None:
-    """Add the sheen to the base colour, since velvet is often black but for its sheen."""
     sheen = extensions.sheen
-    scattered = _SHEEN_ALBEDO * _fractions(sheen.sheen_color_factor)
-    if sheen.sheen_color_texture is None:
-        surface.color = surface.color + scattered * (1 - surface.color)
-    elif "texture" not in surface.textures and scattered.max() > surface.color.max():
-        surface.color = scattered
-        surface.textures = {"texture": sheen.sheen_color_texture} | surface.textures
+    surface.sheen = tuple(_SHEEN_ALBEDO * _fractions(sheen.sheen_color_factor))
+    if any(surface.sheen) and sheen.sheen_color_texture:
+        surface.textures[SHEEN] = sheen.sheen_color_texture
 
 
 def _clearcoat(surface: Surface, extensions: schema.MaterialExtensions) -> None:
-    """Give the surface the smoothness of its coat. A metal outshines its coat, so it keeps its own."""
     coat = extensions.clearcoat
     if coat.clearcoat_texture is None:
-        share = _fraction(coat.clearcoat_factor) * (1 - surface.metalness)
-        surface.roughness -= share * max(surface.roughness - _fraction(coat.clearcoat_roughness_factor), 0)
-        surface.normal_scale *= 1 - share
+        surface.coat = _fraction(coat.clearcoat_factor)
+        surface.coat_roughness = _fraction(coat.clearcoat_roughness_factor)
 
 
 def _specular(surface: Surface, extensions: schema.MaterialExtensions) -> None:
