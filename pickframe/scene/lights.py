@@ -1,5 +1,6 @@
 """Lights. A scene that holds none of the user's is lit from the camera."""
 
+import itertools
 import math
 from abc import ABC, abstractmethod
 from typing import Any
@@ -11,6 +12,8 @@ from pickframe_renderer.resources.colors import WHITE, Color, premultiplied, rgb
 from pickframe_renderer.resources.lights import LightData, LightKind
 
 from .node import Node
+
+_FILE_NUMBERS = itertools.count(1)
 
 
 def _cone(field: str, value: Any) -> Vec2:
@@ -24,13 +27,12 @@ class Light(Node, ABC):
     """Shines while it is visible, on the nodes that share a bit of its `scope`.
 
     At `intensity` 1, white light shows a surface that faces it in that surface's exact colour.
-    A light that came with a model shines on that model alone, for as long as it is a part of it.
+    A light that came with a model shines on that model alone, or on the part of it that it is moved or cloned with.
     """
 
     color = Field(WHITE, rgba, Affects.LOOKS)
     intensity = Field(1.0, checks.not_negative, Affects.LOOKS)
     _is_light = True
-    _is_from_file = False
 
     def __init__(self, color: Color = WHITE, intensity: float = 1, **fields: Any) -> None:
         super().__init__(color=color, intensity=intensity, **fields)
@@ -76,9 +78,9 @@ class PointLight(Light):
 def confine_lights(model: Node) -> None:
     """Have the lights that are in a model shine on it alone, and not count as the user's, in any scene it joins."""
     model._has_own_lights = True  # noqa: SLF001
+    number = next(_FILE_NUMBERS)
     for node in model.walk():
-        if isinstance(node, Light):
-            node._is_from_file = True  # noqa: SLF001
+        node._lit_file = number  # noqa: SLF001
 
 
 def light_data(light: Light, world: Array) -> LightData:

@@ -94,6 +94,7 @@ class Node(EventTarget):
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = _is_light = _is_layer = _is_deformed = False
     _has_own_lights = False  # see `confine_lights`
+    _lit_file = 0  # a number that the nodes from one file with lights share
 
     def __init__(self, **fields: Any) -> None:
         if "data" in fields:

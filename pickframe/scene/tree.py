@@ -106,6 +106,8 @@ class Tree:
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
         self._models: set[int] = set()  # the rows of the models that have lights of their own
+        self._has_lit_files = False
+        self._lit_file = np.zeros(0, np.int64)
         self._clippers = Clippers(self.table)
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these two are made when first needed
@@ -185,9 +187,10 @@ class Tree:
                 state["_row"] = row = self._free.pop()
                 state["_tree"] = self
                 self.nodes[row] = node
-                if node._has_own_lights:
-                    self._models.add(row)
-                    self.table.has_finishes = True
+                if node._lit_file:
+                    self._has_lit_files = self.table.has_finishes = True
+                    if node._has_own_lights:
+                        self._models.add(row)
                 if facing_of(node):
                     self.billboards.add(row)
                 elif node._is_light:
@@ -256,7 +259,7 @@ class Tree:
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
         self._clippers.gather(refreshed, self._parent, self._depth)
-        table.refresh(refreshed)
+        table.refresh(self._with_relit(refreshed) if self._has_lit_files else refreshed)
         if self._live:
             refreshed = np.concatenate((refreshed, self._move(*self._live.take_written(dirty))))
         if self._poser:
@@ -265,6 +268,13 @@ class Tree:
             self._rig = None
         if table.needs_restack:
             self._restack()
+
+    def _with_relit(self, rows: Array) -> Array:
+        """These rows, and those of each model that has just got its first light or lost its last."""
+        table = self.table
+        lit = set(table.model[list(self._lights)].tolist()) - {0}
+        relit, table.lit_models = lit ^ table.lit_models, lit
+        return np.union1d(rows, np.flatnonzero(np.isin(table.model, list(relit)))) if relit else rows
 
     def turn_billboards(self, eye: Eye | None) -> None:
         """Turn the billboards of a flushed tree. This is no edit: the versions stay as they are."""
@@ -288,7 +298,7 @@ class Tree:
         table, shining, headlit = self.table, [], True
         for row in sorted(self._lights):
             light = cast("Light", self.node(row))
-            model = table.model.item(row) if light._is_from_file else 0
+            model = table.model.item(row)
             headlit &= model > 0
             if table.visible[row]:
                 data = light._light_data(table.world[row])
@@ -318,7 +328,7 @@ class Tree:
         self.table.reserve(len(self.nodes))
         capacity = len(self.table.world)
         if len(self._parent) < capacity:
-            for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags"):
+            for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags", "_lit_file"):
                 setattr(self, name, grown(getattr(self, name), capacity))
 
     def _clear(self, rows: Array) -> Array:
@@ -336,6 +346,8 @@ class Tree:
         self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
         self._local[rows] = local_matrices(nodes)
+        if self._has_lit_files:
+            self._lit_file[rows] = [node._lit_file for node in nodes]
         self._clippers.read(rows, list(map(_PLANES, nodes)))
         self.table.assign(rows, [node._drawable for node in nodes], [node._material for node in nodes])
 
@@ -368,8 +380,11 @@ class Tree:
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
         self._clippers.inherit(level, parents)
-        if table.has_finishes:
-            table.model[level] = table.model.take(parents)
+        if self._has_lit_files:
+            # A node from a file with lights is in its parent's model if that is from the same file, or else heads one.
+            files = self._lit_file.take(level)
+            models = np.where(files == self._lit_file.take(parents), table.model.take(parents), level)
+            table.model[level] = models * (files > 0)
             if self._models:
                 tops = list(self._models.intersection(level.tolist()))
                 table.model[tops] = tops

@@ -2,6 +2,7 @@ import json
 import math
 import struct
 
+import numpy as np
 import pytest
 
 import pickframe as pf
@@ -114,3 +115,33 @@ def test_a_models_lights_shine_on_that_model_alone(make_app, tmp_path, has_lamp)
     assert [shown(app, place) for place in (A, B, C)] == [(255, fill, fill), (fill, fill, 255), (255, fill, fill)]
     red.find("lamp").visible = False
     assert [shown(app, place) for place in (A, C)] == [(fill, fill, fill), (255, fill, fill)]
+
+
+@pytest.mark.gpu
+def test_a_part_takes_its_lights_along_and_they_shine_on_nothing_else(make_app, tmp_path):
+    scene = flat_scene(card("plain", C, unlit=False))
+    app, model = make_app(scene), lit_model(tmp_path, (1, 0, 0))
+    lamp = model.find("lamp")
+    part = next(node for node in model.walk() if isinstance(node, pf.Mesh))
+    part.add(lamp)
+    white, red = shown(app, C), pytest.approx((255, 149, 149), abs=1)
+    for each, place in (part.clone(), A), (part, B):
+        scene.add(pf.Node(translation=spot(place))).add(each)
+    assert [shown(app, place) for place in (A, B, C)] == [red, red, white]
+    scene.add(lamp)
+    assert [shown(app, place) for place in (A, B, C)] == [red, (255, 255, 255), white]
+    part.add(lamp)
+    assert shown(app, B) == red
+
+
+@pytest.mark.gpu
+def test_the_default_lighting_is_whole_on_your_mesh_in_a_model_and_on_a_model_without_its_lights(make_app, tmp_path):
+    scene, model = flat_scene(card("plain", C, unlit=False)), lit_model(tmp_path, (1, 0, 0))
+    app = make_app(scene)
+    before = shown(app, C)
+    scene.add(model).translation = spot(A)
+    model.add(scene.find("plain")).translation = np.subtract(spot(C), spot(A))
+    assert [shown(app, A), shown(app, C)] == [pytest.approx((255, 149, 149), abs=1), before]
+    lamp = model.find("lamp")
+    lamp.parent.remove(lamp)
+    assert shown(app, A) == (255, 255, 255)

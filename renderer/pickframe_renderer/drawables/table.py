@@ -91,6 +91,7 @@ class RowTable:
         self.textures = Registry[Texture](self, np.dtype([]))
         self.shaders = Registry[Shader](self, np.dtype([]))
         self.finishes = Registry[Finish](self, np.dtype([]))
+        self.lit_models: set[int] = set()  # the values of `model` that some light has
         self.has_finishes = False  # whether any row ever has had a `finish`, or a `model`
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
         self.has_gpu_arrays = False  # whether any drawable ever has had its positions in one
@@ -281,7 +282,8 @@ class RowTable:
         state = material["texture"].astype(np.int64)
         if self.has_finishes:
             is_lit = material["is_lit"] & (drawable["screen_size"] == 0)
-            finish = (4 * material["finish"] + IN_MODEL * (self.model.take(rows) > 0)) * is_lit
+            in_model = np.isin(self.model.take(rows), list(self.lit_models)) if self.lit_models else False
+            finish = (4 * material["finish"] + IN_MODEL * in_model) * is_lit
             finish += WHOLLY_SEEN * ((finish > 0) & two_sided & ~(cut | drawable["is_masked"] | clipped))
             self.draw_list_version += bool((finish != self.finish.take(rows)).any())
             self.finish[rows] = finish
