@@ -58,6 +58,8 @@ class ChildPresses:
         if child is None or (finger.phase is Phase.DOWN and child in self._children.values()):
             return False
         self._children[key] = child
+        if finger.phase is Phase.DOWN:
+            self._focus(child)
         is_taken = self._send(child, finger.phase, at, self._taps.completes(finger)) or finger.phase is not Phase.DOWN
         if finger.phase is Phase.UP or not is_taken:
             self._children.pop(key, None)
@@ -68,6 +70,18 @@ class ChildPresses:
         for key in keys or list(self._children):
             if (child := self._children.pop(key, None)) is not None:
                 self._send(child, Phase.UP, None, False)
+
+    def forget(self, device: int) -> None:
+        """Drop a device's fingers, none of which is down: their releases went to a popup that the child opened."""
+        self._children = {key: child for key, child in self._children.items() if key[0] != device}
+
+    def _focus(self, child: QWidget | None) -> None:
+        """Qt does this only for presses that come from the window system."""
+        while child is not None and child is not self._widget:
+            if child.isEnabled() and child.focusPolicy().value & Qt.FocusPolicy.ClickFocus.value:
+                child.setFocus(Qt.FocusReason.MouseFocusReason)
+                return
+            child = child.parentWidget()
 
     def _send(self, child: QWidget, phase: Phase, at: QPointF | None, double: bool) -> bool:
         if not (is_alive(child) and is_alive(self._widget) and self._widget.isAncestorOf(child)):

@@ -114,6 +114,8 @@ class QtSource:
         kind = event.type()
         if kind in _INTERRUPTIONS or (kind == _Type.EnabledChange and not self._widget.isEnabled()):
             self._interrupt()
+            if kind in (_Type.Hide, _Type.EnabledChange):  # a child's own popup or dialog must not end its press
+                self._children.cancel()
         elif kind == _Type.FocusOut and isinstance(event, QFocusEvent):
             self._keyboard.release_all()
             if event.reason() in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
@@ -219,6 +221,8 @@ class QtSource:
         self._touched = time.perf_counter()
         device, modifiers = event.device(), modifiers_of(event)
         has_pressure = device.hasCapability(QInputDevice.Capability.Pressure)
+        if event.type() == _Type.TouchBegin:
+            self._children.forget(device.systemId())
         for point in event.points():
             key = device.systemId(), point.id()
             at, pressure = point.position(), _clamp_pressure(point.pressure()) if has_pressure else None

@@ -28,7 +28,8 @@ class ViewerSource:
         """Of the page's element, in the middle of which the app's picture is fitted."""
         self.is_pressing = False
         """Whether a finger, pen or button is down. It is true from before a down is pushed until after its end is."""
-        self._fitted_in = self.size  # it lags during a press, so that a pointer at rest stays at rest
+        # The size at each held pointer's down, so that it stays at rest if the element is resized.
+        self._pressed_in: dict[tuple[str, int], tuple[float, float]] = {}
         self._fingers: dict[int, PointerInput] = {}  # the latest input, by the DOM's id
         self._keys: dict[str, str] = {}  # the names that they went down with, by code
         self._stamp: float | None = None  # of the report being handled
@@ -48,9 +49,9 @@ class ViewerSource:
     def take(self, report: InputReport) -> None:
         """Push the input that a report stands for."""
         self._stamp = self._clock.stamp(report.time) if isinstance(report, Stamped) else None
-        if not self.is_pressing:
-            self._fitted_in = self.size
-            self.is_pressing = isinstance(report, Pointer) and report.phase is Phase.DOWN
+        if isinstance(report, Pointer) and report.phase is Phase.DOWN:
+            self.is_pressing = True
+            self._pressed_in.setdefault(_key(report), self.size)
         match report:
             case Pointer(device="touch"):
                 self._on_finger(report)
@@ -70,7 +71,10 @@ class ViewerSource:
                 self._push(KeyInput(KeyPhase.CHAR, report.text, report.modifiers))
             case Blur():
                 self._let_go(report.pointers)
-        self.is_pressing = bool(self._fingers or self._mouse.held or self._pen.held)
+        held = [("touch", finger) for finger in self._fingers]
+        held += [(name, 0) for name, mouse in (("mouse", self._mouse), ("pen", self._pen)) if mouse.held]
+        self._pressed_in = {key: self._pressed_in.get(key, self.size) for key in held}
+        self.is_pressing = bool(held)
 
     def _let_go(self, pointers: bool) -> None:
         while self._keys:
@@ -121,7 +125,7 @@ class ViewerSource:
 
     def _position(self, report: Pointer | Wheel) -> tuple[float, float]:
         """Undo the fitting of the picture into the element."""
-        (width, height), (own_width, own_height) = self._feed.size, self._fitted_in
+        (width, height), (own_width, own_height) = self._feed.size, self._pressed_in.get(_key(report), self.size)
         scale = max(width / own_width, height / own_height)
         return (report.x - own_width / 2) * scale + width / 2, (report.y - own_height / 2) * scale + height / 2
 
@@ -136,3 +140,10 @@ class ViewerSource:
             if not self._overflowed:
                 self._overflowed = True
                 _log.warning("a viewer's input was %s (reported only once)", error)
+
+
+def _key(report: Pointer | Wheel) -> tuple[str, int]:
+    """A viewer has one mouse, which also has the wheel, one pen, and many fingers."""
+    if isinstance(report, Wheel):
+        return "mouse", 0
+    return report.device, report.id if report.device == "touch" else 0

@@ -20,7 +20,7 @@ from qtpy.QtGui import (
     QWheelEvent,
 )
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QDialog, QGraphicsView, QLabel, QPushButton, QWidget
+from qtpy.QtWidgets import QApplication, QDialog, QGraphicsView, QLabel, QLineEdit, QPushButton, QWidget
 
 import pickframe as pf
 from pickframe.qt import SceneWidget, attach
@@ -217,6 +217,23 @@ def test_a_finger_goes_to_a_child_that_accepts_a_mouse_press_and_through_one_tha
     holder.app.step()
     assert (clicks, [(event.device, event.position) for event in events]) == ([True], [("touch", PAPER)])
     widget.close()
+
+
+def test_a_finger_focuses_a_field_and_hiding_the_widget_ends_its_press_on_a_button(table, glass):
+    widget, clicks = table.widget, []
+    field, button = QLineEdit(widget), QPushButton("Press", widget)
+    button.clicked.connect(lambda: clicks.append(True))
+    for child, top in (field, 0), (button, 50):
+        child.setGeometry(0, top, 80, 40)
+        child.show()
+    button.setFocus()
+    drag(widget, (20, 20), glass, distance=0)
+    assert widget.focusWidget() is field
+    QTest.touchEvent(widget, glass, False).press(0, QPoint(20, 70), widget).commit()
+    assert button.isDown()
+    widget.hide()
+    QTest.touchEvent(widget, glass, False).release(0, QPoint(20, 70), widget).commit()
+    assert (button.isDown(), clicks) == (False, [])
 
 
 def test_the_host_gets_a_double_click_of_two_taps_in_one_place(table, glass):

@@ -190,6 +190,12 @@ def test_a_finger_stays_put_when_its_own_viewer_is_resized(app, tab, until, even
     assert [event.position for event in of(events, "click")] == [C]
 
 
+def test_a_new_finger_lands_where_a_resized_viewer_shows_things_while_another_is_held(tab, until, events):
+    tab.say(pointer("down", C, id=1))
+    tab.watch(640, 240).say(*tap((160 + B[0], B[1]), id=2))
+    assert [event.position for event in until(lambda: of(events, "click"))] == [B]
+
+
 def test_the_bars_beside_the_picture_take_no_press_and_no_wheel(tab, open_tab, until, events):
     wide, wheel = open_tab().watch(640, 240), {"type": "wheel", "x": 483, "y": 120, "dx": 0, "dy": 100}
     wide.say(*tap((483, 120)), *tap((483, 120), device="mouse"), wheel, *tap((160 + B[0], B[1])))
