@@ -108,6 +108,7 @@ class Tree:
         self._models: set[int] = set()  # the rows of the models that have lights of their own
         self._has_lit_files = False
         self._lit_file = np.zeros(0, np.int64)
+        self._enclosing = np.zeros(0, np.int32)  # as `table.model`, but also for the user's nodes inside a model
         self._clippers = Clippers(self.table)
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these two are made when first needed
@@ -330,6 +331,7 @@ class Tree:
         if len(self._parent) < capacity:
             for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags", "_lit_file"):
                 setattr(self, name, grown(getattr(self, name), capacity))
+            self._enclosing = grown(self._enclosing, capacity)
 
     def _clear(self, rows: Array) -> Array:
         self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
@@ -381,13 +383,14 @@ class Tree:
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
         self._clippers.inherit(level, parents)
         if self._has_lit_files:
-            # A node from a file with lights is in its parent's model if that is from the same file, or else heads one.
-            files = self._lit_file.take(level)
-            models = np.where(files == self._lit_file.take(parents), table.model.take(parents), level)
-            table.model[level] = models * (files > 0)
+            # A node from a file with lights is in the model around it if that is from the same file, or else heads one.
+            # The user's nodes pass that model down, though their own shading is outside it.
+            files, around = self._lit_file.take(level), self._enclosing.take(parents)
+            self._enclosing[level] = np.where((files == 0) | (files == self._lit_file.take(around)), around, level)
             if self._models:
                 tops = list(self._models.intersection(level.tolist()))
-                table.model[tops] = tops
+                self._enclosing[tops] = tops
+            table.model[level] = self._enclosing.take(level) * (files > 0)
 
     def _move(self, rows: Array, local: Array) -> Array:
         """Give animated rows local matrices that neither mirror nor flatten them anew. Returns all that move."""

@@ -313,3 +313,23 @@ def test_an_mtl_file_in_a_code_page_matches_a_model_in_utf_8_and_finds_its_pictu
     write(f"{name}.png", picture(7))
     write("a.mtl", f"newmtl {name}\nmap_Kd {name}.png\n".encode(encoding))
     assert red_of(pf.load(write("a.obj", PAINTED.replace("usemtl a", f"usemtl {name}")))) == 7
+
+
+def test_a_namesake_that_is_cut_short_costs_only_the_texture(textured, write):
+    write("old/wood.png", encoded(np.random.default_rng(0).integers(0, 255, (64, 64, 3)))[:2000])
+    with pytest.warns(UserWarning, match="damaged"):
+        assert pf.load(textured("wood.png")).children[0].material.texture is None
+
+
+def test_the_second_byte_of_a_shift_jis_letter_does_not_split_a_path(write):
+    write("maps/テクスチャ表1.png", picture(7))
+    write("1.png", picture(99))
+    write("a.mtl", "newmtl a\nmap_Kd テクスチャ表1.png\n".encode("cp932"))
+    with pytest.warns(UserWarning, match="is used for"):
+        assert red_of(pf.load(write("a.obj", PAINTED))) == 7
+
+
+def test_white_ply_faces_do_not_hide_vertices_of_one_colour(write):
+    rows = ROWS.replace("\n", " 255 0 0\n") + "3 0 1 2 255 255 255\n"
+    (mesh,) = pf.load(write("a.ply", ply(3, 1, vertex=RGB, face=RGB) + rows)).children
+    assert_array_equal(mesh.geometry.colors[:, :3], [(1, 0, 0)] * 3)

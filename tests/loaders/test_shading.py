@@ -268,3 +268,26 @@ def test_the_fallback_of_a_ktx2_texture_is_used(model):
     ktx2 = model.add("images", bufferView=model.view(KTX2))
     model.json["textures"][0]["extensions"] = {"KHR_texture_basisu": {"source": ktx2}}
     assert material_of(model, extended({"baseColorTexture": use})).texture.pixels[0, 0, 1] == 200
+
+
+def test_lines_keep_their_colour_when_sheen_is_baked(model):
+    core = PAINT | {"baseColorTexture": picture(model, (0, 0, 0))}
+    material = model.add("materials", **extended(core, sheen={"sheenColorFactor": [1, 1, 1]}))
+    model.show(SQUARE, material=material, mode=1)
+    assert model.first().material.color == pytest.approx((HALF, HALF, HALF, 1), abs=1e-3)
+
+
+def test_cloths_of_several_colours_share_a_light_picture(model):
+    shared = {"baseColorTexture": picture(model, (200, 200, 200))}
+    for red in 0, 1:
+        model.square(extended(shared | {"baseColorFactor": [red, 0, 0, 1]}, sheen={"sheenColorFactor": [0, 0, 1]}))
+    first, second = (child.material for child in model.load().children)
+    assert first.texture is second.texture
+    assert first.color == pytest.approx((0, 0, 0.626, 1), abs=1e-3)
+
+
+def test_a_sheen_texture_on_a_third_uv_set_counts_as_its_mean(model):
+    sheen = {"sheenColorFactor": [1, 1, 1], "sheenColorTexture": picture(model, (0, 0, 200), texCoord=2)}
+    others = {"normalTexture": picture(model, (9, 9, 9)), "occlusionTexture": picture(model, (9, 9, 9), texCoord=1)}
+    material = material_of(model, extended(BLACK, sheen=sheen) | others, TEXCOORD_1=SQUARE_UVS, TEXCOORD_2=SQUARE_UVS)
+    assert material.color == pytest.approx((0, 0, 124 / 255, 1), abs=3e-3)

@@ -337,3 +337,16 @@ def test_floats_are_linear_light_in_whatever_form_the_environment_comes(make_app
 def test_an_hdr_or_exr_environment_is_refused_with_the_cure(path):
     with pytest.raises(ValueError, match=r"environment .* array of floats"):
         pf.Scene().environment = path
+
+
+@pytest.mark.parametrize("shares", [{"transmission": 1 / 255}, {"transmission": 1, "metalness": 254 / 255}])
+def test_a_surface_that_is_hardly_glass_hides_its_own_far_side(make_app, shares):
+    near = np.array([(-1, -1, 0), (1, -1, 0), (0, 1, 0)])
+    layers = pf.Geometry(
+        positions=np.vstack([near, near - (0, 0, 1)]),
+        indices=[(0, 1, 2), (3, 4, 5)],
+        colors=[(1, 0, 0, 1)] * 3 + [(0, 0, 1, 1)] * 3,
+    )
+    mesh = pf.Mesh(layers, pf.Material(roughness=0.5, **shares))
+    red, _, blue = before_a_white_wall(make_app, mesh, pf.AmbientLight())
+    assert red > 150 > blue

@@ -145,3 +145,13 @@ def test_the_default_lighting_is_whole_on_your_mesh_in_a_model_and_on_a_model_wi
     lamp = model.find("lamp")
     lamp.parent.remove(lamp)
     assert shown(app, A) == (255, 255, 255)
+
+
+@pytest.mark.gpu
+def test_a_part_and_a_light_on_your_pivots_stay_in_their_model(make_app, tmp_path):
+    scene, model = flat_scene(), lit_model(tmp_path, (1, 0, 0))
+    scene.add(model).translation = spot(A)
+    app = make_app(scene)
+    for node in next(node for node in model.walk() if isinstance(node, pf.Mesh)), model.find("lamp"):
+        model.add(pf.Node()).add(node)
+        assert shown(app, A) == pytest.approx((255, 149, 149), abs=1)

@@ -7,6 +7,7 @@ import numpy as np
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.surfaces import SHEEN, Surface
 from pickframe.loaders.gltf.texels import BAND, LINEAR, mean, resized
+from pickframe.loaders.gltf.uv_layout import UV_SETS
 from pickframe.loaders.limits import Budget
 from pickframe_renderer import Texture
 from pickframe_renderer.resources.colors import to_srgb
@@ -18,19 +19,26 @@ class Coatings:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._baked_sheen, self._baked_coat = cache(self._bake_sheen), cache(self._bake_coat)
+        self._luminance = cache(_luminance)
 
     def add_sheen(self, surface: Surface, textures: dict[str, Texture]) -> None:
         """Add the sheen to the base colour, since velvet is often black but for its sheen."""
         base_map, sheen_map = textures.get("texture"), textures.pop(SHEEN, None)
-        if base_map is None and sheen_map is None:
-            surface.color = _with_sheen(surface.color, np.array(surface.sheen))
-        elif any(surface.sheen):
-            if sheen_map:
-                use = surface.textures.pop(SHEEN)
-                if surface.textures.setdefault("texture", use).placement != use.placement:
-                    sheen_map = mean(sheen_map)  # its texels do not correspond to the base colour's
-            textures["texture"] = self._baked_sheen(base_map, sheen_map, tuple(surface.color), surface.sheen)
+        if not any(surface.sheen):
+            return
+        sheen = np.array(surface.sheen)
+        if sheen_map:
+            has_room = len({each.uv_set for each in surface.textures.values()}) <= UV_SETS
+            use = surface.textures.pop(SHEEN)
+            if not has_room or surface.textures.setdefault("texture", use).placement != use.placement:
+                # Its texels do not correspond to the base colour's.
+                sheen, sheen_map = sheen * LINEAR[mean(sheen_map).pixels[0, 0, :3]], None
+        # A factor keeps the picture shared, but cannot lighten one that is darker than the sheen.
+        if sheen_map or (base_map and self._luminance(base_map) < sheen.max()):
+            textures["texture"] = self._baked_sheen(base_map, sheen_map, tuple(surface.color), tuple(sheen))
             surface.color = np.ones(3)
+        else:
+            surface.color = _with_sheen(surface.color, sheen)
 
     def add_coat(self, surface: Surface, textures: dict[str, Texture]) -> None:
         """Give the surface the smoothness of its coat. A metal outshines its coat, so it keeps its own."""
@@ -62,6 +70,10 @@ class Coatings:
         by_green_and_blue = np.rint(255 * _coated(roughness * levels[:, None], metalness * levels, coat, smoothed))
         texels[..., 1] = by_green_and_blue.astype(np.uint8)[texels[..., 1], texels[..., 2]]
         return Texture(texels, wrap=texture.wrap, smooth=texture.smooth)
+
+
+def _luminance(texture: Texture) -> float:
+    return float(LINEAR[mean(texture).pixels[0, 0, :3]] @ (0.2126, 0.7152, 0.0722))
 
 
 def _with_sheen(color: Floats, sheen: Floats) -> Floats:

@@ -13,7 +13,7 @@ from pickframe.loaders.gltf.coatings import Coatings
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.glossiness import GlossinessConverter
 from pickframe.loaders.gltf.schema import item
-from pickframe.loaders.gltf.surfaces import SPECULAR_GLOSSINESS, Surface, read_surface
+from pickframe.loaders.gltf.surfaces import SHEEN, SPECULAR_GLOSSINESS, Surface, read_surface
 from pickframe.loaders.gltf.textures import TextureKey, Textures
 from pickframe.loaders.gltf.uv_layout import UV_SETS, UvLayout, lay_out
 from pickframe.loaders.progress import Progress
@@ -55,9 +55,10 @@ def read_materials(
         with located(f"material {index}"):
             if surface.glossy is not None:
                 converter.convert(surface, surface.glossy, own)
+            flat_color = surface.color  # Points and lines have no texture to bake a colour into.
             coatings.add_sheen(surface, own)
             coatings.add_coat(surface, own)
-            loaded[index] = _load_material(source, surface, own)
+            loaded[index] = _load_material(source, surface, own, flat_color)
     return loaded
 
 
@@ -75,7 +76,7 @@ def _request_textures(
     keys, uv_sets = {}, set[int]()
     for field, use in list(surface.textures.items()):
         alpha = field == SPECULAR_GLOSSINESS or (field == "texture" and source.alpha_mode != "OPAQUE")
-        if len(uv_sets | {use.uv_set}) > UV_SETS:
+        if len(uv_sets | {use.uv_set}) > UV_SETS and field != SHEEN:  # A sheen's mean needs no uvs.
             warn(f"a material's {field} is left out, since only {UV_SETS} uv sets are read for each material")
             surface.drop(field)
         elif key := textures.request(use, alpha=alpha):
@@ -86,7 +87,9 @@ def _request_textures(
     return keys
 
 
-def _load_material(source: schema.Material, surface: Surface, textures: dict[str, Texture]) -> LoadedMaterial:
+def _load_material(
+    source: schema.Material, surface: Surface, textures: dict[str, Texture], flat_color: Floats
+) -> LoadedMaterial:
     opaque, masked = source.alpha_mode == "OPAQUE", source.alpha_mode == "MASK"
     alpha = 1 if opaque else surface.alpha
     if masked and source.alpha_cutoff > 1:
@@ -103,7 +106,7 @@ def _load_material(source: schema.Material, surface: Surface, textures: dict[str
     material = Material(_color(surface.color, alpha), uv_maps=uv_maps, **common, **shading)
     # The specification draws points and lines unlit, in the sum of their base and emissive colours.
     glow = 0 if unlit or "emissive_texture" in textures else surface.emissive * surface.emissive_strength
-    flat = Material(_color(surface.color + glow, alpha), **common)
+    flat = Material(_color(flat_color + glow, alpha), **common)
     return LoadedMaterial(material, flat, VertexOptions(layout, alpha=not opaque))
 
 

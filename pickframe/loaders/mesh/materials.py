@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -67,6 +68,7 @@ class MtlLibrary:
         self._by_reading: dict[str, MtlMaterial] = {}
         self._read: set[bytes] = set()
         self._count = 0
+        self._fault_of = cache(_fault_of)
 
     def read(self, names: str) -> None:
         """Read the files that follow `mtllib`: several names, or one name with spaces in it."""
@@ -135,12 +137,10 @@ class MtlLibrary:
     def _fetch(self, name: str, source: Text, base: str = "") -> bytes | None:
         path = self._files.locate(name, source, base)
         data = None if path is None else self._folder.read(path)
-        if data is not None and path in self._files.guessed:
-            try:
-                open_image(data, _FORMATS, Budget())
-            except ValueError as error:  # the model did not ask for this very file, so it loads without
-                self._faults.append(f"the colours of {quoted(name)} are missing, since {error}")
-                return None
+        # The model did not ask for a namesake, so it loads without one that cannot be decoded.
+        if data is not None and path in self._files.guessed and (fault := self._fault_of(data)):
+            self._faults.append(f"the colours of {quoted(name)} are missing, since {fault}")
+            return None
         return data
 
     def _read_mtl(self, text: Text, base: str) -> None:
@@ -170,6 +170,14 @@ class MtlLibrary:
                         mtl.set_map(rest)
             except ValueError:
                 mtl.faults.append(f"the MTL line {quoted(line.strip())} gives no plain numbers, and is ignored")
+
+
+def _fault_of(picture: bytes) -> str | None:
+    try:
+        decode_image(open_image(picture, _FORMATS, Budget()))
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 def _decode(name: str, image: Image.Image, wrap: str) -> Texture:

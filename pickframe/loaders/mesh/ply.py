@@ -45,9 +45,16 @@ def _colors(table: Table) -> Array | None:
     return vertex_colors(_first(table, _COLOR_NAMES))
 
 
-def _is_blank(colors: Array | None) -> bool:
-    """MeshLab gives every vertex of a mesh with coloured faces one and the same colour."""
-    return colors is None or bool((colors == colors[0]).all())
+def _faces_win(faces: Array, vertices: Array | None) -> bool:
+    """MeshLab gives every vertex of a mesh with coloured faces one and the same colour, and the other way round."""
+    if vertices is None:
+        return True
+    return bool((vertices == vertices[0]).all()) and (_is_blank(vertices) or not _is_blank(faces))
+
+
+def _is_blank(colors: Array) -> bool:
+    """Whether all are the same white or grey."""
+    return bool((colors[:, :3] == colors[0, 0]).all())
 
 
 def _first(table: Table, choices: Iterable[Iterable[str]]) -> Array | None:
@@ -124,7 +131,7 @@ def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None)
         own["uvs"][mapped.repeat(counts + 2)] = given.reshape(-1, 2)
     if texture is not None and (own or uvs is not None):
         columns["colors"] = None  # scanners store the same colours both ways, and the product would be too dark
-    elif (colors := _colors(face)) is not None and _is_blank(columns["colors"]):
+    elif (colors := _colors(face)) is not None and _faces_win(colors, columns["colors"]):
         own["colors"] = colors.repeat(counts + 2, axis=0)
     if own:  # a vertex is split where its corners differ
         rows = np.column_stack([corners, *own.values()])

@@ -18,7 +18,8 @@ class SideFiles:
     def locate(self, name: str, source: Text, base: str = "") -> str | None:
         """Return the path to read for a name written in `source`, which lies in the folder `base`, or None."""
         folder, name = self._folder, name.strip('"')
-        names = source.readings(name)
+        # The second byte of a Shift-JIS or Big5 letter may be a backslash to a wrong reading.
+        names = [each for each in source.readings(name) if each.count("\\") <= name.count("\\")]
         for each in names:
             # Programs disagree on whether a path starts at the MTL file or at the model.
             for path in (str(PureWindowsPath(base, each)), each, PureWindowsPath(each).name):

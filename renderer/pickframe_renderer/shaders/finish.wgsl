@@ -139,7 +139,8 @@ fn shade(in: Varyings, front_facing: bool) -> vec4f {
         let through = saturate(all_around.entering * facet.transmission);
         alpha *= max(1.0 - (through.r + through.g + through.b) / 3.0, 1e-4);
         // However dark, glass is not solid while any channel lets half a level of sRGB through.
-        if any(through > vec3f(1.5e-4)) {
+        // A surface of which hardly any is glass still hides what is behind it.
+        if facet.transmission * (1.0 - facet.metalness) > 1.0 - SOLID_ALPHA && any(through > vec3f(1.5e-4)) {
             alpha = min(alpha, SOLID_ALPHA - 1e-3);
         }
         if TINTS {
