@@ -24,6 +24,13 @@ class Echo(dict[str, Any]):
         self.device = device
 
 
+class FocusLoss(dict[str, Any]):
+    """Takes its turn among a canvas's events, which have no kind for it, and cancels the presses before it."""
+
+    def __init__(self) -> None:
+        super().__init__(event_type="pointer_leave")
+
+
 class CanvasSource:
     """Input from a canvas's event handlers, unstamped: a desktop canvas's `time_stamp` is when Python heard the event.
 
@@ -52,6 +59,9 @@ class CanvasSource:
 
     def _on_event(self, event: dict[str, Any]) -> None:
         if isinstance(event, Echo):
+            return
+        if isinstance(event, FocusLoss):
+            self._mouse.cancel()
             return
         kind, mouse = event["event_type"], self._mouse
         if event.get("modifiers") is not None:

@@ -11,6 +11,7 @@ from typing import Any
 import glfw
 from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
 
+from .canvas_source import CanvasSource, FocusLoss
 from .cocoa_scroll import CocoaScroll
 from .mouse import Mouse
 from .queue import InputOverflowError
@@ -157,6 +158,25 @@ class GlfwSource:
             self._hears_moves = False
             self._mouse.cancel()
             self._mouse.modifiers = frozenset()
+
+
+class GlfwCanvasSource(CanvasSource):
+    """A glfw canvas's own events, for an app that shares them. Losing focus cancels a press here too."""
+
+    def start(self, push: Feed) -> None:
+        super().start(push)
+        self._previous: Any = glfw.set_window_focus_callback(glfw_handle(self._canvas), self._on_focus)
+
+    def stop(self) -> None:
+        super().stop()
+        if (window := glfw_handle(self._canvas)) is not None:
+            glfw.set_window_focus_callback(window, self._previous)
+
+    def _on_focus(self, window: Any, focused: int) -> None:
+        if not focused:  # the releases that glfw makes up next would be clicks
+            self._canvas.submit_event(FocusLoss())
+        if self._previous is not None:
+            self._previous(window, focused)
 
 
 def _push_or_log(push: Feed, item: Input) -> None:

@@ -33,7 +33,7 @@ class HostCanvas(CanvasScreen):
         self._forcing_draw = self._runs_loop = self._put_off = False
         self._gpu_error: GpuError | None = None
         self._timer: threading.Timer | None = None
-        super().__init__(engine, canvas, _source_for(engine, canvas) if order is None else CanvasSource(canvas, order))
+        super().__init__(engine, canvas, _source_for(engine, canvas, order))
         self._take_qt_touches(order or 0)
         canvas.add_event_handler(self._on_event, "resize", "close")
         self.is_running = adapter.loop_of(self._canvas) is not None
@@ -159,15 +159,15 @@ class HostCanvas(CanvasScreen):
             self._timer.start()
 
 
-def _source_for(engine: HostedEngine, canvas: Any) -> Source:
+def _source_for(engine: HostedEngine, canvas: Any, order: float | None) -> Source:
     module = sys.modules.get("rendercanvas.glfw")
     if module is None or not isinstance(canvas, module.GlfwRenderCanvas):
-        return CanvasSource(canvas)
-    from pickframe_input.glfw_source import GlfwSource
+        return CanvasSource(canvas, order or 0)
+    from pickframe_input.glfw_source import GlfwCanvasSource, GlfwSource
 
     from .glfw_window import refuse_opengl
 
     if engine.draws:
         refuse_opengl(engine.is_opengl)
     adapter.measure_glfw_size(canvas)
-    return GlfwSource(canvas)
+    return GlfwSource(canvas) if order is None else GlfwCanvasSource(canvas, order)

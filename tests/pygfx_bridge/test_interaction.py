@@ -1,5 +1,9 @@
 """Fingers, lassos and replays on pygfx's objects, and sharing the mouse with pygfx's camera."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pygfx as gfx
 import pytest
@@ -234,3 +238,9 @@ def test_a_replay_hits_the_same_on_a_target_that_cannot_take_the_logs_size(host,
         clicks = trace(app.scene, "click")
         app.replay(tmp_path / "log.jsonl", check=True)
     assert told(clicks) == "click right"
+
+
+def test_on_glfw_losing_the_focus_cancels_a_press_and_makes_no_click(xvfb):
+    command = [sys.executable, "-m", "pygfx_bridge.focus_program"]
+    ended = subprocess.run(command, env=os.environ | {"DISPLAY": xvfb}, capture_output=True, text=True, check=False)
+    assert ended.stdout.split() == ["pointer_down", "pointer_cancel", "pointer_down", "click"], ended.stderr
