@@ -5,7 +5,6 @@ import itertools
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
@@ -25,6 +24,7 @@ from qtpy.QtWidgets import QApplication, QDialog, QGraphicsView, QLabel, QLineEd
 import pickframe as pf
 from pickframe.qt import SceneWidget, attach
 from pickframe.testing import RuleChecker
+from support.qt_events import settle, wait_until
 
 pytestmark = pytest.mark.usefixtures("qt")
 
@@ -34,20 +34,6 @@ PLAIN = Qt.KeyboardModifier.NoModifier
 PRESS, MOVE, RELEASE = Type.MouseButtonPress, Type.MouseMove, Type.MouseButtonRelease
 TOUCHES = Type.TouchBegin, Type.TouchUpdate, Type.TouchEnd
 CARD, PAPER = (100, 100), (10, 10)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 10
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        QApplication.processEvents()
-        time.sleep(0.002)
-
-
-def settle():
-    for _ in range(12):
-        QApplication.processEvents()
-        time.sleep(0.002)
 
 
 class Host(QWidget):

@@ -8,13 +8,14 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 from PIL import Image, ImageGrab
 
 from support import x11
-from support.xorg import xorg
+from support.xorg import pinch_and_drag, xorg
 
 HERE = Path(__file__).parent
 
@@ -72,13 +73,7 @@ def table(desk):
 def test_real_touches_pinch_one_photo_while_a_third_finger_drags_another(desk, table, tmp_path):
     before = ask(table)
     (ax, ay), (bx, by) = before["at"]["photo 1"], before["at"]["photo 4"]
-
-    def fingers(phase, part):
-        spread = 28 + 14 * part  # each finger must pass the slop
-        places = (ax - spread, ay), (ax + spread, ay), (bx - 30.25 * part, by - 40 * part)
-        for finger, (x, y) in enumerate(places, 1):
-            desk.touch(phase, finger, 2 * x, 2 * y)
-
+    fingers = partial(pinch_and_drag, desk, (ax, ay), (bx, by))
     fingers("down", 0)
     for step in range(1, 11):
         fingers("move", step / 10)

@@ -1,7 +1,6 @@
 """The widget under events made by QTest or by hand."""
 
 import threading
-import time
 from unittest.mock import Mock
 
 import pytest
@@ -24,6 +23,7 @@ from qtpy.QtWidgets import QApplication, QDialog, QHBoxLayout, QLineEdit, QMenu,
 import pickframe as pf
 from pickframe.qt import SceneWidget, open_window
 from pickframe.testing import RuleChecker
+from support.qt_events import settle, wait_until
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("qt")]
 
@@ -31,20 +31,6 @@ LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 MIDDLE = QPoint(100, 100)
 PRESS, RELEASE = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 10
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        QApplication.processEvents()
-        time.sleep(0.002)
-
-
-def settle():
-    for _ in range(15):
-        QApplication.processEvents()
-        time.sleep(0.003)
 
 
 class Table:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from pickframe_demos import photos
 from support import x11
 from support.stage import collect, describe
 from support.weston import weston
-from support.xorg import xorg
+from support.xorg import pinch_and_drag, xorg
 
 HERE = Path(__file__).parent
 TIMEOUT = 20  # seconds
@@ -94,13 +95,7 @@ def test_two_real_fingers_pinch_while_a_third_drags_and_the_recording_replays_th
         assert table.ask("app.size, app.pixel_ratio") == [[480, 300], 2]
         before = table.ask("state()")
         (ax, ay), (bx, by) = before["at"]["photo 1"], before["at"]["photo 4"]
-
-        def fingers(phase, part):
-            spread = 28 + 14 * part  # each finger must pass the slop
-            places = (ax - spread, ay), (ax + spread, ay), (bx - 30.25 * part, by - 40 * part)
-            for finger, (x, y) in enumerate(places, 1):
-                desk.touch(phase, finger, 2 * x, 2 * y)
-
+        fingers = partial(pinch_and_drag, desk, (ax, ay), (bx, by))
         fingers("down", 0)
         for step in range(1, 11):
             fingers("move", step / 10)

@@ -74,6 +74,18 @@ class Xorg:
         self.send("trackpad", PINCH, struct.pack("HHI6d", kind, 2, 0, 0, 0, 0, 0, scale, 0))
 
 
+def pinch_and_drag(desk, pinched, dragged, phase, part):
+    """Two fingers spread by half about one logical point, and a third drags another by (-30.25, -40), at scale 2.
+
+    `part` says how far through the gesture they are, from 0 to 1.
+    """
+    (ax, ay), (bx, by) = pinched, dragged
+    spread = 28 + 14 * part  # each finger must pass the slop
+    places = (ax - spread, ay), (ax + spread, ay), (bx - 30.25 * part, by - 40 * part)
+    for finger, (x, y) in enumerate(places, 1):
+        desk.touch(phase, finger, 2 * x, 2 * y)
+
+
 def _axes(x, y, pressure=None):
     values = [x / WIDTH * 65536, y / HEIGHT * 65536, 0, 0, (pressure or 0) * 1000] + [0] * 123
     return struct.pack("=I8s4x128d", 0, b"\x03" if pressure is None else b"\x13", *values)
