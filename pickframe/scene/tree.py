@@ -25,6 +25,7 @@ from pickframe_renderer.resources.tracking import Watched
 from .billboard_rig import BillboardRig
 from .clipping import Clippers
 from .facing import MODES, Eye, facing_of
+from .lit_models import LitModels
 from .live import LiveTransforms
 from .poser import Poser
 from .transform import lineage, local_matrices, scene_eye
@@ -105,14 +106,11 @@ class Tree:
         self.layers: set[int] = set()  # the rows of the nodes that a host draws
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
-        self._models: set[int] = set()  # the rows of the models that have lights of their own
-        self._has_lit_files = False
-        self._lit_file = np.zeros(0, np.int64)
-        self._enclosing = np.zeros(0, np.int32)  # as `table.model`, but also for the user's nodes inside a model
         self._clippers = Clippers(self.table)
         self._rig: BillboardRig | None = None
-        self._live: LiveTransforms | None = None  # these two are made when first needed
+        self._live: LiveTransforms | None = None  # these three are made when first needed
         self._poser: Poser | None = None
+        self._models: LitModels | None = None
         self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._observers: list[weakref.WeakMethod[Callable[[list[Node]], None]]] = []
@@ -189,9 +187,9 @@ class Tree:
                 state["_tree"] = self
                 self.nodes[row] = node
                 if node._lit_file:
-                    self._has_lit_files = self.table.has_finishes = True
+                    self._models = self._models or LitModels(self.table)
                     if node._has_own_lights:
-                        self._models.add(row)
+                        self._models.tops.add(row)
                 if facing_of(node):
                     self.billboards.add(row)
                 elif node._is_light:
@@ -215,8 +213,9 @@ class Tree:
             self._dirty.add(row)
             self.billboards.discard(row)
             self._lights.discard(row)
-            self._models.discard(row)
             self.layers.discard(row)
+            if self._models:
+                self._models.tops.discard(row)
         self.structure_version += 1
         self.announce(members)
         if _BOTH & ~self._pending:
@@ -260,7 +259,7 @@ class Tree:
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
         self._clippers.gather(refreshed, self._parent, self._depth)
-        table.refresh(self._with_relit(refreshed) if self._has_lit_files else refreshed)
+        table.refresh(self._models.with_relit(refreshed, self._lights) if self._models else refreshed)
         if self._live:
             refreshed = np.concatenate((refreshed, self._move(*self._live.take_written(dirty))))
         if self._poser:
@@ -269,13 +268,6 @@ class Tree:
             self._rig = None
         if table.needs_restack:
             self._restack()
-
-    def _with_relit(self, rows: Array) -> Array:
-        """These rows, and those of each model that has just got its first light or lost its last."""
-        table = self.table
-        lit = set(table.model[list(self._lights)].tolist()) - {0}
-        relit, table.lit_models = lit ^ table.lit_models, lit
-        return np.union1d(rows, np.flatnonzero(np.isin(table.model, list(relit)))) if relit else rows
 
     def turn_billboards(self, eye: Eye | None) -> None:
         """Turn the billboards of a flushed tree. This is no edit: the versions stay as they are."""
@@ -329,9 +321,10 @@ class Tree:
         self.table.reserve(len(self.nodes))
         capacity = len(self.table.world)
         if len(self._parent) < capacity:
-            for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags", "_lit_file"):
+            for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags"):
                 setattr(self, name, grown(getattr(self, name), capacity))
-            self._enclosing = grown(self._enclosing, capacity)
+        if self._models:
+            self._models.reserve(capacity)
 
     def _clear(self, rows: Array) -> Array:
         self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
@@ -348,8 +341,8 @@ class Tree:
         self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
         self._local[rows] = local_matrices(nodes)
-        if self._has_lit_files:
-            self._lit_file[rows] = [node._lit_file for node in nodes]
+        if self._models:
+            self._models.read(rows, [node._lit_file for node in nodes])
         self._clippers.read(rows, list(map(_PLANES, nodes)))
         self.table.assign(rows, [node._drawable for node in nodes], [node._material for node in nodes])
 
@@ -382,15 +375,8 @@ class Tree:
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
         self._clippers.inherit(level, parents)
-        if self._has_lit_files:
-            # A node from a file with lights is in the model around it if that is from the same file, or else heads one.
-            # The user's nodes pass that model down, though their own shading is outside it.
-            files, around = self._lit_file.take(level), self._enclosing.take(parents)
-            self._enclosing[level] = np.where((files == 0) | (files == self._lit_file.take(around)), around, level)
-            if self._models:
-                tops = list(self._models.intersection(level.tolist()))
-                self._enclosing[tops] = tops
-            table.model[level] = self._enclosing.take(level) * (files > 0)
+        if self._models:
+            self._models.inherit(level, parents)
 
     def _move(self, rows: Array, local: Array) -> Array:
         """Give animated rows local matrices that neither mirror nor flatten them anew. Returns all that move."""
