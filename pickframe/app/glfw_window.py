@@ -15,10 +15,8 @@ from pickframe_input.rendercanvas_adapter import glfw_handle, measure_glfw_size,
 from pickframe_renderer.resources.device import GpuError
 
 from .canvas_screen import CanvasScreen
+from .pacer import LONGEST_SLEEP, PRESENT_RETRY
 from .screen import DisplayError, HostedEngine
-
-_LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once glfw has returned
-_RETRY = 0.1  # seconds between tries to show a frame that the window could not take
 
 
 def require_display() -> None:
@@ -111,7 +109,7 @@ class GlfwWindow(CanvasScreen):
     def pause(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
         while not self._engine.closed and (left := end - time.perf_counter()) > 0:
-            glfw.wait_events_timeout(min(left, _LONGEST_SLEEP))
+            glfw.wait_events_timeout(min(left, LONGEST_SLEEP))
             self.poll()
 
     def run(self) -> None:
@@ -134,14 +132,14 @@ class GlfwWindow(CanvasScreen):
             self._canvas.close()
 
     def _present_later(self) -> None:
-        self._retry_time = time.perf_counter() + _RETRY
+        self._retry_time = time.perf_counter() + PRESENT_RETRY
 
     def _time_to_retry(self) -> float:
         return max(self._retry_time - time.perf_counter(), 0)
 
     def _delay(self) -> float:
         delay = 0 if self._canvas.exposed else self._pacer.delay()
-        longest = self._time_to_retry() if self._skipped else _LONGEST_SLEEP
+        longest = self._time_to_retry() if self._skipped else LONGEST_SLEEP
         return longest if delay is None else min(delay, longest)
 
     def _hear_events(self, seconds: float) -> None:

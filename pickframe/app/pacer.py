@@ -8,6 +8,9 @@ from .screen import HostedEngine
 
 _log = logging.getLogger("pickframe")
 
+LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once a toolkit's wait, or any wait on Windows, has returned
+PRESENT_RETRY = 0.1  # seconds between tries to present on an occluded window, since no event says when it can be seen
+
 
 class Pacer:
     """Steps an engine by the real time that has passed, and says how long its screen may sleep."""

@@ -12,13 +12,11 @@ from pickframe_input import sdl_library
 from pickframe_input.sdl_library import sdl2
 from pickframe_input.sdl_source import SdlSource
 
-from .pacer import Pacer
+from .pacer import LONGEST_SLEEP, PRESENT_RETRY, Pacer
 from .screen import DisplayError, HostedEngine, Screen
 from .sdl_display import ask_for_text, driver, last_error, unit_scale
 from .sdl_surfaces import CopiedSurface, GpuSurface
 
-_LONGEST_SLEEP = 0.25  # seconds; Python handles Ctrl-C only once SDL has returned
-_RETRY = 0.1  # seconds between tries to present on an occluded window, since no event says when it can be seen
 _BLOCK_IN_RESIZE = "windows", "cocoa"  # the drivers whose poll does not return while the user drags a window's edge
 _REDRAWS = sdl2.SDL_WINDOWEVENT_EXPOSED, sdl2.SDL_WINDOWEVENT_SIZE_CHANGED
 
@@ -67,7 +65,7 @@ class SdlWindow(Screen):
         elif changed or self._engine.frame_number != self._presented or time.perf_counter() >= self._present_at:
             self._presented = self._engine.frame_number  # a snapshot can draw a frame too
             shown = self._surface.show(self._size(sdl2.SDL_GetWindowSizeInPixels))
-            self._present_at = math.inf if shown else time.perf_counter() + _RETRY
+            self._present_at = math.inf if shown else time.perf_counter() + PRESENT_RETRY
 
     def wake(self) -> None:
         self._woken = True
@@ -79,7 +77,7 @@ class SdlWindow(Screen):
         end = time.perf_counter() + seconds
         self.poll()  # a replay that runs late must still hear the close button
         while not self._engine.closed and (left := end - time.perf_counter()) > 0:
-            sdl_library.wait(min(left, _LONGEST_SLEEP))
+            sdl_library.wait(min(left, LONGEST_SLEEP))
             self.poll()
 
     def resize(self, size: tuple[float, float]) -> None:
@@ -109,7 +107,7 @@ class SdlWindow(Screen):
                 if (delay := self._delay()) <= 0:
                     self._pacer.frame()
                 else:
-                    self._sleep(min(delay, _LONGEST_SLEEP))
+                    self._sleep(min(delay, LONGEST_SLEEP))
         finally:
             self.is_running = False
             self._engine.close()

@@ -7,7 +7,7 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu
+from pickframe_renderer.resources.device import Gpu, row_aligned
 
 _GROUP = 64
 _GROUPS = 2**15  # along one side of a dispatch
@@ -58,11 +58,11 @@ class Readback:
         """For each grid, its 64-bit pick values and its float32 depths, both as (lines, columns)."""
         gpu, encoder = self._gpu, self._gpu.device.create_command_encoder()
         wanted = np.concatenate([(lines[:, None] << 16 | columns).ravel() for columns, lines in grids])
-        copies, size = [], _aligned(wanted.nbytes)
+        copies, size = [], row_aligned(wanted.nbytes)
         for columns, lines in grids:
             left, top = columns.item(0), lines.item(0)
             width, height = columns.item(-1) + 1 - left, lines.item(-1) + 1 - top
-            copies.append((left, top, width, height, size, stride := _aligned(8 * width)))
+            copies.append((left, top, width, height, size, stride := row_aligned(8 * width)))
             size += stride * height
         texels, readback = self._kept if size <= _KEPT_BYTES else self._buffers(wanted.nbytes, size)
 
@@ -99,7 +99,3 @@ class Readback:
         if self._bound is None or self._bound[:2] != (depth, texels):
             self._bound = depth, texels, self._gpu.layouts.bind(self._layout, depth.create_view(), texels)
         return self._bound[2]
-
-
-def _aligned(size: int) -> int:
-    return -(-size // ROW_ALIGNMENT) * ROW_ALIGNMENT

@@ -12,13 +12,12 @@ from contextlib import contextmanager
 from qtpy.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import QApplication
 
-from pickframe.app.pacer import Pacer
+from pickframe.app.pacer import LONGEST_SLEEP, Pacer
 from pickframe.app.screen import HostedEngine
 from pickframe_input.qt_binding import contained, is_alive
 
 _log = logging.getLogger("pickframe")
 
-_LONGEST_SLEEP = 250  # milliseconds; Python handles Ctrl-C only when Qt calls it
 _LONGEST_TIMER = 3600  # seconds; a QTimer's milliseconds must fit 32 bits
 _SLOW_PASS = 0.02  # seconds for one pass of Qt's loop, after which more input may be waiting
 _MOST_PASSES = 3  # before a frame, so that a host that is always slow still gets its frames
@@ -69,7 +68,7 @@ class QtLoop(QObject):
             with self._interruptible():
                 loop.processEvents()
                 while self.is_live() and (left := end - time.perf_counter()) > 0:
-                    timer.start(min(math.ceil(left * 1000), _LONGEST_SLEEP))
+                    timer.start(math.ceil(min(left, LONGEST_SLEEP) * 1000))
                     if loop.exec() < 0:  # the application is quitting
                         break
         finally:
@@ -84,7 +83,7 @@ class QtLoop(QObject):
         """Run Qt's event loop until the app ends or is no longer shown, and then close the app."""
         heartbeat = QTimer()
         heartbeat.timeout.connect(lambda: None if self.is_live() and is_shown() else self._leave_loops())
-        heartbeat.start(_LONGEST_SLEEP)
+        heartbeat.start(round(LONGEST_SLEEP * 1000))
         self._runs_loop = True
         self.pacer.start()
         try:

@@ -1,6 +1,7 @@
 """Showing an app's frames in a Qt widget."""
 
 import html
+from abc import ABC, abstractmethod
 
 from qtpy.QtCore import QRectF, Qt, QThread
 from qtpy.QtGui import QCursor, QImage, QPainter
@@ -15,7 +16,7 @@ from pickframe_renderer import limits
 from .loop import QtLoop
 
 
-class WidgetScreen(Screen):
+class WidgetScreen(Screen, ABC):
     """The base of every screen in a widget: its size, its cursor, and frames in Qt's event loop."""
 
     is_watched = is_running = True
@@ -99,9 +100,9 @@ class WidgetScreen(Screen):
             with self._loop.guarded():
                 self.poll()
 
+    @abstractmethod
     def _show_latest(self) -> None:
         """Ask for a repaint if there is something new to show."""
-        raise NotImplementedError
 
     def _end(self) -> None:
         """The widget has been destroyed."""

@@ -14,6 +14,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from pickframe.app import App, engine_of
+from pickframe.app.pacer import LONGEST_SLEEP
 from pickframe.app.screen import Screen
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
@@ -28,7 +29,6 @@ _log = logging.getLogger("pickframe")
 # websockets would log requests and messages, and with them the token and whatever is typed.
 _UNHEARD = logging.Logger("pickframe.web", logging.CRITICAL + 1)
 
-_LONGEST_SLEEP = 0.25  # seconds; on Windows, Ctrl-C does not end a wait
 _GOODBYE = 1.0  # seconds that a viewer has to answer the closing of its socket
 
 
@@ -112,7 +112,7 @@ class _ServerScreen(WebScreen):
                 if (delay := self._delay()) == 0:
                     self._pacer.frame()
                 elif not self._closed:
-                    self._woken.wait(min(delay or _LONGEST_SLEEP, _LONGEST_SLEEP))
+                    self._woken.wait(min(delay or LONGEST_SLEEP, LONGEST_SLEEP))
         finally:
             self.is_running = False
             if self._closed:

@@ -215,7 +215,7 @@ import threading, time
 import pickframe as pf
 from pickframe.app import glfw_window
 
-glfw_window._LONGEST_SLEEP = 3600  # Otherwise the window would soon find the input by itself.
+glfw_window.LONGEST_SLEEP = 3600  # Otherwise the window would soon find the input by itself.
 app, clicked = pf.App(pf.Scene(), size=(64, 64)), threading.Semaphore(0)
 app.scene.on("click").subscribe(lambda event: (print(event.pointer), clicked.release()))
 

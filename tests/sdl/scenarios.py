@@ -97,7 +97,7 @@ def a_precise_wheel_and_pressure_arrive_and_a_trackpad_is_no_finger():
 
 def another_thread_ends_a_sleep():
     app, _ = open_app()
-    with patch.object(sdl_window, "_LONGEST_SLEEP", 600):  # so that only the wake can end it
+    with patch.object(sdl_window, "LONGEST_SLEEP", 600):  # so that only the wake can end it
         app.scheduler.schedule_relative(0.05, lambda *_: threading.Timer(0.1, app.close).start())
         app.run()
 

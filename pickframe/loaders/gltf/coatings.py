@@ -6,11 +6,11 @@ import numpy as np
 
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.surfaces import SHEEN, Surface
-from pickframe.loaders.gltf.texels import BAND, LINEAR, mean, resized
+from pickframe.loaders.gltf.texels import BAND, mean, resized
 from pickframe.loaders.gltf.uv_layout import UV_SETS
 from pickframe.loaders.limits import Budget
 from pickframe_renderer import Texture
-from pickframe_renderer.resources.colors import to_srgb
+from pickframe_renderer.resources.colors import LINEAR, to_srgb
 
 
 class Coatings:

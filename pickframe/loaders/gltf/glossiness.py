@@ -7,10 +7,10 @@ import numpy as np
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.surfaces import SPECULAR_GLOSSINESS, Surface
-from pickframe.loaders.gltf.texels import BAND, LINEAR, mean, resized
+from pickframe.loaders.gltf.texels import BAND, mean, resized
 from pickframe.loaders.limits import Budget
 from pickframe_renderer import Texture
-from pickframe_renderer.resources.colors import to_srgb
+from pickframe_renderer.resources.colors import LINEAR, to_srgb
 
 _DIELECTRIC = 0.04  # the reflectance of what is not metal
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)

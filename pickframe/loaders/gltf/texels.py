@@ -5,9 +5,7 @@ from PIL import Image
 
 from pickframe_common.types import Array
 from pickframe_renderer import Texture
-from pickframe_renderer.resources.colors import to_linear
 
-LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
 BAND = 64  # rows converted at a time, so that a large picture needs little more memory than its result
 

@@ -11,7 +11,7 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu
+from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu, row_aligned
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .pipelines import DEPTH_FORMAT, ID_FORMAT
@@ -74,7 +74,7 @@ class TileTargets:
 
     def _read(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, top: int, height: int) -> Array:
         """Submit the encoder, and return these lines of the target. They may be padded on the right."""
-        stride = -(-width * _PIXEL_BYTES // ROW_ALIGNMENT) * ROW_ALIGNMENT
+        stride = row_aligned(width * _PIXEL_BYTES)
         for number, texture in enumerate(target.textures):
             source: Any = {"texture": texture, "origin": (MARGIN, top, 0)}
             destination: Any = {"buffer": target.readback, "offset": number * stride * height, "bytes_per_row": stride}

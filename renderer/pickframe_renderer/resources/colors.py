@@ -63,6 +63,10 @@ def to_srgb(linear: Array) -> Array:
     return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
+LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
+"""The linear light of each sRGB byte."""
+
+
 def premultiplied(color: Rgba) -> Rgba:
     """The colour in linear light, times its alpha: the form the frame holds."""
     red, green, blue = (to_linear(np.array(color[:3])) * color[3]).tolist()

@@ -112,6 +112,11 @@ class Gpu:
         return words
 
 
+def row_aligned(size: int) -> int:
+    """A number of bytes, rounded up to a multiple of `ROW_ALIGNMENT`."""
+    return -(-size // ROW_ALIGNMENT) * ROW_ALIGNMENT
+
+
 def settle(device: wgpu.GPUDevice) -> None:
     """Wait for the work submitted to a device, unless it has been lost."""
     if not wgpu_adapter.is_destroyed(device):

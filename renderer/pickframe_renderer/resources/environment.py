@@ -10,7 +10,7 @@ from PIL import Image
 from pickframe_common import checks
 from pickframe_common.types import Array
 
-from .colors import to_linear
+from .colors import LINEAR
 from .finish import BRIGHTEST
 from .texture import Picture, Texture
 
@@ -75,7 +75,7 @@ def as_environment(field: str, value: Environment | Picture | None) -> Any:
         pixels = Texture(value).pixels
     except (TypeError, ValueError) as error:
         raise type(error)(f"{field} must be {NEUTRAL!r}, a picture or None: {error}") from error
-    return Environment(to_linear(np.arange(256) / 255).astype(np.float32)[pixels[..., :3]])
+    return Environment(LINEAR[pixels[..., :3]])
 
 
 def _floats_of(field: str, value: Any) -> Array | None:

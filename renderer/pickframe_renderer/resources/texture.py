@@ -13,13 +13,12 @@ from pickframe_common.attributes import Strict, hinting_keywords
 from pickframe_common.types import Array
 from pickframe_renderer import limits
 
-from .colors import to_linear, to_srgb
+from .colors import LINEAR, to_srgb
 from .tracking import Watched
 
 Picture: TypeAlias = Array | Image.Image | str | os.PathLike[str]
 
 _STEPS = 2**14 - 1  # of linear light; enough that every sRGB byte survives the round trip
-_DECODED = to_linear(np.arange(256) / 255).astype(np.float32)
 _ENCODED = np.rint(to_srgb(np.arange(_STEPS + 1) / _STEPS) * 255).astype(np.uint8)
 
 
@@ -74,7 +73,7 @@ def mip_levels(texture: Texture) -> Iterator[Array]:
     """Every mip level, averaged in linear light and premultiplied so that clear pixels leave no fringe."""
     pixels = texture.pixels
     alpha = pixels[..., 3] / np.float32(255)
-    planes = [_DECODED[pixels[..., channel]] * alpha for channel in range(3)] + [alpha]
+    planes = [LINEAR[pixels[..., channel]] * alpha for channel in range(3)] + [alpha]
     yield _encoded(planes) if has_alpha(texture) else pixels
     height, width = alpha.shape
     while height > 1 or width > 1:
