@@ -1,6 +1,10 @@
 """The benchmark scenes as plain arrays, so that pickframe and its peers all build the same thing."""
 
+from typing import NamedTuple
+
 import numpy as np
+
+from benchmarks import parts as shapes
 
 SIZE = (1280, 720)
 FOV = 45  # vertical, degrees
@@ -20,6 +24,79 @@ def terrain(triangles):
     positions = np.stack([x, y, 0.4 * np.sin(2 * x) * np.cos(3 * y)], -1).reshape(-1, 3)
     first = np.arange(len(positions)).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
     return positions, np.add(first, (0, 1, cells + 2, 0, cells + 2, cells + 1)).reshape(-1, 3)
+
+
+DIRECTIONS = {"along X": (1, 0, 0), "at 45°": (0.5**0.5, 0.5**0.5, 0), "at random angles": None}
+
+
+def tubes(count, direction=None):
+    """The positions and indices of one mesh of tubes, each 5 long, 0.01 in radius, and of 128 full-length triangles.
+
+    They lie side by side in a bundle 2 across, along the unit vector `direction`. Without one, each is then turned
+    about the origin by its own random angle.
+    """
+    rng = np.random.default_rng(0)
+    offsets = rng.uniform(-1, 1, (count, 1, 3)) * (1, 1, 0)
+    along = unit(rng.normal(size=(count, 3))) if direction is None else np.tile(direction, (count, 1))
+    across = unit(np.cross(along, (0, 0, 1)))
+    positions, indices = shapes.lathe([(0.01, -2.5), (0.01, 2.5)], 64)
+    turned = (offsets + positions) @ np.stack([across, np.cross(along, across), along], 1)
+    return turned.reshape(-1, 3), (indices + len(positions) * np.arange(count)[:, None, None]).reshape(-1, 3)
+
+
+def graph(edges):
+    """The (edges, 2, 3) ends of segments, with both ends uniform in a cube that fills the view."""
+    return np.random.default_rng(0).uniform(-0.5, 0.5, (edges, 2, 3)) * 16
+
+
+class Part(NamedTuple):
+    """A node of an assembly. `parent` is an earlier one's index or None, and a group has no positions or indices."""
+
+    parent: int | None
+    matrix: np.ndarray
+    positions: np.ndarray | None = None
+    indices: np.ndarray | None = None
+
+
+def assembly(parts):
+    """A stand-in for a CAD model: `parts` distinct meshes, in units of 20, in modules of 10 units, in three housings.
+
+    A unit is gears on a shaft, with plates, bolts and pipes. Each lies at its own angle and reaches into its
+    neighbours. The machine keeps its size and its parts shrink as they grow in number, so it is always as full.
+    """
+    rng, size = np.random.default_rng(0), (200 / parts) ** (1 / 3)
+    nodes = [Part(None, placed((0, 0, 0), (0.9, 0.15, 0.4)))]
+    for radius, length, turn, roll in ((4.4, 6.6, 0.62, 4.7), (4.1, 6.3, 0.7, 4.6), (3.8, 6, 0.55, 5.1)):
+        nodes.append(Part(0, placed((0, 0, 0), (0, 0, 1), roll), *shapes.housing(radius, length, turn)))
+    kinds = [shapes.shaft, *[shapes.gear] * 4, *[shapes.plate] * 3, *[shapes.pipe] * 2, *[shapes.bolt] * 10]
+    modules = -(-(parts - 3) // (10 * len(kinds)))
+    for number in range(parts - 3):
+        if number % (10 * len(kinds)) == 0:  # a module is one slice of the drum
+            module, middle = len(nodes), (number // (10 * len(kinds)) + 0.5) / modules * 10 - 5
+            nodes.append(Part(0, placed((0, 0, middle), (0, 0, 1), rng.uniform(0, 7))))
+        if number % len(kinds) == 0:
+            group, x = len(nodes), 3.2 * rng.random() ** 0.5
+            at = x * shapes.circle(360)[rng.integers(360)] + (0, 0, rng.uniform(-5, 5) / modules)
+            nodes.append(Part(module, placed(at, rng.normal(size=3), rng.uniform(0, 7))))
+        kind = kinds[number % len(kinds)]
+        is_on_the_shaft = kind in (shapes.shaft, shapes.gear)
+        at = rng.uniform(-1, 1, 3) * ((0, 0, 1.5) if is_on_the_shaft else (1, 1, 1.5)) * size
+        axis = (0, 0, 1) if is_on_the_shaft or rng.random() < 0.5 else rng.normal(size=3)
+        positions, indices = kind(rng)
+        nodes.append(Part(group, placed(at, axis, rng.uniform(0, 7)), positions * size, indices))
+    return nodes
+
+
+def placed(translation, axis, roll=0.0):
+    """A 4x4 matrix that rolls a thing about Z, turns its Z to `axis`, and moves it."""
+    z = unit(np.array(axis, float))
+    x = unit(np.cross((0, 1, 0), z))
+    x = x * np.cos(roll) + np.cross(z, x) * np.sin(roll)
+    return np.vstack([np.column_stack([x, np.cross(z, x), z, translation]), (0, 0, 0, 1)])
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def pointer_positions(count):

@@ -33,6 +33,24 @@ def terrain_app(positions, indices):
     return app_showing([pf.Mesh(pf.Geometry(positions, indices=indices))])
 
 
+def graph_app(ends):
+    return app_showing([pf.Lines(ends)])
+
+
+def assembly_nodes(parts):
+    """A node for each part, in their order. The first holds all the others."""
+    nodes, material = [], pf.Material()
+    for parent, matrix, positions, indices in parts:
+        node = pf.Node() if positions is None else pf.Mesh(pf.Geometry(positions, indices=indices), material)
+        node.matrix = matrix
+        nodes.append(node if parent is None else nodes[parent].add(node))
+    return nodes
+
+
+def assembly_app(parts):
+    return app_showing(assembly_nodes(parts)[:1])
+
+
 def build_field(centres, side):
     app = field_app(centres, side)
     return lambda position: (hit := app.pick(*position)) and hit.node.translation
