@@ -112,6 +112,10 @@ class PickBackend(Watched, ABC):
         """
         return Estimate(np.zeros(len(query.boxes)), np.full(len(query.boxes), HIGHEST_PRIORITY))
 
+    def sole_priority(self, view: Viewport) -> int | None:
+        """The `pick_priority` of every node that it answers for in a view, if they are known to have the same."""
+        return None
+
     def all_at(self, query: Query) -> Tile:
         """Each node or element in the query's one pixel, hidden or not, as (n, 4) pixels in the order drawn."""
         raise NotImplementedError(f"{type(self).__name__} cannot see what lies behind, which pick_all needs")

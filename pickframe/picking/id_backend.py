@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pickframe.scene.views import Viewport
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.passes.culling import cull
@@ -44,6 +45,10 @@ class IdPassBackend(PickBackend):
         priority = np.full(len(query.boxes), LOWEST_PRIORITY, np.int32)
         np.maximum.at(priority, items.tile, view.table.priority.take(items.row))
         return Estimate(np.bincount(items.tile, items.count, len(query.boxes)), priority)
+
+    def sole_priority(self, view: Viewport) -> int | None:
+        view.tree.flush()
+        return None if view.tree.table.has_priorities else 0
 
     def all_at(self, query: Query) -> Tile:
         """Each candidate gets a tile to itself, so that none hides another."""

@@ -1,5 +1,7 @@
 """Answers any number of positions, in any number of views, with one call of each backend."""
 
+import statistics
+import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,8 +23,8 @@ from .probe import Probe
 
 _TILES = 256  # in one pass
 _PIXELS = 2**18  # in one pass, unless a single tile has more
-_CROWDED = 4096  # triangles under all fingers together
-_FIRST_ROUND = 128  # triangles that a crowded finger's first, narrow search should hold
+_CROWDED = 2048  # triangles under all fingers together
+_FIRST_ROUND = 48  # triangles that a crowded finger's first, narrow search should hold
 
 
 class PickPoint(NamedTuple):
@@ -41,6 +43,8 @@ class Picker:
         self.views = views
         self._built_in, self._of_layer = built_in, of_layer
         self._added: dict[PickBackend, Scene] = {}
+        # For the views in which fingers were last crowded, the share of their area to search first. It changes no hit.
+        self._first_shares: weakref.WeakKeyDictionary[Viewport, float] = weakref.WeakKeyDictionary()
         self._errors: list[BaseException] | None = None
         self._failed: set[PickBackend] = set()
         self._left_out: set[PickBackend] = set()  # those of them that gave no answer
@@ -166,18 +170,34 @@ class Picker:
 
     def _narrowed(self, query: Query, probes: list[Probe]) -> Query:
         """Estimate the fingers that are new to the search, and let those over very many triangles start small."""
-        if not any(probe.radius and probe.highest_priority is None for probe in probes):
+        new = [number for number, probe in enumerate(probes) if probe.radius and probe.highest_priority is None]
+        if not new:
             return query
+        # Where all have one priority, nothing beyond the nearest matters, so the whole radius need not be estimated.
+        view, share = query.view, self._first_shares.pop(query.view, None)
+        priority = _sole_priority(self.backends(view), view) if share else None
+        if share and priority is not None:
+            for number in new:
+                probes[number].narrow(share)
+            query = replace(query, boxes=[probe.box for probe in probes])
         estimate, narrowed = self.estimate(query), False
-        for probe, triangles, priority in zip(
-            probes, estimate.triangles.tolist(), estimate.priority.tolist(), strict=True
-        ):
-            if probe.radius and probe.highest_priority is None:
-                probe.highest_priority = priority
-                if triangles > max(_CROWDED / len(probes), 4 * _FIRST_ROUND):
-                    probe.narrow(_FIRST_ROUND / triangles)
-                    narrowed = True
+        triangles, priorities = estimate.triangles.tolist(), estimate.priority.tolist()
+        densities = [triangles[number] / probes[number].share for number in new]  # triangles in the whole radius
+        crowd = max(_CROWDED / len(probes), 4 * _FIRST_ROUND)
+        for number, density in zip(new, densities, strict=True):
+            probe = probes[number]
+            probe.highest_priority = priorities[number] if priority is None else priority
+            if triangles[number] > crowd:
+                probe.narrow(_FIRST_ROUND / density)
+                narrowed |= probe.box != query.boxes[number]
+        if (usual := statistics.median(densities)) > crowd:
+            self._first_shares[view] = _FIRST_ROUND / usual
         return replace(query, boxes=[probe.box for probe in probes]) if narrowed else query
+
+
+def _sole_priority(backends: list[PickBackend], view: Viewport) -> int | None:
+    priorities = {backend.sole_priority(view) for backend in backends}
+    return priorities.pop() if len(priorities) == 1 else None
 
 
 def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:

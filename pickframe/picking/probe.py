@@ -12,7 +12,7 @@ from .backend import OBJECT, Tile
 from .hits import hit_at
 
 _WIDENING = 3  # times the search radius, from one round to the next
-_LEAST_RADIUS = 1.5  # physical pixels, of the first round
+_LEAST_RADIUS = 2.0  # physical pixels, of the first round
 
 
 class Probe:
@@ -35,6 +35,11 @@ class Probe:
         self.rank = 0, 0.0
         """The hit's priority and nearness, by which it competes with those in other views."""
         self._search(self.radius)
+
+    @property
+    def share(self) -> float:
+        """How much of the whole area the present round searches."""
+        return (self._search_radius / self.radius) ** 2
 
     def narrow(self, share: float) -> None:
         """Search only about this share of the area first."""
@@ -80,11 +85,11 @@ class Probe:
         x, y = self.x, self.y
         self._search_radius = radius = min(radius, self.radius)
         self.box: Box = int(x), int(y), int(x) + 1, int(y) + 1
-        if radius:
+        if radius:  # the pixels whose centres are within it, and always the pointer's own
             left, top, right, bottom = self.view.visible_box()
             self.box = (
-                max(left, math.floor(x - radius)),
-                max(top, math.floor(y - radius)),
-                min(right, math.floor(x + radius) + 1),
-                min(bottom, math.floor(y + radius) + 1),
+                max(left, min(math.ceil(x - 0.5 - radius), int(x))),
+                max(top, min(math.ceil(y - 0.5 - radius), int(y))),
+                min(right, max(math.floor(x - 0.5 + radius), int(x)) + 1),
+                min(bottom, max(math.floor(y - 0.5 + radius), int(y)) + 1),
             )

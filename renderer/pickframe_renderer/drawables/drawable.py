@@ -15,6 +15,7 @@ from pickframe_renderer.resources.mesh_pool import Allocation, MeshPool
 from pickframe_renderer.resources.tracking import Watched
 from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
 
+from .clusters import Clusters
 from .items import Items
 
 
@@ -141,6 +142,10 @@ class Drawable(Watched, ABC):
         """
         elements = np.tile(np.arange(self.count), len(row))
         return Items.of(tile.repeat(self.count), row.repeat(self.count), elements, 0, self.triangles)
+
+    def clusters(self) -> Clusters | None:
+        """A mesh's triangles as they lie in the row's frame. They are culled with other meshes', not by `cull`."""
+        return None
 
     def cull_by_size(self, padded: Callable[[float], Array], tile: Array, row: Array) -> Items:
         """As `cull`, for one with a `screen_size`. `padded` gives the frusta with room for things of some size."""

@@ -92,9 +92,10 @@ class Geometry(Strict):
         """Replace several arrays at once, as a change in the number of vertices needs. None drops one."""
         old = self._drawable.data
         points = old.positions if positions is _KEEP else _positions(positions, self._drawable.is_on_gpu_only)
+        is_same = indices is _KEEP and len(points) == len(old.positions)
         if indices is _KEEP:
             indices = old.indices if self._indexed else None
-        triangles = _triangles(indices, len(points))
+        triangles = old.indices if is_same else _triangles(indices, len(points))
         new_normals = old.normals if normals is _KEEP else _attribute("normals", normals, 3)
         new_uvs = old.uvs if uvs is _KEEP else _attribute("uvs", uvs, 2)
         new_colors = old.colors if colors is _KEEP else _colors(colors, len(points))

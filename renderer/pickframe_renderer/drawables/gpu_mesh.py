@@ -64,11 +64,14 @@ class GpuMeshDrawable(MeshDrawable):
         self.gpu_positions.copy_into(gpu, buffers, 3 * allocation.first_vertex, 3, triangles=span)
         return Binding(page.buffers, allocation)
 
-    def cull_copies(self, frusta: Array, tile: Array, row: Array, element: Array) -> Items:
+    def clusters(self) -> None:
+        return None
+
+    def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
         pair, cluster = self.gpu_positions.cull(frusta, -(-self.triangles // CLUSTER), _CULL_WGSL)
         first = cluster * CLUSTER
         count = np.minimum(self.triangles - first, CLUSTER)
-        return Items.of(tile.take(pair), row.take(pair), element.take(pair), first, count)
+        return Items.of(tile.take(pair), row.take(pair), 0, first, count)
 
     def surface(
         self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
@@ -80,6 +83,3 @@ class GpuMeshDrawable(MeshDrawable):
 
     def anchors(self, items: Items) -> None:  # type: ignore[override]
         return None
-
-    def cluster_order(self) -> Array:
-        return np.arange(self.triangles, dtype=np.uint32)

@@ -15,8 +15,10 @@ from pickframe_renderer.resources.mesh_pool import MeshPool
 from pickframe_renderer.resources.tracking import Watched, guards_of, unwatch, watch
 from pickframe_renderer.shaders import chunks
 from pickframe_renderer.spatial import aabb
+from pickframe_renderer.spatial.plucker import boxes_may_touch, is_worth_orienting
 from pickframe_renderer.vectors import Matrix, Ray
 
+from .clusters import cull_clusters
 from .drawable import Binding, Surface, Triangles
 from .elements import ALL, COLORS, Elements, read_vectors
 from .gpu_positions import GpuPositions
@@ -64,6 +66,7 @@ fn may_touch(frustum: Frustum, element: u32) -> bool {
 }
 """
 
+_TRANSLATION_ROUNDING = 2**-22
 _FEW = 256  # instances on the GPU; the translations of so many are read back, to cull their meshes by clusters
 
 
@@ -134,13 +137,23 @@ class InstancesDrawable(Elements):
         return Binding(allocation.page.buffers + own.buffers, allocation, own.records)
 
     def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
-        if self.triangles <= CLUSTER:
-            return super().cull(frusta, tile, row)
         pair, element = self._candidates(frusta)
+        copies = Items.of(tile.take(pair), row.take(pair), element, 0, self.triangles)
+        is_crowded = is_worth_orienting(len(copies), len(frusta))
+        if self.triangles <= CLUSTER and not is_crowded:
+            return copies
         if self.gpu_positions and (len(element) > _FEW or not self.gpu_positions.is_copied):
-            return Items.of(tile.take(pair), row.take(pair), element, 0, self.triangles)
-        in_mesh = matrices.compose(frusta.take(pair, 0), self._transforms(element))
-        return self._mesh.cull_copies(in_mesh, tile.take(pair), row.take(pair), element)
+            return copies
+        transforms, around = self._transforms(element), frusta.take(pair, 0)
+        # The GPU has the translations as float32, and draws each copy where that puts it.
+        slack = _TRANSLATION_ROUNDING * np.abs(transforms[:, :, 3] - self.origin).sum(axis=1, keepdims=True)
+        around[..., 3] += slack * np.hypot.reduce(around[..., :3], 2)
+        in_mesh = matrices.compose(around, transforms)
+        if is_crowded:
+            touching = boxes_may_touch(in_mesh, self._mesh.bounds[None].repeat(len(in_mesh), 0))
+            in_mesh, copies = in_mesh[touching], copies.where(touching)
+        clusters = self._mesh.clusters() if self.triangles > CLUSTER else None
+        return cull_clusters([clusters], (0, len(copies)), in_mesh, copies) if clusters else copies
 
     def _centres(self, elements: Array) -> Array:
         offsets = self._offsets[elements]

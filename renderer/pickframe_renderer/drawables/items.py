@@ -1,6 +1,6 @@
 """What a pass draws: a list of items, each some triangles of one row or of one of its elements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -71,7 +71,13 @@ def groups(keys: Array) -> Iterator[tuple[int, Array]]:
         yield keys.item(0), _FIRST
     elif len(keys):
         order = keys.argsort(kind="stable")
-        ordered = keys.take(order)
-        starts = [0, *((ordered[1:] != ordered[:-1]).nonzero()[0] + 1).tolist()]
-        for start, end in zip(starts, [*starts[1:], len(keys)], strict=True):
-            yield int(ordered[start]), order[start:end]
+        for key, start, end in runs(keys.take(order)):
+            yield key, order[start:end]
+
+
+def runs(keys: Array) -> Iterable[tuple[int, int, int]]:
+    """The key, start and end of each stretch of equal keys."""
+    if len(keys) < 2:
+        return [(key, 0, 1) for key in keys.tolist()]
+    starts = [0, *((keys[1:] != keys[:-1]).nonzero()[0] + 1).tolist()]
+    return zip(keys.take(starts).tolist(), starts, [*starts[1:], len(keys)], strict=True)

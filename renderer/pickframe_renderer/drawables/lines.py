@@ -7,10 +7,17 @@ import numpy as np
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import limits
+from pickframe_renderer.columns import chunks
+from pickframe_renderer.spatial.bvh import SCAN_UP_TO
+from pickframe_renderer.spatial.packed_bvh import TooLooseError
+from pickframe_renderer.spatial.segments import SegmentScan, segments_may_touch
 from pickframe_renderer.vectors import Matrix, Ray, cross, dot, interpolate, subtract, transform_point
 
 from .elements import COLORS
 from .strokes import Strokes, in_three_dimensions, read_sizes
+
+_FEW = 32  # segments; drawing so many costs no more than clipping them
+_SCAN_GAIN = 32  # times as many segments as the BVH tests boxes, which a scan tests in the same time
 
 _WGSL = """
 const IS_SEGMENT = true;
@@ -53,6 +60,32 @@ class LinesDrawable(Strokes):
         "width": (read_sizes, np.array(1.0)),
     }
     _NOUN, _LIMIT, _WORDS = "lines", limits.SEGMENTS, 8
+
+    _scan: SegmentScan | None = None  # made when the BVH first proves too loose
+
+    def _candidates(self, frusta: Array) -> tuple[Array, Array]:
+        if self.gpu_positions:
+            return super()._candidates(frusta)
+        ends = self.arrays["positions"]
+        try:
+            pair, segment = self._bvh.query(frusta, most=len(frusta) * max(self.count // _SCAN_GAIN, SCAN_UP_TO))
+        except TooLooseError:
+            self._scan = self._scan or SegmentScan(ends, self.origin)
+            pair, segment = self._scan.query(frusta)
+        if len(segment) <= _FEW:
+            return pair, segment
+        parts = zip(chunks(pair), chunks(segment), strict=True)
+        touching = np.concatenate([segments_may_touch(frusta, at, ends.take(of, 0), self.origin) for at, of in parts])
+        return pair.compress(touching), segment.compress(touching)
+
+    def _move(self, chosen: Array | slice, changed: set[str]) -> bool:
+        rebased, ends = super()._move(chosen, changed), self.arrays["positions"]
+        if self._scan and "positions" in changed:
+            if rebased or isinstance(chosen, slice) or self._scan.count != self.count:
+                self._scan = None
+            else:
+                self._scan.set(chosen, ends[chosen])
+        return rebased
 
     def _centres(self, elements: Array) -> Array:
         middles: Array = self.arrays["positions"][elements].mean(axis=1)

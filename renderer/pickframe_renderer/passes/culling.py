@@ -5,10 +5,12 @@ from functools import partial
 import numpy as np
 
 from pickframe_common.types import Array
+from pickframe_renderer.drawables.clusters import cull_clusters
 from pickframe_renderer.drawables.drawable import Drawable
-from pickframe_renderer.drawables.items import Items, groups
+from pickframe_renderer.drawables.items import Items, groups, runs
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.matrices import compose
+from pickframe_renderer.spatial.plucker import boxes_may_touch, is_worth_orienting
 
 _THINNEST = 1.0  # logical pixels of radius: the shader draws no point too small to cover a pixel centre
 
@@ -27,6 +29,9 @@ def cull(
         seen *= table.are_on_gpu_only(row) == on_gpu_only
     if np.count_nonzero(seen) < len(row):
         tile, row = tile.compress(seen), row.compress(seen)
+    if is_worth_orienting(len(row), len(frusta)):
+        touching = _oriented_boxes_touch(table, frusta.take(tile, 0), row)
+        tile, row = tile.compress(touching), row.compress(touching)
     count = table.small_triangles.take(row)
     small = np.count_nonzero(count)
     if small == len(row):
@@ -36,23 +41,59 @@ def cull(
     if small:
         parts.append(Items.of(tile, row, 0, 0, count).where(count))
         tile, row = tile[count == 0], row[count == 0]
-    for slot, places in groups(table.drawable.take(row)):
-        drawable, tiles, rows = table.drawables[slot], tile[places], row[places]
-        own = frusta.take(tiles, 0)
-        if drawable.screen_size and pixel_padding is not None:
-            padded = partial(_padded, own, pixel_padding, table.world.take(rows, 0))
-            parts.append(drawable.cull_by_size(padded, tiles, rows))
-            continue
-        own = compose(own, table.world.take(rows, 0))
-        if table.displaces:
-            reaches = table.reaches(rows)
-            if (anywhere := np.isinf(reaches)).any():
-                parts.append(Drawable.cull(drawable, own[anywhere], tiles[anywhere], rows[anywhere]))
-                own, tiles, rows, reaches = (column[~anywhere] for column in (own, tiles, rows, reaches))
-            own[..., 3] += reaches[:, None] * np.linalg.norm(own[..., :3], axis=2)
-        if len(rows):
-            parts.append(drawable.cull(own, tiles, rows))
-    return Items.joined(parts)
+    return Items.joined(parts + _cull_parts(table, frusta, pixel_padding, tile, row))
+
+
+def _cull_parts(table: RowTable, frusta: Array, pixel_padding: Array | None, tile: Array, row: Array) -> list[Items]:
+    parts = []
+    if table.displaces and (anywhere := np.isinf(table.reaches(row))).any():
+        for slot, places in groups(table.drawable.take(row[anywhere])):
+            tiles, rows = tile[anywhere][places], row[anywhere][places]
+            parts.append(Drawable.cull(table.drawables[slot], frusta.take(tiles, 0), tiles, rows))
+        tile, row = tile[~anywhere], row[~anywhere]
+    slots = table.drawable.take(row)
+    if len(row) > 1:
+        order = slots.argsort(kind="stable")
+        tile, row, slots = tile.take(order), row.take(order), slots.take(order)
+    own = frusta.take(tile, 0)
+    local = _in_frames(table, own, row)
+    meshes, spans, starts = [], [], [0]
+    for slot, start, end in runs(slots):
+        drawable, span = table.drawables[slot], slice(start, end)
+        if clusters := drawable.clusters():
+            meshes.append(clusters)
+            spans.append(span)
+            starts.append(starts[-1] + end - start)
+        elif drawable.screen_size and pixel_padding is not None:
+            padded = partial(_padded, own[span], pixel_padding, table.world.take(row[span], 0))
+            parts.append(drawable.cull_by_size(padded, tile[span], row[span]))
+        else:
+            parts.append(drawable.cull(local[span], tile[span], row[span]))
+    if meshes:
+        copies = Items.of(tile, row, 0, 0, table.drawables.metadata["triangles"].take(slots))
+        if starts[-1] < len(row):
+            chosen = np.r_[tuple(spans)]
+            local, copies = local[chosen], copies.take(chosen)
+        parts.append(cull_clusters(meshes, starts, local, copies))
+    return parts
+
+
+def _in_frames(table: RowTable, frusta: Array, rows: Array) -> Array:
+    """Each frustum in its row's frame, widened by how far a shader may move the row's vertices."""
+    local = compose(frusta, table.world.take(rows, 0))
+    if table.displaces:
+        local[..., 3] += np.nan_to_num(table.reaches(rows), posinf=0)[:, None] * np.linalg.norm(local[..., :3], axis=2)
+    return local
+
+
+def _oriented_boxes_touch(table: RowTable, frusta: Array, rows: Array) -> Array:
+    """The AABB of a long part that is turned holds far more than its own box does."""
+    metadata = table.drawables.metadata.take(table.drawable.take(rows))
+    is_unsure = metadata["screen_size"] > 0
+    if table.displaces:
+        is_unsure |= np.isinf(table.reaches(rows))
+    touching: Array = is_unsure | boxes_may_touch(_in_frames(table, frusta, rows), metadata["bounds"])
+    return touching
 
 
 def _padded(frusta: Array, pixel_padding: Array, world: Array, size: float) -> Array:

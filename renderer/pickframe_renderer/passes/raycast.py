@@ -77,5 +77,5 @@ def _frustum(ray: Ray) -> Array:
     origin, along = np.array(ray)
     first = cross(along, np.eye(3)[np.abs(along).argmin()])
     second = cross(along, first)
-    normals = np.array((first, -first, second, -second, along))
+    normals = np.array((first, second, -first, -second, along))
     return np.column_stack((normals, _ROUNDING * (1 + np.abs(origin).max()) - normals @ origin))[None]

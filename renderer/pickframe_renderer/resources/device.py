@@ -104,12 +104,9 @@ class Gpu:
     def read(self, buffer: wgpu.GPUBuffer, size: int) -> Array:
         """Wait for the work submitted so far, and return the start of a readback buffer as uint32."""
         try:
-            wgpu_adapter.map_for_reading(buffer, size)
+            return np.frombuffer(wgpu_adapter.read_back(buffer, size), np.uint32)
         except (RuntimeError, wgpu.GPUError) as error:
             raise lost(str(error)) from error
-        words = np.frombuffer(buffer.read_mapped(0, size), np.uint32)
-        buffer.unmap()
-        return words
 
 
 def row_aligned(size: int) -> int:

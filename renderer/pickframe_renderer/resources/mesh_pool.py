@@ -73,11 +73,23 @@ class Allocation:
         self.upload_cluster_order()
 
     def upload(self) -> None:
-        """Send the mesh's arrays if they have changed."""
-        data, page = self._mesh.data, self.page
-        if data is self._data:
+        """Send those of the mesh's arrays that have changed."""
+        data, old, page = self._mesh.data, self._data, self.page
+        if data is old:
             return
         self._data, self.order_is_stale = data, True
+        if old is None or data.positions is not old.positions:
+            positions = np.empty(data.positions.shape, np.float32)
+            origin = self._mesh.origin
+            positions[:] = data.positions - origin if origin.any() else data.positions
+            self._gpu.write(page.positions, self.first_vertex * 12, positions)
+        if old is None or data.indices is not old.indices:
+            self._gpu.write(page.indices, self.first_triangle * 12, data.indices + np.uint32(self.first_vertex))
+        if old is None or any(getattr(data, x) is not getattr(old, x) for x in ("normals", "uvs", "colors", "uvs2")):
+            self._upload_attributes(data)
+
+    def _upload_attributes(self, data: MeshData) -> None:
+        page = self.page
         attributes = np.empty((self.size[0], 4), np.uint32)
         attributes[:] = _NO_NORMAL, 0, 0, 0xFFFFFFFF
         if data.normals is not None:
@@ -88,12 +100,10 @@ class Allocation:
             attributes[:, 1:3] = data.uvs.view(np.uint32)
         if data.colors is not None:
             attributes[:, 3] = packed(data.colors)
-        self._gpu.write(page.positions, self.first_vertex * 12, (data.positions - self._mesh.origin).astype(np.float32))
         self._gpu.write(page.attributes, self.first_vertex * 16, attributes)
         if data.uvs2 is not None:
             attributes[:, 1:3] = data.uvs2.view(np.uint32)
             self._gpu.write(page.attributes, (page.capacity[0] + self.first_vertex) * 16, attributes)
-        self._gpu.write(page.indices, self.first_triangle * 12, data.indices + np.uint32(self.first_vertex))
 
     def upload_cluster_order(self) -> None:
         """Only the ID pass needs the order kept up, so a mesh that deforms without being picked never pays for it."""

@@ -1,5 +1,11 @@
 """The only module that uses wgpu's private names, each where wgpu has no public way to do the same."""
 
+import functools
+import itertools
+import threading
+from contextlib import suppress
+from typing import Any
+
 import wgpu
 
 
@@ -11,6 +17,51 @@ def device_of(resource: wgpu.GPUTexture | wgpu.GPUBuffer) -> wgpu.GPUDevice:
     return resource._device
 
 
-def map_for_reading(buffer: wgpu.GPUBuffer, size: int) -> None:
-    """Wait for the work submitted so far, and map the buffer. The public mode would make a second, empty submit."""
-    buffer.map_sync("READ_NOSYNC", 0, size)
+def read_back(buffer: wgpu.GPUBuffer, size: int) -> bytearray:
+    """Wait for the work submitted so far, and copy the start of a buffer that can be mapped for reading.
+
+    wgpu's `map_sync` leaves the waiting to another thread, and the two handovers are a sixth of a pick's time.
+    """
+    return _reader().read(buffer, size)
+
+
+class _Reader:
+    """Maps buffers through the functions of webgpu.h, and waits for them on the thread that asks."""
+
+    def __init__(self) -> None:
+        from wgpu.backends.wgpu_native import _api  # this loads the library, which importing pickframe does not
+
+        self._ffi, self._constants, self._calls = _api.ffi, _api.lib, _api.libf
+        self._tickets = itertools.count(1)
+        self._outcomes: dict[int, int] = {}  # by ticket, the status of each mapping that has just ended
+        self._interrupts: list[BaseException] = []
+        self._callback = self._ffi.callback("WGPUBufferMapCallback", self._note_outcome, onerror=self._keep_interrupt)
+
+    def read(self, buffer: wgpu.GPUBuffer, size: int) -> bytearray:
+        ffi, constants, calls = self._ffi, self._constants, self._calls
+        ticket, handle = next(self._tickets), buffer._internal
+        request = ffi.new("WGPUBufferMapCallbackInfo *")
+        request.mode, request.callback = constants.WGPUCallbackMode_AllowProcessEvents, self._callback
+        request.userdata1 = ffi.cast("void *", ticket)
+        try:
+            calls.wgpuBufferMapAsync(handle, constants.WGPUMapMode_Read, 0, size, request[0])
+            while (status := self._outcomes.pop(ticket, None)) is None:
+                calls.wgpuDevicePoll(buffer._device._internal, True, ffi.NULL)
+                if self._interrupts and threading.current_thread() is threading.main_thread():
+                    raise self._interrupts.pop()
+            if status != constants.WGPUMapAsyncStatus_Success:
+                raise RuntimeError("a buffer could not be read back")
+            return bytearray(ffi.buffer(calls.wgpuBufferGetMappedRange(handle, 0, size), size))
+        finally:
+            with suppress(wgpu.GPUError):  # it may never have been mapped
+                calls.wgpuBufferUnmap(handle)
+
+    def _note_outcome(self, status: int, message: object, ticket: Any, unused: object) -> None:
+        self._outcomes[int(self._ffi.cast("uintptr_t", ticket))] = status
+
+    def _keep_interrupt(self, kind: object, error: BaseException, traceback: object) -> None:
+        """Python handles a Ctrl+C that came during the wait in the callback, out of which cffi raises nothing."""
+        self._interrupts.append(error)
+
+
+_reader = functools.cache(_Reader)

@@ -1,5 +1,6 @@
 """A dynamic bounding volume hierarchy: which AABBs may touch a frustum, at a cost that barely follows their number."""
 
+import math
 import threading
 from concurrent.futures import Future
 
@@ -11,7 +12,7 @@ from pickframe_renderer.limits import MAGNITUDE
 
 from .packed_bvh import PackedBvh, plane_tests, scan
 
-_SCAN_UP_TO = 2048  # boxes; scanning this many costs about as much as walking a tree
+SCAN_UP_TO = 2048  # boxes; scanning this many costs about as much as walking a tree
 _SLOW_SCAN = 2**17  # boxes; this many cost more than the rest of a pick, so waiting long is worse than packing in vain
 _SETTLE_QUERIES = 16  # a box left alone for this many queries is taken to have stopped moving
 
@@ -68,28 +69,29 @@ class Bvh:
 
     def prepare(self) -> None:
         """Pack the first tree now rather than in the first query."""
-        if not self._ever_packed and self._count > _SCAN_UP_TO:
+        if not self._ever_packed and self._count > SCAN_UP_TO:
             self._ever_packed = True
             self._queries += 1
             self._packing_since = self._queries
             self._adopt(PackedBvh(self._ids[: self._count], self._boxes[:, : self._count]))
 
-    def query(self, planes: Array) -> tuple[Array, Array]:
+    def query(self, planes: Array, most: float = math.inf) -> tuple[Array, Array]:
         """Test k frusta, each the inside (n·x + d >= 0) of its planes, given with shape (k, p, 4).
 
         Returns (frustum, id) for every AABB that touches a frustum, and perhaps for a few that are only near.
+        Raises `TooLooseError` if the tree would have to test more than `most` of them.
         """
         self._queries += 1
-        if self._count > _SCAN_UP_TO:
+        if self._count > SCAN_UP_TO:
             self._maintain()
         tests = plane_tests(planes)
         if self._tree is not None and self._count == 0:
-            return self._tree.query(tests)
+            return self._tree.query(tests, most)
         frusta, places = scan(tests, self._boxes[:, : self._count])
         ids = self._ids.take(places)
         if self._tree is None:
             return frusta, ids
-        more_frusta, more_ids = self._tree.query(tests)
+        more_frusta, more_ids = self._tree.query(tests, most)
         return np.concatenate((frusta, more_frusta)), np.concatenate((ids, more_ids))
 
     def _hold_loose(self, ids: Array, boxes: Array, edited: Array) -> None:
@@ -117,7 +119,7 @@ class Bvh:
         if self._queries % patience == 0:
             since = self._queries - patience
             settled = np.flatnonzero(self._edited[: self._count] < since)
-            if len(settled) > max(_SCAN_UP_TO, len(self._tree or ()) // 64):
+            if len(settled) > max(SCAN_UP_TO, len(self._tree or ()) // 64):
                 self._packing, self._packing_since = Future(), since
                 job = (self._packing, self._tree, self._ids, self._boxes, settled)
                 threading.Thread(target=_pack, args=job, name="pickframe-index", daemon=True).start()

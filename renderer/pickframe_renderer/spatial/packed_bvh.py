@@ -18,6 +18,10 @@ _MOST = np.array((0, 0, 0, np.inf, np.inf, np.inf, np.inf))
 _SCAN_AT_ONCE = 2**18  # box tests in one product, which bounds the size of its temporary
 
 
+class TooLooseError(Exception):
+    """So many of a BVH's boxes touch a frustum that it has given the query up."""
+
+
 def plane_tests(planes: Array) -> Array:
     """For (k, p, 4) planes, the (k, p, 7) rows whose product with an AABB is how far its p-vertex is inside each."""
     tests: Array = np.minimum(np.maximum(planes.take(_PARTS, 2), _LEAST), _MOST)
@@ -77,9 +81,12 @@ class PackedBvh:
         places = places[places >= 0]
         self._items[places // FAN, 6, places % FAN] = np.nan
 
-    def query(self, tests: Array) -> tuple[Array, Array]:
+    def query(self, tests: Array, most: float) -> tuple[Array, Array]:
+        """Raises `TooLooseError` rather than test more than `most` boxes on one level."""
         frustum, node = scan(tests, self._blocks)
         for level in (self._leaves, self._items):
+            if len(node) * FAN > most:
+                raise TooLooseError
             pair, child = _passing(tests if len(tests) == 1 else tests.take(frustum, 0), level.take(node, 0))
             frustum, node = frustum.take(pair), node.take(pair) * FAN + child
         return frustum, self._ids.take(node)
