@@ -48,7 +48,8 @@ class IdPassBackend(PickBackend):
 
     def sole_priority(self, view: Viewport) -> int | None:
         view.tree.flush()
-        return None if view.tree.table.has_priorities else 0
+        priorities = view.tree.table.priorities
+        return next(iter(priorities)) if len(priorities) == 1 else None
 
     def all_at(self, query: Query) -> Tile:
         """Each candidate gets a tile to itself, so that none hides another."""

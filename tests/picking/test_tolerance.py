@@ -63,6 +63,20 @@ def test_a_finger_on_a_crowd_still_finds_a_point_at_the_rim_of_its_reach(make_ap
     assert who(app.pick(32 + 12, 24, 10)) == ("floor", None)
 
 
+def test_a_finger_that_was_just_on_a_crowd_finds_what_it_would_have_found_first(make_app):
+    floor = rough_floor(np.random.default_rng(0))
+    chip = pf.Mesh(pf.plane(0.1, 0.1), name="chip", translation=(0, 0, 2))
+    app = make_app(staged(floor, chip), size=SMALL)
+    for _ in range(2):
+        assert app.pick(32 + 8, 24, 10).node is floor
+    floor.visible = False
+    assert app.pick(32 + 8, 24, 10).node is chip
+    floor.visible = True
+    assert app.pick(32 + 8, 24, 10).node is floor
+    chip.pick_priority = 1
+    assert app.pick(32 + 8, 24, 10).node is chip
+
+
 @pytest.mark.parametrize("radius", [0, 10])
 def test_exclude_leaves_out_nodes_and_all_below_them_for_that_pick_only(make_app, radius):
     top, dots = group("top", card("inner", A, z=3)), pf.Points([spot(A, 2)] * 3, 8, name="dots", pick_priority=0)

@@ -1,6 +1,9 @@
 """The private names of wgpu that pickframe relies on still mean what they did."""
 
+import signal
+
 import numpy as np
+import pytest
 import wgpu
 
 from pickframe_renderer.resources import wgpu_adapter
@@ -27,3 +30,20 @@ def test_a_buffer_is_mapped_without_a_second_submit(monkeypatch):
     submits = []
     monkeypatch.setattr(type(gpu.queue), "submit", lambda queue, commands: submits.append(commands))
     assert (gpu.read(buffer, 16).tolist(), submits) == ([0, 1, 2, 3], [])
+
+
+def test_ctrl_c_during_a_readback_is_raised_and_the_buffer_can_be_read_again(monkeypatch):
+    gpu, reader = default_gpu(), wgpu_adapter._reader()
+    buffer = gpu.buffer(16, wgpu.BufferUsage.MAP_READ)
+    gpu.write(buffer, 0, np.arange(4, dtype=np.uint32))
+    gpu.finish()
+
+    class Interrupted(dict):
+        def __setitem__(self, ticket, status):
+            signal.default_int_handler(signal.SIGINT, None)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, "_outcomes", Interrupted())
+        with pytest.raises(KeyboardInterrupt):
+            gpu.read(buffer, 16)
+    assert gpu.read(buffer, 16).tolist() == [0, 1, 2, 3]

@@ -41,8 +41,9 @@ class Clusters:
         self._positions, self._indices, self._layout = positions, indices, layout
         self._boxes, self._bvh = boxes, None
         if boxes.shape[1] > SCAN_UP_TO:
-            self._boxes, self._bvh = boxes[:, :0].copy(), Bvh()
+            self._boxes, self._bvh = boxes[:, :0].copy(), Bvh(starts_at_rest=layout.vertices is None)
             self._bvh.replace(boxes[:6].T)
+            self._bvh.prepare()
         self.bounds = bounds = aabb.enclosing(boxes[:6].T)
         self._origin = aabb.storage_origin(bounds)
         self._tolerance = plucker.ROUNDING * float(np.abs(bounds.reshape(2, 3) - self._origin).max())
@@ -58,10 +59,7 @@ class Clusters:
         axes = np.ascontiguousarray(positions.T)
         order = hilbert_order([axis[indices.T].sum(axis=0) for axis in axes]).astype(np.uint32)
         boxes = _boxes(axes, indices.take(order, 0).ravel(), np.arange(0, indices.size, 3 * CLUSTER))
-        clusters = cls(positions, indices, _Layout(order, _looseness(boxes)), boxes)
-        if clusters._bvh:
-            clusters._bvh.prepare()
-        return clusters
+        return cls(positions, indices, _Layout(order, _looseness(boxes)), boxes)
 
     def deformed(self, positions: Array) -> "Clusters":
         """The same clusters with new positions, unless that has scattered them."""

@@ -94,7 +94,7 @@ class RowTable:
         self.lit_models: set[int] = set()  # the values of `model` that some light has
         self.has_finishes = False  # whether any row ever has had a `finish`, or a `model`
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
-        self.has_priorities = False  # whether any row ever has had a `priority` other than 0
+        self.priorities: set[int] = set()  # that rows which draw have ever had, or if they are many, at least two
         self.has_gpu_arrays = False  # whether any drawable ever has had its positions in one
         self.has_whole_quads = False  # whether any ever has been a label's
         self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
@@ -303,7 +303,8 @@ class RowTable:
         self.sort_key[rows], self.mixed[rows], self.drawn_scope[rows] = sort_key, mixed, drawn_scope
         self.id_group[rows] = self.material_groups(rows) - material["texture"] * ~material["texture_masks_hits"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
-        self.has_priorities |= bool(self.priority.take(rows).any())
+        if len(self.priorities) < 2 and len(priorities := self.priority.take(rows)[present]):
+            self.priorities |= {int(priorities.min()), int(priorities.max())}
         self.small_triangles[rows] = triangles * ((drawable["count"] == 1) & (triangles <= CLUSTER))
 
         if self.layered or layered.any():

@@ -32,9 +32,10 @@ class Bvh:
     _edited: Array
     _places: Array  # of each id in that list, or -1
 
-    def __init__(self) -> None:
+    def __init__(self, starts_at_rest: bool = True) -> None:
+        """Boxes that start at rest are packed at once. Otherwise that waits until they are left alone."""
         self._queries = 0
-        self._ever_packed = False
+        self._packs_at_once = starts_at_rest
         self._tree: PackedBvh | None = None
         self._packing: Future[PackedBvh] | None = None
         self._packing_since = 0  # loose boxes last edited before this query are in the coming tree
@@ -69,8 +70,8 @@ class Bvh:
 
     def prepare(self) -> None:
         """Pack the first tree now rather than in the first query."""
-        if not self._ever_packed and self._count > SCAN_UP_TO:
-            self._ever_packed = True
+        if self._packs_at_once and self._count > SCAN_UP_TO:
+            self._packs_at_once = False
             self._queries += 1
             self._packing_since = self._queries
             self._adopt(PackedBvh(self._ids[: self._count], self._boxes[:, : self._count]))
