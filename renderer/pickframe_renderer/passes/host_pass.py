@@ -37,15 +37,11 @@ class HostPass:
         corners, width, height = pack_shelves(boxes)
         try:
             with self._gpu.working():
-                target = self._targets.of(width, height, 1)
-                depth = target.attachments["depth_stencil_attachment"] | {"depth_clear_value": 1.0 - reversed_depth}
-                encoder = self._gpu.device.create_command_encoder()
-                render = encoder.begin_render_pass(**target.attachments | {"depth_stencil_attachment": depth})
+                begun = self._targets.begin(self._targets.of(width, height, 1), far=1.0 - reversed_depth)
                 for number, (box, corner) in enumerate(zip(boxes, corners, strict=True)):
-                    set_tile(render, viewpoint, box, corner)
-                    draw(render, number, shifted_viewport(viewpoint, box, corner))
-                render.end()
-                pixels = self._targets.read(encoder, target, width, height)
+                    set_tile(begun.render, viewpoint, box, corner)
+                    draw(begun.render, number, shifted_viewport(viewpoint, box, corner))
+                pixels = self._targets.read(begun, width, height)
         except wgpu.GPUValidationError as error:
             raise ValueError(
                 f"wgpu refused what draw_ids drew. Its pipelines must have one {ID_FORMAT} target, a {DEPTH_FORMAT} "

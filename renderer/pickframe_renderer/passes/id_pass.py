@@ -14,7 +14,7 @@ from pickframe_renderer.resources.device import Gpu
 
 from .draws import DrawEncoder
 from .pipelines import Variant, pipelines_of
-from .tile_targets import MARGIN, Target, TileTargets, cut_tiles, pack_shelves, set_tile
+from .tile_targets import MARGIN, OpenPass, Target, TileTargets, cut_tiles, pack_shelves, set_tile
 from .tiles import SeenLayers, TileDraws, tile_draws
 from .view_resources import ViewResources
 
@@ -50,9 +50,8 @@ class IdPass:
 
     def _run(self, requests: Sequence[TileDraws], has_surfaces: bool) -> list[list[Array]]:
         corners, width, height = pack_shelves([box for request in requests for box in request.boxes])
-        target = self.targets.of(width, height, 1 + has_surfaces)
-        encoder = self._gpu.device.create_command_encoder()
-        render = self._begin(encoder, target, requests)
+        begun = self._begin(self.targets.of(width, height, 1 + has_surfaces), requests)
+        render = begun.render
         draws = DrawEncoder(self._pipelines, render, _VARIANTS)
         first_tile = first_item = 0
         for request in requests:
@@ -64,13 +63,13 @@ class IdPass:
                 draws.draw(request.view, features, draw, first_item)
             first_tile += len(request.boxes)
             first_item += len(request.records)
-        render.end()
 
-        pixels = self.targets.read(encoder, target, width, height)
+        pixels = self.targets.read(begun, width, height)
         answers, places = [], iter(corners)
         for view, boxes, *_ in requests:
             tiles = cut_tiles(pixels, boxes, places)
-            for ids in tiles:  # the shader counts triangles from the start of a page, not of their own mesh
+            # The shader counts triangles from the start of a page, not of their own mesh.
+            for ids in tiles if len(requests) > 1 else [pixels]:
                 ids[..., 3] -= view.scene.first_triangle.take(view.table.drawable.take(ids[..., 0]))
             answers.append(tiles)
         return answers
@@ -90,8 +89,7 @@ class IdPass:
         marks = gpu.buffer(4 * len(request.records), wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
         readback = gpu.buffer(marks.size, wgpu.BufferUsage.MAP_READ)
 
-        encoder = gpu.device.create_command_encoder()
-        render = self._begin(encoder, self.targets.of(width, height, 1), [request])
+        *_, encoder, render = self._begin(self.targets.of(width, height, 1), [request])
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
         set_tile(render, request.view.viewpoint, request.boxes[0], (x, y))
         draws = DrawEncoder(self._pipelines, render, (Variant.MARKS, Variant.MARKS))
@@ -126,11 +124,9 @@ class IdPass:
                 self.run([request])
                 warm.add((shader, features))
 
-    def _begin(
-        self, encoder: wgpu.GPUCommandEncoder, target: Target, requests: Sequence[TileDraws]
-    ) -> wgpu.GPURenderPassEncoder:
+    def _begin(self, target: Target, requests: Sequence[TileDraws]) -> OpenPass:
         words = [request.records for request in requests]
         self._items.fill(words[0] if len(words) == 1 else np.concatenate(words))
-        render = encoder.begin_render_pass(**target.attachments)
-        render.set_vertex_buffer(0, self._items.buffer)
-        return render
+        begun = self.targets.begin(target)
+        begun.render.set_vertex_buffer(0, self._items.buffer)
+        return begun

@@ -27,9 +27,20 @@ class Target(NamedTuple):
     """An ID texture, perhaps a second for surfaces, their depth buffer, and the buffer that reads them back."""
 
     textures: list[wgpu.GPUTexture]
-    attachments: dict[str, Any]
+    colors: list[Any]  # their attachments
+    depth: wgpu.GPUTextureView
     readback: wgpu.GPUBuffer
     lines: int  # of pixels, that `readback` holds
+    is_kept: bool
+
+
+class OpenPass(NamedTuple):
+    """A render pass into a target, begun and not yet ended."""
+
+    target: Target
+    far: float
+    encoder: wgpu.GPUCommandEncoder
+    render: wgpu.GPURenderPassEncoder
 
 
 class TileTargets:
@@ -38,6 +49,7 @@ class TileTargets:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
         self._targets: dict[tuple[int, int, int], Target] = {}
+        self._ready: dict[tuple[int, float], OpenPass] = {}  # by the id of a kept target, and its far depth
 
     def of(self, width: int, height: int, count: int) -> Target:
         """A target of `count` textures. It is no larger than it need be, since all of it is cleared."""
@@ -47,49 +59,64 @@ class TileTargets:
         if target is None:
             size = MARGIN + width, height
             textures = [self._gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.COPY_SRC) for _ in range(count)]
-            attachments = {
-                "color_attachments": [
-                    {"view": each.create_view(), "load_op": "clear", "store_op": "store"} for each in textures
-                ],
-                "depth_stencil_attachment": {
-                    "view": self._gpu.texture(size, DEPTH_FORMAT).create_view(),
-                    "depth_clear_value": 0.0,
-                    "depth_load_op": "clear",
-                    "depth_store_op": "discard",
-                },
-            }
+            colors = [{"view": each.create_view(), "load_op": "clear", "store_op": "store"} for each in textures]
+            depth = self._gpu.texture(size, DEPTH_FORMAT).create_view()
             line_bytes = count * (width * _PIXEL_BYTES + ROW_ALIGNMENT)
             lines = min(height, _READ_BYTES // line_bytes)
             readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
-            target = Target(textures, attachments, readback, lines)
-            if width * height <= _KEPT_PIXELS and width <= _SHELF:
+            target = Target(
+                textures, colors, depth, readback, lines, width * height <= _KEPT_PIXELS and width <= _SHELF
+            )
+            if target.is_kept:
                 self._targets[width, height, count] = target
         return target
 
-    def read(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, height: int) -> Array:
-        """Submit the encoder, and return the target's pixels. They may be padded on the right."""
-        if height <= target.lines:
-            return self._read(encoder, target, width, 0, height)
-        return self._read_in_bands(encoder, target, width, height)
+    def begin(self, target: Target, far: float = 0.0) -> OpenPass:
+        """`far` is what the depth buffer is cleared to."""
+        if ready := self._ready.pop((id(target), far), None):
+            return ready
+        encoder = self._gpu.device.create_command_encoder()
+        depth: Any = {
+            "view": target.depth,
+            "depth_clear_value": far,
+            "depth_load_op": "clear",
+            "depth_store_op": "discard",
+        }
+        render = encoder.begin_render_pass(color_attachments=target.colors, depth_stencil_attachment=depth)
+        return OpenPass(target, far, encoder, render)
 
-    def _read(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, top: int, height: int) -> Array:
-        """Submit the encoder, and return these lines of the target. They may be padded on the right."""
+    def read(self, drawn: OpenPass, width: int, height: int) -> Array:
+        """End the pass and submit it, and return the target's (height, width, channels) pixels."""
+        target, far, encoder, render = drawn
+        render.end()
+        if height > target.lines:
+            return self._read_in_bands(encoder, target, width, height)
+        self._submit(encoder, target, width, 0, height)
+        if target.is_kept:  # the next pick is likely to want such a pass, and this thread would only wait for the GPU
+            self._ready[id(target), far] = self.begin(target, far)
+        return self._collect(target, width, height)
+
+    def _submit(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, top: int, height: int) -> None:
+        """Submit the encoder, with a copy of these lines of the target to its readback buffer."""
         stride = row_aligned(width * _PIXEL_BYTES)
         for number, texture in enumerate(target.textures):
             source: Any = {"texture": texture, "origin": (MARGIN, top, 0)}
             destination: Any = {"buffer": target.readback, "offset": number * stride * height, "bytes_per_row": stride}
             encoder.copy_texture_to_buffer(source, destination, (width, height, 1))
         self._gpu.queue.submit([encoder.finish()])
-        count = len(target.textures)
+
+    def _collect(self, target: Target, width: int, height: int) -> Array:
+        count, stride = len(target.textures), row_aligned(width * _PIXEL_BYTES)
         pixels = self._gpu.read(target.readback, count * stride * height).reshape(count, height, -1, 4)
-        return np.concatenate(pixels, axis=2) if count > 1 else pixels[0, :]
+        return np.concatenate(pixels[:, :, :width], axis=2) if count > 1 else pixels[0, :, :width]
 
     def _read_in_bands(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, height: int) -> Array:
         self._gpu.queue.submit([encoder.finish()])
         pixels = np.empty((height, width, 4 * len(target.textures)), np.uint32)
         for top in range(0, height, target.lines):
             band = pixels[top : top + target.lines]
-            band[:] = self._read(self._gpu.device.create_command_encoder(), target, width, top, len(band))[:, :width]
+            self._submit(self._gpu.device.create_command_encoder(), target, width, top, len(band))
+            band[:] = self._collect(target, width, len(band))
         return pixels
 
 
