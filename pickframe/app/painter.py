@@ -18,6 +18,8 @@ from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.colors import Rgba
 
+from .view_history import ViewHistory
+
 _BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
 _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
 
@@ -31,6 +33,7 @@ class Painter:
         self._draw_lists: weakref.WeakKeyDictionary[ViewResources, DrawList] = weakref.WeakKeyDictionary()
         self._pass: ColorPass | None = None
         self._drawn: object = None
+        self._history = ViewHistory()
         self._backdrop = _BACKDROP
         self.show_ids = False
         self.frame_number = 0
@@ -57,7 +60,7 @@ class Painter:
             if self.show_ids:
                 self._pass.replace(self._id_picture(self._pass))
             else:
-                self._pass.draw(self._view_draws(self._views), self._backdrop)
+                self._draw(self._pass)
         self._stats.draws += 1
         self.frame_number += 1
         self._drawn = state
@@ -85,8 +88,21 @@ class Painter:
             ) from error
 
     def release(self) -> None:
-        self._pass = None
+        self._pass, self._history = None, ViewHistory()
         del self._gpu, self._gpu_views, self._id_pass
+
+    def _draw(self, color_pass: ColorPass) -> None:
+        views = list(filter(Viewport.has_pixels, self._views))
+        looks = [(view, view.versions().looks, self._views.is_overlay(view), self._backdrop) for view in views]
+        unchanged, worth_keeping = self._history.compare(looks)
+        valid = [count for count in color_pass.kept if count <= unchanged]
+        first = max(valid, default=0)
+        keep = [count for count in worth_keeping if count > first and color_pass.can_keep]
+        # There are at most two pictures: of the bottom view, and of the most views that are at rest.
+        color_pass.kept = {count: color_pass.kept[count] for count in valid if count in (1, first)}
+        color_pass.draw(self._view_draws(views[first:]), self._backdrop, first, keep)
+        if keep and first > 1:
+            del color_pass.kept[first]
 
     def _id_picture(self, color_pass: ColorPass) -> Array:
         """An overlay of which nothing can be picked has no ids to show, so it is drawn as usual on top."""
@@ -108,6 +124,7 @@ class Painter:
             draw_list = self._draw_lists.get(resources) or self._draw_lists.setdefault(resources, DrawList(self._gpu))
             draw_list.update(resources)
             draws.append(ViewDraws(resources, draw_list, view.box, view.scene.background, self._views.is_overlay(view)))
+        self._stats.view_draws += len(draws)
         return draws
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool = False) -> None:

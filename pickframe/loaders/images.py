@@ -3,16 +3,27 @@
 import io
 import re
 import warnings
+from typing import NamedTuple
 
 from PIL import Image, JpegImagePlugin, TiffImagePlugin
 
 from pickframe.loaders.limits import MAX_JPEG_SCANS, Budget
 from pickframe_renderer.limits import TEXTURE_SIDE, refuse_past
+from pickframe_renderer.resources.texels import PictureFile, Texels, format_of
 
 _JPEG_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]")  # the marker, and its length for 1 to 4 components
 
 
-def open_image(data: bytes | memoryview, formats: tuple[str, ...], budget: Budget) -> Image.Image:
+class CheckedImage(NamedTuple):
+    """A picture file whose header is within the limits."""
+
+    data: bytes | memoryview
+    format: str
+    size: tuple[int, int]
+    may_have_alpha: bool
+
+
+def open_image(data: bytes | memoryview, formats: tuple[str, ...], budget: Budget) -> CheckedImage:
     """Read the header. Only `formats` are tried: Pillow reads many more, some by running other programs."""
     budget.spend_numbers(len(data))
     try:
@@ -32,12 +43,14 @@ def open_image(data: bytes | memoryview, formats: tuple[str, ...], budget: Budge
             raise ValueError("it is damaged (its tiles have no size)")
         width, height = max(width, tile[0]), max(height, tile[1])
     budget.spend_image(width, height)
-    return image
+    return CheckedImage(data, format_of(image), image.size, image.has_transparency_data)
 
 
-def decode_image(image: Image.Image) -> None:
+def decode_image(image: CheckedImage, is_opaque: bool = False) -> Texels:
+    """Decode it for a `Texture`. With `is_opaque`, any alpha in the file is ignored."""
+    file = PictureFile(bytes(image.data), image.format, is_opaque=is_opaque)  # a view would keep the whole model
     try:
-        image.load()
+        return Texels(file.decode(), file)
     except MemoryError:
         raise
     except Exception as error:

@@ -23,6 +23,8 @@ class Stats:
     readbacks: int = 0
     draws: int = 0
     """Colour passes."""
+    view_draws: int = 0
+    """Views drawn in those passes. One that is taken from a kept picture does not count."""
 
 
 class GpuViews:

@@ -1,17 +1,15 @@
-"""Reads the textures that materials refer to. Each picture is decoded once, and every header before any pixel."""
+"""Reads the textures that materials refer to. Every header is read before any pixel."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-
-from PIL import Image
 
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.schema import item
-from pickframe.loaders.images import decode_image, open_image
+from pickframe.loaders.images import CheckedImage, decode_image, open_image
 from pickframe.loaders.progress import Progress
 from pickframe_renderer import Texture
 
@@ -42,7 +40,7 @@ class Textures:
 
     def __init__(self, container: Container) -> None:
         self._container = container
-        self._opened: dict[int, Image.Image | None] = {}
+        self._opened: dict[int, CheckedImage | None] = {}
         self._keys: dict[int, list[TextureKey]] = {}
         self._requested: set[TextureKey] = set()
         self._unread: set[str] = set()
@@ -66,9 +64,9 @@ class Textures:
             return None
         sampler = schema.Sampler() if texture.sampler is None else item(document.samplers, texture.sampler, "sampler")
         wrap = _WRAPS[sampler.wrap_s], _WRAPS[sampler.wrap_t]
-        key = TextureKey(index, wrap, sampler.mag_filter != _NEAREST, alpha and image.has_transparency_data)
+        key = TextureKey(index, wrap, sampler.mag_filter != _NEAREST, alpha and image.may_have_alpha)
         if key not in self._requested:
-            if index in self._keys:  # Each texture holds its own pixels.
+            if index in self._keys:  # Each texture has its own copy on the GPU.
                 self._container.budget.spend_image(*image.size)
             self._requested.add(key)
             self._keys.setdefault(index, []).append(key)
@@ -86,10 +84,9 @@ class Textures:
         for index, image in progress.over(opened.items(), 0.1, 0.4):
             with located(f"image {index}"):
                 textures |= _decode(image, self._keys[index])
-            image.close()
         return textures
 
-    def _open(self, source: schema.Image) -> Image.Image | None:
+    def _open(self, source: schema.Image) -> CheckedImage | None:
         data: bytes | memoryview
         if source.buffer_view is not None:
             data = self._container.view(source.buffer_view)
@@ -103,13 +100,6 @@ class Textures:
         return open_image(data, _FORMATS, self._container.budget)
 
 
-def _decode(image: Image.Image, keys: Iterable[TextureKey]) -> dict[TextureKey, Texture]:
-    decode_image(image)
-    textures = {}
-    for key in sorted(keys, key=lambda key: not key.alpha):  # Those with alpha come before it is wiped.
-        if not key.alpha:
-            image.info.pop("transparency", None)
-            if "A" in image.getbands():
-                image.putalpha(255)
-        textures[key] = Texture(image, wrap=key.wrap, smooth=key.smooth)
-    return textures
+def _decode(image: CheckedImage, keys: list[TextureKey]) -> dict[TextureKey, Texture]:
+    texels = {alpha: decode_image(image, is_opaque=not alpha) for alpha in {key.alpha for key in keys}}
+    return {key: Texture(texels[key.alpha], wrap=key.wrap, smooth=key.smooth) for key in keys}

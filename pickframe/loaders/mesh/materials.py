@@ -9,11 +9,10 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
-from pickframe.loaders.images import decode_image, open_image
+from pickframe.loaders.images import CheckedImage, decode_image, open_image
 from pickframe.loaders.limits import MAX_NODES, Budget
 from pickframe.loaders.mesh.parsing import normalize_nans, statement
 from pickframe.loaders.mesh.side_files import SideFiles
@@ -96,7 +95,7 @@ class MtlLibrary:
         definitions = {name: self.definition(name) for name in names}
         # Every header is read before any pixel, so that too many large images are refused at once.
         keys: dict[str, tuple[bytes, str]] = {}
-        opened: dict[tuple[bytes, str], Image.Image] = {}
+        opened: dict[tuple[bytes, str], CheckedImage] = {}
         for name, mtl in definitions.items():
             with located(f"material {quoted(name)}"):
                 self._faults += mtl.faults
@@ -130,7 +129,7 @@ class MtlLibrary:
         data = self._fetch(name, self._model)
         return None if data is None else _decode(name, self._open(name, data), "repeat")
 
-    def _open(self, name: str, data: bytes) -> Image.Image:
+    def _open(self, name: str, data: bytes) -> CheckedImage:
         with located(quoted(name)):
             return open_image(data, _FORMATS, self._budget)
 
@@ -180,10 +179,9 @@ def _fault_of(picture: bytes) -> str | None:
     return None
 
 
-def _decode(name: str, image: Image.Image, wrap: str) -> Texture:
+def _decode(name: str, image: CheckedImage, wrap: str) -> Texture:
     with located(quoted(name)):
-        decode_image(image)
-        return Texture(image, wrap=wrap)
+        return Texture(decode_image(image), wrap=wrap)
 
 
 def vertex_colors(values: Any) -> Array | None:

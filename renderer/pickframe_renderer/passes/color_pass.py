@@ -1,6 +1,6 @@
 """The colour pass: draws every view into one antialiased frame."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, SAMPLES, pipelines_of
 from .view_resources import ViewResources
 
 _NOTHING: Rgba = (0.0, 0.0, 0.0, 0.0)
+_COPIED = wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST
 
 
 class ViewDraws(NamedTuple):
@@ -35,29 +36,40 @@ class ColorPass:
 
     def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:
         self.size = size
+        self.can_keep = not gpu.is_opengl  # where wgpu can neither copy nor read a multisampled texture
+        self.kept: dict[int, wgpu.GPUTexture] = {}
+        """The samples of the bottom views, by their count. A resolved picture would blend otherwise at edges."""
         self._gpu = gpu
         usage = wgpu.TextureUsage
         self._frame = gpu.texture(size, FRAME_FORMAT, usage.TEXTURE_BINDING | usage.COPY_SRC | usage.COPY_DST)
         self._frame_view = self._frame.create_view()
-        self._samples = gpu.texture(size, FRAME_FORMAT, samples=SAMPLES).create_view()
+        self._samples = gpu.texture(size, FRAME_FORMAT, _COPIED if self.can_keep else 0, SAMPLES)
+        self._samples_view = self._samples.create_view()
         self._depth = gpu.texture(size, DEPTH_FORMAT, samples=SAMPLES).create_view()
         self._fills = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._pipelines = pipelines_of(gpu)
 
-    def draw(self, views: Sequence[ViewDraws], backdrop: Rgba) -> None:
-        """Draw each view into its box, later ones on top."""
+    def draw(self, views: Sequence[ViewDraws], backdrop: Rgba, first: int = 0, keep: Collection[int] = ()) -> None:
+        """Draw each view into its box, later ones on top.
+
+        They start from the picture in `kept` of the `first` views beneath them, which are not given. For each count
+        in `keep`, the picture of so many views is kept; it must be less than the count of all.
+        """
         encoder = self._gpu.device.create_command_encoder()
+        kept = {}
+        if first:
+            self._copy_samples(encoder, self.kept[first], self._samples)
         cleared = premultiplied(backdrop)
         fills = [_fill(view, cleared) for view in views]
-        if views and views[0].box == (0, 0, *self.size) and not views[0].is_overlay:
+        if views and not first and views[0].box == (0, 0, *self.size) and not views[0].is_overlay:
             cleared, fills[0] = fills[0], _NOTHING  # clearing is cheaper than filling
         self._fills.fill(np.array(fills, np.float32))
         for number, view in enumerate(views or [None]):
             last = number >= len(views) - 1
             color: Any = {
-                "view": self._samples,
+                "view": self._samples_view,
                 "resolve_target": self._frame_view if last else None,
-                "load_op": "load" if number else "clear",
+                "load_op": "load" if first + number else "clear",
                 "store_op": "discard" if last else "store",
                 "clear_value": cleared,
             }
@@ -72,9 +84,13 @@ class ColorPass:
                 self._draw_view(render, view, None if fills[number] is _NOTHING else number)
                 render.set_scissor_rect(0, 0, *self.size)  # OpenGL resolves only what the last scissor lets through
             render.end()
+            if (count := first + number + 1) in keep:
+                kept[count] = self._gpu.texture(self.size, FRAME_FORMAT, _COPIED, SAMPLES)
+                self._copy_samples(encoder, self._samples, kept[count])
         # A pick waits for all the work before it, so no more than one frame may be in flight.
         self._gpu.queue.on_submitted_work_done_sync()
         self._gpu.queue.submit([encoder.finish()])
+        self.kept |= kept
 
     def replace(self, pixels: Array) -> None:
         """Show an (h, w, 4) uint8 picture instead of a drawn frame."""
@@ -104,6 +120,9 @@ class ColorPass:
         render.draw(3)
         render.end()
         self._gpu.queue.submit([encoder.finish()])
+
+    def _copy_samples(self, encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUTexture, target: wgpu.GPUTexture) -> None:
+        encoder.copy_texture_to_texture({"texture": source}, {"texture": target}, (*self.size, 1))
 
     def _draw_view(self, render: wgpu.GPURenderPassEncoder, view: ViewDraws, fill: int | None) -> None:
         left, top, right, bottom = view.box

@@ -43,7 +43,8 @@ class DrawList:
         """Work out the draws. Call this while the table's billboards face this view's camera."""
         table, viewpoint = view.table, view.viewpoint
         solids = _solids_seen_from_outside(view) if table.has_finishes else _NO_ROWS
-        versions = table.draw_list_version, view.scene.version, viewpoint.scope, solids.tobytes()
+        layout = view.scene.materials.textures.version
+        versions = table.draw_list_version, view.scene.version, viewpoint.scope, solids.tobytes(), layout
         if versions != self._versions:
             opaque, self._blended = _visible_items(view)
             self._draws[0] = _upload(view, in_draw_order(table, viewpoint, opaque), self._buffers[0], solids)

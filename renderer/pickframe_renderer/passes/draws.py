@@ -14,6 +14,8 @@ from .view_resources import ViewResources
 # Bits of `Item.count_and_flags` in common.wgsl.
 INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 29, 1 << 30, 1 << 31
 
+_LAYER_SHIFT = 24  # as in vertex.wgsl
+
 FINISH_SHIFT = 3
 """In the colour pass, a draw's `variant` holds its rows' `finish` from this bit up."""
 
@@ -35,6 +37,9 @@ def item_records(view: ViewResources, items: Items) -> Array:
     """The items as the vertex stage reads them: (n, 4) uint32."""
     words = items.columns[1:].T.astype(np.uint32, order="C")
     words[:, 2] += view.scene.first_triangle.take(view.table.drawable.take(items.row))
+    if (textures := view.scene.materials.textures).has_arrays:
+        slots = view.table.materials.metadata["texture"].take(view.table.material.take(items.row))
+        words[:, 0] |= textures.layers.take(slots) << _LAYER_SHIFT
     return words
 
 
@@ -54,7 +59,7 @@ def batch(
         return []
     slot = view.table.drawable.take(items.row)
     state = np.empty((6, len(items)), np.int64)
-    state[0], state[1], state[2], state[3] = items.tile, variant, material, first
+    state[0], state[1], state[2], state[3] = items.tile, variant, view.scene.materials.keys_of(material), first
     state[4], state[5] = view.scene.state_number.take(slot), slot
     if np.maximum.reduce(items.count) > CLUSTER:  # short items are padded to the longest in their draw
         state[4] += (items.count > CLUSTER) * items.count << 32
@@ -104,8 +109,8 @@ class DrawEncoder:
         shading: Shading | None,
     ) -> None:
         render, (_, binding, state) = self._render, view.scene.drawables[draw.drawable]
-        material, textured, user = view.scene.materials[draw.material]
-        pipeline = self._pipelines.scene(variant, state.shader, user, textured, features, shading)
+        material, texturing, user = view.scene.materials[draw.material]
+        pipeline = self._pipelines.scene(variant, state.shader, user, texturing, features, shading)
         if pipeline is not self._pipeline:
             render.set_pipeline(pipeline)
             self._pipeline = pipeline

@@ -11,11 +11,13 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.environment import Environment, Prefiltered, neutral
 from pickframe_renderer.resources.finish import Finish
 from pickframe_renderer.resources.lights import Lighting
-from pickframe_renderer.resources.texture import Texture, opaque_mip_levels
+from pickframe_renderer.resources.mip_levels import Content
+from pickframe_renderer.resources.texture import Texture
 from pickframe_renderer.resources.uv_map import DETAIL_TEXTURES
 
-from .material_groups import sampler_for, upload_levels
-from .pipelines import FRAME_FORMAT, Shading
+from .base_textures import sampler_for
+from .pipelines import Shading
+from .texture_uploads import Uploader
 
 _WHITE = Texture(np.ones((1, 1)))
 _DARK = Prefiltered([np.zeros((1, 1, 4), np.float16)], np.zeros((9, 4), np.float32))
@@ -24,9 +26,8 @@ _DARK = Prefiltered([np.zeros((1, 1, 4), np.float16)], np.zeros((9, 4), np.float
 class _Copy:
     """A texture on the GPU, which lasts as long as a group holds it."""
 
-    def __init__(self, gpu: Gpu, texture: Texture, is_color: bool) -> None:
-        levels = list(opaque_mip_levels(texture, is_color))
-        self.view = upload_levels(gpu, levels, FRAME_FORMAT if is_color else "rgba8unorm")
+    def __init__(self, uploader: Uploader, texture: Texture, is_color: bool) -> None:
+        self.view = uploader.copy([texture], Content.COLOR if is_color else Content.DATA)
 
 
 class FinishGroup(NamedTuple):
@@ -42,7 +43,7 @@ class FinishGroups(dict[int, FinishGroup]):
     """By a value of `RowTable.finish`. Each is made when it is first drawn, and so is the environment."""
 
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
-        self._gpu, self._table = gpu, table
+        self._gpu, self._table, self._uploader = gpu, table, Uploader(gpu)
         self._copies: weakref.WeakValueDictionary[tuple[Texture, bool], _Copy] = weakref.WeakValueDictionary()
         self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
         self._lighting = Lighting()
@@ -61,7 +62,7 @@ class FinishGroups(dict[int, FinishGroup]):
         resources, copies = [*self._surrounding(environment), uniform], []
         for name, given in zip(DETAIL_TEXTURES, finish.textures, strict=True):
             use = given or _WHITE, name == "emissive_texture"
-            copies.append(self._copies.get(use) or self._copies.setdefault(use, _Copy(self._gpu, *use)))
+            copies.append(self._copies.get(use) or self._copies.setdefault(use, _Copy(self._uploader, *use)))
             resources += copies[-1].view, sampler_for(self._gpu, use[0], self._samplers)
         shading = Shading(
             finish.has_brdf,
@@ -91,6 +92,7 @@ class FinishGroups(dict[int, FinishGroup]):
 
     def drop_outdated(self) -> None:
         self._outdated.clear()
+        self._uploader.done()
 
     def _surrounding(self, environment: Environment | None) -> tuple[object, ...]:
         if environment not in self._surroundings:
@@ -101,5 +103,5 @@ class FinishGroups(dict[int, FinishGroup]):
                 address_mode_u="repeat", mag_filter="linear", min_filter="linear", mipmap_filter="linear"
             )
             format = "r16float" if levels[0].shape[2] == 1 else "rgba16float"
-            self._surroundings[environment] = upload_levels(gpu, levels, format), sampler, uniform
+            self._surroundings[environment] = self._uploader.levels(levels, format), sampler, uniform
         return self._surroundings[environment]

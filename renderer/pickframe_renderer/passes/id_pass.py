@@ -8,10 +8,10 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer import limits
 from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.drawables.table import SHADER_SHIFT
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
+from .base_textures import FIRST_ARRAY
 from .draws import DrawEncoder
 from .pipelines import Variant, pipelines_of
 from .tile_targets import MARGIN, OpenPass, Target, TileTargets, cut_tiles, pack_shelves, set_tile
@@ -108,21 +108,24 @@ class IdPass:
             table.update_bvh()
         scene, features = view.scene, view.features(has_surfaces=table.displaces)
         state = scene.version, table.draw_list_version, features
-        plain_are_warm = all((shader, features) in self._pipelines.of(None).warm for shader in scene.shaders)
-        if state == view.warmed or (plain_are_warm and not table.has_shaders):
+        plain_are_warm = all((shader, features, False) in self._pipelines.of(None).warm for shader in scene.shaders)
+        if state == view.warmed or (
+            plain_are_warm and not table.has_shaders and not scene.materials.textures.has_arrays
+        ):
             return
         view.warmed, shaders = state, list(scene.shaders)
         rows = np.flatnonzero(table.drawn_scope[: table.count])
-        users = table.id_group.take(rows) >> SHADER_SHIFT
-        kinds = users * len(shaders) + scene.shader_number.take(table.drawable.take(rows))
-        for row in rows.take(np.unique(kinds, return_index=True)[1]).tolist():
-            shader = shaders[scene.shader_number[table.drawable[row]]]
-            warm = self._pipelines.of(scene.materials[table.id_group.item(row)].user).warm
-            if (shader, features) not in warm:
+        keys = scene.materials.keys_of(table.id_group.take(rows))
+        kinds = keys // FIRST_ARRAY * len(shaders) + scene.shader_number.take(table.drawable.take(rows))
+        firsts = np.unique(kinds, return_index=True)[1]
+        for row, key in zip(rows.take(firsts).tolist(), keys.take(firsts).tolist(), strict=True):
+            kind = shaders[scene.shader_number[table.drawable[row]]], features, bool(key & FIRST_ARRAY)
+            warm = self._pipelines.of(scene.materials[key].user).warm
+            if kind not in warm:
                 request = tile_draws(view, [(0, 0, 1, 1)], Items.of(0, np.array([row]), 0, 0, 1))
                 request.draws.append(request.draws[0]._replace(variant=1 - request.draws[0].variant))
                 self.run([request])
-                warm.add((shader, features))
+                warm.add(kind)
 
     def _begin(self, target: Target, requests: Sequence[TileDraws]) -> OpenPass:
         words = [request.records for request in requests]

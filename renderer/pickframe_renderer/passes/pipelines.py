@@ -40,6 +40,14 @@ _COLORED = Variant.OPAQUE, Variant.MASKED, *_BLENDING
 _WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS
 
 
+class Texturing(IntEnum):
+    """Where a pipeline's base colour texture is."""
+
+    NONE = 0
+    SINGLE = 1
+    ARRAY = 2
+
+
 class DrawableShader(NamedTuple):
     """All that a pipeline takes from a drawable."""
 
@@ -112,13 +120,13 @@ class Pipelines:
         variant: Variant,
         shader: DrawableShader,
         user: UserCode | None,
-        textured: bool,
+        texturing: Texturing,
         features: Features,
         shading: Shading | None = None,
     ) -> wgpu.GPURenderPipeline:
         """Leaving out the texture and the lights nearly halves the cost of a pixel on a software GPU."""
         # The ID pass always samples, so that `IdPass.warm` can have its pipelines ready before the first touch.
-        key = variant, shader, textured or variant not in _COLORED, features, shading
+        key = variant, shader, texturing if texturing or variant in _COLORED else Texturing.SINGLE, features, shading
         compiled = self.of(user).compiled
         found = compiled.get(key)
         if found is None:
@@ -161,20 +169,22 @@ class Pipelines:
         self,
         variant: Variant,
         shader: DrawableShader,
-        textured: bool,
+        texturing: Texturing,
         features: Features,
         shading: Shading | None,
         user: UserCode | None,
     ) -> wgpu.GPURenderPipeline:
         colored = variant in _COLORED
         shade = ("brdf", "finish") if shading else ("plain",)
+        is_array = texturing is Texturing.ARRAY
+        base = "base_texture_array" if is_array else "base_texture"
         code = shaders.compose(
             shader.wgsl,
-            ("lighting", *shade, "color_pass") if colored else ("id_pass",),
+            (base, "lighting", *shade, "color_pass") if colored else (base, "id_pass"),
             user,
             HAS_ELEMENTS=shader.has_elements,
             SHADED=colored or user is not None,
-            TEXTURED=textured,
+            TEXTURED=texturing is not Texturing.NONE,
             HEADLIT=features.headlit,
             HAS_PLANES=features.has_planes,
             DRAWS_SOLID=variant is not Variant.TRANSLUCENT,
@@ -183,7 +193,7 @@ class Pipelines:
             **(shading.constants() if shading else {}),
         )
         module = self._device.create_shader_module(code=code)
-        material = self._layouts.user_material if user else self._layouts.material
+        material = self._layouts.material[is_array, user is not None]
         layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), material]
         blend = _BLEND if variant in _BLENDING else None
         if shading:

@@ -17,7 +17,8 @@ _FLOATS = {"texture": {"sample_type": "unfilterable-float"}}
 VIEW = UNIFORM, STORAGE, STORAGE, (_VERTEX, _FLOATS), (_VERTEX | _FRAGMENT, _FLOATS)
 """Group 0: the camera and lights, each row's transform and material data, the poses, and the row data."""
 MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
-"""Group 2: the base colour texture. The uniforms of a user's shader come after it."""
+"""Group 2: the base colour texture, or an array of them. The uniforms of a user's shader come after it."""
+_ARRAY_MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float", "view_dimension": "2d-array"}}), MATERIAL[1]
 FINISH = *MATERIAL, UNIFORM, UNIFORM, *MATERIAL * 5
 """Group 3, in the colour pass: the environment and its harmonics, then a finish's numbers and its five textures."""
 LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
@@ -32,9 +33,14 @@ class Layouts:
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
-        self.view, self.material, self.lasso = (self.create(*entries) for entries in (VIEW, MATERIAL, LASSO))
-        self.finish = self.create(*FINISH)
-        self.user_material = self.create(*MATERIAL, UNIFORM)
+        self.view, self.finish, self.lasso = (self.create(*entries) for entries in (VIEW, FINISH, LASSO))
+        self.material = {
+            (is_array, has_uniforms): self.create(
+                *(_ARRAY_MATERIAL if is_array else MATERIAL), *[UNIFORM] * has_uniforms
+            )
+            for is_array in (False, True)
+            for has_uniforms in (False, True)
+        }
         self._drawables = [self.create(*[STORAGE] * count) for count in range(DRAWABLE_BUFFERS + 1)]
 
     def drawable(self, buffers: int) -> wgpu.GPUBindGroupLayout:

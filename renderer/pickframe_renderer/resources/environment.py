@@ -12,7 +12,8 @@ from pickframe_common.types import Array
 
 from .colors import LINEAR
 from .finish import BRIGHTEST
-from .texture import Picture, Texture
+from .texels import Picture
+from .texture import Texture
 
 NEUTRAL: Final = "neutral"
 """The value of `scene.environment` that stands for the built-in one."""

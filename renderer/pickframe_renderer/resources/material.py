@@ -10,7 +10,8 @@ from pickframe_common.fields import Affects, Field, instance_of, optional, set_f
 
 from .colors import BLACK, WHITE, Color, affects_by_alpha, rgba
 from .shader import Shader
-from .texture import Picture, Texture, as_texture
+from .texels import Picture
+from .texture import Texture, as_texture
 from .tracking import Watched
 from .uv_map import NO_UV_MAPS, UvMap, as_uv_maps
 

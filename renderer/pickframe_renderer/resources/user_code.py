@@ -70,7 +70,7 @@ def _declared(bare: str) -> frozenset[str]:
 
 def _compile(code: shaders.UserCode, lines: int) -> None:
     """Have a device check the code in a mesh's shader for both passes. The user's own are the first `lines`."""
-    passes = "lighting", "plain", "color_pass", "id_pass"
+    passes = "base_texture", "lighting", "plain", "color_pass", "id_pass"
     module = shaders.compose(shaders.chunks("surface") + _MESH, passes, code, **dict.fromkeys(_FLAGS, True))
     try:
         with quietly(), any_gpu().working() as gpu:

@@ -19,7 +19,7 @@ fn base_color(in: Varyings, front_facing: bool) -> vec4f {
     if IS_SURFACE && TEXTURED {
         // Layers and unlit things are text and photos, seen nearly face on, where the usual blend of mip levels looks soft.
         let mip_bias = select(0.0, -0.7, (in.style.x & (DEPTH_BIASED | UNLIT)) != 0u);
-        let texel = textureSampleBias(base_texture, base_sampler, in.uv.xy, mip_bias);
+        let texel = sample_base(in, mip_bias);
         color *= vec4f(texel.rgb / max(texel.a, 1e-4), texel.a);
     }
     if IS_SURFACE && PAINTS {

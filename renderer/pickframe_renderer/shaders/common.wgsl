@@ -96,7 +96,7 @@ struct Varyings {
     @location(3) from_eye: vec3f,
     @location(4) @interpolate(flat, either) ids: vec4u, // row, element, triangle, item
     @location(5) @interpolate(flat, either) style: vec4u, // flags, scope, light count, planes
-    @location(6) @interpolate(flat, either) alphas: vec3f, // the node's, the hit threshold, the cutoff
+    @location(6) @interpolate(flat, either) alphas: vec4f, // the node's, the hit threshold, the cutoff; the texture's layer
     // FINISHED: @location(7) @interpolate(flat, either) factors: vec4u,
 }
 
@@ -106,7 +106,6 @@ struct Varyings {
 @group(0) @binding(3) var poses: texture_2d<f32>; // joint matrices and morph weights
 const POSE_WIDTH = 2048u;
 
-@group(2) @binding(0) var base_texture: texture_2d<f32>;
 @group(2) @binding(1) var base_sampler: sampler;
 
 // An sRGB colour of one byte a channel, as linear light. The ID pass needs only its alpha, unless a user's shader runs.

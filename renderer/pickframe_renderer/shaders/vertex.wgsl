@@ -12,7 +12,8 @@ fn vertex(
     @builtin(instance_index) item_number: u32,
     @builtin(vertex_index) corner: u32,
 ) -> Varyings {
-    let item = Item(words.x, words.y, words.z, words.w);
+    // Above the row is its texture's layer, if that is in an array.
+    let item = Item(words.x & 0xffffffu, words.y, words.z, words.w);
     var out: Varyings;
     // One draw serves items of different lengths; the shorter ones pad with triangles of no area.
     if (item.count_and_flags & INDEXED) == 0u && corner / 3u >= (item.count_and_flags & (INDEXED - 1u)) {
@@ -23,7 +24,7 @@ fn vertex(
     out = drawable_vertex(transforms[item.row], material, item, corner);
     out.ids = vec4u(item.row, select(0xffffffffu, item.element, HAS_ELEMENTS), out.ids.z, item_number);
     out.style = vec4u(out.style.x, material.scope, u32(view.light_count), material.planes);
-    out.alphas = vec3f(material.node_alpha, material.hit_threshold, material.cutoff);
+    out.alphas = vec4f(material.node_alpha, material.hit_threshold, material.cutoff, f32(words.x >> 24u));
     // FINISHED: out.factors = material.factors;
     // FINISHED: out.style.z = u32(select(view.light_count, view.all_light_count, IN_MODEL));
     return out;

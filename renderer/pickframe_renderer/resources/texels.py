@@ -1,0 +1,123 @@
+"""A texture's pixels, and the compressed file from which they can be decoded again."""
+
+import ctypes
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from pickframe_common import checks
+from pickframe_common.types import Array
+from pickframe_renderer import limits
+
+Picture: TypeAlias = Array | Image.Image | str | os.PathLike[str]
+
+_LARGE = 2**18  # bytes of RGBA. A smaller picture is not worth decoding twice.
+_BAND = 2**17  # pixels converted at a time
+
+
+class PictureFile(NamedTuple):
+    """The bytes of a picture file that is known to be sound, and how to read them."""
+
+    data: bytes
+    format: str
+    follows_exif: bool = False
+    is_opaque: bool = False
+
+    def decode(self) -> Array:
+        with Image.open(io.BytesIO(self.data), formats=[self.format]) as image:
+            return rgba_of(image, self.follows_exif, self.is_opaque)
+
+
+class Texels:
+    """(h, w, 4) uint8 pixels that never change. Given their file, a large picture can let them go until needed."""
+
+    def __init__(self, pixels: Array, file: PictureFile | None = None) -> None:
+        self.shape = pixels.shape
+        self.has_alpha = bool(pixels[..., 3].min() < 255)
+        self._pixels: Array | None = pixels
+        self._file = file if file and _is_worth_keeping(len(file.data), pixels.nbytes) else None
+
+    def read(self) -> Array:
+        pixels = self._pixels  # read once, since an app on another thread may release them
+        if pixels is None:
+            assert self._file is not None
+            pixels = self._pixels = self._file.decode()
+        return pixels
+
+    def release(self) -> bool:
+        """Let go of the pixels if they can be decoded again, and say whether they can."""
+        if self._file is not None:
+            self._pixels = None
+        return self._file is not None
+
+
+def texels_of(source: Picture) -> Texels:
+    if not isinstance(source, str | os.PathLike):
+        return Texels(rgba_of(source if isinstance(source, Image.Image) else _image(source)))
+    try:
+        with Image.open(source) as image:
+            _check_size(*image.size)
+            if not _is_worth_keeping(Path(source).stat().st_size, 4 * image.width * image.height):
+                return Texels(rgba_of(image, follows_exif=True))
+            file = PictureFile(Path(source).read_bytes(), format_of(image), follows_exif=True)
+        return Texels(file.decode(), file)
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:  # a broken PNG chunk is a SyntaxError
+        raise ValueError(f"texture {os.fspath(source)!r} cannot be read: {error}") from error
+
+
+def format_of(image: Image.Image) -> str:
+    """The name of the reader that opened a file. Many cameras write MPO, which JPEG's reader opens."""
+    return "JPEG" if image.format == "MPO" else str(image.format)
+
+
+def rgba_of(image: Image.Image, follows_exif: bool = False, is_opaque: bool = False) -> Array:
+    """An image's pixels as (h, w, 4) uint8. With `follows_exif`, the image itself is first turned upright."""
+    _check_size(*image.size)
+    image.load()
+    if follows_exif:
+        ImageOps.exif_transpose(image, in_place=True)
+    width, height = image.size
+    pixels, rows = np.empty((height, width, 4), np.uint8), _BAND // width
+    for top in range(0, height, rows):  # converting it whole would make three more copies
+        band = image if height <= rows else image.crop((0, top, width, min(top + rows, height)))
+        if band.mode.startswith("I;16"):  # Pillow's own conversion would clip these to white
+            band = Image.fromarray((np.asarray(band) >> 8).astype(np.uint8))
+        pixels[top : top + rows] = band.convert("RGBA")
+    if is_opaque:
+        pixels[..., 3] = 255
+    return pixels
+
+
+def return_freed_memory() -> None:
+    """Have glibc give freed pixels back to the system. It would keep blocks of up to 32 MB for later use."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))
+
+
+def _is_worth_keeping(file_bytes: int, pixel_bytes: int) -> bool:
+    return pixel_bytes >= _LARGE and 0 < file_bytes < pixel_bytes  # a pipe has no size, and cannot be read twice
+
+
+def _image(source: Any) -> Image.Image:
+    array = np.asarray(source)
+    if array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)):
+        raise ValueError(f"texture must have shape (h, w), (h, w, 3) or (h, w, 4), not {array.shape}")
+    _check_size(array.shape[1], array.shape[0])
+    if array.dtype != np.uint8:
+        values = checks.floats("texture", array)
+        full = 255 if array.dtype.kind in "iu" else 1
+        if values.min() < 0 or values.max() > full:
+            raise ValueError("texture must hold integers from 0 to 255, or floats from 0 to 1")
+        array = np.rint(values * (255 / full)).astype(np.uint8)
+    return Image.fromarray(array)
+
+
+def _check_size(width: int, height: int) -> None:
+    if width == 0 or height == 0:
+        raise ValueError("texture has no pixels")
+    limits.refuse_past(limits.TEXTURE_SIDE, max(width, height), "pixels along a texture's side")
