@@ -9,7 +9,7 @@ from PIL import Image, JpegImagePlugin, TiffImagePlugin
 
 from pickframe.loaders.limits import MAX_JPEG_SCANS, Budget
 from pickframe_renderer.limits import TEXTURE_SIDE, refuse_past
-from pickframe_renderer.resources.texels import PictureFile, Texels, format_of
+from pickframe_renderer.resources.texels import PictureFile, Texels
 
 _JPEG_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e]")  # the marker, and its length for 1 to 4 components
 
@@ -18,7 +18,7 @@ class CheckedImage(NamedTuple):
     """A picture file whose header is within the limits."""
 
     data: bytes | memoryview
-    format: str
+    formats: tuple[str, ...]
     size: tuple[int, int]
     may_have_alpha: bool
 
@@ -26,9 +26,10 @@ class CheckedImage(NamedTuple):
 def open_image(data: bytes | memoryview, formats: tuple[str, ...], budget: Budget) -> CheckedImage:
     """Read the header. Only `formats` are tried: Pillow reads many more, some by running other programs."""
     budget.spend_numbers(len(data))
+    names = tuple(name.upper() for name in formats)
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
-            image = Image.open(io.BytesIO(data), formats=[name.upper() for name in formats])
+            image = Image.open(io.BytesIO(data), formats=names)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise ValueError(f"it is past the limit of {TEXTURE_SIDE:,} pixels a side") from error
     except Exception as error:  # Pillow's readers raise many kinds on damaged data
@@ -43,12 +44,12 @@ def open_image(data: bytes | memoryview, formats: tuple[str, ...], budget: Budge
             raise ValueError("it is damaged (its tiles have no size)")
         width, height = max(width, tile[0]), max(height, tile[1])
     budget.spend_image(width, height)
-    return CheckedImage(data, format_of(image), image.size, image.has_transparency_data)
+    return CheckedImage(data, names, image.size, image.has_transparency_data)
 
 
-def decode_image(image: CheckedImage, is_opaque: bool = False) -> Texels:
-    """Decode it for a `Texture`. With `is_opaque`, any alpha in the file is ignored."""
-    file = PictureFile(bytes(image.data), image.format, is_opaque=is_opaque)  # a view would keep the whole model
+def decode_image(image: CheckedImage) -> Texels:
+    """Decode it for a `Texture`."""
+    file = PictureFile(bytes(image.data), image.formats)  # a view would keep the whole model
     try:
         return Texels(file.decode(), file)
     except MemoryError:

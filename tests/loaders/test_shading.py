@@ -89,6 +89,14 @@ def test_each_texture_is_placed_by_its_own_transform(model, base_scale):
     assert sampled == pytest.approx(np.array([(0.5 + 3 * v, -2 * u) for u, v in SQUARE_UVS]), abs=1e-5)
 
 
+def test_a_large_picture_whose_alpha_is_ignored_is_still_opaque_once_drawn(model, make_app):
+    use = {"index": model.texture(encoded(np.full((300, 300, 4), (10, 20, 30, 0), np.uint8)))}
+    texture = material_of(model, extended({"baseColorTexture": use})).texture
+    app = make_app(pf.Scene())
+    app.scene.add(pf.Mesh(pf.plane(), pf.Material(texture=texture, unlit=True)))
+    assert app.snapshot()[120, 160].tolist() == texture.pixels[0, 0].tolist() == [10, 20, 30, 255]
+
+
 def test_a_picture_is_decoded_once_however_it_is_used(model, monkeypatch):
     decodes, finish = [], PngImagePlugin.PngImageFile.load_end
     monkeypatch.setattr(PngImagePlugin.PngImageFile, "load_end", lambda image: decodes.append(finish(image)))

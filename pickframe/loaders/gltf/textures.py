@@ -1,4 +1,4 @@
-"""Reads the textures that materials refer to. Every header is read before any pixel."""
+"""Reads the textures that materials refer to. Each picture is decoded once, and every header before any pixel."""
 
 import re
 from collections.abc import Callable
@@ -101,5 +101,6 @@ class Textures:
 
 
 def _decode(image: CheckedImage, keys: list[TextureKey]) -> dict[TextureKey, Texture]:
-    texels = {alpha: decode_image(image, is_opaque=not alpha) for alpha in {key.alpha for key in keys}}
+    decoded = decode_image(image)
+    texels = {alpha: decoded if alpha else decoded.opaque() for alpha in {key.alpha for key in keys}}
     return {key: Texture(texels[key.alpha], wrap=key.wrap, smooth=key.smooth) for key in keys}

@@ -97,7 +97,8 @@ def _premultiplied(pixels: Array) -> Array:
 
 
 def _bytes(fractions: Array) -> Array:
-    return ((fractions + 64) >> 7).astype(np.uint8)
+    rounded: Array = (fractions + 64) >> 7
+    return rounded.astype(np.uint8)
 
 
 def _srgb_with_alpha(light: Array) -> Array:

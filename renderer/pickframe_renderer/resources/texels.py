@@ -24,13 +24,14 @@ class PictureFile(NamedTuple):
     """The bytes of a picture file that is known to be sound, and how to read them."""
 
     data: bytes
-    format: str
+    formats: tuple[str, ...] | None = None
     follows_exif: bool = False
     is_opaque: bool = False
 
     def decode(self) -> Array:
-        with Image.open(io.BytesIO(self.data), formats=[self.format]) as image:
-            return rgba_of(image, self.follows_exif, self.is_opaque)
+        with Image.open(io.BytesIO(self.data), formats=self.formats) as image:
+            pixels = _rgba(image, self.follows_exif)
+        return _without_alpha(pixels) if self.is_opaque else pixels
 
 
 class Texels:
@@ -49,6 +50,12 @@ class Texels:
             pixels = self._pixels = self._file.decode()
         return pixels
 
+    def opaque(self) -> "Texels":
+        """The same picture, with its alpha ignored."""
+        if not self.has_alpha:
+            return self
+        return Texels(_without_alpha(self.read()), self._file and self._file._replace(is_opaque=True))
+
     def release(self) -> bool:
         """Let go of the pixels if they can be decoded again, and say whether they can."""
         if self._file is not None:
@@ -58,24 +65,19 @@ class Texels:
 
 def texels_of(source: Picture) -> Texels:
     if not isinstance(source, str | os.PathLike):
-        return Texels(rgba_of(source if isinstance(source, Image.Image) else _image(source)))
+        return Texels(_rgba(source if isinstance(source, Image.Image) else _image(source)))
     try:
         with Image.open(source) as image:
             _check_size(*image.size)
             if not _is_worth_keeping(Path(source).stat().st_size, 4 * image.width * image.height):
-                return Texels(rgba_of(image, follows_exif=True))
-            file = PictureFile(Path(source).read_bytes(), format_of(image), follows_exif=True)
+                return Texels(_rgba(image, follows_exif=True))
+            file = PictureFile(Path(source).read_bytes(), follows_exif=True)
         return Texels(file.decode(), file)
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:  # a broken PNG chunk is a SyntaxError
         raise ValueError(f"texture {os.fspath(source)!r} cannot be read: {error}") from error
 
 
-def format_of(image: Image.Image) -> str:
-    """The name of the reader that opened a file. Many cameras write MPO, which JPEG's reader opens."""
-    return "JPEG" if image.format == "MPO" else str(image.format)
-
-
-def rgba_of(image: Image.Image, follows_exif: bool = False, is_opaque: bool = False) -> Array:
+def _rgba(image: Image.Image, follows_exif: bool = False) -> Array:
     """An image's pixels as (h, w, 4) uint8. With `follows_exif`, the image itself is first turned upright."""
     _check_size(*image.size)
     image.load()
@@ -87,10 +89,12 @@ def rgba_of(image: Image.Image, follows_exif: bool = False, is_opaque: bool = Fa
         band = image if height <= rows else image.crop((0, top, width, min(top + rows, height)))
         if band.mode.startswith("I;16"):  # Pillow's own conversion would clip these to white
             band = Image.fromarray((np.asarray(band) >> 8).astype(np.uint8))
-        pixels[top : top + rows] = band.convert("RGBA")
-    if is_opaque:
-        pixels[..., 3] = 255
+        pixels[top : top + rows] = np.asarray(band.convert("RGBA"))
     return pixels
+
+
+def _without_alpha(pixels: Array) -> Array:
+    return pixels | np.array((0, 0, 0, 255), np.uint8)
 
 
 def return_freed_memory() -> None:
