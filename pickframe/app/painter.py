@@ -97,7 +97,7 @@ class Painter:
         unchanged, worth_keeping = self._history.compare(looks)
         valid = [count for count in color_pass.kept if count <= unchanged]
         first = max(valid, default=0)
-        keep = [count for count in worth_keeping if count > first and color_pass.can_keep]
+        keep = [count for count in worth_keeping if count > first]
         # There are at most two pictures: of the bottom view, and of the most views that are at rest.
         color_pass.kept = {count: color_pass.kept[count] for count in valid if count in (1, first)}
         color_pass.draw(self._view_draws(views[first:]), self._backdrop, first, keep)

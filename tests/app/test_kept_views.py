@@ -33,12 +33,11 @@ def app(make_app):
 
 
 def check(app, drawn=None):
-    """Draw a frame, and compare it with a new app's. On OpenGL every view is drawn."""
+    """Draw a frame, and compare it with a new app's."""
     before = app.stats.view_draws
     picture = app.snapshot()
     if drawn is not None:
-        keeps = not app.device.adapter.info["backend_type"].startswith("OpenGL")
-        assert app.stats.view_draws - before == (drawn if keeps else len(app.views))
+        assert app.stats.view_draws - before == drawn
     with pf.App(app.scene, headless=True, size=app.size, pixel_ratio=app.pixel_ratio) as fresh:
         fresh.views[0].camera, fresh.views[0].rect = app.views[0].camera, app.views[0].rect
         for view in app.views[1:]:

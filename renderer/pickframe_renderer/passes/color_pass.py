@@ -36,16 +36,20 @@ class ColorPass:
 
     def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:
         self.size = size
-        self.can_keep = not gpu.is_opengl  # where wgpu can neither copy nor read a multisampled texture
         self.kept: dict[int, wgpu.GPUTexture] = {}
-        """The samples of the bottom views, by their count. A resolved picture would blend otherwise at edges."""
+        """The pictures of the bottom views, by their count.
+
+        They hold the samples, since a resolved picture blends otherwise at an overlay's edges. On OpenGL wgpu cannot
+        copy samples, so there each view is drawn over the resolved picture of those beneath, whether it is kept or not.
+        """
         self._gpu = gpu
         usage = wgpu.TextureUsage
         self._frame = gpu.texture(size, FRAME_FORMAT, usage.TEXTURE_BINDING | usage.COPY_SRC | usage.COPY_DST)
         self._frame_view = self._frame.create_view()
-        self._samples = gpu.texture(size, FRAME_FORMAT, _COPIED if self.can_keep else 0, SAMPLES)
+        self._samples = gpu.texture(size, FRAME_FORMAT, 0 if gpu.is_opengl else _COPIED, SAMPLES)
         self._samples_view = self._samples.create_view()
         self._depth = gpu.texture(size, DEPTH_FORMAT, samples=SAMPLES).create_view()
+        self._spares: dict[int, wgpu.GPUTexture] = {}
         self._fills = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._pipelines = pipelines_of(gpu)
 
@@ -56,21 +60,23 @@ class ColorPass:
         in `keep`, the picture of so many views is kept; it must be less than the count of all.
         """
         encoder = self._gpu.device.create_command_encoder()
-        kept = {}
-        if first:
-            self._copy_samples(encoder, self.kept[first], self._samples)
+        kept, resolves = {}, self._gpu.is_opengl
+        beneath = self.kept[first] if first else None
+        if beneath and not resolves:
+            self._copy_samples(encoder, beneath, self._samples)
         cleared = premultiplied(backdrop)
         fills = [_fill(view, cleared) for view in views]
         if views and not first and views[0].box == (0, 0, *self.size) and not views[0].is_overlay:
             cleared, fills[0] = fills[0], _NOTHING  # clearing is cheaper than filling
         self._fills.fill(np.array(fills, np.float32))
         for number, view in enumerate(views or [None]):
-            last = number >= len(views) - 1
+            last, count = number >= len(views) - 1, first + number + 1
+            resolved = self._frame if last else self._resolved(number, count in keep) if resolves else None
             color: Any = {
                 "view": self._samples_view,
-                "resolve_target": self._frame_view if last else None,
+                "resolve_target": resolved and resolved.create_view(),
                 "load_op": "load" if first + number else "clear",
-                "store_op": "discard" if last else "store",
+                "store_op": "discard" if resolved else "store",
                 "clear_value": cleared,
             }
             depth: Any = {
@@ -80,11 +86,16 @@ class ColorPass:
                 "depth_store_op": "discard",
             }
             render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
+            if beneath and resolves:
+                self._put(render, self._pipelines.restore(), beneath.create_view())
             if view:
                 self._draw_view(render, view, None if fills[number] is _NOTHING else number)
                 render.set_scissor_rect(0, 0, *self.size)  # OpenGL resolves only what the last scissor lets through
             render.end()
-            if (count := first + number + 1) in keep:
+            beneath = resolved
+            if count in keep and resolved:
+                kept[count] = resolved
+            elif count in keep:
                 kept[count] = self._gpu.texture(self.size, FRAME_FORMAT, _COPIED, SAMPLES)
                 self._copy_samples(encoder, self._samples, kept[count])
         # A pick waits for all the work before it, so no more than one frame may be in flight.
@@ -105,21 +116,35 @@ class ColorPass:
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool) -> None:
         """Put the frame into a texture of its size, or blend it over what is there."""
-        device = self._gpu.device
         pipeline = self._pipelines.copy(target.format, over)
-        entries: Any = [{"binding": 0, "resource": self._frame_view}]
         color: Any = {
             "view": target.create_view(mip_level_count=1),
             "load_op": "load" if over else "clear",
             "store_op": "store",
         }
-        encoder = device.create_command_encoder()
+        encoder = self._gpu.device.create_command_encoder()
         render = encoder.begin_render_pass(color_attachments=[color])
-        render.set_pipeline(pipeline)
-        render.set_bind_group(0, device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries))
-        render.draw(3)
+        self._put(render, pipeline, self._frame_view)
         render.end()
         self._gpu.queue.submit([encoder.finish()])
+
+    def _put(
+        self, render: wgpu.GPURenderPassEncoder, pipeline: wgpu.GPURenderPipeline, picture: wgpu.GPUTextureView
+    ) -> None:
+        entries: Any = [{"binding": 0, "resource": picture}]
+        render.set_pipeline(pipeline)
+        render.set_bind_group(
+            0, self._gpu.device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
+        )
+        render.draw(3)
+
+    def _resolved(self, number: int, is_kept: bool) -> wgpu.GPUTexture:
+        """A texture to resolve some views into. Those that are not kept take turns, as each is read into the next."""
+        texture = None if is_kept else self._spares.get(number % 2)
+        texture = texture or self._gpu.texture(self.size, FRAME_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING)
+        if not is_kept:
+            self._spares[number % 2] = texture
+        return texture
 
     def _copy_samples(self, encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUTexture, target: wgpu.GPUTexture) -> None:
         encoder.copy_texture_to_texture({"texture": source}, {"texture": target}, (*self.size, 1))

@@ -20,6 +20,10 @@ _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": 
 _BLEND = {"color": _OVER, "alpha": _OVER}
 _TINT = {"color": _OVER | {"src_factor": "zero", "dst_factor": "src"}, "alpha": _OVER}
 _ADD = {"color": _OVER | {"dst_factor": "one"}, "alpha": _OVER | {"src_factor": "zero", "dst_factor": "one"}}
+_IN_COLOR_PASS = {
+    "depth_stencil": {"format": DEPTH_FORMAT, "depth_write_enabled": False, "depth_compare": "always"},
+    "multisample": {"count": SAMPLES},
+}
 
 
 class Variant(IntEnum):
@@ -136,15 +140,19 @@ class Pipelines:
     def fill(self, blend: bool) -> wgpu.GPURenderPipeline:
         """Puts one colour, an instance attribute, into or over a viewport of the colour pass."""
         if ("fill", blend) not in self._compiled:
+            entries, buffers = ("colored", "fill"), _instance_buffer("float32x4")
             self._compiled["fill", blend] = self._compile_screen(
-                ("colored", "fill"),
-                FRAME_FORMAT,
-                blend,
-                _instance_buffer("float32x4"),
-                depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": False, "depth_compare": "always"},
-                multisample={"count": SAMPLES},
+                entries, FRAME_FORMAT, blend, buffers, **_IN_COLOR_PASS
             )
         return self._compiled["fill", blend]
+
+    def restore(self) -> wgpu.GPURenderPipeline:
+        """Puts a resolved picture back into the colour pass."""
+        if ("restore",) not in self._compiled:
+            self._compiled["restore",] = self._compile_screen(
+                ("cover", "copy"), FRAME_FORMAT, False, [], **_IN_COLOR_PASS
+            )
+        return self._compiled["restore",]
 
     def copy(self, format: str, blend: bool) -> wgpu.GPURenderPipeline:
         """Puts the finished frame into, or over, a target of any colour format."""
