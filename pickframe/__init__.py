@@ -55,6 +55,7 @@ from .scene import (
     axis_angle,
     quat_inv,
     quat_mul,
+    set_transforms,
 )
 from .scene.events import DragEvent, Event, KeyEvent, PointerEvent
 from .scene.view import View
@@ -126,5 +127,6 @@ __all__ = [
     "quat_inv",
     "quat_mul",
     "route",
+    "set_transforms",
     "sphere",
 ]

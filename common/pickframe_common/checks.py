@@ -19,6 +19,11 @@ T = TypeVar("T")
 MAGNITUDE = 1e30
 """The largest number accepted in a scene, so that it still fits the GPU's 32-bit floats."""
 
+UNIT_TOLERANCE = 1e-12
+"""A quaternion this near unit length is left alone, so that a field reads back exactly as it was set."""
+
+_ARRAY = np.ndarray  # numpy's attributes are slow to look up
+
 
 def number(field: str, value: Any, low: float = -MAGNITUDE, high: float = MAGNITUDE) -> float:
     """A finite float in `low..high`, ends included."""
@@ -127,9 +132,9 @@ def vec2(field: str, value: Any) -> Vec2:
 
 def vec3(field: str, value: Any) -> Vec3:
     try:  # as `vector`, unrolled, because moving a node is mostly this
-        x, y, z = value.tolist() if type(value) is np.ndarray else value
+        x, y, z = value.tolist() if type(value) is _ARRAY else value
         if math.hypot(x, y, z) <= MAGNITUDE:
-            return float(x), float(y), float(z)
+            return (x, y, z) if type(x) is type(y) is type(z) is float else (float(x), float(y), float(z))
     except (TypeError, ValueError, OverflowError):
         pass
     raise _not_a_vector(field, value, 3)
@@ -146,12 +151,19 @@ def direction(field: str, value: Any) -> Vec3:
 
 def quaternion(field: str, value: Any) -> Quaternion:
     """A unit quaternion (x, y, z, w). Other lengths are normalised; zero is refused."""
-    x, y, z, w = vector(field, value, 4)
-    length = math.hypot(x, y, z, w)
+    try:  # unrolled, as `vec3` is
+        x, y, z, w = value.tolist() if type(value) is _ARRAY else value
+        length = math.hypot(x, y, z, w)
+    except (TypeError, ValueError, OverflowError):
+        length = math.nan
+    if not length <= MAGNITUDE:
+        raise _not_a_vector(field, value, 4)
+    if not type(x) is type(y) is type(z) is type(w) is float:
+        x, y, z, w = float(x), float(y), float(z), float(w)
+    if -UNIT_TOLERANCE < length - 1.0 < UNIT_TOLERANCE:
+        return x, y, z, w
     if length == 0:
         raise ValueError(f"{field} must be a unit quaternion (x, y, z, w), not zero")
-    if abs(length - 1) < 1e-12:  # so that a field reads back exactly as it was set
-        return x, y, z, w
     return x / length, y / length, z / length, w / length
 
 

@@ -40,7 +40,7 @@ class Field(Generic[T]):
         self, default: T, check: Callable[[str, Any], T], affects: int | Callable[[T, T], int] = Affects.BOTH
     ) -> None:
         self.default = default
-        self._check = check
+        self.check = check
         self._affects = affects
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -57,10 +57,10 @@ class Field(Generic[T]):
 
     def checked(self, value: Any) -> T:
         """The value as the field would store it. A bad one raises."""
-        return self._check(self._name, value)
+        return self.check(self._name, value)
 
     def __set__(self, instance: Owner, value: Any) -> None:
-        new, affects = value if value is self.default else self._check(self._name, value), self._affects
+        new, affects = value if value is self.default else self.check(self._name, value), self._affects
         if callable(affects):
             affects = affects(getattr(instance, self._store), new)
         instance._set_field(self._store, new, affects)  # noqa: SLF001

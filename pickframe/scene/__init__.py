@@ -4,6 +4,7 @@ from pickframe_renderer.quaternions import axis_angle, quat_inv, quat_mul
 
 from .animation import Animation
 from .billboard import Billboard
+from .bulk import set_transforms
 from .cameras import Camera, OrthographicCamera, PerspectiveCamera
 from .deformed import DeformedMesh, Skin
 from .elements import Instances, Lines, Points
@@ -44,4 +45,5 @@ __all__ = [
     "axis_angle",
     "quat_inv",
     "quat_mul",
+    "set_transforms",
 ]

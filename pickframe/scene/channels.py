@@ -8,7 +8,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 
-from .live import COLUMNS
+from .moves import WIDTHS
 from .tree import Tree, editing, tree_of
 
 if TYPE_CHECKING:
@@ -29,17 +29,16 @@ class Channels:
             tree.guard.refuse_stranger(self._nodes[places[0]])
 
     def read(self) -> Array:
-        if self._field not in COLUMNS:
+        if self._field not in WIDTHS:
             return np.array([getattr(node, self._field) for node in self._nodes])
-        columns = COLUMNS[self._field]
-        values = np.empty((len(self._nodes), columns.stop - columns.start))
+        values = np.empty((len(self._nodes), WIDTHS[self._field]))
         for tree, places, rows in self._located():
             with tree.guard.lock:
                 values[places] = tree.live_transforms().read(rows, self._field)
         return values
 
     def write(self, values: Array) -> None:
-        if self._field not in COLUMNS:
+        if self._field not in WIDTHS:
             for node, row in zip(self._nodes, values.tolist(), strict=True):
                 setattr(node, self._field, row)
             return

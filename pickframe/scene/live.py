@@ -1,108 +1,90 @@
-"""Animated nodes' transforms, kept in one array so that a frame does no Python work for each node."""
+"""Nodes that are moved from arrays read their transforms from their tree's columns, so that a move visits no node."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+import math
+from operator import attrgetter, ne
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from pickframe_common.fields import Affects, Field, T
+from pickframe_common.fields import Field, T
 from pickframe_common.types import Array
-from pickframe_renderer import matrices, quaternions
-from pickframe_renderer.columns import distinct, grown, room_for
 
-from .transform import ORIGIN
+from .moves import PACKING, WIDTHS, Moves
 
 if TYPE_CHECKING:
     from .node import Node
     from .tree import Tree
 
-COLUMNS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
-_STORES = [(f"_{field}", columns) for field, columns in COLUMNS.items()]
+_STATE = attrgetter("__dict__")
 
 
-class LiveValue:
-    """Takes the place of a tuple in a node until that field is set, and reads its value from the array."""
+class LiveValue(tuple[float, ...]):
+    """Takes the place of a field's tuple in any number of nodes, until that field is set, and leads to its column.
 
-    __slots__ = ("_columns", "_owner", "_row")
+    Its own numbers are NaN, which no field can hold: it differs from every value, and shows in an array.
+    """
 
-    def __init__(self, owner: LiveTransforms, row: int, columns: slice) -> None:
-        self._owner, self._row, self._columns = owner, row, columns
+    moves: Moves
 
-    def __iter__(self) -> Iterator[float]:
-        values: list[float] = self._owner.values[self._row, self._columns].tolist()
-        return iter(values)
+    def __new__(cls, moves: Moves, field: str) -> Self:
+        self = super().__new__(cls, [math.nan] * WIDTHS[field])
+        self.moves = moves
+        return self
 
 
 class TransformField(Field[T]):
-    """A field that may hold a `LiveValue`. It always reads as a tuple."""
+    """A field that may hold a `LiveValue`. It always reads as a tuple of its numbers."""
 
     def __get__(self, instance: object, owner: type) -> Any:
-        return self if instance is None else tuple(getattr(instance, self._store))
+        if instance is None:
+            return self
+        if type(value := getattr(instance, self._store)) is not LiveValue:
+            return value
+        return tuple(value.moves.column(self._name)[vars(instance)["_row"]].tolist())
 
 
 class LiveTransforms:
-    """The translation, rotation and scale of one tree's animated nodes, by row."""
+    """Reads and writes the translation, rotation or scale of many of one tree's nodes, by row."""
 
     def __init__(self, tree: Tree) -> None:
-        self.values = np.zeros((0, 10))
         self._tree = tree
-        self._is_live = np.zeros(0, bool)  # whether all three of the node's fields are known to read from `values`
-        self._is_plain = np.zeros(0, bool)  # whether those three are all of its transform
-        self._written: list[Array] = []
+        self._values = {field: LiveValue(tree.moves, field) for field in WIDTHS}
         tree.observe(self._on_nodes)
 
     def read(self, rows: Array, field: str) -> Array:
-        self._take_over(rows)
-        return self.values[rows, COLUMNS[field]]
+        moves = self._tree.gathered_moves()
+        if len(fresh := rows[~moves.is_live[field].take(rows)]):
+            nodes = self._tree.nodes_at(fresh)
+            self._take_over(nodes, fresh, field, np.array(list(map(attrgetter(field), nodes))))
+        return moves.column(field).take(rows, 0)
 
     def write(self, rows: Array, field: str, values: Array) -> None:
         """Set a field of these rows' nodes. The caller holds the tree for an edit."""
-        self._take_over(rows)
-        old = self.values[rows, COLUMNS[field]]
-        if (old == values).all():
-            return
-        self.values[rows, COLUMNS[field]] = values
-        awkward = ~self._is_plain.take(rows)
-        if field == "scale":  # a node that is flattened or mirrored is also drawn in another way
-            awkward |= (np.sign(old) != np.sign(values)).any(axis=1)
-        for row in rows[awkward].tolist():
-            self._tree.mark_dirty(row, Affects.BOTH)
-        self._written.append(rows)
-        if len(self._written) > 64:
-            self._written = [distinct(np.concatenate(self._written))]
-        self._tree.invalidate(Affects.BOTH)
+        moves, differs = self._tree.gathered_moves(), False
+        if len(places := np.flatnonzero(~moves.is_live[field].take(rows))):
+            fresh, theirs = rows.take(places), np.ascontiguousarray(values.take(places, 0), float)
+            nodes = self._tree.nodes_at(fresh)
+            differs = any(map(ne, map(attrgetter(field), nodes), PACKING[field].iter_unpack(theirs.data)))
+            self._take_over(nodes, fresh, field, theirs)
+        if differs or (moves.column(field).take(rows, 0) != values).any():
+            moves.write(rows, field, values)
+            self._tree.note_move()
 
-    def take_written(self, edited: Array) -> tuple[Array, Array]:
-        """The rows written since the last flush and their local matrices, but for those that it reads as `edited`."""
-        self._distrust(edited)
-        rows, self._written = distinct(np.concatenate([edited[:0], *self._written])), []
-        rows = rows[self._is_live.take(rows)]
-        values = self.values.take(rows, 0)
-        return rows, matrices.affine(quaternions.to_matrices(values[:, 3:7]) * values[:, None, 7:], values[:, :3])
-
-    def _distrust(self, rows: Array) -> None:
-        self._is_live[rows[rows < len(self._is_live)]] = False
-
-    def _take_over(self, rows: Array) -> None:
-        """Make the nodes read from the array. This visits only those that are new to it, or were edited by hand."""
-        tree = self._tree
-        if len(self.values) < len(tree.nodes):
-            capacity = room_for(len(tree.nodes))
-            self.values, self._is_live, self._is_plain = (
-                grown(column, capacity) for column in (self.values, self._is_live, self._is_plain)
-            )
-        self._distrust(tree.dirty_rows())
-        for row in rows[~self._is_live.take(rows)].tolist():
-            node = tree.node(row)
-            self.values[row] = *node.translation, *node.rotation, *node.scale
-            self._is_plain[row] = (node.center, node.scale_orientation) == (ORIGIN, quaternions.IDENTITY)
-            self._is_live[row] = True
-            vars(node).update((store, LiveValue(self, row, columns)) for store, columns in _STORES)
+    def _take_over(self, nodes: list[Node], rows: Array, field: str, values: Array) -> None:
+        """Make nodes that are new to the column, or were set by hand since, read from it."""
+        moves, store, live = self._tree.moves, f"_{field}", self._values[field]
+        moves.column(field)[rows], moves.is_live[field][rows] = values, True
+        for state in map(_STATE, nodes):
+            state[store] = live
 
     def _on_nodes(self, nodes: list[Node]) -> None:
         """A node that has left takes its values with it, since its row may go to another."""
-        if not self._tree.contains(nodes[0]):
-            for state in map(vars, nodes):
-                state.update((store, tuple(state[store])) for store, _ in _STORES if store in state)
+        tree = self._tree
+        if not tree.contains(nodes[0]):
+            for field, live in self._values.items():
+                store, is_live = f"_{field}", tree.moves.is_live[field]
+                for node in nodes:
+                    if vars(node).get(store) is live:
+                        vars(node)[store], is_live[tree.row_of(node)] = getattr(node, field), False

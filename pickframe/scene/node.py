@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import inspect
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from threading import get_ident
 from types import MappingProxyType
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe_common import checks
-from pickframe_common.attributes import Hints
+from pickframe_common.attributes import Hints, is_built_in
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_common.types import Array, Vec3, Vector
 from pickframe_renderer import Material, quaternions
@@ -28,6 +29,7 @@ from .event_target import EventTarget
 from .facing import Eye, Facing
 from .hit import Hit
 from .live import TransformField
+from .moves import WIDTHS
 from .rays import pick_ray
 from .transform import ORIGIN, between, descend, inverse, lineage, world_matrix
 from .tree import Tree, editing, flushed_tree, reading
@@ -39,10 +41,14 @@ NODE_HINTS = Hints(
     advice="Keep values of your own in node.data.",
 )
 
+_NUMBER, _VECTORS = (float, int, np.number), {tuple, list, np.ndarray}
+_MOVED_BY = {f"_{field}": field for field in WIDTHS}
+
 
 def _scale_of(field: str, value: Any) -> Vec3:
-    uniform = isinstance(value, int | float | np.number)
-    return checks.vec3(field, (value, value, value) if uniform else value)
+    return checks.vec3(
+        field, (value, value, value) if type(value) not in _VECTORS and isinstance(value, _NUMBER) else value
+    )
 
 
 def _scope_mask(field: str, value: Any) -> int:
@@ -95,6 +101,48 @@ class Node(EventTarget):
     _is_root = _is_light = _is_layer = _is_deformed = False
     _has_own_lights = False  # see `confine_lights`
     _lit_file = 0  # a number that the nodes from one file with lights share
+    _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._quick_fields = {}
+        if not is_built_in(cls):
+            return
+        if has_usual_transform(cls):
+            cls._quick_fields = {field: (store, getattr(cls, field).check) for store, field in _MOVED_BY.items()}
+        if not inspect.isabstract(cls):
+            # CPython shares the keys of a class's instance dicts, but only those that it meets in the first few.
+            # Without this, a crowd that is built before it is shown takes 300 bytes a node more.
+            state = vars(object.__new__(cls))
+            for name in ("_parent", "_tree", "_row", "_depth", *_MOVED_BY):
+                state[name] = None
+
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+
+        def __setattr__(self, name, value):
+            """For a move, this is `Field.__set__` and `_set_field` written out: their calls are half of its cost."""
+            if (quick := self._quick_fields.get(name)) is None:
+                if setter := self._strict_setters.get(name):
+                    return setter(self, value)
+                return super().__setattr__(name, value)
+            store, check = quick
+            new, state = check(name, value), self.__dict__
+            if (tree := state.get("_tree")) is None:
+                state[store] = new
+                return None
+            guard = tree.guard
+            try:
+                guard.lock.acquire()  # inside the `try`, since Ctrl-C may be raised just as it returns
+                if guard.sole_thread != get_ident():
+                    guard.check(self)
+                if new != (state.get(store) or getattr(self, store)):
+                    state[store] = new
+                    if state["_tree"] is tree:
+                        tree.moves.edited[name][state["_row"]] = new
+                        if not tree.is_moving:
+                            tree.note_move()
+            finally:
+                guard.lock.release()
 
     def __init__(self, **fields: Any) -> None:
         if "data" in fields:
@@ -299,13 +347,19 @@ class Node(EventTarget):
         if (tree := self._tree) is None:
             self.__dict__[name] = value
             return
-        guard = tree.guard  # as `editing`, which would double the cost of moving a node
+        guard = tree.guard  # as `editing`, which would double the cost of an edit
         with guard.lock:
             if guard.sole_thread != get_ident():
                 guard.check(self)
             if value != getattr(self, name):
                 self.__dict__[name] = value
-                if affects and self._tree is tree:
+                if not affects or self._tree is not tree:
+                    return
+                if field := _MOVED_BY.get(name):
+                    tree.moves.edited[field][self._row] = value
+                    if not tree.is_moving:
+                        tree.note_move()
+                else:
                     tree.mark_dirty(self._row, affects)
 
     def _joint_at(self, surface: Surface) -> Node | None:
@@ -329,6 +383,15 @@ class Node(EventTarget):
     def _scene_eye(self) -> Eye | None:
         """What billboards below this root turn to when no view says otherwise."""
         return None
+
+
+def has_usual_transform(kind: type[Node]) -> bool:
+    """Whether setting the translation, rotation or scale of such a node runs no code of a subclass or a mixin."""
+    others = (base for base in kind.__mro__ if base not in Node.__mro__)
+    return all(vars(base).keys().isdisjoint((*WIDTHS, "_set_field", "__setattr__")) for base in others)
+
+
+Node.__init_subclass__()  # it is the first of its own kind
 
 
 def _mapped(matrix: Array, points: ArrayLike) -> Any:

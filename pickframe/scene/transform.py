@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,16 @@ if TYPE_CHECKING:
 ORIGIN: Vec3 = (0.0, 0.0, 0.0)
 
 _USUAL = attrgetter("_translation", "_rotation", "_scale")
+_RESOLVED = attrgetter("translation", "rotation", "scale")
 _RARE = attrgetter("_center", "_scale_orientation")
+
+
+class Transforms(NamedTuple):
+    """Some nodes' transforms as arrays."""
+
+    local: Array
+    fields: tuple[Array, Array, Array]  # the translations, rotations and scales
+    rare: list[int]  # the places of the nodes that have a centre or a scale orientation too
 
 
 def lineage(node: Node) -> list[Node]:
@@ -72,7 +82,14 @@ def world_matrix(node: Node, eye: Eye | None = None, turned: bool = True) -> Arr
 
 def local_matrices(nodes: Sequence[Node]) -> Array:
     """T · C · R · SR · S · SR⁻¹ · C⁻¹ of each node, with shape (n, 3, 4)."""
+    return read_transforms(nodes).local
+
+
+def read_transforms(nodes: Sequence[Node]) -> Transforms:
     fields = np.fromiter(chain.from_iterable(chain.from_iterable(map(_USUAL, nodes))), float).reshape(-1, 10)
+    if math.isnan(fields.sum()):  # some hold a `LiveValue`
+        live = np.flatnonzero(np.isnan(fields.sum(axis=1))).tolist()
+        fields[live] = [sum(_RESOLVED(nodes[place]), ()) for place in live]
     translations, scales = fields[:, :3], fields[:, None, 7:]
     rotations = quaternions.to_matrices(fields[:, 3:7])
     linear = rotations * scales
@@ -81,8 +98,9 @@ def local_matrices(nodes: Sequence[Node]) -> Array:
         extras = np.array([sum(_RARE(nodes[place]), ()) for place in rare])
         centres, orientations = extras[:, :3], quaternions.to_matrices(extras[:, 3:])
         linear[rare] = rotations[rare] @ (orientations * scales[rare]) @ orientations.transpose(0, 2, 1)
+        translations = translations.copy()
         translations[rare] += centres - matrices.apply(linear[rare], centres)
-    return matrices.affine(linear, translations)
+    return Transforms(matrices.affine(linear, translations), (fields[:, :3], fields[:, 3:7], fields[:, 7:]), rare)
 
 
 def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:

@@ -14,9 +14,9 @@ import numpy as np
 
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
-from pickframe_common.types import Array, Vec3
+from pickframe_common.types import Array
 from pickframe_renderer import limits, matrices
-from pickframe_renderer.columns import chunks, distinct, grown
+from pickframe_renderer.columns import chunks, distinct, grown, room_for
 from pickframe_renderer.drawables.items import groups
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.resources.lights import LightData
@@ -27,8 +27,9 @@ from .clipping import Clippers
 from .facing import MODES, Eye, facing_of
 from .lit_models import LitModels
 from .live import LiveTransforms
+from .moves import Moves
 from .poser import Poser
-from .transform import lineage, local_matrices, scene_eye
+from .transform import lineage, read_transforms, scene_eye
 
 if TYPE_CHECKING:
     from .lights import Light
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 
 # A `Field` keeps its value under its name with an underscore. Reading those directly is several times quicker.
 _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
-_FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden", "_scale")
+_FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden")
 _SHARED = attrgetter("_drawable", "_material")
 _ROW, _PARENT, _IS_LIGHT = attrgetter("_row"), attrgetter("_parent"), attrgetter("_is_light")
 _PLANES = attrgetter("_clip_planes")
@@ -52,13 +53,8 @@ _IS_DRAWN = (_ALL & _VISIBLE > 0) & (_ALL & _HAS_VOLUME > 0)
 _IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_ALL & _NOT_WHEN_HIDDEN == 0))
 
 
-def _flags(visible: bool, pickable: bool, when_hidden: bool, scale: Vec3) -> int:
-    return (
-        (_VISIBLE if visible else 0)
-        + (_PICKABLE if pickable else 0)
-        + (0 if when_hidden else _NOT_WHEN_HIDDEN)
-        + (0 if 0.0 in scale else _HAS_VOLUME)
-    )
+def _flags(visible: bool, pickable: bool, when_hidden: bool) -> int:
+    return (_VISIBLE if visible else 0) + (_PICKABLE if pickable else 0) + (0 if when_hidden else _NOT_WHEN_HIDDEN)
 
 
 def tree_of(node: Node) -> Tree:
@@ -104,6 +100,8 @@ class Tree:
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
         self.layers: set[int] = set()  # the rows of the nodes that a host draws
+        self.moves = Moves()
+        self.is_moving = False
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
         self._clippers = Clippers(self.table)
@@ -121,7 +119,6 @@ class Tree:
         self._parent = np.zeros(1, np.int32)
         self._depth = np.zeros(1, np.int32)
         self._arrival = np.zeros(1, np.int64)  # siblings arrived in their order
-        self._local = np.zeros((1, 3, 4))
         self._alpha = np.ones(1, np.float32)
         self._own_flags = np.zeros(1, np.uint8)
         self._flags = np.full(1, 255, np.uint8)
@@ -161,12 +158,21 @@ class Tree:
         if affects & (_PRESENCE | ~self._pending):
             self.invalidate(affects)
 
-    def dirty_rows(self) -> Array:
-        return np.fromiter(self._dirty, np.intp, len(self._dirty))
+    def note_move(self) -> None:
+        """Note that `moves` has been edited. While `is_moving` holds, there is no need to."""
+        self.is_moving = True
+        self.invalidate(_BOTH)
 
     def live_transforms(self) -> LiveTransforms:
         self._live = self._live or LiveTransforms(self)
         return self._live
+
+    def gathered_moves(self) -> Moves:
+        """`moves`, with room for every row and with the edits so far."""
+        if len(self.moves.local) < len(self.nodes):
+            self.moves.reserve(room_for(len(self.nodes)))
+        self.moves.gather()
+        return self.moves
 
     def require_room(self, members: list[Node]) -> None:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
@@ -226,6 +232,9 @@ class Tree:
         assert node is not None
         return node
 
+    def nodes_at(self, rows: Array) -> list[Node]:
+        return cast("list[Node]", list(map(self.nodes.__getitem__, rows.tolist())))
+
     def flush(self) -> None:
         """Bring the columns up to date with the nodes."""
         if self._pending:
@@ -233,12 +242,15 @@ class Tree:
                 self._flush()
 
     def _flush(self) -> None:
-        pending, self._pending = self._pending, 0
+        pending, self._pending, self.is_moving = self._pending, 0, False
         self.looks_version += bool(pending & Affects.LOOKS)
         self.hits_version += bool(pending & Affects.HITS)
         arrivals, self._arrivals = self._arrivals, []
-        dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
         self._reserve()
+        dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
+        moved, reshaped = self.moves.flush(dirty, self.nodes_at)
+        if len(reshaped):
+            dirty = distinct(np.concatenate((dirty, reshaped)))
         table = self.table
         if arrivals:
             numbers = np.arange(self._arrived, self._arrived + len(arrivals))
@@ -260,8 +272,8 @@ class Tree:
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
         self._clippers.gather(refreshed, self._parent, self._depth)
         table.refresh(self._models.with_relit(refreshed, self._lights) if self._models else refreshed)
-        if self._live:
-            refreshed = np.concatenate((refreshed, self._move(*self._live.take_written(dirty))))
+        if len(moved):
+            refreshed = np.concatenate((refreshed, self._propagate(moved)))
         if self._poser:
             self._poser.update(refreshed)
         if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self._parent)):
@@ -279,7 +291,7 @@ class Tree:
             modes[billboards] = [MODES.index(facing_of(self.node(row))) for row in billboards.tolist()]
             modes[[self.row_of(node) for node in eye.carriers if self.contains(node)]] = 0
             levels = list(self._levels(billboards))
-            self._rig = BillboardRig(levels, self.table.world, self._parent, self._local, modes)
+            self._rig = BillboardRig(levels, self.table.world, self._parent, self.moves.local, modes)
         self._eye = eye
         self._rig.turn(self.table.world, eye)
         self.table.mark_moved(self._rig.rows)
@@ -321,8 +333,9 @@ class Tree:
         self.table.reserve(len(self.nodes))
         capacity = len(self.table.world)
         if len(self._parent) < capacity:
-            for name in ("_parent", "_depth", "_arrival", "_local", "_alpha", "_own_flags", "_flags"):
+            for name in ("_parent", "_depth", "_arrival", "_alpha", "_own_flags", "_flags"):
                 setattr(self, name, grown(getattr(self, name), capacity))
+        self.moves.reserve(capacity)
         if self._models:
             self._models.reserve(capacity)
 
@@ -334,13 +347,14 @@ class Tree:
 
     def _read(self, rows: Array) -> None:
         """Copy these nodes' own fields into the columns."""
-        nodes = cast("list[Node]", list(map(self.nodes.__getitem__, rows.tolist())))
+        nodes = self.nodes_at(rows)
         alpha, scope, priority, depth = np.fromiter(chain.from_iterable(map(_NUMBERS, nodes)), float).reshape(-1, 4).T
         self._alpha[rows], self._depth[rows] = alpha, depth
         self.table.scope[rows], self.table.priority[rows] = scope.astype(np.int64), priority
-        self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
-        self._local[rows] = local_matrices(nodes)
+        self.moves.read(rows, read_transforms(nodes))
+        flags = np.fromiter(starmap(_flags, map(_FLAG_FIELDS, nodes)), np.uint8, len(nodes))
+        self._own_flags[rows] = flags + _HAS_VOLUME * self.moves.have_volume(rows)
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
         self._clippers.read(rows, list(map(_PLANES, nodes)))
@@ -370,7 +384,7 @@ class Tree:
 
     def _inherit(self, level: Array) -> None:
         table, parents = self.table, self._parent.take(level)
-        table.world[level] = matrices.compose(table.world.take(parents, 0), self._local.take(level, 0))
+        self._compose(level, parents)
         table.alpha[level] = table.alpha.take(parents) * self._alpha.take(level)
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
@@ -378,14 +392,19 @@ class Tree:
         if self._models:
             self._models.inherit(level, parents)
 
-    def _move(self, rows: Array, local: Array) -> Array:
-        """Give animated rows local matrices that neither mirror nor flatten them anew. Returns all that move."""
-        if not len(rows):
-            return rows
-        self._local[rows] = local
-        world, levels = self.table.world, list(self._levels(rows))
+    def _compose(self, level: Array, parents: Array) -> None:
+        world, local = self.table.world, self.moves.local.take(level, 0)
+        if len(level) > _FEW and (parents == parents[0]).all() and (world[parents[0]] == world[0]).all():
+            world[level] = local  # a crowd usually hangs from the scene, or from a group that only gathers it
+        else:
+            world[level] = matrices.compose(world.take(parents, 0), local)
+
+    def _propagate(self, rows: Array) -> Array:
+        """Follow new local matrices that neither mirror nor flatten their rows anew. Returns all the rows that move."""
+        levels = list(self._levels(rows))
         for level in levels:
-            world[level] = matrices.compose(world.take(self._parent.take(level), 0), self._local.take(level, 0))
+            for chunk in chunks(level):
+                self._compose(chunk, self._parent.take(chunk))
         moved = np.concatenate(levels)
         if len(drawn := moved.compress(self.table.drawable.take(moved))):  # most joints draw nothing themselves
             self.table.mark_moved(drawn)

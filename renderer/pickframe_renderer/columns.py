@@ -9,6 +9,8 @@ from pickframe_common.types import Array
 CHUNK = 8192
 """Rows worked on at once. Temporaries then stay in the cache, and the allocator reuses them."""
 
+_WORTH_A_LOOK = 256  # indices; for this many, seeing that they are in order already is much quicker than sorting
+
 
 def chunks(rows: Array) -> Iterator[Array]:
     return (rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK))
@@ -16,7 +18,7 @@ def chunks(rows: Array) -> Iterator[Array]:
 
 def distinct(indices: Array) -> Array:
     """Sorted, each once. `np.unique` gives the same, many times more slowly."""
-    if len(indices) < 2:
+    if len(indices) < 2 or (len(indices) > _WORTH_A_LOOK and (indices[1:] > indices[:-1]).all()):
         return indices
     ordered = np.sort(indices)
     return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))

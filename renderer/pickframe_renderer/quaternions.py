@@ -25,12 +25,15 @@ def _rotation_terms() -> Array:
 
 
 _ROTATION_TERMS = _rotation_terms()
+_AT_ONCE = 1024  # BLAS would share a larger product among threads, which takes longer than the work
 
 
 def to_matrices(rotations: Array) -> Array:
     """The (n, 3, 3) matrices of (n, 4) unit quaternions."""
-    products = rotations[:, :, None] * rotations[:, None, :]
-    flat: Array = products.reshape(-1, 16) @ _ROTATION_TERMS
+    flat = np.empty((len(rotations), 9))
+    for start in range(0, len(rotations), _AT_ONCE):
+        parts = np.ascontiguousarray(rotations[start : start + _AT_ONCE].T)
+        np.matmul((parts[:, None] * parts).reshape(16, -1).T, _ROTATION_TERMS, out=flat[start : start + _AT_ONCE])
     return flat.reshape(-1, 3, 3)
 
 
