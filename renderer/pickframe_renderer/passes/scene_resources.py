@@ -19,6 +19,8 @@ from .finish_groups import FinishGroups
 from .material_groups import MaterialGroups
 from .pipelines import DrawableShader
 
+_MOVED_AT_ONCE = 64  # meshes out of retired pages in one sync; a larger edit moves more, in step with its own cost
+
 
 @dataclass(eq=False)
 class DrawState:
@@ -52,6 +54,7 @@ class SceneResources:
         self.state_number = np.zeros(1, np.int64)
         self.shader_number = np.zeros(1, np.int32)
         self.version = 0  # rises when a drawable moves to other buffers
+        self._page = np.zeros(1, np.int64)  # its number, or 0
         self._gpu = gpu
         self._pool = MeshPool(gpu)
         self._states: weakref.WeakValueDictionary[object, DrawState] = weakref.WeakValueDictionary()
@@ -63,14 +66,19 @@ class SceneResources:
         drawables = self.table.drawables
         if self._drawable_serial != drawables.journal.serial:
             if len(self.first_triangle) < len(drawables.metadata):
-                for name in ("first_triangle", "first_vertex", "is_pooled", "state_number", "shader_number"):
+                for name in ("first_triangle", "first_vertex", "is_pooled", "state_number", "shader_number", "_page"):
                     setattr(self, name, grown(getattr(self, name), len(drawables.metadata)))
+            bound = dropped = 0
             for slot, drawable in drawables.changes_since(self._drawable_serial):
                 if drawable is None:
                     self.drawables.pop(slot, None)
                     self._unordered.discard(slot)
+                    self._page[slot] = 0
+                    dropped += 1
                 else:
                     self._bind(slot, drawable)
+                    bound += 1
+            self._compact(_MOVED_AT_ONCE + bound + dropped // 8)
             self._drawable_serial = drawables.journal.serial
         self.materials.sync()
 
@@ -80,6 +88,15 @@ class SceneResources:
             self._unordered.discard(slot)
             if allocation := self.drawables[slot].binding.allocation:
                 allocation.upload_cluster_order()
+
+    def _compact(self, most: int) -> None:
+        """Move at most this many drawables out of retired pages, so that one frame never pays for many frames' edits.
+
+        This happens only along with a change of the table, which makes every view catch up before it draws again.
+        """
+        if retired := self._pool.retire_sparse_pages():
+            for slot in np.flatnonzero(np.isin(self._page, retired))[:most].tolist():
+                self._bind(slot, self.drawables[slot].drawable)
 
     def _bind(self, slot: int, drawable: Drawable) -> None:
         old = self.drawables.get(slot)
@@ -102,5 +119,6 @@ class SceneResources:
         self.drawables[slot] = BoundDrawable(drawable, binding, state)
         self.first_triangle[slot] = allocation.first_triangle if allocation else 0
         self.first_vertex[slot] = allocation.first_vertex if allocation else 0
+        self._page[slot] = allocation.page.number if allocation else 0
         self.is_pooled[slot], self.state_number[slot] = allocation is not None, state.number
         self.shader_number[slot] = self.shaders.setdefault(shader, len(self.shaders))

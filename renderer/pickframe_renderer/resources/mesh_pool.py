@@ -1,5 +1,6 @@
 """Triangle meshes on the GPU. Small ones share a page of buffers, so that one draw can cover many of them."""
 
+import itertools
 import weakref
 from dataclasses import dataclass
 from typing import Protocol
@@ -14,6 +15,8 @@ from .device import Gpu
 
 _FIRST_PAGE = 2**12  # vertices; a further page is as large as all the small meshes still in use
 _LARGEST_PAGE = 2**18
+_SPARSE = 4  # a page that is this many times as large as its meshes is retired
+_NUMBERS = itertools.count(1)
 _NO_NORMAL = 512 * (1 + 2**10 + 2**20)
 
 
@@ -44,7 +47,7 @@ class PooledMesh(Protocol):
 
 
 class Page:
-    """The four buffers of mesh_pool.wgsl. Space is handed out from the front, and freed with the last mesh in it."""
+    """The four buffers of mesh_pool.wgsl. Space is handed out from the front, and never twice."""
 
     def __init__(self, gpu: Gpu, vertices: int, triangles: int, has_uvs2: bool = False) -> None:
         self.has_uvs2 = has_uvs2
@@ -56,6 +59,9 @@ class Page:
         self.buffers = self.positions, self.attributes, self.indices, self.cluster_order
         self.capacity = vertices, triangles
         self.used = 0, 0
+        self.alive = 0  # the room that its allocations take, while something holds them
+        self.is_retired = False
+        self.number = next(_NUMBERS)
 
 
 class Allocation:
@@ -66,11 +72,16 @@ class Allocation:
         self.size = mesh.data.size
         self.first_vertex, self.first_triangle = page.used
         page.used = self.first_vertex + self.size[0], self.first_triangle + self.size[1]
+        self._room = _room(*self.size)
+        page.alive += self._room
         self._gpu, self._mesh = gpu, mesh
         self._data: MeshData | None = None
         self._order: Array | None = None
         self.upload()
         self.upload_cluster_order()
+
+    def __del__(self) -> None:
+        self.page.alive -= self._room
 
     def upload(self) -> None:
         """Send those of the mesh's arrays that have changed."""
@@ -114,32 +125,53 @@ class Allocation:
 
 
 class MeshPool:
-    """Gives each mesh one allocation, which lasts as long as something holds it."""
+    """Gives each mesh one allocation, which lasts as long as something holds it.
+
+    It is a generational copying collector. New meshes fill one page. Those left in a page that has mostly been
+    freed move to another, where meshes that come and go do not make them move again.
+    """
 
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
         self._allocations: weakref.WeakValueDictionary[PooledMesh, Allocation] = weakref.WeakValueDictionary()
-        self._small: weakref.WeakSet[Allocation] = weakref.WeakSet()
-        self._open = Page(gpu, _FIRST_PAGE, 2 * _FIRST_PAGE)
+        self._shared: weakref.WeakSet[Page] = weakref.WeakSet()
+        self._open: dict[bool, Page] = {}  # by whether it takes the meshes that have moved
 
     def allocation(self, mesh: PooledMesh) -> Allocation:
-        """Where the mesh is on the GPU, brought up to date."""
+        """Where the mesh is on the GPU, brought up to date. If its page has been retired, it moves."""
         allocation = self._allocations.get(mesh)
         has_uvs2 = mesh.data.uvs2 is not None
         if allocation is None or allocation.size != mesh.data.size or allocation.page.has_uvs2 != has_uvs2:
-            allocation = self._allocations[mesh] = self._allocate(mesh)
+            allocation = self._allocations[mesh] = self._allocate(mesh, has_moved=False)
+        elif allocation.page.is_retired:
+            allocation = self._allocations[mesh] = self._allocate(mesh, has_moved=True)
         allocation.upload()
         return allocation
 
-    def _allocate(self, mesh: PooledMesh) -> Allocation:
+    def retire_sparse_pages(self) -> list[int]:
+        """The numbers of the pages that are mostly waste. Each is freed once all its meshes are asked for again."""
+        largest_open = _SPARSE * max(_FIRST_PAGE, 2 * self._alive())
+        self._open = {key: page for key, page in self._open.items() if page.capacity[0] <= largest_open}
+        for page in self._shared:
+            page.is_retired |= page.alive * _SPARSE < page.capacity[0] and page not in self._open.values()
+        return [page.number for page in self._shared if page.is_retired]
+
+    def _alive(self) -> int:
+        return sum(page.alive for page in self._shared)
+
+    def _allocate(self, mesh: PooledMesh, has_moved: bool) -> Allocation:
         vertices, triangles = mesh.data.size
-        need, page = max(vertices, triangles // 2 + 1), self._open
+        need, page = _room(vertices, triangles), self._open.get(has_moved)
         has_uvs2 = mesh.data.uvs2 is not None
         if need > _LARGEST_PAGE // 8 or has_uvs2:
             return Allocation(self._gpu, Page(self._gpu, vertices, triangles, has_uvs2), mesh)
-        if page.used[0] + vertices > page.capacity[0] or page.used[1] + triangles > page.capacity[1]:
-            size = min(max(_FIRST_PAGE, 2 * need, sum(each.size[0] for each in self._small)), _LARGEST_PAGE)
-            page = self._open = Page(self._gpu, size, 2 * size)
-        allocation = Allocation(self._gpu, page, mesh)
-        self._small.add(allocation)
-        return allocation
+        if page is None or page.used[0] + vertices > page.capacity[0] or page.used[1] + triangles > page.capacity[1]:
+            size = min(max(_FIRST_PAGE, 2 * need, self._alive()), _LARGEST_PAGE)
+            page = self._open[has_moved] = Page(self._gpu, size, 2 * size)
+            self._shared.add(page)
+        return Allocation(self._gpu, page, mesh)
+
+
+def _room(vertices: int, triangles: int) -> int:
+    """How much of a shared page a mesh takes, in vertices. Such a page has two triangles for each."""
+    return max(vertices, triangles // 2 + 1)
