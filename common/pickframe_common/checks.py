@@ -134,7 +134,9 @@ def vec3(field: str, value: Any) -> Vec3:
     try:  # as `vector`, unrolled, because moving a node is mostly this
         x, y, z = value.tolist() if type(value) is _ARRAY else value
         if math.hypot(x, y, z) <= MAGNITUDE:
-            return (x, y, z) if type(x) is type(y) is type(z) is float else (float(x), float(y), float(z))
+            if type(x) is float and type(y) is float and type(z) is float:
+                return x, y, z
+            return float(x), float(y), float(z)
     except (TypeError, ValueError, OverflowError):
         pass
     raise _not_a_vector(field, value, 3)
@@ -158,9 +160,9 @@ def quaternion(field: str, value: Any) -> Quaternion:
         length = math.nan
     if not length <= MAGNITUDE:
         raise _not_a_vector(field, value, 4)
-    if not type(x) is type(y) is type(z) is type(w) is float:
+    if not (type(x) is float and type(y) is float and type(z) is float and type(w) is float):
         x, y, z, w = float(x), float(y), float(z), float(w)
-    if -UNIT_TOLERANCE < length - 1.0 < UNIT_TOLERANCE:
+    if abs(length - 1.0) < UNIT_TOLERANCE:
         return x, y, z, w
     if length == 0:
         raise ValueError(f"{field} must be a unit quaternion (x, y, z, w), not zero")

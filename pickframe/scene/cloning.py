@@ -110,7 +110,7 @@ def _attributes(node: Node) -> dict[str, Any]:
     if not is_built_in(type(node)) and isinstance(both := object.__getstate__(node), tuple):
         state = state | both[1]
     kept = (pair for pair in state.items() if pair[0] not in _LEFT_BEHIND)
-    return {name: getattr(node, name[1:]) if type(value) is LiveValue else value for name, value in kept}
+    return {name: value.of(node) if type(value) is LiveValue else value for name, value in kept}
 
 
 def _put(node: Node, name: str, value: Any) -> None:

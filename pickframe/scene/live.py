@@ -26,12 +26,16 @@ class LiveValue(tuple[float, ...]):
     Its own numbers are NaN, which no field can hold: it differs from every value, and shows in an array.
     """
 
-    moves: Moves
+    _moves: Moves
+    _field: str
 
     def __new__(cls, moves: Moves, field: str) -> Self:
         self = super().__new__(cls, [math.nan] * WIDTHS[field])
-        self.moves = moves
+        self._moves, self._field = moves, field
         return self
+
+    def of(self, node: object) -> tuple[float, ...]:
+        return tuple(self._moves.column(self._field)[vars(node)["_row"]].tolist())
 
 
 class TransformField(Field[T]):
@@ -40,9 +44,8 @@ class TransformField(Field[T]):
     def __get__(self, instance: object, owner: type) -> Any:
         if instance is None:
             return self
-        if type(value := getattr(instance, self._store)) is not LiveValue:
-            return value
-        return tuple(value.moves.column(self._name)[vars(instance)["_row"]].tolist())
+        value = getattr(instance, self._store)
+        return value.of(instance) if type(value) is LiveValue else value
 
 
 class LiveTransforms:
@@ -87,4 +90,4 @@ class LiveTransforms:
                 store, is_live = f"_{field}", tree.moves.is_live[field]
                 for node in nodes:
                     if vars(node).get(store) is live:
-                        vars(node)[store], is_live[tree.row_of(node)] = getattr(node, field), False
+                        vars(node)[store], is_live[tree.row_of(node)] = live.of(node), False

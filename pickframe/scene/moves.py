@@ -42,12 +42,13 @@ class Moves:
     def reserve(self, capacity: int) -> None:
         if len(self.local) < capacity:
             self.is_live = {field: grown(column, capacity) for field, column in self.is_live.items()}
+            self._columns = {field: grown(x, capacity) if len(x) else x for field, x in self._columns.items()}
             for name in ("local", "_is_known", "_is_plain", "_handedness"):
                 setattr(self, name, grown(getattr(self, name), capacity))
 
     def column(self, field: str) -> Array:
         """A field's values, of which only those that were written mean anything. It takes no memory until asked for."""
-        if len(self._columns[field]) < len(self.local):
+        if not len(self._columns[field]):
             self._columns[field] = grown(self._columns[field], len(self.local))
         return self._columns[field]
 

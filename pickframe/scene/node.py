@@ -46,9 +46,9 @@ _MOVED_BY = {f"_{field}": field for field in WIDTHS}
 
 
 def _scale_of(field: str, value: Any) -> Vec3:
-    return checks.vec3(
-        field, (value, value, value) if type(value) not in _VECTORS and isinstance(value, _NUMBER) else value
-    )
+    if type(value) not in _VECTORS and isinstance(value, _NUMBER):  # a failing `isinstance` is slow
+        value = value, value, value
+    return checks.vec3(field, value)
 
 
 def _scope_mask(field: str, value: Any) -> int:

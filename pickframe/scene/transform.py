@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 ORIGIN: Vec3 = (0.0, 0.0, 0.0)
 
 _USUAL = attrgetter("_translation", "_rotation", "_scale")
-_RESOLVED = attrgetter("translation", "rotation", "scale")
 _RARE = attrgetter("_center", "_scale_orientation")
 
 
@@ -89,7 +88,7 @@ def read_transforms(nodes: Sequence[Node]) -> Transforms:
     fields = np.fromiter(chain.from_iterable(chain.from_iterable(map(_USUAL, nodes))), float).reshape(-1, 10)
     if math.isnan(fields.sum()):  # some hold a `LiveValue`
         live = np.flatnonzero(np.isnan(fields.sum(axis=1))).tolist()
-        fields[live] = [sum(_RESOLVED(nodes[place]), ()) for place in live]
+        fields[live] = [_resolved(nodes[place]) for place in live]
     translations, scales = fields[:, :3], fields[:, None, 7:]
     rotations = quaternions.to_matrices(fields[:, 3:7])
     linear = rotations * scales
@@ -101,6 +100,10 @@ def read_transforms(nodes: Sequence[Node]) -> Transforms:
         translations = translations.copy()
         translations[rare] += centres - matrices.apply(linear[rare], centres)
     return Transforms(matrices.affine(linear, translations), (fields[:, :3], fields[:, 3:7], fields[:, 7:]), rare)
+
+
+def _resolved(node: Node) -> list[float]:
+    return [number for value in _USUAL(node) for number in (value if type(value) is tuple else value.of(node))]
 
 
 def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:

@@ -42,6 +42,12 @@ def test_what_is_set_on_a_node_is_set_on_its_object(host):
     assert tuple(host.tiles["right"].local.position) == right.translation == (0, 0, 0)
 
 
+def test_many_nodes_set_at_once_are_set_on_their_objects(host):
+    tiles = [host.tiles["left"], host.tiles["right"]] * 20
+    pf.set_transforms(map(host.node, tiles), [(number, 0, 0) for number in range(40)], scales=2)
+    assert [(*each.local.position, each.local.scale_x) for each in tiles[:2]] == [(38, 0, 0, 2), (39, 0, 0, 2)]
+
+
 def test_objects_that_are_added_moved_and_removed_later_are_followed(host):
     left, late = host.tiles["left"], tile("late")
     clicks = trace(host.node(left), "click")
