@@ -41,7 +41,7 @@ class Field(Generic[T]):
     ) -> None:
         self.default = default
         self.check = check
-        self._affects = affects
+        self._affects = affects if callable(affects) else int(affects)  # an enum's members are slow in arithmetic
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name

@@ -52,17 +52,15 @@ class Moves:
             self._columns[field] = grown(self._columns[field], len(self.local))
         return self._columns[field]
 
-    def read(self, rows: Array, transforms: Transforms) -> None:
-        """Take what a flush has read from these rows' nodes."""
-        self.local[rows], self._handedness[rows] = transforms.local, _handedness(transforms.fields[2])
+    def read(self, rows: Array, transforms: Transforms) -> Array:
+        """Take what a flush has read from these rows' nodes. Returns which have a scale that flattens them."""
+        self._handedness[rows] = handedness = _handedness(transforms.fields[:, 7:])
+        self.local[rows] = transforms.local
         self._is_plain[rows], self._is_known[rows] = True, False
         if transforms.rare:
             self._is_plain[rows.take(transforms.rare)] = False
-
-    def have_volume(self, rows: Array) -> Array:
-        """Whether no axis of each row's own scale is zero."""
-        have: Array = self._handedness.take(rows) != 0
-        return have
+        are_flat: Array = np.logical_not(handedness)
+        return are_flat
 
     def write(self, rows: Array, field: str, values: Array) -> None:
         """Set a field of these rows. Call `gather` first, so that no earlier edit comes after this one."""
@@ -100,7 +98,7 @@ class Moves:
         if turned or scaled:
             translations, rotations, scales = columns = list(map(self.column, WIDTHS))
             if len(unknown := rows[~self._is_known.take(rows)]):
-                fields = read_transforms(nodes_at(unknown)).fields
+                fields = np.split(read_transforms(nodes_at(unknown)).fields, (3, 7), axis=1)
                 for column, values in zip(columns, fields, strict=True):
                     column[unknown] = values
                 self._is_known[unknown] = True

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe_common import checks
-from pickframe_common.attributes import Hints, is_built_in
+from pickframe_common.attributes import Hints, Strict, is_built_in
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_common.types import Array, Vec3, Vector
 from pickframe_renderer import Material, quaternions
@@ -124,7 +124,8 @@ class Node(EventTarget):
             if (quick := self._quick_fields.get(name)) is None:
                 if setter := self._strict_setters.get(name):
                     return setter(self, value)
-                return super().__setattr__(name, value)
+                # For a user's class, `Strict` would only pass it on.
+                return super(Node if self._strict_names else Strict, self).__setattr__(name, value)
             store, check = quick
             new, state = check(name, value), self.__dict__
             if (tree := state.get("_tree")) is None:
@@ -355,8 +356,8 @@ class Node(EventTarget):
                 self.__dict__[name] = value
                 if not affects or self._tree is not tree:
                     return
-                if field := _MOVED_BY.get(name):
-                    tree.moves.edited[field][self._row] = value
+                if name in _MOVED_BY:
+                    tree.moves.edited[_MOVED_BY[name]][self._row] = value
                     if not tree.is_moving:
                         tree.note_move()
                 else:

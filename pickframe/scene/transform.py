@@ -30,7 +30,7 @@ class Transforms(NamedTuple):
     """Some nodes' transforms as arrays."""
 
     local: Array
-    fields: tuple[Array, Array, Array]  # the translations, rotations and scales
+    fields: Array  # (n, 10): the translation, rotation and scale
     rare: list[int]  # the places of the nodes that have a centre or a scale orientation too
 
 
@@ -86,7 +86,7 @@ def local_matrices(nodes: Sequence[Node]) -> Array:
 
 def read_transforms(nodes: Sequence[Node]) -> Transforms:
     fields = np.fromiter(chain.from_iterable(chain.from_iterable(map(_USUAL, nodes))), float).reshape(-1, 10)
-    if math.isnan(fields.sum()):  # some hold a `LiveValue`
+    if len(fields) and math.isnan(fields.item(fields.argmax())):  # the quickest way to see that one is a `LiveValue`
         live = np.flatnonzero(np.isnan(fields.sum(axis=1))).tolist()
         fields[live] = [_resolved(nodes[place]) for place in live]
     translations, scales = fields[:, :3], fields[:, None, 7:]
@@ -99,7 +99,7 @@ def read_transforms(nodes: Sequence[Node]) -> Transforms:
         linear[rare] = rotations[rare] @ (orientations * scales[rare]) @ orientations.transpose(0, 2, 1)
         translations = translations.copy()
         translations[rare] += centres - matrices.apply(linear[rare], centres)
-    return Transforms(matrices.affine(linear, translations), (fields[:, :3], fields[:, 3:7], fields[:, 7:]), rare)
+    return Transforms(matrices.affine(linear, translations), fields, rare)
 
 
 def _resolved(node: Node) -> list[float]:

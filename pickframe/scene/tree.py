@@ -54,7 +54,8 @@ _IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_
 
 
 def _flags(visible: bool, pickable: bool, when_hidden: bool) -> int:
-    return (_VISIBLE if visible else 0) + (_PICKABLE if pickable else 0) + (0 if when_hidden else _NOT_WHEN_HIDDEN)
+    own = (_VISIBLE if visible else 0) + (_PICKABLE if pickable else 0) + (0 if when_hidden else _NOT_WHEN_HIDDEN)
+    return own + _HAS_VOLUME  # which `_read` takes back from the few that are flat
 
 
 def tree_of(node: Node) -> Tree:
@@ -352,9 +353,9 @@ class Tree:
         self._alpha[rows], self._depth[rows] = alpha, depth
         self.table.scope[rows], self.table.priority[rows] = scope.astype(np.int64), priority
         self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
-        self.moves.read(rows, read_transforms(nodes))
-        flags = np.fromiter(starmap(_flags, map(_FLAG_FIELDS, nodes)), np.uint8, len(nodes))
-        self._own_flags[rows] = flags + _HAS_VOLUME * self.moves.have_volume(rows)
+        self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
+        if len(flat := rows[self.moves.read(rows, read_transforms(nodes))]):
+            self._own_flags[flat] ^= _HAS_VOLUME
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
         self._clippers.read(rows, list(map(_PLANES, nodes)))

@@ -30,10 +30,10 @@ _AT_ONCE = 1024  # BLAS would share a larger product among threads, which takes 
 
 def to_matrices(rotations: Array) -> Array:
     """The (n, 3, 3) matrices of (n, 4) unit quaternions."""
-    flat = np.empty((len(rotations), 9))
-    for start in range(0, len(rotations), _AT_ONCE):
-        parts = np.ascontiguousarray(rotations[start : start + _AT_ONCE].T)
-        np.matmul((parts[:, None] * parts).reshape(16, -1).T, _ROTATION_TERMS, out=flat[start : start + _AT_ONCE])
+    if len(rotations) > _AT_ONCE:
+        return np.concatenate([to_matrices(rotations[at : at + _AT_ONCE]) for at in range(0, len(rotations), _AT_ONCE)])
+    parts = rotations.T.copy()
+    flat: Array = (parts[:, None] * parts).reshape(16, -1).T @ _ROTATION_TERMS
     return flat.reshape(-1, 3, 3)
 
 
