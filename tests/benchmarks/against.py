@@ -6,20 +6,18 @@ Each side runs in a process of its own, and the two take turns, so a slow spell 
 import argparse
 import itertools
 import math
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
 
 import numpy as np
 
+import pickframe as pf
 from benchmarks import changing, fingers, scene_graph, scenes
 from benchmarks.peers import with_pickframe as ours
+from benchmarks.trees import ROOT, python_in, unpacked
 
-ROOT = Path(__file__).parents[2]
 ALLOWED = 1.05
 PAIRS = 3  # of processes for each row, since one process can be a little slow for all its life
 TURNS, TURN_SECONDS = 15, 0.06
@@ -73,12 +71,45 @@ def frames(app):
     return frame
 
 
+def change_and_pick(app, change, states):
+    """The app, and work that changes it to the next of `states` and then picks."""
+    pick, coming = picks(app), itertools.cycle(states)
+    return app, lambda number: (change(next(coming)), pick(number))
+
+
+def moved_in_a_loop(count):
+    app = ours.field_app(*scenes.field(count))
+    return change_and_pick(app, ours.node_mover(app), scenes.drifts(count).tolist())
+
+
+def moved_from_an_array(count):
+    app = ours.field_app(*scenes.field(count))
+    nodes = ours.meshes_of(app)
+    return change_and_pick(app, lambda places: pf.set_transforms(nodes, translations=places), scenes.drifts(count))
+
+
+def reshaped(triangles):
+    app = ours.mesh_app(*scenes.terrain(triangles))
+    return change_and_pick(app, ours.reshaper(app), scenes.waves(triangles))
+
+
+IN_A_LOOP = "{} nodes moved in a loop, then a pick"
+FROM_AN_ARRAY = "{} nodes moved from an array, then a pick"
+RESHAPED = "{} triangles reshaped, then a pick"
+CHANGES = {IN_A_LOOP: moved_in_a_loop, FROM_AN_ARRAY: moved_from_an_array, RESHAPED: reshaped}
+
 ROWS = {
     "pick, field of 1,000 nodes": lambda: picks(ours.field_app(*scenes.field(1_000))),
     "pick, field of 100,000 nodes": lambda: picks(ours.field_app(*scenes.field(100_000))),
     "pick, 1,000,000 instances": lambda: picks(ours.instances_app(*scenes.field(1_000_000))),
     "pick, 1,000,000 points": lambda: picks(ours.points_app(*scenes.field(1_000_000))),
-    "pick, terrain of 1M triangles": lambda: picks(ours.terrain_app(*scenes.terrain(10**6))),
+    "pick, terrain of 1M triangles": lambda: picks(ours.mesh_app(*scenes.terrain(10**6))),
+    "pick, 1,000 tubes at 45°": lambda: picks(ours.mesh_app(*scenes.tubes(1_000, scenes.DIRECTIONS["at 45°"]))),
+    "pick, graph of 100,000 edges": lambda: picks(ours.graph_app(scenes.graph(100_000))),
+    "pick, assembly of 2,000 parts": lambda: picks(ours.assembly_app(scenes.assembly(2_000))),
+    IN_A_LOOP.format("10,000"): lambda: moved_in_a_loop(10_000)[1],
+    FROM_AN_ARRAY.format("10,000"): lambda: moved_from_an_array(10_000)[1],
+    RESHAPED.format("1,000,000"): lambda: reshaped(1_000_000)[1],
     "ten touches, field of 100,000 nodes": touches,
     "ten fingers on 1,000 photos": lambda: ten_fingers(
         fingers.photo_table(), lambda number: 30 * math.sin(number * math.tau / 40) + number % 2
@@ -109,23 +140,23 @@ def serve(row):
 
 
 def start(tree, row):
-    path = [tree, *(tree / folder for folder in ("common", "input", "renderer", "demos")), ROOT / "tests"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))}
-    command = [sys.executable, "-P", "-m", "benchmarks.against", "--serve", row]
-    return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    command = python_in(tree, "benchmarks.against", "--serve", row)
+    return subprocess.Popen(**command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
 def turn(worker, samples):
     print(samples, file=worker.stdin, flush=True)
-    seconds, count = worker.stdout.readline().split()
+    if not (answer := worker.stdout.readline()):
+        sys.exit(f"the row {worker.args[-1]!r} failed; an older commit may lack something that it uses")
+    seconds, count = answer.split()
     return float(seconds), int(count)
 
 
-def compare(row, other):
+def compare(row, other, other_row=None, pairs=PAIRS):
     """The median seconds at the other commit and here, and the median ratio of neighbouring turns."""
     turns = []
-    for _ in range(PAIRS):
-        with start(other, row) as before, start(ROOT, row) as after:
+    for _ in range(pairs):
+        with start(other, other_row or row) as before, start(ROOT, row) as after:
             for worker in (before, after):
                 turn(worker, 2)
             samples = turn(before, 0)[1]
@@ -145,13 +176,11 @@ def main():
     if options.serve:
         return serve(options.serve)
     ratios = []
-    with tempfile.TemporaryDirectory() as other:
-        archive = subprocess.check_output(["git", "archive", options.commit], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", other], input=archive, check=True)
+    with unpacked(options.commit) as other:
         for row in ROWS:
             if not options.words or any(word in row for word in options.words):
-                before, after, ratio = compare(row, Path(other))
-                print(f"{row:<40}{ratio:5.2f} x   {after * 1e3:8.3f} ms against {before * 1e3:.3f} ms", flush=True)
+                before, after, ratio = compare(row, other)
+                print(f"{row:<48}{ratio:5.2f} x   {after * 1e3:8.3f} ms against {before * 1e3:.3f} ms", flush=True)
                 ratios.append(ratio)
     return int(max(ratios) > ALLOWED)
 

@@ -11,11 +11,12 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Result, in_fresh_process
+from benchmarks.measure import Growth, Pause, Result, in_floors, in_fresh_process
 from benchmarks.peers.report import resident_bytes
-from benchmarks.peers.with_pickframe import field_app, instances_app
+from benchmarks.peers.with_pickframe import app_showing, field_app, instances_app
 
 FRAMES = 10_000
+SETTLING, BOXES = 50, (50, 500)  # boxes added before the first reading of memory, and since it at the later ones
 
 
 class Collector:
@@ -60,6 +61,7 @@ def editors(app):
 def edits():
     with field_app(*scenes.field(100_000)) as app, Collector() as collector:
         floor, positions = Floor(app.device), [at for at in scenes.pointer_positions(200) if app.pick(*at)]
+        pauses = []
         for name, edit in editors(app).items():
             frames, floors, own = [], [], []
             for number in range(FRAMES):
@@ -67,15 +69,13 @@ def edits():
                 edit()
                 app.pick(*positions[number % len(positions)])
                 frames.append(time.perf_counter() - start)
-                own.append(frames[-1] - (collector.seconds - collecting))
+                pauses.append(collector.seconds - collecting)
+                own.append(frames[-1] - pauses[-1])
                 if number % 10 == 0:
                     floors.append(floor())
-            rows = [("median", median(frames), 6), (f"worst of {FRAMES:,}", max(frames), 60)]
-            if max(own) < max(frames) / 2:
-                rows.append(("worst less gc", max(own), 60))
-            for label, taken, target in rows:
-                detail = f"{taken * 1e3:.2f} ms against {median(floors) * 1e3:.2f} ms"
-                yield Result(f"one of 100,000 {name}, {label}", taken / median(floors), target, "x floor", detail)
+            yield in_floors(f"one of 100,000 {name}, median", median(frames), median(floors), 6)
+            yield in_floors(f"one of 100,000 {name}, worst outside gc", max(own), median(floors), 60)
+    yield Pause(f"The garbage collector's longest pause in {len(pauses):,} edits of 100,000 nodes", max(pauses))
 
 
 def memory():
@@ -84,6 +84,28 @@ def memory():
     early, late = in_fresh_process(__name__, "churn")
     detail = f"resident {early / 1e6:.1f} MB after 5,000 frames, {late / 1e6:.1f} MB {FRAMES:,} later"
     yield Result("memory, adding and removing", late / early, 1.02, "x earlier", detail)
+
+
+def replaced():
+    grown = dict(zip(BOXES, in_fresh_process(__name__, "replacing"), strict=True))
+    most = BOXES[-1]
+    detail = f"resident memory grew {grown[most] / 1e6:.1f} MB in {10 * most:,} frames, with {most} boxes"
+    yield Result("memory, geometry replaced as boxes are added", grown[most] / most / 1e3, 20, "KB a box", detail)
+    yield Growth.of("memory, geometry replaced as {} boxes are added", {n: grown[n] / 1e6 for n in BOXES}, "MB")
+
+
+def replacing():
+    """The resident growth at each count of BOXES. A mesh gets a new geometry each frame, and every tenth adds a box."""
+    ball, material, readings = pf.Mesh(pf.sphere()), pf.Material(), []
+    app, sphere = app_showing([ball], size=(160, 90)), ball.geometry
+    for count, centre in enumerate(scenes.field(SETTLING + BOXES[-1])[0], 1 - SETTLING):
+        for frame in range(10):
+            ball.geometry = pf.Geometry(sphere.positions * (1 + frame / 10), sphere.indices, sphere.normals, sphere.uvs)
+            app.step()
+        app.scene.add(pf.Mesh(pf.box(0.2, 0.2, 0.2), material, translation=centre))
+        if count in (0, *BOXES):
+            readings.append(resident_bytes())
+    return [reading - readings[0] for reading in readings[1:]]
 
 
 def at_rest():
@@ -113,4 +135,4 @@ def churn():
 
 
 if __name__ == "__main__":
-    print(json.dumps({"at_rest": at_rest, "churn": churn}[sys.argv[1]]()))
+    print(json.dumps({"at_rest": at_rest, "churn": churn, "replacing": replacing}[sys.argv[1]]()))

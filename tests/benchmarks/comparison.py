@@ -2,31 +2,40 @@
 
 import math
 
+import numpy as np
+
 from benchmarks import scenes
 from benchmarks.measure import Result, Timing, in_fresh_process, milliseconds
-from benchmarks.peers.trial import LATER, SOMEWHERE
+from benchmarks.peers.trial import LATER, POSITIONS, SOMEWHERE
 from benchmarks.peers.ways import DRAW_IDS_AFRESH, Way
+from benchmarks.trees import ROOT
 
 FIELDS = {
     1_000: ("pygfx", "vtk", "vispy", "panda3d"),
     10_000: ("pygfx", "vtk", "panda3d"),
     100_000: ("pygfx", "panda3d"),
 }
-TERRAIN = "pick, terrain of 1M triangles"
-STILL = [*(f"pick, field of {count:,}" for count in FIELDS), TERRAIN]
+DRAWN_AND_CAST = "pygfx", "vtk"
 
 
-def compare(work, task, size, peers, same=lambda ours, theirs: ours == theirs):
-    """A Timing for each way of doing the task, pickframe's first."""
+def trial(library, task, size, *arguments, tree=ROOT):
+    return in_fresh_process("benchmarks.peers.trial", library, task, size, *arguments, tree=tree)
+
+
+def compare(work, task, size, peers, same=lambda ours, theirs, _number: ours == theirs, arguments=()):
+    """A Timing for each way of doing the task, pickframe's first. `same` judges two hits, given the pick's number."""
     runs = {}
     for library in ("pickframe", *peers):
-        runs |= in_fresh_process("benchmarks.peers.trial", library, task, size)
+        runs |= trial(library, task, size, *arguments)
     expected = runs[Way.PICKFRAME]["hits"]
 
     def agrees(hits):
-        return any(hit is not None for hit in hits) and all(same(*pair) for pair in zip(expected, hits, strict=True))
+        pairs = enumerate(zip(expected, hits, strict=True))
+        return any(hit is not None for hit in hits) and all(
+            ours is theirs if None in (ours, theirs) else same(ours, theirs, number) for number, (ours, theirs) in pairs
+        )
 
-    return [Timing(work, way, run["seconds"], agrees(run["hits"])) for way, run in runs.items()]
+    return [Timing(work, way, run["seconds"], agrees(run["hits"]), run.get("bytes")) for way, run in runs.items()]
 
 
 def against_fastest(name, timings, target, ways=tuple(Way)):
@@ -41,25 +50,61 @@ def against_fastest(name, timings, target, ways=tuple(Way)):
 
 
 def peers_field():
-    for work, (count, peers) in zip(STILL, FIELDS.items(), strict=False):
-        timings = compare(work, "field", count, peers)
+    for count, peers in FIELDS.items():
+        timings = compare(f"pick, field of {count:,}", "field", count, peers)
         yield from timings
         if count == 10_000:
             yield against_fastest("pick against peers, 10,000 nodes", timings, 150, DRAW_IDS_AFRESH)
 
 
+def touching(triangles):
+    """The terrain's triangles are smaller than a pixel, so rounding may give one that shares a corner."""
+    _, corners = scenes.terrain(triangles)
+    return lambda ours, theirs, _: theirs == SOMEWHERE or not set(corners[ours]).isdisjoint(corners[theirs])
+
+
 def peers_terrain():
-    _, corners = scenes.terrain(10**6)
-
-    def same(ours, theirs):
-        """These triangles are smaller than a pixel, so rounding may give one that shares a corner."""
-        if ours is None or theirs is None:
-            return ours is theirs
-        return theirs == SOMEWHERE or not set(corners[ours]).isdisjoint(corners[theirs])
-
-    timings = compare(TERRAIN, "terrain", 10**6, ("pygfx", "vtk", "vispy"), same)
+    timings = compare("pick, terrain of 1M triangles", "terrain", 10**6, ("pygfx", "vtk", "vispy"), touching(10**6))
     yield from timings
     yield against_fastest("pick against peers, terrain of 1M", timings, 150, DRAW_IDS_AFRESH)
+
+
+def peers_tubes():
+    def same_tube(ours, theirs, _):
+        return ours // 128 == theirs // 128
+
+    for count in (100, 1_000):
+        yield from compare(f"pick, {count:,} tubes at 45°", "tubes", count, DRAWN_AND_CAST, same_tube)
+
+
+def under_the_pointer(edges):
+    """Many edges cross each pixel, and libraries end a line's width differently. So any within a pixel will do."""
+    ends = scenes.on_screen(scenes.graph(edges))
+
+    def same(_, theirs, number):
+        start, end = ends[theirs] - POSITIONS[number]
+        along = end - start
+        return np.linalg.norm(start + along * np.clip(-(start @ along) / (along @ along), 0, 1)) <= 1
+
+    return same
+
+
+def peers_graph():
+    for edges in (10_000, 100_000):
+        yield from compare(f"pick, graph of {edges:,} edges", "graph", edges, DRAWN_AND_CAST, under_the_pointer(edges))
+
+
+def peers_assembly():
+    yield from compare("pick, assembly of 2,000 parts", "assembly", 2_000, DRAWN_AND_CAST)
+
+
+def peers_changing():
+    for count in (1_000, 10_000):
+        yield from compare(f"{count:,} nodes moved in a loop, then a pick", "moved", count, DRAWN_AND_CAST)
+    for count in (100_000, 1_000_000):
+        yield from compare(
+            f"{count:,} triangles reshaped, then a pick", "reshaped", count, DRAWN_AND_CAST, touching(count)
+        )
 
 
 def swarm():

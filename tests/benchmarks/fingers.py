@@ -7,7 +7,7 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Result, interleaved
+from benchmarks.measure import Growth, in_floors, interleaved
 from benchmarks.peers.with_pickframe import app_showing, field_app
 
 FINGERS = [(290 + 175 * (n % 5), 230 + 260 * (n // 5)) for n in range(10)]
@@ -23,8 +23,8 @@ def pick_and_update(app):
     app.update(1 / 60)
 
 
-def touches():
-    with field_app(*scenes.field(100_000), draw=False) as app:
+def ten_touches(count):
+    with field_app(*scenes.field(count), draw=False) as app:
         moves = []
         app.scene.on("pointer_move").subscribe(lambda event: moves.append(event.hit is not None))
         touch_all(app, "down")
@@ -34,8 +34,13 @@ def touches():
             pick_and_update(app)
 
         taken, floor = interleaved([frame, Floor(app.device)], range(40))
-    detail = f"{taken * 1e3:.2f} ms against {floor * 1e3:.2f} ms, {np.mean(moves):.0%} hit"
-    yield Result("ten touches, field of 100,000 nodes", taken / floor, 40, "x floor", detail)
+    return in_floors(f"ten touches, field of {count:,} nodes", taken, floor, 14, f", {np.mean(moves):.0%} hit")
+
+
+def touches():
+    results = {count: ten_touches(count) for count in (10_000, 100_000)}
+    yield results[100_000]
+    yield Growth.of("ten touches, field of {} nodes", {count: result.value for count, result in results.items()})
 
 
 def photo_table():
@@ -68,5 +73,4 @@ def photos():
 
         taken, floor = interleaved([frame, Floor(app.device)], range(40))
     assert len(dragged) == 10, f"the fingers dragged {len(dragged)} photos"
-    detail = f"{taken * 1e3:.2f} ms against {floor * 1e3:.2f} ms"
-    yield Result("ten fingers on 1,000 photos", taken / floor, 25, "x floor", detail)
+    yield in_floors("ten fingers on 1,000 photos", taken, floor, 25)

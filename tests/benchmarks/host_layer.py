@@ -1,4 +1,4 @@
-"""What a host layer adds to the host's own draw of its ids into one tile, in warm floors."""
+"""What a host layer adds to the host's own draw of its ids into one tile, in floors."""
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def added_by_a_layer(count):
         # A floor comes before each of the two, so that neither finds the caches warmer than the other does.
         works = [lambda at: app.pick(*at), floor, lambda at: by_hand(host, floor, at), floor]
         pick, warm, own, _ = interleaved(works, hitting)
-    detail = f"{pick * 1e3:.2f} ms against {own * 1e3:.2f} ms by hand; a warm floor is {warm * 1e3:.2f} ms"
+    detail = f"{pick * 1e3:.2f} ms against {own * 1e3:.2f} ms by hand; the floor is {warm * 1e3:.2f} ms"
     return Result(f"added by a host layer of {count:,}", (pick - own) / warm, 2, "x floor", detail)
 
 

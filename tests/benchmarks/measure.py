@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from benchmarks.floor import Floor
+from benchmarks.trees import ROOT, python_in
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,48 @@ class Result:
 
     def __str__(self):
         verdict = "met" if self.met else "MISSED"
-        measured = f"{self.value:6.2f} {self.unit:<10}"
-        return f"{self.name:<40}{measured} {self.bound:<13}{verdict:<7}{self.detail}"
+        measured = f"{self.value:6.2f} {self.unit:<11}"
+        return f"{self.name:<52}{measured} {self.bound:<13}{verdict:<7}{self.detail}"
+
+
+def in_floors(name, taken, floor, target, note=""):
+    return Result(name, taken / floor, target, "x floor", f"{taken * 1e3:.2f} ms against {floor * 1e3:.2f} ms{note}")
+
+
+@dataclass(frozen=True)
+class Growth:
+    """What some work costs at `size`, and at ten times that. The size goes where `work` has {}."""
+
+    work: str
+    size: int
+    cost: float
+    tenfold: float
+    unit: str
+
+    @classmethod
+    def of(cls, work, costs, unit="floors"):
+        """From the two largest of the sizes that `costs` has as keys."""
+        small, large = sorted(costs)[-2:]
+        assert large == 10 * small
+        return cls(work, small, costs[small], costs[large], unit)
+
+    @property
+    def name(self):
+        return self.work.format(f"{self.size:,}")
+
+    def __str__(self):
+        return f"  {self.name:<50}{digits(self.cost)} {self.unit}, and {digits(self.tenfold)} at ten times the size"
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A wait that users should know of, and that has no target."""
+
+    name: str
+    seconds: float
+
+    def __str__(self):
+        return f"  {self.name}: {milliseconds(self.seconds)} ms"
 
 
 @dataclass(frozen=True)
@@ -43,14 +84,20 @@ class Timing:
     way: str
     seconds: float
     counted: bool
+    bytes: int | None = None
 
     def __str__(self):
-        return f"  {self.work:<46}{self.way:<32}{milliseconds(self.seconds) + ' ms' if self.counted else 'OTHER HITS'}"
+        taken = f"{milliseconds(self.seconds)} ms" + ("" if self.bytes is None else f", {self.bytes / 1e6:,.0f} MB")
+        return f"  {self.work:<50}{self.way:<32}{taken if self.counted else 'OTHER HITS'}"
+
+
+def digits(value):
+    """Three significant digits or more, without an exponent."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
 
 
 def milliseconds(seconds):
-    """Three significant digits or more, without an exponent."""
-    return f"{seconds * 1e3:,.0f}" if seconds >= 0.1 else f"{seconds * 1e3:#.3g}".rstrip(".")
+    return digits(seconds * 1e3)
 
 
 def interleaved(works, inputs, rounds=7, self_timed=()):
@@ -72,10 +119,9 @@ def interleaved(works, inputs, rounds=7, self_timed=()):
     return [median(kept) for kept in medians]
 
 
-def in_fresh_process(module, *arguments):
+def in_fresh_process(module, *arguments, tree=ROOT):
     """Run a module, sharing no memory or GPU state with this process, and give the JSON it prints last."""
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    ended = subprocess.run(**python_in(tree, module, *arguments), capture_output=True, check=False)
     if ended.returncode:
         sys.exit(f"{module} failed:\n{ended.stderr}")
     return json.loads(ended.stdout.splitlines()[-1])

@@ -1,27 +1,30 @@
-"""Writes a run's figures into the marked section of docs/performance.md."""
+"""Writes a run's figures into the marked sections of docs/performance.md."""
 
 import platform
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.comparison import STILL
-from benchmarks.measure import milliseconds
+from benchmarks.measure import Growth, Pause, Result, Timing, digits, milliseconds
 from benchmarks.peers.ways import Way
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 PLOT = "images/picks.png"
-BEGIN, END = "<!-- Begin: written by `python -m benchmarks --write`. -->", "<!-- End of the written section. -->"
+RESULTS = "<!-- Begin: written by `python -m benchmarks --write`. -->", "<!-- End of the written section. -->"
+PAUSES = "<!-- Begin: pauses, written by `python -m benchmarks --write`. -->", "<!-- End of the pauses. -->"
 PACKAGES = "numpy", "wgpu", "pygfx", "vtk", "vispy", "panda3d"
 
 
-def prose(page):
-    """The text before and after the marked section."""
-    before, _, rest = page.read_text(encoding="utf-8").partition(BEGIN)
-    _, found, after = rest.partition(END)
-    if not found:
-        sys.exit(f"{page} needs the line {BEGIN} and, below it, {END}")
-    return before, after
+def rewritten(page, results=(), pauses=()):
+    """The page's text with these paragraphs in its two marked sections."""
+    text = page.read_text(encoding="utf-8")
+    for (begin, end), paragraphs in ((RESULTS, results), (PAUSES, pauses)):
+        before, _, rest = text.partition(begin)
+        _, found, after = rest.partition(end)
+        if not found:
+            sys.exit(f"{page} needs the line {begin} and, below it, {end}")
+        text = before + "\n\n".join([begin, *paragraphs, end]) + after
+    return text
 
 
 def table(head, rows):
@@ -38,38 +41,63 @@ def targets(results):
     return f"{count}\n\n{table(('Work', 'Measured', 'Target', 'Verdict', 'Detail'), rows)}"
 
 
+def growth(growths):
+    def row(each):
+        costs = (f"{digits(cost)} {each.unit}" for cost in (each.cost, each.tenfold))
+        return each.name, *costs, f"{each.tenfold / each.cost:.1f} x" if each.cost > 0 else ""
+
+    return table(("Work", "Cost", "At ten times the size", "Growth"), map(row, growths))
+
+
+def still_picks(timings):
+    """The Timings of picks in still scenes, by scene and then by way."""
+    scenes = {}
+    for timing in timings:
+        if timing.work.startswith("pick, "):
+            scenes.setdefault(timing.work.removeprefix("pick, "), {})[timing.way] = timing
+    return scenes
+
+
 def peers(timings):
-    found = {(timing.work, timing.way): timing for timing in timings}
-    ways = [way for way in Way if any((work, way) in found for work in STILL)]
-    still = table(
-        ("Milliseconds a pick", *(work.removeprefix("pick, ") for work in STILL)),
-        [(way, *(shown(found.get((work, way))) for work in STILL)) for way in ways],
-    )
-    changing = [(timing.work, timing.way, shown(timing)) for timing in timings if timing.work not in STILL]
-    return f"{still}\n\n{table(('Changing scene', 'Library', 'Milliseconds'), changing)}"
+    scenes = still_picks(timings)
+    ways = [way for way in Way if any(way in found for found in scenes.values())]
+    rows = [(scene, *(shown(found.get(way)) for way in ways)) for scene, found in scenes.items()]
+    others = [
+        (timing.work, timing.way, shown(timing), "" if timing.bytes is None else f"{timing.bytes / 1e6:,.0f}")
+        for timing in timings
+        if not still_picks([timing])
+    ]
+    head = "Other work", "Library", "Milliseconds", "MB added"
+    return f"{table(('Milliseconds a pick', *ways), rows)}\n\n{table(head, others)}"
 
 
 def wins(timings):
-    ours = {timing.work: timing.seconds for timing in timings if timing.way == Way.PICKFRAME}
-    rows = [
-        (timing.work, timing.way, f"{ours[timing.work] / timing.seconds:.2f}")
-        for timing in timings
-        if timing.counted and timing.seconds < ours[timing.work]
-    ]
-    return table(("Work", "Peer", "Times as fast as pickframe"), rows) if rows else "No peer was faster in this run."
+    ours, rows = {timing.work: timing for timing in timings if timing.way == Way.PICKFRAME}, []
+    for peer in (timing for timing in timings if timing.counted):
+        own = ours[peer.work]
+        if peer.seconds < own.seconds:
+            rows.append((peer.work, peer.way, f"{own.seconds / peer.seconds:.2f} times as fast"))
+        if peer.bytes is not None and peer.bytes < own.bytes:
+            rows.append((peer.work, peer.way, f"{peer.bytes / own.bytes:.2f} of the memory"))
+    return table(("Work", "Peer", "Against pickframe"), rows) if rows else "No peer was better in this run."
 
 
-def write_page(machine, results, timings, page=PAGE):
+def write_page(machine, lines, page=PAGE):
     from benchmarks.plot import save_plot  # matplotlib is needed only here
 
+    results, growths, timings, pauses = (
+        [line for line in lines if isinstance(line, kind)] for kind in (Result, Growth, Timing, Pause)
+    )
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     section = [
         f"Measured on {machine}, with Python {platform.python_version()}, {versions}.",
-        f"![Milliseconds a pick for pickframe and its peers in four scenes, as in the table of peers]({PLOT})",
+        *("### How costs grow", growth(growths)),
         *("### Targets", targets(results)),
-        *("### Peers", peers(timings)),
+        "### Peers",
+        f"![Milliseconds a pick for pickframe and its peers in each still scene, as in the table below]({PLOT})",
+        peers(timings),
         *("### Where a peer wins", wins(timings)),
     ]
-    before, after = prose(page)
-    page.write_text(before + "\n\n".join([BEGIN, *section, END]) + after, encoding="utf-8")
-    save_plot(timings, machine, page.parent / PLOT)
+    waits = [f"{pause.name} was {milliseconds(pause.seconds)} ms." for pause in pauses]
+    page.write_text(rewritten(page, section, waits), encoding="utf-8")
+    save_plot(still_picks(timings), machine, page.parent / PLOT)

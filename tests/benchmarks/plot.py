@@ -3,7 +3,6 @@
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from benchmarks.comparison import STILL
 from benchmarks.measure import milliseconds
 from benchmarks.peers.ways import DRAW_IDS_AFRESH, Way
 
@@ -15,22 +14,23 @@ KINDS = {
 }
 
 
-def save_plot(timings, machine, path):
+def save_plot(scenes, machine, path):
+    """`scenes` has the Timings by scene and then by way."""
     ways = [(way, colour) for colour, members in KINDS.values() for way in members]
-    found = {(timing.work, timing.way): timing for timing in timings if timing.work in STILL}
-    times = [timing.seconds * 1e3 for timing in found.values() if timing.counted]
-    least, most = min(times) / 3, max(times) * 15  # room for the shortest bar and the longest one's label
-    figure = Figure(figsize=(10, 6), layout="constrained")
-    for axes, work in zip(figure.subplots(2, 2, sharex=True, sharey=True).flat, STILL, strict=True):
+    times = [timing.seconds * 1e3 for found in scenes.values() for timing in found.values() if timing.counted]
+    least, most = min(times) / 3, max(times) * 30  # room for the shortest bar and the longest one's label
+    figure = Figure(figsize=(12, 8), layout="constrained")
+    grid = figure.subplots(-(-len(scenes) // 3), 3, sharex=True, sharey=True)
+    for axes, (scene, found) in zip(grid.flat, scenes.items(), strict=False):
         for row, (way, colour) in enumerate(ways):
-            timing = found.get((work, way))
+            timing = found.get(way)
             if timing and timing.counted:
                 bar = axes.barh(row, timing.seconds * 1e3, color=colour, height=0.7)
                 axes.bar_label(bar, [milliseconds(timing.seconds)], padding=3)
             else:
                 axes.text(least * 1.2, row, "other hits" if timing else "not run", va="center", color="#777777")
         axes.set(xscale="log", xlim=(least, most), ylim=(len(ways) - 0.4, -0.6), axisbelow=True)
-        axes.set_title(work.removeprefix("pick, "), loc="left", weight="bold")
+        axes.set_title(scene, loc="left", weight="bold")
         axes.set_yticks(range(len(ways)), [way for way, _ in ways])
         axes.xaxis.set_major_formatter("{x:g}")
         axes.tick_params(which="minor", bottom=False)

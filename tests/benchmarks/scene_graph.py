@@ -9,7 +9,7 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Result, interleaved
+from benchmarks.measure import Result, in_floors, interleaved
 from benchmarks.peers.with_pickframe import app_showing, field_app
 
 
@@ -52,5 +52,4 @@ def billboards():
             return taken
 
         python, least = interleaved([frame, floor], range(20), self_timed=[frame])
-    detail = f"{python * 1e3:.2f} ms against {least * 1e3:.2f} ms"
-    yield Result("frame, 10,000 billboards", python / least, 30, "x floor", detail)
+    yield in_floors("frame, 10,000 billboards", python, least, 30)

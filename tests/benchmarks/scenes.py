@@ -9,6 +9,8 @@ from benchmarks import parts as shapes
 SIZE = (1280, 720)
 FOV = 45  # vertical, degrees
 EYE = (0, 0, 16)  # looking at the origin
+FOCAL = SIZE[1] / 2 / np.tan(np.radians(FOV / 2))  # pixels
+TOOLTIP = 120, 24  # pixels
 
 
 def field(count):
@@ -24,6 +26,31 @@ def terrain(triangles):
     positions = np.stack([x, y, 0.4 * np.sin(2 * x) * np.cos(3 * y)], -1).reshape(-1, 3)
     first = np.arange(len(positions)).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
     return positions, np.add(first, (0, 1, cells + 2, 0, cells + 2, cells + 1)).reshape(-1, 3)
+
+
+def drifts(count):
+    """Four sets of centres for the field, each a small random step from the last."""
+    return field(count)[0] + np.random.default_rng(2).normal(0, 0.02, (4, count, 3)).cumsum(0)
+
+
+def waves(triangles):
+    """Four sets of positions for the terrain, as its waves travel."""
+    x, y, _ = terrain(triangles)[0].T
+    return [np.column_stack([x, y, 0.4 * np.sin(2 * x + n / 5) * np.cos(3 * y)]) for n in range(1, 5)]
+
+
+def sheet(count):
+    """The centres of `count` cells in rows over 16 x 9, and their side."""
+    columns = int(np.ceil((count * 16 / 9) ** 0.5))
+    row, column = np.divmod(np.arange(count), columns)
+    centres = np.column_stack([column - (columns - 1) / 2, row.max() / 2 - row, np.zeros(count)])
+    return (centres * 16 / columns).tolist(), 16 / columns
+
+
+def thumbnails(count):
+    """Different opaque pictures of 64 x 64, made one at a time so that only a library's own copies stay in memory."""
+    rng = np.random.default_rng(0)
+    return (rng.integers((0, 0, 0, 255), 256, (8, 8, 4), np.uint8).repeat(8, 0).repeat(8, 1) for _ in range(count))
 
 
 DIRECTIONS = {"along X": (1, 0, 0), "at 45°": (0.5**0.5, 0.5**0.5, 0), "at random angles": None}
@@ -87,6 +114,13 @@ def assembly(parts):
     return nodes
 
 
+def world_matrices(parts):
+    matrices = []
+    for part in parts:
+        matrices.append(part.matrix if part.parent is None else matrices[part.parent] @ part.matrix)
+    return matrices
+
+
 def placed(translation, axis, roll=0.0):
     """A 4x4 matrix that rolls a thing about Z, turns its Z to `axis`, and moves it."""
     z = unit(np.array(axis, float))
@@ -99,6 +133,13 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def pointer_positions(count):
-    """Random pixel centres in the middle 60% of the window."""
-    return (np.floor(np.random.default_rng(1).uniform(0.2, 0.8, (count, 2)) * SIZE) + 0.5).tolist()
+def on_screen(points):
+    """The pixel positions at which the camera shows world points."""
+    x, y, z = np.moveaxis(np.subtract(points, EYE), -1, 0)
+    return np.stack([-x / z, y / z], -1) * FOCAL + np.divide(SIZE, 2)
+
+
+def pointer_positions(count, share=0.6):
+    """Random pixel centres in the middle `share` of the window's width and height."""
+    places = np.random.default_rng(1).uniform(0.5 - share / 2, 0.5 + share / 2, (count, 2))
+    return (np.floor(places * SIZE) + 0.5).tolist()

@@ -1,7 +1,7 @@
-"""Times one library on one piece of work: `python -m benchmarks.peers.trial LIBRARY TASK SIZE`.
+"""Times one library on one piece of work: `python -m benchmarks.peers.trial LIBRARY TASK SIZE [FOLDER]`.
 
 It prints JSON: for each way the library has of doing the work, the median seconds and the hits. A hit is the
-index of a cube or a triangle, None for a miss, or SOMEWHERE from a library that names only the mesh.
+index of a node, a triangle or an edge, None for a miss, or SOMEWHERE from a library that names only the mesh.
 """
 
 import json
@@ -10,11 +10,13 @@ import os
 import sys
 import time
 from importlib import import_module
+from pathlib import Path
 from statistics import median
 
 import numpy as np
 
 from benchmarks import scenes
+from benchmarks.peers.report import resident_bytes
 
 SOMEWHERE = -1
 # The last two lie just inside and just outside the terrain's edge, so that a wrong camera shows there too.
@@ -30,12 +32,12 @@ def timed(work, *arguments):
     return time.perf_counter() - start, answer
 
 
-def still(pick):
+def still(pick, positions=POSITIONS):
     """The picks that hit, over as many rounds as there is patience for, after one that warms up."""
-    pick(POSITIONS[0])
+    pick(positions[0])
     rounds, deadline = [], time.perf_counter() + PATIENCE
     while time.perf_counter() < deadline:
-        rounds.append([timed(pick, at) for at in POSITIONS])
+        rounds.append([timed(pick, at) for at in positions])
     taken = [seconds for picks in rounds for seconds, hit in picks if hit is not None]
     return {"seconds": median(taken or [math.nan]), "hits": [hit for _, hit in rounds[0]]}
 
@@ -46,6 +48,69 @@ def field(library, count):
 
 def terrain(library, triangles):
     return {way: still(pick) for way, pick in library.terrain_picks(*scenes.terrain(triangles)).items()}
+
+
+def tubes(library, count):
+    picks = library.terrain_picks(*scenes.tubes(count, scenes.DIRECTIONS["at 45°"]))
+    return {way: still(pick, scenes.pointer_positions(11, share=0.1)) for way, pick in picks.items()}
+
+
+def graph(library, edges):
+    return {way: still(pick) for way, pick in library.graph_picks(scenes.graph(edges)).items()}
+
+
+def assembly(library, parts):
+    return {way: still(pick) for way, pick in library.assembly_picks(scenes.assembly(parts)).items()}
+
+
+def changed(way, change_and_pick, states):
+    """Each of `states` in turn, with a pick after it. The last also goes first, to warm up."""
+    change_and_pick(states[-1], POSITIONS[0])
+    taken, hits = zip(*(timed(change_and_pick, *pair) for pair in zip(states, POSITIONS, strict=False)), strict=True)
+    return {way: {"seconds": median(taken), "hits": hits}}
+
+
+def moved(library, count):
+    return changed(*library.moved(*scenes.field(count)), scenes.drifts(count).tolist())
+
+
+def reshaped(library, triangles):
+    return changed(*library.reshaped(*scenes.terrain(triangles)), scenes.waves(triangles))
+
+
+def tooltip(library, count):
+    """A frame for each move of the tooltip. The hits tell whether it is under each position after the last."""
+    way, move, is_at = library.tooltip(*scenes.field(count))
+    taken = [timed(move, at)[0] for at in POSITIONS[:4]]
+    return {way: {"seconds": median(taken[1:]), "hits": [is_at(at) for at in POSITIONS]}}
+
+
+def first_frame(show, contents, count):
+    """The time and memory to build a sheet of `contents(count)` and draw it. A sheet of one goes first, uncounted."""
+    warm = show(*scenes.sheet(1), contents(1))
+    centres, side = scenes.sheet(count)
+    before = resident_bytes()
+    seconds, (way, pick) = timed(show, centres, side, contents(count))
+    grown = resident_bytes() - before
+    del warm
+    hits = [pick(at) for at in scenes.on_screen(centres[:: count // 7 + 1]).tolist()]
+    return {way: {"seconds": seconds, "bytes": grown, "hits": hits}}
+
+
+def labels(library, count):
+    return first_frame(library.labels, lambda count: [f"Part {number}" for number in range(count)], count)
+
+
+def textures(library, count):
+    return first_frame(library.pictures, scenes.thumbnails, count)
+
+
+def photos(library, count, folder):
+    def contents(wanted):
+        """The sheet that warms up gets a thumbnail, since a photo's freed memory could hide the next one's."""
+        return scenes.thumbnails(1) if wanted == 1 else [Path(folder) / f"{number}.jpg" for number in range(wanted)]
+
+    return first_frame(library.pictures, contents, count)
 
 
 def swarm(library, count, first=0):
@@ -85,6 +150,5 @@ if __name__ == "__main__":
     # OpenGL through EGL needs no display and, unlike a virtual one, still reaches a GPU if there is one.
     os.environ.setdefault("EGL_PLATFORM", "surfaceless")
     os.environ.setdefault("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
-    name, task, size = sys.argv[1:]
-    tasks = {work.__name__: work for work in (field, terrain, swarm, swarm_later, orbit, orbit_instanced)}
-    print(json.dumps(tasks[task](import_module(f"benchmarks.peers.with_{name}"), int(size))))
+    name, task, size, *rest = sys.argv[1:]
+    print(json.dumps(globals()[task](import_module(f"benchmarks.peers.with_{name}"), int(size), *rest)))

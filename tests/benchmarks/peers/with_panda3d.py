@@ -1,7 +1,5 @@
 """The field in Panda3D, as collision boxes in a flat graph."""
 
-import math
-
 from panda3d import core
 
 from benchmarks import scenes
@@ -33,5 +31,5 @@ def field_ray_caster(centres, side):
 def field_picks(centres, side):
     cast, (width, height) = field_ray_caster(centres, side), scenes.SIZE
     indices = {tuple(core.Point3(*centre)): index for index, centre in enumerate(centres)}
-    focal = height / 2 / math.tan(math.radians(scenes.FOV / 2))
+    focal = scenes.FOCAL
     return {Way.PANDA3D: lambda at: indices.get(cast(scenes.EYE, (at[0] - width / 2, height / 2 - at[1], -focal)))}

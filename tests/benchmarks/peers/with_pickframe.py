@@ -1,9 +1,11 @@
 """The benchmark scenes in pickframe."""
 
+from functools import partial
+
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.peers.report import report_build
-from benchmarks.peers.ways import Way
+from benchmarks.peers.ways import Way, then_pick
 
 KEEPS_AN_INDEX = True
 
@@ -13,7 +15,7 @@ def app_showing(nodes, **options):
     scene.camera = pf.PerspectiveCamera(fov=scenes.FOV, translation=scenes.EYE)
     for node in nodes:
         scene.add(node)
-    return pf.App(scene, headless=True, size=scenes.SIZE, **options)
+    return pf.App(scene, **{"headless": True, "size": scenes.SIZE, **options})
 
 
 def field_app(centres, side, **options):
@@ -29,7 +31,7 @@ def points_app(centres, _side):
     return app_showing([pf.Points(centres, size=3)])
 
 
-def terrain_app(positions, indices):
+def mesh_app(positions, indices):
     return app_showing([pf.Mesh(pf.Geometry(positions, indices=indices))])
 
 
@@ -56,23 +58,103 @@ def build_field(centres, side):
     return lambda position: (hit := app.pick(*position)) and hit.node.translation
 
 
-def cube_picker(app):
-    indices = {node: index for index, node in enumerate(n for n in app.scene.children if isinstance(n, pf.Mesh))}
+def meshes_of(app):
+    return [node for node in app.scene.children if isinstance(node, pf.Mesh)]
+
+
+def finish_frame(app):
+    app.step()
+    app.device.queue.on_submitted_work_done_sync()
+
+
+def node_picker(app, nodes=None):
+    indices = {node: index for index, node in enumerate(nodes or meshes_of(app))}
     return lambda at: (hit := app.pick(*at)) and indices.get(hit.node, hit.instance)
 
 
 def field_picks(centres, side):
-    return {Way.PICKFRAME: cube_picker(field_app(centres, side))}
+    return {Way.PICKFRAME: node_picker(field_app(centres, side))}
+
+
+def triangle_picker(app):
+    return lambda at: (hit := app.pick(*at)) and hit.primitive
 
 
 def terrain_picks(positions, indices):
-    app = terrain_app(positions, indices)
-    return {Way.PICKFRAME: lambda at: (hit := app.pick(*at)) and hit.primitive}
+    return {Way.PICKFRAME: triangle_picker(mesh_app(positions, indices))}
+
+
+def graph_picks(ends):
+    app = graph_app(ends)
+    return {Way.PICKFRAME: lambda at: (hit := app.pick(*at)) and hit.instance}
+
+
+def assembly_picks(parts):
+    nodes = assembly_nodes(parts)
+    return {Way.PICKFRAME: node_picker(app_showing(nodes[:1]), nodes)}
+
+
+def node_mover(app):
+    nodes = meshes_of(app)
+
+    def move(places):
+        for node, place in zip(nodes, places, strict=True):
+            node.translation = place
+
+    return move
+
+
+def reshaper(app):
+    return partial(setattr, meshes_of(app)[0].geometry, "positions")
+
+
+def moved(centres, side):
+    app = field_app(centres, side)
+    return Way.PICKFRAME, then_pick(node_mover(app), node_picker(app))
+
+
+def reshaped(positions, indices):
+    app = mesh_app(positions, indices)
+    return Way.PICKFRAME, then_pick(reshaper(app), triangle_picker(app))
+
+
+def tooltip_mover(app):
+    """Adds an overlay with a tooltip. Gives a function that moves it to a position, and draws the frame."""
+    width, height = scenes.SIZE
+    overlay = pf.Scene(pf.OrthographicCamera(height, translation=(width / 2, -height / 2, 1)))
+    tip = overlay.add(pf.Label("Point 123,456", size=18, background="black", name="tooltip"))
+    app.add_view(overlay)
+
+    def move(at):
+        tip.translation = at[0], -at[1], 0
+        finish_frame(app)
+
+    return move
+
+
+def tooltip(centres, side):
+    app = points_app(centres, side)
+    return Way.PICKFRAME, tooltip_mover(app), lambda at: bool((hit := app.pick(*at)) and hit.node.name == "tooltip")
+
+
+def first_drawn(nodes):
+    app = app_showing(nodes)
+    finish_frame(app)
+    return Way.PICKFRAME, node_picker(app, nodes)
+
+
+def labels(centres, side, texts):
+    return first_drawn([pf.Label(text, size=side / 5, translation=at) for at, text in zip(centres, texts, strict=True)])
+
+
+def pictures(centres, side, images):
+    quad, materials = pf.plane(0.9 * side, 0.9 * side), (pf.Material(texture=image, unlit=True) for image in images)
+    return first_drawn([pf.Mesh(quad, each, translation=at) for at, each in zip(centres, materials, strict=True)])
 
 
 def swarm(centres, side):
     cubes = pf.Instances(pf.box(side, side, side), translations=centres)
-    pick = cube_picker(app_showing([cubes]))
+    pick = node_picker(app_showing([cubes]))
 
     def move_and_pick(moved, at):
         cubes.translations = moved
@@ -87,10 +169,9 @@ def orbit(centres, side, instanced):
     def draw(eye):
         app.scene.camera.translation = eye
         app.scene.camera.look_at((0, 0, 0))
-        app.step()
-        app.device.queue.on_submitted_work_done_sync()
+        finish_frame(app)
 
-    return {Way.PICKFRAME: draw}, cube_picker(app)
+    return {Way.PICKFRAME: draw}, node_picker(app)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 import pygfx as gfx
+from PIL import Image
 
 from benchmarks import scenes
 from benchmarks.peers.report import report_build
-from benchmarks.peers.ways import Way
+from benchmarks.peers.ways import Way, then_pick
 
 KEEPS_AN_INDEX = False
 MOST_NODES = 10_000  # more would take minutes and gigabytes to build, so a larger field is one InstancedMesh
@@ -18,7 +19,7 @@ class Shown:
 
     def __init__(self, meshes):
         self.indices = {mesh: index for index, mesh in enumerate(meshes)}
-        self.scene = gfx.Scene().add(*meshes)
+        self.scene = gfx.Scene().add(*(mesh for mesh in meshes if mesh.parent is None))
         # Its fov is the vertical one only with an aspect of 1.
         self.camera = gfx.PerspectiveCamera(scenes.FOV, aspect=1, depth_range=(0.1, 1000))
         self.camera.local.position = scenes.EYE
@@ -29,20 +30,32 @@ class Shown:
         """The least that writes ids: no antialiasing, and nothing copied to the target."""
         self.renderer.render(self.scene, self.camera, flush=False, clear=True)
 
-    def cube_at(self, at):
+    def node_at(self, at):
         info = self.renderer.get_pick_info(at)
         return info.get("instance_index", self.indices.get(info["world_object"]))
 
     def triangle_at(self, at):
         return self.renderer.get_pick_info(at).get("face_index")
 
-    def picks(self, read):
+    def edge_at(self, at):
+        vertex = self.renderer.get_pick_info(at).get("vertex_index")
+        return vertex and vertex // 2
+
+    def drawing_first(self, read):
         def draw_then_read(at):
             self.draw()
             return read(at)
 
+        return draw_then_read
+
+    def picks(self, read):
         self.draw()
-        return {Way.PYGFX_DRAW: draw_then_read, Way.PYGFX_READ: read}
+        return {Way.PYGFX_DRAW: self.drawing_first(read), Way.PYGFX_READ: read}
+
+    def finish_frame(self):
+        self.renderer.pixel_filter, self.renderer.ppaa = "nearest", "none"
+        self.renderer.flush()
+        self.renderer.device.queue.on_submitted_work_done_sync()
 
 
 def cubes(centres, side, instanced, shading=gfx.MeshBasicMaterial):
@@ -52,9 +65,13 @@ def cubes(centres, side, instanced, shading=gfx.MeshBasicMaterial):
         place(mesh, centres)
         return [mesh]
     meshes = [gfx.Mesh(cube, material) for _ in centres]
-    for mesh, centre in zip(meshes, centres, strict=True):
-        mesh.local.position = centre
+    move(meshes, centres)
     return meshes
+
+
+def move(nodes, centres):
+    for node, centre in zip(nodes, centres, strict=True):
+        node.local.position = centre
 
 
 def place(mesh, centres):
@@ -64,13 +81,92 @@ def place(mesh, centres):
 
 def field_picks(centres, side):
     shown = Shown(cubes(centres, side, instanced=len(centres) > MOST_NODES))
-    return shown.picks(shown.cube_at)
+    return shown.picks(shown.node_at)
+
+
+def unlit(**options):
+    return gfx.MeshBasicMaterial(pick_write=True, side="front", **options)
+
+
+def mesh_of(positions, indices, material):
+    return gfx.Mesh(gfx.Geometry(positions=positions.astype(np.float32), indices=indices.astype(np.int32)), material)
 
 
 def terrain_picks(positions, indices):
-    geometry = gfx.Geometry(positions=positions.astype(np.float32), indices=indices.astype(np.int32))
-    shown = Shown([gfx.Mesh(geometry, gfx.MeshBasicMaterial(pick_write=True, side="front"))])
+    shown = Shown([mesh_of(positions, indices, unlit())])
     return shown.picks(shown.triangle_at)
+
+
+def graph_picks(ends):
+    material = gfx.LineSegmentMaterial(thickness=1, aa=False, pick_write=True)
+    shown = Shown([gfx.Line(gfx.Geometry(positions=ends.reshape(-1, 3).astype(np.float32)), material)])
+    return shown.picks(shown.edge_at)
+
+
+def assembly_picks(parts):
+    nodes, material = [], unlit()
+    for parent, matrix, positions, indices in parts:
+        nodes.append(gfx.Group() if positions is None else mesh_of(positions, indices, material))
+        nodes[-1].local.matrix = matrix
+        if parent is not None:
+            nodes[parent].add(nodes[-1])
+    shown = Shown(nodes)
+    return shown.picks(shown.node_at)
+
+
+def moved(centres, side):
+    shown = Shown(meshes := cubes(centres, side, instanced=False))
+    return Way.PYGFX_DRAW, then_pick(partial(move, meshes), shown.drawing_first(shown.node_at))
+
+
+def reshaped(positions, indices):
+    shown = Shown([mesh := mesh_of(positions, indices, unlit())])
+
+    def reshape(new):
+        mesh.geometry.positions.set_data(new.astype(np.float32))
+
+    return Way.PYGFX_DRAW, then_pick(reshape, shown.drawing_first(shown.triangle_at))
+
+
+def tooltip(centres, _side):
+    shown = Shown([gfx.Points(gfx.Geometry(positions=np.float32(centres)), gfx.PointsMaterial(size=3, aa=False))])
+    tip, camera = gfx.Mesh(gfx.plane_geometry(*scenes.TOOLTIP), unlit()), gfx.ScreenCoordsCamera()
+
+    def move_tip(at):
+        tip.local.position = at[0], scenes.SIZE[1] - at[1], 0
+        shown.draw()
+        shown.renderer.render(tip, camera, flush=False)
+        shown.finish_frame()
+
+    return Way.PYGFX_FRAME, move_tip, lambda at: shown.renderer.get_pick_info(at)["world_object"] is tip
+
+
+def first_drawn(nodes, centres):
+    move(nodes, centres)
+    shown = Shown(nodes)
+    shown.draw()
+    shown.finish_frame()
+
+    def pick(at):
+        """Only a text's ink can be hit, so the pixels round about are tried too."""
+        near = (shown.node_at((at[0] + dx, at[1] + dy)) for dx in (0, -1, 1, -2, 2) for dy in (0, -1, 1))
+        return next((hit for hit in near if hit is not None), None)
+
+    return Way.PYGFX_FRAME, pick
+
+
+def labels(centres, side, texts):
+    material = gfx.TextMaterial(pick_write=True)
+    return first_drawn([gfx.Text(text=text, font_size=side / 5, material=material) for text in texts], centres)
+
+
+def pictures(centres, side, images):
+    def texture(image):
+        pixels = image if isinstance(image, np.ndarray) else np.array(Image.open(image).convert("RGBA"))
+        return gfx.Texture(pixels, dim=2, generate_mipmaps=True)
+
+    quad = gfx.plane_geometry(0.9 * side, 0.9 * side)
+    return first_drawn([gfx.Mesh(quad, unlit(map=texture(image))) for image in images], centres)
 
 
 def swarm(centres, side):
@@ -80,7 +176,7 @@ def swarm(centres, side):
     def move_and_pick(moved, at):
         place(mesh, moved)
         shown.draw()
-        return shown.cube_at(at)
+        return shown.node_at(at)
 
     return Way.PYGFX_DRAW, move_and_pick
 
@@ -103,7 +199,7 @@ def orbit(centres, side, instanced):
 
     # It has no multisampling. One sample goes last, so that the hits are those of the pixels' centres.
     draws = {Way.PYGFX_SUPERSAMPLED: partial(draw, 2, "none"), Way.PYGFX_FILTERED: partial(draw, 1, "fxaa")}
-    return draws, shown.cube_at
+    return draws, shown.node_at
 
 
 def build_field(centres, side):

@@ -1,11 +1,11 @@
-"""The benchmark scenes in VTK, with an actor for each cube."""
+"""The benchmark scenes in VTK, with an actor for each cube or part."""
 
 import numpy as np
 import vtk
 from vtk.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 
 from benchmarks import scenes
-from benchmarks.peers.ways import Way
+from benchmarks.peers.ways import Way, then_pick
 
 
 def actors_showing(data, centres):
@@ -14,7 +14,7 @@ def actors_showing(data, centres):
     return [vtk.vtkActor(mapper=mapper, position=centre) for centre in centres]
 
 
-def picks(actors, index_of, locator=None):
+def picks(actors, index_of, locators=(), tolerance=1e-9):
     renderer = vtk.vtkRenderer()
     for actor in actors:
         renderer.AddActor(actor)
@@ -22,8 +22,8 @@ def picks(actors, index_of, locator=None):
     window = vtk.vtkRenderWindow(size=scenes.SIZE, off_screen_rendering=True, multi_samples=0)
     window.AddRenderer(renderer)
     window.Render()
-    by_ray = vtk.vtkCellPicker(tolerance=1e-9)
-    if locator:
+    by_ray = vtk.vtkCellPicker(tolerance=tolerance)
+    for locator in locators:
         by_ray.AddLocator(locator)
 
     def with_picker(picker):
@@ -36,22 +36,81 @@ def picks(actors, index_of, locator=None):
     return {Way.VTK_HARDWARE: with_picker(vtk.vtkHardwarePicker()), Way.VTK_CELL: with_picker(by_ray)}
 
 
-def field_picks(centres, side):
+def actor_picks(actors, locators=()):
+    """`actors` maps each hit to its actor."""
+    hits = {actor: hit for hit, actor in actors.items()}
+    return picks(hits, lambda picker: hits[picker.GetActor()], locators)
+
+
+def cell_picks(data, **options):
+    return picks(actors_showing(data, [(0, 0, 0)]), lambda picker: picker.GetCellId(), [locator_of(data)], **options)
+
+
+def cubes(centres, side):
     cube = vtk.vtkCubeSource(x_length=side, y_length=side, z_length=side)
     cube.Update()
-    actors = actors_showing(cube.GetOutput(), centres)
-    indices = {actor: index for index, actor in enumerate(actors)}
-    return picks(actors, lambda picker: indices[picker.GetActor()])
+    return dict(enumerate(actors_showing(cube.GetOutput(), centres)))
 
 
-def terrain_picks(positions, indices):
-    points, triangles = vtk.vtkPoints(), vtk.vtkCellArray()
+def set_positions(data, positions):
+    points = vtk.vtkPoints()
     points.SetData(numpy_to_vtk(positions.astype(np.float32), deep=True))
-    triangles.SetData(3, numpy_to_vtkIdTypeArray(indices.ravel(), deep=True))
-    data = vtk.vtkPolyData()
     data.SetPoints(points)
-    data.SetPolys(triangles)
+
+
+def poly_data(positions, indices):
+    """Triangles, or segments if each row of `indices` has two."""
+    data, cells = vtk.vtkPolyData(), vtk.vtkCellArray()
+    set_positions(data, positions)
+    cells.SetData(indices.shape[1], numpy_to_vtkIdTypeArray(indices.ravel(), deep=True))
+    (data.SetLines if indices.shape[1] == 2 else data.SetPolys)(cells)
+    return data
+
+
+def locator_of(data):
     locator = vtk.vtkStaticCellLocator()
     locator.SetDataSet(data)
     locator.BuildLocator()
-    return picks(actors_showing(data, [(0, 0, 0)]), lambda picker: picker.GetCellId(), locator)
+    return locator
+
+
+def field_picks(centres, side):
+    return actor_picks(cubes(centres, side))
+
+
+def terrain_picks(positions, indices):
+    return cell_picks(poly_data(positions, indices))
+
+
+def graph_picks(ends):
+    data = poly_data(ends.reshape(-1, 3), np.arange(2 * len(ends)).reshape(-1, 2))
+    return cell_picks(data, tolerance=0.5 / np.hypot(*scenes.SIZE))  # half a pixel, as a share of the diagonal
+
+
+def assembly_picks(parts):
+    actors, locators = {}, []
+    for index, (part, matrix) in enumerate(zip(parts, scenes.world_matrices(parts), strict=True)):
+        if part.positions is not None:
+            data = poly_data(part.positions, part.indices)
+            (actors[index],) = actors_showing(data, [(0, 0, 0)])
+            actors[index].SetUserMatrix(vtk.vtkMatrix4x4())
+            actors[index].GetUserMatrix().DeepCopy(matrix.ravel())
+            locators.append(locator_of(data))
+    return {Way.VTK_CELL: actor_picks(actors, locators)[Way.VTK_CELL]}
+
+
+def moved(centres, side):
+    actors = cubes(centres, side)
+
+    def move(places):
+        for actor, place in zip(actors.values(), places, strict=True):
+            actor.SetPosition(place)
+
+    return Way.VTK_CELL, then_pick(move, actor_picks(actors)[Way.VTK_CELL])
+
+
+def reshaped(positions, indices):
+    """With no locator, since to build one for a single pick takes longer than to test every cell."""
+    data = poly_data(positions, indices)
+    pick = picks(actors_showing(data, [(0, 0, 0)]), lambda picker: picker.GetCellId())[Way.VTK_CELL]
+    return Way.VTK_CELL, then_pick(lambda new: set_positions(data, new), pick)
