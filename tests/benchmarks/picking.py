@@ -9,10 +9,10 @@ from benchmarks.measure import Growth, in_floors, interleaved
 from benchmarks.peers.with_pickframe import assembly_app, field_app, graph_app, instances_app, mesh_app, points_app
 
 
-def timed_picks(app, tried=200, most=None):
-    """The seconds of a pick and of the floor, at those of `tried` positions that hit, or the first `most` of them."""
+def timed_picks(app, share=0.6, most=None):
+    """The seconds of a pick and of the floor, at those of 200 positions that hit, or the first `most` of them."""
     with app:
-        hitting = list(islice((at for at in scenes.pointer_positions(tried) if app.pick(*at)), most))
+        hitting = list(islice((at for at in scenes.pointer_positions(200, share) if app.pick(*at)), most))
         return interleaved([lambda at: app.pick(*at), Floor(app.device)], hitting)
 
 
@@ -49,7 +49,7 @@ def tubes():
         def build(count, direction=direction):
             return mesh_app(*scenes.tubes(count, direction))
 
-        yield from series(f"{{}} tubes {name}", build, {100: None, 1_000: 25}, tried=2_000, most=40)
+        yield from series(f"{{}} tubes {name}", build, {100: None, 1_000: 25}, share=scenes.OVER_THE_TUBES, most=40)
 
 
 def graph():

@@ -53,6 +53,7 @@ def thumbnails(count):
     return (rng.integers((0, 0, 0, 255), 256, (8, 8, 4), np.uint8).repeat(8, 0).repeat(8, 1) for _ in range(count))
 
 
+OVER_THE_TUBES = 0.1  # the share of the window in whose middle the bundle is, however it is turned
 DIRECTIONS = {"along X": (1, 0, 0), "at 45°": (0.5**0.5, 0.5**0.5, 0), "at random angles": None}
 
 

@@ -51,12 +51,13 @@ def terrain(library, triangles):
 
 
 def tubes(library, count):
-    picks = library.terrain_picks(*scenes.tubes(count, scenes.DIRECTIONS["at 45°"]))
-    return {way: still(pick, scenes.pointer_positions(11, share=0.1)) for way, pick in picks.items()}
+    picks = library.tube_picks(*scenes.tubes(count, scenes.DIRECTIONS["at 45°"]))
+    return {way: still(pick, scenes.pointer_positions(11, scenes.OVER_THE_TUBES)) for way, pick in picks.items()}
 
 
 def graph(library, edges):
-    return {way: still(pick) for way, pick in library.graph_picks(scenes.graph(edges)).items()}
+    """At few positions, since a peer may take seconds to draw it."""
+    return {way: still(pick, POSITIONS[:4]) for way, pick in library.graph_picks(scenes.graph(edges)).items()}
 
 
 def assembly(library, parts):

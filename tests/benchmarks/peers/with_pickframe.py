@@ -84,6 +84,9 @@ def terrain_picks(positions, indices):
     return {Way.PICKFRAME: triangle_picker(mesh_app(positions, indices))}
 
 
+tube_picks = terrain_picks
+
+
 def graph_picks(ends):
     app = graph_app(ends)
     return {Way.PICKFRAME: lambda at: (hit := app.pick(*at)) and hit.instance}

@@ -97,6 +97,9 @@ def terrain_picks(positions, indices):
     return shown.picks(shown.triangle_at)
 
 
+tube_picks = terrain_picks
+
+
 def graph_picks(ends):
     material = gfx.LineSegmentMaterial(thickness=1, aa=False, pick_write=True)
     shown = Shown([gfx.Line(gfx.Geometry(positions=ends.reshape(-1, 3).astype(np.float32)), material)])

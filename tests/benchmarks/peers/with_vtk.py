@@ -82,9 +82,20 @@ def terrain_picks(positions, indices):
     return cell_picks(poly_data(positions, indices))
 
 
+def ray_only(ways):
+    """Where a frame is heavy, the hardware picker takes seconds a pick."""
+    return {Way.VTK_CELL: ways[Way.VTK_CELL]}
+
+
+def tube_picks(positions, indices):
+    return ray_only(terrain_picks(positions, indices))
+
+
 def graph_picks(ends):
     data = poly_data(ends.reshape(-1, 3), np.arange(2 * len(ends)).reshape(-1, 2))
-    return cell_picks(data, tolerance=0.5 / np.hypot(*scenes.SIZE))  # half a pixel, as a share of the diagonal
+    return ray_only(
+        cell_picks(data, tolerance=0.5 / np.hypot(*scenes.SIZE))
+    )  # half a pixel, as a share of the diagonal
 
 
 def assembly_picks(parts):
@@ -96,7 +107,7 @@ def assembly_picks(parts):
             actors[index].SetUserMatrix(vtk.vtkMatrix4x4())
             actors[index].GetUserMatrix().DeepCopy(matrix.ravel())
             locators.append(locator_of(data))
-    return {Way.VTK_CELL: actor_picks(actors, locators)[Way.VTK_CELL]}
+    return ray_only(actor_picks(actors, locators))
 
 
 def moved(centres, side):
