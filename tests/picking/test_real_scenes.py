@@ -145,7 +145,7 @@ def test_picks_follow_a_mesh_that_is_given_new_positions_again_and_again(make_ap
     app = make_app(staged([mesh], (0.9, 0.9, 0), 0.9, translation=FAR_AWAY, **STRETCH), size=SIZE)
     app.pick(80, 60)
     first, scattered = mesh.geometry.positions, scenes.tubes(TUBES)[0] + (-0.7, 0, 0)
-    for positions in (first + (0, 0.03, 0), scattered, scattered * (1, -1, -1)):
+    for positions in (np.add(first, (0, 0.03, 0)), scattered, scattered * (1, -1, -1)):
         mesh.geometry.positions = positions
         assert_picks_match_the_picture(app, TUBES, tube_of, samples=8)
 

@@ -87,13 +87,14 @@ def tooltip(library, count):
 
 
 def first_frame(show, contents, count):
-    """The time and memory to build a sheet of `contents(count)` and draw it. A sheet of one goes first, uncounted."""
-    warm = show(*scenes.sheet(1), contents(1))
-    centres, side = scenes.sheet(count)
-    before = resident_bytes()
-    seconds, (way, pick) = timed(show, centres, side, contents(count))
-    grown = resident_bytes() - before
-    del warm
+    """The time to build a sheet of `contents(count)` and draw it, and its memory beyond that of a sheet of one."""
+    kept = []
+    for size in (1, 1, count):  # the first pays for imports and shaders, and the second shows what a window takes
+        centres, side = scenes.sheet(size)
+        before = resident_bytes()
+        seconds, (way, pick) = timed(show, centres, side, contents(size))
+        kept.append((pick, resident_bytes() - before))
+    grown = kept[2][1] - kept[1][1]
     hits = [pick(at) for at in scenes.on_screen(centres[:: count // 7 + 1]).tolist()]
     return {way: {"seconds": seconds, "bytes": grown, "hits": hits}}
 
@@ -108,7 +109,7 @@ def textures(library, count):
 
 def photos(library, count, folder):
     def contents(wanted):
-        """The sheet that warms up gets a thumbnail, since a photo's freed memory could hide the next one's."""
+        """A sheet of one gets a thumbnail, since a photo's freed memory could hide the next one's."""
         return scenes.thumbnails(1) if wanted == 1 else [Path(folder) / f"{number}.jpg" for number in range(wanted)]
 
     return first_frame(library.pictures, contents, count)

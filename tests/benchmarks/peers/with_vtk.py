@@ -14,14 +14,16 @@ def actors_showing(data, centres):
     return [vtk.vtkActor(mapper=mapper, position=centre) for centre in centres]
 
 
-def picks(actors, index_of, locators=(), tolerance=1e-9):
+def picks(actors, index_of, locators=(), tolerance=1e-9, drawn=True):
+    """A scene that is not `drawn`, since its frame would take seconds, has only the cell picker."""
     renderer = vtk.vtkRenderer()
     for actor in actors:
         renderer.AddActor(actor)
     renderer.SetActiveCamera(vtk.vtkCamera(position=scenes.EYE, view_angle=scenes.FOV, clipping_range=(1, 100)))
     window = vtk.vtkRenderWindow(size=scenes.SIZE, off_screen_rendering=True, multi_samples=0)
     window.AddRenderer(renderer)
-    window.Render()
+    if drawn:
+        window.Render()
     by_ray = vtk.vtkCellPicker(tolerance=tolerance)
     for locator in locators:
         by_ray.AddLocator(locator)
@@ -33,13 +35,14 @@ def picks(actors, index_of, locators=(), tolerance=1e-9):
 
         return pick
 
-    return {Way.VTK_HARDWARE: with_picker(vtk.vtkHardwarePicker()), Way.VTK_CELL: with_picker(by_ray)}
+    hardware = {Way.VTK_HARDWARE: with_picker(vtk.vtkHardwarePicker())} if drawn else {}
+    return hardware | {Way.VTK_CELL: with_picker(by_ray)}
 
 
-def actor_picks(actors, locators=()):
+def actor_picks(actors, **options):
     """`actors` maps each hit to its actor."""
     hits = {actor: hit for hit, actor in actors.items()}
-    return picks(hits, lambda picker: hits[picker.GetActor()], locators)
+    return picks(hits, lambda picker: hits[picker.GetActor()], **options)
 
 
 def cell_picks(data, **options):
@@ -82,20 +85,14 @@ def terrain_picks(positions, indices):
     return cell_picks(poly_data(positions, indices))
 
 
-def ray_only(ways):
-    """Where a frame is heavy, the hardware picker takes seconds a pick."""
-    return {Way.VTK_CELL: ways[Way.VTK_CELL]}
-
-
 def tube_picks(positions, indices):
-    return ray_only(terrain_picks(positions, indices))
+    return cell_picks(poly_data(positions, indices), drawn=False)
 
 
 def graph_picks(ends):
     data = poly_data(ends.reshape(-1, 3), np.arange(2 * len(ends)).reshape(-1, 2))
-    return ray_only(
-        cell_picks(data, tolerance=0.5 / np.hypot(*scenes.SIZE))
-    )  # half a pixel, as a share of the diagonal
+    # It is a share of the window's diagonal, and reaches farther on screen for near edges than for far ones.
+    return cell_picks(data, tolerance=0.15 / np.hypot(*scenes.SIZE), drawn=False)
 
 
 def assembly_picks(parts):
@@ -107,7 +104,7 @@ def assembly_picks(parts):
             actors[index].SetUserMatrix(vtk.vtkMatrix4x4())
             actors[index].GetUserMatrix().DeepCopy(matrix.ravel())
             locators.append(locator_of(data))
-    return ray_only(actor_picks(actors, locators))
+    return actor_picks(actors, locators=locators, drawn=False)
 
 
 def moved(centres, side):
@@ -117,11 +114,11 @@ def moved(centres, side):
         for actor, place in zip(actors.values(), places, strict=True):
             actor.SetPosition(place)
 
-    return Way.VTK_CELL, then_pick(move, actor_picks(actors)[Way.VTK_CELL])
+    return Way.VTK_CELL, then_pick(move, actor_picks(actors, drawn=False)[Way.VTK_CELL])
 
 
 def reshaped(positions, indices):
     """With no locator, since to build one for a single pick takes longer than to test every cell."""
     data = poly_data(positions, indices)
-    pick = picks(actors_showing(data, [(0, 0, 0)]), lambda picker: picker.GetCellId())[Way.VTK_CELL]
+    pick = picks(actors_showing(data, [(0, 0, 0)]), lambda picker: picker.GetCellId(), drawn=False)[Way.VTK_CELL]
     return Way.VTK_CELL, then_pick(lambda new: set_positions(data, new), pick)
