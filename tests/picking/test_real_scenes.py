@@ -41,8 +41,9 @@ def staged(nodes, target, height, distance=20, orthographic=False, **parent_fiel
 
 
 def palette(count):
-    """Colours that are so few among all there are that a blend of them is not another."""
-    return np.random.default_rng(0).integers(20, 256, (count, 3), np.uint8)
+    """Distinct colours, none near black."""
+    numbers = np.random.default_rng(0).choice(230**3, count, replace=False)
+    return np.column_stack(np.unravel_index(numbers, (230,) * 3)).astype(np.uint8) + 25
 
 
 def painted(meshes):
@@ -68,7 +69,6 @@ def around(picture):
 
 def assert_picks_match_the_picture(app, count, index_of, samples=16):
     """The scene shows `count` things in the palette's colours, and `index_of` says which of them a hit is on."""
-    # A pixel that has exactly one thing's colour is covered by it. The colour pass has no part in a pick's cull.
     indices = {bytes(color): index for index, color in enumerate(palette(count))}
     picture = app.snapshot()[..., :3]
     drawn = np.reshape([indices.get(color.tobytes(), -1) for color in picture.reshape(-1, 3)], picture.shape[:2])
@@ -76,13 +76,12 @@ def assert_picks_match_the_picture(app, count, index_of, samples=16):
     ids = app.snapshot()[..., :3].any(2)
     app.show_ids = False
 
+    # On an edge, a blend may chance to be a third thing's colour. So only pixels that match most of their nine count.
+    drawn[(around(drawn) == drawn[..., None, None]).sum((2, 3)) < 5] = -1
     things = np.random.default_rng(2).permutation(np.unique(drawn[drawn >= 0]))[:samples]
     assert len(things) == samples
-    neighbours = around(drawn)
     for number, thing in enumerate(things):
-        # A nearer thing's corner can reach a pixel's centre between its samples, so take one well inside.
-        inland = (neighbours == thing).sum((2, 3)) * (drawn == thing)
-        ((x, y),) = some(np.argwhere(inland == inland.max()), 1)
+        ((x, y),) = some(np.argwhere(drawn == thing), 1)
         hit = app.pick(x, y)
         assert hit is not None, f"at {x}, {y}"
         assert index_of(hit) == thing, f"at {x}, {y}"
