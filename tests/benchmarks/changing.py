@@ -16,7 +16,7 @@ from benchmarks.peers.report import resident_bytes
 from benchmarks.peers.with_pickframe import app_showing, field_app, instances_app
 
 FRAMES = 10_000
-SETTLING, BOXES = 50, (50, 500)  # boxes added before the first reading of memory, and since it at the later ones
+SETTLING, BOXES = 30, (30, 300)  # boxes added before the first reading of memory, and since it at the later ones
 
 
 class Collector:

@@ -19,7 +19,7 @@ def change(name, size, target, in_the_release):
     yield growth(name, (size // 10, size))
     row, old_row = (each.format(f"{size:,}") for each in (name, in_the_release))
     with trees.unpacked(trees.FIRST_RELEASE) as release:
-        before, after, ratio = against.compare(row, release, old_row, pairs=1)
+        before, after, ratio = against.compare(row, release, old_row, pairs=2)
     detail = f"{milliseconds(after)} ms against {milliseconds(before)} ms in the first release"
     yield Result(row, 1 / ratio, target, "x faster", detail, at_least=True)
 
