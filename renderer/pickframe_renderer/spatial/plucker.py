@@ -51,8 +51,9 @@ def triangles_may_touch(products: Array) -> Array:
 
     A ray that meets a triangle passes all its edges on the left, or from behind, all on the right.
     """
-    from_front = np.minimum.reduce(np.maximum.reduce(products, 1), 1) >= -1
-    touching: Array = from_front | (np.maximum.reduce(np.minimum.reduce(products, 1), 1) <= 1)
+    by_corner = np.ascontiguousarray(products.transpose(1, 2, 0, 3))  # long rows reduce several times faster
+    from_front = np.minimum.reduce(np.maximum.reduce(by_corner)) >= -1
+    touching: Array = from_front | (np.maximum.reduce(np.minimum.reduce(by_corner)) <= 1)
     return touching
 
 
