@@ -50,6 +50,8 @@ packages+=(libxcursor1 libxext6 libxi6 libxrandr2)
 case $group in
 test)
     packages+=(git xvfb xdotool xserver-xorg-core xserver-xorg-video-dummy weston)
+    # Fonts for the scripts that the default font lacks: Arabic and Hebrew, Devanagari, Thai, and CJK.
+    packages+=(fonts-dejavu-core fonts-lohit-deva fonts-tlwg-loma-otf fonts-wqy-microhei)
     # What Qt loads to run on X11.
     packages+=(libdbus-1-3 libfontconfig1 libglib2.0-0 libx11-xcb1 libxkbcommon-x11-0)
     packages+=(libxcb-{cursor0,icccm4,image0,keysyms1,randr0,render-util0,shape0,xfixes0,xkb1})

@@ -1,32 +1,27 @@
 """Text on a quad."""
 
-import copy
-import functools
-import math
 import os
-import unicodedata
-from importlib import resources
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from pickframe_common import checks
 from pickframe_common.fields import Field, instance_of, optional
 from pickframe_common.types import Vec2
-from pickframe_renderer import limits, plane
+from pickframe_renderer import Geometry, Material, limits, plane
+from pickframe_renderer.drawables.geometry import geometry_showing, mesh_of
+from pickframe_renderer.drawables.text import TextDrawable
 from pickframe_renderer.resources.colors import WHITE, Color, Rgba, rgba
-from pickframe_renderer.resources.material import WholeQuadMaterial
+from pickframe_renderer.resources.glyphs import EM, TextBlock
+from pickframe_renderer.resources.mesh_pool import MeshData
 
 from .mesh import Mesh
 from .tree import editing
 
-_PIXELS = 192  # to the em: sharp up to that size on the screen, and mip levels take care of the rest
-_SHORT = 5  # square ems. Longer text is seldom shown huge, and gets half the pixels and a quarter of the memory.
-_FEWEST_PIXELS = 16
-_LINE = 1.25  # ems from one baseline to the next
-_PADDING = 0.3  # ems left and right; half as much above and below
 _LONGEST = 10_000  # characters
+_BLANK = plane()
+_QUAD = mesh_of("geometry", _BLANK).data
 
 Font = str | os.PathLike[str]
 
@@ -37,10 +32,16 @@ def _text(field: str, value: Any) -> str:
     return text
 
 
-def _font(field: str, value: Any) -> str:
+def _path(field: str, value: Any) -> str:
     if not isinstance(value, str | os.PathLike):
-        raise TypeError(f"{field} must be the path of a font file, not {type(value).__name__}")
+        raise TypeError(f"{field} must be the path of a font file, or a sequence of them, not {type(value).__name__}")
     return str(os.fspath(value))
+
+
+def _font(field: str, value: Any) -> str | tuple[str, ...]:
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        return tuple(_path(field, each) for each in value)
+    return _path(field, value)
 
 
 class _TextField(Field[Any]):
@@ -62,78 +63,84 @@ class Label(Mesh):
     """Text that faces +Z, unlit. All of its quad can be hit, not only the ink.
 
     `size` is the font's em in world units. `anchor` is the place in the quad, from (0, 0) at top left to
-    (1, 1), that lies at the node's origin; its x also sets how several lines line up. `font` is a font file;
-    the default, Source Sans Pro, has accented Latin, Greek and Cyrillic.
+    (1, 1), that lies at the node's origin; its x also sets how several lines line up. With a `width`, in the same
+    units as `size`, the quad is exactly that wide and the text wraps inside it.
+
+    `font` is a TrueType or OpenType file, or a sequence of them. Each character comes from the first that has it,
+    then from the default, Source Sans Pro, and then from the system's fonts.
 
     Labels stack in tree order, like the cards they are written on. For signs that may pass in front of one
     another, give `layered=False`, and the nearer is on top.
     """
 
     text: Field[str] = _TextField("", _text)
-    font: Field[str | None] = _TextField(None, optional(_font))
+    font: Field[str | tuple[str, ...] | None] = _TextField(None, optional(_font))
     size: Field[float] = _TextField(0.25, checks.positive)
+    width: Field[float | None] = _TextField(None, optional(checks.positive))
     color: Field[Rgba] = _TextField(WHITE, rgba)
     background: Field[Rgba | None] = _TextField(None, optional(rgba))
     anchor: Field[Vec2] = _TextField((0.5, 0.5), checks.vec2)
     _ready = False
+    _extent: Vec2
 
     def __init__(
         self,
         text: str,
-        font: Font | None = None,
+        font: Font | Sequence[Font] | None = None,
         *,
         size: float = 0.25,
+        width: float | None = None,
         color: Color = WHITE,
         background: Color | None = None,
         layered: bool = True,
         **fields: Any,
     ) -> None:
-        material = WholeQuadMaterial(unlit=True, layered=layered)
-        super().__init__(
-            plane(), material, text=text, font=font, size=size, color=color, background=background, **fields
-        )
+        given = {"text": text, "font": font, "size": size, "width": width, "color": color, "background": background}
+        fields |= {name: value for name, value in given.items() if value is not getattr(Label, name).default}
+        super().__init__(_BLANK, Material(unlit=True, layered=layered), **fields)
         self._ready = True
         self._redraw()
 
+    @property
+    def extent(self) -> Vec2:
+        """The quad's width and height in the label's own units, with its margin round the text."""
+        return self._extent
+
+    @property
+    def geometry(self) -> Geometry:
+        """The quad. One that you assign is copied, and shows the text at its uvs until the text next changes."""
+        return self._geometry
+
+    @geometry.setter
+    def geometry(self, geometry: Geometry) -> None:
+        if (mesh := mesh_of("geometry", geometry)).is_on_gpu_only:
+            raise ValueError("geometry cannot be a label's, because its positions are in a GpuArray")
+        with editing(self):
+            self._show(mesh.data, self._lay_out())
+
     def _unshare(self) -> None:
-        self.material = self.material.copy(texture=copy.copy(self.material.texture))
+        self.material = self.material.copy()
+
+    def _lay_out(self) -> TextBlock:
+        from pickframe_renderer.text.layout import lay_out  # here, so that only a program with text loads HarfBuzz
+
+        paths = (self.font,) if isinstance(self.font, str) else self.font or ()
+        width = None if self.width is None else self.width / self.size
+        return lay_out(self.text, paths, width, min(max(self.anchor[0], 0), 1))
 
     def _redraw(self) -> None:
         if not self._ready:  # the constructor is still setting fields
             return
-        lines = unicodedata.normalize("NFC", self.text).expandtabs(4).splitlines() or [""]
-        width = max(map(_load(self.font, _PIXELS).getlength, lines)) / _PIXELS + 2 * _PADDING
-        height = len(lines) * _LINE + _PADDING
-        em = _PIXELS if width * height <= _SHORT else _PIXELS // 2
-        em = min(em, int(0.95 * limits.TEXTURE_SIDE / max(width, height)), int(4096 / math.sqrt(width * height)))
-        if em < _FEWEST_PIXELS:
-            raise ValueError(f"text of {width:.0f} by {height:.0f} ems is too large for one label: break it up")
+        block, (across, down) = self._lay_out(), self.anchor
+        width, height = self.width or block.width / EM * self.size, block.height / EM * self.size
+        left, right, top, bottom = -across * width, (1 - across) * width, down * height, (down - 1) * height
+        if max(-left, right, top, -bottom) > limits.MAGNITUDE:
+            raise ValueError(f"size and anchor put the label's corners past the limit of {limits.MAGNITUDE:g}")
+        corners = np.array([(left, bottom, 0), (right, bottom, 0), (right, top, 0), (left, top, 0)], float)
+        self._show(MeshData(corners, _QUAD.indices, _QUAD.normals, _QUAD.uvs), block)
+        self._extent = width, height
 
-        font = _load(self.font, em)
-        ink = Image.new("L", (math.ceil(width * em), math.ceil(height * em)))
-        draw, lean = ImageDraw.Draw(ink), min(max(self.anchor[0], 0), 1)
-        for number, line in enumerate(lines):
-            x = _PADDING * em + lean * (ink.width - 2 * _PADDING * em - font.getlength(line))
-            draw.text((x, (_PADDING / 2 + (number + 0.5) * _LINE) * em), line, 255, font, anchor="lm")
-        letters = Image.new("RGBA", ink.size, _bytes(self.color))
-        letters.putalpha(ink.point(lambda coverage: round(coverage * self.color[3])))
-        if self.background:
-            letters = Image.alpha_composite(Image.new("RGBA", ink.size, _bytes(self.background)), letters)
-
-        width, height = ink.width / em * self.size, ink.height / em * self.size
-        quad = plane(width, height)
-        quad.positions = np.add(quad.positions, ((0.5 - self.anchor[0]) * width, (self.anchor[1] - 0.5) * height, 0))
-        self.geometry, self.material.texture = quad, letters
-
-
-def _bytes(color: Rgba) -> tuple[int, ...]:
-    return tuple(round(part * 255) for part in color)
-
-
-@functools.lru_cache(maxsize=8)
-def _load(font: str | None, pixels: int) -> ImageFont.FreeTypeFont:
-    default = resources.files("font_source_sans_pro") / "files" / "SourceSansPro-Regular.otf"
-    try:
-        return ImageFont.truetype(font or str(default), pixels)
-    except OSError as error:
-        raise ValueError(f"font {font!r} cannot be read: {error}") from error
+    def _show(self, data: MeshData, block: TextBlock) -> None:
+        drawable = TextDrawable(data, block, self.color, self.background)
+        self._drawable, self._geometry = drawable, geometry_showing(drawable)
+        self._changed()

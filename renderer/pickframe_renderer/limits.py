@@ -32,6 +32,9 @@ MORPH_TARGETS = 256
 STROKE = 1000
 """Logical pixels across a point or a line."""
 
+TEXT_SIDE = 4096
+"""Ems along one side of a block of text. Any longer, and float32 uvs would blur its letters."""
+
 CLIP_PLANES = 64
 """Planes that one node adds to its ancestors'."""
 

@@ -125,13 +125,18 @@ def test_a_behavior_is_cloned_as_it_is_now_whatever_became_of_its_arguments():
     assert (twin._pose, drag.buttons, taps._count, taps.callback) == ("sitting", ("left",), 5, print)
 
 
-def test_editing_a_cloned_label_leaves_the_original():
+def test_editing_a_cloned_label_leaves_the_original(make_app):
     label = pf.Label("one", color="red", layered=False)
-    pixels, bounds, twin = label.material.texture.pixels.copy(), label.bounds, label.clone()
-    assert np.array_equal(twin.material.texture.pixels, pixels)
+    bounds, twin, scenes = label.bounds, label.clone(), (pf.Scene(), pf.Scene())
+    scenes[0].add(label), scenes[1].add(twin)
+    app, twins_app = map(make_app, scenes)
+    pixels = app.snapshot().copy()
+    assert np.array_equal(twins_app.snapshot(), pixels)
     twin.text = "a longer one"
     assert (label.text, label.bounds, twin.color, twin.material.layered) == ("one", bounds, (1, 0, 0, 1), False)
-    assert np.array_equal(label.material.texture.pixels, pixels)
+    twin.material.color = "gray"
+    assert np.array_equal(app.snapshot(), pixels)
+    assert not np.array_equal(twins_app.snapshot(), pixels)
     assert twin.bounds[1][0] > bounds[1][0]
 
 

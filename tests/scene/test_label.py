@@ -1,10 +1,22 @@
+import gc
+from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 
 import numpy as np
 import pytest
+import wgpu
+from PIL import Image, ImageDraw, ImageFont
 
 import pickframe as pf
+from pickframe_renderer.resources.glyph_atlas import AtlasPage
+from pickframe_renderer.resources.glyphs import Glyph
 from support.stage import B, flat_scene, picked, shown, spot
+
+pytestmark = pytest.mark.gpu
+
+FONTS = resources.files("font_source_sans_pro") / "files"
+BOLD = FONTS / "SourceSansPro-Bold.otf"
+SENTENCE = "The quick brown fox jumps over 12 dogs"
 
 
 @pytest.fixture
@@ -58,22 +70,122 @@ def test_colour_and_background_can_be_changed(make_app):
 
 
 def test_a_font_file_is_used(draw):
-    bold = resources.files("font_source_sans_pro") / "files" / "SourceSansPro-Bold.otf"
-    assert (draw("Text", font=bold) > 128).sum() > 1.2 * (draw("Text") > 128).sum()
+    assert (draw("Text", font=BOLD) > 128).sum() > 1.2 * (draw("Text") > 128).sum()
 
 
 @pytest.mark.parametrize(
     ("field", "value"),
-    [("font", "no-such-font.ttf"), ("font", __file__), ("text", 5), ("text", "W" * 9000), ("size", 0)],
-    ids=["missing font", "not a font", "not text", "too wide", "no size"],
+    [
+        *[("font", font) for font in ("no-such-font.ttf", __file__, [BOLD, "no-such-font.ttf"], [5], b"bytes")],
+        *[("text", text) for text in (5, "W" * 9000)],
+        *[("width", width) for width in (0, float("nan"), 1e6)],
+        ("size", 0),
+    ],
+    ids=lambda value: str(value)[-16:],
 )
 def test_what_cannot_be_drawn_is_refused_and_changes_nothing(field, value):
     label = pf.Label("kept")
-    before = getattr(label, field), label.geometry, label.material.texture
+    before = getattr(label, field), label.geometry, label.extent
     with pytest.raises((TypeError, ValueError), match=field):
         setattr(label, field, value)
-    assert (getattr(label, field), label.geometry, label.material.texture) == before
+    assert (getattr(label, field), label.geometry, label.extent) == before
 
 
 def test_an_empty_label_draws_nothing(draw):
     assert not draw("").any()
+
+
+@pytest.mark.parametrize("has_background", [True, False])
+@pytest.mark.parametrize(("ink", "paper"), [("black", "white"), ("white", "black"), ("white", "#1b2233"), ("red", "white")])
+def test_small_text_has_the_weight_that_pillow_gives_it(make_app, ink, paper, has_background):
+    image = Image.new("RGB", (320, 240), paper)
+    ImageDraw.Draw(image).text((9, 99), SENTENCE, ink, ImageFont.truetype(FONTS / "SourceSansPro-Regular.otf", 15))
+    label = pf.Label(SENTENCE, size=15, color=ink, background=paper if has_background else None, translation=spot(B))
+    scene = flat_scene(label)
+    scene.background = paper
+    ours, theirs = (np.asarray(each)[..., 1].astype(int) for each in (make_app(scene).snapshot(), image))
+    assert abs(ours - ours[0, 0]).sum() / abs(theirs - theirs[0, 0]).sum() == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("size", [192, 600])
+def test_large_text_has_edges_one_pixel_wide(draw, size):
+    row = draw("I", size=size)[B[1]]
+    assert (row == 255).sum() > size / 14
+    assert ((row > 25) & (row < 230)).sum() <= 2
+
+
+@pytest.mark.parametrize(("size", "slant"), [(3, 0), (7, 0), (20, 1.35)])
+def test_small_or_slanted_text_keeps_its_ink_as_it_moves(make_app, size, slant):
+    label = pf.Label("Hill", size=size, rotation=pf.axis_angle((0, 1, 0), slant))
+    app, inks = make_app(flat_scene(label)), []
+    for shift in np.arange(5) / 5:
+        label.translation = (160 + shift, -120 + shift, 0)
+        inks.append(app.snapshot()[..., 0].sum())
+    assert 0 < max(inks) < 1.05 * min(inks)
+
+
+@pytest.mark.parametrize("layered", [True, False])
+def test_alpha_fades_the_text_and_its_background_as_one(make_app, layered):
+    label = pf.Label("I", size=90, color="red", background="blue", layered=layered, alpha=0.5, translation=spot(B))
+    app = make_app(flat_scene(label))
+    assert np.allclose([shown(app, B), shown(app, (180, 120))], [(188, 0, 0), (0, 0, 188)], atol=1)
+
+
+def test_a_hit_and_a_ray_have_the_uv_of_the_whole_quad_and_a_plane_cuts_it(make_app):
+    label = pf.Label("I I I I", size=40, width=200, anchor=(0, 0), background="white", translation=spot((60, 60)))
+    scene = flat_scene(label)
+    app, uv = make_app(scene), pytest.approx((0.75, 31 / 62), abs=1e-6)
+    assert (app.pick(210, 91).uv, scene.pick_ray((210, -91, 9), (0, 0, -1)).uv) == (uv, uv)
+    label.clip_planes = [(-1, 0, 0, 200)]
+    assert (app.pick(210, 91), shown(app, (210, 91)), app.pick(190, 91).node) == (None, (0, 0, 0), label)
+
+
+def test_the_text_follows_a_geometry_that_is_assigned_or_edited(make_app):
+    label = pf.Label("L", size=40, translation=spot(B))
+    app = make_app(flat_scene(label))
+    before = app.snapshot()[..., 0].astype(int)
+    label.geometry = pf.plane(*np.multiply(label.extent, 2))
+    assert app.snapshot()[..., 0].sum() == pytest.approx(4 * before.sum(), rel=0.05)
+    label.geometry.positions = label.geometry.positions / 2
+    assert np.allclose(app.snapshot()[..., 0], before, atol=2)
+
+
+def test_a_labels_geometry_can_be_instanced(make_app):
+    copies = pf.Instances(pf.Label("L", size=40).geometry, translations=[spot(B)], name="copies")
+    assert picked(make_app(flat_scene(copies)), B) == "copies"
+
+
+def test_labels_built_on_workers_look_the_same_in_apps_on_two_devices(make_app, draw):
+    with ThreadPoolExecutor(4) as pool:
+        labels = list(pool.map(lambda _: pf.Label("Þŋ§¶", size=40, translation=spot(B)), range(4)))
+    scene, device = flat_scene(labels[-1]), wgpu.gpu.request_adapter_sync().request_device_sync()
+    apps = make_app(scene), make_app(scene, device=device)
+    for text in "Þŋ§¶", "other":
+        labels[-1].text = text
+        assert all(np.array_equal(app.snapshot()[..., 0], draw(text)) for app in apps)
+
+
+def test_many_labels_take_few_draw_calls(make_app, monkeypatch):
+    labels = [pf.Label(f"Part {n}", size=2, translation=spot((n % 30 * 10 + 9, n // 30 * 9 + 9))) for n in range(300)]
+    app, calls, draw = make_app(flat_scene(*labels)), [], wgpu.backends.wgpu_native.GPURenderPassEncoder.draw
+    monkeypatch.setattr(wgpu.backends.wgpu_native.GPURenderPassEncoder, "draw", lambda *x: calls.append(draw(*x)))
+    app.snapshot()
+    assert len(calls) == 1
+    assert app.pick(299, 90).node is labels[-1]
+
+
+def test_a_text_that_keeps_changing_holds_on_to_few_glyphs_and_pages(make_app, draw):
+    def alive(kind):
+        return [each for each in gc.get_objects() if type(each) is kind]
+
+    gc.collect()
+    glyphs, pages = len(alive(Glyph)), set(map(id, kept := alive(AtlasPage)))
+    label = pf.Label("", size=9, translation=spot(B))
+    app = make_app(flat_scene(label, pf.Label("kept", size=40, translation=spot((160, 40)))))
+    for first in range(0x4E00, 0x4E00 + 1200, 30):
+        label.text = "".join(map(chr, range(first, first + 30)))
+        app.step()
+    assert len(alive(Glyph)) < glyphs + 600
+    assert sum(page.buffer.size for page in alive(AtlasPage) if id(page) not in pages) < 6 * 2**20, len(kept)
+    assert np.array_equal(app.snapshot()[100:, :, 0], draw(label.text, size=9)[100:])
+    assert np.array_equal(app.snapshot()[:100, :, 0], draw("kept", translation=spot((160, 40)))[:100])

@@ -13,7 +13,7 @@ def planned_layout(drawable_buffers, last_group):
     gpu = default_gpu()
     groups = [
         bindings.VIEW,
-        (bindings.STORAGE,) * drawable_buffers,
+        (bindings.DRAWABLE,) * drawable_buffers,
         (*bindings.MATERIAL, bindings.UNIFORM),
         last_group,
     ]

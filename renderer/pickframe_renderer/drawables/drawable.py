@@ -30,6 +30,10 @@ class Binding(NamedTuple):
     """Kept for the next call of `bind`, so that it can send only what has changed."""
     sizes: MirroredBuffer | None = None
     """Kept likewise, for points and lines that each have their own size."""
+    first_triangle: int = 0
+    """Added to each item's, where drawables that are not in the mesh pool share their buffers."""
+    held: object = None
+    """Whatever must last for as long as this is drawn."""
 
 
 class Surface(NamedTuple):
@@ -161,6 +165,9 @@ class Drawable(Watched, ABC):
         return np.ones(len(elements))
 
     # Hit data
+
+    is_text = False
+    """Whether it is hit on its clear parts too, unless a nearer layer shows through them."""
 
     anchor_radius: float | None = None
     """Logical pixels from its anchor within which all of an element lies, if there is such a limit."""

@@ -118,6 +118,13 @@ def mesh_of(field: str, geometry: Geometry) -> MeshDrawable:
     return _as_geometry(field, geometry)._drawable  # noqa: SLF001
 
 
+def geometry_showing(drawable: MeshDrawable) -> Geometry:
+    """The Geometry of a drawable that already has its arrays."""
+    geometry = object.__new__(Geometry)
+    vars(geometry).update(_drawable=drawable, _indexed=True)
+    return geometry
+
+
 _as_geometry = instance_of(Geometry)
 
 

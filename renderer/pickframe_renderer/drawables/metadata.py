@@ -4,7 +4,7 @@ import numpy as np
 
 from pickframe_renderer.resources import alpha
 from pickframe_renderer.resources.finish import NO_FACTORS, Finish, factor_words
-from pickframe_renderer.resources.material import Material, WholeQuadMaterial
+from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.shader import code_of, reach_of
 from pickframe_renderer.resources.texture import has_alpha
 from pickframe_renderer.shaders import UserCode
@@ -25,6 +25,7 @@ _DRAWABLE_FIELDS = {
     "element_alpha_version": "i8",
     **dict.fromkeys(("has_elements", "spans_elements", "is_masked", "has_vertex_alpha", "has_element_alpha"), "?"),
     "is_on_gpu_only": "?",
+    "is_text": "?",
 }
 DRAWABLE_METADATA = np.dtype([("bounds", "6f8"), ("is_unbounded", "?"), *_DRAWABLE_FIELDS.items()], align=True)
 MATERIAL_METADATA = np.dtype(
@@ -40,7 +41,6 @@ MATERIAL_METADATA = np.dtype(
         ("sets_color", "?"),
         ("texture_has_alpha", "?"),
         ("texture_masks_hits", "?"),  # its clear parts cannot be hit
-        ("is_whole_quad", "?"),
         ("layered", "?"),
         ("is_glass", "?"),
         ("is_lit", "?"),
@@ -68,7 +68,6 @@ def material_metadata(material: Material | None, finish: Finish | None) -> tuple
     translucent = texture is not None and has_alpha(texture)
     shader = material.shader
     code = code_of(shader) if shader else _NO_CODE
-    is_whole_quad = isinstance(material, WholeQuadMaterial)
     return (
         material.color,
         material.pick_alpha,
@@ -80,8 +79,7 @@ def material_metadata(material: Material | None, finish: Finish | None) -> tuple
         code.displaces,
         code.sets_color,
         translucent,
-        code.paints or (translucent and not is_whole_quad),
-        is_whole_quad,
+        code.paints or translucent,
         layered,
         finish is not None and finish.is_glass,
         not material.unlit,

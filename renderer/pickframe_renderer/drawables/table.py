@@ -96,7 +96,7 @@ class RowTable:
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
         self.priorities: set[int] = set()  # that rows which draw have ever had, or if they are many, at least two
         self.has_gpu_arrays = False  # whether any drawable ever has had its positions in one
-        self.has_whole_quads = False  # whether any ever has been a label's
+        self.has_text = False  # whether any ever has been a label's
         self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
@@ -325,6 +325,7 @@ class RowTable:
         registry.metadata[slots] = new
         self._widest = float(registry.metadata["screen_size"].max())
         self.has_gpu_arrays |= bool(new["is_on_gpu_only"].any())
+        self.has_text |= bool(new["is_text"].any())
         self._has_unbounded |= bool(new["is_unbounded"].any())
 
     def _read_materials(self) -> None:
@@ -344,7 +345,6 @@ class RowTable:
         new["shader"] = self.shaders.exchange(old, shaders)
         self.draw_list_version += bool((new["shader"] != old).any())
         self.materials.metadata[slots] = new
-        self.has_whole_quads |= bool(new["is_whole_quad"].any())
         if self.textures.stale:
             self.textures.take_stale()
         if self.shaders.stale:

@@ -112,12 +112,13 @@ class SceneResources:
             layouts = self._gpu.layouts
             group = layouts.bind(layouts.drawable(shader.buffers), *binding.buffers)
             state = self._states[shader, binding.buffers] = DrawState(next(self._numbers), shader, group)
-        if old is None or old.state is not state or old.binding.allocation is not allocation:
+        has_moved = self.first_triangle[slot] != binding.first_triangle and not allocation
+        if old is None or old.state is not state or old.binding.allocation is not allocation or has_moved:
             self.version += 1
         if allocation and allocation.order_is_stale:
             self._unordered.add(slot)
         self.drawables[slot] = BoundDrawable(drawable, binding, state)
-        self.first_triangle[slot] = allocation.first_triangle if allocation else 0
+        self.first_triangle[slot] = allocation.first_triangle if allocation else binding.first_triangle
         self.first_vertex[slot] = allocation.first_vertex if allocation else 0
         self._page[slot] = allocation.page.number if allocation else 0
         self.is_pooled[slot], self.state_number[slot] = allocation is not None, state.number

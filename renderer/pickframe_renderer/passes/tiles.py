@@ -8,6 +8,7 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
+from pickframe_renderer.drawables.text import INK_ONLY
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .draws import Draw, batch, item_records
@@ -52,7 +53,7 @@ class SeenLayers(NamedTuple):
     def of(request: TileDraws) -> "SeenLayers | None":
         """None unless a label lies over another layer in some tile."""
         view, table = request.view, request.view.table
-        if not (table.layered and table.has_whole_quads):
+        if not (table.layered and table.has_text):
             return None
         layers = request.items.where(table.sort_key.take(request.items.row) == _LAYERED)
         is_label = _are_labels(table, layers.row)
@@ -63,8 +64,9 @@ class SeenLayers(NamedTuple):
         layers.tile[:] = tiles.searchsorted(layers.tile)
         inked, labels = layers.where(chosen), layers.where(chosen & is_label)
         labels.tile[:] += len(tiles)
+        inked.element[is_label[chosen]] = INK_ONLY
         items = Items.joined([inked, labels])
-        groups = np.concatenate((table.material_groups(inked.row), table.id_group.take(labels.row)))
+        groups = table.id_group.take(items.row)
         draws = batch(view, items, np.arange(len(items)) < len(inked), groups)  # the labels write depth
         boxes = [request.boxes[tile] for tile in tiles.tolist()] * 2
         return SeenLayers(tiles.tolist(), TileDraws(view, boxes, items, item_records(view, items), draws))
@@ -83,7 +85,7 @@ class SeenLayers(NamedTuple):
 
 
 def _are_labels(table: RowTable, rows: Array) -> Array:
-    are_labels: Array = table.materials.metadata["is_whole_quad"].take(table.material.take(rows))
+    are_labels: Array = table.drawables.metadata["is_text"].take(table.drawable.take(rows))
     return are_labels
 
 

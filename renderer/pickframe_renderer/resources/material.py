@@ -135,7 +135,3 @@ class Material(Watched, Strict):
         twin = copy.copy(self)
         set_fields(twin, fields)
         return twin
-
-
-class WholeQuadMaterial(Material):
-    """A material that is hit on its texture's clear texels too, as a label is between its letters."""

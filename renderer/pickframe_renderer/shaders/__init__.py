@@ -43,11 +43,14 @@ def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, 
     """
     displaces, paints = (user.displaces, user.paints) if user else (False, False)
     constants = {"HAS_UVS2": False, **constants, "DISPLACES": displaces, "PAINTS": paints}
+    constants["IDENTIFIES"] = "id_pass" in pass_chunks
     code = "".join(f"const {name} = {str(value).lower()};\n" for name, value in constants.items())
     code += chunks(*_SHARED) + drawable + chunks(*pass_chunks)
     code += (chunks("displace") if displaces else _NO_DISPLACE) + (chunks("paint") if paints else _NO_PAINT)
     if "finish" in pass_chunks:  # a constant cannot take a varying out of the other pipelines
         code = code.replace("// FINISHED: ", "")
+    if "fn drawable_color(" in drawable:
+        code = code.replace("// COLORED: ", "")
     if user is None:
         return code
     own = set(_DECLARED.findall(code))

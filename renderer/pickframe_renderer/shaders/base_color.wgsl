@@ -1,4 +1,5 @@
-// The unlit colour of a fragment: material, vertex, texture and any user's paint. Both passes take their alpha from here.
+// The unlit colour of a fragment: material, vertex, drawable, texture and any user's paint.
+// Both passes take their alpha from here.
 
 // The triangle's own unit normal, on the side that is seen.
 fn face_normal(in: Varyings) -> vec3f {
@@ -16,6 +17,7 @@ fn shading_normal(in: Varyings, front_facing: bool) -> vec3f {
 
 fn base_color(in: Varyings, front_facing: bool) -> vec4f {
     var color = in.color;
+    // COLORED: color *= drawable_color(in);
     if IS_SURFACE && TEXTURED {
         // Layers and unlit things are text and photos, seen nearly face on, where the usual blend of mip levels looks soft.
         let mip_bias = select(0.0, -0.7, (in.style.x & (DEPTH_BIASED | UNLIT)) != 0u);

@@ -98,6 +98,7 @@ struct Varyings {
     @location(5) @interpolate(flat, either) style: vec4u, // flags, scope, light count, planes
     @location(6) @interpolate(flat, either) alphas: vec4f, // the node's, the hit threshold, the cutoff; the texture's layer
     // FINISHED: @location(7) @interpolate(flat, either) factors: vec4u,
+    // COLORED: @location(8) @interpolate(flat, either) own: vec4u, // from `drawable_flat`
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -5,6 +5,9 @@
 //   fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings
 //   fn drawable_covers(in: Varyings, front_facing: bool) -> bool
 //   fn drawable_perspective_depth(in: Varyings) -> f32
+// One that colours its own fragments also defines these. The second multiplies the base colour.
+//   fn drawable_flat(item: Item) -> vec4u, which reaches the fragments as `own`
+//   fn drawable_color(in: Varyings) -> vec4f
 
 @vertex
 fn vertex(
@@ -25,6 +28,7 @@ fn vertex(
     out.ids = vec4u(item.row, select(0xffffffffu, item.element, HAS_ELEMENTS), out.ids.z, item_number);
     out.style = vec4u(out.style.x, material.scope, u32(view.light_count), material.planes);
     out.alphas = vec4f(material.node_alpha, material.hit_threshold, material.cutoff, f32(words.x >> 24u));
+    // COLORED: out.own = drawable_flat(item);
     // FINISHED: out.factors = material.factors;
     // FINISHED: out.style.z = u32(select(view.light_count, view.all_light_count, IN_MODEL));
     return out;

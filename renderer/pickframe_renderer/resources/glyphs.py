@@ -1,0 +1,53 @@
+"""Glyphs, and blocks of text made of them, in the form that text.wgsl reads. Lengths are texels, with y down."""
+
+import itertools
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from pickframe_common.types import Array
+
+EM = 128
+"""Texels to the em. Beyond that size the shader steepens the edges, so they stay sharp."""
+
+_LEVELS = 7  # down to two texels an em
+_serials = itertools.count()
+
+
+class Glyph:
+    """A glyph's coverage, whose top left corner is at (`left`, `top`) from the pen. It never changes.
+
+    `words` holds its width and height, where each mip level starts in bytes, and then the levels at a byte a texel.
+    """
+
+    __slots__ = ("__weakref__", "height", "left", "serial", "top", "width", "words")
+
+    def __init__(self, left: int, top: int, coverage: Array) -> None:
+        self.left, self.top, self.serial = left, top, next(_serials)
+        self.height, self.width = coverage.shape
+        exact: Array = coverage
+        levels = [coverage.tobytes()]
+        while len(levels) < _LEVELS:
+            # Padding, and not stretching, an odd side keeps the amount of ink the same at every level.
+            even = np.zeros([side + side % 2 for side in exact.shape], np.float32)
+            even[: len(exact), : exact.shape[1]] = exact
+            exact = (even[::2, ::2] + even[::2, 1::2] + even[1::2, ::2] + even[1::2, 1::2]) / 4
+            levels.append(np.rint(exact).astype(np.uint8).tobytes())
+        *starts, end = itertools.accumulate(map(len, levels), initial=4 * (2 + _LEVELS))
+        header = np.array([self.width, self.height, *starts], np.uint32).tobytes()
+        # The shader reads two words at a time, so one more follows the last texel.
+        self.words = np.frombuffer(b"".join((header, *levels, bytes(4 + -end % 4))), np.uint32)
+
+
+Placed: TypeAlias = tuple[float, float, Glyph]
+"""A glyph, after the x and y of its top left corner."""
+
+
+class TextBlock(NamedTuple):
+    """Lines of glyphs in a rectangle. The first line starts `top` below the rectangle's own top."""
+
+    width: float
+    height: float
+    top: float
+    line_height: float
+    lines: list[list[Placed]]

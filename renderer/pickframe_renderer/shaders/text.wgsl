@@ -1,0 +1,142 @@
+// Text on a surface. Each fragment finds the glyphs under it, and averages their coverage over its own footprint.
+//
+// A text's record, in words. Lengths are texels of the glyphs' finest mip level, with y down.
+//   for each triangle, 32: three corners of 10 (position, normal, uv, colour, index), its number, the header's address
+//   the header, 8: width, height, first line's top, line height, overhang, colour, background, number of lines
+//   for each line, and for the end: the number of its first glyph
+//   for each glyph, by line and then by x, 4: x, y, the farthest right that its line has reached, its picture's address
+// `Glyph` in glyphs.py gives a picture's layout.
+
+@group(1) @binding(0) var<storage> atlas: array<u32>;
+
+const COARSEST_LEVEL = 6.0;
+const NARROWEST_FOOTPRINT = 1.6; // it must hold all of the texel that an edge crosses, to place that edge exactly
+const WIDEST_FOOTPRINT = 256.0; // two ems; smaller text is only a grey
+const MOST_GLYPHS = 64u; // of one line under one pixel, however many marks a text heaps up
+const LUMA = vec3f(0.299, 0.587, 0.114);
+
+fn atlas_float(address: u32) -> f32 {
+    return bitcast<f32>(atlas[address]);
+}
+
+fn atlas_vec2(address: u32) -> vec2f {
+    return vec2f(atlas_float(address), atlas_float(address + 1u));
+}
+
+fn local_vertex(item: Item, corner: u32) -> Vertex {
+    let triangle = 32u * (item.first_triangle + corner / 3u);
+    let at = triangle + 10u * (corner % 3u);
+    var out: Vertex;
+    out.position = vec3f(atlas_vec2(at), atlas_float(at + 2u));
+    out.normal = vec3f(atlas_vec2(at + 3u), atlas_float(at + 5u));
+    out.uv = atlas_vec2(at + 6u);
+    out.color = unpack_color(atlas[at + 8u]);
+    out.index = atlas[at + 9u];
+    out.triangle = atlas[triangle + 30u];
+    return out;
+}
+
+// The header's address, the two colours, and whether only the ink can be hit.
+fn drawable_flat(item: Item) -> vec4u {
+    let header = atlas[32u * item.first_triangle + 31u];
+    return vec4u(header, atlas[header + 5u], atlas[header + 6u], item.element);
+}
+
+// The ink of one glyph within a box, which is given in texels of that level from the glyph's corner.
+fn glyph_ink(picture: u32, level: u32, box_low: vec2f, box_high: vec2f) -> f32 {
+    let size = (vec2u(atlas[picture], atlas[picture + 1u]) + (1u << level) - 1u) >> vec2u(level);
+    let low = max(box_low, vec2f(0.0));
+    let high = min(box_high, vec2f(size));
+    let first = 4u * picture + atlas[picture + 2u + level];
+    var ink = 0.0;
+    for (var x = floor(low.x); x < high.x; x += 4.0) {
+        let columns = x + vec4f(0.0, 1.0, 2.0, 3.0);
+        let widths = saturate(min(vec4f(high.x), columns + 1.0) - max(vec4f(low.x), columns));
+        for (var y = floor(low.y); y < high.y; y += 1.0) {
+            let place = first + u32(y) * size.x + u32(x);
+            let shift = 8u * (place % 4u);
+            let four = (atlas[place / 4u] >> shift) | ((atlas[place / 4u + 1u] << 1u) << (31u - shift));
+            ink += dot(unpack4x8unorm(four), widths) * saturate(min(high.y, y + 1.0) - max(low.y, y));
+        }
+    }
+    return ink;
+}
+
+// The first of these glyphs by which their line has passed x.
+fn first_glyph_past(glyphs: u32, start: u32, end: u32, x: f32) -> u32 {
+    var low = start;
+    var high = end;
+    while low < high {
+        let middle = (low + high) / 2u;
+        let has_passed = atlas_float(glyphs + 4u * middle + 2u) > x;
+        low = select(middle + 1u, low, has_passed);
+        high = select(high, middle, has_passed);
+    }
+    return low;
+}
+
+// The share of a pixel that is ink. A box filter neither gains nor loses any as the text moves, so nothing shimmers.
+fn text_coverage(header: u32, uv: vec2f, uv_footprint: vec2f) -> f32 {
+    let extent = atlas_vec2(header);
+    let pixel = uv_footprint * extent;
+    let footprint = clamp(pixel, vec2f(NARROWEST_FOOTPRINT), vec2f(WIDEST_FOOTPRINT));
+    // The narrow side picks the level, so that slanted text stays sharp along the other.
+    let finest = max(min(footprint.x, footprint.y) / 3.0, max(footprint.x, footprint.y) / 6.0);
+    let level = clamp(floor(log2(finest)), 0.0, COARSEST_LEVEL);
+    let texel = exp2(level);
+    let low = saturate(uv) * extent - footprint / 2.0;
+    let high = low + footprint;
+
+    let lines = atlas[header + 7u];
+    let glyphs = header + 9u + lines;
+    let overhang = atlas_float(header + 4u);
+    // A coarse level is padded, so it reaches up to a texel farther right and down than its glyph.
+    let span = vec2f(low.y - texel - overhang, high.y + overhang) - atlas_float(header + 2u);
+    // Mesa's software driver reads zeros for pixels just outside a triangle, so every loop must end on those too.
+    let rows = min(vec2u(max(span / atlas_float(header + 3u) + vec2f(0.0, 1.0), vec2f(0.0))), vec2u(lines));
+    var ink = 0.0;
+    for (var row = rows.x; row < rows.y; row++) {
+        let end = atlas[header + 9u + row];
+        let start = first_glyph_past(glyphs, atlas[header + 8u + row], end, low.x - texel);
+        for (var i = start; i < min(end, start + MOST_GLYPHS); i++) {
+            let corner = atlas_vec2(glyphs + 4u * i);
+            if corner.x >= high.x {
+                break;
+            }
+            ink += glyph_ink(atlas[glyphs + 4u * i + 3u], u32(level), (low - corner) / texel, (high - corner) / texel);
+        }
+    }
+    let coverage = ink * texel * texel / (footprint.x * footprint.y);
+    // Magnified, an edge's ramp is as wide as the footprint. This narrows it to a pixel.
+    return saturate(0.5 + (coverage - 0.5) / clamp(max(pixel.x, pixel.y) / NARROWEST_FOOTPRINT, 0.01, 1.0));
+}
+
+fn decoded(srgb: vec3f) -> vec3f {
+    return select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb <= vec3f(0.04045));
+}
+
+// Fonts are drawn to be blended in sRGB, and the frame blends in linear light, where dark text would look thin and
+// light text bold. This is the alpha that gives the same lightness as sRGB would, for ink of some lightness.
+// What is behind cannot be read, so dark text is taken to be on a light scene, and light text on a dark one.
+fn weighted(coverage: f32, ink: f32) -> f32 {
+    let scene = mix(1.0, 0.04, smoothstep(0.35, 0.65, ink));
+    let light = decoded(vec3f(scene, ink, mix(scene, ink, coverage)));
+    let is_exact = coverage <= 0.0 || coverage >= 1.0 || abs(ink - scene) < 0.01;
+    return select(saturate((light.z - light.x) / (light.y - light.x)), coverage, is_exact);
+}
+
+fn drawable_color(in: Varyings) -> vec4f {
+    let across = dpdx(in.uv.xy);
+    let down = dpdy(in.uv.xy);
+    if IDENTIFIES && !PAINTS && in.own.w == 0u {
+        return vec4f(1.0);
+    }
+    let coverage = text_coverage(in.own.x, in.uv.xy, sqrt(across * across + down * down));
+    let ink = unpack4x8unorm(in.own.y);
+    let paper = unpack4x8unorm(in.own.z);
+    let tinted = ink.rgb * sqrt(max(in.color.rgb, vec3f(0.0)));
+    let on_scene = vec4f(decoded(ink.rgb), 1.0) * (ink.a * weighted(coverage, dot(tinted, LUMA)));
+    let on_paper = vec4f(decoded(mix(paper.rgb, ink.rgb, coverage * ink.a)), 1.0);
+    let color = mix(on_scene, on_paper, paper.a);
+    return vec4f(color.rgb / max(color.a, 1e-6), color.a);
+}
