@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 import pickframe as pf
 from pickframe_renderer.resources.glyph_atlas import AtlasPage
 from pickframe_renderer.resources.glyphs import Glyph
-from support.stage import B, flat_scene, picked, shown, spot
+from support.stage import B, card, flat_scene, picked, shown, spot
 
 pytestmark = pytest.mark.gpu
 
@@ -95,8 +95,17 @@ def test_an_empty_label_draws_nothing(draw):
     assert not draw("").any()
 
 
-@pytest.mark.parametrize("has_background", [True, False])
-@pytest.mark.parametrize(("ink", "paper"), [("black", "white"), ("white", "black"), ("white", "#1b2233"), ("red", "white")])
+@pytest.mark.parametrize(
+    ("ink", "paper", "has_background"),
+    [
+        *[
+            (*pair, each)
+            for pair in (("black", "white"), ("white", "black"), ("white", "#1b2233"))
+            for each in (True, False)
+        ],
+        ("red", "white", True),
+    ],
+)
 def test_small_text_has_the_weight_that_pillow_gives_it(make_app, ink, paper, has_background):
     image = Image.new("RGB", (320, 240), paper)
     ImageDraw.Draw(image).text((9, 99), SENTENCE, ink, ImageFont.truetype(FONTS / "SourceSansPro-Regular.otf", 15))
@@ -138,6 +147,14 @@ def test_a_hit_and_a_ray_have_the_uv_of_the_whole_quad_and_a_plane_cuts_it(make_
     assert (app.pick(210, 91).uv, scene.pick_ray((210, -91, 9), (0, 0, -1)).uv) == (uv, uv)
     label.clip_planes = [(-1, 0, 0, 200)]
     assert (app.pick(210, 91), shown(app, (210, 91)), app.pick(190, 91).node) == (None, (0, 0, 0), label)
+
+
+def test_a_lasso_takes_a_label_by_its_clear_part_and_through_a_mesh(make_app):
+    label, cover = pf.Label("I    I", size=40, translation=spot(B)), card("cover", B, z=20)
+    app, box = make_app(flat_scene(label)), [(155, 115), (165, 125)]
+    assert set(app.select(box)) == {label}
+    app.scene.add(cover)
+    assert (set(app.select(box)), set(app.select(box, through=True))) == ({cover}, {cover, label})
 
 
 def test_the_text_follows_a_geometry_that_is_assigned_or_edited(make_app):

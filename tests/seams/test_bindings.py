@@ -13,7 +13,7 @@ def planned_layout(drawable_buffers, last_group):
     gpu = default_gpu()
     groups = [
         bindings.VIEW,
-        (bindings.DRAWABLE,) * drawable_buffers,
+        (bindings.FIRST_STORAGE, *[bindings.STORAGE] * (drawable_buffers - 1)),
         (*bindings.MATERIAL, bindings.UNIFORM),
         last_group,
     ]

@@ -107,6 +107,20 @@ def test_events_tolerance_and_every_query_work_on_it(app, chart):
     assert app.select([(90, 90), (200, 140)], through=True)[chart].tolist() == [0, 2]
 
 
+def test_it_needs_no_buffer_of_its_own(make_app):
+    class Fixed(Bars):
+        wgsl = Bars.wgsl.replace("@group(1) @binding(0) var<storage>", "var<private>").replace(
+            "array<f32>;", "array<f32, 1> = array(100.0);"
+        )
+
+        def bind(self, gpu, pool, previous):
+            return Binding(())
+
+    chart = DrawableNode(Fixed([100], True), translation=spot((100, 200)))
+    app = make_app(flat_scene(chart, card("cover", (110, 150), z=20)))
+    assert chart in app.select([(105, 145), (115, 155)], through=True)
+
+
 def test_both_passes_follow_its_edits_and_its_material(app, bars, chart):
     assert app.pick(200, 100).node.name == "wall"
     bars.set_heights([10, 10, 10, 150])

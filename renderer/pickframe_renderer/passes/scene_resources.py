@@ -57,6 +57,7 @@ class SceneResources:
         self._page = np.zeros(1, np.int64)  # its number, or 0
         self._gpu = gpu
         self._pool = MeshPool(gpu)
+        self._no_buffer = gpu.buffer(0, wgpu.BufferUsage.STORAGE)
         self._states: weakref.WeakValueDictionary[object, DrawState] = weakref.WeakValueDictionary()
         self._numbers = itertools.count()
         self._unordered: set[int] = set()  # slots whose cluster order on the GPU may be out of date
@@ -103,6 +104,8 @@ class SceneResources:
         if old and old.drawable is not drawable:
             old = None
         binding = drawable.bind(self._gpu, self._pool, old.binding if old else None)
+        if not binding.buffers:  # every layout has a first buffer
+            binding = binding._replace(buffers=(self._no_buffer,))
         shader, allocation = (
             DrawableShader(drawable.wgsl, len(binding.buffers), drawable.has_elements),
             binding.allocation,

@@ -24,9 +24,10 @@ FINISH = *MATERIAL, UNIFORM, UNIFORM, *MATERIAL * 5
 LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
 """Group 3, in the pass that selects through things: the lasso's mask, and a mark for each item."""
 
-DRAWABLE = _VERTEX | _FRAGMENT, STORAGE[1]
 DRAWABLE_BUFFERS = 6
 """Group 1 holds a drawable's own storage buffers: at most the vertex stage's eight, less the view's two."""
+FIRST_STORAGE = _VERTEX | _FRAGMENT, STORAGE[1]
+"""Fragments may read the first. If their number varied between draws, Mesa's software Vulkan would lose lasso marks."""
 
 
 class Layouts:
@@ -42,11 +43,11 @@ class Layouts:
             for is_array in (False, True)
             for has_uniforms in (False, True)
         }
-        self._drawables = [self.create(*[DRAWABLE] * count) for count in range(DRAWABLE_BUFFERS + 1)]
+        self._drawables = [self.create(FIRST_STORAGE, *[STORAGE] * more) for more in range(DRAWABLE_BUFFERS)]
 
     def drawable(self, buffers: int) -> wgpu.GPUBindGroupLayout:
         limits.refuse_past(DRAWABLE_BUFFERS, buffers, "storage buffers in one drawable")
-        return self._drawables[buffers]
+        return self._drawables[buffers - 1]
 
     def create(self, *bindings: tuple[int, Any]) -> wgpu.GPUBindGroupLayout:
         """A layout from the stages and the type of each binding, in order."""

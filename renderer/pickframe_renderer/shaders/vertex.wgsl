@@ -5,7 +5,8 @@
 //   fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings
 //   fn drawable_covers(in: Varyings, front_facing: bool) -> bool
 //   fn drawable_perspective_depth(in: Varyings) -> f32
-// One that colours its own fragments also defines these. The second multiplies the base colour.
+// One that colours its own fragments also defines these. The second multiplies the base colour,
+// and may read the first of its buffers.
 //   fn drawable_flat(item: Item) -> vec4u, which reaches the fragments as `own`
 //   fn drawable_color(in: Varyings) -> vec4f
 
