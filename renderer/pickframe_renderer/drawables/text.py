@@ -52,7 +52,7 @@ class TextDrawable(MeshDrawable):
         triangles[:, 30] += record.address // ALIGNMENT  # as in the mesh pool; the ID pass takes it off again
         triangles[:, 31] = record.address + triangles.size
         text[:] = self._text
-        pictures = text[_HEADER + text[7] + 1 + 3 :: 4]
+        pictures = text[_HEADER + 4 * (text[7] // 4 + 1) + 3 :: 4]
         pictures[:] = np.array([record.page.addresses[glyph.serial] for glyph in self._glyphs]).take(pictures)
         record.page.write(record.address, words)
         return Binding((record.page.buffer,), first_triangle=record.address // ALIGNMENT, held=record)
@@ -83,6 +83,7 @@ def _text_words(block: TextBlock, color: Rgba, background: Rgba) -> tuple[Array,
             overhang = max(overhang, top - y, y + glyph.height - top - block.line_height)
             entries += x, y, reach, numbers.setdefault(glyph, len(numbers))
         starts.append(len(entries) // 4)
+    starts += [0] * (-len(starts) % 4)
     floats = np.array([*block[:4], overhang, 0, 0, len(block.lines), *starts, *entries], np.float32)
     words, first = floats.view(np.uint32), _HEADER + len(starts)
     words[5:7] = packed(np.array((color, background)))

@@ -17,7 +17,7 @@ _serials = itertools.count()
 class Glyph:
     """A glyph's coverage, whose top left corner is at (`left`, `top`) from the pen. It never changes.
 
-    `words` holds its width and height, where each mip level starts in bytes, and then the levels at a byte a texel.
+    `words` holds four for each mip level (width, height, first byte and 0), and then the levels at a byte a texel.
     """
 
     __slots__ = ("__weakref__", "height", "left", "serial", "top", "width", "words")
@@ -26,17 +26,21 @@ class Glyph:
         self.left, self.top, self.serial = left, top, next(_serials)
         self.height, self.width = coverage.shape
         exact: Array = coverage
-        levels = [coverage.tobytes()]
+        levels = [coverage]
         while len(levels) < _LEVELS:
             # Padding, and not stretching, an odd side keeps the amount of ink the same at every level.
             even = np.zeros([side + side % 2 for side in exact.shape], np.float32)
             even[: len(exact), : exact.shape[1]] = exact
             exact = (even[::2, ::2] + even[::2, 1::2] + even[1::2, ::2] + even[1::2, 1::2]) / 4
-            levels.append(np.rint(exact).astype(np.uint8).tobytes())
-        *starts, end = itertools.accumulate(map(len, levels), initial=4 * (2 + _LEVELS))
-        header = np.array([self.width, self.height, *starts], np.uint32).tobytes()
+            levels.append(np.rint(exact).astype(np.uint8))
+        *starts, end = itertools.accumulate((level.size for level in levels), initial=16 * _LEVELS)
+        header = np.array(
+            [(*level.shape[::-1], start, 0) for level, start in zip(levels, starts, strict=True)], np.uint32
+        )
         # The shader reads two words at a time, so one more follows the last texel.
-        self.words = np.frombuffer(b"".join((header, *levels, bytes(4 + -end % 4))), np.uint32)
+        self.words = np.frombuffer(
+            b"".join(part.tobytes() for part in (header, *levels)) + bytes(4 + -end % 4), np.uint32
+        )
 
 
 Placed: TypeAlias = tuple[float, float, Glyph]

@@ -3,11 +3,11 @@
 // A text's record, in words. Lengths are texels of the glyphs' finest mip level, with y down.
 //   for each triangle, 32: three corners of 10 (position, normal, uv, colour, index), its number, the header's address
 //   the header, 8: width, height, first line's top, line height, overhang, colour, background, number of lines
-//   for each line, and for the end: the number of its first glyph
+//   for each line, and for the end: the number of its first glyph; then zeros, up to a multiple of 4
 //   for each glyph, by line and then by x, 4: x, y, the farthest right that its line has reached, its picture's address
 // `Glyph` in glyphs.py gives a picture's layout.
 
-@group(1) @binding(0) var<storage> atlas: array<u32>;
+@group(1) @binding(0) var<storage> atlas: array<vec4u>; // addresses count words; one load of four is quicker than two of one
 
 const COARSEST_LEVEL = 6.0;
 const NARROWEST_FOOTPRINT = 1.6; // it must hold all of the texel that an edge crosses, to place that edge exactly
@@ -15,8 +15,12 @@ const WIDEST_FOOTPRINT = 256.0; // two ems; smaller text is only a grey
 const MOST_GLYPHS = 64u; // of one line under one pixel, however many marks a text heaps up
 const LUMA = vec3f(0.299, 0.587, 0.114);
 
+fn atlas_word(address: u32) -> u32 {
+    return atlas[address / 4u][address % 4u];
+}
+
 fn atlas_float(address: u32) -> f32 {
-    return bitcast<f32>(atlas[address]);
+    return bitcast<f32>(atlas_word(address));
 }
 
 fn atlas_vec2(address: u32) -> vec2f {
@@ -30,32 +34,32 @@ fn local_vertex(item: Item, corner: u32) -> Vertex {
     out.position = vec3f(atlas_vec2(at), atlas_float(at + 2u));
     out.normal = vec3f(atlas_vec2(at + 3u), atlas_float(at + 5u));
     out.uv = atlas_vec2(at + 6u);
-    out.color = unpack_color(atlas[at + 8u]);
-    out.index = atlas[at + 9u];
-    out.triangle = atlas[triangle + 30u];
+    out.color = unpack_color(atlas_word(at + 8u));
+    out.index = atlas_word(at + 9u);
+    out.triangle = atlas_word(triangle + 30u);
     return out;
 }
 
 // The header's address, the two colours, and whether only the ink can be hit.
 fn drawable_flat(item: Item) -> vec4u {
-    let header = atlas[32u * item.first_triangle + 31u];
-    return vec4u(header, atlas[header + 5u], atlas[header + 6u], item.element);
+    let header = atlas_word(32u * item.first_triangle + 31u);
+    return vec4u(header, atlas[header / 4u + 1u].yz, item.element);
 }
 
 // The ink of one glyph within a box, which is given in texels of that level from the glyph's corner.
 fn glyph_ink(picture: u32, level: u32, box_low: vec2f, box_high: vec2f) -> f32 {
-    let size = (vec2u(atlas[picture], atlas[picture + 1u]) + (1u << level) - 1u) >> vec2u(level);
+    let mip = atlas[picture / 4u + level];
     let low = max(box_low, vec2f(0.0));
-    let high = min(box_high, vec2f(size));
-    let first = 4u * picture + atlas[picture + 2u + level];
+    let high = min(box_high, vec2f(mip.xy));
+    let first = 4u * picture + mip.z;
     var ink = 0.0;
     for (var x = floor(low.x); x < high.x; x += 4.0) {
         let columns = x + vec4f(0.0, 1.0, 2.0, 3.0);
         let widths = saturate(min(vec4f(high.x), columns + 1.0) - max(vec4f(low.x), columns));
         for (var y = floor(low.y); y < high.y; y += 1.0) {
-            let place = first + u32(y) * size.x + u32(x);
+            let place = first + u32(y) * mip.x + u32(x);
             let shift = 8u * (place % 4u);
-            let four = (atlas[place / 4u] >> shift) | ((atlas[place / 4u + 1u] << 1u) << (31u - shift));
+            let four = (atlas_word(place / 4u) >> shift) | ((atlas_word(place / 4u + 1u) << 1u) << (31u - shift));
             ink += dot(unpack4x8unorm(four), widths) * saturate(min(high.y, y + 1.0) - max(low.y, y));
         }
     }
@@ -77,7 +81,9 @@ fn first_glyph_past(glyphs: u32, start: u32, end: u32, x: f32) -> u32 {
 
 // The share of a pixel that is ink. A box filter neither gains nor loses any as the text moves, so nothing shimmers.
 fn text_coverage(header: u32, uv: vec2f, uv_footprint: vec2f) -> f32 {
-    let extent = atlas_vec2(header);
+    let block = bitcast<vec4f>(atlas[header / 4u]);
+    let more = atlas[header / 4u + 1u];
+    let extent = block.xy;
     let pixel = uv_footprint * extent;
     let footprint = clamp(pixel, vec2f(NARROWEST_FOOTPRINT), vec2f(WIDEST_FOOTPRINT));
     // The narrow side picks the level, so that slanted text stays sharp along the other.
@@ -87,23 +93,24 @@ fn text_coverage(header: u32, uv: vec2f, uv_footprint: vec2f) -> f32 {
     let low = saturate(uv) * extent - footprint / 2.0;
     let high = low + footprint;
 
-    let lines = atlas[header + 7u];
-    let glyphs = header + 9u + lines;
-    let overhang = atlas_float(header + 4u);
+    let lines = more.w;
+    let glyphs = header + 12u + (lines & ~3u);
+    let overhang = bitcast<f32>(more.x);
     // A coarse level is padded, so it reaches up to a texel farther right and down than its glyph.
-    let span = vec2f(low.y - texel - overhang, high.y + overhang) - atlas_float(header + 2u);
+    let span = vec2f(low.y - texel - overhang, high.y + overhang) - block.z;
     // Mesa's software driver reads zeros for pixels just outside a triangle, so every loop must end on those too.
-    let rows = min(vec2u(max(span / atlas_float(header + 3u) + vec2f(0.0, 1.0), vec2f(0.0))), vec2u(lines));
+    let rows = min(vec2u(max(span / block.w + vec2f(0.0, 1.0), vec2f(0.0))), vec2u(lines));
     var ink = 0.0;
     for (var row = rows.x; row < rows.y; row++) {
-        let end = atlas[header + 9u + row];
-        let start = first_glyph_past(glyphs, atlas[header + 8u + row], end, low.x - texel);
+        let end = atlas_word(header + 9u + row);
+        let start = first_glyph_past(glyphs, atlas_word(header + 8u + row), end, low.x - texel);
         for (var i = start; i < min(end, start + MOST_GLYPHS); i++) {
-            let corner = atlas_vec2(glyphs + 4u * i);
+            let glyph = atlas[glyphs / 4u + i];
+            let corner = bitcast<vec2f>(glyph.xy);
             if corner.x >= high.x {
                 break;
             }
-            ink += glyph_ink(atlas[glyphs + 4u * i + 3u], u32(level), (low - corner) / texel, (high - corner) / texel);
+            ink += glyph_ink(glyph.w, u32(level), (low - corner) / texel, (high - corner) / texel);
         }
     }
     let coverage = ink * texel * texel / (footprint.x * footprint.y);
