@@ -57,6 +57,7 @@ class SceneResources:
         self._page = np.zeros(1, np.int64)  # its number, or 0
         self._gpu = gpu
         self._pool = MeshPool(gpu)
+        self._no_buffer = gpu.buffer(0, wgpu.BufferUsage.STORAGE)
         self._states: weakref.WeakValueDictionary[object, DrawState] = weakref.WeakValueDictionary()
         self._numbers = itertools.count()
         self._unordered: set[int] = set()  # slots whose cluster order on the GPU may be out of date
@@ -103,6 +104,8 @@ class SceneResources:
         if old and old.drawable is not drawable:
             old = None
         binding = drawable.bind(self._gpu, self._pool, old.binding if old else None)
+        if not binding.buffers:  # every layout has a first buffer
+            binding = binding._replace(buffers=(self._no_buffer,))
         shader, allocation = (
             DrawableShader(drawable.wgsl, len(binding.buffers), drawable.has_elements),
             binding.allocation,
@@ -112,12 +115,13 @@ class SceneResources:
             layouts = self._gpu.layouts
             group = layouts.bind(layouts.drawable(shader.buffers), *binding.buffers)
             state = self._states[shader, binding.buffers] = DrawState(next(self._numbers), shader, group)
-        if old is None or old.state is not state or old.binding.allocation is not allocation:
+        has_moved = self.first_triangle[slot] != binding.first_triangle and not allocation
+        if old is None or old.state is not state or old.binding.allocation is not allocation or has_moved:
             self.version += 1
         if allocation and allocation.order_is_stale:
             self._unordered.add(slot)
         self.drawables[slot] = BoundDrawable(drawable, binding, state)
-        self.first_triangle[slot] = allocation.first_triangle if allocation else 0
+        self.first_triangle[slot] = allocation.first_triangle if allocation else binding.first_triangle
         self.first_vertex[slot] = allocation.first_vertex if allocation else 0
         self._page[slot] = allocation.page.number if allocation else 0
         self.is_pooled[slot], self.state_number[slot] = allocation is not None, state.number
