@@ -6,7 +6,7 @@ from pickframe.scene.events import Event, EventType, PointerEvent
 from pickframe.scene.views import Views
 from pickframe_input import Button
 
-from .paths import Path, is_alive, path_of, present_part, send
+from .paths import Path, is_alive, is_delivered, path_of, present_part, send
 from .pointer import Pointer
 from .streams import Stream
 
@@ -65,6 +65,8 @@ class Emitter:
             if not self.is_shown(path):
                 return
             path = path_of(*path[0])  # an earlier handler may have moved it
+        if not (self.events.observers or is_delivered(kind, path)):
+            return
         held = 0.5 if pointer.presses else 0.0  # W3C's figures for hardware that measures no pressure
         event = PointerEvent(
             type=kind,

@@ -48,6 +48,15 @@ def is_heard(kind: EventType, path: Path) -> bool:
     return any(kind in (listener.types or ()) for link in path for listener in listeners_of(link.node))
 
 
+def is_delivered(kind: EventType, path: Path) -> bool:
+    """As `is_heard`, but a subscriber to all events counts too. Most boundary events reach nobody."""
+    for node, _ in path:
+        for listener in listeners_of(node):
+            if listener.types is None or kind in listener.types:
+                return True
+    return False
+
+
 def send(event: Event, path: Path, by_name: int | None = None) -> None:
     """Give an event to the subscribers along a path. Past the first `by_name` nodes, only to `events`."""
     for step, (node, _) in enumerate(path):

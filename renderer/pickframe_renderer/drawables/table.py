@@ -102,7 +102,7 @@ class RowTable:
         self.layered: set[int] = set()
         self.needs_restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
         self._widest = 0.0  # the largest `screen_size`
-        self._has_unbounded = False
+        self._has_unbounded = self._has_boxes = False
         self._bvh = Bvh()
         self._screen_sized_bvh = Bvh()  # apart, because it is queried with frusta widened by `_widest`
         self._stale_aabbs: list[Array] = []
@@ -204,7 +204,9 @@ class RowTable:
                 self._screen_sized_bvh.set(chunk[either], np.where(sized[either, None], boxes[either], np.nan))
                 self._is_screen_sized[chunk] = sized
                 boxes[sized] = np.nan
-            self._bvh.set(chunk, boxes)
+            self._has_boxes = self._has_boxes or not np.isnan(boxes).all()
+            if self._has_boxes:  # a scene of only points and lines then has nothing there to scan
+                self._bvh.set(chunk, boxes)
         self._bvh.prepare()
 
     def aabbs(self, rows: Array) -> Array:

@@ -51,7 +51,24 @@ class IdPass:
     def _run(self, requests: Sequence[TileDraws], has_surfaces: bool) -> list[list[Array]]:
         corners, width, height = pack_shelves([box for request in requests for box in request.boxes])
         begun = self._begin(self.targets.of(width, height, 1 + has_surfaces), requests)
-        render = begun.render
+        self._draw(begun.render, requests, corners, has_surfaces)
+        pixels = self.targets.read(begun, width, height)
+        answers, places = [], iter(corners)
+        for view, boxes, *_ in requests:
+            tiles = cut_tiles(pixels, boxes, places)
+            # The shader counts triangles from the start of a page, not of their own mesh.
+            for ids in tiles if len(requests) > 1 else [pixels]:
+                ids[..., 3] -= view.scene.first_triangle.take(view.table.drawable.take(ids[..., 0]))
+            answers.append(tiles)
+        return answers
+
+    def _draw(
+        self,
+        render: wgpu.GPURenderPassEncoder,
+        requests: Sequence[TileDraws],
+        corners: list[tuple[int, int]],
+        has_surfaces: bool,
+    ) -> None:
         draws = DrawEncoder(self._pipelines, render, _VARIANTS)
         first_tile = first_item = 0
         for request in requests:
@@ -63,16 +80,6 @@ class IdPass:
                 draws.draw(request.view, features, draw, first_item)
             first_tile += len(request.boxes)
             first_item += len(request.records)
-
-        pixels = self.targets.read(begun, width, height)
-        answers, places = [], iter(corners)
-        for view, boxes, *_ in requests:
-            tiles = cut_tiles(pixels, boxes, places)
-            # The shader counts triangles from the start of a page, not of their own mesh.
-            for ids in tiles if len(requests) > 1 else [pixels]:
-                ids[..., 3] -= view.scene.first_triangle.take(view.table.drawable.take(ids[..., 0]))
-            answers.append(tiles)
-        return answers
 
     def mark(self, request: TileDraws, inside: Array) -> Array:
         """Which items have a pixel where the mask `inside` covers the request's one box, hidden or not.
@@ -89,7 +96,8 @@ class IdPass:
         marks = gpu.buffer(4 * len(request.records), wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
         readback = gpu.buffer(marks.size, wgpu.BufferUsage.MAP_READ)
 
-        *_, encoder, render = self._begin(self.targets.of(width, height, 1), [request])
+        begun = self._begin(self.targets.of(width, height, 1), [request])
+        encoder, render = begun.encoder, begun.render
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
         set_tile(render, request.view.viewpoint, request.boxes[0], (x, y))
         draws = DrawEncoder(self._pipelines, render, (Variant.MARKS, Variant.MARKS))

@@ -5,6 +5,7 @@ them. Narrowing the projection instead would round edges differently from the pi
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,8 +35,9 @@ class Target(NamedTuple):
     is_kept: bool
 
 
-class OpenPass(NamedTuple):
-    """A render pass into a target, begun and not yet ended."""
+@dataclass(slots=True)
+class OpenPass:
+    """A render pass into a target, begun and not yet ended. Reading the target uses it up."""
 
     target: Target
     far: float
@@ -87,12 +89,14 @@ class TileTargets:
 
     def read(self, drawn: OpenPass, width: int, height: int) -> Array:
         """End the pass and submit it, and return the target's (height, width, channels) pixels."""
-        target, far, encoder, render = drawn
-        render.end()
+        target, far = drawn.target, drawn.far
+        drawn.render.end()
         if height > target.lines:
-            return self._read_in_bands(encoder, target, width, height)
-        self._submit(encoder, target, width, 0, height)
-        if target.is_kept:  # the next pick is likely to want such a pass, and this thread would only wait for the GPU
+            return self._read_in_bands(drawn.encoder, target, width, height)
+        self._submit(drawn.encoder, target, width, 0, height)
+        # This thread would now only wait for the GPU, so it frees this pass and begins the next pick's.
+        del drawn.encoder, drawn.render
+        if target.is_kept:
             self._ready[id(target), far] = self.begin(target, far)
         return self._collect(target, width, height)
 

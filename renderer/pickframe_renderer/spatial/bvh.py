@@ -15,6 +15,7 @@ from .packed_bvh import PackedBvh, plane_tests, scan
 SCAN_UP_TO = 2048  # boxes; scanning this many costs about as much as walking a tree
 _SLOW_SCAN = 2**17  # boxes; this many cost more than the rest of a pick, so waiting long is worse than packing in vain
 _SETTLE_QUERIES = 16  # a box left alone for this many queries is taken to have stopped moving
+_NONE = np.zeros(0, np.intp)
 
 
 class Bvh:
@@ -85,6 +86,8 @@ class Bvh:
         self._queries += 1
         if self._count > SCAN_UP_TO:
             self._maintain()
+        elif self._tree is None and not self._count:
+            return _NONE, _NONE
         tests = plane_tests(planes)
         if self._tree is not None and self._count == 0:
             return self._tree.query(tests, most)

@@ -87,6 +87,9 @@ class PackedBvh:
         for level in (self._leaves, self._items):
             if len(node) * FAN > most:
                 raise TooLooseError
-            pair, child = _passing(tests if len(tests) == 1 else tests.take(frustum, 0), level.take(node, 0))
+            # With the planes outermost, the minimum runs along rows as long as the whole level.
+            own, distances = tests.take(frustum, 0), np.empty((tests.shape[1], len(node), FAN))
+            np.matmul(own, level.take(node, 0), out=distances.swapaxes(0, 1))
+            pair, child = (np.minimum.reduce(distances) >= 0).nonzero()
             frustum, node = frustum.take(pair), node.take(pair) * FAN + child
         return frustum, self._ids.take(node)
