@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import NamedTuple
 
 from pickframe_common.threads import ThreadGuard
@@ -93,6 +93,29 @@ class Viewport(View):
         return versions
 
 
+class _Reading:
+    """Holds some trees' locks. A generator would do the same, at a hundredth of a pick's time."""
+
+    __slots__ = ("_claim", "_guards")
+
+    def __init__(self, guards: list[ThreadGuard], claim: Callable[[], None] | None) -> None:
+        self._guards, self._claim = guards, claim
+
+    def __enter__(self) -> None:
+        for guard in self._guards:
+            guard.lock.acquire()
+        try:
+            if self._claim:
+                self._claim()
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *exception: object) -> None:
+        for guard in self._guards:
+            guard.lock.release()
+
+
 class Views:
     """The views of one window, bottom first. Only the engine adds and removes them; the stages ask questions."""
 
@@ -137,19 +160,9 @@ class Views:
         for view in self._views:
             self._let_go(view.tree)
 
-    @contextmanager
-    def reading(self, claim: bool) -> Iterator[None]:
+    def reading(self, claim: bool) -> AbstractContextManager[None]:
         """Keep edits out of the scenes during a pass. With `claim`, this thread becomes the one that may edit them."""
-        guards = self._guards
-        for guard in guards:
-            guard.lock.acquire()
-        try:
-            if claim:
-                self._claim()
-            yield
-        finally:
-            for guard in guards:
-                guard.lock.release()
+        return _Reading(self._guards, self._claim if claim else None)
 
     @contextmanager
     def dispatching(self) -> Iterator[None]:

@@ -41,5 +41,10 @@ def transform_point(matrix: Matrix, point: Vec3) -> Vec3:
 
 def transform_normal(matrix: Matrix, normal: Vec3) -> Vec3:
     """By the matrix of cofactors, which turns a normal as a triangle's own cross product turns, mirrored or not."""
-    a, b, c = ((row[0], row[1], row[2]) for row in matrix[:3])
-    return dot(cross(b, c), normal), dot(cross(c, a), normal), dot(cross(a, b), normal)
+    (ax, ay, az, _), (bx, by, bz, _), (cx, cy, cz, _) = matrix[:3]
+    x, y, z = normal
+    return (
+        (by * cz - bz * cy) * x + (bz * cx - bx * cz) * y + (bx * cy - by * cx) * z,
+        (cy * az - cz * ay) * x + (cz * ax - cx * az) * y + (cx * ay - cy * ax) * z,
+        (ay * bz - az * by) * x + (az * bx - ax * bz) * y + (ax * by - ay * bx) * z,
+    )

@@ -16,6 +16,8 @@ INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 29, 1 << 30, 1 << 31
 
 _LAYER_SHIFT = 24  # as in vertex.wgsl
 
+_FEW = 32  # items; plain Python compares so many sooner than numpy does
+
 FINISH_SHIFT = 3
 """In the colour pass, a draw's `variant` holds its rows' `finish` from this bit up."""
 
@@ -58,20 +60,21 @@ def batch(
     if not len(items):
         return []
     slot = view.table.drawable.take(items.row)
+    counts, keys, numbers = items.count, view.scene.materials.keys_of(material), view.scene.state_number.take(slot)
+    if len(items) <= _FEW and breaks is None and isinstance(first, int):  # as in most picks: one draw serves
+        states = set(zip(items.tile.tolist(), variant.tolist(), keys.tolist(), numbers.tolist(), strict=True))
+        if len(states) == 1 and (longest := max(counts.tolist())) <= CLUSTER:
+            return [Draw(*states.pop()[:3], slot.item(0), 0, len(items), longest, first)]
     state = np.empty((6, len(items)), np.int64)
-    state[0], state[1], state[2], state[3] = items.tile, variant, view.scene.materials.keys_of(material), first
-    state[4], state[5] = view.scene.state_number.take(slot), slot
-    if np.maximum.reduce(items.count) > CLUSTER:  # short items are padded to the longest in their draw
-        state[4] += (items.count > CLUSTER) * items.count << 32
-    starts = [0]
-    if len(items) > 1:
-        differs = np.logical_or.reduce(state[:5, 1:] != state[:5, :-1])
-        if breaks is not None:
-            differs[breaks[breaks > 0] - 1] = True
-        starts += (differs.nonzero()[0] + 1).tolist()
+    state[0], state[1], state[2], state[3], state[4], state[5] = items.tile, variant, keys, first, numbers, slot
+    state[4] += (counts > CLUSTER) * counts << 32  # short items are padded to the longest in their draw
+    differs = np.logical_or.reduce(state[:5, 1:] != state[:5, :-1])
+    if breaks is not None:
+        differs[breaks[breaks > 0] - 1] = True
+    starts = [0, *(differs.nonzero()[0] + 1).tolist()]
     tiles, variants, materials, firsts, _, slots = state.take(starts, 1).tolist()
-    counts = np.maximum.reduceat(items.count, starts).tolist()
-    return list(map(Draw, tiles, variants, materials, slots, starts, [*starts[1:], len(items)], counts, firsts))
+    longests = np.maximum.reduceat(counts, starts).tolist()
+    return list(map(Draw, tiles, variants, materials, slots, starts, [*starts[1:], len(items)], longests, firsts))
 
 
 class DrawEncoder:
