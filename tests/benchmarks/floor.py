@@ -1,4 +1,4 @@
-"""The least any GPU pick can cost: an empty pass into one tile, and its readback."""
+"""The unit of a pick's cost: an empty pass into one tile, and its readback."""
 
 import time
 
@@ -50,7 +50,7 @@ class Floor:
             {"texture": self.ids}, {"buffer": self.buffer, "bytes_per_row": TILE * 16}, (TILE, TILE, 1)
         )
         self.device.queue.submit([encoder.finish()])
-        self.buffer.map_sync("READ_NOSYNC")  # as pickframe does; plain READ makes a second, empty submit
+        self.buffer.map_sync("READ_NOSYNC")  # plain READ makes a second, empty submit
         tile = self.buffer.read_mapped()
         self.buffer.unmap()
         return tile
