@@ -1,9 +1,12 @@
 """Exact culling drops nothing that is drawn. The judge is the picture of ids, whose large tile is culled loosely."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 
 import pickframe as pf
+from pickframe_renderer.spatial import plucker
 from support.raycast import RayCaster
 
 pytestmark = pytest.mark.gpu
@@ -114,3 +117,30 @@ def test_a_tangle_of_lines_is_picked_as_it_is_drawn_after_every_kind_of_edit(mak
     for positions in (with_gaps, with_gaps[:5000], with_gaps[:5000] * (1, -1, 1)):
         lines.positions = positions
         assert_picks_match_the_ids(app, rng, picks=25)
+
+
+@pytest.mark.parametrize("side", [1, -1], ids=["ahead of the eye", "behind it"])
+@pytest.mark.parametrize("kind", ["slivers", "lines"])
+def test_a_distant_turned_camera_picks_things_where_float32_draws_them(make_app, kind, side):
+    rng = np.random.default_rng(5)
+    camera = pf.OrthographicCamera(0.002, near=min(0, 2000 * side), far=2000, rotation=pf.axis_angle((1, 2, 0.3), 0.7))
+    camera.translation = camera.matrix[:3, 2] * 1000 * side
+    scene = pf.Scene(camera, background="black")
+    if kind == "lines":
+        scene.add(pf.Lines(rng.uniform(-0.002, 0.002, (100, 2, 3)), width=1))
+    else:
+        scene.add(pf.Mesh(pf.Geometry(*fan(radius=0.002))))
+    assert_picks_match_the_ids(make_app(scene, size=SIZE), rng, least=1)
+
+
+def test_a_ray_through_many_meshes_works_out_only_the_clusters_that_it_meets():
+    scene, disc = pf.Scene(), pf.Geometry(*fan(8000))
+    for depth in range(10):
+        scene.add(pf.Mesh(pf.Geometry(disc.positions, disc.indices), translation=(0, 0, -depth)))
+    worked_out, work_out = [], plucker.lines_through
+    with mock.patch.object(
+        plucker, "lines_through", lambda *given: worked_out.append(given[0].shape[1]) or work_out(*given)
+    ):
+        hits = [scene.pick_ray((0.9, 0.1, 1), (0, 0, -1)) for _ in range(2)]
+    assert hits[0].primitive == hits[1].primitive == int(np.arctan2(0.1, 0.9) / (2 * np.pi) * 8000)
+    assert 0 < sum(worked_out) < 10 * 25  # of 250 in each

@@ -1,11 +1,13 @@
 """A mesh's triangles in clusters, with all that culling keeps about them."""
 
+import threading
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from pickframe_common.types import Array
+from pickframe_renderer.columns import distinct
 from pickframe_renderer.spatial import aabb, plucker
 from pickframe_renderer.spatial.bvh import SCAN_UP_TO, Bvh
 from pickframe_renderer.spatial.hilbert import hilbert_order
@@ -14,6 +16,7 @@ from pickframe_renderer.spatial.packed_bvh import plane_tests, scan
 from .items import CLUSTER
 
 _AT_ONCE = 256  # clusters whose edges are worked out together
+_ALL_AT_FIRST = 8  # clusters; a mesh of so few has them all worked out in about the time of one
 
 
 class _Layout(NamedTuple):
@@ -99,24 +102,38 @@ class Clusters:
 
 
 class _OnDemand:
-    """A float32 entry for each cluster, worked out when it is first taken. Memory that is not written stays free."""
+    """A float32 entry for each cluster, worked out when it is first taken.
+
+    The entries fill their array from the front. Memory that is not written stays free, but only by whole pages,
+    and numpy asks for pages of 2 MB.
+    """
+
+    _lock = threading.Lock()  # scenes on several threads may share a geometry
 
     def __init__(self, count: int, *shape: int) -> None:
         self._shape = count, *shape
-        self._entries: Array | None = None
-        self._is_lacking: Array | None = None
+        self._entries = np.empty(0, np.float32)
+        self._places: Array | None = None  # of each cluster's entry, or -1
+        self._filled = 0
 
     def take(self, chosen: Array, work_out: Callable[[Array], Array]) -> Array:
-        if self._entries is None and self._shape[0] <= _AT_ONCE:
-            self._entries = np.ascontiguousarray(work_out(np.arange(self._shape[0])))
-        elif self._entries is None:
-            self._entries, self._is_lacking = np.empty(self._shape, np.float32), np.ones(self._shape[0], bool)
-        if self._is_lacking is not None:
-            lacking = chosen[self._is_lacking.take(chosen)]
-            for start in range(0, len(lacking), _AT_ONCE):
-                some = lacking[start : start + _AT_ONCE]
-                self._entries[some], self._is_lacking[some] = work_out(some), False
-        return self._entries.take(chosen, 0)
+        if self._places is None or (self._filled < self._shape[0] and self._places.take(chosen).min(initial=0) < 0):
+            with self._lock:
+                self._fill(chosen, work_out)
+        assert self._places is not None
+        return self._entries.take(self._places.take(chosen), 0)
+
+    def _fill(self, chosen: Array, work_out: Callable[[Array], Array]) -> None:
+        count = self._shape[0]
+        if self._places is None:
+            self._entries, self._places = np.empty(self._shape, np.float32), np.full(count, -1, np.int32)
+        wanted = np.arange(count) if count <= _ALL_AT_FIRST else distinct(chosen)
+        lacking = wanted[self._places.take(wanted) < 0]
+        for start in range(0, len(lacking), _AT_ONCE):
+            some = lacking[start : start + _AT_ONCE]
+            places = np.arange(self._filled, self._filled + len(some))
+            self._entries[places] = work_out(some)
+            self._places[some], self._filled = places, self._filled + len(some)
 
 
 def _boxes(axes: Array, vertices: Array, starts: Array) -> Array:

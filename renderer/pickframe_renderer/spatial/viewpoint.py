@@ -20,6 +20,7 @@ Axes: TypeAlias = tuple[Vec3, Vec3, Vec3]
 D = TypeVar("D", float, Array)
 
 _SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest rounding that Vulkan allows a GPU
+_ROUNDING = 2**-21  # of a vertex's offset from the eye: what the GPU's float32 steps may add up to
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,22 @@ class Viewpoint:
         table[0, 0], table[1, 1], table[2, 2], table[3, 3] = -w, -w, w, w
         table[4] = x, y, -x, -y, depth, -depth
         table[4, :4] -= (0.5 - _SLACK) * w
+        table[4, :4] += np.tile(self._rounding(), (2, 1))
         table[4, 4:, 3] += -self.near, self.far
         return table.reshape(5, 24)
+
+    def _rounding(self) -> Array:
+        """Two rows that give, for a world point, the most by which the GPU may get its x·w and its y·w wrong.
+
+        A turned camera finds each as a small difference of terms that grow with depth. One that is far off and
+        zoomed in therefore draws things whole pixels from where they are, and a pick must find them there.
+        """
+        terms = np.abs(self.rows[:2]) @ np.abs(self.axes[2])
+        # An orthographic camera may see behind its eye, so this is the chord that lies above the depth's magnitude.
+        slope = (abs(self.far) - abs(self.near)) / (self.far - self.near)
+        distance = slope * self._from_world[3]
+        distance[3] += abs(self.near) - slope * self.near
+        return np.outer(_ROUNDING * self._focal * terms, distance)
 
     @cached_property
     def pixel_padding(self) -> Array:
