@@ -144,3 +144,21 @@ def test_a_ray_through_many_meshes_works_out_only_the_clusters_that_it_meets():
         hits = [scene.pick_ray((0.9, 0.1, 1), (0, 0, -1)) for _ in range(2)]
     assert hits[0].primitive == hits[1].primitive == int(np.arctan2(0.1, 0.9) / (2 * np.pi) * 8000)
     assert 0 < sum(worked_out) < 10 * 25  # of 250 in each
+
+
+@pytest.mark.parametrize("instanced", [False, True])
+def test_a_thicket_of_rods_gives_a_ray_the_nearest_and_a_lasso_them_all(make_app, instanced):
+    """A ray misses nearly all the rods whose AABBs it meets, and a lasso none, so the two are culled differently."""
+    rng, rod = np.random.default_rng(6), pf.box(0.06, 6, 0.06)  # over a pixel wide, so each is seen
+    places, rotations = rng.uniform(-0.3, 0.3, (700, 3)), turns(rng, 700)
+    meshes = [pf.Mesh(rod, translation=at, rotation=turn) for at, turn in zip(places, rotations, strict=True)]
+    scene = looking_at((0, 0, 0), 2, meshes)
+    caster = RayCaster(scene)
+    if instanced:
+        scene = looking_at((0, 0, 0), 2, [pf.Instances(rod, translations=places, rotations=rotations)])
+    for x, y in rng.uniform(-0.1, 0.1, (3, 2)):
+        ray = np.array((x, y, 8)), np.array((0, 0, -1.0))
+        hit = scene.pick_ray(*ray)
+        assert (meshes[hit.instance] if instanced else hit.node) is caster.cast(*ray).node
+    selected = make_app(scene, size=SIZE).select([(0, 0), SIZE], through=True)
+    assert sum(1 if indices is None else len(indices) for indices in selected.values()) == 700

@@ -139,21 +139,30 @@ class InstancesDrawable(Elements):
     def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
         pair, element = self._candidates(frusta)
         copies = Items.of(tile.take(pair), row.take(pair), element, 0, self.triangles)
-        is_crowded = is_worth_orienting(len(copies), len(frusta))
-        if self.triangles <= CLUSTER and not is_crowded:
-            return copies
         if self.gpu_positions and (len(element) > _FEW or not self.gpu_positions.is_copied):
             return copies
+        is_crowded = is_worth_orienting(
+            len(copies), len(frusta), lambda some: self._boxes_touch(self._in_mesh(frusta, pair[some], element[some]))
+        )
+        if self.triangles <= CLUSTER and not is_crowded:
+            return copies
+        in_mesh = self._in_mesh(frusta, pair, element)
+        if is_crowded:
+            touching = self._boxes_touch(in_mesh)
+            in_mesh, copies = in_mesh[touching], copies.where(touching)
+        clusters = self._mesh.clusters() if self.triangles > CLUSTER else None
+        return cull_clusters([clusters], (0, len(copies)), in_mesh, copies) if clusters else copies
+
+    def _in_mesh(self, frusta: Array, pair: Array, element: Array) -> Array:
+        """Each of `frusta[pair]` in the frame of its element's copy of the mesh."""
         transforms, around = self._transforms(element), frusta.take(pair, 0)
         # The GPU has the translations as float32, and draws each copy where that puts it.
         slack = _TRANSLATION_ROUNDING * np.abs(transforms[:, :, 3] - self.origin).sum(axis=1, keepdims=True)
         around[..., 3] += slack * np.hypot.reduce(around[..., :3], 2)
-        in_mesh = matrices.compose(around, transforms)
-        if is_crowded:
-            touching = boxes_may_touch(in_mesh, self._mesh.bounds[None].repeat(len(in_mesh), 0))
-            in_mesh, copies = in_mesh[touching], copies.where(touching)
-        clusters = self._mesh.clusters() if self.triangles > CLUSTER else None
-        return cull_clusters([clusters], (0, len(copies)), in_mesh, copies) if clusters else copies
+        return matrices.compose(around, transforms)
+
+    def _boxes_touch(self, in_mesh: Array) -> Array:
+        return boxes_may_touch(in_mesh, self._mesh.bounds[None].repeat(len(in_mesh), 0))
 
     def _centres(self, elements: Array) -> Array:
         offsets = self._offsets[elements]

@@ -29,8 +29,9 @@ def cull(
         seen *= table.are_on_gpu_only(row) == on_gpu_only
     if np.count_nonzero(seen) < len(row):
         tile, row = tile.compress(seen), row.compress(seen)
-    if is_worth_orienting(len(row), len(frusta)):
-        touching = _oriented_boxes_touch(table, frusta.take(tile, 0), row)
+    may_touch = partial(_oriented_boxes_touch, table, frusta, tile, row)
+    if is_worth_orienting(len(row), len(frusta), may_touch):
+        touching = may_touch(slice(None))
         tile, row = tile.compress(touching), row.compress(touching)
     count = table.small_triangles.take(row)
     small = np.count_nonzero(count)
@@ -86,8 +87,9 @@ def _in_frames(table: RowTable, frusta: Array, rows: Array) -> Array:
     return local
 
 
-def _oriented_boxes_touch(table: RowTable, frusta: Array, rows: Array) -> Array:
+def _oriented_boxes_touch(table: RowTable, frusta: Array, tile: Array, row: Array, some: slice) -> Array:
     """The AABB of a long part that is turned holds far more than its own box does."""
+    frusta, rows = frusta.take(tile[some], 0), row[some]
     metadata = table.drawables.metadata.take(table.drawable.take(rows))
     is_unsure = metadata["screen_size"] > 0
     if table.displaces:

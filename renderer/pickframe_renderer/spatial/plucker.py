@@ -5,6 +5,8 @@ which side the ray passes. A frustum is represented by its four corner rays: eve
 Frusta here list their four sides first, in order round the view.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from pickframe_common.types import Array
@@ -12,6 +14,8 @@ from pickframe_renderer import matrices
 
 ROUNDING = 2e-6
 """How far float32 may put a thing from where it is, here or on the GPU, as a share of its distance from its origin."""
+
+_SAMPLE = 64  # boxes that stand for a crowd of them
 
 # The moment and then the direction of the line where two planes meet are the 2x2 minors of their coefficients.
 _SIDES, _FIRST, _SECOND = np.arange(4)[:, None], np.array((3, 3, 3, 1, 2, 0)), np.array((0, 1, 2, 2, 0, 1))
@@ -57,9 +61,14 @@ def triangles_may_touch(products: Array) -> Array:
     return touching
 
 
-def is_worth_orienting(boxes: int, frusta: int) -> bool:
-    """Whether so many AABBs touch these frusta that `boxes_may_touch` pays. Still more are a lasso's, and do touch."""
-    return 48 * frusta < boxes <= 8192 * frusta
+def is_worth_orienting(boxes: int, frusta: int, may_touch: Callable[[slice], Array]) -> bool:
+    """Whether `boxes_may_touch` would drop enough of the boxes whose AABBs touch these frusta to pay for itself.
+
+    `may_touch` tries it on some of them. Under a lasso they are many, and nearly all do touch.
+    """
+    if not 48 * frusta < boxes <= 8192 * frusta:
+        return False
+    return boxes <= 8 * _SAMPLE or bool(may_touch(slice(0, boxes, boxes // _SAMPLE)).mean() < 0.75)
 
 
 def boxes_may_touch(frusta: Array, boxes: Array) -> Array:
