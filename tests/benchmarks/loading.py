@@ -49,16 +49,29 @@ def labels(count=3_000):
     yield faster(f"{count:,} labels", seconds, in_the_release("labels", count)[0], 10)
 
 
-def photo_files(count=20):
+def save_photos(folder, count, suffix):
+    """With grain, so that the files, whose bytes are kept, are as large as a camera's."""
     rng = np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        for number in range(count):
-            blots = Image.fromarray(rng.integers(0, 256, (189, 252, 3), np.uint8))
-            blots.resize(PHOTO, Image.Resampling.BILINEAR).save(Path(folder) / f"{number}.jpg")
-        _, grown = (yield from at_both_sizes("photos", count // 10, folder))[count]
+    for number in range(count):
+        blots = Image.fromarray(rng.integers(0, 240, (189, 252, 3), np.uint8)).resize(PHOTO, Image.Resampling.BILINEAR)
+        grain = rng.integers(0, 16, (*PHOTO[::-1], 1), np.uint8)
+        Image.fromarray(np.asarray(blots) + grain).save(Path(folder) / f"{number}.{suffix}", quality=92)
+
+
+def photo_memory(kind, count, grown):
     rgba = count * PHOTO[0] * PHOTO[1] * 4
     detail = f"{grown / 1e6:,.0f} MB resident against {rgba / 1e6:,.0f} MB"
-    yield Result(f"memory, {count} photos from files", grown / rgba, 1.6, "x RGBA", detail)
+    return Result(f"memory, {count} photos from {kind} files", grown / rgba, 1.6, "x RGBA", detail)
+
+
+def photo_files(count=20, pngs=4):
+    with tempfile.TemporaryDirectory() as folder:
+        save_photos(folder, count, "jpg")
+        _, grown = (yield from at_both_sizes("photos", count // 10, folder))[count]
+    yield photo_memory("JPEG", count, grown)
+    with tempfile.TemporaryDirectory() as folder:
+        save_photos(folder, pngs, "png")
+        yield photo_memory("PNG", pngs, ours("photos", pngs, folder)[1])
 
 
 def textures(count=10_000):

@@ -110,7 +110,7 @@ def textures(library, count):
 def photos(library, count, folder):
     def contents(wanted):
         """A sheet of one gets a thumbnail, since a photo's freed memory could hide the next one's."""
-        return scenes.thumbnails(1) if wanted == 1 else [Path(folder) / f"{number}.jpg" for number in range(wanted)]
+        return scenes.thumbnails(1) if wanted == 1 else sorted(Path(folder).iterdir())[:wanted]
 
     return first_frame(library.pictures, contents, count)
 
