@@ -1,8 +1,11 @@
 """Wrapping, fonts and scripts. The system fonts that these need are in scripts/setup.sh."""
 
+import os
+import shutil
 import subprocess
 import sys
 from importlib import resources
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,6 +79,30 @@ def test_each_character_comes_from_the_first_font_that_has_it(draw):
     assert same(draw("Text", font=[BOLD, chinese]), draw("Text", font=BOLD))
     assert width_of("Text", font=[chinese, BOLD]) == width_of("Text", font=chinese) != width_of("Text", font=BOLD)
     assert width_of("T你", font=[BOLD, chinese]) == pytest.approx(width_of("T", font=BOLD) + 20, abs=0.5)
+
+
+def test_an_installed_font_is_found_by_its_files_name():
+    path = Path(system_font_with("א").path)
+    assert width_of("Text", font=path.name) == width_of("Text", font=path.stem) == width_of("Text", font=path)
+    assert width_of("Text", font=path) != width_of("Text") == width_of("Text", font="")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets up fontconfig")
+@pytest.mark.parametrize("machine", ["no fontconfig", "a name that is not UTF-8", "no fonts"])
+def test_fallback_fonts_are_found_on_odd_machines_or_else_missed_aloud(tmp_path, machine):
+    (fonts := tmp_path / "fonts").mkdir()
+    (tmp_path / "conf").write_text(f"<fontconfig><dir>{fonts}</dir><cachedir>{tmp_path}</cachedir></fontconfig>")
+    if machine != "no fonts":
+        shutil.copy(system_font_with("א").path, fonts / "a.ttf")
+    if "UTF-8" in machine:
+        shutil.copy(BOLD, fonts / "caf\udce9.otf")
+    script = "import pickframe; print(pickframe.Label('\\u05d0', size=20).extent[0])"
+    if machine == "no fontconfig":
+        script = f"import ctypes.util; ctypes.util.find_library = lambda name: None; {script}"
+    places = {"FONTCONFIG_FILE": f"{tmp_path}/conf", "XDG_DATA_HOME": str(tmp_path), "XDG_DATA_DIRS": str(fonts)}
+    run = subprocess.run([sys.executable, "-c", script], env=os.environ | places, capture_output=True, check=True)
+    is_found, is_warned = float(run.stdout) == width_of("א"), b"no fonts are installed" in run.stderr
+    assert (is_found, is_warned) == (machine != "no fonts", machine == "no fonts")
 
 
 def test_pairs_are_kerned_and_marks_take_no_room():

@@ -12,6 +12,7 @@ from pickframe_renderer.resources.glyphs import EM, Placed, TextBlock
 
 from .fonts import default_font, load_font, recent_glyph
 from .shaping import Run, Shaped, itemize, shape
+from .system_fonts import font_file
 
 _LINE = 1.25  # ems from one baseline to the next
 _PADDING = 0.3  # ems left and right; half as much above and below
@@ -23,7 +24,7 @@ _SURROGATES = re.compile("[\ud800-\udfff]")  # as in the name of a file that is 
 
 def lay_out(text: str, font_paths: tuple[str, ...], width: float | None, lean: float) -> TextBlock:
     """Set text in a block `width` ems wide, or as wide as it needs. Lines `lean` from 0, left, to 1, right."""
-    fonts = *map(load_font, font_paths), default_font()
+    fonts = *(load_font(font_file(path)) for path in font_paths if path), default_font()
     text = unicodedata.normalize("NFC", _SURROGATES.sub("\ufffd", text)).expandtabs(4)
     lines: list[list[Shaped]] = []
     for paragraph in text.splitlines() or [""]:

@@ -1,8 +1,10 @@
 """Splitting a paragraph into runs of one font, script and direction, and shaping them with HarfBuzz."""
 
+import bisect
 import functools
 import itertools
 import unicodedata
+from operator import attrgetter
 from typing import NamedTuple
 
 import uharfbuzz as hb
@@ -54,7 +56,11 @@ def itemize(paragraph: str, fonts: tuple[Font, ...]) -> list[Run]:
 def shape(paragraph: str, runs: list[Run], start: int, end: int) -> list[Shaped]:
     """The glyphs of the line `paragraph[start:end]`, from left to right."""
     codes, glyphs = list(map(ord, paragraph[start:end])), list[Shaped]()
-    for run in _in_visual_order([run for run in runs if max(run.start, start) < min(run.end, end)]):
+    low, high = (
+        bisect.bisect_right(runs, start, key=attrgetter("end")),
+        bisect.bisect_left(runs, end, key=attrgetter("start")),
+    )
+    for run in _in_visual_order(runs[low:high] if start < end else []):
         buffer, first, unit = hb.Buffer(), max(run.start, start), run.font.unit
         buffer.add_codepoints(codes, first - start, min(run.end, end) - first)
         buffer.direction = "rtl" if run.level % 2 else "ltr"

@@ -1,7 +1,9 @@
 """The installed fonts, for characters that a text's own fonts lack. They are listed when the first is needed."""
 
 import functools
+import os
 import warnings
+from pathlib import Path
 
 import uharfbuzz as hb
 from find_system_fonts_filename import FindSystemFontsFilenameException, get_system_fonts_filename
@@ -9,6 +11,7 @@ from find_system_fonts_filename import FindSystemFontsFilenameException, get_sys
 from .fonts import Font, has_outlines
 
 _FAMILY_NAME = 1  # its number in a font's table of names
+_SUFFIXES = ".ttf", ".ttc", ".otf", ".otc"
 
 
 @functools.lru_cache(maxsize=8192)
@@ -22,16 +25,33 @@ def system_font_with(characters: str) -> Font | None:
     return None
 
 
+@functools.lru_cache(maxsize=256)
+def font_file(given: str) -> str:
+    """The path as given, unless it is no file but the name of an installed font's, with or without its suffix."""
+    if os.path.exists(given) or os.path.dirname(given):  # noqa: PTH110, PTH120
+        return given
+    name = given.lower()
+    return next((path for path in _paths() if name in (Path(path).name.lower(), Path(path).stem.lower())), given)
+
+
+@functools.cache
+def _paths() -> list[str]:
+    try:
+        return sorted(get_system_fonts_filename())
+    except (FindSystemFontsFilenameException, OSError, ValueError):  # no fontconfig, or a name that is not UTF-8
+        home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")  # noqa: PTH111
+        shared = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+        files = (path for folder in (home, *shared.split(":")) for path in Path(folder, "fonts").rglob("*"))
+        return sorted(str(path) for path in files if path.suffix.lower() in _SUFFIXES)
+
+
 @functools.cache
 def _faces() -> list[tuple[str, int]]:
     """Each face's file and its number there, best first."""
-    try:
-        paths = get_system_fonts_filename()
-    except (FindSystemFontsFilenameException, OSError) as error:
-        warnings.warn(f"the system's fonts cannot be listed, so some text shows as boxes: {error}", stacklevel=1)
-        return []
+    if not _paths():
+        warnings.warn("no fonts are installed, so some text shows as boxes: install one, or give `font`", stacklevel=1)
     ranked = []
-    for path in paths:
+    for path in _paths():
         for index in range(_face(path, 0).count):
             face = _face(path, index)
             family = (face.get_name(_FAMILY_NAME) or "").lower()
