@@ -120,12 +120,20 @@ class Painter:
         draws = []
         for view in filter(Viewport.has_pixels, views):
             resources = self._gpu_views.sync(view)
+            resources.set_background(self._background_of(view))
             self._id_pass.warm(resources)
             draw_list = self._draw_lists.get(resources) or self._draw_lists.setdefault(resources, DrawList(self._gpu))
             draw_list.update(resources)
             draws.append(ViewDraws(resources, draw_list, view.box, view.scene.background, self._views.is_overlay(view)))
         self._stats.view_draws += len(draws)
         return draws
+
+    def _background_of(self, view: Viewport) -> Rgba:
+        """The colour that most of the view is drawn on. An overlay is taken to lie over the bottom view."""
+        for each in (view, next(iter(self._views))) if self._views.is_overlay(view) else (view,):
+            if (color := each.scene.background) and color[3] >= 0.5:
+                return color
+        return self._backdrop
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool = False) -> None:
         if self._pass is not None:

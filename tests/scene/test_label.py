@@ -1,4 +1,7 @@
 import gc
+import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 
@@ -206,3 +209,40 @@ def test_a_text_that_keeps_changing_holds_on_to_few_glyphs_and_pages(make_app, d
     assert sum(page.buffer.size for page in alive(AtlasPage) if id(page) not in pages) < 6 * 2**20, len(kept)
     assert np.array_equal(app.snapshot()[100:, :, 0], draw(label.text, size=9)[100:])
     assert np.array_equal(app.snapshot()[:100, :, 0], draw("kept", translation=spot((160, 40)))[:100])
+
+
+def test_a_label_pickled_by_another_process_keeps_its_letters(make_app, draw):
+    """Each process meets the letters in its own order."""
+    script = (
+        "import pickle, sys, pickframe; sys.stdout.buffer.write(pickle.dumps(pickframe.Label(sys.argv[1], size=40)))"
+    )
+    made = [subprocess.check_output([sys.executable, "-c", script, text]) for text in ("Wi", "oL")]
+    first, second = map(pickle.loads, made)
+    first.translation, second.translation = spot((160, 40)), spot(B)
+    assert np.array_equal(make_app(flat_scene(first, second)).snapshot()[80:, :, 0], draw("oL")[80:])
+
+
+@pytest.mark.parametrize("in_overlay", [False, True])
+@pytest.mark.parametrize("ink", ["red", "#00a0ff", "orange", "#808080"])
+def test_text_in_a_mid_tone_has_the_right_weight_on_the_scenes_background(make_app, ink, in_overlay):
+    label = pf.Label(SENTENCE, size=15, color=ink, translation=spot(B))
+    app = make_app(flat_scene())
+    scene = app.add_view(flat_scene()).scene if in_overlay else app.scene
+    scene.background = None
+    scene.add(label)
+    for paper in "white", "#101010", None:
+        app.scene.background, label.background = paper, None
+        bare = app.snapshot().astype(int)
+        label.background = tuple(bare[0, 0] / 255)
+        exact = app.snapshot().astype(int)
+        assert abs(bare - bare[0, 0]).sum() / abs(exact - exact[0, 0]).sum() == pytest.approx(1, abs=0.2), paper
+
+
+@pytest.mark.parametrize("ink", ["red", "#00a0ff", "#808080"])
+def test_text_in_a_mid_tone_keeps_its_lightness_on_a_white_card_in_a_dark_scene(make_app, ink):
+    label = pf.Label(SENTENCE, size=15, color=ink, translation=spot(B))
+    app = make_app(flat_scene(card("card", B, z=-1, size=400), label))
+    bare = 255.0 - np.asarray(Image.fromarray(app.snapshot()).convert("L"))
+    label.background = "white"
+    exact = 255.0 - np.asarray(Image.fromarray(app.snapshot()).convert("L"))
+    assert bare.sum() / exact.sum() == pytest.approx(1, abs=0.15)

@@ -53,7 +53,7 @@ class TextDrawable(MeshDrawable):
         triangles[:, 31] = record.address + triangles.size
         text[:] = self._text
         pictures = text[_HEADER + 4 * (text[7] // 4 + 1) + 3 :: 4]
-        pictures[:] = np.array([record.page.addresses[glyph.serial] for glyph in self._glyphs]).take(pictures)
+        pictures[:] = np.array([record.page.addresses[glyph.digest] for glyph in self._glyphs]).take(pictures)
         record.page.write(record.address, words)
         return Binding((record.page.buffer,), first_triangle=record.address // ALIGNMENT, held=record)
 

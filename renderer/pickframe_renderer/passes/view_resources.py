@@ -7,6 +7,7 @@ from pickframe_common.types import Array
 from pickframe_renderer import limits, matrices
 from pickframe_renderer.drawables.metadata import MODEL_SHIFT
 from pickframe_renderer.resources.buffers import MirroredBuffer
+from pickframe_renderer.resources.colors import Rgba
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.lights import Lighting, light_records
 from pickframe_renderer.resources.poses import PoseTexture
@@ -18,6 +19,7 @@ from .scene_resources import SceneResources
 
 # Sizes of the structures in common.wgsl.
 _VIEW_WORDS = 36  # before its lights
+_BACKGROUND_OFFSET = 4 * _VIEW_WORDS + 64 * limits.LIGHTS
 _TRANSFORM_BYTES = 64
 _MATERIAL_BYTES = 64
 
@@ -35,7 +37,8 @@ class ViewResources:
         self.warmed: object = None  # what the view drew when its ID pipelines were last made ready
         self._gpu = gpu
         self._uploaded: tuple[object, ...] = ()
-        self._uniform = gpu.buffer(4 * _VIEW_WORDS + 64 * limits.LIGHTS, wgpu.BufferUsage.UNIFORM)
+        self._uniform = gpu.buffer(_BACKGROUND_OFFSET + 16, wgpu.BufferUsage.UNIFORM)
+        self._background: Rgba | None = None
         self._transforms, self._materials = MirroredBuffer(gpu), MirroredBuffer(gpu)
         self._row_data, self._poses = RowData(gpu, scene), PoseTexture(gpu)
         self.group = self._bind()
@@ -64,6 +67,12 @@ class ViewResources:
         self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
         self._uploaded = viewpoint, lighting
         self.viewpoint, self.headlit = viewpoint, lighting.headlit
+
+    def set_background(self, color: Rgba) -> None:
+        """Say what the view is drawn on, which sets the weight of its text."""
+        if color != self._background:
+            self._gpu.write(self._uniform, _BACKGROUND_OFFSET, np.array(color, np.float32))
+            self._background = color
 
     def features(self, headlit: bool = False, has_surfaces: bool = False) -> Features:
         """What the view needs of a pass's pipelines, with what the pass itself needs."""

@@ -26,7 +26,7 @@ class AtlasPage:
 
     def __init__(self, gpu: Gpu, capacity: int) -> None:
         self.buffer = gpu.buffer(4 * capacity, wgpu.BufferUsage.STORAGE)
-        self.addresses: dict[int, int] = {}  # by a glyph's serial
+        self.addresses: dict[bytes, int] = {}  # by a glyph's digest
         self.free: defaultdict[int, list[int]] = defaultdict(list)  # the addresses of records, by their size
         self._gpu, self._capacity, self._used = gpu, capacity, 0
 
@@ -35,11 +35,12 @@ class AtlasPage:
 
     def reserve(self, size: int, glyphs: Sequence[Glyph]) -> int | None:
         """Take in the glyphs that it lacks, and give the address for a record. None if they do not all fit."""
-        missing, free = [glyph for glyph in glyphs if glyph.serial not in self.addresses], self.free[size]
+        missing = list({glyph.digest: glyph for glyph in glyphs if glyph.digest not in self.addresses}.values())
+        free = self.free[size]
         if self._used + words_for(0 if free else size, missing) > self._capacity:
             return None
         for glyph in missing:
-            self.addresses[glyph.serial] = address = self._take(len(glyph.words))
+            self.addresses[glyph.digest] = address = self._take(len(glyph.words))
             self.write(address, glyph.words)
         return free.pop() if free else self._take(size)
 

@@ -1,5 +1,6 @@
 """Glyphs, and blocks of text made of them, in the form that text.wgsl reads. Lengths are texels, with y down."""
 
+import hashlib
 import itertools
 from typing import NamedTuple, TypeAlias
 
@@ -11,19 +12,19 @@ EM = 128
 """Texels to the em. Beyond that size the shader steepens the edges, so they stay sharp."""
 
 _LEVELS = 7  # down to two texels an em
-_serials = itertools.count()
 
 
 class Glyph:
     """A glyph's coverage, whose top left corner is at (`left`, `top`) from the pen. It never changes.
 
     `words` holds four for each mip level (width, height, first byte and 0), and then the levels at a byte a texel.
+    `digest` is a hash of them, so a glyph has the same one when it is made again, or made in another process.
     """
 
-    __slots__ = ("__weakref__", "height", "left", "serial", "top", "width", "words")
+    __slots__ = ("__weakref__", "digest", "height", "left", "top", "width", "words")
 
     def __init__(self, left: int, top: int, coverage: Array) -> None:
-        self.left, self.top, self.serial = left, top, next(_serials)
+        self.left, self.top = left, top
         self.height, self.width = coverage.shape
         exact: Array = coverage
         levels = [coverage]
@@ -41,6 +42,7 @@ class Glyph:
         self.words = np.frombuffer(
             b"".join(part.tobytes() for part in (header, *levels)) + bytes(4 + -end % 4), np.uint32
         )
+        self.digest = hashlib.blake2b(self.words.data, digest_size=16).digest()
 
 
 Placed: TypeAlias = tuple[float, float, Glyph]

@@ -42,6 +42,7 @@ struct View {
     forward: vec3f, // along the middle ray, which in an oblique view is not against `back`
     all_light_count: f32,
     lights: array<Light, 1000>,
+    background: vec4f, // in sRGB; clear where it is not known
 }
 
 struct Transform {

@@ -14,6 +14,7 @@ const NARROWEST_FOOTPRINT = 1.6; // it must hold all of the texel that an edge c
 const WIDEST_FOOTPRINT = 256.0; // two ems; smaller text is only a grey
 const MOST_GLYPHS = 64u; // of one line under one pixel, however many marks a text heaps up
 const LUMA = vec3f(0.299, 0.587, 0.114);
+const TINY = 1e-5;
 
 fn atlas_word(address: u32) -> u32 {
     return atlas[address / 4u][address % 4u];
@@ -122,14 +123,29 @@ fn decoded(srgb: vec3f) -> vec3f {
     return select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb <= vec3f(0.04045));
 }
 
+// What is behind the text cannot be read, so this guesses its colour. Dark ink must be on something light to be
+// legible, and light ink on something dark. A mid tone is legible on both, and is taken to be on the view's background.
+fn color_behind(ink: vec3f) -> vec3f {
+    let known = select(view.background.a, 0.0, IDENTIFIES); // a pick must not depend on what was last drawn
+    let background = mix(ink, view.background.rgb, known);
+    let darkness = 1.0 - smoothstep(0.35, 0.5, max(ink.r, max(ink.g, ink.b)));
+    return mix(mix(background, vec3f(1.0), darkness), vec3f(0.04), smoothstep(0.75, 0.9, dot(ink, LUMA)));
+}
+
 // Fonts are drawn to be blended in sRGB, and the frame blends in linear light, where dark text would look thin and
-// light text bold. This is the alpha that gives the same lightness as sRGB would, for ink of some lightness.
-// What is behind cannot be read, so dark text is taken to be on a light scene, and light text on a dark one.
-fn weighted(coverage: f32, ink: f32) -> f32 {
-    let scene = mix(1.0, 0.04, smoothstep(0.35, 0.65, ink));
-    let light = decoded(vec3f(scene, ink, mix(scene, ink, coverage)));
-    let is_exact = coverage <= 0.0 || coverage >= 1.0 || abs(ink - scene) < 0.01;
-    return select(saturate((light.z - light.x) / (light.y - light.x)), coverage, is_exact);
+// light text bold. This gives a factor for the ink's light, premultiplied, and an alpha. Together they make what sRGB
+// would on the colour guessed to be behind, and about its lightness on the opposite, such as a card in a dark scene.
+fn weighted(coverage: f32, ink: vec3f) -> vec4f {
+    let guess = color_behind(ink);
+    let opposite = vec3f(step(dot(guess, LUMA), 0.5));
+    let behind = decoded(guess);
+    let wanted = decoded(mix(guess, ink, coverage));
+    let change = decoded(mix(opposite, ink, coverage)) - wanted;
+    // Any more of what is behind would need ink that is darker than black, or lighter than white.
+    let most = min((wanted + TINY) / (behind + TINY), (1.0 - wanted + TINY) / (1.0 - behind + TINY));
+    let through = saturate(min(dot(change, LUMA) / dot(opposite - behind, LUMA), min(most.r, min(most.g, most.b))));
+    let factor = max(wanted - through * behind, vec3f(0.0)) / (decoded(ink) + TINY);
+    return select(vec4f(factor, 1.0 - through), vec4f(coverage), coverage <= 0.0 || coverage >= 1.0);
 }
 
 fn drawable_color(in: Varyings) -> vec4f {
@@ -142,7 +158,7 @@ fn drawable_color(in: Varyings) -> vec4f {
     let ink = unpack4x8unorm(in.own.y);
     let paper = unpack4x8unorm(in.own.z);
     let tinted = ink.rgb * sqrt(max(in.color.rgb, vec3f(0.0)));
-    let on_scene = vec4f(decoded(ink.rgb), 1.0) * (ink.a * weighted(coverage, dot(tinted, LUMA)));
+    let on_scene = vec4f(decoded(ink.rgb), 1.0) * ink.a * weighted(coverage, min(tinted, vec3f(1.0)));
     let on_paper = vec4f(decoded(mix(paper.rgb, ink.rgb, coverage * ink.a)), 1.0);
     let color = mix(on_scene, on_paper, paper.a);
     return vec4f(color.rgb / max(color.a, 1e-6), color.a);
