@@ -178,8 +178,9 @@ def test_a_labels_geometry_can_be_instanced(make_app):
 def test_labels_built_on_workers_look_the_same_in_apps_on_two_devices(make_app, draw):
     with ThreadPoolExecutor(4) as pool:
         labels = list(pool.map(lambda _: pf.Label("Þŋ§¶", size=40, translation=spot(B)), range(4)))
-    scene, device = flat_scene(labels[-1]), wgpu.gpu.request_adapter_sync().request_device_sync()
-    apps = make_app(scene), make_app(scene, device=device)
+    first = make_app(flat_scene(labels[-1]))
+    device = first.device.adapter.request_device_sync()  # on OpenGL, wgpu may abort if two adapters are in use
+    apps = first, make_app(first.scene, device=device)
     for text in "Þŋ§¶", "other":
         labels[-1].text = text
         assert all(np.array_equal(app.snapshot()[..., 0], draw(text)) for app in apps)
