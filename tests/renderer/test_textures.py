@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import tempfile
 import tracemalloc
 
 import numpy as np
@@ -156,3 +157,19 @@ def test_the_rest_of_an_array_stay_right_as_textures_are_removed_and_replaced(ma
         each.translation = np.add(each.translation, (0, -100, 0))
         app.scene.add(each)
     assert np.array_equal(app.snapshot(), make_app(app.scene).snapshot())
+
+
+@pytest.mark.parametrize("has_disk", [True, False])
+def test_a_bulky_photo_outlives_its_file_and_its_pixels_with_or_without_a_disk(
+    make_app, tmp_path, monkeypatch, has_disk
+):
+    pixels = np.random.default_rng(0).integers(0, 256, (1200, 1200, 3), np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "photo.bmp")
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(tmp_path if has_disk else tmp_path / "absent"))
+        texture = pf.Texture(tmp_path / "photo.bmp")
+    (tmp_path / "photo.bmp").unlink()
+    make_app(flat_scene(card("photo", (160, 120), texture=texture))).snapshot()
+    assert not list(tmp_path.iterdir())
+    for each in (copy.deepcopy(texture), texture):
+        assert np.array_equal(each.pixels[..., :3], pixels)

@@ -4,8 +4,12 @@ import ctypes
 import io
 import os
 import sys
+import tempfile
+import threading
+import weakref
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -17,19 +21,43 @@ from pickframe_renderer import limits
 Picture: TypeAlias = Array | Image.Image | str | os.PathLike[str]
 
 _LARGE = 2**18  # bytes of RGBA. A smaller picture is not worth decoding twice.
+_SPOOLED = 2**22  # bytes of a file. Each spool holds a file descriptor, so smaller ones stay in memory.
 _BAND = 2**17  # pixels converted at a time
+
+
+class _Spool:
+    """Bytes that wait in a nameless temporary file, where they take none of the process's memory."""
+
+    def __init__(self, data: bytes) -> None:
+        self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        weakref.finalize(self, _discard, self._file)
+        self._file.write(data)
+        self._file.flush()
+
+    def __bytes__(self) -> bytes:
+        with self._lock:
+            self._file.seek(0)
+            return self._file.read()
+
+    def __reduce__(self) -> tuple[type[bytes], tuple[bytes]]:
+        return bytes, (bytes(self),)
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # closing flushes, and so fails again on a full disk
+        file.close()
 
 
 class PictureFile(NamedTuple):
     """The bytes of a picture file that is known to be sound, and how to read them."""
 
-    data: bytes
+    data: bytes | _Spool
     formats: tuple[str, ...] | None = None
     follows_exif: bool = False
     is_opaque: bool = False
 
     def decode(self) -> Array:
-        with Image.open(io.BytesIO(self.data), formats=self.formats) as image:
+        with Image.open(io.BytesIO(bytes(self.data)), formats=self.formats) as image:
             pixels = _rgba(image, self.follows_exif)
         return _without_alpha(pixels) if self.is_opaque else pixels
 
@@ -41,7 +69,7 @@ class Texels:
         self.shape = pixels.shape
         self.has_alpha = bool(pixels[..., 3].min() < 255)
         self._pixels: Array | None = pixels
-        self._file = file if file and _is_worth_keeping(len(file.data), pixels.nbytes) else None
+        self._file = file and _kept(file, pixels.nbytes)
 
     def read(self) -> Array:
         pixels = self._pixels  # read once, since an app on another thread may release them
@@ -101,6 +129,17 @@ def return_freed_memory() -> None:
     """Have glibc give freed pixels back to the system. It would keep blocks of up to 32 MB for later use."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(ctypes.c_size_t(0))
+
+
+def _kept(file: PictureFile, pixel_bytes: int) -> PictureFile | None:
+    if isinstance(file.data, _Spool):
+        return file
+    if not _is_worth_keeping(len(file.data), pixel_bytes):
+        return None
+    if len(file.data) > max(_SPOOLED, pixel_bytes / 8):  # as a lossless photo is
+        with suppress(OSError):  # with no room on the disk, memory serves as well
+            return file._replace(data=_Spool(file.data))
+    return file
 
 
 def _is_worth_keeping(file_bytes: int, pixel_bytes: int) -> bool:
