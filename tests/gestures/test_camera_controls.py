@@ -194,7 +194,7 @@ def test_a_pan_or_a_zoom_works_out_no_node_but_the_camera_again(stage):
     serial = moved.serial
     drag(app, MIDDLE, (200, 120), button="right")
     wheel(app, CORNER, dy=-100)
-    assert moved.serial == serial, "the camera draws nothing, so the GPU hears of no move"
+    assert len(moved.since(serial)) == 0, "the camera draws nothing, so the GPU hears of no move"
     assert eye(app) != pytest.approx((0, 0, 5))
 
 
