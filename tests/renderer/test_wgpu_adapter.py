@@ -47,3 +47,14 @@ def test_ctrl_c_during_a_readback_is_raised_and_the_buffer_can_be_read_again(mon
         with pytest.raises(KeyboardInterrupt):
             gpu.read(buffer, 16)
     assert gpu.read(buffer, 16).tolist() == [0, 1, 2, 3]
+
+
+def test_a_prepared_copy_takes_the_box_that_it_is_given():
+    gpu, usage = default_gpu(), wgpu.TextureUsage
+    texels = np.arange(32, dtype=np.uint32).reshape(4, 8)
+    texture = gpu.texture((8, 4), "r32uint", usage.COPY_SRC | usage.COPY_DST)
+    gpu.queue.write_texture({"texture": texture}, texels, {"bytes_per_row": 32}, (8, 4, 1))
+    buffer, encoder = gpu.buffer(768, wgpu.BufferUsage.MAP_READ), gpu.device.create_command_encoder()
+    wgpu_adapter.TextureCopy(texture, buffer).encode(encoder, (3, 1, 4, 2), 256, 256)
+    gpu.queue.submit([encoder.finish()])
+    assert np.array_equal(gpu.read(buffer, 768).reshape(3, 64)[1:, :4], texels[1:3, 3:7])

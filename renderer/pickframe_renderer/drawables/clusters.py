@@ -113,22 +113,25 @@ class _OnDemand:
     def __init__(self, count: int, *shape: int) -> None:
         self._shape = count, *shape
         self._entries = np.empty(0, np.float32)
-        self._places: Array | None = None  # of each cluster's entry, or -1
+        self._places: Array | None = None  # of each cluster's entry
         self._filled = 0
 
     def take(self, chosen: Array, work_out: Callable[[Array], Array]) -> Array:
-        if self._places is None or (self._filled < self._shape[0] and self._places.take(chosen).min(initial=0) < 0):
-            with self._lock:
-                self._fill(chosen, work_out)
-        assert self._places is not None
-        return self._entries.take(self._places.take(chosen), 0)
+        if self._places is not None:
+            try:
+                return self._entries.take(self._places.take(chosen), 0)
+            except IndexError:  # an entry that is lacking has a place past the end
+                pass
+        with self._lock:
+            self._fill(chosen, work_out)
+        return self.take(chosen, work_out)
 
     def _fill(self, chosen: Array, work_out: Callable[[Array], Array]) -> None:
         count = self._shape[0]
         if self._places is None:
-            self._entries, self._places = np.empty(self._shape, np.float32), np.full(count, -1, np.int32)
+            self._entries, self._places = np.empty(self._shape, np.float32), np.full(count, count)
         wanted = np.arange(count) if count <= _ALL_AT_FIRST else distinct(chosen)
-        lacking = wanted[self._places.take(wanted) < 0]
+        lacking = wanted[self._places.take(wanted) == count]
         for start in range(0, len(lacking), _AT_ONCE):
             some = lacking[start : start + _AT_ONCE]
             places = np.arange(self._filled, self._filled + len(some))

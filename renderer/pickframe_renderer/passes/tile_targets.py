@@ -13,6 +13,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu, row_aligned
+from pickframe_renderer.resources.wgpu_adapter import TextureCopy
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .pipelines import DEPTH_FORMAT, ID_FORMAT
@@ -27,7 +28,7 @@ _READ_BYTES = 2**27  # read back at once; the pixels of a very large window fit 
 class Target(NamedTuple):
     """An ID texture, perhaps a second for surfaces, their depth buffer, and the buffer that reads them back."""
 
-    textures: list[wgpu.GPUTexture]
+    copies: list[TextureCopy]  # from each texture to `readback`
     colors: list[Any]  # their attachments
     depth: wgpu.GPUTextureView
     readback: wgpu.GPUBuffer
@@ -66,9 +67,11 @@ class TileTargets:
             line_bytes = count * (width * _PIXEL_BYTES + ROW_ALIGNMENT)
             lines = min(height, _READ_BYTES // line_bytes)
             readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
-            target = Target(
-                textures, colors, depth, readback, lines, width * height <= _KEPT_PIXELS and width <= _SHELF
+            copies, is_kept = (
+                [TextureCopy(x, readback) for x in textures],
+                width * height <= _KEPT_PIXELS and width <= _SHELF,
             )
+            target = Target(copies, colors, depth, readback, lines, is_kept)
             if target.is_kept:
                 self._targets[width, height, count] = target
         return target
@@ -103,20 +106,18 @@ class TileTargets:
     def _submit(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, top: int, height: int) -> None:
         """Submit the encoder, with a copy of these lines of the target to its readback buffer."""
         stride = row_aligned(width * _PIXEL_BYTES)
-        for number, texture in enumerate(target.textures):
-            source: Any = {"texture": texture, "origin": (MARGIN, top, 0)}
-            destination: Any = {"buffer": target.readback, "offset": number * stride * height, "bytes_per_row": stride}
-            encoder.copy_texture_to_buffer(source, destination, (width, height, 1))
+        for number, copy in enumerate(target.copies):
+            copy.encode(encoder, (MARGIN, top, width, height), number * stride * height, stride)
         self._gpu.queue.submit([encoder.finish()])
 
     def _collect(self, target: Target, width: int, height: int) -> Array:
-        count, stride = len(target.textures), row_aligned(width * _PIXEL_BYTES)
+        count, stride = len(target.copies), row_aligned(width * _PIXEL_BYTES)
         pixels = self._gpu.read(target.readback, count * stride * height).reshape(count, height, -1, 4)
         return np.concatenate(pixels[:, :, :width], axis=2) if count > 1 else pixels[0, :, :width]
 
     def _read_in_bands(self, encoder: wgpu.GPUCommandEncoder, target: Target, width: int, height: int) -> Array:
         self._gpu.queue.submit([encoder.finish()])
-        pixels = np.empty((height, width, 4 * len(target.textures)), np.uint32)
+        pixels = np.empty((height, width, 4 * len(target.copies)), np.uint32)
         for top in range(0, height, target.lines):
             band = pixels[top : top + target.lines]
             self._submit(self._gpu.device.create_command_encoder(), target, width, top, len(band))

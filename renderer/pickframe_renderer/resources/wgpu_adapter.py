@@ -25,13 +25,36 @@ def read_back(buffer: wgpu.GPUBuffer, size: int) -> bytearray:
     return _reader().read(buffer, size)
 
 
+class TextureCopy:
+    """A copy from a texture to a buffer that is made again and again. wgpu would build its descriptors each time."""
+
+    def __init__(self, texture: wgpu.GPUTexture, buffer: wgpu.GPUBuffer) -> None:
+        new = _native().ffi.new
+        self._held = texture, buffer  # the descriptors have only their addresses
+        self._source = new("WGPUTexelCopyTextureInfo *", {"texture": texture._internal})
+        self._destination = new("WGPUTexelCopyBufferInfo *", {"buffer": buffer._internal})
+        self._extent = new("WGPUExtent3D *", {"depthOrArrayLayers": 1})
+
+    def encode(self, encoder: wgpu.GPUCommandEncoder, box: tuple[int, int, int, int], offset: int, stride: int) -> None:
+        """Copy the pixels of an (x, y, width, height) box to lines that start at `offset`, `stride` bytes apart."""
+        origin, extent, layout = self._source.origin, self._extent, self._destination.layout
+        origin.x, origin.y, extent.width, extent.height = box
+        layout.offset, layout.bytesPerRow, layout.rowsPerImage = offset, stride, extent.height
+        _native().libf.wgpuCommandEncoderCopyTextureToBuffer(encoder._internal, self._source, self._destination, extent)
+
+
+@functools.cache
+def _native() -> Any:
+    from wgpu.backends.wgpu_native import _api  # this loads the library, which importing pickframe does not
+
+    return _api
+
+
 class _Reader:
     """Maps buffers through the functions of webgpu.h, and waits for them on the thread that asks."""
 
     def __init__(self) -> None:
-        from wgpu.backends.wgpu_native import _api  # this loads the library, which importing pickframe does not
-
-        self._ffi, self._constants, self._calls = _api.ffi, _api.lib, _api.libf
+        self._ffi, self._constants, self._calls = _native().ffi, _native().lib, _native().libf
         self._tickets = itertools.count(1)
         self._outcomes: dict[int, int] = {}  # by ticket, the status of each mapping that has just ended
         self._interrupts: list[BaseException] = []
