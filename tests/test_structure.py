@@ -7,6 +7,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pickframe as pf
+
 ROOT = Path(__file__).parents[1]
 SOURCE = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["mypy"]["files"]
 
@@ -25,3 +27,16 @@ def test_every_class_has_a_docstring():
     ]
     assert classes
     assert [f"{path.name}: {node.name}" for path, node in classes if not ast.get_docstring(node)] == []
+
+
+def test_the_tools_use_only_what_users_can():
+    """Beside the public names they have the checks of users' values, which give no power of their own."""
+    for path in (ROOT / "pickframe" / "tools").rglob("*.py"):
+        text = path.read_text("utf-8")
+        assert "SLF001" not in text, path.name
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Import):
+                assert not any(alias.name.startswith("pickframe") for alias in node.names), path.name
+            elif isinstance(node, ast.ImportFrom) and not node.level and node.module.startswith("pickframe"):
+                names = {alias.name for alias in node.names}
+                assert node.module.startswith("pickframe_common") or names <= set(pf.__all__), (path.name, names)

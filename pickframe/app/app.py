@@ -1,6 +1,7 @@
 """The App."""
 
 import os
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, Self
@@ -34,6 +35,7 @@ from .recording import recording
 from .screen import Screen
 
 _as_node = instance_of(Node)
+_OWNERS: "weakref.WeakKeyDictionary[View, tuple[weakref.ref[App], weakref.ref[Engine]]]" = weakref.WeakKeyDictionary()
 
 
 class App(Strict):
@@ -83,11 +85,17 @@ class App(Strict):
             toolkit = checks.choice("window", "glfw" if window is None else window, _TOOLKITS)
             open_window = toolkit(checks.text("title", title), fullscreen)
         self._engine = Engine(default_gpu() if device is None else Gpu(device), *settings, checks.flag("draw", draw))
-        self._main = self._engine.add_view(scene, None, None)
+        self._main = self._own(self._engine.add_view(scene, None, None))
         if opens_window:
             self._engine.screen = open_window(self._engine)
         elif canvas is not None:
             self._engine.screen = HostCanvas(self._engine, canvas)
+
+    @classmethod
+    def of(cls, view: View) -> "App":
+        """The app that made a view. With an event's or a contact's `view`, this is how a tool of your own finds it."""
+        app, engine = _OWNERS[instance_of(View)("view", view)]
+        return app() or object.__new__(cls)._take_over(engine())  # noqa: SLF001
 
     def __enter__(self) -> Self:
         return self
@@ -218,7 +226,7 @@ class App(Strict):
     def add_view(self, scene: Scene, camera: Camera | None = None, rect: Rect = None) -> View:
         """Show a scene in a rectangle, on top of the views there are. It takes input before them."""
         self._require_editable()
-        return self._engine.add_view(as_scene("scene", scene), camera, rect)
+        return self._own(self._engine.add_view(as_scene("scene", scene), camera, rect))
 
     def remove_view(self, view: View) -> None:
         """Undo `add_view`. Presses on a scene that is no longer shown are cancelled."""
@@ -364,6 +372,19 @@ class App(Strict):
         self._engine.require_open()
         for _ in Playback(self._engine, path).frames(check, checks.not_negative("timeout", timeout)):
             pass
+
+    def _take_over(self, engine: Engine | None) -> Self:
+        """A host's canvas keeps an engine running though the program has let go of its App."""
+        if engine is None:
+            raise RuntimeError("the App of this view is gone")
+        self._engine, self._main = engine, engine.views.main
+        for view in engine.views:
+            self._own(view)
+        return self
+
+    def _own(self, view: View) -> View:
+        _OWNERS[view] = weakref.ref(self), weakref.ref(self._engine)
+        return view
 
     def _require_editable(self) -> None:
         self._engine.require_open()
