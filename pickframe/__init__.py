@@ -22,6 +22,7 @@ from .controls.camera_controls import PanZoomControls
 from .controls.manipulator import Manipulator
 from .controls.orbit import OrbitControls
 from .controls.routes import route
+from .events.streams import Stream
 from .gestures.drag import Drag
 from .gestures.recognizer import Contact, Recognizer
 from .gestures.sensors.cylinder import CylinderSensor
@@ -50,6 +51,7 @@ from .scene import (
     PointLight,
     Points,
     Scene,
+    ScreenCamera,
     Skin,
     Track,
     axis_angle,
@@ -59,6 +61,7 @@ from .scene import (
 )
 from .scene.events import DragEvent, Event, KeyEvent, PointerEvent
 from .scene.view import View
+from .tools.lasso import Lasso, Selection
 
 __all__ = [
     "AmbientLight",
@@ -86,6 +89,7 @@ __all__ = [
     "KeyInput",
     "KeySensor",
     "Label",
+    "Lasso",
     "Lines",
     "LogError",
     "Manipulator",
@@ -106,10 +110,13 @@ __all__ = [
     "Points",
     "Recognizer",
     "Scene",
+    "ScreenCamera",
+    "Selection",
     "Shader",
     "Skin",
     "Source",
     "SphereSensor",
+    "Stream",
     "StringSensor",
     "Texture",
     "TouchSensor",

@@ -15,6 +15,7 @@ from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
 from pickframe.picking.gpu_views import Stats
 from pickframe.picking.pick_all import pick_all
+from pickframe.picking.pick_stage import Radii
 from pickframe.picking.picker import PickPoint
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
@@ -69,10 +70,11 @@ class App(Strict):
         canvas: Any = None,
         device: Any = None,
         touch_radius: float = TOUCH_RADIUS,
+        mouse_radius: float = 0.0,
         draw: bool = True,
     ) -> None:
         as_scene("scene", scene)
-        settings = Window.checked(size, pixel_ratio), checks.not_negative("touch_radius", touch_radius)
+        settings = Window.checked(size, pixel_ratio), Radii.checked(touch_radius, mouse_radius)
         if headless and canvas is not None:
             raise ValueError("an App cannot be headless and also have a canvas")
         opens_window = not headless and canvas is None
@@ -191,6 +193,11 @@ class App(Strict):
         self._engine.ask_for_window(Window.checked(size, self.pixel_ratio))
 
     @property
+    def resized(self) -> Observable[Vec2]:
+        """The new `size`, in the update after it changes and before that frame's events."""
+        return self._engine.resized
+
+    @property
     def pixel_ratio(self) -> float:
         return self._engine.window.pixel_ratio
 
@@ -202,11 +209,20 @@ class App(Strict):
     @property
     def touch_radius(self) -> float:
         """Logical pixels round a finger within which it hits things."""
-        return self._engine.pick_stage.touch_radius
+        return self._engine.pick_stage.radii.touch
 
     @touch_radius.setter
     def touch_radius(self, radius: float) -> None:
-        self._engine.pick_stage.touch_radius = checks.not_negative("touch_radius", radius)
+        self._engine.pick_stage.radii = Radii.checked(radius, self.mouse_radius)
+
+    @property
+    def mouse_radius(self) -> float:
+        """The same for a mouse or a pen. At 0 they hit only their own pixel, and 3 or so makes thin lines easy."""
+        return self._engine.pick_stage.radii.mouse
+
+    @mouse_radius.setter
+    def mouse_radius(self, radius: float) -> None:
+        self._engine.pick_stage.radii = Radii.checked(self.touch_radius, radius)
 
     @property
     def show_ids(self) -> bool:

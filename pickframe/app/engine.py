@@ -23,14 +23,14 @@ from pickframe.gestures.stage import Gestures
 from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
-from pickframe.picking.pick_stage import PickStage
+from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
 from pickframe.scene import Camera, Scene
 from pickframe.scene.tree import tree_of
 from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.views import Views
 from pickframe_common import checks
-from pickframe_common.types import Array
+from pickframe_common.types import Array, Vec2
 from pickframe_input import CancelAll, Handover, InputQueue, Pick, QueuedInput, Record, Resize, Update
 from pickframe_renderer.passes.host_pass import HostPass
 from pickframe_renderer.passes.id_pass import IdPass
@@ -62,7 +62,7 @@ class Replay(Protocol):
 class Engine:
     """Owns the stages, and runs them in order: pick, update, draw. It is the `HostedEngine` of its screen."""
 
-    def __init__(self, gpu: Gpu, window: Window, touch_radius: float, draws: bool) -> None:
+    def __init__(self, gpu: Gpu, window: Window, radii: Radii, draws: bool) -> None:
         self.gpu = gpu
         self.device, self.is_opengl = gpu.device, gpu.is_opengl
         self.draws = draws
@@ -84,13 +84,14 @@ class Engine:
         self.mixer = Mixer(self._refuse_stranger)
         self.tweens = Tweens(self._refuse_stranger, self.mixer.drives)
         self.tooltips = Stream[str]()
+        self.resized = Stream[Vec2]()
         self.stats = Stats()
         self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
         with gpu.working():
             id_pass = IdPass(gpu)
         host_backend = partial(HostBackend, HostPass(gpu, id_pass.targets, self.stats))
         self.picker = Picker(self.views, IdPassBackend(self._gpu_views, id_pass, self.stats), host_backend)
-        self.pick_stage = PickStage(self.picker, touch_radius, lambda: bool(self._listeners.hovering))
+        self.pick_stage = PickStage(self.picker, radii, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
         self.gestures = Gestures(self.emitter, self.frames)
         self.focus = Focus(self.views, self.emitter, self.clock.read)
@@ -98,7 +99,7 @@ class Engine:
         self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
         self.thread = threading.current_thread()  # while an event loop runs, only this thread may finish a close
-        self._tooltip = ""
+        self._tooltip, self._told_size = "", window.size
         self._pass_errors: Errors = []  # they wait for the next update, as what was picked does
 
     @property
@@ -187,6 +188,10 @@ class Engine:
         # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
         animating = self.frames.observers
         with self._dispatching():
+            if self.window.size != self._told_size:
+                self._told_size = self.window.size
+                with Cascade(errors):
+                    self.resized.emit(self._told_size)
             self.clock.advance(float(dt), errors)
             # What a handler picks by calling render() waits for the next update.
             self.dispatcher.dispatch(
@@ -244,6 +249,7 @@ class Engine:
         stale = self.draws and self.painter.is_stale()
         if (
             stale
+            or self.window.size != self._told_size
             or self.frames.observers
             or self.mixer.plays
             or self.tweens.running

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import raise_first
 from pickframe.events.handovers import HandoverGate
+from pickframe.picking.pick_stage import Radii
 from pickframe.scene.view import Rect, Window, box_of
 from pickframe_input import (
     CancelAll,
@@ -54,7 +55,7 @@ class Playback:
         self._engine = engine
         self._queue = InputQueue()  # not the app's own, where live input goes on waiting
         self._errors: Errors = []
-        self._radius: float | None = None  # the log's touch radius, once it has given one
+        self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
         self._handover_names: set[str] = set()
@@ -99,13 +100,13 @@ class Playback:
         held_before = {key for key, pointer in engine.dispatcher.pointers.items() if pointer.presses}
         targets = TargetCheck(log.path, engine.views)
         subscription = engine.emitter.events.filter(lambda _: check).subscribe(targets.hear)
-        self._start, self._radius = self.start, None
+        self._start, self._radii = self.start, None
         self._gate = HandoverGate(self._handover_names, timeout)
         self._notes: list[str] = []  # what may explain a mismatch
         self._cameras = CameraTrack(engine.views)
         self._ahead = self._updates()
         self._next: tuple[Update, list[Handover]] | None = None
-        self._own_radius = self._set_radius = engine.pick_stage.touch_radius
+        self._own_radii = self._set_radii = engine.pick_stage.radii
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
         try:
@@ -143,7 +144,7 @@ class Playback:
             subscription.dispose()
             engine.replays.remove(self)
             engine.clock.hold_handovers(None)
-            self._use_radius(None)
+            self._use_radii(None)
             if not engine.closed:
                 if len(self._queue):
                     if not log.truncated:
@@ -210,12 +211,12 @@ class Playback:
             )
             warnings.warn(f"{self.log.path}: {self._notes[-1]}", stacklevel=5)
 
-    def _use_radius(self, radius: float | None) -> None:
+    def _use_radii(self, radii: Radii | None) -> None:
         """None is the app's own, which a handler may have set meanwhile."""
         stage = self._engine.pick_stage
-        if stage.touch_radius != self._set_radius:
-            self._own_radius = stage.touch_radius
-        stage.touch_radius = self._set_radius = self._own_radius if radius is None else radius
+        if stage.radii != self._set_radii:
+            self._own_radii = stage.radii
+        stage.radii = self._set_radii = self._own_radii if radii is None else radii
 
     def _is_interrupted(self) -> bool:
         return not all(isinstance(error, Exception) for error in self._errors)
@@ -224,7 +225,7 @@ class Playback:
         engine = self._engine
         match record:
             case Pick(same_picture):
-                self._use_radius(self._radius)
+                self._use_radii(self._radii)
                 self._cameras.hold()
                 engine.pick(self._queue.take(), same_picture)
             case Update(dt):
@@ -240,8 +241,8 @@ class Playback:
                 engine.ask_for_window(Window.checked(size, pixel_ratio))
             case CancelAll():
                 self._keep(engine.end_presses())
-            case TouchRadius(radius):
-                self._radius = radius
+            case TouchRadius(touch, mouse):
+                self._radii = Radii(touch, mouse)
             case HostCamera():
                 self._cameras.take(record)
             case Target() | Handover() | LeadIn() | Start():

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from pickframe.constants import LONG_PRESS_TIME, SLOP
 from pickframe.events.pointer import Pointer, Press
+from pickframe.picking.pick_stage import Radii
 from pickframe.scene.events import Event, EventType, KeyEvent
 from pickframe_input import (
     Button,
@@ -62,7 +63,7 @@ class Recording:
         self._engine, self._path = engine, path
         self._begun = False
         self._window = engine.window
-        self._radius: float | None = None
+        self._radii: Radii | None = None
         self._keys = SecretKeys()
         self._cameras = CameraWatch(engine.views)
         try:
@@ -86,9 +87,9 @@ class Recording:
     def take(self, batch: Iterable[QueuedInput]) -> None:
         self.begin()
         if self._begun:
-            if (radius := self._engine.pick_stage.touch_radius) != self._radius:
-                self._radius = radius
-                self._add(TouchRadius(radius))
+            if (radii := self._engine.pick_stage.radii) != self._radii:
+                self._radii = radii
+                self._add(TouchRadius(*radii))
             inputs = (item for entry in batch for item in entry.samples)
             self._add(*self._cameras.changes(), *inputs)
 

@@ -12,7 +12,7 @@ from pickframe.gestures.drag import DragRecognizer
 from pickframe.gestures.drag_claim import Conditions
 from pickframe.gestures.gesture import DragState, Gesture
 from pickframe.gestures.recognizer import Contact
-from pickframe.scene import MatrixCamera, Node, Scene
+from pickframe.scene import Camera, MatrixCamera, Node, Scene, ScreenCamera
 from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
 from pickframe_common import checks
@@ -85,17 +85,19 @@ class CameraControls(DragRecognizer):
         return Conditions(fingers=1 if self._uses_alone(contact) else 2, scales=self.zoom, moves_camera=True)
 
     def _check_node(self, node: Node) -> None:
-        if isinstance(root := lineage(node)[-1], Scene) and isinstance(root.camera, MatrixCamera):
+        if isinstance(root := lineage(node)[-1], Scene) and isinstance(root.camera, MatrixCamera | ScreenCamera):
             raise self._refusal(root.camera)
 
-    def _refusal(self, camera: MatrixCamera) -> TypeError:
+    def _refusal(self, camera: Camera) -> TypeError:
+        if isinstance(camera, ScreenCamera):
+            return TypeError(f"{type(self).__name__} cannot move {camera!r}, whose unit is a pixel: use a ScrollView")
         return TypeError(
             f"{type(self).__name__} cannot move {camera!r}, which its host places: "
             "move the host's camera from drag events instead"
         )
 
     def _begin_drag(self, gesture: Gesture) -> DragState:
-        if isinstance(camera := gesture.view.camera, MatrixCamera):
+        if isinstance(camera := gesture.view.camera, MatrixCamera | ScreenCamera):
             return _RefusedDrag(self._refusal(camera))
         return CameraDrag(self, CameraHooks(self._moving, self._turn_for, self._flings), gesture)
 
@@ -117,7 +119,7 @@ class CameraControls(DragRecognizer):
 
     @contextmanager
     def _moving(self, view: Viewport) -> Iterator[CameraMove]:
-        if isinstance(view.camera, MatrixCamera):
+        if isinstance(view.camera, MatrixCamera | ScreenCamera):
             raise self._refusal(view.camera)
         home = self._homes.get(view) or self._homes.setdefault(view, Home())
         space = ViewSpace(view)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pickframe.scene import Mesh, Node
 from pickframe.scene.cameras import eye_of
-from pickframe.scene.mesh import drawable_of
+from pickframe.scene.mesh import shown_drawable
 from pickframe.scene.transform import world_matrix
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec3
@@ -31,7 +31,7 @@ class NodeBox(NamedTuple):
 
 def box_of(node: Node, view: Viewport) -> NodeBox | None:
     """None if it has no known size. For a group this visits every node below, so a gesture asks once."""
-    drawable = drawable_of(node)
+    drawable = shown_drawable(node)
     if node.children:
         view.prepare()
         table = view.tree.table

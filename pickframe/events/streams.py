@@ -12,7 +12,10 @@ T = TypeVar("T")
 
 
 class Stream(Observable[T]):
-    """A hot observable that emits nothing on subscribing. Unlike a Subject, it outlives a subscriber's error."""
+    """An output for a tool of your own: an observable that emits nothing on subscribing.
+
+    Unlike a Subject, it outlives a subscriber's error, and the other subscribers still hear.
+    """
 
     def __init__(self, on_subscribe: Callable[[], None] | None = None) -> None:
         super().__init__()

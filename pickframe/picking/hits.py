@@ -7,7 +7,7 @@ import numpy as np
 
 from pickframe.scene import Hit, Node
 from pickframe.scene.hit import hit_on
-from pickframe.scene.mesh import drawable_of
+from pickframe.scene.mesh import shown_drawable
 from pickframe.scene.views import Viewport
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
@@ -23,7 +23,7 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
     table, row = view.tree.table, view.tree.row_of(node)
     viewpoint, world = view.viewpoint, table.world[row]
     ray, pixel_ray = viewpoint.ray(*position), viewpoint.ray(*centre)
-    if triangle and (drawable := drawable_of(node)):
+    if triangle and (drawable := shown_drawable(node)):
         if any(drawn):
             rest = drawable.surface(world.tolist(), instance or 0, triangle - 1, pixel_ray, pixel_ray, False)
             u, v, distance = np.array(drawn[:3], np.uint32).view(np.float32).tolist()

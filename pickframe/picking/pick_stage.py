@@ -3,15 +3,28 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pickframe.scene import Hit
 from pickframe.scene.views import Viewport
+from pickframe_common import checks
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 
 from .backend import PickBackend
 from .picker import Picker, PickPoint
 
 _RESTING = 16  # hovering pointers that are followed at once
+
+
+class Radii(NamedTuple):
+    """Logical pixels round a finger, and round a mouse or a pen, within which they hit things."""
+
+    touch: float
+    mouse: float
+
+    @staticmethod
+    def checked(touch: float, mouse: float) -> "Radii":
+        return Radii(checks.not_negative("touch_radius", touch), checks.not_negative("mouse_radius", mouse))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +48,12 @@ class _Rest:
 class PickStage:
     """Picks each frame's input, and holds the results until an update takes them."""
 
-    def __init__(self, picker: Picker, touch_radius: float, hover_is_heard: Callable[[], bool]) -> None:
+    def __init__(self, picker: Picker, radii: Radii, hover_is_heard: Callable[[], bool]) -> None:
         self._hover_is_heard = hover_is_heard
         self.picked: deque[Picked] = deque()
         self.backlog = 0
         """Inputs taken and not yet handed over. The queue counts them, so it fills if the host never updates."""
-        self.touch_radius = touch_radius
+        self.radii = radii
         self._picker = picker
         self.unpicked: list[QueuedInput] = []
         self._resting: dict[PointerId, _Rest] = {}
@@ -103,7 +116,7 @@ class PickStage:
         item = entry.input
         if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase is Phase.LEAVE):
             return None
-        return PickPoint(item.x, item.y, self.touch_radius if item.device is Device.TOUCH else 0.0)
+        return PickPoint(item.x, item.y, self.radii.touch if item.device is Device.TOUCH else self.radii.mouse)
 
     def _stale(self, batch: list[QueuedInput]) -> list[PointerInput | WheelInput]:
         if not self.follows_hover():

@@ -16,6 +16,7 @@ from .matrix_camera import MatrixCamera
 from .mesh import DrawableNode, Mesh
 from .node import Node
 from .scene import Scene
+from .screen_camera import ScreenCamera
 from .tracks import Track
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "PointLight",
     "Points",
     "Scene",
+    "ScreenCamera",
     "Skin",
     "Track",
     "axis_angle",

@@ -10,7 +10,7 @@ from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.geometry import mesh_of
 
 from .node import NODE_HINTS, Node
-from .tree import editing
+from .tree import editing, tree_of
 
 _as_drawable = instance_of(Drawable)  # type: ignore[type-abstract]
 _as_material = instance_of(Material)
@@ -18,6 +18,11 @@ _as_material = instance_of(Material)
 
 def drawable_of(node: Node) -> Drawable | None:
     return node._drawable  # noqa: SLF001
+
+
+def shown_drawable(node: Node) -> Drawable | None:
+    """As `drawable_of`, but as it was last drawn, which under a `ScreenCamera` may be its mirror image."""
+    return tree_of(node).upright.shown(node, drawable_of(node))
 
 
 def has_element(node: Node, element: int) -> bool:

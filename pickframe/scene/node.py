@@ -98,7 +98,7 @@ class Node(EventTarget):
     _mode: Facing | None = None  # of a billboard
     _animations: tuple[Animation, ...] = ()
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
-    _is_root = _is_light = _is_layer = _is_deformed = False
+    _is_root = _is_light = _is_layer = _is_screen = _is_deformed = False
     _has_own_lights = False  # see `confine_lights`
     _lit_file = 0  # a number that the nodes from one file with lights share
     _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check

@@ -30,6 +30,7 @@ from .live import LiveTransforms
 from .moves import Moves
 from .poser import Poser
 from .transform import lineage, read_transforms, scene_eye
+from .upright import Upright
 
 if TYPE_CHECKING:
     from .lights import Light
@@ -101,7 +102,7 @@ class Tree:
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
         self.layers: set[int] = set()  # the rows of the nodes that a host draws
-        self.moves = Moves()
+        self.moves, self.upright = Moves(), Upright()
         self.is_moving = False
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
@@ -203,6 +204,8 @@ class Tree:
                     self._lights.add(row)
                 elif node._is_layer:
                     self.layers.add(row)
+                elif node._is_screen:
+                    self.upright.cameras.add(row)
                 elif node._is_deformed:
                     self._poser = self._poser or Poser(self)
                     self._poser.add(node)
@@ -221,6 +224,7 @@ class Tree:
             self.billboards.discard(row)
             self._lights.discard(row)
             self.layers.discard(row)
+            self.upright.cameras.discard(row)
             if self._models:
                 self._models.tops.discard(row)
         self.structure_version += 1
@@ -248,6 +252,8 @@ class Tree:
         self.hits_version += bool(pending & Affects.HITS)
         arrivals, self._arrivals = self._arrivals, []
         self._reserve()
+        if (self.upright.cameras or self.upright.scope) and self.upright.follow(self.nodes):
+            self._dirty.update(row for row, node in enumerate(self.nodes) if node)
         dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
         moved, reshaped = self.moves.flush(dirty, self.nodes_at)
         if len(reshaped):
@@ -359,7 +365,10 @@ class Tree:
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
         self._clippers.read(rows, list(map(_PLANES, nodes)))
-        self.table.assign(rows, [node._drawable for node in nodes], [node._material for node in nodes])
+        drawables = [node._drawable for node in nodes]
+        if self.upright.scope:
+            drawables = list(map(self.upright.shown, nodes, drawables))
+        self.table.assign(rows, drawables, [node._material for node in nodes])
 
     def _levels(self, rows: Array) -> Iterator[Array]:
         """These rows and all below them, one depth at a time, each row once."""

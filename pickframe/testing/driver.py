@@ -248,7 +248,7 @@ class Driver:
         return named(self.app, target) if isinstance(target, str) else target
 
     def _radius(self, device: str) -> float:
-        return self.app.touch_radius if device == Device.TOUCH else 0
+        return self.app.touch_radius if device == Device.TOUCH else self.app.mouse_radius
 
     def _two_fingers(self, target: Where) -> tuple[complex, complex]:
         """A centre, and the way from it to one of two fingers that both land on the target."""

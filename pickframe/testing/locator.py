@@ -13,7 +13,7 @@ from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
 from pickframe.scene import DeformedMesh, Hit, Node
 from pickframe.scene.host_layer import has_host_id
-from pickframe.scene.mesh import drawable_of
+from pickframe.scene.mesh import drawable_of, shown_drawable
 from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Array, Vec2
@@ -68,7 +68,7 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
     Those on its children come last, since a child may well be a control of its own.
     """
     views = [view for view in reversed(engine_of(app).views) if view.tree.contains(node)]
-    drawable = drawable_of(node)
+    drawable = shown_drawable(node)
     is_drawn = drawable.count if drawable else any(view.tree.layers for view in views)
     goals = [Goal(node, instance, False)] if instance is not None or is_drawn else []
     if instance is None and (node.children or not goals):

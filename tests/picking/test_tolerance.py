@@ -85,3 +85,23 @@ def test_exclude_leaves_out_nodes_and_all_below_them_for_that_pick_only(make_app
         assert app.pick(*A, radius, exclude).node.name == name
     assert app.pick(*A, radius, [app.scene]) is None
     assert picked(app, A) == "inner"
+
+
+@pytest.mark.parametrize("device", ["mouse", "pen"])
+def test_a_mouse_radius_makes_a_thin_line_easy_to_hit_and_a_replay_keeps_it(make_app, tmp_path, device):
+    def build(**options):
+        line = pf.Lines([spot((100, 120.5), 1), spot((220, 120.5), 1)], width=1, name="line")
+        app = make_app(flat_scene(card("surface", (160, 120), size=200), line), **options)
+        return app, trace(app.scene, "click")
+
+    app, clicks = build(mouse_radius=4)
+    with app.record(tmp_path / "log.jsonl"):
+        for radius, off in ((4, 3), (4, 6), (0, 3)):
+            app.mouse_radius = radius
+            play(app, "down up", (160, 120.5 + off), device=device)
+    app, replayed = build(mouse_radius=9)
+    app.replay(tmp_path / "log.jsonl", check=True)
+    assert told(clicks) == told(replayed) == "click line, click surface, click surface"
+    with pytest.raises(ValueError, match="mouse_radius"):
+        app.mouse_radius = -1
+    assert app.mouse_radius == 9

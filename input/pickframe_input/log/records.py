@@ -80,12 +80,14 @@ class Start:
 
 @dataclass(frozen=True, slots=True)
 class TouchRadius:
-    """From here on, the app picked this many logical pixels round each finger."""
+    """From here on, the app picked this many logical pixels round each finger, and `mouse` round a mouse or pen."""
 
     radius: float
+    mouse: float = 0.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "radius", not_negative("radius", strict_number("radius", self.radius)))
+        for name in ("radius", "mouse"):
+            object.__setattr__(self, name, not_negative(name, strict_number(name, getattr(self, name))))
 
 
 @dataclass(frozen=True, slots=True)

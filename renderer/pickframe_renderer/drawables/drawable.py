@@ -130,6 +130,10 @@ class Drawable(Watched, ABC):
         """Whether a hit names the element, as `hit.instance`. Set it to True if there may also be just one."""
         return self.count != 1
 
+    def with_y_down(self) -> "Drawable":
+        """What to draw where y runs down the screen. A shape that has a right way up gives its mirror image."""
+        return self
+
     # Shader chunks
 
     wgsl: str

@@ -71,6 +71,7 @@ class Geometry(Strict):
     def __copy__(self) -> Self:
         twin, drawable = object.__new__(type(self)), _drawable_for(self.positions)
         drawable.replace(self._drawable.data)
+        drawable.has_y_up = self._drawable.has_y_up
         vars(twin).update(vars(self), _drawable=drawable)
         return twin
 

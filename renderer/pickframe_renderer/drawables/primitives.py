@@ -5,7 +5,7 @@ import numpy as np
 from pickframe_common import checks
 from pickframe_common.types import Array
 
-from .geometry import Geometry
+from .geometry import Geometry, mesh_of
 
 _QUAD_UVS = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], float)
 _QUAD_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)
@@ -23,13 +23,13 @@ _BOX_UVS = np.tile(_QUAD_UVS, (6, 1))
 def box(w: float = 1, h: float = 1, d: float = 1) -> Geometry:
     """A box `w` along X, `h` along Y and `d` along Z. Each face shows the whole texture."""
     size = checks.positive("w", w), checks.positive("h", h), checks.positive("d", d)
-    return Geometry(_BOX_CORNERS * size, _BOX_TRIANGLES, _BOX_NORMALS, _BOX_UVS)
+    return _with_y_up(_BOX_CORNERS * size, _BOX_TRIANGLES, _BOX_NORMALS, _BOX_UVS)
 
 
 def plane(w: float = 1, h: float = 1) -> Geometry:
     """A rectangle that faces +Z."""
     size = checks.positive("w", w), checks.positive("h", h), 0
-    return Geometry(_BOX_CORNERS[:4] * size, _QUAD_TRIANGLES, _BOX_NORMALS[:4], _QUAD_UVS)
+    return _with_y_up(_BOX_CORNERS[:4] * size, _QUAD_TRIANGLES, _BOX_NORMALS[:4], _QUAD_UVS)
 
 
 def sphere(r: float = 1, *, segments: int = 48) -> Geometry:
@@ -55,6 +55,12 @@ def cone(r: float = 1, h: float = 1, *, segments: int = 48) -> Geometry:
     outward = np.array((h, r)) / np.hypot(h, r)
     side = [(0, h / 2, *outward, 0), (r, -h / 2, *outward, 1)]
     return _lathe([np.array(side), _base(r, -h / 2)], segments)
+
+
+def _with_y_up(positions: Array, indices: Array, normals: Array, uvs: Array) -> Geometry:
+    geometry = Geometry(positions, indices, normals, uvs)
+    mesh_of("geometry", geometry).has_y_up = True
+    return geometry
 
 
 def _segments(segments: int) -> int:
@@ -85,4 +91,4 @@ def _lathe(profiles: list[Array], segments: int) -> Geometry:
             triangles.append(np.column_stack((upper, lower, lower + 1)))
         if rings[ring, 0, 0] > 0:
             triangles.append(np.column_stack((upper, lower + 1, upper + 1)))
-    return Geometry(positions.reshape(-1, 3), np.concatenate(triangles), normals.reshape(-1, 3), uvs.reshape(-1, 2))
+    return _with_y_up(positions.reshape(-1, 3), np.concatenate(triangles), normals.reshape(-1, 3), uvs.reshape(-1, 2))

@@ -31,7 +31,7 @@ class TextDrawable(MeshDrawable):
     """
 
     wgsl = chunks("surface", "text")
-    is_text = True
+    is_text = has_y_up = True
 
     def __init__(self, data: MeshData, block: TextBlock, color: Rgba, background: Rgba | None) -> None:
         self._background = background or (0, 0, 0, 0)
