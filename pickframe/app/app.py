@@ -391,8 +391,7 @@ class App(Strict):
 
     def _take_over(self, engine: Engine | None) -> Self:
         """A host's canvas keeps an engine running though the program has let go of its App."""
-        if engine is None:
-            raise RuntimeError("the App of this view is gone")
+        assert engine is not None, "a view holds its engine, to wake it"
         self._engine, self._main = engine, engine.views.main
         for view in engine.views:
             self._own(view)

@@ -128,7 +128,7 @@ def test_a_second_finger_does_not_disturb_a_loop_and_it_replays(make_app, tmp_pa
     assert names(selections) == names(replayed) == [["a", "b"]]
 
 
-def test_app_of_finds_the_app_of_any_view_until_it_is_gone():
+def test_app_of_finds_the_app_of_any_view_even_after_the_program_lets_go_of_it():
     app = pf.App(pf.Scene(), headless=True)
     view = app.add_view(pf.Scene())
     assert pf.App.of(view) is pf.App.of(app.views[0]) is app
