@@ -23,7 +23,8 @@ class Recognizer(Behavior):
     Override the methods that you need. Of the recognizers that want a press, those on inner nodes hear each step
     first, and on one node the first attached. The first to call `accept` wins.
 
-    With `holds_camera`, the camera waits from the press, and not only once this has won. With `stops_when_hidden`,
+    With `holds_camera`, the camera waits from the press, and not only once this has won, and a camera
+    control on the same node comes after it. With `stops_when_hidden`,
     this loses a press whose node is hidden. Both are False unless a subclass says otherwise.
     """
 

@@ -150,6 +150,8 @@ class Gestures:
         for step, (node, _) in enumerate(path):
             depth = len(path) - step
             recognizers = [behavior for behavior in behaviors_of(node) if isinstance(behavior, Recognizer)]
+            if any(each.holds_camera for each in recognizers):  # the camera would win the press only to wait
+                recognizers.sort(key=moves_camera)
             yield from (Entrant(each, node, (-depth, n)) for n, each in enumerate(recognizers) if each.enabled)
             # A disabled `Drag` turns the node's drag events off. A disabled control leaves them to its subscribers.
             dragged = any(isinstance(x, Drag) or (isinstance(x, DragRecognizer) and x.enabled) for x in recognizers)

@@ -7,7 +7,7 @@ import pygfx as gfx
 
 from pickframe.scene import Hit, MatrixCamera, Node, Scene
 from pickframe.scene.transform import lineage
-from pickframe.scene.tree import editing
+from pickframe.scene.tree import Role, editing
 from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3
 
@@ -142,7 +142,7 @@ class ObjectNode(Node):
 class ObjectScene(ObjectNode, Scene):
     """Stands for the object that pygfx is told to render. It is the target of what hits nothing."""
 
-    _is_layer = True
+    _role = Role.LAYER
     reversed_depth = False
 
     def __init__(self, world_object: gfx.WorldObject) -> None:

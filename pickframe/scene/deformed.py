@@ -19,7 +19,7 @@ from pickframe_renderer.drawables.rig import Deformation, require_room
 from .mesh import Mesh
 from .node import Node
 from .transform import inverse, lineage, world_matrix
-from .tree import editing, flushed_tree, reading
+from .tree import Role, editing, flushed_tree, reading
 
 
 class Skin(NamedTuple):
@@ -46,7 +46,7 @@ class DeformedMesh(Mesh):
     _drawable: DeformedDrawable
     _joints: tuple[Node, ...] = ()
     _with_joints: Callable[[Sequence[Node]], Skin] | None = None  # holds the skin's arrays, so that clones share them
-    _is_deformed = True
+    _role = Role.DEFORMED
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 from .mesh import drawable_of
 from .node import Node
 from .transform import lineage
-from .tree import editing, reading
+from .tree import Role, editing, reading
 from .view import View
 from .views import Viewport
 
@@ -92,7 +92,7 @@ class HostLayer(Node):
     draw_ids = Field[DrawIds](lambda render_pass, tile: None, _function, Affects.HITS)
     reversed_depth = Field(False, checks.flag)
 
-    _is_layer = True
+    _role = Role.LAYER
     _ids: HostIds
 
     def __init__(self, draw_ids: DrawIds, reversed_depth: bool = False, **fields: Any) -> None:

@@ -12,6 +12,7 @@ from pickframe_renderer.resources.colors import WHITE, Color, premultiplied, rgb
 from pickframe_renderer.resources.lights import LightData, LightKind
 
 from .node import Node
+from .tree import Role
 
 _FILE_NUMBERS = itertools.count(1)
 
@@ -32,7 +33,7 @@ class Light(Node, ABC):
 
     color = Field(WHITE, rgba, Affects.LOOKS)
     intensity = Field(1.0, checks.not_negative, Affects.LOOKS)
-    _is_light = True
+    _role = Role.LIGHT
 
     def __init__(self, color: Color = WHITE, intensity: float = 1, **fields: Any) -> None:
         super().__init__(color=color, intensity=intensity, **fields)

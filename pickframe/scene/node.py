@@ -32,7 +32,7 @@ from .live import TransformField
 from .moves import WIDTHS
 from .rays import pick_ray
 from .transform import ORIGIN, between, descend, inverse, lineage, world_matrix
-from .tree import Tree, editing, flushed_tree, reading
+from .tree import Role, Tree, editing, flushed_tree, reading
 
 N = TypeVar("N", bound="Node")
 
@@ -98,7 +98,8 @@ class Node(EventTarget):
     _mode: Facing | None = None  # of a billboard
     _animations: tuple[Animation, ...] = ()
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
-    _is_root = _is_light = _is_layer = _is_screen = _is_deformed = False
+    _is_root = False
+    _role: Role | None = None
     _has_own_lights = False  # see `confine_lights`
     _lit_file = 0  # a number that the nodes from one file with lights share
     _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check

@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .cameras import Camera
+from .tree import Role
 
 _DEPTH = 1000.0  # either side of z = 0
 
@@ -18,7 +19,7 @@ class ScreenCamera(Camera):
     """
 
     _perspective = False
-    _is_screen = True
+    _role = Role.SCREEN
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(0, 2 * _DEPTH, fields)

@@ -6,8 +6,9 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from enum import Enum, auto
 from itertools import chain, starmap
-from operator import attrgetter
+from operator import attrgetter, countOf
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
 _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden")
 _SHARED = attrgetter("_drawable", "_material")
-_ROW, _PARENT, _IS_LIGHT = attrgetter("_row"), attrgetter("_parent"), attrgetter("_is_light")
+_ROW, _PARENT, _ROLE = attrgetter("_row"), attrgetter("_parent"), attrgetter("_role")
 _PLANES = attrgetter("_clip_planes")
 _PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
@@ -57,6 +58,15 @@ _IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_
 def _flags(visible: bool, pickable: bool, when_hidden: bool) -> int:
     own = (_VISIBLE if visible else 0) + (_PICKABLE if pickable else 0) + (0 if when_hidden else _NOT_WHEN_HIDDEN)
     return own + _HAS_VOLUME  # which `_read` takes back from the few that are flat
+
+
+class Role(Enum):
+    """The kinds of node of which a tree keeps a list."""
+
+    LIGHT = auto()
+    LAYER = auto()  # a host draws it
+    SCREEN = auto()  # a `ScreenCamera`
+    DEFORMED = auto()
 
 
 def tree_of(node: Node) -> Tree:
@@ -178,7 +188,7 @@ class Tree:
 
     def require_room(self, members: list[Node]) -> None:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
-        if lights := sum(map(_IS_LIGHT, members)):
+        if lights := countOf(map(_ROLE, members), Role.LIGHT):
             limits.refuse_past(limits.LIGHTS, len(self._lights) + lights, "lights in one tree")
 
     def adopt(self, members: list[Node]) -> None:
@@ -200,20 +210,20 @@ class Tree:
                         self._models.tops.add(row)
                 if facing_of(node):
                     self.billboards.add(row)
-                elif node._is_light:
-                    self._lights.add(row)
-                elif node._is_layer:
-                    self.layers.add(row)
-                elif node._is_screen:
-                    self.upright.cameras.add(row)
-                elif node._is_deformed:
-                    self._poser = self._poser or Poser(self)
-                    self._poser.add(node)
+                elif role := node._role:
+                    self._enrol(node, row, role)
             state["_depth"] = parent._depth + 1 if (parent := node._parent) else 0
         self._arrivals += map(_ROW, members)
         self.announce(members)
         if _BOTH & ~self._pending:
             self.invalidate(_BOTH)
+
+    def _enrol(self, node: Node, row: int, role: Role) -> None:
+        if role is Role.DEFORMED:
+            self._poser = self._poser or Poser(self)
+            self._poser.add(node)
+        else:
+            {Role.LIGHT: self._lights, Role.LAYER: self.layers, Role.SCREEN: self.upright.cameras}[role].add(row)
 
     def release(self, members: list[Node]) -> None:
         for node in members:

@@ -36,8 +36,10 @@ def test_a_box_is_drawn_as_it_goes_and_the_scene_beneath_is_not(app, device):
     driver, before = Driver(app), app.snapshot()
     driver.down((300, 200), device=device)
     driver.move((250, 100))
+    app.snapshot()
     drawn = app.stats.view_draws
     driver.move((210, 40))
+    app.snapshot()
     assert app.stats.view_draws == drawn + 1
     assert [shown(app, at) for at in ((260, 40), (210, 190), (260, 60))] == [(255, 0, 0), (255, 0, 0), (0, 0, 0)]
     driver.up()

@@ -31,8 +31,8 @@ class TextureCopy:
     def __init__(self, texture: wgpu.GPUTexture, buffer: wgpu.GPUBuffer) -> None:
         new = _native().ffi.new
         self._held = texture, buffer  # the descriptors have only their addresses
-        self._source = new("WGPUTexelCopyTextureInfo *", {"texture": texture._internal})
-        self._destination = new("WGPUTexelCopyBufferInfo *", {"buffer": buffer._internal})
+        self._source = new("WGPUTexelCopyTextureInfo *", {"texture": _handle(texture)})
+        self._destination = new("WGPUTexelCopyBufferInfo *", {"buffer": _handle(buffer)})
         self._extent = new("WGPUExtent3D *", {"depthOrArrayLayers": 1})
 
     def encode(self, encoder: wgpu.GPUCommandEncoder, box: tuple[int, int, int, int], offset: int, stride: int) -> None:
@@ -40,7 +40,11 @@ class TextureCopy:
         origin, extent, layout = self._source.origin, self._extent, self._destination.layout
         origin.x, origin.y, extent.width, extent.height = box
         layout.offset, layout.bytesPerRow, layout.rowsPerImage = offset, stride, extent.height
-        _native().libf.wgpuCommandEncoderCopyTextureToBuffer(encoder._internal, self._source, self._destination, extent)
+        _native().libf.wgpuCommandEncoderCopyTextureToBuffer(_handle(encoder), self._source, self._destination, extent)
+
+
+def _handle(resource: Any) -> Any:
+    return resource._internal
 
 
 @functools.cache
@@ -62,14 +66,14 @@ class _Reader:
 
     def read(self, buffer: wgpu.GPUBuffer, size: int) -> bytearray:
         ffi, constants, calls = self._ffi, self._constants, self._calls
-        ticket, handle = next(self._tickets), buffer._internal
+        ticket, handle = next(self._tickets), _handle(buffer)
         request = ffi.new("WGPUBufferMapCallbackInfo *")
         request.mode, request.callback = constants.WGPUCallbackMode_AllowProcessEvents, self._callback
         request.userdata1 = ffi.cast("void *", ticket)
         try:
             calls.wgpuBufferMapAsync(handle, constants.WGPUMapMode_Read, 0, size, request[0])
             while (status := self._outcomes.pop(ticket, None)) is None:
-                calls.wgpuDevicePoll(buffer._device._internal, True, ffi.NULL)
+                calls.wgpuDevicePoll(_handle(device_of(buffer)), True, ffi.NULL)
                 if self._interrupts and threading.current_thread() is threading.main_thread():
                     raise self._interrupts.pop()
             if status != constants.WGPUMapAsyncStatus_Success:
