@@ -220,7 +220,7 @@ class InstancesDrawable(Elements):
     def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
         if changed & {"rotations", "scales"}:
             handedness = np.sign(self.arrays["scales"][chosen]).prod(axis=1)
-            offsets = aabb.transformed(self._linear(chosen), np.zeros(3), self._mesh.bounds)
+            offsets = np.ascontiguousarray(aabb.transformed(self._linear(chosen), np.zeros(3), self._mesh.bounds))
             offsets[handedness == 0] = np.nan
             if isinstance(chosen, slice):
                 self._offsets, self.is_masked, self._mesh_bounds = offsets, False, self._mesh.bounds

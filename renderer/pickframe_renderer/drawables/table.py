@@ -214,7 +214,9 @@ class RowTable:
 
         A shader's reach is included, if that is known.
         """
-        world, bounds = self.world.take(rows, 0), self.drawables.metadata["bounds"].take(self.drawable.take(rows), 0)
+        world, slots = self.world.take(rows, 0), self.drawable.take(rows)
+        is_shared = len(rows) > 256 and not self.displaces and (slots == slots[0]).all()  # as in most crowds
+        bounds = self.drawables.metadata["bounds"].take(slots[0] if is_shared else slots, 0)
         if self.displaces:
             bounds += np.outer(np.nan_to_num(self.reaches(rows), posinf=0), _OUTWARDS)
         return aabb.transformed(world[:, :3, :3], world[:, :3, 3], bounds)
