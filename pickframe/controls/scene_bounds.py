@@ -42,6 +42,8 @@ class SceneBounds:
             return None
         table, scope = tree.table, camera.scope % 2**32
         carried = [tree.row_of(node) for node in camera.walk()] if tree.contains(camera) else []
+        if tree.pins:  # their size follows the camera too
+            carried += tree.pins.rows.tolist()
         count = -(-table.count // _BLOCK)
         setting = scope, carried, count
         serials = table.moved.serial, table.reposed.serial

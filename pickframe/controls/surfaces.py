@@ -37,7 +37,7 @@ def anchor_under(space: ViewSpace, position: Vec2, hit: Hit | None) -> Anchor | 
         seen = space.position_of(*space.of_world(hit.point))
         miss = math.dist(seen, position) if seen else math.inf
         if miss <= 1:
-            return Anchor(hit.point, hit.node, is_clear=True)
+            return Anchor(hit.point, hit.node, is_clear=view.tree.row_of(hit.node) not in view.tree.table.on_top)
         drawable = drawable_of(hit.node)
         radius = drawable.screen_size / 2 if drawable else 0.0
         if miss <= NEAR_MISS + radius:
@@ -75,4 +75,4 @@ def first_surface(view: Viewport, start: Vec3, way: Vec3, counts: Callable[[Node
 
 
 def _moves_with_camera(view: Viewport, node: Node) -> bool:
-    return view.camera in lineage(node)
+    return view.camera in lineage(node) or view.tree.is_pinned(node)

@@ -6,7 +6,7 @@ stack of layers counts as being where its top one is.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,6 +39,9 @@ class Query:
     pointers: Sequence[Vec2] | None = None
     """For a pick, the exact position that each box is round. A backend with finer pixels samples by it."""
 
+    leaves_out_pins: bool = False
+    """Whether to leave out what hangs from a `Pin`, and show what lies behind."""
+
     faults: list[Exception] = field(default_factory=list)
     """A backend that has answered in spite of an error adds it here. It counts as raised, but the answer stands."""
 
@@ -66,6 +69,8 @@ class Tile(NamedTuple):
     node without a drawable they are the backend's own, and go to the node's `_complete_hit`.
     """
     nodes: Sequence[Node | None]
+    on_top: Collection[int] = ()
+    """The objects that win over other backends' at any depth."""
 
     @staticmethod
     def of(
@@ -138,10 +143,15 @@ def nearest(tiles: Sequence[Tile]) -> Tile:
         return tiles[0]
     pixels = np.zeros_like(max((tile.pixels for tile in tiles), key=np.size))
     nodes: list[Node | None] = [None]
+    is_final = np.zeros(pixels.shape[:-1], bool)
     for tile in tiles:
         # A positive float's bits sort as the float does.
         found, depth = tile.pixels[..., OBJECT] > 0, tile.pixels[..., DEPTH]
         wins = np.where(found, depth >= pixels[..., DEPTH], depth > pixels[..., DEPTH])
+        wins &= ~is_final
+        if tile.on_top:
+            is_final = np.isin(tile.pixels[..., OBJECT], list(tile.on_top))
+            wins |= is_final
         pixels[wins] = 0
         pixels[wins, : tile.pixels.shape[-1]] = tile.pixels[wins]
         wins &= found

@@ -8,6 +8,7 @@ import numpy as np
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
+from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.passes.culling import cull
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.passes.sorting import in_draw_order
@@ -20,6 +21,7 @@ from .backend import DEPTH, LOWEST_PRIORITY, NO_ELEMENT, OBJECT, Estimate, PickB
 from .gpu_views import GpuViews, Stats
 
 _TILES = 2048  # in one pass of `all_at`
+_ON_TOP = 2.0**52  # above any row's `sequence`, and small enough to add to one exactly
 
 
 class IdPassBackend(PickBackend):
@@ -36,7 +38,8 @@ class IdPassBackend(PickBackend):
                 view, items = self._sync(query), self._estimated.get(query)
                 requests.append(tile_draws(view, query.boxes, _culled(view, query) if items is None else items))
             answers = zip(queries, self._run(requests), strict=True)
-            return [[Tile(pixels, query.view.tree.nodes) for pixels in tiles] for query, tiles in answers]
+            trees = ((query.view.tree, tiles) for query, tiles in answers)
+            return [[Tile(pixels, tree.nodes, tree.table.on_top) for pixels in tiles] for tree, tiles in trees]
 
     def estimate(self, query: Query) -> Estimate:
         with self._gpu.working():
@@ -111,6 +114,8 @@ def _culled(view: ViewResources, query: Query) -> Items:
     viewpoint, accept = view.viewpoint, query.accept
     padding = None if query.surfaces_only else viewpoint.pixel_padding
     items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, padding)
+    if query.leaves_out_pins and (pins := query.view.tree.pins):
+        items = items.where(~np.isin(items.row, pins.rows))
     if accept is None:
         return items
     pairs = zip(map(query.view.tree.node, items.row.tolist()), _elements(view, items).tolist(), strict=True)
@@ -129,11 +134,23 @@ def _unhidden(query: Query, strokes: Items, inside: Array, surfaces: Tile) -> It
     order = np.full(objects.max() + 1, -np.inf)
     for number in np.flatnonzero(np.bincount(objects.ravel())).tolist():
         if number and (row := tree.row_of(surfaces.node(number))) in table.layered:
-            order[number] = table.sequence[row]
+            order[number] = table.sequence[row] + _ON_TOP * (row in table.on_top)
+    if table.on_top:
+        is_on_top = np.isin(strokes.row, list(table.on_top))
+        yield from _not_under_later(table, strokes.where(is_on_top), order - _ON_TOP, objects, inside)
+        strokes, inside = strokes.where(~is_on_top), inside & (order < _ON_TOP).take(objects)
+        reach *= inside
     is_layer = np.isin(strokes.row, list(table.layered))
     if not is_layer.all():  # layers are drawn after the rest, and so win a tie
         yield strokes.where(~is_layer), reach + (np.isfinite(order).take(objects) & inside)
-    steps, layers = np.unique(order), strokes.where(is_layer)
+    yield from _not_under_later(table, strokes.where(is_layer), order, objects, reach)
+
+
+def _not_under_later(
+    table: RowTable, layers: Items, order: Array, objects: Array, reach: Array
+) -> Iterator[tuple[Items, Array]]:
+    """The layers in groups, each with `reach` less the pixels of the objects that come later in `order`."""
+    steps = np.unique(order)
     for count, places in groups(steps.searchsorted(table.sequence.take(layers.row))):
         yield layers.take(places), reach * (steps.searchsorted(order) < count).take(objects)
 

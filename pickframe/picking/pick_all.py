@@ -30,6 +30,7 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     view.prepare()
     others: list[_Found] = []
     layers: list[_Found] = []
+    on_top: list[Hit] = []
     hidden_below = 0  # the depth of the nearest thing that hides and is not hit
     for backend in picker.backends(view):
         tile = backend.all_at(Query(view, [box]))
@@ -37,7 +38,10 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
         for pixel in tile.pixels[tile.pixels[:, OBJECT] > 0].tolist():
             node = tile.node(pixel[OBJECT])
             found = _Found(pixel[DEPTH], len(others) + len(layers), hit_at(view, node, pixel, (x, y), column, line))
-            (layers if view.tree.row_of(node) in view.tree.table.layered else others).append(found)
+            if (row := view.tree.row_of(node)) in view.tree.table.on_top:
+                on_top.insert(0, found.hit)
+            else:
+                (layers if row in view.tree.table.layered else others).append(found)
 
     others, layers = ([found for found in each if found.depth >= hidden_below] for each in (others, layers))
     # The order is that in which `pick` would give them if each were taken away in turn. So the layers in front of
@@ -50,7 +54,7 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     for place in range(len(hits) - 1) if len(layers) > 1 else ():
         if isinstance(hits[place].node, Label):  # a nearer layer may show through its clear part
             hits[place:] = _top_first(picker, Query(view, [box]), hits[place:])
-    return hits
+    return on_top + hits
 
 
 def _top_first(picker: Picker, query: Query, hits: list[Hit]) -> list[Hit]:

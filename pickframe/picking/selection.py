@@ -28,7 +28,8 @@ def select(picker: Picker, polygon: Any, through: bool) -> Selection:
         lines, columns = np.flatnonzero(own.any(axis=1)).tolist(), np.flatnonzero(own.any(axis=0)).tolist()
         if lines:
             inside = own[lines[0] : lines[-1] + 1, columns[0] : columns[-1] + 1]
-            query = Query(view, [(left + columns[0], top + lines[0], left + columns[-1] + 1, top + lines[-1] + 1)])
+            box = left + columns[0], top + lines[0], left + columns[-1] + 1, top + lines[-1] + 1
+            query = Query(view, [box], leaves_out_pins=True)
             for tile in (
                 [x.all_inside(query, inside) for x in picker.backends(view)]
                 if through

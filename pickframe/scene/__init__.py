@@ -15,6 +15,7 @@ from .lights import AmbientLight, DirectionalLight, PointLight
 from .matrix_camera import MatrixCamera
 from .mesh import DrawableNode, Mesh
 from .node import Node
+from .pin import Pin
 from .scene import Scene
 from .screen_camera import ScreenCamera
 from .tracks import Track
@@ -38,6 +39,7 @@ __all__ = [
     "Node",
     "OrthographicCamera",
     "PerspectiveCamera",
+    "Pin",
     "PointLight",
     "Points",
     "Scene",

@@ -254,6 +254,8 @@ class Node(EventTarget):
         with reading(self):
             tree = flushed_tree(self)
             rows = np.array(list(map(tree.row_of, self.walk())))
+            if tree.pins and not tree.is_pinned(self):
+                rows = rows[~np.isin(rows, tree.pins.rows)]
             box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
         return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))
 

@@ -32,7 +32,11 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
                 f"the ray may meet the things of {layer!r}, which only the host can draw. Use app.pick, or leave "
                 "them out by their scope or with pickable=False"
             )
-        accept = None if top.parent is None else lambda row: is_below(tree.node(row))
+
+        def counts(row: int) -> bool:
+            return is_below(node := tree.node(row)) and not tree.is_pinned(node)
+
+        accept = counts if top.parent or tree.pins else None
         found = cast(tree.table, ray, scope, accept)
         length = found[1].distance if found else math.inf
         if not ignores_unseen and (row := unseen(tree.table, ray, length, scope, accept)):

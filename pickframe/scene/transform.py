@@ -16,6 +16,7 @@ from pickframe_renderer import matrices, quaternions
 from pickframe_renderer.quaternions import IDENTITY
 
 from .facing import BillboardFrames, Eye, facing_of
+from .pinning import Pinned, pinned_worlds, viewpoint_for
 
 if TYPE_CHECKING:
     from .node import Node
@@ -74,7 +75,7 @@ def world_matrix(node: Node, eye: Eye | None = None, turned: bool = True) -> Arr
     Billboards are `turned` to `eye`, which by default is the scene's camera.
     """
     nodes = lineage(node)[::-1]
-    if eye is None and turned and any(map(facing_of, nodes)):
+    if eye is None and turned and any(map(_depends_on_view, nodes)):
         eye = scene_eye(nodes[0])
     return descend(np.eye(4), nodes, eye)
 
@@ -107,13 +108,44 @@ def _resolved(node: Node) -> list[float]:
 
 
 def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
-    """The 4x4 matrix reached from `start` down a chain of nodes. Billboards turn to `eye`, if there is one."""
+    """The 4x4 matrix reached from `start` down a chain of nodes. Billboards and pins follow `eye`, if any."""
     matrix = start.copy()
     for node, local in zip(nodes, local_matrices(nodes), strict=True):
+        if eye and isinstance(node, Pinned):
+            target, viewpoint = followed_by(node), viewpoint_for(lineage(node)[-1], eye)
+            base, centre = (world_matrix(target, eye), target.center) if target else (matrix, ORIGIN)
+            axes = np.array([str(node.axes)])
+            matrix[:3] = pinned_worlds(base[None, :3], np.array([centre]), local[None], axes, eye, viewpoint)[0]
+            continue
         matrix[:3] = matrices.compose(matrix[:3], local)
         if eye and (mode := facing_of(node)) and node not in eye.carriers:
             matrix[:3, :3] = BillboardFrames(matrix[None, :3], mode).turned(eye)[0]
     return matrix
+
+
+def followed_by(pin: Pinned) -> Node | None:
+    """A pin's target, unless that is in another tree, or its place depends on the pin's own."""
+    target = pin.target
+    if not (target and pin.parent) or lineage(target)[-1] is not lineage(pin.parent)[-1]:
+        return None
+    return None if pin in pins_before(pin) else target
+
+
+def pins_before(pin: Pinned) -> set[Pinned]:
+    """The pins on whose places this one's depends, through parents and targets."""
+    found: set[Pinned] = set()
+    waiting = [pin.parent, pin.target]
+    while waiting:
+        if node := waiting.pop():
+            waiting.append(node.parent)
+            if isinstance(node, Pinned) and node not in found:
+                found.add(node)
+                waiting.append(node.target)
+    return found
+
+
+def _depends_on_view(node: Node) -> bool:
+    return bool(facing_of(node)) or isinstance(node, Pinned)
 
 
 def inverse(matrix: Array, nodes: Sequence[Node]) -> Array:
@@ -133,7 +165,7 @@ def between(source: Node, target: Node) -> Array:
         raise ValueError(f"there is no transform from {source!r} to {target!r}: they are in different trees")
     common = set(up) & set(down)
     eye = None
-    if any(map(facing_of, {*up, *down} - common)):  # a billboard's turn depends on all that is above it
+    if any(map(_depends_on_view, {*up, *down} - common)):  # a billboard's turn depends on all that is above it
         common, eye = set(), scene_eye(up[-1])
     up, down = ([node for node in reversed(nodes) if node not in common] for nodes in (up, down))
     result: Array = inverse(descend(np.eye(4), down, eye), down) @ descend(np.eye(4), up, eye)

@@ -22,6 +22,7 @@ from pickframe_renderer.drawables.items import groups
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.resources.lights import LightData
 from pickframe_renderer.resources.tracking import Watched
+from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .billboard_rig import BillboardRig
 from .clipping import Clippers
@@ -29,6 +30,8 @@ from .facing import MODES, Eye, facing_of
 from .lit_models import LitModels
 from .live import LiveTransforms
 from .moves import Moves
+from .pin_rig import PinRig
+from .pinning import viewpoint_for
 from .poser import Poser
 from .transform import lineage, read_transforms, scene_eye
 from .upright import Upright
@@ -67,6 +70,7 @@ class Role(Enum):
     LAYER = auto()  # a host draws it
     SCREEN = auto()  # a `ScreenCamera`
     DEFORMED = auto()
+    PIN = auto()
 
 
 def tree_of(node: Node) -> Tree:
@@ -75,11 +79,14 @@ def tree_of(node: Node) -> Tree:
 
 
 def flushed_tree(node: Node) -> Tree:
-    """The node's tree, up to date, with its billboards turned to the scene's camera."""
+    """The node's tree, up to date, with its billboards and pins as the scene's camera sees them."""
     tree = tree_of(node)
     tree.flush()
     if tree.billboards:
         tree.turn_billboards(scene_eye(tree.root))
+    if tree.pins:
+        eye = scene_eye(tree.root)
+        tree.place_pins(eye, viewpoint_for(tree.root, eye))
     return tree
 
 
@@ -111,6 +118,7 @@ class Tree:
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
+        self.pins: PinRig | None = None  # made when first needed
         self.layers: set[int] = set()  # the rows of the nodes that a host draws
         self.moves, self.upright = Moves(), Upright()
         self.is_moving = False
@@ -222,6 +230,9 @@ class Tree:
         if role is Role.DEFORMED:
             self._poser = self._poser or Poser(self)
             self._poser.add(node)
+        elif role is Role.PIN:
+            self.pins = self.pins or PinRig(self)
+            self.pins.add(node)
         else:
             {Role.LIGHT: self._lights, Role.LAYER: self.layers, Role.SCREEN: self.upright.cameras}[role].add(row)
 
@@ -262,6 +273,8 @@ class Tree:
         self.hits_version += bool(pending & Affects.HITS)
         arrivals, self._arrivals = self._arrivals, []
         self._reserve()
+        if self.pins:
+            self._dirty.update(self.pins.review(chain(self._dirty, arrivals)))
         if (self.upright.cameras or self.upright.scope) and self.upright.follow(self.nodes):
             self._dirty.update(row for row, node in enumerate(self.nodes) if node)
         dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
@@ -314,6 +327,15 @@ class Tree:
         self.table.mark_moved(self._rig.rows)
         if self._poser:
             self._poser.update(self._rig.rows)
+
+    def place_pins(self, eye: Eye | None, viewpoint: Viewpoint | None) -> None:
+        """As `turn_billboards`, which must come first."""
+        if self.pins and self.pins.place(eye, viewpoint) and self._poser:
+            self._poser.update(self.pins.rows)
+
+    def is_pinned(self, node: Node) -> bool:
+        """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""
+        return bool(self.pins and self.pins.holds(node))
 
     def lights(self) -> tuple[list[LightData], bool]:
         """The lights that shine in a flushed tree, with models' own last; and whether it holds none of the user's."""
@@ -372,6 +394,8 @@ class Tree:
         self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         if len(flat := rows[self.moves.read(rows, read_transforms(nodes))]):
             self._own_flags[flat] ^= _HAS_VOLUME
+        if self.pins and self.pins.lost:
+            self._own_flags[list(self.pins.lost)] &= 0xFF ^ _HAS_VOLUME
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
         self._clippers.read(rows, list(map(_PLANES, nodes)))

@@ -10,6 +10,8 @@ from pickframe_common.types import Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .cameras import Camera, eye_of
+from .facing import Eye
+from .pinning import set_shown
 from .scene import Scene
 from .tree import Tree, tree_of
 from .view import Rect, View, Window, box_of
@@ -70,6 +72,9 @@ class Viewport(View):
         """The camera as it stands, even in the middle of a handler's edits."""
         return self._current_viewpoint()
 
+    def eye(self) -> Eye:
+        return eye_of(self.camera)
+
     def versions(self) -> Versions:
         """Bring the columns up to date, and tell what the view now shows."""
         camera, tree = self.camera, self.tree
@@ -84,12 +89,14 @@ class Viewport(View):
         )
 
     def prepare(self) -> Versions:
-        """Ready the tree's table and `viewpoint` for a pass, with billboards turned to this view's camera."""
+        """Ready the tree's table and `viewpoint` for a pass, with billboards and pins as this view sees them."""
         versions = self.versions()
         if self.tree.billboards:  # another view, or `pick_ray`, may have turned them since
             self.tree.turn_billboards(eye_of(self.camera))
         if versions != self._prepared:
             self._prepared, self.viewpoint = versions, self._current_viewpoint()
+        if self.tree.pins:
+            self.tree.place_pins(self.eye(), self.viewpoint)
         return versions
 
 
@@ -140,12 +147,16 @@ class Views:
     def add(self, scene: Scene, camera: Camera | None = None, rect: Rect = None) -> Viewport:
         view = Viewport(scene, camera, rect, self.window, self._wake)
         self._views += (view,)
+        set_shown(scene, view, True)
         view.tree.watch(self._wake)
         view.tree.guard.set_runner(self, self._thread)
         self._guards = sorted({*self._guards, view.tree.guard}, key=id)
         return view
 
     def remove(self, view: View) -> None:
+        for each in self._views:
+            if each is view:
+                set_shown(each.scene, each, False)
         self._views = tuple(other for other in self._views if other is not view)
         if not self.shows(tree := tree_of(view.scene)):
             self._let_go(tree)
@@ -158,6 +169,7 @@ class Views:
 
     def close(self) -> None:
         for view in self._views:
+            set_shown(view.scene, view, False)
             self._let_go(view.tree)
 
     def reading(self, claim: bool) -> AbstractContextManager[None]:

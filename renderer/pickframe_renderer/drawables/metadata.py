@@ -41,7 +41,8 @@ MATERIAL_METADATA = np.dtype(
         ("sets_color", "?"),
         ("texture_has_alpha", "?"),
         ("texture_masks_hits", "?"),  # its clear parts cannot be hit
-        ("layered", "?"),
+        ("layered", "?"),  # stacked in tree order, as what is on top is too
+        ("on_top", "?"),
         ("is_glass", "?"),
         ("is_lit", "?"),
         ("finish", "i4"),
@@ -80,7 +81,8 @@ def material_metadata(material: Material | None, finish: Finish | None) -> tuple
         code.sets_color,
         translucent,
         code.paints or translucent,
-        layered,
+        layered or material.on_top,
+        material.on_top,
         finish is not None and finish.is_glass,
         not material.unlit,
         0,

@@ -38,6 +38,7 @@ class RenderPhase(IntEnum):
     MASKED = 1  # not blended, but the shader decides which pixels and sides to keep
     TRANSPARENT = 2  # blended, far to near
     LAYERED = 3  # blended, in tree order
+    ON_TOP = 4  # as layers, with no test of depth
 
 
 PHASE_SHIFT = 56
@@ -100,6 +101,7 @@ class RowTable:
         self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
+        self.on_top: set[int] = set()  # of those
         self.needs_restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
         self._widest = 0.0  # the largest `screen_size`
         self._has_unbounded = self._has_boxes = False
@@ -294,7 +296,7 @@ class RowTable:
             self.finish[rows] = finish
             phase[material["is_glass"] & is_lit] = RenderPhase.TRANSPARENT
             state ^= (finish & 0x3FFF) << 14  # two states that collide only cost more draws
-        phase[layered] = RenderPhase.LAYERED
+        phase[layered] = RenderPhase.LAYERED + material["on_top"][layered]
         unblended = phase < RenderPhase.TRANSPARENT
         mixed = drawable["has_element_alpha"] & ~cut & unblended
         sort_key = phase << PHASE_SHIFT | (state << 28 | slots) * unblended
@@ -316,6 +318,8 @@ class RowTable:
             self.needs_restack |= not stacked <= self.layered
             self.layered.difference_update(rows[~layered].tolist())
             self.layered |= stacked
+            self.on_top.difference_update(rows.tolist())
+            self.on_top.update(rows[material["on_top"]].tolist())
 
     def _read_drawables(self) -> None:
         registry = self.drawables

@@ -18,7 +18,7 @@ from .pipelines import Variant
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
 from .view_resources import ViewResources
 
-VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT, Variant.SOLID
+VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT, Variant.SOLID, Variant.ON_TOP
 """The first three are by render phase. Layers are blended too."""
 
 _TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Variant.SOLID)
@@ -112,6 +112,8 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
     first = np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
     group, flags = table.material_groups(items.row), table.materials.metadata["flags"].take(material)
     variant = np.minimum(phase, RenderPhase.TRANSPARENT)
+    if table.on_top:
+        variant[phase == RenderPhase.ON_TOP] = VARIANTS.index(Variant.ON_TOP)
     if len(solids):
         variant[np.isin(items.row, solids)] = RenderPhase.OPAQUE
 

@@ -18,7 +18,7 @@ from .tile_targets import MARGIN, OpenPass, Target, TileTargets, cut_tiles, pack
 from .tiles import SeenLayers, TileDraws, tile_draws
 from .view_resources import ViewResources
 
-_VARIANTS = Variant.IDS, Variant.LAYER_IDS
+_VARIANTS = Variant.IDS, Variant.LAYER_IDS, Variant.ON_TOP_IDS
 
 
 class IdPass:
@@ -100,7 +100,7 @@ class IdPass:
         encoder, render = begun.encoder, begun.render
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
         set_tile(render, request.view.viewpoint, request.boxes[0], (x, y))
-        draws = DrawEncoder(self._pipelines, render, (Variant.MARKS, Variant.MARKS))
+        draws = DrawEncoder(self._pipelines, render, (Variant.MARKS,) * len(_VARIANTS))
         for draw in request.draws:
             draws.draw(request.view, request.view.features(), draw)
         render.end()
@@ -116,7 +116,8 @@ class IdPass:
             table.update_bvh()
         scene, features = view.scene, view.features(has_surfaces=table.displaces)
         state = scene.version, table.draw_list_version, features
-        plain_are_warm = all((shader, features, False) in self._pipelines.of(None).warm for shader in scene.shaders)
+        variants, plain = len(_VARIANTS) - (not table.on_top), self._pipelines.of(None).warm
+        plain_are_warm = all((shader, features, False, variants) in plain for shader in scene.shaders)
         if state == view.warmed or (
             plain_are_warm and not table.has_shaders and not scene.materials.textures.has_arrays
         ):
@@ -127,11 +128,11 @@ class IdPass:
         kinds = keys // FIRST_ARRAY * len(shaders) + scene.shader_number.take(table.drawable.take(rows))
         firsts = np.unique(kinds, return_index=True)[1]
         for row, key in zip(rows.take(firsts).tolist(), keys.take(firsts).tolist(), strict=True):
-            kind = shaders[scene.shader_number[table.drawable[row]]], features, bool(key & FIRST_ARRAY)
+            kind = shaders[scene.shader_number[table.drawable[row]]], features, bool(key & FIRST_ARRAY), variants
             warm = self._pipelines.of(scene.materials[key].user).warm
             if kind not in warm:
                 request = tile_draws(view, [(0, 0, 1, 1)], Items.of(0, np.array([row]), 0, 0, 1))
-                request.draws.append(request.draws[0]._replace(variant=1 - request.draws[0].variant))
+                request.draws[:] = [request.draws[0]._replace(variant=number) for number in range(variants)]
                 self.run([request])
                 warm.add(kind)
 

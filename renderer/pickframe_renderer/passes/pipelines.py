@@ -34,12 +34,15 @@ class Variant(IntEnum):
     BLENDED = auto()  # transparent items and layers
     SOLID = auto()  # the solid pixels of a transparent item that may have some; they write depth
     TRANSLUCENT = auto()  # the rest of such an item
+    ON_TOP = auto()  # blended, with no test of depth
     IDS = auto()
     LAYER_IDS = auto()  # writes no depth, so that the later layer wins
+    ON_TOP_IDS = auto()
     MARKS = auto()  # for a lasso that selects through things
 
 
-_BLENDING = Variant.BLENDED, Variant.SOLID, Variant.TRANSLUCENT
+_BLENDING = Variant.BLENDED, Variant.SOLID, Variant.TRANSLUCENT, Variant.ON_TOP
+_ON_TOP = Variant.ON_TOP, Variant.ON_TOP_IDS
 _COLORED = Variant.OPAQUE, Variant.MASKED, *_BLENDING
 _WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS
 
@@ -235,7 +238,8 @@ class Pipelines:
             depth_stencil={
                 "format": DEPTH_FORMAT,
                 "depth_write_enabled": variant in _WRITING_DEPTH,
-                "depth_compare": "greater-equal",  # reversed depth; of two that tie, the later wins
+                # Depth is reversed, and of two that tie, the later wins.
+                "depth_compare": "always" if variant in _ON_TOP else "greater-equal",
             },
             multisample={"count": SAMPLES if colored else 1},
             fragment={"module": module, "entry_point": shaders.entry_point(entry, user), "targets": targets},

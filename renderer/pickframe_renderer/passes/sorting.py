@@ -45,6 +45,8 @@ def interleaved(table: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
     if transparent in (0, len(items)):
         return items
     depths = _depths(table, viewpoint, items)
+    if table.on_top:
+        depths[table.sort_key.take(items.row) >> PHASE_SHIFT == RenderPhase.ON_TOP] = -np.inf
     depths[transparent:] = np.maximum.accumulate(depths[transparent:][::-1])[::-1]
     return items.take(np.argsort(-depths, kind="stable"))
 

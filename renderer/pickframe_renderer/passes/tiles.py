@@ -34,7 +34,9 @@ def tile_draws(view: ViewResources, boxes: Sequence[Box], items: Items) -> TileD
     items = in_draw_order(table, view.viewpoint, items)
     row = items.row
     view.scene.sync_clusters(row)
-    draws = batch(view, items, table.sort_key.take(row) == _LAYERED, table.id_group.take(row))
+    keys = table.sort_key.take(row)
+    variants = (keys == _LAYERED) + 2 * (keys > _LAYERED) if table.on_top else keys == _LAYERED
+    draws = batch(view, items, variants, table.id_group.take(row))
     return TileDraws(view, boxes, items, item_records(view, items), draws)
 
 
@@ -77,6 +79,7 @@ class SeenLayers(NamedTuple):
         for tile, inked, labels in zip(self.tiles, seen, seen[len(self.tiles) :], strict=False):
             pixels[tile] = ids = pixels[tile].copy()
             is_clear = _are_labels(table, ids[..., 0]) & (inked[..., 0] != ids[..., 0])
+            is_clear &= table.sort_key.take(ids[..., 0]) == _LAYERED  # nothing shows through one that is on top
             hit, ink, label = ids[is_clear], inked[is_clear], labels[is_clear]
             is_later = table.sequence.take(label[:, 0]) > table.sequence.take(ink[:, 0])
             covers = (ink[:, 0] == 0) | (is_later & ~_is_nearer(viewpoint, ink, label))

@@ -27,6 +27,7 @@ class Material(Watched, Strict):
     - `unlit` shows that colour as it is.
     - `double_sided` draws and picks back faces too.
     - `layered` is for flat content, stacked in tree order with the later on top.
+    - `on_top` draws and picks it over all else in its view, at any depth. Such things stack in tree order.
     - `pick_alpha` is the least drawn alpha at which a pixel can be hit.
     - `alpha_cutoff`, if set, makes each pixel solid from that alpha up, and clear below it.
     - `shader` displaces or paints a mesh or instances. Points and lines do not run it.
@@ -49,6 +50,7 @@ class Material(Watched, Strict):
     unlit = Field(False, checks.flag)
     double_sided = Field(False, checks.flag)
     layered = Field(False, checks.flag)
+    on_top = Field(False, checks.flag)
     pick_alpha = Field(0.05, checks.fraction, Affects.HITS)
     alpha_cutoff = Field[float | None](None, optional(checks.fraction))
     shader = Field[Shader | None](None, optional(instance_of(Shader)))
@@ -79,6 +81,7 @@ class Material(Watched, Strict):
         unlit: bool = False,
         double_sided: bool = False,
         layered: bool = False,
+        on_top: bool = False,
         pick_alpha: float = 0.05,
         alpha_cutoff: float | None = None,
         shader: Shader | None = None,
@@ -108,6 +111,7 @@ class Material(Watched, Strict):
         self.shader = shader
         # Setting a field to its default would double what it costs to make a plain material.
         for field, value, default in (
+            ("on_top", on_top, False),
             ("name", name, None),
             ("metalness", metalness, None),
             ("roughness", roughness, None),
