@@ -62,6 +62,8 @@ from .scene import (
 )
 from .scene.events import DragEvent, Event, KeyEvent, PointerEvent
 from .scene.view import View
+from .tools.gizmo import Gizmo
+from .tools.gizmo_change import GizmoChange
 from .tools.lasso import Lasso, Selection
 
 __all__ = [
@@ -79,6 +81,8 @@ __all__ = [
     "Event",
     "Feed",
     "Geometry",
+    "Gizmo",
+    "GizmoChange",
     "GpuArray",
     "GpuError",
     "Hit",

@@ -1,0 +1,95 @@
+"""From a pointer that holds a handle to the fields of the gizmo's target."""
+
+import numpy as np
+
+from pickframe import Contact, Node, axis_angle, quat_mul
+from pickframe_common.types import Array
+
+from .constraints import Circle, Projection, slide
+from .gizmo_change import State, state_of
+from .gizmo_handles import Mode
+
+_LEAST_FACTOR = 0.01  # of one drag, which never flattens or mirrors
+_MIDDLE = 8.0  # pixels from the pivot within which a point is too near it to scale by
+_MIDDLE_ARM = 50.0, -50.0  # pixels; from there, a drag this far right and up doubles the size
+_RIGID = 1e-6  # a matrix that is this nearly a rotation counts as one; files hold float32
+
+
+class Grab:
+    """One press on a handle. Each state is worked out from the one at the press, so no error builds up."""
+
+    def __init__(self, contact: Contact, target: Node, mode: Mode, handle: str, directions: Array) -> None:
+        """`directions` are the gizmo's axes, as columns. Raises LinAlgError if an ancestor is scaled to zero."""
+        assert contact.hit is not None
+        assert target.parent is not None
+        self.contact, self.target, self.handle, self.before = contact, target, handle, state_of(target)
+        self._mode, self._directions, self._linear = mode, directions, target.matrix[:3, :3]
+        self._chosen = np.array([name in handle or handle == "view" for name in "xyz"])
+        parent = target.parent.world_matrix
+        self._parent, self._to_parent = parent[:3, :3], np.linalg.inv(parent[:3, :3])
+        self._point = np.array(contact.hit.point)
+        self._pivot = self._parent @ np.add(target.translation, target.center) + parent[:3, 3]
+        projection = Projection(contact.view, self._point)
+        # A press may be some pixels beside its handle, and stays that far from it.
+        self._aim, self._miss = projection.position, contact.start - projection.position
+        self._normal = projection.normal
+        if mode is Mode.ROTATE:
+            if handle != "view":
+                normal = np.cross(*directions.T[~self._chosen])
+                self._normal = normal / np.linalg.norm(normal)
+            self._circle = Circle(self._pivot, self._normal, self._point)
+
+    def follow(self, step: float | None) -> State:
+        """The target's fields for where the pointer now is, changed by a whole number of any `step`."""
+        projection = Projection(self.contact.view, self._point)  # the camera may have moved
+        before, self._aim = self._aim, self.contact.position - self._miss
+        if self._mode is Mode.ROTATE:
+            self._circle.follow(projection, before, self._aim)
+            fields = self._turned(float(_snapped(self._circle.angle, step)))
+        elif self._mode is Mode.TRANSLATE:
+            fields = self._moved(projection, step)
+        else:
+            fields = self._scaled(projection, step)
+        return {**self.before, **fields}
+
+    def _moved(self, projection: Projection, step: float | None) -> State:
+        free = self._directions[:, self._chosen]
+        if self.handle == "view":
+            free = np.linalg.svd(self._normal[None])[2][1:].T
+        amounts = np.linalg.solve(self._directions, slide(projection, free, self._aim)) * self._chosen
+        offset = self._to_parent @ self._directions @ _snapped(amounts, step)
+        return {"translation": tuple((self.before["translation"] + offset).tolist())}
+
+    def _turned(self, angle: float) -> State:
+        """A rigid turn in the world. In the frame of a stretched parent that is no rotation, but a shear."""
+        if not angle:
+            return {}
+        turn = self._to_parent @ Node(rotation=axis_angle(self._normal, angle)).matrix[:3, :3] @ self._parent
+        if np.abs(turn.T @ turn - np.eye(3)).max() > _RIGID:
+            return _fields_of(turn @ self._linear)
+        axis = self._to_parent @ self._normal * np.sign(np.linalg.det(self._parent))
+        return {"rotation": quat_mul(axis_angle(axis, angle), self.before["rotation"])}
+
+    def _scaled(self, projection: Projection, step: float | None) -> State:
+        arm = self._directions @ (np.linalg.solve(self._directions, self._point - self._pivot) * self._chosen)
+        if self._chosen.all() and np.hypot(*projection.jacobian @ arm) < _MIDDLE:
+            arm = np.linalg.pinv(projection.jacobian) @ _MIDDLE_ARM
+        growth = float(_snapped(slide(projection, arm[:, None], self._aim) @ arm / (arm @ arm), step))
+        least = _LEAST_FACTOR - 1 if step is None else np.ceil((_LEAST_FACTOR - 1) / step) * step
+        factors = 1 + max(growth, least) * self._chosen
+        if (factors == 1).all():
+            return {}
+        if self._chosen.all() or not any(self.before["scale_orientation"][:3]):
+            return {"scale": tuple((self.before["scale"] * factors).tolist())}
+        return _fields_of(self._linear * factors)
+
+
+def _snapped(amount: Array | float, step: float | None) -> Array:
+    return np.asarray(amount if step is None else np.round(np.divide(amount, step)) * step)
+
+
+def _fields_of(linear: Array) -> State:
+    """The fields that give a node this linear part. It acts about the node's `center`, so `translation` stays."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = linear
+    return {field: value for field, value in state_of(Node(matrix=matrix)).items() if field != "translation"}
