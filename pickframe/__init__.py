@@ -65,6 +65,7 @@ from .scene.view import View
 from .tools.gizmo import Gizmo
 from .tools.gizmo_change import GizmoChange
 from .tools.lasso import Lasso, Selection
+from .tools.scroll_view import ScrollView
 
 __all__ = [
     "AmbientLight",
@@ -117,6 +118,7 @@ __all__ = [
     "Recognizer",
     "Scene",
     "ScreenCamera",
+    "ScrollView",
     "Selection",
     "Shader",
     "Skin",

@@ -26,7 +26,7 @@ from pickframe.picking.id_backend import IdPassBackend
 from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
 from pickframe.scene import Camera, Scene
-from pickframe.scene.tree import tree_of
+from pickframe.scene.tree import Tree, tree_of
 from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.views import Views
 from pickframe_common import checks
@@ -204,6 +204,10 @@ class Engine:
                     self.tweens.advance(self.clock.time)
             with Cascade(errors):
                 self.frames.emit(float(dt), animating)
+            for view in self.views:
+                if view.tree.bounds_watchers.rows:  # here, since a replay does not draw, and they may edit the scene
+                    with Cascade(errors):
+                        deliver(Tree.flush, view.tree)
             self.dispatcher.sweep(errors)
             if self.mixer.plays:
                 with Cascade(errors):

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, cast
 from weakref import WeakKeyDictionary
 
 from pickframe.constants import WHEEL_ZOOM
-from pickframe.events.pointer import Pointer
-from pickframe.gestures.drag import DragRecognizer
+from pickframe.gestures.drag import DragRecognizer, notches_of
 from pickframe.gestures.drag_claim import Conditions
 from pickframe.gestures.gesture import DragState, Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Camera, MatrixCamera, Node, Scene, ScreenCamera
+from pickframe.scene.events import PointerEvent
 from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
-from pickframe_common.types import Vec2, Vec3
+from pickframe_common.types import Vec3
 from pickframe_input import Button, Device
 
 from .camera_drag import CameraDrag, CameraHooks, Turn
@@ -101,15 +101,16 @@ class CameraControls(DragRecognizer):
             return _RefusedDrag(self._refusal(camera))
         return CameraDrag(self, CameraHooks(self._moving, self._turn_for, self._flings), gesture)
 
-    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
+    def wheel(self, event: PointerEvent) -> bool:
+        notches, view = notches_of(event), cast("Viewport", event.view)
         if not (self.zoom and notches[1]):
             return False
-        with self._moving(pointer.view) as move:
+        with self._moving(view) as move:
             space = move.space
-            anchor = anchor_under(space, pointer.position, pointer.hit)
+            anchor = anchor_under(space, event.position, event.hit)
             depth = anchor and space.of_world(anchor.point)[1]
             move.zoom(
-                space.offset_at(pointer.position), WHEEL_ZOOM ** -notches[1], depth, bool(anchor and anchor.is_clear)
+                space.offset_at(event.position), WHEEL_ZOOM ** -notches[1], depth, bool(anchor and anchor.is_clear)
             )
         return True
 

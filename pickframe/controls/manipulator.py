@@ -3,20 +3,21 @@
 import cmath
 from functools import cached_property
 from itertools import takewhile
-from typing import Any
+from typing import Any, cast
 
 from pickframe.constants import WHEEL_TURN, WHEEL_ZOOM
-from pickframe.events.pointer import Pointer
-from pickframe.gestures.drag import DragRecognizer
+from pickframe.gestures.drag import DragRecognizer, notches_of
 from pickframe.gestures.drag_claim import Conditions
 from pickframe.gestures.gesture import DragState, Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe.gestures.sensors.pointing import PointingSensor
 from pickframe.scene import Node, Scene
+from pickframe.scene.events import PointerEvent
 from pickframe.scene.transform import lineage
+from pickframe.scene.views import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
-from pickframe_common.types import Vec2, Vec3
+from pickframe_common.types import Vec3
 from pickframe_input import Button, Modifier
 
 from .drag_plane import Motion
@@ -102,21 +103,22 @@ class Manipulator(DragRecognizer):
         if node.parent:
             node.parent.add(node)
 
-    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
+    def wheel(self, event: PointerEvent) -> bool:
+        notches, view = notches_of(event), cast("Viewport", event.view)
         assert self._node is not None
-        mover, turns = NodeMover(self, self._node, pointer.view, self._least_size), Modifier.SHIFT in pointer.modifiers
+        mover, turns = NodeMover(self, self._node, view, self._least_size), Modifier.SHIFT in event.modifiers
         if not (mover.may_turn if turns else self.scale):
             return False
         self._flings.stop()
         if plane := mover.plane():
-            pivot, touched = plane.of_node(self._node.center), mover.touch(plane, pointer.hit)
+            pivot, touched = plane.of_node(self._node.center), mover.touch(plane, event.hit)
             if self.translate and touched:
                 place, height = plane.of_node(touched)
-                under = plane.ray(pointer.position).at(height)
+                under = plane.ray(event.position).at(height)
                 pivot = place if under is None else under, height
             # macOS turns a wheel under shift into a sideways one.
             amount = notches[1] or notches[0] * turns
-            angle = amount * WHEEL_TURN * plane.clockwise(pointer.position)
+            angle = amount * WHEEL_TURN * plane.clockwise(event.position)
             factor = cmath.rect(1, angle) if turns else mover.allowed(WHEEL_ZOOM**-amount)
             mover.move(plane, Motion(pivot, 0j, factor), may_shift=False)
         return True

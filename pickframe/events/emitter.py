@@ -6,7 +6,7 @@ from pickframe.scene.events import Event, EventType, PointerEvent
 from pickframe.scene.views import Views
 from pickframe_input import Button
 
-from .paths import Path, is_alive, is_delivered, path_of, present_part, send
+from .paths import Link, Path, is_alive, is_delivered, path_of, present_part, send
 from .pointer import Pointer
 from .streams import Stream
 
@@ -65,26 +65,30 @@ class Emitter:
             if not self.is_shown(path):
                 return
             path = path_of(*path[0])  # an earlier handler may have moved it
-        if not (self.events.observers or is_delivered(kind, path)):
-            return
-        held = 0.5 if pointer.presses else 0.0  # W3C's figures for hardware that measures no pressure
-        event = PointerEvent(
-            type=kind,
-            target=path[0].node,
-            instance=path[0].instance,
-            position=pointer.position,
-            pointer=pointer.number,
-            device=pointer.device,
-            button=button,
-            buttons=frozenset(pointer.presses),
-            modifiers=pointer.modifiers,
-            pressure=held if pointer.pressure is None else pointer.pressure,
-            time=pointer.time,
-            view=pointer.view,
-            **{"hit": pointer.hit, **details},
-        )
-        self.send(event, path)
+        if self.events.observers or is_delivered(kind, path):
+            self.send(pointer_event(kind, pointer, path[0], button, **details), path)
 
     def send(self, event: Event, path: Path, by_name: int | None = None) -> None:
         self.events.emit(event)
         send(event, path, by_name)
+
+
+def pointer_event(
+    kind: EventType, pointer: Pointer, target: Link, button: Button | None = None, **details: Any
+) -> PointerEvent:
+    held = 0.5 if pointer.presses else 0.0  # W3C's figures for hardware that measures no pressure
+    return PointerEvent(
+        type=kind,
+        target=target.node,
+        instance=target.instance,
+        position=pointer.position,
+        pointer=pointer.number,
+        device=pointer.device,
+        button=button,
+        buttons=frozenset(pointer.presses),
+        modifiers=pointer.modifiers,
+        pressure=held if pointer.pressure is None else pointer.pressure,
+        time=pointer.time,
+        view=pointer.view,
+        **{"hit": pointer.hit, **details},
+    )

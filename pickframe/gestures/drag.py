@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from pickframe.events.paths import Link
-from pickframe.events.pointer import Pointer
+from pickframe.scene.events import PointerEvent
 from pickframe_common import checks
 from pickframe_common.fields import Field, one_of, optional
 from pickframe_common.types import Vec2
@@ -14,6 +14,8 @@ from pickframe_input import Button, Device
 from .drag_claim import Conditions, DragClaim, claim_key
 from .gesture import DragState, Gesture
 from .recognizer import Contact, Recognizer, contest_of
+
+_MOST_NOTCHES = 50  # of one wheel event; more would overflow a zoom
 
 
 class DragRecognizer(Recognizer):
@@ -50,9 +52,11 @@ class DragRecognizer(Recognizer):
     def _begin_drag(self, gesture: Gesture) -> DragState:
         return DragState()
 
-    def _wheel(self, pointer: Pointer, notches: Vec2) -> bool:
-        """Act on the wheel, or return False to leave it to those farther out."""
-        return False
+
+def notches_of(event: PointerEvent) -> Vec2:
+    """How far a wheel has turned, to the right and down."""
+    across, down = (min(max(part / 100, -_MOST_NOTCHES), _MOST_NOTCHES) for part in event.delta)
+    return across, down
 
 
 def moves_camera(recognizer: Recognizer) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pickframe.scene import Hit, Node
 from pickframe.scene.behavior import Behavior
+from pickframe.scene.events import PointerEvent
 from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.types import Vec2
@@ -58,6 +59,10 @@ class Recognizer(Behavior):
 
         A winner hears this only if it is cut short, in place of `pointer_up`.
         """
+
+    def wheel(self, event: PointerEvent) -> bool:
+        """The wheel has turned over its node. Return True to take it, or False to leave it to those farther out."""
+        return False
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -6,8 +6,8 @@ from functools import partial
 from reactivex import Observable
 
 from pickframe.constants import TIME_TOLERANCE
-from pickframe.events.emitter import Emitter
-from pickframe.events.paths import Link, Path, is_heard
+from pickframe.events.emitter import Emitter, pointer_event
+from pickframe.events.paths import Link, Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import DRAG_TYPES, EventType
@@ -21,7 +21,6 @@ from .recognizer import Recognizer
 from .sensors.hover import SensorHover
 from .tap import Tap
 
-_MOST_NOTCHES = 50  # of one wheel event; more would overflow a zoom
 _TAP_TYPES = EventType.CLICK, EventType.DOUBLE_CLICK, EventType.LONG_PRESS
 
 
@@ -119,18 +118,19 @@ class Gestures:
         self.hover.follow(pointer)
 
     def wheel(self, pointer: Pointer, delta: Vec2) -> None:
-        """It goes to whatever holds the pointer, or else to the innermost control that has a use for it."""
+        """It goes to whatever holds the pointer, or else to the innermost recognizer that has a use for it."""
         contacts = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
         holders = [contact.recognizer for contact in contacts if contact.recognizer is not self._tap]
         offered: Sequence[object] = holders[:1]
         if not offered and self.context.emitter.is_shown(pointer.hover):
             offered = [behavior for node, _ in pointer.hover for behavior in behaviors_of(node)]
-        across, down = (min(max(part / 100, -_MOST_NOTCHES), _MOST_NOTCHES) for part in delta)
+        under = pointer.hover or path_of(pointer.view.scene)
+        event = pointer_event(EventType.WHEEL, pointer, under[0], delta=delta)
         for control in offered:
-            if not (isinstance(control, DragRecognizer) and control.enabled and control.node):
+            if not (isinstance(control, Recognizer) and control.enabled and control.node):
                 continue
             waits = moves_camera(control) and self.context.is_held(pointer.view, control)
-            if not waits and control._wheel(pointer, (across, down)):  # noqa: SLF001
+            if not waits and control.wheel(event):
                 self._has_used = True
                 for claim in {self.context.claims.get(contact) for contact in control.contacts}:
                     if claim:

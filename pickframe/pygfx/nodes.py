@@ -24,6 +24,7 @@ _REFUSED = {
     "_pick_when_hidden": "only what pygfx has drawn can be hit",
     "_alpha": "set its material's opacity instead",
     "_clip_planes": "set its material's clipping_planes instead",
+    "_local_clip_planes": "set its material's clipping_planes instead",
     "_center": "a pygfx object turns about its origin, so put it in a Group",
     "_scale_orientation": "a pygfx object scales along its own axes",
 }

@@ -1,5 +1,6 @@
 """Clipping planes: checking a node's own, and gathering them down a tree."""
 
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,38 +27,59 @@ class Clippers:
     """The rows of one tree that have planes of their own. It keeps the table's `clipper` and `clip_planes`."""
 
     def __init__(self, table: RowTable) -> None:
+        self.local: dict[int, Planes] = {}
+        """The planes that are in their rows' own frames."""
         self._table = table
-        self._own: dict[int, Planes] = {}
+        self._world: dict[int, Planes] = {}
+        self._frames = b""  # the world matrices with which `local` was last gathered
 
-    def read(self, rows: Array, planes: list[Planes]) -> None:
+    def read(self, rows: Array, world: list[Planes], local: list[Planes]) -> None:
         """Take these rows' own planes."""
-        if self._own or any(planes):
-            for row, own in zip(rows.tolist(), planes, strict=True):
-                if own:
-                    self._own[row] = own
-                else:
-                    self._own.pop(row, None)
+        for kept, planes in ((self._world, world), (self.local, local)):
+            if kept or any(planes):
+                for row, own in zip(rows.tolist(), planes, strict=True):
+                    if own:
+                        kept[row] = own
+                    else:
+                        kept.pop(row, None)
 
     def inherit(self, level: Array, parents: Array) -> None:
         """Point each row at the nearest that has planes: itself, or an ancestor."""
         table = self._table
-        if self._own or table.clip_planes:
-            table.clipper[level] = np.where(np.isin(level, list(self._own)), level, table.clipper.take(parents))
+        if self._world or self.local or table.clip_planes:
+            has_planes = np.isin(level, [*self._world, *self.local])
+            table.clipper[level] = np.where(has_planes, level, table.clipper.take(parents))
 
     def gather(self, refreshed: Array, parent: Array, depth: Array) -> None:
-        """If a row that has or had planes is among those refreshed, join each one's planes to its ancestors'."""
-        table, rows = self._table, {*self._own, *self._table.clip_planes}
-        if not rows or rows.isdisjoint(refreshed.tolist()):
+        """Join each row's planes to its ancestors', if one that has or had any is refreshed, or local ones moved."""
+        table, own = self._table, {*self._world, *self.local}
+        if not (own or table.clip_planes):
+            return
+        frames = table.world[list(self.local)].tobytes()
+        if frames == self._frames and {*own, *table.clip_planes}.isdisjoint(refreshed.tolist()):
             return
         gathered: dict[int, Array] = {}
-        for row in sorted(self._own, key=depth.item):
-            planes, ancestor = _with_unit_normals(self._own[row]), table.clipper.item(parent[row])
-            gathered[row] = np.concatenate((gathered[ancestor], planes)) if ancestor else planes
-        table.clip_planes = gathered
+        for row in sorted(own, key=depth.item):
+            parts = [gathered[ancestor]] if (ancestor := table.clipper.item(parent[row])) else []
+            if row in self._world:
+                parts.append(_with_unit_normals(np.array(self._world[row])))
+            if row in self.local:
+                parts.append(_in_world(_with_unit_normals(np.array(self.local[row])), table.world[row]))
+            gathered[row] = np.concatenate(parts)
+        table.clip_planes, self._frames = gathered, frames
 
 
-def _with_unit_normals(own: Planes) -> Array:
-    planes = np.array(own)
+def _in_world(planes: Array, frame: Array) -> Array:
+    """Planes in a 3x4 frame, as world planes. Any will do for a flat frame, in which nothing is drawn."""
+    with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        normals = planes[:, :3] @ np.linalg.inv(frame[:, :3])
+        moved = _with_unit_normals(np.column_stack((normals, planes[:, 3] - normals @ frame[:, 3])))
+        if np.isfinite(moved).all():
+            return moved
+    return planes
+
+
+def _with_unit_normals(planes: Array) -> Array:
     planes /= np.abs(planes[:, :3]).max(axis=1, keepdims=True)
     planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
     planes[:, 3] = planes[:, 3].clip(-1e30, 1e30)

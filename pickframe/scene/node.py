@@ -32,7 +32,7 @@ from .live import TransformField
 from .moves import WIDTHS
 from .rays import pick_ray
 from .transform import ORIGIN, between, descend, inverse, lineage, world_matrix
-from .tree import Role, Tree, editing, flushed_tree, reading
+from .tree import Role, Tree, editing, flushed_tree, reading, tree_of
 
 N = TypeVar("N", bound="Node")
 
@@ -66,6 +66,7 @@ class Node(EventTarget):
     takes the keyboard focus when it is pressed or tabbed to.
 
     `clip_planes` are world planes (a, b, c, d). Here and below, what has ax + by + cz + d < 0 is neither drawn nor hit.
+    `local_clip_planes` do the same, but are in this node's frame, and so move with it.
     """
 
     name = Field[str | None](None, optional(instance_of(str)), Affects.NEITHER)
@@ -81,6 +82,7 @@ class Node(EventTarget):
     scope = Field(-1, _scope_mask)
     pick_priority = Field(0, checks.integer, Affects.HITS)
     clip_planes = Field[Planes]((), checked_planes)
+    local_clip_planes = Field[Planes]((), checked_planes)
     focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 
     _name_hints = NODE_HINTS
@@ -100,13 +102,14 @@ class Node(EventTarget):
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = False
     _role: Role | None = None
+    _watches_bounds = False  # whether its class overrides `on_bounds_change`
     _has_own_lights = False  # see `confine_lights`
     _lit_file = 0  # a number that the nodes from one file with lights share
     _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls._quick_fields = {}
+        cls._quick_fields, cls._watches_bounds = {}, cls.on_bounds_change is not Node.on_bounds_change
         if not is_built_in(cls):
             return
         if has_usual_transform(cls):
@@ -257,7 +260,33 @@ class Node(EventTarget):
             if tree.pins and not tree.is_pinned(self):
                 rows = rows[~np.isin(rows, tree.pins.rows)]
             box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
-        return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))
+        return _corners(box)
+
+    @property
+    def local_bounds(self) -> tuple[Vec3, Vec3] | None:
+        """As `bounds`, but in this node's frame, and whether or not it is itself visible. Billboards count unturned.
+
+        It leaves out what is beyond those `local_clip_planes`, here and below, that are square to their node's axes.
+        """
+        with reading(self):
+            tree = tree_of(self)
+            tree.flush()
+            return _corners(tree.local_box(self._row).tolist())
+
+    def on_bounds_change(self) -> None:
+        """Override this to lay things out. It is called before the next pick or picture, and may edit the scene.
+
+        That happens when the node has joined a tree, and when `local_bounds` or `is_y_down` may have changed.
+        Such a node also keeps its `local_bounds` meanwhile, so reading them is cheap. Inner nodes are called first.
+        """
+
+    @property
+    def is_y_down(self) -> bool:
+        """Whether a `ScreenCamera` in its tree can see it, so that its y runs down the screen."""
+        with reading(self):
+            tree = tree_of(self)
+            tree.flush()
+            return bool(self.scope & tree.upright.scope)
 
     def local_to_world(self, points: ArrayLike) -> Any:
         """Map one point, giving a tuple, or an (n, 3) array of them."""
@@ -396,6 +425,10 @@ def has_usual_transform(kind: type[Node]) -> bool:
 
 
 Node.__init_subclass__()  # it is the first of its own kind
+
+
+def _corners(box: list[float]) -> tuple[Vec3, Vec3] | None:
+    return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))
 
 
 def _mapped(matrix: Array, points: ArrayLike) -> Any:

@@ -29,6 +29,7 @@ from .clipping import Clippers
 from .facing import MODES, Eye, facing_of
 from .lit_models import LitModels
 from .live import LiveTransforms
+from .local_bounds import BoundsWatchers, Columns, local_box
 from .moves import Moves
 from .pin_rig import PinRig
 from .pinning import viewpoint_for
@@ -45,7 +46,7 @@ _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden")
 _SHARED = attrgetter("_drawable", "_material")
 _ROW, _PARENT, _ROLE = attrgetter("_row"), attrgetter("_parent"), attrgetter("_role")
-_PLANES = attrgetter("_clip_planes")
+_PLANES, _LOCAL_PLANES = attrgetter("_clip_planes"), attrgetter("_local_clip_planes")
 _PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
@@ -121,6 +122,7 @@ class Tree:
         self.pins: PinRig | None = None  # made when first needed
         self.layers: set[int] = set()  # the rows of the nodes that a host draws
         self.moves, self.upright = Moves(), Upright()
+        self.bounds_watchers = BoundsWatchers()
         self.is_moving = False
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
@@ -216,6 +218,8 @@ class Tree:
                     self._models = self._models or LitModels(self.table)
                     if node._has_own_lights:
                         self._models.tops.add(row)
+                if node._watches_bounds:
+                    self.bounds_watchers.rows.add(row)
                 if facing_of(node):
                     self.billboards.add(row)
                 elif role := node._role:
@@ -246,6 +250,8 @@ class Tree:
             self._lights.discard(row)
             self.layers.discard(row)
             self.upright.cameras.discard(row)
+            if node._watches_bounds:
+                self.bounds_watchers.discard(row)
             if self._models:
                 self._models.tops.discard(row)
         self.structure_version += 1
@@ -266,6 +272,13 @@ class Tree:
         if self._pending:
             with self.guard.lock:
                 self._flush()
+        if self.bounds_watchers.untold and self.guard.rival() is None:  # they may edit, which not every thread may
+            self.bounds_watchers.tell(self.node, self.flush)
+
+    def local_box(self, row: int) -> Array:
+        """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
+        columns = self.table, self.moves.local, self._parent, self._visible_children, self._clippers.local
+        return local_box(Columns(*columns), self.bounds_watchers, row)
 
     def _flush(self) -> None:
         pending, self._pending, self.is_moving = self._pending, 0, False
@@ -282,6 +295,7 @@ class Tree:
         if len(reshaped):
             dirty = distinct(np.concatenate((dirty, reshaped)))
         table = self.table
+        old_parents = self._parent.take(dirty) if self.bounds_watchers.rows else None
         if arrivals:
             numbers = np.arange(self._arrived, self._arrived + len(arrivals))
             self._arrival[arrivals] = table.sequence[arrivals] = numbers
@@ -300,10 +314,13 @@ class Tree:
                     self._inherit(chunk)
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
-        self._clippers.gather(refreshed, self._parent, self._depth)
-        table.refresh(self._models.with_relit(refreshed, self._lights) if self._models else refreshed)
+        resized = table.refresh(self._models.with_relit(refreshed, self._lights) if self._models else refreshed)
+        if old_parents is not None:
+            self.bounds_watchers.note(np.concatenate((old_parents, resized, self._parent.take(moved))), self._parent)
+        reread = refreshed
         if len(moved):
             refreshed = np.concatenate((refreshed, self._propagate(moved)))
+        self._clippers.gather(reread, self._parent, self._depth)
         if self._poser:
             self._poser.update(refreshed)
         if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self._parent)):
@@ -325,6 +342,7 @@ class Tree:
         self._eye = eye
         self._rig.turn(self.table.world, eye)
         self.table.mark_moved(self._rig.rows)
+        self._clippers.gather(self._rig.rows[:0], self._parent, self._depth)
         if self._poser:
             self._poser.update(self._rig.rows)
 
@@ -380,7 +398,7 @@ class Tree:
 
     def _clear(self, rows: Array) -> Array:
         self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
-        self._clippers.read(rows, [()] * len(rows))
+        self._clippers.read(rows, [()] * len(rows), [()] * len(rows))
         self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
 
@@ -398,7 +416,7 @@ class Tree:
             self._own_flags[list(self.pins.lost)] &= 0xFF ^ _HAS_VOLUME
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
-        self._clippers.read(rows, list(map(_PLANES, nodes)))
+        self._clippers.read(rows, list(map(_PLANES, nodes)), list(map(_LOCAL_PLANES, nodes)))
         drawables = [node._drawable for node in nodes]
         if self.upright.scope:
             drawables = list(map(self.upright.shown, nodes, drawables))
@@ -425,6 +443,10 @@ class Tree:
         chosen = np.zeros(len(self.nodes), bool)
         chosen[level] = True
         return np.flatnonzero(chosen.take(self._parent[: len(self.nodes)]))
+
+    def _visible_children(self, level: Array) -> Array:
+        children = self._children(level)
+        return children.compress(self._own_flags.take(children) & _VISIBLE)
 
     def _inherit(self, level: Array) -> None:
         table, parents = self.table, self._parent.take(level)

@@ -27,6 +27,7 @@ from benchmarks import (
     picking,
     replaying,
     scene_graph,
+    scrolling,
     web,
 )
 from benchmarks.measure import Growth, Pause, Result, Timing
@@ -53,6 +54,7 @@ CASES = {
     "photo_files": loading.photo_files,
     "textures": loading.textures,
     "tooltip": overlay.tooltip,
+    "scroll": scrolling.scroll,
     "photos": fingers.photos,
     "replay": replaying.replay,
     "pick_ray": scene_graph.pick_ray,

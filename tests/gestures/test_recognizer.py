@@ -146,3 +146,19 @@ def test_a_timer_counts_in_the_time_of_the_input(app, scene, released, fired):
     send(app, "up", A, time=released)
     app.step(1)
     assert times == fired
+
+
+def test_a_recognizer_takes_the_wheel_or_leaves_it_to_the_camera(app):
+    class Dial(pf.Recognizer):
+        def wheel(self, event):
+            heard.append((event.target.name, event.delta))
+            return event.delta[1] > 0
+
+    heard, driver = [], Driver(app)
+    app.scene.find("group").attach(Dial())
+    app.scene.attach(pf.PanZoomControls())
+    driver.wheel("a", 100)
+    assert (app.scene.camera.height, app.used_pointer) == (240, True)
+    driver.wheel("b", -100)
+    assert app.scene.camera.height < 240
+    assert heard == [("a", (0, 100)), ("b", (0, -100))]

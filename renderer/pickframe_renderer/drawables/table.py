@@ -138,8 +138,11 @@ class RowTable:
                 affects |= Affects.PRESENCE  # a pointer may be on an element that has gone
         self._on_change(affects)
 
-    def refresh(self, rows: Array) -> None:
-        """Derive everything for distinct `rows`, and for those whose drawable or material was edited."""
+    def refresh(self, rows: Array) -> Array:
+        """Derive everything for distinct `rows`, and for those whose drawable or material was edited.
+
+        Returns those whose bounds may have changed.
+        """
         while self._noticed:
             changed = self._noticed.pop()
             if slot := self.drawables.mark(changed):
@@ -161,6 +164,7 @@ class RowTable:
         self.restyled.record(restyled)
         for chunk in chunks(restyled):
             self._restyle(chunk)
+        return moved
 
     def mark_moved(self, rows: Array) -> None:
         """Follow a change to `world` that neither mirrors nor unmirrors these distinct rows."""

@@ -13,6 +13,7 @@ from pickframe_renderer.drawables.table import PHASE_SHIFT, WHOLLY_SEEN, RenderP
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
+from .clip_culling import ClipCulling
 from .draws import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
 from .pipelines import Variant
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
@@ -38,15 +39,18 @@ class DrawList:
         self._draws: list[Sequence[Draw]] = [(), ()]
         self._blended: Items | None = None
         self._versions: tuple[object, ...] = ()
+        self._clip_culling = ClipCulling()
 
     def update(self, view: ViewResources) -> None:
         """Work out the draws. Call this while the table's billboards face this view's camera."""
         table, viewpoint = view.table, view.viewpoint
         solids = _solids_seen_from_outside(view) if table.has_finishes else _NO_ROWS
         layout = view.scene.materials.textures.version
-        versions = table.draw_list_version, view.scene.version, viewpoint.scope, solids.tobytes(), layout
+        clipped = self._clip_culling.update(table)
+        culling = solids.tobytes(), self._clip_culling.version
+        versions = table.draw_list_version, view.scene.version, viewpoint.scope, culling, layout
         if versions != self._versions:
-            opaque, self._blended = _visible_items(view)
+            opaque, self._blended = _visible_items(view, clipped)
             self._draws[0] = _upload(view, in_draw_order(table, viewpoint, opaque), self._buffers[0], solids)
             self._versions = versions
         self._draws[1] = ()
@@ -84,10 +88,12 @@ def _solids_seen_from_outside(view: ViewResources) -> Array:
     return solids
 
 
-def _visible_items(view: ViewResources) -> tuple[Items, Items]:
-    """The opaque items and the blended items of all that the view's camera may see."""
+def _visible_items(view: ViewResources, clipped: Array) -> tuple[Items, Items]:
+    """The opaque items and the blended items of all that the view's camera may see, but for the `clipped` rows."""
     table = view.table
-    row = np.flatnonzero(table.drawn_scope[: table.count] & view.viewpoint.scope)
+    seen = table.drawn_scope[: table.count] & view.viewpoint.scope
+    seen[clipped] = 0
+    row = np.flatnonzero(seen)
     drawable = table.drawables.metadata.take(table.drawable.take(row))
     blended = table.sort_key.take(row) >> PHASE_SHIFT >= RenderPhase.TRANSPARENT
     # Where one item can span all the elements, they need an item each only to be sorted.

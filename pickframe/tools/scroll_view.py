@@ -1,0 +1,113 @@
+"""A window onto content that is longer than it."""
+
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from reactivex import Observable
+
+from pickframe.animating.handle import Playing
+from pickframe.app import App
+from pickframe.scene import Mesh, Node
+from pickframe_common import checks
+from pickframe_common.fields import Affects, Field, instance_of, one_of
+from pickframe_common.types import Vec2, Vector
+from pickframe_renderer import Material, plane
+
+from .scroller import Scroller
+
+T = TypeVar("T")
+
+_QUAD = plane(1, 1)
+_LIFT = 1e-3  # of the window's shorter side: rows at z = 0 are this far in front of the backdrop, and so are hit first
+# The backdrop is too faint to change a pixel. It is not quite clear, so that a faded-out view cannot be hit.
+_FAINT, _HIT_ABOVE = 1e-3, 6e-5
+
+
+class ScrollAxis(StrEnum):
+    """The directions in which a view can scroll, in its own frame."""
+
+    X = "x"
+    Y = "y"
+
+
+def _size(field: str, value: Any) -> Vec2:
+    width, height = checks.vec2(field, value)
+    return checks.positive(f"{field}'s width", width), checks.positive(f"{field}'s height", height)
+
+
+class _Shape(Field[T]):
+    """A field that the window's shape depends on."""
+
+    def __set__(self, view: Any, value: Any) -> None:
+        super().__set__(view, value)
+        view.content.on_bounds_change()
+
+
+class _Offset(Field[float]):
+    """It is a field, and no property, so that a tween can check its goal without going there."""
+
+    def __get__(self, view: Any, owner: type) -> Any:
+        return self if view is None else view.content.scroller.offset
+
+    def __set__(self, view: Any, value: Any) -> None:
+        view.content.scroller.jump_to(self.checked(value))
+
+
+class _Content(Node):
+    """Holds a view's rows. It hears when they come, go or move, and keeps the window round it in shape."""
+
+    scroller: Scroller
+    backdrop: Mesh
+
+    def on_bounds_change(self) -> None:
+        view = self.scroller.view
+        (width, height), down = view.size, 1 if view.is_y_down else -1
+        bounds, lift = self.local_bounds, _LIFT * min(width, height)
+        view.local_clip_planes = (1, 0, 0, 0), (-1, 0, 0, width), (0, down, 0, 0), (0, -down, 0, height)
+        self.backdrop.translation = width / 2, down * height / 2, min(bounds[0][2], 0) if bounds else 0
+        self.backdrop.scale, self.backdrop.scope = (width, height, 1), view.scope
+        self.scroller.place(self.scroller.offset, lift)
+
+
+class ScrollView(Node):
+    """A window of `size` onto the rows that you add to its `content`. What is outside is neither drawn nor hit.
+
+    Its origin is the window's top left corner, so rows run along +y under a `ScreenCamera`, and elsewhere along -y.
+    With `axis` "x" they run along +x. A finger, a pen, the left button or the wheel scrolls it, and a throw glides on.
+    With `paging`, it comes to rest at a whole number of windows, or at the end.
+
+    `offset` is how far it has scrolled, in its own units. Whatever you set is kept between 0 and `max_offset`.
+    """
+
+    size = _Shape[Vec2]((1.0, 1.0), _size)
+    axis = _Shape(ScrollAxis.Y, one_of(ScrollAxis))
+    offset = _Offset(0.0, checks.number)
+    paging = Field(False, checks.flag, Affects.NEITHER)
+
+    def __init__(self, size: Vector, axis: str = "y", **fields: Any) -> None:
+        super().__init__()
+        self._content = content = _Content()
+        faint = Material(color=(0, 0, 0, _FAINT), unlit=True, layered=True, pick_alpha=_HIT_ABOVE)
+        content.backdrop, content.scroller = self.add(Mesh(_QUAD, faint)), self.attach(Scroller(self))
+        self.add(content)
+        super().__init__(size=size, axis=axis, **fields)
+
+    @property
+    def content(self) -> Node:
+        """The node to add rows to. The view sets its transform."""
+        return self._content
+
+    @property
+    def max_offset(self) -> float:
+        """How far the visible rows reach from the content's origin, less the window's length; at least 0."""
+        return self._content.scroller.max_offset
+
+    @property
+    def offset_changed(self) -> Observable[float]:
+        """Each new `offset`, whatever has changed it."""
+        return self._content.scroller.offset_changed
+
+    def scroll_to(self, app: App, offset: float, seconds: float = 0.3) -> Playing:
+        """Glide to an offset on that app's clock. A press stops it, as it does a throw."""
+        goal, seconds = checks.number("offset", offset), checks.not_negative("seconds", seconds)
+        return self._content.scroller.glide_to(instance_of(App)("app", app), goal, seconds)
