@@ -3,6 +3,7 @@
 import pytest
 
 import pickframe as pf
+from pickframe.testing import Driver
 from support.fingers import drag, pose, touch
 from support.stage import NOWHERE, A, B, collect, play, send, told
 

@@ -100,7 +100,7 @@ def test_the_touched_point_stays_under_the_pointer_in_perspective(make_app, devi
     row.translation = (50, -175, 25)
     scene.attach(pf.OrbitControls())
     app, camera = make_app(scene), scene.camera.translation
-    end = app.project(view.local_to_world(np.add(row.translation, view.content.translation) + (0, 140, 0)))
+    end = app.project(view.local_to_world((50, -35, 25 + view.content.translation[2])))
     Driver(app).drag(app.project(row.local_to_world((0, 0, 0))), end, device=device)
     assert (view.offset, scene.camera.translation) == (approx(140, abs=1e-4), camera)
 
