@@ -18,7 +18,9 @@ from .scroller import Scroller
 T = TypeVar("T")
 
 _QUAD = plane(1, 1)
-_LIFT = 1e-3  # of the window's shorter side: rows at z = 0 are this far in front of the backdrop, and so are hit first
+# The backdrop takes the presses between rows. It is a layer, so that it stacks with the cards round the view. Layers
+# are drawn a little nearer than they are, so the content must stand out farther, or its opaque rows could not be hit.
+_LIFT_ON_SCREEN, _LIFT = 0.4, 4e-3  # in pixels, and as a share of the window's longer side
 # The backdrop is too faint to change a pixel. It is not quite clear, so that a faded-out view cannot be hit.
 _FAINT, _HIT_ABOVE = 1e-3, 6e-5
 
@@ -62,7 +64,7 @@ class _Content(Node):
     def on_bounds_change(self) -> None:
         view = self.scroller.view
         (width, height), down = view.size, 1 if view.is_y_down else -1
-        bounds, lift = self.local_bounds, _LIFT * min(width, height)
+        bounds, lift = self.local_bounds, _LIFT_ON_SCREEN if down > 0 else _LIFT * max(width, height)
         view.local_clip_planes = (1, 0, 0, 0), (-1, 0, 0, width), (0, down, 0, 0), (0, -down, 0, height)
         self.backdrop.translation = width / 2, down * height / 2, min(bounds[0][2], 0) if bounds else 0
         self.backdrop.scale, self.backdrop.scope = (width, height, 1), view.scope

@@ -70,8 +70,10 @@ class Scroller(Recognizer):
     def max_offset(self) -> float:
         if (bounds := self.view.content.local_bounds) is None:
             return 0.0
-        window, sign = self.view.size[self.index], self.sign
-        beyond = max(sign * corner[self.index] for corner in bounds) - window
+        # Either way along y counts, because a view that is not yet in its scene cannot know which is down.
+        (_, lowest, _), (right, highest, _) = bounds
+        window = self.view.size[self.index]
+        beyond = (right, max(highest, -lowest))[self.index] - window
         return beyond if beyond > _ROUNDING * window else 0.0
 
     @property
