@@ -21,8 +21,8 @@ _QUAD = plane(1, 1)
 # The backdrop takes the presses between rows. It is a layer, so that it stacks with the cards round the view. Layers
 # are drawn a little nearer than they are, so the content must stand out farther, or its opaque rows could not be hit.
 _LIFT_ON_SCREEN, _LIFT = 0.4, 4e-3  # in pixels, and as a share of the window's longer side
-# The backdrop is too faint to change a pixel. It is not quite clear, so that a faded-out view cannot be hit.
-_FAINT, _HIT_ABOVE = 1e-3, 6e-5
+# The backdrop is too faint to be drawn. It is not quite clear, so that a faded-out view cannot be hit.
+_FAINT, _HIT_ABOVE = 9e-5, 1.5e-5
 
 
 class ScrollAxis(StrEnum):
@@ -89,8 +89,8 @@ class ScrollView(Node):
     def __init__(self, size: Vector, axis: str = "y", **fields: Any) -> None:
         super().__init__()
         self._content = content = _Content()
-        faint = Material(color=(0, 0, 0, _FAINT), unlit=True, layered=True, pick_alpha=_HIT_ABOVE)
-        content.backdrop, content.scroller = self.add(Mesh(_QUAD, faint)), self.attach(Scroller(self))
+        backdrop = Mesh(_QUAD, Material(unlit=True, layered=True, pick_alpha=_HIT_ABOVE), alpha=_FAINT)
+        content.backdrop, content.scroller = self.add(backdrop), self.attach(Scroller(self))
         self.add(content)
         super().__init__(size=size, axis=axis, **fields)
 

@@ -288,6 +288,25 @@ def test_its_gaps_can_be_dragged_over_a_card_in_its_plane_but_not_once_it_has_fa
     assert driver.app.pick(*GAP).node is card
 
 
+def test_it_keeps_its_offset_while_it_is_out_of_its_scene(app, view):
+    view.offset = 100
+    app.scene.remove(view)
+    assert view.offset == 100
+    app.scene.add(view)
+    assert picked(app, (100, 50)) == "row 3"
+
+
+def test_a_subscriber_can_add_rows_as_the_end_comes_near(driver, view):
+    def add_more(offset):
+        if offset > view.max_offset - 50:
+            view.content.add(pf.Mesh(QUAD, RED, translation=(50, view.max_offset + 400, 0)))
+
+    view.offset_changed.subscribe(add_more)
+    view.offset = 500
+    throw(driver.app, 0.05).app.update(0.5)
+    assert 790 < view.offset < view.max_offset
+
+
 def test_a_clone_has_the_offset_and_a_life_of_its_own(driver, view):
     view.offset = 100
     offsets, twin = collect(view.offset_changed), driver.app.scene.add(view.clone())
