@@ -60,6 +60,10 @@ class PinRig:
         self._pins[cast("Pin", pin)] = None
         self._watched.add(pin)
 
+    def own_rows(self) -> list[int]:
+        """Of the pins alone, as of the last flush."""
+        return [row for wave in self._waves for row in wave.rows.tolist()]
+
     def holds(self, node: Node) -> bool:
         """Whether a node is a pin or is below one, as of the last flush."""
         return node in self._members

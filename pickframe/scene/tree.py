@@ -342,14 +342,18 @@ class Tree:
         self._eye = eye
         self._rig.turn(self.table.world, eye)
         self.table.mark_moved(self._rig.rows)
-        self._clippers.gather(self._rig.rows[:0], self._parent, self._depth)
-        if self._poser:
-            self._poser.update(self._rig.rows)
+        self._follow_view(self._rig.rows)
 
     def place_pins(self, eye: Eye | None, viewpoint: Viewpoint | None) -> None:
         """As `turn_billboards`, which must come first."""
-        if self.pins and self.pins.place(eye, viewpoint) and self._poser:
-            self._poser.update(self.pins.rows)
+        if self.pins and self.pins.place(eye, viewpoint):
+            self._follow_view(self.pins.rows)
+
+    def _follow_view(self, rows: Array) -> None:
+        """Bring what depends on these rows' world matrices up to date, now that a view has written them."""
+        self._clippers.gather(rows[:0], self._parent, self._depth)
+        if self._poser:
+            self._poser.update(rows)
 
     def is_pinned(self, node: Node) -> bool:
         """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""
@@ -446,6 +450,8 @@ class Tree:
 
     def _visible_children(self, level: Array) -> Array:
         children = self._children(level)
+        if self.pins:  # what hangs from one has no size in the frames above it
+            children = children[~np.isin(children, self.pins.own_rows())]
         return children.compress(self._own_flags.take(children) & _VISIBLE)
 
     def _inherit(self, level: Array) -> None:

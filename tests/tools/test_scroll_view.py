@@ -105,6 +105,17 @@ def test_the_touched_point_stays_under_the_pointer_in_perspective(make_app, devi
     assert (view.offset, scene.camera.translation) == (approx(140, abs=1e-4), camera)
 
 
+def test_it_can_hang_from_a_pin_and_a_pin_in_it_adds_no_length(make_app):
+    scene = pf.Scene(background="black")
+    view = filled(scene.add(pf.Pin()).add(pf.ScrollView((150, 100))), down=-1)
+    view.content.add(pf.Pin()).add(pf.Mesh(QUAD, translation=(0, -5000, 0)))
+    driver = Driver(make_app(scene))
+    driver.drag((290, 200), by=(0, -40), device="touch")
+    assert (view.offset, view.max_offset) == (approx(40, abs=0.1), 690)
+    scene.camera.translation = (0, 0, 50)
+    assert [picked(driver.app, (200, y)) for y in (100, 130, 210, 225)] == [None, "row 1", "row 3", None]
+
+
 def throw(app, dt):
     driver = Driver(app)
     driver.drag(ROW, by=(0, -100), device="touch", throw=True)
