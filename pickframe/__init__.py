@@ -24,6 +24,7 @@ from .controls.orbit import OrbitControls
 from .controls.routes import route
 from .events.streams import Stream
 from .gestures.drag import Drag
+from .gestures.drop_target import DropTarget
 from .gestures.recognizer import Contact, Recognizer
 from .gestures.sensors.cylinder import CylinderSensor
 from .gestures.sensors.keys import KeySensor, StringSensor
@@ -60,7 +61,7 @@ from .scene import (
     quat_mul,
     set_transforms,
 )
-from .scene.events import DragEvent, Event, KeyEvent, PointerEvent
+from .scene.events import DragEvent, DropEvent, Event, KeyEvent, PointerEvent
 from .scene.view import View
 from .tools.gizmo import Gizmo
 from .tools.gizmo_change import GizmoChange
@@ -79,6 +80,8 @@ __all__ = [
     "DisplayError",
     "Drag",
     "DragEvent",
+    "DropEvent",
+    "DropTarget",
     "Event",
     "Feed",
     "Geometry",

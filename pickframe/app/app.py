@@ -15,8 +15,8 @@ from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first
 from pickframe.picking.gpu_views import Stats
 from pickframe.picking.pick_all import pick_all
+from pickframe.picking.pick_point import PickPoint, all_but
 from pickframe.picking.pick_stage import Radii
-from pickframe.picking.picker import PickPoint
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
@@ -332,8 +332,10 @@ class App(Strict):
         """What a pointer at this position would hit, leaving out the `exclude` nodes and all below them."""
         point = PickPoint(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
         nodes = [_as_node("exclude", node) for node in ([exclude] if isinstance(exclude, Node) else exclude)]
+        if nodes:
+            point = point._replace(accept=all_but([(node, None) for node in nodes]))
         with self._engine.querying():
-            return self._engine.picker.pick([point], nodes)[0][0]
+            return self._engine.picker.pick([point])[0][0]
 
     def pick_all(self, x: float, y: float) -> list[Hit]:
         """A hit for each node or instance at this position, front to back. The first is what `pick` gives."""

@@ -1,7 +1,7 @@
 """The stages of a frame, wired together. `App` is the public face of this."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Literal, Protocol
@@ -23,12 +23,13 @@ from pickframe.gestures.stage import Gestures
 from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
+from pickframe.picking.pick_point import PickPoint
 from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
-from pickframe.scene import Camera, Scene
+from pickframe.scene import Camera, Hit, Scene
 from pickframe.scene.tree import Tree, tree_of
 from pickframe.scene.view import Rect, View, Window
-from pickframe.scene.views import Views
+from pickframe.scene.views import Viewport, Views
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2
 from pickframe_input import CancelAll, Handover, InputQueue, Pick, QueuedInput, Record, Resize, Update
@@ -93,7 +94,7 @@ class Engine:
         self.picker = Picker(self.views, IdPassBackend(self._gpu_views, id_pass, self.stats), host_backend)
         self.pick_stage = PickStage(self.picker, radii, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
-        self.gestures = Gestures(self.emitter, self.frames)
+        self.gestures = Gestures(self.views, self.emitter, self._listeners, self.frames, self._pick_for_gesture)
         self.focus = Focus(self.views, self.emitter, self.clock.read)
         self.keyboard = Keyboard(self.views, self.emitter, self._listeners, self.focus)
         self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
@@ -209,6 +210,9 @@ class Engine:
                     with Cascade(errors):
                         deliver(Tree.flush, view.tree)
             self.dispatcher.sweep(errors)
+            if self.gestures.context.drops.carries:
+                self.gestures.context.drops.follow(self.clock.time, errors)
+                self.dispatcher.sweep(errors)
             if self.mixer.plays:
                 with Cascade(errors):
                     self.mixer.end_removed()
@@ -260,6 +264,7 @@ class Engine:
             or self.pick_stage.picked
             or self.pick_stage.wants_pick()
             or self.dispatcher.needs_sweep()
+            or self.gestures.context.drops.needs_update()
         ):
             return max(FRAME_TIME - elapsed, 0.0)
         dues = [due for due in (self.clock.next_due(), self.dispatcher.next_due()) if due is not None]
@@ -288,6 +293,13 @@ class Engine:
             self.wake()  # the frame under way, or the next, finishes the job
         else:
             raise_first(self._finish())
+
+    def _pick_for_gesture(self, points: Sequence[PickPoint]) -> list[tuple[Hit | None, Viewport | None]]:
+        """If a backend fails, what it draws may be in the way, so nothing counts as seen."""
+        errors = self._pass_errors
+        with self._passing(), self._gpu_views.going_on(errors), self.picker.going_on(errors) as failed:
+            answers = self.picker.pick(points)
+        return [(None, None)] * len(points) if failed else answers
 
     def _write_handover(self, handover: Handover, from_thread: bool) -> None:
         self.write(handover)

@@ -1,4 +1,4 @@
-"""What each down, up and click hit, in a form that a log can keep and a replay can check."""
+"""What each down, up, click and drop hit, in a form that a log can keep and a replay can check."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -8,12 +8,12 @@ from operator import is_not
 from pathlib import Path
 
 from pickframe.scene import Node
-from pickframe.scene.events import Event, EventType, PointerEvent
+from pickframe.scene.events import DropEvent, Event, EventType, PointerEvent
 from pickframe.scene.transform import lineage
 from pickframe.scene.view import View
 from pickframe_input import Target
 
-_KEPT = EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.CLICK
+_KEPT = EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.CLICK, EventType.DROP
 
 
 class ReplayMismatch(AssertionError):
@@ -36,7 +36,7 @@ class ReplayMismatch(AssertionError):
 
 def target_of(event: Event, views: Iterable[View]) -> Target | None:
     """An up always goes to the pressed node, so for it the log keeps what it was released over."""
-    if event.type not in _KEPT or not isinstance(event, PointerEvent):
+    if event.type not in _KEPT or not isinstance(event, PointerEvent | DropEvent):
         return None
     node, instance = event.target, event.instance
     if event.type is EventType.POINTER_UP:

@@ -1,8 +1,10 @@
 """Moving, turning and scaling a node by hand."""
 
 import cmath
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
+from numbers import Real
 from typing import Any, cast
 
 from pickframe.constants import WHEEL_TURN, WHEEL_ZOOM
@@ -16,7 +18,7 @@ from pickframe.scene.events import PointerEvent
 from pickframe.scene.transform import lineage
 from pickframe.scene.views import Viewport
 from pickframe_common import checks
-from pickframe_common.fields import Field, optional
+from pickframe_common.fields import Field, instance_of, optional
 from pickframe_common.types import Vec3
 from pickframe_input import Button, Modifier
 
@@ -25,6 +27,7 @@ from .inertia import Flings
 from .manipulator_drag import ManipulatorDrag
 from .node_mover import NodeMover
 from .reach import LeastSize
+from .surface_drag import SurfaceDrag
 
 
 def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
@@ -32,6 +35,26 @@ def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
     if len(corners) != 2 or (corners[0] > corners[1]).any():
         raise ValueError(f"{field} must be a low and a high corner, not {value!r}")
     return checks.vec3(field, corners[0]), checks.vec3(field, corners[1])
+
+
+def _steps(field: str, value: Any) -> Vec3:
+    if isinstance(value, bool):
+        raise TypeError(f"{field} must be the grid's step, one step for each axis, or None, not {value!r}")
+    steps = (checks.positive(field, value),) * 3 if isinstance(value, Real) else checks.vec3(field, value)
+    if min(steps) < 0 or not any(steps):
+        raise ValueError(f"{field} must have a step above 0, and none below, not {value!r}")
+    return steps
+
+
+def _surfaces(field: str, value: Any) -> bool | tuple[Node, ...]:
+    if isinstance(value, bool) or value is None:
+        return bool(value)
+    if isinstance(value, str) or not isinstance(value, Node | Iterable):
+        raise TypeError(f"{field} must be True, False, a node or some nodes, not {value!r}")
+    nodes = (value,) if isinstance(value, Node) else tuple(instance_of(Node)(f"each of {field}", x) for x in value)
+    if not nodes:
+        raise ValueError(f"{field} must name at least one node, or be True for any")
+    return nodes
 
 
 def _is_first_in_line(contact: Contact) -> bool:
@@ -56,6 +79,9 @@ class Manipulator(DragRecognizer):
     - `bounds` is a low and a high corner for the node's `translation`. A node outside a limit can only come closer.
     - Where one of those three is None, the node stays in its view, at a size and a distance at which it can be grabbed.
     - `inertia` lets a thrown node slide on. `raise_to_front` makes a pressed node its parent's last child.
+    - `snap` is the step of a grid for `translation`: one number, or one for each axis, where 0 leaves that axis free.
+    - `surfaces` slides the node over what is drawn beneath it: True for anything, or the nodes that it is to stay on.
+      With a `plane`, surfaces that stand nearly upright on it do not count.
     """
 
     plane = Field[Vec3 | None](None, optional(checks.direction))
@@ -65,6 +91,8 @@ class Manipulator(DragRecognizer):
     min_scale = Field[float | None](None, optional(checks.positive))
     max_scale = Field[float | None](None, optional(checks.positive))
     bounds = Field[tuple[Vec3, Vec3] | None](None, optional(_corners))
+    snap = Field[Vec3 | None](None, optional(_steps))
+    surfaces = Field[bool | tuple[Node, ...]](False, _surfaces)
     inertia = Field(False, checks.flag)
     raise_to_front = Field(False, checks.flag)
 
@@ -92,12 +120,13 @@ class Manipulator(DragRecognizer):
         super().lost(contact)
 
     def _conditions(self, contact: Contact) -> Conditions:
-        return Conditions(scales=self.scale)
+        return Conditions(scales=self.scale, droppable=True)
 
     def _begin_drag(self, gesture: Gesture) -> DragState:
         if self.raise_to_front and self._raised_by.isdisjoint(finger.contact for finger in gesture.fingers):
             self._raise(gesture.node)
-        return ManipulatorDrag(NodeMover(self, gesture.node, gesture.view, self._least_size), self._flings, gesture)
+        kind = SurfaceDrag if self.surfaces else ManipulatorDrag
+        return kind(NodeMover(self, gesture.node, gesture.view, self._least_size), self._flings, gesture)
 
     def _raise(self, node: Node) -> None:
         if node.parent:
@@ -112,7 +141,7 @@ class Manipulator(DragRecognizer):
         self._flings.stop()
         if plane := mover.plane():
             pivot, touched = plane.of_node(self._node.center), mover.touch(plane, event.hit)
-            if self.translate and touched:
+            if self.translate and touched and not (self.snap or self.surfaces):  # those keep it in its place
                 place, height = plane.of_node(touched)
                 under = plane.ray(event.position).at(height)
                 pivot = place if under is None else under, height

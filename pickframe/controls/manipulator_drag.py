@@ -24,6 +24,26 @@ class ManipulatorDrag(DragState):
         self._apart = False
 
     def reanchor(self) -> None:
+        with self._mover.snapping():
+            self._hold()
+
+    def follow(self) -> None:
+        with self._mover.snapping():
+            self._follow()
+
+    def _keys(self) -> frozenset[Modifier]:
+        """The modifiers that make a mouse or a pen turn or scale."""
+        gesture = self._gesture
+        return frozenset() if gesture.device is Device.TOUCH else gesture.modifiers & {Modifier.SHIFT, Modifier.CONTROL}
+
+    def _may_glide(self) -> bool:
+        manipulator, keyed = (
+            self._mover.manipulator,
+            self._gesture.device is not Device.TOUCH and self._gesture.modifiers,
+        )
+        return manipulator.inertia and manipulator.translate and bool(self._held) and not keyed
+
+    def _hold(self) -> None:
         mover, held = self._mover, self._held
         self._held, self._apart = {}, self._gesture.spread() >= LEAST_SPREAD
         if (plane := mover.plane()) is None:
@@ -33,11 +53,10 @@ class ManipulatorDrag(DragState):
             under = plane.ray(finger.position).at(height)
             self._held[finger] = plane.in_node((place if under is None else under, height))
 
-    def follow(self) -> None:
-        mover, gesture = self._mover, self._gesture
+    def _follow(self) -> None:
+        mover, keys = self._mover, self._keys()
         if not self._held or (plane := mover.plane()) is None:
             return
-        keys = frozenset() if gesture.device is Device.TOUCH else gesture.modifiers & {Modifier.SHIFT, Modifier.CONTROL}
         if len(self._held) > 1 or keys or not mover.manipulator.translate:
             self._fit(plane, keys)
             return
@@ -48,9 +67,8 @@ class ManipulatorDrag(DragState):
 
     def fling(self, velocity: Vec2, frames: Observable[float]) -> None:
         mover, center, moment = self._mover, self._gesture.pivot, 1e-3
-        manipulator, parent = mover.manipulator, mover.node.parent
-        keyed = self._gesture.device is not Device.TOUCH and self._gesture.modifiers
-        if keyed or not (manipulator.inertia and manipulator.translate and self._held and (plane := mover.plane())):
+        parent = mover.node.parent
+        if not (self._may_glide() and (plane := mover.plane())):
             return
         height = plane.of_node(next(iter(self._held.values())))[1]
         here = plane.ray(center).at(height)
@@ -60,10 +78,12 @@ class ManipulatorDrag(DragState):
         way = plane.in_parent((there - here) / moment)
 
         def advance(seconds: float) -> bool:
-            if mover.node.parent is not parent or (now := mover.plane()) is None:
+            if mover.node.parent is not parent:
                 return False
-            mover.move(now, Motion((0j, 0.0), now.along(way) * seconds), may_shift=True)
-            return True
+            with mover.snapping():
+                if now := mover.plane():
+                    mover.move(now, Motion((0j, 0.0), now.along(way) * seconds), may_shift=True)
+            return now is not None
 
         self._flings.stop()
         self._flings.start(math.hypot(*velocity), advance, frames)
@@ -99,7 +119,7 @@ class ManipulatorDrag(DragState):
             if sum(abs(target - to) ** 2 for target in targets) < least:
                 return
             if reach < least:
-                self.reanchor()
+                self._hold()
                 return
 
         # Scaling a solid node also changes each anchor's height above the pivot. A finger's ray is slanted, so it
@@ -112,7 +132,7 @@ class ManipulatorDrag(DragState):
         to, fit = to + (size - 1) * shift, fit + (size - 1) * gain
         mover.move(plane, Motion(pivot, to - pivot[0], cmath.rect(size, cmath.phase(fit) if turns else 0)), not pinned)
         if len(self._held) > 1 and not self._apart:
-            self.reanchor()
+            self._hold()
 
 
 def _size(fixed: complex, growing: complex) -> float:

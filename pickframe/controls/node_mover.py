@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from pickframe.constants import EDGE_MARGIN
 from pickframe.scene import Hit, Node
 from pickframe.scene.facing import facing_of
 from pickframe.scene.transform import lineage
@@ -11,19 +15,24 @@ from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec3
 
 from .drag_plane import DragPlane, Motion
+from .grid import grid_points, within
 from .reach import Guards, LeastSize, Reach
 
 if TYPE_CHECKING:
     from .manipulator import Manipulator
 
 _LEAST_SCALE, _MOST_SCALE = 1e-9, 1e9  # for a node whose size is not known
+_ACROSS = 1e-6  # an axis with less than this part along the drag plane is the plane's normal
 
 
 class NodeMover:
     """Moves one node as it is seen in one view, for one drag and its fling, or for one turn of the wheel."""
 
     def __init__(self, manipulator: Manipulator, node: Node, view: Viewport, least: LeastSize) -> None:
-        self.manipulator, self.node, self._view, self._least = manipulator, node, view, least
+        self.manipulator, self.node, self.view, self._least = manipulator, node, view, least
+        self.normal: Vec3 | None = None
+        """Of the surface that the node stands on. It gives the plane, unless the manipulator has one."""
+        self._snapped: tuple[Vec3, Vec3] | None = None  # the translation on the grid, and where the drag had it
         self._plane: DragPlane | None = None
         self._setting: object = None
         self._reach: Reach | None = None
@@ -34,7 +43,7 @@ class NodeMover:
 
     def plane(self) -> DragPlane | None:
         """As things stand. None if the node has no size, or carries the camera, and so could never follow a finger."""
-        node, view, normal = self.node, self._view, self.manipulator.plane
+        node, view, normal = self.node, self.view, self.manipulator.plane or self.normal
         nodes = lineage(node)
         if any(0 in each.scale for each in nodes) or node in lineage(view.camera):
             return None
@@ -50,7 +59,7 @@ class NodeMover:
 
     def touch(self, plane: DragPlane, hit: Hit | None) -> Vec3 | None:
         """Note a point that has been seen on the node, and give it in the node's frame."""
-        self._reach = self._reach or Reach(self.node, self._view, self._least)
+        self._reach = self._reach or Reach(self.node, self.view, self._least)
         if hit is None:
             return None
         point = plane.in_node(plane.of_world(hit.point))
@@ -71,10 +80,55 @@ class NodeMover:
             self._least.pixels = None
         if self._reach:
             guards = Guards(manipulator.min_scale is None, manipulator.max_scale is None, bounds is None)
-            motion = self._reach.limit(plane, motion, guards, may_shift, manipulator.plane is None)
-        translation = plane.apply(motion)
-        if bounds is not None:
-            parts = zip(translation, node.translation, *bounds, strict=True)
-            x, y, z = (min(max(new, min(low, now)), max(high, now)) for new, now, low, high in parts)
-            translation = x, y, z
+            motion = self._reach.limit(plane, motion, guards, may_shift, not (manipulator.plane or self.normal))
+        translation = within(bounds, plane.apply(motion), node.translation)
         node.translation, self._least.scale = translation, node.scale
+
+    @contextmanager
+    def snapping(self) -> Iterator[None]:
+        """Within this the node is where the drag alone would have it, so that no rounding adds up to a drift.
+
+        Afterwards it is on the grid, unless it has not been moved at all.
+        """
+        node, steps = self.node, self.manipulator.snap
+        if steps is None:
+            yield
+            return
+        shown = node.translation
+        start = node.translation = self._snapped[1] if self._snapped and self._snapped[0] == shown else shown
+        try:
+            yield
+        finally:
+            free = node.translation
+            has_moved = math.dist(free, start) > 1e-9 * max(steps)
+            node.translation = self._on_grid(steps) if has_moved else shown
+            self._snapped = node.translation, free
+
+    def kept_in_view(self, place: complex, margin: float) -> complex:
+        """The nearest position that is this many logical pixels inside the view."""
+        view = self.view
+        left, top, right, bottom = (
+            (side + corner) / view.pixel_ratio
+            for side, corner in zip(view.visible_box(), view.box[:2] * 2, strict=True)
+        )
+        margin = min(margin, (right - left) / 4, (bottom - top) / 4)
+        x, y = min(max(place.real, left + margin), right - margin), min(max(place.imag, top + margin), bottom - margin)
+        return complex(x, y)
+
+    def _on_grid(self, steps: Vec3) -> Vec3:
+        """The nearest grid point at which the node can be grabbed again. It keeps its place across the plane."""
+        node, bounds = self.node, self.manipulator.bounds
+        free: Vec3 = node.translation
+        if (plane := self.plane()) is None:
+            return free
+        axes = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+        across = [number for number, axis in enumerate(axes) if abs(plane.along(axis)) < _ACROSS]
+        points = grid_points(free, steps, bounds, across)
+        if self._reach and bounds is None:
+            allowed = max(self._reach.excess(plane), 0) + EDGE_MARGIN / 2
+            for point in points:
+                node.translation = point
+                plane.refresh()
+                if self._reach.excess(plane) <= allowed:
+                    return point
+        return points[0]

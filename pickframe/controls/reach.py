@@ -91,6 +91,11 @@ class Reach:
         motion = motion._replace(factor=cmath.rect(size, angle))
         return self._limit_place(plane, motion, witnesses, margins(size), may_shift) if guards.place else motion
 
+    def excess(self, plane: DragPlane) -> float:
+        """How many pixels the node, as it stands, is outside the view's margin. Zero if that is not known."""
+        witnesses = self._witnesses(plane)
+        return self._excess(plane, Motion((0j, 0.0)), witnesses) if witnesses else 0.0
+
     def _limit_place(
         self, plane: DragPlane, motion: Motion, witnesses: list[Vec3], before: Margins, may_shift: bool
     ) -> Motion:

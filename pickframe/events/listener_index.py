@@ -1,8 +1,9 @@
 """Which nodes listen, kept up to date so that no frame has to walk a scene to find out."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pickframe.scene import Node
+from pickframe.scene.behavior import Behavior
 from pickframe.scene.event_target import behaviors_of, listeners_of, listens_for_hover
 from pickframe.scene.tree import Tree
 from pickframe.scene.views import Views
@@ -15,6 +16,11 @@ class ListenerIndex:
         self.hovering: set[Node] = set()
         self.attached: dict[Node, None] = {}  # an ordered set
         self._views = views
+        self._kinds: dict[type[Behavior], set[Node]] = {}
+
+    def having(self, kind: type[Behavior]) -> Collection[Node]:
+        """The nodes that have this class attached, kept up to date from now on."""
+        return self._kinds.setdefault(kind, {node for node in self.attached if node.attached(kind)})
 
     def follow(self, tree: Tree) -> None:
         """Call this when a view of the tree has been added or removed."""
@@ -25,6 +31,9 @@ class ListenerIndex:
         for node in nodes:
             behaviors = behaviors_of(node)
             shown = (behaviors or listeners_of(node)) and any(view.tree.contains(node) for view in self._views)
+            if behaviors or node in self.attached:
+                for kind, having in self._kinds.items():
+                    (having.add if shown and node.attached(kind) else having.discard)(node)
             if shown and behaviors:
                 self.attached[node] = None
             else:

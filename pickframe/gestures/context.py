@@ -9,11 +9,13 @@ from reactivex import Observable
 from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path
 from pickframe.events.pointer import Pointer
+from pickframe.picking.pick_point import PickPoints
 from pickframe.scene import Scene
 from pickframe.scene.view import View
 from pickframe_input import Device
 
 from .contest import Contest
+from .drops import Drops
 from .recognizer import Contact, Recognizer
 
 if TYPE_CHECKING:
@@ -23,8 +25,8 @@ if TYPE_CHECKING:
 class GestureContext:
     """The presses under way, and what the built-in recognizers need to send events and to keep moving."""
 
-    def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
-        self.emitter, self.frames = emitter, frames
+    def __init__(self, emitter: Emitter, frames: Observable[float], pick: PickPoints, drops: Drops) -> None:
+        self.emitter, self.frames, self.pick, self.drops = emitter, frames, pick, drops
         self.contests: list[Contest] = []
         self.claims: dict[Contact, DragClaim] = {}
         """The claim of each drag recognizer's open contact."""

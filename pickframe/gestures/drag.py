@@ -88,6 +88,7 @@ class Drag(DragRecognizer):
     - `buttons` is one name or several. A finger or a pen's tip is "left".
     - `fingers` is the fewest that it takes. The drag ends when fewer are left.
     - `hold` is the seconds for which the pointer must first stay within the slop.
+    - `droppable` is whether a `DropTarget` may take the node. Make it False for a drag that scrolls or works a handle.
 
     Subscribing to a drag event on a node that nothing else drags acts as `Drag()`.
     """
@@ -96,6 +97,7 @@ class Drag(DragRecognizer):
     buttons = Field(tuple(Button), _buttons)
     fingers = Field(1, lambda field, value: checks.integer(field, value, 1))
     hold = Field(0.0, checks.not_negative)
+    droppable = Field(True, checks.flag)
 
     def __init__(self, axis: str | None = None, **fields: Any) -> None:
         super().__init__(axis=axis, **fields)
@@ -108,4 +110,4 @@ class Drag(DragRecognizer):
 
     def _conditions(self, contact: Contact) -> Conditions:
         axis = None if self.axis is None else list(Axis).index(self.axis)
-        return Conditions(self.fingers, axis, self.hold, scales=axis is None)
+        return Conditions(self.fingers, axis, self.hold, scales=axis is None, droppable=self.droppable)

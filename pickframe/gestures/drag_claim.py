@@ -26,6 +26,7 @@ class Conditions(NamedTuple):
     hold: float = 0.0
     scales: bool = True
     moves_camera: bool = False
+    droppable: bool = False
 
 
 class DragClaim:
@@ -114,7 +115,7 @@ class DragClaim:
                 finger.catch_up()
         elif len(taken := taken + _accepted(still)) >= self.conditions.fingers and self._is_shown():
             self._run = DragRun(self._link, taken, self.conditions.moves_camera)
-            self._run.start(self._begin)
+            self._run.start(self._begin, self.conditions.droppable)
 
     def _judge_pinch(self, fingers: list[Finger]) -> bool | None:
         """Whether the fingers' distance passed the slop before their centre did, or None while neither has."""

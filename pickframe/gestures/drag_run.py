@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from pickframe.events.paths import Link, path_of
+from pickframe.scene import Node, Scene
 from pickframe.scene.events import DragEvent, EventType
 from pickframe_common.types import Vec2
 
@@ -20,10 +21,12 @@ class DragRun:
         self._context = contest_of(fingers[0].contact).context
         self._moves_camera = moves_camera
 
-    def start(self, begin: Callable[[Gesture], DragState]) -> None:
+    def start(self, begin: Callable[[Gesture], DragState], droppable: bool) -> None:
         """`drag_start` comes before anything has been moved. Of several fingers, it tells where they landed."""
         gesture = self.gesture
         self._context.drags.add((self._path[0], gesture.view))
+        if droppable and not isinstance(gesture.node, Scene):
+            self._context.drops.begin(self._path[0], gesture)
         gesture.state = begin(gesture)
         gesture.state.reanchor()
         moved = len(gesture.fingers) == 1 and gesture.step()
@@ -47,12 +50,14 @@ class DragRun:
             self._send(EventType.DRAG, finger.contact)
 
     def end(self, last: Contact, cancelled: bool) -> None:
+        """The drop comes first, so that `drag_end` can tell of it. What has been dropped does not glide on."""
         gesture, self.has_ended = self.gesture, True
+        target = self._context.drops.end(gesture, last.time, cancelled)
         self._context.drags.discard((self._path[0], gesture.view))
         velocity = (0.0, 0.0) if cancelled else gesture.velocity(last.time)
-        if any(velocity) and not self._must_wait():
+        if any(velocity) and target is None and not self._must_wait():
             gesture.state.fling(velocity, self._context.frames)
-        self._send(EventType.DRAG_END, last, velocity, cancelled)
+        self._send(EventType.DRAG_END, last, velocity, cancelled, target)
 
     def _is_wanted(self) -> bool:
         """False once a handler has removed the node, or disabled or detached the recognizer."""
@@ -74,7 +79,14 @@ class DragRun:
             (state.reanchor if self._must_wait() else state.follow)()
             self._send(EventType.DRAG, self.gesture.latest())
 
-    def _send(self, kind: EventType, cause: Contact, velocity: Vec2 = (0.0, 0.0), cancelled: bool = False) -> None:
+    def _send(
+        self,
+        kind: EventType,
+        cause: Contact,
+        velocity: Vec2 = (0.0, 0.0),
+        cancelled: bool = False,
+        dropped_on: Node | None = None,
+    ) -> None:
         gesture, (node, instance) = self.gesture, self._path[0]
         if gesture.view.tree.contains(node):  # otherwise the end goes by way of its old ancestors
             self._path = path_of(node, instance)
@@ -95,6 +107,7 @@ class DragRun:
             view=gesture.view,
             velocity=velocity,
             cancelled=cancelled,
+            dropped_on=dropped_on,
         )
         # An ancestor that subscribed to drags has lost this press, so only its `events` stream hears of it.
         self._context.emitter.send(event, self._path, by_name=1)

@@ -7,16 +7,21 @@ from reactivex import Observable
 
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.emitter import Emitter, pointer_event
+from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.paths import Link, Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
+from pickframe.picking.pick_point import PickPoints
 from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import DRAG_TYPES, EventType
+from pickframe.scene.views import Views
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, PointerId, PointerInput
 
 from .contest import Contest, Entrant
 from .context import GestureContext
 from .drag import Drag, DragRecognizer, moves_camera
+from .drop_target import DropTarget
+from .drops import Drops
 from .recognizer import Recognizer
 from .sensors.hover import SensorHover
 from .tap import Tap
@@ -27,8 +32,10 @@ _TAP_TYPES = EventType.CLICK, EventType.DOUBLE_CLICK, EventType.LONG_PRESS
 class Gestures:
     """One app's `GestureStage`."""
 
-    def __init__(self, emitter: Emitter, frames: Observable[float]) -> None:
-        self.context = GestureContext(emitter, frames)
+    def __init__(
+        self, views: Views, emitter: Emitter, listeners: ListenerIndex, frames: Observable[float], pick: PickPoints
+    ) -> None:
+        self.context = GestureContext(emitter, frames, pick, Drops(views, emitter, listeners.having(DropTarget), pick))
         self.hover = SensorHover()
         self._has_used = False  # in this update: a wheel, or a press that has ended
         self._tap, self._plain_drag = Tap(), Drag()

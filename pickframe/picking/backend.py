@@ -6,7 +6,7 @@ stack of layers counts as being where its top one is.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from pickframe.scene.views import Viewport
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.resources.tracking import Watched
 from pickframe_renderer.spatial.viewpoint import Box
+
+from .pick_point import Accept
 
 OBJECT, ELEMENT, DEPTH, TRIANGLE = range(4)
 """The channels of a tile."""
@@ -32,7 +34,7 @@ class Query:
 
     view: Viewport
     boxes: Sequence[Box]
-    accept: Callable[[Node, int | None], bool] | None = None
+    accept: Accept | None = None
     """If given, the nodes and elements that it refuses are left out, and what lies behind them shows."""
     surfaces_only: bool = False
     """Whether to leave out the points and lines that the backend would give from `strokes_inside`."""

@@ -11,7 +11,8 @@ from pickframe_common import checks
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 
 from .backend import PickBackend
-from .picker import Picker, PickPoint
+from .pick_point import PickPoint
+from .picker import Picker
 
 _RESTING = 16  # hovering pointers that are followed at once
 

@@ -2,15 +2,13 @@
 
 import statistics
 import weakref
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from pickframe.scene import Hit, HostLayer, Node, Scene
-from pickframe.scene.transform import descent_test
+from pickframe.scene import Hit, HostLayer, Scene
 from pickframe.scene.tree import tree_of
 from pickframe.scene.views import Viewport, Views
 from pickframe_common.fields import Affects
@@ -19,20 +17,13 @@ from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
+from .pick_point import Accept, PickPoint
 from .probe import Probe
 
 _TILES = 256  # in one pass
 _PIXELS = 2**18  # in one pass, unless a single tile has more
 _CROWDED = 2048  # triangles under all fingers together
 _FIRST_ROUND = 48  # triangles that a crowded finger's first, narrow search should hold
-
-
-class PickPoint(NamedTuple):
-    """Where to pick, and within what radius, in logical pixels."""
-
-    x: float
-    y: float
-    radius: float
 
 
 class Picker:
@@ -87,16 +78,13 @@ class Picker:
         finally:
             self._errors, self._failed, self._left_out = None, set(), set()
 
-    def pick(
-        self, points: Sequence[PickPoint], exclude: Collection[Node] = ()
-    ) -> list[tuple[Hit | None, Viewport | None]]:
+    def pick(self, points: Sequence[PickPoint]) -> list[tuple[Hit | None, Viewport | None]]:
         """For each point, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
-        stacks = {point: [Probe(view, *point) for view in self.views.at(point.x, point.y)] for point in points}
+        stacks = {point: [Probe(view, *point[:4]) for view in self._views_of(point)] for point in points}
         pending = [probe for stack in stacks.values() for probe in stack]
-        accept = _all_but(exclude) if exclude else None
         while pending:
             batch = _first_pass(pending)
-            pending = self._search(batch, accept) + pending[len(batch) :]
+            pending = self._search(batch) + pending[len(batch) :]
         return [_winner(stacks[point]) for point in points]
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
@@ -153,17 +141,22 @@ class Picker:
             self._errors.append(error)
         self._failed.add(backend)
 
-    def _search(self, probes: list[Probe], accept: Callable[[Node, int | None], bool] | None) -> list[Probe]:
+    def _views_of(self, point: PickPoint) -> list[Viewport]:
+        if point.view is None:
+            return self.views.at(point.x, point.y)
+        return [point.view] if point.view in self.views and point.view.covers(point.x, point.y) else []
+
+    def _search(self, probes: list[Probe]) -> list[Probe]:
         """One round. Returns the probes that need another."""
-        by_view: dict[Viewport, list[Probe]] = {}
+        groups: dict[tuple[Viewport, Accept | None], list[Probe]] = {}
         for probe in probes:
-            by_view.setdefault(probe.view, []).append(probe)
+            groups.setdefault((probe.view, probe.accept), []).append(probe)
         queries = [
             self._narrowed(Query(view, [x.box for x in group], accept, False, [(x.x, x.y) for x in group]), group)
-            for view, group in by_view.items()
+            for (view, accept), group in groups.items()
         ]
         unfinished = []
-        for (view, group), tiles in zip(by_view.items(), self.tiles(queries), strict=True):
+        for ((view, _), group), tiles in zip(groups.items(), self.tiles(queries), strict=True):
             view.prepare()
             unfinished += [probe for probe, tile in zip(group, tiles, strict=True) if not probe.read(tile)]
         return unfinished
@@ -209,11 +202,6 @@ def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:
         if probe.is_exact:
             break
     return (best.hit, best.view) if best else (None, stack[-1].view if stack else None)
-
-
-def _all_but(tops: Collection[Node]) -> Callable[[Node, int | None], bool]:
-    is_below = descent_test(tops)
-    return lambda node, _: not is_below(node)
 
 
 def _first_pass(probes: list[Probe]) -> list[Probe]:

@@ -10,6 +10,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 
 from .backend import OBJECT, Tile
 from .hits import hit_at
+from .pick_point import Accept
 
 _WIDENING = 3  # times the search radius, from one round to the next
 _LEAST_RADIUS = 2.0  # physical pixels, of the first round
@@ -22,10 +23,22 @@ class Probe:
     something of the highest priority present; otherwise it widens. Positions are the view's own physical pixels.
     """
 
-    __slots__ = ("_search_radius", "box", "highest_priority", "hit", "is_exact", "radius", "rank", "view", "x", "y")
+    __slots__ = (
+        "_search_radius",
+        "accept",
+        "box",
+        "highest_priority",
+        "hit",
+        "is_exact",
+        "radius",
+        "rank",
+        "view",
+        "x",
+        "y",
+    )
 
-    def __init__(self, view: Viewport, x: float, y: float, radius: float) -> None:
-        self.view = view
+    def __init__(self, view: Viewport, x: float, y: float, radius: float, accept: Accept | None) -> None:
+        self.view, self.accept = view, accept
         self.x, self.y = view.to_pixels(x, y)
         self.radius = radius * view.pixel_ratio
         self.highest_priority: int | None = None  # among the candidates within the whole radius, once estimated

@@ -14,7 +14,7 @@ from pickframe_input import Button
 
 from . import emma
 from .behavior import Behavior
-from .events import HOVER_TYPES, DragEvent, Event, EventType, KeyEvent, PointerEvent, event_type
+from .events import HOVER_TYPES, DragEvent, DropEvent, Event, EventType, KeyEvent, PointerEvent, event_type
 from .tree import editing
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ class EventTarget(Strict):
     def on(self, *types: Literal["key_down", "key_up", "char"]) -> Observable[KeyEvent]: ...  # type: ignore[overload-overlap]
     @overload
     def on(self, *types: Literal["drag_start", "drag", "drag_end"]) -> Observable[DragEvent]: ...  # type: ignore[overload-overlap]
+    @overload
+    def on(self, *types: Literal["drop_enter", "drop_leave", "drop"]) -> Observable[DropEvent]: ...  # type: ignore[overload-overlap]
     @overload
     def on(self, *types: Literal["focus", "blur"]) -> Observable[Event]: ...  # type: ignore[overload-overlap]
     @overload

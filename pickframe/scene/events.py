@@ -37,6 +37,9 @@ class EventType(StrEnum):
     DRAG_START = "drag_start"
     DRAG = "drag"
     DRAG_END = "drag_end"
+    DROP_ENTER = "drop_enter"
+    DROP_LEAVE = "drop_leave"
+    DROP = "drop"
     FOCUS = "focus"
     BLUR = "blur"
 
@@ -130,3 +133,23 @@ class DragEvent(Event):
     view: View = field(repr=False, compare=False)
     velocity: Vec2 = (0.0, 0.0)
     cancelled: bool = False
+    dropped_on: Node | None = None
+    """On `drag_end`: the node that has just had this drag's `drop`, or None if no `DropTarget` took it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DropEvent(Event):
+    """A dragged node has come over a `DropTarget`, left it, or been dropped on it. `target` is the target's node.
+
+    `hit` is what is seen at `position`, the drag's `center`, through what is dragged. It is None over the
+    background. `view` is the target's, which need not be the one that the drag began in.
+    """
+
+    instance: int | None
+    """Of the target's own node. Each instance, point or segment has its own enter, leave and drop."""
+    dragged: Node
+    dragged_instance: int | None
+    hit: Hit | None
+    position: Vec2
+    device: Device
+    view: View = field(repr=False, compare=False)

@@ -64,6 +64,12 @@ class Viewport(View):
         width, height = self._window.pixels
         return max(0, -left), max(0, -top), min(right, width) - left, min(bottom, height) - top
 
+    def covers(self, x: float, y: float) -> bool:
+        """Whether a position in the window is in the view."""
+        px, py = self.to_pixels(x, y)
+        left, top, right, bottom = self.visible_box()
+        return left <= px < right and top <= py < bottom
+
     def has_pixels(self) -> bool:
         left, top, right, bottom = self.visible_box()
         return left < right and top < bottom
@@ -192,9 +198,7 @@ class Views:
         """The views that can be seen at a position, top first."""
         found = []
         for view in reversed(self._views):
-            px, py = view.to_pixels(x, y)
-            left, top, right, bottom = view.visible_box()
-            if left <= px < right and top <= py < bottom:
+            if view.covers(x, y):
                 found.append(view)
                 if not self.is_overlay(view):
                     break

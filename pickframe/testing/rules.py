@@ -1,14 +1,20 @@
 """A second opinion on the event rules, formed from the events alone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from pickframe.app import App, engine_of
 from pickframe.events.paths import Link, is_present
-from pickframe.scene.events import DragEvent, Event, EventType, PointerEvent
+from pickframe.scene.events import DragEvent, DropEvent, Event, EventType, PointerEvent
 from pickframe_input import Button, Device, PointerId
 
-_CLOSING = EventType.POINTER_CANCEL, EventType.POINTER_OUT, EventType.POINTER_LEAVE, EventType.DRAG_END
+_CLOSING = (
+    EventType.POINTER_CANCEL,
+    EventType.POINTER_OUT,
+    EventType.POINTER_LEAVE,
+    EventType.DRAG_END,
+    EventType.DROP_LEAVE,
+)
 
 
 @dataclass(slots=True)
@@ -29,6 +35,8 @@ class RuleChecker:
     - Enter and leave alternate on each node, and over and out for each pointer.
     - A pointer's click directly follows its up, so there is none after a cancel. A double click follows a click.
     - A drag runs from one `drag_start` to one `drag_end`.
+    - Every `drop_enter` ends in exactly one `drop_leave` or `drop`, before its drag does.
+      A drag is over one target at a time.
     - A removed node hears only the events that close something.
     """
 
@@ -36,6 +44,8 @@ class RuleChecker:
         self._app = app
         self._pointers: defaultdict[PointerId, _Seen] = defaultdict(_Seen)
         self._drags = set(engine_of(app).gestures.context.drags)
+        carries = engine_of(app).gestures.context.drops.carries.values()
+        self._entered = Counter((carry.dragged, carry.over[0]) for carry in carries if carry.over)
         for key, pointer in engine_of(app).dispatcher.pointers.items():  # what began before the watching did
             capture, over = (path[0] if path else None for path in (pointer.capture, pointer.hover))
             self._pointers[key] = _Seen(set(pointer.presses), capture, over, set(pointer.entered))
@@ -43,15 +53,19 @@ class RuleChecker:
 
     def check(self, event: Event) -> None:
         """Judge the next event. The checker calls this itself for each of its app's."""
-        if not isinstance(event, PointerEvent | DragEvent):
+        if not isinstance(event, PointerEvent | DragEvent | DropEvent):
             return
         link = Link(event.target, event.instance)
         shown = any(is_present(link, view.scene) for view in self._app.views)
         _require(shown or event.type in _CLOSING, event, "it was removed")
+        if isinstance(event, DropEvent):
+            self._check_drop(event, link)
+            return
         if isinstance(event, DragEvent):
             key = link, event.view
             _require((key in self._drags) != (event.type is EventType.DRAG_START), event, "drags start and end once")
             (self._drags.discard if event.type is EventType.DRAG_END else self._drags.add)(key)
+            _require(self._spare_drags(link) >= 0, event, "a target that it entered has had no leave or drop")
             return
         if event.device is Device.KEYBOARD:
             return
@@ -73,6 +87,20 @@ class RuleChecker:
                 raise AssertionError(f"{who} never left {', '.join(sorted(repr(link.node) for link in seen.entered))}")
         if self._drags:
             raise AssertionError(f"the drag on {next(iter(self._drags))[0].node!r} never ended")
+
+    def _check_drop(self, event: DropEvent, link: Link) -> None:
+        dragged = Link(event.dragged, event.dragged_instance)
+        if event.type is EventType.DROP_ENTER:
+            _require(self._spare_drags(dragged) > 0, event, "that node is not dragged, or is over a target already")
+            self._entered[dragged, link] += 1
+        else:
+            _require(self._entered[dragged, link] > 0, event, "it was not entered")
+            self._entered -= Counter([(dragged, link)])
+
+    def _spare_drags(self, dragged: Link) -> int:
+        """How many of a node's drags are over no target. It may have one in each view."""
+        entered = sum(count for (link, _), count in self._entered.items() if link == dragged)
+        return sum(link == dragged for link, _ in self._drags) - entered
 
 
 def _check_hover(event: PointerEvent, link: Link, seen: _Seen) -> bool:

@@ -1,4 +1,5 @@
 import json
+import runpy
 
 import pytest
 
@@ -84,3 +85,23 @@ def test_a_long_log_gives_a_bounded_page_that_keeps_both_ends(command, project, 
     page = (project / "out.html").read_text("utf-8")
     assert (page.count("<img"), page.count("<tr class=")) == (12, 2000)
     assert page.index('<tr class="pointer_down') < page.index("rows are left out") < page.index('<tr class="pointer_up')
+
+
+def test_a_report_tells_what_was_dropped_where(command, project, make_app):
+    source = """
+import pickframe as pf
+from support.stage import *
+def scene():
+    coin, tray = card("coin", A, z=1), card("tray", C)
+    coin.attach(pf.Manipulator())
+    tray.attach(pf.DropTarget())
+    return flat_scene(coin, tray)
+"""
+    (project / "dropping.py").write_text(source, "utf-8")
+    app = make_app(runpy.run_path(str(project / "dropping.py"))["scene"]())
+    with app.record(project / "drop.jsonl"):
+        play(app, "down", A)
+        play(app, "move up", C)
+    assert command("replay", "drop.jsonl", "--app", "dropping.py:scene", "--report", "drop.html")[0] == 0
+    page = (project / "drop.html").read_text("utf-8")
+    assert (page.count("mouse, with /coin"), page.count(">Drops<")) == (2, 1)

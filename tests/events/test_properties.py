@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -26,6 +27,8 @@ BEHAVIORS = (
     pf.CylinderSensor,
     pf.KeySensor,
     pf.StringSensor,
+    pf.DropTarget,
+    partial(pf.Manipulator, snap=10, surfaces=True),
 )
 
 
@@ -226,5 +229,9 @@ def test_a_scene_whose_view_a_handler_removes_hears_only_what_closes(kind, devic
         world.stroke("move cancel", (5, 5), (5, 5), first, 0)
         world.stroke("up", C, C, second, 0)
         world.stroke("down up", (-40, 120), (-40, 120), first, 0)
+        world.nodes["inset"].attach(pf.DropTarget())
+        world.other.add(card("chip", (20, 20), size=20)).attach(pf.Drag())
+        for phases, end in (("down move", B), ("move", (20, 20)), ("move up", B)):
+            world.stroke(phases, (20, 20) if "down" in phases else end, end, first, 0)
         assert len(world.app.views) == 1
     world.rules.assert_at_rest()

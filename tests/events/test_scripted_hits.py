@@ -32,8 +32,9 @@ def script(scene, monkeypatch):
     monkeypatch.setattr("wgpu.gpu", None)
     views = Views(Window((100, 100), 1))
     view, emitter = views.add(scene), Emitter(views)
-    keyboard = Keyboard(views, emitter, ListenerIndex(views), Focus(views, emitter, lambda: 0.0))
-    dispatcher = Dispatcher(views, emitter, Gestures(emitter, never()), keyboard)
+    listeners = ListenerIndex(views)
+    keyboard = Keyboard(views, emitter, listeners, Focus(views, emitter, lambda: 0.0))
+    dispatcher = Dispatcher(views, emitter, Gestures(views, emitter, listeners, never(), pytest.fail), keyboard)
 
     def picked(phase, name):
         hit = pf.Hit(scene.find(name), (0, 0, 0), (0, 0, 1), (0, 0, 0), None, 5, 0, None)

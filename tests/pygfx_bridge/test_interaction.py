@@ -244,3 +244,20 @@ def test_on_glfw_losing_the_focus_cancels_a_press_and_makes_no_click(xvfb):
     command = [sys.executable, "-m", "pygfx_bridge.focus_program"]
     ended = subprocess.run(command, env=os.environ | {"DISPLAY": xvfb}, capture_output=True, text=True, check=False)
     assert ended.stdout.split() == ["pointer_down", "pointer_cancel", "pointer_down", "click"], ended.stderr
+
+
+def test_a_drop_needs_the_dragged_object_out_of_the_pick_texture(host):
+    left, right, driver = host.tiles["left"], host.node(host.tiles["right"]), Driver(host.app)
+    left.local.z = 1
+    host.node(left).attach(pf.Manipulator())
+    right.attach(pf.DropTarget())
+    drops = collect(right.on("drop"))
+    host.draw()
+    driver.down("left")
+    with pytest.raises(NotImplementedError, match="does not show what lies behind"):
+        driver.move(by=(10, 0), steps=2)
+    left.material.pick_write = left.material.depth_write = False
+    host.draw()
+    driver.app.input.push(pf.PointerInput("move", 150, 75), pf.PointerInput("up", 150, 75))
+    host.draw()
+    assert [event.hit.node for event in drops] == [right]

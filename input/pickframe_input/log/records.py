@@ -167,8 +167,8 @@ class Target:
     instance: int | None = None
 
     def __post_init__(self) -> None:
-        if text("event", self.event) not in ("pointer_down", "pointer_up", "click"):
-            raise ValueError(f"event must be pointer_down, pointer_up or click, not {self.event[:40]!r}")
+        if text("event", self.event) not in ("pointer_down", "pointer_up", "click", "drop"):
+            raise ValueError(f"event must be pointer_down, pointer_up, click or drop, not {self.event[:40]!r}")
         object.__setattr__(self, "position", strict_pair("position", self.position))
         object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
         if self.instance is not None:

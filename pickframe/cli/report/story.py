@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from pickframe import App, DragEvent, Event, KeyEvent, PointerEvent
+from pickframe import App, DragEvent, DropEvent, Event, KeyEvent, PointerEvent
 from pickframe.app.targets import node_path, target_of
 from pickframe_common.types import Vec2
 
@@ -25,6 +25,7 @@ _LANES = {
     "Clicks": ("click", "double_click", "long_press"),
     "Moves": ("pointer_move", "pointer_over", "pointer_out", "pointer_enter", "pointer_leave"),
     "Drags": ("drag_start", "drag", "drag_end"),
+    "Drops": ("drop_enter", "drop_leave", "drop"),
     "Wheel": ("wheel",),
     "Keys": ("key_down", "key_up", "char", "focus", "blur"),
 }
@@ -109,6 +110,8 @@ class Story:
         detail = _detail(event)
         if (under := target_of(event, self._app.views)) and under.path != path:
             detail += f", over {_describe_target(under.path, under.instance)}"
+        if isinstance(event, DropEvent):
+            detail += f", with {_describe_target(node_path(event.dragged, self._app.views), event.dragged_instance)}"
         position = event.center if isinstance(event, DragEvent) else getattr(event, "position", None)
         row = Row(self.frame + 1, event.time - self._start, event.type, target, position, detail)
         (self.first_rows if len(self.first_rows) < ROWS_AT_EACH_END else self.last_rows).append(row)
@@ -137,4 +140,4 @@ def _detail(event: Event) -> str:
         return event.key if len(event.key) <= _TEXT_LENGTH else f"{event.key[:_TEXT_LENGTH]}…"
     if isinstance(event, PointerEvent):
         return f"{event.device} {event.pointer}"
-    return event.device if isinstance(event, DragEvent) else ""
+    return event.device if isinstance(event, DragEvent | DropEvent) else ""

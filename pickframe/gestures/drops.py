@@ -1,0 +1,197 @@
+"""Drag and drop: finds the target under each dragged node, and sends the drop events."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+
+from pickframe.events.cascade import Cascade, deliver
+from pickframe.events.emitter import Emitter
+from pickframe.events.paths import Link, Path, path_of
+from pickframe.picking.pick_point import Accept, PickPoint, PickPoints, all_but
+from pickframe.scene import Hit, Node
+from pickframe.scene.events import DropEvent, EventType
+from pickframe.scene.transform import is_hidden, lineage
+from pickframe.scene.tree import tree_of
+from pickframe.scene.views import Viewport, Views
+from pickframe_common.types import Vec2
+
+from .drop_target import DropTarget
+from .gesture import Gesture
+from .recognizer import contest_of
+
+
+@dataclass(slots=True, eq=False)
+class Carry:
+    """One dragged node or instance, and what was last seen through it."""
+
+    dragged: Link
+    gesture: Gesture
+    view: Viewport
+    """The view of the target that it last entered."""
+    over: Path = ()
+    """Of the target that has had `drop_enter`, and not yet its leave or drop."""
+    hit: Hit | None = None
+    seen_in: Viewport | None = None
+    seen_at: Vec2 | None = None
+    version: object = None
+    """Of what could be hit, when it was picked."""
+
+    @property
+    def position(self) -> Vec2:
+        """The gesture's centre, which stays put when two fingers lift in turn. It is a sum, so it needs rounding."""
+        x, y = self.gesture.center
+        return round(x, 6), round(y, 6)
+
+
+class Drops:
+    """One app's dragged things. One pick at the end of an update serves all of them."""
+
+    def __init__(self, views: Views, emitter: Emitter, targets: Collection[Node], pick: PickPoints) -> None:
+        """`targets` are the shown nodes that have a `DropTarget`, kept up to date by the caller."""
+        self.carries: dict[Gesture, Carry] = {}
+        self._views, self._emitter, self._targets, self._pick = views, emitter, targets, pick
+        self._picked: set[Carry] = set()  # in this update
+
+    def begin(self, dragged: Link, gesture: Gesture) -> None:
+        self.carries[gesture] = Carry(dragged, gesture, gesture.view)
+
+    def end(self, gesture: Gesture, time: float, cancelled: bool) -> Node | None:
+        """Drop what a gesture drags, if anything takes it, and return that target's node."""
+        if (carry := self.carries.get(gesture)) is None:
+            return None
+        try:
+            if not cancelled:
+                # Fingers that lift in one frame share a pick, though the first one's drop may change the scene.
+                is_known = carry in self._picked and carry.seen_at == carry.position
+                if self._has_targets() and not ((is_known and self._under(carry)) or self._is_current(carry)):
+                    self._look(list(self.carries.values()))
+                self._follow(carry, time)
+        finally:
+            del self.carries[gesture]
+            self._picked.discard(carry)
+        if not carry.over:
+            return None
+        target = carry.over[0]
+        drops = not cancelled and self._target_of(carry) == target  # the enter's subscribers may have changed that
+        self._close(EventType.DROP if drops else EventType.DROP_LEAVE, carry, time)
+        return target.node if drops else None
+
+    def follow(self, now: float, errors: list[BaseException]) -> None:
+        """At the end of an update, when all has moved, send the enters and leaves."""
+        if stale := self._stale():
+            with Cascade(errors):
+                deliver(self._look, stale)
+        for carry in list(self.carries.values()):
+            with Cascade(errors):
+                self._follow(carry, now)
+        self._picked.clear()
+
+    def needs_update(self) -> bool:
+        """Whether an edit may have changed what a resting drag is over."""
+        if self._has_targets():
+            return bool(self._stale())
+        return any(carry.over for carry in self.carries.values())
+
+    def _has_targets(self) -> bool:
+        return bool(self.carries) and any(map(_targets_on, self._targets))
+
+    def _stale(self) -> list[Carry]:
+        return [carry for carry in self.carries.values() if not self._is_current(carry)] if self._has_targets() else []
+
+    def _is_current(self, carry: Carry) -> bool:
+        return carry.seen_at == carry.position and carry.version == self._views.versions().hits
+
+    def _look(self, carries: list[Carry]) -> None:
+        """Each sees through itself, and through the other dragged things unless those hold a target themselves."""
+        links = {carry.dragged for carry in self.carries.values()}
+        clear = frozenset(
+            link for link in links if len(links) == 1 or not any(node in self._targets for node in link.node.walk())
+        )
+        test_of = cache(self._seeing_through)  # points with the same test are culled together
+        points = [PickPoint(*carry.position, 0.0, test_of(clear | {carry.dragged})) for carry in carries]
+        version = self._views.versions().hits
+        for carry in carries:  # a pick that fails leaves them over nothing, until something changes
+            carry.hit, carry.seen_in, carry.seen_at, carry.version = None, None, carry.position, version
+        self._picked.update(carries)
+        for carry, answer in zip(carries, self._pick(points), strict=True):
+            carry.hit, carry.seen_in = answer
+
+    def _seeing_through(self, links: frozenset[Link]) -> Accept:
+        """A gizmo or a tag follows what is dragged, so what hangs from a `Pin` counts only as part of a target."""
+        is_other = all_but(links)
+
+        def accept(node: Node, element: int | None) -> bool:
+            is_loose = tree_of(node).is_pinned(node) and not any(each in self._targets for each in lineage(node)[:-1])
+            return not is_loose and is_other(node, element)
+
+        return accept
+
+    def _follow(self, carry: Carry, time: float) -> None:
+        target = self._target_of(carry)
+        if carry.over and carry.over[0] != target:
+            self._close(EventType.DROP_LEAVE, carry, time)
+            target = self._target_of(carry)  # the leave's subscribers may have changed it
+        if target and carry.seen_in and carry.gesture in self.carries:
+            is_new, carry.over, carry.view = not carry.over, path_of(*target), carry.seen_in
+            if is_new:
+                self._send(EventType.DROP_ENTER, carry, carry.over, time)
+
+    def _under(self, carry: Carry) -> Path:
+        """The path of what was seen through it, if that is still there. A miss goes to the scene."""
+        hit, view = carry.hit, carry.seen_in
+        if view is None or view not in self._views or carry.seen_at != carry.position:
+            return ()
+        path = path_of(hit.node, hit.instance) if hit else path_of(view.scene)
+        return path if path[-1].node is view.scene and self._emitter.is_shown(path) else ()
+
+    def _target_of(self, carry: Carry) -> Link | None:
+        """The innermost target on the hit's path that accepts what is dragged."""
+        dragged = carry.dragged.node
+        for link in self._under(carry):
+            is_open = link.node in self._targets and not is_hidden(link.node) and dragged not in lineage(link.node)
+            if is_open and any(_accepts(target, dragged) for target in _targets_on(link.node)):
+                # Asked last, since `accepts` is the user's code and may edit anything.
+                is_there = self._emitter.is_shown(path_of(*link)) and self._is_carried(carry)
+                return link if is_there else None
+        return None
+
+    def _is_carried(self, carry: Carry) -> bool:
+        """False once a handler has removed the dragged node, or disabled or detached its recognizer."""
+        contact = carry.gesture.fingers[0].contact
+        return contest_of(contact).is_working(contact) and self._emitter.is_shown(path_of(*carry.dragged))
+
+    def _close(self, kind: EventType, carry: Carry, time: float) -> None:
+        """A removed target hears its leave by way of its old ancestors."""
+        if path := carry.over:
+            carry.over = ()
+            self._send(kind, carry, path_of(*path[0]) if self._emitter.is_shown(path) else path, time)
+
+    def _send(self, kind: EventType, carry: Carry, path: Path, time: float) -> None:
+        event = DropEvent(
+            type=kind,
+            target=path[0].node,
+            instance=path[0].instance,
+            dragged=carry.dragged.node,
+            dragged_instance=carry.dragged.instance,
+            hit=carry.hit if self._under(carry) else None,
+            position=carry.position,
+            device=carry.gesture.device,
+            modifiers=carry.gesture.latest().modifiers,
+            time=time,
+            view=carry.view,
+        )
+        # A target farther out has not been given this drag, so only its `events` stream hears of it.
+        self._emitter.send(event, path, by_name=1)
+
+
+def _targets_on(node: Node) -> list[DropTarget]:
+    return [target for target in node.attached(DropTarget) if target.enabled]
+
+
+def _accepts(target: DropTarget, dragged: Node) -> bool:
+    """A function that raises has refused, and its error goes where a subscriber's would."""
+    if (accepts := target.accepts) is None:
+        return True
+    answers: list[bool] = []
+    deliver(lambda node: answers.append(bool(accepts(node))), dragged)
+    return any(answers)

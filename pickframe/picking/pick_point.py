@@ -1,0 +1,33 @@
+"""What to ask a picker. These are plain values, so a stage that uses them can be tested without a GPU."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, TypeAlias
+
+from pickframe.scene import Hit, Node
+from pickframe.scene.transform import descent_test
+from pickframe.scene.views import Viewport
+
+Accept: TypeAlias = Callable[[Node, int | None], bool]
+"""Says which nodes and elements count in a pick."""
+
+
+class PickPoint(NamedTuple):
+    """Where to pick, and within what radius, in logical pixels. The pick sees through what `accept` refuses."""
+
+    x: float
+    y: float
+    radius: float
+    accept: Accept | None = None
+    view: Viewport | None = None
+    """If given, the other views are ignored."""
+
+
+PickPoints: TypeAlias = Callable[[Sequence[PickPoint]], list[tuple[Hit | None, Viewport | None]]]
+"""`Picker.pick`, for the stages that only ask."""
+
+
+def all_but(left_out: Collection[tuple[Node, int | None]]) -> Accept:
+    """Leaves out these elements. An element of None stands for the whole node, and all below it."""
+    is_below = descent_test(node for node, element in left_out if element is None)
+    elements = {pair for pair in left_out if pair[1] is not None}
+    return lambda node, element: not (is_below(node) or (node, element) in elements)
