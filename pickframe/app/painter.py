@@ -14,6 +14,7 @@ from pickframe_common.types import Array
 from pickframe_renderer.passes.color_pass import ColorPass, ViewDraws
 from pickframe_renderer.passes.draw_list import DrawList
 from pickframe_renderer.passes.id_pass import IdPass
+from pickframe_renderer.passes.outline_pass import OutlinePass
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.colors import Rgba
@@ -31,6 +32,7 @@ class Painter:
         self._picker, self._views, self._stats = picker, picker.views, stats
         self._gpu, self._gpu_views, self._id_pass = gpu_views.gpu, gpu_views, id_pass
         self._draw_lists: weakref.WeakKeyDictionary[ViewResources, DrawList] = weakref.WeakKeyDictionary()
+        self._outlines: weakref.WeakKeyDictionary[ViewResources, OutlinePass] = weakref.WeakKeyDictionary()
         self._pass: ColorPass | None = None
         self._drawn: object = None
         self._history = ViewHistory()
@@ -89,6 +91,7 @@ class Painter:
 
     def release(self) -> None:
         self._pass, self._history = None, ViewHistory()
+        self._outlines.clear()
         del self._gpu, self._gpu_views, self._id_pass
 
     def _draw(self, color_pass: ColorPass) -> None:
@@ -124,9 +127,19 @@ class Painter:
             self._id_pass.warm(resources)
             draw_list = self._draw_lists.get(resources) or self._draw_lists.setdefault(resources, DrawList(self._gpu))
             draw_list.update(resources)
-            draws.append(ViewDraws(resources, draw_list, view.box, view.scene.background, self._views.is_overlay(view)))
+            outlines, is_overlay = self._updated_outlines(view, resources), self._views.is_overlay(view)
+            draws.append(ViewDraws(resources, draw_list, view.box, view.scene.background, is_overlay, outlines))
         self._stats.view_draws += len(draws)
         return draws
+
+    def _updated_outlines(self, view: Viewport, resources: ViewResources) -> OutlinePass | None:
+        """A view holds the targets for outlines only while its scene has some."""
+        if not resources.table.outlines:
+            self._outlines.pop(resources, None)
+            return None
+        outlines = self._outlines.get(resources) or self._outlines.setdefault(resources, OutlinePass(self._gpu))
+        outlines.update(resources, view.visible_box())
+        return outlines
 
     def _background_of(self, view: Viewport) -> Rgba:
         """The colour that most of the view is drawn on. An overlay is taken to lie over the bottom view."""

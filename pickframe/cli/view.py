@@ -1,20 +1,18 @@
-"""Show a model, play its animations, and name the part under the pointer."""
+"""Show a model, play its animations, and outline and name the part under the pointer."""
 
 import argparse
 import itertools
 import threading
-from collections import Counter
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
-import numpy as np
 from tqdm import tqdm
 
 from pickframe import (
     Animation,
     App,
     Instances,
+    Label,
     Lines,
     Mesh,
     Node,
@@ -23,16 +21,17 @@ from pickframe import (
     Points,
     load,
 )
-from pickframe_renderer.resources.colors import to_linear, to_srgb
 
 from .caption import add_caption
 from .launch import add_options, launch, printable
 
-_HIGHLIGHT = (1.0, 0.62, 0.15)
+_Part: TypeAlias = tuple[Node, int | None]  # with the index of an instance, point or segment
+
+_HOVERED, _CHOSEN = "#ff9e26", "#33ccff"
 _BAR_DELAY = 0.5  # seconds; a quicker load shows no bar
 _BAR_TICK = 0.1
 _FADE = 0.3
-_ELEMENTS = {Instances: "instance", Points: "point", Lines: "segment"}
+_ELEMENTS: dict[type, str] = {Instances: "instance", Points: "point", Lines: "segment"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -76,33 +75,49 @@ def show(app: App, model: Node) -> None:
     if animations:
         _play_in_turn(app, animations)
     caption = add_caption(app, "Point at a part" + ". Space plays the next animation" * (len(animations) > 1))
-    hint = caption.text
-    pointers: Counter[tuple[Node, int | None]] = Counter()
-    undo: dict[tuple[Node, int | None], Callable[[], None]] = {}
-    for node in model.walk():
-        if isinstance(node, Instances | Points | Lines):
-            _move_color_to_elements(node)
+    highlights = _Highlights(caption)
+    model.on("pointer_over", "pointer_out").subscribe(highlights.hover)
+    app.scene.on("click").subscribe(highlights.choose)
 
-    def highlight(event: PointerEvent) -> None:
-        part, key = event.target, (event.target, event.instance)
-        if not isinstance(part, Mesh | Instances | Points | Lines):
-            return
-        if event.type == "pointer_over":
-            pointers[key] += 1
-            if key not in undo:
-                undo[key] = _tint(part, event.instance or 0)
-            element = "" if isinstance(part, Mesh) else f", {_ELEMENTS[type(part)]} {event.instance}"
-            print((name := _name_of(part)) + element, flush=True)
-            caption.text = name[:100] + element
-            return
-        pointers[key] -= 1
-        if not pointers[key]:
-            del pointers[key]
-            undo.pop(key)()
-        if not undo:
-            caption.text = hint
 
-    model.on("pointer_over", "pointer_out").subscribe(highlight)
+class _Highlights:
+    """Outlines and names the parts under the pointers, and the one that was last clicked."""
+
+    def __init__(self, caption: Label) -> None:
+        self._caption, self._hint = caption, caption.text
+        self._hovered: list[_Part] = []  # once for each pointer
+        self._chosen: _Part | None = None
+        self._outlined: list[Node] = []
+
+    def hover(self, event: PointerEvent) -> None:
+        if part := _part_at(event):
+            if event.type == "pointer_over":
+                self._hovered.append(part)
+                print("".join(_name_of(part)), flush=True)
+            elif part in self._hovered:
+                self._hovered.remove(part)
+            self._show()
+
+    def choose(self, event: PointerEvent) -> None:
+        """A click on nothing, or on the chosen part, lets it go."""
+        part = _part_at(event)
+        self._chosen = None if part == self._chosen else part
+        self._show()
+
+    def _show(self) -> None:
+        parts = [self._chosen, *self._hovered] if self._chosen else self._hovered
+        for node in self._outlined:
+            node.outline = node.outlined = None
+        self._outlined = [node for node, _ in parts]
+        for node in self._outlined:
+            node.outline = _CHOSEN if self._chosen and node is self._chosen[0] else _HOVERED
+            node.outlined = [index for other, index in parts if other is node and index is not None] or None
+        name, element = _name_of(parts[-1]) if parts else ("", "")
+        self._caption.text = name[:100] + element or self._hint
+
+
+def _part_at(event: PointerEvent) -> _Part | None:
+    return (event.target, event.instance) if isinstance(event.target, Mesh | Instances | Points | Lines) else None
 
 
 def _play_in_turn(app: App, animations: list[Animation]) -> None:
@@ -121,43 +136,10 @@ def _play_in_turn(app: App, animations: list[Animation]) -> None:
         app.scene.on("key_down").filter(lambda event: event.key == " ").subscribe(play_next)
 
 
-def _move_color_to_elements(part: Instances | Points | Lines) -> None:
-    """Bake the material's colour into the elements' colours, and make the material white.
-
-    The two are multiplied, so a coloured material would otherwise tint an element's highlight.
-    """
-    *color, alpha = part.material.color
-    if min(color) < 1:
-        colors = part.colors.copy()
-        colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * to_linear(np.array(color)))
-        part.colors, part.material = colors.clip(0, 1), part.material.copy(color=(1, 1, 1, alpha))
-
-
-def _tint(part: Mesh | Instances | Points | Lines, index: int) -> Callable[[], None]:
-    """Highlight a mesh, or one instance, point or segment, and return a function that undoes it."""
-    if isinstance(part, Mesh):
-        own = part.material
-        # It is a copy, since parts share materials. A colour would hardly show on clear glass or under a glow.
-        part.material = own.copy(color=(*_HIGHLIGHT, own.color[3]), emissive="black", transmission=own.transmission / 3)
-        return partial(setattr, part, "material", own)
-    color = part.colors[index].copy()
-    part.update(index, colors=(*_HIGHLIGHT, color[3]))
-    restore = partial(part.update, index, colors=color)
-    if isinstance(part, Instances):
-        return restore
-    # A few pixels of another colour are easy to miss, so a larger mark goes over them.
-    kind, size = (Points, part.size + 8) if isinstance(part, Points) else (Lines, part.width + 4)
-    mark = part.add(kind(part.positions[index : index + 1], size, _HIGHLIGHT, pickable=False))
-
-    def unmark() -> None:
-        part.remove(mark)
-        restore()
-
-    return unmark
-
-
-def _name_of(part: Node) -> str:
-    while not part.name and part.parent is not None:
-        part = part.parent
-    name = part.name or "(no name)"
-    return printable(name)
+def _name_of(part: _Part) -> tuple[str, str]:
+    """The nearest name at or above the node, and the words for the element."""
+    node, index = part
+    element = "" if index is None else f", {_ELEMENTS[type(node)]} {index}"
+    while not node.name and node.parent is not None:
+        node = node.parent
+    return printable(node.name or "(no name)"), element

@@ -25,6 +25,7 @@ _REFUSED = {
     "_alpha": "set its material's opacity instead",
     "_clip_planes": "set its material's clipping_planes instead",
     "_local_clip_planes": "set its material's clipping_planes instead",
+    "_outline": "only what pickframe draws can be outlined, so change its material instead",
     "_center": "a pygfx object turns about its origin, so put it in a Group",
     "_scale_orientation": "a pygfx object scales along its own axes",
 }

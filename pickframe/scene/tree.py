@@ -31,6 +31,7 @@ from .lit_models import LitModels
 from .live import LiveTransforms
 from .local_bounds import BoundsWatchers, Columns, local_box
 from .moves import Moves
+from .outliners import Outliners
 from .pin_rig import PinRig
 from .pinning import viewpoint_for
 from .poser import Poser
@@ -127,6 +128,7 @@ class Tree:
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
         self._clippers = Clippers(self.table)
+        self._outliners = Outliners(self.table)
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these three are made when first needed
         self._poser: Poser | None = None
@@ -318,6 +320,7 @@ class Tree:
         if old_parents is not None:
             self.bounds_watchers.note(np.concatenate((old_parents, resized, self._parent.take(moved))), self._parent)
         reread = refreshed
+        self._outliners.gather(self._parent, self._depth)
         if len(moved):
             refreshed = np.concatenate((refreshed, self._propagate(moved)))
         self._clippers.gather(reread, self._parent, self._depth)
@@ -403,6 +406,7 @@ class Tree:
     def _clear(self, rows: Array) -> Array:
         self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
         self._clippers.read(rows, [()] * len(rows), [()] * len(rows))
+        self._outliners.forget(rows)
         self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
 
@@ -421,6 +425,7 @@ class Tree:
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
         self._clippers.read(rows, list(map(_PLANES, nodes)), list(map(_LOCAL_PLANES, nodes)))
+        self._outliners.read(rows, nodes)
         drawables = [node._drawable for node in nodes]
         if self.upright.scope:
             drawables = list(map(self.upright.shown, nodes, drawables))
@@ -461,6 +466,7 @@ class Tree:
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
         self._clippers.inherit(level, parents)
+        self._outliners.inherit(level, parents)
         if self._models:
             self._models.inherit(level, parents)
 

@@ -4,6 +4,14 @@ import pickframe as pf
 from pickframe.cli.view import show
 from support.stage import play
 
+ORANGE, BLUE = (255, 158, 38), (51, 204, 255)
+
+
+def sides(app, color):
+    """The halves of the window in which there is an outline of this colour."""
+    found = (app.snapshot()[..., :3] == color).all(axis=2)
+    return [name for name, half in (("left", found[:, :160]), ("right", found[:, 160:])) if half.any()]
+
 
 @pytest.mark.parametrize("content", [None, "", "{", '{"asset": {"version": "1.0"}}'])
 def test_a_bad_file_is_reported_before_the_missing_display(command, tmp_path, content):
@@ -34,18 +42,17 @@ def test_root_lets_the_viewer_read_side_files_from_a_wider_folder(command, tmp_p
 @pytest.mark.parametrize("size", [1e-3, 1, 1e4])
 def test_the_viewer_frames_a_model_and_highlights_and_names_only_the_part_under_the_pointer(make_app, capsys, size):
     model, shared = pf.Node(translation=(50 * size, 0, 0), scale=size), pf.Material("blue")
-    left, right = (
+    left, _ = (
         model.add(pf.Node(name=name, translation=(x, 0, 0))).add(pf.Mesh(pf.box(), shared))
         for name, x in (("left", -1), ("right", 1))
     )
     app = make_app(pf.Scene())
     show(app, model)
-    (x, y), (other_x, other_y) = (map(round, app.project(part.local_to_world((0, 0, 0)))) for part in (left, right))
+    x, y = app.project(left.local_to_world((0, 0, 0)))
     before = app.snapshot()
     play(app, "move", (x, y))
     assert capsys.readouterr().out == "left\n"
-    assert app.snapshot()[y, x, 0] > 150 > before[y, x, 0]
-    assert (app.snapshot()[other_y, other_x] == before[other_y, other_x]).all()
+    assert sides(app, ORANGE) == ["left"]
     play(app, "leave", (x, y))
     assert (app.snapshot() == before).all()
 
@@ -57,9 +64,19 @@ def test_the_highlight_is_orange_on_metal_on_glass_and_on_what_glows(make_app, f
     app = make_app(pf.Scene(background="black"))
     show(app, pf.Mesh(pf.box(), pf.Material(**fields)))
     play(app, "move", (160, 120))
-    red, green, blue, _ = app.snapshot()[120, 160].tolist()
-    assert red > 150
-    assert red > green > blue + 40
+    assert sides(app, ORANGE) == ["left", "right"]
+
+
+def test_a_clicked_part_keeps_an_outline_until_a_click_on_nothing(make_app):
+    model = pf.Node()
+    left, right = (model.add(pf.Mesh(pf.box(), translation=(x, 0, 0))) for x in (-1, 1))
+    app = make_app(pf.Scene())
+    show(app, model)
+    play(app, "move down up", app.project(left.translation))
+    play(app, "move", app.project(right.translation))
+    assert (sides(app, BLUE), sides(app, ORANGE)) == (["left"], ["right"])
+    play(app, "move down up", (5, 5))
+    assert sides(app, BLUE) == sides(app, ORANGE) == []
 
 
 @pytest.mark.parametrize("word", ["instance", "point", "segment"])
@@ -77,11 +94,9 @@ def test_the_viewer_highlights_and_names_one_element_of_many(make_app, capsys, w
     before = app.snapshot()
     spots = [tuple(map(round, app.project(place))) for place in places]
     for index, (x, y) in enumerate(spots):
-        other_x, other_y = spots[1 - index]
         play(app, "move move", (x, y))
         assert capsys.readouterr().out == f"many, {word} {index}\n"
-        assert app.snapshot()[y, x, 0] > 150 > before[y, x, 0]
-        assert (app.snapshot()[other_y, other_x] == before[other_y, other_x]).all()
+        assert sides(app, ORANGE) == [("left", "right")[index]]
     play(app, "leave", spots[1])
     assert (app.snapshot() == before).all()
 

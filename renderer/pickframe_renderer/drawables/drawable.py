@@ -165,6 +165,10 @@ class Drawable(Watched, ABC):
             np.zeros(3) if self.bounds is None else np.reshape(self.bounds, (2, 3)).mean(0), (len(elements), 1)
         )
 
+    def element_bounds(self, elements: Array) -> Array:
+        """(n, 6) AABBs in the row's frame that hold these elements. They mean nothing while `bounds` is None."""
+        return np.tile(np.zeros(6) if self.bounds is None else self.bounds, (len(elements), 1))
+
     def element_alphas(self, elements: Array) -> Array:
         return np.ones(len(elements))
 

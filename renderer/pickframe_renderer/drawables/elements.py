@@ -85,6 +85,9 @@ class Elements(Drawable):
         centres: Array = np.nan_to_num(self._centres(elements), copy=False)  # NaN would upset the order of the rest
         return centres
 
+    def element_bounds(self, elements: Array) -> Array:
+        return self._aabbs(elements, set())
+
     def element_alphas(self, elements: Array) -> Array:
         alphas: Array = self.arrays["colors"][elements, 3]
         return alphas
@@ -155,17 +158,21 @@ class Elements(Drawable):
         elif resized or edited.any():
             self._refresh(ALL if len(gone) > count else edited.nonzero()[0], set(self.arrays if resized else given))
 
+    def chosen(self, field: str, indices: Any) -> Array:
+        """The elements at a user's index, sequence of them, slice or boolean mask."""
+        if isinstance(indices, slice):
+            indices = np.arange(*indices.indices(self.count))
+        elif checks.as_array(field, indices).dtype == bool:
+            if np.shape(indices) != (self.count,):
+                raise ValueError(f"{field} is a mask of shape {np.shape(indices)}, but there are {self.count}")
+            indices = np.flatnonzero(indices)
+        return checks.indices(field, indices, self.count).reshape(-1).astype(np.intp)
+
     def update(self, indices: Any, **values: Any) -> None:
         """Rewrite some elements: those at an index, a sequence of them, a slice or a boolean mask."""
         if self.gpu_positions and values.get(self._leader) is not None:
             raise TypeError(f"{self._leader} is a GpuArray: write to its buffer, and call its changed()")
-        if isinstance(indices, slice):
-            indices = np.arange(*indices.indices(self.count))
-        elif checks.as_array("indices", indices).dtype == bool:
-            if np.shape(indices) != (self.count,):
-                raise ValueError(f"indices is a mask of shape {np.shape(indices)}, but there are {self.count}")
-            indices = np.flatnonzero(indices)
-        chosen = checks.indices("indices", indices, self.count).reshape(-1).astype(np.intp)
+        chosen = self.chosen("indices", indices)
         given = self._read({name: value for name, value in values.items() if value is not None})
         self._check_lengths(given, len(chosen), values)
         for name, array in given.items():

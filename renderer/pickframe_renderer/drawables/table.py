@@ -11,7 +11,7 @@ from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
 from pickframe_renderer.resources.alpha import hit_thresholds
-from pickframe_renderer.resources.colors import to_linear
+from pickframe_renderer.resources.colors import Rgba, to_linear
 from pickframe_renderer.resources.finish import Finish, finish_of
 from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.poses import Poses
@@ -74,6 +74,9 @@ class RowTable:
         self.material = np.zeros(0, np.int32)  # a slot of `materials`
         self.clipper = np.zeros(0, np.int32)  # the row's key in `clip_planes`, or 0
         self.clip_planes: dict[int, Array] = {}  # (n, 4), in the world. An edit replaces the dict.
+        self.outliner = np.zeros(0, np.int32)  # the row's key in `outlines`, or 0
+        self.outlines: dict[int, tuple[Rgba, ...]] = {}  # from the outermost colour to its own. An edit replaces it.
+        self.outlined: dict[int, Array] = {}  # by row, the only elements that have its outline
         self.first_pose_texel = np.zeros(0, np.uint32)  # in `poses`, for a deformed mesh
         self.poses = Poses()
         self.model = np.zeros(0, np.int32)  # the row of the model whose own lights shine on this one, or 0

@@ -14,6 +14,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 
 from .draw_list import VARIANTS, DrawList
 from .draws import DrawEncoder
+from .outline_pass import OutlinePass
 from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, SAMPLES, pipelines_of
 from .view_resources import ViewResources
 
@@ -29,6 +30,7 @@ class ViewDraws(NamedTuple):
     box: Box
     background: Rgba | None
     is_overlay: bool
+    outlines: OutlinePass | None
 
 
 class ColorPass:
@@ -159,6 +161,8 @@ class ColorPass:
             render.set_vertex_buffer(0, self._fills.buffer)
             render.draw(3, 1, 0, fill)
         view.draw_list.encode(view.resources, render, DrawEncoder(self._pipelines, render, VARIANTS))
+        if view.outlines:
+            view.outlines.encode(render)
 
 
 def _fill(view: ViewDraws, backdrop: Rgba) -> Rgba:

@@ -16,15 +16,21 @@ _THINNEST = 1.0  # logical pixels of radius: the shader draws no point too small
 
 
 def cull(
-    table: RowTable, frusta: Array, scope: int, pixel_padding: Array | None = None, on_gpu_only: bool | None = None
+    table: RowTable,
+    frusta: Array,
+    scope: int,
+    pixel_padding: Array | None = None,
+    on_gpu_only: bool | None = None,
+    drawn: bool = False,
 ) -> Items:
     """The pickable items that may touch each of the (k, p, 4) world frusta, whose place becomes the item's tile.
 
     Points and lines have a size on the screen alone, so they are found only given a view's `pixel_padding`.
     `on_gpu_only` keeps just the rows that only the GPU can place, or if it is False, just the others.
+    With `drawn`, these are the items that are drawn, whether they are pickable or not.
     """
     tile, row = table.query(frusta, pixel_padding)
-    seen = table.picked_scope.take(row) & scope
+    seen = (table.drawn_scope if drawn else table.picked_scope).take(row) & scope
     if on_gpu_only is not None and (table.displaces or table.has_gpu_arrays):
         seen *= table.are_on_gpu_only(row) == on_gpu_only
     if np.count_nonzero(seen) < len(row):

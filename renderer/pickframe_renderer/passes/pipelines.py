@@ -1,5 +1,6 @@
 """Render pipelines, each compiled when first needed."""
 
+import math
 import weakref
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from pickframe_renderer.shaders import UserCode
 FRAME_FORMAT = "rgba8unorm-srgb"
 ID_FORMAT = "rgba32uint"
 DEPTH_FORMAT = "depth32float"
+MASK_FORMAT, NEAREST_FORMAT = "rg8unorm", "rgba8unorm"  # of outline.wgsl's two sources
 SAMPLES = 4
 
 _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"}
@@ -39,12 +41,18 @@ class Variant(IntEnum):
     LAYER_IDS = auto()  # writes no depth, so that the later layer wins
     ON_TOP_IDS = auto()
     MARKS = auto()  # for a lasso that selects through things
+    OUTLINE = auto()  # an outline's mask
+    OPAQUE_OUTLINE = auto()
+    LAYER_OUTLINE = auto()
 
 
 _BLENDING = Variant.BLENDED, Variant.SOLID, Variant.TRANSLUCENT, Variant.ON_TOP
 _ON_TOP = Variant.ON_TOP, Variant.ON_TOP_IDS
 _COLORED = Variant.OPAQUE, Variant.MASKED, *_BLENDING
-_WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS
+_WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS, Variant.OUTLINE, Variant.OPAQUE_OUTLINE
+_OUTLINING = Variant.OUTLINE, Variant.OPAQUE_OUTLINE, Variant.LAYER_OUTLINE
+_OPAQUE = Variant.OPAQUE, Variant.OPAQUE_OUTLINE
+_MULTISAMPLED = *_COLORED, *_OUTLINING
 
 
 class Texturing(IntEnum):
@@ -101,9 +109,9 @@ class ScenePipelines(NamedTuple):
     warm: set[object]  # the drawables' shaders, with the features, whose ID pipelines have drawn something
 
 
-def _instance_buffer(format: str) -> list[Any]:
-    attribute = {"format": format, "offset": 0, "shader_location": 0}
-    return [{"array_stride": 16, "step_mode": "instance", "attributes": [attribute]}]
+def _instance_buffer(format: str, count: int = 1) -> list[Any]:
+    attributes = [{"format": format, "offset": 16 * n, "shader_location": n} for n in range(count)]
+    return [{"array_stride": 16 * count, "step_mode": "instance", "attributes": attributes}]
 
 
 class Pipelines:
@@ -133,7 +141,13 @@ class Pipelines:
     ) -> wgpu.GPURenderPipeline:
         """Leaving out the texture and the lights nearly halves the cost of a pixel on a software GPU."""
         # The ID pass always samples, so that `IdPass.warm` can have its pipelines ready before the first touch.
-        key = variant, shader, texturing if texturing or variant in _COLORED else Texturing.SINGLE, features, shading
+        key = (
+            variant,
+            shader,
+            texturing if texturing or variant in _MULTISAMPLED else Texturing.SINGLE,
+            features,
+            shading,
+        )
         compiled = self.of(user).compiled
         found = compiled.get(key)
         if found is None:
@@ -164,6 +178,23 @@ class Pipelines:
             self._compiled[format, blend] = self._compile_screen(("cover", entry), format, blend, [])
         return self._compiled[format, blend]
 
+    def outline(self, entry: str, width: float) -> wgpu.GPURenderPipeline:
+        """A step of outline.wgsl, for lines of some physical pixels. The last is in the colour pass."""
+        if (entry, width) not in self._compiled:
+            code = f"const WIDTH = {width:f};\nconst REACH = {math.ceil(width)};\n" + shaders.chunks("outline")
+            module, is_last = self._device.create_shader_module(code=code), entry == "down"
+            format = {"resolve": MASK_FORMAT, "across": NEAREST_FORMAT, "down": FRAME_FORMAT}[entry]
+            target: Any = {"format": format, "blend": _BLEND if is_last else None}
+            state: Any = _IN_COLOR_PASS if is_last else {}
+            self._compiled[entry, width] = self._device.create_render_pipeline(
+                layout="auto",
+                vertex={"module": module, "entry_point": "corner", "buffers": _instance_buffer("float32x4", 3)},
+                primitive={"topology": "triangle-strip"},
+                fragment={"module": module, "entry_point": entry, "targets": [target]},
+                **state,
+            )
+        return self._compiled[entry, width]
+
     def _compile_screen(
         self, entries: tuple[str, str], format: str, blend: bool, buffers: list[Any], **state: Any
     ) -> wgpu.GPURenderPipeline:
@@ -185,13 +216,13 @@ class Pipelines:
         shading: Shading | None,
         user: UserCode | None,
     ) -> wgpu.GPURenderPipeline:
-        colored = variant in _COLORED
+        colored, outlining = variant in _COLORED, variant in _OUTLINING
         shade = ("brdf", "finish") if shading else ("plain",)
         is_array = texturing is Texturing.ARRAY
         base = "base_texture_array" if is_array else "base_texture"
         code = shaders.compose(
             shader.wgsl,
-            (base, "lighting", *shade, "color_pass") if colored else (base, "id_pass"),
+            (base, "lighting", *shade, "color_pass") if colored else (base, "outline_mask" if outlining else "id_pass"),
             user,
             HAS_ELEMENTS=shader.has_elements,
             SHADED=colored or user is not None,
@@ -206,7 +237,7 @@ class Pipelines:
         module = self._device.create_shader_module(code=code)
         material = self._layouts.material[is_array, user is not None]
         layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), material]
-        blend = _BLEND if variant in _BLENDING else None
+        blend = _BLEND if variant in _BLENDING or (outlining and variant not in _OPAQUE) else None
         if shading:
             layouts.append(self._layouts.finish)
             if shading.is_glass and variant is not Variant.SOLID:
@@ -217,12 +248,15 @@ class Pipelines:
             entry = "two_sided"
         elif colored:
             entry = "opaque" if variant is Variant.OPAQUE else "masked"
+        elif outlining:
+            entry = "mask_with_depth" if self._writes_depth else "opaque_mask" if variant in _OPAQUE else "mask"
+            layouts.append(self._layouts.outline)
         elif variant is Variant.MARKS:
             entry = "mark"
             layouts.append(self._layouts.lasso)
         else:
             entry = "ids_and_surface" if features.has_surfaces else "ids"
-        target = {"format": FRAME_FORMAT if colored else ID_FORMAT, "blend": blend}
+        target = {"format": FRAME_FORMAT if colored else MASK_FORMAT if outlining else ID_FORMAT, "blend": blend}
         targets = [target] * (1 + features.has_surfaces)
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
@@ -233,7 +267,7 @@ class Pipelines:
             },
             primitive={
                 "front_face": "cw" if features.is_mirrored else "ccw",
-                "cull_mode": "back" if variant is Variant.OPAQUE else "none",
+                "cull_mode": "back" if variant in _OPAQUE else "none",
             },
             depth_stencil={
                 "format": DEPTH_FORMAT,
@@ -241,7 +275,7 @@ class Pipelines:
                 # Depth is reversed, and of two that tie, the later wins.
                 "depth_compare": "always" if variant in _ON_TOP else "greater-equal",
             },
-            multisample={"count": SAMPLES if colored else 1},
+            multisample={"count": SAMPLES if variant in _MULTISAMPLED else 1},
             fragment={"module": module, "entry_point": shaders.entry_point(entry, user), "targets": targets},
         )
 

@@ -23,6 +23,8 @@ FINISH = *MATERIAL, UNIFORM, UNIFORM, *MATERIAL * 5
 """Group 3, in the colour pass: the environment and its harmonics, then a finish's numbers and its five textures."""
 LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
 """Group 3, in the pass that selects through things: the lasso's mask, and a mark for each item."""
+OUTLINE = _FRAGMENT, STORAGE[1]
+"""Group 3, in the pass that draws outlines' masks: what each item writes there."""
 
 DRAWABLE_BUFFERS = 6
 """Group 1 holds a drawable's own storage buffers: at most the vertex stage's eight, less the view's two."""
@@ -36,6 +38,7 @@ class Layouts:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self.view, self.finish, self.lasso = (self.create(*entries) for entries in (VIEW, FINISH, LASSO))
+        self.outline = self.create(OUTLINE)
         self.material = {
             (is_array, has_uniforms): self.create(
                 *(_ARRAY_MATERIAL if is_array else MATERIAL), *[UNIFORM] * has_uniforms

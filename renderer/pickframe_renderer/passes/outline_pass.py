@@ -1,0 +1,184 @@
+"""Outlines. Each is drawn as a mask in a tile of its own, as the ID pass draws a pointer's, and widened into a line."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from pickframe_common.types import Array
+from pickframe_renderer import limits
+from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.drawables.table import PHASE_SHIFT
+from pickframe_renderer.resources.buffers import GrowingBuffer
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.spatial.viewpoint import Box
+
+from .culling import cull
+from .draws import DrawEncoder, batch, item_records
+from .outline_areas import Area, Outlines
+from .pipelines import DEPTH_FORMAT, MASK_FORMAT, NEAREST_FORMAT, SAMPLES, Variant, pipelines_of
+from .sorting import in_draw_order, sort_keys
+from .tile_targets import MARGIN, pack_shelves, set_tile
+from .view_resources import ViewResources
+
+WIDTH = 3
+"""Of a line, in logical pixels."""
+
+_VARIANTS = Variant.OPAQUE_OUTLINE, Variant.OUTLINE, Variant.OUTLINE, Variant.LAYER_OUTLINE
+"""By render phase."""
+_ATLAS_PIXELS = 2**20  # of tiles that share a pass
+_ATLAS_TILES = 256
+_STEP = 64  # pixels by which a target grows, so that it is seldom replaced as things move
+
+
+class OutlinePass:
+    """The outlines of one view. `update` draws their masks, and `encode` their lines in the colour pass."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu, self._pipelines = gpu, pipelines_of(gpu)
+        self._items, self._patches, self._lines = (GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX) for _ in range(3))
+        self._marks = GrowingBuffer(gpu, wgpu.BufferUsage.STORAGE)
+        self._outlines: Outlines | None = None
+        self._textures: dict[object, wgpu.GPUTextureView] = {}
+        self._spares: dict[object, wgpu.GPUTextureView] = {}  # the last frame's
+        self._draws: list[tuple[wgpu.GPUTextureView, int]] = []  # each atlas's result, and its number of patches
+        self._width = 0.0
+
+    def update(self, view: ViewResources, visible: Box) -> None:
+        """Call this while the table has outlines, and its billboards face this view's camera."""
+        if self._outlines is None or not self._outlines.is_current():
+            self._outlines = Outlines(view.table)
+        self._width = max(WIDTH * view.viewpoint.pixel_ratio, 1.0)
+        self._spares, self._textures, self._draws = self._textures, {}, []
+        areas = self._outlines.areas(view.viewpoint, visible, math.ceil(self._width))
+        if lines := [self._draw_atlas(view, self._outlines, some) for some in _by_atlas(areas)]:
+            self._lines.fill(np.concatenate(lines))
+        self._spares = {}
+
+    def encode(self, render: wgpu.GPURenderPassEncoder) -> None:
+        """Blend the lines over the view that the pass has just drawn."""
+        first = 0
+        for nearest, count in self._draws:
+            self._draw_patches(render, "down", nearest, self._lines, first, count)
+            first += count
+
+    def _draw_atlas(self, view: ViewResources, outlines: Outlines, areas: list[Area]) -> Array:
+        """Draw some outlines' masks and the first half of their widening. Returns the patches for the second half."""
+        gutter = math.ceil(self._width)  # so that no line is made from a neighbouring tile
+        boxes = np.array([area.box for area in areas])
+        corners, width, height = pack_shelves(np.add(boxes, (-gutter, -gutter, gutter, gutter)).tolist())
+        corners = [(x + gutter, y + gutter) for x, y in corners]
+        width, height = (min(-(-side // _STEP) * _STEP, limits.TEXTURE_SIDE) for side in (MARGIN + width, height))
+        size = width, height
+
+        tile = np.arange(len(areas)).repeat([len(area.patches) for area in areas])
+        patches, numbers = np.concatenate([area.patches for area in areas]), np.array([x.outline for x in areas])
+        texels = patches + np.tile(np.add(corners, (MARGIN, 0)) - boxes[:, :2], 2).take(tile, 0)
+        colors = outlines.colors.take(numbers.take(tile), 0)
+        self._patches.fill(_patch_records(texels, size, texels, colors))
+
+        encoder = self._gpu.device.create_command_encoder()
+        mask, nearest = self._texture(size, MASK_FORMAT), self._texture(size, NEAREST_FORMAT, number=len(self._draws))
+        samples, steps = self._texture(size, MASK_FORMAT, SAMPLES), [("across", mask, nearest)]
+        color: Any = {"view": samples, "load_op": "clear", "store_op": "store"}
+        if self._gpu.is_opengl:  # where a shader cannot read samples
+            color["resolve_target"] = mask
+        else:
+            steps.insert(0, ("resolve", samples, mask))
+        depth: Any = {
+            "view": self._texture(size, DEPTH_FORMAT, SAMPLES),
+            "depth_clear_value": 0.0,
+            "depth_load_op": "clear",
+            "depth_store_op": "discard",
+        }
+        render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
+        self._draw_masks(render, view, outlines, areas, corners)
+        render.set_scissor_rect(0, 0, *size)  # OpenGL resolves only what the last scissor lets through
+        render.end()
+        for entry, source, target in steps:
+            color = {"view": target, "load_op": "clear", "store_op": "store"}
+            render = encoder.begin_render_pass(color_attachments=[color])
+            self._draw_patches(render, entry, source, self._patches, 0, len(patches))
+            render.end()
+        self._gpu.queue.submit([encoder.finish()])
+        self._draws.append((nearest, len(patches)))
+        return _patch_records(patches, (view.viewpoint.width, view.viewpoint.height), texels, colors)
+
+    def _draw_masks(
+        self,
+        render: wgpu.GPURenderPassEncoder,
+        view: ViewResources,
+        outlines: Outlines,
+        areas: list[Area],
+        corners: list[tuple[int, int]],
+    ) -> None:
+        table, layouts = view.table, self._gpu.layouts
+        items, marks = _culled(view, outlines, areas)
+        view.scene.sync_clusters(items.row)
+        self._items.fill(item_records(view, items))
+        self._marks.fill(marks)
+        render.set_vertex_buffer(0, self._items.buffer)
+        render.set_bind_group(3, layouts.bind(layouts.outline, self._marks.buffer))
+        draws, tile, features = DrawEncoder(self._pipelines, render, _VARIANTS), -1, view.features()
+        for draw in batch(view, items, sort_keys(table, items) >> PHASE_SHIFT, table.id_group.take(items.row)):
+            if draw.tile != tile:
+                tile = draw.tile
+                set_tile(render, view.viewpoint, areas[tile].box, corners[tile])
+            draws.draw(view, features, draw)
+
+    def _draw_patches(
+        self,
+        render: wgpu.GPURenderPassEncoder,
+        entry: str,
+        source: wgpu.GPUTextureView,
+        patches: GrowingBuffer,
+        first: int,
+        count: int,
+    ) -> None:
+        pipeline = self._pipelines.outline(entry, self._width)
+        render.set_pipeline(pipeline)
+        render.set_bind_group(0, self._gpu.layouts.bind(pipeline.get_bind_group_layout(0), source))
+        render.set_vertex_buffer(0, patches.buffer)
+        render.draw(4, count, 0, first)
+
+    def _texture(self, size: tuple[int, int], format: str, samples: int = 1, number: int = 0) -> wgpu.GPUTextureView:
+        is_read = format != DEPTH_FORMAT and (samples == 1 or not self._gpu.is_opengl)
+        key, usage = (size, format, samples, number), wgpu.TextureUsage.TEXTURE_BINDING * is_read
+        if key not in self._textures:
+            self._textures[key] = self._spares.get(key) or self._gpu.texture(size, format, usage, samples).create_view()
+        return self._textures[key]
+
+
+def _by_atlas(areas: list[Area]) -> Iterator[list[Area]]:
+    """The areas in order, in groups whose tiles fit one target of a moderate size."""
+    for start in range(0, len(areas), _ATLAS_TILES):
+        waiting = [areas[start : start + _ATLAS_TILES]]
+        while waiting:
+            some = waiting.pop()
+            _, width, height = pack_shelves([area.box for area in some])
+            if len(some) == 1 or (width * height <= _ATLAS_PIXELS and height <= limits.TEXTURE_SIDE // 4):
+                yield some
+            else:
+                waiting += some[len(some) // 2 :], some[: len(some) // 2]
+
+
+def _culled(view: ViewResources, outlines: Outlines, areas: list[Area]) -> tuple[Items, Array]:
+    """What may be a part of each outline or hide one, once in each tile and in draw order; and the items' marks."""
+    table, viewpoint = view.table, view.viewpoint
+    frusta = np.concatenate([area.frusta for area in areas])
+    items = cull(table, frusta, viewpoint.scope, viewpoint.pixel_padding, drawn=True)
+    items.tile[:] = np.arange(len(areas)).repeat([len(area.frusta) for area in areas]).take(items.tile)
+    items = in_draw_order(table, viewpoint, items)
+    marks = outlines.marks(items, np.array([area.outline for area in areas]).take(items.tile))
+    kept = np.diff(items.columns, prepend=-1).any(axis=0)
+    if table.has_finishes:
+        kept &= (marks > 0) | ~table.materials.metadata["is_glass"].take(table.material.take(items.row))
+    return items.where(kept), marks[kept]
+
+
+def _patch_records(pixels: Array, size: tuple[int, int], texels: Array, colors: Array) -> Array:
+    """The instances for outline.wgsl, of (n, 4) boxes in a viewport of some size."""
+    clip = (2 * pixels / (size * 2) - 1) * (1, -1, 1, -1)
+    return np.column_stack((clip, texels, colors)).astype(np.float32)
