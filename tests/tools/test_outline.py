@@ -138,6 +138,15 @@ def test_what_is_seen_through_a_pane_keeps_its_whole_line_and_a_pane_can_have_on
     assert shown(app, (231, 120)) == GREEN
 
 
+@pytest.mark.gpu
+def test_what_is_on_top_lies_over_the_line_and_cuts_no_hole_to_be_outlined(make_app):
+    node, handle = card("it", B), card("handle", (185, 120), z=-50, size=30, color="blue", on_top=True)
+    app, node.outline = make_app(flat_scene(node, handle)), "red"
+    assert [shown(app, at) for at in ((191, 120), (171, 120), (168, 120), (191, 140))] == [BLUE, BLUE, WHITE, RED]
+    handle.outline = "lime"
+    assert shown(app, (168, 120)) == GREEN
+
+
 def test_a_label_with_no_background_is_outlined_round_its_ink(make_app):
     label = pf.Label("I   I", size=100, color="white", translation=spot(B), outline="red")
     row = make_app(flat_scene(label)).snapshot()[120, :, :3]

@@ -12,8 +12,7 @@ from pickframe_renderer.resources.colors import Rgba, premultiplied
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
-from .draw_list import VARIANTS, DrawList
-from .draws import DrawEncoder
+from .draw_list import DrawList
 from .outline_pass import OutlinePass
 from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, SAMPLES, pipelines_of
 from .view_resources import ViewResources
@@ -160,9 +159,7 @@ class ColorPass:
             render.set_pipeline(self._pipelines.fill(blend=view.is_overlay))
             render.set_vertex_buffer(0, self._fills.buffer)
             render.draw(3, 1, 0, fill)
-        view.draw_list.encode(view.resources, render, DrawEncoder(self._pipelines, render, VARIANTS))
-        if view.outlines:
-            view.outlines.encode(render)
+        view.draw_list.encode(view.resources, render, view.outlines)
 
 
 def _fill(view: ViewDraws, backdrop: Rgba) -> Rgba:

@@ -15,7 +15,8 @@ from pickframe_renderer.resources.device import Gpu
 
 from .clip_culling import ClipCulling
 from .draws import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
-from .pipelines import Variant
+from .outline_pass import OutlinePass
+from .pipelines import Variant, pipelines_of
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
 from .view_resources import ViewResources
 
@@ -23,6 +24,7 @@ VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT,
 """The first three are by render phase. Layers are blended too."""
 
 _TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Variant.SOLID)
+_ON_TOP = VARIANTS.index(Variant.ON_TOP)
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
@@ -37,6 +39,7 @@ class DrawList:
     def __init__(self, gpu: Gpu) -> None:
         self._buffers = [GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX) for _ in range(2)]
         self._draws: list[Sequence[Draw]] = [(), ()]
+        self._pipelines = pipelines_of(gpu)
         self._blended: Items | None = None
         self._versions: tuple[object, ...] = ()
         self._clip_culling = ClipCulling()
@@ -58,13 +61,22 @@ class DrawList:
             ordered = interleaved(table, viewpoint, in_draw_order(table, viewpoint, self._blended))
             self._draws[1] = _upload(view, ordered, self._buffers[1])
 
-    def encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, encoder: DrawEncoder) -> None:
-        features = view.features(view.headlit)
-        for items, draws in zip(self._buffers, self._draws, strict=True):
+    def encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, outlines: OutlinePass | None) -> None:
+        """Outlines lie over all but the things that are on top, which come last."""
+        opaque, blended = self._draws
+        on_top = [draw for draw in blended if draw.variant % (1 << FINISH_SHIFT) == _ON_TOP] if outlines else []
+        self._encode(view, render, opaque, blended[: len(blended) - len(on_top)])
+        if outlines:
+            outlines.encode(render)
+            self._encode(view, render, (), on_top)
+        view.scene.finishes.drop_outdated()
+
+    def _encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, *lists: Sequence[Draw]) -> None:
+        encoder, features = DrawEncoder(self._pipelines, render, VARIANTS), view.features(view.headlit)
+        for items, draws in zip(self._buffers, lists, strict=True):
             render.set_vertex_buffer(0, items.buffer)
             for draw in draws:
                 encoder.draw(view, features, draw)
-        view.scene.finishes.drop_outdated()
 
 
 def _solids_seen_from_outside(view: ViewResources) -> Array:
@@ -119,7 +131,7 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
     group, flags = table.material_groups(items.row), table.materials.metadata["flags"].take(material)
     variant = np.minimum(phase, RenderPhase.TRANSPARENT)
     if table.on_top:
-        variant[phase == RenderPhase.ON_TOP] = VARIANTS.index(Variant.ON_TOP)
+        variant[phase == RenderPhase.ON_TOP] = _ON_TOP
     if len(solids):
         variant[np.isin(items.row, solids)] = RenderPhase.OPAQUE
 

@@ -102,7 +102,7 @@ class Outlines:
                 elif number in enclosing or _size(pixels) > 2 * _size(patches):
                     frusta = viewpoint.frusta(patches.tolist())  # the line must keep off an inner one's things
                 else:
-                    frusta = _in_front(viewpoint, pixels, np.inf if table.layered else depths)
+                    frusta = _in_front(viewpoint, pixels, np.inf if len(table.layered) > len(table.on_top) else depths)
                 areas.append(Area(number, box, patches, frusta))
         return areas
 

@@ -26,7 +26,7 @@ from .view_resources import ViewResources
 WIDTH = 3
 """Of a line, in logical pixels."""
 
-_VARIANTS = Variant.OPAQUE_OUTLINE, Variant.OUTLINE, Variant.OUTLINE, Variant.LAYER_OUTLINE
+_VARIANTS = Variant.OPAQUE_OUTLINE, Variant.OUTLINE, Variant.OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
 """By render phase."""
 _ATLAS_PIXELS = 2**20  # of tiles that share a pass
 _ATLAS_TILES = 256
@@ -173,8 +173,9 @@ def _culled(view: ViewResources, outlines: Outlines, areas: list[Area]) -> tuple
     items = in_draw_order(table, viewpoint, items)
     marks = outlines.marks(items, np.array([area.outline for area in areas]).take(items.tile))
     kept = np.diff(items.columns, prepend=-1).any(axis=0)
-    if table.has_finishes:
-        kept &= (marks > 0) | ~table.materials.metadata["is_glass"].take(table.material.take(items.row))
+    # The line shows through glass, and what is on top is drawn over it, so neither changes its course.
+    material = table.materials.metadata.take(table.material.take(items.row))
+    kept &= (marks > 0) | ~(material["is_glass"] | material["on_top"])
     return items.where(kept), marks[kept]
 
 

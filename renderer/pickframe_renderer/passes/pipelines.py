@@ -44,13 +44,14 @@ class Variant(IntEnum):
     OUTLINE = auto()  # an outline's mask
     OPAQUE_OUTLINE = auto()
     LAYER_OUTLINE = auto()
+    ON_TOP_OUTLINE = auto()
 
 
 _BLENDING = Variant.BLENDED, Variant.SOLID, Variant.TRANSLUCENT, Variant.ON_TOP
-_ON_TOP = Variant.ON_TOP, Variant.ON_TOP_IDS
+_ON_TOP = Variant.ON_TOP, Variant.ON_TOP_IDS, Variant.ON_TOP_OUTLINE
 _COLORED = Variant.OPAQUE, Variant.MASKED, *_BLENDING
 _WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS, Variant.OUTLINE, Variant.OPAQUE_OUTLINE
-_OUTLINING = Variant.OUTLINE, Variant.OPAQUE_OUTLINE, Variant.LAYER_OUTLINE
+_OUTLINING = Variant.OUTLINE, Variant.OPAQUE_OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
 _OPAQUE = Variant.OPAQUE, Variant.OPAQUE_OUTLINE
 _MULTISAMPLED = *_COLORED, *_OUTLINING
 
