@@ -109,6 +109,7 @@ def test_our_own_nodes_ride_on_an_object_and_mix_with_its_picture_by_depth(host)
         (lambda host: host.app.scene.pick_ray((-50, 0, 9), (0, 0, -1)), ValueError, "app.pick"),
         (lambda host: setattr(host.app.scene.find("left"), "pickable", False), NotImplementedError, "pick_write"),
         (lambda host: setattr(host.app.scene.find("left"), "center", (1, 0, 0)), NotImplementedError, "Group"),
+        (lambda host: setattr(host.app.scene.find("left"), "outline", "red"), NotImplementedError, "outline cannot"),
         (lambda host: pf.Node().add(host.app.scene.find("left")), ValueError, "another pygfx object"),
         (lambda host: copy.deepcopy(host.app.scene.find("left")), TypeError, "copy in pygfx"),
         (lambda host: pf.Track(host.app.scene.find("left"), "scale", [0], [(1, 1, 1)]), ValueError, "app.tween"),

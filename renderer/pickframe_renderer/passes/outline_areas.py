@@ -94,7 +94,7 @@ class Outlines:
                 pixels, depths = _on_screen(viewpoint, boxes[places], padding[places], visible)
             if len(pixels):
                 lined = (pixels + np.multiply(reach, (-1, -1, 1, 1))).clip(visible[:2] * 2, visible[2:] * 2)
-                left, top, right, bottom = *lined[:, :2].min(axis=0).tolist(), *lined[:, 2:].max(axis=0).tolist()
+                (left, top), (right, bottom) = lined[:, :2].min(axis=0).tolist(), lined[:, 2:].max(axis=0).tolist()
                 box = left, top, right, bottom
                 patches = _merged(lined, box) if len(lined) > 1 else lined
                 if table.has_gpu_arrays or table.displaces:  # these may have to be visited whole for each frustum
