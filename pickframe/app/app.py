@@ -342,14 +342,17 @@ class App(Strict):
         with self._engine.querying():
             return pick_all(self._engine.picker, checks.number("x", x), checks.number("y", y))
 
-    def select(self, polygon: ArrayLike, through: bool = False) -> Selection:
+    def select(self, polygon: ArrayLike, through: bool = False, view: View | None = None) -> Selection:
         """Each node with any part inside a lasso, mapped to its sorted indices there, or to None for a plain mesh.
 
         `polygon` is (n, 2) positions, or two opposite corners of a box. Only what can be seen counts, unless
-        the selection goes `through`: that also takes what is covered or faces away.
+        the selection goes `through`: that also takes what is covered or faces away. With a `view`, only what is
+        shown in that one counts.
         """
+        if view is not None and instance_of(View)("view", view) not in self.views:
+            raise ValueError("view must be one of this app's views")
         with self._engine.querying():
-            return select(self._engine.picker, polygon, checks.flag("through", through))
+            return select(self._engine.picker, polygon, checks.flag("through", through), view)
 
     def project(self, point: Vector) -> Vec2 | None:
         """Where a world point is drawn in the main view, or None if it is behind the camera."""

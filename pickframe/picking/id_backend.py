@@ -114,8 +114,10 @@ def _culled(view: ViewResources, query: Query) -> Items:
     viewpoint, accept = view.viewpoint, query.accept
     padding = None if query.surfaces_only else viewpoint.pixel_padding
     items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, padding)
-    if query.leaves_out_pins and (pins := query.view.tree.pins):
+    if query.is_selection and (pins := query.view.tree.pins):
         items = items.where(~np.isin(items.row, pins.rows))
+    if query.is_selection and (areas := query.view.tree.hit_areas):
+        items = items.where(~np.isin(items.row, list(areas)))
     if accept is None:
         return items
     pairs = zip(map(query.view.tree.node, items.row.tolist()), _elements(view, items).tolist(), strict=True)

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from dataclasses import replace
 from typing import NamedTuple
 
-from pickframe.scene import Hit, Label
+from pickframe.scene import Hit, HitArea, Label
+from pickframe.scene.transform import descent_test
 from pickframe.scene.views import Viewport
 
 from .backend import DEPTH, OBJECT, Query
@@ -54,6 +55,11 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     for place in range(len(hits) - 1) if len(layers) > 1 else ():
         if isinstance(hits[place].node, Label):  # a nearer layer may show through its clear part
             hits[place:] = _top_first(picker, Query(view, [box]), hits[place:])
+    for area in [hit for hit in hits if isinstance(hit.node, HitArea)]:
+        is_within = descent_test([area.node])
+        first = next(place for place, hit in enumerate(hits) if hit is area)
+        inside = [hit for hit in hits[first + 1 :] if is_within(hit.node)]  # these come before it at any depth
+        hits[first:] = [*inside, area, *(hit for hit in hits[first:] if not is_within(hit.node))]
     return on_top + hits
 
 

@@ -31,3 +31,9 @@ def all_but(left_out: Collection[tuple[Node, int | None]]) -> Accept:
     is_below = descent_test(node for node, element in left_out if element is None)
     elements = {pair for pair in left_out if pair[1] is not None}
     return lambda node, element: not (is_below(node) or (node, element) in elements)
+
+
+def descendants_of(top: Node, accept: Accept | None) -> Accept:
+    """Leaves out all but those descendants of a node that `accept` allows."""
+    is_below = descent_test([top])
+    return lambda node, element: node is not top and is_below(node) and (accept is None or accept(node, element))

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pickframe.scene import Hit, HostLayer, Scene
+from pickframe.scene import Hit, HitArea, HostLayer, Scene
 from pickframe.scene.tree import tree_of
 from pickframe.scene.views import Viewport, Views
 from pickframe_common.fields import Affects
@@ -17,7 +17,7 @@ from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
-from .pick_point import Accept, PickPoint
+from .pick_point import Accept, PickPoint, descendants_of
 from .probe import Probe
 
 _TILES = 256  # in one pass
@@ -81,11 +81,27 @@ class Picker:
     def pick(self, points: Sequence[PickPoint]) -> list[tuple[Hit | None, Viewport | None]]:
         """For each point, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
         stacks = {point: [Probe(view, *point[:4]) for view in self._views_of(point)] for point in points}
-        pending = [probe for stack in stacks.values() for probe in stack]
+        self._finish([probe for stack in stacks.values() for probe in stack])
+        self._look_into_areas([(point, probe) for point, stack in stacks.items() for probe in stack])
+        return [_winner(stacks[point]) for point in points]
+
+    def _finish(self, pending: list[Probe]) -> None:
         while pending:
             batch = _first_pass(pending)
             pending = self._search(batch) + pending[len(batch) :]
-        return [_winner(stacks[point]) for point in points]
+
+    def _look_into_areas(self, probes: list[tuple[PickPoint, Probe]]) -> None:
+        """Where a `HitArea` has won, search its descendants alone. One that is found takes its place and its rank."""
+        inner = [
+            (point, probe, Probe(probe.view, *point[:3], descendants_of(probe.hit.node, point.accept)))
+            for point, probe in probes
+            if probe.hit and isinstance(probe.hit.node, HitArea)
+        ]
+        if inner:
+            self._finish([search for _, _, search in inner])
+            self._look_into_areas([(point, search) for point, _, search in inner])
+            for _, probe, search in inner:
+                probe.hit = search.hit or probe.hit
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """All the backends' tiles, composited."""

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pickframe.scene import Node
+from pickframe.scene.view import View
 from pickframe_common.checks import read_only
 from pickframe_common.types import Array
 from pickframe_renderer.columns import distinct
@@ -18,7 +19,8 @@ from .picker import Picker
 Selection: TypeAlias = dict[Node, Array | None]
 
 
-def select(picker: Picker, polygon: Any, through: bool) -> Selection:
+def select(picker: Picker, polygon: Any, through: bool, only: View | None = None) -> Selection:
+    """With `only`, what the views above that one show still hides what is beneath."""
     mask = lasso_mask(polygon, picker.views.window)
     chosen: Selection = {}
     for view in reversed(picker.views):
@@ -26,16 +28,20 @@ def select(picker: Picker, polygon: Any, through: bool) -> Selection:
         x, y = view.box[:2]
         own = mask[y + top : max(y + bottom, 0), x + left : max(x + right, 0)]
         lines, columns = np.flatnonzero(own.any(axis=1)).tolist(), np.flatnonzero(own.any(axis=0)).tolist()
-        if lines:
+        is_wanted = only in (None, view)
+        if lines and (is_wanted or (not through and picker.views.is_overlay(view))):
             inside = own[lines[0] : lines[-1] + 1, columns[0] : columns[-1] + 1]
             box = left + columns[0], top + lines[0], left + columns[-1] + 1, top + lines[-1] + 1
-            query = Query(view, [box], leaves_out_pins=True)
+            query = Query(view, [box], is_selection=True)
             for tile in (
                 [x.all_inside(query, inside) for x in picker.backends(view)]
                 if through
                 else _seen(picker, query, inside)
             ):
-                _gather(tile, chosen)
+                if is_wanted:
+                    _gather(tile, chosen)
+        if view is only:
+            break
         if not picker.views.is_overlay(view):
             own[:] = False
     return chosen

@@ -9,6 +9,7 @@ from .cameras import Camera, OrthographicCamera, PerspectiveCamera
 from .deformed import DeformedMesh, Skin
 from .elements import Instances, Lines, Points
 from .hit import Hit
+from .hit_area import HitArea
 from .host_layer import HostLayer, HostTile
 from .label import Label
 from .lights import AmbientLight, DirectionalLight, PointLight
@@ -29,6 +30,7 @@ __all__ = [
     "DirectionalLight",
     "DrawableNode",
     "Hit",
+    "HitArea",
     "HostLayer",
     "HostTile",
     "Instances",

@@ -94,6 +94,7 @@ class Instances(ElementsNode[InstancesDrawable]):
         with self._edited() as drawable:
             drawable.use(mesh_of("geometry", geometry))
             self._geometry = geometry
+            self._changed()  # under a `ScreenCamera`, the new one may have a mirror image where the old had none
 
     def update(
         self,

@@ -34,9 +34,9 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
             )
 
         def counts(row: int) -> bool:
-            return is_below(node := tree.node(row)) and not tree.is_pinned(node)
+            return is_below(node := tree.node(row)) and not tree.is_pinned(node) and row not in tree.hit_areas
 
-        accept = counts if top.parent or tree.pins else None
+        accept = counts if top.parent or tree.pins or tree.hit_areas else None
         found = cast(tree.table, ray, scope, accept)
         length = found[1].distance if found else math.inf
         if not ignores_unseen and (row := unseen(tree.table, ray, length, scope, accept)):

@@ -73,6 +73,7 @@ class Role(Enum):
     SCREEN = auto()  # a `ScreenCamera`
     DEFORMED = auto()
     PIN = auto()
+    AREA = auto()  # a `HitArea`
 
 
 def tree_of(node: Node) -> Tree:
@@ -121,6 +122,7 @@ class Tree:
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
         self.pins: PinRig | None = None  # made when first needed
+        self.hit_areas: set[int] = set()
         self.layers: set[int] = set()  # the rows of the nodes that a host draws
         self.moves, self.upright = Moves(), Upright()
         self.bounds_watchers = BoundsWatchers()
@@ -239,6 +241,8 @@ class Tree:
         elif role is Role.PIN:
             self.pins = self.pins or PinRig(self)
             self.pins.add(node)
+        elif role is Role.AREA:
+            self.hit_areas.add(row)
         else:
             {Role.LIGHT: self._lights, Role.LAYER: self.layers, Role.SCREEN: self.upright.cameras}[role].add(row)
 
@@ -251,6 +255,7 @@ class Tree:
             self.billboards.discard(row)
             self._lights.discard(row)
             self.layers.discard(row)
+            self.hit_areas.discard(row)
             self.upright.cameras.discard(row)
             if node._watches_bounds:
                 self.bounds_watchers.discard(row)

@@ -56,9 +56,11 @@ class Selection(dict[Node, Array | None]):
 class Lasso(Recognizer):
     """Draws a "loop" or a "box" as the left button, a pen or one finger drags, and then selects what is inside.
 
-    `selected` emits a `Selection` of what is at or below its node, which is usually the scene. With `through`, that
-    includes what is covered. With a `modifier`, such as "control", it takes only presses made with that key down.
-    Escape gives up. A tap still clicks, and two fingers are left to the camera.
+    `selected` emits a `Selection` of what is at or below its node, which is usually the scene, in the view where the
+    press began. With `through`, that includes what is covered.
+
+    With a `modifier`, such as "control", it takes only presses made with that key down. Escape gives up.
+    A tap still clicks, and two fingers or more are left to the camera.
     """
 
     through = Field(False, checks.flag)
@@ -78,10 +80,13 @@ class Lasso(Recognizer):
         return contact.button == "left" and has_key and self._drawing is None
 
     def pointer_down(self, contact: Contact) -> None:
-        joins_gesture = any(each.has_won for rival in contact.rivals for each in rival.recognizer.contacts)
-        if joins_gesture or len(self.contacts) > 1:
+        # The rivals also know of the fingers that this has already left to them.
+        known = (each for member in (contact, *contact.rivals) for each in member.recognizer.contacts)
+        others = (each for each in known if each is not contact and each not in contact.rivals)
+        if any(_is_same_hand(each, contact) for each in others):
             for each in self.contacts:
-                each.reject()
+                if _is_same_hand(each, contact):
+                    each.reject()
 
     def pointer_move(self, contact: Contact) -> None:
         if self._drawing:
@@ -90,13 +95,16 @@ class Lasso(Recognizer):
             contact.accept()
 
     def won(self, contact: Contact) -> None:
+        for other in self.contacts:
+            if other is not contact:
+                other.reject()
         self._drawing = _Drawing(contact, self.shape, self.color)
         self._drawing.extend(contact.moves)
 
     def pointer_up(self, contact: Contact) -> None:
-        if drawing := self._end(contact):
+        if (drawing := self._end(contact)) and contact.view in App.of(contact.view).views:
             polygon = drawing.polygon()
-            found = App.of(contact.view).select(polygon, self.through) if len(polygon) > 2 else {}
+            found = App.of(contact.view).select(polygon, self.through, contact.view) if len(polygon) > 2 else {}
             own = {node: indices for node, indices in found.items() if _is_below(node, contact.node)}
             self.selected.emit(Selection(own, polygon, frozenset(contact.modifiers)))
 
@@ -121,7 +129,7 @@ class _Drawing:
             overlay.add(Lines([], width, shade, translation=(0, 0, z)))
             for z, (width, shade) in enumerate(((4, _SHADOW), (2, color)))
         ]
-        self._view = self._app.add_view(overlay)
+        self._view = self._app.add_view(overlay, rect=contact.view.rect)
         self._keys = self._app.events.subscribe(self._hear)
 
     def polygon(self) -> tuple[Vec2, ...]:
@@ -134,7 +142,7 @@ class _Drawing:
         for x, y in positions:
             if abs(x - self._corners[-1][0]) + abs(y - self._corners[-1][1]) >= _STEP:
                 self._corners.append((x, y))
-        corners = np.array(self.polygon())
+        corners = np.subtract(self.polygon(), self._view.project((0, 0, 0)) or (0, 0))
         for line in self._lines:
             line.positions = np.stack((corners, np.roll(corners, -1, axis=0)), axis=1)
 
@@ -146,6 +154,11 @@ class _Drawing:
     def _hear(self, event: Event) -> None:
         if isinstance(event, KeyEvent) and event.type == "key_down" and event.key == "Escape":
             self.contact.reject()
+
+
+def _is_same_hand(first: Contact, second: Contact) -> bool:
+    """Whether two presses could be one gesture. A palm beside a pen is not, nor is a finger on an overlay's button."""
+    return first.device is second.device and first.view is second.view
 
 
 def _is_below(node: Node | None, top: Node) -> bool:

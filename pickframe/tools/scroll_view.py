@@ -7,22 +7,14 @@ from reactivex import Observable
 
 from pickframe.animating.handle import Playing
 from pickframe.app import App
-from pickframe.scene import Mesh, Node
+from pickframe.scene import HitArea, Node
 from pickframe_common import checks
 from pickframe_common.fields import Affects, Field, instance_of, one_of
 from pickframe_common.types import Vec2, Vector
-from pickframe_renderer import Material, plane
 
 from .scroller import Scroller
 
 T = TypeVar("T")
-
-_QUAD = plane(1, 1)
-# The backdrop takes the presses between rows. It is a layer, so that it stacks with the cards round the view. Layers
-# are drawn a little nearer than they are, so the content must stand out farther, or its opaque rows could not be hit.
-_LIFT_ON_SCREEN, _LIFT = 0.4, 4e-3  # in pixels, and as a share of the window's longer side
-# The backdrop is too faint to be drawn. It is not quite clear, so that a faded-out view cannot be hit.
-_FAINT, _HIT_ABOVE = 9e-5, 1.5e-5
 
 
 class ScrollAxis(StrEnum):
@@ -59,24 +51,24 @@ class _Content(Node):
     """Holds a view's rows. It hears when they come, go or move, and keeps the window round it in shape."""
 
     scroller: Scroller
-    backdrop: Mesh
 
     def on_bounds_change(self) -> None:
         view = self.scroller.view
         (width, height), down = view.size, 1 if view.is_y_down else -1
-        bounds, lift = self.local_bounds, _LIFT_ON_SCREEN if down > 0 else _LIFT * max(width, height)
+        bounds = self.local_bounds
         view.local_clip_planes = (1, 0, 0, 0), (-1, 0, 0, width), (0, down, 0, 0), (0, -down, 0, height)
-        self.backdrop.translation = width / 2, down * height / 2, min(bounds[0][2], 0) if bounds else 0
-        self.backdrop.scale, self.backdrop.scope = (width, height, 1), view.scope
-        self.scroller.place(self.scroller.offset, lift)
+        # Behind all the rows, so that whatever covers a row also covers the area.
+        view.set_area((0, 0), (width, down * height), min(bounds[0][2], 0) if bounds else 0)
+        self.scroller.place(self.scroller.offset)
 
 
-class ScrollView(Node):
+class ScrollView(HitArea):
     """A window of `size` onto the rows that you add to its `content`. What is outside is neither drawn nor hit.
 
     Its origin is the window's top left corner, so rows run along +y under a `ScreenCamera`, and elsewhere along -y.
     With `axis` "x" they run along +x. A finger, a pen, the left button or the wheel scrolls it, and a throw glides on.
-    With `paging`, it comes to rest at a whole number of windows, or at the end.
+    With `paging`, it comes to rest at a whole number of windows, or at the end. A press between rows has the view
+    itself as its target.
 
     `offset` is how far it has scrolled, in its own units. Whatever you set is kept between 0 and `max_offset`.
     """
@@ -89,8 +81,7 @@ class ScrollView(Node):
     def __init__(self, size: Vector, axis: str = "y", **fields: Any) -> None:
         super().__init__()
         self._content = content = _Content()
-        backdrop = Mesh(_QUAD, Material(unlit=True, layered=True, pick_alpha=_HIT_ABOVE), alpha=_FAINT)
-        content.backdrop, content.scroller = self.add(backdrop), self.attach(Scroller(self))
+        content.scroller = self.attach(Scroller(self))
         self.add(content)
         super().__init__(size=size, axis=axis, **fields)
 

@@ -80,12 +80,12 @@ class Scroller(Recognizer):
     def offset(self) -> float:
         return min(self.max_offset, abs(self.view.content.translation[self.index]))
 
-    def place(self, offset: float, lift: float | None = None) -> None:
-        """Put the content as near to an offset as it can be, and at the height `lift` if that is given."""
+    def place(self, offset: float) -> None:
+        """Put the content as near to an offset as it can be."""
         offset, shift = min(max(0.0, offset), self.max_offset), [0.0, 0.0]
         shift[self.index] -= self.sign * offset
         x, y, z = self.view.content.translation
-        self.view.content.translation = *shift, z if lift is None else lift
+        self.view.content.translation = *shift, z
         if offset != abs(x + y):
             self.offset_changed.emit(offset)
 

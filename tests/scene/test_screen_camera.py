@@ -5,7 +5,7 @@ import pytest
 
 import pickframe as pf
 from pickframe.testing import Driver
-from support.stage import collect, flat_scene, picked
+from support.stage import collect, flat_scene, picked, shown
 
 QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 255)]], np.uint8)
 
@@ -90,6 +90,22 @@ def test_shapes_turn_over_only_for_a_screen_camera_that_sees_them_and_follow_the
     assert top_and_bottom(photo) == [-10, 0]
     scene.remove(camera)
     assert (top_and_bottom(label), top_and_bottom(photo)) == (as_made, [0, 10])
+
+
+@pytest.mark.gpu
+def test_instances_of_a_built_in_shape_stay_upright_and_follow_their_edits(make_app):
+    material = pf.Material(texture=pf.Texture(QUARTERS, smooth=False), unlit=True)
+    copies = pf.Instances(pf.Geometry([(0, 0, 0), (1, 0, 0), (0, 1, 0)]), material, [(50, 40, 0)])
+    app = make_app(screen(copies))
+    app.step()
+    copies.geometry = pf.plane(60, 40)
+    assert (shown(app, (35, 30)), app.pick(35, 30).uv) == ((255, 0, 0), pytest.approx((0.25, 0.25)))
+    copies.translations = [(50, 40, 0), (150, 40, 0), (250, 40, 0)]
+    copies.update(1, translations=(150, 140, 0), scales=(2, 1, 1), colors="blue")
+    assert (shown(app, (100, 150)), shown(app, (200, 150)), app.pick(100, 150).instance) == ((0, 0, 255),) * 2 + (1,)
+    twin = app.scene.add(copies.clone())
+    twin.translations = [(50, 200, 0)]
+    assert [shown(app, (35, y)) for y in (30, 190)] == [(255, 0, 0)] * 2
 
 
 def test_your_own_geometry_is_in_pixels_and_the_camera_scrolls(make_app):

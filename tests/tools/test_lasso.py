@@ -68,6 +68,22 @@ def test_it_selects_only_below_its_node(app):
     assert (names(of_scene), names(of_group)) == ([["a", "b"]], [["b"]])
 
 
+@pytest.mark.parametrize("through", [False, True])
+def test_it_draws_and_selects_only_in_the_view_where_it_began(app, through):
+    camera = pf.OrthographicCamera(height=100, near=1, far=200, translation=spot(C, 100))
+    app.add_view(app.scene, camera, rect=(100, 20, 100, 100))
+    selections = collect(app.scene.attach(pf.Lasso(through, shape="box", color="red")).selected)
+    driver = Driver(app)
+    driver.down((190, 30))
+    driver.move((20, 180))
+    assert [shown(app, (x, 30)) for x in (110, 90)] == [(255, 0, 0), (0, 0, 0)]
+    driver.up()
+    assert names(selections) == [["c"]]
+    app.remove_view(view := app.views[1])
+    with pytest.raises(ValueError, match="view"):
+        app.select(ROUND_A_AND_B, view=view)
+
+
 def test_a_modifier_shares_the_mouse_with_the_camera(app):
     app.scene.attach(pf.PanZoomControls())
     selections, camera = collect(app.scene.attach(pf.Lasso(modifier="control")).selected), app.scene.camera
@@ -87,6 +103,32 @@ def test_a_tap_still_clicks_and_two_fingers_work_the_camera(app):
     driver.pinch((160, 40), scale=2)
     assert (len(clicks), selections) == (1, [])
     assert app.scene.camera.height == pytest.approx(120, rel=0.01)
+
+
+def test_a_third_finger_goes_to_the_camera_too(app):
+    app.scene.attach(pf.PanZoomControls())
+    selections, driver = collect(app.scene.attach(pf.Lasso()).selected), Driver(app)
+    for n in range(3):
+        driver.down((100 + 40 * n, 30), pointer=n, device="touch")
+    with driver.together():
+        for n in range(3):
+            driver.move(by=(0, 60), pointer=n)
+    for n in range(3):
+        driver.up(pointer=n)
+    assert (selections, app.scene.camera.translation[1]) == ([], pytest.approx(-60))
+
+
+@pytest.mark.parametrize(("resting_at", "device"), [((300, 220), "pen"), ((300, 20), "touch")])
+def test_a_palm_beside_a_pen_or_a_finger_on_an_overlay_does_not_stop_it(app, resting_at, device):
+    app.scene.attach(pf.PanZoomControls())
+    button = app.add_view(pf.Scene(pf.ScreenCamera())).scene.add(pf.Label("Hold", size=20, translation=(300, 20, 0)))
+    button.on("long_press").subscribe(lambda _: None)
+    selections, driver = collect(app.scene.attach(pf.Lasso()).selected), Driver(app)
+    driver.down(resting_at, device="touch", pointer=5)
+    driver.wait(1)
+    loop(driver, device=device)
+    driver.up(pointer=5)
+    assert names(selections) == [["a", "b"]]
 
 
 @pytest.mark.parametrize("ending", ["escape", "cancel", "disable", "close"])

@@ -100,7 +100,7 @@ def test_the_touched_point_stays_under_the_pointer_in_perspective(make_app, devi
     row.translation = (50, -175, 25)
     scene.attach(pf.OrbitControls())
     app, camera = make_app(scene), scene.camera.translation
-    end = app.project(view.local_to_world((50, -35, 25 + view.content.translation[2])))
+    end = app.project(view.local_to_world((50, -35, 25)))
     Driver(app).drag(app.project(row.local_to_world((0, 0, 0))), end, device=device)
     assert (view.offset, scene.camera.translation) == (approx(140, abs=1e-4), camera)
 
@@ -297,6 +297,41 @@ def test_its_gaps_can_be_dragged_over_a_card_in_its_plane_but_not_once_it_has_fa
     assert (view.offset, shown(driver.app, GAP), picked(driver.app, ROW)) == (approx(40), (255, 255, 255), "row 4")
     view.alpha = 0
     assert driver.app.pick(*GAP).node is card
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("is_overlay", [True, False])
+def test_opaque_rows_are_hit_however_small_or_far_the_view_is(make_app, is_overlay):
+    if is_overlay:
+        scene = screen(view := filled(pf.ScrollView((150, 200), scale=0.2)))
+    else:
+        scene = pf.Scene(pf.PerspectiveCamera(fov=0.3, near=100, far=1e6, translation=(0, 0, 1e5)))
+        view = scene.add(filled(pf.ScrollView((150, 200), rotation=pf.axis_angle((0, 1, 0), 0.4)), down=-1))
+    app, row = make_app(scene), view.content.find("row 1")
+    at = app.project(row.local_to_world((0, 0, 0)))
+    assert [hit.node for hit in (app.pick(*at), *app.pick_all(*at))] == [row, row, view]
+    assert scene.pick_ray(*app.ray(*at)).node is row
+
+
+def test_a_tap_in_a_gap_goes_to_the_view_unless_a_finger_is_near_a_row(driver, view):
+    view.name = "list"
+    driver.click((153, 155))
+    driver.tap((153, 155))
+    driver.tap(GAP)
+    assert clicks(driver) == ["list", "row 3", "list"]
+
+
+@pytest.mark.parametrize("through", [False, True])
+def test_a_lasso_and_a_ray_see_through_its_gaps(app, view, through):
+    card = app.scene.add(pf.Mesh(pf.plane(10, 10), name="card", translation=(*GAP, -5)))
+    assert sorted(node.name for node in app.select([(60, 145), (199, 165)], through)) == ["card", "row 3"]
+    assert app.scene.pick_ray(*app.ray(*GAP)).node is card
+
+
+def test_a_later_layer_in_its_plane_covers_it(app, view):
+    cover = pf.Material("blue", unlit=True, layered=True)
+    app.scene.add(pf.Mesh(pf.plane(300, 20), cover, name="cover", translation=(150, 155, 0)))
+    assert [(picked(app, at), shown(app, at)) for at in (ROW, GAP)] == [("cover", (0, 0, 255))] * 2
 
 
 def test_it_keeps_its_offset_while_it_is_out_of_its_scene(app, view):

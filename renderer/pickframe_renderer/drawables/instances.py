@@ -19,7 +19,7 @@ from pickframe_renderer.spatial.plucker import boxes_may_touch, is_worth_orienti
 from pickframe_renderer.vectors import Matrix, Ray
 
 from .cluster_culling import cull_clusters
-from .drawable import Binding, Surface, Triangles
+from .drawable import Binding, Drawable, Surface, Triangles
 from .elements import ALL, COLORS, Elements, read_vectors
 from .gpu_positions import GpuPositions
 from .items import CLUSTER, Items
@@ -102,6 +102,7 @@ class InstancesDrawable(Elements):
     _NOUN, _LIMIT, _WORDS = "instances", limits.INSTANCES, 12
     _offsets: Array  # each instance's AABB less its translation, kept because most updates only move instances
     _mesh_bounds: Array  # that `_offsets` was made from
+    _mirror: "_Mirror | None" = None
 
     def __init__(self, mesh: MeshDrawable, **values: Any) -> None:
         data = _on_cpu(mesh).data
@@ -121,6 +122,16 @@ class InstancesDrawable(Elements):
         self._mesh = mesh
         watch(mesh, self)
         self.notice(mesh)
+
+    @property
+    def mesh(self) -> MeshDrawable:
+        return self._mesh
+
+    def with_y_down(self) -> Drawable:
+        if not self._mesh.has_y_up:
+            return self
+        self._mirror = self._mirror or _Mirror(self)
+        return self._mirror.image
 
     def notice(self, changed: Watched, affects: int = 0) -> None:
         self.triangles, self.has_vertex_alpha = self._mesh.triangles, self._mesh.has_vertex_alpha
@@ -240,3 +251,22 @@ class InstancesDrawable(Elements):
         records[:, :3], records[:, 4:8] = translations, self.arrays["rotations"][span]
         records[:, 8:11] = self.arrays["scales"][span]
         records[np.isnan(self._offsets[span, 0]), 8:11] = 0  # flat along one axis, and so not drawn at all
+
+
+class _Mirror:
+    """Keeps the same instances of the mesh's mirror image in y, and follows their edits."""
+
+    def __init__(self, original: InstancesDrawable) -> None:
+        self.image = original.clone()
+        self.image.use(original.mesh.with_y_down())
+        watch(original, self)
+
+    def notice(self, changed: Watched, affects: int = 0) -> None:
+        assert isinstance(changed, InstancesDrawable)
+        if (mesh := changed.mesh.with_y_down()) is not self.image.mesh:
+            self.image.use(mesh)
+        on_gpu = {"translations": changed.gpu_positions.array} if changed.gpu_positions else {}
+        self.image.assign(**{**changed.arrays, **on_gpu})
+
+    def guards(self, subject: Watched) -> list[ThreadGuard]:
+        return guards_of(self.image)

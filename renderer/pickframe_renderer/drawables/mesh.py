@@ -73,7 +73,7 @@ class MeshDrawable(Drawable):
             self._is_solid = not self.is_on_gpu_only and is_solid(self.data.positions, self.data.indices)
         return self._is_solid
 
-    def with_y_down(self) -> Drawable:
+    def with_y_down(self) -> "MeshDrawable":
         if not self.has_y_up:
             return self
         self._mirror = self._mirror or _Mirror(self)

@@ -27,7 +27,7 @@ from .items import CLUSTER, groups
 from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_metadata, material_metadata
 
 _ON_PLANE = 1e-12  # of a point's coordinates: rounding must not cut off a face that lies in a clipping plane
-_UNSEEN_ALPHA = 1e-4  # of a node: even white on black then rounds to black in eight bits
+_UNSEEN_ALPHA = 1e-4  # of a node and its material: even white on black then rounds to black in eight bits
 _OUTWARDS = np.repeat((-1, 1), 3)
 _EVERYWHERE = _OUTWARDS * np.inf
 
@@ -310,7 +310,11 @@ class RowTable:
         sort_key = phase << PHASE_SHIFT | (state << 28 | slots) * unblended
 
         present = triangles * drawable["count"] > 0
-        drawn_scope = scope * (present & self.visible.take(rows) & (alpha > _UNSEEN_ALPHA))
+        most_alpha = material["color"][:, 3]
+        if self.has_shaders:
+            most_alpha = np.where(self.shader_metadata(rows, "sets_color"), 1, most_alpha)
+        most_alpha = np.where(cut, 1, most_alpha)  # what passes a cutoff is opaque
+        drawn_scope = scope * (present & self.visible.take(rows) & (alpha * most_alpha > _UNSEEN_ALPHA))
         resorted = (sort_key != self.sort_key.take(rows)) | (mixed != self.mixed.take(rows))
         if resorted.any() or (drawn_scope != self.drawn_scope.take(rows)).any():
             self.draw_list_version += 1
