@@ -15,7 +15,7 @@ from pickframe.loaders.gltf.nodes import read_gltf
 from pickframe.loaders.limits import Budget
 from pickframe.loaders.mesh.obj import read_obj
 from pickframe.loaders.mesh.ply import read_ply
-from pickframe.loaders.mesh.stl import read_stl
+from pickframe.loaders.mesh.stl import is_binary_stl, read_stl
 from pickframe.loaders.progress import CallbackError, Progress
 from pickframe.scene import Node
 
@@ -79,7 +79,9 @@ def load(
 def _read(file: Path, root: Path | None, progress: Progress) -> Node:
     kind, budget = file.suffix[1:].lower(), Budget()
     folder = ModelFolder(file, budget, root)
-    refuse_unread_format(kind, folder.read_model(HEAD_BYTES))
+    # The title of a binary STL is free text, which may begin like another format's signature.
+    if kind != "stl" or not is_binary_stl(folder.read_model()):
+        refuse_unread_format(kind, folder.read_model(HEAD_BYTES))
     if kind not in _MESH_READERS:
         return read_gltf(file, progress, root)
     if find_spec("mapbox_earcut") is None or find_spec("charset_normalizer") is None:

@@ -288,6 +288,13 @@ def test_a_format_that_is_not_read_is_named_by_its_suffix_or_its_signature(write
             pf.load(path)
 
 
+@pytest.mark.parametrize("title", [b"BLENDER-v402 export", b"ISO-10303-21; converted", b"#VRML V2.0 converted"])
+def test_a_binary_stl_loads_though_its_title_begins_like_another_format(write, title):
+    facet = np.array([0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0], "<f4").tobytes() + bytes(2)
+    (mesh,) = pf.load(write("a.stl", title.ljust(80) + (1).to_bytes(4, "little") + facet)).children
+    assert mesh.bounds == ((0, 0, 0), (1, 1, 0))
+
+
 @pytest.mark.parametrize("name", ["Колесо", "Δ", "€", "ש"])
 def test_a_short_name_in_utf_8_is_never_taken_for_a_code_page(tmp_path, name):
     facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet"

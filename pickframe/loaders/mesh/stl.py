@@ -39,12 +39,16 @@ def read_stl(folder: ModelFolder, budget: Budget, progress: Progress, faults: li
     return [Mesh(Geometry(facets["vertices"].reshape(-1, 3), colors=at_corners), material)]
 
 
+def is_binary_stl(data: bytes) -> bool:
+    """Whether a file is exactly as long as its count of triangles says, which is all the signature that STL has."""
+    return len(data) == _HEADER + _FACET.itemsize * int.from_bytes(data[_TITLE:_HEADER], "little")
+
+
 def _is_text(data: bytes) -> bool:
     # A binary file may begin with "solid" too, but its count has a zero byte, which narrow text never has.
     if b"\0" not in data[:_HEADER]:
         return b"solid" in data[:1024].lower()
-    size = _HEADER + _FACET.itemsize * int.from_bytes(data[_TITLE:_HEADER], "little")
-    return size != len(data) and bool(_WIDE_START.search(data[:1024]))
+    return not is_binary_stl(data) and bool(_WIDE_START.search(data[:1024]))
 
 
 def _facet_colors(title: bytes, attributes: Array) -> Array | None:
