@@ -71,8 +71,11 @@ class EventTarget(Strict):
     def attach(self, behavior: B) -> B:
         """Give this node a sensor, a control or another `Recognizer`, taking it from any other node, and return it."""
         if not isinstance(behavior, Behavior):
+            if isinstance(behavior, type) and issubclass(behavior, Behavior):
+                raise TypeError(f"attach takes an instance, not a class: write {behavior.__name__}()")
+            cure = "; that is a node, so give it to add" if isinstance(behavior, EventTarget) else ""
             raise TypeError(
-                f"attach takes a sensor or a Recognizer, such as a Manipulator or OrbitControls, not {behavior!r}"
+                f"attach takes a sensor or a Recognizer, such as a Manipulator or OrbitControls, not {behavior!r}{cure}"
             )
         behavior._check_node(cast("Node", self))  # noqa: SLF001
         with editing(cast("Node", self)):

@@ -57,6 +57,8 @@ def event_type(name: str) -> EventType:
     try:
         return EventType(name)
     except ValueError:
+        if callable(name):
+            raise TypeError("on takes only event types; give the function to node.on(...).subscribe") from None
         near = difflib.get_close_matches(str(name), list(EventType), n=1)
         hint = f"did you mean {near[0]!r}?" if near else f"the types are {', '.join(EventType)}"
         raise ValueError(f"unknown event type {name!r}: {hint}") from None

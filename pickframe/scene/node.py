@@ -16,12 +16,13 @@ from pickframe_common import checks
 from pickframe_common.attributes import Hints, Strict, is_built_in
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_common.types import Array, Vec3, Vector
-from pickframe_renderer import Material, quaternions
+from pickframe_renderer import Geometry, Material, quaternions
 from pickframe_renderer.drawables.drawable import Drawable, Surface
 from pickframe_renderer.spatial import aabb
 
 from .alignment import Alignment, align_tree, checked_alignment
 from .animation import Animation, as_animations
+from .behavior import Behavior
 from .clipping import Planes, checked_planes
 from .cloning import clone
 from .decompose import TRANSFORM_FIELDS, transform_fields
@@ -34,6 +35,8 @@ from .outlines import OutlinedField, OutlineField
 from .rays import pick_ray
 from .transform import ORIGIN, between, descend, inverse, lineage, world_matrix
 from .tree import Role, Tree, editing, flushed_tree, reading, tree_of
+
+_NOT_CHILDREN = {Behavior: "; give that to attach", Geometry: "; put that in a Mesh"}
 
 N = TypeVar("N", bound="Node")
 
@@ -209,7 +212,8 @@ class Node(EventTarget):
     def add(self, child: N) -> N:
         """Make `child` the last child, taking it from any other parent, and return it."""
         if not isinstance(child, Node):
-            raise TypeError(f"child must be a Node, not {type(child).__name__}")
+            cure = next((cure for kind, cure in _NOT_CHILDREN.items() if isinstance(child, kind)), "")
+            raise TypeError(f"child must be a Node, not {type(child).__name__}{cure}")
         child._check_parent(self)  # noqa: SLF001
         self._adopt(child)
         return child

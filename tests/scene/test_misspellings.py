@@ -167,3 +167,18 @@ def test_a_subclass_keeps_a_data_of_its_own_and_a_matrix_that_it_declares():
 def test_an_output_cannot_be_replaced_by_a_handler():
     with pytest.raises(AttributeError, match="touch_time is an output: subscribe"):
         pf.TouchSensor().touch_time = print
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cure"),
+    [
+        (lambda node: node.on("click", print), r"node.on\(...\).subscribe"),
+        (lambda node: node.attach(pf.Manipulator), r"write Manipulator\(\)"),
+        (lambda node: node.attach(pf.Gizmo()), "give it to add"),
+        (lambda node: node.add(pf.OrbitControls()), "give that to attach"),
+        (lambda node: node.add(pf.box()), "put that in a Mesh"),
+    ],
+)
+def test_a_thing_given_to_the_wrong_method_is_told_where_it_goes(mistake, cure):
+    with pytest.raises(TypeError, match=cure):
+        mistake(pf.Node())
