@@ -8,6 +8,8 @@ import textwrap
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 import pickframe as pf
 import pickframe.pygfx
 import pickframe.qt
@@ -30,7 +32,8 @@ QUEUE_MEMBERS = "push", "attach", "detach"
 def signature(function):
     parameters = inspect.signature(function).parameters.values()
     plain = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
-    return str(inspect.Signature(plain)).replace("=Ellipsis", "=...")
+    text = str(inspect.Signature(plain)).replace("=Ellipsis", "=...")
+    return text.replace(repr(np.eye(4)), "np.eye(4)")
 
 
 def one_line(text):
@@ -65,7 +68,9 @@ def members(cls):
         for name, member in vars(base).items():
             if name in vars(pf.Recognizer) and issubclass(cls, pf.Recognizer) and cls is not pf.Recognizer:
                 continue
-            if isinstance(member, Field):
+            if isinstance(member, classmethod) and name[0] != "_":
+                described.setdefault(f"{cls.__name__}.{name}{signature(getattr(cls, name))}", member.__doc__)
+            elif isinstance(member, Field):
                 fields.setdefault(name, plain_value(member.default))
             elif inspect.isfunction(member) and not re.search("[A-Z]|^event$", name):  # not Qt's own handlers
                 described.setdefault(name + signature(member), member.__doc__)

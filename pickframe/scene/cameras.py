@@ -30,7 +30,8 @@ def _fov(field: str, value: Any) -> float:
 class Camera(Node, ABC):
     """Sees what lies between `near` and `far` and shares a bit of its `scope`.
 
-    It fits the view's height. In a view whose width over height is below `min_aspect`, it zooms out to keep the sides.
+    A `PerspectiveCamera` or an `OrthographicCamera` fits the view's height. In a view whose width over height is below
+    `min_aspect`, it zooms out to keep the sides.
     """
 
     min_aspect = Field[float | None](None, optional(checks.positive))
@@ -73,6 +74,7 @@ class Camera(Node, ABC):
         """Look at `node` from a world `direction`, so that all of it fits the view's height however it is orbited.
 
         Sets `near` and `far` to suit its size, and returns its centre: the `target` for `OrbitControls`.
+        A `MatrixCamera` or a `ScreenCamera` refuses it.
         """
         back = np.array(checks.direction("direction", direction))
         low, high = np.array(node.bounds or ((-1, -1, -1), (1, 1, 1)))
