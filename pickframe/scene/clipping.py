@@ -12,6 +12,8 @@ from pickframe_renderer.drawables.table import RowTable
 
 Planes: TypeAlias = tuple[tuple[float, ...], ...]
 
+_NO_PLANES = np.zeros((0, 4))
+
 
 def checked_planes(field: str, value: Any) -> Planes:
     """One plane, any number of them, or None for none."""
@@ -31,6 +33,7 @@ class Clippers:
         """The planes that are in their rows' own frames."""
         self._table = table
         self._world: dict[int, Planes] = {}
+        self._exempt: set[int] = set()  # the rows that their ancestors' world planes do not cut
         self._frames = b""  # the world matrices with which `local` was last gathered
 
     def read(self, rows: Array, world: list[Planes], local: list[Planes]) -> None:
@@ -43,28 +46,41 @@ class Clippers:
                     else:
                         kept.pop(row, None)
 
+    def exempt(self, rows: Array, exempted: list[int]) -> None:
+        """Note which of these rows their ancestors' world planes do not cut."""
+        if self._exempt:
+            self._exempt.difference_update(rows.tolist())
+        self._exempt.update(exempted)
+
     def inherit(self, level: Array, parents: Array) -> None:
-        """Point each row at the nearest that has planes: itself, or an ancestor."""
+        """Point each row at the nearest that has planes, or is exempt from some: itself, or an ancestor."""
         table = self._table
         if self._world or self.local or table.clip_planes:
             has_planes = np.isin(level, [*self._world, *self.local])
-            table.clipper[level] = np.where(has_planes, level, table.clipper.take(parents))
+            inherited = table.clipper.take(parents)
+            if self._exempt:
+                has_planes |= np.isin(level, list(self._exempt)) & (inherited > 0)
+            table.clipper[level] = np.where(has_planes, level, inherited)
 
     def gather(self, refreshed: Array, parent: Array, depth: Array) -> None:
         """Join each row's planes to its ancestors', if one that has or had any is refreshed, or local ones moved."""
         table, own = self._table, {*self._world, *self.local}
         if not (own or table.clip_planes):
             return
+        own.update(row for row in self._exempt if table.clipper[row] == row)
         frames = table.world[list(self.local)].tobytes()
         if frames == self._frames and {*own, *table.clip_planes}.isdisjoint(refreshed.tolist()):
             return
         gathered: dict[int, Array] = {}
+        local = {0: _NO_PLANES}  # those of `gathered` that are local planes
         for row in sorted(own, key=depth.item):
-            parts = [gathered[ancestor]] if (ancestor := table.clipper.item(parent[row])) else []
+            local[row] = local[ancestor := table.clipper.item(parent[row])]
+            parts = [gathered[ancestor] if ancestor and row not in self._exempt else local[ancestor]]
             if row in self._world:
                 parts.append(_with_unit_normals(np.array(self._world[row])))
             if row in self.local:
                 parts.append(_in_world(_with_unit_normals(np.array(self.local[row])), table.world[row]))
+                local[row] = np.concatenate((local[row], parts[-1]))
             gathered[row] = np.concatenate(parts)
         table.clip_planes, self._frames = gathered, frames
 

@@ -14,9 +14,10 @@ class Pin(Node, Pinned):
     """Stands at a place in the world, and gives its children logical pixels as their unit, in each view.
 
     With a `target`, it stands at that node's `center`, however that moves, and its own `translation` is an offset in
-    the target's frame. It shows nothing while the target is not in its scene. Without one, it stands where any node
-    would. Its `axes` are the "screen"'s (X right, Y up), the "world"'s, or the "target"'s, which without a target
-    are its parent's. Its own `rotation` and `scale` apply within those.
+    the target's frame. It shows nothing while the target is not in its scene, and its ancestors' `clip_planes` do not
+    cut it. Without a target, it stands where any node would. Its `axes` are the "screen"'s (X right, Y up), the
+    "world"'s, or the "target"'s, which without a target are its parent's. Its own `rotation` and `scale` apply
+    within those.
 
     What hangs from it has no size in the world, so `select`, `pick_ray`, the camera controls and the `bounds` of the
     nodes above leave it out. Its `world_matrix` is that in the first view through the scene's camera.

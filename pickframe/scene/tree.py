@@ -406,6 +406,7 @@ class Tree:
     def _clear(self, rows: Array) -> Array:
         self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
         self._clippers.read(rows, [()] * len(rows), [()] * len(rows))
+        self._clippers.exempt(rows, [])
         self._outliners.forget(rows)
         self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
@@ -425,6 +426,8 @@ class Tree:
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
         self._clippers.read(rows, list(map(_PLANES, nodes)), list(map(_LOCAL_PLANES, nodes)))
+        if self.pins:
+            self._clippers.exempt(rows, self.pins.with_targets(nodes))
         self._outliners.read(rows, nodes)
         drawables = [node._drawable for node in nodes]
         if self.upright.scope:

@@ -88,6 +88,30 @@ def test_it_shows_nothing_while_its_target_is_gone_or_hangs_from_it(make_app):
     assert pin.target is target
 
 
+@pytest.mark.gpu
+def test_with_a_target_it_escapes_the_world_planes_above_it_but_no_others(make_app):
+    scene = pf.Scene(clip_planes=(1, 0, 0, 0))
+    part, holder = scene.add(pf.Node()), scene.add(pf.Node())
+    pin = pinned_square(holder).parent
+    app = make_app(scene)
+    for node, field, value, box in (
+        (pin, "target", None, (170, 120, 20, 40)),
+        (pin, "target", part, (160, 120, 40, 40)),
+        (holder, "local_clip_planes", (0, 1, 0, 0), (160, 110, 40, 20)),
+        (pin, "clip_planes", (-1, 0, 0, 0), (150, 110, 20, 20)),
+        (pin, "clip_planes", None, (160, 110, 40, 20)),
+        (holder, "local_clip_planes", None, (160, 120, 40, 40)),
+        (scene, "clip_planes", None, (160, 120, 40, 40)),
+        (scene, "clip_planes", (1, 0, 0, -9), (160, 120, 40, 40)),
+    ):
+        setattr(node, field, value)
+        assert red_box(app) == box
+        assert picked(app, box[:2]) == "square"
+    holder.remove(pin)
+    holder.add(pf.Mesh(pf.box()))
+    assert app.pick(160, 120) is None
+
+
 def test_it_has_no_size_in_the_world(make_app):
     scene = pf.Scene()
     part = scene.add(pf.Mesh(pf.box(0.1, 0.1, 0.1), name="part"))

@@ -41,5 +41,5 @@ def _wholly_clipped(table: RowTable) -> Array:
         farthest_corners = np.hstack((np.minimum(normals, 0), np.maximum(normals, 0)))
         own = boxes.take(places, 0).T
         inside_by = farthest_corners @ own + distances + _ON_PLANE * (1 + np.abs(farthest_corners) @ np.abs(own))
-        is_outside[places] = inside_by.min(axis=0) < 0
+        is_outside[places] = (inside_by < 0).any(axis=0)
     return rows.compress(is_outside)
