@@ -9,8 +9,7 @@ import numpy as np
 from pickframe.constants import PARALLEL
 from pickframe.scene import Node
 from pickframe.scene.cameras import eye_of
-from pickframe.scene.facing import facing_of
-from pickframe.scene.transform import ORIGIN, local_matrices, world_matrix
+from pickframe.scene.transform import ORIGIN, depends_on_view, local_matrices, translation_frame, world_matrix
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer import quaternions
@@ -46,7 +45,7 @@ class DragPlane:
         """Raises LinAlgError if an ancestor is scaled to zero."""
         self.space = ViewSpace(view)
         self._node, self._view, self._viewpoint = node, view, self.space.viewpoint
-        parent = world_matrix(node.parent, eye_of(view.camera)) if node.parent else np.eye(4)
+        parent = translation_frame(node, eye_of(view.camera))
         axes = np.eye(4)
         axes[:3, :3] = quaternions.look_basis(parent[:3, :3].T @ (normal or self._viewpoint.rows[2]), (0, 1, 0))
         to_world = parent @ axes
@@ -64,7 +63,7 @@ class DragPlane:
     def refresh(self) -> None:
         """Read the node's own transform again."""
         node = self._node
-        if facing_of(node):
+        if depends_on_view(node):
             turned = world_matrix(node, eye_of(self._view.camera))
             self._local: Matrix = (self._to_parent @ np.vstack((self._from_world @ turned, (0, 0, 0, 1)))).tolist()
         elif node.center == ORIGIN and node.scale_orientation == quaternions.IDENTITY:

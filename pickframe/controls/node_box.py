@@ -37,6 +37,8 @@ def box_of(node: Node, view: Viewport) -> NodeBox | None:
         table = view.tree.table
         rows = np.array([view.tree.row_of(each) for each in node.walk()])
         rows = rows[table.picked_scope.take(rows) != 0]
+        if (pins := view.tree.pins) and len(solid := rows[~np.isin(rows, pins.rows)]):
+            rows = solid  # a tag or a gizmo is no part of its size
         metadata = table.drawables.metadata.take(table.drawable.take(rows))
         to_node, worlds = np.linalg.pinv(table.world[view.tree.row_of(node), :, :3]), table.world.take(rows, 0)
         offsets = (worlds[:, :, 3] - world_matrix(node, eye_of(view.camera))[:3, 3]) @ to_node.T

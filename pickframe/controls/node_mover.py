@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pickframe.constants import EDGE_MARGIN
 from pickframe.scene import Hit, Node
 from pickframe.scene.facing import facing_of
-from pickframe.scene.transform import lineage
+from pickframe.scene.transform import depends_on_view, lineage, placing_chain
 from pickframe.scene.views import Viewport
 from pickframe_common.types import Vec3
 
@@ -39,12 +39,12 @@ class NodeMover:
 
     @property
     def may_turn(self) -> bool:
-        return self.manipulator.rotate and not facing_of(self.node)  # a billboard would turn itself back
+        return self.manipulator.rotate and not depends_on_view(self.node)  # a billboard or a pin keeps its own axes
 
     def plane(self) -> DragPlane | None:
         """As things stand. None if the node has no size, or carries the camera, and so could never follow a finger."""
         node, view, normal = self.node, self.view, self.manipulator.plane or self.normal
-        nodes = lineage(node)
+        nodes = placing_chain(node)
         if any(0 in each.scale for each in nodes) or node in lineage(view.camera):
             return None
         poses = [

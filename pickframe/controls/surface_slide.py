@@ -8,7 +8,7 @@ from pickframe.gestures.context import GestureContext
 from pickframe.picking.pick_point import PickPoint
 from pickframe.scene import Hit, Lines, Node, Points
 from pickframe.scene.cameras import eye_of
-from pickframe.scene.transform import descent_test, lineage, world_matrix
+from pickframe.scene.transform import descent_test, lineage, translation_frame, world_matrix
 from pickframe_common.types import Array, Vec2
 
 from .grid import grid_points, within
@@ -33,6 +33,8 @@ class SurfaceSlide:
     def __init__(self, mover: NodeMover, context: GestureContext) -> None:
         self._mover, self._context, self._node, self._view = mover, context, mover.node, mover.view
         self._box = box_of(self._node, self._view)
+        if self._view.tree.is_pinned(self._node):  # it has no size in the world, so it stands on its centre
+            self._box = None
         self._start = self._offset = 0j
         self._foot: complex | None = None  # where on the screen it last stood
         self._stands = False  # whether it has been on a surface within its bounds
@@ -218,5 +220,4 @@ class SurfaceSlide:
         return world_matrix(self._node, eye_of(self._view.camera))
 
     def _parent(self) -> Array:
-        assert self._node.parent is not None
-        return world_matrix(self._node.parent, eye_of(self._view.camera))
+        return translation_frame(self._node, eye_of(self._view.camera))

@@ -75,7 +75,7 @@ def world_matrix(node: Node, eye: Eye | None = None, turned: bool = True) -> Arr
     Billboards are `turned` to `eye`, which by default is the scene's camera.
     """
     nodes = lineage(node)[::-1]
-    if eye is None and turned and any(map(_depends_on_view, nodes)):
+    if eye is None and turned and any(map(depends_on_view, nodes)):
         eye = scene_eye(nodes[0])
     return descend(np.eye(4), nodes, eye)
 
@@ -131,6 +131,23 @@ def followed_by(pin: Pinned) -> Node | None:
     return None if pin in pins_before(pin) else target
 
 
+def placing_chain(node: Node) -> list[Node]:
+    """A node and all that give it its place, innermost first. That way leads from a pin to the target it follows."""
+    nodes = [node]
+    while following := (isinstance(node, Pinned) and followed_by(node)) or node.parent:
+        nodes.append(node := following)
+    return nodes
+
+
+def translation_frame(node: Node, eye: Eye | None) -> Array:
+    """The 4x4 world matrix of the frame that a node's `translation` is in: its parent's, or a pin's target's."""
+    if isinstance(node, Pinned) and (target := followed_by(node)):
+        frame = world_matrix(target, eye)
+        frame[:, 3] = frame @ (*target.center, 1)
+        return frame
+    return world_matrix(node.parent, eye) if node.parent else np.eye(4)
+
+
 def pins_before(pin: Pinned) -> set[Pinned]:
     """The pins on whose places this one's depends, through parents and targets."""
     found: set[Pinned] = set()
@@ -144,7 +161,8 @@ def pins_before(pin: Pinned) -> set[Pinned]:
     return found
 
 
-def _depends_on_view(node: Node) -> bool:
+def depends_on_view(node: Node) -> bool:
+    """Whether it is a billboard or a pin, whose axes its own fields do not give."""
     return bool(facing_of(node)) or isinstance(node, Pinned)
 
 
@@ -165,7 +183,7 @@ def between(source: Node, target: Node) -> Array:
         raise ValueError(f"there is no transform from {source!r} to {target!r}: they are in different trees")
     common = set(up) & set(down)
     eye = None
-    if any(map(_depends_on_view, {*up, *down} - common)):  # a billboard's turn depends on all that is above it
+    if any(map(depends_on_view, {*up, *down} - common)):  # a billboard's turn depends on all that is above it
         common, eye = set(), scene_eye(up[-1])
     up, down = ([node for node in reversed(nodes) if node not in common] for nodes in (up, down))
     result: Array = inverse(descend(np.eye(4), down, eye), down) @ descend(np.eye(4), up, eye)

@@ -268,3 +268,25 @@ def test_a_clone_stays_on_its_own_copy_of_the_surface():
 def test_a_bad_value_is_refused_by_name(fields):
     with pytest.raises((TypeError, ValueError), match=next(iter(fields))):
         pf.Manipulator(**fields)
+
+
+@devices
+@pytest.mark.parametrize("surfaces", [False, True])
+def test_a_pin_follows_the_pointer_however_its_target_is_turned_and_scaled(drive, device, surfaces):
+    scene, crate, _ = room()
+    scene.remove(crate)
+    floor = scene.find("floor")
+    floor.scale = (2, 2, 2)
+    pin = scene.add(pf.Pin(floor))
+    pin.add(pf.Points([(0, 0, 0)], 20)).material.on_top = True
+    pin.attach(pf.Manipulator(surfaces=surfaces, plane=(0, 1, 0)))
+    carry(drive(scene), pin, (0, 0, 0), (2, 0, 1), device)
+    assert where(pin) == pytest.approx((2, 0, 1), abs=0.05)
+
+
+def test_a_tag_that_is_pinned_below_a_node_does_not_change_how_high_it_stands(drive):
+    scene, crate, _ = room(surfaces=True)
+    crate.translation = (-2, 1, 1)
+    crate.add(pf.Pin()).add(pf.Mesh(pf.plane(40, 20), translation=(0, -60, 0)))
+    carry(drive(scene), crate, (-2, 0, 1), (2, 0, 1))
+    assert where(crate)[1] == pytest.approx(0.3, abs=0.01)
