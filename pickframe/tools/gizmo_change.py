@@ -9,7 +9,8 @@ from pickframe import Node
 
 State: TypeAlias = Mapping[str, tuple[float, ...]]
 
-_FIELDS = "translation", "rotation", "scale", "scale_orientation"
+# A pygfx object refuses a `scale_orientation`. That comes first, so that such a refusal changes nothing.
+_FIELDS = "scale_orientation", "translation", "rotation", "scale"
 
 
 def state_of(node: Node) -> State:
@@ -17,8 +18,10 @@ def state_of(node: Node) -> State:
 
 
 def set_state(node: Node, state: State) -> None:
-    for field, value in state.items():
-        setattr(node, field, value)
+    """Set those fields that `state` has."""
+    for field in _FIELDS:
+        if field in state:
+            setattr(node, field, state[field])
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +34,17 @@ class GizmoChange:
     before: State
     """The target's `translation`, `rotation`, `scale` and `scale_orientation` at the press, by name."""
     after: State
-    """The same, now."""
+    """The same, with the present values of those that the drag has set."""
     cancelled: bool = False
     """Whether the drag was given up. The target is then back as it was."""
 
     def undo(self) -> None:
-        """Give the target the fields of `before`."""
-        set_state(self.target, self.before)
+        """Put back the fields that the drag changed."""
+        self._set(self.before)
 
     def redo(self) -> None:
-        """Give the target the fields of `after`."""
-        set_state(self.target, self.after)
+        """Change them again."""
+        self._set(self.after)
+
+    def _set(self, state: State) -> None:
+        set_state(self.target, {field: state[field] for field in state if self.before[field] != self.after[field]})

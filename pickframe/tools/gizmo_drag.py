@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +15,7 @@ from reactivex.disposable import SerialDisposable
 from pickframe import App, Contact, Event, KeyEvent, Node, PointerEvent, Recognizer, Stream
 
 from .gizmo_change import GizmoChange, State, set_state, state_of
-from .gizmo_grab import Grab
+from .gizmo_grab import Grab, ancestors_of
 from .gizmo_handles import Handles
 
 if TYPE_CHECKING:
@@ -31,8 +33,9 @@ class GizmoDrag(Recognizer):
         self._gizmo = gizmo
         self._grab: Grab | None = None
         self._ancestors: list[Node] = []  # the target's, at the press
-        self._state: State = {}  # that the target was last given
+        self._state: State = {}  # the fields that this drag has set, as it last set them
         self._change: GizmoChange | None = None  # once the drag has started
+        self._untold: deque[tuple[Stream[GizmoChange], GizmoChange]] = deque()
         self._keys = SerialDisposable()
         self._hovered: dict[tuple[str, int], Node] = {}
         gizmo.on("pointer_over", "pointer_out").subscribe(self._hover)
@@ -53,7 +56,7 @@ class GizmoDrag(Recognizer):
             return
         with suppress(np.linalg.LinAlgError):  # nothing can be moved in a flat frame
             self._grab = Grab(contact, gizmo.target, gizmo.mode, handle, handles.directions)
-            self._ancestors, self._state = _ancestors_of(gizmo.target), self._grab.before
+            self._ancestors, self._state = ancestors_of(gizmo.target), {}
             self._keys.disposable = App.of(contact.view).events.subscribe(self._hear)
             self._highlight()
 
@@ -63,29 +66,49 @@ class GizmoDrag(Recognizer):
             return
         snap = self._gizmo.snap
         try:
-            state = grab.follow(snap.get(self._gizmo.mode) if isinstance(snap, Mapping) else snap)
+            fields = grab.follow(snap.get(self._gizmo.mode) if isinstance(snap, Mapping) else snap)
         except np.linalg.LinAlgError:  # the camera has passed the grabbed point
             return
-        if all(np.allclose(state[field], self._state[field], rtol=1e-12, atol=0) for field in state):
+        # Fields that this drag has never set are left to whatever else sets them, such as an animation.
+        state, last = {**{field: grab.before[field] for field in self._state}, **fields}, {**grab.before, **self._state}
+        if all(np.allclose(state[field], last[field], rtol=1e-12, atol=0) for field in state):
             return
         if self._change is None:
             self._change = GizmoChange(grab.target, grab.handle, grab.before, grab.before)
-            self.started.emit(self._change)
+            self._tell((self.started, self._change))
         if self._grab is grab:  # a subscriber may have ended it
             set_state(grab.target, state)
-            self._state, self._change = state, replace(self._change, after=state_of(grab.target))
-            self.changed.emit(self._change)
+            self._state = state
+            self._tell((self.changed, self._so_far(self._change)))
 
     def pointer_up(self, contact: Contact) -> None:
         if self._held_by(contact) and (change := self._end()):
-            self.finished.emit(change)
+            self._tell((self.finished, change))
 
     def lost(self, contact: Contact) -> None:
         if self._grab and self._grab.contact is contact and (change := self._end()):
             change.undo()
             undone = replace(change, after=change.before, cancelled=True)
-            self.changed.emit(undone)
-            self.finished.emit(undone)
+            self._tell((self.changed, undone), (self.finished, undone))
+
+    def _tell(self, *news: tuple[Stream[GizmoChange], GizmoChange]) -> None:
+        """If a subscriber cancels the drag, the others first hear what it heard, so `finished` is last for all."""
+        is_telling = bool(self._untold)
+        self._untold.extend(news)
+        if not is_telling:
+            try:
+                while self._untold:
+                    output, change = self._untold[0]
+                    output.emit(change)
+                    self._untold.popleft()
+            finally:
+                self._untold.clear()
+
+    def _so_far(self, change: GizmoChange) -> GizmoChange:
+        """The fields are read back, since a subscriber may have limited them."""
+        now = state_of(change.target)
+        after = {**change.before, **{field: now[field] for field in self._state}}
+        return replace(change, after=MappingProxyType(after))
 
     def _held_by(self, contact: Contact) -> Grab | None:
         """The drag, if it is this press's."""
@@ -94,11 +117,12 @@ class GizmoDrag(Recognizer):
 
     def _check_target(self) -> None:
         """Give up if the target has left the scene, or has been put elsewhere in it."""
-        if self._grab and _ancestors_of(self._grab.target) != self._ancestors:
+        if self._grab and ancestors_of(self._grab.target) != self._ancestors:
             self.cancel()
 
     def _end(self) -> GizmoChange | None:
-        change, self._change, self._grab, self._ancestors = self._change, None, None, []
+        change = self._change and self._so_far(self._change)
+        self._change, self._grab, self._ancestors = None, None, []
         self._keys.disposable = None
         self._highlight()
         return change
@@ -123,10 +147,3 @@ class GizmoDrag(Recognizer):
 
     def _handle_of(self, node: Node) -> str | None:
         return handles.handle_of(node) if (handles := self._handles()) else None
-
-
-def _ancestors_of(node: Node) -> list[Node]:
-    ancestors = []
-    while parent := node.parent:
-        ancestors.append(node := parent)
-    return ancestors

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pickframe import Contact, Node, axis_angle, quat_mul
+from pickframe import Contact, Node, Pin, axis_angle, quat_mul
 from pickframe_common.types import Array
 
 from .constraints import Circle, Projection, slide
@@ -25,11 +25,15 @@ class Grab:
         self.contact, self.target, self.handle, self.before = contact, target, handle, state_of(target)
         self._mode, self._directions, self._linear = mode, directions, target.matrix[:3, :3]
         self._chosen = np.array([name in handle or handle == "view" for name in "xyz"])
-        parent = target.parent.world_matrix
-        self._parent, self._to_parent = parent[:3, :3], np.linalg.inv(parent[:3, :3])
+        self._parent = shifted_in = target.parent.world_matrix[:3, :3]
+        if isinstance(target, Pin):  # it moves in its own target's frame, and turns within its `axes`
+            shifted_in = (target.target or target.parent).world_matrix[:3, :3]
+            self._parent = target.world_matrix[:3, :3] @ np.linalg.inv(self._linear)
+        self._to_parent, self._to_translation = np.linalg.inv(self._parent), np.linalg.inv(shifted_in)
         self._point = np.array(contact.hit.point)
-        self._pivot = self._parent @ np.add(target.translation, target.center) + parent[:3, 3]
-        projection = Projection(contact.view, self._point)
+        self._pivot = np.array(target.local_to_world(target.center))
+        self._projection = projection = Projection(contact.view, self._point)
+        self._carries_camera = target in (contact.view.camera, *ancestors_of(contact.view.camera))
         # A press may be some pixels beside its handle, and stays that far from it.
         self._aim, self._miss = projection.position, contact.start - projection.position
         self._normal = projection.normal
@@ -40,24 +44,21 @@ class Grab:
             self._circle = Circle(self._pivot, self._normal, self._point)
 
     def follow(self, step: float | None) -> State:
-        """The target's fields for where the pointer now is, changed by a whole number of any `step`."""
-        projection = Projection(self.contact.view, self._point)  # the camera may have moved
+        """The fields to give the target for where the pointer now is, changed by a whole number of any `step`."""
+        # The camera may have moved. But if this drag moves it, following it would feed each move into the next.
+        projection = self._projection if self._carries_camera else Projection(self.contact.view, self._point)
         before, self._aim = self._aim, self.contact.position - self._miss
         if self._mode is Mode.ROTATE:
             self._circle.follow(projection, before, self._aim)
-            fields = self._turned(float(_snapped(self._circle.angle, step)))
-        elif self._mode is Mode.TRANSLATE:
-            fields = self._moved(projection, step)
-        else:
-            fields = self._scaled(projection, step)
-        return {**self.before, **fields}
+            return self._turned(float(_snapped(self._circle.angle, step)))
+        return self._moved(projection, step) if self._mode is Mode.TRANSLATE else self._scaled(projection, step)
 
     def _moved(self, projection: Projection, step: float | None) -> State:
         free = self._directions[:, self._chosen]
         if self.handle == "view":
             free = np.linalg.svd(self._normal[None])[2][1:].T
         amounts = np.linalg.solve(self._directions, slide(projection, free, self._aim)) * self._chosen
-        offset = self._to_parent @ self._directions @ _snapped(amounts, step)
+        offset = self._to_translation @ self._directions @ _snapped(amounts, step)
         return {"translation": tuple((self.before["translation"] + offset).tolist())}
 
     def _turned(self, angle: float) -> State:
@@ -82,6 +83,13 @@ class Grab:
         if self._chosen.all() or not any(self.before["scale_orientation"][:3]):
             return {"scale": tuple((self.before["scale"] * factors).tolist())}
         return _fields_of(self._linear * factors)
+
+
+def ancestors_of(node: Node) -> list[Node]:
+    ancestors = []
+    while parent := node.parent:
+        ancestors.append(node := parent)
+    return ancestors
 
 
 def _snapped(amount: Array | float, step: float | None) -> Array:

@@ -261,3 +261,18 @@ def test_a_drop_needs_the_dragged_object_out_of_the_pick_texture(host):
     driver.app.input.push(pf.PointerInput("move", 150, 75), pf.PointerInput("up", 150, 75))
     host.draw()
     assert [event.hit.node for event in drops] == [right]
+
+
+def test_a_gizmo_moves_a_pygfx_object_and_a_turn_that_it_cannot_hold_changes_nothing(host):
+    right, driver = host.tiles["right"], Driver(host.app)
+    host.tiles["group"].local.scale = 0.5, 1, 1
+    gizmo = host.app.scene.add(pf.Gizmo(host.node(right)))
+    host.draw()
+    driver.drag("view", by=(-25, 0), steps=1)
+    assert right.world.position == pytest.approx((0, 0, 0), abs=1e-3)
+    gizmo.mode, before = "rotate", right.local.matrix.copy()
+    driver.down((100 + 57, 75 - 57))
+    with pytest.raises(NotImplementedError, match="scales along its own axes"):
+        driver.move(by=(10, 20))
+    driver.up()
+    assert right.local.matrix == pytest.approx(before)

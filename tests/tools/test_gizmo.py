@@ -220,6 +220,61 @@ def test_a_recorded_drag_replays_exactly(editor, make_app, tmp_path):
     assert again.part.translation == editor.part.translation != (0, 0, 0)
 
 
+def test_a_section_plane_on_the_scene_cuts_no_handle(editor):
+    editor.scene.clip_planes = (-1, 0, 0, 0)
+    editor.driver.drag("x", by=(30, 0), steps=1)
+    assert editor.part.translation == pytest.approx((0.3, 0, 0))
+
+
+def test_a_target_that_carries_the_camera_moves_only_as_far_as_the_pointer(editor):
+    editor.part.add(editor.scene.camera)
+    editor.driver.drag("x", by=(30, 0), steps=6)
+    assert editor.part.translation == pytest.approx((0.3, 0, 0))
+
+
+@pytest.mark.parametrize("axes", ["screen", "world", "target"])
+def test_a_pin_moves_in_its_targets_frame_and_turns_in_its_own_axes(editor, axes):
+    editor.part.scale, editor.part.rotation = (2, 2, 2), pf.axis_angle((1, 2, 3), 1)
+    pin = editor.gizmo.target = editor.scene.add(pf.Pin(editor.part, axes))
+    editor.parent.add(pin)
+    editor.parent.rotation, editor.gizmo.mode = pf.axis_angle((1, 0, 0), 1), "rotate"
+    before = pin.world_matrix
+    editor.turn(90, radius=100)
+    turn = pf.Node(rotation=pf.axis_angle((0, 0, 1), math.pi / 2)).matrix
+    assert pin.world_matrix @ np.linalg.inv(before) == pytest.approx(turn, abs=0.02)
+    editor.gizmo.mode = "translate"
+    editor.driver.drag("view", by=(30, 20), steps=2)
+    assert pin.world_matrix[:3, 3] == pytest.approx((0.3, -0.2, 0))
+
+
+def test_a_drag_and_its_undo_leave_alone_the_fields_that_something_else_sets(editor):
+    editor.driver.down("x")
+    editor.driver.move(by=(20, 0))
+    editor.part.rotation = spun = pf.axis_angle((0, 0, 1), math.pi)
+    editor.driver.move(by=(10, 0))
+    editor.driver.up()
+    assert editor.part.rotation == pytest.approx(spun)
+    editor.told[-1][1].undo()
+    assert (editor.part.translation, editor.part.rotation) == ((0, 0, 0), pytest.approx(spun))
+
+
+def test_a_limit_that_a_subscriber_sets_is_in_the_finished_change(editor):
+    editor.gizmo.changed.subscribe(lambda _: setattr(editor.part, "translation", (0.1, 0, 0)))
+    editor.driver.drag("x", by=(30, 0), steps=1)
+    assert editor.told[-1][1].after["translation"] == (0.1, 0, 0)
+
+
+@pytest.mark.parametrize("output", ["started", "changed"])
+def test_all_hear_the_same_order_when_a_subscriber_cancels(editor, output):
+    later = []
+    getattr(editor.gizmo, output).subscribe(lambda _: setattr(editor.gizmo, "target", None))
+    for name in ("started", "changed", "finished"):
+        getattr(editor.gizmo, name).subscribe(lambda change, name=name: later.append((name, change)))
+    editor.driver.drag("x", by=(30, 0), steps=2)
+    assert later == editor.told
+    assert (editor.story()[-1], editor.part.translation) == ("finished cancelled", (0, 0, 0))
+
+
 def test_bad_values_are_refused_and_change_nothing():
     part = pf.Node()
     gizmo = pf.Gizmo(part, snap=1)
