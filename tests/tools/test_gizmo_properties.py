@@ -9,6 +9,7 @@ import pytest
 import pickframe as pf
 from pickframe.testing import Driver
 from support.matrices import KINDS
+from support.stage import collect
 
 SEEDS = range(int(os.environ.get("GIZMO_SEEDS", "8")))
 SIZE = 400, 320
@@ -141,18 +142,23 @@ def tilted(make_app, camera, mode, tilt):
 
 @pytest.mark.parametrize("camera", [pf.PerspectiveCamera, pf.OrthographicCamera])
 @pytest.mark.parametrize(
-    ("mode", "name", "tilt"),
+    ("mode", "name", "tilt", "press"),
     [
-        ("translate", "z", 0.1),
-        ("translate", "xz", 0.06),
-        ("scale", "z", 0.08),
-        ("rotate", "y", 0),
-        ("rotate", "y", 0.3),
+        ("translate", "z", 0.01, (-9, 9)),  # the pad of an arrow's tip reaches out from under the middle dot
+        ("translate", "z", 0.04, (-9, 9)),
+        ("translate", "xz", 0.04, None),
+        ("scale", "z", 0.01, (-9, 9)),
+        ("scale", "z", 0.04, (-9, 9)),
+        ("rotate", "y", 0, (-70, 0)),
+        ("rotate", "y", 0.04, (-76, 2)),
+        ("rotate", "y", 0.22, (-68, 10)),
     ],
 )
-def test_a_handle_that_is_edge_on_causes_no_jump(make_app, camera, mode, name, tilt):
+def test_a_handle_that_is_edge_on_causes_no_jump(make_app, camera, mode, name, tilt, press):
+    """A pixel moves a handle's end by 1 / 0.15 pixels at most, or by 8 on a ring. Rings are worst near their ends."""
     target, driver = tilted(make_app, camera, mode, tilt)
-    driver.down(name)
+    finished = collect(target.parent.children[-1].finished)
+    driver.down(name if press is None else np.add(press, np.divide(SIZE, 2)))
     changes = []
     for step in [(1, 0)] * 4 + [(0, -3)] * 10 + [(0, 3)] * 10:
         before = target.matrix
@@ -161,7 +167,14 @@ def test_a_handle_that_is_edge_on_causes_no_jump(make_app, camera, mode, name, t
         change = np.abs(target.matrix - before) / math.hypot(*step)
         changes.append(max(change[:3, 3].max() / pixel, change[:3, :3].max() * 80))  # in pixels at a handle's end
     driver.up()
+    assert [change.handle for change in finished] == [name]
     assert 0 < max(changes) < 10
+
+
+def test_a_ring_that_is_edge_on_turns_evenly_past_its_end(make_app):
+    target, driver = tilted(make_app, pf.OrthographicCamera, "rotate", 0)
+    driver.drag(np.add((40, 0), np.divide(SIZE, 2)), by=(120, 0), steps=4)
+    assert np.abs(target.rotation) == pytest.approx(pf.axis_angle((0, 1, 0), 120 / 80), abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["z", "xz"])
