@@ -321,3 +321,20 @@ def test_the_rule_checker_refuses_drop_events_that_do_not_pair(table):
     ]:
         with pytest.raises(AssertionError, match=cause):
             rules.check(event)
+
+
+@devices
+def test_a_row_is_dragged_sideways_out_of_a_list_that_still_scrolls(make_app, device):
+    scene = pf.Scene(pf.ScreenCamera())
+    view = scene.add(pf.ScrollView((100, 200)))
+    rows = [view.content.add(pf.Mesh(pf.plane(100, 40), translation=(50, 20 + 40 * n, 0))) for n in range(9)]
+    tray = scene.add(pf.Mesh(pf.plane(80, 80), translation=(*TRAY, 0)))
+    tray.attach(pf.DropTarget())
+    copy = scene.add(pf.Mesh(pf.plane(100, 40), pickable=False))
+    rows[1].attach(pf.Drag(axis="x"))
+    pf.route(rows[1].on("drag").map(lambda event: (*event.center, 1)), copy, "translation")
+    drops, driver = collect(tray.on("drop")), Driver(make_app(scene, draw=False))
+    driver.drag(rows[1], by=(0, -30), device=device, steps=3)
+    driver.drag(rows[1], TRAY, device=device, steps=3)
+    assert ([event.dragged for event in drops], round(view.offset)) == ([rows[1]], 30)
+    assert copy.translation == pytest.approx((*TRAY, 1))
