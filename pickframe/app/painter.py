@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 import wgpu
@@ -19,7 +20,10 @@ from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.colors import Rgba
 
+from .host_outlines import HostOutlines
 from .view_history import ViewHistory
+
+_ViewOutlines: TypeAlias = tuple[OutlinePass, HostOutlines]
 
 _BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
 _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
@@ -32,7 +36,7 @@ class Painter:
         self._picker, self._views, self._stats = picker, picker.views, stats
         self._gpu, self._gpu_views, self._id_pass = gpu_views.gpu, gpu_views, id_pass
         self._draw_lists: weakref.WeakKeyDictionary[ViewResources, DrawList] = weakref.WeakKeyDictionary()
-        self._outlines: weakref.WeakKeyDictionary[ViewResources, OutlinePass] = weakref.WeakKeyDictionary()
+        self._outlines: weakref.WeakKeyDictionary[ViewResources, _ViewOutlines] = weakref.WeakKeyDictionary()
         self._pass: ColorPass | None = None
         self._drawn: object = None
         self._history = ViewHistory()
@@ -137,8 +141,10 @@ class Painter:
         if not resources.table.outlines:
             self._outlines.pop(resources, None)
             return None
-        outlines = self._outlines.get(resources) or self._outlines.setdefault(resources, OutlinePass(self._gpu))
-        outlines.update(resources, view.visible_box())
+        if resources not in self._outlines:
+            self._outlines[resources] = OutlinePass(self._gpu), HostOutlines(self._gpu)
+        outlines, hosts = self._outlines[resources]
+        outlines.update(resources, view.visible_box(), hosts.draw(view))
         return outlines
 
     def _background_of(self, view: Viewport) -> Rgba:

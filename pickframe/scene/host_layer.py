@@ -12,7 +12,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 from .mesh import drawable_of
 from .node import Node
 from .transform import lineage
-from .tree import Role, editing, reading
+from .tree import Role, editing, reading, tree_of
 from .view import View
 from .views import Viewport
 
@@ -20,7 +20,7 @@ _as_node = instance_of(Node)
 
 
 class HostTile:
-    """The few pixels that one call of a `HostLayer`'s `draw_ids` is for. A host may ignore all of this."""
+    """The pixels that one call of a `HostLayer`'s `draw_ids` is for. A host may ignore all of this."""
 
     __slots__ = ("_admits", "_box", "_view")
 
@@ -43,7 +43,7 @@ class HostTile:
         return checks.read_only(self._view.viewpoint.frusta([self._box])[0])
 
     def admits(self, node: Node) -> bool:
-        """Whether this pick may hit a node. A host that skips the others spares a search for what is behind them."""
+        """Whether this pick may hit a node, or for an outline, whether it is shown. Skipping the others saves work."""
         return self._admits(_as_node("node", node))
 
 
@@ -89,7 +89,7 @@ class HostLayer(Node):
     `hit.instance`, or None if it is 0xffffffff. Depth is cleared to 1, or with `reversed_depth` to 0.
     """
 
-    draw_ids = Field[DrawIds](lambda render_pass, tile: None, _function, Affects.HITS)
+    draw_ids = Field[DrawIds](lambda render_pass, tile: None, _function)
     reversed_depth = Field(False, checks.flag)
 
     _role = Role.LAYER
@@ -109,9 +109,9 @@ class HostLayer(Node):
             return self._ids.give(node)
 
     def changed(self) -> None:
-        """Say that your picture has changed other than by an edit of a node, so a resting mouse is picked again."""
+        """Say that your picture has changed other than by an edit of a node, so that hover and outlines follow."""
         with editing(self):
-            self._changed(Affects.HITS)
+            self._changed(Affects.BOTH if tree_of(self).table.outlines else Affects.HITS)
 
     def _unshare(self) -> None:
         vars(self)["_ids"] = HostIds()

@@ -31,7 +31,7 @@ from .facing import Eye, Facing
 from .hit import Hit
 from .live import TransformField
 from .moves import WIDTHS
-from .outlines import OutlinedField, OutlineField
+from .outlines import OutlinedField, outline_color
 from .rays import pick_ray
 from .transform import ORIGIN, between, descend, inverse, lineage, world_matrix
 from .tree import Role, Tree, editing, flushed_tree, reading, tree_of
@@ -72,8 +72,8 @@ class Node(EventTarget):
     `clip_planes` are world planes (a, b, c, d). Here and below, what has ax + by + cz + d < 0 is neither drawn nor hit.
     `local_clip_planes` do the same, but are in this node's frame, and so move with it.
 
-    `outline` is a colour, or None: a line round what is seen of this node and all below it. Of `Instances`, `Points`
-    and `Lines` it takes in only the indices in `outlined`, unless that is None.
+    `outline` is a colour, or None: a line round what is seen of this node and all below it. Of `Instances`, `Points`,
+    `Lines` and a host's elements it takes in only the indices in `outlined`, unless that is None.
     """
 
     name = Field[str | None](None, optional(instance_of(str)), Affects.NEITHER)
@@ -90,7 +90,7 @@ class Node(EventTarget):
     pick_priority = Field(0, checks.integer, Affects.HITS)
     clip_planes = Field[Planes]((), checked_planes)
     local_clip_planes = Field[Planes]((), checked_planes)
-    outline = OutlineField()
+    outline = Field(None, outline_color, Affects.LOOKS)
     outlined = OutlinedField()
     focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 

@@ -8,18 +8,11 @@ import pickframe as pf
 from pickframe.testing import Driver
 from pickframe_renderer.resources.device import default_gpu
 from support.limbs import limb
+from support.masks import within
 from support.stage import A, B, C, card, flat_scene, group, picked, play, shown, spot, work
 
 RED, GREEN, WHITE, BLUE, BLACK = (255, 0, 0), (0, 255, 0), (255, 255, 255), (0, 0, 255), (0, 0, 0)
 PLAIN = pf.Material(unlit=True)
-
-
-def within(mask, radius):
-    """The pixels that are no farther than `radius` from one of the mask's."""
-    reach, (height, width) = int(radius), mask.shape
-    padded, steps = np.pad(mask, reach), range(2 * reach + 1)
-    near = [(x, y) for x in steps for y in steps if np.hypot(x - reach, y - reach) <= radius]
-    return np.any([padded[y : y + height, x : x + width] for x, y in near], axis=0)
 
 
 def assert_outlines_the_white(app, node):
@@ -64,6 +57,13 @@ def billboard():
     return turned
 
 
+def crowd():
+    """Enough of two meshes to be drawn with indices. The window's edge cuts some of each."""
+    box, ball = pf.box(12, 12, 12), pf.sphere(9)
+    places = [spot((4 + 24 * (n % 14), 60 + 30 * (n // 14))) for n in range(84)]
+    return group("it", *(pf.Mesh((box, ball)[n % 2], PLAIN, translation=at) for n, at in enumerate(places)))
+
+
 SPOTS = [spot(A), spot(B), spot(C)]
 SHIFT = "fn displace(v: Vertex) -> Vertex { var out = v; out.position.y += 35.0; return out; }"
 WAYS = {
@@ -83,6 +83,7 @@ WAYS = {
     "layer": lambda: card("it", B, layered=True),
     "billboard": billboard,
     "instances": lambda: pf.Instances(pf.box(30, 30, 1), PLAIN, SPOTS),
+    "many of one mesh": crowd,
     "points": lambda: pf.Points(SPOTS, [10, 30, 20]),
     "lines": lambda: pf.Lines([(spot(A), spot((250, 160)))], 6),
 }
@@ -264,15 +265,11 @@ def test_bad_values_are_refused_and_change_nothing():
     points = pf.Points(SPOTS, outline="red", outlined=[2, 0, 2])
     with pytest.raises(ValueError, match="outline 'reddish' is not a colour"):
         points.outline = "reddish"
+    for value in (True, False, 2.5):
+        with pytest.raises(TypeError, match="outline must be a colour"):
+            points.outline = value
     with pytest.raises(ValueError, match="outlined holds 3"):
         points.outlined = [3]
     with pytest.raises(TypeError, match="no instances, points or segments"):
         card("it", B).outlined = [0]
     assert (points.outline, points.outlined.tolist()) == ((1, 0, 0, 1), [0, 2])
-
-
-def test_what_a_host_draws_is_refused_by_name():
-    layer = pf.HostLayer(lambda render_pass, tile: None)
-    with pytest.raises(NotImplementedError, match=r"outline cannot be set on <Node 'theirs'>: a host draws it"):
-        layer.add(pf.Node(name="theirs")).outline = "red"
-    layer.add(card("ours", B)).outline = "red"

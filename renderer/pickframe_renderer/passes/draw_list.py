@@ -14,7 +14,7 @@ from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
 from .clip_culling import ClipCulling
-from .draws import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, INDEXED, Draw, DrawEncoder, batch, item_records
+from .draws import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, Draw, DrawEncoder, are_shared, batch, item_records, use_indices
 from .outline_pass import OutlinePass
 from .pipelines import Variant, pipelines_of
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
@@ -27,7 +27,6 @@ _TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Varia
 _ON_TOP = VARIANTS.index(Variant.ON_TOP)
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
-_SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
 _WORTH_CULLING = 500  # triangles. A mesh with fewer is not examined.
 _GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
 _NO_ROWS = np.zeros(0, np.intp)
@@ -122,12 +121,8 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
     """Send sorted items to the GPU, and return their draws."""
     table = view.table
     phase = sort_keys(table, items) >> PHASE_SHIFT
-    material, slot = table.material.take(items.row), table.drawable.take(items.row)
-    shared = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
-    indexed = view.scene.is_pooled.take(slot) & (shared | (items.count > _UNINDEXED_UP_TO))
-    words = item_records(view, items)
-    words[indexed, 3] |= INDEXED
-    first = np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
+    material, words = table.material.take(items.row), item_records(view, items)
+    first = use_indices(view, items, words, are_shared(table, items, phase) | (items.count > _UNINDEXED_UP_TO))
     group, flags = table.material_groups(items.row), table.materials.metadata["flags"].take(material)
     variant = np.minimum(phase, RenderPhase.TRANSPARENT)
     if table.on_top:

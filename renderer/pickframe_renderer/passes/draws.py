@@ -7,6 +7,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
+from pickframe_renderer.drawables.table import RenderPhase, RowTable
 
 from .pipelines import Features, Pipelines, Shading, Variant
 from .view_resources import ViewResources
@@ -16,6 +17,7 @@ INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 29, 1 << 30, 1 << 31
 
 _LAYER_SHIFT = 24  # as in vertex.wgsl
 
+_SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
 _FEW = 32  # items; plain Python compares so many sooner than numpy does
 
 FINISH_SHIFT = 3
@@ -43,6 +45,21 @@ def item_records(view: ViewResources, items: Items) -> Array:
         slots = view.table.materials.metadata["texture"].take(view.table.material.take(items.row))
         words[:, 0] |= textures.layers.take(slots) << _LAYER_SHIFT
     return words
+
+
+def are_shared(table: RowTable, items: Items, phase: Array) -> Array:
+    """Whether each item is one of so many of its mesh, sorted together, that they are worth a draw of their own."""
+    slot = table.drawable.take(items.row)
+    shared: Array = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
+    return shared
+
+
+def use_indices(view: ViewResources, items: Items, words: Array, wanted: Array) -> Array:
+    """Flag the records of the `wanted` items, which must be whole meshes. Returns each one's `Draw.first_triangle`."""
+    slot = view.table.drawable.take(items.row)
+    indexed = view.scene.is_pooled.take(slot) & wanted
+    words[indexed, 3] |= INDEXED
+    return np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
 
 
 def batch(

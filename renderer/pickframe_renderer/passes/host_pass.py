@@ -1,6 +1,7 @@
 """A pass into tiles that someone else's code draws."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 import wgpu
@@ -35,18 +36,25 @@ class HostPass:
     ) -> list[Array]:
         """The (h, w, 4) pixels of each box. `draw` gets the render pass, the box's number, and the viewport set."""
         corners, width, height = pack_shelves(boxes)
-        try:
-            with self._gpu.working():
-                begun = self._targets.begin(self._targets.of(width, height, 1), far=1.0 - reversed_depth)
-                for number, (box, corner) in enumerate(zip(boxes, corners, strict=True)):
-                    set_tile(begun.render, viewpoint, box, corner)
-                    draw(begun.render, number, shifted_viewport(viewpoint, box, corner))
-                pixels = self._targets.read(begun, width, height)
-        except wgpu.GPUValidationError as error:
-            raise ValueError(
-                f"wgpu refused what draw_ids drew. Its pipelines must have one {ID_FORMAT} target, a {DEPTH_FORMAT} "
-                f"depth buffer and one sample a pixel, and it must not end the pass. wgpu says: {error}"
-            ) from error
+        with explaining_refusals(self._gpu):
+            begun = self._targets.begin(self._targets.of(width, height, 1), far=1.0 - reversed_depth)
+            for number, (box, corner) in enumerate(zip(boxes, corners, strict=True)):
+                set_tile(begun.render, viewpoint, box, corner)
+                draw(begun.render, number, shifted_viewport(viewpoint, box, corner))
+            pixels = self._targets.read(begun, width, height)
         self._tally.pick_passes += 1
         self._tally.readbacks += 1
         return cut_tiles(pixels, boxes, corners)
+
+
+@contextmanager
+def explaining_refusals(gpu: Gpu) -> Iterator[None]:
+    """A context for a pass that a host draws in, which says what wgpu asks of those draws."""
+    try:
+        with gpu.working():
+            yield
+    except wgpu.GPUValidationError as error:
+        raise ValueError(
+            f"wgpu refused what draw_ids drew. Its pipelines must have one {ID_FORMAT} target, a {DEPTH_FORMAT} "
+            f"depth buffer and one sample a pixel, and it must not end the pass. wgpu says: {error}"
+        ) from error

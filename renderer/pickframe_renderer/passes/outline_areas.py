@@ -1,5 +1,6 @@
 """Which outline each item has, and where on the screen each outline may lie."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -48,22 +49,30 @@ class Outlines:
     def is_current(self) -> bool:
         return self._source is self._table.outlines
 
-    def marks(self, items: Items, drawn: Array) -> Array:
-        """What each item writes into the mask of its one of the outlines `drawn`."""
+    def numbers(self, items: Items) -> Array:
+        """The outline that goes round each item, or 0."""
         numbers = self._of_rows(items.row)
         if outlined := self._table.outlined:
             places = np.flatnonzero(np.isin(items.row, list(outlined)))
             for row, some in groups(items.row.take(places)):
                 these = places.take(some)
                 numbers[these[~np.isin(items.element.take(these), outlined[row])]] = self._of_unchosen(row)
+        return numbers
+
+    def marks(self, items: Items, drawn: Array) -> Array:
+        """What each item writes into a mask. `drawn` gives, for each item, the outline whose mask that is."""
+        numbers = self.numbers(items)
         marks = np.where(numbers == drawn, _OWN, 0).astype(np.uint32)
         while numbers.any():
             marks[numbers == drawn] |= _INSIDE
             numbers = self._outer.take(numbers)
         return marks
 
-    def areas(self, viewpoint: Viewpoint, visible: Box, reach: int) -> list[Area]:
-        """The area of each outline that may be seen, for lines that go `reach` pixels beyond their things."""
+    def areas(self, viewpoint: Viewpoint, visible: Box, reach: int, hosted: set[int]) -> list[Area]:
+        """The area of each outline that may be seen, for lines that go `reach` pixels beyond their things.
+
+        The `hosted` outlines go round things that a host draws, which may be anywhere.
+        """
         table = self._table
         rows = np.flatnonzero((table.outliner[: table.count] > 0) & (table.drawn_scope[: table.count] > 0))
         rows = rows[table.drawn_scope.take(rows) & viewpoint.scope > 0]
@@ -80,9 +89,10 @@ class Outlines:
         if table.displaces:
             is_anywhere |= np.isinf(table.reaches(rows))
         padding = 1 + metadata["screen_size"].take(slots) * viewpoint.pixel_ratio / 2
-        areas, enclosing = [], set(self._outer.tolist())
+        areas = [Area(number, visible, np.array([visible]), viewpoint.frusta([visible])) for number in hosted if number]
+        enclosing = set(self._outer.tolist())
         for number, places in groups(numbers):
-            if not number:
+            if not number or number in hosted:
                 continue
             if is_anywhere.take(places).any():
                 pixels, depths = np.array([visible]), np.array([np.inf])
@@ -104,7 +114,7 @@ class Outlines:
                 else:
                     frusta = _in_front(viewpoint, pixels, np.inf if len(table.layered) > len(table.on_top) else depths)
                 areas.append(Area(number, box, patches, frusta))
-        return areas
+        return sorted(areas, key=attrgetter("outline"))
 
     def _of_rows(self, rows: Array) -> Array:
         return self._by_outliner.take(self._table.outliner.take(rows))

@@ -1,7 +1,7 @@
 """Outlines. Each is drawn as a mask in a tile of its own, as the ID pass draws a pointer's, and widened into a line."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .culling import cull
-from .draws import DrawEncoder, batch, item_records
+from .draws import DrawEncoder, are_shared, batch, item_records, use_indices
 from .outline_areas import Area, Outlines
+from .outline_hosts import HostPicture, draw_host_mask
 from .pipelines import DEPTH_FORMAT, MASK_FORMAT, NEAREST_FORMAT, SAMPLES, Variant, pipelines_of
 from .sorting import in_draw_order, sort_keys
 from .tile_targets import MARGIN, pack_shelves, set_tile
@@ -46,14 +47,15 @@ class OutlinePass:
         self._draws: list[tuple[wgpu.GPUTextureView, int]] = []  # each atlas's result, and its number of patches
         self._width = 0.0
 
-    def update(self, view: ViewResources, visible: Box) -> None:
+    def update(self, view: ViewResources, visible: Box, hosts: Sequence[HostPicture]) -> None:
         """Call this while the table has outlines, and its billboards face this view's camera."""
         if self._outlines is None or not self._outlines.is_current():
             self._outlines = Outlines(view.table)
         self._width = max(WIDTH * view.viewpoint.pixel_ratio, 1.0)
         self._spares, self._textures, self._draws = self._textures, {}, []
-        areas = self._outlines.areas(view.viewpoint, visible, math.ceil(self._width))
-        if lines := [self._draw_atlas(view, self._outlines, some) for some in _by_atlas(areas)]:
+        hosted = {number for host in hosts for number in self._outlines.numbers(host.things).tolist()}
+        areas = self._outlines.areas(view.viewpoint, visible, math.ceil(self._width), hosted)
+        if lines := [self._draw_atlas(view, self._outlines, some, hosts) for some in _by_atlas(areas)]:
             self._lines.fill(np.concatenate(lines))
         self._spares = {}
 
@@ -64,7 +66,9 @@ class OutlinePass:
             self._draw_patches(render, "down", nearest, self._lines, first, count)
             first += count
 
-    def _draw_atlas(self, view: ViewResources, outlines: Outlines, areas: list[Area]) -> Array:
+    def _draw_atlas(
+        self, view: ViewResources, outlines: Outlines, areas: list[Area], hosts: Sequence[HostPicture]
+    ) -> Array:
         """Draw some outlines' masks and the first half of their widening. Returns the patches for the second half."""
         gutter = math.ceil(self._width)  # so that no line is made from a neighbouring tile
         boxes = np.array([area.box for area in areas])
@@ -94,6 +98,9 @@ class OutlinePass:
             "depth_store_op": "discard",
         }
         render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
+        for area, (x, y) in zip(areas, corners, strict=True):
+            for host in hosts:  # for an outline of our own things too, which must keep off a host's inner ones
+                draw_host_mask(self._gpu, render, host, outlines, area, (MARGIN + x, y))
         self._draw_masks(render, view, outlines, areas, corners)
         render.set_scissor_rect(0, 0, *size)  # OpenGL resolves only what the last scissor lets through
         render.end()
@@ -117,12 +124,15 @@ class OutlinePass:
         table, layouts = view.table, self._gpu.layouts
         items, marks = _culled(view, outlines, areas)
         view.scene.sync_clusters(items.row)
-        self._items.fill(item_records(view, items))
+        phase, words = sort_keys(table, items) >> PHASE_SHIFT, item_records(view, items)
+        is_whole = table.small_triangles.take(items.row) > 0  # culling may leave only some clusters of a larger mesh
+        first = use_indices(view, items, words, is_whole & are_shared(table, items, phase))
+        self._items.fill(words)
         self._marks.fill(marks)
         render.set_vertex_buffer(0, self._items.buffer)
         render.set_bind_group(3, layouts.bind(layouts.outline, self._marks.buffer))
         draws, tile, features = DrawEncoder(self._pipelines, render, _VARIANTS), -1, view.features()
-        for draw in batch(view, items, sort_keys(table, items) >> PHASE_SHIFT, table.id_group.take(items.row)):
+        for draw in batch(view, items, phase, table.id_group.take(items.row), first):
             if draw.tile != tile:
                 tile = draw.tile
                 set_tile(render, view.viewpoint, areas[tile].box, corners[tile])

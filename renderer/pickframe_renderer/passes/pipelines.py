@@ -196,6 +196,21 @@ class Pipelines:
             )
         return self._compiled[entry, width]
 
+    def host_mask(self) -> wgpu.GPURenderPipeline:
+        """Turns a host's picture of ids into its part of an outline's mask."""
+        if ("host_mask",) not in self._compiled:
+            cover, module = (
+                self._device.create_shader_module(code=shaders.chunks(name)) for name in ("screen", "outline_host")
+            )
+            self._compiled["host_mask",] = self._device.create_render_pipeline(
+                layout="auto",
+                vertex={"module": cover, "entry_point": "cover"},
+                depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater-equal"},
+                multisample={"count": SAMPLES},
+                fragment={"module": module, "entry_point": "host_mask", "targets": [{"format": MASK_FORMAT}]},
+            )
+        return self._compiled["host_mask",]
+
     def _compile_screen(
         self, entries: tuple[str, str], format: str, blend: bool, buffers: list[Any], **state: Any
     ) -> wgpu.GPURenderPipeline:

@@ -1,0 +1,78 @@
+"""What hosts draw, in outlines' masks. Its bounds are unknown, so a host draws the ids of the whole view."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+
+from pickframe_common.types import Array
+from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
+
+from .host_pass import explaining_refusals
+from .outline_areas import Area, Outlines
+from .pipelines import DEPTH_FORMAT, ID_FORMAT, pipelines_of
+
+ANY_ELEMENT = 0xFFFFFFFF  # as in outline_host.wgsl
+
+
+class HostPicture(NamedTuple):
+    """One layer's ids in a box of a view, and which of them have outlines."""
+
+    texture: wgpu.GPUTextureView
+    box: Box
+    reversed_depth: bool
+    ids: Array
+    things: Items
+    """The row and element of each of `ids`, sorted by id and then element. Each id ends with `ANY_ELEMENT`."""
+
+
+class HostIdTarget:
+    """The textures that one layer draws the ids of one view into."""
+
+    def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:
+        self.size, self._gpu = size, gpu
+        self.ids = gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING).create_view()
+        self._depth = gpu.texture(size, DEPTH_FORMAT).create_view()
+
+    def draw(self, viewpoint: Viewpoint, visible: Box, reversed_depth: bool, draw: Callable[[Any], object]) -> None:
+        color: Any = {"view": self.ids, "load_op": "clear", "store_op": "store"}
+        depth: Any = {
+            "view": self._depth,
+            "depth_clear_value": 1.0 - reversed_depth,
+            "depth_load_op": "clear",
+            "depth_store_op": "discard",
+        }
+        with explaining_refusals(self._gpu):
+            encoder = self._gpu.device.create_command_encoder()
+            render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
+            render.set_viewport(-visible[0], -visible[1], viewpoint.width, viewpoint.height, 0, 1)
+            draw(render)
+            render.end()
+            self._gpu.queue.submit([encoder.finish()])
+
+
+def draw_host_mask(
+    gpu: Gpu,
+    render: wgpu.GPURenderPassEncoder,
+    picture: HostPicture,
+    outlines: Outlines,
+    area: Area,
+    corner: tuple[int, int],
+) -> None:
+    """Draw a picture's part of one outline's mask. `corner` is where the area's box lies on the target."""
+    marks = outlines.marks(picture.things, np.full(len(picture.ids), area.outline))
+    entries = np.column_stack((picture.ids, picture.things.element, marks, np.zeros_like(marks)))
+    left, top, right, bottom = area.box
+    shift = np.subtract((left, top), picture.box[:2]) - corner
+    # A blank entry comes first, so that there always is one.
+    words = np.vstack(((*shift, picture.reversed_depth, len(entries) + 1), (0, 0, 0, 0), entries))
+    lookup = gpu.device.create_buffer_with_data(data=words.astype(np.uint32), usage=wgpu.BufferUsage.STORAGE)
+    pipeline = pipelines_of(gpu).host_mask()
+    render.set_viewport(*corner, right - left, bottom - top, 0, 1)
+    render.set_scissor_rect(*corner, right - left, bottom - top)
+    render.set_pipeline(pipeline)
+    render.set_bind_group(0, gpu.layouts.bind(pipeline.get_bind_group_layout(0), picture.texture, lookup))
+    render.draw(3)
