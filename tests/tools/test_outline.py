@@ -273,3 +273,13 @@ def test_bad_values_are_refused_and_change_nothing():
     with pytest.raises(TypeError, match="no instances, points or segments"):
         card("it", B).outlined = [0]
     assert (points.outline, points.outlined.tolist()) == ((1, 0, 0, 1), [0, 2])
+
+
+@pytest.mark.parametrize(("background", "cuts"), [(None, False), ((0, 0, 1, 0.3), False), ((0, 0, 1, 0.8), True)])
+def test_the_letters_of_a_label_in_front_do_not_take_the_lines_colour(make_app, background, cuts):
+    label = pf.Label("Hi", size=30, color="lime", background=background, translation=spot(B, 5))
+    node = card("it", B, size=120)
+    app = make_app(flat_scene(node, label))
+    before, node.outline = app.snapshot(), "red"
+    changed = (app.snapshot() != before).any(axis=2)
+    assert changed[70:170, 110:210].any() == cuts

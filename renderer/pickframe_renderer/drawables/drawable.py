@@ -176,6 +176,8 @@ class Drawable(Watched, ABC):
 
     is_text = False
     """Whether it is hit on its clear parts too, unless a nearer layer shows through them."""
+    is_bare_text = False
+    """Whether it is text whose background is less than half opaque, so that only its ink hides anything."""
 
     anchor_radius: float | None = None
     """Logical pixels from its anchor within which all of an element lies, if there is such a limit."""

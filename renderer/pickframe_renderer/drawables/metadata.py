@@ -26,6 +26,7 @@ _DRAWABLE_FIELDS = {
     **dict.fromkeys(("has_elements", "spans_elements", "is_masked", "has_vertex_alpha", "has_element_alpha"), "?"),
     "is_on_gpu_only": "?",
     "is_text": "?",
+    "is_bare_text": "?",
 }
 DRAWABLE_METADATA = np.dtype([("bounds", "6f8"), ("is_unbounded", "?"), *_DRAWABLE_FIELDS.items()], align=True)
 MATERIAL_METADATA = np.dtype(

@@ -35,6 +35,7 @@ class TextDrawable(MeshDrawable):
 
     def __init__(self, data: MeshData, block: TextBlock, color: Rgba, background: Rgba | None) -> None:
         self._background = background or (0, 0, 0, 0)
+        self.is_bare_text = self._background[3] < 0.5
         self._text, self._glyphs = _text_words(block, color, self._background)
         self.replace(data)
 

@@ -15,7 +15,7 @@ const ANY_ELEMENT = 0xffffffffu;
 const BEHIND_OURS = 1e-20;
 
 // The last entry that does not come after a key. The first of all is blank, and so never does.
-// Every pixel takes the same steps: where they branch apart, Mesa's software GPU gets some of them wrong.
+// It ends even if it reads only zeros, as Mesa's software driver does for pixels just outside a triangle.
 fn entry_up_to(key: vec2u) -> vec4u {
     var found = 0u;
     for (var step = 1u << firstLeadingBit(lookup.count); step > 0u; step >>= 1u) {
