@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from pickframe.scene import Hit, HitArea, HostLayer, Scene
+from pickframe.scene.transform import lineage
 from pickframe.scene.tree import tree_of
 from pickframe.scene.views import Viewport, Views
 from pickframe_common.fields import Affects
@@ -100,8 +101,17 @@ class Picker:
         if inner:
             self._finish([search for _, _, search in inner])
             self._look_into_areas([(point, search) for point, _, search in inner])
+            # The search saw through all else, which may cover what it found beside the area's own pixel.
+            checks = {
+                search: search.at_hit(point.accept)
+                for point, probe, search in inner
+                if search.hit and search.pixel != probe.pixel
+            }
+            self._finish(list(checks.values()))
             for _, probe, search in inner:
-                probe.hit = search.hit or probe.hit
+                seen = checks[search].hit if search in checks else None
+                if probe.hit and search.hit and (seen is None or probe.hit.node in lineage(seen.node)):
+                    probe.hit, probe.pixel = search.hit, search.pixel
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """All the backends' tiles, composited."""

@@ -30,6 +30,7 @@ class Probe:
         "highest_priority",
         "hit",
         "is_exact",
+        "pixel",
         "radius",
         "rank",
         "view",
@@ -43,6 +44,8 @@ class Probe:
         self.radius = radius * view.pixel_ratio
         self.highest_priority: int | None = None  # among the candidates within the whole radius, once estimated
         self.hit: Hit | None = None
+        self.pixel = int(self.x), int(self.y)
+        """Where the hit was found."""
         self.is_exact = False
         """Whether something is at the pointer's own pixel."""
         self.rank = 0, 0.0
@@ -53,6 +56,13 @@ class Probe:
     def share(self) -> float:
         """How much of the whole area the present round searches."""
         return (self._search_radius / self.radius) ** 2
+
+    def at_hit(self, accept: Accept | None) -> "Probe":
+        """A search of only the pixel in which this one found its hit."""
+        probe = Probe(self.view, 0, 0, 0, accept)
+        probe.x, probe.y = self.pixel[0] + 0.5, self.pixel[1] + 0.5
+        probe.box = *self.pixel, self.pixel[0] + 1, self.pixel[1] + 1
+        return probe
 
     def narrow(self, share: float) -> None:
         """Search only about this share of the area first."""
@@ -77,7 +87,8 @@ class Probe:
                 own = (left + column, top + line) == (int(self.x), int(self.y))
                 distance = 0.0 if own else math.hypot(left + column + 0.5 - self.x, top + line + 0.5 - self.y)
                 self.rank = tile.node(number).pick_priority, -distance
-            self.hit = hit_at(self.view, tile.node(number), pixel, (self.x, self.y), left + column, top + line)
+            self.pixel = left + column, top + line
+            self.hit = hit_at(self.view, tile.node(number), pixel, (self.x, self.y), *self.pixel)
         return True
 
     def _best(self, tile: Tile) -> tuple[int, int | None, int, int]:

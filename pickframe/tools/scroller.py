@@ -13,6 +13,7 @@ from pickframe.animating.handle import Playing
 from pickframe.app import App
 from pickframe.events.streams import Stream
 from pickframe.gestures.recognizer import Contact, Recognizer
+from pickframe.scene import Node, Scene
 from pickframe.scene.events import PointerEvent
 
 from .glide import LEAST_SPEED, Speedometer, coast, glide
@@ -70,11 +71,19 @@ class Scroller(Recognizer):
     def max_offset(self) -> float:
         if (bounds := self.view.content.local_bounds) is None:
             return 0.0
-        # Either way along y counts, because a view that is not yet in its scene cannot know which is down.
         (_, lowest, _), (right, highest, _) = bounds
+        bottom = highest if self.view.is_y_down else -lowest
+        if highest > bottom and not self._is_in_scene():  # it cannot yet know which way is down
+            bottom = highest
         window = self.view.size[self.index]
-        beyond = (right, max(highest, -lowest))[self.index] - window
+        beyond = (right, bottom)[self.index] - window
         return beyond if beyond > _ROUNDING * window else 0.0
+
+    def _is_in_scene(self) -> bool:
+        top: Node = self.view
+        while top.parent is not None:
+            top = top.parent
+        return isinstance(top, Scene)
 
     @property
     def offset(self) -> float:

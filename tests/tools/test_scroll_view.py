@@ -381,3 +381,19 @@ def test_a_bad_value_is_refused_by_name_and_changes_nothing(view, field, value):
     with pytest.raises((TypeError, ValueError), match=field):
         setattr(view, field, value)
     assert getattr(view, field) == before
+
+
+@pytest.mark.parametrize("down", [1, -1])
+def test_what_lies_above_the_top_does_not_lengthen_the_list(down):
+    view = filled(pf.ScrollView((150, 200)), count=6, down=down)
+    view.content.add(pf.Mesh(QUAD, translation=(50, -900 * down, 0)))
+    view.offset = 20
+    (screen if down > 0 else flat_scene)(view)
+    assert (view.offset, view.max_offset) == (20, 30)
+
+
+def test_a_finger_in_a_gap_does_not_reach_a_row_that_is_covered(driver, view):
+    lid = driver.app.scene.add(pf.Mesh(pf.plane(102, 200), translation=(101, 120, 5)))
+    for lid.visible in (True, False):
+        driver.click((156, 155), device="touch")
+    assert clicks(driver) == [view.name, "row 3"]
