@@ -4,6 +4,7 @@ import copy
 import pickle
 import tempfile
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -173,3 +174,12 @@ def test_a_bulky_photo_outlives_its_file_and_its_pixels_with_or_without_a_disk(
     assert not list(tmp_path.iterdir())
     for each in (copy.deepcopy(texture), texture):
         assert np.array_equal(each.pixels[..., :3], pixels)
+
+
+def test_many_bulky_photos_do_not_use_up_the_files_that_a_process_may_open(tmp_path, monkeypatch):
+    Image.new("RGB", (256, 256), "red").save(tmp_path / "photo.bmp")
+    monkeypatch.setattr("pickframe_renderer.resources.texels._SPOOLED", 0)  # so that small ones will do
+    before = len(list(Path("/dev/fd").iterdir()))
+    textures = [pf.Texture(tmp_path / "photo.bmp") for _ in range(150)]
+    assert len(list(Path("/dev/fd").iterdir())) - before < 100
+    assert tuple(textures[-1].pixels[0, 0]) == (255, 0, 0, 255)

@@ -9,7 +9,7 @@ import threading
 import weakref
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -22,17 +22,21 @@ Picture: TypeAlias = Array | Image.Image | str | os.PathLike[str]
 
 _LARGE = 2**18  # bytes of RGBA. A smaller picture is not worth decoding twice.
 _SPOOLED = 2**22  # bytes of a file. Each spool holds a file descriptor, so smaller ones stay in memory.
+_MOST_SPOOLS = 64  # macOS lets a process open only 256 files
 _BAND = 2**17  # pixels converted at a time
 
 
 class _Spool:
     """Bytes that wait in a nameless temporary file, where they take none of the process's memory."""
 
+    alive: ClassVar[weakref.WeakSet["_Spool"]] = weakref.WeakSet()
+
     def __init__(self, data: bytes) -> None:
         self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
         weakref.finalize(self, _discard, self._file)
         self._file.write(data)
         self._file.flush()
+        self.alive.add(self)
 
     def __bytes__(self) -> bytes:
         with self._lock:
@@ -136,7 +140,7 @@ def _kept(file: PictureFile, pixel_bytes: int) -> PictureFile | None:
         return file
     if not _is_worth_keeping(len(file.data), pixel_bytes):
         return None
-    if len(file.data) > max(_SPOOLED, pixel_bytes / 8):  # as a lossless photo is
+    if len(file.data) > max(_SPOOLED, pixel_bytes / 8) and len(_Spool.alive) < _MOST_SPOOLS:  # as a lossless photo is
         with suppress(OSError):  # with no room on the disk, memory serves as well
             return file._replace(data=_Spool(file.data))
     return file
