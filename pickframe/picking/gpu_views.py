@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from pickframe.scene import Scene
+from pickframe.scene import Scene, ScreenCamera
 from pickframe.scene.view import View
 from pickframe.scene.views import Viewport
 from pickframe_renderer.passes.scene_resources import SceneResources
@@ -74,6 +74,7 @@ class GpuViews:
 def _lighting(view: Viewport) -> Lighting:
     (lights, headlit), environment = view.tree.lights(), view.scene.environment
     is_neutral = environment == NEUTRAL
+    is_y_down = isinstance(view.camera, ScreenCamera)
     return Lighting(
-        lights, headlit, None if is_neutral else environment, is_neutral and headlit, view.scene.tone_mapping
+        lights, headlit, None if is_neutral else environment, is_neutral and headlit, view.scene.tone_mapping, is_y_down
     )

@@ -122,3 +122,27 @@ def test_it_cannot_be_framed_or_zoomed():
         scene.camera.frame(scene)
     with pytest.raises(TypeError, match="pixel"):
         scene.attach(pf.PanZoomControls())
+
+
+@pytest.mark.gpu
+def test_the_environment_lights_metals_from_the_top_of_the_screen(make_app):
+    def balls(y):
+        finishes = (80, 0.2), (240, 1)
+        return [
+            pf.Mesh(pf.sphere(60), pf.Material(metalness=1, roughness=r), translation=(x, y, 0)) for x, r in finishes
+        ]
+
+    down, up = (make_app(scene).snapshot().astype(int) for scene in (screen(*balls(120)), flat_scene(*balls(-120))))
+    assert np.abs(up - up[::-1]).mean() > 2
+    assert np.abs(down - up).mean() < 0.2
+
+
+def test_edits_of_a_few_among_many_instances_reach_their_upright_image(make_app):
+    copies = pf.Instances(pf.plane(10, 10), pf.Material(unlit=True), [(20, 20, 0)] * 3000)
+    app = make_app(screen(copies))
+    copies.update([5, 7, 9], translations=[(100, 50, 0), (150, 50, 0), (200, 50, 0)])
+    copies.update(7, scales=3, colors="blue")
+    assert (shown(app, (160, 60)), app.pick(160, 60).instance) == ((0, 0, 255), 7)
+    copies.translations = copies.translations[:-1]
+    copies.translations = copies.translations[:8]
+    assert (app.pick(100, 50).instance, app.pick(200, 50)) == (5, None)

@@ -12,7 +12,7 @@ from pickframe_renderer import limits, matrices, quaternions
 from pickframe_renderer.columns import grown
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
-from pickframe_renderer.resources.tracking import Watched, guards_of, unwatch, watch
+from pickframe_renderer.resources.tracking import Journal, Watched, guards_of, unwatch, watch
 from pickframe_renderer.shaders import chunks
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.plucker import boxes_may_touch, is_worth_orienting
@@ -130,7 +130,7 @@ class InstancesDrawable(Elements):
     def with_y_down(self) -> Drawable:
         if not self._mesh.has_y_up:
             return self
-        self._mirror = self._mirror or _Mirror(self)
+        self._mirror = self._mirror or _Mirror(self, self._journal)
         return self._mirror.image
 
     def notice(self, changed: Watched, affects: int = 0) -> None:
@@ -256,7 +256,8 @@ class InstancesDrawable(Elements):
 class _Mirror:
     """Keeps the same instances of the mesh's mirror image in y, and follows their edits."""
 
-    def __init__(self, original: InstancesDrawable) -> None:
+    def __init__(self, original: InstancesDrawable, journal: Journal) -> None:
+        self._journal, self._serial = journal, journal.serial
         self.image = original.clone()
         self.image.use(original.mesh.with_y_down())
         watch(original, self)
@@ -265,8 +266,13 @@ class _Mirror:
         assert isinstance(changed, InstancesDrawable)
         if (mesh := changed.mesh.with_y_down()) is not self.image.mesh:
             self.image.use(mesh)
-        on_gpu = {"translations": changed.gpu_positions.array} if changed.gpu_positions else {}
-        self.image.assign(**{**changed.arrays, **on_gpu})
+        edited = self._journal.since(self._serial) if self._journal.serial > self._serial else None
+        self._serial = self._journal.serial
+        if edited is None or changed.gpu_positions or changed.count != self.image.count:
+            on_gpu = {"translations": changed.gpu_positions.array} if changed.gpu_positions else {}
+            self.image.assign(**{**changed.arrays, **on_gpu})
+        else:  # an edit of a few must not cost a copy of all
+            self.image.update(edited, **{name: array[edited] for name, array in changed.arrays.items()})
 
     def guards(self, subject: Watched) -> list[ThreadGuard]:
         return guards_of(self.image)

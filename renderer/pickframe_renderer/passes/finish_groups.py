@@ -79,7 +79,8 @@ class FinishGroups(dict[int, FinishGroup]):
         return self[key]
 
     def sync(self, lighting: Lighting) -> None:
-        finishes, lighting = self._table.finishes, lighting._replace(lights=())
+        # Views share these groups, and keep the lights and the way up in their own uniforms.
+        finishes, lighting = self._table.finishes, lighting._replace(lights=(), is_y_down=False)
         if lighting != self._lighting:
             if lighting.environment is not self._lighting.environment:
                 self._surroundings.clear()

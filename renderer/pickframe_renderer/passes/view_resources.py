@@ -20,6 +20,7 @@ from .scene_resources import SceneResources
 # Sizes of the structures in common.wgsl.
 _VIEW_WORDS = 36  # before its lights
 _BACKGROUND_OFFSET = 4 * _VIEW_WORDS + 64 * limits.LIGHTS
+_SKY_OFFSET = _BACKGROUND_OFFSET + 16
 _TRANSFORM_BYTES = 64
 _MATERIAL_BYTES = 64
 
@@ -37,8 +38,9 @@ class ViewResources:
         self.warmed: object = None  # what the view drew when its ID pipelines were last made ready
         self._gpu = gpu
         self._uploaded: tuple[object, ...] = ()
-        self._uniform = gpu.buffer(_BACKGROUND_OFFSET + 16, wgpu.BufferUsage.UNIFORM)
+        self._uniform = gpu.buffer(_SKY_OFFSET + 16, wgpu.BufferUsage.UNIFORM)
         self._background: Rgba | None = None
+        self._is_y_down: bool | None = None
         self._transforms, self._materials = MirroredBuffer(gpu), MirroredBuffer(gpu)
         self._row_data, self._poses = RowData(gpu, scene), PoseTexture(gpu)
         self.group = self._bind()
@@ -65,6 +67,9 @@ class ViewResources:
         header[24:32] = *viewpoint.rows[2], unconfined, viewpoint.width, viewpoint.height, *viewpoint.depth_terms()
         header[32:36] = *viewpoint.forward, len(records)
         self._gpu.write(self._uniform, 0, np.concatenate((header, records.ravel())))
+        if lighting.is_y_down != self._is_y_down:
+            self._gpu.write(self._uniform, _SKY_OFFSET, np.array([-1 if lighting.is_y_down else 1], np.float32))
+            self._is_y_down = lighting.is_y_down
         self._uploaded = viewpoint, lighting
         self.viewpoint, self.headlit = viewpoint, lighting.headlit
 

@@ -44,6 +44,8 @@ class Lighting(NamedTuple):
     environment: Environment | None = None
     has_neutral_environment: bool = False
     tone_mapping: bool = True
+    is_y_down: bool = False
+    """Whether the environment is turned over, for a view in which y runs down."""
 
 
 def light_records(lights: Sequence[LightData], eye: Vec3) -> Array:

@@ -43,6 +43,7 @@ struct View {
     all_light_count: f32,
     lights: array<Light, 1000>,
     background: vec4f, // in sRGB; clear where it is not known
+    sky_y: f32, // which way along y the environment's top lies: 1 or -1
 }
 
 struct Transform {

@@ -71,7 +71,8 @@ fn facet_of(in: Varyings, color: vec3f, front_facing: bool) -> Facet {
     return facet;
 }
 
-fn matte_environment(n: vec3f) -> vec3f {
+fn matte_environment(normal: vec3f) -> vec3f {
+    let n = normal * vec3f(1.0, view.sky_y, 1.0);
     var light = harmonics[0] + harmonics[1] * n.x + harmonics[2] * n.y + harmonics[3] * n.z;
     light += harmonics[4] * (n.x * n.y) + harmonics[5] * (n.y * n.z) + harmonics[6] * (n.z * n.x);
     light += harmonics[7] * (n.x * n.x - n.z * n.z) + harmonics[8] * (3.0 * n.y * n.y - 1.0);
@@ -82,7 +83,8 @@ fn matte_environment(n: vec3f) -> vec3f {
 fn mirrored_environment(facet: Facet, matte: vec3f) -> vec3f {
     // A rough surface reflects from nearer its normal.
     let ray = mix(reflect(-facet.to_eye, facet.normal), facet.normal, facet.roughness * facet.roughness);
-    let uv = vec2f(atan2(ray.x, 1e-20 - ray.z) / (2.0 * PI) + 0.5, acos(clamp(normalize(ray).y, -1.0, 1.0)) / PI);
+    let height = clamp(normalize(ray).y * view.sky_y, -1.0, 1.0);
+    let uv = vec2f(atan2(ray.x, 1e-20 - ray.z) / (2.0 * PI) + 0.5, acos(height) / PI);
     let level = 5.0 * facet.roughness;
     let texel = textureSampleLevel(environment, environment_sampler, uv, level);
     return mix(select(texel.rgb, texel.rrr, IS_NEUTRAL), matte, saturate(level - 4.0));
