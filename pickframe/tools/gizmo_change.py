@@ -36,7 +36,7 @@ class GizmoChange:
     after: State
     """The same, with the present values of those that the drag has set."""
     cancelled: bool = False
-    """Whether the drag was given up. The target is then back as it was."""
+    """Whether the drag was given up, or ended where it began. The target is then back as it was."""
 
     def undo(self) -> None:
         """Put back the fields that the drag changed."""

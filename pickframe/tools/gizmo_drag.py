@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -71,7 +72,7 @@ class GizmoDrag(Recognizer):
             return
         # Fields that this drag has never set are left to whatever else sets them, such as an animation.
         state, last = {**{field: grab.before[field] for field in self._state}, **fields}, {**grab.before, **self._state}
-        if all(np.allclose(state[field], last[field], rtol=1e-12, atol=0) for field in state):
+        if _is_same(state, last):
             return
         if self._change is None:
             self._change = GizmoChange(grab.target, grab.handle, grab.before, grab.before)
@@ -83,6 +84,9 @@ class GizmoDrag(Recognizer):
 
     def pointer_up(self, contact: Contact) -> None:
         if self._held_by(contact) and (change := self._end()):
+            if _is_same(change.after, change.before):  # there is nothing to undo
+                change.undo()
+                change = replace(change, after=change.before, cancelled=True)
             self._tell((self.finished, change))
 
     def lost(self, contact: Contact) -> None:
@@ -147,3 +151,8 @@ class GizmoDrag(Recognizer):
 
     def _handle_of(self, node: Node) -> str | None:
         return handles.handle_of(node) if (handles := self._handles()) else None
+
+
+def _is_same(state: State, other: State) -> bool:
+    """Whether the fields that `state` has differ only by rounding."""
+    return all(math.dist(state[field], other[field]) <= 1e-14 * math.hypot(*other[field]) for field in state)

@@ -290,3 +290,13 @@ def test_bad_values_are_refused_and_change_nothing():
         with pytest.raises(error, match=cause):
             setattr(gizmo, field, value)
     assert (gizmo.target, gizmo.mode, gizmo.space, gizmo.snap) == (part, "translate", "world", 1)
+
+
+@devices
+@pytest.mark.parametrize(("mode", "start"), [("translate", (220, 120)), ("rotate", (217, 63)), ("scale", (220, 120))])
+def test_a_drag_that_ends_where_it_began_leaves_nothing_to_undo(editor, device, mode, start):
+    editor.gizmo.mode, editor.part.rotation = mode, pf.axis_angle((1, 0, 0), 0.3)
+    before = editor.part.matrix
+    editor.driver.drag(start, start, via=[np.add(start, (30, 17))], steps=2, device=device)
+    assert editor.story()[-1] == "finished cancelled"
+    assert np.array_equal(editor.part.matrix, before)
