@@ -55,6 +55,6 @@ def test_a_prepared_copy_takes_the_box_that_it_is_given():
     texture = gpu.texture((8, 4), "r32uint", usage.COPY_SRC | usage.COPY_DST)
     gpu.queue.write_texture({"texture": texture}, texels, {"bytes_per_row": 32}, (8, 4, 1))
     buffer, encoder = gpu.buffer(768, wgpu.BufferUsage.MAP_READ), gpu.device.create_command_encoder()
-    wgpu_adapter.TextureCopy(texture, buffer).encode(encoder, (3, 1, 4, 2), 256, 256)
+    wgpu_adapter.ReadbackCopy(texture, buffer).encode(encoder, (3, 1, 4, 2), 256, 256)
     gpu.queue.submit([encoder.finish()])
     assert np.array_equal(gpu.read(buffer, 768).reshape(3, 64)[1:, :4], texels[1:3, 3:7])

@@ -13,7 +13,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu, row_aligned
-from pickframe_renderer.resources.wgpu_adapter import TextureCopy
+from pickframe_renderer.resources.wgpu_adapter import ReadbackCopy
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .pipelines import DEPTH_FORMAT, ID_FORMAT
@@ -28,7 +28,7 @@ _READ_BYTES = 2**27  # read back at once; the pixels of a very large window fit 
 class Target(NamedTuple):
     """An ID texture, perhaps a second for surfaces, their depth buffer, and the buffer that reads them back."""
 
-    copies: list[TextureCopy]  # from each texture to `readback`
+    copies: list[ReadbackCopy]  # from each texture to `readback`
     colors: list[Any]  # their attachments
     depth: wgpu.GPUTextureView
     readback: wgpu.GPUBuffer
@@ -68,7 +68,7 @@ class TileTargets:
             lines = min(height, _READ_BYTES // line_bytes)
             readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
             copies, is_kept = (
-                [TextureCopy(x, readback) for x in textures],
+                [ReadbackCopy(x, readback) for x in textures],
                 width * height <= _KEPT_PIXELS and width <= _SHELF,
             )
             target = Target(copies, colors, depth, readback, lines, is_kept)

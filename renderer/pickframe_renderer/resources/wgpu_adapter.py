@@ -25,7 +25,7 @@ def read_back(buffer: wgpu.GPUBuffer, size: int) -> bytearray:
     return _reader().read(buffer, size)
 
 
-class TextureCopy:
+class ReadbackCopy:
     """A copy from a texture to a buffer that is made again and again. wgpu would build its descriptors each time."""
 
     def __init__(self, texture: wgpu.GPUTexture, buffer: wgpu.GPUBuffer) -> None:
