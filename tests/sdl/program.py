@@ -1,17 +1,13 @@
-"""`program.py LOG`: the photo table in an SDL window. Each line on stdin is an expression, answered as JSON.
-
-A thread hands the lines to the app, so each answer also shows that another thread can wake the window.
-"""
+"""`program.py LOG`: the photo table in an SDL window, which answers questions."""
 
 import ctypes
-import json
 import signal
 import sys
-import threading
 
 import pickframe as pf
 from pickframe_demos import photos
 from pickframe_input.sdl_library import sdl2
+from support.remote import answer_questions
 from support.stage import collect, describe
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run started in the background ignores it
@@ -30,15 +26,6 @@ def has_hand():
     return ctypes.addressof(sdl2.SDL_GetCursor().contents) != ctypes.addressof(sdl2.SDL_GetDefaultCursor().contents)
 
 
-def answer(line):
-    print(json.dumps(eval(line), default=str), flush=True)
-
-
-def listen():
-    for line in open(0):  # noqa: SIM115 - a thread that waits on sys.stdin upsets Python's exit
-        app.scheduler.schedule(lambda *_, line=line: answer(line))
-
-
-threading.Thread(target=listen, daemon=True).start()
+answer_questions(app, globals())
 with app.record(sys.argv[1]):
     app.run()

@@ -6,85 +6,25 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pytest
 from PIL import ImageGrab
 
 import pickframe as pf
 from pickframe_demos import photos
 from support import x11
+from support.remote import TIMEOUT, await_picture, find_window, remote, until, xdotool
 from support.stage import collect, describe
 from support.weston import weston
 from support.xorg import pinch_and_drag, xorg
 
 HERE = Path(__file__).parent
-TIMEOUT = 20  # seconds
 
 
-class Table:
-    """The photo table, running in another process."""
-
-    def __init__(self, process):
-        self.process = process
-
-    def ask(self, expression):
-        print(expression, file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline() or pytest.fail(self.process.stderr.read()))
-
-    def wait(self, expression):
-        until(lambda: self.ask(expression), expression)
-
-    def events(self, kind, at_least=0):
-        self.wait(f"sum(event['type'] == {kind!r} for event in events) >= {at_least}")
-        return [event for event in self.ask("events") if event["type"] == kind]
-
-
-@contextmanager
 def photo_table(display, log):
-    command, pipes = [sys.executable, HERE / "program.py", log], dict.fromkeys(("stdin", "stdout", "stderr"), -1)
-    with subprocess.Popen(command, env=os.environ | {"DISPLAY": display}, text=True, **pipes) as process:
-        try:
-            table = Table(process)
-            table.wait("app.stats.draws")
-            yield table
-        finally:
-            process.kill()
-
-
-def until(condition, what):
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline, what
-        time.sleep(0.02)
-
-
-def xdotool(display, *words):
-    command = ["xdotool", *map(str, words)]
-    return subprocess.check_output(command, env=os.environ | {"DISPLAY": display}, text=True, timeout=TIMEOUT)
-
-
-def find_window(display, table):
-    """The table's window, moved to the screen's corner."""
-    window = int(xdotool(display, "search", "--sync", "--onlyvisible", "--pid", table.process.pid))
-    xdotool(display, "windowmove", window, 0, 0, "windowfocus", "--sync", window)
-    return window
-
-
-def await_picture(display, table, folder):
-    """Wait for the screen to show what the app says its picture is."""
-    table.ask(f"__import__('numpy').save({str(folder / 'frame.npy')!r}, app.snapshot())")
-    frame = np.load(folder / "frame.npy")[..., :3].astype(int)
-
-    def is_shown():
-        screen = ImageGrab.grab((0, 0, frame.shape[1], frame.shape[0]), xdisplay=display).convert("RGB")
-        screen.save(folder / "screen.png", compress_level=0)
-        return np.abs(np.asarray(screen) - frame).max() <= 1
-
-    until(is_shown, "the window never showed the frame")
+    return remote(display, HERE / "program.py", log)
 
 
 @pytest.mark.gpu
