@@ -13,15 +13,15 @@ def main() -> None:
     above.look_at((0, 0, 0), up=(0, 0, -1))
 
     # With no background, the overlay shows the views beneath, and passes them what misses its button.
-    overlay = pf.Scene()
-    overlay.camera = pf.OrthographicCamera(height=60, translation=(0, 0, 10))  # a unit is a pixel
-    overlay.add(pf.Mesh(pf.plane(120, 36), pf.Material(color="gold", unlit=True), name="button"))
+    overlay = pf.Scene(pf.ScreenCamera())
+    button = overlay.add(pf.Mesh(pf.plane(120, 36), pf.Material(color="gold", unlit=True), name="button"))
 
     app = pf.App(scene, size=(800, 400), title="views")
     front = app.views[0]
     front.rect = lambda width, height: (0, 0, width / 2 - 1, height)
     top = app.add_view(scene, above, lambda width, height: (width / 2 + 1, 0, width / 2 - 1, height))
     bar = app.add_view(overlay, rect=lambda width, height: (0, height - 60, width, 60))
+    pf.route(app.resized.start_with(app.size).map(lambda size: (size[0] / 2, 30, 0)), button, "translation")
 
     names = {front: "front", top: "top", bar: "overlay"}
     for root in (scene, overlay):

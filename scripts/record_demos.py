@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pickframe as pf
+from pickframe.testing import Driver
 
 LOGS = Path(__file__).resolve().parents[1] / "demos" / "pickframe_demos" / "logs"
 Position = tuple[float, float]
@@ -20,8 +21,12 @@ Position = tuple[float, float]
 class Hand:
     """Uses an app with one device, a frame after each input."""
 
-    app: pf.App
+    driver: Driver
     device: str
+
+    @property
+    def app(self) -> pf.App:
+        return self.driver.app
 
     def find(self, name: str) -> Position:
         """Where the origin of the named node is drawn."""
@@ -42,8 +47,7 @@ class Hand:
     def click(self, name: str) -> None:
         self.press(position := self.find(name))
         self.send("up", position)
-        for _ in range(2):
-            self.app.step(0.05)
+        self.wait(0.1)
 
     def drag(self, start: Position, end: Position, steps: int = 8) -> None:
         self.press(start)
@@ -51,6 +55,27 @@ class Hand:
             x, y = (a + (b - a) * step / steps for a, b in zip(start, end, strict=True))
             self.send("move", (x, y))
         self.send("up", end)
+
+    def tap(self, name: str) -> None:
+        """Click a node of any view, at a place where it can be hit, and pause."""
+        self.press(position := self.driver.locate(name, device=self.device))
+        self.wait(0.15)
+        self.send("up", position)
+        self.wait(0.25)
+
+    def pull(self, name: str, by: Position) -> None:
+        """Drag a node of any view, and rest before lifting, so that nothing is thrown."""
+        x, y = self.driver.locate(name, device=self.device)
+        self.press((x, y))
+        for step in range(1, 13):
+            self.send("move", (x + by[0] * step / 12, y + by[1] * step / 12))
+        self.wait(0.15)
+        self.send("up", (x + by[0], y + by[1]))
+        self.wait(0.35)
+
+    def wait(self, seconds: float) -> None:
+        for _ in range(round(seconds / 0.05)):
+            self.app.step(0.05)
 
     def together(self, *strokes: tuple[Position, Position], steps: int = 8) -> None:
         """One finger for each start and end, all at once. They rest before lifting, so that nothing is thrown."""
@@ -110,11 +135,9 @@ def photos(mouse: Hand, finger: Hand) -> None:
     finger.together(((x - 40, y), (x, y - 16)), ((x + 40, y), (x + 96, y + 56)), ((a, b), (a - 60, b + 50)))
     x, y = mouse.find("photo 3")
     mouse.drag((x, y), (x + 80, y), steps=4)
-    for _ in range(24):
-        mouse.app.step(0.05)
+    mouse.wait(1.2)
     finger.click("photo 3")
-    for _ in range(12):
-        mouse.app.step(0.05)
+    mouse.wait(0.6)
 
 
 def assembly(mouse: Hand, finger: Hand) -> None:
@@ -138,28 +161,53 @@ def lasso(mouse: Hand, finger: Hand) -> None:
 
 def swarm(mouse: Hand, finger: Hand) -> None:
     finger.together(((480, 300), (480, 480)), ((220, 135), (230, 290)), ((740, 465), (730, 310)))
-    for _ in range(10):
-        finger.app.step(0.05)
+    finger.wait(0.5)
     finger.press((740, 135))
     for step in range(1, 5):
         finger.send("move", (740 - 65 * step, 135))
 
 
-def creatures(mouse: Hand, finger: Hand) -> None:
-    finger.click("coral head")
-    mouse.click("gold belly")
-    for _ in range(16):
-        mouse.app.step(0.05)
-    finger.click("teal neck")
-    mouse.click("violet belly")
-    finger.click("gold head")
-    for _ in range(2):
-        mouse.app.step(0.05)
+def editor(mouse: Hand, finger: Hand) -> None:
+    finger.tap("Ring gear")
+    finger.pull("y", (0, -80))
+    finger.tap("rotate")
+    finger.pull("x", (0, -30))
+    finger.tap("undo")
+    mouse.type("w")
+    finger.tap("section")
+    finger.pull("z", (-22, 24))
+    finger.tap("measure")
+    finger.tap("Sun gear")
+    finger.tap("Output wheel")
+    mouse.tap("translate")
+    finger.tap("Output wheel")
+    finger.pull("y", (0, -70))
+
+
+def kiosk(mouse: Hand, finger: Hand) -> None:
+    def touch(joint: str, aside: float) -> None:
+        """On the skin beside a joint's hotspot, wherever that has swayed to."""
+        finger.wait(0.3)
+        x, y = finger.find(joint)
+        finger.press((x + aside, y))
+        finger.wait(0.2)
+        finger.send("up", (x + aside, y))
+        finger.wait(1)
+
+    touch("Belly", -50)
+    touch("Head", -36)
+    finger.tap("Hop row")
+    finger.pull("Bow row", (-200, 0))
+    mouse.tap("Lagoon row")
+    touch("Chest", -32)
+    finger.pull("Moss row", (0, -120))
+    mouse.tap("Notes")
+    finger.tap("Neck hotspot")
+    finger.wait(1)
 
 
 def flag(mouse: Hand, finger: Hand) -> None:
-    for _ in range(10):
-        mouse.app.step(0.05)
+    mouse.wait(0.5)
     leaves = mouse.app.scene.find("leaves")
     for hand, (x, y) in zip((finger, mouse, finger), ((120, 400), (800, 450), (850, 150)), strict=True):
         hit = hand.app.pick(x, y, radius=80)
@@ -169,20 +217,21 @@ def flag(mouse: Hand, finger: Hand) -> None:
         hand.send("down", (column, line))
         hand.send("up", (column, line))
     finger.drag((400, 200), (520, 260))
-    for _ in range(10):
-        mouse.app.step(0.05)
+    mouse.wait(0.5)
 
 
 USES: dict[str, Callable[[Hand, Hand], None]] = {
-    use.__name__: use for use in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, creatures, flag)
+    use.__name__: use
+    for use in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, flag, editor, kiosk)
 }
 
 
 def record(name: str) -> None:
-    with pf.App(pf.Scene(), headless=True) as app:
+    with pf.App(pf.Scene(), headless=True, draw=False) as app:
         importlib.import_module(f"pickframe_demos.{name}").build(app)
         with app.record(LOGS / f"{name}.jsonl", overwrite=True):
-            USES[name](Hand(app, "mouse"), Hand(app, "touch"))
+            driver = Driver(app)
+            USES[name](Hand(driver, "mouse"), Hand(driver, "touch"))
 
 
 def main() -> None:

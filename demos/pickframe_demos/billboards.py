@@ -4,7 +4,7 @@ import math
 
 import pickframe as pf
 
-from ._marks import ripple
+from ._ripple import ripple
 
 MODES = {
     "rigid_face_camera": "#ef6f5a",

@@ -8,7 +8,7 @@ import wgpu
 
 import pickframe as pf
 
-from ._marks import ripple
+from ._ripple import ripple
 
 LEAVES = 200
 GOLD = "#ffc23d"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import pickframe as pf
 
-from ._marks import lassos, ripple
+from ._ripple import ripple
 
 STARS = 7000
 MINT = "#5ff5c0"
@@ -29,10 +29,10 @@ def build(app: pf.App) -> None:
         stars.update(chosen, colors=MINT)
         tally.text = f"{chosen.sum():,} of {STARS:,} stars"
 
-    def choose(loop: list[tuple[float, float]], more: bool) -> None:
-        if not more:
+    def choose(selection: pf.Selection) -> None:
+        if "shift" not in selection.modifiers:
             chosen[:] = False
-        if (inside := app.select(loop, through=True).get(stars)) is not None:
+        if (inside := selection.get(stars)) is not None:
             chosen[inside] = True
         show()
 
@@ -40,7 +40,7 @@ def build(app: pf.App) -> None:
         chosen[:] = False
         show()
 
-    lassos(app, scene.on("drag_start", "drag", "drag_end"), MINT).subscribe(lambda stroke: choose(*stroke))
+    scene.attach(pf.Lasso(through=True, color=MINT)).selected.subscribe(choose)
     scene.on("click").subscribe(clear)
     show()
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import pickframe as pf
 
-from ._marks import ripple
+from ._ripple import ripple
 
 INK, STEEL, WHITE = "#141a28", "#39435c", "#eef1fa"
 CORAL, GOLD, TEAL, BLUE = "#ef6f5a", "#f4b942", "#3fb8a5", "#8f9dfa"

@@ -2,8 +2,8 @@
 
 import pickframe as pf
 
-from ._marks import ripple
 from ._pictures import PAPER, mounted
+from ._ripple import ripple
 
 PHOTOS = {  # x, y, tilt and story, from the bottom of the pile to the top
     "Ember ridge": (-3.15, 1.5, 0.12, "Five ridges, minutes before dusk"),

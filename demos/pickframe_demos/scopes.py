@@ -2,7 +2,7 @@
 
 import pickframe as pf
 
-from ._marks import ripple
+from ._ripple import ripple
 
 STAGE = 1  # the camera always sees this bit
 TEAMS = {"red": (2, "#ff6f5a"), "green": (4, "#4fe0b0"), "blue": (8, "#7c9cff")}

@@ -1,10 +1,10 @@
-"""Hover to light a shape up, and click to make it hop. Drag to look around."""
+"""Hover to outline a shape, and click to make it hop. Drag to look around."""
 
 import math
 
 import pickframe as pf
 
-from ._marks import ripple
+from ._ripple import ripple
 
 SHAPES = {
     "box": (pf.box(1, 1, 1), "#ff7a66"),
@@ -30,7 +30,7 @@ def build(app: pf.App) -> None:
         stand = scene.add(pf.Node(name=f"{name} stand", translation=(1.8 * place - 2.7, 0, 0)))
         stand.add(pf.Mesh(pf.cylinder(0.76, 0.22), pf.Material("#5d6888"), name="plinth", translation=(0, -0.73, 0)))
         stand.add(pf.Mesh(pf.cylinder(0.8, 0.06), pf.Material(color), name="rim", translation=(0, -0.87, 0)))
-        bring_to_life(app, stand, stand.add(pf.Mesh(geometry, pf.Material(color), name=name)), color)
+        bring_to_life(app, stand, stand.add(pf.Mesh(geometry, pf.Material(color), name=name)))
 
 
 def describe(event: pf.PointerEvent) -> str:
@@ -40,7 +40,7 @@ def describe(event: pf.PointerEvent) -> str:
     return f"You hit the {event.target.name} at ({x:.2f}, {y:.2f}, {z:.2f})"
 
 
-def bring_to_life(app: pf.App, stand: pf.Node, shape: pf.Mesh, color: str) -> None:
+def bring_to_life(app: pf.App, stand: pf.Node, shape: pf.Mesh) -> None:
     def hop(_: pf.PointerEvent) -> None:
         def pose(_: float) -> None:
             progress = min((app.time - start) / 0.6, 1)
@@ -53,5 +53,5 @@ def bring_to_life(app: pf.App, stand: pf.Node, shape: pf.Mesh, color: str) -> No
         animation = app.frames.subscribe(pose)
 
     hover = stand.on("pointer_enter", "pointer_leave")
-    pf.route(hover.map(lambda event: "white" if event.type == "pointer_enter" else color), shape.material, "color")
+    pf.route(hover.map(lambda event: "white" if event.type == "pointer_enter" else None), shape, "outline")
     stand.on("click").subscribe(hop)

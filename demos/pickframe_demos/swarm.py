@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import pickframe as pf
 
-from ._marks import ripple
+from ._ripple import ripple
 
 FISH = 1000
 GOLD = "#ffc23d"

@@ -38,10 +38,11 @@ def test_the_viewer_hovers_selects_drags_and_lassos_the_keys_of_a_calculator(mak
     own, others, (x, y, _) = key.material, other.material.color, key.local_to_world((0, 0, 0))
     driver.hover(key)
     assert status.text == "Button 5"
+    assert (key.outline, other.outline) == (pf.Material(assembly.SKY).color, None)
+    driver.click(key)
     assert key.material.color != own.color
     assert key.material.texture is own.texture
     assert other.material.color == others
-    driver.click(key)
     assert status.text == "1 selected"
     driver.drag(key, by=(200, 0))
     assert key.local_to_world((0, 0, 0))[0] > x + 0.1

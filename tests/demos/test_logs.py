@@ -23,7 +23,7 @@ def shapes(app, clicks):
     assert clicks == ["box", "sphere", "cylinder"]
     assert place(app, "cylinder")[1] > 0.5, "it is in mid-hop"
     assert place(app, "box")[1] == pytest.approx(0), "it has landed"
-    lit = [name for name in (*clicks, "cone") if app.scene.find(name).material.color == (1, 1, 1, 1)]
+    lit = [name for name in (*clicks, "cone") if app.scene.find(name).outline]
     assert lit == ["cylinder"]
     assert app.scene.find("sign").text.startswith("You hit the cylinder at (0.8")
 
@@ -93,7 +93,7 @@ def lasso(app, clicks):
     assert chosen[::2][reach < 85].all()
     assert (reach < 85).sum() > 100
     assert not chosen[::2][reach > 93].any(), "the finger's loop replaced the first, and the last is still open"
-    assert app.scene.find("outline").count >= 24
+    assert app.views[-1].scene.name == "lasso"
 
 
 def swarm(app, clicks):
@@ -106,14 +106,27 @@ def swarm(app, clicks):
     assert all(school.scales[index, 0] < 0.7 * school.scales[held, 0] for index in tagged if index != held)
 
 
-def creatures(app, clicks):
+def editor(app, clicks):
+    assert clicks[:4] == ["Ring gear", "rotate", "undo", "section"]
+    assert clicks[4:] == ["measure", "Sun gear", "Output wheel", "translate", "Output wheel"]
     find = app.scene.find
-    assert clicks == ["coral", "gold", "teal", "violet", "gold"]
-    assert find("sign").text == "You touched the gold head"
-    assert find("violet").morph_weights[0] > 0.5, "it is puffed up"
-    assert find("coral").morph_weights == (0,)
-    assert place(app, "gold head")[1] < place(app, "coral head")[1] - 0.2, "it ducks, and the first has recovered"
-    assert app.pick(*app.project(place(app, "gold head"))).joint.name == "gold head"
+    ring, ends = find("Ring gear"), find("ends").positions
+    assert ring.translation[1] > 0.8, "it was lifted"
+    assert ring.rotation == pytest.approx((0, 0, 0, 1)), "its turn was undone"
+    assert 0 < find("plane").translation[2] < 1
+    cut, kept = (app.pick(*app.project(find(bolt).local_to_world((0.15, 0.2, 0)))) for bolt in ("Bolt 2", "Bolt 3"))
+    assert (cut, kept.node.name) == (None, "Bolt 3")
+    assert ends[1, 1] > 1, "the ruler's end rose with the wheel"
+    assert float(find("distance").text) == pytest.approx(np.linalg.norm(ends[0] - ends[1]), abs=1e-3)
+
+
+def kiosk(app, clicks):
+    assert clicks == ["body", "body", "Hop row", "Lagoon row", "body", "Notes", "Neck hotspot"]
+    find, panel = app.scene.find, app.views[1].scene
+    assert [node.name for node in app.scene.walk() if " card" in str(node.name) and node.visible] == ["Neck card"]
+    assert find("body").material.color == pytest.approx(pf.Material("#45cdb6").color)
+    assert panel.find("pager").offset == panel.find("pager").max_offset
+    assert (panel.find("Moves list").offset, panel.find("Coats list").offset) == pytest.approx((0, 125))
 
 
 def flag(app, clicks):
@@ -126,7 +139,7 @@ def flag(app, clicks):
 
 EXPECTED = {
     check.__name__: check
-    for check in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, creatures, flag)
+    for check in (shapes, billboards, scopes, panel, photos, assembly, lasso, swarm, flag, editor, kiosk)
 }
 
 
@@ -163,12 +176,12 @@ def built(name, make_app, **options):
 @pytest.mark.parametrize("name", DEMOS)
 def test_a_touch_on_nothing_ripples_and_leaves_nothing_behind(name, make_app):
     app = built(name, make_app, size=(320, 200))
-    before = app.snapshot()[180:, :20].astype(int)
+    before, views = app.snapshot()[180:, :20].astype(int), app.views
     Driver(app).tap((10, 190))
     assert (app.snapshot()[180:, :20] - before).max() > 20
     app.step(0.5)
     assert (app.snapshot()[180:, :20] == before).all()
-    assert not app.scene.find("ripples").children
+    assert app.views == views
 
 
 @pytest.mark.gpu
@@ -177,7 +190,9 @@ def test_a_touch_on_nothing_ripples_and_leaves_nothing_behind(name, make_app):
 def test_a_narrow_window_cuts_no_label_off(name, size, make_app):
     app = built(name, make_app, size=size)
     for view in app.views:
+        lists = [node for node in view.scene.walk() if isinstance(node, pf.ScrollView)]
+        scrolled = {row for each in lists for row in each.walk()}  # a list cuts its rows off on purpose
         for label in view.scene.walk():
-            if isinstance(label, pf.Label) and label.text:
+            if isinstance(label, pf.Label) and label.text and label not in scrolled:
                 corners = np.array([view.project(at) for at in label.local_to_world(label.geometry.positions)])
                 assert ((corners >= 0) & (corners <= size)).all(), label.text
