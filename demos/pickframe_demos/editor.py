@@ -35,9 +35,9 @@ def build(app: pf.App, path: Path = GEARBOX) -> None:
             node.outline = GOLD
 
     def click(event: pf.PointerEvent) -> None:
-        if tool != "measure":  # a glTF node with several materials holds an unnamed mesh for each
+        if tool != "measure":  # a part of several materials has unnamed meshes, and a skin moves only with its joints
             part = event.target if event.target.name else event.target.parent
-            select(part if event.hit else None)
+            select(None if event.hit is None else model if event.hit.joint else part)
         elif event.hit and event.target is not section:
             ends[:] = [*ends, event.hit] if len(ends) == 1 else [event.hit]
         refresh()

@@ -56,7 +56,7 @@ def build(app: pf.App) -> None:
         zoom = min(rest) / WIDTH
         panel.scale, panel.translation = zoom, ((rest[0] - zoom * WIDTH) / 2, 0, 0)
         for view in (pager, *lists):
-            view.size = WIDTH, rest[1] / zoom - TOP
+            view.size = WIDTH, max((rest[1] - 36) / zoom - TOP, 1)  # with room below for a caption
         for card in cards.values():
             card.scale = min(stage) / 600
 

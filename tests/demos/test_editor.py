@@ -9,7 +9,8 @@ import pickframe as pf
 from pickframe.testing import Driver
 from pickframe_demos import editor
 
-SUNDIAL = Path(__file__).parents[3] / "shared" / "data" / "gltf" / "Sundial" / "Sundial.glb"
+MODELS = Path(__file__).parents[3] / "shared" / "data" / "gltf"
+needs_models = pytest.mark.skipif(not MODELS.is_dir(), reason="the Khronos models are not in ../shared/data/gltf")
 by_mouse_and_finger = pytest.mark.parametrize("device", ["mouse", "touch"])
 
 
@@ -120,8 +121,17 @@ def test_the_toolbar_follows_a_resize(start):
         assert (first + last) / 2 == pytest.approx(size[0] / 2, abs=3)
 
 
-@pytest.mark.skipif(not SUNDIAL.exists(), reason="the Khronos models are not in ../shared/data/gltf")
+@needs_models
 def test_a_part_of_several_materials_is_selected_as_one(start):
-    driver, find = start(SUNDIAL)
+    driver, find = start(MODELS / "Sundial" / "Sundial.glb")
     driver.click(next(child for child in find("SundialBase").children if not child.name))
     assert outlined(driver.app) == ["SundialBase"]
+
+
+@needs_models
+def test_a_skinned_model_moves_as_a_whole(start):
+    driver, find = start(MODELS / "Fox" / "Fox.glb")
+    low = find("fox").bounds[0][1]
+    driver.click("fox")
+    driver.drag("y", by=(0, -60), steps=2)
+    assert find("fox").bounds[0][1] > low + 10
