@@ -21,7 +21,7 @@ class Mouse:
         self.position = 0.0, 0.0
         self.modifiers: frozenset[Modifier] = frozenset()
         self._entered = False  # Whether input has been sent since the last leave.
-        self._outside = False
+        self.is_outside = False
 
     @property
     def held(self) -> set[Button]:
@@ -52,7 +52,7 @@ class Mouse:
 
     def cross(self, inside: bool) -> None:
         """The mouse crossed the window's edge. During a drag the leave waits for the last release."""
-        self._outside = not inside
+        self.is_outside = not inside
         self._leave_if_due()
 
     def scroll(self, dx: float, dy: float) -> None:
@@ -61,7 +61,7 @@ class Mouse:
         self._push(WheelInput(*self.position, dx, dy, self._pointer, modifiers=self.modifiers))
 
     def _leave_if_due(self) -> None:
-        if self._outside and self._entered and not self.held:
+        if self.is_outside and self._entered and not self.held:
             self._send(Phase.LEAVE)
 
     def _send(self, phase: Phase, button: Button = Button.LEFT) -> None:

@@ -1,5 +1,6 @@
 """Fingers, mouse, wheel and keys from an SDL window."""
 
+import ctypes
 import itertools
 import logging
 from dataclasses import replace
@@ -38,8 +39,12 @@ class SdlSource:
         self.size = size
         """The window's width and height in SDL's units. Its owner keeps this true."""
         self._scale = scale
+        self._is_x11 = sdl2.SDL_GetCurrentVideoDriver() == b"x11"
         # On X11, SDL makes a finger's position a fraction of the last pixel's, and elsewhere of the whole side.
-        self._short_by = int(sdl2.SDL_GetCurrentVideoDriver() == b"x11")
+        self._short_by = int(self._is_x11)
+        if self._is_x11:  # SDL would grab the pointer at each press, and X sends no touches during a grab
+            sdl2.SDL_SetHint(b"SDL_MOUSE_AUTO_CAPTURE", b"0")
+        self._is_capturing = False
         self._started = False
         self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by SDL's device and finger ids
         self._stamp: float | None = None  # of the event being handled
@@ -56,6 +61,24 @@ class SdlSource:
     def stop(self) -> None:
         """Stop listening."""
         self._started = False
+        self._capture(False)
+
+    def follow_mouse(self, window: Any) -> None:
+        """Call after each pump. On X11 it captures a mouse that is dragged out of the window, until that is over."""
+        if not (self._started and self._is_x11):
+            return
+        mouse = self._mouse
+        if mouse.held and mouse.is_outside and not self._is_capturing:  # SDL has dropped what it did since it left
+            x, y, left, top = (ctypes.c_int() for _ in range(4))
+            state = sdl2.SDL_GetGlobalMouseState(x, y)
+            sdl2.SDL_GetWindowPosition(window, left, top)
+            mouse.position = (x.value - left.value) / self._scale, (y.value - top.value) / self._scale
+            self._stamp = self._clock.stamp(sdl2.SDL_GetTicks())
+            mouse.move()
+            for number, button in _BUTTONS.items():
+                if not state & sdl2.SDL_BUTTON(number):
+                    mouse.release(button)
+        self._capture(bool(mouse.held) and mouse.is_outside)
 
     def handle(self, event: Any) -> None:
         """Take one of the window's events."""
@@ -83,6 +106,11 @@ class SdlSource:
                 self._cancel_fingers(*self._fingers)
                 self._mouse.cancel()
                 self._keyboard.release_all()
+
+    def _capture(self, wanted: bool) -> None:
+        if wanted != self._is_capturing:
+            self._is_capturing = wanted
+            sdl2.SDL_CaptureMouse(wanted)
 
     def _on_mouse(self, event: Any) -> None:
         mouse = self._mouse

@@ -189,10 +189,7 @@ class Engine:
         # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
         animating = self.frames.observers
         with self._dispatching():
-            if self.window.size != self._told_size:
-                self._told_size = self.window.size
-                with Cascade(errors):
-                    self.resized.emit(self._told_size)
+            self._tell_size(errors)
             self.clock.advance(float(dt), errors)
             # What a handler picks by calling render() waits for the next update.
             self.dispatcher.dispatch(
@@ -300,6 +297,19 @@ class Engine:
         with self._passing(), self._gpu_views.going_on(errors), self.picker.going_on(errors) as failed:
             answers = self.picker.pick(points)
         return [(None, None)] * len(points) if failed else answers
+
+    def lay_out(self) -> Errors:
+        """Tell of a new size now, and not in the next update."""
+        errors: Errors = []
+        with self.views.dispatching():
+            self._tell_size(errors)
+        return errors
+
+    def _tell_size(self, errors: Errors) -> None:
+        if self.window.size != self._told_size:
+            self._told_size = self.window.size
+            with Cascade(errors):
+                self.resized.emit(self._told_size)
 
     def _write_handover(self, handover: Handover, from_thread: bool) -> None:
         self.write(handover)

@@ -110,6 +110,7 @@ class Playback:
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
         try:
+            self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
             if self._logged_start is not None:
                 self._lead_in(self._logged_start)
             self._began = time.perf_counter()

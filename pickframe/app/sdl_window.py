@@ -55,6 +55,7 @@ class SdlWindow(Screen):
 
     def poll(self) -> None:
         sdl_library.pump()
+        self._source.follow_mouse(self._window)
         self._follow_window()
         if self._close_asked:
             self._engine.close()

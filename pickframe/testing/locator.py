@@ -163,7 +163,9 @@ def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
         return reasons[0]
     alone = Query(view, [view.visible_box()], goal.may_include)
     if not view.has_pixels() or (is_ours and not picker.estimate(alone).triangles.any()):
-        return "it is off screen, or outside the camera's near and far planes"
+        is_listed = any(each.local_clip_planes for each in lineage(node))
+        cut = "; it may be scrolled out of sight, or cut off by local_clip_planes" if is_listed else ""
+        return f"it is off screen, or outside the camera's near and far planes{cut}"
     try:
         shown = _shown(app, alone, goal)
     except NotImplementedError:

@@ -5,7 +5,7 @@ import pytest
 
 import pickframe as pf
 from pickframe.testing import Driver
-from support.stage import collect, flat_scene, picked, shown
+from support.stage import collect, flat_scene, picked, send, shown
 
 QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 255)]], np.uint8)
 
@@ -72,6 +72,22 @@ def test_a_replay_tells_of_each_resize_in_its_own_frame(make_app, tmp_path):
     app.replay(tmp_path / "log.jsonl")
     assert len(recorded) == 2
     assert replayed == recorded
+
+
+def test_a_replay_into_another_size_lays_the_app_out_before_its_first_press(make_app, tmp_path):
+    def build(size):
+        corner = pf.Label("Close", size=16, anchor=(1, 1), name="close")
+        app = make_app(screen(corner), size=size)
+        pf.route(app.resized.start_with(app.size).map(lambda size: (*size, 0)), corner, "translation")
+        return app, collect(corner.on("click"))
+
+    app, _ = build((300, 200))
+    with app.record(tmp_path / "log.jsonl"):
+        send(app, "down up", (290, 190))
+        app.step()
+    app, clicks = build((100, 100))
+    app.replay(tmp_path / "log.jsonl", check=True)
+    assert len(clicks) == 1
 
 
 def test_shapes_turn_over_only_for_a_screen_camera_that_sees_them_and_follow_their_edits(make_app):

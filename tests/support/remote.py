@@ -73,6 +73,8 @@ def xdotool(display, *words):
 def find_window(display, program):
     """The program's window, moved to the screen's corner."""
     window = int(xdotool(display, "search", "--sync", "--onlyvisible", "--pid", program.process.pid))
+    # With no window manager to tell it of the first place, SDL takes a move straight to (0, 0) for none at all.
+    xdotool(display, "windowmove", "--sync", window, 9, 9)
     xdotool(display, "windowmove", window, 0, 0, "windowfocus", "--sync", window)
     return window
 

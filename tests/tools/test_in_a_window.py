@@ -24,8 +24,7 @@ def test_every_tool_works_by_real_mouse_and_real_touches(tmp_path):
             send("mousemove", *path[0], "mousedown", 1, *moves, *(["mouseup", 1] if lift else []))
 
         def finger(*path, lift=True):
-            # SDL grabs the pointer until it hears the mouse's release, and X then sends no touches
-            bench.wait("not held")
+            bench.wait("not held")  # the mouse and the touches reach X by different ways, in no sure order
             desk.touch("down", 1, *path[0])
             for place in path[1:]:
                 desk.touch("move", 1, *place)
@@ -69,6 +68,15 @@ def test_every_tool_works_by_real_mouse_and_real_touches(tmp_path):
         expect("clicks[1:]", ["hair", None])
         finger((377, 140))
         expect("clicks[3:]", ["hair"])
+
+        mouse((195, 295), (160, 200), lift=False)  # a tap while the mouse holds the coin
+        bench.wait("held")
+        desk.touch("down", 1, 377, 140)
+        desk.touch("up", 1, 377, 140)
+        expect("clicks[4:]", ["hair"])
+        bench.ask("clicks.pop()")
+        send("mousemove", 900, 200, "mouseup", 1)  # and a release outside the window, all at once
+        bench.wait("not held")
 
         send("mousemove", 470, 100, "click", 5)
         expect("rows.offset", 100)

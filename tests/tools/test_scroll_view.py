@@ -397,3 +397,10 @@ def test_a_finger_in_a_gap_does_not_reach_a_row_that_is_covered(driver, view):
     for lid.visible in (True, False):
         driver.click((156, 155), device="touch")
     assert clicks(driver) == [view.name, "row 3"]
+
+
+def test_the_driver_says_that_a_row_may_be_scrolled_out_of_sight(make_app):
+    scene = pf.Scene(pf.ScreenCamera())
+    scene.add(pf.ScrollView((100, 100))).content.add(pf.Label("Far", size=20, name="far", translation=(50, 900, 0)))
+    with pytest.raises(AssertionError, match="scrolled out of sight"):
+        Driver(make_app(scene)).tap("far")
