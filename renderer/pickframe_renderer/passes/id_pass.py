@@ -56,9 +56,8 @@ class IdPass:
         answers, places = [], iter(corners)
         for view, boxes, *_ in requests:
             tiles = cut_tiles(pixels, boxes, places)
-            # The shader counts triangles from the start of a page, not of their own mesh.
             for ids in tiles if len(requests) > 1 else [pixels]:
-                ids[..., 3] -= view.scene.first_triangle.take(view.table.drawable.take(ids[..., 0]))
+                _count_in_mesh(view, ids)
             answers.append(tiles)
         return answers
 
@@ -142,3 +141,15 @@ class IdPass:
         begun = self.targets.begin(target)
         begun.render.set_vertex_buffer(0, self._items.buffer)
         return begun
+
+
+def _count_in_mesh(view: ViewResources, ids: Array) -> None:
+    """The shader counts triangles from the start of a page, not of their own mesh."""
+    firsts, slots = view.scene.first_triangle, view.table.drawable
+    if ids.shape[0] * ids.shape[1] > 4:
+        ids[..., 3] -= firsts.take(slots.take(ids[..., 0]))
+        return
+    for y, line in enumerate(ids.tolist()):  # a mouse's tile, for which numpy's steps cost more than they save
+        for x, (row, _, _, triangle, *_) in enumerate(line):
+            if row:
+                ids[y, x, 3] = (triangle - firsts.item(slots.item(row))) % 2**32
