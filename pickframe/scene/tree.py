@@ -129,6 +129,12 @@ class Tree:
         self.is_moving = False
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
+        self._listed = {  # the roles for which a set of rows is all that is kept
+            Role.LIGHT: self._lights,
+            Role.LAYER: self.layers,
+            Role.SCREEN: self.upright.cameras,
+            Role.AREA: self.hit_areas,
+        }
         self._clippers = Clippers(self.table)
         self._outliners = Outliners(self.table)
         self._rig: BillboardRig | None = None
@@ -241,10 +247,8 @@ class Tree:
         elif role is Role.PIN:
             self.pins = self.pins or PinRig(self)
             self.pins.add(node)
-        elif role is Role.AREA:
-            self.hit_areas.add(row)
         else:
-            {Role.LIGHT: self._lights, Role.LAYER: self.layers, Role.SCREEN: self.upright.cameras}[role].add(row)
+            self._listed[role].add(row)
 
     def release(self, members: list[Node]) -> None:
         for node in members:
@@ -253,10 +257,8 @@ class Tree:
             self._free.append(row)
             self._dirty.add(row)
             self.billboards.discard(row)
-            self._lights.discard(row)
-            self.layers.discard(row)
-            self.hit_areas.discard(row)
-            self.upright.cameras.discard(row)
+            if listed := self._listed.get(_ROLE(node)):
+                listed.discard(row)
             if node._watches_bounds:
                 self.bounds_watchers.discard(row)
             if self._models:

@@ -56,7 +56,7 @@ class TileTargets:
 
     def of(self, width: int, height: int, count: int) -> Target:
         """A target of `count` textures. It is no larger than it need be, since all of it is cleared."""
-        if width * height <= _KEPT_PIXELS and width <= _SHELF:
+        if _is_small(width, height):
             width, height = max(16, 1 << (width - 1).bit_length()), max(2, 1 << (height - 1).bit_length())
         target = self._targets.get((width, height, count))
         if target is None:
@@ -67,11 +67,8 @@ class TileTargets:
             line_bytes = count * (width * _PIXEL_BYTES + ROW_ALIGNMENT)
             lines = min(height, _READ_BYTES // line_bytes)
             readback = self._gpu.buffer(line_bytes * lines, wgpu.BufferUsage.MAP_READ)
-            copies, is_kept = (
-                [ReadbackCopy(x, readback) for x in textures],
-                width * height <= _KEPT_PIXELS and width <= _SHELF,
-            )
-            target = Target(copies, colors, depth, readback, lines, is_kept)
+            copies = [ReadbackCopy(texture, readback) for texture in textures]
+            target = Target(copies, colors, depth, readback, lines, _is_small(width, height))
             if target.is_kept:
                 self._targets[width, height, count] = target
         return target
@@ -123,6 +120,11 @@ class TileTargets:
             self._submit(self._gpu.device.create_command_encoder(), target, width, top, len(band))
             band[:] = self._collect(target, width, len(band))
         return pixels
+
+
+def _is_small(width: int, height: int) -> bool:
+    """Whether a target of this size is worth keeping for the next pass."""
+    return width * height <= _KEPT_PIXELS and width <= _SHELF
 
 
 def pack_shelves(boxes: Sequence[Box]) -> tuple[list[tuple[int, int]], int, int]:

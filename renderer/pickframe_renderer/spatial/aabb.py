@@ -20,10 +20,8 @@ def transformed(linear: Array, translations: Array, boxes: Array) -> Array:
     """The (n, 6) AABBs that hold `boxes` after a transform, by Arvo's method."""
     low, high = boxes[..., :3], boxes[..., 3:]
     if boxes.ndim == 1:  # one box for all: whole columns times numbers, which is three times as quick
-        centres, extents = (
-            np.array(np.broadcast_to(translations, (len(linear), 3)).T, order="C"),
-            np.zeros((3, len(linear))),
-        )
+        centres = np.array(np.broadcast_to(translations, (len(linear), 3)).T, order="C")
+        extents = np.zeros((3, len(linear)))
         for column, middle, half in zip(linear.T, (low + high) / 2, (high - low) / 2, strict=True):
             column = np.ascontiguousarray(column)
             centres += column * middle
