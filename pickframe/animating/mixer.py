@@ -9,8 +9,8 @@ from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import within_cascade
 from pickframe.scene import Animation, Node
 from pickframe.scene.animation import channels_of, clip_of
+from pickframe.scene.core.tree import Tree
 from pickframe.scene.tracks import mix
-from pickframe.scene.tree import Tree
 from pickframe_common.types import Array
 
 from .handle import Playing, end

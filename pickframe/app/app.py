@@ -19,8 +19,8 @@ from pickframe.picking.pick_point import PickPoint, all_but
 from pickframe.picking.pick_stage import Radii
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
+from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import Event
-from pickframe.scene.tree import tree_of
 from pickframe.scene.view import Rect, View, Window, as_scene
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords

@@ -27,9 +27,9 @@ from pickframe.picking.pick_point import PickPoint
 from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
 from pickframe.scene import Camera, Hit, Scene
-from pickframe.scene.tree import Tree, tree_of
+from pickframe.scene.core.tree import Tree, tree_of
 from pickframe.scene.view import Rect, View, Window
-from pickframe.scene.views import Viewport, Views
+from pickframe.scene.viewports import Viewport, Views
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2
 from pickframe_input import CancelAll, Handover, InputQueue, Pick, QueuedInput, Record, Resize, Update

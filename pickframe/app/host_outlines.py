@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from pickframe.scene import HostLayer, HostTile, Node
-from pickframe.scene.host_layer import ids_of
-from pickframe.scene.mesh import drawable_of
-from pickframe.scene.transform import lineage
-from pickframe.scene.tree import Tree
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.tree import Tree
+from pickframe.scene.nodes.host_layer import ids_of
+from pickframe.scene.nodes.mesh import drawable_of
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.passes.outline_hosts import ANY_ELEMENT, HostIdTarget, HostPicture

@@ -6,7 +6,7 @@ import numpy as np
 
 from pickframe.scene import HostLayer, MatrixCamera
 from pickframe.scene.view import box_of
-from pickframe.scene.views import Viewport, Views
+from pickframe.scene.viewports import Viewport, Views
 from pickframe_input import HostCamera
 
 

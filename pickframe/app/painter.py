@@ -10,7 +10,7 @@ import wgpu
 from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.id_picture import id_picture
 from pickframe.picking.picker import Picker
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
 from pickframe_renderer.passes.color_pass import ColorPass, ViewDraws
 from pickframe_renderer.passes.draw_list import DrawList

@@ -8,8 +8,8 @@ from operator import is_not
 from pathlib import Path
 
 from pickframe.scene import Node
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import DropEvent, Event, EventType, PointerEvent
-from pickframe.scene.transform import lineage
 from pickframe.scene.view import View
 from pickframe_input import Target
 

@@ -12,9 +12,9 @@ from pickframe.gestures.drag_claim import Conditions
 from pickframe.gestures.gesture import DragState, Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Camera, MatrixCamera, Node, Scene, ScreenCamera
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import PointerEvent
-from pickframe.scene.transform import lineage
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
 from pickframe_common.types import Vec3

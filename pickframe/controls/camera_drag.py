@@ -15,7 +15,7 @@ from pickframe.gestures.gesture import DragState, Finger, Gesture, spread_of
 from pickframe.gestures.recognizer import contest_of
 from pickframe.scene import Node
 from pickframe.scene.events import EventType, PointerEvent
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2
 
 from .camera_move import CameraMove

@@ -10,8 +10,8 @@ import numpy as np
 
 from pickframe.constants import TARGET_RATIO
 from pickframe.scene import Camera, Hit, Node, OrthographicCamera
-from pickframe.scene.cameras import eye_of
-from pickframe.scene.transform import world_matrix
+from pickframe.scene.core.frames import world_matrix
+from pickframe.scene.nodes.cameras import eye_of
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import quaternions
 from pickframe_renderer.vectors import dot

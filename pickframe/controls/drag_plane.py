@@ -8,9 +8,9 @@ import numpy as np
 
 from pickframe.constants import PARALLEL
 from pickframe.scene import Node
-from pickframe.scene.cameras import eye_of
-from pickframe.scene.transform import ORIGIN, depends_on_view, local_matrices, translation_frame, world_matrix
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.frames import ORIGIN, depends_on_view, local_matrices, translation_frame, world_matrix
+from pickframe.scene.nodes.cameras import eye_of
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer import quaternions
 from pickframe_renderer.vectors import Matrix, cross, dot, subtract, transform_point

@@ -14,9 +14,9 @@ from pickframe.gestures.gesture import DragState, Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe.gestures.sensors.pointing import PointingSensor
 from pickframe.scene import Node, Scene
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import PointerEvent
-from pickframe.scene.transform import lineage
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, instance_of, optional
 from pickframe_common.types import Vec3

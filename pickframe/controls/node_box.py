@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.scene import Mesh, Node
-from pickframe.scene.cameras import eye_of
-from pickframe.scene.mesh import shown_drawable
-from pickframe.scene.transform import world_matrix
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.frames import world_matrix
+from pickframe.scene.nodes.cameras import eye_of
+from pickframe.scene.nodes.mesh import shown_drawable
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec3
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.vectors import cross, dot, subtract

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from pickframe.constants import EDGE_MARGIN
 from pickframe.scene import Hit, Node
-from pickframe.scene.facing import facing_of
-from pickframe.scene.transform import depends_on_view, lineage, placing_chain
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.frames import depends_on_view, placing_chain
+from pickframe.scene.systems.billboards import facing_of
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec3
 
 from .drag_plane import DragPlane, Motion

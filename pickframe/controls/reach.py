@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pickframe.constants import EDGE_MARGIN, LEAST_SIZE, LEAST_WIDTH, MOST_SIZE
 from pickframe.scene import Node
-from pickframe.scene.transform import lineage
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
 
 from .drag_plane import DragPlane, Motion

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pickframe.scene.tree import flushed_tree
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.tree import flushed_tree
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.table import RowTable

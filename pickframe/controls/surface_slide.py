@@ -7,8 +7,9 @@ import numpy as np
 from pickframe.gestures.context import GestureContext
 from pickframe.picking.pick_point import PickPoint
 from pickframe.scene import Hit, Lines, Node, Points
-from pickframe.scene.cameras import eye_of
-from pickframe.scene.transform import descent_test, lineage, translation_frame, world_matrix
+from pickframe.scene.core.ancestry import descent_test, lineage
+from pickframe.scene.core.frames import translation_frame, world_matrix
+from pickframe.scene.nodes.cameras import eye_of
 from pickframe_common.types import Array, Vec2
 
 from .grid import grid_points, within

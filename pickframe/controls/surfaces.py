@@ -8,10 +8,11 @@ import numpy as np
 
 from pickframe.constants import NEAR_MISS
 from pickframe.scene import Hit, Node
-from pickframe.scene.mesh import drawable_of
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.frames import world_matrix
+from pickframe.scene.nodes.mesh import drawable_of
 from pickframe.scene.rays import pick_ray
-from pickframe.scene.transform import lineage, world_matrix
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
 
 from .view_space import ViewSpace

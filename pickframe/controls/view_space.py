@@ -1,6 +1,6 @@
 """A camera's own coordinates, in which pans, zooms and a node's size on the screen are simple."""
 
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer.vectors import dot, subtract
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from pickframe.picking.pick_stage import Picked
 from pickframe.scene.events import EventType
-from pickframe.scene.views import Views
+from pickframe.scene.viewports import Views
 from pickframe_input import Button, Device, KeyInput, Phase, PointerId, PointerInput, WheelInput
 
 from .cascade import Cascade, deliver_once

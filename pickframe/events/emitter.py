@@ -3,7 +3,7 @@
 from typing import Any
 
 from pickframe.scene.events import Event, EventType, PointerEvent
-from pickframe.scene.views import Views
+from pickframe.scene.viewports import Views
 from pickframe_input import Button
 
 from .paths import Link, Path, is_alive, is_delivered, path_of, present_part, send

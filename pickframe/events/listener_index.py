@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 
 from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
-from pickframe.scene.event_target import behaviors_of, listeners_of, listens_for_hover
-from pickframe.scene.tree import Tree
-from pickframe.scene.views import Views
+from pickframe.scene.core.tree import Tree
+from pickframe.scene.nodes.event_target import behaviors_of, listeners_of, listens_for_hover
+from pickframe.scene.viewports import Views
 
 
 class ListenerIndex:

@@ -3,10 +3,10 @@
 from typing import NamedTuple, TypeAlias
 
 from pickframe.scene import Node
-from pickframe.scene.event_target import listeners_of
+from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import Event, EventType, is_stopped
-from pickframe.scene.mesh import has_element
-from pickframe.scene.tree import tree_of
+from pickframe.scene.nodes.event_target import listeners_of
+from pickframe.scene.nodes.mesh import has_element
 
 from .cascade import deliver
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pickframe.scene import Hit
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Modifier
 

@@ -11,7 +11,7 @@ from pickframe.events.cascade import deliver, within_cascade
 from pickframe.events.paths import Path, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.scene import Node
-from pickframe.scene.transform import is_hidden
+from pickframe.scene.core.ancestry import is_hidden
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Phase, PointerInput
 

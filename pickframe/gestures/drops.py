@@ -9,10 +9,10 @@ from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path, path_of
 from pickframe.picking.pick_point import Accept, PickPoint, PickPoints, all_but
 from pickframe.scene import Hit, Node
+from pickframe.scene.core.ancestry import is_hidden, lineage
+from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import DropEvent, EventType
-from pickframe.scene.transform import is_hidden, lineage
-from pickframe.scene.tree import tree_of
-from pickframe.scene.views import Viewport, Views
+from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.types import Vec2
 
 from .drop_target import DropTarget

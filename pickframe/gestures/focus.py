@@ -6,10 +6,10 @@ from pickframe.events.cascade import within_cascade
 from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path
 from pickframe.scene import Node, Scene
-from pickframe.scene.event_target import behaviors_of
+from pickframe.scene.core.ancestry import is_hidden
 from pickframe.scene.events import Event, EventType
-from pickframe.scene.transform import is_hidden
-from pickframe.scene.views import Views
+from pickframe.scene.nodes.event_target import behaviors_of
+from pickframe.scene.viewports import Views
 
 from .sensors.keys import KeyboardSensor
 

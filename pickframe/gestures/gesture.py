@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from reactivex import Observable
 
 from pickframe.constants import LEAST_SPREAD, TIME_TOLERANCE, VELOCITY_TIME
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2
 
 from .recognizer import Contact, contest_of

@@ -11,10 +11,10 @@ from pickframe.events.paths import Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.scene import Node
 from pickframe.scene.behavior import is_working
-from pickframe.scene.event_target import behaviors_of
+from pickframe.scene.core.ancestry import is_hidden, lineage
 from pickframe.scene.events import EventType, KeyEvent
-from pickframe.scene.transform import is_hidden, lineage
-from pickframe.scene.views import Views
+from pickframe.scene.nodes.event_target import behaviors_of
+from pickframe.scene.viewports import Views
 from pickframe_input import Button, Device, KeyInput, KeyPhase, Modifier
 
 from .focus import Focus

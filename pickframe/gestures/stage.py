@@ -11,9 +11,9 @@ from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.paths import Link, Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.picking.pick_point import PickPoints
-from pickframe.scene.event_target import behaviors_of
 from pickframe.scene.events import DRAG_TYPES, EventType
-from pickframe.scene.views import Views
+from pickframe.scene.nodes.event_target import behaviors_of
+from pickframe.scene.viewports import Views
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, PointerId, PointerInput
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe.scene import Node
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.resources.tracking import Watched
 from pickframe_renderer.spatial.viewpoint import Box

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pickframe.scene import Scene, ScreenCamera
 from pickframe.scene.view import View
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_renderer.passes.scene_resources import SceneResources
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources.device import Gpu

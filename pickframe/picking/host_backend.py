@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from pickframe.scene import HostLayer, HostTile, Node
-from pickframe.scene.host_layer import ids_of
-from pickframe.scene.matrix_camera import reverses_depth
-from pickframe.scene.transform import lineage
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.nodes.host_layer import ids_of
+from pickframe.scene.nodes.matrix_camera import reverses_depth
 from pickframe_common.types import Array
 from pickframe_renderer.passes.host_draws import HostDraws
 from pickframe_renderer.passes.host_pass import HostPass

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pickframe.scene import Hit, HitArea, Label
-from pickframe.scene.transform import descent_test
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.ancestry import descent_test
+from pickframe.scene.viewports import Viewport
 
 from .backend import DEPTH, OBJECT, Query
 from .hits import hit_at

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 from pickframe.scene import Hit, Node
-from pickframe.scene.transform import descent_test
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.ancestry import descent_test
+from pickframe.scene.viewports import Viewport
 
 Accept: TypeAlias = Callable[[Node, int | None], bool]
 """Says which nodes and elements count in a pick."""

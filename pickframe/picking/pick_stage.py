@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pickframe.scene import Hit
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 

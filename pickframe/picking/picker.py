@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from pickframe.scene import Hit, HitArea, HostLayer, Scene
-from pickframe.scene.transform import lineage
-from pickframe.scene.tree import tree_of
-from pickframe.scene.views import Viewport, Views
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.tree import tree_of
+from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
 from pickframe_renderer.resources.device import GpuError

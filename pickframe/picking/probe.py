@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pickframe.scene import Hit
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .backend import OBJECT, Tile

@@ -9,7 +9,7 @@ import pygfx as gfx
 from pickframe.picking.backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
 from pickframe.picking.gpu_views import Stats
 from pickframe.scene import Node
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.columns import distinct
 from pickframe_renderer.resources.device import Gpu

@@ -10,7 +10,7 @@ import pygfx as gfx
 from pickframe.app import App, engine_of
 from pickframe.app.pacer import log_errors
 from pickframe.scene import Node, Scene
-from pickframe.scene.tree import tree_of
+from pickframe.scene.core.tree import tree_of
 from pickframe_common import checks
 from pickframe_common.attributes import Strict
 from pickframe_common.fields import Affects, instance_of

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import pygfx as gfx
 
-from pickframe.scene.tree import tree_of
+from pickframe.scene.core.tree import tree_of
 
 from .nodes import ObjectNode, ObjectScene
 from .pygfx_adapter import children_of, material_of, unproxied

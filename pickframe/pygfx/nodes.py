@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 import pygfx as gfx
 
 from pickframe.scene import Hit, MatrixCamera, Node, Scene
-from pickframe.scene.transform import lineage
-from pickframe.scene.tree import Role, editing
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.tree import Role, editing
 from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3
 

@@ -13,7 +13,7 @@ import wgpu
 from pickframe.app import App, engine_of
 from pickframe.scene import MatrixCamera
 from pickframe.scene.view import View, box_of
-from pickframe.scene.views import Viewport
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
 
 from .mirror import Mirror

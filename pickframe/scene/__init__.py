@@ -3,22 +3,22 @@
 from pickframe_renderer.quaternions import axis_angle, quat_inv, quat_mul
 
 from .animation import Animation
-from .billboard import Billboard
 from .bulk import set_transforms
-from .cameras import Camera, OrthographicCamera, PerspectiveCamera
-from .deformed import DeformedMesh, Skin
-from .elements import Instances, Lines, Points
 from .hit import Hit
-from .hit_area import HitArea
-from .host_layer import HostLayer, HostTile
-from .label import Label
-from .lights import AmbientLight, DirectionalLight, PointLight
-from .matrix_camera import MatrixCamera
-from .mesh import DrawableNode, Mesh
-from .node import Node
-from .pin import Pin
-from .scene import Scene
-from .screen_camera import ScreenCamera
+from .nodes.billboard import Billboard
+from .nodes.cameras import Camera, OrthographicCamera, PerspectiveCamera
+from .nodes.deformed import DeformedMesh, Skin
+from .nodes.elements import Instances, Lines, Points
+from .nodes.hit_area import HitArea
+from .nodes.host_layer import HostLayer, HostTile
+from .nodes.label import Label
+from .nodes.lights import AmbientLight, DirectionalLight, PointLight
+from .nodes.matrix_camera import MatrixCamera
+from .nodes.mesh import DrawableNode, Mesh
+from .nodes.node import Node
+from .nodes.pin import Pin
+from .nodes.scene import Scene
+from .nodes.screen_camera import ScreenCamera
 from .tracks import Track
 
 __all__ = [

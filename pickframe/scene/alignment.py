@@ -14,10 +14,11 @@ from pickframe_common.fields import one_of
 from pickframe_common.types import Array, Quaternion
 from pickframe_renderer import quaternions
 
-from .transform import descend, lineage, scene_eye, world_matrix
+from .core.ancestry import lineage
+from .core.frames import descend, scene_eye, world_matrix
 
 if TYPE_CHECKING:
-    from .node import Node
+    from .nodes.node import Node
 
 _Y, _Z = (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 

@@ -16,7 +16,7 @@ from .channels import Channels
 from .tracks import Clip, Curves, Track, retargeted
 
 if TYPE_CHECKING:
-    from .node import Node
+    from .nodes.node import Node
 
 
 class Animation(Strict):

@@ -12,10 +12,10 @@ from pickframe_common import checks
 from pickframe_common.attributes import Strict, declaring_attributes, is_built_in, named_parameters
 from pickframe_common.fields import Affects, Field, field_names, set_fields
 
-from .tree import editing
+from .core.tree import editing
 
 if TYPE_CHECKING:
-    from .node import Node
+    from .nodes.node import Node
 
 B = TypeVar("B", bound="Behavior")
 

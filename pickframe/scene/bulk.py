@@ -12,9 +12,9 @@ from pickframe_common import checks
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 
-from .moves import PACKING, WIDTHS
-from .node import Node, has_usual_transform
-from .tree import Tree, editing
+from .core.moves import PACKING, WIDTHS
+from .core.tree import Tree, editing
+from .nodes.node import Node, has_usual_transform
 
 _TREE, _ROW = attrgetter("_tree"), attrgetter("_row")
 _FEW = 16  # nodes of one tree; up to this many, setting each is quicker than arrays are

@@ -8,11 +8,11 @@ import numpy as np
 
 from pickframe_common.types import Array
 
-from .moves import WIDTHS
-from .tree import Tree, editing, tree_of
+from .core.moves import WIDTHS
+from .core.tree import Tree, editing, tree_of
 
 if TYPE_CHECKING:
-    from .node import Node
+    from .nodes.node import Node
 
 
 class Channels:

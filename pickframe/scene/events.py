@@ -12,7 +12,7 @@ from pickframe_input import Button, Device, Modifier, PointerInput
 
 if TYPE_CHECKING:
     from .hit import Hit
-    from .node import Node
+    from .nodes.node import Node
     from .view import View
 
 

@@ -9,7 +9,7 @@ from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer.drawables.drawable import Surface
 
 if TYPE_CHECKING:
-    from .node import Node
+    from .nodes.node import Node
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,12 @@ from pickframe_common import checks
 from pickframe_common.types import Vec3
 from pickframe_renderer.passes.raycast import cast, unseen
 
+from .core.ancestry import descent_test, lineage
+from .core.tree import Tree, flushed_tree, reading
 from .hit import Hit, hit_on
-from .transform import descent_test, lineage
-from .tree import Tree, flushed_tree, reading
 
 if TYPE_CHECKING:
-    from .node import Node
+    from .nodes.node import Node
 
 
 def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bool = False) -> Hit | None:

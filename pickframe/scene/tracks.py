@@ -13,10 +13,10 @@ from pickframe_common import checks
 from pickframe_common.types import Array
 from pickframe_renderer import matrices, quaternions
 
-from .event_target import EventTarget
+from .nodes.event_target import EventTarget
 
 if TYPE_CHECKING:
-    from .node import Node
+    from .nodes.node import Node
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "morph_weights": 0}
 _ROWS_A_KEY = {"step": 1, "linear": 1, "cubic": 3}

@@ -13,9 +13,9 @@ from pickframe_common.types import Vec2, Vec3, Vector
 from pickframe_renderer import limits
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
-from .cameras import Camera, viewpoint_of
-from .scene import Scene, as_camera
-from .tree import tree_of
+from .core.tree import tree_of
+from .nodes.cameras import Camera, viewpoint_of
+from .nodes.scene import Scene, as_camera
 
 Rect: TypeAlias = Vector | Callable[[float, float], Vector] | None
 

@@ -12,10 +12,10 @@ from pickframe.picking.backend import ELEMENT, OBJECT, Query
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
 from pickframe.scene import DeformedMesh, Hit, Node
-from pickframe.scene.host_layer import has_host_id
-from pickframe.scene.mesh import drawable_of, shown_drawable
-from pickframe.scene.transform import lineage
-from pickframe.scene.views import Viewport
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.nodes.host_layer import has_host_id
+from pickframe.scene.nodes.mesh import drawable_of, shown_drawable
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 
 __tracebackhide__ = True  # pytest then points at the test's own line

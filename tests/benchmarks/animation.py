@@ -11,7 +11,7 @@ from benchmarks import scenes
 from benchmarks.floor import Floor
 from benchmarks.measure import Result, Timing, interleaved, milliseconds
 from benchmarks.peers.ways import Way
-from pickframe.scene.tree import flushed_tree
+from pickframe.scene.core.tree import flushed_tree
 
 FOX = Path(__file__).resolve().parents[3] / "shared/data/gltf/Fox/Fox.glb"
 PLACES = [(110 * x - 495, 0, 170 * z - 765) for x in range(10) for z in range(10)]

@@ -14,7 +14,7 @@ from pickframe.gestures.keyboard import Keyboard
 from pickframe.gestures.stage import Gestures
 from pickframe.picking.pick_stage import Picked
 from pickframe.scene.view import Window
-from pickframe.scene.views import Views
+from pickframe.scene.viewports import Views
 from pickframe_input import QueuedInput
 from support.stage import group, told, trace
 

@@ -5,8 +5,8 @@ import pytest
 
 import pickframe as pf
 from pickframe.app.app import engine_of
-from pickframe.scene.matrix_camera import reverses_depth
-from pickframe.scene.tree import Role
+from pickframe.scene.core.tree import Role
+from pickframe.scene.nodes.matrix_camera import reverses_depth
 from pickframe.testing import Driver
 from support.matrices import BACK, FLAT, KINDS, REVERSE, SHEAR, SIZE, TURNED, WIDE, Kind, moved, scaled
 from support.raycast import RayCaster

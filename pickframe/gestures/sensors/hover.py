@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pickframe.events.paths import is_alive
 from pickframe.events.pointer import Pointer
 from pickframe.scene.behavior import is_working
-from pickframe.scene.event_target import behaviors_of
-from pickframe.scene.transform import is_hidden
+from pickframe.scene.core.ancestry import is_hidden
+from pickframe.scene.nodes.event_target import behaviors_of
 from pickframe_common.types import Vec2
 from pickframe_input import Device
 

@@ -10,8 +10,9 @@ from pickframe.gestures.drag import DragRecognizer, moves_camera
 from pickframe.gestures.recognizer import Contact, Recognizer, contest_of
 from pickframe.gestures.tap import Tap
 from pickframe.scene.behavior import is_working
-from pickframe.scene.cameras import eye_of
-from pickframe.scene.transform import lineage, world_matrix
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.frames import world_matrix
+from pickframe.scene.nodes.cameras import eye_of
 from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3

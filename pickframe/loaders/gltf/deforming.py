@@ -12,7 +12,7 @@ from pickframe.loaders.gltf.hierarchy import Hierarchy
 from pickframe.loaders.gltf.vertices import Vertices
 from pickframe.loaders.limits import MAX_POSED
 from pickframe.scene import DeformedMesh, Node, Skin
-from pickframe.scene.deformed import assembled, give_skin
+from pickframe.scene.nodes.deformed import assembled, give_skin
 from pickframe_common.checks import read_only
 from pickframe_common.types import Array
 from pickframe_renderer import Geometry, Material, limits

@@ -13,8 +13,8 @@ from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.limits import MAX_NODES
 from pickframe.scene import Node
-from pickframe.scene.decompose import decompose
-from pickframe.scene.transform import local_matrices
+from pickframe.scene.core.decompose import decompose
+from pickframe.scene.core.frames import local_matrices
 from pickframe_renderer.limits import refuse_past
 
 

@@ -1,0 +1,163 @@
+"""Nodes' transform fields as matrices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pickframe_common.types import Array, Vec3
+from pickframe_renderer import matrices, quaternions
+from pickframe_renderer.quaternions import IDENTITY
+
+from pickframe.scene.systems.billboards import BillboardFrames, Eye, facing_of
+from pickframe.scene.systems.pins import Pinned, pinned_worlds, viewpoint_for
+
+from .ancestry import lineage
+
+if TYPE_CHECKING:
+    from pickframe.scene.nodes.node import Node
+
+ORIGIN: Vec3 = (0.0, 0.0, 0.0)
+
+_USUAL = attrgetter("_translation", "_rotation", "_scale")
+_RARE = attrgetter("_center", "_scale_orientation")
+
+
+class Transforms(NamedTuple):
+    """Some nodes' transforms as arrays."""
+
+    local: Array
+    fields: Array  # (n, 10): the translation, rotation and scale
+    rare: list[int]  # the places of the nodes that have a centre or a scale orientation too
+
+
+def scene_eye(root: Node) -> Eye | None:
+    """What the billboards below a root turn to when no view says otherwise."""
+    return root._scene_eye()  # noqa: SLF001
+
+
+def world_matrix(node: Node, eye: Eye | None = None, turned: bool = True) -> Array:
+    """The 4x4 matrix, worked out from the nodes, so that it is right at once after an edit and costs no flush.
+
+    Billboards are `turned` to `eye`, which by default is the scene's camera.
+    """
+    nodes = lineage(node)[::-1]
+    if eye is None and turned and any(map(depends_on_view, nodes)):
+        eye = scene_eye(nodes[0])
+    return descend(np.eye(4), nodes, eye)
+
+
+def local_matrices(nodes: Sequence[Node]) -> Array:
+    """T · C · R · SR · S · SR⁻¹ · C⁻¹ of each node, with shape (n, 3, 4)."""
+    return read_transforms(nodes).local
+
+
+def read_transforms(nodes: Sequence[Node]) -> Transforms:
+    fields = np.fromiter(chain.from_iterable(chain.from_iterable(map(_USUAL, nodes))), float).reshape(-1, 10)
+    if len(fields) and math.isnan(fields.item(fields.argmax())):  # the quickest way to see that one is a `LiveValue`
+        live = np.flatnonzero(np.isnan(fields.sum(axis=1))).tolist()
+        fields[live] = [_resolved(nodes[place]) for place in live]
+    translations, scales = fields[:, :3], fields[:, None, 7:]
+    rotations = quaternions.to_matrices(fields[:, 3:7])
+    linear = rotations * scales
+    rare = [place for place, pair in enumerate(map(_RARE, nodes)) if pair != (ORIGIN, IDENTITY)]
+    if rare:
+        extras = np.array([sum(_RARE(nodes[place]), ()) for place in rare])
+        centres, orientations = extras[:, :3], quaternions.to_matrices(extras[:, 3:])
+        linear[rare] = rotations[rare] @ (orientations * scales[rare]) @ orientations.transpose(0, 2, 1)
+        translations = translations.copy()
+        translations[rare] += centres - matrices.apply(linear[rare], centres)
+    return Transforms(matrices.affine(linear, translations), fields, rare)
+
+
+def _resolved(node: Node) -> list[float]:
+    return [number for value in _USUAL(node) for number in (value if type(value) is tuple else value.of(node))]
+
+
+def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
+    """The 4x4 matrix reached from `start` down a chain of nodes. Billboards and pins follow `eye`, if any."""
+    matrix = start.copy()
+    for node, local in zip(nodes, local_matrices(nodes), strict=True):
+        if eye and isinstance(node, Pinned):
+            target, viewpoint = followed_by(node), viewpoint_for(lineage(node)[-1], eye)
+            base, centre = (world_matrix(target, eye), target.center) if target else (matrix, ORIGIN)
+            axes = np.array([str(node.axes)])
+            matrix[:3] = pinned_worlds(base[None, :3], np.array([centre]), local[None], axes, eye, viewpoint)[0]
+            continue
+        matrix[:3] = matrices.compose(matrix[:3], local)
+        if eye and (mode := facing_of(node)) and node not in eye.carriers:
+            matrix[:3, :3] = BillboardFrames(matrix[None, :3], mode).turned(eye)[0]
+    return matrix
+
+
+def followed_by(pin: Pinned) -> Node | None:
+    """A pin's target, unless that is in another tree, or its place depends on the pin's own."""
+    target = pin.target
+    if not (target and pin.parent) or lineage(target)[-1] is not lineage(pin.parent)[-1]:
+        return None
+    return None if pin in pins_before(pin) else target
+
+
+def placing_chain(node: Node) -> list[Node]:
+    """A node and all that give it its place, innermost first. That way leads from a pin to the target it follows."""
+    nodes = [node]
+    while following := (isinstance(node, Pinned) and followed_by(node)) or node.parent:
+        nodes.append(node := following)
+    return nodes
+
+
+def translation_frame(node: Node, eye: Eye | None) -> Array:
+    """The 4x4 world matrix of the frame that a node's `translation` is in: its parent's, or a pin's target's."""
+    if isinstance(node, Pinned) and (target := followed_by(node)):
+        frame = world_matrix(target, eye)
+        frame[:, 3] = frame @ (*target.center, 1)
+        return frame
+    return world_matrix(node.parent, eye) if node.parent else np.eye(4)
+
+
+def pins_before(pin: Pinned) -> set[Pinned]:
+    """The pins on whose places this one's depends, through parents and targets."""
+    found: set[Pinned] = set()
+    waiting = [pin.parent, pin.target]
+    while waiting:
+        if node := waiting.pop():
+            waiting.append(node.parent)
+            if isinstance(node, Pinned) and node not in found:
+                found.add(node)
+                waiting.append(node.target)
+    return found
+
+
+def depends_on_view(node: Node) -> bool:
+    """Whether it is a billboard or a pin, whose axes its own fields do not give."""
+    return bool(facing_of(node)) or isinstance(node, Pinned)
+
+
+def inverse(matrix: Array, nodes: Sequence[Node]) -> Array:
+    """Undo the matrix of a chain of nodes."""
+    flat = next((node for node in nodes if 0 in node.scale), None)
+    if flat is None and np.isfinite(matrix).all():
+        with suppress(np.linalg.LinAlgError):
+            return np.linalg.inv(matrix)
+    cause = f"{flat!r} is scaled to zero" if flat else "its scales multiply to more or less than a float can hold"
+    raise ValueError(f"nothing can be mapped into that frame: {cause}")
+
+
+def between(source: Node, target: Node) -> Array:
+    """From one node's frame to another's, by way of their nearest common ancestor, which loses the fewest digits."""
+    up, down = lineage(source), lineage(target)
+    if up[-1] is not down[-1]:
+        raise ValueError(f"there is no transform from {source!r} to {target!r}: they are in different trees")
+    common = set(up) & set(down)
+    eye = None
+    if any(map(depends_on_view, {*up, *down} - common)):  # a billboard's turn depends on all that is above it
+        common, eye = set(), scene_eye(up[-1])
+    up, down = ([node for node in reversed(nodes) if node not in common] for nodes in (up, down))
+    result: Array = inverse(descend(np.eye(4), down, eye), down) @ descend(np.eye(4), up, eye)
+    return result

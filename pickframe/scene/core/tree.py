@@ -1,0 +1,520 @@
+"""A tree of nodes as numpy columns. Edits only mark rows; `flush` works them all out together."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from enum import Enum, auto
+from itertools import chain, starmap
+from operator import attrgetter, countOf
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from pickframe_common.fields import Affects
+from pickframe_common.threads import ThreadGuard
+from pickframe_common.types import Array
+from pickframe_renderer import limits, matrices
+from pickframe_renderer.columns import chunks, distinct, grown, room_for
+from pickframe_renderer.drawables.items import groups
+from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.resources.lights import LightData
+from pickframe_renderer.resources.tracking import Watched
+from pickframe_renderer.spatial.viewpoint import Viewpoint
+
+from pickframe.scene.systems.billboard_rig import BillboardRig
+from pickframe.scene.systems.clipping import Clippers
+from pickframe.scene.systems.billboards import MODES, Eye, facing_of
+from pickframe.scene.systems.lighting import LitModels
+from .live import LiveTransforms
+from pickframe.scene.systems.layout import BoundsWatchers, Columns, local_box
+from .moves import Moves
+from pickframe.scene.systems.outliners import Outliners
+from pickframe.scene.systems.placement import PinRig
+from pickframe.scene.systems.pins import viewpoint_for
+from pickframe.scene.systems.skinning import Poser
+from .ancestry import lineage
+from .frames import read_transforms, scene_eye
+from pickframe.scene.systems.upright import Upright
+
+if TYPE_CHECKING:
+    from pickframe.scene.nodes.lights import Light
+    from pickframe.scene.nodes.node import Node
+
+# A `Field` keeps its value under its name with an underscore. Reading those directly is several times quicker.
+_NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
+_FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden")
+_SHARED = attrgetter("_drawable", "_material")
+_ROW, _PARENT, _ROLE = attrgetter("_row"), attrgetter("_parent"), attrgetter("_role")
+_PLANES, _LOCAL_PLANES = attrgetter("_clip_planes"), attrgetter("_local_clip_planes")
+_PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
+_FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
+
+# Flags that a node has only if all its ancestors have them too.
+_VISIBLE, _PICKABLE, _NOT_WHEN_HIDDEN, _HAS_VOLUME = 1, 2, 4, 8
+
+# Tables with an entry for each combination of those flags.
+_ALL = np.arange(16)
+_IS_DRAWN = (_ALL & _VISIBLE > 0) & (_ALL & _HAS_VOLUME > 0)
+_IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_ALL & _NOT_WHEN_HIDDEN == 0))
+
+
+def _flags(visible: bool, pickable: bool, when_hidden: bool) -> int:
+    own = (_VISIBLE if visible else 0) + (_PICKABLE if pickable else 0) + (0 if when_hidden else _NOT_WHEN_HIDDEN)
+    return own + _HAS_VOLUME  # which `_read` takes back from the few that are flat
+
+
+class Role(Enum):
+    """The kinds of node of which a tree keeps a list."""
+
+    LIGHT = auto()
+    LAYER = auto()  # a host draws it
+    SCREEN = auto()  # a `ScreenCamera`
+    DEFORMED = auto()
+    PIN = auto()
+    AREA = auto()  # a `HitArea`
+
+
+def tree_of(node: Node) -> Tree:
+    """The tree that a node is in, built on first need."""
+    return node._tree or Tree(lineage(node)[-1])
+
+
+def flushed_tree(node: Node) -> Tree:
+    """The node's tree, up to date, with its billboards and pins as the scene's camera sees them."""
+    tree = tree_of(node)
+    tree.flush()
+    if tree.billboards:
+        tree.turn_billboards(scene_eye(tree.root))
+    if tree.pins:
+        eye = scene_eye(tree.root)
+        tree.place_pins(eye, viewpoint_for(tree.root, eye))
+    return tree
+
+
+def reading(node: Node) -> AbstractContextManager[object]:
+    """Keep other threads' edits and passes out of the node's tree."""
+    return node._tree.guard.lock if node._tree else nullcontext()
+
+
+@contextmanager
+def editing(node: Node | None, named: object = None) -> Iterator[None]:
+    """Hold the node's tree for an edit. If this thread may not edit it, the error names `named`, or else the node."""
+    if node is None or (tree := node._tree) is None:
+        yield
+    else:
+        with tree.guard.lock:
+            tree.guard.check(node if named is None else named)
+            yield
+
+
+class Tree:
+    """Mirrors a root and all below it into a `RowTable`. Row 0 is the world; each other is a node's, or free."""
+
+    def __init__(self, root: Node) -> None:
+        self.root = root
+        self.guard = ThreadGuard()
+        self.table = RowTable(self.invalidate, self._guards)
+        self.nodes: list[Node | None] = [None]
+        self.looks_version = 0  # rises with a flush that may have changed the picture
+        self.hits_version = 0  # rises with a flush that may have changed what can be hit
+        self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
+        self.billboards: set[int] = set()
+        self.pins: PinRig | None = None  # made when first needed
+        self.hit_areas: set[int] = set()
+        self.layers: set[int] = set()  # the rows of the nodes that a host draws
+        self.moves, self.upright = Moves(), Upright()
+        self.bounds_watchers = BoundsWatchers()
+        self.is_moving = False
+        self._pending = 0  # what the edits since the last flush affect
+        self._lights: set[int] = set()
+        self._listed = {  # the roles for which a set of rows is all that is kept
+            Role.LIGHT: self._lights,
+            Role.LAYER: self.layers,
+            Role.SCREEN: self.upright.cameras,
+            Role.AREA: self.hit_areas,
+        }
+        self._clippers = Clippers(self.table)
+        self._outliners = Outliners(self.table)
+        self._rig: BillboardRig | None = None
+        self._live: LiveTransforms | None = None  # these three are made when first needed
+        self._poser: Poser | None = None
+        self._models: LitModels | None = None
+        self._eye: Eye | None = None  # what the billboards are turned to, if they are
+        self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
+        self._observers: list[weakref.WeakMethod[Callable[[list[Node]], None]]] = []
+        self._free: list[int] = []
+        self._dirty: set[int] = set()
+        self._arrivals: list[int] = []
+        self._arrived = 0
+        self._parent = np.zeros(1, np.int32)
+        self._depth = np.zeros(1, np.int32)
+        self._arrival = np.zeros(1, np.int64)  # siblings arrived in their order
+        self._alpha = np.ones(1, np.float32)
+        self._own_flags = np.zeros(1, np.uint8)
+        self._flags = np.full(1, 255, np.uint8)
+        self.table.reserve(1)
+        self.table.world[0], self.table.alpha[0] = np.eye(3, 4), 1
+        members = list(root.walk())
+        self.require_room(members)
+        self.adopt(members)
+
+    def watch(self, wake: Callable[[], None]) -> None:
+        """Call a bound method at the first edit after each flush, for as long as its object lives."""
+        self.unwatch(wake)
+        self._wakers.append(weakref.WeakMethod(wake))
+
+    def unwatch(self, wake: Callable[[], None]) -> None:
+        self._wakers = [ref for ref in self._wakers if ref() not in (None, wake)]
+
+    def observe(self, observer: Callable[[list[Node]], None]) -> None:
+        """Call a bound method with the nodes that arrive, leave or are announced, for as long as its object lives."""
+        others = (ref for ref in self._observers if ref() not in (None, observer))
+        self._observers = [*others, weakref.WeakMethod(observer)]
+
+    def announce(self, nodes: list[Node]) -> None:
+        for ref in self._observers:
+            if observer := ref():
+                observer(nodes)
+
+    def contains(self, node: Node) -> bool:
+        return node._tree is self
+
+    def row_of(self, node: Node) -> int:
+        return node._row
+
+    def mark_dirty(self, row: int, affects: int) -> None:
+        """Note that a node's own fields have changed."""
+        self._dirty.add(row)
+        if affects & (_PRESENCE | ~self._pending):
+            self.invalidate(affects)
+
+    def note_move(self) -> None:
+        """Note that `moves` has been edited. While `is_moving` holds, there is no need to."""
+        self.is_moving = True
+        self.invalidate(_BOTH)
+
+    def live_transforms(self) -> LiveTransforms:
+        self._live = self._live or LiveTransforms(self)
+        return self._live
+
+    def gathered_moves(self) -> Moves:
+        """`moves`, with room for every row and with the edits so far."""
+        if len(self.moves.local) < len(self.nodes):
+            self.moves.reserve(room_for(len(self.nodes)))
+        self.moves.gather()
+        return self.moves
+
+    def require_room(self, members: list[Node]) -> None:
+        limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
+        if lights := countOf(map(_ROLE, members), Role.LIGHT):
+            limits.refuse_past(limits.LIGHTS, len(self._lights) + lights, "lights in one tree")
+
+    def adopt(self, members: list[Node]) -> None:
+        """Take in a subtree, parents first, that is new here or has moved."""
+        if members[0]._tree is self:
+            self.structure_version += 1
+        for node in members:
+            state = node.__dict__  # several times quicker than the node's own check of the name
+            if node._tree is not self:
+                if not self._free:
+                    self._free.append(len(self.nodes))
+                    self.nodes.append(None)
+                state["_row"] = row = self._free.pop()
+                state["_tree"] = self
+                self.nodes[row] = node
+                if node._lit_file:
+                    self._models = self._models or LitModels(self.table)
+                    if node._has_own_lights:
+                        self._models.tops.add(row)
+                if node._watches_bounds:
+                    self.bounds_watchers.rows.add(row)
+                if facing_of(node):
+                    self.billboards.add(row)
+                elif role := node._role:
+                    self._enrol(node, row, role)
+            state["_depth"] = parent._depth + 1 if (parent := node._parent) else 0
+        self._arrivals += map(_ROW, members)
+        self.announce(members)
+        if _BOTH & ~self._pending:
+            self.invalidate(_BOTH)
+
+    def _enrol(self, node: Node, row: int, role: Role) -> None:
+        if role is Role.DEFORMED:
+            self._poser = self._poser or Poser(self)
+            self._poser.add(node)
+        elif role is Role.PIN:
+            self.pins = self.pins or PinRig(self)
+            self.pins.add(node)
+        else:
+            self._listed[role].add(row)
+
+    def release(self, members: list[Node]) -> None:
+        for node in members:
+            row = node._row
+            self.nodes[row] = node.__dict__["_tree"] = None
+            self._free.append(row)
+            self._dirty.add(row)
+            self.billboards.discard(row)
+            if listed := self._listed.get(_ROLE(node)):
+                listed.discard(row)
+            if node._watches_bounds:
+                self.bounds_watchers.discard(row)
+            if self._models:
+                self._models.tops.discard(row)
+        self.structure_version += 1
+        self.announce(members)
+        if _BOTH & ~self._pending:
+            self.invalidate(_BOTH)
+
+    def node(self, row: int) -> Node:
+        node = self.nodes[row]
+        assert node is not None
+        return node
+
+    def nodes_at(self, rows: Array) -> list[Node]:
+        return cast("list[Node]", list(map(self.nodes.__getitem__, rows.tolist())))
+
+    def flush(self) -> None:
+        """Bring the columns up to date with the nodes."""
+        if self._pending:
+            with self.guard.lock:
+                self._flush()
+        if self.bounds_watchers.untold and self.guard.rival() is None:  # they may edit, which not every thread may
+            self.bounds_watchers.tell(self.node, self.flush)
+
+    def local_box(self, row: int) -> Array:
+        """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
+        columns = self.table, self.moves.local, self._parent, self._visible_children, self._clippers.local
+        return local_box(Columns(*columns), self.bounds_watchers, row)
+
+    def _flush(self) -> None:
+        pending, self._pending, self.is_moving = self._pending, 0, False
+        self.looks_version += bool(pending & Affects.LOOKS)
+        self.hits_version += bool(pending & Affects.HITS)
+        arrivals, self._arrivals = self._arrivals, []
+        self._reserve()
+        if self.pins:
+            self._dirty.update(self.pins.review(chain(self._dirty, arrivals)))
+        if (self.upright.cameras or self.upright.scope) and self.upright.follow(self.nodes):
+            self._dirty.update(row for row, node in enumerate(self.nodes) if node)
+        dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
+        moved, reshaped = self.moves.flush(dirty, self.nodes_at)
+        if len(reshaped):
+            dirty = distinct(np.concatenate((dirty, reshaped)))
+        table = self.table
+        old_parents = self._parent.take(dirty) if self.bounds_watchers.rows else None
+        if arrivals:
+            numbers = np.arange(self._arrived, self._arrived + len(arrivals))
+            self._arrival[arrivals] = table.sequence[arrivals] = numbers
+            self._arrived += len(arrivals)
+            table.draw_list_version += 1
+            table.needs_restack |= not table.layered.isdisjoint(arrivals)
+
+        alive = np.array([self.nodes[row] is not None for row in dirty.tolist()], bool)
+        edited = dirty[alive]
+        changed = [self._clear(dirty[~alive])] if len(edited) < len(dirty) else []
+        if len(edited):
+            for chunk in chunks(edited):
+                self._read(chunk)
+            for level in self._levels(edited):
+                for chunk in chunks(level):
+                    self._inherit(chunk)
+                changed.append(level)
+        refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
+        resized = table.refresh(self._models.with_relit(refreshed, self._lights) if self._models else refreshed)
+        if old_parents is not None:
+            self.bounds_watchers.note(np.concatenate((old_parents, resized, self._parent.take(moved))), self._parent)
+        reread = refreshed
+        self._outliners.gather(self._parent, self._depth)
+        if len(moved):
+            refreshed = np.concatenate((refreshed, self._propagate(moved)))
+        self._clippers.gather(reread, self._parent, self._depth)
+        if self._poser:
+            self._poser.update(refreshed)
+        if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self._parent)):
+            self._rig = None
+        if table.needs_restack:
+            self._restack()
+
+    def turn_billboards(self, eye: Eye | None) -> None:
+        """Turn the billboards of a flushed tree. This is no edit: the versions stay as they are."""
+        if eye is None or (eye == self._eye and self._rig):
+            return
+        if self._rig is None or self._eye is None or eye.carriers != self._eye.carriers:
+            modes = np.zeros(len(self.nodes), np.int8)
+            billboards = np.fromiter(self.billboards, np.intp)
+            modes[billboards] = [MODES.index(facing_of(self.node(row))) for row in billboards.tolist()]
+            modes[[self.row_of(node) for node in eye.carriers if self.contains(node)]] = 0
+            levels = list(self._levels(billboards))
+            self._rig = BillboardRig(levels, self.table.world, self._parent, self.moves.local, modes)
+        self._eye = eye
+        self._rig.turn(self.table.world, eye)
+        self.table.mark_moved(self._rig.rows)
+        self._follow_view(self._rig.rows)
+
+    def place_pins(self, eye: Eye | None, viewpoint: Viewpoint | None) -> None:
+        """As `turn_billboards`, which must come first."""
+        if self.pins and self.pins.place(eye, viewpoint):
+            self._follow_view(self.pins.rows)
+
+    def _follow_view(self, rows: Array) -> None:
+        """Bring what depends on these rows' world matrices up to date, now that a view has written them."""
+        self._clippers.gather(rows[:0], self._parent, self._depth)
+        if self._poser:
+            self._poser.update(rows)
+
+    def is_pinned(self, node: Node) -> bool:
+        """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""
+        return bool(self.pins and self.pins.holds(node))
+
+    def lights(self) -> tuple[list[LightData], bool]:
+        """The lights that shine in a flushed tree, with models' own last; and whether it holds none of the user's."""
+        table, shining, headlit = self.table, [], True
+        for row in sorted(self._lights):
+            light = cast("Light", self.node(row))
+            model = table.model.item(row)
+            headlit &= model > 0
+            if table.visible[row]:
+                data = light._light_data(table.world[row])
+                shining.append(replace(data, model=model) if model else data)
+        return sorted(shining, key=attrgetter("model")), headlit
+
+    def invalidate(self, affects: int) -> None:
+        """Note that a flush is due, and wake whoever watches."""
+        self.structure_version += bool(affects & _PRESENCE)
+        was_due, self._pending = self._pending, self._pending | affects
+        if not was_due:
+            for ref in self._wakers:
+                if wake := ref():
+                    wake()
+
+    def _guards(self, shared: Watched) -> list[ThreadGuard]:
+        """What an edit of a drawable, material or shader in the table must hold.
+
+        The table keeps one until the flush after its last node has left, but a worker may have that node at once.
+        """
+        if self.guard.rival() is None:
+            return [self.guard]
+        used = (each for node in self.nodes if node for each in _SHARED(node))
+        return [self.guard] if any(shared in (each, getattr(each, "shader", None)) for each in used) else []
+
+    def _reserve(self) -> None:
+        self.table.reserve(len(self.nodes))
+        capacity = len(self.table.world)
+        if len(self._parent) < capacity:
+            for name in ("_parent", "_depth", "_arrival", "_alpha", "_own_flags", "_flags"):
+                setattr(self, name, grown(getattr(self, name), capacity))
+        self.moves.reserve(capacity)
+        if self._models:
+            self._models.reserve(capacity)
+
+    def _clear(self, rows: Array) -> Array:
+        self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
+        self._clippers.read(rows, [()] * len(rows), [()] * len(rows))
+        self._clippers.exempt(rows, [])
+        self._outliners.forget(rows)
+        self.table.assign(rows, [None] * len(rows), [None] * len(rows))
+        return rows
+
+    def _read(self, rows: Array) -> None:
+        """Copy these nodes' own fields into the columns."""
+        nodes = self.nodes_at(rows)
+        alpha, scope, priority, depth = np.fromiter(chain.from_iterable(map(_NUMBERS, nodes)), float).reshape(-1, 4).T
+        self._alpha[rows], self._depth[rows] = alpha, depth
+        self.table.scope[rows], self.table.priority[rows] = scope.astype(np.int64), priority
+        self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
+        self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
+        if len(flat := rows[self.moves.read(rows, read_transforms(nodes))]):
+            self._own_flags[flat] ^= _HAS_VOLUME
+        if self.pins and self.pins.lost:
+            self._own_flags[list(self.pins.lost)] &= 0xFF ^ _HAS_VOLUME
+        if self._models:
+            self._models.read(rows, [node._lit_file for node in nodes])
+        self._clippers.read(rows, list(map(_PLANES, nodes)), list(map(_LOCAL_PLANES, nodes)))
+        if self.pins:
+            self._clippers.exempt(rows, self.pins.with_targets(nodes))
+        self._outliners.read(rows, nodes)
+        drawables = [node._drawable for node in nodes]
+        if self.upright.scope:
+            drawables = list(map(self.upright.shown, nodes, drawables))
+        self.table.assign(rows, drawables, [node._material for node in nodes])
+
+    def _levels(self, rows: Array) -> Iterator[Array]:
+        """These rows and all below them, one depth at a time, each row once."""
+        waiting = list(groups(self._depth.take(rows)))[::-1]
+        depth, level = 0, rows[:0]
+        while len(level) or waiting:
+            if not len(level):
+                depth, places = waiting.pop()
+                level = rows.take(places)
+            elif waiting and waiting[-1][0] == depth:
+                level = distinct(np.concatenate((level, rows.take(waiting.pop()[1]))))
+            yield level
+            depth, level = depth + 1, self._children(level)
+
+    def _children(self, level: Array) -> Array:
+        if len(level) <= _FEW:
+            families = [self.node(row)._children for row in level.tolist()]
+            if sum(map(len, families)) <= _FEW:
+                return np.array([self.row_of(child) for family in families for child in family], np.intp)
+        chosen = np.zeros(len(self.nodes), bool)
+        chosen[level] = True
+        return np.flatnonzero(chosen.take(self._parent[: len(self.nodes)]))
+
+    def _visible_children(self, level: Array) -> Array:
+        children = self._children(level)
+        if self.pins:  # what hangs from one has no size in the frames above it
+            children = children[~np.isin(children, self.pins.own_rows())]
+        return children.compress(self._own_flags.take(children) & _VISIBLE)
+
+    def _inherit(self, level: Array) -> None:
+        table, parents = self.table, self._parent.take(level)
+        self._compose(level, parents)
+        table.alpha[level] = table.alpha.take(parents) * self._alpha.take(level)
+        self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
+        table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
+        self._clippers.inherit(level, parents)
+        self._outliners.inherit(level, parents)
+        if self._models:
+            self._models.inherit(level, parents)
+
+    def _compose(self, level: Array, parents: Array) -> None:
+        world, local = self.table.world, self.moves.local.take(level, 0)
+        if len(level) > _FEW and (parents == parents[0]).all() and (world[parents[0]] == world[0]).all():
+            world[level] = local  # a crowd usually hangs from the scene, or from a group that only gathers it
+        else:
+            world[level] = matrices.compose(world.take(parents, 0), local)
+
+    def _propagate(self, rows: Array) -> Array:
+        """Follow new local matrices that neither mirror nor flatten their rows anew. Returns all the rows that move."""
+        levels = list(self._levels(rows))
+        for level in levels:
+            for chunk in chunks(level):
+                self._compose(chunk, self._parent.take(chunk))
+        moved = np.concatenate(levels)
+        if len(drawn := moved.compress(self.table.drawable.take(moved))):  # most joints draw nothing themselves
+            self.table.mark_moved(drawn)
+        return moved
+
+    def _restack(self) -> None:
+        """Number the layered rows in tree order, visiting only them and their ancestors."""
+        self.table.needs_restack = False
+        families: dict[int, list[int]] = {0: []}
+        for row in self.table.layered:
+            child = None
+            while row not in families:
+                families[row] = [] if child is None else [child]
+                child, row = row, self._parent.item(row)
+            if child is not None:
+                families[row].append(child)
+        order, stack = [], [0]
+        while stack:
+            if (row := stack.pop()) in self.table.layered:
+                order.append(row)
+            if families[row]:
+                stack += sorted(families[row], key=self._arrival.item, reverse=True)
+        # They trade the numbers they have, so that one which stops being layered ties with no other row.
+        self.table.sequence[order] = np.sort(self.table.sequence[order])

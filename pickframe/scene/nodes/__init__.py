@@ -1,0 +1,1 @@
+"""The kinds of node that users make."""

@@ -1,0 +1,137 @@
+"""The side of a node that events reach: its subscriptions, and what is attached to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
+
+from reactivex import Observable, abc
+from reactivex.disposable import Disposable
+
+from pickframe.scene import emma
+from pickframe.scene.behavior import Behavior
+from pickframe.scene.core.tree import editing
+from pickframe.scene.events import (
+    HOVER_TYPES,
+    DragEvent,
+    DropEvent,
+    Event,
+    EventType,
+    KeyEvent,
+    PointerEvent,
+    event_type,
+)
+from pickframe_common.attributes import Strict
+from pickframe_input import Button
+
+if TYPE_CHECKING:
+    from .node import Node
+
+B = TypeVar("B", bound=Behavior)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Listener:
+    """One subscription to a node. `types` is None for all of its events."""
+
+    types: frozenset[EventType] | None
+    on_next: Callable[[Any], None]
+
+
+class EventTarget(Strict):
+    """Keeps a node's listeners and behaviors. It only holds them: dispatch decides who hears what."""
+
+    _listeners: tuple[Listener, ...] = ()
+    _behaviors: tuple[Behavior, ...] = ()
+
+    @property
+    def events(self) -> Observable[Event]:
+        """Every event that reaches this node. Subscribing here changes nothing about what happens."""
+        return self._listen(None)
+
+    @overload
+    def on(self, *types: Literal["key_down", "key_up", "char"]) -> Observable[KeyEvent]: ...  # type: ignore[overload-overlap]
+    @overload
+    def on(self, *types: Literal["drag_start", "drag", "drag_end"]) -> Observable[DragEvent]: ...  # type: ignore[overload-overlap]
+    @overload
+    def on(self, *types: Literal["drop_enter", "drop_leave", "drop"]) -> Observable[DropEvent]: ...  # type: ignore[overload-overlap]
+    @overload
+    def on(self, *types: Literal["focus", "blur"]) -> Observable[Event]: ...  # type: ignore[overload-overlap]
+    @overload
+    def on(self, *types: str) -> Observable[PointerEvent]: ...
+    def on(self, *types: str) -> Observable[Any]:
+        """The events of these types that reach this node, its own and those that bubble up to it."""
+        if not types:
+            raise TypeError("on() needs an event type, such as 'click'; `events` has them all")
+        return self._listen(frozenset(map(event_type, types)))
+
+    @property
+    def pick_event(self) -> Observable[str]:
+        """Emma's ten strings, from "ENTERED" to "OVERRBUTTONUP", for this node and all below it."""
+        return self.on(*emma.TYPES).map(emma.pick_string).filter(bool)
+
+    @property
+    def click_time(self) -> Observable[float]:
+        """Emma's clickTime: the time of each press, not click, of the left button or a finger."""
+        return self.on("pointer_down").filter(lambda event: event.button is Button.LEFT).map(lambda event: event.time)
+
+    def attach(self, behavior: B) -> B:
+        """Give this node a sensor, a control or another `Recognizer`, taking it from any other node, and return it."""
+        if not isinstance(behavior, Behavior):
+            if isinstance(behavior, type) and issubclass(behavior, Behavior):
+                raise TypeError(f"attach takes an instance, not a class: write {behavior.__name__}()")
+            cure = "; that is a node, so give it to add" if isinstance(behavior, EventTarget) else ""
+            raise TypeError(
+                f"attach takes a sensor or a Recognizer, such as a Manipulator or OrbitControls, not {behavior!r}{cure}"
+            )
+        behavior._check_node(cast("Node", self))  # noqa: SLF001
+        with editing(cast("Node", self)):
+            if behavior.node is not None:
+                behavior.node.detach(behavior)
+            self._behaviors += (behavior,)
+            self._listeners_changed()
+            behavior._set_node(cast("Node", self))  # noqa: SLF001
+        return behavior
+
+    def attached(self, kind: type[B]) -> list[B]:
+        """What is attached of this class, in order. This is how to reach a clone's sensors."""
+        return [behavior for behavior in self._behaviors if isinstance(behavior, kind)]
+
+    def detach(self, behavior: Behavior) -> None:
+        """Undo `attach`. Whatever it was doing is cancelled."""
+        if behavior not in self._behaviors:
+            raise ValueError(f"{behavior!r} is not attached to {self!r}")
+        with editing(cast("Node", self)):
+            self._behaviors = tuple(other for other in self._behaviors if other is not behavior)
+            self._listeners_changed()
+            behavior._set_node(None)  # noqa: SLF001
+
+    def _listen(self, types: frozenset[EventType] | None) -> Observable[Any]:
+        def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:
+            listener = Listener(types, observer.on_next)
+            self._set_listeners((*self._listeners, listener))
+            return Disposable(lambda: self._set_listeners(tuple(x for x in self._listeners if x is not listener)))
+
+        return Observable(subscribe)
+
+    def _set_listeners(self, listeners: tuple[Listener, ...]) -> None:
+        self._listeners = listeners
+        self._listeners_changed()
+
+    def _listeners_changed(self) -> None:
+        """Tell whoever keeps an index of the nodes that listen."""
+
+
+def listeners_of(node: EventTarget) -> tuple[Listener, ...]:
+    return node._listeners  # noqa: SLF001
+
+
+def behaviors_of(node: EventTarget) -> tuple[Behavior, ...]:
+    return node._behaviors  # noqa: SLF001
+
+
+def listens_for_hover(node: EventTarget) -> bool:
+    """Whether anything on the node needs to hear when a resting pointer comes to be over it."""
+    subscribed = any(each.types is None or each.types & HOVER_TYPES for each in listeners_of(node))
+    return subscribed or any(behavior._needs_hover for behavior in behaviors_of(node))  # noqa: SLF001

@@ -1,0 +1,1 @@
+"""The kinds of node state that a tree keeps up to date."""

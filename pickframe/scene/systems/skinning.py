@@ -1,0 +1,130 @@
+"""Works out the joint matrices and bounds of all a tree's deformed meshes together."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from pickframe_common.types import Array
+from pickframe_renderer import matrices
+from pickframe_renderer.drawables.rig import Pose, Rig, morph_reach, skinned_boxes
+
+if TYPE_CHECKING:
+    from pickframe.scene.core.tree import Tree
+    from pickframe.scene.nodes.deformed import DeformedMesh
+    from pickframe.scene.nodes.node import Node
+
+
+class Poser:
+    """Keeps one entry for each joint of each mesh, in arrays. A mesh without a skin has one entry that never moves."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._members: dict[DeformedMesh, None] = {}
+        self._involved: set[Node] = set()  # the meshes and their joints
+        self._is_stale = True
+        self._serial = -1
+        self._rigs: list[Rig] = []
+        tree.observe(self._on_nodes)
+
+    def add(self, mesh: Node) -> None:
+        self._members[cast("DeformedMesh", mesh)], self._is_stale = None, True
+
+    def update(self, moved: Array) -> None:
+        """Pose each mesh whose own row, or a joint's, is among those that have `moved`."""
+        table = self._tree.table
+        if self._serial != table.drawables.journal.serial and not self._is_stale:  # a geometry may have been edited
+            self._is_stale = any(
+                mesh._drawable is not drawable or drawable.rig is not rig  # noqa: SLF001
+                for mesh, drawable, rig in zip(self._meshes, self._drawables, self._rigs, strict=True)
+            )
+        self._serial = table.drawables.journal.serial
+        if self._is_stale:
+            self._lay_out()
+            moved = self._rows
+        if not self._members:
+            return
+        has_moved = np.zeros(table.count, bool)
+        has_moved[moved] = True
+        due = has_moved.take(self._rows) | np.logical_or.reduceat(has_moved.take(self._joint_rows), self._starts)
+        if due.any():
+            with np.errstate(all="ignore"):  # a mesh that is scaled to zero has no frame, and is not drawn
+                self._pose(due)
+
+    def _on_nodes(self, nodes: list[Node]) -> None:
+        self._is_stale |= not self._involved.isdisjoint(nodes)
+
+    def _lay_out(self) -> None:
+        tree, table = self._tree, self._tree.table
+        self._meshes = meshes = list(filter(tree.contains, self._members))
+        self._members, self._involved, self._is_stale = dict.fromkeys(meshes), set(meshes), False
+        self._drawables = [mesh._drawable for mesh in meshes]  # noqa: SLF001
+        self._rigs = rigs = [drawable.rig for drawable in self._drawables]
+        self._rows = np.array(list(map(tree.row_of, meshes)), np.intp)
+        if not meshes:
+            table.poses.resize(0)
+            return
+        counts = np.array([len(rig.joint_boxes) for rig in rigs])
+        self._starts, self._mesh = counts.cumsum() - counts, np.arange(len(meshes)).repeat(counts)
+        self._boxes = np.concatenate([rig.joint_boxes for rig in rigs])
+        self._origins = np.array([rig.mesh.origin for rig in rigs]).take(self._mesh, 0)
+        self._has_targets = np.array([rig.targets > 0 for rig in rigs])
+        self._joints = np.tile(np.eye(3, 4), (len(self._mesh), 1, 1))
+        self._inverse_binds, self._joint_rows = self._joints.copy(), self._rows.take(self._mesh)
+        self._bounds = np.zeros((len(meshes), 6))
+        for number, (mesh, drawable, start) in enumerate(zip(meshes, self._drawables, self._starts, strict=True)):
+            drawable.pose = Pose(self._joints[start : start + drawable.rig.joints], np.zeros(drawable.rig.targets))
+            drawable.bounds = self._bounds[number]
+            self._bind(mesh, drawable.rig, start)
+
+        # Texel 0 onwards takes the entries of meshes without a skin, which no shader reads.
+        sizes = np.array([3 * rig.joints + rig.targets for rig in rigs])
+        first = 3 + sizes.cumsum() - sizes
+        self._weight_texels = first + [3 * rig.joints for rig in rigs]
+        places = (first - 3 * self._starts).take(self._mesh) + 3 * np.arange(len(self._mesh))
+        self._texels = (places * (self._weight_texels > first).take(self._mesh))[:, None] + np.arange(3)
+        table.poses.resize(3 + int(sizes.sum()))
+        table.first_pose_texel[self._rows] = first
+        table.restyled.record(self._rows)
+
+    def _bind(self, mesh: DeformedMesh, rig: Rig, start: int) -> None:
+        """Fill in the entries of the mesh's joints. One that is not in this tree stays as it was bound."""
+        if (skin := mesh.skin) is None:
+            return
+        used = rig.deformation.used
+        joints = {slot: skin.joints[joint] for slot, joint in enumerate(used.tolist()) if joint >= 0}
+        self._involved.update(joints.values())
+        slots = np.array([slot for slot, joint in joints.items() if self._tree.contains(joint)], np.intp)
+        self._joint_rows[start + slots] = [self._tree.row_of(joints[slot]) for slot in slots.tolist()]
+        self._inverse_binds[start + slots] = skin.inverse_binds[used.take(slots), :3]
+
+    def _pose(self, due: Array) -> None:
+        table, chosen, entries = self._tree.table, np.flatnonzero(due), np.flatnonzero(due.take(self._mesh))
+        rows = self._rows.take(chosen)
+        mesh = (due.cumsum() - 1).take(self._mesh.take(entries))  # each entry's place among the chosen
+        frames, joint_rows = table.world.take(rows, 0), self._joint_rows.take(entries)
+        cofactors = matrices.cofactors(frames[:, :, :3])
+        inverses = cofactors.transpose(0, 2, 1) / matrices.dot(frames[:, 0, :3], cofactors[:, 0])[:, None, None]
+        worlds = table.world.take(joint_rows, 0)
+        worlds[:, :, 3] -= frames[:, :, 3].take(mesh, 0)
+        relative = inverses.take(mesh, 0) @ worlds
+        relative[(joint_rows == rows.take(mesh)) | ~np.isfinite(inverses).all(axis=(1, 2)).take(mesh)] = np.eye(3, 4)
+        self._joints[entries] = joints = matrices.compose(relative, self._inverse_binds.take(entries, 0))
+
+        boxes, texels = self._boxes.take(entries, 0), table.poses.texels
+        if len(morphed := np.flatnonzero(self._has_targets.take(chosen))):
+            reach = np.zeros((len(chosen), 6))
+            for place, number in zip(morphed.tolist(), chosen.take(morphed).tolist(), strict=True):
+                weights, first = self._drawables[number].pose.weights, self._weight_texels[number]
+                weights[:] = texels[first : first + len(weights), 0] = self._meshes[number].morph_weights
+                reach[place] = morph_reach(weights, self._rigs[number].offset_boxes)
+            boxes += reach.take(mesh, 0)
+        bounds = skinned_boxes(joints, boxes, mesh.searchsorted(np.arange(len(chosen))))
+        self._bounds[chosen] = table.drawables.metadata["bounds"][table.drawable.take(rows)] = bounds
+        table.mark_reposed(rows)
+
+        if (origins := self._origins.take(entries, 0)).any():  # the GPU's positions are relative to these
+            joints[:, :, 3] += matrices.apply(joints[:, :, :3], origins) - origins
+        texels[self._texels.take(entries, 0)] = joints
+        table.poses.version += 1
