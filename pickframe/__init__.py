@@ -62,6 +62,7 @@ from .scene import (
     quat_mul,
     set_transforms,
 )
+from .scene.core.ancestry import lineage
 from .scene.events import DragEvent, DropEvent, Event, KeyEvent, PointerEvent
 from .scene.view import View
 from .tools.gizmo import Gizmo
@@ -142,6 +143,7 @@ __all__ = [
     "box",
     "cone",
     "cylinder",
+    "lineage",
     "load",
     "plane",
     "quat_inv",

@@ -10,6 +10,7 @@ from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import Tree
 from pickframe.scene.nodes.host_layer import ids_of
 from pickframe.scene.nodes.mesh import drawable_of
+from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
@@ -27,7 +28,7 @@ class HostOutlines:
     def draw(self, view: Viewport) -> list[HostPicture]:
         """All the layers draw, if one does, since one's things may hide another's."""
         tree, (left, top, right, bottom) = view.tree, view.visible_box()
-        layers = [node for node in map(tree.node, sorted(tree.layers)) if isinstance(node, HostLayer)]
+        layers = [node for node in host_layers(tree) if isinstance(node, HostLayer)]
         layers = [layer for layer in layers if _is_shown(view, layer, layer)]
         if not any(_may_have_outlines(tree, layer) for layer in layers):
             layers = []

@@ -8,8 +8,7 @@ import numpy as np
 
 from pickframe.constants import PARALLEL
 from pickframe.scene import Node
-from pickframe.scene.core.frames import ORIGIN, depends_on_view, local_matrices, translation_frame, world_matrix
-from pickframe.scene.nodes.cameras import eye_of
+from pickframe.scene.core.frames import ORIGIN, depends_on_view, local_matrices, translation_frame
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer import quaternions
@@ -45,7 +44,7 @@ class DragPlane:
         """Raises LinAlgError if an ancestor is scaled to zero."""
         self.space = ViewSpace(view)
         self._node, self._view, self._viewpoint = node, view, self.space.viewpoint
-        parent = translation_frame(node, eye_of(view.camera))
+        parent = translation_frame(node, view.eye())
         axes = np.eye(4)
         axes[:3, :3] = quaternions.look_basis(parent[:3, :3].T @ (normal or self._viewpoint.rows[2]), (0, 1, 0))
         to_world = parent @ axes
@@ -64,7 +63,7 @@ class DragPlane:
         """Read the node's own transform again."""
         node = self._node
         if depends_on_view(node):
-            turned = world_matrix(node, eye_of(self._view.camera))
+            turned = self._view.world_matrix(node)
             self._local: Matrix = (self._to_parent @ np.vstack((self._from_world @ turned, (0, 0, 0, 1)))).tolist()
         elif node.center == ORIGIN and node.scale_orientation == quaternions.IDENTITY:
             self._local = quaternions.trs_matrix(node.translation, node.rotation, node.scale)

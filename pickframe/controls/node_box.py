@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.scene import Mesh, Node
-from pickframe.scene.core.frames import world_matrix
-from pickframe.scene.nodes.cameras import eye_of
 from pickframe.scene.nodes.mesh import shown_drawable
+from pickframe.scene.systems.placement import pinned_rows
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec3
 from pickframe_renderer.spatial import aabb
@@ -37,11 +36,11 @@ def box_of(node: Node, view: Viewport) -> NodeBox | None:
         table = view.tree.table
         rows = np.array([view.tree.row_of(each) for each in node.walk()])
         rows = rows[table.picked_scope.take(rows) != 0]
-        if (pins := view.tree.pins) and len(solid := rows[~np.isin(rows, pins.rows)]):
+        if len(pinned := pinned_rows(view.tree)) and len(solid := rows[~np.isin(rows, pinned)]):
             rows = solid  # a tag or a gizmo is no part of its size
         metadata = table.drawables.metadata.take(table.drawable.take(rows))
         to_node, worlds = np.linalg.pinv(table.world[view.tree.row_of(node), :, :3]), table.world.take(rows, 0)
-        offsets = (worlds[:, :, 3] - world_matrix(node, eye_of(view.camera))[:3, 3]) @ to_node.T
+        offsets = (worlds[:, :, 3] - view.world_matrix(node)[:3, 3]) @ to_node.T
         bounds = aabb.enclosing(aabb.transformed(to_node @ worlds[:, :, :3], offsets, metadata["bounds"]))
         is_single, is_stroked = len(rows) == 1, bool(metadata["screen_size"].any())
     elif drawable and drawable.bounds is not None:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.scene.core.tree import flushed_tree
+from pickframe.scene.systems.markers import host_layers
+from pickframe.scene.systems.placement import pinned_rows
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer.columns import distinct
@@ -37,13 +39,12 @@ class SceneBounds:
     def of(self, view: Viewport) -> Sphere | None:
         """Round all that is drawn in the camera's scope and not carried by it. None if that has no known size."""
         tree, camera = flushed_tree(view.scene), view.camera
-        if tree.layers:  # only the host knows how far its things reach
+        if host_layers(tree):  # only the host knows how far its things reach
             self.sides, self._setting = (math.inf, math.inf, math.inf), None
             return None
         table, scope = tree.table, camera.scope % 2**32
         carried = [tree.row_of(node) for node in camera.walk()] if tree.contains(camera) else []
-        if tree.pins:  # their size follows the camera too
-            carried += tree.pins.rows.tolist()
+        carried += pinned_rows(tree).tolist()  # their size follows the camera too
         count = -(-table.count // _BLOCK)
         setting = scope, carried, count
         serials = table.moved.serial, table.reposed.serial

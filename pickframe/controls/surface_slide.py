@@ -8,8 +8,8 @@ from pickframe.gestures.context import GestureContext
 from pickframe.picking.pick_point import PickPoint
 from pickframe.scene import Hit, Lines, Node, Points
 from pickframe.scene.core.ancestry import descent_test, lineage
-from pickframe.scene.core.frames import translation_frame, world_matrix
-from pickframe.scene.nodes.cameras import eye_of
+from pickframe.scene.core.frames import translation_frame
+from pickframe.scene.systems.placement import is_pinned
 from pickframe_common.types import Array, Vec2
 
 from .grid import grid_points, within
@@ -34,7 +34,7 @@ class SurfaceSlide:
     def __init__(self, mover: NodeMover, context: GestureContext) -> None:
         self._mover, self._context, self._node, self._view = mover, context, mover.node, mover.view
         self._box = box_of(self._node, self._view)
-        if self._view.tree.is_pinned(self._node):  # it has no size in the world, so it stands on its centre
+        if is_pinned(self._node):  # it has no size in the world, so it stands on its centre
             self._box = None
         self._start = self._offset = 0j
         self._foot: complex | None = None  # where on the screen it last stood
@@ -158,7 +158,7 @@ class SurfaceSlide:
             if is_left_out(each):
                 return False
             if surfaces is True:  # what has a size only in pixels, such as a gizmo, is nothing to stand on
-                return not (isinstance(each, Points | Lines) or self._view.tree.is_pinned(each))
+                return not (isinstance(each, Points | Lines) or is_pinned(each))
             return is_named(each)
 
         points = [None if at is None else PickPoint(at.real, at.imag, 0.0, accept, self._view) for at in places]
@@ -218,7 +218,7 @@ class SurfaceSlide:
         return translation
 
     def _world(self) -> Array:
-        return world_matrix(self._node, eye_of(self._view.camera))
+        return self._view.world_matrix(self._node)
 
     def _parent(self) -> Array:
-        return translation_frame(self._node, eye_of(self._view.camera))
+        return translation_frame(self._node, self._view.eye())

@@ -12,6 +12,7 @@ from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.frames import world_matrix
 from pickframe.scene.nodes.mesh import drawable_of
 from pickframe.scene.rays import pick_ray
+from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
 
@@ -76,4 +77,4 @@ def first_surface(view: Viewport, start: Vec3, way: Vec3, counts: Callable[[Node
 
 
 def _moves_with_camera(view: Viewport, node: Node) -> bool:
-    return view.camera in lineage(node) or view.tree.is_pinned(node)
+    return view.camera in lineage(node) or is_pinned(node)

@@ -10,8 +10,8 @@ from pickframe.events.paths import Link, Path, path_of
 from pickframe.picking.pick_point import Accept, PickPoint, PickPoints, all_but
 from pickframe.scene import Hit, Node
 from pickframe.scene.core.ancestry import is_hidden, lineage
-from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import DropEvent, EventType
+from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.types import Vec2
 
@@ -121,7 +121,7 @@ class Drops:
         is_other = all_but(links)
 
         def accept(node: Node, element: int | None) -> bool:
-            is_loose = tree_of(node).is_pinned(node) and not any(each in self._targets for each in lineage(node)[:-1])
+            is_loose = is_pinned(node) and not any(each in self._targets for each in lineage(node)[:-1])
             return not is_loose and is_other(node, element)
 
         return accept

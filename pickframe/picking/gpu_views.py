@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pickframe.scene import Scene, ScreenCamera
+from pickframe.scene.systems.lighting import shining_lights
 from pickframe.scene.view import View
 from pickframe.scene.viewports import Viewport
 from pickframe_renderer.passes.scene_resources import SceneResources
@@ -72,7 +73,7 @@ class GpuViews:
 
 
 def _lighting(view: Viewport) -> Lighting:
-    (lights, headlit), environment = view.tree.lights(), view.scene.environment
+    (lights, headlit), environment = shining_lights(view.tree), view.scene.environment
     is_neutral = environment == NEUTRAL
     is_y_down = isinstance(view.camera, ScreenCamera)
     return Lighting(

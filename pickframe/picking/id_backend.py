@@ -5,6 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pickframe.scene.systems.markers import hit_area_rows
+from pickframe.scene.systems.placement import pinned_rows
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
@@ -114,10 +116,10 @@ def _culled(view: ViewResources, query: Query) -> Items:
     viewpoint, accept = view.viewpoint, query.accept
     padding = None if query.surfaces_only else viewpoint.pixel_padding
     items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, padding)
-    if query.is_selection and (pins := query.view.tree.pins):
-        items = items.where(~np.isin(items.row, pins.rows))
-    if query.is_selection and (areas := query.view.tree.hit_areas):
-        items = items.where(~np.isin(items.row, list(areas)))
+    if query.is_selection and len(pinned := pinned_rows(query.view.tree)):
+        items = items.where(~np.isin(items.row, pinned))
+    if query.is_selection and (areas := hit_area_rows(query.view.tree)):
+        items = items.where(~np.isin(items.row, areas))
     if accept is None:
         return items
     pairs = zip(map(query.view.tree.node, items.row.tolist()), _elements(view, items).tolist(), strict=True)

@@ -11,6 +11,7 @@ import numpy as np
 from pickframe.scene import Hit, HitArea, HostLayer, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import tree_of
+from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
@@ -58,7 +59,7 @@ class Picker:
     def backends(self, view: Viewport) -> list[PickBackend]:
         """Those that answer in a view. Where others draw all that there is, the ID pass is left out."""
         others = [backend for backend, scene in self._added.items() if scene is view.scene]
-        layers = map(view.tree.node, sorted(view.tree.layers))
+        layers = host_layers(view.tree)
         others += [self._of_layer(layer) for layer in layers if isinstance(layer, HostLayer)]
         if others:
             view.tree.flush()

@@ -9,13 +9,16 @@ import numpy as np
 from pickframe_common import checks
 from pickframe_common.attributes import Strict
 from pickframe_common.fields import instance_of
-from pickframe_common.types import Vec2, Vec3, Vector
+from pickframe_common.types import Array, Vec2, Vec3, Vector
 from pickframe_renderer import limits
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
+from .core.frames import world_matrix
 from .core.tree import tree_of
-from .nodes.cameras import Camera, viewpoint_of
+from .nodes.cameras import Camera, eye_of, viewpoint_of
+from .nodes.node import Node
 from .nodes.scene import Scene, as_camera
+from .systems.billboards import Eye
 
 Rect: TypeAlias = Vector | Callable[[float, float], Vector] | None
 
@@ -101,6 +104,14 @@ class View(Strict):
         if depth <= 0 and (viewpoint.perspective or depth < viewpoint.near):
             return None
         return (x + self._box[0]) / viewpoint.pixel_ratio, (y + self._box[1]) / viewpoint.pixel_ratio
+
+    def world_matrix(self, node: Node) -> Array:
+        """The node's read-only 4x4 `world_matrix`, with billboards and pins placed as this view sees them."""
+        return checks.read_only(world_matrix(instance_of(Node)("node", node), self._eye()))
+
+    def _eye(self) -> Eye:
+        eye = eye_of(self.camera)
+        return Eye(eye.position, eye.axes, eye.carriers, self._current_viewpoint())
 
     def _to_pixels(self, x: float, y: float) -> Vec2:
         """As physical pixels from the view's own top left."""

@@ -79,7 +79,8 @@ class Viewport(View):
         return self._current_viewpoint()
 
     def eye(self) -> Eye:
-        return eye_of(self.camera)
+        """Where the camera is, with the viewpoint that billboards and pins follow in this view."""
+        return self._eye()
 
     def versions(self) -> Versions:
         """Bring the columns up to date, and tell what the view now shows."""

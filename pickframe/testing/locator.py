@@ -15,6 +15,7 @@ from pickframe.scene import DeformedMesh, Hit, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.nodes.host_layer import has_host_id
 from pickframe.scene.nodes.mesh import drawable_of, shown_drawable
+from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 
@@ -69,7 +70,7 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
     """
     views = [view for view in reversed(engine_of(app).views) if view.tree.contains(node)]
     drawable = shown_drawable(node)
-    is_drawn = drawable.count if drawable else any(view.tree.layers for view in views)
+    is_drawn = drawable.count if drawable else any(host_layers(view.tree) for view in views)
     goals = [Goal(node, instance, False)] if instance is not None or is_drawn else []
     if instance is None and (node.children or not goals):
         goals.append(Goal(node, None, True))
@@ -157,7 +158,7 @@ def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     if not parts and (meshes := _skinned_by(view, node)):
         return f"no part of {meshes[0]!r} where this joint has the most weight is in view and pickable"
     if not parts:
-        return "it has no geometry" + (", and no id from a HostLayer above it" if view.tree.layers else "")
+        return "it has no geometry" + (", and no id from a HostLayer above it" if host_layers(view.tree) else "")
     reasons = [_flagged(part, view, node) for part in parts]
     if all(reasons):
         return reasons[0]

@@ -11,8 +11,6 @@ from pickframe.gestures.recognizer import Contact, Recognizer, contest_of
 from pickframe.gestures.tap import Tap
 from pickframe.scene.behavior import is_working
 from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.core.frames import world_matrix
-from pickframe.scene.nodes.cameras import eye_of
 from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
@@ -68,7 +66,7 @@ class PointingSensor(Sensor, Recognizer):
     def _frame(self, view: View) -> Array:
         """The matrix from the sensor's frame to the world, in a view."""
         assert self._node is not None
-        return world_matrix(self._node, eye_of(view.camera))
+        return view.world_matrix(self._node)
 
     def _set_over(self, pointer: Pointer, over: bool) -> bool:
         """Says whether the pointer has just come over it."""

@@ -85,7 +85,7 @@ def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
     matrix = start.copy()
     for node, local in zip(nodes, local_matrices(nodes), strict=True):
         if eye and isinstance(node, Pinned):
-            target, viewpoint = followed_by(node), viewpoint_for(lineage(node)[-1], eye)
+            target, viewpoint = followed_by(node), eye.viewpoint or viewpoint_for(lineage(node)[-1], eye)
             base, centre = (world_matrix(target, eye), target.center) if target else (matrix, ORIGIN)
             axes = np.array([str(node.axes)])
             matrix[:3] = pinned_worlds(base[None, :3], np.array([centre]), local[None], axes, eye, viewpoint)[0]

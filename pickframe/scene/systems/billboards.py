@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pickframe_common.types import Array, Vec3
+from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from pickframe.scene.nodes.node import Node
@@ -45,6 +46,7 @@ class Eye:
     position: Vec3
     axes: tuple[Vec3, Vec3, Vec3]  # right, up and back
     carriers: tuple[Node, ...]  # billboards above the camera. Turning would move it, so they do not turn.
+    viewpoint: Viewpoint | None = None  # of the view that looks through it, which gives pins their pixels
 
 
 class BillboardFrames:

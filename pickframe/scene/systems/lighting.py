@@ -1,5 +1,7 @@
 """Which model each row of a tree is in, so that a model's own lights shine on that model alone."""
 
+from typing import Any
+
 import numpy as np
 
 from pickframe_common.types import Array
@@ -43,3 +45,7 @@ class LitModels:
         lit = set(table.model[list(lights)].tolist()) - {0}
         relit, table.lit_models = lit ^ table.lit_models, lit
         return np.union1d(rows, np.flatnonzero(np.isin(table.model, list(relit)))) if relit else rows
+
+
+def shining_lights(tree: Any) -> Any:
+    return tree.lights()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Protocol
 
@@ -59,7 +60,7 @@ def set_shown(scene: Node, viewer: Viewer, is_shown: bool) -> None:
 def viewpoint_for(root: Node, eye: Eye | None) -> Viewpoint | None:
     """That of the first view of a scene through this eye, or else of its first view. None if no app shows it."""
     viewers = [viewer for ref in _VIEWERS.get(root, ()) if (viewer := ref())]
-    chosen = [viewer for viewer in viewers if viewer.eye() == eye] or viewers
+    chosen = [viewer for viewer in viewers if replace(viewer.eye(), viewpoint=None) == eye] or viewers
     return chosen[0].current_viewpoint() if chosen else None
 
 

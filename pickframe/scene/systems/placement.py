@@ -138,3 +138,13 @@ class PinRig:
 
     def _rows_of(self, nodes: Iterable[Node | None]) -> Array:
         return np.array([self._tree.row_of(node) if node else 0 for node in nodes], np.intp)
+
+
+def is_pinned(node: Node) -> bool:
+    """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""
+    return bool(node._tree and node._tree.is_pinned(node))  # noqa: SLF001
+
+
+def pinned_rows(tree: Tree) -> Array:
+    """The rows of a flushed tree's pins, and of all that hangs from them."""
+    return tree.pins.rows if tree.pins else np.zeros(0, np.intp)
