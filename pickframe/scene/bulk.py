@@ -14,7 +14,8 @@ from pickframe_renderer import matrices
 
 from .core.moves import PACKING, WIDTHS
 from .core.tree import Tree, editing
-from .nodes.node import Node, has_usual_transform
+from .core.tree_node import has_usual_transform
+from .nodes.node import Node
 
 _TREE, _ROW = attrgetter("_tree"), attrgetter("_row")
 _FEW = 16  # nodes of one tree; up to this many, setting each is quicker than arrays are

@@ -13,12 +13,12 @@ from pickframe_common.types import Array, Vec2, Vec3, Vector
 from pickframe_renderer import limits
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
+from .core.eye import Eye
 from .core.frames import world_matrix
 from .core.tree import tree_of
 from .nodes.cameras import Camera, eye_of, viewpoint_of
 from .nodes.node import Node
 from .nodes.scene import Scene, as_camera
-from .systems.billboards import Eye
 
 Rect: TypeAlias = Vector | Callable[[float, float], Vector] | None
 

@@ -9,10 +9,10 @@ from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
+from .core.eye import Eye
 from .core.tree import Tree, tree_of
 from .nodes.cameras import Camera, eye_of
 from .nodes.scene import Scene
-from .systems.billboards import Eye
 from .systems.pins import set_shown
 from .view import Rect, View, Window, box_of
 

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from .eye import Eye
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import matrices, quaternions
 from pickframe_renderer.quaternions import IDENTITY
 
-from pickframe.scene.systems.billboards import BillboardFrames, Eye, facing_of
+from pickframe.scene.systems.billboards import BillboardFrames, facing_of
 from pickframe.scene.systems.pins import Pinned, pinned_worlds, viewpoint_for
 
 from .ancestry import lineage

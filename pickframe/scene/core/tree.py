@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from enum import Enum, auto
 from itertools import chain, starmap
 from operator import attrgetter, countOf
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
+from .eye import Eye
+from .system import NO_ROWS, Changes, Reading, System
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
@@ -26,7 +29,7 @@ from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from pickframe.scene.systems.billboard_rig import BillboardRig
 from pickframe.scene.systems.clipping import Clippers
-from pickframe.scene.systems.billboards import MODES, Eye, facing_of
+from pickframe.scene.systems.billboards import MODES, facing_of
 from pickframe.scene.systems.lighting import LitModels
 from .live import LiveTransforms
 from pickframe.scene.systems.layout import BoundsWatchers, Columns, local_box
@@ -64,6 +67,9 @@ _IS_PICKED = (_ALL & _PICKABLE > 0) & (_ALL & _HAS_VOLUME > 0) & (_IS_DRAWN | (_
 def _flags(visible: bool, pickable: bool, when_hidden: bool) -> int:
     own = (_VISIBLE if visible else 0) + (_PICKABLE if pickable else 0) + (0 if when_hidden else _NOT_WHEN_HIDDEN)
     return own + _HAS_VOLUME  # which `_read` takes back from the few that are flat
+
+
+S = TypeVar("S", bound=System[Any])
 
 
 class Role(Enum):
@@ -128,6 +134,7 @@ class Tree:
         self.moves, self.upright = Moves(), Upright()
         self.bounds_watchers = BoundsWatchers()
         self.is_moving = False
+        self._systems: dict[type[System[Any]], System[Any]] = {}
         self._pending = 0  # what the edits since the last flush affect
         self._lights: set[int] = set()
         self._listed = {  # the roles for which a set of rows is all that is kept
@@ -149,8 +156,8 @@ class Tree:
         self._dirty: set[int] = set()
         self._arrivals: list[int] = []
         self._arrived = 0
-        self._parent = np.zeros(1, np.int32)
-        self._depth = np.zeros(1, np.int32)
+        self.parent = np.zeros(1, np.int32)
+        self.depth = np.zeros(1, np.int32)
         self._arrival = np.zeros(1, np.int64)  # siblings arrived in their order
         self._alpha = np.ones(1, np.float32)
         self._own_flags = np.zeros(1, np.uint8)
@@ -178,6 +185,15 @@ class Tree:
         for ref in self._observers:
             if observer := ref():
                 observer(nodes)
+
+    def system(self, kind: type[S]) -> S:
+        if kind not in self._systems:
+            ranked = sorted([*self._systems.values(), kind(self)], key=attrgetter("rank"))
+            self._systems = {type(system): system for system in ranked}
+        return cast("S", self._systems[kind])
+
+    def find(self, kind: type[S]) -> S | None:
+        return cast("S | None", self._systems.get(kind))
 
     def contains(self, node: Node) -> bool:
         return node._tree is self
@@ -209,6 +225,8 @@ class Tree:
 
     def require_room(self, members: list[Node]) -> None:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
+        for kind, count in Counter(kind for node in members for kind in node._systems if kind.limit).items():
+            limits.refuse_past(kind.limit[0], len(self.system(kind).members) + count, kind.limit[1])
         if lights := countOf(map(_ROLE, members), Role.LIGHT):
             limits.refuse_past(limits.LIGHTS, len(self._lights) + lights, "lights in one tree")
 
@@ -225,6 +243,8 @@ class Tree:
                 state["_row"] = row = self._free.pop()
                 state["_tree"] = self
                 self.nodes[row] = node
+                for kind in node._systems:
+                    self.system(kind).adopt(row, node)
                 if node._lit_file:
                     self._models = self._models or LitModels(self.table)
                     if node._has_own_lights:
@@ -257,6 +277,8 @@ class Tree:
             self.nodes[row] = node.__dict__["_tree"] = None
             self._free.append(row)
             self._dirty.add(row)
+            for kind in node._systems:
+                self._systems[kind].release(row)
             self.billboards.discard(row)
             if listed := self._listed.get(_ROLE(node)):
                 listed.discard(row)
@@ -282,12 +304,14 @@ class Tree:
         if self._pending:
             with self.guard.lock:
                 self._flush()
+        for system in self._systems.values():
+            system.settle()
         if self.bounds_watchers.untold and self.guard.rival() is None:  # they may edit, which not every thread may
             self.bounds_watchers.tell(self.node, self.flush)
 
     def local_box(self, row: int) -> Array:
         """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
-        columns = self.table, self.moves.local, self._parent, self._visible_children, self._clippers.local
+        columns = self.table, self.moves.local, self.parent, self._visible_children, self._clippers.local
         return local_box(Columns(*columns), self.bounds_watchers, row)
 
     def _flush(self) -> None:
@@ -301,11 +325,14 @@ class Tree:
         if (self.upright.cameras or self.upright.scope) and self.upright.follow(self.nodes):
             self._dirty.update(row for row, node in enumerate(self.nodes) if node)
         dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
+        for system in self._systems.values():
+            if more := list(system.begin(dirty)):
+                dirty = distinct(np.concatenate((dirty, more)))
         moved, reshaped = self.moves.flush(dirty, self.nodes_at)
         if len(reshaped):
             dirty = distinct(np.concatenate((dirty, reshaped)))
         table = self.table
-        old_parents = self._parent.take(dirty) if self.bounds_watchers.rows else None
+        old_parents = self.parent.take(dirty) if self.bounds_watchers.rows else None
         if arrivals:
             numbers = np.arange(self._arrived, self._arrived + len(arrivals))
             self._arrival[arrivals] = table.sequence[arrivals] = numbers
@@ -326,15 +353,17 @@ class Tree:
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
         resized = table.refresh(self._models.with_relit(refreshed, self._lights) if self._models else refreshed)
         if old_parents is not None:
-            self.bounds_watchers.note(np.concatenate((old_parents, resized, self._parent.take(moved))), self._parent)
+            self.bounds_watchers.note(np.concatenate((old_parents, resized, self.parent.take(moved))), self.parent)
         reread = refreshed
-        self._outliners.gather(self._parent, self._depth)
+        self._outliners.gather(self.parent, self.depth)
         if len(moved):
             refreshed = np.concatenate((refreshed, self._propagate(moved)))
-        self._clippers.gather(reread, self._parent, self._depth)
+        self._clippers.gather(reread, self.parent, self.depth)
+        for system in self._systems.values():
+            system.finish(Changes(refreshed, reread))
         if self._poser:
             self._poser.update(refreshed)
-        if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self._parent)):
+        if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self.parent)):
             self._rig = None
         if table.needs_restack:
             self._restack()
@@ -349,7 +378,7 @@ class Tree:
             modes[billboards] = [MODES.index(facing_of(self.node(row))) for row in billboards.tolist()]
             modes[[self.row_of(node) for node in eye.carriers if self.contains(node)]] = 0
             levels = list(self._levels(billboards))
-            self._rig = BillboardRig(levels, self.table.world, self._parent, self.moves.local, modes)
+            self._rig = BillboardRig(levels, self.table.world, self.parent, self.moves.local, modes)
         self._eye = eye
         self._rig.turn(self.table.world, eye)
         self.table.mark_moved(self._rig.rows)
@@ -362,7 +391,9 @@ class Tree:
 
     def _follow_view(self, rows: Array) -> None:
         """Bring what depends on these rows' world matrices up to date, now that a view has written them."""
-        self._clippers.gather(rows[:0], self._parent, self._depth)
+        for system in self._systems.values():
+            system.finish(Changes(rows))
+        self._clippers.gather(rows[:0], self.parent, self.depth)
         if self._poser:
             self._poser.update(rows)
 
@@ -404,18 +435,23 @@ class Tree:
     def _reserve(self) -> None:
         self.table.reserve(len(self.nodes))
         capacity = len(self.table.world)
-        if len(self._parent) < capacity:
-            for name in ("_parent", "_depth", "_arrival", "_alpha", "_own_flags", "_flags"):
+        if len(self.parent) < capacity:
+            for name in ("parent", "depth", "_arrival", "_alpha", "_own_flags", "_flags"):
                 setattr(self, name, grown(getattr(self, name), capacity))
         self.moves.reserve(capacity)
+        for system in self._systems.values():
+            system.reserve(capacity)
         if self._models:
             self._models.reserve(capacity)
 
     def _clear(self, rows: Array) -> Array:
-        self._parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
+        self.parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
         self._clippers.read(rows, [()] * len(rows), [()] * len(rows))
         self._clippers.exempt(rows, [])
         self._outliners.forget(rows)
+        for system in self._systems.values():
+            system.read(Reading(rows, [None] * len(rows), np.zeros(len(rows), bool)))
+            system.inherit(rows, self.parent.take(rows))
         self.table.assign(rows, [None] * len(rows), [None] * len(rows))
         return rows
 
@@ -423,9 +459,9 @@ class Tree:
         """Copy these nodes' own fields into the columns."""
         nodes = self.nodes_at(rows)
         alpha, scope, priority, depth = np.fromiter(chain.from_iterable(map(_NUMBERS, nodes)), float).reshape(-1, 4).T
-        self._alpha[rows], self._depth[rows] = alpha, depth
+        self._alpha[rows], self.depth[rows] = alpha, depth
         self.table.scope[rows], self.table.priority[rows] = scope.astype(np.int64), priority
-        self._parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
+        self.parent[rows] = [_ROW(parent) if parent else 0 for parent in map(_PARENT, nodes)]
         self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         if len(flat := rows[self.moves.read(rows, read_transforms(nodes))]):
             self._own_flags[flat] ^= _HAS_VOLUME
@@ -440,11 +476,15 @@ class Tree:
         drawables = [node._drawable for node in nodes]
         if self.upright.scope:
             drawables = list(map(self.upright.shown, nodes, drawables))
+        reading = Reading(rows, drawables, np.zeros(len(rows), bool))
+        for system in self._systems.values():
+            system.read(reading)
+        self._own_flags[rows[reading.is_absent]] &= 0xFF ^ _HAS_VOLUME
         self.table.assign(rows, drawables, [node._material for node in nodes])
 
     def _levels(self, rows: Array) -> Iterator[Array]:
         """These rows and all below them, one depth at a time, each row once."""
-        waiting = list(groups(self._depth.take(rows)))[::-1]
+        waiting = list(groups(self.depth.take(rows)))[::-1]
         depth, level = 0, rows[:0]
         while len(level) or waiting:
             if not len(level):
@@ -462,7 +502,7 @@ class Tree:
                 return np.array([self.row_of(child) for family in families for child in family], np.intp)
         chosen = np.zeros(len(self.nodes), bool)
         chosen[level] = True
-        return np.flatnonzero(chosen.take(self._parent[: len(self.nodes)]))
+        return np.flatnonzero(chosen.take(self.parent[: len(self.nodes)]))
 
     def _visible_children(self, level: Array) -> Array:
         children = self._children(level)
@@ -471,11 +511,13 @@ class Tree:
         return children.compress(self._own_flags.take(children) & _VISIBLE)
 
     def _inherit(self, level: Array) -> None:
-        table, parents = self.table, self._parent.take(level)
+        table, parents = self.table, self.parent.take(level)
         self._compose(level, parents)
         table.alpha[level] = table.alpha.take(parents) * self._alpha.take(level)
         self._flags[level] = flags = self._flags.take(parents) & self._own_flags.take(level)
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
+        for system in self._systems.values():
+            system.inherit(level, parents)
         self._clippers.inherit(level, parents)
         self._outliners.inherit(level, parents)
         if self._models:
@@ -493,7 +535,7 @@ class Tree:
         levels = list(self._levels(rows))
         for level in levels:
             for chunk in chunks(level):
-                self._compose(chunk, self._parent.take(chunk))
+                self._compose(chunk, self.parent.take(chunk))
         moved = np.concatenate(levels)
         if len(drawn := moved.compress(self.table.drawable.take(moved))):  # most joints draw nothing themselves
             self.table.mark_moved(drawn)
@@ -507,7 +549,7 @@ class Tree:
             child = None
             while row not in families:
                 families[row] = [] if child is None else [child]
-                child, row = row, self._parent.item(row)
+                child, row = row, self.parent.item(row)
             if child is not None:
                 families[row].append(child)
         order, stack = [], [0]

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.eye import Eye
 from pickframe.scene.core.frames import world_matrix
 from pickframe.scene.core.tree import editing
-from pickframe.scene.systems.billboards import Eye, facing_of
+from pickframe.scene.systems.billboards import facing_of
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
 from pickframe_common.types import Vec3, Vector

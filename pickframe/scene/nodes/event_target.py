@@ -12,6 +12,7 @@ from reactivex.disposable import Disposable
 from pickframe.scene import emma
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.tree import editing
+from pickframe.scene.core.tree_node import TreeNode
 from pickframe.scene.events import (
     HOVER_TYPES,
     DragEvent,
@@ -22,7 +23,6 @@ from pickframe.scene.events import (
     PointerEvent,
     event_type,
 )
-from pickframe_common.attributes import Strict
 from pickframe_input import Button
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Listener:
     on_next: Callable[[Any], None]
 
 
-class EventTarget(Strict):
+class EventTarget(TreeNode):
     """Keeps a node's listeners and behaviors. It only holds them: dispatch decides who hears what."""
 
     _listeners: tuple[Listener, ...] = ()
@@ -86,7 +86,7 @@ class EventTarget(Strict):
                 f"attach takes a sensor or a Recognizer, such as a Manipulator or OrbitControls, not {behavior!r}{cure}"
             )
         behavior._check_node(cast("Node", self))  # noqa: SLF001
-        with editing(cast("Node", self)):
+        with editing(self):
             if behavior.node is not None:
                 behavior.node.detach(behavior)
             self._behaviors += (behavior,)
@@ -102,7 +102,7 @@ class EventTarget(Strict):
         """Undo `attach`. Whatever it was doing is cancelled."""
         if behavior not in self._behaviors:
             raise ValueError(f"{behavior!r} is not attached to {self!r}")
-        with editing(cast("Node", self)):
+        with editing(self):
             self._behaviors = tuple(other for other in self._behaviors if other is not behavior)
             self._listeners_changed()
             behavior._set_node(None)  # noqa: SLF001
@@ -121,6 +121,8 @@ class EventTarget(Strict):
 
     def _listeners_changed(self) -> None:
         """Tell whoever keeps an index of the nodes that listen."""
+        if self._tree:
+            self._tree.announce([self])
 
 
 def listeners_of(node: EventTarget) -> tuple[Listener, ...]:

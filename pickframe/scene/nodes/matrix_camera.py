@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe.scene.core.decompose import TRANSFORM_FIELDS, transform_fields
+from pickframe.scene.core.eye import Eye
 from pickframe.scene.core.frames import ORIGIN
 from pickframe.scene.core.tree import editing, tree_of
-from pickframe.scene.systems.billboards import Eye
 from pickframe_common import checks
 from pickframe_common.camera_matrices import depth_terms, is_perspective, projection_matrix, view_matrix
 from pickframe_common.fields import Field, optional

@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
-import inspect
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from threading import get_ident
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pickframe.scene.alignment import Alignment, align_tree, checked_alignment
 from pickframe.scene.animation import Animation, as_animations
 from pickframe.scene.behavior import Behavior
-from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.decompose import TRANSFORM_FIELDS, transform_fields
-from pickframe.scene.core.frames import ORIGIN, between, descend, inverse, world_matrix
-from pickframe.scene.core.live import TransformField
-from pickframe.scene.core.moves import WIDTHS
-from pickframe.scene.core.tree import Role, Tree, editing, flushed_tree, reading, tree_of
+from pickframe.scene.core.tree import Role, editing, flushed_tree, reading, tree_of
+from pickframe.scene.core.tree_node import scope_mask
 from pickframe.scene.hit import Hit
 from pickframe.scene.rays import pick_ray
-from pickframe.scene.systems.billboards import Eye, Facing
+from pickframe.scene.systems.billboards import Facing
 from pickframe.scene.systems.clipping import Planes, checked_planes
 from pickframe.scene.systems.outlines import OutlinedField, outline_color
 from pickframe_common import checks
-from pickframe_common.attributes import Hints, Strict, is_built_in
+from pickframe_common.attributes import Hints
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
-from pickframe_common.types import Array, Vec3, Vector
-from pickframe_renderer import Geometry, Material, quaternions
-from pickframe_renderer.drawables.drawable import Drawable, Surface
+from pickframe_common.types import Vec3, Vector
+from pickframe_renderer import Geometry
+from pickframe_renderer.drawables.drawable import Surface
 from pickframe_renderer.spatial import aabb
 
 from .cloning import clone
@@ -46,29 +39,11 @@ NODE_HINTS = Hints(
     advice="Keep values of your own in node.data.",
 )
 
-_NUMBER, _VECTORS = (float, int, np.number), {tuple, list, np.ndarray}
-_MOVED_BY = {f"_{field}": field for field in WIDTHS}
-
-
-def _scale_of(field: str, value: Any) -> Vec3:
-    if type(value) not in _VECTORS and isinstance(value, _NUMBER):  # a failing `isinstance` is slow
-        value = value, value, value
-    return checks.vec3(field, value)
-
-
-def _scope_mask(field: str, value: Any) -> int:
-    return checks.integer(field, value, -(2**31), 2**32 - 1)
-
 
 class Node(EventTarget):
     """A group, and the base of everything in a scene. Any field, `matrix` or `data` can be given as a keyword.
 
-    The local matrix is T · C · R · SR · S · SR⁻¹ · C⁻¹, from `translation`, `center`, `rotation`,
-    `scale_orientation` and `scale` (one number, or one for each axis).
-
-    `visible` and `pickable` hold only if they hold for every ancestor, `pick_when_hidden` if it holds for
-    any, and `alpha` multiplies down the tree. `scope` and `pick_priority` are each node's own. A `focusable` node
-    takes the keyboard focus when it is pressed or tabbed to.
+    A `focusable` node takes the keyboard focus when it is pressed or tabbed to.
 
     `clip_planes` are world planes (a, b, c, d). Here and below, what has ax + by + cz + d < 0 is neither drawn nor hit.
     `local_clip_planes` do the same, but are in this node's frame, and so move with it.
@@ -77,18 +52,6 @@ class Node(EventTarget):
     `Lines` and a host's elements it takes in only the indices in `outlined`, unless that is None.
     """
 
-    name = Field[str | None](None, optional(instance_of(str)), Affects.NEITHER)
-    translation = TransformField(ORIGIN, checks.vec3)
-    rotation = TransformField(quaternions.IDENTITY, checks.quaternion)
-    scale = TransformField((1.0, 1.0, 1.0), _scale_of)
-    scale_orientation = Field(quaternions.IDENTITY, checks.quaternion)
-    center = Field(ORIGIN, checks.vec3)
-    visible = Field(True, checks.flag, Affects.BOTH | Affects.PRESENCE)
-    pickable = Field(True, checks.flag, Affects.HITS)
-    pick_when_hidden = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
-    alpha = Field(1.0, checks.fraction)
-    scope = Field(-1, _scope_mask)
-    pick_priority = Field(0, checks.integer, Affects.HITS)
     clip_planes = Field[Planes]((), checked_planes)
     local_clip_planes = Field[Planes]((), checked_planes)
     outline = Field(None, outline_color, Affects.LOOKS)
@@ -97,67 +60,25 @@ class Node(EventTarget):
 
     _name_hints = NODE_HINTS
 
-    # Defaults live on the class, so that a node pays only for what it sets. Hot paths write to `__dict__`, which
-    # skips the check of the name.
-    _parent: Node | None = None
-    _children: Mapping[Node, None] = MappingProxyType({})  # an ordered set
-    _tree: Tree | None = None
-    _row = 0
-    _depth = 0
-    _drawable: Drawable | None = None
-    _material: Material | None = None
     _alignment: Alignment = (None, None)
     _mode: Facing | None = None  # of a billboard
     _animations: tuple[Animation, ...] = ()
-    _holds_transform = True  # False where it is another library's, which tracks cannot write to
-    _is_root = False
     _role: Role | None = None
     _watches_bounds = False  # whether its class overrides `on_bounds_change`
     _has_own_lights = False  # see `confine_lights`
     _lit_file = 0  # a number that the nodes from one file with lights share
-    _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls._quick_fields, cls._watches_bounds = {}, cls.on_bounds_change is not Node.on_bounds_change
-        if not is_built_in(cls):
-            return
-        if has_usual_transform(cls):
-            cls._quick_fields = {field: (store, getattr(cls, field).check) for store, field in _MOVED_BY.items()}
-        if not inspect.isabstract(cls):
-            # CPython shares the keys of a class's instance dicts, but only those that it meets in the first few.
-            # Without this, a crowd that is built before it is shown takes 300 bytes a node more.
-            state = vars(object.__new__(cls))
-            for name in ("_parent", "_tree", "_row", "_depth", *_MOVED_BY):
-                state[name] = None
+        cls._watches_bounds = cls.on_bounds_change is not Node.on_bounds_change
 
-    if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+    if TYPE_CHECKING:  # every node of a tree is a `Node`
 
-        def __setattr__(self, name, value):
-            """For a move, this is `Field.__set__` and `_set_field` written out: their calls are half of its cost."""
-            if (quick := self._quick_fields.get(name)) is None:
-                if setter := self._strict_setters.get(name):
-                    return setter(self, value)
-                # For a user's class, `Strict` would only pass it on.
-                return super(Node if self._strict_names else Strict, self).__setattr__(name, value)
-            store, check = quick
-            new, state = check(name, value), self.__dict__
-            if (tree := state.get("_tree")) is None:
-                state[store] = new
-                return None
-            guard = tree.guard
-            try:
-                guard.lock.acquire()  # inside the `try`, since Ctrl-C may be raised just as it returns
-                if guard.sole_thread != get_ident():
-                    guard.check(self)
-                if new != (state.get(store) or getattr(self, store)):
-                    state[store] = new
-                    if state["_tree"] is tree:
-                        tree.moves.edited[name][state["_row"]] = new
-                        if not tree.is_moving:
-                            tree.note_move()
-            finally:
-                guard.lock.release()
+        @property
+        def parent(self) -> Node | None: ...
+        @property
+        def children(self) -> tuple[Node, ...]: ...
+        def walk(self) -> Iterator[Node]: ...
 
     def __init__(self, **fields: Any) -> None:
         if "data" in fields:
@@ -168,9 +89,6 @@ class Node(EventTarget):
             center = checks.vec3("center", fields.get("center", self.center))
             fields |= transform_fields(fields.pop("matrix"), center)
         set_fields(self, fields, ("data", "matrix"))
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}{'' if self.name is None else f' {self.name!r}'}>"
 
     def __copy__(self) -> Self:
         return clone(self)
@@ -200,16 +118,6 @@ class Node(EventTarget):
         """A copy of this node and all below it, with no parent and no subscribers. It shares geometry and materials."""
         return clone(self)
 
-    # The tree
-
-    @property
-    def parent(self) -> Node | None:
-        return self._parent
-
-    @property
-    def children(self) -> tuple[Node, ...]:
-        return tuple(self._children)
-
     def add(self, child: N) -> N:
         """Make `child` the last child, taking it from any other parent, and return it."""
         if not isinstance(child, Node):
@@ -219,48 +127,9 @@ class Node(EventTarget):
         self._adopt(child)
         return child
 
-    def remove(self, child: Node) -> None:
-        """Take out a child. A press on it, or on anything below it, is cancelled."""
-        if not isinstance(child, Node) or child._parent is not self:
-            raise ValueError(f"{child!r} is not a child of {self!r}")
-        if (tree := self._tree) is None:
-            del self.__dict__["_children"][child], child.__dict__["_parent"]
-            return
-        with tree.guard.lock:
-            if tree.guard.sole_thread != get_ident():
-                tree.guard.check(self)
-            tree.release(list(child.walk()) if child._children else [child])
-            del self.__dict__["_children"][child], child.__dict__["_parent"]
-
-    def walk(self) -> Iterator[Node]:
-        """This node and all below it, each parent before its children."""
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            if children := node._children:  # noqa: SLF001
-                stack.extend(reversed(list(children)))
-
     def find(self, name: str) -> Node | None:
         """The first node of that name, here or below."""
         return next((node for node in self.walk() if node.name == name), None)
-
-    # Frames
-
-    @property
-    def matrix(self) -> Array:
-        """The read-only 4x4 matrix from this node's frame to its parent's. Setting it sets the fields but `center`."""
-        return checks.read_only(descend(np.eye(4), [self], None))
-
-    @matrix.setter
-    def matrix(self, matrix: ArrayLike) -> None:
-        with editing(self):
-            set_fields(self, transform_fields(matrix, self.center))
-
-    @property
-    def world_matrix(self) -> Array:
-        """The read-only 4x4 matrix from this node's frame to its root's parent's."""
-        return checks.read_only(world_matrix(self))
 
     @property
     def bounds(self) -> tuple[Vec3, Vec3] | None:
@@ -299,28 +168,6 @@ class Node(EventTarget):
             tree.flush()
             return bool(self.scope & tree.upright.scope)
 
-    def local_to_world(self, points: ArrayLike) -> Any:
-        """Map one point, giving a tuple, or an (n, 3) array of them."""
-        return _mapped(world_matrix(self), points)
-
-    def world_to_local(self, points: ArrayLike) -> Any:
-        """Map one point, giving a tuple, or an (n, 3) array of them."""
-        return _mapped(inverse(world_matrix(self), lineage(self)), points)
-
-    def transform_to(self, other: Node) -> Array:
-        """The read-only 4x4 matrix from this node's frame to that of another in the same tree."""
-        return checks.read_only(between(self, instance_of(Node)("other", other)))
-
-    def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
-        """Turn -Z to a world point, keeping Y as near the world direction `up` as it can be."""
-        point, upward = np.array(checks.vec3("target", target)), np.array(checks.direction("up", up))
-        if self._parent is not None:
-            to_parent = inverse(world_matrix(self._parent), lineage(self._parent))
-            point, upward = to_parent[:3, :3] @ point + to_parent[:3, 3], to_parent[:3, :3] @ upward
-        back = np.add(self.translation, self.center) - point
-        if back.any():
-            self.rotation = quaternions.from_matrix(quaternions.look_basis(back, upward))
-
     @property
     def alignment(self) -> Alignment:
         """What `set_alignment` was given: for Z and for Y, a (reference, target) pair or None."""
@@ -346,65 +193,11 @@ class Node(EventTarget):
         meet something that a `Shader` displaces or a `GpuArray` places, it raises ValueError.
         """
         start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
-        mask = _scope_mask("scope", scope) % 2**32
+        mask = scope_mask("scope", scope) % 2**32
         return pick_ray(self, start, along, mask)
 
     def _check_parent(self, parent: Node) -> None:
         """Raise if this node cannot be a child of that one."""
-
-    def _adopt(self, child: Node) -> None:
-        if child is self or (child._children and child in lineage(self)):
-            raise ValueError(f"adding {child!r} to {self!r} would make a cycle")
-        if child._is_root:
-            raise ValueError(f"{child!r} is always the root of its tree, and cannot be a child")
-        tree, old_tree = self._tree, child._tree
-        if old_tree is not None and old_tree is not tree:
-            with editing(self), editing(child):
-                members = list(child.walk())
-                if tree:
-                    tree.require_room(members)
-                old_tree.release(members)
-                self._adopt(child)
-        elif tree is None:
-            child._move_to(self)
-        else:
-            with tree.guard.lock:
-                if tree.guard.sole_thread != get_ident():
-                    tree.guard.check(self)
-                members = list(child.walk()) if child._children else [child]
-                if old_tree is None:
-                    tree.require_room(members)
-                child._move_to(self)
-                tree.adopt(members)
-
-    def _move_to(self, parent: Node) -> None:
-        """Change the links alone, and not the tree's columns."""
-        if self._parent is not None:
-            del self._parent.__dict__["_children"][self]
-        self.__dict__["_parent"] = parent
-        if "_children" in (state := parent.__dict__):
-            state["_children"][self] = None
-        else:
-            state["_children"] = {self: None}
-
-    def _set_field(self, name: str, value: Any, affects: int) -> None:
-        if (tree := self._tree) is None:
-            self.__dict__[name] = value
-            return
-        guard = tree.guard  # as `editing`, which would double the cost of an edit
-        with guard.lock:
-            if guard.sole_thread != get_ident():
-                guard.check(self)
-            if value != getattr(self, name):
-                self.__dict__[name] = value
-                if not affects or self._tree is not tree:
-                    return
-                if name in _MOVED_BY:
-                    tree.moves.edited[_MOVED_BY[name]][self._row] = value
-                    if not tree.is_moving:
-                        tree.note_move()
-                else:
-                    tree.mark_dirty(self._row, affects)
 
     def _joint_at(self, surface: Surface) -> Node | None:
         return None
@@ -416,35 +209,6 @@ class Node(EventTarget):
     def _unshare(self) -> None:
         """On a new clone, replace what it must not share with its original."""
 
-    def _changed(self, affects: int = Affects.BOTH) -> None:
-        if self._tree and affects:
-            self._tree.mark_dirty(self._row, affects)
-
-    def _listeners_changed(self) -> None:
-        if self._tree:
-            self._tree.announce([self])
-
-    def _scene_eye(self) -> Eye | None:
-        """What billboards below this root turn to when no view says otherwise."""
-        return None
-
-
-def has_usual_transform(kind: type[Node]) -> bool:
-    """Whether setting the translation, rotation or scale of such a node runs no code of a subclass or a mixin."""
-    others = (base for base in kind.__mro__ if base not in Node.__mro__)
-    return all(vars(base).keys().isdisjoint((*WIDTHS, "_set_field", "__setattr__")) for base in others)
-
-
-Node.__init_subclass__()  # it is the first of its own kind
-
 
 def _corners(box: list[float]) -> tuple[Vec3, Vec3] | None:
     return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))
-
-
-def _mapped(matrix: Array, points: ArrayLike) -> Any:
-    array = checks.floats("points", points)
-    if array.shape[-1:] != (3,):
-        raise ValueError(f"points must be one point or have shape (n, 3), not {array.shape}")
-    moved = array @ matrix[:3, :3].T + matrix[:3, 3]
-    return tuple(moved.tolist()) if array.ndim == 1 else checks.read_only(moved)

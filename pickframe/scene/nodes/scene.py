@@ -5,9 +5,9 @@ from typing import Any
 
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.decompose import transform_fields
+from pickframe.scene.core.eye import Eye
 from pickframe.scene.core.frames import world_matrix
 from pickframe.scene.core.tree import editing
-from pickframe.scene.systems.billboards import Eye
 from pickframe_common import checks
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_renderer.resources.colors import Rgba, affects_by_alpha, rgba

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pickframe.scene.core.eye import Eye
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.drawables.items import groups
 
-from .billboards import MODES, BillboardFrames, Eye
+from .billboards import MODES, BillboardFrames
 
 
 @dataclass(slots=True)

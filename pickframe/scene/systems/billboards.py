@@ -5,14 +5,13 @@ Vectors here have shape (3, n), so that each component is one long array and num
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pickframe_common.types import Array, Vec3
-from pickframe_renderer.spatial.viewpoint import Viewpoint
+from pickframe.scene.core.eye import Eye
+from pickframe_common.types import Array
 
 if TYPE_CHECKING:
     from pickframe.scene.nodes.node import Node
@@ -37,16 +36,6 @@ MODES = (None, *Facing)
 def facing_of(node: Node) -> Facing | None:
     """The mode of a billboard, and None for any other node."""
     return node._mode  # noqa: SLF001
-
-
-@dataclass(frozen=True, slots=True)
-class Eye:
-    """A camera's place and axes in the world, which billboards turn to."""
-
-    position: Vec3
-    axes: tuple[Vec3, Vec3, Vec3]  # right, up and back
-    carriers: tuple[Node, ...]  # billboards above the camera. Turning would move it, so they do not turn.
-    viewpoint: Viewpoint | None = None  # of the view that looks through it, which gives pins their pixels
 
 
 class BillboardFrames:

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from pickframe.scene.core.eye import Eye
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.spatial.viewpoint import Viewpoint
-
-from .billboards import Eye
 
 if TYPE_CHECKING:
     from pickframe.scene.nodes.node import Node

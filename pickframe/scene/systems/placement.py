@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from pickframe.scene.core.eye import Eye
 from pickframe.scene.core.frames import ORIGIN, followed_by, pins_before
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from .billboards import BillboardFrames, Eye, Facing, facing_of
+from .billboards import BillboardFrames, Facing, facing_of
 from .pins import Pinned, pinned_worlds
 
 if TYPE_CHECKING:

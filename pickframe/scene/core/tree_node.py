@@ -1,0 +1,278 @@
+"""A node as a tree knows it: a place in the hierarchy, with a transform and flags."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from threading import get_ident
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .eye import Eye
+from pickframe_common import checks
+from pickframe_common.attributes import Strict, is_built_in
+from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
+from pickframe_common.types import Array, Vec3, Vector
+from pickframe_renderer import Material, quaternions
+from pickframe_renderer.drawables.drawable import Drawable
+
+from .ancestry import lineage
+from .decompose import transform_fields
+from .frames import ORIGIN, between, descend, inverse, world_matrix
+from .live import TransformField
+from .moves import WIDTHS
+from .tree import Tree, editing
+
+if TYPE_CHECKING:
+    from .system import System
+
+_NUMBER, _VECTORS = (float, int, np.number), {tuple, list, np.ndarray}
+_MOVED_BY = {f"_{field}": field for field in WIDTHS}
+
+
+def _scale_of(field: str, value: Any) -> Vec3:
+    if type(value) not in _VECTORS and isinstance(value, _NUMBER):  # a failing `isinstance` is slow
+        value = value, value, value
+    return checks.vec3(field, value)
+
+
+def scope_mask(field: str, value: Any) -> int:
+    return checks.integer(field, value, -(2**31), 2**32 - 1)
+
+
+class TreeNode(Strict):
+    """The local matrix is T · C · R · SR · S · SR⁻¹ · C⁻¹, from `translation`, `center`, `rotation`,
+    `scale_orientation` and `scale` (one number, or one for each axis).
+
+    `visible` and `pickable` hold only if they hold for every ancestor, `pick_when_hidden` if it holds for
+    any, and `alpha` multiplies down the tree. `scope` and `pick_priority` are each node's own.
+    """
+
+    name = Field[str | None](None, optional(instance_of(str)), Affects.NEITHER)
+    translation = TransformField(ORIGIN, checks.vec3)
+    rotation = TransformField(quaternions.IDENTITY, checks.quaternion)
+    scale = TransformField((1.0, 1.0, 1.0), _scale_of)
+    scale_orientation = Field(quaternions.IDENTITY, checks.quaternion)
+    center = Field(ORIGIN, checks.vec3)
+    visible = Field(True, checks.flag, Affects.BOTH | Affects.PRESENCE)
+    pickable = Field(True, checks.flag, Affects.HITS)
+    pick_when_hidden = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
+    alpha = Field(1.0, checks.fraction)
+    scope = Field(-1, scope_mask)
+    pick_priority = Field(0, checks.integer, Affects.HITS)
+
+    # Defaults live on the class, so that a node pays only for what it sets. Hot paths write to `__dict__`, which
+    # skips the check of the name.
+    _parent: TreeNode | None = None
+    _children: Mapping[TreeNode, None] = MappingProxyType({})  # an ordered set
+    _tree: Tree | None = None
+    _row = 0
+    _depth = 0
+    _drawable: Drawable | None = None
+    _material: Material | None = None
+    _systems: tuple[type[System[Any]], ...] = ()  # of which it is a member; a class has those of all its bases
+    _holds_transform = True  # False where it is another library's, which tracks cannot write to
+    _is_root = False
+    _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._systems = tuple({kind: None for base in cls.__mro__ for kind in getattr(base, "_systems", ())})
+        cls._quick_fields = {}
+        if not is_built_in(cls):
+            return
+        if has_usual_transform(cls):
+            cls._quick_fields = {field: (store, getattr(cls, field).check) for store, field in _MOVED_BY.items()}
+        if not inspect.isabstract(cls):
+            # CPython shares the keys of a class's instance dicts, but only those that it meets in the first few.
+            # Without this, a crowd that is built before it is shown takes 300 bytes a node more.
+            state = vars(object.__new__(cls))
+            for name in ("_parent", "_tree", "_row", "_depth", *_MOVED_BY):
+                state[name] = None
+
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+
+        def __setattr__(self, name, value):
+            """For a move, this is `Field.__set__` and `_set_field` written out: their calls are half of its cost."""
+            if (quick := self._quick_fields.get(name)) is None:
+                if setter := self._strict_setters.get(name):
+                    return setter(self, value)
+                # For a user's class, `Strict` would only pass it on.
+                return super(TreeNode if self._strict_names else Strict, self).__setattr__(name, value)
+            store, check = quick
+            new, state = check(name, value), self.__dict__
+            if (tree := state.get("_tree")) is None:
+                state[store] = new
+                return None
+            guard = tree.guard
+            try:
+                guard.lock.acquire()  # inside the `try`, since Ctrl-C may be raised just as it returns
+                if guard.sole_thread != get_ident():
+                    guard.check(self)
+                if new != (state.get(store) or getattr(self, store)):
+                    state[store] = new
+                    if state["_tree"] is tree:
+                        tree.moves.edited[name][state["_row"]] = new
+                        if not tree.is_moving:
+                            tree.note_move()
+            finally:
+                guard.lock.release()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}{'' if self.name is None else f' {self.name!r}'}>"
+
+    @property
+    def parent(self) -> TreeNode | None:
+        return self._parent
+
+    @property
+    def children(self) -> tuple[TreeNode, ...]:
+        return tuple(self._children)
+
+    def remove(self, child: TreeNode) -> None:
+        """Take out a child. A press on it, or on anything below it, is cancelled."""
+        if not isinstance(child, TreeNode) or child._parent is not self:
+            raise ValueError(f"{child!r} is not a child of {self!r}")
+        if (tree := self._tree) is None:
+            del self.__dict__["_children"][child], child.__dict__["_parent"]
+            return
+        with tree.guard.lock:
+            if tree.guard.sole_thread != get_ident():
+                tree.guard.check(self)
+            tree.release(list(child.walk()) if child._children else [child])
+            del self.__dict__["_children"][child], child.__dict__["_parent"]
+
+    def walk(self) -> Iterator[TreeNode]:
+        """This node and all below it, each parent before its children."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            if children := node._children:  # noqa: SLF001
+                stack.extend(reversed(list(children)))
+
+    @property
+    def matrix(self) -> Array:
+        """The read-only 4x4 matrix from this node's frame to its parent's. Setting it sets the fields but `center`."""
+        return checks.read_only(descend(np.eye(4), [self], None))
+
+    @matrix.setter
+    def matrix(self, matrix: ArrayLike) -> None:
+        with editing(self):
+            set_fields(self, transform_fields(matrix, self.center))
+
+    @property
+    def world_matrix(self) -> Array:
+        """The read-only 4x4 matrix from this node's frame to its root's parent's."""
+        return checks.read_only(world_matrix(self))
+
+    def local_to_world(self, points: ArrayLike) -> Any:
+        """Map one point, giving a tuple, or an (n, 3) array of them."""
+        return _mapped(world_matrix(self), points)
+
+    def world_to_local(self, points: ArrayLike) -> Any:
+        """Map one point, giving a tuple, or an (n, 3) array of them."""
+        return _mapped(inverse(world_matrix(self), lineage(self)), points)
+
+    def transform_to(self, other: TreeNode) -> Array:
+        """The read-only 4x4 matrix from this node's frame to that of another in the same tree."""
+        if not isinstance(other, TreeNode):
+            raise TypeError(f"other must be a Node, not {type(other).__name__}")
+        return checks.read_only(between(self, other))
+
+    def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
+        """Turn -Z to a world point, keeping Y as near the world direction `up` as it can be."""
+        point, upward = np.array(checks.vec3("target", target)), np.array(checks.direction("up", up))
+        if self._parent is not None:
+            to_parent = inverse(world_matrix(self._parent), lineage(self._parent))
+            point, upward = to_parent[:3, :3] @ point + to_parent[:3, 3], to_parent[:3, :3] @ upward
+        back = np.add(self.translation, self.center) - point
+        if back.any():
+            self.rotation = quaternions.from_matrix(quaternions.look_basis(back, upward))
+
+    def _adopt(self, child: TreeNode) -> None:
+        if child is self or (child._children and child in lineage(self)):
+            raise ValueError(f"adding {child!r} to {self!r} would make a cycle")
+        if child._is_root:
+            raise ValueError(f"{child!r} is always the root of its tree, and cannot be a child")
+        tree, old_tree = self._tree, child._tree
+        if old_tree is not None and old_tree is not tree:
+            with editing(self), editing(child):
+                members = list(child.walk())
+                if tree:
+                    tree.require_room(members)
+                old_tree.release(members)
+                self._adopt(child)
+        elif tree is None:
+            child._move_to(self)
+        else:
+            with tree.guard.lock:
+                if tree.guard.sole_thread != get_ident():
+                    tree.guard.check(self)
+                members = list(child.walk()) if child._children else [child]
+                if old_tree is None:
+                    tree.require_room(members)
+                child._move_to(self)
+                tree.adopt(members)
+
+    def _move_to(self, parent: TreeNode) -> None:
+        """Change the links alone, and not the tree's columns."""
+        if self._parent is not None:
+            del self._parent.__dict__["_children"][self]
+        self.__dict__["_parent"] = parent
+        if "_children" in (state := parent.__dict__):
+            state["_children"][self] = None
+        else:
+            state["_children"] = {self: None}
+
+    def _set_field(self, name: str, value: Any, affects: int) -> None:
+        if (tree := self._tree) is None:
+            self.__dict__[name] = value
+            return
+        guard = tree.guard  # as `editing`, which would double the cost of an edit
+        with guard.lock:
+            if guard.sole_thread != get_ident():
+                guard.check(self)
+            if value != getattr(self, name):
+                self.__dict__[name] = value
+                if not affects or self._tree is not tree:
+                    return
+                if name in _MOVED_BY:
+                    tree.moves.edited[_MOVED_BY[name]][self._row] = value
+                    if not tree.is_moving:
+                        tree.note_move()
+                else:
+                    tree.mark_dirty(self._row, affects)
+
+    def _join(self, system: type[System[Any]]) -> None:
+        if system not in self._systems:
+            with editing(self):
+                self._systems += (system,)
+                if self._tree:
+                    self._tree.system(system).adopt(self._row, self)
+                    self._changed(Affects.LOOKS)
+
+    def _changed(self, affects: int = Affects.BOTH) -> None:
+        if self._tree and affects:
+            self._tree.mark_dirty(self._row, affects)
+
+    def _scene_eye(self) -> Eye | None:
+        """What billboards below this root turn to when no view says otherwise."""
+        return None
+
+
+def has_usual_transform(kind: type[TreeNode]) -> bool:
+    """Whether setting the translation, rotation or scale of such a node runs no code of a subclass or a mixin."""
+    others = (base for base in kind.__mro__ if base not in TreeNode.__mro__)
+    return all(vars(base).keys().isdisjoint((*WIDTHS, "_set_field", "__setattr__")) for base in others)
+
+
+def _mapped(matrix: Array, points: ArrayLike) -> Any:
+    array = checks.floats("points", points)
+    if array.shape[-1:] != (3,):
+        raise ValueError(f"points must be one point or have shape (n, 3), not {array.shape}")
+    moved = array @ matrix[:3, :3].T + matrix[:3, 3]
+    return tuple(moved.tolist()) if array.ndim == 1 else checks.read_only(moved)
