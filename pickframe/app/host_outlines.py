@@ -8,8 +8,8 @@ import numpy as np
 from pickframe.scene import HostLayer, HostTile, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import Tree
+from pickframe.scene.core.tree_node import drawable_of
 from pickframe.scene.nodes.host_layer import ids_of
-from pickframe.scene.nodes.mesh import drawable_of
 from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array

@@ -10,7 +10,7 @@ from pickframe.constants import NEAR_MISS
 from pickframe.scene import Hit, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.frames import world_matrix
-from pickframe.scene.nodes.mesh import drawable_of
+from pickframe.scene.core.tree_node import drawable_of
 from pickframe.scene.rays import pick_ray
 from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport

@@ -7,7 +7,8 @@ import pygfx as gfx
 
 from pickframe.scene import Hit, MatrixCamera, Node, Scene
 from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.core.tree import Role, editing
+from pickframe.scene.core.tree import editing
+from pickframe.scene.systems.markers import HostLayers
 from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3
 
@@ -144,7 +145,7 @@ class ObjectNode(Node):
 class ObjectScene(ObjectNode, Scene):
     """Stands for the object that pygfx is told to render. It is the target of what hits nothing."""
 
-    _role = Role.LAYER
+    _systems = (HostLayers,)
     reversed_depth = False
 
     def __init__(self, world_object: gfx.WorldObject) -> None:

@@ -12,6 +12,7 @@ from pickframe_renderer.passes.raycast import cast, unseen
 from .core.ancestry import descent_test, lineage
 from .core.tree import Tree, flushed_tree, reading
 from .hit import Hit, hit_on
+from .systems.markers import HitAreas, host_layers
 
 if TYPE_CHECKING:
     from .nodes.node import Node
@@ -26,7 +27,7 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
         if not heading.any():
             return None
         ray = checks.vec3("origin", world[:, :3] @ start + world[:, 3]), checks.direction("direction", heading)
-        is_below = descent_test([top])
+        is_below, areas = descent_test([top]), tree.members(HitAreas)
         if not ignores_unseen and (layer := _unseen_layer(tree, top, scope)):
             raise ValueError(
                 f"the ray may meet the things of {layer!r}, which only the host can draw. Use app.pick, or leave "
@@ -34,9 +35,9 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
             )
 
         def counts(row: int) -> bool:
-            return is_below(node := tree.node(row)) and not tree.is_pinned(node) and row not in tree.hit_areas
+            return is_below(node := tree.node(row)) and not tree.is_pinned(node) and row not in areas
 
-        accept = counts if top.parent or tree.pins or tree.hit_areas else None
+        accept = counts if top.parent or tree.pins or areas else None
         found = cast(tree.table, ray, scope, accept)
         length = found[1].distance if found else math.inf
         if not ignores_unseen and (row := unseen(tree.table, ray, length, scope, accept)):
@@ -50,7 +51,7 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
 def _unseen_layer(tree: Tree, top: Node, scope: int) -> Node | None:
     """A host's layer that may draw something which counts, at or below a node."""
     table = tree.table
-    for layer in map(tree.node, sorted(tree.layers)):
+    for layer in host_layers(tree):
         nodes = top.walk() if layer in lineage(top) else layer.walk() if top in lineage(layer) else ()
         rows = map(tree.row_of, nodes)
         if any(table.pickable[row] and table.scope.item(row) & scope and not table.drawable[row] for row in rows):

@@ -13,8 +13,9 @@ from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
 from pickframe.scene import DeformedMesh, Hit, Node
 from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.tree_node import drawable_of
 from pickframe.scene.nodes.host_layer import has_host_id
-from pickframe.scene.nodes.mesh import drawable_of, shown_drawable
+from pickframe.scene.nodes.mesh import shown_drawable
 from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2

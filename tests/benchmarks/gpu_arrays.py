@@ -7,7 +7,7 @@ import pickframe as pf
 from benchmarks import scenes
 from benchmarks.measure import Result, interleaved
 from benchmarks.peers.with_pickframe import app_showing
-from pickframe.scene.nodes.mesh import drawable_of
+from pickframe.scene.core.tree_node import drawable_of
 from pickframe_renderer.drawables.items import Items
 
 COUNT = 1_000_000

@@ -5,8 +5,8 @@ import pytest
 
 import pickframe as pf
 from pickframe.app.app import engine_of
-from pickframe.scene.core.tree import Role
 from pickframe.scene.nodes.matrix_camera import reverses_depth
+from pickframe.scene.systems.markers import HostLayers
 from pickframe.testing import Driver
 from support.matrices import BACK, FLAT, KINDS, REVERSE, SHEAR, SIZE, TURNED, WIDE, Kind, moved, scaled
 from support.raycast import RayCaster
@@ -240,7 +240,7 @@ def test_only_a_new_matrix_asks_for_a_frame(show):
 class Layer(pf.Node):
     """Tells its tree that a host draws it, as a HostLayer does."""
 
-    _role, reversed_depth = Role.LAYER, True
+    _systems, reversed_depth = (HostLayers,), True
 
 
 def test_an_orthographic_depth_runs_as_the_camera_or_else_a_layer_says(show):

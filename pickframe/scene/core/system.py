@@ -65,7 +65,7 @@ class System(Generic[N]):
         self.members: dict[int, N] = {}
 
     def adopt(self, row: int, node: N) -> None:
-        """Take a member. The next flush reads its row."""
+        """Take a member, which has arrived or is about to have a `SystemField` set."""
         self.members[row] = node
 
     def release(self, row: int) -> None:
@@ -125,3 +125,7 @@ class SystemField(Field[T]):
 def join(node: TreeNode, system: type[System[Any]]) -> None:
     """Make a node a member of a system, in this tree and in any other that it or a clone of it enters."""
     node._join(system)  # noqa: SLF001
+
+
+def is_member(node: TreeNode, system: type[System[Any]]) -> bool:
+    return system in node._systems  # noqa: SLF001

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from enum import Enum, auto
@@ -34,7 +34,6 @@ from pickframe.scene.systems.lighting import LitModels
 from .live import LiveTransforms
 from pickframe.scene.systems.layout import BoundsWatchers, Columns, local_box
 from .moves import Moves
-from pickframe.scene.systems.outliners import Outliners
 from pickframe.scene.systems.placement import PinRig
 from pickframe.scene.systems.pins import viewpoint_for
 from pickframe.scene.systems.skinning import Poser
@@ -76,11 +75,9 @@ class Role(Enum):
     """The kinds of node of which a tree keeps a list."""
 
     LIGHT = auto()
-    LAYER = auto()  # a host draws it
     SCREEN = auto()  # a `ScreenCamera`
     DEFORMED = auto()
     PIN = auto()
-    AREA = auto()  # a `HitArea`
 
 
 def tree_of(node: Node) -> Tree:
@@ -129,8 +126,6 @@ class Tree:
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
         self.pins: PinRig | None = None  # made when first needed
-        self.hit_areas: set[int] = set()
-        self.layers: set[int] = set()  # the rows of the nodes that a host draws
         self.moves, self.upright = Moves(), Upright()
         self.bounds_watchers = BoundsWatchers()
         self.is_moving = False
@@ -139,12 +134,9 @@ class Tree:
         self._lights: set[int] = set()
         self._listed = {  # the roles for which a set of rows is all that is kept
             Role.LIGHT: self._lights,
-            Role.LAYER: self.layers,
             Role.SCREEN: self.upright.cameras,
-            Role.AREA: self.hit_areas,
         }
         self._clippers = Clippers(self.table)
-        self._outliners = Outliners(self.table)
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these three are made when first needed
         self._poser: Poser | None = None
@@ -188,12 +180,16 @@ class Tree:
 
     def system(self, kind: type[S]) -> S:
         if kind not in self._systems:
-            ranked = sorted([*self._systems.values(), kind(self)], key=attrgetter("rank"))
+            (new := kind(self)).reserve(len(self.parent))
+            ranked = sorted([*self._systems.values(), new], key=attrgetter("rank"))
             self._systems = {type(system): system for system in ranked}
         return cast("S", self._systems[kind])
 
     def find(self, kind: type[S]) -> S | None:
         return cast("S | None", self._systems.get(kind))
+
+    def members(self, kind: type[System[Any]]) -> Mapping[int, Any]:
+        return system.members if (system := self._systems.get(kind)) else {}
 
     def contains(self, node: Node) -> bool:
         return node._tree is self
@@ -355,7 +351,6 @@ class Tree:
         if old_parents is not None:
             self.bounds_watchers.note(np.concatenate((old_parents, resized, self.parent.take(moved))), self.parent)
         reread = refreshed
-        self._outliners.gather(self.parent, self.depth)
         if len(moved):
             refreshed = np.concatenate((refreshed, self._propagate(moved)))
         self._clippers.gather(reread, self.parent, self.depth)
@@ -448,7 +443,6 @@ class Tree:
         self.parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
         self._clippers.read(rows, [()] * len(rows), [()] * len(rows))
         self._clippers.exempt(rows, [])
-        self._outliners.forget(rows)
         for system in self._systems.values():
             system.read(Reading(rows, [None] * len(rows), np.zeros(len(rows), bool)))
             system.inherit(rows, self.parent.take(rows))
@@ -472,7 +466,6 @@ class Tree:
         self._clippers.read(rows, list(map(_PLANES, nodes)), list(map(_LOCAL_PLANES, nodes)))
         if self.pins:
             self._clippers.exempt(rows, self.pins.with_targets(nodes))
-        self._outliners.read(rows, nodes)
         drawables = [node._drawable for node in nodes]
         if self.upright.scope:
             drawables = list(map(self.upright.shown, nodes, drawables))
@@ -519,7 +512,6 @@ class Tree:
         for system in self._systems.values():
             system.inherit(level, parents)
         self._clippers.inherit(level, parents)
-        self._outliners.inherit(level, parents)
         if self._models:
             self._models.inherit(level, parents)
 

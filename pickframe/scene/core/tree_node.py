@@ -253,7 +253,6 @@ class TreeNode(Strict):
                 self._systems += (system,)
                 if self._tree:
                     self._tree.system(system).adopt(self._row, self)
-                    self._changed(Affects.LOOKS)
 
     def _changed(self, affects: int = Affects.BOTH) -> None:
         if self._tree and affects:
@@ -262,6 +261,10 @@ class TreeNode(Strict):
     def _scene_eye(self) -> Eye | None:
         """What billboards below this root turn to when no view says otherwise."""
         return None
+
+
+def drawable_of(node: TreeNode) -> Drawable | None:
+    return node._drawable  # noqa: SLF001
 
 
 def has_usual_transform(kind: type[TreeNode]) -> bool:

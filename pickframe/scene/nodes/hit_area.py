@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pickframe.scene.core.tree import Role, editing
+from pickframe.scene.core.tree import editing
+from pickframe.scene.systems.markers import HitAreas
 from pickframe_common import checks
 from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3, Vector
@@ -22,7 +23,7 @@ class HitArea(Node):
     depth, and within a finger's radius too. It counts in `bounds`, but `select` and `pick_ray` see through it.
     """
 
-    _role = Role.AREA
+    _systems = (HitAreas,)
     _corners: tuple[Vec3, Vec3] | None = None
 
     def __init__(self, **fields: Any) -> None:

@@ -5,7 +5,9 @@ from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.core.tree import Role, editing, reading, tree_of
+from pickframe.scene.core.tree import editing, reading, tree_of
+from pickframe.scene.core.tree_node import drawable_of
+from pickframe.scene.systems.markers import HostLayers
 from pickframe.scene.view import View
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
@@ -13,7 +15,6 @@ from pickframe_common.fields import Affects, Field, instance_of
 from pickframe_common.types import Array
 from pickframe_renderer.spatial.viewpoint import Box
 
-from .mesh import drawable_of
 from .node import Node
 
 _as_node = instance_of(Node)
@@ -92,7 +93,7 @@ class HostLayer(Node):
     draw_ids = Field[DrawIds](lambda render_pass, tile: None, _function)
     reversed_depth = Field(False, checks.flag)
 
-    _role = Role.LAYER
+    _systems = (HostLayers,)
     _ids: HostIds
 
     def __init__(self, draw_ids: DrawIds, reversed_depth: bool = False, **fields: Any) -> None:

@@ -9,6 +9,7 @@ from pickframe.scene.core.decompose import TRANSFORM_FIELDS, transform_fields
 from pickframe.scene.core.eye import Eye
 from pickframe.scene.core.frames import ORIGIN
 from pickframe.scene.core.tree import editing, tree_of
+from pickframe.scene.systems.markers import host_layers
 from pickframe_common import checks
 from pickframe_common.camera_matrices import depth_terms, is_perspective, projection_matrix, view_matrix
 from pickframe_common.fields import Field, optional
@@ -127,8 +128,8 @@ def reverses_depth(camera: Camera) -> bool | None:
         return depth_terms(projection)[0] > 0
     if camera.reversed_depth is not None:
         return camera.reversed_depth
-    tree = tree_of(camera)
-    return bool(tree.layers and getattr(tree.node(min(tree.layers)), "reversed_depth", False))
+    layers = host_layers(tree_of(camera))
+    return bool(layers and getattr(layers[0], "reversed_depth", False))
 
 
 def _is_same(value: ArrayLike, matrix: Array) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pickframe.scene.core.tree import editing, tree_of
+from pickframe.scene.core.tree_node import drawable_of
 from pickframe_common import checks
 from pickframe_common.fields import Affects, instance_of
 from pickframe_renderer import Geometry, Material
@@ -14,10 +15,6 @@ from .node import NODE_HINTS, Node
 
 _as_drawable = instance_of(Drawable)  # type: ignore[type-abstract]
 _as_material = instance_of(Material)
-
-
-def drawable_of(node: Node) -> Drawable | None:
-    return node._drawable  # noqa: SLF001
 
 
 def shown_drawable(node: Node) -> Drawable | None:

@@ -18,7 +18,7 @@ from pickframe.scene.hit import Hit
 from pickframe.scene.rays import pick_ray
 from pickframe.scene.systems.billboards import Facing
 from pickframe.scene.systems.clipping import Planes, checked_planes
-from pickframe.scene.systems.outlines import OutlinedField, outline_color
+from pickframe.scene.systems.outlines import Outlined
 from pickframe_common import checks
 from pickframe_common.attributes import Hints
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
@@ -40,7 +40,7 @@ NODE_HINTS = Hints(
 )
 
 
-class Node(EventTarget):
+class Node(EventTarget, Outlined):
     """A group, and the base of everything in a scene. Any field, `matrix` or `data` can be given as a keyword.
 
     A `focusable` node takes the keyboard focus when it is pressed or tabbed to.
@@ -48,14 +48,10 @@ class Node(EventTarget):
     `clip_planes` are world planes (a, b, c, d). Here and below, what has ax + by + cz + d < 0 is neither drawn nor hit.
     `local_clip_planes` do the same, but are in this node's frame, and so move with it.
 
-    `outline` is a colour, or None: a line round what is seen of this node and all below it. Of `Instances`, `Points`,
-    `Lines` and a host's elements it takes in only the indices in `outlined`, unless that is None.
     """
 
     clip_planes = Field[Planes]((), checked_planes)
     local_clip_planes = Field[Planes]((), checked_planes)
-    outline = Field(None, outline_color, Affects.LOOKS)
-    outlined = OutlinedField()
     focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 
     _name_hints = NODE_HINTS
