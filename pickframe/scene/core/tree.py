@@ -28,7 +28,6 @@ from pickframe_renderer.resources.tracking import Watched
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from pickframe.scene.systems.billboard_rig import BillboardRig
-from pickframe.scene.systems.clipping import Clippers
 from pickframe.scene.systems.billboards import MODES, facing_of
 from pickframe.scene.systems.lighting import LitModels
 from .live import LiveTransforms
@@ -50,7 +49,6 @@ _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden")
 _SHARED = attrgetter("_drawable", "_material")
 _ROW, _PARENT, _ROLE = attrgetter("_row"), attrgetter("_parent"), attrgetter("_role")
-_PLANES, _LOCAL_PLANES = attrgetter("_clip_planes"), attrgetter("_local_clip_planes")
 _PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
@@ -136,7 +134,6 @@ class Tree:
             Role.LIGHT: self._lights,
             Role.SCREEN: self.upright.cameras,
         }
-        self._clippers = Clippers(self.table)
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these three are made when first needed
         self._poser: Poser | None = None
@@ -307,7 +304,7 @@ class Tree:
 
     def local_box(self, row: int) -> Array:
         """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
-        columns = self.table, self.moves.local, self.parent, self._visible_children, self._clippers.local
+        columns = self.table, self.moves.local, self.parent, self._visible_children, {row: planes for row, node in enumerate(self.nodes) if node and (planes := node.local_clip_planes)}
         return local_box(Columns(*columns), self.bounds_watchers, row)
 
     def _flush(self) -> None:
@@ -353,7 +350,6 @@ class Tree:
         reread = refreshed
         if len(moved):
             refreshed = np.concatenate((refreshed, self._propagate(moved)))
-        self._clippers.gather(reread, self.parent, self.depth)
         for system in self._systems.values():
             system.finish(Changes(refreshed, reread))
         if self._poser:
@@ -388,7 +384,6 @@ class Tree:
         """Bring what depends on these rows' world matrices up to date, now that a view has written them."""
         for system in self._systems.values():
             system.finish(Changes(rows))
-        self._clippers.gather(rows[:0], self.parent, self.depth)
         if self._poser:
             self._poser.update(rows)
 
@@ -440,9 +435,7 @@ class Tree:
             self._models.reserve(capacity)
 
     def _clear(self, rows: Array) -> Array:
-        self.parent[rows] = self.table.clipper[rows] = self.table.model[rows] = 0
-        self._clippers.read(rows, [()] * len(rows), [()] * len(rows))
-        self._clippers.exempt(rows, [])
+        self.parent[rows] = self.table.model[rows] = 0
         for system in self._systems.values():
             system.read(Reading(rows, [None] * len(rows), np.zeros(len(rows), bool)))
             system.inherit(rows, self.parent.take(rows))
@@ -463,9 +456,6 @@ class Tree:
             self._own_flags[list(self.pins.lost)] &= 0xFF ^ _HAS_VOLUME
         if self._models:
             self._models.read(rows, [node._lit_file for node in nodes])
-        self._clippers.read(rows, list(map(_PLANES, nodes)), list(map(_LOCAL_PLANES, nodes)))
-        if self.pins:
-            self._clippers.exempt(rows, self.pins.with_targets(nodes))
         drawables = [node._drawable for node in nodes]
         if self.upright.scope:
             drawables = list(map(self.upright.shown, nodes, drawables))
@@ -511,7 +501,6 @@ class Tree:
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
         for system in self._systems.values():
             system.inherit(level, parents)
-        self._clippers.inherit(level, parents)
         if self._models:
             self._models.inherit(level, parents)
 

@@ -17,7 +17,7 @@ from pickframe.scene.core.tree_node import scope_mask
 from pickframe.scene.hit import Hit
 from pickframe.scene.rays import pick_ray
 from pickframe.scene.systems.billboards import Facing
-from pickframe.scene.systems.clipping import Planes, checked_planes
+from pickframe.scene.systems.clipping import Clipped
 from pickframe.scene.systems.outlines import Outlined
 from pickframe_common import checks
 from pickframe_common.attributes import Hints
@@ -40,18 +40,13 @@ NODE_HINTS = Hints(
 )
 
 
-class Node(EventTarget, Outlined):
+class Node(EventTarget, Outlined, Clipped):
     """A group, and the base of everything in a scene. Any field, `matrix` or `data` can be given as a keyword.
 
     A `focusable` node takes the keyboard focus when it is pressed or tabbed to.
 
-    `clip_planes` are world planes (a, b, c, d). Here and below, what has ax + by + cz + d < 0 is neither drawn nor hit.
-    `local_clip_planes` do the same, but are in this node's frame, and so move with it.
-
     """
 
-    clip_planes = Field[Planes]((), checked_planes)
-    local_clip_planes = Field[Planes]((), checked_planes)
     focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 
     _name_hints = NODE_HINTS

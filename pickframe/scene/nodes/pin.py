@@ -4,6 +4,7 @@ from typing import Any
 
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import Role
+from pickframe.scene.systems.clipping import Clipping
 from pickframe.scene.systems.pins import PinAxes, Pinned
 from pickframe_common.fields import Affects, Field, instance_of, one_of, optional
 
@@ -25,6 +26,7 @@ class Pin(Node, Pinned):
 
     axes = Field(PinAxes.SCREEN, one_of(PinAxes))
     _target: Node | None = None
+    _systems = (Clipping,)
     _role = Role.PIN
 
     def __init__(self, target: Node | None = None, axes: str = "screen", **fields: Any) -> None:

@@ -1,21 +1,72 @@
-"""Clipping planes: checking a node's own, and gathering them down a tree."""
+"""Clipping planes: a node's own, and all those that cut each row."""
+
+from __future__ import annotations
 
 from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from pickframe.scene.core.system import Changes, Reading, System, SystemField
+from pickframe.scene.core.tree import Tree
+from pickframe.scene.core.tree_node import TreeNode
 from pickframe_common import checks
 from pickframe_common.types import Array
 from pickframe_renderer import limits
-from pickframe_renderer.drawables.table import RowTable
+
+from .nesting import rejoined
+from .pins import Pinned
 
 Planes: TypeAlias = tuple[tuple[float, ...], ...]
 
 _NO_PLANES = np.zeros((0, 4))
 
 
-def checked_planes(field: str, value: Any) -> Planes:
+class Clipping(System["Clipped"]):
+    """Keeps the table's `clipper` and `clip_planes`. A pin with a target escapes the world planes above it."""
+
+    columns = "_has_planes", "_escapes"
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self._has_planes, self._escapes = np.zeros(0, bool), np.zeros(0, bool)
+        self._carried: dict[int, Array] = {}  # those of each clipper's planes that are local to it or an ancestor
+
+    def release(self, row: int) -> None:
+        super().release(row)
+        self._carried.pop(row, None)
+
+    def read(self, reading: Reading) -> None:
+        self._has_planes[reading.rows] = self._escapes[reading.rows] = False
+        for row, node in self.members_in(reading.rows).items():
+            self._has_planes[row] = bool(node.clip_planes or node.local_clip_planes)
+            self._escapes[row] = isinstance(node, Pinned) and node.target is not None
+
+    def inherit(self, rows: Array, parents: Array) -> None:
+        clipper = self.tree.table.clipper
+        above = clipper.take(parents)
+        differs = self._has_planes.take(rows) | (self._escapes.take(rows) & (above > 0))
+        clipper[rows] = np.where(differs, rows, above)
+
+    def finish(self, changes: Changes) -> None:
+        table, rows = self.tree.table, changes.inherited
+        moved = changes.moved.compress(table.clipper.take(changes.moved) == changes.moved).tolist()
+        if carrying := [row for row in moved if len(self._carried.get(row, ()))]:
+            rows = np.union1d(rows, carrying)
+        table.clip_planes = rejoined(self.tree, table.clipper, table.clip_planes, rows, self._world_planes)
+
+    def _world_planes(self, row: int, outer: Array | None) -> Array:
+        node, table = self.members[row], self.tree.table
+        carried = self._carried.get(table.clipper.item(self.tree.parent.item(row)), _NO_PLANES)
+        local = _NO_PLANES
+        if node.local_clip_planes:
+            local = _in_world(_with_unit_normals(np.array(node.local_clip_planes)), table.world[row])
+        own = _with_unit_normals(np.array(node.clip_planes)) if node.clip_planes else _NO_PLANES
+        self._carried[row] = np.concatenate((carried, local))
+        return np.concatenate((carried if outer is None or self._escapes[row] else outer, own, local))
+
+
+def _checked_planes(field: str, value: Any) -> Planes:
     """One plane, any number of them, or None for none."""
     limits.refuse_past(limits.CLIP_PLANES, checks.length(value), f"{field} on one node")
     given = checks.floats(field, () if value is None else value)
@@ -25,64 +76,13 @@ def checked_planes(field: str, value: Any) -> Planes:
     return tuple(map(tuple, planes.tolist()))
 
 
-class Clippers:
-    """The rows of one tree that have planes of their own. It keeps the table's `clipper` and `clip_planes`."""
+class Clipped(TreeNode):
+    """`clip_planes` are world planes (a, b, c, d). Here and below, what has ax + by + cz + d < 0 is neither drawn nor
+    hit. `local_clip_planes` do the same, but are in this node's frame, and so move with it.
+    """
 
-    def __init__(self, table: RowTable) -> None:
-        self.local: dict[int, Planes] = {}
-        """The planes that are in their rows' own frames."""
-        self._table = table
-        self._world: dict[int, Planes] = {}
-        self._exempt: set[int] = set()  # the rows that their ancestors' world planes do not cut
-        self._frames = b""  # the world matrices with which `local` was last gathered
-
-    def read(self, rows: Array, world: list[Planes], local: list[Planes]) -> None:
-        """Take these rows' own planes."""
-        for kept, planes in ((self._world, world), (self.local, local)):
-            if kept or any(planes):
-                for row, own in zip(rows.tolist(), planes, strict=True):
-                    if own:
-                        kept[row] = own
-                    else:
-                        kept.pop(row, None)
-
-    def exempt(self, rows: Array, exempted: list[int]) -> None:
-        """Note which of these rows their ancestors' world planes do not cut."""
-        if self._exempt:
-            self._exempt.difference_update(rows.tolist())
-        self._exempt.update(exempted)
-
-    def inherit(self, level: Array, parents: Array) -> None:
-        """Point each row at the nearest that has planes, or is exempt from some: itself, or an ancestor."""
-        table = self._table
-        if self._world or self.local or table.clip_planes:
-            has_planes = np.isin(level, [*self._world, *self.local])
-            inherited = table.clipper.take(parents)
-            if self._exempt:
-                has_planes |= np.isin(level, list(self._exempt)) & (inherited > 0)
-            table.clipper[level] = np.where(has_planes, level, inherited)
-
-    def gather(self, refreshed: Array, parent: Array, depth: Array) -> None:
-        """Join each row's planes to its ancestors', if one that has or had any is refreshed, or local ones moved."""
-        table, own = self._table, {*self._world, *self.local}
-        if not (own or table.clip_planes):
-            return
-        own.update(row for row in self._exempt if table.clipper[row] == row)
-        frames = table.world[list(self.local)].tobytes()
-        if frames == self._frames and {*own, *table.clip_planes}.isdisjoint(refreshed.tolist()):
-            return
-        gathered: dict[int, Array] = {}
-        local = {0: _NO_PLANES}  # those of `gathered` that are local planes
-        for row in sorted(own, key=depth.item):
-            local[row] = local[ancestor := table.clipper.item(parent[row])]
-            parts = [gathered[ancestor] if ancestor and row not in self._exempt else local[ancestor]]
-            if row in self._world:
-                parts.append(_with_unit_normals(np.array(self._world[row])))
-            if row in self.local:
-                parts.append(_in_world(_with_unit_normals(np.array(self.local[row])), table.world[row]))
-                local[row] = np.concatenate((local[row], parts[-1]))
-            gathered[row] = np.concatenate(parts)
-        table.clip_planes, self._frames = gathered, frames
+    clip_planes = SystemField[Planes]((), _checked_planes, Clipping)
+    local_clip_planes = SystemField[Planes]((), _checked_planes, Clipping)
 
 
 def _in_world(planes: Array, frame: Array) -> Array:

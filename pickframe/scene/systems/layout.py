@@ -13,10 +13,10 @@ from pickframe_renderer import matrices
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.spatial import aabb
 
-from .clipping import Planes
-
 if TYPE_CHECKING:
     from pickframe.scene.nodes.node import Node
+
+    from .clipping import Planes
 
 _ROUNDS = 8  # in a row; watchers that keep changing their own bounds get the rest at the next flush
 

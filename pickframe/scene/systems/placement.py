@@ -65,10 +65,6 @@ class PinRig:
         """Of the pins alone, as of the last flush."""
         return [row for wave in self._waves for row in wave.rows.tolist()]
 
-    def with_targets(self, nodes: Iterable[Node]) -> list[int]:
-        """The rows of those of these nodes that are pins with a target."""
-        return [self._tree.row_of(pin) for pin in self._pins.keys() & nodes if pin.target]
-
     def holds(self, node: Node) -> bool:
         """Whether a node is a pin or is below one, as of the last flush."""
         return node in self._members
