@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pickframe.scene import Scene, ScreenCamera
-from pickframe.scene.systems.lighting import shining_lights
+from pickframe.scene.nodes.lights import shining_lights
 from pickframe.scene.view import View
 from pickframe.scene.viewports import Viewport
 from pickframe_renderer.passes.scene_resources import SceneResources

@@ -15,7 +15,8 @@ from pickframe.loaders.gltf.materials import encode_srgb
 from pickframe.loaders.gltf.meshes import Maker
 from pickframe.scene import DirectionalLight, Instances, Mesh, Node, PointLight
 from pickframe.scene.core.tree import flushed_tree
-from pickframe.scene.nodes.lights import Light, confine_lights, light_data
+from pickframe.scene.nodes.lights import Light, light_data
+from pickframe.scene.systems.lighting import confine_lights
 from pickframe_renderer import quaternions
 from pickframe_renderer.limits import MAGNITUDE
 from pickframe_renderer.resources.lights import LightData, LightKind

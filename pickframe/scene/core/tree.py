@@ -29,7 +29,6 @@ from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from pickframe.scene.systems.billboard_rig import BillboardRig
 from pickframe.scene.systems.billboards import MODES, facing_of
-from pickframe.scene.systems.lighting import LitModels
 from .live import LiveTransforms
 from pickframe.scene.systems.layout import BoundsWatchers, Columns, local_box
 from .moves import Moves
@@ -72,7 +71,6 @@ S = TypeVar("S", bound=System[Any])
 class Role(Enum):
     """The kinds of node of which a tree keeps a list."""
 
-    LIGHT = auto()
     SCREEN = auto()  # a `ScreenCamera`
     DEFORMED = auto()
     PIN = auto()
@@ -129,15 +127,12 @@ class Tree:
         self.is_moving = False
         self._systems: dict[type[System[Any]], System[Any]] = {}
         self._pending = 0  # what the edits since the last flush affect
-        self._lights: set[int] = set()
         self._listed = {  # the roles for which a set of rows is all that is kept
-            Role.LIGHT: self._lights,
             Role.SCREEN: self.upright.cameras,
         }
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these three are made when first needed
         self._poser: Poser | None = None
-        self._models: LitModels | None = None
         self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._observers: list[weakref.WeakMethod[Callable[[list[Node]], None]]] = []
@@ -220,8 +215,6 @@ class Tree:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(members), "nodes in one tree")
         for kind, count in Counter(kind for node in members for kind in node._systems if kind.limit).items():
             limits.refuse_past(kind.limit[0], len(self.system(kind).members) + count, kind.limit[1])
-        if lights := countOf(map(_ROLE, members), Role.LIGHT):
-            limits.refuse_past(limits.LIGHTS, len(self._lights) + lights, "lights in one tree")
 
     def adopt(self, members: list[Node]) -> None:
         """Take in a subtree, parents first, that is new here or has moved."""
@@ -238,10 +231,6 @@ class Tree:
                 self.nodes[row] = node
                 for kind in node._systems:
                     self.system(kind).adopt(row, node)
-                if node._lit_file:
-                    self._models = self._models or LitModels(self.table)
-                    if node._has_own_lights:
-                        self._models.tops.add(row)
                 if node._watches_bounds:
                     self.bounds_watchers.rows.add(row)
                 if facing_of(node):
@@ -277,8 +266,6 @@ class Tree:
                 listed.discard(row)
             if node._watches_bounds:
                 self.bounds_watchers.discard(row)
-            if self._models:
-                self._models.tops.discard(row)
         self.structure_version += 1
         self.announce(members)
         if _BOTH & ~self._pending:
@@ -344,7 +331,7 @@ class Tree:
                     self._inherit(chunk)
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
-        resized = table.refresh(self._models.with_relit(refreshed, self._lights) if self._models else refreshed)
+        resized = table.refresh(refreshed)
         if old_parents is not None:
             self.bounds_watchers.note(np.concatenate((old_parents, resized, self.parent.take(moved))), self.parent)
         reread = refreshed
@@ -391,18 +378,6 @@ class Tree:
         """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""
         return bool(self.pins and self.pins.holds(node))
 
-    def lights(self) -> tuple[list[LightData], bool]:
-        """The lights that shine in a flushed tree, with models' own last; and whether it holds none of the user's."""
-        table, shining, headlit = self.table, [], True
-        for row in sorted(self._lights):
-            light = cast("Light", self.node(row))
-            model = table.model.item(row)
-            headlit &= model > 0
-            if table.visible[row]:
-                data = light._light_data(table.world[row])
-                shining.append(replace(data, model=model) if model else data)
-        return sorted(shining, key=attrgetter("model")), headlit
-
     def invalidate(self, affects: int) -> None:
         """Note that a flush is due, and wake whoever watches."""
         self.structure_version += bool(affects & _PRESENCE)
@@ -431,11 +406,9 @@ class Tree:
         self.moves.reserve(capacity)
         for system in self._systems.values():
             system.reserve(capacity)
-        if self._models:
-            self._models.reserve(capacity)
 
     def _clear(self, rows: Array) -> Array:
-        self.parent[rows] = self.table.model[rows] = 0
+        self.parent[rows] = 0
         for system in self._systems.values():
             system.read(Reading(rows, [None] * len(rows), np.zeros(len(rows), bool)))
             system.inherit(rows, self.parent.take(rows))
@@ -454,8 +427,6 @@ class Tree:
             self._own_flags[flat] ^= _HAS_VOLUME
         if self.pins and self.pins.lost:
             self._own_flags[list(self.pins.lost)] &= 0xFF ^ _HAS_VOLUME
-        if self._models:
-            self._models.read(rows, [node._lit_file for node in nodes])
         drawables = [node._drawable for node in nodes]
         if self.upright.scope:
             drawables = list(map(self.upright.shown, nodes, drawables))
@@ -501,8 +472,6 @@ class Tree:
         table.visible[level], table.pickable[level] = _IS_DRAWN.take(flags), _IS_PICKED.take(flags)
         for system in self._systems.values():
             system.inherit(level, parents)
-        if self._models:
-            self._models.inherit(level, parents)
 
     def _compose(self, level: Array, parents: Array) -> None:
         world, local = self.table.world, self.moves.local.take(level, 0)

@@ -1,11 +1,12 @@
 """Lights. A scene that holds none of the user's is lit from the camera."""
 
-import itertools
 import math
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any
 
-from pickframe.scene.core.tree import Role
+from pickframe.scene.core.tree import Tree
+from pickframe.scene.systems.lighting import Lights
 from pickframe_common import checks
 from pickframe_common.fields import Affects, Field, optional
 from pickframe_common.types import Array, Vec2, Vec3
@@ -13,8 +14,6 @@ from pickframe_renderer.resources.colors import WHITE, Color, premultiplied, rgb
 from pickframe_renderer.resources.lights import LightData, LightKind
 
 from .node import Node
-
-_FILE_NUMBERS = itertools.count(1)
 
 
 def _cone(field: str, value: Any) -> Vec2:
@@ -33,7 +32,7 @@ class Light(Node, ABC):
 
     color = Field(WHITE, rgba, Affects.LOOKS)
     intensity = Field(1.0, checks.not_negative, Affects.LOOKS)
-    _role = Role.LIGHT
+    _systems = (Lights,)
 
     def __init__(self, color: Color = WHITE, intensity: float = 1, **fields: Any) -> None:
         super().__init__(color=color, intensity=intensity, **fields)
@@ -76,17 +75,21 @@ class PointLight(Light):
         return LightData(LightKind.POINT, *self._color_and_scope(), (x, y, z), _z_axis(world), self.range, self.cone)
 
 
-def confine_lights(model: Node) -> None:
-    """Have the lights that are in a model shine on it alone, and not count as the user's, in any scene it joins."""
-    model._has_own_lights = True  # noqa: SLF001
-    number = next(_FILE_NUMBERS)
-    for node in model.walk():
-        node._lit_file = number  # noqa: SLF001
-
-
 def light_data(light: Light, world: Array) -> LightData:
     """The light as the renderer takes it, given its (3, 4) world transform."""
     return light._light_data(world)  # noqa: SLF001
+
+
+def shining_lights(tree: Tree) -> tuple[list[LightData], bool]:
+    """The lights that shine in a flushed tree, with models' own last; and whether it holds none of the user's."""
+    table, shining, headlit = tree.table, [], True
+    for row, light in sorted(tree.members(Lights).items()):
+        model = table.model.item(row)
+        headlit &= model > 0
+        if table.visible[row]:
+            data = light_data(light, table.world[row])
+            shining.append(replace(data, model=model) if model else data)
+    return sorted(shining, key=lambda data: data.model), headlit
 
 
 def _z_axis(world: Array) -> Vec3:

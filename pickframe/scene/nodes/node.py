@@ -56,8 +56,6 @@ class Node(EventTarget, Outlined, Clipped):
     _animations: tuple[Animation, ...] = ()
     _role: Role | None = None
     _watches_bounds = False  # whether its class overrides `on_bounds_change`
-    _has_own_lights = False  # see `confine_lights`
-    _lit_file = 0  # a number that the nodes from one file with lights share
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

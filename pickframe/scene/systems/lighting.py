@@ -1,51 +1,63 @@
-"""Which model each row of a tree is in, so that a model's own lights shine on that model alone."""
+"""A tree's lights, and the models whose own lights shine on them alone."""
 
-from typing import Any
+import itertools
 
 import numpy as np
 
+from pickframe.scene.core.system import Changes, Reading, System, join
+from pickframe.scene.core.tree import Tree
+from pickframe.scene.core.tree_node import TreeNode
 from pickframe_common.types import Array
-from pickframe_renderer.columns import grown
-from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer import limits
+
+_FILE_NUMBERS = itertools.count(1)
+_FILE = "_lit_file"  # a node's attribute, so that its clones have it: its file's number, and whether it is the top
 
 
-class LitModels:
-    """The rows of one tree that came from files with lights. It keeps the table's `model` and `lit_models`."""
+class Lights(System[TreeNode]):
+    """Lists the lights."""
 
-    def __init__(self, table: RowTable) -> None:
-        self._table = table
-        self.tops: set[int] = set()  # the rows of the models that have lights of their own
-        self._file = np.zeros(0, np.int64)
+    limit = limits.LIGHTS, "lights in one tree"
+
+
+class ModelLights(System[TreeNode]):
+    """Its members came from files with lights. It keeps the table's `model` and `lit_models`."""
+
+    columns = "_file", "_is_top", "_enclosing"
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self._file, self._is_top = np.zeros(0, np.int64), np.zeros(0, bool)
         self._enclosing = np.zeros(0, np.int32)  # as `table.model`, but also for the user's nodes inside a model
-        table.has_finishes = True
+        tree.table.has_finishes = True
 
-    def reserve(self, capacity: int) -> None:
-        if len(self._file) < capacity:
-            self._file, self._enclosing = grown(self._file, capacity), grown(self._enclosing, capacity)
+    def read(self, reading: Reading) -> None:
+        self._file[reading.rows] = self._is_top[reading.rows] = 0
+        for row, node in self.members_in(reading.rows).items():
+            self._file[row], self._is_top[row] = vars(node)[_FILE]
 
-    def read(self, rows: Array, files: list[int]) -> None:
-        """Take the number of each row's file, which is 0 unless the file has lights."""
-        self._file[rows] = files
-
-    def inherit(self, level: Array, parents: Array) -> None:
+    def inherit(self, rows: Array, parents: Array) -> None:
         """Put each row from a file in the model around it if that is from the same file, or else let it head one.
 
         The user's nodes pass that model down, though their own shading is outside it.
         """
-        files, around = self._file.take(level), self._enclosing.take(parents)
-        self._enclosing[level] = np.where((files == 0) | (files == self._file.take(around)), around, level)
-        if self.tops:
-            tops = list(self.tops.intersection(level.tolist()))
-            self._enclosing[tops] = tops
-        self._table.model[level] = self._enclosing.take(level) * (files > 0)
+        files, around = self._file.take(rows), self._enclosing.take(parents)
+        is_inside = ((files == 0) | (files == self._file.take(around))) & ~self._is_top.take(rows)
+        self._enclosing[rows] = enclosing = np.where(is_inside, around, rows)
+        self.tree.table.model[rows] = enclosing * (files > 0)
 
-    def with_relit(self, rows: Array, lights: set[int]) -> Array:
-        """These rows, and those of each model that has just got its first light or lost its last."""
-        table = self._table
-        lit = set(table.model[list(lights)].tolist()) - {0}
+    def finish(self, changes: Changes) -> None:
+        """Restyle each model that has just got its first light or lost its last."""
+        table = self.tree.table
+        lit = set(table.model[list(self.tree.members(Lights))].tolist()) - {0}
         relit, table.lit_models = lit ^ table.lit_models, lit
-        return np.union1d(rows, np.flatnonzero(np.isin(table.model, list(relit)))) if relit else rows
+        if relit:
+            table.refresh(np.flatnonzero(np.isin(table.model, list(relit))))
 
 
-def shining_lights(tree: Any) -> Any:
-    return tree.lights()
+def confine_lights(model: TreeNode) -> None:
+    """Have the lights that are in a model shine on it alone, and not count as the user's, in any scene it joins."""
+    number = next(_FILE_NUMBERS)
+    for node in model.walk():
+        vars(node)[_FILE] = number, node is model
+        join(node, ModelLights)
