@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.scene import Mesh, Node
-from pickframe.scene.nodes.mesh import shown_drawable
 from pickframe.scene.systems.placement import pinned_rows
+from pickframe.scene.systems.upright import shown_drawable
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec3
 from pickframe_renderer.spatial import aabb

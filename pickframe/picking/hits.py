@@ -7,7 +7,7 @@ import numpy as np
 
 from pickframe.scene import Hit, Node
 from pickframe.scene.hit import hit_on
-from pickframe.scene.nodes.mesh import shown_drawable
+from pickframe.scene.systems.upright import shown_drawable
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3

@@ -15,8 +15,8 @@ from pickframe.scene import DeformedMesh, Hit, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree_node import drawable_of
 from pickframe.scene.nodes.host_layer import has_host_id
-from pickframe.scene.nodes.mesh import shown_drawable
 from pickframe.scene.systems.markers import host_layers
+from pickframe.scene.systems.upright import shown_drawable
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 

@@ -37,7 +37,6 @@ from pickframe.scene.systems.pins import viewpoint_for
 from pickframe.scene.systems.skinning import Poser
 from .ancestry import lineage
 from .frames import read_transforms, scene_eye
-from pickframe.scene.systems.upright import Upright
 
 if TYPE_CHECKING:
     from pickframe.scene.nodes.lights import Light
@@ -71,7 +70,6 @@ S = TypeVar("S", bound=System[Any])
 class Role(Enum):
     """The kinds of node of which a tree keeps a list."""
 
-    SCREEN = auto()  # a `ScreenCamera`
     DEFORMED = auto()
     PIN = auto()
 
@@ -122,14 +120,11 @@ class Tree:
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.billboards: set[int] = set()
         self.pins: PinRig | None = None  # made when first needed
-        self.moves, self.upright = Moves(), Upright()
+        self.moves = Moves()
         self.bounds_watchers = BoundsWatchers()
         self.is_moving = False
         self._systems: dict[type[System[Any]], System[Any]] = {}
         self._pending = 0  # what the edits since the last flush affect
-        self._listed = {  # the roles for which a set of rows is all that is kept
-            Role.SCREEN: self.upright.cameras,
-        }
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these three are made when first needed
         self._poser: Poser | None = None
@@ -250,8 +245,6 @@ class Tree:
         elif role is Role.PIN:
             self.pins = self.pins or PinRig(self)
             self.pins.add(node)
-        else:
-            self._listed[role].add(row)
 
     def release(self, members: list[Node]) -> None:
         for node in members:
@@ -262,8 +255,6 @@ class Tree:
             for kind in node._systems:
                 self._systems[kind].release(row)
             self.billboards.discard(row)
-            if listed := self._listed.get(_ROLE(node)):
-                listed.discard(row)
             if node._watches_bounds:
                 self.bounds_watchers.discard(row)
         self.structure_version += 1
@@ -302,8 +293,6 @@ class Tree:
         self._reserve()
         if self.pins:
             self._dirty.update(self.pins.review(chain(self._dirty, arrivals)))
-        if (self.upright.cameras or self.upright.scope) and self.upright.follow(self.nodes):
-            self._dirty.update(row for row, node in enumerate(self.nodes) if node)
         dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
         for system in self._systems.values():
             if more := list(system.begin(dirty)):
@@ -428,8 +417,6 @@ class Tree:
         if self.pins and self.pins.lost:
             self._own_flags[list(self.pins.lost)] &= 0xFF ^ _HAS_VOLUME
         drawables = [node._drawable for node in nodes]
-        if self.upright.scope:
-            drawables = list(map(self.upright.shown, nodes, drawables))
         reading = Reading(rows, drawables, np.zeros(len(rows), bool))
         for system in self._systems.values():
             system.read(reading)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pickframe.scene.core.tree import editing, tree_of
+from pickframe.scene.core.tree import editing
 from pickframe.scene.core.tree_node import drawable_of
 from pickframe_common import checks
 from pickframe_common.fields import Affects, instance_of
@@ -15,11 +15,6 @@ from .node import NODE_HINTS, Node
 
 _as_drawable = instance_of(Drawable)  # type: ignore[type-abstract]
 _as_material = instance_of(Material)
-
-
-def shown_drawable(node: Node) -> Drawable | None:
-    """As `drawable_of`, but as it was last drawn, which under a `ScreenCamera` may be its mirror image."""
-    return tree_of(node).upright.shown(node, drawable_of(node))
 
 
 def has_element(node: Node, element: int) -> bool:

@@ -19,6 +19,7 @@ from pickframe.scene.rays import pick_ray
 from pickframe.scene.systems.billboards import Facing
 from pickframe.scene.systems.clipping import Clipped
 from pickframe.scene.systems.outlines import Outlined
+from pickframe.scene.systems.upright import is_y_down
 from pickframe_common import checks
 from pickframe_common.attributes import Hints
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
@@ -153,9 +154,8 @@ class Node(EventTarget, Outlined, Clipped):
     def is_y_down(self) -> bool:
         """Whether a `ScreenCamera` in its tree can see it, so that its y runs down the screen."""
         with reading(self):
-            tree = tree_of(self)
-            tree.flush()
-            return bool(self.scope & tree.upright.scope)
+            tree_of(self).flush()
+            return is_y_down(self)
 
     @property
     def alignment(self) -> Alignment:

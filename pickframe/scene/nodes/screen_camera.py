@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn
 
-from pickframe.scene.core.tree import Role
+from pickframe.scene.systems.upright import Upright
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .cameras import Camera
@@ -19,7 +19,7 @@ class ScreenCamera(Camera):
     """
 
     _perspective = False
-    _role = Role.SCREEN
+    _systems = (Upright,)
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(0, 2 * _DEPTH, fields)

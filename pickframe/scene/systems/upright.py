@@ -1,32 +1,40 @@
 """Keeping labels and the built-in shapes upright where a `ScreenCamera` has y run down."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING
 
+from pickframe.scene.core.system import Reading, System
+from pickframe.scene.core.tree import tree_of
+from pickframe.scene.core.tree_node import TreeNode, drawable_of
+from pickframe_common.types import Array
 from pickframe_renderer.drawables.drawable import Drawable
 
-if TYPE_CHECKING:
-    from pickframe.scene.nodes.node import Node
+
+class Upright(System[TreeNode]):
+    """Its members are the screen cameras. What they can see draws a mirror image of whatever was built with y up."""
+
+    scope = 0
+    """All of theirs together, as of the last flush."""
+
+    def begin(self, edited: Array) -> Iterable[int]:
+        before, self.scope = self.scope, reduce(or_, (camera.scope % 2**32 for camera in self.members.values()), 0)
+        return () if self.scope == before else [row for row, node in enumerate(self.tree.nodes) if node]
+
+    def read(self, reading: Reading) -> None:
+        if self.scope:
+            scopes = (self.tree.table.scope.take(reading.rows) & self.scope).tolist()
+            pairs = zip(reading.drawables, scopes, strict=True)
+            reading.drawables[:] = [each.with_y_down() if each and is_seen else each for each, is_seen in pairs]
 
 
-class Upright:
-    """A tree's screen cameras. The nodes that they can see draw a mirror image of whatever was built with y up."""
+def is_y_down(node: TreeNode) -> bool:
+    """Whether a screen camera could see the node at its tree's last flush."""
+    upright = tree_of(node).find(Upright)
+    return bool(upright and node.scope & upright.scope)
 
-    def __init__(self) -> None:
-        self.cameras: set[int] = set()
-        """Their rows."""
-        self.scope = 0
-        """All of theirs together, as of the last flush."""
 
-    def follow(self, nodes: list[Node | None]) -> bool:
-        """Take the cameras' scopes from the tree's nodes by row, and say whether that changes what any may draw."""
-        cameras = filter(None, map(nodes.__getitem__, self.cameras))
-        before, self.scope = self.scope, reduce(or_, (camera.scope % 2**32 for camera in cameras), 0)
-        return self.scope != before
-
-    def shown(self, node: Node, drawable: Drawable | None) -> Drawable | None:
-        """What a node with this drawable draws."""
-        return drawable.with_y_down() if drawable and node.scope & self.scope else drawable
+def shown_drawable(node: TreeNode) -> Drawable | None:
+    """What the node was last drawn with, which under a `ScreenCamera` may be a mirror image of its own drawable."""
+    drawable = drawable_of(node)
+    return drawable.with_y_down() if drawable and is_y_down(node) else drawable
