@@ -34,7 +34,6 @@ from pickframe.scene.systems.layout import BoundsWatchers, Columns, local_box
 from .moves import Moves
 from pickframe.scene.systems.placement import PinRig
 from pickframe.scene.systems.pins import viewpoint_for
-from pickframe.scene.systems.skinning import Poser
 from .ancestry import lineage
 from .frames import read_transforms, scene_eye
 
@@ -70,7 +69,6 @@ S = TypeVar("S", bound=System[Any])
 class Role(Enum):
     """The kinds of node of which a tree keeps a list."""
 
-    DEFORMED = auto()
     PIN = auto()
 
 
@@ -127,7 +125,6 @@ class Tree:
         self._pending = 0  # what the edits since the last flush affect
         self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these three are made when first needed
-        self._poser: Poser | None = None
         self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._observers: list[weakref.WeakMethod[Callable[[list[Node]], None]]] = []
@@ -239,10 +236,7 @@ class Tree:
             self.invalidate(_BOTH)
 
     def _enrol(self, node: Node, row: int, role: Role) -> None:
-        if role is Role.DEFORMED:
-            self._poser = self._poser or Poser(self)
-            self._poser.add(node)
-        elif role is Role.PIN:
+        if role is Role.PIN:
             self.pins = self.pins or PinRig(self)
             self.pins.add(node)
 
@@ -328,8 +322,6 @@ class Tree:
             refreshed = np.concatenate((refreshed, self._propagate(moved)))
         for system in self._systems.values():
             system.finish(Changes(refreshed, reread))
-        if self._poser:
-            self._poser.update(refreshed)
         if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self.parent)):
             self._rig = None
         if table.needs_restack:
@@ -360,8 +352,6 @@ class Tree:
         """Bring what depends on these rows' world matrices up to date, now that a view has written them."""
         for system in self._systems.values():
             system.finish(Changes(rows))
-        if self._poser:
-            self._poser.update(rows)
 
     def is_pinned(self, node: Node) -> bool:
         """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.frames import inverse, world_matrix
-from pickframe.scene.core.tree import Role, editing, flushed_tree, reading
+from pickframe.scene.core.tree import editing, flushed_tree, reading
+from pickframe.scene.systems.skinning import Skinning
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Array
@@ -47,7 +48,7 @@ class DeformedMesh(Mesh):
     _drawable: DeformedDrawable
     _joints: tuple[Node, ...] = ()
     _with_joints: Callable[[Sequence[Node]], Skin] | None = None  # holds the skin's arrays, so that clones share them
-    _role = Role.DEFORMED
+    _systems = (Skinning,)
 
     def __init__(
         self,

@@ -1,1 +1,1 @@
-"""The kinds of node state that a tree keeps up to date."""
+"""The kinds of node state that a tree keeps up to date, and the order in which their hooks run."""

@@ -1,49 +1,49 @@
-"""Works out the joint matrices and bounds of all a tree's deformed meshes together."""
+"""Working out the joint matrices and bounds of all a tree's deformed meshes together."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, cast
+from typing import Any, cast
 
 import numpy as np
 
+from pickframe.scene.core.system import Changes, System
+from pickframe.scene.core.tree import Tree
+from pickframe.scene.core.tree_node import TreeNode, drawable_of
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
+from pickframe_renderer.drawables.deformed import DeformedDrawable
 from pickframe_renderer.drawables.rig import Pose, Rig, morph_reach, skinned_boxes
 
-if TYPE_CHECKING:
-    from pickframe.scene.core.tree import Tree
-    from pickframe.scene.nodes.deformed import DeformedMesh
-    from pickframe.scene.nodes.node import Node
 
+class Skinning(System[Any]):
+    """Its members have a `DeformedDrawable`, a `skin` and `morph_weights`. It keeps the table's `poses`.
 
-class Poser:
-    """Keeps one entry for each joint of each mesh, in arrays. A mesh without a skin has one entry that never moves."""
+    Its arrays have one entry for each joint of each mesh. A mesh without a skin has one entry that never moves.
+    """
 
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        self._members: dict[DeformedMesh, None] = {}
-        self._involved: set[Node] = set()  # the meshes and their joints
+        super().__init__(tree)
+        self._involved: set[TreeNode] = set()  # the meshes and their joints
         self._is_stale = True
         self._serial = -1
-        self._rigs: list[Rig] = []
         tree.observe(self._on_nodes)
 
-    def add(self, mesh: Node) -> None:
-        self._members[cast("DeformedMesh", mesh)], self._is_stale = None, True
+    def adopt(self, row: int, node: Any) -> None:
+        super().adopt(row, node)
+        self._is_stale = True
 
-    def update(self, moved: Array) -> None:
-        """Pose each mesh whose own row, or a joint's, is among those that have `moved`."""
-        table = self._tree.table
+    def finish(self, changes: Changes) -> None:
+        """Pose each mesh whose own row, or a joint's, has moved."""
+        moved = changes.moved
+        table = self.tree.table
         if self._serial != table.drawables.journal.serial and not self._is_stale:  # a geometry may have been edited
             self._is_stale = any(
-                mesh._drawable is not drawable or drawable.rig is not rig  # noqa: SLF001
+                drawable_of(mesh) is not drawable or drawable.rig is not rig
                 for mesh, drawable, rig in zip(self._meshes, self._drawables, self._rigs, strict=True)
             )
         self._serial = table.drawables.journal.serial
         if self._is_stale:
             self._lay_out()
             moved = self._rows
-        if not self._members:
+        if not self.members:
             return
         has_moved = np.zeros(table.count, bool)
         has_moved[moved] = True
@@ -52,16 +52,16 @@ class Poser:
             with np.errstate(all="ignore"):  # a mesh that is scaled to zero has no frame, and is not drawn
                 self._pose(due)
 
-    def _on_nodes(self, nodes: list[Node]) -> None:
+    def _on_nodes(self, nodes: list[TreeNode]) -> None:
         self._is_stale |= not self._involved.isdisjoint(nodes)
 
     def _lay_out(self) -> None:
-        tree, table = self._tree, self._tree.table
-        self._meshes = meshes = list(filter(tree.contains, self._members))
-        self._members, self._involved, self._is_stale = dict.fromkeys(meshes), set(meshes), False
-        self._drawables = [mesh._drawable for mesh in meshes]  # noqa: SLF001
+        table = self.tree.table
+        self._meshes = meshes = list(self.members.values())
+        self._involved, self._is_stale = set(meshes), False
+        self._drawables = cast("list[DeformedDrawable]", list(map(drawable_of, meshes)))
         self._rigs = rigs = [drawable.rig for drawable in self._drawables]
-        self._rows = np.array(list(map(tree.row_of, meshes)), np.intp)
+        self._rows = np.array(list(self.members), np.intp)
         if not meshes:
             table.poses.resize(0)
             return
@@ -88,19 +88,19 @@ class Poser:
         table.first_pose_texel[self._rows] = first
         table.restyled.record(self._rows)
 
-    def _bind(self, mesh: DeformedMesh, rig: Rig, start: int) -> None:
+    def _bind(self, mesh: Any, rig: Rig, start: int) -> None:
         """Fill in the entries of the mesh's joints. One that is not in this tree stays as it was bound."""
         if (skin := mesh.skin) is None:
             return
         used = rig.deformation.used
         joints = {slot: skin.joints[joint] for slot, joint in enumerate(used.tolist()) if joint >= 0}
         self._involved.update(joints.values())
-        slots = np.array([slot for slot, joint in joints.items() if self._tree.contains(joint)], np.intp)
-        self._joint_rows[start + slots] = [self._tree.row_of(joints[slot]) for slot in slots.tolist()]
+        slots = np.array([slot for slot, joint in joints.items() if self.tree.contains(joint)], np.intp)
+        self._joint_rows[start + slots] = [self.tree.row_of(joints[slot]) for slot in slots.tolist()]
         self._inverse_binds[start + slots] = skin.inverse_binds[used.take(slots), :3]
 
     def _pose(self, due: Array) -> None:
-        table, chosen, entries = self._tree.table, np.flatnonzero(due), np.flatnonzero(due.take(self._mesh))
+        table, chosen, entries = self.tree.table, np.flatnonzero(due), np.flatnonzero(due.take(self._mesh))
         rows = self._rows.take(chosen)
         mesh = (due.cumsum() - 1).take(self._mesh.take(entries))  # each entry's place among the chosen
         frames, joint_rows = table.world.take(rows, 0), self._joint_rows.take(entries)
