@@ -8,7 +8,8 @@ import numpy as np
 
 from pickframe.constants import PARALLEL
 from pickframe.scene import Node
-from pickframe.scene.core.frames import ORIGIN, depends_on_view, local_matrices, translation_frame
+from pickframe.scene.core.frames import ORIGIN, depends_on_view, local_matrices
+from pickframe.scene.systems.pins import translation_frame
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
 from pickframe_renderer import quaternions

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from pickframe.constants import EDGE_MARGIN
 from pickframe.scene import Hit, Node
 from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.core.frames import depends_on_view, placing_chain
+from pickframe.scene.core.frames import depends_on_view
 from pickframe.scene.systems.billboards import facing_of
+from pickframe.scene.systems.pins import placing_chain
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec3
 

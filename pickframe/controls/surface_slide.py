@@ -8,7 +8,7 @@ from pickframe.gestures.context import GestureContext
 from pickframe.picking.pick_point import PickPoint
 from pickframe.scene import Hit, Lines, Node, Points
 from pickframe.scene.core.ancestry import descent_test, lineage
-from pickframe.scene.core.frames import translation_frame
+from pickframe.scene.systems.pins import translation_frame
 from pickframe.scene.systems.placement import is_pinned
 from pickframe_common.types import Array, Vec2
 

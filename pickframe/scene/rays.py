@@ -13,6 +13,7 @@ from .core.ancestry import descent_test, lineage
 from .core.tree import Tree, flushed_tree, reading
 from .hit import Hit, hit_on
 from .systems.markers import HitAreas, host_layers
+from .systems.placement import is_pinned, pinned_rows
 
 if TYPE_CHECKING:
     from .nodes.node import Node
@@ -35,9 +36,9 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
             )
 
         def counts(row: int) -> bool:
-            return is_below(node := tree.node(row)) and not tree.is_pinned(node) and row not in areas
+            return is_below(node := tree.node(row)) and not is_pinned(node) and row not in areas
 
-        accept = counts if top.parent or tree.pins or areas else None
+        accept = counts if top.parent or len(pinned_rows(tree)) or areas else None
         found = cast(tree.table, ray, scope, accept)
         length = found[1].distance if found else math.inf
         if not ignores_unseen and (row := unseen(tree.table, ray, length, scope, accept)):

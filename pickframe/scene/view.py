@@ -1,7 +1,7 @@
 """A rectangle of the window that shows a scene through a camera."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -110,8 +110,7 @@ class View(Strict):
         return checks.read_only(world_matrix(instance_of(Node)("node", node), self._eye()))
 
     def _eye(self) -> Eye:
-        eye = eye_of(self.camera)
-        return Eye(eye.position, eye.axes, eye.carriers, self._current_viewpoint())
+        return replace(eye_of(self.camera), viewpoint=self._current_viewpoint())
 
     def _to_pixels(self, x: float, y: float) -> Vec2:
         """As physical pixels from the view's own top left."""

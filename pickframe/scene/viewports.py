@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from pickframe_common.threads import ThreadGuard
@@ -12,8 +13,7 @@ from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 from .core.eye import Eye
 from .core.tree import Tree, tree_of
 from .nodes.cameras import Camera, eye_of
-from .nodes.scene import Scene
-from .systems.pins import set_shown
+from .nodes.scene import Scene, set_shown
 from .view import Rect, View, Window, box_of
 
 
@@ -98,12 +98,10 @@ class Viewport(View):
     def prepare(self) -> Versions:
         """Ready the tree's table and `viewpoint` for a pass, with billboards and pins as this view sees them."""
         versions = self.versions()
-        if self.tree.billboards:  # another view, or `pick_ray`, may have turned them since
-            self.tree.turn_billboards(eye_of(self.camera))
         if versions != self._prepared:
             self._prepared, self.viewpoint = versions, self._current_viewpoint()
-        if self.tree.pins:
-            self.tree.place_pins(self.eye(), self.viewpoint)
+        # Another view, or `pick_ray`, may have placed them since.
+        self.tree.before_view(lambda: replace(eye_of(self.camera), viewpoint=self.viewpoint))
         return versions
 
 

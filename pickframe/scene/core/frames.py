@@ -16,8 +16,6 @@ from pickframe_common.types import Array, Vec3
 from pickframe_renderer import matrices, quaternions
 from pickframe_renderer.quaternions import IDENTITY
 
-from pickframe.scene.systems.billboards import BillboardFrames, facing_of
-from pickframe.scene.systems.pins import Pinned, pinned_worlds, viewpoint_for
 
 from .ancestry import lineage
 
@@ -85,59 +83,16 @@ def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
     """The 4x4 matrix reached from `start` down a chain of nodes. Billboards and pins follow `eye`, if any."""
     matrix = start.copy()
     for node, local in zip(nodes, local_matrices(nodes), strict=True):
-        if eye and isinstance(node, Pinned):
-            target, viewpoint = followed_by(node), eye.viewpoint or viewpoint_for(lineage(node)[-1], eye)
-            base, centre = (world_matrix(target, eye), target.center) if target else (matrix, ORIGIN)
-            axes = np.array([str(node.axes)])
-            matrix[:3] = pinned_worlds(base[None, :3], np.array([centre]), local[None], axes, eye, viewpoint)[0]
-            continue
-        matrix[:3] = matrices.compose(matrix[:3], local)
-        if eye and (mode := facing_of(node)) and node not in eye.carriers:
-            matrix[:3, :3] = BillboardFrames(matrix[None, :3], mode).turned(eye)[0]
+        if eye and depends_on_view(node):
+            matrix[:3] = node._world_in_view(matrix[:3], local, eye)  # noqa: SLF001
+        else:
+            matrix[:3] = matrices.compose(matrix[:3], local)
     return matrix
 
 
-def followed_by(pin: Pinned) -> Node | None:
-    """A pin's target, unless that is in another tree, or its place depends on the pin's own."""
-    target = pin.target
-    if not (target and pin.parent) or lineage(target)[-1] is not lineage(pin.parent)[-1]:
-        return None
-    return None if pin in pins_before(pin) else target
-
-
-def placing_chain(node: Node) -> list[Node]:
-    """A node and all that give it its place, innermost first. That way leads from a pin to the target it follows."""
-    nodes = [node]
-    while following := (isinstance(node, Pinned) and followed_by(node)) or node.parent:
-        nodes.append(node := following)
-    return nodes
-
-
-def translation_frame(node: Node, eye: Eye | None) -> Array:
-    """The 4x4 world matrix of the frame that a node's `translation` is in: its parent's, or a pin's target's."""
-    if isinstance(node, Pinned) and (target := followed_by(node)):
-        frame = world_matrix(target, eye)
-        frame[:, 3] = frame @ (*target.center, 1)
-        return frame
-    return world_matrix(node.parent, eye) if node.parent else np.eye(4)
-
-
-def pins_before(pin: Pinned) -> set[Pinned]:
-    """The pins on whose places this one's depends, through parents and targets."""
-    found: set[Pinned] = set()
-    waiting = [pin.parent, pin.target]
-    while waiting:
-        if node := waiting.pop():
-            waiting.append(node.parent)
-            if isinstance(node, Pinned) and node not in found:
-                found.add(node)
-                waiting.append(node.target)
-    return found
-
-
 def depends_on_view(node: Node) -> bool:
-    """Whether it is a billboard or a pin, whose axes its own fields do not give."""
-    return bool(facing_of(node)) or isinstance(node, Pinned)
+    """Whether its own fields and its parent do not give its world matrix, as with a billboard or a pin."""
+    return node._depends_on_view  # noqa: SLF001
 
 
 def inverse(matrix: Array, nodes: Sequence[Node]) -> Array:

@@ -27,13 +27,9 @@ from pickframe_renderer.resources.lights import LightData
 from pickframe_renderer.resources.tracking import Watched
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from pickframe.scene.systems.billboard_rig import BillboardRig
-from pickframe.scene.systems.billboards import MODES, facing_of
 from .live import LiveTransforms
-from pickframe.scene.systems.layout import BoundsWatchers, Columns, local_box
+
 from .moves import Moves
-from pickframe.scene.systems.placement import PinRig
-from pickframe.scene.systems.pins import viewpoint_for
 from .ancestry import lineage
 from .frames import read_transforms, scene_eye
 
@@ -45,7 +41,7 @@ if TYPE_CHECKING:
 _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden")
 _SHARED = attrgetter("_drawable", "_material")
-_ROW, _PARENT, _ROLE = attrgetter("_row"), attrgetter("_parent"), attrgetter("_role")
+_ROW, _PARENT = attrgetter("_row"), attrgetter("_parent")
 _PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
 _FEW = 128  # nodes; up to this many, asking them for their children beats scanning a column
 
@@ -66,12 +62,6 @@ def _flags(visible: bool, pickable: bool, when_hidden: bool) -> int:
 S = TypeVar("S", bound=System[Any])
 
 
-class Role(Enum):
-    """The kinds of node of which a tree keeps a list."""
-
-    PIN = auto()
-
-
 def tree_of(node: Node) -> Tree:
     """The tree that a node is in, built on first need."""
     return node._tree or Tree(lineage(node)[-1])
@@ -81,11 +71,7 @@ def flushed_tree(node: Node) -> Tree:
     """The node's tree, up to date, with its billboards and pins as the scene's camera sees them."""
     tree = tree_of(node)
     tree.flush()
-    if tree.billboards:
-        tree.turn_billboards(scene_eye(tree.root))
-    if tree.pins:
-        eye = scene_eye(tree.root)
-        tree.place_pins(eye, viewpoint_for(tree.root, eye))
+    tree.before_view(lambda: scene_eye(tree.root))
     return tree
 
 
@@ -109,6 +95,8 @@ class Tree:
     """Mirrors a root and all below it into a `RowTable`. Row 0 is the world; each other is a node's, or free."""
 
     def __init__(self, root: Node) -> None:
+        from pickframe.scene.systems.layout import BoundsWatchers
+
         self.root = root
         self.guard = ThreadGuard()
         self.table = RowTable(self.invalidate, self._guards)
@@ -116,16 +104,12 @@ class Tree:
         self.looks_version = 0  # rises with a flush that may have changed the picture
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
-        self.billboards: set[int] = set()
-        self.pins: PinRig | None = None  # made when first needed
         self.moves = Moves()
         self.bounds_watchers = BoundsWatchers()
         self.is_moving = False
         self._systems: dict[type[System[Any]], System[Any]] = {}
         self._pending = 0  # what the edits since the last flush affect
-        self._rig: BillboardRig | None = None
         self._live: LiveTransforms | None = None  # these three are made when first needed
-        self._eye: Eye | None = None  # what the billboards are turned to, if they are
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._observers: list[weakref.WeakMethod[Callable[[list[Node]], None]]] = []
         self._free: list[int] = []
@@ -225,20 +209,11 @@ class Tree:
                     self.system(kind).adopt(row, node)
                 if node._watches_bounds:
                     self.bounds_watchers.rows.add(row)
-                if facing_of(node):
-                    self.billboards.add(row)
-                elif role := node._role:
-                    self._enrol(node, row, role)
             state["_depth"] = parent._depth + 1 if (parent := node._parent) else 0
         self._arrivals += map(_ROW, members)
         self.announce(members)
         if _BOTH & ~self._pending:
             self.invalidate(_BOTH)
-
-    def _enrol(self, node: Node, row: int, role: Role) -> None:
-        if role is Role.PIN:
-            self.pins = self.pins or PinRig(self)
-            self.pins.add(node)
 
     def release(self, members: list[Node]) -> None:
         for node in members:
@@ -248,7 +223,6 @@ class Tree:
             self._dirty.add(row)
             for kind in node._systems:
                 self._systems[kind].release(row)
-            self.billboards.discard(row)
             if node._watches_bounds:
                 self.bounds_watchers.discard(row)
         self.structure_version += 1
@@ -276,6 +250,8 @@ class Tree:
 
     def local_box(self, row: int) -> Array:
         """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
+        from pickframe.scene.systems.layout import Columns, local_box
+
         columns = self.table, self.moves.local, self.parent, self._visible_children, {row: planes for row, node in enumerate(self.nodes) if node and (planes := node.local_clip_planes)}
         return local_box(Columns(*columns), self.bounds_watchers, row)
 
@@ -285,8 +261,6 @@ class Tree:
         self.hits_version += bool(pending & Affects.HITS)
         arrivals, self._arrivals = self._arrivals, []
         self._reserve()
-        if self.pins:
-            self._dirty.update(self.pins.review(chain(self._dirty, arrivals)))
         dirty, self._dirty = distinct(np.array([*self._dirty, *arrivals], np.intp)), set()
         for system in self._systems.values():
             if more := list(system.begin(dirty)):
@@ -322,40 +296,16 @@ class Tree:
             refreshed = np.concatenate((refreshed, self._propagate(moved)))
         for system in self._systems.values():
             system.finish(Changes(refreshed, reread))
-        if self._rig and (not self.billboards.isdisjoint(arrivals) or self._rig.concerns(refreshed, self.parent)):
-            self._rig = None
         if table.needs_restack:
             self._restack()
 
-    def turn_billboards(self, eye: Eye | None) -> None:
-        """Turn the billboards of a flushed tree. This is no edit: the versions stay as they are."""
-        if eye is None or (eye == self._eye and self._rig):
-            return
-        if self._rig is None or self._eye is None or eye.carriers != self._eye.carriers:
-            modes = np.zeros(len(self.nodes), np.int8)
-            billboards = np.fromiter(self.billboards, np.intp)
-            modes[billboards] = [MODES.index(facing_of(self.node(row))) for row in billboards.tolist()]
-            modes[[self.row_of(node) for node in eye.carriers if self.contains(node)]] = 0
-            levels = list(self._levels(billboards))
-            self._rig = BillboardRig(levels, self.table.world, self.parent, self.moves.local, modes)
-        self._eye = eye
-        self._rig.turn(self.table.world, eye)
-        self.table.mark_moved(self._rig.rows)
-        self._follow_view(self._rig.rows)
-
-    def place_pins(self, eye: Eye | None, viewpoint: Viewpoint | None) -> None:
-        """As `turn_billboards`, which must come first."""
-        if self.pins and self.pins.place(eye, viewpoint):
-            self._follow_view(self.pins.rows)
-
-    def _follow_view(self, rows: Array) -> None:
-        """Bring what depends on these rows' world matrices up to date, now that a view has written them."""
-        for system in self._systems.values():
-            system.finish(Changes(rows))
-
-    def is_pinned(self, node: Node) -> bool:
-        """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""
-        return bool(self.pins and self.pins.holds(node))
+    def before_view(self, eye_of_view: Callable[[], Eye | None]) -> None:
+        """Ready a flushed tree for one view's pass. This is no edit: the versions stay as they are."""
+        systems = list(self._systems.values())
+        for rank, system in enumerate(systems):
+            if len(moved := system.before_view(eye_of_view)):
+                for later in systems[rank + 1 :]:
+                    later.finish(Changes(moved))
 
     def invalidate(self, affects: int) -> None:
         """Note that a flush is due, and wake whoever watches."""
@@ -404,8 +354,6 @@ class Tree:
         self._own_flags[rows] = list(starmap(_flags, map(_FLAG_FIELDS, nodes)))
         if len(flat := rows[self.moves.read(rows, read_transforms(nodes))]):
             self._own_flags[flat] ^= _HAS_VOLUME
-        if self.pins and self.pins.lost:
-            self._own_flags[list(self.pins.lost)] &= 0xFF ^ _HAS_VOLUME
         drawables = [node._drawable for node in nodes]
         reading = Reading(rows, drawables, np.zeros(len(rows), bool))
         for system in self._systems.values():
@@ -437,8 +385,7 @@ class Tree:
 
     def _visible_children(self, level: Array) -> Array:
         children = self._children(level)
-        if self.pins:  # what hangs from one has no size in the frames above it
-            children = children[~np.isin(children, self.pins.own_rows())]
+        children = children[[not hasattr(node, "axes") for node in self.nodes_at(children)]] if len(children) else children
         return children.compress(self._own_flags.take(children) & _VISIBLE)
 
     def _inherit(self, level: Array) -> None:

@@ -16,7 +16,7 @@ from pickframe_common import checks
 from pickframe_common.attributes import Strict, is_built_in
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_common.types import Array, Vec3, Vector
-from pickframe_renderer import Material, quaternions
+from pickframe_renderer import Material, matrices, quaternions
 from pickframe_renderer.drawables.drawable import Drawable
 
 from .ancestry import lineage
@@ -76,6 +76,7 @@ class TreeNode(Strict):
     _systems: tuple[type[System[Any]], ...] = ()  # of which it is a member; a class has those of all its bases
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = False
+    _depends_on_view = False  # if so, `_world_in_view` places it
     _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -257,6 +258,10 @@ class TreeNode(Strict):
     def _changed(self, affects: int = Affects.BOTH) -> None:
         if self._tree and affects:
             self._tree.mark_dirty(self._row, affects)
+
+    def _world_in_view(self, parent_world: Array, local: Array, eye: Eye) -> Array:
+        """The (3, 4) world matrix as one view sees it."""
+        return matrices.compose(parent_world, local)
 
     def _scene_eye(self) -> Eye | None:
         """What billboards below this root turn to when no view says otherwise."""

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from pickframe.scene.systems.billboards import Facing
-from pickframe_common.fields import Field, one_of
+from pickframe.scene.systems.billboards import Turning
+from pickframe.scene.systems.placement import ViewPlaced
 
 from .node import Node
 
 
-class Billboard(Node):
+class Billboard(Node, Turning, ViewPlaced):
     """Turns its +Z to the camera of whichever view is drawn or picked. The turn never shows in `rotation`.
 
     | `mode` | +Z points | The other axes |
@@ -19,8 +19,6 @@ class Billboard(Node):
     | `always_face_center` | at the eye | turn as little as they can |
     | `rigid_face_center` | at the eye | Y follows the camera's |
     """
-
-    mode = Field(Facing.RIGID_FACE_CAMERA, one_of(Facing))
 
     def __init__(self, mode: str = "rigid_face_camera", **fields: Any) -> None:
         super().__init__(mode=mode, **fields)

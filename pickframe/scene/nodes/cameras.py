@@ -8,9 +8,8 @@ import numpy as np
 
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.eye import Eye
-from pickframe.scene.core.frames import world_matrix
+from pickframe.scene.core.frames import depends_on_view, world_matrix
 from pickframe.scene.core.tree import editing
-from pickframe.scene.systems.billboards import facing_of
 from pickframe_common import checks
 from pickframe_common.fields import Field, optional
 from pickframe_common.types import Vec3, Vector
@@ -102,13 +101,13 @@ class Camera(Node, ABC):
     def _eye(self) -> Eye:
         """Where the camera is. The same object is given until it or an ancestor moves."""
         nodes = lineage(self)
-        pose = [(n, facing_of(n), n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in nodes]
+        pose = [(n, n.translation, n.rotation, n.scale, n.center, n.scale_orientation) for n in nodes]
         if pose != self._pose:
             world = world_matrix(self, turned=False)
             right, up, back = map(tuple, quaternions.look_basis(world[:3, 2], world[:3, 1]).T.tolist())
             x, y, z = world[:3, 3].tolist()
             self._pose = pose
-            self._posed_eye = Eye((x, y, z), (right, up, back), tuple(filter(facing_of, nodes)))
+            self._posed_eye = Eye((x, y, z), (right, up, back), tuple(filter(depends_on_view, nodes)))
         return self._posed_eye
 
     def _viewpoint(self, width: int, height: int, pixel_ratio: float) -> Viewpoint:

@@ -12,13 +12,13 @@ from pickframe.scene.alignment import Alignment, align_tree, checked_alignment
 from pickframe.scene.animation import Animation, as_animations
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.decompose import TRANSFORM_FIELDS, transform_fields
-from pickframe.scene.core.tree import Role, editing, flushed_tree, reading, tree_of
+from pickframe.scene.core.tree import editing, flushed_tree, reading, tree_of
 from pickframe.scene.core.tree_node import scope_mask
 from pickframe.scene.hit import Hit
 from pickframe.scene.rays import pick_ray
-from pickframe.scene.systems.billboards import Facing
 from pickframe.scene.systems.clipping import Clipped
 from pickframe.scene.systems.outlines import Outlined
+from pickframe.scene.systems.placement import is_pinned, pinned_rows
 from pickframe.scene.systems.upright import is_y_down
 from pickframe_common import checks
 from pickframe_common.attributes import Hints
@@ -53,9 +53,7 @@ class Node(EventTarget, Outlined, Clipped):
     _name_hints = NODE_HINTS
 
     _alignment: Alignment = (None, None)
-    _mode: Facing | None = None  # of a billboard
     _animations: tuple[Animation, ...] = ()
-    _role: Role | None = None
     _watches_bounds = False  # whether its class overrides `on_bounds_change`
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -127,8 +125,8 @@ class Node(EventTarget, Outlined, Clipped):
         with reading(self):
             tree = flushed_tree(self)
             rows = np.array(list(map(tree.row_of, self.walk())))
-            if tree.pins and not tree.is_pinned(self):
-                rows = rows[~np.isin(rows, tree.pins.rows)]
+            if not is_pinned(self):
+                rows = rows[~np.isin(rows, pinned_rows(tree))]
             box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
         return _corners(box)
 

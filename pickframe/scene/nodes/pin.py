@@ -3,15 +3,15 @@
 from typing import Any
 
 from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.core.tree import Role
 from pickframe.scene.systems.clipping import Clipping
-from pickframe.scene.systems.pins import PinAxes, Pinned
-from pickframe_common.fields import Affects, Field, instance_of, one_of, optional
+from pickframe.scene.systems.pins import Pinned
+from pickframe.scene.systems.placement import ViewPlaced
+from pickframe_common.fields import Affects, instance_of, optional
 
 from .node import Node
 
 
-class Pin(Node, Pinned):
+class Pin(Node, Pinned, ViewPlaced):
     """Stands at a place in the world, and gives its children logical pixels as their unit, in each view.
 
     With a `target`, it stands at that node's `center`, however that moves, and its own `translation` is an offset in
@@ -24,10 +24,8 @@ class Pin(Node, Pinned):
     nodes above leave it out. Its `world_matrix` is that in the first view through the scene's camera.
     """
 
-    axes = Field(PinAxes.SCREEN, one_of(PinAxes))
     _target: Node | None = None
     _systems = (Clipping,)
-    _role = Role.PIN
 
     def __init__(self, target: Node | None = None, axes: str = "screen", **fields: Any) -> None:
         super().__init__(axes=axes, **fields)

@@ -1,7 +1,9 @@
 """The root of a tree that an app shows."""
 
 import copy
-from typing import Any
+import weakref
+from dataclasses import replace
+from typing import Any, Protocol
 
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.decompose import transform_fields
@@ -12,6 +14,7 @@ from pickframe_common import checks
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
 from pickframe_renderer.resources.colors import Rgba, affects_by_alpha, rgba
 from pickframe_renderer.resources.environment import NEUTRAL, as_environment
+from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .cameras import Camera, PerspectiveCamera, eye_of
 from .node import Node
@@ -70,4 +73,23 @@ class Scene(Node):
                 set_fields(self._camera, transform_fields(world_matrix(shared, turned=False), shared.center))
 
     def _scene_eye(self) -> Eye:
-        return eye_of(self._camera)
+        """Its camera's, with the viewpoint of the first view through that camera, or else of its first view."""
+        viewers = [viewer for ref in _VIEWERS.get(self, ()) if (viewer := ref())]
+        chosen = [viewer for viewer in viewers if viewer.camera is self._camera] or viewers
+        return replace(eye_of(self._camera), viewpoint=chosen[0].current_viewpoint() if chosen else None)
+
+
+class Viewer(Protocol):
+    """A view of a scene."""
+
+    @property
+    def camera(self) -> Camera: ...
+    def current_viewpoint(self) -> Viewpoint: ...
+
+
+_VIEWERS: weakref.WeakKeyDictionary[Scene, list[weakref.ref[Viewer]]] = weakref.WeakKeyDictionary()
+
+
+def set_shown(scene: Scene, viewer: Viewer, is_shown: bool) -> None:
+    others = [ref for ref in _VIEWERS.get(scene, ()) if ref() not in (None, viewer)]
+    _VIEWERS[scene] = [*others, weakref.ref(viewer)] if is_shown else others

@@ -3,18 +3,14 @@
 Vectors here have shape (3, n), so that each component is one long array and numpy runs at full speed.
 """
 
-from __future__ import annotations
-
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pickframe.scene.core.eye import Eye
+from pickframe.scene.core.tree_node import TreeNode
+from pickframe_common.fields import Field, one_of
 from pickframe_common.types import Array
-
-if TYPE_CHECKING:
-    from pickframe.scene.nodes.node import Node
 
 _TINY = 1e-9  # of a unit vector's length: anything shorter has no direction
 
@@ -29,58 +25,54 @@ class Facing(StrEnum):
     RIGID_FACE_CENTER = "rigid_face_center"
 
 
-MODES = (None, *Facing)
-"""A column of modes holds places in this tuple."""
+class Turning(TreeNode):
+    """The part of a `Billboard` that placement reads."""
+
+    mode = Field(Facing.RIGID_FACE_CAMERA, one_of(Facing))
 
 
-def facing_of(node: Node) -> Facing | None:
+def facing_of(node: TreeNode) -> Facing | None:
     """The mode of a billboard, and None for any other node."""
-    return node._mode  # noqa: SLF001
+    return node.mode if isinstance(node, Turning) else None
 
 
-class BillboardFrames:
-    """Billboards' world transforms before the turn, with all that can be worked out without a camera."""
+def turned(worlds: Array, mode: Facing, eye: Eye) -> Array:
+    """The (n, 3, 3) linear parts of billboards' world transforms after the turn, given the (n, 3, 4) ones before it."""
+    columns = np.ascontiguousarray(worlds.transpose(2, 1, 0))
+    product: Array = np.einsum("kin,jkn->nij", columns[:3], _turn(columns[:3], columns[3], mode, eye))
+    return product
 
-    def __init__(self, worlds: Array, mode: Facing) -> None:
-        self._mode = mode
-        columns = np.ascontiguousarray(worlds.transpose(2, 1, 0))
-        self._linear, self._origins = columns[:3], columns[3]
-        a, b, c = self._linear / np.maximum(np.abs(self._linear).max(axis=(0, 1)), 1e-300)
-        # Only directions are needed, so cofactors do for the inverse, and stay finite where it does not exist.
-        cofactors = np.array((_cross(b, c), _cross(c, a), _cross(a, b)))
-        self._handedness = np.sign((a * cofactors[0]).sum(axis=0))
-        self._inverse = cofactors * self._handedness
 
-    def turned(self, eye: Eye) -> Array:
-        """The (n, 3, 3) linear parts of the world transforms after the turn."""
-        turn = self._turn(eye)
-        product: Array = np.einsum("kin,jkn->nij", self._linear, turn)
-        return product
+def _turn(linear: Array, origins: Array, mode: Facing, eye: Eye) -> Array:
+    """The three columns of each turn, in the billboard's own frame; no turn wherever it is undefined."""
+    a, b, c = linear / np.maximum(np.abs(linear).max(axis=(0, 1)), 1e-300)
+    # Only directions are needed, so cofactors do for the inverse, and stay finite where it does not exist.
+    cofactors = np.array((_cross(b, c), _cross(c, a), _cross(a, b)))
+    handedness = np.sign((a * cofactors[0]).sum(axis=0))
+    inverse = cofactors * handedness
 
-    def _turn(self, eye: Eye) -> Array:
-        """The three columns of each turn, in the billboard's own frame; no turn wherever it is undefined."""
-        if self._mode in (Facing.ALWAYS_FACE_CENTER, Facing.RIGID_FACE_CENTER):
-            z, defined = _unit(np.einsum("ijn,jn->in", self._inverse, np.array(eye.position)[:, None] - self._origins))
-        else:
-            z, defined = self._axis(eye, 2)
-        if self._mode is Facing.RIGID_FACE_CAMERA:
-            # Under a mirror, X is flipped, so that the mirror stays one and front faces stay in front.
-            columns = self._axis(eye, 0)[0] * self._handedness, self._axis(eye, 1)[0], z
-        elif self._mode is Facing.RIGID_FACE_CENTER:
-            x, defined = _unit(_cross(self._axis(eye, 1)[0], z), _TINY)
-            columns = x, _cross(z, x), z
-        elif self._mode is Facing.ROTATE_ABOUT_UP:
-            z, defined = _unit(z * np.array((1, 0, 1))[:, None], _TINY)
-            up = np.broadcast_to(np.array((0.0, 1, 0))[:, None], z.shape)
-            columns = _cross(up, z), up, z
-        else:
-            columns = _arc_from_z(z)
-        turn = np.array(columns)
-        turn[:, :, ~defined] = np.eye(3)[:, :, None]
-        return turn
+    def camera_axis(number: int) -> tuple[Array, Array]:
+        return _unit(np.einsum("ijn,j->in", inverse, eye.axes[number]))
 
-    def _axis(self, eye: Eye, number: int) -> tuple[Array, Array]:
-        return _unit(np.einsum("ijn,j->in", self._inverse, eye.axes[number]))
+    if mode in (Facing.ALWAYS_FACE_CENTER, Facing.RIGID_FACE_CENTER):
+        z, defined = _unit(np.einsum("ijn,jn->in", inverse, np.array(eye.position)[:, None] - origins))
+    else:
+        z, defined = camera_axis(2)
+    if mode is Facing.RIGID_FACE_CAMERA:
+        # Under a mirror, X is flipped, so that the mirror stays one and front faces stay in front.
+        columns = camera_axis(0)[0] * handedness, camera_axis(1)[0], z
+    elif mode is Facing.RIGID_FACE_CENTER:
+        x, defined = _unit(_cross(camera_axis(1)[0], z), _TINY)
+        columns = x, _cross(z, x), z
+    elif mode is Facing.ROTATE_ABOUT_UP:
+        z, defined = _unit(z * np.array((1, 0, 1))[:, None], _TINY)
+        up = np.broadcast_to(np.array((0.0, 1, 0))[:, None], z.shape)
+        columns = _cross(up, z), up, z
+    else:
+        columns = _arc_from_z(z)
+    turn = np.array(columns)
+    turn[:, :, ~defined] = np.eye(3)[:, :, None]
+    return turn
 
 
 def _arc_from_z(target: Array) -> tuple[Array, Array, Array]:

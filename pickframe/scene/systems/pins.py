@@ -1,21 +1,18 @@
-"""Where a pin stands and how large its unit is in one view, for many pins at once."""
+"""What a pin follows, where it stands, and how large its unit is in one view."""
 
 from __future__ import annotations
 
-import weakref
-from dataclasses import replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.eye import Eye
+from pickframe.scene.core.frames import world_matrix
+from pickframe.scene.core.tree_node import TreeNode
+from pickframe_common.fields import Field, one_of
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
-from pickframe_renderer.spatial.viewpoint import Viewpoint
-
-if TYPE_CHECKING:
-    from pickframe.scene.nodes.node import Node
 
 _FLAT = 1e-9  # the volume of three unit axes below which they are no frame
 
@@ -28,45 +25,56 @@ class PinAxes(StrEnum):
     TARGET = "target"
 
 
-class Pinned:
-    """A `Pin`, as the modules that `Node` is built on know it."""
+class Pinned(TreeNode):
+    """The part of a `Pin` that placement reads."""
 
-    if TYPE_CHECKING:
+    axes = Field(PinAxes.SCREEN, one_of(PinAxes))
+    _target: TreeNode | None = None
 
-        @property
-        def parent(self) -> Node | None: ...
-        @property
-        def target(self) -> Node | None: ...
-        @property
-        def axes(self) -> PinAxes: ...
+    @property
+    def target(self) -> TreeNode | None:
+        return self._target
 
 
-class Viewer(Protocol):
-    """A view, which gives pins their pixels."""
-
-    def eye(self) -> Eye: ...
-    def current_viewpoint(self) -> Viewpoint: ...
-
-
-_VIEWERS: weakref.WeakKeyDictionary[Node, list[weakref.ref[Viewer]]] = weakref.WeakKeyDictionary()
+def followed_by(node: TreeNode) -> TreeNode | None:
+    """A pin's target, unless that is in another tree or its place depends on the pin's own. None for other nodes."""
+    target = node.target if isinstance(node, Pinned) else None
+    if not (target and node.parent) or lineage(target)[-1] is not lineage(node)[-1]:
+        return None
+    return None if node in _pins_that_place(node.parent, target) else target
 
 
-def set_shown(scene: Node, viewer: Viewer, is_shown: bool) -> None:
-    others = [ref for ref in _VIEWERS.get(scene, ()) if ref() not in (None, viewer)]
-    _VIEWERS[scene] = [*others, weakref.ref(viewer)] if is_shown else others
+def _pins_that_place(*nodes: TreeNode) -> set[TreeNode]:
+    """The pins on which these nodes' places depend, through parents and targets."""
+    found: set[TreeNode] = set()
+    waiting = list(nodes)
+    while waiting:
+        for node in lineage(waiting.pop()):
+            if isinstance(node, Pinned) and node not in found:
+                found.add(node)
+                waiting += [node.target] if node.target else []
+    return found
 
 
-def viewpoint_for(root: Node, eye: Eye | None) -> Viewpoint | None:
-    """That of the first view of a scene through this eye, or else of its first view. None if no app shows it."""
-    viewers = [viewer for ref in _VIEWERS.get(root, ()) if (viewer := ref())]
-    chosen = [viewer for viewer in viewers if replace(viewer.eye(), viewpoint=None) == eye] or viewers
-    return chosen[0].current_viewpoint() if chosen else None
+def placing_chain(node: TreeNode) -> list[TreeNode]:
+    """The node's lineage, except that from a pin it goes on to the target which that follows."""
+    nodes = [node]
+    while following := followed_by(nodes[-1]) or nodes[-1].parent:
+        nodes.append(following)
+    return nodes
 
 
-def pinned_worlds(
-    bases: Array, centres: Array, local: Array, axes: Array, eye: Eye, viewpoint: Viewpoint | None
-) -> Array:
-    """The (n, 3, 4) world matrices of pins. Without a viewpoint, a pixel is one unit of the world.
+def translation_frame(node: TreeNode, eye: Eye | None) -> Array:
+    """The 4x4 world matrix of the frame that a node's `translation` is in: its parent's, or a pin's target's."""
+    if target := followed_by(node):
+        frame = world_matrix(target, eye)
+        frame[:, 3] = frame @ (*target.center, 1)
+        return frame
+    return world_matrix(node.parent, eye) if node.parent else np.eye(4)
+
+
+def pinned_worlds(bases: Array, centres: Array, local: Array, axes: Array, eye: Eye) -> Array:
+    """The (n, 3, 4) world matrices of pins. If the eye has no viewpoint, a pixel is one unit of the world.
 
     `bases` are the world matrices of their targets, with those `centres`, or of their parents, with zeros.
     """
@@ -75,7 +83,7 @@ def pinned_worlds(
     frames[axes == PinAxes.SCREEN] = np.transpose(eye.axes)
     if (follows := axes == PinAxes.TARGET).any():
         frames[follows] = _unit_frames(bases[follows, :, :3])
-    if viewpoint:
+    if viewpoint := eye.viewpoint:
         frames /= np.linalg.norm(np.array(viewpoint.rows) @ frames, axis=1, keepdims=True)  # a host's may be unequal
         frames *= 2 * viewpoint.half_height * viewpoint.pixel_ratio / max(viewpoint.height, 1)
         if viewpoint.perspective:

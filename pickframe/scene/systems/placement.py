@@ -1,147 +1,188 @@
-"""Placing all of a tree's pins, and what hangs from them, for each view."""
+"""Placing billboards and pins, and all that hangs from them, for each view."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple, cast
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from pickframe.scene.core.eye import Eye
-from pickframe.scene.core.frames import ORIGIN, followed_by, pins_before
+from pickframe.scene.core.frames import ORIGIN, world_matrix
+from pickframe.scene.core.system import NO_ROWS, Changes, Reading, System
+from pickframe.scene.core.tree import Tree, tree_of
+from pickframe.scene.core.tree_node import TreeNode
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
-from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from .billboards import BillboardFrames, Facing, facing_of
-from .pins import Pinned, pinned_worlds
+from .billboards import Facing, facing_of, turned
+from .pins import Pinned, followed_by, pinned_worlds
 
-if TYPE_CHECKING:
-    from pickframe.scene.core.tree import Tree
-    from pickframe.scene.nodes.node import Node
-    from pickframe.scene.nodes.pin import Pin
+# A row is in the highest group of itself and its ancestors, or in none. Nothing that is only turned depends on a pin,
+# so that group is placed first, and need not be placed again when a pin's target moves.
+_TURNED, _PINNED = 1, 2
 
 
-class _Level(NamedTuple):
-    """The rows at one depth below some pins."""
+class _Level:
+    """Nodes that can be placed together, since none depends on another."""
 
-    rows: Array
-    parents: Array
-    billboards: dict[Facing, list[int]]  # their places in `rows`
+    def __init__(self, members: Mapping[int, TreeNode], targets: Mapping[TreeNode, TreeNode | None]) -> None:
+        """`members` are the billboards and pins among them, by place. `targets` says what each pin follows."""
+        pins = {place: node for place, node in members.items() if isinstance(node, Pinned)}
+        self._pins = np.array(list(pins), np.intp)
+        self._centres = np.array([target.center if (target := targets[pin]) else ORIGIN for pin in pins.values()])
+        self._axes = np.array([str(pin.axes) for pin in pins.values()])
+        self._billboards: dict[object, int] = {node: place for place, node in members.items() if place not in pins}
+        modes: dict[Facing, list[int]] = {}
+        for place, node in members.items():
+            if place not in pins and (mode := facing_of(node)):
+                modes.setdefault(mode, []).append(place)
+        self._modes = {mode: np.array(places) for mode, places in modes.items()}
+
+    def worlds(self, bases: Array, local: Array, eye: Eye) -> Array:
+        """Their (n, 3, 4) world matrices, given those of their parents, or of the targets that they follow."""
+        worlds = matrices.compose(bases, local)
+        if len(pins := self._pins):
+            worlds[pins] = pinned_worlds(bases[pins], self._centres, local[pins], self._axes, eye)
+        carriers = [self._billboards[node] for node in eye.carriers if node in self._billboards]
+        unturned = worlds[carriers]
+        for mode, places in self._modes.items():
+            worlds[places, :, :3] = turned(worlds.take(places, 0), mode, eye)
+        worlds[carriers] = unturned
+        return worlds
 
 
-class _Wave(NamedTuple):
-    """Pins that can be placed together, since none depends on another, and the levels below them."""
+class _Group:
+    """The rows of one group, in levels. It is good until one of them is edited, though not when one only moves."""
 
-    rows: Array
-    bases: Array
-    centres: Array
-    axes: Array
-    levels: list[_Level]
+    def __init__(self, placement: Placement, rows: Array) -> None:
+        self.rows, self._tree = rows, (tree := placement.tree)
+        self.eye: Eye | None = None
+        """What the rows are placed for, if they are."""
+        self._levels: list[tuple[Array, Array, _Level]] = []
+        bases, is_waiting = tree.parent.take(rows), np.zeros(len(tree.parent), bool)
+        is_waiting[rows] = True
+        for pin, target in placement.targets.items():
+            if target and is_waiting[row := tree.row_of(pin)]:
+                bases[rows.searchsorted(row)] = tree.row_of(target)
+        while len(rows):
+            is_ready = ~is_waiting.take(bases)
+            ready = rows[is_ready]
+            members = {place: node for place, row in enumerate(ready.tolist()) if (node := placement.members.get(row))}
+            self._levels.append((ready, bases[is_ready], _Level(members, placement.targets)))
+            rows, bases, is_waiting[ready] = rows[~is_ready], bases[~is_ready], False
+
+    def place(self, eye: Eye) -> Array:
+        """Returns the rows that had to move."""
+        if eye == self.eye or not len(self.rows):
+            return NO_ROWS
+        table, local = self._tree.table, self._tree.moves.local
+        for rows, bases, level in self._levels:
+            table.world[rows] = level.worlds(table.world.take(bases, 0), local.take(rows, 0), eye)
+        table.mark_moved(self.rows)
+        self.eye = eye
+        return self.rows
 
 
-class PinRig:
-    """A tree's pins. A move costs no Python work for each; only an edit of what they involve lays them out anew."""
+class Placement(System[TreeNode]):
+    """Its members are the billboards and the pins. A move costs no Python work for each of them."""
+
+    columns = "_own_group", "_group"
 
     def __init__(self, tree: Tree) -> None:
-        self.rows = np.zeros(0, np.intp)
-        """Of the pins and all below them."""
-        self.lost: set[int] = set()
-        """The rows of the pins that cannot follow their targets, and so show nothing."""
-        self._tree = tree
-        self._pins: dict[Pin, None] = {}
-        self._waves: list[_Wave] = []
-        self._watched: set[Node | None] = set()  # the pins, all below them, and their targets
-        self._watched_rows: set[int] = set()
-        self._members: set[Node] = set()
-        self._placed: object = None
+        super().__init__(tree)
+        self.targets: dict[TreeNode, TreeNode | None] = {}
+        """What each pin follows, as of the last flush."""
+        self._own_group, self._group = np.zeros(0, np.int8), np.zeros(0, np.int8)
+        self._groups: dict[int, _Group] = {}
+        self._lost: set[int] = set()  # the rows of the pins that cannot follow their targets, and so show nothing
+        self._involved: set[TreeNode | None] = set()  # the pins and their targets
+        self._involved_rows: set[int] = set()
 
-    def add(self, pin: Node) -> None:
-        self._pins[cast("Pin", pin)] = None
-        self._watched.add(pin)
+    def adopt(self, row: int, node: TreeNode) -> None:
+        super().adopt(row, node)
+        if isinstance(node, Pinned):
+            self._involved.add(node)
 
-    def own_rows(self) -> list[int]:
-        """Of the pins alone, as of the last flush."""
-        return [row for wave in self._waves for row in wave.rows.tolist()]
+    def begin(self, edited: Array) -> Iterable[int]:
+        """If a pin or a target is among the edited, find again what each pin follows."""
+        tree, rows = self.tree, edited.tolist() if self._involved else []
+        if not any(row in self._involved_rows or tree.nodes[row] in self._involved for row in rows):
+            return ()
+        pins = {row: node for row, node in self.members.items() if isinstance(node, Pinned)}
+        self.targets = {pin: followed_by(pin) for pin in pins.values()}
+        self._involved = {node for pin in pins.values() for node in (pin, pin.target) if node}
+        self._involved_rows = {tree.row_of(node) for node in self._involved if node and tree.contains(node)}
+        self._groups.pop(_PINNED, None)
+        was_lost, self._lost = self._lost, {row for row, pin in pins.items() if pin.target and not self.targets[pin]}
+        return was_lost ^ self._lost
 
-    def holds(self, node: Node) -> bool:
-        """Whether a node is a pin or is below one, as of the last flush."""
-        return node in self._members
+    def read(self, reading: Reading) -> None:
+        self._own_group[reading.rows] = 0
+        for row, node in self.members_in(reading.rows).items():
+            self._own_group[row] = _PINNED if isinstance(node, Pinned) else _TURNED
+        if self._lost:
+            reading.is_absent[np.isin(reading.rows, list(self._lost))] = True
 
-    def review(self, edited: Iterable[int]) -> list[int]:
-        """At the start of a flush, follow the rows that were edited, came or left. Returns more that it must read."""
-        self._placed = None
-        if not self._pins or not any(map(self._concerns, edited)):
-            return []
-        was_lost = self.lost
-        self._lay_out()
-        return list(was_lost ^ self.lost)
+    def inherit(self, rows: Array, parents: Array) -> None:
+        old, new = self._group.take(rows), np.maximum(self._group.take(parents), self._own_group.take(rows))
+        self._group[rows] = new
+        self._groups = {number: each for number, each in self._groups.items() if not (number in old or number in new)}
 
-    def place(self, eye: Eye | None, viewpoint: Viewpoint | None) -> bool:
-        """Place the pins of a flushed tree, after its billboards. Says whether anything had to move."""
-        table, local = self._tree.table, self._tree.moves.local
-        if eye is None or not self._waves or self._placed == (eye, viewpoint, table.moved.serial):
-            return False
-        world = table.world
-        for wave in self._waves:
-            own = local[wave.rows]
-            world[wave.rows] = pinned_worlds(world[wave.bases], wave.centres, own, wave.axes, eye, viewpoint)
-            for rows, parents, billboards in wave.levels:
-                moved = matrices.compose(world[parents], local[rows])
-                for mode, places in billboards.items():
-                    moved[places, :, :3] = BillboardFrames(moved[places], mode).turned(eye)
-                world[rows] = moved
-        table.mark_moved(self.rows)
+    def finish(self, changes: Changes) -> None:
+        for number, group in self._groups.items():
+            if number == _PINNED or number in self._group.take(changes.moved):  # a pin's target may be any row
+                group.eye = None
+
+    def before_view(self, eye_of_view: Callable[[], Eye | None]) -> Array:
+        if not self.members or (eye := eye_of_view()) is None:
+            return NO_ROWS
+        turned_rows = self._group_of(_TURNED).place(replace(eye, viewpoint=None))
+        if not len(pinned := self._group_of(_PINNED).place(eye)):
+            return turned_rows
         # A pin may be mirrored where its parent is not, and the GPU must then leave back faces to the shader.
-        culled = self.rows[table.sort_key[self.rows] >> PHASE_SHIFT == RenderPhase.OPAQUE]
-        if len(mirrored := culled[matrices.is_mirrored(world[culled])]):
+        table = self.tree.table
+        culled = pinned[table.sort_key[pinned] >> PHASE_SHIFT == RenderPhase.OPAQUE]
+        if len(mirrored := culled[matrices.is_mirrored(table.world[culled])]):
             table.refresh(mirrored)
-        self._placed = eye, viewpoint, table.moved.serial
-        return True
+        return np.concatenate((turned_rows, pinned))
 
-    def _concerns(self, row: int) -> bool:
-        node = self._tree.nodes[row]
-        return row in self._watched_rows or bool(node and (node in self._watched or node.parent in self._members))
+    def pinned_rows(self) -> Array:
+        return self._group_of(_PINNED).rows
 
-    def _lay_out(self) -> None:
-        tree = self._tree
-        self._pins = dict.fromkeys(filter(tree.contains, self._pins))
-        waves: dict[int, list[Pin]] = {}
-        for pin in self._pins:  # a pin has more before it than any of those have
-            waves.setdefault(len(pins_before(pin)), []).append(pin)
-        self._members, self.lost = set(), set()
-        self._waves = [self._wave(waves[number]) for number in sorted(waves)]
-        self.rows = np.sort(self._rows_of(self._members))
-        self._watched = {*self._members, *(pin.target for pin in self._pins)}
-        self._watched_rows = {tree.row_of(node) for node in self._watched if node and tree.contains(node)}
+    def is_pinned(self, row: int) -> bool:
+        return bool(row < len(self._group) and self._group[row] == _PINNED)
 
-    def _wave(self, pins: list[Pin]) -> _Wave:
-        targets, levels = list(map(followed_by, pins)), []
-        pairs = list(zip(pins, targets, strict=True))
-        self.lost.update(self._tree.row_of(pin) for pin, target in pairs if pin.target and not target)
-        self._members.update(pins)
-        nodes: list[Node] = list(pins)
-        while nodes := [child for node in nodes for child in node.children if not isinstance(child, Pinned)]:
-            self._members.update(nodes)
-            billboards: dict[Facing, list[int]] = {}
-            for place, node in enumerate(nodes):
-                if mode := facing_of(node):
-                    billboards.setdefault(mode, []).append(place)
-            levels.append(_Level(self._rows_of(nodes), self._rows_of(node.parent for node in nodes), billboards))
-        bases = self._rows_of(target or pin.parent for pin, target in pairs)
-        centres = np.array([target.center if target else ORIGIN for target in targets])
-        return _Wave(self._rows_of(pins), bases, centres, np.array([str(pin.axes) for pin in pins]), levels)
+    def are_pins(self, rows: Array) -> Array:
+        found: Array = self._own_group.take(rows) == _PINNED
+        return found
 
-    def _rows_of(self, nodes: Iterable[Node | None]) -> Array:
-        return np.array([self._tree.row_of(node) if node else 0 for node in nodes], np.intp)
+    def _group_of(self, number: int) -> _Group:
+        if number not in self._groups:
+            self._groups[number] = _Group(self, np.flatnonzero(self._group == number))
+        return self._groups[number]
 
 
-def is_pinned(node: Node) -> bool:
+class ViewPlaced(TreeNode):
+    """A billboard or a pin, whose world matrix depends on the view."""
+
+    _systems = (Placement,)
+    _depends_on_view = True
+
+    def _world_in_view(self, parent_world: Array, local: Array, eye: Eye) -> Array:
+        target = followed_by(self)
+        base = world_matrix(target, eye)[:3] if target else parent_world
+        world: Array = _Level({0: self}, {self: target}).worlds(base[None], local[None], eye)[0]
+        return world
+
+
+def is_pinned(node: TreeNode) -> bool:
     """Whether a node of a flushed tree is a pin or hangs from one, and so has no size in the world."""
-    return bool(node._tree and node._tree.is_pinned(node))  # noqa: SLF001
+    placement = (tree := tree_of(node)).find(Placement)
+    return bool(placement and placement.is_pinned(tree.row_of(node)))
 
 
 def pinned_rows(tree: Tree) -> Array:
     """The rows of a flushed tree's pins, and of all that hangs from them."""
-    return tree.pins.rows if tree.pins else np.zeros(0, np.intp)
+    return placement.pinned_rows() if (placement := tree.find(Placement)) else NO_ROWS
