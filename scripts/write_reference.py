@@ -25,7 +25,8 @@ PUBLIC = [
     for name in module.__all__
 ]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
-INNER_BASES = "Watched", "DrawableNode", "EventTarget", "Strict"  # whose docstrings are for those who work on pickframe
+# The bases whose docstrings are for those who work on pickframe.
+INNER_BASES = "Watched", "DrawableNode", "EventTarget", "Strict", "Bounded", "Turning", "Pinned", "ViewPlaced"
 QUEUE_MEMBERS = "push", "attach", "detach"
 
 

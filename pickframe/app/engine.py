@@ -28,6 +28,7 @@ from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
 from pickframe.scene import Camera, Hit, Scene
 from pickframe.scene.core.tree import Tree, tree_of
+from pickframe.scene.systems.layout import Layout
 from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common import checks
@@ -203,7 +204,7 @@ class Engine:
             with Cascade(errors):
                 self.frames.emit(float(dt), animating)
             for view in self.views:
-                if view.tree.bounds_watchers.rows:  # here, since a replay does not draw, and they may edit the scene
+                if view.tree.members(Layout):  # here, since a replay does not draw, and they may edit the scene
                     with Cascade(errors):
                         deliver(Tree.flush, view.tree)
             self.dispatcher.sweep(errors)

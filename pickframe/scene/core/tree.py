@@ -6,16 +6,12 @@ import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
-from enum import Enum, auto
 from itertools import chain, starmap
-from operator import attrgetter, countOf
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from .eye import Eye
-from .system import NO_ROWS, Changes, Reading, System
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
@@ -23,21 +19,19 @@ from pickframe_renderer import limits, matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
 from pickframe_renderer.drawables.items import groups
 from pickframe_renderer.drawables.table import RowTable
-from pickframe_renderer.resources.lights import LightData
 from pickframe_renderer.resources.tracking import Watched
-from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from .live import LiveTransforms
-
-from .moves import Moves
 from .ancestry import lineage
+from .eye import Eye
 from .frames import read_transforms, scene_eye
+from .live import LiveTransforms
+from .moves import Moves
+from .stacking import restack
+from .system import NO_ROWS, Changes, Reading, System
 
 if TYPE_CHECKING:
-    from pickframe.scene.nodes.lights import Light
-    from pickframe.scene.nodes.node import Node
+    from .tree_node import TreeNode as Node
 
-# A `Field` keeps its value under its name with an underscore. Reading those directly is several times quicker.
 _NUMBERS = attrgetter("_alpha", "_scope", "_pick_priority", "_depth")
 _FLAG_FIELDS = attrgetter("_visible", "_pickable", "_pick_when_hidden")
 _SHARED = attrgetter("_drawable", "_material")
@@ -95,7 +89,6 @@ class Tree:
     """Mirrors a root and all below it into a `RowTable`. Row 0 is the world; each other is a node's, or free."""
 
     def __init__(self, root: Node) -> None:
-        from pickframe.scene.systems.layout import BoundsWatchers
 
         self.root = root
         self.guard = ThreadGuard()
@@ -105,7 +98,7 @@ class Tree:
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self.moves = Moves()
-        self.bounds_watchers = BoundsWatchers()
+        self._added: list[int] = []
         self.is_moving = False
         self._systems: dict[type[System[Any]], System[Any]] = {}
         self._pending = 0  # what the edits since the last flush affect
@@ -205,10 +198,9 @@ class Tree:
                 state["_row"] = row = self._free.pop()
                 state["_tree"] = self
                 self.nodes[row] = node
+                self._added.append(row)
                 for kind in node._systems:
                     self.system(kind).adopt(row, node)
-                if node._watches_bounds:
-                    self.bounds_watchers.rows.add(row)
             state["_depth"] = parent._depth + 1 if (parent := node._parent) else 0
         self._arrivals += map(_ROW, members)
         self.announce(members)
@@ -223,8 +215,6 @@ class Tree:
             self._dirty.add(row)
             for kind in node._systems:
                 self._systems[kind].release(row)
-            if node._watches_bounds:
-                self.bounds_watchers.discard(row)
         self.structure_version += 1
         self.announce(members)
         if _BOTH & ~self._pending:
@@ -245,15 +235,6 @@ class Tree:
                 self._flush()
         for system in self._systems.values():
             system.settle()
-        if self.bounds_watchers.untold and self.guard.rival() is None:  # they may edit, which not every thread may
-            self.bounds_watchers.tell(self.node, self.flush)
-
-    def local_box(self, row: int) -> Array:
-        """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
-        from pickframe.scene.systems.layout import Columns, local_box
-
-        columns = self.table, self.moves.local, self.parent, self._visible_children, {row: planes for row, node in enumerate(self.nodes) if node and (planes := node.local_clip_planes)}
-        return local_box(Columns(*columns), self.bounds_watchers, row)
 
     def _flush(self) -> None:
         pending, self._pending, self.is_moving = self._pending, 0, False
@@ -269,7 +250,7 @@ class Tree:
         if len(reshaped):
             dirty = distinct(np.concatenate((dirty, reshaped)))
         table = self.table
-        old_parents = self.parent.take(dirty) if self.bounds_watchers.rows else None
+        old_parents = self.parent.take(dirty)
         if arrivals:
             numbers = np.arange(self._arrived, self._arrived + len(arrivals))
             self._arrival[arrivals] = table.sequence[arrivals] = numbers
@@ -289,18 +270,16 @@ class Tree:
                 changed.append(level)
         refreshed = changed[0] if len(changed) == 1 else np.concatenate([np.zeros(0, np.intp), *changed])
         resized = table.refresh(refreshed)
-        if old_parents is not None:
-            self.bounds_watchers.note(np.concatenate((old_parents, resized, self.parent.take(moved))), self.parent)
-        reread = refreshed
-        if len(moved):
-            refreshed = np.concatenate((refreshed, self._propagate(moved)))
+        added, self._added = distinct(np.array(self._added, np.intp)), []
+        resized = np.concatenate((resized[~np.isin(resized, added)], old_parents, self.parent.take(moved)))
+        placed = np.concatenate((refreshed, self._propagate(moved))) if len(moved) else refreshed
         for system in self._systems.values():
-            system.finish(Changes(refreshed, reread))
-        if table.needs_restack:
-            self._restack()
+            system.finish(Changes(placed, refreshed, added, resized))
 
     def before_view(self, eye_of_view: Callable[[], Eye | None]) -> None:
         """Ready a flushed tree for one view's pass. This is no edit: the versions stay as they are."""
+        if self.table.needs_restack:
+            restack(self.table, self.parent, self._arrival)
         systems = list(self._systems.values())
         for rank, system in enumerate(systems):
             if len(moved := system.before_view(eye_of_view)):
@@ -372,9 +351,9 @@ class Tree:
             elif waiting and waiting[-1][0] == depth:
                 level = distinct(np.concatenate((level, rows.take(waiting.pop()[1]))))
             yield level
-            depth, level = depth + 1, self._children(level)
+            depth, level = depth + 1, self.children(level)
 
-    def _children(self, level: Array) -> Array:
+    def children(self, level: Array) -> Array:
         if len(level) <= _FEW:
             families = [self.node(row)._children for row in level.tolist()]
             if sum(map(len, families)) <= _FEW:
@@ -383,10 +362,10 @@ class Tree:
         chosen[level] = True
         return np.flatnonzero(chosen.take(self.parent[: len(self.nodes)]))
 
-    def _visible_children(self, level: Array) -> Array:
-        children = self._children(level)
-        children = children[[not hasattr(node, "axes") for node in self.nodes_at(children)]] if len(children) else children
-        return children.compress(self._own_flags.take(children) & _VISIBLE)
+    def are_themselves_visible(self, rows: Array) -> Array:
+        """Whether each row's own `visible` holds, whatever its ancestors' do."""
+        found: Array = self._own_flags.take(rows) & _VISIBLE > 0
+        return found
 
     def _inherit(self, level: Array) -> None:
         table, parents = self.table, self.parent.take(level)
@@ -415,22 +394,3 @@ class Tree:
             self.table.mark_moved(drawn)
         return moved
 
-    def _restack(self) -> None:
-        """Number the layered rows in tree order, visiting only them and their ancestors."""
-        self.table.needs_restack = False
-        families: dict[int, list[int]] = {0: []}
-        for row in self.table.layered:
-            child = None
-            while row not in families:
-                families[row] = [] if child is None else [child]
-                child, row = row, self.parent.item(row)
-            if child is not None:
-                families[row].append(child)
-        order, stack = [], [0]
-        while stack:
-            if (row := stack.pop()) in self.table.layered:
-                order.append(row)
-            if families[row]:
-                stack += sorted(families[row], key=self._arrival.item, reverse=True)
-        # They trade the numbers they have, so that one which stops being layered ties with no other row.
-        self.table.sequence[order] = np.sort(self.table.sequence[order])

@@ -2,31 +2,27 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self, TypeVar
-
-import numpy as np
 
 from pickframe.scene.alignment import Alignment, align_tree, checked_alignment
 from pickframe.scene.animation import Animation, as_animations
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.decompose import TRANSFORM_FIELDS, transform_fields
-from pickframe.scene.core.tree import editing, flushed_tree, reading, tree_of
+from pickframe.scene.core.tree import editing, reading, tree_of
 from pickframe.scene.core.tree_node import scope_mask
 from pickframe.scene.hit import Hit
 from pickframe.scene.rays import pick_ray
 from pickframe.scene.systems.clipping import Clipped
+from pickframe.scene.systems.layout import Bounded
 from pickframe.scene.systems.outlines import Outlined
-from pickframe.scene.systems.placement import is_pinned, pinned_rows
 from pickframe.scene.systems.upright import is_y_down
 from pickframe_common import checks
 from pickframe_common.attributes import Hints
 from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
-from pickframe_common.types import Vec3, Vector
+from pickframe_common.types import Vector
 from pickframe_renderer import Geometry
 from pickframe_renderer.drawables.drawable import Surface
-from pickframe_renderer.spatial import aabb
 
 from .cloning import clone
 from .event_target import EventTarget
@@ -41,7 +37,7 @@ NODE_HINTS = Hints(
 )
 
 
-class Node(EventTarget, Outlined, Clipped):
+class Node(EventTarget, Outlined, Clipped, Bounded):
     """A group, and the base of everything in a scene. Any field, `matrix` or `data` can be given as a keyword.
 
     A `focusable` node takes the keyboard focus when it is pressed or tabbed to.
@@ -54,11 +50,6 @@ class Node(EventTarget, Outlined, Clipped):
 
     _alignment: Alignment = (None, None)
     _animations: tuple[Animation, ...] = ()
-    _watches_bounds = False  # whether its class overrides `on_bounds_change`
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        cls._watches_bounds = cls.on_bounds_change is not Node.on_bounds_change
 
     if TYPE_CHECKING:  # every node of a tree is a `Node`
 
@@ -120,35 +111,6 @@ class Node(EventTarget, Outlined, Clipped):
         return next((node for node in self.walk() if node.name == name), None)
 
     @property
-    def bounds(self) -> tuple[Vec3, Vec3] | None:
-        """The low and high corners of a world box round all that is visible here and below, or None."""
-        with reading(self):
-            tree = flushed_tree(self)
-            rows = np.array(list(map(tree.row_of, self.walk())))
-            if not is_pinned(self):
-                rows = rows[~np.isin(rows, pinned_rows(tree))]
-            box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
-        return _corners(box)
-
-    @property
-    def local_bounds(self) -> tuple[Vec3, Vec3] | None:
-        """As `bounds`, but in this node's frame, and whether or not it is itself visible. Billboards count unturned.
-
-        It leaves out what is beyond those `local_clip_planes`, here and below, that are square to their node's axes.
-        """
-        with reading(self):
-            tree = tree_of(self)
-            tree.flush()
-            return _corners(tree.local_box(self._row).tolist())
-
-    def on_bounds_change(self) -> None:
-        """Override this to lay things out. It is called before the next pick or picture, and may edit the scene.
-
-        That happens when the node has joined a tree, and when `local_bounds` or `is_y_down` may have changed.
-        Such a node also keeps its `local_bounds` meanwhile, so reading them is cheap. Inner nodes are called first.
-        """
-
-    @property
     def is_y_down(self) -> bool:
         """Whether a `ScreenCamera` in its tree can see it, so that its y runs down the screen."""
         with reading(self):
@@ -195,7 +157,3 @@ class Node(EventTarget, Outlined, Clipped):
 
     def _unshare(self) -> None:
         """On a new clone, replace what it must not share with its original."""
-
-
-def _corners(box: list[float]) -> tuple[Vec3, Vec3] | None:
-    return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))

@@ -3,6 +3,7 @@
 from pickframe.scene.core.system import run_in_order
 
 from .clipping import Clipping
+from .layout import Layout
 from .lighting import ModelLights
 from .outlines import Outlines
 from .placement import Placement
@@ -10,4 +11,4 @@ from .skinning import Skinning
 from .upright import Upright
 
 # Placement is first, since a system hears only of what earlier ones have moved for a view.
-run_in_order(Placement, Upright, Clipping, Outlines, ModelLights, Skinning)
+run_in_order(Placement, Upright, Clipping, Outlines, ModelLights, Skinning, Layout)

@@ -1,100 +1,168 @@
-"""The box round a subtree in its own frame, and telling the nodes that watch theirs when it may have changed."""
+"""The bounds of a subtree, and calling `on_bounds_change` of the nodes that lay things out."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+import math
+from typing import Any
 
 import numpy as np
 
-from pickframe.scene.core.ancestry import lineage
-from pickframe_common.types import Array
+from pickframe.scene.core.system import Changes, Reading, System
+from pickframe.scene.core.tree import Tree, flushed_tree, reading, tree_of
+from pickframe.scene.core.tree_node import TreeNode
+from pickframe_common.types import Array, Vec3
 from pickframe_renderer import matrices
-from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.spatial import aabb
 
-if TYPE_CHECKING:
-    from pickframe.scene.nodes.node import Node
+from .clipping import Clipping, Planes
+from .placement import Placement, is_pinned, pinned_rows
 
-    from .clipping import Planes
-
-_ROUNDS = 8  # in a row; watchers that keep changing their own bounds get the rest at the next flush
+_ROUNDS = 8  # in a row; members that keep changing their own bounds get the rest at the next flush
 
 
-class Columns(NamedTuple):
-    """What a box is worked out from, by row."""
+class Layout(System["Bounded"]):
+    """Its members override `on_bounds_change`. It keeps each one's box until something below that has changed."""
 
-    table: RowTable
-    local: Array
-    parent: Array
-    visible_children: Callable[[Array], Array]
-    local_planes: Mapping[int, Planes]
+    columns = ("_is_member",)
 
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self._is_member = np.zeros(0, bool)
+        self._due: set[int] = set()
+        self._boxes: dict[int, Array] = {}  # not yet cut by the member's own planes
+        self._new_children: dict[int, list[int]] = {}  # that a kept box does not take in yet
+        self._is_settling = False
 
-class BoundsWatchers:
-    """The rows of one tree whose nodes override `on_bounds_change`, and the boxes that are still good for them."""
+    def release(self, row: int) -> None:
+        super().release(row)
+        self._forget(row)
+        self._due.discard(row)
 
-    def __init__(self) -> None:
-        self.rows: set[int] = set()
-        self.untold: set[int] = set()
-        self.boxes: dict[int, Array] = {}
-        self._is_telling = False
+    def read(self, reading: Reading) -> None:
+        self._is_member[reading.rows] = False
+        self._is_member[list(self.members_in(reading.rows))] = True
 
-    def discard(self, row: int) -> None:
-        self.rows.discard(row)
-        self.untold.discard(row)
-        self.boxes.pop(row, None)
-
-    def note(self, changed: Array, parent: Array) -> None:
-        """The boxes of these rows may have changed, and so may their ancestors'."""
-        is_stale = np.zeros(len(parent), bool)
-        while len(changed := changed.compress(~is_stale.take(changed))):
-            is_stale[changed] = True
-            changed = parent.take(changed)
-        rows = np.fromiter(self.rows, np.intp)
-        for row in rows.compress(is_stale.take(rows)).tolist():
-            self.untold.add(row)
-            self.boxes.pop(row, None)
-
-    def tell(self, node_at: Callable[[int], Node], flush: Callable[[], None]) -> None:
-        """Call the watchers that are due, deepest first, and flush what they edit. They may flush meanwhile too."""
-        if self._is_telling:
+    def finish(self, changes: Changes) -> None:
+        """A new child can only grow its parent's box, so adding to a long list does not measure the list again."""
+        if not (self.members and len(changes.resized) + len(changes.added)):
             return
-        self._is_telling = True
+        parent, is_stale = self.tree.parent, np.zeros(len(self.tree.parent), bool)
+        holders = parent.take(changes.added)
+        extends = self._is_member.take(holders)
+        self._due.update(holders[extends].tolist(), self.members_in(changes.added))
+        rows = np.concatenate((changes.resized, holders[~extends], parent.take(holders[extends])))
+        while len(rows := rows.compress(~is_stale.take(rows))):
+            is_stale[rows] = True
+            for row in set(rows.compress(self._is_member.take(rows)).tolist()):
+                self._forget(row)
+                self._due.add(row)
+            rows = parent.take(rows)
+        for row, child in zip(holders[extends].tolist(), changes.added[extends].tolist(), strict=True):
+            if row in self._boxes:
+                self._new_children.setdefault(row, []).append(child)
+
+    def settle(self) -> None:
+        """Call the members that are due, deepest first, and flush what they edit. They may flush meanwhile too."""
+        if not self._due or self._is_settling or self.tree.guard.rival():  # not every thread may edit
+            return
+        self._is_settling = True
         try:
             for _ in range(_ROUNDS):
-                for row in sorted(self.untold, key=lambda row: (-len(lineage(node_at(row))), row)):
-                    if row in self.untold:
-                        self.untold.remove(row)
-                        node_at(row).on_bounds_change()
-                flush()
-                if not self.untold:
+                for row in sorted(self._due, key=lambda row: (-self.tree.depth.item(row), row)):
+                    if row in self._due:
+                        self._due.remove(row)
+                        self.members[row].on_bounds_change()
+                self.tree.flush()
+                if not self._due:
                     return
         finally:
-            self._is_telling = False
+            self._is_settling = False
+
+    def local_box(self, row: int) -> Array:
+        """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
+        table = self.tree.table
+        if (box := self._boxes.get(row)) is None:
+            own = table.drawables.metadata["bounds"][table.drawable[row]]
+            box = self._grown(own, row, self.tree.children(np.array([row])))
+        elif children := self._new_children.pop(row, None):
+            box = self._grown(box, row, np.array(children))
+        if row in self.members:
+            self._boxes[row] = box
+        return _cut(box.copy(), self._local_planes(row))
+
+    def _grown(self, box: Array, top: int, children: Array) -> Array:
+        """A box in the frame of `top`, grown round some of its children. It goes down one depth at a time."""
+        tree, table = self.tree, self.tree.table
+        level, frames, parts = np.array([top]), np.eye(3, 4)[None], [box[None]]
+        while len(children := np.sort(self._counted(children))):
+            parents = frames.take(level.searchsorted(tree.parent.take(children)), 0)
+            frames = matrices.compose(parents, tree.moves.local.take(children, 0))
+            boxes = table.drawables.metadata["bounds"].take(table.drawable.take(children), 0)
+            # Those that keep a box, or cut theirs, answer for all that is below them.
+            is_apart = self._is_member.take(children)
+            for place in np.flatnonzero(is_apart | (table.clipper.take(children) == children)).tolist():
+                if is_apart[place] or self._local_planes(children.item(place)):
+                    is_apart[place], boxes[place] = True, self.local_box(children.item(place))
+            parts.append(aabb.transformed(frames[:, :, :3], frames[:, :, 3], boxes))
+            level, frames = children[~is_apart], frames[~is_apart]
+            children = tree.children(level)
+        return aabb.enclosing(np.concatenate(parts))
+
+    def _counted(self, rows: Array) -> Array:
+        """Those that are visible, less the pins, which have no size in the frames above them."""
+        counts = self.tree.are_themselves_visible(rows)
+        if placement := self.tree.find(Placement):
+            counts &= ~placement.are_pins(rows)
+        return rows.compress(counts)
+
+    def _local_planes(self, row: int) -> Planes:
+        return node.local_clip_planes if (node := self.tree.members(Clipping).get(row)) else ()
+
+    def _forget(self, row: int) -> None:
+        self._boxes.pop(row, None)
+        self._new_children.pop(row, None)
 
 
-def local_box(columns: Columns, watchers: BoundsWatchers, top: int) -> Array:
-    """The AABB of a row and of what is visible below it, in its frame. It goes down one depth at a time."""
-    if (box := watchers.boxes.get(top)) is not None:
-        return box
-    table, apart = columns.table, [*watchers.rows, *columns.local_planes]
-    bounds = table.drawables.metadata["bounds"]
-    level, frames, parts = np.array([top]), np.eye(3, 4)[None], [bounds[table.drawable[top]][None]]
-    while len(children := np.sort(columns.visible_children(level))):
-        parents = frames.take(level.searchsorted(columns.parent.take(children)), 0)
-        frames = matrices.compose(parents, columns.local.take(children, 0))
-        boxes = bounds.take(table.drawable.take(children), 0)
-        # Those that clip, or keep a box, answer for all that is below them.
-        is_apart = np.isin(children, apart)
-        for place in np.flatnonzero(is_apart).tolist():
-            boxes[place] = local_box(columns, watchers, children.item(place))
-        parts.append(aabb.transformed(frames[:, :, :3], frames[:, :, 3], boxes))
-        level, frames = children[~is_apart], frames[~is_apart]
-    box = _cut(aabb.enclosing(np.concatenate(parts)), columns.local_planes.get(top, ()))
-    if top in watchers.rows:
-        watchers.boxes[top] = box
-    return box
+class Bounded(TreeNode):
+    """A node's bounds, and the hook by which it hears that they have changed."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.on_bounds_change is not Bounded.on_bounds_change and Layout not in cls._systems:
+            cls._systems += (Layout,)
+
+    @property
+    def bounds(self) -> tuple[Vec3, Vec3] | None:
+        """The low and high corners of a world box round all that is visible here and below, or None."""
+        with reading(self):
+            tree = flushed_tree(self)
+            rows = np.array(list(map(tree.row_of, self.walk())))
+            if not is_pinned(self):
+                rows = rows[~np.isin(rows, pinned_rows(tree))]
+            box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
+        return _corners(box)
+
+    @property
+    def local_bounds(self) -> tuple[Vec3, Vec3] | None:
+        """As `bounds`, but in this node's frame, and whether or not it is itself visible. Billboards count unturned.
+
+        It leaves out what is beyond those `local_clip_planes`, here and below, that are square to their node's axes.
+        """
+        with reading(self):
+            tree = tree_of(self)
+            tree.flush()
+            return _corners(tree.system(Layout).local_box(self._row).tolist())
+
+    def on_bounds_change(self) -> None:
+        """Override this to lay things out. It is called before the next pick or picture, and may edit the scene.
+
+        That happens when the node has joined a tree, and when `local_bounds` or `is_y_down` may have changed.
+        Such a node also keeps its `local_bounds` meanwhile, so reading them is cheap. Inner nodes are called first.
+        """
+
+
+def _corners(box: list[float]) -> tuple[Vec3, Vec3] | None:
+    return None if math.isnan(box[0]) else ((box[0], box[1], box[2]), (box[3], box[4], box[5]))
 
 
 def _cut(box: Array, planes: Planes) -> Array:
