@@ -3,7 +3,7 @@
 from pickframe_renderer.quaternions import axis_angle, quat_inv, quat_mul
 
 from .animation import Animation
-from .bulk import set_transforms
+from .core.set_transforms import set_transforms
 from .hit import Hit
 from .nodes.billboard import Billboard
 from .nodes.cameras import Camera, OrthographicCamera, PerspectiveCamera

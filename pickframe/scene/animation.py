@@ -12,7 +12,7 @@ from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords
 from pickframe_common.fields import instance_of, optional
 
-from .channels import Channels
+from .core.channels import Channels
 from .tracks import Clip, Curves, Track, retargeted
 
 if TYPE_CHECKING:

@@ -1,33 +1,38 @@
 """Walking from a node to its root."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import Any, Protocol, TypeVar
 
-if TYPE_CHECKING:
-    from pickframe.scene.nodes.node import Node
+N = TypeVar("N")
+N_co = TypeVar("N_co", covariant=True)
 
 
-def lineage(node: Node) -> list[Node]:
+class Child(Protocol[N_co]):
+    """A node, whose ancestors are of some class that it is of too."""
+
+    @property
+    def parent(self) -> N_co | None: ...
+
+
+def lineage(node: Child[N]) -> list[N]:
     """The node, then each ancestor up to the root."""
-    nodes = [node]
+    nodes: list[Any] = [node]
     while (parent := nodes[-1].parent) is not None:
         nodes.append(parent)
     return nodes
 
 
-def is_hidden(node: Node) -> bool:
+def is_hidden(node: Child[Any]) -> bool:
     """Whether it, or an ancestor, is invisible, and it is not picked all the same."""
     nodes = lineage(node)
     return not all(each.visible for each in nodes) and not any(each.pick_when_hidden for each in nodes)
 
 
-def descent_test(tops: Iterable[Node]) -> Callable[[Node], bool]:
+def descent_test(tops: Iterable[Child[Any]]) -> Callable[[Child[Any]], bool]:
     """A test of whether a node is at or below any of these, which climbs past each ancestor only once."""
-    known: dict[Node | None, bool] = {None: False, **dict.fromkeys(tops, True)}
+    known: dict[Child[Any] | None, bool] = {None: False, **dict.fromkeys(tops, True)}
 
-    def is_below(node: Node | None) -> bool:
+    def is_below(node: Child[Any] | None) -> bool:
         climbed = []
         while node is not None and node not in known:
             climbed.append(node)

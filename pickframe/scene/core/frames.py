@@ -2,46 +2,35 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
-from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .eye import Eye
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import matrices, quaternions
 from pickframe_renderer.quaternions import IDENTITY
 
-
 from .ancestry import lineage
+from .eye import Eye
+from .transforms import composed
 
 if TYPE_CHECKING:
-    from pickframe.scene.nodes.node import Node
+    from .tree_node import TreeNode
 
 ORIGIN: Vec3 = (0.0, 0.0, 0.0)
 
-_USUAL = attrgetter("_translation", "_rotation", "_scale")
-_RARE = attrgetter("_center", "_scale_orientation")
+_PARTS = slice(0, 3), slice(3, 7), slice(7, 10), slice(10, 13), slice(13, 17)  # of `TreeNode._transform_numbers`
+_PLAIN = np.array((*ORIGIN, *IDENTITY))  # the centre and the scale orientation of nearly every node
 
 
-class Transforms(NamedTuple):
-    """Some nodes' transforms as arrays."""
-
-    local: Array
-    fields: Array  # (n, 10): the translation, rotation and scale
-    rare: list[int]  # the places of the nodes that have a centre or a scale orientation too
-
-
-def scene_eye(root: Node) -> Eye | None:
+def scene_eye(root: TreeNode) -> Eye | None:
     """What the billboards below a root turn to when no view says otherwise."""
     return root._scene_eye()  # noqa: SLF001
 
 
-def world_matrix(node: Node, eye: Eye | None = None, turned: bool = True) -> Array:
+def world_matrix(node: TreeNode, eye: Eye | None = None, turned: bool = True) -> Array:
     """The 4x4 matrix, worked out from the nodes, so that it is right at once after an edit and costs no flush.
 
     Billboards are `turned` to `eye`, which by default is the scene's camera.
@@ -52,34 +41,19 @@ def world_matrix(node: Node, eye: Eye | None = None, turned: bool = True) -> Arr
     return descend(np.eye(4), nodes, eye)
 
 
-def local_matrices(nodes: Sequence[Node]) -> Array:
+def local_matrices(nodes: Sequence[TreeNode]) -> Array:
     """T · C · R · SR · S · SR⁻¹ · C⁻¹ of each node, with shape (n, 3, 4)."""
-    return read_transforms(nodes).local
+    fields = np.array([node._transform_numbers() for node in nodes]).reshape(-1, 17)  # noqa: SLF001
+    translations, rotations, scales, centres, orientations = (fields[:, part] for part in _PARTS)
+    local = composed(translations, rotations, scales)
+    if len(rare := np.flatnonzero((fields[:, 10:] != _PLAIN).any(axis=1))):
+        turns, axes = quaternions.to_matrices(rotations[rare]), quaternions.to_matrices(orientations[rare])
+        local[rare, :, :3] = linear = turns @ (axes * scales[rare, None]) @ axes.transpose(0, 2, 1)
+        local[rare, :, 3] += centres[rare] - matrices.apply(linear, centres[rare])
+    return local
 
 
-def read_transforms(nodes: Sequence[Node]) -> Transforms:
-    fields = np.fromiter(chain.from_iterable(chain.from_iterable(map(_USUAL, nodes))), float).reshape(-1, 10)
-    if len(fields) and math.isnan(fields.item(fields.argmax())):  # the quickest way to see that one is a `LiveValue`
-        live = np.flatnonzero(np.isnan(fields.sum(axis=1))).tolist()
-        fields[live] = [_resolved(nodes[place]) for place in live]
-    translations, scales = fields[:, :3], fields[:, None, 7:]
-    rotations = quaternions.to_matrices(fields[:, 3:7])
-    linear = rotations * scales
-    rare = [place for place, pair in enumerate(map(_RARE, nodes)) if pair != (ORIGIN, IDENTITY)]
-    if rare:
-        extras = np.array([sum(_RARE(nodes[place]), ()) for place in rare])
-        centres, orientations = extras[:, :3], quaternions.to_matrices(extras[:, 3:])
-        linear[rare] = rotations[rare] @ (orientations * scales[rare]) @ orientations.transpose(0, 2, 1)
-        translations = translations.copy()
-        translations[rare] += centres - matrices.apply(linear[rare], centres)
-    return Transforms(matrices.affine(linear, translations), fields, rare)
-
-
-def _resolved(node: Node) -> list[float]:
-    return [number for value in _USUAL(node) for number in (value if type(value) is tuple else value.of(node))]
-
-
-def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
+def descend(start: Array, nodes: Sequence[TreeNode], eye: Eye | None) -> Array:
     """The 4x4 matrix reached from `start` down a chain of nodes. Billboards and pins follow `eye`, if any."""
     matrix = start.copy()
     for node, local in zip(nodes, local_matrices(nodes), strict=True):
@@ -90,12 +64,12 @@ def descend(start: Array, nodes: Sequence[Node], eye: Eye | None) -> Array:
     return matrix
 
 
-def depends_on_view(node: Node) -> bool:
+def depends_on_view(node: TreeNode) -> bool:
     """Whether its own fields and its parent do not give its world matrix, as with a billboard or a pin."""
     return node._depends_on_view  # noqa: SLF001
 
 
-def inverse(matrix: Array, nodes: Sequence[Node]) -> Array:
+def inverse(matrix: Array, nodes: Sequence[TreeNode]) -> Array:
     """Undo the matrix of a chain of nodes."""
     flat = next((node for node in nodes if 0 in node.scale), None)
     if flat is None and np.isfinite(matrix).all():
@@ -105,7 +79,7 @@ def inverse(matrix: Array, nodes: Sequence[Node]) -> Array:
     raise ValueError(f"nothing can be mapped into that frame: {cause}")
 
 
-def between(source: Node, target: Node) -> Array:
+def between(source: TreeNode, target: TreeNode) -> Array:
     """From one node's frame to another's, by way of their nearest common ancestor, which loses the fewest digits."""
     up, down = lineage(source), lineage(target)
     if up[-1] is not down[-1]:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from .eye import Eye
 from pickframe_common.fields import Affects, Field
 from pickframe_common.types import Array
 from pickframe_renderer.columns import grown
 from pickframe_renderer.drawables.drawable import Drawable
+
+from .eye import Eye
 
 if TYPE_CHECKING:
     from .tree import Tree

@@ -3,34 +3,35 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from threading import get_ident
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .eye import Eye
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, is_built_in
-from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
+from pickframe_common.fields import Affects, Field, T, instance_of, optional, set_fields
 from pickframe_common.types import Array, Vec3, Vector
 from pickframe_renderer import Material, matrices, quaternions
 from pickframe_renderer.drawables.drawable import Drawable
 
 from .ancestry import lineage
 from .decompose import transform_fields
+from .eye import Eye
 from .frames import ORIGIN, between, descend, inverse, world_matrix
-from .live import TransformField
-from .moves import WIDTHS
+from .transforms import WIDTHS, Transform, Transforms
 from .tree import Tree, editing
 
 if TYPE_CHECKING:
     from .system import System
 
 _NUMBER, _VECTORS = (float, int, np.number), {tuple, list, np.ndarray}
-_MOVED_BY = {f"_{field}": field for field in WIDTHS}
+_STORES = tuple(f"_{field}" for field in WIDTHS)
+
+_LINKS = "_parent", "_children", "_tree", "_row", "_depth", "_transforms"  # its place in a tree
 
 
 def _scale_of(field: str, value: Any) -> Vec3:
@@ -41,6 +42,37 @@ def _scale_of(field: str, value: Any) -> Vec3:
 
 def scope_mask(field: str, value: Any) -> int:
     return checks.integer(field, value, -(2**31), 2**32 - 1)
+
+
+class TransformField(Field[T]):
+    """The translation, rotation or scale. In a tree it is read and written in the tree's column."""
+
+    def __get__(self, node: Any, owner: type) -> Any:
+        if node is None:
+            return self
+        if (transforms := node._transforms) is None:
+            return getattr(node, self._store)
+        column = transforms.columns[self._name]
+        return column.packing.unpack_from(column.memory, node._row * column.packing.size)
+
+    def __set__(self, node: Any, value: Any) -> None:
+        if (transforms := node._transforms) is None:
+            return super().__set__(node, value)
+        new: Any = self.check(self._name, value)
+        guard = node._tree.guard  # as `editing`, which would double the cost of a move
+        with guard.lock:
+            if guard.sole_thread != get_ident():
+                guard.check(node)
+            if node._transforms is not transforms:  # it left while this thread waited
+                return self.__set__(node, new)
+            column, row = transforms.columns[self._name], node._row
+            packing, memory = column.packing, column.memory
+            if new != packing.unpack_from(memory, offset := row * packing.size):
+                packing.pack_into(memory, offset, *new)
+                if not column.edited:
+                    transforms.on_move()
+                column.edited.add(row)
+        return None
 
 
 class TreeNode(Strict):
@@ -69,6 +101,7 @@ class TreeNode(Strict):
     _parent: TreeNode | None = None
     _children: Mapping[TreeNode, None] = MappingProxyType({})  # an ordered set
     _tree: Tree | None = None
+    _transforms: Transforms | None = None  # the columns that own its transform, if it does not
     _row = 0
     _depth = 0
     _drawable: Drawable | None = None
@@ -77,50 +110,14 @@ class TreeNode(Strict):
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = False
     _depends_on_view = False  # if so, `_world_in_view` places it
-    _quick_fields: ClassVar[Mapping[str, tuple[str, Callable[[str, Any], Any]]]] = {}  # each one's store and check
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._systems = tuple({kind: None for base in cls.__mro__ for kind in getattr(base, "_systems", ())})
-        cls._quick_fields = {}
-        if not is_built_in(cls):
-            return
-        if has_usual_transform(cls):
-            cls._quick_fields = {field: (store, getattr(cls, field).check) for store, field in _MOVED_BY.items()}
-        if not inspect.isabstract(cls):
+        if is_built_in(cls) and not inspect.isabstract(cls):
             # CPython shares the keys of a class's instance dicts, but only those that it meets in the first few.
             # Without this, a crowd that is built before it is shown takes 300 bytes a node more.
-            state = vars(object.__new__(cls))
-            for name in ("_parent", "_tree", "_row", "_depth", *_MOVED_BY):
-                state[name] = None
-
-    if not TYPE_CHECKING:  # a type checker that saw this would accept any name
-
-        def __setattr__(self, name, value):
-            """For a move, this is `Field.__set__` and `_set_field` written out: their calls are half of its cost."""
-            if (quick := self._quick_fields.get(name)) is None:
-                if setter := self._strict_setters.get(name):
-                    return setter(self, value)
-                # For a user's class, `Strict` would only pass it on.
-                return super(TreeNode if self._strict_names else Strict, self).__setattr__(name, value)
-            store, check = quick
-            new, state = check(name, value), self.__dict__
-            if (tree := state.get("_tree")) is None:
-                state[store] = new
-                return None
-            guard = tree.guard
-            try:
-                guard.lock.acquire()  # inside the `try`, since Ctrl-C may be raised just as it returns
-                if guard.sole_thread != get_ident():
-                    guard.check(self)
-                if new != (state.get(store) or getattr(self, store)):
-                    state[store] = new
-                    if state["_tree"] is tree:
-                        tree.moves.edited[name][state["_row"]] = new
-                        if not tree.is_moving:
-                            tree.note_move()
-            finally:
-                guard.lock.release()
+            vars(object.__new__(cls)).update(dict.fromkeys((*_LINKS, *_STORES)))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{'' if self.name is None else f' {self.name!r}'}>"
@@ -152,7 +149,7 @@ class TreeNode(Strict):
         while stack:
             node = stack.pop()
             yield node
-            if children := node._children:  # noqa: SLF001
+            if children := node._children:
                 stack.extend(reversed(list(children)))
 
     @property
@@ -239,14 +236,56 @@ class TreeNode(Strict):
                 guard.check(self)
             if value != getattr(self, name):
                 self.__dict__[name] = value
-                if not affects or self._tree is not tree:
-                    return
-                if name in _MOVED_BY:
-                    tree.moves.edited[_MOVED_BY[name]][self._row] = value
-                    if not tree.is_moving:
-                        tree.note_move()
-                else:
+                if affects and self._tree is tree:
                     tree.mark_dirty(self._row, affects)
+
+    def _enter(self, tree: Tree, row: int) -> None:
+        """Take a row, and hand the transform over to it. Another thread may read the transform at any moment."""
+        state, transforms = self.__dict__, tree.transforms if self._holds_transform else None
+        if transforms:
+            transforms.put(row, self._transform())
+        state.update(_tree=tree, _row=row, _transforms=transforms)
+        for store in _STORES if transforms else ():
+            state.pop(store, None)
+        for kind in self._systems:
+            tree.system(kind).adopt(row, self)
+
+    def _note_depth(self) -> int:
+        """Follow a change of ancestors, after the parent has. Returns the row."""
+        self.__dict__["_depth"] = self._parent._depth + 1 if self._parent else 0
+        return self._row
+
+    def _leave(self, tree: Tree) -> None:
+        state = self.__dict__
+        for kind in self._systems:
+            tree.system(kind).release(self._row)
+        if self._transforms:
+            state.update(zip(_STORES, self._transform(), strict=True))
+        state.update(_tree=None, _transforms=None)
+
+    def _own_state(self) -> dict[str, Any]:
+        """Its attributes, as they would be in no tree."""
+        state = {name: value for name, value in self.__dict__.items() if name not in _LINKS}
+        return state | dict(zip(_STORES, self._transform(), strict=True)) if self._transforms else state
+
+    def _drawn(self) -> tuple[Drawable | None, Material | None]:
+        return self._drawable, self._material
+
+    def _transform(self) -> Transform:
+        if self._transforms:
+            return self._transforms.get(self._row)
+        return self._translation, self._rotation, self._scale  # type: ignore[attr-defined]
+
+    def _transform_numbers(self) -> tuple[float, ...]:
+        translation, rotation, scale = self._transform()
+        return *translation, *rotation, *scale, *self.center, *self.scale_orientation
+
+    def _row_numbers(self: Any) -> tuple[float, ...]:
+        """What a flush reads of every edited node. A field's store is several times quicker to read than it is."""
+        parent = self._parent._row if self._parent else 0
+        is_plain = self._holds_transform and self._center == ORIGIN and self._scale_orientation == quaternions.IDENTITY
+        flags = self._visible, self._pickable, self._pick_when_hidden, is_plain
+        return parent, self._depth, self._alpha, self._scope, self._pick_priority, *flags
 
     def _join(self, system: type[System[Any]]) -> None:
         if system not in self._systems:
@@ -269,13 +308,7 @@ class TreeNode(Strict):
 
 
 def drawable_of(node: TreeNode) -> Drawable | None:
-    return node._drawable  # noqa: SLF001
-
-
-def has_usual_transform(kind: type[TreeNode]) -> bool:
-    """Whether setting the translation, rotation or scale of such a node runs no code of a subclass or a mixin."""
-    others = (base for base in kind.__mro__ if base not in TreeNode.__mro__)
-    return all(vars(base).keys().isdisjoint((*WIDTHS, "_set_field", "__setattr__")) for base in others)
+    return node._drawable
 
 
 def _mapped(matrix: Array, points: ArrayLike) -> Any:

@@ -11,7 +11,6 @@ import numpy as np
 
 from pickframe.scene.animation import Animation
 from pickframe.scene.behavior import Behavior, fresh_copy
-from pickframe.scene.core.live import LiveValue
 from pickframe.scene.core.tree import reading
 from pickframe_common.attributes import is_built_in
 from pickframe_common.fields import field_names
@@ -23,8 +22,7 @@ if TYPE_CHECKING:
 
 N = TypeVar("N", bound="Node")
 
-# A node's place in its tree, and who hears it. Without them it has its class's defaults.
-_LEFT_BEHIND = frozenset(("_parent", "_children", "_tree", "_row", "_depth", "_listeners", "_behaviors"))
+_LEFT_BEHIND = "_listeners", "_behaviors"  # a clone is heard by nobody, and gets behaviors of its own
 _MAPPINGS = dict, defaultdict, OrderedDict
 
 
@@ -106,11 +104,10 @@ class _Cloner:
 
 def _attributes(node: Node) -> dict[str, Any]:
     """What a clone takes from a node, the slots of a user's subclass included."""
-    state: Any = vars(node)
+    state = node._own_state()  # noqa: SLF001
     if not is_built_in(type(node)) and isinstance(both := object.__getstate__(node), tuple):
         state = state | both[1]
-    kept = (pair for pair in state.items() if pair[0] not in _LEFT_BEHIND)
-    return {name: value.of(node) if type(value) is LiveValue else value for name, value in kept}
+    return {name: value for name, value in state.items() if name not in _LEFT_BEHIND}
 
 
 def _put(node: Node, name: str, value: Any) -> None:

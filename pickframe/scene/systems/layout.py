@@ -47,9 +47,10 @@ class Layout(System["Bounded"]):
         if not (self.members and len(changes.resized) + len(changes.added)):
             return
         parent, is_stale = self.tree.parent, np.zeros(len(self.tree.parent), bool)
-        holders = parent.take(changes.added)
-        extends = self._is_member.take(holders)
-        self._due.update(holders[extends].tolist(), self.members_in(changes.added))
+        is_stale[changes.added] = True  # nothing is kept for them, and their holders are dealt with here
+        self._due.update(self.members_in(changes.added))
+        tops = changes.added.compress(~is_stale.take(parent.take(changes.added)))
+        extends = self._is_member.take(holders := parent.take(tops))
         rows = np.concatenate((changes.resized, holders[~extends], parent.take(holders[extends])))
         while len(rows := rows.compress(~is_stale.take(rows))):
             is_stale[rows] = True
@@ -57,7 +58,8 @@ class Layout(System["Bounded"]):
                 self._forget(row)
                 self._due.add(row)
             rows = parent.take(rows)
-        for row, child in zip(holders[extends].tolist(), changes.added[extends].tolist(), strict=True):
+        for row, child in zip(holders[extends].tolist(), tops[extends].tolist(), strict=True):
+            self._due.add(row)
             if row in self._boxes:
                 self._new_children.setdefault(row, []).append(child)
 
@@ -96,7 +98,7 @@ class Layout(System["Bounded"]):
         level, frames, parts = np.array([top]), np.eye(3, 4)[None], [box[None]]
         while len(children := np.sort(self._counted(children))):
             parents = frames.take(level.searchsorted(tree.parent.take(children)), 0)
-            frames = matrices.compose(parents, tree.moves.local.take(children, 0))
+            frames = matrices.compose(parents, tree.transforms.local.take(children, 0))
             boxes = table.drawables.metadata["bounds"].take(table.drawable.take(children), 0)
             # Those that keep a box, or cut theirs, answer for all that is below them.
             is_apart = self._is_member.take(children)

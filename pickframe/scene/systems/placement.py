@@ -77,7 +77,7 @@ class _Group:
         """Returns the rows that had to move."""
         if eye == self.eye or not len(self.rows):
             return NO_ROWS
-        table, local = self._tree.table, self._tree.moves.local
+        table, local = self._tree.table, self._tree.transforms.local
         for rows, bases, level in self._levels:
             table.world[rows] = level.worlds(table.world.take(bases, 0), local.take(rows, 0), eye)
         table.mark_moved(self.rows)

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
 from pickframe_common.types import Array
 
-from .core.moves import WIDTHS
-from .core.tree import Tree, editing, tree_of
-
-if TYPE_CHECKING:
-    from .nodes.node import Node
+from .transforms import WIDTHS
+from .tree import Tree, editing, tree_of
+from .tree_node import TreeNode
 
 
 class Channels:
     """One animated field of a list of nodes, which may be in any trees, and may move between them."""
 
-    def __init__(self, nodes: list[Node], field: str) -> None:
+    def __init__(self, nodes: Sequence[TreeNode], field: str) -> None:
         self._nodes, self._field = nodes, field
         self._trees: list[tuple[Tree, Array, Array]] = []  # with the places of its nodes in the list, and their rows
         self._versions: list[int] | None = None
@@ -34,7 +32,7 @@ class Channels:
         values = np.empty((len(self._nodes), WIDTHS[self._field]))
         for tree, places, rows in self._located():
             with tree.guard.lock:
-                values[places] = tree.live_transforms().read(rows, self._field)
+                values[places] = tree.transforms.columns[self._field].values.take(rows, 0)
         return values
 
     def write(self, values: Array) -> None:
@@ -44,7 +42,7 @@ class Channels:
             return
         for tree, places, rows in self._located():
             with editing(self._nodes[places[0]]):
-                tree.live_transforms().write(rows, self._field, values.take(places, 0))
+                tree.transforms.write(rows, self._field, values.take(places, 0))
 
     def _located(self) -> list[tuple[Tree, Array, Array]]:
         if self._versions != [tree.structure_version for tree, _, _ in self._trees]:

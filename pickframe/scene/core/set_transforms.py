@@ -12,10 +12,9 @@ from pickframe_common import checks
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 
-from .core.moves import PACKING, WIDTHS
-from .core.tree import Tree, editing
-from .core.tree_node import has_usual_transform
-from .nodes.node import Node
+from .transforms import WIDTHS
+from .tree import Tree, editing
+from .tree_node import TreeNode
 
 _TREE, _ROW = attrgetter("_tree"), attrgetter("_row")
 _FEW = 16  # nodes of one tree; up to this many, setting each is quicker than arrays are
@@ -23,7 +22,7 @@ _SURELY_FINE = 1e-100, checks.MAGNITUDE / 4  # a value of a size outside these g
 
 
 def set_transforms(
-    nodes: Iterable[Node],
+    nodes: Iterable[TreeNode],
     translations: ArrayLike | None = None,
     rotations: ArrayLike | None = None,
     scales: ArrayLike | None = None,
@@ -36,7 +35,7 @@ def set_transforms(
     members, kinds = _checked_nodes(nodes)
     given = zip(WIDTHS, (translations, rotations, scales), strict=True)
     arrays = {field: _checked_values(field, values, len(members)) for field, values in given if values is not None}
-    is_usual = all(map(has_usual_transform, kinds))
+    is_usual = all(map(_has_usual_transform, kinds))
     if not arrays or (is_usual and _set_in_one_tree(members, arrays)):
         return
     places: dict[Tree | None, list[int]] = {}
@@ -56,21 +55,27 @@ def set_transforms(
                     setattr(node, field, value)
 
 
-def _checked_nodes(nodes: Any) -> tuple[list[Node], set[type[Node]]]:
+def _checked_nodes(nodes: Any) -> tuple[list[TreeNode], set[type[TreeNode]]]:
     """The nodes as a list, and their classes."""
     if not isinstance(nodes, Iterable):
         raise TypeError(f"nodes must be a sequence of nodes, not {type(nodes).__name__}")
     members = list(nodes)
     kinds = set(map(type, members))
-    if not all(issubclass(kind, Node) for kind in kinds):
-        place = next(place for place, node in enumerate(members) if not issubclass(type(node), Node))
+    if not all(issubclass(kind, TreeNode) for kind in kinds):
+        place = next(place for place, node in enumerate(members) if not issubclass(type(node), TreeNode))
         raise TypeError(f"nodes[{place}] must be a Node, not {type(members[place]).__name__}")
     return members, kinds
 
 
+def _has_usual_transform(kind: type[TreeNode]) -> bool:
+    """Whether setting the translation, rotation or scale of such a node runs no code of a subclass or a mixin."""
+    others = (base for base in kind.__mro__ if base not in TreeNode.__mro__)
+    return all(vars(base).keys().isdisjoint((*WIDTHS, "_set_field", "__setattr__")) for base in others)
+
+
 def _checked_values(field: str, values: Any, count: int) -> Array:
     """A new (count, width) array of what the field would store."""
-    name, width, check = f"{field}s", WIDTHS[field], getattr(Node, field).check
+    name, width, check = f"{field}s", WIDTHS[field], getattr(TreeNode, field).check
     array = _numbers(values)
     if array is None and (isinstance(values, str) or not isinstance(values, Iterable)):
         return np.tile(check(name, values), (count, 1))
@@ -108,7 +113,7 @@ def _numbers(values: Any) -> Array | None:
     return None
 
 
-def _set_in_one_tree(nodes: list[Node], arrays: dict[str, Array]) -> bool:
+def _set_in_one_tree(nodes: list[TreeNode], arrays: dict[str, Array]) -> bool:
     """Write to a tree's columns, if these are more than a few nodes and all in it. Says whether they are."""
     if len(nodes) <= _FEW or (tree := _TREE(nodes[0])) is None:
         return False
@@ -117,14 +122,14 @@ def _set_in_one_tree(nodes: list[Node], arrays: dict[str, Array]) -> bool:
             return False
         rows = np.fromiter(map(_ROW, nodes), np.intp, len(nodes))
         for field, array in arrays.items():
-            tree.live_transforms().write(rows, field, array)
+            tree.transforms.write(rows, field, array)
     return True
 
 
-def _set_or_undo(nodes: list[Node], arrays: dict[str, Array]) -> None:
+def _set_or_undo(nodes: list[TreeNode], arrays: dict[str, Array]) -> None:
     """The loop itself, for nodes with setters of their own, which may read the other nodes and may refuse."""
-    done: list[tuple[Node, str, Any]] = []
-    tuples = [PACKING[field].iter_unpack(array.data) for field, array in arrays.items()]
+    done: list[tuple[TreeNode, str, Any]] = []
+    tuples = [map(tuple, array.tolist()) for array in arrays.values()]
     for place, (node, *values) in enumerate(zip(nodes, *tuples, strict=True)):
         for field, value in zip(arrays, values, strict=True):
             try:
