@@ -26,7 +26,17 @@ PUBLIC = [
 ]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
 # The bases whose docstrings are for those who work on pickframe.
-INNER_BASES = "Watched", "DrawableNode", "EventTarget", "Strict", "Bounded", "Turning", "Pinned", "ViewPlaced"
+INNER_BASES = (
+    "Watched",
+    "DrawableNode",
+    "EventTarget",
+    "Strict",
+    "Aligned",
+    "Bounded",
+    "Turning",
+    "Pinned",
+    "ViewPlaced",
+)
 QUEUE_MEMBERS = "push", "attach", "detach"
 
 

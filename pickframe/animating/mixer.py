@@ -10,7 +10,7 @@ from pickframe.events.cascade import within_cascade
 from pickframe.scene import Animation, Node
 from pickframe.scene.animation import channels_of, clip_of
 from pickframe.scene.core.tree import Tree
-from pickframe.scene.tracks import mix
+from pickframe.scene.curves import mix
 from pickframe_common.types import Array
 
 from .handle import Playing, end

@@ -10,7 +10,7 @@ from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import deliver
 from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
-from pickframe.scene.tracks import mix
+from pickframe.scene.curves import mix
 from pickframe_common import checks
 from pickframe_common.attributes import field_error
 from pickframe_common.fields import Field

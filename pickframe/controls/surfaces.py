@@ -11,7 +11,8 @@ from pickframe.scene import Hit, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.frames import world_matrix
 from pickframe.scene.core.tree_node import drawable_of
-from pickframe.scene.rays import pick_ray
+from pickframe.scene.hit import hit_on
+from pickframe.scene.rays import cast_ray
 from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Vec2, Vec3
@@ -66,9 +67,9 @@ def first_surface(view: Viewport, start: Vec3, way: Vec3, counts: Callable[[Node
     origin = np.array(start)
     for _ in range(_MOST_SKIPPED + 1):
         ray = tuple(to_scene @ (*origin, 1)), tuple(to_scene[:, :3] @ heading)
-        hit = pick_ray(view.scene, *ray, view.camera.scope % 2**32, ignores_unseen=True)
-        if hit is None:
+        if (found := cast_ray(view.scene, *ray, view.camera.scope % 2**32, ignores_unseen=True)) is None:
             break
+        hit = hit_on(*found)
         is_drawn = view.tree.table.drawn_scope[view.tree.row_of(hit.node)]
         if is_drawn and not _moves_with_camera(view, hit.node) and (counts is None or counts(hit.node)):
             return hit

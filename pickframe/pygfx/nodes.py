@@ -8,6 +8,7 @@ import pygfx as gfx
 from pickframe.scene import Hit, MatrixCamera, Node, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import editing
+from pickframe.scene.core.tree_node import TreeNode
 from pickframe.scene.systems.markers import HostLayers
 from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3
@@ -77,7 +78,7 @@ class ObjectNode(Node):
     def _scale(self) -> Vec3:
         return tuple(self._transform().scale.tolist())
 
-    def remove(self, child: Node) -> None:
+    def remove(self, child: TreeNode) -> None:
         super().remove(child)
         if isinstance(child, ObjectNode) and (taken := child.world_object) and taken.parent:
             taken.parent.remove(taken)
@@ -125,7 +126,7 @@ class ObjectNode(Node):
                     setattr(world_object, name[1:], "" if value is None else value)
                 self._changed(affects)
 
-    def _adopt(self, child: Node) -> None:
+    def _adopt(self, child: TreeNode) -> None:
         super()._adopt(child)
         if not isinstance(child, ObjectNode):
             for node in lineage(self):

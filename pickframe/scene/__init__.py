@@ -2,7 +2,7 @@
 
 from pickframe_renderer.quaternions import axis_angle, quat_inv, quat_mul
 
-from .animation import Animation
+from .animation import Animation, Track
 from .core.set_transforms import set_transforms
 from .hit import Hit
 from .nodes.billboard import Billboard
@@ -19,7 +19,6 @@ from .nodes.node import Node
 from .nodes.pin import Pin
 from .nodes.scene import Scene
 from .nodes.screen_camera import ScreenCamera
-from .tracks import Track
 
 __all__ = [
     "AmbientLight",

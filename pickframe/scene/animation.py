@@ -1,22 +1,87 @@
-"""The Animation: tracks that pose nodes."""
+"""Keyframe tracks, and the animation that poses nodes by them."""
 
 from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords
 from pickframe_common.fields import instance_of, optional
+from pickframe_common.types import Array
+from pickframe_renderer import quaternions
 
 from .core.channels import Channels
-from .tracks import Clip, Curves, Track, retargeted
+from .core.tree_node import as_node
+from .curves import Clip, Curves
 
 if TYPE_CHECKING:
     from .nodes.node import Node
+
+
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "morph_weights": 0}
+_ROWS_A_KEY = {"step": 1, "linear": 1, "cubic": 3}
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False, init=False)
+class Track:
+    """The keyframes of one field of one node: "translation", "rotation", "scale" or "morph_weights".
+
+    `times` are seconds in rising order, and `values` has a row for each. `interpolation` is "step", "linear" or
+    "cubic". A cubic track has three rows for each key, as in glTF: the tangent in, the value and the tangent out.
+    """
+
+    node: Node
+    field: str
+    times: Array
+    values: Array
+    interpolation: str
+
+    def __init__(
+        self, node: Node, field: str, times: ArrayLike, values: ArrayLike, interpolation: str = "linear"
+    ) -> None:
+        if not as_node("node", node)._holds_transform:  # noqa: SLF001
+            raise ValueError(f"a track cannot move {node!r}, whose transform is a host's. Use app.tween")
+        width = checks.choice("field", field, _WIDTHS) or len(getattr(node, field, ()))
+        if not width:
+            raise ValueError(f"{node!r} has no morph targets")
+        step = checks.choice("interpolation", interpolation, _ROWS_A_KEY)
+        keys, rows = _key_times(times), checks.table("values", values, width)
+        if len(rows) != step * len(keys):
+            raise ValueError(f"values has {len(rows):,} rows, but {len(keys):,} {interpolation} keys need {step} each")
+        if field == "rotation":
+            quaternions.normalise("values", rows[step // 2 :: step])
+        _fill(self, node, field, checks.read_only(keys), checks.read_only(rows), interpolation)
+
+    def __repr__(self) -> str:
+        return f"<Track of {self.field} of {self.node!r}, with {len(self.times):,} keys>"
+
+
+def _retargeted(track: Track, node: Node) -> Track:
+    """The same keys, shared, for another node."""
+    twin = object.__new__(Track)
+    _fill(twin, node, track.field, track.times, track.values, track.interpolation)
+    return twin
+
+
+def _fill(track: Track, *values: Any) -> None:
+    for name, value in zip(("node", "field", "times", "values", "interpolation"), values, strict=True):
+        object.__setattr__(track, name, value)
+
+
+def _key_times(times: ArrayLike) -> Array:
+    keys = checks.floats("times", times)
+    if keys.ndim != 1 or not len(keys):
+        raise ValueError(f"times must be one or more numbers, not an array of shape {keys.shape}")
+    if len(falls := np.flatnonzero(keys[1:] < keys[:-1])):
+        key = int(falls[0]) + 1
+        raise ValueError(f"key times must be sorted, but key {key} is at {keys[key]:g} s, after {keys[key - 1]:g} s")
+    return keys
 
 
 class Animation(Strict):
@@ -66,7 +131,7 @@ class Animation(Strict):
     def _for_clone(self, twin_of: Callable[[Node], Node]) -> Animation:
         """The same keys, for the nodes' copies."""
         twin = copy.copy(self)
-        vars(twin).update(_tracks=tuple(retargeted(each, twin_of(each.node)) for each in self._tracks), _channels=None)
+        vars(twin).update(_tracks=tuple(_retargeted(each, twin_of(each.node)) for each in self._tracks), _channels=None)
         return twin
 
 

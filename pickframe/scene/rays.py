@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import Any
 
 from pickframe_common import checks
 from pickframe_common.types import Vec3
+from pickframe_renderer.drawables.drawable import Surface
 from pickframe_renderer.passes.raycast import cast, unseen
 
 from .core.ancestry import descent_test, lineage
 from .core.tree import Tree, flushed_tree, reading
-from .hit import Hit, hit_on
+from .core.tree_node import TreeNode
 from .systems.markers import HitAreas, host_layers
 from .systems.placement import is_pinned, pinned_rows
 
-if TYPE_CHECKING:
-    from .nodes.node import Node
 
-
-def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bool = False) -> Hit | None:
-    """The nearest hit of a ray in a node's frame. What only the GPU can place is refused, or else ignored."""
+def cast_ray(
+    top: TreeNode, start: Vec3, along: Vec3, scope: int, ignores_unseen: bool = False
+) -> tuple[Any, Surface] | None:
+    """The first node and surface on a ray in `top`'s frame. What only the GPU can place raises, unless ignored."""
     with reading(top):
         tree = flushed_tree(top)
         world = tree.table.world[tree.row_of(top)]
@@ -46,10 +46,10 @@ def pick_ray(top: Node, start: Vec3, along: Vec3, scope: int, ignores_unseen: bo
                 f"the ray may meet {tree.node(row)!r}, which only the GPU can place, by a Shader or a GpuArray. Use "
                 "app.pick, or leave that node out by its scope. A Shader without a reach may be anywhere"
             )
-        return found and hit_on(tree.node(found[0]), found[1])
+        return found and (tree.node(found[0]), found[1])
 
 
-def _unseen_layer(tree: Tree, top: Node, scope: int) -> Node | None:
+def _unseen_layer(tree: Tree, top: TreeNode, scope: int) -> TreeNode | None:
     """A host's layer that may draw something which counts, at or below a node."""
     table = tree.table
     for layer in host_layers(tree):

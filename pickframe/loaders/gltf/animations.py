@@ -11,7 +11,7 @@ from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.schema import JsonObject, Unsigned, item
 from pickframe.loaders.limits import MAX_ANIMATIONS, MAX_TRACKS
 from pickframe.scene import Animation, Node, Track
-from pickframe.scene.tracks import Clip
+from pickframe.scene.curves import Clip
 from pickframe_renderer.limits import refuse_past
 
 _INTERPOLATIONS = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}

@@ -8,14 +8,14 @@ N_co = TypeVar("N_co", covariant=True)
 
 
 class Child(Protocol[N_co]):
-    """A node, whose ancestors are of some class that it is of too."""
+    """A node, as far as the way to its root goes."""
 
     @property
     def parent(self) -> N_co | None: ...
 
 
 def lineage(node: Child[N]) -> list[N]:
-    """The node, then each ancestor up to the root."""
+    """A list of the node, its parent, and so on up to the root."""
     nodes: list[Any] = [node]
     while (parent := nodes[-1].parent) is not None:
         nodes.append(parent)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Rows:
 
     def __init__(self, table: RowTable, transforms: Transforms) -> None:
         self.table, self.transforms = table, transforms
-        self.nodes: list[TreeNode | None] = [None]
+        self.nodes: list[Any] = [None]  # a node, of a class that the core does not know, or None
         self.parent = np.zeros(1, np.int32)
         self.depth = np.zeros(1, np.int32)
         self._arrival = np.zeros(1, np.int64)  # siblings arrived in their order
@@ -47,13 +47,13 @@ class Rows:
         table.reserve(1)
         table.world[0], table.alpha[0] = np.eye(3, 4), 1
 
-    def node(self, row: int) -> TreeNode:
+    def node(self, row: int) -> Any:
         node = self.nodes[row]
         assert node is not None
         return node
 
     def nodes_at(self, rows: Array) -> list[TreeNode]:
-        return cast("list[TreeNode]", list(map(self.nodes.__getitem__, rows.tolist())))
+        return list(map(self.nodes.__getitem__, rows.tolist()))
 
     def children(self, level: Array) -> Array:
         """Of all these rows, as of the last flush."""

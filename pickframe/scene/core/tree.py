@@ -73,7 +73,7 @@ class Tree(Rows):
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self._pending = 0  # what the edits since the last flush affect
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
-        self._observers: list[weakref.WeakMethod[Callable[[list[TreeNode]], None]]] = []
+        self._observers: list[weakref.WeakMethod[Callable[[list[Any]], None]]] = []
         self._start_empty()
         members = list(root.walk())
         self.require_room(members)
@@ -95,7 +95,7 @@ class Tree(Rows):
     def unwatch(self, wake: Callable[[], None]) -> None:
         self._wakers = [ref for ref in self._wakers if ref() not in (None, wake)]
 
-    def observe(self, observer: Callable[[list[TreeNode]], None]) -> None:
+    def observe(self, observer: Callable[[list[Any]], None]) -> None:
         """Call a bound method with the nodes that arrive, leave or are announced, for as long as its object lives."""
         others = (ref for ref in self._observers if ref() not in (None, observer))
         self._observers = [*others, weakref.WeakMethod(observer)]
@@ -108,7 +108,8 @@ class Tree(Rows):
     def system(self, kind: type[S]) -> S:
         """This tree's system of that class, which is made on first use."""
         if kind not in self._systems:
-            (new := kind(self)).reserve(len(self.parent))
+            new: System[Any] = kind(self)
+            new.reserve(len(self.parent))
             ranked = sorted([*self._systems.values(), new], key=lambda system: system.rank)
             self._systems = {type(system): system for system in ranked}
         return cast("S", self._systems[kind])

@@ -177,9 +177,7 @@ class TreeNode(Strict):
 
     def transform_to(self, other: TreeNode) -> Array:
         """The read-only 4x4 matrix from this node's frame to that of another in the same tree."""
-        if not isinstance(other, TreeNode):
-            raise TypeError(f"other must be a Node, not {type(other).__name__}")
-        return checks.read_only(between(self, other))
+        return checks.read_only(between(self, as_node("other", other)))
 
     def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
         """Turn -Z to a world point, keeping Y as near the world direction `up` as it can be."""
@@ -305,6 +303,12 @@ class TreeNode(Strict):
     def _scene_eye(self) -> Eye | None:
         """What billboards below this root turn to when no view says otherwise."""
         return None
+
+
+def as_node(field: str, value: Any) -> TreeNode:
+    if not isinstance(value, TreeNode):
+        raise TypeError(f"{field} must be a Node, not {type(value).__name__}")
+    return value
 
 
 def drawable_of(node: TreeNode) -> Drawable | None:

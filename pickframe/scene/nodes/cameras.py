@@ -106,8 +106,8 @@ class Camera(Node, ABC):
             world = world_matrix(self, turned=False)
             right, up, back = map(tuple, quaternions.look_basis(world[:3, 2], world[:3, 1]).T.tolist())
             x, y, z = world[:3, 3].tolist()
-            self._pose = pose
-            self._posed_eye = Eye((x, y, z), (right, up, back), tuple(filter(depends_on_view, nodes)))
+            self._pose, carriers = pose, tuple(node for node in nodes if depends_on_view(node))
+            self._posed_eye = Eye((x, y, z), (right, up, back), carriers)
         return self._posed_eye
 
     def _viewpoint(self, width: int, height: int, pixel_ratio: float) -> Viewpoint:

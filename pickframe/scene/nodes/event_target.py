@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
 
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
-from pickframe.scene import emma
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.tree import editing
 from pickframe.scene.core.tree_node import TreeNode
@@ -30,6 +29,9 @@ if TYPE_CHECKING:
 
 B = TypeVar("B", bound=Behavior)
 
+_EMMA_TYPES = "pointer_enter", "pointer_leave", "pointer_move", "pointer_down", "pointer_up"
+_EMMA_BUTTONS = {Button.LEFT: "", Button.MIDDLE: "M", Button.RIGHT: "R"}
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Listener:
@@ -39,10 +41,34 @@ class Listener:
     on_next: Callable[[Any], None]
 
 
+class Listeners:
+    """A node's subscriptions, in order. Adding or removing one costs the same however many there are."""
+
+    def __init__(self) -> None:
+        self._all: dict[Listener, None] = {}
+        self.for_hover: set[Listener] = set()
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __iter__(self) -> Iterator[Listener]:
+        """Those that there are now, since one may subscribe or dispose of another."""
+        return iter(tuple(self._all))
+
+    def add(self, listener: Listener) -> None:
+        self._all[listener] = None
+        if listener.types is None or listener.types & HOVER_TYPES:
+            self.for_hover.add(listener)
+
+    def remove(self, listener: Listener) -> None:
+        del self._all[listener]
+        self.for_hover.discard(listener)
+
+
 class EventTarget(TreeNode):
     """Keeps a node's listeners and behaviors. It only holds them: dispatch decides who hears what."""
 
-    _listeners: tuple[Listener, ...] = ()
+    _listeners: Listeners | tuple[()] = ()
     _behaviors: tuple[Behavior, ...] = ()
 
     @property
@@ -69,7 +95,7 @@ class EventTarget(TreeNode):
     @property
     def pick_event(self) -> Observable[str]:
         """Emma's ten strings, from "ENTERED" to "OVERRBUTTONUP", for this node and all below it."""
-        return self.on(*emma.TYPES).map(emma.pick_string).filter(bool)
+        return self.on(*_EMMA_TYPES).map(_emma_string).filter(bool)
 
     @property
     def click_time(self) -> Observable[float]:
@@ -109,15 +135,17 @@ class EventTarget(TreeNode):
 
     def _listen(self, types: frozenset[EventType] | None) -> Observable[Any]:
         def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:
-            listener = Listener(types, observer.on_next)
-            self._set_listeners((*self._listeners, listener))
-            return Disposable(lambda: self._set_listeners(tuple(x for x in self._listeners if x is not listener)))
+            listener, listeners = Listener(types, observer.on_next), self.__dict__.setdefault("_listeners", Listeners())
+
+            def dispose() -> None:
+                listeners.remove(listener)
+                self._listeners_changed()
+
+            listeners.add(listener)
+            self._listeners_changed()
+            return Disposable(dispose)
 
         return Observable(subscribe)
-
-    def _set_listeners(self, listeners: tuple[Listener, ...]) -> None:
-        self._listeners = listeners
-        self._listeners_changed()
 
     def _listeners_changed(self) -> None:
         """Tell whoever keeps an index of the nodes that listen."""
@@ -125,7 +153,7 @@ class EventTarget(TreeNode):
             self._tree.announce([self])
 
 
-def listeners_of(node: EventTarget) -> tuple[Listener, ...]:
+def listeners_of(node: EventTarget) -> Listeners | tuple[()]:
     return node._listeners  # noqa: SLF001
 
 
@@ -135,5 +163,18 @@ def behaviors_of(node: EventTarget) -> tuple[Behavior, ...]:
 
 def listens_for_hover(node: EventTarget) -> bool:
     """Whether anything on the node needs to hear when a resting pointer comes to be over it."""
-    subscribed = any(each.types is None or each.types & HOVER_TYPES for each in listeners_of(node))
+    subscribed = bool((listeners := listeners_of(node)) and listeners.for_hover)
     return subscribed or any(behavior._needs_hover for behavior in behaviors_of(node))  # noqa: SLF001
+
+
+def _emma_string(event: PointerEvent) -> str:
+    """Emma's `pickEvent` for an event of one of `_EMMA_TYPES`, or "" for a button that Emma does not have."""
+    if event.type is EventType.POINTER_ENTER:
+        return "ENTERED"
+    if event.type is EventType.POINTER_LEAVE:
+        return "EXITED"
+    if event.type is EventType.POINTER_MOVE:
+        return "OVERBUTTONDOWNMOVED" if event.buttons else "OVERMOVED"
+    if event.button not in _EMMA_BUTTONS:
+        return ""
+    return f"OVER{_EMMA_BUTTONS[event.button]}BUTTON{'DOWN' if event.type is EventType.POINTER_DOWN else 'UP'}"

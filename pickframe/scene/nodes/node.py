@@ -1,29 +1,29 @@
-"""The node: a place in the tree, with a transform, flags and event streams."""
+"""The node that users make: a tree's node with event streams, and with the fields of the systems that any may use."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from pickframe.scene.alignment import Alignment, align_tree, checked_alignment
 from pickframe.scene.animation import Animation, as_animations
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.decompose import TRANSFORM_FIELDS, transform_fields
-from pickframe.scene.core.tree import editing, reading, tree_of
+from pickframe.scene.core.tree import reading, tree_of
 from pickframe.scene.core.tree_node import scope_mask
-from pickframe.scene.hit import Hit
-from pickframe.scene.rays import pick_ray
+from pickframe.scene.hit import Hit, hit_on
+from pickframe.scene.rays import cast_ray
 from pickframe.scene.systems.clipping import Clipped
 from pickframe.scene.systems.layout import Bounded
 from pickframe.scene.systems.outlines import Outlined
 from pickframe.scene.systems.upright import is_y_down
 from pickframe_common import checks
 from pickframe_common.attributes import Hints
-from pickframe_common.fields import Affects, Field, instance_of, optional, set_fields
+from pickframe_common.fields import Affects, Field, set_fields
 from pickframe_common.types import Vector
 from pickframe_renderer import Geometry
 from pickframe_renderer.drawables.drawable import Surface
 
+from .alignment import Aligned
 from .cloning import clone
 from .event_target import EventTarget
 
@@ -37,18 +37,16 @@ NODE_HINTS = Hints(
 )
 
 
-class Node(EventTarget, Outlined, Clipped, Bounded):
+class Node(EventTarget, Clipped, Outlined, Bounded, Aligned):
     """A group, and the base of everything in a scene. Any field, `matrix` or `data` can be given as a keyword.
 
     A `focusable` node takes the keyboard focus when it is pressed or tabbed to.
-
     """
 
     focusable = Field(False, checks.flag, Affects.HITS | Affects.PRESENCE)
 
     _name_hints = NODE_HINTS
 
-    _alignment: Alignment = (None, None)
     _animations: tuple[Animation, ...] = ()
 
     if TYPE_CHECKING:  # every node of a tree is a `Node`
@@ -117,24 +115,6 @@ class Node(EventTarget, Outlined, Clipped, Bounded):
             tree_of(self).flush()
             return is_y_down(self)
 
-    @property
-    def alignment(self) -> Alignment:
-        """What `set_alignment` was given: for Z and for Y, a (reference, target) pair or None."""
-        return self._alignment
-
-    def set_alignment(self, z: tuple[Node | None, str] | None = None, y: tuple[Node | None, str] | None = None) -> None:
-        """Say what `align` turns the Z and Y axes towards. An axis that is left out is not aligned.
-
-        Each is a reference node and one of "origin", "x_axis", "y_axis" and "z_axis". A reference of None
-        stands for the one given to `align`.
-        """
-        with editing(self):
-            self._alignment = checked_alignment(self, z, y)
-
-    def align(self, reference: Node | None = None) -> None:
-        """Overwrite `rotation` of each aligned node here and below, parents first. The default is this node."""
-        align_tree(self, optional(instance_of(Node))("reference", reference))
-
     def pick_ray(self, origin: Vector, direction: Vector, scope: int = -1) -> Hit | None:
         """The nearest hit, here or below, of a ray given in this node's frame. It needs no GPU and no App.
 
@@ -143,7 +123,8 @@ class Node(EventTarget, Outlined, Clipped, Bounded):
         """
         start, along = checks.vec3("origin", origin), checks.direction("direction", direction)
         mask = scope_mask("scope", scope) % 2**32
-        return pick_ray(self, start, along, mask)
+        found = cast_ray(self, start, along, mask)
+        return found and hit_on(*found)
 
     def _check_parent(self, parent: Node) -> None:
         """Raise if this node cannot be a child of that one."""

@@ -6,19 +6,17 @@ import functools
 import math
 from collections.abc import Callable
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from pickframe_common.fields import one_of
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.frames import descend, scene_eye, world_matrix
+from pickframe.scene.core.tree import editing
+from pickframe.scene.core.tree_node import TreeNode, as_node
+from pickframe_common.fields import one_of, optional
 from pickframe_common.types import Array, Quaternion
 from pickframe_renderer import quaternions
-
-from .core.ancestry import lineage
-from .core.frames import descend, scene_eye, world_matrix
-
-if TYPE_CHECKING:
-    from .nodes.node import Node
 
 _Y, _Z = (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
@@ -35,35 +33,57 @@ class Target(StrEnum):
 class Aim(NamedTuple):
     """What one axis is turned towards."""
 
-    reference: Node | None
+    reference: TreeNode | None
     target: Target
 
+
+_Given: TypeAlias = tuple[TreeNode | None, str] | None
 
 Alignment: TypeAlias = tuple[Aim | None, Aim | None]
 """For Z, and for Y."""
 
 
-def checked_alignment(node: Node, z: Any, y: Any) -> Alignment:
-    alignment = _aim("z", z), _aim("y", y)
-    _require_allowed(node, alignment, lineage(node)[-1], lambda other: set(lineage(other)))
-    return alignment
+class Aligned(TreeNode):
+    """A node that `align` can turn."""
+
+    _alignment: Alignment = (None, None)
+
+    @property
+    def alignment(self) -> Alignment:
+        """What `set_alignment` was given: for Z and for Y, a (reference, target) pair or None."""
+        return self._alignment
+
+    def set_alignment(self, z: _Given = None, y: _Given = None) -> None:
+        """Say what `align` turns the Z and Y axes towards. An axis that is left out is not aligned.
+
+        Each is a reference node and one of "origin", "x_axis", "y_axis" and "z_axis". A reference of None
+        stands for the one given to `align`.
+        """
+        with editing(self):
+            alignment = _aim("z", z), _aim("y", y)
+            _require_allowed(self, alignment, lineage(self)[-1], lambda other: set(lineage(other)))
+            self._alignment = alignment
+
+    def align(self, reference: TreeNode | None = None) -> None:
+        """Overwrite `rotation` of each aligned node here and below, parents first. The default is this node."""
+        _align_tree(self, optional(as_node)("reference", reference))
 
 
-def align_tree(top: Node, reference: Node | None) -> None:
+def _align_tree(top: TreeNode, reference: TreeNode | None) -> None:
     """Everything is checked before anything turns."""
-    resolved: dict[Node, Alignment] = {}
+    resolved: dict[TreeNode, Alignment] = {}
     root, ancestors_of = lineage(top)[-1], functools.cache(lambda node: set(lineage(node)))
     for node in top.walk():
-        if any(node.alignment):
+        if isinstance(node, Aligned) and any(node.alignment):
             z, y = (aim and Aim(aim.reference or reference or top, aim.target) for aim in node.alignment)
             resolved[node] = z, y
             _require_allowed(node, (z, y), root, ancestors_of)
 
     eye = scene_eye(root)
     worlds = {top.parent: world_matrix(top.parent) if top.parent else np.eye(4)}
-    references: dict[Node, Array] = {}
+    references: dict[TreeNode, Array] = {}
 
-    def direction(node: Node, aim: Aim) -> Any:
+    def direction(node: TreeNode, aim: Aim) -> Any:
         assert aim.reference is not None
         if aim.reference not in references:
             references[aim.reference] = (
@@ -82,12 +102,18 @@ def align_tree(top: Node, reference: Node | None) -> None:
 def _aim(field: str, value: Any) -> Aim | None:
     if value is None:
         return None
-    if not isinstance(value, tuple | list) or len(value) != 2 or not (value[0] is None or hasattr(value[0], "align")):
+    if (
+        not isinstance(value, tuple | list)
+        or len(value) != 2
+        or not (value[0] is None or isinstance(value[0], TreeNode))
+    ):
         raise TypeError(f"{field} must be a pair (reference node or None, target), not {value!r}")
     return Aim(value[0], one_of(Target)(f"{field}'s target", value[1]))
 
 
-def _require_allowed(node: Node, alignment: Alignment, root: Node, ancestors_of: Callable[[Node], set[Node]]) -> None:
+def _require_allowed(
+    node: TreeNode, alignment: Alignment, root: TreeNode, ancestors_of: Callable[[TreeNode], set[TreeNode]]
+) -> None:
     z, y = alignment
     if z is not None and z == y:
         raise ValueError(f"z and y of {node!r} cannot both be aligned to the same reference and target")
@@ -101,7 +127,7 @@ def _require_allowed(node: Node, alignment: Alignment, root: Node, ancestors_of:
                 raise ValueError(f"{node!r} cannot be aligned to the reference {aim.reference!r} in another tree")
 
 
-def _direction(node: Node, parent: Array, reference: Array, target: Target) -> Any:
+def _direction(node: TreeNode, parent: Array, reference: Array, target: Target) -> Any:
     """The target, in the parent's frame shifted by the node's translation."""
     terms = [reference[:3, list(Target).index(target)]]
     if target is Target.ORIGIN:
