@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from pickframe.scene import Scene, ScreenCamera
+from pickframe.scene import ScreenCamera
 from pickframe.scene.nodes.lights import shining_lights
 from pickframe.scene.view import View
 from pickframe.scene.viewports import Viewport
+from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.passes.scene_resources import SceneResources
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.environment import NEUTRAL
 from pickframe_renderer.resources.gpu_array import UnusableBufferError
 from pickframe_renderer.resources.lights import Lighting
+from pickframe_renderer.resources.texels import return_freed_memory
 
 
 @dataclass(slots=True)
@@ -39,9 +41,13 @@ class GpuViews:
 
     def sync(self, view: Viewport) -> ViewResources:
         """Prepare the view for a pass, and send the GPU whatever has changed."""
-        state = view.prepare(), view.tree.table.moved.serial
+        versions, table = view.prepare(), view.tree.table
+        state = versions, table.moved.serial
+        if view in self._resources and self._resources[view].table is not table:  # the tree has shrunk
+            self.release(view)
+            return_freed_memory()
         if view not in self._resources:
-            scene = self._shared(view.scene) or SceneResources(self.gpu, view.tree.table)
+            scene = self._shared(table) or SceneResources(self.gpu, table)
             self._resources[view] = ViewResources(self.gpu, scene)
         resources = self._resources[view]
         if state != self._synced.get(view):
@@ -68,8 +74,8 @@ class GpuViews:
         self._resources.pop(view, None)
         self._synced.pop(view, None)
 
-    def _shared(self, scene: Scene) -> SceneResources | None:
-        return next((resources.scene for view, resources in self._resources.items() if view.scene is scene), None)
+    def _shared(self, table: RowTable) -> SceneResources | None:
+        return next((resources.scene for resources in self._resources.values() if resources.table is table), None)
 
 
 def _lighting(view: Viewport) -> Lighting:

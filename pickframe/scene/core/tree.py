@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=System[Any])
 
 _PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
+_SPARE_ROWS = 10_000  # free rows that are never worth giving back
 
 
 def tree_of(node: TreeNode) -> Tree:
@@ -63,7 +64,11 @@ def editing(node: TreeNode | None, named: object = None) -> Iterator[None]:
 
 
 class Tree(Rows):
-    """Mirrors a root and all below it into a `RowTable`, and runs the systems that its nodes have brought."""
+    """Mirrors a root and all below it into a `RowTable`, and runs the systems that its nodes have brought.
+
+    When most of its nodes have left, a flush replaces the table and renumbers the rest. So a row is good only for as
+    long as `structure_version` or `table` stays the same.
+    """
 
     def __init__(self, root: TreeNode) -> None:
         self.root = root
@@ -177,6 +182,8 @@ class Tree(Rows):
         if self._pending:
             with self.guard.lock:
                 self._flush()
+                if len(self._free) > max(_SPARE_ROWS, len(self.nodes) * 3 // 4):
+                    self._shrink()
         for system in self._systems.values():
             system.settle()
 
@@ -228,6 +235,16 @@ class Tree(Rows):
             changes = Changes(np.concatenate((inherited, followed)), inherited, np.array(added, np.intp), resized)
             for system in systems:
                 system.finish(changes)
+
+    def _shrink(self) -> None:
+        """Start again with a new table, new systems and new rows, so that nothing keeps the size that it once had."""
+        nodes = [self.nodes[row] for row in np.argsort(self._arrival[: len(self.nodes)]).tolist() if self.nodes[row]]
+        self._start_empty()
+        self._give_rows(nodes)
+        self._arrivals = [node._repack() for node in nodes]
+        self.structure_version += 1
+        self._pending = _BOTH
+        self._flush()
 
     def _read_and_inherit(self, dirty: Array) -> Array:
         """Returns these rows, and all below them. A free row passes for a child of the world that draws nothing."""

@@ -253,6 +253,12 @@ class TreeNode(Strict):
         self.__dict__["_depth"] = self._parent._depth + 1 if self._parent else 0
         return self._row
 
+    def _repack(self) -> int:
+        """Free the room of children that have left, which a dict keeps. Returns the row."""
+        if "_children" in self.__dict__:
+            self.__dict__["_children"] = dict(self._children.items())
+        return self._row
+
     def _leave(self, tree: Tree) -> None:
         state = self.__dict__
         for kind in self._systems:

@@ -1,5 +1,6 @@
 """Numbers for the drawables, materials and textures that rows use, so that rows can stay in numpy."""
 
+import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -24,7 +25,7 @@ class Registry(Generic[T]):
         self.journal = Journal()
         self.objects: list[T | None] = [None]
         self.stale: set[int] = set()
-        self._watcher = watcher
+        self._watcher: Any = weakref.ref(watcher)  # it owns this, and with no cycle both are freed at once
         self._slots: dict[Watched, int] = {}
         self._users = [0]
         self._free: list[int] = []
@@ -57,7 +58,7 @@ class Registry(Generic[T]):
             slot = self._slots[item] = self._free.pop()
             self.objects[slot] = item
             self.stale.add(slot)
-            watch(item, self._watcher)
+            watch(item, self._watcher())
         self._users[slot] += 1
         return slot
 
@@ -65,7 +66,7 @@ class Registry(Generic[T]):
         self._users[slot] -= 1
         if self._users[slot] == 0:
             item = self[slot]
-            unwatch(item, self._watcher)
+            unwatch(item, self._watcher())
             del self._slots[item]
             self.objects[slot] = None
             self._free.append(slot)

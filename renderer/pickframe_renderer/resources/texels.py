@@ -130,7 +130,7 @@ def _without_alpha(pixels: Array) -> Array:
 
 
 def return_freed_memory() -> None:
-    """Have glibc give freed pixels back to the system. It would keep blocks of up to 32 MB for later use."""
+    """Have glibc give freed memory back to the system. It would keep blocks of up to 32 MB for later use."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(ctypes.c_size_t(0))
 
