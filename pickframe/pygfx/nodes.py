@@ -146,7 +146,7 @@ class ObjectNode(Node):
 class ObjectScene(ObjectNode, Scene):
     """Stands for the object that pygfx is told to render. It is the target of what hits nothing."""
 
-    _systems = (HostLayers,)
+    _member_of = (HostLayers,)
     reversed_depth = False
 
     def __init__(self, world_object: gfx.WorldObject) -> None:

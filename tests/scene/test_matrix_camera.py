@@ -240,7 +240,7 @@ def test_only_a_new_matrix_asks_for_a_frame(show):
 class Layer(pf.Node):
     """Tells its tree that a host draws it, as a HostLayer does."""
 
-    _systems, reversed_depth = (HostLayers,), True
+    _member_of, reversed_depth = (HostLayers,), True
 
 
 def test_an_orthographic_depth_runs_as_the_camera_or_else_a_layer_says(show):

@@ -92,7 +92,7 @@ class Rows:
         self.table.scope[rows], self.table.priority[rows] = scope.astype(np.int64), priority
         others = self.nodes_at(other_rows := rows[is_plain == 0])
         for row, node in zip(other_rows.tolist(), others, strict=True):
-            self.transforms.put(row, node._transform())  # in case it is a host's
+            self.transforms.put(row, node._transform_values())  # in case it is a host's
         is_flat = self.transforms.read(rows)
         if others:
             self.transforms.override(other_rows, local_matrices(others))

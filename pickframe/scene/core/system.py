@@ -50,7 +50,7 @@ class Changes(NamedTuple):
 class System(Generic[N]):
     """One kind of state of one tree's nodes. The tree makes it when its first member arrives, and calls its hooks.
 
-    A node is a member if its class lists the system in `_systems`, or once one of its `SystemField`s has been set.
+    A node is a member if its class lists the system in `_member_of`, or once one of its `SystemField`s has been set.
     A flush calls `begin`, `read`, `inherit` and `finish`, and then lets go of the tree and calls `settle`.
     """
 
@@ -125,8 +125,8 @@ class SystemField(Field[T]):
 
 def join(node: TreeNode, system: type[System[Any]]) -> None:
     """Make a node a member of a system, in this tree and in any other that it or a clone of it enters."""
-    node._join(system)  # noqa: SLF001
+    node._join_system(system)  # noqa: SLF001
 
 
 def is_member(node: TreeNode, system: type[System[Any]]) -> bool:
-    return system in node._systems  # noqa: SLF001
+    return system in node._member_of  # noqa: SLF001

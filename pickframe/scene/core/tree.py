@@ -135,7 +135,7 @@ class Tree(Rows):
 
     def require_room(self, nodes: Sequence[TreeNode]) -> None:
         limits.refuse_past(limits.ROWS, len(self.nodes) - 1 - len(self._free) + len(nodes), "nodes in one tree")
-        kinds = [kind for node in nodes for kind in node._systems]
+        kinds = [kind for node in nodes for kind in node._member_of]
         for kind in set(kinds):
             if kind.limit:
                 limits.refuse_past(kind.limit[0], len(self.members(kind)) + kinds.count(kind), kind.limit[1])
@@ -146,7 +146,9 @@ class Tree(Rows):
             self.structure_version += 1
         else:
             self._give_rows(nodes)
-        self._arrivals += [node._note_depth() for node in nodes]
+        for node in nodes:
+            node._note_depth()
+        self._arrivals += map(self.row_of, nodes)
         self.announce(nodes)
         if _BOTH & ~self._pending:
             self.invalidate(_BOTH)
@@ -154,7 +156,7 @@ class Tree(Rows):
     def release(self, nodes: list[TreeNode]) -> None:
         for node in nodes:
             self.nodes[row := self.row_of(node)] = None
-            node._leave(self)
+            node._leave_tree(self)
             self._free.append(row)
             self._dirty.add(row)
         self.structure_version += 1
@@ -207,7 +209,7 @@ class Tree(Rows):
                 row = len(self.nodes)
                 self.nodes.append(node)
             self._added.append(row)
-            node._enter(self, row)
+            node._enter_tree(self, row)
 
     def _flush(self) -> None:
         pending, self._pending = self._pending, 0
@@ -241,7 +243,9 @@ class Tree(Rows):
         nodes = [self.nodes[row] for row in np.argsort(self._arrival[: len(self.nodes)]).tolist() if self.nodes[row]]
         self._start_empty()
         self._give_rows(nodes)
-        self._arrivals = [node._repack() for node in nodes]
+        for node in nodes:
+            node._repack_children()
+        self._arrivals = list(map(self.row_of, nodes))
         self.structure_version += 1
         self._pending = _BOTH
         self._flush()
@@ -256,7 +260,7 @@ class Tree(Rows):
             levels.append(free)
         for chunk in chunks(edited):
             self._read_nodes(chunk, nodes := self.nodes_at(chunk))
-            self._read_systems(chunk, [node._drawn() for node in nodes])
+            self._read_systems(chunk, [node._drawn_parts() for node in nodes])
         levels += self._levels(edited) if len(edited) else ()
         for level in levels:
             for chunk in chunks(level):
@@ -282,5 +286,5 @@ class Tree(Rows):
         """
         if self.guard.rival() is None:
             return [self.guard]
-        used = (each for node in self.nodes if node for each in node._drawn())
+        used = (each for node in self.nodes if node for each in node._drawn_parts())
         return [self.guard] if any(shared in (each, getattr(each, "shader", None)) for each in used) else []

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _NUMBER, _VECTORS = (float, int, np.number), {tuple, list, np.ndarray}
 _STORES = tuple(f"_{field}" for field in WIDTHS)
 
-_LINKS = "_parent", "_children", "_tree", "_row", "_depth", "_transforms"  # its place in a tree
+_LINKS = "_parent", "_children", "_tree", "_row", "_depth", "_transform_columns"  # its place in a tree
 
 
 def _scale_of(field: str, value: Any) -> Vec3:
@@ -50,20 +50,20 @@ class TransformField(Field[T]):
     def __get__(self, node: Any, owner: type) -> Any:
         if node is None:
             return self
-        if (transforms := node._transforms) is None:
+        if (transforms := node._transform_columns) is None:
             return getattr(node, self._store)
         column = transforms.columns[self._name]
         return column.packing.unpack_from(column.memory, node._row * column.packing.size)
 
     def __set__(self, node: Any, value: Any) -> None:
-        if (transforms := node._transforms) is None:
+        if (transforms := node._transform_columns) is None:
             return super().__set__(node, value)
         new: Any = self.check(self._name, value)
         guard = node._tree.guard  # as `editing`, which would double the cost of a move
         with guard.lock:
             if guard.sole_thread != get_ident():
                 guard.check(node)
-            if node._transforms is not transforms:  # it left while this thread waited
+            if node._transform_columns is not transforms:  # it left while this thread waited
                 return self.__set__(node, new)
             column, row = transforms.columns[self._name], node._row
             packing, memory = column.packing, column.memory
@@ -101,19 +101,19 @@ class TreeNode(Strict):
     _parent: TreeNode | None = None
     _children: Mapping[TreeNode, None] = MappingProxyType({})  # an ordered set
     _tree: Tree | None = None
-    _transforms: Transforms | None = None  # the columns that own its transform, if it does not
+    _transform_columns: Transforms | None = None  # the columns that own its transform, if it does not
     _row = 0
     _depth = 0
     _drawable: Drawable | None = None
     _material: Material | None = None
-    _systems: tuple[type[System[Any]], ...] = ()  # of which it is a member; a class has those of all its bases
+    _member_of: tuple[type[System[Any]], ...] = ()  # a class has those of all its bases
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = False
     _depends_on_view = False  # if so, `_world_in_view` places it
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls._systems = tuple({kind: None for base in cls.__mro__ for kind in getattr(base, "_systems", ())})
+        cls._member_of = tuple({kind: None for base in cls.__mro__ for kind in getattr(base, "_member_of", ())})
         if is_built_in(cls) and not inspect.isabstract(cls):
             # CPython shares the keys of a class's instance dicts, but only those that it meets in the first few.
             # Without this, a crowd that is built before it is shown takes 300 bytes a node more.
@@ -237,52 +237,52 @@ class TreeNode(Strict):
                 if affects and self._tree is tree:
                     tree.mark_dirty(self._row, affects)
 
-    def _enter(self, tree: Tree, row: int) -> None:
+    # The tree's side of a node. These names are long, so that they do not clash with those of a user's subclass.
+
+    def _enter_tree(self, tree: Tree, row: int) -> None:
         """Take a row, and hand the transform over to it. Another thread may read the transform at any moment."""
         state, transforms = self.__dict__, tree.transforms if self._holds_transform else None
         if transforms:
-            transforms.put(row, self._transform())
-        state.update(_tree=tree, _row=row, _transforms=transforms)
+            transforms.put(row, self._transform_values())
+        state.update(_tree=tree, _row=row, _transform_columns=transforms)
         for store in _STORES if transforms else ():
             state.pop(store, None)
-        for kind in self._systems:
+        for kind in self._member_of:
             tree.system(kind).adopt(row, self)
 
-    def _note_depth(self) -> int:
-        """Follow a change of ancestors, after the parent has. Returns the row."""
+    def _note_depth(self) -> None:
+        """Follow a change of ancestors, after the parent has."""
         self.__dict__["_depth"] = self._parent._depth + 1 if self._parent else 0
-        return self._row
 
-    def _repack(self) -> int:
-        """Free the room of children that have left, which a dict keeps. Returns the row."""
+    def _repack_children(self) -> None:
+        """Free the room of children that have left, which a dict keeps."""
         if "_children" in self.__dict__:
             self.__dict__["_children"] = dict(self._children.items())
-        return self._row
 
-    def _leave(self, tree: Tree) -> None:
+    def _leave_tree(self, tree: Tree) -> None:
         state = self.__dict__
-        for kind in self._systems:
+        for kind in self._member_of:
             tree.system(kind).release(self._row)
-        if self._transforms:
-            state.update(zip(_STORES, self._transform(), strict=True))
-        state.update(_tree=None, _transforms=None)
+        if self._transform_columns:
+            state.update(zip(_STORES, self._transform_values(), strict=True))
+        state.update(_tree=None, _transform_columns=None)
 
-    def _own_state(self) -> dict[str, Any]:
+    def _state_in_no_tree(self) -> dict[str, Any]:
         """Its attributes, as they would be in no tree."""
         state = {name: value for name, value in self.__dict__.items() if name not in _LINKS}
-        return state | dict(zip(_STORES, self._transform(), strict=True)) if self._transforms else state
+        return state | dict(zip(_STORES, self._transform_values(), strict=True)) if self._transform_columns else state
 
-    def _drawn(self) -> tuple[Drawable | None, Material | None]:
+    def _drawn_parts(self) -> tuple[Drawable | None, Material | None]:
         return self._drawable, self._material
 
-    def _transform(self) -> Transform:
-        if self._transforms:
-            return self._transforms.get(self._row)
+    def _transform_values(self) -> Transform:
+        if self._transform_columns:
+            return self._transform_columns.get(self._row)
         return self._translation, self._rotation, self._scale  # type: ignore[attr-defined]
 
-    def _transform_numbers(self) -> tuple[float, ...]:
-        translation, rotation, scale = self._transform()
-        return *translation, *rotation, *scale, *self.center, *self.scale_orientation
+    def _transform_numbers(self: Any) -> tuple[float, ...]:
+        translation, rotation, scale = self._transform_values()
+        return *translation, *rotation, *scale, *self._center, *self._scale_orientation
 
     def _row_numbers(self: Any) -> tuple[float, ...]:
         """What a flush reads of every edited node. A field's store is several times quicker to read than it is."""
@@ -291,10 +291,10 @@ class TreeNode(Strict):
         flags = self._visible, self._pickable, self._pick_when_hidden, is_plain
         return parent, self._depth, self._alpha, self._scope, self._pick_priority, *flags
 
-    def _join(self, system: type[System[Any]]) -> None:
-        if system not in self._systems:
+    def _join_system(self, system: type[System[Any]]) -> None:
+        if system not in self._member_of:
             with editing(self):
-                self._systems += (system,)
+                self._member_of += (system,)
                 if self._tree:
                     self._tree.system(system).adopt(self._row, self)
 

@@ -8,7 +8,7 @@ from pickframe.scene.systems.placement import ViewPlaced
 from .node import Node
 
 
-class Billboard(Node, Turning, ViewPlaced):
+class Billboard(Turning, ViewPlaced, Node):
     """Turns its +Z to the camera of whichever view is drawn or picked. The turn never shows in `rotation`.
 
     | `mode` | +Z points | The other axes |

@@ -104,7 +104,7 @@ class _Cloner:
 
 def _attributes(node: Node) -> dict[str, Any]:
     """What a clone takes from a node, the slots of a user's subclass included."""
-    state = node._own_state()  # noqa: SLF001
+    state = node._state_in_no_tree()  # noqa: SLF001
     if not is_built_in(type(node)) and isinstance(both := object.__getstate__(node), tuple):
         state = state | both[1]
     return {name: value for name, value in state.items() if name not in _LEFT_BEHIND}

@@ -48,7 +48,7 @@ class DeformedMesh(Mesh):
     _drawable: DeformedDrawable
     _joints: tuple[Node, ...] = ()
     _with_joints: Callable[[Sequence[Node]], Skin] | None = None  # holds the skin's arrays, so that clones share them
-    _systems = (Skinning,)
+    _member_of = (Skinning,)
 
     def __init__(
         self,

@@ -23,7 +23,7 @@ class HitArea(Node):
     depth, and within a finger's radius too. It counts in `bounds`, but `select` and `pick_ray` see through it.
     """
 
-    _systems = (HitAreas,)
+    _member_of = (HitAreas,)
     _corners: tuple[Vec3, Vec3] | None = None
 
     def __init__(self, **fields: Any) -> None:

@@ -93,7 +93,7 @@ class HostLayer(Node):
     draw_ids = Field[DrawIds](lambda render_pass, tile: None, _function)
     reversed_depth = Field(False, checks.flag)
 
-    _systems = (HostLayers,)
+    _member_of = (HostLayers,)
     _ids: HostIds
 
     def __init__(self, draw_ids: DrawIds, reversed_depth: bool = False, **fields: Any) -> None:

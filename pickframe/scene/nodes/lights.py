@@ -32,7 +32,7 @@ class Light(Node, ABC):
 
     color = Field(WHITE, rgba, Affects.LOOKS)
     intensity = Field(1.0, checks.not_negative, Affects.LOOKS)
-    _systems = (Lights,)
+    _member_of = (Lights,)
 
     def __init__(self, color: Color = WHITE, intensity: float = 1, **fields: Any) -> None:
         super().__init__(color=color, intensity=intensity, **fields)

@@ -11,7 +11,7 @@ from pickframe_common.fields import Affects, instance_of, optional
 from .node import Node
 
 
-class Pin(Node, Pinned, ViewPlaced):
+class Pin(Pinned, ViewPlaced, Node):
     """Stands at a place in the world, and gives its children logical pixels as their unit, in each view.
 
     With a `target`, it stands at that node's `center`, however that moves, and its own `translation` is an offset in
@@ -25,7 +25,7 @@ class Pin(Node, Pinned, ViewPlaced):
     """
 
     _target: Node | None = None
-    _systems = (Clipping,)
+    _member_of = (Clipping,)
 
     def __init__(self, target: Node | None = None, axes: str = "screen", **fields: Any) -> None:
         super().__init__(axes=axes, **fields)

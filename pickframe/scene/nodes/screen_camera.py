@@ -19,7 +19,7 @@ class ScreenCamera(Camera):
     """
 
     _perspective = False
-    _systems = (Upright,)
+    _member_of = (Upright,)
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(0, 2 * _DEPTH, fields)

@@ -130,8 +130,8 @@ class Bounded(TreeNode):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if cls.on_bounds_change is not Bounded.on_bounds_change and Layout not in cls._systems:
-            cls._systems += (Layout,)
+        if cls.on_bounds_change is not Bounded.on_bounds_change and Layout not in cls._member_of:
+            cls._member_of += (Layout,)
 
     @property
     def bounds(self) -> tuple[Vec3, Vec3] | None:

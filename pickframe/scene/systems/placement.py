@@ -168,7 +168,7 @@ class Placement(System[TreeNode]):
 class ViewPlaced(TreeNode):
     """A billboard or a pin, whose world matrix depends on the view."""
 
-    _systems: tuple[type[System[Any]], ...] = (Placement,)
+    _member_of: tuple[type[System[Any]], ...] = (Placement,)
     _depends_on_view = True
 
     def _world_in_view(self, parent_world: Array, local: Array, eye: Eye) -> Array:
