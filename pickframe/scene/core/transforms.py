@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer import quaternions
 from pickframe_renderer.columns import distinct, grown
@@ -24,38 +25,40 @@ class Column:
     """One field of every row, and which rows have changed since the last flush."""
 
     def __init__(self, width: int) -> None:
-        self.values = np.zeros((1, width))
         # For one row, a struct over the array's bytes is several times quicker than indexing it.
-        self.packing, self.memory = struct.Struct(f"{width}d"), self.values.data
+        self.packing, self.size = struct.Struct(f"{width}d"), 8 * width
+        self.hold(np.zeros((1, width)))
         self.edited: set[int] = set()  # one at a time
         self.written: list[Array] = []  # from arrays
+
+    def hold(self, values: Array) -> None:
+        self.values, self.memory = values, values.data.cast("B")
 
 
 class Transforms:
     """Those three fields by row, and the local matrices that a flush works out from them."""
 
-    def __init__(self, on_move: Callable[[], None]) -> None:
+    def __init__(self, guard: ThreadGuard, on_move: Callable[[], None]) -> None:
         """`on_move` is called at least at the first change after each flush."""
         self.columns = {field: Column(width) for field, width in WIDTHS.items()}
         self.local = np.zeros((1, 3, 4))
-        self.on_move = on_move
+        self.guard, self.on_move = guard, on_move
         self._is_plain = np.zeros(1, bool)  # whether those three fields are all of its transform
         self._handedness = np.zeros(1, np.int8)  # -1 if its own scale mirrors it, 0 if that flattens it, or else 1
 
     def reserve(self, capacity: int) -> None:
         for column in self.columns.values():
-            column.values = grown(column.values, capacity)
-            column.memory = column.values.data
+            column.hold(grown(column.values, capacity))
         for name in ("local", "_is_plain", "_handedness"):
             setattr(self, name, grown(getattr(self, name), capacity))
 
     def get(self, row: int) -> Transform:
-        return [each.packing.unpack_from(each.memory, row * each.packing.size) for each in self.columns.values()]
+        return [each.packing.unpack_from(each.memory, row * each.size) for each in self.columns.values()]
 
     def put(self, row: int, transform: Transform) -> None:
         """Fill in a row that the next flush will read in any case."""
         for column, value in zip(self.columns.values(), transform, strict=True):
-            column.packing.pack_into(column.memory, row * column.packing.size, *value)
+            column.packing.pack_into(column.memory, row * column.size, *value)
 
     def write(self, rows: Array, field: str, values: Array) -> None:
         """Set a field of these rows. The caller holds the tree for an edit."""

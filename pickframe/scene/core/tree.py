@@ -85,7 +85,8 @@ class Tree(Rows):
         self.adopt(members)
 
     def _start_empty(self) -> None:
-        super().__init__(RowTable(self.invalidate, self._guards), Transforms(lambda: self.invalidate(_BOTH)))
+        transforms = Transforms(self.guard, lambda: self.invalidate(_BOTH))
+        super().__init__(RowTable(self.invalidate, self._guards), transforms)
         self._systems: dict[type[System[Any]], System[Any]] = {}  # in their order
         self._free: list[int] = []
         self._dirty: set[int] = set()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from threading import get_ident
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from .system import System
 
 _NUMBER, _VECTORS = (float, int, np.number), {tuple, list, np.ndarray}
+_BOTH = int(Affects.BOTH)  # an enum's members are slow to look up
 _STORES = tuple(f"_{field}" for field in WIDTHS)
 
 _LINKS = "_parent", "_children", "_tree", "_row", "_depth", "_transform_columns"  # its place in a tree
@@ -53,26 +54,39 @@ class TransformField(Field[T]):
         if (transforms := node._transform_columns) is None:
             return getattr(node, self._store)
         column = transforms.columns[self._name]
-        return column.packing.unpack_from(column.memory, node._row * column.packing.size)
+        return column.packing.unpack_from(column.memory, node._row * column.size)
 
     def __set__(self, node: Any, value: Any) -> None:
-        if (transforms := node._transform_columns) is None:
-            return super().__set__(node, value)
-        new: Any = self.check(self._name, value)
-        guard = node._tree.guard  # as `editing`, which would double the cost of a move
-        with guard.lock:
-            if guard.sole_thread != get_ident():
-                guard.check(node)
+        _set_attribute(node, self._name, value, self.check)
+
+
+def _set_attribute(node: Any, name: str, value: Any, check: Callable[[str, Any], Any] | None = None) -> None:
+    """A node's `__setattr__`, which moves it in this one call: each further one would add a tenth to a move's cost.
+
+    `check` is that of a `TransformField`, for a node whose class might set one in a way of its own.
+    """
+    if (check := check or node._transform_checks.get(name)) is None:
+        return Strict.__setattr__(node, name, value)
+    new = check(name, value)
+    if (transforms := node._transform_columns) is None:
+        return node._set_field(f"_{name}", new, _BOTH)  # type: ignore[no-any-return]
+    guard = transforms.guard
+    try:
+        guard.lock.acquire()  # inside the `try`, since Ctrl-C may be raised just as it returns
+        if guard.sole_thread != get_ident():
+            guard.check(node)
             if node._transform_columns is not transforms:  # it left while this thread waited
-                return self.__set__(node, new)
-            column, row = transforms.columns[self._name], node._row
-            packing, memory = column.packing, column.memory
-            if new != packing.unpack_from(memory, offset := row * packing.size):
-                packing.pack_into(memory, offset, *new)
-                if not column.edited:
-                    transforms.on_move()
-                column.edited.add(row)
-        return None
+                return _set_attribute(node, name, new, check)
+        column, row = transforms.columns[name], node._row
+        packing, memory, start = column.packing, column.memory, row * column.size
+        if new != packing.unpack_from(memory, start):
+            packing.pack_into(memory, start, *new)
+            if not column.edited:
+                transforms.on_move()
+            column.edited.add(row)
+    finally:
+        guard.lock.release()
+    return None
 
 
 class TreeNode(Strict):
@@ -110,14 +124,21 @@ class TreeNode(Strict):
     _holds_transform = True  # False where it is another library's, which tracks cannot write to
     _is_root = False
     _depends_on_view = False  # if so, `_world_in_view` places it
+    _transform_checks: ClassVar[Mapping[str, Callable[[str, Any], Any]]] = {}  # empty for a user's class
+
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+        __setattr__ = _set_attribute
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._member_of = tuple({kind: None for base in cls.__mro__ for kind in getattr(base, "_member_of", ())})
+        cls._transform_checks = {name: getattr(cls, name).check for name in WIDTHS} if is_built_in(cls) else {}
         if is_built_in(cls) and not inspect.isabstract(cls):
             # CPython shares the keys of a class's instance dicts, but only those that it meets in the first few.
             # Without this, a crowd that is built before it is shown takes 300 bytes a node more.
-            vars(object.__new__(cls)).update(dict.fromkeys((*_LINKS, *_STORES)))
+            state = vars(object.__new__(cls))
+            for name in (*_LINKS, *_STORES):
+                state[name] = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{'' if self.name is None else f' {self.name!r}'}>"
@@ -244,7 +265,8 @@ class TreeNode(Strict):
         state, transforms = self.__dict__, tree.transforms if self._holds_transform else None
         if transforms:
             transforms.put(row, self._transform_values())
-        state.update(_tree=tree, _row=row, _transform_columns=transforms)
+        # Not by `update`, after which a dict no longer shares its keys.
+        state["_tree"], state["_row"], state["_transform_columns"] = tree, row, transforms
         for store in _STORES if transforms else ():
             state.pop(store, None)
         for kind in self._member_of:
@@ -264,8 +286,8 @@ class TreeNode(Strict):
         for kind in self._member_of:
             tree.system(kind).release(self._row)
         if self._transform_columns:
-            state.update(zip(_STORES, self._transform_values(), strict=True))
-        state.update(_tree=None, _transform_columns=None)
+            state["_translation"], state["_rotation"], state["_scale"] = self._transform_values()
+        state["_tree"] = state["_transform_columns"] = None
 
     def _state_in_no_tree(self) -> dict[str, Any]:
         """Its attributes, as they would be in no tree."""
