@@ -1,6 +1,21 @@
 """Touch, mouse and pen interaction for wgpu scenes, in which what you see is what you hit."""
 
-from pickframe_input import Feed, InputOverflowError, KeyInput, LogError, PointerInput, Source, TuioSource, WheelInput
+from pickframe_input import (
+    Button,
+    Device,
+    Feed,
+    InputOverflowError,
+    InputQueue,
+    KeyInput,
+    KeyPhase,
+    LogError,
+    Modifier,
+    Phase,
+    PointerInput,
+    Source,
+    TuioSource,
+    WheelInput,
+)
 from pickframe_renderer import (
     Geometry,
     GpuArray,
@@ -15,16 +30,19 @@ from pickframe_renderer import (
     plane,
     sphere,
 )
+from pickframe_renderer.resources.shader import Uniforms
 
 from .animating.handle import Playing
 from .app import App, DisplayError
-from .controls.camera_controls import PanZoomControls
+from .controls.camera_controls import OrbitControls, PanZoomControls
 from .controls.manipulator import Manipulator
-from .controls.orbit import OrbitControls
 from .controls.routes import route
 from .events.streams import Stream
-from .gestures.drag import Drag
+from .gestures.drag import Axis, Drag, DragOptions, DragRecognizer
 from .gestures.drop_target import DropTarget
+from .gestures.fling import Fling
+from .gestures.gesture import DragHandler, Gesture
+from .gestures.pointer_plane import PointerPlane
 from .gestures.recognizer import Contact, Recognizer
 from .gestures.sensors.cylinder import CylinderSensor
 from .gestures.sensors.keys import KeySensor, StringSensor
@@ -32,10 +50,12 @@ from .gestures.sensors.plane import PlaneSensor
 from .gestures.sensors.pointing import TouchSensor
 from .gestures.sensors.sphere import SphereSensor
 from .loaders import ModelError, load
+from .picking.gpu_views import Stats
 from .scene import (
     AmbientLight,
     Animation,
     Billboard,
+    Camera,
     DeformedMesh,
     DirectionalLight,
     Hit,
@@ -62,8 +82,9 @@ from .scene import (
     quat_mul,
     set_transforms,
 )
+from .scene.behavior import Behavior
 from .scene.core.ancestry import lineage
-from .scene.events import DragEvent, DropEvent, Event, KeyEvent, PointerEvent
+from .scene.events import DragEvent, DropEvent, Event, EventType, KeyEvent, PointerEvent
 from .scene.view import View
 from .tools.gizmo import Gizmo
 from .tools.gizmo_change import GizmoChange
@@ -74,19 +95,30 @@ __all__ = [
     "AmbientLight",
     "Animation",
     "App",
+    "Axis",
+    "Behavior",
     "Billboard",
+    "Button",
+    "Camera",
     "Contact",
     "CylinderSensor",
     "DeformedMesh",
+    "Device",
     "DirectionalLight",
     "DisplayError",
     "Drag",
     "DragEvent",
+    "DragHandler",
+    "DragOptions",
+    "DragRecognizer",
     "DropEvent",
     "DropTarget",
     "Event",
+    "EventType",
     "Feed",
+    "Fling",
     "Geometry",
+    "Gesture",
     "Gizmo",
     "GizmoChange",
     "GpuArray",
@@ -96,9 +128,11 @@ __all__ = [
     "HostLayer",
     "HostTile",
     "InputOverflowError",
+    "InputQueue",
     "Instances",
     "KeyEvent",
     "KeyInput",
+    "KeyPhase",
     "KeySensor",
     "Label",
     "Lasso",
@@ -109,17 +143,20 @@ __all__ = [
     "MatrixCamera",
     "Mesh",
     "ModelError",
+    "Modifier",
     "Node",
     "OrbitControls",
     "OrthographicCamera",
     "PanZoomControls",
     "PerspectiveCamera",
+    "Phase",
     "Pin",
     "PlaneSensor",
     "Playing",
     "PointLight",
     "PointerEvent",
     "PointerInput",
+    "PointerPlane",
     "Points",
     "Recognizer",
     "Scene",
@@ -130,12 +167,14 @@ __all__ = [
     "Skin",
     "Source",
     "SphereSensor",
+    "Stats",
     "Stream",
     "StringSensor",
     "Texture",
     "TouchSensor",
     "Track",
     "TuioSource",
+    "Uniforms",
     "UvMap",
     "View",
     "WheelInput",

@@ -5,6 +5,7 @@ import dataclasses
 import inspect
 import re
 import textwrap
+from enum import Enum
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,7 +17,6 @@ import pickframe.qt
 import pickframe.testing
 import pickframe.web
 from pickframe_common.fields import Field
-from pickframe_input import InputQueue
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [
@@ -26,7 +26,19 @@ PUBLIC = [
 ]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
 INNER_BASES = "Watched", "DrawableNode", "EventTarget", "Strict"  # whose docstrings are for those who work on pickframe
-QUEUE_MEMBERS = "push", "attach", "detach"
+NOT_MADE_BY_USERS = (
+    pf.Source,
+    pf.HostTile,
+    pf.Camera,
+    pf.Stats,
+    pf.InputQueue,
+    pf.Uniforms,
+    pf.Fling,
+    pf.Gesture,
+    pickframe.pygfx.Bridge,
+    pickframe.qt.Attachment,
+)
+QUEUE_MEMBERS = "push", "attach", "detach", "gate"  # the rest are the engine's
 
 
 def signature(function):
@@ -63,10 +75,13 @@ def members(cls):
     for base in cls.__mro__:
         if base is not cls and (base in CLASSES or not base.__module__.startswith("pickframe")):
             break
-        for name, text in described_attributes(base).items():
+        is_queue = base is pf.InputQueue
+        for name, text in {} if is_queue else described_attributes(base).items():
             (described if text else plain).setdefault(name, text)
         for name, member in vars(base).items():
-            if name in vars(pf.Recognizer) and issubclass(cls, pf.Recognizer) and cls is not pf.Recognizer:
+            if is_queue and name not in QUEUE_MEMBERS:
+                continue
+            if any(name in vars(seam) for seam in cls.__mro__[1:] if seam in (pf.Recognizer, pf.DragRecognizer)):
                 continue
             if isinstance(member, classmethod) and name[0] != "_":
                 described.setdefault(f"{cls.__name__}.{name}{signature(getattr(cls, name))}", member.__doc__)
@@ -95,10 +110,14 @@ def members(cls):
 def entry(name, thing):
     yield f"### {name}"
     is_class = inspect.isclass(thing)
+    if is_class and issubclass(thing, Enum):
+        values = ", ".join(f'`"{member.value}"`' for member in thing)
+        yield f"{one_line(thing.__doc__)} Its members are strings: {values}."
+        return
     made_by_users = not is_class or (
         "__init__" in {member for base in thing.__mro__[:-1] for member in vars(base)}
         and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed, pf.Contact, pf.Playing))
-        and thing not in (pf.Source, pf.HostTile, pickframe.pygfx.Bridge, pickframe.qt.Attachment)
+        and thing not in NOT_MADE_BY_USERS
     )
     bases = [base for base in thing.__mro__[1:] if base in CLASSES or base.__module__ == "builtins"] if is_class else []
     heading = [f"`{name}{signature(thing.__init__ if is_class else thing)}`"] if made_by_users else []
@@ -120,10 +139,6 @@ def page():
         parts.append(f"## {module.__name__}")
         for name in module.__all__:
             parts += entry(name, getattr(module, name))
-            if name == "App":
-                methods = [getattr(InputQueue, each) for each in QUEUE_MEMBERS]
-                parts[-1] += "".join(f"\n- `input.{m.__name__}{signature(m)}`: {one_line(m.__doc__)}" for m in methods)
-                parts[-1] += f"\n- `input.gate`: {one_line(InputQueue.gate.__doc__)}"
     return "\n\n".join(parts) + "\n"
 
 

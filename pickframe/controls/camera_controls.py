@@ -1,43 +1,36 @@
-"""What the camera controls share, and `PanZoomControls`, which adds nothing that turns."""
+"""`OrbitControls` and `PanZoomControls`, and how they turn fingers and the wheel into steps of a camera."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 from weakref import WeakKeyDictionary
 
-from pickframe.constants import WHEEL_ZOOM
-from pickframe.gestures.drag import DragRecognizer, notches_of
-from pickframe.gestures.drag_claim import Conditions
-from pickframe.gestures.gesture import DragState, Gesture
-from pickframe.gestures.recognizer import Contact
+from pickframe.constants import BACKDROP, LEAST_SPREAD, VELOCITY_TIME, WHEEL_ZOOM
+from pickframe.events.paths import path_of
+from pickframe.gestures.drag import DragOptions, DragRecognizer
+from pickframe.gestures.gesture import DragHandler, Gesture, spread_of
+from pickframe.gestures.recognizer import Contact, contest_of
 from pickframe.scene import Camera, MatrixCamera, Node, Scene, ScreenCamera
 from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.events import PointerEvent
+from pickframe.scene.events import EventType, PointerEvent
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
-from pickframe_common.fields import Field, optional
-from pickframe_common.types import Vec3
-from pickframe_input import Button, Device
+from pickframe_common.fields import Affects, Field, optional
+from pickframe_common.types import Vec2, Vec3
+from pickframe_input import Button, Device, Modifier
 
-from .camera_drag import CameraDrag, CameraHooks, Turn
-from .camera_limits import Home
+from .camera_limits import CameraHistory
 from .camera_move import CameraMove
-from .inertia import Flings
-from .pan_plane import SCREEN, PanPlane, ground_normal, plane_across
-from .surfaces import anchor_under
-from .view_space import ViewSpace
+from .ray_casts import Anchor, anchor_under, cast_at
+from .view_space import SCREEN, PanPlane, ViewSpace, ground_normal, plane_across
+from .wheel import notches_of
 
+_INSTANT = 1e-6  # seconds over which a glide's velocity on the ground is measured
 
-class _RefusedDrag(DragState):
-    """Moves nothing, and says why at its first step, not at every one."""
-
-    def __init__(self, error: Exception) -> None:
-        self._errors = [error]
-
-    def follow(self) -> None:
-        if self._errors:
-            raise self._errors.pop()
+Turn = Callable[[CameraMove, complex], None]
+"""Orbits by a shift in logical pixels."""
 
 
 class CameraControls(DragRecognizer):
@@ -57,49 +50,24 @@ class CameraControls(DragRecognizer):
     max_distance = Field[float | None](None, optional(checks.positive))
     inertia = Field(False, checks.flag)
 
-    _moves_camera = True
+    moves_camera = True
     _ranges: ClassVar[tuple[tuple[str, str], ...]] = (("min_distance", "max_distance"),)
+
+    @property
+    def may_scale(self) -> bool:  # type: ignore[override]
+        return self.zoom
 
     def wants(self, contact: Contact) -> bool:
         if contact.button not in (Button.LEFT, Button.MIDDLE, Button.RIGHT):
             return False
         return self._uses_alone(contact) or (contact.device is Device.TOUCH and (self.pan or self.zoom))
 
-    def _uses_alone(self, contact: Contact) -> bool:
-        """Whether one pointer would do anything."""
-        return self.pan
+    def drag_options(self, contact: Contact) -> DragOptions:
+        return DragOptions(fingers=1 if self._uses_alone(contact) else 2)
 
-    def _turn_for(self, gesture: Gesture) -> Turn | None:
-        return None
-
-    def _get_target(self) -> Vec3 | None:
-        return None
-
-    def _set_target(self, target: Vec3) -> None:
-        """Keep the target that a move has given back."""
-
-    def _pan_plane(self, space: ViewSpace, home: Home) -> PanPlane:
-        return SCREEN
-
-    def _conditions(self, contact: Contact) -> Conditions:
-        return Conditions(fingers=1 if self._uses_alone(contact) else 2, scales=self.zoom, moves_camera=True)
-
-    def _check_node(self, node: Node) -> None:
-        if isinstance(root := lineage(node)[-1], Scene) and isinstance(root.camera, MatrixCamera | ScreenCamera):
-            raise self._refusal(root.camera)
-
-    def _refusal(self, camera: Camera) -> TypeError:
-        if isinstance(camera, ScreenCamera):
-            return TypeError(f"{type(self).__name__} cannot move {camera!r}, whose unit is a pixel: use a ScrollView")
-        return TypeError(
-            f"{type(self).__name__} cannot move {camera!r}, which its host places: "
-            "move the host's camera from drag events instead"
-        )
-
-    def _begin_drag(self, gesture: Gesture) -> DragState:
-        if isinstance(camera := gesture.view.camera, MatrixCamera | ScreenCamera):
-            return _RefusedDrag(self._refusal(camera))
-        return CameraDrag(self, CameraHooks(self._moving, self._turn_for, self._flings), gesture)
+    def begin_drag(self, gesture: Gesture) -> DragHandler:
+        self._check_camera(gesture.view.camera)
+        return _CameraDrag(gesture, self, self._moving, self._turn_for)
 
     def wheel(self, event: PointerEvent) -> bool:
         notches, view = notches_of(event), cast("Viewport", event.view)
@@ -114,27 +82,50 @@ class CameraControls(DragRecognizer):
             )
         return True
 
-    def _stop(self) -> None:
-        super()._stop()
-        self._flings.stop()
+    def _uses_alone(self, contact: Contact) -> bool:
+        """Whether one pointer would do anything."""
+        return self.pan
+
+    def _turn_for(self, gesture: Gesture) -> Turn | None:
+        """How the gesture orbits as it stands, or None if it pans."""
+        return None
+
+    def _get_target(self) -> Vec3 | None:
+        return None
+
+    def _set_target(self, target: Vec3) -> None:
+        """Keep the target that a move has given back."""
+
+    def _pan_plane(self, space: ViewSpace, history: CameraHistory) -> PanPlane:
+        return SCREEN
+
+    def _check_node(self, node: Node) -> None:
+        if isinstance(root := lineage(node)[-1], Scene):
+            self._check_camera(root.camera)
+
+    def _check_camera(self, camera: Camera) -> None:
+        if isinstance(camera, ScreenCamera):
+            raise TypeError(f"{type(self).__name__} cannot move {camera!r}, whose unit is a pixel: use a ScrollView")
+        if isinstance(camera, MatrixCamera):
+            raise TypeError(
+                f"{type(self).__name__} cannot move {camera!r}, which its host places: "
+                "move the host's camera from drag events instead"
+            )
 
     @contextmanager
     def _moving(self, view: Viewport) -> Iterator[CameraMove]:
-        if isinstance(view.camera, MatrixCamera | ScreenCamera):
-            raise self._refusal(view.camera)
-        home = self._homes.get(view) or self._homes.setdefault(view, Home())
-        space = ViewSpace(view)
-        yield (move := CameraMove(self, space, home, self._get_target(), self._pan_plane(space, home)))
+        self._check_camera(view.camera)
+        history = self._histories.get(view) or self._histories.setdefault(view, CameraHistory())
+        space, distances = ViewSpace(view), (self.min_distance, self.max_distance)
+        yield (
+            move := CameraMove(space, history, self._get_target(), self._pan_plane(space, history), self.pan, distances)
+        )
         if target := move.finish():
             self._set_target(target)
 
     @cached_property
-    def _homes(self) -> WeakKeyDictionary[Viewport, Home]:
+    def _histories(self) -> WeakKeyDictionary[Viewport, CameraHistory]:
         return WeakKeyDictionary()
-
-    @cached_property
-    def _flings(self) -> Flings:
-        return Flings()
 
 
 class PanZoomControls(CameraControls):
@@ -146,7 +137,208 @@ class PanZoomControls(CameraControls):
 
     plane = Field[Vec3 | None](None, optional(checks.direction))
 
-    def _pan_plane(self, space: ViewSpace, home: Home) -> PanPlane:
-        if self.plane is None and home.bounds.of(space.view):
-            return plane_across(space, ground_normal(space, home.bounds.sides))
+    def _pan_plane(self, space: ViewSpace, history: CameraHistory) -> PanPlane:
+        if self.plane is None and history.bounds.of(space.view):
+            return plane_across(space, ground_normal(space, history.bounds.sides))
         return plane_across(space, self.plane)
+
+
+def _polar(field: str, value: Any) -> float:
+    if not 0 <= (angle := checks.number(field, value)) <= math.pi:
+        raise ValueError(f"{field} must be from 0 to π radians, not {value}")
+    return angle
+
+
+class OrbitControls(CameraControls):
+    """Moves the camera of the view that is pressed. Attach it to the scene, and it gets what nothing else claims.
+
+    One finger or the left button orbits `target`, a world point, about `up`, unless `rotate` is False. Two fingers,
+    another button or shift pan, taking `target` along. A pinch or the wheel zooms towards the pointer.
+    `min_polar` and `max_polar` limit the angle from `up` to the camera, in radians. It stays a degree from the poles.
+    """
+
+    target = Field((0.0, 0.0, 0.0), checks.vec3, Affects.NEITHER)
+    up = Field((0.0, 1.0, 0.0), checks.direction)
+    rotate = Field(True, checks.flag)
+    min_polar = Field(0.0, _polar)
+    max_polar = Field(math.pi, _polar)
+
+    _ranges = (("min_distance", "max_distance"), ("min_polar", "max_polar"))
+
+    def _uses_alone(self, contact: Contact) -> bool:
+        return self.rotate if _asks_to_orbit(contact.button, contact.modifiers) else self.pan
+
+    def _turn_for(self, gesture: Gesture) -> Turn | None:
+        # With nothing else for them to do, several fingers orbit like one.
+        is_alone = len(gesture.fingers) == 1 or not (self.pan or self.zoom)
+        return self._orbit if is_alone and _asks_to_orbit(gesture.button, gesture.modifiers) else None
+
+    def _orbit(self, move: CameraMove, shift: complex) -> None:
+        if self.rotate:
+            move.orbit(shift, self.up, (self.min_polar, self.max_polar))
+
+    def _get_target(self) -> Vec3:
+        return self.target
+
+    def _set_target(self, target: Vec3) -> None:
+        self.target = target
+
+
+def _asks_to_orbit(button: Button, modifiers: frozenset[Modifier]) -> bool:
+    return button is Button.LEFT and Modifier.SHIFT not in modifiers
+
+
+class _CameraDrag(DragHandler):
+    """Each finger holds the depth of the surface under it. Every step starts from the camera as it is."""
+
+    def __init__(
+        self,
+        gesture: Gesture,
+        controls: CameraControls,
+        moving: Callable[[Viewport], AbstractContextManager[CameraMove]],
+        turn_for: Callable[[Gesture], Turn | None],
+    ) -> None:
+        super().__init__(gesture)
+        self._controls, self._moving, self._turn_for = controls, moving, turn_for
+        self._view = cast("Viewport", gesture.view)
+        self._positions: Mapping[Contact, Vec2] = {}
+        self._anchors: dict[Contact, Anchor | None] = {}
+        self._has_moved = False  # whether the camera has moved since the fingers' hits were picked
+        self._solid: set[Node] = set()  # what a pan must not go into
+        self._last_pinched = -math.inf  # when a finger last left two or more
+
+    def anchor(self) -> None:
+        before, self._positions = self._positions, self.gesture.fingers
+        if len(self._positions) == 1 < len(before):
+            self._last_pinched = max(finger.time for finger in before)
+        self._anchors = {f: anchor for f, anchor in self._anchors.items() if self._positions.get(f) == before[f]}
+
+    def move(self) -> None:
+        before, self._positions = self._positions, self.gesture.fingers
+        with self._moving(self._view) as move:
+            if turn := self._turn_for(self.gesture):
+                turn(move, sum(complex(*self._positions[f]) - complex(*at) for f, at in before.items()) / len(before))
+                self._anchors, self._has_moved = {}, True
+            else:
+                for finger, position in before.items():
+                    if finger not in self._anchors:
+                        self._anchors[finger] = self._find_anchor(move.space, finger, position)
+                (self._pinch_ground if move.is_over_ground else self._pinch)(move, before)
+
+    def end(self, velocity: Vec2, cancelled: bool) -> None:
+        controls, gesture, view, way = self._controls, self.gesture, self._view, complex(*velocity)
+        # The fingers of a pan seldom lift together, and the last of them must not turn it into an orbit.
+        was_pinch = gesture.latest.time - self._last_pinched <= VELOCITY_TIME and (controls.pan or controls.zoom)
+        turn = None if was_pinch else self._turn_for(gesture)
+        if not (way and controls.inertia and (turn or controls.pan)):
+            return
+        emitter, solid = contest_of(gesture.latest).context.emitter, self._solid
+        anchors = [anchor for anchor in self._anchors.values() if anchor]
+        left, released = _pose_of(view), complex(*gesture.pivot)
+
+        def advance(seconds: float) -> bool:
+            nonlocal left
+            is_allowed = controls.inertia and (turn or controls.pan)
+            if not (is_allowed and left == _pose_of(view) and emitter.is_shown(path_of(gesture.node))):
+                return False
+            with self._moving(view) as move:
+                if turn:
+                    turn(move, way * seconds)
+                elif move.is_over_ground:
+                    old, new = (
+                        move.space.offset_at((at.real, at.imag)) for at in (released, released + way * _INSTANT)
+                    )
+                    _slide(move, old, new, _drop_to(move, anchors) * seconds / _INSTANT, solid)
+                else:
+                    depth = min((move.space.of_world(each.point)[1] for each in anchors), default=move.target_depth)
+                    move.pan(-way.conjugate() * seconds * move.space.pixel(depth), solid)
+            left = _pose_of(view)
+            return True
+
+        stops = EventType.POINTER_DOWN, EventType.WHEEL
+        gesture.latest.fling(advance, abs(way)).stop_at(
+            emitter.events.filter(lambda e: isinstance(e, PointerEvent) and e.type in stops and e.view is view)
+        )
+
+    def _find_anchor(self, space: ViewSpace, finger: Contact, position: Vec2) -> Anchor | None:
+        is_stale = self._has_moved or position != finger.start
+        anchor = (
+            cast_at(space, position) if finger.hit is None and is_stale else anchor_under(space, position, finger.hit)
+        )
+        if anchor:
+            self._solid.add(anchor.node)
+        return anchor
+
+    def _depths(self, move: CameraMove) -> list[float | None]:
+        """The depth of each finger's surface, or None if it has none or only a backdrop."""
+        space, anchors = move.space, [self._anchors[finger] for finger in self._positions]
+        depths = [anchor and space.of_world(anchor.point)[1] for anchor in anchors]
+        if not space.viewpoint.perspective:
+            return depths
+        nearest = min((depth for depth in depths if depth and depth > 0), default=0.0)
+        return [depth if depth and 0 < depth <= BACKDROP * nearest else None for depth in depths]
+
+    def _pinch(self, move: CameraMove, before: Mapping[Contact, Vec2]) -> None:
+        """Zoom and pan so that the held points come as near to the fingers as they can without a turn."""
+        controls, space, perspective = self._controls, move.space, move.space.viewpoint.perspective
+        found = self._depths(move)
+        nearest = min((depth for depth in found if depth is not None), default=None)
+        unit = move.target_depth if nearest is None else nearest
+        # Depths count in units of the nearest. Parallel rays make every depth the same.
+        depths = [1.0 if depth is None or not perspective else depth / unit for depth in found]
+        old, new = (
+            [space.offset_at(at[finger], unit) for finger in self._positions] for at in (before, self._positions)
+        )
+        centre, factor = sum(old) / len(old), 1.0
+        if controls.zoom and len(old) > 1:
+            wanted = _magnification(old, new, depths if controls.pan else [1.0] * len(old), space.pixel(unit))
+            factor = move.zoom(centre / unit if perspective else centre, wanted, nearest)
+            if move.blocker:
+                self._solid.add(move.blocker)
+        if controls.pan:
+            advance = 1 - 1 / factor
+            shifts = [a * depth - b * (depth - advance) for a, b, depth in zip(old, new, depths, strict=True)]
+            weights = [(depth - advance) ** -2 for depth in depths]  # for the least squares in pixels
+            shift = sum(each * weight for each, weight in zip(shifts, weights, strict=True)) / sum(weights)
+            move.pan(shift - centre * advance, self._solid)
+
+    def _pinch_ground(self, move: CameraMove, before: Mapping[Contact, Vec2]) -> None:
+        """Hold the ground between the fingers. To hold it under each, a pan would have to change the height."""
+        controls, space = self._controls, move.space
+        old, new = ([space.offset_at(at[finger]) for finger in self._positions] for at in (before, self._positions))
+        start, end = sum(old) / len(old), sum(new) / len(new)
+        drop = _drop_to(move, [anchor for anchor in self._anchors.values() if anchor])
+        if controls.zoom and len(old) > 1:
+            wanted = _magnification(old, new, [1.0] * len(old), space.pixel(1))
+            drop /= move.zoom(start, wanted, move.plane.under(start, drop)[1])
+            if move.blocker:
+                self._solid.add(move.blocker)
+        if controls.pan:
+            _slide(move, start, end, drop, self._solid)
+
+
+def _drop_to(move: CameraMove, anchors: list[Anchor]) -> float:
+    """How far the held surface is below the camera, or else the target."""
+    drops = (move.plane.drop(*move.space.of_world(anchor.point)) for anchor in anchors)
+    return min((drop for drop in drops if drop > 0), default=move.plane.drop(0j, move.target_depth))
+
+
+def _slide(move: CameraMove, old: complex, new: complex, drop: float, solid: set[Node]) -> None:
+    """Pan along the ground, so that what is `drop` below the camera goes from one ray to another."""
+    start, end = move.plane.under(old, drop), move.plane.under(new, drop)
+    move.pan(start[0] - end[0], solid, start[1] - end[1])
+
+
+def _magnification(old: list[complex], new: list[complex], depths: list[float], pixel: float) -> float:
+    """The zoom at a depth of 1 after which the points that were seen at `old` are as far apart as `new`."""
+    least = LEAST_SPREAD * pixel
+    if min(spread_of(old), spread_of(new)) < least:
+        return max(spread_of(new), least) / max(spread_of(old), least)
+    mean = sum(depths) / len(depths)
+    level = [a * depth - b * (depth - mean) for a, b, depth in zip(old, new, depths, strict=True)]
+    return 1 / max(1 - mean + spread_of(level) / spread_of(new), 1e-6)
+
+
+def _pose_of(view: Viewport) -> object:
+    """A value that differs once the program has moved or replaced the camera."""
+    return view.camera, view.camera.translation, view.camera.rotation

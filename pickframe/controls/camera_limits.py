@@ -6,7 +6,6 @@ from typing import NamedTuple
 from pickframe.constants import ZOOM_IN, ZOOM_OUT, ZOOM_OUT_FROM_START
 from pickframe_common.types import Vec3
 
-from .detour import Detour
 from .scene_bounds import SceneBounds, Sphere
 from .view_space import ViewSpace
 
@@ -25,8 +24,37 @@ class Limits(NamedTuple):
     """Where the target must be for the widest view to show the scene. It is `region`, unless the view is wider yet."""
 
 
-class Home:
-    """What the program last did with one view's camera. The default limits always leave room round that.
+class TargetShift(NamedTuple):
+    """How far zooming in has pushed an orbit's target back, so that zooming out can return it.
+
+    The target is `depth` farther off than it was, and a zoom out by `distance` brings it back. A zoom's distance is the
+    camera's advance, or the loss of an orthographic `height`. It is negative once the camera is farther out.
+    """
+
+    depth: float = 0.0
+    distance: float = 0.0
+
+    def retraces(self, distance: float) -> bool:
+        """Whether a zoom in only takes back earlier zooms out, and so has no cause to move the target."""
+        return not self.depth and distance <= -self.distance * (1 + 1e-6)
+
+    def zoomed_in(self, distance: float, depth: float, slack: float = 0.0) -> "TargetShift":
+        """The shift after a zoom that moved the target by `depth`. The first such zoom counts `slack` shorter."""
+        if self.depth:
+            return TargetShift(self.depth + depth, self.distance + distance)
+        return (
+            TargetShift(depth, distance - slack)
+            if abs(depth) > 1e-9 * distance
+            else TargetShift(0.0, min(self.distance + distance, 0))
+        )
+
+    def zoomed_out(self, distance: float) -> "TargetShift":
+        left = self.distance - distance
+        return TargetShift(self.depth * left / self.distance if left > 1e-9 * distance else 0.0, left)
+
+
+class CameraHistory:
+    """Where the program last put one view's camera. The default limits always leave room round that.
 
     The room is kept in proportion to the scene, so the limits follow a scene that is moved or scaled.
     """
@@ -37,15 +65,15 @@ class Home:
         self._reach = 0.0  # from the scene's centre to the farthest target, in diameters
         self._finest = math.inf  # the least height of view that the program has asked for
         self._left: tuple[object, float, Vec3] | None = None
-        self._detour = Detour()
+        self._target_shift = TargetShift()
 
-    def leave(self, pose: object, extent: float, target: Vec3, detour: Detour) -> None:
+    def leave(self, pose: object, extent: float, target: Vec3, target_shift: TargetShift) -> None:
         """Note how the controls have left the camera. Any difference next time is the program's doing."""
-        self._left, self._detour = (pose, extent, target), detour
+        self._left, self._target_shift = (pose, extent, target), target_shift
 
-    def detour(self, pose: object) -> Detour:
-        """It is forgotten once the program has moved the camera or the target."""
-        return self._detour if self._left and self._left[0] == pose else Detour()
+    def target_shift(self, pose: object) -> TargetShift:
+        """What zooms have done to the target. It is forgotten once the program has moved that or the camera."""
+        return self._target_shift if self._left and self._left[0] == pose else TargetShift()
 
     def limits(
         self, space: ViewSpace, pose: object, extent: float, target: Vec3, least: float | None, most: float | None

@@ -1,10 +1,7 @@
 """One step of a camera: an orbit, a pan, a zoom, or a zoom and a pan together."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,14 +13,9 @@ from pickframe_common.types import Array, Vec3
 from pickframe_renderer import quaternions
 from pickframe_renderer.vectors import dot
 
-from .camera_limits import Home
-from .detour import Detour
-from .pan_plane import SCREEN, PanPlane
-from .surfaces import cast_at, first_surface
-from .view_space import ViewSpace
-
-if TYPE_CHECKING:
-    from .camera_controls import CameraControls
+from .camera_limits import CameraHistory, TargetShift
+from .ray_casts import cast_at, first_surface
+from .view_space import SCREEN, PanPlane, ViewSpace
 
 _POLE = math.radians(1)  # an orbit stays this far from the poles, where left and right would swap
 _GRAZING = 0.25  # the least cosine that counts in stopping short of a slanted surface
@@ -31,19 +23,29 @@ _SQUARE_ON = 1 - 1e-6  # the least cosine at which a surface faces the camera
 
 
 class CameraMove:
-    """Works a step out in the view space of the camera as it was, and ends with `finish`."""
+    """Collects one step in the view space of the camera as it was. `finish` then moves the camera."""
 
     def __init__(
-        self, controls: CameraControls, space: ViewSpace, home: Home, target: Vec3 | None, plane: PanPlane
+        self,
+        space: ViewSpace,
+        history: CameraHistory,
+        target: Vec3 | None,
+        plane: PanPlane,
+        may_pan: bool,
+        distances: tuple[float | None, float | None],
     ) -> None:
-        """Without a `target`, what is in the middle of the view stands in for one."""
+        """Without a `target`, what is in the middle of the view stands in for one.
+
+        `distances` are the controls' `min_distance` and `max_distance`.
+        """
         self.space, self.plane = space, plane
         self.is_over_ground = plane != SCREEN and space.viewpoint.perspective
         """Whether a pan changes the depth of what it holds."""
         self.blocker: Node | None = None
         """The node whose surface cut a zoom short."""
-        self._controls, self._home, self._camera = controls, home, space.view.camera
-        self._given, self._scene = target, home.bounds.of(space.view)
+        self._history, self._camera = history, space.view.camera
+        self._may_pan, self._max_distance = may_pan, distances[1]
+        self._given, self._scene = target, history.bounds.of(space.view)
         self._target = self._middle() if target is None else target
         self._shift, self._advance, self._shrink = 0j, 0.0, 1.0  # sideways, forwards, and of an orthographic height
         self._aim, self._depth = space.of_world(self._target)  # the target, from the camera as it moves
@@ -53,15 +55,8 @@ class CameraMove:
         self.target_depth = self._depth if self._is_ahead else distance or 1.0
         """The depth at which a pointer with no surface under it holds on."""
         pose = self._pose(target)
-        self._detour = home.detour(pose) if target else Detour()
-        self._limits = home.limits(
-            space,
-            pose,
-            self._extent(distance),
-            self._target,
-            controls.min_distance,
-            controls.max_distance,
-        )
+        self._target_shift = history.target_shift(pose) if target else TargetShift()
+        self._limits = history.limits(space, pose, self._extent(distance), self._target, *distances)
 
     def pan(self, shift: complex, held: Collection[Node] = (), advance: float = 0.0) -> None:
         """Move sideways, and over the ground forwards too, but not into a node that is `held`."""
@@ -78,7 +73,7 @@ class CameraMove:
         if factor == 1:
             return 1.0
         perspective = self.space.viewpoint.perspective
-        if not self._controls.pan:
+        if not self._may_pan:
             return self._zoom_to_target(factor) if perspective else self._zoom_lens(self._aim, factor, None)
         allowed = self._dolly(aim, factor, surface, is_clear) if perspective else self._zoom_lens(aim, factor, surface)
         if factor < allowed * (1 - 1e-9):
@@ -89,7 +84,7 @@ class CameraMove:
         """Turn rigidly about the target, half a turn for a `shift` of the view's height."""
         camera, eye = self._camera, self.space.viewpoint
         right, upward, back = np.array(eye.axes)
-        self._detour = Detour()  # the way back is along a line of sight that the camera now leaves
+        self._target_shift = TargetShift()  # a zoom out can no longer retrace the zoom in
         angles = shift * math.pi / self.space.height
         now = math.acos(min(max(back @ up, -1), 1))
         low, high = (min(max(limit, _POLE), math.pi - _POLE) for limit in polar)
@@ -108,7 +103,7 @@ class CameraMove:
         space, target = self.space, self._target
         if not space.viewpoint.perspective:  # such a camera can keep its height with no change to the picture
             self._advance = -self.plane.drop(self._shift, 0) / self.plane.forwards
-        if self._controls.pan and (self._shift or self._advance or (self._aim, self._depth) != self._start):
+        if self._may_pan and (self._shift or self._advance or (self._aim, self._depth) != self._start):
             self._confine()
             target = space.in_world(self._shift + self._aim, self._advance + self._depth)
         if self._shift or self._advance:
@@ -128,23 +123,23 @@ class CameraMove:
         slant = self._depth / math.hypot(abs(self._aim), self._depth)  # from a distance to a depth
         least, most = self._limits.least * slant, self._limits.most * slant
         if advance < 0:
-            advance = max(advance, min(self._depth - self._detour.depth - most, 0))
-            target = self._depth - self._give_back(-advance)
+            advance = max(advance, min(self._depth - self._target_shift.depth - most, 0))
+            target = self._depth - self._return_target(-advance)
         else:
             advance, target = self._approach(aim, advance, surface, is_clear, (least, most))
             # A target that was overtaken comes back early, since a zoom out seldom ends just where the zoom in began.
             slack = max(self._depth - least, 0) / 2 if target > self._depth else 0.0
-            self._detour = self._detour.zoomed_in(advance, target - self._depth, slack)
+            self._target_shift = self._target_shift.zoomed_in(advance, target - self._depth, slack)
         self._shift, self._advance = self._shift + aim * advance, advance
         self._aim *= (target - advance) / self._depth  # the target keeps its place on the screen
         self._depth = target - advance
         return depth / (depth - advance)
 
-    def _give_back(self, way: float) -> float:
+    def _return_target(self, way: float) -> float:
         """How much nearer a zoom out by `way` brings the target."""
-        before = self._detour
-        self._detour = before.zoomed_out(way) if way else before
-        return before.depth - self._detour.depth
+        before = self._target_shift
+        self._target_shift = before.zoomed_out(way) if way else before
+        return before.depth - self._target_shift.depth
 
     def _return_to_scene(self, share: float) -> None:
         """If the scene has moved or shrunk out of sight, a zoom out beyond the limit goes back towards it."""
@@ -168,13 +163,13 @@ class CameraMove:
             if (room := self._room(obstacle, aim, 1)) < advance:
                 advance, self.blocker = room, obstacle.node
             surface = min(surface or math.inf, self.space.of_world(obstacle.point)[1])
-        share = 0.0 if self._detour.retraces(advance) else 1 / TARGET_RATIO
+        share = 0.0 if self._target_shift.retraces(advance) else 1 / TARGET_RATIO
         if surface and target < surface and target - advance < max((surface - advance) * share, least):
             # The camera is overtaking the target, which moves on to the surface, or to a nearer one that hides it.
             ahead = self._cast(self._aim / target, 1, start=(aim * advance, advance))
             depth = min(self.space.of_world(ahead.point)[1] if ahead else surface, surface)
             depth = surface if depth - advance < 2 * self.space.viewpoint.near else depth
-            if self._controls.max_distance is None or depth - min(advance, max(target - least, 0)) <= most:
+            if self._max_distance is None or depth - min(advance, max(target - least, 0)) <= most:
                 target = max(target, depth)
         advance = min(advance, max(target - least, 0))
         if surface:  # a target far behind the surface would swing that out of sight in the next orbit
@@ -202,13 +197,13 @@ class CameraMove:
         self._shift += aim * (1 - self._shrink)
         self._aim *= self._shrink
         if height >= now:
-            self._depth -= self._give_back(height - now)
+            self._depth -= self._return_target(height - now)
             return now / height
         moved = 0.0
-        if surface is not None and self._given and not self._detour.retraces(now - height):
+        if surface is not None and self._given and not self._target_shift.retraces(now - height):
             gap = surface - self._depth  # as in perspective, the next orbit must keep the surface in sight
             moved = math.copysign(max(abs(gap) - TARGET_RATIO / 2 * height, 0), gap)
-        self._depth, self._detour = self._depth + moved, self._detour.zoomed_in(now - height, moved)
+        self._depth, self._target_shift = self._depth + moved, self._target_shift.zoomed_in(now - height, moved)
         return now / height
 
     def _confine(self) -> None:
@@ -292,7 +287,7 @@ class CameraMove:
 
     def _leave(self, target: Vec3) -> None:
         distance = math.dist(eye_of(self._camera).position, target)
-        self._home.leave(self._pose(self._given and target), self._extent(distance), target, self._detour)
+        self._history.leave(self._pose(self._given and target), self._extent(distance), target, self._target_shift)
 
 
 def _translate(camera: Camera, offset: Vec3 | Array) -> None:

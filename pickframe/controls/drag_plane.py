@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pickframe.constants import PARALLEL
+from pickframe.gestures.pointer_plane import PointerPlane
 from pickframe.scene import Node
 from pickframe.scene.core.frames import ORIGIN, depends_on_view, local_matrices, translation_frame
 from pickframe.scene.viewports import Viewport
@@ -41,40 +41,38 @@ class DragPlane:
     """
 
     def __init__(self, node: Node, view: Viewport, normal: Vec3 | None) -> None:
-        """Raises LinAlgError if an ancestor is scaled to zero."""
+        """No ancestor may be scaled to zero."""
         self.space = ViewSpace(view)
         self._node, self._view, self._viewpoint = node, view, self.space.viewpoint
-        parent = translation_frame(node, view.eye())
+        self._parent = parent = translation_frame(node, view.eye())
         axes = np.eye(4)
         axes[:3, :3] = quaternions.look_basis(parent[:3, :3].T @ (normal or self._viewpoint.rows[2]), (0, 1, 0))
         to_world = parent @ axes
         self._to_parent, self._from_parent = axes[:3].tolist(), axes.T[:3].tolist()
-        self._from_world = (axes.T @ np.linalg.inv(parent))[:3].tolist()
+        self.pointer = PointerPlane(view, to_world)
+        """The same plane, for finding what is under a pointer. Its z is the height."""
+        self._is_mirrored = bool(np.linalg.det(to_world) < 0) != self._viewpoint.is_mirrored
         to_world[:3, 3] -= self._viewpoint.eye
         self._to_view = (np.multiply(self._viewpoint.rows, [[1], [1], [-1]]) @ to_world[:3]).tolist()
         self.stretch = math.hypot(*(part for row in self._to_view for part in row[:3]))
-        """At least the most by which the ancestors and the view lengthen anything."""
-        # An orthographic camera may see what is behind it.
-        self._behind = min(self._viewpoint.near, 0) * math.hypot(*self._viewpoint.axes[2])
-        self._parallel = PARALLEL / self._viewpoint.distortion
+        """An upper bound on how much the ancestors and the view lengthen anything."""
         self.refresh()
 
     def refresh(self) -> None:
         """Read the node's own transform again."""
         node = self._node
         if depends_on_view(node):
-            turned = self._view.world_matrix(node)
-            self._local: Matrix = (self._to_parent @ np.vstack((self._from_world @ turned, (0, 0, 0, 1)))).tolist()
+            self._local: Matrix = np.linalg.solve(self._parent, self._view.world_matrix(node))[:3].tolist()
         elif node.center == ORIGIN and node.scale_orientation == quaternions.IDENTITY:
             self._local = quaternions.trs_matrix(node.translation, node.rotation, node.scale)
         else:
             self._local = local_matrices([node])[0].tolist()
 
     def of_world(self, point: Vec3) -> PlanePoint:
-        return _plane_point(self._from_world, point)
+        return _plane_point(self.pointer.to_frame(point))
 
     def of_node(self, point: Vec3) -> PlanePoint:
-        return _plane_point(self._from_parent, transform_point(self._local, point))
+        return _plane_point(transform_point(self._from_parent, transform_point(self._local, point)))
 
     def in_node(self, spot: PlanePoint) -> Vec3:
         a, b, c, origin = zip(*self._local, strict=True)
@@ -86,29 +84,26 @@ class DragPlane:
         """Right, up and depth from the camera, in view space."""
         return transform_point(self._to_view, (spot[0].real, spot[0].imag, spot[1]))
 
-    def ray(self, position: Vec2) -> "PlaneRay":
-        origin, (a, b, c) = self._viewpoint.ray(*self._view.to_pixels(*position))
-        x, y, z = [row[0] * a + row[1] * b + row[2] * c for row in self._from_world]
-        place, height = self.of_world(origin)
-        start = place + self._behind * complex(x, y), height + self._behind * z
-        return PlaneRay(start, complex(x, y), z, self._parallel)
+    def under(self, position: Vec2, height: float) -> complex | None:
+        """The place that is seen at a position, at a height above the plane. None beyond the horizon."""
+        point = self.pointer.point_under(position, height)
+        return None if point is None else complex(point[0], point[1])
+
+    def slope(self, position: Vec2) -> complex:
+        """How far a position's ray goes along the plane for each unit of height. It must cross the plane."""
+        across, rise = _plane_point(self.pointer.ray(position)[1])
+        return across / rise
 
     def clockwise(self, position: Vec2) -> int:
         """The sign of an angle that looks clockwise from a position on the screen."""
-        mirrored = bool(np.linalg.det(np.array(self._from_world)[:, :3]) < 0) != self._viewpoint.is_mirrored
-        return 1 if mirrored == (self.ray(position).rise < 0) else -1
-
-    def pixel(self, position: Vec2, height: float) -> float:
-        """How long a logical pixel is along the plane, at that height; zero where the plane is out of sight."""
-        here, beside = self.ray(position).at(height), self.ray((position[0] + 1, position[1])).at(height)
-        return 0.0 if here is None or beside is None else abs(beside - here)
+        return 1 if self._is_mirrored == (self.pointer.ray(position)[1][2] < 0) else -1
 
     def in_parent(self, shift: complex) -> Vec3:
         return transform_point(self._to_parent, (shift.real, shift.imag, 0.0))
 
     def along(self, vector: Vec3) -> complex:
         """The part of a vector of the parent's frame that lies along the plane."""
-        return _plane_point(self._from_parent, vector)[0]
+        return _plane_point(transform_point(self._from_parent, vector))[0]
 
     def apply(self, motion: Motion) -> Vec3:
         """Turn and scale the node, and return the translation that completes the motion."""
@@ -123,28 +118,5 @@ class DragPlane:
         return subtract(transform_point(self._to_parent, (place.real, place.imag, height)), node.center)
 
 
-class PlaneRay:
-    """A pointer's ray, in a drag plane's coordinates."""
-
-    __slots__ = ("_across", "_origin", "_parallel", "rise")
-
-    def __init__(self, origin: PlanePoint, across: complex, rise: float, parallel: float) -> None:
-        """At an angle to the plane of less than `parallel`, it counts as running along it."""
-        self._origin, self._across, self.rise, self._parallel = origin, across, rise, parallel
-
-    @property
-    def slope(self) -> complex:
-        """How far it goes along the plane for each unit of height. Only for a ray that `at` has found to cross."""
-        return self._across / self.rise
-
-    def at(self, height: float) -> complex | None:
-        """Where the ray is at that height, or None if it never gets there."""
-        if abs(self.rise) <= self._parallel * math.hypot(abs(self._across), self.rise):
-            return None
-        distance = (height - self._origin[1]) / self.rise
-        return self._origin[0] + distance * self._across if distance >= 0 else None
-
-
-def _plane_point(transform: Matrix, point: Vec3) -> PlanePoint:
-    x, y, z = transform_point(transform, point)
-    return complex(x, y), z
+def _plane_point(point: Vec3) -> PlanePoint:
+    return complex(point[0], point[1]), point[2]

@@ -8,11 +8,9 @@ from numbers import Real
 from typing import Any, cast
 
 from pickframe.constants import WHEEL_TURN, WHEEL_ZOOM
-from pickframe.gestures.drag import DragRecognizer, notches_of
-from pickframe.gestures.drag_claim import Conditions
-from pickframe.gestures.gesture import DragState, Gesture
+from pickframe.gestures.drag import DragOptions, DragRecognizer
+from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact
-from pickframe.gestures.sensors.pointing import PointingSensor
 from pickframe.scene import Node, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import PointerEvent
@@ -23,11 +21,11 @@ from pickframe_common.types import Vec3
 from pickframe_input import Button, Modifier
 
 from .drag_plane import Motion
-from .inertia import Flings
 from .manipulator_drag import ManipulatorDrag
+from .manipulator_limits import LeastSize
 from .node_mover import NodeMover
-from .reach import LeastSize
 from .surface_drag import SurfaceDrag
+from .wheel import notches_of
 
 
 def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
@@ -60,11 +58,8 @@ def _surfaces(field: str, value: Any) -> bool | tuple[Node, ...]:
 def _is_first_in_line(contact: Contact) -> bool:
     """Whether no sensor, and no drag farther in, competes for the press."""
     below = list(takewhile(lambda node: node is not contact.node, lineage(contact.target)))
-    return not any(
-        isinstance(rival.recognizer, PointingSensor)
-        or (isinstance(rival.recognizer, DragRecognizer) and rival.node in below)
-        for rival in contact.rivals
-    )
+    rivals = ((rival.recognizer, rival.node) for rival in contact.rivals)
+    return not any(rival.is_sensor or (rival.drags_node and node in below) for rival, node in rivals)
 
 
 class Manipulator(DragRecognizer):
@@ -100,12 +95,16 @@ class Manipulator(DragRecognizer):
     holds_camera = True
     _raised_by: frozenset[Contact] = frozenset()  # the presses under way that have raised the node already
 
+    @property
+    def may_scale(self) -> bool:  # type: ignore[override]
+        return self.scale
+
     def wants(self, contact: Contact) -> bool:
         return contact.button is Button.LEFT
 
     def pointer_down(self, contact: Contact) -> None:
         if contact.is_open:
-            self._flings.stop()
+            self.stop_flings()
             if self.raise_to_front and _is_first_in_line(contact):
                 self._raised_by |= {contact}
                 self._raise(contact.node)
@@ -119,14 +118,14 @@ class Manipulator(DragRecognizer):
         self._raised_by -= {contact}
         super().lost(contact)
 
-    def _conditions(self, contact: Contact) -> Conditions:
-        return Conditions(scales=self.scale, droppable=True)
+    def drag_options(self, contact: Contact) -> DragOptions:
+        return DragOptions(droppable=True)
 
-    def _begin_drag(self, gesture: Gesture) -> DragState:
-        if self.raise_to_front and self._raised_by.isdisjoint(finger.contact for finger in gesture.fingers):
+    def begin_drag(self, gesture: Gesture) -> DragHandler:
+        if self.raise_to_front and self._raised_by.isdisjoint(gesture.fingers):
             self._raise(gesture.node)
         kind = SurfaceDrag if self.surfaces else ManipulatorDrag
-        return kind(NodeMover(self, gesture.node, gesture.view, self._least_size), self._flings, gesture)
+        return kind(gesture, NodeMover(self, gesture.node, cast("Viewport", gesture.view), self._least_size))
 
     def _raise(self, node: Node) -> None:
         if node.parent:
@@ -138,12 +137,12 @@ class Manipulator(DragRecognizer):
         mover, turns = NodeMover(self, self._node, view, self._least_size), Modifier.SHIFT in event.modifiers
         if not (mover.may_turn if turns else self.scale):
             return False
-        self._flings.stop()
+        self.stop_flings()
         if plane := mover.plane():
             pivot, touched = plane.of_node(self._node.center), mover.touch(plane, event.hit)
             if self.translate and touched and not (self.snap or self.surfaces):  # those keep it in its place
                 place, height = plane.of_node(touched)
-                under = plane.ray(event.position).at(height)
+                under = plane.under(event.position, height)
                 pivot = place if under is None else under, height
             # macOS turns a wheel under shift into a sideways one.
             amount = notches[1] or notches[0] * turns
@@ -157,14 +156,6 @@ class Manipulator(DragRecognizer):
             raise ValueError(
                 "a Manipulator on a Scene would move its camera too: put it on a group, or use OrbitControls"
             )
-
-    def _stop(self) -> None:
-        super()._stop()
-        self._flings.stop()
-
-    @cached_property
-    def _flings(self) -> Flings:
-        return Flings()
 
     @cached_property
     def _least_size(self) -> LeastSize:

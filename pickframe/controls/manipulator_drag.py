@@ -2,55 +2,56 @@
 
 import cmath
 import math
-
-from reactivex import Observable
+from collections.abc import Callable
 
 from pickframe.constants import LEAST_SPREAD
-from pickframe.gestures.gesture import DragState, Finger, Gesture
+from pickframe.gestures.gesture import DragHandler, Gesture
+from pickframe.gestures.recognizer import Contact
 from pickframe_common.types import Vec2, Vec3
 from pickframe_input import Device, Modifier
 
 from .drag_plane import DragPlane, Motion, PlanePoint
-from .inertia import Flings
 from .node_mover import NodeMover
 
 
-class ManipulatorDrag(DragState):
+class ManipulatorDrag(DragHandler):
     """Each finger holds a point of the node. Every step starts from the node as it is, so nothing drifts."""
 
-    def __init__(self, mover: NodeMover, flings: Flings, gesture: Gesture) -> None:
-        self._mover, self._flings, self._gesture = mover, flings, gesture
-        self._held: dict[Finger, Vec3] = {}  # in the node's frame
-        self._apart = False
+    def __init__(self, gesture: Gesture, mover: NodeMover) -> None:
+        super().__init__(gesture)
+        self._mover = mover
+        self._held: dict[Contact, Vec3] = {}  # in the node's frame
+        self._apart = False  # whether the fingers took hold far enough apart to give an angle and a scale
 
-    def reanchor(self) -> None:
+    def anchor(self) -> None:
         with self._mover.snapping():
             self._hold()
 
-    def follow(self) -> None:
+    def move(self) -> None:
         with self._mover.snapping():
             self._follow()
 
+    def end(self, velocity: Vec2, cancelled: bool) -> None:
+        mover, gesture, parent = self._mover, self.gesture, self._mover.node.parent
+        manipulator, is_keyed = mover.manipulator, gesture.device is not Device.TOUCH and gesture.modifiers
+        may_glide = manipulator.inertia and manipulator.translate and self._held and not is_keyed
+        if any(velocity) and may_glide and (glide := self._glide(velocity)):
+            manipulator.stop_flings()
+            gesture.latest.fling(lambda seconds: mover.node.parent is parent and glide(seconds), math.hypot(*velocity))
+
     def _keys(self) -> frozenset[Modifier]:
         """The modifiers that make a mouse or a pen turn or scale."""
-        gesture = self._gesture
+        gesture = self.gesture
         return frozenset() if gesture.device is Device.TOUCH else gesture.modifiers & {Modifier.SHIFT, Modifier.CONTROL}
-
-    def _may_glide(self) -> bool:
-        manipulator, keyed = (
-            self._mover.manipulator,
-            self._gesture.device is not Device.TOUCH and self._gesture.modifiers,
-        )
-        return manipulator.inertia and manipulator.translate and bool(self._held) and not keyed
 
     def _hold(self) -> None:
         mover, held = self._mover, self._held
-        self._held, self._apart = {}, self._gesture.spread() >= LEAST_SPREAD
+        self._held, self._apart = {}, self.gesture.spread >= LEAST_SPREAD
         if (plane := mover.plane()) is None:
             return
-        for finger in self._gesture.fingers:
+        for finger, position in self.gesture.fingers.items():
             place, height = plane.of_node(held.get(finger) or mover.touch(plane, finger.hit) or mover.node.center)
-            under = plane.ray(finger.position).at(height)
+            under = plane.under(position, height)
             self._held[finger] = plane.in_node((place if under is None else under, height))
 
     def _follow(self) -> None:
@@ -62,44 +63,39 @@ class ManipulatorDrag(DragState):
             return
         [(finger, point)] = self._held.items()
         anchor = plane.of_node(point)
-        if (to := plane.ray(finger.position).at(anchor[1])) is not None:
+        if (to := plane.under(self.gesture.fingers[finger], anchor[1])) is not None:
             mover.move(plane, Motion(anchor, to - anchor[0]), may_shift=True)
 
-    def fling(self, velocity: Vec2, frames: Observable[float]) -> None:
-        mover, center, moment = self._mover, self._gesture.pivot, 1e-3
-        parent = mover.node.parent
-        if not (self._may_glide() and (plane := mover.plane())):
-            return
+    def _glide(self, velocity: Vec2) -> Callable[[float], bool] | None:
+        """The step of a fling at this velocity on the screen, or None if the plane is out of sight."""
+        mover = self._mover
+        if (plane := mover.plane()) is None:
+            return None
         height = plane.of_node(next(iter(self._held.values())))[1]
-        here = plane.ray(center).at(height)
-        there = plane.ray((center[0] + velocity[0] * moment, center[1] + velocity[1] * moment)).at(height)
-        if here is None or there is None:
-            return
-        way = plane.in_parent((there - here) / moment)
+        if (along := plane.pointer.vector_at(self.gesture.pivot, velocity, height)) is None:
+            return None
+        way = plane.in_parent(complex(*along[:2]))
 
-        def advance(seconds: float) -> bool:
-            if mover.node.parent is not parent:
-                return False
+        def step(seconds: float) -> bool:
             with mover.snapping():
                 if now := mover.plane():
                     mover.move(now, Motion((0j, 0.0), now.along(way) * seconds), may_shift=True)
             return now is not None
 
-        self._flings.stop()
-        self._flings.start(math.hypot(*velocity), advance, frames)
+        return step
 
     def _fit(self, plane: DragPlane, keys: frozenset[Modifier]) -> None:
         """Find the move, turn and scale that bring the held points nearest to the fingers, by least squares."""
-        mover, gesture = self._mover, self._gesture
+        mover, gesture = self._mover, self.gesture
         manipulator, node = mover.manipulator, mover.node
         pinned = bool(keys) or not manipulator.translate
-        free = pinned or (self._apart and gesture.spread() >= LEAST_SPREAD)
+        free = pinned or (self._apart and gesture.spread >= LEAST_SPREAD)
         turns = free and mover.may_turn and keys != {Modifier.CONTROL}
         sizing = Modifier.CONTROL in keys if keys else self._apart  # by the key if one is held, or else by a pinch
         grows = free and manipulator.scale and sizing
 
         anchors = [plane.of_node(point) for point in self._held.values()]
-        rays = [plane.ray(finger.position) for finger in self._held]
+        seen = [(gesture.fingers[finger], height) for finger, (_, height) in zip(self._held, anchors, strict=True)]
         pivot: PlanePoint = (
             sum(place for place, _ in anchors) / len(anchors),
             sum(height for _, height in anchors) / len(anchors),
@@ -109,13 +105,14 @@ class ManipulatorDrag(DragState):
         arms = [place - pivot[0] for place, _ in anchors]
         reach = sum(abs(arm) ** 2 for arm in arms)
 
-        found = [ray.at(height) for ray, (_, height) in zip(rays, anchors, strict=True)]
+        found = [plane.under(position, height) for position, height in seen]
         targets = [target for target in found if target is not None]
         if len(targets) < len(found):
             return
         to = pivot[0] if pinned else sum(targets) / len(targets)
         if pinned:  # too near the centre, there is no arm to turn or scale by
-            least = len(arms) * (LEAST_SPREAD * plane.pixel(gesture.pivot, anchors[0][1])) ** 2
+            pixel = math.hypot(*plane.pointer.vector_at(gesture.pivot, (1, 0), anchors[0][1]) or ())
+            least = len(arms) * (LEAST_SPREAD * pixel) ** 2
             if sum(abs(target - to) ** 2 for target in targets) < least:
                 return
             if reach < least:
@@ -124,7 +121,7 @@ class ManipulatorDrag(DragState):
 
         # Scaling a solid node also changes each anchor's height above the pivot. A finger's ray is slanted, so it
         # meets the new height at another place along the plane. `shifts` is that offset for each unit of scale.
-        shifts = [ray.slope * (height - pivot[1]) for ray, (_, height) in zip(rays, anchors, strict=True)]
+        shifts = [plane.slope(position) * (height - pivot[1]) for position, height in seen]
         shift = 0 if pinned else sum(shifts) / len(shifts)
         fit = sum(arm.conjugate() * (target - to) for arm, target in zip(arms, targets, strict=True))
         gain = sum(arm.conjugate() * (each - shift) for arm, each in zip(arms, shifts, strict=True))

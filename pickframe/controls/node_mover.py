@@ -17,7 +17,7 @@ from pickframe_common.types import Vec3
 
 from .drag_plane import DragPlane, Motion
 from .grid import grid_points, within
-from .reach import Guards, LeastSize, Reach
+from .manipulator_limits import DefaultLimits, Guards, LeastSize
 
 if TYPE_CHECKING:
     from .manipulator import Manipulator
@@ -32,18 +32,18 @@ class NodeMover:
     def __init__(self, manipulator: Manipulator, node: Node, view: Viewport, least: LeastSize) -> None:
         self.manipulator, self.node, self.view, self._least = manipulator, node, view, least
         self.normal: Vec3 | None = None
-        """Of the surface that the node stands on. It gives the plane, unless the manipulator has one."""
+        """The normal of the surface that the node stands on. It gives the plane, unless the manipulator has one."""
         self._snapped: tuple[Vec3, Vec3] | None = None  # the translation on the grid, and where the drag had it
         self._plane: DragPlane | None = None
         self._setting: object = None
-        self._reach: Reach | None = None
+        self._limits: DefaultLimits | None = None
 
     @property
     def may_turn(self) -> bool:
         return self.manipulator.rotate and not depends_on_view(self.node)  # a billboard or a pin keeps its own axes
 
     def plane(self) -> DragPlane | None:
-        """As things stand. None if the node has no size, or carries the camera, and so could never follow a finger."""
+        """The drag plane now. None if the node has no size or carries the camera, and so cannot follow a finger."""
         node, view, normal = self.node, self.view, self.manipulator.plane or self.normal
         nodes = placing_chain(node)
         if any(0 in each.scale for each in nodes) or node in lineage(view.camera):
@@ -60,12 +60,12 @@ class NodeMover:
 
     def touch(self, plane: DragPlane, hit: Hit | None) -> Vec3 | None:
         """Note a point that has been seen on the node, and give it in the node's frame."""
-        self._reach = self._reach or Reach(self.node, self.view, self._least)
+        self._limits = self._limits or DefaultLimits(self.node, self.view, self._least)
         if hit is None:
             return None
         point = plane.in_node(plane.of_world(hit.point))
         if self.node in lineage(hit.node):
-            self._reach.touched = [*self._reach.touched[-9:], point]
+            self._limits.touched = [*self._limits.touched[-9:], point]
         return point
 
     def allowed(self, size: float) -> float:
@@ -79,9 +79,9 @@ class NodeMover:
         manipulator, node, bounds = self.manipulator, self.node, self.manipulator.bounds
         if node.scale != self._least.scale:
             self._least.pixels = None
-        if self._reach:
+        if self._limits:
             guards = Guards(manipulator.min_scale is None, manipulator.max_scale is None, bounds is None)
-            motion = self._reach.limit(plane, motion, guards, may_shift, not (manipulator.plane or self.normal))
+            motion = self._limits.limit(plane, motion, guards, may_shift, not (manipulator.plane or self.normal))
         translation = within(bounds, plane.apply(motion), node.translation)
         node.translation, self._least.scale = translation, node.scale
 
@@ -105,17 +105,6 @@ class NodeMover:
             node.translation = self._on_grid(steps) if has_moved else shown
             self._snapped = node.translation, free
 
-    def kept_in_view(self, place: complex, margin: float) -> complex:
-        """The nearest position that is this many logical pixels inside the view."""
-        view = self.view
-        left, top, right, bottom = (
-            (side + corner) / view.pixel_ratio
-            for side, corner in zip(view.visible_box(), view.box[:2] * 2, strict=True)
-        )
-        margin = min(margin, (right - left) / 4, (bottom - top) / 4)
-        x, y = min(max(place.real, left + margin), right - margin), min(max(place.imag, top + margin), bottom - margin)
-        return complex(x, y)
-
     def _on_grid(self, steps: Vec3) -> Vec3:
         """The nearest grid point at which the node can be grabbed again. It keeps its place across the plane."""
         node, bounds = self.node, self.manipulator.bounds
@@ -125,11 +114,11 @@ class NodeMover:
         axes = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
         across = [number for number, axis in enumerate(axes) if abs(plane.along(axis)) < _ACROSS]
         points = grid_points(free, steps, bounds, across)
-        if self._reach and bounds is None:
-            allowed = max(self._reach.excess(plane), 0) + EDGE_MARGIN / 2
+        if self._limits and bounds is None:
+            allowed = max(self._limits.excess(plane), 0) + EDGE_MARGIN / 2
             for point in points:
                 node.translation = point
                 plane.refresh()
-                if self._reach.excess(plane) <= allowed:
+                if self._limits.excess(plane) <= allowed:
                     return point
         return points[0]

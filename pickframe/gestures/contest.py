@@ -1,25 +1,32 @@
-"""One press, as its recognizers see it: the arena, the pointer's way so far, and the timers."""
+"""The contest for each press: its arena, its pointer's way and its timers; and the rules between presses."""
 
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from pickframe.constants import SLOP, TIME_TOLERANCE
-from pickframe.events.cascade import deliver, within_cascade
-from pickframe.events.paths import Path, path_of
+from reactivex import Observable
+
+from pickframe.constants import SLOP, TIME_TOLERANCE, VELOCITY_TIME
+from pickframe.events.cascade import deliver
+from pickframe.events.emitter import Emitter
+from pickframe.events.paths import Link, Path, path_of
 from pickframe.events.pointer import Pointer
-from pickframe.scene import Node
+from pickframe.picking.pick_point import PickPoints
+from pickframe.scene import Node, Scene
 from pickframe.scene.core.ancestry import is_hidden
+from pickframe.scene.view import View
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Phase, PointerInput
+from pickframe_input import Button, Device, Phase, PointerInput
 
 from .arena import Arena
 from .recognizer import Contact, Recognizer, set_listed
 
 if TYPE_CHECKING:
-    from .context import GestureContext
+    from .drops import Drops
+    from .gesture import RunningDrag
 
 _MOST_TIMERS = 1000  # in a row; an action that keeps asking for no delay gets the rest later
 
@@ -56,7 +63,12 @@ class Contest:
         """The positions that the recognizers have yet to hear of."""
         self.stamp: float | None = None
         """The platform's time of the latest input, or of the move in it that passed the slop."""
+        self.undecided: set[Contact] = set()
+        """The drags that may yet take the press, though it has passed the slop. Those farther out wait for them."""
+        self.is_pinch = False
+        """Whether a drag has passed the press up as part of a pinch, so that it is known to be no tap."""
         self._position = self.press.position
+        self._trail = deque([(self.press.time, complex(*self._position))], 64)
         self._timers: list[_Timer] = []
         self._begun: set[Contact] = set()
 
@@ -91,10 +103,19 @@ class Contest:
                 press.strayed, self.slop_exit = True, (beyond.x - press.position[0], beyond.y - press.position[1])
             if last.phase is Phase.MOVE or (last.x, last.y) != self._position:
                 self.moves += [(sample.x, sample.y) for sample in samples]
-                self._position = last.x, last.y
+                self._move_to((last.x, last.y), time)
         for contact in self.arena.members:
             contact.position, contact.strayed = self._position, press.strayed
             contact.time, contact.modifiers = time, last.modifiers
+
+    def velocity(self, now: float) -> Vec2:
+        end, reached = self._trail[-1]
+        earlier = [sample for sample in self._trail if sample[0] < end]
+        if not earlier or now - end > VELOCITY_TIME + TIME_TOLERANCE:
+            return 0.0, 0.0
+        start, left = next((s for s in earlier if end - s[0] <= VELOCITY_TIME + TIME_TOLERANCE), earlier[-1])
+        velocity = (reached - left) / max(end - start, 1e-3)
+        return velocity.real, velocity.imag
 
     def take_moves(self) -> tuple[Contact, ...]:
         """Give the contacts the moves that they have yet to hear of. Each then needs `tell_move`."""
@@ -132,9 +153,6 @@ class Contest:
             if not self._may_go_on(contact, hidden):
                 contact.reject()
 
-    def decide(self, decision: Callable[[], None]) -> None:
-        within_cascade(decision)  # a recognizer may also decide outside an update
-
     def add_timer(self, contact: Contact, seconds: float, action: Callable[[], object]) -> None:
         self._timers.append(_Timer(contact.time - self.press.time + seconds, contact, action))
         self._timers.sort(key=lambda timer: timer.age)
@@ -159,6 +177,13 @@ class Contest:
         attached = recognizer.node is contact.node or not self.entrants[contact].is_attached
         return recognizer.enabled and attached and self.view.tree.contains(contact.node)
 
+    def _move_to(self, position: Vec2, time: float) -> None:
+        if position != self._position:
+            if self._trail[-1][0] == time:
+                self._trail.pop()
+            self._trail.append((time, complex(*position)))
+            self._position = position
+
     def _is_listening(self, contact: Contact) -> bool:
         return contact in self.arena.members and self.is_working(contact)
 
@@ -177,3 +202,48 @@ class Contest:
         if contact in self._begun:  # otherwise it hears of the press first, and then of its loss
             set_listed(contact, False)
             deliver(contact.recognizer.lost, contact)
+
+
+class GestureContext:
+    """The presses under way, and what recognizers need in order to send events, to pick and to fling."""
+
+    def __init__(self, emitter: Emitter, frames: Observable[float], pick: PickPoints, drops: Drops) -> None:
+        self.emitter, self.frames, self.pick, self.drops = emitter, frames, pick, drops
+        self.contests: list[Contest] = []
+        self.running: list[RunningDrag] = []
+
+    @property
+    def drags(self) -> set[tuple[Link, View]]:
+        """Each node or instance that has had `drag_start` and not yet `drag_end`, with the drag's view."""
+        return {(drag.link, drag.gesture.view) for drag in self.running if drag.recognizer.drags_node}
+
+    def contests_of(self, pointer: Pointer) -> list[Contest]:
+        return [contest for contest in self.contests if contest.pointer is pointer]
+
+    def must_wait(self, recognizer: Recognizer, view: View) -> bool:
+        """Whether it moves the camera while something in the view is held, which would slide from under its finger."""
+        if not recognizer.moves_camera:
+            return False
+        contacts = (contact for contest in self.contests if contest.view is view for contact in contest.arena.members)
+        others = (contact for contact in contacts if contact.recognizer is not recognizer)
+        return any(contact.has_won or contact.recognizer.holds_camera for contact in others)
+
+    def is_palm(self, device: Device, path: Path) -> bool:
+        """Whether a press along this path is a touch on a node that a pen holds."""
+        pens = (contest for contest in self.contests if contest.pointer.device is Device.PEN)
+        return device is Device.TOUCH and any(_holds(pen, path) for pen in pens)
+
+    def reject_palms(self, contest: Contest) -> None:
+        """If this is a pen's press, end the gestures of the touches on what it holds. A palm often lands first."""
+        if contest.pointer.device is Device.PEN and contest.button in contest.pointer.presses:
+            for other in list(self.contests):
+                if other.pointer.device is Device.TOUCH and _holds(contest, other.path):
+                    other.cancel()
+
+
+def _holds(pen: Contest, path: Path) -> bool:
+    """A pen holds the node or instance that it pressed, and the node whose recognizer has won it; never a scene."""
+    pressed, winner = pen.path[0], pen.arena.winner
+    if pressed in path and not isinstance(pressed.node, Scene):
+        return True
+    return winner is not None and not isinstance(winner.node, Scene) and Link(winner.node, None) in path

@@ -29,12 +29,12 @@ class Carry:
     view: Viewport
     """The view of the target that it last entered."""
     over: Path = ()
-    """Of the target that has had `drop_enter`, and not yet its leave or drop."""
+    """The path of the target that has had `drop_enter`, and not yet its leave or drop."""
     hit: Hit | None = None
     seen_in: Viewport | None = None
     seen_at: Vec2 | None = None
     version: object = None
-    """Of what could be hit, when it was picked."""
+    """The version of the views' hits at the last pick."""
 
     @property
     def position(self) -> Vec2:
@@ -53,7 +53,7 @@ class Drops:
         self._picked: set[Carry] = set()  # in this update
 
     def begin(self, dragged: Link, gesture: Gesture) -> None:
-        self.carries[gesture] = Carry(dragged, gesture, gesture.view)
+        self.carries[gesture] = Carry(dragged, gesture, contest_of(gesture.latest).view)
 
     def end(self, gesture: Gesture, time: float, cancelled: bool) -> Node | None:
         """Drop what a gesture drags, if anything takes it, and return that target's node."""
@@ -64,7 +64,7 @@ class Drops:
                 # Fingers that lift in one frame share a pick, though the first one's drop may change the scene.
                 is_known = carry in self._picked and carry.seen_at == carry.position
                 if self._has_targets() and not ((is_known and self._under(carry)) or self._is_current(carry)):
-                    self._look(list(self.carries.values()))
+                    self._pick_under(list(self.carries.values()))
                 self._follow(carry, time)
         finally:
             del self.carries[gesture]
@@ -80,7 +80,7 @@ class Drops:
         """At the end of an update, when all has moved, send the enters and leaves."""
         if stale := self._stale():
             with Cascade(errors):
-                deliver(self._look, stale)
+                deliver(self._pick_under, stale)
         for carry in list(self.carries.values()):
             with Cascade(errors):
                 self._follow(carry, now)
@@ -101,8 +101,8 @@ class Drops:
     def _is_current(self, carry: Carry) -> bool:
         return carry.seen_at == carry.position and carry.version == self._views.versions().hits
 
-    def _look(self, carries: list[Carry]) -> None:
-        """Each sees through itself, and through the other dragged things unless those hold a target themselves."""
+    def _pick_under(self, carries: list[Carry]) -> None:
+        """Pick for these drags. Each sees through itself, and through the other dragged things that hold no target."""
         links = {carry.dragged for carry in self.carries.values()}
         clear = frozenset(
             link for link in links if len(links) == 1 or not any(node in self._targets for node in link.node.walk())
@@ -157,7 +157,7 @@ class Drops:
 
     def _is_carried(self, carry: Carry) -> bool:
         """False once a handler has removed the dragged node, or disabled or detached its recognizer."""
-        contact = carry.gesture.fingers[0].contact
+        contact = carry.gesture.latest
         return contest_of(contact).is_working(contact) and self._emitter.is_shown(path_of(*carry.dragged))
 
     def _close(self, kind: EventType, carry: Carry, time: float) -> None:
@@ -176,7 +176,7 @@ class Drops:
             hit=carry.hit if self._under(carry) else None,
             position=carry.position,
             device=carry.gesture.device,
-            modifiers=carry.gesture.latest().modifiers,
+            modifiers=carry.gesture.latest.modifiers,
             time=time,
             view=carry.view,
         )

@@ -1,152 +1,275 @@
-"""Any number of fingers that drag one node, as one translation, scale and rotation.
+"""A drag that has started: its fingers as one translation, scale and rotation, its handler, and its events.
 
-Screen positions are complex numbers here, x + yi, so that a turn with a scale is one product.
+Places on the screen are complex numbers here, x + yi, so that a turn with a scale is one product.
 """
 
 import cmath
 import itertools
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
-from reactivex import Observable
+from reactivex.disposable import CompositeDisposable
 
-from pickframe.constants import LEAST_SPREAD, TIME_TOLERANCE, VELOCITY_TIME
-from pickframe.scene.viewports import Viewport
+from pickframe.constants import LEAST_SPREAD, VELOCITY_TIME
+from pickframe.events.cascade import deliver
+from pickframe.events.paths import Link, path_of
+from pickframe.scene import Node, Scene
+from pickframe.scene.events import DragEvent, Event, EventType, KeyEvent
+from pickframe.scene.view import View
 from pickframe_common.types import Vec2
+from pickframe_input import Button, Device, Modifier
 
 from .recognizer import Contact, contest_of
 
-
-class Finger:
-    """One pointer's part in a drag, from its press. A mouse or a pen counts as a finger."""
-
-    def __init__(self, contact: Contact) -> None:
-        self.contact = contact
-        self.hit = contact.hit
-        self.position = contact.position
-        """As of the gesture's last step. Until it has joined a gesture, this is where its movement counts from."""
-        self.passed: list[complex] = []
-        """The places that it has been through since then, ending where it is now."""
-        self._trail = deque([(contact.time, complex(*contact.position))], 64)
-        self._noted = contact.moves
-
-    def note_moves(self) -> None:
-        """Take in the contact's latest moves, once."""
-        contact, trail = self.contact, self._trail
-        if contact.moves is not self._noted:
-            self._noted = contact.moves
-            self.passed = self.passed[-256:] + [complex(*position) for position in contact.moves]
-            if (place := complex(*contact.position)) != trail[-1][1]:
-                if trail[-1][0] == contact.time:
-                    trail.pop()
-                trail.append((contact.time, place))
-
-    def catch_up(self) -> None:
-        self.position, self.passed = self.contact.position, []
-
-    def velocity(self, now: float) -> complex:
-        end, reached = self._trail[-1]
-        earlier = [sample for sample in self._trail if sample[0] < end]
-        if not earlier or now - end > VELOCITY_TIME + TIME_TOLERANCE:
-            return 0j
-        start, left = next((s for s in earlier if end - s[0] <= VELOCITY_TIME + TIME_TOLERANCE), earlier[-1])
-        return (reached - left) / max(end - start, 1e-3)
+_STILL = 0.0, 0.0
 
 
-class DragState:
-    """What a manipulator or a camera control does with one gesture. This base does nothing."""
-
-    def reanchor(self) -> None:
-        """Take new anchor points where the fingers are, so that nothing jumps. A finger may have joined or left."""
-
-    def follow(self) -> None:
-        """The fingers have moved."""
-
-    def fling(self, velocity: Vec2, frames: Observable[float]) -> None:
-        """The drag has ended while moving, at this many logical pixels a second."""
-
-
+@dataclass(eq=False, repr=False, slots=True)
 class Gesture:
-    """Amounts grow step by step from the fingers that are down, so one joining or leaving changes none."""
+    """The fingers of one drag. A mouse or a pen counts as a finger.
 
-    def __init__(self, fingers: list[Finger]) -> None:
-        first = fingers[0].contact
-        self.fingers = fingers
-        self.node, self.device, self.button = first.node, first.device, first.button
-        self.view: Viewport = contest_of(first).view
-        self.modifiers = self.latest().modifiers
-        self.translation, self.scale, self.rotation = 0j, 1.0, 0.0
-        self.state = DragState()
-        self._start = complex(*self.pivot)
-        self._lifted: deque[tuple[float, complex]] = deque(maxlen=16)  # when each left, and at what velocity
+    The amounts are those of a `DragEvent`. They grow step by step, so a finger that joins or leaves changes none.
+    """
+
+    node: Node
+    view: View
+    device: Device
+    button: Button
+    modifiers: frozenset[Modifier]
+    fingers: Mapping[Contact, Vec2]
+    """Each finger's position as of the last step, in the order they joined. A step replaces it, so it can be kept."""
+    center: Vec2
+    """The first `pivot`, moved by `translation`."""
+    translation: Vec2 = _STILL
+    scale: float = 1.0
+    rotation: float = 0.0
 
     @property
     def pivot(self) -> Vec2:
         """Midway between the fingers that are down."""
-        middle = sum(self._places()) / len(self.fingers)
-        return middle.real, middle.imag
+        return _pair(sum(_places(self.fingers)) / len(self.fingers))
 
     @property
-    def center(self) -> Vec2:
-        """The first `pivot`, moved by `translation`."""
-        center = self._start + self.translation
-        return center.real, center.imag
-
     def spread(self) -> float:
-        return spread_of(self._places())
+        """How far the fingers are from `pivot`, as a root mean square."""
+        return spread_of(_places(self.fingers))
 
+    @property
     def latest(self) -> Contact:
-        return max((finger.contact for finger in self.fingers), key=lambda contact: contact.time)
+        """The finger whose input came last."""
+        return max(self.fingers, key=lambda contact: contact.time)
 
-    def join(self, fingers: Iterable[Finger]) -> None:
-        for finger in fingers:
-            finger.catch_up()
-            self.fingers.append(finger)
-        self.state.reanchor()
+    def cancel(self) -> None:
+        """Give up all the fingers, which ends the drag as cancelled."""
+        for contact in self.fingers:
+            contact.reject()
+
+
+class DragHandler:
+    """What a `DragRecognizer` does with one drag. Override the methods that you need."""
+
+    def __init__(self, gesture: Gesture) -> None:
+        self.gesture = gesture
+
+    def anchor(self) -> None:
+        """Take hold where `gesture.fingers` are, so that nothing jumps.
+
+        It is called before the first move, when a finger joins or leaves, when the modifiers change, after the
+        recognizer has taken the wheel, and in place of `move` while a camera has to wait.
+        """
+
+    def move(self) -> None:
+        """The fingers have moved. Each contact's `moves` has the positions that were merged into its last move."""
+
+    def end(self, velocity: Vec2, cancelled: bool) -> None:
+        """The drag is over. `velocity` is for a fling, in pixels a second: zero after a cancel, a drop or a rest."""
+
+
+class Finger:
+    """One contact's moves that no gesture has followed yet."""
+
+    def __init__(self, contact: Contact) -> None:
+        self.contact = contact
+        self.position = contact.position
+        """Where those moves begin."""
+        self.passed: list[complex] = []
+        """The places that it has been through since then, ending where it is now."""
+        self._noted = contact.moves
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether it has left `position`, even if only to come back there within the frame."""
+        start = complex(*self.position)
+        return self.contact.position != self.position or any(place != start for place in self.passed)
+
+    def note_moves(self) -> None:
+        """Take in the contact's latest moves, once."""
+        if self.contact.moves is not self._noted:
+            self._noted = self.contact.moves
+            self.passed = self.passed[-256:] + [complex(*position) for position in self._noted]
+
+    def catch_up(self) -> None:
+        self.position, self.passed = self.contact.position, []
+
+
+class RunningDrag:
+    """Steps a gesture, calls its handler, and sends one `drag_start`, any number of `drag`, and one `drag_end`."""
+
+    def __init__(self, link: Link, fingers: list[Finger]) -> None:
+        first, latest = fingers[0].contact, max((finger.contact for finger in fingers), key=lambda each: each.time)
+        self.link, self.fingers, self.recognizer = link, fingers, first.recognizer
+        self.gesture = Gesture(first.node, first.view, first.device, first.button, latest.modifiers, {}, _STILL)
+        self._publish_fingers()
+        self.gesture.center = self.gesture.pivot
+        self._start, self._shift = complex(*self.gesture.center), 0j
+        self._handler = DragHandler(self.gesture)
+        self._path, self._context = path_of(*link), contest_of(first).context
+        self._lifted: deque[tuple[float, complex]] = deque(maxlen=16)  # when each finger left, and at what velocity
+        self._keys = CompositeDisposable()
+        self._is_announced = self._has_ended = False
+
+    def start(self, begin: Callable[[Gesture], DragHandler], droppable: bool, cancel_on_escape: bool) -> None:
+        """`drag_start` comes before anything has been moved. Of several fingers, it tells where they landed."""
+        self._context.running.append(self)
+        if droppable and not isinstance(self.link.node, Scene):
+            self._context.drops.begin(self.link, self.gesture)
+        if cancel_on_escape:
+            self._keys.add(self._context.emitter.events.filter(_is_escape).subscribe(lambda _: self.gesture.cancel()))
+        deliver(self._make_handler, begin)
+        if self._has_ended:
+            return
+        moved = len(self.fingers) == 1 and self._step()
+        self._is_announced = self.recognizer.drags_node
+        self._send(EventType.DRAG_START, self.gesture.latest)
+        if self._is_wanted() and (moved or self._step()):
+            self._follow()
+
+    def anchor(self) -> None:
+        deliver(lambda handler: handler.anchor(), self._handler)
+
+    def step(self) -> None:
+        if self._step():
+            self._follow()
+
+    def join(self, fingers: list[Finger]) -> None:
+        if self._is_wanted():
+            for finger in fingers:
+                finger.catch_up()
+            self.fingers += fingers
+            self._publish_fingers()
+            self.anchor()
+            self._send(EventType.DRAG, fingers[-1].contact)
 
     def leave(self, finger: Finger) -> None:
         self.fingers.remove(finger)
-        self._lifted.append((finger.contact.time, finger.velocity(finger.contact.time)))
+        self._publish_fingers()
+        self._lifted.append((finger.contact.time, complex(*finger.contact.velocity)))
+        if self._is_wanted():
+            self.anchor()
+            self._send(EventType.DRAG, finger.contact)
 
-    def step(self) -> bool:
+    def end(self, last: Contact, cancelled: bool) -> None:
+        """The drop comes first, so that `drag_end` can tell of it. What has been dropped does not glide on."""
+        self._has_ended = True
+        self._keys.dispose()
+        target = self._context.drops.end(self.gesture, last.time, cancelled)
+        self._context.running.remove(self)
+        velocity = _STILL if cancelled else self._velocity(last.time)
+        throw = velocity if target is None and not self._must_wait() else _STILL
+        deliver(lambda handler: handler.end(throw, cancelled), self._handler)
+        self._send(EventType.DRAG_END, last, velocity, cancelled, target)
+
+    def _make_handler(self, begin: Callable[[Gesture], DragHandler]) -> None:
+        if not isinstance(handler := begin(self.gesture), DragHandler):
+            raise TypeError(f"{type(self.recognizer).__name__}.begin_drag must return a DragHandler, not {handler!r}")
+        self._handler = handler
+        if self._has_ended:  # `begin` has cancelled it
+            handler.end(_STILL, cancelled=True)
+        else:
+            handler.anchor()
+
+    def _publish_fingers(self) -> None:
+        self.gesture.fingers = {finger.contact: finger.position for finger in self.fingers}
+
+    def _step(self) -> bool:
         """Catch up with the pointers, and say whether any had moved."""
-        if (modifiers := self.latest().modifiers) != self.modifiers:
-            self.modifiers = modifiers
-            self.state.reanchor()
-        before, turn = self._places(), self._turn()
+        gesture = self.gesture
+        if (modifiers := gesture.latest.modifiers) != gesture.modifiers:
+            gesture.modifiers = modifiers
+            self.anchor()
+        before, turn = _places(gesture.fingers), _turn_of(self.fingers)
+        has_moved = any(finger.has_moved for finger in self.fingers)
         for finger in self.fingers:
             finger.catch_up()
-        after = self._places()
-        if after == before and abs(turn) < math.pi:
+        if not has_moved:
             return False
-        self.translation += (sum(after) - sum(before)) / len(after)
+        self._publish_fingers()
+        after = _places(gesture.fingers)
+        self._shift += (sum(after) - sum(before)) / len(after)
+        gesture.translation, gesture.center = _pair(self._shift), _pair(self._start + self._shift)
         if len(after) > 1:
-            self.scale *= max(spread_of(after), LEAST_SPREAD) / max(spread_of(before), LEAST_SPREAD)
-            self.rotation += turn
+            gesture.scale *= max(spread_of(after), LEAST_SPREAD) / max(spread_of(before), LEAST_SPREAD)
+            gesture.rotation += turn
         return True
 
-    def velocity(self, now: float) -> Vec2:
+    def _follow(self) -> None:
+        if self._is_wanted():
+            deliver(lambda handler: handler.anchor() if self._must_wait() else handler.move(), self._handler)
+            if not self._has_ended:
+                self._send(EventType.DRAG, self.gesture.latest)
+
+    def _velocity(self, now: float) -> Vec2:
         """What the fingers that lifted together have in common, so that letting go of a pinch flings nothing."""
-        velocities = [finger.velocity(now) for finger in self.fingers]
+        velocities = [complex(*contest_of(contact).velocity(now)) for contact in self.gesture.fingers]
         velocities += [velocity for time, velocity in self._lifted if now - time <= VELOCITY_TIME]
         mean = sum(velocities) / len(velocities)
-        shared = mean * min(min(map(abs, velocities)) / abs(mean), 1) if mean else 0j
-        return shared.real, shared.imag
+        return _pair(mean * min(min(map(abs, velocities)) / abs(mean), 1)) if mean else _STILL
 
-    def _turn(self) -> float:
-        """Since the last step, by way of the moves that were merged, which may add up to more than a half turn."""
-        if len(self.fingers) < 2:
-            return 0.0
-        shapes = list(map(_centred, stages_of(self.fingers)))
-        return sum(
-            cmath.phase(sum(b.conjugate() * a for b, a in zip(before, after, strict=True)))
-            for before, after in itertools.pairwise(shapes)
-            if min(spread_of(before), spread_of(after)) >= LEAST_SPREAD
+    def _is_wanted(self) -> bool:
+        """False once a subscriber has removed the node, or disabled or detached the recognizer."""
+        contact = self.fingers[0].contact
+        is_working = not self._has_ended and contest_of(contact).is_working(contact)
+        return is_working and self._context.emitter.is_shown(self._path)
+
+    def _must_wait(self) -> bool:
+        return self._context.must_wait(self.recognizer, self.gesture.view)
+
+    def _send(
+        self,
+        kind: EventType,
+        cause: Contact,
+        velocity: Vec2 = _STILL,
+        cancelled: bool = False,
+        dropped_on: Node | None = None,
+    ) -> None:
+        if not self._is_announced:
+            return
+        gesture, (node, instance) = self.gesture, self.link
+        if contest_of(cause).view.tree.contains(node):  # otherwise the end goes by way of its old ancestors
+            self._path = path_of(node, instance)
+        event = DragEvent(
+            type=kind,
+            target=node,
+            instance=instance,
+            modifiers=cause.modifiers,
+            time=cause.time,
+            translation=gesture.translation,
+            scale=gesture.scale,
+            rotation=gesture.rotation,
+            center=gesture.center,
+            pivot=gesture.pivot,
+            fingers=len(gesture.fingers),
+            device=gesture.device,
+            button=gesture.button,
+            view=gesture.view,
+            velocity=velocity,
+            cancelled=cancelled,
+            dropped_on=dropped_on,
         )
-
-    def _places(self) -> list[complex]:
-        return [complex(*finger.position) for finger in self.fingers]
+        # An ancestor that subscribed to drags has lost this press, so only its `events` stream hears of it.
+        self._context.emitter.send(event, self._path, by_name=1)
 
 
 def spread_of(places: list[complex]) -> float:
@@ -161,6 +284,17 @@ def stages_of(fingers: list[Finger]) -> list[list[complex]]:
     return [[_along(way, stage / count) for way in ways] for stage in range(count + 1)]
 
 
+def _turn_of(fingers: list[Finger]) -> float:
+    """The angle since the last step, by way of the merged moves, which may add up to more than a half turn."""
+    if len(fingers) < 2:
+        return 0.0
+    return sum(
+        cmath.phase(sum(b.conjugate() * a for b, a in zip(before, after, strict=True)))
+        for before, after in itertools.pairwise(map(_centred, stages_of(fingers)))
+        if min(spread_of(before), spread_of(after)) >= LEAST_SPREAD
+    )
+
+
 def _along(way: list[complex], share: float) -> complex:
     leg, part = divmod(share * (len(way) - 1), 1)
     return way[int(leg)] if part == 0 else way[int(leg)] * (1 - part) + way[int(leg) + 1] * part
@@ -169,3 +303,15 @@ def _along(way: list[complex], share: float) -> complex:
 def _centred(places: list[complex]) -> list[complex]:
     centre = sum(places) / len(places)
     return [place - centre for place in places]
+
+
+def _places(fingers: Mapping[Contact, Vec2]) -> list[complex]:
+    return [complex(*position) for position in fingers.values()]
+
+
+def _pair(place: complex) -> Vec2:
+    return place.real, place.imag
+
+
+def _is_escape(event: Event) -> bool:
+    return isinstance(event, KeyEvent) and event.type is EventType.KEY_DOWN and event.key == "Escape"

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
+from pickframe.constants import FRICTION, LEAST_SPEED
+from pickframe.events.cascade import within_cascade
 from pickframe.scene import Hit, Node
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.events import PointerEvent
@@ -13,6 +17,8 @@ from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Modifier
+
+from .fling import Fling
 
 if TYPE_CHECKING:
     from .contest import Contest
@@ -24,13 +30,23 @@ class Recognizer(Behavior):
     Override the methods that you need. Of the recognizers that want a press, those on inner nodes hear each step
     first, and on one node the first attached. The first to call `accept` wins.
 
-    With `holds_camera`, the camera waits from the press, and not only once this has won, and a camera
-    control on the same node comes after it. With `stops_when_hidden`,
-    this loses a press whose node is hidden. Both are False unless a subclass says otherwise.
+    The rules between recognizers read only what each declares, in these attributes. All are False by default.
+
+    - `is_tap`: its node is a button, so a drag farther out may take a finger that has rested on it. It also goes on
+      hearing of a press that a sensor has won, until that sensor drags.
+    - `is_sensor`: its node is a button, and it answers a press together with the sensors.
+    - `may_scale`: it is given the pinches that drags farther in cannot use.
+    - `may_drag`: it follows a moving pointer, so it loses a pinch that passes through it to one that scales.
+    - `drags_node`: its drags are its node's. That node's subscribers hear them, it has one at a time, and a
+      `TouchSensor` on or above it comes first. With `mutes_when_disabled`, they hear no drag while this is disabled.
+    - `holds_camera`: the camera waits from the press, and not only once this has won. A camera control on the same
+      node comes after it.
+    - `moves_camera`: it is a camera control, so its drags and its wheel wait while anything in the view is held.
+    - `stops_when_hidden`: it loses a press whose node is hidden.
     """
 
-    holds_camera = False
-    stops_when_hidden = False
+    may_drag = may_scale = drags_node = mutes_when_disabled = False
+    is_tap = is_sensor = holds_camera = moves_camera = stops_when_hidden = False
     _contacts: tuple[Contact, ...] = ()
 
     @property
@@ -63,6 +79,20 @@ class Recognizer(Behavior):
     def wheel(self, event: PointerEvent) -> bool:
         """The wheel has turned over its node. Return True to take it, or False to leave it to those farther out."""
         return False
+
+    def stop_flings(self) -> None:
+        """Stop the flings that its contacts have started. Disabling or detaching it does so too."""
+        for fling in list(self._flings):
+            fling.stop()
+
+    def _stop(self) -> None:
+        super()._stop()
+        self.stop_flings()
+
+    @cached_property
+    def _flings(self) -> WeakSet[Fling]:
+        """Held weakly, so that a scene does not keep alive an app that closed during one."""
+        return WeakSet()
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -108,13 +138,18 @@ class Contact:
         """The other recognizers' contacts for this press that are still open."""
         return tuple(member for member in self._contest.arena.members if member is not self)
 
+    @property
+    def velocity(self) -> Vec2:
+        """In logical pixels a second, over the last 0.1 s of its moves. Zero if it had rested that long by `time`."""
+        return self._contest.velocity(self.time)
+
     def accept(self, sharing: Collection[Contact] = ()) -> None:
         """Win the press, unless it has been won. The rivals lose, but any in `sharing` go on hearing of it."""
-        self._contest.decide(lambda: self._contest.arena.accept(self, sharing))
+        within_cascade(lambda: self._contest.arena.accept(self, sharing))  # it may be called outside an update
 
     def reject(self) -> None:
         """Leave the press to the others."""
-        self._contest.decide(lambda: self._contest.arena.reject(self))
+        within_cascade(lambda: self._contest.arena.reject(self))
 
     def after(self, seconds: float, action: Callable[[], object]) -> None:
         """Call `action` once the pointer has been down this much longer, if the contact is then still open.
@@ -122,6 +157,25 @@ class Contact:
         It counts in the input's time, so a slow frame does not make it fire for a press that was short.
         """
         self._contest.add_timer(self, checks.not_negative("seconds", seconds), action)
+
+    def fling(
+        self,
+        step: Callable[[float], bool | None],
+        speed: float,
+        friction: float = FRICTION,
+        least_speed: float = LEAST_SPEED,
+    ) -> Fling:
+        """Glide on from `speed` until `least_speed`, in pixels a second, slowing by a factor of e `friction` times a
+        second. Each frame calls `step(seconds)`, which moves by that many seconds at the first speed. Returning False
+        stops it.
+        """
+        if not callable(step):
+            raise TypeError(f"step must be a function of seconds, not {step!r}")
+        speed, least_speed = checks.not_negative("speed", speed), checks.positive("least_speed", least_speed)
+        friction, frames = checks.positive("friction", friction), self._contest.context.frames
+        fling = Fling(frames, step, friction, last_share=least_speed / max(speed, least_speed))
+        self.recognizer._flings.add(fling)  # noqa: SLF001
+        return fling
 
 
 def contest_of(contact: Contact) -> Contest:

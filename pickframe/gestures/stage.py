@@ -11,19 +11,18 @@ from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.paths import Link, Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.picking.pick_point import PickPoints
+from pickframe.scene.behavior import is_working
 from pickframe.scene.events import DRAG_TYPES, EventType
-from pickframe.scene.nodes.event_target import behaviors_of
 from pickframe.scene.viewports import Views
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, PointerId, PointerInput
 
-from .contest import Contest, Entrant
-from .context import GestureContext
-from .drag import Drag, DragRecognizer, moves_camera
+from .contest import Contest, Entrant, GestureContext
+from .drag import Drag
 from .drop_target import DropTarget
 from .drops import Drops
 from .recognizer import Recognizer
-from .sensors.hover import SensorHover
+from .sensors.pointing import SensorHover
 from .tap import Tap
 
 _TAP_TYPES = EventType.CLICK, EventType.DOUBLE_CLICK, EventType.LONG_PRESS
@@ -128,20 +127,20 @@ class Gestures:
         """It goes to whatever holds the pointer, or else to the innermost recognizer that has a use for it."""
         contacts = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
         holders = [contact.recognizer for contact in contacts if contact.recognizer is not self._tap]
-        offered: Sequence[object] = holders[:1]
+        offered = holders[:1]
         if not offered and self.context.emitter.is_shown(pointer.hover):
-            offered = [behavior for node, _ in pointer.hover for behavior in behaviors_of(node)]
+            offered = [recognizer for node, _ in pointer.hover for recognizer in node.attached(Recognizer)]
         under = pointer.hover or path_of(pointer.view.scene)
         event = pointer_event(EventType.WHEEL, pointer, under[0], delta=delta)
-        for control in offered:
-            if not (isinstance(control, Recognizer) and control.enabled and control.node):
-                continue
-            waits = moves_camera(control) and self.context.is_held(pointer.view, control)
-            if not waits and control.wheel(event):
+        for recognizer in offered:
+            if (
+                is_working(recognizer)
+                and not self.context.must_wait(recognizer, pointer.view)
+                and recognizer.wheel(event)
+            ):
                 self._has_used = True
-                for claim in {self.context.claims.get(contact) for contact in control.contacts}:
-                    if claim:
-                        claim.reanchor()
+                for drag in [drag for drag in self.context.running if drag.recognizer is recognizer]:
+                    drag.anchor()
                 return
 
     def _is_wanted(self, contest: Contest) -> bool:
@@ -156,11 +155,10 @@ class Gestures:
         """The recognizers along a path: innermost first, and on one node in the order they were attached."""
         for step, (node, _) in enumerate(path):
             depth = len(path) - step
-            recognizers = [behavior for behavior in behaviors_of(node) if isinstance(behavior, Recognizer)]
+            recognizers = node.attached(Recognizer)
             if any(each.holds_camera for each in recognizers):  # the camera would win the press only to wait
-                recognizers.sort(key=moves_camera)
+                recognizers.sort(key=lambda each: each.moves_camera)
             yield from (Entrant(each, node, (-depth, n)) for n, each in enumerate(recognizers) if each.enabled)
-            # A disabled `Drag` turns the node's drag events off. A disabled control leaves them to its subscribers.
-            dragged = any(isinstance(x, Drag) or (isinstance(x, DragRecognizer) and x.enabled) for x in recognizers)
+            dragged = any(each.drags_node and (each.enabled or each.mutes_when_disabled) for each in recognizers)
             if not dragged and any(is_heard(kind, (Link(node, None),)) for kind in DRAG_TYPES):
                 yield Entrant(self._plain_drag, node, (-depth, len(recognizers)), is_attached=False)

@@ -32,7 +32,7 @@ class Tap(Recognizer):
     A long press only makes it withdraw, so a finger that rests first can still drag.
     """
 
-    stops_when_hidden = True
+    is_tap = stops_when_hidden = True
 
     def __init__(self) -> None:
         super().__init__()

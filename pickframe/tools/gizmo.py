@@ -1,18 +1,35 @@
 """Handles that move, turn and scale a node."""
 
+import math
+from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
+import numpy as np
 from reactivex import Observable
 
-from pickframe import Node, Scene
+from pickframe import (
+    Contact,
+    DragHandler,
+    DragOptions,
+    DragRecognizer,
+    Gesture,
+    Node,
+    PointerEvent,
+    Scene,
+    Stream,
+    lineage,
+)
 from pickframe_common import checks
 from pickframe_common.fields import instance_of, one_of, optional
+from pickframe_common.types import Vec2
 
-from .gizmo_change import GizmoChange
-from .gizmo_drag import GizmoDrag
+from .gizmo_change import GizmoChange, State, set_state, state_of
+from .gizmo_grab import Grab
 from .gizmo_handles import Handles, Mode
 
 Snap: TypeAlias = float | Mapping[str, float | None] | None
@@ -50,7 +67,7 @@ class Gizmo(Node):
         self._target: Node | None = None
         self._handles: Handles | None = None
         self._mode_name, self._space = one_of(Mode)("mode", mode), one_of(Space)("space", space)
-        self._drag = self.attach(GizmoDrag(self))
+        self._recognizer = self.attach(_GizmoRecognizer(self))
         self.snap, self.target = snap, target
 
     @property
@@ -98,17 +115,17 @@ class Gizmo(Node):
     @property
     def started(self) -> Observable[GizmoChange]:
         """A drag is about to change the target. A press that changes nothing tells nothing."""
-        return self._drag.started
+        return self._recognizer.started
 
     @property
     def changed(self) -> Observable[GizmoChange]:
         """The gizmo has set the target's fields, also when it puts them back."""
-        return self._drag.changed
+        return self._recognizer.changed
 
     @property
     def finished(self) -> Observable[GizmoChange]:
         """A drag that started has ended, or was `cancelled`."""
-        return self._drag.finished
+        return self._recognizer.finished
 
     def _show(self, target: Node | None, mode: Mode, space: Space) -> None:
         if (target, mode, space) == (self._target, self._mode_name, self._space):
@@ -119,4 +136,128 @@ class Gizmo(Node):
         if old:
             self.remove(old)
         self._handles, self._target, self._mode_name, self._space = handles, target, mode, space
-        self._drag.cancel()
+        if self._recognizer.drag:
+            self._recognizer.drag.gesture.cancel()
+
+
+class _GizmoRecognizer(DragRecognizer):
+    """Holds all of a gizmo that a clone must not share: its outputs, its subscriptions and the drag under way."""
+
+    stops_when_hidden, drags_node = True, False
+
+    def __init__(self, gizmo: Gizmo) -> None:
+        super().__init__()
+        self.started, self.changed, self.finished = (Stream[GizmoChange]() for _ in range(3))
+        self.gizmo = gizmo
+        self.drag: _GizmoDrag | None = None
+        self._untold: deque[tuple[Stream[GizmoChange], GizmoChange]] = deque()
+        self._hovered: dict[tuple[str, int], Node] = {}
+        gizmo.on("pointer_over", "pointer_out").subscribe(self._hover)
+
+    def wants(self, contact: Contact) -> bool:
+        return contact.button == "left" and self._handle_of(contact.target) is not None
+
+    def pointer_down(self, contact: Contact) -> None:
+        if self.drag:
+            contact.accept()  # a second finger does nothing, and nor does the camera
+        else:
+            super().pointer_down(contact)
+
+    def drag_options(self, contact: Contact) -> DragOptions:
+        return DragOptions(at_press=True, cancel_on_escape=True)
+
+    def begin_drag(self, gesture: Gesture) -> DragHandler:
+        gizmo, handles, handle = self.gizmo, self._handles(), self._handle_of(gesture.latest.target)
+        if handles and handle and gizmo.target and gizmo.target.parent:
+            with suppress(np.linalg.LinAlgError):  # nothing can be moved in a flat frame
+                grab = Grab(gesture.latest, gizmo.target, gizmo.mode, handle, handles.directions(gesture.view))
+                self.drag = _GizmoDrag(gesture, self, grab)
+                self.highlight()
+        return self.drag or DragHandler(gesture)
+
+    def tell(self, *news: tuple[Stream[GizmoChange], GizmoChange]) -> None:
+        """Emit in order. If a subscriber cancels the drag, that waits its turn, so `finished` is last for all."""
+        is_telling = bool(self._untold)
+        self._untold.extend(news)
+        if not is_telling:
+            try:
+                while self._untold:
+                    output, change = self._untold[0]
+                    output.emit(change)
+                    self._untold.popleft()
+            finally:
+                self._untold.clear()
+
+    def _hover(self, event: PointerEvent) -> None:
+        self._hovered.pop((event.device, event.pointer), None)
+        if event.type == "pointer_over":
+            self._hovered[event.device, event.pointer] = event.target
+        self.highlight()
+
+    def highlight(self) -> None:
+        if handles := self._handles():
+            handles.highlight(
+                {self.drag.grab.handle} if self.drag else set(map(self._handle_of, self._hovered.values()))
+            )
+
+    def _handles(self) -> Handles | None:
+        return next((child for child in self.gizmo.children if isinstance(child, Handles)), None)
+
+    def _handle_of(self, node: Node) -> str | None:
+        return handles.handle_of(node) if (handles := self._handles()) else None
+
+
+class _GizmoDrag(DragHandler):
+    """One drag of a handle. It sets the target's fields, and tells of each change."""
+
+    def __init__(self, gesture: Gesture, recognizer: _GizmoRecognizer, grab: Grab) -> None:
+        super().__init__(gesture)
+        self.grab, self._recognizer = grab, recognizer
+        self._lineage = lineage(grab.target)  # if this changes, the target has left its place, and the drag is given up
+        self._state: State = {}  # the fields that this drag has set, as it last set them
+        self._has_started = False
+
+    def move(self) -> None:
+        grab, recognizer, snap = self.grab, self._recognizer, self._recognizer.gizmo.snap
+        if lineage(grab.target) != self._lineage:
+            self.gesture.cancel()
+            return
+        try:
+            fields = grab.follow(snap.get(recognizer.gizmo.mode) if isinstance(snap, Mapping) else snap)
+        except np.linalg.LinAlgError:  # the camera has passed the grabbed point
+            return
+        # Fields that this drag has never set are left to whatever else sets them, such as an animation.
+        state, last = {**{field: grab.before[field] for field in self._state}, **fields}, {**grab.before, **self._state}
+        if _is_same(state, last):
+            return
+        if not self._has_started:
+            self._has_started = True
+            recognizer.tell((recognizer.started, self._change()))
+        if recognizer.drag is self:  # a subscriber may have ended it
+            set_state(grab.target, state)
+            self._state = state
+            recognizer.tell((recognizer.changed, self._change()))
+
+    def end(self, velocity: Vec2, cancelled: bool) -> None:
+        recognizer, change = self._recognizer, self._change()
+        recognizer.drag = None
+        recognizer.highlight()
+        if not self._has_started:
+            return
+        cancelled = cancelled or lineage(change.target) != self._lineage
+        if cancelled or _is_same(change.after, change.before):
+            change.undo()
+            change = replace(change, after=change.before, cancelled=True)
+        outputs = (recognizer.changed, recognizer.finished) if cancelled else (recognizer.finished,)
+        recognizer.tell(*((output, change) for output in outputs))
+
+    def _change(self) -> GizmoChange:
+        """The drag so far. The fields are read back, since a subscriber may have limited them."""
+        grab, now = self.grab, state_of(self.grab.target)
+        after = {**grab.before, **{field: now[field] for field in self._state}}
+        return GizmoChange(grab.target, grab.handle, grab.before, MappingProxyType(after))
+
+
+def _is_same(state: State, other: State) -> bool:
+    """Whether the fields that `state` has differ only by rounding."""
+    return all(math.dist(state[field], other[field]) <= 1e-14 * math.hypot(*other[field]) for field in state)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pickframe import Contact, Node, Pin, axis_angle, quat_mul
+from pickframe import Contact, Node, Pin, axis_angle, lineage, quat_mul
 from pickframe_common.types import Array
 
-from .constraints import Circle, Projection, slide
 from .gizmo_change import State, state_of
+from .gizmo_constraints import Circle, Projection, slide
 from .gizmo_handles import Mode
 
 _LEAST_FACTOR = 0.01  # of one drag, which never flattens or mirrors
@@ -25,15 +25,16 @@ class Grab:
         self.contact, self.target, self.handle, self.before = contact, target, handle, state_of(target)
         self._mode, self._directions, self._linear = mode, directions, target.matrix[:3, :3]
         self._chosen = np.array([name in handle or handle == "view" for name in "xyz"])
-        self._parent = shifted_in = target.parent.world_matrix[:3, :3]
+        world_of = contact.view.world_matrix
+        self._parent = shifted_in = world_of(target.parent)[:3, :3]
         if isinstance(target, Pin):  # it moves in its own target's frame, and turns within its `axes`
-            shifted_in = (target.target or target.parent).world_matrix[:3, :3]
-            self._parent = target.world_matrix[:3, :3] @ np.linalg.inv(self._linear)
+            shifted_in = world_of(target.target or target.parent)[:3, :3]
+            self._parent = world_of(target)[:3, :3] @ np.linalg.inv(self._linear)
         self._to_parent, self._to_translation = np.linalg.inv(self._parent), np.linalg.inv(shifted_in)
         self._point = np.array(contact.hit.point)
-        self._pivot = np.array(target.local_to_world(target.center))
+        self._pivot = world_of(target)[:3] @ (*target.center, 1)
         self._projection = projection = Projection(contact.view, self._point)
-        self._carries_camera = target in (contact.view.camera, *ancestors_of(contact.view.camera))
+        self._carries_camera = target in lineage(contact.view.camera)
         # A press may be some pixels beside its handle, and stays that far from it.
         self._aim, self._miss = projection.position, contact.start - projection.position
         self._normal = projection.normal
@@ -83,13 +84,6 @@ class Grab:
         if self._chosen.all() or not any(self.before["scale_orientation"][:3]):
             return {"scale": tuple((self.before["scale"] * factors).tolist())}
         return _fields_of(self._linear * factors)
-
-
-def ancestors_of(node: Node) -> list[Node]:
-    ancestors = []
-    while parent := node.parent:
-        ancestors.append(node := parent)
-    return ancestors
 
 
 def _snapped(amount: Array | float, step: float | None) -> Array:

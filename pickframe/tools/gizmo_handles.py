@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pickframe import Geometry, Lines, Material, Mesh, Node, Pin, Points, box, cone
+from pickframe import Geometry, Lines, Material, Mesh, Node, Pin, Points, View, box, cone
 from pickframe_common.types import Array
 
 _COLORS = {"x": "#f5475b", "y": "#7fd62f", "z": "#3d8eff"}
@@ -39,15 +39,14 @@ class Handles(Node):
     def __init__(self, mode: Mode, target: Node, axes: str) -> None:
         super().__init__()
         self._parts: dict[Node, Part] = {}
-        # Later pins are on top. The pads, which are unseen and wide, thus never take a press from what is seen.
+        # A pad is a wide, invisible shape that makes a handle easier to hit. Later pins are on top, so pads come first.
         pins = [self.add(Pin(target, each)) for each in ("screen", axes, "screen", axes, "screen")]
         self._outer_pads, self._pads, self._outer, self._frame, self._middle = pins
         {Mode.TRANSLATE: self._arrows, Mode.ROTATE: self._rings, Mode.SCALE: self._knobs}[mode]()
 
-    @property
-    def directions(self) -> Array:
+    def directions(self, view: View) -> Array:
         """The unit directions of X, Y and Z in the world, as columns."""
-        linear = self._frame.world_matrix[:3, :3]
+        linear = view.world_matrix(self._frame)[:3, :3]
         directions: Array = linear / np.linalg.norm(linear, axis=0)
         return directions
 

@@ -8,13 +8,12 @@ import numpy as np
 from pickframe.constants import PARALLEL
 from pickframe_common import checks
 from pickframe_common.fields import Field
-from pickframe_common.types import Array, Quaternion
+from pickframe_common.types import Array, Quaternion, Vec2
 from pickframe_renderer import quaternions
 
-from .dragging import DragSensor, crossing
+from .dragging import DragSensor
 from .sensor import Output
 
-_Y = np.array((0.0, 1.0, 0.0))
 _THINNEST = 0.005  # of its distance: a few pixels. A drum any thinner would spin wildly.
 
 
@@ -35,20 +34,21 @@ class CylinderSensor(DragSensor[float]):
         self.rotation_changed = Output[Quaternion](self._outbox)
         super().__init__(**fields)
 
-    def _begin(self, pressed: Array, origin: Array, along: Array) -> float:
+    def _begin(self, position: Vec2) -> float:
         self._axes = quaternions.to_matrix(self.axis_rotation)
-        self._pressed, heading = pressed @ self._axes, along @ self._axes
+        origin, along = self._ray(position)
+        pressed, heading = self._pressed @ self._axes, along @ self._axes
         self._is_dial = math.acos(min(abs(heading[1]), 1)) < self.disk_angle
-        self._distance = math.dist(origin, pressed)
-        self._radius = max(math.hypot(self._pressed[0], self._pressed[2]), _THINNEST * self._distance, 1e-30)
-        self._far = bool(self._pressed[::2] @ heading[::2] > PARALLEL * self._distance)
+        self._distance = math.dist(origin, self._pressed)
+        self._radius = max(math.hypot(pressed[0], pressed[2]), _THINNEST * self._distance, 1e-30)
+        self._far = bool(pressed[::2] @ heading[::2] > PARALLEL * self._distance)
         self._turned = 0.0
         self._last: tuple[float, float] | None = None
-        self._track(origin, along)
+        self._track(position)
         return self._total()
 
-    def _track(self, origin: Array, along: Array) -> tuple[Array, float] | None:
-        found = (self._on_dial if self._is_dial else self._on_drum)(origin @ self._axes, along @ self._axes)
+    def _track(self, position: Vec2) -> tuple[Array, float] | None:
+        found = (self._on_dial if self._is_dial else self._on_drum)(position)
         if found is None:
             return None
         point, bearing, roll = found
@@ -57,15 +57,18 @@ class CylinderSensor(DragSensor[float]):
         self._last = bearing, roll
         return self._axes @ point, self._total()
 
-    # Each gives the track point and its angle about Y, in two parts: one that wraps, and one that does not.
+    # These two return the track point, and its angle about Y as a bearing, which wraps, plus a roll, which does not.
 
-    def _on_dial(self, origin: Array, along: Array) -> tuple[Array, float, float] | None:
-        point = crossing(origin, along, self._pressed, _Y, self._sees_behind)
-        if point is None or math.hypot(point[0], point[2]) <= PARALLEL * self._distance:
+    def _on_dial(self, position: Vec2) -> tuple[Array, float, float] | None:
+        if (found := self._on_plane(position, self._axes[:, 1])) is None:
+            return None
+        point = found @ self._axes
+        if math.hypot(point[0], point[2]) <= PARALLEL * self._distance:
             return None
         return point, math.atan2(point[0], point[2]), 0.0
 
-    def _on_drum(self, origin: Array, along: Array) -> tuple[Array, float, float] | None:
+    def _on_drum(self, position: Vec2) -> tuple[Array, float, float] | None:
+        origin, along = (part @ self._axes for part in self._ray(position))
         level = math.hypot(along[0], along[2])
         if level < PARALLEL:
             return None

@@ -6,10 +6,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from pickframe.constants import PARALLEL, SLOP
+from pickframe.constants import SLOP
+from pickframe.gestures.pointer_plane import PointerPlane
 from pickframe.gestures.recognizer import Contact, contest_of
-from pickframe.gestures.tap import Tap
-from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.fields import Field
 from pickframe_common.types import Array, Vec2, Vec3
@@ -42,12 +41,12 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         super().__init__(**fields)
 
     @abstractmethod
-    def _begin(self, pressed: Array, origin: Array, along: Array) -> V:
-        """Start at the pressed point, with the ray that pressed it, in the sensor's frame. Gives the first value."""
+    def _begin(self, position: Vec2) -> V:
+        """Start at the position of the press, and return the first value."""
 
     @abstractmethod
-    def _track(self, origin: Array, along: Array) -> tuple[Array, V] | None:
-        """The track point and the value for a ray, or None to keep the last."""
+    def _track(self, position: Vec2) -> tuple[Array, V] | None:
+        """The track point and the value for a pointer's position, or None to keep the last."""
 
     @abstractmethod
     def _output(self, value: V) -> None: ...
@@ -57,27 +56,25 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
             return
         if math.dist(contact.start, contact.position) > SLOP[Device.MOUSE]:  # it has no slop, so this is a drag already
             for rival in contact.rivals:
-                if isinstance(rival.recognizer, Tap):
+                if rival.recognizer.is_tap:
                     rival.reject()
         # Moves that were merged in the queue count too, or a quick spin of a dial would lose whole turns.
-        tracked = [self._track(*self._ray(contact.view, position)) for position in contact.moves]
+        tracked = [self._track(position) for position in contact.moves]
         if last := next(filter(None, reversed(tracked)), None):
             point, self._value = last
             self._report(point)
 
     def _activate(self, contact: Contact) -> None:
-        frame = self._frame(contact.view)
-        self._origin, self._inverse = frame[:3, 3], np.linalg.pinv(frame[:3, :3])
-        viewpoint = contest_of(contact).pointer.view.current_viewpoint()
-        self._sees_behind = viewpoint.near < 0
+        self._view, self._frame = contact.view, contact.view.world_matrix(contact.node)
+        frame, viewpoint = self._frame, contest_of(contact).view.current_viewpoint()
         # Whether a plane is edge-on is judged in the sensor's frame, unless the view itself distorts angles.
         is_plain = viewpoint.distortion < _UNDISTORTED or not np.linalg.det(frame)
         self._to_seen: Array = np.eye(3) if is_plain else viewpoint.rows @ frame[:3, :3]
-        point, self._gap = _pressed_point(contact, self._sees_behind)
-        pressed = self._inverse @ (point - self._origin)
-        self._value = self._begin(pressed, *self._ray(contact.view, contact.position))
+        point, self._gap = _pressed_point(contact)
+        self._pressed = np.array(PointerPlane(self._view, frame).to_frame(point))
+        self._value = self._begin(contact.position)
         super()._activate(contact)
-        self._report(pressed)
+        self._report(self._pressed)
 
     def _finish(self, contact: Contact, cancelled: bool) -> None:
         if cancelled:
@@ -93,35 +90,31 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         if self._owner:
             self._output(self._value)
 
-    def _ray(self, view: View, position: Vec2) -> tuple[Array, Array]:
-        origin, along = view.ray(*(position + self._gap))
-        heading = self._inverse @ along
-        return self._inverse @ (origin - self._origin), heading / (np.linalg.norm(heading) or 1)
+    def _ray(self, position: Vec2) -> tuple[Array, Array]:
+        """The origin and unit direction of a pointer's ray, in the sensor's frame."""
+        origin, along = PointerPlane(self._view, self._frame).ray(position + self._gap)
+        return np.array(origin), unit(np.array(along))
+
+    def _on_plane(self, position: Vec2, normal: Array) -> Array | None:
+        """The point under a pointer on a plane through the pressed point, in the sensor's frame."""
+        point = PointerPlane(self._view, self._frame, self._pressed, normal).point_under(position + self._gap)
+        return None if point is None else np.array(point)
 
 
-def _pressed_point(contact: Contact, sees_behind: bool) -> tuple[Array, Array]:
+def unit(vector: Array) -> Array:
+    result: Array = vector / (np.linalg.norm(vector) or 1)
+    return result
+
+
+def _pressed_point(contact: Contact) -> tuple[Vec3, Array]:
     """The pressed point in the world, and the pixels from the pointer to it.
 
     A finger may hit something beside it. The drag keeps that gap, so that nothing jumps.
     """
-    hit = contact.hit
+    hit, view, position = contact.hit, contact.view, contact.position
     assert hit is not None
-    point, normal = np.array(hit.point), np.array(hit.normal)
-    gap = np.subtract(contact.view.project(point) or contact.position, contact.position)
-    origin, along = map(np.array, contact.view.ray(*contact.position))
+    gap = np.subtract(view.project(hit.point) or position, position)
     # By a triangle's edge the hit can lie elsewhere in the pointer's own pixel, which is no gap to keep.
-    is_under = np.abs(gap).max() < 0.51 and abs(along @ normal) > _GRAZING
-    exact = crossing(origin, along, point, normal, sees_behind) if is_under else None
-    return (point, gap) if exact is None else (exact, np.zeros(2))
-
-
-def crossing(origin: Array, along: Array, point: Array, normal: Array, sees_behind: bool) -> Array | None:
-    """Where a ray meets the plane through `point`, or None if it runs along it or meets it behind the eye.
-
-    An orthographic camera with a negative `near` also `sees_behind` its eye.
-    """
-    slope = along @ normal
-    if abs(slope) < PARALLEL or ((distance := (point - origin) @ normal / slope) < 0 and not sees_behind):
-        return None
-    found: Array = origin + distance * along
-    return found
+    is_under = np.abs(gap).max() < 0.51 and abs(np.dot(view.ray(*position)[1], hit.normal)) > _GRAZING
+    exact = PointerPlane(view, point=hit.point, normal=hit.normal).point_under(position) if is_under else None
+    return (hit.point, gap) if exact is None else (exact, np.zeros(2))

@@ -7,10 +7,10 @@ import numpy as np
 
 from pickframe_common import checks
 from pickframe_common.fields import Field
-from pickframe_common.types import Array, Vec3
+from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer import quaternions
 
-from .dragging import DragSensor, crossing
+from .dragging import DragSensor, unit
 from .sensor import Output
 
 _EDGE_ON = math.sin(math.radians(10))  # any flatter, and a pixel sideways would throw a slider far along
@@ -31,26 +31,24 @@ class PlaneSensor(DragSensor[Vec3]):
         self.translation_changed = Output[Vec3](self._outbox)
         super().__init__(**fields)
 
-    def _begin(self, pressed: Array, origin: Array, along: Array) -> Vec3:
-        self._axes = quaternions.to_matrix(self.axis_rotation)
-        self._pressed, self._from_seen = pressed, np.linalg.inv(self._to_seen)
-        self._normal, along = _unit(self._axes[:, 2] @ self._from_seen), _unit(self._to_seen @ along)
+    def _begin(self, position: Vec2) -> Vec3:
+        self._axes, seen = quaternions.to_matrix(self.axis_rotation), self._to_seen
+        normal, along = unit(self._axes[:, 2] @ np.linalg.inv(seen)), unit(seen @ self._ray(position)[1])
         self._rail: Array | None = None
         free = [axis for axis in (0, 1) if self.min_position[axis] != self.max_position[axis]]
-        if len(free) == 1 and abs(along @ self._normal) < _EDGE_ON:
+        if len(free) == 1 and abs(along @ normal) < _EDGE_ON:
             # Of all the planes that hold the slider's line, use the one that faces the ray.
-            self._rail = _unit(self._to_seen @ self._axes[:, free[0]])
-            self._normal = _unit(along - self._rail * (along @ self._rail))
-        return self._total(pressed)
+            self._rail = unit(seen @ self._axes[:, free[0]])
+            normal = along - self._rail * (along @ self._rail)
+        self._normal = normal @ seen
+        return self._total(self._pressed)
 
-    def _track(self, origin: Array, along: Array) -> tuple[Array, Vec3] | None:
-        origin, along = self._to_seen @ (origin - self._pressed), _unit(self._to_seen @ along)
-        shift = crossing(origin, along, np.zeros(3), self._normal, self._sees_behind)
-        if shift is None:
+    def _track(self, position: Vec2) -> tuple[Array, Vec3] | None:
+        if not self._normal.any() or (point := self._on_plane(position, self._normal)) is None:
             return None
         if self._rail is not None:
-            shift = self._rail * (shift @ self._rail)
-        point = self._pressed + self._from_seen @ shift
+            length = self._rail @ self._to_seen @ (point - self._pressed)
+            point = self._pressed + np.linalg.solve(self._to_seen, self._rail * length)
         return point, self._total(point)
 
     def _total(self, point: Array) -> Vec3:
@@ -62,8 +60,3 @@ class PlaneSensor(DragSensor[Vec3]):
 
     def _output(self, value: Vec3) -> None:
         self.translation_changed.send(value)
-
-
-def _unit(vector: Array) -> Array:
-    unit: Array = vector / (np.linalg.norm(vector) or 1)
-    return unit

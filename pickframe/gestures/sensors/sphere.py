@@ -7,7 +7,7 @@ import numpy as np
 
 from pickframe_common import checks
 from pickframe_common.fields import Field
-from pickframe_common.types import Array, Quaternion
+from pickframe_common.types import Array, Quaternion, Vec2
 from pickframe_renderer import quaternions
 
 from .dragging import DragSensor
@@ -23,12 +23,12 @@ class SphereSensor(DragSensor[Quaternion]):
         self.rotation_changed = Output[Quaternion](self._outbox)
         super().__init__(**fields)
 
-    def _begin(self, pressed: Array, origin: Array, along: Array) -> Quaternion:
-        self._pressed = pressed
-        self._side = 1 if pressed @ along > 0 else -1  # the press may be on the ball's far half
+    def _begin(self, position: Vec2) -> Quaternion:
+        self._side = 1 if self._pressed @ self._ray(position)[1] > 0 else -1  # the press may be on the ball's far half
         return self.offset
 
-    def _track(self, origin: Array, along: Array) -> tuple[Array, Quaternion]:
+    def _track(self, position: Vec2) -> tuple[Array, Quaternion]:
+        origin, along = self._ray(position)
         nearest = origin - along * (origin @ along)
         radius, miss = float(np.linalg.norm(self._pressed)), float(np.linalg.norm(nearest))
         if miss <= radius:

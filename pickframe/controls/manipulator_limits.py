@@ -14,7 +14,7 @@ from pickframe_common.types import Vec2, Vec3
 
 from .drag_plane import DragPlane, Motion
 from .node_box import SeenBox, box_of
-from .surfaces import first_surface
+from .ray_casts import first_surface
 
 _HALVINGS = 30  # in a search for the part of a motion that is allowed; near the horizon it is very small
 _ROUNDING = 1e-9
@@ -47,14 +47,14 @@ class LeastSize:
     pixels: float | None = None
     """None until the node has been measured."""
     scale: Vec3 | None = None
-    """As the manipulator left it. Any other is the program's doing."""
+    """The node's scale as the manipulator left it. If it differs, the program has set it."""
 
 
-class Reach:
+class DefaultLimits:
     """Cuts a motion down to the part after which the node can still be grabbed.
 
-    The proof of that is a witness: a point known to be on the node, which has to stay in the view. It is a touched
-    point, or the middle of a small node, or whatever point of a large one is in the middle of the view.
+    It keeps in view one *witness*, a point that is known to be on the node: a touched point, the middle of a small
+    node, or whatever point of a large one is in the middle of the view.
     A node that is outside a limit already can only come closer.
     """
 
@@ -62,15 +62,13 @@ class Reach:
         self.touched: list[Vec3] = []
         """Points on the node, in its frame."""
         self._node, self._view, self._box = node, view, box_of(node, view)
-        self._taken_over: list[Vec3] = []
+        self._mid_view: list[Vec3] = []
         self._least = least
         self._least_width: float | None = None
         self._side = 0.0
-        left, top, right, bottom = view.visible_box()
-        self._short_side = min(right - left, bottom - top) / view.pixel_ratio
-        inset = min(EDGE_MARGIN, self._short_side / 4)
-        self._low = complex(left + view.box[0], top + view.box[1]) / view.pixel_ratio + complex(inset, inset)
-        self._high = complex(right + view.box[0], bottom + view.box[1]) / view.pixel_ratio - complex(inset, inset)
+        low, high = visible_corners(view, 0)
+        self._short_side = min((high - low).real, (high - low).imag)
+        self._low, self._high = visible_corners(view, EDGE_MARGIN)
 
     def limit(self, plane: DragPlane, motion: Motion, guards: Guards, may_shift: bool, faces_camera: bool) -> Motion:
         """`may_shift` allows a slide along the view's edge. A plane that `faces_camera` changes no depth."""
@@ -79,7 +77,7 @@ class Reach:
         if not (witnesses := self._witnesses(plane)):
             return motion
         if guards.place and may_shift and self._excess(plane, motion, witnesses) > 0:
-            witnesses = self._take_over(plane) or witnesses
+            witnesses = self._add_mid_view_witness(plane) or witnesses
         size, angle = cmath.polar(motion.factor)
 
         def margins(size: float) -> Margins:
@@ -139,15 +137,15 @@ class Reach:
         return bool(is_clear and radius <= self._short_side / 2 * space.pixel(depth))
 
     def _witnesses(self, plane: DragPlane) -> list[Vec3]:
-        """In the node's frame. Those that the near or the far plane has cut off do not count."""
-        points, still = self.touched + self._taken_over, Motion((0j, 0.0))
+        """The witnesses in the node's frame, less those that the near or the far plane has cut off."""
+        points, still = self.touched + self._mid_view, Motion((0j, 0.0))
         if self._box:
             seen = SeenBox(self._box, plane, still)
             if seen.diameter <= self._short_side * plane.space.pixel(seen.centre[2]):
                 points.append(self._box.centre)
         return [point for point in points if _position(plane, still, point)]
 
-    def _take_over(self, plane: DragPlane) -> list[Vec3]:
+    def _add_mid_view_witness(self, plane: DragPlane) -> list[Vec3]:
         """A large node may move on after the touched point has left, while it covers the middle of the view."""
         space, still = plane.space, Motion((0j, 0.0))
         if self._box:
@@ -158,7 +156,7 @@ class Reach:
         start = space.in_world(space.offset_at((middle.real, middle.imag), space.viewpoint.near), space.viewpoint.near)
         way = self._view.ray(middle.real, middle.imag)[1]
         if hit := first_surface(self._view, start, way, lambda node: self._node in lineage(node)):
-            self._taken_over = [plane.in_node(plane.of_world(hit.point))]
+            self._mid_view = [plane.in_node(plane.of_world(hit.point))]
         return self._witnesses(plane)
 
     def _slide(self, plane: DragPlane, motion: Motion, witnesses: list[Vec3], edge: float) -> Motion:
@@ -171,7 +169,7 @@ class Reach:
             return motion
         low, high = self._low - complex(room, room), self._high + complex(room, room)
         place, height = motion.of(plane.of_node(point))
-        to = plane.ray((min(max(x, low.real), high.real), min(max(y, low.imag), high.imag))).at(height)
+        to = plane.under(clamped((x, y), low, high), height)
         return motion if to is None else motion._replace(shift=motion.shift + to - place)
 
     def _margins(self, plane: DragPlane, motion: Motion, witnesses: list[Vec3]) -> Margins:
@@ -210,6 +208,19 @@ class Reach:
     def _outside(self, position: Vec2) -> float:
         (x, y), low, high = position, self._low, self._high
         return max(low.real - x, x - high.real, low.imag - y, y - high.imag)
+
+
+def visible_corners(view: Viewport, margin: float) -> tuple[complex, complex]:
+    """The top left and bottom right of what the window shows of a view, less a margin, in logical pixels."""
+    (left, top, right, bottom), origin = view.visible_box(), complex(*view.box[:2])
+    inset = (1 + 1j) * min(margin, min(right - left, bottom - top) / view.pixel_ratio / 4)
+    return (origin + complex(left, top)) / view.pixel_ratio + inset, (
+        origin + complex(right, bottom)
+    ) / view.pixel_ratio - inset
+
+
+def clamped(position: Vec2, low: complex, high: complex) -> Vec2:
+    return min(max(position[0], low.real), high.real), min(max(position[1], low.imag), high.imag)
 
 
 def _position(plane: DragPlane, motion: Motion, point: Vec3) -> Vec2 | None:

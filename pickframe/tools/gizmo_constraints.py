@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pickframe import View
+from pickframe import PointerPlane, View
 from pickframe_common.types import Array
 
 _EDGE_ON = 0.15  # the sine of the angle to the line of sight below which a direction cannot keep up with the pointer
@@ -12,35 +12,27 @@ _DEPTH_RATIO = 10.0  # the most by which one drag takes a point farther from the
 _THIN_RING = 0.2  # a ring whose picture is narrower than this share of its length is turned like a thumbwheel
 _FLAT_RING = 0.05  # and below this, its far half cannot be told from its near half
 _FASTEST_TURN = 8.0  # times the turn of a pointer that runs along a ring seen face on
-_SAMPLE = 20.0  # pixels
 
 
 class Projection:
     """A view's projection round one world point: an offset v is seen `jacobian @ v / (1 + depth @ v)` pixels from it.
 
-    That form is exact for any camera, so a few samples give it.
+    That form is exact for any camera. The plane through the point that faces the camera gives it.
     """
 
     def __init__(self, view: View, point: Array) -> None:
         """Raises LinAlgError if the point is not in front of the camera."""
-        self.position = _seen(view, point)
-        (origin, self.sight), *beside = (np.array(view.ray(*self.position + step)) for step in ((0, 0), *np.eye(2)))
-        distance = (point - origin) @ self.sight
-        # A step across and one down, of about a pixel each, and then one along the line of sight.
-        steps = [start + way * ((point - start) @ self.sight) / (way @ self.sight) - point for start, way in beside]
-        self.pixel = math.hypot(*steps[1])
-        is_perspective = np.array_equal(origin, beside[0][0])
-        columns = []
-        for step in steps:
-            ahead, behind = (_seen(view, point + sign * _SAMPLE * step) - self.position for sign in (1, -1))
-            a, b = math.hypot(*ahead), math.hypot(*behind)
-            rate = (b - a) / (a + b) if is_perspective else 0.0
-            columns.append(np.append(ahead * (1 + rate), rate) / _SAMPLE)
-        columns.append(np.array((0, 0, self.pixel / distance if is_perspective else 0)))
-        rows = np.transpose(columns) @ np.linalg.inv(np.transpose([*steps, self.sight * self.pixel]))
-        self.jacobian, self.depth = rows[:2], rows[2]
-        self.normal = self.depth / math.hypot(*self.depth) if is_perspective else self.sight
-        """Of the planes that face the camera."""
+        plane, position = PointerPlane(view, point=point, normal=None), view.project(point)
+        across, down = (position and plane.vector_at(position, step) for step in ((1, 0), (0, 1)))
+        if not (position and across and down):
+            raise np.linalg.LinAlgError("the point is behind the camera")
+        self.position, (origin, self.sight) = np.array(position), np.array(plane.ray(position))
+        self.pixel = math.hypot(*np.cross(down, self.sight))
+        rows = np.linalg.inv(np.transpose([across, down, self.sight]))
+        is_perspective = np.array_equal(origin, plane.ray(self.position + 1)[0])
+        self.jacobian, self.depth = rows[:2], rows[2] / math.dist(point, origin) if is_perspective else np.zeros(3)
+        self.normal = -np.array(plane.normal) if is_perspective else self.sight
+        """The normal of the planes that face the camera."""
 
     def of(self, offsets: Array) -> Array:
         """Where (n, 3) offsets from the point are seen."""
@@ -70,7 +62,7 @@ def slide(projection: Projection, directions: Array, aim: Array) -> Array:
 
 
 class Circle:
-    """The way of a point round an axis. `angle` follows the pointer through any number of turns."""
+    """The path of a point round an axis. `angle` follows the pointer through any number of turns."""
 
     def __init__(self, centre: Array, axis: Array, point: Array) -> None:
         self.angle = 0.0
@@ -103,9 +95,3 @@ class Circle:
             while 0 <= at + way < len(steps) and misses[at + way] < misses[at]:
                 at += way
             self.angle, reach = angles.item(at), reach * (steps[1] - steps[0])
-
-
-def _seen(view: View, point: Array) -> Array:
-    if (position := view.project(point)) is None:
-        raise np.linalg.LinAlgError("the point is behind the camera")
-    return np.array(position)

@@ -1,4 +1,4 @@
-"""Finding the surfaces that a camera holds on to, and those that are in its way."""
+"""Ray casts for the surfaces that a control holds on to, and for those that are in a camera's way."""
 
 import math
 from collections.abc import Callable
