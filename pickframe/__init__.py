@@ -39,16 +39,14 @@ from .controls.manipulator import Manipulator
 from .controls.routes import route
 from .events.streams import Stream
 from .gestures.drag import Axis, Drag, DragOptions, DragRecognizer
-from .gestures.drop_target import DropTarget
+from .gestures.drops import DropTarget
 from .gestures.fling import Fling
 from .gestures.gesture import DragHandler, Gesture
 from .gestures.pointer_plane import PointerPlane
 from .gestures.recognizer import Contact, Recognizer
-from .gestures.sensors.cylinder import CylinderSensor
+from .gestures.sensors.drag_sensors import CylinderSensor, PlaneSensor, SphereSensor
 from .gestures.sensors.keys import KeySensor, StringSensor
-from .gestures.sensors.plane import PlaneSensor
 from .gestures.sensors.pointing import TouchSensor
-from .gestures.sensors.sphere import SphereSensor
 from .loaders import ModelError, load
 from .picking.gpu_views import Stats
 from .scene import (

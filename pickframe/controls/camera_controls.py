@@ -74,12 +74,9 @@ class CameraControls(DragRecognizer):
         if not (self.zoom and notches[1]):
             return False
         with self._moving(view) as move:
-            space = move.space
-            anchor = anchor_under(space, event.position, event.hit)
-            depth = anchor and space.of_world(anchor.point)[1]
-            move.zoom(
-                space.offset_at(event.position), WHEEL_ZOOM ** -notches[1], depth, bool(anchor and anchor.is_clear)
-            )
+            anchor, aim = anchor_under(move.space, event.position, event.hit), move.space.offset_at(event.position)
+            depth = anchor and move.space.of_world(anchor.point)[1]
+            move.zoom(aim, WHEEL_ZOOM ** -notches[1], depth, bool(anchor and anchor.is_clear))
         return True
 
     def _uses_alone(self, contact: Contact) -> bool:
@@ -117,9 +114,8 @@ class CameraControls(DragRecognizer):
         self._check_camera(view.camera)
         history = self._histories.get(view) or self._histories.setdefault(view, CameraHistory())
         space, distances = ViewSpace(view), (self.min_distance, self.max_distance)
-        yield (
-            move := CameraMove(space, history, self._get_target(), self._pan_plane(space, history), self.pan, distances)
-        )
+        move = CameraMove(space, history, self._get_target(), self._pan_plane(space, history), self.pan, distances)
+        yield move
         if target := move.finish():
             self._set_target(target)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 from numbers import Real
 from typing import Any, cast
+from weakref import WeakSet
 
 from pickframe.constants import WHEEL_TURN, WHEEL_ZOOM
 from pickframe.gestures.drag import DragOptions, DragRecognizer
@@ -93,7 +94,6 @@ class Manipulator(DragRecognizer):
 
     _ranges = (("min_scale", "max_scale"),)
     holds_camera = True
-    _raised_by: frozenset[Contact] = frozenset()  # the presses under way that have raised the node already
 
     @property
     def may_scale(self) -> bool:  # type: ignore[override]
@@ -106,17 +106,9 @@ class Manipulator(DragRecognizer):
         if contact.is_open:
             self.stop_flings()
             if self.raise_to_front and _is_first_in_line(contact):
-                self._raised_by |= {contact}
+                self._raised_by.add(contact)
                 self._raise(contact.node)
         super().pointer_down(contact)
-
-    def pointer_up(self, contact: Contact) -> None:
-        self._raised_by -= {contact}
-        super().pointer_up(contact)
-
-    def lost(self, contact: Contact) -> None:
-        self._raised_by -= {contact}
-        super().lost(contact)
 
     def drag_options(self, contact: Contact) -> DragOptions:
         return DragOptions(droppable=True)
@@ -160,3 +152,8 @@ class Manipulator(DragRecognizer):
     @cached_property
     def _least_size(self) -> LeastSize:
         return LeastSize()
+
+    @cached_property
+    def _raised_by(self) -> WeakSet[Contact]:
+        """The presses that have raised the node already."""
+        return WeakSet()

@@ -1,23 +1,46 @@
-"""Drag and drop: finds the target under each dragged node, and sends the drop events."""
+"""Drag and drop: `DropTarget`, the search for the target under each dragged node, and the drop events."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from pickframe.events.cascade import Cascade, deliver
 from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path, path_of
 from pickframe.picking.pick_point import Accept, PickPoint, PickPoints, all_but
 from pickframe.scene import Hit, Node
+from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.ancestry import is_hidden, lineage
 from pickframe.scene.events import DropEvent, EventType
 from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport, Views
+from pickframe_common.fields import Field, optional
 from pickframe_common.types import Vec2
 
-from .drop_target import DropTarget
 from .gesture import Gesture
 from .recognizer import contest_of
+
+
+def _function(field: str, value: Any) -> Callable[[Node], object]:
+    if not callable(value):
+        raise TypeError(f"{field} must be a function of the dragged node, or None, not {value!r}")
+    function: Callable[[Node], object] = value
+    return function
+
+
+class DropTarget(Behavior):
+    """Gives its node `drop_enter`, `drop_leave` and `drop`, for what is dragged over it or over anything below it.
+
+    `accepts` is a function of the dragged node, and None accepts all. It is asked in each frame of a drag over the
+    node, and again at the release. What it refuses goes to the next target up the tree. On a scene, a target also
+    takes drops on the background.
+    """
+
+    accepts = Field[Callable[[Node], object] | None](None, optional(_function))
+
+    def __init__(self, accepts: Callable[[Node], object] | None = None, **fields: Any) -> None:
+        super().__init__(accepts=accepts, **fields)
 
 
 @dataclass(slots=True, eq=False)

@@ -95,7 +95,7 @@ class Recognizer(Behavior):
         return WeakSet()
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True, weakref_slot=True)
 class Contact:
     """One recognizer's part in one press of a finger, pen or mouse button. Times are the input's own."""
 

@@ -19,8 +19,7 @@ from pickframe_input import Button, Device, PointerId, PointerInput
 
 from .contest import Contest, Entrant, GestureContext
 from .drag import Drag
-from .drop_target import DropTarget
-from .drops import Drops
+from .drops import Drops, DropTarget
 from .recognizer import Recognizer
 from .sensors.pointing import SensorHover
 from .tap import Tap

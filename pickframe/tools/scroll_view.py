@@ -136,7 +136,7 @@ class _Scroller(DragRecognizer):
         super().__init__()
         self.view = view
         self.offset_changed = Stream[float]()
-        self.motion: Playing | Fling | None = None  # its glide, which may be that of a view inside it
+        self.motion: Playing | Fling | None = None  # its glide, or that of a view inside it which pushes it
         self.is_displaced = False  # whether a hand has moved or caught it since it last settled
         self._goal = self._turned = 0.0  # where `glide_to` is heading, and the wheel's way towards the next page
 
@@ -191,8 +191,8 @@ class _Scroller(DragRecognizer):
 
     def glide_to(self, app: App, offset: float, seconds: float) -> Playing:
         start, goal = self.offset, min(max(0.0, offset), self.max_offset)
-        motion = app.tween(progress := _Progress(), seconds, "ease_out", share=1.0)
-        progress.on_change = lambda share: self.place(start * (1 - share) + goal * share)
+        progress = _Progress(lambda share: self.place(start * (1 - share) + goal * share))
+        motion = app.tween(progress, seconds, "ease_out", share=1.0)
         self.stop()
         self.motion, self._goal = motion, goal
         return motion
@@ -284,9 +284,8 @@ class _Scroller(DragRecognizer):
     def wheel(self, event: PointerEvent) -> bool:
         """A notch is 100 pixels, or a page. It is taken even at the end of the list, so that the camera stays."""
         index = int(abs(event.delta[1]) >= abs(event.delta[0]))
-        if index != self.index and (
-            index == 0 or any(outer.index == 1 for outer in _scrollers_round(self.view.parent))
-        ):
+        is_in_list = any(outer.index == 1 for outer in _scrollers_round(self.view.parent))
+        if index != self.index and (index == 0 or is_in_list):
             return False  # most mice have no sideways wheel, so a sideways view takes the other, if no list wants it
         amount = event.delta[index]
         plane = self.plane(event.view, self.height_of(event.view, event.hit))
@@ -351,21 +350,16 @@ class _ScrollDrag(DragHandler):
 
 
 class _Progress:
-    """What the tween of a glide drives. A tween tries its goal out as it starts, so `on_change` is set after that."""
+    """The target of a glide's tween, which passes on each share of the way."""
 
-    def __init__(self) -> None:
-        self.on_change: Callable[[float], None] | None = None
-        self._share = 0.0
+    share = Field(0.0, checks.number)
 
-    @property
-    def share(self) -> float:
-        return self._share
+    def __init__(self, step: Callable[[float], None]) -> None:
+        self._step = step
 
-    @share.setter
-    def share(self, share: float) -> None:
-        self._share = share
-        if self.on_change:
-            self.on_change(share)
+    def _set_field(self, name: str, value: float, affects: int) -> None:
+        setattr(self, name, value)
+        self._step(value)
 
 
 def _scrollers_round(node: Node | None) -> list[_Scroller]:

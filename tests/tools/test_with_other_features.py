@@ -117,7 +117,7 @@ def with_gizmo(holder):
 @pytest.mark.parametrize("shown_in", [second_view, own_camera, second_app])
 @pytest.mark.parametrize("tool", [with_list, with_manipulator, with_sensor, with_gizmo])
 @pytest.mark.parametrize(
-    "holder", [pf.Pin, lambda: pf.Billboard("always_face_camera", scale=0.02)], ids=["pin", "billboard"]
+    "holder", [pf.Pin, lambda: pf.Billboard("rigid_face_camera", scale=0.02)], ids=["pin", "billboard"]
 )
 def test_below_a_pin_or_a_billboard_a_tool_follows_the_pointer_in_any_view(make_app, shown_in, tool, holder):
     scene = pf.Scene()
