@@ -21,7 +21,7 @@ class Limits(NamedTuple):
     region: Sphere | None
     """Where the target may go."""
     core: Sphere | None
-    """Where the target must be for the widest view to show the scene. It is `region`, unless the view is wider yet."""
+    """Where the target must be for the widest view to show the scene. A view beyond the limit has a larger `region`."""
 
 
 class TargetShift(NamedTuple):
@@ -68,7 +68,7 @@ class CameraHistory:
         self._target_shift = TargetShift()
 
     def leave(self, pose: object, extent: float, target: Vec3, target_shift: TargetShift) -> None:
-        """Note how the controls have left the camera. Any difference next time is the program's doing."""
+        """Note how the controls have left the camera. If it differs next time, the program has moved it."""
         self._left, self._target_shift = (pose, extent, target), target_shift
 
     def target_shift(self, pose: object) -> TargetShift:

@@ -68,7 +68,7 @@ class CameraMove:
     def zoom(self, aim: complex, factor: float, surface: float | None, is_clear: bool = False) -> float:
         """Magnify about the ray whose offset is `aim` at a depth of 1, and return the factor that the limits allowed.
 
-        `surface` is the depth of what is held, if anything is. The way to it may be known to be clear.
+        `surface` is the depth of what is held, if anything is. `is_clear` says that nothing lies before it.
         """
         if factor == 1:
             return 1.0
@@ -111,7 +111,7 @@ class CameraMove:
         if isinstance(self._camera, OrthographicCamera):
             self._camera.height *= self._shrink
             if self._shift or self._shrink != 1:
-                self._take_in_slope()
+                self._widen_for_slope()
         self._leave(target)
         return self._given and target
 
@@ -218,7 +218,7 @@ class CameraMove:
         if (after := math.hypot(abs(across), forwards)) > allowed:
             self.pan(across * (allowed / after - 1), advance=forwards * (allowed / after - 1))
 
-    def _take_in_slope(self) -> None:
+    def _widen_for_slope(self) -> None:
         """Move an orthographic camera's planes out to the whole scene, if a slope in view could run into them."""
         if self._scene is None:
             return

@@ -29,7 +29,7 @@ class NodeBox(NamedTuple):
 
 
 def box_of(node: Node, view: Viewport) -> NodeBox | None:
-    """None if it has no known size. For a group this visits every node below, so a gesture asks once."""
+    """A node's box, or None if it has no known size. This visits every node below, so a gesture asks once."""
     drawable = shown_drawable(node)
     if node.children:
         view.prepare()

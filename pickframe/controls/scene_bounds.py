@@ -30,14 +30,14 @@ class SceneBounds:
 
     def __init__(self) -> None:
         self.sides: Vec3 = (0.0, 0.0, 0.0)
-        """Of the AABB inside the sphere that `of` last gave."""
+        """The sides of the AABB inside the sphere that `of` last gave."""
         self._blocks = np.zeros((0, 6))
         self._serials = -1, -1
         self._setting: object = None
         self._sphere: Sphere | None = None
 
     def of(self, view: Viewport) -> Sphere | None:
-        """Round all that is drawn in the camera's scope and not carried by it. None if that has no known size."""
+        """The sphere round all that the camera draws and does not carry, or None if that has no known size."""
         tree, camera = flushed_tree(view.scene), view.camera
         if host_layers(tree):  # only the host knows how far its things reach
             self.sides, self._setting = (math.inf, math.inf, math.inf), None
@@ -67,7 +67,7 @@ class SceneBounds:
 
 
 def _changed_rows(table: RowTable, serials: tuple[int, int]) -> Array | None:
-    """Those that have moved or changed their pose since the journals had these serials, or None for all."""
+    """The rows that have moved or changed their pose since the journals had these serials, or None for all."""
     journals = zip((table.moved, table.reposed), serials, strict=True)
     parts = [journal.since(serial) for journal, serial in journals if journal.serial != serial]
     known = [part for part in parts if part is not None]

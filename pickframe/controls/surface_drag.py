@@ -104,7 +104,7 @@ class SurfaceDrag(ManipulatorDrag):
 
 
 class _Footing:
-    """Stands a node on whatever the ID pass shows at its foot, which keeps its distance on the screen from the pointer.
+    """Stands a node on what a pick finds at its *foot*, a point that keeps a fixed offset from the pointer.
 
     The node's `center` stays at one height above the foot, along the surface's normal. Points are the world's.
     """

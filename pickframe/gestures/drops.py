@@ -45,7 +45,7 @@ class DropTarget(Behavior):
 
 @dataclass(slots=True, eq=False)
 class Carry:
-    """One dragged node or instance, and what was last seen through it."""
+    """One dragged node or instance, and what the last pick found beneath it."""
 
     dragged: Link
     gesture: Gesture
@@ -160,7 +160,7 @@ class Drops:
                 self._send(EventType.DROP_ENTER, carry, carry.over, time)
 
     def _under(self, carry: Carry) -> Path:
-        """The path of what was seen through it, if that is still there. A miss goes to the scene."""
+        """The path of what was picked beneath a drag, if that is still there. A miss gives the scene."""
         hit, view = carry.hit, carry.seen_in
         if view is None or view not in self._views or carry.seen_at != carry.position:
             return ()

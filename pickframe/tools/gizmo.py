@@ -12,18 +12,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from reactivex import Observable
 
-from pickframe import (
-    Contact,
-    DragHandler,
-    DragOptions,
-    DragRecognizer,
-    Gesture,
-    Node,
-    PointerEvent,
-    Scene,
-    Stream,
-    lineage,
-)
+from pickframe.events.streams import Stream
+from pickframe.gestures.drag import DragOptions, DragRecognizer
+from pickframe.gestures.gesture import DragHandler, Gesture
+from pickframe.gestures.recognizer import Contact
+from pickframe.scene import Node, Scene
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.events import PointerEvent
 from pickframe_common import checks
 from pickframe_common.fields import instance_of, one_of, optional
 from pickframe_common.types import Vec2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TypeAlias
 
-from pickframe import Node
+from pickframe.scene import Node
 
 State: TypeAlias = Mapping[str, tuple[float, ...]]
 

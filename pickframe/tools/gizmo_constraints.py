@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from pickframe import PointerPlane, View
+from pickframe.gestures.pointer_plane import PointerPlane
+from pickframe.scene.view import View
 from pickframe_common.types import Array
 
 _EDGE_ON = 0.15  # the sine of the angle to the line of sight below which a direction cannot keep up with the pointer

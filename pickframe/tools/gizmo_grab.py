@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from pickframe import Contact, Node, Pin, axis_angle, lineage, quat_mul
+from pickframe.gestures.recognizer import Contact
+from pickframe.scene import Node, Pin, axis_angle, quat_mul
+from pickframe.scene.core.ancestry import lineage
 from pickframe_common.types import Array
 
 from .gizmo_change import State, state_of

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pickframe import Geometry, Lines, Material, Mesh, Node, Pin, Points, View, box, cone
+from pickframe.scene import Lines, Mesh, Node, Pin, Points
+from pickframe.scene.view import View
 from pickframe_common.types import Array
+from pickframe_renderer import Geometry, Material, box, cone
 
 _COLORS = {"x": "#f5475b", "y": "#7fd62f", "z": "#3d8eff"}
 _NEUTRAL, _LIT, _RIM = "#e9edf2", "#ffd52e", "#16181d"

@@ -6,25 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from pickframe import (
-    App,
-    Contact,
-    DragHandler,
-    DragOptions,
-    DragRecognizer,
-    Gesture,
-    Lines,
-    Material,
-    Modifier,
-    Node,
-    Scene,
-    ScreenCamera,
-    Stream,
-    lineage,
-)
+from pickframe.app import App
+from pickframe.events.streams import Stream
+from pickframe.gestures.drag import DragOptions, DragRecognizer
+from pickframe.gestures.gesture import DragHandler, Gesture
+from pickframe.gestures.recognizer import Contact
+from pickframe.scene import Lines, Node, Scene, ScreenCamera
+from pickframe.scene.core.ancestry import lineage
 from pickframe_common import checks
 from pickframe_common.fields import Field, one_of, optional
 from pickframe_common.types import Array, Vec2
+from pickframe_input import Modifier
+from pickframe_renderer import Material
 
 _STEP = 2.0  # logical pixels between a loop's corners, at the least
 _SHADOW = (0.0, 0.0, 0.0, 0.45)  # beneath the line, so that it shows on any picture

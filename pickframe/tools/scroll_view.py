@@ -9,26 +9,18 @@ from typing import Any, TypeVar
 import numpy as np
 from reactivex import Observable
 
-from pickframe import (
-    App,
-    Axis,
-    Contact,
-    DragHandler,
-    DragOptions,
-    DragRecognizer,
-    Fling,
-    Gesture,
-    Hit,
-    HitArea,
-    Node,
-    Playing,
-    PointerEvent,
-    PointerPlane,
-    Scene,
-    Stream,
-    View,
-    lineage,
-)
+from pickframe.animating.handle import Playing
+from pickframe.app import App
+from pickframe.events.streams import Stream
+from pickframe.gestures.drag import Axis, DragOptions, DragRecognizer
+from pickframe.gestures.fling import Fling
+from pickframe.gestures.gesture import DragHandler, Gesture
+from pickframe.gestures.pointer_plane import PointerPlane
+from pickframe.gestures.recognizer import Contact
+from pickframe.scene import Hit, HitArea, Node, Scene
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.events import PointerEvent
+from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.fields import Affects, Field, instance_of, one_of
 from pickframe_common.types import Vec2, Vector

@@ -173,7 +173,7 @@ def test_adding_a_row_to_each_list_costs_the_same_for_each_however_many_there_ar
 
         def add_rows():
             for view in views:
-                view.content.add(pf.Mesh(ROW, translation=(0, -100, 0)))
+                view.content.add(pf.Mesh(ROW, translation=(0, -100, -1)))  # it moves the hit area back too
             app.step()
 
         calls = calls_into_tools(add_rows)

@@ -202,7 +202,7 @@ class SensorHover:
 
 
 def _answering(pointer: Pointer) -> list[PointingSensor]:
-    """The enabled sensors of the innermost node that has any."""
+    """The enabled sensors of the innermost node under a pointer that has any."""
     if pointer.hit is not None and pointer.hover and pointer.hover[0].node is pointer.hit.node:
         for node, _ in pointer.hover:
             if sensors := [each for each in node.attached(PointingSensor) if each.enabled]:
