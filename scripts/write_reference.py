@@ -5,7 +5,8 @@ import dataclasses
 import inspect
 import re
 import textwrap
-from itertools import pairwise
+from enum import Enum
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,6 @@ import pickframe.qt
 import pickframe.testing
 import pickframe.web
 from pickframe_common.fields import Field
-from pickframe_input import InputQueue
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = [
@@ -26,18 +26,21 @@ PUBLIC = [
 ]
 CLASSES = {getattr(module, name) for module, name in PUBLIC}
 # The bases whose docstrings are for those who work on pickframe.
-INNER_BASES = (
-    "Watched",
-    "DrawableNode",
-    "EventTarget",
-    "Strict",
-    "Aligned",
-    "Bounded",
-    "Turning",
-    "Pinned",
-    "ViewPlaced",
+INNER_BASES = {"Watched", "DrawableNode", "EventTarget", "Strict"}
+INNER_BASES |= {"Aligned", "Bounded", "Turning", "Pinned", "ViewPlaced"}
+NOT_MADE_BY_USERS = (
+    pf.Source,
+    pf.HostTile,
+    pf.Camera,
+    pf.Stats,
+    pf.InputQueue,
+    pf.Uniforms,
+    pf.Fling,
+    pf.Gesture,
+    pickframe.pygfx.Bridge,
+    pickframe.qt.Attachment,
 )
-QUEUE_MEMBERS = "push", "attach", "detach"
+QUEUE_MEMBERS = "push", "attach", "detach", "gate"  # the rest are the engine's
 
 
 def signature(function):
@@ -68,16 +71,22 @@ def described_attributes(cls):
     return found
 
 
+def own_bases(cls):
+    """The class, and those of its bases that have no entry of their own. A node's transform comes before its extras."""
+    bases = takewhile(lambda base: base not in CLASSES and base.__module__.startswith("pickframe"), cls.__mro__[1:])
+    return [cls, *sorted(bases, key=lambda base: base.__name__ != "TreeNode")]
+
+
 def members(cls):
-    """Its own, and those of any bases that have no entry of their own."""
     described, fields, plain = {}, {}, {}
-    for base in cls.__mro__:
-        if base is not cls and (base in CLASSES or not base.__module__.startswith("pickframe")):
-            break
-        for name, text in described_attributes(base).items():
+    for base in own_bases(cls):
+        is_queue = base is pf.InputQueue
+        for name, text in {} if is_queue else described_attributes(base).items():
             (described if text else plain).setdefault(name, text)
         for name, member in vars(base).items():
-            if name in vars(pf.Recognizer) and issubclass(cls, pf.Recognizer) and cls is not pf.Recognizer:
+            if is_queue and name not in QUEUE_MEMBERS:
+                continue
+            if any(name in vars(seam) for seam in cls.__mro__[1:] if seam in (pf.Recognizer, pf.DragRecognizer)):
                 continue
             if isinstance(member, classmethod) and name[0] != "_":
                 described.setdefault(f"{cls.__name__}.{name}{signature(getattr(cls, name))}", member.__doc__)
@@ -106,19 +115,21 @@ def members(cls):
 def entry(name, thing):
     yield f"### {name}"
     is_class = inspect.isclass(thing)
+    if is_class and issubclass(thing, Enum):
+        values = ", ".join(f'`"{member.value}"`' for member in thing)
+        yield f"{one_line(thing.__doc__)} Its members are strings: {values}."
+        return
     made_by_users = not is_class or (
         "__init__" in {member for base in thing.__mro__[:-1] for member in vars(base)}
         and not issubclass(thing, (BaseException, pf.Event, pf.Hit, pf.View, pf.Feed, pf.Contact, pf.Playing))
-        and thing not in (pf.Source, pf.HostTile, pickframe.pygfx.Bridge, pickframe.qt.Attachment)
+        and thing not in NOT_MADE_BY_USERS
     )
     bases = [base for base in thing.__mro__[1:] if base in CLASSES or base.__module__ == "builtins"] if is_class else []
     heading = [f"`{name}{signature(thing.__init__ if is_class else thing)}`"] if made_by_users else []
     heading += [f"Extends `{bases[0].__name__}`."] if bases and bases[0] is not object else []
     if heading:
         yield " ".join(heading)
-    for base in thing.__mro__ if is_class else [thing]:
-        if base is not thing and (base in CLASSES or not base.__module__.startswith("pickframe")):
-            break
+    for base in own_bases(thing) if is_class else [thing]:
         if base.__doc__ and base.__name__ not in INNER_BASES:
             yield inspect.cleandoc(base.__doc__)
     if is_class and (lines := list(members(thing))):
@@ -131,10 +142,6 @@ def page():
         parts.append(f"## {module.__name__}")
         for name in module.__all__:
             parts += entry(name, getattr(module, name))
-            if name == "App":
-                methods = [getattr(InputQueue, each) for each in QUEUE_MEMBERS]
-                parts[-1] += "".join(f"\n- `input.{m.__name__}{signature(m)}`: {one_line(m.__doc__)}" for m in methods)
-                parts[-1] += f"\n- `input.gate`: {one_line(InputQueue.gate.__doc__)}"
     return "\n\n".join(parts) + "\n"
 
 

@@ -1,40 +1,63 @@
-"""Drag and drop: finds the target under each dragged node, and sends the drop events."""
+"""Drag and drop: `DropTarget`, the search for the target under each dragged node, and the drop events."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from pickframe.events.cascade import Cascade, deliver
 from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path, path_of
 from pickframe.picking.pick_point import Accept, PickPoint, PickPoints, all_but
 from pickframe.scene import Hit, Node
+from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.ancestry import is_hidden, lineage
 from pickframe.scene.events import DropEvent, EventType
 from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport, Views
+from pickframe_common.fields import Field, optional
 from pickframe_common.types import Vec2
 
-from .drop_target import DropTarget
 from .gesture import Gesture
 from .recognizer import contest_of
 
 
+def _function(field: str, value: Any) -> Callable[[Node], object]:
+    if not callable(value):
+        raise TypeError(f"{field} must be a function of the dragged node, or None, not {value!r}")
+    function: Callable[[Node], object] = value
+    return function
+
+
+class DropTarget(Behavior):
+    """Gives its node `drop_enter`, `drop_leave` and `drop`, for what is dragged over it or over anything below it.
+
+    `accepts` is a function of the dragged node, and None accepts all. It is asked in each frame of a drag over the
+    node, and again at the release. What it refuses goes to the next target up the tree. On a scene, a target also
+    takes drops on the background.
+    """
+
+    accepts = Field[Callable[[Node], object] | None](None, optional(_function))
+
+    def __init__(self, accepts: Callable[[Node], object] | None = None, **fields: Any) -> None:
+        super().__init__(accepts=accepts, **fields)
+
+
 @dataclass(slots=True, eq=False)
 class Carry:
-    """One dragged node or instance, and what was last seen through it."""
+    """One dragged node or instance, and what the last pick found beneath it."""
 
     dragged: Link
     gesture: Gesture
     view: Viewport
     """The view of the target that it last entered."""
     over: Path = ()
-    """Of the target that has had `drop_enter`, and not yet its leave or drop."""
+    """The path of the target that has had `drop_enter`, and not yet its leave or drop."""
     hit: Hit | None = None
     seen_in: Viewport | None = None
     seen_at: Vec2 | None = None
     version: object = None
-    """Of what could be hit, when it was picked."""
+    """The version of the views' hits at the last pick."""
 
     @property
     def position(self) -> Vec2:
@@ -53,7 +76,7 @@ class Drops:
         self._picked: set[Carry] = set()  # in this update
 
     def begin(self, dragged: Link, gesture: Gesture) -> None:
-        self.carries[gesture] = Carry(dragged, gesture, gesture.view)
+        self.carries[gesture] = Carry(dragged, gesture, contest_of(gesture.latest).view)
 
     def end(self, gesture: Gesture, time: float, cancelled: bool) -> Node | None:
         """Drop what a gesture drags, if anything takes it, and return that target's node."""
@@ -64,7 +87,7 @@ class Drops:
                 # Fingers that lift in one frame share a pick, though the first one's drop may change the scene.
                 is_known = carry in self._picked and carry.seen_at == carry.position
                 if self._has_targets() and not ((is_known and self._under(carry)) or self._is_current(carry)):
-                    self._look(list(self.carries.values()))
+                    self._pick_under(list(self.carries.values()))
                 self._follow(carry, time)
         finally:
             del self.carries[gesture]
@@ -80,7 +103,7 @@ class Drops:
         """At the end of an update, when all has moved, send the enters and leaves."""
         if stale := self._stale():
             with Cascade(errors):
-                deliver(self._look, stale)
+                deliver(self._pick_under, stale)
         for carry in list(self.carries.values()):
             with Cascade(errors):
                 self._follow(carry, now)
@@ -101,8 +124,8 @@ class Drops:
     def _is_current(self, carry: Carry) -> bool:
         return carry.seen_at == carry.position and carry.version == self._views.versions().hits
 
-    def _look(self, carries: list[Carry]) -> None:
-        """Each sees through itself, and through the other dragged things unless those hold a target themselves."""
+    def _pick_under(self, carries: list[Carry]) -> None:
+        """Pick for these drags. Each sees through itself, and through the other dragged things that hold no target."""
         links = {carry.dragged for carry in self.carries.values()}
         clear = frozenset(
             link for link in links if len(links) == 1 or not any(node in self._targets for node in link.node.walk())
@@ -137,7 +160,7 @@ class Drops:
                 self._send(EventType.DROP_ENTER, carry, carry.over, time)
 
     def _under(self, carry: Carry) -> Path:
-        """The path of what was seen through it, if that is still there. A miss goes to the scene."""
+        """The path of what was picked beneath a drag, if that is still there. A miss gives the scene."""
         hit, view = carry.hit, carry.seen_in
         if view is None or view not in self._views or carry.seen_at != carry.position:
             return ()
@@ -157,7 +180,7 @@ class Drops:
 
     def _is_carried(self, carry: Carry) -> bool:
         """False once a handler has removed the dragged node, or disabled or detached its recognizer."""
-        contact = carry.gesture.fingers[0].contact
+        contact = carry.gesture.latest
         return contest_of(contact).is_working(contact) and self._emitter.is_shown(path_of(*carry.dragged))
 
     def _close(self, kind: EventType, carry: Carry, time: float) -> None:
@@ -176,7 +199,7 @@ class Drops:
             hit=carry.hit if self._under(carry) else None,
             position=carry.position,
             device=carry.gesture.device,
-            modifiers=carry.gesture.latest().modifiers,
+            modifiers=carry.gesture.latest.modifiers,
             time=time,
             view=carry.view,
         )
