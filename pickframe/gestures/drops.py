@@ -92,6 +92,10 @@ class Drops:
             return bool(self._stale())
         return any(carry.over for carry in self.carries.values())
 
+    def entered(self) -> list[tuple[Link, Link]]:
+        """Each dragged thing that is over a target, with that target."""
+        return [(carry.dragged, carry.over[0]) for carry in self.carries.values() if carry.over]
+
     def _has_targets(self) -> bool:
         return bool(self.carries) and any(map(_targets_on, self._targets))
 

@@ -13,6 +13,7 @@ from pickframe.events.pointer import Pointer
 from pickframe.picking.pick_point import PickPoints
 from pickframe.scene.events import DRAG_TYPES, EventType
 from pickframe.scene.nodes.event_target import behaviors_of
+from pickframe.scene.view import View
 from pickframe.scene.viewports import Views
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, PointerId, PointerInput
@@ -35,7 +36,8 @@ class Gestures:
     def __init__(
         self, views: Views, emitter: Emitter, listeners: ListenerIndex, frames: Observable[float], pick: PickPoints
     ) -> None:
-        self.context = GestureContext(emitter, frames, pick, Drops(views, emitter, listeners.having(DropTarget), pick))
+        self.drops = Drops(views, emitter, listeners.having(DropTarget), pick)
+        self.context = GestureContext(emitter, frames, pick, self.drops)
         self.hover = SensorHover()
         self._has_used = False  # in this update: a wheel, or a press that has ended
         self._tap, self._plain_drag = Tap(), Drag()
@@ -53,6 +55,14 @@ class Gestures:
         """As `wants_pointer`, for one pointer."""
         contests = (each for each in self.context.contests if (each.pointer.device, each.pointer.number) == pointer)
         return any(map(self._is_wanted, contests))
+
+    def hint(self) -> tuple[bool, str]:
+        """Whether a mouse or pen is on a sensor, and that sensor's description."""
+        return self.hover.hint()
+
+    def open_drags(self) -> set[tuple[Link, View]]:
+        """What has had a `drag_start` and no `drag_end` yet, with the view in which it is dragged."""
+        return set(self.context.drags)
 
     def begin_update(self) -> None:
         self._has_used = False
