@@ -1,6 +1,7 @@
 """Tweens: fields that glide from their present values to given ones."""
 
 import copy
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ from pickframe.scene.tracks import mix
 from pickframe_common import checks
 from pickframe_common.attributes import field_error
 from pickframe_common.fields import Field
+from pickframe_renderer import Material
 
 from .handle import Playing, end
 
@@ -28,7 +30,7 @@ EASINGS: dict[str, Easing] = {
 
 
 class _Glide:
-    """One field's way from its present value to a checked goal."""
+    """The interpolation of one field, from its present value to a goal that has been checked."""
 
     def __init__(self, target: object, name: str, goal: Any) -> None:
         kind, member = type(target).__name__, getattr(type(target), name, None)
@@ -55,18 +57,29 @@ class _Glide:
 
 
 class _Tween:
-    """Some fields of one object, gliding together."""
+    """Some fields of one object, gliding together.
+
+    It does not keep a node, a material or a behaviour alive. It holds any other object, whose setters may have effects
+    elsewhere.
+    """
 
     handle: Playing
 
     def __init__(self, target: object, start: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> None:
-        self.target, self.start, self.seconds, self.easing = target, start, seconds, easing
+        self.start, self.seconds, self.easing = start, seconds, easing
         self.glides = {name: _Glide(target, name, goal) for name, goal in fields.items()}
+        self.target_id = id(target)
+        self._target = weakref.ref(target) if isinstance(target, Node | Material | Behavior) else lambda: target
+
+    @property
+    def target(self) -> object:
+        """None once it has been freed."""
+        return self._target()
 
     def check(self) -> None:
         """Raise if a field cannot be set or refuses its goal. A property can only be asked by setting it."""
         target, glides = self.target, self.glides.items()
-        has_ranges = isinstance(target, Behavior)  # in which one field is the bound of another
+        has_ranges = isinstance(target, Behavior)  # where one field may bound another, so the goals must be tried
         try:
             self.assign(
                 {name: each.present if each.is_checked and not has_ranges else each.goal for name, each in glides}
@@ -97,7 +110,7 @@ class _Tween:
 
 
 class Tweens:
-    """An app's running tweens. Each lets go of a field that a new one, or anything else, takes."""
+    """An app's running tweens. Each gives up a field once a new tween, or anything else, sets it."""
 
     def __init__(self, check_thread: Callable[[], None], is_animated: Callable[[object, str], bool]) -> None:
         self.running: dict[_Tween, None] = {}
@@ -113,7 +126,8 @@ class Tweens:
         tween.handle = Playing(lambda: self._stop(tween))
         emptied = []
         for name in fields:
-            if other := self._owners.get((id(target), name)):
+            other = self._owners.get((id(target), name))
+            if other and other.target is target:  # the id of a freed target may be used again
                 del other.glides[name]
                 emptied += [] if other.glides else [other]
             self._owners[id(target), name] = tween
@@ -128,6 +142,13 @@ class Tweens:
             if tween in self.running:
                 deliver(lambda each: self._step(each, now), tween)
 
+    def needs_frame(self) -> bool:
+        return any(tween.target is not None for tween in self.running)
+
+    def ends(self) -> list[float]:
+        """When the tweens finish. They do so on time even if their targets have been freed."""
+        return [tween.start + tween.seconds for tween in self.running]
+
     def stop_all(self) -> None:
         for tween in list(self.running):
             self._end(tween)
@@ -136,22 +157,23 @@ class Tweens:
         elapsed = max(now - tween.start, 0)
         is_over = elapsed >= tween.seconds - TIME_TOLERANCE
         try:
-            self._let_go(tween)
-            share = 1 if is_over else checks.number("what easing returns", tween.easing(elapsed / tween.seconds))
-            values = {name: glide.goal if is_over else glide.at(share) for name, glide in tween.glides.items()}
-            tween.assign(values, may_refuse=not 0 <= share <= 1)  # an easing may overshoot a field's range
-            tween.note_values()
+            if (target := tween.target) is not None:
+                self._let_go(tween, target)
+                share = 1 if is_over else checks.number("what easing returns", tween.easing(elapsed / tween.seconds))
+                values = {name: glide.goal if is_over else glide.at(share) for name, glide in tween.glides.items()}
+                tween.assign(values, may_refuse=not 0 <= share <= 1)  # an easing may overshoot a field's range
+                tween.note_values()
         except Exception:
             self._end(tween)
             raise
         if is_over:
             self._end(tween, reached_end=True)
 
-    def _let_go(self, tween: _Tween) -> None:
+    def _let_go(self, tween: _Tween, target: object) -> None:
         """Give up the fields that something else has set since the last step, and end if none is left."""
         for name, glide in list(tween.glides.items()):
-            if self._is_animated(tween.target, name) or not np.array_equal(getattr(tween.target, name), glide.present):
-                del tween.glides[name], self._owners[id(tween.target), name]
+            if self._is_animated(target, name) or not np.array_equal(getattr(target, name), glide.present):
+                del tween.glides[name], self._owners[tween.target_id, name]
         if not tween.glides:
             self._end(tween)
 
@@ -163,5 +185,6 @@ class Tweens:
         if tween in self.running:
             del self.running[tween]
             for name in tween.glides:
-                del self._owners[id(tween.target), name]
+                if self._owners.get((tween.target_id, name)) is tween:
+                    del self._owners[tween.target_id, name]
             end(tween.handle, reached_end)

@@ -19,7 +19,6 @@ from pickframe.picking.pick_point import PickPoint, all_but
 from pickframe.picking.pick_stage import Radii
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
-from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import Event
 from pickframe.scene.view import Rect, View, Window, as_scene
 from pickframe_common import checks
@@ -163,7 +162,7 @@ class App(Strict):
     @property
     def tooltip(self) -> str:
         """The `description` of the sensor that the mouse is over or working, or ""."""
-        return self._engine.gestures.hover.hint()[1]
+        return self._engine.gestures.hint()[1]
 
     @property
     def tooltip_changed(self) -> Observable[str]:
@@ -189,7 +188,7 @@ class App(Strict):
 
     @size.setter
     def size(self, size: Vector) -> None:
-        tree_of(self.scene).guard.refuse_stranger(self)
+        self._engine.require_own_thread(self)
         self._engine.ask_for_window(Window.checked(size, self.pixel_ratio))
 
     @property
@@ -203,7 +202,7 @@ class App(Strict):
 
     @pixel_ratio.setter
     def pixel_ratio(self, pixel_ratio: float) -> None:
-        tree_of(self.scene).guard.refuse_stranger(self)
+        self._engine.require_own_thread(self)
         self._engine.ask_for_window(Window.checked(self.size, pixel_ratio))
 
     @property
@@ -408,7 +407,7 @@ class App(Strict):
 
     def _require_editable(self) -> None:
         self._engine.require_open()
-        tree_of(self.scene).guard.refuse_stranger(self)
+        self._engine.require_own_thread(self)
 
 
 def _start_glfw(title: str, fullscreen: bool) -> Callable[[Engine], Screen]:

@@ -11,7 +11,7 @@ import wgpu
 from pickframe.animating.mixer import Mixer
 from pickframe.animating.tweens import Tweens
 from pickframe.constants import FRAME_TIME
-from pickframe.events.cascade import Cascade, deliver, raise_first
+from pickframe.events.cascade import Cascade, raise_first
 from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.emitter import Emitter
@@ -27,7 +27,7 @@ from pickframe.picking.pick_point import PickPoint
 from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
 from pickframe.scene import Camera, Hit, Scene
-from pickframe.scene.core.tree import Tree, tree_of
+from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common import checks
@@ -37,9 +37,11 @@ from pickframe_renderer.passes.host_pass import HostPass
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
 
+from . import tickers
 from .lead_in import History
 from .painter import Painter
 from .screen import Screen
+from .tickers import Tick, Ticker
 
 Errors = list[BaseException]
 """What subscribers raised. Whoever asked for the frame decides whether to raise or to log them."""
@@ -82,8 +84,8 @@ class Engine:
         )
         self.clock = Clock(self.wake, self._write_handover)
         self.frames = Stream[float](self.wake)
-        self.mixer = Mixer(self._refuse_stranger)
-        self.tweens = Tweens(self._refuse_stranger, self.mixer.drives)
+        self.mixer = Mixer(self.require_own_thread)
+        self.tweens = Tweens(self.require_own_thread, self.mixer.drives)
         self.tooltips = Stream[str]()
         self.resized = Stream[Vec2]()
         self.stats = Stats()
@@ -100,8 +102,25 @@ class Engine:
         self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
         self.thread = threading.current_thread()  # while an event loop runs, only this thread may finish a close
-        self._tooltip, self._told_size = "", window.size
-        self._pass_errors: Errors = []  # they wait for the next update, as what was picked does
+        self._resizing = tickers.Resizing(self.views, self.resized)
+        self._tickers = self._tickers_in_order()
+        self._pass_errors: Errors = []  # of picks and draws; the next update reports them
+
+    def _tickers_in_order(self) -> list[Ticker]:
+        """The steps of an update. Logs replay only as long as this order holds."""
+        return [
+            self._resizing,
+            tickers.Timers(self.clock),
+            tickers.Dispatch(self.pick_stage, self.dispatcher, self.gestures, self.clock),
+            tickers.Timers(self.clock, after_events=True),
+            tickers.Motion(self.mixer, self.tweens, self.clock),
+            tickers.Frames(self.frames),  # after the motion, so that its subscribers can adjust a pose
+            tickers.Layout(self.views),
+            tickers.Sweep(self.dispatcher),
+            tickers.DropTargets(self.gestures.drops, self.dispatcher, self.clock),  # once everything has moved
+            tickers.AnimationCleanup(self.mixer),
+            tickers.Cursor(self.gestures, self.tooltips, lambda *hint: self.screen.set_cursor(*hint)),
+        ]
 
     @property
     def window(self) -> Window:
@@ -114,6 +133,11 @@ class Engine:
     def require_open(self) -> None:
         if self.closed:
             raise RuntimeError("this App is closed; its scene can be shown in a new one")
+
+    def require_own_thread(self, edited: object = None) -> None:
+        """Raise unless this thread may edit the app. The error names `edited`, or else the scene."""
+        scene = self.views.main.scene
+        tree_of(scene).guard.refuse_stranger(scene if edited is None else edited)
 
     def querying(self) -> AbstractContextManager[None]:
         """Hold the scenes for a query. Its thread takes the app over, unless an update or an event loop has it."""
@@ -178,47 +202,17 @@ class Engine:
     def update(self, dt: float, release_waiting: bool | None = None) -> Errors:
         """A replay gives `release_waiting` from its log, since what waits in the queue is not the log's."""
         self._require_ready(dt)
-        if release_waiting is None:  # a press that is picked and not yet dispatched may have a timer due too
-            release_waiting = self.input.release_waiting and (
-                self.dispatcher.next_due() is not None or bool(self.pick_stage.picked)
-            )
+        if release_waiting is None:
+            release_waiting = self._must_hold_press_timers()
         self.write(Update(dt, release_waiting))
         self.history.add_update(float(dt))
-        self.gestures.begin_update()
         errors = self._take_pass_errors()
-        # An animation that a handler starts did not live through this `dt`, which may be a long sleep.
-        animating = self.frames.observers
+        tick = Tick(float(dt), errors, release_waiting)
         with self._dispatching():
-            self._tell_size(errors)
-            self.clock.advance(float(dt), errors)
-            # What a handler picks by calling render() waits for the next update.
-            self.dispatcher.dispatch(
-                self.pick_stage.hand_over(), self.clock.time, errors, release_waiting=release_waiting
-            )
-            self.clock.advance(0.0, errors, after_events=True)
-            if self.mixer.plays or self.tweens.running:  # before `frames`, whose subscribers may adjust the pose
-                with Cascade(errors):
-                    deliver(self.mixer.advance, self.clock.time)
-                    self.tweens.advance(self.clock.time)
-            with Cascade(errors):
-                self.frames.emit(float(dt), animating)
-            for view in self.views:
-                if view.tree.bounds_watchers.rows:  # here, since a replay does not draw, and they may edit the scene
-                    with Cascade(errors):
-                        deliver(Tree.flush, view.tree)
-            self.dispatcher.sweep(errors)
-            if self.gestures.context.drops.carries:
-                self.gestures.context.drops.follow(self.clock.time, errors)
-                self.dispatcher.sweep(errors)
-            if self.mixer.plays:
-                with Cascade(errors):
-                    self.mixer.end_removed()
-            hand, tooltip = self.gestures.hover.hint()
-            if tooltip != self._tooltip:
-                self._tooltip = tooltip
-                with Cascade(errors):
-                    self.tooltips.emit(tooltip)
-        self.screen.set_cursor(hand, tooltip)
+            for ticker in self._tickers:
+                ticker.begin()
+            for ticker in self._tickers:
+                ticker.tick(tick)
         return errors + self._finish() if self.closing else errors
 
     def draw(self) -> None:
@@ -251,20 +245,9 @@ class Engine:
     def time_to_next_frame(self, elapsed: float) -> float | None:
         if len(self.input) or self.closing:
             return 0.0
-        stale = self.draws and self.painter.is_stale()
-        if (
-            stale
-            or self.window.size != self._told_size
-            or self.frames.observers
-            or self.mixer.plays
-            or self.tweens.running
-            or self.pick_stage.picked
-            or self.pick_stage.wants_pick()
-            or self.dispatcher.needs_sweep()
-            or self.gestures.context.drops.needs_update()
-        ):
+        if (self.draws and self.painter.is_stale()) or any(ticker.needs_frame() for ticker in self._tickers):
             return max(FRAME_TIME - elapsed, 0.0)
-        dues = [due for due in (self.clock.next_due(), self.dispatcher.next_due()) if due is not None]
+        dues = [due for ticker in self._tickers if (due := ticker.next_due()) is not None]
         return max(max(min(dues) - self.clock.time, FRAME_TIME) - elapsed, 0.0) if dues else None
 
     def press_timer_is_due(self) -> bool:
@@ -302,14 +285,12 @@ class Engine:
         """Tell of a new size now, and not in the next update."""
         errors: Errors = []
         with self.views.dispatching():
-            self._tell_size(errors)
+            self._resizing.tick(Tick(0.0, errors))
         return errors
 
-    def _tell_size(self, errors: Errors) -> None:
-        if self.window.size != self._told_size:
-            self._told_size = self.window.size
-            with Cascade(errors):
-                self.resized.emit(self._told_size)
+    def _must_hold_press_timers(self) -> bool:
+        """Whether a release is queued for a press that may have a timer due, even one that is yet to be dispatched."""
+        return self.input.release_waiting and (self.dispatcher.next_due() is not None or bool(self.pick_stage.picked))
 
     def _write_handover(self, handover: Handover, from_thread: bool) -> None:
         self.write(handover)
@@ -319,9 +300,6 @@ class Engine:
     def _take_pass_errors(self) -> Errors:
         errors, self._pass_errors = self._pass_errors, []
         return errors
-
-    def _refuse_stranger(self) -> None:
-        self.views.main.tree.guard.refuse_stranger(self.views.main.scene)
 
     def _require_ready(self, dt: float) -> None:
         self.require_open()

@@ -154,6 +154,73 @@ def test_a_loop_ends_with_its_removed_model(app, played_first):
     assert (heard, joint(), engine_of(app).time_to_next_frame(0)) == (["no value"], None, None)
 
 
+@pytest.mark.parametrize("options", [{"loop": True}, {"speed": 0}, {"loop": True, "fade": 0.2}])
+def test_an_endless_play_on_a_clone_that_is_never_added_is_freed_with_it(app, model, options):
+    twin = model.clone()
+    app.play(model.animations[0], loop=True)  # it shares the clone's keys
+    playing = app.play(twin.animations[0], **options)
+    heard, joint = collect(playing.finished.default_if_empty("no value")), weakref.ref(twin.find("lower"))
+    app.step(0.1)
+    del twin
+    gc.collect()
+    assert joint() is None
+    assert after(app, model, 0.4) == [45]
+    assert (heard, playing.running) == (["no value"], False)
+
+
+def test_a_loop_outside_every_scene_lets_the_app_sleep_until_it_is_added(app):
+    twin = limb().clone()
+    app.play(twin.animations[0], loop=True)
+    app.step(0.25)
+    gc.collect()
+    assert engine_of(app).time_to_next_frame(0) is None
+    app.scene.add(twin)
+    assert after(app, twin, 0.25, 0.25) == [45, 67.5]
+    assert engine_of(app).time_to_next_frame(1) == 0
+
+
+@pytest.mark.parametrize(
+    ("make", "start"),
+    [
+        (limb, lambda app, model: app.play(model.animations[0], speed=0.01)),
+        (limb, lambda app, model: app.tween(model, 100, alpha=0)),
+        (pf.Material, lambda app, material: app.tween(material, 100, color="red")),
+    ],
+    ids=["play", "tween of a node", "tween of a material"],
+)
+def test_a_motion_with_an_end_frees_what_is_dropped_and_still_finishes_on_time(app, make, start):
+    target = make()
+    finished, dropped = collect(start(app, target).finished), weakref.ref(target)
+    app.step(1)
+    del target
+    gc.collect()
+    app.step(1)
+    assert (dropped(), finished, engine_of(app).time_to_next_frame(0)) == (None, [], pytest.approx(98))
+    app.step(98)
+    assert (len(finished), engine_of(app).time_to_next_frame(0)) == (1, None)
+
+
+def test_a_fade_goes_on_for_the_nodes_that_are_left_when_others_are_freed(app):
+    nodes = [pf.Node(), pf.Node()]
+    app.play(slide(nodes, 10, 10), fade=1)
+    app.step(0.25)
+    dropped = weakref.ref(nodes.pop(0))
+    gc.collect()
+    assert (dropped(), xs(app, nodes[0], 0.25, 0.5)) == (None, [5, 10])
+
+
+def test_a_tween_keeps_an_object_of_the_programs_own_alive(app):
+    heard = []
+
+    class Volume:
+        level = property(lambda _: heard[-1] if heard else 0.0, lambda _, level: heard.append(level))
+
+    app.tween(Volume(), 1, easing="linear", level=8)
+    gc.collect()
+    app.step(0.5)
+    assert heard[-1] == 4
+
+
 def test_a_loop_goes_on_while_any_of_its_nodes_is_in_any_view(app, model):
     view, other = app.add_view(pf.Scene()), app.scene.add(pf.Node())
     playing = app.play(slide([other, model], 0, 10), loop=True)
