@@ -173,7 +173,7 @@ class Mixer:
             _announce(finished, reached_end=True)
 
     def end_abandoned(self) -> None:
-        """End each play whose nodes were shown and have all been removed, and each endless one whose nodes are freed."""
+        """End each play whose nodes were shown and have all left, and each endless one whose nodes have been freed."""
         abandoned = [play for play in self.plays if not play.was_shown and play.end == math.inf and play.is_freed()]
         if self._shown_changed:
             self._shown_changed = False

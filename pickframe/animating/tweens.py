@@ -69,7 +69,8 @@ class _Tween:
         self.start, self.seconds, self.easing = start, seconds, easing
         self.glides = {name: _Glide(target, name, goal) for name, goal in fields.items()}
         self.target_id = id(target)
-        self._target = weakref.ref(target) if isinstance(target, Node | Material | Behavior) else lambda: target
+        is_weak = isinstance(target, Node | Material | Behavior)
+        self._target: Callable[[], object] = weakref.ref(target) if is_weak else lambda: target
 
     @property
     def target(self) -> object:

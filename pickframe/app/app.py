@@ -17,6 +17,7 @@ from pickframe.picking.gpu_views import Stats
 from pickframe.picking.pick_all import pick_all
 from pickframe.picking.pick_point import PickPoint, all_but
 from pickframe.picking.pick_stage import Radii
+from pickframe.picking.picker import Picker
 from pickframe.picking.selection import Selection, select
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
@@ -157,7 +158,7 @@ class App(Strict):
     @property
     def events(self) -> Observable[Event]:
         """Every event as it is dispatched, whatever its target. Subscribing changes nothing about what happens."""
-        return self._engine.emitter.events
+        return self._engine.events
 
     @property
     def tooltip(self) -> str:
@@ -394,7 +395,7 @@ class App(Strict):
             pass
 
     def _take_over(self, engine: Engine | None) -> Self:
-        """A host's canvas keeps an engine running though the program has let go of its App."""
+        """Become the App of an engine that a host's canvas has kept running after the program dropped its App."""
         assert engine is not None, "a view holds its engine, to wake it"
         self._engine, self._main = engine, engine.views.main
         for view in engine.views:
@@ -432,3 +433,8 @@ _TOOLKITS = {"glfw": _start_glfw, "sdl": _start_sdl}
 def engine_of(app: App) -> Engine:
     """An app's engine, for pickframe's other folders and for the seams. It may change between releases."""
     return app._engine  # noqa: SLF001
+
+
+def picker_of(app: App) -> Picker:
+    """An app's picker, for test tools that need whole tiles and not only hits."""
+    return engine_of(app).picker

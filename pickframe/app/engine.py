@@ -20,6 +20,7 @@ from pickframe.events.streams import Stream
 from pickframe.gestures.focus import Focus
 from pickframe.gestures.keyboard import Keyboard
 from pickframe.gestures.stage import Gestures
+from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
@@ -38,6 +39,7 @@ from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
 
 from . import tickers
+from .interfaces import InProgress, Replay
 from .lead_in import History
 from .painter import Painter
 from .screen import Screen
@@ -53,13 +55,6 @@ class Recorder(Protocol):
     def take(self, batch: list[QueuedInput]) -> None: ...
 
     def write(self, record: Record) -> None: ...
-
-
-class Replay(Protocol):
-    """A log that is being played into the engine."""
-
-    has_cameras: bool
-    """Whether it says where hosts' cameras were."""
 
 
 class Engine:
@@ -96,6 +91,7 @@ class Engine:
         self.picker = Picker(self.views, IdPassBackend(self._gpu_views, id_pass, self.stats), host_backend)
         self.pick_stage = PickStage(self.picker, radii, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
+        self.events = self.emitter.events
         self.gestures = Gestures(self.views, self.emitter, self._listeners, self.frames, self._pick_for_gesture)
         self.focus = Focus(self.views, self.emitter, self.clock.read)
         self.keyboard = Keyboard(self.views, self.emitter, self._listeners, self.focus)
@@ -140,7 +136,7 @@ class Engine:
         tree_of(scene).guard.refuse_stranger(scene if edited is None else edited)
 
     def querying(self) -> AbstractContextManager[None]:
-        """Hold the scenes for a query. Its thread takes the app over, unless an update or an event loop has it."""
+        """Lock the scenes for a query. The caller becomes the app's thread, unless an update or loop is running."""
         self.require_open()
         return self.views.reading(claim=not (self.updating or self.screen.is_running))
 
@@ -164,6 +160,15 @@ class Engine:
         self._listeners.follow(tree_of(view.scene))
         self.mixer.show(each.tree for each in self.views)
         self.wake()
+
+    def add_backend(self, backend: PickBackend, scene: Scene) -> None:
+        self.picker.add_backend(backend, scene)
+
+    def follows_hover(self) -> bool:
+        return self.pick_stage.follows_hover()
+
+    def in_progress(self) -> InProgress:
+        return InProgress(dict(self.dispatcher.pointers), self.gestures.open_drags(), self.gestures.drops.entered())
 
     def ask_for_window(self, window: Window) -> None:
         """Take this size, and ask the screen to follow."""
@@ -189,18 +194,25 @@ class Engine:
             self.draw()
         return errors + self._take_pass_errors()
 
+    def step_for_driver(self, dt: float) -> Errors:
+        """As `step`, but it draws only if there is a window to see the frame in."""
+        if self.screen.is_watched:
+            return self.step(dt)
+        self.pick(self.input.take())
+        return self.update(dt)
+
     def pick(self, batch: list[QueuedInput], same_picture: bool | None = None) -> None:
-        """A replay gives `same_picture` from its log, which has only the picks that did not wait."""
+        """Find what is under a batch of input. A replay passes the logged `same_picture`, and its picks never wait."""
         may_wait, same_picture = same_picture is None, self.screen.choose_picture(same_picture)
         for writer in self.logs:
             writer.take(batch)
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
             self.pick_stage.take(batch, self._pass_errors, may_wait)
-        if self.logs and not self.pick_stage.is_waiting:  # otherwise a replay leaves the input to the next pick, too
+        if self.logs and not self.pick_stage.is_waiting:  # a pick that was put off is logged when it is made
             self.write(Pick(same_picture))
 
     def update(self, dt: float, release_waiting: bool | None = None) -> Errors:
-        """A replay gives `release_waiting` from its log, since what waits in the queue is not the log's."""
+        """Run each ticker once. A replay passes the logged `release_waiting`, since the queue holds only live input."""
         self._require_ready(dt)
         if release_waiting is None:
             release_waiting = self._must_hold_press_timers()
@@ -275,14 +287,14 @@ class Engine:
             raise_first(self._finish())
 
     def _pick_for_gesture(self, points: Sequence[PickPoint]) -> list[tuple[Hit | None, Viewport | None]]:
-        """If a backend fails, what it draws may be in the way, so nothing counts as seen."""
+        """If any backend fails, every point is a miss, because that backend's things might have covered the hit."""
         errors = self._pass_errors
         with self._passing(), self._gpu_views.going_on(errors), self.picker.going_on(errors) as failed:
             answers = self.picker.pick(points)
         return [(None, None)] * len(points) if failed else answers
 
     def lay_out(self) -> Errors:
-        """Tell of a new size now, and not in the next update."""
+        """Emit `resized` now if the size has changed, without waiting for the next update."""
         errors: Errors = []
         with self.views.dispatching():
             self._resizing.tick(Tick(0.0, errors))
@@ -294,7 +306,7 @@ class Engine:
 
     def _write_handover(self, handover: Handover, from_thread: bool) -> None:
         self.write(handover)
-        if from_thread or not handover.after_events:  # the rest comes of input, which a lead-in does not have
+        if from_thread or not handover.after_events:  # others are caused by input, which a lead-in lacks
             self.history.add_handover(handover)
 
     def _take_pass_errors(self) -> Errors:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import raise_first
 from pickframe.events.handovers import HandoverGate
+from pickframe.events.pointer import Pointer
 from pickframe.picking.pick_stage import Radii
 from pickframe.scene.view import Rect, Window, box_of
 from pickframe_input import (
@@ -24,6 +25,7 @@ from pickframe_input import (
     LogError,
     Phase,
     Pick,
+    PointerId,
     PointerInput,
     Record,
     Resize,
@@ -97,9 +99,9 @@ class Playback:
             raise LogError(log.path, None, "it does not say what its presses hit, so there is nothing to check")
         if log.truncated:
             warnings.warn(f"{log.path} was cut short; replaying up to its last whole line", stacklevel=3)
-        held_before = {key for key, pointer in engine.dispatcher.pointers.items() if pointer.presses}
+        held_before = self._held_pointers()
         targets = TargetCheck(log.path, engine.views)
-        subscription = engine.emitter.events.filter(lambda _: check).subscribe(targets.hear)
+        subscription = engine.events.filter(lambda _: check).subscribe(targets.hear)
         self._start, self._radii = self.start, None
         self._gate = HandoverGate(self._handover_names, timeout)
         self._notes: list[str] = []  # what may explain a mismatch
@@ -152,7 +154,7 @@ class Playback:
                         warnings.warn(f"{log.path} ends with input that no pick and update follow", stacklevel=3)
                     engine.pick(self._queue.take())
                 # Nothing will release these now. The next frame cancels them, so the replay's events stay the log's.
-                held = [x for key, x in engine.dispatcher.pointers.items() if x.presses and key not in held_before]
+                held = [pointer for key, pointer in self._held_pointers().items() if key not in held_before]
                 engine.input.push(*(PointerInput(Phase.CANCEL, *x.position, x.number, x.device) for x in held))
         raise_first(self._errors)
 
@@ -218,6 +220,9 @@ class Playback:
         if stage.radii != self._set_radii:
             self._own_radii = stage.radii
         stage.radii = self._set_radii = self._own_radii if radii is None else radii
+
+    def _held_pointers(self) -> dict[PointerId, Pointer]:
+        return {key: pointer for key, pointer in self._engine.in_progress().pointers.items() if pointer.presses}
 
     def _is_interrupted(self) -> bool:
         return not all(isinstance(error, Exception) for error in self._errors)

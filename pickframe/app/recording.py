@@ -42,7 +42,7 @@ _DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE
 def recording(engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> Iterator["Recording"]:
     recorder = Recording(engine, path, overwrite)
     engine.logs.append(recorder)
-    subscription = engine.emitter.events.subscribe(recorder.hear)
+    subscription = engine.events.subscribe(recorder.hear)
     try:
         recorder.begin()
         yield recorder
@@ -153,7 +153,7 @@ class Recording:
         def age(press: Press) -> float:
             return 0.0 if press.strayed else min(max(engine.clock.time - press.since, 0.0), LONG_PRESS_TIME)
 
-        held = [(each, *item) for each in engine.dispatcher.pointers.values() for item in each.presses.items()]
+        held = [(each, *item) for each in engine.in_progress().pointers.values() for item in each.presses.items()]
         held.sort(key=lambda item: -age(item[2]))
         left = age(held[0][2]) if held else 0.0
         self._write_start(max(engine.clock.time - left, 0.0))

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary, WeakSet
 import pygfx as gfx
 
 from pickframe.app import App, engine_of
+from pickframe.app.interfaces import EmbeddedEngine
 from pickframe.app.pacer import log_errors
 from pickframe.scene import Node, Scene
 from pickframe.scene.core.tree import tree_of
@@ -72,10 +73,10 @@ class Bridge(Strict):
         self._mirrors = [Mirror(root, self._nodes, options)]
         scene = self._mirrors[0].scene
         self._app = App(scene, window.size, window.pixel_ratio, headless=True, device=renderer.device, draw=False)
-        self._engine = engine = engine_of(self._app)
+        self._engine: EmbeddedEngine = engine_of(self._app)
         self._picture = Picture(renderer, self._render, self._app)
-        self._screen = engine.screen = (
-            SharedCanvas(engine, renderer.target, self._picture, self._let_go, self._step)
+        self._screen = self._engine.screen = (
+            SharedCanvas(self._app, renderer.target, self._picture, self._let_go, self._step)
             if hasattr(renderer.target, "add_event_handler")
             else TextureScreen(self._picture, self._let_go)
         )
@@ -122,7 +123,7 @@ class Bridge(Strict):
 
     def _add_backend(self, scene: Scene) -> None:
         engine = self._engine
-        engine.picker.add_backend(PygfxBackend(self._picture, self._nodes, engine.gpu, engine.stats), scene)
+        engine.add_backend(PygfxBackend(self._picture, self._nodes, engine.gpu, engine.stats), scene)
 
     def _is_mirrored(self, world_object: gfx.WorldObject) -> bool:
         node = self._nodes.get(world_object)
@@ -168,7 +169,7 @@ class Bridge(Strict):
             return
         with self._screen.drawing():
             self._picture.end_frame()
-            if engine.pick_stage.follows_hover():
+            if engine.follows_hover():
                 for mirror in self._mirrors:
                     tree_of(mirror.scene).invalidate(Affects.HITS)
                 with self._app.events.subscribe(heard.append):

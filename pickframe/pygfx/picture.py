@@ -11,6 +11,7 @@ import pygfx as gfx
 import wgpu
 
 from pickframe.app import App, engine_of
+from pickframe.app.interfaces import EmbeddedEngine
 from pickframe.scene import MatrixCamera
 from pickframe.scene.view import View, box_of
 from pickframe.scene.viewports import Viewport
@@ -73,7 +74,8 @@ class Picture:
     def __init__(self, renderer: gfx.WgpuRenderer, render: Callable[..., None], app: App) -> None:
         self.targets = Targets(renderer)
         self.parts: list[Part] = []
-        self._renderer, self._render, self._app, self._engine = renderer, render, app, engine_of(app)
+        self._renderer, self._render, self._app = renderer, render, app
+        self._engine: EmbeddedEngine = engine_of(app)
         self._is_stale = self._is_new = True
         self._updates = 0  # the app's, as of which the picture holds
         self._calls: list[Call] = []  # of the host's last frame

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pickframe.app.engine import Engine
+from pickframe.app import App, engine_of
 from pickframe.app.host_canvas import HostCanvas
 from pickframe.app.screen import Screen
 from pickframe.constants import SLOP
@@ -51,13 +51,13 @@ class SharedCanvas(TextureScreen, HostCanvas):
     """
 
     def __init__(
-        self, engine: Engine, canvas: Any, picture: Picture, on_close: Callable[[], None], step: Callable[[], None]
+        self, app: App, canvas: Any, picture: Picture, on_close: Callable[[], None], step: Callable[[], None]
     ) -> None:
         TextureScreen.__init__(self, picture, on_close)
-        self._gestures, self._step, self._is_sharing = engine.gestures, step, False
+        self._app, self._step, self._is_sharing = app, step, False
         self._pressed_at: Vec2 | None = None
         self._keeps_moves = self._has_asked_for_frame = False
-        HostCanvas.__init__(self, engine, canvas, _SOURCE_ORDER)
+        HostCanvas.__init__(self, engine_of(app), canvas, _SOURCE_ORDER)
         self.is_watched = self.is_running
         canvas.add_event_handler(self._share, *_SHARED, order=_SHARING_ORDER)
 
@@ -88,10 +88,10 @@ class SharedCanvas(TextureScreen, HostCanvas):
 
     def _share(self, event: dict[str, Any]) -> None:
         """pygfx still hears of a held press's down and up, so its own clicks work. Without moves, no camera follows."""
-        gestures, kind, position = self._gestures, event["event_type"], (event["x"], event["y"])
+        app, kind, position = self._app, event["event_type"], (event["x"], event["y"])
         device = event.device if isinstance(event, Echo) else Device.MOUSE
         # The app hears a finger's down after the canvas does, so it may not have been dispatched yet.
-        if kind != "pointer_move" or gestures.wants_pointer or (isinstance(event, Echo) and event["buttons"]):
+        if kind != "pointer_move" or app.wants_pointer or (isinstance(event, Echo) and event["buttons"]):
             self._is_sharing = True
             try:
                 self._step()
@@ -100,8 +100,8 @@ class SharedCanvas(TextureScreen, HostCanvas):
         if kind in ("pointer_down", "pointer_up"):
             self._pressed_at, self._keeps_moves = position if kind == "pointer_down" else None, False
         elif kind == "wheel":
-            event["stop_propagation"] = gestures.used_pointer
-        elif gestures.wants_pointer or self._keeps_moves:
+            event["stop_propagation"] = app.used_pointer
+        elif app.wants_pointer or self._keeps_moves:
             event["stop_propagation"] = True
             # If the node let go now, the camera would jump by all that pygfx has missed.
             self._keeps_moves |= math.dist(self._pressed_at or position, position) > SLOP[device]

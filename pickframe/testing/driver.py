@@ -366,16 +366,11 @@ class Driver:
             self._frame(dt=seconds / count)
 
     def _frame(self, *inputs: Input, dt: float = STEP_TIME) -> None:
-        """A step that draws only if there is a window to see it in."""
-        engine = engine_of(self.app)
+        """Push these inputs, and run one frame."""
         if self._together is not None:
             raise RuntimeError("only down, move and up can be called within together()")
-        if engine.closed:  # by a handler
+        if self.app.closed:  # by a handler
             return
         self._latest |= {item.id: item for item in inputs if isinstance(item, PointerInput)}
-        engine.input.push(*inputs)
-        if engine.screen.is_watched:
-            self._errors += engine.step(dt)
-        else:
-            engine.pick(engine.input.take())
-            self._errors += engine.update(dt)
+        self.app.input.push(*inputs)
+        self._errors += engine_of(self.app).step_for_driver(dt)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pickframe.app import App, engine_of
+from pickframe.app import App, picker_of
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
@@ -68,7 +68,7 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
 
     Those on its children come last, since a child may well be a control of its own.
     """
-    views = [view for view in reversed(engine_of(app).views) if view.tree.contains(node)]
+    views = [view for view in reversed(picker_of(app).views) if view.tree.contains(node)]
     drawable = shown_drawable(node)
     is_drawn = drawable.count if drawable else any(host_layers(view.tree) for view in views)
     goals = [Goal(node, instance, False)] if instance is not None or is_drawn else []
@@ -122,7 +122,7 @@ def _points_of_joint(mesh: DeformedMesh, joint: Node) -> Array:
 
 def _shown(app: App, query: Query, goal: Goal) -> Array:
     """The mask of the pixels in the query's box at which the goal is on top."""
-    tile = engine_of(app).picker.tiles([query])[0][0]
+    tile = picker_of(app).tiles([query])[0][0]
     objects = tile.pixels[..., OBJECT]
     present = np.bincount(objects.ravel())[1:].nonzero()[0] + 1
     mask: Array = np.isin(objects, [n for n in present.tolist() if goal.includes(tile.node(n), goal.instance)])
@@ -150,7 +150,7 @@ def _deepest(view: Viewport, mask: Array) -> list[Vec2]:
 
 def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     node = goal.node
-    picker = engine_of(app).picker
+    picker = picker_of(app)
     # An added backend may draw any node.
     is_known = all(isinstance(each, IdPassBackend | HostBackend) for each in picker.backends(view))
     parts = [x for x in node.walk() if not is_known or has_host_id(x) or _has_geometry(x)]

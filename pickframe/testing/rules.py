@@ -43,10 +43,9 @@ class RuleChecker:
     def __init__(self, app: App) -> None:
         self._app = app
         self._pointers: defaultdict[PointerId, _Seen] = defaultdict(_Seen)
-        self._drags = set(engine_of(app).gestures.context.drags)
-        carries = engine_of(app).gestures.context.drops.carries.values()
-        self._entered = Counter((carry.dragged, carry.over[0]) for carry in carries if carry.over)
-        for key, pointer in engine_of(app).dispatcher.pointers.items():  # what began before the watching did
+        begun = engine_of(app).in_progress()
+        self._drags, self._entered = begun.drags, Counter(begun.drops)
+        for key, pointer in begun.pointers.items():
             capture, over = (path[0] if path else None for path in (pointer.capture, pointer.hover))
             self._pointers[key] = _Seen(set(pointer.presses), capture, over, set(pointer.entered))
         app.events.subscribe(self.check)

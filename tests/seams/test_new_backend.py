@@ -52,7 +52,7 @@ def discs():
 @pytest.fixture
 def app(make_app, discs):
     app = make_app(flat_scene(card("card", (130, 120)), *discs.nodes[1:]))
-    engine_of(app).picker.add_backend(discs, app.scene)
+    engine_of(app).add_backend(discs, app.scene)
     return app
 
 

@@ -1,0 +1,50 @@
+"""What the engine offers to the folders above `app`, beyond the `HostedEngine` that a window sees."""
+
+from typing import NamedTuple, Protocol
+
+from pickframe.events.paths import Link
+from pickframe.events.pointer import Pointer
+from pickframe.picking.backend import PickBackend
+from pickframe.picking.gpu_views import Stats
+from pickframe.scene import Scene
+from pickframe.scene.view import View
+from pickframe_input import PointerId
+from pickframe_renderer.resources.device import Gpu
+
+from .screen import HostedEngine, Screen
+
+
+class Replay(Protocol):
+    """A log that is being played into the engine."""
+
+    has_cameras: bool
+    """Whether it says where hosts' cameras were."""
+
+
+class EmbeddedEngine(HostedEngine, Protocol):
+    """All that a bridge to another renderer may ask of the engine."""
+
+    gpu: Gpu
+    stats: Stats
+    screen: Screen
+    replays: list[Replay]
+    updates: int
+    """How many have begun."""
+
+    def add_backend(self, backend: PickBackend, scene: Scene) -> None:
+        """Have a backend answer for some of a scene's nodes, in each view of that scene."""
+
+    def follows_hover(self) -> bool:
+        """Whether a mouse or pen is at rest, and some node would hear of a change under it."""
+
+    def wake(self) -> None:
+        """Ask the screen for a frame."""
+
+
+class InProgress(NamedTuple):
+    """The interactions that are under way, for a checker or a log that starts in the middle of them."""
+
+    pointers: dict[PointerId, Pointer]
+    drags: set[tuple[Link, View]]
+    drops: list[tuple[Link, Link]]
+    """Each dragged thing that is over a drop target, with that target."""
