@@ -8,6 +8,7 @@ import numpy as np
 from pickframe.scene import Hit, Node
 from pickframe.scene.hit import hit_on
 from pickframe.scene.nodes.mesh import shown_drawable
+from pickframe.scene.systems.markers import hit_area_rows
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
@@ -41,6 +42,11 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
     point = viewpoint.unproject(*centre, _as_float(depth))
     hit = Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
     return node._complete_hit(hit, drawn)  # noqa: SLF001
+
+
+def is_hit_area(view: Viewport, node: Node) -> bool:
+    """Whether this node has descendants, and a hit on it gives way to a hit on any of them."""
+    return bool(node.children) and view.tree.row_of(node) in hit_area_rows(view.tree)
 
 
 def _as_float(bits: int) -> float:

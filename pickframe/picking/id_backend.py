@@ -80,11 +80,9 @@ class IdPassBackend(PickBackend):
     def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
         with self._gpu.working():
             view = self._sync(query)
-            is_stroke = view.table.drawables.metadata["screen_size"] > 0
-            if not is_stroke.any():
+            if not view.table.drawables.metadata["lasso_sees_through"].any():
                 return super().strokes_inside(query, inside, surfaces)
-            items = _culled(view, query)
-            items = items.where(is_stroke.take(view.table.drawable.take(items.row)))
+            items = _culled(view, query, strokes=True)
             parts = [self._touching(view, query, *each) for each in _unhidden(query, items, inside, surfaces)]
         items = Items.joined(parts) if parts else items
         return Tile.of(query.view.tree.nodes, items.row, 0, _elements(view, items))
@@ -112,10 +110,16 @@ class IdPassBackend(PickBackend):
         self._stats.readbacks += 1
 
 
-def _culled(view: ViewResources, query: Query) -> Items:
-    viewpoint, accept = view.viewpoint, query.accept
-    padding = None if query.surfaces_only else viewpoint.pixel_padding
-    items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, padding)
+def _culled(view: ViewResources, query: Query, strokes: bool = False) -> Items:
+    """The items that a query may hit. With `strokes`, only those of the drawables that a lasso sees through."""
+    table, viewpoint, accept = view.table, view.viewpoint, query.accept
+
+    def is_wanted(rows: Array) -> Array:
+        wanted: Array = table.drawable_metadata(rows, "lasso_sees_through") == strokes
+        return wanted
+
+    keep = is_wanted if strokes or query.surfaces_only else None
+    items = cull(table, viewpoint.frusta(query.boxes), viewpoint.scope, viewpoint.pixel_padding, keep)
     if query.is_selection and len(pinned := pinned_rows(query.view.tree)):
         items = items.where(~np.isin(items.row, pinned))
     if query.is_selection and (areas := hit_area_rows(query.view.tree)):
@@ -160,5 +164,4 @@ def _not_under_later(
 
 
 def _elements(view: ViewResources, items: Items) -> Array:
-    has_elements = view.table.drawables.metadata["has_elements"].take(view.table.drawable.take(items.row))
-    return np.where(has_elements, items.element, NO_ELEMENT)
+    return np.where(view.table.drawable_metadata(items.row, "has_elements"), items.element, NO_ELEMENT)

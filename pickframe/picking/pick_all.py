@@ -4,12 +4,13 @@ from bisect import bisect_left
 from dataclasses import replace
 from typing import NamedTuple
 
-from pickframe.scene import Hit, HitArea, Label
+from pickframe.scene import Hit
 from pickframe.scene.core.ancestry import descent_test
+from pickframe.scene.nodes.mesh import shown_drawable
 from pickframe.scene.viewports import Viewport
 
 from .backend import DEPTH, OBJECT, Query
-from .hits import hit_at
+from .hits import hit_at, is_hit_area
 from .picker import Picker
 
 
@@ -53,9 +54,10 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     ranked += [((bisect_left(farther, -found.depth), 0, -found.order), found.hit) for found in layers]
     hits = [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
     for place in range(len(hits) - 1) if len(layers) > 1 else ():
-        if isinstance(hits[place].node, Label):  # a nearer layer may show through its clear part
+        drawable = shown_drawable(hits[place].node)
+        if drawable and drawable.is_hit_where_clear:  # a nearer layer may show through its clear part
             hits[place:] = _top_first(picker, Query(view, [box]), hits[place:])
-    for area in [hit for hit in hits if isinstance(hit.node, HitArea)]:
+    for area in [hit for hit in hits if is_hit_area(view, hit.node)]:
         is_within = descent_test([area.node])
         first = next(place for place, hit in enumerate(hits) if hit is area)
         inside = [hit for hit in hits[first + 1 :] if is_within(hit.node)]  # these come before it at any depth

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pickframe.scene import Hit, HitArea, HostLayer, Scene
+from pickframe.scene import Hit, HostLayer, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.systems.markers import host_layers
@@ -19,6 +19,7 @@ from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
+from .hits import is_hit_area
 from .pick_point import Accept, PickPoint, descendants_of
 from .probe import Probe
 
@@ -97,7 +98,7 @@ class Picker:
         inner = [
             (point, probe, Probe(probe.view, *point[:3], descendants_of(probe.hit.node, point.accept)))
             for point, probe in probes
-            if probe.hit and isinstance(probe.hit.node, HitArea)
+            if probe.hit and is_hit_area(probe.view, probe.hit.node)
         ]
         if inner:
             self._finish([search for _, _, search in inner])

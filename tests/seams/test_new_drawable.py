@@ -160,3 +160,62 @@ def test_it_is_blended_in_order_by_its_bounds(app, bars, chart):
 def test_a_node_refuses_what_is_no_drawable():
     with pytest.raises(TypeError, match="drawable must be a Drawable, not Geometry"):
         DrawableNode(pf.box())
+
+
+class HollowBars(Bars):
+    """Bars of which only the upper halves are drawn, though the whole of each can be hit."""
+
+    is_hit_where_clear = has_vertex_alpha = True
+    wgsl = (
+        Bars.wgsl.replace("out.triangle =", "out.uv = vec2f(right, top); out.triangle =")
+        + """
+        fn drawable_flat(item: Item) -> vec4u {
+            return vec4u(item.count_and_flags & INK_ONLY);
+        }
+
+        fn drawable_color(in: Varyings) -> vec4f {
+            return vec4f(vec3f(1.0), f32(in.uv.y > 0.5 || (IDENTIFIES && in.own.x == 0u)));
+        }
+        """
+    )
+
+
+def test_it_can_be_hit_where_it_is_clear_unless_a_nearer_layer_shows_there(make_app):
+    near = card("near", (170, 180), z=9, size=10)
+    near.material.layered = True
+    material = pf.Material(color="red", unlit=True, layered=True)
+    chart = DrawableNode(HollowBars([100, 40, 160], True), material, name="chart", translation=spot((100, 200), 5))
+    app = make_app(flat_scene(near, chart))
+    assert (app.pick(170, 150).node, app.pick(170, 150).instance) == (chart, 2)
+    assert shown(app, (170, 150)) != (255, 0, 0)
+    assert app.pick(170, 180).node is near
+    assert [(hit.node, hit.instance) for hit in app.pick_all(170, 180)] == [(near, None), (chart, 2)]
+    near.translation = spot((170, 60), 9)  # under the third bar's ink, which covers it as the later layer
+    assert (app.pick(170, 60).node, app.pick(170, 60).instance) == (chart, 2)
+
+
+@pytest.mark.parametrize("sees_through", [False, True])
+def test_a_lasso_can_see_through_it(make_app, sees_through):
+    bars = Bars([100], True)
+    bars.lasso_sees_through = sees_through
+    charts = [DrawableNode(bars, translation=spot((100, 200), z)) for z in (5, 9)]
+    app = make_app(flat_scene(*charts))
+    assert set(app.select([(90, 90), (200, 140)])) == set(charts if sees_through else charts[1:])
+    app.scene.add(card("cover", (160, 120), z=20, size=400))
+    assert [node.name for node in app.select([(90, 90), (200, 140)])] == ["cover"]
+
+
+def test_it_can_stay_upright_where_y_runs_down(make_app):
+    class UprightBars(Bars):
+        has_y_up = True
+
+        def reflect(self, original):
+            self.set_heights(-original._heights)
+
+    bars = UprightBars([100], False)
+    chart = DrawableNode(bars, pf.Material(double_sided=True), translation=(100, 200, 0))
+    app = make_app(pf.Scene(pf.ScreenCamera()))
+    app.scene.add(chart)
+    assert (app.pick(110, 150).node, app.pick(110, 220), app.pick(140, 150)) == (chart, None, None)
+    bars.set_heights([100, 80])
+    assert app.pick(140, 150).instance == 1

@@ -1,18 +1,20 @@
 """The Drawable seam: all that the passes, the culling and the queries know about a kind of shape."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 import wgpu
 
+from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.resources.buffers import MirroredBuffer
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import Allocation, MeshPool
-from pickframe_renderer.resources.tracking import Watched
+from pickframe_renderer.resources.tracking import Watched, guards_of, watch
 from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
 
 from .clusters import Clusters
@@ -49,7 +51,7 @@ class Surface(NamedTuple):
 
     @staticmethod
     def facing(ray: Ray, world: Array, point: Vec3, primitive: int, instance: int | None) -> "Surface":
-        """Where only the point is known. The surface is taken to face the ray."""
+        """A surface of which only the point is known. It is taken to face the ray."""
         origin, (x, y, z) = ray
         return Surface(
             point, (-x, -y, -z), _in_frame(world, point), None, math.dist(point, origin), primitive, instance
@@ -57,7 +59,7 @@ class Surface(NamedTuple):
 
 
 def _in_frame(world: Array, point: Vec3) -> Vec3:
-    """By Cramer's rule. Only a frame that is all but flat needs the pseudo-inverse, which is a large part of a pick."""
+    """A world point in local coordinates, by Cramer's rule. Only a nearly flat frame needs the slow pseudo-inverse."""
     a, b, c, origin = world.T.tolist()
     normals, offset = (cross(b, c), cross(c, a), cross(a, b)), subtract(point, origin)
     volume = dot(a, normals[0])
@@ -94,7 +96,7 @@ class Drawable(Watched, ABC):
     None is unknown: it is then never culled, and is no part of `node.bounds`.
     """
     screen_size = 0.0
-    """If it is sized in logical pixels, the most across. It reaches half as many beyond its bounds."""
+    """The width in logical pixels of its widest element, if it is sized so. It overhangs its bounds by half that."""
     origin: Array = np.zeros(3)
     """The point of the row's frame that the positions on the GPU are relative to."""
     is_on_gpu_only = False
@@ -113,26 +115,54 @@ class Drawable(Watched, ABC):
     count = 1
     triangles = 0
     spans_elements: ClassVar[bool] = False
-    """Whether its shader lets one item run on through the following elements, so that one item can draw them all."""
+    """Whether its shader lets an item's triangles continue into the next elements, so that one item can draw all."""
     is_masked = True
     """Whether the colour pass must run `drawable_covers`. Without that it only culls back faces, which is quicker."""
     is_solid = False
     """Whether it is known to be closed and wound outwards, so that no back face can be seen from outside it."""
+    is_shaded = True
+    """Whether it has normals and uvs, so that its material's finish and shader apply. `IS_SURFACE` says so in WGSL."""
+    hides_outlines = True
+    """Whether the outline of something behind it goes round it. Otherwise the outline ignores it."""
     has_vertex_alpha = False
     """Whether alpha varies within an element, which makes all of it transparent."""
     has_element_alpha = False
     """Whether `element_alphas` may give less than 1. Only those elements are then transparent."""
     element_alpha_version = 0
-    """Rises when it may have changed which elements those are."""
+    """Rises whenever the set of transparent elements may have changed."""
 
     @property
     def has_elements(self) -> bool:
         """Whether a hit names the element, as `hit.instance`. Set it to True if there may also be just one."""
         return self.count != 1
 
-    def with_y_down(self) -> "Drawable":
-        """What to draw where y runs down the screen. A shape that has a right way up gives its mirror image."""
-        return self
+    # Mirror image
+
+    has_y_up = False
+    """Whether it has a right way up, as text does. It then needs `reflect`, and is mirrored where y runs down."""
+    _mirror: "_Mirror | None" = None
+
+    def __getstate__(self) -> object:
+        """A copy makes a mirror image of its own."""
+        state = cast("dict[str, object]", super().__getstate__())
+        return {name: value for name, value in state.items() if name != "_mirror"}
+
+    def with_y_down(self) -> Self:
+        """What to draw where y runs down the screen."""
+        if not self.has_y_up:
+            return self
+        self._mirror = self._mirror or _Mirror(self)
+        return cast("Self", self._mirror.image)
+
+    def mirror_image(self) -> Self:
+        """A new drawable that is this one, mirrored in y."""
+        image = copy.copy(self)
+        image.reflect(self)
+        return image
+
+    def reflect(self, original: Self) -> None:
+        """Become the mirror image in y of `original`. This is called again after each edit of that."""
+        raise NotImplementedError(f"{type(self).__name__} sets has_y_up, so it must define reflect")
 
     # Shader chunks
 
@@ -156,7 +186,7 @@ class Drawable(Watched, ABC):
         return None
 
     def cull_by_size(self, padded: Callable[[float], Array], tile: Array, row: Array) -> Items:
-        """As `cull`, for one with a `screen_size`. `padded` gives the frusta with room for things of some size."""
+        """As `cull`, for a drawable with a `screen_size`. `padded(size)` widens the frusta for such elements."""
         return self.cull(padded(self.screen_size), tile, row)
 
     def element_centres(self, elements: Array) -> Array:
@@ -174,10 +204,13 @@ class Drawable(Watched, ABC):
 
     # Hit data
 
-    is_text = False
-    """Whether it is hit on its clear parts too, unless a nearer layer shows through them."""
-    is_bare_text = False
-    """Whether it is text whose background is less than half opaque, so that only its ink hides anything."""
+    is_hit_where_clear = False
+    """Whether its clear parts can be hit, as the gaps in a label can, unless a nearer layer shows through them.
+
+    Its WGSL then gives those parts an alpha of 1 in the ID pass, except in an item that has the flag `INK_ONLY`.
+    """
+    lasso_sees_through = False
+    """Whether a lasso also takes the elements that it covers, of any drawable that sets this, as in a point cloud."""
 
     anchor_radius: float | None = None
     """Logical pixels from its anchor within which all of an element lies, if there is such a limit."""
@@ -199,3 +232,17 @@ class Drawable(Watched, ABC):
     def anchors(self, items: Items) -> Array | None:
         """A point of the row's frame that lies on each item. A lasso takes the item at once if that is inside."""
         return None
+
+
+class _Mirror:
+    """Keeps a drawable's mirror image up to date with its edits."""
+
+    def __init__(self, original: Drawable) -> None:
+        self.image = original.mirror_image()
+        watch(original, self)
+
+    def notice(self, changed: Watched, affects: int) -> None:
+        self.image.reflect(cast("Drawable", changed))
+
+    def guards(self, subject: Watched) -> list[ThreadGuard]:
+        return guards_of(self.image)

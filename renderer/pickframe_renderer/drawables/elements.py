@@ -60,10 +60,10 @@ class Elements(Drawable):
 
     def __init__(self, **values: Any) -> None:
         self._bvh = Bvh()
-        self._journal = Journal()
-        self._padding = {name: default for name, (_, default) in self._READERS.items()}
+        self.journal = Journal()
+        self.defaults = {name: default for name, (_, default) in self._READERS.items()}
         # A field of single numbers has no array until the elements differ in it.
-        self.arrays = {name: entry[None][:0] for name, entry in self._padding.items() if entry.ndim}
+        self.arrays = {name: entry[None][:0] for name, entry in self.defaults.items() if entry.ndim}
         self._loans: dict[str, list[weakref.ref[Array]]] = {}
         self._drift = 0  # elements moved since the bounds were exact
         self.count = -1  # so that the first assignment works everything out
@@ -71,7 +71,7 @@ class Elements(Drawable):
 
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
         records = previous.records if previous and previous.records else MirroredBuffer(gpu)
-        records.sync(self._journal, self.count, 4 * self._WORDS, self._records)
+        records.sync(self.journal, self.count, 4 * self._WORDS, self._records)
         if self.gpu_positions:
             self._copy_positions(self.gpu_positions, gpu, records.buffer)
         self._bvh.prepare()
@@ -101,7 +101,7 @@ class Elements(Drawable):
         twin = self._like({**self.arrays, **shared})
         for name in self.arrays.keys() - shared.keys():
             twin.arrays[name][...] = self.arrays[name]  # reading them in may have changed a last digit
-        twin._padding = dict(self._padding)  # noqa: SLF001
+        twin.defaults = dict(self.defaults)
         return twin
 
     def lend(self, name: str) -> Array | GpuArray:
@@ -124,7 +124,7 @@ class Elements(Drawable):
         given = self._read(values)
         if on_gpu:
             given[leader] = self._placeholder(on_gpu)
-        if leader in given and given[leader].ndim == self._padding[leader].ndim:
+        if leader in given and given[leader].ndim == self.defaults[leader].ndim:
             given[leader] = given[leader][None]
         count = len(given.get(leader, self.arrays[leader]))
         self._check_lengths(given, count, values)
@@ -140,9 +140,9 @@ class Elements(Drawable):
         for name, old in self.arrays.items():
             new = given.get(name, old[:count])
             if new.ndim < old.ndim:
-                self._padding[name], new = new, old[:0]
+                self.defaults[name], new = new, old[:0]
             if len(new) < count:
-                padding = np.broadcast_to(self._padding[name], (count - len(new), *old.shape[1:]))
+                padding = np.broadcast_to(self.defaults[name], (count - len(new), *old.shape[1:]))
                 new = np.concatenate((new, padding))
             if name in given and kept > 0:  # growing by a few, or editing a copy, then costs the BVH only those
                 for part in (new[:kept] != old[:kept]).reshape(kept, -1).T:
@@ -177,7 +177,7 @@ class Elements(Drawable):
         self._check_lengths(given, len(chosen), values)
         for name, array in given.items():
             if name not in self.arrays:
-                self.arrays[name] = np.full(self.count, self._padding[name])
+                self.arrays[name] = np.full(self.count, self.defaults[name])
             if any(loan() is not None for loan in self._loans.pop(name, ())):
                 self.arrays[name] = self.arrays[name].copy()
             self.arrays[name][chosen] = array
@@ -212,7 +212,7 @@ class Elements(Drawable):
 
     def _placeholder(self, array: GpuArray) -> Array:
         """What stands in `arrays` for positions that are on the GPU."""
-        entry = self._padding[self._leader]
+        entry = self.defaults[self._leader]
         count, odd = divmod(array.count, entry.size // 3)
         if odd:
             raise ValueError(f"{self._leader} must be pairs of ends, but the GpuArray holds {array.count:,}")
@@ -241,7 +241,7 @@ class Elements(Drawable):
 
     def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
         for name, array in given.items():
-            if array.ndim > self._padding[name].ndim and len(array) != count:
+            if array.ndim > self.defaults[name].ndim and len(array) != count:
                 raise ValueError(f"{name} has {len(array)} entries, but {count} are needed")
 
     def _refresh(self, chosen: Array | slice, changed: set[str]) -> None:
@@ -254,9 +254,9 @@ class Elements(Drawable):
             self.element_alpha_version += self.has_element_alpha
         rebased = moved and self._move(chosen, changed)
         if rebased or isinstance(chosen, slice):
-            self._journal.record_all()
+            self.journal.record_all()
         else:
-            self._journal.record(chosen)
+            self.journal.record(chosen)
         self._changed(Affects.BOTH if moved or had_alpha or self.has_element_alpha else Affects.LOOKS)
 
     def _move(self, chosen: Array | slice, changed: set[str]) -> bool:

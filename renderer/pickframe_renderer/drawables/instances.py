@@ -12,14 +12,14 @@ from pickframe_renderer import limits, matrices, quaternions
 from pickframe_renderer.columns import grown
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
-from pickframe_renderer.resources.tracking import Journal, Watched, guards_of, unwatch, watch
+from pickframe_renderer.resources.tracking import Watched, guards_of, unwatch, watch
 from pickframe_renderer.shaders import chunks
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.plucker import boxes_may_touch, is_worth_orienting
 from pickframe_renderer.vectors import Matrix, Ray
 
 from .cluster_culling import cull_clusters
-from .drawable import Binding, Drawable, Surface, Triangles
+from .drawable import Binding, Surface, Triangles
 from .elements import ALL, COLORS, Elements, read_vectors
 from .gpu_positions import GpuPositions
 from .items import CLUSTER, Items
@@ -47,7 +47,7 @@ fn local_vertex(item: Item, corner: u32) -> Vertex {
 }
 """
 
-# The box of the mesh, turned and scaled as the instance is, reaches towards each plane by its support function.
+# Tests the mesh's box, turned and scaled as the instance is, against each plane by the box's support function.
 _CULL_WGSL = """
 @group(0) @binding(3) var<storage> instances: array<vec4u>;
 
@@ -101,12 +101,13 @@ class InstancesDrawable(Elements):
     }
     _NOUN, _LIMIT, _WORDS = "instances", limits.INSTANCES, 12
     _offsets: Array  # each instance's AABB less its translation, kept because most updates only move instances
-    _mesh_bounds: Array  # that `_offsets` was made from
-    _mirror: "_Mirror | None" = None
+    _mesh_bounds: Array  # the bounds from which `_offsets` was made
+    reflected_serial = 0  # in a mirror image, how far it has read the original's journal
 
     def __init__(self, mesh: MeshDrawable, **values: Any) -> None:
         data = _on_cpu(mesh).data
         self._mesh, self.triangles, self.has_vertex_alpha = mesh, mesh.triangles, mesh.has_vertex_alpha
+        self.has_y_up = mesh.has_y_up
         super().__init__(**values)
         watch(mesh, self)
         if mesh.data is not data:  # the thread that shows the mesh has edited it meanwhile
@@ -119,7 +120,7 @@ class InstancesDrawable(Elements):
     def use(self, mesh: MeshDrawable) -> None:
         _on_cpu(mesh)
         unwatch(self._mesh, self)
-        self._mesh = mesh
+        self._mesh, self.has_y_up = mesh, mesh.has_y_up
         watch(mesh, self)
         self.notice(mesh)
 
@@ -127,11 +128,24 @@ class InstancesDrawable(Elements):
     def mesh(self) -> MeshDrawable:
         return self._mesh
 
-    def with_y_down(self) -> Drawable:
-        if not self._mesh.has_y_up:
-            return self
-        self._mirror = self._mirror or _Mirror(self, self._journal)
-        return self._mirror.image
+    def mirror_image(self) -> Self:
+        image = self.clone()
+        image.use(self._mesh.with_y_down())
+        image.reflected_serial = self.journal.serial
+        return image
+
+    def reflect(self, original: Self) -> None:
+        """The instances stay where they are, and only their mesh is mirrored."""
+        if (mesh := original.mesh.with_y_down()) is not self._mesh:
+            self.use(mesh)
+        journal = original.journal
+        edited = journal.since(self.reflected_serial) if journal.serial > self.reflected_serial else None
+        self.reflected_serial = journal.serial
+        if edited is None or original.gpu_positions or original.count != self.count:
+            on_gpu = {"translations": original.gpu_positions.array} if original.gpu_positions else {}
+            self.assign(**{**original.arrays, **on_gpu})
+        else:  # an edit of a few must not cost a copy of all
+            self.update(edited, **{name: array[edited] for name, array in original.arrays.items()})
 
     def notice(self, changed: Watched, affects: int = 0) -> None:
         self.triangles, self.has_vertex_alpha = self._mesh.triangles, self._mesh.has_vertex_alpha
@@ -251,28 +265,3 @@ class InstancesDrawable(Elements):
         records[:, :3], records[:, 4:8] = translations, self.arrays["rotations"][span]
         records[:, 8:11] = self.arrays["scales"][span]
         records[np.isnan(self._offsets[span, 0]), 8:11] = 0  # flat along one axis, and so not drawn at all
-
-
-class _Mirror:
-    """Keeps the same instances of the mesh's mirror image in y, and follows their edits."""
-
-    def __init__(self, original: InstancesDrawable, journal: Journal) -> None:
-        self._journal, self._serial = journal, journal.serial
-        self.image = original.clone()
-        self.image.use(original.mesh.with_y_down())
-        watch(original, self)
-
-    def notice(self, changed: Watched, affects: int = 0) -> None:
-        assert isinstance(changed, InstancesDrawable)
-        if (mesh := changed.mesh.with_y_down()) is not self.image.mesh:
-            self.image.use(mesh)
-        edited = self._journal.since(self._serial) if self._journal.serial > self._serial else None
-        self._serial = self._journal.serial
-        if edited is None or changed.gpu_positions or changed.count != self.image.count:
-            on_gpu = {"translations": changed.gpu_positions.array} if changed.gpu_positions else {}
-            self.image.assign(**{**changed.arrays, **on_gpu})
-        else:  # an edit of a few must not cost a copy of all
-            self.image.update(edited, **{name: array[edited] for name, array in changed.arrays.items()})
-
-    def guards(self, subject: Watched) -> list[ThreadGuard]:
-        return guards_of(self.image)

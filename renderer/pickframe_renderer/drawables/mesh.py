@@ -1,18 +1,15 @@
 """The mesh drawable: indexed triangles, culled in small clusters."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import Self
 
 import numpy as np
 
-from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer.matrices import is_mirrored
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshData, MeshPool
-from pickframe_renderer.resources.tracking import Watched, guards_of, watch
 from pickframe_renderer.shaders import chunks
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.solids import is_solid
@@ -40,17 +37,6 @@ class MeshDrawable(Drawable):
     _clusters: Clusters | None = None
     _deformed = False
     _is_solid: bool | None = None
-    has_y_up = False
-    """Whether it was built to be seen with y up, as text and the primitives are."""
-    _mirror: "_Mirror | None" = None
-
-    def __getstate__(self) -> object:
-        """A copy makes a mirror image of its own."""
-        return {
-            name: value
-            for name, value in cast("dict[str, object]", super().__getstate__()).items()
-            if name != "_mirror"
-        }
 
     def replace(self, data: MeshData) -> None:
         old = self.data
@@ -73,11 +59,11 @@ class MeshDrawable(Drawable):
             self._is_solid = not self.is_on_gpu_only and is_solid(self.data.positions, self.data.indices)
         return self._is_solid
 
-    def with_y_down(self) -> "MeshDrawable":
-        if not self.has_y_up:
-            return self
-        self._mirror = self._mirror or _Mirror(self)
-        return self._mirror.image
+    def reflect(self, original: Self) -> None:
+        data, flip = original.data, np.array((1, -1, 1), np.float32)
+        normals = None if data.normals is None else data.normals * flip
+        indices = data.indices.take((0, 2, 1), 1)  # so that the same side faces outwards
+        self.replace(replace(data, positions=data.positions * flip, normals=normals, indices=indices))
 
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
         allocation = pool.allocation(self)
@@ -117,22 +103,3 @@ class MeshDrawable(Drawable):
         """The triangles' numbers, in the order in which items count them."""
         clusters = self.clusters() if self.triangles > CLUSTER else None
         return clusters.order if clusters else np.arange(self.triangles, dtype=np.uint32)
-
-
-class _Mirror:
-    """Keeps a mesh's mirror image in y, which follows the mesh's edits."""
-
-    def __init__(self, original: MeshDrawable) -> None:
-        self.image = copy.copy(original)
-        watch(original, self)
-        self.notice(original)
-
-    def notice(self, changed: Watched, affects: int = 0) -> None:
-        assert isinstance(changed, MeshDrawable)
-        data, flip = changed.data, np.array((1, -1, 1), np.float32)
-        normals = None if data.normals is None else data.normals * flip
-        indices = data.indices.take((0, 2, 1), 1)  # so that the same side faces outwards
-        self.image.replace(replace(data, positions=data.positions * flip, normals=normals, indices=indices))
-
-    def guards(self, subject: Watched) -> list[ThreadGuard]:
-        return guards_of(self.image)

@@ -24,9 +24,7 @@ _DRAWABLE_FIELDS = {
     "screen_size": "f4",
     "element_alpha_version": "i8",
     **dict.fromkeys(("has_elements", "spans_elements", "is_masked", "has_vertex_alpha", "has_element_alpha"), "?"),
-    "is_on_gpu_only": "?",
-    "is_text": "?",
-    "is_bare_text": "?",
+    **dict.fromkeys(("is_on_gpu_only", "is_shaded", "hides_outlines", "is_hit_where_clear", "lasso_sees_through"), "?"),
 }
 DRAWABLE_METADATA = np.dtype([("bounds", "6f8"), ("is_unbounded", "?"), *_DRAWABLE_FIELDS.items()], align=True)
 MATERIAL_METADATA = np.dtype(
@@ -42,7 +40,7 @@ MATERIAL_METADATA = np.dtype(
         ("sets_color", "?"),
         ("texture_has_alpha", "?"),
         ("texture_masks_hits", "?"),  # its clear parts cannot be hit
-        ("layered", "?"),  # stacked in tree order, as what is on top is too
+        ("layered", "?"),  # stacked in tree order; `on_top` implies this
         ("on_top", "?"),
         ("is_glass", "?"),
         ("is_lit", "?"),
@@ -57,13 +55,13 @@ _NO_CODE = UserCode("", frozenset(), False, False, False)
 _NO_BOUNDS = np.full(6, np.nan)
 
 
-def drawable_metadata(drawable: Drawable) -> tuple[object, ...]:
+def drawable_record(drawable: Drawable) -> tuple[object, ...]:
     """A record of `DRAWABLE_METADATA`."""
     bounds = drawable.bounds
     return _NO_BOUNDS if bounds is None else bounds, bounds is None, *(getattr(drawable, x) for x in _DRAWABLE_FIELDS)
 
 
-def material_metadata(material: Material | None, finish: Finish | None) -> tuple[object, ...]:
+def material_record(material: Material | None, finish: Finish | None) -> tuple[object, ...]:
     """A record of `MATERIAL_METADATA`, with the colour still sRGB and no slots yet. None is an empty slot."""
     material = material or _BLANK
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered

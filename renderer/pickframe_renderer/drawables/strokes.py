@@ -62,6 +62,8 @@ class Strokes(Elements):
 
     triangles = 2
     spans_elements = True
+    lasso_sees_through = True
+    is_shaded = False
     _SIZE: ClassVar[str]  # what users call the size
     _WGSL: ClassVar[str]  # the code that stroke.wgsl asks for, less `stroke_size`
 
@@ -78,7 +80,7 @@ class Strokes(Elements):
             self._refresh(ALL, {name})
         else:
             self.arrays.pop(name, None)
-            self._padding[name] = sizes
+            self.defaults[name] = sizes
             self._use_sizes(_ONE_SIZE, float(sizes))
             self._changed()
 
@@ -87,11 +89,11 @@ class Strokes(Elements):
         if sizes is None:
             return own
         mirror = previous.sizes if previous and previous.sizes else MirroredBuffer(gpu)
-        mirror.sync(self._journal, self.count, 4, lambda span: sizes[span].astype(np.float32))
+        mirror.sync(self.journal, self.count, 4, lambda span: sizes[span].astype(np.float32))
         return own._replace(buffers=(*own.buffers, mirror.buffer), sizes=mirror)
 
     def cull_by_size(self, padded: Callable[[float], Array], tile: Array, row: Array) -> Items:
-        """The room that a few large elements need lets in very many small ones, so those are culled again."""
+        """Frusta widened for a few large elements admit many small ones, so those are culled again, more tightly."""
         size, sizes, parts = self.screen_size, self.arrays.get(self._SIZE), []
         items = self.cull(padded(size), tile, row)
         while sizes is not None and len(items) > _CROWDED * len(row):

@@ -24,7 +24,7 @@ from pickframe_renderer.spatial.bvh import Bvh
 
 from .drawable import Drawable
 from .items import CLUSTER, groups
-from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_metadata, material_metadata
+from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_record, material_record
 
 _ON_PLANE = 1e-12  # of a point's coordinates: rounding must not cut off a face that lies in a clipping plane
 _UNSEEN_ALPHA = 1e-4  # of a node and its material: even white on black then rounds to black in eight bits
@@ -53,12 +53,12 @@ IN_MODEL, WHOLLY_SEEN = 1, 2
 
 
 class RowTable:
-    """The owner writes the given columns and says which rows, with `refresh` or `mark_moved`. The rest is derived."""
+    """The owner writes the given columns, and passes the rows to `refresh` or `mark_moved`, which derive the rest."""
 
     def __init__(self, on_change: Callable[[int], None], guards: Callable[[Watched], list[ThreadGuard]]) -> None:
-        """`on_change` hears what an edit of a drawable or material in use affects. The owner then calls `refresh`.
+        """`on_change` is told what each edit of a drawable or material in use affects. The owner then calls `refresh`.
 
-        `guards` gives what such an edit must hold.
+        `guards` returns the thread guards that such an edit must hold.
         """
         self.guards = guards
         self.count = 0
@@ -69,13 +69,13 @@ class RowTable:
         self.pickable = np.zeros(0, bool)
         self.scope = np.zeros(0, np.uint32)
         self.priority = np.zeros(0, np.int32)
-        self.sequence = np.zeros(0, np.int64)  # of rows that tie, the higher is drawn later
+        self.sequence = np.zeros(0, np.int64)  # breaks ties in the draw order: higher is later
         self.drawable = np.zeros(0, np.int32)  # a slot of `drawables`
         self.material = np.zeros(0, np.int32)  # a slot of `materials`
         self.clipper = np.zeros(0, np.int32)  # the row's key in `clip_planes`, or 0
         self.clip_planes: dict[int, Array] = {}  # (n, 4), in the world. An edit replaces the dict.
         self.outliner = np.zeros(0, np.int32)  # the row's key in `outlines`, or 0
-        self.outlines: dict[int, tuple[Rgba, ...]] = {}  # from the outermost colour to its own. An edit replaces it.
+        self.outlines: dict[int, tuple[Rgba, ...]] = {}  # colours, outermost first. An edit replaces the dict.
         self.outlined: dict[int, Array] = {}  # by row, the only elements that have its outline
         self.first_pose_texel = np.zeros(0, np.uint32)  # in `poses`, for a deformed mesh
         self.poses = Poses()
@@ -83,7 +83,7 @@ class RowTable:
         # Derived.
         self.sort_key = np.zeros(0, np.int64)
         self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are
-        self.small_triangles = np.zeros(0, np.int32)  # their count if the row is one cluster, and otherwise 0
+        self.small_triangles = np.zeros(0, np.int32)  # the triangle count of a one-cluster row, or else 0
         self.id_group = np.zeros(0, np.int64)  # as `material_groups`, less a texture that the ID pass does not need
         self.finish = np.zeros(0, np.int64)  # a slot of `finishes` times 4, plus the bits above; 0 is shaded plainly
         self.drawn_scope = np.zeros(0, np.uint32)  # `scope`, or 0 for a row that is not drawn
@@ -99,22 +99,19 @@ class RowTable:
         self.lit_models: set[int] = set()  # the values of `model` that some light has
         self.has_finishes = False  # whether any row ever has had a `finish`, or a `model`
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
-        self.priorities: set[int] = set()  # that rows which draw have ever had, or if they are many, at least two
-        self.has_gpu_arrays = False  # whether any drawable ever has had its positions in one
-        self.has_text = False  # whether any ever has been a label's
+        self.priorities: set[int] = set()  # those that drawn rows have had; it stops growing at two or more
+        self._has_gpu_arrays = False  # whether any drawable has ever had its positions in a GpuArray
         self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
-        self.on_top: set[int] = set()  # of those
+        self.on_top: set[int] = set()  # the layered rows that ignore depth
         self.needs_restack = False  # set when a row becomes layered; the owner then renumbers `sequence`
         self._widest = 0.0  # the largest `screen_size`
-        self._has_unbounded = self._has_boxes = False
+        self._has_boxes = False  # whether `_bvh` has ever been given one
         self._bvh = Bvh()
         self._screen_sized_bvh = Bvh()  # apart, because it is queried with frusta widened by `_widest`
         self._stale_aabbs: list[Array] = []
         self._noticed: set[Watched] = set()
-        self._edited_drawables: set[int] = set()
-        self._edited_materials: set[int] = set()
         self._on_change = on_change
 
     def reserve(self, count: int) -> None:
@@ -147,12 +144,13 @@ class RowTable:
 
         Returns those whose bounds may have changed.
         """
+        edited_drawables, edited_materials = set[int](), set[int]()
         while self._noticed:
             changed = self._noticed.pop()
             if slot := self.drawables.mark(changed):
-                self._edited_drawables.add(slot)
+                edited_drawables.add(slot)
             elif slot := self.materials.mark(changed):
-                self._edited_materials.add(slot)
+                edited_materials.add(slot)
             elif slot := self.shaders.slot_of(changed):
                 known = self.materials.metadata
                 stale = (known["shader"] == slot) & (known["reach"] != reach_of(self.shaders[slot]))
@@ -162,8 +160,8 @@ class RowTable:
         displaced = self.displaces
         if self.materials.stale:
             self._read_materials()
-        moved = self._with_users(rows, self.drawable, self._edited_drawables)
-        restyled = self._with_users(moved, self.material, self._edited_materials)
+        moved = self._with_users(rows, self.drawable, edited_drawables)
+        restyled = self._with_users(moved, self.material, edited_materials)
         self.mark_moved(restyled if displaced or self.displaces else moved)  # a shader's reach is part of the AABB
         self.restyled.record(restyled)
         for chunk in chunks(restyled):
@@ -171,7 +169,7 @@ class RowTable:
         return moved
 
     def mark_moved(self, rows: Array) -> None:
-        """Follow a change to `world` that neither mirrors nor unmirrors these distinct rows."""
+        """Note that `world` has changed for these distinct rows. If it changed their handedness, use `refresh`."""
         self.moved.record(rows)
         self._mark_aabbs(rows)
 
@@ -182,7 +180,7 @@ class RowTable:
             self._stale_aabbs = [distinct(np.concatenate(self._stale_aabbs))]
 
     def mark_reposed(self, rows: Array) -> None:
-        """Follow a change to the bounds in these rows' drawables' metadata, which the GPU need not hear of."""
+        """Note that the bounds of these rows' drawables have changed. Nothing needs to be sent to the GPU."""
         self.reposed.record(rows)
         self._mark_aabbs(rows)
 
@@ -205,8 +203,8 @@ class RowTable:
         self._bvh.reserve(len(rows))
         for chunk in chunks(rows):
             boxes, slots = self.aabbs(chunk), self.drawable.take(chunk)
-            if self._has_unbounded:
-                boxes[self.drawables.metadata["is_unbounded"].take(slots)] = _EVERYWHERE
+            if (is_unbounded := self.drawables.metadata["is_unbounded"].take(slots)).any():
+                boxes[is_unbounded] = _EVERYWHERE
             if self.displaces:
                 boxes[np.isinf(self.reaches(chunk))] = _EVERYWHERE
             sized = self.drawables.metadata["screen_size"].take(slots) > 0
@@ -231,33 +229,47 @@ class RowTable:
             bounds += np.outer(np.nan_to_num(self.reaches(rows), posinf=0), _OUTWARDS)
         return aabb.transformed(world[:, :3, :3], world[:, :3, 3], bounds)
 
+    def drawable_metadata(self, rows: Array, name: str) -> Array:
+        """One field of `DRAWABLE_METADATA`, for each row's drawable."""
+        values: Array = self.drawables.metadata[name].take(self.drawable.take(rows), 0)
+        return values
+
+    def material_metadata(self, rows: Array, name: str) -> Array:
+        """One field of `MATERIAL_METADATA`, for each row's material."""
+        values: Array = self.materials.metadata[name].take(self.material.take(rows), 0)
+        return values
+
     def shader_metadata(self, rows: Array, name: str) -> Array:
-        """A field of the rows' materials' metadata that comes of a shader. It is zero for points and lines."""
-        is_surface = self.drawables.metadata["screen_size"].take(self.drawable.take(rows)) == 0
-        values: Array = self.materials.metadata[name].take(self.material.take(rows))
-        values[~is_surface] = 0
+        """As `material_metadata`, for a field that describes a user's shader. It is zero for a row that runs none."""
+        values = self.material_metadata(rows, name)
+        values[~self.drawable_metadata(rows, "is_shaded")] = 0
         return values
 
     def reaches(self, rows: Array) -> Array:
         """How far a shader may move each row's vertices, in the row's frame."""
-        scales = self.drawables.metadata["largest_scale"].take(self.drawable.take(rows))
+        scales = self.drawable_metadata(rows, "largest_scale")
         reaches: Array = self.shader_metadata(rows, "reach") * np.maximum(scales, 1e-300)
         return reaches
 
+    @property
+    def may_have_gpu_only_rows(self) -> bool:
+        """Whether `are_on_gpu_only` can be true of any row."""
+        return self.displaces or self._has_gpu_arrays
+
     def are_on_gpu_only(self, rows: Array) -> Array:
         """Whether only the GPU knows where each row's triangles are."""
-        in_buffer: Array = self.drawables.metadata["is_on_gpu_only"].take(self.drawable.take(rows))
+        in_buffer = self.drawable_metadata(rows, "is_on_gpu_only")
         return in_buffer | self.shader_metadata(rows, "displaces") if self.displaces else in_buffer
 
     def material_groups(self, rows: Array) -> Array:
         """The key of each row's bind group in the colour pass."""
-        keys = self.materials.metadata["texture"].take(self.material.take(rows)).astype(np.int64)
+        keys = self.material_metadata(rows, "texture").astype(np.int64)
         if self.has_shaders:
             keys |= self.shader_metadata(rows, "shader").astype(np.int64) << SHADER_SHIFT
         return keys
 
     def are_clipped(self, rows: Array, points: Array) -> Array:
-        """Whether each row's planes cut off its one of (n, 3) world points."""
+        """Whether each of (n, 3) world points is cut off by the clipping planes of the row at the same index."""
         clipped = np.zeros(len(points), bool)
         for clipper, places in groups(self.clipper.take(rows)):
             if clipper:
@@ -275,7 +287,6 @@ class RowTable:
             return rows
         chosen = np.isin(column[: self.count], list(slots))
         chosen[rows] = True
-        slots.clear()
         return np.flatnonzero(chosen)
 
     def _restyle(self, rows: Array) -> None:
@@ -296,7 +307,7 @@ class RowTable:
         phase[(alpha < 1) | (translucent & ~cut)] = RenderPhase.TRANSPARENT
         state = material["texture"].astype(np.int64)
         if self.has_finishes:
-            is_lit = material["is_lit"] & (drawable["screen_size"] == 0)
+            is_lit = material["is_lit"] & drawable["is_shaded"]
             in_model = np.isin(self.model.take(rows), list(self.lit_models)) if self.lit_models else False
             finish = (4 * material["finish"] + IN_MODEL * in_model) * is_lit
             finish += WHOLLY_SEEN * ((finish > 0) & two_sided & ~(cut | drawable["is_masked"] | clipped))
@@ -337,22 +348,20 @@ class RowTable:
         registry = self.drawables
         slots = [slot for slot in registry.take_stale() if registry.objects[slot] is not None]
         new, old = (
-            np.array([drawable_metadata(registry[x]) for x in slots], DRAWABLE_METADATA),
+            np.array([drawable_record(registry[x]) for x in slots], DRAWABLE_METADATA),
             registry.metadata[slots],
         )
         if any((new[name] != old[name]).any() for name in ("triangles", "count", "element_alpha_version")):
             self.draw_list_version += 1
         registry.metadata[slots] = new
         self._widest = float(registry.metadata["screen_size"].max())
-        self.has_gpu_arrays |= bool(new["is_on_gpu_only"].any())
-        self.has_text |= bool(new["is_text"].any())
-        self._has_unbounded |= bool(new["is_unbounded"].any())
+        self._has_gpu_arrays |= bool(new["is_on_gpu_only"].any())
 
     def _read_materials(self) -> None:
         slots = self.materials.take_stale()
         materials = [self.materials.objects[slot] for slot in slots]
         finishes = [finish_of(material) if material else None for material in materials]
-        new = np.array(list(map(material_metadata, materials, finishes)), MATERIAL_METADATA)
+        new = np.array(list(map(material_record, materials, finishes)), MATERIAL_METADATA)
         new["finish"] = self.finishes.exchange(self.materials.metadata["finish"][slots], finishes)
         if self.finishes.stale:
             self.finishes.take_stale()

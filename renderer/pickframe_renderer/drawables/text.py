@@ -16,9 +16,6 @@ from pickframe_renderer.shaders import chunks
 from .drawable import Binding
 from .mesh import MeshDrawable
 
-INK_ONLY = 1
-"""As the element of a text's item in the ID pass, it leaves out the clear parts, which are otherwise hit."""
-
 _WHITE = 0xFFFFFFFF
 _HEADER = 8  # words, before the table of lines
 _ATLASES: weakref.WeakKeyDictionary[MeshPool, GlyphAtlas] = weakref.WeakKeyDictionary()
@@ -31,11 +28,11 @@ class TextDrawable(MeshDrawable):
     """
 
     wgsl = chunks("surface", "text")
-    is_text = has_y_up = True
+    is_hit_where_clear = has_y_up = True
 
     def __init__(self, data: MeshData, block: TextBlock, color: Rgba, background: Rgba | None) -> None:
         self._background = background or (0, 0, 0, 0)
-        self.is_bare_text = self._background[3] < 0.5
+        self.hides_outlines = self._background[3] >= 0.5  # an outline that went round letters would fill them in
         self._text, self._glyphs = _text_words(block, color, self._background)
         self.replace(data)
 

@@ -31,8 +31,8 @@ class ClipCulling:
 
 def _wholly_clipped(table: RowTable) -> Array:
     rows = np.flatnonzero((table.clipper[: table.count] > 0) & (table.drawn_scope[: table.count] > 0))
-    # Points and lines reach past their AABBs by a size in pixels, and so may what a shader moves.
-    rows = rows.compress(table.drawables.metadata["screen_size"].take(table.drawable.take(rows)) == 0)
+    # What is sized in pixels overhangs its AABB, and so may what a shader displaces.
+    rows = rows.compress(table.drawable_metadata(rows, "screen_size") == 0)
     if table.displaces:
         rows = rows.compress(np.isfinite(table.reaches(rows)))
     boxes, is_outside = table.aabbs(rows), np.zeros(len(rows), bool)  # unknown bounds are NaN, and never outside

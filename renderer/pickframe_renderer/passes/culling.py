@@ -1,5 +1,6 @@
 """Frustum culling for picks: the rows by the table's BVH, and then the parts of each by its drawable."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -20,19 +21,19 @@ def cull(
     frusta: Array,
     scope: int,
     pixel_padding: Array | None = None,
-    on_gpu_only: bool | None = None,
+    keep: Callable[[Array], Array] | None = None,
     drawn: bool = False,
 ) -> Items:
-    """The pickable items that may touch each of the (k, p, 4) world frusta, whose place becomes the item's tile.
+    """The pickable items that may touch each of the (k, p, 4) world frusta. An item's tile is its frustum's index.
 
-    Points and lines have a size on the screen alone, so they are found only given a view's `pixel_padding`.
-    `on_gpu_only` keeps just the rows that only the GPU can place, or if it is False, just the others.
+    Drawables that are sized in pixels are found only given a view's `pixel_padding`.
+    `keep` maps rows to a mask of those that are wanted.
     With `drawn`, these are the items that are drawn, whether they are pickable or not.
     """
     tile, row = table.query(frusta, pixel_padding)
     seen = (table.drawn_scope if drawn else table.picked_scope).take(row) & scope
-    if on_gpu_only is not None and (table.displaces or table.has_gpu_arrays):
-        seen *= table.are_on_gpu_only(row) == on_gpu_only
+    if keep:
+        seen *= keep(row)
     if np.count_nonzero(seen) < len(row):
         tile, row = tile.compress(seen), row.compress(seen)
     may_touch = partial(_oriented_boxes_touch, table, frusta, tile, row)
@@ -94,7 +95,7 @@ def _in_frames(table: RowTable, frusta: Array, rows: Array) -> Array:
 
 
 def _oriented_boxes_touch(table: RowTable, frusta: Array, tile: Array, row: Array, some: slice) -> Array:
-    """The AABB of a long part that is turned holds far more than its own box does."""
+    """Test the rows' oriented boxes, which fit a long, turned part far better than its AABB does."""
     frusta, rows = frusta.take(tile[some], 0), row[some]
     metadata = table.drawables.metadata.take(table.drawable.take(rows))
     is_unsure = metadata["screen_size"] > 0

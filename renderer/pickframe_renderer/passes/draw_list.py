@@ -85,7 +85,7 @@ def _solids_seen_from_outside(view: ViewResources) -> Array:
     """
     table, viewpoint = view.table, view.viewpoint
     rows = np.flatnonzero((table.finish[: table.count] & WHOLLY_SEEN > 0) & (table.drawn_scope[: table.count] > 0))
-    rows = rows[table.drawables.metadata["triangles"].take(table.drawable.take(rows)) >= _WORTH_CULLING]
+    rows = rows[table.drawable_metadata(rows, "triangles") >= _WORTH_CULLING]
     rows = rows[table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.MASKED]
     if not len(rows):
         return _NO_ROWS
@@ -152,7 +152,7 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
     breaks = None
     if table.has_finishes:
         # A draw of glass does all its tinting before it adds any light, so its items do not tint one another.
-        is_glass = table.materials.metadata["is_glass"].take(table.material.take(items.row))
+        is_glass = table.material_metadata(items.row, "is_glass")
         breaks = np.flatnonzero(is_glass & (variant != _SOLID))[-_GLASS_APART:]
         variant |= table.finish.take(items.row) << FINISH_SHIFT
     return batch(view, items, variant, group, first, breaks)

@@ -13,7 +13,7 @@ from .pipelines import Features, Pipelines, Shading, Variant
 from .view_resources import ViewResources
 
 # Bits of `Item.count_and_flags` in common.wgsl.
-INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 29, 1 << 30, 1 << 31
+INK_ONLY, INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 28, 1 << 29, 1 << 30, 1 << 31
 
 _LAYER_SHIFT = 24  # as in vertex.wgsl
 
@@ -42,7 +42,7 @@ def item_records(view: ViewResources, items: Items) -> Array:
     words = items.columns[1:].T.astype(np.uint32, order="C")
     words[:, 2] += view.scene.first_triangle.take(view.table.drawable.take(items.row))
     if (textures := view.scene.materials.textures).has_arrays:
-        slots = view.table.materials.metadata["texture"].take(view.table.material.take(items.row))
+        slots = view.table.material_metadata(items.row, "texture")
         words[:, 0] |= textures.layers.take(slots) << _LAYER_SHIFT
     return words
 

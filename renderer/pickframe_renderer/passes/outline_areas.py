@@ -107,7 +107,7 @@ class Outlines:
                 (left, top), (right, bottom) = lined[:, :2].min(axis=0).tolist(), lined[:, 2:].max(axis=0).tolist()
                 box = left, top, right, bottom
                 patches = _merged(lined, box) if len(lined) > 1 else lined
-                if table.has_gpu_arrays or table.displaces:  # these may have to be visited whole for each frustum
+                if table.may_have_gpu_only_rows:  # these may have to be visited whole for each frustum
                     frusta = viewpoint.frusta([box])
                 elif number in enclosing or _size(pixels) > 2 * _size(patches):
                     frusta = viewpoint.frusta(patches.tolist())  # the line must keep off an inner one's things

@@ -184,10 +184,9 @@ def _culled(view: ViewResources, outlines: Outlines, areas: list[Area]) -> tuple
     marks = outlines.marks(items, np.array([area.outline for area in areas]).take(items.tile))
     kept = np.diff(items.columns, prepend=-1).any(axis=0)
     # The line shows through glass, and what is on top is drawn over it, so neither changes its course.
-    # Nor do letters, whose strokes it would fill with its own colour.
-    is_bare_text = table.drawables.metadata["is_bare_text"].take(table.drawable.take(items.row))
+    hides = table.drawable_metadata(items.row, "hides_outlines")
     material = table.materials.metadata.take(table.material.take(items.row))
-    kept &= (marks > 0) | ~(material["is_glass"] | material["on_top"] | is_bare_text)
+    kept &= (marks > 0) | (hides & ~(material["is_glass"] | material["on_top"]))
     return items.where(kept), marks[kept]
 
 

@@ -18,8 +18,9 @@ _ROUNDING = 1e-9  # relative; keeps a ray from slipping between two triangles, a
 
 
 def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | None) -> tuple[int, Surface] | None:
-    """The row and the place of the nearest hit on a pickable row that `accept` allows, of those the CPU can place."""
-    items = _accepted(cull(table, _frustum(ray), scope, on_gpu_only=False), accept)
+    """The row and surface of the nearest hit on a pickable row that `accept` allows. GPU-only rows are skipped."""
+    is_placed = (lambda rows: ~table.are_on_gpu_only(rows)) if table.may_have_gpu_only_rows else None
+    items = _accepted(cull(table, _frustum(ray), scope, keep=is_placed), accept)
     parts = []
     for slot, places in groups(table.drawable.take(items.row)):
         some = items.take(places)
@@ -39,7 +40,7 @@ def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | 
     with np.errstate(divide="ignore", invalid="ignore"):
         u, v, distance = dot(offset, across) / facing, upward @ along / facing, dot(ac, upward) / facing
         inside = (np.minimum(u, v) >= -_ROUNDING) & (u + v <= 1 + _ROUNDING) & (distance >= 0)
-    two_sided = table.materials.metadata["flags"].take(table.material.take(row)) & DOUBLE_SIDED > 0
+    two_sided = table.material_metadata(row, "flags") & DOUBLE_SIDED > 0
     met = np.flatnonzero(inside & (two_sided | ((facing > 0) != mirrored)))
     if table.clip_planes:
         met = met[~table.are_clipped(row[met], origin + distance[met, None] * along)]
@@ -58,11 +59,11 @@ def cast(table: RowTable, ray: Ray, scope: int, accept: Callable[[int], bool] | 
 
 def unseen(table: RowTable, ray: Ray, length: float, scope: int, accept: Callable[[int], bool] | None) -> int | None:
     """A row that only the GPU can place, and that the ray may meet within this length, if there is one."""
-    if not (table.displaces or table.has_gpu_arrays):
+    if not table.may_have_gpu_only_rows:
         return None
     origin, along = np.array(ray)
     frustum = np.append(_frustum(ray), [[(*-along, along @ origin + min(length, 1e30))]], axis=1)
-    rows = _accepted(cull(table, frustum, scope, on_gpu_only=True), accept).row
+    rows = _accepted(cull(table, frustum, scope, keep=table.are_on_gpu_only), accept).row
     return rows.item(0) if len(rows) else None
 
 

@@ -56,7 +56,7 @@ def level_with_previous(table: RowTable, viewpoint: Viewpoint, items: Items) -> 
     depths = _depths(table, viewpoint, items)
     is_level = np.append(False, np.isclose(depths[1:], depths[:-1], rtol=1e-9, atol=0))
     if is_level.any():
-        bounds = table.drawables.metadata["bounds"].take(table.drawable.take(items.row), 0)
+        bounds = table.drawable_metadata(items.row, "bounds")
         world, sides = table.world.take(items.row, 0)[:, :, :3], bounds[:, 3:] - bounds[:, :3]
         thickness = (np.abs(np.array(viewpoint.rows[2]) @ world) * sides).sum(axis=1)
         is_flat = thickness <= _FLAT * matrices.apply(np.abs(world), sides).sum(axis=1)

@@ -7,11 +7,10 @@ import numpy as np
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
-from pickframe_renderer.drawables.text import INK_ONLY
+from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
-from .draws import Draw, batch, item_records
+from .draws import INK_ONLY, Draw, batch, item_records
 from .sorting import in_draw_order
 from .view_resources import ViewResources
 
@@ -41,24 +40,25 @@ def tile_draws(view: ViewResources, boxes: Sequence[Box], items: Items) -> TileD
 
 
 class SeenLayers(NamedTuple):
-    """Two more tiles beside some of a request's: its layers without the labels' clear parts, and its nearest label.
+    """Extra tiles that say whether a layer shows through the clear part of a label.
 
-    A label is hit all over its quad, and a later layer lies over an earlier one at any depth. Together those would
-    let the clear part of a label take the hit from a nearer layer that shows through it.
+    A label here is any drawable that `is_hit_where_clear`. A later layer wins over an earlier one at any depth, so a
+    label's clear part would take the hit from a nearer layer that can be seen through it. Each affected tile is
+    therefore drawn twice more: once with the layers but only the labels' ink, and once with only the nearest label.
     """
 
     tiles: list[int]
-    """The request's tiles that these stand beside."""
+    """The affected tiles of the original request."""
     request: TileDraws
 
     @staticmethod
     def of(request: TileDraws) -> "SeenLayers | None":
         """None unless a label lies over another layer in some tile."""
         view, table = request.view, request.view.table
-        if not (table.layered and table.has_text):
+        if not (table.layered and table.drawable_metadata(request.items.row, "is_hit_where_clear").any()):
             return None
         layers = request.items.where(table.sort_key.take(request.items.row) == _LAYERED)
-        is_label = _are_labels(table, layers.row)
+        is_label = table.drawable_metadata(layers.row, "is_hit_where_clear")
         tiles = np.unique(layers.tile[1:][is_label[1:] & (layers.tile[1:] == layers.tile[:-1])])
         if not len(tiles):
             return None
@@ -66,30 +66,25 @@ class SeenLayers(NamedTuple):
         layers.tile[:] = tiles.searchsorted(layers.tile)
         inked, labels = layers.where(chosen), layers.where(chosen & is_label)
         labels.tile[:] += len(tiles)
-        inked.element[is_label[chosen]] = INK_ONLY
         items = Items.joined([inked, labels])
-        groups = table.id_group.take(items.row)
+        records, groups = item_records(view, items), table.id_group.take(items.row)
+        records[: len(inked), 3] |= np.uint32(INK_ONLY) * is_label[chosen]
         draws = batch(view, items, np.arange(len(items)) < len(inked), groups)  # the labels write depth
         boxes = [request.boxes[tile] for tile in tiles.tolist()] * 2
-        return SeenLayers(tiles.tolist(), TileDraws(view, boxes, items, item_records(view, items), draws))
+        return SeenLayers(tiles.tolist(), TileDraws(view, boxes, items, records, draws))
 
     def show_through(self, pixels: list[Array], seen: list[Array]) -> None:
-        """Where the clear part of a label was hit, give the hit to what it would be of, if that is nearer."""
+        """Where a pixel hit a label's clear part, replace it with the layer that shows there, if that is nearer."""
         table, viewpoint = self.request.view.table, self.request.view.viewpoint
         for tile, inked, labels in zip(self.tiles, seen, seen[len(self.tiles) :], strict=False):
             pixels[tile] = ids = pixels[tile].copy()
-            is_clear = _are_labels(table, ids[..., 0]) & (inked[..., 0] != ids[..., 0])
+            is_clear = table.drawable_metadata(ids[..., 0], "is_hit_where_clear") & (inked[..., 0] != ids[..., 0])
             is_clear &= table.sort_key.take(ids[..., 0]) == _LAYERED  # nothing shows through one that is on top
             hit, ink, label = ids[is_clear], inked[is_clear], labels[is_clear]
             is_later = table.sequence.take(label[:, 0]) > table.sequence.take(ink[:, 0])
             covers = (ink[:, 0] == 0) | (is_later & ~_is_nearer(viewpoint, ink, label))
             shown = np.where(covers[:, None], label, ink)
             ids[is_clear] = np.where(_is_nearer(viewpoint, shown, hit)[:, None], shown, hit)
-
-
-def _are_labels(table: RowTable, rows: Array) -> Array:
-    are_labels: Array = table.drawables.metadata["is_text"].take(table.drawable.take(rows))
-    return are_labels
 
 
 def _is_nearer(viewpoint: Viewpoint, first: Array, second: Array) -> Array:

@@ -14,6 +14,7 @@ const MODEL = 0x3fffff00u;
 const MODEL_SHIFT = 8u;
 
 // Bits of Item.count_and_flags, above the triangle count.
+const INK_ONLY = 0x10000000u; // in the ID pass, clear parts that are usually hit are to be left out
 const INDEXED = 0x20000000u;
 const FRONT_ONLY = 0x40000000u;
 const BACK_ONLY = 0x80000000u;

@@ -44,7 +44,7 @@ fn local_vertex(item: Item, corner: u32) -> Vertex {
 // The header's address, the two colours, and whether only the ink can be hit.
 fn drawable_flat(item: Item) -> vec4u {
     let header = atlas_word(32u * item.first_triangle + 31u);
-    return vec4u(header, atlas[header / 4u + 1u].yz, item.element);
+    return vec4u(header, atlas[header / 4u + 1u].yz, item.count_and_flags & INK_ONLY);
 }
 
 // The ink of one glyph within a box, which is given in texels of that level from the glyph's corner.

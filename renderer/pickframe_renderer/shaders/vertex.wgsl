@@ -20,7 +20,7 @@ fn vertex(
     let item = Item(words.x & 0xffffffu, words.y, words.z, words.w);
     var out: Varyings;
     // One draw serves items of different lengths; the shorter ones pad with triangles of no area.
-    if (item.count_and_flags & INDEXED) == 0u && corner / 3u >= (item.count_and_flags & (INDEXED - 1u)) {
+    if (item.count_and_flags & INDEXED) == 0u && corner / 3u >= (item.count_and_flags & (INK_ONLY - 1u)) {
         out.position = CLIPPED;
         return out;
     }
