@@ -45,8 +45,8 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
 
 
 def is_hit_area(view: Viewport, node: Node) -> bool:
-    """Whether this node has descendants, and a hit on it gives way to a hit on any of them."""
-    return bool(node.children) and view.tree.row_of(node) in hit_area_rows(view.tree)
+    """Whether a hit on this node gives way to a hit on any of its descendants."""
+    return view.tree.row_of(node) in hit_area_rows(view.tree)
 
 
 def _as_float(bits: int) -> float:

@@ -83,8 +83,6 @@ class PackedBvh:
 
     def query(self, tests: Array, most: float) -> tuple[Array, Array]:
         """Raises `TooLooseError` rather than test more than `most` boxes on one level."""
-        if len(tests) == 1:
-            return self._query_one(tests[0], most)
         frustum, node = scan(tests, self._blocks)
         for level in (self._leaves, self._items):
             if len(node) * FAN > most:
@@ -95,14 +93,3 @@ class PackedBvh:
             pair, child = (np.minimum.reduce(distances) >= 0).nonzero()
             frustum, node = frustum.take(pair), node.take(pair) * FAN + child
         return frustum, self._ids.take(node)
-
-    def _query_one(self, tests: Array, most: float) -> tuple[Array, Array]:
-        """As `query` for a mouse's one frustum, which need not be carried from level to level."""
-        node = (np.minimum.reduce(tests.dot(self._blocks)) >= 0).nonzero()[0]
-        for level in (self._leaves, self._items):
-            if len(node) * FAN > most:
-                raise TooLooseError
-            boxes = level.take(node, 0).swapaxes(0, 1).reshape(7, -1)
-            pair, child = divmod((np.minimum.reduce(tests.dot(boxes)) >= 0).nonzero()[0], FAN)
-            node = node.take(pair) * FAN + child
-        return np.zeros(len(node), np.intp), self._ids.take(node)
