@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .names import file_name
+from .file_names import file_name
 
 if TYPE_CHECKING:
     from pickframe import App

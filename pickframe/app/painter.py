@@ -1,7 +1,7 @@
 """The draw stage of a frame."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -21,12 +21,34 @@ from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.colors import Rgba
 
 from .host_outlines import HostOutlines
-from .view_history import ViewHistory
 
 _ViewOutlines: TypeAlias = tuple[OutlinePass, HostOutlines]
 
 _BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
 _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
+
+
+class _ViewHistory:
+    """Remembers what each view showed in the last frame that was drawn."""
+
+    def __init__(self) -> None:
+        self._looks: Sequence[object] = ()
+        self._bottom_changed = False
+
+    def compare(self, looks: Sequence[object]) -> tuple[int, set[int]]:
+        """Take the looks of a new frame's views, bottom first.
+
+        Returns how many of the bottom views are unchanged, and the counts of bottom views whose picture a later frame
+        is likely to use. Keeping one costs a copy, so a bottom view that changes in every frame is never kept.
+        """
+        unchanged = 0
+        for old, new in zip(self._looks, looks, strict=False):
+            if old != new:
+                break
+            unchanged += 1
+        resting = min(unchanged or (0 if self._bottom_changed else len(looks)), len(looks) - 1)
+        self._looks, self._bottom_changed = looks, unchanged == 0
+        return unchanged, {1, resting} if resting > 0 else set()
 
 
 class Painter:
@@ -39,7 +61,7 @@ class Painter:
         self._outlines: weakref.WeakKeyDictionary[ViewResources, _ViewOutlines] = weakref.WeakKeyDictionary()
         self._pass: ColorPass | None = None
         self._drawn: object = None
-        self._history = ViewHistory()
+        self._history = _ViewHistory()
         self._backdrop = _BACKDROP
         self.show_ids = False
         self.frame_number = 0
@@ -94,7 +116,7 @@ class Painter:
             ) from error
 
     def release(self) -> None:
-        self._pass, self._history = None, ViewHistory()
+        self._pass, self._history = None, _ViewHistory()
         self._outlines.clear()
         del self._gpu, self._gpu_views, self._id_pass
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import raise_first
-from pickframe.events.handovers import HandoverGate
+from pickframe.events.clock import HandoverGate
 from pickframe.events.pointer import Pointer
 from pickframe.picking.pick_stage import Radii
 from pickframe.scene.view import Rect, Window, box_of
@@ -40,7 +40,7 @@ from pickframe_input.log.secrets import STAND_IN
 from .engine import Engine, Errors
 from .lead_in import catch_up
 from .logged_cameras import CameraTrack
-from .targets import ReplayMismatch, TargetCheck, node_path
+from .logged_hits import ReplayMismatch, TargetCheck, node_path
 
 THREAD_TIMEOUT = 10.0
 """Seconds that a replay waits for work from another thread."""

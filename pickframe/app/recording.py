@@ -29,7 +29,7 @@ from pickframe_input import (
 
 from .engine import Engine
 from .logged_cameras import CameraWatch
-from .targets import node_path, target_of
+from .logged_hits import node_path, target_of
 
 _log = logging.getLogger("pickframe")
 

@@ -13,8 +13,8 @@ from tqdm import tqdm
 
 from pickframe import App, GpuError, LogError, Scene
 from pickframe.app import engine_of
+from pickframe.app.logged_hits import ReplayMismatch
 from pickframe.app.playback import THREAD_TIMEOUT, Playback
-from pickframe.app.targets import ReplayMismatch
 from pickframe_common import checks
 
 from .errors import UsageError

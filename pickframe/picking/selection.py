@@ -6,22 +6,25 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pickframe.scene import Node
-from pickframe.scene.view import View
+from pickframe.scene.view import View, Window
+from pickframe_common import checks
 from pickframe_common.checks import read_only
 from pickframe_common.types import Array
+from pickframe_renderer import limits
 from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import groups
 
 from .backend import ELEMENT, NO_ELEMENT, OBJECT, Query, Tile
-from .lasso import lasso_mask
 from .picker import Picker
 
 Selection: TypeAlias = dict[Node, Array | None]
+_CORNERS = 100_000
+_CROSSINGS = 2**22  # of edges with pixel rows, worked on at once
 
 
 def select(picker: Picker, polygon: Any, through: bool, only: View | None = None) -> Selection:
     """With `only`, what the views above that one show still hides what is beneath."""
-    mask = lasso_mask(polygon, picker.views.window)
+    mask = _lasso_mask(polygon, picker.views.window)
     chosen: Selection = {}
     for view in reversed(picker.views):
         left, top, right, bottom = view.visible_box()
@@ -71,3 +74,28 @@ def _gather(tile: Tile, chosen: Selection) -> None:
         else:
             earlier = chosen.get(node)  # from another view of the same scene
             chosen[node] = read_only(distinct(elements if earlier is None else np.append(earlier, elements)))
+
+
+def _lasso_mask(polygon: Any, window: Window) -> Array:
+    """Which of the window's pixel centres the polygon winds round. Two points are a box's opposite corners."""
+    corners = checks.table("polygon", polygon, 2) * window.pixel_ratio
+    limits.refuse_past(_CORNERS, len(corners), "corners of a polygon")
+    if len(corners) == 2:
+        (x0, y0), (x1, y1) = corners
+        corners = np.array(((x0, y0), (x1, y0), (x1, y1), (x0, y1)))
+    width, height = window.pixels
+    # Each edge adds its direction where it crosses a row, and a running sum along the row is the winding number.
+    steps = np.zeros((height, width + 1), np.int32)
+    edges = np.column_stack((corners, np.roll(corners, -1, axis=0)))
+    at_once = _CROSSINGS // max(height, 1)
+    for start in range(0, len(edges), at_once):
+        x0, y0, x1, y1 = edges[start : start + at_once].T
+        first, end = (np.ceil(np.clip(y - 0.5, 0, height)).astype(np.intp) for y in np.sort((y0, y1), axis=0))
+        counts = end - first
+        edge = np.arange(len(counts)).repeat(counts)
+        row = np.arange(len(edge)) + (end - counts.cumsum())[edge]
+        x = x0[edge] + (row + 0.5 - y0[edge]) / (y1 - y0)[edge] * (x1 - x0)[edge]
+        column = np.ceil(np.clip(x - 0.5, 0, width)).astype(np.intp)
+        np.add.at(steps, (row, column), np.sign(y1 - y0).astype(np.int32)[edge])
+    mask: Array = steps.cumsum(axis=1, dtype=np.int32)[:, :width] != 0
+    return mask

@@ -18,8 +18,8 @@ from pickframe_renderer.spatial.viewpoint import Box
 from . import pygfx_adapter as adapter
 from .covered_points import covered_points
 from .elements import HAVE_ELEMENTS, anchors
+from .last_frame import Picture
 from .nodes import ObjectNode
-from .picture import Picture
 from .readback import Grid, Readback
 
 _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick texture's value

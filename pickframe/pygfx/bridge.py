@@ -17,9 +17,9 @@ from pickframe_common.attributes import Strict
 from pickframe_common.fields import Affects, instance_of
 
 from .backend import PygfxBackend
+from .last_frame import Picture
 from .mirror import Mirror, Options
 from .nodes import ObjectNode
-from .picture import Picture
 from .pygfx_adapter import unproxied
 from .screens import SharedCanvas, TextureScreen, window_of
 

@@ -10,8 +10,8 @@ from pickframe.scene import Node
 from pickframe_common.types import Array
 
 from .elements import in_3d
+from .last_frame import Part
 from .nodes import ObjectNode
-from .picture import Part
 
 
 def covered_points(

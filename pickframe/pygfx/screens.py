@@ -14,7 +14,7 @@ from pickframe_common.types import Vec2
 from pickframe_input import Device
 from pickframe_input.canvas_source import Echo
 
-from .picture import Picture
+from .last_frame import Picture
 
 # The canvas's handlers run in this order: ImGui's at -99, these two, and then pygfx's at 0.
 _SOURCE_ORDER, _SHARING_ORDER = -2, -1

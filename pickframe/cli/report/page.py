@@ -9,7 +9,7 @@ from pickframe.cli.errors import UsageError
 from pickframe_common.files import open_private
 from pickframe_common.types import Vec2
 
-from .story import TIMELINE_SLOTS, Story
+from .timeline import TIMELINE_SLOTS, Story
 
 _OPENING = "<!doctype html><!-- pickframe replay report -->"  # This first line identifies an earlier report.
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from pickframe.loaders.gltf.accessors import Floats
-from pickframe.loaders.gltf.surfaces import SHEEN, Surface
+from pickframe.loaders.gltf.metal_roughness import SHEEN, Surface
 from pickframe.loaders.gltf.texels import BAND, mean, resized
 from pickframe.loaders.gltf.uv_layout import UV_SETS
 from pickframe.loaders.limits import Budget

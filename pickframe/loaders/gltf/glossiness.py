@@ -6,7 +6,7 @@ import numpy as np
 
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
-from pickframe.loaders.gltf.surfaces import SPECULAR_GLOSSINESS, Surface
+from pickframe.loaders.gltf.metal_roughness import SPECULAR_GLOSSINESS, Surface
 from pickframe.loaders.gltf.texels import BAND, mean, resized
 from pickframe.loaders.limits import Budget
 from pickframe_renderer import Texture

@@ -12,8 +12,8 @@ from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.coatings import Coatings
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.glossiness import GlossinessConverter
+from pickframe.loaders.gltf.metal_roughness import SHEEN, SPECULAR_GLOSSINESS, Surface, read_surface
 from pickframe.loaders.gltf.schema import item
-from pickframe.loaders.gltf.surfaces import SHEEN, SPECULAR_GLOSSINESS, Surface, read_surface
 from pickframe.loaders.gltf.textures import TextureKey, Textures
 from pickframe.loaders.gltf.uv_layout import UV_SETS, UvLayout, lay_out
 from pickframe.loaders.progress import Progress

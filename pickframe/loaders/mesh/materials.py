@@ -14,9 +14,8 @@ from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.images import CheckedImage, decode_image, open_image
 from pickframe.loaders.limits import MAX_NODES, Budget
-from pickframe.loaders.mesh.parsing import normalize_nans, statement
 from pickframe.loaders.mesh.side_files import SideFiles
-from pickframe.loaders.mesh.text import Text
+from pickframe.loaders.mesh.text import Text, normalize_nans, statement
 from pickframe_common.types import Array
 from pickframe_renderer import Material, Texture
 from pickframe_renderer.limits import refuse_past

@@ -17,9 +17,8 @@ from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_CORNERS, MAX_NODES, Budget
 from pickframe.loaders.mesh.materials import MtlLibrary, vertex_colors
 from pickframe.loaders.mesh.nonfinite import finite_normals, finite_uvs, point_cloud
-from pickframe.loaders.mesh.parsing import normalize_nans, numbers, statement
 from pickframe.loaders.mesh.polygons import retriangulate_concave, triangle_fans
-from pickframe.loaders.mesh.text import Text
+from pickframe.loaders.mesh.text import Text, normalize_nans, numbers, statement
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
 from pickframe_common.types import Array

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.loaders.errors import located, quoted
-from pickframe.loaders.mesh.parsing import normalize_nans, numbers, statement
-from pickframe.loaders.mesh.text import Text
+from pickframe.loaders.mesh.text import Text, normalize_nans, numbers, statement
 from pickframe.loaders.progress import Progress
 from pickframe_common.types import Array
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past

@@ -7,8 +7,7 @@ import numpy as np
 
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_NODES, Budget
-from pickframe.loaders.mesh.parsing import numbers
-from pickframe.loaders.mesh.text import Text
+from pickframe.loaders.mesh.text import Text, numbers
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Mesh, Node
 from pickframe_common.types import Array

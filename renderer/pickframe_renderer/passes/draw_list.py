@@ -13,8 +13,18 @@ from pickframe_renderer.drawables.table import PHASE_SHIFT, WHOLLY_SEEN, RenderP
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
+from .batching import (
+    BACK_ONLY,
+    FINISH_SHIFT,
+    FRONT_ONLY,
+    Draw,
+    DrawEncoder,
+    are_shared,
+    batch,
+    item_records,
+    use_indices,
+)
 from .clip_culling import ClipCulling
-from .draws import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, Draw, DrawEncoder, are_shared, batch, item_records, use_indices
 from .outline_pass import OutlinePass
 from .pipelines import Variant, pipelines_of
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys

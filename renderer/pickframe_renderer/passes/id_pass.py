@@ -12,10 +12,10 @@ from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
 from .base_textures import FIRST_ARRAY
-from .draws import DrawEncoder
+from .batching import DrawEncoder
 from .pipelines import Variant, pipelines_of
+from .tile_draws import SeenLayers, TileDraws, tile_draws
 from .tile_targets import MARGIN, OpenPass, Target, TileTargets, cut_tiles, pack_shelves, set_tile
-from .tiles import SeenLayers, TileDraws, tile_draws
 from .view_resources import ViewResources
 
 _VARIANTS = Variant.IDS, Variant.LAYER_IDS, Variant.ON_TOP_IDS

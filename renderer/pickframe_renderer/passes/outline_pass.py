@@ -15,10 +15,10 @@ from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
+from .batching import DrawEncoder, are_shared, batch, item_records, use_indices
 from .culling import cull
-from .draws import DrawEncoder, are_shared, batch, item_records, use_indices
+from .host_outline_masks import HostPicture, draw_host_mask
 from .outline_areas import Area, Outlines
-from .outline_hosts import HostPicture, draw_host_mask
 from .pipelines import DEPTH_FORMAT, MASK_FORMAT, NEAREST_FORMAT, SAMPLES, Variant, pipelines_of
 from .sorting import in_draw_order, sort_keys
 from .tile_targets import MARGIN, pack_shelves, set_tile

@@ -10,7 +10,7 @@ from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
-from .draws import INK_ONLY, Draw, batch, item_records
+from .batching import INK_ONLY, Draw, batch, item_records
 from .sorting import in_draw_order
 from .view_resources import ViewResources
 

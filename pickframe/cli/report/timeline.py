@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from PIL import Image
 
 from pickframe import App, DragEvent, DropEvent, Event, KeyEvent, PointerEvent
-from pickframe.app.targets import node_path, target_of
+from pickframe.app.logged_hits import node_path, target_of
 from pickframe_common.types import Vec2
 
 from .trails import Trail, Trails
