@@ -43,7 +43,7 @@ from .interfaces import InProgress, Replay
 from .lead_in import History
 from .painter import Painter
 from .screen import Screen
-from .tickers import Tick, Ticker
+from .tickers import Step, Ticker
 
 Errors = list[BaseException]
 """What subscribers raised. Whoever asked for the frame decides whether to raise or to log them."""
@@ -98,24 +98,23 @@ class Engine:
         self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
         self.thread = threading.current_thread()  # while an event loop runs, only this thread may finish a close
-        self._resizing = tickers.Resizing(self.views, self.resized)
+        self._resizing = tickers.resizing(self.views, self.resized)
         self._tickers = self._tickers_in_order()
         self._pass_errors: Errors = []  # of picks and draws; the next update reports them
 
     def _tickers_in_order(self) -> list[Ticker]:
-        """The steps of an update. Logs replay only as long as this order holds."""
+        """The parts of an update. Logs replay only as long as this order holds."""
         return [
             self._resizing,
-            tickers.Timers(self.clock),
-            tickers.Dispatch(self.pick_stage, self.dispatcher, self.gestures, self.clock),
-            tickers.Timers(self.clock, after_events=True),
-            tickers.Motion(self.mixer, self.tweens, self.clock),
-            tickers.Frames(self.frames),  # after the motion, so that its subscribers can adjust a pose
-            tickers.Layout(self.views),
-            tickers.Sweep(self.dispatcher),
-            tickers.DropTargets(self.gestures.drops, self.dispatcher, self.clock),  # once everything has moved
-            tickers.AnimationCleanup(self.mixer),
-            tickers.Cursor(self.gestures, self.tooltips, lambda *hint: self.screen.set_cursor(*hint)),
+            tickers.timers(self.clock),
+            tickers.dispatch(self.pick_stage, self.dispatcher, self.gestures, self.clock),
+            tickers.motion(self.mixer, self.tweens, self.clock),
+            tickers.frames(self.frames),  # after the motion, so that its subscribers can adjust a pose
+            tickers.layout(self.views),
+            tickers.sweep(self.dispatcher),
+            tickers.drop_targets(self.gestures.drops, self.dispatcher, self.clock),  # once everything has moved
+            tickers.animation_cleanup(self.mixer),
+            tickers.cursor(self.gestures, self.tooltips, lambda *hint: self.screen.set_cursor(*hint)),
         ]
 
     @property
@@ -219,12 +218,12 @@ class Engine:
         self.write(Update(dt, release_waiting))
         self.history.add_update(float(dt))
         errors = self._take_pass_errors()
-        tick = Tick(float(dt), errors, release_waiting)
+        step = Step(float(dt), errors, release_waiting)
         with self._dispatching():
             for ticker in self._tickers:
                 ticker.begin()
             for ticker in self._tickers:
-                ticker.tick(tick)
+                ticker.tick(step)
         return errors + self._finish() if self.closing else errors
 
     def draw(self) -> None:
@@ -297,7 +296,7 @@ class Engine:
         """Emit `resized` now if the size has changed, without waiting for the next update."""
         errors: Errors = []
         with self.views.dispatching():
-            self._resizing.tick(Tick(0.0, errors))
+            self._resizing.tick(Step(0.0, errors))
         return errors
 
     def _must_hold_press_timers(self) -> bool:

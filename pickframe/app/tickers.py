@@ -1,7 +1,6 @@
-"""The steps of an update. `Engine` lists them in the order in which they run."""
+"""The things that tick in each update. `Engine` lists them in the order in which they run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from pickframe.animating.mixer import Mixer
@@ -18,8 +17,8 @@ from pickframe.scene.viewports import Views
 from pickframe_common.types import Vec2
 
 
-class Tick(NamedTuple):
-    """What the steps of one update are given."""
+class Step(NamedTuple):
+    """What each ticker is given in one update."""
 
     dt: float
     errors: list[BaseException]
@@ -28,183 +27,130 @@ class Tick(NamedTuple):
     """Whether a release is still in the input queue, so that no press may become long yet."""
 
 
-class Ticker:
-    """One step of every update. The app sleeps while no ticker needs a frame and none is due."""
+class Ticker(NamedTuple):
+    """One part of every update. The app sleeps while no ticker needs a frame and none is due."""
 
-    def begin(self) -> None:
-        """Prepare for an update, before any ticker has ticked."""
-
-    def tick(self, tick: Tick) -> None:
-        raise NotImplementedError
-
-    def needs_frame(self) -> bool:
-        """Whether it has work for the next frame, even if no input arrives."""
-        return False
-
-    def next_due(self) -> float | None:
-        """The time on the app's clock at which it will have work, if there is one."""
-        return None
+    tick: Callable[[Step], None]
+    needs_frame: Callable[[], bool] = lambda: False
+    """Says whether it has work for the next frame, even if no input arrives."""
+    next_due: Callable[[], float | None] = lambda: None
+    """Gives the time on the app's clock at which it will have work, if there is one."""
+    begin: Callable[[], None] = lambda: None
+    """Is called at the start of an update, before any ticker has ticked."""
 
 
-class Resizing(Ticker):
+def resizing(views: Views, resized: Stream[Vec2]) -> Ticker:
     """Emits the window's size when it has changed."""
+    size = views.window.size
 
-    def __init__(self, views: Views, resized: Stream[Vec2]) -> None:
-        self._views, self._resized, self._size = views, resized, views.window.size
+    def tick(step: Step) -> None:
+        nonlocal size
+        if views.window.size != size:
+            size = views.window.size
+            with Cascade(step.errors):
+                resized.emit(size)
 
-    def tick(self, tick: Tick) -> None:
-        if self.needs_frame():
-            self._size = self._views.window.size
-            with Cascade(tick.errors):
-                self._resized.emit(self._size)
-
-    def needs_frame(self) -> bool:
-        return self._views.window.size != self._size
+    return Ticker(tick, lambda: views.window.size != size)
 
 
-@dataclass
-class Timers(Ticker):
-    """Advances the clock and runs the timers that fall due. `after_events`, it runs only what has just been set."""
-
-    clock: Clock
-    after_events: bool = False
-
-    def tick(self, tick: Tick) -> None:
-        self.clock.advance(0.0 if self.after_events else tick.dt, tick.errors, self.after_events)
-
-    def next_due(self) -> float | None:
-        return self.clock.next_due()
+def timers(clock: Clock) -> Ticker:
+    """Advances the clock, and runs the timers that fall due on the way."""
+    return Ticker(lambda step: clock.advance(step.dt, step.errors), next_due=clock.next_due)
 
 
-@dataclass
-class Dispatch(Ticker):
-    """Dispatches the input that has been picked. What a handler picks by calling `render` waits for the next update."""
+def dispatch(picks: PickStage, dispatcher: Dispatcher, gestures: Gestures, clock: Clock) -> Ticker:
+    """Dispatches the picked input, and then runs the timers that its handlers have set with no delay."""
 
-    pick_stage: PickStage
-    dispatcher: Dispatcher
-    gestures: Gestures
-    clock: Clock
+    def tick(step: Step) -> None:
+        # What a handler picks by calling render() waits for the next update.
+        dispatcher.dispatch(picks.hand_over(), clock.time, step.errors, step.release_waiting)
+        clock.advance(0.0, step.errors, after_events=True)
 
-    def begin(self) -> None:
-        self.gestures.begin_update()
-
-    def tick(self, tick: Tick) -> None:
-        self.dispatcher.dispatch(self.pick_stage.hand_over(), self.clock.time, tick.errors, tick.release_waiting)
-
-    def needs_frame(self) -> bool:
-        return bool(self.pick_stage.picked) or self.pick_stage.wants_pick()
-
-    def next_due(self) -> float | None:
-        return self.dispatcher.next_due()
+    return Ticker(tick, lambda: bool(picks.picked) or picks.wants_pick(), dispatcher.next_due, gestures.begin_update)
 
 
-@dataclass
-class Motion(Ticker):
+def motion(mixer: Mixer, tweens: Tweens, clock: Clock) -> Ticker:
     """Advances the animations and then the tweens, in one cascade."""
 
-    mixer: Mixer
-    tweens: Tweens
-    clock: Clock
+    def tick(step: Step) -> None:
+        if mixer.plays or tweens.running:
+            with Cascade(step.errors):
+                deliver(mixer.advance, clock.time)
+                tweens.advance(clock.time)
 
-    def tick(self, tick: Tick) -> None:
-        if self.mixer.plays or self.tweens.running:
-            with Cascade(tick.errors):
-                deliver(self.mixer.advance, self.clock.time)
-                self.tweens.advance(self.clock.time)
+    def next_due() -> float | None:
+        return min(mixer.ends() + tweens.ends(), default=None)
 
-    def needs_frame(self) -> bool:
-        return self.mixer.needs_frame() or self.tweens.needs_frame()
-
-    def next_due(self) -> float | None:
-        return min(self.mixer.ends() + self.tweens.ends(), default=None)
+    return Ticker(tick, lambda: mixer.needs_frame() or tweens.needs_frame(), next_due)
 
 
-@dataclass
-class Frames(Ticker):
+def frames(stream: Stream[float]) -> Ticker:
     """Emits `app.frames`. A subscriber that joins during an update skips its `dt`, which may be a long sleep."""
+    observers = stream.observers
 
-    frames: Stream[float]
+    def begin() -> None:
+        nonlocal observers
+        observers = stream.observers
 
-    def begin(self) -> None:
-        self._observers = self.frames.observers
+    def tick(step: Step) -> None:
+        nonlocal observers
+        with Cascade(step.errors):
+            stream.emit(step.dt, observers)
+        observers = ()  # so that a subscriber which is disposed can be freed
 
-    def tick(self, tick: Tick) -> None:
-        observers, self._observers = self._observers, ()
-        with Cascade(tick.errors):
-            self.frames.emit(tick.dt, observers)
-
-    def needs_frame(self) -> bool:
-        return bool(self.frames.observers)
+    return Ticker(tick, lambda: bool(stream.observers), begin=begin)
 
 
-@dataclass
-class Layout(Ticker):
+def layout(views: Views) -> Ticker:
     """Runs the scenes' layout callbacks. A draw would run them too, but a replay does not draw."""
 
-    views: Views
-
-    def tick(self, tick: Tick) -> None:
-        for view in self.views:
+    def tick(step: Step) -> None:
+        for view in views:
             if view.tree.bounds_watchers.rows:
-                with Cascade(tick.errors):
+                with Cascade(step.errors):
                     deliver(Tree.flush, view.tree)
 
+    return Ticker(tick)
 
-@dataclass
-class Sweep(Ticker):
+
+def sweep(dispatcher: Dispatcher) -> Ticker:
     """Ends the presses, hovers and focus of the nodes that have been removed."""
-
-    dispatcher: Dispatcher
-
-    def tick(self, tick: Tick) -> None:
-        self.dispatcher.sweep(tick.errors)
-
-    def needs_frame(self) -> bool:
-        return self.dispatcher.needs_sweep()
+    return Ticker(lambda step: dispatcher.sweep(step.errors), dispatcher.needs_sweep)
 
 
-@dataclass
-class DropTargets(Ticker):
+def drop_targets(drops: Drops, dispatcher: Dispatcher, clock: Clock) -> Ticker:
     """Finds the target under each dragged node, and sweeps again, since a target's handlers may remove nodes."""
 
-    drops: Drops
-    dispatcher: Dispatcher
-    clock: Clock
+    def tick(step: Step) -> None:
+        if drops.carries:
+            drops.follow(clock.time, step.errors)
+            dispatcher.sweep(step.errors)
 
-    def tick(self, tick: Tick) -> None:
-        if self.drops.carries:
-            self.drops.follow(self.clock.time, tick.errors)
-            self.dispatcher.sweep(tick.errors)
-
-    def needs_frame(self) -> bool:
-        return self.drops.needs_update()
+    return Ticker(tick, drops.needs_update)
 
 
-@dataclass
-class AnimationCleanup(Ticker):
+def animation_cleanup(mixer: Mixer) -> Ticker:
     """Ends the animations whose nodes have all been removed or freed."""
 
-    mixer: Mixer
+    def tick(step: Step) -> None:
+        if mixer.plays:
+            with Cascade(step.errors):
+                mixer.end_abandoned()
 
-    def tick(self, tick: Tick) -> None:
-        if self.mixer.plays:
-            with Cascade(tick.errors):
-                self.mixer.end_abandoned()
+    return Ticker(tick)
 
 
-@dataclass
-class Cursor(Ticker):
+def cursor(gestures: Gestures, tooltips: Stream[str], show: Callable[[bool, str], None]) -> Ticker:
     """Shows the cursor and the tooltip of the sensor under the mouse, and emits the tooltip when it changes."""
+    emitted = ""
 
-    gestures: Gestures
-    tooltips: Stream[str]
-    show: Callable[[bool, str], None]
-    _tooltip: str = ""
+    def tick(step: Step) -> None:
+        nonlocal emitted
+        hand, tooltip = gestures.hint()
+        if tooltip != emitted:
+            emitted = tooltip
+            with Cascade(step.errors):
+                tooltips.emit(tooltip)
+        show(hand, tooltip)
 
-    def tick(self, tick: Tick) -> None:
-        hand, tooltip = self.gestures.hint()
-        if tooltip != self._tooltip:
-            self._tooltip = tooltip
-            with Cascade(tick.errors):
-                self.tooltips.emit(tooltip)
-        self.show(hand, tooltip)
+    return Ticker(tick)
