@@ -6,15 +6,15 @@ numpy, and imports that only when a fixture is used.
 
 from __future__ import annotations
 
+import hashlib
 import itertools
+import re
 import shutil
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
-
-from .file_names import file_name
 
 if TYPE_CHECKING:
     from pickframe import App
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .apps import Apps
 
 _APPS: pytest.StashKey[Apps] = pytest.StashKey()
+_LONGEST = 80
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -110,3 +111,11 @@ def _failure_folder(item: pytest.Item) -> Path:
     chosen: Path | None = config.getoption("pickframe_output")
     root = config.invocation_params.dir / chosen if chosen else config.rootpath / "pickframe-failures"
     return root / file_name(f"{item.path.stem}.{_name_in_file(item)}", identity=item.nodeid)
+
+
+def file_name(text: str, identity: str | None = None) -> str:
+    """Safe on any file system. If anything is lost, its case included, a digest of `identity` or the text follows."""
+    safe = re.sub(r"[^a-z0-9_.-]+", "_", text.lower())[:_LONGEST]
+    identity = identity or text
+    digest = hashlib.sha256(identity.encode(errors="backslashreplace")).hexdigest()[:10]
+    return safe if safe == identity else f"{safe}-{digest}"

@@ -3,7 +3,6 @@
 import math
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -54,17 +53,6 @@ class _Play:
         return any(isinstance(lineage(node)[-1], Scene) for node in self.nodes())
 
 
-class _Target(NamedTuple):
-    """Where the samples of some curves go."""
-
-    place: int
-    """Of the curves in their clip."""
-    curves: Curves
-    channels: Channels
-    rows: Array | slice
-    """The rows of the samples whose nodes have not been freed."""
-
-
 class _Batch:
     """The plays of one clip in one layer, which are sampled together. Either all or none of them have been shown."""
 
@@ -100,13 +88,14 @@ class _Batch:
                 values = mix(curves.field, self._beneath[place], values, share)
             channels.write(values[rows])
 
-    def _targets(self) -> list[_Target]:
+    def _targets(self) -> list[tuple[int, Curves, Channels, Array | slice]]:
+        """For each set of curves: its place in the clip, itself, its living nodes, and their rows of its samples."""
         targets = []
         for place, curves in enumerate(self._plays[0].clip.curves):
             nodes = [play.fields[track][0]() for play in self._plays for track in curves.places]
             if living := [node for node in nodes if node is not None]:
                 rows = slice(None) if len(living) == len(nodes) else np.array([node is not None for node in nodes])
-                targets.append(_Target(place, curves, Channels(living, curves.field), rows))
+                targets.append((place, curves, Channels(living, curves.field), rows))
         return targets
 
 

@@ -16,7 +16,8 @@ from .errors import UsageError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="pickframe", description="Touch, mouse and pen interaction for wgpu scenes.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
+    release = f"pickframe {version('pickframe')}"
+    parser.add_argument("--version", action="version", version=release, help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in (demo, view, replay, doctor):
         name = command.__name__.rpartition(".")[2]
@@ -44,11 +45,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         log.removeHandler(printer)
     return status
-
-
-class _Version(argparse.Action):
-    """Prints the version and exits. The version is looked up only when it is asked for."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        print(f"pickframe {version('pickframe')}")
-        parser.exit()

@@ -234,8 +234,6 @@ def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:
 
 def _first_pass(probes: list[Probe]) -> list[Probe]:
     """As many probes as one target holds."""
-    if len(probes) == 1:
-        return probes
     pixels = 0
     for count, probe in enumerate(probes[:_TILES]):
         left, top, right, bottom = probe.box

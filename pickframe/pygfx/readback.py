@@ -42,11 +42,8 @@ class Readback:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu, device = gpu, gpu.device
         stage = wgpu.ShaderStage.COMPUTE
-        entries: list[Any] = [
-            {"binding": 0, "visibility": stage, "texture": {"sample_type": "unfilterable-float"}},
-            {"binding": 1, "visibility": stage, "buffer": {"type": "storage"}},
-        ]
-        self._layout = device.create_bind_group_layout(entries=entries)
+        depth, texels = {"texture": {"sample_type": "unfilterable-float"}}, {"buffer": {"type": "storage"}}
+        self._layout = gpu.layouts.create((stage, depth), (stage, texels))
         self._pipeline = device.create_compute_pipeline(
             layout=device.create_pipeline_layout(bind_group_layouts=[self._layout]),
             compute={"module": device.create_shader_module(code=_GATHER), "entry_point": "main"},
@@ -90,10 +87,8 @@ class Readback:
         return answers
 
     def _buffers(self, texel_bytes: int, all_bytes: int) -> tuple[wgpu.GPUBuffer, wgpu.GPUBuffer]:
-        usage = wgpu.BufferUsage
-        return self._gpu.buffer(texel_bytes, usage.STORAGE | usage.COPY_SRC), self._gpu.buffer(
-            all_bytes, usage.MAP_READ
-        )
+        texels = self._gpu.buffer(texel_bytes, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
+        return texels, self._gpu.buffer(all_bytes, wgpu.BufferUsage.MAP_READ)
 
     def _group(self, depth: wgpu.GPUTexture, texels: wgpu.GPUBuffer) -> wgpu.GPUBindGroup:
         if self._bound is None or self._bound[:2] != (depth, texels):

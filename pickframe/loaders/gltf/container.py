@@ -12,7 +12,6 @@ import numpy as np
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
-from pickframe.loaders.gltf.meshopt_views import decode_view
 from pickframe.loaders.gltf.schema import (
     SHADING_EXTENSION,
     SUPPORTED_EXTENSIONS,
@@ -58,7 +57,7 @@ class Container:
         if index not in self._decoded_views:
             stream = self._range(index, packed)
             with located(f"buffer view {index}"):
-                self._decoded_views[index] = decode_view(stream, packed, view.byte_length, self.budget)
+                self._decoded_views[index] = _decode_meshopt(stream, packed, view.byte_length, self.budget)
         return self._decoded_views[index]
 
     def _require_fallbacks(self) -> None:
@@ -159,3 +158,22 @@ def _decode(text: str, kind: type[T]) -> T:
         raise ValueError(str(error)) from error
     except RecursionError as error:
         raise ValueError("its JSON is nested too deeply") from error
+
+
+def _decode_meshopt(data: memoryview, packed: Meshopt, length: int, budget: Budget) -> memoryview:
+    """The `length` plain bytes of a view that meshopt has packed into `data`.
+
+    Unlike Draco's, this decoder can run in this process: it fills an array of a given size, and checks every read.
+    """
+    import meshopt
+
+    if packed.count * packed.byte_stride != length:
+        raise ValueError(f"{packed.count:,} elements of {packed.byte_stride} bytes do not make its {length:,} bytes")
+    if packed.filter != "NONE" and packed.mode != "ATTRIBUTES":
+        raise ValueError(f"mode {packed.mode} takes no filter, but has {packed.filter}")
+    budget.spend_numbers(length // 4)
+    try:
+        rows = meshopt.decode_gltf_buffer(data, packed.count, packed.byte_stride, packed.mode, packed.filter)
+    except (ValueError, RuntimeError) as error:
+        raise ValueError(f"its meshopt stream cannot be decoded: {error}") from error
+    return memoryview(rows).cast("B").toreadonly()

@@ -9,9 +9,8 @@ import numpy as np
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
-from pickframe.loaders.gltf.coatings import Coatings
 from pickframe.loaders.gltf.container import Container
-from pickframe.loaders.gltf.glossiness import GlossinessConverter
+from pickframe.loaders.gltf.conversions import Coatings, GlossinessConverter
 from pickframe.loaders.gltf.metal_roughness import SHEEN, SPECULAR_GLOSSINESS, Surface, read_surface
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.gltf.textures import TextureKey, Textures

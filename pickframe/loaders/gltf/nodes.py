@@ -13,9 +13,8 @@ from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.deforming import Deformer
 from pickframe.loaders.gltf.draco import decode_draco
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
-from pickframe.loaders.gltf.instancing import read_instances
 from pickframe.loaders.gltf.lights import expose, read_light
-from pickframe.loaders.gltf.meshes import Maker, Meshes
+from pickframe.loaders.gltf.meshes import Maker, Meshes, read_instances
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.limits import MAX_NODES
 from pickframe.loaders.progress import Progress

@@ -10,6 +10,7 @@ from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.materials import VertexOptions, encode_srgb
 from pickframe.loaders.gltf.uv_layout import uv_matrix
 from pickframe.loaders.limits import Budget
+from pickframe_renderer.matrices import cofactors
 
 
 class Vertices:
@@ -51,10 +52,8 @@ class Vertices:
             linear = matrices[:, :3, :3]
             positions = np.einsum("nij,nj->ni", linear, positions) + matrices[:, :3, 3]
             if normals is not None:
-                # The cofactor matrix: the inverse transpose up to a factor, and defined for singular matrices too.
-                cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
                 mirrored = np.where(np.linalg.det(linear) < 0, -1, 1)
-                normals = np.einsum("nij,nj,n->ni", cofactors, normals, mirrored)
+                normals = np.einsum("nij,nj,n->ni", cofactors(linear), normals, mirrored)
         if normals is not None:
             lengths = np.linalg.norm(normals, axis=1, keepdims=True)
             normals = normals / np.where(lengths > 0, lengths, 1)

@@ -14,7 +14,6 @@ from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.images import CheckedImage, decode_image, open_image
 from pickframe.loaders.limits import MAX_NODES, Budget
-from pickframe.loaders.mesh.side_files import SideFiles
 from pickframe.loaders.mesh.text import Text, normalize_nans, statement
 from pickframe_common.types import Array
 from pickframe_renderer import Material, Texture
@@ -25,6 +24,34 @@ _FORMATS = ("PNG", "JPEG", "WebP", "BMP", "TGA", "TIFF")
 _NO_MATERIAL = ("", "(null)", "none", "default")  # What exporters write after usemtl for faces that have none.
 _OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[-+.\d][-+.\deE]*|[rgbmlz])(?=\s)){1,3})\s+")
 _XYZ_TO_RGB = np.array([(3.2406, -1.5372, -0.4986), (-0.9689, 1.8758, 0.0415), (0.0557, -0.2040, 1.0570)])
+
+
+class SideFiles:
+    """Fetches side files. Models often come without them, so an absent one is only added to `faults`."""
+
+    def __init__(self, folder: ModelFolder, faults: list[str]) -> None:
+        self._folder, self._faults = folder, faults
+        self.guessed: set[str] = set()
+        """The paths that only a search by name has found."""
+
+    def locate(self, name: str, source: Text, base: str = "") -> str | None:
+        """Return the path to read for a name written in `source`, which lies in the folder `base`, or None."""
+        folder, name = self._folder, name.strip('"')
+        # The second byte of a Shift-JIS or Big5 letter may be a backslash to a wrong reading.
+        names = [each for each in source.readings(name) if each.count("\\") <= name.count("\\")]
+        for each in names:
+            # Programs disagree on whether a path starts at the MTL file or at the model.
+            for path in (str(PureWindowsPath(base, each)), each, PureWindowsPath(each).name):
+                if folder.holds(path):
+                    return path
+        if found := next(filter(None, map(folder.search, names)), None):
+            self._faults.append(f"{quoted(found)} is used for {quoted(name)}")
+            self.guessed.add(found)
+            return found
+        if folder.exists(name):
+            return name  # It is outside the root, so reading it is refused, with the cure.
+        self._faults.append(f"{quoted(name)} is not in the model's folder, so its colours are missing")
+        return None
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
 from pickframe_renderer.resources.tracking import Watched, guards_of, watch
 from pickframe_renderer.shaders import chunks
-from pickframe_renderer.spatial.packed_bvh import plane_tests, scan
+from pickframe_renderer.spatial.bvh import plane_tests, scan
 from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
 
 from .drawable import Binding, Drawable, Surface, Triangles
@@ -47,13 +47,13 @@ class _Followers:
     _by_mesh: ClassVar[weakref.WeakKeyDictionary[MeshDrawable, "_Followers"]] = weakref.WeakKeyDictionary()
 
     def __init__(self) -> None:
-        self._drawables: weakref.WeakKeyDictionary[DeformedDrawable, None] = weakref.WeakKeyDictionary()
+        self.drawables: weakref.WeakKeyDictionary[DeformedDrawable, None] = weakref.WeakKeyDictionary()
 
     @classmethod
     def add(cls, drawable: "DeformedDrawable") -> None:
         with cls._lock:
             followers = cls._by_mesh.setdefault(drawable.mesh, cls())
-            followers._drawables[drawable] = None  # noqa: SLF001
+            followers.drawables[drawable] = None
         watch(drawable.mesh, followers)
 
     def notice(self, changed: Watched, affects: int) -> None:
@@ -65,7 +65,7 @@ class _Followers:
 
     def _living(self) -> list["DeformedDrawable"]:
         with self._lock:
-            return list(self._drawables)
+            return list(self.drawables)
 
 
 class DeformedDrawable(Drawable):

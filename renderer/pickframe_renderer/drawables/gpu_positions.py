@@ -13,7 +13,7 @@ import wgpu
 
 from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
-from pickframe_renderer.resources.compute import dispatch, read_back, storage
+from pickframe_renderer.resources.compute import dispatch, read_back
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.gpu_array import GpuArray, UnusableBufferError, binding_of, require_usable
 from pickframe_renderer.resources.tracking import Watched, guards_of, watch
@@ -97,7 +97,7 @@ class GpuPositions:
             job = np.array((0, 0, 0, array.count, array.stride // 4, first, stride, 0), np.uint32)
             job.view(np.float32)[:3] = pivot
             wgsl = f"const HAS_PIVOT = {str(pivot.any()).lower()};\n" + chunks("gpu_array", "gpu_array_copy")
-            resources = storage(gpu, job), binding_of(array), buffers[0]
+            resources = gpu.buffer_with(job), binding_of(array), buffers[0]
             gpu.queue.submit([dispatch(gpu, wgsl, resources, min(groups, _GROUPS), -(-groups // _GROUPS)).finish()])
 
     def cull(self, frusta: Array, count: int, wgsl: str, box: Array = _ZERO) -> tuple[Array, Array]:
@@ -116,7 +116,7 @@ class GpuPositions:
                 planes = _planes(frusta[start : start + step])
                 size = 4 * words * len(planes)
                 mask = gpu.buffer(size, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
-                resources = storage(gpu, job), storage(gpu, planes), mask, *self._copy.buffers
+                resources = gpu.buffer_with(job), gpu.buffer_with(planes), mask, *self._copy.buffers
                 encoder = dispatch(gpu, wgsl, resources, -(-words // _CULL_GROUP), len(planes))
                 parts.append(_set_bits(read_back(gpu, encoder, mask, [0], size)[0]) + 32 * words * start)
         return np.divmod(np.concatenate(parts), 32 * words)

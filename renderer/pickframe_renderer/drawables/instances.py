@@ -18,7 +18,7 @@ from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.plucker import boxes_may_touch, is_worth_orienting
 from pickframe_renderer.vectors import Matrix, Ray
 
-from .cluster_culling import cull_clusters
+from .clusters import cull_clusters
 from .drawable import Binding, Surface, Triangles
 from .elements import ALL, COLORS, Elements, read_vectors
 from .gpu_positions import GpuPositions

@@ -8,8 +8,7 @@ from pickframe_common import checks
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import limits
 from pickframe_renderer.columns import chunks
-from pickframe_renderer.spatial.bvh import SCAN_UP_TO
-from pickframe_renderer.spatial.packed_bvh import TooLooseError
+from pickframe_renderer.spatial.bvh import SCAN_UP_TO, TooLooseError
 from pickframe_renderer.spatial.segments import SegmentScan, segments_may_touch
 from pickframe_renderer.vectors import Matrix, Ray, cross, dot, interpolate, subtract, transform_point
 

@@ -11,7 +11,6 @@ from .drawable import Surface
 
 _ROUNDING = 1e-9  # of a triangle's size
 _STEPS = 4  # shared edges to cross in search of the triangle under the pointer
-_FEW = 64  # triangles, through which plain Python looks sooner than numpy does
 _SEARCHED = 100_000  # triangles; in a larger mesh, looking through them all for a neighbour costs too much
 
 
@@ -84,9 +83,6 @@ def _neighbour(mesh: MeshData, number: int, weights: Vec3) -> int | None:
     """The triangle across the edge that a point with these barycentric coordinates lies farthest outside."""
     edge = mesh.indices[number].tolist()
     del edge[weights.index(min(weights))]
-    if len(mesh.indices) <= _FEW:
-        (a, b), triangles = edge, enumerate(mesh.indices.tolist())
-        return next((other for other, own in triangles if a in own and b in own and other != number), None)
     flat = mesh.indices.ravel()
     first, second = (set(((flat == vertex).nonzero()[0] // 3).tolist()) for vertex in edge)
     return min(first & second - {number}, default=None)

@@ -5,7 +5,7 @@ import numpy as np
 from pickframe_renderer.resources import alpha
 from pickframe_renderer.resources.finish import NO_FACTORS, Finish, factor_words
 from pickframe_renderer.resources.material import Material
-from pickframe_renderer.resources.shader import code_of, reach_of
+from pickframe_renderer.resources.shader import program_of, reach_of
 from pickframe_renderer.resources.texture import has_alpha
 from pickframe_renderer.shaders import UserCode
 
@@ -67,7 +67,7 @@ def material_record(material: Material | None, finish: Finish | None) -> tuple[o
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
     translucent = texture is not None and has_alpha(texture)
     shader = material.shader
-    code = code_of(shader) if shader else _NO_CODE
+    code = program_of(shader).code if shader else _NO_CODE
     return (
         material.color,
         material.pick_alpha,

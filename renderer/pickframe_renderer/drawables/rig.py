@@ -108,8 +108,7 @@ class Rig:
             morphs[:, 0, :3] = source.offsets.reshape(-1, 3)
             if source.normals is not None:
                 morphs[:, 1, :3] = source.normals.reshape(-1, 3)
-            buffer = self._buffers[allocation] = gpu.buffer(words.nbytes, wgpu.BufferUsage.STORAGE)
-            gpu.write(buffer, 0, words)
+            self._buffers[allocation] = gpu.buffer_with(words)
         return self._buffers[allocation]
 
     def deform(self, pose: Pose, vertices: Array, normals: bool = False) -> Array:

@@ -1,5 +1,6 @@
 """Batching: from sorted items to the fewest draw calls."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,10 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
 from pickframe_renderer.drawables.table import RenderPhase, RowTable
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .pipelines import Features, Pipelines, Shading, Variant
+from .tile_targets import set_tile
 from .view_resources import ViewResources
 
 # Bits of `Item.count_and_flags` in common.wgsl.
@@ -104,6 +107,23 @@ class DrawEncoder:
         self._pipeline: object = None
         self._indices: object = None
         self._groups: list[object] = [None, None, None, None]
+
+    def draw_tiles(
+        self,
+        view: ViewResources,
+        features: Features,
+        draws: list[Draw],
+        boxes: Sequence[Box],
+        corners: Sequence[tuple[int, int]],
+        offset: int = 0,
+    ) -> None:
+        """Issue draws that are sorted by tile. Each tile's box of the view lands at its corner of the target."""
+        tile = -1
+        for draw in draws:
+            if draw.tile != tile:
+                tile = draw.tile
+                set_tile(self._render, view.viewpoint, boxes[tile], corners[tile])
+            self.draw(view, features, draw, offset)
 
     def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""

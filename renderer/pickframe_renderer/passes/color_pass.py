@@ -9,7 +9,7 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.colors import Rgba, premultiplied
-from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.device import Gpu, begin_pass
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .draw_list import DrawList
@@ -80,13 +80,7 @@ class ColorPass:
                 "store_op": "discard" if resolved else "store",
                 "clear_value": cleared,
             }
-            depth: Any = {
-                "view": self._depth,
-                "depth_clear_value": 0.0,
-                "depth_load_op": "clear",
-                "depth_store_op": "discard",
-            }
-            render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
+            render = begin_pass(encoder, [color], self._depth)
             if beneath and resolves:
                 self._put(render, self._pipelines.restore(), beneath.create_view())
             if view:
@@ -129,14 +123,8 @@ class ColorPass:
         render.end()
         self._gpu.queue.submit([encoder.finish()])
 
-    def _put(
-        self, render: wgpu.GPURenderPassEncoder, pipeline: wgpu.GPURenderPipeline, picture: wgpu.GPUTextureView
-    ) -> None:
-        entries: Any = [{"binding": 0, "resource": picture}]
-        render.set_pipeline(pipeline)
-        render.set_bind_group(
-            0, self._gpu.device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
-        )
+    def _put(self, render: wgpu.GPURenderPassEncoder, pipeline: Any, picture: wgpu.GPUTextureView) -> None:
+        self._gpu.use(render, pipeline, picture)
         render.draw(3)
 
     def _resolved(self, number: int, is_kept: bool) -> wgpu.GPUTexture:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from pickframe_common.types import Array
-from pickframe_renderer.drawables.cluster_culling import cull_clusters
+from pickframe_renderer.drawables.clusters import cull_clusters
 from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.items import Items, groups, runs
 from pickframe_renderer.drawables.table import RowTable

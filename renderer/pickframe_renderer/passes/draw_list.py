@@ -7,7 +7,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
-from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
 from pickframe_renderer.drawables.table import PHASE_SHIFT, WHOLLY_SEEN, RenderPhase, RowTable
 from pickframe_renderer.resources.buffers import GrowingBuffer
@@ -24,7 +24,6 @@ from .batching import (
     item_records,
     use_indices,
 )
-from .clip_culling import ClipCulling
 from .outline_pass import OutlinePass
 from .pipelines import Variant, pipelines_of
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
@@ -39,7 +38,43 @@ _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _WORTH_CULLING = 500  # triangles. A mesh with fewer is not examined.
 _GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
+_ON_PLANE = 1e-6  # of a box's coordinates, as in row_data.wgsl: what lies in a plane is kept
 _NO_ROWS = np.zeros(0, np.intp)
+
+
+class _ClipCulling:
+    """Finds the rows that their planes cut off whole, and caches them. `version` rises when the answer changes."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        self._rows = _NO_ROWS
+        self._planes: object = None
+        self._serials: object = None
+
+    def update(self, table: RowTable) -> Array:
+        """The drawn rows whose AABB is wholly outside one of their planes."""
+        serials = table.clip_planes and (table.moved.serial, table.reposed.serial, table.draw_list_version)
+        if table.clip_planes is not self._planes or serials != self._serials:
+            rows = _wholly_clipped(table) if table.clip_planes else _NO_ROWS
+            self.version += not np.array_equal(rows, self._rows)
+            self._rows, self._planes, self._serials = rows, table.clip_planes, serials
+        return self._rows
+
+
+def _wholly_clipped(table: RowTable) -> Array:
+    rows = np.flatnonzero((table.clipper[: table.count] > 0) & (table.drawn_scope[: table.count] > 0))
+    # What is sized in pixels overhangs its AABB, and so may what a shader displaces.
+    rows = rows.compress(table.drawable_metadata(rows, "screen_size") == 0)
+    if table.displaces:
+        rows = rows.compress(np.isfinite(table.reaches(rows)))
+    boxes, is_outside = table.aabbs(rows), np.zeros(len(rows), bool)  # unknown bounds are NaN, and never outside
+    for clipper, places in groups(table.clipper.take(rows)):
+        normals, distances = table.clip_planes[clipper][:, :3], table.clip_planes[clipper][:, 3:]
+        farthest_corners = np.hstack((np.minimum(normals, 0), np.maximum(normals, 0)))
+        own = boxes.take(places, 0).T
+        inside_by = farthest_corners @ own + distances + _ON_PLANE * (1 + np.abs(farthest_corners) @ np.abs(own))
+        is_outside[places] = (inside_by < 0).any(axis=0)
+    return rows.compress(is_outside)
 
 
 class DrawList:
@@ -51,7 +86,7 @@ class DrawList:
         self._pipelines = pipelines_of(gpu)
         self._blended: Items | None = None
         self._versions: tuple[object, ...] = ()
-        self._clip_culling = ClipCulling()
+        self._clip_culling = _ClipCulling()
 
     def update(self, view: ViewResources) -> None:
         """Work out the draws. Call this while the table's billboards face this view's camera."""

@@ -15,19 +15,12 @@ from pickframe_renderer.resources.mip_levels import Content
 from pickframe_renderer.resources.texture import Texture
 from pickframe_renderer.resources.uv_map import DETAIL_TEXTURES
 
-from .base_textures import sampler_for
+from .material_groups import sampler_for
 from .pipelines import Shading
 from .texture_uploads import Uploader
 
 _WHITE = Texture(np.ones((1, 1)))
 _DARK = Prefiltered([np.zeros((1, 1, 4), np.float16)], np.zeros((9, 4), np.float32))
-
-
-class _Copy:
-    """A texture on the GPU, which lasts as long as a group holds it."""
-
-    def __init__(self, uploader: Uploader, texture: Texture, is_color: bool) -> None:
-        self.view = uploader.copy([texture], Content.COLOR if is_color else Content.DATA)
 
 
 class FinishGroup(NamedTuple):
@@ -36,7 +29,8 @@ class FinishGroup(NamedTuple):
     group: wgpu.GPUBindGroup
     shading: Shading
     finish: Finish
-    copies: list[_Copy]
+    copies: list[wgpu.GPUTextureView]
+    """Its textures on the GPU. Each lasts as long as some group holds it."""
 
 
 class FinishGroups(dict[int, FinishGroup]):
@@ -44,7 +38,7 @@ class FinishGroups(dict[int, FinishGroup]):
 
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
         self._gpu, self._table, self._uploader = gpu, table, Uploader(gpu)
-        self._copies: weakref.WeakValueDictionary[tuple[Texture, bool], _Copy] = weakref.WeakValueDictionary()
+        self._copies = weakref.WeakValueDictionary[tuple[Texture, Content], wgpu.GPUTextureView]()
         self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
         self._lighting = Lighting()
         self._surroundings: dict[Environment | None, tuple[object, ...]] = {}
@@ -57,13 +51,14 @@ class FinishGroups(dict[int, FinishGroup]):
         environment = None
         if finish.has_brdf:
             environment = lighting.environment or (neutral() if lighting.has_neutral_environment else None)
-        uniform = self._gpu.buffer(finish.record().nbytes, wgpu.BufferUsage.UNIFORM)
-        self._gpu.write(uniform, 0, finish.record())
+        uniform = self._gpu.buffer_with(finish.record(), wgpu.BufferUsage.UNIFORM)
         resources, copies = [*self._surrounding(environment), uniform], []
         for name, given in zip(DETAIL_TEXTURES, finish.textures, strict=True):
-            use = given or _WHITE, name == "emissive_texture"
-            copies.append(self._copies.get(use) or self._copies.setdefault(use, _Copy(self._uploader, *use)))
-            resources += copies[-1].view, sampler_for(self._gpu, use[0], self._samplers)
+            texture, content = given or _WHITE, Content.COLOR if name == "emissive_texture" else Content.DATA
+            if (view := self._copies.get((texture, content))) is None:
+                view = self._copies[texture, content] = self._uploader.copy([texture], content)
+            copies.append(view)
+            resources += view, sampler_for(self._gpu, texture, self._samplers)
         shading = Shading(
             finish.has_brdf,
             finish.is_glass,
@@ -98,8 +93,7 @@ class FinishGroups(dict[int, FinishGroup]):
     def _surrounding(self, environment: Environment | None) -> tuple[object, ...]:
         if environment not in self._surroundings:
             gpu, (levels, harmonics) = self._gpu, environment.prefiltered if environment else _DARK
-            uniform = gpu.buffer(harmonics.nbytes, wgpu.BufferUsage.UNIFORM)
-            gpu.write(uniform, 0, harmonics)
+            uniform = gpu.buffer_with(harmonics, wgpu.BufferUsage.UNIFORM)
             sampler = gpu.device.create_sampler(
                 address_mode_u="repeat", mag_filter="linear", min_filter="linear", mipmap_filter="linear"
             )

@@ -8,7 +8,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .host_pass import explaining_refusals
@@ -38,16 +38,9 @@ class HostIdTarget:
         self._depth = gpu.texture(size, DEPTH_FORMAT).create_view()
 
     def draw(self, viewpoint: Viewpoint, visible: Box, reversed_depth: bool, draw: Callable[[Any], object]) -> None:
-        color: Any = {"view": self.ids, "load_op": "clear", "store_op": "store"}
-        depth: Any = {
-            "view": self._depth,
-            "depth_clear_value": 1.0 - reversed_depth,
-            "depth_load_op": "clear",
-            "depth_store_op": "discard",
-        }
         with explaining_refusals(self._gpu):
             encoder = self._gpu.device.create_command_encoder()
-            render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
+            render = begin_pass(encoder, [cleared(self.ids)], self._depth, far=1.0 - reversed_depth)
             render.set_viewport(-visible[0], -visible[1], viewpoint.width, viewpoint.height, 0, 1)
             draw(render)
             render.end()
@@ -69,10 +62,7 @@ def draw_host_mask(
     shift = np.subtract((left, top), picture.box[:2]) - corner
     # A blank entry comes first, so that there always is one.
     words = np.vstack(((*shift, picture.reversed_depth, len(entries) + 1), (0, 0, 0, 0), entries))
-    lookup = gpu.device.create_buffer_with_data(data=words.astype(np.uint32), usage=wgpu.BufferUsage.STORAGE)
-    pipeline = pipelines_of(gpu).host_mask()
     render.set_viewport(*corner, right - left, bottom - top, 0, 1)
     render.set_scissor_rect(*corner, right - left, bottom - top)
-    render.set_pipeline(pipeline)
-    render.set_bind_group(0, gpu.layouts.bind(pipeline.get_bind_group_layout(0), picture.texture, lookup))
+    gpu.use(render, pipelines_of(gpu).host_mask(), picture.texture, gpu.buffer_with(words.astype(np.uint32)))
     render.draw(3)

@@ -2,23 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any
 
 import wgpu
 
 from pickframe_common.types import Array
+from pickframe_renderer.resources.compute import Tally
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .pipelines import DEPTH_FORMAT, ID_FORMAT
 from .tile_targets import TileTargets, cut_tiles, pack_shelves, set_tile, shifted_viewport
-
-
-class Tally(Protocol):
-    """Counts passes and readbacks."""
-
-    pick_passes: int
-    readbacks: int
 
 
 class HostPass:

@@ -11,11 +11,11 @@ from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
-from .base_textures import FIRST_ARRAY
 from .batching import DrawEncoder
+from .material_groups import FIRST_ARRAY
 from .pipelines import Variant, pipelines_of
 from .tile_draws import SeenLayers, TileDraws, tile_draws
-from .tile_targets import MARGIN, OpenPass, Target, TileTargets, cut_tiles, pack_shelves, set_tile
+from .tile_targets import MARGIN, OpenPass, Target, TileTargets, cut_tiles, pack_shelves
 from .view_resources import ViewResources
 
 _VARIANTS = Variant.IDS, Variant.LAYER_IDS, Variant.ON_TOP_IDS
@@ -51,7 +51,12 @@ class IdPass:
     def _run(self, requests: Sequence[TileDraws], has_surfaces: bool) -> list[list[Array]]:
         corners, width, height = pack_shelves([box for request in requests for box in request.boxes])
         begun = self._begin(self.targets.of(width, height, 1 + has_surfaces), requests)
-        self._draw(begun.render, requests, corners, has_surfaces)
+        encoder = DrawEncoder(self._pipelines, begun.render, _VARIANTS)
+        first_tile = first_item = 0
+        for view, boxes, _, records, draws in requests:
+            features = view.features(has_surfaces=has_surfaces)
+            encoder.draw_tiles(view, features, draws, boxes, corners[first_tile:], first_item)
+            first_tile, first_item = first_tile + len(boxes), first_item + len(records)
         pixels = self.targets.read(begun, width, height)
         answers, places = [], iter(corners)
         for view, boxes, *_ in requests:
@@ -60,25 +65,6 @@ class IdPass:
                 _count_in_mesh(view, ids)
             answers.append(tiles)
         return answers
-
-    def _draw(
-        self,
-        render: wgpu.GPURenderPassEncoder,
-        requests: Sequence[TileDraws],
-        corners: list[tuple[int, int]],
-        has_surfaces: bool,
-    ) -> None:
-        draws = DrawEncoder(self._pipelines, render, _VARIANTS)
-        first_tile = first_item = 0
-        for request in requests:
-            tile, features = -1, request.view.features(has_surfaces=has_surfaces)
-            for draw in request.draws:
-                if draw.tile != tile:
-                    tile = draw.tile
-                    set_tile(render, request.view.viewpoint, request.boxes[tile], corners[first_tile + tile])
-                draws.draw(request.view, features, draw, first_item)
-            first_tile += len(request.boxes)
-            first_item += len(request.records)
 
     def mark(self, request: TileDraws, inside: Array) -> Array:
         """Which items have a pixel where the mask `inside` covers the request's one box, hidden or not.
@@ -98,10 +84,8 @@ class IdPass:
         begun = self._begin(self.targets.of(width, height, 1), [request])
         encoder, render = begun.encoder, begun.render
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
-        set_tile(render, request.view.viewpoint, request.boxes[0], (x, y))
         draws = DrawEncoder(self._pipelines, render, (Variant.MARKS,) * len(_VARIANTS))
-        for draw in request.draws:
-            draws.draw(request.view, request.view.features(), draw)
+        draws.draw_tiles(request.view, request.view.features(), request.draws, request.boxes, [(x, y)])
         render.end()
         encoder.copy_buffer_to_buffer(marks, 0, readback, 0, marks.size)
         gpu.queue.submit([encoder.finish()])
@@ -144,7 +128,7 @@ class IdPass:
 
 
 def _count_in_mesh(view: ViewResources, ids: Array) -> None:
-    """The shader counts triangles from the start of a page, not of their own mesh."""
+    """Renumber the pixels' triangles from the start of their own mesh. The shader counts from the start of a page."""
     firsts, slots = view.scene.first_triangle, view.table.drawable
     if ids.shape[0] * ids.shape[1] > 4:
         ids[..., 3] -= firsts.take(slots.take(ids[..., 0]))

@@ -1,21 +1,130 @@
-"""Bind group 2: one app's GPU copies of a scene's textures, and of the uniforms of users' shaders."""
+"""Bind group 2: one app's GPU copies of a scene's base colour textures, and of the uniforms of users' shaders.
 
+Small textures share texture arrays, and so draw calls.
+"""
+
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
+from pickframe_renderer.columns import grown
 from pickframe_renderer.drawables.table import SHADER_SHIFT, RowTable
 from pickframe_renderer.resources.device import Gpu
-from pickframe_renderer.resources.shader import Shader, code_of, uniform_words, values_of
+from pickframe_renderer.resources.mip_levels import Content
+from pickframe_renderer.resources.registry import Registry
+from pickframe_renderer.resources.shader import Shader, program_of, uniform_words
+from pickframe_renderer.resources.texture import Texture, Wrap, texels_in
 from pickframe_renderer.shaders import UserCode
 
-from .base_textures import FIRST_ARRAY, BaseTextures
 from .pipelines import Texturing
+from .texture_uploads import Uploader
 
 _TEXTURE_BITS = (1 << SHADER_SHIFT) - 1
+_ADDRESS_MODES = {Wrap.CLAMP: "clamp-to-edge", Wrap.REPEAT: "repeat", Wrap.MIRROR: "mirror-repeat"}
+_MOST_LAYERS = 256  # WebGPU's default limit, and what an item has room for
+_FEWEST_LAYERS = 16  # fewer are not worth the pipelines that an array needs
+_ARRAY_TEXELS = 2**20
+
+FIRST_ARRAY = 1 << 31
+"""The keys of texture arrays start here. The key of any other copy is its texture's slot."""
+
+
+@dataclass(slots=True)
+class TextureCopy:
+    """A GPU texture or texture array, with the textures that still use it, by slot."""
+
+    view: wgpu.GPUTextureView
+    sampler: wgpu.GPUSampler
+    layers: int
+    textures: dict[int, Texture]
+
+
+class BaseTextures:
+    """Textures of one size and sampling that arrive together become the layers of an array."""
+
+    def __init__(self, gpu: Gpu, registry: Registry[Texture]) -> None:
+        self.copies: dict[int, TextureCopy] = {}
+        self.keys = np.zeros(1, np.int64)  # of each slot's copy
+        self.layers = np.zeros(1, np.uint32)  # each slot's, in its copy
+        self.has_arrays = False  # whether there ever has been one
+        self.version = 0  # rises when textures move to another copy
+        self._gpu, self._registry, self._uploader = gpu, registry, Uploader(gpu)
+        self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
+        self._array_keys = itertools.count(FIRST_ARRAY)
+        self._serial = -1
+        self._upload({0: Texture(np.ones((1, 1)))})
+
+    def sync(self) -> list[int]:
+        """Catch up with the registry, and return the keys of the copies that have gone."""
+        registry = self._registry
+        if self._serial == registry.journal.serial:
+            return []
+        if len(self.keys) < len(registry.metadata):
+            self.keys, self.layers = (grown(column, len(registry.metadata)) for column in (self.keys, self.layers))
+        new, thinned = {}, set()
+        for slot, texture in registry.changes_since(self._serial):
+            key = self.keys.item(slot)
+            if self.copies[key].textures.get(slot) is texture:
+                continue
+            if key:
+                del self.copies[key].textures[slot]
+                thinned.add(key)
+                self.keys[slot] = self.layers[slot] = 0
+            if texture is not None:
+                new[slot] = texture
+        # What is left of a half-empty array is packed again, so that a few textures never hold much memory.
+        gone = [key for key in thinned if 2 * len(self.copies[key].textures) <= self.copies[key].layers]
+        for key in gone:
+            left = self.copies.pop(key).textures
+            self.keys[list(left)] = self.layers[list(left)] = 0
+            self.version += bool(left)
+            new |= left
+        self._upload(new)
+        self._serial = registry.journal.serial
+        return gone
+
+    def _upload(self, textures: dict[int, Texture]) -> None:
+        kinds: dict[tuple[int, int, Content, wgpu.GPUSampler], list[int]] = {}
+        for slot in sorted(textures):  # opaque things are drawn in the order of their slots
+            texels, sampler = texels_in(textures[slot]), sampler_for(self._gpu, textures[slot], self._samplers)
+            content = Content.TRANSLUCENT if texels.has_alpha else Content.COLOR
+            kinds.setdefault((texels.shape[0], texels.shape[1], content, sampler), []).append(slot)
+        for (height, width, content, sampler), slots in kinds.items():
+            for members in _split(slots, min(_ARRAY_TEXELS // (width * height), _MOST_LAYERS)):
+                view = self._uploader.copy([textures[slot] for slot in members], content)
+                key = next(self._array_keys) if len(members) > 1 else members[0]
+                self.copies[key] = TextureCopy(view, sampler, len(members), {slot: textures[slot] for slot in members})
+                self.keys[members], self.layers[members] = key, range(len(members))
+                self.has_arrays |= key >= FIRST_ARRAY
+        self._uploader.done()
+
+
+def _split(slots: list[int], most: int) -> list[list[int]]:
+    """The slots of each copy: enough for an array, or else one."""
+    parts, start = [], 0
+    while start < len(slots):
+        count = most if min(most, len(slots) - start) >= _FEWEST_LAYERS else 1
+        parts.append(slots[start : start + count])
+        start += count
+    return parts
+
+
+def sampler_for(gpu: Gpu, texture: Texture, made: dict[tuple[object, ...], wgpu.GPUSampler]) -> wgpu.GPUSampler:
+    key = *texture.wrap, texture.smooth
+    if key not in made:
+        made[key] = gpu.device.create_sampler(
+            address_mode_u=_ADDRESS_MODES[texture.wrap[0]],
+            address_mode_v=_ADDRESS_MODES[texture.wrap[1]],
+            mag_filter="linear" if texture.smooth else "nearest",
+            min_filter="linear",
+            mipmap_filter="linear",
+        )
+    return made[key]
 
 
 class MaterialGroup(NamedTuple):
@@ -50,7 +159,7 @@ class MaterialGroups(dict[int, MaterialGroup]):
         texturing = Texturing.ARRAY if texture >= FIRST_ARRAY else Texturing.SINGLE if texture else Texturing.NONE
         layout = layouts.material[texturing is Texturing.ARRAY, uniforms is not None]
         group = layouts.bind(layout, copy.view, copy.sampler, *([uniforms.buffer] if uniforms else []))
-        self[key] = MaterialGroup(group, texturing, code_of(uniforms.shader) if uniforms else None)
+        self[key] = MaterialGroup(group, texturing, program_of(uniforms.shader).code if uniforms else None)
         return self[key]
 
     def keys_of(self, groups: Array) -> Array:
@@ -68,12 +177,12 @@ class MaterialGroups(dict[int, MaterialGroup]):
             for slot, shader in shaders.changes_since(self._shader_serial):
                 self._uniforms.pop(slot, None)
                 if shader is not None:
-                    buffer = self._gpu.buffer(uniform_words(values_of(shader)).nbytes, wgpu.BufferUsage.UNIFORM)
+                    buffer = self._gpu.buffer(uniform_words(program_of(shader).values).nbytes, wgpu.BufferUsage.UNIFORM)
                     self._uniforms[slot] = _Uniforms(shader, buffer)
             self._shader_serial = shaders.journal.serial
             self._forget([key for key in self if key >> SHADER_SHIFT])
         for uniforms in self._uniforms.values():
-            if (values := values_of(uniforms.shader)) is not uniforms.written:
+            if (values := program_of(uniforms.shader).values) is not uniforms.written:
                 self._gpu.write(uniforms.buffer, 0, uniform_words(values))
                 uniforms.written = values
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import wgpu
@@ -12,7 +11,7 @@ from pickframe_renderer import limits
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.table import PHASE_SHIFT
 from pickframe_renderer.resources.buffers import GrowingBuffer
-from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .batching import DrawEncoder, are_shared, batch, item_records, use_indices
@@ -21,7 +20,7 @@ from .host_outline_masks import HostPicture, draw_host_mask
 from .outline_areas import Area, Outlines
 from .pipelines import DEPTH_FORMAT, MASK_FORMAT, NEAREST_FORMAT, SAMPLES, Variant, pipelines_of
 from .sorting import in_draw_order, sort_keys
-from .tile_targets import MARGIN, pack_shelves, set_tile
+from .tile_targets import MARGIN, pack_shelves
 from .view_resources import ViewResources
 
 WIDTH = 3
@@ -86,18 +85,12 @@ class OutlinePass:
         encoder = self._gpu.device.create_command_encoder()
         mask, nearest = self._texture(size, MASK_FORMAT), self._texture(size, NEAREST_FORMAT, number=len(self._draws))
         samples, steps = self._texture(size, MASK_FORMAT, SAMPLES), [("across", mask, nearest)]
-        color: Any = {"view": samples, "load_op": "clear", "store_op": "store"}
+        color = cleared(samples)
         if self._gpu.is_opengl:  # where a shader cannot read samples
             color["resolve_target"] = mask
         else:
             steps.insert(0, ("resolve", samples, mask))
-        depth: Any = {
-            "view": self._texture(size, DEPTH_FORMAT, SAMPLES),
-            "depth_clear_value": 0.0,
-            "depth_load_op": "clear",
-            "depth_store_op": "discard",
-        }
-        render = encoder.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
+        render = begin_pass(encoder, [color], self._texture(size, DEPTH_FORMAT, SAMPLES))
         for area, (x, y) in zip(areas, corners, strict=True):
             for host in hosts:  # for an outline of our own things too, which must keep off a host's inner ones
                 draw_host_mask(self._gpu, render, host, outlines, area, (MARGIN + x, y))
@@ -105,8 +98,7 @@ class OutlinePass:
         render.set_scissor_rect(0, 0, *size)  # OpenGL resolves only what the last scissor lets through
         render.end()
         for entry, source, target in steps:
-            color = {"view": target, "load_op": "clear", "store_op": "store"}
-            render = encoder.begin_render_pass(color_attachments=[color])
+            render = encoder.begin_render_pass(color_attachments=[cleared(target)])
             self._draw_patches(render, entry, source, self._patches, 0, len(patches))
             render.end()
         self._gpu.queue.submit([encoder.finish()])
@@ -131,12 +123,8 @@ class OutlinePass:
         self._marks.fill(marks)
         render.set_vertex_buffer(0, self._items.buffer)
         render.set_bind_group(3, layouts.bind(layouts.outline, self._marks.buffer))
-        draws, tile, features = DrawEncoder(self._pipelines, render, _VARIANTS), -1, view.features()
-        for draw in batch(view, items, phase, table.id_group.take(items.row), first):
-            if draw.tile != tile:
-                tile = draw.tile
-                set_tile(render, view.viewpoint, areas[tile].box, corners[tile])
-            draws.draw(view, features, draw)
+        draws, boxes = batch(view, items, phase, table.id_group.take(items.row), first), [area.box for area in areas]
+        DrawEncoder(self._pipelines, render, _VARIANTS).draw_tiles(view, view.features(), draws, boxes, corners)
 
     def _draw_patches(
         self,
@@ -147,9 +135,7 @@ class OutlinePass:
         first: int,
         count: int,
     ) -> None:
-        pipeline = self._pipelines.outline(entry, self._width)
-        render.set_pipeline(pipeline)
-        render.set_bind_group(0, self._gpu.layouts.bind(pipeline.get_bind_group_layout(0), source))
+        self._gpu.use(render, self._pipelines.outline(entry, self._width), source)
         render.set_vertex_buffer(0, patches.buffer)
         render.draw(4, count, 0, first)
 

@@ -22,6 +22,7 @@ _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": 
 _BLEND = {"color": _OVER, "alpha": _OVER}
 _TINT = {"color": _OVER | {"src_factor": "zero", "dst_factor": "src"}, "alpha": _OVER}
 _ADD = {"color": _OVER | {"dst_factor": "one"}, "alpha": _OVER | {"src_factor": "zero", "dst_factor": "one"}}
+_COVER = {"entry_point": "cover"}  # the vertex stage of screen.wgsl that covers the viewport
 _IN_COLOR_PASS = {
     "depth_stencil": {"format": DEPTH_FORMAT, "depth_write_enabled": False, "depth_compare": "always"},
     "multisample": {"count": SAMPLES},
@@ -126,7 +127,7 @@ class Pipelines:
         self._by_user: weakref.WeakKeyDictionary[UserCode, ScenePipelines] = weakref.WeakKeyDictionary()
 
     def of(self, user: UserCode | None) -> ScenePipelines:
-        """Those of a user's code go when it does."""
+        """The pipelines that run a user's code, or none. They are freed with that code."""
         if user is None:
             return self._plain
         return self._by_user.get(user) or self._by_user.setdefault(user, ScenePipelines({}, set()))
@@ -140,15 +141,10 @@ class Pipelines:
         features: Features,
         shading: Shading | None = None,
     ) -> wgpu.GPURenderPipeline:
-        """Leaving out the texture and the lights nearly halves the cost of a pixel on a software GPU."""
+        """A pipeline for drawables. It omits any unused texture and lights, which are slow on a software GPU."""
         # The ID pass always samples, so that `IdPass.warm` can have its pipelines ready before the first touch.
-        key = (
-            variant,
-            shader,
-            texturing if texturing or variant in _MULTISAMPLED else Texturing.SINGLE,
-            features,
-            shading,
-        )
+        texturing = texturing if texturing or variant in _MULTISAMPLED else Texturing.SINGLE
+        key = variant, shader, texturing, features, shading
         compiled = self.of(user).compiled
         found = compiled.get(key)
         if found is None:
@@ -156,72 +152,48 @@ class Pipelines:
         return found
 
     def fill(self, blend: bool) -> wgpu.GPURenderPipeline:
-        """Puts one colour, an instance attribute, into or over a viewport of the colour pass."""
-        if ("fill", blend) not in self._compiled:
-            entries, buffers = ("colored", "fill"), _instance_buffer("float32x4")
-            self._compiled["fill", blend] = self._compile_screen(
-                entries, FRAME_FORMAT, blend, buffers, **_IN_COLOR_PASS
-            )
-        return self._compiled["fill", blend]
+        """The pipeline that puts one colour, an instance attribute, into or over a viewport of the colour pass."""
+        vertex = {"entry_point": "colored", "buffers": _instance_buffer("float32x4")}
+        return self._simple(shaders.chunks("screen"), vertex, "fill", FRAME_FORMAT, blend, **_IN_COLOR_PASS)
 
     def restore(self) -> wgpu.GPURenderPipeline:
-        """Puts a resolved picture back into the colour pass."""
-        if ("restore",) not in self._compiled:
-            self._compiled["restore",] = self._compile_screen(
-                ("cover", "copy"), FRAME_FORMAT, False, [], **_IN_COLOR_PASS
-            )
-        return self._compiled["restore",]
+        """The pipeline that puts a resolved picture back into the colour pass."""
+        return self._simple(shaders.chunks("screen"), _COVER, "copy", FRAME_FORMAT, False, **_IN_COLOR_PASS)
 
     def copy(self, format: str, blend: bool) -> wgpu.GPURenderPipeline:
-        """Puts the finished frame into, or over, a target of any colour format."""
-        if (format, blend) not in self._compiled:
-            entry = "encode" if format.endswith("unorm") else "copy"
-            self._compiled[format, blend] = self._compile_screen(("cover", entry), format, blend, [])
-        return self._compiled[format, blend]
+        """The pipeline that puts the finished frame into, or over, a target of any colour format."""
+        entry = "encode" if format.endswith("unorm") else "copy"
+        return self._simple(shaders.chunks("screen"), _COVER, entry, format, blend)
 
     def outline(self, entry: str, width: float) -> wgpu.GPURenderPipeline:
-        """A step of outline.wgsl, for lines of some physical pixels. The last is in the colour pass."""
-        if (entry, width) not in self._compiled:
-            code = f"const WIDTH = {width:f};\nconst REACH = {math.ceil(width)};\n" + shaders.chunks("outline")
-            module, is_last = self._device.create_shader_module(code=code), entry == "down"
-            format = {"resolve": MASK_FORMAT, "across": NEAREST_FORMAT, "down": FRAME_FORMAT}[entry]
-            target: Any = {"format": format, "blend": _BLEND if is_last else None}
-            state: Any = _IN_COLOR_PASS if is_last else {}
-            self._compiled[entry, width] = self._device.create_render_pipeline(
-                layout="auto",
-                vertex={"module": module, "entry_point": "corner", "buffers": _instance_buffer("float32x4", 3)},
-                primitive={"topology": "triangle-strip"},
-                fragment={"module": module, "entry_point": entry, "targets": [target]},
-                **state,
-            )
-        return self._compiled[entry, width]
+        """One step of outline.wgsl, for lines `width` physical pixels wide. The last step is in the colour pass."""
+        code = f"const WIDTH = {width:f};\nconst REACH = {math.ceil(width)};\n" + shaders.chunks("outline")
+        vertex, is_last = {"entry_point": "corner", "buffers": _instance_buffer("float32x4", 3)}, entry == "down"
+        format = {"resolve": MASK_FORMAT, "across": NEAREST_FORMAT, "down": FRAME_FORMAT}[entry]
+        state = {"primitive": {"topology": "triangle-strip"}, **(_IN_COLOR_PASS if is_last else {})}
+        return self._simple(code, vertex, entry, format, is_last, **state)
 
     def host_mask(self) -> wgpu.GPURenderPipeline:
-        """Turns a host's picture of ids into its part of an outline's mask."""
-        if ("host_mask",) not in self._compiled:
-            cover, module = (
-                self._device.create_shader_module(code=shaders.chunks(name)) for name in ("screen", "outline_host")
-            )
-            self._compiled["host_mask",] = self._device.create_render_pipeline(
-                layout="auto",
-                vertex={"module": cover, "entry_point": "cover"},
-                depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater-equal"},
-                multisample={"count": SAMPLES},
-                fragment={"module": module, "entry_point": "host_mask", "targets": [{"format": MASK_FORMAT}]},
-            )
-        return self._compiled["host_mask",]
+        """The pipeline that turns a host's picture of ids into its part of an outline's mask."""
+        code, vertex = shaders.chunks("outline_host"), _COVER | {"code": shaders.chunks("screen")}
+        depth = {"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater-equal"}
+        state = {"depth_stencil": depth, "multisample": {"count": SAMPLES}}
+        return self._simple(code, vertex, "host_mask", MASK_FORMAT, False, **state)
 
-    def _compile_screen(
-        self, entries: tuple[str, str], format: str, blend: bool, buffers: list[Any], **state: Any
+    def _simple(
+        self, code: str, vertex: dict[str, Any], entry: str, format: str, blend: bool, **state: Any
     ) -> wgpu.GPURenderPipeline:
-        module = self._device.create_shader_module(code=shaders.chunks("screen"))
-        target = {"format": format, "blend": _BLEND if blend else None}
-        return self._device.create_render_pipeline(
-            layout="auto",
-            vertex={"module": module, "entry_point": entries[0], "buffers": buffers},
-            fragment={"module": module, "entry_point": entries[1], "targets": [target]},
-            **state,
-        )
+        """A pipeline that draws no drawable. The `vertex` stage is in the same `code`, unless it names its own."""
+        key = code, entry, format, blend, *state
+        if key not in self._compiled:
+            stage, module = dict(vertex), self._device.create_shader_module(code=code)
+            stage["module"] = self._device.create_shader_module(code=stage.pop("code")) if "code" in stage else module
+            target = {"format": format, "blend": _BLEND if blend else None}
+            fragment = {"module": module, "entry_point": entry, "targets": [target]}
+            self._compiled[key] = self._device.create_render_pipeline(
+                layout="auto", vertex=stage, fragment=fragment, **state
+            )
+        return self._compiled[key]
 
     def _compile_scene(
         self,

@@ -106,10 +106,8 @@ class SceneResources:
         binding = drawable.bind(self._gpu, self._pool, old.binding if old else None)
         if not binding.buffers:  # every layout has a first buffer
             binding = binding._replace(buffers=(self._no_buffer,))
-        shader, allocation = (
-            DrawableShader(drawable.wgsl, len(binding.buffers), drawable.has_elements),
-            binding.allocation,
-        )
+        shader = DrawableShader(drawable.wgsl, len(binding.buffers), drawable.has_elements)
+        allocation = binding.allocation
         state = self._states.get((shader, binding.buffers))
         if state is None:
             layouts = self._gpu.layouts

@@ -12,7 +12,7 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu, row_aligned
+from pickframe_renderer.resources.device import ROW_ALIGNMENT, Gpu, begin_pass, cleared, row_aligned
 from pickframe_renderer.resources.wgpu_adapter import ReadbackCopy
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
@@ -62,7 +62,7 @@ class TileTargets:
         if target is None:
             size = MARGIN + width, height
             textures = [self._gpu.texture(size, ID_FORMAT, wgpu.TextureUsage.COPY_SRC) for _ in range(count)]
-            colors = [{"view": each.create_view(), "load_op": "clear", "store_op": "store"} for each in textures]
+            colors = [cleared(each.create_view()) for each in textures]
             depth = self._gpu.texture(size, DEPTH_FORMAT).create_view()
             line_bytes = count * (width * _PIXEL_BYTES + ROW_ALIGNMENT)
             lines = min(height, _READ_BYTES // line_bytes)
@@ -78,14 +78,7 @@ class TileTargets:
         if ready := self._ready.pop((id(target), far), None):
             return ready
         encoder = self._gpu.device.create_command_encoder()
-        depth: Any = {
-            "view": target.depth,
-            "depth_clear_value": far,
-            "depth_load_op": "clear",
-            "depth_store_op": "discard",
-        }
-        render = encoder.begin_render_pass(color_attachments=target.colors, depth_stencil_attachment=depth)
-        return OpenPass(target, far, encoder, render)
+        return OpenPass(target, far, encoder, begin_pass(encoder, target.colors, target.depth, far))
 
     def read(self, drawn: OpenPass, width: int, height: int) -> Array:
         """End the pass and submit it, and return the target's (height, width, channels) pixels."""

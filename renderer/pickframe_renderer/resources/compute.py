@@ -13,8 +13,9 @@ from .device import Gpu
 
 
 class Tally(Protocol):
-    """Counts readbacks."""
+    """Counts passes and readbacks."""
 
+    pick_passes: int
     readbacks: int
 
 
@@ -27,13 +28,6 @@ def count_readbacks_in(tally: Tally) -> None:
     _TALLY.set(tally)
 
 
-def storage(gpu: Gpu, data: Array) -> wgpu.GPUBuffer:
-    """A new storage buffer that holds the array."""
-    buffer = gpu.buffer(data.nbytes, wgpu.BufferUsage.STORAGE)
-    gpu.write(buffer, 0, data)
-    return buffer
-
-
 def dispatch(gpu: Gpu, wgsl: str, resources: Sequence[Any], *workgroups: int) -> wgpu.GPUCommandEncoder:
     """A new encoder that runs the shader's `main`, with the resources bound in order in group 0."""
     compiled = _PIPELINES.setdefault(gpu, {})
@@ -42,8 +36,7 @@ def dispatch(gpu: Gpu, wgsl: str, resources: Sequence[Any], *workgroups: int) ->
         compiled[wgsl] = gpu.device.create_compute_pipeline(layout="auto", compute=stage)
     encoder = gpu.device.create_command_encoder()
     compute = encoder.begin_compute_pass()
-    compute.set_pipeline(compiled[wgsl])
-    compute.set_bind_group(0, gpu.layouts.bind(compiled[wgsl].get_bind_group_layout(0), *resources))
+    gpu.use(compute, compiled[wgsl], *resources)
     compute.dispatch_workgroups(*workgroups)
     compute.end()
     return encoder

@@ -9,6 +9,7 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 import wgpu
@@ -87,6 +88,16 @@ class Gpu:
         """A zeroed buffer that can be written."""
         return self.device.create_buffer(size=max(size, 16), usage=usage | wgpu.BufferUsage.COPY_DST)
 
+    def buffer_with(self, data: Array, usage: int = wgpu.BufferUsage.STORAGE) -> wgpu.GPUBuffer:
+        buffer = self.buffer(data.nbytes, usage)
+        self.write(buffer, 0, data)
+        return buffer
+
+    def use(self, encoder: Any, pipeline: Any, *resources: Any) -> None:
+        """Set a pass's pipeline, whose layout is automatic, and bind these resources in order as its group 0."""
+        encoder.set_pipeline(pipeline)
+        encoder.set_bind_group(0, self.layouts.bind(pipeline.get_bind_group_layout(0), *resources))
+
     def write(self, buffer: wgpu.GPUBuffer, offset: int, data: Array) -> None:
         if data.size:
             self.queue.write_buffer(buffer, offset, np.ascontiguousarray(data).data)
@@ -107,6 +118,19 @@ class Gpu:
             return np.frombuffer(wgpu_adapter.read_back(buffer, size), np.uint32)
         except (RuntimeError, wgpu.GPUError) as error:
             raise lost(str(error)) from error
+
+
+def cleared(view: wgpu.GPUTextureView) -> dict[str, Any]:
+    """A colour attachment that is cleared and then stored."""
+    return {"view": view, "load_op": "clear", "store_op": "store"}
+
+
+def begin_pass(
+    encoder: wgpu.GPUCommandEncoder, colors: Any, depth: wgpu.GPUTextureView, far: float = 0.0
+) -> wgpu.GPURenderPassEncoder:
+    """Begin a render pass whose depth buffer is cleared to `far`, and discarded at the end."""
+    attachment: Any = {"view": depth, "depth_clear_value": far, "depth_load_op": "clear", "depth_store_op": "discard"}
+    return encoder.begin_render_pass(color_attachments=colors, depth_stencil_attachment=attachment)
 
 
 def row_aligned(size: int) -> int:

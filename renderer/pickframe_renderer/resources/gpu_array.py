@@ -29,11 +29,8 @@ class GpuArray(Strict, Watched):
     def __init__(self, buffer: wgpu.GPUBuffer, count: int, stride: int = 16) -> None:
         if not isinstance(buffer, wgpu.GPUBuffer):
             raise TypeError(f"buffer must be a wgpu.GPUBuffer, not {type(buffer).__name__}")
-        self._buffer, self._count, self._stride = (
-            buffer,
-            checks.integer("count", count),
-            checks.integer("stride", stride),
-        )
+        self._buffer = buffer
+        self._count, self._stride = checks.integer("count", count), checks.integer("stride", stride)
         if self._count < 0:
             raise ValueError(f"count must not be negative, but it is {count}")
         if self._stride < _POSITION_BYTES or self._stride % 4:

@@ -28,7 +28,7 @@ class Watcher(Protocol):
     def notice(self, changed: "Watched", affects: int) -> None: ...
 
     def guards(self, subject: "Watched") -> list[ThreadGuard]:
-        """Those of the trees that an edit of `subject` reaches by way of this watcher."""
+        """The thread guards of the trees that an edit of `subject` reaches by way of this watcher."""
 
 
 class Watched:
@@ -65,7 +65,7 @@ class Watched:
 
 
 def guards_of(subject: Watched) -> list[ThreadGuard]:
-    """Those of the trees that draw it."""
+    """The thread guards of the trees that draw it."""
     watchers = [ref() for ref in subject._watchers]  # noqa: SLF001
     return [guard for watcher in watchers if watcher is not None for guard in watcher.guards(subject)]
 
