@@ -40,10 +40,8 @@ class Query:
     """Whether to leave out the points and lines that the backend would give from `strokes_inside`."""
     pointers: Sequence[Vec2] | None = None
     """For a pick, the exact position that each box is round. A backend with finer pixels samples by it."""
-
     is_selection: bool = False
     """Whether to leave out each `HitArea` and what hangs from a `Pin`, and show what lies behind."""
-
     faults: list[Exception] = field(default_factory=list)
     """A backend that has answered in spite of an error adds it here. It counts as raised, but the answer stands."""
 

@@ -97,17 +97,14 @@ class IdPassBackend(PickBackend):
         items, doubtful = classify_by_anchors(view, items, query.boxes[0], inside)
         if not len(doubtful):
             return items
-        self._count_pass()
+        self._stats.pick_passes += 1  # its readback is counted as it is made
         request = tile_draws(view, query.boxes, doubtful)
         return Items.joined([items, request.items.where(self._id_pass.mark(request, inside))])
 
     def _run(self, requests: Sequence[TileDraws]) -> list[list[Array]]:
-        self._count_pass()
-        return self._id_pass.run(requests)
-
-    def _count_pass(self) -> None:
         self._stats.pick_passes += 1
         self._stats.readbacks += 1
+        return self._id_pass.run(requests)
 
 
 def _culled(view: ViewResources, query: Query, strokes: bool = False) -> Items:

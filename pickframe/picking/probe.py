@@ -23,21 +23,6 @@ class Probe:
     something of the highest priority present; otherwise it widens. Positions are the view's own physical pixels.
     """
 
-    __slots__ = (
-        "_search_radius",
-        "accept",
-        "box",
-        "highest_priority",
-        "hit",
-        "is_exact",
-        "pixel",
-        "radius",
-        "rank",
-        "view",
-        "x",
-        "y",
-    )
-
     def __init__(self, view: Viewport, x: float, y: float, radius: float, accept: Accept | None) -> None:
         self.view, self.accept = view, accept
         self.x, self.y = view.to_pixels(x, y)

@@ -9,9 +9,6 @@ from pickframe_common.types import Array
 CLUSTER = 32
 """Triangles that the ID pass draws or skips together."""
 
-_FIRST = np.zeros(1, np.intp)
-_FIRST.flags.writeable = False
-
 
 class Items:
     """A list of draw items, as five integer columns in one array, so that reordering is a single step."""
@@ -67,12 +64,9 @@ class Items:
 
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct key, with the places that hold it."""
-    if len(keys) == 1:
-        yield keys.item(0), _FIRST
-    elif len(keys):
-        order = keys.argsort(kind="stable")
-        for key, start, end in runs(keys.take(order)):
-            yield key, order[start:end]
+    order = keys.argsort(kind="stable")
+    for key, start, end in runs(keys.take(order)):
+        yield key, order[start:end]
 
 
 def runs(keys: Array) -> Iterable[tuple[int, int, int]]:

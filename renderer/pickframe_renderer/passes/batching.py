@@ -127,16 +127,15 @@ class DrawEncoder:
 
     def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
-        if not draw.variant >> FINISH_SHIFT:
-            self._draw(view, features, draw, offset, self._variants[draw.variant], None)
-            return
         finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
-        variant, (group, shading, *_) = self._variants[number], view.scene.finishes[finish]
-        if group is not self._groups[3]:
-            self._render.set_bind_group(3, group)
-            self._groups[3] = group
-        if shading.is_glass and variant is not Variant.SOLID:
-            self._draw(view, features, draw, offset, variant, shading._replace(tints=True))
+        variant, shading = self._variants[number], None
+        if finish:
+            group, shading, *_ = view.scene.finishes[finish]
+            if group is not self._groups[3]:
+                self._render.set_bind_group(3, group)
+                self._groups[3] = group
+            if shading.is_glass and variant is not Variant.SOLID:
+                self._draw(view, features, draw, offset, variant, shading._replace(tints=True))
         self._draw(view, features, draw, offset, variant, shading)
 
     def _draw(

@@ -9,6 +9,7 @@ from pickframe_common.types import Array
 from pickframe_renderer import limits
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.resources.buffers import GrowingBuffer
+from pickframe_renderer.resources.compute import read_back
 from pickframe_renderer.resources.device import Gpu
 
 from .batching import DrawEncoder
@@ -79,7 +80,6 @@ class IdPass:
         lasso = gpu.texture(size, "r32uint", wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
         gpu.queue.write_texture({"texture": lasso}, mask.data, {"bytes_per_row": 4 * size[0]}, (*size, 1))
         marks = gpu.buffer(4 * len(request.records), wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
-        readback = gpu.buffer(marks.size, wgpu.BufferUsage.MAP_READ)
 
         begun = self._begin(self.targets.of(width, height, 1), [request])
         encoder, render = begun.encoder, begun.render
@@ -87,9 +87,7 @@ class IdPass:
         draws = DrawEncoder(self._pipelines, render, (Variant.MARKS,) * len(_VARIANTS))
         draws.draw_tiles(request.view, request.view.features(), request.draws, request.boxes, [(x, y)])
         render.end()
-        encoder.copy_buffer_to_buffer(marks, 0, readback, 0, marks.size)
-        gpu.queue.submit([encoder.finish()])
-        return gpu.read(readback, marks.size)[: len(request.records)] > 0
+        return read_back(gpu, encoder, marks, [0], marks.size)[0, : len(request.records)] > 0
 
     def warm(self, view: ViewResources) -> None:
         """Compile the pipelines that a view needs and draw with them, so the first touch is not the slow one."""
