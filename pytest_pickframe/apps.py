@@ -43,7 +43,7 @@ class Apps:
         self._open.close()
 
     def finish(self) -> None:
-        """A log that was kept while still open would read as cut short, so the whole one takes its place."""
+        """Copy each kept log again, since a copy made while it was open reads as cut short."""
         with self._logs:
             for kept in self._kept:
                 _copy_log(Path(self._logs.name) / kept.name, kept)

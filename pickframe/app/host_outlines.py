@@ -1,4 +1,4 @@
-"""Having hosts draw the ids from which the outlines of their things are made."""
+"""Asks each `HostLayer` to draw its ids, from which the outlines of its objects are made."""
 
 from functools import partial
 from typing import Any
@@ -26,7 +26,7 @@ class HostOutlines:
         self._targets: list[HostIdTarget] = []
 
     def draw(self, view: Viewport) -> list[HostPicture]:
-        """All the layers draw, if one does, since one's things may hide another's."""
+        """Have every layer draw its ids if any has an outline, since one layer's objects may hide another's."""
         tree, (left, top, right, bottom) = view.tree, view.visible_box()
         layers = [node for node in host_layers(tree) if isinstance(node, HostLayer)]
         layers = [layer for layer in layers if _is_shown(view, layer, layer)]
@@ -69,7 +69,7 @@ def _is_shown(view: Viewport, layer: HostLayer, node: Node) -> bool:
 
 
 def _may_have_outlines(tree: Tree, layer: HostLayer) -> bool:
-    """Ids do not tell, because a host may ask for them only as it draws."""
+    """This looks at the nodes and not at the layer's ids, because a host may ask for ids only as it draws."""
     if tree.table.outliner.item(tree.row_of(layer)):
         return True
     outlined = map(tree.node, tree.table.outlines)

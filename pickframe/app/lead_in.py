@@ -9,7 +9,7 @@ from pickframe_input import Handover, LeadIn, Record
 from pickframe_input.log.records import MAX_DT
 
 _EXACT_UPDATES = 4096  # about a minute's worth, each kept with its own `dt`
-_EVEN_UPDATES = 1024  # stand for all the later ones, so that hours are quick to catch up with
+_EVEN_UPDATES = 1024  # equal steps that replace all the later updates, so that hours replay quickly
 _KEPT_HANDOVERS = 1024
 
 _Step = tuple[float, list[Handover] | None]
@@ -59,7 +59,7 @@ class History:
 
 
 def catch_up(log: Iterable[Record], start: float, now: float, is_fresh: bool) -> Iterator[_Step]:
-    """The updates that take an app from `now` to a log's `start`. One that has run already skips what is behind it."""
+    """The updates that take an app from `now` to a log's `start`. An app that has run skips those before `now`."""
     logged, handed_over = 0.0, 0
     late: list[Handover] = []  # a log that begins during a press starts at its down, which may be before these
     for dt, handovers in _updates(log):

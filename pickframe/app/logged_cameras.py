@@ -1,4 +1,4 @@
-"""A host moves its own camera, by input that the app never sees. So a log says where that camera was."""
+"""Records and replays the positions of a host's cameras, which move by input that the app never sees."""
 
 from collections.abc import Iterator
 
@@ -45,7 +45,7 @@ class CameraTrack:
             view.rect = record.rect
 
     def hold(self) -> None:
-        """Undo what the replaying app has done to them. In the recording, the host had the last word."""
+        """Put the cameras back where the log says, undoing any move by the replaying app, as the host did."""
         for record in self._said.values():
             self._place(record)
 

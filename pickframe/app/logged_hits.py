@@ -35,7 +35,7 @@ class ReplayMismatch(AssertionError):
 
 
 def target_of(event: Event, views: Iterable[View]) -> Target | None:
-    """An up always goes to the pressed node, so for it the log keeps what it was released over."""
+    """What a log keeps of an event. An up always goes to the pressed node, so the node under it is kept instead."""
     if event.type not in _KEPT or not isinstance(event, PointerEvent | DropEvent):
         return None
     node, instance = event.target, event.instance

@@ -134,7 +134,7 @@ class Painter:
             del color_pass.kept[first]
 
     def _id_picture(self, color_pass: ColorPass) -> Array:
-        """An overlay of which nothing can be picked has no ids to show, so it is drawn as usual on top."""
+        """The picture for `show_ids`. An overlay whose scene is not pickable has no ids, so it is drawn as usual."""
         stats = self._stats
         counts = stats.pick_passes, stats.readbacks
         ids, (stats.pick_passes, stats.readbacks) = id_picture(self._picker), counts  # this counts as a draw

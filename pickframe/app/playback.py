@@ -49,7 +49,7 @@ _KEPT_ERRORS = 10
 
 
 class Playback:
-    """The whole file is validated on construction, before anything is dispatched."""
+    """Replays one log into an engine. The whole file is validated on construction, before anything is dispatched."""
 
     def __init__(self, engine: Engine, path: str | os.PathLike[str]) -> None:
         window = engine.window
@@ -215,7 +215,7 @@ class Playback:
             warnings.warn(f"{self.log.path}: {self._notes[-1]}", stacklevel=5)
 
     def _use_radii(self, radii: Radii | None) -> None:
-        """None is the app's own, which a handler may have set meanwhile."""
+        """Pick with these radii, or with None restore the app's own, which a handler may have changed meanwhile."""
         stage = self._engine.pick_stage
         if stage.radii != self._set_radii:
             self._own_radii = stage.radii

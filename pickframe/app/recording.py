@@ -147,7 +147,7 @@ class Recording:
         self._add(*self._cameras.changes())
 
     def _write_presses(self) -> None:
-        """Act out the presses that are under way, so that each goes on to click, or not, as it really does."""
+        """Log made-up input for the presses under way, so that in a replay each ends in a click only if it does now."""
         engine = self._engine
 
         def age(press: Press) -> float:

@@ -93,7 +93,7 @@ def _open(options: argparse.Namespace, title: str) -> App:
 
 @contextmanager
 def _opening_port() -> Iterator[None]:
-    """A missing extra and a busy port each come with their cure."""
+    """Turn a missing extra or a busy port into a one-line error. Their messages already say what to do."""
     try:
         yield
     except ImportError as error:
@@ -134,5 +134,5 @@ def _print(event: Event) -> None:
 
 
 def printable(name: str) -> str:
-    """A name from a file must not drive the terminal."""
+    """Replace control characters, so that a name from a file cannot send commands to the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in name)

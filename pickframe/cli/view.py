@@ -99,7 +99,7 @@ class _Highlights:
             self._show()
 
     def choose(self, event: PointerEvent) -> None:
-        """A click on nothing, or on the chosen part, lets it go."""
+        """Select the clicked part. A click on nothing, or on the selected part, clears the selection."""
         part = _part_at(event)
         self._chosen = None if part == self._chosen else part
         self._show()

@@ -66,7 +66,7 @@ def deliver(callback: Callable[[T], object], value: T) -> None:
 
 
 def deliver_once(key: Hashable, callback: Callable[[T], object], value: T) -> None:
-    """Queue a call for the end of the cascade. A later value replaces one that waits; after that, none counts."""
+    """Queue a call for the end of the cascade. Each key runs once, with the last value given before it runs."""
 
     def queue() -> None:
         cascade = _current.get()

@@ -32,14 +32,14 @@ class Timer:
     chain: int = field(compare=False)
     action: Callable[[None], None] | None = field(compare=False)  # None once cancelled
     name: str | None = field(compare=False)
-    """Of a handover, the name that a log knows it by. An ordinary timer has none."""
+    """The name under which a log lists it, if it is a handover: work from another thread or from `observe_on`."""
     from_thread: bool = field(compare=False)
     """Whether it came from a thread other than the app's."""
     mailbox: Mailbox | None = field(compare=False)
     """The `observe_on` whose next value it delivers, if that is what it does."""
 
     def has_work(self) -> bool:
-        """Whether running it would do anything. If not, it is done with, and must be dropped."""
+        """Whether running it would do anything. If not, it is now cancelled, and the caller must drop it."""
         if self.action is not None and self.mailbox is not None and close_if_empty(self.mailbox):
             self.action = None
         return self.action is not None
@@ -71,7 +71,7 @@ class Clock(PeriodicScheduler):
 
     @contextmanager
     def pinned(self) -> Iterator[None]:
-        """Within an update, its thread sees `time` alone."""
+        """Within this block, the calling thread reads `time` exactly, with no real time added."""
         self._thread = self._pinned_thread = threading.get_ident()
         try:
             yield
@@ -79,7 +79,7 @@ class Clock(PeriodicScheduler):
             self._pinned_thread = None
 
     def read(self) -> float:
-        """`time`; but between real-time frames, which may be far apart, what it would be if one ran now."""
+        """The present time: `time`, plus the real time since the last frame if the app runs in real time."""
         if (real := self._real) is None or self._pinned_thread == threading.get_ident():
             return self.time
         return max(self.time, real[0] + real[1]())
@@ -155,7 +155,7 @@ class Clock(PeriodicScheduler):
                 heapq.heappush(self._timers, timer)
 
     def hold_handovers(self, gate: "HandoverGate | None") -> None:
-        """Give the gate all that it holds, now and later, to run when it says. What the last gate held is let go."""
+        """Let `gate` hold back the handovers, queued and future, and release those that the previous gate held."""
         with self._lock:
             timers = sorted(self._timers + (self._gate.empty() if self._gate else []))
             self._gate = gate
@@ -195,7 +195,7 @@ class HandoverGate:
         self._overdue: list[str] = []
         self._first_mailboxes: dict[str, object] = {}
         self.shared: set[str] = set()
-        """The names that several subscriptions go by, whose work may come in another order than it did."""
+        """The names that several subscriptions share. Their work may arrive in another order than was recorded."""
 
     def wait_anew(self) -> None:
         """Wait again for the names whose work has failed to come."""
@@ -224,7 +224,7 @@ class HandoverGate:
         return True
 
     def empty(self) -> list[Timer]:
-        """Give up all that is held."""
+        """Remove and return all the timers that are held."""
         with self._arrived:
             held, self._held = self._held, {}
         return [timer for timers in held.values() for timer in timers]
@@ -237,7 +237,7 @@ class HandoverGate:
             if due is None or (first.turn <= turn if tied else first.time < due):
                 return self._expected.popleft()
         if due is None:
-            with self._arrived:  # an `observe_on` that has run dry loses its place in the line, as in the recording
+            with self._arrived:  # drop the timer of an `observe_on` whose queue is empty, as the recording did
                 for timers in self._held.values():
                     while timers and not timers[-1].has_work():
                         timers.pop()

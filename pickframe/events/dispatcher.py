@@ -38,10 +38,10 @@ class GestureStage(Protocol):
         """The tree has changed, or the pointer has left."""
 
     def take_steps(self) -> list[Callable[[], None]]:
-        """The work that waits for the end of a run of moves. Fingers that moved together then count as one step."""
+        """The calls to make after a run of moves. They are deferred so that fingers which move together act as one."""
 
     def first_touch_move(self) -> float | None:
-        """The stamp up to which every finger's moves are known, of those that wait for `take_steps`."""
+        """The earliest timestamp among the fingers whose moves are waiting for `take_steps`."""
 
     def take_timers(self, now: float, device: Device | None = None) -> list[Callable[[], None]]:
         """The work that runs the timers of all presses, or of one device's, up to this time on the app's clock."""
@@ -126,7 +126,7 @@ class Dispatcher:
         self._run(self._gestures.take_steps(), errors)
 
     def _run_touch_timers(self, stamp: float | None, errors: list[BaseException]) -> None:
-        """One finger's stamp shows how long the others have been down. Another device's input may be out of order."""
+        """Run the touches' timers up to a finger's timestamp. Other devices' timestamps may be out of order with it."""
         if stamp is not None:
             self._run(self._gestures.take_timers(min(stamp, self._now), Device.TOUCH), errors)
 
@@ -231,7 +231,7 @@ class Dispatcher:
         if not self._emitter.is_shown(target):  # a hover or focus handler removed it
             return
         hit = pointer.hit if pointer.hit and (pointer.hit.node, pointer.hit.instance) == target[0] else None
-        # A stamp from before the last update, which may be on another clock, must not make an instant long press.
+        # A timestamp from before the last update may be from another clock, and must not make the press long at once.
         pointer.presses[item.button] = Press(pointer.position, hit, pointer.time, max(pointer.time, self._before))
         pointer.capture = path_of(*target[0])
         self._emitter.emit(EventType.POINTER_DOWN, pointer, target, item.button)

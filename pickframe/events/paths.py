@@ -58,7 +58,7 @@ def is_delivered(kind: EventType, path: Path) -> bool:
 
 
 def send(event: Event, path: Path, by_name: int | None = None) -> None:
-    """Give an event to the subscribers along a path. Past the first `by_name` nodes, only to `events`."""
+    """Send an event along a path. Beyond the first `by_name` nodes, only subscribers to all events hear it."""
     for step, (node, _) in enumerate(path):
         named = by_name is None or step < by_name
         for listener in listeners_of(node):

@@ -43,7 +43,7 @@ class Query:
     is_selection: bool = False
     """Whether to leave out each `HitArea` and what hangs from a `Pin`, and show what lies behind."""
     faults: list[Exception] = field(default_factory=list)
-    """A backend that has answered in spite of an error adds it here. It counts as raised, but the answer stands."""
+    """Errors in spite of which a backend has answered. They are reported as if raised, but the answer is used."""
 
     def admits(self, node: Node, element: int | None = None) -> bool:
         """Whether a node may be hit at all: by `accept`, its flags and its scope, in a prepared view."""
@@ -59,7 +59,7 @@ class Tile(NamedTuple):
     pixels: Array
     """(h, w, 4) uint32, with these channels.
 
-    - `OBJECT` is a place in `nodes`, or 0 where nothing is hit. With a depth above 0, that hides what is farther.
+    - `OBJECT` is a place in `nodes`, or 0 where nothing is hit. A 0 with a depth still hides farther things.
     - `ELEMENT` becomes `hit.instance`, unless it is `NO_ELEMENT`.
     - `DEPTH` holds the bits of the float32 in the viewpoint's depth buffer: 1 is near and 0 is far.
     - `TRIANGLE` is one more than the triangle of the node's own drawable, which then gives the exact hit.
@@ -94,9 +94,9 @@ class Estimate(NamedTuple):
     """What a backend can tell of each box before it draws."""
 
     triangles: Array
-    """How many it would draw."""
+    """How many triangles it would draw."""
     priority: Array
-    """No node there has a higher `pick_priority`."""
+    """An upper bound on the `pick_priority` of the nodes in the box."""
 
 
 class PickBackend(Watched, ABC):
@@ -130,7 +130,7 @@ class PickBackend(Watched, ABC):
         raise NotImplementedError(f"{type(self).__name__} cannot see what lies behind, which through=True needs")
 
     def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
-        """As `all_inside`, but only the points and lines, and only those that the box's `surfaces` do not hide.
+        """As `all_inside`, for what a lasso sees through (points and lines), less what the box's `surfaces` hide.
 
         By default there are none, and a lasso takes whatever the backend's tiles show.
         """

@@ -34,7 +34,7 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
             if table.clip_planes and table.are_clipped(np.array([row]), np.array([surface.point]))[0]:
-                # The pointer is just beyond a cut, and found a pixel before it.
+                # The pointer's own ray is clipped away, though the pixel that it hit is not.
                 point = _kept(viewpoint.unproject(*centre, _as_float(depth)), table.clip_planes[table.clipper[row]])
                 kept = Surface.facing(ray, world, point, 0, None)
                 surface = surface._replace(point=point, local_point=kept.local_point, distance=kept.distance)
@@ -54,7 +54,7 @@ def _as_float(bits: int) -> float:
 
 
 def _kept(point: Vec3, planes: Array) -> Vec3:
-    """The point, moved onto each plane that it is outside."""
+    """The point, projected onto each clipping plane that would cut it off."""
     for plane in planes:
         point = tuple((point - plane[:3] * min(plane @ (*point, 1), 0)).tolist())
     return point

@@ -25,7 +25,7 @@ from .backend import DEPTH, NO_ELEMENT, OBJECT, TRIANGLE, PickBackend, Query, Ti
 class HostBackend(PickBackend):
     """Answers for one layer. A tile's objects are the layer's ids.
 
-    The host draws straight into the pass. Only when something behind is needed are its draws recorded and peeled.
+    The host draws straight into the pass. Its draws are recorded and peeled only to see behind something.
     """
 
     host_pass: HostPass

@@ -88,12 +88,12 @@ class IdPassBackend(PickBackend):
         return Tile.of(query.view.tree.nodes, items.row, 0, _elements(view, items))
 
     def _sync(self, query: Query) -> ViewResources:
-        """Every query starts here. Its cull and its hits may read from a GpuArray, which counts as this app's work."""
+        """Prepare a query's view. From here on, readbacks such as those of a GpuArray count in this app's stats."""
         count_readbacks_in(self._stats)
         return self._gpu_views.sync(query.view)
 
     def _touching(self, view: ViewResources, query: Query, items: Items, inside: Array) -> Items:
-        """Most items are settled by where one of their points falls. The GPU draws the rest to see what they cover."""
+        """The items that touch a mask. One anchor point decides most of them, and the GPU draws the rest to tell."""
         items, doubtful = classify_by_anchors(view, items, query.boxes[0], inside)
         if not len(doubtful):
             return items

@@ -53,7 +53,7 @@ class PickStage:
         self._hover_is_heard = hover_is_heard
         self.picked: deque[Picked] = deque()
         self.backlog = 0
-        """Inputs taken and not yet handed over. The queue counts them, so it fills if the host never updates."""
+        """How many inputs wait here for an update. They count towards the queue's limit, in case none ever comes."""
         self.radii = radii
         self._picker = picker
         self.unpicked: list[QueuedInput] = []

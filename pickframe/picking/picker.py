@@ -33,7 +33,7 @@ class Picker:
     """Asks the backends, and applies tolerance, priority and the order of the views to their tiles."""
 
     def __init__(self, views: Views, built_in: PickBackend, of_layer: Callable[[HostLayer], PickBackend]) -> None:
-        """`of_layer` gives a layer's backend. Those that it gives for one layer are equal."""
+        """`of_layer` returns a `HostLayer`'s backend. Two results for the same layer must compare equal."""
         self.views = views
         self._built_in, self._of_layer = built_in, of_layer
         self._added: dict[PickBackend, Scene] = {}
@@ -58,7 +58,7 @@ class Picker:
         return [tree_of(self._added[subject]).guard]
 
     def backends(self, view: Viewport) -> list[PickBackend]:
-        """Those that answer in a view. Where others draw all that there is, the ID pass is left out."""
+        """The backends that answer in a view. The ID pass is left out if it has nothing to draw and others do."""
         others = [backend for backend, scene in self._added.items() if scene is view.scene]
         layers = host_layers(view.tree)
         others += [self._of_layer(layer) for layer in layers if isinstance(layer, HostLayer)]
@@ -73,7 +73,7 @@ class Picker:
     def going_on(self, errors: list[BaseException]) -> Iterator[set[PickBackend]]:
         """Within this, an added backend that raises is left out, and its error is added to `errors`.
 
-        The set that it gives gains each such backend.
+        It yields the set of the backends that have failed so far.
         """
         self._errors, self._failed = errors, set()
         try:
@@ -94,7 +94,7 @@ class Picker:
             pending = self._search(batch) + pending[len(batch) :]
 
     def _look_into_areas(self, probes: list[tuple[PickPoint, Probe]]) -> None:
-        """Where a `HitArea` has won, search its descendants alone. One that is found takes its place and its rank."""
+        """Where a `HitArea` has won, search only its descendants. A hit on one replaces its hit, at the same rank."""
         inner = [
             (point, probe, Probe(probe.view, *point[:3], descendants_of(probe.hit.node, point.accept)))
             for point, probe in probes
@@ -103,7 +103,7 @@ class Picker:
         if inner:
             self._finish([search for _, _, search in inner])
             self._look_into_areas([(point, search) for point, _, search in inner])
-            # The search saw through all else, which may cover what it found beside the area's own pixel.
+            # That search ignored all other nodes, so check that none covers a hit that it found at another pixel.
             checks = {
                 search: search.at_hit(point.accept)
                 for point, probe, search in inner
@@ -175,7 +175,7 @@ class Picker:
         return [point.view] if point.view in self.views and point.view.covers(point.x, point.y) else []
 
     def _search(self, probes: list[Probe]) -> list[Probe]:
-        """One round. Returns the probes that need another."""
+        """Run one round of the search, and return the probes that need another."""
         groups: dict[tuple[Viewport, Accept | None], list[Probe]] = {}
         for probe in probes:
             groups.setdefault((probe.view, probe.accept), []).append(probe)
@@ -190,11 +190,11 @@ class Picker:
         return unfinished
 
     def _narrowed(self, query: Query, probes: list[Probe]) -> Query:
-        """Estimate the fingers that are new to the search, and let those over very many triangles start small."""
+        """Estimate the cost of each new finger's box, and shrink the first box of those over very many triangles."""
         new = [number for number, probe in enumerate(probes) if probe.radius and probe.highest_priority is None]
         if not new:
             return query
-        # Where all have one priority, nothing beyond the nearest matters, so the whole radius need not be estimated.
+        # If all nodes have the same priority, the nearest hit wins, so only the shrunken box needs an estimate.
         view, share = query.view, self._first_shares.pop(query.view, None)
         priority = _sole_priority(self.backends(view), view) if share else None
         if share and priority is not None:
@@ -222,7 +222,7 @@ def _sole_priority(backends: list[PickBackend], view: Viewport) -> int | None:
 
 
 def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:
-    """Of one pointer's probes, top view first: an exact hit hides the views beneath, and a near miss competes."""
+    """The best hit of one pointer's probes, given top view first. A hit at its own pixel hides all lower views."""
     best = None
     for probe in stack:
         if probe.hit and (best is None or probe.rank > best.rank):
@@ -233,7 +233,7 @@ def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:
 
 
 def _first_pass(probes: list[Probe]) -> list[Probe]:
-    """As many probes as one target holds."""
+    """The leading probes whose tiles fit in one render target."""
     pixels = 0
     for count, probe in enumerate(probes[:_TILES]):
         left, top, right, bottom = probe.box

@@ -23,7 +23,7 @@ _CROSSINGS = 2**22  # of edges with pixel rows, worked on at once
 
 
 def select(picker: Picker, polygon: Any, through: bool, only: View | None = None) -> Selection:
-    """With `only`, what the views above that one show still hides what is beneath."""
+    """Select within a polygon. With `only`, just that view's nodes count, though higher views still cover them."""
     mask = _lasso_mask(polygon, picker.views.window)
     chosen: Selection = {}
     for view in reversed(picker.views):

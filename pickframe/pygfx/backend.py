@@ -38,7 +38,7 @@ class PygfxBackend(PickBackend):
         return list(map(self._tiles, queries))
 
     def estimate(self, query: Query) -> Estimate:
-        """Nothing is drawn. Knowing the highest priority, a finger that is right on something need not look round."""
+        """There is nothing to draw. The highest priority lets a finger that is right on an object skip its search."""
         table, count = query.view.tree.table, len(query.boxes)
         return Estimate(np.zeros(count), np.full(count, table.priority[: table.count].max()))
 
@@ -94,7 +94,7 @@ class PygfxBackend(PickBackend):
 
 
 def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Grid:
-    """The texel for each pixel of a box. pygfx's are often finer, so take the one where the pointer is in its own."""
+    """The texel for each pixel of a box. Texels are often finer, so each pixel is sampled at the pointer's offset."""
     sides = []
     for axis in (0, 1):
         places = np.arange(box[axis], box[axis + 2]) + (view.box[axis] + pointer[axis] % 1)

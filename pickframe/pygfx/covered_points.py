@@ -17,7 +17,7 @@ from .nodes import ObjectNode
 def covered_points(
     part: Part | None, nodes: Mapping[gfx.WorldObject, ObjectNode], query: Query, inside: Array, seen: Tile
 ) -> Tile:
-    """Those whose middle is at a pixel that shows a point.
+    """The points inside the lasso whose centre lies at a pixel that shows any point.
 
     A surface could lie between the two, unseen. So a point counts only if no surface seen in the box is nearer.
     """

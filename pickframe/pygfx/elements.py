@@ -73,7 +73,7 @@ def anchors(world_object: gfx.WorldObject, values: Array, instances: Array) -> t
 
 
 def in_3d(positions: Array) -> Array:
-    """pygfx also takes positions of two numbers."""
+    """Positions with three coordinates. pygfx also accepts two, which lie at z = 0."""
     flat = positions.shape[-1] == 2
     return np.concatenate((positions, np.zeros_like(positions[..., :1])), -1) if flat else positions[..., :3]
 

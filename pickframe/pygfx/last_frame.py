@@ -137,7 +137,7 @@ class Picture:
                 part.rect = _NOWHERE
                 self._follow(part)
 
-    # Growing old
+    # Staleness
 
     @contextmanager
     def holding(self) -> Iterator[None]:
@@ -185,7 +185,7 @@ class Picture:
         return self._engine.updates - self._engine.updating > self._updates
 
     def _draw(self, call: Call, is_ours: bool, options: dict[str, Any]) -> None:
-        """A call that `is_ours`, and not the host's, has the camera and the place that a log may have set."""
+        """Run one render call. If the bridge made it (`is_ours`), it uses any camera and rect that a log has set."""
         scene, camera, rect, _, parts = call
         guide = next((part for part in (*parts, *self.parts) if part.camera is camera), None)  # an overlay has one too
         has_log = any(replay.has_cameras for replay in self._engine.replays)
@@ -213,7 +213,7 @@ class Picture:
             part.depth, part.is_drawn = self.targets.depth if draws and not part.has_bad_camera else None, True
 
     def _keep_depth(self) -> None:
-        """A frame of several layers clears the depth between them. Give it another texture to clear, at no cost."""
+        """Keep the depth of the scenes drawn so far, by giving pygfx a spare texture to clear for the next one."""
         depth = self.targets.depth
         if depth is not None and any(part.depth is depth for part in self.parts):
             self._kept_depths.append(depth)
@@ -221,7 +221,7 @@ class Picture:
             self.targets.replace_depth(spares.pop() if spares else None)
 
     def _follow(self, part: Part, is_ahead: bool = False) -> None:
-        """Give a view the place and the matrices that its part was drawn with, or if this `is_ahead`, will be."""
+        """Copy a part's rect and camera matrices to its view. `is_ahead` means that pygfx has yet to draw the part."""
         view, camera, window = part.view, part.camera, self._engine.window
         if is_ahead and part.viewport and part.rect != _NOWHERE:
             part.rect = part.viewport.rect

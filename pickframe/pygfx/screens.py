@@ -87,7 +87,7 @@ class SharedCanvas(TextureScreen, HostCanvas):
         TextureScreen.close(self)
 
     def _share(self, event: dict[str, Any]) -> None:
-        """pygfx still hears of a held press's down and up, so its own clicks work. Without moves, no camera follows."""
+        """Keep a held press's moves from pygfx, so that its camera stays. It gets the down and up, for its clicks."""
         app, kind, position = self._app, event["event_type"], (event["x"], event["y"])
         device = event.device if isinstance(event, Echo) else Device.MOUSE
         # The app hears a finger's down after the canvas does, so it may not have been dispatched yet.

@@ -251,7 +251,7 @@ class Driver:
         return self.app.touch_radius if device == Device.TOUCH else self.app.mouse_radius
 
     def _two_fingers(self, target: Where) -> tuple[complex, complex]:
-        """A centre, and the way from it to one of two fingers that both land on the target."""
+        """A centre and an offset, such that fingers at the centre plus and minus the offset both hit the target."""
         arms = [cmath.rect(length, turn * math.pi / 4) for length in (30, 20, 10, 5) for turn in (0, 2, 1, 3)]
         if not isinstance(target, Node | str):
             return complex(*self.locate(target)), arms[0]
@@ -294,7 +294,7 @@ class Driver:
         self._idle(self._clicked + DOUBLE_CLICK_TIME + STEP_TIME - self.app.time)
 
     def _arrive(self, target: Where, instance: int | None, fields: dict[str, Any]) -> Vec2:
-        """Bring a mouse or pen to where it can press the target, even once the scene has answered its coming."""
+        """Move a mouse or pen to where it can press the target, allowing for what the scene does when it hovers."""
         position = self.locate(target, instance=instance, device=fields["device"])
         if fields["device"] == Device.TOUCH or self._together is not None:
             return position

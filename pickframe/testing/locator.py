@@ -66,7 +66,7 @@ class Goal:
 def places(app: App, node: Node, instance: int | None, radius: float) -> Iterator[tuple[Vec2, Goal]]:
     """Positions at which a pointer of that radius hits the node, best first. With none, AssertionError says why.
 
-    Those on its children come last, since a child may well be a control of its own.
+    Positions on its children come last, since a child may well be a control of its own.
     """
     views = [view for view in reversed(picker_of(app).views) if view.tree.contains(node)]
     drawable = shown_drawable(node)

@@ -103,7 +103,7 @@ class RuleChecker:
 
 
 def _check_hover(event: PointerEvent, link: Link, seen: _Seen) -> bool:
-    """Says whether it was a boundary event."""
+    """Check an enter, leave, over or out, and return whether the event was one of those."""
     match event.type:
         case EventType.POINTER_ENTER:
             _require(link not in seen.entered, event, "it was entered already")

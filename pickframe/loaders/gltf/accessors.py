@@ -57,7 +57,7 @@ class Accessors:
         return self._arrays[index]
 
     def _unpack(self, accessor: Accessor, array: NDArray[Any] | None) -> NDArray[Any]:
-        """`array` has the rows if Draco gave them, and then they are paid for already."""
+        """Read an accessor's rows. `array` holds them if Draco decoded them, and they are then in the budget."""
         count, (dtype, width) = accessor.count, layout(accessor)
         if array is None:
             # A view costs nothing, and fetching it first lets its file's size raise the budget.

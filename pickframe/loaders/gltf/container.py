@@ -61,7 +61,7 @@ class Container:
         return self._decoded_views[index]
 
     def _require_fallbacks(self) -> None:
-        """Refuse at once, or each animation would give a warning of its own."""
+        """Without the meshopt decoder, refuse a file that needs it now, or each animation would warn separately."""
         for view in self.document.buffer_views:
             embedded = view.buffer == 0 and self._embedded is not None
             if view.extensions.meshopt and not embedded and not item(self.document.buffers, view.buffer, "buffer").uri:

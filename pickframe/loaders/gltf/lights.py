@@ -1,4 +1,4 @@
-"""KHR_lights_punctual, exposed as a camera would.
+"""Reads the lights of KHR_lights_punctual, and scales them as a camera's automatic exposure would.
 
 Exporters disagree about units by a factor of a thousand. So a file's lights keep their ratios, and are scaled together
 to suit its surfaces. They shine on nothing else.

@@ -41,7 +41,7 @@ class Surface:
     coat_roughness: float = 0
 
     def drop(self, texture: str) -> None:
-        """Do without a texture. Where it said which parts glow, or are metal or clear, none is."""
+        """Leave out a texture. If it masked the glow, the metalness or the transmission, that is set to zero."""
         del self.textures[texture]
         if texture == "emissive_texture":
             self.emissive = np.zeros(3)

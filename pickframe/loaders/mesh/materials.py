@@ -37,7 +37,7 @@ class SideFiles:
     def locate(self, name: str, source: Text, base: str = "") -> str | None:
         """Return the path to read for a name written in `source`, which lies in the folder `base`, or None."""
         folder, name = self._folder, name.strip('"')
-        # The second byte of a Shift-JIS or Big5 letter may be a backslash to a wrong reading.
+        # In a wrong encoding, the second byte of a Shift-JIS or Big5 letter may read as a backslash.
         names = [each for each in source.readings(name) if each.count("\\") <= name.count("\\")]
         for each in names:
             # Programs disagree on whether a path starts at the MTL file or at the model.
@@ -49,7 +49,7 @@ class SideFiles:
             self.guessed.add(found)
             return found
         if folder.exists(name):
-            return name  # It is outside the root, so reading it is refused, with the cure.
+            return name  # It is outside the root, so reading it raises an error that says what to do.
         self._faults.append(f"{quoted(name)} is not in the model's folder, so its colours are missing")
         return None
 
@@ -162,7 +162,7 @@ class MtlLibrary:
     def _fetch(self, name: str, source: Text, base: str = "") -> bytes | None:
         path = self._files.locate(name, source, base)
         data = None if path is None else self._folder.read(path)
-        # The model did not ask for a namesake, so it loads without one that cannot be decoded.
+        # A picture that was found only by its name may be the wrong file, so failing to decode it is no error.
         if data is not None and path in self._files.guessed and (fault := self._fault_of(data)):
             self._faults.append(f"the colours of {quoted(name)} are missing, since {fault}")
             return None

@@ -17,7 +17,7 @@ from pickframe_renderer.spatial.hilbert import hilbert_order
 from .items import CLUSTER, Items
 
 _AT_ONCE = 256  # clusters whose edges are worked out together
-_ALL_AT_FIRST = 8  # clusters; a mesh of so few has them all worked out in about the time of one
+_ALL_AT_FIRST = 8  # clusters; a mesh with this few has all their edges computed on first use
 _FEW = 6  # clusters; drawing so many costs no more than the narrow phase
 _CROWDED = 256  # clusters; from so many on, it pays to test their axes first
 _MOST = 2**15  # clusters in one narrow phase, which bounds its memory
@@ -26,7 +26,7 @@ _APART = 8  # if fewer than one triangle in so many is left, each is drawn alone
 
 
 class _Layout(NamedTuple):
-    """Which triangles make each cluster. It outlasts a deformation."""
+    """Which triangles make each cluster. It is reused when the mesh deforms."""
 
     order: Array
     """Cluster c is the triangles `order[c * CLUSTER:][:CLUSTER]`."""
@@ -237,7 +237,7 @@ def _are_narrow(frusta: Array, summary: Array, pair: Array) -> bool:
 
 
 def _near_axes(spans: list[tuple[Clusters, slice]], cluster: Array, rays: Array) -> Array:
-    """A cluster of long parallel triangles, as on a pipe, is dropped by one line in place of a hundred."""
+    """Test each cluster's bounding cylinder, which rejects long parallel triangles, as on a pipe, all at once."""
     is_near = np.ones(len(cluster), bool)
     for mesh, span in spans:
         if span.stop - span.start > CLUSTER:

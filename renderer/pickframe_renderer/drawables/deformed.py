@@ -41,7 +41,7 @@ class _PosedArray:
 
 
 class _Followers:
-    """Watches one mesh for all the drawables that deform it. A watcher each would take quadratic time."""
+    """Watches one mesh for all the drawables that deform it. Adding a watcher for each would take quadratic time."""
 
     _lock = threading.Lock()
     _by_mesh: ClassVar[weakref.WeakKeyDictionary[MeshDrawable, "_Followers"]] = weakref.WeakKeyDictionary()

@@ -105,7 +105,7 @@ class Elements(Drawable):
         return twin
 
     def lend(self, name: str) -> Array | GpuArray:
-        """An array, read-only and not copied. If it is still held at the next `update`, that makes the copy."""
+        """A read-only view of an array, copied on write: `update` copies the array if the view is still held."""
         if self.gpu_positions and name == self._leader:
             return self.gpu_positions.array
         # By way of a memoryview, so that slices of the loan keep the loan itself alive.
@@ -235,7 +235,7 @@ class Elements(Drawable):
         return records
 
     def _read(self, values: dict[str, Any]) -> dict[str, Array]:
-        """None stands for the default."""
+        """Check a user's values, and turn them into arrays. None stands for the default entry."""
         readers = self._READERS
         return {name: readers[name][1] if v is None else readers[name][0](name, v) for name, v in values.items()}
 

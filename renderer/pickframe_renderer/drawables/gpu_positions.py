@@ -28,7 +28,7 @@ _ZERO = np.zeros(6)
 
 
 def placeholder(*shape: int) -> Array:
-    """NaN, in no memory, for positions that the CPU does not have. Until they are copied they are gaps."""
+    """A broadcast array of NaN, which takes no memory, to stand for positions that only the GPU has."""
     return np.broadcast_to(np.nan, shape)
 
 

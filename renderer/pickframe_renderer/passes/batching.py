@@ -51,7 +51,7 @@ def item_records(view: ViewResources, items: Items) -> Array:
 
 
 def are_shared(table: RowTable, items: Items, phase: Array) -> Array:
-    """Whether each item is one of so many of its mesh, sorted together, that they are worth a draw of their own."""
+    """Whether each item is unblended, and shares its mesh with enough others to be worth an indexed draw."""
     slot = table.drawable.take(items.row)
     shared: Array = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
     return shared

@@ -128,7 +128,7 @@ class ColorPass:
         render.draw(3)
 
     def _resolved(self, number: int, is_kept: bool) -> wgpu.GPUTexture:
-        """A texture to resolve some views into. Those that are not kept take turns, as each is read into the next."""
+        """A texture to resolve views into. Unless it is kept, it is one of two spares that are used alternately."""
         texture = None if is_kept else self._spares.get(number % 2)
         texture = texture or self._gpu.texture(self.size, FRAME_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING)
         if not is_kept:

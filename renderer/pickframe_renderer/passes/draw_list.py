@@ -106,7 +106,7 @@ class DrawList:
             self._draws[1] = _upload(view, ordered, self._buffers[1])
 
     def encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, outlines: OutlinePass | None) -> None:
-        """Outlines lie over all but the things that are on top, which come last."""
+        """Issue the draws. Outlines are drawn after everything except the `on_top` items."""
         opaque, blended = self._draws
         on_top = [draw for draw in blended if draw.variant % (1 << FINISH_SHIFT) == _ON_TOP] if outlines else []
         self._encode(view, render, opaque, blended[: len(blended) - len(on_top)])
@@ -177,7 +177,7 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
 
     # A transparent body shows its far side through its near side, so it is drawn twice: back faces first.
     twice = (phase == RenderPhase.TRANSPARENT) & (flags & DOUBLE_SIDED > 0) & (items.count > 2)
-    # Solid pixels go first, and hide by depth, whatever else their item holds. They need no sorting, and no such pair.
+    # An item's solid pixels are drawn first and write depth, so they need neither sorting nor that second draw.
     blended = np.flatnonzero(phase == RenderPhase.TRANSPARENT)
     may_be_solid = _may_be_solid(table, items.row.take(blended))
     solid = blended[may_be_solid]

@@ -34,7 +34,7 @@ class FinishGroup(NamedTuple):
 
 
 class FinishGroups(dict[int, FinishGroup]):
-    """By a value of `RowTable.finish`. Each is made when it is first drawn, and so is the environment."""
+    """Bind groups by `RowTable.finish`. Each one, and the environment, is uploaded when it is first drawn."""
 
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
         self._gpu, self._table, self._uploader = gpu, table, Uploader(gpu)

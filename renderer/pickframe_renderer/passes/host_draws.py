@@ -123,5 +123,5 @@ class HostDraws:
 
 
 def _kept(value: Any) -> Any:
-    """A host may fill one list of dynamic offsets again for its next draw."""
+    """Copy a mutable argument, since a host may reuse one list of dynamic offsets for its next draw."""
     return copy.copy(value) if isinstance(value, list | np.ndarray) else value

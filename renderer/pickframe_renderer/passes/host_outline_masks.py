@@ -1,4 +1,4 @@
-"""What hosts draw, in outlines' masks. Its bounds are unknown, so a host draws the ids of the whole view."""
+"""Adds a host's objects to the outlines' masks. Their bounds are unknown, so a host draws the whole view's ids."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

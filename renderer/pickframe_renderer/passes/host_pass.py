@@ -43,7 +43,7 @@ class HostPass:
 
 @contextmanager
 def explaining_refusals(gpu: Gpu) -> Iterator[None]:
-    """A context for a pass that a host draws in, which says what wgpu asks of those draws."""
+    """Turn wgpu's validation error for a host's draws into a ValueError that lists what they must be like."""
     try:
         with gpu.working():
             yield

@@ -1,4 +1,4 @@
-"""Selecting through things: the items with any part inside a mask, whatever covers them."""
+"""Decides on the CPU which items lie in a lasso's mask, from one anchor point of each, whatever covers them."""
 
 import numpy as np
 

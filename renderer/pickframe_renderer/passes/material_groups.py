@@ -105,7 +105,7 @@ class BaseTextures:
 
 
 def _split(slots: list[int], most: int) -> list[list[int]]:
-    """The slots of each copy: enough for an array, or else one."""
+    """Split slots into texture arrays of up to `most` layers. Those too few for an array stay single."""
     parts, start = [], 0
     while start < len(slots):
         count = most if min(most, len(slots) - start) >= _FEWEST_LAYERS else 1
@@ -145,7 +145,7 @@ class _Uniforms:
 
 
 class MaterialGroups(dict[int, MaterialGroup]):
-    """By a texture copy's key, with a shader's slot above `SHADER_SHIFT`. Each is made when it is first asked for."""
+    """Bind groups, made on demand. A key is a texture copy's, with a shader's slot from bit `SHADER_SHIFT` up."""
 
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
         self._gpu, self._table = gpu, table
@@ -163,7 +163,7 @@ class MaterialGroups(dict[int, MaterialGroup]):
         return self[key]
 
     def keys_of(self, groups: Array) -> Array:
-        """The keys for values of `RowTable.material_groups`, in which every texture is apart."""
+        """Turn values of `RowTable.material_groups` into keys, so that the textures of one array share a key."""
         if not self.textures.has_arrays:
             return groups
         keys: Array = groups & ~_TEXTURE_BITS | self.textures.keys.take(groups & _TEXTURE_BITS)

@@ -13,7 +13,7 @@ from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 _CELL = 16  # pixels across a cell of the grid on which boxes are merged
-_MANY = 1024  # AABBs; so many fill most of the one round them all
+_MANY = 1024  # AABBs; more than this are replaced by the one box that encloses them
 _BIAS = 2**-11  # of a depth: more than points and lines are drawn nearer, in transform.wgsl
 _CORNERS = np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
 _OUTWARDS = np.repeat((-1, 1), 3)
@@ -28,13 +28,13 @@ class Area(NamedTuple):
     patches: Array
     """(n, 4) boxes within `box` that hold the line, and do not overlap."""
     frusta: Array
-    """They hold all that its mask needs."""
+    """The frusta that contain everything which its mask must draw."""
 
 
 class Outlines:
     """A table's distinct outlines, numbered from 1 with the inner ones last.
 
-    Nodes share one if they have the same colour, within the same colours. Each costs a tile, so their number matters.
+    Nodes share one if their colour and their ancestors' outline colours are the same. Each outline costs a tile.
     """
 
     def __init__(self, table: RowTable) -> None:
@@ -110,7 +110,7 @@ class Outlines:
                 if table.may_have_gpu_only_rows:  # these may have to be visited whole for each frustum
                     frusta = viewpoint.frusta([box])
                 elif number in enclosing or _size(pixels) > 2 * _size(patches):
-                    frusta = viewpoint.frusta(patches.tolist())  # the line must keep off an inner one's things
+                    frusta = viewpoint.frusta(patches.tolist())  # the line must not cover an inner outline's objects
                 else:
                     frusta = _in_front(viewpoint, pixels, np.inf if len(table.layered) > len(table.on_top) else depths)
                 areas.append(Area(number, box, patches, frusta))
@@ -120,7 +120,7 @@ class Outlines:
         return self._by_outliner.take(self._table.outliner.take(rows))
 
     def _of_unchosen(self, row: int) -> int:
-        """The elements that are left out of a node's own outline still have the one round the node."""
+        """The outline of a row's elements that are not in `outlined`: that of an ancestor, or 0."""
         return int(self._outer[self._by_outliner[row]]) if row in self._source else 0
 
     def _chosen_aabbs(self, row: int) -> Array:

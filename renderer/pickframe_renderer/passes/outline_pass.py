@@ -24,7 +24,7 @@ from .tile_targets import MARGIN, pack_shelves
 from .view_resources import ViewResources
 
 WIDTH = 3
-"""Of a line, in logical pixels."""
+"""The width of an outline, in logical pixels."""
 
 _VARIANTS = Variant.OPAQUE_OUTLINE, Variant.OUTLINE, Variant.OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
 """By render phase."""
@@ -92,7 +92,7 @@ class OutlinePass:
             steps.insert(0, ("resolve", samples, mask))
         render = begin_pass(encoder, [color], self._texture(size, DEPTH_FORMAT, SAMPLES))
         for area, (x, y) in zip(areas, corners, strict=True):
-            for host in hosts:  # for an outline of our own things too, which must keep off a host's inner ones
+            for host in hosts:  # for every outline, since ours must not cover a host's inner outlines
                 draw_host_mask(self._gpu, render, host, outlines, area, (MARGIN + x, y))
         self._draw_masks(render, view, outlines, areas, corners)
         render.set_scissor_rect(0, 0, *size)  # OpenGL resolves only what the last scissor lets through
@@ -161,7 +161,7 @@ def _by_atlas(areas: list[Area]) -> Iterator[list[Area]]:
 
 
 def _culled(view: ViewResources, outlines: Outlines, areas: list[Area]) -> tuple[Items, Array]:
-    """What may be a part of each outline or hide one, once in each tile and in draw order; and the items' marks."""
+    """The items that may be outlined or may hide an outline, once per tile and in draw order, and their marks."""
     table, viewpoint = view.table, view.viewpoint
     frusta = np.concatenate([area.frusta for area in areas])
     items = cull(table, frusta, viewpoint.scope, viewpoint.pixel_padding, drawn=True)

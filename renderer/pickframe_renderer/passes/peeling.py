@@ -22,11 +22,11 @@ Key: TypeAlias = tuple[int, int]
 
 Found: TypeAlias = dict[Part, set[Key]]
 
-_WAYS = 8  # that a part is divided
+_WAYS = 8  # pieces into which a part is divided at each step
 _STEP = 6  # vertices. In every topology a primitive starts at each multiple of this, with the winding of the first.
 _OVERLAP = 2  # vertices that a strip needs beyond a step
 _TOPOLOGIES = (1, 1), (2, 2), (1, 2), (3, 3), (2, 4)  # stride and length: points, lines, line strip, triangles, strip
-_SAMPLES = 32  # parts that a pipeline's topology is told from
+_SAMPLES = 32  # parts that are tried, to find out a pipeline's topology
 _DENSE = 512  # ranges of vertices in one step, beyond which those in the midst of a thing are not divided
 _SMALL = 2**14  # pixels. Up to this, each part gets a tile to itself.
 _TILES, _PIXELS, _LINES = 2048, 2**20, 2**13  # the most in one pass, of small tiles
@@ -40,7 +40,7 @@ def keys_in(pixels: Array) -> set[Key]:
 
 
 def _few(pixels: Array, channels: int = 2) -> Array:
-    """As (n, 4), with perhaps only one of each run of pixels that are alike in the first channels."""
+    """The pixels as (n, 4). In a large box, each run that is equal in the first `channels` is cut to one pixel."""
     pixels = pixels.reshape(-1, 4)
     if len(pixels) <= 16:
         return pixels
@@ -127,7 +127,7 @@ class Peeler:
         return found | primitives
 
     def _primitives(self, parts: list[Part]) -> list[Part]:
-        """wgpu does not tell a pipeline's topology, so it is the first by which the parts draw the same in pieces."""
+        """Split parts into primitives. wgpu hides a pipeline's topology, so try each until the picture is unchanged."""
         by_pipeline: dict[Any, list[Part]] = {}
         for part in sorted(parts):
             by_pipeline.setdefault(self._draws.pipeline_of(part), []).append(part)
@@ -145,7 +145,7 @@ class Peeler:
         return sorted(primitives)
 
     def _survey(self, parts: list[Part]) -> Found:
-        """Those that touch the box, with some of their keys. In a small box, it is all that each shows by itself."""
+        """The parts that touch the box, with some of their keys. For a small box, it finds all the keys of each."""
         if self._at_once > 1:
             return self._survey_apart(parts)
         found = self._survey_apart([part for part in parts if not part.instances])
@@ -159,7 +159,7 @@ class Peeler:
         return {part: own for part, own in zip(parts, keys, strict=True) if own}
 
     def _survey_by_tags(self, parts: list[Part]) -> Found:
-        """Draw each at a depth of its own, which tells whose a pixel is. Take away those seen, until none is."""
+        """Draw each part at its own depth, which identifies its pixels. Remove those seen, and repeat until none is."""
         found: Found = {}
         while parts:
             pixels = _few(self._masked(next(self._pictures([parts], is_tagged=True))), channels=3)

@@ -123,7 +123,7 @@ def _is_small(width: int, height: int) -> bool:
 def pack_shelves(boxes: Sequence[Box]) -> tuple[list[tuple[int, int]], int, int]:
     """Shelf packing: each box's corner on the target, and the size they fill.
 
-    A box moves by even numbers of pixels, so that the GPU's 2x2 blocks, and so its mip levels, are the picture's.
+    A box moves by even numbers of pixels, so that the GPU's 2x2 quads choose the same mip levels as in the picture.
     """
     corners = []
     x = y = width = height = 0

@@ -37,7 +37,7 @@ class RowData(FloatTexture):
         self._state: object = None
 
     def sync(self, eye: Vec3) -> bool:
-        """Bring it up to date. Says whether things have changed places, or `view` is a new one."""
+        """Bring the texture up to date, and return whether it was replaced or any entry has moved within it."""
         table, scene = self._table, self._scene
         state = eye if table.clip_planes else None, table.displaces and (table.drawables.journal.serial, scene.version)
         if table.clip_planes is self._planes and state == self._state:

@@ -29,7 +29,7 @@ OUTLINE = _FRAGMENT, STORAGE[1]
 DRAWABLE_BUFFERS = 6
 """Group 1 holds a drawable's own storage buffers: at most the vertex stage's eight, less the view's two."""
 FIRST_STORAGE = _VERTEX | _FRAGMENT, STORAGE[1]
-"""Fragments may read the first. If their number varied between draws, Mesa's software Vulkan would lose lasso marks."""
+"""Fragments see only a drawable's first buffer. If the count varied, Mesa's software Vulkan would lose lasso marks."""
 
 
 class Layouts:

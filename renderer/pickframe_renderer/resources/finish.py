@@ -21,7 +21,7 @@ _AS_GIVEN = UvMap()
 
 @dataclass(unsafe_hash=True)
 class Finish(Watched):
-    """The part that needs a pipeline or a bind group. Materials with equal finishes can share a draw."""
+    """The material settings that need a pipeline or a bind group. Materials with equal finishes can share a draw."""
 
     has_brdf: bool = False
     is_glass: bool = False
@@ -49,7 +49,7 @@ def finish_of(material: Material) -> Finish | None:
 
 
 def factor_words(material: Material) -> Array:
-    """The part that each row carries, as `factors` in common.wgsl holds it."""
+    """The shading factors that each row carries, packed as `factors` in common.wgsl."""
     roughness = 0.5 if material.roughness is None else material.roughness
     reflectance = ((material.ior - 1) / (material.ior + 1)) ** 2
     shares = np.array((material.metalness or 0, roughness, material.transmission, reflectance))

@@ -96,7 +96,7 @@ def check_fit(words: int, glyphs: Sequence[Glyph]) -> None:
 
 
 def _size_class(words: int) -> int:
-    """A power of two, so that a text that changes finds the room that its like has left."""
+    """Round a size up to a power of two, so that an edited text can reuse the record that a similar one freed."""
     return max(ALIGNMENT, 1 << (words - 1).bit_length())
 
 

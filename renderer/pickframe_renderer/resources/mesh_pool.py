@@ -117,7 +117,7 @@ class Allocation:
             self._gpu.write(page.attributes, (page.capacity[0] + self.first_vertex) * 16, attributes)
 
     def upload_cluster_order(self) -> None:
-        """Only the ID pass needs the order kept up, so a mesh that deforms without being picked never pays for it."""
+        """Upload the cluster order. Only the ID pass needs it, so a mesh that deforms unpicked can skip this."""
         order, self.order_is_stale = self._mesh.cluster_order(), False
         if order is not self._order:
             self._order = order

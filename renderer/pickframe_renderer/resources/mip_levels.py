@@ -66,7 +66,7 @@ def _next_level(level: Array, decode: Callable[[Array], Array]) -> Array:
 
 
 def _triple(length: int) -> int:
-    """Where an odd length has three texels averaged instead of two. In the middle, that shifts the picture least."""
+    """The place at which an odd length averages three texels, not two: the middle, which shifts the picture least."""
     return (length - 1) // 4 * 2
 
 

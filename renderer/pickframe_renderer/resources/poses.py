@@ -29,7 +29,7 @@ class PoseTexture(FloatTexture):
         self._version = 0
 
     def sync(self, poses: Poses) -> bool:
-        """Says whether `view` is a new one."""
+        """Upload the poses if they have changed, and return whether `view` was replaced."""
         if self._version == poses.version or not len(poses.texels):
             return False
         self._version = poses.version

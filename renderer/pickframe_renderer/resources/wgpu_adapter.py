@@ -87,7 +87,7 @@ class _Reader:
         self._outcomes[int(self._ffi.cast("uintptr_t", ticket))] = status
 
     def _keep_interrupt(self, kind: object, error: BaseException, traceback: object) -> None:
-        """Python handles a Ctrl+C that came during the wait in the callback, out of which cffi raises nothing."""
+        """Keep a Ctrl+C that came during the wait. Python raises it in the callback, where cffi would swallow it."""
         self._interrupts.append(error)
 
 

@@ -62,9 +62,9 @@ def triangles_may_touch(products: Array) -> Array:
 
 
 def is_worth_orienting(boxes: int, frusta: int, may_touch: Callable[[slice], Array]) -> bool:
-    """Whether `boxes_may_touch` would drop enough of the boxes whose AABBs touch these frusta to pay for itself.
+    """Whether the oriented-box test, `boxes_may_touch`, would reject enough candidates to be worth its cost.
 
-    `may_touch` tries it on some of them. Under a lasso they are many, and nearly all do touch.
+    `may_touch` runs it on a sample. Under a lasso there are many candidates, and nearly all of them pass.
     """
     if not 48 * frusta < boxes <= 8192 * frusta:
         return False

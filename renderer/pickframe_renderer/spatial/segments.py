@@ -1,4 +1,4 @@
-"""Culling for line segments. The AABB of a long slanted one holds far more than it does, so a BVH cannot part them."""
+"""Culling for line segments. The AABB of a long slanted one holds far more than it does, so a BVH prunes badly."""
 
 import numpy as np
 
