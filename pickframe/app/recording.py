@@ -29,7 +29,7 @@ from pickframe_input import (
 
 from .engine import Engine
 from .logged_cameras import CameraWatch
-from .targets import node_path, target_of
+from .logged_hits import node_path, target_of
 
 _log = logging.getLogger("pickframe")
 
@@ -42,7 +42,7 @@ _DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE
 def recording(engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> Iterator["Recording"]:
     recorder = Recording(engine, path, overwrite)
     engine.logs.append(recorder)
-    subscription = engine.emitter.events.subscribe(recorder.hear)
+    subscription = engine.events.subscribe(recorder.hear)
     try:
         recorder.begin()
         yield recorder
@@ -147,13 +147,13 @@ class Recording:
         self._add(*self._cameras.changes())
 
     def _write_presses(self) -> None:
-        """Act out the presses that are under way, so that each goes on to click, or not, as it really does."""
+        """Log made-up input for the presses under way, so that in a replay each ends in a click only if it does now."""
         engine = self._engine
 
         def age(press: Press) -> float:
             return 0.0 if press.strayed else min(max(engine.clock.time - press.since, 0.0), LONG_PRESS_TIME)
 
-        held = [(each, *item) for each in engine.dispatcher.pointers.values() for item in each.presses.items()]
+        held = [(each, *item) for each in engine.in_progress().pointers.values() for item in each.presses.items()]
         held.sort(key=lambda item: -age(item[2]))
         left = age(held[0][2]) if held else 0.0
         self._write_start(max(engine.clock.time - left, 0.0))

@@ -1,6 +1,7 @@
 """The bounds of all that a view can show, kept up to date at a cost that follows the edits and not the scene."""
 
 import math
+import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ class SceneBounds:
         carried = [tree.row_of(node) for node in camera.walk()] if tree.contains(camera) else []
         carried += pinned_rows(tree).tolist()  # their size follows the camera too
         count = -(-table.count // _BLOCK)
-        setting = scope, carried, count
+        setting = scope, carried, count, weakref.ref(table)  # a tree replaces its table when it shrinks
         serials = table.moved.serial, table.reposed.serial
         if setting == self._setting and serials == self._serials:
             return self._sphere

@@ -13,9 +13,9 @@ from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.passes.culling import cull
 from pickframe_renderer.passes.id_pass import IdPass
+from pickframe_renderer.passes.lasso_anchors import classify_by_anchors
 from pickframe_renderer.passes.sorting import in_draw_order
-from pickframe_renderer.passes.through import classify_by_anchors
-from pickframe_renderer.passes.tiles import TileDraws, tile_draws
+from pickframe_renderer.passes.tile_draws import TileDraws, tile_draws
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources.compute import count_readbacks_in
 
@@ -80,42 +80,43 @@ class IdPassBackend(PickBackend):
     def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
         with self._gpu.working():
             view = self._sync(query)
-            is_stroke = view.table.drawables.metadata["screen_size"] > 0
-            if not is_stroke.any():
+            if not view.table.drawables.metadata["lasso_sees_through"].any():
                 return super().strokes_inside(query, inside, surfaces)
-            items = _culled(view, query)
-            items = items.where(is_stroke.take(view.table.drawable.take(items.row)))
+            items = _culled(view, query, strokes=True)
             parts = [self._touching(view, query, *each) for each in _unhidden(query, items, inside, surfaces)]
         items = Items.joined(parts) if parts else items
         return Tile.of(query.view.tree.nodes, items.row, 0, _elements(view, items))
 
     def _sync(self, query: Query) -> ViewResources:
-        """Every query starts here. Its cull and its hits may read from a GpuArray, which counts as this app's work."""
+        """Prepare a query's view. From here on, readbacks such as those of a GpuArray count in this app's stats."""
         count_readbacks_in(self._stats)
         return self._gpu_views.sync(query.view)
 
     def _touching(self, view: ViewResources, query: Query, items: Items, inside: Array) -> Items:
-        """Most items are settled by where one of their points falls. The GPU draws the rest to see what they cover."""
+        """The items that touch a mask. One anchor point decides most of them, and the GPU draws the rest to tell."""
         items, doubtful = classify_by_anchors(view, items, query.boxes[0], inside)
         if not len(doubtful):
             return items
-        self._count_pass()
+        self._stats.pick_passes += 1  # its readback is counted as it is made
         request = tile_draws(view, query.boxes, doubtful)
         return Items.joined([items, request.items.where(self._id_pass.mark(request, inside))])
 
     def _run(self, requests: Sequence[TileDraws]) -> list[list[Array]]:
-        self._count_pass()
-        return self._id_pass.run(requests)
-
-    def _count_pass(self) -> None:
         self._stats.pick_passes += 1
         self._stats.readbacks += 1
+        return self._id_pass.run(requests)
 
 
-def _culled(view: ViewResources, query: Query) -> Items:
-    viewpoint, accept = view.viewpoint, query.accept
-    padding = None if query.surfaces_only else viewpoint.pixel_padding
-    items = cull(view.table, viewpoint.frusta(query.boxes), viewpoint.scope, padding)
+def _culled(view: ViewResources, query: Query, strokes: bool = False) -> Items:
+    """The items that a query may hit. With `strokes`, only those of the drawables that a lasso sees through."""
+    table, viewpoint, accept = view.table, view.viewpoint, query.accept
+
+    def is_wanted(rows: Array) -> Array:
+        wanted: Array = table.drawable_metadata(rows, "lasso_sees_through") == strokes
+        return wanted
+
+    keep = is_wanted if strokes or query.surfaces_only else None
+    items = cull(table, viewpoint.frusta(query.boxes), viewpoint.scope, viewpoint.pixel_padding, keep)
     if query.is_selection and len(pinned := pinned_rows(query.view.tree)):
         items = items.where(~np.isin(items.row, pinned))
     if query.is_selection and (areas := hit_area_rows(query.view.tree)):
@@ -160,5 +161,4 @@ def _not_under_later(
 
 
 def _elements(view: ViewResources, items: Items) -> Array:
-    has_elements = view.table.drawables.metadata["has_elements"].take(view.table.drawable.take(items.row))
-    return np.where(has_elements, items.element, NO_ELEMENT)
+    return np.where(view.table.drawable_metadata(items.row, "has_elements"), items.element, NO_ELEMENT)

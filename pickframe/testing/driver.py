@@ -251,7 +251,7 @@ class Driver:
         return self.app.touch_radius if device == Device.TOUCH else self.app.mouse_radius
 
     def _two_fingers(self, target: Where) -> tuple[complex, complex]:
-        """A centre, and the way from it to one of two fingers that both land on the target."""
+        """A centre and an offset, such that fingers at the centre plus and minus the offset both hit the target."""
         arms = [cmath.rect(length, turn * math.pi / 4) for length in (30, 20, 10, 5) for turn in (0, 2, 1, 3)]
         if not isinstance(target, Node | str):
             return complex(*self.locate(target)), arms[0]
@@ -294,7 +294,7 @@ class Driver:
         self._idle(self._clicked + DOUBLE_CLICK_TIME + STEP_TIME - self.app.time)
 
     def _arrive(self, target: Where, instance: int | None, fields: dict[str, Any]) -> Vec2:
-        """Bring a mouse or pen to where it can press the target, even once the scene has answered its coming."""
+        """Move a mouse or pen to where it can press the target, allowing for what the scene does when it hovers."""
         position = self.locate(target, instance=instance, device=fields["device"])
         if fields["device"] == Device.TOUCH or self._together is not None:
             return position
@@ -366,16 +366,11 @@ class Driver:
             self._frame(dt=seconds / count)
 
     def _frame(self, *inputs: Input, dt: float = STEP_TIME) -> None:
-        """A step that draws only if there is a window to see it in."""
-        engine = engine_of(self.app)
+        """Push these inputs, and run one frame."""
         if self._together is not None:
             raise RuntimeError("only down, move and up can be called within together()")
-        if engine.closed:  # by a handler
+        if self.app.closed:  # by a handler
             return
         self._latest |= {item.id: item for item in inputs if isinstance(item, PointerInput)}
-        engine.input.push(*inputs)
-        if engine.screen.is_watched:
-            self._errors += engine.step(dt)
-        else:
-            engine.pick(engine.input.take())
-            self._errors += engine.update(dt)
+        self.app.input.push(*inputs)
+        self._errors += engine_of(self.app).step_for_driver(dt)

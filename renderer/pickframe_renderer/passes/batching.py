@@ -1,5 +1,6 @@
 """Batching: from sorted items to the fewest draw calls."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,14 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
 from pickframe_renderer.drawables.table import RenderPhase, RowTable
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .pipelines import Features, Pipelines, Shading, Variant
+from .tile_targets import set_tile
 from .view_resources import ViewResources
 
 # Bits of `Item.count_and_flags` in common.wgsl.
-INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 29, 1 << 30, 1 << 31
+INK_ONLY, INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 28, 1 << 29, 1 << 30, 1 << 31
 
 _LAYER_SHIFT = 24  # as in vertex.wgsl
 
@@ -42,13 +45,13 @@ def item_records(view: ViewResources, items: Items) -> Array:
     words = items.columns[1:].T.astype(np.uint32, order="C")
     words[:, 2] += view.scene.first_triangle.take(view.table.drawable.take(items.row))
     if (textures := view.scene.materials.textures).has_arrays:
-        slots = view.table.materials.metadata["texture"].take(view.table.material.take(items.row))
+        slots = view.table.material_metadata(items.row, "texture")
         words[:, 0] |= textures.layers.take(slots) << _LAYER_SHIFT
     return words
 
 
 def are_shared(table: RowTable, items: Items, phase: Array) -> Array:
-    """Whether each item is one of so many of its mesh, sorted together, that they are worth a draw of their own."""
+    """Whether each item is unblended, and shares its mesh with enough others to be worth an indexed draw."""
     slot = table.drawable.take(items.row)
     shared: Array = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
     return shared
@@ -105,18 +108,34 @@ class DrawEncoder:
         self._indices: object = None
         self._groups: list[object] = [None, None, None, None]
 
+    def draw_tiles(
+        self,
+        view: ViewResources,
+        features: Features,
+        draws: list[Draw],
+        boxes: Sequence[Box],
+        corners: Sequence[tuple[int, int]],
+        offset: int = 0,
+    ) -> None:
+        """Issue draws that are sorted by tile. Each tile's box of the view lands at its corner of the target."""
+        tile = -1
+        for draw in draws:
+            if draw.tile != tile:
+                tile = draw.tile
+                set_tile(self._render, view.viewpoint, boxes[tile], corners[tile])
+            self.draw(view, features, draw, offset)
+
     def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
-        if not draw.variant >> FINISH_SHIFT:
-            self._draw(view, features, draw, offset, self._variants[draw.variant], None)
-            return
         finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
-        variant, (group, shading, *_) = self._variants[number], view.scene.finishes[finish]
-        if group is not self._groups[3]:
-            self._render.set_bind_group(3, group)
-            self._groups[3] = group
-        if shading.is_glass and variant is not Variant.SOLID:
-            self._draw(view, features, draw, offset, variant, shading._replace(tints=True))
+        variant, shading = self._variants[number], None
+        if finish:
+            group, shading, *_ = view.scene.finishes[finish]
+            if group is not self._groups[3]:
+                self._render.set_bind_group(3, group)
+                self._groups[3] = group
+            if shading.is_glass and variant is not Variant.SOLID:
+                self._draw(view, features, draw, offset, variant, shading._replace(tints=True))
         self._draw(view, features, draw, offset, variant, shading)
 
     def _draw(
