@@ -219,3 +219,21 @@ def test_it_can_stay_upright_where_y_runs_down(make_app):
     assert (app.pick(110, 150).node, app.pick(110, 220), app.pick(140, 150)) == (chart, None, None)
     bars.set_heights([100, 80])
     assert app.pick(140, 150).instance == 1
+
+
+@pytest.mark.parametrize("is_shaded", [True, False])
+def test_it_can_do_without_its_materials_shader(make_app, is_shaded):
+    bars = Bars([100], True)
+    bars.is_shaded = is_shaded
+    shader = pf.Shader("fn paint(s: Surface) -> vec4f { return vec4f(0.0, 1.0, 0.0, 1.0); }")
+    chart = DrawableNode(bars, pf.Material(color="red", unlit=True, shader=shader), translation=spot((100, 200)))
+    assert shown(make_app(flat_scene(chart)), (110, 150)) == ((0, 255, 0) if is_shaded else (255, 0, 0))
+
+
+@pytest.mark.parametrize("hides_outlines", [True, False])
+def test_an_outline_behind_it_can_ignore_it(make_app, hides_outlines):
+    bars, wall = Bars([100], True), card("wall", (110, 150), size=60, color="blue")
+    bars.hides_outlines, wall.outline = hides_outlines, "lime"
+    chart = DrawableNode(bars, pf.Material(color="red", unlit=True), translation=spot((100, 200), 5))
+    just_inside_the_bar = shown(make_app(flat_scene(wall, chart)), (100, 150))
+    assert just_inside_the_bar == ((0, 255, 0) if hides_outlines else (255, 0, 0))
