@@ -115,3 +115,25 @@ def test_what_remains_after_a_crowd_is_drawn_and_hit_as_before_in_every_app(make
         x, y = app.project((0, 0, 0))
         assert app.pick(x, y).node is second
         assert np.argmax(app.snapshot()[int(y), int(x), :3]) == 0
+
+
+def scene_with_a_crowd():
+    scene = pf.Scene()
+    crowd = scene.add(pf.Node())
+    for _ in range(12_000):
+        crowd.add(pf.Node())
+    return scene, crowd
+
+
+def test_an_empty_group_that_has_a_length_outlasts_a_crowd():
+    class Group(pf.Node):
+        def __len__(self):
+            return len(self.children)
+
+    scene, crowd = scene_with_a_crowd()
+    group = scene.add(Group(translation=(1, 0, 0)))
+    assert scene.bounds is None
+    scene.remove(crowd)
+    assert scene.bounds is None
+    group.add(pf.Mesh(QUAD))
+    assert scene.bounds == ((0.75, -0.25, 0), (1.25, 0.25, 0))

@@ -241,7 +241,7 @@ class Tree(Rows):
 
     def _shrink(self) -> None:
         """Start again with a new table, new systems and new rows, so that nothing keeps the size that it once had."""
-        nodes = [self.nodes[row] for row in np.argsort(self._arrival[: len(self.nodes)]).tolist() if self.nodes[row]]
+        nodes = [node for node in self.nodes_at(np.argsort(self._arrival[: len(self.nodes)])) if node is not None]
         self._start_empty()
         self._give_rows(nodes)
         for node in nodes:
