@@ -1,12 +1,14 @@
 """What grows with a scene must grow no faster than it, and shrink with it."""
 
 import gc
+import threading
 import tracemalloc
 
 import numpy as np
 import pytest
 
 import pickframe as pf
+from pickframe.scene.core.tree import reading
 from support.work import lines_run
 
 QUAD = pf.plane(0.5, 0.5)
@@ -137,3 +139,41 @@ def test_an_empty_group_that_has_a_length_outlasts_a_crowd():
     assert scene.bounds is None
     group.add(pf.Mesh(QUAD))
     assert scene.bounds == ((0.75, -0.25, 0), (1.25, 0.25, 0))
+
+
+def test_a_layout_callback_may_remove_a_crowd():
+    class Panel(pf.Node):
+        def on_bounds_change(self):
+            if crowd.parent is self:
+                self.remove(crowd)
+            self.data["bounds"] = self.local_bounds
+
+    scene, crowd = scene_with_a_crowd()
+    panel = scene.add(Panel())
+    crowd.add(pf.Mesh(QUAD, translation=(9, 0, 0)))
+    panel.add(pf.Mesh(QUAD))
+    assert scene.bounds[1] == (9.25, 0.25, 0)
+    panel.add(crowd)
+    assert scene.bounds == panel.data["bounds"] == ((-0.25, -0.25, 0), (0.25, 0.25, 0))
+
+
+def test_a_move_is_kept_while_a_worker_measures_a_scene_that_a_crowd_has_left(make_app):
+    scene, crowd = scene_with_a_crowd()
+    card = scene.add(pf.Mesh(QUAD))
+    make_app(scene).step()
+    scene.remove(crowd)
+    is_reading, is_moving = threading.Event(), threading.Event()
+
+    def measure():
+        with reading(scene):
+            is_reading.set()
+            is_moving.wait()
+            return scene.bounds
+
+    worker = threading.Thread(target=measure)
+    worker.start()
+    is_reading.wait()
+    is_moving.set()
+    card.translation = 1, 2, 3
+    worker.join()
+    assert card.translation == (1, 2, 3)

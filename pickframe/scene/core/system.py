@@ -60,6 +60,8 @@ class System(Generic[N]):
     """The most members that one tree may have, and what the error calls them."""
     columns: ClassVar[tuple[str, ...]] = ()
     """The names of its array attributes that have an entry for each row. They grow with the tree, filled with zeros."""
+    is_settling = False
+    """It sets this while `settle` runs users' code, so that a flush in there does not renumber the rows."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree

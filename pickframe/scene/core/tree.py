@@ -185,7 +185,7 @@ class Tree(Rows):
         if self._pending:
             with self.guard.lock:
                 self._flush()
-                if len(self._free) > max(_SPARE_ROWS, len(self.nodes) * 3 // 4):
+                if len(self._free) > max(_SPARE_ROWS, len(self.nodes) * 3 // 4) and self._should_shrink():
                     self._shrink()
         for system in self._systems.values():
             system.settle()
@@ -238,6 +238,10 @@ class Tree(Rows):
             changes = Changes(np.concatenate((inherited, followed)), inherited, np.array(added, np.intp), resized)
             for system in systems:
                 system.finish(changes)
+
+    def _should_shrink(self) -> bool:
+        """Not while rows are in use: by a system that is calling users' code, or by the thread that edits the tree."""
+        return not (any(system.is_settling for system in self._systems.values()) or self.guard.rival())
 
     def _shrink(self) -> None:
         """Start again with a new table, new systems and new rows, so that nothing keeps the size that it once had."""

@@ -31,7 +31,6 @@ class Layout(System["Bounded"]):
         self._due: set[int] = set()
         self._boxes: dict[int, Array] = {}  # not yet cut by the member's own planes
         self._new_children: dict[int, list[int]] = {}  # that a kept box does not take in yet
-        self._is_settling = False
 
     def release(self, row: int) -> None:
         super().release(row)
@@ -65,9 +64,9 @@ class Layout(System["Bounded"]):
 
     def settle(self) -> None:
         """Call the members that are due, deepest first, and flush what they edit. They may flush meanwhile too."""
-        if not self._due or self._is_settling or self.tree.guard.rival():  # not every thread may edit
+        if not self._due or self.is_settling or self.tree.guard.rival():  # not every thread may edit
             return
-        self._is_settling = True
+        self.is_settling = True
         try:
             for _ in range(_ROUNDS):
                 for row in sorted(self._due, key=lambda row: (-self.tree.depth.item(row), row)):
@@ -78,7 +77,7 @@ class Layout(System["Bounded"]):
                 if not self._due:
                     return
         finally:
-            self._is_settling = False
+            self.is_settling = False
 
     def local_box(self, row: int) -> Array:
         """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
