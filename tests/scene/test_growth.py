@@ -6,9 +6,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import wgpu
 
 import pickframe as pf
-from pickframe.scene.core.tree import reading
+from pickframe.scene.core.tree import reading, tree_of
 from support.work import lines_run
 
 QUAD = pf.plane(0.5, 0.5)
@@ -177,3 +178,34 @@ def test_a_move_is_kept_while_a_worker_measures_a_scene_that_a_crowd_has_left(ma
     card.translation = 1, 2, 3
     worker.join()
     assert card.translation == (1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    "heavy",
+    [
+        lambda: pf.Points(np.zeros((200_000, 3))),
+        lambda: pf.Mesh(QUAD, pf.Material(texture=np.zeros((2048, 2048, 4), np.uint8))),
+    ],
+)
+def test_what_outweighs_a_crowd_is_not_uploaded_again_when_the_crowd_leaves(heavy):
+    scene, crowd = scene_with_a_crowd()
+    node, tree = scene.add(heavy()), tree_of(scene)
+    table = tree.table
+    scene.remove(crowd)
+    tree.flush()
+    assert tree.table is table
+    scene.remove(node)
+    tree.flush()
+    assert tree.table is not table
+
+
+@pytest.mark.gpu
+def test_a_gpu_array_is_not_read_again_when_a_crowd_leaves(make_app):
+    scene, crowd = scene_with_a_crowd()
+    app = make_app(scene)
+    buffer = app.device.create_buffer_with_data(data=np.zeros(4, np.float32), usage=wgpu.BufferUsage.STORAGE)
+    dot = scene.add(pf.Points(pf.GpuArray(buffer, 1, 16), size=20))
+    assert app.pick(160, 120).node is dot
+    buffer.destroy()
+    scene.remove(crowd)
+    assert app.pick(160, 120).node is dot

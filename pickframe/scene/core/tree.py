@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,6 +17,7 @@ from pickframe_renderer import Material, limits
 from pickframe_renderer.columns import chunks, distinct, room_for
 from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.resources.texture import texels_in
 from pickframe_renderer.resources.tracking import Watched
 
 from .ancestry import lineage
@@ -32,6 +34,7 @@ S = TypeVar("S", bound=System[Any])
 
 _PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
 _SPARE_ROWS = 10_000  # free rows that are never worth giving back
+_PARTS_A_ROW, _TEXELS_A_ROW = 10, 250  # the elements or triangles, and the texels, that take about a row's memory
 
 
 def tree_of(node: TreeNode) -> Tree:
@@ -77,6 +80,7 @@ class Tree(Rows):
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self._pending = 0  # what the edits since the last flush affect
+        self._weighed_at = -1  # the `structure_version` at which a shrink was last considered
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._observers: list[weakref.WeakMethod[Callable[[list[Any]], None]]] = []
         self._start_empty()
@@ -240,8 +244,17 @@ class Tree(Rows):
                 system.finish(changes)
 
     def _should_shrink(self) -> bool:
-        """Not while rows are in use: by a system that is calling users' code, or by the thread that edits the tree."""
-        return not (any(system.is_settling for system in self._systems.values()) or self.guard.rival())
+        """Whether the free rows outweigh what every app would have to upload again, and nobody is using a row."""
+        is_in_use = self.guard.rival() or any(system.is_settling for system in self._systems.values())
+        if is_in_use or self._weighed_at == self.structure_version:
+            return False
+        self._weighed_at = self.structure_version
+        drawables = list(filter(None, self.table.drawables.objects))
+        if any(each.is_on_gpu_only for each in drawables):  # only the apps have the positions that were last shown
+            return False
+        parts = sum(each.count + each.triangles for each in drawables)
+        texels = sum(math.prod(texels_in(each).shape[:2]) for each in filter(None, self.table.textures.objects))
+        return len(self._free) > parts / _PARTS_A_ROW + texels / _TEXELS_A_ROW
 
     def _shrink(self) -> None:
         """Start again with a new table, new systems and new rows, so that nothing keeps the size that it once had."""
