@@ -72,3 +72,19 @@ def test_assigning_a_camera_adds_it_only_if_it_has_no_parent():
     scene.camera = mounted
     scene.camera = loose
     assert (mounted.parent, loose.parent) == (rig, scene)
+
+
+@pytest.mark.parametrize("gains_the_hook", [True, False])
+def test_a_node_can_be_removed_after_a_reload_has_changed_its_class(gains_the_hook):
+    class Panel(pf.Node):
+        def on_bounds_change(self):
+            assert self.parent is scene
+
+    old, new = (pf.Node, Panel) if gains_the_hook else (Panel, pf.Node)
+    scene = pf.Scene()
+    node = scene.add(old())
+    assert scene.bounds is None
+    node.__class__ = new
+    scene.remove(node)
+    scene.add(pf.Mesh(pf.plane(2, 2)))
+    assert scene.bounds == ((-1, -1, 0), (1, 1, 0))

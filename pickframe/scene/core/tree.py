@@ -161,7 +161,10 @@ class Tree(Rows):
     def release(self, nodes: list[TreeNode]) -> None:
         for node in nodes:
             self.nodes[row := self.row_of(node)] = None
-            node._leave_tree(self)
+            for system in self._systems.values():
+                if row in system.members:
+                    system.release(row)
+            node._leave_tree()
             self._free.append(row)
             self._dirty.add(row)
         self.structure_version += 1

@@ -281,10 +281,8 @@ class TreeNode(Strict):
         if "_children" in self.__dict__:
             self.__dict__["_children"] = dict(self._children.items())
 
-    def _leave_tree(self, tree: Tree) -> None:
+    def _leave_tree(self) -> None:
         state = self.__dict__
-        for kind in self._member_of:
-            tree.system(kind).release(self._row)
         if self._transform_columns:
             state["_translation"], state["_rotation"], state["_scale"] = self._transform_values()
         state["_tree"] = state["_transform_columns"] = None
