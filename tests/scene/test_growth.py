@@ -1,12 +1,15 @@
 """What grows with a scene must grow no faster than it, and shrink with it."""
 
 import gc
+import threading
 import tracemalloc
 
 import numpy as np
 import pytest
+import wgpu
 
 import pickframe as pf
+from pickframe.scene.core.tree import reading, tree_of
 from support.work import lines_run
 
 QUAD = pf.plane(0.5, 0.5)
@@ -115,3 +118,94 @@ def test_what_remains_after_a_crowd_is_drawn_and_hit_as_before_in_every_app(make
         x, y = app.project((0, 0, 0))
         assert app.pick(x, y).node is second
         assert np.argmax(app.snapshot()[int(y), int(x), :3]) == 0
+
+
+def scene_with_a_crowd():
+    scene = pf.Scene()
+    crowd = scene.add(pf.Node())
+    for _ in range(12_000):
+        crowd.add(pf.Node())
+    return scene, crowd
+
+
+def test_an_empty_group_that_has_a_length_outlasts_a_crowd():
+    class Group(pf.Node):
+        def __len__(self):
+            return len(self.children)
+
+    scene, crowd = scene_with_a_crowd()
+    group = scene.add(Group(translation=(1, 0, 0)))
+    assert scene.bounds is None
+    scene.remove(crowd)
+    assert scene.bounds is None
+    group.add(pf.Mesh(QUAD))
+    assert scene.bounds == ((0.75, -0.25, 0), (1.25, 0.25, 0))
+
+
+def test_a_layout_callback_may_remove_a_crowd():
+    class Panel(pf.Node):
+        def on_bounds_change(self):
+            if crowd.parent is self:
+                self.remove(crowd)
+            self.data["bounds"] = self.local_bounds
+
+    scene, crowd = scene_with_a_crowd()
+    panel = scene.add(Panel())
+    crowd.add(pf.Mesh(QUAD, translation=(9, 0, 0)))
+    panel.add(pf.Mesh(QUAD))
+    assert scene.bounds[1] == (9.25, 0.25, 0)
+    panel.add(crowd)
+    assert scene.bounds == panel.data["bounds"] == ((-0.25, -0.25, 0), (0.25, 0.25, 0))
+
+
+def test_a_move_is_kept_while_a_worker_measures_a_scene_that_a_crowd_has_left(make_app):
+    scene, crowd = scene_with_a_crowd()
+    card = scene.add(pf.Mesh(QUAD))
+    make_app(scene).step()
+    scene.remove(crowd)
+    is_reading, is_moving = threading.Event(), threading.Event()
+
+    def measure():
+        with reading(scene):
+            is_reading.set()
+            is_moving.wait()
+            return scene.bounds
+
+    worker = threading.Thread(target=measure)
+    worker.start()
+    is_reading.wait()
+    is_moving.set()
+    card.translation = 1, 2, 3
+    worker.join()
+    assert card.translation == (1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    "heavy",
+    [
+        lambda: pf.Points(np.zeros((200_000, 3))),
+        lambda: pf.Mesh(QUAD, pf.Material(texture=np.zeros((2048, 2048, 4), np.uint8))),
+    ],
+)
+def test_what_outweighs_a_crowd_is_not_uploaded_again_when_the_crowd_leaves(heavy):
+    scene, crowd = scene_with_a_crowd()
+    node, tree = scene.add(heavy()), tree_of(scene)
+    table = tree.table
+    scene.remove(crowd)
+    tree.flush()
+    assert tree.table is table
+    scene.remove(node)
+    tree.flush()
+    assert tree.table is not table
+
+
+@pytest.mark.gpu
+def test_a_gpu_array_is_not_read_again_when_a_crowd_leaves(make_app):
+    scene, crowd = scene_with_a_crowd()
+    app = make_app(scene)
+    buffer = app.device.create_buffer_with_data(data=np.zeros(4, np.float32), usage=wgpu.BufferUsage.STORAGE)
+    dot = scene.add(pf.Points(pf.GpuArray(buffer, 1, 16), size=20))
+    assert app.pick(160, 120).node is dot
+    buffer.destroy()
+    scene.remove(crowd)
+    assert app.pick(160, 120).node is dot
