@@ -28,9 +28,13 @@ class ThreadGuard:
             threads = {runner.ident for runner in self._runners.values()}
             self.sole_thread = threads.pop() if len(threads) == 1 else None
 
+    def is_unshared(self) -> bool:
+        """Whether no other thread runs an app that shows the tree."""
+        return not self._runners or self.sole_thread == threading.get_ident()
+
     def rival(self) -> threading.Thread | None:
         """The thread to which this one must leave edits, if there is one. A thread that has ended does not count."""
-        if not self._runners or self.sole_thread == threading.get_ident():
+        if self.is_unshared():
             return None
         runners = [thread for app, thread in self._runners.items() if app() is not None]
         if threading.current_thread() in (*runners, self._dispatcher):

@@ -17,6 +17,7 @@ from pickframe_common.types import Array
 from pickframe_renderer import quaternions
 
 from .core.channels import Channels
+from .core.transforms import WIDTHS
 from .core.tree_node import as_node
 from .curves import Clip, Curves
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .nodes.node import Node
 
 
-_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "morph_weights": 0}
+_WIDTHS = WIDTHS | {"morph_weights": 0}
 _ROWS_A_KEY = {"step": 1, "linear": 1, "cubic": 3}
 
 

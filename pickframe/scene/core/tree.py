@@ -155,8 +155,7 @@ class Tree(Rows):
             node._note_depth()
         self._arrivals += map(self.row_of, nodes)
         self.announce(nodes)
-        if _BOTH & ~self._pending:
-            self.invalidate(_BOTH)
+        self.invalidate(_BOTH)
 
     def release(self, nodes: list[TreeNode]) -> None:
         for node in nodes:
@@ -169,8 +168,7 @@ class Tree(Rows):
             self._dirty.add(row)
         self.structure_version += 1
         self.announce(nodes)
-        if _BOTH & ~self._pending:
-            self.invalidate(_BOTH)
+        self.invalidate(_BOTH)
 
     def mark_dirty(self, row: int, affects: int) -> None:
         """Note that a node's own fields have changed."""
@@ -248,7 +246,7 @@ class Tree(Rows):
 
     def _should_shrink(self) -> bool:
         """Whether the free rows outweigh what every app would have to upload again, and nobody is using a row."""
-        is_in_use = self.guard.rival() or any(system.is_settling for system in self._systems.values())
+        is_in_use = not self.guard.is_unshared() or any(system.is_settling for system in self._systems.values())
         if is_in_use or self._weighed_at == self.structure_version:
             return False
         self._weighed_at = self.structure_version
@@ -272,7 +270,7 @@ class Tree(Rows):
         self._flush()
 
     def _read_and_inherit(self, dirty: Array) -> Array:
-        """Returns these rows, and all below them. A free row passes for a child of the world that draws nothing."""
+        """Returns these rows, and all below them. Systems see a freed row as a child of row 0, which clears it."""
         is_free = np.array([self.nodes[row] is None for row in dirty.tolist()])
         free, edited, levels = dirty[is_free], dirty[~is_free], []
         if len(free):

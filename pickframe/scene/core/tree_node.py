@@ -224,7 +224,7 @@ class TreeNode(Strict):
                 old_tree.release(members)
                 self._adopt(child)
         elif tree is None:
-            child._move_to(self)
+            child._link_to_parent(self)
         else:
             with tree.guard.lock:
                 if tree.guard.sole_thread != get_ident():
@@ -232,10 +232,10 @@ class TreeNode(Strict):
                 members = list(child.walk()) if child._children else [child]
                 if old_tree is None:
                     tree.require_room(members)
-                child._move_to(self)
+                child._link_to_parent(self)
                 tree.adopt(members)
 
-    def _move_to(self, parent: TreeNode) -> None:
+    def _link_to_parent(self, parent: TreeNode) -> None:
         """Change the links alone, and not the tree's columns."""
         if self._parent is not None:
             del self._parent.__dict__["_children"][self]

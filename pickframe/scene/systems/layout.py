@@ -45,18 +45,24 @@ class Layout(System["Bounded"]):
         """A new child can only grow its parent's box, so adding to a long list does not measure the list again."""
         if not (self.members and len(changes.resized) + len(changes.added)):
             return
-        parent, is_stale = self.tree.parent, np.zeros(len(self.tree.parent), bool)
-        is_stale[changes.added] = True  # nothing is kept for them, and their holders are dealt with here
+        parent, is_visited = self.tree.parent, np.zeros(len(self.tree.parent), bool)
+        is_visited[changes.added] = True  # new rows have no kept boxes
         self._due.update(self.members_in(changes.added))
-        tops = changes.added.compress(~is_stale.take(parent.take(changes.added)))
-        extends = self._is_member.take(holders := parent.take(tops))
+
+        # The top of each new subtree hangs from an old row. If that is a member, its box is only extended.
+        tops = changes.added.compress(~is_visited.take(parent.take(changes.added)))
+        holders = parent.take(tops)
+        extends = self._is_member.take(holders)
+
+        # Any other change makes every member above it measure itself again.
         rows = np.concatenate((changes.resized, holders[~extends], parent.take(holders[extends])))
-        while len(rows := rows.compress(~is_stale.take(rows))):
-            is_stale[rows] = True
+        while len(rows := rows.compress(~is_visited.take(rows))):
+            is_visited[rows] = True
             for row in set(rows.compress(self._is_member.take(rows)).tolist()):
                 self._forget(row)
                 self._due.add(row)
             rows = parent.take(rows)
+
         for row, child in zip(holders[extends].tolist(), tops[extends].tolist(), strict=True):
             self._due.add(row)
             if row in self._boxes:

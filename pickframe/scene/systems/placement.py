@@ -20,8 +20,8 @@ from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
 from .billboards import Facing, facing_of, turned
 from .pins import Pinned, followed_by, pinned_worlds
 
-# A row is in the highest group of itself and its ancestors, or in none. Nothing that is only turned depends on a pin,
-# so that group is placed first, and need not be placed again when a pin's target moves.
+# A row is in the highest group of itself and its ancestors, or in none. A pin may follow a billboard, but
+# not the other way round, so the turned group is placed first, and stays placed when a pin's target moves.
 _TURNED, _PINNED = 1, 2
 
 
