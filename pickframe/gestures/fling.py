@@ -16,9 +16,11 @@ class Fling:
         self, frames: Observable[float], step: Callable[[float], bool | None], friction: float, last_share: float
     ) -> None:
         """It ends when it has slowed to `last_share` of its first speed."""
-        self._step, self._friction = step, friction
-        self._share, self._last_share = 1.0, last_share * (1 - _ROUNDING)
-        self._subscriptions = CompositeDisposable(frames.subscribe(self._advance))
+        self._friction, self._share, self._last_share = friction, 1.0, last_share * (1 - _ROUNDING)
+        # Only the subscription holds `step`, so a fling that has ended keeps no view or app alive.
+        self._subscriptions = CompositeDisposable(frames.subscribe(lambda dt: self._advance(step, dt)))
+        if last_share >= 1:
+            self.stop()
 
     @property
     def running(self) -> bool:
@@ -33,11 +35,11 @@ class Fling:
         """Stop when an observable next emits."""
         self._subscriptions.add(signal.subscribe(lambda _: self.stop()))
 
-    def _advance(self, dt: float) -> None:
+    def _advance(self, step: Callable[[float], bool | None], dt: float) -> None:
         before, self._share = self._share, max(self._share * math.exp(-self._friction * dt), self._last_share)
         goes_on = False
         try:
-            answer = self._step((before - self._share) / self._friction)
+            answer = step((before - self._share) / self._friction)
             goes_on = (answer is None or answer) and self._share > self._last_share
         finally:
             if not goes_on:

@@ -185,6 +185,7 @@ def test_a_fling_goes_its_way_at_any_frame_rate_and_refuses_bad_values(app, scen
         for _ in range(round(1 / dt)):
             app.update(dt)
         assert (1000 * sum(steps), fling.running) == (approx(900 / 5), False)
+    assert not contact.fling(steps.append, 0).running
     for name, value in (("step", None), ("speed", -1), ("friction", 0), ("least_speed", 0)):
         with pytest.raises((TypeError, ValueError), match=name):
             contact.fling(**{"step": steps.append, "speed": 100, name: value})

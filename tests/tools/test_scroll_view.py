@@ -1,5 +1,8 @@
 """The scroll view, by mouse and by finger."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -404,3 +407,13 @@ def test_the_driver_says_that_a_row_may_be_scrolled_out_of_sight(make_app):
     scene.add(pf.ScrollView((100, 100))).content.add(pf.Label("Far", size=20, name="far", translation=(50, 900, 0)))
     with pytest.raises(AssertionError, match="scrolled out of sight"):
         Driver(make_app(scene)).tap("far")
+
+
+def test_a_list_that_was_thrown_does_not_keep_its_app_alive(scene):
+    with pf.App(scene, headless=True, size=(320, 240)) as app:
+        throw(app, 0.1)
+        app.update(5)
+    engine = weakref.ref(engine_of(app))
+    del app
+    gc.collect()
+    assert engine() is None
