@@ -237,7 +237,7 @@ class _Scroller(DragRecognizer):
 
     @property
     def is_held(self) -> bool:
-        return any(contact.has_won for contact in self.contacts)
+        return any(contact.has_won and contact.strayed for contact in self.contacts)
 
     def plane(self, seen_in: View, height: float) -> PointerPlane:
         return PointerPlane(seen_in, seen_in.world_matrix(self.view), (0, 0, height))
@@ -303,32 +303,45 @@ class _Scroller(DragRecognizer):
 
 
 class _ScrollDrag(DragHandler):
-    """The list follows the last finger to have passed the slop, so a resting thumb does not slow it."""
+    """The list follows the last finger to have set off along it, so a resting thumb neither slows nor holds it."""
 
     def __init__(self, gesture: Gesture, scroller: _Scroller) -> None:
         super().__init__(gesture)
         self._scroller, self._height = scroller, scroller.height_of(gesture.view, next(iter(gesture.fingers)).hit)
         self._followed = gesture.fingers  # where the list last followed the fingers to
+        self._movers: list[Contact] = []  # the fingers that have set off, of which the last leads
 
     def anchor(self) -> None:
-        self._followed = self.gesture.fingers
+        self._followed, before = self.gesture.fingers, self._movers
+        self._movers = [finger for finger in before if finger in self._followed]
+        if before and not self._movers:
+            self._let_go(before[-1])
 
     def move(self) -> None:
         scroller, view, fingers = self._scroller, self.gesture.view, self.gesture.fingers
-        leader = max(reversed([*fingers]), key=lambda finger: finger.strayed)
         plane = scroller.plane(view, self._height)
-        start, end = plane.point_under(self._followed[leader]), plane.point_under(fingers[leader])
-        if end:  # beyond the horizon, the list waits for the finger to come back
-            self._followed = fingers
-        if start and end:
-            scroller.push((start[scroller.index] - end[scroller.index]) * scroller.sign, view)
+        for finger in fingers:
+            if finger.strayed and finger not in self._movers:
+                way = plane.vector_at(finger.start, np.subtract(finger.position, finger.start)) or (0, 0, 0)
+                if not self._movers or abs(way[scroller.index]) >= abs(way[1 - scroller.index]):
+                    self._movers.append(finger)
+        if self._movers:
+            start, end = (plane.point_under(places[self._movers[-1]]) for places in (self._followed, fingers))
+            if end:  # beyond the horizon, the list waits for the finger to come back
+                self._followed = fingers
+            if start and end:
+                scroller.push((start[scroller.index] - end[scroller.index]) * scroller.sign, view)
 
     def end(self, velocity: Vec2, cancelled: bool) -> None:
-        scroller, view, position = self._scroller, self.gesture.view, self.gesture.pivot
+        self._let_go(self._movers[-1] if self._movers else self.gesture.latest)
+
+    def _let_go(self, finger: Contact) -> None:
+        """Throw the list or turn its page by this finger's own velocity, unless it only rested or was cancelled."""
+        scroller, view = self._scroller, self.gesture.view
         plane, chain = scroller.plane(view, self._height), [*scroller.chain(view)]
-        pixels = plane.pixels_per_unit(position)[scroller.index]
-        along = plane.vector_at(position, velocity) or (0.0, 0.0, 0.0)
-        speed = min(max(-along[scroller.index] * scroller.sign * pixels, -_FASTEST), _FASTEST)
+        pixels = plane.pixels_per_unit(finger.position)[scroller.index]
+        along = plane.vector_at(finger.position, finger.velocity) if finger.strayed and finger.is_open else None
+        speed = min(max(-along[scroller.index] * scroller.sign * pixels, -_FASTEST), _FASTEST) if along else 0.0
         turns_page = any(each.view.paging and each.is_displaced for each, _ in chain)
         for each, ratio in chain:
             each.settle(App.of(view), speed if ratio > 0 else -speed)
@@ -338,7 +351,7 @@ class _ScrollDrag(DragHandler):
             def step(seconds: float) -> bool:
                 return scroller.push(speed / pixels * seconds, view, fling)
 
-            scroller.motion = fling = self.gesture.latest.fling(step, abs(speed), _FRICTION, _LEAST_SPEED)
+            scroller.motion = fling = finger.fling(step, abs(speed), _FRICTION, _LEAST_SPEED)
 
 
 class _Progress:

@@ -417,3 +417,37 @@ def test_a_list_that_was_thrown_does_not_keep_its_app_alive(scene):
     del app
     gc.collect()
     assert engine() is None
+
+
+@pytest.mark.parametrize(("paging", "goal"), [(False, 60 + (720 - 20) / 2.5), (True, 200)])
+@pytest.mark.parametrize("thumb_lifts", ["first", "next", "never"])
+def test_a_flick_throws_a_list_or_turns_its_page_while_a_thumb_rests_on_it(driver, view, paging, goal, thumb_lifts):
+    view.paging = paging
+    driver.down((190, 40), pointer=1, device="touch")
+    driver.down(GAP, device="touch")
+    driver.move(by=(0, -60), steps=5)
+    with driver.together():
+        for pointer in {"first": (1, 0), "next": (0, 1), "never": (0,)}[thumb_lifts]:
+            driver.up(pointer=pointer)
+    if thumb_lifts == "never":
+        driver.move(by=(0, 2), pointer=1)
+    driver.wait(3)
+    assert view.offset == approx(goal)
+
+
+def test_a_cancelled_finger_throws_nothing_while_a_thumb_rests(driver, view):
+    driver.down((190, 40), pointer=1, device="touch")
+    driver.down(GAP, device="touch")
+    driver.move(by=(0, -60), steps=5)
+    driver.app.input.push(pf.PointerInput("cancel", 0, 0, device="touch"))
+    driver.wait(1)
+    assert view.offset == approx(60)
+
+
+def test_a_thumb_that_slips_sideways_does_not_take_the_list_from_the_finger(driver, view):
+    driver.down((190, 40), pointer=1, device="touch")
+    driver.down(GAP, device="touch")
+    driver.move(by=(0, -30))
+    driver.move(by=(-20, 3), pointer=1)
+    driver.move(by=(0, -30))
+    assert view.offset == approx(60)
