@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from reactivex import Observable
 
+from pickframe.app import App
 from pickframe.events.streams import Stream
 from pickframe.gestures.drag import DragOptions, DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
@@ -208,14 +209,15 @@ class _GizmoDrag(DragHandler):
     def __init__(self, gesture: Gesture, recognizer: _GizmoRecognizer, grab: Grab) -> None:
         super().__init__(gesture)
         self.grab, self._recognizer = grab, recognizer
-        self._lineage = lineage(grab.target)  # if this changes, the target has left its place, and the drag is given up
+        self._lineage = lineage(grab.target)
         self._state: State = {}  # the fields that this drag has set, as it last set them
         self._has_started = False
+        self._watch = App.of(gesture.view).events.subscribe(lambda _: self._check_target())
 
     def move(self) -> None:
         grab, recognizer, snap = self.grab, self._recognizer, self._recognizer.gizmo.snap
-        if lineage(grab.target) != self._lineage:
-            self.gesture.cancel()
+        self._check_target()
+        if recognizer.drag is not self:
             return
         try:
             fields = grab.follow(snap.get(recognizer.gizmo.mode) if isinstance(snap, Mapping) else snap)
@@ -235,6 +237,7 @@ class _GizmoDrag(DragHandler):
 
     def end(self, velocity: Vec2, cancelled: bool) -> None:
         recognizer, change = self._recognizer, self._change()
+        self._watch.dispose()
         recognizer.drag = None
         recognizer.highlight()
         if not self._has_started:
@@ -245,6 +248,11 @@ class _GizmoDrag(DragHandler):
             change = replace(change, after=change.before, cancelled=True)
         outputs = (recognizer.changed, recognizer.finished) if cancelled else (recognizer.finished,)
         recognizer.tell(*((output, change) for output in outputs))
+
+    def _check_target(self) -> None:
+        """Give up the drag if the target has left its place in the tree."""
+        if lineage(self.grab.target) != self._lineage:
+            self.gesture.cancel()
 
     def _change(self) -> GizmoChange:
         """The drag so far. The fields are read back, since a subscriber may have limited them."""

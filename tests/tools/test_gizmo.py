@@ -300,3 +300,11 @@ def test_a_drag_that_ends_where_it_began_leaves_nothing_to_undo(editor, device, 
     editor.driver.drag(start, start, via=[np.add(start, (30, 17))], steps=2, device=device)
     assert editor.story()[-1] == "finished cancelled"
     assert np.array_equal(editor.part.matrix, before)
+
+
+def test_a_key_that_deletes_the_target_ends_its_drag_before_the_pointer_moves_again(editor):
+    editor.driver.down("x", device="touch")
+    editor.driver.move(by=(30, 0))
+    editor.scene.on("key_down").subscribe(lambda _: editor.parent.remove(editor.part))
+    editor.driver.press("Delete")
+    assert (editor.part.translation, editor.story()[-1]) == ((0, 0, 0), "finished cancelled")
