@@ -59,6 +59,8 @@ class DragOptions:
         checks.not_negative("hold", self.hold)
         for name in ("droppable", "per_instance", "at_press", "cancel_on_escape"):
             checks.flag(name, getattr(self, name))
+        if self.at_press and (self.axis or self.hold):
+            raise ValueError("at_press cannot go with an axis or a hold, which are known only after the press")
 
 
 class DragRecognizer(Recognizer):

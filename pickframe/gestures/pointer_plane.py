@@ -55,7 +55,7 @@ class PointerPlane:
 
     def point_under(self, position: Vector, height: float = 0.0) -> Vec3 | None:
         """The point that is seen at a position, or None beyond the horizon or if the plane is seen edge-on."""
-        origin, direction = self.ray(position)
+        (origin, direction), height = self.ray(position), checks.number("height", height)
         if abs(slope := dot(direction, self._normal)) <= self._least_slope:
             return None
         if (distance := (self._level + height - dot(origin, self._normal)) / slope) < self._behind:

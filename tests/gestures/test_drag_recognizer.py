@@ -216,6 +216,14 @@ def test_a_plane_has_no_point_beyond_the_horizon_and_refuses_bad_values(make_app
     assert [ground.point_under((160, y)) is None for y in (100, 120, 140)] == [True, True, False]
     assert (ground.vector_at((160, 100), (1, 0)), ground.pixels_per_unit((160, 100))) == (None, (0, 0))
     assert pf.PointerPlane(view, point=(0, 0, -5), normal=None).point_under((160, 120)) == approx((0, 1, -5))
+    with pytest.raises(ValueError, match="height"):
+        ground.point_under((160, 140), math.nan)
     for name, value in (("view", None), ("frame", np.eye(3)), ("point", (1, 2)), ("normal", (0, 0, 0))):
         with pytest.raises((TypeError, ValueError), match=name):
             pf.PointerPlane(**{"view": view, name: value})
+
+
+@pytest.mark.parametrize("condition", [{"axis": "x"}, {"hold": 0.3}])
+def test_a_drag_that_starts_at_the_press_refuses_what_is_known_only_later(condition):
+    with pytest.raises(ValueError, match="at_press"):
+        pf.DragOptions(at_press=True, **condition)
