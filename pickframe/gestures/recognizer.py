@@ -82,7 +82,7 @@ class Recognizer(Behavior):
 
     def stop_flings(self) -> None:
         """Stop the flings that its contacts have started. Disabling or detaching it does so too."""
-        for fling in list(self._flings):
+        for fling in list(self._contact_flings):
             fling.stop()
 
     def _stop(self) -> None:
@@ -90,7 +90,7 @@ class Recognizer(Behavior):
         self.stop_flings()
 
     @cached_property
-    def _flings(self) -> WeakSet[Fling]:
+    def _contact_flings(self) -> WeakSet[Fling]:
         """Held weakly, so that a scene does not keep alive an app that closed during one."""
         return WeakSet()
 
@@ -174,7 +174,7 @@ class Contact:
         speed, least_speed = checks.not_negative("speed", speed), checks.positive("least_speed", least_speed)
         friction, frames = checks.positive("friction", friction), self._contest.context.frames
         fling = Fling(frames, step, friction, last_share=least_speed / max(speed, least_speed))
-        self.recognizer._flings.add(fling)  # noqa: SLF001
+        self.recognizer._contact_flings.add(fling)  # noqa: SLF001
         return fling
 
 

@@ -227,3 +227,14 @@ def test_a_plane_has_no_point_beyond_the_horizon_and_refuses_bad_values(make_app
 def test_a_drag_that_starts_at_the_press_refuses_what_is_known_only_later(condition):
     with pytest.raises(ValueError, match="at_press"):
         pf.DragOptions(at_press=True, **condition)
+
+
+def test_a_users_recognizer_may_keep_flings_of_its_own(scene):
+    class Thrower(pf.Recognizer):
+        def __init__(self):
+            super().__init__()
+            self._flings = [(300.0, 0.0)]
+
+    thrower = scene.attach(Thrower())
+    thrower.enabled = False
+    assert not thrower.enabled
