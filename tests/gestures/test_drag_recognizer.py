@@ -185,6 +185,7 @@ def test_a_fling_goes_its_way_at_any_frame_rate_and_refuses_bad_values(app, scen
         for _ in range(round(1 / dt)):
             app.update(dt)
         assert (1000 * sum(steps), fling.running) == (approx(900 / 5), False)
+    assert not contact.fling(steps.append, 0).running
     for name, value in (("step", None), ("speed", -1), ("friction", 0), ("least_speed", 0)):
         with pytest.raises((TypeError, ValueError), match=name):
             contact.fling(**{"step": steps.append, "speed": 100, name: value})
@@ -215,6 +216,25 @@ def test_a_plane_has_no_point_beyond_the_horizon_and_refuses_bad_values(make_app
     assert [ground.point_under((160, y)) is None for y in (100, 120, 140)] == [True, True, False]
     assert (ground.vector_at((160, 100), (1, 0)), ground.pixels_per_unit((160, 100))) == (None, (0, 0))
     assert pf.PointerPlane(view, point=(0, 0, -5), normal=None).point_under((160, 120)) == approx((0, 1, -5))
+    with pytest.raises(ValueError, match="height"):
+        ground.point_under((160, 140), math.nan)
     for name, value in (("view", None), ("frame", np.eye(3)), ("point", (1, 2)), ("normal", (0, 0, 0))):
         with pytest.raises((TypeError, ValueError), match=name):
             pf.PointerPlane(**{"view": view, name: value})
+
+
+@pytest.mark.parametrize("condition", [{"axis": "x"}, {"hold": 0.3}])
+def test_a_drag_that_starts_at_the_press_refuses_what_is_known_only_later(condition):
+    with pytest.raises(ValueError, match="at_press"):
+        pf.DragOptions(at_press=True, **condition)
+
+
+def test_a_users_recognizer_may_keep_flings_of_its_own(scene):
+    class Thrower(pf.Recognizer):
+        def __init__(self):
+            super().__init__()
+            self._flings = [(300.0, 0.0)]
+
+    thrower = scene.attach(Thrower())
+    thrower.enabled = False
+    assert not thrower.enabled
