@@ -335,6 +335,7 @@ class Engine:
     def _finish(self) -> Errors:
         with ExitStack() as stack:  # each step is taken even if an earlier one fails
             stack.callback(self.tweens.stop_all)
+            stack.callback(self.gestures.stop_flings)
             stack.callback(self.mixer.stop_all)
             stack.callback(self._release)
             stack.callback(self.input.close)

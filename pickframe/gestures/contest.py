@@ -6,6 +6,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakSet
 
 from reactivex import Observable
 
@@ -22,6 +23,7 @@ from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Phase, PointerInput
 
 from .arena import Arena
+from .fling import Fling
 from .recognizer import Contact, Recognizer, set_listed
 
 if TYPE_CHECKING:
@@ -211,6 +213,7 @@ class GestureContext:
         self.emitter, self.frames, self.pick, self.drops = emitter, frames, pick, drops
         self.contests: list[Contest] = []
         self.running: list[RunningDrag] = []
+        self.flings = WeakSet[Fling]()
 
     @property
     def drags(self) -> set[tuple[Link, View]]:

@@ -175,6 +175,7 @@ class Contact:
         friction, frames = checks.positive("friction", friction), self._contest.context.frames
         fling = Fling(frames, step, friction, last_share=least_speed / max(speed, least_speed))
         self.recognizer._contact_flings.add(fling)  # noqa: SLF001
+        self._contest.context.flings.add(fling)
         return fling
 
 

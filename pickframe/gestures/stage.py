@@ -62,6 +62,10 @@ class Gestures:
         """What has had a `drag_start` and no `drag_end` yet, with the view in which it is dragged."""
         return set(self.context.drags)
 
+    def stop_flings(self) -> None:
+        for fling in list(self.context.flings):
+            fling.stop()
+
     def begin_update(self) -> None:
         self._has_used = False
 

@@ -451,3 +451,11 @@ def test_a_thumb_that_slips_sideways_does_not_take_the_list_from_the_finger(driv
     driver.move(by=(-20, 3), pointer=1)
     driver.move(by=(0, -30))
     assert view.offset == approx(60)
+
+
+def test_closing_an_app_ends_a_throw_so_the_first_click_in_the_next_counts(make_app, scene):
+    with make_app(scene) as app:
+        throw(app, 0.1)
+    driver = Driver(make_app(scene))
+    driver.click(ROW)
+    assert len(clicks(driver)) == 1
