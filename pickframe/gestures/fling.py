@@ -6,8 +6,6 @@ from collections.abc import Callable
 from reactivex import Observable
 from reactivex.disposable import CompositeDisposable
 
-_ROUNDING = 1e-9  # it ends this far below its least speed, so that rounding never leaves it short
-
 
 class Fling:
     """What `contact.fling` returns. It slows exponentially on the app's clock, so its way depends on no frame rate."""
@@ -16,7 +14,7 @@ class Fling:
         self, frames: Observable[float], step: Callable[[float], bool | None], friction: float, last_share: float
     ) -> None:
         """It ends when it has slowed to `last_share` of its first speed."""
-        self._friction, self._share, self._last_share = friction, 1.0, last_share * (1 - _ROUNDING)
+        self._friction, self._share, self._last_share = friction, 1.0, last_share
         # Only the subscription holds `step`, so a fling that has ended keeps no view or app alive.
         self._subscriptions = CompositeDisposable(frames.subscribe(lambda dt: self._advance(step, dt)))
         if last_share >= 1:

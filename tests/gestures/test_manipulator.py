@@ -189,7 +189,7 @@ def test_a_thrown_thing_slides_a_quarter_of_a_seconds_way_and_stops(app, photo, 
     for _ in range(round(1.2 / dt)):
         app.update(dt)
     rest = photo.translation
-    assert rest == pytest.approx((180 + 75, -120, 0), abs=2.5)
+    assert rest == pytest.approx((180 + (300 - 10) / 4, -120, 0))  # it is at rest below 10 px a second
     app.update(1)
     assert photo.translation == rest
 
