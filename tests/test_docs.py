@@ -68,3 +68,12 @@ def test_the_reference_is_what_the_docstrings_say():
     script = "import runpy; print(runpy.run_path('scripts/write_reference.py')['page'](), end='')"
     written = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], cwd=ROOT, encoding="utf-8")
     assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == written, "run scripts/write_reference.py"
+
+
+def test_every_file_that_the_architecture_names_exists():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    folders = "pickframe", "common", "input", "renderer"
+    files = [f"/{path.relative_to(ROOT)}" for folder in folders for path in (ROOT / folder).rglob("*.*")]
+    named = re.findall(r"`([\w/]+\.(?:py|wgsl))`", page)
+    assert named
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
