@@ -32,7 +32,7 @@ from pickframe_renderer import (
 )
 from pickframe_renderer.resources.shader import Uniforms
 
-from .animating.handle import Playing
+from .animating.playing import Playing
 from .app import App, DisplayError
 from .controls.camera_controls import OrbitControls, PanZoomControls
 from .controls.manipulator import Manipulator

@@ -16,7 +16,7 @@ from pickframe.scene.core.tree import Tree
 from pickframe.scene.curves import Curves, mix
 from pickframe_common.types import Array
 
-from .handle import Playing, end
+from .playing import Playing, end
 
 
 class _Play:

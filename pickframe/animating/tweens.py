@@ -17,7 +17,7 @@ from pickframe_common.attributes import field_error
 from pickframe_common.fields import Field
 from pickframe_renderer import Material
 
-from .handle import Playing, end
+from .playing import Playing, end
 
 Easing = Callable[[float], float]
 

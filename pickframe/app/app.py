@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from numpy.typing import ArrayLike
 from reactivex import Observable, abc
 
-from pickframe.animating.handle import Playing
+from pickframe.animating.playing import Playing
 from pickframe.animating.tweens import EASINGS
 from pickframe.constants import TOUCH_RADIUS
 from pickframe.events.cascade import raise_first

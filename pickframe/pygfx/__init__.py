@@ -12,6 +12,6 @@ if not pygfx.__version__.startswith(f"{_SUPPORTED}."):  # another may lay out it
     raise ImportError(f"pickframe.pygfx works with pygfx {_SUPPORTED}, but this is {pygfx.__version__}. {_CURE}")
 
 from .bridge import Bridge, attach, attach_figure  # noqa: E402
-from .elements import PygfxHit  # noqa: E402
+from .hits import PygfxHit  # noqa: E402
 
 __all__ = ["Bridge", "PygfxHit", "attach", "attach_figure"]

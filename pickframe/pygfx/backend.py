@@ -16,7 +16,7 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
 from . import pygfx_adapter as adapter
-from .elements import HAVE_ELEMENTS, anchors, in_3d
+from .hits import HAVE_ELEMENTS, anchors, in_3d
 from .last_frame import Part, Picture
 from .nodes import ObjectNode
 from .readback import Grid, Readback

@@ -13,7 +13,7 @@ from pickframe.scene.systems.markers import HostLayers
 from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3
 
-from .elements import completed
+from .hits import completed
 
 _TRANSFORM = {"_translation": "position", "_rotation": "rotation", "_scale": "scale"}
 _BEHIND = (

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from reactivex import Observable
 
-from pickframe.animating.handle import Playing
+from pickframe.animating.playing import Playing
 from pickframe.app import App
 from pickframe.events.streams import Stream
 from pickframe.gestures.drag import Axis, DragOptions, DragRecognizer
