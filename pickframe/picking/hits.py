@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from pickframe.scene import Hit, Node
+from pickframe.scene.core.system import is_member
 from pickframe.scene.hit import hit_on
-from pickframe.scene.systems.markers import hit_area_rows
+from pickframe.scene.systems.markers import HitAreas
 from pickframe.scene.systems.upright import shown_drawable
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
@@ -44,9 +45,9 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
     return node._complete_hit(hit, drawn)  # noqa: SLF001
 
 
-def is_hit_area(view: Viewport, node: Node) -> bool:
+def is_hit_area(node: Node) -> bool:
     """Whether a hit on this node gives way to a hit on any of its descendants."""
-    return view.tree.row_of(node) in hit_area_rows(view.tree)
+    return is_member(node, HitAreas)
 
 
 def _as_float(bits: int) -> float:

@@ -57,7 +57,7 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
         drawable = shown_drawable(hits[place].node)
         if drawable and drawable.is_hit_where_clear:  # a nearer layer may show through its clear part
             hits[place:] = _top_first(picker, Query(view, [box]), hits[place:])
-    for area in [hit for hit in hits if is_hit_area(view, hit.node)]:
+    for area in [hit for hit in hits if is_hit_area(hit.node)]:
         is_within = descent_test([area.node])
         first = next(place for place, hit in enumerate(hits) if hit is area)
         inside = [hit for hit in hits[first + 1 :] if is_within(hit.node)]  # these come before it at any depth

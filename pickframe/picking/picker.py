@@ -98,7 +98,7 @@ class Picker:
         inner = [
             (point, probe, Probe(probe.view, *point[:3], descendants_of(probe.hit.node, point.accept)))
             for point, probe in probes
-            if probe.hit and is_hit_area(probe.view, probe.hit.node)
+            if probe.hit and is_hit_area(probe.hit.node)
         ]
         if inner:
             self._finish([search for _, _, search in inner])
