@@ -44,13 +44,14 @@ class _Play:
     def is_freed(self) -> bool:
         return bool(self.fields) and next(self.nodes(), None) is None
 
-    def needs_frame(self) -> bool:
-        """An endless play outside every scene does not, since nobody could see it and it would never let go."""
+    def needs_frame(self, camera_roots: set[Node]) -> bool:
+        """An endless play that moves no scene and no view's camera does not, since nobody could see it."""
         if self.was_shown or self.fade:
             return True
         if self.end < math.inf:
             return not self.is_freed()
-        return any(isinstance(lineage(node)[-1], Scene) for node in self.nodes())
+        roots = (lineage(node)[-1] for node in self.nodes())
+        return any(isinstance(root, Scene) or root in camera_roots for root in roots)
 
 
 class _Batch:
@@ -119,8 +120,9 @@ class Mixer:
     def drives(self, target: object, field: str) -> bool:
         return isinstance(target, Node) and (weakref.ref(target), field) in self._owners
 
-    def needs_frame(self) -> bool:
-        return any(play.needs_frame() for play in self.plays)
+    def needs_frame(self, cameras: Iterable[Node]) -> bool:
+        roots = {lineage(camera)[-1] for camera in cameras} if self.plays else set()
+        return any(play.needs_frame(roots) for play in self.plays)
 
     def ends(self) -> list[float]:
         """When the plays that are not endless finish. They do so on time even if their nodes have been freed."""

@@ -70,7 +70,7 @@ def dispatch(picks: PickStage, dispatcher: Dispatcher, gestures: Gestures, clock
     return Ticker(tick, lambda: bool(picks.picked) or picks.wants_pick(), dispatcher.next_due, gestures.begin_update)
 
 
-def motion(mixer: Mixer, tweens: Tweens, clock: Clock) -> Ticker:
+def motion(mixer: Mixer, tweens: Tweens, views: Views, clock: Clock) -> Ticker:
     """Advances the animations and then the tweens, in one cascade."""
 
     def tick(step: Step) -> None:
@@ -82,7 +82,7 @@ def motion(mixer: Mixer, tweens: Tweens, clock: Clock) -> Ticker:
     def next_due() -> float | None:
         return min(mixer.ends() + tweens.ends(), default=None)
 
-    return Ticker(tick, lambda: mixer.needs_frame() or tweens.needs_frame(), next_due)
+    return Ticker(tick, lambda: mixer.needs_frame(view.camera for view in views) or tweens.needs_frame(), next_due)
 
 
 def frames(stream: Stream[float]) -> Ticker:

@@ -200,6 +200,17 @@ def test_a_motion_with_an_end_frees_what_is_dropped_and_still_finishes_on_time(a
     assert (len(finished), engine_of(app).time_to_next_frame(0)) == (1, None)
 
 
+def test_a_loop_on_a_camera_rig_outside_every_scene_keeps_the_app_awake(app):
+    rig = pf.Node()
+    app.scene.camera = rig.add(pf.PerspectiveCamera())
+    app.play(slide([rig], 0, 10), loop=True)
+    app.step(0.25)
+    assert engine_of(app).time_to_next_frame(1) == 0
+    app.scene.camera = pf.PerspectiveCamera()
+    app.step(0.25)
+    assert engine_of(app).time_to_next_frame(1) is None
+
+
 def test_a_fade_goes_on_for_the_nodes_that_are_left_when_others_are_freed(app):
     nodes = [pf.Node(), pf.Node()]
     app.play(slide(nodes, 10, 10), fade=1)
