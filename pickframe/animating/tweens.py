@@ -13,7 +13,7 @@ from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.curves import mix
 from pickframe_common import checks
-from pickframe_common.attributes import field_error
+from pickframe_common.attributes import field_error, is_built_in
 from pickframe_common.fields import Field
 from pickframe_renderer import Material
 
@@ -59,8 +59,8 @@ class _Glide:
 class _Tween:
     """Some fields of one object, gliding together.
 
-    It does not keep a node, a material or a behaviour alive. It holds any other object, whose setters may have effects
-    elsewhere.
+    It does not keep a node, a material or a behaviour alive. It holds any other object, and one of those whose class
+    the program has given the property, since such setters may have effects elsewhere.
     """
 
     handle: Playing
@@ -69,7 +69,8 @@ class _Tween:
         self.start, self.seconds, self.easing = start, seconds, easing
         self.glides = {name: _Glide(target, name, goal) for name, goal in fields.items()}
         self.target_id = id(target)
-        is_weak = isinstance(target, Node | Material | Behavior)
+        has_our_setters = is_built_in(type(target)) or all(glide.is_checked for glide in self.glides.values())
+        is_weak = has_our_setters and isinstance(target, Node | Material | Behavior)
         self._target: Callable[[], object] = weakref.ref(target) if is_weak else lambda: target
 
     @property

@@ -232,6 +232,22 @@ def test_a_tween_keeps_an_object_of_the_programs_own_alive(app):
     assert heard[-1] == 4
 
 
+@pytest.mark.parametrize("base", [pf.Node, pf.Material])
+def test_a_tween_holds_a_subclass_only_for_a_property_of_the_programs_own(app, base):
+    heard = [0.0]
+
+    class Fader(base):
+        level = property(lambda _: heard[-1], lambda _, level: heard.append(level))
+
+    plain = Fader()
+    app.tween(plain, 1, **({"alpha": 0} if base is pf.Node else {"color": "red"}))
+    app.tween(Fader(), 1, easing="linear", level=8)
+    plain = weakref.ref(plain)
+    gc.collect()
+    app.step(0.5)
+    assert (heard[-1], plain()) == (4, None)
+
+
 def test_a_loop_goes_on_while_any_of_its_nodes_is_in_any_view(app, model):
     view, other = app.add_view(pf.Scene()), app.scene.add(pf.Node())
     playing = app.play(slide([other, model], 0, 10), loop=True)
