@@ -101,34 +101,9 @@ class Material(Watched, Strict):
         transmission_texture: Texture | Picture | None = None,
         uv_maps: Mapping[str, UvMap] = NO_UV_MAPS,
     ) -> None:
-        self.color = color
-        self.texture = texture
-        self.unlit = unlit
-        self.double_sided = double_sided
-        self.layered = layered
-        self.pick_alpha = pick_alpha
-        self.alpha_cutoff = alpha_cutoff
-        self.shader = shader
-        # Setting a field to its default would double what it costs to make a plain material.
-        for field, value, default in (
-            ("on_top", on_top, False),
-            ("name", name, None),
-            ("metalness", metalness, None),
-            ("roughness", roughness, None),
-            ("emissive", emissive, BLACK),
-            ("emissive_strength", emissive_strength, 1.0),
-            ("transmission", transmission, 0.0),
-            ("ior", ior, 1.5),
-            ("metal_roughness_texture", metal_roughness_texture, None),
-            ("normal_texture", normal_texture, None),
-            ("normal_scale", normal_scale, 1.0),
-            ("occlusion_texture", occlusion_texture, None),
-            ("occlusion_strength", occlusion_strength, 1.0),
-            ("emissive_texture", emissive_texture, None),
-            ("transmission_texture", transmission_texture, None),
-            ("uv_maps", uv_maps, NO_UV_MAPS),
-        ):
-            if value is not default:
+        for field, value in list(locals().items()):
+            # Setting a field to its default would double what it costs to make a plain material.
+            if value is not self and value is not getattr(Material, field).default:
                 setattr(self, field, value)
 
     def __repr__(self) -> str:
