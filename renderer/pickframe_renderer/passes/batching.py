@@ -8,7 +8,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
-from pickframe_renderer.drawables.table import RenderPhase, RowTable
+from pickframe_renderer.drawables.table import RenderPhase
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .pipelines import Features, Pipelines, Shading, Variant
@@ -21,6 +21,7 @@ INK_ONLY, INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 28, 1 << 29, 1 << 30, 1 << 31
 _LAYER_SHIFT = 24  # as in vertex.wgsl
 
 _SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
+_UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _FEW = 32  # items; plain Python compares so many sooner than numpy does
 
 FINISH_SHIFT = 3
@@ -50,16 +51,14 @@ def item_records(view: ViewResources, items: Items) -> Array:
     return words
 
 
-def are_shared(table: RowTable, items: Items, phase: Array) -> Array:
-    """Whether each item is unblended, and shares its mesh with enough others to be worth an indexed draw."""
-    slot = table.drawable.take(items.row)
-    shared: Array = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
-    return shared
+def use_indices(view: ViewResources, items: Items, words: Array, phase: Array, is_whole: Array | bool) -> Array:
+    """Flag the records of the whole meshes that are worth an indexed draw. Returns each item's `Draw.first_triangle`.
 
-
-def use_indices(view: ViewResources, items: Items, words: Array, wanted: Array) -> Array:
-    """Flag the records of the `wanted` items, which must be whole meshes. Returns each one's `Draw.first_triangle`."""
+    Those are the unblended ones that many items share and, if all the items are whole, the large ones.
+    """
     slot = view.table.drawable.take(items.row)
+    is_shared = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
+    wanted = is_shared | (items.count > _UNINDEXED_UP_TO) if is_whole is True else is_shared & is_whole
     indexed = view.scene.is_pooled.take(slot) & wanted
     words[indexed, 3] |= INDEXED
     return np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)

@@ -13,17 +13,7 @@ from pickframe_renderer.drawables.table import PHASE_SHIFT, WHOLLY_SEEN, RenderP
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
-from .batching import (
-    BACK_ONLY,
-    FINISH_SHIFT,
-    FRONT_ONLY,
-    Draw,
-    DrawEncoder,
-    are_shared,
-    batch,
-    item_records,
-    use_indices,
-)
+from .batching import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, Draw, DrawEncoder, batch, item_records, use_indices
 from .outline_pass import OutlinePass
 from .pipelines import Variant, pipelines_of
 from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
@@ -35,33 +25,14 @@ VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT,
 _TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Variant.SOLID)
 _ON_TOP = VARIANTS.index(Variant.ON_TOP)
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
-_UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _WORTH_CULLING = 500  # triangles. A mesh with fewer is not examined.
 _GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
 _ON_PLANE = 1e-6  # of a box's coordinates, as in row_data.wgsl: what lies in a plane is kept
 _NO_ROWS = np.zeros(0, np.intp)
 
 
-class _ClipCulling:
-    """Finds the rows that their planes cut off whole, and caches them. `version` rises when the answer changes."""
-
-    def __init__(self) -> None:
-        self.version = 0
-        self._rows = _NO_ROWS
-        self._planes: object = None
-        self._serials: object = None
-
-    def update(self, table: RowTable) -> Array:
-        """The drawn rows whose AABB is wholly outside one of their planes."""
-        serials = table.clip_planes and (table.moved.serial, table.reposed.serial, table.draw_list_version)
-        if table.clip_planes is not self._planes or serials != self._serials:
-            rows = _wholly_clipped(table) if table.clip_planes else _NO_ROWS
-            self.version += not np.array_equal(rows, self._rows)
-            self._rows, self._planes, self._serials = rows, table.clip_planes, serials
-        return self._rows
-
-
 def _wholly_clipped(table: RowTable) -> Array:
+    """The drawn rows whose AABB is wholly outside one of their planes."""
     rows = np.flatnonzero((table.clipper[: table.count] > 0) & (table.drawn_scope[: table.count] > 0))
     # What is sized in pixels overhangs its AABB, and so may what a shader displaces.
     rows = rows.compress(table.drawable_metadata(rows, "screen_size") == 0)
@@ -86,18 +57,23 @@ class DrawList:
         self._pipelines = pipelines_of(gpu)
         self._blended: Items | None = None
         self._versions: tuple[object, ...] = ()
-        self._clip_culling = _ClipCulling()
+        self._clipped = _NO_ROWS  # kept until the planes or the rows change
+        self._planes: object = None
+        self._serials: object = None
 
     def update(self, view: ViewResources) -> None:
         """Work out the draws. Call this while the table's billboards face this view's camera."""
         table, viewpoint = view.table, view.viewpoint
         solids = _solids_seen_from_outside(view) if table.has_finishes else _NO_ROWS
         layout = view.scene.materials.textures.version
-        clipped = self._clip_culling.update(table)
-        culling = solids.tobytes(), self._clip_culling.version
+        serials = table.clip_planes and (table.moved.serial, table.reposed.serial, table.draw_list_version)
+        if table.clip_planes is not self._planes or serials != self._serials:
+            self._clipped = _wholly_clipped(table) if table.clip_planes else _NO_ROWS
+            self._planes, self._serials = table.clip_planes, serials
+        culling = solids.tobytes(), self._clipped.tobytes()
         versions = table.draw_list_version, view.scene.version, viewpoint.scope, culling, layout
         if versions != self._versions:
-            opaque, self._blended = _visible_items(view, clipped)
+            opaque, self._blended = _visible_items(view, self._clipped)
             self._draws[0] = _upload(view, in_draw_order(table, viewpoint, opaque), self._buffers[0], solids)
             self._versions = versions
         self._draws[1] = ()
@@ -167,7 +143,7 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
     table = view.table
     phase = sort_keys(table, items) >> PHASE_SHIFT
     material, words = table.material.take(items.row), item_records(view, items)
-    first = use_indices(view, items, words, are_shared(table, items, phase) | (items.count > _UNINDEXED_UP_TO))
+    first = use_indices(view, items, words, phase, is_whole=True)
     group, flags = table.material_groups(items.row), table.materials.metadata["flags"].take(material)
     variant = np.minimum(phase, RenderPhase.TRANSPARENT)
     if table.on_top:

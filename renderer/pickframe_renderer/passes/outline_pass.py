@@ -14,7 +14,7 @@ from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
 from pickframe_renderer.spatial.viewpoint import Box
 
-from .batching import DrawEncoder, are_shared, batch, item_records, use_indices
+from .batching import DrawEncoder, batch, item_records, use_indices
 from .culling import cull
 from .host_outline_masks import HostPicture, draw_host_mask
 from .outline_areas import Area, Outlines
@@ -118,7 +118,7 @@ class OutlinePass:
         view.scene.sync_clusters(items.row)
         phase, words = sort_keys(table, items) >> PHASE_SHIFT, item_records(view, items)
         is_whole = table.small_triangles.take(items.row) > 0  # culling may leave only some clusters of a larger mesh
-        first = use_indices(view, items, words, is_whole & are_shared(table, items, phase))
+        first = use_indices(view, items, words, phase, is_whole)
         self._items.fill(words)
         self._marks.fill(marks)
         render.set_vertex_buffer(0, self._items.buffer)
