@@ -126,40 +126,29 @@ class DrawEncoder:
 
     def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
-        finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
-        variant, shading = self._variants[number], None
-        if finish:
-            group, shading, *_ = view.scene.finishes[finish]
-            if group is not self._groups[3]:
-                self._render.set_bind_group(3, group)
-                self._groups[3] = group
-            if shading.is_glass and variant is not Variant.SOLID:
-                self._draw(view, features, draw, offset, variant, shading._replace(tints=True))
-        self._draw(view, features, draw, offset, variant, shading)
-
-    def _draw(
-        self,
-        view: ViewResources,
-        features: Features,
-        draw: Draw,
-        offset: int,
-        variant: Variant,
-        shading: Shading | None,
-    ) -> None:
         render, (_, binding, state) = self._render, view.scene.drawables[draw.drawable]
         material, texturing, user = view.scene.materials[draw.material]
-        pipeline = self._pipelines.scene(variant, state.shader, user, texturing, features, shading)
-        if pipeline is not self._pipeline:
-            render.set_pipeline(pipeline)
-            self._pipeline = pipeline
-        for number, group in enumerate((view.group, state.group, material)):
+        finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
+        variant, groups = self._variants[number], [view.group, state.group, material]
+        shadings: list[Shading | None] = [None]
+        if finish:
+            group, own, *_ = view.scene.finishes[finish]
+            groups.append(group)
+            shadings = [own._replace(tints=True), own] if own.is_glass and variant is not Variant.SOLID else [own]
+        for number, group in enumerate(groups):
             if group is not self._groups[number]:
                 render.set_bind_group(number, group)
                 self._groups[number] = group
-        if draw.first_triangle < 0 or binding.allocation is None:
-            render.draw(3 * draw.triangles, draw.end - draw.start, 0, offset + draw.start)
-            return
-        if binding.allocation.page.indices is not self._indices:
-            self._indices = binding.allocation.page.indices
-            render.set_index_buffer(binding.allocation.page.indices, "uint32")
-        render.draw_indexed(3 * draw.triangles, draw.end - draw.start, 3 * draw.first_triangle, 0, offset + draw.start)
+        vertices, instances, first_instance = 3 * draw.triangles, draw.end - draw.start, offset + draw.start
+        for shading in shadings:
+            pipeline = self._pipelines.scene(variant, state.shader, user, texturing, features, shading)
+            if pipeline is not self._pipeline:
+                render.set_pipeline(pipeline)
+                self._pipeline = pipeline
+            if draw.first_triangle < 0 or binding.allocation is None:
+                render.draw(vertices, instances, 0, first_instance)
+                continue
+            if binding.allocation.page.indices is not self._indices:
+                self._indices = binding.allocation.page.indices
+                render.set_index_buffer(self._indices, "uint32")
+            render.draw_indexed(vertices, instances, 3 * draw.first_triangle, 0, first_instance)

@@ -62,7 +62,9 @@ class OutlinePass:
         """Blend the lines over the view that the pass has just drawn."""
         first = 0
         for nearest, count in self._draws:
-            self._draw_patches(render, "down", nearest, self._lines, first, count)
+            self._gpu.use(render, self._pipelines.outline("down", self._width), nearest)
+            render.set_vertex_buffer(0, self._lines.buffer)
+            render.draw(4, count, 0, first)
             first += count
 
     def _draw_atlas(
@@ -99,7 +101,9 @@ class OutlinePass:
         render.end()
         for entry, source, target in steps:
             render = encoder.begin_render_pass(color_attachments=[cleared(target)])
-            self._draw_patches(render, entry, source, self._patches, 0, len(patches))
+            self._gpu.use(render, self._pipelines.outline(entry, self._width), source)
+            render.set_vertex_buffer(0, self._patches.buffer)
+            render.draw(4, len(patches))
             render.end()
         self._gpu.queue.submit([encoder.finish()])
         self._draws.append((nearest, len(patches)))
@@ -125,19 +129,6 @@ class OutlinePass:
         render.set_bind_group(3, layouts.bind(layouts.outline, self._marks.buffer))
         draws, boxes = batch(view, items, phase, table.id_group.take(items.row), first), [area.box for area in areas]
         DrawEncoder(self._pipelines, render, _VARIANTS).draw_tiles(view, view.features(), draws, boxes, corners)
-
-    def _draw_patches(
-        self,
-        render: wgpu.GPURenderPassEncoder,
-        entry: str,
-        source: wgpu.GPUTextureView,
-        patches: GrowingBuffer,
-        first: int,
-        count: int,
-    ) -> None:
-        self._gpu.use(render, self._pipelines.outline(entry, self._width), source)
-        render.set_vertex_buffer(0, patches.buffer)
-        render.draw(4, count, 0, first)
 
     def _texture(self, size: tuple[int, int], format: str, samples: int = 1, number: int = 0) -> wgpu.GPUTextureView:
         is_read = format != DEPTH_FORMAT and (samples == 1 or not self._gpu.is_opengl)
