@@ -2,15 +2,20 @@
 
 import numpy as np
 
-from pickframe_renderer.resources import alpha
+from pickframe_common.types import Array
 from pickframe_renderer.resources.finish import NO_FACTORS, Finish, factor_words
 from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.shader import program_of, reach_of
-from pickframe_renderer.resources.texture import has_alpha
+from pickframe_renderer.resources.texture import texels_in
 from pickframe_renderer.shaders import UserCode
 
 from .drawable import Drawable
 
+ALLOWANCE = 1e-5
+"""Taken off every threshold, so that rounding in interpolation cuts no holes where alpha equals it."""
+
+NO_CUTOFF = -1.0
+_NEVER = 2.0
 # The bits of `MaterialData.flags` in common.wgsl.
 _UNLIT, DOUBLE_SIDED, _DEPTH_BIASED = 1, 2, 4
 MODEL_SHIFT = 8
@@ -55,6 +60,17 @@ _NO_CODE = UserCode("", frozenset(), False, False, False)
 _NO_BOUNDS = np.full(6, np.nan)
 
 
+def hit_thresholds(material: Array, node_alpha: Array) -> Array:
+    """The least alpha of the base colour that can be hit, for rows with these records of `MATERIAL_METADATA`.
+
+    A pixel can be hit when its drawn alpha is at least the material's `pick_alpha`. The drawn alpha is the base
+    colour's (material, vertex and texture), made 0 or 1 by any cutoff, times the node's. Here the rule is solved for
+    the base colour's alpha, so the ID pass and the CPU each only compare with one number.
+    """
+    needed, cutoff = (material["pick_alpha"] - ALLOWANCE) / np.maximum(node_alpha, 1e-30), material["cutoff"]
+    return np.where((cutoff == NO_CUTOFF) | (needed <= 0), needed, np.where(needed <= 1, cutoff, _NEVER))
+
+
 def drawable_record(drawable: Drawable) -> tuple[object, ...]:
     """A record of `DRAWABLE_METADATA`."""
     bounds = drawable.bounds
@@ -65,13 +81,13 @@ def material_record(material: Material | None, finish: Finish | None) -> tuple[o
     """A record of `MATERIAL_METADATA`, with the colour still sRGB and no slots yet. None is an empty slot."""
     material = material or _BLANK
     texture, cutoff, layered = material.texture, material.alpha_cutoff, material.layered
-    translucent = texture is not None and has_alpha(texture)
+    translucent = texture is not None and texels_in(texture).has_alpha
     shader = material.shader
     code = program_of(shader).code if shader else _NO_CODE
     return (
         material.color,
         material.pick_alpha,
-        alpha.NO_CUTOFF if cutoff is None else max(cutoff - alpha.ALLOWANCE, 0),
+        NO_CUTOFF if cutoff is None else max(cutoff - ALLOWANCE, 0),
         _UNLIT * material.unlit | DOUBLE_SIDED * material.double_sided | _DEPTH_BIASED * layered,
         0,
         0,

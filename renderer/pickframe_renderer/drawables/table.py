@@ -10,7 +10,6 @@ from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
-from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import Rgba, to_linear
 from pickframe_renderer.resources.finish import Finish, finish_of
 from pickframe_renderer.resources.material import Material
@@ -277,10 +276,6 @@ class RowTable:
                 allowance = _ON_PLANE * (1 + np.abs(points[places]).max(axis=1, keepdims=True))
                 clipped[places] = (points[places] @ planes[:, :3].T + planes[:, 3] < -allowance).any(axis=1)
         return clipped
-
-    def hit_thresholds(self, rows: Array | slice, material: Array) -> Array:
-        """The least alpha of the base colour at which each row can be hit, given its material's metadata."""
-        return hit_thresholds(material["pick_alpha"], material["cutoff"], self.alpha[rows])
 
     def _with_users(self, rows: Array, column: Array, slots: set[int]) -> Array:
         if not slots:

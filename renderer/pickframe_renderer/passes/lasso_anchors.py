@@ -4,6 +4,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
+from pickframe_renderer.drawables.metadata import hit_thresholds
 from pickframe_renderer.matrices import apply
 from pickframe_renderer.spatial.viewpoint import Box
 
@@ -49,7 +50,7 @@ def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: 
     within &= reach > 0
     if inside.dtype != bool:
         within &= viewpoint.depth_bits(depth) >= reach
-    sure = within & ~is_cut & alpha_is_known & (alpha >= table.hit_thresholds(row, material))
+    sure = within & ~is_cut & alpha_is_known & (alpha >= hit_thresholds(material, table.alpha[row]))
     if drawable.anchor_radius is None:
         return sure, ~sure
     near_edge = _dilated(inside > 0, int(drawable.anchor_radius * viewpoint.pixel_ratio) + 2)

@@ -5,7 +5,7 @@ import wgpu
 
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import limits, matrices
-from pickframe_renderer.drawables.metadata import MODEL_SHIFT
+from pickframe_renderer.drawables.metadata import MODEL_SHIFT, hit_thresholds
 from pickframe_renderer.resources.buffers import FloatTexture, MirroredBuffer
 from pickframe_renderer.resources.colors import Rgba
 from pickframe_renderer.resources.device import Gpu
@@ -141,7 +141,7 @@ class ViewResources:
         material = table.materials.metadata.take(table.material[span])
         records = np.zeros((len(material), _MATERIAL_BYTES // 4), np.float32)
         records[:, :4], records[:, 4] = material["color"], table.alpha[span]
-        records[:, 5], records[:, 6] = table.hit_thresholds(span, material), material["cutoff"]
+        records[:, 5], records[:, 6] = hit_thresholds(material, table.alpha[span]), material["cutoff"]
         words = records.view(np.uint32)
         words[:, 7], words[:, 8] = material["flags"], table.scope[span]
         words[:, 9], words[:, 10] = self._row_data.places(span)

@@ -60,10 +60,5 @@ def texels_in(texture: Texture) -> Texels:
     return texture._texels  # noqa: SLF001
 
 
-def has_alpha(texture: Texture) -> bool:
-    """Whether any texel is less than opaque."""
-    return texels_in(texture).has_alpha
-
-
 def as_texture(field: str, value: Any) -> Texture | None:
     return value if value is None or isinstance(value, Texture) else Texture(value)
