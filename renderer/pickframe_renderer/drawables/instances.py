@@ -106,7 +106,7 @@ class InstancesDrawable(Elements):
 
     def __init__(self, mesh: MeshDrawable, **values: Any) -> None:
         data = _on_cpu(mesh).data
-        self._mesh, self.triangles, self.has_vertex_alpha = mesh, mesh.triangles, mesh.has_vertex_alpha
+        self.mesh, self.triangles, self.has_vertex_alpha = mesh, mesh.triangles, mesh.has_vertex_alpha
         self.has_y_up = mesh.has_y_up
         super().__init__(**values)
         watch(mesh, self)
@@ -115,28 +115,24 @@ class InstancesDrawable(Elements):
 
     @property
     def vertex_origin(self) -> Array:
-        return self._mesh.origin
+        return self.mesh.origin
 
     def use(self, mesh: MeshDrawable) -> None:
         _on_cpu(mesh)
-        unwatch(self._mesh, self)
-        self._mesh, self.has_y_up = mesh, mesh.has_y_up
+        unwatch(self.mesh, self)
+        self.mesh, self.has_y_up = mesh, mesh.has_y_up
         watch(mesh, self)
         self.notice(mesh)
 
-    @property
-    def mesh(self) -> MeshDrawable:
-        return self._mesh
-
     def mirror_image(self) -> Self:
         image = self.clone()
-        image.use(self._mesh.with_y_down())
+        image.use(self.mesh.with_y_down())
         image.reflected_serial = self.journal.serial
         return image
 
     def reflect(self, original: Self) -> None:
         """The instances stay where they are, and only their mesh is mirrored."""
-        if (mesh := original.mesh.with_y_down()) is not self._mesh:
+        if (mesh := original.mesh.with_y_down()) is not self.mesh:
             self.use(mesh)
         journal = original.journal
         edited = journal.since(self.reflected_serial) if journal.serial > self.reflected_serial else None
@@ -148,8 +144,8 @@ class InstancesDrawable(Elements):
             self.update(edited, **{name: array[edited] for name, array in original.arrays.items()})
 
     def notice(self, changed: Watched, affects: int = 0) -> None:
-        self.triangles, self.has_vertex_alpha = self._mesh.triangles, self._mesh.has_vertex_alpha
-        if np.array_equal(self._mesh_bounds, self._mesh.bounds):
+        self.triangles, self.has_vertex_alpha = self.mesh.triangles, self.mesh.has_vertex_alpha
+        if np.array_equal(self._mesh_bounds, self.mesh.bounds):
             self._changed()
         else:
             self._refresh(ALL, set(self.arrays))
@@ -158,7 +154,7 @@ class InstancesDrawable(Elements):
         return guards_of(self)
 
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
-        own, allocation = super().bind(gpu, pool, previous), pool.allocation(self._mesh)
+        own, allocation = super().bind(gpu, pool, previous), pool.allocation(self.mesh)
         return Binding(allocation.page.buffers + own.buffers, allocation, own.records)
 
     def cull(self, frusta: Array, tile: Array, row: Array) -> Items:
@@ -175,7 +171,7 @@ class InstancesDrawable(Elements):
         if is_crowded:
             touching = self._boxes_touch(in_mesh)
             in_mesh, copies = in_mesh[touching], copies.where(touching)
-        clusters = self._mesh.clusters() if self.triangles > CLUSTER else None
+        clusters = self.mesh.clusters() if self.triangles > CLUSTER else None
         return cull_clusters([clusters], (0, len(copies)), in_mesh, copies) if clusters else copies
 
     def _in_mesh(self, frusta: Array, pair: Array, element: Array) -> Array:
@@ -187,7 +183,7 @@ class InstancesDrawable(Elements):
         return matrices.compose(around, transforms)
 
     def _boxes_touch(self, in_mesh: Array) -> Array:
-        return boxes_may_touch(in_mesh, self._mesh.bounds[None].repeat(len(in_mesh), 0))
+        return boxes_may_touch(in_mesh, self.mesh.bounds[None].repeat(len(in_mesh), 0))
 
     def _centres(self, elements: Array) -> Array:
         offsets = self._offsets[elements]
@@ -199,34 +195,34 @@ class InstancesDrawable(Elements):
     ) -> Surface:
         fields = (self.arrays[name][element].tolist() for name in ("rotations", "scales"))
         placement = quaternions.trs_matrix(self._translations(np.array([element]))[0].tolist(), *fields)
-        return surface_on_mesh(self._mesh.data, world, placement, element, triangle, ray, pixel_ray, same_pixel)
+        return surface_on_mesh(self.mesh.data, world, placement, element, triangle, ray, pixel_ray, same_pixel)
 
     def world_triangles(self, items: Items, world: Array) -> Triangles:
-        return self._mesh.world_triangles(items, matrices.compose(world, self._transforms(items.element)))
+        return self.mesh.world_triangles(items, matrices.compose(world, self._transforms(items.element)))
 
     def anchors(self, items: Items) -> Array | None:
         if self.gpu_positions:
             return None
-        corner = self._mesh.data.positions[self._mesh.data.indices[0, 0]]
+        corner = self.mesh.data.positions[self.mesh.data.indices[0, 0]]
         moved: Array = self._linear(items.element) @ corner + self.arrays["translations"][items.element]
         return moved
 
     def _like(self, arrays: dict[str, Any]) -> Self:
-        return type(self)(self._mesh, **arrays)
+        return type(self)(self.mesh, **arrays)
 
     def _candidates(self, frusta: Array) -> tuple[Array, Array]:
         if self.gpu_positions:
-            box = self._mesh.bounds - np.tile(self._mesh.origin, 2)
+            box = self.mesh.bounds - np.tile(self.mesh.origin, 2)
             return self.gpu_positions.cull(frusta, self.count, _CULL_WGSL, box)
         return self._bvh.query(frusta)
 
     def _copy_positions(self, positions: GpuPositions, gpu: Gpu, records: wgpu.GPUBuffer) -> None:
-        positions.copy_into(gpu, [records], 0, self._WORDS, self._mesh.origin)
+        positions.copy_into(gpu, [records], 0, self._WORDS, self.mesh.origin)
 
     def _translations(self, chosen: Array) -> Array:
         if not self.gpu_positions:
             return self.arrays["translations"].take(chosen, 0)
-        translations: Array = self.gpu_positions.read(chosen) - self._linear(chosen) @ self._mesh.origin
+        translations: Array = self.gpu_positions.read(chosen) - self._linear(chosen) @ self.mesh.origin
         return translations
 
     def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:
@@ -245,10 +241,10 @@ class InstancesDrawable(Elements):
     def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
         if changed & {"rotations", "scales"}:
             handedness = np.sign(self.arrays["scales"][chosen]).prod(axis=1)
-            offsets = np.ascontiguousarray(aabb.transformed(self._linear(chosen), np.zeros(3), self._mesh.bounds))
+            offsets = np.ascontiguousarray(aabb.transformed(self._linear(chosen), np.zeros(3), self.mesh.bounds))
             offsets[handedness == 0] = np.nan
             if isinstance(chosen, slice):
-                self._offsets, self.is_masked, self._mesh_bounds = offsets, False, self._mesh.bounds
+                self._offsets, self.is_masked, self._mesh_bounds = offsets, False, self.mesh.bounds
                 self.largest_scale = 0.0
             elif len(self._offsets) != self.count:
                 self._offsets = grown(self._offsets[: self.count], self.count)
@@ -260,8 +256,8 @@ class InstancesDrawable(Elements):
 
     def _fill(self, records: Array, span: slice) -> None:
         translations = self.arrays["translations"][span] - self.origin
-        if self._mesh.origin.any():
-            translations += self._linear(span) @ self._mesh.origin
+        if self.mesh.origin.any():
+            translations += self._linear(span) @ self.mesh.origin
         records[:, :3], records[:, 4:8] = translations, self.arrays["rotations"][span]
         records[:, 8:11] = self.arrays["scales"][span]
         records[np.isnan(self._offsets[span, 0]), 8:11] = 0  # flat along one axis, and so not drawn at all

@@ -100,5 +100,4 @@ def _barycentric(triangle: _Triangle, ray: Ray) -> Vec2:
 
 
 def _uv(corners: Array, u: float, v: float) -> Vec2:
-    (ax, ay), (bx, by), (cx, cy) = corners.tolist()
-    return ax + u * (bx - ax) + v * (cx - ax), ay + u * (by - ay) + v * (cy - ay)
+    return interpolate([(x, y, 0) for x, y in corners.tolist()], u, v)[:2]

@@ -82,7 +82,8 @@ class ColorPass:
             }
             render = begin_pass(encoder, [color], self._depth)
             if beneath and resolves:
-                self._put(render, self._pipelines.restore(), beneath.create_view())
+                self._gpu.use(render, self._pipelines.restore(), beneath.create_view())
+                render.draw(3)
             if view:
                 self._draw_view(render, view, None if fills[number] is _NOTHING else number)
                 render.set_scissor_rect(0, 0, *self.size)  # OpenGL resolves only what the last scissor lets through
@@ -119,13 +120,10 @@ class ColorPass:
         }
         encoder = self._gpu.device.create_command_encoder()
         render = encoder.begin_render_pass(color_attachments=[color])
-        self._put(render, pipeline, self._frame_view)
+        self._gpu.use(render, pipeline, self._frame_view)
+        render.draw(3)
         render.end()
         self._gpu.queue.submit([encoder.finish()])
-
-    def _put(self, render: wgpu.GPURenderPassEncoder, pipeline: Any, picture: wgpu.GPUTextureView) -> None:
-        self._gpu.use(render, pipeline, picture)
-        render.draw(3)
 
     def _resolved(self, number: int, is_kept: bool) -> wgpu.GPUTexture:
         """A texture to resolve views into. Unless it is kept, it is one of two spares that are used alternately."""

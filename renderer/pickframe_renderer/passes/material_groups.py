@@ -172,7 +172,8 @@ class MaterialGroups(dict[int, MaterialGroup]):
     def sync(self) -> None:
         shaders = self._table.shaders
         for key in self.textures.sync():
-            self._forget([key, *(key | shader << SHADER_SHIFT for shader in self._uniforms)])
+            for shader in (0, *self._uniforms):
+                self.pop(key | shader << SHADER_SHIFT, None)
         if self._shader_serial != shaders.journal.serial:
             for slot, shader in shaders.changes_since(self._shader_serial):
                 self._uniforms.pop(slot, None)
@@ -180,12 +181,9 @@ class MaterialGroups(dict[int, MaterialGroup]):
                     buffer = self._gpu.buffer(uniform_words(program_of(shader).values).nbytes, wgpu.BufferUsage.UNIFORM)
                     self._uniforms[slot] = _Uniforms(shader, buffer)
             self._shader_serial = shaders.journal.serial
-            self._forget([key for key in self if key >> SHADER_SHIFT])
+            for key in [key for key in self if key >> SHADER_SHIFT]:
+                del self[key]
         for uniforms in self._uniforms.values():
             if (values := program_of(uniforms.shader).values) is not uniforms.written:
                 self._gpu.write(uniforms.buffer, 0, uniform_words(values))
                 uniforms.written = values
-
-    def _forget(self, keys: list[int]) -> None:
-        for key in keys:
-            self.pop(key, None)

@@ -6,11 +6,11 @@ import wgpu
 from pickframe_common.types import Array, Vec3
 from pickframe_renderer import limits, matrices
 from pickframe_renderer.drawables.metadata import MODEL_SHIFT, hit_thresholds
+from pickframe_renderer.resources import poses
 from pickframe_renderer.resources.buffers import FloatTexture, MirroredBuffer
 from pickframe_renderer.resources.colors import Rgba
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.lights import Lighting, light_records
-from pickframe_renderer.resources.poses import PoseTexture
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .pipelines import Features
@@ -79,7 +79,11 @@ class ViewResources:
         self._background: Rgba | None = None
         self._is_y_down: bool | None = None
         self._transforms, self._materials = MirroredBuffer(gpu), MirroredBuffer(gpu)
-        self._row_data, self._poses = RowData(gpu, scene), PoseTexture(gpu)
+        self._row_data, self._poses = (
+            RowData(gpu, scene),
+            FloatTexture(gpu, poses.WIDTH, "texels of joints and morph weights"),
+        )
+        self._pose_version = 0
         self.group = self._bind()
 
     def sync(self, viewpoint: Viewpoint, lighting: Lighting) -> None:
@@ -90,7 +94,9 @@ class ViewResources:
         if replaced := self._row_data.sync(viewpoint.eye):
             self._materials.invalidate()
         replaced |= self._transforms.sync(table.moved, table.count, _TRANSFORM_BYTES, self._transform_records)
-        replaced |= self._poses.sync(table.poses)
+        if self._pose_version != table.poses.version and len(table.poses.texels):
+            self._pose_version = table.poses.version
+            replaced |= self._poses.fill(table.poses.texels)
         if self._materials.sync(table.restyled, table.count, _MATERIAL_BYTES, self._material_records) or replaced:
             self.group = self._bind()
         if self._uploaded == (viewpoint, lighting):
