@@ -82,14 +82,18 @@ def _read(file: Path, root: Path | None, progress: Progress) -> Node:
     # The title of a binary STL is free text, which may begin like another format's signature.
     if kind != "stl" or not is_binary_stl(folder.read_model()):
         refuse_unread_format(kind, folder.read_model(HEAD_BYTES))
+    faults: list[str] = []  # those that leave the geometry sound
     if kind not in _MESH_READERS:
-        return read_gltf(file, progress, root)
+        model = read_gltf(folder, budget, progress, faults)
+        if faults:
+            more = f" (and {len(faults) - 1:,} more)" if len(faults) > 1 else ""
+            warnings.warn(f"{file}: {faults[0]}{more}", stacklevel=3)
+        return model
     if find_spec("mapbox_earcut") is None or find_spec("charset_normalizer") is None:
         raise ValueError(
             f'{kind.upper()} files need the mesh extra; in pickframe\'s folder, run: pip install ".[mesh]"'
         )
     model = Node()
-    faults: list[str] = []  # those that leave the geometry sound
     for part in _MESH_READERS[kind](folder, budget, progress, faults):
         model.add(part)
     if faults := list(dict.fromkeys(faults)):

@@ -4,7 +4,6 @@ import base64
 import re
 import struct
 from importlib.util import find_spec
-from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
@@ -12,16 +11,8 @@ import numpy as np
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
-from pickframe.loaders.gltf.schema import (
-    SHADING_EXTENSION,
-    SUPPORTED_EXTENSIONS,
-    BufferView,
-    Document,
-    Header,
-    Meshopt,
-    T,
-    item,
-)
+from pickframe.loaders.gltf import schema
+from pickframe.loaders.gltf.schema import BufferView, Document, Header, Meshopt, T, item
 from pickframe.loaders.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, MAX_URI_LENGTH, Budget
 from pickframe_renderer.limits import refuse_past
 
@@ -36,9 +27,8 @@ _URI_CHUNK = re.compile(r".{1,16384}[^%]*", re.DOTALL)
 class Container:
     """An open glTF file. Buffers are fetched when first used, so an unused one may be missing."""
 
-    def __init__(self, path: Path, root: Path | None = None) -> None:
-        self.budget = Budget()
-        self._folder = ModelFolder(path, self.budget, root)
+    def __init__(self, folder: ModelFolder, budget: Budget) -> None:
+        self._folder, self.budget = folder, budget
         data = memoryview(self._folder.read_model())
         text, self._embedded = _split_glb(data) if bytes(data[:4]) == b"glTF" else (data, None)
         self.document = _parse(text)
@@ -143,8 +133,8 @@ def _parse(data: memoryview) -> Document:
         raise ValueError(f"it is glTF version {quoted(header.asset.version)}; only version 2 is read")
     if not _UP_TO_2_0.fullmatch(header.asset.min_version):
         raise ValueError(f"it needs a reader of glTF {quoted(header.asset.min_version)}; export it again as glTF 2.0")
-    unread = set(header.extensions_required) - SUPPORTED_EXTENSIONS
-    if lacking := sorted(name for name in unread if not SHADING_EXTENSION.match(name)):
+    unread = set(header.extensions_required) - schema.GEOMETRY_EXTENSIONS
+    if lacking := sorted(name for name in unread if not schema.SHADING_EXTENSION.match(name)):
         names = ", ".join(map(quoted, lacking[:10]))
         raise ValueError(f"it requires {names}, which pickframe does not read; export it again without")
     return _decode(text, Document)

@@ -1,6 +1,6 @@
 """Turns glTF meshes into node factories, with geometry shared wherever the file shares it."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -12,9 +12,8 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.deforming import Deformer
-from pickframe.loaders.gltf.materials import LoadedMaterial, VertexOptions, read_materials
+from pickframe.loaders.gltf.materials import LoadedMaterial, VertexOptions
 from pickframe.loaders.gltf.vertices import Vertices
-from pickframe.loaders.progress import Progress
 from pickframe.scene import Instances, Lines, Mesh, Node, Points
 from pickframe_renderer import Geometry, quaternions
 from pickframe_renderer.limits import INSTANCES, refuse_past
@@ -70,58 +69,39 @@ class _PointsOrLines:
 
 
 _Shape = Geometry | _PointsOrLines
-_Part = tuple[_Shape, LoadedMaterial]
+_Part = tuple[_Shape, LoadedMaterial, Maker | None]  # the last makes the node, if the GPU deforms it
 
 
 class Meshes:
-    """Reads the meshes whose indices are in `used`, and caches their geometry and materials."""
+    """Reads the nodes' meshes, and caches their geometry."""
 
     def __init__(
         self,
         container: Container,
         accessors: Accessors,
-        used: Iterable[int],
-        progress: Progress,
-        warn: Callable[[str], None],
+        deformer: Deformer,
+        materials: dict[int | None, LoadedMaterial],
     ) -> None:
-        self._container, self._accessors = container, accessors
-        meshes = container.document.meshes
-        materials = dict.fromkeys(part.material for index in used for part in meshes[index].primitives)
-        self._materials = read_materials(container, materials, progress, warn)
+        self._container, self._accessors, self._deformer, self._materials = container, accessors, deformer, materials
         self._shapes: dict[Hashable, _Shape | None] = {}
         self._parts: dict[Hashable, list[_Part]] = {}
 
-    def parts(
-        self, index: int, weights: tuple[float, ...], joints: Floats | None, instances: InstanceTransforms | None
-    ) -> list[Maker]:
-        """Return a node factory for each primitive, with a node's morph weights, joints and instances applied."""
-        key = index, weights
-        if joints is not None:
-            parts = self._read(index, weights, joints)
-        elif key in self._parts:
-            parts = self._parts[key]
-        else:
-            parts = self._parts[key] = self._read(index, weights, None)
-        return [self._maker(shape, loaded, instances) for shape, loaded in parts]
+    def parts(self, node: int, index: int, joints: Floats | None, instances: InstanceTransforms | None) -> list[Maker]:
+        """Return a node factory for each primitive, with a node's morph weights, joints and instances applied.
 
-    def deformed_parts(
-        self, node: int, index: int, weights: tuple[float, ...], joints: Floats | None, deformer: Deformer
-    ) -> list[Maker]:
-        """As `parts`, for a node without instances. Its triangles are left for the GPU to morph and skin."""
-        mesh, makers = self._container.document.meshes[index], []
-        if joints is None and not any(primitive.targets for primitive in mesh.primitives):
-            return self.parts(index, weights, None, None)
-        weights = weights or mesh.weights
-        for number, primitive in enumerate(mesh.primitives):
-            if "POSITION" not in primitive.attributes:
-                continue
-            loaded = self._materials[primitive.material]
-            with located(f"mesh {index}, primitive {number}"):
-                make = deformer.maker(node, primitive, weights) if primitive.mode >= _TRIANGLES else None
-                shape = self._shared(primitive, loaded.vertex_options, *(((), None) if make else (weights, joints)))
-            if shape is not None:
-                fixed = self._maker(shape, loaded, None)  # this also counts it against the budget
-                makers.append(partial(make, shape, loaded.material) if make else fixed)
+        Without instances, its triangles are left for the GPU to morph and skin.
+        """
+        mesh, weights = self._container.document.meshes[index], self._container.document.nodes[node].weights
+        if joints is not None or (instances is None and any(primitive.targets for primitive in mesh.primitives)):
+            parts = self._read(index, weights, joints, node if instances is None else None)
+        elif (index, weights) in self._parts:
+            parts = self._parts[index, weights]
+        else:
+            parts = self._parts[index, weights] = self._read(index, weights, None, None)
+        makers = []
+        for shape, loaded, make in parts:
+            fixed = self._maker(shape, loaded, instances)  # this also counts it against the budget
+            makers.append(partial(make, shape, loaded.material) if make else fixed)
         return makers
 
     def _maker(self, shape: _Shape, loaded: LoadedMaterial, instances: InstanceTransforms | None) -> Maker:
@@ -140,17 +120,20 @@ class Meshes:
             positions, colors = instances.place(positions), None if colors is None else np.tile(colors, (count, 1))
         return partial(shape.kind, positions, colors=colors, material=loaded.flat)
 
-    def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None) -> list[_Part]:
+    def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None, node: int | None) -> list[_Part]:
+        """Given a `node`, the triangles are left for the GPU to deform."""
         mesh = self._container.document.meshes[index]
-        parts = []
+        parts, weights = [], weights or mesh.weights
         for number, primitive in enumerate(mesh.primitives):
             if "POSITION" not in primitive.attributes:
                 continue
-            loaded = self._materials[primitive.material]
+            loaded, make = self._materials[primitive.material], None
             with located(f"mesh {index}, primitive {number}"):
-                shape = self._shared(primitive, loaded.vertex_options, weights or mesh.weights, joints)
+                if node is not None and primitive.mode >= _TRIANGLES:
+                    make = self._deformer.maker(node, primitive, weights)
+                shape = self._shared(primitive, loaded.vertex_options, *(((), None) if make else (weights, joints)))
             if shape is not None:
-                parts.append((shape, loaded))
+                parts.append((shape, loaded, make))
         return parts
 
     def _shared(

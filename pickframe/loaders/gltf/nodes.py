@@ -1,11 +1,10 @@
 """Builds pickframe nodes from a glTF file's default scene."""
 
 import math
-import warnings
 from functools import cache, partial
-from pathlib import Path
 
 from pickframe.loaders.errors import located, quoted
+from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors
 from pickframe.loaders.gltf.animations import AnimationReader
@@ -14,9 +13,10 @@ from pickframe.loaders.gltf.deforming import Deformer
 from pickframe.loaders.gltf.draco import decode_draco
 from pickframe.loaders.gltf.hierarchy import Hierarchy, transform
 from pickframe.loaders.gltf.lights import expose, read_light
+from pickframe.loaders.gltf.materials import read_materials
 from pickframe.loaders.gltf.meshes import Maker, Meshes, read_instances
 from pickframe.loaders.gltf.schema import item
-from pickframe.loaders.limits import MAX_NODES
+from pickframe.loaders.limits import MAX_NODES, Budget
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Instances, Lines, Mesh, Node, OrthographicCamera, PerspectiveCamera, Points
 from pickframe_renderer import Material
@@ -28,9 +28,9 @@ _DEFAULT_FAR_RATIO = 1e7
 _WIDEST_FOV = 179.0
 
 
-def read_gltf(path: Path, progress: Progress, root_folder: Path | None = None) -> Node:
+def read_gltf(folder: ModelFolder, budget: Budget, progress: Progress, faults: list[str]) -> Node:
     """The default scene under one new node. A file without scenes gives all its nodes."""
-    container = Container(path, root_folder)
+    container = Container(folder, budget)
     document = container.document
     accessors = Accessors(container)
     hierarchy = Hierarchy(container, accessors)
@@ -40,10 +40,10 @@ def read_gltf(path: Path, progress: Progress, root_folder: Path | None = None) -
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
     refuse_past(LIGHTS, lights, "lights")
-    decode_draco(container, dict.fromkeys(uses))
-    faults: list[str] = []  # those that leave the geometry sound
-    meshes = Meshes(container, accessors, dict.fromkeys(uses), progress, faults.append)
+    decode_draco(container, used_meshes := dict.fromkeys(uses))
     deformer = Deformer(container, accessors, hierarchy, faults.append)
+    materials = dict.fromkeys(part.material for mesh in used_meshes for part in document.meshes[mesh].primitives)
+    meshes = Meshes(container, accessors, deformer, read_materials(container, materials, progress, faults.append))
 
     # All the data is read before any node is made, so that a refusal comes early.
     contents: dict[int, list[Maker]] = {}
@@ -59,12 +59,7 @@ def read_gltf(path: Path, progress: Progress, root_folder: Path | None = None) -
         with located(_label(index, source)):
             if source.mesh is not None:
                 instances = read_instances(source, document, accessors)
-                if instances is None:
-                    makers += meshes.deformed_parts(
-                        index, source.mesh, source.weights, hierarchy.joints(index), deformer
-                    )
-                else:
-                    makers += meshes.parts(source.mesh, source.weights, hierarchy.joints(index), instances)
+                makers += meshes.parts(index, source.mesh, hierarchy.joints(index), instances)
             if source.camera is not None:
                 makers.append(_camera(item(document.cameras, source.camera, "camera")))
             if (used := source.extensions.punctual.light) is not None:
@@ -91,9 +86,6 @@ def read_gltf(path: Path, progress: Progress, root_folder: Path | None = None) -
         model.animations = animations
     if lights:
         expose(model)
-    if faults:
-        more = f" (and {len(faults) - 1:,} more)" if len(faults) > 1 else ""
-        warnings.warn(f"{path}: {faults[0]}{more}", stacklevel=4)
     return model
 
 

@@ -7,22 +7,16 @@ from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Raw, Struct, field
 
-SUPPORTED_EXTENSIONS = frozenset(
-    {
-        "EXT_mesh_gpu_instancing",
-        "EXT_meshopt_compression",
-        "EXT_texture_webp",
-        "KHR_draco_mesh_compression",
-        "KHR_lights_punctual",
-        "KHR_materials_pbrSpecularGlossiness",
-        "KHR_materials_unlit",
-        "KHR_mesh_quantization",
-        "KHR_meshopt_compression",
-        "KHR_node_selectability",
-        "KHR_node_visibility",
-        "KHR_texture_transform",
-    }
-)
+GEOMETRY_EXTENSIONS = {
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "KHR_draco_mesh_compression",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_selectability",
+    "KHR_node_visibility",
+}
+"""The extensions that are read, other than those of shading."""
 
 SHADING_EXTENSION = re.compile(r"[A-Za-z0-9]+_(materials?|textures?|lights|techniques?|packing)_")
 """Matches the extensions that change only how a model looks. A file loads even if it requires one that is not read."""
