@@ -1,6 +1,6 @@
 """Converts what is not drawn to metal and roughness: specular-glossiness, sheen and clear coats, textures included."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image
@@ -20,15 +20,16 @@ _WHITE = np.full((1, 1, 4), 255, np.uint8)
 _BAND = 64  # rows converted at a time, so that a large picture needs little more memory than its result
 
 
-class GlossinessConverter:
-    """Converts specular-glossiness by the method in the extension's own examples. Equal inputs share their textures."""
+class Converter:
+    """Changes surfaces, and their decoded textures, to plain metal and roughness. Equal inputs share their textures."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self._baked = cache(self._bake)
+        self._baked, self._luminance = cache(self._bake), cache(_luminance)
+        self._baked_sheen, self._baked_coat = cache(self._bake_sheen), cache(self._bake_coat)
 
     def convert(self, surface: Surface, glossy: schema.SpecularGlossiness, textures: dict[str, Texture]) -> None:
-        """Change a surface, and its decoded `textures`, to metal and roughness."""
+        """Convert specular-glossiness, by the method in the extension's own examples."""
         specular = np.clip(glossy.specular_factor, 0, 1)
         glossiness = min(max(glossy.glossiness_factor, 0), 1)
         diffuse_map, specular_map = textures.get("texture"), textures.pop(SPECULAR_GLOSSINESS, None)
@@ -75,38 +76,8 @@ class GlossinessConverter:
             color[rows, :, :3] = np.rint(255 * to_srgb(base))
             metal[rows, :, 1] = np.rint(255 - float(glossiness) * specular_texels[rows, :, 3])
             metal[rows, :, 2] = np.rint(255 * metalness)
-        return (
-            Texture(color, wrap=largest.wrap, smooth=largest.smooth),
-            Texture(metal, wrap=largest.wrap, smooth=largest.smooth),
-        )
-
-
-def _solve(diffuse: Floats, specular: Floats) -> tuple[Floats, Floats]:
-    """Return the base colour and the metalness that reflect most nearly as these linear colours do."""
-    scattered = diffuse * (1 - specular.max(axis=-1, keepdims=True))
-    shine = _brightness(specular)
-    # Metalness is the root of a quadratic, which equates the diffuse and the specular brightness of the two models.
-    b = _brightness(scattered) / (1 - _DIELECTRIC) + shine - 2 * _DIELECTRIC
-    root = (np.sqrt(np.maximum(b * b - 4 * _DIELECTRIC * (_DIELECTRIC - shine), 0)) - b) / (2 * _DIELECTRIC)
-    metalness = np.where(shine > _DIELECTRIC, np.clip(root, 0, 1), 0)
-    metal = metalness[..., None]
-    from_diffuse = scattered / (1 - _DIELECTRIC) / np.maximum(1 - metal, 1e-6)
-    from_specular = (specular - _DIELECTRIC * (1 - metal)) / np.maximum(metal, 1e-6)
-    return np.clip(from_diffuse + metal**2 * (from_specular - from_diffuse), 0, 1), metalness
-
-
-def _brightness(color: Floats) -> Floats:
-    brightness: Floats = np.sqrt(color**2 @ _LUMA)
-    return brightness
-
-
-class Coatings:
-    """Folds sheen into the base colour, and a clear coat into the roughness. Equal inputs share their textures."""
-
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self._baked_sheen, self._baked_coat = cache(self._bake_sheen), cache(self._bake_coat)
-        self._luminance = cache(_luminance)
+        textured = partial(Texture, wrap=largest.wrap, smooth=largest.smooth)
+        return textured(color), textured(metal)
 
     def add_sheen(self, surface: Surface, textures: dict[str, Texture]) -> None:
         """Add the sheen to the base colour, since velvet is often black but for its sheen."""
@@ -157,6 +128,25 @@ class Coatings:
         by_green_and_blue = np.rint(255 * _coated(roughness * levels[:, None], metalness * levels, coat, smoothed))
         texels[..., 1] = by_green_and_blue.astype(np.uint8)[texels[..., 1], texels[..., 2]]
         return Texture(texels, wrap=texture.wrap, smooth=texture.smooth)
+
+
+def _solve(diffuse: Floats, specular: Floats) -> tuple[Floats, Floats]:
+    """Return the base colour and the metalness that reflect most nearly as these linear colours do."""
+    scattered = diffuse * (1 - specular.max(axis=-1, keepdims=True))
+    shine = _brightness(specular)
+    # Metalness is the root of a quadratic, which equates the diffuse and the specular brightness of the two models.
+    b = _brightness(scattered) / (1 - _DIELECTRIC) + shine - 2 * _DIELECTRIC
+    root = (np.sqrt(np.maximum(b * b - 4 * _DIELECTRIC * (_DIELECTRIC - shine), 0)) - b) / (2 * _DIELECTRIC)
+    metalness = np.where(shine > _DIELECTRIC, np.clip(root, 0, 1), 0)
+    metal = metalness[..., None]
+    from_diffuse = scattered / (1 - _DIELECTRIC) / np.maximum(1 - metal, 1e-6)
+    from_specular = (specular - _DIELECTRIC * (1 - metal)) / np.maximum(metal, 1e-6)
+    return np.clip(from_diffuse + metal**2 * (from_specular - from_diffuse), 0, 1), metalness
+
+
+def _brightness(color: Floats) -> Floats:
+    brightness: Floats = np.sqrt(color**2 @ _LUMA)
+    return brightness
 
 
 def _luminance(texture: Texture) -> float:

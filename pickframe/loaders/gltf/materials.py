@@ -10,22 +10,14 @@ from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.container import Container
-from pickframe.loaders.gltf.conversions import Coatings, GlossinessConverter
+from pickframe.loaders.gltf.conversions import Converter
 from pickframe.loaders.gltf.metal_roughness import SHEEN, SPECULAR_GLOSSINESS, Surface, read_surface
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.gltf.textures import TextureKey, Textures
-from pickframe.loaders.gltf.uv_layout import UV_SETS, UvLayout, lay_out
+from pickframe.loaders.gltf.uv_layout import UV_SETS, VertexOptions, lay_out
 from pickframe.loaders.progress import Progress
 from pickframe_renderer import Material, Texture
 from pickframe_renderer.resources.colors import to_srgb
-
-
-@dataclass(frozen=True)
-class VertexOptions:
-    """Says which uvs a material needs, and whether vertex alpha counts."""
-
-    uvs: UvLayout
-    alpha: bool
 
 
 @dataclass(frozen=True)
@@ -47,16 +39,16 @@ def read_materials(
         with located(f"material {index}"):
             surface = read_surface(source)
             plans[index] = source, surface, _request_textures(source, surface, textures, warn)
-    decoded, converter = textures.read(progress, warn), GlossinessConverter(container.budget)
-    coatings, loaded = Coatings(container.budget), {}
+    decoded, converter = textures.read(progress, warn), Converter(container.budget)
+    loaded = {}
     for index, (source, surface, keys) in plans.items():
         own = {field: decoded[key] for field, key in keys.items()}
         with located(f"material {index}"):
             if surface.glossy is not None:
                 converter.convert(surface, surface.glossy, own)
             flat_color = surface.color  # Points and lines have no texture to bake a colour into.
-            coatings.add_sheen(surface, own)
-            coatings.add_coat(surface, own)
+            converter.add_sheen(surface, own)
+            converter.add_coat(surface, own)
             loaded[index] = _load_material(source, surface, own, flat_color)
     return loaded
 
@@ -94,7 +86,7 @@ def _load_material(
     if masked and source.alpha_cutoff > 1:
         alpha = 0  # no alpha reaches such a cutoff
     unlit = source.extensions.unlit is not None
-    layout, uv_maps = lay_out(surface.textures)
+    options, uv_maps = lay_out(surface.textures, alpha=not opaque)
     common: dict[str, Any] = {
         "name": source.name,
         "unlit": unlit,
@@ -106,7 +98,7 @@ def _load_material(
     # The specification draws points and lines unlit, in the sum of their base and emissive colours.
     glow = 0 if unlit or "emissive_texture" in textures else surface.emissive * surface.emissive_strength
     flat = Material(_color(flat_color + glow, alpha), **common)
-    return LoadedMaterial(material, flat, VertexOptions(layout, alpha=not opaque))
+    return LoadedMaterial(material, flat, options)
 
 
 def _shading(surface: Surface) -> dict[str, Any]:

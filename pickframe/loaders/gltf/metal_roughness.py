@@ -21,7 +21,7 @@ class Surface:
     """The factors and textures of a material, named as `Material`'s fields. Colours are linear RGB.
 
     `textures` is in order of importance. While `glossy` is set, `color` is its diffuse colour, not yet converted.
-    `sheen`, `coat` and `coat_roughness` are for `Coatings`, which needs the decoded textures.
+    `sheen`, `coat` and `coat_roughness` are for `Converter`, which needs the decoded textures.
     """
 
     color: Floats

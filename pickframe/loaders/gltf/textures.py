@@ -42,7 +42,6 @@ class Textures:
         self._container = container
         self._opened: dict[int, CheckedImage | None] = {}
         self._keys: dict[int, list[TextureKey]] = {}
-        self._requested: set[TextureKey] = set()
         self._unread: set[str] = set()
 
     def request(self, use: schema.TextureInfo, *, alpha: bool) -> TextureKey | None:
@@ -65,11 +64,10 @@ class Textures:
         sampler = schema.Sampler() if texture.sampler is None else item(document.samplers, texture.sampler, "sampler")
         wrap = _WRAPS[sampler.wrap_s], _WRAPS[sampler.wrap_t]
         key = TextureKey(index, wrap, sampler.mag_filter != _NEAREST, alpha and image.may_have_alpha)
-        if key not in self._requested:
-            if index in self._keys:  # Each texture has its own copy on the GPU.
+        if key not in (keys := self._keys.setdefault(index, [])):
+            if keys:  # Each texture has its own copy on the GPU.
                 self._container.budget.spend_image(*image.size)
-            self._requested.add(key)
-            self._keys.setdefault(index, []).append(key)
+            keys.append(key)
         return key
 
     def read(self, progress: Progress, warn: Callable[[str], None]) -> dict[TextureKey, Texture]:
@@ -83,7 +81,9 @@ class Textures:
         opened = {index: image for index, image in self._opened.items() if image is not None}
         for index, image in progress.over(opened.items(), 0.1, 0.4):
             with located(f"image {index}"):
-                textures |= _decode(image, self._keys[index])
+                decoded, keys = decode_image(image), self._keys[index]
+                texels = {alpha: decoded if alpha else decoded.opaque() for alpha in {key.alpha for key in keys}}
+                textures |= {key: Texture(texels[key.alpha], wrap=key.wrap, smooth=key.smooth) for key in keys}
         return textures
 
     def _open(self, source: schema.Image) -> CheckedImage | None:
@@ -98,9 +98,3 @@ class Textures:
             self._unread.add(str(unread.lastgroup))
             return None
         return open_image(data, _FORMATS, self._container.budget)
-
-
-def _decode(image: CheckedImage, keys: list[TextureKey]) -> dict[TextureKey, Texture]:
-    decoded = decode_image(image)
-    texels = {alpha: decoded if alpha else decoded.opaque() for alpha in {key.alpha for key in keys}}
-    return {key: Texture(texels[key.alpha], wrap=key.wrap, smooth=key.smooth) for key in keys}

@@ -14,18 +14,19 @@ UV_SETS = 2
 
 
 @dataclass(frozen=True)
-class UvLayout:
-    """Says which TEXCOORD attributes become `uvs` and `uvs2`.
+class VertexOptions:
+    """Says which TEXCOORD attributes become a material's `uvs` and `uvs2`, and whether vertex alpha counts.
 
     The base colour's texture always lies at `uvs`, so its `transform` is applied to them as they are read.
     """
 
     sets: tuple[int, ...]
     transform: schema.TextureTransform
+    alpha: bool
 
 
-def lay_out(textures: dict[str, schema.TextureInfo]) -> tuple[UvLayout, dict[str, UvMap]]:
-    """Return the layout and the `uv_maps` for a material's textures, which sample at most two uv sets."""
+def lay_out(textures: dict[str, schema.TextureInfo], alpha: bool) -> tuple[VertexOptions, dict[str, UvMap]]:
+    """Return the options and the `uv_maps` for a material's textures, which sample at most two uv sets."""
     others = dict(textures)
     base = others.pop("texture", None)
     sets = tuple(dict.fromkeys(use.uv_set for use in (base, *others.values()) if use)) or (0,)
@@ -42,7 +43,7 @@ def lay_out(textures: dict[str, schema.TextureInfo]) -> tuple[UvLayout, dict[str
             matrix = matrix @ np.linalg.inv(uv_matrix(baked))
         if (uv_map := UvMap(slot, tuple(matrix[:2].tolist()))) != UvMap():
             maps[field] = uv_map
-    return UvLayout(sets, baked), maps
+    return VertexOptions(sets, baked, alpha), maps
 
 
 def uv_matrix(transform: schema.TextureTransform) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
-from pickframe.loaders.gltf.materials import VertexOptions, encode_srgb
-from pickframe.loaders.gltf.uv_layout import uv_matrix
+from pickframe.loaders.gltf.materials import encode_srgb
+from pickframe.loaders.gltf.uv_layout import VertexOptions, uv_matrix
 from pickframe.loaders.limits import Budget
 from pickframe_renderer.matrices import cofactors
 
@@ -61,9 +61,9 @@ class Vertices:
 
     def uvs(self, options: VertexOptions) -> tuple[Floats | None, Floats | None]:
         """Return the first and the second uv set that the material's textures sample."""
-        first, *second = (self._attribute(f"TEXCOORD_{number}", "VEC2") for number in options.uvs.sets)
-        if first is not None and options.uvs.transform != schema.TextureTransform():
-            matrix = uv_matrix(options.uvs.transform)
+        first, *second = (self._attribute(f"TEXCOORD_{number}", "VEC2") for number in options.sets)
+        if first is not None and options.transform != schema.TextureTransform():
+            matrix = uv_matrix(options.transform)
             first = first @ matrix[:2, :2].T + matrix[:2, 2]
         return first, second[0] if second else None
 
