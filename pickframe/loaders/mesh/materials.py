@@ -26,34 +26,6 @@ _OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[-+.\d][-+.\deE]*|[rgbmlz])(?=\s))
 _XYZ_TO_RGB = np.array([(3.2406, -1.5372, -0.4986), (-0.9689, 1.8758, 0.0415), (0.0557, -0.2040, 1.0570)])
 
 
-class SideFiles:
-    """Fetches side files. Models often come without them, so an absent one is only added to `faults`."""
-
-    def __init__(self, folder: ModelFolder, faults: list[str]) -> None:
-        self._folder, self._faults = folder, faults
-        self.guessed: set[str] = set()
-        """The paths that only a search by name has found."""
-
-    def locate(self, name: str, source: Text, base: str = "") -> str | None:
-        """Return the path to read for a name written in `source`, which lies in the folder `base`, or None."""
-        folder, name = self._folder, name.strip('"')
-        # In a wrong encoding, the second byte of a Shift-JIS or Big5 letter may read as a backslash.
-        names = [each for each in source.readings(name) if each.count("\\") <= name.count("\\")]
-        for each in names:
-            # Programs disagree on whether a path starts at the MTL file or at the model.
-            for path in (str(PureWindowsPath(base, each)), each, PureWindowsPath(each).name):
-                if folder.holds(path):
-                    return path
-        if found := next(filter(None, map(folder.search, names)), None):
-            self._faults.append(f"{quoted(found)} is used for {quoted(name)}")
-            self.guessed.add(found)
-            return found
-        if folder.exists(name):
-            return name  # It is outside the root, so reading it raises an error that says what to do.
-        self._faults.append(f"{quoted(name)} is not in the model's folder, so its colours are missing")
-        return None
-
-
 @dataclass(slots=True)
 class MtlMaterial:
     """One material of an MTL file. `texture_file` is the file that map_Kd names, and `options` are its flags."""
@@ -88,7 +60,7 @@ class MtlLibrary:
 
     def __init__(self, model: Text, folder: ModelFolder, budget: Budget, faults: list[str]) -> None:
         self._model, self._folder, self._budget, self._faults = model, folder, budget, faults
-        self._files = SideFiles(folder, faults)
+        self._guessed: set[str] = set()  # the paths that only a search by name has found
         self._definitions: dict[bytes, MtlMaterial] = {}
         self._by_reading: dict[str, MtlMaterial] = {}
         self._read: set[bytes] = set()
@@ -99,7 +71,7 @@ class MtlLibrary:
         """Read the files that follow `mtllib`: several names, or one name with spaces in it."""
         several = not self._folder.holds(names) and all(name.lower().endswith(".mtl") for name in names.split())
         for name in names.split() if several else [names]:
-            path = self._files.locate(name, self._model)
+            path = self._locate(name, self._model)
             if path is not None and (data := self._folder.read(path)) not in self._read:
                 self._read.add(data)
                 with located(quoted(name)):
@@ -155,15 +127,37 @@ class MtlLibrary:
         data = self._fetch(name, self._model)
         return None if data is None else _decode(name, self._open(name, data), "repeat")
 
+    def _locate(self, name: str, source: Text, base: str = "") -> str | None:
+        """Return the path to read for a name written in `source`, which lies in the folder `base`, or None.
+
+        Models often come without their side files, so an absent one is only a fault.
+        """
+        folder, name = self._folder, name.strip('"')
+        # In a wrong encoding, the second byte of a Shift-JIS or Big5 letter may read as a backslash.
+        names = [each for each in source.readings(name) if each.count("\\") <= name.count("\\")]
+        for each in names:
+            # Programs disagree on whether a path starts at the MTL file or at the model.
+            for path in (str(PureWindowsPath(base, each)), each, PureWindowsPath(each).name):
+                if folder.holds(path):
+                    return path
+        if found := next(filter(None, map(folder.search, names)), None):
+            self._faults.append(f"{quoted(found)} is used for {quoted(name)}")
+            self._guessed.add(found)
+            return found
+        if folder.exists(name):
+            return name  # It is outside the root, so reading it raises an error that says what to do.
+        self._faults.append(f"{quoted(name)} is not in the model's folder, so its colours are missing")
+        return None
+
     def _open(self, name: str, data: bytes) -> CheckedImage:
         with located(quoted(name)):
             return open_image(data, _FORMATS, self._budget)
 
     def _fetch(self, name: str, source: Text, base: str = "") -> bytes | None:
-        path = self._files.locate(name, source, base)
+        path = self._locate(name, source, base)
         data = None if path is None else self._folder.read(path)
         # A picture that was found only by its name may be the wrong file, so failing to decode it is no error.
-        if data is not None and path in self._files.guessed and (fault := self._fault_of(data)):
+        if data is not None and path in self._guessed and (fault := self._fault_of(data)):
             self._faults.append(f"the colours of {quoted(name)} are missing, since {fault}")
             return None
         return data
