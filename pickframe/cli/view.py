@@ -8,19 +8,8 @@ from typing import TypeAlias
 
 from tqdm import tqdm
 
-from pickframe import (
-    Animation,
-    App,
-    Instances,
-    Label,
-    Lines,
-    Mesh,
-    Node,
-    OrbitControls,
-    PointerEvent,
-    Points,
-    load,
-)
+from pickframe import Animation, App, Instances, Label, Lines, Mesh, Node, OrbitControls, PointerEvent, Points, load
+from pickframe.scene.core.ancestry import lineage
 
 from .caption import add_caption
 from .launch import add_options, launch, printable
@@ -140,6 +129,4 @@ def _name_of(part: _Part) -> tuple[str, str]:
     """The nearest name at or above the node, and the words for the element."""
     node, index = part
     element = "" if index is None else f", {_ELEMENTS[type(node)]} {index}"
-    while not node.name and node.parent is not None:
-        node = node.parent
-    return printable(node.name or "(no name)"), element
+    return printable(next((each.name for each in lineage(node) if each.name), "(no name)")), element

@@ -3,6 +3,7 @@
 from typing import NamedTuple, TypeAlias
 
 from pickframe.scene import Node
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import Event, EventType, is_stopped
 from pickframe.scene.nodes.event_target import listeners_of
@@ -23,10 +24,7 @@ Path: TypeAlias = tuple[Link, ...]
 
 
 def path_of(node: Node, instance: int | None = None) -> Path:
-    links = [Link(node, instance)]
-    while (parent := links[-1].node.parent) is not None:
-        links.append(Link(parent, None))
-    return tuple(links)
+    return Link(node, instance), *[Link(above, None) for above in lineage(node)[1:]]
 
 
 def is_present(link: Link, scene: Node) -> bool:

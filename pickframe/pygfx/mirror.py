@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import pygfx as gfx
 
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import tree_of
 
 from .nodes import ObjectNode, ObjectScene
@@ -53,10 +54,7 @@ class Mirror:
 
     def is_within(self, scene: gfx.WorldObject) -> bool:
         """Whether rendering that scene draws this one. `gfx.show` puts a group in a scene of its own."""
-        each = self.root
-        while each is not None and each is not scene:
-            each = each.parent
-        return each is scene
+        return any(each is scene for each in lineage(self.root))
 
     def shown_points(self) -> list[gfx.Points]:
         return list(map(unproxied, self.root.iter(lambda each: isinstance(each, gfx.Points), skip_invisible=True)))
