@@ -58,9 +58,16 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
         stack.enter_context(app)
         build(app)
         if options.web:
-            _serve(app, options.web, f"pickframe: {name}")
+            with _opening_port():
+                from pickframe.web import Server
+
+                server = Server(app, *options.web, title=f"pickframe: {name}")
+            print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
         if options.tuio:
-            _listen(app, *options.tuio)
+            host, port = options.tuio
+            with _opening_port():
+                source = app.input.attach(TuioSource(port, host))
+            print(f"Listening for TUIO on {host}:{source.port}", flush=True)
         # Read before the recording starts, so that a bad log leaves no empty one in the way of the next try.
         frames = Playback(engine_of(app), options.replay).frames(check=False) if options.replay else ()
         recorder = stack.enter_context(recording(engine_of(app), options.record, False)) if options.record else None
@@ -100,20 +107,6 @@ def _opening_port() -> Iterator[None]:
         raise UsageError(str(error)) from error
     except OSError as error:
         raise UsageError(error.strerror) from error
-
-
-def _serve(app: App, address: tuple[str, int], title: str) -> None:
-    with _opening_port():
-        from pickframe.web import Server
-
-        server = Server(app, *address, title=title)
-    print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
-
-
-def _listen(app: App, host: str, port: int) -> None:
-    with _opening_port():
-        source = app.input.attach(TuioSource(port, host))
-    print(f"Listening for TUIO on {host}:{source.port}", flush=True)
 
 
 def _replay_headless(name: str, build: Callable[[App], object], log: Path) -> int:

@@ -19,7 +19,7 @@ from pickframe_common import checks
 
 from .errors import UsageError
 from .launch import printable
-from .report import Outcome, Story, Verdict, require_writable, write_report
+from .report import Story, Verdict, require_writable, write_report
 from .user_app import find_function, make_app
 
 
@@ -65,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
             story.finish()
             write_report(options.report, options.log.name, options.app, story, verdict)
             print(f"The report is in {options.report}")
-    return 0 if verdict.outcome in (Outcome.SAME, Outcome.UNCHECKED) else 1
+    return 0 if verdict.outcome in ("same", "unchecked") else 1
 
 
 def _seconds(text: str) -> float:
@@ -86,17 +86,17 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float) -> 
                     story.end_frame(frame)
     except ReplayMismatch as mismatch:
         notes = getattr(mismatch, "__notes__", [])  # a handler that raised may be the reason
-        return Verdict(Outcome.DIFFERENT, ". ".join([str(mismatch), *notes]), mismatch.position)
+        return Verdict("different", ". ".join([str(mismatch), *notes]), mismatch.position)
     except (GpuError, LogError):
         raise
     except (Exception, SystemExit) as error:
         traceback.print_exc()
-        return Verdict(Outcome.ERROR, f"{log.path}: the app raised {type(error).__name__}: {error}")
+        return Verdict("error", f"{log.path}: the app raised {type(error).__name__}: {error}")
     if frame < log.frames and app.closed:
-        return Verdict(Outcome.DIFFERENT, f"{log.path}: the app closed in frame {frame} of {log.frames}")
+        return Verdict("different", f"{log.path}: the app closed in frame {frame} of {log.frames}")
     played = f"{log.path}: replayed {frame:,} frame{'s' * (frame != 1)} ({log.duration:.1f} s)"
     if log.truncated:
         played += ", up to where the file was cut short"
     if playback.has_targets:
-        return Verdict(Outcome.SAME, f"{played}. Every down, up and click hit what was recorded.")
-    return Verdict(Outcome.UNCHECKED, f"{played}. Nothing was checked: the file does not say what was hit.")
+        return Verdict("same", f"{played}. Every down, up and click hit what was recorded.")
+    return Verdict("unchecked", f"{played}. Nothing was checked: the file does not say what was hit.")

@@ -247,7 +247,8 @@ class HandoverGate:
         """The oldest work of this name, or None if none comes in time."""
         name = handover.name
         with self._arrived:
-            if self._arrived.wait_for(lambda: self._has(name), 0 if name in self._given_up else self._patience()):
+            patience = 0 if name in self._given_up else min(self.timeout, threading.TIMEOUT_MAX)
+            if self._arrived.wait_for(lambda: self._has(name), patience):
                 return self._held[name].popleft()
             if name not in self._given_up:
                 self._given_up.add(name)
@@ -255,9 +256,6 @@ class HandoverGate:
             # The function may have been renamed since, and then it is one that the log does not know.
             other = next((each for each in self._held if each not in self._names and self._has(each)), None)
             return None if other is None else self._held[other].popleft()
-
-    def _patience(self) -> float:
-        return min(self.timeout, threading.TIMEOUT_MAX)
 
     def _has(self, name: str) -> bool:
         timers = self._held.get(name)

@@ -138,8 +138,7 @@ class Driver:
         device: str = "mouse",
     ) -> None:
         """Time passes first if need be, so that two calls never make a double click."""
-        with self._pressed(target, instance, device=device, button=button, modifiers=modifiers):
-            pass
+        self._hold(target, instance, 0, device=device, button=button, modifiers=modifiers)
 
     def tap(self, target: Where, *, instance: int | None = None) -> None:
         self.click(target, instance=instance, device="touch")
@@ -157,8 +156,7 @@ class Driver:
                         position = self._moved_to(self._node(target), instance, position, device) or position
 
     def long_press(self, target: Where, *, instance: int | None = None, device: str = "touch") -> None:
-        with self._pressed(target, instance, device=device):
-            self._idle(LONG_PRESS_TIME + STEP_TIME)
+        self._hold(target, instance, LONG_PRESS_TIME + STEP_TIME, device=device)
 
     def drag(
         self,
@@ -273,14 +271,13 @@ class Driver:
         errors, self._errors = self._errors, []
         raise_first(errors)
 
-    @contextmanager
-    def _pressed(self, target: Where, instance: int | None, **fields: Any) -> Iterator[Vec2]:
+    def _hold(self, target: Where, instance: int | None, seconds: float, **fields: Any) -> None:
         with self._action():
             self._outlast_click()
             position = self._arrive(target, instance, fields)
             pointer = self._free_pointers(fields["device"])[0]
             self._frame(PointerInput("down", *position, pointer, **fields))
-            yield position
+            self._idle(seconds)
             self._frame(PointerInput("up", *position, pointer, **fields))
 
     def _free_pointers(self, device: str) -> list[int]:

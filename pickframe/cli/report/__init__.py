@@ -1,6 +1,6 @@
 """The page that `pickframe replay --report` writes."""
 
-from .page import Outcome, Verdict, require_writable, write_report
+from .page import Verdict, require_writable, write_report
 from .timeline import Story
 
-__all__ = ["Outcome", "Story", "Verdict", "require_writable", "write_report"]
+__all__ = ["Story", "Verdict", "require_writable", "write_report"]

@@ -1,9 +1,9 @@
 """Renders the report's template, and writes it without overwriting any file but an earlier report."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from importlib import resources
 from pathlib import Path
+from typing import Literal
 
 from pickframe.cli.errors import UsageError
 from pickframe_common.files import open_private
@@ -14,20 +14,11 @@ from .timeline import TIMELINE_SLOTS, Story
 _OPENING = "<!doctype html><!-- pickframe replay report -->"  # This first line identifies an earlier report.
 
 
-class Outcome(StrEnum):
-    """Says how a replay compared with its recording."""
-
-    SAME = "same"
-    UNCHECKED = "unchecked"
-    DIFFERENT = "different"
-    ERROR = "error"
-
-
 @dataclass(frozen=True)
 class Verdict:
     """The result of a replay, with a message. `position` is where a difference lies, in logical pixels."""
 
-    outcome: Outcome
+    outcome: Literal["same", "unchecked", "different", "error"]
     text: str
     position: Vec2 | None = None
 

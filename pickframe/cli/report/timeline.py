@@ -122,7 +122,7 @@ class Story:
         self.frame, self.time = 0, 0.0
         self.events = self.left_out = 0
         self.first_rows: list[Row] = []
-        self.last_rows: deque[Row] = deque()
+        self.last_rows: deque[Row] = deque(maxlen=ROWS_AT_EACH_END)
         self.pictures: list[Picture] = []
         self.lanes: dict[str, Counter[int]] = {lane: Counter() for lane in _LANES}
         self._app, self._start = app, start
@@ -168,10 +168,8 @@ class Story:
             detail += f", with {_describe_target(node_path(event.dragged, self._app.views), event.dragged_instance)}"
         position = event.center if isinstance(event, DragEvent) else getattr(event, "position", None)
         row = Row(self.frame + 1, event.time - self._start, event.type, target, position, detail)
+        self.left_out += len(self.last_rows) == ROWS_AT_EACH_END
         (self.first_rows if len(self.first_rows) < ROWS_AT_EACH_END else self.last_rows).append(row)
-        if len(self.last_rows) > ROWS_AT_EACH_END:
-            self.last_rows.popleft()
-            self.left_out += 1
         return row
 
     def _take_picture(self) -> None:
