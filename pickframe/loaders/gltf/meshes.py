@@ -12,7 +12,7 @@ from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.deforming import Deformer
-from pickframe.loaders.gltf.materials import LoadedMaterial, VertexOptions
+from pickframe.loaders.gltf.materials import LoadedMaterial
 from pickframe.loaders.gltf.uv_layout import VertexOptions
 from pickframe.loaders.gltf.vertices import Vertices
 from pickframe.scene import Instances, Lines, Mesh, Node, Points

@@ -172,8 +172,8 @@ class MaterialGroups(dict[int, MaterialGroup]):
     def sync(self) -> None:
         shaders = self._table.shaders
         for key in self.textures.sync():
-            for shader in (0, *self._uniforms):
-                self.pop(key | shader << SHADER_SHIFT, None)
+            for slot in (0, *self._uniforms):
+                self.pop(key | slot << SHADER_SHIFT, None)
         if self._shader_serial != shaders.journal.serial:
             for slot, shader in shaders.changes_since(self._shader_serial):
                 self._uniforms.pop(slot, None)
