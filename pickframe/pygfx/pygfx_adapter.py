@@ -30,8 +30,7 @@ def indices_of(values: Array) -> Array:
 
 
 def instance_of_id(world_object: gfx.WorldObject, number: int) -> int | None:
-    instance: int | None = getattr(world_object, "_idmap", {}).get(number)
-    return instance
+    return getattr(world_object, "_idmap", {}).get(number)
 
 
 def pick_info(world_object: gfx.WorldObject, value: int) -> dict[str, Any]:

@@ -59,5 +59,4 @@ def cofactors(linear: Array) -> Array:
 
 def unit(vectors: Array) -> Array:
     """Scaled to length 1 along the last axis. A zero vector stays zero."""
-    scaled: Array = vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-300)[..., None]
-    return scaled
+    return vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-300)[..., None]

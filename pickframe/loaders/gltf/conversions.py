@@ -145,8 +145,7 @@ def _solve(diffuse: Floats, specular: Floats) -> tuple[Floats, Floats]:
 
 
 def _brightness(color: Floats) -> Floats:
-    brightness: Floats = np.sqrt(color**2 @ _LUMA)
-    return brightness
+    return np.sqrt(color**2 @ _LUMA)
 
 
 def _luminance(texture: Texture) -> float:
@@ -158,8 +157,7 @@ def _with_sheen(color: Floats, sheen: Floats) -> Floats:
 
 
 def _coated(roughness: Floats | float, metalness: Floats | float, coat: float, coat_roughness: float) -> Floats:
-    coated: Floats = roughness - coat * (1 - metalness) * np.maximum(roughness - coat_roughness, 0)
-    return coated
+    return roughness - coat * (1 - metalness) * np.maximum(roughness - coat_roughness, 0)
 
 
 def _resized(texture: Texture | None, width: int, height: int) -> Array:

@@ -51,8 +51,7 @@ class MtlMaterial:
         """Apply the scale and offset of map_Kd, and move the origin from the bottom left to the top left."""
         scale = [float(word) for word in [*self.options.get("s", ()), "1", "1"][:2]]
         offset = [float(word) for word in [*self.options.get("o", ()), "0", "0"][:2]]
-        moved: Array = (uvs * scale + offset) * (1, -1) + (0, 1)
-        return moved
+        return (uvs * scale + offset) * (1, -1) + (0, 1)
 
 
 class MtlLibrary:

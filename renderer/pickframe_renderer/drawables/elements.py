@@ -82,8 +82,7 @@ class Elements(Drawable):
         return Items.of(tile.take(pair), row.take(pair), element, 0, self.triangles)
 
     def element_centres(self, elements: Array) -> Array:
-        centres: Array = np.nan_to_num(self._centres(elements), copy=False)  # NaN would upset the order of the rest
-        return centres
+        return np.nan_to_num(self._centres(elements), copy=False)  # NaN would upset the order of the rest
 
     def element_bounds(self, elements: Array) -> Array:
         return self._aabbs(elements, set())
@@ -197,8 +196,7 @@ class Elements(Drawable):
         return next(iter(self.arrays))
 
     def _centres(self, elements: Array) -> Array:
-        centres: Array = self.arrays[self._leader][elements]
-        return centres
+        return self.arrays[self._leader][elements]
 
     def _candidates(self, frusta: Array) -> tuple[Array, Array]:
         """The (frustum, element) pairs that may touch."""

@@ -146,5 +146,4 @@ def _set_bits(words: Array) -> Array:
     """The places of the ones in a mask that is mostly zero."""
     some = np.flatnonzero(words)
     ones = np.flatnonzero(np.unpackbits(words.take(some).view(np.uint8), bitorder="little"))
-    places: Array = some.take(ones >> 5) * 32 + (ones & 31)
-    return places
+    return some.take(ones >> 5) * 32 + (ones & 31)

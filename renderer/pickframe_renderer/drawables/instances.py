@@ -235,8 +235,7 @@ class InstancesDrawable(Elements):
         return matrices.affine(self._linear(chosen), self._translations(chosen))
 
     def _linear(self, chosen: Array | slice) -> Array:
-        linear: Array = quaternions.to_matrices(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]
-        return linear
+        return quaternions.to_matrices(self.arrays["rotations"][chosen]) * self.arrays["scales"][chosen, None]
 
     def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
         if changed & {"rotations", "scales"}:

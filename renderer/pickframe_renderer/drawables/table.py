@@ -230,13 +230,11 @@ class RowTable:
 
     def drawable_metadata(self, rows: Array, name: str) -> Array:
         """One field of `DRAWABLE_METADATA`, for each row's drawable."""
-        values: Array = self.drawables.metadata[name].take(self.drawable.take(rows), 0)
-        return values
+        return self.drawables.metadata[name].take(self.drawable.take(rows), 0)
 
     def material_metadata(self, rows: Array, name: str) -> Array:
         """One field of `MATERIAL_METADATA`, for each row's material."""
-        values: Array = self.materials.metadata[name].take(self.material.take(rows), 0)
-        return values
+        return self.materials.metadata[name].take(self.material.take(rows), 0)
 
     def shader_metadata(self, rows: Array, name: str) -> Array:
         """As `material_metadata`, for a field that describes a user's shader. It is zero for a row that runs none."""
@@ -247,8 +245,7 @@ class RowTable:
     def reaches(self, rows: Array) -> Array:
         """How far a shader may move each row's vertices, in the row's frame."""
         scales = self.drawable_metadata(rows, "largest_scale")
-        reaches: Array = self.shader_metadata(rows, "reach") * np.maximum(scales, 1e-300)
-        return reaches
+        return self.shader_metadata(rows, "reach") * np.maximum(scales, 1e-300)
 
     @property
     def may_have_gpu_only_rows(self) -> bool:

@@ -101,8 +101,7 @@ def _oriented_boxes_touch(table: RowTable, frusta: Array, tile: Array, row: Arra
     is_unsure = metadata["screen_size"] > 0
     if table.displaces:
         is_unsure |= np.isinf(table.reaches(rows))
-    touching: Array = is_unsure | boxes_may_touch(_in_frames(table, frusta, rows), metadata["bounds"])
-    return touching
+    return is_unsure | boxes_may_touch(_in_frames(table, frusta, rows), metadata["bounds"])
 
 
 def _padded(frusta: Array, pixel_padding: Array, world: Array, size: float) -> Array:

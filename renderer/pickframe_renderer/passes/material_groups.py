@@ -166,8 +166,7 @@ class MaterialGroups(dict[int, MaterialGroup]):
         """Turn values of `RowTable.material_groups` into keys, so that the textures of one array share a key."""
         if not self.textures.has_arrays:
             return groups
-        keys: Array = groups & ~_TEXTURE_BITS | self.textures.keys.take(groups & _TEXTURE_BITS)
-        return keys
+        return groups & ~_TEXTURE_BITS | self.textures.keys.take(groups & _TEXTURE_BITS)
 
     def sync(self) -> None:
         shaders = self._table.shaders

@@ -91,5 +91,4 @@ def _is_nearer(viewpoint: Viewpoint, first: Array, second: Array) -> Array:
     """Whether each pixel is nearer by more than a pixel's width. Layers that lie on one another differ by rounding."""
     near, far = (viewpoint.depth_of(ids[:, 2].view(np.float32).astype(float)) for ids in (first, second))
     pixel = 2 * viewpoint.half_height / viewpoint.height * (far if viewpoint.perspective else 1)
-    is_nearer: Array = near < far - pixel
-    return is_nearer
+    return near < far - pixel

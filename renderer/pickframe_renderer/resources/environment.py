@@ -137,8 +137,7 @@ def _blurred(picture: Array, roughness: float) -> Array:
     weights = np.maximum(cosines, 0) * shares / ((1 + cosines) / 2 * (roughness**4 - 1) + 1) ** 2
     weights /= weights.sum(axis=(1, 2), keepdims=True)
     spectra = np.fft.rfft(weights).transpose(2, 0, 1) @ np.fft.rfft(picture, axis=1).transpose(1, 0, 2)
-    blurred: Array = np.maximum(np.fft.irfft(spectra, width, axis=0).transpose(1, 0, 2), 0)
-    return blurred
+    return np.maximum(np.fft.irfft(spectra, width, axis=0).transpose(1, 0, 2), 0)
 
 
 def _harmonics(picture: Array) -> Array:
