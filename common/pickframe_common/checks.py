@@ -153,8 +153,15 @@ def direction(field: str, value: Any) -> Vec3:
 
 def quaternion(field: str, value: Any) -> Quaternion:
     """A unit quaternion (x, y, z, w). Other lengths are normalised; zero is refused."""
-    x, y, z, w = vector(field, value, 4)
-    length = math.hypot(x, y, z, w)
+    try:  # unrolled, as `vec3` is
+        x, y, z, w = value.tolist() if type(value) is _ARRAY else value
+        length = math.hypot(x, y, z, w)
+    except (TypeError, ValueError, OverflowError):
+        length = math.nan
+    if not length <= MAGNITUDE:
+        raise _not_a_vector(field, value, 4)
+    if not (type(x) is float and type(y) is float and type(z) is float and type(w) is float):
+        x, y, z, w = float(x), float(y), float(z), float(w)
     if abs(length - 1.0) < UNIT_TOLERANCE:
         return x, y, z, w
     if length == 0:

@@ -7,7 +7,6 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer.resources.compute import dispatch
 from pickframe_renderer.resources.device import Gpu, row_aligned
 
 _GROUP = 64
@@ -41,12 +40,20 @@ class Readback:
     """Copies the part of the pick texture round each grid, and gathers the depths on it."""
 
     def __init__(self, gpu: Gpu) -> None:
-        self._gpu = gpu
+        self._gpu, device = gpu, gpu.device
+        stage = wgpu.ShaderStage.COMPUTE
+        depth, texels = {"texture": {"sample_type": "unfilterable-float"}}, {"buffer": {"type": "storage"}}
+        self._layout = gpu.layouts.create((stage, depth), (stage, texels))
+        self._pipeline = device.create_compute_pipeline(
+            layout=device.create_pipeline_layout(bind_group_layouts=[self._layout]),
+            compute={"module": device.create_shader_module(code=_GATHER), "entry_point": "main"},
+        )
         self._kept = self._buffers(_KEPT_BYTES, _KEPT_BYTES)
+        self._bound: tuple[wgpu.GPUTexture, wgpu.GPUBuffer, wgpu.GPUBindGroup] | None = None
 
     def read(self, pick: wgpu.GPUTexture, depth: wgpu.GPUTexture, grids: Sequence[Grid]) -> list[tuple[Array, Array]]:
         """For each grid, its 64-bit pick values and its float32 depths, both as (lines, columns)."""
-        gpu = self._gpu
+        gpu, encoder = self._gpu, self._gpu.device.create_command_encoder()
         wanted = np.concatenate([(lines[:, None] << 16 | columns).ravel() for columns, lines in grids])
         copies, size = [], row_aligned(wanted.nbytes)
         for columns, lines in grids:
@@ -57,8 +64,12 @@ class Readback:
         texels, readback = self._kept if size <= _KEPT_BYTES else self._buffers(wanted.nbytes, size)
 
         gpu.write(texels, 0, wanted)
+        compute = encoder.begin_compute_pass()
+        compute.set_pipeline(self._pipeline)
+        compute.set_bind_group(0, self._group(depth, texels))
         groups = -(-len(wanted) // _GROUP)
-        encoder = dispatch(gpu, _GATHER, (depth.create_view(), texels), min(groups, _GROUPS), -(-groups // _GROUPS))
+        compute.dispatch_workgroups(min(groups, _GROUPS), -(-groups // _GROUPS))
+        compute.end()
         encoder.copy_buffer_to_buffer(texels, 0, readback, 0, wanted.nbytes)
         for left, top, width, height, offset, stride in copies:
             source: Any = {"texture": pick, "origin": (left, top, 0)}
@@ -78,3 +89,8 @@ class Readback:
     def _buffers(self, texel_bytes: int, all_bytes: int) -> tuple[wgpu.GPUBuffer, wgpu.GPUBuffer]:
         texels = self._gpu.buffer(texel_bytes, wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC)
         return texels, self._gpu.buffer(all_bytes, wgpu.BufferUsage.MAP_READ)
+
+    def _group(self, depth: wgpu.GPUTexture, texels: wgpu.GPUBuffer) -> wgpu.GPUBindGroup:
+        if self._bound is None or self._bound[:2] != (depth, texels):
+            self._bound = depth, texels, self._gpu.layouts.bind(self._layout, depth.create_view(), texels)
+        return self._bound[2]
