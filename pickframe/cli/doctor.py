@@ -38,11 +38,8 @@ def run(options: argparse.Namespace) -> int:
     if _extra("sdl", "sdl2", "a light window with real touch") and has_display and picks:
         _try_window("sdl window", _TRY_SDL)
     binding = "PySide6" if find_spec("PyQt6") is None else "PyQt6"
-    if (
-        _extra("qt", "qtpy" if find_spec(binding) else binding, "touch and pen in a Qt widget")
-        and has_display
-        and picks
-    ):
+    has_qt = _extra("qt", "qtpy" if find_spec(binding) else binding, "touch and pen in a Qt widget")
+    if has_qt and has_display and picks:
         _try_window("qt window", _TRY_QT)
     _extra("web", "websockets", "browsers and notebooks")
     _extra("tuio", "pythonosc", "touch tables and walls")

@@ -19,7 +19,8 @@ from pickframe_common import checks
 
 from .errors import UsageError
 from .launch import printable
-from .report import Story, Verdict, require_writable, write_report
+from .report.page import Verdict, require_writable, write_report
+from .report.timeline import Story
 from .user_app import find_function, make_app
 
 

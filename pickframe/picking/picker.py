@@ -141,7 +141,8 @@ class Picker:
             try:
                 tiles = backend.tiles(queries)
             except Exception as error:
-                self._fail(backend, error)
+                self._report(backend, error)
+                self._left_out.add(backend)
             else:
                 for query in queries:
                     if query.faults:
@@ -155,12 +156,9 @@ class Picker:
             try:
                 return backend.estimate(query)
             except Exception as error:
-                self._fail(backend, error)
+                self._report(backend, error)
+                self._left_out.add(backend)
         return PickBackend.estimate(backend, query)
-
-    def _fail(self, backend: PickBackend, error: Exception) -> None:
-        self._report(backend, error)
-        self._left_out.add(backend)
 
     def _report(self, backend: PickBackend, error: Exception) -> None:
         if self._errors is None or backend is self._built_in or isinstance(error, GpuError):

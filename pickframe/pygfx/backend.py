@@ -99,7 +99,7 @@ def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Gri
         places = np.arange(box[axis], box[axis + 2]) + (view.box[axis] + pointer[axis] % 1)
         texels = places * (size[axis] / (view.window.size[axis] * view.pixel_ratio))
         sides.append(np.minimum(texels.astype(np.uint32), size[axis] - 1))
-    return Grid(*sides)
+    return sides[0], sides[1]
 
 
 def _work_out_depth(

@@ -78,7 +78,7 @@ class Picture:
         self._engine: EmbeddedEngine = engine_of(app)
         self._is_stale = self._is_new = True
         self._updates = 0  # the app's, as of which the picture holds
-        self._calls: list[Call] = []  # of the host's last frame
+        self.calls: list[Call] = []  # of the host's last frame
         self._kept_depths: list[wgpu.GPUTexture] = []
         self._spare_depths: list[wgpu.GPUTexture] = []
 
@@ -102,16 +102,12 @@ class Picture:
 
     # The host's frames
 
-    @property
-    def has_frame(self) -> bool:
-        return bool(self._calls)
-
     def draw_host_frame(self) -> None:
         if force_draw := getattr(self._renderer.target, "force_draw", None):
             force_draw()
 
     def begin_frame(self) -> None:
-        self._calls = []
+        self.calls = []
         self._begin()
 
     def _begin(self) -> None:
@@ -128,7 +124,7 @@ class Picture:
             part = next((part for part in self.parts if part.mirror is mirror and not part.is_drawn), None)
             parts.append(part := part or self.add(mirror, camera, rect))
             part.camera, part.rect = camera, rect
-        self._calls.append(call := Call(scene, camera, rect, self.targets.will_clear("depth"), parts))
+        self.calls.append(call := Call(scene, camera, rect, self.targets.will_clear("depth"), parts))
         self._draw(call, bool(self._engine.replays), options)
 
     def end_frame(self) -> None:
@@ -161,14 +157,14 @@ class Picture:
         return is_same
 
     def bring_up_to_date(self) -> None:
-        if self._engine.replays and self._needs_redraw() and not all(call.parts for call in self._calls):
+        if self._engine.replays and self._needs_redraw() and not all(call.parts for call in self.calls):
             self.draw_host_frame()  # only the host knows what has become of the scenes that are not attached
         if not self._needs_redraw():
             return
         self._begin()
         self._renderer.clear(all=True)  # a render that did this itself would also tick pygfx's controllers
         try:
-            for call in self._calls:
+            for call in self.calls:
                 if call.clears_depth:
                     self._renderer.clear(depth=True)
                 self._draw(call, True, {"clear": False})

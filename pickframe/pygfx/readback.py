@@ -1,7 +1,7 @@
 """Reading chosen texels of pygfx's pick and depth textures, in one round trip."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import wgpu
@@ -29,11 +29,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
 """
 
 
-class Grid(NamedTuple):
-    """The texels where these rising columns and lines cross."""
-
-    columns: Array
-    lines: Array
+Grid = tuple[Array, Array]
+"""Rising columns and lines, which stand for the texels where they cross."""
 
 
 class Readback:

@@ -72,7 +72,7 @@ class SharedCanvas(TextureScreen, HostCanvas):
         """A replay has the host draw if somebody is watching, and otherwise once, to learn what is in its frame."""
         if logged is not None and (not logged if self.is_running else not self._has_asked_for_frame):
             self._has_asked_for_frame = True
-            if self.is_running or not self._picture.has_frame:
+            if self.is_running or not self._picture.calls:
                 self._picture.draw_host_frame()
         return super().choose_picture(logged)
 

@@ -1,6 +1,6 @@
 """Reads animations. One that is broken or past a limit costs the model nothing else."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 import msgspec
@@ -68,11 +68,7 @@ class AnimationReader:
     """Makes the animations of the `nodes` that were made, by their index. `morphed` gives each one's morphed meshes."""
 
     def __init__(
-        self,
-        container: Container,
-        accessors: Accessors,
-        nodes: Mapping[int, Node],
-        morphed: Mapping[int, Sequence[Node]],
+        self, container: Container, accessors: Accessors, nodes: Mapping[int, Node], morphed: Mapping[int, list[Node]]
     ) -> None:
         self._container, self._accessors, self._nodes, self._morphed = container, accessors, nodes, morphed
         self._tracks = 0

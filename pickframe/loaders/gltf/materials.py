@@ -19,6 +19,8 @@ from pickframe.loaders.progress import Progress
 from pickframe_renderer import Material, Texture
 from pickframe_renderer.resources.colors import to_srgb
 
+_FACTORS = "metalness", "roughness", "emissive_strength", "transmission", "ior", "normal_scale", "occlusion_strength"
+
 
 @dataclass(frozen=True)
 class LoadedMaterial:
@@ -93,25 +95,15 @@ def _load_material(
         "double_sided": source.double_sided,
         "alpha_cutoff": min(source.alpha_cutoff, 1) if masked else None,
     }
-    shading: dict[str, Any] = {**textures, **({} if unlit else _shading(surface))}
+    shading: dict[str, Any] = dict(textures)
+    if not unlit:
+        shading |= {name: getattr(surface, name) for name in _FACTORS}
+        shading["emissive"] = _color(surface.emissive, 1)
     material = Material(_color(surface.color, alpha), uv_maps=uv_maps, **common, **shading)
     # The specification draws points and lines unlit, in the sum of their base and emissive colours.
     glow = 0 if unlit or "emissive_texture" in textures else surface.emissive * surface.emissive_strength
     flat = Material(_color(flat_color + glow, alpha), **common)
     return LoadedMaterial(material, flat, options)
-
-
-def _shading(surface: Surface) -> dict[str, Any]:
-    return {
-        "metalness": surface.metalness,
-        "roughness": surface.roughness,
-        "emissive": _color(surface.emissive, 1),
-        "emissive_strength": surface.emissive_strength,
-        "transmission": surface.transmission,
-        "ior": surface.ior,
-        "normal_scale": surface.normal_scale,
-        "occlusion_strength": surface.occlusion_strength,
-    }
 
 
 def _color(linear: Floats, alpha: float) -> tuple[float, ...]:

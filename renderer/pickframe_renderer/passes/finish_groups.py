@@ -39,7 +39,6 @@ class FinishGroups(dict[int, FinishGroup]):
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
         self._gpu, self._table, self._uploader = gpu, table, Uploader(gpu)
         self._copies = weakref.WeakValueDictionary[tuple[Texture, Content], wgpu.GPUTextureView]()
-        self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
         self._lighting = Lighting()
         self._surroundings: dict[Environment | None, tuple[object, ...]] = {}
         self._outdated: list[FinishGroup] = []  # kept for one draw, so that their successors can take their textures
@@ -58,7 +57,7 @@ class FinishGroups(dict[int, FinishGroup]):
             if (view := self._copies.get((texture, content))) is None:
                 view = self._copies[texture, content] = self._uploader.copy([texture], content)
             copies.append(view)
-            resources += view, sampler_for(self._gpu, texture, self._samplers)
+            resources += view, sampler_for(self._gpu, texture)
         shading = Shading(
             finish.has_brdf,
             finish.is_glass,
@@ -94,9 +93,7 @@ class FinishGroups(dict[int, FinishGroup]):
         if environment not in self._surroundings:
             gpu, (levels, harmonics) = self._gpu, environment.prefiltered if environment else _DARK
             uniform = gpu.buffer_with(harmonics, wgpu.BufferUsage.UNIFORM)
-            sampler = gpu.device.create_sampler(
-                address_mode_u="repeat", mag_filter="linear", min_filter="linear", mipmap_filter="linear"
-            )
+            sampler = gpu.sampler("repeat", "clamp-to-edge", smooth=True)
             format = "r16float" if levels[0].shape[2] == 1 else "rgba16float"
             self._surroundings[environment] = self._uploader.levels(levels, format), sampler, uniform
         return self._surroundings[environment]

@@ -54,7 +54,6 @@ class BaseTextures:
         self.has_arrays = False  # whether there ever has been one
         self.version = 0  # rises when textures move to another copy
         self._gpu, self._registry, self._uploader = gpu, registry, Uploader(gpu)
-        self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
         self._array_keys = itertools.count(FIRST_ARRAY)
         self._serial = -1
         self._upload({0: Texture(np.ones((1, 1)))})
@@ -91,7 +90,7 @@ class BaseTextures:
     def _upload(self, textures: dict[int, Texture]) -> None:
         kinds: dict[tuple[int, int, Content, wgpu.GPUSampler], list[int]] = {}
         for slot in sorted(textures):  # opaque things are drawn in the order of their slots
-            texels, sampler = texels_in(textures[slot]), sampler_for(self._gpu, textures[slot], self._samplers)
+            texels, sampler = texels_in(textures[slot]), sampler_for(self._gpu, textures[slot])
             content = Content.TRANSLUCENT if texels.has_alpha else Content.COLOR
             kinds.setdefault((texels.shape[0], texels.shape[1], content, sampler), []).append(slot)
         for (height, width, content, sampler), slots in kinds.items():
@@ -114,17 +113,8 @@ def _split(slots: list[int], most: int) -> list[list[int]]:
     return parts
 
 
-def sampler_for(gpu: Gpu, texture: Texture, made: dict[tuple[object, ...], wgpu.GPUSampler]) -> wgpu.GPUSampler:
-    key = *texture.wrap, texture.smooth
-    if key not in made:
-        made[key] = gpu.device.create_sampler(
-            address_mode_u=_ADDRESS_MODES[texture.wrap[0]],
-            address_mode_v=_ADDRESS_MODES[texture.wrap[1]],
-            mag_filter="linear" if texture.smooth else "nearest",
-            min_filter="linear",
-            mipmap_filter="linear",
-        )
-    return made[key]
+def sampler_for(gpu: Gpu, texture: Texture) -> wgpu.GPUSampler:
+    return gpu.sampler(_ADDRESS_MODES[texture.wrap[0]], _ADDRESS_MODES[texture.wrap[1]], texture.smooth)
 
 
 class MaterialGroup(NamedTuple):

@@ -64,6 +64,7 @@ class Gpu:
             raise TypeError(f"device must be a wgpu.GPUDevice, not {type(device).__name__}")
         self.device = device
         self.queue = device.queue
+        self._samplers: dict[tuple[str, str, bool], wgpu.GPUSampler] = {}
         self.is_opengl = str(device.adapter.info["backend_type"]).startswith("OpenGL")
         if self.is_opengl:
             _OPENGL_DEVICES.add(device)
@@ -106,6 +107,17 @@ class Gpu:
         """A texture that can be drawn into."""
         usage |= wgpu.TextureUsage.RENDER_ATTACHMENT
         return self.device.create_texture(size=(*size, 1), format=format, usage=usage, sample_count=samples)
+
+    def sampler(self, across: str, down: str, smooth: bool) -> wgpu.GPUSampler:
+        """The one trilinear sampler with these address modes. Unless it is `smooth`, it magnifies to squares."""
+        if (key := (across, down, smooth)) not in self._samplers:
+            filters = {
+                "mag_filter": "linear" if smooth else "nearest",
+                "min_filter": "linear",
+                "mipmap_filter": "linear",
+            }
+            self._samplers[key] = self.device.create_sampler(address_mode_u=across, address_mode_v=down, **filters)
+        return self._samplers[key]
 
     def finish(self) -> None:
         """Wait until all that was written or submitted is done."""
