@@ -13,8 +13,7 @@ from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.nodes.host_layer import ids_of
 from pickframe.scene.nodes.matrix_camera import reverses_depth
 from pickframe_common.types import Array
-from pickframe_renderer.passes.host_draws import HostDraws
-from pickframe_renderer.passes.host_pass import HostPass
+from pickframe_renderer.passes.host_pass import HostDraws, HostPass
 from pickframe_renderer.passes.peeling import Key, Peeler, keys_in
 from pickframe_renderer.spatial.viewpoint import Box
 

@@ -12,10 +12,9 @@ from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.passes.culling import cull
-from pickframe_renderer.passes.id_pass import IdPass
+from pickframe_renderer.passes.id_pass import IdPass, TileDraws, tile_draws
 from pickframe_renderer.passes.lasso_anchors import classify_by_anchors
 from pickframe_renderer.passes.sorting import in_draw_order
-from pickframe_renderer.passes.tile_draws import TileDraws, tile_draws
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources.compute import count_readbacks_in
 

@@ -18,7 +18,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 from . import pygfx_adapter as adapter
 from .hits import HAVE_ELEMENTS, anchors, in_3d
 from .last_frame import Part, Picture
-from .nodes import ObjectNode
+from .mirror import ObjectNode
 from .readback import Grid, Readback
 
 _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick texture's value

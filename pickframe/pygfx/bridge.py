@@ -18,8 +18,7 @@ from pickframe_common.fields import Affects, instance_of
 
 from .backend import PygfxBackend
 from .last_frame import Picture
-from .mirror import Mirror, Options
-from .nodes import ObjectNode
+from .mirror import Mirror, ObjectNode, Options
 from .pygfx_adapter import unproxied
 from .screens import SharedCanvas, TextureScreen, window_of
 

@@ -10,8 +10,7 @@ from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.container import Container
-from pickframe.loaders.gltf.conversions import Converter
-from pickframe.loaders.gltf.metal_roughness import SHEEN, SPECULAR_GLOSSINESS, Surface, read_surface
+from pickframe.loaders.gltf.metal_roughness import SHEEN, SPECULAR_GLOSSINESS, Converter, Surface, read_surface
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.gltf.textures import TextureKey, Textures
 from pickframe.loaders.gltf.uv_layout import UV_SETS, VertexOptions, lay_out

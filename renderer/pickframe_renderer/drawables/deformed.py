@@ -19,8 +19,7 @@ from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
 
 from .drawable import Binding, Drawable, Surface, Triangles
 from .items import CLUSTER, Items
-from .mesh import MeshDrawable
-from .mesh_surface import surface_on_mesh
+from .mesh import MeshDrawable, surface_on_mesh
 from .rig import Deformation, Pose, Rig
 
 

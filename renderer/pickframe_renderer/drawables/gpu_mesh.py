@@ -11,8 +11,7 @@ from pickframe_renderer.vectors import Matrix, Ray
 from .drawable import Binding, Surface
 from .gpu_positions import GpuPositions
 from .items import CLUSTER, Items
-from .mesh import MeshDrawable
-from .mesh_surface import surface_on_mesh
+from .mesh import MeshDrawable, surface_on_mesh
 
 _CULL_WGSL = f"""
 const CLUSTER = {CLUSTER}u;

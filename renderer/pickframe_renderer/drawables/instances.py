@@ -23,8 +23,7 @@ from .drawable import Binding, Surface, Triangles
 from .elements import ALL, COLORS, Elements, read_vectors
 from .gpu_positions import GpuPositions
 from .items import CLUSTER, Items
-from .mesh import MeshDrawable
-from .mesh_surface import surface_on_mesh
+from .mesh import MeshDrawable, surface_on_mesh
 
 _WGSL = """
 @group(1) @binding(4) var<storage> instances: array<vec4u>; // translation and colour; rotation; scale

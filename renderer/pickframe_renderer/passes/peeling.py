@@ -14,8 +14,7 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
-from .host_draws import Call, CannotPeelError, HostDraws, Part
-from .host_pass import HostPass
+from .host_pass import Call, CannotPeelError, HostDraws, HostPass, Part
 
 Key: TypeAlias = tuple[int, int]
 """An id and an element."""
