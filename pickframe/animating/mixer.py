@@ -120,6 +120,9 @@ class Mixer:
     def drives(self, target: object, field: str) -> bool:
         return isinstance(target, Node) and (weakref.ref(target), field) in self._owners
 
+    def shows(self, target: object) -> bool:
+        return isinstance(target, Node) and any(tree.contains(target) for tree in self._shown)
+
     def needs_frame(self, cameras: Iterable[Node]) -> bool:
         roots = {lineage(camera)[-1] for camera in cameras} if self.plays else set()
         return any(play.needs_frame(roots) for play in self.plays)
@@ -183,7 +186,7 @@ class Mixer:
         self._shown_changed = True
 
     def _is_shown(self, play: _Play) -> bool:
-        return any(tree.contains(node) for node in play.nodes() for tree in self._shown)
+        return any(map(self.shows, play.nodes()))
 
     def _pose(self, now: float) -> None:
         if self._batches is None:

@@ -17,6 +17,7 @@ from pickframe_common.attributes import field_error, is_built_in
 from pickframe_common.fields import Field
 from pickframe_renderer import Material
 
+from .mixer import Mixer
 from .playing import Playing, end
 
 Easing = Callable[[float], float]
@@ -59,11 +60,12 @@ class _Glide:
 class _Tween:
     """Some fields of one object, gliding together.
 
-    It does not keep a node, a material or a behaviour alive. It holds any other object, and one of those whose class
-    the program has given the property, since such setters may have effects elsewhere.
+    It does not keep a node, a material or a behaviour alive, unless it sets a property of the program's own subclass.
+    It holds that, and any other object, since their setters may have effects elsewhere.
     """
 
     handle: Playing
+    shown_target: object = None  # held while the app shows it, so that an edit just before its removal is still seen
 
     def __init__(self, target: object, start: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> None:
         self.start, self.seconds, self.easing = start, seconds, easing
@@ -105,8 +107,9 @@ class _Tween:
                 if not may_refuse:
                     raise
 
-    def note_values(self) -> None:
+    def note_values(self, is_shown: bool) -> None:
         """Read the fields back, since a setter may round or clamp what it is given."""
+        self.shown_target = self.target if is_shown else None
         for name, glide in self.glides.items():
             glide.present = copy.copy(getattr(self.target, name))
 
@@ -114,9 +117,9 @@ class _Tween:
 class Tweens:
     """An app's running tweens. Each gives up a field once a new tween, or anything else, sets it."""
 
-    def __init__(self, check_thread: Callable[[], None], is_animated: Callable[[object, str], bool]) -> None:
+    def __init__(self, check_thread: Callable[[], None], mixer: Mixer) -> None:
         self.running: dict[_Tween, None] = {}
-        self._check_thread, self._is_animated = check_thread, is_animated
+        self._check_thread, self._mixer = check_thread, mixer
         self._owners: dict[tuple[int, str], _Tween] = {}  # by the target's id and the field
 
     def start(self, target: object, now: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> Playing:
@@ -124,7 +127,7 @@ class Tweens:
             raise TypeError("tween needs at least one field, as in tween(node, 0.5, alpha=0)")
         tween = _Tween(target, now, seconds, easing, fields)
         tween.check()
-        tween.note_values()
+        tween.note_values(self._mixer.shows(target))
         tween.handle = Playing(lambda: self._stop(tween))
         emptied = []
         for name in fields:
@@ -164,7 +167,7 @@ class Tweens:
                 share = 1 if is_over else checks.number("what easing returns", tween.easing(elapsed / tween.seconds))
                 values = {name: glide.goal if is_over else glide.at(share) for name, glide in tween.glides.items()}
                 tween.assign(values, may_refuse=not 0 <= share <= 1)  # an easing may overshoot a field's range
-                tween.note_values()
+                tween.note_values(self._mixer.shows(target))
         except Exception:
             self._end(tween)
             raise
@@ -174,7 +177,7 @@ class Tweens:
     def _let_go(self, tween: _Tween, target: object) -> None:
         """Give up the fields that something else has set since the last step, and end if none is left."""
         for name, glide in list(tween.glides.items()):
-            if self._is_animated(target, name) or not np.array_equal(getattr(target, name), glide.present):
+            if self._mixer.drives(target, name) or not np.array_equal(getattr(target, name), glide.present):
                 del tween.glides[name], self._owners[tween.target_id, name]
         if not tween.glides:
             self._end(tween)

@@ -80,7 +80,7 @@ class Engine:
         self.clock = Clock(self.wake, self._write_handover)
         self.frames = Stream[float](self.wake)
         self.mixer = Mixer(self.require_own_thread)
-        self.tweens = Tweens(self.require_own_thread, self.mixer.drives)
+        self.tweens = Tweens(self.require_own_thread, self.mixer)
         self.tooltips = Stream[str]()
         self.resized = Stream[Vec2]()
         self.stats = Stats()

@@ -211,6 +211,23 @@ def test_a_loop_on_a_camera_rig_outside_every_scene_keeps_the_app_awake(app):
     assert engine_of(app).time_to_next_frame(1) is None
 
 
+@pytest.mark.parametrize("is_set", [False, True])
+def test_a_tween_of_a_removed_node_finishes_unless_its_field_was_set_whenever_the_collector_runs(app, is_set):
+    node = app.scene.add(pf.Node())
+    finished = collect(app.tween(node, 1, alpha=0).finished)
+    app.step(0.1)
+    if is_set:
+        node.alpha = 1
+    app.scene.remove(node)
+    node = weakref.ref(node)
+    for _ in range(2):
+        gc.collect()
+        app.step(0.1)
+    assert node() is None
+    app.step(1)
+    assert len(finished) == (0 if is_set else 1)
+
+
 def test_a_fade_goes_on_for_the_nodes_that_are_left_when_others_are_freed(app):
     nodes = [pf.Node(), pf.Node()]
     app.play(slide(nodes, 10, 10), fade=1)

@@ -1,4 +1,4 @@
-"""A pass into tiles that a host's code draws, and a record of its draw calls from which any parts can be drawn again."""
+"""A pass into tiles that a host's code draws, and a record of its draw calls, so that parts can be drawn again."""
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
