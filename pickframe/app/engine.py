@@ -262,7 +262,7 @@ class Engine:
         return max(max(min(dues) - self.clock.time, FRAME_TIME) - elapsed, 0.0) if dues else None
 
     def press_timer_is_due(self) -> bool:
-        return (due := self.dispatcher.next_due()) is not None and due <= self.clock.read()
+        return (due := self.gestures.next_due()) is not None and due <= self.clock.read()
 
     def end_presses(self) -> Errors:
         """Dispatch what has been picked, then cancel every press and make every pointer leave."""
@@ -301,7 +301,7 @@ class Engine:
 
     def _must_hold_press_timers(self) -> bool:
         """Whether a release is queued for a press that may have a timer due, even one that is yet to be dispatched."""
-        return self.input.release_waiting and (self.dispatcher.next_due() is not None or bool(self.pick_stage.picked))
+        return self.input.release_waiting and (self.gestures.next_due() is not None or bool(self.pick_stage.picked))
 
     def _write_handover(self, handover: Handover, from_thread: bool) -> None:
         self.write(handover)

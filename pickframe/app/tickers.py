@@ -67,7 +67,7 @@ def dispatch(picks: PickStage, dispatcher: Dispatcher, gestures: Gestures, clock
         dispatcher.dispatch(picks.hand_over(), clock.time, step.errors, step.release_waiting)
         clock.advance(0.0, step.errors, after_events=True)
 
-    return Ticker(tick, lambda: bool(picks.picked) or picks.wants_pick(), dispatcher.next_due, gestures.begin_update)
+    return Ticker(tick, lambda: bool(picks.picked) or picks.wants_pick(), gestures.next_due, gestures.begin_update)
 
 
 def motion(mixer: Mixer, tweens: Tweens, views: Views, clock: Clock) -> Ticker:

@@ -46,9 +46,6 @@ class GestureStage(Protocol):
     def take_timers(self, now: float, device: Device | None = None) -> list[Callable[[], None]]:
         """The work that runs the timers of all presses, or of one device's, up to this time on the app's clock."""
 
-    def next_due(self) -> float | None:
-        """When the next of those timers is due."""
-
 
 class KeyStage(Protocol):
     """Keeps the focus, and sends each key to whoever should hear it."""
@@ -93,10 +90,6 @@ class Dispatcher:
         self._finish_moves(errors)
         if not release_waiting:
             self._run(self._gestures.take_timers(now), errors)
-
-    def next_due(self) -> float | None:
-        """When a timer of a press that is held now, such as its long press, is due."""
-        return self._gestures.next_due()
 
     def needs_sweep(self) -> bool:
         """Whether an edit outside the update may have ended a press, a gesture or the focus."""

@@ -1,7 +1,7 @@
 """Reads the skins and morph targets that the GPU applies."""
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,13 +18,8 @@ from pickframe_common.types import Array
 from pickframe_renderer import Geometry, Material, limits
 from pickframe_renderer.drawables.rig import Deformation, require_room
 
-
-class _Arrays(NamedTuple):
-    """A primitive's deformation, with the skin's arrays as the file has them."""
-
-    deformation: Deformation
-    indices: Array
-    weights: Array
+_Arrays = tuple[Deformation, Array, Array]
+"""A primitive's deformation, with the skin's indices and weights as the file has them."""
 
 
 class Deformer:
@@ -54,7 +49,7 @@ class Deformer:
         count = len(primitive.targets)
 
         def make(geometry: Geometry, material: Material, **fields: Any) -> Node:
-            mesh = assembled(geometry, material, arrays.deformation, (*weights, *[0] * count)[:count], **fields)
+            mesh = assembled(geometry, material, arrays[0], (*weights, *[0] * count)[:count], **fields)
             if count:
                 self.morphed.setdefault(index, []).append(mesh)
             if skin is not None:
@@ -65,12 +60,12 @@ class Deformer:
 
     def give_skins(self, nodes: Mapping[int, Node]) -> None:
         skins: dict[int, tuple[tuple[Node, ...], Array]] = {}
-        for mesh, index, arrays in self._skinned:
+        for mesh, index, (_, indices, weights) in self._skinned:
             if index not in skins:
                 source = self._container.document.skins[index]
                 binds = read_only(self._hierarchy.inverse_binds(source).astype(float))
                 skins[index] = tuple(nodes[joint] for joint in source.joints), binds
-            give_skin(mesh, Skin(skins[index][0], arrays.indices, arrays.weights, skins[index][1]))
+            give_skin(mesh, Skin(skins[index][0], indices, weights, skins[index][1]))
 
     def _read(self, primitive: schema.Primitive, skin: int | None) -> _Arrays:
         joints = () if skin is None else self._container.document.skins[skin].joints
@@ -85,5 +80,5 @@ class Deformer:
             require_room(vertices.count, 0 if skin is None else 4 * vertices.skin_sets, len(primitive.targets))
             indices, weights = (np.zeros((0, 0)),) * 2 if skin is None else vertices.influences(len(joints))
             deformation = Deformation(indices, weights, *vertices.morph_offsets())
-            self._arrays[key] = _Arrays(deformation, read_only(indices), read_only(weights))
+            self._arrays[key] = deformation, read_only(indices), read_only(weights)
         return self._arrays[key]

@@ -38,16 +38,13 @@ class Outlines:
     """
 
     def __init__(self, table: RowTable) -> None:
-        self._table, self._source = table, table.outlines
+        self._table, self.source = table, table.outlines
         nestings = sorted({(), *table.outlines.values()}, key=lambda colors: (len(colors), colors))
         numbers = {colors: number for number, colors in enumerate(nestings)}
         self.colors = np.array([premultiplied(colors[-1]) if colors else (0, 0, 0, 0) for colors in nestings])
         self._outer = np.array([numbers[colors[:-1]] for colors in nestings])
         self._by_outliner = np.zeros(max(table.outlines) + 1, np.intp)
         self._by_outliner[list(table.outlines)] = [numbers[colors] for colors in table.outlines.values()]
-
-    def is_current(self) -> bool:
-        return self._source is self._table.outlines
 
     def numbers(self, items: Items) -> Array:
         """The outline that goes round each item, or 0."""
@@ -121,7 +118,7 @@ class Outlines:
 
     def _of_unchosen(self, row: int) -> int:
         """The outline of a row's elements that are not in `outlined`: that of an ancestor, or 0."""
-        return int(self._outer[self._by_outliner[row]]) if row in self._source else 0
+        return int(self._outer[self._by_outliner[row]]) if row in self.source else 0
 
     def _chosen_aabbs(self, row: int) -> Array:
         table = self._table

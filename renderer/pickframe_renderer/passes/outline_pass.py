@@ -48,7 +48,7 @@ class OutlinePass:
 
     def update(self, view: ViewResources, visible: Box, hosts: Sequence[HostPicture]) -> None:
         """Call this while the table has outlines, and its billboards face this view's camera."""
-        if self._outlines is None or not self._outlines.is_current():
+        if self._outlines is None or self._outlines.source is not view.table.outlines:
             self._outlines = Outlines(view.table)
         self._width = max(WIDTH * view.viewpoint.pixel_ratio, 1.0)
         self._spares, self._textures, self._draws = self._textures, {}, []
