@@ -14,7 +14,7 @@ from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items
-from pickframe_renderer.passes.host_outline_masks import ANY_ELEMENT, HostIdTarget, HostPicture
+from pickframe_renderer.passes.outline_pass import ANY_ELEMENT, HostIdTarget, HostPicture
 from pickframe_renderer.resources.device import Gpu
 
 
