@@ -13,11 +13,12 @@ from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.curves import mix
 from pickframe_common import checks
-from pickframe_common.attributes import field_error
+from pickframe_common.attributes import field_error, is_built_in
 from pickframe_common.fields import Field
 from pickframe_renderer import Material
 
-from .handle import Playing, end
+from .mixer import Mixer
+from .playing import Playing, end
 
 Easing = Callable[[float], float]
 
@@ -59,17 +60,19 @@ class _Glide:
 class _Tween:
     """Some fields of one object, gliding together.
 
-    It does not keep a node, a material or a behaviour alive. It holds any other object, whose setters may have effects
-    elsewhere.
+    It does not keep a node, a material or a behaviour alive, unless it sets a property of the program's own subclass.
+    It holds that, and any other object, since their setters may have effects elsewhere.
     """
 
     handle: Playing
+    shown_target: object = None  # held while the app shows it, so that an edit just before its removal is still seen
 
     def __init__(self, target: object, start: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> None:
         self.start, self.seconds, self.easing = start, seconds, easing
         self.glides = {name: _Glide(target, name, goal) for name, goal in fields.items()}
         self.target_id = id(target)
-        is_weak = isinstance(target, Node | Material | Behavior)
+        has_our_setters = is_built_in(type(target)) or all(glide.is_checked for glide in self.glides.values())
+        is_weak = has_our_setters and isinstance(target, Node | Material | Behavior)
         self._target: Callable[[], object] = weakref.ref(target) if is_weak else lambda: target
 
     @property
@@ -104,8 +107,9 @@ class _Tween:
                 if not may_refuse:
                     raise
 
-    def note_values(self) -> None:
+    def note_values(self, is_shown: bool) -> None:
         """Read the fields back, since a setter may round or clamp what it is given."""
+        self.shown_target = self.target if is_shown else None
         for name, glide in self.glides.items():
             glide.present = copy.copy(getattr(self.target, name))
 
@@ -113,9 +117,9 @@ class _Tween:
 class Tweens:
     """An app's running tweens. Each gives up a field once a new tween, or anything else, sets it."""
 
-    def __init__(self, check_thread: Callable[[], None], is_animated: Callable[[object, str], bool]) -> None:
+    def __init__(self, check_thread: Callable[[], None], mixer: Mixer) -> None:
         self.running: dict[_Tween, None] = {}
-        self._check_thread, self._is_animated = check_thread, is_animated
+        self._check_thread, self._mixer = check_thread, mixer
         self._owners: dict[tuple[int, str], _Tween] = {}  # by the target's id and the field
 
     def start(self, target: object, now: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> Playing:
@@ -123,7 +127,7 @@ class Tweens:
             raise TypeError("tween needs at least one field, as in tween(node, 0.5, alpha=0)")
         tween = _Tween(target, now, seconds, easing, fields)
         tween.check()
-        tween.note_values()
+        tween.note_values(self._mixer.shows(target))
         tween.handle = Playing(lambda: self._stop(tween))
         emptied = []
         for name in fields:
@@ -163,7 +167,7 @@ class Tweens:
                 share = 1 if is_over else checks.number("what easing returns", tween.easing(elapsed / tween.seconds))
                 values = {name: glide.goal if is_over else glide.at(share) for name, glide in tween.glides.items()}
                 tween.assign(values, may_refuse=not 0 <= share <= 1)  # an easing may overshoot a field's range
-                tween.note_values()
+                tween.note_values(self._mixer.shows(target))
         except Exception:
             self._end(tween)
             raise
@@ -173,7 +177,7 @@ class Tweens:
     def _let_go(self, tween: _Tween, target: object) -> None:
         """Give up the fields that something else has set since the last step, and end if none is left."""
         for name, glide in list(tween.glides.items()):
-            if self._is_animated(target, name) or not np.array_equal(getattr(target, name), glide.present):
+            if self._mixer.drives(target, name) or not np.array_equal(getattr(target, name), glide.present):
                 del tween.glides[name], self._owners[tween.target_id, name]
         if not tween.glides:
             self._end(tween)

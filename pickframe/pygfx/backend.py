@@ -16,9 +16,9 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
 from . import pygfx_adapter as adapter
-from .elements import HAVE_ELEMENTS, anchors, in_3d
+from .hits import HAVE_ELEMENTS, anchors, in_3d
 from .last_frame import Part, Picture
-from .nodes import ObjectNode
+from .mirror import ObjectNode
 from .readback import Grid, Readback
 
 _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick texture's value
@@ -99,7 +99,7 @@ def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Gri
         places = np.arange(box[axis], box[axis + 2]) + (view.box[axis] + pointer[axis] % 1)
         texels = places * (size[axis] / (view.window.size[axis] * view.pixel_ratio))
         sides.append(np.minimum(texels.astype(np.uint32), size[axis] - 1))
-    return Grid(*sides)
+    return sides[0], sides[1]
 
 
 def _work_out_depth(

@@ -200,6 +200,34 @@ def test_a_motion_with_an_end_frees_what_is_dropped_and_still_finishes_on_time(a
     assert (len(finished), engine_of(app).time_to_next_frame(0)) == (1, None)
 
 
+def test_a_loop_on_a_camera_rig_outside_every_scene_keeps_the_app_awake(app):
+    rig = pf.Node()
+    app.scene.camera = rig.add(pf.PerspectiveCamera())
+    app.play(slide([rig], 0, 10), loop=True)
+    app.step(0.25)
+    assert engine_of(app).time_to_next_frame(1) == 0
+    app.scene.camera = pf.PerspectiveCamera()
+    app.step(0.25)
+    assert engine_of(app).time_to_next_frame(1) is None
+
+
+@pytest.mark.parametrize("is_set", [False, True])
+def test_a_tween_of_a_removed_node_finishes_unless_its_field_was_set_whenever_the_collector_runs(app, is_set):
+    node = app.scene.add(pf.Node())
+    finished = collect(app.tween(node, 1, alpha=0).finished)
+    app.step(0.1)
+    if is_set:
+        node.alpha = 1
+    app.scene.remove(node)
+    node = weakref.ref(node)
+    for _ in range(2):
+        gc.collect()
+        app.step(0.1)
+    assert node() is None
+    app.step(1)
+    assert len(finished) == (0 if is_set else 1)
+
+
 def test_a_fade_goes_on_for_the_nodes_that_are_left_when_others_are_freed(app):
     nodes = [pf.Node(), pf.Node()]
     app.play(slide(nodes, 10, 10), fade=1)
@@ -219,6 +247,22 @@ def test_a_tween_keeps_an_object_of_the_programs_own_alive(app):
     gc.collect()
     app.step(0.5)
     assert heard[-1] == 4
+
+
+@pytest.mark.parametrize("base", [pf.Node, pf.Material])
+def test_a_tween_holds_a_subclass_only_for_a_property_of_the_programs_own(app, base):
+    heard = [0.0]
+
+    class Fader(base):
+        level = property(lambda _: heard[-1], lambda _, level: heard.append(level))
+
+    plain = Fader()
+    app.tween(plain, 1, **({"alpha": 0} if base is pf.Node else {"color": "red"}))
+    app.tween(Fader(), 1, easing="linear", level=8)
+    plain = weakref.ref(plain)
+    gc.collect()
+    app.step(0.5)
+    assert (heard[-1], plain()) == (4, None)
 
 
 def test_a_loop_goes_on_while_any_of_its_nodes_is_in_any_view(app, model):

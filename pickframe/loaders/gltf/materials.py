@@ -10,22 +10,15 @@ from pickframe.loaders.errors import located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.accessors import Floats
 from pickframe.loaders.gltf.container import Container
-from pickframe.loaders.gltf.conversions import Coatings, GlossinessConverter
-from pickframe.loaders.gltf.metal_roughness import SHEEN, SPECULAR_GLOSSINESS, Surface, read_surface
+from pickframe.loaders.gltf.metal_roughness import SHEEN, SPECULAR_GLOSSINESS, Converter, Surface, read_surface
 from pickframe.loaders.gltf.schema import item
 from pickframe.loaders.gltf.textures import TextureKey, Textures
-from pickframe.loaders.gltf.uv_layout import UV_SETS, UvLayout, lay_out
+from pickframe.loaders.gltf.uv_layout import UV_SETS, VertexOptions, lay_out
 from pickframe.loaders.progress import Progress
 from pickframe_renderer import Material, Texture
 from pickframe_renderer.resources.colors import to_srgb
 
-
-@dataclass(frozen=True)
-class VertexOptions:
-    """Says which uvs a material needs, and whether vertex alpha counts."""
-
-    uvs: UvLayout
-    alpha: bool
+_FACTORS = "metalness", "roughness", "emissive_strength", "transmission", "ior", "normal_scale", "occlusion_strength"
 
 
 @dataclass(frozen=True)
@@ -47,16 +40,16 @@ def read_materials(
         with located(f"material {index}"):
             surface = read_surface(source)
             plans[index] = source, surface, _request_textures(source, surface, textures, warn)
-    decoded, converter = textures.read(progress, warn), GlossinessConverter(container.budget)
-    coatings, loaded = Coatings(container.budget), {}
+    decoded, converter = textures.read(progress, warn), Converter(container.budget)
+    loaded = {}
     for index, (source, surface, keys) in plans.items():
         own = {field: decoded[key] for field, key in keys.items()}
         with located(f"material {index}"):
             if surface.glossy is not None:
                 converter.convert(surface, surface.glossy, own)
             flat_color = surface.color  # Points and lines have no texture to bake a colour into.
-            coatings.add_sheen(surface, own)
-            coatings.add_coat(surface, own)
+            converter.add_sheen(surface, own)
+            converter.add_coat(surface, own)
             loaded[index] = _load_material(source, surface, own, flat_color)
     return loaded
 
@@ -94,32 +87,22 @@ def _load_material(
     if masked and source.alpha_cutoff > 1:
         alpha = 0  # no alpha reaches such a cutoff
     unlit = source.extensions.unlit is not None
-    layout, uv_maps = lay_out(surface.textures)
+    options, uv_maps = lay_out(surface.textures, alpha=not opaque)
     common: dict[str, Any] = {
         "name": source.name,
         "unlit": unlit,
         "double_sided": source.double_sided,
         "alpha_cutoff": min(source.alpha_cutoff, 1) if masked else None,
     }
-    shading: dict[str, Any] = {**textures, **({} if unlit else _shading(surface))}
+    shading: dict[str, Any] = dict(textures)
+    if not unlit:
+        shading |= {name: getattr(surface, name) for name in _FACTORS}
+        shading["emissive"] = _color(surface.emissive, 1)
     material = Material(_color(surface.color, alpha), uv_maps=uv_maps, **common, **shading)
     # The specification draws points and lines unlit, in the sum of their base and emissive colours.
     glow = 0 if unlit or "emissive_texture" in textures else surface.emissive * surface.emissive_strength
     flat = Material(_color(flat_color + glow, alpha), **common)
-    return LoadedMaterial(material, flat, VertexOptions(layout, alpha=not opaque))
-
-
-def _shading(surface: Surface) -> dict[str, Any]:
-    return {
-        "metalness": surface.metalness,
-        "roughness": surface.roughness,
-        "emissive": _color(surface.emissive, 1),
-        "emissive_strength": surface.emissive_strength,
-        "transmission": surface.transmission,
-        "ior": surface.ior,
-        "normal_scale": surface.normal_scale,
-        "occlusion_strength": surface.occlusion_strength,
-    }
+    return LoadedMaterial(material, flat, options)
 
 
 def _color(linear: Floats, alpha: float) -> tuple[float, ...]:

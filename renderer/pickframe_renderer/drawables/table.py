@@ -10,7 +10,6 @@ from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
-from pickframe_renderer.resources.alpha import hit_thresholds
 from pickframe_renderer.resources.colors import Rgba, to_linear
 from pickframe_renderer.resources.finish import Finish, finish_of
 from pickframe_renderer.resources.material import Material
@@ -231,13 +230,11 @@ class RowTable:
 
     def drawable_metadata(self, rows: Array, name: str) -> Array:
         """One field of `DRAWABLE_METADATA`, for each row's drawable."""
-        values: Array = self.drawables.metadata[name].take(self.drawable.take(rows), 0)
-        return values
+        return self.drawables.metadata[name].take(self.drawable.take(rows), 0)
 
     def material_metadata(self, rows: Array, name: str) -> Array:
         """One field of `MATERIAL_METADATA`, for each row's material."""
-        values: Array = self.materials.metadata[name].take(self.material.take(rows), 0)
-        return values
+        return self.materials.metadata[name].take(self.material.take(rows), 0)
 
     def shader_metadata(self, rows: Array, name: str) -> Array:
         """As `material_metadata`, for a field that describes a user's shader. It is zero for a row that runs none."""
@@ -248,8 +245,7 @@ class RowTable:
     def reaches(self, rows: Array) -> Array:
         """How far a shader may move each row's vertices, in the row's frame."""
         scales = self.drawable_metadata(rows, "largest_scale")
-        reaches: Array = self.shader_metadata(rows, "reach") * np.maximum(scales, 1e-300)
-        return reaches
+        return self.shader_metadata(rows, "reach") * np.maximum(scales, 1e-300)
 
     @property
     def may_have_gpu_only_rows(self) -> bool:
@@ -277,10 +273,6 @@ class RowTable:
                 allowance = _ON_PLANE * (1 + np.abs(points[places]).max(axis=1, keepdims=True))
                 clipped[places] = (points[places] @ planes[:, :3].T + planes[:, 3] < -allowance).any(axis=1)
         return clipped
-
-    def hit_thresholds(self, rows: Array | slice, material: Array) -> Array:
-        """The least alpha of the base colour at which each row can be hit, given its material's metadata."""
-        return hit_thresholds(material["pick_alpha"], material["cutoff"], self.alpha[rows])
 
     def _with_users(self, rows: Array, column: Array, slots: set[int]) -> Array:
         if not slots:

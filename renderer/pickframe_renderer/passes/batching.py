@@ -8,7 +8,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
-from pickframe_renderer.drawables.table import RenderPhase, RowTable
+from pickframe_renderer.drawables.table import RenderPhase
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .pipelines import Features, Pipelines, Shading, Variant
@@ -21,6 +21,7 @@ INK_ONLY, INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 28, 1 << 29, 1 << 30, 1 << 31
 _LAYER_SHIFT = 24  # as in vertex.wgsl
 
 _SHARED = 32  # items of one mesh; this many are worth a draw of their own, however small it is
+_UNINDEXED_UP_TO = 12  # triangles. Unindexed costs more vertices, but one draw then covers many meshes.
 _FEW = 32  # items; plain Python compares so many sooner than numpy does
 
 FINISH_SHIFT = 3
@@ -50,16 +51,14 @@ def item_records(view: ViewResources, items: Items) -> Array:
     return words
 
 
-def are_shared(table: RowTable, items: Items, phase: Array) -> Array:
-    """Whether each item is unblended, and shares its mesh with enough others to be worth an indexed draw."""
-    slot = table.drawable.take(items.row)
-    shared: Array = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
-    return shared
+def use_indices(view: ViewResources, items: Items, words: Array, phase: Array, is_whole: Array | bool) -> Array:
+    """Flag the records of the whole meshes that are worth an indexed draw. Returns each item's `Draw.first_triangle`.
 
-
-def use_indices(view: ViewResources, items: Items, words: Array, wanted: Array) -> Array:
-    """Flag the records of the `wanted` items, which must be whole meshes. Returns each one's `Draw.first_triangle`."""
+    Those are the unblended ones that many items share and, if all the items are whole, the large ones.
+    """
     slot = view.table.drawable.take(items.row)
+    is_shared = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
+    wanted = is_shared | (items.count > _UNINDEXED_UP_TO) if is_whole is True else is_shared & is_whole
     indexed = view.scene.is_pooled.take(slot) & wanted
     words[indexed, 3] |= INDEXED
     return np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
@@ -127,40 +126,29 @@ class DrawEncoder:
 
     def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
-        finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
-        variant, shading = self._variants[number], None
-        if finish:
-            group, shading, *_ = view.scene.finishes[finish]
-            if group is not self._groups[3]:
-                self._render.set_bind_group(3, group)
-                self._groups[3] = group
-            if shading.is_glass and variant is not Variant.SOLID:
-                self._draw(view, features, draw, offset, variant, shading._replace(tints=True))
-        self._draw(view, features, draw, offset, variant, shading)
-
-    def _draw(
-        self,
-        view: ViewResources,
-        features: Features,
-        draw: Draw,
-        offset: int,
-        variant: Variant,
-        shading: Shading | None,
-    ) -> None:
         render, (_, binding, state) = self._render, view.scene.drawables[draw.drawable]
         material, texturing, user = view.scene.materials[draw.material]
-        pipeline = self._pipelines.scene(variant, state.shader, user, texturing, features, shading)
-        if pipeline is not self._pipeline:
-            render.set_pipeline(pipeline)
-            self._pipeline = pipeline
-        for number, group in enumerate((view.group, state.group, material)):
+        finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
+        variant, groups = self._variants[number], [view.group, state.group, material]
+        shadings: list[Shading | None] = [None]
+        if finish:
+            group, own, *_ = view.scene.finishes[finish]
+            groups.append(group)
+            shadings = [own._replace(tints=True), own] if own.is_glass and variant is not Variant.SOLID else [own]
+        for number, group in enumerate(groups):
             if group is not self._groups[number]:
                 render.set_bind_group(number, group)
                 self._groups[number] = group
-        if draw.first_triangle < 0 or binding.allocation is None:
-            render.draw(3 * draw.triangles, draw.end - draw.start, 0, offset + draw.start)
-            return
-        if binding.allocation.page.indices is not self._indices:
-            self._indices = binding.allocation.page.indices
-            render.set_index_buffer(binding.allocation.page.indices, "uint32")
-        render.draw_indexed(3 * draw.triangles, draw.end - draw.start, 3 * draw.first_triangle, 0, offset + draw.start)
+        vertices, instances, first_instance = 3 * draw.triangles, draw.end - draw.start, offset + draw.start
+        for shading in shadings:
+            pipeline = self._pipelines.scene(variant, state.shader, user, texturing, features, shading)
+            if pipeline is not self._pipeline:
+                render.set_pipeline(pipeline)
+                self._pipeline = pipeline
+            if draw.first_triangle < 0 or binding.allocation is None:
+                render.draw(vertices, instances, 0, first_instance)
+                continue
+            if binding.allocation.page.indices is not self._indices:
+                self._indices = binding.allocation.page.indices
+                render.set_index_buffer(self._indices, "uint32")
+            render.draw_indexed(vertices, instances, 3 * draw.first_triangle, 0, first_instance)

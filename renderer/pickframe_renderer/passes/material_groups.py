@@ -54,7 +54,6 @@ class BaseTextures:
         self.has_arrays = False  # whether there ever has been one
         self.version = 0  # rises when textures move to another copy
         self._gpu, self._registry, self._uploader = gpu, registry, Uploader(gpu)
-        self._samplers: dict[tuple[object, ...], wgpu.GPUSampler] = {}
         self._array_keys = itertools.count(FIRST_ARRAY)
         self._serial = -1
         self._upload({0: Texture(np.ones((1, 1)))})
@@ -91,7 +90,7 @@ class BaseTextures:
     def _upload(self, textures: dict[int, Texture]) -> None:
         kinds: dict[tuple[int, int, Content, wgpu.GPUSampler], list[int]] = {}
         for slot in sorted(textures):  # opaque things are drawn in the order of their slots
-            texels, sampler = texels_in(textures[slot]), sampler_for(self._gpu, textures[slot], self._samplers)
+            texels, sampler = texels_in(textures[slot]), sampler_for(self._gpu, textures[slot])
             content = Content.TRANSLUCENT if texels.has_alpha else Content.COLOR
             kinds.setdefault((texels.shape[0], texels.shape[1], content, sampler), []).append(slot)
         for (height, width, content, sampler), slots in kinds.items():
@@ -114,17 +113,8 @@ def _split(slots: list[int], most: int) -> list[list[int]]:
     return parts
 
 
-def sampler_for(gpu: Gpu, texture: Texture, made: dict[tuple[object, ...], wgpu.GPUSampler]) -> wgpu.GPUSampler:
-    key = *texture.wrap, texture.smooth
-    if key not in made:
-        made[key] = gpu.device.create_sampler(
-            address_mode_u=_ADDRESS_MODES[texture.wrap[0]],
-            address_mode_v=_ADDRESS_MODES[texture.wrap[1]],
-            mag_filter="linear" if texture.smooth else "nearest",
-            min_filter="linear",
-            mipmap_filter="linear",
-        )
-    return made[key]
+def sampler_for(gpu: Gpu, texture: Texture) -> wgpu.GPUSampler:
+    return gpu.sampler(_ADDRESS_MODES[texture.wrap[0]], _ADDRESS_MODES[texture.wrap[1]], texture.smooth)
 
 
 class MaterialGroup(NamedTuple):
@@ -166,13 +156,13 @@ class MaterialGroups(dict[int, MaterialGroup]):
         """Turn values of `RowTable.material_groups` into keys, so that the textures of one array share a key."""
         if not self.textures.has_arrays:
             return groups
-        keys: Array = groups & ~_TEXTURE_BITS | self.textures.keys.take(groups & _TEXTURE_BITS)
-        return keys
+        return groups & ~_TEXTURE_BITS | self.textures.keys.take(groups & _TEXTURE_BITS)
 
     def sync(self) -> None:
         shaders = self._table.shaders
         for key in self.textures.sync():
-            self._forget([key, *(key | shader << SHADER_SHIFT for shader in self._uniforms)])
+            for slot in (0, *self._uniforms):
+                self.pop(key | slot << SHADER_SHIFT, None)
         if self._shader_serial != shaders.journal.serial:
             for slot, shader in shaders.changes_since(self._shader_serial):
                 self._uniforms.pop(slot, None)
@@ -180,12 +170,9 @@ class MaterialGroups(dict[int, MaterialGroup]):
                     buffer = self._gpu.buffer(uniform_words(program_of(shader).values).nbytes, wgpu.BufferUsage.UNIFORM)
                     self._uniforms[slot] = _Uniforms(shader, buffer)
             self._shader_serial = shaders.journal.serial
-            self._forget([key for key in self if key >> SHADER_SHIFT])
+            for key in [key for key in self if key >> SHADER_SHIFT]:
+                del self[key]
         for uniforms in self._uniforms.values():
             if (values := program_of(uniforms.shader).values) is not uniforms.written:
                 self._gpu.write(uniforms.buffer, 0, uniform_words(values))
                 uniforms.written = values
-
-    def _forget(self, keys: list[int]) -> None:
-        for key in keys:
-            self.pop(key, None)
