@@ -1,11 +1,11 @@
 """Fingers, mouse, wheel and keys from an SDL window."""
 
-import ctypes
 import itertools
 import logging
 from dataclasses import replace
 from typing import Any
 
+from . import sdl_x11
 from .mouse import Mouse
 from .queue import InputOverflowError
 from .sdl_keys import Keyboard
@@ -44,7 +44,8 @@ class SdlSource:
         self._short_by = int(self._is_x11)
         if self._is_x11:  # SDL would grab the pointer at each press, and X sends no touches during a grab
             sdl2.SDL_SetHint(b"SDL_MOUSE_AUTO_CAPTURE", b"0")
-        self._is_capturing = False
+        self.is_following_mouse = False
+        """Whether a press has left the window on X11. No event may tell of its end, so the owner must keep polling."""
         self._started = False
         self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by SDL's device and finger ids
         self._stamp: float | None = None  # of the event being handled
@@ -60,25 +61,23 @@ class SdlSource:
 
     def stop(self) -> None:
         """Stop listening."""
-        self._started = False
-        self._capture(False)
+        self._started = self.is_following_mouse = False
 
     def follow_mouse(self, window: Any) -> None:
-        """Call after each pump. On X11 it captures a mouse that is dragged out of the window, until that is over."""
-        if not (self._started and self._is_x11):
+        """Call after each pump. While `is_following_mouse`, this asks X for the moves and releases that SDL loses."""
+        if not self.is_following_mouse:
             return
-        mouse = self._mouse
-        if mouse.held and mouse.is_outside and not self._is_capturing:  # SDL has dropped what it did since it left
-            x, y, left, top = (ctypes.c_int() for _ in range(4))
-            state = sdl2.SDL_GetGlobalMouseState(x, y)
-            sdl2.SDL_GetWindowPosition(window, left, top)
-            mouse.position = (x.value - left.value) / self._scale, (y.value - top.value) / self._scale
-            self._stamp = self._clock.stamp(sdl2.SDL_GetTicks())
+        mouse, (x, y, down) = self._mouse, sdl_x11.find_mouse(window)
+        self._stamp = self._clock.stamp(sdl2.SDL_GetTicks())
+        position = x / self._scale, y / self._scale
+        if mouse.held and mouse.is_outside and position != mouse.position:
+            mouse.position = position
             mouse.move()
-            for number, button in _BUTTONS.items():
-                if not state & sdl2.SDL_BUTTON(number):
-                    mouse.release(button)
-        self._capture(bool(mouse.held) and mouse.is_outside)
+        for number, button in _BUTTONS.items():
+            if not down & sdl2.SDL_BUTTON(number):
+                mouse.release(button)
+                sdl_x11.release_in_sdl(window, number)
+        self.is_following_mouse = bool(down)
 
     def handle(self, event: Any) -> None:
         """Take one of the window's events."""
@@ -102,15 +101,11 @@ class SdlSource:
                 self._keyboard.type(event)
             case sdl2.SDL_WINDOWEVENT if event.event in (sdl2.SDL_WINDOWEVENT_ENTER, sdl2.SDL_WINDOWEVENT_LEAVE):
                 self._mouse.cross(inside=event.event == sdl2.SDL_WINDOWEVENT_ENTER)
+                self.is_following_mouse |= self._is_x11 and self._mouse.is_outside
             case sdl2.SDL_WINDOWEVENT if event.event in _INTERRUPTIONS:
                 self._cancel_fingers(*self._fingers)
                 self._mouse.cancel()
                 self._keyboard.release_all()
-
-    def _capture(self, wanted: bool) -> None:
-        if wanted != self._is_capturing:
-            self._is_capturing = wanted
-            sdl2.SDL_CaptureMouse(wanted)
 
     def _on_mouse(self, event: Any) -> None:
         mouse = self._mouse

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from pickframe.constants import FRAME_TIME
 from pickframe.scene.view import Window
 from pickframe_input import sdl_library
 from pickframe_input.sdl_library import sdl2
@@ -122,7 +123,8 @@ class SdlWindow(Screen):
     def _delay(self) -> float:
         delay = self._pacer.delay()
         present = self._present_at - time.perf_counter() if self._engine.draws else math.inf
-        return present if delay is None else min(delay, present)
+        mouse = FRAME_TIME if self._source.is_following_mouse else math.inf
+        return min(math.inf if delay is None else delay, present, mouse)
 
     def _sleep(self, seconds: float) -> None:
         # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.

@@ -69,6 +69,34 @@ def each_window_gets_only_its_own_events():
     assert not any(map(sdl2.SDL_GetWindowFromID, (first, second)))
 
 
+def a_drag_that_is_released_outside_ends_and_the_next_press_is_heard():
+    """The mouse enters and presses between two pumps, after which X gives SDL no release from outside the window."""
+    app, number = open_app()
+    xdotool("windowfocus", "--sync", place(number, 10))
+    presses, moves = trace(app.scene, *PRESS), trace(app.scene, "pointer_move")
+    leave, release, come_back = ("mousemove", 900, 100), ("mouseup", 1), ("mousemove", *C)
+    for before_a_pump, after_it, released_at in [
+        (leave + release, (), (890, 100)),
+        (leave, release, (890, 100)),
+        (leave + release + come_back, (), (C[0] - 10, C[1])),
+    ]:
+        xdotool("mousemove", *A, "mousedown", 1)
+        step_until(lambda: presses, app)
+        moves.clear()
+        xdotool(*before_a_pump)
+        step_until(lambda: moves, app)
+        if after_it:
+            xdotool(*after_it)
+        step_until(lambda: len(presses) > 1, app)
+        assert [event.type for event in presses] == ["pointer_down", "pointer_up"]
+        assert presses[1].position == released_at
+        presses.clear()
+    xdotool("mousemove", *A, "click", 1)
+    step_until(lambda: len(presses) == 3, app)
+    assert told(presses) == "down a, up a, click a"
+    app.close()
+
+
 def a_new_window_replays_a_log_and_fills_the_screen():
     app, _ = open_app(fullscreen=True)
     assert app.size == (1600, 1200)

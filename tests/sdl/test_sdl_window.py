@@ -136,6 +136,11 @@ def test_several_windows_full_screen_replay_and_what_other_platforms_do(xvfb, tm
     run_scenario("on_x11", os.environ | {"DISPLAY": xvfb}, tmp_path)
 
 
+def test_a_drag_that_is_released_outside_ends_and_the_next_press_is_heard(xvfb, tmp_path):
+    scenario = "a_drag_that_is_released_outside_ends_and_the_next_press_is_heard"
+    run_scenario(scenario, os.environ | {"DISPLAY": xvfb}, tmp_path)
+
+
 @pytest.mark.gpu
 def test_on_wayland_a_minimised_window_goes_on_and_closes(tmp_path):
     with weston() as environment:
