@@ -23,8 +23,8 @@ from .log.records import (
 from .log.secrets import SecretKeys
 from .log.text import LogError
 from .log.writer import LogWriter
-from .queue import InputOverflowError, InputQueue
-from .source import Feed, Source
+from .queue import InputQueue
+from .source import Feed, InputOverflowError, Source
 from .tuio.source import TuioSource
 from .values import Button, Device, Input, KeyInput, KeyPhase, Modifier, Phase, PointerId, PointerInput, WheelInput
 

@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from .mouse import Mouse
-from .source import Feed
+from .source import Feed, QueueFeed
 from .values import Button, Device, KeyInput, KeyPhase, Modifier
 
 if TYPE_CHECKING:
@@ -49,7 +49,8 @@ class CanvasSource:
 
     def start(self, push: Feed) -> None:
         """Listen to the canvas."""
-        self._push = push
+        assert isinstance(push, QueueFeed)
+        self._push = push.send
         self._mouse = Mouse(push)
         self._canvas.add_event_handler(self._on_event, *_EVENTS, order=self._order)
 

@@ -3,9 +3,7 @@
 rendercanvas's events are not used, because they merge moves, drop key repeats and say nothing of focus.
 """
 
-import logging
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import glfw
@@ -14,12 +12,9 @@ from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
 from .canvas_source import CanvasSource, FocusLoss
 from .cocoa_scroll import CocoaScroll
 from .mouse import Mouse
-from .queue import InputOverflowError
 from .rendercanvas_adapter import glfw_handle
-from .source import Feed
-from .values import Button, Input, KeyInput, KeyPhase, Modifier
-
-_log = logging.getLogger("pickframe")
+from .source import Feed, QueueFeed
+from .values import Button, KeyInput, KeyPhase, Modifier
 
 _BUTTONS = {
     glfw.MOUSE_BUTTON_LEFT: Button.LEFT,
@@ -63,8 +58,8 @@ class GlfwSource:
         window = glfw_handle(self._canvas)
         if window is None:
             raise RuntimeError("cannot take input from a canvas that is closed")
-        self._push = partial(_push_or_log, push)
-        self._mouse = Mouse(push, self._push)
+        assert isinstance(push, QueueFeed)
+        self._push, self._mouse = push.send, Mouse(push)
         self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
         self._keys.clear()
         self._cocoa = CocoaScroll() if glfw.get_platform() == glfw.PLATFORM_COCOA else None
@@ -177,14 +172,6 @@ class GlfwCanvasSource(CanvasSource):
             self._canvas.submit_event(FocusLoss())
         if self._previous is not None:
             self._previous(window, focused)
-
-
-def _push_or_log(push: Feed, item: Input) -> None:
-    # After an exception in a callback, glfw's wrapper skips the rest of that poll, releases included.
-    try:
-        push(item)
-    except InputOverflowError as error:
-        _log.error("%s", error)
 
 
 def _modifiers(bits: int) -> frozenset[Modifier]:

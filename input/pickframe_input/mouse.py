@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .source import Feed, QueueFeed
+from .source import QueueFeed
 from .values import Button, Device, Input, Modifier, Phase, PointerInput, WheelInput
 
 
@@ -14,12 +14,16 @@ class Mouse:
     """
 
     def __init__(
-        self, feed: Feed, push: Callable[[Input], None] | None = None, device: Device = Device.MOUSE, pointer: int = 0
+        self,
+        feed: QueueFeed,
+        device: Device = Device.MOUSE,
+        pointer: int = 0,
+        push: Callable[[Input], None] | None = None,
     ) -> None:
-        assert isinstance(feed, QueueFeed)
-        self._feed, self._push, self._device, self._pointer = feed, push or feed, device, pointer
+        self._feed, self._push, self._device, self._pointer = feed, push or feed.send, device, pointer
         self.position = 0.0, 0.0
         self.modifiers: frozenset[Modifier] = frozenset()
+        self.pressure: float | None = None
         self._entered = False  # Whether input has been sent since the last leave.
         self.is_outside = False
 
@@ -66,4 +70,5 @@ class Mouse:
 
     def _send(self, phase: Phase, button: Button = Button.LEFT) -> None:
         self._entered = phase is not Phase.LEAVE
-        self._push(PointerInput(phase, *self.position, self._pointer, self._device, button, self.modifiers))
+        x, y = self.position
+        self._push(PointerInput(phase, x, y, self._pointer, self._device, button, self.modifiers, self.pressure))

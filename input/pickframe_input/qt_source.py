@@ -1,12 +1,12 @@
 """Fingers, pen, mouse, wheel, trackpad pinch and keys from a Qt widget."""
 
-import itertools
 import math
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from .fingers import Fingers
 from .mouse import Mouse
 from .qt_binding import contained, is_alive
 from .qt_finger_mouse import ChildPresses
@@ -79,9 +79,8 @@ class QtSource:
         self._notch_zoom = notch_zoom
         self._started = False
         self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
-        self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by device and Qt's touch id
+        self._fingers = Fingers[tuple[int, int]](self._push)  # by Qt's ids for the device and the touch
         self._children = ChildPresses(widget)
-        self._pressure = 0.0
         self._touched = -math.inf  # when a touch was last heard
         self._right_is_left = False
         self._pen_lifted: tuple[float, Qt.MouseButton] | None = None  # the stamp and button of its last release
@@ -92,9 +91,9 @@ class QtSource:
         assert isinstance(push, QueueFeed)
         self._feed, self._clock = push, MillisecondClock(push.time)
         push.stamp_by(self._clock)
-        self._mouse, self._pen = Mouse(push, self._push), Mouse(push, self._push_pen, Device.PEN)
+        self._mouse, self._pen = Mouse(push, push=self._push), Mouse(push, Device.PEN, push=self._push_pen)
         self._keyboard = Keyboard(self._push)
-        self._fingers.clear()
+        self._fingers = Fingers(self._push)
         widget = self._widget
         widget.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         widget.setMouseTracking(True)
@@ -151,7 +150,7 @@ class QtSource:
     def _take(self, event: QEvent) -> bool:
         match event:
             case QTouchEvent() if event.type() == _Type.TouchCancel:
-                self._cancel_fingers(*self._fingers)
+                self._fingers.cancel_all()
                 self._children.cancel()
             # A touchpad's fingers have no place on screen. But on Windows that type is a screen that is not built in.
             case QTouchEvent() if event.deviceType() != _Kind.TouchPad or sys.platform == "win32":
@@ -159,7 +158,7 @@ class QtSource:
             case QTabletEvent() if self._is_phantom(event):
                 pass
             case QTabletEvent():
-                self._pressure = _clamp_pressure(event.pressure())
+                self._pen.pressure = _clamp_pressure(event.pressure())
                 self._watch_proximity(True)
                 self._on_pointer(self._pen, event)
             case QMouseEvent() if event.type() in (_Type.MouseMove, *_PRESSES, *_RELEASES):
@@ -226,51 +225,36 @@ class QtSource:
         for point in event.points():
             key = device.systemId(), point.id()
             at, pressure = point.position(), _clamp_pressure(point.pressure()) if has_pressure else None
-            if self._is_childs(key, point):
+            if self._give_to_child(key, point):
                 continue
-            if point.state() == QEventPoint.State.Pressed:
-                taken = {finger.pointer for finger in self._fingers.values()}
-                phase, number = Phase.DOWN, next(free for free in itertools.count() if free not in taken)
-            elif key not in self._fingers:
-                continue
-            elif point.state() == QEventPoint.State.Stationary and pressure == self._fingers[key].pressure:
-                continue  # Qt also calls a finger stationary when only its pressure changed
-            else:
-                phase = Phase.UP if point.state() == QEventPoint.State.Released else Phase.MOVE
-                number = self._fingers.pop(key).pointer
-            finger = PointerInput(phase, at.x(), at.y(), number, Device.TOUCH, modifiers=modifiers, pressure=pressure)
-            if phase is not Phase.UP:
-                self._fingers[key] = finger
-            self._push(finger)
+            phase, last = _PHASES.get(point.state()), self._fingers.get(key)
+            # Qt also calls a finger stationary when only its pressure has changed.
+            if phase or (last and pressure != last.pressure):
+                self._fingers.report(key, phase or Phase.MOVE, (at.x(), at.y()), pressure, modifiers)
 
-    def _is_childs(self, key: tuple[int, int], point: QEventPoint) -> bool:
+    def _give_to_child(self, key: tuple[int, int], point: QEventPoint) -> bool:
+        """Offer a finger to the child widget under it, and say whether the child has it."""
         if (phase := _PHASES.get(point.state())) is None or not is_alive(self._widget):
             return False
         if phase is Phase.DOWN:  # the release of the last finger with this key may have gone to a menu
-            self._cancel_fingers(key)
+            self._fingers.cancel(key)
             self._children.cancel(key)
         at = point.position()
         return self._children.take(key, PointerInput(phase, at.x(), at.y(), time=self._stamp))
 
-    def _cancel_fingers(self, *keys: tuple[int, int]) -> None:
-        for key in keys:
-            if last := self._fingers.pop(key, None):
-                self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
-
     def _interrupt(self) -> None:
-        self._cancel_fingers(*self._fingers)
+        self._fingers.cancel_all()
         self._keyboard.release_all()
         _withdraw(self._mouse)
         _withdraw(self._pen)
 
     def _push(self, item: Input) -> None:
         if routed := self._route(item if self._stamp is None else replace(item, time=self._stamp)):
-            self._feed(routed)
+            self._feed.send(routed)
 
     def _push_pen(self, item: Input) -> None:
-        assert isinstance(item, PointerInput)
-        self._push(replace(item, pressure=self._pressure))
-        if item.phase is Phase.LEAVE:
+        self._push(item)
+        if isinstance(item, PointerInput) and item.phase is Phase.LEAVE:
             self._watch_proximity(False)
 
     def _watch_proximity(self, watch: bool) -> None:

@@ -14,7 +14,7 @@ from pickframe_common.attributes import field_error
 from .entries import MoveRun, QueuedInput
 from .gate import Gate, withholds
 from .presses import Presses, Verdict
-from .source import QueueFeed, Source
+from .source import InputOverflowError, QueueFeed, Source
 from .stamps import SourceClock
 from .values import Button, Device, Input, KeyInput, Phase, PointerId, PointerInput
 
@@ -24,10 +24,6 @@ MAX_QUEUED = 200_000
 _LEAVING, _RELEASING = (Phase.LEAVE, Phase.CANCEL), (Phase.UP, Phase.CANCEL)
 
 _Source = TypeVar("_Source", bound=Source)
-
-
-class InputOverflowError(RuntimeError):
-    """Input was refused because too much of it is waiting."""
 
 
 @dataclass(slots=True)

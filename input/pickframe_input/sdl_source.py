@@ -1,20 +1,15 @@
 """Fingers, mouse, wheel and keys from an SDL window."""
 
-import itertools
-import logging
-from dataclasses import replace
 from typing import Any
 
 from . import sdl_x11
+from .fingers import Fingers
 from .mouse import Mouse
-from .queue import InputOverflowError
 from .sdl_keys import Keyboard
 from .sdl_library import sdl2
 from .source import Feed, QueueFeed
 from .stamps import MillisecondClock
-from .values import Button, Device, Input, Phase, PointerInput
-
-_log = logging.getLogger("pickframe")
+from .values import Button, Phase
 
 _BUTTONS = {
     sdl2.SDL_BUTTON_LEFT: Button.LEFT,
@@ -47,16 +42,14 @@ class SdlSource:
         self.is_following_mouse = False
         """Whether a press has left the window on X11. No event may tell of its end, so the owner must keep polling."""
         self._started = False
-        self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by SDL's device and finger ids
-        self._stamp: float | None = None  # of the event being handled
 
     def start(self, push: Feed) -> None:
         """Listen."""
         assert isinstance(push, QueueFeed)
         self._feed, self._clock = push, MillisecondClock(push.time)
         push.stamp_by(self._clock)
-        self._mouse, self._keyboard = Mouse(push, self._push), Keyboard(self._push)
-        self._fingers.clear()
+        self._mouse, self._keyboard = Mouse(push), Keyboard(push.send)
+        self._fingers = Fingers[tuple[int, int]](push.send)  # by SDL's ids for the device and the finger
         self._started = True
 
     def stop(self) -> None:
@@ -68,7 +61,7 @@ class SdlSource:
         if not self.is_following_mouse:
             return
         mouse, (x, y, down) = self._mouse, sdl_x11.find_mouse(window)
-        self._stamp = self._clock.stamp(sdl2.SDL_GetTicks())
+        self._feed.stamp = self._clock.stamp(sdl2.SDL_GetTicks())
         position = x / self._scale, y / self._scale
         if mouse.held and mouse.is_outside and position != mouse.position:
             mouse.position = position
@@ -83,7 +76,7 @@ class SdlSource:
         """Take one of the window's events."""
         if not self._started:
             return
-        self._stamp = self._clock.stamp(event.timestamp)
+        self._feed.stamp = self._clock.stamp(event.timestamp)
         self._mouse.modifiers = self._keyboard.modifiers
         match event.type:
             case sdl2.SDL_FINGERDOWN | sdl2.SDL_FINGERMOTION | sdl2.SDL_FINGERUP:
@@ -103,7 +96,7 @@ class SdlSource:
                 self._mouse.cross(inside=event.event == sdl2.SDL_WINDOWEVENT_ENTER)
                 self.is_following_mouse |= self._is_x11 and self._mouse.is_outside
             case sdl2.SDL_WINDOWEVENT if event.event in _INTERRUPTIONS:
-                self._cancel_fingers(*self._fingers)
+                self._fingers.cancel_all()
                 self._mouse.cancel()
                 self._keyboard.release_all()
 
@@ -119,29 +112,7 @@ class SdlSource:
         mouse.cross(inside)
 
     def _on_finger(self, event: Any) -> None:
-        key, phase = (event.touchId, event.fingerId), _PHASES[event.type]
-        if phase is Phase.DOWN:
-            self._cancel_fingers(key)
-            taken = {finger.pointer for finger in self._fingers.values()}
-            number = next(free for free in itertools.count() if free not in taken)
-        elif key in self._fingers:
-            number = self._fingers.pop(key).pointer
-        else:
-            return  # its press has been cancelled
         width, height = ((side - self._short_by) / self._scale for side in self.size)
-        x, y, pressure = event.x * width, event.y * height, min(max(event.pressure, 0.0), 1.0)
-        finger = PointerInput(phase, x, y, number, Device.TOUCH, modifiers=self._keyboard.modifiers, pressure=pressure)
-        if phase is not Phase.UP:
-            self._fingers[key] = finger
-        self._push(finger)
-
-    def _cancel_fingers(self, *keys: tuple[int, int]) -> None:
-        for key in keys:
-            if last := self._fingers.pop(key, None):
-                self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
-
-    def _push(self, item: Input) -> None:
-        try:
-            self._feed(replace(item, time=self._stamp))
-        except InputOverflowError as error:  # raised, it could end the loop of another window's app
-            _log.error("%s", error)
+        position, pressure = (event.x * width, event.y * height), min(max(event.pressure, 0.0), 1.0)
+        key = event.touchId, event.fingerId
+        self._fingers.report(key, _PHASES[event.type], position, pressure, self._keyboard.modifiers)

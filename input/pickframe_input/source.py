@@ -1,11 +1,18 @@
 """What the queue asks of anything that produces input, and what it gives in return."""
 
+import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from .stamps import SourceClock
 from .values import Button, Input, PointerId
+
+_log = logging.getLogger("pickframe")
+
+
+class InputOverflowError(RuntimeError):
+    """Input was refused because too much of it is waiting."""
 
 
 @dataclass(eq=False, repr=False)
@@ -41,12 +48,27 @@ class Feed:
 
 @dataclass(eq=False, repr=False)
 class QueueFeed(Feed):
-    """The feed that a queue gives out. It also answers what the built-in sources need to ask."""
+    """The feed that a queue gives out. The built-in sources use its further members, and push by `send`."""
 
     held_buttons: Callable[[PointerId], set[Button]]
     """The buttons of a pointer that this source pressed and has yet to release, those refused on overflow included."""
     stamp_by: Callable[[SourceClock], None]
     """Say that the `time` of all that this source pushes is on this clock, and not yet on the app's."""
+    stamp: float | None = None
+    """The time that `send` gives to input. A source sets it for each event that it handles."""
+    _has_overflowed: bool = False
+
+    def send(self, item: Input) -> None:
+        """Push an input. If the queue is full, that is logged once and not raised.
+
+        An exception would end a listener's thread or a toolkit's poll, and so lose the releases that follow.
+        """
+        try:
+            self(item if self.stamp is None else replace(item, time=self.stamp))
+        except InputOverflowError as error:
+            if not self._has_overflowed:
+                self._has_overflowed = True
+                _log.warning("input was lost: %s (reported only once)", error)
 
 
 class Source(Protocol):

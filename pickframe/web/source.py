@@ -1,18 +1,15 @@
 """One viewer's fingers, pen, mouse, wheel and keys, as an app's input."""
 
-import logging
 import math
-from dataclasses import replace
 
 from pickframe.constants import WHEEL_ZOOM
-from pickframe_input import Device, Feed, Input, InputOverflowError, KeyInput, KeyPhase, Phase, PointerInput
+from pickframe_input import Device, Feed, KeyInput, KeyPhase, Phase
+from pickframe_input.fingers import Fingers
 from pickframe_input.mouse import Mouse
 from pickframe_input.source import QueueFeed
 from pickframe_input.stamps import MillisecondClock
 
 from .messages import Blur, InputReport, Key, Pointer, Stamped, Text, Wheel
-
-_log = logging.getLogger("pickframe")
 
 MAX_HELD = 32
 """Fingers, and also keys, that one viewer can hold. Any more are ignored until they lift."""
@@ -30,25 +27,22 @@ class ViewerSource:
         """Whether a finger, pen or button is down. It is true from before a down is pushed until after its end is."""
         # The size at each held pointer's down, so that it stays at rest if the element is resized.
         self._pressed_in: dict[tuple[str, int], tuple[float, float]] = {}
-        self._fingers: dict[int, PointerInput] = {}  # the latest input, by the DOM's id
         self._keys: dict[str, str] = {}  # the names that they went down with, by code
-        self._stamp: float | None = None  # of the report being handled
-        self._pressure: float | None = None
-        self._overflowed = False
 
     def start(self, push: Feed) -> None:
         assert isinstance(push, QueueFeed)
         self._feed, self._clock = push, MillisecondClock(push.time)
         push.stamp_by(self._clock)
-        self._mouse = Mouse(push, self._push, Device.MOUSE, push.new_pointer())
-        self._pen = Mouse(push, self._push_pen, Device.PEN, push.new_pointer())
+        self._mouse = Mouse(push, Device.MOUSE, push.new_pointer())
+        self._pen = Mouse(push, Device.PEN, push.new_pointer())
+        self._fingers = Fingers[int](push.send, push.new_pointer)  # by the DOM's id
 
     def stop(self) -> None:
         """There is nothing to free: the connection belongs to the viewer."""
 
     def take(self, report: InputReport) -> None:
         """Push the input that a report stands for."""
-        self._stamp = self._clock.stamp(report.time) if isinstance(report, Stamped) else None
+        self._feed.stamp = self._clock.stamp(report.time) if isinstance(report, Stamped) else None
         if isinstance(report, Pointer) and report.phase is Phase.DOWN:
             self.is_pressing = True
             self._pressed_in.setdefault(_key(report), self.size)
@@ -56,7 +50,7 @@ class ViewerSource:
             case Pointer(device="touch"):
                 self._on_finger(report)
             case Pointer():
-                self._pressure = report.pressure
+                self._pen.pressure = report.pressure
                 self._on_mouse(self._pen if report.device == "pen" else self._mouse, report)
             case Wheel() if self._is_on_picture(report):
                 # Browsers report a pinch by a factor of e as 100 pixels.
@@ -64,11 +58,13 @@ class ViewerSource:
                 self._mouse.position, self._mouse.modifiers = self._position(report), report.modifiers
                 self._mouse.scroll(report.dx * unit, report.dy * unit)
             case Key(down=True) if report.code in self._keys or len(self._keys) < MAX_HELD:
-                self._push(KeyInput(KeyPhase.DOWN, self._keys.setdefault(report.code, report.key), report.modifiers))
+                self._feed.send(
+                    KeyInput(KeyPhase.DOWN, self._keys.setdefault(report.code, report.key), report.modifiers)
+                )
             case Key(down=False) if report.code in self._keys:
-                self._push(KeyInput(KeyPhase.UP, self._keys.pop(report.code), report.modifiers))
+                self._feed.send(KeyInput(KeyPhase.UP, self._keys.pop(report.code), report.modifiers))
             case Text():
-                self._push(KeyInput(KeyPhase.CHAR, report.text, report.modifiers))
+                self._feed.send(KeyInput(KeyPhase.CHAR, report.text, report.modifiers))
             case Blur():
                 self._let_go(report.pointers)
         held = [("touch", finger) for finger in self._fingers]
@@ -78,32 +74,18 @@ class ViewerSource:
 
     def _let_go(self, pointers: bool) -> None:
         while self._keys:
-            self._push(KeyInput(KeyPhase.UP, self._keys.popitem()[1]))
+            self._feed.send(KeyInput(KeyPhase.UP, self._keys.popitem()[1]))
         if pointers:
-            for finger in list(self._fingers):
-                self._cancel_finger(finger)
+            self._fingers.cancel_all()
             for mouse in self._mouse, self._pen:
                 mouse.cancel()
                 mouse.cross(inside=False)
 
     def _on_finger(self, report: Pointer) -> None:
         if report.phase is not Phase.MOVE and report.phase is not Phase.UP:
-            self._cancel_finger(report.id)  # at a down or a leave, it is still held only if its end was lost
-        if last := self._fingers.pop(report.id, None):
-            number = last.pointer
-        elif report.phase is Phase.DOWN and len(self._fingers) < MAX_HELD and self._is_on_picture(report):
-            number = self._feed.new_pointer()
-        else:
-            return
-        x, y = self._position(report)
-        finger = PointerInput(report.phase, x, y, number, "touch", modifiers=report.modifiers, pressure=report.pressure)
-        if report.phase is not Phase.UP:
-            self._fingers[report.id] = finger
-        self._push(finger)
-
-    def _cancel_finger(self, finger: int) -> None:
-        if last := self._fingers.pop(finger, None):
-            self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
+            self._fingers.cancel(report.id)  # at a down or a leave, it is still held only if its end was lost
+        if report.phase is not Phase.DOWN or (len(self._fingers) < MAX_HELD and self._is_on_picture(report)):
+            self._fingers.report(report.id, report.phase, self._position(report), report.pressure, report.modifiers)
 
     def _on_mouse(self, mouse: Mouse, report: Pointer) -> None:
         if report.phase is Phase.CANCEL:  # the DOM gives a cancel no position
@@ -128,18 +110,6 @@ class ViewerSource:
         (width, height), (own_width, own_height) = self._feed.size, self._pressed_in.get(_key(report), self.size)
         scale = max(width / own_width, height / own_height)
         return (report.x - own_width / 2) * scale + width / 2, (report.y - own_height / 2) * scale + height / 2
-
-    def _push_pen(self, item: Input) -> None:
-        assert isinstance(item, PointerInput)
-        self._push(replace(item, pressure=self._pressure))
-
-    def _push(self, item: Input) -> None:
-        try:
-            self._feed(item if self._stamp is None else replace(item, time=self._stamp))
-        except InputOverflowError as error:
-            if not self._overflowed:
-                self._overflowed = True
-                _log.warning("a viewer's input was %s (reported only once)", error)
 
 
 def _key(report: Pointer | Wheel) -> tuple[str, int]:

@@ -1,11 +1,11 @@
 """The Linux multi-touch protocols: from kernel events to fingers going down, moving and lifting."""
 
-import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from typing import NamedTuple
 
-from ..values import Device, Phase, PointerInput
+from ..fingers import Fingers
+from ..values import Phase, PointerInput
 from .lines import ABS, SYN, SYN_DROPPED, SYN_MT_REPORT, SYN_REPORT, Axis, KernelEvent
 
 SLOT, X, Y, TOOL_TYPE, TRACKING_ID, PRESSURE, DISTANCE = 0x2F, 0x35, 0x36, 0x37, 0x39, 0x3A, 0x3B
@@ -16,20 +16,29 @@ MAX_CONTACTS = 256
 """Slots, or contacts in one report: more than any screen has, and few enough to match by distance."""
 
 _Values = dict[int, int]
-_ContactId = tuple[int, int] | None
-"""What the device calls a contact: its slot and tracking id. Protocol A often gives none."""
+
+
+class _Contact(NamedTuple):
+    """One contact, as one report has it."""
+
+    name: tuple[int, int] | None  # its slot and tracking id; protocol A often gives none
+    position: tuple[float, float]
+    pressure: float | None
+    is_palm: bool
 
 
 class Contacts:
     """Follows one device. Each contact becomes a touch pointer with a number of its own.
 
-    A contact that hovers is not down. A palm is followed as a contact that is cancelled already, and sends nothing.
+    A contact that hovers is not down. One that the device calls a palm is cancelled, or never goes down.
     """
 
     def __init__(self, axes: Mapping[int, Axis], size: tuple[float, float]) -> None:
         self._axes, self._size = axes, size
-        self._numbers = itertools.count()
-        self._down: dict[int, tuple[_ContactId, PointerInput]] = {}
+        self._inputs: list[PointerInput] = []  # of the report being read
+        self._newest = -1  # the number of the latest contact, which is its key and its pointer number
+        self._fingers = Fingers[int](self._inputs.append, lambda: self._newest)
+        self._contacts: dict[int, _Contact] = {}  # those of the last report, palms included
         self._slots: dict[int, _Values] = {0: {}}
         self._slot = 0
         self._listed: list[_Values] | None = None  # Protocol A's contacts in this report.
@@ -60,10 +69,11 @@ class Contacts:
 
     def cancel(self) -> list[PointerInput]:
         """End every contact, since what became of them is unknown."""
-        down, self._down = self._down, {}
+        self._contacts = {}
         for values in self._slots.values():
             values.pop(TRACKING_ID, None)
-        return [replace(last, phase=Phase.CANCEL) for _, last in down.values() if not _is_palm(last)]
+        self._fingers.cancel_all()
+        return self._take_inputs()
 
     def _set(self, code: int, value: int) -> None:
         if code == SLOT:
@@ -81,35 +91,36 @@ class Contacts:
             held = [(slot, values) for slot, values in self._slots.items() if values.get(TRACKING_ID, -1) >= 0]
         else:
             held = [(0, values) for values in self._listed]
-        held = [(slot, values) for slot, values in held if values.get(DISTANCE, 0) <= 0]
-        now = [((slot, each[TRACKING_ID]) if TRACKING_ID in each else None, self._touch(each)) for slot, each in held]
-        before, self._down = self._down, {}
+        now = [self._contact(slot, values) for slot, values in held if values.get(DISTANCE, 0) <= 0]
+        before, new, self._contacts = self._contacts, dict(enumerate(now)), {}
         # The nearest pairs first, among contacts that the device does not tell apart.
         pairs = sorted(
-            (math.dist((last.x, last.y), (touch.x, touch.y)), number, index)
-            for number, (old_name, last) in before.items()
-            for index, (name, touch) in enumerate(now)
-            if name == old_name
+            (math.dist(last.position, contact.position), key, index)
+            for key, last in before.items()
+            for index, contact in new.items()
+            if contact.name == last.name
         )
-        moves, new = [], dict(enumerate(now))
-        for _, number, index in pairs:
-            if number in before and index in new:
-                name, touch = new.pop(index)
-                last = before.pop(number)[1]
-                touch = replace(touch, pointer=number, phase=last.phase if _is_palm(last) else touch.phase)
-                self._down[number] = name, touch
-                if touch != last and not _is_palm(last):
-                    moves.append(touch)
-        downs = []
-        for name, touch in new.values():
-            number = next(self._numbers)
-            self._down[number] = name, replace(touch, pointer=number)
-            if not _is_palm(touch):
-                downs.append(replace(touch, phase=Phase.DOWN, pointer=number))
-        ups = [replace(last, phase=Phase.UP) for _, last in before.values() if not _is_palm(last)]
-        return [*moves, *ups, *downs]
+        for _, key, index in pairs:
+            if key in before and index in new:
+                contact = self._contacts[key] = new.pop(index)
+                if contact != before.pop(key):
+                    phase = Phase.CANCEL if contact.is_palm else Phase.MOVE
+                    self._fingers.report(key, phase, contact.position, contact.pressure)
+        for key in before:
+            self._fingers.lift(key)
+        for contact in new.values():
+            self._newest += 1
+            self._contacts[self._newest] = contact
+            if not contact.is_palm:
+                self._fingers.report(self._newest, Phase.DOWN, contact.position, contact.pressure)
+        return self._take_inputs()
 
-    def _touch(self, values: _Values) -> PointerInput:
+    def _take_inputs(self) -> list[PointerInput]:
+        inputs = self._inputs.copy()
+        self._inputs.clear()
+        return inputs
+
+    def _contact(self, slot: int, values: _Values) -> _Contact:
         x, y = (
             self._axes[code].pixel(values.setdefault(code, round(self._unsent[code])), side)
             for code, side in zip((X, Y), self._size, strict=True)
@@ -117,9 +128,5 @@ class Contacts:
         force, pressure = self._axes.get(PRESSURE), None
         if force and force.high > force.low and PRESSURE in values:
             pressure = force.normalize(values[PRESSURE])
-        phase = Phase.CANCEL if values.get(TOOL_TYPE) == _PALM else Phase.MOVE
-        return PointerInput(phase, x, y, device=Device.TOUCH, pressure=pressure)
-
-
-def _is_palm(touch: PointerInput) -> bool:
-    return touch.phase is Phase.CANCEL
+        name = (slot, values[TRACKING_ID]) if TRACKING_ID in values else None
+        return _Contact(name, (x, y), pressure, values.get(TOOL_TYPE) == _PALM)

@@ -4,8 +4,9 @@ import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
-from ..source import Feed
-from ..values import Device, Phase, PointerInput
+from ..fingers import Fingers
+from ..source import QueueFeed
+from ..values import Phase
 
 SILENCE = 3.0
 """Seconds after which a sender that repeats itself is taken to be gone. Such trackers do so every second."""
@@ -32,75 +33,60 @@ class Frame:
 
 
 @dataclass(slots=True)
-class _Finger:
-    """A finger that is down: its pointer number, and its position from 0 to 1."""
-
-    pointer: int
-    position: tuple[float, float]
-
-
-@dataclass(slots=True)
 class _Sender:
     """One tracker: when it last sent anything, its latest frame number, and its fingers by session id."""
 
+    fingers: Fingers[int]
     last_seen: float
     last_change: float
     number: int = 0
     number_time: float = -math.inf  # when `number` came
-    fingers: dict[int, _Finger] = field(default_factory=dict)
+    positions: dict[int, tuple[float, float]] = field(default_factory=dict)  # of those fingers, from 0 to 1
     cancelled: set[int] = field(default_factory=set)  # session ids that timed out, until they lift
     unchanged: int = 0  # frames since `last_change`
     repeats: bool = False
 
 
 class Senders:
-    """The fingers of everyone who is sending. Each method returns the input to push, in order.
+    """The fingers of everyone who is sending. What they do is pushed to `feed`.
 
     Many trackers are silent while fingers rest. Those have `timeout` seconds, and only the others `SILENCE`.
     """
 
-    def __init__(self, feed: Feed, timeout: float) -> None:
+    def __init__(self, feed: QueueFeed, timeout: float) -> None:
         self._feed, self._timeout = feed, timeout
         self._senders: dict[Hashable, _Sender] = {}
 
-    def receive(self, address: Hashable, frame: Frame, now: float) -> list[PointerInput]:
+    def receive(self, address: Hashable, frame: Frame, now: float) -> None:
         """Bring a sender's fingers up to date. A frame that is late or repeated changes nothing."""
         key = address, frame.source
-        if key not in self._senders and not self._make_room():
-            return []
-        sender = self._senders.setdefault(key, _Sender(now, now))
-        sender.last_seen = now
-        fingers, changes = sender.fingers, []
+        if key not in self._senders:
+            if not self._make_room():
+                return
+            self._senders[key] = _Sender(Fingers(self._feed.send, self._feed.new_pointer), now, now)
+        sender = self._senders[key]
+        sender.last_seen, before = now, dict(sender.fingers)
         if frame.number != _UNNUMBERED:
             # An equal number is let through: a crowded frame comes as several bundles.
             if frame.number < sender.number:
                 if sender.number - frame.number <= LATE_FRAMES and now - sender.number_time < SILENCE:
-                    return []
-                changes += self._cancel(sender)
+                    return
+                sender.fingers.cancel_all()
                 sender.cancelled.clear()  # it has restarted, and its ids name new fingers
             sender.number, sender.number_time = frame.number, now
-        sender.cancelled &= frame.alive
-        lifted = [session for session in fingers if session not in frame.alive]
-        changes += [self._input(Phase.UP, fingers.pop(session)) for session in lifted]
-        for session, position in frame.positions.items():
-            if finger := fingers.get(session):
-                if finger.position != position:
-                    finger.position = position
-                    changes.append(self._input(Phase.MOVE, finger))
-            elif session in frame.alive and session not in sender.cancelled and len(fingers) < MAX_FINGERS:
-                fingers[session] = _Finger(self._feed.new_pointer(), position)
-                changes.append(self._input(Phase.DOWN, fingers[session]))
-        if changes or sender.cancelled.intersection(frame.positions):
+        self._follow(sender, frame)
+        if sender.fingers != before or sender.cancelled.intersection(frame.positions):
             sender.last_change, sender.unchanged = now, 0
         else:
             sender.unchanged += 1
             sender.repeats |= sender.unchanged >= _REPEATS and now - sender.last_change >= _REPEAT_TIME
-        return changes
 
-    def expire(self, now: float) -> list[PointerInput]:
+    def expire(self, now: float) -> None:
         """Cancel the fingers of the senders that have fallen silent. None of those goes down again."""
-        silent = [sender for sender in self._senders.values() if now >= self._deadline(sender)]
-        return [cancel for sender in silent for cancel in self._cancel(sender)]
+        for sender in self._senders.values():
+            if now >= self._deadline(sender):
+                sender.cancelled.update(sender.fingers)
+                sender.fingers.cancel_all()
 
     def time_to_expiry(self, now: float) -> float | None:
         """Seconds until `expire` could have something to do, or None if no finger is down."""
@@ -118,13 +104,17 @@ class Senders:
             del senders[min(idle, key=lambda key: (bool(senders[key].cancelled), senders[key].last_seen))]
         return len(senders) < MAX_SENDERS
 
-    def _cancel(self, sender: _Sender) -> list[PointerInput]:
-        cancels = [self._input(Phase.CANCEL, finger) for finger in sender.fingers.values()]
-        sender.cancelled.update(sender.fingers)
-        sender.fingers.clear()
-        return cancels
-
-    def _input(self, phase: Phase, finger: _Finger) -> PointerInput:
-        (x, y), (width, height) = finger.position, self._feed.size
-        x, y = min(x * width, width - 0.5), min(y * height, height - 0.5)  # 1.0 is the last pixel, not past it
-        return PointerInput(phase, x, y, finger.pointer, Device.TOUCH)
+    def _follow(self, sender: _Sender, frame: Frame) -> None:
+        fingers, (width, height) = sender.fingers, self._feed.size
+        sender.cancelled &= frame.alive
+        for session in [session for session in fingers if session not in frame.alive]:
+            fingers.lift(session)
+        for session, (x, y) in frame.positions.items():
+            pixel = min(x * width, width - 0.5), min(y * height, height - 0.5)  # 1.0 is the last pixel, not past it
+            if session in fingers:
+                if sender.positions[session] != (x, y):
+                    fingers.report(session, Phase.MOVE, pixel)
+            elif session in frame.alive and session not in sender.cancelled and len(fingers) < MAX_FINGERS:
+                fingers.report(session, Phase.DOWN, pixel)
+        known = sender.positions | dict(frame.positions)
+        sender.positions = {session: known[session] for session in fingers}

@@ -7,14 +7,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 
 from pickframe_common.checks import integer, strict_integer, strict_number, text
 
-from ..queue import InputOverflowError
 from ..source import Feed, QueueFeed
 from ..stamps import SourceClock
-from ..values import PointerInput
 from .arrival import ask_for_times, receive
 from .senders import Frame, Senders
 
@@ -99,11 +96,11 @@ class _Listener:
     """Receives datagrams and pushes their input, on the source's own thread."""
 
     def __init__(
-        self, udp: socket.socket, push: Feed, read_frame: Callable[[bytes], Frame | None], timeout: float
+        self, udp: socket.socket, feed: QueueFeed, read_frame: Callable[[bytes], Frame | None], timeout: float
     ) -> None:
-        self._socket, self._push, self._read_frame = udp, push, read_frame
-        self._senders = Senders(push, timeout)
-        self._warned: set[str] = set()
+        self._socket, self._feed, self._read_frame = udp, feed, read_frame
+        self._senders = Senders(feed, timeout)
+        self._has_warned = False
 
     def run(self, stopped: socket.socket) -> None:
         with selectors.DefaultSelector() as selector:
@@ -115,25 +112,17 @@ class _Listener:
                 with suppress(BlockingIOError):
                     for _ in range(_BURST):
                         self._receive(*receive(self._socket))
-                self._send(self._senders.expire(time.monotonic()))
+                self._feed.stamp = None
+                self._senders.expire(time.monotonic())
 
     def _receive(self, datagram: bytes, address: tuple[str, int], arrival: float) -> None:
         try:
             frame = self._read_frame(datagram)
         except ValueError as error:
-            self._warn_once("malformed", f"ignored a malformed TUIO packet from {address[0]}: {error}")
+            if not self._has_warned:
+                self._has_warned = True
+                _log.warning("ignored a malformed TUIO packet from %s: %s (reported only once)", address[0], error)
             return
         if frame is not None:
-            self._send(self._senders.receive(address, frame, time.monotonic()), arrival)
-
-    def _send(self, changes: list[PointerInput], stamp: float | None = None) -> None:
-        for change in changes:
-            try:
-                self._push(replace(change, time=stamp))
-            except InputOverflowError as error:
-                self._warn_once("overflow", f"TUIO input was {error}")
-
-    def _warn_once(self, kind: str, message: str) -> None:
-        if kind not in self._warned:
-            self._warned.add(kind)
-            _log.warning("%s (reported only once)", message)
+            self._feed.stamp = arrival
+            self._senders.receive(address, frame, time.monotonic())
