@@ -1,7 +1,5 @@
 """The window that an app opens for itself, with a loop that sleeps while nothing happens."""
 
-import os
-import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -15,25 +13,18 @@ from pickframe_input.rendercanvas_adapter import glfw_handle, measure_glfw_size,
 from pickframe_renderer.resources.device import GpuError
 
 from .canvas_screen import CanvasScreen
-from .pacer import LONGEST_SLEEP, PRESENT_RETRY
+from .display import desktops, no_display
+from .pacer import PRESENT_RETRY, LoopScreen
 from .screen import DisplayError, HostedEngine
 
 
 def require_display() -> None:
     """Start glfw, or raise `DisplayError` with the cause."""
-    cause = None
-    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        cause = "neither DISPLAY nor WAYLAND_DISPLAY is set"
-    else:
-        with warnings.catch_warnings(record=True) as complaints:
-            warnings.simplefilter("always")
-            if not glfw.init():
-                cause = str(complaints[-1].message) if complaints else "glfw could not start"
-    if cause:
-        raise DisplayError(
-            f"there is no display to open a window on ({cause}). Run this on a desktop or under xvfb-run; "
-            "a program that needs no window can use App(scene, headless=True)."
-        )
+    desktops()
+    with warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        if not glfw.init():
+            raise no_display(str(complaints[-1].message) if complaints else "glfw could not start")
 
 
 def refuse_opengl(is_opengl: bool) -> None:
@@ -60,8 +51,8 @@ class _Canvas(GlfwRenderCanvas):  # type: ignore[misc]
         """Drop the event. `GlfwSource` gets it from glfw, and no loop would empty the canvas's own queue."""
 
 
-class GlfwWindow(CanvasScreen):
-    """A glfw window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep.
+class GlfwWindow(CanvasScreen, LoopScreen):
+    """A glfw window that the app owns.
 
     With `fullscreen` it fills the primary monitor, in the video mode that the monitor has.
     """
@@ -80,7 +71,7 @@ class GlfwWindow(CanvasScreen):
         measure_glfw_size(canvas)
         super().__init__(engine, canvas, GlfwSource(canvas))
         canvas.request_draw(self._blit)
-        self._sleeping = self._woken = self._between_frames = self._in_callback = False
+        self._in_callback = False
         self._retry_time = 0.0
         if glfw.get_platform() in (glfw.PLATFORM_COCOA, glfw.PLATFORM_WIN32):
             self._draw_after(glfw.set_framebuffer_size_callback)
@@ -100,36 +91,13 @@ class GlfwWindow(CanvasScreen):
             self._canvas.exposed = self._skipped = False
             self._canvas.force_draw()
 
-    def wake(self) -> None:
-        self._woken = True
-        if self._sleeping:
-            self._sleeping = False
-            glfw.post_empty_event()
-
-    def pause(self, seconds: float) -> None:
-        end = time.perf_counter() + seconds
-        while not self._engine.closed and (left := end - time.perf_counter()) > 0:
-            glfw.wait_events_timeout(min(left, LONGEST_SLEEP))
-            self.poll()
-
-    def run(self) -> None:
-        self.is_running = True
-        self._pacer.start()
-        try:
-            while not self._engine.closed:
-                self._woken = False
-                delay = self._delay()
-                self._hear_events(delay)
-                if delay == 0 and not self._engine.closed:
-                    self._pacer.frame()
-        finally:
-            self.is_running = False
-            self._engine.close()
-            self.close()
-
     def close(self) -> None:
         if not self._in_callback:  # glfw forbids that, so `run` does it as it ends
             self._canvas.close()
+
+    def _end_run(self) -> None:
+        super()._end_run()
+        self.close()
 
     def _present_later(self) -> None:
         self._retry_time = time.perf_counter() + PRESENT_RETRY
@@ -137,31 +105,28 @@ class GlfwWindow(CanvasScreen):
     def _time_to_retry(self) -> float:
         return max(self._retry_time - time.perf_counter(), 0)
 
-    def _delay(self) -> float:
+    def _delay(self) -> float | None:
         delay = 0 if self._canvas.exposed else self._pacer.delay()
-        longest = self._time_to_retry() if self._skipped else LONGEST_SLEEP
-        return longest if delay is None else min(delay, longest)
+        if not self._skipped:
+            return delay
+        return self._time_to_retry() if delay is None else min(delay, self._time_to_retry())
 
-    def _hear_events(self, seconds: float) -> None:
-        """Sleep for up to `seconds`, and let glfw call back. Only here may a callback run a frame."""
-        self._between_frames = True
-        try:
-            # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
-            self._sleeping = seconds > 0
-            if seconds > 0 and not self._woken:
-                glfw.wait_events_timeout(seconds)
-            self._sleeping = False
-            if not self._engine.closed:
-                self.poll()
-        finally:
-            self._between_frames = False
+    def _wait(self, seconds: float) -> None:
+        if seconds:
+            glfw.wait_events_timeout(seconds)
+        if not self._engine.closed:
+            self.poll()
+
+    def _interrupt_wait(self) -> None:
+        glfw.post_empty_event()
 
     def _draw_after(self, install: Callable[..., Any]) -> None:
         """On macOS and Windows glfw does not return while the user drags an edge. It only calls back."""
 
         def callback(*arguments: object) -> None:
             previous(*arguments)
-            if not self._between_frames or self._in_callback or self._engine.closed:
+            is_between_frames = self.is_running and self._pacer.frame_thread is None
+            if not is_between_frames or self._in_callback or self._engine.closed:
                 return
             window, self._in_callback = self._engine.window, True
             try:

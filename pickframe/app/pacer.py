@@ -1,10 +1,12 @@
-"""Running an app in real time. This is the only place where a frame reads the wall clock."""
+"""Running an app in real time: stepping by the wall clock, sleeping between frames, and waking."""
 
 import logging
 import threading
 import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
-from .screen import HostedEngine
+from .screen import HostedEngine, Screen
 
 _log = logging.getLogger("pickframe")
 
@@ -44,6 +46,75 @@ class Pacer:
         finally:
             self.frame_thread = None
         log_errors(errors)
+
+
+class LoopScreen(Screen, ABC):
+    """A screen that has an event loop of its own, which sleeps while nothing happens.
+
+    A subclass says how its toolkit waits for events, and how another thread ends that wait. A screen in a host's
+    event loop does not sleep by itself: it sets one of the host's timers to `Pacer.delay`.
+    """
+
+    _engine: HostedEngine
+    _pacer: Pacer
+    _sleeping = _woken = False
+
+    def wake(self) -> None:
+        self._woken = True
+        if self._sleeping:
+            self._sleeping = False
+            self._interrupt_wait()
+
+    def pause(self, seconds: float) -> None:
+        for part in waits(seconds):
+            if self._engine.closed:
+                return
+            self._wait(part)
+
+    def run(self) -> None:
+        self.is_running = True
+        self._pacer.start()
+        try:
+            while self._is_open():
+                delay = self._delay()
+                self._sleep(LONGEST_SLEEP if delay is None else min(delay, LONGEST_SLEEP))
+                if delay == 0 and self._is_open():
+                    self._pacer.frame()
+        finally:
+            self.is_running = False
+            self._end_run()
+
+    @abstractmethod
+    def _wait(self, seconds: float) -> None:
+        """Wait for an event for at most this long, which may be 0, and take those that have come."""
+
+    @abstractmethod
+    def _interrupt_wait(self) -> None:
+        """End the `_wait` that is under way, or else the next. Any thread may call this."""
+
+    @abstractmethod
+    def _delay(self) -> float | None:
+        """Seconds until the next frame is needed, or None if nothing is coming."""
+
+    def _is_open(self) -> bool:
+        return not self._engine.closed
+
+    def _end_run(self) -> None:
+        self._engine.close()
+
+    def _sleep(self, seconds: float) -> None:
+        # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
+        self._sleeping = seconds > 0
+        self._wait(0 if self._woken else seconds)
+        self._sleeping = self._woken = False
+
+
+def waits(seconds: float) -> Iterator[float]:
+    """How long to wait next, until a pause of `seconds` is over. There is always one wait, so that events are heard."""
+    end = time.perf_counter() + seconds
+    yield min(max(seconds, 0), LONGEST_SLEEP)
+    while (left := end - time.perf_counter()) > 0:
+        yield min(left, LONGEST_SLEEP)
 
 
 def log_errors(errors: list[BaseException]) -> None:

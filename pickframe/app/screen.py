@@ -2,7 +2,8 @@
 
 A new kind of window or host is one module with a subclass of `Screen`. Its constructor takes a `HostedEngine`,
 attaches a source to the engine's `input`, and gives the engine its size. It becomes the engine's `screen`, and runs
-frames with a `Pacer`. On a rendercanvas canvas, `CanvasScreen` does most of that.
+frames with a `Pacer`. On a rendercanvas canvas, `CanvasScreen` does most of that. `LoopScreen` gives an event loop to
+a screen that has no host to run it.
 """
 
 from collections.abc import Callable

@@ -1,12 +1,11 @@
 """Starting SDL on the desktop, and what differs from one desktop to another."""
 
 import ctypes
-import os
-import sys
 from typing import Any
 
 from pickframe_input.sdl_library import sdl2
 
+from .display import desktops, no_display
 from .screen import DisplayError
 
 # A variable of the same name in the environment overrules each.
@@ -27,18 +26,13 @@ def require_display() -> None:
     """Start SDL, or raise `DisplayError` with the cause."""
     if not sdl2.SDL_WasInit(sdl2.SDL_INIT_VIDEO):
         # Unless it is told which drivers to try, SDL falls back to one that shows nothing.
-        servers = {"x11": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
-        drivers = {"win32": "windows", "darwin": "cocoa"}.get(sys.platform)
-        drivers = drivers or ",".join(name for name, variable in servers.items() if os.environ.get(variable))
-        if not drivers:
-            raise _no_display("neither DISPLAY nor WAYLAND_DISPLAY is set")
-        for name, value in (_HINTS | {"SDL_VIDEODRIVER": drivers}).items():
+        for name, value in (_HINTS | {"SDL_VIDEODRIVER": ",".join(desktops())}).items():
             sdl2.SDL_SetHint(name.encode(), value.encode())
         if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) < 0:
-            raise _no_display(f"SDL says: {last_error()}")
+            raise no_display(f"SDL says: {last_error()}")
     if (found := driver()) not in _DESKTOPS:
         sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)
-        raise _no_display(f"SDL's video driver is {found}, which has no windows; unset SDL_VIDEODRIVER")
+        raise no_display(f"SDL's video driver is {found}, which has no windows; unset SDL_VIDEODRIVER")
 
 
 def driver() -> str:
@@ -93,10 +87,3 @@ def _native(window: Any) -> Any:
     if not sdl2.SDL_GetWindowWMInfo(window, info):
         raise DisplayError(f"SDL's window cannot be drawn on: {last_error()}")
     return info.info
-
-
-def _no_display(cause: str) -> DisplayError:
-    return DisplayError(
-        f"there is no display to open an SDL window on ({cause}). Run this on a desktop or under xvfb-run; "
-        "a program that needs no window can use App(scene, headless=True)."
-    )

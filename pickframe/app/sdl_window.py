@@ -13,8 +13,8 @@ from pickframe_input import sdl_library
 from pickframe_input.sdl_library import sdl2
 from pickframe_input.sdl_source import SdlSource
 
-from .pacer import LONGEST_SLEEP, PRESENT_RETRY, Pacer
-from .screen import DisplayError, HostedEngine, Screen
+from .pacer import PRESENT_RETRY, LoopScreen, Pacer
+from .screen import DisplayError, HostedEngine
 from .sdl_display import ask_for_text, driver, last_error, unit_scale
 from .sdl_surfaces import CopiedSurface, GpuSurface
 
@@ -22,14 +22,14 @@ _BLOCK_IN_RESIZE = "windows", "cocoa"  # the drivers whose poll does not return 
 _REDRAWS = sdl2.SDL_WINDOWEVENT_EXPOSED, sdl2.SDL_WINDOWEVENT_SIZE_CHANGED
 
 
-class SdlWindow(Screen):
-    """An SDL window that the app owns. `run` is its event loop, and `wake` interrupts that loop's sleep."""
+class SdlWindow(LoopScreen):
+    """An SDL window that the app owns."""
 
     is_watched = True
 
     def __init__(self, engine: HostedEngine, title: str, fullscreen: bool) -> None:
         self._engine, self._pacer = engine, Pacer(engine)
-        self._sleeping = self._woken = self._close_asked = False
+        self._close_asked = False
         self._present_at = 0.0  # when the window next needs a frame, changed or not
         self._presented = -1  # the number of the frame that it was last given
         self._measured: object = None
@@ -69,19 +69,6 @@ class SdlWindow(Screen):
             shown = self._surface.show(self._size(sdl2.SDL_GetWindowSizeInPixels))
             self._present_at = math.inf if shown else time.perf_counter() + PRESENT_RETRY
 
-    def wake(self) -> None:
-        self._woken = True
-        if self._sleeping:
-            self._sleeping = False
-            sdl_library.wake()
-
-    def pause(self, seconds: float) -> None:
-        end = time.perf_counter() + seconds
-        self.poll()  # a replay that runs late must still hear the close button
-        while not self._engine.closed and (left := end - time.perf_counter()) > 0:
-            sdl_library.wait(min(left, LONGEST_SLEEP))
-            self.poll()
-
     def resize(self, size: tuple[float, float]) -> None:
         sdl2.SDL_SetWindowSize(self._window, *(max(round(side * self._scale), 1) for side in size))
         if self.is_running:  # the desktop may refuse, as in full screen, and the app then takes the true size back
@@ -100,19 +87,8 @@ class SdlWindow(Screen):
         self._asked_for_text = wanted
 
     def run(self) -> None:
-        self.is_running = True
         self._measured = None  # a replay may have left the app at a size that the window could not take
-        self._pacer.start()
-        try:
-            while not self._engine.closed:
-                self._woken = False
-                if (delay := self._delay()) <= 0:
-                    self._pacer.frame()
-                else:
-                    self._sleep(min(delay, LONGEST_SLEEP))
-        finally:
-            self.is_running = False
-            self._engine.close()
+        super().run()
 
     def close(self) -> None:
         del sdl_library.listeners[self._id]
@@ -123,16 +99,15 @@ class SdlWindow(Screen):
     def _delay(self) -> float:
         delay = self._pacer.delay()
         present = self._present_at - time.perf_counter() if self._engine.draws else math.inf
-        mouse = FRAME_TIME if self._source.is_following_mouse else math.inf
-        return min(math.inf if delay is None else delay, present, mouse)
+        return max(present if delay is None else min(delay, present), 0)
 
-    def _sleep(self, seconds: float) -> None:
-        # Set before `_woken` is read, so that a wake from another thread is seen one way or the other.
-        self._sleeping = True
-        if not self._woken:
-            sdl_library.wait(seconds)
-        self._sleeping = False
+    def _wait(self, seconds: float) -> None:
+        if seconds:
+            sdl_library.wait(min(seconds, FRAME_TIME) if self._source.is_following_mouse else seconds)
         self.poll()
+
+    def _interrupt_wait(self) -> None:
+        sdl_library.wake()
 
     def _hear(self, event: Any) -> None:
         change = event.event if event.type == sdl2.SDL_WINDOWEVENT else None

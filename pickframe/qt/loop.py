@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from qtpy.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import QApplication
 
-from pickframe.app.pacer import LONGEST_SLEEP, Pacer
+from pickframe.app.pacer import LONGEST_SLEEP, Pacer, waits
 from pickframe.app.screen import HostedEngine
 from pickframe_input.qt_binding import contained, is_alive
 
@@ -61,15 +61,14 @@ class QtLoop(QObject):
 
     def pause(self, seconds: float) -> None:
         """Let Qt handle its events for a while, and run no frame meanwhile."""
-        end, loop = time.perf_counter() + seconds, QEventLoop()
+        loop = QEventLoop()
         timer = _single_shot(loop.quit)
         self._pausing = loop
         try:
             with self._interruptible():
-                loop.processEvents()
-                while self.is_live() and (left := end - time.perf_counter()) > 0:
-                    timer.start(math.ceil(min(left, LONGEST_SLEEP) * 1000))
-                    if loop.exec() < 0:  # the application is quitting
+                for part in waits(seconds):
+                    timer.start(math.ceil(part * 1000))
+                    if not self.is_live() or loop.exec() < 0:  # it gives -1 if the application is quitting
                         break
         finally:
             timer.stop()

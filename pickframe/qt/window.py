@@ -1,19 +1,22 @@
 """A Qt window for programs that have no Qt code of their own."""
 
 import os
-import sys
 
 from qtpy.QtCore import qInstallMessageHandler
 from qtpy.QtWidgets import QApplication
 
 from pickframe.app.app import App
-from pickframe.app.screen import DisplayError
+from pickframe.app.display import desktops, no_display
 from pickframe.scene import Scene
 from pickframe_common.types import Vector
 
 from .widget import SceneWidget
 
 _LAST_RESORT = "minimal"  # Qt aborts the process if no platform starts, and this one always does
+_CURE = (
+    "on X11, Qt needs the xcb libraries (Debian and Ubuntu: sudo apt install libxcb-cursor0 libxcb-icccm4 "
+    "libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0)"
+)
 _applications: list[QApplication] = []  # PyQt6 destroys one that nothing refers to
 
 
@@ -31,12 +34,8 @@ def open_window(scene: Scene, title: str = "pickframe", size: Vector = (960, 600
 
 
 def _start_qt() -> None:
-    platforms = os.environ.get("QT_QPA_PLATFORM") or {"win32": "windows", "darwin": "cocoa"}.get(sys.platform)
-    if not platforms:
-        servers = {"wayland": "WAYLAND_DISPLAY", "xcb": "DISPLAY"}
-        platforms = ";".join(name for name, variable in servers.items() if os.environ.get(variable))
-    if not platforms:
-        raise _no_display("neither DISPLAY nor WAYLAND_DISPLAY is set")
+    # Qt calls X11 "xcb", and is to try Wayland first.
+    platforms = os.environ.get("QT_QPA_PLATFORM") or ";".join(reversed(desktops())).replace("x11", "xcb")
     complaints: list[str] = []
     previous = qInstallMessageHandler(lambda kind, context, message: complaints.append(message))
     try:
@@ -47,13 +46,5 @@ def _start_qt() -> None:
         if hasattr(application, "shutdown"):  # PySide6 keeps it otherwise
             application.shutdown()
         del application  # the error's traceback would keep it
-        raise _no_display(complaints[0].strip() if complaints else f"Qt could not start on {platforms}")
+        raise no_display(complaints[0].strip() if complaints else f"Qt could not start on {platforms}", _CURE)
     _applications.append(application)
-
-
-def _no_display(cause: str) -> DisplayError:
-    return DisplayError(
-        f"there is no display to open a Qt window on ({cause}). Run this on a desktop or under xvfb-run. On X11, Qt "
-        "needs the xcb libraries (Debian and Ubuntu: sudo apt install libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 "
-        "libxcb-shape0 libxkbcommon-x11-0)."
-    )

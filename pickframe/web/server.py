@@ -4,7 +4,6 @@ import asyncio
 import logging
 import socket
 import threading
-import time
 import weakref
 from contextlib import suppress
 from typing import Self
@@ -14,7 +13,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from pickframe.app import App, engine_of
-from pickframe.app.pacer import LONGEST_SLEEP
+from pickframe.app.pacer import LoopScreen
 from pickframe.app.screen import Screen
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
@@ -77,13 +76,13 @@ def serve(app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pic
         app.run()
 
 
-class _ServerScreen(WebScreen):
+class _ServerScreen(WebScreen, LoopScreen):
     """Keeps the sockets on a thread of their own, so that input is heard and stamped during a frame too."""
 
     def __init__(self, app: App, listener: socket.socket, door: Door) -> None:
         runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)  # with a factory, this thread's loop is left alone
         super().__init__(app, runner.get_loop())
-        self._woken, self._stopping = threading.Event(), asyncio.Event()
+        self._interrupted, self._stopping = threading.Event(), asyncio.Event()
         self._closed = False
 
         def work() -> None:
@@ -95,30 +94,13 @@ class _ServerScreen(WebScreen):
         self._thread = threading.Thread(target=work, name="pickframe web", daemon=True)
         self._thread.start()
 
-    def wake(self) -> None:
-        self._woken.set()
-
     def pause(self, seconds: float) -> None:
         if self.is_watched:
-            time.sleep(max(seconds, 0))
+            super().pause(seconds)
 
     def run(self) -> None:
         engine_of(self._app).thread = threading.current_thread()
-        self.is_running = True
-        self._pacer.start()
-        try:
-            while not self._closed:
-                self._woken.clear()
-                if (delay := self._delay()) == 0:
-                    self._pacer.frame()
-                elif not self._closed:
-                    self._woken.wait(min(delay or LONGEST_SLEEP, LONGEST_SLEEP))
-        finally:
-            self.is_running = False
-            if self._closed:
-                self._leave_app()
-            else:
-                self._engine.close()
+        super().run()
 
     def close(self) -> None:
         if self._closed:
@@ -130,6 +112,22 @@ class _ServerScreen(WebScreen):
             self._thread.join()
         if not self.is_running:  # otherwise `run` does this, between frames
             self._leave_app()
+
+    def _wait(self, seconds: float) -> None:
+        if self._interrupted.wait(seconds):
+            self._interrupted.clear()
+
+    def _interrupt_wait(self) -> None:
+        self._interrupted.set()
+
+    def _is_open(self) -> bool:
+        return not self._closed
+
+    def _end_run(self) -> None:
+        if self._closed:
+            self._leave_app()
+        else:
+            self._engine.close()
 
     def _leave_app(self) -> None:
         engine = engine_of(self._app)

@@ -58,9 +58,8 @@ class ViewerSource:
                 self._mouse.position, self._mouse.modifiers = self._position(report), report.modifiers
                 self._mouse.scroll(report.dx * unit, report.dy * unit)
             case Key(down=True) if report.code in self._keys or len(self._keys) < MAX_HELD:
-                self._feed.send(
-                    KeyInput(KeyPhase.DOWN, self._keys.setdefault(report.code, report.key), report.modifiers)
-                )
+                name = self._keys.setdefault(report.code, report.key)
+                self._feed.send(KeyInput(KeyPhase.DOWN, name, report.modifiers))
             case Key(down=False) if report.code in self._keys:
                 self._feed.send(KeyInput(KeyPhase.UP, self._keys.pop(report.code), report.modifiers))
             case Text():
