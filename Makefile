@@ -1,12 +1,15 @@
-# demo, test and bench each do their own set-up on Debian or Ubuntu.
+# demo, test, test-platforms and bench each do their own set-up on Debian or Ubuntu.
 export PYTHON ?= python3
 # The tests start many Pythons, each much slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
-# One more than there are cores, since the tests with windows spend much of their time waiting.
+# One more worker than there are cores, since the tests spend some of their time waiting.
 WORKERS := $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+PYTEST := $(BIN)/pytest -q -n $(WORKERS) --maxprocesses 8 --dist worksteal
+# `test` runs the tests that this selects, and `test-platforms` all the others.
+EVERYDAY := not platform or everyday
 
-.PHONY: demo test bench lock
+.PHONY: demo test test-platforms bench lock
 
 demo:
 	@scripts/setup.sh
@@ -18,8 +21,12 @@ test:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	WGPU_BACKEND_TYPE=Vulkan $(BIN)/pytest -q -n $(WORKERS) --maxprocesses 8 --dist worksteal
-	WGPU_BACKEND_TYPE=OpenGL $(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m gpu
+	WGPU_BACKEND_TYPE=Vulkan $(PYTEST) -m "$(EVERYDAY)" $(ARGS)
+
+test-platforms:
+	@scripts/setup.sh platforms
+	WGPU_BACKEND_TYPE=Vulkan $(PYTEST) -m "not ($(EVERYDAY))" $(ARGS)
+	WGPU_BACKEND_TYPE=OpenGL $(PYTEST) -m gpu $(ARGS)
 
 bench:
 	@scripts/setup.sh bench

@@ -2,6 +2,7 @@
 # Installs what is missing: system packages on Debian or Ubuntu, then .venv at the locked versions.
 #   setup.sh              enough to run pickframe, with the extra sdl for the demo's window
 #   setup.sh test|bench   that, every extra, and the dependency group of this name
+#   setup.sh platforms    as test, and the servers and libraries that `make test-platforms` needs
 #   setup.sh uv           only .venv with uv in it
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -47,14 +48,21 @@ fi
 packages=(libvulkan1 mesa-vulkan-drivers libegl1 libgl1 libgl1-mesa-dri)
 # What SDL loads on X11. Without libxi6 it would take fingers for a mouse.
 packages+=(libxcursor1 libxext6 libxi6 libxrandr2)
+if [[ $group == platforms ]]; then
+    group=test
+    packages+=(git xserver-xorg-core xserver-xorg-video-dummy weston)
+    # What Qt loads to run on X11.
+    packages+=(libx11-xcb1 libxkbcommon-x11-0)
+    packages+=(libxcb-{cursor0,icccm4,image0,keysyms1,randr0,render-util0,shape0,xfixes0,xkb1})
+fi
 case $group in
 test)
-    packages+=(git xvfb xdotool xserver-xorg-core xserver-xorg-video-dummy weston)
+    packages+=(xvfb xdotool)
     # Fonts for the scripts that the default font lacks: Arabic and Hebrew, Devanagari, Thai, and CJK.
+    # tests/support/fonts.conf hides all others from the tests.
     packages+=(fonts-dejavu-core fonts-lohit-deva fonts-tlwg-loma-otf fonts-wqy-microhei)
-    # What Qt loads to run on X11.
-    packages+=(libdbus-1-3 libfontconfig1 libglib2.0-0 libx11-xcb1 libxkbcommon-x11-0)
-    packages+=(libxcb-{cursor0,icccm4,image0,keysyms1,randr0,render-util0,shape0,xfixes0,xkb1})
+    # What importing Qt loads.
+    packages+=(libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon0)
     ;;
 bench) packages+=(libfontconfig1) ;; # vispy loads it
 esac

@@ -1,34 +1,44 @@
 """Fixtures for every test folder."""
 
-import os
-import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-# No test may open a window on the desktop of whoever runs it; those that need one ask for `xvfb`.
-for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
-    os.environ.pop(variable, None)
-
-# The programs that tests start import `support` too.
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
-
 pytest.register_assert_rewrite("support")
 
+from support import x11  # noqa: E402
+from support.isolation import isolate  # noqa: E402
 
-@pytest.fixture(scope="session")
+isolate()
+
+# A test that needs a display, a browser or Qt gets it from one of these.
+PLATFORM_FIXTURES = {"xvfb", "chrome", "application"}
+
+
+@pytest.hookimpl(tryfirst=True)  # ahead of the selection by -m
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if PLATFORM_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("platform")
+
+
+@pytest.fixture
 def xvfb():
-    """The DISPLAY of a private X server with no window manager."""
-    # Without -noreset the server restarts, refusing clients, whenever its last client leaves.
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1600x1200x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            number = server.stdout.readline().strip()
-            assert number, "Xvfb ended before it opened a display"
-            yield f":{number}"
-        finally:
-            server.terminate()
+    """The DISPLAY of an X server with no window manager. It is this test's alone, so no press or focus is left over."""
+    with x11.xvfb() as display:
+        yield display
+
+
+@pytest.fixture(scope="module")
+def chrome():
+    """A headless Chromium, which keeps its console's log and its network's."""
+    from support.browser import MISSING, chromium, find_chromium
+
+    if not find_chromium():
+        pytest.skip(MISSING)
+    with chromium("browser", "performance") as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from PIL import Image
 
 import pickframe as pf
 from pickframe.testing import Driver
-from support.examples import EXAMPLES, PATIENCE, Example, is_gold, is_red
+from support.examples import EXAMPLES, Example, is_gold, is_red
+from support.waiting import PATIENCE
 
 
 @pytest.fixture
@@ -83,12 +84,9 @@ def test_views_tells_which_view_each_click_was_in(start):
 
 
 def lasso(start, *corners):
-    """For xdotool. A sideways scroll between the moves keeps them from being merged, however slow the frames are.
-
-    The X server takes a move at once and a button a little later, so each waits for the other.
-    """
-    steps = (f"sleep 0.1 mousemove --sync {at} click 7" for at in corners)
-    return f"mousemove --sync {start} mousedown 3 {' '.join(steps)} mouseup 3"
+    """For xdotool. A sideways scroll between the moves keeps them from being merged, however slow the frames are."""
+    steps = (f"mousemove {at} click 7" for at in corners)
+    return f"mousemove {start} mousedown 3 {' '.join(steps)} mouseup 3"
 
 
 def test_pygfx_scene_drags_and_lassos_cubes_and_orbits_only_from_the_background(start):

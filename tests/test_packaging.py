@@ -40,6 +40,7 @@ def assert_the_demo_runs_once_installed(requirement, folder):
         assert image.convert("RGB").getcolors(maxcolors=16) is None, "the picture is all but blank"
 
 
+@pytest.mark.platform
 def test_a_wheel_holds_every_package_file_and_runs_the_demo(tmp_path):
     run(*UV, "build", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
@@ -53,6 +54,7 @@ def test_a_wheel_holds_every_package_file_and_runs_the_demo(tmp_path):
     assert_the_demo_runs_once_installed(wheel, tmp_path)
 
 
+@pytest.mark.platform
 def test_an_install_from_a_git_url_runs_the_demo(tmp_path):
     # A repository of its own, so that the test sees the working tree and not the last commit.
     repository = tmp_path / "repository"

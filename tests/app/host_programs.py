@@ -9,6 +9,7 @@ import wgpu
 from rendercanvas.utils import asyncs
 
 import pickframe as pf
+from pickframe.app import engine_of
 from support.stage import A, B, collect, play, send, three_cards
 
 
@@ -41,8 +42,8 @@ async def host(canvas, sleep, draw):
         canvas.request_draw(lambda: (app.step(), context.get_current_texture()))
 
     async def wakes_and_sleeps():
-        await until(lambda: frames, sleep)
-        while frames:
+        await until(lambda: frames and engine_of(app).time_to_next_frame(0) is None, sleep)
+        while frames:  # if the canvas never stops drawing, this never ends
             frames.clear()
             await sleep(0.15)
 
@@ -54,13 +55,13 @@ async def host(canvas, sleep, draw):
     send(app, "down up", B)
     await wakes_and_sleeps()
     threading.Thread(target=send, args=(app, "down up", A)).start()
-    await until(lambda: len(clicks) >= 2, sleep)  # a busy machine may hold a frame up for as long as a sleep
+    await until(lambda: len(clicks) >= 2, sleep)
     await wakes_and_sleeps()
     assert [event.target.name for event in clicks] == ["b", "scene"]
     app.scheduler.schedule_relative(0.3, lambda *_: fired.append(threading.current_thread()))
     await until(lambda: fired, sleep)
     assert fired == [threading.main_thread()]
-    await sleep(0.1)
+    await wakes_and_sleeps()
 
     app.close()
     assert not canvas.get_closed()

@@ -15,6 +15,7 @@ from rendercanvas.glfw import GlfwRenderCanvas
 
 import pickframe as pf
 from support.stage import three_cards
+from support.waiting import PATIENCE
 
 
 def open_app(host=False):
@@ -182,5 +183,5 @@ def minimised_host():
 
 
 if __name__ == "__main__":
-    faulthandler.dump_traceback_later(25, exit=True)  # only a failing test waits this long
+    faulthandler.dump_traceback_later(PATIENCE - 10, exit=True)  # to say where it hangs, before the test kills it
     print(json.dumps({name: globals()[name]() for name in sys.argv[1:]}))

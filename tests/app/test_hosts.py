@@ -12,16 +12,16 @@ from rendercanvas.offscreen import RenderCanvas
 import pickframe as pf
 from pickframe.testing import RuleChecker
 from support.stage import PRESS, A, B, card, flat_scene, three_cards, told, trace
+from support.waiting import PATIENCE
 
 HERE = Path(__file__).parent
 
 
 def run(program, *kinds, **variables):
     """What a program of host_programs.py wrote to stderr; it must reach its end."""
-    path = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))
     command = [sys.executable, HERE / "host_programs.py", program, *kinds]
-    env = os.environ | {"PYTHONPATH": path} | variables
-    ended = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60, check=False)
+    env = os.environ | variables
+    ended = subprocess.run(command, env=env, capture_output=True, text=True, timeout=PATIENCE, check=False)
     assert (ended.returncode, ended.stdout) == (0, "done\n"), ended.stderr
     # rendercanvas's own timer thread can outlive Qt as the process ends, and says so.
     return "".join(line for line in ended.stderr.splitlines(True) if not line.startswith("Error in CallLaterThread"))

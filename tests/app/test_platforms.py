@@ -10,30 +10,33 @@ from pathlib import Path
 import glfw
 import pytest
 
-from support import weston
+from support import weston, x11
+from support.waiting import PATIENCE
+
+pytestmark = pytest.mark.platform
 
 OCCLUDED = "occluded", "occluded_by_hand", "occluded_host", "occluded_host_by_hand"
 OUT_OF_SIGHT = "minimised", "hidden", "minimised_host", "hidden_host"
 
 
 def run(environment, *names):
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
-    environment = environment | {"PYTHONPATH": path, "WGPU_BACKEND_TYPE": "Vulkan"}
+    environment = environment | {"WGPU_BACKEND_TYPE": "Vulkan"}
     command = [sys.executable, Path(__file__).with_name("platform_program.py"), *names]
-    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PATIENCE)
     assert result.returncode == 0, result.stderr
     assert "Traceback" not in result.stderr
     return json.loads(result.stdout)
 
 
 @pytest.fixture(scope="module")
-def imitated(xvfb):
-    return run(os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", *OCCLUDED)
+def imitated():
+    with x11.xvfb() as xvfb:
+        return run(os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", *OCCLUDED)
 
 
 @pytest.fixture(scope="module")
-def wayland(xvfb):
-    with weston.weston(xvfb) as environment:
+def wayland():
+    with x11.xvfb() as xvfb, weston.weston(xvfb) as environment:
         return run(environment, "fullscreen", *OUT_OF_SIGHT)
 
 

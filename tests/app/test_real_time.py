@@ -5,9 +5,12 @@ import os
 import subprocess
 import sys
 
+from support.waiting import PATIENCE
+
 PROGRAM = """
 import json, threading, time
 import pickframe as pf
+from support.waiting import let_pass
 
 app = pf.App(pf.Scene(), size=(200, 150))
 seen = {"events": []}
@@ -15,9 +18,9 @@ app.scene.on("click", "long_press").subscribe(lambda event: seen["events"].appen
 
 def other_thread():
     started.wait()
-    time.sleep(1.0)
+    let_pass(1.0)
     app.input.push(pf.PointerInput("down", 9, 9, time=app.time), pf.PointerInput("up", 9, 9, time=app.time + 0.08))
-    time.sleep(1.0)
+    let_pass(1.0)
     asked = time.perf_counter()
     app.scheduler.schedule_relative(0.3, lambda *_: (seen.update(waited=time.perf_counter() - asked), app.close())[1])
 
@@ -33,7 +36,7 @@ print(json.dumps(seen))
 def test_a_sleeping_window_runs_no_frames_yet_its_clock_goes_on_for_other_threads(xvfb, tmp_path):
     environment = os.environ | {"DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan"}
     seen = json.loads(
-        subprocess.check_output([sys.executable, "-c", PROGRAM], env=environment, cwd=tmp_path, timeout=60)
+        subprocess.check_output([sys.executable, "-c", PROGRAM], env=environment, cwd=tmp_path, timeout=PATIENCE)
     )
     assert seen["events"] == ["click"]
     assert seen["waited"] >= 0.29, "the timer counted from the last frame, not from when it was set"

@@ -13,6 +13,7 @@ import pytest
 import pickframe as pf
 from pickframe_input import Log, Target
 from support.stage import PRESS, A, B, C, card, collect, flat_scene, group, play, send, spot, three_cards, told, trace
+from support.waiting import PATIENCE
 
 TESTS = Path(__file__).parents[1]
 pytestmark = pytest.mark.filterwarnings("error:.*cut short")
@@ -159,10 +160,9 @@ def test_the_format_1_log_still_replays_and_checks(make_app):
 
 def run(program, folder, **environment):
     prelude = "import os, time, pickframe as pf\nfrom support.stage import *\n"
-    paths = os.pathsep.join(filter(None, [str(TESTS), os.environ.get("PYTHONPATH")]))
-    environment = os.environ | environment | {"PYTHONPATH": paths}
+    environment = os.environ | environment
     command = [sys.executable, "-c", prelude + program]
-    return subprocess.run(command, env=environment, cwd=folder, stdout=subprocess.PIPE, timeout=60, check=False)
+    return subprocess.run(command, env=environment, cwd=folder, stdout=subprocess.PIPE, timeout=PATIENCE, check=False)
 
 
 def test_a_killed_recording_replays_up_to_the_fatal_frame_and_says_so(make_app, log):

@@ -2,7 +2,6 @@
 
 import math
 import threading
-import time
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -12,11 +11,11 @@ from reactivex.subject import Subject
 
 from pickframe.testing import Driver, ReplayMismatch
 from support.stage import A, B, collect, describe, play, send, spot, three_cards, told, trace
+from support.waiting import PATIENCE, let_pass
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 NEAR_A = 30, 120  # 20 px from its edge
-PATIENCE = 30  # seconds; only a failing test waits this long
 
 
 @pytest.fixture
@@ -190,7 +189,7 @@ def test_threads_results_run_in_the_updates_that_they_ran_in(make_app, log, pace
     def work():
         again.words.on_next("late")
         for place in [*places, (9, 9)]:  # the last came after the recording had ended
-            time.sleep(pace or 0)
+            let_pass(pace or 0)
             again.places.on_next(place)
 
     thread = threading.Thread(target=work)

@@ -18,11 +18,12 @@ from pythontuio import Cursor, TuioServer
 
 import pickframe as pf
 from pickframe_demos import photos
+from pickframe_input.tuio import arrival
+from support.waiting import PATIENCE, let_pass, until
 
 pytestmark = pytest.mark.gpu
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-PATIENCE = 60  # seconds; only a failing test waits this long
 
 
 class Hand:
@@ -93,10 +94,7 @@ def test_python_tuio_pinches_one_photo_and_drags_another_and_the_log_replays_the
 
     def frame(*fingers):
         send({session: (x / 480, y / 300) for session, (x, y) in enumerate(fingers)})
-        end = time.monotonic() + PATIENCE
-        while len(live.input) < 3:
-            assert time.monotonic() < end
-            time.sleep(0.001)
+        until(lambda: len(live.input) >= 3)
         live.step()
 
     with live.record(tmp_path / "table.jsonl"):
@@ -120,6 +118,17 @@ def test_python_tuio_pinches_one_photo_and_drags_another_and_the_log_replays_the
     assert not np.array_equal(live.snapshot(), before)
 
 
+def kernel_notes_arrivals():
+    """Linux begins a moment after a socket asks for that. Until then it gives the time at which a datagram is read."""
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        arrival.ask_for_times(probe)
+        probe.sendto(b"?", probe.getsockname())
+        sent = time.perf_counter()
+        let_pass(0.002)
+        return arrival.receive(probe)[2] < sent + 0.001
+
+
 @pytest.mark.parametrize("holds_lock", [False, True], ids=["sleeping", "holding Python's lock"])
 def test_tuio_taps_during_a_stalled_frame_keep_their_times(make_app, tracker, holds_lock):
     if holds_lock and sys.platform != "linux":
@@ -133,7 +142,7 @@ def test_tuio_taps_during_a_stalled_frame_keep_their_times(make_app, tracker, ho
         send({1: (0.5, 0.5)}), send({})
         tap = catcher.recv(9999), catcher.recv(9999)
         out.connect(("127.0.0.1", port))
-        time.sleep(0.1)  # the kernel takes a moment to begin noting arrivals
+        until(lambda: sys.platform != "linux" or kernel_notes_arrivals())
         libc, interval = (ctypes.PyDLL if holds_lock else ctypes.CDLL)(None), sys.getswitchinterval()
         sys.setswitchinterval(PATIENCE)
         try:
@@ -143,10 +152,7 @@ def test_tuio_taps_during_a_stalled_frame_keep_their_times(make_app, tracker, ho
                 libc.usleep(600_000)
         finally:
             sys.setswitchinterval(interval)
-    end = time.monotonic() + PATIENCE
-    while len(app.input) < 4:
-        assert time.monotonic() < end
-        time.sleep(0.001)
+    until(lambda: len(app.input) >= 4)
     app.step()
     first, second = times
     assert first + 0.5 < second <= app.time
@@ -211,19 +217,25 @@ def test_a_source_flooding_a_stalled_app_stops_growing_it_and_no_accepted_press_
 
 
 SLEEPER = """
-import threading, time
+import threading
+import glfw
 import pickframe as pf
-from pickframe.app import glfw_window
 
-glfw_window.LONGEST_SLEEP = 3600  # Otherwise the window would soon find the input by itself.
 app, clicked = pf.App(pf.Scene(), size=(64, 64)), threading.Semaphore(0)
-app.scene.on("click").subscribe(lambda event: (print(event.pointer), clicked.release()))
+asleep, wait = threading.Event(), glfw.wait_events_timeout
+app.scene.on("click").subscribe(lambda event: (print(event.pointer), asleep.clear(), clicked.release()))
+
+def sleep_until_woken(seconds):
+    if seconds == pf.app.pacer.LONGEST_SLEEP:
+        seconds = 3600  # Otherwise the window would soon find the input by itself.
+        asleep.set()
+    wait(seconds)
+
+glfw.wait_events_timeout = sleep_until_woken
 
 def tap():
     for finger in range(5):
-        time.sleep(0.05)
-        while not app._engine.screen._sleeping:
-            time.sleep(0.01)
+        asleep.wait()
         app.input.push(*(pf.PointerInput(phase, 9, 9, finger, "touch") for phase in ("down", "up")))
         clicked.acquire()
     app.close()

@@ -5,27 +5,27 @@ import os
 import subprocess
 import sys
 import threading
-from pathlib import Path
 
 import pytest
+
+from support.waiting import PATIENCE
 
 
 @pytest.fixture
 def perform(xvfb, tmp_path):
     """Send `before`, and `during` once the window has stalled. Gives the clicks and long presses that follow."""
     tmp_path.chmod(0o700)
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
-    env = os.environ | {"PYTHONPATH": path, "DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan", "QT_QPA_PLATFORM": "xcb"}
+    env = os.environ | {"DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan", "QT_QPA_PLATFORM": "xcb"}
     env["XDG_RUNTIME_DIR"] = str(tmp_path)
 
     def xdotool(words):
-        return subprocess.check_output(["xdotool", *words.split()], env=env, text=True, timeout=30)
+        return subprocess.check_output(["xdotool", *words.split()], env=env, text=True, timeout=PATIENCE)
 
     def perform(window, when, seconds, before, during=""):
         command = [sys.executable, "-m", "support.stalling_program", window, when, str(seconds)]
         xdotool("mousemove 1500 1100")
         with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-            watchdog = threading.Timer(60, process.kill)
+            watchdog = threading.Timer(PATIENCE, process.kill)
             watchdog.start()
             heard = []
 

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import pickframe as pf
+from support.waiting import PATIENCE
 
 CURE = r"observe_on\(app\.scheduler\) or app\.scheduler\.schedule"
-PATIENCE = 60  # seconds
 
 
 @pytest.fixture

@@ -6,9 +6,7 @@ import queue
 import subprocess
 import sys
 import threading
-import time
 from contextlib import ExitStack
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,14 +14,12 @@ from PIL import ImageGrab
 
 from support import x11
 from support.stage import describe, three_cards, trace
-
-PATIENCE = 30  # seconds; only a failing test waits this long
+from support.waiting import PATIENCE, until
 
 
 def environment(**variables):
     """The environment of a child process, on Vulkan unless told otherwise."""
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
-    return os.environ | {"PYTHONPATH": path, "WGPU_BACKEND_TYPE": "Vulkan"} | variables
+    return os.environ | {"WGPU_BACKEND_TYPE": "Vulkan"} | variables
 
 
 class Window:
@@ -79,15 +75,14 @@ class Window:
         return [record["event"] for record in self.records if "event" in record]
 
     def shows(self, picture):
-        """Whether the screen comes to show this picture in the window."""
+        """Wait for the screen to show this picture in the window, and give True."""
         self.xdotool(f"windowmove --sync {self.id} 0 0")
-        deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
+
+        def is_shown():
             screen = ImageGrab.grab((0, 0, picture.shape[1], picture.shape[0]), xdisplay=self.display)
-            if np.abs(np.asarray(screen, int) - picture[..., :3]).max() <= 1:
-                return True
-            time.sleep(0.05)
-        return False
+            return np.abs(np.asarray(screen, int) - picture[..., :3]).max() <= 1
+
+        return until(is_shown, "the window never showed the picture")
 
 
 @pytest.fixture
@@ -96,6 +91,7 @@ def open_window(xvfb, tmp_path):
         yield lambda: Window(xvfb, tmp_path, cleanup)
 
 
+@pytest.mark.everyday
 def test_a_real_window_delivers_clicks_wheel_and_keys_and_its_recording_replays_headless(open_window, make_app):
     window = open_window()
     window.at(80, 120, "click 1")

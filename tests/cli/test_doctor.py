@@ -2,13 +2,15 @@ import os
 import subprocess
 import sys
 
+from support.waiting import PATIENCE
+
 
 def doctor(before="", **variables):
     """The exit status, and the verdict and text of each topic."""
     program = f"{before}\nimport sys; from pickframe.cli import main; sys.exit(main(['doctor']))"
     environment = os.environ | {"WGPU_BACKEND_TYPE": "Vulkan"} | variables
     ended = subprocess.run(
-        [sys.executable, "-c", program], env=environment, capture_output=True, text=True, timeout=120
+        [sys.executable, "-c", program], env=environment, capture_output=True, text=True, timeout=PATIENCE
     )
     assert ended.stderr == ""
     return ended.returncode, {line[4:15].strip(): (line[:2], line[15:]) for line in ended.stdout.splitlines()}

@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from urllib.request import ProxyHandler, build_opener
 
@@ -15,10 +14,10 @@ import pytest
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
+from support.waiting import PATIENCE, until
 from support.x11 import press_close_button
 
 TRIANGLE = "o sail\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n"
-TIMEOUT = 60  # seconds
 
 
 @pytest.fixture
@@ -44,7 +43,7 @@ def start(xvfb, tmp_path):
 
 def xdotool(display, *arguments):
     command, env = ["xdotool", *arguments], os.environ | {"DISPLAY": display}
-    return subprocess.run(command, env=env, capture_output=True, text=True, check=True, timeout=TIMEOUT).stdout
+    return subprocess.run(command, env=env, capture_output=True, text=True, check=True, timeout=PATIENCE).stdout
 
 
 def find_window(display):
@@ -52,16 +51,16 @@ def find_window(display):
 
 
 def wait_for(process, log, text):
-    deadline = time.monotonic() + TIMEOUT
-    while not (log.exists() and text in log.read_text()):
+    def is_logged():
         assert process.poll() is None, process.stderr.read()
-        assert time.monotonic() < deadline, f"{text} never reached the log"
-        time.sleep(0.02)
+        return log.exists() and text in log.read_text()
+
+    until(is_logged, f"{text} never reached the log")
 
 
 def close(process, display):
     press_close_button(display, int(find_window(display)))
-    out, err = process.communicate(timeout=TIMEOUT)
+    out, err = process.communicate(timeout=PATIENCE)
     assert process.returncode == 0, err
     return out
 
@@ -115,7 +114,7 @@ def test_a_failed_start_is_one_line_and_leaves_no_log(start, tmp_path, arguments
         holder.bind(("127.0.0.1", 0))
         busy = holder.getsockname()[1]
         with start("demo", "--record", "new.jsonl", *(x.format(busy=busy) for x in arguments), without=without) as run:
-            _, err = run.communicate(timeout=TIMEOUT)
+            _, err = run.communicate(timeout=PATIENCE)
     assert run.returncode == 1
     assert "Traceback" not in err
     assert cause.format(busy=busy) in err.splitlines()[-1]
@@ -125,10 +124,10 @@ def test_a_failed_start_is_one_line_and_leaves_no_log(start, tmp_path, arguments
 def test_the_web_option_prints_an_address_that_serves_the_demo(start):
     with start("demo", "--web") as run:
         [address] = re.findall(r"http://127\.0\.0\.1:\S+", run.stdout.readline())
-        with build_opener(ProxyHandler({})).open(address, timeout=TIMEOUT) as page:
+        with build_opener(ProxyHandler({})).open(address, timeout=PATIENCE) as page:
             assert "<title>pickframe: " in page.read().decode()
         run.send_signal(signal.SIGINT)
-        assert "Traceback" not in run.communicate(timeout=TIMEOUT)[1]
+        assert "Traceback" not in run.communicate(timeout=PATIENCE)[1]
 
 
 def test_recording_never_overwrites_a_file(command, tmp_path):
@@ -171,4 +170,4 @@ def test_when_the_disk_fills_a_demo_says_so_once_goes_on_and_ends_with_a_failure
         line = next(line for line in process.stderr if "recording" in line)
         assert line.startswith("pickframe: the recording has stopped, because new.jsonl cannot be written")
         press_close_button(xvfb, int(find_window(xvfb)))
-        assert (process.stderr.read(), process.wait(TIMEOUT)) == ("", 1)
+        assert (process.stderr.read(), process.wait(PATIENCE)) == ("", 1)

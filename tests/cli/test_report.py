@@ -1,21 +1,10 @@
 import json
 import runpy
 
-import pytest
-
 import pickframe as pf
-from support.browser import MISSING, chromium, find_chromium
 from support.stage import A, C, card, flat_scene, play, send
 
 MARKUP = """"'><img src=x onerror="document.title='ran'"><script>document.title='ran'</script>{{ 7*7 }} &amp; é"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        pytest.skip(MISSING)
-    with chromium("performance", "browser") as chrome:
-        yield chrome
 
 
 def each(browser, selector, expression="node.textContent"):
@@ -23,7 +12,7 @@ def each(browser, selector, expression="node.textContent"):
     return browser.execute_script(script, selector)
 
 
-def test_names_and_typed_text_stay_text_and_the_page_asks_for_nothing(command, project, make_app, browser):
+def test_names_and_typed_text_stay_text_and_the_page_asks_for_nothing(command, project, make_app, chrome):
     source = f"from support.stage import *\ndef scene(): return flat_scene(card({MARKUP!r}, A))"
     (project / "odd.py").write_text(source, "utf-8")
     app = make_app(flat_scene(card(MARKUP, A)))
@@ -34,33 +23,33 @@ def test_names_and_typed_text_stay_text_and_the_page_asks_for_nothing(command, p
     assert command("replay", "odd.jsonl", "--app", "odd.py:scene", "--report", "same.html")[0] == 0
     assert command("replay", "taps.jsonl", "--app", "odd.py:scene", "--report", "different.html")[0] == 1
 
-    browser.get("about:blank")
-    browser.get_log("performance")
-    browser.get(page := (project / "same.html").as_uri())
-    assert each(browser, ".click .target") == ["/" + MARKUP.replace("/", "%2F")]
-    assert "".join(each(browser, ".char .detail")) == MARKUP
-    assert browser.title == "odd.jsonl: Same as recorded"
-    assert each(browser, "script, td img") == []
-    assert each(browser, "img", "node.naturalWidth") == [320] * 3
-    messages = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    chrome.get("about:blank")
+    chrome.get_log("performance")
+    chrome.get(page := (project / "same.html").as_uri())
+    assert each(chrome, ".click .target") == ["/" + MARKUP.replace("/", "%2F")]
+    assert "".join(each(chrome, ".char .detail")) == MARKUP
+    assert chrome.title == "odd.jsonl: Same as recorded"
+    assert each(chrome, "script, td img") == []
+    assert each(chrome, "img", "node.naturalWidth") == [320] * 3
+    messages = [json.loads(entry["message"])["message"] for entry in chrome.get_log("performance")]
     asked = [x["params"]["request"]["url"] for x in messages if x["method"] == "Network.requestWillBeSent"]
     assert [url for url in asked if not url.startswith("data:")] == [page]
-    assert browser.get_log("browser") == []  # where a request that the page's own policy stopped would show
+    assert chrome.get_log("browser") == []  # where a request that the page's own policy stopped would show
 
-    browser.get((project / "different.html").as_uri())
-    assert "<img src=x" in each(browser, "#verdict")[0]
-    assert each(browser, "script, header img") == []
+    chrome.get((project / "different.html").as_uri())
+    assert "<img src=x" in each(chrome, "#verdict")[0]
+    assert each(chrome, "script, header img") == []
 
 
-def test_a_difference_is_told_and_ringed(command, project, browser):
+def test_a_difference_is_told_and_ringed(command, project, chrome):
     assert command("replay", "taps.jsonl", "--app", "program:moved", "--report", "out.html")[0] == 1
-    browser.get((project / "out.html").as_uri())
-    assert "expected pointer_down on '/c', but got pointer_down on '/other'" in each(browser, "#verdict")[0]
-    assert each(browser, "#frame-3 #difference", "[node.cx.baseVal.value, node.cy.baseVal.value]") == [list(C)]
-    assert each(browser, "tr.stop.pointer_down .target") == ["/other"]
+    chrome.get((project / "out.html").as_uri())
+    assert "expected pointer_down on '/c', but got pointer_down on '/other'" in each(chrome, "#verdict")[0]
+    assert each(chrome, "#frame-3 #difference", "[node.cx.baseVal.value, node.cy.baseVal.value]") == [list(C)]
+    assert each(chrome, "tr.stop.pointer_down .target") == ["/other"]
 
 
-def test_each_finger_leaves_its_own_trail(command, project, make_app, browser):
+def test_each_finger_leaves_its_own_trail(command, project, make_app, chrome):
     app = make_app(flat_scene(card("a", A), card("c", C)))
     with app.record(project / "two.jsonl"):
         for phase, y in [("down", 120), ("move", 150), ("move", 200), ("up", 200)]:
@@ -68,8 +57,8 @@ def test_each_finger_leaves_its_own_trail(command, project, make_app, browser):
             send(app, phase, (250, y), device="touch", pointer=2)
         app.step()
     assert command("replay", "two.jsonl", "--app", "program:scene", "--report", "out.html")[0] == 0
-    browser.get((project / "out.html").as_uri())
-    trails = each(browser, ".trail polyline", "Array.from(node.points, point => [point.x, point.y])")
+    chrome.get((project / "out.html").as_uri())
+    trails = each(chrome, ".trail polyline", "Array.from(node.points, point => [point.x, point.y])")
     assert trails == [[[x, y] for y in (120, 150, 200, 200)] for x in (80, 250)]
 
 

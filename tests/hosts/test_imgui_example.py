@@ -5,7 +5,8 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from support.examples import EXAMPLES, PATIENCE, Example, environment, is_gold, is_red
+from support.examples import EXAMPLES, Example, environment, is_gold, is_red
+from support.waiting import PATIENCE
 
 BALL, NAME, COLOURS, GOLD, BLANK = "420 200", "130 56", "100 80", "100 122", "225 97"
 BELOW_THE_PANEL = 150, 140

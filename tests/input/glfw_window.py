@@ -1,6 +1,7 @@
 """Runs in a process of its own: opens a real window, drives it with xdotool and logs what it heard.
 
-Usage: glfw_window.py FOLDER STEPS, where STEPS is a JSON object of names and xdotool commands.
+Usage: glfw_window.py FOLDER STEPS, where STEPS is a JSON object of names and lists of commands. A command is
+"detach", "repeat" to wait for a held key to repeat, or one for xdotool.
 """
 
 import ctypes
@@ -8,7 +9,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import glfw
@@ -16,6 +16,7 @@ from rendercanvas.glfw import GlfwRenderCanvas
 
 from pickframe_input import InputQueue, LogWriter, Pick
 from pickframe_input.glfw_source import GlfwSource
+from support.waiting import let_pass, until
 
 
 def start_glfw(dpi):
@@ -55,9 +56,11 @@ def main(folder, steps):
         for command in commands:
             if command == "detach":
                 queue.detach(source)
+            elif command == "repeat":
+                until(lambda: len(queue) > 2, "the key's down and its text never came again", glfw.poll_events)
             else:
                 xdotool(command)
-                time.sleep(0.025)  # glfw takes a release and a press within 20 ms for auto-repeat.
+                let_pass(0.025)  # glfw takes a release and a press within 20 ms for auto-repeat.
         with LogWriter(folder / name, canvas.get_logical_size(), canvas.get_pixel_ratio(), 0) as writer:
             writer.write(*(item for entry in queue.take() for item in entry.samples), Pick())
     (folder / "buttons").write_text(json.dumps(buttons))

@@ -7,6 +7,7 @@ import pytest
 
 from pickframe_input import Button, InputQueue, KeyInput, PointerInput, WheelInput
 from pickframe_input.mouse import Mouse
+from support.waiting import PATIENCE
 
 PANEL, SCENE = 10, 200
 
@@ -153,7 +154,7 @@ def test_the_gate_runs_on_the_pushing_thread_and_may_use_the_queue(queue):
     queue.gate = lambda _: seen.append((threading.current_thread(), len(queue)))
     thread = threading.Thread(target=queue.push, args=at(SCENE, "move"), daemon=True)
     thread.start()
-    thread.join(30)
+    thread.join(PATIENCE)
     assert seen == [(thread, 0)]
 
 

@@ -7,13 +7,17 @@ from pathlib import Path
 import pytest
 
 from pickframe_input import KeyInput, Log, PointerInput, WheelInput
+from support import x11
+from support.waiting import PATIENCE
+
+pytestmark = pytest.mark.platform
 
 # The window's top left is at (100, 100) on the screen.
 STEPS = {
     "click": ["mousemove 120 130 mousemove 140 160 click 1"],
     "buttons and wheel": ["click 3 click 2 click 8 click 9 click 5 click 4 click 7"],
     "keys": ["keydown Shift_L keydown a click 1 keyup Shift_L keyup a key Left"],
-    "repeat": ["keydown b sleep 1 keyup b"],
+    "repeat": ["keydown b", "repeat", "keyup b"],
     "drag out": ["mousedown 1 mousemove 50 160", "mouseup 1", "mousemove 40 160"],
     "focus": [
         "mousemove 140 160 mousedown 1 mousedown 3 keydown Control_L",
@@ -30,14 +34,16 @@ def drive(display, folder, steps, **environment):
     script = Path(__file__).with_name("glfw_window.py")
     environment = {**os.environ, "DISPLAY": display, **environment}
     command = [sys.executable, "-W", "error", script, folder, json.dumps(steps)]
-    subprocess.run(command, env=environment, check=True, timeout=60)
+    subprocess.run(command, env=environment, check=True, timeout=PATIENCE)
     return {name: list(Log(folder / name))[:-1] for name in steps}
 
 
 @pytest.fixture(scope="module")
-def heard(xvfb, tmp_path_factory):
+def heard(tmp_path_factory):
     folder = tmp_path_factory.mktemp("glfw")
-    return drive(xvfb, folder, STEPS) | {"earlier callback": json.loads((folder / "buttons").read_text())}
+    with x11.xvfb() as xvfb:
+        logs = drive(xvfb, folder, STEPS)
+    return logs | {"earlier callback": json.loads((folder / "buttons").read_text())}
 
 
 def mouse(phase, x=40, y=60, **fields):

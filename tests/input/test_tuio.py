@@ -7,7 +7,6 @@ import struct
 import subprocess
 import sys
 import threading
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,8 +14,7 @@ import pytest
 from pythonosc.osc_message_builder import build_msg
 
 from pickframe_input import InputQueue, TuioSource, WheelInput
-
-PATIENCE = 30  # seconds; only a failing test waits this long
+from support.waiting import until
 
 
 def bundle(*elements):
@@ -48,11 +46,11 @@ class Table:
         return lambda *datagrams: [out.sendto(datagram, ("127.0.0.1", self.source.port)) for datagram in datagrams]
 
     def wait_for(self, wanted):
-        got, end = [], time.monotonic() + PATIENCE
-        while not any(map(wanted, got)):
-            assert time.monotonic() < end, f"only {got} came"
-            time.sleep(0.001)
-            got += [item for entry in self.queue.take() for item in entry.samples if hasattr(item, "phase")]
+        def take():
+            got.extend(item for entry in self.queue.take() for item in entry.samples if hasattr(item, "phase"))
+
+        got = []
+        until(lambda: any(map(wanted, got)), ("only these came", got), take)
         return got
 
     def heard(self):
@@ -191,9 +189,7 @@ def test_a_full_queue_refuses_new_fingers_and_the_listener_lives_on(table, monke
     monkeypatch.setattr("pickframe_input.queue.MAX_QUEUED", 10)
     table.queue.push(*[WheelInput(0, 0)] * 9)
     table.send(frame(1, {0: 0.25, 1: 0.5}), frame(2))
-    end = time.monotonic() + PATIENCE
-    while len(table.queue) < 11 and time.monotonic() < end:
-        time.sleep(0.001)
+    until(lambda: len(table.queue) >= 11)
     assert [(entry.input.phase, entry.input.x) for entry in table.queue.take()[9:]] == [("down", 100), ("up", 100)]
     assert table.heard() == []
     assert "refused" in caplog.text

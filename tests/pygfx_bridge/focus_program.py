@@ -1,7 +1,6 @@
 """Prints what the bridge makes of a press in a glfw window that loses the focus, and of a click after that."""
 
 import subprocess
-import time
 
 import glfw
 import pygfx as gfx
@@ -9,8 +8,8 @@ from rendercanvas.glfw import RenderCanvas
 
 import pickframe.pygfx
 from pickframe_input import rendercanvas_adapter as adapter
-from support.examples import PATIENCE
 from support.pygfx_scenes import SIZE, flat_camera, scene_of, tile
+from support.waiting import PATIENCE, until
 
 other, canvas = RenderCanvas(size=SIZE), RenderCanvas(size=SIZE)
 away, window = (glfw.get_x11_window(adapter.glfw_handle(each)) for each in (other, canvas))
@@ -18,15 +17,12 @@ app = pickframe.pygfx.attach(gfx.WgpuRenderer(canvas, ppaa="none"), scene_of(til
 heard = []
 app.scene.on("pointer_down", "pointer_cancel", "click").subscribe(lambda event: heard.append(event.type.value))
 steps = (
-    (f"windowfocus --sync {window} mousemove --sync --window {window} 100 75 sleep 0.1 mousedown 1", 1),
+    (f"windowfocus --sync {window} mousemove --sync --window {window} 100 75 mousedown 1", 1),
     (f"windowfocus --sync {away}", 2),
-    (f"mouseup 1 windowfocus --sync {window} sleep 0.1 click 1", 4),
+    (f"mouseup 1 windowfocus --sync {window} click 1", 4),
 )
 for words, count in steps:
     subprocess.run(["xdotool", *words.split()], check=True, timeout=PATIENCE)
-    deadline = time.monotonic() + PATIENCE
-    while len(heard) < count and time.monotonic() < deadline:
-        adapter.process_events(canvas)
-        app.step(0)
+    until(lambda count=count: len(heard) >= count, heard, lambda: (adapter.process_events(canvas), app.step(0)))
 app.close()
 print(*heard)

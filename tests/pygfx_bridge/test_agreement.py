@@ -126,6 +126,7 @@ def test_a_layer_that_clears_the_depth_costs_the_one_beneath_nothing(make_host):
         assert host.renderer.snapshot()[30, 200, :3].min() == 255, "the caption is drawn"
 
 
+@pytest.mark.platform
 def test_each_subplot_of_a_fastplotlib_figure_agrees():
     """In a process of its own, since importing fastplotlib loads ImGui, which changes the glfw of later windows."""
     ended = subprocess.run(

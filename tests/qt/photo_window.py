@@ -1,7 +1,6 @@
 """The photo table in a Qt window. Each line on stdin is answered with a line of JSON on how things stand."""
 
 import json
-import signal
 import sys
 
 import pickframe as pf
@@ -12,7 +11,6 @@ from pickframe_demos import photos
 from qtpy.QtCore import QSocketNotifier
 from qtpy.QtWidgets import QApplication
 
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run started in the background ignores it
 app = open_window(pf.Scene(), size=(480, 300))
 photos.build(app)
 (widget,) = QApplication.topLevelWidgets()

@@ -75,7 +75,7 @@ class Table:
         self.app.events.subscribe(self.events.append)
         self.attachment = attach(self.app, self.widget)
         self.window.show()
-        settle()
+        settle(self.app)
 
     def got(self, kind):
         return [event for event in self.events if event.type == kind]
@@ -197,7 +197,7 @@ def test_a_finger_goes_to_a_child_that_accepts_a_mouse_press_and_through_one_tha
         child.setFocusPolicy(policy)
         child.show()
     widget.show()
-    settle()
+    settle(holder.app)
     drag(widget, CARD, glass, distance=2)
     drag(widget, PAPER, glass, distance=2)
     holder.app.step()
@@ -267,13 +267,13 @@ def test_the_app_follows_the_size_has_edits_painted_and_then_sleeps(table):
     table.widget.resize(300, 150)
     wait_until(lambda: table.app.size == (300, 150))
     for x in 0.1, 0.2:
-        settle()
+        settle(table.app)
         paints = table.widget.paints
         table.card.translation = (x, 0, 0)
         wait_until(lambda paints=paints: table.widget.paints > paints)
-    settle()
+    settle(table.app)
     table.widget.paints = 0
-    settle()
+    settle(table.app)
     assert table.widget.paints == 0
 
 
@@ -288,9 +288,9 @@ def test_a_host_that_sets_the_camera_as_it_paints_is_not_painted_for_ever():
     cameras.append(table.scene.camera)
     table.widget.update()
     wait_until(lambda: table.scene.camera.translation[2] > 5)
-    settle()
+    settle(table.app)
     table.widget.paints = 0
-    settle()
+    settle(table.app)
     assert table.widget.paints == 0
 
 

@@ -6,7 +6,6 @@ import runpy
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,10 @@ import pytest
 from PIL import Image, ImageGrab
 
 from support import x11
+from support.waiting import PATIENCE, let_pass, until
 from support.xorg import pinch_and_drag, xorg
+
+pytestmark = pytest.mark.platform
 
 HERE = Path(__file__).parent
 
@@ -35,14 +37,14 @@ def program(*command, **variables):
 
 
 def ask(process, condition=lambda state: True, picture=""):
-    deadline = time.monotonic() + 20
-    while True:
+    def answer():
         print(picture, file=process.stdin, flush=True)
-        state = json.loads(process.stdout.readline() or pytest.fail(process.stderr.read()))
-        if condition(state):
-            return state
-        assert time.monotonic() < deadline, state["events"]
-        time.sleep(0.02)
+        states[:] = [json.loads(process.stdout.readline() or pytest.fail(process.stderr.read()))]
+        return condition(states[0])
+
+    states = []  # the latest, for the message of a failure
+    until(answer, states)
+    return states[0]
 
 
 def events(state, kind):
@@ -51,10 +53,14 @@ def events(state, kind):
 
 def xdotool(desk, *words):
     command = ["xdotool", *map(str, words)]
-    return subprocess.check_output(command, env=environment(DISPLAY=desk.display), text=True, timeout=30)
+    return subprocess.check_output(command, env=environment(DISPLAY=desk.display), text=True, timeout=PATIENCE)
 
 
-@pytest.fixture(scope="module")
+def colors_on(desk):
+    return {color for _, color in ImageGrab.grab(xdisplay=desk.display).getcolors(1 << 20)}
+
+
+@pytest.fixture
 def desk():
     with xorg() as server:
         yield server
@@ -114,7 +120,7 @@ def test_real_taps_far_apart_that_arrive_in_one_burst_are_no_double_click(desk, 
     for pause in 0.8, 0:
         for phase in ("down", "up") if device == "touch" else ("near", "move", "down", "up", "away"):
             desk.touch(phase, 1, 160, 150) if device == "touch" else desk.pen(phase, 160, 150, phase == "down")
-        time.sleep(pause)
+        let_pass(pause)
     table.send_signal(signal.SIGCONT)
     state = ask(table, lambda state: len(events(state, "click")) == 2)
     assert ([event["device"] for event in events(state, "click")], events(state, "double_click")) == ([device] * 2, [])
@@ -149,7 +155,7 @@ def test_real_keys_and_wheel_arrive_and_losing_focus_cancels_a_press(desk, table
 @pytest.mark.gpu
 def test_ctrl_c_ends_run(table):
     table.send_signal(signal.SIGINT)
-    assert table.wait(20) == -signal.SIGINT
+    assert table.wait(PATIENCE) == -signal.SIGINT
     assert table.stderr.read().rstrip().endswith("KeyboardInterrupt")
 
 
@@ -158,11 +164,9 @@ def test_the_example_shows_two_scenes_and_ends_cleanly(desk):
     with program(HERE.parents[1] / "examples" / "qt_widget.py", DISPLAY=desk.display) as example:
         window = int(xdotool(desk, "search", "--sync", "--onlyvisible", "--name", "Two scenes"))
         xdotool(desk, "mousemove", "--window", window, 190, 190, "click", 1)
-        deadline = time.monotonic() + 20
-        while (255, 165, 0) not in {color for _, color in ImageGrab.grab(xdisplay=desk.display).getcolors(1 << 20)}:
-            assert time.monotonic() < deadline, "the orange card never showed"
+        until(lambda: (255, 165, 0) in colors_on(desk), "the orange card never showed")
         x11.press_close_button(desk.display, window)
-        assert example.wait(20) == 0
+        assert example.wait(PATIENCE) == 0
         assert "Traceback" not in example.stderr.read()
 
 
@@ -177,7 +181,7 @@ def test_the_example_shows_two_scenes_and_ends_cleanly(desk):
 )
 def test_what_would_make_qt_abort_is_an_error(code, variables, error):
     command = [sys.executable, "-c", f"import pickframe as pf; from pickframe import qt; {code}"]
-    done = subprocess.run(command, env=environment(**variables), capture_output=True, text=True, timeout=60)
+    done = subprocess.run(command, env=environment(**variables), capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 1
     assert error in done.stderr
 
@@ -242,7 +246,7 @@ def test_real_touches_in_a_hosts_widget_pinch_and_drag_and_replay_headless(desk,
         state = ask(host, lifted(6))
         assert [event["device"] for event in events(state, "pointer_down")[4:]] == ["pen", "touch"]
         host.stdin.close()
-        assert (host.wait(20), "Traceback" in host.stderr.read()) == (0, False)
+        assert (host.wait(PATIENCE), "Traceback" in host.stderr.read()) == (0, False)
     with Image.open(tmp_path / "host.png") as picture:
         assert picture.getpixel((320, 60))[:3] == picture.getpixel((40, 150))[:3] == (255, 0, 0)
     cards = runpy.run_path(HERE / "host_window.py")
@@ -268,9 +272,8 @@ def test_real_touches_pinch_a_pygfx_object_and_only_a_free_finger_moves_its_came
 
 def test_the_attach_example_paints_a_card_where_a_finger_drags_it(desk):
     def wait_for_card(x, y):
-        deadline = time.monotonic() + 20
-        while ImageGrab.grab(xdisplay=desk.display).getpixel((x, y)) != (255, 165, 0):
-            assert time.monotonic() < deadline, f"the card never showed at {x}, {y}"
+        missing = f"the card never showed at {x}, {y}"
+        until(lambda: ImageGrab.grab(xdisplay=desk.display).getpixel((x, y)) == (255, 165, 0), missing)
 
     with program(HERE.parents[1] / "examples" / "qt_attach.py", DISPLAY=desk.display) as example:
         window = int(xdotool(desk, "search", "--sync", "--onlyvisible", "--name", "A widget of your own"))
@@ -278,11 +281,11 @@ def test_the_attach_example_paints_a_card_where_a_finger_drags_it(desk):
         slide(desk, [((200, 200), (0, 130))])
         wait_for_card(200, 330)
         x11.press_close_button(desk.display, window)
-        assert example.wait(20) == 0
+        assert example.wait(PATIENCE) == 0
         assert "Traceback" not in example.stderr.read()
 
 
 def test_under_pyqt6_no_ending_and_no_error_aborts_the_process():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", HERE / "test_attach.py", "-k", "ending"]
-    done = subprocess.run(command, env=environment(QT_API="pyqt6"), capture_output=True, text=True, timeout=120)
+    done = subprocess.run(command, env=environment(QT_API="pyqt6"), capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 0, done.stdout + done.stderr

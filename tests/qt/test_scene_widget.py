@@ -46,10 +46,10 @@ class Table:
         self.rules = RuleChecker(self.app)
         if show:
             self.widget.show()
-            settle()
+            settle(self.app)
 
     def got(self, *types):
-        settle()
+        settle(self.app)
         return [event for event in self.events if event.type in types]
 
     def send(self, event):
@@ -101,7 +101,7 @@ def test_the_picture_follows_the_scene_and_the_size_even_after_a_snapshot(table)
 
 def test_a_widget_too_large_for_a_texture_is_drawn_coarser(table):
     table.widget.resize(20000, 20)
-    settle()
+    settle(table.app)
     assert table.app.size == (20000, 20)
     assert table.app.pick(10000, 10).node is table.card
 
@@ -244,7 +244,7 @@ def test_two_widgets_in_a_window_are_touched_at_once_and_die_with_it(glass):
     for table in tables:
         layout.addWidget(table.widget)
     window.show()
-    settle()
+    settle(*(table.app for table in tables))
     first, second = (table.widget for table in tables)
     sequence = QTest.touchEvent(window, glass, False)
     sequence.press(0, MIDDLE, first).commit()
@@ -270,7 +270,7 @@ def test_a_sensor_shows_a_hand_and_its_description_as_plain_text(table):
 def test_an_idle_widget_runs_no_frames_until_another_thread_pushes(table, tmp_path):
     with table.app.record(log := tmp_path / "idle.jsonl"):
         before = log.read_text()
-        settle()
+        settle(table.app)
         assert log.read_text() == before
         tap = [pf.PointerInput(phase, 100, 100) for phase in ("down", "up")]
         threading.Thread(target=table.app.input.push, args=tap).start()
@@ -341,7 +341,7 @@ def test_a_lost_gpu_is_reported_once_and_closes_the_app(caplog, under_run):
             table.app.run()
     else:
         wait_until(lambda: table.app.closed)
-        settle()
+        settle(table.app)
     assert table.app.closed
     assert sum("device was lost" in record.getMessage() for record in caplog.records) == (0 if under_run else 1)
 
@@ -368,5 +368,5 @@ def test_a_resting_finger_is_heard_only_when_its_pressure_changes(table):
         event = QTouchEvent(QEvent.Type.TouchBegin if state == pressed else QEvent.Type.TouchUpdate, glass)
         event.points = Mock(return_value=[point])
         table.widget.event(event)
-        settle()
+        settle(table.app)
     assert [event.pressure for event in table.got("pointer_down", "pointer_move")] == [0.25, 0.75]

@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QApplication
 
 import pickframe as pf
 from pickframe.qt import SceneWidget
+from support.waiting import let_pass
 
 pytestmark = pytest.mark.usefixtures("qt")
 
@@ -64,8 +65,8 @@ def test_an_event_without_a_time_takes_the_updates():
 def test_input_is_fresh_again_after_the_platforms_clock_jumps(jump):
     window = Window()
     for milliseconds in 10**8, 10**8 + jump:
-        window.send("wheel", milliseconds)
         sent = time.perf_counter()
+        window.send("wheel", milliseconds)
         window.app.step(1000)
         assert 0 <= window.app.time - window.times[-1] <= time.perf_counter() - sent + 0.5
 
@@ -84,7 +85,7 @@ def test_times_stay_in_order_in_an_app_whose_clock_lags_real_time():
     window = Window()
     for wait in 0, 0.1, 0, 0.05:
         window.send("wheel", round(time.monotonic() * 1000))
-        time.sleep(wait)
+        let_pass(wait)
         window.app.step(0.001)
     assert window.times == pytest.approx(sorted(window.times))
     assert 0 <= window.times[0] + 1e-9 <= window.app.time + 1e-9

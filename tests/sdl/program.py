@@ -1,7 +1,6 @@
 """`program.py LOG`: the photo table in an SDL window, which answers questions."""
 
 import ctypes
-import signal
 import sys
 
 import pickframe as pf
@@ -10,7 +9,6 @@ from pickframe_input.sdl_library import sdl2
 from support.remote import answer_questions
 from support.stage import collect, describe
 
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run started in the background ignores it
 app = pf.App(pf.Scene(), size=(480, 300), window="sdl")
 photos.build(app)
 nodes = {node.name: node for node in app.scene.children if isinstance(node, pf.Mesh)}

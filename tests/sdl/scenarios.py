@@ -5,19 +5,19 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from unittest.mock import patch
 
 import wgpu
 from PIL import ImageGrab
 
 import pickframe as pf
-from pickframe.app import sdl_window
+from pickframe.app import pacer, sdl_window
 from pickframe.app.sdl_display import present_info
 from pickframe_input import sdl_library
 from pickframe_input.sdl_library import sdl2
 from support import x11
 from support.stage import PRESS, A, C, collect, three_cards, told, trace
+from support.waiting import PATIENCE, until
 
 
 def open_app(**options):
@@ -26,7 +26,7 @@ def open_app(**options):
 
 
 def xdotool(*words):
-    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=30)
+    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=PATIENCE)
 
 
 def place(number, x):
@@ -36,11 +36,7 @@ def place(number, x):
 
 
 def step_until(condition, *apps):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        for app in apps:
-            app.step()
+    until(condition, meanwhile=lambda: [app.step() for app in apps])
 
 
 def on_screen(x, y):
@@ -123,11 +119,21 @@ def a_precise_wheel_and_pressure_arrive_and_a_trackpad_is_no_finger():
     app.close()
 
 
-def another_thread_ends_a_sleep():
-    app, _ = open_app()
-    with patch.object(sdl_window, "LONGEST_SLEEP", 600):  # so that only the wake can end it
-        app.scheduler.schedule_relative(0.05, lambda *_: threading.Timer(0.1, app.close).start())
+def run_until_closed_in_its_sleep(app):
+    """Another thread closes the app once it sleeps, and only the wake can end that sleep."""
+    wait, closer = sdl_library.wait, threading.Thread(target=app.close)
+
+    def wait_and_close(seconds):
+        if seconds > PATIENCE and closer.ident is None:
+            closer.start()
+        wait(seconds)
+
+    with patch.object(pacer, "LONGEST_SLEEP", 2 * PATIENCE), patch.object(sdl_library, "wait", wait_and_close):
         app.run()
+
+
+def another_thread_ends_a_sleep():
+    run_until_closed_in_its_sleep(open_app()[0])
 
 
 def an_occluded_present_is_tried_again():
@@ -192,8 +198,7 @@ def on_wayland():
     assert (app.snapshot().shape, app.pick(200, 150).node.name) == ((300, 400, 4), "b")
     sdl2.SDL_MinimizeWindow(window)
     draw(10)  # Wayland does not tell a window that it is minimised, so these are all presented
-    threading.Timer(0.1, app.close).start()
-    app.run()
+    run_until_closed_in_its_sleep(app)
     app, _ = open_app(fullscreen=True)
     step_until(lambda: app.size == (1024, 768), app)
     app.close()

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +14,9 @@ from PIL import ImageGrab
 import pickframe as pf
 from pickframe_demos import photos
 from support import x11
-from support.remote import TIMEOUT, await_picture, find_window, remote, until, xdotool
+from support.remote import await_picture, find_window, remote, xdotool
 from support.stage import collect, describe
+from support.waiting import PATIENCE, let_pass, until
 from support.weston import weston
 from support.xorg import pinch_and_drag, xorg
 
@@ -28,6 +28,7 @@ def photo_table(display, log):
 
 
 @pytest.mark.gpu
+@pytest.mark.platform
 def test_two_real_fingers_pinch_while_a_third_drags_and_the_recording_replays_the_same(tmp_path, make_app):
     log = tmp_path / "touches.jsonl"
     with xorg() as desk, x11.desktop_scale(desk.display, 2), photo_table(desk.display, log) as table:
@@ -62,7 +63,7 @@ def test_two_real_fingers_pinch_while_a_third_drags_and_the_recording_replays_th
 
         live = table.ask("events")
         x11.press_close_button(desk.display, window)
-        assert (table.process.wait(TIMEOUT), table.process.stderr.read()) == (0, "")
+        assert (table.process.wait(PATIENCE), table.process.stderr.read()) == (0, "")
     app = make_app(pf.Scene(), size=(480, 300))
     photos.build(app)
     replayed = collect(app.events.filter(lambda event: hasattr(event, "position")).map(describe))
@@ -117,18 +118,18 @@ def test_mouse_wheel_keys_text_cursor_resize_hiding_sleep_and_ctrl_c(xvfb, tmp_p
 
         def is_asleep():  # each update is a line of the log
             size = (tmp_path / "log.jsonl").stat().st_size
-            time.sleep(0.3)
+            let_pass(0.3)
             return (tmp_path / "log.jsonl").stat().st_size == size
 
         until(is_asleep, "the window never slept")
         table.process.send_signal(signal.SIGINT)
-        assert table.process.wait(TIMEOUT) == -signal.SIGINT
+        assert table.process.wait(PATIENCE) == -signal.SIGINT
         assert table.process.stderr.read().rstrip().endswith("KeyboardInterrupt")
 
 
 def run_scenario(name, environment, folder):
     command = [sys.executable, HERE / "scenarios.py", name]
-    done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True, timeout=60)
+    done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True, timeout=PATIENCE)
     assert (done.returncode, done.stdout, done.stderr) == (0, "done\n", ""), done.stderr
 
 
@@ -142,6 +143,7 @@ def test_a_drag_that_is_released_outside_ends_and_the_next_press_is_heard(xvfb, 
 
 
 @pytest.mark.gpu
+@pytest.mark.platform
 def test_on_wayland_a_minimised_window_goes_on_and_closes(tmp_path):
     with weston() as environment:
         run_scenario("on_wayland", environment, tmp_path)

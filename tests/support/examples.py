@@ -5,15 +5,14 @@ import queue
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
 from PIL import ImageGrab
 
 from support import x11
+from support.waiting import PATIENCE, until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-PATIENCE = 30  # seconds; only a failing test waits this long
 
 
 def environment(**variables):
@@ -60,15 +59,15 @@ class Example:
         return self.lines.get(timeout=PATIENCE)
 
     def shows(self, position, is_right):
-        """Whether this pixel comes to have the right colour."""
-        deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline and self.process.poll() is None:
+        """Wait for this pixel to have the right colour, and give True."""
+
+        def is_shown():
+            assert self.process.poll() is None, self.errors.read_text()
             screen = ImageGrab.grab((0, 0, 800, 400), xdisplay=self.display)
-            if is_right(screen.getpixel(position)):
-                screen.save(self.errors.with_name("screen.png"))
-                return True
-            time.sleep(0.05)
-        return False
+            return is_right(screen.getpixel(position)) and screen
+
+        until(is_shown, f"the pixel at {position} never had the right colour").save(self.errors.with_name("screen.png"))
+        return True
 
     def close(self):
         """Its exit status and complaints, once the window's close button has been pressed."""

@@ -5,14 +5,13 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from PIL import ImageGrab
 
-TIMEOUT = 20  # seconds
+from support.waiting import PATIENCE, until
 
 
 def answer_questions(app, names):
@@ -58,16 +57,9 @@ def remote(display, *arguments):
             process.kill()
 
 
-def until(condition, what):
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline, what
-        time.sleep(0.02)
-
-
 def xdotool(display, *words):
     command = ["xdotool", *map(str, words)]
-    return subprocess.check_output(command, env=os.environ | {"DISPLAY": display}, text=True, timeout=TIMEOUT)
+    return subprocess.check_output(command, env=os.environ | {"DISPLAY": display}, text=True, timeout=PATIENCE)
 
 
 def find_window(display, program):

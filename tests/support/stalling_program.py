@@ -6,10 +6,10 @@ down. It prints "ready", "stalling", and each click, double click, long press an
 
 import json
 import sys
-import time
 
 import pickframe as pf
 from support.stage import three_cards
+from support.waiting import let_pass
 
 
 def say(kind, **more):
@@ -37,7 +37,7 @@ def main(kind, when, seconds):
     def stall(*_):
         say("stalling")
         sys.stdin.readline()  # so all the input is sent during the stall, however busy the machine
-        time.sleep(float(seconds))
+        let_pass(float(seconds))
 
     if when == "host":
         from PySide6.QtCore import QTimer

@@ -3,9 +3,10 @@
 import os
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from support.waiting import until
 
 WIDTH, HEIGHT = 1024, 768
 SOCKET = "wayland-test"
@@ -28,9 +29,6 @@ def weston(xvfb=None):
         log = stack.enter_context((folder / "log").open("w"))
         server = stack.enter_context(subprocess.Popen(command, env=environment | outer, stdout=log, stderr=log))
         stack.callback(server.terminate)
-        deadline = time.monotonic() + 30
-        while not (folder / SOCKET).exists():
-            assert server.poll() is None, (folder / "log").read_text()
-            assert time.monotonic() < deadline, "Weston made no socket"
-            time.sleep(0.02)
+        until(lambda: (folder / SOCKET).exists() or server.poll() is not None, "Weston made no socket")
+        assert server.poll() is None, (folder / "log").read_text()
         yield environment | {"WAYLAND_DISPLAY": SOCKET}

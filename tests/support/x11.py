@@ -1,6 +1,7 @@
-"""What a desktop does to windows and xdotool cannot do without a window manager."""
+"""A private X server, and what a desktop does to windows that xdotool cannot do without a window manager."""
 
 import ctypes
+import subprocess
 from contextlib import contextmanager
 from ctypes import c_int, c_long, c_ulong, c_void_p
 
@@ -18,6 +19,20 @@ class ClientMessage(ctypes.Structure):
         ("format", c_int),
         ("data", c_long * 17),  # padded to the size of an XEvent
     )
+
+
+@contextmanager
+def xvfb():
+    """The DISPLAY of a new X server with no window manager."""
+    # Without -noreset the server restarts, refusing clients, whenever its last client leaves.
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1600x1200x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            number = server.stdout.readline().strip()
+            assert number, "Xvfb ended before it opened a display"
+            yield f":{number}"
+        finally:
+            server.terminate()
 
 
 @contextmanager

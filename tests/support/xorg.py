@@ -4,9 +4,11 @@ import socket
 import struct
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+
+from support.waiting import PATIENCE, until
 
 WIDTH, HEIGHT = 1024, 768
 DEVICES = {
@@ -110,13 +112,15 @@ def xorg():
         server = stack.enter_context(subprocess.Popen(command, cwd=folder, text=True, **pipes))
         stack.callback(server.terminate)
         sockets = {name: stack.enter_context(socket.socket(socket.AF_UNIX)) for name in DEVICES}
-        desk, deadline = Xorg(sockets), time.monotonic() + 30
+        desk = Xorg(sockets)
+
+        def check_server():
+            assert server.poll() is None, (folder / "log").read_text()
+
         for name, connection in sockets.items():  # the server waits for each before it opens the display
-            while connection.connect_ex(str(folder / name)):
-                assert server.poll() is None, (folder / "log").read_text()
-                assert time.monotonic() < deadline, f"Xorg made no {name}"
-                time.sleep(0.02)
-            connection.settimeout(30)
+            connect = partial(connection.connect_ex, str(folder / name))
+            until(lambda connect=connect: connect() == 0, f"Xorg made no {name}", check_server)
+            connection.settimeout(PATIENCE)
         desk.display = f":{server.stdout.readline().strip()}"
         for name in DEVICES:
             desk.send(name, VERSION, struct.pack("HH", 1, 1), 12)

@@ -9,6 +9,7 @@ from PIL import Image
 import pickframe as pf
 from pickframe.testing import ReplayMismatch, assert_picture
 from support.stage import A, card, flat_scene
+from support.waiting import PATIENCE
 
 HEADER = """
 import pytest
@@ -23,7 +24,7 @@ def build(app, color="red"):
 def run(pytester):
     def run(source, *options):
         pytester.makepyfile(test_it=source)
-        return pytester.runpytest_subprocess("-p", "pytest_pickframe", *options, timeout=120)
+        return pytester.runpytest_subprocess("-p", "pytest_pickframe", *options, timeout=PATIENCE)
 
     return run
 

@@ -1,6 +1,5 @@
 """Each tool in a real SDL window, under a real X server's mouse, keys and touches. The scene is in workbench.py."""
 
-import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,8 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.remote import await_picture, find_window, remote, until, xdotool
+from support.remote import await_picture, find_window, remote, xdotool
+from support.waiting import let_pass, until
 from support.xorg import xorg
+
+pytestmark = pytest.mark.platform
 
 ORANGE, CYAN = (255, 165, 0), (0, 255, 255)
 
@@ -83,7 +85,7 @@ def test_every_tool_works_by_real_mouse_and_real_touches(tmp_path):
         for draw, offset in ((mouse, 160), (finger, 220)):
             draw((470, 200), (470, 170), (470, 140), lift=False)
             expect("rows.offset", pytest.approx(offset, abs=0.1))
-            time.sleep(0.2)  # a rest, so that the list is not thrown
+            let_pass(0.2)  # a rest, so that the list is not thrown
             send("mouseup", 1) if draw is mouse else desk.touch("up", 1, 470, 140)
 
         send("windowsize", window, 700, 360)

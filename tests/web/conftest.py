@@ -1,10 +1,14 @@
-import time
-
 import pytest
 
 from pickframe.web import Server
-from support.examples import PATIENCE
+from support import waiting
 from support.stage import collect
+
+
+@pytest.fixture(autouse=True)
+def no_viewer_falls_silent(monkeypatch):
+    """The server drops a viewer after some seconds with no sign of life. The tests of that shorten the tick."""
+    monkeypatch.setattr("pickframe.web.viewer._TICK", waiting.PATIENCE)
 
 
 @pytest.fixture
@@ -21,13 +25,4 @@ def events(app):
 @pytest.fixture
 def until(app):
     """`until(condition)` steps the app until that is true. Its clock barely moves, so no press becomes a long one."""
-
-    def step_until(condition, app=app):
-        deadline = time.monotonic() + PATIENCE
-        while not (result := condition()):
-            assert time.monotonic() < deadline, "it never happened"
-            time.sleep(0.005)
-            app.step(1e-4)
-        return result
-
-    return step_until
+    return lambda condition, app=app: waiting.until(condition, meanwhile=lambda: app.step(1e-4))

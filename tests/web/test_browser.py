@@ -18,22 +18,14 @@ from selenium.webdriver.support.wait import WebDriverWait
 import pickframe as pf
 from pickframe.web import Server
 from pickframe_demos import photos
-from support.browser import MISSING, chromium, emulate, find_chromium, touch
-from support.examples import PATIENCE
+from support.browser import emulate, touch
 from support.stage import PRESS, A, B, C, collect, describe, told
+from support.waiting import PATIENCE
 
 MARKUP = "</title><img src=x onerror=\"document.title='ran'\"> $script &amp; é"
 PIXEL = """const canvas = document.querySelectorAll(arguments[0])[arguments[3]];
 return canvas ? [...canvas.getContext('2d').getImageData(arguments[1], arguments[2], 1, 1).data].slice(0, 3) : null"""
 WHITE, RED = [255, 255, 255], [255, 0, 0]
-
-
-@pytest.fixture(scope="module")
-def chrome():
-    if not find_chromium():
-        pytest.skip(MISSING)
-    with chromium("browser") as chrome:
-        yield chrome
 
 
 @pytest.fixture
@@ -68,6 +60,7 @@ def pinch_and_drag(browser, pinched, dragged, between=lambda: None):
         between()
 
 
+@pytest.mark.everyday
 def test_on_a_phone_two_fingers_pinch_while_a_third_drags_and_it_replays(browser, make_app, until, tmp_path):
     def table():
         app = make_app(pf.Scene(), size=(390, 844))
@@ -275,7 +268,7 @@ def notebook(tmp_path):
 def test_in_jupyterlab_fingers_pinch_drag_and_cancel_and_cells_edit_the_scene(notebook, browser, tmp_path):
     def wait(condition):
         try:
-            WebDriverWait(browser, 2 * PATIENCE, 0.05).until(lambda _: condition())
+            WebDriverWait(browser, PATIENCE, 0.05).until(lambda _: condition())
         except TimeoutException as error:
             browser.save_screenshot(tmp_path / "jupyter.png")
             error.add_note(f"The page says: {browser.execute_script('return document.body.innerText')}")

@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, suppress
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -26,8 +27,10 @@ from websockets.sync.client import connect
 import pickframe as pf
 import pickframe.web
 from pickframe.web import Server
-from support.examples import EXAMPLES, PATIENCE
+from support import waiting
+from support.examples import EXAMPLES
 from support.stage import PRESS, A, B, C, collect, told
+from support.waiting import PATIENCE, let_pass
 
 
 class Tab:
@@ -215,10 +218,7 @@ def test_a_replay_is_seen(app, make_app, tab, until, tmp_path):
         other.step()
     app.scene.on("click").subscribe(lambda _: setattr(app.scene, "background", "red"))
     app.replay(tmp_path / "log.jsonl")
-    deadline = time.monotonic() + PATIENCE
-    while tab.read()[-1].getpixel((5, 5)) != (255, 0, 0):  # with no further step
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    waiting.until(lambda: tab.read()[-1].getpixel((5, 5)) == (255, 0, 0))  # with no further step
 
 
 # Input
@@ -235,8 +235,7 @@ def test_two_viewers_mice_and_fingers_are_four_pointers(tab, open_tab, until, ev
 def test_each_viewers_times_keep_their_distances_on_the_apps_clock(app, tab, open_tab, until, events):
     for each, start in (tab, 1000), (open_tab().watch(), 90_000_000):
         each.say(pointer("down", A, time=start), pointer("up", A, time=start + 120))
-        each.connection.ping().wait(PATIENCE)
-    time.sleep(0.05)  # for all four to be in one frame
+    waiting.until(lambda: len(app.input) == 4)  # so that all four are in one frame
     app.step(1)
     downs, ups = of(events, "pointer_down"), of(events, "pointer_up")
     assert [up.time - down.time for down, up in zip(downs, ups, strict=True)] == pytest.approx([0.12, 0.12], abs=2e-3)
@@ -331,7 +330,9 @@ def test_a_bad_message_ends_its_viewer_and_leaves_the_app_running(tab, open_tab,
     assert told(of(events, *PRESS)) == "down a, cancel a, down b, up b, click b"
 
 
-def test_a_flooder_is_disconnected_and_its_press_cancelled(tab, until, events, caplog):
+def test_a_flooder_is_disconnected_and_its_press_cancelled(tab, until, events, caplog, monkeypatch):
+    now = time.monotonic()  # the server's clock stands still, so that no machine is too slow to flood it
+    monkeypatch.setattr("pickframe.web.viewer.time", SimpleNamespace(monotonic=lambda: now))
     tab.say(pointer("down", A))
     with suppress(ConnectionClosed):
         for _ in range(30):
@@ -440,7 +441,7 @@ def test_run_sleeps_while_idle_logs_a_handlers_error_and_ends_with_the_app(app, 
             while tab.connection.recv(PATIENCE)[:4] != b"\x89PNG":
                 pass
             updates.append(pf.app.engine_of(app).updates)
-            time.sleep(0.1)
+            let_pass(0.1)
             updates.append(pf.app.engine_of(app).updates)
         finally:
             tab.say(*tap(A), *tap(B))
@@ -461,7 +462,7 @@ def test_an_app_that_runs_on_another_thread_is_closed_by_that_thread(app, open_t
     runner.start()
     open_tab().watch().say(pointer("down", A))
     pressed.wait(PATIENCE)
-    time.sleep(0.05)  # until the update is over, since a close during one always waits
+    waiting.until(lambda: not pf.app.engine_of(app).updating)  # a close during an update always waits
     app.close()
     runner.join()
     assert (app.closed, cancelled_on) == (True, [runner])
@@ -469,8 +470,7 @@ def test_an_app_that_runs_on_another_thread_is_closed_by_that_thread(app, open_t
 
 def test_the_example_prints_its_address_and_ends_quietly_at_ctrl_c():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    heeding = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen([sys.executable, EXAMPLES / "web_table.py"], preexec_fn=heeding, **pipes) as process:
+    with subprocess.Popen([sys.executable, EXAMPLES / "web_table.py"], **pipes) as process:
         try:
             with socket_of(re.search(r"http\S+", process.stdout.readline())[0]) as connection:
                 Tab(connection).watch(600, 400)
@@ -511,11 +511,13 @@ def test_a_widget_and_its_app_close_each_other(scene):
     async def notebook():
         first, second = pickframe.web.SceneWidget(scene), pickframe.web.SceneWidget(scene)
         frames = collect(first.app.frames)
-        while len(frames) < 3:
-            await asyncio.sleep(0.01)
-        first.close()
-        second.app.close()
-        await asyncio.sleep(0.05)
+        async with asyncio.timeout(PATIENCE):
+            while len(frames) < 3:
+                await asyncio.sleep(0)
+            first.close()
+            second.app.close()
+            while len(asyncio.all_tasks()) > 1:
+                await asyncio.sleep(0)
         return first.app.closed, first.comm, second.comm, len(asyncio.all_tasks())
 
     assert asyncio.run(notebook()) == (True, None, None, 1)

@@ -1,24 +1,25 @@
 """The cursor that a private X server really shows over a glfw window."""
 
 import ctypes
-import os
-import subprocess
-import sys
-import time
 
 from support import x11
+from support.remote import remote, xdotool
 from support.stage import A, B, C
+from support.waiting import until
 
-PATIENCE = 30  # seconds; only a failing test waits this long
 PROGRAM = """
 import pickframe as pf
+from support.remote import answer_questions
 from support.stage import three_cards
 
 scene = three_cards()
 scene.find("a").attach(pf.TouchSensor())
 once = scene.find("c").attach(pf.TouchSensor())
 once.touch_time.subscribe(lambda _: setattr(once, "enabled", False))
-pf.App(scene, size=(320, 240), title="hand-cursor").run()
+app, heard = pf.App(scene, size=(320, 240), title="hand-cursor"), []
+scene.on("pointer_move", "pointer_down", "pointer_up").subscribe(lambda event: heard.append(event.type))
+answer_questions(app, globals())
+app.run()
 """
 XC_HAND2 = 60
 
@@ -58,25 +59,21 @@ def system_hand(display):
 
 
 def test_the_hand_shows_over_an_enabled_sensor_and_while_it_is_worked_and_nowhere_else(xvfb):
-    env = os.environ | {"DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan"}
-
-    def xdotool(words):
-        return subprocess.check_output(["xdotool", *words.split()], env=env, timeout=PATIENCE)
-
-    xdotool("mousemove 1500 1100")
+    xdotool(xvfb, "mousemove", 1500, 1100)
     hand = system_hand(xvfb)
     assert cursor(xvfb) != hand
-    with subprocess.Popen([sys.executable, "-c", PROGRAM], env=env) as program:
-        try:
-            window = int(xdotool("search --sync --onlyvisible --name hand-cursor"))
-            steps = [(A, "", True), (B, "", False), (C, "", True), (C, "click 1", False)]
-            steps += [(A, "mousedown 1", True), (B, "", True), (B, "mouseup 1", False)]
-            for (x, y), then, wanted in steps:
-                xdotool(f"mousemove --window {window} {x} {y} {then} sleep 0.1")
-                deadline = time.monotonic() + PATIENCE
-                while (cursor(xvfb) == hand) != wanted:
-                    assert time.monotonic() < deadline, f"at {x}, {y} {then} the hand should be {wanted}"
-                    time.sleep(0.02)
-        finally:
-            program.kill()
-            xdotool("mouseup 1 mousemove 1500 1100")
+    with remote(xvfb, "-c", PROGRAM) as program:
+        window = int(xdotool(xvfb, "search", "--sync", "--onlyvisible", "--name", "hand-cursor"))
+
+        def move(position):
+            return ("mousemove", "--window", window, *position), "pointer_move"
+
+        down, up = (("mousedown", 1), "pointer_down"), (("mouseup", 1), "pointer_up")
+        click = ("click", 1), "pointer_up"
+        steps = [(move(A), True), (move(B), False), (move(C), True), (click, False)]
+        steps += [(move(A), True), (down, True), (move(B), True), (up, False)]
+        for (words, event), wanted in steps:
+            program.ask("heard.clear()")
+            xdotool(xvfb, *words)
+            program.wait(f"{event!r} in heard")  # so that a cursor which must stay is looked at after the input
+            until(lambda wanted=wanted: (cursor(xvfb) == hand) == wanted, f"after {words} the hand should be {wanted}")
