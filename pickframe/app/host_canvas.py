@@ -97,6 +97,9 @@ class HostCanvas(CanvasScreen):
         """The canvas stays the host's, and open, unless `run` was running its loop."""
         if self._timer:
             self._timer.cancel()
+        # The canvas may be reading back its last frame. If that ended after rendercanvas had stopped its loop, it would
+        # start the loop again on wgpu's thread, and no later Qt canvas would ever be drawn.
+        settle(self._engine.device)
         if not self._canvas.get_closed():
             self._canvas.remove_event_handler(self._on_event, "resize", "close")
             self.set_cursor(False, "")

@@ -388,6 +388,17 @@ def test_the_ending_of_a_canvas_that_qt_destroys_closes_its_app(caplog):
     assert (table.app.closed, len(table.got("pointer_cancel")), caplog.records) == (True, 1, [])
 
 
+def test_closing_the_last_canvas_while_its_frame_is_read_back_leaves_the_next_canvas_drawing():
+    first = Table(render_widget(), on_canvas=True)
+    first.widget.add_event_handler(lambda _: QTimer.singleShot(0, first.widget.close), "before_draw")
+    first.widget.resize(2000, 2000)  # so that the frame is still being drawn at the close
+    wait_until(lambda: first.app.closed)
+    first.app.device.queue.on_submitted_work_done_sync()
+    second = Table(render_widget(), on_canvas=True)
+    assert second.app.stats.draws
+    second.widget.close()
+
+
 @pytest.mark.parametrize("on_canvas", [True, False])
 def test_on_a_canvas_the_app_and_the_canvas_each_hear_a_finger_and_the_mouse_once(glass, on_canvas):
     table, downs = Table(render_widget(), on_canvas), []

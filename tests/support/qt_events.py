@@ -26,7 +26,9 @@ def _is_at_rest(app):
 
 def _run_timers_due_within(seconds):
     """Qt runs timers in the order in which they are due, so a later one of ours shows that those have run."""
-    timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+    timer = QTimer()
+    timer.setSingleShot(True)
+    timer.setTimerType(Qt.TimerType.PreciseTimer)
     timer.start(round(seconds * 1000) + 2)
     wait_until(lambda: not timer.isActive())
     for _ in range(6):  # a frame begins up to three passes after its timer, and is painted in the passes after that
