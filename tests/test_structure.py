@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -40,3 +41,9 @@ def test_the_tools_use_only_what_users_can():
             elif isinstance(node, ast.ImportFrom) and not node.level and node.module.startswith("pickframe"):
                 names = {alias.name for alias in node.names}
                 assert node.module.startswith("pickframe_common") or names <= set(pf.__all__), (path.name, names)
+
+
+def test_no_test_sleeps_but_through_the_helpers_for_waiting():
+    tests = [*(ROOT / "tests").rglob("*.py"), *(ROOT / "examples").glob("test_*.py")]
+    sleepers = {path for path in tests if re.search(r"time\.sleep\(|import sleep\b", path.read_text("utf-8"))}
+    assert {path.name for path in sleepers if "benchmarks" not in path.parts} == {"waiting.py"}

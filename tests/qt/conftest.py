@@ -3,6 +3,7 @@
 The binding is PySide6, unless QT_API=pyqt6 is set.
 """
 
+import gc
 import sys
 
 import pytest
@@ -36,4 +37,5 @@ def qt(application, monkeypatch):
     for window in application.topLevelWidgets():
         window.deleteLater()
     application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()  # or Qt's objects would be freed during some later test, on whichever thread was running
     assert not swallowed

@@ -28,7 +28,8 @@ def isolate():
             del os.environ[name]
     # A proxy stays for the tests that install packages, but must not come between a test and its own server.
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
-    os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"localhost,127.0.0.1,{direct}".rstrip(",")
+    if direct != "*":
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"localhost,127.0.0.1,{direct}".rstrip(",")
     support = Path(__file__).parent
     os.environ["FONTCONFIG_FILE"] = str(support / "fonts.conf")
     os.environ["RENDERCANVAS_BACKEND"] = "glfw"  # fastplotlib would take Qt if that is installed
