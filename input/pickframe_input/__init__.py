@@ -4,7 +4,7 @@ Nothing here knows a GPU or a node. Sources that need a window toolkit live in m
 (`glfw_source`, `qt_source`, `canvas_source`), so importing this package loads none.
 """
 
-from .entries import QueuedInput
+from .coalescing import QueuedInput
 from .evemu.reader import EvemuRecording, is_evemu
 from .log.reader import Log
 from .log.records import (

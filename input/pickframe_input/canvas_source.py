@@ -17,7 +17,7 @@ _EVENTS = (*_POINTER_EVENTS, *_KEY_PHASES, "close")
 
 
 class Echo(dict[str, Any]):
-    """A canvas's mouse event that stands for a finger or a pen, of which the app hears from another source."""
+    """A mouse event made from a finger or a pen for the canvas's own handlers. The app ignores it."""
 
     def __init__(self, device: Device, **event: Any) -> None:
         super().__init__(event)
@@ -25,7 +25,7 @@ class Echo(dict[str, Any]):
 
 
 class FocusLoss(dict[str, Any]):
-    """Takes its turn among a canvas's events, which have no kind for it, and cancels the presses before it."""
+    """A canvas event for the loss of focus, which rendercanvas lacks. It cancels the presses that came before it."""
 
     def __init__(self) -> None:
         super().__init__(event_type="pointer_leave")

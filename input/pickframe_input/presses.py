@@ -1,4 +1,4 @@
-"""Which presses and keys are down, and so which input a full queue or a gate must still let in."""
+"""The queue's record of held presses and keys, which decides what input from any source is let in or dropped."""
 
 from collections import OrderedDict
 from collections.abc import Iterable

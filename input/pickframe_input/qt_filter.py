@@ -1,4 +1,4 @@
-"""Hearing the events of a widget that belongs to somebody else."""
+"""A Qt event filter that is safe on a host's widget, however that widget is destroyed."""
 
 import weakref
 from collections.abc import Callable

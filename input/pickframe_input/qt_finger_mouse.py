@@ -1,4 +1,4 @@
-"""The mouse events that Qt would have made of a finger, had nobody taken the touch."""
+"""Making mouse events from fingers, for widgets that take no touches. Qt makes none for a touch that we accept."""
 
 import math
 import time
@@ -29,7 +29,7 @@ class DoubleTaps:
         self._first: tuple[float, tuple[float, float]] | None = None
 
     def completes(self, finger: PointerInput) -> bool:
-        """Whether this is such a press. Offer the moves too, since a drag is no tap."""
+        """Whether this input is a double tap's second press. Pass the moves too, since a drag does not count."""
         hints, at = QApplication.styleHints(), (finger.x, finger.y)
         if self._first and math.dist(self._first[1], at) > hints.touchDoubleTapDistance():
             self._first = None
@@ -44,7 +44,8 @@ class DoubleTaps:
 class ChildPresses:
     """Gives each finger on a child of the widget to that child as the mouse, if the child accepts the press.
 
-    Only a press can tell a button from a label, and Qt sends no more of a touch that the widget has left to it.
+    Sending a press is the only way to learn whether a child wants it, as a button does and a label does not. Qt cannot
+    be left to do that, because it sends no more events for a touch that the widget has declined.
     """
 
     def __init__(self, widget: QWidget) -> None:
@@ -76,7 +77,7 @@ class ChildPresses:
         self._children = {key: child for key, child in self._children.items() if key[0] != device}
 
     def _focus(self, child: QWidget | None) -> None:
-        """Qt does this only for presses that come from the window system."""
+        """Focus a pressed child. Qt does that only for presses that come from the window system."""
         while child is not None and child is not self._widget:
             if child.isEnabled() and child.focusPolicy().value & Qt.FocusPolicy.ClickFocus.value:
                 child.setFocus(Qt.FocusReason.MouseFocusReason)

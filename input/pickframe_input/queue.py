@@ -1,25 +1,32 @@
 """The thread-safe queue between the sources and the frame."""
 
 import itertools
+import logging
 import reprlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+import numpy as np
 
 from pickframe_common.attributes import field_error
 
-from .entries import MoveRun, QueuedInput
-from .gate import Gate, withholds
+from .coalescing import MoveRun, QueuedInput
 from .presses import Presses, Verdict
 from .source import InputOverflowError, QueueFeed, Source
 from .stamps import SourceClock
 from .values import Button, Device, Input, KeyInput, Phase, PointerId, PointerInput
 
+_log = logging.getLogger("pickframe")
+
+Gate: TypeAlias = Callable[[Input], object]
+"""A host's function that returns False for an input that the app must not have."""
+
 MAX_QUEUED = 200_000
-"""Inputs, kept moves included, that may wait. Only an app that has stopped taking them gets this far."""
+"""The most inputs that may wait, coalesced moves included. Only an app that has stopped taking input reaches it."""
 
 _LEAVING, _RELEASING = (Phase.LEAVE, Phase.CANCEL), (Phase.UP, Phase.CANCEL)
 
@@ -207,10 +214,10 @@ class InputQueue:
             if self._closed if source is None else id(source) not in self._sources:
                 return None
             asked = self._presses.for_gate(inputs)
-        return [is_asked and withholds(gate, item) for item, is_asked in zip(inputs, asked, strict=True)]
+        return [is_asked and _withholds(gate, item) for item, is_asked in zip(inputs, asked, strict=True)]
 
     def _withhold(self, item: Input, source: Source | None) -> Verdict:
-        """Keep an input from the app. It is ACCEPT if the app must be told that a hover or a press has ended."""
+        """Keep an input from the app. Returns ACCEPT if a leave or a cancel was queued in its place."""
         verdict = Verdict.WITHHOLD
         if isinstance(item, PointerInput):
             held = self._presses.buttons.get(item.id, {})
@@ -241,7 +248,7 @@ class InputQueue:
             if item.device is not Device.TOUCH:
                 self._hovering.add(pointer)
             elif item.time is not None:
-                # Fingers are judged together by their stamps, so no earlier move may come to lie after this.
+                # Gestures compare fingers by their stamps, so no earlier move may be merged into a later run.
                 batch.open_runs = {key: run for key, run in batch.open_runs.items() if key[0] is not item.device}
             if isinstance(item, PointerInput):
                 batch.has_release |= item.phase in _RELEASING
@@ -289,6 +296,17 @@ class InputQueue:
     def _require_open(self) -> None:
         if self._closed:
             raise RuntimeError("this input queue is closed: an app takes no input after close()")
+
+
+def _withholds(gate: Gate, item: Input) -> bool:
+    """Only False withholds, so that neither an error nor a forgotten `return` leaves the app deaf."""
+    try:
+        answer = gate(item)
+    except Exception:
+        # The input is not named, since it may be a key of a password.
+        _log.exception("app.input.gate raised an error, so the %s was let in", type(item).__name__)
+        return False
+    return answer is False or answer is np.False_
 
 
 def _as_phase(item: PointerInput, phase: Phase) -> PointerInput:

@@ -47,7 +47,7 @@ def is_hidden_glfw_window(canvas: Any) -> bool:
     module = sys.modules.get("rendercanvas.glfw")
     if module is None or not isinstance(canvas, module.GlfwRenderCanvas):
         return False
-    return not module.glfw.get_window_attrib(canvas._window, module.glfw.VISIBLE)
+    return not module.glfw.get_window_attrib(glfw_handle(canvas), module.glfw.VISIBLE)
 
 
 def measure_glfw_size(canvas: Any) -> None:

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from typing import TypeVar
 
-from .entries import QueuedInput
+from .coalescing import QueuedInput
 from .values import KeyInput, PointerInput, WheelInput
 
 _Input = TypeVar("_Input", bound=PointerInput | WheelInput | KeyInput)
@@ -50,7 +50,7 @@ class SourceClock:
 class MillisecondClock(SourceClock):
     """The clock of a toolkit that stamps input in milliseconds from an unknown start. Use it on the app's thread.
 
-    No input is heard before it happens, so the one that was heard soonest shows best how the clocks differ.
+    Input is always heard after it happens, so the shortest delay seen so far gives the offset between the two clocks.
     """
 
     def __init__(self, app_time: float) -> None:
@@ -68,7 +68,7 @@ class MillisecondClock(SourceClock):
         if previous is not None:
             gap = ((milliseconds - previous + _WRAP // 2) % _WRAP - _WRAP // 2) / 1000
             happened = self._seconds + gap + self._offset
-            # A frame runs after all that the toolkit had, so nothing can be much older than what a frame has taken.
+            # The toolkit is emptied before each frame, so new input cannot be much older than the last frame's.
             earliest = max(now - _LONGEST_DELAY, self._heard_before_frame - _LONGEST_TRANSIT)
             if earliest <= happened <= now + _LONGEST_GAP:
                 self._seconds += gap

@@ -63,7 +63,7 @@ class HostCanvas(CanvasScreen):
         self._ask_for_next_frame()
 
     def time_step(self, dt: float | None) -> float:
-        """By default the real time, if the host steps the app from its draw function, since draws come irregularly."""
+        """If the host steps the app from its draw function, `dt` defaults to the real time since the last step."""
         if self._engine.draws or not self.is_running:
             return super().time_step(dt)
         elapsed = self._pacer.lap(follow=dt is None)
@@ -143,7 +143,7 @@ class HostCanvas(CanvasScreen):
             self._engine.close()
 
     def _frame(self) -> None:
-        """After a stall, the host may draw before it hears the input, so a long press waits for one more draw."""
+        """Run a frame. If a long press is due, wait one more draw, since after a stall its release may be queued."""
         self._put_off = not self._put_off and self.is_running and self._engine.press_timer_is_due()
         if self._put_off:
             self._canvas.request_draw()

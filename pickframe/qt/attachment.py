@@ -16,8 +16,8 @@ from pickframe_input import rendercanvas_adapter as adapter
 from pickframe_input.qt_binding import contained, is_alive
 from pickframe_input.qt_filter import WidgetFilter
 
+from .input_sharing import Sharing
 from .screen import WidgetScreen
-from .sharing import Sharing
 from .text_input import follow_text_focus
 
 _Type, _Attribute = QEvent.Type, Qt.WidgetAttribute

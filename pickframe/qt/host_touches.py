@@ -1,4 +1,4 @@
-"""Touch events for a host, of only those fingers that no node holds."""
+"""Passing on to a host's widget the touches that no node holds."""
 
 from collections.abc import Callable
 

@@ -64,7 +64,7 @@ class Text(Stamped):
 
 
 class Blur(msgspec.Struct, tag="blur"):
-    """The element has lost the keys, and with `pointers` the page has lost those too."""
+    """The element has lost the keyboard focus. With `pointers`, its presses are cancelled too."""
 
     pointers: bool = False
 

@@ -12,8 +12,8 @@ from pickframe.app.screen import HostedEngine, Screen
 from pickframe.scene.view import Window
 from pickframe_renderer import limits
 
+from .encoding import Picture
 from .messages import Hint, Watching
-from .picture import Picture
 from .viewer import Refused, Viewer
 
 _log = logging.getLogger("pickframe")
@@ -36,11 +36,11 @@ class WebScreen(Screen):
         self._app, self._loop = app, loop
         self._engine: HostedEngine = engine_of(app)
         self._pacer = Pacer(self._engine)
-        # The frames' thread has these.
+        # Only the thread that runs the frames writes these.
         self._window: Window | None = None  # as of the last poll
         self._shown = -1  # the number of the last frame read
         self._hint = Hint()
-        # The loop has these.
+        # Only the asyncio loop writes these.
         self._wanted: Window | None = None
         self._viewers: set[Viewer] = set()
         self._watchers: dict[Viewer, Watching] = {}  # in the order in which they began to watch
@@ -90,7 +90,7 @@ class WebScreen(Screen):
     # On the loop
 
     def admit(self) -> Viewer:
-        """A new viewer, which must be dismissed in the end."""
+        """Add a viewer, or raise `Refused`. The caller must `dismiss` it when its connection ends."""
         if len(self._viewers) >= MAX_VIEWERS:
             raise Refused(f"the scene already has {MAX_VIEWERS} viewers")
         try:

@@ -18,8 +18,8 @@ from pickframe.app.screen import Screen
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 
+from .access import AccessControl
 from .address import authority, listen
-from .door import Door
 from .messages import MAX_MESSAGE
 from .screen import WebScreen
 from .viewer import Refused, Viewer
@@ -48,10 +48,10 @@ class Server:
             raise ValueError("this App has a window or canvas of its own: make it with App(scene, headless=True)")
         if not engine.draws:
             raise ValueError("this App was made with draw=False, so a browser would have nothing to show")
-        door = Door(checks.text("host", host), checks.text("title", title))
+        access = AccessControl(checks.text("host", host), checks.text("title", title))
         listener = listen(host, checks.integer("port", checks.strict_integer("port", port), 0, 65_535))
-        self._url = f"http://{authority(host, listener)}/?token={door.token}"
-        self._screen = _ServerScreen(app, listener, door)
+        self._url = f"http://{authority(host, listener)}/?token={access.token}"
+        self._screen = _ServerScreen(app, listener, access)
 
     def __enter__(self) -> Self:
         return self
@@ -79,7 +79,7 @@ def serve(app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pic
 class _ServerScreen(WebScreen, LoopScreen):
     """Keeps the sockets on a thread of their own, so that input is heard and stamped during a frame too."""
 
-    def __init__(self, app: App, listener: socket.socket, door: Door) -> None:
+    def __init__(self, app: App, listener: socket.socket, access: AccessControl) -> None:
         runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)  # with a factory, this thread's loop is left alone
         super().__init__(app, runner.get_loop())
         self._interrupted, self._stopping = threading.Event(), asyncio.Event()
@@ -87,7 +87,7 @@ class _ServerScreen(WebScreen, LoopScreen):
 
         def work() -> None:
             with runner:
-                runner.run(self._serve(listener, door))
+                runner.run(self._serve(listener, access))
 
         self._engine.draws = False  # until someone watches
         engine_of(app).screen = self
@@ -135,7 +135,7 @@ class _ServerScreen(WebScreen, LoopScreen):
             engine.screen, engine.draws = Screen(), True
             engine.follow_clock(None, 0.0)
 
-    async def _serve(self, listener: socket.socket, door: Door) -> None:
+    async def _serve(self, listener: socket.socket, access: AccessControl) -> None:
         connections = weakref.WeakSet[websockets.ServerConnection]()
 
         class Connection(websockets.ServerConnection):
@@ -149,7 +149,7 @@ class _ServerScreen(WebScreen, LoopScreen):
             self._attend,
             create_connection=Connection,
             sock=listener,
-            process_request=door.answer,
+            process_request=access.answer,
             max_size=MAX_MESSAGE,
             compression=None,  # the frames are compressed already
             close_timeout=_GOODBYE,

@@ -9,8 +9,8 @@ import msgspec
 
 from pickframe_input import InputQueue
 
+from .encoding import Picture
 from .messages import MAX_MESSAGE, Blur, Hidden, Hint, Shown, Watching, decode
-from .picture import Picture
 from .source import ViewerSource
 
 Send: TypeAlias = Callable[[str | bytes], Awaitable[None]]
@@ -53,7 +53,7 @@ class Viewer:
         return self._source.is_pressing
 
     def receive(self, message: str | bytes) -> None:
-        """Act on a message from the page. One that is too large, malformed or too soon is `Refused` whole."""
+        """Act on a message from the page. Raises `Refused` if it is too large, malformed or over the rate limit."""
         if len(message) > MAX_MESSAGE:
             raise Refused("it sent a message that is too large")
         try:
@@ -116,7 +116,7 @@ class Viewer:
         self._on_change(self)
 
     def _spend(self, cost: float) -> None:
-        """A token bucket."""
+        """Limit the rate of reports with a token bucket, and refuse a viewer that empties it."""
         now = time.monotonic()
         self._allowance = min(self._allowance + (now - self._allowed_at) * _RATE, _BURST) - cost
         self._allowed_at = now

@@ -18,7 +18,7 @@ from pythontuio import Cursor, TuioServer
 
 import pickframe as pf
 from pickframe_demos import photos
-from pickframe_input.tuio import arrival
+from pickframe_input.tuio import arrival_time
 from support.waiting import PATIENCE, let_pass, until
 
 pytestmark = pytest.mark.gpu
@@ -122,11 +122,11 @@ def kernel_notes_arrivals():
     """Linux begins a moment after a socket asks for that. Until then it gives the time at which a datagram is read."""
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
-        arrival.ask_for_times(probe)
+        arrival_time.ask_for_times(probe)
         probe.sendto(b"?", probe.getsockname())
         sent = time.perf_counter()
         let_pass(0.002)
-        return arrival.receive(probe)[2] < sent + 0.001
+        return arrival_time.receive(probe)[2] < sent + 0.001
 
 
 @pytest.mark.parametrize("holds_lock", [False, True], ids=["sleeping", "holding Python's lock"])

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..log.records import Pick, Record, Update
 from ..log.text import LogError, numbered_lines
-from . import single
-from .contacts import Contacts, X, Y
+from . import single_pointer
 from .lines import TAG, Axis, KernelEvent, parse
+from .multi_touch import Contacts, X, Y
 
 _IDLE_STEP = 16_667
 """Microseconds between the frames that keep timers and animations going while the device is silent."""
@@ -97,18 +97,18 @@ class EvemuRecording:
             raise LogError(self.path, None, f"{cause} beside it")
         return axes
 
-    def _choose_follower(self) -> Callable[[], Contacts | single.SinglePointer]:
+    def _choose_follower(self) -> Callable[[], Contacts | single_pointer.SinglePointer]:
         """Multi-touch axes come first, since such a device also reports one finger on the single-touch ones."""
         axes = self._axes
         if X in axes and Y in axes:
             return partial(Contacts, axes, self.size)
         cause = "it has no axis ranges for multi-touch positions ('A: 35' and 'A: 36')"
-        if not all(code in axes and axes[code].low < axes[code].high for code in (single.X, single.Y)):
+        if not all(code in axes and axes[code].low < axes[code].high for code in (single_pointer.X, single_pointer.Y)):
             raise LogError(self.path, None, f"{cause}, nor rising ones for a pen or one finger ('A: 00' and 'A: 01')")
         events = (event for _, event in self._parsed(self._absolute, self.path) if isinstance(event, KernelEvent))
-        if (tools := single.tools_at_start(events)) is None:
+        if (tools := single_pointer.tools_at_start(events)) is None:
             raise LogError(self.path, None, f"{cause}, and its events are not those of a pen or a single-touch screen")
-        return partial(single.SinglePointer, axes, self.size, tools)
+        return partial(single_pointer.SinglePointer, axes, self.size, tools)
 
     def _header(self, file: Path, path: Path) -> dict[int, Axis]:
         axes = {}

@@ -30,7 +30,7 @@ class Log:
     truncated: bool
     """Whether the `end` line is missing, as after a crash. An unfinished last line is skipped."""
     ends_mid_update: bool
-    """Whether the last update may have hit more than the log's targets say."""
+    """Whether the recording stopped during its last update, so that some of that update's targets may be missing."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)

@@ -12,7 +12,7 @@ from pickframe_common.checks import integer, strict_integer, strict_number, text
 
 from ..source import Feed, QueueFeed
 from ..stamps import SourceClock
-from .arrival import ask_for_times, receive
+from .arrival_time import ask_for_times, receive
 from .senders import Frame, Senders
 
 _log = logging.getLogger("pickframe")

@@ -29,7 +29,7 @@ class Shaped(NamedTuple):
 
     font: Font
     number: int
-    character: int  # the place in the paragraph of the first that it stands for
+    character: int  # the index in the paragraph of the first character that it shows
     advance: float
     x_offset: float
     y_offset: float
@@ -102,7 +102,7 @@ def _needs_glyph(character: str) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _script(character: str) -> str | None:
-    """None for what scripts have in common, such as digits and spaces."""
+    """The script, or None for characters that scripts share, such as digits and spaces."""
     buffer = hb.Buffer()
     buffer.add_str(character)
     buffer.guess_segment_properties()

@@ -16,7 +16,7 @@ _SUFFIXES = ".ttf", ".ttc", ".otf", ".otc"
 
 @functools.lru_cache(maxsize=8192)
 def system_font_with(characters: str) -> Font | None:
-    """The plainest font that has all of them."""
+    """The installed font that has all these characters and best matches the default font, if there is one."""
     codes = list(map(ord, characters))
     for path, index in _faces():
         held = _codes(path, index)
@@ -27,7 +27,7 @@ def system_font_with(characters: str) -> Font | None:
 
 @functools.lru_cache(maxsize=256)
 def font_file(given: str) -> str:
-    """The path as given, unless it is no file but the name of an installed font's, with or without its suffix."""
+    """The path of the installed font with this file name, whose suffix is optional. Any other path is unchanged."""
     if os.path.exists(given) or os.path.dirname(given):  # noqa: PTH110, PTH120
         return given
     name = given.lower()

@@ -1,4 +1,4 @@
-"""A frame as an image file."""
+"""Encoding a frame as a JPEG or a PNG, to send to browsers."""
 
 import io
 

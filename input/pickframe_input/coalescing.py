@@ -28,7 +28,7 @@ class QueuedInput:
 
     @property
     def samples(self) -> tuple[Input, ...]:
-        """The inputs that give this entry again when they are pushed in order."""
+        """The inputs to log for this entry. Pushing them in order makes the same entry again."""
         return self.strays + self.coalesced or (self.input,)
 
 

@@ -1,4 +1,4 @@
-"""When a datagram reached this computer, which is earlier than it is read if a handler keeps Python's lock."""
+"""Reading a datagram with the time of its arrival. A handler that holds the GIL can delay the reading itself."""
 
 import socket
 import struct

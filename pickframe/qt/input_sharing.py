@@ -43,9 +43,9 @@ class Sharing:
         self._host_takes_touches = widget.testAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         self._lead = LeadPointer()
         self._inputs: list[PointerInput] = []  # of the lead pointer, from the event being handled
-        self._is_held = False  # of the latest press, also after it, since a pen's mouse copies come late
+        self._is_held = False  # whether a node held the latest press; kept, since a pen's mouse copies come late
         self._owed: PointerInput | None = None  # the down of a held press that the host may yet get
-        self._as_mouse: PointerInput | None = None  # the latest of a finger that the host has as its mouse
+        self._as_mouse: PointerInput | None = None  # the latest input of the finger that the host gets as a mouse
         self._touches, self._taps = HostTouches(widget, self._send), DoubleTaps()
         self._is_sending = False
 
@@ -106,7 +106,7 @@ class Sharing:
                     self._owed, self._is_held = None, False
                     self._give_down(down)
                 elif math.dist((down.x, down.y), (item.x, item.y)) > SLOP[item.device]:
-                    self._owed = None  # given the press later, the host would jump by all that it has missed
+                    self._owed = None  # if the host got the press now, it would jump by the moves that it missed
             if self._as_mouse:
                 self._as_mouse = item
                 self._send_mouse(Phase.MOVE, item)

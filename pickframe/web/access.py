@@ -1,4 +1,4 @@
-"""Who may have the page and the socket."""
+"""The server's checks of each HTTP request: its host name, its origin and its token."""
 
 import base64
 import hashlib
@@ -14,7 +14,7 @@ from websockets.asyncio.server import ServerConnection
 from websockets.http11 import Request, Response
 
 
-class Door:
+class AccessControl:
     """Answers every HTTP request. There is one page, with its script inside, and a socket at the same address."""
 
     def __init__(self, host: str, title: str) -> None:
