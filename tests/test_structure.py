@@ -45,5 +45,5 @@ def test_the_tools_use_only_what_users_can():
 
 def test_no_test_sleeps_but_through_the_helpers_for_waiting():
     tests = [*(ROOT / "tests").rglob("*.py"), *(ROOT / "examples").glob("test_*.py")]
-    sleepers = {path for path in tests if re.search(r"time\.sleep\(|import sleep\b", path.read_text("utf-8"))}
+    sleepers = {path for path in tests if re.search(r"time(\.| import )sleep", path.read_text("utf-8"))}
     assert {path.name for path in sleepers if "benchmarks" not in path.parts} == {"waiting.py"}
