@@ -4,7 +4,7 @@ Nothing here knows a GPU or a node. Sources that need a window toolkit live in m
 (`glfw_source`, `qt_source`, `canvas_source`), so importing this package loads none.
 """
 
-from .entries import QueuedInput
+from .coalescing import QueuedInput
 from .evemu.reader import EvemuRecording, is_evemu
 from .log.reader import Log
 from .log.records import (
@@ -23,8 +23,8 @@ from .log.records import (
 from .log.secrets import SecretKeys
 from .log.text import LogError
 from .log.writer import LogWriter
-from .queue import InputOverflowError, InputQueue
-from .source import Feed, Source
+from .queue import InputQueue
+from .source import Feed, InputOverflowError, Source
 from .tuio.source import TuioSource
 from .values import Button, Device, Input, KeyInput, KeyPhase, Modifier, Phase, PointerId, PointerInput, WheelInput
 

@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from .mouse import Mouse
-from .source import Feed
+from .source import Feed, QueueFeed
 from .values import Button, Device, KeyInput, KeyPhase, Modifier
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _EVENTS = (*_POINTER_EVENTS, *_KEY_PHASES, "close")
 
 
 class Echo(dict[str, Any]):
-    """A canvas's mouse event that stands for a finger or a pen, of which the app hears from another source."""
+    """A mouse event made from a finger or a pen for the canvas's own handlers. The app ignores it."""
 
     def __init__(self, device: Device, **event: Any) -> None:
         super().__init__(event)
@@ -25,7 +25,7 @@ class Echo(dict[str, Any]):
 
 
 class FocusLoss(dict[str, Any]):
-    """Takes its turn among a canvas's events, which have no kind for it, and cancels the presses before it."""
+    """A canvas event for the loss of focus, which rendercanvas lacks. It cancels the presses that came before it."""
 
     def __init__(self) -> None:
         super().__init__(event_type="pointer_leave")
@@ -49,7 +49,8 @@ class CanvasSource:
 
     def start(self, push: Feed) -> None:
         """Listen to the canvas."""
-        self._push = push
+        assert isinstance(push, QueueFeed)
+        self._push = push.send
         self._mouse = Mouse(push)
         self._canvas.add_event_handler(self._on_event, *_EVENTS, order=self._order)
 

@@ -1,20 +1,15 @@
 """Fingers, mouse, wheel and keys from an SDL window."""
 
-import ctypes
-import itertools
-import logging
-from dataclasses import replace
 from typing import Any
 
+from . import sdl_x11
+from .fingers import Fingers
 from .mouse import Mouse
-from .queue import InputOverflowError
 from .sdl_keys import Keyboard
 from .sdl_library import sdl2
 from .source import Feed, QueueFeed
 from .stamps import MillisecondClock
-from .values import Button, Device, Input, Phase, PointerInput
-
-_log = logging.getLogger("pickframe")
+from .values import Button, Phase
 
 _BUTTONS = {
     sdl2.SDL_BUTTON_LEFT: Button.LEFT,
@@ -44,47 +39,44 @@ class SdlSource:
         self._short_by = int(self._is_x11)
         if self._is_x11:  # SDL would grab the pointer at each press, and X sends no touches during a grab
             sdl2.SDL_SetHint(b"SDL_MOUSE_AUTO_CAPTURE", b"0")
-        self._is_capturing = False
+        self.is_following_mouse = False
+        """Whether a press has left the window on X11. No event may tell of its end, so the owner must keep polling."""
         self._started = False
-        self._fingers: dict[tuple[int, int], PointerInput] = {}  # the latest input, by SDL's device and finger ids
-        self._stamp: float | None = None  # of the event being handled
 
     def start(self, push: Feed) -> None:
         """Listen."""
         assert isinstance(push, QueueFeed)
         self._feed, self._clock = push, MillisecondClock(push.time)
         push.stamp_by(self._clock)
-        self._mouse, self._keyboard = Mouse(push, self._push), Keyboard(self._push)
-        self._fingers.clear()
+        self._mouse, self._keyboard = Mouse(push), Keyboard(push.send)
+        self._fingers = Fingers[tuple[int, int]](push.send)  # by SDL's ids for the device and the finger
         self._started = True
 
     def stop(self) -> None:
         """Stop listening."""
-        self._started = False
-        self._capture(False)
+        self._started = self.is_following_mouse = False
 
     def follow_mouse(self, window: Any) -> None:
-        """Call after each pump. On X11 it captures a mouse that is dragged out of the window, until that is over."""
-        if not (self._started and self._is_x11):
+        """Call after each pump. While `is_following_mouse`, this asks X for the moves and releases that SDL loses."""
+        if not self.is_following_mouse:
             return
-        mouse = self._mouse
-        if mouse.held and mouse.is_outside and not self._is_capturing:  # SDL has dropped what it did since it left
-            x, y, left, top = (ctypes.c_int() for _ in range(4))
-            state = sdl2.SDL_GetGlobalMouseState(x, y)
-            sdl2.SDL_GetWindowPosition(window, left, top)
-            mouse.position = (x.value - left.value) / self._scale, (y.value - top.value) / self._scale
-            self._stamp = self._clock.stamp(sdl2.SDL_GetTicks())
+        mouse, (x, y, down) = self._mouse, sdl_x11.find_mouse(window)
+        self._feed.stamp = self._clock.stamp(sdl2.SDL_GetTicks())
+        position = x / self._scale, y / self._scale
+        if mouse.held and mouse.is_outside and position != mouse.position:
+            mouse.position = position
             mouse.move()
-            for number, button in _BUTTONS.items():
-                if not state & sdl2.SDL_BUTTON(number):
-                    mouse.release(button)
-        self._capture(bool(mouse.held) and mouse.is_outside)
+        for number, button in _BUTTONS.items():
+            if not down & sdl2.SDL_BUTTON(number):
+                mouse.release(button)
+                sdl_x11.release_in_sdl(window, number)
+        self.is_following_mouse = bool(down)
 
     def handle(self, event: Any) -> None:
         """Take one of the window's events."""
         if not self._started:
             return
-        self._stamp = self._clock.stamp(event.timestamp)
+        self._feed.stamp = self._clock.stamp(event.timestamp)
         self._mouse.modifiers = self._keyboard.modifiers
         match event.type:
             case sdl2.SDL_FINGERDOWN | sdl2.SDL_FINGERMOTION | sdl2.SDL_FINGERUP:
@@ -102,15 +94,11 @@ class SdlSource:
                 self._keyboard.type(event)
             case sdl2.SDL_WINDOWEVENT if event.event in (sdl2.SDL_WINDOWEVENT_ENTER, sdl2.SDL_WINDOWEVENT_LEAVE):
                 self._mouse.cross(inside=event.event == sdl2.SDL_WINDOWEVENT_ENTER)
+                self.is_following_mouse |= self._is_x11 and self._mouse.is_outside
             case sdl2.SDL_WINDOWEVENT if event.event in _INTERRUPTIONS:
-                self._cancel_fingers(*self._fingers)
+                self._fingers.cancel_all()
                 self._mouse.cancel()
                 self._keyboard.release_all()
-
-    def _capture(self, wanted: bool) -> None:
-        if wanted != self._is_capturing:
-            self._is_capturing = wanted
-            sdl2.SDL_CaptureMouse(wanted)
 
     def _on_mouse(self, event: Any) -> None:
         mouse = self._mouse
@@ -124,29 +112,7 @@ class SdlSource:
         mouse.cross(inside)
 
     def _on_finger(self, event: Any) -> None:
-        key, phase = (event.touchId, event.fingerId), _PHASES[event.type]
-        if phase is Phase.DOWN:
-            self._cancel_fingers(key)
-            taken = {finger.pointer for finger in self._fingers.values()}
-            number = next(free for free in itertools.count() if free not in taken)
-        elif key in self._fingers:
-            number = self._fingers.pop(key).pointer
-        else:
-            return  # its press has been cancelled
         width, height = ((side - self._short_by) / self._scale for side in self.size)
-        x, y, pressure = event.x * width, event.y * height, min(max(event.pressure, 0.0), 1.0)
-        finger = PointerInput(phase, x, y, number, Device.TOUCH, modifiers=self._keyboard.modifiers, pressure=pressure)
-        if phase is not Phase.UP:
-            self._fingers[key] = finger
-        self._push(finger)
-
-    def _cancel_fingers(self, *keys: tuple[int, int]) -> None:
-        for key in keys:
-            if last := self._fingers.pop(key, None):
-                self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
-
-    def _push(self, item: Input) -> None:
-        try:
-            self._feed(replace(item, time=self._stamp))
-        except InputOverflowError as error:  # raised, it could end the loop of another window's app
-            _log.error("%s", error)
+        position, pressure = (event.x * width, event.y * height), min(max(event.pressure, 0.0), 1.0)
+        key = event.touchId, event.fingerId
+        self._fingers.report(key, _PHASES[event.type], position, pressure, self._keyboard.modifiers)

@@ -75,7 +75,7 @@ class Table:
         self.app.events.subscribe(self.events.append)
         self.attachment = attach(self.app, self.widget)
         self.window.show()
-        settle()
+        settle(self.app)
 
     def got(self, kind):
         return [event for event in self.events if event.type == kind]
@@ -197,7 +197,7 @@ def test_a_finger_goes_to_a_child_that_accepts_a_mouse_press_and_through_one_tha
         child.setFocusPolicy(policy)
         child.show()
     widget.show()
-    settle()
+    settle(holder.app)
     drag(widget, CARD, glass, distance=2)
     drag(widget, PAPER, glass, distance=2)
     holder.app.step()
@@ -267,13 +267,13 @@ def test_the_app_follows_the_size_has_edits_painted_and_then_sleeps(table):
     table.widget.resize(300, 150)
     wait_until(lambda: table.app.size == (300, 150))
     for x in 0.1, 0.2:
-        settle()
+        settle(table.app)
         paints = table.widget.paints
         table.card.translation = (x, 0, 0)
         wait_until(lambda paints=paints: table.widget.paints > paints)
-    settle()
+    settle(table.app)
     table.widget.paints = 0
-    settle()
+    settle(table.app)
     assert table.widget.paints == 0
 
 
@@ -288,9 +288,9 @@ def test_a_host_that_sets_the_camera_as_it_paints_is_not_painted_for_ever():
     cameras.append(table.scene.camera)
     table.widget.update()
     wait_until(lambda: table.scene.camera.translation[2] > 5)
-    settle()
+    settle(table.app)
     table.widget.paints = 0
-    settle()
+    settle(table.app)
     assert table.widget.paints == 0
 
 
@@ -386,6 +386,17 @@ def test_the_ending_of_a_canvas_that_qt_destroys_closes_its_app(caplog):
     table.widget.deleteLater()
     QApplication.sendPostedEvents(None, Type.DeferredDelete)
     assert (table.app.closed, len(table.got("pointer_cancel")), caplog.records) == (True, 1, [])
+
+
+def test_closing_the_last_canvas_while_its_frame_is_read_back_leaves_the_next_canvas_drawing():
+    first = Table(render_widget(), on_canvas=True)
+    first.widget.add_event_handler(lambda _: QTimer.singleShot(0, first.widget.close), "before_draw")
+    first.widget.resize(2000, 2000)  # so that the frame is still being drawn at the close
+    wait_until(lambda: first.app.closed)
+    first.app.device.queue.on_submitted_work_done_sync()
+    second = Table(render_widget(), on_canvas=True)
+    assert second.app.stats.draws
+    second.widget.close()
 
 
 @pytest.mark.parametrize("on_canvas", [True, False])

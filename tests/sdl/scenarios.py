@@ -5,19 +5,19 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from unittest.mock import patch
 
 import wgpu
 from PIL import ImageGrab
 
 import pickframe as pf
-from pickframe.app import sdl_window
+from pickframe.app import pacer, sdl_window
 from pickframe.app.sdl_display import present_info
 from pickframe_input import sdl_library
 from pickframe_input.sdl_library import sdl2
 from support import x11
 from support.stage import PRESS, A, C, collect, three_cards, told, trace
+from support.waiting import PATIENCE, until
 
 
 def open_app(**options):
@@ -26,7 +26,7 @@ def open_app(**options):
 
 
 def xdotool(*words):
-    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=30)
+    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=PATIENCE)
 
 
 def place(number, x):
@@ -36,11 +36,7 @@ def place(number, x):
 
 
 def step_until(condition, *apps):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        for app in apps:
-            app.step()
+    until(condition, meanwhile=lambda: [app.step() for app in apps])
 
 
 def on_screen(x, y):
@@ -69,6 +65,34 @@ def each_window_gets_only_its_own_events():
     assert not any(map(sdl2.SDL_GetWindowFromID, (first, second)))
 
 
+def a_drag_that_is_released_outside_ends_and_the_next_press_is_heard():
+    """The mouse enters and presses between two pumps, after which X gives SDL no release from outside the window."""
+    app, number = open_app()
+    xdotool("windowfocus", "--sync", place(number, 10))
+    presses, moves = trace(app.scene, *PRESS), trace(app.scene, "pointer_move")
+    leave, release, come_back = ("mousemove", 900, 100), ("mouseup", 1), ("mousemove", *C)
+    for before_a_pump, after_it, released_at in [
+        (leave + release, (), (890, 100)),
+        (leave, release, (890, 100)),
+        (leave + release + come_back, (), (C[0] - 10, C[1])),
+    ]:
+        xdotool("mousemove", *A, "mousedown", 1)
+        step_until(lambda: presses, app)
+        moves.clear()
+        xdotool(*before_a_pump)
+        step_until(lambda: moves, app)
+        if after_it:
+            xdotool(*after_it)
+        step_until(lambda: len(presses) > 1, app)
+        assert [event.type for event in presses] == ["pointer_down", "pointer_up"]
+        assert presses[1].position == released_at
+        presses.clear()
+    xdotool("mousemove", *A, "click", 1)
+    step_until(lambda: len(presses) == 3, app)
+    assert told(presses) == "down a, up a, click a"
+    app.close()
+
+
 def a_new_window_replays_a_log_and_fills_the_screen():
     app, _ = open_app(fullscreen=True)
     assert app.size == (1600, 1200)
@@ -95,11 +119,21 @@ def a_precise_wheel_and_pressure_arrive_and_a_trackpad_is_no_finger():
     app.close()
 
 
-def another_thread_ends_a_sleep():
-    app, _ = open_app()
-    with patch.object(sdl_window, "LONGEST_SLEEP", 600):  # so that only the wake can end it
-        app.scheduler.schedule_relative(0.05, lambda *_: threading.Timer(0.1, app.close).start())
+def run_until_closed_in_its_sleep(app):
+    """Another thread closes the app once it sleeps, and only the wake can end that sleep."""
+    wait, closer = sdl_library.wait, threading.Thread(target=app.close)
+
+    def wait_and_close(seconds):
+        if seconds > PATIENCE and closer.ident is None:
+            closer.start()
+        wait(seconds)
+
+    with patch.object(pacer, "LONGEST_SLEEP", 2 * PATIENCE), patch.object(sdl_library, "wait", wait_and_close):
         app.run()
+
+
+def another_thread_ends_a_sleep():
+    run_until_closed_in_its_sleep(open_app()[0])
 
 
 def an_occluded_present_is_tried_again():
@@ -164,8 +198,7 @@ def on_wayland():
     assert (app.snapshot().shape, app.pick(200, 150).node.name) == ((300, 400, 4), "b")
     sdl2.SDL_MinimizeWindow(window)
     draw(10)  # Wayland does not tell a window that it is minimised, so these are all presented
-    threading.Timer(0.1, app.close).start()
-    app.run()
+    run_until_closed_in_its_sleep(app)
     app, _ = open_app(fullscreen=True)
     step_until(lambda: app.size == (1024, 768), app)
     app.close()
