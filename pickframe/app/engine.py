@@ -33,7 +33,7 @@ from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2
-from pickframe_input import CancelAll, Handover, InputQueue, Pick, QueuedInput, Record, Resize, Update
+from pickframe_input import CancelAll, Handover, InputQueue, Pick, PointerId, QueuedInput, Record, Resize, Update
 from pickframe_renderer.passes.host_pass import HostPass
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
@@ -97,7 +97,7 @@ class Engine:
         self.keyboard = Keyboard(self.views, self.emitter, self._listeners, self.focus)
         self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
-        self.thread = threading.current_thread()  # while an event loop runs, only this thread may finish a close
+        self.run_here()
         self._resizing = tickers.resizing(self.views, self.resized)
         self._tickers = self._tickers_in_order()
         self._pass_errors: Errors = []  # of picks and draws; the next update reports them
@@ -247,8 +247,25 @@ class Engine:
             self.painter.paint()
             return None if shown == self.frame_number else self.painter.read()
 
-    def watch_scenes(self) -> None:
-        self.views.versions()  # this flushes, and a scene reports only its first edit after each flush
+    def watch_scenes(self) -> object:
+        return self.views.versions().looks  # this flushes, and a scene reports only its first edit after each flush
+
+    def dispatch_now(self, dt: float) -> Errors:
+        """Pick and update, for a host that must learn at once whose a press is. No press becomes long meanwhile."""
+        self.pick(self.input.take(until=self.clock.time + dt))
+        return self.update(dt, release_waiting=True)  # after a stall, the release may be next in the host's queue
+
+    def holds(self, pointer: PointerId) -> bool:
+        """Whether a node wants this pointer's press, so that the host should not have it."""
+        return self.gestures.holds(pointer)
+
+    def keeps_tab(self, backwards: bool) -> bool:
+        """Whether Tab would move the focus to another node, and not out of the scene."""
+        return self.focus.next_stop(backwards, wrap=False) is not None
+
+    def run_here(self) -> None:
+        """Say that this thread is about to run the event loop, and so is the one that may finish a close."""
+        self._thread = threading.current_thread()
 
     def follow_clock(self, elapsed: Callable[[], float] | None, dt: float) -> None:
         self.clock.follow(elapsed, dt)
@@ -280,7 +297,7 @@ class Engine:
         if self.closed:
             return
         self.closing = True
-        if self.updating or (threading.current_thread() is not self.thread and self.screen.is_running):
+        if self.updating or (threading.current_thread() is not self._thread and self.screen.is_running):
             self.wake()  # the frame under way, or the next, finishes the job
         else:
             raise_first(self._finish())

@@ -64,8 +64,8 @@ class HostedEngine(Protocol):
     def press_timer_is_due(self) -> bool:
         """Whether a step now would make a held press long, and so must not run ahead of a release not yet heard."""
 
-    def watch_scenes(self) -> None:
-        """Make the next edit of any shown scene wake the screen. A step that draws does this by itself."""
+    def watch_scenes(self) -> object:
+        """Make the next edit of a scene wake the screen, as a draw does. The result changes when the looks do."""
 
     def copy_frame(self, target: Callable[[], wgpu.GPUTexture]) -> None:
         """Put the latest frame in the texture that `target` gives. A lost device is a `GpuError`, in `target` too."""

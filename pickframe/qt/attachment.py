@@ -137,10 +137,7 @@ class HostWidget(WidgetScreen):
         if not self._loop.can_step():
             return False
         with self._loop.guarded():
-            engine, dt = engine_of(self._app), self._loop.pacer.lap()
-            engine.pick(engine.input.take(until=engine.clock.time + dt))
-            # After a stall the release may be next in Qt's queue, so no press becomes long in this update.
-            log_errors(engine.update(dt, release_waiting=True))
+            log_errors(engine_of(self._app).dispatch_now(self._loop.pacer.lap()))
             self._looks = None
             self.wake()
         return self._loop.is_live()
@@ -153,7 +150,7 @@ class HostWidget(WidgetScreen):
                 log_errors(engine.step(0.0))
 
     def _show_latest(self) -> None:
-        looks = engine_of(self._app).views.versions().looks  # this also makes the next edit wake the screen
+        looks = engine_of(self._app).watch_scenes()
         if self.widget is not None and looks != self._looks:
             self._looks = looks
             self.widget.update()

@@ -118,7 +118,7 @@ class Sharing:
             self._give_down(down)
 
     def _holds(self, down: PointerInput) -> bool:
-        return engine_of(self._app).gestures.holds(down.id)
+        return engine_of(self._app).holds(down.id)
 
     def _share_touches(self, event: QTouchEvent, lead: list[PointerInput]) -> None:
         """Each finger is judged at its down. If the host refuses the first, it gets that one as the mouse."""

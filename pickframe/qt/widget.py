@@ -63,7 +63,7 @@ class SceneWidget(QWidget):
     def focusNextPrevChild(self, next: bool) -> bool:
         """Tab stays in the scene until it has passed the last node that takes the focus."""
         with contained():
-            if engine_of(self._app).focus.next_stop(backwards=not next, wrap=False) is not None:
+            if engine_of(self._app).keeps_tab(backwards=not next):
                 return True
         return super().focusNextPrevChild(next)
 

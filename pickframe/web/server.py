@@ -99,7 +99,7 @@ class _ServerScreen(WebScreen, LoopScreen):
             super().pause(seconds)
 
     def run(self) -> None:
-        engine_of(self._app).thread = threading.current_thread()
+        engine_of(self._app).run_here()
         super().run()
 
     def close(self) -> None:

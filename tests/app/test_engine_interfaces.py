@@ -31,9 +31,15 @@ def test_a_reach_is_told_from_a_request():
 
 
 @pytest.mark.parametrize(
-    "folder", ["pickframe/cli", "pickframe/pygfx", "pickframe/testing", "pytest_pickframe", "demos/pickframe_demos"]
+    "files",
+    [
+        *(f"pickframe/{folder}/**/*.py" for folder in ("cli", "pygfx", "qt", "testing", "tools", "web")),
+        *(f"pickframe/app/{window}.py" for window in ("*_window", "canvas_screen", "host_canvas", "pacer")),
+        "pytest_pickframe/*.py",
+        "demos/pickframe_demos/*.py",
+    ],
 )
-def test_nothing_reaches_through_the_engine(folder):
-    found = {path.name: reaches(path.read_text("utf-8")) for path in (ROOT / folder).rglob("*.py")}
+def test_nothing_reaches_through_the_engine(files):
+    found = {path.name: reaches(path.read_text("utf-8")) for path in ROOT.glob(files)}
     assert found
     assert {name: chains for name, chains in found.items() if chains} == {}
