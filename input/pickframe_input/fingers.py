@@ -1,7 +1,7 @@
 """The fingers that a source has down. Every built-in source makes its touch input here, and nowhere else."""
 
 import itertools
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from .values import Device, Modifier, Phase, PointerInput
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-class Fingers(Mapping[_Key, PointerInput]):
+class Fingers(dict[_Key, PointerInput]):
     """Turns a platform's reports of touches into input, in which each down gets exactly one up or cancel.
 
     It maps the platform's own key for each finger that is down to that finger's latest input. `new_number` gives each
@@ -20,16 +20,6 @@ class Fingers(Mapping[_Key, PointerInput]):
     def __init__(self, push: Callable[[PointerInput], None], new_number: Callable[[], int] | None = None) -> None:
         self._push = push
         self._new_number = new_number or self._lowest_free_number
-        self._down: dict[_Key, PointerInput] = {}
-
-    def __getitem__(self, key: _Key) -> PointerInput:
-        return self._down[key]
-
-    def __iter__(self) -> Iterator[_Key]:
-        return iter(self._down)
-
-    def __len__(self) -> int:
-        return len(self._down)
 
     def report(
         self,
@@ -43,31 +33,31 @@ class Fingers(Mapping[_Key, PointerInput]):
         if phase is Phase.DOWN:
             self.cancel(key)  # if the key is still down, the end of its last press was lost
             number = self._new_number()
-        elif key in self._down:
-            number = self._down[key].pointer
+        elif key in self:
+            number = self[key].pointer
         else:
             return
         finger = PointerInput(phase, *position, number, Device.TOUCH, modifiers=modifiers, pressure=pressure)
         if phase in (Phase.DOWN, Phase.MOVE):
-            self._down[key] = finger
+            self[key] = finger
         else:
-            del self._down[key]
+            del self[key]
         self._push(finger)
 
     def lift(self, key: _Key) -> None:
         """Lift a finger where it last was, if it is down."""
-        if last := self._down.pop(key, None):
+        if last := self.pop(key, None):
             self._push(replace(last, phase=Phase.UP))
 
     def cancel(self, key: _Key) -> None:
         """Cancel a finger where it last was, if it is down."""
-        if last := self._down.pop(key, None):
+        if last := self.pop(key, None):
             self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
 
     def cancel_all(self) -> None:
-        for key in list(self._down):
+        for key in list(self):
             self.cancel(key)
 
     def _lowest_free_number(self) -> int:
-        taken = {finger.pointer for finger in self._down.values()}
+        taken = {finger.pointer for finger in self.values()}
         return next(number for number in itertools.count() if number not in taken)
