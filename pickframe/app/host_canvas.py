@@ -90,16 +90,13 @@ class HostCanvas(CanvasScreen):
             self._runs_loop = False
         if self._gpu_error:
             raise self._gpu_error
-        # The canvas may still be reading back its last frame, and Qt crashes if that ends as the process does.
-        settle(self._engine.device)
+        self._await_readback()
 
     def close(self) -> None:
         """The canvas stays the host's, and open, unless `run` was running its loop."""
         if self._timer:
             self._timer.cancel()
-        # The canvas may be reading back its last frame. If that ended after rendercanvas had stopped its loop, it would
-        # start the loop again on wgpu's thread, and no later Qt canvas would ever be drawn.
-        settle(self._engine.device)
+        self._await_readback()
         if not self._canvas.get_closed():
             self._canvas.remove_event_handler(self._on_event, "resize", "close")
             self.set_cursor(False, "")
@@ -107,6 +104,20 @@ class HostCanvas(CanvasScreen):
                 self._canvas.request_draw(lambda: None)
             if self._runs_loop:
                 adapter.loop_of(self._canvas).stop()
+
+    def _await_readback(self) -> None:
+        """Let the canvas finish reading back its last frame, which wgpu's thread reports to the canvas's loop.
+
+        A report that came after the loop had stopped would restart it on that thread. No later Qt canvas would then be
+        drawn, and Qt would crash if the process was ending.
+        """
+        # wgpu finds the running loop by these hooks, and would report the end of this wait to it too.
+        hooks = sys.get_asyncgen_hooks()
+        sys.set_asyncgen_hooks(None, None)
+        try:
+            settle(self._engine.device)
+        finally:
+            sys.set_asyncgen_hooks(*hooks)
 
     def _take_qt_touches(self, order: float) -> None:
         module = sys.modules.get("rendercanvas.qt")
