@@ -25,3 +25,12 @@ def test_a_copy_and_its_original_change_apart_while_both_are_drawn(make_app):
     app.step()
     shared.color, right.material.color = "lime", "blue"
     assert app.snapshot()[50, [25, 75], :3].tolist() == [[0, 255, 0], [0, 0, 255]]
+
+
+def test_a_property_of_a_subclass_is_given_the_default_colour():
+    class Noting(pf.Material):
+        color = property(fset=lambda self, value: given.append(value))
+
+    given = []
+    Noting()
+    assert given == [(1, 1, 1, 1)]

@@ -15,6 +15,9 @@ from .texture import Texture, as_texture
 from .tracking import Watched
 from .uv_map import NO_UV_MAPS, UvMap, as_uv_maps
 
+# These are set even to their defaults, so that a subclass's property for one of them starts with a value.
+_ALWAYS_SET = {"color", "texture", "unlit", "double_sided", "layered", "pick_alpha", "alpha_cutoff", "shader"}
+
 
 def _ior(field: str, value: Any) -> float:
     return checks.number(field, value, 1)
@@ -102,8 +105,8 @@ class Material(Watched, Strict):
         uv_maps: Mapping[str, UvMap] = NO_UV_MAPS,
     ) -> None:
         for field, value in list(locals().items()):
-            # Setting a field to its default would double what it costs to make a plain material.
-            if value is not self and value is not getattr(Material, field).default:
+            # Setting every field to its default would double what it costs to make a plain material.
+            if value is not self and (field in _ALWAYS_SET or value is not getattr(Material, field).default):
                 setattr(self, field, value)
 
     def __repr__(self) -> str:
