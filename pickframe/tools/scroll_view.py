@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 from reactivex import Observable
@@ -129,6 +130,7 @@ class _Scroller(DragRecognizer):
         self.view = view
         self.offset_changed = Stream[float]()
         self.motion: Playing | Fling | None = None  # its glide, or that of a view inside it which pushes it
+        self.movers = WeakSet[Contact]()  # the fingers that have scrolled it, and so hold it until they lift
         self.is_displaced = False  # whether a hand has moved or caught it since it last settled
         self._goal = self._turned = 0.0  # where `glide_to` is heading, and the wheel's way towards the next page
 
@@ -237,7 +239,7 @@ class _Scroller(DragRecognizer):
 
     @property
     def is_held(self) -> bool:
-        return any(contact.has_won and contact.strayed for contact in self.contacts)
+        return any(contact.has_won and contact in self.movers for contact in self.contacts)
 
     def plane(self, seen_in: View, height: float) -> PointerPlane:
         return PointerPlane(seen_in, seen_in.world_matrix(self.view), (0, 0, height))
@@ -325,6 +327,7 @@ class _ScrollDrag(DragHandler):
                 way = plane.vector_at(finger.start, np.subtract(finger.position, finger.start)) or (0, 0, 0)
                 if not self._movers or abs(way[scroller.index]) >= abs(way[1 - scroller.index]):
                     self._movers.append(finger)
+                    scroller.movers.add(finger)
         if self._movers:
             start, end = (plane.point_under(places[self._movers[-1]]) for places in (self._followed, fingers))
             if end:  # beyond the horizon, the list waits for the finger to come back

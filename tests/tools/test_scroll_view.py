@@ -453,6 +453,17 @@ def test_a_thumb_that_slips_sideways_does_not_take_the_list_from_the_finger(driv
     assert view.offset == approx(60)
 
 
+def test_a_thumb_that_has_slipped_sideways_stops_no_throw(driver, view):
+    driver.down((190, 40), pointer=1, device="touch")
+    driver.down(GAP, device="touch")
+    driver.move(by=(0, -24), steps=2)
+    driver.move(by=(-20, 0), pointer=1)
+    driver.move(by=(0, -36), steps=3)
+    driver.up(pointer=0)
+    driver.wait(3)
+    assert view.offset > 200
+
+
 def test_closing_an_app_ends_a_throw_so_the_first_click_in_the_next_counts(make_app, scene):
     with make_app(scene) as app:
         throw(app, 0.1)
