@@ -6,7 +6,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 
-CHUNK = 8192
+CHUNK = 4096
 """Rows worked on at once. Temporaries then stay in the cache, and the allocator reuses them."""
 
 _WORTH_A_LOOK = 256  # indices; for this many, seeing that they are in order already is much quicker than sorting

@@ -25,14 +25,14 @@ class Column:
     """One field of every row, and which rows have changed since the last flush."""
 
     def __init__(self, width: int) -> None:
-        # For one row, a struct over the array's bytes is several times quicker than indexing it.
+        # For one row, a struct or a memoryview is several times quicker than indexing the array.
         self.packing, self.size = struct.Struct(f"{width}d"), 8 * width
         self.hold(np.zeros((1, width)))
         self.edited: set[int] = set()  # one at a time
         self.written: list[Array] = []  # from arrays
 
     def hold(self, values: Array) -> None:
-        self.values, self.memory = values, values.data.cast("B")
+        self.values, self.numbers = values, values.reshape(-1).data
 
 
 class Transforms:
@@ -53,12 +53,12 @@ class Transforms:
             setattr(self, name, grown(getattr(self, name), capacity))
 
     def get(self, row: int) -> Transform:
-        return [each.packing.unpack_from(each.memory, row * each.size) for each in self.columns.values()]
+        return [each.packing.unpack_from(each.numbers, row * each.size) for each in self.columns.values()]
 
     def put(self, row: int, transform: Transform) -> None:
         """Fill in a row that the next flush will read in any case."""
         for column, value in zip(self.columns.values(), transform, strict=True):
-            column.packing.pack_into(column.memory, row * column.size, *value)
+            column.packing.pack_into(column.numbers, row * column.size, *value)
 
     def write(self, rows: Array, field: str, values: Array) -> None:
         """Set a field of these rows. The caller holds the tree for an edit."""

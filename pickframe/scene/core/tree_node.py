@@ -54,7 +54,7 @@ class TransformField(Field[T]):
         if (transforms := node._transform_columns) is None:
             return getattr(node, self._store)
         column = transforms.columns[self._name]
-        return column.packing.unpack_from(column.memory, node._row * column.size)
+        return column.packing.unpack_from(column.numbers, node._row * column.size)
 
     def __set__(self, node: Any, value: Any) -> None:
         _set_attribute(node, self._name, value, self.check)
@@ -78,9 +78,11 @@ def _set_attribute(node: Any, name: str, value: Any, check: Callable[[str, Any],
             if node._transform_columns is not transforms:  # it left while this thread waited
                 return _set_attribute(node, name, new, check)
         column, row = transforms.columns[name], node._row
-        packing, memory, start = column.packing, column.memory, row * column.size
-        if new != packing.unpack_from(memory, start):
-            packing.pack_into(memory, start, *new)
+        # Spelt out for three numbers or four, since a slice, a loop or a struct would add a fifth to every move.
+        numbers, i = column.numbers, row * len(new)
+        last = i + len(new) - 1
+        if numbers[i] != new[0] or numbers[i + 1] != new[1] or numbers[i + 2] != new[2] or numbers[last] != new[-1]:
+            numbers[i], numbers[i + 1], numbers[i + 2], numbers[last] = new[0], new[1], new[2], new[-1]
             if not column.edited:
                 transforms.on_move()
             column.edited.add(row)
