@@ -11,6 +11,7 @@ from .log.records import (
     CancelAll,
     Handover,
     HostCamera,
+    KeyFocus,
     LeadIn,
     Pick,
     Record,
@@ -20,7 +21,6 @@ from .log.records import (
     TouchRadius,
     Update,
 )
-from .log.secrets import SecretKeys
 from .log.text import LogError
 from .log.writer import LogWriter
 from .queue import InputQueue
@@ -39,6 +39,7 @@ __all__ = [
     "Input",
     "InputOverflowError",
     "InputQueue",
+    "KeyFocus",
     "KeyInput",
     "KeyPhase",
     "LeadIn",
@@ -53,7 +54,6 @@ __all__ = [
     "QueuedInput",
     "Record",
     "Resize",
-    "SecretKeys",
     "Source",
     "Start",
     "Target",

@@ -54,7 +54,7 @@ class InputQueue:
 
     `wake` is called after input arrives, on the pushing thread and with no lock held. Sources read the
     window's `size` and the app's `time`. `backlog` counts inputs that were taken and still wait elsewhere, which
-    use up room as those in here do.
+    use up room as those in here do. `pushed` is given the inputs of each `push`, on the pushing thread.
     """
 
     def __init__(
@@ -64,8 +64,10 @@ class InputQueue:
         size: Callable[[], tuple[float, float]] = lambda: (1.0, 1.0),
         time: Callable[[], float] = lambda: 0.0,
         backlog: Callable[[], int] = lambda: 0,
+        pushed: Callable[[tuple[Input, ...]], None] = lambda inputs: None,
     ) -> None:
         self._wake, self._size, self._time, self._backlog = wake, size, time, backlog
+        self._pushed = pushed
         self._pointers = itertools.count(1 << 32)
         self._lock = threading.Lock()
         self._batch = _Batch()
@@ -118,6 +120,7 @@ class InputQueue:
         without another error; the end of an accepted press or key always gets in.
         """
         if self._ignored_thread != threading.get_ident():
+            self._pushed(inputs)
             self._push(None, *inputs)
 
     @contextmanager

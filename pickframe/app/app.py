@@ -374,8 +374,9 @@ class App(Strict):
     def record(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Iterator[None]:
         """Within the `with` block, write every input, pick and update to a log, flushed as it goes.
 
-        Only the file's owner can read it, and keys typed into a secret field are masked. If the disk fails, the
-        recording stops with one error on the "pickframe" logger, and the app goes on.
+        Only the file's owner can read it. Keys typed into a secret field are masked, and the presses on a keypad that
+        typed them are left out. If the disk fails, the recording stops with one error on the "pickframe" logger, and
+        the app goes on.
         """
         self._engine.require_open()
         with recording(self._engine, path, overwrite):

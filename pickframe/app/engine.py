@@ -33,7 +33,19 @@ from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2
-from pickframe_input import CancelAll, Handover, InputQueue, Pick, PointerId, QueuedInput, Record, Resize, Update
+from pickframe_input import (
+    CancelAll,
+    Handover,
+    Input,
+    InputQueue,
+    KeyInput,
+    Pick,
+    PointerId,
+    QueuedInput,
+    Record,
+    Resize,
+    Update,
+)
 from pickframe_renderer.passes.host_pass import HostPass
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.resources.device import Gpu
@@ -56,6 +68,8 @@ class Recorder(Protocol):
 
     def write(self, record: Record) -> None: ...
 
+    def expect(self, pushed: list[KeyInput]) -> None: ...
+
 
 class Engine:
     """Owns the stages, and runs them in order: pick, update, draw. It is the `HostedEngine` of its screen."""
@@ -67,6 +81,7 @@ class Engine:
         self.screen = Screen()
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
+        self._updater: int | None = None  # the thread of the last one
         self.logs: list[Recorder] = []
         self.replays: list[Replay] = []
         self.history = History()
@@ -76,6 +91,7 @@ class Engine:
             size=lambda: self.window.size,
             time=lambda: self.clock.read(),
             backlog=lambda: self.pick_stage.backlog,
+            pushed=self._note_pushed,
         )
         self.clock = Clock(self.wake, self._write_handover)
         self.frames = Stream[float](self.wake)
@@ -320,6 +336,14 @@ class Engine:
         """Whether a release is queued for a press that may have a timer due, even one that is yet to be dispatched."""
         return self.input.release_waiting and (self.gestures.next_due() is not None or bool(self.pick_stage.picked))
 
+    def _note_pushed(self, inputs: tuple[Input, ...]) -> None:
+        """Keys that the app's own handlers push are those of a keypad in the scene."""
+        if self.updating and self._updater == threading.get_ident():
+            keys = [item for item in inputs if isinstance(item, KeyInput)]
+            self.keyboard.expect(keys)
+            for writer in self.logs:
+                writer.expect(keys)
+
     def _write_handover(self, handover: Handover, from_thread: bool) -> None:
         self.write(handover)
         if from_thread or not handover.after_events:  # others are caused by input, which a lead-in lacks
@@ -341,7 +365,7 @@ class Engine:
 
     @contextmanager
     def _dispatching(self) -> Iterator[None]:
-        self.updating = True
+        self.updating, self._updater = True, threading.get_ident()
         self.updates += 1
         try:
             with self.views.dispatching(), self.clock.pinned():

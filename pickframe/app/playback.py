@@ -18,7 +18,9 @@ from pickframe_input import (
     EvemuRecording,
     Handover,
     HostCamera,
+    Input,
     InputQueue,
+    KeyFocus,
     KeyInput,
     LeadIn,
     Log,
@@ -62,6 +64,8 @@ class Playback:
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
         self._handover_names: set[str] = set()
         self._focus: str | None = None
+        self._next_focus: KeyFocus | None = None
+        self._key_focuses: dict[int, KeyFocus] = {}  # by the id of a key that has yet to be dispatched
         self.has_targets = self.has_cameras = self._has_masked_keys = False
         pushed = picked = False
         pressed_frames = 0  # from the first that dispatches a down
@@ -111,6 +115,8 @@ class Playback:
         self._own_radii = self._set_radii = engine.pick_stage.radii
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
+        engine.keyboard.hotkeys_first = not (isinstance(log, Log) and log.format < 3)
+        engine.dispatcher.watchers.append(self._focus_for)
         try:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
             if self._logged_start is not None:
@@ -146,6 +152,8 @@ class Playback:
         finally:
             subscription.dispose()
             engine.replays.remove(self)
+            engine.keyboard.hotkeys_first = True
+            engine.dispatcher.watchers.remove(self._focus_for)
             engine.clock.hold_handovers(None)
             self._use_radii(None)
             if not engine.closed:
@@ -179,8 +187,15 @@ class Playback:
         self._gate.wait_anew()  # what was missing may have come of input before the recording
         engine.clock.hold_handovers(self._gate)
         if self._focus is not None and not engine.closed:
-            stops = engine.focus.stops()
-            engine.focus.move_to(next((node for node in stops if node_path(node, engine.views) == self._focus), None))
+            self._move_focus(self._focus)
+
+    def _focus_for(self, item: Input | None) -> None:
+        if focus := self._key_focuses.pop(id(item), None):
+            self._move_focus(focus.path)
+
+    def _move_focus(self, path: str | None) -> None:
+        focus, views = self._engine.focus, self._engine.views
+        focus.move_to(next((node for node in focus.stops() if node_path(node, views) == path), None))
 
     def _updates(self) -> Iterator[tuple[Update, list[Handover]]]:
         """Each update with its handovers, whose lines come after its own."""
@@ -251,13 +266,18 @@ class Playback:
                 self._radii = Radii(touch, mouse)
             case HostCamera():
                 self._cameras.take(record)
+            case KeyFocus():
+                self._next_focus = record
             case Target() | Handover() | LeadIn() | Start():
                 pass
             case PointerInput(Phase.UP, time=None) if self._is_format_1:
                 # In format 1 a press lasts until the update that dispatches its up, and so may be long.
                 self._queue.push(replace(record, time=engine.clock.time + self._coming()[0].dt))
             case _:
-                self._queue.push(record if record.time is None else replace(record, time=self._start + record.time))
+                item = replace(record, time=None if record.time is None else self._start + record.time)
+                if self._next_focus and isinstance(item, KeyInput):
+                    self._key_focuses[id(item)], self._next_focus = self._next_focus, None
+                self._queue.push(item)
 
     def _keep(self, errors: Errors) -> None:
         room = len(self._errors) < _KEPT_ERRORS

@@ -13,6 +13,8 @@ from pickframe.picking.pick_stage import Radii
 from pickframe.scene.events import Event, EventType, KeyEvent
 from pickframe_input import (
     Button,
+    Input,
+    KeyInput,
     LogWriter,
     Phase,
     Pick,
@@ -20,7 +22,6 @@ from pickframe_input import (
     QueuedInput,
     Record,
     Resize,
-    SecretKeys,
     Start,
     Target,
     TouchRadius,
@@ -30,6 +31,7 @@ from pickframe_input import (
 from .engine import Engine
 from .logged_cameras import CameraWatch
 from .logged_hits import node_path, target_of
+from .secret_filter import SecretFilter
 
 _log = logging.getLogger("pickframe")
 
@@ -42,6 +44,7 @@ _DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE
 def recording(engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> Iterator["Recording"]:
     recorder = Recording(engine, path, overwrite)
     engine.logs.append(recorder)
+    engine.dispatcher.watchers.append(recorder.watch)
     subscription = engine.events.subscribe(recorder.hear)
     try:
         recorder.begin()
@@ -49,6 +52,7 @@ def recording(engine: Engine, path: str | os.PathLike[str], overwrite: bool) -> 
     finally:
         subscription.dispose()
         engine.logs.remove(recorder)
+        engine.dispatcher.watchers.remove(recorder.watch)
         recorder.close()
 
 
@@ -64,7 +68,7 @@ class Recording:
         self._begun = False
         self._window = engine.window
         self._radii: Radii | None = None
-        self._keys = SecretKeys()
+        self._secrets = SecretFilter(engine)
         self._cameras = CameraWatch(engine.views)
         try:
             self._writer = LogWriter(path, self._window.size, self._window.pixel_ratio, engine.clock.time, overwrite)
@@ -98,18 +102,23 @@ class Recording:
         if self._begun:
             self._add(*(self._cameras.changes() if isinstance(record, Update) else ()), record)
 
+    def expect(self, pushed: list[KeyInput]) -> None:
+        self._secrets.expect(pushed)
+
+    def watch(self, item: Input | None) -> None:
+        self._secrets.watch(item)
+        self._add()
+
     def hear(self, event: Event) -> None:
         if not self._begun or self.failed:
             return
         if isinstance(event, KeyEvent):
-            self._keys.judge(event.key, self._engine.keyboard.is_secret)
-            self._add()
+            self._secrets.judge_key()
         elif target := target_of(event, self._engine.views):
             self._add(target)
 
     def close(self) -> None:
-        self._keys.mask_the_rest()
-        self._add()
+        self._write(self._secrets.finish())
         if not self.failed:
             try:
                 self._writer.close(mid_update=self._engine.updating)
@@ -121,8 +130,12 @@ class Recording:
         self._add(Pick())
 
     def _add(self, *records: Record) -> None:
-        """Write these records, and any that were held back, as far as the first key that has yet to be dispatched."""
-        if not self.failed and (ready := self._keys.add(records)):
+        """Write these records, and any that were held back, as far as the first that may yet prove secret."""
+        if not self.failed:
+            self._write(self._secrets.add(records))
+
+    def _write(self, ready: list[Record]) -> None:
+        if ready and not self.failed:
             try:
                 self._writer.write(*ready)
             except OSError as error:

@@ -9,7 +9,7 @@ from pickframe.picking.pick_stage import Picked
 from pickframe.scene.events import EventType
 from pickframe.scene.viewports import Views
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Device, KeyInput, Phase, PointerId, PointerInput, WheelInput
+from pickframe_input import Button, Device, Input, KeyInput, Phase, PointerId, PointerInput, WheelInput
 
 from .cascade import Cascade, deliver_once
 from .emitter import Emitter
@@ -64,6 +64,8 @@ class Dispatcher:
 
     def __init__(self, views: Views, emitter: Emitter, gestures: GestureStage, keys: KeyStage) -> None:
         self.pointers: dict[PointerId, Pointer] = {}
+        self.watchers: list[Callable[[Input | None], None]] = []
+        """Each is called with an input just before its dispatch, and with None once all that it set off has run."""
         self._views, self._emitter, self._gestures, self._keys = views, emitter, gestures, keys
         self._swept: object = None
         self._now = self._before = 0.0
@@ -84,8 +86,12 @@ class Dispatcher:
                 self._finish_moves(errors)
                 if isinstance(item := picked.queued.input, PointerInput) and item.device is Device.TOUCH:
                     self._run_touch_timers(item.time, errors)
+            if self.watchers and not picked.resting:
+                self._announce(picked.queued.input, errors)
             with Cascade(errors):
                 self._take(picked)
+            if self.watchers:
+                self._announce(None, errors)
             self.sweep(errors)
         self._finish_moves(errors)
         if not release_waiting:
@@ -113,6 +119,11 @@ class Dispatcher:
             for pointer in list(self.pointers.values()):
                 with Cascade(errors):
                     self._follow(pointer)
+
+    def _announce(self, item: Input | None, errors: list[BaseException]) -> None:
+        with Cascade(errors):
+            for watcher in list(self.watchers):
+                watcher(item)
 
     def _finish_moves(self, errors: list[BaseException]) -> None:
         self._run_touch_timers(self._gestures.first_touch_move(), errors)

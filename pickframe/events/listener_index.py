@@ -1,6 +1,6 @@
 """Which nodes listen, kept up to date so that no frame has to walk a scene to find out."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
@@ -15,6 +15,8 @@ class ListenerIndex:
     def __init__(self, views: Views) -> None:
         self.hovering: set[Node] = set()
         self.attached: dict[Node, None] = {}  # an ordered set
+        self.on_change: Callable[[], None] = lambda: None
+        """Called as soon as nodes have been added, removed or hidden, in the middle of that edit."""
         self._views = views
         self._kinds: dict[type[Behavior], set[Node]] = {}
 
@@ -25,6 +27,7 @@ class ListenerIndex:
     def follow(self, tree: Tree) -> None:
         """Call this when a view of the tree has been added or removed."""
         tree.observe(self._update)
+        tree.watch_presence(self._tell)
         self._update(filter(None, tree.nodes))
 
     def _update(self, nodes: Iterable[Node]) -> None:
@@ -42,3 +45,7 @@ class ListenerIndex:
                 self.hovering.add(node)
             else:
                 self.hovering.discard(node)
+        self._tell()
+
+    def _tell(self) -> None:
+        self.on_change()

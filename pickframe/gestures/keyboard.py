@@ -1,6 +1,6 @@
 """Who hears a key, and what Tab, Enter and Space do after that."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from pickframe.events.paths import Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.scene import Node
 from pickframe.scene.behavior import is_working
-from pickframe.scene.core.ancestry import is_hidden, lineage
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import EventType, KeyEvent
 from pickframe.scene.nodes.event_target import behaviors_of
 from pickframe.scene.viewports import Views
@@ -19,9 +19,10 @@ from pickframe_input import Button, Device, KeyInput, KeyPhase, Modifier
 
 from .focus import Focus
 from .sensors.keys import KeyboardSensor, StringSensor
+from .text_fields import TextFields, field_on
 
 _TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
-_CLICKING_KEYS = "Enter", " "
+CLICKING_KEYS = "Enter", " "
 
 
 class Keyboard:
@@ -30,7 +31,14 @@ class Keyboard:
     def __init__(self, views: Views, emitter: Emitter, listeners: ListenerIndex, focus: Focus) -> None:
         self.focus = focus
         self.is_secret = False
-        """Whether a secret `StringSensor` hears the key that is being dispatched."""
+        """Whether the key that is being dispatched is part of a secret."""
+        self.field: StringSensor | None = None
+        """The text field that hears that key."""
+        self.hotkeys_first = True
+        """Whether hotkeys keep the keys from a secret field that lacks the focus. Logs before format 3 need False."""
+        self.fields = TextFields(listeners.having(StringSensor))
+        listeners.on_change = self.fields.note_hidden
+        self._pushed: dict[int, KeyInput] = {}  # by id, the keys from the app's own handlers that are yet to come
         self._views, self._emitter, self._listeners = views, emitter, listeners
         self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
         self._clicked: Node | None = None  # by the last key
@@ -40,13 +48,17 @@ class Keyboard:
     def wanted_text(self) -> Literal["none", "text", "password"]:
         """What the focus takes, and so which on-screen keyboard or input method a window should ask for."""
         path = path_of(self.focus.node) if self.focus.node else ()
-        sensors = _sensors(node for node, _ in path)
-        if any(map(_is_secret, sensors)):
-            return "password"
+        if field := field_on(node for node, _ in path):
+            return "password" if field.secret else "text"
         # The scene hears every key, wherever the focus is, so its subscribers say nothing about the focus.
-        return "text" if any(map(_takes_text, sensors)) or is_heard(EventType.CHAR, path[:-1]) else "none"
+        return "text" if is_heard(EventType.CHAR, path[:-1]) else "none"
+
+    def expect(self, pushed: Iterable[KeyInput]) -> None:
+        """Note keys that a handler has pushed, as a keypad in the scene does."""
+        self._pushed.update((id(item), item) for item in pushed)
 
     def press(self, path: Path, time: float) -> None:
+        self.fields.press(self.focus.node)
         self.focus.press(path, time)
 
     def key(self, item: KeyInput, time: float) -> None:
@@ -55,15 +67,18 @@ class Keyboard:
         # The space that clicked a button is not typed into a field to which that click has moved the focus.
         focused = clicked if clicked and item.phase is KeyPhase.CHAR and item.key == " " else self.focus.node
         hearing = lineage(focused) if focused else list(self._listeners.attached)
-        secret = [each for node in hearing for each in _sensors([node]) if _is_secret(each) and not is_hidden(node)]
-        self.is_secret = bool(secret)
+        is_pushed = self._pushed.pop(id(item), None) is not None
+        clicks = item.key in CLICKING_KEYS and is_button(focused) and not is_pushed
+        if focused:
+            field = None if clicks else field_on(hearing)
+        else:
+            field = self.fields.without_focus(hearing, is_pushed, self.hotkeys_first and self._has_hotkeys(hearing))
+        self.field, self.is_secret = field, self.fields.take(item, field) and not clicks
         target = focused or self._views.main.scene
         event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
         self._emitter.send(event, path_of(target))
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
-        # A secret sensor hears only keys that have been masked. A plain text field needs the focus to hear those.
-        is_deaf = _takes_text if secret and not focused else _is_secret
-        sensors = [sensor for sensor in sensors if sensor in secret or not is_deaf(sensor)]
+        sensors = [sensor for sensor in sensors if sensor is field or not isinstance(sensor, StringSensor)]
         self._used.update(dict.fromkeys(sensors))
         # A sensor that heard a key go down hears it come up, wherever the focus has gone meanwhile.
         for sensor in list(self._used) if item.phase is KeyPhase.UP else sensors:
@@ -75,7 +90,8 @@ class Keyboard:
             self._act(event, focused)
 
     def sweep(self) -> None:
-        """Stop the sensors that have left the scene, since no key will come up for them."""
+        """Stop the sensors that have left the scene, since no key will come up for them, and drop hidden secrets."""
+        self.fields.sweep()
         self.focus.sweep()
         self._stop([sensor for sensor in self._used if sensor.node not in self._listeners.attached])
 
@@ -89,14 +105,19 @@ class Keyboard:
             del self._used[sensor]
             sensor._stop()  # noqa: SLF001
 
+    def _has_hotkeys(self, nodes: Collection[Node]) -> bool:
+        """Whether anything but a text field listens to the keys while no node has the focus."""
+        scene = path_of(self._views.main.scene)
+        has_sensor = any(not isinstance(sensor, StringSensor) for sensor in _sensors(nodes))
+        return has_sensor or any(is_heard(kind, scene) for kind in _TYPES.values())
+
     def _act(self, event: KeyEvent, focused: Node | None) -> None:
         if event.key == "Tab":
             if stop := self.focus.next_stop(backwards=bool(event.modifiers), wrap=True):
                 self.focus.move_to(stop, event.time)
-        elif event.key in _CLICKING_KEYS and event.key not in self._held:
+        elif event.key in CLICKING_KEYS and event.key not in self._held:
             self._held.add(event.key)
-            takes_text = focused and any(map(_takes_text, _sensors([focused])))
-            if focused and focused is self.focus.node and focused.focusable and not takes_text:
+            if focused and focused is self.focus.node and is_button(focused):
                 self._click(focused, event)
 
     def _click(self, node: Node, key: KeyEvent) -> None:
@@ -108,12 +129,9 @@ class Keyboard:
         self._clicked = node if view.tree.contains(node) else view.scene
 
 
-def _takes_text(sensor: KeyboardSensor) -> bool:
-    return isinstance(sensor, StringSensor)
-
-
-def _is_secret(sensor: KeyboardSensor) -> bool:
-    return isinstance(sensor, StringSensor) and sensor.secret
+def is_button(node: Node | None) -> bool:
+    """Whether Enter and Space click this node while it has the focus."""
+    return node is not None and node.focusable and field_on([node]) is None
 
 
 def _sensors(nodes: Iterable[Node]) -> list[KeyboardSensor]:

@@ -7,7 +7,7 @@ import pytest
 import pickframe as pf
 from pickframe.testing import Driver
 from pickframe_input import Log
-from support.stage import A, B, collect, send, three_cards
+from support.stage import NOWHERE, A, B, C, collect, send, three_cards
 
 
 class Form:
@@ -89,7 +89,7 @@ def test_clicking_the_field_and_typing_in_one_frame_replays_the_stand_ins_in_ord
     again.events.subscribe(replayed.append)
     again.replay(log, check=True)
     assert [event.type for event in replayed] == [event.type for event in live]
-    assert ["".join(e.key for e in events if e.type == "char") for events in (live, replayed)] == ["meZqok", "me**ok"]
+    assert ["".join(e.key for e in events if e.type == "char") for events in (live, replayed)] == ["meZqok", "me****"]
 
 
 @pytest.mark.parametrize("secret", [False, True])
@@ -158,8 +158,62 @@ def test_a_hidden_secret_field_hears_and_masks_nothing(form, log):
 def test_a_secret_field_that_a_keys_handler_enables_does_not_get_that_unmasked_key(form, log):
     heard = collect(form.password.entered_text)
     form.app.focus, form.password.enabled = None, False
-    form.app.scene.on("char").subscribe(lambda _: setattr(form.password, "enabled", True))
+    form.app.events.filter(lambda event: event.type == "char").subscribe(
+        lambda _: setattr(form.password, "enabled", True)
+    )
     with form.app.record(log):
         form.keys("=p =q")
         form.app.step()
     assert (spelt(Log(log)), heard) == ("=p =*", ["q"])
+
+
+@pytest.mark.parametrize("stray", [B, C, NOWHERE], ids=["a plain field", "a button", "the background"])
+@pytest.mark.parametrize("device", ["mouse", "touch"])
+def test_the_rest_of_a_password_is_masked_after_a_stray_tap(form, log, stray, device):
+    form.app.scene.find("c").focusable = True
+    form.app.scene.on("key_down").subscribe(lambda _: None)
+    driver = Driver(form.app)
+    with form.app.record(log):
+        driver.click(A)
+        driver.type("se")
+        driver.click(stray, device=device)
+        driver.type("Same\n")
+        driver.click(B)
+        driver.press("Escape")
+        driver.type("ok")
+    assert "".join(key.key for key in Log(log) if isinstance(key, pf.KeyInput) and key.phase == "char") == "******ok"
+
+
+@pytest.mark.parametrize("listener", ["key_down", "char", "sensor"])
+@pytest.mark.parametrize("had_focus", [False, True])
+def test_a_hotkey_beside_a_secret_field_without_the_focus_replays(make_app, log, listener, had_focus):
+    def build():
+        form = Form(make_app(three_cards()))
+        scene = form.app.scene
+        keys = (
+            scene.attach(pf.KeySensor()).key_press if listener == "sensor" else scene.on(listener).map(lambda e: e.key)
+        )
+        keys.filter(lambda key: key == "h").subscribe(lambda _: setattr(scene.find("c"), "visible", False))
+        return form
+
+    form, again = build(), build()
+    heard, driver = collect(form.password.entered_text), Driver(form.app)
+    with form.app.record(log):
+        for place in (A, NOWHERE) if had_focus else (NOWHERE,):
+            driver.click(place)
+        driver.press("h")
+        driver.click(C)
+    again.app.replay(log, check=True)
+    assert (heard, again.app.scene.find("c").visible) == ([], False)
+
+
+@pytest.mark.parametrize(("version", "heard"), [(2, ["*"]), (3, [])])
+def test_an_older_log_types_into_a_secret_field_without_the_focus_beside_hotkeys(form, log, version, heard):
+    texts, form.app.focus = collect(form.password.entered_text), None
+    form.app.scene.attach(pf.KeySensor())
+    log.write_text(
+        f'{{"log": "pickframe", "format": {version}, "size": [320, 240]}}\n'
+        '{"type": "key", "phase": "char", "key": "*"}\n{"type": "pick"}\n{"type": "update", "dt": 0}\n{"type": "end"}\n'
+    )
+    form.app.replay(log, check=True)
+    assert texts == heard

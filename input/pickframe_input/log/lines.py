@@ -13,6 +13,7 @@ from .records import (
     End,
     Handover,
     HostCamera,
+    KeyFocus,
     LeadIn,
     Pick,
     Record,
@@ -23,8 +24,8 @@ from .records import (
     Update,
 )
 
-FORMAT = 2
-"""The format that is written. Format 1 is the same, less a few types and fields."""
+FORMAT = 3
+"""The format that is written. Each earlier one is the same, less a few types and fields."""
 
 _CLASSES: dict[str, type[Record | End]] = {
     "pointer": PointerInput,
@@ -40,15 +41,17 @@ _CLASSES: dict[str, type[Record | End]] = {
     "touch_radius": TouchRadius,
     "handover": Handover,
     "camera": HostCamera,
+    "focus": KeyFocus,
     "end": End,
 }
-_SINCE_FORMAT_2 = LeadIn, Start, TouchRadius, Handover, HostCamera
-_FIELDS_SINCE_FORMAT_2 = frozenset(("release_waiting", "same_picture"))
+# The format that brought each type and field which format 1 lacks.
+_TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "camera": 2, "focus": 3}
+_FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
 _INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view")
 
-NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 2, ...}'
+NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 3, ...}'
 
 
 def header_line(window: Resize) -> str:
@@ -95,9 +98,9 @@ def read_record(values: dict[str, Any], version: int) -> Record | End:
     if not isinstance(name, str) or name not in _CLASSES:
         raise ValueError(f"type must be one of {', '.join(_CLASSES)}, not {reprlib.repr(name)}")
     kind = _CLASSES[name]
-    if version < 2 and (kind in _SINCE_FORMAT_2 or _FIELDS_SINCE_FORMAT_2 & values.keys()):
-        what = f"type {name}" if kind in _SINCE_FORMAT_2 else min(_FIELDS_SINCE_FORMAT_2 & values.keys())
-        raise ValueError(f"{what} needs format 2, and the header says format {version}")
+    for what, since in (f"type {name}", _TYPES_SINCE.get(name, 1)), *((x, _FIELDS_SINCE.get(x, 1)) for x in values):
+        if version < since:
+            raise ValueError(f"{what} needs format {since}, and the header says format {version}")
     _check_fields(f"type {name}", kind, values)
     return kind(**values)
 

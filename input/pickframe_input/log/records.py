@@ -79,6 +79,20 @@ class Start:
 
 
 @dataclass(frozen=True, slots=True)
+class KeyFocus:
+    """The next key is dispatched with the focus on the node at `path`, or on none.
+
+    It stands in for what has been left out of the log, to keep a secret that was typed on a keypad in the scene.
+    """
+
+    path: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.path is not None:
+            object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
+
+
+@dataclass(frozen=True, slots=True)
 class TouchRadius:
     """From here on, the app picked this many logical pixels round each finger, and `mouse` round a mouse or pen."""
 
@@ -197,5 +211,16 @@ def _require_flag(name: str, value: object) -> None:
 
 
 Record: TypeAlias = (
-    Input | Pick | Update | Resize | CancelAll | Target | LeadIn | Start | TouchRadius | Handover | HostCamera
+    Input
+    | Pick
+    | Update
+    | Resize
+    | CancelAll
+    | Target
+    | LeadIn
+    | Start
+    | TouchRadius
+    | Handover
+    | HostCamera
+    | KeyFocus
 )

@@ -1,88 +1,21 @@
-"""Keeping what is typed into a secret field out of a log."""
+"""The stand-ins that a log holds for the keys of a secret."""
 
-from collections import deque
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..values import KeyInput, KeyPhase, Modifier, Phase, PointerInput, WheelInput
-from .records import CancelAll, Record, Update
+from .records import Record
 
 STAND_IN = "*"
 
-_MOVING = {"Tab", "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"}
-_KEPT = {*_MOVING, "Enter", "Backspace", "Escape", "Delete", "Insert", "ContextMenu", *(f"F{n}" for n in range(1, 36))}
+MOVING_KEYS = {"Tab", "Home", "End", "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"}
+_EDITING = {"Enter", "Backspace", "Escape", "Delete", "Insert", "ContextMenu"}
+KEPT_KEYS = {*MOVING_KEYS, *_EDITING, *(f"F{n}" for n in range(1, 36))}
 # These tell capitals, symbols and accents from plain letters. Windows reports AltGr as Control and Alt, and the
 # sources call a dead key Unidentified.
 _DROPPED = {"Shift", "CapsLock", "NumLock", "Alt", "AltGraph", "Control", "Meta", "Dead", "Compose", "Unidentified"}
 
 
-@dataclass(slots=True)
-class _Key:
-    """A key input that is held back. `secret` is None until it has been dispatched."""
-
-    input: KeyInput
-    secret: bool | None = None
-
-
-class SecretKeys:
-    """Passes a log's records on in order, with secret keys masked.
-
-    Whether a key is secret is known only as it is dispatched, so it waits until then, and so does all that follows it.
-    """
-
-    def __init__(self) -> None:
-        self._waiting: deque[Record | _Key] = deque()
-        self._unjudged: deque[_Key] = deque()
-        self._handed_over = 0  # how many of those an update has taken to dispatch
-        self._mask = _Mask()
-
-    def add(self, records: Iterable[Record]) -> list[Record]:
-        """Take these records, and give all that can be written now."""
-        for record in records:
-            if isinstance(record, Update | CancelAll):
-                self._mask_unjudged(self._handed_over)  # an error cut the last update short, and they are lost
-                self._handed_over = len(self._unjudged)
-            if isinstance(record, KeyInput):
-                self._unjudged.append(_Key(record))
-                self._waiting.append(self._unjudged[-1])
-            else:
-                self._waiting.append(record)
-        ready: list[Record] = []
-        while self._waiting:
-            first = self._waiting[0]
-            if not isinstance(first, _Key):
-                ready.append(self._mask.other(first))
-            elif (secret := self._is_secret(first)) is None:
-                break
-            else:
-                ready += self._mask.key(first.input, secret)
-            self._waiting.popleft()
-        return ready
-
-    def judge(self, key: str, secret: bool) -> None:
-        """Say that the next key is being dispatched, and whether to a secret field."""
-        if self._unjudged and self._unjudged[0].input.key == key:
-            self._unjudged.popleft().secret = secret
-            self._handed_over = max(self._handed_over - 1, 0)
-
-    def mask_the_rest(self) -> None:
-        """Count every key that has not been dispatched as secret."""
-        self._mask_unjudged(len(self._unjudged))
-
-    def _mask_unjudged(self, count: int) -> None:
-        for _ in range(count):
-            self._unjudged.popleft().secret = True
-
-    def _is_secret(self, first: _Key) -> bool | None:
-        """A key's down may itself move the focus to a secret field, which then gets its character."""
-        if first.secret is False and first.input.phase is KeyPhase.DOWN and first.input.key not in _KEPT:
-            following = self._waiting[1] if len(self._waiting) > 1 else None
-            if isinstance(following, _Key) and following.input.phase is KeyPhase.CHAR:
-                return following.secret
-        return first.secret
-
-
-class _Mask:
+class KeyMask:
     """Masks records one at a time. It remembers the keys that are held, so that an up goes as its down did."""
 
     def __init__(self) -> None:
@@ -99,8 +32,8 @@ class _Mask:
                 return [item]
             text = "".join(letter if letter < " " or letter == "\x7f" else STAND_IN for letter in item.key)
             return [*self._release_modifiers(item), replace(item, key=text, modifiers=frozenset())]
-        if item.key in _KEPT:
-            shows_shift = not secret or item.key in _MOVING
+        if item.key in KEPT_KEYS:
+            shows_shift = not secret or item.key in MOVING_KEYS
             return [item if shows_shift else replace(item, modifiers=item.modifiers - {Modifier.SHIFT})]
         return self._down(item, secret) if item.phase is KeyPhase.DOWN else self._up(item, secret)
 

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from unicode_segmentation_rs import graphemes
+
 from pickframe.scene.behavior import is_working
 from pickframe.scene.events import EventType, KeyEvent
 from pickframe_common import checks
@@ -86,7 +88,7 @@ class StringSensor(KeyboardSensor):
     """A line of text. `entered_text` is all of it at each change; Enter sends `final_text` and Escape drops it.
 
     While a `secret` one hears the keys, a log holds a fixed stand-in for each character, and a replay types those.
-    It hears none while its node is hidden.
+    Its text is dropped when its node is hidden or removed. No hidden field hears keys, and only one field hears each.
     """
 
     secret = Field(False, checks.flag)
@@ -106,7 +108,9 @@ class StringSensor(KeyboardSensor):
                     self.entered_text.send(self._text)
         elif event.type is EventType.KEY_DOWN:
             if event.key == "Backspace" and self.deletion_allowed and self._text:
-                self._text = self._text[:-1]
+                # A lone surrogate, which the segmenter refuses, counts as a character.
+                last = graphemes(self._text.encode(errors="replace").decode(), True)[-1]
+                self._text = self._text[: -len(last)]
                 self.entered_text.send(self._text)
             elif event.key in ("Enter", "Escape"):
                 if event.key == "Enter":
@@ -116,3 +120,14 @@ class StringSensor(KeyboardSensor):
     def _stop(self) -> None:
         self._text = ""
         self._is_active.set(False)
+
+
+def has_text(field: StringSensor) -> bool:
+    """Whether a line has been begun, and not yet sent or dropped."""
+    return bool(field._text)  # noqa: SLF001
+
+
+def drop_text(field: StringSensor) -> None:
+    """Forget the line, and tell those who show it or have kept it."""
+    field._stop()  # noqa: SLF001
+    field.entered_text.send("")

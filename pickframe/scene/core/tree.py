@@ -83,6 +83,7 @@ class Tree(Rows):
         self._weighed_at = -1  # the `structure_version` at which a shrink was last considered
         self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._observers: list[weakref.WeakMethod[Callable[[list[Any]], None]]] = []
+        self._presence_watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._start_empty()
         members = list(root.walk())
         self.require_room(members)
@@ -109,6 +110,11 @@ class Tree(Rows):
         """Call a bound method with the nodes that arrive, leave or are announced, for as long as its object lives."""
         others = (ref for ref in self._observers if ref() not in (None, observer))
         self._observers = [*others, weakref.WeakMethod(observer)]
+
+    def watch_presence(self, watcher: Callable[[], None]) -> None:
+        """Call a bound method at each change of `Affects.PRESENCE`, for as long as its object lives."""
+        others = (ref for ref in self._presence_watchers if ref() not in (None, watcher))
+        self._presence_watchers = [*others, weakref.WeakMethod(watcher)]
 
     def announce(self, nodes: list[TreeNode]) -> None:
         for ref in self._observers:
@@ -178,7 +184,11 @@ class Tree(Rows):
 
     def invalidate(self, affects: int) -> None:
         """Note that a flush is due, and wake whoever watches."""
-        self.structure_version += bool(affects & _PRESENCE)
+        if affects & _PRESENCE:
+            self.structure_version += 1
+            for ref in self._presence_watchers:
+                if watcher := ref():
+                    watcher()
         was_due, self._pending = self._pending, self._pending | affects
         if not was_due:
             for ref in self._wakers:

@@ -7,6 +7,7 @@ import pytest
 from pickframe_input import (
     CancelAll,
     InputQueue,
+    KeyFocus,
     KeyInput,
     Log,
     LogError,
@@ -21,6 +22,7 @@ from pickframe_input import (
 
 FORMAT_1 = Path(__file__).with_name("format-1.jsonl").read_text(encoding="utf-8")
 FORMAT_2 = Path(__file__).with_name("format-2.jsonl").read_text(encoding="utf-8")
+FORMAT_3 = Path(__file__).with_name("format-3.jsonl").read_text(encoding="utf-8")
 HEADER = FORMAT_1.splitlines(keepends=True)[0]
 END = '{"type": "end"}\n'
 UNENDED = FORMAT_1.removesuffix(END)
@@ -68,13 +70,13 @@ def test_a_format_1_log_reads_the_same_however_it_was_saved(path, content):
     assert not log.truncated
 
 
-def test_the_writer_writes_format_2_and_flushes_as_it_goes(path):
+def test_the_writer_writes_format_3_and_flushes_as_it_goes(path):
     with LogWriter(path, (640, 480), 2, start=0) as writer:
         for record in RECORDS:
             writer.write(record)
-        assert path.read_text(encoding="utf-8") == UNENDED.replace('"format": 1', '"format": 2')
+        assert path.read_text(encoding="utf-8") == UNENDED.replace('"format": 1', '"format": 3')
     writer.close()
-    assert path.read_text(encoding="utf-8") == FORMAT_1.replace('"format": 1', '"format": 2')
+    assert path.read_text(encoding="utf-8") == FORMAT_1.replace('"format": 1', '"format": 3')
 
 
 def test_a_format_2_log_is_written_as_it_was_read(path, tmp_path):
@@ -82,7 +84,24 @@ def test_a_format_2_log_is_written_as_it_was_read(path, tmp_path):
     assert (log.format, log.start, log.frames, log.duration) == (2, 1.5, 3, 1.25)
     with LogWriter(tmp_path / "copy", log.size, log.pixel_ratio, start=0) as writer:
         writer.write(*log)
-    assert (tmp_path / "copy").read_text(encoding="utf-8") == FORMAT_2
+    assert (tmp_path / "copy").read_text(encoding="utf-8") == FORMAT_2.replace('"format": 2', '"format": 3')
+
+
+def test_a_format_3_log_is_written_as_it_was_read(path, tmp_path):
+    log = read(path, FORMAT_3)
+    assert (log.format, [record for record in log if isinstance(record, KeyFocus)]) == (3, [KeyFocus("/pin")] * 2)
+    with LogWriter(tmp_path / "copy", log.size, log.pixel_ratio, start=0) as writer:
+        writer.write(*log)
+    assert (tmp_path / "copy").read_text(encoding="utf-8") == FORMAT_3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('"format": 3', '"format": 2', "type focus needs format 3"), ('"path": "/pin"', '"path": 7', "path must be")],
+)
+def test_a_faulty_focus_line_is_refused(path, old, new, cause):
+    with pytest.raises(LogError, match=cause):
+        read(path, FORMAT_3.replace(old, new))
 
 
 def test_a_format_2_log_cut_at_any_byte_gives_its_whole_lines(path):
@@ -193,7 +212,7 @@ def test_a_bad_line_is_reported_with_file_line_and_cause_before_anything_is_used
         (b"\x89PNG\r\n", "not a pickframe log"),
         ('{"asset": {}}', "not a pickframe log"),
         (FORMAT_1.encode("utf-16"), "in UTF-8"),
-        ('{"log": "pickframe", "format": 3, "views": []}', "has format 3.*upgrade"),
+        ('{"log": "pickframe", "format": 4, "views": []}', "has format 4.*upgrade"),
         ('{"log": "pickframe", "format": 1}', "needs the field 'size'"),
     ],
 )

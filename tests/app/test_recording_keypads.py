@@ -1,0 +1,167 @@
+"""A log does not tell which keys of a keypad in the scene typed a secret, and it still replays."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import pickframe as pf
+from pickframe.testing import Driver
+from support.stage import card, collect, flat_scene, group, play
+
+PLACES = {"1": (50, 120), "2": (160, 120), "3": (270, 120)}
+FIELD, NAME, SEND = (160, 30), (50, 30), (160, 210)
+
+
+class Login:
+    """A name, a PIN, three keys that push their digits, and a button that takes the PIN."""
+
+    def __init__(self, make_app, event="click", focusable=False, nested=False, delay=0):
+        keys = [card(f"key {digit}", place) for digit, place in PLACES.items()]
+        name, box, send = card("name", NAME), card("box", FIELD), card("send", SEND)
+        self.field = group("pin", box, *keys * nested)
+        self.app = make_app(flat_scene(name, self.field, *keys * (not nested), send))
+        self.driver, self.sent = Driver(self.app), []
+        self.names = collect(name.attach(pf.StringSensor()).entered_text)
+        self.pins = collect(self.field.attach(pf.StringSensor(secret=True)).entered_text)
+        send.focusable, self._refocuses = focusable, focusable and not nested
+        send.on("click").subscribe(lambda _: self.sent.append(self.pins[-1]))
+        for key in keys:
+            key.focusable = focusable
+            presses = key.on(event).delay(delay, self.app.scheduler) if delay else key.on(event)
+            presses.subscribe(lambda event: self.type(event.target.name[-1]))
+
+    def type(self, digit):
+        if self._refocuses:
+            self.app.focus = self.field
+        self.app.input.push(pf.KeyInput("char", digit))
+
+    def point_at(self, pin, device):
+        for digit in pin:
+            x, y = PLACES[digit]
+            if device != "touch":
+                play(self.app, "move", (x - 20, y + 5), device=device)
+            play(self.app, "down move up", (x, y), device=device, pressure=int(digit) / 4)
+            if device != "touch":
+                play(self.app, "move", (x + 5, y + 20), device=device)
+
+    def tab_to(self, name):
+        while self.app.focus is None or self.app.focus.name != name:
+            self.driver.press("Tab")
+
+
+def replayed(make_app, log, **options):
+    again = Login(make_app, **options)
+    again.app.replay(log, check=True)
+    return again
+
+
+@pytest.mark.parametrize("device", ["mouse", "touch", "pen"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"event": "pointer_down"}, {"focusable": True}, {"focusable": True, "nested": True}, {"delay": 0.21}],
+    ids=["on click", "on down", "focusable keys", "keys below the field", "typed by a timer"],
+)
+def test_two_pins_that_are_tapped_give_the_same_log_which_replays(make_app, tmp_path, device, options):
+    for pin in "1123", "3212":
+        login = Login(make_app, **options)
+        with login.app.record(tmp_path / pin):
+            login.driver.click(NAME)
+            login.driver.type("ada")
+            login.driver.wait(1.1)
+            login.driver.click(FIELD)
+            login.point_at(pin, device)
+            login.driver.wait(0.3)
+            login.driver.click(SEND)
+        assert login.sent == [pin]
+    assert (tmp_path / "1123").read_text() == (tmp_path / "3212").read_text()
+    again = replayed(make_app, tmp_path / "1123", **options)
+    assert (again.names[-1], again.sent) == ("ada", ["****"])
+
+
+@pytest.mark.parametrize("key", ["Enter", " "])
+@pytest.mark.parametrize("nested", [False, True])
+def test_two_pins_that_are_chosen_with_tab_give_logs_that_differ_only_in_time(make_app, tmp_path, key, nested):
+    logs = []
+    for pin in "1123", "3212":
+        login = Login(make_app, focusable=True, nested=nested)
+        with login.app.record(tmp_path / pin):
+            login.driver.click(FIELD)
+            for name in *(f"key {digit}" for digit in pin), "send":
+                login.tab_to(name)
+                login.driver.press(key)
+        assert login.sent == [pin]
+        lines = map(json.loads, (tmp_path / pin).read_text().splitlines())
+        logs.append([line | {"dt": None, "time": None} for line in lines])
+    assert logs[0] == logs[1]
+    again = replayed(make_app, tmp_path / "3212", focusable=True, nested=nested)
+    assert (again.sent, again.app.time) == (["****"], pytest.approx(login.app.time))
+
+
+@pytest.mark.parametrize("phases", ["move down", "move down up"])
+@pytest.mark.parametrize("begins", ["before the press", "during the press"])
+def test_a_recording_that_is_cut_off_in_a_press_does_not_tell_the_key(make_app, tmp_path, phases, begins):
+    login, log = Login(make_app), tmp_path / "log"
+    early = 2 if begins == "during the press" else 0
+    play(login.app, " ".join(phases.split()[:early]), PLACES["3"])
+    with login.app.record(log):
+        play(login.app, " ".join(phases.split()[early:]), PLACES["3"])
+        after_a_crash = log.read_text()
+    assert "270" not in after_a_crash + log.read_text()
+    replayed(make_app, log)
+
+
+def test_a_handler_that_stops_the_recording_before_the_key_types_does_not_tell_it(make_app, tmp_path):
+    login, log = Login(make_app), tmp_path / "log"
+    with ExitStack() as recording:
+        recording.enter_context(login.app.record(log))
+        login.app.scene.on("pointer_up").subscribe(lambda _: recording.close())
+        login.point_at("3", "mouse")
+    assert login.pins == ["3"]
+    assert '"pointer' not in log.read_text()
+
+
+def test_the_key_that_has_the_focus_when_the_recording_begins_is_not_named(make_app, tmp_path):
+    login, log = Login(make_app, focusable=True), tmp_path / "log"
+    login.tab_to("key 2")
+    with login.app.record(log):
+        login.driver.press("Enter")
+    assert "key 2" not in log.read_text()
+    assert (login.pins, replayed(make_app, log, focusable=True).pins) == (["2"], ["*"])
+
+
+def test_a_keypad_that_types_into_a_plain_field_is_logged_and_replayed_whole(make_app, tmp_path):
+    login, log = Login(make_app), tmp_path / "log"
+    again = Login(make_app)
+    events = [collect(each.app.events) for each in (login, again)]
+    with login.app.record(log):
+        login.driver.click(NAME)
+        login.point_at("31", "mouse")
+    again.app.replay(log, check=True)
+    assert (login.names, again.names, again.pins) == (["3", "31"], ["3", "31"], [])
+    live, replay = ([(e.type, e.position) for e in each if isinstance(e, pf.PointerEvent)] for each in events)
+    assert replay == live
+
+
+def test_the_format_3_log_still_replays_and_checks(make_app):
+    assert replayed(make_app, Path(__file__).parents[1] / "input" / "log" / "format-3.jsonl").sent == ["**"]
+
+
+def test_a_press_that_types_nothing_is_on_the_disk_a_second_later(make_app, tmp_path):
+    login, log = Login(make_app), tmp_path / "log"
+    with login.app.record(log):
+        login.driver.click(FIELD)
+        login.driver.wait(1.1)
+        assert "/pin/box" in log.read_text()
+
+
+def test_a_long_wait_on_a_key_is_written_without_its_place(make_app, tmp_path):
+    login, log = Login(make_app), tmp_path / "log"
+    with login.app.record(log):
+        play(login.app, "move", PLACES["3"])
+        for _ in range(10_001):
+            login.app.update()
+        assert log.read_text().count("update") > 10_000
+        play(login.app, "down up", PLACES["3"])
+    assert "270" not in log.read_text()
