@@ -91,7 +91,9 @@ class Keyboard:
 
     def sweep(self) -> None:
         """Stop the sensors that have left the scene, since no key will come up for them, and drop hidden secrets."""
-        self.fields.sweep()
+        for field in self.fields.take_hidden():
+            self._stop([field])
+            field.entered_text.send("")
         self.focus.sweep()
         self._stop([sensor for sensor in self._used if sensor.node not in self._listeners.attached])
 
@@ -102,7 +104,7 @@ class Keyboard:
 
     def _stop(self, sensors: list[KeyboardSensor]) -> None:
         for sensor in sensors:
-            del self._used[sensor]
+            self._used.pop(sensor, None)
             sensor._stop()  # noqa: SLF001
 
     def _has_hotkeys(self, nodes: Collection[Node]) -> bool:

@@ -6,7 +6,7 @@ from pickframe.scene import Node
 from pickframe.scene.core.ancestry import is_hidden, lineage
 from pickframe_input import KeyInput, KeyPhase
 
-from .sensors.keys import StringSensor, drop_text, has_text
+from .sensors.keys import StringSensor, has_text
 
 
 class TextFields:
@@ -53,13 +53,12 @@ class TextFields:
             del self._secrets[field]
             self._hidden.append(field)
 
-    def sweep(self) -> None:
-        """Drop the text of each secret field that has been hidden or removed."""
-        while self._hidden:
-            if has_text(field := self._hidden.pop()):
-                drop_text(field)
+    def take_hidden(self) -> list[StringSensor]:
+        """The secret fields that hold text and have been hidden or removed since the last call."""
         if self._recent and self._recent.node not in self._nodes:
             self._recent = None
+        hidden, self._hidden = self._hidden, []
+        return list(filter(has_text, hidden))
 
     def _shows(self, field: StringSensor) -> bool:
         return field.enabled and field.node is not None and field.node in self._nodes and not is_hidden(field.node)

@@ -125,9 +125,3 @@ class StringSensor(KeyboardSensor):
 def has_text(field: StringSensor) -> bool:
     """Whether a line has been begun, and not yet sent or dropped."""
     return bool(field._text)  # noqa: SLF001
-
-
-def drop_text(field: StringSensor) -> None:
-    """Forget the line, and tell those who show it or have kept it."""
-    field._stop()  # noqa: SLF001
-    field.entered_text.send("")
