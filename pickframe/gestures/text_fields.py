@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from pickframe.scene import Node
+from pickframe.scene import Node, Scene
 from pickframe.scene.core.ancestry import is_hidden, lineage
 from pickframe_input import KeyInput, KeyPhase
 
@@ -35,7 +35,9 @@ class TextFields:
         secret = [field for field in shown if field.secret]
         if not secret or (is_pushed and shown[0] is self._recent):
             return next(iter(shown), None)
-        return next(filter(has_text, secret), secret[0] if is_pushed or not has_hotkeys else None)
+        # A field on a scene cannot have the focus, so it could never begin if it gave way to hotkeys.
+        ready = (field for field in secret if is_pushed or not has_hotkeys or isinstance(field.node, Scene))
+        return next(filter(has_text, secret), next(ready, None))
 
     def take(self, item: KeyInput, field: StringSensor | None) -> bool:
         """Note that `field` is about to hear a key, and say whether the key is part of a secret."""

@@ -217,3 +217,11 @@ def test_an_older_log_types_into_a_secret_field_without_the_focus_beside_hotkeys
     )
     form.app.replay(log, check=True)
     assert texts == heard
+
+
+def test_a_secret_field_on_the_scene_hears_and_masks_keys_beside_hotkeys(app, log):
+    app.scene.attach(pf.KeySensor())
+    sent = collect(app.scene.attach(pf.StringSensor(secret=True)).final_text)
+    with app.record(log):
+        Driver(app).type("pw\n")
+    assert (sent, spelt(Log(log))) == (["pw"], "+* =* -* +* =* -* +Enter -Enter")
