@@ -68,7 +68,8 @@ class Keyboard:
         focused = clicked if clicked and item.phase is KeyPhase.CHAR and item.key == " " else self.focus.node
         hearing = lineage(focused) if focused else list(self._listeners.attached)
         is_pushed = self._pushed.pop(id(item), None) is not None
-        clicks = item.key in CLICKING_KEYS and is_button(focused) and not is_pushed
+        is_lone = item.phase is KeyPhase.CHAR and item.key not in self._held  # no key went down for it
+        clicks = item.key in CLICKING_KEYS and is_button(focused) and not (is_pushed or is_lone)
         if focused:
             field = None if clicks else field_on(hearing)
         else:

@@ -165,3 +165,19 @@ def test_a_long_wait_on_a_key_is_written_without_its_place(make_app, tmp_path):
         assert log.read_text().count("update") > 10_000
         play(login.app, "down up", PLACES["3"])
     assert "270" not in log.read_text()
+
+
+def test_a_space_that_a_focusable_key_types_into_a_plain_field_replays(make_app, tmp_path):
+    def build():
+        bar = card("bar", PLACES["2"])
+        field = group("field", bar)
+        app, bar.focusable = make_app(flat_scene(field)), True
+        bar.on("click").subscribe(lambda _: app.input.push(pf.KeyInput("char", " ")))
+        return app, collect(field.attach(pf.StringSensor()).entered_text)
+
+    (app, typed), (again, replayed_text) = build(), build()
+    with app.record(tmp_path / "log"):
+        play(app, "down up", PLACES["2"])
+        app.step()
+    again.replay(tmp_path / "log", check=True)
+    assert typed == replayed_text == [" "]
