@@ -125,8 +125,9 @@ class SecretFilter:
             self._last_input = line
         elif isinstance(record, Target):
             line.cause = self._current or self._last_input
-        elif isinstance(record, Start) and self._fields.shows_secret and is_button(self._engine.focus.node):
-            line.owner = self._presses.way
+        elif isinstance(record, Start) and self._fields.shows_secret:
+            self._presses.way.start.is_secret = self._engine.keyboard.is_on_keypad
+            line.owner = self._presses.way if is_button(self._engine.focus.node) else None
         elif isinstance(record, Update | CancelAll):
             self._skip(self._handed_over)
             self._handed_over = len(self._undispatched)
@@ -149,7 +150,9 @@ class SecretFilter:
     def _skip(self, count: int) -> None:
         """Give up waiting for inputs that were only acted out, or were lost when an error cut their update short."""
         for _ in range(count):
-            self._next_input().is_ready = True
+            (line := self._next_input()).is_ready = True
+            if isinstance(line.owner, Press) and self._engine.keyboard.is_on_keypad:
+                line.owner.is_secret = True  # it may have typed before the recording began
 
     def _end_dispatch(self, line: _Line) -> None:
         line.is_ready, key = True, line.record

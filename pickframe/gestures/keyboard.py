@@ -39,6 +39,7 @@ class Keyboard:
         self.fields = TextFields(listeners.having(StringSensor))
         listeners.on_change = self.fields.note_hidden
         self._pushed: dict[int, KeyInput] = {}  # by id, the keys from the app's own handlers that are yet to come
+        self._was_pushed = False  # the last key
         self._views, self._emitter, self._listeners = views, emitter, listeners
         self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
         self._clicked: Node | None = None  # by the last key
@@ -52,6 +53,11 @@ class Keyboard:
             return "password" if field.secret else "text"
         # The scene hears every key, wherever the focus is, so its subscribers say nothing about the focus.
         return "text" if is_heard(EventType.CHAR, path[:-1]) else "none"
+
+    @property
+    def is_on_keypad(self) -> bool:
+        """Whether a keypad in the scene may be in the middle of a secret."""
+        return bool(self._pushed or (self._was_pushed and self.is_secret)) and self.fields.shows_secret
 
     def expect(self, pushed: Iterable[KeyInput]) -> None:
         """Note keys that a handler has pushed, as a keypad in the scene does."""
@@ -67,7 +73,7 @@ class Keyboard:
         # The space that clicked a button is not typed into a field to which that click has moved the focus.
         focused = clicked if clicked and item.phase is KeyPhase.CHAR and item.key == " " else self.focus.node
         hearing = lineage(focused) if focused else list(self._listeners.attached)
-        is_pushed = self._pushed.pop(id(item), None) is not None
+        is_pushed = self._was_pushed = self._pushed.pop(id(item), None) is not None
         is_lone = item.phase is KeyPhase.CHAR and item.key not in self._held  # no key went down for it
         clicks = item.key in CLICKING_KEYS and is_button(focused) and not (is_pushed or is_lone)
         if focused:

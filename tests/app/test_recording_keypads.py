@@ -181,3 +181,19 @@ def test_a_space_that_a_focusable_key_types_into_a_plain_field_replays(make_app,
         app.step()
     again.replay(tmp_path / "log", check=True)
     assert typed == replayed_text == [" "]
+
+
+@pytest.mark.parametrize(
+    ("event", "before", "after"),
+    [("pointer_down", "down", "up"), ("pointer_down", "down move", "up"), ("click", "down up", "move")],
+)
+def test_a_recording_that_begins_just_after_a_key_has_typed_does_not_tell_it(make_app, tmp_path, event, before, after):
+    login, log = Login(make_app, event), tmp_path / "log"
+    play(login.app, before, PLACES["3"])
+    with login.app.record(log):
+        play(login.app, after, PLACES["3"])
+        login.driver.click(NAME)
+    assert login.pins == ["3"]
+    assert "270" not in log.read_text()
+    assert "/name" in log.read_text()
+    replayed(make_app, log, event=event)
