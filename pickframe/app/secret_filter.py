@@ -19,6 +19,7 @@ from pickframe_input import (
     Start,
     Target,
     Update,
+    WheelInput,
 )
 from pickframe_input.log.records import MAX_DT
 from pickframe_input.log.secrets import KEPT_KEYS, MOVING_KEYS, KeyMask
@@ -63,6 +64,9 @@ class SecretFilter:
         for record in records:
             self._waiting.append(self._line(record))
         if len(self._waiting) > _MOST_HELD and self._waiting[0].owner is self._presses.way:
+            for line in self._waiting:
+                if isinstance(line.record, WheelInput) and line.owner is self._presses.way:
+                    line.owner = None  # later presses hit what it has scrolled to
             self._presses.end_way(is_secret=True)
         ready: list[Record] = []
         while self._waiting and self._is_decided():

@@ -197,3 +197,11 @@ def test_a_recording_that_begins_just_after_a_key_has_typed_does_not_tell_it(mak
     assert "270" not in log.read_text()
     assert "/name" in log.read_text()
     replayed(make_app, log, event=event)
+
+
+def test_a_turn_of_the_wheel_is_kept_through_a_long_wait(make_app, tmp_path):
+    login, log = Login(make_app), tmp_path / "log"
+    with login.app.record(log):
+        login.app.input.push(pf.WheelInput(10, 10, 0, 3))
+        login.driver.wait(90)
+    assert log.read_text().count('"type": "wheel"') == 1
