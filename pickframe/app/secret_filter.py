@@ -28,7 +28,7 @@ from .engine import Engine
 from .keypad_presses import KeypadPresses, Press, Way
 from .logged_hits import node_path
 
-_MOST_HELD = 10_000  # lines; a way that has led to no press by then is left out, so that the rest can be written
+_MOST_HELD = 10_000  # lines; a way that has led to no press by then is decided, so that the rest can be written
 
 
 @dataclass(slots=True, eq=False)
@@ -64,10 +64,7 @@ class SecretFilter:
         for record in records:
             self._waiting.append(self._line(record))
         if len(self._waiting) > _MOST_HELD and self._waiting[0].owner is self._presses.way:
-            for line in self._waiting:
-                if isinstance(line.record, WheelInput) and line.owner is self._presses.way:
-                    line.owner = None  # later presses hit what it has scrolled to
-            self._presses.end_way(is_secret=True)
+            self._give_up_way()
         ready: list[Record] = []
         while self._waiting and self._is_decided():
             ready += self._output.take(self._waiting.popleft())
@@ -119,6 +116,13 @@ class SecretFilter:
             line.is_ready = True
         self._presses.finish([line.owner for line in unseen])
         return self.add(()) + self._output.flush()
+
+    def _give_up_way(self) -> None:
+        """Leave out only what may point to a key: hovering, and the keys that have led the focus to a button."""
+        for line in self._waiting:
+            if line.owner is self._presses.way and isinstance(line.record, PointerInput | WheelInput):
+                line.owner = Press(is_secret=isinstance(line.record, PointerInput))
+        self._presses.end_way(is_secret=is_button(self._engine.focus.node))
 
     def _line(self, record: Record) -> _Line:
         line = _Line(record, is_ready=True)

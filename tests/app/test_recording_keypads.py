@@ -199,9 +199,21 @@ def test_a_recording_that_begins_just_after_a_key_has_typed_does_not_tell_it(mak
     replayed(make_app, log, event=event)
 
 
-def test_a_turn_of_the_wheel_is_kept_through_a_long_wait(make_app, tmp_path):
+def test_the_wheel_the_arrows_and_the_frames_are_kept_through_a_long_wait(make_app, tmp_path):
     login, log = Login(make_app), tmp_path / "log"
     with login.app.record(log):
         login.app.input.push(pf.WheelInput(10, 10, 0, 3))
+        login.driver.press("ArrowLeft")
         login.driver.wait(90)
-    assert log.read_text().count('"type": "wheel"') == 1
+    assert (log.read_text().count('"type": "wheel"'), log.read_text().count("ArrowLeft")) == (1, 2)
+    assert log.read_text().count('"type": "update"') > 90 * 60
+
+
+def test_a_long_wait_with_the_focus_on_a_key_does_not_tell_it(make_app, tmp_path):
+    login, log = Login(make_app, focusable=True), tmp_path / "log"
+    with login.app.record(log):
+        login.tab_to("key 2")
+        login.driver.wait(90)
+        login.driver.press("Enter")
+    assert login.pins == ["2"]
+    assert "Tab" not in log.read_text()
