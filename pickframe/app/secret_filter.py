@@ -9,6 +9,7 @@ from pickframe.gestures.text_fields import field_on
 from pickframe.scene import Node
 from pickframe_input import (
     CancelAll,
+    Handover,
     Input,
     KeyFocus,
     KeyInput,
@@ -192,6 +193,7 @@ class _Output:
         self._has_input = False  # written since the last update
         self._pick: list[Record] = []  # one that took no input, until it is known whether its update is merged
         self._merged: Update | None = None
+        self._last_dt = 0.0  # of the last update in that
 
     def take(self, line: _Line) -> list[Record]:
         record, owner = line.record, (line.cause or line).owner
@@ -204,8 +206,12 @@ class _Output:
         if isinstance(record, Update) and way and way.has_keys and way.is_secret and not self._has_input:
             # A window that sleeps has a frame for each Tab, so their number would tell how far the focus went.
             self._merged = replace(record, dt=min(record.dt + (self._merged.dt if self._merged else 0), MAX_DT))
-            self._pick = []
+            self._pick, self._last_dt = [], record.dt
             return []
+        if isinstance(record, Handover) and (merged := self._merged) and merged.dt > self._last_dt:
+            # It counts the timers of its own update, and an earlier frame may have started its work.
+            self._merged = replace(merged, dt=self._last_dt)
+            return [Pick(), Update(merged.dt - self._last_dt), *self.flush(), record]
         if isinstance(record, Pick) and self._is_astray and not (self._has_input or self._pick):
             self._pick = [record]
             return []

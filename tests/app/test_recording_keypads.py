@@ -1,10 +1,13 @@
 """A log does not tell which keys of a keypad in the scene typed a secret, and it still replays."""
 
 import json
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from reactivex import Subject
+from reactivex import operators as ops
 
 import pickframe as pf
 from pickframe.testing import Driver
@@ -217,3 +220,22 @@ def test_a_long_wait_with_the_focus_on_a_key_does_not_tell_it(make_app, tmp_path
         login.driver.press("Enter")
     assert login.pins == ["2"]
     assert "Tab" not in log.read_text()
+
+
+def test_work_that_is_handed_over_among_merged_frames_replays_at_its_time(make_app, tmp_path):
+    def build():
+        login = Login(make_app, focusable=True, nested=True)
+        app, work = login.app, Subject()
+        thread = threading.Thread(target=work.on_next, args=(None,))
+        app.scheduler.schedule_relative(0.2, lambda *_: None)
+        app.scheduler.schedule_relative(0.4, lambda *_: thread.start() or thread.join())
+        return login, collect(work.pipe(ops.observe_on(app.scheduler), ops.map(lambda _: app.time)))
+
+    (login, live), (again, replay) = build(), build()
+    with login.app.record(tmp_path / "log"):
+        login.tab_to("key 2")
+        login.driver.wait(1)
+        login.driver.press("Enter")
+    again.app.replay(tmp_path / "log", check=True, timeout=1)
+    assert len(live) == 1
+    assert replay == pytest.approx(live)
