@@ -39,6 +39,8 @@ class KeypadPresses:
 
     def __init__(self) -> None:
         self.way = Way(Press(False))
+        self.latest: Press | None = None
+        """The last press of a pointer or key, until it can no longer type."""
         self._held: dict[PointerId, Press] = {}
         self._keys: dict[str, Press | Way] = {}  # what each key that is down belongs to
         self._open: list[Press] = []  # those that are not known to be secret or not
@@ -51,7 +53,7 @@ class KeypadPresses:
 
     def press_of(self, item: PointerInput, may_type: bool, now: float) -> Press | None:
         if item.phase is Phase.DOWN and item.id not in self._held:
-            self._held[item.id] = self._begin(may_type)
+            self._held[item.id] = self.latest = self._begin(may_type)
         if press := self._held.get(item.id):
             if item.phase is Phase.DOWN:
                 press.buttons.add(item.button)
@@ -66,7 +68,7 @@ class KeypadPresses:
         """A key's repeats, character and up belong to whatever its down does."""
         if item.phase is KeyPhase.DOWN and clicks and not isinstance(self._keys.get(item.key), Press):
             self.way.has_keys = True
-            self._keys[item.key] = self._begin(may_type=True)
+            self._keys[item.key] = self.latest = self._begin(may_type=True)
             self.way.has_keys = True
         if item.phase is not KeyPhase.UP:
             return self._keys.get(item.key)
@@ -103,6 +105,7 @@ class KeypadPresses:
             if now > press.ended + GRACE or not (shows_secret or press.unjudged):
                 press.is_secret = press.is_secret or press.unjudged > 0
                 self._open.remove(press)
+                self.latest = None if press is self.latest else self.latest
         if not shows_secret and self.way.is_secret is None and self.way.start.is_secret is False:
             self.end_way(is_secret=False)
 

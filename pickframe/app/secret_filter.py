@@ -75,6 +75,8 @@ class SecretFilter:
         """Note the keys that a handler has pushed."""
         cause = self._current.owner if self._current else None
         for key in pushed if self._fields.shows_secret or self._presses.is_masking else ():
+            if self._engine.clock.is_handing_over and self._waiting and isinstance(self._waiting[-1].record, Handover):
+                self._waiting[-1].owner = self._presses.latest  # without the press, a replay would wait for it in vain
             self._presses.expect(key, cause if isinstance(cause, Press) else None, self._engine.clock.time)
 
     def watch(self, item: Input | None) -> None:

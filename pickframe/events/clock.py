@@ -85,6 +85,11 @@ class Clock(PeriodicScheduler):
         return max(self.time, real[0] + real[1]())
 
     @property
+    def is_handing_over(self) -> bool:
+        """Whether the timer that is running is a handover."""
+        return self._running is not None and self._running.name is not None
+
+    @property
     def now(self) -> datetime:
         return self.to_datetime(self.read())
 

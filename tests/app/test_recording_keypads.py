@@ -20,7 +20,7 @@ FIELD, NAME, SEND = (160, 30), (50, 30), (160, 210)
 class Login:
     """A name, a PIN, three keys that push their digits, and a button that takes the PIN."""
 
-    def __init__(self, make_app, event="click", focusable=False, nested=False, delay=0):
+    def __init__(self, make_app, event="click", focusable=False, nested=False, delay=0, handed=False):
         keys = [card(f"key {digit}", place) for digit, place in PLACES.items()]
         name, box, send = card("name", NAME), card("box", FIELD), card("send", SEND)
         self.field = group("pin", box, *keys * nested)
@@ -33,6 +33,7 @@ class Login:
         for key in keys:
             key.focusable = focusable
             presses = key.on(event).delay(delay, self.app.scheduler) if delay else key.on(event)
+            presses = presses.observe_on(self.app.scheduler) if handed else presses
             presses.subscribe(lambda event: self.type(event.target.name[-1]))
 
     def type(self, digit):
@@ -239,3 +240,14 @@ def test_work_that_is_handed_over_among_merged_frames_replays_at_its_time(make_a
     again.app.replay(tmp_path / "log", check=True, timeout=1)
     assert len(live) == 1
     assert replay == pytest.approx(live)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_replay_does_not_wait_for_the_handovers_of_a_keypad(make_app, tmp_path):
+    login, again, log = Login(make_app, handed=True), Login(make_app, handed=True), tmp_path / "log"
+    with login.app.record(log):
+        login.point_at("31", "touch")
+        login.driver.wait(1.1)
+        login.driver.click(SEND)
+    again.app.replay(log, check=True, timeout=0.1)
+    assert (login.sent, again.sent) == (["31"], ["**"])
