@@ -30,7 +30,8 @@ def number(field: str, value: Any, low: float = -MAGNITUDE, high: float = MAGNIT
     if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
         raise _wrong_type(field, "a number", value)
     if not low <= value <= high:
-        raise ValueError(f"{field} must be a finite number from {low:g} to {high:g}, not {value}")
+        shown = _brief(value) if isinstance(value, int) else value
+        raise ValueError(f"{field} must be a finite number from {low:g} to {high:g}, not {shown}")
     return float(value)
 
 
@@ -80,7 +81,7 @@ def positive(field: str, value: Any) -> float:
 def integer(field: str, value: Any, low: int = -(2**31), high: int = 2**31 - 1) -> int:
     result = _index(field, value)
     if not low <= result <= high:
-        raise ValueError(f"{field} must be from {low} to {high}, not {result}")
+        raise ValueError(f"{field} must be from {low} to {high}, not {_brief(result)}")
     return result
 
 
@@ -105,7 +106,7 @@ def choice(field: str, value: Any, members: Mapping[str, T]) -> T:
     try:
         return members[value]
     except (KeyError, TypeError):
-        raise ValueError(f"{field} must be one of {', '.join(members)}, not {reprlib.repr(value)}") from None
+        raise ValueError(f"{field} must be one of {', '.join(members)}, not {_brief(value)}") from None
 
 
 def flag(field: str, value: Any) -> bool:
@@ -173,8 +174,10 @@ def floats(field: str, value: Any, allow_nan: bool = False) -> Array:
     """A new float64 array of any shape, all finite unless NaN is allowed."""
     try:
         array = np.array(value, dtype=np.float64, order="C")
+    except OverflowError:
+        raise ValueError(f"{field} must be finite numbers within ±{MAGNITUDE:g}, but one is too large") from None
     except (TypeError, ValueError):
-        raise ValueError(f"{field} must be an array of numbers, not {reprlib.repr(value)}") from None
+        raise ValueError(f"{field} must be an array of numbers, not {_brief(value)}") from None
     if array.size and not -MAGNITUDE <= array.min() <= array.max() <= MAGNITUDE:
         sizes = np.abs(np.atleast_1d(array))
         if len(bad := np.argwhere(sizes > MAGNITUDE if allow_nan else ~(sizes <= MAGNITUDE))):
@@ -204,7 +207,7 @@ def as_array(field: str, value: Any) -> Array:
     try:
         return np.asarray(value)
     except ValueError:
-        raise ValueError(f"{field} must be an array with rows of one length, not {reprlib.repr(value)}") from None
+        raise ValueError(f"{field} must be an array with rows of one length, not {_brief(value)}") from None
 
 
 def indices(field: str, value: Any, count: int) -> Array:
@@ -227,6 +230,13 @@ def read_only(array: Array) -> Array:
     return view
 
 
+def _brief(value: object) -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to print it
+        return "an integer of thousands of digits"
+
+
 def _index(field: str, value: Any) -> int:
     try:
         return operator.index(value)
@@ -235,8 +245,8 @@ def _index(field: str, value: Any) -> int:
 
 
 def _not_a_vector(field: str, value: object, length: int) -> ValueError:
-    return ValueError(f"{field} must be {length} finite numbers within ±{MAGNITUDE:g}, not {reprlib.repr(value)}")
+    return ValueError(f"{field} must be {length} finite numbers within ±{MAGNITUDE:g}, not {_brief(value)}")
 
 
 def _wrong_type(field: str, wanted: str, value: object) -> TypeError:
-    return TypeError(f"{field} must be {wanted}, not {reprlib.repr(value)}")
+    return TypeError(f"{field} must be {wanted}, not {_brief(value)}")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import TypeVar
 
-from .values import Device, Modifier, Phase, PointerInput
+from .values import Device, Modifier, Phase, PointerInput, clamped
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -37,7 +37,8 @@ class Fingers(dict[_Key, PointerInput]):
             number = self[key].pointer
         else:
             return
-        finger = PointerInput(phase, *position, number, Device.TOUCH, modifiers=modifiers, pressure=pressure)
+        x, y = map(clamped, position)
+        finger = PointerInput(phase, x, y, number, Device.TOUCH, modifiers=modifiers, pressure=pressure)
         if phase in (Phase.DOWN, Phase.MOVE):
             self[key] = finger
         else:

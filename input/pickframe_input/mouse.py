@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .source import QueueFeed
-from .values import Button, Device, Input, Modifier, Phase, PointerInput, WheelInput
+from .values import Button, Device, Input, Modifier, Phase, PointerInput, WheelInput, clamped
 
 
 class Mouse:
@@ -62,7 +62,8 @@ class Mouse:
     def scroll(self, dx: float, dy: float) -> None:
         """The wheel turned, at 100 a notch."""
         self._entered = True
-        self._push(WheelInput(*self.position, dx, dy, self._pointer, modifiers=self.modifiers))
+        x, y, dx, dy = map(clamped, (*self.position, dx, dy))
+        self._push(WheelInput(x, y, dx, dy, self._pointer, modifiers=self.modifiers))
 
     def _leave_if_due(self) -> None:
         if self.is_outside and self._entered and not self.held:
@@ -70,5 +71,5 @@ class Mouse:
 
     def _send(self, phase: Phase, button: Button = Button.LEFT) -> None:
         self._entered = phase is not Phase.LEAVE
-        x, y = self.position
+        x, y = map(clamped, self.position)
         self._push(PointerInput(phase, x, y, self._pointer, self._device, button, self.modifiers, self.pressure))

@@ -13,7 +13,7 @@ from .qt_finger_mouse import ChildPresses
 from .qt_keys import Keyboard, modifiers_of
 from .source import Feed, QueueFeed
 from .stamps import MillisecondClock
-from .values import Button, Device, Input, Modifier, Phase, PointerId, PointerInput
+from .values import Button, Device, Input, Modifier, Phase, PointerId, PointerInput, clamped
 
 # isort: split
 from qtpy.QtCore import QCoreApplication, QEvent, QObject, Qt
@@ -240,7 +240,7 @@ class QtSource:
             self._fingers.cancel(key)
             self._children.cancel(key)
         at = point.position()
-        return self._children.take(key, PointerInput(phase, at.x(), at.y(), time=self._stamp))
+        return self._children.take(key, PointerInput(phase, clamped(at.x()), clamped(at.y()), time=self._stamp))
 
     def _interrupt(self) -> None:
         self._fingers.cancel_all()

@@ -15,6 +15,12 @@ from pickframe_common.checks import choice, strict_integer, strict_number, text
 MAX_KEY_LENGTH = 16_384
 """Characters in one key input: room for composed or pasted text, and it still fits a line of a log."""
 
+MAX_PIXELS = 1e9
+"""The largest position or turn of the wheel. It is far beyond any screen, and arithmetic on it stays finite."""
+
+MAX_TIME = 1e15
+"""The largest time of an input, in seconds."""
+
 
 class Phase(StrEnum):
     """What a pointer did. A cancel ends every button the pointer holds."""
@@ -76,6 +82,22 @@ _NO_MODIFIERS: frozenset[Modifier] = frozenset()
 _set = object.__setattr__
 
 
+def pixels(field: str, value: object) -> float:
+    """A checked coordinate, or turn of the wheel."""
+    return strict_number(field, value, -MAX_PIXELS, MAX_PIXELS)
+
+
+def clamped(value: float, limit: float = MAX_PIXELS) -> float:
+    """The nearest number that an input accepts, for a platform's report, which must not be lost. NaN gives 0."""
+    if -limit <= value <= limit:
+        return value
+    return limit if value > 0 else -limit if value < 0 else 0.0
+
+
+def _time(time: SupportsFloat | None) -> float | None:
+    return None if time is None else strict_number("time", time, -MAX_TIME, MAX_TIME)
+
+
 def _modifiers(names: str | Iterable[str]) -> frozenset[Modifier]:
     if isinstance(names, str):
         names = (names,) if names else ()
@@ -113,14 +135,14 @@ class PointerInput:
         time: SupportsFloat | None = None,
     ) -> None:
         _set(self, "phase", choice("phase", phase, _PHASES))
-        _set(self, "x", strict_number("x", x))
-        _set(self, "y", strict_number("y", y))
+        _set(self, "x", pixels("x", x))
+        _set(self, "y", pixels("y", y))
         _set(self, "pointer", strict_integer("pointer", pointer))
         _set(self, "device", choice("device", device, _DEVICES))
         _set(self, "button", choice("button", button, _BUTTONS))
         _set(self, "modifiers", _modifiers(modifiers))
         _set(self, "pressure", None if pressure is None else strict_number("pressure", pressure, 0, 1))
-        _set(self, "time", None if time is None else strict_number("time", time))
+        _set(self, "time", _time(time))
 
     @property
     def id(self) -> PointerId:
@@ -153,11 +175,11 @@ class WheelInput:
         time: SupportsFloat | None = None,
     ) -> None:
         for field, value in (("x", x), ("y", y), ("dx", dx), ("dy", dy)):
-            _set(self, field, strict_number(field, value))
+            _set(self, field, pixels(field, value))
         _set(self, "pointer", strict_integer("pointer", pointer))
         _set(self, "device", choice("device", device, _DEVICES))
         _set(self, "modifiers", _modifiers(modifiers))
-        _set(self, "time", None if time is None else strict_number("time", time))
+        _set(self, "time", _time(time))
 
     @property
     def id(self) -> PointerId:
@@ -182,7 +204,7 @@ class KeyInput:
             raise ValueError(f"key must have from 1 to {MAX_KEY_LENGTH:,} characters, not {len(key):,}")
         _set(self, "key", key)
         _set(self, "modifiers", _modifiers(modifiers))
-        _set(self, "time", None if time is None else strict_number("time", time))
+        _set(self, "time", _time(time))
 
 
 Input: TypeAlias = PointerInput | WheelInput | KeyInput

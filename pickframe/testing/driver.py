@@ -16,6 +16,7 @@ from pickframe.scene.events import Event, EventType
 from pickframe_common import checks
 from pickframe_common.types import Vec2, Vector
 from pickframe_input import Button, Device, Input, Phase, PointerId, PointerInput, WheelInput
+from pickframe_input.values import pixels
 
 from .keys import chord_input
 from .locator import Goal, named, places
@@ -31,6 +32,17 @@ __tracebackhide__ = True  # pytest then points at the test's own line
 _APPROACHES = 4  # tries at putting a mouse on a target that moves, or that hovering covers
 _SLOP = SLOP[Device.TOUCH]
 _TYPED_KEYS = {"\n": "Enter", "\r": "Enter", "\t": "Tab", "\b": "Backspace"}
+
+
+def _pixels(field: str, value: Any) -> Vec2:
+    x, y = checks.vec2(field, value)
+    return pixels(field, x), pixels(field, y)
+
+
+def _require_in_range(*places: complex) -> None:
+    """Refuse a movement before any of it is sent."""
+    for place in places:
+        _pixels("each position of the movement", (place.real, place.imag))
 
 
 class Driver:
@@ -56,7 +68,7 @@ class Driver:
         """The position that an action on `target` would use."""
         if isinstance(target, Node | str):
             return next(places(self.app, self._node(target), instance, self._radius(device)))[0]
-        return checks.vec2("target", target)
+        return _pixels("target", target)
 
     def hover(self, target: Where, *, instance: int | None = None) -> None:
         with self._action():
@@ -98,10 +110,11 @@ class Driver:
             last = self._last_input(pointer, device)
             start = complex(last.x, last.y)
             way = (
-                complex(*checks.vec2("by", by))
+                complex(*_pixels("by", by))
                 if to is None
                 else complex(*self.locate(to, instance=instance, device=last.device)) - start
             )
+            _require_in_range(start + way)
             for step in range(1, steps + 1):
                 at = start + way * step / steps
                 self._send(replace(last, phase=Phase.MOVE, x=at.real, y=at.imag))
@@ -178,14 +191,14 @@ class Driver:
         """
         if (to is None) == (by is None):
             raise TypeError("drag needs either `to` or `by`")
-        steps = checks.integer("steps", steps, 1)
+        steps, corners = checks.integer("steps", steps, 1), [complex(*_pixels("via", corner)) for corner in via]
         fields: dict[str, Any] = {"device": device, "button": button, "modifiers": modifiers}
         with self._action():
             self._outlast_click()
-            end = complex(*(checks.vec2("by", by) if to is None else self.locate(to, device=device)))
+            end = complex(*(_pixels("by", by) if to is None else self.locate(to, device=device)))
             start = complex(*self._arrive(target, instance, fields))
             end += start if to is None else 0
-            legs = itertools.pairwise([start, *(complex(*checks.vec2("via", corner)) for corner in via), end])
+            legs = itertools.pairwise([start, *corners, end])
             moves = [[a + (b - a) * step / steps] for a, b in legs for step in range(1, steps + 1)]
             self._stroke([[start], *moves], throw, fields)
 
@@ -194,7 +207,7 @@ class Driver:
     ) -> None:
         """Two fingers on `target` spread by `scale`, turn clockwise by `rotation` radians, and move `by` pixels."""
         scale, rotation = checks.positive("scale", scale), checks.number("rotation", rotation)
-        shift, steps = complex(*checks.vec2("by", by)), checks.integer("steps", steps, 1)
+        shift, steps = complex(*_pixels("by", by)), checks.integer("steps", steps, 1)
         with self._action():
             centre, arm = self._two_fingers(target)
             shares = [step / steps for step in range(steps + 1)]
@@ -343,7 +356,7 @@ class Driver:
 
     def _stroke(self, frames: list[list[complex]], throw: bool, fields: dict[str, Any]) -> None:
         """Press at the first frame's places, one for each finger, move through the others, and release."""
-
+        _require_in_range(*itertools.chain(*frames))
         free = self._free_pointers(fields["device"])
 
         def send(phase: str, fingers: list[complex]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from ..values import Button, Device, Phase, PointerInput
+from ..values import Button, Device, Phase, PointerInput, clamped
 from .lines import ABS, KEY, SYN, SYN_DROPPED, SYN_REPORT, Axis, KernelEvent
 
 X, Y, PRESSURE = 0x00, 0x01, 0x18
@@ -99,4 +99,5 @@ class SinglePointer:
         force, pressure = self._axes.get(PRESSURE), None
         if force and force.high > force.low and PRESSURE in self._values:
             pressure = force.normalize(self._values[PRESSURE])
+        x, y = clamped(x), clamped(y)
         return PointerInput(Phase.MOVE, x, y, 0 if device is Device.PEN else self._fingers, device, pressure=pressure)

@@ -1,13 +1,14 @@
 """A record or the header as one JSON object, and back."""
 
 import json
+import math
 import reprlib
 from dataclasses import MISSING, fields
 from typing import Any
 
 from pickframe_common.checks import strict_integer
 
-from ..values import KeyInput, PointerInput, WheelInput
+from ..values import MAX_PIXELS, MAX_TIME, KeyInput, PointerInput, WheelInput, clamped
 from .records import (
     CancelAll,
     End,
@@ -47,6 +48,8 @@ _FIELDS_SINCE_FORMAT_2 = frozenset(("release_waiting", "same_picture"))
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
 _INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view")
+# Earlier releases recorded any finite number. A time leaves room for the start that a replay adds to it.
+_INPUT_LIMITS = dict.fromkeys(("x", "y", "dx", "dy"), MAX_PIXELS) | {"time": MAX_TIME / 2}
 
 NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 2, ...}'
 
@@ -99,6 +102,10 @@ def read_record(values: dict[str, Any], version: int) -> Record | End:
         what = f"type {name}" if kind in _SINCE_FORMAT_2 else min(_FIELDS_SINCE_FORMAT_2 & values.keys())
         raise ValueError(f"{what} needs format 2, and the header says format {version}")
     _check_fields(f"type {name}", kind, values)
+    if kind in (PointerInput, WheelInput, KeyInput):
+        for field, limit in _INPUT_LIMITS.items():
+            if isinstance(value := values.get(field), int | float) and limit < abs(value) < math.inf:
+                values[field] = clamped(value, limit)
     return kind(**values)
 
 
