@@ -16,6 +16,7 @@ import pickframe.pygfx
 import pickframe.qt
 import pickframe.testing
 import pickframe.web
+from pickframe.scene.app_observable import AppObservable
 from pickframe_common.fields import Field
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
@@ -73,7 +74,8 @@ def described_attributes(cls):
 
 def own_bases(cls):
     """The class, and those of its bases that have no entry of their own. A node's transform comes before its extras."""
-    bases = takewhile(lambda base: base not in CLASSES and base.__module__.startswith("pickframe"), cls.__mro__[1:])
+    listed = {*CLASSES, AppObservable}  # the methods of that one are reactivex's
+    bases = takewhile(lambda base: base not in listed and base.__module__.startswith("pickframe"), cls.__mro__[1:])
     return [cls, *sorted(bases, key=lambda base: base.__name__ != "TreeNode")]
 
 

@@ -71,7 +71,7 @@ def build(app: pf.App) -> None:
     scene.on("click").subscribe(touch)
     scene.on("pointer_down").subscribe(ripple(app))
     uses = app.events.filter(lambda event: event.type in ("pointer_down", "pointer_move", "pointer_up", "wheel"))
-    uses.debounce(IDLE, app.scheduler).subscribe(reset)
+    uses.debounce(IDLE).subscribe(reset)
     perform("Sway")
 
 

@@ -30,7 +30,7 @@ class Playing(Strict):
         def ending(_: Any) -> Observable[bool]:
             return self._ending if self.running else reactivex.just(self._reached_end)
 
-        return reactivex.defer(ending).take(1).filter(bool).map(lambda _: self)
+        return self._ending.pipe(lambda _: reactivex.defer(ending)).take(1).filter(bool).map(lambda _: self)
 
     def stop(self) -> None:
         """End it now, and leave things where they are."""

@@ -147,7 +147,7 @@ class App(Strict):
 
     @property
     def scheduler(self) -> abc.SchedulerBase:
-        """Give this to `debounce` and its kin, so that they run in the update loop and replay exactly."""
+        """The app's clock, for `observe_on` and for timed operators on observables that are not pickframe's."""
         return self._engine.clock
 
     @property

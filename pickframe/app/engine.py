@@ -28,6 +28,7 @@ from pickframe.picking.pick_point import PickPoint
 from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
 from pickframe.scene import Camera, Hit, Scene
+from pickframe.scene.app_scheduler import TimerHost
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.viewports import Viewport, Views
@@ -78,11 +79,12 @@ class Engine:
             backlog=lambda: self.pick_stage.backlog,
         )
         self.clock = Clock(self.wake, self._write_handover)
-        self.frames = Stream[float](self.wake)
+        self._timer_host = TimerHost(self.clock, self.views.shows_owner, self.clock.is_pinned_here)
+        self.frames = Stream[float](self.wake, owner=self.views)
         self.mixer = Mixer(self.require_own_thread)
         self.tweens = Tweens(self.require_own_thread, self.mixer)
-        self.tooltips = Stream[str]()
-        self.resized = Stream[Vec2]()
+        self.tooltips = Stream[str](owner=self.views)
+        self.resized = Stream[Vec2](owner=self.views)
         self.stats = Stats()
         self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
         with gpu.working():
@@ -106,7 +108,7 @@ class Engine:
         """The parts of an update. Logs replay only as long as this order holds."""
         return [
             self._resizing,
-            tickers.timers(self.clock),
+            tickers.timers(self.clock, self._timer_host),
             tickers.dispatch(self.pick_stage, self.dispatcher, self.gestures, self.clock),
             tickers.motion(self.mixer, self.tweens, self.views, self.clock),
             tickers.frames(self.frames),  # after the motion, so that its subscribers can adjust a pose
@@ -361,6 +363,7 @@ class Engine:
     def _release(self) -> None:
         self.closed = True
         screen, self.screen = self.screen, Screen()
+        self._timer_host.close()
         self.clock.clear()
         self.input.take()
         self.views.close()

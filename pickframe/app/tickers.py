@@ -12,6 +12,7 @@ from pickframe.events.streams import Stream
 from pickframe.gestures.drops import Drops
 from pickframe.gestures.stage import Gestures
 from pickframe.picking.pick_stage import PickStage
+from pickframe.scene.app_scheduler import TimerHost
 from pickframe.scene.core.tree import Tree
 from pickframe.scene.systems.layout import Layout
 from pickframe.scene.viewports import Views
@@ -54,9 +55,14 @@ def resizing(views: Views, resized: Stream[Vec2]) -> Ticker:
     return Ticker(tick, lambda: views.window.size != size)
 
 
-def timers(clock: Clock) -> Ticker:
-    """Advances the clock, and runs the timers that fall due on the way."""
-    return Ticker(lambda step: clock.advance(step.dt, step.errors), next_due=clock.next_due)
+def timers(clock: Clock, host: TimerHost) -> Ticker:
+    """Advances the clock, and runs the timers that fall due on the way. It first takes up those that awaited an app."""
+    return Ticker(
+        lambda step: clock.advance(step.dt, step.errors),
+        needs_frame=lambda: bool(host.arrivals()),
+        next_due=clock.next_due,
+        begin=host.begin_update,
+    )
 
 
 def dispatch(picks: PickStage, dispatcher: Dispatcher, gestures: Gestures, clock: Clock) -> Ticker:

@@ -78,9 +78,13 @@ class Clock(PeriodicScheduler):
         finally:
             self._pinned_thread = None
 
+    def is_pinned_here(self) -> bool:
+        """Whether the calling thread is in an update."""
+        return self._pinned_thread == threading.get_ident()
+
     def read(self) -> float:
         """The present time: `time`, plus the real time since the last frame if the app runs in real time."""
-        if (real := self._real) is None or self._pinned_thread == threading.get_ident():
+        if (real := self._real) is None or self.is_pinned_here():
             return self.time
         return max(self.time, real[0] + real[1]())
 

@@ -15,7 +15,7 @@ class Emitter:
     """Sends events along paths, and to the app's own stream of all events."""
 
     def __init__(self, views: Views) -> None:
-        self.events = Stream[Event]()
+        self.events = Stream[Event](owner=views)
         self._views = views
 
     def is_shown(self, path: Path) -> bool:

@@ -3,22 +3,27 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from reactivex import Observable, abc
+from reactivex import abc
 from reactivex.disposable import Disposable
+
+from pickframe.scene.app_observable import AppObservable
+from pickframe.scene.app_scheduler import AppScheduler
 
 from .cascade import deliver, within_cascade
 
 T = TypeVar("T")
 
 
-class Stream(Observable[T]):
+class Stream(AppObservable[T]):
     """An output for a tool of your own: an observable that emits nothing on subscribing.
 
-    Unlike a Subject, it outlives a subscriber's error, and the other subscribers still hear.
+    Unlike a Subject, it outlives a subscriber's error, and the other subscribers still hear. Its timed operators run
+    on the clock of the app that shows `owner`, a node or what is attached to one; with none, of the app that emits.
     """
 
-    def __init__(self, on_subscribe: Callable[[], None] | None = None) -> None:
-        super().__init__()
+    def __init__(self, on_subscribe: Callable[[], None] | None = None, *, owner: object = None) -> None:
+        self._scheduler = AppScheduler(owner)
+        super().__init__(None, self._scheduler)
         self._observers: tuple[abc.ObserverBase[T], ...] = ()
         self._on_subscribe = on_subscribe
 
@@ -47,4 +52,5 @@ class Stream(Observable[T]):
                 deliver(observer.on_next, value)
 
         if receivers:
+            self._scheduler.follow_caller()
             within_cascade(send)

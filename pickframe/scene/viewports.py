@@ -10,8 +10,10 @@ from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
+from .behavior import Behavior
 from .core.eye import Eye
 from .core.tree import Tree, tree_of
+from .core.tree_node import TreeNode
 from .nodes.cameras import Camera, eye_of
 from .nodes.scene import Scene, set_shown
 from .view import Rect, View, Window, box_of
@@ -192,6 +194,15 @@ class Views:
 
     def shows(self, tree: Tree | None) -> bool:
         return any(view.tree is tree for view in self._views)
+
+    def shows_owner(self, owner: object) -> bool:
+        """Whether the owner of a stream is these views, a node of one of their scenes, or attached to such a node."""
+        node = owner.node if isinstance(owner, Behavior) else owner
+        while isinstance(node, TreeNode):
+            if any(view.scene is node for view in self._views):
+                return True
+            node = node.parent
+        return owner is self
 
     def at(self, x: float, y: float) -> list[Viewport]:
         """The views that can be seen at a position, top first."""

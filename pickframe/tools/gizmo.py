@@ -143,7 +143,7 @@ class _GizmoRecognizer(DragRecognizer):
 
     def __init__(self, gizmo: Gizmo) -> None:
         super().__init__()
-        self.started, self.changed, self.finished = (Stream[GizmoChange]() for _ in range(3))
+        self.started, self.changed, self.finished = (Stream[GizmoChange](owner=self) for _ in range(3))
         self.gizmo = gizmo
         self.drag: _GizmoDrag | None = None
         self._untold: deque[tuple[Stream[GizmoChange], GizmoChange]] = deque()

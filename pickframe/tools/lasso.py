@@ -66,7 +66,7 @@ class Lasso(DragRecognizer):
 
     def __init__(self, through: bool = False, **fields: Any) -> None:
         super().__init__(through=through, **fields)
-        self.selected = Stream[Selection]()
+        self.selected = Stream[Selection](owner=self)
 
     def wants(self, contact: Contact) -> bool:
         has_key = self.modifier is None or self.modifier in contact.modifiers

@@ -128,7 +128,7 @@ class _Scroller(DragRecognizer):
     def __init__(self, view: ScrollView) -> None:
         super().__init__()
         self.view = view
-        self.offset_changed = Stream[float]()
+        self.offset_changed = Stream[float](owner=self)
         self.motion: Playing | Fling | None = None  # its glide, or that of a view inside it which pushes it
         self.movers = WeakSet[Contact]()  # the fingers that have scrolled it, and so hold it until they lift
         self.is_displaced = False  # whether a hand has moved or caught it since it last settled

@@ -41,3 +41,29 @@ def test_a_sleeping_window_runs_no_frames_yet_its_clock_goes_on_for_other_thread
     assert seen["events"] == ["click"]
     assert seen["waited"] >= 0.29, "the timer counted from the last frame, not from when it was set"
     assert (tmp_path / "log.jsonl").read_text().count('"update"') < 20
+
+
+DEBOUNCING = """
+import pickframe as pf
+
+scene = pf.Scene()
+box = scene.add(pf.Mesh(pf.box()))
+
+def finish(node):
+    scene.remove(node)
+    print(box.parent, app.time >= 0.5)
+    app.close()
+
+box.on("click").map(lambda event: event.target).debounce(0.5).subscribe(finish)
+app = pf.App(scene, size=(200, 150))
+app.input.push(pf.PointerInput("down", 100, 75), pf.PointerInput("up", 100, 75))
+with app.record("log.jsonl"):
+    app.run()
+"""
+
+
+def test_a_sleeping_window_wakes_for_a_timed_operator_that_was_given_no_scheduler(xvfb, tmp_path):
+    environment = os.environ | {"DISPLAY": xvfb, "WGPU_BACKEND_TYPE": "Vulkan"}
+    said = subprocess.check_output([sys.executable, "-c", DEBOUNCING], env=environment, cwd=tmp_path, timeout=PATIENCE)
+    assert said.split() == [b"None", b"True"]
+    assert (tmp_path / "log.jsonl").read_text().count('"update"') < 10

@@ -15,12 +15,20 @@ from pickframe_common.fields import Field, instance_of
 T = TypeVar("T")
 
 
+class Outbox(deque[Callable[[], None]]):
+    """The emissions that one sensor has yet to finish."""
+
+    def __init__(self, sensor: Behavior) -> None:
+        super().__init__()
+        self.sensor = sensor
+
+
 class Output(Stream[T]):
     """Everyone hears a sensor's values in the order they arose, even if a subscriber's reply causes more."""
 
-    def __init__(self, outbox: deque[Callable[[], None]]) -> None:
+    def __init__(self, outbox: Outbox) -> None:
         """All of one sensor's outputs share an `outbox`."""
-        super().__init__()
+        super().__init__(owner=outbox.sensor)
         self._outbox = outbox
 
     def send(self, value: T) -> None:
@@ -62,8 +70,8 @@ class Sensor(Behavior):
         return self._is_active
 
     @cached_property
-    def _outbox(self) -> deque[Callable[[], None]]:
-        return deque()
+    def _outbox(self) -> Outbox:
+        return Outbox(self)
 
     def _changed(self, affects: int = 0) -> None:
         within_cascade(super()._changed)  # a subscriber's error must not leave it half stopped

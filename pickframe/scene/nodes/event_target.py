@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
+from pickframe.scene.app_observable import AppObservable
+from pickframe.scene.app_scheduler import AppScheduler
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.tree import editing
 from pickframe.scene.core.tree_node import TreeNode
@@ -134,8 +136,14 @@ class EventTarget(TreeNode):
             behavior._set_node(None)  # noqa: SLF001
 
     def _listen(self, types: frozenset[EventType] | None) -> Observable[Any]:
+        scheduler = self.__dict__.setdefault("_scheduler", AppScheduler(self))
+
         def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:
-            listener, listeners = Listener(types, observer.on_next), self.__dict__.setdefault("_listeners", Listeners())
+            def hear(event: Event) -> None:
+                scheduler.follow_caller()
+                observer.on_next(event)
+
+            listener, listeners = Listener(types, hear), self.__dict__.setdefault("_listeners", Listeners())
 
             def dispose() -> None:
                 listeners.remove(listener)
@@ -145,7 +153,7 @@ class EventTarget(TreeNode):
             self._listeners_changed()
             return Disposable(dispose)
 
-        return Observable(subscribe)
+        return AppObservable(Observable(subscribe), scheduler)
 
     def _listeners_changed(self) -> None:
         """Tell whoever keeps an index of the nodes that listen."""
