@@ -22,8 +22,8 @@ class Stream(AppObservable[T]):
     """
 
     def __init__(self, on_subscribe: Callable[[], None] | None = None, *, owner: object = None) -> None:
-        self._scheduler = AppScheduler(owner)
-        super().__init__(None, self._scheduler)
+        self._stream_scheduler = AppScheduler(owner)
+        super().__init__(None, self._stream_scheduler)
         self._observers: tuple[abc.ObserverBase[T], ...] = ()
         self._on_subscribe = on_subscribe
 
@@ -52,5 +52,5 @@ class Stream(AppObservable[T]):
                 deliver(observer.on_next, value)
 
         if receivers:
-            self._scheduler.follow_caller()
+            self._stream_scheduler.follow_caller()
             within_cascade(send)

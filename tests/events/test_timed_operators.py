@@ -190,3 +190,25 @@ def test_the_streams_of_an_app_and_of_a_tween_use_its_clock(make_app):
     assert not any(got)
     app.step(0.6)
     assert all(got)
+
+
+def test_a_clone_has_timers_of_its_own(app):
+    template = pf.Node()
+    of_template = heard(template.events.buffer_with_time(1.0))
+    of_clone = heard(app.scene.add(template.clone()).events.buffer_with_time(1.0))
+    app.step(1.5)
+    assert (of_template, of_clone) == ([], [[]])
+
+
+def test_a_subclass_may_keep_a_scheduler_of_its_own(make_app):
+    class Level(pf.Scene):
+        """A scene that keeps a scheduler."""
+
+        def __init__(self):
+            super().__init__()
+            self._scheduler = HistoricalScheduler()
+
+    scene = Level()
+    got = heard(scene.on("char").debounce(0.3))
+    type_at(make_app(scene), 0.5)
+    assert len(got) == 1

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 N = TypeVar("N", bound="Node")
 
-_LEFT_BEHIND = "_listeners", "_behaviors"  # a clone is heard by nobody, and gets behaviors of its own
+# A clone is heard by nobody, and gets timers and behaviors of its own.
+_LEFT_BEHIND = "_listeners", "_stream_scheduler", "_behaviors"
 _MAPPINGS = dict, defaultdict, OrderedDict
 
 

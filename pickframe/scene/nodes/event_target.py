@@ -136,7 +136,7 @@ class EventTarget(TreeNode):
             behavior._set_node(None)  # noqa: SLF001
 
     def _listen(self, types: frozenset[EventType] | None) -> Observable[Any]:
-        scheduler = self.__dict__.setdefault("_scheduler", AppScheduler(self))
+        scheduler = self.__dict__.setdefault("_stream_scheduler", AppScheduler(self))
 
         def subscribe(observer: abc.ObserverBase[Any], _: object = None) -> abc.DisposableBase:
             def hear(event: Event) -> None:
