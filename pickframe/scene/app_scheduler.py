@@ -33,6 +33,8 @@ class TimerHost:
     ) -> None:
         self.clock, self.shows, self.is_updating_here = clock, shows, is_updating_here
         self.guests: weakref.WeakKeyDictionary[AppScheduler, None] = weakref.WeakKeyDictionary()
+        self.bookings: dict[_Timer, abc.DisposableBase] = {}
+        """Each cancels a timer on the clock. They refer to the app, so a scene must not hold them."""
         self.turn = next(_turns)
         """Is highest for the app that was made, or began an update, most recently."""
         with _lock:
@@ -59,11 +61,10 @@ class TimerHost:
 
 @dataclass(eq=False, slots=True)
 class _Timer:
-    """An action that has yet to run. `due` is in its scheduler's time, and `booking` cancels it on the app's clock."""
+    """An action that has yet to run. `due` is in its scheduler's time."""
 
     due: float
     run: typing.ScheduledAction[Any]
-    booking: abc.DisposableBase
 
 
 class AppScheduler(PeriodicScheduler):
@@ -113,7 +114,7 @@ class AppScheduler(PeriodicScheduler):
 
         with _lock:
             self._find_host()
-            timer = _Timer(self._read() + delay, run, Disposable())
+            timer = _Timer(self._read() + delay, run)
             self._timers[timer] = None
             self._book(timer, delay)
         return CompositeDisposable(Disposable(cancel), result)
@@ -132,6 +133,8 @@ class AppScheduler(PeriodicScheduler):
         before = self._read()
         if old := self._host():
             del old.guests[self]
+            for timer in self._timers:
+                old.bookings.pop(timer, Disposable()).dispose()
         _waiting.pop(self, None)
         self._host = weakref.ref(host) if host else lambda: None
         if host:
@@ -141,7 +144,6 @@ class AppScheduler(PeriodicScheduler):
         for timer in self._timers:
             left = timer.due - before
             timer.due = now + left
-            timer.booking.dispose()
             if host or self._owner is not None:  # with no owner, the next app may have nothing to do with this stream
                 self._book(timer, left)
 
@@ -161,7 +163,7 @@ class AppScheduler(PeriodicScheduler):
 
     def _book(self, timer: _Timer, delay: float) -> None:
         if host := self._host():
-            timer.booking = host.clock.schedule_relative(delay, timer.run)
+            host.bookings[timer] = host.clock.schedule_relative(delay, timer.run)
         else:
             _waiting[self] = None
 
@@ -171,8 +173,8 @@ class AppScheduler(PeriodicScheduler):
             if timer not in self._timers:
                 return False
             del self._timers[timer]
-            timer.booking.dispose()
-            timer.booking = Disposable()
+            if host := self._host():
+                host.bookings.pop(timer, Disposable()).dispose()
             if not self._timers:
                 _waiting.pop(self, None)
             return True

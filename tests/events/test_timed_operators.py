@@ -212,3 +212,16 @@ def test_a_subclass_may_keep_a_scheduler_of_its_own(make_app):
     got = heard(scene.on("char").debounce(0.3))
     type_at(make_app(scene), 0.5)
     assert len(got) == 1
+
+
+def test_a_scene_with_a_running_timer_does_not_keep_a_dropped_app(make_app):
+    scene = pf.Scene()
+    got = heard(scene.on("char").sample(1.0))
+    app = pf.App(scene, headless=True, size=(32, 32))
+    app.step(0.5)
+    clock = weakref.ref(app.scheduler)
+    del app
+    gc.collect()
+    assert clock() is None
+    type_at(make_app(scene), 1.5)
+    assert len(got) == 1
