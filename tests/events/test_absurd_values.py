@@ -134,3 +134,16 @@ def test_an_old_log_with_absurd_numbers_replays_whole(make_app, tmp_path, versio
     app.replay(tmp_path / "log.jsonl")
     assert [event.position for event in ups] == [(-1e9, 5)]
     assert np.isfinite(app.views[0].camera.world_matrix).all()
+
+
+@pytest.mark.parametrize("time", [-1e15, 1e15])
+def test_an_input_at_the_limit_of_time_is_recorded_and_replayed(make_app, tmp_path, time):
+    app, again, keys = make_app(pf.Scene()), make_app(pf.Scene()), []
+    app.step(5)
+    with app.record(tmp_path / "log.jsonl"):
+        app.input.push(pf.KeyInput("char", "a", time=time))
+        app.step(0.1)
+    again.step(5)
+    again.scene.on("char").subscribe(lambda event: keys.append(event.key))
+    again.replay(tmp_path / "log.jsonl", check=True)
+    assert keys == ["a"]
