@@ -8,6 +8,9 @@ from reactivex.disposable import Disposable
 
 from pickframe.scene.app_observable import AppObservable
 from pickframe.scene.app_scheduler import AppScheduler
+from pickframe.scene.behavior import Behavior
+from pickframe.scene.core.tree_node import TreeNode
+from pickframe.scene.viewports import Views
 
 from .cascade import deliver, within_cascade
 
@@ -22,6 +25,8 @@ class Stream(AppObservable[T]):
     """
 
     def __init__(self, on_subscribe: Callable[[], None] | None = None, *, owner: object = None) -> None:
+        if not isinstance(owner, TreeNode | Behavior | Views | None):
+            raise TypeError(f"owner must be a node or what is attached to one, not {type(owner).__name__}")
         self._stream_scheduler = AppScheduler(owner)
         super().__init__(None, self._stream_scheduler)
         self._observers: tuple[abc.ObserverBase[T], ...] = ()

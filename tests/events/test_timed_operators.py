@@ -225,3 +225,8 @@ def test_a_scene_with_a_running_timer_does_not_keep_a_dropped_app(make_app):
     assert clock() is None
     type_at(make_app(scene), 1.5)
     assert len(got) == 1
+
+
+def test_an_owner_that_no_app_can_show_is_refused(app):
+    with pytest.raises(TypeError, match="owner must be a node or what is attached to one, not App"):
+        pf.Stream(owner=app)
