@@ -1,13 +1,14 @@
 """A record or the header as one JSON object, and back."""
 
 import json
+import math
 import reprlib
 from dataclasses import MISSING, fields
 from typing import Any
 
 from pickframe_common.checks import strict_integer
 
-from ..values import KeyInput, PointerInput, WheelInput
+from ..values import MAX_PIXELS, MAX_TIME, KeyInput, PointerInput, WheelInput, clamped
 from .records import (
     CancelAll,
     End,
@@ -50,6 +51,8 @@ _FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
 _INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view")
+# Earlier releases recorded any finite number. A time leaves room for the start that a replay adds to it.
+_INPUT_LIMITS = dict.fromkeys(("x", "y", "dx", "dy"), MAX_PIXELS) | {"time": MAX_TIME / 2}
 
 NOT_A_LOG = 'not a pickframe log: its first line must be like {"log": "pickframe", "format": 3, ...}'
 
@@ -102,6 +105,10 @@ def read_record(values: dict[str, Any], version: int) -> Record | End:
         if version < since:
             raise ValueError(f"{what} needs format {since}, and the header says format {version}")
     _check_fields(f"type {name}", kind, values)
+    if kind in (PointerInput, WheelInput, KeyInput):
+        for field, limit in _INPUT_LIMITS.items():
+            if isinstance(value := values.get(field), int | float) and limit < abs(value) < math.inf:
+                values[field] = clamped(value, limit)
     return kind(**values)
 
 
