@@ -82,7 +82,6 @@ class Engine:
         self.screen = Screen()
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
-        self._updater: int | None = None  # the thread of the last one
         self.logs: list[Recorder] = []
         self.replays: list[Replay] = []
         self.history = History()
@@ -340,7 +339,7 @@ class Engine:
 
     def _note_pushed(self, inputs: tuple[Input, ...]) -> None:
         """Keys that the app's own handlers push are those of a keypad in the scene."""
-        if self.updating and self._updater == threading.get_ident():
+        if self.clock.is_pinned_here():
             keys = [item for item in inputs if isinstance(item, KeyInput)]
             self.keyboard.expect(keys)
             for writer in self.logs:
@@ -367,7 +366,7 @@ class Engine:
 
     @contextmanager
     def _dispatching(self) -> Iterator[None]:
-        self.updating, self._updater = True, threading.get_ident()
+        self.updating = True
         self.updates += 1
         try:
             with self.views.dispatching(), self.clock.pinned():
