@@ -11,6 +11,7 @@ from pickframe_common.types import Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .behavior import Behavior
+from .core.ancestry import lineage
 from .core.eye import Eye
 from .core.tree import Tree, tree_of
 from .core.tree_node import TreeNode
@@ -198,11 +199,10 @@ class Views:
     def shows_owner(self, owner: object) -> bool:
         """Whether the owner of a stream is these views, a node of one of their scenes, or attached to such a node."""
         node = owner.node if isinstance(owner, Behavior) else owner
-        while isinstance(node, TreeNode):
-            if any(view.scene is node for view in self._views):
-                return True
-            node = node.parent
-        return owner is self
+        if not isinstance(node, TreeNode):
+            return owner is self
+        root = lineage(node)[-1]
+        return any(view.scene is root for view in self._views)
 
     def at(self, x: float, y: float) -> list[Viewport]:
         """The views that can be seen at a position, top first."""
