@@ -115,7 +115,7 @@ class Mixer:
         """Say which trees the app shows."""
         self._shown, self._shown_changed = set(trees), True
         for tree in self._shown:
-            tree.observe(self._on_nodes)
+            tree.observers.add(self._on_nodes)
 
     def drives(self, target: object, field: str) -> bool:
         return isinstance(target, Node) and (weakref.ref(target), field) in self._owners

@@ -26,8 +26,8 @@ class ListenerIndex:
 
     def follow(self, tree: Tree) -> None:
         """Call this when a view of the tree has been added or removed."""
-        tree.observe(self._update)
-        tree.watch_presence(self._tell)
+        tree.observers.add(self._update)
+        tree.presence_watchers.add(self._tell)
         self._update(filter(None, tree.nodes))
 
     def _update(self, nodes: Iterable[Node]) -> None:

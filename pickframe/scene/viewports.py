@@ -91,7 +91,7 @@ class Viewport(View):
         tree.flush()
         other = tree_of(camera)
         if other is not tree:
-            other.watch(self._wake)
+            other.wakers.add(self._wake)
             other.flush()
         setting = camera, other, self._box, self._window
         return Versions(
@@ -156,7 +156,7 @@ class Views:
         view = Viewport(scene, camera, rect, self.window, self._wake)
         self._views += (view,)
         set_shown(scene, view, True)
-        view.tree.watch(self._wake)
+        view.tree.wakers.add(self._wake)
         view.tree.guard.set_runner(self, self._thread)
         self._guards = sorted({*self._guards, view.tree.guard}, key=id)
         return view
@@ -232,7 +232,7 @@ class Views:
                 guard.set_runner(self, thread)
 
     def _let_go(self, tree: Tree) -> None:
-        tree.unwatch(self._wake)
+        tree.wakers.remove(self._wake)
         tree.guard.set_runner(self, None)
         self._guards = [guard for guard in self._guards if guard is not tree.guard]
 

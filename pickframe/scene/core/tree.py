@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -26,6 +25,7 @@ from .frames import scene_eye
 from .rows import Rows
 from .system import NO_ROWS, Changes, Reading, System
 from .transforms import Transforms
+from .weak_callbacks import WeakCallbacks
 
 if TYPE_CHECKING:
     from .tree_node import TreeNode
@@ -81,9 +81,12 @@ class Tree(Rows):
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
         self._pending = 0  # what the edits since the last flush affect
         self._weighed_at = -1  # the `structure_version` at which a shrink was last considered
-        self._wakers: list[weakref.WeakMethod[Callable[[], None]]] = []
-        self._observers: list[weakref.WeakMethod[Callable[[list[Any]], None]]] = []
-        self._presence_watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
+        self.wakers = WeakCallbacks[[]]()
+        """Are called at the first edit after each flush."""
+        self.observers = WeakCallbacks[[list[Any]]]()
+        """Are called with the nodes that arrive or leave, or whose listeners or behaviors change."""
+        self.presence_watchers = WeakCallbacks[[]]()
+        """Are called at each change of `Affects.PRESENCE`."""
         self._start_empty()
         members = list(root.walk())
         self.require_room(members)
@@ -97,29 +100,6 @@ class Tree(Rows):
         self._dirty: set[int] = set()
         self._arrivals: list[int] = []  # the rows that have got a parent since the last flush
         self._added: list[int] = []  # those of them that are new to the tree
-
-    def watch(self, wake: Callable[[], None]) -> None:
-        """Call a bound method at the first edit after each flush, for as long as its object lives."""
-        self.unwatch(wake)
-        self._wakers.append(weakref.WeakMethod(wake))
-
-    def unwatch(self, wake: Callable[[], None]) -> None:
-        self._wakers = [ref for ref in self._wakers if ref() not in (None, wake)]
-
-    def observe(self, observer: Callable[[list[Any]], None]) -> None:
-        """Call a bound method with the nodes that arrive, leave or are announced, for as long as its object lives."""
-        others = (ref for ref in self._observers if ref() not in (None, observer))
-        self._observers = [*others, weakref.WeakMethod(observer)]
-
-    def watch_presence(self, watcher: Callable[[], None]) -> None:
-        """Call a bound method at each change of `Affects.PRESENCE`, for as long as its object lives."""
-        others = (ref for ref in self._presence_watchers if ref() not in (None, watcher))
-        self._presence_watchers = [*others, weakref.WeakMethod(watcher)]
-
-    def announce(self, nodes: list[TreeNode]) -> None:
-        for ref in self._observers:
-            if observer := ref():
-                observer(nodes)
 
     def system(self, kind: type[S]) -> S:
         """This tree's system of that class, which is made on first use."""
@@ -160,7 +140,7 @@ class Tree(Rows):
         for node in nodes:
             node._note_depth()
         self._arrivals += map(self.row_of, nodes)
-        self.announce(nodes)
+        self.observers.call(nodes)
         self.invalidate(_BOTH)
 
     def release(self, nodes: list[TreeNode]) -> None:
@@ -173,7 +153,7 @@ class Tree(Rows):
             self._free.append(row)
             self._dirty.add(row)
         self.structure_version += 1
-        self.announce(nodes)
+        self.observers.call(nodes)
         self.invalidate(_BOTH)
 
     def mark_dirty(self, row: int, affects: int) -> None:
@@ -186,14 +166,10 @@ class Tree(Rows):
         """Note that a flush is due, and wake whoever watches."""
         if affects & _PRESENCE:
             self.structure_version += 1
-            for ref in self._presence_watchers:
-                if watcher := ref():
-                    watcher()
+            self.presence_watchers.call()
         was_due, self._pending = self._pending, self._pending | affects
         if not was_due:
-            for ref in self._wakers:
-                if wake := ref():
-                    wake()
+            self.wakers.call()
 
     def flush(self) -> None:
         """Bring the columns up to date with the nodes."""

@@ -158,7 +158,7 @@ class EventTarget(TreeNode):
     def _listeners_changed(self) -> None:
         """Tell whoever keeps an index of the nodes that listen."""
         if self._tree:
-            self._tree.announce([self])
+            self._tree.observers.call([self])
 
 
 def listeners_of(node: EventTarget) -> Listeners | tuple[()]:

@@ -24,7 +24,7 @@ class Skinning(System[Any]):
         self._involved: set[TreeNode] = set()  # the meshes and their joints
         self._is_stale = True
         self._serial = -1
-        tree.observe(self._on_nodes)
+        tree.observers.add(self._on_nodes)
 
     def adopt(self, row: int, node: Any) -> None:
         super().adopt(row, node)
