@@ -28,7 +28,7 @@ class GestureStage(Protocol):
     def cancel(self, pointer: Pointer) -> None: ...
     def wheel(self, pointer: Pointer, delta: Vec2) -> None: ...
 
-    def is_palm(self, pointer: Pointer, path: Path) -> bool:
+    def is_held_by_pen(self, pointer: Pointer, path: Path) -> bool:
         """Whether a press along this path is to do nothing, beyond its pointer events."""
 
     def track(self, pointer: Pointer, samples: Sequence[PointerInput], time: float) -> None:
@@ -230,7 +230,7 @@ class Dispatcher:
     def _down(self, pointer: Pointer, item: PointerInput, under: Path) -> None:
         self._emitter.hover(pointer, under)
         target = pointer.capture or under or path_of(pointer.view.scene)
-        if not (pointer.capture or self._gestures.is_palm(pointer, target)):
+        if not (pointer.capture or self._gestures.is_held_by_pen(pointer, target)):
             self._keys.press(target, pointer.time)
         if not self._emitter.is_shown(target):  # a hover or focus handler removed it
             return

@@ -197,7 +197,7 @@ class Contest:
             self.entrants[pair[0]] = pair[1]
 
     def _on_won(self, contact: Contact) -> None:
-        self.context.reject_palms(self)
+        self.context.shut_out_touches(self)
         deliver(contact.recognizer.won, contact)
 
     def _on_lost(self, contact: Contact) -> None:
@@ -231,12 +231,12 @@ class GestureContext:
         others = (contact for contact in contacts if contact.recognizer is not recognizer)
         return any(contact.has_won or contact.recognizer.holds_camera for contact in others)
 
-    def is_palm(self, device: Device, path: Path) -> bool:
+    def is_held_by_pen(self, device: Device, path: Path) -> bool:
         """Whether a press along this path is a touch on a node that a pen holds."""
         pens = (contest for contest in self.contests if contest.pointer.device is Device.PEN)
         return device is Device.TOUCH and any(_holds(pen, path) for pen in pens)
 
-    def reject_palms(self, contest: Contest) -> None:
+    def shut_out_touches(self, contest: Contest) -> None:
         """If this is a pen's press, end the gestures of the touches on what it holds. A palm often lands first."""
         if contest.pointer.device is Device.PEN and contest.button in contest.pointer.presses:
             for other in list(self.contests):

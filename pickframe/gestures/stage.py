@@ -69,8 +69,8 @@ class Gestures:
     def begin_update(self) -> None:
         self._has_used = False
 
-    def is_palm(self, pointer: Pointer, path: Path) -> bool:
-        return self.context.is_palm(pointer.device, path)
+    def is_held_by_pen(self, pointer: Pointer, path: Path) -> bool:
+        return self.context.is_held_by_pen(pointer.device, path)
 
     def press(self, pointer: Pointer, button: Button) -> None:
         self.hover.move(pointer)
@@ -80,14 +80,14 @@ class Gestures:
         others = [contact for contact in earlier if contact.recognizer is not self._tap]
         contest = Contest(self.context, pointer, button)
         entrants: list[Entrant] = []
-        if not self.is_palm(pointer, contest.path):
+        if not self.is_held_by_pen(pointer, contest.path):
             # A further button of a mouse takes over nothing. It can click, unless the first is dragging.
             entrants += [] if others else self._entrants(contest.path)
             is_dragging = others == earlier and any(contact.has_won for contact in others)
             if not is_dragging:
                 entrants.append(Entrant(self._tap, contest.path[0].node, (0, 0), is_attached=False))
         self.context.contests.append(contest)
-        self.context.reject_palms(contest)
+        self.context.shut_out_touches(contest)
         contest.begin(entrants)
 
     def track(self, pointer: Pointer, samples: Sequence[PointerInput], time: float) -> None:

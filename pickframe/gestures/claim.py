@@ -1,0 +1,194 @@
+"""The rules for when a drag takes a finger, and when it leaves one to a rival."""
+
+from __future__ import annotations
+
+import math
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from pickframe.constants import JOIN_TIME, SLOP
+from pickframe.events.paths import Link, path_of
+
+from .gesture import Finger, RunningDrag, spread_of, stages_of
+from .recognizer import Contact, contest_of
+from .rivals import is_draggable_farther_in, is_on_button, is_undecided_ahead, next_that_scales
+
+if TYPE_CHECKING:
+    from .drag import DragOptions, DragRecognizer
+
+_TWIST = 2  # slops that a finger may go while neither the fingers' distance nor their centre has changed by one
+_DRIFT = 0.25  # the least share of the quicker finger's way that the slower finger of a pinch goes
+
+
+class Claim:
+    """The fingers that could make one drag of one recognizer. They wait here until the rules give them to it."""
+
+    def __init__(
+        self, recognizer: DragRecognizer, key: tuple[Link, *tuple[object, ...]], options: DragOptions, first: Contact
+    ) -> None:
+        self.key = key
+        self._recognizer, self._options, self._link, self._view = recognizer, options, key[0], first.view
+        self._context, self._slop = contest_of(first).context, SLOP[first.device]
+        self._fingers: dict[Contact, Finger] = {}
+        self._drag: RunningDrag | None = None
+        self._on_buttons: set[Contact] = set()  # so recently pressed that they may yet be taps
+        self._held: set[Contact] = set()  # still for as long as `options.hold` asks
+        self._verdict: tuple[set[Finger], bool] | None = None  # whether these fingers are a pinch
+
+    def add(self, contact: Contact) -> None:
+        self._fingers[contact] = Finger(contact)
+        if self._options.hold:
+            contact.after(self._options.hold, lambda: self._held.update(() if contact.strayed else [contact]))
+        if is_on_button(contact):
+            self._on_buttons.add(contact)
+            contact.after(JOIN_TIME, lambda: self._rule_out_tap(contact))
+        for finger in self._waiting():
+            if finger.contact.strayed:  # it found no drag alone, and its way so far must not become a jump
+                finger.catch_up()
+        self.update()
+
+    def remove(self, contact: Contact, cancelled: bool) -> None:
+        self._set_undecided(False)
+        finger, drag = self._fingers.pop(contact), self._drag
+        self._on_buttons.discard(contact)
+        self._held.discard(contact)
+        if drag and finger in drag.fingers:
+            if len(drag.fingers) > self._options.fingers:
+                drag.leave(finger)
+            else:
+                self._drag = None
+                drag.end(contact, cancelled)
+
+    def update(self) -> None:
+        """Follow the fingers, and take those that the rules give to this drag."""
+        for finger in self._fingers.values():
+            finger.note_moves()
+        if self._drag:
+            self._drag.step()
+        if not (waiting := self._waiting()):
+            return
+        eager = self._options.at_press
+        moving = [f for f in waiting if eager or (f.contact.strayed and not is_undecided_ahead(f.contact))]
+        still = [f for f in waiting if not (eager or f.contact.strayed or self._is_reserved(f.contact))]
+        if self._drag is None:
+            self._try_to_start(moving, still)
+        elif (taken := _accepted(self._admitted(moving) + still)) and self._drag:
+            self._drag.join(taken)
+
+    def _try_to_start(self, moving: list[Finger], still: list[Finger]) -> None:
+        options = self._options
+        self._set_undecided(False)
+        # A finger on a button is left to be a tap, unless it drifts as the slower finger of a pinch would.
+        pinching = moving + still + [finger for finger in self._waiting() if self._is_drifting(finger, moving)]
+        is_pinch = not self._recognizer.may_scale and self._judge_pinch(pinching)
+        if not (options.at_press or any(finger.passed for finger in moving)):
+            return
+        if self._passes_pinch_up(pinching, is_pinch) or not (moving := self._admitted(moving)):
+            return
+        if len(moving) + len(still) < options.fingers:
+            own = [finger for finger in self._waiting() if not is_draggable_farther_in(finger.contact)]
+            self._set_undecided(len(own) >= options.fingers)
+            return
+        taken = _accepted(moving)
+        if self._is_node_busy():  # another device has the node, and these fingers wait their turn
+            for finger in taken:
+                finger.catch_up()
+            return
+        taken += _accepted(still)
+        if len(taken) >= options.fingers and self._context.emitter.is_shown(path_of(*self._link)):
+            self._drag = RunningDrag(self._link, taken)
+            self._drag.start(self._recognizer.begin_drag, options.droppable, options.cancel_on_escape)
+
+    def _judge_pinch(self, fingers: list[Finger]) -> bool | None:
+        """Whether the fingers' distance passed the slop before their centre did, or None while neither has."""
+        if len(fingers) < 2:
+            return False
+        if self._verdict is None or self._verdict[0] != set(fingers):
+            before, *stages = stages_of(fingers)
+            changes = [
+                (2 * abs(spread_of(after) - spread_of(before)), abs(sum(after) - sum(before)) / len(after))
+                for after in stages
+            ]
+            if max(changes[-1]) <= self._slop:
+                return None
+            stretch, shift = next(change for change in changes if max(change) > self._slop)
+            self._verdict = set(fingers), stretch > shift
+        return self._verdict[1]
+
+    def _passes_pinch_up(self, fingers: list[Finger], is_pinch: bool | None) -> bool:
+        """Leave a pinch to the nearest rival that scales, or wait to see whether it is one. Says if it did either."""
+        heirs = set() if is_pinch is False else {next_that_scales(finger.contact) for finger in fingers}
+        if len(heirs) != 1 or (heir := heirs.pop()) is None:
+            return False
+        if is_pinch is None:
+            farthest = max(math.dist(finger.position, finger.contact.position) for finger in fingers)
+            self._set_undecided(waits := farthest <= _TWIST * self._slop)
+            return waits
+        if any(self._may_be_tap(finger.contact) for finger in fingers):
+            self._set_undecided(True)
+            return True
+        for contest in [contest_of(finger.contact) for finger in fingers]:
+            contest.is_pinch = True
+            for member in takewhile(lambda member: member.recognizer is not heir, contest.arena.members):
+                if member.recognizer.may_drag:
+                    member.reject()
+        return True
+
+    def _admitted(self, moving: list[Finger]) -> list[Finger]:
+        """Reject the fingers that set off across the axis, or before the hold was over, and give the rest."""
+        needs_hold = self._options.hold and self._drag is None
+        for contact in [finger.contact for finger in moving if not finger.contact.has_won]:
+            if self._is_across_axis(contact) or (needs_hold and contact not in self._held):
+                contact.reject()
+        return [finger for finger in moving if finger.contact.is_open]
+
+    def _is_across_axis(self, contact: Contact) -> bool:
+        if (axis := self._options.axis) is None:
+            return False
+        x, y = contest_of(contact).slop_exit
+        if plane := self._options.plane:
+            way, units = plane.vector_at(contact.start, (x, y)) or (0, 0, 0), plane.pixels_per_unit(contact.start)
+            x, y = way[0] * units[0], way[1] * units[1]
+        return abs(x) < abs(y) if axis == "x" else abs(y) < abs(x)
+
+    def _is_node_busy(self) -> bool:
+        """A node has one drag at a time in each view, and so has a recognizer that does not drag its node."""
+        own = self._recognizer
+        running = (drag for drag in self._context.running if drag.link == self._link)
+        others = (drag.recognizer for drag in running if drag.gesture.view is self._view)
+        return any(other is own or (other.drags_node and own.drags_node) for other in others)
+
+    def _waiting(self) -> list[Finger]:
+        active = self._drag.fingers if self._drag else ()
+        return [finger for finger in self._fingers.values() if finger not in active]
+
+    def _set_undecided(self, is_undecided: bool) -> None:
+        for contact in self._fingers:
+            undecided = contest_of(contact).undecided
+            (undecided.add if is_undecided else undecided.discard)(contact)
+
+    def _may_be_tap(self, contact: Contact) -> bool:
+        return contact in self._on_buttons and not (contact.strayed or contest_of(contact).is_pinch)
+
+    def _is_reserved(self, contact: Contact) -> bool:
+        """Whether a still finger must be left to something farther in."""
+        return self._may_be_tap(contact) or is_draggable_farther_in(contact)
+
+    def _is_drifting(self, finger: Finger, moving: list[Finger]) -> bool:
+        """Whether a finger that may be a tap is going the opposite way to a moving one, at a fair share of its pace."""
+        if not self._may_be_tap(finger.contact) or is_draggable_farther_in(finger.contact):
+            return False
+        own, *others = (complex(*each.contact.position) - complex(*each.position) for each in (finger, *moving))
+        return any(other and (own / other).real < -_DRIFT for other in others)
+
+    def _rule_out_tap(self, contact: Contact) -> None:
+        self._on_buttons.discard(contact)
+        if not any(contest_of(each).moves for each in self._fingers):  # otherwise inner drags must hear those first
+            self.update()
+
+
+def _accepted(fingers: list[Finger]) -> list[Finger]:
+    """Accept these fingers, and give those that were won. Their rivals hear of it, and may do anything meanwhile."""
+    for finger in fingers:
+        finger.contact.accept()
+    return [finger for finger in fingers if finger.contact.has_won and finger.contact.is_open]
