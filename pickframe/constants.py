@@ -19,6 +19,9 @@ LONG_PRESS_TIME = 0.5
 JOIN_TIME = 0.3
 """A still finger on a button may be a tap for this long. After that, a drag round it takes it as a thumb."""
 
+REST_TIME = 1.0
+"""A still finger that has been down this long when another lands is resting. The two of a pinch land closer."""
+
 TOUCH_RADIUS = 10.0
 """About a quarter of a fingertip's width."""
 

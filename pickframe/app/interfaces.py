@@ -8,7 +8,7 @@ from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import Stats
 from pickframe.scene import Scene
 from pickframe.scene.view import View
-from pickframe_input import PointerId
+from pickframe_input import Device, PointerId
 from pickframe_renderer.resources.device import Gpu
 
 from .screen import HostedEngine, Screen
@@ -45,6 +45,6 @@ class InProgress(NamedTuple):
     """The interactions that are under way, for a checker or a log that starts in the middle of them."""
 
     pointers: dict[PointerId, Pointer]
-    drags: set[tuple[Link, View]]
+    drags: set[tuple[Link, View, Device]]
     drops: list[tuple[Link, Link]]
     """Each dragged thing that is over a drop target, with that target."""

@@ -41,7 +41,7 @@ class CameraControls(DragRecognizer):
       By default the camera goes only so far that zooming out shows the whole scene, at a size that can be hit.
     - `inertia` lets a thrown view glide on, until a press or the wheel in that view.
 
-    The camera stays still while anything in its view is held. One that is outside a limit can only come closer.
+    The camera waits while one of its `devices` holds anything in its view. Outside a limit, it can only come closer.
     """
 
     pan = Field(True, checks.flag)

@@ -14,6 +14,7 @@ from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Node, Scene
 from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.frames import depends_on_view
 from pickframe.scene.events import PointerEvent
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
@@ -98,6 +99,10 @@ class Manipulator(DragRecognizer):
     @property
     def may_scale(self) -> bool:  # type: ignore[override]
         return self.scale
+
+    @property
+    def may_turn(self) -> bool:  # type: ignore[override]
+        return self.rotate and not (self.node and depends_on_view(self.node))
 
     def wants(self, contact: Contact) -> bool:
         return contact.button is Button.LEFT

@@ -29,7 +29,7 @@ class GestureStage(Protocol):
     def wheel(self, pointer: Pointer, delta: Vec2) -> None: ...
 
     def is_held_by_pen(self, pointer: Pointer, path: Path) -> bool:
-        """Whether a press along this path is to do nothing, beyond its pointer events."""
+        """Whether a press along this path is a touch on what a pen holds, which does not move the focus."""
 
     def track(self, pointer: Pointer, samples: Sequence[PointerInput], time: float) -> None:
         """An input of a pointer that is down, and the moves merged into it, are about to be dispatched."""

@@ -32,8 +32,8 @@ class Arena(Generic[M]):
         self._remove([member for member in self.members if member is not self.winner])
         self.members = ()
 
-    def cancel(self) -> None:
-        self._remove(self.members)
+    def cancel(self, sparing: Collection[M] = ()) -> None:
+        self._remove([member for member in self.members if member not in sparing])
 
     def _remove(self, losers: Collection[M]) -> None:
         # All leave before any is told, so that none can act on the press while hearing of its loss.

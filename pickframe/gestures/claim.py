@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING
 
 from pickframe.constants import JOIN_TIME, SLOP
 from pickframe.events.paths import Link, path_of
+from pickframe.scene import Scene
 
-from .gesture import Finger, RunningDrag, spread_of, stages_of
-from .recognizer import Contact, contest_of
-from .rivals import is_draggable_farther_in, is_on_button, is_undecided_ahead, next_that_scales
+from .gesture import Finger, RunningDrag
+from .pinch import Lead, Pinch
+from .recognizer import Contact, Recognizer, contest_of
+from .rivals import is_draggable_farther_in, is_on_button, is_undecided_ahead, partners_of
 
 if TYPE_CHECKING:
     from .drag import DragOptions, DragRecognizer
 
-_TWIST = 2  # slops that a finger may go while neither the fingers' distance nor their centre has changed by one
+_TWIST = 2  # slops that a finger may go while it is not known whether the fingers travel, turn or spread
 _DRIFT = 0.25  # the least share of the quicker finger's way that the slower finger of a pinch goes
 
 
@@ -28,18 +30,18 @@ class Claim:
     ) -> None:
         self.key = key
         self._recognizer, self._options, self._link, self._view = recognizer, options, key[0], first.view
-        self._context, self._slop = contest_of(first).context, SLOP[first.device]
+        self._context, self._device, self._slop = contest_of(first).context, first.device, SLOP[first.device]
         self._fingers: dict[Contact, Finger] = {}
         self._drag: RunningDrag | None = None
         self._on_buttons: set[Contact] = set()  # so recently pressed that they may yet be taps
         self._held: set[Contact] = set()  # still for as long as `options.hold` asks
-        self._verdict: tuple[set[Finger], bool] | None = None  # whether these fingers are a pinch
+        self._verdict: tuple[set[Finger], Lead] | None = None  # what these fingers did first
 
     def add(self, contact: Contact) -> None:
         self._fingers[contact] = Finger(contact)
         if self._options.hold:
             contact.after(self._options.hold, lambda: self._held.update(() if contact.strayed else [contact]))
-        if is_on_button(contact):
+        if is_on_button(contact, contact.node):
             self._on_buttons.add(contact)
             contact.after(JOIN_TIME, lambda: self._rule_out_tap(contact))
         for finger in self._waiting():
@@ -65,6 +67,8 @@ class Claim:
             finger.note_moves()
         if self._drag:
             self._drag.step()
+        elif self._options.per_finger:
+            self._leave_to_rival()
         if not (waiting := self._waiting()):
             return
         eager = self._options.at_press
@@ -80,10 +84,16 @@ class Claim:
         self._set_undecided(False)
         # A finger on a button is left to be a tap, unless it drifts as the slower finger of a pinch would.
         pinching = moving + still + [finger for finger in self._waiting() if self._is_drifting(finger, moving)]
-        is_pinch = not self._recognizer.may_scale and self._judge_pinch(pinching)
-        if not (options.at_press or any(finger.passed for finger in moving)):
+        pinch = Pinch(pinching, self._slop)
+        if pinch.lead and (self._verdict is None or self._verdict[0] != set(pinching)):
+            self._verdict = set(pinching), pinch.lead
+        if not (options.at_press or pinch.has_turned or any(finger.passed for finger in moving)):
             return
-        if self._passes_pinch_up(pinching, is_pinch) or not (moving := self._admitted(moving)):
+        if self._passes_up(pinching, pinch.heirs):
+            return
+        if pinch.has_turned and self._recognizer.may_turn:  # neither finger need have passed the slop
+            moving, still = moving + still, []
+        if not (moving := self._admitted(moving)):
             return
         if len(moving) + len(still) < options.fingers:
             own = [finger for finger in self._waiting() if not is_draggable_farther_in(finger.contact)]
@@ -97,33 +107,18 @@ class Claim:
         taken += _accepted(still)
         if len(taken) >= options.fingers and self._context.emitter.is_shown(path_of(*self._link)):
             self._drag = RunningDrag(self._link, taken)
-            self._drag.start(self._recognizer.begin_drag, options.droppable, options.cancel_on_escape)
+            self._drag.start(self._recognizer.begin_drag, options.droppable)
 
-    def _judge_pinch(self, fingers: list[Finger]) -> bool | None:
-        """Whether the fingers' distance passed the slop before their centre did, or None while neither has."""
-        if len(fingers) < 2:
+    def _passes_up(self, fingers: list[Finger], heirs: dict[Lead, Recognizer]) -> bool:
+        """Leave a pinch or a twist to its heir, or wait to see whether it is one. Says if it did either."""
+        if not heirs:
             return False
         if self._verdict is None or self._verdict[0] != set(fingers):
-            before, *stages = stages_of(fingers)
-            changes = [
-                (2 * abs(spread_of(after) - spread_of(before)), abs(sum(after) - sum(before)) / len(after))
-                for after in stages
-            ]
-            if max(changes[-1]) <= self._slop:
-                return None
-            stretch, shift = next(change for change in changes if max(change) > self._slop)
-            self._verdict = set(fingers), stretch > shift
-        return self._verdict[1]
-
-    def _passes_pinch_up(self, fingers: list[Finger], is_pinch: bool | None) -> bool:
-        """Leave a pinch to the nearest rival that scales, or wait to see whether it is one. Says if it did either."""
-        heirs = set() if is_pinch is False else {next_that_scales(finger.contact) for finger in fingers}
-        if len(heirs) != 1 or (heir := heirs.pop()) is None:
-            return False
-        if is_pinch is None:
             farthest = max(math.dist(finger.position, finger.contact.position) for finger in fingers)
             self._set_undecided(waits := farthest <= _TWIST * self._slop)
             return waits
+        if (heir := heirs.get(self._verdict[1])) is None:
+            return False
         if any(self._may_be_tap(finger.contact) for finger in fingers):
             self._set_undecided(True)
             return True
@@ -133,6 +128,14 @@ class Claim:
                 if member.recognizer.may_drag:
                     member.reject()
         return True
+
+    def _leave_to_rival(self) -> None:
+        """Give up a finger that a rival could use together with others, and those others too."""
+        for contact in list(self._fingers):
+            if partners := partners_of(contact):
+                for each in self._recognizer.contacts:
+                    if each is contact or not partners.isdisjoint(each.rivals):
+                        each.reject()
 
     def _admitted(self, moving: list[Finger]) -> list[Finger]:
         """Reject the fingers that set off across the axis, or before the hold was over, and give the rest."""
@@ -152,15 +155,24 @@ class Claim:
         return abs(x) < abs(y) if axis == "x" else abs(y) < abs(x)
 
     def _is_node_busy(self) -> bool:
-        """A node has one drag at a time in each view, and so has a recognizer that does not drag its node."""
-        own = self._recognizer
         running = (drag for drag in self._context.running if drag.link == self._link)
-        others = (drag.recognizer for drag in running if drag.gesture.view is self._view)
-        return any(other is own or (other.drags_node and own.drags_node) for other in others)
+        return any(self._must_follow(drag) for drag in running if drag.gesture.view is self._view)
+
+    def _must_follow(self, drag: RunningDrag) -> bool:
+        """A node has one drag at a time, unless two recognizers take none of each other's pointers."""
+        own, other = self._recognizer, drag.recognizer
+        if own.drags_node and other.drags_node:
+            return drag.gesture.device in own.devices or self._device in other.devices
+        return other is own and not self._options.per_finger
 
     def _waiting(self) -> list[Finger]:
-        active = self._drag.fingers if self._drag else ()
-        return [finger for finger in self._fingers.values() if finger not in active]
+        """The fingers that are not in the drag. On a scene, those that only rest beside it do not count."""
+        active = self._drag.fingers if self._drag else []
+        waiting = [finger for finger in self._fingers.values() if finger not in active]
+        if not isinstance(self._link.node, Scene):
+            return waiting
+        leaders = [contest_of(f.contact) for f in active or [f for f in waiting if f.contact.strayed] or waiting]
+        return [finger for finger in waiting if not any(map(contest_of(finger.contact).rests_beside, leaders))]
 
     def _set_undecided(self, is_undecided: bool) -> None:
         for contact in self._fingers:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakSet
 
 from reactivex import Observable
 
-from pickframe.constants import SLOP, TIME_TOLERANCE, VELOCITY_TIME
+from pickframe.constants import REST_TIME, SLOP, TIME_TOLERANCE, VELOCITY_TIME
 from pickframe.events.cascade import deliver
 from pickframe.events.emitter import Emitter
 from pickframe.events.paths import Link, Path, path_of
@@ -24,7 +24,7 @@ from pickframe_input import Button, Device, Phase, PointerInput
 
 from .arena import Arena
 from .fling import Fling
-from .recognizer import Contact, Recognizer, set_listed
+from .recognizer import Contact, Recognizer, contest_of, set_listed
 
 if TYPE_CHECKING:
     from .drops import Drops
@@ -68,7 +68,11 @@ class Contest:
         self.undecided: set[Contact] = set()
         """The drags that may yet take the press, though it has passed the slop. Those farther out wait for them."""
         self.is_pinch = False
-        """Whether a drag has passed the press up as part of a pinch, so that it is known to be no tap."""
+        """Whether a drag has passed the press up as part of a pinch or a twist, so that it is known to be no tap."""
+        self.is_bystander = False
+        """Whether it has rested while a later press made a gesture."""
+        self.dragged: dict[Contact, Link] = {}
+        """The node or instance that each drag would take."""
         self._position = self.press.position
         self._trail = deque([(self.press.time, complex(*self._position))], 64)
         self._timers: list[_Timer] = []
@@ -129,6 +133,7 @@ class Contest:
     def tell_move(self, contact: Contact) -> None:
         if self._is_listening(contact):
             deliver(contact.recognizer.pointer_move, contact)
+            self._mark_bystanders()
 
     def release(self) -> None:
         for contact in self.take_moves() if self.moves else ():
@@ -138,14 +143,15 @@ class Contest:
                 deliver(contact.recognizer.pointer_up, contact)
             else:
                 contact.reject()
+        self._mark_bystanders()
         self.arena.close()
         if self.arena.winner:
             set_listed(self.arena.winner, False)
 
-    def cancel(self) -> None:
+    def cancel(self, sparing: Collection[Contact] = ()) -> None:
         for contact in self.arena.members:
             contact.time = max(contact.time, self.pointer.time)
-        self.arena.cancel()
+        self.arena.cancel(sparing)
 
     def sweep(self) -> None:
         """Take out the recognizers that an edit has disabled, detached, removed or hidden."""
@@ -179,6 +185,16 @@ class Contest:
         attached = recognizer.node is contact.node or not self.entrants[contact].is_attached
         return recognizer.enabled and attached and self.view.tree.contains(contact.node)
 
+    def rests_beside(self, other: Contest) -> bool:
+        """Whether this is a finger that has done nothing yet, and had long been down when the other press began."""
+        is_idle = self.pointer.device is Device.TOUCH and not (self.press.strayed or self.is_pinch or self.arena.winner)
+        return is_idle and other.press.time - self.press.time >= REST_TIME - TIME_TOLERANCE
+
+    def _mark_bystanders(self) -> None:
+        if (winner := self.arena.winner) and (winner.strayed or winner.recognizer.may_drag):
+            for other in self.context.contests:
+                other.is_bystander |= other.rests_beside(self)
+
     def _move_to(self, position: Vec2, time: float) -> None:
         if position != self._position:
             if self._trail[-1][0] == time:
@@ -193,8 +209,9 @@ class Contest:
         return self.is_working(contact) and not (hidden and contact.recognizer.stops_when_hidden)
 
     def _offer(self, pair: tuple[Contact, Entrant]) -> None:
-        if pair[0].recognizer.wants(pair[0]):
-            self.entrants[pair[0]] = pair[1]
+        contact, entrant = pair
+        if contact.device in contact.recognizer.devices and contact.recognizer.wants(contact):
+            self.entrants[contact] = entrant
 
     def _on_won(self, contact: Contact) -> None:
         self.context.shut_out_touches(self)
@@ -216,9 +233,10 @@ class GestureContext:
         self.flings = WeakSet[Fling]()
 
     @property
-    def drags(self) -> set[tuple[Link, View]]:
-        """Each node or instance that has had `drag_start` and not yet `drag_end`, with the drag's view."""
-        return {(drag.link, drag.gesture.view) for drag in self.running if drag.recognizer.drags_node}
+    def drags(self) -> set[tuple[Link, View, Device]]:
+        """Each node or instance that has had `drag_start` and not yet `drag_end`, with the drag's view and device."""
+        announced = (drag for drag in self.running if drag.recognizer.drags_node)
+        return {(drag.link, drag.gesture.view, drag.gesture.device) for drag in announced}
 
     def contests_of(self, pointer: Pointer) -> list[Contest]:
         return [contest for contest in self.contests if contest.pointer is pointer]
@@ -227,9 +245,15 @@ class GestureContext:
         """Whether it moves the camera while something in the view is held, which would slide from under its finger."""
         if not recognizer.moves_camera:
             return False
-        contacts = (contact for contest in self.contests if contest.view is view for contact in contest.arena.members)
-        others = (contact for contact in contacts if contact.recognizer is not recognizer)
-        return any(contact.has_won or contact.recognizer.holds_camera for contact in others)
+        contests = (each for each in self.contests if each.view is view and each.pointer.device in recognizer.devices)
+        contacts = (contact for contest in contests for contact in contest.arena.members)
+        return any(contact.recognizer is not recognizer and self._holds_camera(contact) for contact in contacts)
+
+    def _holds_camera(self, contact: Contact) -> bool:
+        """A finger that rests on the background holds nothing, though a lasso there may yet take it."""
+        if contact.has_won or not contact.recognizer.holds_camera:
+            return contact.has_won
+        return not (isinstance(contact.node, Scene) and any(map(contest_of(contact).rests_beside, self.contests)))
 
     def is_held_by_pen(self, device: Device, path: Path) -> bool:
         """Whether a press along this path is a touch on a node that a pen holds."""
@@ -237,11 +261,11 @@ class GestureContext:
         return device is Device.TOUCH and any(_holds(pen, path) for pen in pens)
 
     def shut_out_touches(self, contest: Contest) -> None:
-        """If this is a pen's press, end the gestures of the touches on what it holds. A palm often lands first."""
+        """If this is a pen's press, take from the touches on what it holds the gestures that a pen could make."""
         if contest.pointer.device is Device.PEN and contest.button in contest.pointer.presses:
             for other in list(self.contests):
                 if other.pointer.device is Device.TOUCH and _holds(contest, other.path):
-                    other.cancel()
+                    other.cancel([each for each in other.arena.members if Device.PEN not in each.recognizer.devices])
 
 
 def _holds(pen: Contest, path: Path) -> bool:

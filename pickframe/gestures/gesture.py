@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from reactivex.disposable import CompositeDisposable
+from reactivex.abc import DisposableBase
 
 from pickframe.constants import LEAST_SPREAD, VELOCITY_TIME
 from pickframe.events.cascade import deliver
@@ -45,6 +45,8 @@ class Gesture:
     translation: Vec2 = _STILL
     scale: float = 1.0
     rotation: float = 0.0
+    escaped: bool = False
+    """Whether Escape has cancelled the drag. Its handler's `end` should then put back what it has moved."""
 
     @property
     def pivot(self) -> Vec2:
@@ -127,16 +129,14 @@ class RunningDrag:
         self._handler = DragHandler(self.gesture)
         self._path, self._context = path_of(*link), contest_of(first).context
         self._lifted: deque[tuple[float, complex]] = deque(maxlen=16)  # when each finger left, and at what velocity
-        self._keys = CompositeDisposable()
+        self._escape = on_escape(first, self._give_up)
         self._is_announced = self._has_ended = False
 
-    def start(self, begin: Callable[[Gesture], DragHandler], droppable: bool, cancel_on_escape: bool) -> None:
+    def start(self, begin: Callable[[Gesture], DragHandler], droppable: bool) -> None:
         """`drag_start` comes before anything has been moved. Of several fingers, it tells where they landed."""
         self._context.running.append(self)
         if droppable and not isinstance(self.link.node, Scene):
             self._context.drops.begin(self.link, self.gesture)
-        if cancel_on_escape:
-            self._keys.add(self._context.emitter.events.filter(_is_escape).subscribe(lambda _: self.gesture.cancel()))
         deliver(self._make_handler, begin)
         if self._has_ended:
             return
@@ -173,13 +173,17 @@ class RunningDrag:
     def end(self, last: Contact, cancelled: bool) -> None:
         """The drop comes first, so that `drag_end` can tell of it. What has been dropped does not glide on."""
         self._has_ended = True
-        self._keys.dispose()
+        self._escape.dispose()
         target = self._context.drops.end(self.gesture, last.time, cancelled)
         self._context.running.remove(self)
         velocity = _STILL if cancelled else self._velocity(last.time)
         throw = velocity if target is None and not self._must_wait() else _STILL
         deliver(lambda handler: handler.end(throw, cancelled), self._handler)
         self._send(EventType.DRAG_END, last, velocity, cancelled, target)
+
+    def _give_up(self) -> None:
+        self.gesture.escaped = True
+        self.gesture.cancel()
 
     def _make_handler(self, begin: Callable[[Gesture], DragHandler]) -> None:
         if not isinstance(handler := begin(self.gesture), DragHandler):
@@ -284,13 +288,18 @@ def stages_of(fingers: list[Finger]) -> list[list[complex]]:
     return [[_along(way, stage / count) for way in ways] for stage in range(count + 1)]
 
 
+def angle_between(before: list[complex], after: list[complex]) -> float:
+    """How far places have turned about their centre, by the shorter way."""
+    return cmath.phase(sum(b.conjugate() * a for b, a in zip(_centred(before), _centred(after), strict=True)))
+
+
 def _turn_of(fingers: list[Finger]) -> float:
     """The angle since the last step, by way of the merged moves, which may add up to more than a half turn."""
     if len(fingers) < 2:
         return 0.0
     return sum(
-        cmath.phase(sum(b.conjugate() * a for b, a in zip(before, after, strict=True)))
-        for before, after in itertools.pairwise(map(_centred, stages_of(fingers)))
+        angle_between(before, after)
+        for before, after in itertools.pairwise(stages_of(fingers))
         if min(spread_of(before), spread_of(after)) >= LEAST_SPREAD
     )
 
@@ -311,6 +320,11 @@ def _places(fingers: Mapping[Contact, Vec2]) -> list[complex]:
 
 def _pair(place: complex) -> Vec2:
     return place.real, place.imag
+
+
+def on_escape(contact: Contact, action: Callable[[], None]) -> DisposableBase:
+    """Call `action` when Escape is pressed, until the result is disposed of."""
+    return contest_of(contact).context.emitter.events.filter(_is_escape).subscribe(lambda _: action())
 
 
 def _is_escape(event: Event) -> bool:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
 from pickframe.constants import FRICTION, LEAST_SPEED
@@ -15,6 +16,7 @@ from pickframe.scene.behavior import Behavior
 from pickframe.scene.events import PointerEvent
 from pickframe.scene.view import View
 from pickframe_common import checks
+from pickframe_common.fields import Field
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Modifier
 
@@ -23,6 +25,20 @@ from .fling import Fling
 if TYPE_CHECKING:
     from .contest import Contest
 
+E = TypeVar("E", bound=StrEnum)
+
+
+def some_of(*choices: E) -> Field[tuple[E, ...]]:
+    """A field that takes the name of one choice, or several. By default it has them all."""
+
+    def check(field: str, value: Any) -> tuple[E, ...]:
+        names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        if not (chosen := {checks.choice(field, name, {each.value: each for each in choices}) for name in names}):
+            raise ValueError(f"{field} must name at least one of {', '.join(choices)}")
+        return tuple(each for each in choices if each in chosen)
+
+    return Field(choices, check)
+
 
 class Recognizer(Behavior):
     """The base class of gestures. It competes for each press on its node, or on anything below that.
@@ -30,22 +46,28 @@ class Recognizer(Behavior):
     Override the methods that you need. Of the recognizers that want a press, those on inner nodes hear each step
     first, and on one node the first attached. The first to call `accept` wins.
 
+    `devices` is "mouse", "touch" or "pen", or several of them. It hears no press, wheel or hover of any other. A change
+    leaves alone the presses that are under way.
+
     The rules between recognizers read only what each declares, in these attributes. All are False by default.
 
     - `is_tap`: its node is a button, so a drag farther out may take a finger that has rested on it. It also goes on
       hearing of a press that a sensor has won, until that sensor drags.
     - `is_sensor`: its node is a button, and it answers a press together with the sensors.
     - `may_scale`: it is given the pinches that drags farther in cannot use.
-    - `may_drag`: it follows a moving pointer, so it loses a pinch that passes through it to one that scales.
+    - `may_turn`: it is given the twists that they cannot use. A drag then starts as soon as a twist passes the slop.
+    - `may_drag`: it follows a moving pointer, so it loses a pinch or a twist that passes through it to one farther out.
     - `drags_node`: its drags are its node's. That node's subscribers hear them, it has one at a time, and a
       `TouchSensor` on or above it comes first. With `mutes_when_disabled`, they hear no drag while this is disabled.
     - `holds_camera`: the camera waits from the press, and not only once this has won. A camera control on the same
       node comes after it.
-    - `moves_camera`: it is a camera control, so its drags and its wheel wait while anything in the view is held.
+    - `moves_camera`: it is a camera control, so it waits while one of its `devices` holds anything in the view.
     - `stops_when_hidden`: it loses a press whose node is hidden.
     """
 
-    may_drag = may_scale = drags_node = mutes_when_disabled = False
+    devices = some_of(Device.MOUSE, Device.TOUCH, Device.PEN)
+
+    may_drag = may_scale = may_turn = drags_node = mutes_when_disabled = False
     is_tap = is_sensor = holds_camera = moves_camera = stops_when_hidden = False
     _contacts: tuple[Contact, ...] = ()
 

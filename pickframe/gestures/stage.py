@@ -58,8 +58,8 @@ class Gestures:
         """Whether a mouse or pen is on a sensor, and that sensor's description."""
         return self.hover.hint()
 
-    def open_drags(self) -> set[tuple[Link, View]]:
-        """What has had a `drag_start` and no `drag_end` yet, with the view in which it is dragged."""
+    def open_drags(self) -> set[tuple[Link, View, Device]]:
+        """What has had a `drag_start` and no `drag_end` yet, with the drag's view and device."""
         return set(self.context.drags)
 
     def stop_flings(self) -> None:
@@ -79,13 +79,13 @@ class Gestures:
         earlier = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
         others = [contact for contact in earlier if contact.recognizer is not self._tap]
         contest = Contest(self.context, pointer, button)
-        entrants: list[Entrant] = []
-        if not self.is_held_by_pen(pointer, contest.path):
-            # A further button of a mouse takes over nothing. It can click, unless the first is dragging.
-            entrants += [] if others else self._entrants(contest.path)
-            is_dragging = others == earlier and any(contact.has_won for contact in others)
-            if not is_dragging:
-                entrants.append(Entrant(self._tap, contest.path[0].node, (0, 0), is_attached=False))
+        # A further button of a mouse takes over nothing. It can click, unless the first is dragging.
+        entrants = [] if others else list(self._entrants(contest.path))
+        is_dragging = others == earlier and any(contact.has_won for contact in others)
+        if not is_dragging:
+            entrants.append(Entrant(self._tap, contest.path[0].node, (0, 0), is_attached=False))
+        if self.is_held_by_pen(pointer, contest.path):
+            entrants = [each for each in entrants if Device.PEN not in each.recognizer.devices]
         self.context.contests.append(contest)
         self.context.shut_out_touches(contest)
         contest.begin(entrants)
@@ -148,6 +148,7 @@ class Gestures:
         for recognizer in offered:
             if (
                 is_working(recognizer)
+                and pointer.device in recognizer.devices
                 and not self.context.must_wait(recognizer, pointer.view)
                 and recognizer.wheel(event)
             ):

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from typing import NamedTuple
+from weakref import WeakSet
 
 from pickframe.constants import DOUBLE_CLICK_DISTANCE, DOUBLE_CLICK_TIME, LONG_PRESS_TIME, TIME_TOLERANCE
 from pickframe.events.paths import Link, is_heard, path_of
@@ -11,6 +12,7 @@ from pickframe_common.types import Vec2
 from pickframe_input import Button, Device
 
 from .recognizer import Contact, Recognizer, contest_of
+from .rivals import is_on_button, pinched_by
 
 _RECENT_CLICKS = 32  # enough for every hand at a table to be in mid double tap
 
@@ -29,7 +31,8 @@ class _Click(NamedTuple):
 class Tap(Recognizer):
     """Joins every arena, last. It accepts a press that lifts within the slop, unless its long press was heard.
 
-    A long press only makes it withdraw, so a finger that rests first can still drag.
+    A long press only makes it withdraw, so a finger that rests first can still drag. Two fingers that could
+    pinch or turn one thing make none, and a finger that has rested beside a gesture clicks only a button.
     """
 
     is_tap = stops_when_hidden = True
@@ -37,6 +40,7 @@ class Tap(Recognizer):
     def __init__(self) -> None:
         super().__init__()
         self._clicks: deque[_Click] = deque(maxlen=_RECENT_CLICKS)
+        self._paired = WeakSet[Contact]()  # the fingers that may be pausing before a pinch
 
     def pointer_down(self, contact: Contact) -> None:
         contact.after(LONG_PRESS_TIME, lambda: self._long_press(contact))
@@ -46,8 +50,10 @@ class Tap(Recognizer):
             contact.reject()
 
     def pointer_up(self, contact: Contact) -> None:
-        contact.accept()  # which changes nothing if a sensor has won the press and shares it
         contest = contest_of(contact)
+        if contest.is_bystander and not is_on_button(contact, contact.view.scene):
+            return
+        contact.accept()  # which changes nothing if a sensor has won the press and shares it
         emitter, path = contest.context.emitter, contest.path
         if not emitter.is_shown(path):
             return
@@ -68,8 +74,18 @@ class Tap(Recognizer):
             self._clicks.append(click)
         return first is not None
 
+    def _is_paired(self, contact: Contact) -> bool:
+        """Whether another finger has landed on the same thing at about the same time, and has not been a mere tap."""
+        if contact.device is Device.TOUCH and (thing := pinched_by(contact)):
+            for other in self.contacts:
+                is_near = abs(other.start_time - contact.start_time) <= LONG_PRESS_TIME + TIME_TOLERANCE
+                is_of_hand = other is not contact and other.device is Device.TOUCH and other.view is contact.view
+                if is_near and is_of_hand and pinched_by(other) == thing:
+                    self._paired |= {contact, other}
+        return contact in self._paired
+
     def _long_press(self, contact: Contact) -> None:
-        if contact.strayed:
+        if contact.strayed or self._is_paired(contact):
             return
         contest = contest_of(contact)
         if is_heard(EventType.LONG_PRESS, path_of(*contest.path[0])):

@@ -217,8 +217,8 @@ class Driver:
                 abs(at - start) > _SLOP for places in frames for at, start in zip(places, frames[0], strict=True)
             ):
                 # So slight a pinch would be two taps. As real fingers do, these first go past the slop, and come back.
-                way = (_SLOP + 1) * arm / abs(arm)
-                frames.insert(1, [frames[0][0] + (way if scale == 1 else -way), frames[0][1] + way])
+                way = (_SLOP + 1) * arm / abs(arm) * (1j if abs(rotation) > abs(scale - 1) else 1)
+                frames.insert(1, [frames[0][0] + (-way if scale != 1 or rotation else way), frames[0][1] + way])
             self._stroke(frames, False, {"device": "touch"})
 
     def wheel(

@@ -61,7 +61,7 @@ class RuleChecker:
             self._check_drop(event, link)
             return
         if isinstance(event, DragEvent):
-            key = link, event.view
+            key = link, event.view, event.device
             _require((key in self._drags) != (event.type is EventType.DRAG_START), event, "drags start and end once")
             (self._drags.discard if event.type is EventType.DRAG_END else self._drags.add)(key)
             _require(self._spare_drags(link) >= 0, event, "a target that it entered has had no leave or drop")
@@ -97,9 +97,9 @@ class RuleChecker:
             self._entered -= Counter([(dragged, link)])
 
     def _spare_drags(self, dragged: Link) -> int:
-        """How many of a node's drags are over no target. It may have one in each view."""
+        """How many of a node's drags are over no target. It may have one for each view and device."""
         entered = sum(count for (link, _), count in self._entered.items() if link == dragged)
-        return sum(link == dragged for link, _ in self._drags) - entered
+        return sum(link == dragged for link, *_ in self._drags) - entered
 
 
 def _check_hover(event: PointerEvent, link: Link, seen: _Seen) -> bool:

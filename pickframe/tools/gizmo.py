@@ -47,8 +47,10 @@ class Gizmo(Node):
 
     With `snap`, a drag changes the target by whole steps: world units, radians, or shares of its size at the press.
     It is one number, or a dict with a number for each mode that snaps. Escape cancels a drag, and so does a change
-    of `target`, `mode` or `space`. A `target` of None shows nothing.
+    of `target`, `mode` or `space`. A `target` of None shows nothing. `devices` are those that work the handles.
     """
+
+    devices = DragRecognizer.devices
 
     def __init__(
         self,
@@ -150,6 +152,10 @@ class _GizmoRecognizer(DragRecognizer):
         self._hovered: dict[tuple[str, int], Node] = {}
         gizmo.on("pointer_over", "pointer_out").subscribe(self._hover)
 
+    @property
+    def devices(self) -> Any:  # type: ignore[override]
+        return self.gizmo.devices
+
     def wants(self, contact: Contact) -> bool:
         return contact.button == "left" and self._handle_of(contact.target) is not None
 
@@ -160,7 +166,7 @@ class _GizmoRecognizer(DragRecognizer):
             super().pointer_down(contact)
 
     def drag_options(self, contact: Contact) -> DragOptions:
-        return DragOptions(at_press=True, cancel_on_escape=True)
+        return DragOptions(at_press=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
         gizmo, handles, handle = self.gizmo, self._handles(), self._handle_of(gesture.latest.target)
@@ -186,7 +192,7 @@ class _GizmoRecognizer(DragRecognizer):
 
     def _hover(self, event: PointerEvent) -> None:
         self._hovered.pop((event.device, event.pointer), None)
-        if event.type == "pointer_over":
+        if event.type == "pointer_over" and event.device in self.devices:
             self._hovered[event.device, event.pointer] = event.target
         self.highlight()
 

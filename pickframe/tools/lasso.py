@@ -54,7 +54,8 @@ class Lasso(DragRecognizer):
     press began. With `through`, that includes what is covered.
 
     With a `modifier`, such as "control", it takes only presses made with that key down. Escape gives up.
-    A tap still clicks, and two fingers or more are left to the camera.
+    A tap still clicks. Fingers that the camera or another drag could use together are left to that, and otherwise
+    each draws its own.
     """
 
     through = Field(False, checks.flag)
@@ -70,25 +71,12 @@ class Lasso(DragRecognizer):
 
     def wants(self, contact: Contact) -> bool:
         has_key = self.modifier is None or self.modifier in contact.modifiers
-        return contact.button == "left" and has_key and not any(each.has_won for each in self.contacts)
-
-    def pointer_down(self, contact: Contact) -> None:
-        # A second finger ends the lasso's interest in both. The rivals still list the fingers that it has left.
-        known = (each for member in (contact, *contact.rivals) for each in member.recognizer.contacts)
-        others = (each for each in known if each is not contact and each not in contact.rivals)
-        if any(_is_same_hand(each, contact) for each in others):
-            for each in self.contacts:
-                if _is_same_hand(each, contact):
-                    each.reject()
-        super().pointer_down(contact)
+        return contact.button == "left" and has_key
 
     def drag_options(self, contact: Contact) -> DragOptions:
-        return DragOptions(cancel_on_escape=True)
+        return DragOptions(per_finger=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
-        for other in self.contacts:
-            if other not in gesture.fingers:
-                other.reject()
         return _Drawing(gesture, self)
 
 
@@ -128,8 +116,3 @@ class _Drawing(DragHandler):
         if self._shape is Shape.BOX:
             return (left, top), (right, top), (right, bottom), (left, bottom)
         return tuple(self._corners) if self._corners[-1] == (right, bottom) else (*self._corners, (right, bottom))
-
-
-def _is_same_hand(first: Contact, second: Contact) -> bool:
-    """Whether two presses could be one gesture. A palm beside a pen is not, nor is a finger on an overlay's button."""
-    return first.device is second.device and first.view is second.view

@@ -82,7 +82,7 @@ class ScrollView(HitArea):
     Its origin is the window's top left corner, so rows run along +y under a `ScreenCamera`, and elsewhere along -y.
     With `axis` "x" they run along +x. A finger, a pen, the left button or the wheel scrolls it, and a throw glides on.
     With `paging`, it comes to rest at a whole number of windows, or at the end. A press between rows has the view
-    itself as its target.
+    itself as its target. `devices` are those that scroll it.
 
     `offset` is how far it has scrolled, in its own units. Whatever you set is kept between 0 and `max_offset`.
     """
@@ -91,6 +91,7 @@ class ScrollView(HitArea):
     axis = _Shape(Axis.Y, one_of(Axis))
     offset = _Offset(0.0, checks.number)
     paging = Field(False, checks.flag, Affects.NEITHER)
+    devices = DragRecognizer.devices
 
     def __init__(self, size: Vector, axis: str = "y", **fields: Any) -> None:
         super().__init__()
@@ -247,6 +248,10 @@ class _Scroller(DragRecognizer):
     def height_of(self, seen_in: View, hit: Hit | None) -> float:
         """The z of a hit in the view's frame, or 0 if there is none."""
         return self.plane(seen_in, 0).to_frame(hit.point)[2] if hit else 0.0
+
+    @property
+    def devices(self) -> Any:  # type: ignore[override]
+        return self.view.devices
 
     def wants(self, contact: Contact) -> bool:
         return contact.button == "left" and self.max_offset > 0

@@ -112,15 +112,14 @@ def test_a_handler_hears_of_each_finger_that_joins_or_leaves(app, scene):
     assert noting.calls == ["anchor 1", "move", "anchor 2", "anchor 1", "end"]
 
 
-@pytest.mark.parametrize(("escapes", "last"), [(True, "cancel"), (False, "end")])
-def test_a_drag_can_start_at_the_press_and_end_at_escape(app, scene, escapes, last):
-    noting, driver = scene.find("a").attach(Noting(at_press=True, cancel_on_escape=escapes)), Driver(app)
+def test_a_drag_can_start_at_the_press_and_end_at_escape(app, scene):
+    noting, driver = scene.find("a").attach(Noting(at_press=True)), Driver(app)
     events = collect(scene.find("a").on("click", *DRAGS))
     driver.down(A)
     driver.move(by=(1, 0))
     driver.press("Escape")
     driver.up()
-    assert (noting.calls, told(events)) == (["anchor 1", "move", last], "drag_start a, drag a, drag_end a")
+    assert (noting.calls, told(events)) == (["anchor 1", "move", "cancel"], "drag_start a, drag a, drag_end a")
 
 
 @pytest.mark.parametrize("method", ["anchor", "move", "end"])

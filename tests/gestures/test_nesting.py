@@ -53,6 +53,18 @@ def test_a_list_in_a_pager_takes_only_swipes_mainly_along_it(app, sheet, outer, 
     assert told(starts) == f"drag_start {winner}"
 
 
+@pytest.mark.parametrize("seat", [0, 1, 2, 3, 0.6])
+@pytest.mark.parametrize(("way", "winner"), [(50 + 20j, "outer"), (-20 + 50j, "sheet")])
+def test_a_local_axis_turns_with_its_node(app, sheet, outer, starts, seat, way, winner):
+    outer.center, outer.rotation = (160, -120, 0), pf.axis_angle((0, 0, -1), seat * math.pi / 2)
+    sheet.center, sheet.scale = (160, -120, 0), (4, 1, 1)
+    sheet.attach(pf.Drag("y", space="local"))
+    outer.attach(pf.Drag("x", space="local"))
+    end = complex(*MIDDLE) + way * 1j**seat
+    drag(app, MIDDLE, (end.real, end.imag), device="touch")
+    assert told(starts) == f"drag_start {winner}"
+
+
 def test_the_way_that_a_finger_set_off_decides_though_one_frame_merges_its_turn(app, sheet, outer, starts):
     sheet.attach(pf.Drag("y"))
     outer.attach(pf.Drag("x"))
@@ -273,7 +285,9 @@ def test_at_drag_start_nothing_has_moved_yet(app, sheet):
     assert (before, sheet.translation) == ([(0, 0, 0, 0, 0, 0, 1, 1, 1, 1)], pytest.approx((40, 0, 0)))
 
 
-@pytest.mark.parametrize("fields", [{"axis": "z"}, {"buttons": "thumb"}, {"buttons": []}, {"fingers": 0}, {"hold": -1}])
+@pytest.mark.parametrize(
+    "fields", [{"axis": "z"}, {"space": "world"}, {"buttons": "thumb"}, {"buttons": []}, {"fingers": 0}, {"hold": -1}]
+)
 def test_a_bad_condition_is_named(fields):
     with pytest.raises(ValueError, match=next(iter(fields))):
         pf.Drag(**fields)

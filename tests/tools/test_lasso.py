@@ -151,7 +151,7 @@ def test_a_loop_that_is_given_up_selects_nothing_and_leaves_nothing(app, ending)
     assert (selections, len(app.views)) == ([], 1)
 
 
-def test_a_second_finger_does_not_disturb_a_loop_and_it_replays(make_app, tmp_path):
+def test_a_second_finger_draws_its_own_loop_and_both_replay(make_app, tmp_path):
     def build():
         app = make_app(three_cards())
         return app, collect(app.scene.attach(pf.Lasso()).selected)
@@ -161,15 +161,16 @@ def test_a_second_finger_does_not_disturb_a_loop_and_it_replays(make_app, tmp_pa
     with app.record(tmp_path / "log.jsonl"):
         driver.down(ROUND_A_AND_B[0], device="touch", pointer=0)
         driver.move(ROUND_A_AND_B[1], pointer=0)
-        driver.down(C, device="touch", pointer=1)
-        driver.move((300, 200), pointer=1)
+        driver.down((210, 60), device="touch", pointer=1)
+        for corner in (300, 60), (300, 180), (210, 180):
+            driver.move(corner, pointer=1)
         driver.up(pointer=1)
         for corner in ROUND_A_AND_B[2:]:
             driver.move(corner, pointer=0)
         driver.up(pointer=0)
     app, replayed = build()
     app.replay(tmp_path / "log.jsonl", check=True)
-    assert names(selections) == names(replayed) == [["a", "b"]]
+    assert names(selections) == names(replayed) == [["c"], ["a", "b"]]
 
 
 def test_app_of_finds_the_app_of_any_view_even_after_the_program_lets_go_of_it():

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from pickframe.constants import PARALLEL, SLOP
+from pickframe.gestures.gesture import on_escape
 from pickframe.gestures.pointer_plane import PointerPlane
 from pickframe.gestures.recognizer import Contact, contest_of
 from pickframe_common import checks
@@ -31,7 +32,7 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
     press starts from the frame as it is then: attach the sensor to a still parent, and route it to a child.
 
     The output is the change since the press, combined with `offset`. With `auto_offset`, the release stores
-    the output as the new offset. A cancelled drag goes back to its offset.
+    the output as the new offset. Escape cancels a drag, and a cancelled drag goes back to its offset.
     """
 
     auto_offset = Field(True, checks.flag)
@@ -72,10 +73,12 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         point, self._gap = _pressed_point(contact)
         self._pressed = np.array(PointerPlane(self._view, self._frame).to_frame(point))
         self._value = self._begin(contact.position)
+        self._escape = on_escape(contact, contest_of(contact).cancel)
         super()._activate(contact)
         self._report(self._pressed)
 
     def _finish(self, contact: Contact, cancelled: bool) -> None:
+        self._escape.dispose()
         if cancelled:
             self._output(self.offset)
         elif self.auto_offset:

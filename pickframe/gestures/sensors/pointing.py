@@ -202,10 +202,12 @@ class SensorHover:
 
 
 def _answering(pointer: Pointer) -> list[PointingSensor]:
-    """The enabled sensors of the innermost node under a pointer that has any."""
+    """The enabled sensors that take a pointer's device, of the innermost node under it that has any."""
     if pointer.hit is not None and pointer.hover and pointer.hover[0].node is pointer.hit.node:
         for node, _ in pointer.hover:
-            if sensors := [each for each in node.attached(PointingSensor) if each.enabled]:
+            if sensors := [
+                each for each in node.attached(PointingSensor) if each.enabled and pointer.device in each.devices
+            ]:
                 is_gone = not is_alive(pointer.hover) or (pointer.presses and is_hidden(pointer.hit.node))
                 return [] if is_gone else sensors
     return []
