@@ -22,7 +22,7 @@ class Pinch:
         self.heirs: dict[Lead, Recognizer] = {}
         """For each way that the drag cannot use, the nearest rival that can."""
         self.lead: Lead | None = None
-        """The way that passed the slop first, if any has."""
+        """The way that passed the slop first, if any has and it matters."""
         self.has_turned = False
         """Whether the turn has passed the slop. It does not count where nothing can turn."""
         if len(fingers) < 2:
@@ -32,6 +32,8 @@ class Pinch:
             found = {next((r for r in rivals_behind(f.contact) if _can_use(r, way)), None) for f in fingers}
             if not _can_use(own, way) and len(found) == 1 and (heir := found.pop()):
                 self.heirs[way] = heir
+        if not (self.heirs or own.may_turn):
+            return
         before, *stages = stages_of(fingers)
         for after in stages:
             amounts = _amounts(before, after, turns=own.may_turn or Lead.TURN in self.heirs)
