@@ -28,6 +28,7 @@ class Fingers(dict[_Key, PointerInput]):
         position: tuple[float, float],
         pressure: float | None = None,
         modifiers: frozenset[Modifier] = frozenset(),
+        size: tuple[float, float] | None = None,
     ) -> None:
         """Push what a finger did. The rest of a press that was cancelled, or that began elsewhere, is ignored."""
         if phase is Phase.DOWN:
@@ -38,7 +39,7 @@ class Fingers(dict[_Key, PointerInput]):
         else:
             return
         x, y = map(clamped, position)
-        finger = PointerInput(phase, x, y, number, Device.TOUCH, modifiers=modifiers, pressure=pressure)
+        finger = PointerInput(phase, x, y, number, Device.TOUCH, modifiers=modifiers, pressure=pressure, size=size)
         if phase in (Phase.DOWN, Phase.MOVE):
             self[key] = finger
         else:

@@ -24,6 +24,7 @@ class Mouse:
         self.position = 0.0, 0.0
         self.modifiers: frozenset[Modifier] = frozenset()
         self.pressure: float | None = None
+        self.tilt: tuple[float, float] | None = None
         self._entered = False  # Whether input has been sent since the last leave.
         self.is_outside = False
 
@@ -72,4 +73,5 @@ class Mouse:
     def _send(self, phase: Phase, button: Button = Button.LEFT) -> None:
         self._entered = phase is not Phase.LEAVE
         x, y = map(clamped, self.position)
-        self._push(PointerInput(phase, x, y, self._pointer, self._device, button, self.modifiers, self.pressure))
+        pointer = self._pointer, self._device
+        self._push(PointerInput(phase, x, y, *pointer, button, self.modifiers, self.pressure, tilt=self.tilt))

@@ -97,9 +97,17 @@ class Presses:
         presses = *self.buttons.get(pointer, {}).values(), *self._refused.get(pointer, {}).values()
         return {press.down.button for press in presses if press.owner is owner}
 
+    def latest_of(self, owner: object) -> list[PointerInput]:
+        """The latest input of each pointer that `owner` holds."""
+        return [self._latest[key] for key, row in self.buttons.items() if any(x.owner is owner for x in row.values())]
+
+    def drop_press(self, item: PointerInput, owner: object) -> None:
+        """Let in nothing more of this pointer's press."""
+        self._refuse(item.id, {item.button: Press(item, owner)})
+
     def ends(self, owner: object) -> list[Input]:
         """A cancel for each pointer, and an up for each key, that `owner` holds."""
-        held = [self._latest[key] for key, row in self.buttons.items() if any(x.owner is owner for x in row.values())]
+        held = self.latest_of(owner)
         cancels = [PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, last.device) for last in held]
         ups = [KeyInput(KeyPhase.UP, down.key) for holder, down in self._keys.values() if holder is owner]
         return [*cancels, *ups]

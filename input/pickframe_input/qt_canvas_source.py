@@ -11,13 +11,13 @@ from .qt_binding import is_alive
 from .qt_filter import WidgetFilter
 from .qt_source import LeadPointer, QtSource
 from .source import Feed
-from .values import Button, Input, KeyInput, Phase, PointerId, PointerInput
+from .values import Button, Input, Phase, PointerId, PointerInput
 
 # isort: split
 from qtpy.QtCore import QEvent
 from qtpy.QtGui import QInputMethodEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
-_NUMBERS = {button: number for number, button in BUTTONS.items()}
+_NUMBERS = {button: number for number, button in BUTTONS.items()} | {Button.ERASER: 1}
 _KINDS = {Phase.DOWN: "pointer_down", Phase.MOVE: "pointer_move", Phase.UP: "pointer_up", Phase.CANCEL: "pointer_up"}
 
 
@@ -31,7 +31,7 @@ class QtCanvasSource:
     def __init__(self, canvas: Any, notch_zoom: float, order: float, on_destroyed: Callable[[], None]) -> None:
         self._canvas, self._order, self._on_destroyed = canvas, order, on_destroyed
         self._widget = adapter.qt_widget(canvas)
-        self._source = QtSource(self._widget, notch_zoom, self._route)
+        self._source = QtSource(self._widget, notch_zoom, self._route, self._zoom)
         self._lead = LeadPointer()
         self._buttons: set[Button] = set()  # that the canvas believes are down
         self._stopped: set[PointerId] = set()
@@ -69,10 +69,10 @@ class QtCanvasSource:
                 if item.phase in (Phase.UP, Phase.CANCEL):
                     self._stopped.remove(item.id)
                 return None
-        if isinstance(item, KeyInput) or not is_alive(self._widget):
-            return item
-        scale = self._canvas.get_logical_size()[0] / max(self._widget.width(), 1)  # the canvas may be zoomed
-        return replace(item, x=item.x * scale, y=item.y * scale)
+        return item
+
+    def _zoom(self) -> float:
+        return self._canvas.get_logical_size()[0] / max(self._widget.width(), 1) if is_alive(self._widget) else 1.0
 
     def _echo_in_order(self, item: PointerInput) -> None:
         """Moves wait in the canvas's queue, which merges them. They are delivered before the app hears the release."""

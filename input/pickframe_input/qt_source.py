@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from .fingers import Fingers
 from .mouse import Mouse
@@ -13,19 +14,33 @@ from .qt_finger_mouse import ChildPresses
 from .qt_keys import Keyboard, modifiers_of
 from .source import Feed, QueueFeed
 from .stamps import MillisecondClock
-from .values import Button, Device, Input, Modifier, Phase, PointerId, PointerInput, clamped
+from .values import (
+    Button,
+    Device,
+    Input,
+    KeyInput,
+    Modifier,
+    Phase,
+    PointerId,
+    PointerInput,
+    WheelInput,
+    clamped,
+    tilt_from_degrees,
+)
 
 # isort: split
 from qtpy.QtCore import QCoreApplication, QEvent, QObject, Qt
 from qtpy.QtGui import (
     QEventPoint,
     QFocusEvent,
+    QGuiApplication,
     QInputDevice,
     QInputEvent,
     QInputMethodEvent,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
+    QPointingDevice,
     QSinglePointEvent,
     QTabletEvent,
     QTouchEvent,
@@ -35,6 +50,7 @@ from qtpy.QtWidgets import QWidget
 
 _Type = QEvent.Type
 _Kind = QInputDevice.DeviceType
+_Placed = TypeVar("_Placed", bound=PointerInput | WheelInput)
 
 BUTTONS = {
     Qt.MouseButton.LeftButton: Button.LEFT,
@@ -64,6 +80,7 @@ class QtSource:
 
     The widget's `event` method must offer each event to `handle`, or else a `WidgetFilter`. Each input passes through
     `route`, which gives what to push in its place, or None. A child that accepts a mouse press gets a finger on it.
+    A palm that the app would drop goes to neither. `zoom` gives the app's logical pixels to one of the widget's.
 
     The mouse events that Qt or the system makes of a finger or a pen are dropped. Presses are cancelled when
     the widget is hidden, disabled or covered by a menu or modal dialog, or its window loses focus; focus going
@@ -73,9 +90,13 @@ class QtSource:
     """
 
     def __init__(
-        self, widget: QWidget, notch_zoom: float, route: Callable[[Input], Input | None] = lambda item: item
+        self,
+        widget: QWidget,
+        notch_zoom: float,
+        route: Callable[[Input], Input | None] = lambda item: item,
+        zoom: Callable[[], float] = lambda: 1.0,
     ) -> None:
-        self._widget, self._route = widget, route
+        self._widget, self._route, self._zoom = widget, route, zoom
         self._notch_zoom = notch_zoom
         self._started = False
         self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
@@ -159,6 +180,7 @@ class QtSource:
                 pass
             case QTabletEvent():
                 self._pen.pressure = _clamp_pressure(event.pressure())
+                self._pen.tilt = _tilt_of(event)
                 self._watch_proximity(True)
                 self._on_pointer(self._pen, event)
             case QMouseEvent() if event.type() in (_Type.MouseMove, *_PRESSES, *_RELEASES):
@@ -210,6 +232,8 @@ class QtSource:
     def _button_of(self, pointer: Mouse, event: QSinglePointEvent) -> Button | None:
         """On macOS, Qt reports a left press under Control as a right one, and its release too."""
         button = BUTTONS.get(event.button())
+        if button is Button.LEFT and event.pointerType() == QPointingDevice.PointerType.Eraser:
+            return Button.ERASER
         if button is not Button.RIGHT or pointer is not self._mouse:
             return button
         if event.type() in _PRESSES:
@@ -227,20 +251,21 @@ class QtSource:
             at, pressure = point.position(), _clamp_pressure(point.pressure()) if has_pressure else None
             if self._give_to_child(key, point):
                 continue
-            phase, last = _PHASES.get(point.state()), self._fingers.get(key)
-            # Qt also calls a finger stationary when only its pressure has changed.
-            if phase or (last and pressure != last.pressure):
-                self._fingers.report(key, phase or Phase.MOVE, (at.x(), at.y()), pressure, modifiers)
+            phase, last, size = _PHASES.get(point.state()), self._fingers.get(key), _size_of(point)
+            # Qt also calls a finger stationary when only its pressure or its size has changed.
+            if phase or (last and (pressure, size) != (last.pressure, last.size)):
+                self._fingers.report(key, phase or Phase.MOVE, (at.x(), at.y()), pressure, modifiers, size)
 
     def _give_to_child(self, key: tuple[int, int], point: QEventPoint) -> bool:
-        """Offer a finger to the child widget under it, and say whether the child has it."""
+        """Offer a finger to the child widget under it, and say whether that is the end of it, as it is of a palm."""
         if (phase := _PHASES.get(point.state())) is None or not is_alive(self._widget):
             return False
         if phase is Phase.DOWN:  # the release of the last finger with this key may have gone to a menu
             self._fingers.cancel(key)
             self._children.cancel(key)
         at = point.position()
-        return self._children.take(key, PointerInput(phase, clamped(at.x()), clamped(at.y()), time=self._stamp))
+        finger = PointerInput(phase, clamped(at.x()), clamped(at.y()), time=self._stamp, size=_size_of(point))
+        return (phase is Phase.DOWN and self._feed.is_palm(self._zoomed(finger))) or self._children.take(key, finger)
 
     def _interrupt(self) -> None:
         self._fingers.cancel_all()
@@ -250,7 +275,16 @@ class QtSource:
 
     def _push(self, item: Input) -> None:
         if routed := self._route(item if self._stamp is None else replace(item, time=self._stamp)):
-            self._feed.send(routed)
+            self._feed.send(routed if isinstance(routed, KeyInput) else self._zoomed(routed))
+
+    def _zoomed(self, item: _Placed) -> _Placed:
+        zoom = self._zoom()
+        self._feed.palms.screen_size = None if zoom == 1 else (self._widget.width() or 1, self._widget.height() or 1)
+        if zoom == 1:
+            return item
+        if isinstance(item, PointerInput) and item.size:
+            item = replace(item, size=(clamped(item.size[0] * zoom), clamped(item.size[1] * zoom)))
+        return replace(item, x=clamped(item.x * zoom), y=clamped(item.y * zoom))
 
     def _push_pen(self, item: Input) -> None:
         self._push(item)
@@ -312,6 +346,19 @@ def _withdraw(pointer: Mouse) -> None:
     """Cancel the pointer's presses and make it leave the widget."""
     pointer.cancel()
     pointer.cross(inside=False)
+
+
+def _size_of(point: QEventPoint) -> tuple[float, float] | None:
+    """On X11, Qt stretches the device's range of sizes over the screen's diagonal, so a finger can seem a palm."""
+    size = point.ellipseDiameters()
+    if size.isEmpty() or QGuiApplication.platformName() == "xcb":
+        return None
+    return clamped(size.width()), clamped(size.height())
+
+
+def _tilt_of(event: QTabletEvent) -> tuple[float, float] | None:
+    has_tilt = event.xTilt() or event.yTilt() or event.device().hasCapability(QInputDevice.Capability.XTilt)
+    return tilt_from_degrees(event.xTilt(), event.yTilt()) if has_tilt else None
 
 
 def _clamp_pressure(value: float) -> float:

@@ -6,7 +6,7 @@ import reprlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -15,6 +15,7 @@ import numpy as np
 from pickframe_common.attributes import field_error
 
 from .coalescing import MoveRun, QueuedInput
+from .palms import Palms
 from .presses import Presses, Verdict
 from .source import InputOverflowError, QueueFeed, Source
 from .stamps import SourceClock
@@ -31,6 +32,7 @@ MAX_QUEUED = 200_000
 _LEAVING, _RELEASING = (Phase.LEAVE, Phase.CANCEL), (Phase.UP, Phase.CANCEL)
 
 _Source = TypeVar("_Source", bound=Source)
+_Add: TypeAlias = Callable[[Input, Source | None], Verdict]
 
 
 @dataclass(slots=True)
@@ -49,8 +51,13 @@ class _Batch:
 class InputQueue:
     """Holds input from any thread, in order, until a frame takes it.
 
-    A pointer's moves merge into one entry, which stands where the latest of them came. Only a key or
+    A pointer's moves merge into one entry, which stands where the latest of them came. Only a key, a `palm`, or
     that pointer's own down, up, cancel, leave or wheel ends the run. Nothing else is ever merged.
+
+    With `palm_rejection`, a touch is dropped if it is more than 150 logical pixels across, or if it lands near a pen
+    that is down or has moved in the last half second. One that grows that large is cancelled, and one that a pen comes
+    near gets a `palm`. Near is within 350, or half the screen's shorter side if that is less; and if the pen leans by
+    15 degrees or more, only on that side. Each source is a screen with its own pens, and pushed input is one more.
 
     `wake` is called after input arrives, on the pushing thread and with no lock held. Sources read the
     window's `size` and the app's `time`. `backlog` counts inputs that were taken and still wait elsewhere, which
@@ -65,9 +72,11 @@ class InputQueue:
         time: Callable[[], float] = lambda: 0.0,
         backlog: Callable[[], int] = lambda: 0,
         pushed: Callable[[tuple[Input, ...]], None] = lambda inputs: None,
+        palm_rejection: bool = False,
     ) -> None:
         self._wake, self._size, self._time, self._backlog = wake, size, time, backlog
-        self._pushed = pushed
+        self._pushed, self._palm_rejection = pushed, palm_rejection
+        self._palms = {id(None): self._new_palms(None)}  # By the source's id.
         self._pointers = itertools.count(1 << 32)
         self._lock = threading.Lock()
         self._batch = _Batch()
@@ -97,6 +106,11 @@ class InputQueue:
         return self._batch.has_release
 
     @property
+    def palm_rejection(self) -> bool:
+        """Whether palms are kept from the app."""
+        return self._palm_rejection
+
+    @property
     def gate(self) -> Gate | None:
         """None, or a host's function of each input, whose False withholds that input from the app.
 
@@ -112,8 +126,8 @@ class InputQueue:
             raise TypeError(f"gate must be a function of one input, or None, not {reprlib.repr(gate)}")
         self._gate = gate
 
-    def push(self, *inputs: Input) -> None:
-        """Add inputs, with no other thread's between them.
+    def push(self, *inputs: Input, may_be_palms: bool = True) -> None:
+        """Add inputs, with no other thread's between them. Unless they `may_be_palms`, none is a palm or makes one.
 
         Past 200,000 waiting inputs, anything that needs more room raises `InputOverflowError`, once the
         rest of the call's inputs are dealt with. The moves and the end of a refused press are dropped
@@ -121,7 +135,7 @@ class InputQueue:
         """
         if self._ignored_thread != threading.get_ident():
             self._pushed(inputs)
-            self._push(None, *inputs)
+            self._push(None, *inputs, may_be_palms=may_be_palms)
 
     @contextmanager
     def ignoring_this_thread(self) -> Iterator[None]:
@@ -157,10 +171,12 @@ class InputQueue:
             if id(source) in self._sources:
                 raise ValueError(f"{source!r} is already attached to this input queue")
             self._sources[id(source)] = source
+            palms = self._palms[id(source)] = self._new_palms(source)
         push, held = partial(self._push, source), partial(self._held_buttons, source)
         stamp_by = partial(self._source_clocks.__setitem__, id(source))
+        is_palm = partial(self._would_drop, palms)
         try:
-            source.start(QueueFeed(push, self._size, self._time, self._pointers, held, stamp_by))
+            source.start(QueueFeed(push, self._size, self._time, self._pointers, held, stamp_by, palms, is_palm))
         except BaseException:
             self._release(source)
             raise
@@ -185,7 +201,7 @@ class InputQueue:
             for source in reversed(sources):
                 stack.callback(self.detach, source)
 
-    def _push(self, source: Source | None, *inputs: Input) -> None:
+    def _push(self, source: Source | None, *inputs: Input, may_be_palms: bool = True) -> None:
         for item in inputs:
             if not isinstance(item, Input):
                 raise TypeError(
@@ -193,17 +209,18 @@ class InputQueue:
                     f"not {reprlib.repr(item)}"
                 )
         withheld = None if (gate := self._gate) is None else self._ask(gate, source, inputs)
+        now, rejects = self._time(), self._palm_rejection and may_be_palms
         with self._lock:
             if source is None:
                 self._require_open()
             elif id(source) not in self._sources:
                 return  # Its thread lost a race with detach, which has ended its presses.
-            if withheld is None:
-                verdicts = [self._add(item, source) for item in inputs]
-            else:
-                pairs = zip(inputs, withheld, strict=True)
-                verdicts = [(self._withhold if is_withheld else self._add)(item, source) for item, is_withheld in pairs]
-        if self._wake is not None and Verdict.ACCEPT in verdicts:
+            verdicts, samples = [], self._batch.samples
+            for item, is_withheld in zip(inputs, withheld or itertools.repeat(False), strict=False):
+                add = self._withhold if is_withheld else self._add
+                verdicts.append(self._add_unless_palm(item, source, add, now, rejects))
+            has_grown = self._batch.samples > samples
+        if self._wake is not None and (has_grown or Verdict.ACCEPT in verdicts):
             self._wake()
         if Verdict.REFUSE in verdicts:
             raise InputOverflowError(
@@ -218,6 +235,40 @@ class InputQueue:
                 return None
             asked = self._presses.for_gate(inputs)
         return [is_asked and _withholds(gate, item) for item, is_asked in zip(inputs, asked, strict=True)]
+
+    def _new_palms(self, source: Source | None) -> Palms:
+        return Palms(self._size, lambda pointer: bool(self._presses.held_by(source, pointer)))
+
+    def _would_drop(self, palms: Palms, touch: PointerInput) -> bool:
+        now = self._time()
+        with self._lock:
+            return self._palm_rejection and palms.is_palm(touch, now)
+
+    def _add_unless_palm(self, item: Input, source: Source | None, add: _Add, now: float, rejects: bool) -> Verdict:
+        """Call `add`, unless this is a palm's input. A pen's is followed even if a gate withholds it."""
+        if not isinstance(item, PointerInput) or item.device is Device.MOUSE:
+            return add(item, source)
+        palms = self._palms[id(source)]
+        if item.device is Device.TOUCH:
+            may_be_palm = rejects and (item.phase is Phase.DOWN or item.id in self._presses.buttons)
+            return self._drop_palm(item, source) if may_be_palm and palms.is_palm(item, now) else add(item, source)
+        touches = [last for last in self._presses.latest_of(source) if last.device is Device.TOUCH] if rejects else []
+        if not (reached := palms.follow_pen(item, touches, now)):
+            return add(item, source)
+        # Only dispatch knows which touches are in a gesture. It learns first what the pen is over, and ends the palms
+        # before the pen presses or lifts, so that they hold nothing that it wants.
+        verdict = add(replace(item, phase=Phase.MOVE), source)
+        for touch in reached:
+            self._add(replace(touch, phase=Phase.PALM, time=item.time), source)
+        return verdict if item.phase is Phase.MOVE else add(item, source)
+
+    def _drop_palm(self, item: PointerInput, source: Source | None) -> Verdict:
+        """Cancel a touch if it had begun, and let in no more of it."""
+        if item.id in self._presses.buttons:
+            self._add(_as_phase(item, Phase.CANCEL), source)
+        if item.phase not in _RELEASING:
+            self._presses.drop_press(item, source)
+        return Verdict.DROP
 
     def _withhold(self, item: Input, source: Source | None) -> Verdict:
         """Keep an input from the app. Returns ACCEPT if a leave or a cancel was queued in its place."""
@@ -254,7 +305,9 @@ class InputQueue:
                 # Gestures compare fingers by their stamps, so no earlier move may be merged into a later run.
                 batch.open_runs = {key: run for key, run in batch.open_runs.items() if key[0] is not item.device}
             if isinstance(item, PointerInput):
-                batch.has_release |= item.phase in _RELEASING
+                if item.phase is Phase.PALM:  # What a touch is doing is judged by the moves that came before this.
+                    batch.open_runs.clear()
+                batch.has_release |= item.phase in _RELEASING or item.phase is Phase.PALM
                 if item.phase in _LEAVING:
                     self._hovering.discard(pointer)
         if clock := self._source_clocks.get(id(source)):
@@ -289,6 +342,7 @@ class InputQueue:
         with self._lock:
             self._sources.pop(id(source), None)
             self._source_clocks.pop(id(source), None)
+            self._palms.pop(id(source), None)
             ends = self._presses.ends(source)
             for end in ends:
                 self._add(end, source)
@@ -313,4 +367,4 @@ def _withholds(gate: Gate, item: Input) -> bool:
 
 
 def _as_phase(item: PointerInput, phase: Phase) -> PointerInput:
-    return PointerInput(phase, item.x, item.y, item.pointer, item.device, modifiers=item.modifiers, time=item.time)
+    return replace(item, phase=phase, button=Button.LEFT, pressure=None)

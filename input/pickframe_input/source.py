@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from .palms import Palms
 from .stamps import SourceClock
-from .values import Button, Input, PointerId
+from .values import Button, Input, PointerId, PointerInput
 
 _log = logging.getLogger("pickframe")
 
@@ -54,6 +55,12 @@ class QueueFeed(Feed):
     """The buttons of a pointer that this source pressed and has yet to release, those refused on overflow included."""
     stamp_by: Callable[[SourceClock], None]
     """Say that the `time` of all that this source pushes is on this clock, and not yet on the app's."""
+    palms: Palms
+    """The pens of this source's screen. A source that scales its positions says here how large that screen is."""
+    is_palm: Callable[[PointerInput], bool]
+    """Whether the queue would drop this input as a palm's. A source that shares its input with a host asks first."""
+    screen: int = 0
+    """The `screen` that `send` gives to input."""
     stamp: float | None = None
     """The time that `send` gives to input. A source sets it for each event that it handles."""
     _has_overflowed: bool = False
@@ -63,8 +70,10 @@ class QueueFeed(Feed):
 
         An exception would end a listener's thread or a toolkit's poll, and so lose the releases that follow.
         """
+        if self.stamp is not None or self.screen:
+            item = replace(item, time=item.time if self.stamp is None else self.stamp, screen=self.screen)
         try:
-            self(item if self.stamp is None else replace(item, time=self.stamp))
+            self(item)
         except InputOverflowError as error:
             if not self._has_overflowed:
                 self._has_overflowed = True

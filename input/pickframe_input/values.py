@@ -1,16 +1,18 @@
 """The immutable values that every source speaks.
 
 Positions are logical pixels from the top left. `time` is seconds on the app's clock; None means "the
-time of the update that dispatches it".
+time of the update that dispatches it". `screen` is 0 for the app's own window and all that is attached or pushed
+beside it, and each web viewer has a number of its own.
 """
 
+import math
 import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import SupportsFloat, SupportsIndex, TypeAlias
 
-from pickframe_common.checks import choice, strict_integer, strict_number, text
+from pickframe_common.checks import choice, strict_integer, strict_number, strict_pair, text
 
 MAX_KEY_LENGTH = 16_384
 """Characters in one key input: room for composed or pasted text, and it still fits a line of a log."""
@@ -23,13 +25,18 @@ MAX_TIME = 1e15
 
 
 class Phase(StrEnum):
-    """What a pointer did. A cancel ends every button the pointer holds."""
+    """What a pointer did. A cancel ends every button the pointer holds.
+
+    The queue adds a `palm` for a touch that a pen has come near. That cancels the touch, unless it is in a pinch or is
+    dragging a node other than the pen's.
+    """
 
     DOWN = "down"
     MOVE = "move"
     UP = "up"
     CANCEL = "cancel"
     LEAVE = "leave"
+    PALM = "palm"
 
 
 class Device(StrEnum):
@@ -43,13 +50,14 @@ class Device(StrEnum):
 
 
 class Button(StrEnum):
-    """A mouse button. A finger or a pen tip is the left one."""
+    """A mouse button. A finger or a pen's tip is the left one, and a pen's other end is the eraser."""
 
     LEFT = "left"
     RIGHT = "right"
     MIDDLE = "middle"
     BACK = "back"
     FORWARD = "forward"
+    ERASER = "eraser"
 
 
 class Modifier(StrEnum):
@@ -94,6 +102,18 @@ def clamped(value: float, limit: float = MAX_PIXELS) -> float:
     return limit if value > 0 else -limit if value < 0 else 0.0
 
 
+def tilt_from_degrees(x: float, y: float) -> tuple[float, float]:
+    """The `tilt` for a platform's report of two angles."""
+    return math.radians(clamped(x, 90)), math.radians(clamped(y, 90))
+
+
+def _pair(field: str, value: object, low: float, high: float) -> tuple[float, float] | None:
+    if value is None:
+        return None
+    first, second = strict_pair(field, value)
+    return strict_number(field, first, low, high), strict_number(field, second, low, high)
+
+
 def _time(time: SupportsFloat | None) -> float | None:
     return None if time is None else strict_number("time", time, -MAX_TIME, MAX_TIME)
 
@@ -110,7 +130,11 @@ def _modifiers(names: str | Iterable[str]) -> frozenset[Modifier]:
 
 @dataclass(frozen=True, slots=True, init=False)
 class PointerInput:
-    """One thing a mouse, finger or pen did. `button` matters for a down or an up; `pressure` is 0 to 1."""
+    """One thing a mouse, finger or pen did. `button` matters for a down or an up; `pressure` is 0 to 1.
+
+    `size` is a contact's width and height. `tilt` is how far a pen's top leans to the right and towards the bottom of
+    the screen, in radians from upright. Each is None where the platform has none.
+    """
 
     phase: Phase
     x: float
@@ -121,6 +145,9 @@ class PointerInput:
     modifiers: frozenset[Modifier] = _NO_MODIFIERS
     pressure: float | None = None
     time: float | None = None
+    size: tuple[float, float] | None = None
+    tilt: tuple[float, float] | None = None
+    screen: int = 0
 
     def __init__(
         self,
@@ -133,6 +160,9 @@ class PointerInput:
         modifiers: str | Iterable[str] = (),
         pressure: SupportsFloat | None = None,
         time: SupportsFloat | None = None,
+        size: Iterable[SupportsFloat] | None = None,
+        tilt: Iterable[SupportsFloat] | None = None,
+        screen: SupportsIndex = 0,
     ) -> None:
         _set(self, "phase", choice("phase", phase, _PHASES))
         _set(self, "x", pixels("x", x))
@@ -143,6 +173,9 @@ class PointerInput:
         _set(self, "modifiers", _modifiers(modifiers))
         _set(self, "pressure", None if pressure is None else strict_number("pressure", pressure, 0, 1))
         _set(self, "time", _time(time))
+        _set(self, "size", _pair("size", size, 0, MAX_PIXELS))
+        _set(self, "tilt", _pair("tilt in radians", tilt, -math.pi / 2, math.pi / 2))
+        _set(self, "screen", strict_integer("screen", screen))
 
     @property
     def id(self) -> PointerId:
@@ -162,6 +195,7 @@ class WheelInput:
     device: Device = Device.MOUSE
     modifiers: frozenset[Modifier] = _NO_MODIFIERS
     time: float | None = None
+    screen: int = 0
 
     def __init__(
         self,
@@ -173,6 +207,7 @@ class WheelInput:
         device: str = "mouse",
         modifiers: str | Iterable[str] = (),
         time: SupportsFloat | None = None,
+        screen: SupportsIndex = 0,
     ) -> None:
         for field, value in (("x", x), ("y", y), ("dx", dx), ("dy", dy)):
             _set(self, field, pixels(field, value))
@@ -180,6 +215,7 @@ class WheelInput:
         _set(self, "device", choice("device", device, _DEVICES))
         _set(self, "modifiers", _modifiers(modifiers))
         _set(self, "time", _time(time))
+        _set(self, "screen", strict_integer("screen", screen))
 
     @property
     def id(self) -> PointerId:
@@ -195,9 +231,15 @@ class KeyInput:
     key: str
     modifiers: frozenset[Modifier] = _NO_MODIFIERS
     time: float | None = None
+    screen: int = 0
 
     def __init__(
-        self, phase: str, key: str, modifiers: str | Iterable[str] = (), time: SupportsFloat | None = None
+        self,
+        phase: str,
+        key: str,
+        modifiers: str | Iterable[str] = (),
+        time: SupportsFloat | None = None,
+        screen: SupportsIndex = 0,
     ) -> None:
         _set(self, "phase", choice("phase", phase, _KEY_PHASES))
         if not 0 < len(text("key", key)) <= MAX_KEY_LENGTH:
@@ -205,6 +247,7 @@ class KeyInput:
         _set(self, "key", key)
         _set(self, "modifiers", _modifiers(modifiers))
         _set(self, "time", _time(time))
+        _set(self, "screen", strict_integer("screen", screen))
 
 
 Input: TypeAlias = PointerInput | WheelInput | KeyInput

@@ -50,6 +50,8 @@ class App(Strict):
     The `window` is "glfw" by default, which takes a mouse and keys. An "sdl" one needs the extra `sdl`; it also
     takes several fingers at once. Either kind can be `fullscreen`.
 
+    A palm is no input, by the rules of `InputQueue`. With `palm_rejection=False`, every touch is let in.
+
     Only `input`, `time`, `scheduler` and `close` may be used from other threads. A thread that steps or queries the
     app takes it over.
     """
@@ -72,6 +74,7 @@ class App(Strict):
         touch_radius: float = TOUCH_RADIUS,
         mouse_radius: float = 0.0,
         draw: bool = True,
+        palm_rejection: bool = True,
     ) -> None:
         as_scene("scene", scene)
         settings = Window.checked(size, pixel_ratio), Radii.checked(touch_radius, mouse_radius)
@@ -86,7 +89,8 @@ class App(Strict):
                 raise ValueError("draw=False would leave the window empty: pass headless=True, or your own canvas")
             toolkit = checks.choice("window", "glfw" if window is None else window, _TOOLKITS)
             open_window = toolkit(checks.text("title", title), fullscreen)
-        self._engine = Engine(default_gpu() if device is None else Gpu(device), *settings, checks.flag("draw", draw))
+        flags = checks.flag("draw", draw), checks.flag("palm_rejection", palm_rejection)
+        self._engine = Engine(default_gpu() if device is None else Gpu(device), *settings, *flags)
         self._main = self._own(self._engine.add_view(scene, None, None))
         if opens_window:
             self._engine.screen = open_window(self._engine)

@@ -75,7 +75,7 @@ class Recorder(Protocol):
 class Engine:
     """Owns the stages, and runs them in order: pick, update, draw. It is the `HostedEngine` of its screen."""
 
-    def __init__(self, gpu: Gpu, window: Window, radii: Radii, draws: bool) -> None:
+    def __init__(self, gpu: Gpu, window: Window, radii: Radii, draws: bool, palm_rejection: bool) -> None:
         self.gpu = gpu
         self.device, self.is_opengl = gpu.device, gpu.is_opengl
         self.draws = draws
@@ -92,6 +92,7 @@ class Engine:
             time=lambda: self.clock.read(),
             backlog=lambda: self.pick_stage.backlog,
             pushed=self._note_pushed,
+            palm_rejection=palm_rejection,
         )
         self.clock = Clock(self.wake, self._write_handover)
         self._timer_host = TimerHost(self.clock, self.views.shows_owner, self.clock.is_pinned_here)

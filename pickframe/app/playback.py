@@ -57,7 +57,9 @@ class Playback:
         window = engine.window
         self.log = EvemuRecording(path, window.size, window.pixel_ratio) if is_evemu(path) else Log(path)
         self._engine = engine
-        self._queue = InputQueue()  # not the app's own, where live input goes on waiting
+        # Live input goes on waiting in the app's own queue. A log holds what was let in, and evemu what a device said.
+        has_palms = engine.input.palm_rejection and not isinstance(self.log, Log)
+        self._queue = InputQueue(size=lambda: engine.window.size, time=engine.clock.read, palm_rejection=has_palms)
         self._errors: Errors = []
         self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None

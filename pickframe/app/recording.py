@@ -189,4 +189,5 @@ class Recording:
 
 
 def _acted(phase: Phase, position: tuple[float, float], pointer: Pointer, button: Button = Button.LEFT) -> QueuedInput:
-    return QueuedInput(PointerInput(phase, *position, pointer.number, pointer.device, button, pointer.modifiers))
+    who = pointer.number, pointer.device
+    return QueuedInput(PointerInput(phase, *position, *who, button, pointer.modifiers, screen=pointer.screen))

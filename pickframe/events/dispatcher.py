@@ -31,6 +31,9 @@ class GestureStage(Protocol):
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         """Whether a press along this path is to do nothing, beyond its pointer events."""
 
+    def is_in_use(self, touch: Pointer, pens: Sequence[Path]) -> bool:
+        """Whether a touch is in a pinch, or is dragging a node that is on none of these paths and is no scene."""
+
     def track(self, pointer: Pointer, samples: Sequence[PointerInput], time: float) -> None:
         """An input of a pointer that is down, and the moves merged into it, are about to be dispatched."""
 
@@ -166,6 +169,10 @@ class Dispatcher:
 
         pointer = self.pointers.get(item.id)
         phase = item.phase if isinstance(item, PointerInput) else None
+        if phase is Phase.PALM:
+            if pointer:
+                self._cancel_if_palm(pointer, time)
+            return
         if isinstance(item, PointerInput) and pointer and phase is Phase.DOWN and item.button in pointer.presses:
             pointer.time = time
             self._cancel(pointer)  # its release was lost
@@ -180,12 +187,13 @@ class Dispatcher:
                 return
             if pointer.presses and not picked.resting:
                 self._gestures.track(pointer, picked.queued.strays + picked.queued.coalesced or (item,), time)
-            pointer.pressure = item.pressure
+            if not picked.resting:
+                pointer.pressure, pointer.size, pointer.tilt = item.pressure, item.size, item.tilt
 
         under, stale = self._locate(pointer, picked)
         pointer.position, pointer.time = (item.x, item.y), time
         if not picked.resting:
-            pointer.modifiers = item.modifiers
+            pointer.modifiers, pointer.screen = item.modifiers, item.screen
         if isinstance(item, WheelInput):
             self._emitter.hover(pointer, under)
             if not stale:
@@ -211,6 +219,13 @@ class Dispatcher:
             self._gestures.follow(pointer)
         if not pointer.presses and (pointer.device is Device.TOUCH or not pointer.hover):
             self._cancel(pointer)
+
+    def _cancel_if_palm(self, touch: Pointer, time: float) -> None:
+        """A pen has come near a touch. Whatever is still to come of a cancelled touch is ignored."""
+        pens = [each for each in self.pointers.values() if each.device is Device.PEN and each.screen == touch.screen]
+        if not self._gestures.is_in_use(touch, [pen.capture or pen.hover for pen in pens]):
+            touch.time = max(touch.time, time)
+            self._cancel(touch)
 
     def _locate(self, pointer: Pointer, picked: Picked) -> tuple[Path, bool]:
         """What the pointer is over now, and whether what was picked has been removed since."""

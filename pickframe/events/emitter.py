@@ -88,6 +88,8 @@ def pointer_event(
         buttons=frozenset(pointer.presses),
         modifiers=pointer.modifiers,
         pressure=held if pointer.pressure is None else pointer.pressure,
+        size=pointer.size,
+        tilt=pointer.tilt,
         time=pointer.time,
         view=pointer.view,
         **{"hit": pointer.hit, **details},

@@ -39,6 +39,9 @@ class Pointer:
     entered: Path = ()  # the nodes that have had `enter` and not yet `leave`
     capture: Path = ()
     presses: dict[Button, Press] = field(default_factory=dict)
+    size: Vec2 | None = None
+    tilt: Vec2 | None = None
+    screen: int = 0
 
     def is_within(self, path: Path) -> bool:
         return path == self.hover == self.entered

@@ -11,6 +11,7 @@ from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.paths import Link, Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
 from pickframe.picking.pick_point import PickPoints
+from pickframe.scene import Scene
 from pickframe.scene.behavior import is_working
 from pickframe.scene.events import DRAG_TYPES, EventType
 from pickframe.scene.view import View
@@ -71,6 +72,14 @@ class Gestures:
 
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         return self.context.is_palm(pointer.device, path)
+
+    def is_in_use(self, touch: Pointer, pens: Sequence[Path]) -> bool:
+        winners = [contest.arena.winner for contest in self.context.contests_of(touch) if contest.arena.winner]
+        gestures = [drag.gesture.fingers for drag in self.context.running if drag.gesture.fingers.keys() & winners]
+        if any(len(fingers) > 1 and any(finger.strayed for finger in fingers) for fingers in gestures):
+            return True
+        dragged = {winner.node for winner in winners if winner.strayed and not isinstance(winner.node, Scene)}
+        return bool(dragged - {node for path in pens for node, _ in path})
 
     def press(self, pointer: Pointer, button: Button) -> None:
         self.hover.move(pointer)

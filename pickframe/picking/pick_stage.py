@@ -115,7 +115,7 @@ class PickStage:
 
     def _point_of(self, entry: QueuedInput) -> PickPoint | None:
         item = entry.input
-        if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase is Phase.LEAVE):
+        if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase in (Phase.LEAVE, Phase.PALM)):
             return None
         return PickPoint(item.x, item.y, self.radii.touch if item.device is Device.TOUCH else self.radii.mouse)
 

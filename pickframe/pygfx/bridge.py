@@ -25,21 +25,24 @@ from .screens import SharedCanvas, TextureScreen, window_of
 _OPEN: WeakSet["Bridge"] = WeakSet()  # each is kept alive by its renderer
 
 
-def attach(renderer: Any, scene: Any, camera: Any, *, pick_write: bool = True) -> "Bridge":
+def attach(renderer: Any, scene: Any, camera: Any, *, pick_write: bool = True, palm_rejection: bool = True) -> "Bridge":
     """Give every object of a pygfx scene events. `renderer` is a `WgpuRenderer`, or a `Viewport` of one.
 
     The app steps by itself as the renderer starts each frame. A renderer has one bridge: attaching another scene or
     viewport adds a view to it. Materials get `pick_write`, but for those of backgrounds, grids and rulers. With
-    `pick_write=False` they stay as the program has set them.
+    `pick_write=False` they stay as the program has set them. `palm_rejection` is the App's, so only a renderer's
+    first attachment sets it.
     """
-    return _attach(renderer, scene, camera, Options(checks.flag("pick_write", pick_write)))
+    return _attach(renderer, scene, camera, Options(checks.flag("pick_write", pick_write)), palm_rejection)
 
 
-def attach_figure(figure: Any) -> "Bridge":
+def attach_figure(figure: Any, *, palm_rejection: bool = True) -> "Bridge":
     """`attach` each subplot of a fastplotlib figure. Its graphics get events, and its axes and cursors do not."""
     if not (hasattr(figure, "renderer") and hasattr(figure, "__iter__")):
         raise TypeError(f"figure must be a fastplotlib Figure, not {type(figure).__name__}")
-    *_, bridge = (_attach(x.viewport, x.scene, x.camera, Options(False, partial(_graphics_in, x))) for x in figure)
+    *_, bridge = (
+        _attach(x.viewport, x.scene, x.camera, Options(False, partial(_graphics_in, x)), palm_rejection) for x in figure
+    )
     return bridge
 
 
@@ -50,14 +53,15 @@ def _graphics_in(holder: Any) -> Iterator[Any]:
         yield from _graphics_in(graphic)
 
 
-def _attach(where: Any, scene: Any, camera: Any, options: Options) -> "Bridge":
+def _attach(where: Any, scene: Any, camera: Any, options: Options, palm_rejection: bool) -> "Bridge":
     viewport = where if isinstance(where, gfx.Viewport) else None
     renderer = where.renderer if viewport else where
     if not isinstance(renderer, gfx.WgpuRenderer):
         raise TypeError(f"renderer must be a pygfx WgpuRenderer or Viewport, not {type(renderer).__name__}")
     root = unproxied(instance_of(gfx.WorldObject)("scene", scene))
     instance_of(gfx.Camera)("camera", camera)
-    bridge = next((each for each in _OPEN if each.renderer is renderer), None) or Bridge(renderer, root, options)
+    bridge = next((each for each in _OPEN if each.renderer is renderer), None)
+    bridge = bridge or Bridge(renderer, root, options, palm_rejection)
     bridge._show(root, camera, viewport, options)  # noqa: SLF001
     return bridge
 
@@ -65,13 +69,16 @@ def _attach(where: Any, scene: Any, camera: Any, options: Options) -> "Bridge":
 class Bridge(Strict):
     """Made by `attach`. It has a node for each pygfx object, and an app that gives those nodes events."""
 
-    def __init__(self, renderer: gfx.WgpuRenderer, root: gfx.WorldObject, options: Options) -> None:
+    def __init__(
+        self, renderer: gfx.WgpuRenderer, root: gfx.WorldObject, options: Options, palm_rejection: bool
+    ) -> None:
         window = window_of(renderer)
         self._renderer, self._render, self._flush = renderer, renderer.render, renderer.flush
         self._nodes: WeakKeyDictionary[gfx.WorldObject, ObjectNode] = WeakKeyDictionary()
         self._mirrors = [Mirror(root, self._nodes, options)]
         scene = self._mirrors[0].scene
-        self._app = App(scene, window.size, window.pixel_ratio, headless=True, device=renderer.device, draw=False)
+        settings = {"device": renderer.device, "palm_rejection": palm_rejection}
+        self._app = App(scene, window.size, window.pixel_ratio, headless=True, draw=False, **settings)
         self._engine: EmbeddedEngine = engine_of(self._app)
         self._picture = Picture(renderer, self._render, self._app)
         self._screen = self._engine.screen = (

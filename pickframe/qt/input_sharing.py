@@ -17,7 +17,7 @@ from qtpy.QtWidgets import QApplication, QWidget
 
 from pickframe.app import App, engine_of
 from pickframe.constants import SLOP, WHEEL_ZOOM
-from pickframe_input import Device, Input, Phase, PointerInput
+from pickframe_input import Button, Device, Input, Phase, PointerInput
 from pickframe_input.qt_binding import is_alive
 from pickframe_input.qt_finger_mouse import DoubleTaps, mouse_event
 from pickframe_input.qt_source import BUTTONS, LeadPointer, QtSource
@@ -25,7 +25,7 @@ from pickframe_input.qt_source import BUTTONS, LeadPointer, QtSource
 from .host_touches import HostTouches
 
 _Type, _NO_BUTTON = QEvent.Type, Qt.MouseButton.NoButton
-_QT_BUTTONS = {ours: theirs for theirs, ours in BUTTONS.items()}
+_QT_BUTTONS = {ours: theirs for theirs, ours in BUTTONS.items()} | {Button.ERASER: Qt.MouseButton.LeftButton}
 
 
 class Sharing:

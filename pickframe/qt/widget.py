@@ -21,9 +21,9 @@ class SceneWidget(QWidget):
     """An ordinary widget that shows a scene and gives it fingers, pen, mouse, wheel, trackpad pinch and keys.
 
     Its `app` runs by itself in Qt's event loop, and sleeps while nothing happens. `size` is what the widget asks
-    of its layout, in logical pixels; the app follows the size that it gets. `device` and `touch_radius` are the
-    App's. Closing or destroying the widget closes the app. If the GPU is lost, the app closes, and the error is
-    shown in the widget and logged, or raised by `app.run()`.
+    of its layout, in logical pixels; the app follows the size that it gets. `device`, `touch_radius` and
+    `palm_rejection` are the App's. Closing or destroying the widget closes the app. If the GPU is lost, the app
+    closes, and the error is shown in the widget and logged, or raised by `app.run()`.
     """
 
     _source: QtSource | None = None  # Qt sends events while the widget is still being made
@@ -36,10 +36,11 @@ class SceneWidget(QWidget):
         size: Vector = (960, 600),
         device: Any = None,
         touch_radius: float = TOUCH_RADIUS,
+        palm_rejection: bool = True,
     ) -> None:
         if not isinstance(QApplication.instance(), QApplication):  # Qt would abort the process
             raise RuntimeError("make a QApplication before a SceneWidget, or call pickframe.qt.open_window(scene)")
-        app = App(scene, size, headless=True, device=device, touch_radius=touch_radius)
+        app = App(scene, size, headless=True, device=device, touch_radius=touch_radius, palm_rejection=palm_rejection)
         super().__init__(parent)
         self._app = app
         self._hint = QSize(round(app.size[0]), round(app.size[1]))

@@ -100,6 +100,10 @@ class PointerEvent(Event):
     button: Button | None
     buttons: frozenset[Button]
     pressure: float
+    size: Vec2 | None = None
+    """A contact's width and height in logical pixels, or None where the platform has none."""
+    tilt: Vec2 | None = None
+    """How far a pen's top leans to the right and towards the bottom of the screen, in radians, or None likewise."""
     view: View = field(repr=False, compare=False)
     coalesced: tuple[PointerInput, ...] = field(default=(), repr=False)
     """Of a move: the last 256 moves that were merged into it, oldest first, itself included."""
@@ -112,6 +116,8 @@ class KeyEvent(Event):
     """`key` is the DOM's name for it ("a", "Enter", "ArrowLeft"), or for `char`, the text typed."""
 
     key: str
+    screen: int = 0
+    """0 for the app's own window and for pushed keys. Each web viewer has a number of its own."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

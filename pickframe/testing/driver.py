@@ -51,6 +51,9 @@ class Driver:
     A node is aimed at where it can really be hit; if there is no such place, AssertionError says why.
     `instance` aims at one element of it. Each action but `down` and `move` ends its own presses, even if a handler
     raises, and the event rules are checked throughout. `events` holds all that has been dispatched.
+
+    `pressure`, `tilt` and `size` are those of a `PointerInput`, and a pen's other end is the button "eraser". Only
+    `hover`, `down`, `move` and `up` can make a palm. The other actions' touches always count, and their pens end none.
     """
 
     def __init__(self, app: App) -> None:
@@ -62,6 +65,7 @@ class Driver:
         self._latest: dict[PointerId, PointerInput] = {}
         self._buttons: dict[PointerId, dict[Button, None]] = {}  # an ordered set of those that `down` has left down
         self._together: list[Input] | None = None
+        self._may_be_palms = False  # in the action under way
         app.events.subscribe(self._hear)
 
     def locate(self, target: Where, *, instance: int | None = None, device: str = "mouse") -> Vec2:
@@ -70,9 +74,14 @@ class Driver:
             return next(places(self.app, self._node(target), instance, self._radius(device)))[0]
         return _pixels("target", target)
 
-    def hover(self, target: Where, *, instance: int | None = None) -> None:
-        with self._action():
-            self._frame(PointerInput("move", *self.locate(target, instance=instance)))
+    def hover(
+        self, target: Where, *, instance: int | None = None, device: str = "mouse", tilt: Vector | None = None
+    ) -> None:
+        """Move the mouse or a pen to a target."""
+        if device == Device.TOUCH:
+            raise ValueError("a finger cannot hover: use down and move")
+        with self._action(may_be_palms=True):
+            self._frame(PointerInput("move", *self.locate(target, instance=instance), device=device, tilt=tilt))
 
     def down(
         self,
@@ -83,10 +92,14 @@ class Driver:
         button: str = "left",
         modifiers: Modifiers = (),
         instance: int | None = None,
+        pressure: float | None = None,
+        tilt: Vector | None = None,
+        size: Vector | None = None,
     ) -> None:
         """Press a pointer and leave it down, for `move` and `up`. Give each finger a `pointer` number of its own."""
         fields: dict[str, Any] = {"pointer": pointer, "device": device, "button": button, "modifiers": modifiers}
-        with self._action():
+        fields |= {"pressure": pressure, "tilt": tilt, "size": size}
+        with self._action(may_be_palms=True):
             self._send(PointerInput("down", *self._arrive(target, instance, fields), **fields))
 
     def move(
@@ -98,16 +111,21 @@ class Driver:
         device: str | None = None,
         instance: int | None = None,
         steps: int = 1,
+        pressure: float | None = None,
+        tilt: Vector | None = None,
+        size: Vector | None = None,
     ) -> None:
         """Move a pointer `to` a target or `by` some pixels, a step a frame.
 
-        `device` is by default that of the pointer of this number that is down, or else the mouse.
+        `device` is by default that of the pointer of this number that is down, or else the mouse. Its `pressure`,
+        `tilt` and `size` stay as they were, unless they are given.
         """
         if (to is None) == (by is None):
             raise TypeError("move needs either `to` or `by`")
         steps = checks.integer("steps", steps, 1)
-        with self._action():
-            last = self._last_input(pointer, device)
+        given: dict[str, Any] = {"pressure": pressure, "tilt": tilt, "size": size}
+        with self._action(may_be_palms=True):
+            last = replace(self._last_input(pointer, device), **{k: v for k, v in given.items() if v is not None})
             start = complex(last.x, last.y)
             way = (
                 complex(*_pixels("by", by))
@@ -121,11 +139,11 @@ class Driver:
 
     def up(self, *, pointer: int = 0, device: str | None = None, button: str | None = None) -> None:
         """Lift a pointer where it is. `button` is by default the one that it pressed last."""
-        with self._action():
+        with self._action(may_be_palms=True):
             last = self._last_input(pointer, device)
             if not (held := list(self._buttons.get(last.id, ()))) or (button is not None and button not in held):
                 raise ValueError(f"{last.device} {pointer} has no {f'{button} ' if button else ''}button down")
-            self._send(replace(last, phase=Phase.UP, button=Button(button or held[-1])))
+            self._send(replace(last, phase=Phase.UP, button=Button(button or held[-1]), pressure=None))
 
     @contextmanager
     def together(self) -> Iterator[None]:
@@ -138,7 +156,7 @@ class Driver:
             yield
         finally:
             self._together = None
-            with self._action():
+            with self._action(may_be_palms=True):
                 self._frame(*inputs)
 
     def click(
@@ -184,6 +202,9 @@ class Driver:
         device: str = "mouse",
         steps: int = 10,
         throw: bool = False,
+        pressure: float | None = None,
+        tilt: Vector | None = None,
+        size: Vector | None = None,
     ) -> None:
         """Drag `to` another target or `by` some pixels, a step a frame. It rests before release, unless `throw`.
 
@@ -193,6 +214,7 @@ class Driver:
             raise TypeError("drag needs either `to` or `by`")
         steps, corners = checks.integer("steps", steps, 1), [complex(*_pixels("via", corner)) for corner in via]
         fields: dict[str, Any] = {"device": device, "button": button, "modifiers": modifiers}
+        fields |= {"pressure": pressure, "tilt": tilt, "size": size}
         with self._action():
             self._outlast_click()
             end = complex(*(_pixels("by", by) if to is None else self.locate(to, device=device)))
@@ -275,8 +297,9 @@ class Driver:
         raise AssertionError(f"too little of {node!r} shows to put two fingers on it")
 
     @contextmanager
-    def _action(self) -> Iterator[None]:
+    def _action(self, may_be_palms: bool = False) -> Iterator[None]:
         engine_of(self.app).require_open()
+        self._may_be_palms = may_be_palms
         try:
             yield
         except Exception as error:
@@ -308,7 +331,8 @@ class Driver:
         position = self.locate(target, instance=instance, device=fields["device"])
         if fields["device"] == Device.TOUCH or self._together is not None:
             return position
-        self._frame(PointerInput("move", *position, **fields))
+        hovering = replace(PointerInput("move", *position, **fields), pressure=None)
+        self._frame(hovering)
         if not isinstance(target, Node | str):
             return position
         node = self._node(target)
@@ -321,7 +345,7 @@ class Driver:
             if goal.is_met_by(hit := self.app.pick(*position)):
                 return position
             position = place
-            self._frame(PointerInput("move", *position, **fields), dt=0)
+            self._frame(replace(hovering, x=position[0], y=position[1]), dt=0)
         cause = f"each time the pointer arrives, it is covered by {hit and hit.node!r}"
         raise AssertionError(f"{goal} cannot be pressed: {cause}")
 
@@ -368,6 +392,7 @@ class Driver:
             send("move" if number else "down", fingers)
         if not throw:
             self._idle(VELOCITY_TIME + STEP_TIME)
+        fields = fields | {"pressure": None}
         send("up", frames[-1])
 
     def _idle(self, seconds: float) -> None:
@@ -382,5 +407,5 @@ class Driver:
         if self.app.closed:  # by a handler
             return
         self._latest |= {item.id: item for item in inputs if isinstance(item, PointerInput)}
-        self.app.input.push(*inputs)
+        self.app.input.push(*inputs, may_be_palms=self._may_be_palms)
         self._errors += engine_of(self.app).step_for_driver(dt)

@@ -16,6 +16,7 @@ MAX_MESSAGE = 65_536
 
 _Distance: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
 _Side: TypeAlias = Annotated[float, Meta(ge=1, le=100_000)]
+_Length: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
 _Name: TypeAlias = Annotated[str, Meta(min_length=1, max_length=64)]
 
 
@@ -36,6 +37,9 @@ class Pointer(Stamped):
     id: int = 0
     button: Button = Button.LEFT
     pressure: Annotated[float, Meta(ge=0, le=1)] | None = None
+    size: tuple[_Length, _Length] | None = None
+    tilt: tuple[float, float] | None = None
+    """In degrees."""
 
 
 class Wheel(Stamped):

@@ -8,6 +8,7 @@ from pickframe_input.fingers import Fingers
 from pickframe_input.mouse import Mouse
 from pickframe_input.source import QueueFeed
 from pickframe_input.stamps import MillisecondClock
+from pickframe_input.values import clamped, tilt_from_degrees
 
 from .messages import Blur, InputReport, Key, Pointer, Stamped, Text, Wheel
 
@@ -18,7 +19,7 @@ _WHEEL_UNITS = 1.0, 100 / 3, 100.0  # for a pixel, a line and a page: a notch sc
 
 
 class ViewerSource:
-    """Turns a page's reports into input, with pointer numbers and a clock that no other viewer has."""
+    """Turns a page's reports into input, with pointer numbers, a clock and a screen that no other viewer has."""
 
     def __init__(self) -> None:
         self.size = 1.0, 1.0
@@ -36,6 +37,7 @@ class ViewerSource:
         self._mouse = Mouse(push, Device.MOUSE, push.new_pointer())
         self._pen = Mouse(push, Device.PEN, push.new_pointer())
         self._fingers = Fingers[int](push.send, push.new_pointer)  # by the DOM's id
+        push.screen = push.new_pointer()
 
     def stop(self) -> None:
         """There is nothing to free: the connection belongs to the viewer."""
@@ -43,15 +45,18 @@ class ViewerSource:
     def take(self, report: InputReport) -> None:
         """Push the input that a report stands for."""
         self._feed.stamp = self._clock.stamp(report.time) if isinstance(report, Stamped) else None
+        self._feed.palms.screen_size = self.size
         if isinstance(report, Pointer) and report.phase is Phase.DOWN:
             self.is_pressing = True
             self._pressed_in.setdefault(_key(report), self.size)
         match report:
             case Pointer(device="touch"):
                 self._on_finger(report)
+            case Pointer(device="pen"):
+                self._pen.pressure, self._pen.tilt = report.pressure, report.tilt and tilt_from_degrees(*report.tilt)
+                self._on_mouse(self._pen, report)
             case Pointer():
-                self._pen.pressure = report.pressure
-                self._on_mouse(self._pen if report.device == "pen" else self._mouse, report)
+                self._on_mouse(self._mouse, report)
             case Wheel() if self._is_on_picture(report):
                 # Browsers report a pinch by a factor of e as 100 pixels.
                 unit = 1 / math.log(WHEEL_ZOOM) if report.pinch else _WHEEL_UNITS[report.mode]
@@ -84,7 +89,9 @@ class ViewerSource:
         if report.phase is not Phase.MOVE and report.phase is not Phase.UP:
             self._fingers.cancel(report.id)  # at a down or a leave, it is still held only if its end was lost
         if report.phase is not Phase.DOWN or (len(self._fingers) < MAX_HELD and self._is_on_picture(report)):
-            self._fingers.report(report.id, report.phase, self._position(report), report.pressure, report.modifiers)
+            scale, position = self._scale(report), self._position(report)
+            size = report.size and (clamped(report.size[0] * scale), clamped(report.size[1] * scale))
+            self._fingers.report(report.id, report.phase, position, report.pressure, report.modifiers, size)
 
     def _on_mouse(self, mouse: Mouse, report: Pointer) -> None:
         if report.phase is Phase.CANCEL:  # the DOM gives a cancel no position
@@ -107,8 +114,13 @@ class ViewerSource:
     def _position(self, report: Pointer | Wheel) -> tuple[float, float]:
         """Undo the fitting of the picture into the element."""
         (width, height), (own_width, own_height) = self._feed.size, self._pressed_in.get(_key(report), self.size)
-        scale = max(width / own_width, height / own_height)
+        scale = self._scale(report)
         return (report.x - own_width / 2) * scale + width / 2, (report.y - own_height / 2) * scale + height / 2
+
+    def _scale(self, report: Pointer | Wheel) -> float:
+        """The app's logical pixels to one of the page's."""
+        (width, height), (own_width, own_height) = self._feed.size, self._pressed_in.get(_key(report), self.size)
+        return max(width / own_width, height / own_height)
 
 
 def _key(report: Pointer | Wheel) -> tuple[str, int]:

@@ -1,7 +1,7 @@
 // Shows an app's frames in an element, and reports the element's input. messages.py describes what is said.
 // The server's page calls `connect`, and anywidget calls `render`.
 
-const BUTTONS = ["left", "middle", "right", "back", "forward", "left"]; // by `button`; the last is a pen's eraser
+const BUTTONS = ["left", "middle", "right", "back", "forward", "eraser"]; // by `button`
 const BITS = [1, 4, 2, 8, 16, 32]; // the same buttons in `buttons`
 const MODIFIERS = { shift: "shiftKey", control: "ctrlKey", alt: "altKey", meta: "metaKey" };
 const BATCH = 16000; // characters in a message, which stay under the limit at three bytes each
@@ -88,7 +88,11 @@ function mount(element, send, shared) {
   function pointer(phase, event, sample = event) {
     const device = ["touch", "pen"].includes(event.pointerType) ? event.pointerType : "mouse";
     const pressure = device === "mouse" ? null : Math.min(Math.max(sample.pressure || 0, 0), 1);
-    report("pointer", { phase, device, id: event.pointerId, button: BUTTONS[event.button], pressure, ...place(sample) });
+    const { width, height, tiltX, tiltY } = sample;
+    const size = device === "touch" && Math.max(width, height) > 1 ? [width, height] : null; // 1 by 1 means unknown
+    const tilt = device === "pen" ? [tiltX || 0, tiltY || 0] : null;
+    const button = BUTTONS[event.button];
+    report("pointer", { phase, device, id: event.pointerId, button, pressure, size, tilt, ...place(sample) });
   }
   on(canvas, "pointerdown", (event) => {
     keep(event);

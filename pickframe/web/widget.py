@@ -30,8 +30,8 @@ class SceneWidget(anywidget.AnyWidget):
 
     Its `app` runs by itself on the kernel's event loop, between cells, so any cell may edit the scene. What handlers
     print or raise appears under the cell that made the widget, until the page is reloaded. `size` is in CSS pixels;
-    a narrower notebook shrinks it. `device` and `touch_radius` are the App's. Closing the widget closes the app, and
-    the other way round. Running its cell again closes neither.
+    a narrower notebook shrinks it. `device`, `touch_radius` and `palm_rejection` are the App's. Closing the widget
+    closes the app, and the other way round. Running its cell again closes neither.
     """
 
     _esm = files(__package__).joinpath("viewer.js").read_text("utf-8")
@@ -39,7 +39,13 @@ class SceneWidget(anywidget.AnyWidget):
     _app: App | None = None  # ipywidgets closes even a widget that could not be made
 
     def __init__(
-        self, scene: Scene, size: Vector = (640, 400), *, device: Any = None, touch_radius: float = TOUCH_RADIUS
+        self,
+        scene: Scene,
+        size: Vector = (640, 400),
+        *,
+        device: Any = None,
+        touch_radius: float = TOUCH_RADIUS,
+        palm_rejection: bool = True,
     ) -> None:
         try:
             loop = asyncio.get_running_loop()
@@ -47,7 +53,7 @@ class SceneWidget(anywidget.AnyWidget):
             raise RuntimeError(
                 "a SceneWidget needs a notebook's event loop; in a script, use pickframe.web.serve(app)"
             ) from None
-        app = App(scene, size, headless=True, device=device, touch_radius=touch_radius)
+        app = App(scene, size, headless=True, device=device, touch_radius=touch_radius, palm_rejection=palm_rejection)
         super().__init__(_size=list(app.size))
         self._app = app
         screen = engine_of(app).screen = _KernelScreen(app, loop, self.send, super().close)

@@ -8,6 +8,20 @@ from pickframe.testing import RuleChecker
 from pickframe_demos import photos
 from support.stage import PRESS, collect, three_cards, told, trace
 
+CONTACTS = {  # the downs and ups of each recording, as counted before there was palm rejection
+    "atmel-2f-touch.evemu": (2, 2),
+    "atmel-4f-drag.evemu": (4, 4),
+    "bcm5974-pad-3f-protoA.evemu": (4, 3),
+    "cypress-pad-3f-tap.evemu": (2, 2),
+    "dell-canvas-5f.evemu": (12, 12),
+    "ep0430-2f-scroll.evemu": (2, 2),
+    "ep0430-2f-touch.evemu": (2, 2),
+    "ep0430-4f-drag.evemu": (4, 4),
+    "ntrig-2f-protoA.events": (2, 2),
+    "wacom-e6-2f-circle.events": (2, 2),
+    "wacom-e6-2f-tap.events": (2, 2),
+}
+
 
 def test_every_real_recording_replays_with_its_contacts_and_leaves_nothing_pressed(make_app, shared_data):
     with (shared_data / "SOURCES.tsv").open(encoding="utf-8") as file:
@@ -32,6 +46,26 @@ def test_every_real_recording_replays_with_its_contacts_and_leaves_nothing_press
             most = max(most, down)
         assert (most, down) == (int(re.search(r"max (\d+) contacts", notes[path])[1]), 0), path.name
         assert any(event.type == "pointer_cancel" for event in events) == ("down at EOF" in notes[path]), path.name
+
+
+@pytest.mark.parametrize(("name", "contacts"), CONTACTS.items())
+@pytest.mark.parametrize("size", [(320, 240), (3840, 2160)])
+def test_no_finger_of_a_real_recording_is_taken_for_a_palm(make_app, shared_data, name, contacts, size):
+    app = make_app(pf.Scene(), size=size, draw=False)
+    events = collect(app.events)
+    app.replay(shared_data / "touch" / name)
+    types = [event.type for event in events]
+    assert (types.count("pointer_down"), types.count("pointer_up")) == contacts
+
+
+@pytest.mark.parametrize(("rejects", "expected"), [(True, "down a, cancel a"), (False, "down a, up a, click a")])
+def test_a_recorded_contact_that_grows_to_five_centimetres_is_a_palm(make_app, scene, tmp_path, rejects, expected):
+    reports = [["0039 1", "0035 250", "0036 500", "0030 100"], ["0030 500"], ["0039 -1"]]
+    lines = ["".join(f"E: 0.{n} 0003 {x}\n" for x in each) + f"E: 0.{n} 0 0 0\n" for n, each in enumerate(reports)]
+    (tmp_path / "palm.evemu").write_text("A: 30 0 999 0 0 10\nA: 35 0 1000 0 0\nA: 36 0 1000 0 0\n" + "".join(lines))
+    events = trace(scene, *PRESS)
+    make_app(scene, palm_rejection=rejects).replay(tmp_path / "palm.evemu")
+    assert told(events) == expected
 
 
 def test_a_recording_of_any_name_fills_the_apps_window_and_has_nothing_to_check(make_app, tmp_path):

@@ -1,4 +1,4 @@
-"""A million random inputs from ten fingers and a mouse, on a scene that keeps changing.
+"""A million random inputs from ten fingers, a mouse, and a pen with its palms, on a scene that keeps changing.
 
 Run it with `PYTHONPATH=tests python -m benchmarks.soak [INPUTS]`. It fails on a broken event rule or growing memory.
 """
@@ -65,10 +65,17 @@ class Churn:
             self.scene.camera.translation, self.scene.camera.rotation = (0, 0, 5), (0, 0, 0, 1)
 
 
-def random_input(rng, places):
+def random_input(rng, places, has_pen):
     """Mostly what a hand would do, and now and then what none could."""
-    number = rng.randrange(11)
-    device, button = ("mouse", rng.choice(("left", "left", "right"))) if number == 10 else ("touch", "left")
+    number = rng.randrange(12 if has_pen else 11)
+    device, button, size, tilt = "touch", "left", None, None
+    if number == 10:
+        device, button = "mouse", rng.choice(("left", "left", "right"))
+    elif number == 11:
+        device, button = "pen", rng.choice(("left", "left", "eraser"))
+        tilt = rng.choice((None, (rng.uniform(-1, 1), rng.uniform(-1, 1))))
+    else:
+        size = rng.choices((None, (30, 40), (90, 200)), (50, 49, 1))[0]
     if number in places:
         phase = rng.choices(("move", "up", "cancel", "down", "leave"), (90, 8, 1, 0.5, 0.5))[0]
         x, y = (part + rng.gauss(0, 3) for part in places[number])
@@ -79,7 +86,7 @@ def random_input(rng, places):
         places[number] = x, y
     if phase in ("up", "cancel"):
         places.pop(number, None)
-    return pf.PointerInput(phase, x, y, number, device, button)
+    return pf.PointerInput(phase, x, y, number, device, button, size=size, tilt=tilt)
 
 
 def main(total):
@@ -89,7 +96,10 @@ def main(total):
         rules = RuleChecker(app)
         app.events.subscribe(lambda event: heard.update([event.type]))
         for frame in range(total // 50):
-            app.input.push(*(random_input(rng, places) for _ in range(50)))
+            has_pen = frame % 60 < 20  # it is put away for the rest, so that the fingers have the whole screen
+            app.input.push(*(random_input(rng, places, has_pen) for _ in range(50)))
+            if frame % 60 == 20:
+                app.input.push(pf.PointerInput("cancel", *places.pop(11, (0, 0)), 11, "pen"))
             churn.edit()
             app.step(rng.choice((1 / 60, 1 / 60, 0.2)))
             if frame % 100 == 0:

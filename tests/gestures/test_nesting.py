@@ -234,7 +234,8 @@ def test_a_palm_on_the_sheet_that_a_pen_drags_does_nothing(app, scene, sheet, pa
     assert (clicks, pose(scene.camera)) == ([], camera)
 
 
-def test_a_finger_taps_another_node_while_a_pen_is_down(app, scene):
+def test_a_finger_taps_another_node_while_a_pen_is_down(make_app, scene):
+    app = make_app(scene, palm_rejection=False)  # so near a pen, it would be a palm
     clicks = collect(scene.on("click"))
     for pen in (NOWHERE, BESIDE):
         play(app, "down", pen, device="pen")

@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import math
 import os
 import subprocess
 import sys
@@ -252,6 +253,47 @@ def test_a_pen_that_a_node_holds_has_its_pressure_and_the_host_gets_no_mouse_cop
         QApplication.sendEvent(table.widget, QTabletEvent(kind, stylus, at, at, 0.5, 0, 0, 0, 0, 0, PLAIN, LEFT, held))
         mouse(table.widget, copy, CARD, LEFT, PLAIN, stylus)
     assert ([(e.device, e.pressure) for e in table.got("pointer_down")], table.widget.heard) == ([("pen", 0.5)], [])
+
+
+def tablet(widget, kind, device, at=CARD, tilt=(0, 0)):
+    at, held = QPointF(*at), NO_BUTTON if kind == Type.TabletRelease else LEFT
+    QApplication.sendEvent(widget, QTabletEvent(kind, device, at, at, 0.5, *tilt, 0, 0, 0, PLAIN, LEFT, held))
+
+
+@pytest.fixture(scope="session")
+def eraser(application):
+    return QPointingDevice(
+        "pen", 96, Kind.Stylus, QPointingDevice.PointerType.Eraser, QInputDevice.Capability.XTilt, 1, 3
+    )
+
+
+@pytest.mark.parametrize("on_canvas", [False, True])
+def test_an_eraser_has_its_button_and_its_tilt(eraser, on_canvas):
+    table = Table(render_widget() if on_canvas else None, on_canvas)
+    for kind in Type.TabletPress, Type.TabletRelease:
+        tablet(table.widget, kind, eraser, tilt=(45, -30))
+    wait_until(lambda: table.got("click"))
+    assert [(e.button, e.tilt) for e in table.got("click")] == [("eraser", pytest.approx((math.pi / 4, -math.pi / 6)))]
+    table.widget.close()
+
+
+def test_a_palm_reaches_neither_the_app_nor_the_host(table, stylus, glass):
+    table.card.attach(pf.Manipulator())
+    tablet(table.widget, Type.TabletPress, stylus)
+    tablet(table.widget, Type.TabletRelease, stylus)
+    drag(table.widget, (100, 170), glass)
+    assert ([event.device for event in table.got("pointer_down")], table.widget.heard) == (["pen"], [])
+
+
+def test_on_a_canvas_that_is_zoomed_out_a_pen_is_scaled_and_an_absurd_position_is_still_clamped(stylus):
+    table = Table(render_widget(), on_canvas=True)
+    table.widget.set_zoom(0.5)
+    wait_until(lambda: table.app.size == (400, 400))
+    tablet(table.widget, Type.TabletPress, stylus)
+    tablet(table.widget, Type.TabletRelease, stylus, (2e9, 5))
+    wait_until(lambda: table.got("pointer_up"))
+    assert [e.position for e in table.got("pointer_down") + table.got("pointer_up")] == [(200, 200), (1e9, 10)]
+    table.widget.close()
 
 
 def test_a_press_that_a_handlers_dialog_has_cancelled_never_reaches_the_host(table):

@@ -114,6 +114,34 @@ def test_a_real_pen_gives_its_pressure_and_no_mouse_press(desk, table):
     assert max(event["pressure"] for event in events(state, "pointer_move")) == pytest.approx(0.75, abs=0.01)
 
 
+@pytest.mark.parametrize("first", ["pen", "palm"])
+def test_a_real_pen_drags_one_photo_with_a_palm_beside_it_while_the_other_hand_drags_another(desk, table, first):
+    before = ask(table)["at"]
+    (x, y), (other_x, other_y) = ((2 * part for part in before[name]) for name in ("photo 1", "photo 4"))
+    palm_x, palm_y = (2 * part for part in before["photo 3"])
+    if first == "palm":
+        desk.touch("down", 1, palm_x, palm_y)
+    for phase, pressure in ("near", 0), ("move", 0), ("down", 0.5):
+        desk.pen(phase, x, y, pressure)
+    if first == "pen":
+        desk.touch("down", 1, palm_x, palm_y)
+    desk.touch("down", 2, other_x, other_y)
+    for way in 30, 60:
+        desk.pen("move", x + way, y, 0.5)
+        desk.touch("move", 1, palm_x + way, palm_y)
+        desk.touch("move", 2, other_x - way, other_y)
+    moved = {"photo 1": 30, "photo 4": -30}
+    goal = {name: pytest.approx((at[0] + moved.get(name, 0), at[1]), abs=0.5) for name, at in before.items()}
+    ask(table, lambda state: state["at"] == goal)
+    desk.touch("up", 1, palm_x + 60, palm_y)
+    desk.touch("up", 2, other_x - 60, other_y)
+    desk.pen("up", x + 60, y)
+    state = ask(table, lambda state: len(events(state, "pointer_up")) == 2)
+    seen = ["touch"] if first == "palm" else []
+    assert [event["device"] for event in events(state, "pointer_down")] == [*seen, "pen", "touch"]
+    assert [event["device"] for event in events(state, "pointer_cancel")] == seen
+
+
 @pytest.mark.parametrize("device", ["touch", "pen"])
 def test_real_taps_far_apart_that_arrive_in_one_burst_are_no_double_click(desk, table, device):
     table.send_signal(signal.SIGSTOP)

@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import math
 import os
 import re
 import secrets
@@ -142,6 +143,38 @@ def test_chorded_buttons_the_wheel_a_pens_pressure_and_a_drag_outside_arrive(pag
     ]
     assert (chord[-1].position, pen.device, pen.pressure) == ((400, 120), "pen", 0.75)
     assert [event.delta[1] for event in of(events, "wheel")] == pytest.approx([100, -100], abs=0.1)
+
+
+def test_a_pen_draws_with_a_palm_beside_it_while_the_other_hand_taps(page, until, events):
+    def pen(kind, x, **fields):
+        fields |= {"pointerType": "pen", "tiltX": 30, "tiltY": 15, "button": "left"}
+        page.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": B[1], **fields})
+
+    def fingers(kind, *points):
+        points = [{"id": x, "x": x, "y": y, "radiusX": radius, "radiusY": 10} for (x, y), radius in points]
+        page.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+
+    pen("mousePressed", B[0], buttons=1, force=0.5)
+    fingers("Start", (C, 30))
+    pen("mouseMoved", B[0] + 10, buttons=1, force=0.75)
+    fingers("Start", (C, 30), (A, 12))
+    fingers("End")
+    fingers("Start", (A, 90))
+    fingers("End")
+    pen("mouseReleased", B[0] + 10, buttons=0)
+    until(lambda: len(of(events, "pointer_up")) == 2)
+    stroke, tap = of(events, "pointer_down")
+    assert (stroke.tilt, tap.size) == (pytest.approx((math.radians(30), math.radians(15))), (24, 20))
+    assert told(of(events, *PRESS)) == "down b, down a, up a, click a, up b"
+
+
+def test_a_pens_eraser_is_not_its_left_button(page, until, events):
+    script = """for (const [type, buttons] of [["pointerdown", 32], ["pointerup", 0]]) {
+      const fields = { pointerType: "pen", button: 5, buttons, clientX: 80, clientY: 120 };
+      document.querySelector("canvas").dispatchEvent(new PointerEvent(type, fields));
+    }"""
+    page.execute_script(script)  # DevTools has no eraser
+    assert [(event.device, event.button) for event in until(lambda: of(events, "click"))] == [("pen", "eraser")]
 
 
 def test_a_text_sensor_asks_for_a_keyboard_and_gets_typed_and_composed_text(app, page, until):

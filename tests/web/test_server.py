@@ -186,6 +186,18 @@ def test_a_new_size_waits_until_no_pointer_is_down(app, tab, open_tab, until, ev
     assert [(event.target.name, event.position) for event in of(events, "click")] == [("c", C)]
 
 
+def test_a_palm_is_judged_in_its_viewers_own_pixels_and_only_by_that_viewers_pen(tab, open_tab, until, events):
+    large = open_tab().watch(1600, 1200)  # it shows the picture five times as large
+    a, b = ((5 * x, 5 * y) for x, y in (A, B))
+    large.say(pointer("down", a, "pen", tilt=[0, 0]), *tap((a[0] + 340, a[1])), *tap(b, size=[160, 90]))
+    large.say(*tap(b, size=[140, 90]))
+    until(lambda: of(events, "click"))
+    tab.say(*tap((135, 120)))
+    until(lambda: len(of(events, "click")) == 2)
+    assert [event.size for event in of(events, "click")] == [pytest.approx((28, 18)), None]
+    assert told(of(events, "pointer_down")) == "down a, down b, down b"
+
+
 def test_a_finger_stays_put_when_its_own_viewer_is_resized(app, tab, until, events):
     tab.say(pointer("down", C))
     tab.watch(640, 240).say(pointer("move", C), pointer("up", C))

@@ -11,7 +11,7 @@ TAG = re.compile(r"\s*[NIPBALSE]:")
 """How every line but a comment begins."""
 
 _HEX, _NUMBER = r"\s+([0-9a-fA-F]{1,4})", r"\s+(-?[0-9]{1,10})"
-_AXIS = re.compile(rf"A:{_HEX}{_NUMBER}{_NUMBER}(?:\s+-?[0-9]+)*")
+_AXIS = re.compile(rf"A:{_HEX}{_NUMBER}{_NUMBER}(?:(?:\s+-?[0-9]+){{2}}{_NUMBER})?(?:\s+-?[0-9]+)*")
 _EVENT = re.compile(rf"E:\s*([0-9]{{1,10}}(?:\.[0-9]+)?){_HEX}{_HEX}{_NUMBER}")
 
 
@@ -22,6 +22,8 @@ class Axis:
     code: int
     low: int
     high: int
+    resolution: int = 0
+    """Units to a millimetre, or to a radian. It is 0 if the device does not say."""
 
     @property
     def middle(self) -> float:
@@ -52,7 +54,7 @@ def parse(line: str) -> Axis | KernelEvent | None:
     if event := _EVENT.fullmatch(text):
         return KernelEvent(round(float(event[1]) * 1e6), int(event[2], 16), int(event[3], 16), int(event[4]))
     if axis := _AXIS.fullmatch(text):
-        return Axis(int(axis[1], 16), int(axis[2]), int(axis[3]))
+        return Axis(int(axis[1], 16), int(axis[2]), int(axis[3]), int(axis[4] or 0))
     if text.startswith("E:"):
         raise ValueError(f"an event must be like 'E: 0.25 0003 0035 100', not {reprlib.repr(text)}")
     if text.startswith("A:"):

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..fingers import Fingers
-from ..values import Phase, PointerInput
+from ..values import Phase, PointerInput, clamped
 from .lines import ABS, SYN, SYN_DROPPED, SYN_MT_REPORT, SYN_REPORT, Axis, KernelEvent
 
 SLOT, X, Y, TOOL_TYPE, TRACKING_ID, PRESSURE, DISTANCE = 0x2F, 0x35, 0x36, 0x37, 0x39, 0x3A, 0x3B
+MAJOR, MINOR = 0x30, 0x31  # ABS_MT_TOUCH_MAJOR and ABS_MT_TOUCH_MINOR
+_PIXELS_PER_MM = 96 / 25.4
 _PALM = 2  # MT_TOOL_PALM
 _SINGLE_TOUCH = {0x00: X, 0x01: Y}
 
@@ -24,6 +26,7 @@ class _Contact(NamedTuple):
     name: tuple[int, int] | None  # its slot and tracking id; protocol A often gives none
     position: tuple[float, float]
     pressure: float | None
+    size: tuple[float, float] | None
     is_palm: bool
 
 
@@ -81,7 +84,7 @@ class Contacts:
                 raise ValueError(f"a slot must be from 0 to {MAX_CONTACTS - 1}, not {value}")
             self._slot = value
             self._slots.setdefault(value, {})
-        elif code in (X, Y, TOOL_TYPE, TRACKING_ID, PRESSURE, DISTANCE):
+        elif code in (X, Y, TOOL_TYPE, TRACKING_ID, PRESSURE, DISTANCE, MAJOR, MINOR):
             self._slots[self._slot][code] = value
         elif code in _SINGLE_TOUCH:
             self._unsent[_SINGLE_TOUCH[code]] = value
@@ -105,14 +108,14 @@ class Contacts:
                 contact = self._contacts[key] = new.pop(index)
                 if contact != before.pop(key):
                     phase = Phase.CANCEL if contact.is_palm else Phase.MOVE
-                    self._fingers.report(key, phase, contact.position, contact.pressure)
+                    self._fingers.report(key, phase, contact.position, contact.pressure, size=contact.size)
         for key in before:
             self._fingers.lift(key)
         for contact in new.values():
             self._newest += 1
             self._contacts[self._newest] = contact
             if not contact.is_palm:
-                self._fingers.report(self._newest, Phase.DOWN, contact.position, contact.pressure)
+                self._fingers.report(self._newest, Phase.DOWN, contact.position, contact.pressure, size=contact.size)
         return self._take_inputs()
 
     def _take_inputs(self) -> list[PointerInput]:
@@ -129,4 +132,11 @@ class Contacts:
         if force and force.high > force.low and PRESSURE in values:
             pressure = force.normalize(values[PRESSURE])
         name = (slot, values[TRACKING_ID]) if TRACKING_ID in values else None
-        return _Contact(name, (x, y), pressure, values.get(TOOL_TYPE) == _PALM)
+        major = self._length(MAJOR, values)
+        size = (major, self._length(MINOR, values) or major) if major else None
+        return _Contact(name, (x, y), pressure, size, values.get(TOOL_TYPE) == _PALM)
+
+    def _length(self, code: int, values: _Values) -> float:
+        """An axis of a contact in logical pixels, or 0. Without a resolution it has no unit, and is not used."""
+        resolution = self._axes[code].resolution if code in self._axes else 0
+        return clamped(max(values.get(code, 0), 0) / resolution * _PIXELS_PER_MM) if resolution > 0 else 0.0

@@ -1,12 +1,15 @@
 """Linux devices with one position: from kernel events to a pen, or to the one finger of a single-touch screen."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from ..values import Button, Device, Phase, PointerInput, clamped
+from ..values import Button, Device, Phase, PointerInput, clamped, tilt_from_degrees
 from .lines import ABS, KEY, SYN, SYN_DROPPED, SYN_REPORT, Axis, KernelEvent
 
-X, Y, PRESSURE = 0x00, 0x01, 0x18
+X, Y, PRESSURE, TILT_X, TILT_Y = 0x00, 0x01, 0x18, 0x1A, 0x1B
+_RUBBER = 0x141
+_MOST_TILT = 64  # degrees at the ends of an axis that has no resolution, as on Wacom's tablets
 _MULTI_TOUCH = range(0x2F, 0x3E)
 _PEN_TOOLS = range(0x140, 0x145)  # BTN_TOOL_PEN, RUBBER, BRUSH, PENCIL and AIRBRUSH
 _BUTTONS = {
@@ -43,7 +46,7 @@ class SinglePointer:
 
     def feed(self, event: KernelEvent) -> list[PointerInput] | None:
         """What the pen or finger did, if the event ends a report."""
-        if event.type == ABS and event.code in (X, Y, PRESSURE):
+        if event.type == ABS and event.code in (X, Y, PRESSURE, TILT_X, TILT_Y):
             self._values[event.code] = event.value
         elif event.type == KEY:
             (self._keys.add if event.value else self._keys.discard)(event.code)
@@ -65,6 +68,8 @@ class SinglePointer:
         device = Device.PEN if self._keys.intersection(_PEN_TOOLS) else Device.TOUCH
         if device is Device.TOUCH:
             held &= {Button.LEFT}
+        elif _RUBBER in self._keys:
+            held = {Button.ERASER if button is Button.LEFT else button for button in held}
         present = device is Device.PEN or bool(held)
         # Tablets zero their axes as the pen goes, so it leaves from where it last was.
         inputs = self._leave() if self._last and (not present or self._last.device is not device) else []
@@ -100,4 +105,16 @@ class SinglePointer:
         if force and force.high > force.low and PRESSURE in self._values:
             pressure = force.normalize(self._values[PRESSURE])
         x, y = clamped(x), clamped(y)
-        return PointerInput(Phase.MOVE, x, y, 0 if device is Device.PEN else self._fingers, device, pressure=pressure)
+        number, tilt = (0, self._tilt()) if device is Device.PEN else (self._fingers, None)
+        return PointerInput(Phase.MOVE, x, y, number, device, pressure=pressure, tilt=tilt)
+
+    def _tilt(self) -> tuple[float, float] | None:
+        axes = [axis for code in (TILT_X, TILT_Y) if (axis := self._axes.get(code)) and axis.low < axis.high]
+        return tilt_from_degrees(*map(self._degrees, axes)) if len(axes) == 2 else None
+
+    def _degrees(self, axis: Axis) -> float:
+        upright = 0 if axis.low < 0 else axis.middle
+        lean = self._values.get(axis.code, upright) - upright
+        if axis.resolution > 0:
+            return math.degrees(lean / axis.resolution)
+        return lean * 2 * _MOST_TILT / (axis.high - axis.low)

@@ -47,10 +47,10 @@ _CLASSES: dict[str, type[Record | End]] = {
 }
 # The format that brought each type and field which format 1 lacks.
 _TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "camera": 2, "focus": 3}
-_FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
+_FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2, "pointer.size": 3, "tilt": 3, "screen": 3}
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
-_INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view")
+_INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view", "screen")
 # Earlier releases recorded any finite number. A time leaves room for the start that a replay adds to it.
 _INPUT_LIMITS = dict.fromkeys(("x", "y", "dx", "dy"), MAX_PIXELS) | {"time": MAX_TIME / 2}
 
@@ -101,7 +101,8 @@ def read_record(values: dict[str, Any], version: int) -> Record | End:
     if not isinstance(name, str) or name not in _CLASSES:
         raise ValueError(f"type must be one of {', '.join(_CLASSES)}, not {reprlib.repr(name)}")
     kind = _CLASSES[name]
-    for what, since in (f"type {name}", _TYPES_SINCE.get(name, 1)), *((x, _FIELDS_SINCE.get(x, 1)) for x in values):
+    fields_since = ((x, _FIELDS_SINCE.get(x) or _FIELDS_SINCE.get(f"{name}.{x}", 1)) for x in values)
+    for what, since in (f"type {name}", _TYPES_SINCE.get(name, 1)), *fields_since:
         if version < since:
             raise ValueError(f"{what} needs format {since}, and the header says format {version}")
     _check_fields(f"type {name}", kind, values)

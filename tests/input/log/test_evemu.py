@@ -1,3 +1,4 @@
+import math
 import tracemalloc
 
 import pytest
@@ -7,6 +8,7 @@ from pickframe_input import EvemuRecording, LogError, PointerInput, is_evemu
 HEADER = "# EVEMU 1.3\nN: Screen #1\nA: 35 -100 100 0 0 0\nA: 36 0 100 0 0\nA: 3a 0 200 0 0\n"
 CODES = {"slot": "2f", "x": "35", "y": "36", "id": "39", "force": "3a", "single_y": "01"}
 CODES |= {"tool": "37", "distance": "3b", "single_x": "00", "single_force": "18"}
+CODES |= {"major": "30", "minor": "31", "tilt_x": "1a", "tilt_y": "1b"}
 KEYS = {"pen": "140", "eraser": "141", "touch": "14a", "barrel": "14b", "barrel2": "14c", "left": "110"}
 SYNS = {"next": "0000 0002 0", "dropped": "0000 0003 0", "report": "0000 0000 0000"}
 
@@ -117,6 +119,24 @@ def test_a_pen_hovers_presses_with_its_tip_and_buttons_and_leaves_from_where_it_
         ("up", 30, "middle", 0),
         ("leave", 30, "left", 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("axis", "degrees"),
+    [("-64 63 0 0 57", 32.2), ("-9000 9000 0 0 5730", 0.3), ("-64 64 0 0", 32), ("0 128 0 0 0", -32)],
+)
+def test_the_eraser_is_a_button_of_its_own_and_tilt_is_in_radians(read, axis, degrees):
+    recording = read(f"{SINGLE}A: 1a {axis}\nA: 1b {axis}\n" + events("eraser=1 touch=1 tilt_x=32", "touch=0"))
+    _, down, up, _ = (item for item in recording if isinstance(item, PointerInput))
+    assert (down.button, up.button) == ("eraser", "eraser")
+    assert down.tilt == pytest.approx((math.radians(degrees), 0), abs=0.001)
+
+
+@pytest.mark.parametrize(("resolution", "size"), [(" 10", (96, 48)), (" 0", None), ("", None)])
+def test_a_contact_has_a_size_only_if_its_axes_have_a_unit(read, resolution, size):
+    axes = f"A: 30 0 2048 0 0{resolution}\nA: 31 0 2048 0 0{resolution}\n"
+    down = next(iter(read(HEADER + axes + events("id=1 x=0 y=0 major=254 minor=127"))))
+    assert down.size == (size and pytest.approx(size))
 
 
 @pytest.mark.parametrize(

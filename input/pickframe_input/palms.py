@@ -1,0 +1,85 @@
+"""Telling a palm from a finger, by its size and by the pens of its screen."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from .values import Phase, PointerId, PointerInput
+
+PALM_SIZE = 150.0
+"""A touch is a palm if it is more than this many logical pixels across: about 4 cm, or two thumbs."""
+
+PEN_REACH = 350.0
+"""How far from its tip the hand that holds a pen may rest, in logical pixels."""
+
+PEN_TIME = 0.5
+"""Seconds after a pen's last move in which its hand may still land, as it does between two strokes."""
+
+CLEAR_TILT = math.radians(15)
+"""A pen that leans less than this does not show which side its hand is on."""
+
+_MOST_PENS = 16  # that are remembered for one screen
+
+
+class _Pen(NamedTuple):
+    """A pen's latest input, and the app's time when that came."""
+
+    last: PointerInput
+    heard: float
+
+
+class Palms:
+    """The pens of one screen, and which touches are near them. It is given input before any moves are merged.
+
+    `window_size` gives the app's size, and `is_down` says whether one of this screen's pointers is pressed.
+    """
+
+    def __init__(self, window_size: Callable[[], tuple[float, float]], is_down: Callable[[PointerId], bool]) -> None:
+        self.screen_size: tuple[float, float] | None = None
+        """The screen's own size, if the app's picture is scaled to fit it."""
+        self._window_size, self._is_down = window_size, is_down
+        self._pens: dict[PointerId, _Pen] = {}  # the one that moved last comes last
+
+    def is_palm(self, touch: PointerInput, now: float) -> bool:
+        """Whether a touch is too large for a finger, or is landing near a pen."""
+        if touch.size and max(touch.size) > PALM_SIZE * self._scale():
+            return True
+        pens = self._pens.values() if touch.phase is Phase.DOWN else ()
+        return any(self._is_in_hand(pen, touch.time, now) and self._is_near(pen.last, touch) for pen in pens)
+
+    def follow_pen(self, item: PointerInput, touches: Iterable[PointerInput], now: float) -> list[PointerInput]:
+        """Note a pen's input, and give the touches that it has only now come near."""
+        before = self._pens.get(item.id)
+        # A pen that lies on the screen may go on reporting one position.
+        is_still = (
+            before is not None and item.phase is Phase.MOVE and (item.x, item.y) == (before.last.x, before.last.y)
+        )
+        if is_still or item.phase not in (Phase.DOWN, Phase.MOVE, Phase.UP):
+            return []
+        self._pens.pop(item.id, None)
+        self._pens[item.id] = _Pen(item, now)
+        if len(self._pens) > _MOST_PENS:
+            del self._pens[next(iter(self._pens))]
+        near = [touch for touch in touches if self._is_near(item, touch)]
+        if before and self._is_in_hand(before, item.time, now):
+            return [touch for touch in near if not self._is_near(before.last, touch)]
+        return near
+
+    def _is_in_hand(self, pen: _Pen, stamp: float | None, now: float) -> bool:
+        """Whether it is down or has just moved. Stamps count first, since input may wait out a slow frame."""
+        age = now - pen.heard if stamp is None or pen.last.time is None else abs(stamp - pen.last.time)
+        return age <= PEN_TIME or self._is_down(pen.last.id)
+
+    def _is_near(self, pen: PointerInput, touch: PointerInput) -> bool:
+        dx, dy = touch.x - pen.x, touch.y - pen.y
+        tilt_x, tilt_y = pen.tilt or (0.0, 0.0)
+        if math.hypot(tilt_x, tilt_y) >= CLEAR_TILT and dx * math.tan(tilt_x) + dy * math.tan(tilt_y) < 0:
+            return False
+        reach = min(PEN_REACH, min(self.screen_size or self._window_size()) / 2)
+        return math.hypot(dx, dy) <= reach * self._scale()
+
+    def _scale(self) -> float:
+        """The app's logical pixels to one of the screen's."""
+        if self.screen_size is None:
+            return 1.0
+        return max(side / own for side, own in zip(self._window_size(), self.screen_size, strict=True))
