@@ -136,7 +136,8 @@ class RunningDrag:
         if droppable and not isinstance(self.link.node, Scene):
             self._context.drops.begin(self.link, self.gesture)
         if cancel_on_escape:
-            self._keys.add(self._context.emitter.events.filter(_is_escape).subscribe(lambda _: self.gesture.cancel()))
+            escapes = self._context.emitter.events.filter(lambda event: _is_escape(event, self.gesture.latest))
+            self._keys.add(escapes.subscribe(lambda _: self.gesture.cancel()))
         deliver(self._make_handler, begin)
         if self._has_ended:
             return
@@ -313,5 +314,8 @@ def _pair(place: complex) -> Vec2:
     return place.real, place.imag
 
 
-def _is_escape(event: Event) -> bool:
-    return isinstance(event, KeyEvent) and event.type is EventType.KEY_DOWN and event.key == "Escape"
+def _is_escape(event: Event, contact: Contact) -> bool:
+    """Whether this is a press of Escape on the contact's own screen."""
+    if not isinstance(event, KeyEvent) or event.screen != contest_of(contact).pointer.screen:
+        return False
+    return event.type is EventType.KEY_DOWN and event.key == "Escape"

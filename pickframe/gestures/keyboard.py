@@ -82,7 +82,14 @@ class Keyboard:
             field = self.fields.without_focus(hearing, is_pushed, self.hotkeys_first and self._has_hotkeys(hearing))
         self.field, self.is_secret = field, self.fields.take(item, field) and not clicks
         target = focused or self._views.main.scene
-        event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
+        event = KeyEvent(
+            type=_TYPES[item.phase],
+            target=target,
+            modifiers=item.modifiers,
+            time=time,
+            key=item.key,
+            screen=item.screen,
+        )
         self._emitter.send(event, path_of(target))
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
         sensors = [sensor for sensor in sensors if sensor is field or not isinstance(sensor, StringSensor)]

@@ -145,6 +145,17 @@ def test_a_pen_stops_only_the_touches_of_its_own_screen(app):
     assert told(clicks) == "click a, click c"
 
 
+def test_escape_in_the_window_cancels_the_drag_of_a_source_beside_it(app, scene):
+    selections, table = collect(scene.attach(pf.Lasso()).selected), app.input.attach(Screen())
+    for key in "Escape", "x":
+        for phase, corner in ("down", (40, 160)), ("move", (120, 160)), ("move", (120, 80)), ("move", (40, 80)):
+            table.push(finger(phase, *corner))
+        app.input.push(pf.KeyInput("down", key))
+        table.push(finger("up", 40, 80))
+        app.step()
+        assert len(selections) == (key != "Escape")
+
+
 def test_a_pen_that_the_gate_keeps_for_the_host_still_has_a_palm(app):
     app.input.gate = lambda item: item.device != "pen"
     play(app, "down", A, **PEN)

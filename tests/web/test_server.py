@@ -29,8 +29,13 @@ import pickframe.web
 from pickframe.web import Server
 from support import waiting
 from support.examples import EXAMPLES
-from support.stage import PRESS, A, B, C, collect, told
+from support.stage import PRESS, A, B, C, collect, three_cards, told
 from support.waiting import PATIENCE, let_pass
+
+
+class Escapable(pf.DragRecognizer):
+    def drag_options(self, contact):
+        return pf.DragOptions(cancel_on_escape=True)
 
 
 class Tab:
@@ -196,6 +201,32 @@ def test_a_palm_is_judged_in_its_viewers_own_pixels_and_only_by_that_viewers_pen
     until(lambda: len(of(events, "click")) == 2)
     assert [event.size for event in of(events, "click")] == [pytest.approx((28, 18)), None]
     assert told(of(events, "pointer_down")) == "down a, down b, down b"
+
+
+def test_escape_cancels_only_its_own_viewers_drag_and_so_does_a_replay(
+    app, make_app, tab, open_tab, until, events, tmp_path
+):
+    def ends_in(app):
+        ends = []
+        for name in "a", "c":
+            app.scene.find(name).attach(Escapable()).node.on("drag_end").subscribe(ends.append)
+        return ends
+
+    ends, other = ends_in(app), open_tab().watch()
+    for viewer, (x, y) in (tab, A), (other, C):
+        viewer.say(pointer("down", (x, y)), pointer("move", (x, y + 20)))
+    until(lambda: len(of(events, "drag_start")) == 2)
+    with app.record(tmp_path / "log"):  # which begins by acting out both presses
+        app.input.push(pf.KeyInput("down", "Escape"))
+        other.say({"type": "key", "down": True, "key": "Escape", "code": "Escape"})
+        until(lambda: ends)
+        tab.say(pointer("up", (A[0], A[1] + 20)))
+        until(lambda: len(ends) == 2)
+    again = make_app(three_cards())
+    replayed = ends_in(again)
+    again.replay(tmp_path / "log", check=True)
+    for each in ends, replayed:
+        assert [(event.target.name, event.cancelled) for event in each] == [("c", True), ("a", False)]
 
 
 def test_a_finger_stays_put_when_its_own_viewer_is_resized(app, tab, until, events):
