@@ -27,6 +27,15 @@ def test_a_node_has_its_objects_name_parent_and_transform_at_once(host):
     assert node.world_matrix == pytest.approx(right.world.matrix)
 
 
+def test_palm_rejection_can_be_switched_off(make_host):
+    host = make_host(scene_of(tile("left", -50)), flat_camera(), palm_rejection=False)
+    host.draw()
+    clicks, driver = trace(host.app.scene, "click"), Driver(host.app)
+    driver.down("left", device="touch", size=(200, 200))
+    driver.up()
+    assert told(clicks) == "click left"
+
+
 def test_what_is_set_on_a_node_is_set_on_its_object(host):
     left = host.tiles["left"]
     node = host.node(left)

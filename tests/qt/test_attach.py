@@ -280,8 +280,8 @@ def test_an_eraser_has_its_button_and_its_tilt(eraser, on_canvas):
 def test_a_palm_reaches_neither_the_app_nor_the_host(table, stylus, glass):
     table.card.attach(pf.Manipulator())
     tablet(table.widget, Type.TabletPress, stylus)
-    tablet(table.widget, Type.TabletRelease, stylus)
     drag(table.widget, (100, 170), glass)
+    tablet(table.widget, Type.TabletRelease, stylus)
     assert ([event.device for event in table.got("pointer_down")], table.widget.heard) == (["pen"], [])
 
 

@@ -142,6 +142,15 @@ def test_a_pen_hovers_presses_with_pressure_and_leaves_with_no_mouse_copy(table,
     assert [event.device for event in table.got("pointer_out")] == ["pen"]
 
 
+@pytest.mark.parametrize("rejects", [True, False])
+def test_a_touch_beside_a_pen_is_a_palm_unless_that_is_switched_off(stylus, glass, rejects):
+    table = Table(palm_rejection=rejects)
+    table.send(pen(QEvent.Type.TabletPress, stylus, 0.25))
+    touch(table.widget, glass, "press", 0, QPoint(100, 170))
+    touch(table.widget, glass, "release", 0, QPoint(100, 170))
+    assert len(table.got("click")) == (not rejects)
+
+
 def test_widgets_can_be_destroyed_while_a_pen_hovers(table, stylus):
     other = Table()
     table.send(pen(QEvent.Type.TabletMove, stylus, 0))

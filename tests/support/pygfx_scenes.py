@@ -19,12 +19,13 @@ class Host:
     scene: gfx.Scene
     camera: gfx.Camera
     pixel_ratio: float = 1
+    palm_rejection: bool = True
 
     def __post_init__(self):
         self.canvas = RenderCanvas(size=SIZE, pixel_ratio=self.pixel_ratio)
         self.renderer = gfx.WgpuRenderer(self.canvas, ppaa="none", pixel_filter="nearest")
         self.canvas.request_draw(lambda: self.renderer.render(self.scene, self.camera))
-        self.bridge = pickframe.pygfx.attach(self.renderer, self.scene, self.camera)
+        self.bridge = pickframe.pygfx.attach(self.renderer, self.scene, self.camera, palm_rejection=self.palm_rejection)
         self.app, self.node = self.bridge.app, self.bridge.node
 
     def draw(self):

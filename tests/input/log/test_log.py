@@ -104,6 +104,16 @@ def test_a_faulty_focus_line_is_refused(path, old, new, cause):
         read(path, FORMAT_3.replace(old, new))
 
 
+@pytest.mark.parametrize(("field", "value"), [("size", (3, 4)), ("tilt", (0.5, -1)), ("screen", 7)])
+def test_a_pointers_size_tilt_and_screen_need_format_3(path, field, value):
+    down = PointerInput("down", 1, 2, **{field: value})
+    with LogWriter(path, (9, 9), 1, start=0, overwrite=True) as writer:
+        writer.write(down)
+    assert list(Log(path)) == [down]
+    with pytest.raises(LogError, match=f"line 2: {field} needs format 3"):
+        read(path, path.read_text().replace('"format": 3', '"format": 2'))
+
+
 def test_a_format_2_log_cut_at_any_byte_gives_its_whole_lines(path):
     data, records = FORMAT_2.encode(), list(read(path, FORMAT_2))
     for end in range(data.index(b"\n"), len(data)):
