@@ -323,9 +323,13 @@ def _pair(place: complex) -> Vec2:
 
 
 def on_escape(contact: Contact, action: Callable[[], None]) -> DisposableBase:
-    """Call `action` when Escape is pressed, until the result is disposed of."""
-    return contest_of(contact).context.emitter.events.filter(_is_escape).subscribe(lambda _: action())
+    """Call `action` when Escape is pressed on the contact's own screen, until the result is disposed of."""
+    contest = contest_of(contact)
+    escapes = contest.context.emitter.events.filter(lambda event: _is_escape(event, contest.pointer.screen))
+    return escapes.subscribe(lambda _: action())
 
 
-def _is_escape(event: Event) -> bool:
-    return isinstance(event, KeyEvent) and event.type is EventType.KEY_DOWN and event.key == "Escape"
+def _is_escape(event: Event, screen: int) -> bool:
+    if not isinstance(event, KeyEvent) or event.screen != screen:
+        return False
+    return event.type is EventType.KEY_DOWN and event.key == "Escape"

@@ -29,7 +29,7 @@ import pickframe.web
 from pickframe.web import Server
 from support import waiting
 from support.examples import EXAMPLES
-from support.stage import PRESS, A, B, C, collect, told
+from support.stage import PRESS, A, B, C, collect, three_cards, told
 from support.waiting import PATIENCE, let_pass
 
 
@@ -184,6 +184,44 @@ def test_a_new_size_waits_until_no_pointer_is_down(app, tab, open_tab, until, ev
     phone.say(pointer("move", spot, device), pointer("up", spot, device))
     until(lambda: app.size == (160, 400))
     assert [(event.target.name, event.position) for event in of(events, "click")] == [("c", C)]
+
+
+def test_a_palm_is_judged_in_its_viewers_own_pixels_and_only_by_that_viewers_pen(tab, open_tab, until, events):
+    large = open_tab().watch(1600, 1200)  # it shows the picture five times as large
+    a, b = ((5 * x, 5 * y) for x, y in (A, B))
+    large.say(pointer("down", a, "pen", tilt=[0, 0]), *tap((a[0] + 340, a[1])), *tap(b, size=[160, 90]))
+    large.say(*tap(b, size=[140, 90]))
+    until(lambda: of(events, "click"))
+    tab.say(*tap((135, 120)))
+    until(lambda: len(of(events, "click")) == 2)
+    assert [event.size for event in of(events, "click")] == [pytest.approx((28, 18)), None]
+    assert told(of(events, "pointer_down")) == "down a, down b, down b"
+
+
+def test_escape_cancels_only_its_own_viewers_drag_and_so_does_a_replay(
+    app, make_app, tab, open_tab, until, events, tmp_path
+):
+    def ends_in(app):
+        ends = []
+        for name in "a", "c":
+            app.scene.find(name).attach(pf.Drag()).node.on("drag_end").subscribe(ends.append)
+        return ends
+
+    ends, other = ends_in(app), open_tab().watch()
+    for viewer, (x, y) in (tab, A), (other, C):
+        viewer.say(pointer("down", (x, y)), pointer("move", (x, y + 20)))
+    until(lambda: len(of(events, "drag_start")) == 2)
+    with app.record(tmp_path / "log"):  # which begins by acting out both presses
+        app.input.push(pf.KeyInput("down", "Escape"))
+        other.say({"type": "key", "down": True, "key": "Escape", "code": "Escape"})
+        until(lambda: ends)
+        tab.say(pointer("up", (A[0], A[1] + 20)))
+        until(lambda: len(ends) == 2)
+    again = make_app(three_cards())
+    replayed = ends_in(again)
+    again.replay(tmp_path / "log", check=True)
+    for each in ends, replayed:
+        assert [(event.target.name, event.cancelled) for event in each] == [("c", True), ("a", False)]
 
 
 def test_a_finger_stays_put_when_its_own_viewer_is_resized(app, tab, until, events):
