@@ -111,7 +111,7 @@ class Manipulator(DragRecognizer):
         super().pointer_down(contact)
 
     def drag_options(self, contact: Contact) -> DragOptions:
-        return DragOptions(droppable=True)
+        return DragOptions(droppable=True, cancel_on_escape=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
         if self.raise_to_front and self._raised_by.isdisjoint(gesture.fingers):
