@@ -26,6 +26,7 @@ from pickframe_renderer.drawables.drawable import Surface
 from .alignment import Aligned
 from .cloning import clone
 from .event_target import EventTarget
+from .reparenting import fields_under
 
 _NOT_CHILDREN = {Behavior: "; give that to attach", Geometry: "; put that in a Mesh"}
 
@@ -95,13 +96,27 @@ class Node(EventTarget, Clipped, Outlined, Bounded, Aligned):
         """A copy of this node and all below it, with no parent and no subscribers. It shares geometry and materials."""
         return clone(self)
 
-    def add(self, child: N) -> N:
-        """Make `child` the last child, taking it from any other parent, and return it."""
+    def add(self, child: N, *, keep_world: bool = False) -> N:
+        """Make `child` the last child, taking it from any other parent, and return it.
+
+        With `keep_world`, its transform changes so that it stays where it is in the world. Below a pin or a billboard,
+        that is as the scene's camera sees it. A parent that is scaled to zero is then refused.
+        """
         if not isinstance(child, Node):
             cure = next((cure for kind, cure in _NOT_CHILDREN.items() if isinstance(child, kind)), "")
             raise TypeError(f"child must be a Node, not {type(child).__name__}{cure}")
         child._check_parent(self)  # noqa: SLF001
-        self._adopt(child)
+        if not checks.flag("keep_world", keep_world):
+            self._adopt(child)
+            return child
+        fields = fields_under(self, child, child.parent)
+        before = {name: getattr(child, name) for name in fields}
+        try:
+            set_fields(child, fields)
+            self._adopt(child)
+        except Exception:
+            set_fields(child, {name: value for name, value in before.items() if value != getattr(child, name)})
+            raise
         return child
 
     def find(self, name: str) -> Node | None:

@@ -82,7 +82,7 @@ def pinned_worlds(bases: Array, centres: Array, local: Array, axes: Array, eye: 
     frames = np.tile(np.eye(3), (len(places), 1, 1))
     frames[axes == PinAxes.SCREEN] = np.transpose(eye.axes)
     if (follows := axes == PinAxes.TARGET).any():
-        frames[follows] = _unit_frames(bases[follows, :, :3])
+        frames[follows] = unit_frames(bases[follows, :, :3])
     if viewpoint := eye.viewpoint:
         frames /= np.linalg.norm(np.array(viewpoint.rows) @ frames, axis=1, keepdims=True)  # a host's may be unequal
         frames *= 2 * viewpoint.half_height * viewpoint.pixel_ratio / max(viewpoint.height, 1)
@@ -91,7 +91,7 @@ def pinned_worlds(bases: Array, centres: Array, local: Array, axes: Array, eye: 
     return matrices.affine(frames @ local[:, :, :3], places)
 
 
-def _unit_frames(linear: Array) -> Array:
+def unit_frames(linear: Array) -> Array:
     """Each axis at unit length. A frame that is flat gives way to the nearest square one."""
     linear = np.nan_to_num(linear, posinf=0, neginf=0)
     frames: Array = linear / np.maximum(np.linalg.norm(linear, axis=1, keepdims=True), 1e-300)
