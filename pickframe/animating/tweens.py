@@ -9,8 +9,10 @@ import numpy as np
 
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import deliver
+from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
+from pickframe.scene.core.decompose import TRANSFORM_FIELDS
 from pickframe.scene.curves import mix
 from pickframe_common import checks
 from pickframe_common.attributes import field_error, is_built_in
@@ -28,6 +30,8 @@ EASINGS: dict[str, Easing] = {
     "ease_out": lambda t: 1 - (1 - t) ** 3,
     "ease_in_out": lambda t: t * t * (3 - 2 * t),
 }
+
+_MOVING_FIELDS = TRANSFORM_FIELDS | {"center", "matrix"}
 
 
 class _Glide:
@@ -65,6 +69,8 @@ class _Tween:
     """
 
     handle: Playing
+    elapsed = 0.0  # as of its last step
+    holders: tuple[Contact, ...] = ()  # the presses that have paused it
     shown_target: object = None  # held while the app shows it, so that an edit just before its removal is still seen
 
     def __init__(self, target: object, start: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> None:
@@ -79,6 +85,11 @@ class _Tween:
     def target(self) -> object:
         """None once it has been freed."""
         return self._target()
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether a press that may yet drag its target is down."""
+        return any(contact.is_open and not contact.has_won for contact in self.holders)
 
     def check(self) -> None:
         """Raise if a field cannot be set or refuses its goal. A property can only be asked by setting it."""
@@ -147,19 +158,37 @@ class Tweens:
             if tween in self.running:
                 deliver(lambda each: self._step(each, now), tween)
 
+    def hold(self, contact: Contact, now: float) -> None:
+        """Pause the tweens that move what a press may drag. One that began just now is the answer to that press."""
+        if self.running and (node := contact.recognizer.dragged_node(contact)):
+            for tween in self.running:
+                if tween.target is node and tween.start < now and not _MOVING_FIELDS.isdisjoint(tween.glides):
+                    tween.holders += (contact,)
+
+    def stop_those_of(self, target: object) -> None:
+        for tween in [tween for tween in self.running if tween.target is target]:
+            self._end(tween)
+
     def needs_frame(self) -> bool:
-        return any(tween.target is not None for tween in self.running)
+        return any(tween.target is not None and not tween.is_paused for tween in self.running)
 
     def ends(self) -> list[float]:
         """When the tweens finish. They do so on time even if their targets have been freed."""
-        return [tween.start + tween.seconds for tween in self.running]
+        return [tween.start + tween.seconds for tween in self.running if not tween.holders]
 
     def stop_all(self) -> None:
         for tween in list(self.running):
             self._end(tween)
 
     def _step(self, tween: _Tween, now: float) -> None:
-        elapsed = max(now - tween.start, 0)
+        if any(contact.has_won for contact in tween.holders):
+            self._end(tween)
+            return
+        if tween.is_paused:
+            return
+        if tween.holders:
+            tween.holders, tween.start = (), now - tween.elapsed
+        elapsed = tween.elapsed = max(now - tween.start, 0)
         is_over = elapsed >= tween.seconds - TIME_TOLERANCE
         try:
             if (target := tween.target) is not None:

@@ -319,6 +319,9 @@ class App(Strict):
 
         `easing` is "linear", "ease_in", "ease_out", "ease_in_out", or a function from the share of the time to the
         share of the way. It lets go of a field that a later tween, an animation or anything else sets.
+
+        A tween of a node's own transform waits while a press that could drag that node is down, unless that press
+        began it, and stops if a drag starts. A move by a camera control stops each tween of the camera.
         """
         self._require_editable()
         curve = easing if callable(easing) else checks.choice("easing", easing, EASINGS)

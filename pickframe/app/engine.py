@@ -125,7 +125,7 @@ class Engine:
             self._resizing,
             tickers.timers(self.clock, self._timer_host),
             tickers.dispatch(self.pick_stage, self.dispatcher, self.gestures, self.clock),
-            tickers.motion(self.mixer, self.tweens, self.views, self.clock),
+            tickers.motion(self.mixer, self.tweens, self.gestures, self.views, self.clock),
             tickers.frames(self.frames),  # after the motion, so that its subscribers can adjust a pose
             tickers.layout(self.views),
             tickers.sweep(self.dispatcher),

@@ -76,8 +76,10 @@ def dispatch(picks: PickStage, dispatcher: Dispatcher, gestures: Gestures, clock
     return Ticker(tick, lambda: bool(picks.picked) or picks.wants_pick(), gestures.next_due, gestures.begin_update)
 
 
-def motion(mixer: Mixer, tweens: Tweens, views: Views, clock: Clock) -> Ticker:
-    """Advances the animations and then the tweens, in one cascade."""
+def motion(mixer: Mixer, tweens: Tweens, gestures: Gestures, views: Views, clock: Clock) -> Ticker:
+    """Advances the animations and then the tweens, in one cascade. Tweens give way to the hand."""
+    gestures.context.on_press = lambda contact: tweens.hold(contact, clock.time)
+    gestures.context.on_camera_move = tweens.stop_those_of
 
     def tick(step: Step) -> None:
         if mixer.plays or tweens.running:

@@ -86,6 +86,7 @@ class Contest:
             set_listed(contact, True)
             self._begun.add(contact)
             was_open = contact.is_open
+            deliver(self.context.on_press, contact)
             deliver(contact.recognizer.pointer_down, contact)
             if not was_open:  # an earlier one won at the press
                 self._on_lost(contact)
@@ -214,6 +215,8 @@ class GestureContext:
         self.contests: list[Contest] = []
         self.running: list[RunningDrag] = []
         self.flings = WeakSet[Fling]()
+        self.on_press: Callable[[Contact], None] = lambda contact: None
+        self.on_camera_move: Callable[[Node], None] = lambda camera: None
 
     @property
     def drags(self) -> set[tuple[Link, View]]:

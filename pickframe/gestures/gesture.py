@@ -222,6 +222,8 @@ class RunningDrag:
 
     def _follow(self) -> None:
         if self._is_wanted():
+            if self.recognizer.moves_camera and not self._must_wait():
+                self._context.on_camera_move(self.gesture.view.camera)
             deliver(lambda handler: handler.anchor() if self._must_wait() else handler.move(), self._handler)
             if not self._has_ended:
                 self._send(EventType.DRAG, self.gesture.latest)

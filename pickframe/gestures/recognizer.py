@@ -58,6 +58,10 @@ class Recognizer(Behavior):
         """Whether to compete for a press. By default it does."""
         return True
 
+    def dragged_node(self, contact: Contact) -> Node | None:
+        """The node that this press would drag. The tweens that move it wait, and stop if this recognizer wins."""
+        return contact.node if self.drags_node and not self.moves_camera else None
+
     def pointer_down(self, contact: Contact) -> None:
         """A press that it wants has begun."""
 

@@ -154,6 +154,8 @@ class Gestures:
                 self._has_used = True
                 for drag in [drag for drag in self.context.running if drag.recognizer is recognizer]:
                     drag.anchor()
+                if recognizer.moves_camera:
+                    self.context.on_camera_move(pointer.view.camera)
                 return
 
     def _is_wanted(self, contest: Contest) -> bool:

@@ -330,14 +330,15 @@ def test_a_bounded_field_holds_while_the_easing_overshoots(app, model):
     assert (seen, len(finished)) == ([(0.5, 2), (0.5, 4), (0, 3)], 1)
 
 
-def test_a_drag_takes_a_piece_from_a_tween_whose_other_fields_go_on(app):
+def test_a_drag_stops_the_whole_of_a_tween_that_moves_the_piece_and_no_other(app):
     piece = app.scene.add(pf.Mesh(pf.box(1, 1, 1)))
     piece.attach(pf.Manipulator())
-    finished = collect(app.tween(piece, 3, translation=(0, 0.1, 0), alpha=0.9).finished)
+    finished = collect(app.tween(piece, 3, translation=(0, 0.1, 0), scale=2).finished)
+    app.tween(piece, 3, alpha=0.9)
     Driver(app).drag(piece, by=(100, 0))
     app.step(3)
     assert piece.translation[0] > 0.1
-    assert (piece.alpha, len(finished)) == (0.9, 1)
+    assert (piece.alpha, piece.scale[0], finished) == (0.9, pytest.approx(1, abs=1e-3), [])
 
 
 def test_a_tween_stops_when_its_only_field_is_set_or_animated(app, model):
