@@ -35,6 +35,7 @@ from pickframe_renderer.resources.shader import Uniforms
 from .animating.playing import Playing
 from .app import App, DisplayError
 from .controls.camera_controls import OrbitControls, PanZoomControls
+from .controls.changes import ChangeTracker, GizmoChange
 from .controls.manipulator import Manipulator
 from .controls.routes import route
 from .events.streams import Stream
@@ -85,7 +86,6 @@ from .scene.core.ancestry import lineage
 from .scene.events import DragEvent, DropEvent, Event, EventType, KeyEvent, PointerEvent
 from .scene.view import View
 from .tools.gizmo import Gizmo
-from .tools.gizmo_change import GizmoChange
 from .tools.lasso import Lasso, Selection
 from .tools.scroll_view import ScrollView
 
@@ -98,6 +98,7 @@ __all__ = [
     "Billboard",
     "Button",
     "Camera",
+    "ChangeTracker",
     "Contact",
     "CylinderSensor",
     "DeformedMesh",

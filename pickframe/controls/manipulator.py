@@ -1,12 +1,15 @@
 """Moving, turning and scaling a node by hand."""
 
 import cmath
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
 from numbers import Real
 from typing import Any, cast
 from weakref import WeakSet
+
+from reactivex import Observable
 
 from pickframe.constants import WHEEL_TURN, WHEEL_ZOOM
 from pickframe.gestures.drag import DragOptions, DragRecognizer
@@ -21,7 +24,8 @@ from pickframe_common.fields import Field, instance_of, optional
 from pickframe_common.types import Vec3
 from pickframe_input import Button, Modifier
 
-from .drag_plane import Motion
+from .changes import ChangeTracker, GizmoChange
+from .drag_plane import DragPlane, Motion
 from .manipulator_drag import ManipulatorDrag
 from .manipulator_limits import LeastSize
 from .node_mover import NodeMover
@@ -76,8 +80,12 @@ class Manipulator(DragRecognizer):
     - Where one of those three is None, the node stays in its view, at a size and a distance at which it can be grabbed.
     - `inertia` lets a thrown node slide on. `raise_to_front` makes a pressed node its parent's last child.
     - `snap` is the step of a grid for `translation`: one number, or one for each axis, where 0 leaves that axis free.
+    - `snap_angle` makes a drag turn the node by whole steps of so many radians, and a notch of the wheel by one.
     - `surfaces` slides the node over what is drawn beneath it: True for anything, or the nodes that it is to stay on.
       With a `plane`, surfaces that stand nearly upright on it do not count.
+
+    One change is a drag with its throw, or one wheel event. What subscribers to the drag and drop events do to the
+    node's transform or parent is a part of it. Escape puts the node back, and any other cancel leaves it where it is.
     """
 
     plane = Field[Vec3 | None](None, optional(checks.direction))
@@ -88,12 +96,29 @@ class Manipulator(DragRecognizer):
     max_scale = Field[float | None](None, optional(checks.positive))
     bounds = Field[tuple[Vec3, Vec3] | None](None, optional(_corners))
     snap = Field[Vec3 | None](None, optional(_steps))
+    snap_angle = Field[float | None](None, optional(checks.positive))
     surfaces = Field[bool | tuple[Node, ...]](False, _surfaces)
     inertia = Field(False, checks.flag)
     raise_to_front = Field(False, checks.flag)
 
     _ranges = (("min_scale", "max_scale"),)
+    _spare_notches = 0.0  # of the wheel, too few to make a step of `snap_angle`
     holds_camera = True
+
+    @property
+    def started(self) -> Observable[GizmoChange]:
+        """A drag or the wheel is about to change the node. A press that changes nothing tells nothing."""
+        return self._changes.started
+
+    @property
+    def changed(self) -> Observable[GizmoChange]:
+        """It has set the node's fields, also when it puts them back."""
+        return self._changes.changed
+
+    @property
+    def finished(self) -> Observable[GizmoChange]:
+        """A change that started has ended, or was `cancelled`. A throw ends when the node rests or is caught."""
+        return self._changes.finished
 
     @property
     def may_scale(self) -> bool:  # type: ignore[override]
@@ -110,6 +135,11 @@ class Manipulator(DragRecognizer):
                 self._raise(contact.node)
         super().pointer_down(contact)
 
+    def pointer_up(self, contact: Contact) -> None:
+        if contact.has_won and self._changes.is_open:  # what a drop's subscribers do is a part of the change
+            self._changes.open(contact.node, "drag")
+        super().pointer_up(contact)
+
     def drag_options(self, contact: Contact) -> DragOptions:
         return DragOptions(droppable=True, cancel_on_escape=True)
 
@@ -117,37 +147,52 @@ class Manipulator(DragRecognizer):
         if self.raise_to_front and self._raised_by.isdisjoint(gesture.fingers):
             self._raise(gesture.node)
         kind = SurfaceDrag if self.surfaces else ManipulatorDrag
-        return kind(gesture, NodeMover(self, gesture.node, cast("Viewport", gesture.view), self._least_size))
+        mover = NodeMover(self, gesture.node, cast("Viewport", gesture.view), self._least_size)
+        return kind(gesture, mover, self._changes)
 
     def _raise(self, node: Node) -> None:
         if node.parent:
             node.parent.add(node)
 
     def wheel(self, event: PointerEvent) -> bool:
-        notches, view = notches_of(event), cast("Viewport", event.view)
+        view = cast("Viewport", event.view)
         assert self._node is not None
         mover, turns = NodeMover(self, self._node, view, self._least_size), Modifier.SHIFT in event.modifiers
         if not (mover.may_turn if turns else self.scale):
             return False
         self.stop_flings()
         if plane := mover.plane():
-            pivot, touched = plane.of_node(self._node.center), mover.touch(plane, event.hit)
-            if self.translate and touched and not (self.snap or self.surfaces):  # those keep it in its place
-                place, height = plane.of_node(touched)
-                under = plane.under(event.position, height)
-                pivot = place if under is None else under, height
-            # macOS turns a wheel under shift into a sideways one.
-            amount = notches[1] or notches[0] * turns
-            angle = amount * WHEEL_TURN * plane.clockwise(event.position)
-            factor = cmath.rect(1, angle) if turns else mover.allowed(WHEEL_ZOOM**-amount)
-            mover.move(plane, Motion(pivot, 0j, factor), may_shift=False)
+            is_dragged = self._changes.is_open
+            with self._changes.editing(mover.node, "wheel"):
+                mover.move(plane, self._wheel_motion(event, mover, plane, turns), may_shift=False)
+            if not is_dragged:
+                self._changes.finish()
         return True
+
+    def _wheel_motion(self, event: PointerEvent, mover: NodeMover, plane: DragPlane, turns: bool) -> Motion:
+        pivot, touched = plane.of_node(mover.node.center), mover.touch(plane, event.hit)
+        if self.translate and touched and not (self.snap or self.surfaces):  # those keep it in its place
+            place, height = plane.of_node(touched)
+            under = plane.under(event.position, height)
+            pivot = place if under is None else under, height
+        across, down = notches_of(event)
+        if not turns:
+            return Motion(pivot, 0j, mover.allowed(WHEEL_ZOOM**-down))
+        notches = down or across  # macOS turns a wheel under shift into a sideways one
+        if self.snap_angle:
+            self._spare_notches, notches = math.modf(round(self._spare_notches + notches, 9))
+        angle = notches * (self.snap_angle or WHEEL_TURN) * plane.clockwise(event.position)
+        return Motion(pivot, 0j, cmath.rect(1, angle))
 
     def _check_node(self, node: Node) -> None:
         if isinstance(node, Scene):
             raise ValueError(
                 "a Manipulator on a Scene would move its camera too: put it on a group, or use OrbitControls"
             )
+
+    @cached_property
+    def _changes(self) -> ChangeTracker:
+        return ChangeTracker(self)
 
     @cached_property
     def _least_size(self) -> LeastSize:

@@ -5,11 +5,13 @@ import math
 from collections.abc import Callable
 
 from pickframe.constants import LEAST_SPREAD
+from pickframe.events.cascade import deliver_last
 from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe_common.types import Vec2, Vec3
 from pickframe_input import Device, Modifier
 
+from .changes import ChangeTracker
 from .drag_plane import DragPlane, Motion, PlanePoint
 from .node_mover import NodeMover
 
@@ -17,9 +19,10 @@ from .node_mover import NodeMover
 class ManipulatorDrag(DragHandler):
     """Each finger holds a point of the node. Every step starts from the node as it is, so nothing drifts."""
 
-    def __init__(self, gesture: Gesture, mover: NodeMover) -> None:
+    def __init__(self, gesture: Gesture, mover: NodeMover, changes: ChangeTracker) -> None:
         super().__init__(gesture)
-        self._mover = mover
+        self._mover, self._changes = mover, changes
+        changes.open(mover.node, "drag")
         self._held: dict[Contact, Vec3] = {}  # in the node's frame
         self._apart = False  # whether the fingers took hold far enough apart to give an angle and a scale
 
@@ -28,16 +31,35 @@ class ManipulatorDrag(DragHandler):
             self._hold()
 
     def move(self) -> None:
-        with self._mover.snapping():
-            self._follow()
+        self._changes.open(self._mover.node, "drag")
+        with self._changes.editing(self._mover.node, "drag"):
+            self._move_node()
 
     def end(self, velocity: Vec2, cancelled: bool) -> None:
-        mover, gesture, parent = self._mover, self.gesture, self._mover.node.parent
+        mover, gesture, changes = self._mover, self.gesture, self._changes
         manipulator, is_keyed = mover.manipulator, gesture.device is not Device.TOUCH and gesture.modifiers
         may_glide = manipulator.inertia and manipulator.translate and self._held and not is_keyed
-        if any(velocity) and may_glide and (glide := self._glide(velocity)):
-            manipulator.stop_flings()
-            gesture.latest.fling(lambda seconds: mover.node.parent is parent and glide(seconds), math.hypot(*velocity))
+        if gesture.escaped:
+            changes.finish(cancelled=True)
+        elif any(velocity) and may_glide and (glide := self._glide(velocity)):
+            self._throw(glide, math.hypot(*velocity))
+        else:
+            deliver_last(changes.finish)  # after `drag_end`, whose subscribers may put the node in its place
+
+    def _throw(self, glide: Callable[[float], bool], speed: float) -> None:
+        node, parent = self._mover.node, self._mover.node.parent
+
+        def step(seconds: float) -> bool:
+            with self._changes.editing(node, "drag"):
+                return node.parent is parent and glide(seconds)
+
+        self._mover.manipulator.stop_flings()
+        fling = self.gesture.latest.fling(step, speed)
+        deliver_last(lambda: fling.when_over(self._changes.finish))
+
+    def _move_node(self) -> None:
+        with self._mover.snapping():
+            self._follow()
 
     def _keys(self) -> frozenset[Modifier]:
         """The modifiers that make a mouse or a pen turn or scale."""
@@ -127,7 +149,8 @@ class ManipulatorDrag(DragHandler):
         gain = sum(arm.conjugate() * (each - shift) for arm, each in zip(arms, shifts, strict=True))
         size = mover.allowed(_size((fit - gain) / reach, gain / reach)) if grows and reach else 1.0
         to, fit = to + (size - 1) * shift, fit + (size - 1) * gain
-        mover.move(plane, Motion(pivot, to - pivot[0], cmath.rect(size, cmath.phase(fit) if turns else 0)), not pinned)
+        angle = mover.whole_steps(cmath.phase(fit)) if turns else 0
+        mover.move(plane, Motion(pivot, to - pivot[0], cmath.rect(size, angle)), not pinned)
         if len(self._held) > 1 and not self._apart:
             self._hold()
 

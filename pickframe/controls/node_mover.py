@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from .manipulator import Manipulator
 
 _LEAST_SCALE, _MOST_SCALE = 1e-9, 1e9  # for a node whose size is not known
+_ROUNDING = 1e-9  # radians
 _ACROSS = 1e-6  # an axis with less than this part along the drag plane is the plane's normal
 
 
@@ -75,6 +77,11 @@ class NodeMover:
         least, most = manipulator.min_scale or _LEAST_SCALE, manipulator.max_scale or _MOST_SCALE
         return min(max(size, min(least / now, 1)), max(most / now, 1))
 
+    def whole_steps(self, angle: float) -> float:
+        """The nearest turn that `snap_angle` allows."""
+        step = self.manipulator.snap_angle
+        return angle if step is None else angle - math.remainder(angle, step)
+
     def move(self, plane: DragPlane, motion: Motion, may_shift: bool) -> None:
         """Make as much of a motion as the limits allow. Without `may_shift`, its pivot stays put."""
         manipulator, node, bounds = self.manipulator, self.node, self.manipulator.bounds
@@ -82,7 +89,10 @@ class NodeMover:
             self._least.pixels = None
         if self._limits:
             guards = Guards(manipulator.min_scale is None, manipulator.max_scale is None, bounds is None)
-            motion = self._limits.limit(plane, motion, guards, may_shift, not (manipulator.plane or self.normal))
+            rules, wanted = (guards, may_shift, not (manipulator.plane or self.normal)), motion
+            motion = self._limits.limit(plane, wanted, *rules)
+            if manipulator.snap_angle and abs(cmath.phase(motion.factor / wanted.factor)) > _ROUNDING:
+                motion = self._limits.limit(plane, wanted._replace(factor=abs(wanted.factor)), *rules)  # no part steps
         translation = within(bounds, plane.apply(motion), node.translation)
         node.translation, self._least.scale = translation, node.scale
 

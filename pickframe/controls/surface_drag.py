@@ -17,6 +17,7 @@ from pickframe.scene.systems.pins import translation_frame
 from pickframe.scene.systems.placement import is_pinned
 from pickframe_common.types import Array, Vec2
 
+from .changes import ChangeTracker
 from .drag_plane import Motion
 from .grid import grid_points, within
 from .manipulator_drag import ManipulatorDrag
@@ -39,8 +40,8 @@ class SurfaceDrag(ManipulatorDrag):
     Over nothing it moves in the manipulator's plane. A mouse with keys turns and scales it as in any other drag.
     """
 
-    def __init__(self, gesture: Gesture, mover: NodeMover) -> None:
-        super().__init__(gesture, mover)
+    def __init__(self, gesture: Gesture, mover: NodeMover, changes: ChangeTracker) -> None:
+        super().__init__(gesture, mover, changes)
         self._footing = _Footing(mover, contest_of(gesture.latest).context)
         self._position: Vec2 = (0.0, 0.0)
         self._scale, self._rotation = 1.0, 0.0
@@ -56,17 +57,18 @@ class SurfaceDrag(ManipulatorDrag):
             self._left_at = self._pose()
         super().anchor()
 
-    def move(self) -> None:
+    def _move_node(self) -> None:
         mover, gesture = self._mover, self.gesture
         if self._keys() or not mover.manipulator.translate:
-            super().move()
+            super()._move_node()
             self._left_at = None
             return
         if (plane := mover.plane()) is None:
             return
         size = mover.allowed(gesture.scale / self._scale) if mover.manipulator.scale else 1.0
-        angle = (gesture.rotation - self._rotation) * plane.clockwise(gesture.center) if mover.may_turn else 0.0
-        self._scale, self._rotation = gesture.scale, gesture.rotation
+        turn = mover.whole_steps(gesture.rotation - self._rotation)
+        angle = turn * plane.clockwise(gesture.center) if mover.may_turn else 0.0
+        self._scale, self._rotation = gesture.scale, self._rotation + turn
         if (factor := cmath.rect(size, angle)) != 1:
             mover.move(plane, Motion(plane.of_node(mover.node.center), 0j, factor), may_shift=False)
         self._move_to(self._limited(gesture.center))
@@ -117,7 +119,7 @@ class _Footing:
         self._start = self._offset = 0j
         self._foot: complex | None = None  # where on the screen it last stood
         self._stands = False  # whether it has been on a surface within its bounds
-        self._height: float | None = None  # for each unit of the node's scale
+        self._height: float | None = None  # for each unit of the node's size
         # How far the node was off its surface at the grab, along the line of sight and across it, and the share left.
         self._gap_along, self._gap_across, self._unsettled = 0.0, np.zeros(3), 0.0
 
@@ -283,7 +285,9 @@ class _Footing:
         return float(np.linalg.norm(self._world()[:3, :3] * self._box.half)) if self._box else 0.0
 
     def _size(self) -> float:
-        return float(max(map(abs, self._node.scale)))
+        """Its largest scale in the world, which a move to another parent with `keep_world` does not change."""
+        world = self._parent() @ self._node.matrix
+        return float(np.linalg.norm(world[:3, :3], ord=2))
 
     def _centre(self) -> Array:
         centre: Array = self._parent()[:3] @ (*np.add(self._node.translation, self._node.center), 1)

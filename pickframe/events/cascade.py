@@ -76,6 +76,11 @@ def deliver_once(key: Hashable, callback: Callable[[T], object], value: T) -> No
     within_cascade(queue)
 
 
+def deliver_last(action: Callable[[], object]) -> None:
+    """Queue a call for the end of the cascade, after the routes that subscribers have yet to set off."""
+    deliver_once(object(), lambda _: deliver_once(object(), lambda _: action(), None), None)
+
+
 def raise_first(errors: list[BaseException]) -> None:
     """Raise the first error as itself, with a note for each of the others. An exit or interrupt goes first."""
     if not errors:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from reactivex import Observable
-from reactivex.disposable import CompositeDisposable
+from reactivex.disposable import CompositeDisposable, Disposable
 
 
 class Fling:
@@ -32,6 +32,10 @@ class Fling:
     def stop_at(self, signal: Observable[object]) -> None:
         """Stop when an observable next emits."""
         self._subscriptions.add(signal.subscribe(lambda _: self.stop()))
+
+    def when_over(self, action: Callable[[], None]) -> None:
+        """Call `action` when it comes to rest or is stopped, or now if it has."""
+        self._subscriptions.add(Disposable(action))
 
     def _advance(self, step: Callable[[float], bool | None], dt: float) -> None:
         before, self._share = self._share, max(self._share * math.exp(-self._friction * dt), self._last_share)

@@ -1,10 +1,7 @@
 """Handles that move, turn and scale a node."""
 
-import math
-from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, TypeAlias
@@ -13,10 +10,10 @@ import numpy as np
 from reactivex import Observable
 
 from pickframe.app import App
-from pickframe.events.streams import Stream
+from pickframe.controls.changes import ChangeTracker, GizmoChange
 from pickframe.gestures.drag import DragOptions, DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
-from pickframe.gestures.recognizer import Contact
+from pickframe.gestures.recognizer import Contact, Recognizer
 from pickframe.scene import Node, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import PointerEvent
@@ -24,11 +21,12 @@ from pickframe_common import checks
 from pickframe_common.fields import instance_of, one_of, optional
 from pickframe_common.types import Vec2
 
-from .gizmo_change import GizmoChange, State, set_state, state_of
-from .gizmo_grab import Grab
+from .gizmo_grab import Grab, State
 from .gizmo_handles import Handles, Mode
 
 Snap: TypeAlias = float | Mapping[str, float | None] | None
+
+_FIELD_OF = {Mode.TRANSLATE: "translation", Mode.ROTATE: "rotation", Mode.SCALE: "scale"}
 
 
 class Space(StrEnum):
@@ -47,7 +45,8 @@ class Gizmo(Node):
 
     With `snap`, a drag changes the target by whole steps: world units, radians, or shares of its size at the press.
     It is one number, or a dict with a number for each mode that snaps. Escape cancels a drag, and so does a change
-    of `target`, `mode` or `space`. A `target` of None shows nothing.
+    of `target`, `mode` or `space`. A `target` of None shows nothing. If your program sets a dragged field, other than
+    in answer to `started` or `changed`, the drag goes on from that value, and a cancel or an undo comes back to it.
     """
 
     def __init__(
@@ -111,17 +110,17 @@ class Gizmo(Node):
     @property
     def started(self) -> Observable[GizmoChange]:
         """A drag is about to change the target. A press that changes nothing tells nothing."""
-        return self._recognizer.started
+        return self._recognizer.changes.started
 
     @property
     def changed(self) -> Observable[GizmoChange]:
         """The gizmo has set the target's fields, also when it puts them back."""
-        return self._recognizer.changed
+        return self._recognizer.changes.changed
 
     @property
     def finished(self) -> Observable[GizmoChange]:
         """A drag that started has ended, or was `cancelled`."""
-        return self._recognizer.finished
+        return self._recognizer.changes.finished
 
     def _show(self, target: Node | None, mode: Mode, space: Space) -> None:
         if (target, mode, space) == (self._target, self._mode_name, self._space):
@@ -143,15 +142,16 @@ class _GizmoRecognizer(DragRecognizer):
 
     def __init__(self, gizmo: Gizmo) -> None:
         super().__init__()
-        self.started, self.changed, self.finished = (Stream[GizmoChange](owner=self) for _ in range(3))
-        self.gizmo = gizmo
+        self.gizmo, self.changes = gizmo, ChangeTracker(self)
         self.drag: _GizmoDrag | None = None
-        self._untold: deque[tuple[Stream[GizmoChange], GizmoChange]] = deque()
         self._hovered: dict[tuple[str, int], Node] = {}
         gizmo.on("pointer_over", "pointer_out").subscribe(self._hover)
 
     def wants(self, contact: Contact) -> bool:
         return contact.button == "left" and self._handle_of(contact.target) is not None
+
+    def dragged_node(self, contact: Contact) -> Node | None:
+        return self.gizmo.target
 
     def pointer_down(self, contact: Contact) -> None:
         if self.drag:
@@ -163,6 +163,8 @@ class _GizmoRecognizer(DragRecognizer):
         return DragOptions(at_press=True, cancel_on_escape=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
+        for recognizer in self.gizmo.target.attached(Recognizer) if self.gizmo.target else ():
+            recognizer.stop_flings()  # a thrown target is caught
         gizmo, handles, handle = self.gizmo, self._handles(), self._handle_of(gesture.latest.target)
         if handles and handle and gizmo.target and gizmo.target.parent:
             with suppress(np.linalg.LinAlgError):  # nothing can be moved in a flat frame
@@ -170,19 +172,6 @@ class _GizmoRecognizer(DragRecognizer):
                 self.drag = _GizmoDrag(gesture, self, grab)
                 self.highlight()
         return self.drag or DragHandler(gesture)
-
-    def tell(self, *news: tuple[Stream[GizmoChange], GizmoChange]) -> None:
-        """Emit in order. If a subscriber cancels the drag, that waits its turn, so `finished` is last for all."""
-        is_telling = bool(self._untold)
-        self._untold.extend(news)
-        if not is_telling:
-            try:
-                while self._untold:
-                    output, change = self._untold[0]
-                    output.emit(change)
-                    self._untold.popleft()
-            finally:
-                self._untold.clear()
 
     def _hover(self, event: PointerEvent) -> None:
         self._hovered.pop((event.device, event.pointer), None)
@@ -204,14 +193,14 @@ class _GizmoRecognizer(DragRecognizer):
 
 
 class _GizmoDrag(DragHandler):
-    """One drag of a handle. It sets the target's fields, and tells of each change."""
+    """One drag of a handle. It sets the target's fields."""
 
     def __init__(self, gesture: Gesture, recognizer: _GizmoRecognizer, grab: Grab) -> None:
         super().__init__(gesture)
         self.grab, self._recognizer = grab, recognizer
         self._lineage = lineage(grab.target)
         self._state: State = {}  # the fields that this drag has set, as it last set them
-        self._has_started = False
+        self._before = grab.before
         self._watch = App.of(gesture.view).events.subscribe(lambda _: self._check_target())
 
     def move(self) -> None:
@@ -219,48 +208,30 @@ class _GizmoDrag(DragHandler):
         self._check_target()
         if recognizer.drag is not self:
             return
+        before = recognizer.changes.open(grab.target, grab.handle).before
+        if any(before[name] != self._before[name] for name in (_FIELD_OF[recognizer.gizmo.mode], *self._state)):
+            grab.restart()  # the program has set a dragged field, as an undo does
+            self._before, self._state = before, {}
         try:
             fields = grab.follow(snap.get(recognizer.gizmo.mode) if isinstance(snap, Mapping) else snap)
         except np.linalg.LinAlgError:  # the camera has passed the grabbed point
             return
         # Fields that this drag has never set are left to whatever else sets them, such as an animation.
-        state, last = {**{field: grab.before[field] for field in self._state}, **fields}, {**grab.before, **self._state}
-        if _is_same(state, last):
-            return
-        if not self._has_started:
-            self._has_started = True
-            recognizer.tell((recognizer.started, self._change()))
-        if recognizer.drag is self:  # a subscriber may have ended it
-            set_state(grab.target, state)
+        state = {name: fields.get(name, old) for name, old in grab.before.items() if name in {*fields, *self._state}}
+        if state != self._state:
+            with recognizer.changes.editing(grab.target, grab.handle):
+                for name, value in state.items():
+                    setattr(grab.target, name, value)
             self._state = state
-            recognizer.tell((recognizer.changed, self._change()))
 
     def end(self, velocity: Vec2, cancelled: bool) -> None:
-        recognizer, change = self._recognizer, self._change()
+        recognizer = self._recognizer
         self._watch.dispose()
         recognizer.drag = None
         recognizer.highlight()
-        if not self._has_started:
-            return
-        cancelled = cancelled or lineage(change.target) != self._lineage
-        if cancelled or _is_same(change.after, change.before):
-            change.undo()
-            change = replace(change, after=change.before, cancelled=True)
-        outputs = (recognizer.changed, recognizer.finished) if cancelled else (recognizer.finished,)
-        recognizer.tell(*((output, change) for output in outputs))
+        recognizer.changes.finish(cancelled or lineage(self.grab.target) != self._lineage)
 
     def _check_target(self) -> None:
         """Give up the drag if the target has left its place in the tree."""
         if lineage(self.grab.target) != self._lineage:
             self.gesture.cancel()
-
-    def _change(self) -> GizmoChange:
-        """The drag so far. The fields are read back, since a subscriber may have limited them."""
-        grab, now = self.grab, state_of(self.grab.target)
-        after = {**grab.before, **{field: now[field] for field in self._state}}
-        return GizmoChange(grab.target, grab.handle, grab.before, MappingProxyType(after))
-
-
-def _is_same(state: State, other: State) -> bool:
-    """Whether the fields that `state` has differ only by rounding."""
-    return all(math.dist(state[field], other[field]) <= 1e-14 * math.hypot(*other[field]) for field in state)

@@ -1,5 +1,8 @@
 """From a pointer that holds a handle to the fields of the gizmo's target."""
 
+from collections.abc import Mapping
+from typing import TypeAlias
+
 import numpy as np
 
 from pickframe.gestures.recognizer import Contact
@@ -7,10 +10,13 @@ from pickframe.scene import Node, Pin, axis_angle, quat_mul
 from pickframe.scene.core.ancestry import lineage
 from pickframe_common.types import Array
 
-from .gizmo_change import State, state_of
 from .gizmo_constraints import Circle, Projection, slide
 from .gizmo_handles import Mode
 
+State: TypeAlias = Mapping[str, tuple[float, ...]]
+
+# A pygfx object refuses a `scale_orientation`. That comes first, so that such a refusal changes nothing.
+_LINEAR_FIELDS = "scale_orientation", "rotation", "scale"
 _LEAST_FACTOR = 0.01  # of one drag, which never flattens or mirrors
 _MIDDLE = 8.0  # pixels from the pivot within which a point is too near it to scale by
 _MIDDLE_ARM = 50.0, -50.0  # pixels; from there, a drag this far right and up doubles the size
@@ -24,8 +30,9 @@ class Grab:
         """`directions` are the gizmo's axes, as columns. Raises LinAlgError if an ancestor is scaled to zero."""
         assert contact.hit is not None
         assert target.parent is not None
-        self.contact, self.target, self.handle, self.before = contact, target, handle, state_of(target)
-        self._mode, self._directions, self._linear = mode, directions, target.matrix[:3, :3]
+        self.contact, self.target, self.handle = contact, target, handle
+        self._mode, self._directions, self._amount = mode, directions, np.zeros(())
+        self.restart()
         self._chosen = np.array([name in handle or handle == "view" for name in "xyz"])
         world_of = contact.view.world_matrix
         self._parent = shifted_in = world_of(target.parent)[:3, :3]
@@ -46,6 +53,11 @@ class Grab:
                 self._normal = normal / np.linalg.norm(normal)
             self._circle = Circle(self._pivot, self._normal, self._point)
 
+    def restart(self) -> None:
+        """Go on from the target as it is now, and count the pointer's way from here."""
+        self.before: State = {name: getattr(self.target, name) for name in (*_LINEAR_FIELDS, "translation")}
+        self._linear, self._zero = self.target.matrix[:3, :3], self._amount
+
     def follow(self, step: float | None) -> State:
         """The fields to give the target for where the pointer now is, changed by a whole number of any `step`."""
         # The camera may have moved. But if this drag moves it, following it would feed each move into the next.
@@ -53,7 +65,7 @@ class Grab:
         before, self._aim = self._aim, self.contact.position - self._miss
         if self._mode is Mode.ROTATE:
             self._circle.follow(projection, before, self._aim)
-            return self._turned(float(_snapped(self._circle.angle, step)))
+            return self._turned(float(self._snapped(self._circle.angle, step)))
         return self._moved(projection, step) if self._mode is Mode.TRANSLATE else self._scaled(projection, step)
 
     def _moved(self, projection: Projection, step: float | None) -> State:
@@ -61,7 +73,7 @@ class Grab:
         if self.handle == "view":
             free = np.linalg.svd(self._normal[None])[2][1:].T
         amounts = np.linalg.solve(self._directions, slide(projection, free, self._aim)) * self._chosen
-        offset = self._to_translation @ self._directions @ _snapped(amounts, step)
+        offset = self._to_translation @ self._directions @ self._snapped(amounts, step)
         return {"translation": tuple((self.before["translation"] + offset).tolist())}
 
     def _turned(self, angle: float) -> State:
@@ -78,7 +90,7 @@ class Grab:
         arm = self._directions @ (np.linalg.solve(self._directions, self._point - self._pivot) * self._chosen)
         if self._chosen.all() and np.hypot(*projection.jacobian @ arm) < _MIDDLE:
             arm = np.linalg.pinv(projection.jacobian) @ _MIDDLE_ARM
-        growth = float(_snapped(slide(projection, arm[:, None], self._aim) @ arm / (arm @ arm), step))
+        growth = float(self._snapped(slide(projection, arm[:, None], self._aim) @ arm / (arm @ arm), step))
         least = _LEAST_FACTOR - 1 if step is None else np.ceil((_LEAST_FACTOR - 1) / step) * step
         factors = 1 + max(growth, least) * self._chosen
         if (factors == 1).all():
@@ -87,13 +99,16 @@ class Grab:
             return {"scale": tuple((self.before["scale"] * factors).tolist())}
         return _fields_of(self._linear * factors)
 
-
-def _snapped(amount: Array | float, step: float | None) -> Array:
-    return np.asarray(amount if step is None else np.round(np.divide(amount, step)) * step)
+    def _snapped(self, amount: Array | float, step: float | None) -> Array:
+        """The part of an amount since the press that has come since `restart`, in whole steps."""
+        part = np.asarray(amount - self._zero if step is None else np.round((amount - self._zero) / step) * step)
+        self._amount = self._zero + part
+        return part
 
 
 def _fields_of(linear: Array) -> State:
     """The fields that give a node this linear part. It acts about the node's `center`, so `translation` stays."""
     matrix = np.eye(4)
     matrix[:3, :3] = linear
-    return {field: value for field, value in state_of(Node(matrix=matrix)).items() if field != "translation"}
+    node = Node(matrix=matrix)
+    return {name: getattr(node, name) for name in _LINEAR_FIELDS}
