@@ -13,6 +13,7 @@ from pickframe.events.cascade import deliver_last
 from pickframe.events.streams import Stream
 from pickframe.scene import Node
 from pickframe.scene.nodes.reparenting import fields_under
+from pickframe_common.fields import instance_of
 
 State: TypeAlias = Mapping[str, tuple[float, ...]]
 
@@ -73,11 +74,12 @@ class _Edit:
     """While it has any, edits of the target are the tool's."""
 
     def catch_up(self) -> None:
-        """Read the target. The program's own edits go into `before`, if they are in the same parent's frame."""
+        """Read the target. The program's own edits go into `before`, unless they come with a new parent."""
         now, (first, last) = _state_of(self.target), self.parents
         self.parents = first, self.target.parent or last
-        if not self.claims and first is last is self.parents[1]:
-            self.before = {name: self.before[name] if now[name] == self.after[name] else now[name] for name in now}
+        if not self.claims and self.parents[1] is last and now != self.after:
+            own = {**now, **(fields_under(first, self.target, last) if first else {})}  # in the frame of `before`
+            self.before = {name: self.before[name] if now[name] == self.after[name] else own[name] for name in now}
         self.after = now
 
     def claim(self) -> Callable[[], None]:
@@ -165,6 +167,7 @@ class ChangeTracker:
 
     def _edit_of(self, target: Node, handle: str) -> _Edit:
         if self._edit is None or self._edit.target is not target:
+            instance_of(Node)("target", target)
             self.finish()
             while other := _OPEN.get(id(target)):
                 other.tracker.finish()
@@ -197,7 +200,7 @@ def _state_of(node: Node) -> State:
 
 def _set_state(node: Node, state: State) -> None:
     for name, value in state.items():
-        if tuple(value) != getattr(node, name):
+        if value != getattr(node, name):
             setattr(node, name, value)
 
 

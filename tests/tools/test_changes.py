@@ -226,6 +226,29 @@ def test_a_limit_leaves_no_part_of_a_step(make_app):
     assert door.rotation == (0, 0, 0, 1)
 
 
+def test_the_programs_own_edit_holds_after_a_change_of_parent_too(planner):
+    planner.sofa.on("drag_start").subscribe(lambda _: planner.tray.add(planner.sofa, keep_world=True))
+    planner.driver.down("sofa")
+    planner.driver.move(by=(20, 0))
+    planner.sofa.translation = planner.tray.world_to_local(spot((50, 60), 1))
+    planner.driver.move(by=(20, 0))
+    planner.driver.press("Escape")
+    assert (planner.place, planner.sofa.parent) == ((50, 60), planner.tray)
+
+
+def test_a_tool_of_the_programs_own_makes_the_same_kind_of_change(planner):
+    tracker = pf.ChangeTracker(planner.scene)
+    tracker.finished.subscribe(planner.history.append)
+    with pytest.raises(TypeError, match="target must be a Node"):
+        tracker.open("sofa", "nudge")
+    for x in (110, 120):
+        with tracker.editing(planner.sofa, "nudge"):
+            planner.sofa.translation = spot((x, 120), 1)
+    tracker.finish()
+    assert ([change.handle for change in planner.history], planner.place) == (["nudge"], (120, 120))
+    planner.assert_all_can_be_undone()
+
+
 def test_a_clone_has_outputs_of_its_own(planner):
     twin = planner.scene.add(planner.sofa.clone())
     twin.translation = spot((100, 40), 1)

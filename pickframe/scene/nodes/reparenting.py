@@ -34,4 +34,5 @@ def fields_under(parent: TreeNode, node: TreeNode, old: TreeNode | None) -> dict
         return fields
     # The matrix cannot tell which axis is mirrored, or how a node of no size is turned, so keep those where possible.
     rotation = quaternions.product(change["rotation"], node.rotation)
-    return {"translation": fields["translation"], "rotation": rotation, "scale": np.multiply(node.scale, size)}
+    scale = tuple(part * size for part in node.scale)
+    return {"translation": fields["translation"], "rotation": rotation, "scale": scale}
