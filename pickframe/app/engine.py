@@ -94,7 +94,7 @@ class Engine:
             pushed=self._note_pushed,
         )
         self.clock = Clock(self.wake, self._write_handover)
-        self._timer_host = TimerHost(self.clock, self.views.shows_owner, self.clock.is_pinned_here)
+        self._timer_host = TimerHost(self.clock, self.clock.read, self.views.shows_owner, self.clock.is_pinned_here)
         self.frames = Stream[float](self.wake, owner=self.views)
         self.mixer = Mixer(self.require_own_thread)
         self.tweens = Tweens(self.require_own_thread, self.mixer)

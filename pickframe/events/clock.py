@@ -15,10 +15,10 @@ from reactivex.disposable import CompositeDisposable, Disposable, SingleAssignme
 from reactivex.scheduler.periodicscheduler import PeriodicScheduler
 
 from pickframe.constants import TIME_TOLERANCE
+from pickframe.scene.reactivex_adapter import Mailbox, close_if_empty, mailbox_of, name_of
 from pickframe_input import Handover
 
 from .cascade import Cascade, deliver
-from .reactivex_adapter import Mailbox, close_if_empty, mailbox_of, name_of
 
 _CHAIN_LIMIT = 1000  # timers in a row that each ask for no delay; the rest wait for the next update
 

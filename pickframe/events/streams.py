@@ -6,7 +6,7 @@ from typing import TypeVar
 from reactivex import abc
 from reactivex.disposable import Disposable
 
-from pickframe.scene.app_observable import AppObservable
+from pickframe.scene.app_observable import AppObservable, Subscribers
 from pickframe.scene.app_scheduler import AppScheduler
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.tree_node import TreeNode
@@ -29,28 +29,25 @@ class Stream(AppObservable[T]):
             raise TypeError(f"owner must be a node or what is attached to one, not {type(owner).__name__}")
         self._stream_scheduler = AppScheduler(owner)
         super().__init__(None, self._stream_scheduler)
-        self._observers: tuple[abc.ObserverBase[T], ...] = ()
+        self._observers: Subscribers[abc.ObserverBase[T]] = Subscribers()
         self._on_subscribe = on_subscribe
 
     @property
     def observers(self) -> tuple[abc.ObserverBase[T], ...]:
         """The subscribers just now, as a snapshot that `emit` can be given later."""
-        return self._observers
+        return tuple(self._observers)
 
     def _subscribe_core(
         self, observer: abc.ObserverBase[T], scheduler: abc.SchedulerBase | None = None
     ) -> abc.DisposableBase:
-        def dispose() -> None:
-            self._observers = tuple(other for other in self._observers if other is not observer)
-
-        self._observers += (observer,)
+        self._observers.add(observer)
         if self._on_subscribe:
             self._on_subscribe()
-        return Disposable(dispose)
+        return Disposable(lambda: self._observers.remove(observer))
 
     def emit(self, value: T, observers: tuple[abc.ObserverBase[T], ...] | None = None) -> None:
         """Send a value to the subscribers, or to those of an earlier moment."""
-        receivers = self._observers if observers is None else observers
+        receivers = self.observers if observers is None else observers
 
         def send() -> None:
             for observer in receivers:

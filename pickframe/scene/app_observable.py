@@ -1,10 +1,31 @@
-"""Observables that hand a default scheduler to their operators, and to all that is chained from them."""
+"""What all of pickframe's streams share: their subscribers, and a default scheduler for all that is chained on."""
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from reactivex import ConnectableObservable, Observable, abc
 
 T = TypeVar("T")
+
+
+class Subscribers(Generic[T]):
+    """Subscriptions, in order. Adding or removing one costs the same however many there are."""
+
+    def __init__(self) -> None:
+        self._all: dict[T, None] = {}
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __iter__(self) -> Iterator[T]:
+        """Those that there are now, since one may subscribe or dispose of another."""
+        return iter(tuple(self._all))
+
+    def add(self, subscriber: T) -> None:
+        self._all[subscriber] = None
+
+    def remove(self, subscriber: T) -> None:
+        del self._all[subscriber]
 
 
 class AppObservable(Observable[T]):

@@ -7,36 +7,40 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import wraps
 from typing import Any
 
-import reactivex
-from reactivex import Observable, abc, typing
+from reactivex import abc, typing
 from reactivex.disposable import CompositeDisposable, Disposable, SingleAssignmentDisposable
-from reactivex.operators import expand
 from reactivex.scheduler import CurrentThreadScheduler
 from reactivex.scheduler.periodicscheduler import PeriodicScheduler
 
+from .reactivex_adapter import IMMEDIATE_MODULES, TIMED_MODULES
+
+_Timer = Callable[..., None]
 _lock = threading.RLock()  # over all of this module's state; no action runs under it
 _hosts: weakref.WeakSet["TimerHost"] = weakref.WeakSet()
 _waiting: weakref.WeakKeyDictionary["AppScheduler", None] = weakref.WeakKeyDictionary()  # ordered, for replays
 _turns = itertools.count()
 
 
+@dataclass(eq=False)
 class TimerHost:
     """An open app, as streams see it. `shows` says whether a stream's owner is the app or is in one of its scenes."""
 
-    def __init__(
-        self, clock: abc.SchedulerBase, shows: Callable[[object], bool], is_updating_here: Callable[[], bool]
-    ) -> None:
-        self.clock, self.shows, self.is_updating_here = clock, shows, is_updating_here
-        self.guests: weakref.WeakKeyDictionary[AppScheduler, None] = weakref.WeakKeyDictionary()
-        self.bookings: dict[_Timer, abc.DisposableBase] = {}
-        """Each cancels a timer on the clock. They refer to the app, so a scene must not hold them."""
-        self.turn = next(_turns)
-        """Is highest for the app that was made, or began an update, most recently."""
+    clock: abc.SchedulerBase
+    time: Callable[[], float]
+    shows: Callable[[object], bool]
+    is_updating_here: Callable[[], bool]
+    guests: weakref.WeakKeyDictionary["AppScheduler", None] = field(default_factory=weakref.WeakKeyDictionary)
+    bookings: dict[_Timer, abc.DisposableBase] = field(default_factory=dict)
+    """Each cancels a timer on the clock. They refer to the app, so a scene must not hold them."""
+    turn: int = field(default_factory=lambda: next(_turns))
+    """Is highest for the app that was made, or began an update, most recently."""
+
+    def __post_init__(self) -> None:
         with _lock:
             _hosts.add(self)
 
@@ -59,14 +63,6 @@ class TimerHost:
                 scheduler.move_to(None)
 
 
-@dataclass(eq=False, slots=True)
-class _Timer:
-    """An action that has yet to run. `due` is in its scheduler's time."""
-
-    due: float
-    run: typing.ScheduledAction[Any]
-
-
 class AppScheduler(PeriodicScheduler):
     """Runs timed work on the clock of the app that shows `owner`, and other work as Rx does with no scheduler.
 
@@ -76,7 +72,7 @@ class AppScheduler(PeriodicScheduler):
     def __init__(self, owner: object = None) -> None:
         self._owner = owner
         self._host: Callable[[], TimerHost | None] = lambda: None  # weak, since a scene does not keep its app alive
-        self._timers: dict[_Timer, None] = {}
+        self._timers: dict[_Timer, float] = {}  # when each is due
         self._time = 0.0  # as it was last read
         self._offset: float | None = None  # from the host's time to this one's; None before the first host
 
@@ -87,11 +83,10 @@ class AppScheduler(PeriodicScheduler):
             return self.to_datetime(self._read())
 
     def schedule(self, action: typing.ScheduledAction[Any], state: Any = None) -> abc.DisposableBase:
-        code = getattr(action, "__code__", None)
-        if code in _TIMED:
+        if (module := getattr(action, "__module__", None)) in TIMED_MODULES:
             return self.schedule_relative(0.0, action, state)
-        if code in _IMMEDIATE:
-            return _Immediate(self).schedule(action, state)
+        if module in IMMEDIATE_MODULES:
+            return _Immediate(self).invoke_action(action, state)
         return CurrentThreadScheduler.singleton().schedule(lambda *_: self.invoke_action(action, state))
 
     def schedule_absolute(
@@ -105,7 +100,7 @@ class AppScheduler(PeriodicScheduler):
         delay, result = max(self.to_seconds(duetime), 0.0), SingleAssignmentDisposable()
 
         @wraps(action)  # a log names the work of other threads by its function
-        def run(*_: object) -> None:
+        def timer(*_: object) -> None:
             if self._forget(timer):
                 result.disposable = self.invoke_action(action, state)
 
@@ -114,8 +109,6 @@ class AppScheduler(PeriodicScheduler):
 
         with _lock:
             self._find_host()
-            timer = _Timer(self._read() + delay, run)
-            self._timers[timer] = None
             self._book(timer, delay)
         return CompositeDisposable(Disposable(cancel), result)
 
@@ -131,25 +124,24 @@ class AppScheduler(PeriodicScheduler):
     def move_to(self, host: TimerHost | None) -> None:
         """Give the timers to another app, or pause them. Each keeps the time that it has left."""
         before = self._read()
+        timers = {timer: due - before for timer, due in self._timers.items()}
+        for timer in timers:
+            self._forget(timer)
         if old := self._host():
             del old.guests[self]
-            for timer in self._timers:
-                old.bookings.pop(timer, Disposable()).dispose()
-        _waiting.pop(self, None)
         self._host = weakref.ref(host) if host else lambda: None
         if host:
             host.guests[self] = None
-            self._offset = 0.0 if self._offset is None else before - self.to_seconds(host.clock.now)
-        now = self._read()
-        for timer in self._timers:
-            left = timer.due - before
-            timer.due = now + left
-            if host or self._owner is not None:  # with no owner, the next app may have nothing to do with this stream
-                self._book(timer, left)
+            self._offset = 0.0 if self._offset is None else before - host.time()
+        for timer, left in timers.items():
+            self._book(timer, left)
+        if self._owner is None:  # the next app may have nothing to do with this stream
+            _waiting.pop(self, None)
 
     def _find_host(self) -> None:
         """Prefer the app that is calling, then the present one, and then the one that was last active."""
-        present = self._host()
+        if (present := self._host()) and present.is_updating_here():
+            return
         hosts = [host for host in _hosts if self.suits(host)]
         hosts = hosts or [host for host in _hosts if host is present or host.is_updating_here()]  # a removed node
         best = max(hosts, key=lambda host: (host.is_updating_here(), host is present, host.turn), default=None)
@@ -158,23 +150,23 @@ class AppScheduler(PeriodicScheduler):
 
     def _read(self) -> float:
         if host := self._host():
-            self._time = self.to_seconds(host.clock.now) + (self._offset or 0.0)
+            self._time = host.time() + (self._offset or 0.0)
         return self._time
 
     def _book(self, timer: _Timer, delay: float) -> None:
+        self._timers[timer] = self._read() + delay
         if host := self._host():
-            host.bookings[timer] = host.clock.schedule_relative(delay, timer.run)
+            host.bookings[timer] = host.clock.schedule_relative(delay, timer)
         else:
             _waiting[self] = None
 
     def _forget(self, timer: _Timer) -> bool:
         """Take a timer off the books, and say whether it was on them."""
         with _lock:
-            if timer not in self._timers:
+            if self._timers.pop(timer, None) is None:
                 return False
-            del self._timers[timer]
             if host := self._host():
-                host.bookings.pop(timer, Disposable()).dispose()
+                host.bookings.pop(timer).dispose()
             if not self._timers:
                 _waiting.pop(self, None)
             return True
@@ -191,35 +183,11 @@ class _Immediate(PeriodicScheduler):
         return self._timed.now
 
     def schedule(self, action: typing.ScheduledAction[Any], state: Any = None) -> abc.DisposableBase:
-        if getattr(action, "__code__", None) in _TIMED:
-            return self._timed.schedule(action, state)
-        return self.invoke_action(action, state)
+        is_timed = getattr(action, "__module__", None) in TIMED_MODULES
+        return self._timed.schedule(action, state) if is_timed else self.invoke_action(action, state)
 
     def schedule_absolute(self, *args: Any, **keywords: Any) -> abc.DisposableBase:
         return self._timed.schedule_absolute(*args, **keywords)
 
     def schedule_relative(self, *args: Any, **keywords: Any) -> abc.DisposableBase:
         return self._timed.schedule_relative(*args, **keywords)
-
-
-def _first_actions(*observables: Observable[Any]) -> frozenset[object]:
-    """The code of what these schedule on being subscribed to. It tells their work from that of other operators."""
-    codes = []
-
-    class Spy(CurrentThreadScheduler):
-        """Notes each action, and runs none."""
-
-        def schedule(self, action: typing.ScheduledAction[Any], state: Any = None) -> abc.DisposableBase:
-            codes.append(action.__code__)
-            return Disposable()
-
-    for observable in observables:
-        observable.subscribe(scheduler=Spy()).dispose()
-    return frozenset(codes)
-
-
-# With no scheduler, Rx queues most work that has no delay on the calling thread. These are the exceptions.
-_IMMEDIATE = _first_actions(
-    reactivex.empty(), reactivex.throw(Exception()), reactivex.never().pipe(expand(reactivex.just))
-)
-_TIMED = _first_actions(reactivex.timer(0))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
 
 from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
-from pickframe.scene.app_observable import AppObservable
+from pickframe.scene.app_observable import AppObservable, Subscribers
 from pickframe.scene.app_scheduler import AppScheduler
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.tree import editing
@@ -43,27 +43,20 @@ class Listener:
     on_next: Callable[[Any], None]
 
 
-class Listeners:
-    """A node's subscriptions, in order. Adding or removing one costs the same however many there are."""
+class Listeners(Subscribers[Listener]):
+    """A node's subscriptions."""
 
     def __init__(self) -> None:
-        self._all: dict[Listener, None] = {}
+        super().__init__()
         self.for_hover: set[Listener] = set()
 
-    def __len__(self) -> int:
-        return len(self._all)
-
-    def __iter__(self) -> Iterator[Listener]:
-        """Those that there are now, since one may subscribe or dispose of another."""
-        return iter(tuple(self._all))
-
     def add(self, listener: Listener) -> None:
-        self._all[listener] = None
+        super().add(listener)
         if listener.types is None or listener.types & HOVER_TYPES:
             self.for_hover.add(listener)
 
     def remove(self, listener: Listener) -> None:
-        del self._all[listener]
+        super().remove(listener)
         self.for_hover.discard(listener)
 
 

@@ -17,6 +17,10 @@ from reactivex.observer import ScheduledObserver
 Mailbox: TypeAlias = ScheduledObserver[Any]
 """The queue of one subscription to `observe_on`."""
 
+# With no scheduler, Rx queues most work that has no delay on the calling thread. These modules' work is the exception.
+IMMEDIATE_MODULES = "reactivex.observable.empty", "reactivex.observable.throw", "reactivex.operators._expand"
+TIMED_MODULES = ("reactivex.observable.timer",)
+
 _SEARCHED = 200  # objects looked at in search of a name
 _NAME_LENGTH = 200
 _names: WeakKeyDictionary[Mailbox, str] = WeakKeyDictionary()
