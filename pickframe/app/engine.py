@@ -20,6 +20,7 @@ from pickframe.events.streams import Stream
 from pickframe.gestures.focus import Focus
 from pickframe.gestures.keyboard import Keyboard
 from pickframe.gestures.stage import Gestures
+from pickframe.gestures.text_fields import Verdict
 from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.host_backend import HostBackend
@@ -40,6 +41,7 @@ from pickframe_input import (
     Input,
     InputQueue,
     KeyInput,
+    KeyPhase,
     Pick,
     PointerId,
     QueuedInput,
@@ -69,7 +71,7 @@ class Recorder(Protocol):
 
     def write(self, record: Record) -> None: ...
 
-    def expect(self, pushed: list[KeyInput]) -> None: ...
+    def expect(self, pushed: list[Verdict]) -> None: ...
 
 
 class Engine:
@@ -111,7 +113,7 @@ class Engine:
         self.events = self.emitter.events
         self.gestures = Gestures(self.views, self.emitter, self._listeners, self.frames, self._pick_for_gesture)
         self.focus = Focus(self.views, self.emitter, self.clock.read)
-        self.keyboard = Keyboard(self.views, self.emitter, self._listeners, self.focus)
+        self.keyboard = Keyboard(self.views, self.emitter, self._listeners, self.focus, lambda: self.clock.time)
         self.dispatcher = Dispatcher(self.views, self.emitter, self.gestures, self.keyboard)
         self.painter = Painter(self.picker, self._gpu_views, id_pass, self.stats)
         self.run_here()
@@ -338,11 +340,10 @@ class Engine:
         return self.input.release_waiting and (self.gestures.next_due() is not None or bool(self.pick_stage.picked))
 
     def _note_pushed(self, inputs: tuple[Input, ...]) -> None:
-        """Keys that the app's own handlers push are those of a keypad in the scene."""
-        if self.clock.is_pinned_here():
-            keys = [item for item in inputs if isinstance(item, KeyInput)]
-            self.keyboard.expect(keys)
-            for writer in self.logs:
+        """Keys that the app's own handlers push may be those of a keypad in the scene, and so may a thread's text."""
+        phases = KeyPhase if self.clock.is_pinned_here() else () if self.clock.is_own_thread() else [KeyPhase.CHAR]
+        if keys := self.keyboard.expect(x for x in inputs if isinstance(x, KeyInput) and x.phase in phases):
+            for writer in list(self.logs):
                 writer.expect(keys)
 
     def _write_handover(self, handover: Handover, from_thread: bool) -> None:

@@ -1,36 +1,35 @@
 """Sorting input into presses and the ways between them, and finding those that belong to a keypad in the scene."""
 
+import math
 from dataclasses import dataclass, field
 
+from pickframe.gestures.text_fields import Verdict
 from pickframe_input import Button, KeyInput, KeyPhase, Phase, PointerId, PointerInput
 
 GRACE = 1.0
-"""Seconds after the end of a press within which a timer may still type for it."""
+"""Seconds after the end of a press within which a timer or a thread may still type for it."""
 
 
 @dataclass(slots=True, eq=False)
-class Press:
-    """A pointer's press, or that of Enter or Space on a button."""
+class Press(Verdict):
+    """A pointer's press, or that of Enter or Space on a button. It is secret if any of the `keys` it pushed is."""
 
-    is_secret: bool | None
-    """Whether it typed part of a secret. It is None while that is not known."""
-    ended: float | None = None
+    ended: float = math.inf
     buttons: set[Button] = field(default_factory=set)
-    unjudged: int = 0
-    """How many keys that it may have pushed are yet to be dispatched."""
+    keys: list[Verdict] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
 class Way:
     """The hovering, and the keys that move the focus, between one press and the next. These point to both."""
 
-    start: Press
-    end: Press | None = None
+    start: Verdict
+    end: Verdict = field(default_factory=Verdict)
     has_keys: bool = False
 
     @property
     def is_secret(self) -> bool | None:
-        ends = self.start.is_secret, self.end.is_secret if self.end else None
+        ends = self.start.is_secret, self.end.is_secret
         return True if True in ends else None if None in ends else False
 
 
@@ -38,13 +37,11 @@ class KeypadPresses:
     """Is told of input in the order of its dispatch. Only a press that `may_type` can prove to be secret."""
 
     def __init__(self) -> None:
-        self.way = Way(Press(False))
-        self.latest: Press | None = None
-        """The last press of a pointer or key, until it can no longer type."""
+        self.way = Way(Verdict(False))
+        self.recent: list[Press] = []
+        """The presses that may yet type."""
         self._held: dict[PointerId, Press] = {}
         self._keys: dict[str, Press | Way] = {}  # what each key that is down belongs to
-        self._open: list[Press] = []  # those that are not known to be secret or not
-        self._pushed: dict[int, tuple[KeyInput, list[Press]]] = {}  # by the key's id
 
     @property
     def is_masking(self) -> bool:
@@ -53,7 +50,7 @@ class KeypadPresses:
 
     def press_of(self, item: PointerInput, may_type: bool, now: float) -> Press | None:
         if item.phase is Phase.DOWN and item.id not in self._held:
-            self._held[item.id] = self.latest = self._begin(may_type)
+            self._held[item.id] = self._begin(may_type)
         if press := self._held.get(item.id):
             if item.phase is Phase.DOWN:
                 press.buttons.add(item.button)
@@ -66,9 +63,9 @@ class KeypadPresses:
 
     def owner_of_key(self, item: KeyInput, clicks: bool, now: float) -> Press | Way | None:
         """A key's repeats, character and up belong to whatever its down does."""
-        if item.phase is KeyPhase.DOWN and clicks and not isinstance(self._keys.get(item.key), Press):
+        if clicks and not isinstance(self._keys.get(item.key), Press):
             self.way.has_keys = True
-            self._keys[item.key] = self.latest = self._begin(may_type=True)
+            self._keys[item.key] = self._begin(may_type=True)
             self.way.has_keys = True
         if item.phase is not KeyPhase.UP:
             return self._keys.get(item.key)
@@ -80,49 +77,33 @@ class KeypadPresses:
         self._keys[item.key], self.way.has_keys = self.way, True
         return self.way
 
-    def expect(self, key: KeyInput, cause: Press | None, now: float) -> None:
-        """A handler has pushed a key. If no press was being dispatched, any recent one may have asked for it."""
-        if not self._open:  # the key was chosen in another way, such as by resting the mouse on it
-            self._begin(may_type=True).ended = now
-        presses = [cause] if cause and cause in self._open else self._open
-        self._pushed.setdefault(id(key), (key, []))[1].extend(presses)
-        for press in presses:
-            press.unjudged += 1
-
-    def judge(self, key: KeyInput, is_secret: bool) -> bool:
-        """Say whether a key that is being dispatched is secret, and learn whether a handler had pushed it."""
-        pushed = self._pushed.pop(id(key), None)
-        for press in pushed[1] if pushed else ():
-            press.unjudged -= 1
-            press.is_secret = is_secret or press.is_secret
-        return pushed is not None
+    def blame(self, key: Verdict, cause: Verdict | Way | None) -> None:
+        """The program has pushed a key. Unless the `cause` is a press, any recent one may have asked for it."""
+        for press in [press for press in self.recent if press is cause] or self.recent:
+            press.keys.append(key)
+        if not self.recent:  # the key was chosen in another way, such as by resting the mouse on it
+            self.way.end, self.way = key, Way(key)
 
     def settle(self, now: float, shows_secret: bool) -> None:
-        """Clear the presses that can no longer type a secret."""
-        for press in list(self._open):
-            if press.ended is None:
-                continue
-            if now > press.ended + GRACE or not (shows_secret or press.unjudged):
-                press.is_secret = press.is_secret or press.unjudged > 0
-                self._open.remove(press)
-                self.latest = None if press is self.latest else self.latest
-        if not shows_secret and self.way.is_secret is None and self.way.start.is_secret is False:
-            self.end_way(is_secret=False)
+        """Decide the presses that have typed a secret, and those that no longer can."""
+        for press in list(self.recent):
+            verdicts = {key.is_secret for key in press.keys}
+            press.is_secret = True in verdicts or press.is_secret
+            if now > press.ended + GRACE or (press.ended < math.inf and not shows_secret and None not in verdicts):
+                press.is_secret = press.is_secret or None in verdicts
+                self.recent.remove(press)
+        if not shows_secret and self.way.start.is_secret is False:
+            self.decide(self.way, is_secret=False)
 
-    def finish(self, cut_short: list[Press | Way | None]) -> None:
-        """Decide everything now. A press that is still under way counts as secret."""
-        for press in self._open:
-            is_under_way = press.ended is None or press.unjudged > 0 or press in cut_short
-            press.is_secret = press.is_secret or is_under_way
-        self.end_way(is_secret=False)
-
-    def end_way(self, is_secret: bool) -> None:
-        """Decide the way so far without waiting for the press that it leads to."""
-        self.way.end, self.way = Press(is_secret), Way(self.way.start)
+    def decide(self, way: Way, is_secret: bool) -> None:
+        """Decide a way as far as it has come, without waiting for its presses."""
+        if way is self.way:
+            self.way = Way(way.start)
+        way.start = way.end = Verdict(is_secret)
 
     def _begin(self, may_type: bool) -> Press:
         press = self.way.end = Press(None if may_type else False)
         self.way = Way(press)
         if may_type:
-            self._open.append(press)
+            self.recent.append(press)
         return press

@@ -115,7 +115,6 @@ class Playback:
         self._own_radii = self._set_radii = engine.pick_stage.radii
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
-        engine.keyboard.hotkeys_first = not (isinstance(log, Log) and log.format < 3)
         engine.dispatcher.watchers.append(self._focus_for)
         try:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
@@ -152,7 +151,7 @@ class Playback:
         finally:
             subscription.dispose()
             engine.replays.remove(self)
-            engine.keyboard.hotkeys_first = True
+            engine.keyboard.skips_fields = False
             engine.dispatcher.watchers.remove(self._focus_for)
             engine.clock.hold_handovers(None)
             self._use_radii(None)
@@ -190,7 +189,9 @@ class Playback:
             self._move_focus(self._focus)
 
     def _focus_for(self, item: Input | None) -> None:
-        if focus := self._key_focuses.pop(id(item), None):
+        focus = self._key_focuses.pop(id(item), None)
+        self._engine.keyboard.skips_fields = focus is not None and focus.no_field
+        if focus and not focus.no_field:
             self._move_focus(focus.path)
 
     def _move_focus(self, path: str | None) -> None:

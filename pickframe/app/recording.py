@@ -9,12 +9,12 @@ from contextlib import contextmanager
 
 from pickframe.constants import LONG_PRESS_TIME, SLOP
 from pickframe.events.pointer import Pointer, Press
+from pickframe.gestures.text_fields import Verdict
 from pickframe.picking.pick_stage import Radii
 from pickframe.scene.events import Event, EventType, KeyEvent
 from pickframe_input import (
     Button,
     Input,
-    KeyInput,
     LogWriter,
     Phase,
     Pick,
@@ -68,7 +68,7 @@ class Recording:
         self._begun = False
         self._window = engine.window
         self._radii: Radii | None = None
-        self._secrets = SecretFilter(engine)
+        self._secrets = SecretFilter(engine.keyboard.state, lambda node: node_path(node, engine.views))
         self._cameras = CameraWatch(engine.views)
         try:
             self._writer = LogWriter(path, self._window.size, self._window.pixel_ratio, engine.clock.time, overwrite)
@@ -102,8 +102,9 @@ class Recording:
         if self._begun:
             self._add(*(self._cameras.changes() if isinstance(record, Update) else ()), record)
 
-    def expect(self, pushed: list[KeyInput]) -> None:
-        self._secrets.expect(pushed)
+    def expect(self, pushed: list[Verdict]) -> None:
+        if not self.failed:
+            self._secrets.expect(pushed, self._engine.clock.is_pinned_here(), self._engine.clock.is_handing_over)
 
     def watch(self, item: Input | None) -> None:
         self._secrets.watch(item)
@@ -113,7 +114,7 @@ class Recording:
         if not self._begun or self.failed:
             return
         if isinstance(event, KeyEvent):
-            self._secrets.judge_key()
+            self._secrets.judge_key(self._engine.keyboard.route)
         elif target := target_of(event, self._engine.views):
             self._add(target)
 

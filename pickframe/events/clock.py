@@ -82,6 +82,10 @@ class Clock(PeriodicScheduler):
         """Whether the calling thread is in an update."""
         return self._pinned_thread == threading.get_ident()
 
+    def is_own_thread(self) -> bool:
+        """Whether the calling thread is the app's."""
+        return self._thread == threading.get_ident()
+
     def read(self) -> float:
         """The present time: `time`, plus the real time since the last frame if the app runs in real time."""
         if (real := self._real) is None or self.is_pinned_here():
@@ -117,7 +121,7 @@ class Clock(PeriodicScheduler):
         def cancel() -> None:
             timer.action = None
 
-        mailbox, from_thread = mailbox_of(action), threading.get_ident() != self._thread
+        mailbox, from_thread = mailbox_of(action), not self.is_own_thread()
         if mailbox and (running := self._running) and running.mailbox is mailbox:
             from_thread |= running.from_thread  # after each value, `observe_on` schedules the next from here
         # Whether `observe_on` is fed from another thread can be chance: a future that is done calls back at once.

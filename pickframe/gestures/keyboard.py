@@ -1,7 +1,7 @@
 """Who hears a key, and what Tab, Enter and Space do after that."""
 
-from collections.abc import Collection, Iterable
-from typing import Literal
+from collections.abc import Callable, Collection, Iterable
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from pickframe.events.emitter import Emitter
 from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.paths import Path, is_heard, path_of
 from pickframe.events.pointer import Pointer
-from pickframe.scene import Node
+from pickframe.scene import Node, Scene
 from pickframe.scene.behavior import is_working
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import EventType, KeyEvent
@@ -19,27 +19,47 @@ from pickframe_input import Button, Device, KeyInput, KeyPhase, Modifier
 
 from .focus import Focus
 from .sensors.keys import KeyboardSensor, StringSensor
-from .text_fields import TextFields, field_on
+from .text_fields import TextFields, Verdict, field_on
 
 _TYPES = {KeyPhase.DOWN: EventType.KEY_DOWN, KeyPhase.UP: EventType.KEY_UP, KeyPhase.CHAR: EventType.CHAR}
-CLICKING_KEYS = "Enter", " "
+_CLICKING_KEYS = "Enter", " "
+
+
+class KeyRoute(NamedTuple):
+    """Where a key goes, and whether it is part of a secret."""
+
+    verdict: Verdict
+    field: StringSensor | None = None
+    clicks: bool = False
+    """Whether it is the down of a key that clicks the button which has the focus."""
+    pushed: Verdict | None = None
+    """What `Keyboard.expect` gave for it, if the program pushed it."""
+
+
+class KeyboardState(NamedTuple):
+    """What a recording needs to know in order to keep secrets."""
+
+    time: float
+    focus: Node | None
+    shows_secret: bool
+    is_on_keypad: bool
+    """Whether a keypad in the scene may be in the middle of a secret."""
 
 
 class Keyboard:
     """One app's `KeyStage`."""
 
-    def __init__(self, views: Views, emitter: Emitter, listeners: ListenerIndex, focus: Focus) -> None:
-        self.focus = focus
-        self.is_secret = False
-        """Whether the key that is being dispatched is part of a secret."""
-        self.field: StringSensor | None = None
-        """The text field that hears that key."""
-        self.hotkeys_first = True
-        """Whether hotkeys keep the keys from a secret field that lacks the focus. Logs before format 3 need False."""
-        self.fields = TextFields(listeners.having(StringSensor))
-        listeners.on_change = self.fields.note_hidden
-        self._pushed: dict[int, KeyInput] = {}  # by id, the keys from the app's own handlers that are yet to come
-        self._was_pushed = False  # the last key
+    def __init__(
+        self, views: Views, emitter: Emitter, listeners: ListenerIndex, focus: Focus, clock: Callable[[], float]
+    ) -> None:
+        self.focus, self._clock = focus, clock
+        self.route = KeyRoute(Verdict(False))
+        """That of the key that is being dispatched, or else of the last."""
+        self.skips_fields = False
+        """Keeps keys from the text fields, where a replay cannot give the focus to the node that had it."""
+        self._fields = TextFields(listeners.having(StringSensor), clock)
+        listeners.on_change = self._fields.note_hidden
+        self._pushed: dict[int, tuple[KeyInput, Verdict]] = {}  # by id, the program's own keys that are yet to come
         self._views, self._emitter, self._listeners = views, emitter, listeners
         self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
         self._clicked: Node | None = None  # by the last key
@@ -54,17 +74,18 @@ class Keyboard:
         # The scene hears every key, wherever the focus is, so its subscribers say nothing about the focus.
         return "text" if is_heard(EventType.CHAR, path[:-1]) else "none"
 
-    @property
-    def is_on_keypad(self) -> bool:
-        """Whether a keypad in the scene may be in the middle of a secret."""
-        return bool(self._pushed or (self._was_pushed and self.is_secret)) and self.fields.shows_secret
+    def state(self) -> KeyboardState:
+        self._fields.end_doubt(only_if_due=True)
+        shows_secret = self._fields.shows_secret
+        is_typing = bool(self._pushed or (self.route.pushed and self.route.verdict.is_secret))
+        return KeyboardState(self._clock(), self.focus.node, shows_secret, is_typing and shows_secret)
 
-    def expect(self, pushed: Iterable[KeyInput]) -> None:
-        """Note keys that a handler has pushed, as a keypad in the scene does."""
-        self._pushed.update((id(item), item) for item in pushed)
+    def expect(self, pushed: Iterable[KeyInput]) -> list[Verdict]:
+        """Note keys that the program has pushed, as a keypad in the scene does. Any thread may call this."""
+        return [self._pushed.setdefault(id(item), (item, Verdict()))[1] for item in pushed]
 
     def press(self, path: Path, time: float) -> None:
-        self.fields.press(self.focus.node)
+        self._fields.press(self.focus.node)
         self.focus.press(path, time)
 
     def key(self, item: KeyInput, time: float) -> None:
@@ -73,24 +94,19 @@ class Keyboard:
         # The space that clicked a button is not typed into a field to which that click has moved the focus.
         focused = clicked if clicked and item.phase is KeyPhase.CHAR and item.key == " " else self.focus.node
         hearing = lineage(focused) if focused else list(self._listeners.attached)
-        is_pushed = self._was_pushed = self._pushed.pop(id(item), None) is not None
-        is_lone = item.phase is KeyPhase.CHAR and item.key not in self._held  # no key went down for it
-        clicks = item.key in CLICKING_KEYS and is_button(focused) and not (is_pushed or is_lone)
-        if focused:
-            field = None if clicks else field_on(hearing)
-        else:
-            field = self.fields.without_focus(hearing, is_pushed, self.hotkeys_first and self._has_hotkeys(hearing))
-        self.field, self.is_secret = field, self.fields.take(item, field) and not clicks
         target = focused or self._views.main.scene
         event = KeyEvent(type=_TYPES[item.phase], target=target, modifiers=item.modifiers, time=time, key=item.key)
+        self.route, for_field = self._route(item, event, focused, hearing)
+        field = self.route.field
         self._emitter.send(event, path_of(target))
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
         sensors = [sensor for sensor in sensors if sensor is field or not isinstance(sensor, StringSensor)]
         self._used.update(dict.fromkeys(sensors))
         # A sensor that heard a key go down hears it come up, wherever the focus has gone meanwhile.
         for sensor in list(self._used) if item.phase is KeyPhase.UP else sensors:
-            if is_working(sensor):
-                sensor._take(event, has_keys=sensor in sensors)  # noqa: SLF001
+            for each in for_field if sensor is field else [event]:
+                if is_working(sensor):
+                    sensor._take(each, has_keys=sensor in sensors)  # noqa: SLF001
         if item.phase is KeyPhase.UP:
             self._held.discard(item.key)
         elif item.phase is KeyPhase.DOWN and item.modifiers <= {Modifier.SHIFT}:
@@ -98,7 +114,7 @@ class Keyboard:
 
     def sweep(self) -> None:
         """Stop the sensors that have left the scene, since no key will come up for them, and drop hidden secrets."""
-        for field in self.fields.take_hidden():
+        for field in self._fields.take_hidden():
             self._stop([field])
             field.entered_text.send("")
         self.focus.sweep()
@@ -114,6 +130,21 @@ class Keyboard:
             self._used.pop(sensor, None)
             sensor._stop()  # noqa: SLF001
 
+    def _route(
+        self, item: KeyInput, event: KeyEvent, focused: Node | None, hearing: Collection[Node]
+    ) -> tuple[KeyRoute, list[KeyEvent]]:
+        """A key's route, and the events for its text field."""
+        _, pushed = self._pushed.pop(id(item), (None, None))
+        is_lone = item.phase is KeyPhase.CHAR and item.key not in self._held  # no key went down for it
+        clicks = item.key in _CLICKING_KEYS and is_button(focused) and not (pushed or is_lone)
+        field = field_on(hearing) if focused else self._fields.without_focus(hearing, pushed is not None)
+        field = None if clicks or self.skips_fields else field
+        # A field on a scene cannot have the focus, so every key that it hears is meant for it.
+        may_be_hotkey = not (focused or pushed or (field and isinstance(field.node, Scene)))
+        verdict, for_field = self._fields.take(event, field, may_be_hotkey and self._has_hotkeys(hearing))
+        route = KeyRoute(Verdict(False) if clicks else verdict, field, clicks and item.phase is KeyPhase.DOWN, pushed)
+        return route, for_field
+
     def _has_hotkeys(self, nodes: Collection[Node]) -> bool:
         """Whether anything but a text field listens to the keys while no node has the focus."""
         scene = path_of(self._views.main.scene)
@@ -124,7 +155,7 @@ class Keyboard:
         if event.key == "Tab":
             if stop := self.focus.next_stop(backwards=bool(event.modifiers), wrap=True):
                 self.focus.move_to(stop, event.time)
-        elif event.key in CLICKING_KEYS and event.key not in self._held:
+        elif event.key in _CLICKING_KEYS and event.key not in self._held:
             self._held.add(event.key)
             if focused and focused is self.focus.node and is_button(focused):
                 self._click(focused, event)

@@ -1,23 +1,37 @@
 """Which one text field hears a key, and whether that key is part of a secret."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 
-from pickframe.scene import Node, Scene
+from pickframe.scene import Node
 from pickframe.scene.core.ancestry import is_hidden, lineage
-from pickframe_input import KeyInput, KeyPhase
+from pickframe.scene.events import EventType, KeyEvent
+from pickframe_input.log.secrets import STAND_IN
 
 from .sensors.keys import StringSensor, has_text
+
+HOTKEY_PAUSE = 5.0
+"""Seconds without a key, after which a lone character is taken for a hotkey and not for the start of a secret."""
+
+
+@dataclass(slots=True, eq=False)
+class Verdict:
+    """Whether some input is part of a secret. `is_secret` is None while that is not known."""
+
+    is_secret: bool | None = None
 
 
 class TextFields:
     """The `StringSensor`s of an app's scenes. `nodes` is kept up to date with the nodes that have one."""
 
-    def __init__(self, nodes: Collection[Node]) -> None:
-        self._nodes = nodes
+    def __init__(self, nodes: Collection[Node], clock: Callable[[], float]) -> None:
+        self._nodes, self._clock = nodes, clock
         self._recent: StringSensor | None = None  # the last to have the focus or a key
         self._secrets: dict[StringSensor, None] = {}  # an ordered set of the secret fields that may hold text
         self._hidden: list[StringSensor] = []  # those of them that have been hidden since the last sweep
         self._is_interrupted = False  # by a press, in the middle of a secret
+        self._doubt, self._doubt_ends = Verdict(False), 0.0  # about keys that may be hotkeys
+        self._withheld: list[KeyEvent] = []  # the one character among them
 
     @property
     def shows_secret(self) -> bool:
@@ -27,33 +41,41 @@ class TextFields:
         """A press is about to move the focus, and the user may type on without having noticed."""
         self._recent = (field_on(lineage(focused)) if focused else None) or self._recent
         self._is_interrupted = any(map(has_text, self._secrets))
+        self.end_doubt()
 
-    def without_focus(self, nodes: Iterable[Node], is_pushed: bool, has_hotkeys: bool) -> StringSensor | None:
+    def without_focus(self, nodes: Iterable[Node], is_pushed: bool) -> StringSensor | None:
         """The field among `nodes` that hears a key while no node has the focus. A press on a keypad clears that."""
         shown = [field for node in nodes for field in node.attached(StringSensor) if self._shows(field)]
         shown.sort(key=lambda field: field is not self._recent)
         secret = [field for field in shown if field.secret]
         if not secret or (is_pushed and shown[0] is self._recent):
             return next(iter(shown), None)
-        # A field on a scene cannot have the focus, so it could never begin if it gave way to hotkeys.
-        ready = (field for field in secret if is_pushed or not has_hotkeys or isinstance(field.node, Scene))
-        return next(filter(has_text, secret), next(ready, None))
+        return max(secret, key=has_text)
 
-    def take(self, item: KeyInput, field: StringSensor | None) -> bool:
-        """Note that `field` is about to hear a key, and say whether the key is part of a secret."""
-        if item.phase is KeyPhase.DOWN and item.key in ("Enter", "Escape", "Tab"):
+    def take(self, event: KeyEvent, field: StringSensor | None, may_be_hotkey: bool) -> tuple[Verdict, list[KeyEvent]]:
+        """Say whether a key for `field` is part of a secret, and give the events that the field is to hear now."""
+        if event.type is EventType.KEY_DOWN and event.key in ("Enter", "Escape", "Tab"):
             self._is_interrupted = False
-        self._recent = field or self._recent
-        if field and field.secret:
+        self._recent, is_begun = field or self._recent, any(map(has_text, self._secrets))
+        is_for_secret = field is not None and field.secret
+        if field and is_for_secret:
             self._secrets[field] = None
-            return True
-        return self._is_interrupted and any(map(has_text, self._secrets))
+        if is_for_secret and may_be_hotkey and not is_begun:
+            return self._take_in_doubt(event)
+        self.end_doubt()
+        return Verdict(is_for_secret or (self._is_interrupted and is_begun)), [event]
+
+    def end_doubt(self, only_if_due: bool = False) -> None:
+        """Take the keys that are in doubt for hotkeys."""
+        if self._doubt.is_secret is None and not (only_if_due and self._clock() < self._doubt_ends):
+            self._doubt.is_secret = False
 
     def note_hidden(self) -> None:
         """Note the secret fields that do not show now, since they may show again before the next sweep."""
         for field in [field for field in self._secrets if not self._shows(field)]:
             del self._secrets[field]
             self._hidden.append(field)
+            self.end_doubt()
 
     def take_hidden(self) -> list[StringSensor]:
         """The secret fields that hold text and have been hidden or removed since the last call."""
@@ -61,6 +83,22 @@ class TextFields:
             self._recent = None
         hidden, self._hidden = self._hidden, []
         return list(filter(has_text, hidden))
+
+    def _take_in_doubt(self, event: KeyEvent) -> tuple[Verdict, list[KeyEvent]]:
+        """The first character is kept from the field until a second one, or a key that edits, makes it a secret."""
+        self.end_doubt(only_if_due=True)
+        if self._doubt.is_secret is not None:
+            self._doubt, self._withheld = Verdict(), []
+        self._doubt_ends = self._clock() + HOTKEY_PAUSE
+        is_character = event.type is EventType.CHAR
+        if is_character and not self._withheld and len(event.key) == 1 and event.key != STAND_IN:
+            self._withheld = [event]
+            return self._doubt, []
+        edits = event.type is EventType.KEY_DOWN and event.key in ("Enter", "Backspace", "Escape")
+        if is_character or (edits and self._withheld):
+            self._doubt.is_secret = True
+            return self._doubt, [*self._withheld, event]
+        return self._doubt, [event]
 
     def _shows(self, field: StringSensor) -> bool:
         return field.enabled and field.node is not None and field.node in self._nodes and not is_hidden(field.node)

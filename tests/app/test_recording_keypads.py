@@ -1,6 +1,7 @@
 """A log does not tell which keys of a keypad in the scene typed a secret, and it still replays."""
 
 import json
+import random
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,12 +16,20 @@ from support.stage import card, collect, flat_scene, group, play
 
 PLACES = {"1": (50, 120), "2": (160, 120), "3": (270, 120)}
 FIELD, NAME, SEND = (160, 30), (50, 30), (160, 210)
+KEYPADS = {
+    "on click": {},
+    "on down": {"event": "pointer_down"},
+    "focusable keys": {"focusable": True},
+    "keys below the field": {"focusable": True, "nested": True},
+    "typed by a timer": {"delay": 0.21},
+    "typed by a thread": {"threaded": True},
+}
 
 
 class Login:
     """A name, a PIN, three keys that push their digits, and a button that takes the PIN."""
 
-    def __init__(self, make_app, event="click", focusable=False, nested=False, delay=0, handed=False):
+    def __init__(self, make_app, event="click", focusable=False, nested=False, delay=0, handed=False, threaded=False):
         keys = [card(f"key {digit}", place) for digit, place in PLACES.items()]
         name, box, send = card("name", NAME), card("box", FIELD), card("send", SEND)
         self.field = group("pin", box, *keys * nested)
@@ -28,7 +37,8 @@ class Login:
         self.driver, self.sent = Driver(self.app), []
         self.names = collect(name.attach(pf.StringSensor()).entered_text)
         self.pins = collect(self.field.attach(pf.StringSensor(secret=True)).entered_text)
-        send.focusable, self._refocuses = focusable, focusable and not nested
+        send.focusable, self.refocuses = focusable, focusable and not nested
+        self._is_threaded = threaded
         send.on("click").subscribe(lambda _: self.sent.append(self.pins[-1]))
         for key in keys:
             key.focusable = focusable
@@ -37,9 +47,14 @@ class Login:
             presses.subscribe(lambda event: self.type(event.target.name[-1]))
 
     def type(self, digit):
-        if self._refocuses:
+        if self.refocuses:
             self.app.focus = self.field
-        self.app.input.push(pf.KeyInput("char", digit))
+        if self._is_threaded:
+            thread = threading.Thread(target=self.app.input.push, args=(pf.KeyInput("char", digit),))
+            thread.start()
+            thread.join()
+        else:
+            self.app.input.push(pf.KeyInput("char", digit))
 
     def point_at(self, pin, device):
         for digit in pin:
@@ -64,8 +79,8 @@ def replayed(make_app, log, **options):
 @pytest.mark.parametrize("device", ["mouse", "touch", "pen"])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"event": "pointer_down"}, {"focusable": True}, {"focusable": True, "nested": True}, {"delay": 0.21}],
-    ids=["on click", "on down", "focusable keys", "keys below the field", "typed by a timer"],
+    KEYPADS.values(),
+    ids=KEYPADS,
 )
 def test_two_pins_that_are_tapped_give_the_same_log_which_replays(make_app, tmp_path, device, options):
     for pin in "1123", "3212":
@@ -82,6 +97,61 @@ def test_two_pins_that_are_tapped_give_the_same_log_which_replays(make_app, tmp_
     assert (tmp_path / "1123").read_text() == (tmp_path / "3212").read_text()
     again = replayed(make_app, tmp_path / "1123", **options)
     assert (again.names[-1], again.sent) == ("ada", ["****"])
+
+
+@pytest.mark.parametrize("seed", [*range(12), 148])
+def test_random_use_gives_one_log_for_any_pin_and_replays_as_many_stand_ins(make_app, tmp_path, seed):
+    options = list(KEYPADS.values())[seed % len(KEYPADS)]
+    for name, digits in ("one", "123"), ("other", "231"):
+        login, rng = Login(make_app, **options), random.Random(seed)
+        with login.app.record(tmp_path / name):
+            login.driver.click(FIELD)
+            login.driver.type(digits[0])
+            for _ in range(12):
+                login.refocuses = rng.random() < 0.3  # if a focusable key keeps the focus, no field hears it
+                act_at_random(login, rng, digits)
+            login.app.step(0.3)
+            login.app.step()
+    assert (tmp_path / "one").read_text() == (tmp_path / "other").read_text()
+    again = replayed(make_app, tmp_path / "one", **options)
+    assert (again.pins, again.names) == tuple(["*" * len(text) for text in each] for each in (login.pins, login.names))
+
+
+def act_at_random(login, rng, digits):
+    device = rng.choice(["mouse", "touch", "pen"])
+    match rng.choice(["key", "key", "key", "press", "type", "wait"]):
+        case "key":
+            login.point_at(rng.choice(digits), device)
+        case "press":
+            play(login.app, "down up", rng.choice([FIELD, NAME, SEND, (5, 235)]), device=device)
+        case "type":
+            login.driver.type(rng.choice(digits))
+        case "wait":
+            login.app.step(rng.choice([0.1, 1.2]))
+
+
+def test_a_key_that_no_field_heard_is_not_typed_in_a_replay(make_app, tmp_path):
+    login, log = Login(make_app, focusable=True), tmp_path / "log"
+    login.refocuses = False
+    with login.app.record(log):
+        login.driver.click(FIELD)
+        login.driver.type("1")
+        login.point_at("2", "touch")
+        login.driver.type("3")
+    assert (login.pins, replayed(make_app, log, focusable=True).pins) == (["1"], ["*"])
+
+
+def test_a_press_that_is_held_for_long_does_not_hold_up_the_log_or_tell_its_key(make_app, tmp_path):
+    login, log = Login(make_app), tmp_path / "log"
+    with login.app.record(log):
+        play(login.app, "move down", PLACES["3"])
+        for _ in range(10_010):
+            login.app.update(0)
+        assert log.read_text().count("update") > 10_000
+        play(login.app, "up", PLACES["3"])
+        login.app.step()
+    assert login.pins == ["3"]
+    assert "270" not in log.read_text()
 
 
 @pytest.mark.parametrize("key", ["Enter", " "])

@@ -207,16 +207,66 @@ def test_a_hotkey_beside_a_secret_field_without_the_focus_replays(make_app, log,
     assert (heard, again.app.scene.find("c").visible) == ([], False)
 
 
-@pytest.mark.parametrize(("version", "heard"), [(2, ["*"]), (3, [])])
-def test_an_older_log_types_into_a_secret_field_without_the_focus_beside_hotkeys(form, log, version, heard):
+@pytest.fixture
+def beside_hotkeys(make_app):
+    """Makes a form without the focus, and gives it with its hotkeys' and its password's values."""
+
+    def build():
+        form = Form(make_app(three_cards()))
+        form.app.focus = None
+        return form, collect(form.app.scene.attach(pf.KeySensor()).key_press), collect(form.password.final_text)
+
+    return build
+
+
+@pytest.mark.parametrize("gap", [0, 4])
+@pytest.mark.parametrize("password", ["Sesame", "x"])
+def test_a_password_without_the_focus_is_heard_and_masked_beside_hotkeys(beside_hotkeys, log, password, gap):
+    (form, _, sent), (again, _, replayed) = beside_hotkeys(), beside_hotkeys()
+    with form.app.record(log):
+        for character in password + "\n":
+            Driver(form.app).type(character)
+            form.app.step(gap)
+    again.app.replay(log, check=True)
+    assert (sent, replayed) == ([password], ["*" * len(password)])
+    assert spelt(Log(log)) == "+* =* -* " * len(password) + "+Enter -Enter"
+
+
+def test_hotkeys_that_a_press_or_a_pause_sets_apart_replay_and_stay_out_of_the_password(beside_hotkeys, log):
+    (form, _, sent), (again, hotkeys, replayed) = beside_hotkeys(), beside_hotkeys()
+    driver = Driver(form.app)
+    with form.app.record(log):
+        driver.type("r")
+        driver.click(NOWHERE)
+        driver.type("g")
+        form.app.step(5.1)
+        driver.type("b")
+        driver.click(A)
+        driver.type("pw\n")
+        driver.click(NOWHERE)
+        driver.type("q")
+    again.app.replay(log, check=True)
+    assert (sent, replayed, "".join(hotkeys)) == (["pw"], ["**"], "rgb**\nq")
+
+
+def test_any_number_of_shortcuts_replay_beside_a_secret_field(beside_hotkeys, log):
+    (form, _, _), (again, hotkeys, _) = beside_hotkeys(), beside_hotkeys()
+    with form.app.record(log):
+        form.app.input.push(*(pf.KeyInput(phase, key, "control") for key in "zzy" for phase in ("down", "up")))
+        form.app.step()
+    again.app.replay(log, check=True)
+    assert hotkeys == ["z", "z", "y"]
+
+
+def test_an_older_log_types_into_a_secret_field_without_the_focus_beside_hotkeys(form, log):
     texts, form.app.focus = collect(form.password.entered_text), None
     form.app.scene.attach(pf.KeySensor())
     log.write_text(
-        f'{{"log": "pickframe", "format": {version}, "size": [320, 240]}}\n'
+        '{"log": "pickframe", "format": 2, "size": [320, 240]}\n'
         '{"type": "key", "phase": "char", "key": "*"}\n{"type": "pick"}\n{"type": "update", "dt": 0}\n{"type": "end"}\n'
     )
     form.app.replay(log, check=True)
-    assert texts == heard
+    assert texts == ["*"]
 
 
 def test_a_secret_field_on_the_scene_hears_and_masks_keys_beside_hotkeys(app, log):

@@ -83,11 +83,14 @@ class KeyFocus:
     """The next key is dispatched with the focus on the node at `path`, or on none.
 
     It stands in for what has been left out of the log, to keep a secret that was typed on a keypad in the scene.
+    With `no_field` the focus stays where it is, and no text field hears the key.
     """
 
     path: str | None = None
+    no_field: bool = False
 
     def __post_init__(self) -> None:
+        _require_flag("no_field", self.no_field)
         if self.path is not None:
             object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
 
