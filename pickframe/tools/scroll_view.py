@@ -253,7 +253,7 @@ class _Scroller(DragRecognizer):
 
     def drag_options(self, contact: Contact) -> DragOptions:
         plane = self.plane(contact.view, self.height_of(contact.view, contact.hit))
-        return DragOptions(axis=self.view.axis, plane=plane)
+        return DragOptions(axis=self.view.axis, plane=plane, cancel_on_escape=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
         return _ScrollDrag(gesture, self)
