@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from pickframe.scene.core.system import Changes, Reading, System
+from pickframe.scene.core.system import NO_ROWS, Changes, Reading, System
 from pickframe.scene.core.tree import Tree, flushed_tree, reading, tree_of
 from pickframe.scene.core.tree_node import TreeNode
-from pickframe_common.types import Array, Vec3
+from pickframe_common import checks
+from pickframe_common.types import Array, Vec3, Vector
 from pickframe_renderer import matrices
 from pickframe_renderer.spatial import aabb
 
@@ -30,6 +31,7 @@ class Layout(System["Bounded"]):
         self._is_member = np.zeros(0, bool)
         self._due: set[int] = set()
         self._boxes: dict[int, Array] = {}  # not yet cut by the member's own planes
+        self._parts: dict[int, list[tuple[Array, Array]]] = {}  # the rows and boxes that each of those encloses
         self._new_children: dict[int, list[int]] = {}  # that a kept box does not take in yet
 
     def release(self, row: int) -> None:
@@ -97,10 +99,27 @@ class Layout(System["Bounded"]):
             self._boxes[row] = box
         return _cut(box.copy(), self._local_planes(row))
 
+    def parts_in(self, row: int, low: Vec3, high: Vec3) -> tuple[Array, Array]:
+        """The rows below a flushed tree's row whose own boxes meet this one, and those boxes, all in its frame."""
+        self.local_box(row)
+        parts = self._parts.get(row) or self._parts_below(row, self.tree.children(np.array([row])))
+        if len(parts) > 1:
+            parts[:] = [(np.concatenate([rows for rows, _ in parts]), np.concatenate([boxes for _, boxes in parts]))]
+        rows, boxes = parts[0]
+        meets = ((boxes[:, :3] <= high) & (boxes[:, 3:] >= low)).all(axis=1)
+        return rows[meets], boxes[meets]
+
     def _grown(self, box: Array, top: int, children: Array) -> Array:
-        """A box in the frame of `top`, grown round some of its children. It goes down one depth at a time."""
+        """A box in the frame of `top`, grown round some of its children."""
+        parts = self._parts_below(top, children)
+        if top in self.members:
+            self._parts.setdefault(top, []).extend(parts)
+        return aabb.enclosing(np.concatenate([box[None], *(boxes for _, boxes in parts)]))
+
+    def _parts_below(self, top: int, children: Array) -> list[tuple[Array, Array]]:
+        """The rows at and below some children of `top`, and their boxes in its frame, one depth at a time."""
         tree, table = self.tree, self.tree.table
-        level, frames, parts = np.array([top]), np.eye(3, 4)[None], [box[None]]
+        level, frames, parts = np.array([top]), np.eye(3, 4)[None], [(NO_ROWS, np.empty((0, 6)))]
         while len(children := np.sort(self._counted(children))):
             parents = frames.take(level.searchsorted(tree.parent.take(children)), 0)
             frames = matrices.compose(parents, tree.transforms.local.take(children, 0))
@@ -110,10 +129,10 @@ class Layout(System["Bounded"]):
             for place in np.flatnonzero(is_apart | (table.clipper.take(children) == children)).tolist():
                 if is_apart[place] or self._local_planes(children.item(place)):
                     is_apart[place], boxes[place] = True, self.local_box(children.item(place))
-            parts.append(aabb.transformed(frames[:, :, :3], frames[:, :, 3], boxes))
+            parts.append((children, aabb.transformed(frames[:, :, :3], frames[:, :, 3], boxes)))
             level, frames = children[~is_apart], frames[~is_apart]
             children = tree.children(level)
-        return aabb.enclosing(np.concatenate(parts))
+        return parts
 
     def _counted(self, rows: Array) -> Array:
         """Those that are visible, less the pins, which have no size in the frames above them."""
@@ -127,6 +146,7 @@ class Layout(System["Bounded"]):
 
     def _forget(self, row: int) -> None:
         self._boxes.pop(row, None)
+        self._parts.pop(row, None)
         self._new_children.pop(row, None)
 
 
@@ -159,6 +179,20 @@ class Bounded(TreeNode):
             tree = tree_of(self)
             tree.flush()
             return _corners(tree.system(Layout).local_box(self._row).tolist())
+
+    def find_in_box(self, low: Vector, high: Vector) -> dict[Any, tuple[Vec3, Vec3]]:
+        """The visible nodes below this one that draw something in a box, each with the corners of what it draws.
+
+        All corners are in this node's frame. Things count as in `local_bounds`, and a node that has `local_clip_planes`
+        or overrides `on_bounds_change` stands for all that is below it. This is cheap on a node that overrides that.
+        """
+        corners = checks.vec3("low", low), checks.vec3("high", high)
+        with reading(self):
+            tree = tree_of(self)
+            tree.flush()
+            rows, boxes = tree.system(Layout).parts_in(self._row, *corners)
+            found = zip(tree.nodes_at(rows), map(_corners, boxes.tolist()), strict=True)
+            return {node: box for node, box in found if box}
 
     def on_bounds_change(self) -> None:
         """Override this to lay things out. It is called before the next pick or picture, and may edit the scene.
