@@ -1,7 +1,7 @@
 """Drag and drop: `DropTarget`, the search for the target under each dragged node, and the drop events."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -12,14 +12,14 @@ from pickframe.picking.pick_point import Accept, PickPoint, PickPoints, all_but
 from pickframe.scene import Hit, Node
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.ancestry import is_hidden, lineage
-from pickframe.scene.events import DropEvent, EventType
+from pickframe.scene.events import DropEvent, EventType, PointerEvent
 from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.fields import Field, optional
 from pickframe_common.types import Vec2
 
 from .gesture import Gesture
-from .recognizer import contest_of
+from .recognizer import Contact, Recognizer, contest_of, scrollers_on
 
 
 def _function(field: str, value: Any) -> Callable[[Node], object]:
@@ -58,6 +58,10 @@ class Carry:
     seen_at: Vec2 | None = None
     version: object = None
     """The version of the views' hits at the last pick."""
+    scroller: Recognizer | None = None
+    """The one that is scrolling beneath it, or waiting to."""
+    scrolled_since: float = 0.0
+    scrolled_until: float = 0.0
 
     @property
     def position(self) -> Vec2:
@@ -100,19 +104,36 @@ class Drops:
         return target.node if drops else None
 
     def follow(self, now: float, errors: list[BaseException]) -> None:
-        """At the end of an update, when all has moved, send the enters and leaves."""
-        if stale := self._stale():
+        """At the end of an update, when all else has moved, scroll the lists, and send the enters and leaves."""
+        self._pick_stale(errors)
+        for carry in list(self.carries.values()):
             with Cascade(errors):
-                deliver(self._pick_under, stale)
+                deliver(lambda each: self._scroll_under(each, now), carry)
+        if any(carry.scroller for carry in self.carries.values()):
+            self._pick_stale(errors)
         for carry in list(self.carries.values()):
             with Cascade(errors):
                 self._follow(carry, now)
         self._picked.clear()
 
+    def wheel(self, contacts: Collection[Contact], event: PointerEvent) -> bool:
+        """Give the wheel to the lists under the node that one of these contacts drags. Says whether there are any."""
+        carry = next((each for each in self.carries.values() if each.gesture.latest in contacts), None)
+        if carry is None:
+            return False
+        if not self._is_current(carry):
+            self._pick_under([carry])
+        scrollers = [scroller for node, _ in self._under(carry) for scroller in scrollers_on(node)]
+        for scroller in scrollers:
+            if scroller.wheel(replace(event, hit=carry.hit, view=carry.seen_in or event.view)):
+                _keep_in_hand(carry, scroller)
+                break
+        return bool(scrollers)
+
     def needs_update(self) -> bool:
-        """Whether an edit may have changed what a resting drag is over."""
+        """Whether a list is scrolling under a resting drag, or an edit may have changed what one is over."""
         if self._has_targets():
-            return bool(self._stale())
+            return bool(self._stale()) or any(carry.scroller for carry in self.carries.values())
         return any(carry.over for carry in self.carries.values())
 
     def entered(self) -> list[tuple[Link, Link]]:
@@ -124,6 +145,24 @@ class Drops:
 
     def _stale(self) -> list[Carry]:
         return [carry for carry in self.carries.values() if not self._is_current(carry)] if self._has_targets() else []
+
+    def _pick_stale(self, errors: list[BaseException]) -> None:
+        if stale := self._stale():
+            with Cascade(errors):
+                deliver(self._pick_under, stale)
+
+    def _scroll_under(self, carry: Carry, now: float) -> None:
+        """Offer a drag to the lists beneath it, innermost first. One with no target in it or round it is left alone."""
+        last, carry.scroller, path = carry.scroller, None, self._under(carry)
+        for scroller in [scroller for node, _ in path for scroller in scrollers_on(node)]:
+            is_in_target = any(node in self._targets for node, _ in path)
+            if not (is_in_target or any(scroller.node in lineage(target) for target in self._targets)):
+                continue
+            since, until = (carry.scrolled_since, carry.scrolled_until) if scroller is last else (now, now)
+            if scroller.drag_over(carry.gesture, carry.seen_in or carry.view, now - since, now - until):
+                carry.scroller, carry.scrolled_since, carry.scrolled_until = scroller, since, now
+                _keep_in_hand(carry, scroller)
+                return
 
     def _is_current(self, carry: Carry) -> bool:
         return carry.seen_at == carry.position and carry.version == self._views.versions().hits
@@ -144,11 +183,11 @@ class Drops:
             carry.hit, carry.seen_in = answer
 
     def _seeing_through(self, links: frozenset[Link]) -> Accept:
-        """A gizmo or a tag follows what is dragged, so what hangs from a `Pin` counts only as part of a target."""
+        """A gizmo or a tag follows what is dragged, so what hangs from a `Pin` counts only in a target or list."""
         is_other = all_but(links)
 
         def accept(node: Node, element: int | None) -> bool:
-            is_loose = is_pinned(node) and not any(each in self._targets for each in lineage(node)[:-1])
+            is_loose = is_pinned(node) and not any(n in self._targets or scrollers_on(n) for n in lineage(node)[:-1])
             return not is_loose and is_other(node, element)
 
         return accept
@@ -209,6 +248,14 @@ class Drops:
         )
         # A target farther out has not been given this drag, so only its `events` stream hears of it.
         self._emitter.send(event, path, by_name=1)
+
+
+def _keep_in_hand(carry: Carry, scroller: Recognizer) -> None:
+    """A row that is dragged within its own list has just been scrolled from under the pointer."""
+    if scroller.node in lineage(carry.dragged.node):
+        for drag in list(contest_of(carry.gesture.latest).context.running):
+            if drag.gesture is carry.gesture:
+                drag.repeat()
 
 
 def _targets_on(node: Node) -> list[DropTarget]:

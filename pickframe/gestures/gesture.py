@@ -155,6 +155,10 @@ class RunningDrag:
         if self._step():
             self._follow()
 
+    def repeat(self) -> None:
+        """Move again to where the fingers are, since a list has scrolled the node from under them."""
+        self._follow()
+
     def join(self, fingers: list[Finger]) -> None:
         if self._is_wanted():
             for finger in fingers:

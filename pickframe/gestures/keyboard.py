@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from pickframe.events.cascade import deliver
 from pickframe.events.emitter import Emitter
 from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.paths import Path, is_heard, path_of
@@ -91,6 +92,8 @@ class Keyboard:
         for sensor in list(self._used) if item.phase is KeyPhase.UP else sensors:
             if is_working(sensor):
                 sensor._take(event, has_keys=sensor in sensors)  # noqa: SLF001
+        if item.phase is KeyPhase.DOWN and focused is self.focus.node:
+            deliver(self.focus.scroll_by_key, event)
         if item.phase is KeyPhase.UP:
             self._held.discard(item.key)
         elif item.phase is KeyPhase.DOWN and item.modifiers <= {Modifier.SHIFT}:
@@ -132,7 +135,8 @@ class Keyboard:
     def _click(self, node: Node, key: KeyEvent) -> None:
         """The click has no hit, and its position is where the node's middle is drawn."""
         view = next(view for view in self._views if view.tree.contains(node))
-        middle = np.mean(bounds, axis=0) if (bounds := node.bounds) else node.world_matrix[:3, 3]
+        self.focus.reveal()
+        middle = view.world_matrix(node)[:3] @ (*np.mean(node.local_bounds or [(0, 0, 0)], axis=0), 1)
         pointer = Pointer(Device.KEYBOARD, 0, view, view.project(middle) or (0.0, 0.0), key.modifiers, time=key.time)
         self._emitter.emit(EventType.CLICK, pointer, path_of(node), Button.LEFT)
         self._clicked = node if view.tree.contains(node) else view.scene

@@ -12,7 +12,7 @@ from pickframe.constants import FRICTION, LEAST_SPEED
 from pickframe.events.cascade import within_cascade
 from pickframe.scene import Hit, Node
 from pickframe.scene.behavior import Behavior
-from pickframe.scene.events import PointerEvent
+from pickframe.scene.events import KeyEvent, PointerEvent
 from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.types import Vec2
@@ -22,6 +22,7 @@ from .fling import Fling
 
 if TYPE_CHECKING:
     from .contest import Contest
+    from .gesture import Gesture
 
 
 class Recognizer(Behavior):
@@ -43,9 +44,10 @@ class Recognizer(Behavior):
       node comes after it.
     - `moves_camera`: it is a camera control, so its drags and its wheel wait while anything in the view is held.
     - `stops_when_hidden`: it loses a press whose node is hidden.
+    - `scrolls`: it hears `key_down`, `reveal` and `drag_over`, and has the wheel of a mouse that drags a node over it.
     """
 
-    may_drag = may_scale = drags_node = mutes_when_disabled = False
+    may_drag = may_scale = drags_node = mutes_when_disabled = scrolls = False
     is_tap = is_sensor = holds_camera = moves_camera = stops_when_hidden = False
     _contacts: tuple[Contact, ...] = ()
 
@@ -78,6 +80,26 @@ class Recognizer(Behavior):
 
     def wheel(self, event: PointerEvent) -> bool:
         """The wheel has turned over its node. Return True to take it, or False to leave it to those farther out."""
+        return False
+
+    def key_down(self, event: KeyEvent, view: View) -> bool:
+        """A key has gone down with the focus, or else the last press, at or below its node. Return True to take it.
+
+        It hears no key that a subscriber has stopped or has moved the focus for, nor one that a sensor farther in
+        hears. A text field leaves it the Page keys.
+        """
+        return False
+
+    def reveal(self, node: Node) -> None:
+        """Bring into sight a node below its own, which has got the focus other than by a press, or a key's click."""
+
+    def drag_over(self, gesture: Gesture, view: View, held: float, dt: float) -> bool:
+        """A node is being dragged over its own, which holds a `DropTarget` or is in one. Return True to scroll.
+
+        It is then called in every frame, and those farther out are not. `held` is the seconds for which it has
+        returned True, of which `dt` have passed since the last call. A drag of a node below its own is moved again
+        after each such call, so that the node stays in hand.
+        """
         return False
 
     def stop_flings(self) -> None:
@@ -177,6 +199,10 @@ class Contact:
         self.recognizer._contact_flings.add(fling)  # noqa: SLF001
         self._contest.context.flings.add(fling)
         return fling
+
+
+def scrollers_on(node: Node) -> list[Recognizer]:
+    return [each for each in node.attached(Recognizer) if each.scrolls and each.enabled]
 
 
 def contest_of(contact: Contact) -> Contest:

@@ -145,6 +145,9 @@ class Gestures:
             offered = [recognizer for node, _ in pointer.hover for recognizer in node.attached(Recognizer)]
         under = pointer.hover or path_of(pointer.view.scene)
         event = pointer_event(EventType.WHEEL, pointer, under[0], delta=delta)
+        if self.drops.wheel(contacts, event):
+            self._has_used = True
+            return
         for recognizer in offered:
             if (
                 is_working(recognizer)
