@@ -9,26 +9,11 @@ import pytest
 import pickframe as pf
 from pickframe.app import engine_of
 from pickframe.testing import Driver
+from support.lists import GAP, QUAD, RED, ROW, filled, is_asleep, pager_of_lists, screen
 from support.stage import collect, flat_scene, picked, shown
 
 approx = pytest.approx
 devices = pytest.mark.parametrize("device", ["mouse", "touch"])
-QUAD, RED = pf.plane(100, 30), pf.Material(color="red", unlit=True)
-ROW, GAP = (100, 155), (190, 155)  # on the fourth row, and beside it
-
-
-def filled(view, count=20, down=1):
-    """Rows of 100 x 30, every 40 from the top left."""
-    for n in range(count):
-        view.content.add(pf.Mesh(QUAD, RED, name=f"row {n}", translation=(50, down * (40 * n + 15), 0)))
-    return view
-
-
-def screen(*nodes):
-    scene = pf.Scene(pf.ScreenCamera(), background="black")
-    for node in nodes:
-        scene.add(node)
-    return scene
 
 
 @pytest.fixture
@@ -49,11 +34,6 @@ def driver(app):
 
 def clicks(driver):
     return [event.target.name for event in driver.events if event.type == "click"]
-
-
-def is_asleep(app):
-    app.step()
-    return engine_of(app).time_to_next_frame(0) is None
 
 
 @pytest.mark.gpu
@@ -230,12 +210,6 @@ def test_scroll_to_and_a_tween_go_there_smoothly(driver, view):
     driver.app.tween(view, 0.1, offset=100)
     driver.wait(0.1)
     assert (offsets[-1], offsets) == (100, sorted(offsets, reverse=True))
-
-
-def pager_of_lists():
-    pager = pf.ScrollView((150, 200), "x", paging=True, translation=(50, 20, 0))
-    lists = [pager.content.add(filled(pf.ScrollView((150, 200), translation=(150 * n, 0, 0)))) for n in range(3)]
-    return pager, lists
 
 
 @devices
