@@ -15,7 +15,8 @@ from pickframe.scene.behavior import is_working
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import EventType, KeyEvent
 from pickframe.scene.nodes.event_target import behaviors_of
-from pickframe.scene.viewports import Views
+from pickframe.scene.viewports import Viewport, Views
+from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, KeyInput, KeyPhase, Modifier
 
 from .focus import Focus
@@ -129,15 +130,16 @@ class Keyboard:
                 self.focus.move_to(stop, event.time)
         elif event.key in CLICKING_KEYS and event.key not in self._held:
             self._held.add(event.key)
+            self.focus.reveal()
             if focused and focused is self.focus.node and is_button(focused):
                 self._click(focused, event)
 
     def _click(self, node: Node, key: KeyEvent) -> None:
-        """The click has no hit, and its position is where the node's middle is drawn."""
-        view = next(view for view in self._views if view.tree.contains(node))
-        self.focus.reveal()
-        middle = view.world_matrix(node)[:3] @ (*np.mean(node.local_bounds or [(0, 0, 0)], axis=0), 1)
-        pointer = Pointer(Device.KEYBOARD, 0, view, view.project(middle) or (0.0, 0.0), key.modifiers, time=key.time)
+        """The click has no hit, and its position is the node's middle in the first view that has that in sight."""
+        places = {view: _middle_of(node, view) for view in self._views if view.tree.contains(node)}
+        view = next((view for view, at in places.items() if at and view.covers(*at)), next(iter(places)))
+        corner = view.box[0] / view.pixel_ratio, view.box[1] / view.pixel_ratio  # for a node behind the camera
+        pointer = Pointer(Device.KEYBOARD, 0, view, places[view] or corner, key.modifiers, time=key.time)
         self._emitter.emit(EventType.CLICK, pointer, path_of(node), Button.LEFT)
         self._clicked = node if view.tree.contains(node) else view.scene
 
@@ -145,6 +147,10 @@ class Keyboard:
 def is_button(node: Node | None) -> bool:
     """Whether Enter and Space click this node while it has the focus."""
     return node is not None and node.focusable and field_on([node]) is None
+
+
+def _middle_of(node: Node, view: Viewport) -> Vec2 | None:
+    return view.project(view.world_matrix(node)[:3] @ (*np.mean(node.local_bounds or [(0, 0, 0)], axis=0), 1))
 
 
 def _sensors(nodes: Iterable[Node]) -> list[KeyboardSensor]:

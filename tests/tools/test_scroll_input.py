@@ -1,5 +1,7 @@
 """A list follows the focus, takes keys, turns a page for a swipe, and scrolls under what is dragged."""
 
+import math
+
 import pytest
 
 import pickframe as pf
@@ -73,10 +75,13 @@ def test_a_keys_click_is_where_its_view_shows_the_node(make_app):
     scene = pf.Scene()
     button = scene.add(pf.Pin()).add(pf.Mesh(QUAD, translation=(30, -40, 0), focusable=True))
     app, clicks = make_app(pf.Scene()), collect(button.on("click"))
-    app.add_view(scene, pf.PerspectiveCamera(translation=(0, 0, 20)), rect=(100, 40, 200, 160))
+    app.add_view(scene, pf.PerspectiveCamera(translation=(0, 0, -5)), rect=(10, 20, 50, 50))  # it faces away
     app.focus = button
     Driver(app).press("Enter")
-    assert [click.position for click in clicks] == [approx((230, 160))]
+    from_the_side = pf.PerspectiveCamera(translation=(5, 0, 0), rotation=pf.axis_angle((0, 1, 0), math.pi / 2))
+    app.add_view(scene, from_the_side, rect=(100, 40, 200, 160))
+    Driver(app).press("Enter")
+    assert [click.position for click in clicks] == [(10, 20), approx((230, 160))]
 
 
 def test_the_arrows_the_page_keys_home_and_end_scroll(driver, view):
