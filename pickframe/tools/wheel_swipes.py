@@ -31,8 +31,8 @@ class WheelSwipes:
         self._has_only_notches = is_notch and (has_paused or self._has_only_notches)
         self._time, self._size, self._peak = time, size, max(self._peak, size)
         if self._turned * amount > 0 and not self._has_only_notches:
-            if size < self._peak / 4:
-                self._trough = min(self._trough, size)
+            if (level := max(size, last)) < self._peak / 4:  # of two events, since one dips as the fingers lift
+                self._trough = min(self._trough, level)
             return False
         self._total = amount + (self._total if self._total * amount > 0 else 0)
         if abs(self._total) < _NOTCH:
