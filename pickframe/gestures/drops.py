@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pickframe.events.cascade import Cascade, deliver
 from pickframe.events.emitter import Emitter
@@ -43,6 +43,15 @@ class DropTarget(Behavior):
         super().__init__(accepts=accepts, **fields)
 
 
+class Scrolling(NamedTuple):
+    """A list that has been scrolling beneath a drag, or waiting to, between two times."""
+
+    scroller: Recognizer
+    view: Viewport
+    since: float
+    until: float
+
+
 @dataclass(slots=True, eq=False)
 class Carry:
     """One dragged node or instance, and what the last pick found beneath it."""
@@ -58,10 +67,7 @@ class Carry:
     seen_at: Vec2 | None = None
     version: object = None
     """The version of the views' hits at the last pick."""
-    scroller: Recognizer | None = None
-    """The one that is scrolling beneath it, or waiting to."""
-    scrolled_since: float = 0.0
-    scrolled_until: float = 0.0
+    scrolling: Scrolling | None = None
 
     @property
     def position(self) -> Vec2:
@@ -109,7 +115,7 @@ class Drops:
         for carry in list(self.carries.values()):
             with Cascade(errors):
                 deliver(lambda each: self._scroll_under(each, now), carry)
-        if any(carry.scroller for carry in self.carries.values()):
+        if any(carry.scrolling for carry in self.carries.values()):
             self._pick_stale(errors)
         for carry in list(self.carries.values()):
             with Cascade(errors):
@@ -133,7 +139,7 @@ class Drops:
     def needs_update(self) -> bool:
         """Whether a list is scrolling under a resting drag, or an edit may have changed what one is over."""
         if self._has_targets():
-            return bool(self._stale()) or any(carry.scroller for carry in self.carries.values())
+            return bool(self._stale()) or any(carry.scrolling for carry in self.carries.values())
         return any(carry.over for carry in self.carries.values())
 
     def entered(self) -> list[tuple[Link, Link]]:
@@ -152,17 +158,25 @@ class Drops:
                 deliver(self._pick_under, stale)
 
     def _scroll_under(self, carry: Carry, now: float) -> None:
-        """Offer a drag to the lists beneath it, innermost first. One with no target in it or round it is left alone."""
-        last, carry.scroller, path = carry.scroller, None, self._under(carry)
-        for scroller in [scroller for node, _ in path for scroller in scrollers_on(node)]:
-            is_in_target = any(node in self._targets for node, _ in path)
-            if not (is_in_target or any(scroller.node in lineage(target) for target in self._targets)):
-                continue
-            since, until = (carry.scrolled_since, carry.scrolled_until) if scroller is last else (now, now)
-            if scroller.drag_over(carry.gesture, carry.seen_in or carry.view, now - since, now - until):
-                carry.scroller, carry.scrolled_since, carry.scrolled_until = scroller, since, now
+        """Offer a drag to the list that it was scrolling, then to those beneath it that hold a target or are in one."""
+        last, carry.scrolling = carry.scrolling, None
+        offers = [last] if last and self._has_targets() and self._is_in_sight(last) else []
+        nodes = [node for node, _ in self._under(carry)]
+        is_in_target = any(node in self._targets for node in nodes)
+        for node in filter(scrollers_on, nodes):
+            if is_in_target or any(node in lineage(target) for target in self._targets):
+                offers += [Scrolling(each, carry.seen_in or carry.view, now, now) for each in scrollers_on(node)]
+        for scroller, view, since, until in offers:
+            if scroller.drag_over(carry.gesture, view, now - since, now - until):
+                carry.scrolling = Scrolling(scroller, view, since, now)
                 _keep_in_hand(carry, scroller)
                 return
+
+    def _is_in_sight(self, scrolling: Scrolling) -> bool:
+        node, view = scrolling.scroller.node, scrolling.view
+        if node is None or not scrolling.scroller.enabled or is_hidden(node):
+            return False
+        return view in self._views and view.tree.contains(node)
 
     def _is_current(self, carry: Carry) -> bool:
         return carry.seen_at == carry.position and carry.version == self._views.versions().hits

@@ -96,9 +96,9 @@ class Recognizer(Behavior):
     def drag_over(self, gesture: Gesture, view: View, held: float, dt: float) -> bool:
         """A node is being dragged over its own, which holds a `DropTarget` or is in one. Return True to scroll.
 
-        It is then called in every frame, and those farther out are not. `held` is the seconds for which it has
-        returned True, of which `dt` have passed since the last call. A drag of a node below its own is moved again
-        after each such call, so that the node stays in hand.
+        It alone is then called in every frame, wherever the drag goes, until it returns False. `held` is the seconds
+        for which it has returned True, of which `dt` have passed since the last call. A drag of a node below its own
+        is moved again after each such call, so that the node stays in hand.
         """
         return False
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pickframe.scene import Node
 from pickframe.scene.core.ancestry import lineage
-from pickframe_common.types import Vec2
+from pickframe_common.types import Array, Vec2
 
 if TYPE_CHECKING:
     from .scroll_position import ScrollPosition
@@ -21,23 +20,39 @@ _FAR = 1e29
 
 def span_of(node: Node, position: ScrollPosition) -> Vec2 | None:
     """The offsets at which a node begins and ends. None unless it is visible in that view's content."""
-    nodes, content = lineage(node), position.view.content
-    if content not in nodes or not all(each.visible for each in nodes[: nodes.index(content)]):
+    if (ruler := _ruler(node, position)) is None:
         return None
-    corners = np.array([(*corner, 1) for corner in product(*zip(*node.local_bounds or [(0, 0, 0)], strict=True))]).T
-    for each in nodes[: nodes.index(content)]:
-        corners = each.matrix @ corners
-    along = corners[position.index] * position.sign
-    return along.min().item(), along.max().item()
+    ends = np.multiply(node.local_bounds or [(0, 0, 0)], ruler[:3])
+    return float(ends.min(axis=0).sum() + ruler[3]), float(ends.max(axis=0).sum() + ruler[3])
 
 
-def parts_between(start: float, end: float, position: ScrollPosition) -> dict[Node, Vec2]:
-    """The nodes that draw something between two offsets, each with the offsets at which that begins and ends."""
-    index, sign, margin = position.index, position.sign, ROUNDING * position.window
+def parts_between(start: float, end: float, position: ScrollPosition, top: Node) -> dict[Node, list[float]]:
+    """The nodes below `top` that draw something between two offsets, each with the offsets of that thing's ends."""
+    index, margin = position.index, ROUNDING * position.window
+    if (ruler := _ruler(top, position)) is None or not ruler[index]:
+        return {}
+    scale, shift = ruler[[index, 3]].tolist()
     low, high = [-_FAR] * 3, [_FAR] * 3
-    low[index], high[index] = sorted(((start + margin) * sign, (end - margin) * sign))
-    found = position.view.content.find_in_box(low, high)
-    return {node: (box[sign < 0][index] * sign, box[sign > 0][index] * sign) for node, box in found.items()}
+    low[index], high[index] = sorted((edge - shift) / scale for edge in (start + margin, end - margin))
+    parts: dict[Node, list[float]] = {}
+    for node, box in top.find_in_box(low, high).items():
+        span = sorted(corner[index] * scale + shift for corner in box)
+        hides_rows = span[0] < start and type(node).on_bounds_change is not Node.on_bounds_change  # such as a column
+        parts |= (hides_rows and parts_between(start, end, position, node)) or {node: span}
+    return parts
+
+
+def _ruler(node: Node, position: ScrollPosition) -> Array | None:
+    """The row of a matrix that takes a point in a node's frame to its offset, if the node is visible in the list."""
+    nodes, content = lineage(node), position.view.content
+    if content not in nodes:
+        return None
+    ruler: Array = np.eye(4)[position.index] * position.sign
+    for each in reversed(nodes[: nodes.index(content)]):
+        if not each.visible:
+            return None
+        ruler = ruler @ each.matrix
+    return ruler
 
 
 class Anchors:
@@ -48,7 +63,7 @@ class Anchors:
 
     def __init__(self, position: ScrollPosition, offset: float) -> None:
         self._position, self._setting = position, (position.index, position.sign, position.view.paging)
-        parts = parts_between(offset, offset + position.window, position) if offset else {}
+        parts = parts_between(offset, offset + position.window, position, position.view.content) if offset else {}
         longest = position.window * (1 + ROUNDING)  # what is longer may be a backdrop, which stays as the rows move
         rows = [node for node, (start, end) in parts.items() if end - start <= longest] or list(parts)
         rows.sort(key=parts.__getitem__)

@@ -21,7 +21,7 @@ from .scroll_position import ScrollPosition, scrollers_round
 _FRICTION = 2.5  # a thrown list slows by a factor of e this many times a second
 _LEAST_SPEED = 20.0  # logical pixels a second, below which a list is at rest
 _FASTEST = 8000.0  # logical pixels a second; a quicker release is a glitch in the input's times
-_EDGE = 0.15  # of a window: how near its end a dragged node scrolls it
+_EDGE = 0.15  # of a window: how near its end, on either side, a dragged node scrolls it
 _EDGE_SPEED = 2.5  # windows a second, at the very end
 _EDGE_WAIT, _EDGE_PAGE_WAIT = 0.25, 0.8  # seconds, so that a drag which only crosses the end scrolls nothing
 
@@ -121,14 +121,16 @@ class Scroller(ScrollPosition):
         if (point := self.plane(view, 0).point_under(gesture.center)) is None:
             return False
         way = point[self.index] * self.sign / self.window - 0.5
-        depth = min((abs(way) - 0.5) / _EDGE + 1, 1)
-        if depth <= 0 or not self.can_move(way) or (way > 0 and self._ends_with(gesture.node)):
+        depth = (abs(way) - 0.5) / _EDGE + 1  # 1 at the window's end, and more beyond it
+        across = point[0] if self.index else point[1] * (1 if self.view.is_y_down else -1)
+        is_near = 0 < depth < 2 and 0 <= across <= self.view.size[1 - self.index]
+        if not (is_near and self.can_move(way)) or (way > 0 and self._ends_with(gesture.node)):
             return False
         if self.view.paging:
             if held // _EDGE_PAGE_WAIT > (held - dt) // _EDGE_PAGE_WAIT:
                 self.advance(App.of(view), way)
         elif (seconds := min(dt, held - _EDGE_WAIT)) > 0:
-            self.advance(App.of(view), math.copysign(depth * _EDGE_SPEED * self.window * seconds, way))
+            self.advance(App.of(view), math.copysign(min(depth, 1) * _EDGE_SPEED * self.window * seconds, way))
         return True
 
     def _ends_with(self, dragged: Node) -> bool:
@@ -136,7 +138,8 @@ class Scroller(ScrollPosition):
         span, end = span_of(dragged, self), self.max_offset + self.window
         if span is None or span[1] < end - ROUNDING * self.window:
             return False
-        return all(dragged in lineage(node) for node in parts_between(self.offset + self.window, end, self))
+        beyond = parts_between(self.offset + self.window, end, self, self.view.content)
+        return all(dragged in lineage(node) for node in beyond)
 
 
 class _ScrollDrag(DragHandler):

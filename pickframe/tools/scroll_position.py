@@ -129,6 +129,8 @@ class ScrollPosition(DragRecognizer):
             shift = 0.0  # it must not chase a row that is being dragged
         if self.view.paging:
             offset, stretch = self._kept[0], self.window / self._kept[1]
+        elif offset >= self.max_offset:  # the end may have come nearer before all the anchors have moved
+            offset = self._kept[0]
 
         def moved(place: float) -> float:
             return place * stretch + shift

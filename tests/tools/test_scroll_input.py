@@ -213,11 +213,12 @@ def test_one_swipe_with_its_momentum_turns_one_page(make_app, sizes):
         ([swipe(80)[:15], [-size for size in swipe(80)]], 0, 0),
         ([swipe(150)[:12], swipe(150)[12:]], 0.3, 1),
         ([swipe(150)[:30], [-1, 90], swipe(150)[30:]], 0, 1),
+        ([[*swipe(150)[:6], 15, 0, *swipe(90)[5:]]], 0, 1),  # on Windows, the lifting fingers' last event is small
         ([[100, 100, 200, 100]], 0, 4),
         ([[120, 120, 120]], 0, 3),
         ([[-100], [-100]], 0.2, -2),
     ],
-    ids=["pause", "cut short", "abrupt", "back", "stall", "jitter", "notches", "larger notches", "slow notches"],
+    ids=["pause", "cut short", "abrupt", "back", "stall", "jitter", "lift", "notches", "large notches", "slow notches"],
 )
 def test_each_further_swipe_or_notch_turns_one_more(make_app, runs, pause, pages):
     assert pages_turned(make_app, *runs, pause=pause) == pages
@@ -272,6 +273,31 @@ def test_a_card_held_at_an_edge_scrolls_the_targets_past_it_and_then_the_window_
     stopped = view.offset
     driver.wait(0.1)
     assert (400 < stopped < 550, view.offset, is_asleep(driver.app)) == (True, stopped, True)
+
+
+@pytest.mark.parametrize(("beyond", "goes_on"), [((100, 238), True), ((100, 260), False), ((220, 215), False)])
+def test_a_card_that_goes_a_little_past_the_edge_still_scrolls_the_list(driver, view, beyond, goes_on):
+    add_card(driver.app.scene)
+    with_targets(view)
+    driver.down(CARD)
+    driver.move(BOTTOM)
+    driver.move(beyond)
+    driver.wait(0.5)
+    assert (view.offset > 100, is_asleep(driver.app)) == (goes_on, not goes_on)
+
+
+@pytest.mark.parametrize("change", ["remove", "hide"])
+def test_a_list_that_goes_while_it_scrolls_under_a_card_stops(driver, view, change):
+    add_card(driver.app.scene).attach(pf.DropTarget())
+    with_targets(view)
+    driver.down(CARD)
+    driver.move(BOTTOM)
+    driver.wait(0.4)
+    stopped, view.visible = view.offset, change != "hide"
+    if change == "remove":
+        driver.app.scene.remove(view)
+    driver.wait(0.1)
+    assert (stopped > 0, view.offset, is_asleep(driver.app)) == (True, stopped, True)
 
 
 def test_a_list_with_no_target_in_it_stays_still(driver, view):

@@ -78,6 +78,41 @@ def test_it_keeps_its_place_by_other_rows_when_the_first_goes_and_inside_groups_
     assert (view.offset, picked(app, (100, 75))) == (120, "row 6")
 
 
+@pytest.mark.parametrize("down", [1, -1])
+@pytest.mark.parametrize("scale", [1, 2])
+def test_it_keeps_its_place_among_the_rows_of_a_node_that_lays_them_out(make_app, down, scale):
+    class Column(pf.Node):
+        def on_bounds_change(self):
+            stack(self.children[::-1], down)
+
+    view = pf.ScrollView((150, 200))
+    column = view.content.add(Column(translation=(0, 70 * down, 0), scale=scale))
+    for _ in range(20):
+        column.add(pf.Mesh(QUAD))
+    make_app(screen(view) if down > 0 else flat_scene(view))
+    view.offset = 300
+    column.add(pf.Mesh(QUAD))
+    assert view.offset == approx(300 + 40 * scale)
+
+
+def test_a_list_at_its_end_keeps_its_place_when_it_is_laid_out_from_the_last_row_up(app, view):
+    view.offset, rows = 590, view.content.children
+    for row in rows[:3]:
+        view.content.remove(row)
+    for row in rows[:2:-1]:
+        row.translation = (50, row.translation[1] - 120, 0)
+        app.step()
+    assert view.offset == 470
+    view.content.add(pf.Mesh(QUAD, translation=(50, 900, 0)))
+    assert view.offset == 470
+
+
+def test_a_list_that_was_cut_short_stays_put_when_it_grows_again(app, view):
+    view.offset, view.size = 590, (150, 300)
+    view.content.add(pf.Mesh(QUAD, translation=(50, 2000, 0)))
+    assert view.offset == 490
+
+
 def test_a_list_of_wrapping_text_keeps_its_first_row_when_it_is_made_narrower(make_app):
     view = pf.ScrollView((300, 100))
     rows = [view.content.add(pf.Label(f"Row {n} has a few words", size=16, anchor=(0, 0))) for n in range(30)]
