@@ -1,9 +1,9 @@
 """Drag and drop: `DropTarget`, the search for the target under each dragged node, and the drop events."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pickframe.events.cascade import Cascade, deliver
 from pickframe.events.emitter import Emitter
@@ -12,14 +12,14 @@ from pickframe.picking.pick_point import Accept, PickPoint, PickPoints, all_but
 from pickframe.scene import Hit, Node
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.ancestry import is_hidden, lineage
-from pickframe.scene.events import DropEvent, EventType
+from pickframe.scene.events import DropEvent, EventType, PointerEvent
 from pickframe.scene.systems.placement import is_pinned
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.fields import Field, optional
 from pickframe_common.types import Vec2
 
 from .gesture import Gesture
-from .recognizer import contest_of
+from .recognizer import Contact, Recognizer, contest_of, scrollers_on
 
 
 def _function(field: str, value: Any) -> Callable[[Node], object]:
@@ -43,6 +43,15 @@ class DropTarget(Behavior):
         super().__init__(accepts=accepts, **fields)
 
 
+class Scrolling(NamedTuple):
+    """A list that has been scrolling beneath a drag, or waiting to, between two times."""
+
+    scroller: Recognizer
+    view: Viewport
+    since: float
+    until: float
+
+
 @dataclass(slots=True, eq=False)
 class Carry:
     """One dragged node or instance, and what the last pick found beneath it."""
@@ -58,6 +67,7 @@ class Carry:
     seen_at: Vec2 | None = None
     version: object = None
     """The version of the views' hits at the last pick."""
+    scrolling: Scrolling | None = None
 
     @property
     def position(self) -> Vec2:
@@ -100,19 +110,37 @@ class Drops:
         return target.node if drops else None
 
     def follow(self, now: float, errors: list[BaseException]) -> None:
-        """At the end of an update, when all has moved, send the enters and leaves."""
-        if stale := self._stale():
+        """At the end of an update, when all else has moved, scroll the lists, and send the enters and leaves."""
+        self._pick_stale(errors)
+        for carry in list(self.carries.values()):
             with Cascade(errors):
-                deliver(self._pick_under, stale)
+                deliver(lambda each: self._scroll_under(each, now), carry)
+        if any(carry.scrolling for carry in self.carries.values()):
+            self._pick_stale(errors)
         for carry in list(self.carries.values()):
             with Cascade(errors):
                 self._follow(carry, now)
         self._picked.clear()
 
+    def wheel(self, contacts: Collection[Contact], event: PointerEvent) -> bool:
+        """Give the wheel to the lists under the node that one of these contacts drags. Says whether there are any."""
+        carry = next((each for each in self.carries.values() if each.gesture.latest in contacts), None)
+        if carry is None:
+            return False
+        if not self._is_current(carry):
+            self._pick_under([carry])
+        beneath = (scroller for node, _ in self._under(carry) for scroller in scrollers_on(node))
+        scrollers = [scroller for scroller in beneath if event.device in scroller.devices]
+        for scroller in scrollers:
+            if scroller.wheel(replace(event, hit=carry.hit, view=carry.seen_in or event.view)):
+                _keep_in_hand(carry, scroller)
+                break
+        return bool(scrollers)
+
     def needs_update(self) -> bool:
-        """Whether an edit may have changed what a resting drag is over."""
+        """Whether a list is scrolling under a resting drag, or an edit may have changed what one is over."""
         if self._has_targets():
-            return bool(self._stale())
+            return bool(self._stale()) or any(carry.scrolling for carry in self.carries.values())
         return any(carry.over for carry in self.carries.values())
 
     def entered(self) -> list[tuple[Link, Link]]:
@@ -124,6 +152,32 @@ class Drops:
 
     def _stale(self) -> list[Carry]:
         return [carry for carry in self.carries.values() if not self._is_current(carry)] if self._has_targets() else []
+
+    def _pick_stale(self, errors: list[BaseException]) -> None:
+        if stale := self._stale():
+            with Cascade(errors):
+                deliver(self._pick_under, stale)
+
+    def _scroll_under(self, carry: Carry, now: float) -> None:
+        """Offer a drag to the list that it was scrolling, then to those beneath it that hold a target or are in one."""
+        last, carry.scrolling = carry.scrolling, None
+        offers = [last] if last and self._has_targets() and self._is_in_sight(last) else []
+        nodes = [node for node, _ in self._under(carry)]
+        is_in_target = any(node in self._targets for node in nodes)
+        for node in filter(scrollers_on, nodes):
+            if is_in_target or any(node in lineage(target) for target in self._targets):
+                offers += [Scrolling(each, carry.seen_in or carry.view, now, now) for each in scrollers_on(node)]
+        for scroller, view, since, until in offers:
+            if scroller.drag_over(carry.gesture, view, now - since, now - until):
+                carry.scrolling = Scrolling(scroller, view, since, now)
+                _keep_in_hand(carry, scroller)
+                return
+
+    def _is_in_sight(self, scrolling: Scrolling) -> bool:
+        node, view = scrolling.scroller.node, scrolling.view
+        if node is None or not scrolling.scroller.enabled or is_hidden(node):
+            return False
+        return view in self._views and view.tree.contains(node)
 
     def _is_current(self, carry: Carry) -> bool:
         return carry.seen_at == carry.position and carry.version == self._views.versions().hits
@@ -144,11 +198,11 @@ class Drops:
             carry.hit, carry.seen_in = answer
 
     def _seeing_through(self, links: frozenset[Link]) -> Accept:
-        """A gizmo or a tag follows what is dragged, so what hangs from a `Pin` counts only as part of a target."""
+        """A gizmo or a tag follows what is dragged, so what hangs from a `Pin` counts only in a target or list."""
         is_other = all_but(links)
 
         def accept(node: Node, element: int | None) -> bool:
-            is_loose = is_pinned(node) and not any(each in self._targets for each in lineage(node)[:-1])
+            is_loose = is_pinned(node) and not any(n in self._targets or scrollers_on(n) for n in lineage(node)[:-1])
             return not is_loose and is_other(node, element)
 
         return accept
@@ -209,6 +263,14 @@ class Drops:
         )
         # A target farther out has not been given this drag, so only its `events` stream hears of it.
         self._emitter.send(event, path, by_name=1)
+
+
+def _keep_in_hand(carry: Carry, scroller: Recognizer) -> None:
+    """A row that is dragged within its own list has just been scrolled from under the pointer."""
+    if scroller.node in lineage(carry.dragged.node):
+        for drag in list(contest_of(carry.gesture.latest).context.running):
+            if drag.gesture is carry.gesture:
+                drag.repeat()
 
 
 def _targets_on(node: Node) -> list[DropTarget]:
