@@ -80,7 +80,6 @@ class ScrollView(HitArea):
     offset = _Offset(0.0, checks.number)
     paging = Field(False, checks.flag, Affects.NEITHER)
     devices = DragRecognizer.devices
-    devices = DragRecognizer.devices
 
     def __init__(self, size: Vector, axis: str = "y", **fields: Any) -> None:
         super().__init__()
