@@ -63,7 +63,7 @@ class CameraControls(DragRecognizer):
         return self._uses_alone(contact) or (contact.device is Device.TOUCH and (self.pan or self.zoom))
 
     def drag_options(self, contact: Contact) -> DragOptions:
-        return DragOptions(fingers=1 if self._uses_alone(contact) else 2)
+        return DragOptions(fingers=1 if self._uses_alone(contact) else 2, cancel_on_escape=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
         self._check_camera(gesture.view.camera)

@@ -45,6 +45,8 @@ class Gesture:
     translation: Vec2 = _STILL
     scale: float = 1.0
     rotation: float = 0.0
+    escaped: bool = False
+    """Whether Escape has cancelled it."""
 
     @property
     def pivot(self) -> Vec2:
@@ -136,7 +138,7 @@ class RunningDrag:
         if droppable and not isinstance(self.link.node, Scene):
             self._context.drops.begin(self.link, self.gesture)
         if cancel_on_escape:
-            self._keys.add(self._context.emitter.events.filter(_is_escape).subscribe(lambda _: self.gesture.cancel()))
+            self._keys.add(self._context.emitter.events.filter(_is_escape).subscribe(self._escape))
         deliver(self._make_handler, begin)
         if self._has_ended:
             return
@@ -180,6 +182,10 @@ class RunningDrag:
         throw = velocity if target is None and not self._must_wait() else _STILL
         deliver(lambda handler: handler.end(throw, cancelled), self._handler)
         self._send(EventType.DRAG_END, last, velocity, cancelled, target)
+
+    def _escape(self, _: Event) -> None:
+        self.gesture.escaped = True
+        self.gesture.cancel()
 
     def _make_handler(self, begin: Callable[[Gesture], DragHandler]) -> None:
         if not isinstance(handler := begin(self.gesture), DragHandler):
