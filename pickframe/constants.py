@@ -70,6 +70,9 @@ ZOOM_OUT_FROM_START = 4.0
 ZOOM_IN = 1e6
 """By default, an orthographic camera magnifies the scene this much. Beyond that, 32-bit vertices show their steps."""
 
+FRAME_MARGIN = 1.033
+"""A camera frames a ball this many times as large as a node's, so that the node does not touch the edge."""
+
 EDGE_MARGIN = 12.0
 """A manipulated node keeps a point this far inside its view, which leaves enough to put a finger on."""
 

@@ -322,9 +322,7 @@ class App(Strict):
         """
         self._require_editable()
         curve = easing if callable(easing) else checks.choice("easing", easing, EASINGS)
-        handle = self._engine.tweens.start(target, self.time, checks.not_negative("seconds", seconds), curve, fields)
-        self._engine.wake()
-        return handle
+        return self._engine.start_tween(target, checks.not_negative("seconds", seconds), curve, fields)
 
     # Questions, answered at once
 

@@ -4,12 +4,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import wgpu
 
 from pickframe.animating.mixer import Mixer
-from pickframe.animating.tweens import Tweens
+from pickframe.animating.playing import Playing
+from pickframe.animating.tweens import Easing, Tweens
 from pickframe.constants import FRAME_TIME
 from pickframe.events.cascade import Cascade, raise_first
 from pickframe.events.clock import Clock
@@ -166,6 +167,7 @@ class Engine:
     def add_view(self, scene: Scene, camera: Camera | None, rect: Rect) -> View:
         with self.gpu.working():
             view = self.views.add(scene, camera, rect)
+        view.start_tween = self.start_tween
         self._listeners.follow(view.tree)
         self.mixer.show(each.tree for each in self.views)
         return view
@@ -176,6 +178,11 @@ class Engine:
         self._listeners.follow(tree_of(view.scene))
         self.mixer.show(each.tree for each in self.views)
         self.wake()
+
+    def start_tween(self, target: object, seconds: float, easing: Easing, fields: dict[str, Any]) -> Playing:
+        handle = self.tweens.start(target, self.clock.read(), seconds, easing, fields)
+        self.wake()
+        return handle
 
     def add_backend(self, backend: PickBackend, scene: Scene) -> None:
         self.picker.add_backend(backend, scene)

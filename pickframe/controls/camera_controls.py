@@ -7,6 +7,9 @@ from functools import cached_property
 from typing import Any, ClassVar, cast
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from pickframe.animating.playing import Playing
 from pickframe.constants import BACKDROP, LEAST_SPREAD, VELOCITY_TIME, WHEEL_ZOOM
 from pickframe.events.paths import path_of
 from pickframe.gestures.drag import DragOptions, DragRecognizer
@@ -15,22 +18,30 @@ from pickframe.gestures.recognizer import Contact, contest_of
 from pickframe.scene import Camera, MatrixCamera, Node, Scene, ScreenCamera
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import EventType, PointerEvent
+from pickframe.scene.nodes.cameras import eye_of
+from pickframe.scene.nodes.scene import first_viewer
+from pickframe.scene.view import View
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
-from pickframe_common.fields import Affects, Field, optional
-from pickframe_common.types import Vec2, Vec3
+from pickframe_common.fields import Affects, Field, instance_of, optional
+from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_input import Button, Device, Modifier
 
-from .camera_limits import CameraHistory
-from .camera_move import CameraMove
+from .camera_flight import plan_flight
+from .camera_limits import CameraHistory, Corners, corners
+from .camera_move import CameraMove, middle_of
 from .ray_casts import Anchor, anchor_under, cast_at
+from .scene_bounds import Sphere
 from .view_space import SCREEN, PanPlane, ViewSpace, ground_normal, plane_across
 from .wheel import notches_of
 
 _INSTANT = 1e-6  # seconds over which a glide's velocity on the ground is measured
+_ON_POLE = 1 - 1e-9  # the least cosine at which a camera looks along `up`, so that every roll is as upright as another
 
-Turn = Callable[[CameraMove, complex], None]
-"""Orbits by a shift in logical pixels."""
+_Setting = tuple[object, str, object]  # an object, the name of a field, and its value
+
+Turn = Callable[[CameraMove, complex, Vec3 | None], None]
+"""Orbits by a shift in logical pixels, about a world point or else the target."""
 
 
 class CameraControls(DragRecognizer):
@@ -39,15 +50,21 @@ class CameraControls(DragRecognizer):
     - `pan` and `zoom` each allow one power. A press or a wheel that is then of no use is left to others.
     - `min_distance` and `max_distance` limit the distance to the target, or an orthographic camera's `height`.
       By default the camera goes only so far that zooming out shows the whole scene, at a size that can be hit.
+    - By default, every move leaves 24 pixels of the scene's bounds in view, or all of them if they are smaller. A pan
+      or a zoom in leaves more, unless it holds a surface that is in view. A scene that is empty, of unknown size or
+      out of view already sets no such limit.
+    - `bounds` replaces that limit with a low and a high world corner for the target. Infinite ones lift it.
     - `inertia` lets a thrown view glide on, until a press or the wheel in that view.
 
     The camera stays still while anything in its view is held. One that is outside a limit can only come closer.
+    Escape puts a dragged camera back.
     """
 
     pan = Field(True, checks.flag)
     zoom = Field(True, checks.flag)
     min_distance = Field[float | None](None, optional(checks.positive))
     max_distance = Field[float | None](None, optional(checks.positive))
+    bounds = Field[Corners | None](None, optional(corners))
     inertia = Field(False, checks.flag)
 
     moves_camera = True
@@ -56,6 +73,32 @@ class CameraControls(DragRecognizer):
     @property
     def may_scale(self) -> bool:  # type: ignore[override]
         return self.zoom
+
+    def fly_to(self, node: Node | None = None, seconds: float = 0.5, view: View | None = None) -> Playing:
+        """Move smoothly, without turning, until `node` or else the whole scene fills the view. The target goes along.
+
+        It keeps to `min_distance`, `max_distance` and `bounds`. It is a tween of the camera, which the user's next
+        move stops. `view` is by default the first that looks through the scene's camera.
+        """
+        seconds, shown = checks.not_negative("seconds", seconds), self._view_for(view)
+        space, history = ViewSpace(shown), self._history_of(shown)
+        scene = history.bounds.of(shown)
+        start = self._get_target() or middle_of(space, self._pan_plane(space, history), scene)
+        low, high = _box_to_frame(node, shown, history.bounds.box) or (start, start)
+        middle = np.add(low, high) / 2
+        centre = checks.vec3("centre", middle.clip(*self.bounds) if self.bounds else middle)
+        goal = Sphere(centre, math.dist(low, high) / 2 + math.dist(centre, middle))
+        # With no target, a distance counts from the surface, which may be a radius nearer than the centre.
+        relief = goal.radius if space.viewpoint.perspective and not self._get_target() else 0.0
+        least = self.min_distance and self.min_distance + relief
+        fields, easing = plan_flight(space, goal, start, least, self.max_distance)
+        self.stop_flings()
+        following = self._get_target() and shown.start_tween(self, seconds, easing, {"target": centre})
+        flight: Playing = shown.start_tween(shown.camera, seconds, easing, fields)
+        if following:
+            flight.finished.subscribe(on_completed=following.stop)
+        history.flights.add(flight)
+        return flight
 
     def wants(self, contact: Contact) -> bool:
         if contact.button not in (Button.LEFT, Button.MIDDLE, Button.RIGHT):
@@ -76,6 +119,7 @@ class CameraControls(DragRecognizer):
         with self._moving(view) as move:
             anchor, aim = anchor_under(move.space, event.position, event.hit), move.space.offset_at(event.position)
             depth = anchor and move.space.of_world(anchor.point)[1]
+            move.held = [anchor.point] if anchor else []
             move.zoom(aim, WHEEL_ZOOM ** -notches[1], depth, bool(anchor and anchor.is_clear))
         return True
 
@@ -112,16 +156,42 @@ class CameraControls(DragRecognizer):
     @contextmanager
     def _moving(self, view: Viewport) -> Iterator[CameraMove]:
         self._check_camera(view.camera)
-        history = self._histories.get(view) or self._histories.setdefault(view, CameraHistory())
+        history = self._history_of(view)
+        for flight in list(history.flights):
+            flight.stop()
         space, distances = ViewSpace(view), (self.min_distance, self.max_distance)
-        move = CameraMove(space, history, self._get_target(), self._pan_plane(space, history), self.pan, distances)
+        plane = self._pan_plane(space, history)
+        move = CameraMove(space, history, self._get_target(), plane, self.pan, distances, self.bounds)
         yield move
         if target := move.finish():
             self._set_target(target)
 
+    def _view_for(self, view: View | None) -> Viewport:
+        root = self.node and lineage(self.node)[-1]
+        if not (isinstance(root, Scene) and (first := first_viewer(root))):
+            raise RuntimeError("fly_to needs controls that are attached to a scene in an App; or use camera.frame")
+        shown = cast("Viewport", first if view is None else instance_of(View)("view", view))
+        if shown.scene is not root:
+            raise ValueError("view must show the scene that the controls are attached to")
+        shown.tree.guard.refuse_stranger(self)
+        self._check_camera(shown.camera)
+        return shown
+
+    def _history_of(self, view: Viewport) -> CameraHistory:
+        return self._histories.get(view) or self._histories.setdefault(view, CameraHistory())
+
     @cached_property
     def _histories(self) -> WeakKeyDictionary[Viewport, CameraHistory]:
         return WeakKeyDictionary()
+
+
+def _box_to_frame(node: Node | None, view: Viewport, scene_box: Array | None) -> Corners | None:
+    """A node that draws nothing counts as a point."""
+    if node is None:
+        return view.scene.bounds if scene_box is None else (tuple(scene_box[:3]), tuple(scene_box[3:]))
+    if not view.tree.contains(instance_of(Node)("node", node)):
+        raise ValueError(f"{node!r} is not in the scene that the controls are attached to")
+    return node.bounds or (node.local_to_world((0, 0, 0)),) * 2
 
 
 class PanZoomControls(CameraControls):
@@ -145,21 +215,38 @@ def _polar(field: str, value: Any) -> float:
     return angle
 
 
+def _pivot(field: str, value: Any) -> str:
+    return checks.choice(field, value, {name: name for name in ("target", "pointer")})
+
+
 class OrbitControls(CameraControls):
     """Moves the camera of the view that is pressed. Attach it to the scene, and it gets what nothing else claims.
 
     One finger or the left button orbits `target`, a world point, about `up`, unless `rotate` is False. Two fingers,
     another button or shift pan, taking `target` along. A pinch or the wheel zooms towards the pointer.
     `min_polar` and `max_polar` limit the angle from `up` to the camera, in radians. It stays a degree from the poles.
+    With `pivot="pointer"`, an orbit that starts on a surface turns about the pressed point, and takes `target` round.
+    A new `up` becomes that of the scene's camera, which is rolled upright.
     """
 
     target = Field((0.0, 0.0, 0.0), checks.vec3, Affects.NEITHER)
     up = Field((0.0, 1.0, 0.0), checks.direction)
+    pivot = Field("target", _pivot)
     rotate = Field(True, checks.flag)
     min_polar = Field(0.0, _polar)
     max_polar = Field(math.pi, _polar)
 
     _ranges = (("min_distance", "max_distance"), ("min_polar", "max_polar"))
+    _given_up = up.default
+
+    def _changed(self, affects: int = Affects.HITS) -> None:
+        super()._changed(affects)
+        if self.up != self._given_up and self.node and isinstance(root := lineage(self.node)[-1], Scene):
+            camera, eye = root.camera, eye_of(root.camera)
+            is_free = not isinstance(camera, ScreenCamera | MatrixCamera)
+            if is_free and camera.up != self.up and abs(np.dot(eye.axes[2], self.up)) < _ON_POLE:
+                camera.look_at(np.subtract(eye.position, eye.axes[2]), self.up)
+            camera.up = self._given_up = self.up
 
     def _uses_alone(self, contact: Contact) -> bool:
         return self.rotate if _asks_to_orbit(contact.button, contact.modifiers) else self.pan
@@ -169,9 +256,9 @@ class OrbitControls(CameraControls):
         is_alone = len(gesture.fingers) == 1 or not (self.pan or self.zoom)
         return self._orbit if is_alone and _asks_to_orbit(gesture.button, gesture.modifiers) else None
 
-    def _orbit(self, move: CameraMove, shift: complex) -> None:
+    def _orbit(self, move: CameraMove, shift: complex, pivot: Vec3 | None) -> None:
         if self.rotate:
-            move.orbit(shift, self.up, (self.min_polar, self.max_polar))
+            move.orbit(shift, self.up, (self.min_polar, self.max_polar), pivot)
 
     def _get_target(self) -> Vec3:
         return self.target
@@ -202,27 +289,42 @@ class _CameraDrag(DragHandler):
         self._has_moved = False  # whether the camera has moved since the fingers' hits were picked
         self._solid: set[Node] = set()  # what a pan must not go into
         self._last_pinched = -math.inf  # when a finger last left two or more
+        self._pivot: Vec3 | None = None  # found as an orbit begins, and kept to its end
+        self._is_turning = False
+        self._start: list[_Setting] = []  # what Escape puts back
+        self._left: list[_Setting] = []  # the same fields, as the last step left them
 
     def anchor(self) -> None:
         before, self._positions = self._positions, self.gesture.fingers
         if len(self._positions) == 1 < len(before):
             self._last_pinched = max(finger.time for finger in before)
         self._anchors = {f: anchor for f, anchor in self._anchors.items() if self._positions.get(f) == before[f]}
+        self._is_turning &= self._positions.keys() == before.keys()
 
     def move(self) -> None:
         before, self._positions = self._positions, self.gesture.fingers
+        if (settings := self._settings()) != self._left:  # Escape must not undo what the program has done meanwhile
+            self._start = settings
         with self._moving(self._view) as move:
             if turn := self._turn_for(self.gesture):
-                turn(move, sum(complex(*self._positions[f]) - complex(*at) for f, at in before.items()) / len(before))
+                if not self._is_turning:
+                    self._pivot = self._find_pivot(move.space, *next(iter(before.items())))
+                shift = sum(complex(*self._positions[f]) - complex(*at) for f, at in before.items()) / len(before)
+                turn(move, shift, self._pivot)
                 self._anchors, self._has_moved = {}, True
             else:
                 for finger, position in before.items():
                     if finger not in self._anchors:
                         self._anchors[finger] = self._find_anchor(move.space, finger, position)
+                move.held = [anchor.point for anchor in self._anchors.values() if anchor]
                 (self._pinch_ground if move.is_over_ground else self._pinch)(move, before)
+        self._is_turning, self._left = turn is not None, self._settings()
 
     def end(self, velocity: Vec2, cancelled: bool) -> None:
         controls, gesture, view, way = self._controls, self.gesture, self._view, complex(*velocity)
+        if gesture.escaped and self._settings() == self._left:
+            for owner, name, value in self._start:
+                setattr(owner, name, value)
         # The fingers of a pan seldom lift together, and the last of them must not turn it into an orbit.
         was_pinch = gesture.latest.time - self._last_pinched <= VELOCITY_TIME and (controls.pan or controls.zoom)
         turn = None if was_pinch else self._turn_for(gesture)
@@ -238,8 +340,9 @@ class _CameraDrag(DragHandler):
             if not (is_allowed and left == _pose_of(view) and emitter.is_shown(path_of(gesture.node))):
                 return False
             with self._moving(view) as move:
+                move.held = [anchor.point for anchor in anchors]
                 if turn:
-                    turn(move, way * seconds)
+                    turn(move, way * seconds, self._pivot)
                 elif move.is_over_ground:
                     old, new = (
                         move.space.offset_at((at.real, at.imag)) for at in (released, released + way * _INSTANT)
@@ -255,6 +358,17 @@ class _CameraDrag(DragHandler):
         gesture.latest.fling(advance, abs(way)).stop_at(
             emitter.events.filter(lambda e: isinstance(e, PointerEvent) and e.type in stops and e.view is view)
         )
+
+    def _settings(self) -> list[_Setting]:
+        """The present value of each field that a drag may change."""
+        fields = [(self._view.camera, name) for name in ("translation", "rotation", "height", "near", "far")]
+        everything = *fields, (self._controls, "target")
+        return [(owner, name, getattr(owner, name)) for owner, name in everything if hasattr(owner, name)]
+
+    def _find_pivot(self, space: ViewSpace, finger: Contact, position: Vec2) -> Vec3 | None:
+        is_wanted = isinstance(self._controls, OrbitControls) and self._controls.pivot == "pointer"
+        anchor = self._find_anchor(space, finger, position) if is_wanted else None
+        return anchor and anchor.point
 
     def _find_anchor(self, space: ViewSpace, finger: Contact, position: Vec2) -> Anchor | None:
         is_stale = self._has_moved or position != finger.start

@@ -1,9 +1,12 @@
-"""How far a camera may zoom and pan, such that zooming out always finds the scene again."""
+"""How far a camera may zoom, such that zooming out always finds the scene again."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakSet
 
+from pickframe.animating.playing import Playing
 from pickframe.constants import ZOOM_IN, ZOOM_OUT, ZOOM_OUT_FROM_START
+from pickframe_common import checks
 from pickframe_common.types import Vec3
 
 from .scene_bounds import SceneBounds, Sphere
@@ -18,10 +21,21 @@ class Limits(NamedTuple):
 
     least: float
     most: float
-    region: Sphere | None
-    """Where the target may go."""
     core: Sphere | None
-    """Where the target must be for the widest view to show the scene. A view beyond the limit has a larger `region`."""
+    """Where the target must be for the widest view to show the scene."""
+
+
+Corners = tuple[Vec3, Vec3]
+
+
+def corners(field: str, value: Any) -> Corners:
+    """Check a low and a high corner, which may be infinite."""
+    array = checks.as_array(field, value)
+    is_box = array.shape == (2, 3) and array.dtype.kind in "fiu"
+    if not (is_box and (array[0] <= array[1]).all() and array[0].max() < math.inf and array[1].min() > -math.inf):
+        raise ValueError(f"{field} must be a low and a high corner of three numbers each, not {value!r}")
+    low, high = array.astype(float).tolist()
+    return tuple(low), tuple(high)
 
 
 class TargetShift(NamedTuple):
@@ -61,6 +75,8 @@ class CameraHistory:
 
     def __init__(self) -> None:
         self.bounds = SceneBounds()
+        self.flights = WeakSet[Playing]()
+        """Held weakly, so that a scene does not keep alive an app that closed during one."""
         self._heights = ZOOM_OUT  # of the widest view, in diameters of the scene
         self._reach = 0.0  # from the scene's centre to the farthest target, in diameters
         self._finest = math.inf  # the least height of view that the program has asked for
@@ -84,7 +100,7 @@ class CameraHistory:
         nearest, farthest = (2 * viewpoint.near, viewpoint.far / 2) if perspective else (1e-9, 1e15)
         if scene is None:
             self._reach = 0.0
-            return Limits(least or nearest, most or farthest, None, None)
+            return Limits(least or nearest, most or farthest, None)
         # The height of the view at the target, for each unit of extent.
         height = 2 * viewpoint.half_height / (1 if perspective else extent)
         self._follow_program(scene, pose, extent, extent * height, target)
@@ -94,11 +110,8 @@ class CameraHistory:
             nearest = min(size, self._finest) / ZOOM_IN
         share = _OFF_CENTRE * height * min(viewpoint.width / max(viewpoint.height, 1), 1)
         share = min(share, _OFF_TARGET) if perspective else share
-        region, core = (
-            Sphere(scene.centre, max(scene.radius + share * max(widest, most or 0, room), self._reach * size))
-            for room in (extent, 0)
-        )
-        return Limits(least or nearest, most or max(widest, ZOOM_OUT_FROM_START * (least or 0)), region, core)
+        core = Sphere(scene.centre, max(scene.radius + share * max(widest, most or 0), self._reach * size))
+        return Limits(least or nearest, most or max(widest, ZOOM_OUT_FROM_START * (least or 0)), core)
 
     def _follow_program(self, scene: Sphere, pose: object, extent: float, height: float, target: Vec3) -> None:
         left, size = self._left if self._reach else None, 2 * scene.radius

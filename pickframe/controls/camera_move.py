@@ -13,8 +13,10 @@ from pickframe_common.types import Array, Vec3
 from pickframe_renderer import quaternions
 from pickframe_renderer.vectors import dot
 
-from .camera_limits import CameraHistory, TargetShift
+from .camera_limits import CameraHistory, Corners, TargetShift
 from .ray_casts import cast_at, first_surface
+from .scene_bounds import Sphere
+from .scene_in_view import SceneInView, allowed_shares
 from .view_space import SCREEN, PanPlane, ViewSpace
 
 _POLE = math.radians(1)  # an orbit stays this far from the poles, where left and right would swap
@@ -33,20 +35,26 @@ class CameraMove:
         plane: PanPlane,
         may_pan: bool,
         distances: tuple[float | None, float | None],
+        bounds: Corners | None,
     ) -> None:
         """Without a `target`, what is in the middle of the view stands in for one.
 
-        `distances` are the controls' `min_distance` and `max_distance`.
+        `distances` are the controls' `min_distance` and `max_distance`, and `bounds` is their field of that name.
         """
         self.space, self.plane = space, plane
         self.is_over_ground = plane != SCREEN and space.viewpoint.perspective
         """Whether a pan changes the depth of what it holds."""
         self.blocker: Node | None = None
         """The node whose surface cut a zoom short."""
+        self.held: list[Vec3] = []
+        """The points of the scene that pointers hold."""
         self._history, self._camera = history, space.view.camera
         self._may_pan, self._max_distance = may_pan, distances[1]
         self._given, self._scene = target, history.bounds.of(space.view)
-        self._target = self._middle() if target is None else target
+        self._target = middle_of(space, plane, self._scene) if target is None else target
+        self._box = None if bounds else history.bounds.box  # of the scene, if that must stay in view
+        self._bounds = bounds and (np.minimum(bounds[0], self._target), np.maximum(bounds[1], self._target))
+        self._zoom_in: tuple[complex, float] | None = None  # the shift and advance of one, without any pan
         self._shift, self._advance, self._shrink = 0j, 0.0, 1.0  # sideways, forwards, and of an orthographic height
         self._aim, self._depth = space.of_world(self._target)  # the target, from the camera as it moves
         self._start = self._aim, self._depth
@@ -76,38 +84,54 @@ class CameraMove:
         if not self._may_pan:
             return self._zoom_to_target(factor) if perspective else self._zoom_lens(self._aim, factor, None)
         allowed = self._dolly(aim, factor, surface, is_clear) if perspective else self._zoom_lens(aim, factor, surface)
+        if allowed > 1:
+            self._zoom_in = self._shift, self._advance
         if factor < allowed * (1 - 1e-9):
             self._return_to_scene(factor / allowed)
         return allowed
 
-    def orbit(self, shift: complex, up: Vec3, polar: tuple[float, float]) -> None:
-        """Turn rigidly about the target, half a turn for a `shift` of the view's height."""
+    def orbit(self, shift: complex, up: Vec3, polar: tuple[float, float], pivot: Vec3 | None) -> None:
+        """Turn rigidly about `pivot`, or else the target, half a turn for a `shift` of the view's height."""
         camera, eye = self._camera, self.space.viewpoint
-        right, upward, back = np.array(eye.axes)
+        right, _, back = axes = np.array(eye.axes)
         self._target_shift = TargetShift()  # a zoom out can no longer retrace the zoom in
         angles = shift * math.pi / self.space.height
         now = math.acos(min(max(back @ up, -1), 1))
         low, high = (min(max(limit, _POLE), math.pi - _POLE) for limit in polar)
         tilt = min(max(now - angles.imag, min(low, now)), max(high, now)) - now
         level = np.cross(up, back)
-        pitch = quaternions.axis_angle(level if level @ level > 1e-12 else right, tilt)
-        turn = quaternions.to_matrix(quaternions.product(quaternions.axis_angle(up, -angles.real), pitch))
-        position = turn @ np.subtract(eye.eye, self._target) + self._target
-        _translate(camera, position - eye.eye)
-        camera.look_at(position - turn @ back * (math.dist(position, self._target) or 1), turn @ upward)
+        pivot = pivot or self._target
+
+        def turned(shares: Array) -> tuple[Array, Array, Array]:
+            yaw = quaternions.axis_angle(up, -angles.real * shares[0])
+            pitch = quaternions.axis_angle(level if level @ level > 1e-12 else right, tilt * shares[1])
+            turn = quaternions.to_matrix(quaternions.product(yaw, pitch))
+            position, target = (turn @ np.subtract(point, pivot) + pivot for point in (eye.eye, self._target))
+            return position, axes @ turn.T, target
+
+        in_view = SceneInView(self.space, self._box, None)
+        position, (_, upward, back), target = turned(allowed_shares(lambda s: in_view.allows(*turned(s)[:2]), 2))
+        self._target = self._confined(target)
+        position += self._target - target
+        camera.translation = translation_after(camera, position - eye.eye)
+        camera.look_at(position - back * (math.dist(position, self._target) or 1), upward)
+        camera.up = up
         if self._scene and not eye.perspective:
-            self._widen_depth_range(float((position - self._scene.centre) @ (turn @ back)))
+            self._widen_depth_range(float((position - self._scene.centre) @ back))
 
     def finish(self) -> Vec3 | None:
         """Move the camera, and return the new target if one was given."""
         space, target = self.space, self._target
         if not space.viewpoint.perspective:  # such a camera can keep its height with no change to the picture
             self._advance = -self.plane.drop(self._shift, 0) / self.plane.forwards
+        if self._shift or self._advance or self._shrink != 1:
+            (self._keep_in_bounds if self._bounds else self._keep_in_view)()
         if self._may_pan and (self._shift or self._advance or (self._aim, self._depth) != self._start):
-            self._confine()
-            target = space.in_world(self._shift + self._aim, self._advance + self._depth)
+            target = self._confined(space.in_world(self._shift + self._aim, self._advance + self._depth))
         if self._shift or self._advance:
-            _translate(self._camera, space.vector_in_world(self._shift, self._advance))
+            self._camera.translation = translation_after(
+                self._camera, space.vector_in_world(self._shift, self._advance)
+            )
         if isinstance(self._camera, OrthographicCamera):
             self._camera.height *= self._shrink
             if self._shift or self._shrink != 1:
@@ -169,7 +193,9 @@ class CameraMove:
             ahead = self._cast(self._aim / target, 1, start=(aim * advance, advance))
             depth = min(self.space.of_world(ahead.point)[1] if ahead else surface, surface)
             depth = surface if depth - advance < 2 * self.space.viewpoint.near else depth
-            if self._max_distance is None or depth - min(advance, max(target - least, 0)) <= most:
+            point = self.space.in_world(aim * advance + self._aim * (depth - advance) / target, depth)
+            is_in_reach = self._max_distance is None or depth - min(advance, max(target - least, 0)) <= most
+            if is_in_reach and not (self._given and math.dist(self._confined(point), point) > 1e-9 * depth):
                 target = max(target, depth)
         advance = min(advance, max(target - least, 0))
         if surface:  # a target far behind the surface would swing that out of sight in the next orbit
@@ -206,17 +232,44 @@ class CameraMove:
         self._depth, self._target_shift = self._depth + moved, self._target_shift.zoomed_in(now - height, moved)
         return now / height
 
-    def _confine(self) -> None:
-        """Take back as much of the pan as would carry the target out of its region, or farther from it."""
-        if (region := self._limits.region) is None:
+    def _keep_in_view(self) -> None:
+        """Cut the move short where it would lose the scene. A zoom in stops, while a pan or a zoom out slides on."""
+        space, plane = self.space, self.plane
+        zoom = self._zoom_in or (0j, plane.drop(self._shift, self._advance) / plane.forwards)
+        shift, advance = self._shift - zoom[0], self._advance - zoom[1]
+        level = -plane.drop(shift.real, 0) / plane.forwards
+        parts = np.array((zoom, (shift.real, level), (shift.imag * 1j, advance - level)))
+        is_zoom_out = self._shrink > 1 or (zoom[1] < -1e-9 * self.target_depth and not self._zoom_in)
+        in_view = SceneInView(space, self._box, None if is_zoom_out else self.held)
+
+        def moved(shares: Array) -> tuple[complex, float, float]:
+            shift, advance = (shares @ parts).tolist()
+            return shift, advance.real, 1 + (self._shrink - 1) * shares[0]
+
+        def allows(shares: Array) -> bool:
+            shift, advance, shrink = moved(shares)
+            return in_view.allows(space.in_world(shift, advance), space.viewpoint.axes, shrink)
+
+        if (shares := allowed_shares(allows, 3)).min() < 1:
+            self._shift, self._advance, self._shrink = moved(shares)
+            self._aim += (self._start[0] - self._aim) * (1 - shares[0])
+            self._depth += (self._start[1] - self._depth) * (1 - shares[0])
+
+    def _keep_in_bounds(self) -> None:
+        """Take the camera back by as much as its target has left `bounds`, not counting a zoom's push along its ray."""
+        if not self._may_pan:
             return
-        centre, depth = self.space.of_world(region.centre)
-        plane, end = self.plane, (self._shift + self._aim - centre, self._advance + self._depth - depth)
-        before = math.hypot(*map(abs, plane.flatten(self._start[0] - centre, self._start[1] - depth)))
-        allowed = max(math.sqrt(max(region.radius**2 - plane.drop(*end) ** 2, 0)), before)
-        across, forwards = plane.flatten(*end)
-        if (after := math.hypot(abs(across), forwards)) > allowed:
-            self.pan(across * (allowed / after - 1), advance=forwards * (allowed / after - 1))
+        space, plane = self.space, self.plane
+        sunk = plane.drop(self._shift + self._aim - self._start[0], self._advance + self._depth - self._start[1])
+        target = space.in_world(self._shift + self._aim, self._advance + self._depth - sunk / plane.forwards)
+        (inside, inside_depth), (outside, outside_depth) = map(space.of_world, (self._confined(target), target))
+        self._shift += inside - outside
+        self._advance += inside_depth - outside_depth
+
+    def _confined(self, point: Vec3 | Array) -> Vec3:
+        """The nearest point in `bounds`, which reach out to where the target was, so that it never jumps."""
+        x, y, z = np.clip(point, *self._bounds).tolist() if self._bounds else point
+        return x, y, z
 
     def _widen_for_slope(self) -> None:
         """Move an orthographic camera's planes out to the whole scene, if a slope in view could run into them."""
@@ -270,15 +323,6 @@ class CameraMove:
         distance = math.dist(obstacle.point, space.in_world(self._shift, self._advance))
         return max(distance - 2 * space.viewpoint.near / max(cosine, _GRAZING), 0) / length
 
-    def _middle(self) -> Vec3:
-        """The surface in the middle of the view, or else the point there that is level with the scene's centre."""
-        space = self.space
-        centre = space.of_world(self._scene.centre if self._scene else (0.0, 0.0, 0.0))
-        depth = self.plane.drop(*centre) / self.plane.forwards
-        if space.viewpoint.perspective and (anchor := cast_at(space, space.middle)):
-            depth = space.of_world(anchor.point)[1]
-        return space.in_world(0j, depth)
-
     def _extent(self, distance: float) -> float:
         return self._camera.height if isinstance(self._camera, OrthographicCamera) else distance
 
@@ -290,8 +334,17 @@ class CameraMove:
         self._history.leave(self._pose(self._given and target), self._extent(distance), target, self._target_shift)
 
 
-def _translate(camera: Camera, offset: Vec3 | Array) -> None:
-    """Shift a camera by a world vector."""
+def middle_of(space: ViewSpace, plane: PanPlane, scene: Sphere | None) -> Vec3:
+    """The surface in the middle of the view, or else the point there that is level with the scene's centre."""
+    centre = space.of_world(scene.centre if scene else (0.0, 0.0, 0.0))
+    depth = plane.drop(*centre) / plane.forwards
+    if space.viewpoint.perspective and (anchor := cast_at(space, space.middle)):
+        depth = space.of_world(anchor.point)[1]
+    return space.in_world(0j, depth)
+
+
+def translation_after(camera: Camera, offset: Vec3 | Array) -> Array:
+    """A camera's `translation`, were it shifted by a world vector."""
     if camera.parent is not None:
         offset = np.linalg.pinv(world_matrix(camera.parent, turned=False)[:3, :3]) @ offset
-    camera.translation = np.add(camera.translation, offset)
+    return np.array(camera.translation) + offset

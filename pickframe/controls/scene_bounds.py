@@ -32,6 +32,8 @@ class SceneBounds:
     def __init__(self) -> None:
         self.sides: Vec3 = (0.0, 0.0, 0.0)
         """The sides of the AABB inside the sphere that `of` last gave."""
+        self.box: Array | None = None
+        """That AABB, even if it is one point, or None if the scene is empty or has no known size."""
         self._blocks = np.zeros((0, 6))
         self._serials = -1, -1
         self._setting: object = None
@@ -41,7 +43,7 @@ class SceneBounds:
         """The sphere round all that the camera draws and does not carry, or None if that has no known size."""
         tree, camera = flushed_tree(view.scene), view.camera
         if host_layers(tree):  # only the host knows how far its things reach
-            self.sides, self._setting = (math.inf, math.inf, math.inf), None
+            self.sides, self.box, self._setting = (math.inf, math.inf, math.inf), None, None
             return None
         table, scope = tree.table, camera.scope % 2**32
         carried = [tree.row_of(node) for node in camera.walk()] if tree.contains(camera) else []
@@ -59,10 +61,11 @@ class SceneBounds:
             blocks = stale[start : start + _BLOCKS_AT_ONCE]
             self._blocks[blocks] = _aabbs_of(view, blocks, scope, carried)
         self._serials, self._setting = serials, setting
-        left, bottom, back, right, top, front = aabb.enclosing(self._blocks).tolist()
+        left, bottom, back, right, top, front = (box := aabb.enclosing(self._blocks)).tolist()
         radius = math.dist((left, bottom, back), (right, top, front)) / 2
         centre = (left + right) / 2, (bottom + top) / 2, (back + front) / 2
         self.sides = right - left, top - bottom, front - back
+        self.box = box if radius < math.inf else None
         self._sphere = Sphere(centre, radius) if 0 < radius < math.inf else None
         return self._sphere
 

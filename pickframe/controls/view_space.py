@@ -1,10 +1,13 @@
 """A camera's own coordinates, in which pans and zooms are simple, and the plane that it pans in."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from pickframe.scene.viewports import Viewport
-from pickframe_common.types import Vec2, Vec3
+from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.vectors import dot, subtract
 
 _FLAT = 0.5  # a map is at most this thick, for each unit of its shorter side
@@ -49,6 +52,27 @@ class ViewSpace:
             return None
         position = self._middle + offset.conjugate() / self.pixel(depth)
         return position.real, position.imag
+
+    def frustum(self, margin: float, is_clear: bool) -> Array:
+        """The near and then the far corners of what is seen, as steps right, up and back from the camera.
+
+        Its sides are `margin` pixels in from the view's, or at most a third of the way. With `is_clear`, a perspective
+        camera's planes are moved in too, so that what reaches into it shows more than a speck.
+        """
+        lens = self.viewpoint
+        near, far = (1.5 * lens.near, 0.9 * lens.far) if is_clear and lens.perspective else (lens.near, lens.far)
+        left, top, right, bottom = self._seen
+        across, down = min(margin, (right - left) / 3), min(margin, (bottom - top) / 3)
+        corners = [complex(x, -y) for x in (left + across, right - across) for y in (top + down, bottom - down)]
+        points = [(corner * self.pixel(depth), depth) for depth in (near, far) for corner in corners]
+        return np.array([(offset.real, offset.imag, -depth) for offset, depth in points])
+
+    @cached_property
+    def _seen(self) -> list[float]:
+        """The sides of the part of the view that is in the window, in logical pixels from the view's middle."""
+        lens = self.viewpoint
+        middles = (lens.width / 2, lens.height / 2) * 2
+        return [(side - at) / lens.pixel_ratio for side, at in zip(self.view.visible_box(), middles, strict=True)]
 
     def _combine(self, start: Vec3, offset: complex, depth: float) -> Vec3:
         parts = zip(start, *self.viewpoint.axes, strict=True)

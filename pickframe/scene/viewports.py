@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Vec2
@@ -33,6 +33,8 @@ class Viewport(View):
     tree: Tree
     viewpoint: Viewpoint
     """The camera as of the last `prepare`."""
+    start_tween: Callable[..., Any]
+    """Its engine's method of that name."""
 
     def __init__(
         self, scene: Scene, camera: Camera | None, rect: Rect, window: Window, wake: Callable[[], None]

@@ -439,7 +439,7 @@ def test_the_default_limit_follows_the_scene_as_it_grows_and_shrinks(stage):
 
 @pytest.mark.parametrize("camera", CAMERAS)
 def test_a_view_of_a_tiny_scene_can_be_got_back_after_zooming_in(stage, camera):
-    app = stage(pf.OrbitControls(), camera=camera)
+    app = stage(pf.OrbitControls(bounds=((-math.inf,) * 3, (math.inf,) * 3)), camera=camera)
     app.scene.find("ball").scale = 0.01
     before = app.project((1, 0, 0))
     for dy in (-1000, 1000):

@@ -3,6 +3,7 @@
 For a longer search, set PICKFRAME_FUZZ_SEEDS and PICKFRAME_FUZZ_ACTIONS.
 """
 
+import itertools
 import math
 import os
 
@@ -93,6 +94,28 @@ def test_zooming_out_always_finds_a_framed_model(make_app, camera, kind, shape, 
     for _ in range(ACTIONS):
         act(app, rng, rng.uniform((0, 0), SIZE) if rng.random() < 0.6 else rng.normal(MIDDLE, 10))
     zoom_out_and_find(app, node)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(("sides", "far"), [((2, 1, 1), None), ((2e3, 100, 2e3), None), ((2e-3, 1e-3, 1e-3), 3)])
+@pytest.mark.parametrize("kind", ["about the target", "about the pointer", "PanZoomControls"])
+@pytest.mark.parametrize("camera", CAMERAS)
+def test_every_move_leaves_24_pixels_of_a_box_in_the_picture_or_all_of_it(make_app, camera, kind, sides, far, seed):
+    scene = pf.Scene(CAMERAS[camera](), background="black")
+    box = scene.add(pf.Mesh(pf.box(*sides), pf.Material("white", unlit=True, double_sided=True)))
+    scene.camera.frame(box, (0.35, 0.7, 1))
+    if far:
+        scene.camera.near, scene.camera.far = sides[0] / 4, sides[0] * far
+    is_orbit = kind.startswith("about")
+    scene.attach(pf.OrbitControls(pivot=kind.split()[-1]) if is_orbit else pf.PanZoomControls()).inertia = True
+    rng, app = np.random.default_rng([seed, len(kind), int(sides[0])]), make_app(scene, draw=False)
+    for number in range(ACTIONS):
+        act(app, rng, rng.uniform((0, 0), SIZE))
+        lit = np.argwhere(app.snapshot()[..., 0] > 0)
+        corners = [app.project(corner) for corner in itertools.product(*zip(*box.bounds, strict=True))]
+        is_whole = all(at and 0 <= at[0] <= SIZE[0] and 0 <= at[1] <= SIZE[1] for at in corners)
+        assert len(lit), f"lost after {number + 1} actions"
+        assert is_whole or np.ptp(lit, axis=0).max() + 1 >= 22, "only the tip of a corner may cover no sample"
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -155,3 +155,33 @@ def test_the_viewer_orbits_pans_and_zooms_from_anywhere_in_its_window(make_app, 
     touch(app, "down", (180, 120), (220, 120))
     touch(app, "move", (160, 120), (240, 120))
     assert math.dist(eye(app), centre) < 0.75 * before
+
+
+@pytest.mark.parametrize("inertia", [False, True])
+def test_an_orbit_about_the_pointer_leaves_the_pressed_point_where_it_is(app, controls, inertia):
+    controls.pivot, controls.inertia, at = "pointer", inertia, (190, 95)
+    point, way = app.pick(*at).point, app.ray(*MIDDLE)[1]
+    drag(app, at, (230, 115))
+    app.update(2)
+    assert math.dist(app.ray(*MIDDLE)[1], way) > 0.5
+    assert (*app.project(point), *app.project(controls.target)) == pytest.approx((*at, *MIDDLE), abs=0.01)
+
+
+def test_an_orbit_about_the_pointer_turns_about_the_target_if_nothing_is_pressed(app, controls):
+    controls.pivot = "pointer"
+    drag(app, MIDDLE, (170, 120))
+    target, distance = controls.target, math.dist(eye(app), controls.target)
+    drag(app, (20, 20), (80, 40))
+    assert (*controls.target, math.dist(eye(app), target)) == pytest.approx((*target, distance))
+
+
+def test_an_orbit_about_the_pointer_keeps_the_target_in_bounds(app, controls):
+    controls.pivot, controls.bounds = "pointer", ((-0.2, 0, -0.2), (0.2, 0, 0.2))
+    drag(app, (190, 95), (290, 135))
+    assert (np.abs(controls.target).max(), controls.target[1]) == pytest.approx((0.2, 0))
+    assert app.project(controls.target) == pytest.approx(MIDDLE)
+
+
+def test_an_unknown_pivot_is_refused():
+    with pytest.raises(ValueError, match=r"pivot.*pointer"):
+        pf.OrbitControls(pivot="cursor")

@@ -38,3 +38,31 @@ def test_min_aspect_keeps_the_sides_in_a_narrow_view_and_changes_nothing_in_a_wi
     assert wide.project(ball.translation) == pytest.approx((x, y))
     assert narrow.project(ball.translation) == pytest.approx((x / 2, y))
     assert narrow.pick(x / 2, y).node is ball
+
+
+@pytest.mark.parametrize("kind", CAMERAS)
+@pytest.mark.parametrize("given_to", ["controls before", "controls after", "controls later", "frame", "look_at"])
+def test_a_framed_model_stands_upright_along_the_up_that_was_given(kind, given_to, make_app):
+    scene, up = pf.Scene(kind(translation=(0, 0, 5))), (0, 0, 1)
+    tower, camera = scene.add(pf.Mesh(pf.box(1, 1, 4))), scene.camera
+    {
+        "controls before": lambda: (scene.attach(pf.OrbitControls(up=up)), camera.frame(tower)),
+        "controls after": lambda: scene.attach(pf.OrbitControls(target=camera.frame(tower), up=up)),
+        "controls later": lambda: setattr(scene.attach(pf.OrbitControls(target=camera.frame(tower))), "up", up),
+        "frame": lambda: camera.frame(tower, up=up),
+        "look_at": lambda: (camera.look_at((1, 0, 0), up), camera.frame(tower)),
+    }[given_to]()
+    app = make_app(scene, size=(200, 200))
+    for _ in range(2):
+        x, y = app.project(up)
+        assert x == pytest.approx(100)
+        assert y < 90
+        camera.frame(tower)
+    assert app.ray(100, 100)[1][2] == pytest.approx(-0.31, abs=0.01), "it looks from a little above, as with Y up"
+
+
+def test_a_bad_up_is_refused_before_the_camera_moves():
+    scene = pf.Scene()
+    with pytest.raises(ValueError, match="up"):
+        scene.camera.frame(scene.add(pf.Mesh(pf.box())), up=(0, 0, 0))
+    assert (scene.camera.translation, scene.camera.near) == ((0, 0, 5), 0.1)

@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from pickframe.constants import FRAME_MARGIN
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.eye import Eye
 from pickframe.scene.core.frames import depends_on_view, world_matrix
 from pickframe.scene.core.tree import editing
 from pickframe_common import checks
-from pickframe_common.fields import Field, optional
+from pickframe_common.fields import Affects, Field, optional
 from pickframe_common.types import Vec3, Vector
 from pickframe_renderer import quaternions
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .node import Node
 
-_MARGIN = 1.033  # round what is framed, so that it does not touch the edge
+_Y = 0.0, 1.0, 0.0
+_OBLIQUE = 0.35, 0.35, 1.0  # where `frame` looks from, if Y is up
 
 
 def _fov(field: str, value: Any) -> float:
@@ -33,9 +35,13 @@ class Camera(Node, ABC):
 
     A `PerspectiveCamera` or an `OrthographicCamera` fits the view's height. In a view whose width over height is below
     `min_aspect`, it zooms out to keep the sides.
+
+    `up` is the world direction that `frame` keeps upwards. Setting it turns nothing. It is also set by an `up` that is
+    given to `frame`, to `look_at` or to the scene's `OrbitControls`.
     """
 
     min_aspect = Field[float | None](None, optional(checks.positive))
+    up = Field(_Y, checks.direction, Affects.NEITHER)
 
     _perspective: bool
     _pose: object = None
@@ -71,20 +77,30 @@ class Camera(Node, ABC):
             self._near, self._far = near, float(far)
             self._changed()
 
-    def frame(self, node: Node, direction: Vector = (0.35, 0.35, 1)) -> Vec3:
+    def look_at(self, target: Vector, up: Vector | None = None) -> None:
+        """Turn to a world point, with the world direction `up` upwards, or else Y."""
+        super().look_at(target, _Y if up is None else up)
+        if up is not None:
+            self.up = up
+
+    def frame(self, node: Node, direction: Vector | None = None, up: Vector | None = None) -> Vec3:
         """Look at `node` from a world `direction`, so that all of it fits the view's height however it is orbited.
 
+        `up` is by default the camera's own, and `direction` is from a little above and to the right.
         Sets `near` and `far` to suit its size, and returns its centre: the `target` for `OrbitControls`.
         A `MatrixCamera` or a `ScreenCamera` refuses it.
         """
+        upward = checks.direction("up", self.up if up is None else up)
+        if direction is None:
+            direction = quaternions.to_matrix(quaternions.arc(_Y, upward)) @ _OBLIQUE
         back = np.array(checks.direction("direction", direction))
         low, high = np.array(node.bounds or ((-1, -1, -1), (1, 1, 1)))
         centre, radius = (low + high) / 2, math.dist(low, high) / 2 or 1.0
-        distance = self._fit(radius * _MARGIN)
+        distance = self._fit(radius * FRAME_MARGIN)
         self._set_range(radius / 1000, distance + radius * 1000)
         place = centre + back * distance
         self.translation = place if self.parent is None else self.parent.world_to_local(place)
-        self.look_at(centre)
+        self.look_at(centre, upward)
         return checks.vec3("centre", centre)
 
     @abstractmethod

@@ -74,7 +74,7 @@ class MatrixCamera(Camera):
         if not _is_same(projection, self._projection):
             self._store(_projection=projection_matrix("projection", projection))
 
-    def look_at(self, target: Vector, up: Vector = (0, 1, 0)) -> None:
+    def look_at(self, target: Vector, up: Vector | None = None) -> None:
         """Refused, as `frame` is: the host moves this camera."""
         self._refuse("call look_at on")
 

@@ -74,9 +74,8 @@ class Scene(Node):
 
     def _scene_eye(self) -> Eye:
         """Its camera's, with the viewpoint of the first view through that camera, or else of its first view."""
-        viewers = [viewer for ref in _VIEWERS.get(self, ()) if (viewer := ref())]
-        chosen = [viewer for viewer in viewers if viewer.camera is self._camera] or viewers
-        return replace(eye_of(self._camera), viewpoint=chosen[0].current_viewpoint() if chosen else None)
+        viewer = first_viewer(self)
+        return replace(eye_of(self._camera), viewpoint=viewer.current_viewpoint() if viewer else None)
 
 
 class Viewer(Protocol):
@@ -88,6 +87,12 @@ class Viewer(Protocol):
 
 
 _VIEWERS: weakref.WeakKeyDictionary[Scene, list[weakref.ref[Viewer]]] = weakref.WeakKeyDictionary()
+
+
+def first_viewer(scene: Scene) -> Viewer | None:
+    """The first view through the scene's camera, or else its first view."""
+    viewers = [viewer for ref in _VIEWERS.get(scene, ()) if (viewer := ref())]
+    return min(viewers, key=lambda viewer: viewer.camera is not scene.camera, default=None)
 
 
 def set_shown(scene: Scene, viewer: Viewer, is_shown: bool) -> None:
