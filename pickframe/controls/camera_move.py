@@ -136,6 +136,8 @@ class CameraMove:
             self._camera.height *= self._shrink
             if self._shift or self._shrink != 1:
                 self._widen_for_slope()
+            if self._scene and self._advance:
+                self._widen_depth_range(space.of_world(self._scene.centre)[1] - self._advance)
         self._leave(target)
         return self._given and target
 

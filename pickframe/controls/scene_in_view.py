@@ -30,6 +30,7 @@ class SceneInView:
         self._space, self._goals = space, list[Goal]()
         if box is None:
             return
+        self._centre = (box[:3] + box[3:]) / 2
         # A scene that the program has left nearly out of view keeps what it has. One that is out of view is free.
         choices = [[(box, LEAST_SIZE, True)], *([(box, LEAST_SIZE * share, False)] for share in (1, 0.5, 0))]
         if held is not None:
@@ -43,6 +44,8 @@ class SceneInView:
 
     def allows(self, eye: Vec3 | Array, axes: Sequence[Vec3] | Array, shrink: float = 1.0) -> bool:
         """Whether the camera may have this place and these axes, with an orthographic height `shrink` times its own."""
+        if self._goals and not self._space.viewpoint.perspective:  # its planes will follow the depth of the scene
+            eye = eye + np.multiply(axes[2], (self._centre - eye) @ axes[2] + self._space.of_world(self._centre)[1])
         return not self._goals or any(self._reaches(goal, eye, axes, shrink) for goal in self._goals)
 
     def _reaches(self, goal: Goal, eye: Vec3 | Array, axes: Sequence[Vec3] | Array, shrink: float) -> bool:

@@ -81,6 +81,17 @@ def test_the_corner_of_a_map_can_be_zoomed_in_on_wherever_it_is_in_the_view(make
     assert math.dist(app.project(point), app.project((1, 0.99, 0))) == pytest.approx(before * 1.15**20)
 
 
+def test_a_small_tilted_map_follows_an_orthographic_pan_and_is_never_cut(make_app):
+    scene = pf.Scene(pf.OrthographicCamera())
+    scene.camera.frame(scene.add(pf.Mesh(pf.box(2, 0.1, 2))), (0, 0.7, 1))
+    scene.camera.height = 40
+    scene.attach(pf.PanZoomControls())
+    app = make_app(scene, draw=False)
+    drag(app, CORNER, (30, 110), steps=1)
+    assert app.project(ORIGIN) == pytest.approx((160, 200))
+    assert all(app.pick(*app.project((0, 0.05, z))) for z in (-0.7, 0.7))
+
+
 def test_a_zoom_does_not_pass_through_a_plot_of_points(make_app):
     scene = pf.Scene()
     scene.add(pf.Points([(-1, -1, 0), (1, 1, 0)]))
