@@ -349,4 +349,4 @@ def translation_after(camera: Camera, offset: Vec3 | Array) -> Array:
     """A camera's `translation`, were it shifted by a world vector."""
     if camera.parent is not None:
         offset = np.linalg.pinv(world_matrix(camera.parent, turned=False)[:3, :3]) @ offset
-    return np.array(camera.translation) + offset
+    return np.asarray(np.add(camera.translation, offset))
