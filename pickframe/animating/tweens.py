@@ -1,8 +1,9 @@
 """Tweens: fields that glide from their present values to given ones."""
 
 import copy
+import itertools
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from pickframe.events.cascade import deliver
 from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.decompose import TRANSFORM_FIELDS
 from pickframe.scene.curves import mix
+from pickframe.scene.systems.pins import placing_chain
 from pickframe_common import checks
 from pickframe_common.attributes import field_error, is_built_in
 from pickframe_common.fields import Field
@@ -70,13 +73,13 @@ class _Tween:
 
     handle: Playing
     elapsed = 0.0  # as of its last step
-    holders: tuple[Contact, ...] = ()  # the presses that have paused it
     shown_target: object = None  # held while the app shows it, so that an edit just before its removal is still seen
 
     def __init__(self, target: object, start: float, seconds: float, easing: Easing, fields: dict[str, Any]) -> None:
         self.start, self.seconds, self.easing = start, seconds, easing
         self.glides = {name: _Glide(target, name, goal) for name, goal in fields.items()}
         self.target_id = id(target)
+        self.holders: dict[Contact, bool] = {}  # the presses that have paused it, and if each would drag its target
         has_our_setters = is_built_in(type(target)) or all(glide.is_checked for glide in self.glides.values())
         is_weak = has_our_setters and isinstance(target, Node | Material | Behavior)
         self._target: Callable[[], object] = weakref.ref(target) if is_weak else lambda: target
@@ -88,8 +91,7 @@ class _Tween:
 
     @property
     def is_paused(self) -> bool:
-        """Whether a press that may yet drag its target is down."""
-        return any(contact.is_open and not contact.has_won for contact in self.holders)
+        return any(contact.is_open for contact in self.holders)
 
     def check(self) -> None:
         """Raise if a field cannot be set or refuses its goal. A property can only be asked by setting it."""
@@ -161,9 +163,10 @@ class Tweens:
     def hold(self, contact: Contact, now: float) -> None:
         """Pause the tweens that move what a press may drag. One that began just now is the answer to that press."""
         if self.running and (node := contact.recognizer.dragged_node(contact)):
-            for tween in self.running:
-                if tween.target is node and tween.start < now and not _MOVING_FIELDS.isdisjoint(tween.glides):
-                    tween.holders += (contact,)
+            carriers = {*placing_chain(node)} - {*lineage(contact.view.camera)}  # the others move the view with it
+            for key in itertools.product(map(id, (node, *carriers)), _MOVING_FIELDS):
+                if (tween := self._owners.get(key)) and tween.start < now:
+                    tween.holders[contact] = tween.target is node
 
     def stop_those_of(self, target: object) -> None:
         for tween in [tween for tween in self.running if tween.target is target]:
@@ -181,18 +184,16 @@ class Tweens:
             self._end(tween)
 
     def _step(self, tween: _Tween, now: float) -> None:
-        if any(contact.has_won for contact in tween.holders):
-            self._end(tween)
-            return
-        if tween.is_paused:
+        is_dragged = any(contact.has_won and drags for contact, drags in tween.holders.items())
+        if tween.is_paused and not is_dragged:
             return
         if tween.holders:
-            tween.holders, tween.start = (), now - tween.elapsed
+            tween.holders, tween.start = {}, now - tween.elapsed
         elapsed = tween.elapsed = max(now - tween.start, 0)
         is_over = elapsed >= tween.seconds - TIME_TOLERANCE
         try:
             if (target := tween.target) is not None:
-                self._let_go(tween, target)
+                self._let_go(tween, target, _MOVING_FIELDS if is_dragged else ())
                 share = 1 if is_over else checks.number("what easing returns", tween.easing(elapsed / tween.seconds))
                 values = {name: glide.goal if is_over else glide.at(share) for name, glide in tween.glides.items()}
                 tween.assign(values, may_refuse=not 0 <= share <= 1)  # an easing may overshoot a field's range
@@ -203,10 +204,11 @@ class Tweens:
         if is_over:
             self._end(tween, reached_end=True)
 
-    def _let_go(self, tween: _Tween, target: object) -> None:
-        """Give up the fields that something else has set since the last step, and end if none is left."""
+    def _let_go(self, tween: _Tween, target: object, taken: Container[str]) -> None:
+        """Give up the `taken` fields and those that something else has set since the last step. End if none is left."""
         for name, glide in list(tween.glides.items()):
-            if self._mixer.drives(target, name) or not np.array_equal(getattr(target, name), glide.present):
+            is_changed = not np.array_equal(getattr(target, name), glide.present)
+            if name in taken or is_changed or self._mixer.drives(target, name):
                 del tween.glides[name], self._owners[tween.target_id, name]
         if not tween.glides:
             self._end(tween)

@@ -320,8 +320,9 @@ class App(Strict):
         `easing` is "linear", "ease_in", "ease_out", "ease_in_out", or a function from the share of the time to the
         share of the way. It lets go of a field that a later tween, an animation or anything else sets.
 
-        A tween of a node's own transform waits while a press that could drag that node is down, unless that press
-        began it, and stops if a drag starts. A move by a camera control stops each tween of the camera.
+        A press on a draggable node pauses the tweens that move it, except those begun in the press's own frame. If a
+        drag starts, the node's own tweens let go of its transform, and those of the nodes that carry it wait for the
+        release. A move by a camera control stops the whole of each tween of the camera.
         """
         self._require_editable()
         curve = easing if callable(easing) else checks.choice("easing", easing, EASINGS)

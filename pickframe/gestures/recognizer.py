@@ -59,7 +59,7 @@ class Recognizer(Behavior):
         return True
 
     def dragged_node(self, contact: Contact) -> Node | None:
-        """The node that this press would drag. The tweens that move it wait, and stop if this recognizer wins."""
+        """The node that this press would drag. The tweens that move it wait, and its own stop if this one wins."""
         return contact.node if self.drags_node and not self.moves_camera else None
 
     def pointer_down(self, contact: Contact) -> None:

@@ -88,6 +88,7 @@ def test_it_goes_on_when_a_child_is_dragged_instead(make_app):
     table.coin.add(card("hole", (0, 0), z=1, size=20)).attach(pf.Manipulator())
     table.driver.down((100, 120))
     table.driver.move(by=(0, 20))
+    table.driver.up()
     table.app.step(1)
     assert table.x == 250
 
@@ -111,3 +112,38 @@ def test_a_move_by_a_camera_control_stops_the_whole_of_each_tween_of_the_camera(
     zoom, spin = app.tween(scene.camera, 9, fov=20), app.tween(box, 9, rotation=pf.axis_angle((0, 1, 0), 1))
     getattr(Driver(app), action)(box, **({"by": (30, 0)} if action == "drag" else {}))
     assert (flight.running, zoom.running, spin.running) == (not stops, not stops, True)
+
+
+def test_a_drag_stops_all_of_the_transform_and_leaves_no_fade_half_done(make_app):
+    table = Table(make_app, pf.Manipulator())
+    tween = table.app.tween(table.coin, 1, scale=2, alpha=0.8)
+    table.driver.down((100, 120), device="touch")
+    table.driver.move(by=(-40, 0))
+    table.app.step(1)
+    assert (table.x, table.coin.scale[0], table.coin.alpha, tween.running) == (60, 1, 0.8, False)
+
+
+@pytest.mark.parametrize("is_pinned", [False, True])
+def test_a_drawer_waits_while_a_piece_in_it_is_held_and_then_opens_fully(make_app, is_pinned):
+    table = Table(make_app)
+    holder = table.app.scene.add(pf.Pin(table.coin, translation=(0, 0, 1))) if is_pinned else table.coin
+    holder.add(card("piece", (0, 0), z=1, size=20)).attach(pf.Manipulator())
+    table.driver.down((100, 120), device="touch")
+    table.app.step(1)
+    table.driver.move(by=(0, 20))
+    table.app.step(1)
+    assert (table.x, table.app.pick(100, 140).node.name) == (100, "piece")
+    table.driver.up()
+    table.app.step(1)
+    assert (table.x, table.finished) == (250, [table.tween])
+
+
+def test_the_camera_flies_on_while_a_knob_that_it_carries_is_held(make_app):
+    scene = pf.Scene(pf.PerspectiveCamera(40))
+    knob = scene.camera.add(pf.Mesh(pf.box(), translation=(0, 0, -5)))
+    knob.attach(pf.Manipulator())
+    app = make_app(scene)
+    app.tween(scene.camera, 1, translation=(1, 0, 0))
+    Driver(app).down(knob)
+    app.step(1)
+    assert scene.camera.translation == (1, 0, 0)
