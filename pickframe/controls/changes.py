@@ -115,9 +115,9 @@ class ChangeTracker:
         self._untold: deque[tuple[Stream[GizmoChange], GizmoChange]] = deque()
 
     @property
-    def is_open(self) -> bool:
-        """Whether a change is under way."""
-        return self._edit is not None
+    def handle(self) -> str | None:
+        """That of the change under way, or None if there is none."""
+        return self._edit.handle if self._edit else None
 
     def open(self, target: Node, handle: str) -> GizmoChange:
         """Begin a change, unless this one is under way, and give it as it stands. That emits nothing yet.
@@ -132,7 +132,7 @@ class ChangeTracker:
     def editing(self, target: Node, handle: str) -> Iterator[None]:
         """Set the target's fields within this. It opens a change if need be, and emits `started` and `changed`."""
         edit = self._edit_of(target, handle)
-        release, last = edit.claim(), edit.after
+        release, last, old = edit.claim(), edit.after, target.parent
         try:
             yield
             if not _is_same(wanted := _state_of(target), last):
@@ -140,7 +140,11 @@ class ChangeTracker:
                     _set_state(target, last)
                     self._start(edit)
                 if self._edit is edit:  # a subscriber may have ended it
-                    _set_state(target, {name: wanted[name] for name in wanted if wanted[name] != last[name]})
+                    if target.parent and target.parent is not old:  # or have moved it to another parent
+                        _set_state(target, wanted)
+                        _set_state(target, fields_under(target.parent, target, old))
+                    else:
+                        _set_state(target, {name: wanted[name] for name in wanted if wanted[name] != last[name]})
                     self._tell((self.changed, edit.change()))
         finally:
             release()

@@ -10,12 +10,15 @@ from typing import Any, cast
 from weakref import WeakSet
 
 from reactivex import Observable
+from reactivex.disposable import SerialDisposable
 
 from pickframe.constants import WHEEL_TURN, WHEEL_ZOOM
+from pickframe.events.cascade import deliver_last
 from pickframe.gestures.drag import DragOptions, DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Node, Scene
+from pickframe.scene.app_scheduler import AppScheduler
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import PointerEvent
 from pickframe.scene.viewports import Viewport
@@ -31,6 +34,8 @@ from .manipulator_limits import LeastSize
 from .node_mover import NodeMover
 from .surface_drag import SurfaceDrag
 from .wheel import notches_of
+
+_SWIPE_PAUSE = 0.3  # seconds with no wheel event, after which a swipe on a trackpad is over
 
 
 def _corners(field: str, value: Any) -> tuple[Vec3, Vec3]:
@@ -84,8 +89,9 @@ class Manipulator(DragRecognizer):
     - `surfaces` slides the node over what is drawn beneath it: True for anything, or the nodes that it is to stay on.
       With a `plane`, surfaces that stand nearly upright on it do not count.
 
-    One change is a drag with its throw, or one wheel event. What subscribers to the drag and drop events do to the
-    node's transform or parent is a part of it. Escape puts the node back, and any other cancel leaves it where it is.
+    One change is a drag with its throw, a wheel event of whole notches, or finer scrolling until it pauses for 0.3 s.
+    What subscribers to `changed` and to the drag and drop events do to the node's transform or parent is a part of it.
+    Escape puts a dragged node back, and any other cancel leaves it where it is.
     """
 
     plane = Field[Vec3 | None](None, optional(checks.direction))
@@ -136,7 +142,7 @@ class Manipulator(DragRecognizer):
         super().pointer_down(contact)
 
     def pointer_up(self, contact: Contact) -> None:
-        if contact.has_won and self._changes.is_open:  # what a drop's subscribers do is a part of the change
+        if contact.has_won and self._changes.handle:  # what a drop's subscribers do is a part of the change
             self._changes.open(contact.node, "drag")
         super().pointer_up(contact)
 
@@ -144,11 +150,20 @@ class Manipulator(DragRecognizer):
         return DragOptions(droppable=True, cancel_on_escape=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
+        self._end_swipe()
         if self.raise_to_front and self._raised_by.isdisjoint(gesture.fingers):
             self._raise(gesture.node)
         kind = SurfaceDrag if self.surfaces else ManipulatorDrag
         mover = NodeMover(self, gesture.node, cast("Viewport", gesture.view), self._least_size)
         return kind(gesture, mover, self._changes)
+
+    def stop_flings(self) -> None:
+        super().stop_flings()
+        self._end_swipe()
+
+    def _end_swipe(self) -> None:
+        if self._changes.handle == "wheel":
+            self._changes.finish()
 
     def _raise(self, node: Node) -> None:
         if node.parent:
@@ -160,13 +175,17 @@ class Manipulator(DragRecognizer):
         mover, turns = NodeMover(self, self._node, view, self._least_size), Modifier.SHIFT in event.modifiers
         if not (mover.may_turn if turns else self.scale):
             return False
-        self.stop_flings()
+        super().stop_flings()
         if plane := mover.plane():
-            is_dragged = self._changes.is_open
+            if self._changes.handle or any(notches % 1 for notches in notches_of(event)):
+                self._pause.disposable = AppScheduler(self).schedule_relative(
+                    _SWIPE_PAUSE, lambda *_: self._end_swipe()
+                )
+            else:
+                deliver_last(self._end_swipe)
+            self._changes.open(mover.node, "wheel")
             with self._changes.editing(mover.node, "wheel"):
                 mover.move(plane, self._wheel_motion(event, mover, plane, turns), may_shift=False)
-            if not is_dragged:
-                self._changes.finish()
         return True
 
     def _wheel_motion(self, event: PointerEvent, mover: NodeMover, plane: DragPlane, turns: bool) -> Motion:
@@ -193,6 +212,11 @@ class Manipulator(DragRecognizer):
     @cached_property
     def _changes(self) -> ChangeTracker:
         return ChangeTracker(self)
+
+    @cached_property
+    def _pause(self) -> SerialDisposable:
+        """Holds the timer that ends a swipe."""
+        return SerialDisposable()
 
     @cached_property
     def _least_size(self) -> LeastSize:

@@ -48,6 +48,17 @@ class Planner:
         assert self.sofa.parent is self.scene
         assert self.sofa.matrix == pytest.approx(self.start, abs=1e-9)
 
+    def end_by(self, cause):
+        """Bring a throw or a swipe to its end."""
+        self.gizmo.target = self.sofa if cause == "gizmo" else None
+        {
+            "rest": lambda: self.driver.wait(2),
+            "press": lambda: self.driver.down("sofa"),
+            "gizmo": lambda: self.driver.down("x"),
+            "disabled": lambda: setattr(self.hand, "enabled", False),
+            "closed": self.app.close,
+        }[cause]()
+
     def adopt_drops(self):
         self.tray.on("drop").subscribe(lambda event: self.tray.add(event.dragged, keep_world=True))
 
@@ -77,6 +88,46 @@ def test_shift_and_the_wheel_are_one_change(planner):
     planner.assert_all_can_be_undone()
 
 
+@pytest.mark.parametrize("end", ["rest", "press", "gizmo", "disabled"])
+def test_a_swipe_on_a_trackpad_is_one_change(planner, end):
+    for dy in (3, 20, 100, 40, 2):
+        planner.driver.wheel("sofa", dy, modifiers="shift")
+        planner.driver.wait(0.1)
+    assert planner.history == []
+    planner.end_by(end)
+    assert [change.handle for change in planner.history] == ["wheel"]
+    planner.assert_all_can_be_undone()
+
+
+def test_a_replay_splits_swipes_where_the_recording_did(make_app, tmp_path):
+    first, second = Planner(make_app), Planner(make_app)
+    with first.app.record(tmp_path / "swipes.jsonl"):
+        for pause in (0.1, 0.4, 0.1, 0.4):
+            first.driver.wheel("sofa", 10)
+            first.driver.wait(pause)
+    second.app.replay(tmp_path / "swipes.jsonl", check=True)
+    assert (second.story, len(second.history)) == (first.story, 2)
+
+
+def test_the_pause_after_a_swipe_does_not_split_the_drag_that_follows(planner):
+    planner.driver.down("sofa")
+    planner.driver.wheel(HOME, 10)
+    for _ in range(2):
+        planner.driver.move(by=(20, 0))
+        planner.driver.wait(0.4)
+    planner.driver.up()
+    assert [change.handle for change in planner.history] == ["wheel", "drag"]
+
+
+@pytest.mark.parametrize("dy", [100, 30])
+def test_a_route_that_corrects_the_wheel_is_a_part_of_its_change(planner, dy):
+    pf.route(planner.hand.changed.map(lambda _: 0.99), planner.sofa, "scale")
+    planner.driver.wheel("sofa", dy)
+    planner.driver.wait(0.4)
+    assert [change.after["scale"] for change in planner.history] == [(0.99,) * 3]
+    planner.assert_all_can_be_undone()
+
+
 def test_the_wheel_during_a_drag_is_a_part_of_it(planner):
     planner.driver.down("sofa")
     planner.driver.move(by=(20, 0))
@@ -92,14 +143,7 @@ def test_a_throw_finishes_when_the_node_stops(make_app, end):
     planner.driver.drag("sofa", by=(40, 0), throw=True)
     planner.driver.wait(0.05)
     assert planner.history == []
-    planner.gizmo.target = planner.sofa if end == "gizmo" else None
-    {
-        "rest": lambda: planner.driver.wait(2),
-        "press": lambda: planner.driver.down("sofa"),
-        "gizmo": lambda: planner.driver.down("x"),
-        "disabled": lambda: setattr(planner.hand, "enabled", False),
-        "closed": planner.app.close,
-    }[end]()
+    planner.end_by(end)
     [change] = planner.history
     if end != "closed":
         planner.driver.wait(0.1)
@@ -212,6 +256,7 @@ def test_each_notch_of_the_wheel_is_one_step_of_snap_angle_however_finely_it_com
     planner = Planner(make_app, snap_angle=QUARTER)
     for _ in range(14):
         planner.driver.wheel("sofa", dy=10, modifiers="shift")
+    planner.driver.wait(0.4)
     assert (planner.angle, len(planner.history)) == (QUARTER, 1)
     with pytest.raises(ValueError, match="snap_angle must be"):
         planner.hand.snap_angle = 0
@@ -224,6 +269,13 @@ def test_a_limit_leaves_no_part_of_a_step(make_app):
     door.attach(pf.Manipulator(plane=(0, 1, 0), snap_angle=2))  # a whole step would show its undrawn back
     Driver(make_app(scene)).wheel(door, modifiers="shift")
     assert door.rotation == (0, 0, 0, 1)
+
+
+def test_a_subscriber_to_started_may_lift_the_node_to_another_parent(planner):
+    planner.hand.started.subscribe(lambda change: planner.tray.add(change.target, keep_world=True))
+    planner.driver.drag("sofa", by=(40, 0), steps=1)
+    assert planner.sofa.local_to_world((0, 0, 0)) == pytest.approx(spot((140, 120), 1))
+    planner.assert_all_can_be_undone()
 
 
 def test_the_programs_own_edit_holds_after_a_change_of_parent_too(planner):
@@ -295,9 +347,8 @@ def test_undoing_every_change_restores_the_start(make_app, seed):
             del held[key]
 
     def wheel():
-        driver.wheel(
-            held.get((0, "mouse"), near_sofa(-8)), rng.choice((-100, 100)), modifiers=rng.choice([(), "shift"])
-        )
+        place = held.get((0, "mouse"), near_sofa(-8))
+        driver.wheel(place, rng.choice((-100, 100, -70, 70)), modifiers=rng.choice([(), "shift"]))
 
     def change_tool():
         gizmo.target, gizmo.mode = rng.choice([planner.sofa, None]), rng.choice(["translate", "rotate", "scale"])
