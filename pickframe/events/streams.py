@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from reactivex import abc
+from reactivex import Observable, abc
 from reactivex.disposable import Disposable
 
 from pickframe.scene.app_observable import AppObservable, Subscribers
@@ -27,23 +27,21 @@ class Stream(AppObservable[T]):
     def __init__(self, on_subscribe: Callable[[], None] | None = None, *, owner: object = None) -> None:
         if not isinstance(owner, TreeNode | Behavior | Views | None):
             raise TypeError(f"owner must be a node or what is attached to one, not {type(owner).__name__}")
+        observers = self._observers = Subscribers[abc.ObserverBase[T]]()
+
+        def subscribe(observer: abc.ObserverBase[T], _: abc.SchedulerBase | None = None) -> abc.DisposableBase:
+            observers.add(observer)
+            if on_subscribe:
+                on_subscribe()
+            return Disposable(lambda: observers.remove(observer))
+
         self._stream_scheduler = AppScheduler(owner)
-        super().__init__(None, self._stream_scheduler)
-        self._observers: Subscribers[abc.ObserverBase[T]] = Subscribers()
-        self._on_subscribe = on_subscribe
+        super().__init__(Observable(subscribe), self._stream_scheduler)
 
     @property
     def observers(self) -> tuple[abc.ObserverBase[T], ...]:
         """The subscribers just now, as a snapshot that `emit` can be given later."""
         return tuple(self._observers)
-
-    def _subscribe_core(
-        self, observer: abc.ObserverBase[T], scheduler: abc.SchedulerBase | None = None
-    ) -> abc.DisposableBase:
-        self._observers.add(observer)
-        if self._on_subscribe:
-            self._on_subscribe()
-        return Disposable(lambda: self._observers.remove(observer))
 
     def emit(self, value: T, observers: tuple[abc.ObserverBase[T], ...] | None = None) -> None:
         """Send a value to the subscribers, or to those of an earlier moment."""

@@ -29,9 +29,9 @@ class Subscribers(Generic[T]):
 
 
 class AppObservable(Observable[T]):
-    """Stands for `source`, or for itself if that is None. A scheduler that the user gives wins over `scheduler`."""
+    """Stands for `source`. A scheduler that the user gives wins over `scheduler`."""
 
-    def __init__(self, source: Observable[T] | None, scheduler: abc.SchedulerBase) -> None:
+    def __init__(self, source: Observable[T], scheduler: abc.SchedulerBase) -> None:
         Observable.__init__(self)
         self._wrapped, self._default_scheduler = source, scheduler
 
@@ -43,8 +43,7 @@ class AppObservable(Observable[T]):
         *,
         scheduler: abc.SchedulerBase | None = None,
     ) -> abc.DisposableBase:
-        subscribe = super().subscribe if self._wrapped is None else self._wrapped.subscribe
-        return subscribe(on_next, on_error, on_completed, scheduler=scheduler or self._default_scheduler)
+        return self._wrapped.subscribe(on_next, on_error, on_completed, scheduler=scheduler or self._default_scheduler)
 
     if not TYPE_CHECKING:  # a type checker goes on seeing Rx's overloads
 
