@@ -341,8 +341,11 @@ class Engine:
 
     def _note_pushed(self, inputs: tuple[Input, ...]) -> None:
         """Keys that the app's own handlers push may be those of a keypad in the scene, and so may a thread's text."""
-        phases = KeyPhase if self.clock.is_pinned_here() else () if self.clock.is_own_thread() else [KeyPhase.CHAR]
-        if keys := self.keyboard.expect(x for x in inputs if isinstance(x, KeyInput) and x.phase in phases):
+        pushed = [item for item in inputs if isinstance(item, KeyInput)]
+        if not self.clock.is_pinned_here():
+            edits = [key for key in pushed if key.phase is KeyPhase.CHAR or key.key == "Backspace"]
+            pushed = [] if self.clock.is_own_thread() else edits
+        if keys := self.keyboard.expect(pushed):
             for writer in list(self.logs):
                 writer.expect(keys)
 

@@ -1,5 +1,6 @@
 """Who hears a key, and what Tab, Enter and Space do after that."""
 
+import threading
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal, NamedTuple
 
@@ -59,7 +60,9 @@ class Keyboard:
         """Keeps keys from the text fields, where a replay cannot give the focus to the node that had it."""
         self._fields = TextFields(listeners.having(StringSensor), clock)
         listeners.on_change = self._fields.note_hidden
-        self._pushed: dict[int, tuple[KeyInput, Verdict]] = {}  # by id, the program's own keys that are yet to come
+        # By id, the program's own keys that are yet to come. A keypad may push the same object again and again.
+        self._pushed: dict[int, list[tuple[KeyInput, Verdict]]] = {}
+        self._lock = threading.Lock()  # over `_pushed`
         self._views, self._emitter, self._listeners = views, emitter, listeners
         self._used: dict[KeyboardSensor, None] = {}  # an ordered set of the sensors that have heard a key
         self._clicked: Node | None = None  # by the last key
@@ -82,7 +85,11 @@ class Keyboard:
 
     def expect(self, pushed: Iterable[KeyInput]) -> list[Verdict]:
         """Note keys that the program has pushed, as a keypad in the scene does. Any thread may call this."""
-        return [self._pushed.setdefault(id(item), (item, Verdict()))[1] for item in pushed]
+        expected = [(item, Verdict()) for item in pushed]
+        with self._lock:
+            for item, verdict in expected:
+                self._pushed.setdefault(id(item), []).append((item, verdict))
+        return [verdict for _, verdict in expected]
 
     def press(self, path: Path, time: float) -> None:
         self._fields.press(self.focus.node)
@@ -99,6 +106,8 @@ class Keyboard:
         self.route, for_field = self._route(item, event, focused, hearing)
         field = self.route.field
         self._emitter.send(event, path_of(target))
+        if not for_field and self.focus.node and field_on(lineage(self.focus.node)) is field:
+            self.route.verdict.is_secret, for_field = True, [event]  # no hotkey: its handler has focused the field
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
         sensors = [sensor for sensor in sensors if sensor is field or not isinstance(sensor, StringSensor)]
         self._used.update(dict.fromkeys(sensors))
@@ -134,7 +143,11 @@ class Keyboard:
         self, item: KeyInput, event: KeyEvent, focused: Node | None, hearing: Collection[Node]
     ) -> tuple[KeyRoute, list[KeyEvent]]:
         """A key's route, and the events for its text field."""
-        _, pushed = self._pushed.pop(id(item), (None, None))
+        with self._lock:
+            expected = self._pushed.get(id(item))
+            pushed = expected.pop(0)[1] if expected else None
+            if not expected:
+                self._pushed.pop(id(item), None)
         is_lone = item.phase is KeyPhase.CHAR and item.key not in self._held  # no key went down for it
         clicks = item.key in _CLICKING_KEYS and is_button(focused) and not (pushed or is_lone)
         field = field_on(hearing) if focused else self._fields.without_focus(hearing, pushed is not None)

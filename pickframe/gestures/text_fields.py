@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pickframe.scene import Node
 from pickframe.scene.core.ancestry import is_hidden, lineage
 from pickframe.scene.events import EventType, KeyEvent
-from pickframe_input.log.secrets import STAND_IN
+from pickframe_input import Modifier
+from pickframe_input.log.secrets import KEPT_KEYS, STAND_IN
 
 from .sensors.keys import StringSensor, has_text
 
@@ -26,7 +27,7 @@ class TextFields:
 
     def __init__(self, nodes: Collection[Node], clock: Callable[[], float]) -> None:
         self._nodes, self._clock = nodes, clock
-        self._recent: StringSensor | None = None  # the last to have the focus or a key
+        self._recent: StringSensor | None = None  # the last to have the focus or a character
         self._secrets: dict[StringSensor, None] = {}  # an ordered set of the secret fields that may hold text
         self._hidden: list[StringSensor] = []  # those of them that have been hidden since the last sweep
         self._is_interrupted = False  # by a press, in the middle of a secret
@@ -56,7 +57,9 @@ class TextFields:
         """Say whether a key for `field` is part of a secret, and give the events that the field is to hear now."""
         if event.type is EventType.KEY_DOWN and event.key in ("Enter", "Escape", "Tab"):
             self._is_interrupted = False
-        self._recent, is_begun = field or self._recent, any(map(has_text, self._secrets))
+        if field and event.type is EventType.CHAR:
+            self._recent = field
+        is_begun = any(map(has_text, self._secrets))
         is_for_secret = field is not None and field.secret
         if field and is_for_secret:
             self._secrets[field] = None
@@ -85,19 +88,21 @@ class TextFields:
         return list(filter(has_text, hidden))
 
     def _take_in_doubt(self, event: KeyEvent) -> tuple[Verdict, list[KeyEvent]]:
-        """The first character is kept from the field until a second one, or a key that edits, makes it a secret."""
+        """The first character is kept from the field until a second one, Enter or Backspace makes it a secret."""
         self.end_doubt(only_if_due=True)
         if self._doubt.is_secret is not None:
             self._doubt, self._withheld = Verdict(), []
         self._doubt_ends = self._clock() + HOTKEY_PAUSE
-        is_character = event.type is EventType.CHAR
+        is_character, is_down = event.type is EventType.CHAR, event.type is EventType.KEY_DOWN
         if is_character and not self._withheld and len(event.key) == 1 and event.key != STAND_IN:
             self._withheld = [event]
             return self._doubt, []
-        edits = event.type is EventType.KEY_DOWN and event.key in ("Enter", "Backspace", "Escape")
-        if is_character or (edits and self._withheld):
+        if is_character or (is_down and self._withheld and event.key in ("Enter", "Backspace")):
             self._doubt.is_secret = True
             return self._doubt, [*self._withheld, event]
+        was_shortcut = not (is_down or self._withheld) and len(event.key) == 1 and event.modifiers - {Modifier.SHIFT}
+        if was_shortcut or (is_down and event.key in KEPT_KEYS):
+            self.end_doubt()
         return self._doubt, [event]
 
     def _shows(self, field: StringSensor) -> bool:

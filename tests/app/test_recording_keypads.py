@@ -12,7 +12,7 @@ from reactivex import operators as ops
 
 import pickframe as pf
 from pickframe.testing import Driver
-from support.stage import card, collect, flat_scene, group, play
+from support.stage import card, collect, flat_scene, group, play, send
 
 PLACES = {"1": (50, 120), "2": (160, 120), "3": (270, 120)}
 FIELD, NAME, SEND = (160, 30), (50, 30), (160, 210)
@@ -216,6 +216,29 @@ def test_a_keypad_that_types_into_a_plain_field_is_logged_and_replayed_whole(mak
     assert (login.names, again.names, again.pins) == (["3", "31"], ["3", "31"], [])
     live, replay = ([(e.type, e.position) for e in each if isinstance(e, pf.PointerEvent)] for each in events)
     assert replay == live
+
+
+def test_a_keypad_may_push_the_same_object_twice_in_a_frame(make_app):
+    login, one = Login(make_app), pf.KeyInput("char", "1")
+    login.type = lambda _: login.app.input.push(one)
+    login.driver.click(NAME)
+    send(login.app, "down up down up", PLACES["1"])
+    login.driver.wait(0.1)
+    assert (login.names, login.pins) == (["1", "11"], [])
+
+
+def test_a_threads_whole_keys_and_backspace_stay_in_the_plain_field_and_replay(make_app, tmp_path):
+    login, log = Login(make_app), tmp_path / "log"
+    keys = [("down", "1"), ("char", "1"), ("up", "1"), ("down", "Backspace"), ("up", "Backspace"), ("char", "2")]
+    thread = threading.Thread(target=login.app.input.push, args=[pf.KeyInput(*key) for key in keys])
+    with login.app.record(log):
+        login.driver.click(NAME)
+        login.driver.click((5, 235))
+        thread.start()
+        thread.join()
+        login.app.step()
+    assert (login.names, login.pins) == (["1", "", "2"], [])
+    assert replayed(make_app, log).names == ["*", "", "2"], "a down that a secret field heard masks its character"
 
 
 def test_the_format_3_log_still_replays_and_checks(make_app):

@@ -249,6 +249,35 @@ def test_hotkeys_that_a_press_or_a_pause_sets_apart_replay_and_stay_out_of_the_p
     assert (sent, replayed, "".join(hotkeys)) == (["pw"], ["**"], "rgb**\nq")
 
 
+@pytest.mark.parametrize("between", ["Escape", "ArrowLeft", "F1"])
+def test_hotkeys_that_a_named_key_sets_apart_replay(beside_hotkeys, log, between):
+    (form, live, sent), (again, replayed, _) = beside_hotkeys(), beside_hotkeys()
+    with form.app.record(log):
+        form.keys(f"+h =h -h +{between} -{between} +p =p -p +w =w -w +Enter")
+        form.app.step()
+    again.app.replay(log, check=True)
+    assert (live[0], replayed[0], replayed[-3:], sent) == ("h", "h", ["*", "*", "\n"], ["pw"])
+
+
+def test_a_shortcut_just_before_a_password_is_kept(beside_hotkeys, log):
+    form, _, sent = beside_hotkeys()
+    with form.app.record(log):
+        form.app.input.push(*(pf.KeyInput(phase, "z", "control") for phase in ("down", "up")))
+        form.keys("+^Shift +^P =^P -^P -Shift +w =w -w +Enter")
+        form.app.step()
+    assert (spelt(Log(log)), sent) == ("+^z -^z +* =* -* +* =* -* +Enter", ["Pw"])
+
+
+def test_a_first_character_whose_handler_focuses_the_secret_field_is_heard_and_masked(beside_hotkeys, log):
+    (form, _, sent), (again, _, replayed) = beside_hotkeys(), beside_hotkeys()
+    for each in form, again:
+        each.app.scene.on("char").subscribe(lambda _, each=each: each.focus(True))
+    with form.app.record(log):
+        Driver(form.app).type("pw\n")
+    again.app.replay(log, check=True)
+    assert (sent, replayed, spelt(Log(log))) == (["pw"], ["**"], "+* =* -* +* =* -* +Enter -Enter")
+
+
 def test_any_number_of_shortcuts_replay_beside_a_secret_field(beside_hotkeys, log):
     (form, _, _), (again, hotkeys, _) = beside_hotkeys(), beside_hotkeys()
     with form.app.record(log):
