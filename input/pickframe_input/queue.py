@@ -55,9 +55,11 @@ class InputQueue:
     that pointer's own down, up, cancel, leave or wheel ends the run. Nothing else is ever merged.
 
     With `palm_rejection`, a touch is dropped if it is more than 150 logical pixels across, or if it lands near a pen
-    that is down or has moved in the last half second. One that grows that large is cancelled, and one that a pen comes
-    near gets a `palm`. Near is within 350, or half the screen's shorter side if that is less; and if the pen leans by
-    15 degrees or more, only on that side. Each source is a screen with its own pens, and pushed input is one more.
+    that is down or has moved 2 pixels in the last half second. One that grows that large is cancelled. So is one that
+    a pen comes near, unless it is in a pinch or is dragging a node other than that pen's. Near is within 350, or half
+    the screen's shorter side if that is less; and once the pen has leant by 15 degrees, only on that side. Each source
+    has its own pens, and so has pushed input. Input without a `time` is judged by the app's clock as it is pushed, so
+    a host that stops stepping while it is idle must stamp its pens and touches.
 
     `wake` is called after input arrives, on the pushing thread and with no lock held. Sources read the
     window's `size` and the app's `time`. `backlog` counts inputs that were taken and still wait elsewhere, which
@@ -126,13 +128,17 @@ class InputQueue:
             raise TypeError(f"gate must be a function of one input, or None, not {reprlib.repr(gate)}")
         self._gate = gate
 
-    def push(self, *inputs: Input, may_be_palms: bool = True) -> None:
-        """Add inputs, with no other thread's between them. Unless they `may_be_palms`, none is a palm or makes one.
+    def push(self, *inputs: Input) -> None:
+        """Add inputs, with no other thread's between them.
 
         Past 200,000 waiting inputs, anything that needs more room raises `InputOverflowError`, once the
         rest of the call's inputs are dealt with. The moves and the end of a refused press are dropped
         without another error; the end of an accepted press or key always gets in.
         """
+        self.push_for_driver(inputs, may_be_palms=True)
+
+    def push_for_driver(self, inputs: tuple[Input, ...], may_be_palms: bool) -> None:
+        """As `push`. Unless the inputs `may_be_palms`, none is a palm or makes one."""
         if self._ignored_thread != threading.get_ident():
             self._pushed(inputs)
             self._push(None, *inputs, may_be_palms=may_be_palms)
@@ -218,7 +224,7 @@ class InputQueue:
             verdicts, samples = [], self._batch.samples
             for item, is_withheld in zip(inputs, withheld or itertools.repeat(False), strict=False):
                 add = self._withhold if is_withheld else self._add
-                verdicts.append(self._add_unless_palm(item, source, add, now, rejects))
+                verdicts.append(self._add_unless_palm(item, source, add, now) if rejects else add(item, source))
             has_grown = self._batch.samples > samples
         if self._wake is not None and (has_grown or Verdict.ACCEPT in verdicts):
             self._wake()
@@ -244,15 +250,15 @@ class InputQueue:
         with self._lock:
             return self._palm_rejection and palms.is_palm(touch, now)
 
-    def _add_unless_palm(self, item: Input, source: Source | None, add: _Add, now: float, rejects: bool) -> Verdict:
+    def _add_unless_palm(self, item: Input, source: Source | None, add: _Add, now: float) -> Verdict:
         """Call `add`, unless this is a palm's input. A pen's is followed even if a gate withholds it."""
         if not isinstance(item, PointerInput) or item.device is Device.MOUSE:
             return add(item, source)
         palms = self._palms[id(source)]
         if item.device is Device.TOUCH:
-            may_be_palm = rejects and (item.phase is Phase.DOWN or item.id in self._presses.buttons)
+            may_be_palm = item.phase is Phase.DOWN or item.id in self._presses.buttons
             return self._drop_palm(item, source) if may_be_palm and palms.is_palm(item, now) else add(item, source)
-        touches = [last for last in self._presses.latest_of(source) if last.device is Device.TOUCH] if rejects else []
+        touches = [last for last in self._presses.latest_of(source) if last.device is Device.TOUCH]
         if not (reached := palms.follow_pen(item, touches, now)):
             return add(item, source)
         # Only dispatch knows which touches are in a gesture. It learns first what the pen is over, and ends the palms

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from .palms import Palms
 from .stamps import SourceClock
-from .values import Button, Input, PointerId, PointerInput
+from .values import Button, Input, PointerId, PointerInput, WheelInput
 
 _log = logging.getLogger("pickframe")
 
@@ -60,7 +60,7 @@ class QueueFeed(Feed):
     is_palm: Callable[[PointerInput], bool]
     """Whether the queue would drop this input as a palm's. A source that shares its input with a host asks first."""
     screen: int = 0
-    """The `screen` that `send` gives to input."""
+    """The `screen` that `send` gives to pointers and keys."""
     stamp: float | None = None
     """The time that `send` gives to input. A source sets it for each event that it handles."""
     _has_overflowed: bool = False
@@ -70,10 +70,10 @@ class QueueFeed(Feed):
 
         An exception would end a listener's thread or a toolkit's poll, and so lose the releases that follow.
         """
-        if self.stamp is not None or self.screen:
-            item = replace(item, time=item.time if self.stamp is None else self.stamp, screen=self.screen)
+        if self.screen and not isinstance(item, WheelInput):
+            item = replace(item, screen=self.screen)
         try:
-            self(item)
+            self(item if self.stamp is None else replace(item, time=self.stamp))
         except InputOverflowError as error:
             if not self._has_overflowed:
                 self._has_overflowed = True

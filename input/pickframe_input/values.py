@@ -1,8 +1,8 @@
 """The immutable values that every source speaks.
 
 Positions are logical pixels from the top left. `time` is seconds on the app's clock; None means "the
-time of the update that dispatches it". `screen` is 0 for the app's own window and all that is attached or pushed
-beside it, and each web viewer has a number of its own.
+time of the update that dispatches it". `screen` says whose drags an Escape cancels. It is 0 for the app's own window
+and all that is attached or pushed beside it, and each web viewer has a number of its own.
 """
 
 import math
@@ -195,7 +195,6 @@ class WheelInput:
     device: Device = Device.MOUSE
     modifiers: frozenset[Modifier] = _NO_MODIFIERS
     time: float | None = None
-    screen: int = 0
 
     def __init__(
         self,
@@ -207,7 +206,6 @@ class WheelInput:
         device: str = "mouse",
         modifiers: str | Iterable[str] = (),
         time: SupportsFloat | None = None,
-        screen: SupportsIndex = 0,
     ) -> None:
         for field, value in (("x", x), ("y", y), ("dx", dx), ("dy", dy)):
             _set(self, field, pixels(field, value))
@@ -215,7 +213,6 @@ class WheelInput:
         _set(self, "device", choice("device", device, _DEVICES))
         _set(self, "modifiers", _modifiers(modifiers))
         _set(self, "time", _time(time))
-        _set(self, "screen", strict_integer("screen", screen))
 
     @property
     def id(self) -> PointerId:

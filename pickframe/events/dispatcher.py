@@ -31,8 +31,8 @@ class GestureStage(Protocol):
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         """Whether a press along this path is to do nothing, beyond its pointer events."""
 
-    def is_in_use(self, touch: Pointer, pens: Sequence[Path]) -> bool:
-        """Whether a touch is in a pinch, or is dragging a node that is on none of these paths and is no scene."""
+    def is_in_use(self, touch: Pointer, pen: Path) -> bool:
+        """Whether a touch is in a pinch, or is dragging a node that is not on a pen's path and is no scene."""
 
     def track(self, pointer: Pointer, samples: Sequence[PointerInput], time: float) -> None:
         """An input of a pointer that is down, and the moves merged into it, are about to be dispatched."""
@@ -72,6 +72,7 @@ class Dispatcher:
         self._views, self._emitter, self._gestures, self._keys = views, emitter, gestures, keys
         self._swept: object = None
         self._now = self._before = 0.0
+        self._last_pen: PointerId | None = None
 
     def dispatch(
         self, batch: deque[Picked], now: float, errors: list[BaseException], release_waiting: bool = False
@@ -189,11 +190,13 @@ class Dispatcher:
                 self._gestures.track(pointer, picked.queued.strays + picked.queued.coalesced or (item,), time)
             if not picked.resting:
                 pointer.pressure, pointer.size, pointer.tilt = item.pressure, item.size, item.tilt
+                pointer.screen = item.screen
+                self._last_pen = item.id if item.device is Device.PEN else self._last_pen
 
         under, stale = self._locate(pointer, picked)
         pointer.position, pointer.time = (item.x, item.y), time
         if not picked.resting:
-            pointer.modifiers, pointer.screen = item.modifiers, item.screen
+            pointer.modifiers = item.modifiers
         if isinstance(item, WheelInput):
             self._emitter.hover(pointer, under)
             if not stale:
@@ -221,9 +224,9 @@ class Dispatcher:
             self._cancel(pointer)
 
     def _cancel_if_palm(self, touch: Pointer, time: float) -> None:
-        """A pen has come near a touch. Whatever is still to come of a cancelled touch is ignored."""
-        pens = [each for each in self.pointers.values() if each.device is Device.PEN and each.screen == touch.screen]
-        if not self._gestures.is_in_use(touch, [pen.capture or pen.hover for pen in pens]):
+        """The pen that moved last has come near a touch. Whatever is still to come of a cancelled touch is ignored."""
+        pen = self._last_pen and self.pointers.get(self._last_pen)
+        if not self._gestures.is_in_use(touch, (pen.capture or pen.hover) if pen else ()):
             touch.time = max(touch.time, time)
             self._cancel(touch)
 

@@ -73,13 +73,13 @@ class Gestures:
     def is_palm(self, pointer: Pointer, path: Path) -> bool:
         return self.context.is_palm(pointer.device, path)
 
-    def is_in_use(self, touch: Pointer, pens: Sequence[Path]) -> bool:
+    def is_in_use(self, touch: Pointer, pen: Path) -> bool:
         winners = [contest.arena.winner for contest in self.context.contests_of(touch) if contest.arena.winner]
         gestures = [drag.gesture.fingers for drag in self.context.running if drag.gesture.fingers.keys() & winners]
         if any(len(fingers) > 1 and any(finger.strayed for finger in fingers) for fingers in gestures):
             return True
         dragged = {winner.node for winner in winners if winner.strayed and not isinstance(winner.node, Scene)}
-        return bool(dragged - {node for path in pens for node, _ in path})
+        return bool(dragged - {node for node, _ in pen})
 
     def press(self, pointer: Pointer, button: Button) -> None:
         self.hover.move(pointer)

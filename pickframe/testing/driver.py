@@ -53,7 +53,7 @@ class Driver:
     raises, and the event rules are checked throughout. `events` holds all that has been dispatched.
 
     `pressure`, `tilt` and `size` are those of a `PointerInput`, and a pen's other end is the button "eraser". Only
-    `hover`, `down`, `move` and `up` can make a palm. The other actions' touches always count, and their pens end none.
+    `hover`, `down`, `move` and `up` can make a palm. The other actions' touches always count, and their pens make none.
     """
 
     def __init__(self, app: App) -> None:
@@ -407,5 +407,5 @@ class Driver:
         if self.app.closed:  # by a handler
             return
         self._latest |= {item.id: item for item in inputs if isinstance(item, PointerInput)}
-        self.app.input.push(*inputs, may_be_palms=self._may_be_palms)
+        self.app.input.push_for_driver(inputs, self._may_be_palms)
         self._errors += engine_of(self.app).step_for_driver(dt)

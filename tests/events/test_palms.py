@@ -99,15 +99,43 @@ def test_a_pen_that_is_down_counts_however_still_it_is_and_so_does_its_lifting(a
     assert not taps(app, B)
 
 
-def test_a_pen_that_lies_on_the_screen_and_repeats_its_position_stops_no_finger(app):
-    for _ in range(4):
-        play(app, "move", A, **PEN)
+@pytest.mark.parametrize("jitter", [0, 0.75])
+def test_a_pen_that_lies_on_the_screen_and_goes_on_reporting_stops_no_finger(app, jitter):
+    for sign in 1, -1, 1, -1:
+        play(app, "move", (A[0] + sign * jitter, A[1]), **PEN)
         app.step(0.2)
     clicks = heard(app, "click")
     play(app, "down", B, **FINGER)
     play(app, "move", A, **PEN)
     play(app, "up", B, **FINGER)
     assert told(clicks) == "click b"
+
+
+def test_a_pen_that_creeps_has_moved(app):
+    for step in range(12):
+        play(app, "move", (A[0] + step, A[1]), **PEN)
+        app.step(0.1)
+    assert not taps(app, B)
+
+
+@pytest.mark.parametrize("tilt", [None, (0, 0), (0.2, 0.1)])
+def test_the_other_hand_goes_on_when_a_pen_that_leant_away_from_it_lifts_upright(app, tilt):
+    clicks = heard(app, "click")
+    play(app, "down", B, tilt=RIGHT_HANDED, **PEN)
+    play(app, "down", A, **FINGER)
+    play(app, "up", B, tilt=tilt, **PEN)
+    play(app, "up", A, **FINGER)
+    assert told(clicks) == "click b, click a"
+    assert (taps(app, A), taps(app, C)) == (True, False)
+    app.step(1)
+    play(app, "down", B, tilt=tilt, **PEN)  # it may be in another hand by now
+    assert not taps(app, A)
+
+
+def test_a_pen_that_leans_without_moving_frees_the_other_side(app):
+    play(app, "down", B, tilt=(0, 0), **PEN)
+    play(app, "move", B, tilt=RIGHT_HANDED, **PEN)
+    assert (taps(app, A), taps(app, C)) == (True, False)
 
 
 def test_in_one_slow_frame_the_stamps_tell_a_palm_from_a_later_tap(app):
@@ -292,6 +320,19 @@ def test_at_a_table_other_people_tap_and_pinch_while_one_writes(make_app):
     assert photo.scale[0] == pytest.approx(2)
 
 
+@pytest.mark.parametrize(("arrival", "expected"), [(1700, "up photo"), (1420, "cancel photo")])
+def test_only_the_pen_that_arrives_can_claim_the_node_that_a_finger_drags(make_app, arrival, expected):
+    photo = card("photo", (1000, 500), size=900)
+    photo.attach(pf.Drag())
+    app = make_app(flat_scene(photo, size=TABLE), size=TABLE, draw=False)
+    ends = heard(app, "pointer_up", "pointer_cancel")
+    play(app, "move", (700, 500), pointer=1, **PEN)
+    drag(app, (1350, 500), (1400, 500), release=False, **FINGER)
+    play(app, "move", (arrival, 500), pointer=2, **PEN)
+    play(app, "up", (1400, 500), **FINGER)
+    assert told(ends) == expected
+
+
 def test_a_log_holds_no_palm_and_a_replay_lets_in_all_that_its_log_holds(make_app, scene, tmp_path):
     for rejects, expected in (True, "click a"), (False, "click b, click a"):
         app, again = (make_app(scene, palm_rejection=each) for each in (rejects, not rejects))
@@ -442,6 +483,14 @@ def test_the_drivers_whole_actions_make_no_palm(app, scene):
     driver.up()
     assert told(clicks) == "click a, click b, click a, click a, click b"
     assert scene.find("b").scale[0] == pytest.approx(1.5)
+
+
+def test_a_finger_that_the_driver_puts_down_after_a_pens_whole_action_is_no_palm(app):
+    driver, clicks = Driver(app), heard(app, "click")
+    driver.click("a", device="pen")
+    driver.down("b", device="touch")
+    driver.up()
+    assert told(clicks) == "click a, click b"
 
 
 @pytest.mark.parametrize("first", ["pen", "palm", "size"])
