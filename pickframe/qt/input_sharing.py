@@ -102,7 +102,9 @@ class Sharing:
             self._release_host()
         else:
             if (down := self._owed) and self._dispatch():
-                if not self._app.wants_pointer:
+                if down.id not in engine_of(self._app).in_progress().pointers:  # it was cancelled, as a palm is
+                    self._owed = None
+                elif not self._app.wants_pointer:
                     self._owed, self._is_held = None, False
                     self._give_down(down)
                 elif math.dist((down.x, down.y), (item.x, item.y)) > SLOP[item.device]:

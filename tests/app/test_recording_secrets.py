@@ -126,6 +126,20 @@ def test_the_mouse_does_not_show_when_shift_was_held_until_it_is_pressed(form, l
     assert [bool(x.modifiers) for x in Log(log) if isinstance(x, pf.PointerInput)] == [False, True, True, True]
 
 
+def test_a_pen_that_comes_near_a_palm_does_not_show_when_shift_was_held(form, log):
+    with form.app.record(log):
+        send(form.app, "down", A, device="touch")
+        form.app.step()
+        form.keys("+^Shift +^P")
+        for place in B, C:
+            send(form.app, "move", place, device="pen", modifiers="shift")
+            form.app.step()
+        send(form.app, "up", A, device="touch")
+        form.app.step()
+    logged = [(x.phase, x.modifiers) for x in Log(log) if isinstance(x, pf.PointerInput)]
+    assert logged == [(phase, set()) for phase in ("down", "move", "palm", "move", "up")]
+
+
 def test_a_password_is_masked_while_nothing_has_the_focus_and_a_replay_types_stand_ins(form, log, make_app):
     again = Form(make_app(three_cards()))
     entered = [collect(each.password.final_text) for each in (form, again)]

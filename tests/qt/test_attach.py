@@ -285,6 +285,15 @@ def test_a_palm_reaches_neither_the_app_nor_the_host(table, stylus, glass):
     assert ([event.device for event in table.got("pointer_down")], table.widget.heard) == (["pen"], [])
 
 
+def test_a_palm_that_a_node_held_until_the_pen_came_does_not_go_on_to_the_host(table, stylus, glass):
+    table.card.on("click").subscribe()
+    QTest.touchEvent(table.widget, glass, False).press(0, QPoint(*CARD), table.widget).commit()
+    tablet(table.widget, Type.TabletMove, stylus, (100, 170))
+    for action in "move", "release":
+        getattr(QTest.touchEvent(table.widget, glass, False), action)(0, QPoint(103, 100), table.widget).commit()
+    assert ([event.device for event in table.got("pointer_cancel")], table.widget.heard) == (["touch"], [])
+
+
 def test_on_a_canvas_that_is_zoomed_out_a_pen_is_scaled_and_an_absurd_position_is_still_clamped(stylus):
     table = Table(render_widget(), on_canvas=True)
     table.widget.set_zoom(0.5)

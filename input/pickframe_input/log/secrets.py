@@ -40,7 +40,7 @@ class KeyMask:
     def other(self, record: Record) -> Record:
         """A mouse that is nudged while its user types would show when Shift is held. A press or a wheel needs it."""
         if self._hides_modifiers and isinstance(record, PointerInput | WheelInput):
-            if isinstance(record, PointerInput) and record.phase in (Phase.MOVE, Phase.LEAVE):
+            if isinstance(record, PointerInput) and record.phase in (Phase.MOVE, Phase.LEAVE, Phase.PALM):
                 return replace(record, modifiers=frozenset())
             self._hides_modifiers = False
         return record
