@@ -329,7 +329,10 @@ class App(Strict):
     # Questions, answered at once
 
     def pick(self, x: float, y: float, radius: float = 0, exclude: Iterable[Node] = ()) -> Hit | None:
-        """What a pointer at this position would hit, leaving out the `exclude` nodes and all below them."""
+        """What a pointer at this position would hit, leaving out the `exclude` nodes and all below them.
+
+        Within a `radius` it chooses as a finger does, and so prefers the nodes that respond to a press.
+        """
         point = PickPoint(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
         nodes = [_as_node("exclude", node) for node in ([exclude] if isinstance(exclude, Node) else exclude)]
         if nodes:

@@ -19,6 +19,7 @@ from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.streams import Stream
 from pickframe.gestures.focus import Focus
 from pickframe.gestures.keyboard import Keyboard
+from pickframe.gestures.responders import PressResponders
 from pickframe.gestures.stage import Gestures
 from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import GpuViews, Stats
@@ -105,7 +106,8 @@ class Engine:
         with gpu.working():
             id_pass = IdPass(gpu)
         host_backend = partial(HostBackend, HostPass(gpu, id_pass.targets, self.stats))
-        self.picker = Picker(self.views, IdPassBackend(self._gpu_views, id_pass, self.stats), host_backend)
+        id_backend = IdPassBackend(self._gpu_views, id_pass, self.stats)
+        self.picker = Picker(self.views, id_backend, host_backend, PressResponders(self._listeners))
         self.pick_stage = PickStage(self.picker, radii, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
         self.events = self.emitter.events

@@ -115,7 +115,7 @@ class Playback:
         self._own_radii = self._set_radii = engine.pick_stage.radii
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
-        engine.keyboard.hotkeys_first = not (isinstance(log, Log) and log.format < 3)
+        engine.keyboard.hotkeys_first = engine.picker.prefers_responders = not (isinstance(log, Log) and log.format < 3)
         engine.dispatcher.watchers.append(self._focus_for)
         try:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
@@ -152,7 +152,7 @@ class Playback:
         finally:
             subscription.dispose()
             engine.replays.remove(self)
-            engine.keyboard.hotkeys_first = True
+            engine.keyboard.hotkeys_first = engine.picker.prefers_responders = True
             engine.dispatcher.watchers.remove(self._focus_for)
             engine.clock.hold_handovers(None)
             self._use_radii(None)

@@ -15,6 +15,8 @@ class ListenerIndex:
     def __init__(self, views: Views) -> None:
         self.hovering: set[Node] = set()
         self.attached: dict[Node, None] = {}  # an ordered set
+        self.below_scene: dict[Tree, set[Node]] = {}
+        """For each tree that is shown, the nodes other than its root that have any listener or behavior."""
         self.on_change: Callable[[], None] = lambda: None
         """Called as soon as nodes have been added, removed or hidden, in the middle of that edit."""
         self._views = views
@@ -26,6 +28,7 @@ class ListenerIndex:
 
     def follow(self, tree: Tree) -> None:
         """Call this when a view of the tree has been added or removed."""
+        self.below_scene = {view.tree: self.below_scene.get(view.tree, set()) for view in self._views}
         tree.observers.add(self._update)
         tree.presence_watchers.add(self._tell)
         self._update(filter(None, tree.nodes))
@@ -45,6 +48,11 @@ class ListenerIndex:
                 self.hovering.add(node)
             else:
                 self.hovering.discard(node)
+            for tree, below in self.below_scene.items():
+                if shown and node.parent is not None and tree.contains(node):
+                    below.add(node)
+                else:
+                    below.discard(node)
         self._tell()
 
     def _tell(self) -> None:

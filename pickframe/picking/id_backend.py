@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pickframe.scene import Node
 from pickframe.scene.systems.markers import hit_area_rows
 from pickframe.scene.systems.placement import pinned_rows
 from pickframe.scene.viewports import Viewport
@@ -46,11 +47,15 @@ class IdPassBackend(PickBackend):
         with self._gpu.working():
             view = self._sync(query)
             items = self._estimated[query] = _culled(view, query)
-        priority = np.full(len(query.boxes), LOWEST_PRIORITY, np.int32)
+        priority = np.full(len(query.boxes), LOWEST_PRIORITY, float)
         np.maximum.at(priority, items.tile, view.table.priority.take(items.row))
-        return Estimate(np.bincount(items.tile, items.count, len(query.boxes)), priority)
 
-    def sole_priority(self, view: Viewport) -> int | None:
+        def nodes_in(box: int) -> Iterator[Node]:
+            return map(query.view.tree.node, np.unique(items.row[items.tile == box]).tolist())
+
+        return Estimate(np.bincount(items.tile, items.count, len(query.boxes)), priority, nodes_in)
+
+    def sole_priority(self, view: Viewport) -> float | None:
         view.tree.flush()
         priorities = view.tree.table.priorities
         return next(iter(priorities)) if len(priorities) == 1 else None

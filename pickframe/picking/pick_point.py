@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from pickframe.scene import Hit, Node
 from pickframe.scene.core.ancestry import descent_test
 from pickframe.scene.viewports import Viewport
+from pickframe_input import Device
 
 Accept: TypeAlias = Callable[[Node, int | None], bool]
 """Says which nodes and elements count in a pick."""
@@ -20,6 +21,8 @@ class PickPoint(NamedTuple):
     accept: Accept | None = None
     view: Viewport | None = None
     """If given, the other views are ignored."""
+    device: Device | None = None
+    """If given, the pick prefers only the nodes that respond to this device."""
 
 
 PickPoints: TypeAlias = Callable[[Sequence[PickPoint]], list[tuple[Hit | None, Viewport | None]]]

@@ -117,7 +117,8 @@ class PickStage:
         item = entry.input
         if isinstance(item, KeyInput) or (isinstance(item, PointerInput) and item.phase is Phase.LEAVE):
             return None
-        return PickPoint(item.x, item.y, self.radii.touch if item.device is Device.TOUCH else self.radii.mouse)
+        radius = self.radii.touch if item.device is Device.TOUCH else self.radii.mouse
+        return PickPoint(item.x, item.y, radius, device=item.device)
 
     def _stale(self, batch: list[QueuedInput]) -> list[PointerInput | WheelInput]:
         if not self.follows_hover():

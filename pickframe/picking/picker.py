@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pickframe.scene import Hit, HostLayer, Scene
+from pickframe.scene import Hit, HostLayer, Node, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.systems.markers import host_layers
@@ -19,9 +19,9 @@ from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
-from .hits import is_hit_area
 from .pick_point import Accept, PickPoint, descendants_of
 from .probe import Probe
+from .ranking import Responders
 
 _TILES = 256  # in one pass
 _PIXELS = 2**18  # in one pass, unless a single tile has more
@@ -32,10 +32,14 @@ _FIRST_ROUND = 48  # triangles that a crowded finger's first, narrow search shou
 class Picker:
     """Asks the backends, and applies tolerance, priority and the order of the views to their tiles."""
 
-    def __init__(self, views: Views, built_in: PickBackend, of_layer: Callable[[HostLayer], PickBackend]) -> None:
+    def __init__(
+        self, views: Views, built_in: PickBackend, of_layer: Callable[[HostLayer], PickBackend], responders: Responders
+    ) -> None:
         """`of_layer` returns a `HostLayer`'s backend. Two results for the same layer must compare equal."""
         self.views = views
-        self._built_in, self._of_layer = built_in, of_layer
+        self.prefers_responders = True
+        """False in the replay of a log that was recorded when only `pick_priority` and nearness counted."""
+        self._built_in, self._of_layer, self._responders = built_in, of_layer, responders
         self._added: dict[PickBackend, Scene] = {}
         # For the views in which fingers were last crowded, the share of their area to search first. It changes no hit.
         self._first_shares: weakref.WeakKeyDictionary[Viewport, float] = weakref.WeakKeyDictionary()
@@ -83,10 +87,18 @@ class Picker:
 
     def pick(self, points: Sequence[PickPoint]) -> list[tuple[Hit | None, Viewport | None]]:
         """For each point, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
-        stacks = {point: [Probe(view, *point[:4]) for view in self._views_of(point)] for point in points}
+        stacks = {point: [self._probe(view, point) for view in self._views_of(point)] for point in points}
         self._finish([probe for stack in stacks.values() for probe in stack])
         self._look_into_areas([(point, probe) for point, stack in stacks.items() for probe in stack])
         return [_winner(stacks[point]) for point in points]
+
+    def _probe(self, view: Viewport, point: PickPoint) -> Probe:
+        return Probe(view, point, self._responders if self.prefers_responders else None)
+
+    def _probe_in(self, area: Node, view: Viewport, point: PickPoint) -> Probe:
+        probe = self._probe(view, point._replace(accept=descendants_of(area, point.accept)))
+        probe.is_in_area = True
+        return probe
 
     def _finish(self, pending: list[Probe]) -> None:
         while pending:
@@ -94,26 +106,26 @@ class Picker:
             pending = self._search(batch) + pending[len(batch) :]
 
     def _look_into_areas(self, probes: list[tuple[PickPoint, Probe]]) -> None:
-        """Where a `HitArea` has won, search only its descendants. A hit on one replaces its hit, at the same rank."""
+        """Search only the descendants of each `HitArea` that has won, or that may hide one that responds."""
         inner = [
-            (point, probe, Probe(probe.view, *point[:3], descendants_of(probe.hit.node, point.accept)))
+            (point, probe, area, self._probe_in(area, probe.view, point))
             for point, probe in probes
-            if probe.hit and is_hit_area(probe.hit.node)
+            for area in probe.areas()
         ]
         if inner:
-            self._finish([search for _, _, search in inner])
-            self._look_into_areas([(point, search) for point, _, search in inner])
-            # That search ignored all other nodes, so check that none covers a hit that it found at another pixel.
+            self._finish([search for *_, search in inner])
+            self._look_into_areas([(point, search) for point, *_, search in inner])
+            # That search ignored all other nodes, so check that none covers a hit, unless the area won at its pixel.
             checks = {
                 search: search.at_hit(point.accept)
-                for point, probe, search in inner
-                if search.hit and search.pixel != probe.pixel
+                for point, probe, area, search in inner
+                if search.hit and not (probe.is_on(area) and search.pixel == probe.pixel)
             }
             self._finish(list(checks.values()))
-            for _, probe, search in inner:
+            for _, probe, area, search in inner:
                 seen = checks[search].hit if search in checks else None
-                if probe.hit and search.hit and (seen is None or probe.hit.node in lineage(seen.node)):
-                    probe.hit, probe.pixel = search.hit, search.pixel
+                if search.hit and (seen is None or area in lineage(seen.node)):
+                    probe.take_from_area(area, search)
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """All the backends' tiles, composited."""
@@ -177,10 +189,11 @@ class Picker:
         groups: dict[tuple[Viewport, Accept | None], list[Probe]] = {}
         for probe in probes:
             groups.setdefault((probe.view, probe.accept), []).append(probe)
-        queries = [
-            self._narrowed(Query(view, [x.box for x in group], accept, False, [(x.x, x.y) for x in group]), group)
-            for (view, accept), group in groups.items()
-        ]
+        queries = []
+        for (view, accept), group in groups.items():
+            boxes, pointers = [probe.box for probe in group], [(probe.x, probe.y) for probe in group]
+            query = Query(view, boxes, accept, pointers=pointers, allows_holes=group[0].is_in_area)
+            queries.append(self._narrowed(query, group))
         unfinished = []
         for ((view, _), group), tiles in zip(groups.items(), self.tiles(queries), strict=True):
             view.prepare()
@@ -189,12 +202,13 @@ class Picker:
 
     def _narrowed(self, query: Query, probes: list[Probe]) -> Query:
         """Estimate the cost of each new finger's box, and shrink the first box of those over very many triangles."""
-        new = [number for number, probe in enumerate(probes) if probe.radius and probe.highest_priority is None]
+        new = [number for number, probe in enumerate(probes) if probe.radius and probe.highest_rank is None]
         if not new:
             return query
-        # If all nodes have the same priority, the nearest hit wins, so only the shrunken box needs an estimate.
+        # If all nodes have the same rank, the nearest hit wins, so only the shrunken box needs an estimate.
         view, share = query.view, self._first_shares.pop(query.view, None)
-        priority = _sole_priority(self.backends(view), view) if share else None
+        is_mixed = any(probes[number].ranking.is_mixed for number in new)
+        priority = _sole_priority(self.backends(view), view) if share and not is_mixed else None
         if share and priority is not None:
             for number in new:
                 probes[number].narrow(share)
@@ -205,8 +219,10 @@ class Picker:
         crowd = max(_CROWDED / len(probes), 4 * _FIRST_ROUND)
         for number, density in zip(new, densities, strict=True):
             probe = probes[number]
-            probe.highest_priority = priorities[number] if priority is None else priority
+            probe.highest_rank = probe.ranking.highest(priorities[number] if priority is None else priority)
             if triangles[number] > crowd:
+                if is_mixed and estimate.nodes_in:  # or else it would widen to look for a responder that is not there
+                    probe.highest_rank = max(map(probe.ranking.of, estimate.nodes_in(number)))
                 probe.narrow(_FIRST_ROUND / density)
                 narrowed |= probe.box != query.boxes[number]
         if (usual := statistics.median(densities)) > crowd:
@@ -214,7 +230,7 @@ class Picker:
         return replace(query, boxes=[probe.box for probe in probes]) if narrowed else query
 
 
-def _sole_priority(backends: list[PickBackend], view: Viewport) -> int | None:
+def _sole_priority(backends: list[PickBackend], view: Viewport) -> float | None:
     priorities = {backend.sole_priority(view) for backend in backends}
     return priorities.pop() if len(priorities) == 1 else None
 

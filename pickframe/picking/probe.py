@@ -4,37 +4,43 @@ import math
 
 import numpy as np
 
-from pickframe.scene import Hit
+from pickframe.scene import Hit, Node
 from pickframe.scene.viewports import Viewport
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .backend import OBJECT, Tile
-from .hits import hit_at
-from .pick_point import Accept
+from .hits import hit_at, is_hit_area
+from .pick_point import Accept, PickPoint
+from .ranking import Rank, Ranking, Responders
 
 _WIDENING = 3  # times the search radius, from one round to the next
 _LEAST_RADIUS = 2.0  # physical pixels, of the first round
+_NO_RANK = Rank(0, False, False)
 
 
 class Probe:
-    """One pointer's search. Of the pixels within its radius, the highest priority wins, and then the nearest.
+    """One pointer's search. Of the pixels within its radius, the highest `Rank` wins, and then the nearest.
 
     Where a finger covers very many triangles, the search starts with a smaller radius. That is enough if it finds
-    something of the highest priority present; otherwise it widens. Positions are the view's own physical pixels.
+    something of the highest rank present; otherwise it widens. Positions are the view's own physical pixels.
     """
 
-    def __init__(self, view: Viewport, x: float, y: float, radius: float, accept: Accept | None) -> None:
-        self.view, self.accept = view, accept
-        self.x, self.y = view.to_pixels(x, y)
-        self.radius = radius * view.pixel_ratio
-        self.highest_priority: int | None = None  # among the candidates within the whole radius, once estimated
+    def __init__(self, view: Viewport, point: PickPoint, responders: Responders | None) -> None:
+        self.view, self.accept = view, point.accept
+        self.x, self.y = view.to_pixels(point.x, point.y)
+        self.radius = point.radius * view.pixel_ratio
+        self.ranking = Ranking(view, responders if self.radius else None, point.device)
+        self.is_in_area = False
+        """Whether it searches only the descendants of a `HitArea`. What others cover is then of no use to it."""
+        self.highest_rank: Rank | None = None  # among the candidates within the whole radius, once estimated
+        self._idle_areas: list[Node] = []  # the HitAreas in reach that do not respond, though a descendant may
         self.hit: Hit | None = None
         self.pixel = int(self.x), int(self.y)
         """Where the hit was found."""
         self.is_exact = False
         """Whether something is at the pointer's own pixel."""
-        self.rank = 0, 0.0
-        """The hit's priority and nearness, by which it competes with those in other views."""
+        self.rank = _NO_RANK, 0.0
+        """The hit's rank and nearness, by which it competes with those in other views."""
         self._search(self.radius)
 
     @property
@@ -44,10 +50,25 @@ class Probe:
 
     def at_hit(self, accept: Accept | None) -> "Probe":
         """A search of only the pixel in which this one found its hit."""
-        probe = Probe(self.view, 0, 0, 0, accept)
+        probe = Probe(self.view, PickPoint(0, 0, 0, accept), None)
         probe.x, probe.y = self.pixel[0] + 0.5, self.pixel[1] + 0.5
         probe.box = *self.pixel, self.pixel[0] + 1, self.pixel[1] + 1
         return probe
+
+    def is_on(self, node: Node) -> bool:
+        return self.hit is not None and self.hit.node is node
+
+    def areas(self) -> list[Node]:
+        """The `HitArea`s whose descendants could take the hit. The tile does not show those behind their area."""
+        won = [self.hit.node] if self.hit and is_hit_area(self.hit.node) else []
+        return won + [area for area in self._idle_areas if area not in won]
+
+    def take_from_area(self, area: Node, inner: "Probe") -> None:
+        """A descendant has its area's rank, unless it responds and the area does not: then it may use its own."""
+        if area in self._idle_areas and inner.rank[0].responds and inner.rank > self.rank:
+            self.hit, self.pixel, self.rank = inner.hit, inner.pixel, inner.rank
+        elif self.is_on(area):
+            self.hit, self.pixel = inner.hit, inner.pixel
 
     def narrow(self, share: float) -> None:
         """Search only about this share of the area first."""
@@ -59,25 +80,26 @@ class Probe:
         column, line = int(self.x) - left, int(self.y) - top
         number = tile.pixels.item(line, column, OBJECT)
         self.is_exact = number > 0
+        rank = None
         if self.radius:
-            priority = tile.node(number).pick_priority if number else None
-            if priority != self.highest_priority:
-                number, priority, column, line = self._best(tile)
-            if priority != self.highest_priority and self._search_radius < self.radius:
+            rank = self.ranking.of(tile.node(number)) if number else None
+            if rank != self.highest_rank:
+                number, rank, column, line = self._best(tile)
+            if rank != self.highest_rank and self._search_radius < self.radius:
                 self._search(self._search_radius * _WIDENING)
                 return False
         if number:
             pixel = tile.pixels[line, column].tolist()
-            if self.radius:
+            if rank:
                 own = (left + column, top + line) == (int(self.x), int(self.y))
                 distance = 0.0 if own else math.hypot(left + column + 0.5 - self.x, top + line + 0.5 - self.y)
-                self.rank = tile.node(number).pick_priority, -distance
+                self.rank = rank, -distance
             self.pixel = left + column, top + line
             self.hit = hit_at(self.view, tile.node(number), pixel, (self.x, self.y), *self.pixel)
         return True
 
-    def _best(self, tile: Tile) -> tuple[int, int | None, int, int]:
-        """The object, priority, column and line of the winning pixel."""
+    def _best(self, tile: Tile) -> tuple[int, Rank | None, int, int]:
+        """The object, rank, column and line of the winning pixel."""
         lines, columns = tile.pixels[:, :, OBJECT].nonzero()
         distances = np.hypot(columns + (self.box[0] + 0.5 - self.x), lines + (self.box[1] + 0.5 - self.y))
         distances[(columns == int(self.x) - self.box[0]) & (lines == int(self.y) - self.box[1])] = 0
@@ -86,9 +108,13 @@ class Probe:
             return 0, None, 0, 0
         near = near[distances[near].argsort(kind="stable")]
         numbers = tile.pixels[lines[near], columns[near], OBJECT].tolist()
-        number = max(dict.fromkeys(numbers), key=lambda number: tile.node(number).pick_priority)  # the first of equals
+        ranks = {number: self.ranking.of(tile.node(number)) for number in dict.fromkeys(numbers)}
+        if self.ranking.is_mixed:
+            idle = (tile.node(number) for number, rank in ranks.items() if not rank.responds)
+            self._idle_areas = list(filter(is_hit_area, idle))
+        number = max(ranks, key=ranks.__getitem__)  # the first of equals
         best = near.item(numbers.index(number))
-        return number, tile.node(number).pick_priority, columns.item(best), lines.item(best)
+        return number, ranks[number], columns.item(best), lines.item(best)
 
     def _search(self, radius: float) -> None:
         x, y = self.x, self.y

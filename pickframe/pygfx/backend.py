@@ -88,7 +88,7 @@ class PygfxBackend(PickBackend):
             _work_out_depth(query.view, box, pixels, values, pixels[..., OBJECT] == place, world_object)
         tile = Tile(pixels, list(numbers))
         if query.accept:
-            _require_accepted(query, tile)
+            _leave_out_refused(query, tile)
         return tile
 
 
@@ -115,11 +115,13 @@ def _work_out_depth(
     pixels[mask, DEPTH] = viewpoint.depth_bits(np.nan_to_num(depths))
 
 
-def _require_accepted(query: Query, tile: Tile) -> None:
+def _leave_out_refused(query: Query, tile: Tile) -> None:
     assert query.accept is not None
     for number, element in np.unique(tile.pixels[..., :2].reshape(-1, 2), axis=0).tolist():
         if number and not query.accept(tile.node(number), None if element == NO_ELEMENT else element):
-            _refuse(f"leaving out {tile.node(number)!r} by exclude")
+            if not query.allows_holes:
+                _refuse(f"leaving out {tile.node(number)!r} by exclude")
+            tile.pixels[(tile.pixels[..., :2] == (number, element)).all(axis=-1)] = 0
 
 
 def _refuse(what: str) -> NoReturn:

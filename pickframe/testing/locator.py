@@ -177,7 +177,8 @@ def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
         cover = "another view" if hit is None else repr(hit.node)
         if hit and hit.instance is not None:
             cover = f"instance {hit.instance} of {cover}"
-        return f"it is covered by {cover} at ({position[0]:g}, {position[1]:g})"
+        why = f"a pointer of radius {radius:g} prefers" if goal.is_met_by(app.pick(*position)) else "it is covered by"
+        return f"{why} {cover} at ({position[0]:g}, {position[1]:g})"
     return (
         "it covers no pixel: it is just off screen, faces away, is smaller than a pixel, or is fainter than pick_alpha"
     )

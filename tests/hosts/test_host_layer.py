@@ -106,6 +106,12 @@ def test_tolerance_and_priority_apply(host):
     assert app.pick(135, 120, radius=10).node is host.back
 
 
+def test_a_finger_prefers_a_thing_of_the_host_that_responds(host):
+    clicks = collect(host.back.on("click"))
+    Driver(host.app).tap((135, 120))
+    assert told(clicks) == "click back"
+
+
 @pytest.mark.parametrize(
     "edit",
     [

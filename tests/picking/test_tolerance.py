@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pickframe as pf
-from support.crowds import SMALL, medley, staged, who
+from support.crowds import SMALL, medley, rough_floor, staged, who
 from support.stage import A, card, flat_scene, group, picked, play, shown, spot, told, trace
 
 pytestmark = pytest.mark.gpu
@@ -26,12 +26,6 @@ def test_a_20_px_point_is_hit_8_px_off_centre_and_of_overlapping_discs_the_one_d
     assert app.pick(A[0] + 8, A[1] + 8) is None, "a disc has no corners"
     for position, index in (((194, 118), 1), ((205, 118), 2), ((205, 135), 3), ((208, 126), 2), ((198, 125), 3)):
         assert (app.pick(*position).instance, np.argmax(shown(app, position)) + 1) == (index, index)
-
-
-def rough_floor(rng):
-    """Enough triangles under a finger for its search to start narrow."""
-    corners = rng.uniform(-1, 1, (30_000, 1, 3)) * (1.6, 1.2, 0) + rng.uniform(-0.02, 0.02, (30_000, 3, 3))
-    return pf.Mesh(pf.Geometry(corners.reshape(-1, 3)), name="floor", translation=(0, 0, 1.5))
 
 
 @pytest.mark.parametrize(("seed", "crowded", "pixel_ratio"), [(0, False, 1), (1, False, 1.5), (2, True, 1)])

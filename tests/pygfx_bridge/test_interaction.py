@@ -26,6 +26,20 @@ def test_a_finger_has_its_radius_and_priority_counts(host):
     assert host.app.pick(90, 75, radius=45).node.name == "right"
 
 
+def test_a_finger_prefers_an_object_that_responds(host):
+    assert host.app.pick(50, 75, radius=90).node.name == "left"
+    host.node(host.tiles["right"]).on("click").subscribe()
+    assert host.app.pick(50, 75, radius=90).node.name == "right"
+
+
+@pytest.mark.parametrize(("x", "name"), [(50, "left"), (76, "area")])
+def test_a_hit_area_may_lie_within_a_fingers_reach_of_an_object(host, x, name):
+    area = host.app.scene.add(pf.HitArea(name="area"))
+    area.set_area((-28, -75), (-20, 75))
+    area.add(pf.Node()).on("click").subscribe()
+    assert host.app.pick(x, 75, radius=30).node.name == name
+
+
 def test_it_answers_from_the_picture_that_the_user_saw(host):
     clicks = trace(host.app.scene, "click")
     host.tiles["left"].local.y = 50

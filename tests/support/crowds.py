@@ -48,3 +48,9 @@ def medley(rng):
     for number, place in enumerate(rng.uniform(-1.5, 1.5, (4, 3))):
         nodes.append(pf.Mesh(pf.sphere(0.6), name=f"ball {number}", translation=place))
     return staged(*nodes)
+
+
+def rough_floor(rng):
+    """Enough triangles under a finger for its search to start narrow."""
+    corners = rng.uniform(-1, 1, (30_000, 1, 3)) * (1.6, 1.2, 0) + rng.uniform(-0.02, 0.02, (30_000, 3, 3))
+    return pf.Mesh(pf.Geometry(corners.reshape(-1, 3)), name="floor", translation=(0, 0, 1.5))

@@ -1,5 +1,6 @@
 """Nodes that draw many things from arrays. Each thing is picked, hovered and clicked by its index."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
@@ -113,6 +114,17 @@ class Instances(ElementsNode[InstancesDrawable]):
 S = TypeVar("S", PointsDrawable, LinesDrawable)
 
 
+class _ThinPriority(Field[int]):
+    """Until it is set, it reads as 1 but is stored as one half: above surfaces, and below any 1 that a user set."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        setattr(owner, self._store, 0.5)
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self if instance is None else math.ceil(getattr(instance, self._store))
+
+
 class _Strokes(ElementsNode[S]):
     """Unlit, and the same size on the screen at any distance. A finger prefers them to surfaces.
 
@@ -120,7 +132,7 @@ class _Strokes(ElementsNode[S]):
     """
 
     positions = _Column()
-    pick_priority = Field(1, checks.integer, Affects.HITS)
+    pick_priority = _ThinPriority(1, checks.integer, Affects.HITS)
 
 
 class Points(_Strokes[PointsDrawable]):

@@ -67,7 +67,7 @@ class RowTable:
         self.visible = np.zeros(0, bool)
         self.pickable = np.zeros(0, bool)
         self.scope = np.zeros(0, np.uint32)
-        self.priority = np.zeros(0, np.int32)
+        self.priority = np.zeros(0)
         self.sequence = np.zeros(0, np.int64)  # breaks ties in the draw order: higher is later
         self.drawable = np.zeros(0, np.int32)  # a slot of `drawables`
         self.material = np.zeros(0, np.int32)  # a slot of `materials`
@@ -98,7 +98,7 @@ class RowTable:
         self.lit_models: set[int] = set()  # the values of `model` that some light has
         self.has_finishes = False  # whether any row ever has had a `finish`, or a `model`
         self.has_shaders = self.displaces = False  # whether any material in use has a shader, and one that displaces
-        self.priorities: set[int] = set()  # those that drawn rows have had; it stops growing at two or more
+        self.priorities: set[float] = set()  # those that drawn rows have had; it stops growing at two or more
         self._has_gpu_arrays = False  # whether any drawable has ever had its positions in a GpuArray
         self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
@@ -325,7 +325,7 @@ class RowTable:
         self.id_group[rows] = self.material_groups(rows) - material["texture"] * ~material["texture_masks_hits"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
         if len(self.priorities) < 2 and len(priorities := self.priority.take(rows)[present]):
-            self.priorities |= {int(priorities.min()), int(priorities.max())}
+            self.priorities |= {float(priorities.min()), float(priorities.max())}
         self.small_triangles[rows] = triangles * ((drawable["count"] == 1) & (triangles <= CLUSTER))
 
         if self.layered or layered.any():

@@ -1,0 +1,38 @@
+"""Which nodes respond to a press. The picker asks, so that a finger can prefer them."""
+
+from pickframe.events.listener_index import ListenerIndex
+from pickframe.scene import Node
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.events import DRAG_TYPES, EventType
+from pickframe.scene.nodes.event_target import behaviors_of, listeners_of
+from pickframe.scene.viewports import Viewport
+from pickframe_input import Device
+
+from .recognizer import Recognizer
+
+_PRESS_TYPES = frozenset(
+    (EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.CLICK, EventType.DOUBLE_CLICK, EventType.LONG_PRESS)
+)
+
+
+class PressResponders:
+    """One app's `Responders`. It answers from the subscriptions and recognizers as they stand."""
+
+    def __init__(self, listeners: ListenerIndex) -> None:
+        self._listeners = listeners
+
+    def responds(self, node: Node, device: Device | None) -> bool:
+        return any(_takes_press(each, device) for each in lineage(node) if listeners_of(each) or behaviors_of(each))
+
+    def any_below_scene(self, view: Viewport) -> bool:
+        return bool(self._listeners.below_scene.get(view.tree))
+
+
+def _takes_press(node: Node, device: Device | None) -> bool:
+    """Whether the node itself does. A scene's recognizers get the press whatever is hit, so they do not count."""
+    recognizers = node.attached(Recognizer)
+    if node.parent is not None and any(each.enabled for each in recognizers):
+        return True
+    is_muted = any(each.drags_node and each.mutes_when_disabled and not each.enabled for each in recognizers)
+    kinds = _PRESS_TYPES if is_muted else _PRESS_TYPES | DRAG_TYPES
+    return any(kinds.intersection(listener.types or ()) for listener in listeners_of(node))
