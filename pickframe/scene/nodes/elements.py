@@ -126,7 +126,7 @@ class _ThinPriority(Field[int]):
 
 
 class _Strokes(ElementsNode[S]):
-    """Unlit, and the same size on the screen at any distance. A finger prefers them to surfaces.
+    """Unlit, and the same size on the screen at any distance. All else being equal, a finger prefers them.
 
     Positions without a z lie at z = 0. A NaN position is a gap: its element keeps its index, and is not drawn or hit.
     """
