@@ -2,9 +2,8 @@
 
 from pickframe.events.listener_index import ListenerIndex
 from pickframe.scene import Node
-from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import DRAG_TYPES, EventType
-from pickframe.scene.nodes.event_target import behaviors_of, listeners_of
+from pickframe.scene.nodes.event_target import listeners_of
 from pickframe.scene.viewports import Viewport
 from pickframe_input import Device
 
@@ -21,18 +20,17 @@ class PressResponders:
     def __init__(self, listeners: ListenerIndex) -> None:
         self._listeners = listeners
 
-    def responds(self, node: Node, device: Device | None) -> bool:
-        return any(_takes_press(each, device) for each in lineage(node) if listeners_of(each) or behaviors_of(each))
+    def listening(self, view: Viewport) -> set[Node]:
+        return self._listeners.below_scene.get(view.tree, set())
 
-    def any_below_scene(self, view: Viewport) -> bool:
-        return bool(self._listeners.below_scene.get(view.tree))
+    def takes_press(self, node: Node, device: Device | None) -> bool:
+        """A scene's recognizers get the press whatever is hit, so they do not count.
 
-
-def _takes_press(node: Node, device: Device | None) -> bool:
-    """Whether the node itself does. A scene's recognizers get the press whatever is hit, so they do not count."""
-    recognizers = node.attached(Recognizer)
-    if node.parent is not None and any(each.enabled for each in recognizers):
-        return True
-    is_muted = any(each.drags_node and each.mutes_when_disabled and not each.enabled for each in recognizers)
-    kinds = _PRESS_TYPES if is_muted else _PRESS_TYPES | DRAG_TYPES
-    return any(kinds.intersection(listener.types or ()) for listener in listeners_of(node))
+        A disabled button counts, or a tap on it would press its neighbour. A node whose dragging is disabled does not.
+        """
+        recognizers = node.attached(Recognizer)
+        if node.parent is not None and any(each.enabled or not each.may_drag for each in recognizers):
+            return True
+        is_muted = any(each.drags_node and each.mutes_when_disabled and not each.enabled for each in recognizers)
+        kinds = _PRESS_TYPES if is_muted else _PRESS_TYPES | DRAG_TYPES
+        return any(kinds.intersection(listener.types or ()) for listener in listeners_of(node))

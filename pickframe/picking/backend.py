@@ -6,7 +6,7 @@ stack of layers counts as being where its top one is.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,8 +42,6 @@ class Query:
     """For a pick, the exact position that each box is round. A backend with finer pixels samples by it."""
     is_selection: bool = False
     """Whether to leave out each `HitArea` and what hangs from a `Pin`, and show what lies behind."""
-    allows_holes: bool = False
-    """Whether a backend that cannot see behind what `accept` refuses may leave those pixels empty, and not raise."""
     faults: list[Exception] = field(default_factory=list)
     """Errors in spite of which a backend has answered. They are reported as if raised, but the answer is used."""
 
@@ -99,8 +97,8 @@ class Estimate(NamedTuple):
     """How many triangles it would draw."""
     priority: Array
     """An upper bound on the `pick_priority` of the nodes in the box, as the tree's table holds it."""
-    nodes_in: Callable[[int], Iterable[Node]] | None = None
-    """Gives the nodes that may be in the box with this index, if they are known."""
+    rows_in: Callable[[int], Array | None] = lambda box: None
+    """Gives the rows of the nodes that may be in the box with this index, or None if they are not known."""
 
 
 class PickBackend(Watched, ABC):

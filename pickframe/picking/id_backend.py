@@ -5,7 +5,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pickframe.scene import Node
 from pickframe.scene.systems.markers import hit_area_rows
 from pickframe.scene.systems.placement import pinned_rows
 from pickframe.scene.viewports import Viewport
@@ -49,11 +48,8 @@ class IdPassBackend(PickBackend):
             items = self._estimated[query] = _culled(view, query)
         priority = np.full(len(query.boxes), LOWEST_PRIORITY, float)
         np.maximum.at(priority, items.tile, view.table.priority.take(items.row))
-
-        def nodes_in(box: int) -> Iterator[Node]:
-            return map(query.view.tree.node, np.unique(items.row[items.tile == box]).tolist())
-
-        return Estimate(np.bincount(items.tile, items.count, len(query.boxes)), priority, nodes_in)
+        triangles = np.bincount(items.tile, items.count, len(query.boxes))
+        return Estimate(triangles, priority, lambda box: items.row[items.tile == box])
 
     def sole_priority(self, view: Viewport) -> float | None:
         view.tree.flush()

@@ -36,7 +36,14 @@ def all_but(left_out: Collection[tuple[Node, int | None]]) -> Accept:
     return lambda node, element: not (is_below(node) or (node, element) in elements)
 
 
-def descendants_of(top: Node, accept: Accept | None) -> Accept:
-    """Leaves out all but those descendants of a node that `accept` allows."""
-    is_below = descent_test([top])
-    return lambda node, element: node is not top and is_below(node) and (accept is None or accept(node, element))
+class DescendantsOf:
+    """An `Accept` of only those descendants of a node that `accept` allows.
+
+    What another node covers is of no use to this search, so a backend that cannot see behind it may leave a hole.
+    """
+
+    def __init__(self, top: Node, accept: Accept | None) -> None:
+        self._top, self._is_below, self._accept = top, descent_test([top]), accept
+
+    def __call__(self, node: Node, element: int | None) -> bool:
+        return node is not self._top and self._is_below(node) and (self._accept is None or self._accept(node, element))

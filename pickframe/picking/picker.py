@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pickframe.scene import Hit, HostLayer, Node, Scene
+from pickframe.scene import Hit, HostLayer, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.systems.markers import host_layers
@@ -19,7 +19,8 @@ from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
-from .pick_point import Accept, PickPoint, descendants_of
+from .hits import is_hit_area
+from .pick_point import Accept, DescendantsOf, PickPoint
 from .probe import Probe
 from .ranking import Responders
 
@@ -95,37 +96,32 @@ class Picker:
     def _probe(self, view: Viewport, point: PickPoint) -> Probe:
         return Probe(view, point, self._responders if self.prefers_responders else None)
 
-    def _probe_in(self, area: Node, view: Viewport, point: PickPoint) -> Probe:
-        probe = self._probe(view, point._replace(accept=descendants_of(area, point.accept)))
-        probe.is_in_area = True
-        return probe
-
     def _finish(self, pending: list[Probe]) -> None:
         while pending:
             batch = _first_pass(pending)
             pending = self._search(batch) + pending[len(batch) :]
 
     def _look_into_areas(self, probes: list[tuple[PickPoint, Probe]]) -> None:
-        """Search only the descendants of each `HitArea` that has won, or that may hide one that responds."""
+        """Where a `HitArea` has won, search only its descendants. A hit on one replaces its hit, at the same rank."""
         inner = [
-            (point, probe, area, self._probe_in(area, probe.view, point))
+            (point, probe, self._probe(probe.view, point._replace(accept=DescendantsOf(probe.hit.node, point.accept))))
             for point, probe in probes
-            for area in probe.areas()
+            if probe.hit and is_hit_area(probe.hit.node)
         ]
         if inner:
-            self._finish([search for *_, search in inner])
-            self._look_into_areas([(point, search) for point, *_, search in inner])
-            # That search ignored all other nodes, so check that none covers a hit, unless the area won at its pixel.
+            self._finish([search for _, _, search in inner])
+            self._look_into_areas([(point, search) for point, _, search in inner])
+            # That search ignored all other nodes, so check that none covers a hit that it found at another pixel.
             checks = {
                 search: search.at_hit(point.accept)
-                for point, probe, area, search in inner
-                if search.hit and not (probe.is_on(area) and search.pixel == probe.pixel)
+                for point, probe, search in inner
+                if search.hit and search.pixel != probe.pixel
             }
             self._finish(list(checks.values()))
-            for _, probe, area, search in inner:
+            for _, probe, search in inner:
                 seen = checks[search].hit if search in checks else None
-                if search.hit and (seen is None or area in lineage(seen.node)):
-                    probe.take_from_area(area, search)
+                if probe.hit and search.hit and (seen is None or probe.hit.node in lineage(seen.node)):
+                    probe.hit, probe.pixel = search.hit, search.pixel
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """All the backends' tiles, composited."""
@@ -189,11 +185,10 @@ class Picker:
         groups: dict[tuple[Viewport, Accept | None], list[Probe]] = {}
         for probe in probes:
             groups.setdefault((probe.view, probe.accept), []).append(probe)
-        queries = []
-        for (view, accept), group in groups.items():
-            boxes, pointers = [probe.box for probe in group], [(probe.x, probe.y) for probe in group]
-            query = Query(view, boxes, accept, pointers=pointers, allows_holes=group[0].is_in_area)
-            queries.append(self._narrowed(query, group))
+        queries = [
+            self._narrowed(Query(view, [x.box for x in group], accept, False, [(x.x, x.y) for x in group]), group)
+            for (view, accept), group in groups.items()
+        ]
         unfinished = []
         for ((view, _), group), tiles in zip(groups.items(), self.tiles(queries), strict=True):
             view.prepare()
@@ -219,10 +214,11 @@ class Picker:
         crowd = max(_CROWDED / len(probes), 4 * _FIRST_ROUND)
         for number, density in zip(new, densities, strict=True):
             probe = probes[number]
-            probe.highest_rank = probe.ranking.highest(priorities[number] if priority is None else priority)
-            if triangles[number] > crowd:
-                if is_mixed and estimate.nodes_in:  # or else it would widen to look for a responder that is not there
-                    probe.highest_rank = max(map(probe.ranking.of, estimate.nodes_in(number)))
+            is_crowded = triangles[number] > crowd
+            # A crowd's rows tell whether anything in it responds. If nothing does, the search need not widen.
+            rows = estimate.rows_in(number) if is_crowded and is_mixed else None
+            probe.highest_rank = probe.ranking.highest(priorities[number] if priority is None else priority, rows)
+            if is_crowded:
                 probe.narrow(_FIRST_ROUND / density)
                 narrowed |= probe.box != query.boxes[number]
         if (usual := statistics.median(densities)) > crowd:

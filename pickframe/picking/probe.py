@@ -4,18 +4,17 @@ import math
 
 import numpy as np
 
-from pickframe.scene import Hit, Node
+from pickframe.scene import Hit
 from pickframe.scene.viewports import Viewport
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .backend import OBJECT, Tile
-from .hits import hit_at, is_hit_area
+from .hits import hit_at
 from .pick_point import Accept, PickPoint
 from .ranking import Rank, Ranking, Responders
 
 _WIDENING = 3  # times the search radius, from one round to the next
 _LEAST_RADIUS = 2.0  # physical pixels, of the first round
-_NO_RANK = Rank(0, False, False)
 
 
 class Probe:
@@ -30,16 +29,13 @@ class Probe:
         self.x, self.y = view.to_pixels(point.x, point.y)
         self.radius = point.radius * view.pixel_ratio
         self.ranking = Ranking(view, responders if self.radius else None, point.device)
-        self.is_in_area = False
-        """Whether it searches only the descendants of a `HitArea`. What others cover is then of no use to it."""
         self.highest_rank: Rank | None = None  # among the candidates within the whole radius, once estimated
-        self._idle_areas: list[Node] = []  # the HitAreas in reach that do not respond, though a descendant may
         self.hit: Hit | None = None
         self.pixel = int(self.x), int(self.y)
         """Where the hit was found."""
         self.is_exact = False
         """Whether something is at the pointer's own pixel."""
-        self.rank = _NO_RANK, 0.0
+        self.rank = Rank(), 0.0
         """The hit's rank and nearness, by which it competes with those in other views."""
         self._search(self.radius)
 
@@ -54,21 +50,6 @@ class Probe:
         probe.x, probe.y = self.pixel[0] + 0.5, self.pixel[1] + 0.5
         probe.box = *self.pixel, self.pixel[0] + 1, self.pixel[1] + 1
         return probe
-
-    def is_on(self, node: Node) -> bool:
-        return self.hit is not None and self.hit.node is node
-
-    def areas(self) -> list[Node]:
-        """The `HitArea`s whose descendants could take the hit. The tile does not show those behind their area."""
-        won = [self.hit.node] if self.hit and is_hit_area(self.hit.node) else []
-        return won + [area for area in self._idle_areas if area not in won]
-
-    def take_from_area(self, area: Node, inner: "Probe") -> None:
-        """A descendant has its area's rank, unless it responds and the area does not: then it may use its own."""
-        if area in self._idle_areas and inner.rank[0].responds and inner.rank > self.rank:
-            self.hit, self.pixel, self.rank = inner.hit, inner.pixel, inner.rank
-        elif self.is_on(area):
-            self.hit, self.pixel = inner.hit, inner.pixel
 
     def narrow(self, share: float) -> None:
         """Search only about this share of the area first."""
@@ -109,9 +90,6 @@ class Probe:
         near = near[distances[near].argsort(kind="stable")]
         numbers = tile.pixels[lines[near], columns[near], OBJECT].tolist()
         ranks = {number: self.ranking.of(tile.node(number)) for number in dict.fromkeys(numbers)}
-        if self.ranking.is_mixed:
-            idle = (tile.node(number) for number, rank in ranks.items() if not rank.responds)
-            self._idle_areas = list(filter(is_hit_area, idle))
         number = max(ranks, key=ranks.__getitem__)  # the first of equals
         best = near.item(numbers.index(number))
         return number, ranks[number], columns.item(best), lines.item(best)

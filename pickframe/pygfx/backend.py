@@ -8,6 +8,7 @@ import pygfx as gfx
 
 from pickframe.picking.backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
 from pickframe.picking.gpu_views import Stats
+from pickframe.picking.pick_point import DescendantsOf
 from pickframe.scene import Node
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
@@ -119,7 +120,7 @@ def _leave_out_refused(query: Query, tile: Tile) -> None:
     assert query.accept is not None
     for number, element in np.unique(tile.pixels[..., :2].reshape(-1, 2), axis=0).tolist():
         if number and not query.accept(tile.node(number), None if element == NO_ELEMENT else element):
-            if not query.allows_holes:
+            if not isinstance(query.accept, DescendantsOf):
                 _refuse(f"leaving out {tile.node(number)!r} by exclude")
             tile.pixels[(tile.pixels[..., :2] == (number, element)).all(axis=-1)] = 0
 

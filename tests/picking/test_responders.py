@@ -80,15 +80,31 @@ def test_hover_keys_the_wheel_a_drop_target_and_a_subscription_to_all_events_do_
 
 @pytest.mark.parametrize("owner", ["button", "panel"])
 @pytest.mark.parametrize("kind", [pf.TouchSensor, pf.Manipulator, pf.Recognizer])
-def test_a_recognizer_counts_while_it_is_attached_and_enabled(app, owner, kind):
+def test_a_recognizer_counts_while_it_is_attached_unless_it_is_a_disabled_drag(app, owner, kind):
     recognizer = app.scene.find(owner).attach(kind())
     assert touched(app) == "button"
     recognizer.enabled = False
-    assert touched(app) == "line"
+    assert touched(app) == ("line" if kind is pf.Manipulator else "button")
     recognizer.enabled = True
     assert touched(app) == "button"
     recognizer.node.detach(recognizer)
     assert touched(app) == "line"
+
+
+def test_a_tap_on_a_disabled_button_does_not_press_its_neighbour(make_app):
+    save, delete = card("save", (100, 120), size=40), card("delete", (142, 120), size=40)
+    save.attach(pf.TouchSensor(enabled=False))
+    delete.attach(pf.TouchSensor())
+    assert touched(make_app(flat_scene(save, delete)), (114, 120)) == "save"
+
+
+def test_a_finger_on_a_cover_reaches_only_what_it_could_see_of_a_button(make_app):
+    button, cover = card("button", B, size=40), card("cover", B, z=1, size=40)
+    button.on("click").subscribe()
+    app = make_app(flat_scene(button, cover))
+    assert touched(app, (178, 120)) == "cover"
+    cover.translation = spot((157, 120), 1)
+    assert (touched(app, (166, 120)), touched(app, (170, 120))) == ("cover", "button")
 
 
 def test_drag_subscribers_that_a_disabled_drag_mutes_do_not_count(app):
@@ -165,15 +181,20 @@ def area_over(*children):
     return area
 
 
-def test_a_hit_area_that_responds_beats_a_line_and_gives_way_to_its_children(make_app):
-    area = area_over(card("button", B, size=8))
-    app = make_app(flat_scene(area, rule()))
-    area.on("click").subscribe()
+def test_a_hit_area_beats_a_line_and_gives_way_to_its_children(make_app):
+    app = make_app(flat_scene(area_over(card("button", B, size=8)), rule()))
     assert (touched(app), touched(app, (B[0], 136))) == ("button", "area")
 
 
+def test_a_hit_area_shields_the_button_behind_it_up_to_its_edge(make_app):
+    button = card("button", B, size=40)
+    button.on("click").subscribe()
+    app = make_app(flat_scene(area_over(), button))
+    assert (touched(app, (164, 120)), touched(app, (168, 120))) == ("area", "button")
+
+
 @pytest.mark.parametrize("rival", ["line", "neighbour", "neighbour beneath"])
-def test_a_button_in_a_hit_area_that_does_not_respond_keeps_its_taps(make_app, rival):
+def test_a_button_in_a_hit_area_keeps_its_taps(make_app, rival):
     button, neighbour = card("button", B, size=8), card("neighbour", (172, 120), size=8)
     scene = flat_scene(area_over(button))
     beneath = flat_scene()
@@ -193,15 +214,21 @@ def test_a_button_in_a_hit_area_is_not_touched_through_what_covers_it(make_app):
     button = card("button", B, size=8)
     app = make_app(flat_scene(area_over(button), card("cover", B, z=2, size=10)))
     button.on("click").subscribe()
-    assert touched(app) == "cover"
+    assert touched(app) == "area"
 
 
-def test_on_a_crowd_the_search_widens_only_if_something_in_reach_responds(make_app):
+@pytest.mark.parametrize("listener", ["chip", "tray", "area"])
+def test_on_a_crowd_the_search_widens_only_if_something_in_reach_responds(make_app, listener):
     floor = rough_floor(np.random.default_rng(0))
     chip = pf.Mesh(pf.plane(0.1, 0.1), name="chip", translation=(0, 0, 2))
-    app = make_app(staged(floor, chip), size=SMALL)
+    app = make_app(staged(floor, group("tray", group("slot", chip))), size=SMALL)
     assert app.pick(32 + 8, 24, 10).node is floor
-    chip.on("click").subscribe()
+    if listener == "area":
+        area = app.scene.add(pf.HitArea())
+        area.set_area((-0.05, -0.05), (0.05, 0.05), z=2.1)
+        area.add(chip)
+    else:
+        app.scene.find(listener).on("click").subscribe()
     assert app.pick(32 + 8, 24, 10).node is chip
     before = app.stats.pick_passes
     assert app.pick(32 + 20, 24, 10).node is floor

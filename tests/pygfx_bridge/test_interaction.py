@@ -34,9 +34,10 @@ def test_a_finger_prefers_an_object_that_responds(host):
 
 @pytest.mark.parametrize(("x", "name"), [(50, "left"), (76, "area")])
 def test_a_hit_area_may_lie_within_a_fingers_reach_of_an_object(host, x, name):
-    area = host.app.scene.add(pf.HitArea(name="area"))
-    area.set_area((-28, -75), (-20, 75))
-    area.add(pf.Node()).on("click").subscribe()
+    host.node(host.tiles["left"]).on("click").subscribe()
+    outer = host.app.scene.add(pf.HitArea(name="outer"))
+    outer.set_area((-28, -75), (-20, 75), z=1)
+    outer.add(pf.HitArea(name="area")).set_area((-28, -75), (-20, 75))
     assert host.app.pick(x, 75, radius=30).node.name == name
 
 
