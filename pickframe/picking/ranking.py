@@ -1,7 +1,7 @@
 """Which of the nodes within a pointer's radius it prefers."""
 
 import math
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from pickframe.scene import Node
@@ -16,7 +16,7 @@ from pickframe_renderer.columns import distinct
 class Responders(Protocol):
     """Knows which nodes a press would have an effect on."""
 
-    def listening(self, view: Viewport) -> Set[Node]:
+    def listening(self, view: Viewport) -> set[Node]:
         """The nodes below a view's scene that have any subscription or behavior."""
 
     def takes_press(self, node: Node, device: Device | None) -> bool:
@@ -40,8 +40,8 @@ class Ranking:
     def __init__(self, view: Viewport, responders: Responders | None, device: Device | None) -> None:
         self._tree, self._responders, self._device = view.tree, responders, device
         self._areas = view.tree.members(HitAreas)
-        self._listening = responders.listening(view) if responders else frozenset()
-        self._all_respond = responders is None or responders.takes_press(view.scene, device)
+        self._listening = responders.listening(view) if responders else set()
+        self._all_respond = self._takes_press(view.scene)
         self.is_mixed = not self._all_respond and bool(self._listening or self._areas)
         """Whether some nodes may respond while others do not."""
 
@@ -67,8 +67,10 @@ class Ranking:
         return False
 
     def _any_takes_press(self, nodes: Iterable[Node | None]) -> bool:
-        responders, listening = self._responders, filter(self._listening.__contains__, nodes)
-        return responders is not None and any(node and responders.takes_press(node, self._device) for node in listening)
+        return any(map(self._takes_press, self._listening.intersection(nodes)))
+
+    def _takes_press(self, node: Node) -> bool:
+        return self._responders is None or self._responders.takes_press(node, self._device)
 
     def _rank(self, priority: float, responds: bool) -> Rank:
         """In the table, points and lines whose `pick_priority` was never set have one half."""
