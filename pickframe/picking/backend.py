@@ -6,7 +6,7 @@ stack of layers counts as being where its top one is.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -96,7 +96,9 @@ class Estimate(NamedTuple):
     triangles: Array
     """How many triangles it would draw."""
     priority: Array
-    """An upper bound on the `pick_priority` of the nodes in the box."""
+    """An upper bound on the `pick_priority` of the nodes in the box, as the tree's table holds it."""
+    rows_in: Callable[[int], Array | None] = lambda box: None
+    """Gives the rows of the nodes that may be in the box with this index, or None if they are not known."""
 
 
 class PickBackend(Watched, ABC):
@@ -117,7 +119,7 @@ class PickBackend(Watched, ABC):
         """
         return Estimate(np.zeros(len(query.boxes)), np.full(len(query.boxes), HIGHEST_PRIORITY))
 
-    def sole_priority(self, view: Viewport) -> int | None:
+    def sole_priority(self, view: Viewport) -> float | None:
         """The `pick_priority` of every node that it answers for in a view, if they are known to have the same."""
         return None
 

@@ -46,11 +46,12 @@ class IdPassBackend(PickBackend):
         with self._gpu.working():
             view = self._sync(query)
             items = self._estimated[query] = _culled(view, query)
-        priority = np.full(len(query.boxes), LOWEST_PRIORITY, np.int32)
+        priority = np.full(len(query.boxes), LOWEST_PRIORITY, float)
         np.maximum.at(priority, items.tile, view.table.priority.take(items.row))
-        return Estimate(np.bincount(items.tile, items.count, len(query.boxes)), priority)
+        triangles = np.bincount(items.tile, items.count, len(query.boxes))
+        return Estimate(triangles, priority, lambda box: items.row[items.tile == box])
 
-    def sole_priority(self, view: Viewport) -> int | None:
+    def sole_priority(self, view: Viewport) -> float | None:
         view.tree.flush()
         priorities = view.tree.table.priorities
         return next(iter(priorities)) if len(priorities) == 1 else None
