@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _TWIST = 2  # slops that a finger may go while it is not known whether the fingers travel, turn or spread
 _DRIFT = 0.25  # the least share of the quicker finger's way that the slower finger of a pinch goes
+_LAG = 0.15  # seconds by which one of two fingers that travel together may pass the slop after the other
 
 
 class Claim:
@@ -32,13 +33,16 @@ class Claim:
         self._recognizer, self._options, self._link, self._view = recognizer, options, key[0], first.view
         self._context, self._device, self._slop = contest_of(first).context, first.device, SLOP[first.device]
         self._fingers: dict[Contact, Finger] = {}
+        self._together: dict[Contact, Finger] = {}  # the same fingers, but only their ways since the last one landed
         self._drag: RunningDrag | None = None
         self._on_buttons: set[Contact] = set()  # so recently pressed that they may yet be taps
         self._held: set[Contact] = set()  # still for as long as `options.hold` asks
         self._verdict: tuple[set[Finger], Lead] | None = None  # what these fingers did first
+        self._lag_ends = math.inf  # when a finger that stays behind proves to be the pivot of a twist
 
     def add(self, contact: Contact) -> None:
         self._fingers[contact] = Finger(contact)
+        self._together, self._lag_ends = {each: Finger(each) for each in self._fingers}, math.inf
         if self._options.hold:
             contact.after(self._options.hold, lambda: self._held.update(() if contact.strayed else [contact]))
         if is_on_button(contact, contact.node):
@@ -50,8 +54,12 @@ class Claim:
         self.update()
 
     def remove(self, contact: Contact, cancelled: bool) -> None:
+        if not (cancelled or self._drag) and (self._lag_ends < math.inf or contest_of(contact).is_pinch):
+            self._lag_ends = -math.inf  # this is the last chance to make a twist that was in doubt
+            self.update()
         self._set_undecided(False)
         finger, drag = self._fingers.pop(contact), self._drag
+        del self._together[contact]
         self._on_buttons.discard(contact)
         self._held.discard(contact)
         if drag and finger in drag.fingers:
@@ -63,7 +71,7 @@ class Claim:
 
     def update(self) -> None:
         """Follow the fingers, and take those that the rules give to this drag."""
-        for finger in self._fingers.values():
+        for finger in (*self._fingers.values(), *self._together.values()):
             finger.note_moves()
         if self._drag:
             self._drag.step()
@@ -84,15 +92,15 @@ class Claim:
         self._set_undecided(False)
         # A finger on a button is left to be a tap, unless it drifts as the slower finger of a pinch would.
         pinching = moving + still + [finger for finger in self._waiting() if self._is_drifting(finger, moving)]
-        pinch = Pinch(pinching, self._slop)
+        pinch = Pinch([self._together[finger.contact] for finger in pinching], self._slop)
         if pinch.lead and (self._verdict is None or self._verdict[0] != set(pinching)):
             self._verdict = set(pinching), pinch.lead
         if not (options.at_press or pinch.has_turned or any(finger.passed for finger in moving)):
             return
         if self._passes_up(pinching, pinch.heirs):
             return
-        if pinch.has_turned and self._recognizer.may_turn:  # neither finger need have passed the slop
-            moving, still = moving + still, []
+        if pinch.has_turned and self._recognizer.may_turn and not isinstance(self._link.node, Scene):
+            moving, still = moving + still, []  # neither need have passed the slop, but on a scene they may be two taps
         if not (moving := self._admitted(moving)):
             return
         if len(moving) + len(still) < options.fingers:
@@ -119,15 +127,25 @@ class Claim:
             return waits
         if (heir := heirs.get(self._verdict[1])) is None:
             return False
-        if any(self._may_be_tap(finger.contact) for finger in fingers):
+        contacts = [finger.contact for finger in fingers]
+        may_travel = self._verdict[1] is Lead.TURN and not _are_opposed(contacts)
+        if may_travel and all(contact.strayed for contact in contacts):
+            return False
+        if (may_travel and self._waits_for_lag(contacts)) or any(map(self._may_be_tap, contacts)):
             self._set_undecided(True)
             return True
-        for contest in [contest_of(finger.contact) for finger in fingers]:
+        for contest in map(contest_of, contacts):
             contest.is_pinch = True
             for member in takewhile(lambda member: member.recognizer is not heir, contest.arena.members):
                 if member.recognizer.may_drag:
                     member.reject()
         return True
+
+    def _waits_for_lag(self, contacts: list[Contact]) -> bool:
+        """Real fingers set off one after the other, which at first looks like a twist about the later one."""
+        now = max(contact.time for contact in contacts)
+        self._lag_ends = min(self._lag_ends, now + _LAG)
+        return now < self._lag_ends
 
     def _leave_to_rival(self) -> None:
         """Give up a finger that a rival could use together with others, and those others too."""
@@ -197,6 +215,16 @@ class Claim:
         self._on_buttons.discard(contact)
         if not any(contest_of(each).moves for each in self._fingers):  # otherwise inner drags must hear those first
             self.update()
+
+
+def _are_opposed(contacts: list[Contact]) -> bool:
+    """Whether any finger set off the opposite way to the quickest, at a fair share of its pace."""
+    ways = [
+        complex(*contest_of(each).slop_exit) if each.strayed else complex(*each.position) - complex(*each.start)
+        for each in contacts
+    ]
+    quickest = max(ways, key=abs)
+    return any(quickest and (way / quickest).real < -_DRIFT for way in ways)
 
 
 def _accepted(fingers: list[Finger]) -> list[Finger]:

@@ -55,7 +55,7 @@ class Recognizer(Behavior):
       hearing of a press that a sensor has won, until that sensor drags.
     - `is_sensor`: its node is a button, and it answers a press together with the sensors.
     - `may_scale`: it is given the pinches that drags farther in cannot use.
-    - `may_turn`: it is given the twists that they cannot use. A drag then starts as soon as a twist passes the slop.
+    - `may_turn`: it is given the twists that they cannot use. Below a scene, a twist past the slop starts its drag.
     - `may_drag`: it follows a moving pointer, so it loses a pinch or a twist that passes through it to one farther out.
     - `drags_node`: its drags are its node's. That node's subscribers hear them, it has one at a time, and a
       `TouchSensor` on or above it comes first. With `mutes_when_disabled`, they hear no drag while this is disabled.

@@ -93,6 +93,58 @@ def test_two_taps_on_a_boards_buttons_click_though_they_roll_as_a_twist_does(mak
     assert (list(map(len, clicks)), angle_of(scene.find("group"))) == ([1, 1], 0)
 
 
+def settled_thumb(start, end):
+    """A finger that rolls a little as it lands, and then stays for four seconds."""
+    return [*stroke(9, 0.01, way(start, end), lift=False), pf.PointerInput("up", *end, 9, "touch", time=4)]
+
+
+@at_any_frame_rate
+@pytest.mark.parametrize("steps", [3, 20])
+@pytest.mark.parametrize("is_button", [True, False])
+def test_a_thumbs_roll_before_a_tap_lands_is_no_part_of_a_twist(make_app, dt, steps, is_button):
+    app = make_app(scene := three_cards())
+    scene.find("group").attach(pf.Manipulator())
+    clicks = collect((scene.find("b") if is_button else scene).on("click").filter(lambda e: e.target.name == "b"))
+    perform(app, dt, settled_thumb(A, (80, 130)), stroke(0, 2, way(MIDDLE, (160, 116), steps=steps)))
+    assert (told(clicks), angle_of(scene.find("group"))) == ("click b", 0)
+
+
+@at_any_frame_rate
+@pytest.mark.parametrize(("settles", "ends", "zooms"), [((100, 130), (220, 115), True), ((90, 120), (180, 170), False)])
+def test_nor_does_that_roll_decide_between_a_pinch_and_a_twist(app, scene, dt, settles, ends, zooms):
+    scene.find("rug").attach(pf.Manipulator(scale=False))
+    perform(app, dt, settled_thumb((100, 120), settles), stroke(0, 2, way((160, settles[1]), ends, steps=30)))
+    assert (scene.camera.height < 240, angle_of(scene.find("rug")) == 0) == (zooms, zooms)
+
+
+def test_two_peoples_rolling_taps_are_no_twist_of_a_scene(make_app):
+    app = make_app(scene := three_cards())
+    events = collect(scene.on("click", "drag_start"))
+    perform(app, 1 / 60, stroke(0, 0.01, way(A, (80, 127))), stroke(1, 0.02, way(C, (250, 113))))
+    assert told(events) == "click a, click c"
+
+
+@at_any_frame_rate
+@pytest.mark.parametrize("lag", [0.06, 0.12])
+@pytest.mark.parametrize("inner", [lambda: pf.Manipulator(rotate=False), lambda: pf.Drag("y")])
+def test_two_fingers_that_set_off_one_after_the_other_are_no_twist(app, scene, dt, inner, lag):
+    scene.find("rug").attach(inner())
+    scene.find("floor").attach(pf.Manipulator())
+    starts = collect(app.events.filter(lambda event: event.type == "drag_start"))
+    ways = (way((x, 160), (x, 60), steps=20) for x in (120, 200))
+    perform(app, dt, *(stroke(n, 0.01, places, wait=0.3 + n * lag) for n, places in enumerate(ways)))
+    assert told(starts) == "drag_start rug"
+
+
+@at_any_frame_rate
+@pytest.mark.parametrize("steps", [4, 30])
+def test_a_twist_about_a_still_finger_passes_up_however_brief(app, scene, dt, steps):
+    scene.find("rug").attach(pf.Drag("y"))
+    scene.find("floor").attach(pf.Manipulator())
+    perform(app, dt, twist(MIDDLE, 35, 0.6, steps=steps, still=True))
+    assert angle_of(scene.find("floor")) == pytest.approx(0.6)
+
+
 @pytest.mark.parametrize(("scale", "degrees"), [(1, 3), (1.02, -5), (1.2, 15), (1, 30)])
 def test_the_drivers_slightest_twist_is_one_too(app, scene, scale, degrees):
     scene.find("rug").attach(pf.Manipulator(rotate=False, scale=False))
