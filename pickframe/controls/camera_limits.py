@@ -2,9 +2,7 @@
 
 import math
 from typing import Any, NamedTuple
-from weakref import WeakSet
 
-from pickframe.animating.playing import Playing
 from pickframe.constants import ZOOM_IN, ZOOM_OUT, ZOOM_OUT_FROM_START
 from pickframe_common import checks
 from pickframe_common.types import Vec3
@@ -75,8 +73,6 @@ class CameraHistory:
 
     def __init__(self) -> None:
         self.bounds = SceneBounds()
-        self.flights = WeakSet[Playing]()
-        """Held weakly, so that a scene does not keep alive an app that closed during one."""
         self._heights = ZOOM_OUT  # of the widest view, in diameters of the scene
         self._reach = 0.0  # from the scene's centre to the farthest target, in diameters
         self._finest = math.inf  # the least height of view that the program has asked for
