@@ -16,7 +16,7 @@ from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.spatial import aabb
 
 _BLOCK = 256  # rows that share one AABB
-_BLOCKS_AT_ONCE = 64
+_ROWS_AT_ONCE = 16_384
 
 
 class Sphere(NamedTuple):
@@ -27,13 +27,14 @@ class Sphere(NamedTuple):
 
 
 class SceneBounds:
-    """Keeps an AABB for each block of the tree's rows, and works out again only the blocks in which a row has moved."""
+    """Keeps an AABB for each row of the tree and each block of rows, and renews only those that a move has changed."""
 
     def __init__(self) -> None:
         self.sides: Vec3 = (0.0, 0.0, 0.0)
         """The sides of the AABB inside the sphere that `of` last gave."""
         self.box: Array | None = None
         """That AABB, even if it is one point, or None if the scene is empty or has no known size."""
+        self._rows = np.zeros((6, 0))  # with the sides first, so that a block's are quick to reduce
         self._blocks = np.zeros((0, 6))
         self._serials = -1, -1
         self._setting: object = None
@@ -55,11 +56,8 @@ class SceneBounds:
             return self._sphere
         moved = _changed_rows(table, self._serials) if setting == self._setting else None
         if moved is None:
-            self._blocks = np.zeros((count, 6))
-        stale = np.arange(count) if moved is None else distinct(moved // _BLOCK)
-        for start in range(0, len(stale), _BLOCKS_AT_ONCE):
-            blocks = stale[start : start + _BLOCKS_AT_ONCE]
-            self._blocks[blocks] = _aabbs_of(view, blocks, scope, carried)
+            self._rows, self._blocks = np.full((6, count * _BLOCK), np.nan), np.zeros((count, 6))
+        self._renew(table, np.arange(table.count) if moved is None else moved, scope, carried)
         self._serials, self._setting = serials, setting
         left, bottom, back, right, top, front = (box := aabb.enclosing(self._blocks)).tolist()
         radius = math.dist((left, bottom, back), (right, top, front)) / 2
@@ -68,6 +66,14 @@ class SceneBounds:
         self.box = box if radius < math.inf else None
         self._sphere = Sphere(centre, radius) if 0 < radius < math.inf else None
         return self._sphere
+
+    def _renew(self, table: RowTable, rows: Array, scope: int, carried: list[int]) -> None:
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            self._rows[:, some] = _aabbs_of(table, some, scope, carried).T
+        stale = distinct(rows // _BLOCK)
+        sides = self._rows.reshape(6, -1, _BLOCK).take(stale, 1)
+        self._blocks[stale] = np.concatenate((np.fmin.reduce(sides[:3], 2), np.fmax.reduce(sides[3:], 2))).T
 
 
 def _changed_rows(table: RowTable, serials: tuple[int, int]) -> Array | None:
@@ -78,12 +84,8 @@ def _changed_rows(table: RowTable, serials: tuple[int, int]) -> Array | None:
     return np.concatenate(known) if len(known) == len(parts) else None
 
 
-def _aabbs_of(view: Viewport, blocks: Array, scope: int, carried: list[int]) -> Array:
-    table = view.tree.table
-    width = min(_BLOCK, table.count)
-    rows = np.minimum(blocks[:, None] * _BLOCK + np.arange(width), table.count - 1).ravel()
+def _aabbs_of(table: RowTable, rows: Array, scope: int, carried: list[int]) -> Array:
     boxes = table.aabbs(rows)
     boxes[table.drawables.metadata["is_unbounded"].take(table.drawable.take(rows))] = np.repeat((-np.inf, np.inf), 3)
     boxes[(table.drawn_scope.take(rows) & scope == 0) | np.isin(rows, carried)] = np.nan
-    sides = boxes.reshape(len(blocks), width, 6)
-    return np.concatenate((np.fmin.reduce(sides[..., :3], 1), np.fmax.reduce(sides[..., 3:], 1)), 1)
+    return boxes
