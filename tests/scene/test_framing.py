@@ -61,6 +61,17 @@ def test_a_framed_model_stands_upright_along_the_up_that_was_given(kind, given_t
     assert app.ray(100, 100)[1][2] == pytest.approx(-0.31, abs=0.01), "it looks from a little above, as with Y up"
 
 
+@pytest.mark.parametrize(
+    ("place", "up", "kept"), [((0, 9, 0), (0, 0, -1), (0, 1, 0)), ((0, -9, 0), (0, 0, 1), (0, 0, 1))]
+)
+def test_the_up_of_a_plan_view_is_not_kept_but_that_of_a_front_view_is(place, up, kept):
+    camera, fresh, model = pf.PerspectiveCamera(translation=place), pf.PerspectiveCamera(), pf.Mesh(pf.box())
+    camera.look_at((0, 0, 0), up)
+    camera.frame(model)
+    fresh.frame(model, up=kept)
+    assert camera.rotation == pytest.approx(fresh.rotation)
+
+
 def test_a_bad_up_is_refused_before_the_camera_moves():
     scene = pf.Scene()
     with pytest.raises(ValueError, match="up"):

@@ -20,6 +20,7 @@ from pickframe_renderer.spatial.viewpoint import Viewpoint
 from .node import Node
 
 _Y = 0.0, 1.0, 0.0
+_STRAIGHT_DOWN = math.cos(math.radians(1))
 _OBLIQUE = 0.35, 0.35, 1.0  # where `frame` looks from, if Y is up
 
 
@@ -78,9 +79,12 @@ class Camera(Node, ABC):
             self._changed()
 
     def look_at(self, target: Vector, up: Vector | None = None) -> None:
-        """Turn to a world point, with the world direction `up` upwards, or else Y."""
+        """Turn to a world point, with the world direction `up` upwards, or else Y.
+
+        The camera keeps that `up`, unless it looks straight down on its present one, as for a plan view.
+        """
         super().look_at(target, _Y if up is None else up)
-        if up is not None:
+        if up is not None and np.dot(self._eye().axes[2], self.up) < _STRAIGHT_DOWN:
             self.up = up
 
     def frame(self, node: Node, direction: Vector | None = None, up: Vector | None = None) -> Vec3:
@@ -101,6 +105,7 @@ class Camera(Node, ABC):
         place = centre + back * distance
         self.translation = place if self.parent is None else self.parent.world_to_local(place)
         self.look_at(centre, upward)
+        self.up = upward
         return checks.vec3("centre", centre)
 
     @abstractmethod
