@@ -72,7 +72,8 @@ class CameraControls(DragRecognizer):
         """Move smoothly, without turning, until `node` or else the whole scene fills the view. The target goes along.
 
         It keeps to `min_distance`, `max_distance` and `bounds`. It is a tween of the camera, which the user's next
-        move stops. `view` is by default the first that looks through the scene's camera.
+        move stops. `view` is by default the first that looks through the scene's camera. A node with no `bounds`, such
+        as one whose positions are a `GpuArray`, has its origin brought to the middle, with no zoom.
         """
         seconds, shown = checks.not_negative("seconds", seconds), self._view_for(view)
         space, history = ViewSpace(shown), self._history_of(shown)
@@ -177,7 +178,6 @@ class CameraControls(DragRecognizer):
 
 
 def _box_to_frame(node: Node | None, view: Viewport, scene_box: Array | None) -> Corners | None:
-    """A node that draws nothing counts as a point."""
     if node is None:
         return view.scene.bounds if scene_box is None else (tuple(scene_box[:3]), tuple(scene_box[3:]))
     if not view.tree.contains(instance_of(Node)("node", node)):

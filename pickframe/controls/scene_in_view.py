@@ -12,6 +12,7 @@ from pickframe_renderer.matrices import cross
 from .view_space import ViewSpace
 
 _HALVINGS = 20  # of the search for a limit, which finds it to a millionth of the move
+_FLAT = 0.05  # a plot or a map is at most this thick, for each unit of its longest side
 _ROUNDING = 1e-3  # pixels by which a camera that was left at the limit may be beyond it
 
 Goal = tuple[Array, float, bool]
@@ -25,7 +26,8 @@ class SceneInView:
         """`box` is the AABB of the scene, or None for no limit.
 
         The corners of an AABB are mostly empty. So unless `held` is None, the view keeps more if it can: one of those
-        points of the scene, or the middle of the AABB, or any of it in the middle of the view.
+        points of the scene, or the middle of the AABB, or any of it in the middle third of the view. A flat one is
+        fuller, and people work at its edges, so it need only reach in by a sixth of the view's height.
         """
         self._space, self._goals = space, list[Goal]()
         if box is None:
@@ -35,7 +37,9 @@ class SceneInView:
         choices = [[(box, LEAST_SIZE, True)], *([(box, LEAST_SIZE * share, False)] for share in (1, 0.5, 0))]
         if held is not None:
             parts = 0.75 * box + 0.25 * np.roll(box, 3), *(np.tile(point, 2) for point in held)
-            choices.insert(0, [(box, math.inf, True), *((part, LEAST_SIZE, True) for part in parts)])
+            sides = box[3:] - box[:3]
+            margin = max(space.height / 6, LEAST_SIZE) if sides.min() <= _FLAT * sides.max() else math.inf
+            choices.insert(0, [(box, margin, True), *((part, LEAST_SIZE, True) for part in parts)])
         eye, axes = space.viewpoint.eye, space.viewpoint.axes
         for goals in choices:
             if any(self._reaches((part, margin - _ROUNDING, clear), eye, axes, 1) for part, margin, clear in goals):

@@ -90,11 +90,6 @@ class PanPlane(NamedTuple):
         """How far a point is below the camera."""
         return (offset * self.across.conjugate()).real + depth * self.forwards
 
-    def flatten(self, offset: complex, depth: float) -> tuple[complex, float]:
-        """The part of a vector that lies in the plane."""
-        drop = self.drop(offset, depth)
-        return offset - self.across * drop, depth - self.forwards * drop
-
     def under(self, aim: complex, drop: float) -> tuple[complex, float]:
         """The point that is `drop` below the camera, on the ray whose offset is `aim` at a depth of 1."""
         if (lack := _HORIZON - self.drop(aim, 1)) > 0:

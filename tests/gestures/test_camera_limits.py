@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pickframe as pf
+from pickframe.controls import scene_bounds
 from pickframe.testing import Driver
 from support.fingers import drag, pose, wheel
 from support.stage import play
@@ -79,6 +80,17 @@ def test_the_corner_of_a_map_can_be_zoomed_in_on_wherever_it_is_in_the_view(make
     wheel(app, (40, 200), dy=-2000)
     assert app.project(point) == pytest.approx((40, 200), abs=0.01)
     assert math.dist(app.project(point), app.project((1, 0.99, 0))) == pytest.approx(before * 1.15**20)
+
+
+def test_the_edge_of_a_plot_can_be_panned_past_the_middle_of_the_view_and_zoomed_in_on(make_app):
+    scene = pf.Scene(pf.OrthographicCamera(240, translation=(0, 0, 5)))
+    scene.add(pf.Points([(-1000, -1000, 0), (1000, 0, 0)]))
+    scene.attach(pf.PanZoomControls())
+    app = make_app(scene, draw=False)
+    pan(app, CORNER, (30, 100))
+    assert app.project(ORIGIN) == pytest.approx((160, 190))
+    wheel(app, (160, 192), dy=-1000)
+    assert scene.camera.height == pytest.approx(240 / 1.15**10)
 
 
 def test_a_small_tilted_map_follows_an_orthographic_pan_and_is_never_cut(make_app):
@@ -155,6 +167,21 @@ def test_the_work_of_a_move_at_the_limit_does_not_grow_with_the_scene(make_app):
         return lines_run(lambda: play(app, "move", (950, 30), button="right"))
 
     assert work(3000) < 1.1 * work(3)
+
+
+def test_a_move_measures_only_the_nodes_that_have_moved_and_follows_them(make_app, monkeypatch):
+    scene, shape, measured = pf.Scene(pf.OrthographicCamera(240, translation=(0, 0, 5))), pf.plane(2, 2), []
+    movers = [scene.add(pf.Mesh(shape)) for _ in range(1000)][::200]
+    scene.attach(pf.PanZoomControls())
+    app, aabbs_of = make_app(scene, draw=False), scene_bounds._aabbs_of
+    pan(app, CORNER, (900, 30))
+    assert app.project((-0.5, 0, 0))[0] == pytest.approx(296, abs=0.01), "the inner half of its bounds shows"
+    monkeypatch.setattr(scene_bounds, "_aabbs_of", lambda *given: measured.extend(given[1]) or aabbs_of(*given))
+    for node in movers:
+        node.translation = (-10, 0, 0)
+    pan(app, CORNER, (900, 30))
+    assert len(measured) == len(movers)
+    assert app.project((-8, 0, 0))[0] == pytest.approx(296, abs=0.01)
 
 
 # bounds
