@@ -102,7 +102,8 @@ class Sharing:
             self._release_host()
         else:
             if (down := self._owed) and self._dispatch():
-                if down.id not in engine_of(self._app).in_progress().pointers:  # it was cancelled, as a palm is
+                under_way = engine_of(self._app).in_progress()
+                if down.id not in under_way.pointers:  # it was cancelled, as a palm is
                     self._owed = None
                 elif not self._app.wants_pointer:
                     self._owed, self._is_held = None, False

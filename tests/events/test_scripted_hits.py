@@ -33,7 +33,7 @@ def script(scene, monkeypatch):
     views = Views(Window((100, 100), 1))
     view, emitter = views.add(scene), Emitter(views)
     listeners = ListenerIndex(views)
-    keyboard = Keyboard(views, emitter, listeners, Focus(views, emitter, lambda: 0.0))
+    keyboard = Keyboard(views, emitter, listeners, Focus(views, emitter, lambda: 0.0), lambda: 0.0)
     dispatcher = Dispatcher(views, emitter, Gestures(views, emitter, listeners, never(), pytest.fail), keyboard)
 
     def picked(phase, name):

@@ -28,6 +28,7 @@ def test_a_recognizer_competes_only_for_its_devices_presses(app, scene, kind):
             play(app, "down", A, device=device)
             yield from (contact.device for contact in recognizer.contacts)
             play(app, "up", A, device=device)
+        app.step(1)  # a touch that came right after the pen would be its palm
 
     assert (list(taken()), copy.copy(recognizer).devices) == (["pen"], ("pen",))
     recognizer.devices = ["touch", "mouse"]
