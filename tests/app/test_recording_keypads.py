@@ -3,8 +3,8 @@
 import json
 import random
 import threading
-from functools import partial
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
