@@ -4,6 +4,7 @@ import json
 import random
 import threading
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -103,7 +104,8 @@ def test_two_pins_that_are_tapped_give_the_same_log_which_replays(make_app, tmp_
 def test_random_use_gives_one_log_for_any_pin_and_replays_as_many_stand_ins(make_app, tmp_path, seed):
     options = list(KEYPADS.values())[seed % len(KEYPADS)]
     for name, digits in ("one", "123"), ("other", "231"):
-        login, rng = Login(make_app, **options), random.Random(seed)
+        # Whether a touch just after a pen is a palm depends on the pen's key, so the two runs would differ in fact.
+        login, rng = Login(partial(make_app, palm_rejection=False), **options), random.Random(seed)
         with login.app.record(tmp_path / name):
             login.driver.click(FIELD)
             login.driver.type(digits[0])

@@ -30,6 +30,7 @@ def test_a_recognizer_competes_only_for_its_devices_presses(app, scene, kind):
             play(app, "up", A, device=device)
 
     assert (list(taken()), copy.copy(recognizer).devices) == (["pen"], ("pen",))
+    app.step(1)  # or the touch, where the pen has just lifted, would be a palm
     recognizer.devices = ["touch", "mouse"]
     assert list(taken()) == ["mouse", "touch"] == list(recognizer.devices)
     assert kind().devices == ("mouse", "touch", "pen")
