@@ -160,7 +160,7 @@ class Drops:
 
     def _scroll_under(self, carry: Carry, now: float) -> None:
         """Offer a drag to the list that it was scrolling, then to those beneath it that hold a target or are in one."""
-        last, carry.scrolling = carry.scrolling, None
+        gesture, last, carry.scrolling = carry.gesture, carry.scrolling, None
         offers = [last] if last and self._has_targets() and self._is_in_sight(last) else []
         nodes = [node for node, _ in self._under(carry)]
         is_in_target = any(node in self._targets for node in nodes)
@@ -168,7 +168,7 @@ class Drops:
             if is_in_target or any(node in lineage(target) for target in self._targets):
                 offers += [Scrolling(each, carry.seen_in or carry.view, now, now) for each in scrollers_on(node)]
         for scroller, view, since, until in offers:
-            if scroller.drag_over(carry.gesture, view, now - since, now - until):
+            if gesture.device in scroller.devices and scroller.drag_over(gesture, view, now - since, now - until):
                 carry.scrolling = Scrolling(scroller, view, since, now)
                 _keep_in_hand(carry, scroller)
                 return

@@ -14,12 +14,13 @@ from pickframe.events.cascade import raise_first
 from pickframe.scene import Node
 from pickframe.scene.events import Event, EventType
 from pickframe_common import checks
+from pickframe_common.fields import one_of
 from pickframe_common.types import Vec2, Vector
 from pickframe_input import Button, Device, Input, Phase, PointerId, PointerInput, WheelInput
 from pickframe_input.values import pixels
 
 from .keys import chord_input
-from .locator import Goal, named, places
+from .locator import Goal, named, places, pressed_at
 from .rules import RuleChecker
 
 Where: TypeAlias = Node | str | Vector
@@ -71,7 +72,7 @@ class Driver:
     def locate(self, target: Where, *, instance: int | None = None, device: str = "mouse") -> Vec2:
         """The position that an action on `target` would use."""
         if isinstance(target, Node | str):
-            return next(places(self.app, self._node(target), instance, self._radius(device)))[0]
+            return next(places(self.app, self._node(target), instance, one_of(Device)("device", device)))[0]
         return _pixels("target", target)
 
     def hover(
@@ -81,7 +82,8 @@ class Driver:
         if device == Device.TOUCH:
             raise ValueError("a finger cannot hover: use down and move")
         with self._action(may_be_palms=True):
-            self._frame(PointerInput("move", *self.locate(target, instance=instance), device=device, tilt=tilt))
+            position = self.locate(target, instance=instance, device=device)
+            self._frame(PointerInput("move", *position, device=device, tilt=tilt))
 
     def down(
         self,
@@ -280,19 +282,17 @@ class Driver:
     def _node(self, target: Node | str) -> Node:
         return named(self.app, target) if isinstance(target, str) else target
 
-    def _radius(self, device: str) -> float:
-        return self.app.touch_radius if device == Device.TOUCH else self.app.mouse_radius
-
     def _two_fingers(self, target: Where) -> tuple[complex, complex]:
         """A centre and an offset, such that fingers at the centre plus and minus the offset both hit the target."""
         arms = [cmath.rect(length, turn * math.pi / 4) for length in (30, 20, 10, 5) for turn in (0, 2, 1, 3)]
         if not isinstance(target, Node | str):
             return complex(*self.locate(target)), arms[0]
-        node, radius = self._node(target), self.app.touch_radius
-        for position, goal in places(self.app, node, None, radius):
+        node = self._node(target)
+        for position, goal in places(self.app, node, None, Device.TOUCH):
             centre = complex(*position)
             for arm in arms:
-                if all(goal.is_met_by(self.app.pick(at.real, at.imag, radius)) for at in (centre - arm, centre + arm)):
+                hits = (pressed_at(self.app, (at.real, at.imag), Device.TOUCH) for at in (centre - arm, centre + arm))
+                if all(map(goal.is_met_by, hits)):
                     return centre, arm
         raise AssertionError(f"too little of {node!r} shows to put two fingers on it")
 
@@ -341,7 +341,7 @@ class Driver:
                 return position
             if moved := self._moved_to(node, instance, position, fields["device"]):
                 return moved
-            place, goal = next(places(self.app, node, instance, 0))
+            place, goal = next(places(self.app, node, instance, None))
             if goal.is_met_by(hit := self.app.pick(*position)):
                 return position
             position = place

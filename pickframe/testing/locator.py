@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pickframe.app import App, picker_of
+from pickframe.app import App, engine_of, picker_of
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
+from pickframe.picking.pick_point import PickPoint
 from pickframe.scene import DeformedMesh, Hit, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree_node import drawable_of
@@ -19,6 +20,7 @@ from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.systems.upright import shown_drawable
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
+from pickframe_input import Device
 
 __tracebackhide__ = True  # pytest then points at the test's own line
 
@@ -64,8 +66,20 @@ class Goal:
         return self.instance in (None, instance) and (self.node in lineage(node) if self.below else node is self.node)
 
 
-def places(app: App, node: Node, instance: int | None, radius: float) -> Iterator[tuple[Vec2, Goal]]:
-    """Positions at which a pointer of that radius hits the node, best first. With none, AssertionError says why.
+def pressed_at(app: App, position: Vec2, device: Device | None) -> Hit | None:
+    """What a press of that device would hit, since a node may respond to some only. None stands for an exact point."""
+    with engine_of(app).querying():
+        return picker_of(app).pick([PickPoint(*position, _radius_of(app, device), device=device)])[0][0]
+
+
+def _radius_of(app: App, device: Device | None) -> float:
+    if device is None:
+        return 0.0
+    return app.touch_radius if device is Device.TOUCH else app.mouse_radius
+
+
+def places(app: App, node: Node, instance: int | None, device: Device | None) -> Iterator[tuple[Vec2, Goal]]:
+    """Positions at which a press of that device hits the node, best first. With none, AssertionError says why.
 
     Positions on its children come last, since a child may well be a control of its own.
     """
@@ -82,11 +96,11 @@ def places(app: App, node: Node, instance: int | None, radius: float) -> Iterato
     found = False
     for goal, view in itertools.product(goals, views):
         for position in _positions(app, view, goal):
-            if goal.is_met_by(app.pick(*position, radius)):
+            if goal.is_met_by(pressed_at(app, position, device)):
                 found = True
                 yield position, goal
     if not found:
-        raise AssertionError(f"{goals[-1]} cannot be hit: {_why_not(app, views[0], goals[-1], radius)}")
+        raise AssertionError(f"{goals[-1]} cannot be hit: {_why_not(app, views[0], goals[-1], device)}")
 
 
 def _positions(app: App, view: Viewport, goal: Goal) -> Iterator[Vec2]:
@@ -149,7 +163,7 @@ def _deepest(view: Viewport, mask: Array) -> list[Vec2]:
     return [(x, y) for x, y in positions.tolist()]
 
 
-def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
+def _why_not(app: App, view: Viewport, goal: Goal, device: Device | None) -> str:
     node = goal.node
     picker = picker_of(app)
     # An added backend may draw any node.
@@ -173,7 +187,7 @@ def _why_not(app: App, view: Viewport, goal: Goal, radius: float) -> str:
     except NotImplementedError:
         return "the host's picture does not show it, and cannot tell whether something covers it"
     for position in _deepest(view, shown)[:1]:
-        hit = app.pick(*position, radius)
+        hit, radius = pressed_at(app, position, device), _radius_of(app, device)
         cover = "another view" if hit is None else repr(hit.node)
         if hit and hit.instance is not None:
             cover = f"instance {hit.instance} of {cover}"

@@ -15,6 +15,7 @@ from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import KeyEvent, PointerEvent
 from pickframe.scene.view import View
 from pickframe_common.types import Vec2
+from pickframe_input import Device
 
 from .scroll_anchor import ROUNDING, parts_between, span_of
 from .scroll_position import ScrollPosition, scrollers_round
@@ -75,21 +76,20 @@ class Scroller(ScrollPosition):
 
     # The wheel and the keys
 
-    @property
-    def _takes_vertical(self) -> bool:
+    def _takes_vertical(self, device: Device | None) -> bool:
         """Most mice have no sideways wheel, so a sideways view takes the other, and the Page keys, if no list would."""
-        return self.index == 1 or not any(outer.index == 1 for outer in scrollers_round(self.view.parent))
+        return self.index == 1 or not any(outer.index == 1 for outer in scrollers_round(self.view.parent, device))
 
     def wheel(self, event: PointerEvent) -> bool:
         """A notch is 100 pixels, or a page. It is taken even at the end of the list, so that the camera stays."""
         index = int(abs(event.delta[1]) >= abs(event.delta[0]))
-        if not (self._takes_vertical if index else self.index == 0):
+        if not (self._takes_vertical(event.device) if index else self.index == 0):
             return False
         plane = self.plane(event.view, self.height_of(event.view, event.hit))
         pixels = plane.pixels_per_unit(event.position)[self.index]
         if not (event.delta[index] and pixels):
             return True
-        for scroller, ratio in self.chain(event.view):
+        for scroller, ratio in self.chain(event.view, event.device):
             amount = event.delta[index] * math.copysign(1, ratio)
             if scroller.can_move(amount) or scroller.swipes.is_tail(amount, event.time):
                 if not scroller.view.paging or scroller.swipes.turns_page(amount, event.time):
@@ -98,10 +98,10 @@ class Scroller(ScrollPosition):
         return True
 
     def key_down(self, event: KeyEvent, view: View) -> bool:
-        windows = (_ARROWS[self.index] | (_LONG_KEYS if self._takes_vertical else {})).get(event.key)
+        windows = (_ARROWS[self.index] | (_LONG_KEYS if self._takes_vertical(None) else {})).get(event.key)
         if windows is None or event.modifiers:
             return False
-        for scroller, ratio in self.chain(view):
+        for scroller, ratio in self.chain(view, None):
             if scroller.can_move(way := math.copysign(scroller.window, ratio) * windows):
                 if math.isinf(way):
                     scroller.jump_to(way)
@@ -176,7 +176,7 @@ class _ScrollDrag(DragHandler):
             if end:  # beyond the horizon, the list waits for the finger to come back
                 self._followed = fingers
             if start and end:
-                scroller.push((start[scroller.index] - end[scroller.index]) * scroller.sign, view)
+                scroller.push((start[scroller.index] - end[scroller.index]) * scroller.sign, view, self.gesture.device)
 
     def end(self, velocity: Vec2, cancelled: bool) -> None:
         self._let_go(self._movers[-1] if self._movers else self.gesture.latest)
@@ -184,7 +184,7 @@ class _ScrollDrag(DragHandler):
     def _let_go(self, finger: Contact) -> None:
         """Throw the list or turn its page by this finger's own velocity, unless it only rested or was cancelled."""
         scroller, view = self._scroller, self.gesture.view
-        plane, chain = scroller.plane(view, self._height), [*scroller.chain(view)]
+        plane, chain = scroller.plane(view, self._height), [*scroller.chain(view, finger.device)]
         pixels = plane.pixels_per_unit(finger.position)[scroller.index]
         along = plane.vector_at(finger.position, finger.velocity) if finger.strayed and finger.is_open else None
         speed = min(max(-along[scroller.index] * scroller.sign * pixels, -_FASTEST), _FASTEST) if along else 0.0
@@ -197,6 +197,6 @@ class _ScrollDrag(DragHandler):
             scroller.stop()
 
             def step(seconds: float) -> bool:
-                return scroller.push(speed / pixels * seconds, view, fling)
+                return scroller.push(speed / pixels * seconds, view, finger.device, fling)
 
             scroller.motion = fling = finger.fling(step, abs(speed), _FRICTION, _LEAST_SPEED)

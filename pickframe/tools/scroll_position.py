@@ -20,6 +20,7 @@ from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.view import View
 from pickframe_common import checks
 from pickframe_common.fields import Field
+from pickframe_input import Device
 
 from .scroll_anchor import ROUNDING, Anchors
 from .wheel_swipes import WheelSwipes
@@ -192,19 +193,19 @@ class ScrollPosition(DragRecognizer):
 
     # Nesting
 
-    def chain(self, seen_in: View) -> Iterator[tuple[ScrollPosition, float]]:
+    def chain(self, seen_in: View, device: Device | None) -> Iterator[tuple[ScrollPosition, float]]:
         """This view, then those round it that scroll the same way, each with its offset's change for one of ours."""
         yield self, 1.0
-        for outer in scrollers_round(self.view.parent):
+        for outer in scrollers_round(self.view.parent, device):
             if not np.linalg.det(frame := seen_in.world_matrix(outer.view)[:3, :3]):
                 return
             way = np.linalg.solve(frame, seen_in.world_matrix(self.view)[:3, self.index]) * self.sign * outer.sign
             if abs(way[outer.index]) > _PARALLEL * np.linalg.norm(way):
                 yield outer, way.item(outer.index)
 
-    def push(self, way: float, seen_in: View, motion: Fling | None = None) -> bool:
+    def push(self, way: float, seen_in: View, device: Device, motion: Fling | None = None) -> bool:
         """Scroll by hand or by a throw's `motion`, and hand outwards what is left. Says whether all was used."""
-        for scroller, ratio in self.chain(seen_in):
+        for scroller, ratio in self.chain(seen_in, device):
             if motion and (scroller.view.paging or scroller.is_held):
                 return False
             start = scroller.offset
@@ -239,7 +240,8 @@ class _Progress:
         self._step(value)
 
 
-def scrollers_round(node: Node | None) -> list[ScrollPosition]:
-    """Those of the scroll views at and above a node, innermost first."""
+def scrollers_round(node: Node | None, device: Device | None = None) -> list[ScrollPosition]:
+    """Those of the scroll views at and above a node, innermost first. With a `device`, only those that take it."""
     nodes = lineage(node) if node else []
-    return [scroller for each in nodes for scroller in each.attached(ScrollPosition) if scroller.enabled]
+    scrollers = (scroller for each in nodes for scroller in each.attached(ScrollPosition) if scroller.enabled)
+    return [scroller for scroller in scrollers if device is None or device in scroller.devices]
