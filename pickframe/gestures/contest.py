@@ -70,7 +70,7 @@ class Contest:
         self.is_pinch = False
         """Whether a drag has passed the press up as part of a pinch or a twist, so that it is known to be no tap."""
         self.is_bystander = False
-        """Whether it has rested while a later press made a gesture."""
+        """Whether it has rested while a later press on its screen made a gesture."""
         self.dragged: dict[Contact, Link] = {}
         """The node or instance that each drag would take."""
         self._position = self.press.position
@@ -194,7 +194,7 @@ class Contest:
     def _mark_bystanders(self) -> None:
         if (winner := self.arena.winner) and (winner.strayed or winner.recognizer.may_drag):
             for other in self.context.contests:
-                other.is_bystander |= other.rests_beside(self)
+                other.is_bystander |= other.pointer.screen == self.pointer.screen and other.rests_beside(self)
 
     def _move_to(self, position: Vec2, time: float) -> None:
         if position != self._position:

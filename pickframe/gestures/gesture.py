@@ -7,7 +7,7 @@ import cmath
 import itertools
 import math
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from reactivex.abc import DisposableBase
@@ -129,7 +129,7 @@ class RunningDrag:
         self._handler = DragHandler(self.gesture)
         self._path, self._context = path_of(*link), contest_of(first).context
         self._lifted: deque[tuple[float, complex]] = deque(maxlen=16)  # when each finger left, and at what velocity
-        self._escape = on_escape(first, self._give_up)
+        self._escape = on_escape(lambda: self.gesture.fingers, self._give_up)
         self._is_announced = self._has_ended = False
 
     def start(self, begin: Callable[[Gesture], DragHandler], droppable: bool) -> None:
@@ -328,14 +328,13 @@ def _pair(place: complex) -> Vec2:
     return place.real, place.imag
 
 
-def on_escape(contact: Contact, action: Callable[[], None]) -> DisposableBase:
-    """Call `action` when Escape is pressed on the contact's own screen, until the result is disposed of."""
-    contest = contest_of(contact)
-    escapes = contest.context.emitter.events.filter(lambda event: _is_escape(event, contest.pointer.screen))
-    return escapes.subscribe(lambda _: action())
+def on_escape(contacts: Callable[[], Iterable[Contact]], action: Callable[[], None]) -> DisposableBase:
+    """Call `action` at each Escape on the screen of any contact that `contacts` then gives, until disposed of."""
 
+    def hear(event: Event) -> None:
+        if not (isinstance(event, KeyEvent) and event.type is EventType.KEY_DOWN and event.key == "Escape"):
+            return
+        if any(contest_of(each).pointer.screen == event.screen for each in contacts()):
+            action()
 
-def _is_escape(event: Event, screen: int) -> bool:
-    if not isinstance(event, KeyEvent) or event.screen != screen:
-        return False
-    return event.type is EventType.KEY_DOWN and event.key == "Escape"
+    return contest_of(next(iter(contacts()))).context.emitter.events.subscribe(hear)

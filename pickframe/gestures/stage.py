@@ -150,9 +150,10 @@ class Gestures:
         contacts = [contact for contest in self.context.contests_of(pointer) for contact in contest.arena.members]
         holders = [contact.recognizer for contact in contacts if contact.recognizer is not self._tap]
         offered = holders[:1]
-        if not offered and self.context.emitter.is_shown(pointer.hover):
-            offered = [recognizer for node, _ in pointer.hover for recognizer in node.attached(Recognizer)]
         under = pointer.hover or path_of(pointer.view.scene)
+        is_in_view = under[-1].node is pointer.view.scene  # a press keeps its view, even over another scene
+        if not offered and is_in_view and self.context.emitter.is_shown(pointer.hover):
+            offered = [recognizer for node, _ in pointer.hover for recognizer in node.attached(Recognizer)]
         event = pointer_event(EventType.WHEEL, pointer, under[0], delta=delta)
         if self.drops.wheel(contacts, event):
             self._has_used = True

@@ -80,7 +80,8 @@ class Tap(Recognizer):
             for other in self.contacts:
                 is_near = abs(other.start_time - contact.start_time) <= LONG_PRESS_TIME + TIME_TOLERANCE
                 is_of_hand = other is not contact and other.device is Device.TOUCH and other.view is contact.view
-                if is_near and is_of_hand and pinched_by(other) == thing:
+                is_on_screen = contest_of(other).pointer.screen == contest_of(contact).pointer.screen
+                if is_near and is_of_hand and is_on_screen and pinched_by(other) == thing:
                     self._paired |= {contact, other}
         return contact in self._paired
 

@@ -78,3 +78,19 @@ def test_escape_leaves_a_press_that_is_no_drag_and_the_next_drag(app, scene):
     play(app, "up", NOWHERE)
     drag(app, NOWHERE, C)
     assert (events[-1].cancelled, told(events)) == (False, "click scene, drag_end scene")
+
+
+def test_after_escape_on_an_overlay_the_wheel_waits_for_the_release_to_zoom_the_view_beneath(app, scene):
+    scene.attach(pf.PanZoomControls())
+    hud = pf.Scene(pf.ScreenCamera())
+    hud.add(pf.Mesh(pf.plane(40, 40), translation=(*A, 0))).attach(pf.Drag())
+    app.add_view(hud)
+    driver, before = Driver(app), scene.camera.height
+    driver.down(A)
+    driver.move(C)
+    driver.press("Escape")
+    driver.wheel(C)
+    assert scene.camera.height == before
+    driver.up()
+    driver.wheel(C)
+    assert scene.camera.height > before

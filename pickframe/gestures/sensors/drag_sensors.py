@@ -73,7 +73,7 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         point, self._gap = _pressed_point(contact)
         self._pressed = np.array(PointerPlane(self._view, self._frame).to_frame(point))
         self._value = self._begin(contact.position)
-        self._escape = on_escape(contact, contest_of(contact).cancel)
+        self._escape = on_escape(lambda: [contact], contest_of(contact).cancel)
         super()._activate(contact)
         self._report(self._pressed)
 
