@@ -23,7 +23,7 @@ from pickframe.scene.view import View
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Affects, Field, instance_of, optional
-from pickframe_common.types import Array, Vec3
+from pickframe_common.types import Vec3
 from pickframe_input import Button, Device, Modifier
 
 from .camera_drag import CameraDrag, Turn
@@ -31,7 +31,7 @@ from .camera_flight import plan_flight
 from .camera_limits import CameraHistory, Corners, corners
 from .camera_move import CameraMove, middle_of
 from .ray_casts import anchor_under
-from .scene_bounds import Sphere
+from .scene_bounds import SceneBounds, Sphere
 from .view_space import SCREEN, PanPlane, ViewSpace, ground_normal, plane_across
 from .wheel import notches_of
 
@@ -79,7 +79,7 @@ class CameraControls(DragRecognizer):
         space, history = ViewSpace(shown), self._history_of(shown)
         scene = history.bounds.of(shown)
         start = self._get_target() or middle_of(space, self._pan_plane(space, history), scene)
-        low, high = _box_to_frame(node, shown, history.bounds.box) or (start, start)
+        low, high = _box_to_frame(node, shown, history.bounds) or (start, start)
         middle = np.add(low, high) / 2
         centre = checks.vec3("centre", middle.clip(*self.bounds) if self.bounds else middle)
         goal = Sphere(centre, math.dist(low, high) / 2 + math.dist(centre, middle))
@@ -177,8 +177,9 @@ class CameraControls(DragRecognizer):
         return WeakKeyDictionary()
 
 
-def _box_to_frame(node: Node | None, view: Viewport, scene_box: Array | None) -> Corners | None:
+def _box_to_frame(node: Node | None, view: Viewport, scene: SceneBounds) -> Corners | None:
     if node is None:
+        scene_box = scene.exact_box(view)
         return view.scene.bounds if scene_box is None else (tuple(scene_box[:3]), tuple(scene_box[3:]))
     if not view.tree.contains(instance_of(Node)("node", node)):
         raise ValueError(f"{node!r} is not in the scene that the controls are attached to")

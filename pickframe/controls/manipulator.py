@@ -22,6 +22,7 @@ from pickframe.scene.app_scheduler import AppScheduler
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.frames import depends_on_view
 from pickframe.scene.events import PointerEvent
+from pickframe.scene.nodes.deformed import carrier_of
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, instance_of, optional
@@ -138,6 +139,9 @@ class Manipulator(DragRecognizer):
     def wants(self, contact: Contact) -> bool:
         return contact.button is Button.LEFT
 
+    def dragged_node(self, contact: Contact) -> Node | None:
+        return carrier_of(contact.node)
+
     def pointer_down(self, contact: Contact) -> None:
         if contact.is_open:
             self.stop_flings()
@@ -148,7 +152,7 @@ class Manipulator(DragRecognizer):
 
     def pointer_up(self, contact: Contact) -> None:
         if contact.has_won and self._changes.handle:  # what a drop's subscribers do is a part of the change
-            self._changes.open(contact.node, "drag")
+            self._changes.open(carrier_of(contact.node), "drag")
         super().pointer_up(contact)
 
     def drag_options(self, contact: Contact) -> DragOptions:
@@ -159,7 +163,7 @@ class Manipulator(DragRecognizer):
         if self.raise_to_front and self._raised_by.isdisjoint(gesture.fingers):
             self._raise(gesture.node)
         kind = SurfaceDrag if self.surfaces else ManipulatorDrag
-        mover = NodeMover(self, gesture.node, cast("Viewport", gesture.view), self._least_size)
+        mover = NodeMover(self, carrier_of(gesture.node), cast("Viewport", gesture.view), self._least_size)
         return kind(gesture, mover, self._changes)
 
     def stop_flings(self) -> None:
@@ -177,7 +181,10 @@ class Manipulator(DragRecognizer):
     def wheel(self, event: PointerEvent) -> bool:
         view = cast("Viewport", event.view)
         assert self._node is not None
-        mover, turns = NodeMover(self, self._node, view, self._least_size), Modifier.SHIFT in event.modifiers
+        mover, turns = (
+            NodeMover(self, carrier_of(self._node), view, self._least_size),
+            Modifier.SHIFT in event.modifiers,
+        )
         if not (mover.may_turn if turns else self.scale):
             return False
         super().stop_flings()
@@ -213,6 +220,7 @@ class Manipulator(DragRecognizer):
             raise ValueError(
                 "a Manipulator on a Scene would move its camera too: put it on a group, or use OrbitControls"
             )
+        carrier_of(node)  # refuses a skin that cannot be moved alone
 
     @cached_property
     def _changes(self) -> ChangeTracker:

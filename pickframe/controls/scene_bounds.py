@@ -67,6 +67,13 @@ class SceneBounds:
         self._sphere = Sphere(centre, radius) if 0 < radius < math.inf else None
         return self._sphere
 
+    def exact_box(self, view: Viewport) -> Array | None:
+        """As `box` just after `of`, but with no room to spare round a pose. This measures the whole scene."""
+        if self.box is None:
+            return None
+        rows = np.flatnonzero(~np.isnan(self._rows[0]))
+        return aabb.enclosing(view.tree.table.aabbs(rows, exact=True))
+
     def _renew(self, table: RowTable, rows: Array, scope: int, carried: list[int]) -> None:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             some = rows[start : start + _ROWS_AT_ONCE]

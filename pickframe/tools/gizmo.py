@@ -17,6 +17,7 @@ from pickframe.gestures.recognizer import Contact, Recognizer
 from pickframe.scene import Node, Scene
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import PointerEvent
+from pickframe.scene.nodes.deformed import carrier_of
 from pickframe_common import checks
 from pickframe_common.fields import instance_of, one_of, optional
 from pickframe_common.types import Vec2
@@ -129,8 +130,9 @@ class Gizmo(Node):
         if (target, mode, space) == (self._target, self._mode_name, self._space):
             return
         old, axes = self._handles, "target" if space is Space.LOCAL or mode is Mode.SCALE else "world"
+        moved = old.target if old and target is self._target else target and carrier_of(target)
         # The tree is edited first, since that is what refuses another thread.
-        handles = self.add(Handles(mode, target, axes)) if target else None
+        handles = self.add(Handles(mode, moved, axes)) if moved else None
         if old:
             self.remove(old)
         self._handles, self._target, self._mode_name, self._space = handles, target, mode, space
@@ -158,7 +160,7 @@ class _GizmoRecognizer(DragRecognizer):
         return contact.button == "left" and self._handle_of(contact.target) is not None
 
     def dragged_node(self, contact: Contact) -> Node | None:
-        return self.gizmo.target
+        return handles.target if (handles := self._handles()) else None
 
     def pointer_down(self, contact: Contact) -> None:
         if self.drag:
@@ -170,12 +172,14 @@ class _GizmoRecognizer(DragRecognizer):
         return DragOptions(at_press=True)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
-        for recognizer in self.gizmo.target.attached(Recognizer) if self.gizmo.target else ():
-            recognizer.stop_flings()  # a thrown target is caught
         gizmo, handles, handle = self.gizmo, self._handles(), self._handle_of(gesture.latest.target)
-        if handles and handle and gizmo.target and gizmo.target.parent:
+        moved = handles.target if handles else None
+        for node in filter(None, (gizmo.target, moved)):
+            for recognizer in node.attached(Recognizer):
+                recognizer.stop_flings()  # a thrown target is caught
+        if handles and handle and moved and moved.parent:
             with suppress(np.linalg.LinAlgError):  # nothing can be moved in a flat frame
-                grab = Grab(gesture.latest, gizmo.target, gizmo.mode, handle, handles.directions(gesture.view))
+                grab = Grab(gesture.latest, moved, gizmo.mode, handle, handles.directions(gesture.view))
                 self.drag = _GizmoDrag(gesture, self, grab)
                 self.highlight()
         return self.drag or DragHandler(gesture)

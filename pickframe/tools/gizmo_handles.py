@@ -38,8 +38,11 @@ class Part(NamedTuple):
 class Handles(Node):
     """One mode's handles, pinned to a target."""
 
+    target: Node | None = None
+
     def __init__(self, mode: Mode, target: Node, axes: str) -> None:
         super().__init__()
+        self.target = target
         self._parts: dict[Node, Part] = {}
         # A pad is a wide, invisible shape that makes a handle easier to hit. Later pins are on top, so pads come first.
         pins = [self.add(Pin(target, each)) for each in ("screen", axes, "screen", axes, "screen")]

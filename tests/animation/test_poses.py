@@ -1,5 +1,7 @@
 """The picture, and every query, follow a pose."""
 
+import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -76,7 +78,9 @@ def test_morph_weights_reshape_one_clone_alone(shown):
 def test_a_skin_follows_edits_of_the_tree_and_of_its_geometry(shown):
     app, model, skin = shown
     model.animations[0].seek(1)
-    skin.translation, skin.scale = (5, 5, 5), 3  # a skin goes where its joints are
+    model.remove(skin)
+    skin.translation, skin.scale = (5, 5, 5), 3
+    model.add(skin)  # a skin goes where its joints are
     assert app.pick(*app.project(RAISED)).node is skin
     skin.geometry.positions = skin.geometry.positions * (1, 3, 1)
     assert app.pick(*app.project((1.25, 0.8, 0))).node is skin
@@ -85,11 +89,24 @@ def test_a_skin_follows_edits_of_the_tree_and_of_its_geometry(shown):
     app.scene.add(limb(translation=(0, -1, 0)))
     app.scene.add(model)
     assert app.pick(*app.project(RAISED)).joint is model.find("lower")
-    skin.translation, skin.scale = (0, 0, 0), 1
     model.remove(model.find("upper"))
+    skin.translation, skin.scale = (0, 0, 0), 1
     assert app.pick(*app.project(REST)).node is skin, "without its joints it is in its bind pose"
-    skin.geometry.update(positions=[(0, 0, 0), (2, 0, 0), (0, 2, 0)], indices=None, normals=None, uvs=None)
-    assert app.pick(*app.project(RAISED)).joint is None
+
+
+def test_another_number_of_vertices_is_refused_and_the_pose_stays(shown):
+    app, model, skin = shown
+    model.animations[0].seek(1)
+    before, corners = app.snapshot(), [(0, 0, 0), (2, 0, 0), (0, 2, 0)]
+    with pytest.raises(ValueError, match=r"3 entries, but .* 82: make a new Geometry, and a new DeformedMesh"):
+        skin.geometry.update(positions=corners, indices=None, normals=None, uvs=None)
+    with pytest.raises(ValueError, match="make a new Geometry"):
+        skin.geometry.positions = corners
+    with pytest.raises(ValueError, match="make a new DeformedMesh"):
+        skin.geometry = pf.Geometry(corners)
+    assert (app.snapshot() == before).all()
+    assert app.pick(*app.project(RAISED)).joint.name == "lower"
+    copy.copy(skin.geometry).update(positions=corners, indices=None, normals=None, uvs=None)  # a copy is free
 
 
 def test_an_animated_scale_flattens_and_mirrors(make_app):

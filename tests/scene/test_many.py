@@ -11,7 +11,8 @@ NAN = float("nan")
 @pytest.mark.parametrize(
     ("kind", "field", "edit"),
     [
-        (pf.Instances, "translations", lambda n: setattr(n, "translations", [(0, 0, 0), (0, NAN, 0)])),
+        (pf.Instances, "translations", lambda n: setattr(n, "translations", [(0, 0, 0), (0, np.inf, 0)])),
+        (pf.Instances, "rotations", lambda n: n.update(0, rotations=(0, NAN, 0, 1))),
         (pf.Instances, "translations", lambda n: setattr(n, "translations", np.zeros((5, 2)))),
         (pf.Instances, "rotations", lambda n: n.update(0, translations=(1, 1, 1), rotations=(0, 0, 0, 0))),
         (pf.Instances, "scales", lambda n: setattr(n, "scales", np.ones((4, 3)))),

@@ -1,15 +1,17 @@
 """Meshes that joints bend and morph targets reshape."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.ancestry import descent_test, lineage
+from pickframe.scene.core.decompose import TRANSFORM_FIELDS
 from pickframe.scene.core.frames import inverse, world_matrix
 from pickframe.scene.core.tree import editing, flushed_tree, reading
-from pickframe.scene.systems.skinning import Skinning
+from pickframe.scene.core.tree_node import drawable_of
+from pickframe.scene.systems.skinning import Skinning, joints_of, outside_joints
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Array
@@ -22,6 +24,7 @@ from pickframe_renderer.drawables.rig import Deformation, require_room
 
 from .mesh import Mesh
 from .node import Node
+from .scene import Scene
 
 
 class Skin(NamedTuple):
@@ -42,7 +45,10 @@ class DeformedMesh(Mesh):
     """A mesh that the GPU morphs and then skins, in the picture and in every pick. `geometry` is its bind pose.
 
     `morph_targets` is (targets, vertices, 3): the offsets that each target adds to the positions at a weight of 1.
-    `morph_normals` does the same for the normals. A skin goes where its joints are, wherever its own node is.
+    `morph_normals` does the same for the normals.
+
+    A skin goes where its joints are, wherever its own node is. So while they are elsewhere in its tree, a change of its
+    own transform is refused, and a `Manipulator` or a `Gizmo` moves the nearest node that holds both it and them.
     """
 
     _drawable: DeformedDrawable
@@ -72,6 +78,18 @@ class DeformedMesh(Mesh):
             deformation = Deformation(skin.indices, skin.weights, offsets, normals)
         self._assemble(geometry, material, skin, deformation, morph_weights, fields)
 
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+
+        def __setattr__(self, name, value):
+            if name in TRANSFORM_FIELDS and self._joints and outside_joints(self):
+                new = getattr(Node, name).checked(value)
+                if not np.allclose(new, getattr(self, name), rtol=1e-9):
+                    raise ValueError(
+                        f"{self!r} goes where its joints are, so its own {name} would move nothing: "
+                        f"set that of {carrier_of(self)!r}, which holds both, or of a joint"
+                    )
+            super().__setattr__(name, value)
+
     @property
     def skin(self) -> Skin | None:
         return self._with_joints(self._joints) if self._with_joints else None
@@ -84,7 +102,10 @@ class DeformedMesh(Mesh):
     def geometry(self, geometry: Geometry) -> None:
         mesh, deformation = _deformable(geometry), self._drawable.deformation
         if (count := len(mesh.data.positions)) != deformation.vertices:
-            raise ValueError(f"geometry has {count:,} vertices, but the mesh deforms {deformation.vertices:,}")
+            raise ValueError(
+                f"geometry has {count:,} vertices, but the mesh deforms {deformation.vertices:,}: "
+                "make a new DeformedMesh, with a skin and targets to fit"
+            )
         with editing(self):
             self._drawable, self._geometry = DeformedDrawable(mesh, deformation), geometry
             self._changed()
@@ -121,6 +142,26 @@ class DeformedMesh(Mesh):
 
     def _unshare(self) -> None:
         self._drawable = DeformedDrawable(self._drawable.mesh, self._drawable.deformation)
+
+
+def carrier_of(node: Node) -> Node:
+    """The node to move so that this one is seen to move: itself, or else the nearest that holds it and its joints.
+
+    That is refused if it would take along more than the skins of this skeleton and what hangs from it.
+    """
+    if not (joints := outside_joints(node)):
+        return node
+    lines = [lineage(joint) for joint in joints]
+    shared = set(lineage(node)).intersection(*lines)
+    carrier = next(each for each in lineage(node) if each in shared)
+    belongs = descent_test({node, *joints} | (set().union(*lines) - shared))
+    parts = filter(drawable_of, carrier.walk())
+    if isinstance(carrier, Scene) or not all(any(map(belongs, (part, *joints_of(part)))) for part in parts):
+        raise ValueError(
+            f"{node!r} goes where its joints are, and {carrier!r}, which holds both, holds other things too: "
+            "add the mesh and its topmost joints to a node of their own, and move that"
+        )
+    return carrier
 
 
 def assembled(

@@ -65,7 +65,8 @@ class ElementsNode(DrawableNode, Generic[E]):
 class Instances(ElementsNode[InstancesDrawable]):
     """Copies of one geometry. `translations` is (n, 3), `rotations` (n, 4), and `scales` (n, 3) or (n,).
 
-    sRGB `colors`, (n, 3 or 4), multiply the material's.
+    sRGB `colors`, (n, 3 or 4), multiply the material's. A NaN translation is a gap: its instance keeps its index,
+    and is not drawn or hit.
     """
 
     translations = _Column()

@@ -89,9 +89,8 @@ class Layout(System["Bounded"]):
 
     def local_box(self, row: int) -> Array:
         """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
-        table = self.tree.table
         if (box := self._boxes.get(row)) is None:
-            own = table.drawables.metadata["bounds"][table.drawable[row]]
+            own = self.tree.table.own_bounds(np.array([row]), exact=row not in self.members)[0]
             box = self._grown(own, row, self.tree.children(np.array([row])))
         elif children := self._new_children.pop(row, None):
             box = self._grown(box, row, np.array(children))
@@ -123,7 +122,7 @@ class Layout(System["Bounded"]):
         while len(children := np.sort(self._counted(children))):
             parents = frames.take(level.searchsorted(tree.parent.take(children)), 0)
             frames = matrices.compose(parents, tree.transforms.local.take(children, 0))
-            boxes = table.drawables.metadata["bounds"].take(table.drawable.take(children), 0)
+            boxes = table.own_bounds(children, exact=top not in self.members)  # a member may measure in every frame
             # Those that keep a box, or cut theirs, answer for all that is below them.
             is_apart = self._is_member.take(children)
             for place in np.flatnonzero(is_apart | (table.clipper.take(children) == children)).tolist():
@@ -160,13 +159,16 @@ class Bounded(TreeNode):
 
     @property
     def bounds(self) -> tuple[Vec3, Vec3] | None:
-        """The low and high corners of a world box round all that is visible here and below, or None."""
+        """The low and high corners of a world box round all that is visible here and below, or None.
+
+        A `DeformedMesh` is measured vertex by vertex, once for each pose in which it is asked.
+        """
         with reading(self):
             tree = flushed_tree(self)
             rows = np.array(list(map(tree.row_of, self.walk())))
             if not is_pinned(self):
                 rows = rows[~np.isin(rows, pinned_rows(tree))]
-            box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]])).tolist()
+            box = aabb.enclosing(tree.table.aabbs(rows[tree.table.visible[rows]], exact=True)).tolist()
         return _corners(box)
 
     @property
@@ -199,6 +201,7 @@ class Bounded(TreeNode):
 
         That happens when the node has joined a tree, and when `local_bounds` or `is_y_down` may have changed.
         Such a node also keeps its `local_bounds` meanwhile, so reading them is cheap. Inner nodes are called first.
+        The kept box may have room to spare round a pose or edited elements, which are not measured in every frame.
         """
 
 

@@ -10,10 +10,12 @@ import numpy as np
 
 from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
+from pickframe_renderer.columns import chunks as runs_of
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.mesh_pool import MeshPool
 from pickframe_renderer.resources.tracking import Watched, guards_of, watch
 from pickframe_renderer.shaders import chunks
+from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.bvh import plane_tests, scan
 from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
 
@@ -74,10 +76,13 @@ class DeformedDrawable(Drawable):
     """
 
     is_masked = False
+    has_loose_bounds = True
     pose: Pose
+    _measured: tuple[list[bytes], Array] | None  # a pose, and the exact bounds in it
 
     def __init__(self, mesh: MeshDrawable, deformation: Deformation) -> None:
         self.mesh, self.deformation = mesh, deformation
+        mesh.keeps_vertex_count = True
         _Followers.add(self)
         self.follow()
 
@@ -106,6 +111,14 @@ class DeformedDrawable(Drawable):
     def anchors(self, items: Items) -> Array:
         return self.rig.deform(self.pose, self.rig.data.indices[self.mesh.cluster_order().take(items.first), 0])
 
+    def exact_bounds(self) -> Array:
+        pose = [each.tobytes() for each in self.pose]
+        if self._measured is None or self._measured[0] != pose:
+            parts = runs_of(np.arange(self.deformation.vertices))
+            boxes = [aabb.enclosing(self.rig.deform(self.pose, vertices)) for vertices in parts]
+            self._measured = pose, aabb.enclosing(np.array(boxes))
+        return self._measured[1]
+
     def joint_at(self, surface: Surface) -> int | None:
         """The place in its skin of the joint with the most weight, interpolated across the triangle."""
         if not self.rig.joints:
@@ -120,7 +133,7 @@ class DeformedDrawable(Drawable):
     def follow(self) -> None:
         """Catch up with the mesh."""
         mesh = self.mesh
-        self.rig = self.deformation.rig(mesh)
+        self.rig, self._measured = self.deformation.rig(mesh), None
         self.wgsl = _wgsl(self.rig.sets, self.rig.targets > 0)
         self.bounds, self.origin = mesh.bounds, mesh.origin
         self.triangles, self.has_vertex_alpha = mesh.triangles, mesh.has_vertex_alpha

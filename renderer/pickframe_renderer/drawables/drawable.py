@@ -95,6 +95,8 @@ class Drawable(Watched, ABC):
 
     None is unknown: it is then never culled, and is no part of `node.bounds`.
     """
+    has_loose_bounds = False
+    """Whether `bounds` has room to spare, to be cheap to keep up. Users are then told its `exact_bounds`."""
     screen_size = 0.0
     """The width in logical pixels of its widest element, if it is sized so. It overhangs its bounds by half that."""
     origin: Array = np.zeros(3)
@@ -194,6 +196,10 @@ class Drawable(Watched, ABC):
         return np.tile(
             np.zeros(3) if self.bounds is None else np.reshape(self.bounds, (2, 3)).mean(0), (len(elements), 1)
         )
+
+    def exact_bounds(self) -> Array | None:
+        """The least AABB round what it draws. This is for queries, so it may visit every vertex."""
+        return self.bounds
 
     def element_bounds(self, elements: Array) -> Array:
         """(n, 6) AABBs in the row's frame that hold these elements. They mean nothing while `bounds` is None."""

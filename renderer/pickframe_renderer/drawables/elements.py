@@ -36,8 +36,8 @@ COLORS = rgba_array, np.ones(4, np.float32)
 _SMALL = 2048  # elements; this few are quicker to work out again than to patch
 
 
-def read_vectors(field: str, value: Any, width: int = 3) -> Array:
-    array = checks.floats(field, value)
+def read_vectors(field: str, value: Any, width: int = 3, allow_nan: bool = False) -> Array:
+    array = checks.floats(field, value, allow_nan)
     if array.size and (array.ndim not in (1, 2) or array.shape[-1] != width):
         raise ValueError(f"{field} must have shape (n, {width}), not {array.shape}")
     return array if array.size else array.reshape(0, width)
@@ -52,6 +52,7 @@ class Elements(Drawable):
 
     has_elements = True
     gpu_positions: GpuPositions | None = None
+    _measured: Array | None = None  # the exact bounds, if they have been asked for since the last move
     _READERS: ClassVar[Mapping[str, tuple[Reader, Array]]]  # by name: the reader and the default entry
     _NOUN: ClassVar[str]
     _LIMIT: ClassVar[int]
@@ -83,6 +84,15 @@ class Elements(Drawable):
 
     def element_centres(self, elements: Array) -> Array:
         return np.nan_to_num(self._centres(elements), copy=False)  # NaN would upset the order of the rest
+
+    @property
+    def has_loose_bounds(self) -> bool:  # type: ignore[override]
+        return self._drift > 0 and not self.gpu_positions
+
+    def exact_bounds(self) -> Array:
+        if self._measured is None:
+            self._measured = aabb.enclosing(self._aabbs(ALL, set()))
+        return self._measured
 
     def element_bounds(self, elements: Array) -> Array:
         return self._aabbs(elements, set())
@@ -191,6 +201,14 @@ class Elements(Drawable):
     def _fill(self, records: Array, span: slice) -> None:
         """Write all but the colour into these elements' records, with positions relative to `origin`."""
 
+    @staticmethod
+    def _without_gaps(low: Array, high: Array) -> Array:
+        """AABBs from their corners. One with NaN along any axis becomes empty."""
+        boxes = np.concatenate((low, high), axis=1)
+        if np.isnan(low.sum()):
+            boxes[np.isnan(low).any(axis=1)] = np.nan
+        return boxes
+
     @property
     def _leader(self) -> str:
         return next(iter(self.arrays))
@@ -259,7 +277,7 @@ class Elements(Drawable):
 
     def _move(self, chosen: Array | slice, changed: set[str]) -> bool:
         """Take these elements' new AABBs. Says whether the origin moved, which changes every record."""
-        boxes = self._aabbs(chosen, changed)
+        boxes, self._measured = self._aabbs(chosen, changed), None
         if self.gpu_positions:
             self.gpu_positions.invalidate()
             self._bvh, self.bounds, self.origin = Bvh(), None, np.zeros(3)

@@ -90,9 +90,17 @@ class Geometry(Strict):
         colors: ArrayLike | None = _KEEP,
         uvs2: ArrayLike | None = _KEEP,
     ) -> None:
-        """Replace several arrays at once, as a change in the number of vertices needs. None drops one."""
+        """Replace several arrays at once, as a change in the number of vertices needs. None drops one.
+
+        A geometry that a `DeformedMesh` has been given keeps its number of vertices.
+        """
         old = self._drawable.data
         points = old.positions if positions is _KEEP else _positions(positions, self._drawable.is_on_gpu_only)
+        if self._drawable.keeps_vertex_count and len(points) != len(old.positions):
+            raise ValueError(
+                f"positions has {len(points):,} entries, but a DeformedMesh has been given this geometry with "
+                f"{len(old.positions):,}: make a new Geometry, and a new DeformedMesh with a skin and targets to fit"
+            )
         is_same = indices is _KEEP and len(points) == len(old.positions)
         if indices is _KEEP:
             indices = old.indices if self._indexed else None

@@ -1,5 +1,6 @@
 """The instances drawable: copies of one mesh, each with its own transform and colour."""
 
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -39,6 +40,8 @@ fn local_vertex(item: Item, corner: u32) -> Vertex {
     let scale = bitcast<vec3f>(instances[item.element * 3u + 2u].xyz);
     let handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
     out.position = rotate(rotation, out.position * scale) + bitcast<vec3f>(place.xyz);
+    // A gap shrinks to a point. Its bits are tested, because a compiler may assume that no float is NaN.
+    out.position = select(out.position, vec3f(), any((place.xyz & vec3u(0x7fffffffu)) > vec3u(0x7f800000u)));
     out.normal = rotate(rotation, out.normal * (abs(scale.x) / scale) * handedness);
     out.color *= unpack_color(place.w);
     out.mirrored = handedness < 0.0;
@@ -93,7 +96,7 @@ class InstancesDrawable(Elements):
 
     wgsl = chunks("surface", "mesh_pool") + _WGSL
     _READERS: ClassVar = {
-        "translations": (read_vectors, np.zeros(3)),
+        "translations": (partial(read_vectors, allow_nan=True), np.zeros(3)),
         "rotations": (_read_rotations, np.array(quaternions.IDENTITY)),
         "scales": (_read_scales, np.ones(3)),
         "colors": COLORS,
@@ -249,7 +252,8 @@ class InstancesDrawable(Elements):
             self._offsets[chosen] = offsets
             self.largest_scale = float(np.abs(self.arrays["scales"][chosen]).max(initial=self.largest_scale))
             self.is_masked |= bool((handedness < 0).any())
-        boxes: Array = self._offsets[chosen] + np.tile(self.arrays["translations"][chosen], 2)
+        translations = self.arrays["translations"][chosen]
+        boxes: Array = self._offsets[chosen] + self._without_gaps(translations, translations)
         return boxes
 
     def _fill(self, records: Array, span: slice) -> None:

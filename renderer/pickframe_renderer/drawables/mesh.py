@@ -37,6 +37,8 @@ class MeshDrawable(Drawable):
     is_masked = False
     bounds: Array
     data = MeshData(np.zeros((0, 3)), np.zeros((0, 3), np.uint32))
+    keeps_vertex_count = False
+    """It is set for good once a skin or morph targets have been given for these vertices."""
     _clusters: Clusters | None = None
     _deformed = False
     _is_solid: bool | None = None

@@ -26,6 +26,7 @@ _DRAWABLE_FIELDS = {
     "largest_scale": "f8",
     "triangles": "i8",
     "count": "i8",
+    "has_loose_bounds": "?",
     "screen_size": "f4",
     "element_alpha_version": "i8",
     **dict.fromkeys(("has_elements", "spans_elements", "is_masked", "has_vertex_alpha", "has_element_alpha"), "?"),

@@ -56,10 +56,10 @@ class Deformation:
         self._rigs: weakref.WeakKeyDictionary[MeshDrawable, weakref.ref[Rig]] = weakref.WeakKeyDictionary()
 
     def rig(self, mesh: MeshDrawable) -> "Rig":
-        """The rig for the mesh as it now is. One that has another number of vertices is not deformed."""
+        """The rig for the mesh as it now is."""
         rig = ref() if (ref := self._rigs.get(mesh)) else None
         if rig is None or rig.data is not mesh.data:
-            rig = Rig(mesh, self if len(mesh.data.positions) == self.vertices else Deformation())
+            rig = Rig(mesh, self)
             self._rigs[mesh] = weakref.ref(rig)
         return rig
 

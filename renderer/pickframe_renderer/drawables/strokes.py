@@ -132,14 +132,6 @@ class Strokes(Elements):
     def _use_sizes(self, wgsl: str, largest: float) -> None:
         self.wgsl, self.screen_size = chunks("stroke") + self._WGSL + wgsl, largest
 
-    @staticmethod
-    def _without_gaps(low: Array, high: Array) -> Array:
-        """AABBs from their corners. One with NaN along any axis becomes empty."""
-        boxes = np.concatenate((low, high), axis=1)
-        if np.isnan(low.sum()):
-            boxes[np.isnan(low).any(axis=1)] = np.nan
-        return boxes
-
     @abstractmethod
     def _nearest(self, world: Matrix, entry: Any, ray: Ray) -> Vec3:
         """The point, in the row's frame, of the element with this entry of `positions`, that is nearest to a ray."""

@@ -216,17 +216,25 @@ class RowTable:
                 self._bvh.set(chunk, boxes)
         self._bvh.prepare()
 
-    def aabbs(self, rows: Array) -> Array:
+    def aabbs(self, rows: Array, exact: bool = False) -> Array:
         """(n, 6) world AABBs; NaN for a row that draws nothing, or whose bounds are unknown.
 
-        A shader's reach is included, if that is known.
+        A shader's reach is included, if that is known. `exact` is as in `own_bounds`.
         """
         world, slots = self.world.take(rows, 0), self.drawable.take(rows)
         is_shared = len(rows) > 256 and not self.displaces and (slots == slots[0]).all()  # as in most crowds
-        bounds = self.drawables.metadata["bounds"].take(slots[0] if is_shared else slots, 0)
+        bounds = self.own_bounds(rows[:1], exact)[0] if is_shared else self.own_bounds(rows, exact)
         if self.displaces:
             bounds += np.outer(np.nan_to_num(self.reaches(rows), posinf=0), _OUTWARDS)
         return aabb.transformed(world[:, :3, :3], world[:, :3, 3], bounds)
+
+    def own_bounds(self, rows: Array, exact: bool) -> Array:
+        """(n, 6) AABBs in the rows' own frames. `exact` measures those that are loose, which is too slow for a pass."""
+        bounds = self.drawable_metadata(rows, "bounds")
+        if exact:
+            for place in np.flatnonzero(self.drawable_metadata(rows, "has_loose_bounds")).tolist():
+                bounds[place] = self.drawables[self.drawable.item(rows[place])].exact_bounds()
+        return bounds
 
     def drawable_metadata(self, rows: Array, name: str) -> Array:
         """One field of `DRAWABLE_METADATA`, for each row's drawable."""
