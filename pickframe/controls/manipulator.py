@@ -17,12 +17,11 @@ from pickframe.events.cascade import deliver_last
 from pickframe.gestures.drag import DragOptions, DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact
-from pickframe.scene import Node, Scene
+from pickframe.scene import Node, Scene, carrier_of
 from pickframe.scene.app_scheduler import AppScheduler
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.frames import depends_on_view
 from pickframe.scene.events import PointerEvent
-from pickframe.scene.nodes.deformed import carrier_of
 from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.fields import Field, instance_of, optional
@@ -94,6 +93,7 @@ class Manipulator(DragRecognizer):
     One change is a drag with its throw, a wheel event of whole notches, or finer scrolling until it pauses for 0.3 s.
     What subscribers to `changed` and to the drag and drop events do to the node's transform or parent is a part of it.
     Escape puts a dragged node back, and any other cancel leaves it where it is.
+    On a skinned mesh, all of this applies to `carrier_of(mesh)`.
     """
 
     plane = Field[Vec3 | None](None, optional(checks.direction))
@@ -181,10 +181,8 @@ class Manipulator(DragRecognizer):
     def wheel(self, event: PointerEvent) -> bool:
         view = cast("Viewport", event.view)
         assert self._node is not None
-        mover, turns = (
-            NodeMover(self, carrier_of(self._node), view, self._least_size),
-            Modifier.SHIFT in event.modifiers,
-        )
+        mover = NodeMover(self, carrier_of(self._node), view, self._least_size)
+        turns = Modifier.SHIFT in event.modifiers
         if not (mover.may_turn if turns else self.scale):
             return False
         super().stop_flings()

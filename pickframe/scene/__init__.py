@@ -7,7 +7,7 @@ from .core.set_transforms import set_transforms
 from .hit import Hit
 from .nodes.billboard import Billboard
 from .nodes.cameras import Camera, OrthographicCamera, PerspectiveCamera
-from .nodes.deformed import DeformedMesh, Skin
+from .nodes.deformed import DeformedMesh, Skin, carrier_of
 from .nodes.elements import Instances, Lines, Points
 from .nodes.hit_area import HitArea
 from .nodes.host_layer import HostLayer, HostTile
@@ -48,6 +48,7 @@ __all__ = [
     "Skin",
     "Track",
     "axis_angle",
+    "carrier_of",
     "quat_inv",
     "quat_mul",
     "set_transforms",

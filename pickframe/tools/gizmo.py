@@ -14,10 +14,9 @@ from pickframe.controls.changes import ChangeTracker, GizmoChange
 from pickframe.gestures.drag import DragOptions, DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact, Recognizer
-from pickframe.scene import Node, Scene
+from pickframe.scene import Node, Scene, carrier_of
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import PointerEvent
-from pickframe.scene.nodes.deformed import carrier_of
 from pickframe_common import checks
 from pickframe_common.fields import instance_of, one_of, optional
 from pickframe_common.types import Vec2
@@ -48,7 +47,7 @@ class Gizmo(Node):
     It is one number, or a dict with a number for each mode that snaps. Escape cancels a drag, and so does a change
     of `target`, `mode` or `space`. A `target` of None shows nothing. If your program sets a dragged field, other than
     in answer to `started` or `changed`, the drag goes on from that value, and a cancel or an undo comes back to it.
-    `devices` are those that work the handles.
+    `devices` are those that work the handles. On a skinned mesh, they change `carrier_of(target)`.
     """
 
     devices = DragRecognizer.devices

@@ -76,6 +76,15 @@ def test_the_tools_refuse_a_skin_whose_joints_share_no_node_with_it_alone(scene,
     gizmo.target = skin
 
 
+@pytest.mark.gpu
+def test_a_drag_says_why_if_the_character_has_come_apart_since(make_app, scene):
+    app, skin = make_app(scene), scene.find("skin")
+    skin.attach(pf.Manipulator())
+    scene.add(skin)
+    with pytest.raises(ValueError, match="to a node of their own"):
+        Driver(app).drag(skin, by=(30, 0))
+
+
 def test_two_skins_on_one_skeleton_are_one_character(scene):
     skin = scene.find("skin")
     scene.find("model").add(pf.DeformedMesh(skin.geometry, skin=skin.skin))
@@ -110,5 +119,6 @@ def test_a_mesh_that_holds_its_joints_or_has_none_moves_by_its_own_transform(sce
     skin.add(scene.find("upper"))
     blob = scene.add(pf.DeformedMesh(skin.geometry, morph_targets=[skin.geometry.positions]))
     for mesh in (skin, blob):
+        assert pf.carrier_of(mesh) is mesh
         before, mesh.translation = mesh.bounds, (0, 2, 0)
         assert_allclose(mesh.bounds, np.add(before, (0, 2, 0)))

@@ -44,7 +44,7 @@ def test_every_query_follows_the_pose(shown, by_hand):
     hit = app.pick(*app.project(RAISED))
     assert (*hit.point, *hit.uv, *hit.normal) == pytest.approx((*RAISED, 1.8, 0, 0, 0, 1), abs=1e-6)
     assert (hit.joint.name, app.pick(*app.project((0.5, 0, 0))).joint.name) == ("lower", "upper")
-    assert_allclose(skin.bounds, [(0, -0.2, 0), (1.2, 1, 0)], atol=0.06)
+    assert_allclose(skin.bounds, [(0, -0.10625, 0), (1.10625, 1, 0)], atol=1e-6)
 
 
 def test_the_driver_finds_a_posed_mesh_and_a_resting_mouse_sees_it_come_and_go(shown):

@@ -44,4 +44,4 @@ def test_bounds_close_up_when_one_of_many_becomes_a_gap_or_comes_home(field):
         node.update(0, **{field: (50, 0, 0)})
         assert node.bounds[1][0] >= 50
         node.update(0, **{field: place})
-        assert node.bounds == node.local_bounds == near
+        np.testing.assert_allclose((node.bounds, node.local_bounds), (near, near))

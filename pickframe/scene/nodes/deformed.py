@@ -48,7 +48,7 @@ class DeformedMesh(Mesh):
     `morph_normals` does the same for the normals.
 
     A skin goes where its joints are, wherever its own node is. So while they are elsewhere in its tree, a change of its
-    own transform is refused, and a `Manipulator` or a `Gizmo` moves the nearest node that holds both it and them.
+    own transform is refused, and a `Manipulator` or a `Gizmo` moves `carrier_of(mesh)` instead.
     """
 
     _drawable: DeformedDrawable
@@ -86,7 +86,7 @@ class DeformedMesh(Mesh):
                 if not np.allclose(new, getattr(self, name), rtol=1e-9):
                     raise ValueError(
                         f"{self!r} goes where its joints are, so its own {name} would move nothing: "
-                        f"set that of {carrier_of(self)!r}, which holds both, or of a joint"
+                        f"set that of {carrier_of(self)!r}, which carrier_of(mesh) gives, or of a joint"
                     )
             super().__setattr__(name, value)
 
@@ -145,11 +145,12 @@ class DeformedMesh(Mesh):
 
 
 def carrier_of(node: Node) -> Node:
-    """The node to move so that this one is seen to move: itself, or else the nearest that holds it and its joints.
+    """The node to move so that this one is seen to move, which is usually itself.
 
-    That is refused if it would take along more than the skins of this skeleton and what hangs from it.
+    For a skinned mesh, or a group of only those, it is the nearest node that holds the joints too. If that is the
+    scene, or draws more than this skeleton's skins and what hangs from its joints, this raises a `ValueError`.
     """
-    if not (joints := outside_joints(node)):
+    if not (joints := outside_joints(instance_of(Node)("node", node))):
         return node
     lines = [lineage(joint) for joint in joints]
     shared = set(lineage(node)).intersection(*lines)
