@@ -11,7 +11,7 @@ import numpy as np
 from pickframe.constants import TIME_TOLERANCE
 from pickframe.events.cascade import deliver
 from pickframe.gestures.recognizer import Contact
-from pickframe.scene import DeformedMesh, Node
+from pickframe.scene import Node
 from pickframe.scene.behavior import Behavior
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.decompose import TRANSFORM_FIELDS
@@ -96,8 +96,7 @@ class _Tween:
     def check(self) -> None:
         """Raise if a field cannot be set or refuses its goal. A property can only be asked by setting it."""
         target, glides = self.target, self.glides.items()
-        # One field may bound another, and a skin may refuse to move, so those goals must be tried.
-        has_ranges = isinstance(target, Behavior | DeformedMesh)
+        has_ranges = isinstance(target, Behavior)  # where one field may bound another, so the goals must be tried
         try:
             self.assign(
                 {name: each.present if each.is_checked and not has_ranges else each.goal for name, each in glides}

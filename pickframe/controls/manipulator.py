@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from numbers import Real
@@ -93,7 +94,7 @@ class Manipulator(DragRecognizer):
     One change is a drag with its throw, a wheel event of whole notches, or finer scrolling until it pauses for 0.3 s.
     What subscribers to `changed` and to the drag and drop events do to the node's transform or parent is a part of it.
     Escape puts a dragged node back, and any other cancel leaves it where it is.
-    On a skinned mesh, all of this applies to `carrier_of(mesh)`.
+    On a skinned mesh, all of this applies to `carrier_of(mesh)`. If there is none, a drag raises its error.
     """
 
     plane = Field[Vec3 | None](None, optional(checks.direction))
@@ -140,7 +141,9 @@ class Manipulator(DragRecognizer):
         return contact.button is Button.LEFT
 
     def dragged_node(self, contact: Contact) -> Node | None:
-        return carrier_of(contact.node)
+        with suppress(ValueError):  # a drag will raise it, and a click must not
+            return carrier_of(contact.node)
+        return None
 
     def pointer_down(self, contact: Contact) -> None:
         if contact.is_open:
@@ -181,10 +184,10 @@ class Manipulator(DragRecognizer):
     def wheel(self, event: PointerEvent) -> bool:
         view = cast("Viewport", event.view)
         assert self._node is not None
-        mover = NodeMover(self, carrier_of(self._node), view, self._least_size)
         turns = Modifier.SHIFT in event.modifiers
-        if not (mover.may_turn if turns else self.scale):
+        if not (self.may_turn if turns else self.scale):
             return False
+        mover = NodeMover(self, carrier_of(self._node), view, self._least_size)
         super().stop_flings()
         if plane := mover.plane():
             if self._changes.handle or any(notches % 1 for notches in notches_of(event)):
@@ -218,7 +221,6 @@ class Manipulator(DragRecognizer):
             raise ValueError(
                 "a Manipulator on a Scene would move its camera too: put it on a group, or use OrbitControls"
             )
-        carrier_of(node)  # refuses a skin that cannot be moved alone
 
     @cached_property
     def _changes(self) -> ChangeTracker:

@@ -227,9 +227,7 @@ class _Footing:
         """The surfaces at some places on the screen, in one pass. Those that are walls to `plane` do not count."""
         node, surfaces = self._node, self._mover.manipulator.surfaces
         # Two nodes that stood on each other would climb towards the camera.
-        moving = {
-            carry.dragged.node for carry in self._context.drops.carries.values() if carry.dragged.instance is None
-        }
+        moving = {carry.moved.node for carry in self._context.drops.carries.values() if carry.moved.instance is None}
         is_named = descent_test(surfaces if isinstance(surfaces, tuple) else ())
         others = [each for each in moving.difference(lineage(node)) if not is_named(each)]
         is_left_out = descent_test([node, *others, *(() if is_named(self._view.camera) else [self._view.camera])])

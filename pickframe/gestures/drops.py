@@ -57,6 +57,8 @@ class Carry:
     """One dragged node or instance, and what the last pick found beneath it."""
 
     dragged: Link
+    moved: Link
+    """The same, or an ancestor that the drag moves in its place, such as the character of a skin."""
     gesture: Gesture
     view: Viewport
     """The view of the target that it last entered."""
@@ -86,7 +88,10 @@ class Drops:
         self._picked: set[Carry] = set()  # in this update
 
     def begin(self, dragged: Link, gesture: Gesture) -> None:
-        self.carries[gesture] = Carry(dragged, gesture, contest_of(gesture.latest).view)
+        contact = gesture.latest
+        node = contact.recognizer.dragged_node(contact)
+        moved = Link(node, None) if node and node in lineage(dragged.node)[1:] else dragged
+        self.carries[gesture] = Carry(dragged, moved, gesture, contest_of(contact).view)
 
     def end(self, gesture: Gesture, time: float, cancelled: bool) -> Node | None:
         """Drop what a gesture drags, if anything takes it, and return that target's node."""
@@ -184,12 +189,12 @@ class Drops:
 
     def _pick_under(self, carries: list[Carry]) -> None:
         """Pick for these drags. Each sees through itself, and through the other dragged things that hold no target."""
-        links = {carry.dragged for carry in self.carries.values()}
+        links = {carry.moved for carry in self.carries.values()}
         clear = frozenset(
             link for link in links if len(links) == 1 or not any(node in self._targets for node in link.node.walk())
         )
         test_of = cache(self._seeing_through)  # points with the same test are culled together
-        points = [PickPoint(*carry.position, 0.0, test_of(clear | {carry.dragged})) for carry in carries]
+        points = [PickPoint(*carry.position, 0.0, test_of(clear | {carry.moved})) for carry in carries]
         version = self._views.versions().hits
         for carry in carries:  # a pick that fails leaves them over nothing, until something changes
             carry.hit, carry.seen_in, carry.seen_at, carry.version = None, None, carry.position, version

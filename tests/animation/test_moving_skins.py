@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import pickframe as pf
 from pickframe.testing import Driver
-from support.limbs import limb, turn
+from support.limbs import limb
 from support.stage import collect
 
 
@@ -60,58 +60,79 @@ def test_a_gizmo_on_a_skin_works_the_character(make_app, scene, mode, field):
 
 
 @pytest.mark.parametrize("beside", ["the camera", "a floor", "another character"])
-def test_the_tools_refuse_a_skin_whose_joints_share_no_node_with_it_alone(scene, beside):
+def test_a_gizmo_refuses_a_skin_whose_joints_share_no_node_with_it_alone(scene, beside):
     model, skin, gizmo = scene.find("model"), scene.find("skin"), pf.Gizmo()
     if beside == "the camera":
         scene.add(skin)
     else:
         model.add(pf.Mesh(pf.plane()) if beside == "a floor" else limb())
-    for use in (lambda: skin.attach(pf.Manipulator()), lambda: setattr(gizmo, "target", skin)):
-        with pytest.raises(ValueError, match="add the mesh and its topmost joints to a node of their own"):
-            use()
-    assert (gizmo.target, list(skin.attached(pf.Manipulator))) == (None, [])
+    with pytest.raises(ValueError, match="add the mesh and its topmost joints to a node of their own"):
+        gizmo.target = skin
+    assert gizmo.target is None
     own = model.add(pf.Node())
     own.add(skin)
     own.add(model.find("upper"))
-    gizmo.target = skin
+    assert pf.carrier_of(skin) is own
 
 
 @pytest.mark.gpu
-def test_a_drag_says_why_if_the_character_has_come_apart_since(make_app, scene):
-    app, skin = make_app(scene), scene.find("skin")
-    skin.attach(pf.Manipulator())
-    scene.add(skin)
-    with pytest.raises(ValueError, match="to a node of their own"):
-        Driver(app).drag(skin, by=(30, 0))
-
-
-def test_two_skins_on_one_skeleton_are_one_character(scene):
-    skin = scene.find("skin")
-    scene.find("model").add(pf.DeformedMesh(skin.geometry, skin=skin.skin))
-    with pytest.raises(ValueError, match="set that of <Node 'model'>"):
-        skin.scale = 2
-
-
-@pytest.mark.gpu
-def test_changing_a_skins_own_transform_is_refused_with_the_node_to_move(make_app, scene):
+def test_a_skin_with_no_carrier_takes_a_manipulator_and_only_a_drag_says_why_it_cannot_move(make_app, scene):
     app, model, skin = make_app(scene), scene.find("model"), scene.find("skin")
-    for edit in (
-        lambda: setattr(skin, "translation", (1, 0, 0)),
-        lambda: setattr(skin, "rotation", turn(30)),
-        lambda: setattr(skin, "matrix", np.diag((2, 2, 2, 1))),
-        lambda: skin.look_at((1, 0, 0)),
-        lambda: pf.set_transforms([model, skin], translations=(1, 0, 0)),
-        lambda: app.tween(skin, 1, alpha=0.5, scale=2),
-    ):
-        with pytest.raises(ValueError, match=r"goes where its joints are.* set that of <Node 'model'>"):
-            edit()
-    app.step(1)
-    assert ((skin.world_matrix == np.eye(4)).all(), skin.alpha) == (True, 1)
+    floor, clicks, driver = (
+        model.add(pf.Mesh(pf.plane(), translation=(0, -1, 0))),
+        collect(skin.on("click")),
+        Driver(app),
+    )
+    scene.attach(pf.OrbitControls())
+    for mesh in (skin, floor):
+        mesh.attach(pf.Manipulator(scale=False))
+    app.tween(floor, 5, alpha=0.9)
+    driver.click(skin)
+    driver.wheel(skin, dy=-100)
+    assert (len(clicks), scene.camera.translation[2] < 6) == (1, True)
+    with pytest.raises(ValueError, match="to a node of their own"):
+        driver.drag(skin, by=(30, 0))
+
+
+@pytest.mark.gpu
+def test_a_drop_sees_through_the_whole_character(make_app, scene):
+    app, skin = make_app(scene), scene.find("skin")
+    scene.find("upper").add(pf.Mesh(pf.plane(5, 3), name="cape", translation=(1, 0, -0.1)))
+    floor = scene.add(pf.Mesh(pf.plane(9, 9), translation=(0, 0, -1)))
+    floor.attach(pf.DropTarget())
+    drops = collect(floor.on("drop"))
+    skin.attach(pf.Manipulator())
+    Driver(app).drag(skin, by=(10, 10))
+    assert [event.dragged for event in drops] == [skin]
+
+
+def test_a_second_skin_and_a_name_tag_are_parts_of_the_character(scene):
+    model, skin = scene.find("model"), scene.find("skin")
+    model.add(pf.DeformedMesh(skin.geometry, skin=skin.skin))
+    model.add(pf.Pin()).add(pf.Mesh(pf.plane()))
+    assert pf.carrier_of(skin) is model
+
+
+@pytest.mark.gpu
+def test_a_loop_may_move_a_skin_along_with_its_joints(make_app, scene):
+    app, model, skin = make_app(scene), scene.find("model"), scene.find("skin")
     before = skin.bounds
-    for node in model.walk():  # putting back what was saved changes nothing
-        node.matrix = node.matrix
-    scene.add(pf.Node(translation=(3, 0, 0))).add(skin, keep_world=True)
-    assert_allclose(skin.bounds, before, atol=1e-9)
+    pf.set_transforms(model.children, translations=(1, 0, 0))
+    assert_allclose(skin.bounds, np.add(before, (1, 0, 0)), atol=1e-9)
+    for child in model.children:
+        app.tween(child, 0.1, translation=(0, 2, 0))
+    app.step(0.2)
+    assert_allclose(skin.bounds, np.add(before, (0, 2, 0)), atol=1e-9)
+
+
+@pytest.mark.gpu
+def test_the_clone_of_a_gizmo_and_its_character_works_the_clone(make_app, scene):
+    group = pf.Node()
+    group.add(pf.Gizmo(group.add(limb(name="original")).find("skin")))
+    scene.remove(scene.find("model"))
+    twin = scene.add(group.clone())
+    Driver(make_app(scene, size=(480, 360))).drag(twin.find("x"), by=(40, 0))
+    assert (twin.find("original").translation[0] > 0.1, group.find("original").translation[0]) == (True, 0)
 
 
 def test_a_mesh_that_holds_its_joints_or_has_none_moves_by_its_own_transform(scene):

@@ -62,3 +62,13 @@ def test_a_pose_is_framed_as_a_rigid_copy_of_it_is(make_app, make, way):
             app.step(0.2)
         places.append(scene.camera.translation)
     assert_allclose(*places, atol=1e-6)
+
+
+def test_what_is_laid_out_keeps_the_cheap_box_so_that_no_frame_visits_its_vertices():
+    view = pf.ScrollView(size=(100, 100))
+    model = view.content.add(morphing())
+    in_list, in_world = np.ptp(model.local_bounds, axis=0), np.ptp(model.bounds, axis=0)
+    assert_allclose(in_list, np.ptp(view.content.local_bounds, axis=0))
+    assert (in_list > 1.5 * in_world).all()
+    view.content.remove(model)
+    assert_allclose(np.ptp(model.local_bounds, axis=0), in_world)

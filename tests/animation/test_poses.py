@@ -78,9 +78,7 @@ def test_morph_weights_reshape_one_clone_alone(shown):
 def test_a_skin_follows_edits_of_the_tree_and_of_its_geometry(shown):
     app, model, skin = shown
     model.animations[0].seek(1)
-    model.remove(skin)
-    skin.translation, skin.scale = (5, 5, 5), 3
-    model.add(skin)  # a skin goes where its joints are
+    skin.translation, skin.scale = (5, 5, 5), 3  # a skin goes where its joints are
     assert app.pick(*app.project(RAISED)).node is skin
     skin.geometry.positions = skin.geometry.positions * (1, 3, 1)
     assert app.pick(*app.project((1.25, 0.8, 0))).node is skin
@@ -89,8 +87,8 @@ def test_a_skin_follows_edits_of_the_tree_and_of_its_geometry(shown):
     app.scene.add(limb(translation=(0, -1, 0)))
     app.scene.add(model)
     assert app.pick(*app.project(RAISED)).joint is model.find("lower")
-    model.remove(model.find("upper"))
     skin.translation, skin.scale = (0, 0, 0), 1
+    model.remove(model.find("upper"))
     assert app.pick(*app.project(REST)).node is skin, "without its joints it is in its bind pose"
 
 
@@ -107,6 +105,14 @@ def test_another_number_of_vertices_is_refused_and_the_pose_stays(shown):
     assert (app.snapshot() == before).all()
     assert app.pick(*app.project(RAISED)).joint.name == "lower"
     copy.copy(skin.geometry).update(positions=corners, indices=None, normals=None, uvs=None)  # a copy is free
+
+
+def test_a_mesh_that_was_refused_leaves_its_geometry_free():
+    geometry = pf.Geometry(np.eye(3))
+    with pytest.raises(ValueError, match="morph_weights"):
+        pf.DeformedMesh(geometry, morph_targets=[np.eye(3)], morph_weights=(1, 2))
+    geometry.positions = np.eye(6, 3)
+    assert len(geometry.positions) == 6
 
 
 def test_an_animated_scale_flattens_and_mirrors(make_app):

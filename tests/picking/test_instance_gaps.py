@@ -45,3 +45,19 @@ def test_bounds_close_up_when_one_of_many_becomes_a_gap_or_comes_home(field):
         assert node.bounds[1][0] >= 50
         node.update(0, **{field: place})
         np.testing.assert_allclose((node.bounds, node.local_bounds), (near, near))
+
+
+def test_bounds_stay_exact_through_small_edits_growth_and_shrinking():
+    random = np.random.default_rng(1)
+    node = pf.Points(random.normal(size=(20_000, 3)))
+    for step in range(200):
+        places = node.positions
+        if step % 5 == 0:
+            node.positions = np.vstack((places, random.normal(size=3) * 5))
+        elif step % 7 == 0:
+            node.positions = places[:-2]
+        else:
+            index = np.nanargmax(places[:, step % 3]) if step % 4 == 0 else random.integers(len(places))
+            node.update(index, positions=random.normal(size=3) * random.choice((1, 4, NAN)))
+        if step % 3:
+            np.testing.assert_allclose(node.bounds, (np.nanmin(node.positions, 0), np.nanmax(node.positions, 0)))

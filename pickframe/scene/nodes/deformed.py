@@ -1,17 +1,16 @@
 """Meshes that joints bend and morph targets reshape."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe.scene.core.ancestry import descent_test, lineage
-from pickframe.scene.core.decompose import TRANSFORM_FIELDS
 from pickframe.scene.core.frames import inverse, world_matrix
 from pickframe.scene.core.tree import editing, flushed_tree, reading
 from pickframe.scene.core.tree_node import drawable_of
-from pickframe.scene.systems.skinning import Skinning, joints_of, outside_joints
+from pickframe.scene.systems.skinning import Skinning
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Array
@@ -24,6 +23,7 @@ from pickframe_renderer.drawables.rig import Deformation, require_room
 
 from .mesh import Mesh
 from .node import Node
+from .pin import Pin
 from .scene import Scene
 
 
@@ -45,10 +45,8 @@ class DeformedMesh(Mesh):
     """A mesh that the GPU morphs and then skins, in the picture and in every pick. `geometry` is its bind pose.
 
     `morph_targets` is (targets, vertices, 3): the offsets that each target adds to the positions at a weight of 1.
-    `morph_normals` does the same for the normals.
-
-    A skin goes where its joints are, wherever its own node is. So while they are elsewhere in its tree, a change of its
-    own transform is refused, and a `Manipulator` or a `Gizmo` moves `carrier_of(mesh)` instead.
+    `morph_normals` does the same for the normals. A skin goes where its joints are, wherever its own node is,
+    so a `Manipulator` or a `Gizmo` moves `carrier_of(mesh)` instead.
     """
 
     _drawable: DeformedDrawable
@@ -77,18 +75,6 @@ class DeformedMesh(Mesh):
             skin = _checked(skin, vertices)
             deformation = Deformation(skin.indices, skin.weights, offsets, normals)
         self._assemble(geometry, material, skin, deformation, morph_weights, fields)
-
-    if not TYPE_CHECKING:  # a type checker that saw this would accept any name
-
-        def __setattr__(self, name, value):
-            if name in TRANSFORM_FIELDS and self._joints and outside_joints(self):
-                new = getattr(Node, name).checked(value)
-                if not np.allclose(new, getattr(self, name), rtol=1e-9):
-                    raise ValueError(
-                        f"{self!r} goes where its joints are, so its own {name} would move nothing: "
-                        f"set that of {carrier_of(self)!r}, which carrier_of(mesh) gives, or of a joint"
-                    )
-            super().__setattr__(name, value)
 
     @property
     def skin(self) -> Skin | None:
@@ -129,12 +115,12 @@ class DeformedMesh(Mesh):
         fields: dict[str, Any],
     ) -> None:
         super().__init__(geometry, material, **fields)
-        self._drawable = DeformedDrawable(mesh_of("geometry", geometry), deformation)
-        if skin is not None:
-            give_skin(self, skin)
         self._morph_weights = (0.0,) * len(deformation.offsets)
         if weights is not None:
             self.morph_weights = weights
+        self._drawable = DeformedDrawable(mesh_of("geometry", geometry), deformation)  # this fixes the vertex count
+        if skin is not None:
+            give_skin(self, skin)
 
     def _joint_at(self, surface: Surface) -> Node | None:
         place = self._drawable.joint_at(surface)
@@ -148,16 +134,23 @@ def carrier_of(node: Node) -> Node:
     """The node to move so that this one is seen to move, which is usually itself.
 
     For a skinned mesh, or a group of only those, it is the nearest node that holds the joints too. If that is the
-    scene, or draws more than this skeleton's skins and what hangs from its joints, this raises a `ValueError`.
+    scene, or draws more than this skeleton's skins and what hangs from joints or pins, this raises a `ValueError`.
     """
-    if not (joints := outside_joints(instance_of(Node)("node", node))):
+    skins = [node] if drawable_of(instance_of(Node)("node", node)) else filter(drawable_of, node.walk())
+    above, joints = lineage(node), set[Node]()
+    for skin in skins:
+        own = list(filter(descent_test(above[-1:]), _joints_of(skin)))  # those of another tree place nothing
+        if not own or any(map(descent_test([node]), own)):
+            return node
+        joints.update(own)
+    if not (lines := [lineage(joint) for joint in joints]):
         return node
-    lines = [lineage(joint) for joint in joints]
-    shared = set(lineage(node)).intersection(*lines)
-    carrier = next(each for each in lineage(node) if each in shared)
-    belongs = descent_test({node, *joints} | (set().union(*lines) - shared))
+    shared = set(above).intersection(*lines)
+    carrier = next(each for each in above if each in shared)
+    pins = [each for each in carrier.walk() if isinstance(each, Pin)]
+    belongs = descent_test({node, *joints} | (set(pins).union(*lines) - shared))
     parts = filter(drawable_of, carrier.walk())
-    if isinstance(carrier, Scene) or not all(any(map(belongs, (part, *joints_of(part)))) for part in parts):
+    if isinstance(carrier, Scene) or not all(any(map(belongs, (part, *_joints_of(part)))) for part in parts):
         raise ValueError(
             f"{node!r} goes where its joints are, and {carrier!r}, which holds both, holds other things too: "
             "add the mesh and its topmost joints to a node of their own, and move that"
@@ -178,6 +171,10 @@ def give_skin(mesh: DeformedMesh, skin: Skin) -> None:
     """Name the joints of an `assembled` mesh, once their nodes exist and before it is in a tree."""
     arrays = skin[1:]
     vars(mesh).update(_joints=skin.joints, _with_joints=lambda joints: Skin(joints, *arrays))
+
+
+def _joints_of(node: Node) -> Sequence[Node]:
+    return node.skin.joints if isinstance(node, DeformedMesh) and node.skin else ()
 
 
 def _deformable(geometry: Geometry) -> MeshDrawable:

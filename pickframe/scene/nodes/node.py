@@ -15,7 +15,6 @@ from pickframe.scene.rays import cast_ray
 from pickframe.scene.systems.clipping import Clipped
 from pickframe.scene.systems.layout import Bounded
 from pickframe.scene.systems.outlines import Outlined
-from pickframe.scene.systems.skinning import outside_joints
 from pickframe.scene.systems.upright import is_y_down
 from pickframe_common import checks
 from pickframe_common.attributes import Hints
@@ -110,7 +109,7 @@ class Node(EventTarget, Clipped, Outlined, Bounded, Aligned):
         if not checks.flag("keep_world", keep_world):
             self._adopt(child)
             return child
-        fields = {} if outside_joints(child) else fields_under(self, child, child.parent)  # joints keep a skin in place
+        fields = fields_under(self, child, child.parent)
         before = {name: getattr(child, name) for name in fields}
         try:
             set_fields(child, fields)

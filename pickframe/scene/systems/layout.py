@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pickframe.scene.core.system import NO_ROWS, Changes, Reading, System
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.system import NO_ROWS, Changes, Reading, System, is_member
 from pickframe.scene.core.tree import Tree, flushed_tree, reading, tree_of
 from pickframe.scene.core.tree_node import TreeNode
 from pickframe_common import checks
@@ -90,7 +91,7 @@ class Layout(System["Bounded"]):
     def local_box(self, row: int) -> Array:
         """The AABB of a flushed tree's row, and of what is visible below it, in the row's frame."""
         if (box := self._boxes.get(row)) is None:
-            own = self.tree.table.own_bounds(np.array([row]), exact=row not in self.members)[0]
+            own = self.tree.table.own_bounds(np.array([row]), self._is_exact(row))[0]
             box = self._grown(own, row, self.tree.children(np.array([row])))
         elif children := self._new_children.pop(row, None):
             box = self._grown(box, row, np.array(children))
@@ -117,12 +118,12 @@ class Layout(System["Bounded"]):
 
     def _parts_below(self, top: int, children: Array) -> list[tuple[Array, Array]]:
         """The rows at and below some children of `top`, and their boxes in its frame, one depth at a time."""
-        tree, table = self.tree, self.tree.table
+        tree, table, exact = self.tree, self.tree.table, self._is_exact(top)
         level, frames, parts = np.array([top]), np.eye(3, 4)[None], [(NO_ROWS, np.empty((0, 6)))]
         while len(children := np.sort(self._counted(children))):
             parents = frames.take(level.searchsorted(tree.parent.take(children)), 0)
             frames = matrices.compose(parents, tree.transforms.local.take(children, 0))
-            boxes = table.own_bounds(children, exact=top not in self.members)  # a member may measure in every frame
+            boxes = table.own_bounds(children, exact)
             # Those that keep a box, or cut theirs, answer for all that is below them.
             is_apart = self._is_member.take(children)
             for place in np.flatnonzero(is_apart | (table.clipper.take(children) == children)).tolist():
@@ -132,6 +133,11 @@ class Layout(System["Bounded"]):
             level, frames = children[~is_apart], frames[~is_apart]
             children = tree.children(level)
         return parts
+
+    def _is_exact(self, row: int) -> bool:
+        """Members, and the nodes that they lay out, may be measured in every frame, so they get the cheap boxes."""
+        (node,) = self.tree.nodes_at(np.array([row]))
+        return not any(is_member(each, Layout) for each in lineage(node))
 
     def _counted(self, rows: Array) -> Array:
         """Those that are visible, less the pins, which have no size in the frames above them."""
@@ -161,7 +167,7 @@ class Bounded(TreeNode):
     def bounds(self) -> tuple[Vec3, Vec3] | None:
         """The low and high corners of a world box round all that is visible here and below, or None.
 
-        A `DeformedMesh` is measured vertex by vertex, once for each pose in which it is asked.
+        The first read after a new pose visits every vertex, and one after an `update` may visit every element.
         """
         with reading(self):
             tree = flushed_tree(self)
@@ -201,7 +207,7 @@ class Bounded(TreeNode):
 
         That happens when the node has joined a tree, and when `local_bounds` or `is_y_down` may have changed.
         Such a node also keeps its `local_bounds` meanwhile, so reading them is cheap. Inner nodes are called first.
-        The kept box may have room to spare round a pose or edited elements, which are not measured in every frame.
+        At and below it, `local_bounds` may have room to spare round a pose or edited elements, and so stay cheap.
         """
 
 

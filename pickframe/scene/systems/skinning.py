@@ -1,12 +1,10 @@
 """Working out the joint matrices and bounds of all a tree's deformed meshes together."""
 
-from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
 
-from pickframe.scene.core.ancestry import descent_test, lineage
-from pickframe.scene.core.system import Changes, System, is_member
+from pickframe.scene.core.system import Changes, System
 from pickframe.scene.core.tree import Tree
 from pickframe.scene.core.tree_node import TreeNode, drawable_of
 from pickframe_common.types import Array
@@ -130,18 +128,3 @@ class Skinning(System[Any]):
             joints[:, :, 3] += matrices.apply(joints[:, :, :3], origins) - origins
         texels[self._texels.take(entries, 0)] = joints
         table.poses.version += 1
-
-
-def joints_of(node: Any) -> Sequence[Any]:
-    return skin.joints if is_member(node, Skinning) and (skin := node.skin) else ()
-
-
-def outside_joints(node: TreeNode) -> set[Any]:
-    """The joints that place a skinned mesh, or a group of nothing else. Empty if the node's own transform moves it."""
-    joints: set[Any] = set()
-    is_inside = descent_test([node])
-    for part in [node] if drawable_of(node) else filter(drawable_of, node.walk()):
-        if not (own := joints_of(part)) or any(map(is_inside, own)):
-            return set()
-        joints.update(own)
-    return set(filter(descent_test(lineage(node)[-1:]), joints))  # those of another tree place nothing

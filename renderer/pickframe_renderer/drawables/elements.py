@@ -52,7 +52,7 @@ class Elements(Drawable):
 
     has_elements = True
     gpu_positions: GpuPositions | None = None
-    _measured: Array | None = None  # the exact bounds, if they have been asked for since the last move
+    _outermost: Array | slice = ALL  # a few elements that reach as far as all do, if such are known
     _READERS: ClassVar[Mapping[str, tuple[Reader, Array]]]  # by name: the reader and the default entry
     _NOUN: ClassVar[str]
     _LIMIT: ClassVar[int]
@@ -90,9 +90,10 @@ class Elements(Drawable):
         return self._drift > 0 and not self.gpu_positions
 
     def exact_bounds(self) -> Array:
-        if self._measured is None:
-            self._measured = aabb.enclosing(self._aabbs(ALL, set()))
-        return self._measured
+        boxes = self._aabbs(self._outermost, set())
+        farthest = np.fmax(boxes * (-1, -1, -1, 1, 1, 1), -np.inf).argmax(axis=0)
+        self._outermost = farthest if isinstance(self._outermost, slice) else self._outermost[farthest]
+        return aabb.enclosing(boxes[farthest])
 
     def element_bounds(self, elements: Array) -> Array:
         return self._aabbs(elements, set())
@@ -277,7 +278,8 @@ class Elements(Drawable):
 
     def _move(self, chosen: Array | slice, changed: set[str]) -> bool:
         """Take these elements' new AABBs. Says whether the origin moved, which changes every record."""
-        boxes, self._measured = self._aabbs(chosen, changed), None
+        boxes = self._aabbs(chosen, changed)
+        known, self._outermost = self._outermost, ALL
         if self.gpu_positions:
             self.gpu_positions.invalidate()
             self._bvh, self.bounds, self.origin = Bvh(), None, np.zeros(3)
@@ -289,6 +291,8 @@ class Elements(Drawable):
             self._drift += len(chosen)
             if 16 * self._drift < self.count and self.bounds is not None:  # until then, the bounds only grow
                 self.bounds = aabb.enclosing(np.vstack((boxes, self.bounds)))
+                if not isinstance(known, slice) and known.max() < self.count and not np.isin(known, chosen).any():
+                    self._outermost = np.concatenate((known, chosen))
                 return False
             boxes = self._aabbs(ALL, set())
         self._drift, self.bounds, before = 0, aabb.enclosing(boxes), self.origin
