@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from numbers import Real
@@ -17,7 +18,7 @@ from pickframe.events.cascade import deliver_last
 from pickframe.gestures.drag import DragOptions, DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact
-from pickframe.scene import Node, Scene
+from pickframe.scene import Node, Scene, carrier_of
 from pickframe.scene.app_scheduler import AppScheduler
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.frames import depends_on_view
@@ -93,6 +94,7 @@ class Manipulator(DragRecognizer):
     One change is a drag with its throw, a wheel event of whole notches, or finer scrolling until it pauses for 0.3 s.
     What subscribers to `changed` and to the drag and drop events do to the node's transform or parent is a part of it.
     Escape puts a dragged node back, and any other cancel leaves it where it is.
+    On a skinned mesh, all of this applies to `carrier_of(mesh)`. If there is none, a drag raises its error.
     """
 
     plane = Field[Vec3 | None](None, optional(checks.direction))
@@ -138,6 +140,11 @@ class Manipulator(DragRecognizer):
     def wants(self, contact: Contact) -> bool:
         return contact.button is Button.LEFT
 
+    def dragged_node(self, contact: Contact) -> Node | None:
+        with suppress(ValueError):  # a drag will raise it, and a click must not
+            return carrier_of(contact.node)
+        return None
+
     def pointer_down(self, contact: Contact) -> None:
         if contact.is_open:
             self.stop_flings()
@@ -148,7 +155,7 @@ class Manipulator(DragRecognizer):
 
     def pointer_up(self, contact: Contact) -> None:
         if contact.has_won and self._changes.handle:  # what a drop's subscribers do is a part of the change
-            self._changes.open(contact.node, "drag")
+            self._changes.open(carrier_of(contact.node), "drag")
         super().pointer_up(contact)
 
     def drag_options(self, contact: Contact) -> DragOptions:
@@ -159,7 +166,7 @@ class Manipulator(DragRecognizer):
         if self.raise_to_front and self._raised_by.isdisjoint(gesture.fingers):
             self._raise(gesture.node)
         kind = SurfaceDrag if self.surfaces else ManipulatorDrag
-        mover = NodeMover(self, gesture.node, cast("Viewport", gesture.view), self._least_size)
+        mover = NodeMover(self, carrier_of(gesture.node), cast("Viewport", gesture.view), self._least_size)
         return kind(gesture, mover, self._changes)
 
     def stop_flings(self) -> None:
@@ -177,9 +184,10 @@ class Manipulator(DragRecognizer):
     def wheel(self, event: PointerEvent) -> bool:
         view = cast("Viewport", event.view)
         assert self._node is not None
-        mover, turns = NodeMover(self, self._node, view, self._least_size), Modifier.SHIFT in event.modifiers
-        if not (mover.may_turn if turns else self.scale):
+        turns = Modifier.SHIFT in event.modifiers
+        if not (self.may_turn if turns else self.scale):
             return False
+        mover = NodeMover(self, carrier_of(self._node), view, self._least_size)
         super().stop_flings()
         if plane := mover.plane():
             if self._changes.handle or any(notches % 1 for notches in notches_of(event)):

@@ -1,5 +1,7 @@
 """The picture, and every query, follow a pose."""
 
+import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -42,7 +44,7 @@ def test_every_query_follows_the_pose(shown, by_hand):
     hit = app.pick(*app.project(RAISED))
     assert (*hit.point, *hit.uv, *hit.normal) == pytest.approx((*RAISED, 1.8, 0, 0, 0, 1), abs=1e-6)
     assert (hit.joint.name, app.pick(*app.project((0.5, 0, 0))).joint.name) == ("lower", "upper")
-    assert_allclose(skin.bounds, [(0, -0.2, 0), (1.2, 1, 0)], atol=0.06)
+    assert_allclose(skin.bounds, [(0, -0.10625, 0), (1.10625, 1, 0)], atol=1e-6)
 
 
 def test_the_driver_finds_a_posed_mesh_and_a_resting_mouse_sees_it_come_and_go(shown):
@@ -88,8 +90,29 @@ def test_a_skin_follows_edits_of_the_tree_and_of_its_geometry(shown):
     skin.translation, skin.scale = (0, 0, 0), 1
     model.remove(model.find("upper"))
     assert app.pick(*app.project(REST)).node is skin, "without its joints it is in its bind pose"
-    skin.geometry.update(positions=[(0, 0, 0), (2, 0, 0), (0, 2, 0)], indices=None, normals=None, uvs=None)
-    assert app.pick(*app.project(RAISED)).joint is None
+
+
+def test_another_number_of_vertices_is_refused_and_the_pose_stays(shown):
+    app, model, skin = shown
+    model.animations[0].seek(1)
+    before, corners = app.snapshot(), [(0, 0, 0), (2, 0, 0), (0, 2, 0)]
+    with pytest.raises(ValueError, match=r"3 entries, but .* 82: make a new Geometry, and a new DeformedMesh"):
+        skin.geometry.update(positions=corners, indices=None, normals=None, uvs=None)
+    with pytest.raises(ValueError, match="make a new Geometry"):
+        skin.geometry.positions = corners
+    with pytest.raises(ValueError, match="make a new DeformedMesh"):
+        skin.geometry = pf.Geometry(corners)
+    assert (app.snapshot() == before).all()
+    assert app.pick(*app.project(RAISED)).joint.name == "lower"
+    copy.copy(skin.geometry).update(positions=corners, indices=None, normals=None, uvs=None)  # a copy is free
+
+
+def test_a_mesh_that_was_refused_leaves_its_geometry_free():
+    geometry = pf.Geometry(np.eye(3))
+    with pytest.raises(ValueError, match="morph_weights"):
+        pf.DeformedMesh(geometry, morph_targets=[np.eye(3)], morph_weights=(1, 2))
+    geometry.positions = np.eye(6, 3)
+    assert len(geometry.positions) == 6
 
 
 def test_an_animated_scale_flattens_and_mirrors(make_app):

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.ancestry import descent_test, lineage
 from pickframe.scene.core.frames import inverse, world_matrix
 from pickframe.scene.core.tree import editing, flushed_tree, reading
+from pickframe.scene.core.tree_node import drawable_of
 from pickframe.scene.systems.skinning import Skinning
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
@@ -22,6 +23,8 @@ from pickframe_renderer.drawables.rig import Deformation, require_room
 
 from .mesh import Mesh
 from .node import Node
+from .pin import Pin
+from .scene import Scene
 
 
 class Skin(NamedTuple):
@@ -42,7 +45,8 @@ class DeformedMesh(Mesh):
     """A mesh that the GPU morphs and then skins, in the picture and in every pick. `geometry` is its bind pose.
 
     `morph_targets` is (targets, vertices, 3): the offsets that each target adds to the positions at a weight of 1.
-    `morph_normals` does the same for the normals. A skin goes where its joints are, wherever its own node is.
+    `morph_normals` does the same for the normals. A skin goes where its joints are, wherever its own node is,
+    so a `Manipulator` or a `Gizmo` moves `carrier_of(mesh)` instead.
     """
 
     _drawable: DeformedDrawable
@@ -84,7 +88,10 @@ class DeformedMesh(Mesh):
     def geometry(self, geometry: Geometry) -> None:
         mesh, deformation = _deformable(geometry), self._drawable.deformation
         if (count := len(mesh.data.positions)) != deformation.vertices:
-            raise ValueError(f"geometry has {count:,} vertices, but the mesh deforms {deformation.vertices:,}")
+            raise ValueError(
+                f"geometry has {count:,} vertices, but the mesh deforms {deformation.vertices:,}: "
+                "make a new DeformedMesh, with a skin and targets to fit"
+            )
         with editing(self):
             self._drawable, self._geometry = DeformedDrawable(mesh, deformation), geometry
             self._changed()
@@ -108,12 +115,12 @@ class DeformedMesh(Mesh):
         fields: dict[str, Any],
     ) -> None:
         super().__init__(geometry, material, **fields)
-        self._drawable = DeformedDrawable(mesh_of("geometry", geometry), deformation)
-        if skin is not None:
-            give_skin(self, skin)
         self._morph_weights = (0.0,) * len(deformation.offsets)
         if weights is not None:
             self.morph_weights = weights
+        self._drawable = DeformedDrawable(mesh_of("geometry", geometry), deformation)  # this fixes the vertex count
+        if skin is not None:
+            give_skin(self, skin)
 
     def _joint_at(self, surface: Surface) -> Node | None:
         place = self._drawable.joint_at(surface)
@@ -121,6 +128,34 @@ class DeformedMesh(Mesh):
 
     def _unshare(self) -> None:
         self._drawable = DeformedDrawable(self._drawable.mesh, self._drawable.deformation)
+
+
+def carrier_of(node: Node) -> Node:
+    """The node to move so that this one is seen to move, which is usually itself.
+
+    For a skinned mesh, or a group of only those, it is the nearest node that holds the joints too. If that is the
+    scene, or draws more than this skeleton's skins and what hangs from joints or pins, this raises a `ValueError`.
+    """
+    skins = [node] if drawable_of(instance_of(Node)("node", node)) else filter(drawable_of, node.walk())
+    above, joints = lineage(node), set[Node]()
+    for skin in skins:
+        own = list(filter(descent_test(above[-1:]), _joints_of(skin)))  # those of another tree place nothing
+        if not own or any(map(descent_test([node]), own)):
+            return node
+        joints.update(own)
+    if not (lines := [lineage(joint) for joint in joints]):
+        return node
+    shared = set(above).intersection(*lines)
+    carrier = next(each for each in above if each in shared)
+    pins = [each for each in carrier.walk() if isinstance(each, Pin)]
+    belongs = descent_test({node, *joints} | (set(pins).union(*lines) - shared))
+    parts = filter(drawable_of, carrier.walk())
+    if isinstance(carrier, Scene) or not all(any(map(belongs, (part, *_joints_of(part)))) for part in parts):
+        raise ValueError(
+            f"{node!r} goes where its joints are, and {carrier!r}, which holds both, holds other things too: "
+            "add the mesh and its topmost joints to a node of their own, and move that"
+        )
+    return carrier
 
 
 def assembled(
@@ -136,6 +171,10 @@ def give_skin(mesh: DeformedMesh, skin: Skin) -> None:
     """Name the joints of an `assembled` mesh, once their nodes exist and before it is in a tree."""
     arrays = skin[1:]
     vars(mesh).update(_joints=skin.joints, _with_joints=lambda joints: Skin(joints, *arrays))
+
+
+def _joints_of(node: Node) -> Sequence[Node]:
+    return node.skin.joints if isinstance(node, DeformedMesh) and node.skin else ()
 
 
 def _deformable(geometry: Geometry) -> MeshDrawable:

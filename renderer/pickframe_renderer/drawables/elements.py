@@ -36,8 +36,8 @@ COLORS = rgba_array, np.ones(4, np.float32)
 _SMALL = 2048  # elements; this few are quicker to work out again than to patch
 
 
-def read_vectors(field: str, value: Any, width: int = 3) -> Array:
-    array = checks.floats(field, value)
+def read_vectors(field: str, value: Any, width: int = 3, allow_nan: bool = False) -> Array:
+    array = checks.floats(field, value, allow_nan)
     if array.size and (array.ndim not in (1, 2) or array.shape[-1] != width):
         raise ValueError(f"{field} must have shape (n, {width}), not {array.shape}")
     return array if array.size else array.reshape(0, width)
@@ -52,6 +52,7 @@ class Elements(Drawable):
 
     has_elements = True
     gpu_positions: GpuPositions | None = None
+    _outermost: Array | slice = ALL  # a few elements that reach as far as all do, if such are known
     _READERS: ClassVar[Mapping[str, tuple[Reader, Array]]]  # by name: the reader and the default entry
     _NOUN: ClassVar[str]
     _LIMIT: ClassVar[int]
@@ -83,6 +84,16 @@ class Elements(Drawable):
 
     def element_centres(self, elements: Array) -> Array:
         return np.nan_to_num(self._centres(elements), copy=False)  # NaN would upset the order of the rest
+
+    @property
+    def has_loose_bounds(self) -> bool:  # type: ignore[override]
+        return self._drift > 0 and not self.gpu_positions
+
+    def exact_bounds(self) -> Array:
+        boxes = self._aabbs(self._outermost, set())
+        farthest = np.fmax(boxes * (-1, -1, -1, 1, 1, 1), -np.inf).argmax(axis=0)
+        self._outermost = farthest if isinstance(self._outermost, slice) else self._outermost[farthest]
+        return aabb.enclosing(boxes[farthest])
 
     def element_bounds(self, elements: Array) -> Array:
         return self._aabbs(elements, set())
@@ -191,6 +202,14 @@ class Elements(Drawable):
     def _fill(self, records: Array, span: slice) -> None:
         """Write all but the colour into these elements' records, with positions relative to `origin`."""
 
+    @staticmethod
+    def _without_gaps(low: Array, high: Array) -> Array:
+        """AABBs from their corners. One with NaN along any axis becomes empty."""
+        boxes = np.concatenate((low, high), axis=1)
+        if np.isnan(low.sum()):
+            boxes[np.isnan(low).any(axis=1)] = np.nan
+        return boxes
+
     @property
     def _leader(self) -> str:
         return next(iter(self.arrays))
@@ -260,6 +279,7 @@ class Elements(Drawable):
     def _move(self, chosen: Array | slice, changed: set[str]) -> bool:
         """Take these elements' new AABBs. Says whether the origin moved, which changes every record."""
         boxes = self._aabbs(chosen, changed)
+        known, self._outermost = self._outermost, ALL
         if self.gpu_positions:
             self.gpu_positions.invalidate()
             self._bvh, self.bounds, self.origin = Bvh(), None, np.zeros(3)
@@ -271,6 +291,8 @@ class Elements(Drawable):
             self._drift += len(chosen)
             if 16 * self._drift < self.count and self.bounds is not None:  # until then, the bounds only grow
                 self.bounds = aabb.enclosing(np.vstack((boxes, self.bounds)))
+                if not isinstance(known, slice) and known.max() < self.count and not np.isin(known, chosen).any():
+                    self._outermost = np.concatenate((known, chosen))
                 return False
             boxes = self._aabbs(ALL, set())
         self._drift, self.bounds, before = 0, aabb.enclosing(boxes), self.origin
