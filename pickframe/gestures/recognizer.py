@@ -16,7 +16,7 @@ from pickframe.scene.behavior import Behavior
 from pickframe.scene.events import KeyEvent, PointerEvent
 from pickframe.scene.view import View
 from pickframe_common import checks
-from pickframe_common.fields import Field
+from pickframe_common.fields import Affects, Field
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Modifier
 
@@ -128,10 +128,17 @@ class Recognizer(Behavior):
         """
         return False
 
+    def reconfigured(self) -> None:
+        """It has been attached or detached, or a field such as `enabled` has changed, perhaps in its constructor."""
+
     def stop_flings(self) -> None:
         """Stop the flings that its contacts have started. Disabling or detaching it does so too."""
         for fling in list(self._contact_flings):
             fling.stop()
+
+    def _changed(self, affects: int = Affects.HITS) -> None:
+        super()._changed(affects)
+        self.reconfigured()
 
     def _stop(self) -> None:
         super()._stop()
