@@ -85,8 +85,10 @@ from .scene.behavior import Behavior
 from .scene.core.ancestry import lineage
 from .scene.events import DragEvent, DropEvent, Event, EventType, KeyEvent, PointerEvent
 from .scene.view import View
+from .tools.brush import Brush
 from .tools.gizmo import Gizmo
-from .tools.lasso import Lasso, Selection
+from .tools.lasso import Lasso
+from .tools.region_tool import Selection
 from .tools.scroll_view import ScrollView
 
 __all__ = [
@@ -96,6 +98,7 @@ __all__ = [
     "Axis",
     "Behavior",
     "Billboard",
+    "Brush",
     "Button",
     "Camera",
     "ChangeTracker",
