@@ -16,6 +16,7 @@ from pickframe_renderer import Material, limits
 from pickframe_renderer.columns import chunks, distinct, room_for
 from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.resources.finish import finish_of
 from pickframe_renderer.resources.texture import texels_in
 from pickframe_renderer.resources.tracking import Watched
 
@@ -285,11 +286,12 @@ class Tree(Rows):
         self.table.assign(rows, reading.drawables, [material for _, material in drawn])
 
     def _guards(self, shared: Watched) -> list[ThreadGuard]:
-        """What an edit of a drawable, material or shader in the table must hold.
+        """What an edit of a drawable, a material or a part of one in the table must hold.
 
         The table keeps one until the flush after its last node has left, but a worker may have that node at once.
         """
         if self.guard.rival() is None:
             return [self.guard]
-        used = (each for node in self.nodes if node for each in node._drawn_parts())
-        return [self.guard] if any(shared in (each, getattr(each, "shader", None)) for each in used) else []
+        used = {each for node in self.nodes if node for each in node._drawn_parts()}
+        parts = ((each.shader, each.texture, finish_of(each)) for each in used if isinstance(each, Material))
+        return [self.guard] if shared in used or any(shared in each for each in parts) else []

@@ -16,7 +16,7 @@ from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.poses import Poses
 from pickframe_renderer.resources.registry import Registry
 from pickframe_renderer.resources.shader import Shader, reach_of
-from pickframe_renderer.resources.texture import Texture
+from pickframe_renderer.resources.texture import Texture, texels_in
 from pickframe_renderer.resources.tracking import Journal, Watched
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.bvh import Bvh
@@ -151,14 +151,19 @@ class RowTable:
             elif slot := self.materials.mark(changed):
                 edited_materials.add(slot)
             elif slot := self.shaders.slot_of(changed):
-                known = self.materials.metadata
-                stale = (known["shader"] == slot) & (known["reach"] != reach_of(self.shaders[slot]))
-                self._noticed.update(filter(None, map(self.materials.objects.__getitem__, stale.nonzero()[0].tolist())))
+                self._notice_materials("shader", slot, "reach", reach_of(self.shaders[slot]))
+            elif slot := self.textures.mark(changed):
+                self._notice_materials("texture", slot, "texture_has_alpha", texels_in(self.textures[slot]).has_alpha)
+            else:
+                self.finishes.mark(changed)
         if self.drawables.stale:
             self._read_drawables()
         displaced = self.displaces
         if self.materials.stale:
             self._read_materials()
+        for registry in (self.textures, self.finishes):
+            if registry.stale:
+                registry.take_stale()
         moved = self._with_users(rows, self.drawable, edited_drawables)
         restyled = self._with_users(moved, self.material, edited_materials)
         self.mark_moved(restyled if displaced or self.displaces else moved)  # a shader's reach is part of the AABB
@@ -274,6 +279,12 @@ class RowTable:
                 clipped[places] = (points[places] @ planes[:, :3].T + planes[:, 3] < -allowance).any(axis=1)
         return clipped
 
+    def _notice_materials(self, part: str, slot: int, field: str, value: float) -> None:
+        """Read again the materials that have this shader or texture, unless their `field` has its value already."""
+        known = self.materials.metadata
+        stale = (known[part] == slot) & (known[field] != value)
+        self._noticed.update(filter(None, map(self.materials.objects.__getitem__, stale.nonzero()[0].tolist())))
+
     def _with_users(self, rows: Array, column: Array, slots: set[int]) -> Array:
         if not slots:
             return rows
@@ -355,9 +366,7 @@ class RowTable:
         finishes = [finish_of(material) if material else None for material in materials]
         new = np.array(list(map(material_record, materials, finishes)), MATERIAL_METADATA)
         new["finish"] = self.finishes.exchange(self.materials.metadata["finish"][slots], finishes)
-        if self.finishes.stale:
-            self.finishes.take_stale()
-            self.has_finishes = True
+        self.has_finishes |= bool(self.finishes.stale)
         new["color"][:, :3] = to_linear(new["color"][:, :3])
         textures = [material.texture if material else None for material in materials]
         new["texture"] = self.textures.exchange(self.materials.metadata["texture"][slots], textures)
@@ -366,8 +375,6 @@ class RowTable:
         new["shader"] = self.shaders.exchange(old, shaders)
         self.draw_list_version += bool((new["shader"] != old).any())
         self.materials.metadata[slots] = new
-        if self.textures.stale:
-            self.textures.take_stale()
         if self.shaders.stale:
             self.shaders.take_stale()
             self.has_shaders, self.displaces = (bool(self.materials.metadata[x].any()) for x in ("shader", "displaces"))

@@ -17,7 +17,7 @@ from pickframe_renderer.resources.uv_map import DETAIL_TEXTURES
 
 from .material_groups import sampler_for
 from .pipelines import Shading
-from .texture_uploads import Uploader
+from .texture_uploads import Upload, Uploader
 
 _WHITE = Texture(np.ones((1, 1)))
 _DARK = Prefiltered([np.zeros((1, 1, 4), np.float16)], np.zeros((9, 4), np.float32))
@@ -29,7 +29,7 @@ class FinishGroup(NamedTuple):
     group: wgpu.GPUBindGroup
     shading: Shading
     finish: Finish
-    copies: list[wgpu.GPUTextureView]
+    copies: list[Upload]
     """Its textures on the GPU. Each lasts as long as some group holds it."""
 
 
@@ -38,7 +38,7 @@ class FinishGroups(dict[int, FinishGroup]):
 
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
         self._gpu, self._table, self._uploader = gpu, table, Uploader(gpu)
-        self._copies = weakref.WeakValueDictionary[tuple[Texture, Content], wgpu.GPUTextureView]()
+        self._copies = weakref.WeakValueDictionary[tuple[Texture, Content], Upload]()
         self._lighting = Lighting()
         self._surroundings: dict[Environment | None, tuple[object, ...]] = {}
         self._outdated: list[FinishGroup] = []  # kept for one draw, so that their successors can take their textures
@@ -54,10 +54,10 @@ class FinishGroups(dict[int, FinishGroup]):
         resources, copies = [*self._surrounding(environment), uniform], []
         for name, given in zip(DETAIL_TEXTURES, finish.textures, strict=True):
             texture, content = given or _WHITE, Content.COLOR if name == "emissive_texture" else Content.DATA
-            if (view := self._copies.get((texture, content))) is None:
-                view = self._copies[texture, content] = self._uploader.copy([texture], content)
-            copies.append(view)
-            resources += view, sampler_for(self._gpu, texture)
+            if (upload := self._copies.get((texture, content))) is None:
+                upload = self._copies[texture, content] = self._uploader.copy([texture], content)
+            copies.append(upload)
+            resources += upload.view, sampler_for(self._gpu, texture)
         shading = Shading(
             finish.has_brdf,
             finish.is_glass,
@@ -83,6 +83,9 @@ class FinishGroups(dict[int, FinishGroup]):
         elif self._serial != finishes.journal.serial:
             stale = [key for key, each in self.items() if key >= 4 and finishes.objects[key // 4] != each.finish]
             self._outdated += map(self.pop, stale)
+        if self._serial != finishes.journal.serial:
+            for (texture, content), upload in self._copies.items():
+                self._uploader.catch_up(upload, 0, texture, content)
         self._lighting, self._serial = lighting, finishes.journal.serial
 
     def drop_outdated(self) -> None:

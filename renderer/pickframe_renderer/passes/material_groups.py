@@ -22,7 +22,7 @@ from pickframe_renderer.resources.texture import Texture, Wrap, texels_in
 from pickframe_renderer.shaders import UserCode
 
 from .pipelines import Texturing
-from .texture_uploads import Uploader
+from .texture_uploads import Upload, Uploader
 
 _TEXTURE_BITS = (1 << SHADER_SHIFT) - 1
 _ADDRESS_MODES = {Wrap.CLAMP: "clamp-to-edge", Wrap.REPEAT: "repeat", Wrap.MIRROR: "mirror-repeat"}
@@ -38,7 +38,7 @@ FIRST_ARRAY = 1 << 31
 class TextureCopy:
     """A GPU texture or texture array, with the textures that still use it, by slot."""
 
-    view: wgpu.GPUTextureView
+    upload: Upload
     sampler: wgpu.GPUSampler
     layers: int
     textures: dict[int, Texture]
@@ -69,6 +69,8 @@ class BaseTextures:
         for slot, texture in registry.changes_since(self._serial):
             key = self.keys.item(slot)
             if self.copies[key].textures.get(slot) is texture:
+                if texture is not None:
+                    self._uploader.catch_up(self.copies[key].upload, self.layers.item(slot), texture, _content(texture))
                 continue
             if key:
                 del self.copies[key].textures[slot]
@@ -91,16 +93,20 @@ class BaseTextures:
         kinds: dict[tuple[int, int, Content, wgpu.GPUSampler], list[int]] = {}
         for slot in sorted(textures):  # opaque things are drawn in the order of their slots
             texels, sampler = texels_in(textures[slot]), sampler_for(self._gpu, textures[slot])
-            content = Content.TRANSLUCENT if texels.has_alpha else Content.COLOR
-            kinds.setdefault((texels.shape[0], texels.shape[1], content, sampler), []).append(slot)
+            kinds.setdefault((texels.shape[0], texels.shape[1], _content(textures[slot]), sampler), []).append(slot)
         for (height, width, content, sampler), slots in kinds.items():
             for members in _split(slots, min(_ARRAY_TEXELS // (width * height), _MOST_LAYERS)):
-                view = self._uploader.copy([textures[slot] for slot in members], content)
+                held = {slot: textures[slot] for slot in members}
+                upload = self._uploader.copy(list(held.values()), content)
                 key = next(self._array_keys) if len(members) > 1 else members[0]
-                self.copies[key] = TextureCopy(view, sampler, len(members), {slot: textures[slot] for slot in members})
+                self.copies[key] = TextureCopy(upload, sampler, len(members), held)
                 self.keys[members], self.layers[members] = key, range(len(members))
                 self.has_arrays |= key >= FIRST_ARRAY
         self._uploader.done()
+
+
+def _content(texture: Texture) -> Content:
+    return Content.TRANSLUCENT if texels_in(texture).has_alpha else Content.COLOR
 
 
 def _split(slots: list[int], most: int) -> list[list[int]]:
@@ -148,7 +154,7 @@ class MaterialGroups(dict[int, MaterialGroup]):
         layouts, copy, uniforms = self._gpu.layouts, self.textures.copies[texture], self._uniforms.get(shader)
         texturing = Texturing.ARRAY if texture >= FIRST_ARRAY else Texturing.SINGLE if texture else Texturing.NONE
         layout = layouts.material[texturing is Texturing.ARRAY, uniforms is not None]
-        group = layouts.bind(layout, copy.view, copy.sampler, *([uniforms.buffer] if uniforms else []))
+        group = layouts.bind(layout, copy.upload.view, copy.sampler, *([uniforms.buffer] if uniforms else []))
         self[key] = MaterialGroup(group, texturing, program_of(uniforms.shader).code if uniforms else None)
         return self[key]
 

@@ -1,20 +1,30 @@
 """Copies textures to the GPU with their mip levels, in little more memory than the copies take."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.resources.device import Gpu, row_aligned
-from pickframe_renderer.resources.mip_levels import Content, mip_levels
-from pickframe_renderer.resources.texels import return_freed_memory
+from pickframe_renderer.resources.mip_levels import Content, MipChain, mip_levels
+from pickframe_renderer.resources.texels import EditedTexels, return_freed_memory
 from pickframe_renderer.resources.texture import Texture, texels_in
 
 from .pipelines import FRAME_FORMAT
 
 _BAND_BYTES = 2**20
 _STAGED_BYTES = 2**21  # Writes wait in staging memory until a submit, and wgpu keeps as much as was ever needed.
+
+
+@dataclass(eq=False)
+class Upload:
+    """A GPU texture or array, and how far each of its layers has followed its picture's updates."""
+
+    view: wgpu.GPUTextureView
+    serials: list[int]
+    chains: dict[int, MipChain]  # of the layers that have been updated
 
 
 class Uploader:
@@ -25,15 +35,26 @@ class Uploader:
         self._staged = 0
         self._has_freed_much = False
 
-    def copy(self, textures: Sequence[Texture], content: Content) -> wgpu.GPUTextureView:
+    def copy(self, textures: Sequence[Texture], content: Content) -> Upload:
         """A 2D texture from one picture, or a 2D array from several of one size. Call `done` after the last."""
+        serials = [texels_in(each).serial for each in textures]
         pictures = np.stack([each.pixels for each in textures]) if len(textures) > 1 else textures[0].pixels[None]
         format = "rgba8unorm" if content is Content.DATA else FRAME_FORMAT
         view = self._fill(mip_levels(pictures, content), pictures.shape, max(pictures.shape[1:3]).bit_length(), format)
         self._has_freed_much |= len(textures) > 1
         for texture in textures:
             self._has_freed_much |= texels_in(texture).release()
-        return view
+        return Upload(view, serials, {})
+
+    def catch_up(self, upload: Upload, layer: int, texture: Texture, content: Content) -> None:
+        """Send the parts of a texture that have been updated since it was copied into this layer."""
+        texels, serial = texels_in(texture), upload.serials[layer]
+        if isinstance(texels, EditedTexels) and texels.serial != serial:
+            upload.serials[layer], picture = texels.serial, texels.read()
+            if layer not in upload.chains:
+                upload.chains[layer] = MipChain(picture, content)
+            for level, region, part in upload.chains[layer].follow(picture, content, texels.regions_since(serial)):
+                self._write(upload.view.texture, level, (region.left, region.top, layer), np.ascontiguousarray(part))
 
     def levels(self, levels: Sequence[Array], format: str) -> wgpu.GPUTextureView:
         """A texture from its (h, w, channels) mip levels."""
@@ -56,16 +77,16 @@ class Uploader:
         for number, level in enumerate(levels):
             rows = _BAND_BYTES // level[0, 0].nbytes if layers == 1 else height
             for top in range(0, level.shape[1], rows):
-                self._write(texture, number, top, level[:, top : top + rows])
+                self._write(texture, number, (0, top, 0), level[:, top : top + rows])
         return texture.create_view(dimension="2d-array" if layers > 1 else "2d")
 
-    def _write(self, texture: wgpu.GPUTexture, level: int, top: int, band: Array) -> None:
+    def _write(self, texture: wgpu.GPUTexture, level: int, origin: tuple[int, int, int], band: Array) -> None:
         if self._staged >= _STAGED_BYTES:
             self._gpu.finish()
             self._staged = 0
         (layers, height, width, _), row_bytes = band.shape, band[0, 0].nbytes
         self._gpu.queue.write_texture(
-            {"texture": texture, "mip_level": level, "origin": (0, top, 0)},
+            {"texture": texture, "mip_level": level, "origin": origin},
             band.view(np.uint8).data,
             {"bytes_per_row": row_bytes},
             (width, height, layers),

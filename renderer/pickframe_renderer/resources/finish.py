@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pickframe_common.fields import Affects
+from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array
 
 from .colors import BLACK, to_linear
 from .material import Material
 from .texture import Texture
-from .tracking import Watched
+from .tracking import Watched, Watcher, guards_of, watch
 from .uv_map import DETAIL_TEXTURES, UvMap
 
 BRIGHTEST = 6e4
@@ -34,6 +36,18 @@ class Finish(Watched):
         """`Finish` of finish.wgsl."""
         rows = [(*row, each.uv_set) for each in self.uv_maps for row in each.matrix]
         return np.array([*rows, (self.normal_scale, self.occlusion_strength, 0, 0)], np.float32)
+
+    def notice(self, changed: Watched, affects: int) -> None:
+        self._changed(Affects.LOOKS)
+
+    def guards(self, subject: Watched) -> list[ThreadGuard]:
+        return guards_of(self)
+
+    def _set_watcher(self, watcher: Watcher, watching: bool) -> None:
+        """Of many equal finishes, only the one that a table keeps needs to watch its textures."""
+        super()._set_watcher(watcher, watching)
+        for texture in filter(None, self.textures):
+            watch(texture, self)
 
 
 def finish_of(material: Material) -> Finish | None:

@@ -18,12 +18,28 @@ from pickframe_common import checks
 from pickframe_common.types import Array
 from pickframe_renderer import limits
 
+from .tracking import CopyOnWrite
+
 Picture: TypeAlias = Array | Image.Image | str | os.PathLike[str]
 
 _LARGE = 2**18  # bytes of RGBA. A smaller picture is not worth decoding twice.
 _SPOOLED = 2**22  # bytes of a file. Each spool holds a file descriptor, so smaller ones stay in memory.
 _MOST_SPOOLS = 64  # macOS lets a process open only 256 files
 _BAND = 2**17  # pixels converted at a time
+_TILE = 32  # texels along a side of the squares by which changes are noted
+
+
+class Region(NamedTuple):
+    """A rectangle of texels. Its bottom and right are one past the last."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+    @property
+    def area(self) -> int:
+        return (self.bottom - self.top) * (self.right - self.left)
 
 
 class _Spool:
@@ -69,6 +85,9 @@ class PictureFile(NamedTuple):
 class Texels:
     """(h, w, 4) uint8 pixels that never change. Given their file, a large picture can let them go until needed."""
 
+    serial = 0
+    """How many times they have been written."""
+
     def __init__(self, pixels: Array, file: PictureFile | None = None) -> None:
         self.shape = pixels.shape
         self.has_alpha = bool(pixels[..., 3].min() < 255)
@@ -93,6 +112,40 @@ class Texels:
         if self._file is not None:
             self._pixels = None
         return self._file is not None
+
+
+class EditedTexels(Texels):
+    """One texture's own pixels, from its first update on.
+
+    Each tile holds the serial of its last write, so any number of writes take no more room, and none is forgotten.
+    """
+
+    def __init__(self, pixels: Array) -> None:
+        self.shape, self._file = pixels.shape, None
+        self._own = CopyOnWrite(pixels.copy())
+        self._translucent = np.count_nonzero(pixels[..., 3] < 255)
+        self._written = np.zeros(pixels[::_TILE, ::_TILE].shape[:2], np.int64)
+
+    def read(self) -> Array:
+        return self._own.lend()
+
+    def write(self, pixels: Array, region: Region) -> bool:
+        """Replace a region, and say whether any alpha has changed."""
+        top, bottom, left, right = region
+        old, new = self.read()[top:bottom, left:right, 3].copy(), pixels[..., 3]
+        self._own[top:bottom, left:right] = pixels
+        self._translucent += np.count_nonzero(new < 255) - np.count_nonzero(old < 255)
+        self.has_alpha = bool(self._translucent)
+        self.serial += 1
+        self._written[top // _TILE : (bottom - 1) // _TILE + 1, left // _TILE : (right - 1) // _TILE + 1] = self.serial
+        return not np.array_equal(old, new)
+
+    def regions_since(self, serial: int) -> list[Region]:
+        """The horizontal runs of the tiles that were written after `serial`."""
+        height, width, _ = self.shape
+        edges = _TILE * np.argwhere(np.diff(self._written > serial, prepend=False, append=False))
+        runs = edges.reshape(-1, 4).tolist()
+        return [Region(top, min(top + _TILE, height), left, min(right, width)) for top, left, _, right in runs]
 
 
 def texels_of(source: Picture) -> Texels:

@@ -1,14 +1,15 @@
 """Pictures for materials."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, cast
 
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords
+from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 
-from .texels import Picture, Texels, texels_of
-from .tracking import Watched
+from .texels import EditedTexels, Picture, Region, Texels, texels_of
+from .tracking import Watched, editing_shared
 
 
 class Wrap(StrEnum):
@@ -25,7 +26,7 @@ class Texture(Watched, Strict):
     As a colour or a glow it is read as sRGB, and as any other of a material's textures as linear data.
     `source` is a path, a Pillow image, or an array (h, w) or (h, w, 3 or 4) of uint8 or of floats in 0..1.
     `wrap` says what lies outside 0..1, for both axes or as a (u, v) pair. `smooth=False` magnifies to
-    sharp squares. A texture does not change: assign the material a new one.
+    sharp squares. Its size is fixed, and `update` changes its pixels.
     """
 
     @hinting_keywords
@@ -38,9 +39,36 @@ class Texture(Watched, Strict):
         self._smooth = checks.flag("smooth", smooth)
         self._texels = source if isinstance(source, Texels) else texels_of(source)
 
+    def __getstate__(self) -> object:
+        """A copy is not changed by the updates of its original."""
+        state = cast("dict[str, object]", super().__getstate__())
+        return state | {"_texels": Texels(self.pixels)} if self._texels.serial else state
+
+    def update(self, pixels: Picture, at: tuple[int, int] = (0, 0)) -> None:
+        """Replace the pixels from `at`, which is (x, y) from the top left, in every material that has this texture.
+
+        `pixels` is of any kind that `source` may be, and must lie wholly inside the texture. Its alpha replaces the
+        old. An update costs in proportion to its own size, but the first also copies the texture and its mip levels.
+        """
+        new, (height, width, _) = texels_of(pixels).read(), self._texels.shape
+        if (corner := checks.as_array("at", at)).shape != (2,) or corner.dtype.kind not in "iu":
+            raise ValueError(f"at must be two integers, (x, y), not {at!r}")
+        left, top = corner.tolist()
+        region = Region(top, top + new.shape[0], left, left + new.shape[1])
+        if min(left, top) < 0 or region.right > width or region.bottom > height:
+            size = f"{new.shape[1]} x {new.shape[0]}"
+            raise ValueError(f"{size} pixels at ({left}, {top}) do not fit in a texture of {width} x {height}")
+        with editing_shared(self, self):
+            if not isinstance(self._texels, EditedTexels):  # other textures may share the ones that it has
+                self._texels = EditedTexels(self._texels.read())
+            self._changed(Affects.BOTH if self._texels.write(new, region) else Affects.LOOKS)
+
     @property
     def pixels(self) -> Array:
         """(h, w, 4) uint8, top row first.
+
+        An array that you have read never changes: while you hold it or a slice of it, an `update` first copies the
+        whole texture. To keep a part for an undo, keep its `copy()`.
 
         Once a large picture from a file is drawn, only the file's bytes are kept. Reading this then decodes them again,
         and the texture keeps the result.

@@ -60,7 +60,7 @@ class Watched:
 
     def _set_watcher(self, watcher: Watcher, watching: bool) -> None:
         with _WATCHING:
-            others = tuple(ref for ref in self._watchers if ref() not in (None, watcher))
+            others = tuple(ref for ref in self._watchers if ref() is not None and ref() is not watcher)
             self._watchers = (*others, weakref.ref(watcher)) if watching else others
 
 
@@ -91,6 +91,28 @@ def watch(subject: Watched, watcher: Watcher) -> None:
 
 def unwatch(subject: Watched, watcher: Watcher) -> None:
     subject._set_watcher(watcher, False)  # noqa: SLF001
+
+
+class CopyOnWrite:
+    """An array that is lent without a copy. A write copies it first if a loan is still held, so loans never change."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+        self._loan: weakref.ref[Array] | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return CopyOnWrite, (self.lend(),)
+
+    def lend(self) -> Array:
+        if (loan := self._loan and self._loan()) is None:
+            loan = np.asarray(self._array.data.toreadonly())  # by way of a memoryview, so that its slices keep it alive
+            self._loan = weakref.ref(loan)
+        return loan[...]
+
+    def __setitem__(self, where: Any, values: Array) -> None:
+        if not self._array.flags.writeable or (self._loan and self._loan() is not None):
+            self._array, self._loan = self._array.copy(), None
+        self._array[where] = values
 
 
 class Journal:
