@@ -120,6 +120,7 @@ class DeformedMesh(Mesh):
         return None if place is None else self._joints[place]
 
     def _unshare(self) -> None:
+        super()._unshare()
         self._drawable = DeformedDrawable(self._drawable.mesh, self._drawable.deformation)
 
 

@@ -119,6 +119,7 @@ class Label(Mesh):
             self._show(mesh.data, self._lay_out())
 
     def _unshare(self) -> None:
+        super()._unshare()
         self.material = self.material.copy()
 
     def _lay_out(self) -> TextBlock:

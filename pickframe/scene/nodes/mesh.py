@@ -3,13 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from pickframe.scene.core.tree import editing
 from pickframe.scene.core.tree_node import drawable_of
+from pickframe.scene.systems.face_colors import FACE_COLORS
 from pickframe_common import checks
 from pickframe_common.fields import Affects, instance_of
 from pickframe_renderer import Geometry, Material
 from pickframe_renderer.drawables.drawable import Drawable
+from pickframe_renderer.drawables.elements import chosen_of
 from pickframe_renderer.drawables.geometry import mesh_of
+from pickframe_renderer.resources.colors import Color
+from pickframe_renderer.resources.face_colors import FaceColors, checked_colors
 
 from .node import NODE_HINTS, Node
 
@@ -25,6 +31,7 @@ def has_element(node: Node, element: int) -> bool:
 class DrawableNode(Node):
     """A node that shows a drawable with a material. Without a material it gets a plain white one of its own."""
 
+    _drawable: Drawable
     _material: Material
     _name_hints = NODE_HINTS._replace(parts={"material": Material})
 
@@ -43,8 +50,17 @@ class DrawableNode(Node):
 
 
 class Mesh(DrawableNode):
-    """Draws a geometry. Meshes that share one cost little more than their transforms."""
+    """Draws a geometry. Meshes that share one cost little more than their transforms.
 
+    `face_colors` is None, or an opaque sRGB colour for each triangle, in the order that `hit.primitive` counts. It
+    multiplies the colours of the material, its texture and the vertices. It is this node's own, not the geometry's.
+    Assign (m, 3 or 4) to replace it, or one colour to give it to all; `update` rewrites a part. An array that you
+    have read never changes. If the geometry gains triangles, they are white.
+    """
+
+    face_colors = FACE_COLORS
+
+    _face_colors: FaceColors | None
     _geometry: Geometry
     _morph_weights: tuple[float, ...] = ()
     _name_hints = NODE_HINTS._replace(parts={"geometry": Geometry, "material": Material})
@@ -72,3 +88,22 @@ class Mesh(DrawableNode):
     def morph_weights(self, weights: Iterable[float]) -> None:
         checked = checks.vector("morph_weights", weights, len(self._morph_weights))
         self._set_field("_morph_weights", checked, Affects.BOTH)
+
+    def update(self, indices: ArrayLike | slice, *, face_colors: ArrayLike | Color) -> None:
+        """Recolour the triangles at an index, a sequence of them, a slice or a boolean mask, at the cost of those.
+
+        If the mesh had no `face_colors`, the others are white.
+        """
+        with editing(self):
+            count = self._drawable.triangles
+            chosen = chosen_of("indices", indices, count)
+            colors = checked_colors(face_colors, len(chosen))
+            if self._face_colors is None:
+                self.face_colors = "white"
+            assert self._face_colors is not None
+            self._face_colors.write(chosen, colors, count)
+            self._changed(Affects.LOOKS)
+
+    def _unshare(self) -> None:
+        if self._face_colors:
+            self._face_colors = FaceColors(self.face_colors)

@@ -3,6 +3,7 @@
 from pickframe.scene.core.system import run_in_order
 
 from .clipping import Clipping
+from .face_colors import FaceColoring
 from .layout import Layout
 from .lighting import ModelLights
 from .outlines import Outlines
@@ -11,4 +12,4 @@ from .skinning import Skinning
 from .upright import Upright
 
 # Placement is first, since a system hears only of what earlier ones have moved for a view.
-run_in_order(Placement, Upright, Clipping, Outlines, ModelLights, Skinning, Layout)
+run_in_order(Placement, Upright, Clipping, Outlines, FaceColoring, ModelLights, Skinning, Layout)

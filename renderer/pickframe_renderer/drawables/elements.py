@@ -43,6 +43,17 @@ def read_vectors(field: str, value: Any, width: int = 3) -> Array:
     return array if array.size else array.reshape(0, width)
 
 
+def chosen_of(field: str, indices: Any, count: int) -> Array:
+    """Those of `count` things that are at a user's index, sequence of them, slice or boolean mask."""
+    if isinstance(indices, slice):
+        indices = np.arange(*indices.indices(count))
+    elif checks.as_array(field, indices).dtype == bool:
+        if np.shape(indices) != (count,):
+            raise ValueError(f"{field} is a mask of shape {np.shape(indices)}, but there are {count}")
+        indices = np.flatnonzero(indices)
+    return checks.indices(field, indices, count).reshape(-1).astype(np.intp)
+
+
 class Elements(Drawable):
     """Named arrays of one length, with a BVH over the elements and a record of each on the GPU.
 
@@ -159,13 +170,7 @@ class Elements(Drawable):
 
     def chosen(self, field: str, indices: Any) -> Array:
         """The elements at a user's index, sequence of them, slice or boolean mask."""
-        if isinstance(indices, slice):
-            indices = np.arange(*indices.indices(self.count))
-        elif checks.as_array(field, indices).dtype == bool:
-            if np.shape(indices) != (self.count,):
-                raise ValueError(f"{field} is a mask of shape {np.shape(indices)}, but there are {self.count}")
-            indices = np.flatnonzero(indices)
-        return checks.indices(field, indices, self.count).reshape(-1).astype(np.intp)
+        return chosen_of(field, indices, self.count)
 
     def update(self, indices: Any, **values: Any) -> None:
         """Rewrite some elements: those at an index, a sequence of them, a slice or a boolean mask."""

@@ -11,6 +11,7 @@ from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.columns import chunks, distinct, grown, room_for
 from pickframe_renderer.resources.colors import Rgba, to_linear
+from pickframe_renderer.resources.face_colors import FaceColors
 from pickframe_renderer.resources.finish import Finish, finish_of
 from pickframe_renderer.resources.material import Material
 from pickframe_renderer.resources.poses import Poses
@@ -76,6 +77,8 @@ class RowTable:
         self.outliner = np.zeros(0, np.int32)  # the row's key in `outlines`, or 0
         self.outlines: dict[int, tuple[Rgba, ...]] = {}  # colours, outermost first. An edit replaces the dict.
         self.outlined: dict[int, Array] = {}  # by row, the only elements that have its outline
+        self.face_colors: dict[int, FaceColors] = {}  # by row. An edit of them restyles the row.
+        self.has_face_colors = np.zeros(0, bool)
         self.first_pose_texel = np.zeros(0, np.uint32)  # in `poses`, for a deformed mesh
         self.poses = Poses()
         self.model = np.zeros(0, np.int32)  # the row of the model whose own lights shine on this one, or 0

@@ -60,6 +60,8 @@ def use_indices(view: ViewResources, items: Items, words: Array, phase: Array, i
     is_shared = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
     wanted = is_shared | (items.count > _UNINDEXED_UP_TO) if is_whole is True else is_shared & is_whole
     indexed = view.scene.is_pooled.take(slot) & wanted
+    if view.table.face_colors:  # only a draw without indices knows which triangle a vertex is of
+        indexed &= ~view.table.has_face_colors.take(items.row)
     words[indexed, 3] |= INDEXED
     return np.where(indexed, view.scene.first_triangle.take(slot).astype(np.int64), -1)
 
@@ -78,8 +80,8 @@ def batch(
     """
     if not len(items):
         return []
-    slot = view.table.drawable.take(items.row)
-    counts, keys, numbers = items.count, view.scene.materials.keys_of(material), view.scene.state_number.take(slot)
+    slot, numbers = view.scene.states_of(items.row)
+    counts, keys = items.count, view.scene.materials.keys_of(material)
     if len(items) <= _FEW and breaks is None and isinstance(first, int):  # as in most picks: one draw serves
         states = set(zip(items.tile.tolist(), variant.tolist(), keys.tolist(), numbers.tolist(), strict=True))
         if len(states) == 1 and (longest := max(counts.tolist())) <= CLUSTER:

@@ -187,10 +187,10 @@ class IdPass:
         view.warmed, shaders = state, list(scene.shaders)
         rows = np.flatnonzero(table.drawn_scope[: table.count])
         keys = scene.materials.keys_of(table.id_group.take(rows))
-        kinds = keys // FIRST_ARRAY * len(shaders) + scene.shader_number.take(table.drawable.take(rows))
-        firsts = np.unique(kinds, return_index=True)[1]
-        for row, key in zip(rows.take(firsts).tolist(), keys.take(firsts).tolist(), strict=True):
-            kind = shaders[scene.shader_number[table.drawable[row]]], features, bool(key & FIRST_ARRAY), variants
+        numbers = scene.shader_numbers(rows)
+        firsts = np.unique(keys // FIRST_ARRAY * len(shaders) + numbers, return_index=True)[1]
+        for row, key, shader in np.column_stack((rows, keys, numbers)).take(firsts, 0).tolist():
+            kind = shaders[shader], features, bool(key & FIRST_ARRAY), variants
             warm = self._pipelines.of(scene.materials[key].user).warm
             if kind not in warm:
                 request = tile_draws(view, [(0, 0, 1, 1)], Items.of(0, np.array([row]), 0, 0, 1))

@@ -13,6 +13,7 @@ from pickframe_renderer.columns import grown
 from pickframe_renderer.drawables.drawable import Binding, Drawable
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.resources.device import Gpu
+from pickframe_renderer.resources.face_colors import FaceColorBuffer, face_color_wgsl
 from pickframe_renderer.resources.mesh_pool import MeshPool
 
 from .finish_groups import FinishGroups
@@ -44,7 +45,7 @@ class SceneResources:
 
     def __init__(self, gpu: Gpu, table: RowTable) -> None:
         self.table = table
-        self.drawables: dict[int, BoundDrawable] = {}
+        self.drawables: dict[int, BoundDrawable] = {}  # by slot, and for a row with face colours by minus the row
         self.materials = MaterialGroups(gpu, table)
         self.finishes = FinishGroups(gpu, table)
         self.shaders: dict[DrawableShader, int] = {}  # each that has been used, with a number for it
@@ -62,6 +63,8 @@ class SceneResources:
         self._numbers = itertools.count()
         self._unordered: set[int] = set()  # slots whose cluster order on the GPU may be out of date
         self._drawable_serial = -1
+        self._face_colors: dict[int, FaceColorBuffer] = {}  # by row
+        self._colored_at = -1, -1  # the serial of the table's `restyled`, and the `version`
 
     def sync(self) -> None:
         drawables = self.table.drawables
@@ -81,7 +84,25 @@ class SceneResources:
                     bound += 1
             self._compact(_MOVED_AT_ONCE + bound + dropped // 8)
             self._drawable_serial = drawables.journal.serial
+        if self.table.face_colors or self._face_colors:
+            self._sync_face_colors()
         self.materials.sync()
+
+    def states_of(self, rows: Array) -> tuple[Array, Array]:
+        """Each row's key in `drawables`, and a number that is equal for those that can share a draw."""
+        keys = self.table.drawable.take(rows)
+        numbers = self.state_number.take(keys)
+        if self._face_colors:
+            own = self.table.has_face_colors.take(rows)
+            keys[own] = numbers[own] = -rows[own]
+        return keys, numbers
+
+    def shader_numbers(self, rows: Array) -> Array:
+        """The number in `shaders` of each row's."""
+        numbers = self.shader_number.take(self.table.drawable.take(rows))
+        own = self.table.has_face_colors.take(rows)
+        numbers[own] = [self.shaders[self.drawables[-row].state.shader] for row in rows[own].tolist()]
+        return numbers
 
     def sync_clusters(self, rows: Array) -> None:
         """Ready these rows' meshes for the ID pass."""
@@ -89,6 +110,42 @@ class SceneResources:
             self._unordered.discard(slot)
             if allocation := self.drawables[slot].binding.allocation:
                 allocation.upload_cluster_order()
+
+    def _sync_face_colors(self) -> None:
+        table, (serial, version) = self.table, self._colored_at
+        self._colored_at = table.restyled.serial, self.version
+        if (serial, version) == self._colored_at:
+            return
+        rows = table.face_colors.keys() | self._face_colors.keys()
+        if version == self.version and (restyled := table.restyled.since(serial)) is not None:
+            rows.intersection_update(restyled.tolist())
+        for row in rows:
+            if row in table.face_colors:
+                self._bind_face_colors(row)
+            else:
+                del self._face_colors[row], self.drawables[-row]
+
+    def _bind_face_colors(self, row: int) -> None:
+        """Give a row a state of its own: its drawable's, with one more buffer."""
+        slot = self.table.drawable.item(row)
+        drawable, binding, _ = self.drawables[slot]
+        source = self.table.face_colors[row], self.first_triangle.item(slot), drawable.triangles
+        if (colors := self._face_colors.get(row)) is None or colors.source != source:
+            colors = self._face_colors[row] = FaceColorBuffer(self._gpu, *source)
+        colors.catch_up()
+        wgsl = drawable.wgsl + face_color_wgsl(len(binding.buffers))
+        state = self._state(wgsl, (*binding.buffers, colors.buffer), drawable.has_elements)
+        self.drawables[-row] = BoundDrawable(drawable, binding, state)
+
+    def _state(self, wgsl: str, buffers: tuple[wgpu.GPUBuffer, ...], has_elements: bool) -> DrawState:
+        shader = DrawableShader(wgsl, len(buffers), has_elements)
+        state = self._states.get((shader, buffers))
+        if state is None:
+            layouts = self._gpu.layouts
+            group = layouts.bind(layouts.drawable(shader.buffers), *buffers)
+            state = self._states[shader, buffers] = DrawState(next(self._numbers), shader, group)
+            self.shaders.setdefault(shader, len(self.shaders))
+        return state
 
     def _compact(self, most: int) -> None:
         """Move at most this many drawables out of retired pages, so that one frame never pays for many frames' edits.
@@ -106,13 +163,7 @@ class SceneResources:
         binding = drawable.bind(self._gpu, self._pool, old.binding if old else None)
         if not binding.buffers:  # every layout has a first buffer
             binding = binding._replace(buffers=(self._no_buffer,))
-        shader = DrawableShader(drawable.wgsl, len(binding.buffers), drawable.has_elements)
-        allocation = binding.allocation
-        state = self._states.get((shader, binding.buffers))
-        if state is None:
-            layouts = self._gpu.layouts
-            group = layouts.bind(layouts.drawable(shader.buffers), *binding.buffers)
-            state = self._states[shader, binding.buffers] = DrawState(next(self._numbers), shader, group)
+        state, allocation = self._state(drawable.wgsl, binding.buffers, drawable.has_elements), binding.allocation
         has_moved = self.first_triangle[slot] != binding.first_triangle and not allocation
         if old is None or old.state is not state or old.binding.allocation is not allocation or has_moved:
             self.version += 1
@@ -123,4 +174,4 @@ class SceneResources:
         self.first_vertex[slot] = allocation.first_vertex if allocation else 0
         self._page[slot] = allocation.page.number if allocation else 0
         self.is_pooled[slot], self.state_number[slot] = allocation is not None, state.number
-        self.shader_number[slot] = self.shaders.setdefault(shader, len(self.shaders))
+        self.shader_number[slot] = self.shaders[state.shader]

@@ -120,8 +120,9 @@ class EditedTexels(Texels):
     Each tile holds the serial of its last write, so any number of writes take no more room, and none is forgotten.
     """
 
-    def __init__(self, pixels: Array) -> None:
-        self.shape, self._file = pixels.shape, None
+    def __init__(self, original: Texels) -> None:
+        pixels = original.read()
+        self.shape, self.has_alpha, self._file = original.shape, original.has_alpha, None
         self._own = CopyOnWrite(pixels.copy())
         self._translucent = np.count_nonzero(pixels[..., 3] < 255)
         self._written = np.zeros(pixels[::_TILE, ::_TILE].shape[:2], np.int64)

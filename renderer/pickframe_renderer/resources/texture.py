@@ -60,7 +60,7 @@ class Texture(Watched, Strict):
             raise ValueError(f"{size} pixels at ({left}, {top}) do not fit in a texture of {width} x {height}")
         with editing_shared(self, self):
             if not isinstance(self._texels, EditedTexels):  # other textures may share the ones that it has
-                self._texels = EditedTexels(self._texels.read())
+                self._texels = EditedTexels(self._texels)
             self._changed(Affects.BOTH if self._texels.write(new, region) else Affects.LOOKS)
 
     @property

@@ -51,6 +51,8 @@ def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, 
         code = code.replace("// FINISHED: ", "")
     if "fn drawable_color(" in drawable:
         code = code.replace("// COLORED: ", "")
+    if "fn face_color(" in drawable:
+        code = code.replace("// FACE_COLORED: ", "")
     if user is None:
         return code
     own = set(_DECLARED.findall(code))

@@ -32,6 +32,7 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
     }
     out.uv = vec4f(local.uv, local.uv2);
     out.color = material.color * local.color;
+    // FACE_COLORED: out.color *= face_color(local.triangle);
     out.from_eye = relative_to_eye(transform, local.position);
     out.position = clip_position(out.from_eye, (material.flags & DEPTH_BIASED) != 0u);
     out.ids.z = local.triangle;
