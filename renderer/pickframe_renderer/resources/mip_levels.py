@@ -35,9 +35,7 @@ def mip_levels(pictures: Array, content: Content) -> Iterator[Array]:
     """Every level of (n, h, w, 4) uint8 pictures, in that form, from the largest down to one texel."""
     decode, encode = _CODECS[content]
     yield _in_bands(pictures, lambda band: encode(decode(band))) if content is Content.TRANSLUCENT else pictures
-    level = pictures
-    while level.shape[1:3] != (1, 1):
-        level = _next_level(level, decode if level is pictures else np.asarray)
+    for level in _smaller_levels(pictures, decode):
         yield _in_bands(level, encode)
 
 
@@ -45,11 +43,7 @@ class MipChain:
     """The fractions of a picture's smaller levels. With them, a part of each level comes out as in `mip_levels`."""
 
     def __init__(self, picture: Array, content: Content) -> None:
-        self._levels: list[Array] = []
-        level = picture[None]
-        while level.shape[1:3] != (1, 1):
-            level = _next_level(level, np.asarray if self._levels else _CODECS[content][0])
-            self._levels.append(level)
+        self._levels = list(_smaller_levels(picture[None], _CODECS[content][0]))
 
     def follow(self, picture: Array, content: Content, regions: list[Region]) -> Iterator[tuple[int, Region, Array]]:
         """Take in these regions of the picture. Gives the level, place and (1, h, w, 4) bytes of all that changes."""
@@ -87,13 +81,16 @@ def _in_bands(level: Array, convert: Callable[[Array], Array]) -> Array:
     return result
 
 
-def _next_level(level: Array, decode: Callable[[Array], Array]) -> Array:
-    count, height, width, _ = level.shape
-    whole = _halved_region(Region(0, height, 0, width), height, width)
-    result = np.empty((count, whole.bottom, whole.right, 4), np.uint16)
-    for band in _bands([whole], _BAND // (4 * count)):
-        result[:, band.top : band.bottom] = _reduced(level, decode, band)
-    return result
+def _smaller_levels(level: Array, decode: Callable[[Array], Array]) -> Iterator[Array]:
+    """The fractions of each level after the first."""
+    while level.shape[1:3] != (1, 1):
+        count, height, width, _ = level.shape
+        whole = _halved_region(Region(0, height, 0, width), height, width)
+        result = np.empty((count, whole.bottom, whole.right, 4), np.uint16)
+        for band in _bands([whole], _BAND // (4 * count)):
+            result[:, band.top : band.bottom] = _reduced(level, decode, band)
+        level, decode = result, np.asarray
+        yield level
 
 
 def _reduced(level: Array, decode: Callable[[Array], Array], region: Region) -> Array:
@@ -103,7 +100,8 @@ def _reduced(level: Array, decode: Callable[[Array], Array], region: Region) -> 
     texels = decode(level[:, top:bottom, left:right]).view(np.uint64)[..., 0]
     # One axis rounds down and the other up, so that the levels do not drift.
     texels = _halved(texels, 0, _triple(height) - top).swapaxes(1, 2)
-    return _halved(texels, _LOW_BITS, _triple(width) - left).swapaxes(1, 2)[..., None].view(np.uint16)
+    texels = _halved(texels, _LOW_BITS, _triple(width) - left).swapaxes(1, 2)
+    return np.ascontiguousarray(texels)[..., None].view(np.uint16)
 
 
 def _halved_region(region: Region, height: int, width: int) -> Region:

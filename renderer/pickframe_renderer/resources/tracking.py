@@ -104,7 +104,7 @@ class CopyOnWrite:
         return CopyOnWrite, (self.lend(),)
 
     def lend(self) -> Array:
-        if (loan := self._loan and self._loan()) is None:
+        if (loan := self._loan() if self._loan else None) is None:
             loan = np.asarray(self._array.data.toreadonly())  # by way of a memoryview, so that its slices keep it alive
             self._loan = weakref.ref(loan)
         return loan[...]
