@@ -143,6 +143,24 @@ def test_a_hole_that_is_erased_under_a_resting_mouse_is_not_hit_until_it_is_fill
 
 
 @gpu
+@pytest.mark.parametrize("painted", ["texture", "faces"])
+def test_a_resting_mouse_follows_a_shader_that_cuts_by_the_painted_colour(make_app, painted):
+    shader = pf.Shader("fn paint(s: Surface) -> vec4f { return vec4f(s.color.rgb, step(0.5, s.color.g)); }")
+    front = card("front", (160, 120), texture=(texture := pf.Texture([[1.0]])), shader=shader)
+    scene = flat_scene(front, card("back", (160, 120), z=-1))
+    app, events = make_app(scene), trace(scene, "pointer_over")
+    send(app, "move", (150, 115))
+    app.step()
+    for level in (0.0, 1.0):
+        if painted == "texture":
+            texture.update([[level]])
+        else:
+            front.update(slice(None), face_colors=(1, level, 1))
+        app.step()
+    assert told(events) == "over front, over back, over front"
+
+
+@gpu
 def test_any_number_of_small_updates_hold_no_memory_and_send_only_their_part(make_app, sent):
     texture, pixels = pf.Texture(np.zeros((1024, 1024), np.uint8)), noise(8, 8, 3)
     app = make_app(cards(texture))

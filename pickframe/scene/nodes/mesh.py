@@ -102,7 +102,7 @@ class Mesh(DrawableNode):
                 self.face_colors = "white"
             assert self._face_colors is not None
             self._face_colors.write(chosen, colors, count)
-            self._changed(Affects.LOOKS)
+            self._changed(Affects.BOTH if self.material.shader else Affects.LOOKS)  # a shader may cut by colour
 
     def _unshare(self) -> None:
         if self._face_colors:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from pickframe.scene.core.system import Reading, System, SystemField
-from pickframe_common.fields import Affects
 from pickframe_renderer.resources.face_colors import FaceColors, checked_colors
 
 
@@ -26,7 +25,7 @@ class _FaceColorsField(SystemField[Any]):
     """A colour for each triangle of the node's `geometry`, or None. It is copied in and comes out read-only."""
 
     def __init__(self) -> None:
-        super().__init__(None, lambda _, stored: stored, FaceColoring, Affects.LOOKS)
+        super().__init__(None, lambda _, stored: stored, FaceColoring)
 
     def __get__(self, node: Any, owner: type) -> Any:
         stored = super().__get__(node, owner)

@@ -130,16 +130,14 @@ class EditedTexels(Texels):
     def read(self) -> Array:
         return self._own.lend()
 
-    def write(self, pixels: Array, region: Region) -> bool:
-        """Replace a region, and say whether any alpha has changed."""
+    def write(self, pixels: Array, region: Region) -> None:
         top, bottom, left, right = region
-        old, new = self.read()[top:bottom, left:right, 3].copy(), pixels[..., 3]
+        self._translucent -= np.count_nonzero(self.read()[top:bottom, left:right, 3] < 255)
         self._own[top:bottom, left:right] = pixels
-        self._translucent += np.count_nonzero(new < 255) - np.count_nonzero(old < 255)
+        self._translucent += np.count_nonzero(pixels[..., 3] < 255)
         self.has_alpha = bool(self._translucent)
         self.serial += 1
         self._written[top // _TILE : (bottom - 1) // _TILE + 1, left // _TILE : (right - 1) // _TILE + 1] = self.serial
-        return not np.array_equal(old, new)
 
     def regions_since(self, serial: int) -> list[Region]:
         """The horizontal runs of the tiles that were written after `serial`."""

@@ -5,7 +5,6 @@ from typing import Any, cast
 
 from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords
-from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 
 from .texels import EditedTexels, Picture, Region, Texels, texels_of
@@ -48,7 +47,8 @@ class Texture(Watched, Strict):
         """Replace the pixels from `at`, which is (x, y) from the top left, in every material that has this texture.
 
         `pixels` is of any kind that `source` may be, and must lie wholly inside the texture. Its alpha replaces the
-        old. An update costs in proportion to its own size, but the first also copies the texture and its mip levels.
+        old. An update costs in proportion to its own size, but the first costs about as much as the texture's first
+        frame did. From then on each app keeps the mip levels in memory, which take two thirds as much as the pixels.
         """
         new, (height, width, _) = texels_of(pixels).read(), self._texels.shape
         if (corner := checks.as_array("at", at)).shape != (2,) or corner.dtype.kind not in "iu":
@@ -61,7 +61,8 @@ class Texture(Watched, Strict):
         with editing_shared(self, self):
             if not isinstance(self._texels, EditedTexels):  # other textures may share the ones that it has
                 self._texels = EditedTexels(self._texels)
-            self._changed(Affects.BOTH if self._texels.write(new, region) else Affects.LOOKS)
+            self._texels.write(new, region)
+            self._changed()
 
     @property
     def pixels(self) -> Array:
