@@ -1,5 +1,7 @@
 """What an update of a part of a texture adds to a frame in which the texture fills most of the window."""
 
+import time
+
 import numpy as np
 
 import pickframe as pf
@@ -33,8 +35,10 @@ def dabs(side):
 
     with pf.App(scene, headless=True, size=scenes.SIZE) as app:
         blank = app.snapshot()
+        start = time.perf_counter()
         painted((side // 2, side // 2))
+        first = time.perf_counter() - start
         assert not np.array_equal(app.snapshot(), blank), "the update is not shown"
         taken, without = interleaved([painted, plain], random.integers(0, side - DAB, (10, 2)).tolist())
-    detail = f"{milliseconds(taken)} ms against {milliseconds(without)} ms"
+    detail = f"{milliseconds(taken)} ms against {milliseconds(without)} ms; the first took {milliseconds(first)} ms"
     return Result(f"frame, {DAB} x {DAB} of {side} x {side} texels updated", taken / without, 1.2, "x plain", detail)

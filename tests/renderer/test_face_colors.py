@@ -47,9 +47,24 @@ def morphed(geometry):
     return unlit(geometry, pf.DeformedMesh, morph_targets=[geometry.positions[:, (1, 0, 2)] / 4], morph_weights=[1])
 
 
+def skinned(geometry):
+    """A joint bends its right half upwards."""
+    joints, share = [pf.Node(), pf.Node()], np.clip(geometry.positions[:, :1] / 90, 0, 1)
+    skin = pf.Skin(joints, np.tile((0, 1), (len(share), 1)), np.hstack((1 - share, share)), [np.eye(4)] * 2)
+    mesh = unlit(geometry, pf.DeformedMesh, skin=skin)
+    for joint in joints:
+        mesh.add(joint)
+    joints[1].translation = 0, 30, 0
+    return mesh
+
+
 KINDS = {
     "plain": unlit,
     "morphed": morphed,
+    "skinned": skinned,
+    "seen from behind": lambda geometry: unlit(
+        geometry, material=pf.Material(unlit=True, double_sided=True), scale=(-1, 1, -1)
+    ),
     "displaced": lambda geometry: unlit(geometry, material=pf.Material(unlit=True, shader=pf.Shader(_SHIFT))),
     "cut": lambda geometry: unlit(geometry, clip_planes=[(1, 0, 0, 50)]),
     "mirrored": lambda geometry: unlit(geometry, scale=(-1, 1, 1)),
@@ -72,6 +87,8 @@ def test_each_face_shows_its_colour_as_they_are_set_edited_and_dropped(make_app,
         mesh.update(slice(seed, None, 3), face_colors=palette(24, seed))
         assert_picture_shows_the_picked_faces(app)
     assert np.array_equal(late.snapshot(), app.snapshot())
+    mesh.face_colors = palette(72, 3)
+    assert_picture_shows_the_picked_faces(app)
     mesh.face_colors = None
     assert np.array_equal(app.snapshot(), plain)
 

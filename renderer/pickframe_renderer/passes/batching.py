@@ -34,7 +34,7 @@ class Draw(NamedTuple):
     tile: int
     variant: int  # its place in the pass's list of pipeline variants
     material: int  # the key of its bind group
-    drawable: int
+    drawable: int  # its key in `SceneResources.drawables`, which is not always a slot
     start: int
     end: int
     triangles: int

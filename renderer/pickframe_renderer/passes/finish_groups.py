@@ -80,10 +80,9 @@ class FinishGroups(dict[int, FinishGroup]):
                 self._surroundings.clear()
             self._outdated += self.values()
             self.clear()
-        elif self._serial != finishes.journal.serial:
+        if self._serial != finishes.journal.serial:
             stale = [key for key, each in self.items() if key >= 4 and finishes.objects[key // 4] != each.finish]
             self._outdated += map(self.pop, stale)
-        if self._serial != finishes.journal.serial:
             for (texture, content), upload in self._copies.items():
                 self._uploader.catch_up(upload, 0, texture, content)
         self._lighting, self._serial = lighting, finishes.journal.serial
