@@ -351,17 +351,30 @@ class App(Strict):
         with self._engine.querying():
             return pick_all(self._engine.picker, checks.number("x", x), checks.number("y", y))
 
-    def select(self, polygon: ArrayLike, through: bool = False, view: View | None = None) -> Selection:
-        """Each node with any part inside a lasso, mapped to its sorted indices there, or to None for a plain mesh.
+    def select(
+        self, polygon: ArrayLike, through: bool = False, view: View | None = None, faces: bool = False
+    ) -> Selection:
+        """Each node with any part inside a lasso, mapped to its sorted indices there, or to None if it has none.
 
-        `polygon` is (n, 2) positions, or two opposite corners of a box. Only what can be seen counts, unless
-        the selection goes `through`: that also takes what is covered or faces away. With a `view`, only what is
-        shown in that one counts.
+        `polygon` is (n, 2) positions, or two opposite corners of a box. With a `view`, only what is shown in that one
+        counts. With `faces`, a `Mesh` maps to its triangles, numbered as `hit.primitive` is, even if it is posed,
+        displaced or in a `GpuArray`. `Instances` still map to their instances, and a `Label` to None. A pygfx mesh, or
+        a `HostLayer`'s node without elements, then raises NotImplementedError if it would be selected.
+
+        `through` takes what is covered or faces away too. Otherwise all counts that is not hidden:
+
+        - What is smaller than a pixel is judged by the pixels round it, so within two pixels of an edge it may go
+          either way. What pygfx or a `HostLayer` draws must cover a pixel.
+        - Surfaces hide points and lines, and are hidden by them. A pickable label hides all that is under its quad.
+        - A point is hidden if opaque points of its own node, more than four of its diameters nearer, cover all of it
+          that is inside. A flat plot is taken whole at any tilt. No other points or lines hide each other.
         """
         if view is not None and instance_of(View)("view", view) not in self.views:
             raise ValueError("view must be one of this app's views")
         with self._engine.querying():
-            return select(self._engine.picker, polygon, checks.flag("through", through), view)
+            return select(
+                self._engine.picker, polygon, checks.flag("through", through), view, checks.flag("faces", faces)
+            )
 
     def project(self, point: Vector) -> Vec2 | None:
         """Where a world point is drawn in the main view, or None if it is behind the camera."""

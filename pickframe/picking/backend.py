@@ -42,6 +42,8 @@ class Query:
     """For a pick, the exact position that each box is round. A backend with finer pixels samples by it."""
     is_selection: bool = False
     """Whether to leave out each `HitArea` and what hangs from a `Pin`, and show what lies behind."""
+    faces: bool = False
+    """Whether a selection lists each mesh's triangles, which then come in the channel `TRIANGLE`."""
     faults: list[Exception] = field(default_factory=list)
     """Errors in spite of which a backend has answered. They are reported as if raised, but the answer is used."""
 
@@ -137,6 +139,16 @@ class PickBackend(Watched, ABC):
         By default there are none, and a lasso takes whatever the backend's tiles show.
         """
         return Tile(np.zeros((0, 4), np.uint32), ())
+
+    def subpixel_inside(self, query: Query, inside: Array, seen: Tile) -> Tile:
+        """As `all_inside`, for the surfaces that lie between pixels' centres, less what the box's tile `seen` hides."""
+        return Tile(np.zeros((0, 4), np.uint32), ())
+
+    def refuse_faces(self, node: Node) -> None:
+        """Raise if a node that `faces=True` found with neither an element nor a triangle is a mesh of this backend."""
+        raise NotImplementedError(
+            f"{type(self).__name__} cannot tell the triangles of {node!r}, which faces=True needs"
+        )
 
 
 def nearest(tiles: Sequence[Tile]) -> Tile:

@@ -49,6 +49,12 @@ class HostBackend(PickBackend):
             hit = np.array([key for key in keys if self._is_hit(query, key)], np.uint32).reshape(-1, 2)
             return Tile.of(ids_of(self.layer), hit[:, 0], 0, hit[:, 1])
 
+    def refuse_faces(self, node: Node) -> None:
+        if self.layer in lineage(node):
+            raise NotImplementedError(
+                f"a HostLayer's ids do not tell the triangles of {node!r}, which faces=True needs"
+            )
+
     def _tiles(self, query: Query) -> list[Tile]:
         if not self._prepare(query):
             return list(map(Tile.empty, query.boxes))

@@ -1,5 +1,6 @@
 """Everything inside a lasso."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -14,7 +15,7 @@ from pickframe_renderer import limits
 from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import groups
 
-from .backend import ELEMENT, NO_ELEMENT, OBJECT, Query, Tile
+from .backend import ELEMENT, NO_ELEMENT, OBJECT, TRIANGLE, PickBackend, Query, Tile
 from .picker import Picker
 
 Selection: TypeAlias = dict[Node, Array | None]
@@ -22,27 +23,23 @@ _CORNERS = 100_000
 _CROSSINGS = 2**22  # of edges with pixel rows, worked on at once
 
 
-def select(picker: Picker, polygon: Any, through: bool, only: View | None = None) -> Selection:
+def select(picker: Picker, polygon: Any, through: bool, only: View | None = None, faces: bool = False) -> Selection:
     """Select within a polygon. With `only`, just that view's nodes count, though higher views still cover them."""
-    mask = _lasso_mask(polygon, picker.views.window)
+    mask, (mask_x, mask_y) = _lasso_mask(polygon, picker.views.window)
     chosen: Selection = {}
     for view in reversed(picker.views):
-        left, top, right, bottom = view.visible_box()
-        x, y = view.box[:2]
-        own = mask[y + top : max(y + bottom, 0), x + left : max(x + right, 0)]
-        lines, columns = np.flatnonzero(own.any(axis=1)).tolist(), np.flatnonzero(own.any(axis=0)).tolist()
-        is_wanted = only in (None, view)
-        if lines and (is_wanted or (not through and picker.views.is_overlay(view))):
-            inside = own[lines[0] : lines[-1] + 1, columns[0] : columns[-1] + 1]
-            box = left + columns[0], top + lines[0], left + columns[-1] + 1, top + lines[-1] + 1
-            query = Query(view, [box], is_selection=True)
-            for tile in (
-                [x.all_inside(query, inside) for x in picker.backends(view)]
-                if through
-                else _seen(picker, query, inside)
-            ):
+        x, y = view.box[0] - mask_x, view.box[1] - mask_y
+        left, top, right, bottom = np.maximum(np.add(view.visible_box(), (x, y, x, y)), 0).tolist()
+        own, is_wanted = mask[top:bottom, left:right], only in (None, view)
+        if own.any() and (is_wanted or (not through and picker.views.is_overlay(view))):
+            lines, columns = _extent(own.any(axis=1)), _extent(own.any(axis=0))
+            x, y = left - x, top - y
+            box = x + columns.start, y + lines.start, x + columns.stop, y + lines.stop
+            query, inside = Query(view, [box], is_selection=True, faces=faces and is_wanted), own[lines, columns]
+            backends = picker.backends(view)
+            for tile in [x.all_inside(query, inside) for x in backends] if through else _seen(picker, query, inside):
                 if is_wanted:
-                    _gather(tile, chosen)
+                    _gather(tile, chosen, query, backends)
         if view is only:
             break
         if not picker.views.is_overlay(view):
@@ -50,40 +47,69 @@ def select(picker: Picker, polygon: Any, through: bool, only: View | None = None
     return chosen
 
 
+def _extent(is_inside: Array) -> slice:
+    """From the first True to the last, and one more each way: what lies between pixels is judged by those round it."""
+    places = is_inside.nonzero()[0]
+    return slice(max(places.item(0) - 1, 0), min(places.item(-1) + 2, len(is_inside)))
+
+
 def _seen(picker: Picker, query: Query, inside: Array) -> list[Tile]:
-    """What is on top at the pixels inside, and the points and lines there that no surface hides.
+    """What is on top at the pixels inside, and the points, lines and smaller things there that are not hidden.
 
     The pixels at which something is hit hide the views beneath, so they are taken out of `inside`.
     """
-    tile = picker.tiles([replace(query, surfaces_only=True)])[0][0]
-    strokes = [backend.strokes_inside(query, inside, tile) for backend in picker.backends(query.view)]
-    hit = inside & (tile.pixels[..., OBJECT] > 0)
+    surfaces, backends = replace(query, surfaces_only=True), picker.backends(query.view)
+
+    def shown(tile: Tile) -> Iterator[Tile]:
+        yield Tile(tile.pixels[inside & (tile.pixels[..., OBJECT] > 0)], tile.nodes)
+        yield from (backend.subpixel_inside(surfaces, inside, tile) for backend in backends)
+
+    tile = picker.tiles([surfaces])[0][0]
+    strokes = [backend.strokes_inside(query, inside, tile) for backend in backends]
     # Drawing the points and lines is the slow part. It is needed only if there is something for them to hide.
-    if any(len(each.pixels) for each in strokes) and (hit.any() or picker.views.is_overlay(query.view)):
+    if _holds_any(strokes) and (picker.views.is_overlay(query.view) or _holds_any(shown(tile))):
         tile = picker.tiles([query])[0][0]
-        hit = inside & (tile.pixels[..., OBJECT] > 0)
-    inside &= ~hit
-    return [Tile(tile.pixels[hit], tile.nodes), *strokes]
+    found = [*shown(tile), *strokes]
+    inside &= tile.pixels[..., OBJECT] == 0
+    return found
 
 
-def _gather(tile: Tile, chosen: Selection) -> None:
+def _holds_any(tiles: Iterable[Tile]) -> bool:
+    return any(len(tile.pixels) for tile in tiles)
+
+
+def _gather(tile: Tile, chosen: Selection, query: Query, backends: list[PickBackend]) -> None:
+    tree = query.view.tree
     for number, places in groups(tile.pixels[:, OBJECT]):
-        node, elements = tile.node(number), tile.pixels[places, ELEMENT].astype(np.int64)
-        if not len(elements := elements[elements != NO_ELEMENT]):  # a host's node may have parts of both kinds
+        node, elements = tile.node(number), tile.pixels[:, ELEMENT].take(places).astype(np.int64)
+        elements = elements[elements != NO_ELEMENT]  # a host's node may have parts of both kinds
+        if query.faces and not len(elements):
+            triangles = tile.pixels[:, TRIANGLE].take(places).astype(np.int64) - 1
+            if triangles.min() < 0:
+                for backend in backends:
+                    backend.refuse_faces(node)
+            elif tree.table.drawables[tree.table.drawable[tree.row_of(node)]].has_faces:
+                elements = triangles
+        if not len(elements):
             chosen.setdefault(node, None)
         else:
-            earlier = chosen.get(node)  # from another view of the same scene
+            earlier = chosen.get(node)  # from another tile, or another view of the same scene
             chosen[node] = read_only(distinct(elements if earlier is None else np.append(earlier, elements)))
 
 
-def _lasso_mask(polygon: Any, window: Window) -> Array:
-    """Which of the window's pixel centres the polygon winds round. Two points are a box's opposite corners."""
+def _lasso_mask(polygon: Any, window: Window) -> tuple[Array, list[int]]:
+    """Which pixel centres the polygon winds round, in a box just larger than it, and that box's place in the window.
+
+    Two points are a box's opposite corners.
+    """
     corners = checks.table("polygon", polygon, 2) * window.pixel_ratio
     limits.refuse_past(_CORNERS, len(corners), "corners of a polygon")
     if len(corners) == 2:
         (x0, y0), (x1, y1) = corners
         corners = np.array(((x0, y0), (x1, y0), (x1, y1), (x0, y1)))
-    width, height = window.pixels
+    bounds = corners.min(axis=0, initial=np.inf) - 1, corners.max(axis=0, initial=-np.inf) + 2
+    origin, far_corner = np.clip(bounds, 0, window.pixels).astype(np.intp)
+    corners, (width, height) = corners - origin, np.maximum(far_corner - origin, 0).tolist()
     # Each edge adds its direction where it crosses a row, and a running sum along the row is the winding number.
     steps = np.zeros((height, width + 1), np.int32)
     edges = np.column_stack((corners, np.roll(corners, -1, axis=0)))
@@ -98,4 +124,4 @@ def _lasso_mask(polygon: Any, window: Window) -> Array:
         column = np.ceil(np.clip(x - 0.5, 0, width)).astype(np.intp)
         np.add.at(steps, (row, column), np.sign(y1 - y0).astype(np.int32)[edge])
     mask: Array = steps.cumsum(axis=1, dtype=np.int32)[:, :width] != 0
-    return mask
+    return mask, origin.tolist()

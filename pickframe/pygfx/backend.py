@@ -14,7 +14,8 @@ from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.columns import distinct
 from pickframe_renderer.resources.device import Gpu
-from pickframe_renderer.spatial.viewpoint import Box
+from pickframe_renderer.spatial.discs import Discs, are_buried, is_flat
+from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from . import pygfx_adapter as adapter
 from .hits import HAVE_ELEMENTS, anchors, in_3d
@@ -50,6 +51,10 @@ class PygfxBackend(PickBackend):
 
     def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
         return _covered_points(self._picture.part_in(query.view), self._nodes, query, inside, surfaces)
+
+    def refuse_faces(self, node: Node) -> None:
+        if isinstance(node, ObjectNode) and isinstance(node.world_object, gfx.Mesh):
+            raise NotImplementedError(f"pygfx's last picture lacks the small faces of {node!r}, which faces=True needs")
 
     def _tiles(self, query: Query) -> list[Tile]:
         view, part, pick = query.view, self._picture.part_in(query.view), self._picture.targets.pick
@@ -152,10 +157,33 @@ def _covered_points(
         )
         at = y[kept].astype(np.intp) - top, x[kept].astype(np.intp) - left
         indices = indices[kept][inside[at] & on_point[at] & (viewpoint.depth_bits(depth[kept]) >= nearest_surface)]
+        indices = indices[~np.isin(indices, _buried(points, *placed, viewpoint, query.boxes[0], inside))]
         parts.append(np.column_stack((np.full(len(indices), len(found)), indices)))
         found.append(nodes[points])
     numbers, elements = np.concatenate(parts).T
     return Tile.of(found, numbers, 0, elements)
+
+
+def _buried(
+    points: gfx.Points, indices: Array, positions: Array, viewpoint: Viewpoint, box: Box, inside: Array
+) -> Array:
+    """The indices that the object's own opaque discs cover from well in front. Sprites and markers hide nothing."""
+    material, geometry = points.material, points.geometry
+    x, y, depth = viewpoint.project(positions)
+    is_own = material.size_mode == "vertex"
+    sizes = geometry.sizes.data.ravel().take(indices, mode="clip") if is_own else np.full(len(x), material.size)
+    if material.size_space != "screen":
+        scale = np.abs(points.world.scale).mean() if material.size_space == "model" else 1
+        sizes = sizes * scale / (viewpoint.pixel_size(depth) * viewpoint.pixel_ratio)
+    alphas = np.full(len(x), material.opacity * (material.color.a if material.color_mode in ("auto", "uniform") else 1))
+    if material.color_mode == "vertex" and geometry.colors.data.shape[-1] == 4:
+        alphas *= geometry.colors.data[:, 3].take(indices, mode="clip")
+    near = ((depth >= viewpoint.near) & (depth <= viewpoint.far)).nonzero()[0]
+    discs = Discs.drawn(viewpoint, box, x[near], y[near], sizes[near])
+    if type(material) is not gfx.PointsMaterial or not len(near) or is_flat(viewpoint, discs, depth[near], positions):
+        return indices[:0]
+    buried: Array = indices[near][are_buried(viewpoint, discs, depth[near], alphas[near] >= 1, inside)]
+    return buried
 
 
 def _placed(points: gfx.Points) -> tuple[Array, Array] | None:

@@ -51,7 +51,7 @@ class Lasso(DragRecognizer):
     """Draws a "loop" or a "box" as the left button, a pen or one finger drags, and then selects what is inside.
 
     `selected` emits a `Selection` of what is at or below its node, which is usually the scene, in the view where the
-    press began. With `through`, that includes what is covered.
+    press began. With `through`, that includes what is covered. With `faces`, a mesh maps to its triangles.
 
     With a `modifier`, such as "control", it takes only presses made with that key down. Escape gives up.
     A tap still clicks. Fingers that the camera or another drag could use together are left to that, and otherwise
@@ -59,6 +59,7 @@ class Lasso(DragRecognizer):
     """
 
     through = Field(False, checks.flag)
+    faces = Field(False, checks.flag)
     shape = Field(Shape.LOOP, one_of(Shape))
     modifier = Field[Modifier | None](None, optional(one_of(Modifier)))
     color = Field(_color("color", "white"), _color)
@@ -107,7 +108,7 @@ class _Drawing(DragHandler):
         if not app.closed and self._view in app.views:
             app.remove_view(self._view)
         if not cancelled and view in app.views:
-            found = app.select(polygon, self._lasso.through, view) if len(polygon) > 2 else {}
+            found = app.select(polygon, self._lasso.through, view, self._lasso.faces) if len(polygon) > 2 else {}
             own = {node: indices for node, indices in found.items() if self.gesture.node in lineage(node)}
             self._lasso.selected.emit(Selection(own, polygon, frozenset(self._contact.modifiers)))
 

@@ -1,17 +1,23 @@
-"""A lasso over a million points, against drawing them."""
+"""Selections: a lasso over a million points against drawing them, a brush's dab against a pick, and faces beside VTK."""
 
 import numpy as np
 
 from benchmarks import scenes
-from benchmarks.measure import Result, interleaved
-from benchmarks.peers.with_pickframe import points_app
+from benchmarks.comparison import against_fastest, compare
+from benchmarks.measure import Growth, Result, interleaved
+from benchmarks.peers.with_pickframe import mesh_app, points_app
+
+BRUSH = 20  # pixels of radius
+
+
+def circle_round(centre, radius, corners):
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    return np.column_stack((np.cos(angles), np.sin(angles))) * radius + centre
 
 
 def lasso():
     width, height = scenes.SIZE
-    angles = np.linspace(0, 2 * np.pi, 100, endpoint=False)
-    radius = np.sqrt(width * height / 4 / np.pi)
-    circle = np.column_stack((np.cos(angles), np.sin(angles))) * radius + (width / 2, height / 2)
+    circle = circle_round((width / 2, height / 2), np.sqrt(width * height / 4 / np.pi), 100)
     with points_app(*scenes.field(1_000_000)) as app:
 
         def draw(_):
@@ -25,3 +31,42 @@ def lasso():
             (found,) = app.select(circle, through=name == "through").values()
             detail = f"{taken * 1e3:.0f} ms against {drawn * 1e3:.0f} ms, {len(found):,} points"
             yield Result(f"lasso, {name}", taken / drawn, target, "x draw", detail)
+
+
+def timed_dabs(app):
+    """The seconds of a dab and of a pick, and how much a dab takes. No position comes twice."""
+    with app:
+        positions, brush, counts = iter(scenes.pointer_positions(400)), circle_round((0, 0), BRUSH, 32), []
+
+        def select(_):
+            counts.append(sum(map(len, app.select(brush + next(positions), faces=True).values())))
+
+        select(None)
+        return *interleaved([select, lambda _: app.pick(*next(positions))], range(25)), int(np.median(counts))
+
+
+def dab():
+    builders = {
+        "triangles": lambda count: mesh_app(*scenes.terrain(count)),
+        "points": lambda count: points_app(*scenes.field(count)),
+    }
+    for noun, build in builders.items():
+        picks = {}
+        for count in (10**6, 10**7):
+            taken, pick, chosen = timed_dabs(build(count))
+            picks[count] = taken / pick
+            detail = f"{taken * 1e3:.2f} ms against {pick * 1e3:.2f} ms, {chosen:,} {noun}"
+            yield Result(f"dab, {count:,} {noun}", picks[count], 10, "x pick", detail)
+        yield Growth.of(f"dab, {{}} {noun}", picks, "picks")
+
+
+def peers_faces():
+    """VTK lists only the faces that cover a pixel's centre, so it counts if ours hold nearly all of those."""
+
+    def holds(ours, theirs, _number):
+        return np.isin(theirs, ours).mean() > 0.99
+
+    for count in (10**6, 10**7):
+        timings = compare(f"face lasso, {count:,} triangles", "face_lasso", count, ("vtk",), holds)
+        yield from timings
+        yield against_fastest(f"face lasso against VTK, {count:,} triangles", timings, 1)

@@ -91,6 +91,16 @@ def test_a_node_with_a_body_and_elements_is_selected_with_its_elements(host, thr
     assert host.app.select([(230, 0), SIZE], through)[host.alone].tolist() == [7]
 
 
+@pytest.mark.parametrize("through", [False, True])
+def test_faces_are_refused_only_where_a_hosts_node_without_elements_is_in_the_region(host, through):
+    ours = host.scene.add(pf.Mesh(pf.plane(0.01, 0.01), translation=(*at(30, 30), 0)))
+    host.things.append((host.alone, host.layer.id_of(host.alone), 7, (0, -3, 0)))
+    assert host.app.select([(0, 0), (50, 50)], through, faces=True)[ours].tolist() == [0, 1]
+    assert host.app.select([(230, 0), SIZE], through, faces=True)[host.alone].tolist() == [7]
+    with pytest.raises(NotImplementedError, match=r"HostLayer.*'front'>, which faces=True needs"):
+        host.app.select([(0, 0), (90, 120)], through, faces=True)
+
+
 def test_a_hit_has_its_point_in_the_nodes_own_frame(host):
     host.alone.rotation, host.alone.scale = pf.axis_angle((1, 2, 3), 1), (2, -3, 0.5)
     hit = host.app.pick(280.5, 70.5)

@@ -94,7 +94,12 @@ def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ra
         seen = {front for front, within in zip(fronts, inside, strict=True) if within and front}
         # Points and lines hide none of their own kind, so each is also selected wherever it alone would be picked.
         seen |= {stroke for each, within in zip(bare, inside, strict=True) if within for stroke in each}
-        assert listed(app.select(polygon)) == seen <= listed(app.select(polygon, through=True))
+        chosen = listed(app.select(polygon))
+        assert seen <= chosen <= listed(app.select(polygon, through=True))
+        # The rest are surfaces that reach in between the pixels' centres, and so are picked close by.
+        is_close = np.abs(centres[:, None] - centres[inside]).max(axis=2).min(axis=1, initial=9) < 1.5 / pixel_ratio
+        close = {front for front, within in zip(fronts, is_close, strict=True) if within and front}
+        assert chosen - seen <= {(name, index) for name, index in close if name not in ("Points", "Lines")}
         sizes.append(len(seen))
     assert np.median(sizes) > 5
 

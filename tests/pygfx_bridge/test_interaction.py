@@ -130,6 +130,24 @@ def test_the_driver_says_that_a_covered_object_is_not_in_the_picture(host):
         Driver(host.app).click("left")
 
 
+@pytest.mark.parametrize("opacity", [1, 0.8])
+def test_an_opaque_roof_of_points_hides_the_ground(make_host, opacity):
+    roof = np.mgrid[-30:31:2, -30:31:2, 20:21].reshape(3, -1).T
+    positions = np.vstack((roof, roof * (0.8, 0.8, -1))).astype(np.float32)
+    scan = gfx.Points(gfx.Geometry(positions=positions), gfx.PointsMaterial(size=4, opacity=opacity))
+    host = make_host(scene_of(scan), flat_camera())
+    chosen = host.app.select([(0, 0), (200, 150)])[host.node(scan)]
+    assert chosen.tolist() == list(range(len(roof if opacity == 1 else positions)))
+
+
+def test_faces_are_refused_only_where_a_pygfx_mesh_is_in_the_region(host):
+    host.node(host.tiles["left"]).add(ours := pf.Mesh(pf.plane(10, 10), translation=(0, 50, 1)))
+    host.draw()
+    assert host.app.select([(30, 10), (70, 40)], faces=True)[ours].tolist() == [0, 1]
+    with pytest.raises(NotImplementedError, match="'left'>, which faces=True needs"):
+        host.app.select([(30, 10), (70, 80)], faces=True)
+
+
 def test_a_lasso_takes_the_points_that_other_points_cover_but_none_behind_a_surface(make_host):
     positions = np.random.default_rng(5).uniform((-90, -60, -5), (90, 60, 5), (20_000, 3)).astype(np.float32)
     cloud = gfx.Points(gfx.Geometry(positions=positions), gfx.PointsMaterial(size=2, clipping_planes=[(0, 1, 0, -20)]))

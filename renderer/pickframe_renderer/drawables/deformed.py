@@ -74,6 +74,7 @@ class DeformedDrawable(Drawable):
     """
 
     is_masked = False
+    has_faces = True
     pose: Pose
 
     def __init__(self, mesh: MeshDrawable, deformation: Deformation) -> None:
@@ -105,6 +106,9 @@ class DeformedDrawable(Drawable):
 
     def anchors(self, items: Items) -> Array:
         return self.rig.deform(self.pose, self.rig.data.indices[self.mesh.cluster_order().take(items.first), 0])
+
+    def cluster_order(self) -> Array:
+        return self.mesh.cluster_order()
 
     def joint_at(self, surface: Surface) -> int | None:
         """The place in its skin of the joint with the most weight, interpolated across the triangle."""

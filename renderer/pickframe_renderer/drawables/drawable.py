@@ -211,9 +211,8 @@ class Drawable(Watched, ABC):
     """
     lasso_sees_through = False
     """Whether a lasso also takes the elements that it covers, of any drawable that sets this, as in a point cloud."""
-
-    anchor_radius: float | None = None
-    """Logical pixels from its anchor within which all of an element lies, if there is such a limit."""
+    has_faces = False
+    """Whether a lasso can list its triangles. It then has no elements, and its shader starts at an item's `first`."""
 
     def surface(
         self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
@@ -232,6 +231,18 @@ class Drawable(Watched, ABC):
     def anchors(self, items: Items) -> Array | None:
         """A point of the row's frame that lies on each item. A lasso takes the item at once if that is inside."""
         return None
+
+    def disc_sizes(self, elements: Array) -> Array | None:
+        """If each element is a disc on the screen, their logical diameters. `disc_centres` must then place them."""
+        return None
+
+    def disc_centres(self, elements: Array) -> Array:
+        """In the row's frame, with NaN for one that is not drawn."""
+        return self.element_centres(elements)
+
+    def cluster_order(self) -> Array:
+        """The triangles' numbers, in the order in which items count them."""
+        return np.arange(self.triangles, dtype=np.uint32)
 
 
 class _Mirror:

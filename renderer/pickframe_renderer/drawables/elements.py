@@ -196,7 +196,7 @@ class Elements(Drawable):
         return next(iter(self.arrays))
 
     def _centres(self, elements: Array) -> Array:
-        return self.arrays[self._leader][elements]
+        return self.arrays[self._leader].take(elements, 0)
 
     def _candidates(self, frusta: Array) -> tuple[Array, Array]:
         """The (frustum, element) pairs that may touch."""

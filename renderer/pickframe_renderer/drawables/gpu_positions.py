@@ -22,6 +22,7 @@ from pickframe_renderer.shaders import chunks
 _COPY_GROUP, _CULL_GROUP = 128, 64  # the shaders' workgroup sizes
 _GROUPS = 2**15  # along one side of a dispatch
 _MASK_WORDS = 2**22  # written by one cull pass
+_FEW = 256  # positions; more are read back in one copy, with all that lies between them
 _PLANES = 6
 _ROUNDING = 1e-6  # of float32, relative and with room to spare; gpu_array_cull.wgsl has the same
 _ZERO = np.zeros(6)
@@ -122,14 +123,19 @@ class GpuPositions:
         return np.divmod(np.concatenate(parts), 32 * words)
 
     def read(self, numbers: Array) -> Array:
-        """A few of the positions, as (n, 3) float64. Call this only while it `is_copied`."""
+        """Some of the positions, as (n, 3) float64. Call this only while it `is_copied`."""
         assert self._copy is not None
         gpu, buffers, first, stride, _ = self._copy
         if not len(numbers):
             return np.zeros((0, 3))
-        offsets = (4 * (first + stride * numbers.astype(np.int64))).tolist()
+        starts = first + stride * numbers.astype(np.int64)
         with gpu.working():
-            words = read_back(gpu, gpu.device.create_command_encoder(), buffers[0], offsets, 12)
+            encoder = gpu.device.create_command_encoder()
+            if len(starts) <= _FEW:
+                words = read_back(gpu, encoder, buffers[0], (4 * starts).tolist(), 12)
+            else:
+                span = read_back(gpu, encoder, buffers[0], [0], 4 * (int(starts.max()) + 3))
+                words = span.take(starts[:, None] + np.arange(3))
         return words.view(np.float32).astype(np.float64)
 
 

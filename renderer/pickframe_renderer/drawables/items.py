@@ -37,6 +37,16 @@ class Items:
     def where(self, keep: Array) -> "Items":
         return Items(self.columns.compress(keep, 1))
 
+    def in_clusters(self, chosen: Array) -> "Items":
+        """The same triangles, with the chosen items cut into pieces of at most `CLUSTER`."""
+        pieces = np.where(chosen, -(-self.count // CLUSTER), 1)
+        place = np.arange(len(self)).repeat(pieces)
+        skipped = CLUSTER * (np.arange(len(place)) - (pieces.cumsum() - pieces).take(place))
+        cut = self.take(place)
+        cut.first[:] += skipped
+        np.minimum(cut.count - skipped, CLUSTER, out=cut.count, where=chosen.take(place))
+        return cut
+
     @property
     def tile(self) -> Array:
         """Which of the queried frusta the item may touch."""

@@ -35,6 +35,7 @@ class MeshDrawable(Drawable):
 
     wgsl = chunks("surface", "mesh_pool") + _WGSL
     is_masked = False
+    has_faces = True
     bounds: Array
     data = MeshData(np.zeros((0, 3)), np.zeros((0, 3), np.uint32))
     _clusters: Clusters | None = None
@@ -103,9 +104,8 @@ class MeshDrawable(Drawable):
         return corners
 
     def cluster_order(self) -> Array:
-        """The triangles' numbers, in the order in which items count them."""
         clusters = self.clusters() if self.triangles > CLUSTER else None
-        return clusters.order if clusters else np.arange(self.triangles, dtype=np.uint32)
+        return clusters.order if clusters else super().cluster_order()
 
 
 class _Triangle(NamedTuple):

@@ -28,6 +28,7 @@ _DRAWABLE_FIELDS = {
     "count": "i8",
     "screen_size": "f4",
     "element_alpha_version": "i8",
+    "has_faces": "?",
     **dict.fromkeys(("has_elements", "spans_elements", "is_masked", "has_vertex_alpha", "has_element_alpha"), "?"),
     **dict.fromkeys(("is_on_gpu_only", "is_shaded", "hides_outlines", "is_hit_where_clear", "lasso_sees_through"), "?"),
 }

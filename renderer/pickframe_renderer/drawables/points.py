@@ -49,9 +49,12 @@ class PointsDrawable(Strokes):
     }
     _NOUN, _LIMIT, _WORDS = "points", limits.POINTS, 4
 
-    def _use_sizes(self, wgsl: str, largest: float) -> None:
-        super()._use_sizes(wgsl, largest)
-        self.anchor_radius = largest / 2
+    def disc_sizes(self, elements: Array) -> Array:
+        sizes = self.arrays.get("size")
+        return np.full(len(elements), self.screen_size) if sizes is None else sizes.take(elements)
+
+    def disc_centres(self, elements: Array) -> Array:
+        return self.gpu_positions.read(elements) if self.gpu_positions else self._centres(elements)
 
     def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
         positions = self.arrays["positions"][chosen]

@@ -27,6 +27,7 @@ class TextDrawable(MeshDrawable):
     Its triangles are in its record of the glyph atlas, not in the mesh pool. text.wgsl gives the record's layout.
     """
 
+    has_faces = False
     wgsl = chunks("surface", "text")
     is_hit_where_clear = has_y_up = True
 

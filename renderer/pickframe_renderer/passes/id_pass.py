@@ -99,8 +99,7 @@ class SeenLayers(NamedTuple):
 def _is_nearer(viewpoint: Viewpoint, first: Array, second: Array) -> Array:
     """Whether each pixel is nearer by more than a pixel's width. Layers that lie on one another differ by rounding."""
     near, far = (viewpoint.depth_of(ids[:, 2].view(np.float32).astype(float)) for ids in (first, second))
-    pixel = 2 * viewpoint.half_height / viewpoint.height * (far if viewpoint.perspective else 1)
-    return near < far - pixel
+    return near < far - viewpoint.pixel_size(far)
 
 
 class IdPass:
@@ -148,15 +147,18 @@ class IdPass:
             answers.append(tiles)
         return answers
 
-    def mark(self, request: TileDraws, inside: Array) -> Array:
-        """Which items have a pixel where the mask `inside` covers the request's one box, hidden or not.
+    def mark(self, request: TileDraws, inside: Array, only_thin: bool = False) -> Array:
+        """For each item, a bit for each triangle (modulo 32) that lies where a mask covers the request's one box.
 
         Instead of True, the mask may hold one more than the bits of the farthest depth that counts at that pixel.
+        `only_thin` tests just the triangles that may cover no pixel's centre, and leaves out those that face away.
         """
         gpu = self._gpu
         ((x, y),), width, height = pack_shelves(request.boxes)
         mask = np.zeros((height, MARGIN + width), np.uint32)
         mask[y : y + inside.shape[0], MARGIN + x : MARGIN + x + inside.shape[1]] = inside
+        left, top, *_ = request.boxes[0]
+        mask.view(np.int32)[0, :3] = MARGIN + x - left, y - top, not only_thin  # the header of marks.wgsl
         size = mask.shape[1], mask.shape[0]
         lasso = gpu.texture(size, "r32uint", wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
         gpu.queue.write_texture({"texture": lasso}, mask.data, {"bytes_per_row": 4 * size[0]}, (*size, 1))
@@ -165,10 +167,14 @@ class IdPass:
         begun = self._begin(self.targets.of(width, height, 1), [request])
         encoder, render = begun.encoder, begun.render
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
-        draws = DrawEncoder(self._pipelines, render, (Variant.MARKS,) * len(_VARIANTS))
-        draws.draw_tiles(request.view, request.view.features(), request.draws, request.boxes, [(x, y)])
+        view = request.view
+        surfaces = [draw for draw in request.draws if view.table.drawables[draw.drawable].is_shaded]
+        points = [draw._replace(triangles=-(-draw.triangles // 3)) for draw in surfaces]  # a vertex for each triangle
+        for variant, draws in ((Variant.MARKS, [] if only_thin else request.draws), (Variant.THIN_MARKS, points)):
+            draw_encoder = DrawEncoder(self._pipelines, render, (variant,) * len(_VARIANTS))
+            draw_encoder.draw_tiles(view, view.features(), draws, request.boxes, [(x, y)])
         render.end()
-        return read_back(gpu, encoder, marks, [0], marks.size)[0, : len(request.records)] > 0
+        return read_back(gpu, encoder, marks, [0], marks.size)[0, : len(request.records)]
 
     def warm(self, view: ViewResources) -> None:
         """Compile the pipelines that a view needs and draw with them, so the first touch is not the slow one."""

@@ -1,14 +1,18 @@
-"""Decides on the CPU which items lie in a lasso's mask, from one anchor point of each, whatever covers them."""
+"""Decides on the CPU which items lie in a lasso's mask, from one anchor point of each, and which points hide which."""
 
 import numpy as np
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.metadata import hit_thresholds
+from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
 from pickframe_renderer.matrices import apply
+from pickframe_renderer.spatial.discs import Discs, are_buried, is_flat
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .view_resources import ViewResources
+
+_SAMPLE = 128  # points, spread through a node's array, that help to tell whether it is flat
 
 
 def classify_by_anchors(view: ViewResources, items: Items, box: Box, inside: Array) -> tuple[Items, Items]:
@@ -43,22 +47,35 @@ def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: 
 
     height, width = inside.shape
     in_depth = (depth >= viewpoint.near) & (depth <= viewpoint.far)
-    x, y = np.where(in_depth, x - box[0], -1), np.where(in_depth, y - box[1], -1)
-    column, line = np.clip(x, 0, width - 1).astype(np.intp), np.clip(y, 0, height - 1).astype(np.intp)
-    within = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    reach = inside[line, column]
-    within &= reach > 0
-    if inside.dtype != bool:
-        within &= viewpoint.depth_bits(depth) >= reach
-    sure = within & ~is_cut & alpha_is_known & (alpha >= hit_thresholds(material, table.alpha[row]))
-    if drawable.anchor_radius is None:
+    can_be_hit = in_depth & ~is_cut & alpha_is_known & (alpha >= hit_thresholds(material, table.alpha[row]))
+    x, y = np.where(in_depth, x, -1), np.where(in_depth, y, -1)
+    column = np.clip(x - box[0], 0, width - 1).astype(np.intp)
+    line = np.clip(y - box[1], 0, height - 1).astype(np.intp)
+    # Negated, the nearer limit is the smaller, and 0 is still outside.
+    room = -inside.astype(np.uint32)
+    needed = np.full(len(x), 1) if inside.dtype == bool else 2**32 - viewpoint.depth_bits(depth).astype(np.int64)
+    sure = (x >= box[0]) & (x < box[2]) & (y >= box[1]) & (y < box[3]) & (room[line, column] >= needed) & can_be_hit
+    rest = (~sure & in_depth & ~is_cut).nonzero()[0]
+    if (sizes := drawable.disc_sizes(items.element.take(rest))) is None:
         return sure, ~sure
-    near_edge = _dilated(inside > 0, int(drawable.anchor_radius * viewpoint.pixel_ratio) + 2)
-    return sure, ~sure & ~is_cut & in_depth & near_edge[line, column]
+    most = np.zeros(len(x), np.uint32)
+    most[rest] = Discs.drawn(viewpoint, box, x.take(rest), y.take(rest), sizes).largest_under(room)
+    sure |= (most >= needed) & can_be_hit
+    return sure, ~sure & (most > 0)
 
 
-def _dilated(mask: Array, radius: int) -> Array:
-    for _ in range(2):  # down the columns, and then, transposed, along the rows
-        sums = np.pad(mask, ((radius + 1, radius), (0, 0))).cumsum(axis=0, dtype=np.int32)
-        mask = (sums[2 * radius + 1 :] > sums[: len(mask)]).T
-    return mask
+def without_buried(view: ViewResources, items: Items, box: Box, inside: Array) -> Items:
+    """Leave out the points that opaque points of their own row cover from well in front, unless that row is flat."""
+    table, viewpoint, is_buried = view.table, view.viewpoint, np.zeros(len(items), bool)
+    for row, places in groups(items.row):
+        drawable, elements, world = table.drawables[table.drawable[row]], items.element.take(places), table.world[row]
+        is_opaque = table.sort_key[row] >> PHASE_SHIFT < RenderPhase.TRANSPARENT
+        if len(places) < 2 or not is_opaque or (sizes := drawable.disc_sizes(elements)) is None:
+            continue
+        sample = np.arange(0, drawable.count, drawable.count // _SAMPLE + 1)
+        centres = drawable.disc_centres(np.append(elements, sample))
+        x, y, depths = viewpoint.project(centres[: len(places)], world)
+        discs = Discs.drawn(viewpoint, box, x, y, sizes)
+        if not is_flat(viewpoint, discs, depths, centres @ world[:, :3].T):
+            is_buried[places] = are_buried(viewpoint, discs, depths, drawable.element_alphas(elements) >= 1, inside)
+    return items.where(~is_buried)

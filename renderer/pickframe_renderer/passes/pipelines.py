@@ -41,7 +41,8 @@ class Variant(IntEnum):
     IDS = auto()
     LAYER_IDS = auto()  # writes no depth, so that the later layer wins
     ON_TOP_IDS = auto()
-    MARKS = auto()  # for a lasso that selects through things
+    MARKS = auto()  # what has a pixel in a lasso
+    THIN_MARKS = auto()  # a point for each triangle that may have none
     OUTLINE = auto()  # an outline's mask
     OPAQUE_OUTLINE = auto()
     LAYER_OUTLINE = auto()
@@ -54,6 +55,7 @@ _COLORED = Variant.OPAQUE, Variant.MASKED, *_BLENDING
 _WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS, Variant.OUTLINE, Variant.OPAQUE_OUTLINE
 _OUTLINING = Variant.OUTLINE, Variant.OPAQUE_OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
 _OPAQUE = Variant.OPAQUE, Variant.OPAQUE_OUTLINE
+_MARKING = {Variant.MARKS: ("mark_vertex", "mark"), Variant.THIN_MARKS: ("thin_vertex", "mark_thin")}
 _MULTISAMPLED = *_COLORED, *_OUTLINING
 
 
@@ -208,9 +210,14 @@ class Pipelines:
         shade = ("brdf", "finish") if shading else ("plain",)
         is_array = texturing is Texturing.ARRAY
         base = "base_texture_array" if is_array else "base_texture"
+        vertex, ids = "vertex", ("id_pass", "marks") if variant in _MARKING else ("id_pass",)
         code = shaders.compose(
             shader.wgsl,
-            (base, "lighting", *shade, "color_pass") if colored else (base, "outline_mask" if outlining else "id_pass"),
+            (base, "lighting", *shade, "color_pass")
+            if colored
+            else (base, "outline_mask")
+            if outlining
+            else (base, *ids),
             user,
             HAS_ELEMENTS=shader.has_elements,
             SHADED=colored or user is not None,
@@ -239,8 +246,8 @@ class Pipelines:
         elif outlining:
             entry = "mask_with_depth" if self._writes_depth else "opaque_mask" if variant in _OPAQUE else "mask"
             layouts.append(self._layouts.outline)
-        elif variant is Variant.MARKS:
-            entry = "mark"
+        elif variant in _MARKING:
+            vertex, entry = _MARKING[variant]
             layouts.append(self._layouts.lasso)
         else:
             entry = "ids_and_surface" if features.has_surfaces else "ids"
@@ -250,10 +257,11 @@ class Pipelines:
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
             vertex={
                 "module": module,
-                "entry_point": shaders.entry_point("vertex", user),
+                "entry_point": shaders.entry_point(vertex, user),
                 "buffers": _instance_buffer("uint32x4"),
             },
             primitive={
+                "topology": "point-list" if variant is Variant.THIN_MARKS else "triangle-list",
                 "front_face": "cw" if features.is_mirrored else "ccw",
                 "cull_mode": "back" if variant in _OPAQUE else "none",
             },

@@ -21,8 +21,8 @@ MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sam
 _ARRAY_MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float", "view_dimension": "2d-array"}}), MATERIAL[1]
 FINISH = *MATERIAL, UNIFORM, UNIFORM, *MATERIAL * 5
 """Group 3, in the colour pass: the environment and its harmonics, then a finish's numbers and its five textures."""
-LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
-"""Group 3, in the pass that selects through things: the lasso's mask, and a mark for each item."""
+LASSO = (_VERTEX | _FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
+"""Group 3, in the lasso's pass: its mask, and a word of marks for each item."""
 OUTLINE = _FRAGMENT, STORAGE[1]
 """Group 3, in the pass that draws outlines' masks: what each item writes there."""
 

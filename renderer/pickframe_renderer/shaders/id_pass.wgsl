@@ -43,18 +43,3 @@ fn ids_and_surface(in: Varyings, @builtin(front_facing) front_facing: bool) -> I
     let found = identify(in, front_facing);
     return IdsAndSurface(found.ids, surface, found.depth);
 }
-
-// Selecting through things: every item with a pixel inside the lasso marks itself, hidden or facing away.
-// A texel of the lasso is 0 outside it. Inside, it is one more than the bits of the farthest depth that counts.
-@group(3) @binding(0) var lasso: texture_2d<u32>;
-@group(3) @binding(1) var<storage, read_write> marks: array<u32>;
-
-@fragment
-fn mark(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4u {
-    let inside = textureLoad(lasso, vec2i(in.position.xy), 0).x - 1u <= bitcast<u32>(abs(fragment_depth(in)));
-    let is_there = select(drawable_covers(in, true), !is_clipped(in.style.w, in.from_eye), IS_SURFACE);
-    if can_be_hit(in, front_facing) && inside && is_there {
-        marks[in.ids.w] = 1u;
-    }
-    return vec4u(0u);
-}

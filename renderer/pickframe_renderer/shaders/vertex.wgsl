@@ -16,6 +16,10 @@ fn vertex(
     @builtin(instance_index) item_number: u32,
     @builtin(vertex_index) corner: u32,
 ) -> Varyings {
+    return item_vertex(words, item_number, corner);
+}
+
+fn item_vertex(words: vec4u, item_number: u32, corner: u32) -> Varyings {
     // Above the row is its texture's layer, if that is in an array.
     let item = Item(words.x & 0xffffffu, words.y, words.z, words.w);
     var out: Varyings;

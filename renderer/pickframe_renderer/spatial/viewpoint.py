@@ -140,6 +140,10 @@ class Viewpoint:
         slope, offset = self.depth_terms()
         return slope / (stored_depth - offset) if self.perspective else (stored_depth - offset) / slope
 
+    def pixel_size(self, depth: D) -> D | float:
+        """How wide a physical pixel is, this far along the view."""
+        return (depth if self.perspective else 1) / self._focal
+
     def point_at(self, x: float, y: float, depth: float) -> Vec3:
         """The world point that is drawn at a position and lies this far along the view."""
         origin, along = self.ray(x, y)

@@ -64,6 +64,15 @@ def assembly(library, parts):
     return {way: still(pick) for way, pick in library.assembly_picks(scenes.assembly(parts)).items()}
 
 
+def face_lasso(library, triangles):
+    """A round lasso over a quarter of the window, after one that warms up. The one hit is all the faces found."""
+    angles, (width, height) = np.linspace(0, 2 * np.pi, 100, endpoint=False), scenes.SIZE
+    circle = np.column_stack((np.cos(angles), np.sin(angles))) * math.sqrt(width * height / 4 / math.pi)
+    way, select = library.face_lasso(*scenes.terrain(triangles))
+    taken, found = zip(*(timed(select, circle + (width / 2 + step, height / 2)) for step in range(4)), strict=True)
+    return {way: {"seconds": median(taken[1:]), "hits": [found[-1].tolist()]}}
+
+
 def changed(way, change_and_pick, states):
     """Each of `states` in turn, with a pick after it. The last also goes first, to warm up."""
     change_and_pick(states[-1], POSITIONS[0])

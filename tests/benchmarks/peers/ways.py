@@ -10,6 +10,7 @@ class Way(StrEnum):
     VISPY = "vispy visual_at"
     PYGFX_READ = "pygfx, ids of its last frame"
     VTK_CELL = "VTK cell picker"
+    VTK_SELECTOR = "VTK hardware selector"
     PANDA3D = "Panda3D collision ray"
     PYGFX_FRAME = "pygfx frame, 1 sample a pixel"
     PYGFX_SUPERSAMPLED = "pygfx frame, 4 samples a pixel"

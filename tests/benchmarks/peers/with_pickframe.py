@@ -87,6 +87,11 @@ def terrain_picks(positions, indices):
 tube_picks = terrain_picks
 
 
+def face_lasso(positions, indices):
+    app = mesh_app(positions, indices)
+    return Way.PICKFRAME, lambda polygon: app.select(polygon, faces=True)[meshes_of(app)[0]]
+
+
 def graph_picks(ends):
     app = graph_app(ends)
     return {Way.PICKFRAME: lambda at: (hit := app.pick(*at)) and hit.instance}

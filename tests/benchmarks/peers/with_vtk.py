@@ -2,7 +2,7 @@
 
 import numpy as np
 import vtk
-from vtk.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
+from vtk.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
 
 from benchmarks import scenes
 from benchmarks.peers.ways import Way, then_pick
@@ -14,14 +14,19 @@ def actors_showing(data, centres):
     return [vtk.vtkActor(mapper=mapper, position=centre) for centre in centres]
 
 
-def picks(actors, index_of, locators=(), tolerance=1e-9, drawn=True):
-    """A scene that is not `drawn`, since its frame would take seconds, has only the cell picker."""
+def window_showing(actors):
     renderer = vtk.vtkRenderer()
     for actor in actors:
         renderer.AddActor(actor)
     renderer.SetActiveCamera(vtk.vtkCamera(position=scenes.EYE, view_angle=scenes.FOV, clipping_range=(1, 100)))
     window = vtk.vtkRenderWindow(size=scenes.SIZE, off_screen_rendering=True, multi_samples=0)
     window.AddRenderer(renderer)
+    return window, renderer
+
+
+def picks(actors, index_of, locators=(), tolerance=1e-9, drawn=True):
+    """A scene that is not `drawn`, since its frame would take seconds, has only the cell picker."""
+    window, renderer = window_showing(actors)
     if drawn:
         window.Render()
     by_ray = vtk.vtkCellPicker(tolerance=tolerance)
@@ -83,6 +88,22 @@ def field_picks(centres, side):
 
 def terrain_picks(positions, indices):
     return cell_picks(poly_data(positions, indices))
+
+
+def face_lasso(positions, indices):
+    window, renderer = window_showing(actors_showing(poly_data(positions, indices), [(0, 0, 0)]))
+    window.Render()
+    selector = vtk.vtkHardwareSelector(renderer=renderer, field_association=vtk.vtkDataObject.FIELD_ASSOCIATION_CELLS)
+
+    def select(polygon):
+        corners = np.rint(polygon * (1, -1) + (0, window.size[1])).astype(int)
+        selector.SetArea(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+        selector.CaptureBuffers()
+        selection = selector.GeneratePolygonSelection(corners.ravel().tolist(), corners.size)
+        selector.ClearBuffers()
+        return vtk_to_numpy(selection.GetNode(0).GetSelectionList()).copy()
+
+    return Way.VTK_SELECTOR, select
 
 
 def tube_picks(positions, indices):
