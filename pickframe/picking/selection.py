@@ -47,7 +47,7 @@ def select(picker: Picker, polygon: Any, through: bool, only: View | None = None
     return chosen
 
 
-def _extent(is_inside: Array) -> slice:
+def _extent(is_inside: Any) -> slice:
     """From the first True to the last, and one more each way: what lies between pixels is judged by those round it."""
     places = is_inside.nonzero()[0]
     return slice(max(places.item(0) - 1, 0), min(places.item(-1) + 2, len(is_inside)))

@@ -1,4 +1,4 @@
-"""Selections: a lasso over a million points against drawing them, a brush's dab against a pick, and faces beside VTK."""
+"""Selections: a lasso over a million points against a frame, a brush's dab against a pick, and faces beside VTK."""
 
 import numpy as np
 

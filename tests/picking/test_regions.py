@@ -83,6 +83,15 @@ def test_every_face_of_a_fine_sheet_is_taken_at_any_tilt(make_app, tilt, through
     assert make_app(staged(mesh)).select(WINDOW, through, faces=True)[mesh].tolist() == everything(mesh)
 
 
+@pytest.mark.parametrize("tilt", [0, 60, 85])
+def test_specks_that_lie_on_a_floor_are_taken_and_those_beneath_it_are_not(make_app, tilt):
+    floor = sheet(1, 1, 4, 4, rotation=pf.axis_angle((1, 0, 0), np.radians(-tilt)))
+    places = np.random.default_rng(0).uniform(-0.5, 0.5, (600, 3))
+    places[:, 2] = np.repeat((0.004, -0.06), 300)
+    specks = floor.add(pf.Instances(pf.box(0.008, 0.008, 0.008), translations=places))
+    assert make_app(staged(floor)).select(WINDOW)[specks].tolist() == list(range(300))
+
+
 @both_ways
 def test_long_slivers_are_taken_wherever_the_region_crosses_them(make_app, through):
     mesh = sheet(1, 100, 3000, 20, translation=spot(B))

@@ -84,6 +84,7 @@ def winds_round(polygon, point):
 def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ratio):
     rng = np.random.default_rng(seed)
     app = make_app(medley(rng), size=(32, 24), pixel_ratio=pixel_ratio)
+    finer = make_app(app.scene, size=(32, 24), pixel_ratio=8)
     centres = (np.argwhere(np.ones(app.snapshot().shape[1::-1])) + 0.5) / pixel_ratio
     fronts = [who(app.pick(*centre)) for centre in centres]
     bare = [list(map(who, takewhile(is_stroke, app.pick_all(*centre)))) for centre in centres]
@@ -96,10 +97,10 @@ def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ra
         seen |= {stroke for each, within in zip(bare, inside, strict=True) if within for stroke in each}
         chosen = listed(app.select(polygon))
         assert seen <= chosen <= listed(app.select(polygon, through=True))
-        # The rest are surfaces that reach in between the pixels' centres, and so are picked close by.
-        is_close = np.abs(centres[:, None] - centres[inside]).max(axis=2).min(axis=1, initial=9) < 1.5 / pixel_ratio
-        close = {front for front, within in zip(fronts, is_close, strict=True) if within and front}
-        assert chosen - seen <= {(name, index) for name, index in close if name not in ("Points", "Lines")}
+        # The rest are surfaces that show between the pixels' centres, and so in a finer picture of about that place.
+        close = (finer.select(polygon + shift) for shift in np.argwhere(np.ones((3, 3))) - 1)
+        assert not {name for name, _ in chosen - seen} & {"Points", "Lines"}
+        assert chosen == seen or chosen - seen <= set().union(*map(listed, close))
         sizes.append(len(seen))
     assert np.median(sizes) > 5
 

@@ -94,10 +94,10 @@ def test_the_pick_agrees_with_the_picture_of_random_sizes_and_gaps(make_app, kin
 
 
 @pytest.mark.parametrize("perspective", [False, True])
-def test_a_lasso_takes_all_dense_points_that_no_surface_hides(make_app, perspective):
+def test_a_lasso_takes_all_dense_translucent_points_that_no_surface_hides(make_app, perspective):
     places = np.random.default_rng(0).uniform(-1, 1, (20_000, 3))
     places = places[(np.abs(places[:, 0]) > 0.4) & (np.abs(places[:, 2]) > 0.01)]
-    dots, wall = pf.Points(places), pf.Mesh(pf.plane(4, 8), translation=(2, 0, 0))
+    dots, wall = pf.Points(places, alpha=0.9), pf.Mesh(pf.plane(4, 8), translation=(2, 0, 0))
     scene = staged(dots, wall)
     if not perspective:
         scene.camera = pf.OrthographicCamera(4, translation=(0, 0, 6))

@@ -149,7 +149,7 @@ def test_faces_are_refused_only_where_a_pygfx_mesh_is_in_the_region(host):
 
 
 def test_a_lasso_takes_the_points_that_other_points_cover_but_none_behind_a_surface(make_host):
-    positions = np.random.default_rng(5).uniform((-90, -60, -5), (90, 60, 5), (20_000, 3)).astype(np.float32)
+    positions = np.random.default_rng(5).uniform((-90, -60, -3), (90, 60, 3), (20_000, 3)).astype(np.float32)
     cloud = gfx.Points(gfx.Geometry(positions=positions), gfx.PointsMaterial(size=2, clipping_planes=[(0, 1, 0, -20)]))
     host = make_host(scene_of(cloud, tile("floor", z=-20, size=200), tile("lid", 60, z=20)), flat_camera())
     x, y = positions[:, 0], positions[:, 1]

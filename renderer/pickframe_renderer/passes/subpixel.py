@@ -6,15 +6,14 @@ from pickframe_common.types import Array
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 _ROUNDING = 1 - 2**-20  # of a stored depth
-_WELL_BEHIND = 8  # pixels' widths
 
 
 def visible_depths(viewpoint: Viewpoint, pixels: Array, doubts_edges: bool) -> Array:
     """The bits of the farthest depth that shows within each pixel of a tile.
 
     That is the farthest of the nine pixels round it, and up to a pixel's width more where the surface is uneven,
-    for the bottom of a groove. With `doubts_edges`, the edge of a wide thing also hides what is well behind it, so
-    that a hidden thing of the same outline does not show round that edge.
+    for the bottom of a groove. With `doubts_edges`, a wide thing also hides what is behind it for a pixel
+    past its edge, so that a hidden thing of the same outline does not show there.
     """
     depths, (slope, offset) = pixels[..., 2].view(np.float32), viewpoint.depth_terms()
     farthest, nearest = _around(np.minimum, depths), _around(np.maximum, depths)
@@ -23,8 +22,8 @@ def visible_depths(viewpoint: Viewpoint, pixels: Array, doubts_edges: bool) -> A
     if doubts_edges:
         things = pixels[..., :2].view(np.uint64)[..., 0]
         is_inner = _around(np.minimum, things) == _around(np.maximum, things)
-        is_wide = _around(np.maximum, is_inner & (depths > 0))
-        visible = np.maximum(visible, _around(np.maximum, depths * is_wide) * ~is_inner - _WELL_BEHIND * width)
+        continued = (2 * farthest * _ROUNDING - nearest) * is_inner  # as deep as its slope takes it at its edge
+        visible = np.maximum(visible, _around(np.maximum, _around(np.maximum, continued)) * ~is_inner)
     bits: Array = np.maximum(visible, 0, dtype=np.float32).view(np.uint32)
     return bits
 

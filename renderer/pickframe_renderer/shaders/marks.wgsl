@@ -43,9 +43,9 @@ fn mark(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0)
 }
 
 // A vertex's place among the lasso's texels, and its depth.
-fn lasso_place(in: Varyings) -> vec3f {
+fn lasso_place(in: Varyings, origin: vec2f) -> vec3f {
     let place = in.position.xyz / in.position.w;
-    return vec3f((place.xy * vec2f(0.5, -0.5) + 0.5) * view.size + vec2f(lasso_header(0), lasso_header(1)), place.z);
+    return vec3f((place.xy * vec2f(0.5, -0.5) + 0.5) * view.size + origin, place.z);
 }
 
 // Whether a triangle has an area, and unless back faces count, shows a side that is drawn.
@@ -69,7 +69,8 @@ fn thin_vertex(@location(0) words: vec4u, @builtin(instance_index) n: u32, @buil
     out.position = CLIPPED;
     let w = vec3f(a.position.w, b.position.w, c.position.w);
     let corners = mat3x3f(a.from_eye, b.from_eye, c.from_eye);
-    let places = mat3x3f(lasso_place(a), lasso_place(b), lasso_place(c));
+    let origin = vec2f(lasso_header(0), lasso_header(1));
+    let places = mat3x3f(lasso_place(a, origin), lasso_place(b, origin), lasso_place(c, origin));
     let ab = places[1].xy - places[0].xy;
     let ac = places[2].xy - places[0].xy;
     let sides = vec3f(length(ac - ab), length(ac), length(ab));
@@ -97,7 +98,7 @@ fn thin_vertex(@location(0) words: vec4u, @builtin(instance_index) n: u32, @buil
         let weights = uneven / (uneven.x + uneven.y + uneven.z);
         let is_in_view = all(place >= vec3f(low, 0.0)) && all(place.xy < high) && place.z <= 1.0;
         if is_in_view && is_in_lasso(vec2i(place.xy), place.z) && !is_clipped(a.style.w, corners * weights) {
-            let pixel = floor(place.xy) + 0.5 - vec2f(lasso_header(0), lasso_header(1));
+            let pixel = floor(place.xy) + 0.5 - origin;
             out.position = vec4f((pixel / view.size - 0.5) * vec2f(2.0, -2.0), 0.5, 1.0);
             out.color = mat3x4f(a.color, b.color, c.color) * weights;
             out.uv = mat3x4f(a.uv, b.uv, c.uv) * weights;

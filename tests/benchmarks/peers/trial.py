@@ -69,7 +69,9 @@ def face_lasso(library, triangles):
     angles, (width, height) = np.linspace(0, 2 * np.pi, 100, endpoint=False), scenes.SIZE
     circle = np.column_stack((np.cos(angles), np.sin(angles))) * math.sqrt(width * height / 4 / math.pi)
     way, select = library.face_lasso(*scenes.terrain(triangles))
-    taken, found = zip(*(timed(select, circle + (width / 2 + step, height / 2)) for step in range(4)), strict=True)
+    taken, found = zip(
+        *(timed(select, np.add(circle, (width / 2 + step, height / 2))) for step in range(4)), strict=True
+    )
     return {way: {"seconds": median(taken[1:]), "hits": [found[-1].tolist()]}}
 
 
