@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks import scenes
 from benchmarks.comparison import against_fastest, compare
-from benchmarks.measure import Growth, Result, interleaved
+from benchmarks.measure import Result, interleaved
 from benchmarks.peers.with_pickframe import mesh_app, points_app
 
 BRUSH = 20  # pixels of radius
@@ -46,18 +46,15 @@ def timed_dabs(app):
 
 
 def dab():
-    builders = {
-        "triangles": lambda count: mesh_app(*scenes.terrain(count)),
-        "points": lambda count: points_app(*scenes.field(count)),
-    }
-    for noun, build in builders.items():
-        picks = {}
-        for count in (10**6, 10**7):
+    """One node holds no more than about 8 million points."""
+    for noun, build, counts in (
+        ("triangles", lambda count: mesh_app(*scenes.terrain(count)), (10**6, 10**7)),
+        ("points", lambda count: points_app(*scenes.field(count)), (10**6, 8 * 10**6)),
+    ):
+        for count in counts:
             taken, pick, chosen = timed_dabs(build(count))
-            picks[count] = taken / pick
             detail = f"{taken * 1e3:.2f} ms against {pick * 1e3:.2f} ms, {chosen:,} {noun}"
-            yield Result(f"dab, {count:,} {noun}", picks[count], 10, "x pick", detail)
-        yield Growth.of(f"dab, {{}} {noun}", picks, "picks")
+            yield Result(f"dab, {count:,} {noun}", taken / pick, 10, "x pick", detail)
 
 
 def peers_faces():

@@ -21,12 +21,13 @@ def classify_by_anchors(view: ViewResources, items: Items, box: Box, inside: Arr
     `inside` is a mask over the pixels of `box`. As in `IdPass.mark`, it may also say how far each pixel reaches.
     """
     sure, doubtful = np.zeros(len(items), bool), np.ones(len(items), bool)
+    room = -inside.astype(np.uint32)  # negated, a limit that lets more through is larger, and 0 is still outside
     for slot, places in groups(view.table.drawable.take(items.row)):
-        sure[places], doubtful[places] = _by_anchors(view, slot, items.take(places), box, inside)
+        sure[places], doubtful[places] = _by_anchors(view, slot, items.take(places), box, room)
     return items.where(sure), items.where(doubtful)
 
 
-def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: Array) -> tuple[Array, Array]:
+def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, room: Array) -> tuple[Array, Array]:
     table, viewpoint, drawable = view.table, view.viewpoint, view.table.drawables[slot]
     anchors, row = drawable.anchors(items), items.row
     if anchors is None or (table.has_shaders and table.shader_metadata(row, "shader").any()):
@@ -45,15 +46,13 @@ def _by_anchors(view: ViewResources, slot: int, items: Items, box: Box, inside: 
     alpha = material["color"][:, 3] * (drawable.element_alphas(items.element) if drawable.has_element_alpha else 1)
     alpha_is_known = ~material["texture_masks_hits"] & (not drawable.has_vertex_alpha)
 
-    height, width = inside.shape
+    height, width = room.shape
     in_depth = (depth >= viewpoint.near) & (depth <= viewpoint.far)
     can_be_hit = in_depth & ~is_cut & alpha_is_known & (alpha >= hit_thresholds(material, table.alpha[row]))
     x, y = np.where(in_depth, x, -1), np.where(in_depth, y, -1)
     column = np.clip(x - box[0], 0, width - 1).astype(np.intp)
     line = np.clip(y - box[1], 0, height - 1).astype(np.intp)
-    # Negated, the nearer limit is the smaller, and 0 is still outside.
-    room = -inside.astype(np.uint32)
-    needed = np.full(len(x), 1) if inside.dtype == bool else 2**32 - viewpoint.depth_bits(depth).astype(np.int64)
+    needed = -np.maximum(viewpoint.depth_bits(depth), 1)
     sure = (x >= box[0]) & (x < box[2]) & (y >= box[1]) & (y < box[3]) & (room[line, column] >= needed) & can_be_hit
     rest = (~sure & in_depth & ~is_cut).nonzero()[0]
     if (sizes := drawable.disc_sizes(items.element.take(rest))) is None:
