@@ -70,6 +70,5 @@ class RegionTool(DragRecognizer):
 def select_within(polygon: ArrayLike, tool: RegionTool, contact: Contact) -> dict[Node, Array | None]:
     """What is inside a polygon and is at or below the tool's node, in the view where the press began."""
     app, view = App.of(contact.view), contact.view
-    faces: dict[str, Any] = {"faces": True} if tool.faces else {}
-    found = app.select(polygon, tool.through, view, **faces) if view in app.views else {}
+    found = app.select(polygon, tool.through, view, faces=tool.faces) if view in app.views else {}
     return {node: indices for node, indices in found.items() if contact.node in lineage(node)}

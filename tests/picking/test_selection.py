@@ -84,6 +84,7 @@ def winds_round(polygon, point):
 def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ratio):
     rng = np.random.default_rng(seed)
     app = make_app(medley(rng), size=(32, 24), pixel_ratio=pixel_ratio)
+    finer = make_app(app.scene, size=(32, 24), pixel_ratio=8)
     centres = (np.argwhere(np.ones(app.snapshot().shape[1::-1])) + 0.5) / pixel_ratio
     fronts = [who(app.pick(*centre)) for centre in centres]
     bare = [list(map(who, takewhile(is_stroke, app.pick_all(*centre)))) for centre in centres]
@@ -94,7 +95,12 @@ def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ra
         seen = {front for front, within in zip(fronts, inside, strict=True) if within and front}
         # Points and lines hide none of their own kind, so each is also selected wherever it alone would be picked.
         seen |= {stroke for each, within in zip(bare, inside, strict=True) if within for stroke in each}
-        assert listed(app.select(polygon)) == seen <= listed(app.select(polygon, through=True))
+        chosen = listed(app.select(polygon))
+        assert seen <= chosen <= listed(app.select(polygon, through=True))
+        # The rest are surfaces that show between the pixels' centres, and so in a finer picture of about that place.
+        close = (finer.select(polygon + shift) for shift in np.argwhere(np.ones((3, 3))) - 1)
+        assert not {name for name, _ in chosen - seen} & {"Points", "Lines"}
+        assert chosen == seen or chosen - seen <= set().union(*map(listed, close))
         sizes.append(len(seen))
     assert np.median(sizes) > 5
 

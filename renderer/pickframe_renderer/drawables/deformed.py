@@ -77,6 +77,7 @@ class DeformedDrawable(Drawable):
 
     is_masked = False
     has_loose_bounds = True
+    has_faces = True
     pose: Pose
     _measured: tuple[list[bytes], Array] | None  # a pose, and the exact bounds in it
 
@@ -118,6 +119,9 @@ class DeformedDrawable(Drawable):
             boxes = [aabb.enclosing(self.rig.deform(self.pose, vertices)) for vertices in parts]
             self._measured = pose, aabb.enclosing(np.array(boxes))
         return self._measured[1]
+
+    def cluster_order(self) -> Array:
+        return self.mesh.cluster_order()
 
     def joint_at(self, surface: Surface) -> int | None:
         """The place in its skin of the joint with the most weight, interpolated across the triangle."""
