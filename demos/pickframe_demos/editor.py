@@ -1,4 +1,4 @@
-"""Click a part and drag its gizmo. Cut a section, measure between two points, and undo."""
+"""Click a part and drag its gizmo. Cut a section, measure between two corners, and undo."""
 
 import math
 from collections.abc import Callable
@@ -38,9 +38,14 @@ def build(app: pf.App, path: Path = GEARBOX) -> None:
         if tool != "measure":  # a part of several materials has unnamed meshes, and a skin moves only with its joints
             part = event.target if event.target.name else event.target.parent
             select(None if event.hit is None else model if event.hit.joint else part)
-        elif event.hit and event.target is not section:
-            ends[:] = [*ends, event.hit] if len(ends) == 1 else [event.hit]
+        elif end := point_on_model(event):
+            ends[:] = [*ends, end] if len(ends) == 1 else [end]
         refresh()
+
+    def point_on_model(event: pf.PointerEvent) -> pf.Hit | None:
+        """A corner or an edge near a click, or else the surface. The section's rim and the buttons do not count."""
+        hits = app.snap(*event.position), event.hit
+        return next((hit for hit in hits if hit and hit.node in model.walk()), None)
 
     def command(name: str | None) -> None:
         nonlocal tool

@@ -182,6 +182,11 @@ class PointerInput:
         """Which pointer this is: mouse 0 and finger 0 are different pointers."""
         return self.device, self.pointer
 
+    @property
+    def position(self) -> tuple[float, float]:
+        """(x, y), as an event has it."""
+        return self.x, self.y
+
 
 @dataclass(frozen=True, slots=True, init=False)
 class WheelInput:

@@ -19,6 +19,7 @@ from pickframe.picking.pick_point import PickPoint, all_but
 from pickframe.picking.pick_stage import Radii
 from pickframe.picking.picker import Picker
 from pickframe.picking.selection import Selection, select
+from pickframe.picking.snapping import snap
 from pickframe.scene import Animation, Camera, Hit, Node, Scene
 from pickframe.scene.events import Event
 from pickframe.scene.view import Rect, View, Window, as_scene
@@ -346,6 +347,27 @@ class App(Strict):
         with self._engine.querying():
             return self._engine.picker.pick([point])[0][0]
 
+    def pick_many(self, points: ArrayLike, radius: float = 0) -> list[Hit | None]:
+        """What `pick` gives at each of (n, 2) positions. They share their passes, which is much quicker than a loop."""
+        radius = checks.not_negative("radius", radius)
+        asked = [PickPoint(x, y, radius) for x, y in checks.table("points", points, 2).tolist()]
+        with self._engine.querying():
+            return [hit for hit, _ in self._engine.picker.pick(asked)]
+
+    def snap(self, x: float, y: float, radius: float = 10) -> Hit | None:
+        """A hit on the nearest corner that is seen within `radius`, or else the nearest edge, or else surface.
+
+        Its `feature` says which. An edge is a line, a mesh's border, the rim of a cut, or a crease where faces meet at
+        more than 30 degrees. Seams in uvs and normals are not edges, and nor is the silhouette of a smooth surface. A
+        corner is a point, the tip of a cone, or a place where edges end, branch, or turn by more than 30 degrees.
+
+        It looks through each `HitArea` and what hangs from a `Pin`. What only a displacing `Shader`, a host or pygfx
+        can place has no known corners: it hides others, and raises NotImplementedError if it would be the answer.
+        """
+        point = PickPoint(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
+        with self._engine.querying():
+            return snap(self._engine.picker, point)
+
     def pick_all(self, x: float, y: float) -> list[Hit]:
         """A hit for each node or instance at this position, front to back. The first is what `pick` gives."""
         with self._engine.querying():
@@ -363,8 +385,8 @@ class App(Strict):
         with self._engine.querying():
             return select(self._engine.picker, polygon, checks.flag("through", through), view)
 
-    def project(self, point: Vector) -> Vec2 | None:
-        """Where a world point is drawn in the main view, or None if it is behind the camera."""
+    def project(self, point: ArrayLike) -> Any:
+        """Where a world point, or an (n, 3) array of them, is drawn in the main view. See `View.project`."""
         return self._main.project(point)
 
     def ray(self, x: float, y: float) -> tuple[Vec3, Vec3]:

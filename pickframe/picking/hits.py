@@ -14,6 +14,7 @@ from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.drawables.drawable import Surface
+from pickframe_renderer.vectors import Ray
 
 from .backend import NO_ELEMENT
 
@@ -28,26 +29,43 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
     if triangle and (drawable := shown_drawable(node)):
         if any(drawn):
             rest = drawable.surface(world.tolist(), instance or 0, triangle - 1, pixel_ray, pixel_ray, False)
-            u, v, distance = np.array(drawn[:3], np.uint32).view(np.float32).tolist()
-            placed = Surface.facing(pixel_ray, world, viewpoint.point_at(*centre, distance), triangle - 1, instance)
-            uv = None if rest and rest.uv is None and u == v == 0 else (u, v)
-            return hit_on(node, placed._replace(normal=_unpacked_normal(drawn[3]), uv=uv))
+            point = viewpoint.point_at(*centre, _as_float(drawn[2]))
+            return hit_on(
+                node, _displaced(Surface.facing(pixel_ray, world, point, triangle - 1, instance), rest, drawn)
+            )
         same_pixel = (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
             if table.clip_planes and table.are_clipped(np.array([row]), np.array([surface.point]))[0]:
                 # The pointer's own ray is clipped away, though the pixel that it hit is not.
                 point = _kept(viewpoint.unproject(*centre, _as_float(depth)), table.clip_planes[table.clipper[row]])
-                kept = Surface.facing(ray, world, point, 0, None)
-                surface = surface._replace(point=point, local_point=kept.local_point, distance=kept.distance)
+                seen = drawable.surface(world.tolist(), instance or 0, triangle - 1, pixel_ray, pixel_ray, False)
+                surface = moved_to(point, seen or surface, ray, world)
             return hit_on(node, surface)
     point = viewpoint.unproject(*centre, _as_float(depth))
-    hit = Hit(node, *Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
+    hit = hit_on(node, Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
     return node._complete_hit(hit, drawn)  # noqa: SLF001
 
 
 def is_hit_area(node: Node) -> bool:
     """Whether a hit on this node gives way to a hit on any of its descendants."""
     return is_member(node, HitAreas)
+
+
+def moved_to(point: Vec3, surface: Surface, ray: Ray, world: Array) -> Surface:
+    """The surface, with its place set to a world point."""
+    placed = Surface.facing(ray, world, point, 0, None)
+    return surface._replace(point=point, local_point=placed.local_point, distance=placed.distance)
+
+
+def _displaced(placed: Surface, rest: Surface | None, drawn: list[int]) -> Surface:
+    """Complete a surface from the second target of id_pass.wgsl, and from the same triangle as it lies undisplaced."""
+    uv = _as_float(drawn[0] & ~255), _as_float(drawn[1] & ~255)
+    u, v = _unpacked_pair(drawn[0] & 255 | (drawn[1] & 255) << 8 | (drawn[3] & 255) << 16)
+    return placed._replace(
+        normal=_unpacked_normal(drawn[3] >> 8),
+        uv=None if rest and rest.uv is None and not any(uv) else uv,
+        on_triangle=rest and rest.on_triangle and rest.on_triangle._replace(weights=(1 - u - v, u, v)),
+    )
 
 
 def _as_float(bits: int) -> float:
@@ -61,9 +79,14 @@ def _kept(point: Vec3, planes: Array) -> Vec3:
     return point
 
 
-def _unpacked_normal(word: int) -> Vec3:
-    """A unit vector from its octahedral form, of 16 bits a coordinate."""
-    x, y = (word & 0xFFFF) / 32767.5 - 1, (word >> 16) / 32767.5 - 1
+def _unpacked_pair(bits: int) -> Vec2:
+    """The inverse of `pack_pair` in id_pass.wgsl."""
+    return (bits & 0xFFF) / 4094, (bits >> 12) / 4094
+
+
+def _unpacked_normal(bits: int) -> Vec3:
+    """A unit vector from its octahedral form."""
+    x, y = (2 * each - 1 for each in _unpacked_pair(bits))
     if (z := 1 - abs(x) - abs(y)) < 0:
         x, y = math.copysign(1 - abs(y), x), math.copysign(1 - abs(x), y)
     return checks.direction("normal", (x, y, z))

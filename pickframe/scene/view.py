@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pickframe_common import checks
 from pickframe_common.attributes import Strict
@@ -97,13 +98,20 @@ class View(Strict):
         """The origin and unit direction, in the world, of the ray through a position."""
         return self._current_viewpoint().ray(*self._to_pixels(checks.number("x", x), checks.number("y", y)))
 
-    def project(self, point: Vector) -> Vec2 | None:
-        """Where a world point is drawn, or None if it is behind the camera."""
+    def project(self, point: ArrayLike) -> Any:
+        """Where a world point is drawn, or None if it is behind the camera.
+
+        An (n, 3) array of points gives an (n, 2) array, with NaN for those behind the camera.
+        """
+        is_array = checks.as_array("point", point).shape == (0,) or np.ndim(point) > 1
+        points = checks.table("point", point, 3) if is_array else np.array([checks.vec3("point", point)])
         viewpoint = self._current_viewpoint()
-        x, y, depth = viewpoint.project(np.array([checks.vec3("point", point)]))[:, 0].tolist()
-        if depth <= 0 and (viewpoint.perspective or depth < viewpoint.near):
-            return None
-        return (x + self._box[0]) / viewpoint.pixel_ratio, (y + self._box[1]) / viewpoint.pixel_ratio
+        x, y, depth = viewpoint.project(points)
+        is_behind = (depth <= 0) & (viewpoint.perspective | (depth < viewpoint.near))
+        positions = (np.column_stack((x, y)) + self._box[:2]) / viewpoint.pixel_ratio
+        if is_array:
+            return np.where(is_behind[:, None], np.nan, positions)
+        return None if is_behind[0] else tuple(positions[0].tolist())
 
     def world_matrix(self, node: Node) -> Array:
         """The node's read-only 4x4 `world_matrix`, with billboards and pins placed as this view sees them."""

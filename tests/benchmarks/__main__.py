@@ -29,6 +29,7 @@ from benchmarks import (
     replaying,
     scene_graph,
     scrolling,
+    snapping,
     web,
 )
 from benchmarks.measure import Growth, Pause, Result, Timing
@@ -49,6 +50,8 @@ CASES = {
     "graph": picking.graph,
     "assembly": picking.assembly,
     "shader": picking.shader,
+    "snap": snapping.snap,
+    "pick_many": snapping.pick_many,
     "host_layer": host_layer.host_layer,
     "build": building.build,
     "labels": loading.labels,

@@ -94,13 +94,15 @@ def test_what_the_section_cuts_away_is_not_hit_and_the_cut_follows_its_gizmo(sta
 
 
 @by_mouse_and_finger
-def test_the_ruler_joins_two_surface_points_and_follows_their_parts(start, device):
+def test_the_ruler_joins_two_snapped_points_and_follows_their_parts(start, device):
     driver, find = start()
     driver.click("measure", device=device)
     points = []
     for name in ("Crank", "Bolt 1", "Bolt 2", "Bolt 3"):  # the third starts afresh
         driver.click(name, device=device)
-        points.append([event.hit.point for event in driver.events if event.type == "click"][-1])
+        hit = driver.app.snap(*[event.position for event in driver.events if event.type == "click"][-1])
+        assert hit.feature or name == "Crank", "a bolt's head is small enough for an edge to be near"
+        points.append(hit.point)
     assert find("ends").positions == pytest.approx(np.array(points[2:]), abs=1e-5)
     assert float(find("distance").text) == pytest.approx(4, abs=0.4), "the bolts stand 4 apart"
     assert outlined(driver.app) == []

@@ -15,7 +15,7 @@ from pickframe_renderer.resources.mesh_pool import MeshPool
 from pickframe_renderer.resources.tracking import Watched, guards_of, watch
 from pickframe_renderer.shaders import chunks
 from pickframe_renderer.spatial.bvh import plane_tests, scan
-from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
+from pickframe_renderer.vectors import Matrix, Ray
 
 from .drawable import Binding, Drawable, Surface, Triangles
 from .items import CLUSTER, Items
@@ -108,12 +108,10 @@ class DeformedDrawable(Drawable):
 
     def joint_at(self, surface: Surface) -> int | None:
         """The place in its skin of the joint with the most weight, interpolated across the triangle."""
-        if not self.rig.joints:
+        if not (self.rig.joints and surface.on_triangle):
             return None
-        source, vertices = self.deformation, self.rig.data.indices[surface.primitive]
-        a, b, c = (subtract(corner, surface.local_point) for corner in self.rig.deform(self.pose, vertices).tolist())
-        areas = np.array([dot(side, side) ** 0.5 for side in (cross(b, c), cross(c, a), cross(a, b))])
-        weights = source.weights.take(vertices, 0) * (areas[:, None] if areas.any() else 1)
+        source, vertices = self.deformation, surface.on_triangle.vertices
+        weights = source.weights.take(vertices, 0) * np.reshape(surface.on_triangle.weights, (3, 1))
         joint = int(source.used[np.bincount(source.slots.take(vertices, 0).ravel(), weights.ravel()).argmax()])
         return None if joint < 0 else joint
 

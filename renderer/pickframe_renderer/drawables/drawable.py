@@ -38,8 +38,19 @@ class Binding(NamedTuple):
     """Whatever must last for as long as this is drawn."""
 
 
+class OnTriangle(NamedTuple):
+    """A place on one triangle of a mesh. Each field goes by the triangle's corners, in the order that they are drawn."""
+
+    weights: Vec3
+    vertices: list[int]
+    corners: tuple[Vec3, Vec3, Vec3]
+    """In the world, measured from the first."""
+    is_reflected: bool
+    """Whether the mesh is a mirror image, which draws the last two corners in the other order than they were given."""
+
+
 class Surface(NamedTuple):
-    """A place on a drawable. The fields are those of a `Hit`."""
+    """A place on a drawable. All the fields but the last are those of a `Hit`."""
 
     point: Vec3
     normal: Vec3
@@ -48,6 +59,7 @@ class Surface(NamedTuple):
     distance: float
     primitive: int
     instance: int | None
+    on_triangle: OnTriangle | None = None
 
     @staticmethod
     def facing(ray: Ray, world: Array, point: Vec3, primitive: int, instance: int | None) -> "Surface":
@@ -227,6 +239,10 @@ class Drawable(Watched, ABC):
 
     def world_triangles(self, items: Items, world: Array) -> Triangles | None:
         """The items' triangles under their (n, 3, 4) transforms, or None if a ray cannot hit this drawable."""
+        return None
+
+    def world_segments(self, items: Items, world: Array) -> Array | None:
+        """Likewise the (n, 2, 3) ends of items that are lines, for snapping. A point has both ends in one place."""
         return None
 
     def anchors(self, items: Items) -> Array | None:

@@ -8,7 +8,7 @@ from pickframe_renderer.resources.gpu_array import GpuArray
 from pickframe_renderer.resources.mesh_pool import MeshData, MeshPool
 from pickframe_renderer.vectors import Matrix, Ray
 
-from .drawable import Binding, Surface
+from .drawable import Binding, Surface, Triangles
 from .gpu_positions import GpuPositions
 from .items import CLUSTER, Items
 from .mesh import MeshDrawable, surface_on_mesh
@@ -78,7 +78,12 @@ class GpuMeshDrawable(MeshDrawable):
         corners = self.data.indices[triangle]
         normals, uvs = (None if each is None else each[corners] for each in (self.data.normals, self.data.uvs))
         alone = MeshData(self.gpu_positions.read(corners), np.array([(0, 1, 2)]), normals, uvs)
-        return surface_on_mesh(alone, world, None, None, 0, ray, pixel_ray, False)._replace(primitive=triangle)
+        found = surface_on_mesh(alone, world, None, None, 0, ray, pixel_ray, False)
+        place = found.on_triangle and found.on_triangle._replace(vertices=corners.tolist())
+        return found._replace(primitive=triangle, on_triangle=place)
+
+    def world_triangles(self, items: Items, world: Array) -> Triangles:
+        return self.placed_triangles(items, world, self.gpu_positions.read)
 
     def anchors(self, items: Items) -> None:  # type: ignore[override]
         return None

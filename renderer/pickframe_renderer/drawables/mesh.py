@@ -17,7 +17,7 @@ from pickframe_renderer.spatial.solids import is_solid
 from pickframe_renderer.vectors import Matrix, Ray, cross, dot, interpolate, subtract, transform_normal, transform_point
 
 from .clusters import Clusters
-from .drawable import Binding, Drawable, Surface, Triangles
+from .drawable import Binding, Drawable, OnTriangle, Surface, Triangles
 from .items import CLUSTER, Items
 
 _WGSL = """
@@ -66,7 +66,8 @@ class MeshDrawable(Drawable):
         data, flip = original.data, np.array((1, -1, 1), np.float32)
         normals = None if data.normals is None else data.normals * flip
         indices = data.indices.take((0, 2, 1), 1)  # so that the same side faces outwards
-        self.replace(replace(data, positions=data.positions * flip, normals=normals, indices=indices))
+        positions = data.positions * flip
+        self.replace(replace(data, positions=positions, normals=normals, indices=indices, is_reflected=True))
 
     def bind(self, gpu: Gpu, pool: MeshPool, previous: Binding | None) -> Binding:
         allocation = pool.allocation(self)
@@ -161,7 +162,8 @@ def surface_on_mesh(
     scale = (-1 if dot(triangle.normal, ray[1]) > 0 else 1) / (math.hypot(*normal) or 1)  # to the side that is seen
     normal = normal[0] * scale, normal[1] * scale, normal[2] * scale
     uv = None if mesh.uvs is None else _uv(mesh.uvs.take(vertices, 0), u, v)
-    return Surface(point, normal, local, uv, math.dist(point, ray[0]), triangle.number, instance)
+    place = OnTriangle((1 - u - v, u, v), vertices.tolist(), ((0, 0, 0), triangle.ab, triangle.ac), mesh.is_reflected)
+    return Surface(point, normal, local, uv, math.dist(point, ray[0]), triangle.number, instance, place)
 
 
 def _triangle(mesh: MeshData, number: int, placement: Matrix | None, world: Matrix) -> _Triangle:

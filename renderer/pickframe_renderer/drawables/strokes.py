@@ -110,13 +110,22 @@ class Strokes(Elements):
         self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
     ) -> Surface:
         origin, (x, y, z) = ray
-        entry = self.arrays["positions"][element]
-        if self.gpu_positions:
-            ends = entry.size // 3
-            entry = self.gpu_positions.read(element * ends + np.arange(ends)).reshape(entry.shape)
-        local = self._nearest(world, entry.tolist(), ray)
+        local = self._nearest(world, self._entries(np.array([element]))[0].tolist(), ray)
         point = transform_point(world, local)
         return Surface(point, (-x, -y, -z), local, None, math.dist(point, origin), element, element)
+
+    def world_segments(self, items: Items, world: Array) -> Array:
+        ends = self._entries(items.element).reshape(len(items), -1, 3)[:, (0, -1)]
+        placed: Array = ends @ world[:, :, :3].transpose(0, 2, 1) + world[:, None, :, 3]
+        return placed
+
+    def _entries(self, elements: Array) -> Array:
+        """Some entries of `positions`, which are read back if only the GPU has them."""
+        entries = self.arrays["positions"][elements]
+        if not self.gpu_positions:
+            return entries
+        ends = entries[0].size // 3
+        return self.gpu_positions.read(np.add.outer(elements * ends, range(ends)).ravel()).reshape(entries.shape)
 
     def _like(self, arrays: dict[str, Any]) -> Self:
         twin = super()._like({name: array for name, array in arrays.items() if name != self._SIZE})

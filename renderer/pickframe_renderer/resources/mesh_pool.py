@@ -2,7 +2,7 @@
 
 import itertools
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -30,6 +30,8 @@ class MeshData:
     uvs: Array | None = None
     colors: Array | None = None
     uvs2: Array | None = None
+    is_reflected: bool = field(default=False, kw_only=True)
+    """Whether it is a mirror image, with each triangle's last two corners swapped."""
 
     @property
     def size(self) -> tuple[int, int]:

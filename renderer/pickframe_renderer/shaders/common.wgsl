@@ -100,6 +100,7 @@ struct Varyings {
     @location(4) @interpolate(flat, either) ids: vec4u, // row, element, triangle, item
     @location(5) @interpolate(flat, either) style: vec4u, // flags, scope, light count, planes
     @location(6) @interpolate(flat, either) alphas: vec4f, // the node's, the hit threshold, the cutoff; the texture's layer
+    @location(12) weights: vec2f, // of the triangle's second and third corners, if a user's shader displaces it
     // FINISHED: @location(7) @interpolate(flat, either) factors: vec4u,
     // COLORED: @location(8) @interpolate(flat, either) own: vec4u, // from `drawable_flat`
 }

@@ -30,6 +30,9 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
         let normal = vec3f(dot(cross(y, z), n), dot(cross(z, x), n), dot(cross(x, y), n));
         out.normal = normal / max(length(normal), 1e-30);
     }
+    if DISPLACES {
+        out.weights = vec2f(vec2u(corner % 3u) == vec2u(1u, 2u));
+    }
     out.uv = vec4f(local.uv, local.uv2);
     out.color = material.color * local.color;
     out.from_eye = relative_to_eye(transform, local.position);

@@ -1,0 +1,125 @@
+"""The geometry behind a small tile, on the CPU: its edges and corners, and what its triangles hide."""
+
+import numpy as np
+
+from pickframe_common.types import Array
+from pickframe_renderer.drawables.items import Items, groups
+from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
+from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.matrices import cross, dot, unit
+from pickframe_renderer.spatial import features
+from pickframe_renderer.spatial.features import Marks
+from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
+
+from .culling import cull
+
+_WELD = 2**-8  # pixels, within which two vertices are one
+_THINNEST = 2**-5  # pixels. A triangle hides only what is farther behind it than this, and so not a line drawn on it.
+_ROUNDING = 1e-9  # of a triangle's size
+_ROW_SHIFT = 32
+
+
+class Nearby:
+    """The triangles, lines and points, within a box, of the elements that a tile of that box shows.
+
+    They are numbered together as sources, and a line or a point is held as a collapsed triangle. An owner is a row and
+    one of its elements, as one integer.
+    """
+
+    def __init__(
+        self, table: RowTable, viewpoint: Viewpoint, box: Box, rows: Array, elements: Array, depth: float
+    ) -> None:
+        """`rows` and `elements` are those of the tile's pixels, and `depth` is how far off the nearest of them is."""
+        self._table, self._viewpoint = table, viewpoint
+        self.shown = rows << _ROW_SHIFT | elements
+        self.frustum = viewpoint.frusta([(box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1)])[0]
+        seen = np.unique(rows[rows > 0])
+        placed = seen[(table.drawable[seen] > 0) & ~table.shader_metadata(seen, "displaces")]
+        self.unknown_rows = set(seen.tolist()) - set(placed.tolist())
+        """The rows that are shown, but that the CPU cannot place."""
+        items = cull(
+            table, self.frustum[None], viewpoint.scope, viewpoint.pixel_padding, lambda row: np.isin(row, placed)
+        )
+        self.owner, self._number, self._triangles, sides = self._gather(items)
+        self._row, is_face = self.owner >> _ROW_SHIFT, sides != 0
+
+        first = self._triangles[:, 0]
+        self._normals = cross(self._triangles[:, 1] - first, self._triangles[:, 2] - first)
+        facing = -dot(unit(self._normals), self._sight(first)) * sides
+        is_two_sided = table.material_metadata(self._row, "flags") & DOUBLE_SIDED > 0
+        self.facing = np.where(is_face, np.where(is_two_sided, abs(facing), facing), 1)
+        """How squarely each source faces the eye. It is not drawn unless this is positive."""
+        self.pixel = 2 * viewpoint.half_height / viewpoint.height * (depth if viewpoint.perspective else 1)
+        """The width of a pixel in the world."""
+
+        # A line's elements join each other, but a mesh's instances do not.
+        body, tolerance = np.where(is_face, self.owner, self._row), _WELD * self.pixel
+        creases, tips = features.creases_and_tips(self._triangles, body, tolerance)
+        lines = Marks(self._triangles[:, :2], np.arange(len(body))).where(~is_face)
+        self.edges = self._cut(Marks.joined(creases, lines), is_face, tolerance)
+        tips = tips.where(~table.are_clipped(self._row[tips.source], tips.places))
+        self.corners = Marks.joined(features.corners(self.edges, body, tolerance), tips)
+
+    def identity(self, source: int) -> tuple[int, int, int]:
+        """A source's row, element and triangle."""
+        return *divmod(self.owner.item(source), 1 << _ROW_SHIFT), self._number.item(source)
+
+    def hides(self, points: Array, owners: Array) -> Array:
+        """Whether each world point is behind a drawn triangle of one of its own (n, k) owners."""
+        faces = ((self.facing > 0) & np.isin(self.owner, owners)).nonzero()[0]
+        triangles, normals, sight = self._triangles[faces], self._normals[faces], self._sight(points)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            gaps = dot(points[:, None] - triangles[:, 0], normals) / (sight @ normals.T)
+        point, face = ((gaps > _THINNEST * self.pixel) & np.isfinite(gaps)).nonzero()
+        met = points[point] - gaps[point, face, None] * sight[point]
+        spokes, normals, face = triangles[face] - met[:, None], normals[face], faces[face]
+        weights = dot(cross(spokes, spokes[:, (1, 2, 0)]), normals[:, None])
+        covers = weights.min(axis=1) >= -_ROUNDING * dot(normals, normals)
+        covers &= (owners[point] == self.owner[face, None]).any(axis=1)
+        covers &= (self._viewpoint.depths(met) >= self._viewpoint.near) & ~self._table.are_clipped(self._row[face], met)
+        return np.bincount(point[covers], minlength=len(points)) > 0
+
+    def _gather(self, items: Items) -> tuple[Array, ...]:
+        """Each source's owner, number and corners, and its side: 1, or -1 if it is mirrored, or 0 if it is no face."""
+        table, none = self._table, np.zeros(0, np.int64)
+        owners = items.row << _ROW_SHIFT | items.element
+        parts = [(none, none, np.zeros((0, 3, 3)), none)]
+        for slot, places in groups(table.drawable.take(items.row)):
+            drawable = table.drawables[slot]
+            if not drawable.screen_size:  # a line's hidden segments still tell where it ends
+                places = places[np.isin(owners[places], self.shown)]
+            some = items.take(places)
+            world = table.world.take(some.row, 0)
+            if found := drawable.world_triangles(some, world):
+                parts.append((owners[places][found.item], found.number, found.corners, 1 - 2 * found.mirrored))
+            elif (ends := drawable.world_segments(some, world)) is not None:
+                parts.append((owners[places], 0 * places, ends[:, (0, 1, 1)], 0 * places))
+            else:
+                self.unknown_rows.update(some.row.tolist())
+        columns = list(map(np.concatenate, zip(*parts, strict=True)))
+        # A cluster holds many triangles that lie outside the box, and a GpuArray may have gaps.
+        heights = columns[2] @ self.frustum[:4, :3].T + self.frustum[:4, 3]
+        touches = (heights.max(axis=1) >= 0).all(axis=1)
+        return tuple(column[touches] for column in columns)
+
+    def _cut(self, edges: Marks, is_face: Array, tolerance: float) -> Marks:
+        """What the clipping planes leave of the edges, with the rims of the cuts."""
+        if not self._table.clip_planes:
+            return edges
+        clippers = self._table.clipper.take(self._row)
+        parts = [edges.where(clippers[edges.source] == 0)]
+        for clipper in set(clippers.tolist()) - {0}:
+            planes = self._table.clip_planes[clipper]
+            faces = Marks(self._triangles, np.arange(len(clippers))).where(is_face & (clippers == clipper))
+            rims = Marks.joined(*(features.rims(faces, plane, tolerance) for plane in planes))
+            rims = rims.where(np.ptp(rims.places, axis=1).max(axis=1) > tolerance)
+            whole = Marks.joined(edges.where(clippers[edges.source] == clipper), rims)
+            parts.append(features.clipped(whole, planes, tolerance))
+        return Marks.joined(*parts)
+
+    def _sight(self, points: Array) -> Array:
+        """The unit direction in which the eye looks at each point."""
+        viewpoint = self._viewpoint
+        return (
+            unit(points - viewpoint.eye) if viewpoint.perspective else np.broadcast_to(viewpoint.forward, points.shape)
+        )

@@ -1,0 +1,110 @@
+"""The edges and corners of loose triangles and segments, found by where they lie and not by their indices.
+
+Only neighbours are compared. So the triangles that touch a small region are enough to classify all that is in it,
+though their own outer sides, beyond the region, look like borders.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pickframe_common.types import Array
+from pickframe_renderer.matrices import cross, dot, unit
+
+CREASE = math.radians(30.1)
+"""Faces or edges that turn by less are smooth. The margin keeps a regular 12-sided prism smooth all round."""
+
+_HASH = np.array((0x2545F4914F6CDD1D, 0x1B03738712FAD5C9, 0x5851F42D4C957F2D))
+_GRID_OFFSET = 0.381966  # keeps round numbers away from the sides of the welding grid's cells
+
+
+class Marks(NamedTuple):
+    """Segments or points, each on one of the triangles or lines that were given."""
+
+    places: Array
+    """(n, 2, 3) ends, or (n, 3) points."""
+    source: Array
+    """The index of the triangle or line."""
+
+    def where(self, chosen: Array) -> "Marks":
+        return Marks(self.places[chosen], self.source[chosen])
+
+    @staticmethod
+    def joined(*parts: "Marks") -> "Marks":
+        return Marks(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def weld(points: Array, body: Array, tolerance: float) -> Array:
+    """A key for each of (n, k, 3) points, shared by those of one body that lie in the same place."""
+    keys: Array = np.floor(points / tolerance + _GRID_OFFSET).astype(np.int64) @ _HASH + body[:, None]
+    return keys
+
+
+def creases_and_tips(triangles: Array, body: Array, tolerance: float) -> tuple[Marks, Marks]:
+    """The creases and borders of (n, 3, 3) triangles, and the tips of cones. Each comes once for each of its faces."""
+    keys = weld(triangles, body, tolerance)
+    source = (keys != keys[:, (1, 2, 0)]).all(axis=1).nonzero()[0]  # a collapsed triangle joins nothing
+    triangles, start = triangles[source], _numbered(keys[source])
+    ends = np.stack((triangles, triangles[:, (1, 2, 0)]), axis=2)
+    along, end = unit(ends[:, :, 1] - triangles), start[:, (1, 2, 0)]
+    inward = cross(unit(cross(along[:, 0], along[:, 1]))[:, None], along)
+    edge = _numbered(np.minimum(start, end) * start.size + np.maximum(start, end))
+    is_crease = _are_sharp(edge.ravel(), inward.reshape(-1, 3))
+
+    # Round a vertex of a smooth surface, the triangles' angles add up to nearly a full turn.
+    angles = np.arccos(np.clip(-dot(along, along[:, (2, 0, 1)]), -1, 1))
+    vertex = start.ravel()
+    is_tip = np.bincount(vertex, angles.ravel()) < 2 * math.pi - CREASE
+    is_tip[vertex[is_crease]] = is_tip[end.ravel()[is_crease]] = False
+    sides = Marks(ends.reshape(-1, 2, 3), source.repeat(3))
+    return sides.where(is_crease), Marks(sides.places[:, 0], sides.source).where(is_tip[vertex])
+
+
+def corners(edges: Marks, body: Array, tolerance: float) -> Marks:
+    """The places where edges end, branch or turn sharply. `body` goes by their sources."""
+    along = unit(edges.places[:, 1] - edges.places[:, 0])
+    vertex = _numbered(weld(edges.places, body[edges.source], tolerance))
+    is_corner = _are_sharp(vertex.ravel(), np.stack((along, -along), axis=1).reshape(-1, 3))
+    return Marks(edges.places.reshape(-1, 3), edges.source.repeat(2)).where(is_corner)
+
+
+def rims(triangles: Marks, plane: Array, tolerance: float) -> Marks:
+    """The segments along which a plane cuts (n, 3, 3) triangles."""
+    heights = triangles.places @ plane[:3] + plane[3]
+    is_kept = heights >= -tolerance
+    face, start = (is_kept != is_kept[:, (1, 2, 0)]).nonzero()  # two sides of each triangle that is cut
+    end = (start + 1) % 3
+    a, b = triangles.places[face, start], triangles.places[face, end]
+    share = np.clip(heights[face, start] / (heights[face, start] - heights[face, end]), 0, 1)
+    return Marks((a + share[:, None] * (b - a)).reshape(-1, 2, 3), triangles.source[face[::2]])
+
+
+def clipped(edges: Marks, planes: Array, tolerance: float) -> Marks:
+    """The parts of segments that are inside all of (p, 4) planes. One that only touches a plane is dropped."""
+    start, end = (edges.places @ planes[:, :3].T + planes[:, 3]).transpose(1, 0, 2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        crossing = start / (start - end)
+    first = np.where(start < -tolerance, np.where(end > tolerance, crossing, np.inf), 0).max(axis=1)
+    last = np.where(end < -tolerance, np.where(start > tolerance, crossing, -np.inf), 1).min(axis=1)
+    is_left = first < last
+    (places, source), shares = edges.where(is_left), np.column_stack((first, last))[is_left, :, None]
+    return Marks(places[:, :1] * (1 - shares) + places[:, 1:] * shares, source)
+
+
+def _numbered(keys: Array) -> Array:
+    """Equal keys get equal numbers, which count from 0."""
+    return np.unique(keys.ravel(), return_inverse=True)[1].reshape(keys.shape)
+
+
+def _are_sharp(joint: Array, leaving: Array) -> Array:
+    """For the unit directions in which things leave numbered joints, whether each one's joint is sharp.
+
+    At a smooth joint they leave in two opposite directions and no other. That needs no consistent winding, and allows
+    a face or an edge to be given twice.
+    """
+    reference = np.zeros_like(leaving)
+    reference[joint] = leaving
+    cosine, least = dot(leaving, reference[joint]), math.cos(CREASE)
+    is_sharp: Array = (np.bincount(joint, abs(cosine) < least) > 0) | (np.bincount(joint, cosine <= -least) == 0)
+    return is_sharp.take(joint)

@@ -1,0 +1,264 @@
+"""`app.snap`: what counts as an edge and a corner, what is seen, and agreement with a search of whole meshes."""
+
+import math
+
+import numpy as np
+import pytest
+
+import pickframe as pf
+from support import raycast
+from support.features import Body
+from support.limbs import limb, turn
+
+pytestmark = pytest.mark.gpu
+
+LIFT = pf.Shader("fn displace(v: Vertex) -> Vertex { var out = v; out.position.y += 0.5; return out; }", reach=0.5)
+
+
+@pytest.fixture
+def show(make_app):
+    def show(*nodes, camera=None, **options):
+        scene = pf.Scene(camera or pf.PerspectiveCamera(40, translation=(0, 0, 5)))
+        for node in nodes:
+            scene.add(node)
+        return make_app(scene, **options)
+
+    return show
+
+
+def flat():
+    """One unit is 60 pixels."""
+    return pf.OrthographicCamera(4, translation=(0, 0, 5))
+
+
+def beside(app, point, by=(3, -2), **options):
+    return app.snap(*np.add(app.project(point), by), **options)
+
+
+def assert_snaps(hit, feature, point):
+    assert (hit.feature, hit.point) == (feature, pytest.approx(tuple(point), abs=1e-6))
+
+
+@pytest.mark.parametrize("pixel_ratio", [1, 2.5])
+def test_a_box_has_corners_and_edges_across_its_seams_and_no_diagonals(show, pixel_ratio):
+    box = pf.Mesh(pf.box(2, 2, 2))
+    app = show(box, camera=flat(), pixel_ratio=pixel_ratio)
+    for by in ((-5, 5), (5, -5)):  # from inside and from outside; the back corner is in the same place on the screen
+        assert_snaps(hit := beside(app, (1, 1, 1), by), "vertex", (1, 1, 1))
+        assert (hit.node, tuple(box.geometry.positions[hit.vertex])) == (box, (1, 1, 1))
+        assert (max(hit.barycentric), hit.normal) == (pytest.approx(1), pytest.approx((0, 0, 1)))
+    assert_snaps(beside(app, (1, 0.3, 1), (-9.5, 0)), "edge", (1, 0.3, 1))
+    assert beside(app, (1, 0.3, 1), (10.5, 0)) is None
+    assert_snaps(beside(app, (1, 0.3, 1), (-20, 0), radius=21), "edge", (1, 0.3, 1))
+    for position in ((162, 119), (160, 120), (209.4, 120)):
+        assert app.snap(*position) == app.snap(*position, radius=0) == app.pick(*position)
+
+
+def test_a_corner_beats_a_nearer_edge(show):
+    assert_snaps(beside(show(pf.Mesh(pf.plane(2, 2)), camera=flat()), (1, 1, 0), (-9, 0)), "vertex", (1, 1, 0))
+
+
+def test_a_sphere_has_no_feature_at_its_seam_its_poles_or_its_silhouette(show):
+    app = show(pf.Mesh(pf.sphere(), rotation=pf.axis_angle((1, 0, 0), 2.5)), camera=flat())
+    hits = [app.snap(x, y) for x in (160, 190) for y in range(70, 171, 10)] + [app.snap(225, 120)]
+    assert {hit.feature for hit in hits} == {None}
+
+
+def test_a_cone_has_a_tip_and_a_round_rim_without_corners(show):
+    cone = pf.Mesh(pf.cone(1, 2), rotation=pf.axis_angle((1, 0, 0), 0.4))
+    app = show(cone)
+    assert_snaps(beside(app, tip := cone.local_to_world((0, 1, 0))), "vertex", tip)
+    hit = beside(app, cone.local_to_world((0, -1, 1)))
+    assert (hit.feature, hit.local_point[1]) == ("edge", pytest.approx(-1))
+    assert beside(app, cone.local_to_world((0, 0, 0.5))).feature is None
+
+
+@pytest.mark.parametrize(("sides", "feature"), [(11, "edge"), (12, None)])
+def test_faces_make_a_crease_past_thirty_degrees(show, sides, feature):
+    assert show(pf.Mesh(pf.cylinder(1, 3, segments=sides)), camera=flat()).snap(160, 120, 20).feature == feature
+
+
+def test_faces_that_are_given_for_both_sides_have_no_diagonal(show):
+    quad = pf.plane(2, 2)
+    app = show(pf.Mesh(pf.Geometry(quad.positions, np.concatenate((quad.indices, quad.indices[:, ::-1])))))
+    assert app.snap(161, 120).feature is None
+    assert_snaps(beside(app, (1, 1, 0)), "vertex", (1, 1, 0))
+
+
+def test_the_back_of_a_plate_thinner_than_a_pixel_is_hidden(show):
+    plate = pf.Mesh(pf.box(2, 2, 0.01), pf.Material(double_sided=True), rotation=pf.axis_angle((0, 1, 0), 0.5))
+    hit = beside(show(plate, camera=flat()), plate.local_to_world((1, 0, 0)), (-4, 0))
+    assert (hit.feature, hit.local_point) == ("edge", pytest.approx((1, 0, 0.005)))
+
+
+def test_a_corner_is_seen_through_a_hole_in_a_texture_and_a_clear_corner_is_not_seen(show):
+    pixels = np.full((8, 8, 4), 255, np.uint8)
+    pixels[:4, 4:, 3] = 0
+    cover = pf.Mesh(pf.plane(3, 3), pf.Material(texture=pf.Texture(pixels)), translation=(0, 0, 1))
+    app = show(pf.Mesh(pf.plane(2, 2)), cover, camera=flat())
+    assert_snaps(beside(app, (1, 1, 0)), "vertex", (1, 1, 0))
+    assert beside(app, (-1, 1, 0)).feature is None
+    assert beside(app, (1.5, 1.5, 1)) is None
+
+
+def test_a_cut_has_a_rim_with_corners_only_where_it_meets_a_crease(show):
+    box = pf.Mesh(pf.box(2, 2, 2), clip_planes=[(-1, 0, 0, 0.4)])
+    app = show(box, camera=flat())
+    assert_snaps(beside(app, (0.4, 1, 1)), "vertex", (0.4, 1, 1))
+    assert_snaps(beside(app, (0.4, 0.4, 1), (3, 0)), "edge", (0.4, 0.4, 1))
+    assert beside(app, (1, 1, 1)) is None
+    box.clip_planes = [(0, 0, -1, 1.001), (-1, 0, 0, 1)]  # the second lies in a face
+    assert_snaps(beside(app, (1, 1, 1)), "vertex", (1, 1, 1))
+
+
+def test_lines_have_corners_at_their_ends_and_bends_and_points_are_corners(show):
+    path = np.array([(-2, 0, 0), (-1, 0, 0), (0, 0.1, 0), (0, 1, 0)])
+    lines, points = pf.Lines(np.stack((path[:-1], path[1:]), 1), 2), pf.Points([(1, 1, 0), (1, -1, -1), (np.nan,) * 3])
+    app = show(lines, points, pf.Mesh(pf.plane(), translation=(1, -1, 0)), camera=flat())
+    for point in (*path[[0, 2, 3]], (1, 1, 0)):
+        assert_snaps(beside(app, point), "vertex", point)
+    assert_snaps(hit := beside(app, (-1.05, 0, 0), (0, 4)), "edge", (-1.05, 0, 0))
+    assert (hit.node, hit.instance, hit.barycentric, hit.vertex) == (lines, 0, None, None)
+    assert beside(app, (1, -1, -1)).feature is None, "the card hides that point"
+
+
+def test_an_edge_that_passes_the_eye_is_met_where_it_is_nearest_on_the_screen(show):
+    app = show(pf.Mesh(pf.plane(2, 40), translation=(-1, -1, 0), rotation=pf.axis_angle((1, 0, 0), -math.pi / 2)))
+    assert_snaps(beside(app, (0, -1, -1), (4, 0)), "edge", (0, -1, -1))
+
+
+def test_a_snap_follows_edits_and_positions_that_are_on_the_gpu(show):
+    quad = pf.plane(2, 2)
+    app = show(mesh := pf.Mesh(quad), camera=flat())
+    assert_snaps(beside(app, (1, 1, 0)), "vertex", (1, 1, 0))
+    quad.positions = quad.positions * 1.0625
+    assert_snaps(beside(app, (1, 1, 0)), "vertex", (1.0625, 1.0625, 0))
+    buffer = app.device.create_buffer_with_data(data=(quad.positions / 2).astype("f4"), usage="STORAGE|COPY_SRC")
+    mesh.geometry = pf.Geometry(pf.GpuArray(buffer, 4, stride=12), quad.indices)
+    assert_snaps(hit := beside(app, (0.5, 0.5, 0)), "vertex", (0.53125, 0.53125, 0))
+    assert hit.vertex == 2
+
+
+def test_a_displaced_mesh_hides_corners_and_refuses_by_name(show):
+    flag = pf.Mesh(pf.plane(0.8, 0.8), pf.Material(shader=LIFT), name="flag", translation=(1, 0.5, 1))
+    app = show(pf.Mesh(pf.plane(2, 2)), flag, camera=flat())
+    assert_snaps(beside(app, (-1, 1, 0)), "vertex", (-1, 1, 0))
+    with pytest.raises(NotImplementedError, match=r"snap cannot find .*flag"):
+        beside(app, (1, 1, 0))
+
+
+def test_a_corner_under_another_view_is_not_seen(show):
+    app = show(pf.Mesh(pf.plane(2, 2)), camera=flat())
+    overlay = app.add_view(pf.Scene(pf.ScreenCamera())).scene
+    assert_snaps(app.snap(213, 60), "vertex", (1, 1, 0))
+    overlay.add(pf.Mesh(pf.sphere(4), translation=(220, 60, 0)))
+    assert app.snap(213, 60).feature == "edge"
+    inset = app.add_view(app.scene, flat(), (20, 20, 100, 100))
+    assert_snaps(app.snap(*np.add(inset.project((1, 1, 0)), 2)), "vertex", (1, 1, 0))
+    assert app.snap(122, 60).feature == "edge"
+    assert app.snap(122, 60).point[0] == pytest.approx(-38 / 60)
+
+
+def test_bad_arguments_are_refused_and_a_position_outside_hits_nothing(app):
+    for arguments, name in (((1, 1, -1), "radius"), ((math.nan, 1), "x"), ((1, math.inf), "y")):
+        with pytest.raises(ValueError, match=name):
+            app.snap(*arguments)
+    assert app.snap(-5, 10) is None
+    assert app.snap(0, 0, radius=1e6).feature == "vertex"
+
+
+def placed(geometry, matrix, positions=None):
+    positions = geometry.positions if positions is None else positions
+    return (positions @ matrix[:3, :3].T + matrix[:3, 3])[geometry.indices]
+
+
+def random_scene(rng):
+    """Cut, mirrored, instanced, posed and displaced meshes that overlap, and their bodies. The last is displaced."""
+
+    def somewhere():
+        rotation = pf.axis_angle(rng.normal(size=3), rng.uniform(0, 6))
+        return {"translation": rng.uniform(-1, 1, 3) * (1.6, 1, 1), "rotation": rotation}
+
+    both, nodes, bodies = pf.Material(double_sided=True), [], []
+    for geometry in (pf.box(), pf.box(1.5, 0.1, 1), pf.cylinder(0.4, 1.2, segments=20), pf.sphere(0.6, segments=16)):
+        mesh = pf.Mesh(geometry, both, scale=rng.choice((-1, 1, 1.3), 3), **somewhere())
+        normals = [each / np.linalg.norm(each) for each in rng.normal(size=(rng.integers(3), 3))]
+        mesh.clip_planes = [(*normal, 0.2 - normal @ mesh.translation) for normal in normals]
+        nodes.append(mesh)
+        bodies.append(Body(placed(geometry, raycast.world_matrix(mesh)), mesh.clip_planes))
+
+    prism, spots = pf.cylinder(0.3, 0.6, segments=6), [somewhere() for _ in range(3)]
+    scales = [(1, 1, 1), (-1, 1, 1), (1, 2, 1)]
+    fields = {f"{name}s": [spot[name] for spot in spots] for name in ("translation", "rotation")}
+    nodes.append(pf.Instances(prism, scales=scales, **fields))
+    for spot, scale in zip(spots, scales, strict=True):
+        bodies.append(Body(placed(prism, raycast.world_matrix(pf.Node(scale=scale, **spot)))))
+
+    arm, angle = limb(**somewhere()), rng.uniform(20, 70)
+    skin = arm.find("skin")
+    arm.find("lower").rotation = turn(angle)
+    rest = skin.geometry.positions
+    bent = (rest - (1, 0, 0)) @ raycast.turn(turn(angle))[:3, :3].T + (1, 0, 0)
+    posed = rest + (bent - rest) * np.clip((rest[:, :1] - 0.8) / 0.4, 0, 1)
+    bodies.append(Body(placed(skin.geometry, raycast.world_matrix(arm), posed)))
+
+    flag = pf.Mesh(pf.plane(), pf.Material(shader=LIFT, double_sided=True), name="flag", **somewhere())
+    bodies.append(Body(placed(flag.geometry, raycast.world_matrix(flag) @ raycast.shift((0, 0.5, 0)))))
+    return [*nodes, arm, flag], bodies
+
+
+def distance_to_edge(point, a, b):
+    return np.linalg.norm(a + (b - a) * np.clip((point - a) @ (b - a) / ((b - a) @ (b - a)), 0, 1) - point)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_snaps_agree_with_a_search_of_whole_meshes(show, seed):
+    """Each snap is on a true feature that is not hidden, and no feature that plainly shows is better."""
+    rng = np.random.default_rng(seed)
+    nodes, bodies = random_scene(rng)
+    app = show(*nodes, camera=flat() if seed % 2 else None)
+
+    def first_body(x, y):
+        distances = [body.distance_along(*raycast.camera_ray(app.scene.camera, app.size, x, y)) for body in bodies]
+        return bodies[np.argmin(distances)] if min(distances) < np.inf else None
+
+    def is_hidden(point, allowance):
+        origin, way = raycast.camera_ray(app.scene.camera, app.size, *app.project(point))
+        return min(body.distance_along(origin, way) for body in bodies) < math.dist(origin, point) - allowance
+
+    def round_it(point, reach):
+        x, y = np.floor(app.project(point)) + 0.5
+        return (first_body(x + i, y + j) for i in range(-reach, reach + 1) for j in range(-reach, reach + 1))
+
+    def plainly_shown(features, position, within):
+        near = np.hypot(*(app.project([point for point, _ in features]) - position).T) < within
+        for point, body in (features[each] for each in near.nonzero()[0]):
+            if not is_hidden(point, 1e-9) and body in round_it(point, 1):
+                yield point
+
+    corners = [(point, body) for body in bodies[:-1] for point in body.corners]
+    edges = [(edge, body) for body in bodies[:-1] for edge in body.edges]
+    on_edges = [(a + (b - a) * share, body) for (a, b), body in edges for share in rng.random(6)]
+    aims = [each[place][0] for each in (corners, on_edges) for place in rng.integers(len(each), size=20)]
+    found = []
+    for position in np.clip(app.project(aims) + rng.normal(0, 5, (40, 2)), 12, (308, 228)):
+        try:
+            hit = app.snap(*position)
+        except NotImplementedError:
+            assert app.pick(*position, radius=10).node.name == "flag"
+            hit = None
+        found.append(feature := hit and hit.feature)
+        distance = math.dist(app.project(hit.point), position) if feature else 10
+        assert distance <= 10
+        if feature == "vertex":
+            assert min(math.dist(hit.point, point) for point, _ in corners) < 1e-6
+        elif feature == "edge":
+            assert min(distance_to_edge(np.array(hit.point), *edge) for edge, _ in edges) < 1e-6
+            assert not list(plainly_shown(on_edges, position, distance - 1))
+        else:
+            assert not list(plainly_shown(on_edges, position, 9))
+            assert hit is None or hit == app.pick(*position, radius=10)
+        assert not list(plainly_shown(corners, position, distance - 1e-6 if feature == "vertex" else 10))
+        if feature and is_hidden(hit.point, 1e-3):  # what only pixels tell of is good to a pixel
+            assert len(set(round_it(hit.point, 1))) > 1
+    assert min(found.count("vertex"), found.count("edge")) >= 4
