@@ -358,8 +358,9 @@ class App(Strict):
         """A hit on the nearest corner that is seen within `radius`, or else the nearest edge, or else surface.
 
         Its `feature` says which. An edge is a line, a mesh's border, the rim of a cut, or a crease where faces meet at
-        more than 30 degrees. Seams in uvs and normals are not edges, and nor is the silhouette of a smooth surface. A
-        corner is a point, the tip of a cone, or a place where edges end, branch, or turn by more than 30 degrees.
+        more than 30 degrees. Seams in uvs and normals are not edges, and nor is the silhouette of a smooth surface;
+        a T-junction is a border. A corner is a point, the tip of a cone, or a place where edges end, branch, or turn by
+        more than 30 degrees.
 
         It looks through each `HitArea` and what hangs from a `Pin`. What only a displacing `Shader`, a host or pygfx
         can place has no known corners: it hides others, and raises NotImplementedError if it would be the answer.

@@ -201,7 +201,9 @@ def is_button(node: Node | None) -> bool:
 
 
 def _middle_of(node: Node, view: Viewport) -> Vec2 | None:
-    return view.project(view.world_matrix(node)[:3] @ (*np.mean(node.local_bounds or [(0, 0, 0)], axis=0), 1))
+    middle = view.world_matrix(node)[:3] @ (*np.mean(node.local_bounds or [(0, 0, 0)], axis=0), 1)
+    position: Vec2 | None = view.project(middle)
+    return position
 
 
 def _sensors(nodes: Iterable[Node]) -> list[KeyboardSensor]:

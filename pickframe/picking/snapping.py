@@ -1,5 +1,6 @@
 """Snapping: the nearest corner or edge that is seen, from one tile and the few triangles under it. Nothing is kept."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
@@ -22,7 +23,7 @@ from .picker import Picker
 _MARGIN = 2  # pixels of the tile beyond the radius
 _TIP = 3  # pixels. A sharp corner may be this far from the nearest pixel centre that it covers.
 _SAMPLES = 10  # places that are tried on each side of an edge's nearest one
-_AT_ONCE = 16  # places whose lines of sight are tested together
+_AT_ONCE = 8  # places whose lines of sight are tested together
 
 
 def snap(picker: Picker, point: PickPoint) -> Hit | None:
@@ -46,20 +47,17 @@ class _Search:
         self._pointer = x, y = view.to_pixels(point.x, point.y)
         self._radius = point.radius * view.pixel_ratio
         (left, top, right, bottom), reach = view.visible_box(), self._radius + _MARGIN
-        box = (
-            int(max(left, x - reach)),
-            int(max(top, y - reach)),
-            int(min(right, x + reach)),
-            int(min(bottom, y + reach)),
-        )
+        left, right = int(max(left, x - reach)), int(min(right, x + reach))
+        top, bottom = int(max(top, y - reach)), int(min(bottom, y + reach))
+        box = left, top, right, bottom
         self._low, self._high = np.array(box[:2]), np.array(box[2:])
         self._tile = picker.tiles([Query(view, [box], is_selection=True)])[0][0]
-        self._own_pixel = int(y) - box[1], int(x) - box[0]
+        self._own_pixel = int(y) - top, int(x) - left
         self.is_exact = self._tile.pixels[self._own_pixel][OBJECT] > 0
         view.prepare()
         self._rows, elements = _rows_and_elements(view, self._tile)
-        depth = view.viewpoint.depth_of(float(self._tile.pixels[..., DEPTH].max().view(np.float32)))
-        self._nearby = Nearby(view.tree.table, view.viewpoint, box, self._rows, elements, depth)
+        self._depths = view.viewpoint.depth_of(self._tile.pixels[..., DEPTH].view(np.float32).astype(float))
+        self._nearby = Nearby(view.tree.table, view.viewpoint, box, self._rows, elements, self._depths.min())
 
     def nearest(self, feature: Literal["vertex", "edge"] | None) -> tuple[float, Hit] | None:
         """The distance and hit of the nearest feature of a kind that is seen within the radius."""
@@ -67,9 +65,10 @@ class _Search:
         if feature is None:
             return self._nearest_surface()
         marks = self._nearby.corners if feature == "vertex" else self._along_edges()
-        for distance, point, source, position in self._seen(marks):
+        for place, position in self._seen(marks):
             if not self._is_under_another_view(*position):
-                return distance, replace(self._hit(tuple(point), source, position), feature=feature)
+                hit = self._hit(tuple(marks.places[place].tolist()), marks.source.item(place), position)
+                return math.dist(position, self._pointer), replace(hit, feature=feature)
         return None
 
     def _nearest_surface(self) -> tuple[float, Hit] | None:
@@ -108,8 +107,8 @@ class _Search:
             share = share * near / (share * near + (1 - share) * far)
         return Marks(ends[edge, 0] + share[:, None] * (ends[edge, 1] - ends[edge, 0]), source[edge])
 
-    def _seen(self, marks: Marks) -> Iterator[tuple[float, list[float], int, list[float]]]:
-        """The distance, point, source and position of each that is seen within the radius, nearest first."""
+    def _seen(self, marks: Marks) -> Iterator[tuple[int, list[float]]]:
+        """The index and position of each that is seen within the radius, nearest first."""
         viewpoint, nearby = self._view.viewpoint, self._nearby
         projected = viewpoint.project(marks.places).T
         positions, depths = projected[:, :2], projected[:, 2]
@@ -119,12 +118,13 @@ class _Search:
         near = (is_near & (nearby.facing[marks.source] > 0)).nonzero()[0]
 
         # The tile knows of holes, layers and shaders, but only at the pixels' centres.
-        owners, stored = self._round(positions[near], _TIP)
-        is_own = owners == nearby.owner[marks.source[near], None, None]
-        beside = np.s_[:, _TIP - 1 : _TIP + 2, _TIP - 1 : _TIP + 2]
-        is_open = is_own | (stored <= viewpoint.depth_bits(depths[near] - nearby.pixel)[:, None, None])
-        is_shown = is_own.any(axis=(1, 2)) & is_open[beside].any(axis=(1, 2))
-        near, owners = near[is_shown], owners[beside][is_shown].reshape(-1, 9)
+        owner = nearby.owner[marks.source[near], None]
+        near = near[(nearby.shown.take(self._pixels_round(positions[near], _TIP)) == owner).any(axis=1)]
+        pixels, owner = self._pixels_round(positions[near], 1), nearby.owner[marks.source[near], None]
+        owners, drawn = nearby.shown.take(pixels), self._depths.take(pixels)
+        slope = (owners == owner) * (np.ptp(drawn, axis=1, keepdims=True) + _TIP * nearby.pixel)  # as round a pit
+        is_open = (depths[near, None] <= drawn + slope + nearby.pixel).any(axis=1)
+        near, owners = near[is_open], owners[is_open]
 
         # Of several in one place the nearest to the eye comes first, on the face that is turned most towards it.
         keys = -nearby.facing[marks.source[near]], (depths[near] / nearby.pixel).round(3), distances[near].round(6)
@@ -132,19 +132,14 @@ class _Search:
         for start in range(0, len(order), _AT_ONCE):
             some = order[start : start + _AT_ONCE]
             for each in near[some][~nearby.hides(marks.places[near[some]], owners[some])].tolist():
-                yield (
-                    distances.item(each),
-                    marks.places[each].tolist(),
-                    marks.source.item(each),
-                    positions[each].tolist(),
-                )
+                yield each, positions[each].tolist()
 
-    def _round(self, positions: Array, reach: int) -> tuple[Array, Array]:
-        """The owners and stored depths of the square of pixels round each position."""
+    def _pixels_round(self, positions: Array, reach: int) -> Array:
+        """The flat indices in the tile of the square of pixels round each position."""
         around = (positions - self._low).astype(np.intp)[:, :, None] + np.arange(-reach, reach + 1)
         columns, lines = np.clip(around, 0, (self._high - self._low - 1)[:, None]).transpose(1, 0, 2)
-        pixels = lines[:, :, None], columns[:, None, :]
-        return self._nearby.shown[pixels], self._tile.pixels[..., DEPTH][pixels]
+        pixels: Array = lines[:, :, None] * self._rows.shape[1] + columns[:, None, :]
+        return pixels.reshape(len(positions), (2 * reach + 1) ** 2)
 
     def _is_under_another_view(self, x: float, y: float) -> bool:
         view = self._view
@@ -152,9 +147,8 @@ class _Search:
         views = self._picker.views.at(x, y)
         if view not in views:
             return True
-        return any(
-            hit for hit, _ in self._picker.pick([PickPoint(x, y, 0, view=up) for up in views[: views.index(view)]])
-        )
+        above = [PickPoint(x, y, 0, view=each) for each in views[: views.index(view)]]
+        return any(hit for hit, _ in self._picker.pick(above))
 
     def _hit(self, point: Vec3, source: int, position: list[float]) -> Hit:
         self._view.prepare()

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks import scenes
 from benchmarks.measure import Growth, Result, interleaved
-from benchmarks.peers.with_pickframe import assembly_app
+from benchmarks.peers.with_pickframe import assembly_app, mesh_app
 
 
 def timed_snaps(app):
@@ -35,13 +35,19 @@ def timed_strokes(app):
         return interleaved([app.pick_many, lambda stroke: [app.pick(*at) for at in stroke]], strokes, rounds=3)
 
 
-def pick_many():
+def stroke_series(name, build, size):
     costs = {}
-    for parts in (2_000, 20_000):
-        together, looped = timed_strokes(assembly_app(scenes.assembly(parts)))
-        costs[parts] = 100 * together / looped
-        if parts == 2_000:
-            name = f"pick_many of 100, assembly of {parts:,} parts"
+    for count in (size, 10 * size):
+        together, looped = timed_strokes(build(count))
+        costs[count] = 100 * together / looped
+        if count == size:
             detail = f"{together * 1e3:.1f} ms against {looped * 1e3:.1f} ms"
-            yield Result(name, looped / together, 5, "x as fast", detail, at_least=True)
-    yield Growth.of("pick_many of 100, assembly of {} parts", costs, "picks")
+            yield Result(name.format(f"{size:,}"), looped / together, 5, "x as fast", detail, at_least=True)
+    yield Growth.of(name, costs, "picks")
+
+
+def pick_many():
+    yield from stroke_series("pick_many of 100, terrain of {} triangles", lambda n: mesh_app(*scenes.terrain(n)), 10**6)
+    yield from stroke_series(
+        "pick_many of 100, assembly of {} parts", lambda n: assembly_app(scenes.assembly(n)), 2_000
+    )

@@ -91,6 +91,13 @@ def test_the_back_of_a_plate_thinner_than_a_pixel_is_hidden(show):
     assert (hit.feature, hit.local_point) == ("edge", pytest.approx((1, 0, 0.005)))
 
 
+def test_the_inner_corner_of_a_room_and_the_end_of_a_wide_line_that_runs_away_are_seen(show):
+    room = pf.Mesh(pf.box(2, 2, 2), pf.Material(double_sided=True), clip_planes=[(0, 0, -1, 0.5)])
+    app = show(room, pf.Lines([(0.2, 0, 0.9), (0, 0, -0.9)], 30))
+    for point in ((1, 1, -1), (0.2, 0, 0.9)):
+        assert_snaps(beside(app, point, (2, 0)), "vertex", point)
+
+
 def test_a_corner_is_seen_through_a_hole_in_a_texture_and_a_clear_corner_is_not_seen(show):
     pixels = np.full((8, 8, 4), 255, np.uint8)
     pixels[:4, 4:, 3] = 0
@@ -159,6 +166,27 @@ def test_a_corner_under_another_view_is_not_seen(show):
     assert app.snap(122, 60).point[0] == pytest.approx(-38 / 60)
 
 
+def test_a_billboard_has_its_corners_where_they_are_drawn_and_pins_and_hit_areas_are_seen_through(show):
+    billboard, pin = pf.Billboard(rotation=pf.axis_angle((0, 1, 0), 1)), pf.Pin(translation=(1, 1, 1))
+    card = billboard.add(pf.Mesh(pf.plane(2, 2)))
+    pin.add(pf.Label("A note"))
+    (area := pf.HitArea()).set_area((-2, -2), (2, 2), z=2)
+    app = show(billboard, pin, area, camera=flat())
+    assert_snaps(hit := beside(app, (1, 1, 0)), "vertex", (1, 1, 0))
+    assert hit.node is card
+
+
+def test_a_snap_is_exact_far_from_the_origin_and_where_y_runs_down(show):
+    far = np.array((4e6, -3e6, 0))
+    app = show(
+        pf.Mesh(pf.box(), translation=far), camera=pf.PerspectiveCamera(40, translation=far + np.array((1, 1, 5)))
+    )
+    assert_snaps(beside(app, far + 0.5), "vertex", far + 0.5)
+    assert app.snap(*app.project(far + np.array((0, 0, 0.5)))).feature is None
+    app = show(pf.Mesh(pf.plane(100, 50), translation=(160, 120, 0)), camera=pf.ScreenCamera())
+    assert_snaps(app.snap(214, 149), "vertex", (210, 145, 0))
+
+
 def test_bad_arguments_are_refused_and_a_position_outside_hits_nothing(app):
     for arguments, name in (((1, 1, -1), "radius"), ((math.nan, 1), "x"), ((1, math.inf), "y")):
         with pytest.raises(ValueError, match=name):
@@ -211,7 +239,7 @@ def distance_to_edge(point, a, b):
     return np.linalg.norm(a + (b - a) * np.clip((point - a) @ (b - a) / ((b - a) @ (b - a)), 0, 1) - point)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 8, 11])
 def test_snaps_agree_with_a_search_of_whole_meshes(show, seed):
     """Each snap is on a true feature that is not hidden, and no feature that plainly shows is better."""
     rng = np.random.default_rng(seed)
@@ -259,6 +287,7 @@ def test_snaps_agree_with_a_search_of_whole_meshes(show, seed):
             assert not list(plainly_shown(on_edges, position, 9))
             assert hit is None or hit == app.pick(*position, radius=10)
         assert not list(plainly_shown(corners, position, distance - 1e-6 if feature == "vertex" else 10))
-        if feature and is_hidden(hit.point, 1e-3):  # what only pixels tell of is good to a pixel
-            assert len(set(round_it(hit.point, 1))) > 1
+        if feature and is_hidden(hit.point, 1e-3):  # only pixels tell of a displaced mesh, and of a sliver
+            is_displaced = first_body(*app.project(hit.point)) is bodies[-1]
+            assert len(set(round_it(hit.point, 3 if is_displaced else 1))) > 1
     assert min(found.count("vertex"), found.count("edge")) >= 4

@@ -109,6 +109,7 @@ def test_our_own_nodes_ride_on_an_object_and_mix_with_its_picture_by_depth(host)
     ("act", "error", "words"),
     [
         (lambda host: host.app.pick_all(50, 75), NotImplementedError, "behind, which pick_all needs"),
+        (lambda host: host.app.snap(50, 75), NotImplementedError, "snap cannot find .*left"),
         (lambda host: host.app.select([(0, 0), SIZE], through=True), NotImplementedError, "behind, which through"),
         (
             lambda host: host.app.pick(50, 75, exclude=host.app.scene.find("left")),

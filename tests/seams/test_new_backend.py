@@ -115,6 +115,8 @@ def test_a_resting_mouse_keeps_up_with_its_changes(app, discs):
 def test_what_it_cannot_answer_is_refused_by_name(app):
     with pytest.raises(NotImplementedError, match=r"Discs .* pick_all"):
         app.pick_all(110, 120)
+    with pytest.raises(NotImplementedError, match=f"snap cannot find .*{app.pick(110, 120).node.name}"):
+        app.snap(110, 120, radius=2)
     with pytest.raises(NotImplementedError, match=r"Discs .* through"):
         app.select([(0, 0), (200, 200)], through=True)
     app.add_view(flat_scene(card("other", (160, 120))), rect=(0, 0, 100, 100))

@@ -135,6 +135,11 @@ def test_a_ray_passes_through_it_since_it_gives_no_triangles(app):
     assert app.scene.pick_ray(spot((110, 150), 50), (0, 0, -1)).node.name == "wall"
 
 
+def test_a_snap_onto_it_is_refused_since_it_gives_no_triangles(app):
+    with pytest.raises(NotImplementedError, match="snap cannot find"):
+        app.snap(110, 150)
+
+
 def test_a_ray_hits_it_once_it_gives_triangles(app, bars, chart):
     corners = np.array([[(0, 0, 0), (20, 0, 0), (20, 100, 0)]]) + chart.translation
     bars.world_triangles = lambda items, world: Triangles(np.array([0]), np.array([0]), corners, np.array([False]))

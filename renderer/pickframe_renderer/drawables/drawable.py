@@ -39,7 +39,7 @@ class Binding(NamedTuple):
 
 
 class OnTriangle(NamedTuple):
-    """A place on one triangle of a mesh. Each field goes by the triangle's corners, in the order that they are drawn."""
+    """A place on one triangle of a mesh. Each field goes by the triangle's corners, in the order drawn."""
 
     weights: Vec3
     vertices: list[int]

@@ -1,5 +1,7 @@
 """The geometry behind a small tile, on the CPU: its edges and corners, and what its triangles hide."""
 
+from functools import partial
+
 import numpy as np
 
 from pickframe_common.types import Array
@@ -37,9 +39,8 @@ class Nearby:
         placed = seen[(table.drawable[seen] > 0) & ~table.shader_metadata(seen, "displaces")]
         self.unknown_rows = set(seen.tolist()) - set(placed.tolist())
         """The rows that are shown, but that the CPU cannot place."""
-        items = cull(
-            table, self.frustum[None], viewpoint.scope, viewpoint.pixel_padding, lambda row: np.isin(row, placed)
-        )
+        is_placed = partial(_are_among, placed)
+        items = cull(table, self.frustum[None], viewpoint.scope, viewpoint.pixel_padding, is_placed)
         self.owner, self._number, self._triangles, sides = self._gather(items)
         self._row, is_face = self.owner >> _ROW_SHIFT, sides != 0
 
@@ -66,7 +67,7 @@ class Nearby:
 
     def hides(self, points: Array, owners: Array) -> Array:
         """Whether each world point is behind a drawn triangle of one of its own (n, k) owners."""
-        faces = ((self.facing > 0) & np.isin(self.owner, owners)).nonzero()[0]
+        faces = ((self.facing > 0) & _are_among(np.sort(owners, None), self.owner)).nonzero()[0]
         triangles, normals, sight = self._triangles[faces], self._normals[faces], self._sight(points)
         with np.errstate(divide="ignore", invalid="ignore"):
             gaps = dot(points[:, None] - triangles[:, 0], normals) / (sight @ normals.T)
@@ -83,12 +84,13 @@ class Nearby:
         """Each source's owner, number and corners, and its side: 1, or -1 if it is mirrored, or 0 if it is no face."""
         table, none = self._table, np.zeros(0, np.int64)
         owners = items.row << _ROW_SHIFT | items.element
+        # A line's hidden segments still tell where it ends.
+        is_line = table.drawable_metadata(items.row, "screen_size") > 0
+        is_wanted = is_line | _are_among(np.sort(self.shown, None), owners)
+        items, owners = items.where(is_wanted), owners[is_wanted]
         parts = [(none, none, np.zeros((0, 3, 3)), none)]
         for slot, places in groups(table.drawable.take(items.row)):
-            drawable = table.drawables[slot]
-            if not drawable.screen_size:  # a line's hidden segments still tell where it ends
-                places = places[np.isin(owners[places], self.shown)]
-            some = items.take(places)
+            drawable, some = table.drawables[slot], items.take(places)
             world = table.world.take(some.row, 0)
             if found := drawable.world_triangles(some, world):
                 parts.append((owners[places][found.item], found.number, found.corners, 1 - 2 * found.mirrored))
@@ -119,7 +121,11 @@ class Nearby:
 
     def _sight(self, points: Array) -> Array:
         """The unit direction in which the eye looks at each point."""
-        viewpoint = self._viewpoint
-        return (
-            unit(points - viewpoint.eye) if viewpoint.perspective else np.broadcast_to(viewpoint.forward, points.shape)
-        )
+        eye, forward = self._viewpoint.eye, self._viewpoint.forward
+        return unit(points - eye) if self._viewpoint.perspective else np.broadcast_to(forward, points.shape)
+
+
+def _are_among(allowed: Array, values: Array) -> Array:
+    """As `np.isin` for sorted `allowed` values, without its overhead on short arrays."""
+    found: Array = allowed.searchsorted(values) < allowed.searchsorted(values, "right")
+    return found

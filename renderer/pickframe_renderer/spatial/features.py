@@ -15,6 +15,7 @@ from pickframe_renderer.matrices import cross, dot, unit
 CREASE = math.radians(30.1)
 """Faces or edges that turn by less are smooth. The margin keeps a regular 12-sided prism smooth all round."""
 
+_SAME_DIRECTION = math.cos(math.radians(0.1))
 _HASH = np.array((0x2545F4914F6CDD1D, 0x1B03738712FAD5C9, 0x5851F42D4C957F2D))
 _GRID_OFFSET = 0.381966  # keeps round numbers away from the sides of the welding grid's cells
 
@@ -103,8 +104,10 @@ def _are_sharp(joint: Array, leaving: Array) -> Array:
     At a smooth joint they leave in two opposite directions and no other. That needs no consistent winding, and allows
     a face or an edge to be given twice.
     """
-    reference = np.zeros_like(leaving)
-    reference[joint] = leaving
-    cosine, least = dot(leaving, reference[joint]), math.cos(CREASE)
-    is_sharp: Array = (np.bincount(joint, abs(cosine) < least) > 0) | (np.bincount(joint, cosine <= -least) == 0)
+    one, other = np.zeros((2, *leaving.shape))
+    one[joint] = leaving
+    differs = dot(leaving, one[joint]) < _SAME_DIRECTION
+    other[joint[differs]] = leaving[differs]
+    is_third = differs & (dot(leaving, other[joint]) < _SAME_DIRECTION)
+    is_sharp: Array = (dot(one, other) > -math.cos(CREASE)) | (np.bincount(joint, is_third, len(joint)) > 0)
     return is_sharp.take(joint)
