@@ -30,6 +30,7 @@ from benchmarks import (
     replaying,
     scene_graph,
     scrolling,
+    snapping,
     web,
 )
 from benchmarks.measure import Growth, Pause, Result, Timing
@@ -51,6 +52,8 @@ CASES = {
     "graph": picking.graph,
     "assembly": picking.assembly,
     "shader": picking.shader,
+    "snap": snapping.snap,
+    "pick_many": snapping.pick_many,
     "host_layer": host_layer.host_layer,
     "build": building.build,
     "labels": loading.labels,
