@@ -135,29 +135,33 @@ def _unhidden(query: Query, strokes: Items, inside: Array, surfaces: Tile) -> It
     if not table.layered:
         yield strokes, reach
         return
-    # A layer also hides the layers before it in the tree, however near they are.
+    # A layer also hides the layers before it in the tree, unless they are in front of its stack.
     order = np.full(objects.max() + 1, -np.inf)
     for number in np.flatnonzero(np.bincount(objects.ravel())).tolist():
         if number and (row := tree.row_of(surfaces.node(number))) in table.layered:
             order[number] = table.sequence[row] + _ON_TOP * (row in table.on_top)
     if table.on_top:
         is_on_top = np.isin(strokes.row, list(table.on_top))
-        yield from _not_under_later(table, strokes.where(is_on_top), order - _ON_TOP, objects, inside)
+        yield from _not_under_later(table, strokes.where(is_on_top), order - _ON_TOP, objects, inside, 0)
         strokes, inside = strokes.where(~is_on_top), inside & (order < _ON_TOP).take(objects)
         reach *= inside
     is_layer = np.isin(strokes.row, list(table.layered))
     if not is_layer.all():  # layers are drawn after the rest, and so win a tie
         yield strokes.where(~is_layer), reach + (np.isfinite(order).take(objects) & inside)
-    yield from _not_under_later(table, strokes.where(is_layer), order, objects, reach)
+    viewpoint = query.view.viewpoint
+    depths = viewpoint.depth_of(surfaces.pixels[..., DEPTH].view(np.float32).astype(float))
+    front, back = ((viewpoint.depth_bits(viewpoint.behind_stack(depths, way)) + 1) * inside for way in (-1, 1))
+    reach = np.where(np.isfinite(order).take(objects), back, reach)
+    yield from _not_under_later(table, strokes.where(is_layer), order, objects, reach, front)
 
 
 def _not_under_later(
-    table: RowTable, layers: Items, order: Array, objects: Array, reach: Array
+    table: RowTable, layers: Items, order: Array, objects: Array, reach: Array, under: Array | int
 ) -> Iterator[tuple[Items, Array]]:
-    """The layers in groups, each with `reach` less the pixels of the objects that come later in `order`."""
+    """The layers in groups, each with `reach`, or with `under` where an object comes later in `order`."""
     steps = np.unique(order)
     for count, places in groups(steps.searchsorted(table.sequence.take(layers.row))):
-        yield layers.take(places), reach * (steps.searchsorted(order) < count).take(objects)
+        yield layers.take(places), np.where((steps.searchsorted(order) < count).take(objects), reach, under)
 
 
 def _elements(view: ViewResources, items: Items) -> Array:

@@ -1,13 +1,15 @@
 """Everything under one position, front to back."""
 
-from bisect import bisect_left
-from dataclasses import replace
+import heapq
+from collections.abc import Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from pickframe.scene import Hit
 from pickframe.scene.core.ancestry import descent_test
-from pickframe.scene.systems.upright import shown_drawable
 from pickframe.scene.viewports import Viewport
+from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 from .backend import DEPTH, OBJECT, Query
 from .hits import hit_at, is_hit_area
@@ -46,17 +48,7 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
                 (layers if row in view.tree.table.layered else others).append(found)
 
     others, layers = ([found for found in each if found.depth >= hidden_below] for each in (others, layers))
-    # The order is that in which `pick` would give them if each were taken away in turn. So the layers in front of
-    # any other thing come before it, the last drawn first.
-    others.sort(key=lambda found: found[:2], reverse=True)
-    farther = [-found.depth for found in others]
-    ranked = [((place, 1, 0), found.hit) for place, found in enumerate(others)]
-    ranked += [((bisect_left(farther, -found.depth), 0, -found.order), found.hit) for found in layers]
-    hits = [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
-    for place in range(len(hits) - 1) if len(layers) > 1 else ():
-        drawable = shown_drawable(hits[place].node)
-        if drawable and drawable.is_hit_where_clear:  # a nearer layer may show through its clear part
-            hits[place:] = _top_first(picker, Query(view, [box]), hits[place:])
+    hits = list(_peeled(view.viewpoint, others, layers))
     for area in [hit for hit in hits if is_hit_area(hit.node)]:
         is_within = descent_test([area.node])
         first = next(place for place, hit in enumerate(hits) if hit is area)
@@ -65,7 +57,18 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     return on_top + hits
 
 
-def _top_first(picker: Picker, query: Query, hits: list[Hit]) -> list[Hit]:
-    nodes = {hit.node for hit in hits}
-    tile = picker.tiles([replace(query, accept=lambda node, _: node in nodes)])[0][0]
-    return sorted(hits, key=lambda hit: hit.node is not tile.nodes[tile.pixels.item(0, 0, OBJECT)])
+def _peeled(viewpoint: Viewpoint, others: list[_Found], layers: list[_Found]) -> Iterator[Hit]:
+    """The hits in the order in which `pick` would give them if each were taken away in turn."""
+    depths = viewpoint.depth_of(np.array([found.depth for found in layers], np.uint32).view(np.float32).astype(float))
+    backs = viewpoint.depth_bits(viewpoint.behind_stack(depths)).tolist()
+    hiding = others + [found._replace(depth=back) for found, back in zip(layers, backs, strict=True)]
+    waiting, stack, taken = sorted(layers), list[tuple[int, Hit]](), set[int]()
+    for nearest in sorted(hiding, reverse=True):
+        # The layers that the nearest thing does not hide come first, the last drawn first.
+        while waiting and waiting[-1].depth >= nearest.depth:
+            layer = waiting.pop()
+            heapq.heappush(stack, (-layer.order, layer.hit))
+        while nearest.order not in taken:
+            order, hit = heapq.heappop(stack) if stack else (-nearest.order, nearest.hit)
+            taken.add(-order)
+            yield hit

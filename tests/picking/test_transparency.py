@@ -72,7 +72,7 @@ def test_a_labels_clear_part_leaves_the_hit_to_a_nearer_layer_and_to_no_other(ma
     assert drawn_and_hit(app, label.local_to_world((-1.5, 0, 0)))[1].node is label
     label.text = "I"
     color, hit = drawn_and_hit(app, label.local_to_world((0, 0, 0)))
-    assert (color, hit.node) == (RED, label)
+    assert (color, hit.node.name) == (RED if through == "label" else BLUE, through)
 
 
 def test_a_far_label_changes_nothing_about_a_near_card_and_its_caption(make_app):

@@ -165,16 +165,16 @@ def test_a_node_refuses_what_is_no_drawable():
 class HollowBars(Bars):
     """Bars of which only the upper halves are drawn, though the whole of each can be hit."""
 
-    is_hit_where_clear = has_vertex_alpha = True
+    has_vertex_alpha = True
     wgsl = (
         Bars.wgsl.replace("out.triangle =", "out.uv = vec2f(right, top); out.triangle =")
         + """
         fn drawable_flat(item: Item) -> vec4u {
-            return vec4u(item.count_and_flags & INK_ONLY);
+            return vec4u(0u);
         }
 
         fn drawable_color(in: Varyings) -> vec4f {
-            return vec4f(vec3f(1.0), f32(in.uv.y > 0.5 || (IDENTIFIES && in.own.x == 0u)));
+            return vec4f(vec3f(1.0), f32(in.uv.y > 0.5 || IDENTIFIES));
         }
         """
     )
@@ -190,7 +190,7 @@ def test_it_can_be_hit_where_it_is_clear_unless_a_nearer_layer_shows_there(make_
     assert shown(app, (170, 150)) != (255, 0, 0)
     assert app.pick(170, 180).node is near
     assert [(hit.node, hit.instance) for hit in app.pick_all(170, 180)] == [(near, None), (chart, 2)]
-    near.translation = spot((170, 60), 9)  # under the third bar's ink, which covers it as the later layer
+    near.translation = spot((170, 60), 5)  # in the plane of the third bar's ink, which covers it as the later layer
     assert (app.pick(170, 60).node, app.pick(170, 60).instance) == (chart, 2)
 
 

@@ -69,8 +69,8 @@ class Label(Mesh):
     `font` is a TrueType or OpenType file, or a sequence of them. Each character comes from the first that has it,
     then from the default, Source Sans Pro, and then from the system's fonts.
 
-    Labels stack in tree order, like the cards they are written on. For signs that may pass in front of one
-    another, give `layered=False`, and the nearer is on top.
+    A label's material is `layered`, so it stacks in tree order with the cards and labels that it lies on, and otherwise
+    the nearer is on top.
     """
 
     text: Field[str] = _TextField("", _text)

@@ -204,11 +204,6 @@ class Drawable(Watched, ABC):
 
     # Hit data
 
-    is_hit_where_clear = False
-    """Whether its clear parts can be hit, as the gaps in a label can, unless a nearer layer shows through them.
-
-    Its WGSL then gives those parts an alpha of 1 in the ID pass, except in an item that has the flag `INK_ONLY`.
-    """
     lasso_sees_through = False
     """Whether a lasso also takes the elements that it covers, of any drawable that sets this, as in a point cloud."""
 

@@ -29,7 +29,7 @@ _DRAWABLE_FIELDS = {
     "screen_size": "f4",
     "element_alpha_version": "i8",
     **dict.fromkeys(("has_elements", "spans_elements", "is_masked", "has_vertex_alpha", "has_element_alpha"), "?"),
-    **dict.fromkeys(("is_on_gpu_only", "is_shaded", "hides_outlines", "is_hit_where_clear", "lasso_sees_through"), "?"),
+    **dict.fromkeys(("is_on_gpu_only", "is_shaded", "hides_outlines", "lasso_sees_through"), "?"),
 }
 DRAWABLE_METADATA = np.dtype([("bounds", "6f8"), ("is_unbounded", "?"), *_DRAWABLE_FIELDS.items()], align=True)
 MATERIAL_METADATA = np.dtype(
@@ -45,7 +45,7 @@ MATERIAL_METADATA = np.dtype(
         ("sets_color", "?"),
         ("texture_has_alpha", "?"),
         ("texture_masks_hits", "?"),  # its clear parts cannot be hit
-        ("layered", "?"),  # stacked in tree order; `on_top` implies this
+        ("layered", "?"),  # stacked in tree order with the layers that it lies on; `on_top` implies this
         ("on_top", "?"),
         ("is_glass", "?"),
         ("is_lit", "?"),

@@ -37,8 +37,8 @@ class RenderPhase(IntEnum):
     OPAQUE = 0  # seen from the front only, so the GPU culls back faces and may test depth early
     MASKED = 1  # not blended, but the shader decides which pixels and sides to keep
     TRANSPARENT = 2  # blended, far to near
-    LAYERED = 3  # blended, in tree order
-    ON_TOP = 4  # as layers, with no test of depth
+    LAYERED = 3  # blended; the nearest are on top, and among those the last in tree order
+    ON_TOP = 4  # blended, in tree order, with no test of depth
 
 
 PHASE_SHIFT = 56

@@ -28,7 +28,7 @@ class TextDrawable(MeshDrawable):
     """
 
     wgsl = chunks("surface", "text")
-    is_hit_where_clear = has_y_up = True
+    has_y_up = True
 
     def __init__(self, data: MeshData, block: TextBlock, color: Rgba, background: Rgba | None) -> None:
         self._background = background or (0, 0, 0, 0)

@@ -8,15 +8,17 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.items import CLUSTER, Items
-from pickframe_renderer.drawables.table import RenderPhase
+from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
+from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .pipelines import Features, Pipelines, Shading, Variant
+from .sorting import are_one_stack
 from .tile_targets import set_tile
 from .view_resources import ViewResources
 
 # Bits of `Item.count_and_flags` in common.wgsl.
-INK_ONLY, INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 28, 1 << 29, 1 << 30, 1 << 31
+DEPTH_ONLY, INDEXED, FRONT_ONLY, BACK_ONLY = 1 << 28, 1 << 29, 1 << 30, 1 << 31
 
 _LAYER_SHIFT = 24  # as in vertex.wgsl
 
@@ -49,6 +51,33 @@ def item_records(view: ViewResources, items: Items) -> Array:
         slots = view.table.material_metadata(items.row, "texture")
         words[:, 0] |= textures.layers.take(slots) << _LAYER_SHIFT
     return words
+
+
+def shows_both_sides(table: RowTable, rows: Array) -> Array:
+    """Whether each row may show its far side through its near side. Blended, it is drawn twice: back faces first."""
+    is_double_sided = table.material_metadata(rows, "flags") & DOUBLE_SIDED > 0
+    return is_double_sided & (table.drawable_metadata(rows, "triangles") > 2)
+
+
+def stack_layers(view: ViewResources, items: Items) -> tuple[Array, Array]:
+    """The draws that make the right layer win each pixel of tiles: places in the sorted `items`, and records' flags.
+
+    Each layer is first drawn `DEPTH_ONLY`, which hides those behind its stack. Then all are drawn in tree order.
+    """
+    table = view.table
+    phase = np.maximum(table.sort_key.take(items.row) >> PHASE_SHIFT, RenderPhase.TRANSPARENT)
+    hiding = np.flatnonzero(phase == RenderPhase.LAYERED)
+    if len(hiding) and are_one_stack(table, view.viewpoint, items.row.take(hiding)):
+        hiding = hiding[:0]
+    is_twice = (phase > RenderPhase.TRANSPARENT) & shows_both_sides(table, items.row)
+    backs = np.flatnonzero(is_twice)
+    places = np.concatenate((hiding, backs, np.arange(len(items))))
+    flags = np.append(np.repeat((DEPTH_ONLY, BACK_ONLY), (len(hiding), len(backs))), FRONT_ONLY * is_twice)
+    if len(places) > len(items):
+        element = np.diff((items.row, items.element), prepend=-1).any(axis=0).cumsum()
+        order = np.lexsort((element[places], flags != DEPTH_ONLY, phase[places], items.tile[places]))
+        places, flags = places[order], flags[order]
+    return places, flags.astype(np.uint32)
 
 
 def use_indices(view: ViewResources, items: Items, words: Array, phase: Array, is_whole: Array | bool) -> Array:
@@ -100,6 +129,8 @@ class DrawEncoder:
     """Issues draws to a render pass, skipping state that is already set."""
 
     def __init__(self, pipelines: Pipelines, render: wgpu.GPURenderPassEncoder, variants: tuple[Variant, ...]) -> None:
+        self.view_group: wgpu.GPUBindGroup | None = None
+        """If set, it is bound in place of the view's own group."""
         self._pipelines = pipelines
         self._render = render
         self._variants = variants
@@ -129,9 +160,9 @@ class DrawEncoder:
         render, (_, binding, state) = self._render, view.scene.drawables[draw.drawable]
         material, texturing, user = view.scene.materials[draw.material]
         finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
-        variant, groups = self._variants[number], [view.group, state.group, material]
+        variant, groups = self._variants[number], [self.view_group or view.group, state.group, material]
         shadings: list[Shading | None] = [None]
-        if finish:
+        if finish and variant is not Variant.FRONT_DEPTH:
             group, own, *_ = view.scene.finishes[finish]
             groups.append(group)
             shadings = [own._replace(tints=True), own] if own.is_glass and variant is not Variant.SOLID else [own]

@@ -1,6 +1,7 @@
 """The colour pass: draws every view into one antialiased frame."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +10,12 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.colors import Rgba, premultiplied
-from pickframe_renderer.resources.device import Gpu, begin_pass
+from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .draw_list import DrawList
 from .outline_pass import OutlinePass
-from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, SAMPLES, pipelines_of
+from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, FRONT_FORMAT, SAMPLES, pipelines_of
 from .view_resources import ViewResources
 
 _NOTHING: Rgba = (0.0, 0.0, 0.0, 0.0)
@@ -65,10 +66,10 @@ class ColorPass:
         beneath = self.kept[first] if first else None
         if beneath and not resolves:
             self._copy_samples(encoder, beneath, self._samples)
-        cleared = premultiplied(backdrop)
-        fills = [_fill(view, cleared) for view in views]
+        start = premultiplied(backdrop)
+        fills = [_fill(view, start) for view in views]
         if views and not first and views[0].box == (0, 0, *self.size) and not views[0].is_overlay:
-            cleared, fills[0] = fills[0], _NOTHING  # clearing is cheaper than filling
+            start, fills[0] = fills[0], _NOTHING  # clearing is cheaper than filling
         self._fills.fill(np.array(fills, np.float32))
         for number, view in enumerate(views or [None]):
             last, count = number >= len(views) - 1, first + number + 1
@@ -78,14 +79,16 @@ class ColorPass:
                 "resolve_target": resolved and resolved.create_view(),
                 "load_op": "load" if first + number else "clear",
                 "store_op": "discard" if resolved else "store",
-                "clear_value": cleared,
+                "clear_value": start,
             }
+            front = self._find_front(encoder, view) if view and view.draw_list.is_peeled else None
             render = begin_pass(encoder, [color], self._depth)
             if beneath and resolves:
                 self._gpu.use(render, self._pipelines.restore(), beneath.create_view())
                 render.draw(3)
             if view:
-                self._draw_view(render, view, None if fills[number] is _NOTHING else number)
+                self._begin_view(render, view, None if fills[number] is _NOTHING else number)
+                view.draw_list.encode(view.resources, render, view.outlines, front)
                 render.set_scissor_rect(0, 0, *self.size)  # OpenGL resolves only what the last scissor lets through
             render.end()
             beneath = resolved
@@ -136,7 +139,21 @@ class ColorPass:
     def _copy_samples(self, encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUTexture, target: wgpu.GPUTexture) -> None:
         encoder.copy_texture_to_texture({"texture": source}, {"texture": target}, (*self.size, 1))
 
-    def _draw_view(self, render: wgpu.GPURenderPassEncoder, view: ViewDraws, fill: int | None) -> None:
+    @cached_property
+    def _front_targets(self) -> tuple[wgpu.GPUTextureView, wgpu.GPUTextureView]:
+        front = self._gpu.texture(self.size, FRONT_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING)
+        return front.create_view(), self._gpu.texture(self.size, DEPTH_FORMAT).create_view()
+
+    def _find_front(self, encoder: wgpu.GPUCommandEncoder, view: ViewDraws) -> wgpu.GPUTextureView:
+        """Draw the view's front depths. Like the ID pass, this has one sample, at each pixel's centre."""
+        front, depth = self._front_targets
+        render = begin_pass(encoder, [cleared(front)], depth)
+        self._begin_view(render, view, None)
+        view.draw_list.encode_front_depths(view.resources, render)
+        render.end()
+        return front
+
+    def _begin_view(self, render: wgpu.GPURenderPassEncoder, view: ViewDraws, fill: int | None) -> None:
         left, top, right, bottom = view.box
         x, y = max(left, 0), max(top, 0)
         render.set_viewport(left, top, right - left, bottom - top, 0, 1)
@@ -145,7 +162,6 @@ class ColorPass:
             render.set_pipeline(self._pipelines.fill(blend=view.is_overlay))
             render.set_vertex_buffer(0, self._fills.buffer)
             render.draw(3, 1, 0, fill)
-        view.draw_list.encode(view.resources, render, view.outlines)
 
 
 def _fill(view: ViewDraws, backdrop: Rgba) -> Rgba:

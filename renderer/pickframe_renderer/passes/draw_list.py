@@ -1,6 +1,6 @@
 """What the colour pass draws in one view, kept from frame to frame."""
 
-from collections.abc import Sequence
+from collections.abc import Container
 
 import numpy as np
 import wgpu
@@ -8,22 +8,33 @@ import wgpu
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.drawables.items import Items, groups
-from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
 from pickframe_renderer.drawables.table import PHASE_SHIFT, WHOLLY_SEEN, RenderPhase, RowTable
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu
 
-from .batching import BACK_ONLY, FINISH_SHIFT, FRONT_ONLY, Draw, DrawEncoder, batch, item_records, use_indices
+from .batching import (
+    BACK_ONLY,
+    DEPTH_ONLY,
+    FINISH_SHIFT,
+    FRONT_ONLY,
+    Draw,
+    DrawEncoder,
+    batch,
+    item_records,
+    shows_both_sides,
+    use_indices,
+)
 from .outline_pass import OutlinePass
-from .pipelines import Variant, pipelines_of
-from .sorting import in_draw_order, interleaved, level_with_previous, sort_keys
+from .pipelines import Features, Variant, pipelines_of
+from .sorting import in_draw_order, interleaved, level_with_previous, may_be_out_of_order, sort_keys
 from .view_resources import ViewResources
 
-VARIANTS = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.TRANSLUCENT, Variant.SOLID, Variant.ON_TOP
-"""The first three are by render phase. Layers are blended too."""
+_BY_PHASE = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED  # layers are blended too
+VARIANTS = *_BY_PHASE, Variant.TRANSLUCENT, Variant.SOLID, Variant.SOLID_LAYER, Variant.ON_TOP
 
 _TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Variant.SOLID)
-_ON_TOP = VARIANTS.index(Variant.ON_TOP)
+_SOLID_LAYER, _ON_TOP = VARIANTS.index(Variant.SOLID_LAYER), VARIANTS.index(Variant.ON_TOP)
+_PEELED = Variant.BLENDED, Variant.TRANSLUCENT
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _WORTH_CULLING = 500  # triangles. A mesh with fewer is not examined.
 _GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
@@ -48,12 +59,27 @@ def _wholly_clipped(table: RowTable) -> Array:
     return rows.compress(is_outside)
 
 
-class DrawList:
-    """The opaque draws, which moving things leaves as they are, and the blended ones, sorted for each frame."""
+class _Draws:
+    """Some draws, and the buffer of their items."""
 
     def __init__(self, gpu: Gpu) -> None:
-        self._buffers = [GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX) for _ in range(2)]
-        self._draws: list[Sequence[Draw]] = [(), ()]
+        self.items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
+        self.draws: list[Draw] = []
+
+    def fill(self, view: ViewResources, items: Items, solids: Array = _NO_ROWS) -> None:
+        self.draws = _upload(view, items, self.items, solids)
+
+
+class DrawList:
+    """The opaque draws, which moving things leaves as they are, and the blended ones, sorted for each frame.
+
+    Where sorting may not be enough, the blended ones are peeled: `encode_front_depths` finds the nearest at each
+    pixel, which is then drawn after all the others. The top of the picture is therefore what the ID pass finds.
+    """
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._opaque, self._sorted, self._stacked = (_Draws(gpu) for _ in range(3))
+        self._front: _Draws | None = None  # the blended draws in the ID pass's order, if they are peeled
         self._pipelines = pipelines_of(gpu)
         self._blended: Items | None = None
         self._versions: tuple[object, ...] = ()
@@ -74,29 +100,64 @@ class DrawList:
         versions = table.draw_list_version, view.scene.version, viewpoint.scope, culling, layout
         if versions != self._versions:
             opaque, self._blended = _visible_items(view, self._clipped)
-            self._draws[0] = _upload(view, in_draw_order(table, viewpoint, opaque), self._buffers[0], solids)
+            self._opaque.fill(view, in_draw_order(table, viewpoint, opaque), solids)
             self._versions = versions
-        self._draws[1] = ()
+        self._sorted.draws, self._front = [], None
         if self._blended:
-            ordered = interleaved(table, viewpoint, in_draw_order(table, viewpoint, self._blended))
-            self._draws[1] = _upload(view, ordered, self._buffers[1])
+            stacked = in_draw_order(table, viewpoint, self._blended)
+            ordered = interleaved(table, viewpoint, stacked)
+            self._sorted.fill(view, ordered)
+            if may_be_out_of_order(table, viewpoint, stacked):
+                self._front = self._sorted if ordered is stacked else self._stacked
+                if ordered is not stacked:
+                    self._stacked.fill(view, stacked)
 
-    def encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, outlines: OutlinePass | None) -> None:
+    @property
+    def is_peeled(self) -> bool:
+        """Whether `encode` needs front depths."""
+        return self._front is not None
+
+    def encode_front_depths(self, view: ViewResources, render: wgpu.GPURenderPassEncoder) -> None:
+        """Draw the depth of the nearest blended surface at each pixel, into a target of `FRONT_FORMAT`."""
+        encoder = DrawEncoder(self._pipelines, render, (Variant.FRONT_DEPTH,) * len(VARIANTS))
+        render.set_vertex_buffer(0, self._sorted.items.buffer)
+        for draw in _of_variants(self._sorted.draws, _PEELED):
+            encoder.draw(view, view.features(), draw)
+
+    def encode(
+        self,
+        view: ViewResources,
+        render: wgpu.GPURenderPassEncoder,
+        outlines: OutlinePass | None,
+        front_depths: wgpu.GPUTextureView | None,
+    ) -> None:
         """Issue the draws. Outlines are drawn after everything except the `on_top` items."""
-        opaque, blended = self._draws
-        on_top = [draw for draw in blended if draw.variant % (1 << FINISH_SHIFT) == _ON_TOP] if outlines else []
-        self._encode(view, render, opaque, blended[: len(blended) - len(on_top)])
-        if outlines:
-            outlines.encode(render)
-            self._encode(view, render, (), on_top)
-        view.scene.finishes.drop_outdated()
+        encoder, whole = DrawEncoder(self._pipelines, render, VARIANTS), view.features(view.headlit)
 
-    def _encode(self, view: ViewResources, render: wgpu.GPURenderPassEncoder, *lists: Sequence[Draw]) -> None:
-        encoder, features = DrawEncoder(self._pipelines, render, VARIANTS), view.features(view.headlit)
-        for items, draws in zip(self._buffers, lists, strict=True):
-            render.set_vertex_buffer(0, items.buffer)
+        def issue(part: _Draws, variants: Container[Variant], features: Features = whole) -> None:
+            if draws := _of_variants(part.draws, variants):
+                render.set_vertex_buffer(0, part.items.buffer)
             for draw in draws:
                 encoder.draw(view, features, draw)
+
+        issue(self._opaque, VARIANTS)
+        issue(self._sorted, [Variant.SOLID])
+        if self._front:
+            encoder.view_group = view.bind(front_depths)
+            issue(self._sorted, [Variant.SOLID_LAYER])  # so that opaque layers are in order behind the front too
+            issue(self._sorted, _PEELED, whole._replace(skips_front=True))
+            issue(self._front, _PEELED, whole._replace(skips_behind=True))
+        else:
+            issue(self._sorted, _PEELED)
+        if outlines:
+            outlines.encode(render)
+            encoder = DrawEncoder(self._pipelines, render, VARIANTS)  # the outlines have changed the pass's state
+        issue(self._sorted, [Variant.ON_TOP])
+        view.scene.finishes.drop_outdated()
+
+
+def _of_variants(draws: list[Draw], variants: Container[Variant]) -> list[Draw]:
+    return [draw for draw in draws if VARIANTS[draw.variant % (1 << FINISH_SHIFT)] in variants]
 
 
 def _solids_seen_from_outside(view: ViewResources) -> Array:
@@ -138,21 +199,19 @@ def _visible_items(view: ViewResources, clipped: Array) -> tuple[Items, Items]:
     return items.where(~blended), items.where(blended)
 
 
-def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Array = _NO_ROWS) -> list[Draw]:
+def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Array) -> list[Draw]:
     """Send sorted items to the GPU, and return their draws."""
     table = view.table
     phase = sort_keys(table, items) >> PHASE_SHIFT
-    material, words = table.material.take(items.row), item_records(view, items)
+    words, group = item_records(view, items), table.material_groups(items.row)
     first = use_indices(view, items, words, phase, is_whole=True)
-    group, flags = table.material_groups(items.row), table.materials.metadata["flags"].take(material)
     variant = np.minimum(phase, RenderPhase.TRANSPARENT)
     if table.on_top:
         variant[phase == RenderPhase.ON_TOP] = _ON_TOP
     if len(solids):
         variant[np.isin(items.row, solids)] = RenderPhase.OPAQUE
 
-    # A transparent body shows its far side through its near side, so it is drawn twice: back faces first.
-    twice = (phase == RenderPhase.TRANSPARENT) & (flags & DOUBLE_SIDED > 0) & (items.count > 2)
+    twice = (phase >= RenderPhase.TRANSPARENT) & shows_both_sides(table, items.row)
     # An item's solid pixels are drawn first and write depth, so they need neither sorting nor that second draw.
     blended = np.flatnonzero(phase == RenderPhase.TRANSPARENT)
     may_be_solid = _may_be_solid(table, items.row.take(blended))
@@ -161,11 +220,14 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
         # Of items in one plane the later is on top, so it draws its solid pixels again, over the earlier one's rim.
         is_level = level_with_previous(table, view.viewpoint, items.take(blended))
         variant[blended[may_be_solid & ~is_level]] = _TRANSLUCENT
+    layers = np.flatnonzero(phase == RenderPhase.LAYERED)
+    solid = np.append(solid, layers[_may_be_solid(table, items.row.take(layers))])
     if len(solid) or twice.any():
         places = np.concatenate((solid, np.arange(len(items)).repeat(twice + 1)))
         items = items.take(places)
         words, variant, group, first = (column[places] for column in (words, variant, group, first))
-        variant[: len(solid)] = _SOLID
+        variant[: len(solid)] = np.where(phase[solid] == RenderPhase.LAYERED, _SOLID_LAYER, _SOLID)
+        words[variant == _SOLID_LAYER, 3] |= DEPTH_ONLY
         pairs = len(solid) + np.flatnonzero(twice[places[len(solid) :]])
         words[pairs[0::2], 3] |= BACK_ONLY
         words[pairs[1::2], 3] |= FRONT_ONLY
@@ -180,8 +242,9 @@ def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Ar
 
 
 def _may_be_solid(table: RowTable, rows: Array) -> Array:
-    """Whether each row is transparent only by its texture, its vertices or its shader."""
+    """Whether each row is blended, but may be clear only by its texture, its vertices or its shader."""
     material = table.materials.metadata.take(table.material.take(rows))
     alphas = table.alpha.take(rows) * np.where(material["sets_color"], 1, material["color"][:, 3])
-    is_solid: Array = (table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.TRANSPARENT) & (alphas >= _SOLID_ALPHA)
+    is_blended = table.sort_key.take(rows) >> PHASE_SHIFT >= RenderPhase.TRANSPARENT
+    is_solid: Array = is_blended & (alphas >= _SOLID_ALPHA)
     return is_solid

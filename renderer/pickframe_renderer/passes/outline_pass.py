@@ -18,7 +18,7 @@ from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
-from .batching import DrawEncoder, batch, item_records, use_indices
+from .batching import DEPTH_ONLY, DrawEncoder, batch, item_records, stack_layers, use_indices
 from .culling import cull
 from .host_pass import explaining_refusals
 from .outline_areas import Area, Outlines
@@ -31,7 +31,8 @@ ANY_ELEMENT = 0xFFFFFFFF  # as in outline_host.wgsl
 WIDTH = 3
 """The width of an outline, in logical pixels."""
 
-_VARIANTS = Variant.OPAQUE_OUTLINE, Variant.OUTLINE, Variant.OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
+_BY_PHASE = Variant.OPAQUE_OUTLINE, Variant.OUTLINE, Variant.OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
+_VARIANTS = *_BY_PHASE, Variant.STACK_OUTLINE
 """By render phase."""
 _ATLAS_PIXELS = 2**20  # of tiles that share a pass
 _ATLAS_TILES = 256
@@ -175,7 +176,11 @@ class OutlinePass:
         table, layouts = view.table, self._gpu.layouts
         items, marks = _culled(view, outlines, areas)
         view.scene.sync_clusters(items.row)
+        places, flags = stack_layers(view, items)
+        items, marks = items.take(places), marks[places] * (flags != DEPTH_ONLY)
         phase, words = sort_keys(table, items) >> PHASE_SHIFT, item_records(view, items)
+        words[:, 3] |= flags
+        phase[flags == DEPTH_ONLY] = _VARIANTS.index(Variant.STACK_OUTLINE)
         is_whole = table.small_triangles.take(items.row) > 0  # culling may leave only some clusters of a larger mesh
         first = use_indices(view, items, words, phase, is_whole)
         self._items.fill(words)

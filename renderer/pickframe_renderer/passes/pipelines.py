@@ -15,6 +15,7 @@ from pickframe_renderer.shaders import UserCode
 FRAME_FORMAT = "rgba8unorm-srgb"
 ID_FORMAT = "rgba32uint"
 DEPTH_FORMAT = "depth32float"
+FRONT_FORMAT = "r32uint"
 MASK_FORMAT, NEAREST_FORMAT = "rg8unorm", "rgba8unorm"  # of outline.wgsl's two sources
 SAMPLES = 4
 
@@ -37,24 +38,30 @@ class Variant(IntEnum):
     BLENDED = auto()  # transparent items and layers
     SOLID = auto()  # the solid pixels of a transparent item that may have some; they write depth
     TRANSLUCENT = auto()  # the rest of such an item
+    SOLID_LAYER = auto()  # the solid pixels of a `DEPTH_ONLY` item, which write no colour
     ON_TOP = auto()  # blended, with no test of depth
+    FRONT_DEPTH = auto()  # finds the nearest blended surface of each pixel
     IDS = auto()
-    LAYER_IDS = auto()  # writes no depth, so that the later layer wins
+    LAYER_IDS = auto()  # writes no depth, so that the later layer of a stack wins
     ON_TOP_IDS = auto()
     MARKS = auto()  # for a lasso that selects through things
     OUTLINE = auto()  # an outline's mask
     OPAQUE_OUTLINE = auto()
     LAYER_OUTLINE = auto()
     ON_TOP_OUTLINE = auto()
+    STACK_OUTLINE = auto()  # for `DEPTH_ONLY` items
 
 
-_BLENDING = Variant.BLENDED, Variant.SOLID, Variant.TRANSLUCENT, Variant.ON_TOP
+_SOLID = Variant.SOLID, Variant.SOLID_LAYER
+_BLENDING = Variant.BLENDED, *_SOLID, Variant.TRANSLUCENT, Variant.ON_TOP
 _ON_TOP = Variant.ON_TOP, Variant.ON_TOP_IDS, Variant.ON_TOP_OUTLINE
 _COLORED = Variant.OPAQUE, Variant.MASKED, *_BLENDING
-_WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, Variant.SOLID, Variant.IDS, Variant.OUTLINE, Variant.OPAQUE_OUTLINE
-_OUTLINING = Variant.OUTLINE, Variant.OPAQUE_OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
+_HIDING_OUTLINE = Variant.OUTLINE, Variant.OPAQUE_OUTLINE, Variant.STACK_OUTLINE
+_WRITING_DEPTH = Variant.OPAQUE, Variant.MASKED, *_SOLID, Variant.IDS, *_HIDING_OUTLINE, Variant.FRONT_DEPTH
+_OUTLINING = *_HIDING_OUTLINE, Variant.LAYER_OUTLINE, Variant.ON_TOP_OUTLINE
 _OPAQUE = Variant.OPAQUE, Variant.OPAQUE_OUTLINE
 _MULTISAMPLED = *_COLORED, *_OUTLINING
+_FOR_PICTURE = *_MULTISAMPLED, Variant.FRONT_DEPTH
 
 
 class Texturing(IntEnum):
@@ -82,6 +89,10 @@ class Features(NamedTuple):
     """Whether the ID pass has its second target."""
     is_mirrored: bool = False
     """Whether the picture is a mirror image, so that outward faces wind clockwise."""
+    skips_front: bool = False
+    """Whether to leave out the nearest blended surface of each pixel."""
+    skips_behind: bool = False
+    """Whether to leave out all that is behind that surface."""
 
 
 class Shading(NamedTuple):
@@ -143,7 +154,7 @@ class Pipelines:
     ) -> wgpu.GPURenderPipeline:
         """A pipeline for drawables. It omits any unused texture and lights, which are slow on a software GPU."""
         # The ID pass always samples, so that `IdPass.warm` can have its pipelines ready before the first touch.
-        texturing = texturing if texturing or variant in _MULTISAMPLED else Texturing.SINGLE
+        texturing = texturing if texturing or variant in _FOR_PICTURE else Texturing.SINGLE
         key = variant, shader, texturing, features, shading
         compiled = self.of(user).compiled
         found = compiled.get(key)
@@ -204,7 +215,8 @@ class Pipelines:
         shading: Shading | None,
         user: UserCode | None,
     ) -> wgpu.GPURenderPipeline:
-        colored, outlining = variant in _COLORED, variant in _OUTLINING
+        finds_front = variant is Variant.FRONT_DEPTH
+        colored, outlining = variant in _COLORED or finds_front, variant in _OUTLINING
         shade = ("brdf", "finish") if shading else ("plain",)
         is_array = texturing is Texturing.ARRAY
         base = "base_texture_array" if is_array else "base_texture"
@@ -218,7 +230,9 @@ class Pipelines:
             HEADLIT=features.headlit,
             HAS_PLANES=features.has_planes,
             DRAWS_SOLID=variant is not Variant.TRANSLUCENT,
-            DRAWS_TRANSLUCENT=variant is not Variant.SOLID,
+            DRAWS_TRANSLUCENT=variant not in _SOLID,
+            DRAWS_FRONT=not features.skips_front,
+            DRAWS_BEHIND=not features.skips_behind,
             WRITES_DEPTH=self._writes_depth,
             **(shading.constants() if shading else {}),
         )
@@ -230,22 +244,26 @@ class Pipelines:
             layouts.append(self._layouts.finish)
             if shading.is_glass and variant is not Variant.SOLID:
                 blend = _TINT if shading.tints else _ADD
-        if colored and self._writes_depth:
+        sets_depth = self._writes_depth or variant in (Variant.SOLID_LAYER, Variant.STACK_OUTLINE)
+        if finds_front:
+            entry = "front_depth"
+        elif colored and sets_depth:
             entry = "with_depth"
         elif variant is Variant.MASKED and shading and shading.is_wholly_seen:
             entry = "two_sided"
         elif colored:
             entry = "opaque" if variant is Variant.OPAQUE else "masked"
         elif outlining:
-            entry = "mask_with_depth" if self._writes_depth else "opaque_mask" if variant in _OPAQUE else "mask"
+            entry = "mask_with_depth" if sets_depth else "opaque_mask" if variant in _OPAQUE else "mask"
             layouts.append(self._layouts.outline)
         elif variant is Variant.MARKS:
             entry = "mark"
             layouts.append(self._layouts.lasso)
         else:
             entry = "ids_and_surface" if features.has_surfaces else "ids"
-        target = {"format": FRAME_FORMAT if colored else MASK_FORMAT if outlining else ID_FORMAT, "blend": blend}
-        targets = [target] * (1 + features.has_surfaces)
+        format = FRONT_FORMAT if finds_front else FRAME_FORMAT if colored else MASK_FORMAT if outlining else ID_FORMAT
+        channels = 0 if variant is Variant.SOLID_LAYER else wgpu.ColorWrite.ALL
+        targets = [{"format": format, "blend": blend, "write_mask": channels}] * (1 + features.has_surfaces)
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
             vertex={

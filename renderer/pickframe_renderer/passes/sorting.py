@@ -4,6 +4,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 from pickframe_renderer import matrices
+from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
 from pickframe_renderer.spatial.viewpoint import Viewpoint
@@ -56,12 +57,46 @@ def level_with_previous(table: RowTable, viewpoint: Viewpoint, items: Items) -> 
     depths = _depths(table, viewpoint, items)
     is_level = np.append(False, np.isclose(depths[1:], depths[:-1], rtol=1e-9, atol=0))
     if is_level.any():
+        near, far = _extents(table, viewpoint, items.row)
         bounds = table.drawable_metadata(items.row, "bounds")
         world, sides = table.world.take(items.row, 0)[:, :, :3], bounds[:, 3:] - bounds[:, :3]
-        thickness = (np.abs(np.array(viewpoint.rows[2]) @ world) * sides).sum(axis=1)
-        is_flat = thickness <= _FLAT * matrices.apply(np.abs(world), sides).sum(axis=1)
+        is_flat = far - near <= _FLAT * matrices.apply(np.abs(world), sides).sum(axis=1)
         is_level[1:] &= is_flat[1:] & is_flat[:-1]
     return is_level
+
+
+def are_one_stack(table: RowTable, viewpoint: Viewpoint, rows: Array) -> bool:
+    """Whether these rows are known to lie so close together that, as layers, none hides a later one."""
+    if table.displaces and table.shader_metadata(rows, "displaces").any():
+        return False
+    near, far = _extents(table, viewpoint, rows)
+    if far.max() < viewpoint.behind_stack(near.min()):
+        return True
+    normal = matrices.cross(*table.world[rows[0], :, :2].T)  # of the first, if it is flat as cards and labels are
+    low, high = _extents(table, viewpoint, rows, normal)
+    return bool(high.max() - low.min() < _FLAT * np.abs(normal).max() * (far.max() - near.min()))
+
+
+def may_be_out_of_order(table: RowTable, viewpoint: Viewpoint, items: Items) -> bool:
+    """Whether, when these blended items are drawn in order, a pixel's last may not be the one that is hit."""
+    rows = distinct(items.row)
+    rows = rows[table.sort_key.take(rows) >> PHASE_SHIFT != RenderPhase.ON_TOP]
+    is_layer = table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.LAYERED
+    if is_layer.all():
+        return len(rows) > 0 and not are_one_stack(table, viewpoint, rows)
+    drawables = (table.drawables[slot] for slot in distinct(table.drawable.take(rows)).tolist())
+    if not is_layer.any() and all(each.anchor_radius is not None and not each.is_on_gpu_only for each in drawables):
+        return False  # a point has one depth, so points sort exactly
+    return len(items) > 1 or items.count.item(0) > 2
+
+
+def _extents(table: RowTable, viewpoint: Viewpoint, rows: Array, axis: Array | None = None) -> tuple[Array, Array]:
+    """How far from the eye each row's bounds start and end, along the view or an axis. NaN is unknown."""
+    axis = -np.array(viewpoint.rows[2]) if axis is None else axis
+    bounds, world = table.drawable_metadata(rows, "bounds"), table.world.take(rows, 0)
+    ends = bounds.reshape(-1, 2, 3) * (axis @ world[:, :, :3])[:, None]
+    origins = (world[:, :, 3] - viewpoint.eye) @ axis
+    return origins + ends.min(axis=1).sum(axis=1), origins + ends.max(axis=1).sum(axis=1)
 
 
 def _depths(table: RowTable, viewpoint: Viewpoint, items: Items) -> Array:

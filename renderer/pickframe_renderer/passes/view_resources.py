@@ -13,7 +13,7 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.lights import Lighting, light_records
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from .pipelines import Features
+from .pipelines import FRONT_FORMAT, Features
 from .scene_resources import SceneResources
 
 # Sizes of the structures in common.wgsl.
@@ -84,7 +84,8 @@ class ViewResources:
             FloatTexture(gpu, poses.WIDTH, "texels of joints and morph weights"),
         )
         self._pose_version = 0
-        self.group = self._bind()
+        self._no_front = gpu.texture((1, 1), FRONT_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING).create_view()
+        self.group = self.bind()
 
     def sync(self, viewpoint: Viewpoint, lighting: Lighting) -> None:
         """Bring the GPU's copy up to date."""
@@ -98,7 +99,7 @@ class ViewResources:
             self._pose_version = table.poses.version
             replaced |= self._poses.fill(table.poses.texels)
         if self._materials.sync(table.restyled, table.count, _MATERIAL_BYTES, self._material_records) or replaced:
-            self.group = self._bind()
+            self.group = self.bind()
         if self._uploaded == (viewpoint, lighting):
             return
         records = light_records(lighting.lights, viewpoint.eye)
@@ -126,10 +127,12 @@ class ViewResources:
         """What the view needs of a pass's pipelines, with what the pass itself needs."""
         return Features(headlit, bool(self.table.clip_planes), has_surfaces, self.viewpoint.is_mirrored)
 
-    def _bind(self) -> wgpu.GPUBindGroup:
+    def bind(self, front_depths: wgpu.GPUTextureView | None = None) -> wgpu.GPUBindGroup:
+        """A new bind group 0. Only the colour pass reads `front_depths`, while it peels."""
         layouts = self._gpu.layouts
         buffers = self._uniform, self._transforms.buffer, self._materials.buffer
-        return layouts.bind(layouts.view, *buffers, self._poses.view, self._row_data.view)
+        textures = self._poses.view, self._row_data.view, front_depths or self._no_front
+        return layouts.bind(layouts.view, *buffers, *textures)
 
     def _transform_records(self, span: slice) -> Array:
         world, slots, metadata = self.table.world[span], self.table.drawable[span], self.table.drawables.metadata

@@ -14,14 +14,15 @@ _VERTEX, _FRAGMENT = wgpu.ShaderStage.VERTEX, wgpu.ShaderStage.FRAGMENT
 STORAGE = _VERTEX, {"buffer": {"type": "read-only-storage"}}
 UNIFORM = _VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}
 _FLOATS = {"texture": {"sample_type": "unfilterable-float"}}
-VIEW = UNIFORM, STORAGE, STORAGE, (_VERTEX, _FLOATS), (_VERTEX | _FRAGMENT, _FLOATS)
-"""Group 0: the camera and lights, each row's transform and material data, the poses, and the row data."""
+_WORDS = _FRAGMENT, {"texture": {"sample_type": "uint"}}
+VIEW = UNIFORM, STORAGE, STORAGE, (_VERTEX, _FLOATS), (_VERTEX | _FRAGMENT, _FLOATS), _WORDS
+"""Group 0: the camera and lights, each row's transform and material data, poses, row data, and front depths."""
 MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
 """Group 2: the base colour texture, or an array of them. The uniforms of a user's shader come after it."""
 _ARRAY_MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float", "view_dimension": "2d-array"}}), MATERIAL[1]
 FINISH = *MATERIAL, UNIFORM, UNIFORM, *MATERIAL * 5
 """Group 3, in the colour pass: the environment and its harmonics, then a finish's numbers and its five textures."""
-LASSO = (_FRAGMENT, {"texture": {"sample_type": "uint"}}), (_FRAGMENT, {"buffer": {"type": "storage"}})
+LASSO = _WORDS, (_FRAGMENT, {"buffer": {"type": "storage"}})
 """Group 3, in the pass that selects through things: the lasso's mask, and a mark for each item."""
 OUTLINE = _FRAGMENT, STORAGE[1]
 """Group 3, in the pass that draws outlines' masks: what each item writes there."""

@@ -29,8 +29,10 @@ class Material(Watched, Strict):
     - `color` (sRGB, with alpha) multiplies the `texture` and the vertex colours.
     - `unlit` shows that colour as it is.
     - `double_sided` draws and picks back faces too.
-    - `layered` is for flat content, stacked in tree order with the later on top.
-    - `on_top` draws and picks it over all else in its view, at any depth. Such things stack in tree order.
+    - `layered` is for flat content. Where layers lie on one another, the later in the tree is on top. Where they are
+      farther apart along the view than 1/200 of its height there, the nearer is.
+    - `on_top` draws and picks it over all else in its view, at any depth. Such things stack in tree order, and
+      a double-sided one has its front faces over its back faces.
     - `pick_alpha` is the least drawn alpha at which a pixel can be hit.
     - `alpha_cutoff`, if set, makes each pixel solid from that alpha up, and clear below it.
     - `shader` displaces or paints a mesh or instances. Points and lines do not run it.

@@ -30,6 +30,8 @@ _FLAGS = (
     "TEXTURED",
     "HEADLIT",
     "HAS_PLANES",
+    "DRAWS_FRONT",
+    "DRAWS_BEHIND",
     "DRAWS_SOLID",
     "DRAWS_TRANSLUCENT",
     "WRITES_DEPTH",

@@ -14,8 +14,39 @@ fn drawn_color(in: Varyings, front_facing: bool) -> vec4f {
 // Mip levels thin a solid texel a little if there is a clear one near it.
 const SOLID_ALPHA = 0.98;
 
-fn is_drawn_now(alpha: f32) -> bool {
-    return select(DRAWS_TRANSLUCENT && alpha > 0.0, DRAWS_SOLID, alpha >= SOLID_ALPHA);
+// Sorting whole items cannot order those that cross, so the nearest blended surface of each pixel is peeled off and
+// drawn last. This holds the bits of its `stack_depth`.
+@group(0) @binding(5) var front_depths: texture_2d<u32>;
+const FAINTEST_FRONT = 0.05; // the default `pick_alpha`, so that the surface drawn last is the one that is hit
+
+fn is_in_peel(in: Varyings) -> bool {
+    if DRAWS_FRONT == DRAWS_BEHIND {
+        return true;
+    }
+    // Two triangles of one surface meet within a pixel, and each extends its own plane to the pixel's centre.
+    let depth = fragment_depth(in);
+    let allowance = 0.1 * fwidth(depth) + 2e-7 * depth;
+    return (depth + allowance >= bitcast<f32>(textureLoad(front_depths, vec2i(in.position.xy), 0).x)) == DRAWS_FRONT;
+}
+
+fn is_drawn_now(in: Varyings, front_facing: bool, alpha: f32) -> bool {
+    let is_in_part = select(DRAWS_TRANSLUCENT && alpha > 0.0, DRAWS_SOLID, alpha >= SOLID_ALPHA);
+    return is_in_peel(in) && is_in_part && exists(in, front_facing);
+}
+
+struct FrontDepth {
+    @location(0) bits: u32,
+    @builtin(frag_depth) depth: f32,
+}
+
+@fragment
+fn front_depth(in: Varyings, @builtin(front_facing) front_facing: bool) -> FrontDepth {
+    let is_seen = drawn_color(in, front_facing).a >= FAINTEST_FRONT - 1e-5;
+    if !is_seen || !exists(in, front_facing) || fragment_depth(in) < 0.0 {
+        discard;
+    }
+    let depth = stack_depth(in, DEPTH_BIASED);
+    return FrontDepth(bitcast<u32>(depth), depth);
 }
 
 // With no discard, the GPU can test depth before it shades.
@@ -32,7 +63,7 @@ fn two_sided(in: Varyings, @builtin(front_facing) front_facing: bool) -> @locati
 @fragment
 fn masked(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let color = shade(in, front_facing);
-    if !exists(in, front_facing) || !is_drawn_now(color.a) {
+    if !is_drawn_now(in, front_facing, color.a) {
         discard;
     }
     return color;
@@ -45,8 +76,10 @@ struct WithDepth {
 
 @fragment
 fn with_depth(in: Varyings, @builtin(front_facing) front_facing: bool) -> WithDepth {
-    let out = WithDepth(shade(in, front_facing), fragment_depth(in));
-    if !exists(in, front_facing) || !is_drawn_now(out.color.a) || out.depth < 0.0 {
+    // This one depth stands for all the pixel's samples, and a steep layer must not hide its own farther ones.
+    let spread = select(0.0, 0.5 * fwidth(fragment_depth(in)), (in.style.x & SET_BACK) != 0u);
+    let out = WithDepth(shade(in, front_facing), max(stack_depth(in, SET_BACK) - spread, 0.0));
+    if !is_drawn_now(in, front_facing, out.color.a) || fragment_depth(in) < 0.0 {
         discard;
     }
     return out;

@@ -3,18 +3,19 @@
 // Never branch or loop on a field of `view`. Mesa's software Vulkan then specialises the shader again for
 // every draw, which costs more than the rest of a pick. Use select(), or pass the value on as a varying.
 
-// Bits of MaterialData.flags. The vertex stage adds the last two, and the item's own bits.
+// Bits of MaterialData.flags. The vertex stage adds the last three, and the item's own bits.
 const UNLIT = 1u;
 const DOUBLE_SIDED = 2u;
 const DEPTH_BIASED = 4u;
 const MIRRORED = 8u;
 const REST_NORMAL = 16u; // a user's shader may have bent the surface, and has left the normal as it was
+const SET_BACK = 32u; // the item is DEPTH_ONLY
 // Above those, the row of the model whose own lights shine on this one, or 0.
 const MODEL = 0x3fffff00u;
 const MODEL_SHIFT = 8u;
 
 // Bits of Item.count_and_flags, above the triangle count.
-const INK_ONLY = 0x10000000u; // in the ID pass, clear parts that are usually hit are to be left out
+const DEPTH_ONLY = 0x10000000u; // a layer's first draw, which is there to write its `stack_depth`
 const INDEXED = 0x20000000u;
 const FRONT_ONLY = 0x40000000u;
 const BACK_ONLY = 0x80000000u;

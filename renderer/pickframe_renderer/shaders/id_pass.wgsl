@@ -14,7 +14,7 @@ fn identify(in: Varyings, front_facing: bool) -> Ids {
         discard;
     }
     let depth = fragment_depth(in);
-    return Ids(vec4u(in.ids.xy, bitcast<u32>(depth), in.ids.z + 1u), depth);
+    return Ids(vec4u(in.ids.xy, bitcast<u32>(depth), in.ids.z + 1u), stack_depth(in, SET_BACK));
 }
 
 @fragment

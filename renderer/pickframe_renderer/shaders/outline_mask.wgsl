@@ -40,5 +40,5 @@ struct MaskWithDepth {
 
 @fragment
 fn mask_with_depth(in: Varyings, @builtin(front_facing) front_facing: bool) -> MaskWithDepth {
-    return MaskWithDepth(mask_of(in, front_facing), fragment_depth(in));
+    return MaskWithDepth(mask_of(in, front_facing), stack_depth(in, SET_BACK));
 }

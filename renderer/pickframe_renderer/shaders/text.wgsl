@@ -41,10 +41,10 @@ fn local_vertex(item: Item, corner: u32) -> Vertex {
     return out;
 }
 
-// The header's address, the two colours, and whether only the ink can be hit.
+// The header's address and the two colours.
 fn drawable_flat(item: Item) -> vec4u {
     let header = atlas_word(32u * item.first_triangle + 31u);
-    return vec4u(header, atlas[header / 4u + 1u].yz, item.count_and_flags & INK_ONLY);
+    return vec4u(header, atlas[header / 4u + 1u].yz, 0u);
 }
 
 // The ink of one glyph within a box, which is given in texels of that level from the glyph's corner.
@@ -151,7 +151,7 @@ fn weighted(coverage: f32, ink: vec3f) -> vec4f {
 fn drawable_color(in: Varyings) -> vec4f {
     let across = dpdx(in.uv.xy);
     let down = dpdy(in.uv.xy);
-    if IDENTIFIES && !PAINTS && in.own.w == 0u {
+    if IDENTIFIES && !PAINTS { // all of the quad can be hit
         return vec4f(1.0);
     }
     let coverage = text_coverage(in.own.x, in.uv.xy, sqrt(across * across + down * down));

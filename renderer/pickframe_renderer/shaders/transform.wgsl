@@ -3,6 +3,9 @@
 // Layers, points and lines are drawn this share of their distance nearer, to lie on a surface they touch.
 const DEPTH_BIAS = 1.0 / 8192.0;
 
+// Layers within this share of the view's height behind the nearest one stack with it. As in viewpoint.py.
+const STACK_THICKNESS = 1.0 / 200.0;
+
 // A position behind the near plane. A triangle with all its corners there draws nothing.
 const CLIPPED = vec4f(0.0, 0.0, -1.0, 1.0);
 
@@ -26,4 +29,12 @@ fn fragment_depth(in: Varyings) -> f32 {
         return in.position.z;
     }
     return select(in.position.z, drawable_perspective_depth(in), view.perspective > 0.0);
+}
+
+// The fragment's depth or, if it has the flag, that of the back of the stack of layers which it would be the front of.
+fn stack_depth(in: Varyings, flag: u32) -> f32 {
+    let depth = fragment_depth(in);
+    let thickness = STACK_THICKNESS * 2.0 / length(transpose(view.clip_from_eye)[1].xyz);
+    let slope = select(view.depth_terms.x, (view.depth_terms.y - depth) / (1.0 + thickness), view.perspective > 0.0);
+    return select(depth, max(depth + slope * thickness, 0.0), (in.style.x & flag) != 0u);
 }

@@ -20,14 +20,15 @@ fn vertex(
     let item = Item(words.x & 0xffffffu, words.y, words.z, words.w);
     var out: Varyings;
     // One draw serves items of different lengths; the shorter ones pad with triangles of no area.
-    if (item.count_and_flags & INDEXED) == 0u && corner / 3u >= (item.count_and_flags & (INK_ONLY - 1u)) {
+    if (item.count_and_flags & INDEXED) == 0u && corner / 3u >= (item.count_and_flags & (DEPTH_ONLY - 1u)) {
         out.position = CLIPPED;
         return out;
     }
     let material = materials[item.row];
     out = drawable_vertex(transforms[item.row], material, item, corner);
     out.ids = vec4u(item.row, select(0xffffffffu, item.element, HAS_ELEMENTS), out.ids.z, item_number);
-    out.style = vec4u(out.style.x, material.scope, u32(view.light_count), material.planes);
+    let layering = (material.flags & DEPTH_BIASED) | select(0u, SET_BACK, (item.count_and_flags & DEPTH_ONLY) != 0u);
+    out.style = vec4u(out.style.x | layering, material.scope, u32(view.light_count), material.planes);
     out.alphas = vec4f(material.node_alpha, material.hit_threshold, material.cutoff, f32(words.x >> 24u));
     // COLORED: out.own = drawable_flat(item);
     // FINISHED: out.factors = material.factors;

@@ -19,6 +19,7 @@ Axes: TypeAlias = tuple[Vec3, Vec3, Vec3]
 
 D = TypeVar("D", float, Array)
 
+_STACK_THICKNESS = 1 / 200  # of the view's height, as in transform.wgsl
 _SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest rounding that Vulkan allows a GPU
 _ROUNDING = 2**-21  # of a vertex's offset from the eye: what the GPU's float32 steps may add up to
 
@@ -165,6 +166,14 @@ class Viewpoint:
         depths = np.clip(depths, self.near, self.far)
         stored: Array = (slope / depths if self.perspective else slope * depths) + offset
         return np.abs(stored).astype(np.float32).view(np.uint32)
+
+    def behind_stack(self, depth: D, stacks: int = 1) -> D:
+        """How far along the view a stack of layers ends, if it starts at `depth`. With -1 stacks, the inverse.
+
+        Layers that are so close stack in tree order, and not by depth.
+        """
+        thickness = _STACK_THICKNESS * 2 * self.half_height
+        return depth * (1 + thickness) ** stacks if self.perspective else depth + thickness * stacks
 
     def clip_matrix(self) -> Array:
         """From a point measured from the eye to clip space. Depth is reversed: 1 is near and 0 is far."""
