@@ -140,6 +140,19 @@ def test_a_later_layer_behind_an_outlined_one_leaves_its_outline_whole(make_app)
     assert (shown(app, B), shown(app, (B[0] + 30, B[1]))) == ((255, 255, 255), (255, 0, 0))
 
 
+@pytest.mark.parametrize("layered", [False, True])
+@pytest.mark.parametrize("alpha", [0.04, 0.9])
+def test_a_pane_has_the_same_edges_and_tint_over_a_layer_as_over_a_solid_thing(make_app, layered, alpha):
+    pane, board = card("pane", B, z=5, layered=layered), card("board", B, size=200, color="black")
+    pane.alpha, pane.rotation = alpha, pf.axis_angle((0, 0, 1), 0.1)
+    ball = pf.Mesh(pf.sphere(10), alpha=0.5, translation=spot(A, 20))  # it might overlap itself, so the view is peeled
+    app = make_app(flat_scene(pane, board, ball))
+    over_solid = app.snapshot()
+    assert len(np.unique(over_solid[80:160, 120:200, 0])) == 5  # none to all of a pixel's four samples
+    board.material.layered = True
+    assert np.array_equal(app.snapshot(), over_solid)
+
+
 def random_thing(rng, color):
     """A translucent or layered thing of one colour."""
     alpha, kind = rng.uniform(0.7, 0.97), rng.integers(6)

@@ -25,16 +25,16 @@ from .batching import (
     use_indices,
 )
 from .outline_pass import OutlinePass
-from .pipelines import Features, Variant, pipelines_of
+from .pipelines import Peel, Variant, pipelines_of
 from .sorting import in_draw_order, interleaved, level_with_previous, may_be_out_of_order, sort_keys
 from .view_resources import ViewResources
 
-_BY_PHASE = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED  # layers are blended too
-VARIANTS = *_BY_PHASE, Variant.TRANSLUCENT, Variant.SOLID, Variant.SOLID_LAYER, Variant.ON_TOP
+_BY_PHASE = Variant.OPAQUE, Variant.MASKED, Variant.BLENDED, Variant.BLENDED, Variant.ON_TOP
+VARIANTS = *_BY_PHASE, Variant.TRANSLUCENT, Variant.SOLID, Variant.SOLID_LAYER
 
-_TRANSLUCENT, _SOLID = VARIANTS.index(Variant.TRANSLUCENT), VARIANTS.index(Variant.SOLID)
-_SOLID_LAYER, _ON_TOP = VARIANTS.index(Variant.SOLID_LAYER), VARIANTS.index(Variant.ON_TOP)
-_PEELED = Variant.BLENDED, Variant.TRANSLUCENT
+_TRANSLUCENT, _SOLID, _SOLID_LAYER = range(len(_BY_PHASE), len(VARIANTS))
+_TRANSPARENT = RenderPhase.TRANSPARENT, _TRANSLUCENT
+_PEELED = *_TRANSPARENT, RenderPhase.LAYERED
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _WORTH_CULLING = 500  # triangles. A mesh with fewer is not examined.
 _GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
@@ -66,20 +66,22 @@ class _Draws:
         self.items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self.draws: list[Draw] = []
 
-    def fill(self, view: ViewResources, items: Items, solids: Array = _NO_ROWS) -> None:
-        self.draws = _upload(view, items, self.items, solids)
+    def of(self, variants: Container[int]) -> list[Draw]:
+        """The draws that have these places in `VARIANTS`."""
+        return [draw for draw in self.draws if draw.variant % (1 << FINISH_SHIFT) in variants]
 
 
 class DrawList:
     """The opaque draws, which moving things leaves as they are, and the blended ones, sorted for each frame.
 
     Where sorting may not be enough, the blended ones are peeled: `encode_front_depths` finds the nearest at each
-    pixel, which is then drawn after all the others. The top of the picture is therefore what the ID pass finds.
+    pixel, which is then drawn after those behind it. The top of the picture is therefore what the ID pass finds.
     """
 
     def __init__(self, gpu: Gpu) -> None:
-        self._opaque, self._sorted, self._stacked = (_Draws(gpu) for _ in range(3))
-        self._front: _Draws | None = None  # the blended draws in the ID pass's order, if they are peeled
+        self.is_peeled = False
+        """Whether `encode` needs front depths."""
+        self._opaque, self._sorted = _Draws(gpu), _Draws(gpu)
         self._pipelines = pipelines_of(gpu)
         self._blended: Items | None = None
         self._versions: tuple[object, ...] = ()
@@ -100,28 +102,19 @@ class DrawList:
         versions = table.draw_list_version, view.scene.version, viewpoint.scope, culling, layout
         if versions != self._versions:
             opaque, self._blended = _visible_items(view, self._clipped)
-            self._opaque.fill(view, in_draw_order(table, viewpoint, opaque), solids)
+            self._opaque.draws = _upload(view, in_draw_order(table, viewpoint, opaque), self._opaque.items, solids)
             self._versions = versions
-        self._sorted.draws, self._front = [], None
+        self._sorted.draws, self.is_peeled = [], False
         if self._blended:
-            stacked = in_draw_order(table, viewpoint, self._blended)
-            ordered = interleaved(table, viewpoint, stacked)
-            self._sorted.fill(view, ordered)
-            if may_be_out_of_order(table, viewpoint, stacked):
-                self._front = self._sorted if ordered is stacked else self._stacked
-                if ordered is not stacked:
-                    self._stacked.fill(view, stacked)
-
-    @property
-    def is_peeled(self) -> bool:
-        """Whether `encode` needs front depths."""
-        return self._front is not None
+            ordered = interleaved(table, viewpoint, in_draw_order(table, viewpoint, self._blended))
+            self._sorted.draws = _upload(view, ordered, self._sorted.items)
+            self.is_peeled = may_be_out_of_order(table, viewpoint, ordered)
 
     def encode_front_depths(self, view: ViewResources, render: wgpu.GPURenderPassEncoder) -> None:
         """Draw the depth of the nearest blended surface at each pixel, into a target of `FRONT_FORMAT`."""
         encoder = DrawEncoder(self._pipelines, render, (Variant.FRONT_DEPTH,) * len(VARIANTS))
         render.set_vertex_buffer(0, self._sorted.items.buffer)
-        for draw in _of_variants(self._sorted.draws, _PEELED):
+        for draw in self._sorted.of(_PEELED):
             encoder.draw(view, view.features(), draw)
 
     def encode(
@@ -134,30 +127,30 @@ class DrawList:
         """Issue the draws. Outlines are drawn after everything except the `on_top` items."""
         encoder, whole = DrawEncoder(self._pipelines, render, VARIANTS), view.features(view.headlit)
 
-        def issue(part: _Draws, variants: Container[Variant], features: Features = whole) -> None:
-            if draws := _of_variants(part.draws, variants):
+        def issue(part: _Draws, variants: Container[int], peel: Peel = Peel.ALL) -> None:
+            features = whole._replace(peel=peel)
+            if draws := part.of(variants):
                 render.set_vertex_buffer(0, part.items.buffer)
             for draw in draws:
                 encoder.draw(view, features, draw)
 
-        issue(self._opaque, VARIANTS)
-        issue(self._sorted, [Variant.SOLID])
-        if self._front:
+        issue(self._opaque, [RenderPhase.OPAQUE, RenderPhase.MASKED])
+        issue(self._sorted, [_SOLID])
+        rest = Peel.ALL
+        if self.is_peeled:
             encoder.view_group = view.bind(front_depths)
-            issue(self._sorted, [Variant.SOLID_LAYER])  # so that opaque layers are in order behind the front too
-            issue(self._sorted, _PEELED, whole._replace(skips_front=True))
-            issue(self._front, _PEELED, whole._replace(skips_behind=True))
-        else:
-            issue(self._sorted, _PEELED)
+            issue(self._sorted, [_SOLID_LAYER])  # so that opaque layers are in order behind the front too
+            issue(self._sorted, _PEELED, Peel.BEHIND)
+            rest = Peel.FRONT | Peel.OVER
+            if self._sorted.of([RenderPhase.LAYERED]):  # a label on a pane is over it, however the two are sorted
+                issue(self._sorted, _TRANSPARENT, Peel.FRONT)
+                rest = Peel.OVER
+        issue(self._sorted, _PEELED, rest)
         if outlines:
             outlines.encode(render)
             encoder = DrawEncoder(self._pipelines, render, VARIANTS)  # the outlines have changed the pass's state
-        issue(self._sorted, [Variant.ON_TOP])
+        issue(self._sorted, [RenderPhase.ON_TOP])
         view.scene.finishes.drop_outdated()
-
-
-def _of_variants(draws: list[Draw], variants: Container[Variant]) -> list[Draw]:
-    return [draw for draw in draws if VARIANTS[draw.variant % (1 << FINISH_SHIFT)] in variants]
 
 
 def _solids_seen_from_outside(view: ViewResources) -> Array:
@@ -199,15 +192,13 @@ def _visible_items(view: ViewResources, clipped: Array) -> tuple[Items, Items]:
     return items.where(~blended), items.where(blended)
 
 
-def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Array) -> list[Draw]:
+def _upload(view: ViewResources, items: Items, buffer: GrowingBuffer, solids: Array = _NO_ROWS) -> list[Draw]:
     """Send sorted items to the GPU, and return their draws."""
     table = view.table
     phase = sort_keys(table, items) >> PHASE_SHIFT
     words, group = item_records(view, items), table.material_groups(items.row)
     first = use_indices(view, items, words, phase, is_whole=True)
-    variant = np.minimum(phase, RenderPhase.TRANSPARENT)
-    if table.on_top:
-        variant[phase == RenderPhase.ON_TOP] = _ON_TOP
+    variant = phase.copy()
     if len(solids):
         variant[np.isin(items.row, solids)] = RenderPhase.OPAQUE
 

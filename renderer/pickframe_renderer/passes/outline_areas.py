@@ -15,7 +15,6 @@ from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 _CELL = 16  # pixels across a cell of the grid on which boxes are merged
 _MANY = 1024  # AABBs; more than this are replaced by the one box that encloses them
 _BIAS = 2**-11  # of a depth: more than points and lines are drawn nearer, in transform.wgsl
-_CORNERS = np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
 _OUTWARDS = np.repeat((-1, 1), 3)
 _OWN, _INSIDE = 0x00FF, 0xFF00  # as in outline_mask.wgsl
 
@@ -131,7 +130,7 @@ class Outlines:
 
 def _on_screen(viewpoint: Viewpoint, boxes: Array, padding: Array, visible: Box) -> tuple[Array, Array]:
     """The boxes of pixels that hold world AABBs with some padding, and their farthest depths, for those in sight."""
-    x, y, depth = viewpoint.project(boxes[:, _CORNERS].reshape(-1, 3)).reshape(3, -1, 8)
+    x, y, depth = viewpoint.project(boxes[:, aabb.CORNERS].reshape(-1, 3)).reshape(3, -1, 8)
     pixels = np.column_stack((x.min(1) - padding, y.min(1) - padding, x.max(1) + padding + 1, y.max(1) + padding + 1))
     if viewpoint.perspective:
         pixels[depth.min(1) <= 0] = visible  # it reaches behind the eye, where its corners say nothing

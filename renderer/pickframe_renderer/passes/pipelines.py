@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from enum import IntEnum, auto
+from enum import Flag, IntEnum, auto
 from typing import Any, NamedTuple
 
 import wgpu
@@ -82,6 +82,15 @@ class DrawableShader(NamedTuple):
     has_elements: bool
 
 
+class Peel(Flag):
+    """Where a blended fragment is, relative to the nearest blended surface of its pixel. See color_pass.wgsl."""
+
+    BEHIND = auto()
+    FRONT = auto()
+    OVER = auto()
+    ALL = BEHIND | FRONT | OVER
+
+
 class Features(NamedTuple):
     """What a pass needs of every pipeline that draws one view. Each costs nothing while it is False."""
 
@@ -91,10 +100,8 @@ class Features(NamedTuple):
     """Whether the ID pass has its second target."""
     is_mirrored: bool = False
     """Whether the picture is a mirror image, so that outward faces wind clockwise."""
-    skips_front: bool = False
-    """Whether to leave out the nearest blended surface of each pixel."""
-    skips_behind: bool = False
-    """Whether to leave out all that is behind that surface."""
+    peel: Peel = Peel.ALL
+    """Which blended fragments to draw."""
 
 
 class Shading(NamedTuple):
@@ -238,8 +245,9 @@ class Pipelines:
             HAS_PLANES=features.has_planes,
             DRAWS_SOLID=variant is not Variant.TRANSLUCENT,
             DRAWS_TRANSLUCENT=variant not in _SOLID,
-            DRAWS_FRONT=not features.skips_front,
-            DRAWS_BEHIND=not features.skips_behind,
+            DRAWS_BEHIND=Peel.BEHIND in features.peel,
+            DRAWS_FRONT=Peel.FRONT in features.peel,
+            DRAWS_OVER=Peel.OVER in features.peel,
             WRITES_DEPTH=self._writes_depth,
             **(shading.constants() if shading else {}),
         )

@@ -8,10 +8,12 @@ from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
+from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
 _TRANSPARENT = RenderPhase.TRANSPARENT << PHASE_SHIFT
 _FLAT = 1e-6  # thickness along the view, as a share of size
+_COMPARED = 256  # rows. Up to so many are compared in pairs, which often saves peeling them.
 
 
 def sort_keys(table: RowTable, items: Items) -> Array:
@@ -41,16 +43,31 @@ def in_draw_order(table: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
 def interleaved(table: RowTable, viewpoint: Viewpoint, items: Items) -> Items:
     """Merge sorted transparent items with the layers, so that each tints the layers behind it and no others.
 
-    Layers keep their own order, so each counts as being as far as the farthest that comes after it.
+    The layers of a stack keep their order, so each counts as being as far as the farthest that comes after it.
     """
-    transparent = np.count_nonzero(table.sort_key.take(items.row) >> PHASE_SHIFT < RenderPhase.LAYERED)
+    phase = table.sort_key.take(items.row) >> PHASE_SHIFT
+    layers = np.flatnonzero(phase == RenderPhase.LAYERED)
+    if len(layers) > 1:
+        places = np.arange(len(items))
+        places[layers] = layers[_by_stack(table, viewpoint, items.row.take(layers))]
+        items = items.take(places)
+    transparent = np.count_nonzero(phase < RenderPhase.LAYERED)
     if transparent in (0, len(items)):
         return items
-    depths = _depths(table, viewpoint, items)
-    if table.on_top:
-        depths[table.sort_key.take(items.row) >> PHASE_SHIFT == RenderPhase.ON_TOP] = -np.inf
+    depths = np.where(phase == RenderPhase.ON_TOP, -np.inf, _depths(table, viewpoint, items))
     depths[transparent:] = np.maximum.accumulate(depths[transparent:][::-1])[::-1]
     return items.take(np.argsort(-depths, kind="stable"))
+
+
+def _by_stack(table: RowTable, viewpoint: Viewpoint, rows: Array) -> Array:
+    """The order that puts layers from far to near, and leaves those that may lie on one another as they are."""
+    each = distinct(rows)
+    near, far = _extents(table, viewpoint, each)
+    order = np.argsort(np.nan_to_num(near, nan=-np.inf))  # one of unknown extent may lie on any other
+    is_apart = near[order[1:]] > viewpoint.behind_stack(np.maximum.accumulate(far[order[:-1]]))
+    stacks = np.zeros(table.count, np.intp)
+    stacks[each[order[1:]]] = is_apart.cumsum()
+    return np.argsort(-stacks.take(rows), kind="stable")
 
 
 def level_with_previous(table: RowTable, viewpoint: Viewpoint, items: Items) -> Array:
@@ -68,8 +85,6 @@ def level_with_previous(table: RowTable, viewpoint: Viewpoint, items: Items) -> 
 
 def are_one_stack(table: RowTable, viewpoint: Viewpoint, rows: Array) -> bool:
     """Whether these rows are known to lie so close together that, as layers, none hides a later one."""
-    if table.displaces and table.shader_metadata(rows, "displaces").any():
-        return False
     near, far = _extents(table, viewpoint, rows)
     if far.max() < viewpoint.behind_stack(near.min()):
         return True
@@ -83,12 +98,39 @@ def may_be_out_of_order(table: RowTable, viewpoint: Viewpoint, items: Items) -> 
     rows = distinct(items.row)
     rows = rows[table.sort_key.take(rows) >> PHASE_SHIFT != RenderPhase.ON_TOP]
     is_layer = table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.LAYERED
-    if is_layer.all():
-        return len(rows) > 0 and not are_one_stack(table, viewpoint, rows)
-    drawables = (table.drawables[slot] for slot in distinct(table.drawable.take(rows)).tolist())
-    if not is_layer.any() and all(_are_sorted_discs(each) for each in drawables):
-        return False  # a point has one depth, so points sort exactly
-    return len(items) > 1 or items.count.item(0) > 2
+    if not len(rows) or (is_layer.all() and are_one_stack(table, viewpoint, rows)):
+        return False
+    slots, places = np.unique(table.drawable.take(rows), return_inverse=True)
+    is_discs = np.array([_are_sorted_discs(table.drawables[slot]) for slot in slots.tolist()])[places] & ~is_layer
+    if is_discs.all() or len(rows) > _COMPARED:
+        return not is_discs.all()
+
+    # Each matrix says something of an earlier row, which is its first index, and a later one.
+    first, last = np.zeros((2, table.count), np.intp)
+    last[items.row], first[items.row[::-1]] = np.arange(len(items)), np.arange(len(items))[::-1]
+    follows = first[rows, None] < last[rows]
+    follows |= np.diag(table.drawable_metadata(rows, "triangles") > 2) & ~_are_flat(table, rows)
+    near, far = _extents(table, viewpoint, rows)
+    tie = _FLAT * np.abs(near[:, None]) * (1 * is_layer - is_layer[:, None])  # a layer wins it
+    limit = np.where(np.outer(is_layer, is_layer), viewpoint.behind_stack(near[:, None]), near[:, None] + tie)
+    is_right = (far <= limit) | np.outer(is_discs, is_discs)  # a point has one depth, so points sort exactly
+    return bool((follows & ~is_right & _may_overlap(table, viewpoint, rows)).any())
+
+
+def _are_flat(table: RowTable, rows: Array) -> Array:
+    bounds = table.own_bounds(rows, False)
+    is_flat: Array = (bounds[:, :3] == bounds[:, 3:]).any(axis=1)
+    return is_flat & ~table.shader_metadata(rows, "displaces") if table.displaces else is_flat
+
+
+def _may_overlap(table: RowTable, viewpoint: Viewpoint, rows: Array) -> Array:
+    """Whether each pair of rows may share a pixel."""
+    x, y, depth = viewpoint.project(table.aabbs(rows)[:, aabb.CORNERS].reshape(-1, 3)).reshape(3, -1, 8)
+    is_known = (depth.min(axis=1) > 0) & (table.drawable_metadata(rows, "screen_size") == 0)
+    is_known &= np.isfinite(_extents(table, viewpoint, rows)[0])
+    is_before = (x.max(axis=1)[:, None] < x.min(axis=1)) | (y.max(axis=1)[:, None] < y.min(axis=1))
+    is_apart: Array = (is_before | is_before.T) & np.outer(is_known, is_known)
+    return ~is_apart
 
 
 def _are_sorted_discs(drawable: Drawable) -> bool:
@@ -101,6 +143,8 @@ def _extents(table: RowTable, viewpoint: Viewpoint, rows: Array, axis: Array | N
     bounds, world = table.drawable_metadata(rows, "bounds"), table.world.take(rows, 0)
     ends = bounds.reshape(-1, 2, 3) * (axis @ world[:, :, :3])[:, None]
     origins = (world[:, :, 3] - viewpoint.eye) @ axis
+    if table.displaces:
+        origins[table.shader_metadata(rows, "displaces")] = np.nan
     return origins + ends.min(axis=1).sum(axis=1), origins + ends.max(axis=1).sum(axis=1)
 
 

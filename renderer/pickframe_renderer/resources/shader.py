@@ -32,6 +32,7 @@ _FLAGS = (
     "HAS_PLANES",
     "DRAWS_FRONT",
     "DRAWS_BEHIND",
+    "DRAWS_OVER",
     "DRAWS_SOLID",
     "DRAWS_TRANSLUCENT",
     "WRITES_DEPTH",

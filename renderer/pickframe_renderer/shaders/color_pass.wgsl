@@ -15,18 +15,21 @@ fn drawn_color(in: Varyings, front_facing: bool) -> vec4f {
 const SOLID_ALPHA = 0.98;
 
 // Sorting whole items cannot order those that cross, so the nearest blended surface of each pixel is peeled off and
-// drawn last. This holds the bits of its `stack_depth`.
+// drawn after those behind it. This holds the bits of its `stack_depth`.
 @group(0) @binding(5) var front_depths: texture_2d<u32>;
 const FAINTEST_FRONT = 0.05; // the default `pick_alpha`, so that the surface drawn last is the one that is hit
 
 fn is_in_peel(in: Varyings) -> bool {
-    if DRAWS_FRONT == DRAWS_BEHIND {
+    if DRAWS_BEHIND && DRAWS_FRONT && DRAWS_OVER {
         return true;
     }
     // Two triangles of one surface meet within a pixel, and each extends its own plane to the pixel's centre.
     let depth = fragment_depth(in);
     let allowance = 0.1 * fwidth(depth) + 2e-7 * depth;
-    return (depth + allowance >= bitcast<f32>(textureLoad(front_depths, vec2i(in.position.xy), 0).x)) == DRAWS_FRONT;
+    let beyond = bitcast<f32>(textureLoad(front_depths, vec2i(in.position.xy), 0).x) - depth;
+    // Over the front are the layers of its stack, faint things, and edges that miss the pixel's centre.
+    let is_over = beyond < -allowance || (in.style.x & DEPTH_BIASED) != 0u;
+    return select(select(DRAWS_FRONT, DRAWS_OVER, is_over), DRAWS_BEHIND, beyond > allowance);
 }
 
 fn is_drawn_now(in: Varyings, front_facing: bool, alpha: f32) -> bool {

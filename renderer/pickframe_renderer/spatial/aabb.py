@@ -5,6 +5,9 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.matrices import apply
 
+CORNERS = np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
+"""Where in an AABB the coordinates of its eight corners are."""
+
 _FAR_FROM_ORIGIN = 100  # sizes of the box; any farther, and float32 starts to blur the detail inside it
 
 
