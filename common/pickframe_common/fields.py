@@ -21,6 +21,8 @@ class Affects(IntEnum):
     BOTH = 3
     PRESENCE = 4
     """Whether a node that is pressed, or has the focus, may go on being so."""
+    IN_PART = 8
+    """With `LOOKS`: the node itself looks as it did, but for any patch that is recorded with the edit."""
 
 
 class Owner(Protocol):

@@ -1,8 +1,8 @@
 """The draw stage of a frame."""
 
 import weakref
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 import wgpu
@@ -12,56 +12,35 @@ from pickframe.picking.id_picture import id_picture
 from pickframe.picking.picker import Picker
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
-from pickframe_renderer.passes.color_pass import ColorPass, ViewDraws
-from pickframe_renderer.passes.draw_list import DrawList
+from pickframe_renderer.passes.color_pass import ColorPass, Redraw, ViewDraws
 from pickframe_renderer.passes.id_pass import IdPass
-from pickframe_renderer.passes.outline_pass import OutlinePass
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.colors import Rgba
+from pickframe_renderer.spatial.rectangles import as_boxes, covering, cut_to, sizes
+from pickframe_renderer.spatial.viewpoint import Box
 
-from .host_outlines import HostOutlines
-
-_ViewOutlines: TypeAlias = tuple[OutlinePass, HostOutlines]
+from .view_painter import ViewPainter
 
 _BACKDROP: Rgba = (0.11, 0.12, 0.14, 1.0)
 _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
-
-
-class _ViewHistory:
-    """Remembers what each view showed in the last frame that was drawn."""
-
-    def __init__(self) -> None:
-        self._looks: Sequence[object] = ()
-        self._bottom_changed = False
-
-    def compare(self, looks: Sequence[object]) -> tuple[int, set[int]]:
-        """Take the looks of a new frame's views, bottom first.
-
-        Returns how many of the bottom views are unchanged, and the counts of bottom views whose picture a later frame
-        is likely to use. Keeping one costs a copy, so a bottom view that changes in every frame is never kept.
-        """
-        unchanged = 0
-        for old, new in zip(self._looks, looks, strict=False):
-            if old != new:
-                break
-            unchanged += 1
-        resting = min(unchanged or (0 if self._bottom_changed else len(looks)), len(looks) - 1)
-        self._looks, self._bottom_changed = looks, unchanged == 0
-        return unchanged, {1, resting} if resting > 0 else set()
+_NO_LAYOUT: tuple[object, object] = None, None
+_NO_BOXES = np.zeros((0, 4), np.intp)
+_REMEMBERED = 64  # frames whose boxes are kept, for screens that skip some
 
 
 class Painter:
-    """Keeps the last frame, and draws another only when the looks of something have changed."""
+    """Keeps the last frame, and draws again only the parts of it in which the looks of something have changed."""
 
     def __init__(self, picker: Picker, gpu_views: GpuViews, id_pass: IdPass, stats: Stats) -> None:
         self._picker, self._views, self._stats = picker, picker.views, stats
         self._gpu, self._gpu_views, self._id_pass = gpu_views.gpu, gpu_views, id_pass
-        self._draw_lists: weakref.WeakKeyDictionary[ViewResources, DrawList] = weakref.WeakKeyDictionary()
-        self._outlines: weakref.WeakKeyDictionary[ViewResources, _ViewOutlines] = weakref.WeakKeyDictionary()
+        self._painters = weakref.WeakKeyDictionary[ViewResources, ViewPainter]()
         self._pass: ColorPass | None = None
         self._drawn: object = None
-        self._history = _ViewHistory()
+        self._layout = _NO_LAYOUT  # of the base and of the views above it, as last drawn
+        self._looks: dict[Viewport, object] = {}
+        self._damage = deque[list[Box]](maxlen=_REMEMBERED)
         self._backdrop = _BACKDROP
         self.show_ids = False
         self.frame_number = 0
@@ -87,8 +66,7 @@ class Painter:
                 self._pass = ColorPass(self._gpu, window.pixels)
             if self.show_ids:
                 self._pass.replace(self._id_picture(self._pass))
-            else:
-                self._draw(self._pass)
+            self._damage.append([self._pass.box] if self.show_ids else self._draw(self._pass))
         self._stats.draws += 1
         self.frame_number += 1
         self._drawn = state
@@ -116,58 +94,78 @@ class Painter:
             ) from error
 
     def release(self) -> None:
-        self._pass, self._history = None, _ViewHistory()
-        self._outlines.clear()
+        self._pass, self._layout, self._looks = None, _NO_LAYOUT, {}
+        self._painters.clear()
         del self._gpu, self._gpu_views, self._id_pass
 
-    def _draw(self, color_pass: ColorPass) -> None:
+    def _draw(self, color_pass: ColorPass) -> list[Box]:
+        """Draw again what has changed, and return the boxes that hold it."""
         views = list(filter(Viewport.has_pixels, self._views))
-        looks = [(view, view.versions().looks, self._views.is_overlay(view), self._backdrop) for view in views]
-        unchanged, worth_keeping = self._history.compare(looks)
-        valid = [count for count in color_pass.kept if count <= unchanged]
-        first = max(valid, default=0)
-        keep = [count for count in worth_keeping if count > first]
-        # There are at most two pictures: of the bottom view, and of the most views that are at rest.
-        color_pass.kept = {count: color_pass.kept[count] for count in valid if count in (1, first)}
-        color_pass.draw(self._view_draws(views[first:]), self._backdrop, first, keep)
-        if keep and first > 1:
-            del color_pass.kept[first]
+        overlays = list(map(self._views.is_overlay, views))
+        split = [*overlays, True].index(True, min(len(views), 1))
+        places = [(view, view.box, is_overlay) for view, is_overlay in zip(views, overlays, strict=True)]
+        layout = (color_pass, self._backdrop, places[:split]), places[split:]
+        # These are put back last, so that the frame after one that raises is drawn whole.
+        (base_layout, upper_layout), self._layout = self._layout, _NO_LAYOUT
+        old_looks, self._looks = self._looks, {}
+        looks: dict[Viewport, object] = {view: (view.versions().looks, self._background_of(view)) for view in views}
+        damage = [self._update(view) if looks[view] != old_looks.get(view) else _NO_BOXES for view in views]
+        whole = np.array([color_pass.box])
+        beneath = covering(np.concatenate([_NO_BOXES, *damage[:split]])) if layout[0] == base_layout else whole
+        boxes = covering(np.concatenate([beneath, *damage[split:]])) if layout[1] == upper_layout else whole
+        if len(boxes):
+            base = self._redraw(views[:split], beneath)
+            color_pass.draw(base, self._redraw(views[split:], boxes) if views[split:] else None, self._backdrop)
+        self._layout, self._looks = layout, looks
+        self._stats.drawn_pixels += int(sizes(boxes).sum())
+        return as_boxes(boxes)
+
+    def _update(self, view: Viewport) -> Array:
+        resources = self._gpu_views.sync(view)
+        resources.set_background(self._background_of(view))
+        self._id_pass.warm(resources)
+        if resources not in self._painters:
+            self._painters[resources] = ViewPainter(self._gpu)
+        return self._painters[resources].update(view, resources)
+
+    def _redraw(self, views: Sequence[Viewport], boxes: Array) -> Redraw:
+        """What some views draw in boxes of the window. Nothing is drawn where a later one would hide it all."""
+        draws = []
+        for number, view in enumerate(views):
+            own = cut_to(boxes, view.box)
+            own = own[sizes(own) > 0]
+            for later in views[number + 1 :]:
+                if not self._views.is_overlay(later):
+                    own = own[sizes(cut_to(own, later.box)) < sizes(own)]
+            if len(own):
+                draws.append(self._view_draws(view, own))
+        self._stats.view_draws += len(draws)
+        return Redraw(as_boxes(boxes), draws)
+
+    def _view_draws(self, view: Viewport, boxes: Array) -> ViewDraws:
+        resources = self._gpu_views.sync(view)
+        painter = self._painters[resources]
+        if len(boxes) == 1 and 2 * sizes(boxes) > sizes(np.array(view.visible_box())):
+            drawings = [painter.draw_list.whole(resources)]
+        else:
+            drawings = list(painter.draw_list.within(resources, as_boxes(boxes - view.box[:2] * 2)))
+        parts, is_overlay = list(zip(as_boxes(boxes), drawings, strict=True)), self._views.is_overlay(view)
+        return ViewDraws(resources, parts, view.box, view.scene.background, is_overlay, painter.outlines)
 
     def _id_picture(self, color_pass: ColorPass) -> Array:
         """The picture for `show_ids`. An overlay whose scene is not pickable has no ids, so it is drawn as usual."""
-        stats = self._stats
+        stats, self._layout = self._stats, _NO_LAYOUT
         counts = stats.pick_passes, stats.readbacks
         ids, (stats.pick_passes, stats.readbacks) = id_picture(self._picker), counts  # this counts as a draw
         captions = [view for view in self._views if self._views.is_overlay(view) and not view.scene.pickable]
         if not captions:
             return ids
-        color_pass.draw(self._view_draws(captions), _CLEAR)
-        top = color_pass.read()
+        captions = list(filter(Viewport.has_pixels, captions))
+        for view in captions:
+            self._update(view)
+        color_pass.draw(self._redraw(captions, np.array([color_pass.box])), None, _CLEAR)
+        top = color_pass.read(color_pass.box)
         return np.minimum(top + ids * (1 - top[..., 3:] / 255), 255).round().astype(np.uint8)
-
-    def _view_draws(self, views: Iterable[Viewport]) -> list[ViewDraws]:
-        draws = []
-        for view in filter(Viewport.has_pixels, views):
-            resources = self._gpu_views.sync(view)
-            resources.set_background(self._background_of(view))
-            self._id_pass.warm(resources)
-            draw_list = self._draw_lists.get(resources) or self._draw_lists.setdefault(resources, DrawList(self._gpu))
-            draw_list.update(resources)
-            outlines, is_overlay = self._updated_outlines(view, resources), self._views.is_overlay(view)
-            draws.append(ViewDraws(resources, draw_list, view.box, view.scene.background, is_overlay, outlines))
-        self._stats.view_draws += len(draws)
-        return draws
-
-    def _updated_outlines(self, view: Viewport, resources: ViewResources) -> OutlinePass | None:
-        """A view holds the targets for outlines only while its scene has some."""
-        if not resources.table.outlines:
-            self._outlines.pop(resources, None)
-            return None
-        if resources not in self._outlines:
-            self._outlines[resources] = OutlinePass(self._gpu), HostOutlines(self._gpu)
-        outlines, hosts = self._outlines[resources]
-        outlines.update(resources, view.visible_box(), hosts.draw(view))
-        return outlines
 
     def _background_of(self, view: Viewport) -> Rgba:
         """The colour that most of the view is drawn on. An overlay is taken to lie over the bottom view."""
@@ -181,12 +179,23 @@ class Painter:
             with self._gpu.working():
                 self._pass.copy_to(target, over)
 
-    def read(self) -> Array:
+    def read(self, box: Box | None = None) -> Array:
+        """The frame, or a box of it, brought up to date."""
         self.paint(clear=False)
         with self._gpu.working():
-            return (
-                np.zeros((*self._views.window.pixels[::-1], 4), np.uint8) if self._pass is None else self._pass.read()
-            )
+            if self._pass is None:
+                return np.zeros((*self._views.window.pixels[::-1], 4), np.uint8)
+            return self._pass.read(box or self._pass.box)
+
+    def changed_since(self, frame_number: int) -> list[Box]:
+        """Boxes that do not overlap, outside which the frame is as that earlier one was. After a resize, it is all."""
+        if self._pass is None:
+            return []
+        behind = self.frame_number - frame_number
+        if behind > len(self._damage):
+            return [self._pass.box]
+        boxes = [box for age in range(behind) for box in self._damage[-1 - age]]
+        return as_boxes(covering(cut_to(np.reshape(boxes, (-1, 4)).astype(np.intp), self._pass.box)))
 
     def _state(self) -> object:
         versions = self._views.versions()

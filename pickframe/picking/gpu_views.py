@@ -28,6 +28,8 @@ class Stats:
     """Colour passes."""
     view_draws: int = 0
     """Views drawn in those passes. One that is taken from a kept picture does not count."""
+    drawn_pixels: int = 0
+    """The physical pixels that those passes have drawn again. The rest of each frame is kept from the one before."""
 
 
 class GpuViews:

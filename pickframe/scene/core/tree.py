@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=System[Any])
 
-_PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
+_PRESENCE, _BOTH, _IN_PART = map(int, (Affects.PRESENCE, Affects.BOTH, Affects.IN_PART))  # members are slow to look up
 _SPARE_ROWS = 10_000  # free rows that are never worth giving back
 _PARTS_A_ROW, _TEXELS_A_ROW = 10, 250  # the elements or triangles, and the texels, that take about a row's memory
 
@@ -99,6 +99,7 @@ class Tree(Rows):
         self._systems: dict[type[System[Any]], System[Any]] = {}  # in their order
         self._free: list[int] = []
         self._dirty: set[int] = set()
+        self._dirty_in_part: set[int] = set()
         self._arrivals: list[int] = []  # the rows that have got a parent since the last flush
         self._added: list[int] = []  # those of them that are new to the tree
 
@@ -159,7 +160,7 @@ class Tree(Rows):
 
     def mark_dirty(self, row: int, affects: int) -> None:
         """Note that a node's own fields have changed."""
-        self._dirty.add(row)
+        (self._dirty_in_part if affects & _IN_PART else self._dirty).add(row)
         if affects & (_PRESENCE | ~self._pending):
             self.invalidate(affects)
 
@@ -210,9 +211,10 @@ class Tree(Rows):
         self.hits_version += bool(pending & Affects.HITS)
         self._reserve()
         dirty, added = distinct(np.array([*self._dirty, *self._arrivals], np.intp)), self._added
+        in_part = np.array(list(self._dirty_in_part), np.intp)
         if self._arrivals:
             self._number(self._arrivals)
-        self._dirty, self._arrivals, self._added = set(), [], []
+        self._dirty, self._dirty_in_part, self._arrivals, self._added = set(), set(), [], []
         systems = self._systems.values()
         for system in systems:
             system.reserve(len(self.parent))
@@ -221,8 +223,11 @@ class Tree(Rows):
         moved, reshaped = self.transforms.flush(dirty)
         if len(reshaped):
             dirty = distinct(np.concatenate((dirty, reshaped)))
+        if len(in_part):
+            in_part, dirty = np.setdiff1d(in_part, dirty), np.union1d(in_part, dirty)
         old_parents = self.parent.take(dirty)
         inherited = self._read_and_inherit(dirty) if len(dirty) else NO_ROWS
+        self._note_repainted(inherited, in_part)
         refreshed = self.table.refresh(inherited)
         followed = self._propagate(moved) if len(moved) else NO_ROWS
         if systems:
@@ -230,6 +235,12 @@ class Tree(Rows):
             changes = Changes(np.concatenate((inherited, followed)), inherited, np.array(added, np.intp), resized)
             for system in systems:
                 system.finish(changes)
+
+    def _note_repainted(self, inherited: Array, in_part: Array) -> None:
+        if len(in_part):  # one that is below another edited row may have inherited new looks
+            inherited = np.setdiff1d(inherited, in_part[~np.isin(self.parent.take(in_part), inherited)])
+        if len(inherited):
+            self.table.repainted.record(inherited)
 
     def _should_shrink(self) -> bool:
         """Whether the free rows outweigh what every app would have to upload again, and nobody is using a row."""

@@ -102,7 +102,10 @@ class Mesh(DrawableNode):
                 self.face_colors = "white"
             assert self._face_colors is not None
             self._face_colors.write(chosen, colors, count)
-            self._changed(Affects.BOTH if self.material.shader else Affects.LOOKS)  # a shader may cut by colour
+            if tree := self._tree:
+                tree.table.patch(-tree.row_of(self), self._drawable.patches_on(chosen))
+            affects = Affects.BOTH if self.material.shader else Affects.LOOKS  # a shader may cut by colour
+            self._changed(affects | Affects.IN_PART)
 
     def _unshare(self) -> None:
         if self._face_colors:

@@ -21,6 +21,7 @@ from .markers import is_in_host_layer
 from .nesting import rejoined
 
 _HOST_ELEMENTS = 0xFFFFFFFF  # that a host can number; this value itself means no element
+_LINE_ONLY = Affects.LOOKS | Affects.IN_PART
 
 
 class Outlines(System["Outlined"]):
@@ -67,7 +68,7 @@ class _IndicesField(SystemField[Any]):
     """Indices of elements, or None for all. They are stored as bytes, which compare as one value and never change."""
 
     def __init__(self) -> None:
-        super().__init__(None, lambda _, stored: stored, Outlines, Affects.LOOKS)
+        super().__init__(None, lambda _, stored: stored, Outlines, _LINE_ONLY)
 
     def __get__(self, node: Any, owner: type) -> Any:
         stored = super().__get__(node, owner)
@@ -94,5 +95,5 @@ class Outlined(TreeNode):
     `Points`, `Lines` and a host's elements it takes in only the indices in `outlined`, unless that is None.
     """
 
-    outline = SystemField(None, _outline_color, Outlines, Affects.LOOKS)
+    outline = SystemField(None, _outline_color, Outlines, _LINE_ONLY)
     outlined = _IndicesField()

@@ -19,6 +19,7 @@ from pickframe_renderer.vectors import Matrix, Ray, cross, dot, subtract
 
 from .clusters import Clusters
 from .items import Items
+from .patches import patches_of
 
 
 class Binding(NamedTuple):
@@ -145,6 +146,9 @@ class Drawable(Watched, ABC):
     element_alpha_version = 0
     """Rises whenever the set of transparent elements may have changed."""
 
+    patches: Array = patches_of()
+    """While `_changed` runs, the parts that the edit has changed, where they were and where they are."""
+
     @property
     def has_elements(self) -> bool:
         """Whether a hit names the element, as `hit.instance`. Set it to True if there may also be just one."""
@@ -216,6 +220,10 @@ class Drawable(Watched, ABC):
     def element_bounds(self, elements: Array) -> Array:
         """(n, 6) AABBs in the row's frame that hold these elements. They mean nothing while `bounds` is None."""
         return np.tile(np.zeros(6) if self.bounds is None else self.bounds, (len(elements), 1))
+
+    def patches_on(self, triangles: Array) -> Array:
+        """Records of `PATCH` that hold these triangles."""
+        return patches_of()
 
     def element_alphas(self, elements: Array) -> Array:
         return np.ones(len(elements))

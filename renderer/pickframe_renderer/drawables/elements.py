@@ -25,6 +25,7 @@ from pickframe_renderer.spatial.bvh import Bvh
 from .drawable import Binding, Drawable
 from .gpu_positions import GpuPositions, placeholder
 from .items import Items
+from .patches import MOST_PATCHES, patches_of
 
 Reader: TypeAlias = Callable[[str, Any], Array]
 """Checks a user's value. It gives one entry an element, or with one axis fewer, a single entry for all."""
@@ -158,6 +159,7 @@ class Elements(Drawable):
             return
         kept, edited = min(count, self.count), np.ones(count, bool)
         edited[: max(kept, 0)] = False
+        arrays = {}
         for name, old in self.arrays.items():
             new = given.get(name, old[:count])
             if new.ndim < old.ndim:
@@ -168,8 +170,10 @@ class Elements(Drawable):
             if name in given and kept > 0:  # growing by a few, or editing a copy, then costs the BVH only those
                 for part in (new[:kept] != old[:kept]).reshape(kept, -1).T:
                     edited[:kept] |= part
-            self.arrays[name] = new
+            arrays[name] = new
         gone, resized = np.arange(count, self.count), count != self.count
+        before = patches_of() if was_on_gpu or kept < 1 else self._patches(np.append(edited[:kept].nonzero(), gone))
+        self.arrays.update(arrays)
         self.count = count
         if 0 < len(gone) <= count:
             self._bvh.set(gone, np.full((len(gone), 6), np.nan))
@@ -177,7 +181,8 @@ class Elements(Drawable):
         if was_on_gpu != self.is_on_gpu_only:
             self._refresh(ALL, set(self.arrays))
         elif resized or edited.any():
-            self._refresh(ALL if len(gone) > count else edited.nonzero()[0], set(self.arrays if resized else given))
+            chosen = ALL if len(gone) > count else edited.nonzero()[0]
+            self._refresh(chosen, set(self.arrays if resized else given), before)
 
     def chosen(self, field: str, indices: Any) -> Array:
         """The elements at a user's index, sequence of them, slice or boolean mask."""
@@ -190,6 +195,7 @@ class Elements(Drawable):
         chosen = self.chosen("indices", indices)
         given = self._read({name: value for name, value in values.items() if value is not None})
         self._check_lengths(given, len(chosen), values)
+        before = self._patches(edited := distinct(chosen))
         for name, array in given.items():
             if name not in self.arrays:
                 self.arrays[name] = np.full(self.count, self.defaults[name])
@@ -197,7 +203,7 @@ class Elements(Drawable):
                 self.arrays[name] = self.arrays[name].copy()
             self.arrays[name][chosen] = array
         if len(chosen):
-            self._refresh(distinct(chosen), set(given))
+            self._refresh(edited, set(given), before)
 
     @abstractmethod
     def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
@@ -266,7 +272,14 @@ class Elements(Drawable):
             if array.ndim > self.defaults[name].ndim and len(array) != count:
                 raise ValueError(f"{name} has {len(array)} entries, but {count} are needed")
 
-    def _refresh(self, chosen: Array | slice, changed: set[str]) -> None:
+    def _patches(self, chosen: Array | slice) -> Array:
+        if isinstance(chosen, slice) or len(chosen) > MOST_PATCHES or self.gpu_positions:
+            return patches_of()
+        return patches_of(chosen, self.element_bounds(chosen))
+
+    def _refresh(self, chosen: Array | slice, changed: set[str], before: Array = Drawable.patches) -> None:
+        """`before` has the patches where the chosen elements were."""
+        edited = chosen
         if not isinstance(chosen, slice) and (self.count <= _SMALL or 2 * len(chosen) > self.count):
             chosen = ALL
         had_alpha, moved = self.has_element_alpha, bool(changed - {"colors"})
@@ -279,7 +292,9 @@ class Elements(Drawable):
             self.journal.record_all()
         else:
             self.journal.record(chosen)
+        self.patches = np.append(before, self._patches(ALL if rebased else edited)) if moved else before
         self._changed(Affects.BOTH if moved or had_alpha or self.has_element_alpha else Affects.LOOKS)
+        del self.patches
 
     def _move(self, chosen: Array | slice, changed: set[str]) -> bool:
         """Take these elements' new AABBs. Says whether the origin moved, which changes every record."""

@@ -209,6 +209,9 @@ class InstancesDrawable(Elements):
         moved: Array = self._linear(items.element) @ corner + self.arrays["translations"][items.element]
         return moved
 
+    def cluster_order(self) -> Array:
+        return self.mesh.cluster_order()
+
     def _like(self, arrays: dict[str, Any]) -> Self:
         return type(self)(self.mesh, **arrays)
 

@@ -72,6 +72,20 @@ class Items:
         return self.columns[4, :]
 
 
+def element_keys(rows: Array, elements: Array) -> Array:
+    """One number for each element of a row, which sorts by row."""
+    keys: Array = rows.astype(np.int64) << 32 | elements & 0xFFFFFFFF
+    return keys
+
+
+def matches(keys: Array, ordered: Array) -> tuple[Array, Array]:
+    """Each pair of places at which `keys` and the sorted `ordered` are equal, in the order of the first."""
+    starts = ordered.searchsorted(keys)
+    counts = ordered.searchsorted(keys, "right") - starts
+    places = np.arange(len(keys)).repeat(counts)
+    return places, np.arange(len(places)) + (starts + counts - counts.cumsum()).take(places)
+
+
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct key, with the places that hold it."""
     order = keys.argsort(kind="stable")

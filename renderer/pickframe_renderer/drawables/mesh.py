@@ -19,6 +19,7 @@ from pickframe_renderer.vectors import Matrix, Ray, cross, dot, interpolate, sub
 from .clusters import Clusters
 from .drawable import Binding, Drawable, OnTriangle, Surface, Triangles
 from .items import CLUSTER, Items
+from .patches import FACES, MOST_PATCHES, patches_of
 
 _WGSL = """
 fn local_vertex(item: Item, corner: u32) -> Vertex {
@@ -83,6 +84,12 @@ class MeshDrawable(Drawable):
             self._clusters = self._clusters.deformed(self.data.positions)
         self._deformed = False
         return self._clusters
+
+    def patches_on(self, triangles: Array) -> Array:
+        if len(triangles) > MOST_PATCHES or self.has_y_up:  # a row may draw its mirror image
+            return patches_of()
+        corners = self.data.positions.take(self.data.indices.take(triangles, 0), 0)
+        return patches_of(FACES, np.hstack((corners.min(axis=1), corners.max(axis=1))))
 
     def surface(
         self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool

@@ -25,6 +25,7 @@ from pickframe_renderer.spatial.bvh import Bvh
 from .drawable import Drawable
 from .items import CLUSTER, groups
 from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_record, material_record
+from .patches import PATCH
 
 _ON_PLANE = 1e-12  # of a point's coordinates: rounding must not cut off a face that lies in a clipping plane
 _UNSEEN_ALPHA = 1e-4  # of a node and its material: even white on black then rounds to black in eight bits
@@ -104,6 +105,8 @@ class RowTable:
         self.priorities: set[float] = set()  # those that drawn rows have had; it stops growing at two or more
         self._has_gpu_arrays = False  # whether any drawable has ever had its positions in a GpuArray
         self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
+        self.repainted = Journal()  # the rows whose own fields, or their ancestors', may have changed their looks
+        self.patched = Journal(PATCH)
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
         self.on_top: set[int] = set()  # the layered rows that ignore depth
@@ -136,10 +139,16 @@ class RowTable:
         """Any thread may call this: a tree that a worker builds hears of edits to a material that is shown."""
         self._noticed.add(changed)
         if isinstance(changed, Drawable):
-            slot = self.drawables.slot_of(changed)
+            self.patch(slot := self.drawables.slot_of(changed), changed.patches)
             if (changed.count < self.drawables.metadata["count"][slot : slot + 1]).any():
                 affects |= Affects.PRESENCE  # a pointer may be on an element that has gone
         self._on_change(affects)
+
+    def patch(self, owner: int, patches: Array) -> None:
+        """Note which parts of a drawable, or of one row, an edit has changed."""
+        owned = patches.copy()
+        owned["owner"] = owner
+        self.patched.record(owned)
 
     def refresh(self, rows: Array) -> Array:
         """Derive everything for distinct `rows`, and for those whose drawable or material was edited.
@@ -153,7 +162,7 @@ class RowTable:
                 edited_drawables.add(slot)
             elif slot := self.materials.mark(changed):
                 edited_materials.add(slot)
-            elif slot := self.shaders.slot_of(changed):
+            elif slot := self.shaders.mark(changed):
                 self._notice_materials("shader", slot, "reach", reach_of(self.shaders[slot]))
             elif slot := self.textures.mark(changed):
                 self._notice_materials("texture", slot, "texture_has_alpha", texels_in(self.textures[slot]).has_alpha)
@@ -164,7 +173,7 @@ class RowTable:
         displaced = self.displaces
         if self.materials.stale:
             self._read_materials()
-        for registry in (self.textures, self.finishes):
+        for registry in (self.textures, self.finishes, self.shaders):
             if registry.stale:
                 registry.take_stale()
         moved = self._with_users(rows, self.drawable, edited_drawables)

@@ -80,15 +80,16 @@ def stack_layers(view: ViewResources, items: Items) -> tuple[Array, Array]:
     return places, flags.astype(np.uint32)
 
 
-def use_indices(view: ViewResources, items: Items, words: Array, phase: Array, is_whole: Array | bool) -> Array:
+def use_indices(view: ViewResources, items: Items, words: Array, phase: Array, large_too: bool) -> Array:
     """Flag the records of the whole meshes that are worth an indexed draw. Returns each item's `Draw.first_triangle`.
 
-    Those are the unblended ones that many items share and, if all the items are whole, the large ones.
+    Those are the unblended ones that many items share and, with `large_too`, the large ones.
     """
     slot = view.table.drawable.take(items.row)
     is_shared = (np.bincount(slot) >= _SHARED).take(slot) & (phase < RenderPhase.TRANSPARENT)
-    wanted = is_shared | (items.count > _UNINDEXED_UP_TO) if is_whole is True else is_shared & is_whole
-    indexed = view.scene.is_pooled.take(slot) & wanted
+    wanted = is_shared | (large_too & (items.count > _UNINDEXED_UP_TO))
+    is_whole = items.count == view.table.drawables.metadata["triangles"].take(slot)
+    indexed = view.scene.is_pooled.take(slot) & wanted & is_whole
     if view.table.face_colors:  # only a draw without indices knows which triangle a vertex is of
         indexed &= ~view.table.has_face_colors.take(items.row)
     words[indexed, 3] |= INDEXED

@@ -1,6 +1,6 @@
 """The colour pass: draws every view into one antialiased frame."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,11 +9,11 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.resources.buffers import GrowingBuffer
-from pickframe_renderer.resources.colors import Rgba, premultiplied
+from pickframe_renderer.resources.colors import LINEAR, Rgba, premultiplied, to_srgb
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
 from pickframe_renderer.spatial.viewpoint import Box
 
-from .draw_list import DrawList
+from .drawing import Drawing
 from .outline_pass import OutlinePass
 from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, FRONT_FORMAT, SAMPLES, pipelines_of
 from .view_resources import ViewResources
@@ -26,92 +26,82 @@ class ViewDraws(NamedTuple):
     """One view's part of a frame. An overlay is blended over the views beneath it, and any other view hides them."""
 
     resources: ViewResources
-    draw_list: DrawList
+    parts: Sequence[tuple[Box, Drawing]]
+    """Boxes of the frame, each with what the view draws in it."""
     box: Box
     background: Rgba | None
     is_overlay: bool
     outlines: OutlinePass | None
 
 
+class Redraw(NamedTuple):
+    """Boxes of a frame that do not overlap, and the views that show in them, bottom first."""
+
+    boxes: Sequence[Box]
+    views: Sequence[ViewDraws]
+
+
 class ColorPass:
-    """The multisampled targets of a frame of one size, and the pass that draws into them."""
+    """The multisampled targets of a frame of one size, and the pass that draws into them.
+
+    The samples of the base, which is the views beneath all overlays, are kept from frame to frame.
+    """
 
     def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:
-        self.size = size
-        self.kept: dict[int, wgpu.GPUTexture] = {}
-        """The pictures of the bottom views, by their count.
-
-        They hold the samples, since a resolved picture blends otherwise at an overlay's edges. On OpenGL wgpu cannot
-        copy samples, so there each view is drawn over the resolved picture of those beneath, whether it is kept or not.
-        """
+        self.size, self.box = size, (0, 0, *size)
         self._gpu = gpu
-        usage = wgpu.TextureUsage
-        self._frame = gpu.texture(size, FRAME_FORMAT, usage.TEXTURE_BINDING | usage.COPY_SRC | usage.COPY_DST)
+        self._frame, self._base = self._new_picture(), self._new_samples()
         self._frame_view = self._frame.create_view()
-        self._samples = gpu.texture(size, FRAME_FORMAT, 0 if gpu.is_opengl else _COPIED, SAMPLES)
-        self._samples_view = self._samples.create_view()
         self._depth = gpu.texture(size, DEPTH_FORMAT, samples=SAMPLES).create_view()
-        self._spares: dict[int, wgpu.GPUTexture] = {}
         self._fills = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._pipelines = pipelines_of(gpu)
 
-    def draw(self, views: Sequence[ViewDraws], backdrop: Rgba, first: int = 0, keep: Collection[int] = ()) -> None:
-        """Draw each view into its box, later ones on top.
-
-        They start from the picture in `kept` of the `first` views beneath them, which are not given. For each count
-        in `keep`, the picture of so many views is kept; it must be less than the count of all.
-        """
-        encoder = self._gpu.device.create_command_encoder()
-        kept, resolves = {}, self._gpu.is_opengl
-        beneath = self.kept[first] if first else None
-        if beneath and not resolves:
-            self._copy_samples(encoder, beneath, self._samples)
-        start = premultiplied(backdrop)
-        fills = [_fill(view, start) for view in views]
-        if views and not first and views[0].box == (0, 0, *self.size) and not views[0].is_overlay:
+    def draw(self, base: Redraw, upper: Redraw | None, backdrop: Rgba) -> None:
+        """Draw boxes of the base again, and then boxes of the views above it, which must cover those."""
+        encoder, resolves = self._gpu.device.create_command_encoder(), self._gpu.is_opengl
+        start = _rounded(premultiplied(backdrop))
+        fills = [_fill(view, premultiplied(backdrop)) for view in (*base.views, *(upper.views if upper else ()))]
+        if base.views and base.views[0].box == self.box and not base.views[0].is_overlay:
             start, fills[0] = fills[0], _NOTHING  # clearing is cheaper than filling
-        self._fills.fill(np.array(fills, np.float32))
-        for number, view in enumerate(views or [None]):
-            last, count = number >= len(views) - 1, first + number + 1
-            resolved = self._frame if last else self._resolved(number, count in keep) if resolves else None
-            color: Any = {
-                "view": self._samples_view,
-                "resolve_target": resolved and resolved.create_view(),
-                "load_op": "load" if first + number else "clear",
-                "store_op": "discard" if resolved else "store",
-                "clear_value": start,
-            }
-            front = self._find_front(encoder, view) if view and view.draw_list.is_peeled else None
-            render = begin_pass(encoder, [color], self._depth)
-            if beneath and resolves:
-                self._gpu.use(render, self._pipelines.restore(), beneath.create_view())
-                render.draw(3)
-            if view:
-                self._begin_view(render, view, None if fills[number] is _NOTHING else number)
-                view.draw_list.encode(view.resources, render, view.outlines, front)
-                render.set_scissor_rect(0, 0, *self.size)  # OpenGL resolves only what the last scissor lets through
-            render.end()
-            beneath = resolved
-            if count in keep and resolved:
-                kept[count] = resolved
-            elif count in keep:
-                kept[count] = self._gpu.texture(self.size, FRAME_FORMAT, _COPIED, SAMPLES)
-                self._copy_samples(encoder, self._samples, kept[count])
+        self._fills.fill(np.array([start, *fills], np.float32))
+        numbers = iter([None if fill is _NOTHING else number for number, fill in enumerate(fills, 1)])
+
+        def fill_base(render: wgpu.GPURenderPassEncoder) -> None:
+            self._fill(render, 0, blend=False)
+
+        def restore_base(render: wgpu.GPURenderPassEncoder) -> None:
+            self._gpu.use(render, self._pipelines.restore(), self._resolved_base.create_view())
+            render.draw(3)
+
+        is_whole = upper is not None and self.box in upper.boxes
+        if base.boxes or not upper or (resolves and is_whole):
+            picture = self._frame if not upper else self._resolved_base if resolves else None
+            clear = start if self.box in base.boxes else None
+            self._draw_views(encoder, base, numbers, self._base, picture, clear, None if clear else fill_base)
+        if upper:
+            if not resolves:  # an overlay's edges blend sample by sample, but wgpu's OpenGL cannot copy samples
+                encoder.copy_texture_to_texture({"texture": self._base}, {"texture": self._upper}, (*self.size, 1))
+            picture = self._frame if is_whole else self._spare
+            self._draw_views(encoder, upper, numbers, self._upper, picture, None, restore_base if resolves else None)
+            for left, top, right, bottom in () if is_whole else upper.boxes:
+                source, target = ({"texture": each, "origin": (left, top, 0)} for each in (picture, self._frame))
+                encoder.copy_texture_to_texture(source, target, (right - left, bottom - top, 1))
         # A pick waits for all the work before it, so no more than one frame may be in flight.
         self._gpu.queue.on_submitted_work_done_sync()
         self._gpu.queue.submit([encoder.finish()])
-        self.kept |= kept
 
     def replace(self, pixels: Array) -> None:
         """Show an (h, w, 4) uint8 picture instead of a drawn frame."""
         layout: Any = {"bytes_per_row": 4 * self.size[0]}
         self._gpu.queue.write_texture({"texture": self._frame}, pixels.data, layout, (*self.size, 1))
 
-    def read(self) -> Array:
-        """The frame as (h, w, 4) uint8 sRGB."""
-        layout = {"bytes_per_row": 4 * self.size[0]}
-        data = self._gpu.queue.read_texture({"texture": self._frame}, layout, (*self.size, 1))
-        return np.frombuffer(data, np.uint8).reshape(self.size[1], self.size[0], 4)
+    def read(self, box: Box) -> Array:
+        """A box of the frame as (h, w, 4) uint8 sRGB."""
+        left, top, right, bottom = box
+        source: Any = {"texture": self._frame, "origin": (left, top, 0)}
+        width, height = right - left, bottom - top
+        data = self._gpu.queue.read_texture(source, {"bytes_per_row": 4 * width}, (width, height, 1))
+        return np.frombuffer(data, np.uint8).reshape(height, width, 4)
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool) -> None:
         """Put the frame into a texture of its size, or blend it over what is there."""
@@ -128,40 +118,90 @@ class ColorPass:
         render.end()
         self._gpu.queue.submit([encoder.finish()])
 
-    def _resolved(self, number: int, is_kept: bool) -> wgpu.GPUTexture:
-        """A texture to resolve views into. Unless it is kept, it is one of two spares that are used alternately."""
-        texture = None if is_kept else self._spares.get(number % 2)
-        texture = texture or self._gpu.texture(self.size, FRAME_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING)
-        if not is_kept:
-            self._spares[number % 2] = texture
-        return texture
+    def _draw_views(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        redraw: Redraw,
+        fills: Iterator[int | None],
+        samples: wgpu.GPUTexture,
+        picture: wgpu.GPUTexture | None,
+        clear: Rgba | None,
+        underlay: Callable[[wgpu.GPURenderPassEncoder], None] | None,
+    ) -> None:
+        """Draw into `samples`, and resolve them to `picture`. First they are cleared, or each box gets an underlay."""
+        views: Sequence[ViewDraws | None] = redraw.views or [None]
+        for view in views:
+            resolved = picture if view is views[-1] else None
+            color: Any = {
+                "view": samples.create_view(),
+                "resolve_target": resolved and resolved.create_view(),
+                "load_op": "clear" if clear else "load",
+                "store_op": "discard" if resolved and samples is not self._base else "store",
+                "clear_value": clear or _NOTHING,
+            }
+            front = self._find_front(encoder, view) if view else None
+            render = begin_pass(encoder, [color], self._depth)
+            if underlay:
+                for box in redraw.boxes:
+                    _set_scissor(render, box)
+                    underlay(render)
+            if view:
+                fill = next(fills)
+                for drawing in _each_part(render, view):
+                    if fill is not None:
+                        self._fill(render, fill, blend=view.is_overlay)
+                    drawing.encode(view.resources, render, view.outlines, front)
+            _set_scissor(render, self.box)  # OpenGL resolves only what the last scissor lets through
+            render.end()
+            clear = underlay = None
 
-    def _copy_samples(self, encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUTexture, target: wgpu.GPUTexture) -> None:
-        encoder.copy_texture_to_texture({"texture": source}, {"texture": target}, (*self.size, 1))
+    def _fill(self, render: wgpu.GPURenderPassEncoder, number: int, blend: bool) -> None:
+        render.set_pipeline(self._pipelines.fill(blend))
+        render.set_vertex_buffer(0, self._fills.buffer)
+        render.draw(3, 1, 0, number)
+
+    def _find_front(self, encoder: wgpu.GPUCommandEncoder, view: ViewDraws) -> wgpu.GPUTextureView | None:
+        """Draw the view's front depths, if it needs them. Like the ID pass, this samples each pixel's centre."""
+        if not any(drawing.blended.is_peeled for _, drawing in view.parts):
+            return None
+        front, depth = self._front_targets
+        render = begin_pass(encoder, [cleared(front)], depth)
+        for drawing in _each_part(render, view):
+            drawing.encode_front_depths(view.resources, render)
+        render.end()
+        return front
+
+    def _new_picture(self) -> wgpu.GPUTexture:
+        return self._gpu.texture(self.size, FRAME_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING | _COPIED)
+
+    def _new_samples(self) -> wgpu.GPUTexture:
+        return self._gpu.texture(self.size, FRAME_FORMAT, 0 if self._gpu.is_opengl else _COPIED, SAMPLES)
+
+    _upper, _spare, _resolved_base = map(cached_property, (_new_samples, _new_picture, _new_picture))
 
     @cached_property
     def _front_targets(self) -> tuple[wgpu.GPUTextureView, wgpu.GPUTextureView]:
         front = self._gpu.texture(self.size, FRONT_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING)
         return front.create_view(), self._gpu.texture(self.size, DEPTH_FORMAT).create_view()
 
-    def _find_front(self, encoder: wgpu.GPUCommandEncoder, view: ViewDraws) -> wgpu.GPUTextureView:
-        """Draw the view's front depths. Like the ID pass, this has one sample, at each pixel's centre."""
-        front, depth = self._front_targets
-        render = begin_pass(encoder, [cleared(front)], depth)
-        self._begin_view(render, view, None)
-        view.draw_list.encode_front_depths(view.resources, render)
-        render.end()
-        return front
 
-    def _begin_view(self, render: wgpu.GPURenderPassEncoder, view: ViewDraws, fill: int | None) -> None:
-        left, top, right, bottom = view.box
-        x, y = max(left, 0), max(top, 0)
-        render.set_viewport(left, top, right - left, bottom - top, 0, 1)
-        render.set_scissor_rect(x, y, min(right, self.size[0]) - x, min(bottom, self.size[1]) - y)
-        if fill is not None:
-            render.set_pipeline(self._pipelines.fill(blend=view.is_overlay))
-            render.set_vertex_buffer(0, self._fills.buffer)
-            render.draw(3, 1, 0, fill)
+def _each_part(render: wgpu.GPURenderPassEncoder, view: ViewDraws) -> Iterator[Drawing]:
+    """Each drawing, once the pass is confined to its box. The viewport is the whole view's, so edges round alike."""
+    left, top, right, bottom = view.box
+    render.set_viewport(left, top, right - left, bottom - top, 0, 1)
+    for box, drawing in view.parts:
+        _set_scissor(render, box)
+        yield drawing
+
+
+def _set_scissor(render: wgpu.GPURenderPassEncoder, box: Box) -> None:
+    render.set_scissor_rect(box[0], box[1], box[2] - box[0], box[3] - box[1])
+
+
+def _rounded(color: Rgba) -> Rgba:
+    """The nearest colour that the frame can hold, so that clearing to it and drawing it give the same bytes."""
+    red, green, blue = LINEAR.take(np.rint(to_srgb(np.array(color[:3])) * 255).astype(int)).tolist()
+    return red, green, blue, round(color[3] * 255) / 255
 
 
 def _fill(view: ViewDraws, backdrop: Rgba) -> Rgba:
@@ -170,4 +210,4 @@ def _fill(view: ViewDraws, backdrop: Rgba) -> Rgba:
     if view.is_overlay:
         return own
     red, green, blue, alpha = (top + under * (1 - own[3]) for top, under in zip(own, backdrop, strict=True))
-    return red, green, blue, alpha
+    return _rounded((red, green, blue, alpha))

@@ -10,6 +10,7 @@ from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.table import RowTable
 from pickframe_renderer.resources.colors import premultiplied
 from pickframe_renderer.spatial import aabb
+from pickframe_renderer.spatial.rectangles import cut_to, on_screen, sizes, widened
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 _CELL = 16  # pixels across a cell of the grid on which boxes are merged
@@ -93,19 +94,20 @@ class Outlines:
             if is_anywhere.take(places).any():
                 pixels, depths = np.array([visible]), np.array([np.inf])
             elif len(places) > _MANY:
-                pixels, depths = _on_screen(
+                pixels, depths = on_screen(
                     viewpoint, aabb.enclosing(boxes[places])[None], padding[places].max(), visible
                 )
             else:
-                pixels, depths = _on_screen(viewpoint, boxes[places], padding[places], visible)
-            if len(pixels):
-                lined = (pixels + np.multiply(reach, (-1, -1, 1, 1))).clip(visible[:2] * 2, visible[2:] * 2)
+                pixels, depths = on_screen(viewpoint, boxes[places], padding[places], visible)
+            if (in_sight := sizes(pixels) > 0).any():
+                pixels, depths = pixels[in_sight], depths[in_sight]
+                lined = cut_to(widened(pixels, reach), visible)
                 (left, top), (right, bottom) = lined[:, :2].min(axis=0).tolist(), lined[:, 2:].max(axis=0).tolist()
                 box = left, top, right, bottom
                 patches = _merged(lined, box) if len(lined) > 1 else lined
                 if table.may_have_gpu_only_rows:  # these may have to be visited whole for each frustum
                     frusta = viewpoint.frusta([box])
-                elif number in enclosing or _size(pixels) > 2 * _size(patches):
+                elif number in enclosing or sizes(pixels).sum() > 2 * sizes(patches).sum():
                     frusta = viewpoint.frusta(patches.tolist())  # the line must not cover an inner outline's objects
                 else:
                     frusta = _in_front(viewpoint, pixels, np.inf if len(table.layered) > len(table.on_top) else depths)
@@ -128,28 +130,12 @@ class Outlines:
         return aabb.transformed(world[None, :, :3], world[None, :, 3], boxes)
 
 
-def _on_screen(viewpoint: Viewpoint, boxes: Array, padding: Array, visible: Box) -> tuple[Array, Array]:
-    """The boxes of pixels that hold world AABBs with some padding, and their farthest depths, for those in sight."""
-    x, y, depth = viewpoint.project(boxes[:, aabb.CORNERS].reshape(-1, 3)).reshape(3, -1, 8)
-    pixels = np.column_stack((x.min(1) - padding, y.min(1) - padding, x.max(1) + padding + 1, y.max(1) + padding + 1))
-    if viewpoint.perspective:
-        pixels[depth.min(1) <= 0] = visible  # it reaches behind the eye, where its corners say nothing
-        pixels[depth.max(1) <= 0] = 0
-    pixels = np.floor(pixels.clip(visible[:2] * 2, visible[2:] * 2))
-    kept = (pixels[:, :2] < pixels[:, 2:]).all(axis=1)
-    return pixels[kept].astype(np.intp), depth.max(1)[kept]
-
-
 def _in_front(viewpoint: Viewpoint, boxes: Array, depths: Array | float) -> Array:
     """The boxes' frusta, ending just beyond some depths. Only a layer can hide what is nearer than itself."""
     frusta = viewpoint.frusta(boxes.tolist())
     ends = depths + _BIAS * (np.abs(depths) + (0 if viewpoint.perspective else viewpoint.far - viewpoint.near))
     frusta[:, 5, 3] -= np.maximum(viewpoint.far - ends, 0)
     return frusta
-
-
-def _size(boxes: Array) -> int:
-    return int((boxes[:, 2:] - boxes[:, :2]).prod(axis=1).sum())
 
 
 def _merged(boxes: Array, within: Box) -> Array:

@@ -16,6 +16,7 @@ from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.table import PHASE_SHIFT
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
+from pickframe_renderer.spatial.rectangles import widened
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .batching import DEPTH_ONLY, DrawEncoder, batch, item_records, stack_layers, use_indices
@@ -101,9 +102,15 @@ class OutlinePass:
         self._spares: dict[object, wgpu.GPUTextureView] = {}  # the last frame's
         self._draws: list[tuple[wgpu.GPUTextureView, int]] = []  # each atlas's result, and its number of patches
         self._width = 0.0
+        self._arrangement: object = None
+        self.patches = np.zeros((0, 4), np.intp)
+        """The boxes of pixels that hold the lines."""
 
-    def update(self, view: ViewResources, visible: Box, hosts: Sequence[HostPicture]) -> None:
-        """Call this while the table has outlines, and its billboards face this view's camera."""
+    def update(self, view: ViewResources, visible: Box, hosts: Sequence[HostPicture], changed: Array) -> Array:
+        """Call this while the table has outlines, and its billboards face this view's camera.
+
+        Given the boxes of pixels in which things have `changed`, it returns those in which the lines may have.
+        """
         if self._outlines is None or self._outlines.source is not view.table.outlines:
             self._outlines = Outlines(view.table)
         self._width = max(WIDTH * view.viewpoint.pixel_ratio, 1.0)
@@ -113,6 +120,12 @@ class OutlinePass:
         if lines := [self._draw_atlas(view, self._outlines, some, hosts) for some in _by_atlas(areas)]:
             self._lines.fill(np.concatenate(lines))
         self._spares = {}
+        old, self.patches = self.patches, np.concatenate([self.patches[:0], *(area.patches for area in areas)])
+        chosen = {row: elements.tobytes() for row, elements in view.table.outlined.items()}
+        arrangement = view.table.outlines, chosen, [area.box for area in areas]
+        # A mask that moves in its atlas rounds otherwise.
+        is_as_before, self._arrangement = arrangement == self._arrangement and not hosts, arrangement
+        return widened(changed, math.ceil(self._width)) if is_as_before else np.concatenate((old, self.patches))
 
     def encode(self, render: wgpu.GPURenderPassEncoder) -> None:
         """Blend the lines over the view that the pass has just drawn."""
@@ -181,8 +194,7 @@ class OutlinePass:
         phase, words = sort_keys(table, items) >> PHASE_SHIFT, item_records(view, items)
         words[:, 3] |= flags
         phase[flags == DEPTH_ONLY] = _VARIANTS.index(Variant.STACK_OUTLINE)
-        is_whole = table.small_triangles.take(items.row) > 0  # culling may leave only some clusters of a larger mesh
-        first = use_indices(view, items, words, phase, is_whole)
+        first = use_indices(view, items, words, phase, large_too=False)
         self._items.fill(words)
         self._marks.fill(marks)
         render.set_vertex_buffer(0, self._items.buffer)

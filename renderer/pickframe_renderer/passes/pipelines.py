@@ -239,6 +239,7 @@ class Pipelines:
             else (base, *ids),
             user,
             HAS_ELEMENTS=shader.has_elements,
+            BY_CLUSTERS=not colored,
             SHADED=colored or user is not None,
             TEXTURED=texturing is not Texturing.NONE,
             HEADLIT=features.headlit,

@@ -123,6 +123,11 @@ class ViewResources:
             self._gpu.write(self._uniform, _BACKGROUND_OFFSET, np.array(color, np.float32))
             self._background = color
 
+    @property
+    def setting(self) -> object:
+        """All that bears on the picture but is in no row. It compares by value."""
+        return self._uploaded, self._background, self.features()
+
     def features(self, headlit: bool = False, has_surfaces: bool = False) -> Features:
         """What the view needs of a pass's pipelines, with what the pass itself needs."""
         return Features(headlit, bool(self.table.clip_planes), has_surfaces, self.viewpoint.is_mirrored)

@@ -26,6 +26,7 @@ _SIGNATURES = "fn displace(v: Vertex) -> Vertex, fn paint(s: Surface) -> vec4f, 
 _MESH = "fn local_vertex(item: Item, corner: u32) -> Vertex { return Vertex(); }\n"
 _FLAGS = (
     "HAS_ELEMENTS",
+    "BY_CLUSTERS",
     "SHADED",
     "TEXTURED",
     "HEADLIT",

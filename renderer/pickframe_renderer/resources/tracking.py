@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
@@ -118,8 +119,9 @@ class CopyOnWrite:
 class Journal:
     """The indices lately written in an array, so that any number of copies can catch up, each in its own time."""
 
-    def __init__(self) -> None:
+    def __init__(self, dtype: DTypeLike = np.intp) -> None:
         self.serial = 0
+        self._nothing = np.zeros(0, dtype)
         self._entries: deque[Array] = deque()
         self._held = 0
 
@@ -140,7 +142,12 @@ class Journal:
 
         A reader that has copied nothing yet passes -1.
         """
+        written = self.as_written(serial)
+        return None if written is None else distinct(written)
+
+    def as_written(self, serial: int) -> Array | None:
+        """As `since`, but unsorted and with repeats, so that an entry may hold records in place of indices."""
         behind = self.serial - serial
         if behind > len(self._entries):
             return None
-        return distinct(np.concatenate([self._entries[-1 - age] for age in range(behind)]))
+        return np.concatenate([self._entries[-1 - age] for age in range(behind)] or [self._nothing])

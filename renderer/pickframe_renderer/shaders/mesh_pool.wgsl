@@ -9,7 +9,10 @@ fn mesh_vertex(item: Item, corner: u32) -> Vertex {
     var out: Vertex;
     var index = corner;
     if (item.count_and_flags & INDEXED) == 0u {
-        out.triangle = cluster_order[item.first_triangle + corner / 3u];
+        out.triangle = item.first_triangle + corner / 3u;
+        if BY_CLUSTERS { // the colour pass keeps the order given, which decides ties and blending
+            out.triangle = cluster_order[out.triangle];
+        }
         index = indices[out.triangle * 3u + corner % 3u];
     }
     out.index = index;
