@@ -12,7 +12,7 @@ from pickframe.picking.id_picture import id_picture
 from pickframe.picking.picker import Picker
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
-from pickframe_renderer.passes.color_pass import ColorPass, Redraw, ViewDraws
+from pickframe_renderer.passes.color_pass import ColorPass, Redraw, ViewDraws, scissors_for
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources import wgpu_adapter
@@ -111,8 +111,8 @@ class Painter:
         looks: dict[Viewport, object] = {view: (view.versions().looks, self._background_of(view)) for view in views}
         damage = [self._update(view) if looks[view] != old_looks.get(view) else _NO_BOXES for view in views]
         whole = np.array([color_pass.box])
-        beneath = covering(np.concatenate([_NO_BOXES, *damage[:split]])) if layout[0] == base_layout else whole
-        boxes = covering(np.concatenate([beneath, *damage[split:]])) if layout[1] == upper_layout else whole
+        beneath = scissors_for([_NO_BOXES, *damage[:split]]) if layout[0] == base_layout else whole
+        boxes = scissors_for([beneath, *damage[split:]]) if layout[1] == upper_layout else whole
         if len(boxes):
             base = self._redraw(views[:split], beneath)
             color_pass.draw(base, self._redraw(views[split:], boxes) if views[split:] else None, self._backdrop)

@@ -11,6 +11,7 @@ from pickframe_common.types import Array
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.colors import LINEAR, Rgba, premultiplied, to_srgb
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
+from pickframe_renderer.spatial.rectangles import covering
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .drawing import Drawing
@@ -18,6 +19,7 @@ from .outline_pass import OutlinePass
 from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, FRONT_FORMAT, SAMPLES, pipelines_of
 from .view_resources import ViewResources
 
+_TILE = 64  # pixels. Mesa draws samples to the left of and above a scissor that does not start on such a tile.
 _NOTHING: Rgba = (0.0, 0.0, 0.0, 0.0)
 _COPIED = wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST
 
@@ -39,6 +41,13 @@ class Redraw(NamedTuple):
 
     boxes: Sequence[Box]
     views: Sequence[ViewDraws]
+
+
+def scissors_for(damage: Sequence[Array]) -> Array:
+    """The boxes of a `Redraw` that covers some (n, 4) arrays of boxes."""
+    boxes = np.concatenate(damage)
+    boxes[:, :2] -= boxes[:, :2] % _TILE
+    return covering(boxes)
 
 
 class ColorPass:

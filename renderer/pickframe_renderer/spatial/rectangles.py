@@ -40,8 +40,8 @@ def widened(boxes: Array, pixels: int) -> Array:
 
 def sizes(boxes: Array) -> Array:
     """How many pixels each box has."""
-    sides: Array = boxes[..., 2:] - boxes[..., :2]
-    return sides.prod(axis=-1)
+    pixels: Array = (boxes[..., 2:] - boxes[..., :2]).prod(axis=-1)
+    return pixels
 
 
 def covering(boxes: Array) -> Array:
