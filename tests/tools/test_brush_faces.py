@@ -31,3 +31,12 @@ def test_covered_triangles_are_taken_only_through(make_app, through, expected):
     strokes = collect(app.scene.attach(pf.Brush(5, faces=True, through=through)).finished)
     Driver(app).drag((20, 120), (140, 120))
     assert strokes[0][mesh].tolist() == expected
+
+
+@pytest.mark.parametrize("through", [False, True])
+def test_a_brush_goes_on_over_a_mesh_whose_faces_it_colours(make_app, through):
+    app = make_app(flat_scene(*(pf.Node() for _ in range(5)), mesh := strip(8, z=0)))
+    brush = app.scene.attach(pf.Brush(5, faces=True, through=through))
+    brush.selected.subscribe(lambda swept: mesh.update(swept.get(mesh, []), face_colors="red"))
+    Driver(app).drag((220, 120), (60, 120), steps=2)
+    assert mesh.face_colors[:, 1].tolist() == [1, 0, 0, 0, 0, 0, 1, 1]
