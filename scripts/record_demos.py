@@ -154,9 +154,20 @@ def assembly(mouse: Hand, finger: Hand) -> None:
 
 
 def lasso(mouse: Hand, finger: Hand) -> None:
-    mouse.circle((480, 300), 50, steps=8)
-    finger.circle((640, 250), 90)
-    mouse.circle((300, 360), 75, lift=False)
+    finger.circle((605, 222), 32)
+    mouse.tap("brush")
+    x, y = mouse.find("model")
+    mouse.drag((x - 80, y - 20), (x + 80, y + 10))
+    finger.drag((470, 330), (700, 330))
+    finger.tap("undo")
+    for start, end, button in (((480, 385), (720, 385), "left"), ((600, 350), (600, 420), "eraser")):
+        mouse.driver.down(start, device="pen", button=button, pressure=0.1)
+        for step in range(1, 9):
+            x, y = (a + (b - a) * step / 8 for a, b in zip(start, end, strict=True))
+            mouse.driver.move((x, y), pressure=0.1 + 0.06 * step)
+        mouse.driver.up()
+    finger.drag((100, 450), (150, 430))
+    finger.wait(0.5)
 
 
 def swarm(mouse: Hand, finger: Hand) -> None:

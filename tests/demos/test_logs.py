@@ -85,15 +85,17 @@ def assembly(app, clicks):
 
 
 def lasso(app, clicks):
-    stars = app.scene.find("stars")
-    chosen = np.isclose(stars.colors, pf.Material("#5ff5c0").color).all(axis=1)
-    assert app.scene.find("tally").text == f"{chosen.sum():,} of 7,000 stars"
-    spots = np.array([app.project(stars.local_to_world(star)) for star in stars.positions[::2]])
-    reach = np.hypot(*(spots - (640, 250)).T)
-    assert chosen[::2][reach < 85].all()
-    assert (reach < 85).sum() > 100
-    assert not chosen[::2][reach > 93].any(), "the finger's loop replaced the first, and the last is still open"
-    assert app.views[-1].scene.name == "lasso"
+    assert clicks == ["brush", "undo"]
+    model, scan = app.scene.find("model"), app.scene.find("scan")
+    faces, points = ((colors[:, 0] == 1) & (colors[:, 2] < 0.5) for colors in (model.face_colors, scan.colors))
+    assert app.views[1].scene.find("tally").text == f"{faces.sum():,} faces, {points.sum():,} points"
+    assert 200 < faces.sum() < len(faces) / 2
+    x, y, z = scan.positions[points].T
+    assert (y > 1).sum() > 100, "the loop took a part of the roof"
+    assert z[y < 1].min() > 1.1, "it left the ground below, and the finger's stroke was undone"
+    left, erased, right = np.histogram(x[y < 1], (-3, -0.15, 0.15, 3))[0]
+    assert erased == 0 < 1.5 * left < right, "the pen pressed harder as it went, and its eraser cut the stroke"
+    assert app.scene.camera.translation[0] < -1, "a finger then turned the view"
 
 
 def swarm(app, clicks):
@@ -194,5 +196,6 @@ def test_a_narrow_window_cuts_no_label_off(name, size, make_app):
         scrolled = {row for each in lists for row in each.walk()}  # a list cuts its rows off on purpose
         for label in view.scene.walk():
             if isinstance(label, pf.Label) and label.text and label not in scrolled:
-                corners = np.array([view.project(at) for at in label.local_to_world(label.geometry.positions)])
+                upright = (1, -1, 1) if isinstance(view.camera, pf.ScreenCamera) else 1  # as it is drawn there
+                corners = view.project(label.local_to_world(label.geometry.positions * upright))
                 assert ((corners >= 0) & (corners <= size)).all(), label.text
