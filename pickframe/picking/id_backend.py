@@ -229,7 +229,7 @@ def _not_under_later(
 ) -> Iterator[tuple[Items, Array]]:
     """The layers in groups, each with `reach`, or with `under` where an object comes later in `order`."""
     steps = np.unique(order)
-    for count, places in groups(steps.searchsorted(table.sequence.take(layers.row))):
+    for count, places in groups(steps.searchsorted(table.sequence.take(layers.row), "right")):
         yield layers.take(places), np.where((steps.searchsorted(order) < count).take(objects), reach, under)
 
 

@@ -31,7 +31,7 @@ def select(picker: Picker, polygon: Any, through: bool, only: View | None = None
         x, y = view.box[0] - mask_x, view.box[1] - mask_y
         left, top, right, bottom = np.maximum(np.add(view.visible_box(), (x, y, x, y)), 0).tolist()
         own, is_wanted = mask[top:bottom, left:right], only in (None, view)
-        if own.any() and (is_wanted or (not through and picker.views.is_overlay(view))):
+        if view.scene.pickable and own.any() and (is_wanted or (not through and picker.views.is_overlay(view))):
             lines, columns = _extent(own.any(axis=1)), _extent(own.any(axis=0))
             x, y = left - x, top - y
             box = x + columns.start, y + lines.start, x + columns.stop, y + lines.stop

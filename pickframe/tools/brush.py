@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from reactivex.disposable import Disposable, SerialDisposable
 
+from pickframe.app import App
 from pickframe.events.streams import Stream
 from pickframe.gestures.recognizer import Contact
 from pickframe.scene import Node
@@ -49,7 +50,7 @@ class Brush(RegionTool):
         self._keys: frozenset[str] = frozenset()
         self._overlays: dict[View, Overlay] = {}
         self._heard: Node | None = None
-        self._hearing = SerialDisposable()
+        self._hearing, self._following = SerialDisposable(), SerialDisposable()
         self.finished = Stream[Selection](owner=self)
         super().__init__(radius=radius, **fields)
 
@@ -85,22 +86,27 @@ class Brush(RegionTool):
             self._finish(stroke, cancelled=True)
 
     def _hear(self, event: Event) -> None:
-        if isinstance(event, PointerEvent):
-            tapped, self._tapped = self._tapped, None
-            if tapped and event.type == "click" and self.enabled:  # a long press or a resting finger makes no dab
-                self._finish(tapped)
-            if event.device != "touch":
-                self._hover(event)
-        elif isinstance(event, KeyEvent):
-            self._keys = event.modifiers
+        tapped, self._tapped = self._tapped, None
+        if not isinstance(event, PointerEvent):
+            return
+        if tapped and event.type == "click" and self.enabled:  # a long press or a resting finger makes no dab
+            self._finish(tapped)
+        key = event.device, event.pointer
+        arrives = event.type == "pointer_enter" or (event.type == "pointer_move" and not event.buttons)
+        if arrives and event.device != "touch" and key not in self._hovers:
+            self._hovers[key] = event
+            self._following.disposable = App.of(event.view).events.subscribe(self._follow)
+            self._follow(event)
+        elif event.type == "pointer_leave" and self._hovers.pop(key, None):
             self._show_rings()
 
-    def _hover(self, event: PointerEvent) -> None:
-        """The node also hears of a press that has left it, which is no hover."""
-        key, self._keys = (event.device, event.pointer), event.modifiers
-        arrives = event.type == "pointer_enter" or (event.type == "pointer_move" and not event.buttons)
-        if (self._hovers.pop(key, None) or arrives) and event.type != "pointer_leave":
+    def _follow(self, event: Event) -> None:
+        """While a pointer hovers, this hears all the app's events, including those that are stopped below the node."""
+        if isinstance(event, PointerEvent) and (key := (event.device, event.pointer)) in self._hovers:
             self._hovers[key] = event
+        elif not isinstance(event, KeyEvent):
+            return
+        self._keys = event.modifiers
         self._show_rings()
 
     def _sweep(self, stroke: "_Stroke") -> None:
@@ -118,6 +124,8 @@ class Brush(RegionTool):
         self.finished.emit(stroke.selection(stroke.found, 0, cancelled))
 
     def _show_rings(self) -> None:
+        if not self._hovers:
+            self._following.disposable = Disposable()
         hovers = [each for each in self._hovers.values() if each.device in self.devices and self._has_key(self._keys)]
         pointers: list[PointerEvent | Contact] = [*hovers, *(each for each in self._strokes if each.has_won)]
         centres = defaultdict[View, set[Vec2]](set)

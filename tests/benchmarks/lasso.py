@@ -2,10 +2,11 @@
 
 import numpy as np
 
+import pickframe as pf
 from benchmarks import scenes
 from benchmarks.comparison import against_fastest, compare
 from benchmarks.measure import Result, interleaved
-from benchmarks.peers.with_pickframe import mesh_app, points_app
+from benchmarks.peers.with_pickframe import app_showing, mesh_app, points_app
 
 BRUSH = 20  # pixels of radius
 
@@ -45,13 +46,15 @@ def timed_dabs(app):
         return *interleaved([select, lambda _: app.pick(*next(positions))], range(25)), int(np.median(counts))
 
 
+def cloud_app(count):
+    """One node holds no more than about 8 million points, so a larger cloud is in several."""
+    parts = np.array_split(scenes.field(count)[0], -(-count // 8_000_000))
+    return app_showing(pf.Points(part, size=3) for part in parts)
+
+
 def dab():
-    """One node holds no more than about 8 million points."""
-    for noun, build, counts in (
-        ("triangles", lambda count: mesh_app(*scenes.terrain(count)), (10**6, 10**7)),
-        ("points", lambda count: points_app(*scenes.field(count)), (10**6, 8 * 10**6)),
-    ):
-        for count in counts:
+    for noun, build in ("triangles", lambda count: mesh_app(*scenes.terrain(count))), ("points", cloud_app):
+        for count in 10**6, 10**7:
             taken, pick, chosen = timed_dabs(build(count))
             detail = f"{taken * 1e3:.2f} ms against {pick * 1e3:.2f} ms, {chosen:,} {noun}"
             yield Result(f"dab, {count:,} {noun}", taken / pick, 10, "x pick", detail)

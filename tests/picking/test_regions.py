@@ -117,6 +117,34 @@ def test_a_fine_mesh_does_not_show_round_the_edge_of_its_twin_or_through_a_card_
     assert make_app(flat_scene(front, behind, cover, under)).select(WINDOW, faces=faces).keys() == {front, cover}
 
 
+@both_ways
+@pytest.mark.parametrize("faces", [False, True])
+def test_a_mesh_with_face_colors_is_selected_as_any_other(make_app, through, faces):
+    coarse, fine = card("coarse", A), sheet(4, 4, 0.4, 0.4, translation=spot(B))
+    coarse.face_colors = fine.face_colors = "red"
+    chosen = make_app(flat_scene(coarse, fine)).select(WINDOW, through, faces=faces)
+    assert chosen.keys() == {coarse, fine}
+    assert not faces or chosen[fine].tolist() == everything(fine)
+
+
+@pytest.mark.parametrize(
+    ("kind", "z", "is_later", "is_seen"),
+    [
+        ("layered", 0, True, True),
+        ("layered", 0, False, False),
+        ("layered", 5, False, True),
+        ("layered", -5, True, False),
+        ("on_top", -5, False, True),
+    ],
+)
+def test_a_fine_layer_gives_all_its_faces_or_none_as_it_stacks(make_app, kind, z, is_later, is_seen):
+    fine = sheet(60, 60, 30, 30, pf.Material(**{kind: True}), translation=spot(B, z))
+    nodes = card("photo", B, layered=True), fine
+    app = make_app(flat_scene(*(nodes if is_later else reversed(nodes))))
+    assert (app.pick(*B).node is fine) == is_seen
+    assert len(app.select(WINDOW, faces=True).get(fine, ())) == 7200 * is_seen
+
+
 RIPPLE = """
 fn displace(v: Vertex) -> Vertex {
     var out = v;

@@ -252,6 +252,37 @@ def test_the_ring_follows_a_hover_is_in_no_pick_and_does_not_draw_the_scene_agai
     assert np.array_equal(app.snapshot(), before)
 
 
+def test_the_ring_follows_over_a_child_that_stops_its_events(app):
+    app.scene.find("a").on("pointer_move", "pointer_down").subscribe(lambda event: event.stop_propagation())
+    attach(app.scene, color="red")
+    driver, beside = Driver(app), (70, 110)
+    for place in NOWHERE, A, beside:
+        driver.hover(place)
+    assert [has_ring(app, place) for place in (NOWHERE, A, beside)] == [False, False, True]
+
+
+def test_the_ring_adds_no_pass_to_a_selection(app):
+    def passes():
+        before = app.stats.pick_passes
+        app.select([(0, 0), (320, 240)])
+        return app.stats.pick_passes - before
+
+    plain = passes()
+    attach(app.scene)
+    Driver(app).hover(B)
+    assert (len(app.views), passes()) == (2, plain)
+
+
+def test_a_tap_whose_click_was_stopped_makes_no_dab_when_a_key_clicks_a_button(app):
+    button, (_, parts, _), driver = app.scene.find("a"), attach(app.scene), Driver(app)
+    button.focusable, clicks = True, collect(button.on("click"))
+    app.scene.find("b").on("click").subscribe(lambda event: event.stop_propagation())
+    driver.click(B)
+    app.focus = button
+    driver.press("Enter")
+    assert (len(clicks), parts) == (1, [])
+
+
 def test_the_ring_shows_only_while_a_press_would_paint(app):
     (brush, _, _), driver = attach(app.scene, color="red"), Driver(app)
     driver.hover(NOWHERE)

@@ -103,7 +103,8 @@ class IdPass:
         encoder, render = begun.encoder, begun.render
         render.set_bind_group(3, gpu.layouts.bind(gpu.layouts.lasso, lasso.create_view(), marks))
         view = request.view
-        surfaces = [draw for draw in request.draws if view.table.drawables[draw.drawable].is_shaded]
+        is_surface = view.table.drawable_metadata(request.items.row, "is_shaded")
+        surfaces = [draw for draw in request.draws if is_surface[draw.start]]
         points = [draw._replace(triangles=-(-draw.triangles // 3)) for draw in surfaces]  # a vertex for each triangle
         for variant, draws in ((Variant.MARKS, [] if only_thin else request.draws), (Variant.THIN_MARKS, points)):
             draw_encoder = DrawEncoder(self._pipelines, render, (variant,) * len(_VARIANTS))
