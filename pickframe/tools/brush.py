@@ -86,18 +86,19 @@ class Brush(RegionTool):
             self._finish(stroke, cancelled=True)
 
     def _hear(self, event: Event) -> None:
-        tapped, self._tapped = self._tapped, None
         if not isinstance(event, PointerEvent):
             return
-        if tapped and event.type == "click" and self.enabled:  # a long press or a resting finger makes no dab
-            self._finish(tapped)
+        tapped, self._tapped = self._tapped, None
+        if tapped and event.type == "click" and event.device == tapped.contact.device and self.enabled:
+            self._finish(tapped)  # a long press or a resting finger does not click, and so makes no dab
         key = event.device, event.pointer
         arrives = event.type == "pointer_enter" or (event.type == "pointer_move" and not event.buttons)
         if arrives and event.device != "touch" and key not in self._hovers:
             self._hovers[key] = event
             self._following.disposable = App.of(event.view).events.subscribe(self._follow)
             self._follow(event)
-        elif event.type == "pointer_leave" and self._hovers.pop(key, None):
+        elif event.type == "pointer_leave":
+            self._hovers.pop(key, None)
             self._show_rings()
 
     def _follow(self, event: Event) -> None:
