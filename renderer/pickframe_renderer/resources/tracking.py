@@ -34,25 +34,23 @@ class Watcher(Protocol):
 class Watched:
     """Tells its watchers when it changes, without keeping them alive."""
 
-    _watchers: tuple[weakref.ref[Watcher], ...] = ()
+    _watchers: dict[int, weakref.ref[Watcher]] = {}  # noqa: RUF012  # by id; the first watcher brings a new dict
+    _prune_at = 0  # the count at which the watchers that have died are next dropped
 
     def __getstate__(self) -> object:
         """A copy starts with no watchers."""
         state: Any = super().__getstate__()
-        own = {name: value for name, value in vars(self).items() if name != "_watchers"}
+        own = {name: value for name, value in vars(self).items() if name not in ("_watchers", "_prune_at")}
         return (own, state[1]) if isinstance(state, tuple) else own
 
     def _changed(self, affects: int = Affects.BOTH) -> None:
-        for ref in self._watchers:
-            if (watcher := ref()) is not None:
-                watcher.notice(self, affects)
+        for watcher in _watchers_of(self):
+            watcher.notice(self, affects)
 
     def _set_field(self, name: str, value: Any, affects: int) -> None:
         """This needs no lock: it is one store, and whoever begins to watch after the notices reads the new value."""
-        for ref in self._watchers:
-            if (watcher := ref()) is not None:
-                for guard in watcher.guards(self):
-                    guard.refuse_stranger(self)
+        for guard in guards_of(self) if self._watchers else ():
+            guard.refuse_stranger(self)
         if value != getattr(self, name):
             self.__dict__[name] = value
             if self._watchers:
@@ -60,14 +58,23 @@ class Watched:
 
     def _set_watcher(self, watcher: Watcher, watching: bool) -> None:
         with _WATCHING:
-            others = tuple(ref for ref in self._watchers if ref() is not None and ref() is not watcher)
-            self._watchers = (*others, weakref.ref(watcher)) if watching else others
+            if len(self._watchers) >= self._prune_at:
+                self._watchers = {key: ref for key, ref in self._watchers.items() if ref() is not None}
+                self._prune_at = 2 * len(self._watchers) + 8
+            if watching:
+                self._watchers[id(watcher)] = weakref.ref(watcher)
+            else:
+                self._watchers.pop(id(watcher), None)
+
+
+def _watchers_of(subject: Watched) -> list[Watcher]:
+    """Those that are alive, read from a copy because another thread may add one meanwhile."""
+    return [watcher for ref in subject._watchers.copy().values() if (watcher := ref()) is not None]  # noqa: SLF001
 
 
 def guards_of(subject: Watched) -> list[ThreadGuard]:
     """The thread guards of the trees that draw it."""
-    watchers = [ref() for ref in subject._watchers]  # noqa: SLF001
-    return [guard for watcher in watchers if watcher is not None for guard in watcher.guards(subject)]
+    return [guard for watcher in _watchers_of(subject) for guard in watcher.guards(subject)]
 
 
 @contextmanager
