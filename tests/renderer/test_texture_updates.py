@@ -161,6 +161,27 @@ def test_a_resting_mouse_follows_a_shader_that_cuts_by_the_painted_colour(make_a
 
 
 @gpu
+@pytest.mark.parametrize("edit", ["assigned", "updated", "material"])
+def test_a_resting_mouse_follows_a_shader_that_cuts_by_an_instance_s_colour(make_app, edit):
+    shader = pf.Shader("fn paint(s: Surface) -> vec4f { return vec4f(s.color.rgb, step(0.5, s.color.g)); }")
+    like = card("front", (160, 120), shader=shader)
+    front = pf.Instances(like.geometry, like.material, [like.translation], name="front")
+    scene = flat_scene(front, card("back", (160, 120), z=-1))
+    app, events = make_app(scene), trace(scene, "pointer_over")
+    send(app, "move", (150, 115))
+    app.step()
+    for level in (0.0, 1.0):
+        if edit == "assigned":
+            front.colors = 1, level, 1
+        elif edit == "updated":
+            front.update(0, colors=(1, level, 1))
+        else:
+            front.material.color = 1, level, 1
+        app.step()
+    assert [event.target.name for event in events] == ["front", "back", "front"]
+
+
+@gpu
 def test_any_number_of_small_updates_hold_no_memory_and_send_only_their_part(make_app, sent):
     texture, pixels = pf.Texture(np.zeros((1024, 1024), np.uint8)), noise(8, 8, 3)
     app = make_app(cards(texture))

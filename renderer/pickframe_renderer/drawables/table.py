@@ -139,6 +139,8 @@ class RowTable:
             slot = self.drawables.slot_of(changed)
             if (changed.count < self.drawables.metadata["count"][slot : slot + 1]).any():
                 affects |= Affects.PRESENCE  # a pointer may be on an element that has gone
+        if affects & Affects.LOOKS and self.has_shaders:
+            affects |= Affects.HITS  # a shader may cut by colour
         self._on_change(affects)
 
     def refresh(self, rows: Array) -> Array:
