@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 
 from benchmarks import scenes
-from benchmarks.measure import Growth, Result, interleaved
+from benchmarks.measure import Result, interleaved
 from benchmarks.peers.with_pickframe import assembly_app, mesh_app
 
 
@@ -16,14 +16,10 @@ def timed_snaps(app):
 
 
 def snap():
-    costs = {}
     for parts in (2_000, 20_000):
         snapped, picked = timed_snaps(assembly_app(scenes.assembly(parts)))
-        costs[parts] = snapped / picked
-        if parts == 2_000:
-            detail = f"{snapped * 1e3:.2f} ms against {picked * 1e3:.2f} ms"
-            yield Result(f"snap, assembly of {parts:,} parts", costs[parts], 4, "x pick", detail)
-    yield Growth.of("snap, assembly of {} parts", costs, "picks")
+        detail = f"{snapped * 1e3:.2f} ms against {picked * 1e3:.2f} ms"
+        yield Result(f"snap, assembly of {parts:,} parts", snapped / picked, 4, "x pick", detail)
 
 
 def timed_strokes(app):
@@ -36,14 +32,10 @@ def timed_strokes(app):
 
 
 def stroke_series(name, build, size):
-    costs = {}
     for count in (size, 10 * size):
         together, looped = timed_strokes(build(count))
-        costs[count] = 100 * together / looped
-        if count == size:
-            detail = f"{together * 1e3:.1f} ms against {looped * 1e3:.1f} ms"
-            yield Result(name.format(f"{size:,}"), looped / together, 5, "x as fast", detail, at_least=True)
-    yield Growth.of(name, costs, "picks")
+        detail = f"{together * 1e3:.1f} ms against {looped * 1e3:.1f} ms"
+        yield Result(name.format(f"{count:,}"), looped / together, 5, "x as fast", detail, at_least=True)
 
 
 def pick_many():
