@@ -21,7 +21,7 @@ from .pick_point import PickPoint
 from .picker import Picker
 
 _MARGIN = 2  # pixels of the tile beyond the radius
-_TIP = 3  # pixels. A sharp corner may be this far from the nearest pixel centre that it covers.
+_TIP = 3  # pixels. A corner that is this near a pixel of its own node is not in a hole.
 _SAMPLES = 10  # places that are tried on each side of an edge's nearest one
 _AT_ONCE = 8  # places whose lines of sight are tested together
 
@@ -117,21 +117,25 @@ class _Search:
         is_near &= ((positions >= self._low) & (positions <= self._high)).all(axis=1)
         near = (is_near & (nearby.facing[marks.source] > 0)).nonzero()[0]
 
-        # The tile knows of holes, layers and shaders, but only at the pixels' centres.
-        owner = nearby.owner[marks.source[near], None]
-        near = near[(nearby.shown.take(self._pixels_round(positions[near], _TIP)) == owner).any(axis=1)]
+        # The tile knows of holes and shaders, but only at the pixels' centres.
         pixels, owner = self._pixels_round(positions[near], 1), nearby.owner[marks.source[near], None]
         owners, drawn = nearby.shown.take(pixels), self._depths.take(pixels)
         slope = (owners == owner) * (np.ptp(drawn, axis=1, keepdims=True) + _TIP * nearby.pixel)  # as round a pit
-        is_open = (depths[near, None] <= drawn + slope + nearby.pixel).any(axis=1)
-        near, owners = near[is_open], owners[is_open]
+        behind = depths[near, None] - drawn - nearby.lead(owner, owners, depths[near, None])
+        is_open = (behind <= slope + nearby.pixel).any(axis=1)
+        near, owner, owners, behind = near[is_open], owner[is_open], owners[is_open], behind[is_open]
+
+        # The tip of a spike covers no pixel's centre, so it counts if it is in front of all that is round it.
+        is_shown = (nearby.shown.take(self._pixels_round(positions[near], _TIP)) == owner).any(axis=1)
+        is_shown |= (behind < -nearby.pixel).all(axis=1) & ~nearby.has_holes(marks.source[near])
+        near, owners = near[is_shown], owners[is_shown]
 
         # Of several in one place the nearest to the eye comes first, on the face that is turned most towards it.
         keys = -nearby.facing[marks.source[near]], (depths[near] / nearby.pixel).round(3), distances[near].round(6)
         order = np.lexsort(keys)
         for start in range(0, len(order), _AT_ONCE):
             some = order[start : start + _AT_ONCE]
-            for each in near[some][~nearby.hides(marks.places[near[some]], owners[some])].tolist():
+            for each in near[some][~nearby.hides(marks.where(near[some]), owners[some])].tolist():
                 yield each, positions[each].tolist()
 
     def _pixels_round(self, positions: Array, reach: int) -> Array:

@@ -108,6 +108,56 @@ def test_a_corner_is_seen_through_a_hole_in_a_texture_and_a_clear_corner_is_not_
     assert beside(app, (1.5, 1.5, 1)) is None
 
 
+@pytest.mark.parametrize("camera", [flat, lambda: None])
+@pytest.mark.parametrize(("stacking", "z"), [("layered", 0.01), ("layered", 0), ("on_top", 1)])
+def test_what_stacks_on_a_nearer_card_shows_its_corners_and_hides_that_card_s(show, camera, stacking, z):
+    material = pf.Material(**{stacking: True})
+    under = pf.Mesh(pf.plane(2, 2), material if stacking == "layered" else None, translation=(0, 0, z))
+    app = show(under, over := pf.Mesh(pf.plane(1.5, 1.5), material, translation=(0.6, 0.6, 0)), camera=camera())
+    assert_snaps(beside(app, (-0.15, -0.15, 0)), "vertex", (-0.15, -0.15, 0))
+    assert_snaps(beside(app, (-0.15, 0.3, 0), (-4, 0)), "edge", (-0.15, 0.3, 0))
+    assert beside(app, (1, 1, z), (-2, 2), radius=4).feature is None
+    for y in np.linspace(-0.12, 0, 5):  # where the lower card's edge runs under the upper card
+        hit = beside(app, (1, y, z), (0, 0), radius=20)
+        assert hit.node is over or app.project(hit.point)[1] >= app.project((1, -0.15, 0))[1] - 1e-6
+
+
+def test_of_layers_that_lie_apart_the_nearer_hides_the_later(show):
+    near, later = (pf.Mesh(pf.plane(), pf.Material(layered=True), translation=(x, x, -x)) for x in (0, 0.98))
+    app = show(near, later, camera=flat())
+    assert_snaps(beside(app, (0.48, 0.48, -0.98), (0, 0)), "vertex", (0.5, 0.5, 0))
+
+
+def test_a_translucent_card_hides_a_corner_unless_it_is_not_pickable(show):
+    glass = pf.Mesh(pf.plane(3, 3), pf.Material((1, 1, 1, 0.5)), translation=(0, 0, 1))
+    app = show(pf.Mesh(pf.plane(2, 2)), glass, camera=flat())
+    assert beside(app, (1, 1, 0)).node is glass
+    glass.pickable = False
+    assert_snaps(beside(app, (1, 1, 0)), "vertex", (1, 1, 0))
+
+
+def test_a_line_on_top_is_seen_through_a_wall(show):
+    line = pf.Lines([(0, 0, -1), (1, 0, -1)], material=pf.Material(on_top=True))
+    assert_snaps(beside(show(pf.Mesh(pf.plane(3, 3)), line, camera=flat()), (0, 0, -1)), "vertex", (0, 0, -1))
+
+
+def test_the_tip_of_a_spike_that_is_clear_is_not_seen(show):
+    pixels = np.full((16, 1, 4), 255, np.uint8)
+    pixels[:2, :, 3] = 0
+    spike = pf.Geometry([(-0.5, 0, 0), (0.5, 0, 0), (0, 1, 0)], uvs=[(0, 0.9), (1, 0.9), (0.5, 0.03)])
+    app = show(pf.Mesh(spike, pf.Material(texture=pf.Texture(pixels))), camera=flat())
+    assert beside(app, (0, 1, 0), (0, 3)).feature == "edge"
+
+
+@pytest.mark.parametrize("pixel_ratio", [1, 3])
+def test_the_tip_of_a_spike_is_a_corner_unless_it_is_covered(show, pixel_ratio):
+    wall = pf.Mesh(pf.plane(3, 3), translation=(0, 0, -1))
+    app = show(pf.Mesh(pf.cone(0.12, 2)), wall, camera=flat(), pixel_ratio=pixel_ratio)
+    assert_snaps(beside(app, (0, 1, 0), (3, 2)), "vertex", (0, 1, 0))
+    wall.translation = 0, 2.4, 1
+    assert beside(app, (0, 1, 0), (3, 2)).node is wall
+
+
 def test_a_cut_has_a_rim_with_corners_only_where_it_meets_a_crease(show):
     box = pf.Mesh(pf.box(2, 2, 2), clip_planes=[(-1, 0, 0, 0.4)])
     app = show(box, camera=flat())

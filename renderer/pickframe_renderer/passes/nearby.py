@@ -19,6 +19,7 @@ _WELD = 2**-8  # pixels, within which two vertices are one
 _THINNEST = 2**-5  # pixels. A triangle hides only what is farther behind it than this, and so not a line drawn on it.
 _ROUNDING = 1e-9  # of a triangle's size
 _ROW_SHIFT = 32
+_ANY_DEPTH = 1e100
 
 
 class Nearby:
@@ -42,7 +43,8 @@ class Nearby:
         is_placed = partial(_are_among, placed)
         items = cull(table, self.frustum[None], viewpoint.scope, viewpoint.pixel_padding, is_placed)
         self.owner, self._number, self._triangles, sides = self._gather(items)
-        self._row, is_face = self.owner >> _ROW_SHIFT, sides != 0
+        self._row = self.owner >> _ROW_SHIFT
+        self._is_face = is_face = sides != 0
 
         first = self._triangles[:, 0]
         self._normals = cross(self._triangles[:, 1] - first, self._triangles[:, 2] - first)
@@ -57,7 +59,7 @@ class Nearby:
         body, tolerance = np.where(is_face, self.owner, self._row), _WELD * self.pixel
         creases, tips = features.creases_and_tips(self._triangles, body, tolerance)
         lines = Marks(self._triangles[:, :2], np.arange(len(body))).where(~is_face)
-        self.edges = self._cut(Marks.joined(creases, lines), is_face, tolerance)
+        self.edges = self._cut(Marks.joined(creases, lines), tolerance)
         tips = tips.where(~table.are_clipped(self._row[tips.source], tips.places))
         self.corners = Marks.joined(features.corners(self.edges, body, tolerance), tips)
 
@@ -65,13 +67,34 @@ class Nearby:
         """A source's row, element and triangle."""
         return *divmod(self.owner.item(source), 1 << _ROW_SHIFT), self._number.item(source)
 
-    def hides(self, points: Array, owners: Array) -> Array:
-        """Whether each world point is behind a drawn triangle of one of its own (n, k) owners."""
+    def has_holes(self, sources: Array) -> Array:
+        """Whether alpha may leave out a part of each source."""
+        table, rows = self._table, self._row[sources]
+        masks = table.material_metadata(rows, "texture_masks_hits") | table.drawable_metadata(rows, "has_vertex_alpha")
+        holes: Array = masks | ~self._is_face[sources]
+        return holes
+
+    def lead(self, owner: Array, other: Array, depth: Array) -> Array | float:
+        """How far behind `other` an owner may lie, at a depth, and still be on top. It is negative if it is under."""
+        table = self._table
+        if not table.layered:
+            return 0
+        rows = np.stack(np.broadcast_arrays(owner, other)) >> _ROW_SHIFT
+        materials, sequence = table.materials.metadata[table.material[rows]], table.sequence[rows]
+        order = np.sign(np.where(rows[0] == rows[1], owner - other, sequence[0] - sequence[1]))
+        in_stack = materials["layered"].all(axis=0) * order * (self._viewpoint.behind_stack(depth) - depth)
+        own, others = materials["on_top"].astype(int)
+        return np.where(own | others, np.where(own & others, order, own - others) * _ANY_DEPTH, in_stack)
+
+    def hides(self, marks: Marks, owners: Array) -> Array:
+        """Whether each marked point is behind a drawn triangle of one of its own (n, k) owners."""
+        points = marks.places
         faces = ((self.facing > 0) & _are_among(np.sort(owners, None), self.owner)).nonzero()[0]
         triangles, normals, sight = self._triangles[faces], self._normals[faces], self._sight(points)
         with np.errstate(divide="ignore", invalid="ignore"):
             gaps = dot(points[:, None] - triangles[:, 0], normals) / (sight @ normals.T)
-        point, face = ((gaps > _THINNEST * self.pixel) & np.isfinite(gaps)).nonzero()
+        lead = self.lead(self.owner[marks.source, None], self.owner[faces], self._viewpoint.depths(points)[:, None])
+        point, face = ((gaps - lead > _THINNEST * self.pixel) & np.isfinite(gaps)).nonzero()
         met = points[point] - gaps[point, face, None] * sight[point]
         spokes, normals, face = triangles[face] - met[:, None], normals[face], faces[face]
         weights = dot(cross(spokes, spokes[:, (1, 2, 0)]), normals[:, None])
@@ -104,7 +127,7 @@ class Nearby:
         touches = (heights.max(axis=1) >= 0).all(axis=1)
         return tuple(column[touches] for column in columns)
 
-    def _cut(self, edges: Marks, is_face: Array, tolerance: float) -> Marks:
+    def _cut(self, edges: Marks, tolerance: float) -> Marks:
         """What the clipping planes leave of the edges, with the rims of the cuts."""
         if not self._table.clip_planes:
             return edges
@@ -112,7 +135,7 @@ class Nearby:
         parts = [edges.where(clippers[edges.source] == 0)]
         for clipper in set(clippers.tolist()) - {0}:
             planes = self._table.clip_planes[clipper]
-            faces = Marks(self._triangles, np.arange(len(clippers))).where(is_face & (clippers == clipper))
+            faces = Marks(self._triangles, np.arange(len(clippers))).where(self._is_face & (clippers == clipper))
             rims = Marks.joined(*(features.rims(faces, plane, tolerance) for plane in planes))
             rims = rims.where(np.ptp(rims.places, axis=1).max(axis=1) > tolerance)
             whole = Marks.joined(edges.where(clippers[edges.source] == clipper), rims)
