@@ -143,10 +143,12 @@ def test_a_hole_that_is_erased_under_a_resting_mouse_is_not_hit_until_it_is_fill
 
 
 @gpu
-@pytest.mark.parametrize("painted", ["texture", "faces"])
+@pytest.mark.parametrize("painted", ["texture", "faces", "material", "one instance", "all instances"])
 def test_a_resting_mouse_follows_a_shader_that_cuts_by_the_painted_colour(make_app, painted):
     shader = pf.Shader("fn paint(s: Surface) -> vec4f { return vec4f(s.color.rgb, step(0.5, s.color.g)); }")
     front = card("front", (160, 120), texture=(texture := pf.Texture([[1.0]])), shader=shader)
+    if "instance" in painted:
+        front = pf.Instances(front.geometry, front.material, [front.translation], name="front")
     scene = flat_scene(front, card("back", (160, 120), z=-1))
     app, events = make_app(scene), trace(scene, "pointer_over")
     send(app, "move", (150, 115))
@@ -154,29 +156,14 @@ def test_a_resting_mouse_follows_a_shader_that_cuts_by_the_painted_colour(make_a
     for level in (0.0, 1.0):
         if painted == "texture":
             texture.update([[level]])
-        else:
+        elif painted == "faces":
             front.update(slice(None), face_colors=(1, level, 1))
-        app.step()
-    assert told(events) == "over front, over back, over front"
-
-
-@gpu
-@pytest.mark.parametrize("edit", ["assigned", "updated", "material"])
-def test_a_resting_mouse_follows_a_shader_that_cuts_by_an_instance_s_colour(make_app, edit):
-    shader = pf.Shader("fn paint(s: Surface) -> vec4f { return vec4f(s.color.rgb, step(0.5, s.color.g)); }")
-    like = card("front", (160, 120), shader=shader)
-    front = pf.Instances(like.geometry, like.material, [like.translation], name="front")
-    scene = flat_scene(front, card("back", (160, 120), z=-1))
-    app, events = make_app(scene), trace(scene, "pointer_over")
-    send(app, "move", (150, 115))
-    app.step()
-    for level in (0.0, 1.0):
-        if edit == "assigned":
-            front.colors = 1, level, 1
-        elif edit == "updated":
+        elif painted == "material":
+            front.material.color = 1, level, 1
+        elif painted == "one instance":
             front.update(0, colors=(1, level, 1))
         else:
-            front.material.color = 1, level, 1
+            front.colors = 1, level, 1
         app.step()
     assert [event.target.name for event in events] == ["front", "back", "front"]
 
