@@ -185,9 +185,9 @@ def floats(field: str, value: Any, allow_nan: bool = False) -> Array:
     return array
 
 
-def table(field: str, value: Any, width: int) -> Array:
-    """A new float64 array of shape (n, width), all finite."""
-    array = floats(field, value)
+def table(field: str, value: Any, width: int, allow_nan: bool = False) -> Array:
+    """A new float64 array of shape (n, width), all finite unless NaN is allowed."""
+    array = floats(field, value, allow_nan)
     if array.size == 0:
         return array.reshape(0, width)
     if array.ndim != 2 or array.shape[1] != width:

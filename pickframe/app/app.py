@@ -358,12 +358,11 @@ class App(Strict):
         """A hit on the nearest corner that is seen within `radius`, or else the nearest edge, or else surface.
 
         Its `feature` says which. An edge is a line, a mesh's border, the rim of a cut, or a crease where faces meet at
-        more than 30 degrees. Seams in uvs and normals are not edges, and nor is the silhouette of a smooth surface;
-        a T-junction is a border. A corner is a point, the tip of a cone, or a place where edges end, branch, or turn by
-        more than 30 degrees.
+        more than 30 degrees. Seams and T-junctions are not edges, and nor is the silhouette of a smooth surface.
+        A corner is a point, the tip of a cone, or a place where edges end, branch, or turn by more than 30 degrees.
 
-        It looks through each `HitArea` and what hangs from a `Pin`. What only a displacing `Shader`, a host or pygfx
-        can place has no known corners: it hides others, and raises NotImplementedError if it would be the answer.
+        It looks through each `HitArea` and what hangs from a `Pin`. A `Label` without a background has no edges and
+        hides none. What a host or pygfx draws hides others, and raises NotImplementedError if it would be the answer.
         """
         point = PickPoint(checks.number("x", x), checks.number("y", y), checks.not_negative("radius", radius))
         with self._engine.querying():

@@ -110,6 +110,13 @@ class IdPassBackend(PickBackend):
     def refuse_faces(self, node: Node) -> None:
         """Its own pixels all name a triangle."""
 
+    def corners(self, view: Viewport, items: Items) -> Array:
+        """The (n, 3, 3) world corners of the items' triangles, where a user's shader puts them."""
+        self._stats.pick_passes += 1
+        self._stats.readbacks += 1
+        with self._gpu.working():
+            return self._id_pass.corners(self._gpu_views.sync(view), items)
+
     def _candidates(self, view: ViewResources, query: Query) -> Items:
         """A query's culled items. Those of an estimate or a selection are kept for its next step."""
         items = self._estimated.get(query)

@@ -20,6 +20,7 @@ from pickframe_renderer.resources.tracking import Watched, watch
 
 from .backend import Estimate, PickBackend, Query, Tile, nearest
 from .hits import is_hit_area
+from .id_backend import IdPassBackend
 from .pick_point import Accept, DescendantsOf, PickPoint
 from .probe import Probe
 from .ranking import Responders
@@ -34,13 +35,17 @@ class Picker:
     """Asks the backends, and applies tolerance, priority and the order of the views to their tiles."""
 
     def __init__(
-        self, views: Views, built_in: PickBackend, of_layer: Callable[[HostLayer], PickBackend], responders: Responders
+        self,
+        views: Views,
+        built_in: IdPassBackend,
+        of_layer: Callable[[HostLayer], PickBackend],
+        responders: Responders,
     ) -> None:
         """`of_layer` returns a `HostLayer`'s backend. Two results for the same layer must compare equal."""
         self.views = views
         self.prefers_responders = True
         """False in the replay of a log that was recorded when only `pick_priority` and nearness counted."""
-        self._built_in, self._of_layer, self._responders = built_in, of_layer, responders
+        self.built_in, self._of_layer, self._responders = built_in, of_layer, responders
         self._added: dict[PickBackend, Scene] = {}
         # For the views in which fingers were last crowded, the share of their area to search first. It changes no hit.
         self._first_shares: weakref.WeakKeyDictionary[Viewport, float] = weakref.WeakKeyDictionary()
@@ -69,10 +74,10 @@ class Picker:
         others += [self._of_layer(layer) for layer in layers if isinstance(layer, HostLayer)]
         if others:
             view.tree.flush()
-        return others if others and view.tree.table.drawables.is_empty else [self._built_in, *others]
+        return others if others and view.tree.table.drawables.is_empty else [self.built_in, *others]
 
     def release(self) -> None:
-        del self._built_in, self._of_layer
+        del self.built_in, self._of_layer
 
     @contextmanager
     def going_on(self, errors: list[BaseException]) -> Iterator[set[PickBackend]]:
@@ -129,10 +134,10 @@ class Picker:
         for query in queries:
             for backend in self.backends(query.view):
                 asked.setdefault(backend, []).append(query)
-        if list(asked) == [self._built_in]:
-            return self._built_in.tiles(queries)
+        if list(asked) == [self.built_in]:
+            return self.built_in.tiles(queries)
         answers: dict[Query, list[list[Tile]]] = {query: [] for query in queries}
-        for backend in sorted(asked, key=lambda backend: backend is not self._built_in):
+        for backend in sorted(asked, key=lambda backend: backend is not self.built_in):
             for query, tiles in zip(asked[backend], self._tiles_of(backend, asked[backend]), strict=True):
                 answers[query].append(tiles)
         return [list(map(nearest, zip(*answers[query], strict=True))) for query in queries]
@@ -169,7 +174,7 @@ class Picker:
         return PickBackend.estimate(backend, query)
 
     def _report(self, backend: PickBackend, error: Exception) -> None:
-        if self._errors is None or backend is self._built_in or isinstance(error, GpuError):
+        if self._errors is None or backend is self.built_in or isinstance(error, GpuError):
             raise error
         if backend not in self._failed:
             self._errors.append(error)

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from pickframe.scene import Hit
+from pickframe.scene import Hit, Label, Node
 from pickframe.scene.hit import hit_on
 from pickframe.scene.viewports import Viewport
-from pickframe_common.types import Array, Vec3
-from pickframe_renderer.drawables.drawable import Surface
+from pickframe_common.types import Array
 from pickframe_renderer.passes.nearby import Nearby
 from pickframe_renderer.spatial.features import Marks, clipped
 
@@ -51,13 +51,16 @@ class _Search:
         top, bottom = int(max(top, y - reach)), int(min(bottom, y + reach))
         box = left, top, right, bottom
         self._low, self._high = np.array(box[:2]), np.array(box[2:])
-        self._tile = picker.tiles([Query(view, [box], is_selection=True)])[0][0]
+        self._tile = tile = picker.tiles([Query(view, [box], is_selection=True)])[0][0]
+        if not all(_shows_its_shape(tile.nodes[number]) for number in np.unique(tile.pixels[..., OBJECT]).tolist()):
+            tile = picker.tiles([Query(view, [box], _shows_its_shape, is_selection=True)])[0][0]
         self._own_pixel = int(y) - top, int(x) - left
-        self.is_exact = self._tile.pixels[self._own_pixel][OBJECT] > 0
+        self.is_exact = tile.pixels[self._own_pixel][OBJECT] > 0
         view.prepare()
-        self._rows, elements = _rows_and_elements(view, self._tile)
-        self._depths = view.viewpoint.depth_of(self._tile.pixels[..., DEPTH].view(np.float32).astype(float))
-        self._nearby = Nearby(view.tree.table, view.viewpoint, box, self._rows, elements, self._depths.min())
+        self._rows, elements = _rows_and_elements(view, tile)
+        self._depths = view.viewpoint.depth_of(tile.pixels[..., DEPTH].view(np.float32).astype(float))
+        displace = partial(picker.built_in.corners, view)
+        self._nearby = Nearby(view.tree.table, view.viewpoint, box, self._rows, elements, self._depths.min(), displace)
 
     def nearest(self, feature: Literal["vertex", "edge"] | None) -> tuple[float, Hit] | None:
         """The distance and hit of the nearest feature of a kind that is seen within the radius."""
@@ -67,7 +70,10 @@ class _Search:
         marks = self._nearby.corners if feature == "vertex" else self._along_edges()
         for place, position in self._seen(marks):
             if not self._is_under_another_view(*position):
-                hit = self._hit(tuple(marks.places[place].tolist()), marks.source.item(place), position)
+                point, ray = tuple(marks.places[place].tolist()), self._view.viewpoint.ray(*position)
+                self._view.prepare()
+                row, surface = self._nearby.surface(marks.source.item(place), point, ray)
+                hit = hit_on(self._view.tree.node(row), moved_to(point, surface, ray, self._view.tree.table.world[row]))
                 return math.dist(position, self._pointer), replace(hit, feature=feature)
         return None
 
@@ -76,16 +82,16 @@ class _Search:
         x, y = self._pointer - self._low - 0.5
         distances = np.hypot(columns - x, lines - y)
         distances[self._own_pixel] = 0
-        distances[self._rows == 0] = np.inf
+        distances[self._tile.pixels[..., OBJECT] == 0] = np.inf
         line, column = divmod(int(distances.argmin()), distances.shape[1])
         if distances[line, column] > self._radius:
             return None
         pixel = self._tile.pixels[line, column].tolist()
         node = self._tile.node(pixel[OBJECT])
-        if self._rows[line, column] in self._nearby.unknown_rows:
+        if self._view.tree.row_of(node) in self._nearby.unknown_rows:
             raise NotImplementedError(
-                f"snap cannot find the corners and edges of {node!r}, because a Shader displaces it or something else "
-                "draws it. Use app.pick for its surface"
+                f"snap cannot find the corners and edges of {node!r}, because it gives no triangles or lines. "
+                "Use app.pick for its surface"
             )
         position = (self._low + np.array((column, line))).tolist()
         return distances.item(line, column), hit_at(self._view, node, pixel, self._pointer, *position)
@@ -151,17 +157,13 @@ class _Search:
         views = self._picker.views.at(x, y)
         if view not in views:
             return True
-        above = [PickPoint(x, y, 0, view=each) for each in views[: views.index(view)]]
+        above = [PickPoint(x, y, 0, accept=_shows_its_shape, view=each) for each in views[: views.index(view)]]
         return any(hit for hit, _ in self._picker.pick(above))
 
-    def _hit(self, point: Vec3, source: int, position: list[float]) -> Hit:
-        self._view.prepare()
-        tree, ray = self._view.tree, self._view.viewpoint.ray(*position)
-        row, element, number = self._nearby.identity(source)
-        drawable, world = tree.table.drawables[tree.table.drawable.item(row)], tree.table.world[row]
-        surface = drawable.surface(world.tolist(), element, number, ray, ray, False)
-        surface = surface or Surface.facing(ray, world, point, number, element if drawable.has_elements else None)
-        return hit_on(tree.node(row), moved_to(point, surface, ray, world))
+
+def _shows_its_shape(node: Node | None, element: int | None = None) -> bool:
+    """Without a background, a label's quad has no edges to see and hides none."""
+    return not isinstance(node, Label) or bool(node.background and node.background[3])
 
 
 def _rows_and_elements(view: Viewport, tile: Tile) -> tuple[Array, Array]:

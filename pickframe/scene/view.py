@@ -101,10 +101,10 @@ class View(Strict):
     def project(self, point: ArrayLike) -> Any:
         """Where a world point is drawn, or None if it is behind the camera.
 
-        An (n, 3) array of points gives an (n, 2) array, with NaN for those behind the camera.
+        An (n, 3) array of points gives an (n, 2) array, with NaN for those behind the camera and for gaps of NaN.
         """
         is_array = checks.as_array("point", point).shape == (0,) or np.ndim(point) > 1
-        points = checks.table("point", point, 3) if is_array else np.array([checks.vec3("point", point)])
+        points = checks.table("point", point if is_array else [checks.vec3("point", point)], 3, allow_nan=True)
         viewpoint = self._current_viewpoint()
         x, y, depth = viewpoint.project(points)
         is_behind = (depth <= 0) & (viewpoint.perspective | (depth < viewpoint.near))

@@ -53,6 +53,15 @@ def test_project_takes_an_array_and_gives_nan_behind_the_camera(make_app):
         app.project([(1, 2)])
 
 
+def test_project_gives_a_gap_for_a_gap(make_app):
+    for camera in (pf.PerspectiveCamera(40, translation=(0, 0, 5)), pf.OrthographicCamera(4, translation=(0, 0, 5))):
+        app = make_app(pf.Scene(camera))
+        positions = app.project([(0, 0, 0), *np.where(np.eye(3), np.nan, 0)])
+        assert (positions[0].tolist(), np.isnan(positions[1:]).all()) == ([160, 120], True)
+    with pytest.raises(ValueError, match="point must be finite"):
+        app.project([(np.inf, 0, 0)])
+
+
 def test_each_coalesced_move_has_a_position(app, scene):
     moves = []
     scene.on("pointer_move").subscribe(moves.append)

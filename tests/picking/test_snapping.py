@@ -196,12 +196,71 @@ def test_a_snap_follows_edits_and_positions_that_are_on_the_gpu(show):
     assert hit.vertex == 2
 
 
-def test_a_displaced_mesh_hides_corners_and_refuses_by_name(show):
-    flag = pf.Mesh(pf.plane(0.8, 0.8), pf.Material(shader=LIFT), name="flag", translation=(1, 0.5, 1))
-    app = show(pf.Mesh(pf.plane(2, 2)), flag, camera=flat())
-    assert_snaps(beside(app, (-1, 1, 0)), "vertex", (-1, 1, 0))
-    with pytest.raises(NotImplementedError, match=r"snap cannot find .*flag"):
-        beside(app, (1, 1, 0))
+def test_a_displaced_mesh_hides_corners_and_has_its_own_where_they_are_drawn(show):
+    tilt = "fn displace(v: Vertex) -> Vertex { var o = v; o.position += vec3f(0, u.lift, v.position.x); return o; }"
+    shader = pf.Shader(tilt, uniforms={"lift": 0.5})
+    flag = pf.Mesh(pf.plane(0.8, 0.8), pf.Material(shader=shader), translation=(1, 0.5, 1))
+    app = show(pf.Mesh(flag.geometry, translation=(0.6, 0.6, 0)), flag, camera=flat())
+    assert_snaps(beside(app, (0.2, 0.2, 0)), "vertex", (0.2, 0.2, 0))
+    assert (beside(app, (1, 1, 0)).node, beside(app, (1, 1, 0)).feature) == (flag, None)
+    assert_snaps(hit := beside(app, (1.4, 1.4, 1.4)), "vertex", (1.4, 1.4, 1.4))
+    assert (hit.vertex, hit.local_point) == (2, pytest.approx((0.4, 0.9, 0.4), abs=1e-6))
+    assert (*hit.uv, *hit.normal) == pytest.approx((1, 0, -(0.5**0.5), 0, 0.5**0.5), abs=1e-5)
+    shader.uniforms["lift"] = 0.7
+    assert_snaps(hit := beside(app, (1.2, 1.6, 1.2), (0, 3)), "edge", (1.2, 1.6, 1.2))
+    assert hit.uv == pytest.approx((0.75, 0), abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["mesh", "no reach", "instances", "gpu"])
+def test_the_creases_that_a_shader_folds_agree_with_a_search_of_the_whole_mesh(show, kind):
+    fold = "fn displace(v: Vertex) -> Vertex { var o = v; o.position.z -= abs(v.position.x) * 0.6; return o; }"
+    material = pf.Material(shader=pf.Shader(fold, reach=None if kind == "no reach" else 0.6))
+    x, y = np.meshgrid(*[np.linspace(-1, 1, 9)] * 2)
+    rest, cells = np.column_stack((x.ravel(), y.ravel(), 0 * x.ravel())), np.arange(81).reshape(9, 9)[:-1, :-1]
+    sheet = pf.Geometry(rest, (cells.reshape(-1, 1) + np.array((0, 1, 10, 0, 10, 9))).reshape(-1, 3))
+    app, turned = show(), pf.axis_angle((1, 0.3, 0), -0.4)
+    node = pf.Mesh(sheet, material, rotation=turned)
+    if kind == "instances":
+        node = pf.Instances(sheet, material, [(9, 0, 0), (0, 0, 0)], scales=[(-1, 1, 1)] * 2, rotation=turned)
+    elif kind == "gpu":
+        buffer = app.device.create_buffer_with_data(data=rest.astype("f4"), usage="STORAGE|COPY_SRC")
+        node.geometry = pf.Geometry(pf.GpuArray(buffer, 81, stride=12), sheet.indices)
+    app.scene.add(node)
+    body = Body(placed(sheet, raycast.world_matrix(node), rest - abs(rest[:, :1]) * (0, 0, 0.6)))
+    assert len(body.corners) == 6
+    for corner in body.corners:
+        assert_snaps(beside(app, corner), "vertex", corner)
+    for a, b in body.edges[::3]:
+        if min(math.dist(app.project((a + b) / 2), each) for each in app.project(body.corners)) > 4:
+            assert_snaps(beside(app, (a + b) / 2, (0, 0), radius=3), "edge", (a + b) / 2)
+    assert beside(app, node.local_to_world((0.5, 0, -0.3))).feature is None
+
+
+@pytest.mark.parametrize("filler", [[], [(1, 4, 2)], [(1, 4, 2), (2, 1, 0), (3, 2, 0)]])
+@pytest.mark.parametrize("bend", [0, 1])
+def test_a_t_junction_is_no_corner_and_is_an_edge_only_on_a_crease(show, filler, bend):
+    positions = [(-1, -1, 0), (0, -1, 0), (0, 1, 0), (-1, 1, 0), (0, 0.3, 0), (1, -1, -bend), (1, 1, -bend)]
+    indices = [(0, 1, 2), (0, 2, 3), (1, 5, 4), (4, 5, 6), (4, 6, 2), *filler]
+    mesh = pf.Mesh(pf.Geometry(positions, indices), rotation=pf.axis_angle((1, 2, 3), 0.3))
+    app = show(mesh)
+    for y in (-0.5, 0.3, 0.6):
+        assert beside(app, mesh.local_to_world((0, y, 0))).feature == ("edge" if bend else None)
+    assert beside(app, mesh.local_to_world((0, 1, 0))).feature == ("vertex" if bend else "edge")
+
+
+def test_a_label_has_edges_and_hides_others_only_with_a_background(show):
+    label = pf.Label("a   b", size=1, translation=(0, 0, 1))
+    app = show(pf.Mesh(pf.plane(), translation=(-0.5, -0.5, 0)), label, camera=flat())
+    corner = *np.divide(label.extent, 2), 1
+    for label.background in (None, (1, 1, 1, 0)):
+        assert (beside(app, corner, (-3, 3)).node, beside(app, corner, (-3, 3)).feature) == (label, None)
+        assert_snaps(beside(app, (0, 0, 0)), "vertex", (0, 0, 0))
+    label.background = 0, 0, 1, 0.3
+    assert_snaps(beside(app, corner), "vertex", corner)
+    assert beside(app, (0, 0, 0)).node is label
+    label.visible = False
+    app.add_view(pf.Scene(pf.ScreenCamera())).scene.add(pf.Label("a   b", size=60, translation=(160, 120, 0)))
+    assert_snaps(beside(app, (0, 0, 0)), "vertex", (0, 0, 0))
 
 
 def test_a_corner_under_another_view_is_not_seen(show):
@@ -251,7 +310,7 @@ def placed(geometry, matrix, positions=None):
 
 
 def random_scene(rng):
-    """Cut, mirrored, instanced, posed and displaced meshes that overlap, and their bodies. The last is displaced."""
+    """Cut, mirrored, instanced, posed and displaced meshes that overlap, and their bodies."""
 
     def somewhere():
         rotation = pf.axis_angle(rng.normal(size=3), rng.uniform(0, 6))
@@ -314,22 +373,20 @@ def test_snaps_agree_with_a_search_of_whole_meshes(show, seed):
             if not is_hidden(point, 1e-9) and body in round_it(point, 1):
                 yield point
 
-    corners = [(point, body) for body in bodies[:-1] for point in body.corners]
-    edges = [(edge, body) for body in bodies[:-1] for edge in body.edges]
+    corners = [(point, body) for body in bodies for point in body.corners]
+    edges = [(edge, body) for body in bodies for edge in body.edges]
     on_edges = [(a + (b - a) * share, body) for (a, b), body in edges for share in rng.random(6)]
     aims = [each[place][0] for each in (corners, on_edges) for place in rng.integers(len(each), size=20)]
     found = []
     for position in np.clip(app.project(aims) + rng.normal(0, 5, (40, 2)), 12, (308, 228)):
-        try:
-            hit = app.snap(*position)
-        except NotImplementedError:
-            assert app.pick(*position, radius=10).node.name == "flag"
-            hit = None
+        hit = app.snap(*position)
         found.append(feature := hit and hit.feature)
         distance = math.dist(app.project(hit.point), position) if feature else 10
         assert distance <= 10
         if feature == "vertex":
-            assert min(math.dist(hit.point, point) for point, _ in corners) < 1e-6
+            corner = min((point for point, _ in corners), key=lambda point: math.dist(hit.point, point))
+            assert math.dist(hit.point, corner) < 1e-6
+            distance = math.dist(app.project(corner), position)
         elif feature == "edge":
             assert min(distance_to_edge(np.array(hit.point), *edge) for edge, _ in edges) < 1e-6
             assert not list(plainly_shown(on_edges, position, distance - 1))
@@ -337,7 +394,6 @@ def test_snaps_agree_with_a_search_of_whole_meshes(show, seed):
             assert not list(plainly_shown(on_edges, position, 9))
             assert hit is None or hit == app.pick(*position, radius=10)
         assert not list(plainly_shown(corners, position, distance - 1e-6 if feature == "vertex" else 10))
-        if feature and is_hidden(hit.point, 1e-3):  # only pixels tell of a displaced mesh, and of a sliver
-            is_displaced = first_body(*app.project(hit.point)) is bodies[-1]
-            assert len(set(round_it(hit.point, 3 if is_displaced else 1))) > 1
+        if feature and is_hidden(hit.point, 1e-3):  # only pixels tell of a sliver
+            assert len(set(round_it(hit.point, 1))) > 1
     assert min(found.count("vertex"), found.count("edge")) >= 4

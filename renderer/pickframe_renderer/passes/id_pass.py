@@ -7,7 +7,7 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer.drawables.items import Items
+from pickframe_renderer.drawables.items import CLUSTER, Items
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.compute import read_back
@@ -23,6 +23,7 @@ from .view_resources import ViewResources
 
 _LAYERED = RenderPhase.LAYERED << PHASE_SHIFT
 _VARIANTS = Variant.IDS, Variant.LAYER_IDS, Variant.ON_TOP_IDS
+_CORNERS_WIDTH, _CORNERS_HEIGHT = 128, 2048  # as in corners.wgsl
 
 
 class TileDraws(NamedTuple):
@@ -110,6 +111,24 @@ class IdPass:
             draw_encoder.draw_tiles(view, view.features(), draws, request.boxes, [(x, y)])
         render.end()
         return read_back(gpu, encoder, marks, [0], marks.size)[0, : len(request.records)]
+
+    def corners(self, view: ViewResources, items: Items) -> Array:
+        """The (n, 3, 3) world corners of the items' triangles, in order, where the vertex stage puts them."""
+        view.scene.sync_clusters(items.row)
+        items, parts = items.in_clusters(items.count > CLUSTER), []
+        for start in range(0, len(items), _CORNERS_HEIGHT):
+            some = Items(items.columns[:, start : start + _CORNERS_HEIGHT])
+            draws = batch(view, some, 0 * some.row, view.table.id_group.take(some.row))
+            request = TileDraws(view, (), some, item_records(view, some), draws)
+            begun = self._begin(self.targets.of(3 * CLUSTER, len(some), 1), [request])
+            begun.render.set_viewport(MARGIN, 0, _CORNERS_WIDTH, _CORNERS_HEIGHT, 0, 1)
+            encoder = DrawEncoder(self._pipelines, begun.render, (Variant.CORNERS,))
+            for draw in draws:
+                encoder.draw(view, view.features(), draw)
+            pixels = self.targets.read(begun, 3 * CLUSTER, len(some)).view(np.float32)
+            parts.append(pixels[np.arange(3 * CLUSTER) < 3 * some.count[:, None], :3])
+        corners: Array = np.concatenate(parts).reshape(-1, 3, 3) + np.array(view.viewpoint.eye)
+        return corners
 
     def warm(self, view: ViewResources) -> None:
         """Compile the pipelines that a view needs and draw with them, so the first touch is not the slow one."""

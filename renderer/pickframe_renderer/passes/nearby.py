@@ -1,10 +1,12 @@
 """The geometry behind a small tile, on the CPU: its edges and corners, and what its triangles hide."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from pickframe_common.types import Array
+from pickframe_common.types import Array, Vec3
+from pickframe_renderer.drawables.drawable import Surface
 from pickframe_renderer.drawables.items import Items, groups
 from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
 from pickframe_renderer.drawables.table import RowTable
@@ -12,6 +14,7 @@ from pickframe_renderer.matrices import cross, dot, unit
 from pickframe_renderer.spatial import features
 from pickframe_renderer.spatial.features import Marks
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
+from pickframe_renderer.vectors import Ray
 
 from .culling import cull
 
@@ -30,19 +33,29 @@ class Nearby:
     """
 
     def __init__(
-        self, table: RowTable, viewpoint: Viewpoint, box: Box, rows: Array, elements: Array, depth: float
+        self,
+        table: RowTable,
+        viewpoint: Viewpoint,
+        box: Box,
+        rows: Array,
+        elements: Array,
+        depth: float,
+        displace: Callable[[Items], Array],
     ) -> None:
-        """`rows` and `elements` are those of the tile's pixels, and `depth` is how far off the nearest of them is."""
-        self._table, self._viewpoint = table, viewpoint
+        """`rows` and `elements` are those of the tile's pixels, and `depth` is how far off the nearest of them is.
+
+        `displace` gives the world corners of the triangles that a user's shader moves.
+        """
+        self._table, self._viewpoint, self._displace = table, viewpoint, displace
         self.shown = rows << _ROW_SHIFT | elements
         self.frustum = viewpoint.frusta([(box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1)])[0]
         seen = np.unique(rows[rows > 0])
-        placed = seen[(table.drawable[seen] > 0) & ~table.shader_metadata(seen, "displaces")]
+        placed = seen[table.drawable[seen] > 0]
         self.unknown_rows = set(seen.tolist()) - set(placed.tolist())
         """The rows that are shown, but that the CPU cannot place."""
         is_placed = partial(_are_among, placed)
         items = cull(table, self.frustum[None], viewpoint.scope, viewpoint.pixel_padding, is_placed)
-        self.owner, self._number, self._triangles, sides = self._gather(items)
+        self.owner, self._number, self._triangles, self._at_rest, sides = self._gather(items)
         self._row = self.owner >> _ROW_SHIFT
         self._is_face = is_face = sides != 0
 
@@ -63,9 +76,23 @@ class Nearby:
         tips = tips.where(~table.are_clipped(self._row[tips.source], tips.places))
         self.corners = Marks.joined(features.corners(self.edges, body, tolerance), tips)
 
-    def identity(self, source: int) -> tuple[int, int, int]:
-        """A source's row, element and triangle."""
-        return *divmod(self.owner.item(source), 1 << _ROW_SHIFT), self._number.item(source)
+    def surface(self, source: int, point: Vec3, ray: Ray) -> tuple[int, Surface]:
+        """A source's row, and its surface where a ray meets it at a point."""
+        (row, element), number = divmod(self.owner.item(source), 1 << _ROW_SHIFT), self._number.item(source)
+        drawable, world = self._table.drawables[self._table.drawable.item(row)], self._table.world[row]
+        corners, rest, normal = self._triangles[source], self._at_rest[source], unit(self._normals[source])
+        if np.array_equal(corners, rest):
+            surface = drawable.surface(world.tolist(), element, number, ray, ray, False)
+        else:  # the drawable knows only the triangle at rest, so it is asked for the same place on that
+            u, v = np.linalg.lstsq((corners[1:] - corners[0]).T, point - corners[0], None)[0].tolist()
+            weights, across = (1 - u - v, u, v), unit(cross(rest[1] - rest[0], rest[2] - rest[0]))
+            aim = tuple((weights @ rest - across).tolist()), tuple(across.tolist())
+            if surface := drawable.surface(world.tolist(), element, number, aim, aim, False):
+                place = surface.on_triangle and surface.on_triangle._replace(weights=weights)
+                surface = surface._replace(
+                    normal=tuple((normal * -np.sign(normal @ ray[1])).tolist()), on_triangle=place
+                )
+        return row, surface or Surface.facing(ray, world, point, number, element if drawable.has_elements else None)
 
     def has_holes(self, sources: Array) -> Array:
         """Whether alpha may leave out a part of each source."""
@@ -104,21 +131,24 @@ class Nearby:
         return np.bincount(point[covers], minlength=len(points)) > 0
 
     def _gather(self, items: Items) -> tuple[Array, ...]:
-        """Each source's owner, number and corners, and its side: 1, or -1 if it is mirrored, or 0 if it is no face."""
+        """Each source's owner, number, corners as drawn and at rest, and side: 1, -1 if mirrored, or 0 if no face."""
         table, none = self._table, np.zeros(0, np.int64)
         owners = items.row << _ROW_SHIFT | items.element
         # A line's hidden segments still tell where it ends.
         is_line = table.drawable_metadata(items.row, "screen_size") > 0
         is_wanted = is_line | _are_among(np.sort(self.shown, None), owners)
         items, owners = items.where(is_wanted), owners[is_wanted]
-        parts = [(none, none, np.zeros((0, 3, 3)), none)]
+        parts = [(none, none, *np.zeros((2, 0, 3, 3)), none)]
         for slot, places in groups(table.drawable.take(items.row)):
             drawable, some = table.drawables[slot], items.take(places)
             world = table.world.take(some.row, 0)
             if found := drawable.world_triangles(some, world):
-                parts.append((owners[places][found.item], found.number, found.corners, 1 - 2 * found.mirrored))
+                drawn = found.corners.copy()
+                if table.displaces and (moves := table.shader_metadata(some.row, "displaces")).any():
+                    drawn[moves[found.item]] = self._displace(some.where(moves))
+                parts.append((owners[places][found.item], found.number, drawn, found.corners, 1 - 2 * found.mirrored))
             elif (ends := drawable.world_segments(some, world)) is not None:
-                parts.append((owners[places], 0 * places, ends[:, (0, 1, 1)], 0 * places))
+                parts.append((owners[places], 0 * places, *[ends[:, (0, 1, 1)]] * 2, 0 * places))
             else:
                 self.unknown_rows.update(some.row.tolist())
         columns = list(map(np.concatenate, zip(*parts, strict=True)))

@@ -46,6 +46,7 @@ class Variant(IntEnum):
     ON_TOP_IDS = auto()
     MARKS = auto()  # what has a pixel in a lasso
     THIN_MARKS = auto()  # a point for each triangle that may have none
+    CORNERS = auto()  # a point for each corner of a triangle, which holds its place
     OUTLINE = auto()  # an outline's mask
     OPAQUE_OUTLINE = auto()
     LAYER_OUTLINE = auto()
@@ -222,7 +223,7 @@ class Pipelines:
         shade = ("brdf", "finish") if shading else ("plain",)
         is_array = texturing is Texturing.ARRAY
         base = "base_texture_array" if is_array else "base_texture"
-        vertex, ids = "vertex", ("id_pass", "marks") if variant in _MARKING else ("id_pass",)
+        vertex, ids = "vertex", ("id_pass", "marks") if variant in _MARKING else ("id_pass", "corners")
         code = shaders.compose(
             shader.wgsl,
             (base, "lighting", *shade, "color_pass")
@@ -266,6 +267,8 @@ class Pipelines:
         elif variant in _MARKING:
             vertex, entry = _MARKING[variant]
             layouts.append(self._layouts.lasso)
+        elif variant is Variant.CORNERS:
+            vertex, entry = "corner_vertex", "corner_place"
         else:
             entry = "ids_and_surface" if features.has_surfaces else "ids"
         format = FRONT_FORMAT if finds_front else FRAME_FORMAT if colored else MASK_FORMAT if outlining else ID_FORMAT
@@ -279,7 +282,7 @@ class Pipelines:
                 "buffers": _instance_buffer("uint32x4"),
             },
             primitive={
-                "topology": "point-list" if variant is Variant.THIN_MARKS else "triangle-list",
+                "topology": "point-list" if variant in (Variant.THIN_MARKS, Variant.CORNERS) else "triangle-list",
                 "front_face": "cw" if features.is_mirrored else "ccw",
                 "cull_mode": "back" if variant in _OPAQUE else "none",
             },

@@ -16,6 +16,7 @@ CREASE = math.radians(30.1)
 """Faces or edges that turn by less are smooth. The margin keeps a regular 12-sided prism smooth all round."""
 
 _SAME_DIRECTION = math.cos(math.radians(0.1))
+_PAIRS = 2**22  # of a side and a vertex, that are tried for T-junctions. The longest sides come first.
 _HASH = np.array((0x2545F4914F6CDD1D, 0x1B03738712FAD5C9, 0x5851F42D4C957F2D))
 _GRID_OFFSET = 0.381966  # keeps round numbers away from the sides of the welding grid's cells
 
@@ -45,21 +46,37 @@ def weld(points: Array, body: Array, tolerance: float) -> Array:
 def creases_and_tips(triangles: Array, body: Array, tolerance: float) -> tuple[Marks, Marks]:
     """The creases and borders of (n, 3, 3) triangles, and the tips of cones. Each comes once for each of its faces."""
     keys = weld(triangles, body, tolerance)
-    source = (keys != keys[:, (1, 2, 0)]).all(axis=1).nonzero()[0]  # a collapsed triangle joins nothing
-    triangles, start = triangles[source], _numbered(keys[source])
-    ends = np.stack((triangles, triangles[:, (1, 2, 0)]), axis=2)
-    along, end = unit(ends[:, :, 1] - triangles), start[:, (1, 2, 0)]
-    inward = cross(unit(cross(along[:, 0], along[:, 1]))[:, None], along)
-    edge = _numbered(np.minimum(start, end) * start.size + np.maximum(start, end))
-    is_crease = _are_sharp(edge.ravel(), inward.reshape(-1, 3))
+    spans = triangles[:, (1, 2, 0)] - triangles
+    normals, lengths = cross(spans[:, 0], spans[:, 1]), np.sqrt(dot(spans, spans))
+    has_area = np.sqrt(dot(normals, normals)) > lengths.max(axis=1) * tolerance / 4
+    source = (has_area & (keys != keys[:, (1, 2, 0)]).all(axis=1)).nonzero()[0]  # a collapsed triangle joins nothing
+    along, vertex = spans[source] / lengths[source, :, None], _numbered(keys[source]).ravel()
+    inward = cross(unit(normals[source])[:, None], along).reshape(-1, 3)
+
+    # A side has the number of the corner at which it starts. It is cut into pieces at any T-junctions.
+    points, source = triangles[source].reshape(-1, 3), source.repeat(3)
+    side = np.arange(len(points))
+    pieces = np.column_stack((side, side.reshape(-1, 3)[:, (1, 2, 0)].ravel()))
+    edge = _edges(vertex[pieces])
+    is_border = np.bincount(edge, _differ(edge, inward)[1])[edge] == 0
+    cut, junction, distance = _t_junctions(
+        Marks(points[pieces], body[source]), pieces[is_border], vertex, inward, tolerance
+    )
+    if len(cut):
+        order = np.lexsort((np.append(0 * side, distance), np.append(side, cut)))
+        side, first = np.append(side, cut)[order], np.append(side, junction)[order]
+        pieces = np.column_stack((first, np.where(side == np.roll(side, -1), np.roll(first, -1), pieces[side, 1])))
+        edge = _edges(vertex[pieces])
+    is_crease = _are_sharp(edge, inward[side])
 
     # Round a vertex of a smooth surface, the triangles' angles add up to nearly a full turn.
     angles = np.arccos(np.clip(-dot(along, along[:, (2, 0, 1)]), -1, 1))
-    vertex = start.ravel()
-    is_tip = np.bincount(vertex, angles.ravel()) < 2 * math.pi - CREASE
-    is_tip[vertex[is_crease]] = is_tip[end.ravel()[is_crease]] = False
-    sides = Marks(ends.reshape(-1, 2, 3), source.repeat(3))
-    return sides.where(is_crease), Marks(sides.places[:, 0], sides.source).where(is_tip[vertex])
+    turns = np.bincount(vertex, angles.ravel()) + math.pi * np.bincount(
+        vertex[junction], minlength=vertex.max(initial=-1) + 1
+    )
+    is_tip = turns < 2 * math.pi - CREASE
+    is_tip[vertex[pieces[is_crease]]] = False
+    return Marks(points[pieces], source[side]).where(is_crease), Marks(points, source).where(is_tip[vertex])
 
 
 def corners(edges: Marks, body: Array, tolerance: float) -> Marks:
@@ -93,6 +110,36 @@ def clipped(edges: Marks, planes: Array, tolerance: float) -> Marks:
     return Marks(places[:, :1] * (1 - shares) + places[:, 1:] * shares, source)
 
 
+def _t_junctions(sides: Marks, borders: Array, vertex: Array, inward: Array, tolerance: float) -> tuple[Array, ...]:
+    """The borders that have an end of another on them, that end, and how far along it is. A side's source is its body.
+
+    `borders` holds the numbers of their two corners.
+    """
+    start, spans = sides.places[:, 0], sides.places[:, 1] - sides.places[:, 0]
+    ends, lengths = borders.ravel()[np.unique(vertex[borders], return_index=True)[1]], np.sqrt(dot(spans, spans))
+    tried = borders[np.argsort(-lengths[borders[:, 0]])[: _PAIRS // max(len(ends), 1)], 0]
+    side, end = (abs(inward[tried] @ start[ends].T - dot(inward, start)[tried, None]) < tolerance).nonzero()
+    side, end = tried[side], ends[end]
+    offset, along = start[end] - start[side], spans[side] / lengths[side, None]
+    distance, aside = dot(offset, along), cross(offset, along)
+    is_on = (distance > 2 * tolerance) & (distance < lengths[side] - 2 * tolerance) & (dot(aside, aside) < tolerance**2)
+    is_on &= sides.source[side] == sides.source[end]
+    return side[is_on], end[is_on], distance[is_on]
+
+
+def _edges(ends: Array) -> Array:
+    """A number for each of (n, 2) pairs of vertices, whichever way round it is."""
+    start, end = ends.T
+    return _numbered(np.minimum(start, end) * len(ends) + np.maximum(start, end))
+
+
+def _differ(joint: Array, leaving: Array) -> tuple[Array, Array]:
+    """One of the directions in which things leave each numbered joint, and whether each thing leaves in another."""
+    one = np.zeros(leaving.shape)
+    one[joint] = leaving
+    return one, dot(leaving, one[joint]) < _SAME_DIRECTION
+
+
 def _numbered(keys: Array) -> Array:
     """Equal keys get equal numbers, which count from 0."""
     return np.unique(keys.ravel(), return_inverse=True)[1].reshape(keys.shape)
@@ -104,9 +151,7 @@ def _are_sharp(joint: Array, leaving: Array) -> Array:
     At a smooth joint they leave in two opposite directions and no other. That needs no consistent winding, and allows
     a face or an edge to be given twice.
     """
-    one, other = np.zeros((2, *leaving.shape))
-    one[joint] = leaving
-    differs = dot(leaving, one[joint]) < _SAME_DIRECTION
+    (one, differs), other = _differ(joint, leaving), np.zeros(leaving.shape)
     other[joint[differs]] = leaving[differs]
     is_third = differs & (dot(leaving, other[joint]) < _SAME_DIRECTION)
     is_sharp: Array = (dot(one, other) > -math.cos(CREASE)) | (np.bincount(joint, is_third, len(joint)) > 0)
