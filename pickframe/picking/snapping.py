@@ -12,7 +12,7 @@ from pickframe.scene import Hit, Label, Node
 from pickframe.scene.hit import hit_on
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
-from pickframe_renderer.passes.nearby import Nearby
+from pickframe_renderer.passes.nearby import THINNEST, Nearby
 from pickframe_renderer.spatial.features import Marks, clipped
 
 from .backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Query, Tile
@@ -125,15 +125,16 @@ class _Search:
 
         # The tile knows of holes and shaders, but only at the pixels' centres.
         pixels, owner = self._pixels_round(positions[near], 1), nearby.owner[marks.source[near], None]
-        owners, drawn = nearby.shown.take(pixels), self._depths.take(pixels)
+        owners, drawn = nearby.owners_at(pixels, marks.source[near]), self._depths.take(pixels)
         slope = (owners == owner) * (np.ptp(drawn, axis=1, keepdims=True) + _TIP * nearby.pixel)  # as round a pit
         behind = depths[near, None] - drawn - nearby.lead(owner, owners, depths[near, None])
         is_open = (behind <= slope + nearby.pixel).any(axis=1)
         near, owner, owners, behind = near[is_open], owner[is_open], owners[is_open], behind[is_open]
 
         # The tip of a spike covers no pixel's centre, so it counts if it is in front of all that is round it.
-        is_shown = (nearby.shown.take(self._pixels_round(positions[near], _TIP)) == owner).any(axis=1)
-        is_shown |= (behind < -nearby.pixel).all(axis=1) & ~nearby.has_holes(marks.source[near])
+        pixels = self._pixels_round(positions[near], _TIP)
+        is_shown = (nearby.owners_at(pixels, marks.source[near]) == owner).any(axis=1)
+        is_shown |= (behind < -THINNEST * nearby.pixel).all(axis=1) & ~nearby.has_holes(marks.source[near])
         near, owners = near[is_shown], owners[is_shown]
 
         # Of several in one place the nearest to the eye comes first, on the face that is turned most towards it.

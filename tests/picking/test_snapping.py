@@ -158,6 +158,25 @@ def test_the_tip_of_a_spike_is_a_corner_unless_it_is_covered(show, pixel_ratio):
     assert beside(app, (0, 1, 0), (3, 2)).node is wall
 
 
+def test_the_tip_of_a_spike_is_seen_just_above_a_card_unless_its_shader_clears_it(show):
+    spike = pf.Mesh(pf.Geometry([(-0.12, -1, 0), (0.12, -1, 0), (0, 1, 0)]))
+    app = show(pf.Mesh(pf.plane(3, 3), translation=(0, 0, -0.005)), spike, camera=flat())
+    assert_snaps(beside(app, (0, 1, 0), (0, 5)), "vertex", (0, 1, 0))
+    fade = "fn displace(v: Vertex) -> Vertex { var o = v; o.color.a = 1.4 - v.position.y * 1.05; return o; }"
+    spike.geometry = pf.Geometry([(-0.5, 0, 1), (0.5, 0, 1), (0, 1, 1)])
+    spike.material = pf.Material(shader=pf.Shader(fade), alpha_cutoff=0.5)
+    assert beside(app, (0, 1, 1), (0, 3)).feature == "edge"
+
+
+@pytest.mark.parametrize("options", [{}, {"layered": True}, {"on_top": True}])
+def test_the_short_segments_of_a_wide_line_do_not_hide_each_other(show, options):
+    path = np.linspace((-1, 0, 0), (1, 0, 0), 121)
+    app = show(pf.Lines(np.stack((path[:-1], path[1:]), 1), 10, material=pf.Material(**options)), camera=flat())
+    assert_snaps(beside(app, (0, 0, 0), (0, 3)), "edge", (0, 0, 0))
+    for end in path[[0, -1]]:
+        assert_snaps(beside(app, end), "vertex", end)
+
+
 def test_a_cut_has_a_rim_with_corners_only_where_it_meets_a_crease(show):
     box = pf.Mesh(pf.box(2, 2, 2), clip_planes=[(-1, 0, 0, 0.4)])
     app = show(box, camera=flat())

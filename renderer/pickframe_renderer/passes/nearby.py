@@ -19,7 +19,7 @@ from pickframe_renderer.vectors import Ray
 from .culling import cull
 
 _WELD = 2**-8  # pixels, within which two vertices are one
-_THINNEST = 2**-5  # pixels. A triangle hides only what is farther behind it than this, and so not a line drawn on it.
+THINNEST = 2**-5  # pixels. A triangle hides only what is farther behind it than this, and so not a line drawn on it.
 _ROUNDING = 1e-9  # of a triangle's size
 _ROW_SHIFT = 32
 _ANY_DEPTH = 1e100
@@ -47,7 +47,7 @@ class Nearby:
         `displace` gives the world corners of the triangles that a user's shader moves.
         """
         self._table, self._viewpoint, self._displace = table, viewpoint, displace
-        self.shown = rows << _ROW_SHIFT | elements
+        self._shown = rows << _ROW_SHIFT | elements
         self.frustum = viewpoint.frusta([(box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1)])[0]
         seen = np.unique(rows[rows > 0])
         placed = seen[table.drawable[seen] > 0]
@@ -94,11 +94,18 @@ class Nearby:
                 )
         return row, surface or Surface.facing(ray, world, point, number, element if drawable.has_elements else None)
 
+    def owners_at(self, pixels: Array, sources: Array) -> Array:
+        """The owners of (n, k) pixels round each source. A line's segments overlap, so each counts as the source."""
+        shown, corners = self._shown.take(pixels), self._triangles[sources]
+        is_segment = ~self._is_face[sources] & (corners[:, 0] != corners[:, 1]).any(axis=1)
+        is_own = is_segment[:, None] & (shown >> _ROW_SHIFT == self._row[sources, None])
+        return np.where(is_own, self.owner[sources, None], shown)
+
     def has_holes(self, sources: Array) -> Array:
         """Whether alpha may leave out a part of each source."""
         table, rows = self._table, self._row[sources]
         masks = table.material_metadata(rows, "texture_masks_hits") | table.drawable_metadata(rows, "has_vertex_alpha")
-        holes: Array = masks | ~self._is_face[sources]
+        holes: Array = masks | table.material_metadata(rows, "sets_color") | ~self._is_face[sources]
         return holes
 
     def lead(self, owner: Array, other: Array, depth: Array) -> Array | float:
@@ -121,7 +128,7 @@ class Nearby:
         with np.errstate(divide="ignore", invalid="ignore"):
             gaps = dot(points[:, None] - triangles[:, 0], normals) / (sight @ normals.T)
         lead = self.lead(self.owner[marks.source, None], self.owner[faces], self._viewpoint.depths(points)[:, None])
-        point, face = ((gaps - lead > _THINNEST * self.pixel) & np.isfinite(gaps)).nonzero()
+        point, face = ((gaps - lead > THINNEST * self.pixel) & np.isfinite(gaps)).nonzero()
         met = points[point] - gaps[point, face, None] * sight[point]
         spokes, normals, face = triangles[face] - met[:, None], normals[face], faces[face]
         weights = dot(cross(spokes, spokes[:, (1, 2, 0)]), normals[:, None])
@@ -136,7 +143,7 @@ class Nearby:
         owners = items.row << _ROW_SHIFT | items.element
         # A line's hidden segments still tell where it ends.
         is_line = table.drawable_metadata(items.row, "screen_size") > 0
-        is_wanted = is_line | _are_among(np.sort(self.shown, None), owners)
+        is_wanted = is_line | _are_among(np.sort(self._shown, None), owners)
         items, owners = items.where(is_wanted), owners[is_wanted]
         parts = [(none, none, *np.zeros((2, 0, 3, 3)), none)]
         for slot, places in groups(table.drawable.take(items.row)):
