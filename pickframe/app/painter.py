@@ -115,7 +115,8 @@ class Painter:
         boxes = scissors_for([beneath, *damage[split:]]) if layout[1] == upper_layout else whole
         if len(boxes):
             base = self._redraw(views[:split], beneath)
-            color_pass.draw(base, self._redraw(views[split:], boxes) if views[split:] else None, self._backdrop)
+            upper = self._redraw(views[split:], boxes) if views[split:] else None
+            color_pass.draw(base, upper, as_boxes(boxes), self._backdrop)
         self._layout, self._looks = layout, looks
         self._stats.drawn_pixels += int(sizes(boxes).sum())
         return as_boxes(boxes)
@@ -163,7 +164,7 @@ class Painter:
         captions = list(filter(Viewport.has_pixels, captions))
         for view in captions:
             self._update(view)
-        color_pass.draw(self._redraw(captions, np.array([color_pass.box])), None, _CLEAR)
+        color_pass.draw(self._redraw(captions, np.array([color_pass.box])), None, [color_pass.box], _CLEAR)
         top = color_pass.read(color_pass.box)
         return np.minimum(top + ids * (1 - top[..., 3:] / 255), 255).round().astype(np.uint8)
 

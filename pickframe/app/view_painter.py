@@ -37,5 +37,5 @@ class ViewPainter:
             boxes = np.concatenate((boxes, self.outlines.patches))
             self.outlines, self._hosts = None, HostOutlines(self._gpu)
         boxes = covering(cut_to(boxes, visible))
-        boxes = whole if sizes(boxes).sum() > _MOST_DAMAGE * sizes(whole) else boxes
-        return boxes + np.array(view.box[:2] * 2)
+        in_window: Array = (whole if sizes(boxes).sum() > _MOST_DAMAGE * sizes(whole) else boxes) + view.box[:2] * 2
+        return in_window

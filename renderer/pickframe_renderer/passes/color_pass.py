@@ -11,7 +11,7 @@ from pickframe_common.types import Array
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.colors import LINEAR, Rgba, premultiplied, to_srgb
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
-from pickframe_renderer.spatial.rectangles import covering
+from pickframe_renderer.spatial.rectangles import as_boxes, covering, enclosing
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .drawing import Drawing
@@ -21,7 +21,7 @@ from .view_resources import ViewResources
 
 _TILE = 64  # pixels. Mesa draws samples to the left of and above a scissor that does not start on such a tile.
 _NOTHING: Rgba = (0.0, 0.0, 0.0, 0.0)
-_COPIED = wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST
+_READ_AND_COPIED = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST
 
 
 class ViewDraws(NamedTuple):
@@ -65,36 +65,25 @@ class ColorPass:
         self._fills = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._pipelines = pipelines_of(gpu)
 
-    def draw(self, base: Redraw, upper: Redraw | None, backdrop: Rgba) -> None:
-        """Draw boxes of the base again, and then boxes of the views above it, which must cover those."""
-        encoder, resolves = self._gpu.device.create_command_encoder(), self._gpu.is_opengl
-        start = _rounded(premultiplied(backdrop))
-        fills = [_fill(view, premultiplied(backdrop)) for view in (*base.views, *(upper.views if upper else ()))]
+    def draw(self, base: Redraw, upper: Redraw | None, boxes: Sequence[Box], backdrop: Rgba) -> None:
+        """Draw parts of the base and of the views above it again, and bring `boxes` of the frame up to date."""
+        encoder, under = self._gpu.device.create_command_encoder(), premultiplied(backdrop)
+        start, fills = _rounded(under), [_fill(view, under) for view in (*base.views, *(upper.views if upper else ()))]
         if base.views and base.views[0].box == self.box and not base.views[0].is_overlay:
             start, fills[0] = fills[0], _NOTHING  # clearing is cheaper than filling
         self._fills.fill(np.array([start, *fills], np.float32))
         numbers = iter([None if fill is _NOTHING else number for number, fill in enumerate(fills, 1)])
-
-        def fill_base(render: wgpu.GPURenderPassEncoder) -> None:
-            self._fill(render, 0, blend=False)
-
-        def restore_base(render: wgpu.GPURenderPassEncoder) -> None:
-            self._gpu.use(render, self._pipelines.restore(), self._resolved_base.create_view())
-            render.draw(3)
-
-        is_whole = upper is not None and self.box in upper.boxes
-        if base.boxes or not upper or (resolves and is_whole):
-            picture = self._frame if not upper else self._resolved_base if resolves else None
-            clear = start if self.box in base.boxes else None
-            self._draw_views(encoder, base, numbers, self._base, picture, clear, None if clear else fill_base)
-        if upper:
-            if not resolves:  # an overlay's edges blend sample by sample, but wgpu's OpenGL cannot copy samples
-                encoder.copy_texture_to_texture({"texture": self._base}, {"texture": self._upper}, (*self.size, 1))
-            picture = self._frame if is_whole else self._spare
-            self._draw_views(encoder, upper, numbers, self._upper, picture, None, restore_base if resolves else None)
-            for left, top, right, bottom in () if is_whole else upper.boxes:
-                source, target = ({"texture": each, "origin": (left, top, 0)} for each in (picture, self._frame))
-                encoder.copy_texture_to_texture(source, target, (right - left, bottom - top, 1))
+        if self.box in base.boxes:
+            self._draw_views(encoder, base, numbers, self._base, clear=start)
+        elif base.boxes:
+            self._draw_views(encoder, base, numbers, self._base, lambda render: self._fill(render, 0, blend=False))
+        if upper and self._gpu.is_opengl:  # where wgpu cannot copy samples
+            self._resolve(encoder, self._base, self._resolved_base, boxes)
+            self._draw_views(encoder, upper, numbers, self._upper, self._restore_base)
+        elif upper:  # an overlay's edges blend sample by sample
+            encoder.copy_texture_to_texture({"texture": self._base}, {"texture": self._upper}, (*self.size, 1))
+            self._draw_views(encoder, upper, numbers, self._upper)
+        self._resolve(encoder, self._upper if upper else self._base, self._frame, boxes)
         # A pick waits for all the work before it, so no more than one frame may be in flight.
         self._gpu.queue.on_submitted_work_done_sync()
         self._gpu.queue.submit([encoder.finish()])
@@ -133,22 +122,14 @@ class ColorPass:
         redraw: Redraw,
         fills: Iterator[int | None],
         samples: wgpu.GPUTexture,
-        picture: wgpu.GPUTexture | None,
-        clear: Rgba | None,
-        underlay: Callable[[wgpu.GPURenderPassEncoder], None] | None,
+        underlay: Callable[[wgpu.GPURenderPassEncoder], None] | None = None,
+        clear: Rgba | None = None,
     ) -> None:
-        """Draw into `samples`, and resolve them to `picture`. First they are cleared, or each box gets an underlay."""
+        """Draw views into `samples`, after giving each box its `underlay`, or after clearing all to a colour."""
         views: Sequence[ViewDraws | None] = redraw.views or [None]
         for view in views:
-            resolved = picture if view is views[-1] else None
-            color: Any = {
-                "view": samples.create_view(),
-                "resolve_target": resolved and resolved.create_view(),
-                "load_op": "clear" if clear else "load",
-                "store_op": "discard" if resolved and samples is not self._base else "store",
-                "clear_value": clear or _NOTHING,
-            }
             front = self._find_front(encoder, view) if view else None
+            color = _kept(samples) | ({"load_op": "clear", "clear_value": clear} if clear else {})
             render = begin_pass(encoder, [color], self._depth)
             if underlay:
                 for box in redraw.boxes:
@@ -160,9 +141,27 @@ class ColorPass:
                     if fill is not None:
                         self._fill(render, fill, blend=view.is_overlay)
                     drawing.encode(view.resources, render, view.outlines, front)
-            _set_scissor(render, self.box)  # OpenGL resolves only what the last scissor lets through
             render.end()
             clear = underlay = None
+
+    def _resolve(
+        self, encoder: wgpu.GPUCommandEncoder, samples: wgpu.GPUTexture, picture: wgpu.GPUTexture, boxes: Sequence[Box]
+    ) -> None:
+        """Average the samples of some boxes. A pass's own resolve would cost as much as that of the whole frame."""
+        if self._gpu.is_opengl:  # where no shader can read samples, but a resolve may keep to the last scissor
+            render = encoder.begin_render_pass(color_attachments=[_kept(samples, picture)])
+            _set_scissor(render, as_boxes(enclosing(np.array(boxes))[None])[0])
+        else:
+            render = encoder.begin_render_pass(color_attachments=[_kept(picture)])
+            self._gpu.use(render, self._pipelines.resolve(), samples.create_view())
+            for box in boxes:
+                _set_scissor(render, box)
+                render.draw(3)
+        render.end()
+
+    def _restore_base(self, render: wgpu.GPURenderPassEncoder) -> None:
+        self._gpu.use(render, self._pipelines.restore(), self._resolved_base.create_view())
+        render.draw(3)
 
     def _fill(self, render: wgpu.GPURenderPassEncoder, number: int, blend: bool) -> None:
         render.set_pipeline(self._pipelines.fill(blend))
@@ -181,12 +180,12 @@ class ColorPass:
         return front
 
     def _new_picture(self) -> wgpu.GPUTexture:
-        return self._gpu.texture(self.size, FRAME_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING | _COPIED)
+        return self._gpu.texture(self.size, FRAME_FORMAT, _READ_AND_COPIED)
 
     def _new_samples(self) -> wgpu.GPUTexture:
-        return self._gpu.texture(self.size, FRAME_FORMAT, 0 if self._gpu.is_opengl else _COPIED, SAMPLES)
+        return self._gpu.texture(self.size, FRAME_FORMAT, 0 if self._gpu.is_opengl else _READ_AND_COPIED, SAMPLES)
 
-    _upper, _spare, _resolved_base = map(cached_property, (_new_samples, _new_picture, _new_picture))
+    _upper, _resolved_base = cached_property(_new_samples), cached_property(_new_picture)
 
     @cached_property
     def _front_targets(self) -> tuple[wgpu.GPUTextureView, wgpu.GPUTextureView]:
@@ -201,6 +200,12 @@ def _each_part(render: wgpu.GPURenderPassEncoder, view: ViewDraws) -> Iterator[D
     for box, drawing in view.parts:
         _set_scissor(render, box)
         yield drawing
+
+
+def _kept(target: wgpu.GPUTexture, resolved: wgpu.GPUTexture | None = None) -> Any:
+    """An attachment that keeps what it has where nothing is drawn."""
+    views = {"view": target.create_view(), "resolve_target": resolved and resolved.create_view()}
+    return views | {"load_op": "load", "store_op": "store"}
 
 
 def _set_scissor(render: wgpu.GPURenderPassEncoder, box: Box) -> None:

@@ -181,6 +181,10 @@ class Pipelines:
         """The pipeline that puts a resolved picture back into the colour pass."""
         return self._simple(shaders.chunks("screen"), _COVER, "copy", FRAME_FORMAT, False, **_IN_COLOR_PASS)
 
+    def resolve(self) -> wgpu.GPURenderPipeline:
+        """The pipeline that averages the colour pass's samples into a picture."""
+        return self._simple(shaders.chunks("screen"), _COVER, "resolve", FRAME_FORMAT, False)
+
     def copy(self, format: str, blend: bool) -> wgpu.GPURenderPipeline:
         """The pipeline that puts the finished frame into, or over, a target of any colour format."""
         entry = "encode" if format.endswith("unorm") else "copy"

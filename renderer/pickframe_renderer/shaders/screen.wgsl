@@ -1,4 +1,4 @@
-// One triangle over a whole viewport: to fill a view's background, or to copy the frame to its target.
+// One triangle over a whole viewport: to fill a view's background, to resolve the frame, or to copy it to its target.
 
 fn corner_of(corner: u32) -> vec4f {
     return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner & 2u) * 2.0 - 1.0, 0.0, 1.0);
@@ -22,6 +22,15 @@ fn fill(in: Colored) -> @location(0) vec4f {
 @vertex
 fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
     return corner_of(corner);
+}
+
+@group(0) @binding(0) var samples: texture_multisampled_2d<f32>;
+
+@fragment
+fn resolve(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let at = vec2i(position.xy);
+    let sum = textureLoad(samples, at, 0) + textureLoad(samples, at, 1);
+    return (sum + textureLoad(samples, at, 2) + textureLoad(samples, at, 3)) / 4.0;
 }
 
 @group(0) @binding(0) var frame: texture_2d<f32>;

@@ -50,7 +50,7 @@ def covering(boxes: Array) -> Array:
     if len(boxes) > _CELLS**2:
         centres = boxes[:, :2] + boxes[:, 2:]
         cells = (centres - centres.min(axis=0)) * _CELLS // (np.ptp(centres, axis=0) + 1) @ (1, _CELLS)
-        boxes = np.array([_enclosing(boxes[cells == cell]) for cell in np.flatnonzero(np.bincount(cells))])
+        boxes = np.array([enclosing(boxes[cells == cell]) for cell in np.flatnonzero(np.bincount(cells))])
     while len(boxes) > 1:
         lows, highs = np.minimum(boxes, boxes[:, None]), np.maximum(boxes, boxes[:, None])
         overlap = (highs[..., :2] < lows[..., 2:]).all(axis=2)
@@ -58,9 +58,9 @@ def covering(boxes: Array) -> Array:
         pairs = np.argwhere(np.triu(overlap | (waste < _SPARE_PIXELS), 1))
         if not len(pairs):
             break
-        boxes = np.vstack((np.delete(boxes, pairs[0], 0), _enclosing(boxes[pairs[0]])))
+        boxes = np.vstack((np.delete(boxes, pairs[0], 0), enclosing(boxes[pairs[0]])))
     return boxes
 
 
-def _enclosing(boxes: Array) -> Array:
+def enclosing(boxes: Array) -> Array:
     return np.append(boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0))
