@@ -20,7 +20,7 @@ def sheet(side, rng):
     x, y = np.meshgrid(*[np.linspace(-1, 1, side)] * 2)
     positions = np.column_stack((x.ravel() + 0.3 * np.sin(6 * x.ravel()), y.ravel(), rng.uniform(0, 0.01, side**2)))
     corners = np.arange(side**2).reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    triangles = (corners + (0, 1, side + 1, 0, side + 1, side)).reshape(-1, 3)
+    triangles = np.add(corners, (0, 1, side + 1, 0, side + 1, side)).reshape(-1, 3)
     return pf.Geometry(positions, rng.permutation(triangles), colors=rng.random((side**2, 3)))
 
 
