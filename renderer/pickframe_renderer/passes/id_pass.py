@@ -23,6 +23,7 @@ from .view_resources import ViewResources
 
 _LAYERED = RenderPhase.LAYERED << PHASE_SHIFT
 _VARIANTS = Variant.IDS, Variant.LAYER_IDS, Variant.ON_TOP_IDS
+_THIN_RUN = 4  # triangles that one point may mark; it divides `CLUSTER`
 
 
 class TileDraws(NamedTuple):
@@ -93,7 +94,8 @@ class IdPass:
         mask = np.zeros((height, MARGIN + width), np.uint32)
         mask[y : y + inside.shape[0], MARGIN + x : MARGIN + x + inside.shape[1]] = inside
         left, top, *_ = request.boxes[0]
-        mask.view(np.int32)[0, :3] = MARGIN + x - left, y - top, not only_thin  # the header of marks.wgsl
+        span = 1 if _alpha_may_vary(request) else _THIN_RUN
+        mask.view(np.int32)[0, :4] = MARGIN + x - left, y - top, not only_thin, span  # the header of marks.wgsl
         size = mask.shape[1], mask.shape[0]
         lasso = gpu.texture(size, "r32uint", wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
         gpu.queue.write_texture({"texture": lasso}, mask.data, {"bytes_per_row": 4 * size[0]}, (*size, 1))
@@ -105,7 +107,7 @@ class IdPass:
         view = request.view
         is_surface = view.table.drawable_metadata(request.items.row, "is_shaded")
         surfaces = [draw for draw in request.draws if is_surface[draw.start]]
-        points = [draw._replace(triangles=-(-draw.triangles // 3)) for draw in surfaces]  # a vertex for each triangle
+        points = [draw._replace(triangles=-(-draw.triangles // (3 * span))) for draw in surfaces]  # one for each run
         for variant, draws in ((Variant.MARKS, [] if only_thin else request.draws), (Variant.THIN_MARKS, points)):
             draw_encoder = DrawEncoder(self._pipelines, render, (variant,) * len(_VARIANTS))
             draw_encoder.draw_tiles(view, view.features(), draws, request.boxes, [(x, y)])
@@ -146,6 +148,14 @@ class IdPass:
         begun = self.targets.begin(target)
         begun.render.set_vertex_buffer(0, self._items.buffer)
         return begun
+
+
+def _alpha_may_vary(request: TileDraws) -> bool:
+    """Whether some triangles of one item may be too clear to be hit while others are not."""
+    table, rows = request.view.table, request.items.row
+    by_material = table.material_metadata(rows, "texture_masks_hits") | table.shader_metadata(rows, "sets_color")
+    by_drawable = table.drawable_metadata(rows, "has_vertex_alpha") | ~table.drawable_metadata(rows, "has_faces")
+    return bool((by_material | by_drawable).any())
 
 
 def _count_in_mesh(view: ViewResources, ids: Array) -> None:

@@ -1,8 +1,9 @@
 // The lasso's pass. Each triangle that is found inside sets its bit in its item's word of `marks`.
 //
 // A texel of the lasso is 0 outside it. Inside, it is one more than the bits of the farthest depth that counts.
-// The first texels are a header: the x and y of the texel under the viewport's corner, and whether back faces count.
-const LASSO_HEADER = 3.0;
+// The first texels are a header: the x and y of the texel under the viewport's corner, whether back faces count,
+// and how many triangles each `thin_vertex` tests.
+const LASSO_HEADER = 4.0;
 const THIN_INRADIUS = 0.71; // pixels; a triangle that holds a larger circle covers a pixel's centre
 
 @group(3) @binding(0) var lasso: texture_2d<u32>;
@@ -16,20 +17,16 @@ fn lasso_header(place: i32) -> f32 {
     return f32(bitcast<i32>(textureLoad(lasso, vec2i(place, 0), 0).x));
 }
 
-// A vertex whose `ids.w` is the number of its triangle's bit.
-fn numbered_vertex(words: vec4u, item_number: u32, corner: u32) -> Varyings {
-    var out = item_vertex(words, item_number, corner);
-    out.ids.w = item_number * 32u + corner / 3u % 32u;
-    return out;
-}
-
+// In this pass, `ids.z` holds the bits to set.
 fn set_mark(in: Varyings) {
-    atomicOr(&marks[in.ids.w / 32u], 1u << (in.ids.w % 32u));
+    atomicOr(&marks[in.ids.w], in.ids.z);
 }
 
 @vertex
 fn mark_vertex(@location(0) words: vec4u, @builtin(instance_index) n: u32, @builtin(vertex_index) corner: u32) -> Varyings {
-    return numbered_vertex(words, n, corner);
+    var out = item_vertex(words, n, corner);
+    out.ids.z = 1u << (corner / 3u % 32u);
+    return out;
 }
 
 // Marks whatever has a pixel in the lasso, even if it faces away.
@@ -60,11 +57,7 @@ fn shows_a_side(in: Varyings, corners: mat3x3f) -> bool {
 
 // A thin triangle may pass between the pixels' centres, so it is drawn as one point instead. This walks its
 // longest median a pixel at a time, and puts the point at the first place that is in the lasso and is not cut off.
-@vertex
-fn thin_vertex(@location(0) words: vec4u, @builtin(instance_index) n: u32, @builtin(vertex_index) triangle: u32) -> Varyings {
-    let a = numbered_vertex(words, n, 3u * triangle);
-    let b = numbered_vertex(words, n, 3u * triangle + 1u);
-    let c = numbered_vertex(words, n, 3u * triangle + 2u);
+fn thin_point(a: Varyings, b: Varyings, c: Varyings) -> Varyings {
     var out = a;
     out.position = CLIPPED;
     let w = vec3f(a.position.w, b.position.w, c.position.w);
@@ -106,6 +99,31 @@ fn thin_vertex(@location(0) words: vec4u, @builtin(instance_index) n: u32, @buil
             break;
         }
     }
+    return out;
+}
+
+// One point marks all the thin triangles that are found in a short run, which also share the reading of their row.
+@vertex
+fn thin_vertex(@location(0) words: vec4u, @builtin(instance_index) n: u32, @builtin(vertex_index) run: u32) -> Varyings {
+    let item = item_of(words);
+    let transform = transforms[item.row];
+    let material = materials[item.row];
+    let span = u32(lasso_header(3));
+    let end = min((run + 1u) * span, item.count_and_flags & (DEPTH_ONLY - 1u));
+    var out: Varyings;
+    out.position = CLIPPED;
+    var bits = 0u;
+    for (var triangle = run * span; triangle < end; triangle++) {
+        let a = row_vertex(transform, material, words, n, 3u * triangle);
+        let b = row_vertex(transform, material, words, n, 3u * triangle + 1u);
+        let c = row_vertex(transform, material, words, n, 3u * triangle + 2u);
+        let point = thin_point(a, b, c);
+        if point.position.z != CLIPPED.z {
+            out = point;
+            bits |= 1u << (triangle % 32u);
+        }
+    }
+    out.ids.z = bits;
     return out;
 }
 

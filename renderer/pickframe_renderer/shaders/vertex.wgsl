@@ -19,17 +19,25 @@ fn vertex(
     return item_vertex(words, item_number, corner);
 }
 
+// Above the row is its texture's layer, if that is in an array.
+fn item_of(words: vec4u) -> Item {
+    return Item(words.x & 0xffffffu, words.y, words.z, words.w);
+}
+
 fn item_vertex(words: vec4u, item_number: u32, corner: u32) -> Varyings {
-    // Above the row is its texture's layer, if that is in an array.
-    let item = Item(words.x & 0xffffffu, words.y, words.z, words.w);
-    var out: Varyings;
+    let item = item_of(words);
     // One draw serves items of different lengths; the shorter ones pad with triangles of no area.
     if (item.count_and_flags & INDEXED) == 0u && corner / 3u >= (item.count_and_flags & (DEPTH_ONLY - 1u)) {
+        var out: Varyings;
         out.position = CLIPPED;
         return out;
     }
-    let material = materials[item.row];
-    out = drawable_vertex(transforms[item.row], material, item, corner);
+    return row_vertex(transforms[item.row], materials[item.row], words, item_number, corner);
+}
+
+fn row_vertex(transform: Transform, material: MaterialData, words: vec4u, item_number: u32, corner: u32) -> Varyings {
+    let item = item_of(words);
+    var out = drawable_vertex(transform, material, item, corner);
     out.ids = vec4u(item.row, select(0xffffffffu, item.element, HAS_ELEMENTS), out.ids.z, item_number);
     let layering = (material.flags & DEPTH_BIASED) | select(0u, SET_BACK, (item.count_and_flags & DEPTH_ONLY) != 0u);
     out.style = vec4u(out.style.x | layering, material.scope, u32(view.light_count), material.planes);
