@@ -46,6 +46,8 @@ class Query:
     """Whether a selection lists each mesh's triangles, which then come in the channel `TRIANGLE`."""
     faults: list[Exception] = field(default_factory=list)
     """Errors in spite of which a backend has answered. They are reported as if raised, but the answer is used."""
+    bevels: Sequence[int] = ()
+    """For a selection, how many pixels of each corner of its box need no answer, clockwise from the top left."""
 
     def admits(self, node: Node, element: int | None = None) -> bool:
         """Whether a node may be hit at all: by `accept`, its flags and its scope, in a prepared view."""

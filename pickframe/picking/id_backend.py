@@ -157,7 +157,11 @@ def _culled(view: ViewResources, query: Query, strokes: bool = False) -> Items:
         return wanted
 
     keep = is_wanted if strokes or query.surfaces_only else None
-    items = cull(table, viewpoint.frusta(query.boxes), viewpoint.scope, viewpoint.pixel_padding, keep)
+    if any(query.bevels) and not strokes:  # which points hide which is judged from all those in the box
+        frusta, padding = viewpoint.bevelled(query.boxes[0], query.bevels)
+    else:
+        frusta, padding = viewpoint.frusta(query.boxes), viewpoint.pixel_padding
+    items = cull(table, frusta, viewpoint.scope, padding, keep)
     if query.is_selection and len(pinned := pinned_rows(query.view.tree)):
         items = items.where(~np.isin(items.row, pinned))
     if query.is_selection and (areas := hit_area_rows(query.view.tree)):

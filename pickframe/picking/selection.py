@@ -21,6 +21,7 @@ from .picker import Picker
 Selection: TypeAlias = dict[Node, Array | None]
 _CORNERS = 100_000
 _CROSSINGS = 2**22  # of edges with pixel rows, worked on at once
+_NEIGHBOURS = 6  # steps along lines and columns from a pixel to the farthest that `visible_depths` reads for it
 
 
 def select(picker: Picker, polygon: Any, through: bool, only: View | None = None, faces: bool = False) -> Selection:
@@ -35,7 +36,8 @@ def select(picker: Picker, polygon: Any, through: bool, only: View | None = None
             lines, columns = _extent(own.any(axis=1)), _extent(own.any(axis=0))
             x, y = left - x, top - y
             box = x + columns.start, y + lines.start, x + columns.stop, y + lines.stop
-            query, inside = Query(view, [box], is_selection=True, faces=faces and is_wanted), own[lines, columns]
+            inside = own[lines, columns]
+            query = Query(view, [box], is_selection=True, faces=faces and is_wanted, bevels=_bevels(inside))
             backends = picker.backends(view)
             for tile in [x.all_inside(query, inside) for x in backends] if through else _seen(picker, query, inside):
                 if is_wanted:
@@ -51,6 +53,16 @@ def _extent(is_inside: Any) -> slice:
     """From the first True to the last, and one more each way: what lies between pixels is judged by those round it."""
     places = is_inside.nonzero()[0]
     return slice(max(places.item(0) - 1, 0), min(places.item(-1) + 2, len(is_inside)))
+
+
+def _bevels(inside: Array) -> list[int]:
+    """How much of each corner of a mask's box is far from all that is inside, as `Query.bevels`."""
+    bevels = []
+    for mask in inside, inside[:, ::-1], inside[::-1, ::-1], inside[::-1]:
+        lines = mask.any(axis=1).nonzero()[0]
+        steps = lines + mask.argmax(axis=1).take(lines)
+        bevels.append(max(steps.min().item() - _NEIGHBOURS, 0))
+    return bevels
 
 
 def _seen(picker: Picker, query: Query, inside: Array) -> list[Tile]:

@@ -99,6 +99,38 @@ def test_long_slivers_are_taken_wherever_the_region_crosses_them(make_app, throu
     assert app.select([(20, 100), (24, 140)], through, faces=True)[mesh].tolist() == everything(mesh)
 
 
+@both_ways
+@pytest.mark.parametrize("slope", [1, -1])
+def test_a_slanting_lasso_takes_the_small_faces_that_its_box_has_inside_it(make_app, slope, through):
+    mesh = sheet(100, 100, 80, 80, translation=spot((160, 120)))
+    app = make_app(flat_scene(mesh))
+    band = np.array([(-36, -30), (-30, -36), (36, 30), (30, 36)]) * (slope, 1) + (160, 120)
+    positions, indices = grid(100, 100, 80, 80)
+    x, y = positions[indices].mean(axis=1)[:, :2].T * [[slope], [-1]]
+    outside_by = np.maximum(abs(x - y) - 6, abs(x + y) - 66)
+    taken = np.isin(everything(mesh), app.select(band, through, faces=True)[mesh])
+    assert taken[outside_by < -1.5].all()
+    assert not taken[outside_by > 2.5].any()
+
+
+@both_ways
+@pytest.mark.parametrize("clear_by", ["colors", "texture"])
+def test_small_clear_faces_are_left_from_among_their_solid_neighbours(make_app, clear_by, through):
+    positions, indices = grid(10, 10, 4, 4)
+    is_solid = np.random.default_rng(0).random(len(indices)) < 0.5
+    alpha, ones = is_solid.repeat(3).astype(float), np.ones(indices.size)
+    material, fields = pf.Material(), {"colors": np.column_stack((ones, ones, ones, alpha))}
+    if clear_by == "texture":
+        texels = np.full((1, 8, 4), 255, np.uint8)
+        texels[:, :4, 3] = 0
+        material = pf.Material(texture=pf.Texture(texels))
+        fields = {"uvs": np.column_stack((0.25 + alpha / 2, ones / 2))}
+    geometry = pf.Geometry(positions[indices.ravel()], np.arange(indices.size).reshape(-1, 3), **fields)
+    mesh = pf.Mesh(geometry, material, translation=spot(A))
+    chosen = make_app(flat_scene(mesh)).select(WINDOW, through, faces=True)
+    assert chosen[mesh].tolist() == np.flatnonzero(is_solid).tolist()
+
+
 def test_small_faces_that_face_away_are_taken_only_through_and_clear_ones_never(make_app):
     away = sheet(20, 20, 5, 5, translation=spot(A), rotation=(0, 1, 0, 0), name="away")
     mirrored = sheet(20, 20, 5, 5, translation=spot(B), scale=(-1, 1, 1), name="mirrored")

@@ -22,6 +22,8 @@ D = TypeVar("D", float, Array)
 _STACK_THICKNESS = 1 / 200  # of the view's height, as in transform.wgsl
 _SLACK = 1 / 16  # pixels round the pixel centres of a box: twice the coarsest rounding that Vulkan allows a GPU
 _ROUNDING = 2**-21  # of a vertex's offset from the eye: what the GPU's float32 steps may add up to
+# A frustum's six planes, and then the sum of each side and the next, which touches the corner between them.
+_WITH_DIAGONALS = np.vstack((np.eye(6), np.eye(4, 6) + np.eye(6)[[1, 2, 3, 0]]))
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,15 @@ class Viewpoint:
         """The frustum round the pixel centres of each box, as (k, 6, 4) world planes that face inwards."""
         planes: Array = np.array([(*box, 1) for box in boxes], float) @ self._planes
         return planes.reshape(-1, 6, 4)
+
+    def bevelled(self, box: Box, bevels: Sequence[int]) -> tuple[Array, Array]:
+        """A box's (1, 10, 4) frustum with its corners cut off, and the `pixel_padding` for that.
+
+        The `bevels` are how far each cut runs along the sides, in pixels, clockwise from the top left.
+        """
+        frusta = _WITH_DIAGONALS @ self.frusta([box])
+        frusta[0, 6:] -= np.outer(bevels, self._from_world[2])
+        return frusta, _WITH_DIAGONALS @ self.pixel_padding
 
     def ray(self, x: float, y: float) -> tuple[Vec3, Vec3]:
         """The origin and unit direction of the ray through a position."""
