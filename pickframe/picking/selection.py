@@ -59,7 +59,7 @@ def _bevels(inside: Array) -> list[int]:
     """How much of each corner of a mask's box is far from all that is inside, as `Query.bevels`."""
     bevels = []
     for mask in inside, inside[:, ::-1], inside[::-1, ::-1], inside[::-1]:
-        lines = mask.any(axis=1).nonzero()[0]
+        lines = np.flatnonzero(mask.any(axis=1))
         steps = lines + mask.argmax(axis=1).take(lines)
         bevels.append(max(steps.min().item() - _NEIGHBOURS, 0))
     return bevels
