@@ -5,6 +5,7 @@ import pytest
 import wgpu
 
 import pickframe as pf
+from support.edits import fresh_picture
 from support.stage import card, flat_scene, spot
 
 pytestmark = pytest.mark.gpu
@@ -38,11 +39,7 @@ def check(app, drawn=None):
     picture = app.snapshot()
     if drawn is not None:
         assert app.stats.view_draws - before == drawn
-    with pf.App(app.scene, headless=True, size=app.size, pixel_ratio=app.pixel_ratio) as fresh:
-        fresh.views[0].camera, fresh.views[0].rect = app.views[0].camera, app.views[0].rect
-        for view in app.views[1:]:
-            fresh.add_view(view.scene, view.camera, view.rect)
-        assert np.array_equal(picture, fresh.snapshot())
+    assert np.array_equal(picture, fresh_picture(app))
     return picture
 
 

@@ -14,6 +14,7 @@ from pickframe_renderer import Geometry, Material
 from pickframe_renderer.drawables.drawable import Drawable
 from pickframe_renderer.drawables.elements import chosen_of
 from pickframe_renderer.drawables.geometry import mesh_of
+from pickframe_renderer.drawables.patches import owned
 from pickframe_renderer.resources.colors import Color
 from pickframe_renderer.resources.face_colors import FaceColors, checked_colors
 
@@ -103,7 +104,7 @@ class Mesh(DrawableNode):
             assert self._face_colors is not None
             self._face_colors.write(chosen, colors, count)
             if tree := self._tree:
-                tree.table.patch(-tree.row_of(self), self._drawable.patches_on(chosen))
+                tree.table.patched.record(owned(self._drawable.patches_on(chosen), -tree.row_of(self)))
             affects = Affects.BOTH if self.material.shader else Affects.LOOKS  # a shader may cut by colour
             self._changed(affects | Affects.IN_PART)
 

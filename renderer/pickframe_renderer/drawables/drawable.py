@@ -225,6 +225,10 @@ class Drawable(Watched, ABC):
         """Records of `PATCH` that hold these triangles."""
         return patches_of()
 
+    def mapped_triangles(self, most: int) -> tuple[Array, Array] | None:
+        """Each triangle's corners in the row's frame, and their uvs, if these are known and there are few enough."""
+        return None
+
     def element_alphas(self, elements: Array) -> Array:
         return np.ones(len(elements))
 

@@ -91,6 +91,12 @@ class MeshDrawable(Drawable):
         corners = self.data.positions.take(self.data.indices.take(triangles, 0), 0)
         return patches_of(FACES, np.hstack((corners.min(axis=1), corners.max(axis=1))))
 
+    def mapped_triangles(self, most: int) -> tuple[Array, Array] | None:
+        data = self.data
+        if data.uvs is None or self.is_on_gpu_only or not 0 < self.triangles <= most:
+            return None
+        return data.positions[data.indices].astype(float), data.uvs[data.indices].astype(float)
+
     def surface(
         self, world: Matrix, element: int, triangle: int, ray: Ray, pixel_ray: Ray, same_pixel: bool
     ) -> Surface:

@@ -19,3 +19,9 @@ def patches_of(elements: Array | int = WHOLE, boxes: Array | None = None) -> Arr
     patches = np.zeros(1 if boxes is None else len(boxes), PATCH)
     patches["element"], patches["box"] = elements, np.nan if boxes is None else boxes
     return patches
+
+
+def owned(patches: Array, owner: Array | int) -> Array:
+    copy = patches.copy()
+    copy["owner"] = owner
+    return copy

@@ -25,7 +25,7 @@ from pickframe_renderer.spatial.bvh import Bvh
 from .drawable import Drawable
 from .items import CLUSTER, groups
 from .metadata import DOUBLE_SIDED, DRAWABLE_METADATA, MATERIAL_METADATA, drawable_record, material_record
-from .patches import PATCH
+from .patches import PATCH, owned
 
 _ON_PLANE = 1e-12  # of a point's coordinates: rounding must not cut off a face that lies in a clipping plane
 _UNSEEN_ALPHA = 1e-4  # of a node and its material: even white on black then rounds to black in eight bits
@@ -106,7 +106,7 @@ class RowTable:
         self._has_gpu_arrays = False  # whether any drawable has ever had its positions in a GpuArray
         self.moved, self.restyled, self.reposed = Journal(), Journal(), Journal()
         self.repainted = Journal()  # the rows whose own fields, or their ancestors', may have changed their looks
-        self.patched = Journal(PATCH)
+        self.patched = Journal(PATCH)  # the parts of drawables, and of single rows, that edits have changed
         self.draw_list_version = 0  # rises whenever the colour pass's draw list may differ
         self.layered: set[int] = set()
         self.on_top: set[int] = set()  # the layered rows that ignore depth
@@ -139,18 +139,12 @@ class RowTable:
         """Any thread may call this: a tree that a worker builds hears of edits to a material that is shown."""
         self._noticed.add(changed)
         if isinstance(changed, Drawable):
-            self.patch(slot := self.drawables.slot_of(changed), changed.patches)
+            self.patched.record(owned(changed.patches, slot := self.drawables.slot_of(changed)))
             if (changed.count < self.drawables.metadata["count"][slot : slot + 1]).any():
                 affects |= Affects.PRESENCE  # a pointer may be on an element that has gone
         if affects & Affects.LOOKS and self.has_shaders:
             affects |= Affects.HITS  # a shader may cut by colour
         self._on_change(affects)
-
-    def patch(self, owner: int, patches: Array) -> None:
-        """Note which parts of a drawable, or of one row, an edit has changed."""
-        owned = patches.copy()
-        owned["owner"] = owner
-        self.patched.record(owned)
 
     def refresh(self, rows: Array) -> Array:
         """Derive everything for distinct `rows`, and for those whose drawable or material was edited.

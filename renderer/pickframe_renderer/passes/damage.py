@@ -7,16 +7,19 @@ import numpy as np
 from pickframe_common.types import Array
 from pickframe_renderer.columns import distinct, grown
 from pickframe_renderer.drawables.items import element_keys, matches
-from pickframe_renderer.drawables.patches import WHOLE
+from pickframe_renderer.drawables.patches import WHOLE, owned, patches_of
 from pickframe_renderer.drawables.table import RowTable
+from pickframe_renderer.resources.texture import texels_in
 from pickframe_renderer.resources.tracking import Journal
 from pickframe_renderer.spatial import aabb
 from pickframe_renderer.spatial.rectangles import on_screen
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
+from .paint_damage import painted_patches
 from .view_resources import ViewResources
 
 _MOST_ROWS, _MOST_PATCHES = 2**13, 2**17  # in one frame; more are not worth examining
+_MOST_PAINTED = 16  # rows with one texture; any more are redrawn whole when it is updated
 _MARGIN = 2  # pixels, for antialiasing and for the thinnest strokes
 _ROUNDING = 2**-20  # of a row's distance and size: how far float32 may draw it from where it is
 _OUTWARDS = np.repeat((-1, 1), 3)
@@ -41,6 +44,7 @@ class Damage:
         self._bounds = np.zeros((0, 6))  # in the row's frame: NaN if it was not drawn, and infinite if unknown
         self._screen_size = np.zeros(0, np.float32)
         self._serials: dict[Journal, int] = {}
+        self._texel_serials: dict[int, int] = {}  # by slot, for the textures that have been updated
         self._planes: dict[int, Array] = {}
         self._setting: object = None
 
@@ -52,10 +56,10 @@ class Damage:
             self._world, self._screen_size = grown(self._world, capacity), grown(self._screen_size, capacity)
             self._bounds = grown(self._bounds, capacity, fill=np.nan)
         moved, edited, patches = self._news(table.moved), self._edited_rows(table), self._news(table.patched)
-        if edited is None or patches is None:
+        if (painted := self._painted(view)) is None or edited is None or patches is None:
             self._remember(view, np.arange(table.count))
             return None
-        patched, patches = _by_row(table, patches)
+        patched, patches = _by_row(table, np.concatenate((patches, *painted)))
         changes = None
         if setting == self._setting and moved is not None and len(moved) <= 4 * _MOST_ROWS:
             # Any edit of a drawable marks its rows as moved, and any edit at all marks the pins.
@@ -79,7 +83,7 @@ class Damage:
 
     def _edited_rows(self, table: RowTable) -> Array | None:
         """The rows whose own fields, pose, material or clipping planes have changed."""
-        parts = {"texture": table.textures.journal, "shader": table.shaders.journal, "finish": table.finishes.journal}
+        parts = {"shader": table.shaders.journal, "finish": table.finishes.journal}
         journals = table.repainted, table.reposed, table.materials.journal, *parts.values()
         news = [entries for entries in map(self._news, journals) if entries is not None]
         planes, self._planes = self._planes, table.clip_planes
@@ -92,6 +96,25 @@ class Damage:
         count = table.count
         users = _holding(table.material[:count], materials), _holding(table.clipper[:count], np.array(clippers))
         return np.concatenate((repainted, reposed, *users))
+
+    def _painted(self, view: ViewResources) -> list[Array] | None:
+        """The patches of the rows whose base colour textures have been updated."""
+        table, patches = view.table, []
+        if (slots := self._news(table.textures.journal)) is None:
+            self._texel_serials.clear()
+            return None
+        for slot in distinct(slots).tolist():
+            serial = self._texel_serials.pop(slot, 0)
+            if (texture := table.textures.objects[slot]) is None or not texels_in(texture).serial:
+                continue
+            self._texel_serials[slot] = texels_in(texture).serial
+            materials = np.flatnonzero(table.materials.metadata["texture"] == slot)
+            rows = _holding(table.material[: table.count], materials)
+            patches += [
+                owned(painted_patches(view, row, texture, serial), -row) for row in rows[:_MOST_PAINTED].tolist()
+            ]
+            patches.append(owned(patches_of().repeat(len(others := rows[_MOST_PAINTED:])), -others))
+        return patches
 
     def _remember(self, view: ViewResources, rows: Array) -> None:
         table = view.table
