@@ -29,6 +29,12 @@ _NO_BOXES = np.zeros((0, 4), np.intp)
 _REMEMBERED = 64  # frames whose boxes are kept, for screens that skip some
 
 
+def _base_count(views: Sequence[Viewport]) -> int:
+    """How many of the first views lie side by side, with none over another."""
+    boxes = np.array([view.box for view in views])
+    return next((n for n, view in enumerate(views) if sizes(cut_to(boxes[:n], view.box)).any()), len(views))
+
+
 class Painter:
     """Keeps the last frame, and draws again only the parts of it in which the looks of something have changed."""
 
@@ -101,9 +107,7 @@ class Painter:
     def _draw(self, color_pass: ColorPass) -> list[Box]:
         """Draw again what has changed, and return the boxes that hold it."""
         views = list(filter(Viewport.has_pixels, self._views))
-        overlays = list(map(self._views.is_overlay, views))
-        split = [*overlays, True].index(True, min(len(views), 1))
-        places = [(view, view.box, is_overlay) for view, is_overlay in zip(views, overlays, strict=True)]
+        split, places = _base_count(views), [(view, view.box, self._views.is_overlay(view)) for view in views]
         layout = (color_pass, self._backdrop, places[:split]), places[split:]
         # These are put back last, so that the frame after one that raises is drawn whole.
         (base_layout, upper_layout), self._layout = self._layout, _NO_LAYOUT

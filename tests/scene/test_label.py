@@ -189,9 +189,9 @@ def test_labels_built_on_workers_look_the_same_in_apps_on_two_devices(make_app, 
 def test_many_labels_take_few_draw_calls(make_app, monkeypatch):
     labels = [pf.Label(f"Part {n}", size=2, translation=spot((n % 30 * 10 + 9, n // 30 * 9 + 9))) for n in range(300)]
     app, calls, draw = make_app(flat_scene(*labels)), [], wgpu.backends.wgpu_native.GPURenderPassEncoder.draw
-    monkeypatch.setattr(wgpu.backends.wgpu_native.GPURenderPassEncoder, "draw", lambda *x: calls.append(draw(*x)))
+    monkeypatch.setattr(wgpu.backends.wgpu_native.GPURenderPassEncoder, "draw", lambda *x: calls.append(x) or draw(*x))
     app.snapshot()
-    assert len(calls) == 1
+    assert [call[2] for call in calls if call[1] > 3] == [300]  # one triangle may resolve the frame
     assert app.pick(299, 90).node is labels[-1]
 
 

@@ -53,7 +53,7 @@ def scissors_for(damage: Sequence[Array]) -> Array:
 class ColorPass:
     """The multisampled targets of a frame of one size, and the pass that draws into them.
 
-    The samples of the base, which is the views beneath all overlays, are kept from frame to frame.
+    The samples of the base, which is the first views that lie side by side, are kept from frame to frame.
     """
 
     def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:

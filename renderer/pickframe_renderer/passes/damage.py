@@ -110,10 +110,9 @@ class Damage:
             self._texel_serials[slot] = texels_in(texture).serial
             materials = np.flatnonzero(table.materials.metadata["texture"] == slot)
             rows = _holding(table.material[: table.count], materials)
-            patches += [
-                owned(painted_patches(view, row, texture, serial), -row) for row in rows[:_MOST_PAINTED].tolist()
-            ]
-            patches.append(owned(patches_of().repeat(len(others := rows[_MOST_PAINTED:])), -others))
+            few, others = np.split(rows, [_MOST_PAINTED])
+            patches += [owned(painted_patches(view, row, texture, serial), -row) for row in few.tolist()]
+            patches.append(owned(patches_of().repeat(len(others)), -others))
         return patches
 
     def _remember(self, view: ViewResources, rows: Array) -> None:

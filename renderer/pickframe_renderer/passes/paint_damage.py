@@ -4,6 +4,7 @@ import numpy as np
 
 from pickframe_common.types import Array
 from pickframe_renderer.drawables.patches import FACES, patches_of
+from pickframe_renderer.resources.texels import EditedTexels
 from pickframe_renderer.resources.texture import Texture, Wrap, texels_in
 
 from .view_resources import ViewResources
@@ -16,7 +17,7 @@ def painted_patches(view: ViewResources, row: int, texture: Texture, serial: int
     """Records of `PATCH` that hold all the pixels of a row that its texture's updates after `serial` may change."""
     table, texels = view.table, texels_in(texture)
     mapped = table.drawables[table.drawable.item(row)].mapped_triangles(_MOST_TRIANGLES)
-    if mapped is None or not texels.serial or not (regions := texels.regions_since(serial)):
+    if mapped is None or not isinstance(texels, EditedTexels) or not (regions := texels.regions_since(serial)):
         return patches_of()
     corners, uvs = mapped
     size = np.array(texels.shape[1::-1])
@@ -29,7 +30,7 @@ def painted_patches(view: ViewResources, row: int, texture: Texture, serial: int
         nearness = (depth.max(axis=1) / depth.min(axis=1)) ** 2 if view.viewpoint.perspective else 1
         margin = _FOOTPRINT * np.nan_to_num(steps * nearness, nan=size.max())[:, None].clip(1, size.max())
         tops, bottoms, lefts, rights = zip(*regions, strict=True)
-        low, high = (min(lefts), min(tops)) - margin, (max(rights), max(bottoms)) + margin
+        low, high = np.subtract((min(lefts), min(tops)), margin), np.add((max(rights), max(bottoms)), margin)
         repeats = np.equal(texture.wrap, Wrap.REPEAT) & ((low < 0) | (high > size))
         low, high = np.where(repeats, 0, low), np.where(repeats, size, high)
         to_mesh = _linear_map(at, corners)
