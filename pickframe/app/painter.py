@@ -12,12 +12,12 @@ from pickframe.picking.id_picture import id_picture
 from pickframe.picking.picker import Picker
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
-from pickframe_renderer.passes.color_pass import ColorPass, Redraw, ViewDraws, scissors_for
+from pickframe_renderer.passes.color_pass import ColorPass, Redraw, ViewDraws, fill_color, scissors_for
 from pickframe_renderer.passes.id_pass import IdPass
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.colors import Rgba
-from pickframe_renderer.spatial.rectangles import as_boxes, covering, cut_to, sizes
+from pickframe_renderer.spatial.rectangles import as_boxes, covering, cut_to, enclosing, sizes
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .view_painter import ViewPainter
@@ -27,6 +27,7 @@ _CLEAR: Rgba = (0.0, 0.0, 0.0, 0.0)
 _NO_LAYOUT: tuple[object, object] = None, None
 _NO_BOXES = np.zeros((0, 4), np.intp)
 _REMEMBERED = 64  # frames whose boxes are kept, for screens that skip some
+_SPARE_TRIANGLES = 20_000  # that cost less to draw once more than the pixels between some boxes do
 
 
 def _base_count(views: Sequence[Viewport]) -> int:
@@ -70,9 +71,13 @@ class Painter:
         with self._gpu.working():
             if self._pass is None or self._pass.size != window.pixels:
                 self._pass = ColorPass(self._gpu, window.pixels)
-            if self.show_ids:
-                self._pass.replace(self._id_picture(self._pass))
-            self._damage.append([self._pass.box] if self.show_ids else self._draw(self._pass))
+            try:
+                if self.show_ids:
+                    self._pass.replace(self._id_picture(self._pass))
+                self._damage.append([self._pass.box] if self.show_ids else self._draw(self._pass))
+            except BaseException:  # some changes have been taken and not drawn
+                self._forget()
+                raise
         self._stats.draws += 1
         self.frame_number += 1
         self._drawn = state
@@ -100,18 +105,21 @@ class Painter:
             ) from error
 
     def release(self) -> None:
-        self._pass, self._layout, self._looks = None, _NO_LAYOUT, {}
-        self._painters.clear()
+        self._pass = None
+        self._forget()
         del self._gpu, self._gpu_views, self._id_pass
+
+    def _forget(self) -> None:
+        """Have the next frame drawn from nothing."""
+        self._drawn, self._layout, self._looks = None, _NO_LAYOUT, {}
+        self._painters.clear()
 
     def _draw(self, color_pass: ColorPass) -> list[Box]:
         """Draw again what has changed, and return the boxes that hold it."""
         views = list(filter(Viewport.has_pixels, self._views))
         split, places = _base_count(views), [(view, view.box, self._views.is_overlay(view)) for view in views]
         layout = (color_pass, self._backdrop, places[:split]), places[split:]
-        # These are put back last, so that the frame after one that raises is drawn whole.
-        (base_layout, upper_layout), self._layout = self._layout, _NO_LAYOUT
-        old_looks, self._looks = self._looks, {}
+        (base_layout, upper_layout), old_looks = self._layout, self._looks
         looks: dict[Viewport, object] = {view: (view.versions().looks, self._background_of(view)) for view in views}
         damage = [self._update(view) if looks[view] != old_looks.get(view) else _NO_BOXES for view in views]
         whole = np.array([color_pass.box])
@@ -121,8 +129,9 @@ class Painter:
             base = self._redraw(views[:split], beneath)
             upper = self._redraw(views[split:], boxes) if views[split:] else None
             color_pass.draw(base, upper, as_boxes(boxes), self._backdrop)
+            redrawn = boxes, *(np.array(each.boxes) for each in (base, upper) if each and each.boxes)
+            self._stats.drawn_pixels += max(int(sizes(each).sum()) for each in redrawn)
         self._layout, self._looks = layout, looks
-        self._stats.drawn_pixels += int(sizes(boxes).sum())
         return as_boxes(boxes)
 
     def _update(self, view: Viewport) -> Array:
@@ -144,6 +153,11 @@ class Painter:
                     own = own[sizes(cut_to(own, later.box)) < sizes(own)]
             if len(own):
                 draws.append(self._view_draws(view, own))
+        # What cannot be culled is drawn once for each box.
+        in_parts = sum(drawing.triangles for each in draws for _, drawing in each.parts)
+        in_all = sum(self._painters[each.resources].draw_list.triangles for each in draws)
+        if len(boxes) > 1 and in_parts > in_all + _SPARE_TRIANGLES:
+            return self._redraw(views, enclosing(boxes)[None])
         self._stats.view_draws += len(draws)
         return Redraw(as_boxes(boxes), draws)
 
@@ -155,7 +169,8 @@ class Painter:
         else:
             drawings = list(painter.draw_list.within(resources, as_boxes(boxes - view.box[:2] * 2)))
         parts, is_overlay = list(zip(as_boxes(boxes), drawings, strict=True)), self._views.is_overlay(view)
-        return ViewDraws(resources, parts, view.box, view.scene.background, is_overlay, painter.outlines)
+        fill = fill_color(view.scene.background, is_overlay, self._backdrop)
+        return ViewDraws(resources, parts, view.box, fill, is_overlay, painter.outlines)
 
     def _id_picture(self, color_pass: ColorPass) -> Array:
         """The picture for `show_ids`. An overlay whose scene is not pickable has no ids, so it is drawn as usual."""

@@ -24,12 +24,14 @@ class ViewPainter:
         self.outlines: OutlinePass | None = None
         """It holds targets, so there is one only while the scene has outlines."""
         self._gpu, self._damage, self._hosts = gpu, Damage(), HostOutlines(gpu)
+        self._background: object = None
 
     def update(self, view: Viewport, resources: ViewResources) -> Array:
         """Catch up with a view that has just been synced. Returns (n, 4) boxes of the window that must be redrawn."""
         visible = view.visible_box()
         changes, whole = self._damage.take(resources, visible), np.array([visible])
-        boxes = changes.boxes if self.draw_list.update(resources, changes) and changes else whole
+        is_rest_as_before = self.draw_list.update(resources, changes) and view.scene.background == self._background
+        boxes, self._background = changes.boxes if changes and is_rest_as_before else whole, view.scene.background
         if resources.table.outlines:
             self.outlines = self.outlines or OutlinePass(self._gpu)
             boxes = np.concatenate((boxes, self.outlines.update(resources, visible, self._hosts.draw(view), boxes)))

@@ -1,12 +1,15 @@
 """A small change draws a small part of the frame, and the picture is byte for byte that of a whole fresh one."""
 
+from itertools import product
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
 import pickframe as pf
-from support.edits import Editor, fresh_picture, sheet
+from support.edits import RIPPLE, Editor, fresh_picture, sheet
 from support.limbs import limb
-from support.stage import card, flat_scene, spot
+from support.stage import card, flat_scene, group, spot
 
 pytestmark = pytest.mark.gpu
 
@@ -116,3 +119,74 @@ def test_a_move_that_reorders_what_has_not_changed_is_shown(make_app):
         app.step()
         thing.translation = spot(rng.uniform(40, 200, 2), rng.choice([rng.uniform(-9, 9), things[1].translation[2]]))
         share_drawn(app)
+
+
+def test_what_a_new_scope_reveals_can_then_move(make_app):
+    app = make_app(flat_scene(thing := card("card", (100, 100), size=20)))
+    thing.scope, app.scene.camera.scope = 2, 1
+    app.snapshot()
+    app.scene.camera.scope = 2
+    app.snapshot()
+    thing.translation = spot((200, 100))
+    assert 0 < share_drawn(app) < 0.2
+
+
+def test_a_faint_background_is_drawn_again(make_app):
+    app = make_app(flat_scene())
+    overlay = app.add_view(flat_scene())
+    for scene, color in product((overlay.scene, app.scene), [(1, 0, 0, 0.3), (0, 1, 0, 0.3), None]):
+        scene.background = color
+        assert share_drawn(app) == 1
+
+
+def test_glass_that_no_longer_shares_a_draw_is_drawn_again(make_app):
+    places = [spot((50 + 4 * n, 50), n - 9) for n in range(3)] + [spot((250, 200))] * 256
+    panes = pf.Instances(pf.plane(20, 20), pf.Material("orange", transmission=0.8), translations=places)
+    app = make_app(flat_scene(panes))
+    app.snapshot()
+    panes.translations = places[:-3]
+    assert share_drawn(app) > 0
+
+
+def test_what_moves_back_and_forth_across_a_section_plane_is_shown(make_app):
+    things = card("card", (50, 50), size=20), pf.Instances(pf.plane(20, 20), translations=[spot((50, 150))])
+    app = make_app(flat_scene(group("cut", *things, clip_planes=[(1, 0, 0, -100)])))
+    app.snapshot()
+    for x in (110, 50, 110):
+        things[0].translation, things[1].translations = spot((x, 50)), [spot((x, 150))]
+        assert 0 < share_drawn(app) < 0.3
+        assert app.snapshot()[(50, 150), 110, :3].any(axis=1).tolist() == [x == 110] * 2
+
+
+def test_an_edit_of_hits_alone_repaints_nothing_below_it(make_app):
+    app = make_app(
+        flat_scene(group("all", card("floor", (160, 120), size=200), group("small", card("", (9, 9), 1, 9))))
+    )
+    app.snapshot()
+    app.scene.find("all").pickable, app.scene.find("small").alpha = False, 0.5
+    assert 0 < share_drawn(app) < 0.1
+
+
+def test_a_mesh_that_cannot_be_culled_is_not_drawn_once_for_each_box(make_app):
+    material = pf.Material(shader=pf.Shader(RIPPLE, {"time": 0.0}))
+    floor = pf.Mesh(sheet(90, np.random.default_rng(0)), material, scale=(99, 99, 1), translation=spot((320, 240), -5))
+    dots = pf.Points([spot(corner) for corner in product((9, 630), (9, 470))])
+    app = make_app(flat_scene(floor, dots, size=SIZE), size=SIZE)
+    app.snapshot()
+    dots.update(0, colors="red")
+    assert share_drawn(app) < 0.1
+    dots.update([0, 1, 2, 3], colors="blue")
+    assert share_drawn(app) > 0.9
+
+
+def test_the_frame_after_an_interrupted_one_is_right(make_app):
+    panes = [card("", (99, 99), z, color=color) for z, color in enumerate([(1, 0, 0, 0.5), (0, 1, 0, 0.5)])]
+    app = make_app(flat_scene(*panes))
+    app.snapshot()
+    app.scene.add(card("", (99, 99), 5, color=(0, 0, 1, 0.5)))
+    with (
+        patch("pickframe_renderer.passes.draw_list.interleaved", side_effect=KeyboardInterrupt),
+        pytest.raises(KeyboardInterrupt),
+    ):
+        app.snapshot()
+    assert share_drawn(app) == 1

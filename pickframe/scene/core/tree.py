@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=System[Any])
 
-_PRESENCE, _BOTH, _IN_PART = map(int, (Affects.PRESENCE, Affects.BOTH, Affects.IN_PART))  # members are slow to look up
+_PRESENCE, _BOTH = int(Affects.PRESENCE), int(Affects.BOTH)  # an enum's members are slow to look up
+_LOOKS, _IN_PART = int(Affects.LOOKS), int(Affects.IN_PART)
 _SPARE_ROWS = 10_000  # free rows that are never worth giving back
 _PARTS_A_ROW, _TEXELS_A_ROW = 10, 250  # the elements or triangles, and the texels, that take about a row's memory
 
@@ -99,7 +100,7 @@ class Tree(Rows):
         self._systems: dict[type[System[Any]], System[Any]] = {}  # in their order
         self._free: list[int] = []
         self._dirty: set[int] = set()
-        self._dirty_in_part: set[int] = set()
+        self._dirty_in_part: set[int] = set()  # edited in ways that need not repaint them, or anything below them
         self._arrivals: list[int] = []  # the rows that have got a parent since the last flush
         self._added: list[int] = []  # those of them that are new to the tree
 
@@ -160,7 +161,7 @@ class Tree(Rows):
 
     def mark_dirty(self, row: int, affects: int) -> None:
         """Note that a node's own fields have changed."""
-        (self._dirty_in_part if affects & _IN_PART else self._dirty).add(row)
+        (self._dirty if affects & (_LOOKS | _IN_PART) == _LOOKS else self._dirty_in_part).add(row)
         if affects & (_PRESENCE | ~self._pending):
             self.invalidate(affects)
 
@@ -223,11 +224,11 @@ class Tree(Rows):
         moved, reshaped = self.transforms.flush(dirty)
         if len(reshaped):
             dirty = distinct(np.concatenate((dirty, reshaped)))
-        if len(in_part):
-            in_part, dirty = np.setdiff1d(in_part, dirty), np.union1d(in_part, dirty)
+        repainted, dirty = dirty, np.union1d(in_part, dirty) if len(in_part) else dirty
         old_parents = self.parent.take(dirty)
         inherited = self._read_and_inherit(dirty) if len(dirty) else NO_ROWS
-        self._note_repainted(inherited, in_part)
+        if len(repainted):
+            self.table.repainted.record(self._with_descendants(repainted) if len(in_part) else inherited)
         refreshed = self.table.refresh(inherited)
         followed = self._propagate(moved) if len(moved) else NO_ROWS
         if systems:
@@ -236,11 +237,9 @@ class Tree(Rows):
             for system in systems:
                 system.finish(changes)
 
-    def _note_repainted(self, inherited: Array, in_part: Array) -> None:
-        if len(in_part):  # one that is below another edited row may have inherited new looks
-            inherited = np.setdiff1d(inherited, in_part[~np.isin(self.parent.take(in_part), inherited)])
-        if len(inherited):
-            self.table.repainted.record(inherited)
+    def _with_descendants(self, rows: Array) -> Array:
+        in_use = rows.compress([node is not None for node in self.nodes_at(rows)])
+        return np.concatenate((rows, *self._levels(in_use)))
 
     def _should_shrink(self) -> bool:
         """Whether the free rows outweigh what every app would have to upload again, and nobody is using a row."""

@@ -8,7 +8,6 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.colors import LINEAR, Rgba, premultiplied, to_srgb
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
 from pickframe_renderer.spatial.rectangles import as_boxes, covering, enclosing
@@ -20,7 +19,6 @@ from .pipelines import DEPTH_FORMAT, FRAME_FORMAT, FRONT_FORMAT, SAMPLES, pipeli
 from .view_resources import ViewResources
 
 _TILE = 64  # pixels. Mesa draws samples to the left of and above a scissor that does not start on such a tile.
-_NOTHING: Rgba = (0.0, 0.0, 0.0, 0.0)
 _READ_AND_COPIED = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST
 
 
@@ -31,7 +29,8 @@ class ViewDraws(NamedTuple):
     parts: Sequence[tuple[Box, Drawing]]
     """Boxes of the frame, each with what the view draws in it."""
     box: Box
-    background: Rgba | None
+    fill: Rgba | None
+    """What `fill_color` gives."""
     is_overlay: bool
     outlines: OutlinePass | None
 
@@ -50,6 +49,15 @@ def scissors_for(damage: Sequence[Array]) -> Array:
     return covering(boxes)
 
 
+def fill_color(background: Rgba | None, is_overlay: bool, backdrop: Rgba) -> Rgba | None:
+    """The premultiplied colour that a view starts from, if any."""
+    if is_overlay:
+        return background and premultiplied(background)
+    own = premultiplied(background or (0, 0, 0, 0))
+    red, green, blue, alpha = np.add(own, np.multiply(premultiplied(backdrop), 1 - own[3])).tolist()
+    return _rounded((red, green, blue, alpha))
+
+
 class ColorPass:
     """The multisampled targets of a frame of one size, and the pass that draws into them.
 
@@ -62,27 +70,19 @@ class ColorPass:
         self._frame, self._base = self._new_picture(), self._new_samples()
         self._frame_view = self._frame.create_view()
         self._depth = gpu.texture(size, DEPTH_FORMAT, samples=SAMPLES).create_view()
-        self._fills = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._pipelines = pipelines_of(gpu)
 
     def draw(self, base: Redraw, upper: Redraw | None, boxes: Sequence[Box], backdrop: Rgba) -> None:
         """Draw parts of the base and of the views above it again, and bring `boxes` of the frame up to date."""
-        encoder, under = self._gpu.device.create_command_encoder(), premultiplied(backdrop)
-        start, fills = _rounded(under), [_fill(view, under) for view in (*base.views, *(upper.views if upper else ()))]
-        if base.views and base.views[0].box == self.box and not base.views[0].is_overlay:
-            start, fills[0] = fills[0], _NOTHING  # clearing is cheaper than filling
-        self._fills.fill(np.array([start, *fills], np.float32))
-        numbers = iter([None if fill is _NOTHING else number for number, fill in enumerate(fills, 1)])
-        if self.box in base.boxes:
-            self._draw_views(encoder, base, numbers, self._base, clear=start)
-        elif base.boxes:
-            self._draw_views(encoder, base, numbers, self._base, lambda render: self._fill(render, 0, blend=False))
+        encoder = self._gpu.device.create_command_encoder()
+        if base.boxes:
+            self._draw_base(encoder, base, backdrop)
         if upper and self._gpu.is_opengl:  # where wgpu cannot copy samples
             self._resolve(encoder, self._base, self._resolved_base, boxes)
-            self._draw_views(encoder, upper, numbers, self._upper, self._restore_base)
+            self._draw_views(encoder, upper, self._upper, underlay=self._restore_base)
         elif upper:  # an overlay's edges blend sample by sample
             encoder.copy_texture_to_texture({"texture": self._base}, {"texture": self._upper}, (*self.size, 1))
-            self._draw_views(encoder, upper, numbers, self._upper)
+            self._draw_views(encoder, upper, self._upper)
         self._resolve(encoder, self._upper if upper else self._base, self._frame, boxes)
         # A pick waits for all the work before it, so no more than one frame may be in flight.
         self._gpu.queue.on_submitted_work_done_sync()
@@ -116,11 +116,19 @@ class ColorPass:
         render.end()
         self._gpu.queue.submit([encoder.finish()])
 
+    def _draw_base(self, encoder: wgpu.GPUCommandEncoder, base: Redraw, backdrop: Rgba) -> None:
+        start = _rounded(premultiplied(backdrop))
+        if base.views and (view := base.views[0]).box == self.box and view.fill and not view.is_overlay:
+            start, base = view.fill, base._replace(views=[view._replace(fill=None)])  # to paint each pixel only once
+        if self.box in base.boxes:
+            self._draw_views(encoder, base, self._base, clear=start)
+        else:
+            self._draw_views(encoder, base, self._base, underlay=lambda render: self._fill(render, start, blend=False))
+
     def _draw_views(
         self,
         encoder: wgpu.GPUCommandEncoder,
         redraw: Redraw,
-        fills: Iterator[int | None],
         samples: wgpu.GPUTexture,
         underlay: Callable[[wgpu.GPURenderPassEncoder], None] | None = None,
         clear: Rgba | None = None,
@@ -136,13 +144,15 @@ class ColorPass:
                     _set_scissor(render, box)
                     underlay(render)
             if view:
-                fill = next(fills)
-                for drawing in _each_part(render, view):
-                    if fill is not None:
-                        self._fill(render, fill, blend=view.is_overlay)
-                    drawing.encode(view.resources, render, view.outlines, front)
+                self._draw_view(render, view, front)
             render.end()
             clear = underlay = None
+
+    def _draw_view(self, render: wgpu.GPURenderPassEncoder, view: ViewDraws, front: wgpu.GPUTextureView | None) -> None:
+        for drawing in _each_part(render, view):
+            if view.fill:
+                self._fill(render, view.fill, blend=view.is_overlay)
+            drawing.encode(view.resources, render, view.outlines, front)
 
     def _resolve(
         self, encoder: wgpu.GPUCommandEncoder, samples: wgpu.GPUTexture, picture: wgpu.GPUTexture, boxes: Sequence[Box]
@@ -163,10 +173,10 @@ class ColorPass:
         self._gpu.use(render, self._pipelines.restore(), self._resolved_base.create_view())
         render.draw(3)
 
-    def _fill(self, render: wgpu.GPURenderPassEncoder, number: int, blend: bool) -> None:
+    def _fill(self, render: wgpu.GPURenderPassEncoder, color: Rgba, blend: bool) -> None:
         render.set_pipeline(self._pipelines.fill(blend))
-        render.set_vertex_buffer(0, self._fills.buffer)
-        render.draw(3, 1, 0, number)
+        render.set_vertex_buffer(0, self._gpu.buffer_with(np.array(color, np.float32), wgpu.BufferUsage.VERTEX))
+        render.draw(3)
 
     def _find_front(self, encoder: wgpu.GPUCommandEncoder, view: ViewDraws) -> wgpu.GPUTextureView | None:
         """Draw the view's front depths, if it needs them. Like the ID pass, this samples each pixel's centre."""
@@ -216,12 +226,3 @@ def _rounded(color: Rgba) -> Rgba:
     """The nearest colour that the frame can hold, so that clearing to it and drawing it give the same bytes."""
     red, green, blue = LINEAR.take(np.rint(to_srgb(np.array(color[:3])) * 255).astype(int)).tolist()
     return red, green, blue, round(color[3] * 255) / 255
-
-
-def _fill(view: ViewDraws, backdrop: Rgba) -> Rgba:
-    """The premultiplied colour that a view starts from."""
-    own = premultiplied(view.background) if view.background else _NOTHING
-    if view.is_overlay:
-        return own
-    red, green, blue, alpha = (top + under * (1 - own[3]) for top, under in zip(own, backdrop, strict=True))
-    return _rounded((red, green, blue, alpha))

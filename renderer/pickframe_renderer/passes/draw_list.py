@@ -14,7 +14,15 @@ from .damage import Changes
 from .drawing import GLASS_APART, Drawing, Plan
 from .sorting import in_draw_order, interleaved, may_be_out_of_order, sort_keys
 from .view_resources import ViewResources
-from .visibility import NO_ROWS, items_in, may_blend, solids_seen_from_outside, whole_items, wholly_clipped
+from .visibility import (
+    NO_ROWS,
+    items_in,
+    may_blend,
+    solids_seen_from_outside,
+    triangles_of,
+    whole_items,
+    wholly_clipped,
+)
 
 _NO_ITEMS = Items.of(0, NO_ROWS, 0, 0, 0)
 
@@ -27,10 +35,13 @@ class DrawList:
     """
 
     def __init__(self, gpu: Gpu) -> None:
+        self.triangles = 0
+        """How many the whole view draws."""
         self._gpu = gpu
         self._whole, self._parts = Drawing(gpu), list[Drawing]()
         self._plan, self._blended = Plan(_NO_ITEMS, NO_ROWS, NO_ROWS), _NO_ITEMS
         self._rows = self._blending_rows = self._solids = self._clipped = NO_ROWS
+        self._has_glass_together = False  # whether some glass shares a draw, which a part of the view would split
         # What each of these was last worked out for.
         self._planes: object = None
         self._serials: object = None
@@ -39,25 +50,16 @@ class DrawList:
 
     def update(self, view: ViewResources, changes: Changes | None) -> bool:
         """Catch up with a view whose billboards face its camera. Says whether all else is drawn as it was."""
-        table, viewpoint, blending_rows = view.table, view.viewpoint, self._blending_rows
+        table, was_blending = view.table, self._blending_rows
         self._solids = solids_seen_from_outside(view) if table.has_finishes else NO_ROWS
-        serials = table.clip_planes and (table.moved.serial, table.reposed.serial, table.draw_list_version)
-        if table.clip_planes is not self._planes or serials != self._serials:
-            self._clipped = wholly_clipped(table) if table.clip_planes else NO_ROWS
-            self._planes, self._serials = table.clip_planes, serials
-        if (listed := (table.draw_list_version, viewpoint.scope, self._clipped.tobytes())) != self._listed:
-            seen = table.drawn_scope[: table.count] & viewpoint.scope
-            seen[self._clipped] = 0
-            self._listed, self._rows = listed, np.flatnonzero(seen)
-            self._blending_rows = self._rows[may_blend(table, self._rows)]
-            items = whole_items(table, self._blending_rows)
-            self._blended = items.where(_are_blended(table, items))
-        if changes:
-            changed = np.append(changes.rows, changes.elements >> 32)
-            if not any(np.isin(rows, changed).any() for rows in (blending_rows, self._blending_rows)):
-                return len(self._plan.glass(table)) <= GLASS_APART
-        old, self._plan = self._plan, self._planned(view)
-        if not changes or len(self._plan.glass(table)) > GLASS_APART:
+        self._find_clipped(table, changes)
+        self._list_rows(table, view.viewpoint.scope)
+        if changes and not np.isin(np.append(was_blending, self._blending_rows), changes.touched).any():
+            return not self._has_glass_together
+        old, had_glass_together = self._plan, self._has_glass_together
+        self._plan = self._planned(view)
+        self._has_glass_together = len(self._plan.glass(table)) > GLASS_APART
+        if not changes or had_glass_together or self._has_glass_together:
             return False
         return old.apart_from(changes) == self._plan.apart_from(changes)
 
@@ -68,6 +70,7 @@ class DrawList:
             self._whole.opaque.fill(view, self._opaque_plan(view, whole_items(table, self._rows)))
             self._uploaded = state
         self._whole.blended.fill(view, self._plan)
+        self._whole.triangles = self.triangles
         return self._whole
 
     def within(self, view: ViewResources, boxes: Sequence[Box]) -> Iterator[Drawing]:
@@ -75,9 +78,32 @@ class DrawList:
         self._parts += (Drawing(self._gpu) for _ in boxes[len(self._parts) :])
         for box, drawing in zip(boxes, self._parts, strict=False):
             seen = items_in(view, box)
+            drawing.triangles = int(seen.count.sum())
             drawing.opaque.fill(view, self._opaque_plan(view, seen))
             drawing.blended.fill(view, self._plan.within(seen))
             yield drawing
+
+    def _find_clipped(self, table: RowTable, changes: Changes | None) -> None:
+        serials = table.moved.serial, table.reposed.serial, table.draw_list_version
+        if not table.clip_planes:
+            self._clipped = NO_ROWS
+        elif changes:
+            others = self._clipped[~np.isin(self._clipped, rows := changes.touched)]
+            self._clipped = np.sort(np.append(others, wholly_clipped(table, rows)), kind="stable")
+        elif table.clip_planes is not self._planes or serials != self._serials:
+            self._clipped = wholly_clipped(table, np.arange(table.count))
+        self._planes, self._serials = table.clip_planes, serials
+
+    def _list_rows(self, table: RowTable, scope: int) -> None:
+        if (listed := (table.draw_list_version, scope, self._clipped.tobytes())) == self._listed:
+            return
+        seen = table.drawn_scope[: table.count] & scope
+        seen[self._clipped] = 0
+        self._listed, self._rows = listed, np.flatnonzero(seen)
+        self.triangles = int(triangles_of(table, self._rows).sum())
+        self._blending_rows = self._rows[may_blend(table, self._rows)]
+        items = whole_items(table, self._blending_rows)
+        self._blended = items.where(_are_blended(table, items))
 
     def _planned(self, view: ViewResources) -> Plan:
         if not self._blended:

@@ -136,6 +136,7 @@ class Drawing:
 
     def __init__(self, gpu: Gpu) -> None:
         self.opaque, self.blended = Draws(gpu), Draws(gpu)
+        self.triangles = 0
         self._pipelines = pipelines_of(gpu)
 
     def encode_front_depths(self, view: ViewResources, render: wgpu.GPURenderPassEncoder) -> None:

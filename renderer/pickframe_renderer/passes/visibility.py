@@ -25,6 +25,12 @@ def may_blend(table: RowTable, rows: Array) -> Array:
     return found
 
 
+def triangles_of(table: RowTable, rows: Array) -> Array:
+    """How many triangles each row draws, in all its elements."""
+    triangles: Array = table.drawable_metadata(rows, "triangles") * table.drawable_metadata(rows, "count")
+    return triangles
+
+
 def whole_items(table: RowTable, rows: Array) -> Items:
     """All that these rows draw."""
     spans, count, triangles = (table.drawable_metadata(rows, x) for x in ("spans_elements", "count", "triangles"))
@@ -41,7 +47,7 @@ def items_in(view: ViewResources, box: Box) -> Items:
     frusta, padding = viewpoint.frusta([(left - 1, top - 1, right + 1, bottom + 1)]), viewpoint.pixel_padding
     rows = distinct(table.query(frusta, padding)[1])
     rows = rows[table.drawn_scope.take(rows) & viewpoint.scope > 0]
-    large = rows[table.drawable_metadata(rows, "triangles") * table.drawable_metadata(rows, "count") >= _WORTH_CULLING]
+    large = rows[triangles_of(table, rows) >= _WORTH_CULLING]
     covered = on_screen(viewpoint, table.aabbs(large), np.ones(1), (0, 0, viewpoint.width, viewpoint.height))[0]
     large = large[2 * sizes(cut_to(covered, box)) <= sizes(covered)]  # of the others, culling would leave too much
     items = whole_items(table, np.setdiff1d(rows, large, assume_unique=True))
@@ -68,9 +74,9 @@ def _in_given_order(view: ViewResources, row: int, clusters: Items) -> Items:
     return Items.of(0, np.full(len(first), row), element, first, np.minimum(triangles - first, _RUN))
 
 
-def wholly_clipped(table: RowTable) -> Array:
-    """The drawn rows whose AABB is wholly outside one of their planes."""
-    rows = np.flatnonzero((table.clipper[: table.count] > 0) & (table.drawn_scope[: table.count] > 0))
+def wholly_clipped(table: RowTable, rows: Array) -> Array:
+    """Those of these rows that are drawn, and whose AABB is wholly outside one of their planes."""
+    rows = rows.compress((table.clipper.take(rows) > 0) & (table.drawn_scope.take(rows) > 0))
     # What is sized in pixels overhangs its AABB, and so may what a shader displaces.
     rows = rows.compress(table.drawable_metadata(rows, "screen_size") == 0)
     if table.displaces:
