@@ -190,3 +190,13 @@ def test_the_frame_after_an_interrupted_one_is_right(make_app):
     ):
         app.snapshot()
     assert share_drawn(app) == 1
+
+
+def test_an_outline_follows_what_passes_in_front_of_it(make_app):
+    outlined, passing = card("outlined", (60, 60), size=40), card("passing", (200, 60), 5, size=20, color="blue")
+    outlined.outline = "gold"
+    app = make_app(flat_scene(outlined, passing))
+    app.snapshot()
+    for x in (150, 93, 85, 60, 150, 200):
+        passing.translation = spot((x, 60), 5)
+        assert 0 < share_drawn(app) < 0.3

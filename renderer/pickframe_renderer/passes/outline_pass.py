@@ -16,7 +16,7 @@ from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.table import PHASE_SHIFT
 from pickframe_renderer.resources.buffers import GrowingBuffer
 from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
-from pickframe_renderer.spatial.rectangles import widened
+from pickframe_renderer.spatial.rectangles import cut_to, sizes, widened
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .batching import DEPTH_ONLY, DrawEncoder, batch, item_records, stack_layers, use_indices
@@ -114,18 +114,22 @@ class OutlinePass:
         if self._outlines is None or self._outlines.source is not view.table.outlines:
             self._outlines = Outlines(view.table)
         self._width = max(WIDTH * view.viewpoint.pixel_ratio, 1.0)
-        self._spares, self._textures, self._draws = self._textures, {}, []
+        reach = math.ceil(self._width)
         hosted = {number for host in hosts for number in self._outlines.numbers(host.things).tolist()}
-        areas = self._outlines.areas(view.viewpoint, visible, math.ceil(self._width), hosted)
+        areas = self._outlines.areas(view.viewpoint, visible, reach, hosted)
+        chosen = {row: elements.tobytes() for row, elements in view.table.outlined.items()}
+        arrangement = view.table.outlines, chosen, [area.box for area in areas]
+        # A mask that moves in its atlas rounds otherwise, and a host's things may have moved unseen.
+        is_as_before = arrangement == self._arrangement and not hosts
+        self._arrangement, nearby = None if hosts else arrangement, widened(changed, reach)
+        if is_as_before and not any(sizes(cut_to(nearby, area.box)).any() for area in areas):
+            return nearby[:0]
+        self._spares, self._textures, self._draws = self._textures, {}, []
         if lines := [self._draw_atlas(view, self._outlines, some, hosts) for some in _by_atlas(areas)]:
             self._lines.fill(np.concatenate(lines))
         self._spares = {}
         old, self.patches = self.patches, np.concatenate([self.patches[:0], *(area.patches for area in areas)])
-        chosen = {row: elements.tobytes() for row, elements in view.table.outlined.items()}
-        arrangement = view.table.outlines, chosen, [area.box for area in areas]
-        # A mask that moves in its atlas rounds otherwise.
-        is_as_before, self._arrangement = arrangement == self._arrangement and not hosts, arrangement
-        return widened(changed, math.ceil(self._width)) if is_as_before else np.concatenate((old, self.patches))
+        return nearby if is_as_before else np.concatenate((old, self.patches))
 
     def encode(self, render: wgpu.GPURenderPassEncoder) -> None:
         """Blend the lines over the view that the pass has just drawn."""
