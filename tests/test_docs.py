@@ -66,6 +66,10 @@ def test_every_link_on_a_page_leads_to_a_file_and_a_heading(page):
     assert broken == []
 
 
+def test_the_performance_page_is_short_enough_to_read():
+    assert len((ROOT / "docs/performance.md").read_text(encoding="utf-8").split()) <= 2000
+
+
 def test_the_reference_is_what_the_docstrings_say():
     script = "import runpy; print(runpy.run_path('scripts/write_reference.py')['page'](), end='')"
     written = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], cwd=ROOT, encoding="utf-8")

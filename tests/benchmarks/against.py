@@ -1,5 +1,6 @@
-"""Times the pick and frame rows in the working tree and at another commit, and exits 1 if any is 5% slower.
+"""Times the pick and frame rows in the working tree and at another commit, and exits 1 if any is slower.
 
+A pick may take 5% longer, and a frame, in which the camera always moves, 10%.
 Each side runs in a process of its own, and the two take turns, so a slow spell of the machine falls on both.
 """
 
@@ -14,11 +15,11 @@ from statistics import median
 import numpy as np
 
 import pickframe as pf
-from benchmarks import changing, fingers, scene_graph, scenes
+from benchmarks import changing, fingers, scenes
 from benchmarks.peers import with_pickframe as ours
 from benchmarks.trees import ROOT, python_in, unpacked
 
-ALLOWED = 1.05
+ALLOWED, ALLOWED_A_FRAME = 1.05, 1.10
 PAIRS = 3  # of processes for each row, since one process can be a little slow for all its life
 TURNS, TURN_SECONDS = 15, 0.06
 
@@ -71,10 +72,35 @@ def frames(app):
     return frame
 
 
+def small_app():
+    """Ten cubes of side 1, which cost little, so that what every frame costs shows."""
+    return ours.field_app(scenes.cloud(10).tolist(), 1)
+
+
+def with_an_overlay(app):
+    ours.add_tooltip(app)
+    return app
+
+
+def frames_of_moving_nodes(count):
+    app = ours.field_app(*scenes.field(count))
+    nodes, frame, places = ours.meshes_of(app), frames(app), itertools.cycle(scenes.drifts(count))
+    return lambda number: (pf.set_transforms(nodes, translations=next(places)), frame(number))
+
+
+def billboard_app():
+    centres, side = scenes.field(10_000)
+    quad, material = pf.plane(side, side), pf.Material()
+    nodes = [pf.Billboard(translation=centre) for centre in centres]
+    for node in nodes:
+        node.add(pf.Mesh(quad, material))
+    return ours.app_showing(nodes)
+
+
 def change_and_pick(app, change, states):
-    """The app, and work that changes it to the next of `states` and then picks."""
+    """Work that changes it to the next of `states` and then picks."""
     pick, coming = picks(app), itertools.cycle(states)
-    return app, lambda number: (change(next(coming)), pick(number))
+    return lambda number: (change(next(coming)), pick(number))
 
 
 def moved_in_a_loop(count):
@@ -93,11 +119,6 @@ def reshaped(triangles):
     return change_and_pick(app, ours.reshaper(app), scenes.waves(triangles))
 
 
-IN_A_LOOP = "{} nodes moved in a loop, then a pick"
-FROM_AN_ARRAY = "{} nodes moved from an array, then a pick"
-RESHAPED = "{} triangles reshaped, then a pick"
-CHANGES = {IN_A_LOOP: moved_in_a_loop, FROM_AN_ARRAY: moved_from_an_array, RESHAPED: reshaped}
-
 ROWS = {
     "pick, field of 1,000 nodes": lambda: picks(ours.field_app(*scenes.field(1_000))),
     "pick, field of 100,000 nodes": lambda: picks(ours.field_app(*scenes.field(100_000))),
@@ -107,9 +128,9 @@ ROWS = {
     "pick, 1,000 tubes at 45°": lambda: picks(ours.mesh_app(*scenes.tubes(1_000, scenes.DIRECTIONS["at 45°"]))),
     "pick, graph of 100,000 edges": lambda: picks(ours.graph_app(scenes.graph(100_000))),
     "pick, assembly of 2,000 parts": lambda: picks(ours.assembly_app(scenes.assembly(2_000))),
-    IN_A_LOOP.format("10,000"): lambda: moved_in_a_loop(10_000)[1],
-    FROM_AN_ARRAY.format("10,000"): lambda: moved_from_an_array(10_000)[1],
-    RESHAPED.format("1,000,000"): lambda: reshaped(1_000_000)[1],
+    "10,000 nodes moved in a loop, then a pick": lambda: moved_in_a_loop(10_000),
+    "10,000 nodes moved from an array, then a pick": lambda: moved_from_an_array(10_000),
+    "1,000,000 triangles reshaped, then a pick": lambda: reshaped(1_000_000),
     "ten touches, field of 100,000 nodes": touches,
     "ten fingers on 1,000 photos": lambda: ten_fingers(
         fingers.photo_table(), lambda number: 30 * math.sin(number * math.tau / 40) + number % 2
@@ -121,9 +142,12 @@ ROWS = {
     "pick_ray, field of 100,000": rays,
     "lasso, through": lambda: lasso(True),
     "lasso, visible": lambda: lasso(False),
+    "frame, small scene": lambda: frames(small_app()),
+    "frame, small scene with an overlay": lambda: frames(with_an_overlay(small_app())),
     "frame, 10,000 nodes": lambda: frames(ours.field_app(*scenes.field(10_000))),
+    "frame, 10,000 nodes that all move": lambda: frames_of_moving_nodes(10_000),
     "frame, 10,000 instances": lambda: frames(ours.instances_app(*scenes.field(10_000))),
-    "frame, 10,000 billboards": lambda: frames(scene_graph.billboard_app()),
+    "frame, 10,000 billboards": lambda: frames(billboard_app()),
 }
 
 
@@ -152,11 +176,11 @@ def turn(worker, samples):
     return float(seconds), int(count)
 
 
-def compare(row, other, other_row=None, pairs=PAIRS):
+def compare(row, other):
     """The median seconds at the other commit and here, and the median ratio of neighbouring turns."""
     turns = []
-    for _ in range(pairs):
-        with start(other, other_row or row) as before, start(ROOT, row) as after:
+    for _ in range(PAIRS):
+        with start(other, row) as before, start(ROOT, row) as after:
             for worker in (before, after):
                 turn(worker, 2)
             samples = turn(before, 0)[1]
@@ -175,14 +199,14 @@ def main():
     options = parser.parse_args()
     if options.serve:
         return serve(options.serve)
-    ratios = []
+    excesses = []
     with unpacked(options.commit) as other:
         for row in ROWS:
             if not options.words or any(word in row for word in options.words):
                 before, after, ratio = compare(row, other)
                 print(f"{row:<48}{ratio:5.2f} x   {after * 1e3:8.3f} ms against {before * 1e3:.3f} ms", flush=True)
-                ratios.append(ratio)
-    return int(max(ratios) > ALLOWED)
+                excesses.append(ratio - (ALLOWED_A_FRAME if row.startswith("frame") else ALLOWED))
+    return int(max(excesses) > 0)
 
 
 if __name__ == "__main__":

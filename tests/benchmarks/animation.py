@@ -9,8 +9,9 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Result, Timing, interleaved, milliseconds
+from benchmarks.measure import Result, Timing, in_floors, interleaved, milliseconds
 from benchmarks.peers.ways import Way
+from benchmarks.peers.with_pickframe import drawing_all
 from pickframe.scene.core.tree import flushed_tree
 
 FOX = Path(__file__).resolve().parents[3] / "shared/data/gltf/Fox/Fox.glb"
@@ -102,7 +103,8 @@ def foxes():
             flushed_tree(app.scene).table.update_bvh()  # the nodes' transforms, the joint matrices and the bounds
 
         def frame(_):
-            app.step(DT)
+            with drawing_all(app):
+                app.step(DT)
             app.device.queue.on_submitted_work_done_sync()
 
         def pick(at):
@@ -117,7 +119,7 @@ def foxes():
         for name, works, repeats, target in rows:
             ours, theirs = interleaved(works, range(repeats), rounds=5)
             detail = f"{milliseconds(ours)} ms against {milliseconds(theirs)} ms (pygfx)"
-            yield Result(f"100 foxes, {name}", theirs / ours, target, "x faster", detail, at_least=True)
+            yield Result(f"{name}, 100 foxes, against pygfx", theirs / ours, target, "x as fast", detail, at_least=True)
 
         heads = [model.find("b_Head_05").local_to_world((0, 0, 0)) for model in app.scene.children[1:]]
         theirs = [twins[fox.find("b_Head_05")].world.position for twins in peer.twins]
@@ -127,11 +129,10 @@ def foxes():
         peer.renderer.pixel_ratio, peer.renderer.pixel_filter, peer.renderer.ppaa = 2, "linear", "none"
         peer.frame(None)
         ours, theirs = interleaved([frame, peer.frame], range(2), rounds=3)
-        yield Timing("frame, 100 foxes, four samples a pixel", Way.PICKFRAME, ours, True)
-        yield Timing("frame, 100 foxes, four samples a pixel", Way.PYGFX_SUPERSAMPLED, theirs, True)
+        yield Timing("frame, 100 foxes", Way.PICKFRAME, ours, True)
+        yield Timing("frame, 100 foxes", Way.PYGFX_SUPERSAMPLED, theirs, True)
 
         backs = [app.project(np.add(place, (0, 45, 0))) for place in PLACES]
         positions = [at for at in backs if app.pick(*at)][::3]
         taken, floor = interleaved([pick, Floor(app.device)], positions, self_timed=[pick])
-        detail = f"{milliseconds(taken)} ms against {milliseconds(floor)} ms"
-        yield Result("100 foxes, pick on a new pose", taken / floor, 10, "x floor", detail)
+        yield in_floors("pick, 100 foxes newly posed", taken, floor, 20)

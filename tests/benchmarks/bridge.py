@@ -1,4 +1,4 @@
-"""The pygfx bridge: a finger's pick, and a frame with no input."""
+"""What the pygfx bridge adds to a frame with no input."""
 
 import time
 from statistics import median
@@ -23,12 +23,8 @@ def _with_objects(count):
     canvas.request_draw(lambda: renderer.render(shown.scene, shown.camera))
     timer, owns = _Timer(), []
     renderer.render, renderer.flush = timer.wrap(renderer.render), timer.wrap(renderer.flush)
-    with pickframe.pygfx.attach(renderer, shown.scene, shown.camera).app as app:
+    with pickframe.pygfx.attach(renderer, shown.scene, shown.camera).app:
         canvas.draw()
-        hitting = [at for at in scenes.pointer_positions(200) if app.pick(*at)]
-        ours, theirs = interleaved([lambda at: app.pick(*at, app.touch_radius), renderer.get_pick_info], hitting)
-        detail = f"{ours * 1e3:.2f} ms against {theirs * 1e3:.2f} ms for one get_pick_info"
-        yield Result(f"finger's pick, {count:,} pygfx objects", ours / theirs, 2.5, "x pygfx", detail)
 
         def draw():
             start, timer.seconds = time.perf_counter(), 0

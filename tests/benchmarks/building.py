@@ -1,7 +1,6 @@
 """The time and memory it takes to build a large scene and pick in it for the first time."""
 
 import sys
-from statistics import median
 
 import numpy as np
 
@@ -16,12 +15,11 @@ def same_hits(ours, theirs):
 
 
 def build():
-    runs = [(in_fresh_process(OURS, 100_000), in_fresh_process(PYGFX, 1_000)) for _ in range(3)]
-    if not same_hits(in_fresh_process(OURS, 1_000), runs[0][1]):
+    ours, theirs = in_fresh_process(OURS, 100_000), in_fresh_process(PYGFX, 1_000)
+    if not same_hits(in_fresh_process(OURS, 1_000), theirs):
         sys.exit("pygfx and pickframe hit different cubes in the same field, so their times cannot be compared")
-    ours, theirs = (median(run["seconds"] for run in side) for side in zip(*runs, strict=True))
-    detail = f"{ours:.2f} s against {theirs:.2f} s for 1,000 in pygfx"
-    yield Result("build and first pick, 100,000", ours / theirs, 1, "x pygfx", detail)
-    grown = median(run["bytes"] for run, _ in runs)
-    detail = f"resident memory grew {grown / 1e6:.0f} MB"
-    yield Result("memory, 100,000 nodes", grown / 100_000 / 1000, 1, "KB a node", detail)
+    detail = f"{ours['seconds']:.2f} s against {theirs['seconds']:.2f} s"
+    gain = theirs["seconds"] / ours["seconds"]
+    yield Result("build 100,000 nodes, against 1,000 in pygfx", gain, 1, "x as fast", detail, at_least=True)
+    detail = f"resident memory grew {ours['bytes'] / 1e6:.0f} MB"
+    yield Result("memory, 100,000 nodes", ours["bytes"] / 100_000 / 1000, 1, "KB each", detail)

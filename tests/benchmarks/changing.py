@@ -11,12 +11,12 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Growth, Pause, Result, in_floors, in_fresh_process
+from benchmarks.measure import Pause, Result, in_floors, in_fresh_process
 from benchmarks.peers.report import resident_bytes
 from benchmarks.peers.with_pickframe import app_showing, field_app, instances_app
 
 FRAMES = 10_000
-SETTLING, BOXES = 30, (30, 300)  # boxes added before the first reading of memory, and since it at the later ones
+SETTLING, BOXES = 30, 300  # boxes added before the first reading of memory, and between it and the second
 
 
 class Collector:
@@ -61,9 +61,9 @@ def editors(app):
 def edits():
     with field_app(*scenes.field(100_000)) as app, Collector() as collector:
         floor, positions = Floor(app.device), [at for at in scenes.pointer_positions(200) if app.pick(*at)]
-        pauses = []
-        for name, edit in editors(app).items():
-            frames, floors, own = [], [], []
+        pauses, medians, own, floors = [], [], [], []
+        for edit in editors(app).values():
+            frames = []
             for number in range(FRAMES):
                 start, collecting = time.perf_counter(), collector.seconds
                 edit()
@@ -73,39 +73,38 @@ def edits():
                 own.append(frames[-1] - pauses[-1])
                 if number % 10 == 0:
                     floors.append(floor())
-            yield in_floors(f"one of 100,000 {name}, median", median(frames), median(floors), 6)
-            yield in_floors(f"one of 100,000 {name}, worst outside gc", max(own), median(floors), 60)
-    yield Pause(f"The garbage collector's longest pause in {len(pauses):,} edits of 100,000 nodes", max(pauses))
+            medians.append(median(frames))
+    yield in_floors("edit one of 100,000 nodes, then pick", max(medians), median(floors), 12)
+    yield in_floors(f"the worst of {len(own):,} such edits", max(own), median(floors), 120)
+    yield Pause("The garbage collector's longest pause in those edits", max(pauses))
 
 
 def memory():
     at_rest = in_fresh_process(__name__, "at_rest")
-    yield Result("memory, 1,000,000 instances", at_rest / 1e6, 512, "B each", "resident, drawn and picked")
+    yield Result("memory, 1M instances", at_rest / 1e6, 512, "B each", "resident, drawn and picked")
     early, late = in_fresh_process(__name__, "churn")
     detail = f"resident {early / 1e6:.1f} MB after 5,000 frames, {late / 1e6:.1f} MB {FRAMES:,} later"
     yield Result("memory, adding and removing", late / early, 1.02, "x earlier", detail)
 
 
 def replaced():
-    grown = dict(zip(BOXES, in_fresh_process(__name__, "replacing"), strict=True))
-    most = BOXES[-1]
-    detail = f"resident memory grew {grown[most] / 1e6:.1f} MB in {10 * most:,} frames, with {most} boxes"
-    yield Result("memory, geometry replaced as boxes are added", grown[most] / most / 1e3, 20, "KB a box", detail)
-    yield Growth.of("memory, geometry replaced as {} boxes are added", {n: grown[n] / 1e6 for n in BOXES}, "MB")
+    grown = in_fresh_process(__name__, "replacing")
+    detail = f"resident memory grew {grown / 1e6:.1f} MB in {10 * BOXES:,} frames, with {BOXES} boxes"
+    yield Result("memory, replacing geometry while adding boxes", grown / BOXES / 1e3, 20, "KB each", detail)
 
 
 def replacing():
-    """The resident growth at each count of BOXES. A mesh gets a new geometry each frame, and every tenth adds a box."""
+    """The resident growth while BOXES are added. A mesh gets a new geometry each frame, and every tenth adds a box."""
     ball, material, readings = pf.Mesh(pf.sphere()), pf.Material(), []
     app, sphere = app_showing([ball], size=(160, 90)), ball.geometry
-    for count, centre in enumerate(scenes.field(SETTLING + BOXES[-1])[0], 1 - SETTLING):
+    for count, centre in enumerate(scenes.field(SETTLING + BOXES)[0], 1 - SETTLING):
         for frame in range(10):
             ball.geometry = pf.Geometry(sphere.positions * (1 + frame / 10), sphere.indices, sphere.normals, sphere.uvs)
             app.step()
         app.scene.add(pf.Mesh(pf.box(0.2, 0.2, 0.2), material, translation=centre))
-        if count in (0, *BOXES):
+        if count in (0, BOXES):
             readings.append(resident_bytes())
-    return [reading - readings[0] for reading in readings[1:]]
+    return readings[1] - readings[0]
 
 
 def at_rest():

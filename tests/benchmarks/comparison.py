@@ -6,20 +6,18 @@ import numpy as np
 
 from benchmarks import scenes
 from benchmarks.measure import Result, Timing, in_fresh_process, milliseconds
-from benchmarks.peers.trial import LATER, POSITIONS, SOMEWHERE
+from benchmarks.peers.trial import POSITIONS, SOMEWHERE
 from benchmarks.peers.ways import DRAW_IDS_AFRESH, Way
-from benchmarks.trees import ROOT
 
 FIELDS = {
     1_000: ("pygfx", "vtk", "vispy", "panda3d"),
     10_000: ("pygfx", "vtk", "panda3d"),
-    100_000: ("pygfx", "panda3d"),
 }
 DRAWN_AND_CAST = "pygfx", "vtk"
 
 
-def trial(library, task, size, *arguments, tree=ROOT):
-    return in_fresh_process("benchmarks.peers.trial", library, task, size, *arguments, tree=tree)
+def trial(library, task, size, *arguments):
+    return in_fresh_process("benchmarks.peers.trial", library, task, size, *arguments)
 
 
 def compare(work, task, size, peers, same=lambda ours, theirs, _number: ours == theirs, arguments=()):
@@ -38,23 +36,27 @@ def compare(work, task, size, peers, same=lambda ours, theirs, _number: ours == 
     return [Timing(work, way, run["seconds"], agrees(run["hits"]), run.get("bytes")) for way, run in runs.items()]
 
 
-def against_fastest(name, timings, target, ways=tuple(Way)):
-    """How many times faster pickframe is than the fastest of `ways`. With no peer to count, the target is missed."""
+def against_fastest(timings, target, ways=tuple(Way)):
+    """How many times faster pickframe is than the fastest of `ways`, all of which the row names.
+
+    With no peer to count, the target is missed.
+    """
     ours, *others = timings
     peers = [peer for peer in others if peer.counted and peer.way in ways]
     if not (peers and ours.counted):
-        return Result(name, math.nan, target, "x faster", "no peer reported the same hits", at_least=True)
+        return Result(ours.work, math.nan, target, "x as fast", "no peer reported the same hits", at_least=True)
+    name = f"{ours.work}, against {' and '.join(peer.way for peer in peers)}"
     best = min(peers, key=lambda peer: peer.seconds)
     detail = f"{milliseconds(ours.seconds)} ms against {milliseconds(best.seconds)} ms ({best.way})"
-    return Result(name, best.seconds / ours.seconds, target, "x faster", detail, at_least=True)
+    return Result(name, best.seconds / ours.seconds, target, "x as fast", detail, at_least=True)
 
 
 def peers_field():
     for count, peers in FIELDS.items():
-        timings = compare(f"pick, field of {count:,}", "field", count, peers)
+        timings = compare(f"pick, {count:,} nodes", "field", count, peers)
         yield from timings
         if count == 10_000:
-            yield against_fastest("pick against peers, 10,000 nodes", timings, 150, DRAW_IDS_AFRESH)
+            yield against_fastest(timings, 150, DRAW_IDS_AFRESH)
 
 
 def touching(triangles):
@@ -64,17 +66,16 @@ def touching(triangles):
 
 
 def peers_terrain():
-    timings = compare("pick, terrain of 1M triangles", "terrain", 10**6, ("pygfx", "vtk", "vispy"), touching(10**6))
+    timings = compare("pick, 1M triangles", "terrain", 10**6, ("pygfx", "vtk", "vispy"), touching(10**6))
     yield from timings
-    yield against_fastest("pick against peers, terrain of 1M", timings, 150, DRAW_IDS_AFRESH)
+    yield against_fastest(timings, 150, DRAW_IDS_AFRESH)
 
 
 def peers_tubes():
     def same_tube(ours, theirs, _):
         return ours // 128 == theirs // 128
 
-    for count in (100, 1_000):
-        yield from compare(f"pick, {count:,} tubes at 45°", "tubes", count, DRAWN_AND_CAST, same_tube)
+    yield from compare("pick, 1,000 tubes at 45°", "tubes", 1_000, DRAWN_AND_CAST, same_tube)
 
 
 def under_the_pointer(edges):
@@ -90,32 +91,26 @@ def under_the_pointer(edges):
 
 
 def peers_graph():
-    for edges in (10_000, 100_000):
-        yield from compare(f"pick, graph of {edges:,} edges", "graph", edges, DRAWN_AND_CAST, under_the_pointer(edges))
+    yield from compare("pick, 10,000 edges", "graph", 10_000, DRAWN_AND_CAST, under_the_pointer(10_000))
 
 
 def peers_assembly():
-    yield from compare("pick, assembly of 2,000 parts", "assembly", 2_000, DRAWN_AND_CAST)
+    yield from compare("pick, 2,000 parts", "assembly", 2_000, DRAWN_AND_CAST)
 
 
 def peers_changing():
-    for count in (1_000, 10_000):
-        yield from compare(f"{count:,} nodes moved in a loop, then a pick", "moved", count, DRAWN_AND_CAST)
-    for count in (100_000, 1_000_000):
-        yield from compare(
-            f"{count:,} triangles reshaped, then a pick", "reshaped", count, DRAWN_AND_CAST, touching(count)
-        )
+    yield from compare("move 10,000 nodes, then pick", "moved", 10_000, DRAWN_AND_CAST)
+    yield from compare("reshape 1M triangles, then pick", "reshaped", 10**6, DRAWN_AND_CAST, touching(10**6))
 
 
 def swarm():
-    for task, work in (("swarm", "then a pick"), ("swarm_later", f"after {LATER} frames")):
-        timings = compare(name := f"all of 100,000 moved, {work}", task, 100_000, ["pygfx"])
-        yield from timings
-        yield against_fastest(name, timings, 25)
+    timings = compare("move 100,000 instances, then pick", "swarm", 100_000, ["pygfx"])
+    yield from timings
+    yield against_fastest(timings, 25)
 
 
 def frame():
-    timings = compare(name := "frame, 10,000 nodes, camera moving", "orbit", 10_000, ["pygfx"])
+    timings = compare("frame, 10,000 nodes", "orbit", 10_000, ["pygfx"])
     yield from timings
-    yield against_fastest(name, timings, 2)
-    yield from compare("frame, 10,000 instances, camera moving", "orbit_instanced", 10_000, ["pygfx"])
+    yield against_fastest(timings, 2)
+    yield from compare("frame, 10,000 instances", "orbit_instanced", 10_000, ["pygfx"])

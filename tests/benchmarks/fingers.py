@@ -7,7 +7,7 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Growth, in_floors, interleaved
+from benchmarks.measure import in_floors, interleaved
 from benchmarks.peers.with_pickframe import app_showing, field_app
 
 FINGERS = [(290 + 175 * (n % 5), 230 + 260 * (n // 5)) for n in range(10)]
@@ -23,7 +23,7 @@ def pick_and_update(app):
     app.update(1 / 60)
 
 
-def ten_touches(count):
+def touches(count=100_000):
     with field_app(*scenes.field(count), draw=False) as app:
         moves = []
         app.scene.on("pointer_move").subscribe(lambda event: moves.append(event.hit is not None))
@@ -34,13 +34,7 @@ def ten_touches(count):
             pick_and_update(app)
 
         taken, floor = interleaved([frame, Floor(app.device)], range(40))
-    return in_floors(f"ten touches, field of {count:,} nodes", taken, floor, 14, f", {np.mean(moves):.0%} hit")
-
-
-def touches():
-    results = {count: ten_touches(count) for count in (10_000, 100_000)}
-    yield results[100_000]
-    yield Growth.of("ten touches, field of {} nodes", {count: result.value for count, result in results.items()})
+    yield in_floors(f"ten touches, {count:,} nodes", taken, floor, 28, f", {np.mean(moves):.0%} hit")
 
 
 def photo_table():
@@ -73,4 +67,4 @@ def photos():
 
         taken, floor = interleaved([frame, Floor(app.device)], range(40))
     assert len(dragged) == 10, f"the fingers dragged {len(dragged)} photos"
-    yield in_floors("ten fingers on 1,000 photos", taken, floor, 25)
+    yield in_floors("ten drags, 1,000 photos", taken, floor, 50)

@@ -1,10 +1,13 @@
-"""The unit of a pick's cost: an empty pass into one tile, and its readback."""
+"""The unit of a pick's cost: an empty pass into one tile, read back as a pick is."""
 
 import time
 
 import wgpu
 
-TILE = 16  # pixels a side, so that a row of rgba32uint is the 256 bytes a copy needs
+from pickframe_renderer.resources.wgpu_adapter import ReadbackCopy, read_back
+
+TILE = 16, 2, 1  # the smallest that a pick draws into
+LINE_BYTES = 256
 
 
 class Floor:
@@ -12,13 +15,13 @@ class Floor:
 
     def __init__(self, device):
         self.device = device
-        size, usage = (TILE, TILE, 1), wgpu.TextureUsage.RENDER_ATTACHMENT
-        self.ids = device.create_texture(size=size, format="rgba32uint", usage=usage | wgpu.TextureUsage.COPY_SRC)
+        size, usage = TILE, wgpu.TextureUsage.RENDER_ATTACHMENT
+        ids = device.create_texture(size=size, format="rgba32uint", usage=usage | wgpu.TextureUsage.COPY_SRC)
         depth = device.create_texture(size=size, format="depth32float", usage=usage)
         self.attachments = {
             "color_attachments": [
                 {
-                    "view": self.ids.create_view(),
+                    "view": ids.create_view(),
                     "clear_value": (0, 0, 0, 0),
                     "load_op": "clear",
                     "store_op": "store",
@@ -31,9 +34,9 @@ class Floor:
                 "depth_store_op": "discard",
             },
         }
-        self.buffer = device.create_buffer(
-            size=TILE * TILE * 16, usage=wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.MAP_READ
-        )
+        self.buffer = device.create_buffer(size=LINE_BYTES, usage=wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.MAP_READ)
+        self.copy = ReadbackCopy(ids, self.buffer)
+        self.begin()
 
     def __call__(self, _position=None):
         """The seconds that one round trip takes. Two go first, since heavy work leaves the caches cold."""
@@ -43,14 +46,14 @@ class Floor:
         self.round_trip()
         return time.perf_counter() - start
 
+    def begin(self):
+        self.encoder = self.device.create_command_encoder()
+        self.render = self.encoder.begin_render_pass(**self.attachments)
+
     def round_trip(self):
-        encoder = self.device.create_command_encoder()
-        encoder.begin_render_pass(**self.attachments).end()
-        encoder.copy_texture_to_buffer(
-            {"texture": self.ids}, {"buffer": self.buffer, "bytes_per_row": TILE * 16}, (TILE, TILE, 1)
-        )
-        self.device.queue.submit([encoder.finish()])
-        self.buffer.map_sync("READ_NOSYNC")  # plain READ makes a second, empty submit
-        tile = self.buffer.read_mapped()
-        self.buffer.unmap()
-        return tile
+        """Like a mouse's pick, it reads one pixel, and begins the next pass while the GPU works."""
+        self.render.end()
+        self.copy.encode(self.encoder, (0, 0, 1, 1), 0, LINE_BYTES)
+        self.device.queue.submit([self.encoder.finish()])
+        self.begin()
+        return read_back(self.buffer, LINE_BYTES)

@@ -6,7 +6,7 @@ import pickframe as pf
 from benchmarks import scenes
 from benchmarks.comparison import against_fastest, compare
 from benchmarks.measure import Result, interleaved
-from benchmarks.peers.with_pickframe import app_showing, mesh_app, points_app
+from benchmarks.peers.with_pickframe import app_showing, mesh_app, points_app, whole_frame
 
 BRUSH = 20  # pixels of radius
 
@@ -20,18 +20,12 @@ def lasso():
     width, height = scenes.SIZE
     circle = circle_round((width / 2, height / 2), np.sqrt(width * height / 4 / np.pi), 100)
     with points_app(*scenes.field(1_000_000)) as app:
-
-        def draw(_):
-            app.scene.background = (0, 0, 1 - app.stats.draws % 2)
-            app.render()
-            app.device.queue.on_submitted_work_done_sync()
-
-        works = [draw, lambda _: app.select(circle, through=True), lambda _: app.select(circle)]
-        drawn, *lassos = interleaved(works, range(1), rounds=5)
+        works = [lambda _: whole_frame(app), lambda _: app.select(circle, through=True), lambda _: app.select(circle)]
+        drawn, *lassos = interleaved(works, range(1), rounds=3)
         for name, taken, target in zip(("through", "visible"), lassos, (0.2, 1), strict=True):
             (found,) = app.select(circle, through=name == "through").values()
             detail = f"{taken * 1e3:.0f} ms against {drawn * 1e3:.0f} ms, {len(found):,} points"
-            yield Result(f"lasso, {name}", taken / drawn, target, "x draw", detail)
+            yield Result(f"lasso {name}, 1M points", taken / drawn, target, "frames", detail)
 
 
 def timed_dabs(app):
@@ -48,7 +42,7 @@ def timed_dabs(app):
 
 def cloud_app(count):
     """One node holds no more than about 8 million points, so a larger cloud is in several."""
-    parts = np.array_split(scenes.field(count)[0], -(-count // 8_000_000))
+    parts = np.array_split(scenes.cloud(count), -(-count // 8_000_000))
     return app_showing(pf.Points(part, size=3) for part in parts)
 
 
@@ -57,7 +51,7 @@ def dab():
         for count in 10**6, 10**7:
             taken, pick, chosen = timed_dabs(build(count))
             detail = f"{taken * 1e3:.2f} ms against {pick * 1e3:.2f} ms, {chosen:,} {noun}"
-            yield Result(f"dab, {count:,} {noun}", taken / pick, 10, "x pick", detail)
+            yield Result(f"dab, {count // 10**6}M {noun}", taken / pick, 10, "picks", detail)
 
 
 def peers_faces():
@@ -67,6 +61,6 @@ def peers_faces():
         return np.isin(theirs, ours).mean() > 0.99
 
     for count in (10**6, 10**7):
-        timings = compare(f"face lasso, {count:,} triangles", "face_lasso", count, ("vtk",), holds)
+        timings = compare(f"lasso, {count // 10**6}M faces", "face_lasso", count, ("vtk",), holds)
         yield from timings
-        yield against_fastest(f"face lasso against VTK, {count:,} triangles", timings, 1)
+        yield against_fastest(timings, 1)

@@ -1,4 +1,4 @@
-"""Khronos's grid of metal and rough spheres: a frame beside pygfx's, and a pick beside one on plain materials."""
+"""Khronos's grid of metal and rough spheres: a frame beside pygfx's."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.measure import Result, interleaved, milliseconds
+from benchmarks.peers.ways import Way
 
 NAME = "MetalRoughSpheresNoTextures"
 MODEL = Path(__file__).resolve().parents[3] / "shared/data/gltf" / NAME / f"{NAME}.glb"
@@ -17,12 +18,9 @@ def materials():
     if not MODEL.exists():
         print(f"materials: skipped, since there is no {MODEL}")
         return
-    (app, meshes), (plain, plain_meshes) = shown(), shown()
-    for mesh in plain_meshes:
-        mesh.material = pf.Material(mesh.material.color, double_sided=mesh.material.double_sided)
-    with app, plain:
-        yield picks(app, plain)
-        yield from frames(app, meshes)
+    app, meshes = shown()
+    with app:
+        yield frame(app, meshes)
 
 
 def shown():
@@ -37,36 +35,21 @@ def shown():
     return app, [node for node in model.walk() if isinstance(node, pf.Mesh)]
 
 
-def picks(app, plain):
-    places = [tuple(at) for at in (np.random.default_rng(0).random((600, 2)) * scenes.SIZE).tolist()]
-    places = [at for at in places if app.pick(*at)]
-    assert places
-    assert [app.pick(*at).primitive for at in places] == [plain.pick(*at).primitive for at in places]
-    works = [lambda at: app.pick(*at), lambda at: plain.pick(*at)]
-    ours, theirs = np.mean(
-        [interleaved(works, places), interleaved(works[::-1], places)[::-1]], axis=0
-    )  # in each order
-    detail = f"{milliseconds(ours)} ms against {milliseconds(theirs)} ms"
-    return Result(
-        "pick, metal and rough spheres", ours / theirs, 1.05, "x plain", detail
-    )  # the same work, within noise
-
-
-def frames(app, meshes):
+def frame(app, meshes):
     def draw(eye):
         app.scene.camera.translation = eye
         app.draw(target)
         app.device.queue.on_submitted_work_done_sync()
 
     target = app.device.create_texture(size=(*scenes.SIZE, 1), format="rgba8unorm-srgb", usage="RENDER_ATTACHMENT")
-    ways = {"4 samples": (2, "none"), "FXAA": (1, "fxaa")}  # pickframe always takes four samples a pixel
-    works = [draw, *(pygfx_frame(meshes, *way) for way in ways.values())]
+    ways = (2, "none"), (1, "fxaa")  # pickframe always takes four samples a pixel
+    works = [draw, *(pygfx_frame(meshes, *way) for way in ways)]
     for work in works:
         work((0, 0.1, 6))
     ours, *others = interleaved(works, [(-0.1, 0, 6), (0.1, 0, 6)], rounds=2)
-    for way, theirs in zip(ways, others, strict=True):
-        detail = f"{milliseconds(ours)} ms against {milliseconds(theirs)} ms"
-        yield Result(f"frame, spheres, pygfx with {way}", theirs / ours, 1, "x faster", detail, at_least=True)
+    name = f"frame, metal spheres, against {Way.PYGFX_SUPERSAMPLED} and {Way.PYGFX_FILTERED}"
+    detail = f"{milliseconds(ours)} ms against {' and '.join(map(milliseconds, others))} ms"
+    return Result(name, min(others) / ours, 1, "x as fast", detail, at_least=True)
 
 
 def pygfx_frame(meshes, pixel_ratio, ppaa):

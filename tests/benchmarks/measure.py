@@ -37,32 +37,56 @@ class Result:
 
 
 def in_floors(name, taken, floor, target, note=""):
-    return Result(name, taken / floor, target, "x floor", f"{taken * 1e3:.2f} ms against {floor * 1e3:.2f} ms{note}")
+    return Result(name, taken / floor, target, "floors", f"{taken * 1e3:.2f} ms against {floor * 1e3:.2f} ms{note}")
 
 
 @dataclass(frozen=True)
-class Growth:
-    """What some work costs at `size`, and at ten times that. The size goes where `work` has {}."""
+class Pick:
+    """The seconds of a pick at a position's first visit and at later ones. The target, in floors, is for the later."""
 
-    work: str
-    size: int
-    cost: float
-    tenfold: float
-    unit: str
-
-    @classmethod
-    def of(cls, work, costs, unit="floors"):
-        """From the two largest of the sizes that `costs` has as keys."""
-        small, large = sorted(costs)[-2:]
-        assert large == 10 * small
-        return cls(work, small, costs[small], costs[large], unit)
+    scene: str
+    first: float
+    later: float
+    floor: float
+    target: float | None
 
     @property
-    def name(self):
-        return self.work.format(f"{self.size:,}")
+    def met(self):
+        return self.target is None or self.later / self.floor <= self.target
 
     def __str__(self):
-        return f"  {self.name:<50}{digits(self.cost)} {self.unit}, and {digits(self.tenfold)} at ten times the size"
+        verdict = "" if self.target is None else f"at most {self.target:<5g}{'met' if self.met else 'MISSED'}"
+        detail = f"{milliseconds(self.later)} ms, {milliseconds(self.first)} at first; floor {milliseconds(self.floor)}"
+        return f"pick, {self.scene:<46}{self.later / self.floor:6.2f} floors      {verdict:<20}{detail}"
+
+
+@dataclass(frozen=True)
+class Response:
+    """The seconds from an input to its pixels, and those of a whole frame, which should be `target` times as many."""
+
+    scene: str
+    action: str
+    seconds: float
+    slowest: float
+    whole: float
+    target: float
+
+    @property
+    def gain(self):
+        return self.whole / self.seconds
+
+    @property
+    def met(self):
+        return self.gain >= self.target
+
+    def __str__(self):
+        verdict = f"at least {self.target:<4.3g}{'met' if self.met else 'MISSED':<7}"
+        taken, slowest, whole = map(milliseconds, (self.seconds, self.slowest, self.whole))
+        name = f"{self.action}, {self.scene}"
+        return f"{name:<52}{self.gain:6.2f} x as fast   {verdict}{taken} ms (slowest {slowest}) against {whole} ms"
+
+
+TARGETED = Result, Pick, Response
 
 
 @dataclass(frozen=True)
@@ -119,9 +143,9 @@ def interleaved(works, inputs, rounds=7, self_timed=()):
     return [median(kept) for kept in medians]
 
 
-def in_fresh_process(module, *arguments, tree=ROOT):
+def in_fresh_process(module, *arguments):
     """Run a module, sharing no memory or GPU state with this process, and give the JSON it prints last."""
-    ended = subprocess.run(**python_in(tree, module, *arguments), capture_output=True, check=False)
+    ended = subprocess.run(**python_in(ROOT, module, *arguments), capture_output=True, check=False)
     if ended.returncode:
         sys.exit(f"{module} failed:\n{ended.stderr}")
     return json.loads(ended.stdout.splitlines()[-1])

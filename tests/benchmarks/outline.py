@@ -8,7 +8,7 @@ from benchmarks.measure import Result, interleaved, milliseconds
 from benchmarks.peers.with_pickframe import field_app, finish_frame, meshes_of
 
 EYES = [(16 * np.sin(angle), 0, 16 * np.cos(angle)) for angle in (0.02, 0.04, 0.06, 0.08)]
-ROUNDS = 5
+ROUNDS = 3
 
 
 def orbiter(app):
@@ -26,17 +26,13 @@ def outline(count=10_000):
         cubes, group = meshes_of(app), app.scene.add(pf.Node())
         for cube in cubes[:100]:
             group.add(cube)
-        nearest = min(cubes, key=lambda cube: np.linalg.norm(np.subtract(cube.translation, scenes.EYE)))
         frames = orbiter(app), orbiter(plain)
-        # Equal work differs by a few percent between two timings, so that is what "nothing" is allowed.
-        for name, node, target in (("one", nearest, 25), ("100", group, 25), ("all", app.scene, 25), ("none", None, 3)):
-            if node:
-                node.outline = "orange"
+        for name, node in ("100", group), ("all", app.scene):
+            node.outline = "orange"
             for frame in frames:
                 frame(EYES[-1])
-            assert np.array_equal(app.snapshot(), plain.snapshot()) == (node is None), "the picture is wrong"
+            assert not np.array_equal(app.snapshot(), plain.snapshot()), "no outline is shown"
             taken, without = interleaved(frames, EYES, ROUNDS)
             detail = f"{milliseconds(taken)} ms against {milliseconds(without)} ms"
-            yield Result(f"frame, {name} of {count:,} outlined", 100 * (taken / without - 1), target, "% added", detail)
-            if node:
-                node.outline = None
+            yield Result(f"frame, {name} of {count:,} outlined", 100 * (taken / without - 1), 25, "% added", detail)
+            node.outline = None

@@ -1,103 +1,139 @@
-"""Writes a run's figures into the marked sections of docs/performance.md."""
+"""Writes one run's figures into the marked sections of docs/performance.md and README.md."""
 
 import platform
 import sys
 from importlib.metadata import version
-from pathlib import Path
 
-from benchmarks.measure import Growth, Pause, Result, Timing, digits, milliseconds
+from benchmarks.measure import TARGETED, Pause, Pick, Response, Result, Timing, digits, milliseconds
 from benchmarks.peers.ways import Way
+from benchmarks.trees import ROOT
 
-PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
+PAGE, README = ROOT / "docs" / "performance.md", ROOT / "README.md"
 PLOT = "images/picks.png"
-RESULTS = "<!-- Begin: written by `python -m benchmarks --write`. -->", "<!-- End of the written section. -->"
-PAUSES = "<!-- Begin: pauses, written by `python -m benchmarks --write`. -->", "<!-- End of the pauses. -->"
-PACKAGES = "numpy", "wgpu", "pygfx", "vtk", "vispy", "panda3d"
+SECTIONS = {PAGE: ("run", "response", "picks", "peers", "targets"), README: ("headline",)}
+PACKAGES = "wgpu", "pygfx", "vtk", "vispy", "panda3d"
 
 
-def rewritten(page, results=(), pauses=()):
-    """The page's text with these paragraphs in its two marked sections."""
+def rewritten(page, sections):
+    """The page's text, with each section's paragraphs between its marks."""
     text = page.read_text(encoding="utf-8")
-    for (begin, end), paragraphs in ((RESULTS, results), (PAUSES, pauses)):
+    for name in SECTIONS[page]:
+        begin, end = f"<!--bench:{name}-->", f"<!--/bench:{name}-->"
         before, _, rest = text.partition(begin)
         _, found, after = rest.partition(end)
         if not found:
             sys.exit(f"{page} needs the line {begin} and, below it, {end}")
-        text = before + "\n\n".join([begin, *paragraphs, end]) + after
+        text = before + "\n\n".join([begin, *sections.get(name, ()), end]) + after
     return text
 
 
+def require_marks():
+    for page in SECTIONS:
+        rewritten(page, {})
+
+
 def table(head, rows):
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+    head, *rows = (" | ".join(row) for row in (head, *rows))
+    return "\n".join([head, "|".join(["---"] * (head.count("|") + 1)), *rows])
 
 
-def shown(timing):
-    return "not run" if timing is None else milliseconds(timing.seconds) if timing.counted else "other hits"
+def grouped(lines, key):
+    groups = {}
+    for line in lines:
+        groups.setdefault(key(line), []).append(line)
+    return groups
 
 
-def targets(results):
-    rows = [(r.name, f"{r.value:.2f} {r.unit}", r.bound, "met" if r.met else "**missed**", r.detail) for r in results]
-    count = f"{sum(result.met for result in results)} of {len(results)} are met."
-    return f"{count}\n\n{table(('Work', 'Measured', 'Target', 'Verdict', 'Detail'), rows)}"
+def judged(line, text):
+    return text if line.met else f"{text}, **missed**"
 
 
-def growth(growths):
-    def row(each):
-        costs = (f"{digits(cost)} {each.unit}" for cost in (each.cost, each.tenfold))
-        return each.name, *costs, f"{each.tenfold / each.cost:.1f} x" if each.cost > 0 else ""
+def beside(timing, ours):
+    """A peer's milliseconds, in bold if they are fewer than `ours`, which are seconds."""
+    if timing is None or not timing.counted:
+        return "-" if timing is None else "other hits"
+    text = milliseconds(timing.seconds)
+    text = f"**{text}**" if timing.seconds < ours else text
+    return text if timing.bytes is None else f"{text} ({timing.bytes / 1e6:,.0f} MB)"
 
-    return table(("Work", "Cost", "At ten times the size", "Growth"), map(row, growths))
+
+def headline(responses, timings):
+    """A tap that recolours, in each scene, and how it grows from the first scene to the last."""
+    ways, rows, columns = (Way.PYGFX_FRAME, Way.VTK_FRAME), [], []
+    for tap in (each for each in responses if each.action == "recolour"):
+        found = {timing.way: timing for timing in timings if timing.work == f"tap, {tap.scene}"}
+        rows.append((tap.scene, milliseconds(tap.seconds), *(beside(found[way], tap.seconds) for way in ways)))
+        columns.append([tap.seconds, *(found[way].seconds if found[way].counted else None for way in ways)])
+    pairs = zip(columns[0], columns[-1], strict=True)
+    growth = "Last over first", *(f"{last / first:.1f}" if first and last else "-" for first, last in pairs)
+    return table(("Milliseconds among", Way.PICKFRAME, *ways), [*rows, growth])
+
+
+def gains(responses):
+    scenes = grouped(responses, lambda each: each.scene)
+    rows = [("whole frame", *(milliseconds(found[0].whole) for found in scenes.values()))]
+    for action, found in grouped(responses, lambda each: each.action).items():
+        rows.append((action, *(judged(each, f"{milliseconds(each.seconds)} ({each.gain:.1f}x)") for each in found)))
+    rows.append(("slowest", *(milliseconds(max(each.slowest for each in found)) for found in scenes.values())))
+    return table(("Milliseconds (gain)", *scenes), rows)
+
+
+def floors(picks):
+    def row(pick):
+        target = judged(pick, f"{pick.target:g}") if pick.target else "-"
+        return pick.scene, digits(pick.first / pick.floor), digits(pick.later / pick.floor), target
+
+    least, most = (milliseconds(end(pick.floor for pick in picks)) for end in (min, max))
+    return f"The floor was {least} to {most} ms.", table(("Floors among", "First", "Later", "Target"), map(row, picks))
 
 
 def still_picks(timings):
     """The Timings of picks in still scenes, by scene and then by way."""
-    scenes = {}
-    for timing in timings:
-        if timing.work.startswith("pick, "):
-            scenes.setdefault(timing.work.removeprefix("pick, "), {})[timing.way] = timing
-    return scenes
+    works = grouped((each for each in timings if each.work.startswith("pick, ")), lambda each: each.work)
+    return {work.removeprefix("pick, "): {each.way: each for each in found} for work, found in works.items()}
 
 
-def peers(timings):
-    scenes = still_picks(timings)
+def peers_picks(scenes):
     ways = [way for way in Way if any(way in found for found in scenes.values())]
-    rows = [(scene, *(shown(found.get(way)) for way in ways)) for scene, found in scenes.items()]
-    others = [
-        (timing.work, timing.way, shown(timing), "" if timing.bytes is None else f"{timing.bytes / 1e6:,.0f}")
-        for timing in timings
-        if not still_picks([timing])
+    rows = [
+        (scene, *(beside(found.get(way), found[Way.PICKFRAME].seconds) for way in ways))
+        for scene, found in scenes.items()
     ]
-    head = "Other work", "Library", "Milliseconds", "MB added"
-    return f"{table(('Milliseconds a pick', *ways), rows)}\n\n{table(head, others)}"
+    return table(("Milliseconds", *ways), rows)
 
 
-def wins(timings):
-    ours, rows = {timing.work: timing for timing in timings if timing.way == Way.PICKFRAME}, []
-    for peer in (timing for timing in timings if timing.counted):
-        own = ours[peer.work]
-        if peer.seconds < own.seconds:
-            rows.append((peer.work, peer.way, f"{own.seconds / peer.seconds:.2f} times as fast"))
-        if peer.bytes is not None and peer.bytes < own.bytes:
-            rows.append((peer.work, peer.way, f"{peer.bytes / own.bytes:.2f} of the memory"))
-    return table(("Work", "Peer", "Against pickframe"), rows) if rows else "No peer was better in this run."
+def peers_other_work(timings):
+    others, rows = (each for each in timings if not each.work.startswith(("pick, ", "tap, "))), []
+    for work, (ours, *peers) in grouped(others, lambda each: each.work).items():
+        best = min(peers, key=lambda peer: (not peer.counted, peer.seconds))
+        rows.append((work, beside(ours, 0), f"{best.way}: {beside(best, ours.seconds)}"))
+    return table(("Milliseconds", Way.PICKFRAME, "Fastest peer"), rows)
 
 
-def write_page(machine, lines, page=PAGE):
+def targets(results):
+    def row(result):
+        bound = f"{'≥' if result.at_least else '≤'}{result.target:g}"
+        return result.name, f"{digits(result.value)} {result.unit}".replace(" x as fast", "x"), judged(result, bound)
+
+    return table(("Work", "Measured", "Target"), map(row, results))
+
+
+def write_pages(machine, lines):
     from benchmarks.plot import save_plot  # matplotlib is needed only here
 
-    results, growths, timings, pauses = (
-        [line for line in lines if isinstance(line, kind)] for kind in (Result, Growth, Timing, Pause)
+    responses, picks, results, timings, pauses, targeted = (
+        [line for line in lines if isinstance(line, kind)] for kind in (Response, Pick, Result, Timing, Pause, TARGETED)
     )
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
-    section = [
-        f"Measured on {machine}, with Python {platform.python_version()}, {versions}.",
-        *("### How costs grow", growth(growths)),
-        *("### Targets", targets(results)),
-        "### Peers",
-        f"![Milliseconds a pick for pickframe and its peers in each still scene, as in the table below]({PLOT})",
-        peers(timings),
-        *("### Where a peer wins", wins(timings)),
-    ]
-    waits = [f"{pause.name} was {milliseconds(pause.seconds)} ms." for pause in pauses]
-    page.write_text(rewritten(page, section, waits), encoding="utf-8")
-    save_plot(still_picks(timings), machine, page.parent / PLOT)
+    met = f"{sum(line.met for line in targeted)} of {len(targeted)} targets were met."
+    sections = {
+        "headline": [headline(responses, timings)],
+        "run": [f"Measured on {machine}, with Python {platform.python_version()}, {versions}. {met}"],
+        "response": [headline(responses, timings), gains(responses)],
+        "picks": floors(picks),
+        "peers": [f"![The next table as bars]({PLOT})", peers_picks(still_picks(timings)), peers_other_work(timings)],
+        "targets": [targets(results), *(f"{pause.name} was {milliseconds(pause.seconds)} ms." for pause in pauses)],
+    }
+    for page in SECTIONS:
+        page.write_text(rewritten(page, sections), encoding="utf-8")
+    save_plot(still_picks(timings), machine, PAGE.parent / PLOT)

@@ -1,4 +1,4 @@
-"""What an update of a part of a texture adds to a frame in which the texture fills most of the window."""
+"""What an update of a part of a texture adds to a whole frame, in which the texture fills most of the window."""
 
 import time
 
@@ -7,7 +7,7 @@ import numpy as np
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.measure import Result, interleaved, milliseconds
-from benchmarks.peers.with_pickframe import finish_frame
+from benchmarks.peers.with_pickframe import whole_frame
 
 DAB = 64
 SIDES = 1296, 4096, 8192  # the second has ten times the texels of the first, and the third is the limit
@@ -27,18 +27,18 @@ def dabs(side):
 
     def painted(at):
         texture.update(pixels, at)
-        finish_frame(app)
+        whole_frame(app)
 
-    def plain(at):
-        material.color = 1, 1, 1 - at[0] / side / 100
-        finish_frame(app)
+    def plain(_):
+        whole_frame(app)
 
     with pf.App(scene, headless=True, size=scenes.SIZE) as app:
-        blank = app.snapshot()
+        middle = np.s_[300:420, 580:700]  # away from the background, which changes
+        blank = app.snapshot()[middle]
         start = time.perf_counter()
         painted((side // 2, side // 2))
         first = time.perf_counter() - start
-        assert not np.array_equal(app.snapshot(), blank), "the update is not shown"
+        assert not np.array_equal(app.snapshot()[middle], blank), "the update is not shown"
         taken, without = interleaved([painted, plain], random.integers(0, side - DAB, (10, 2)).tolist())
     detail = f"{milliseconds(taken)} ms against {milliseconds(without)} ms; the first took {milliseconds(first)} ms"
-    return Result(f"frame, {DAB} x {DAB} of {side} x {side} texels updated", taken / without, 1.2, "x plain", detail)
+    return Result(f"update {DAB}² of {side}² texels", taken / without, 1.2, "frames", detail)

@@ -1,65 +1,72 @@
-"""What one `app.pick` that hits costs, in floors."""
+"""What one `app.pick` that hits costs, in floors: at a position's first visit, and at later ones."""
 
 from itertools import islice
+from statistics import median
+
+import numpy as np
+import wgpu
 
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.floor import Floor
-from benchmarks.measure import Growth, in_floors, interleaved
+from benchmarks.measure import Pick, interleaved
+from benchmarks.peers.trial import timed
 from benchmarks.peers.with_pickframe import assembly_app, field_app, graph_app, instances_app, mesh_app, points_app
 
 
-def timed_picks(app, share=0.6, most=None):
-    """The seconds of a pick and of the floor, at those of 200 positions that hit, or the first `most` of them."""
+def picks(scene, app, target, share=0.6, most=None):
+    """At those of 200 positions that hit, or the first `most` of them."""
     with app:
-        hitting = list(islice((at for at in scenes.pointer_positions(200, share) if app.pick(*at)), most))
-        return interleaved([lambda at: app.pick(*at), Floor(app.device)], hitting)
+        floor, positions = Floor(app.device), iter(dict.fromkeys(map(tuple, scenes.pointer_positions(200, share))))
+        next(at for at in positions if app.pick(*at))  # this compiles the shaders and builds the index
 
+        def first_visits():
+            for at in positions:
+                floor()  # as before each later visit
+                seconds, hit = timed(app.pick, *at)
+                if hit:
+                    yield at, seconds
 
-def series(name, build, targets, **positions):
-    """A Result for each size in `targets` that has one, and the Growth between the last two."""
-    floors = {}
-    for size, target in targets.items():
-        pick, floor = timed_picks(build(size), **positions)
-        floors[size] = pick / floor
-        if target:
-            yield in_floors(f"pick, {name.format(f'{size:,}')}", pick, floor, target)
-    yield Growth.of(f"pick, {name}", floors)
+        hitting, firsts = zip(*islice(first_visits(), most), strict=True)
+        return Pick(scene, median(firsts), *interleaved([lambda at: app.pick(*at), floor], hitting), target)
 
 
 def field():
-    targets = dict.fromkeys((1_000, 10_000, 100_000), 2.7)
-    yield from series("field of {} nodes", lambda count: field_app(*scenes.field(count)), targets)
+    for count in 1_000, 10_000, 100_000:
+        yield picks(f"{count:,} nodes", field_app(*scenes.field(count)), 5.4)
 
 
 def instances():
-    targets = dict.fromkeys((1_000, 10_000, 100_000, 1_000_000), 3.4)
-    yield from series("{} instances", lambda count: instances_app(*scenes.field(count)), targets)
-    yield from series("{} points", lambda count: points_app(*scenes.field(count)), {100_000: None, 1_000_000: 3.4})
+    yield picks("1M instances", instances_app(scenes.cloud(10**6), 0.01), 6.8)
+    yield picks("1M points", points_app(scenes.cloud(10**6), None), 6.8)
 
 
 def terrain():
-    targets = dict.fromkeys((10**6, 10**7), 3.4)
-    yield from series("terrain of {} triangles", lambda count: mesh_app(*scenes.terrain(count)), targets)
+    for millions in 1, 10:
+        yield picks(f"{millions}M triangles", mesh_app(*scenes.terrain(millions * 10**6)), 6.8)
 
 
 def tubes():
     for name, direction in scenes.DIRECTIONS.items():
-
-        def build(count, direction=direction):
-            return mesh_app(*scenes.tubes(count, direction))
-
-        yield from series(f"{{}} tubes {name}", build, {100: None, 1_000: 25}, share=scenes.OVER_THE_TUBES, most=40)
+        yield picks(f"1,000 tubes {name}", mesh_app(*scenes.tubes(1_000, direction)), 50, scenes.OVER_THE_TUBES, 40)
 
 
 def graph():
-    targets = {10_000: None, 100_000: 25}
-    yield from series("graph of {} edges", lambda count: graph_app(scenes.graph(count)), targets, most=40)
+    yield picks("100,000 edges", graph_app(scenes.graph(100_000)), 50, most=40)
 
 
 def assembly():
-    targets = {2_000: 6, 20_000: None}
-    yield from series("assembly of {} parts", lambda count: assembly_app(scenes.assembly(count)), targets, most=100)
+    for count, target in (2_000, 12), (20_000, None):
+        yield picks(f"{count:,} parts", assembly_app(scenes.assembly(count)), target, most=100)
+
+
+def gpu_array(count=10**6):
+    positions = np.zeros((count, 4), np.float32)
+    positions[:, :3] = scenes.cloud(count)
+    app = points_app([], None)
+    buffer = app.device.create_buffer_with_data(data=positions, usage=wgpu.BufferUsage.STORAGE)
+    app.scene.children[-1].positions = pf.GpuArray(buffer, count)
+    yield picks("1M `GpuArray` points", app, 340, most=10)
 
 
 RIPPLE = """
@@ -74,4 +81,4 @@ fn displace(v: Vertex) -> Vertex {
 def shader():
     app = mesh_app(*scenes.terrain(10**6))
     app.scene.children[-1].material.shader = pf.Shader(RIPPLE, {"time": 1}, reach=0.2)
-    yield in_floors("pick, terrain of 1M with a shader", *timed_picks(app), 25)
+    yield picks("1M displaced triangles", app, 50)

@@ -19,7 +19,7 @@ def save_plot(scenes, machine, path):
     ways = [(way, colour) for colour, members in KINDS.values() for way in members]
     times = [timing.seconds * 1e3 for found in scenes.values() for timing in found.values() if timing.counted]
     least, most = min(times) / 3, max(times) * 30  # room for the shortest bar and the longest one's label
-    figure = Figure(figsize=(12, 8), layout="constrained")
+    figure = Figure(figsize=(12, 5.5), layout="constrained")
     grid = figure.subplots(-(-len(scenes) // 3), 3, sharex=True, sharey=True)
     for axes, (scene, found) in zip(grid.flat, scenes.items(), strict=False):
         for row, (way, colour) in enumerate(ways):

@@ -1,16 +1,13 @@
-"""Ray picks without a GPU, and frames full of billboards."""
+"""Ray picks without a GPU, beside Panda3D's."""
 
-import math
 import sys
-import time
 
 import numpy as np
 
-import pickframe as pf
 from benchmarks import scenes
-from benchmarks.floor import Floor
-from benchmarks.measure import Result, in_floors, interleaved
-from benchmarks.peers.with_pickframe import app_showing, field_app
+from benchmarks.measure import Result, interleaved
+from benchmarks.peers.ways import Way
+from benchmarks.peers.with_pickframe import field_app
 
 
 def pick_ray():
@@ -25,31 +22,6 @@ def pick_ray():
         sys.exit("Panda3D and pickframe hit different cubes")
     ours, panda = interleaved([lambda ray: scene.pick_ray(*ray), lambda ray: theirs(*ray)], rays, rounds=5)
     detail = f"{ours * 1e3:.2f} ms against {panda * 1e3:.1f} ms"
-    yield Result("pick_ray, field of 100,000", panda / ours, 20, "x faster", detail, at_least=True)
-
-
-def billboard_app():
-    centres, side = scenes.field(10_000)
-    quad, material = pf.plane(side, side), pf.Material()
-    nodes = [pf.Billboard(translation=centre) for centre in centres]
-    for node in nodes:
-        node.add(pf.Mesh(quad, material))
-    return app_showing(nodes)
-
-
-def billboards():
-    with billboard_app() as app:
-        floor = Floor(app.device)
-
-        def frame(number):
-            """The Python time: this thread's own, since a software driver draws on threads of its own."""
-            start = time.thread_time()
-            app.scene.camera.translation = (16 * math.sin(number / 100), 1, 16 * math.cos(number / 100))
-            app.scene.camera.look_at((0, 0, 0))
-            app.step()
-            taken = time.thread_time() - start
-            floor()  # waits for the picture
-            return taken
-
-        python, least = interleaved([frame, floor], range(20), self_timed=[frame])
-    yield in_floors("frame, 10,000 billboards", python, least, 30)
+    yield Result(
+        f"`pick_ray`, 100,000 nodes, against {Way.PANDA3D}", panda / ours, 20, "x as fast", detail, at_least=True
+    )

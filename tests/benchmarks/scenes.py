@@ -1,5 +1,6 @@
 """The benchmark scenes as plain arrays, so that pickframe and its peers all build the same thing."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,17 @@ SIZE = (1280, 720)
 FOV = 45  # vertical, degrees
 EYE = (0, 0, 16)  # looking at the origin
 FOCAL = SIZE[1] / 2 / np.tan(np.radians(FOV / 2))  # pixels
-TOOLTIP = 120, 24  # pixels
+POINT_SIZE = 3  # pixels
+
+
+def cloud(count):
+    """`count` places spread evenly through a 16 x 9 x 9 box."""
+    return np.random.default_rng(0).uniform(-0.5, 0.5, (count, 3)) * (16, 9, 9)
 
 
 def field(count):
-    """The centres and the side of `count` cubes spread evenly through a 16 x 9 x 9 box."""
-    centres = np.random.default_rng(0).uniform(-0.5, 0.5, (count, 3)) * (16, 9, 9)
-    return centres.tolist(), (100 / count) ** 0.5
+    """The centres and the side of `count` cubes at the places of the cloud."""
+    return cloud(count).tolist(), (100 / count) ** 0.5
 
 
 def terrain(triangles):
@@ -54,7 +59,7 @@ def thumbnails(count):
 
 
 OVER_THE_TUBES = 0.1  # the share of the window in whose middle the bundle is, however it is turned
-DIRECTIONS = {"along X": (1, 0, 0), "at 45°": (0.5**0.5, 0.5**0.5, 0), "at random angles": None}
+DIRECTIONS = {"at 45°": (0.5**0.5, 0.5**0.5, 0), "crossing": None}
 
 
 def tubes(count, direction=None):
@@ -86,6 +91,7 @@ class Part(NamedTuple):
     indices: np.ndarray | None = None
 
 
+@cache
 def assembly(parts):
     """A stand-in for a CAD model: `parts` distinct meshes, in units of 20, in modules of 10 units, in three housings.
 
@@ -144,3 +150,10 @@ def pointer_positions(count, share=0.6):
     """Random pixel centres in the middle `share` of the window's width and height."""
     places = np.random.default_rng(1).uniform(0.5 - share / 2, 0.5 + share / 2, (count, 2))
     return (np.floor(places * SIZE) + 0.5).tolist()
+
+
+def over_things(centres, count):
+    """Distinct pixel centres, each over one of the first `centres`, all over the window but for a narrow border."""
+    places = np.floor(on_screen(centres[: 4 * count])) + 0.5
+    inside = places[((places > 20) & (places < np.subtract(SIZE, 20))).all(axis=1)]
+    return list(dict.fromkeys(map(tuple, inside.tolist())))[:count]

@@ -39,4 +39,4 @@ def scroll(few=100, many=10_000):
     with short_app, long_app:
         small, large = interleaved([scrolling_frame(short_app, short), scrolling_frame(long_app, long)], HEIGHTS)
     detail = f"{milliseconds(large)} ms a frame against {milliseconds(small)} ms for {few}"
-    yield Result(f"scrolling a list of {many:,} labels", large / small, 2, "x short", detail)
+    yield Result(f"scroll {many:,} labels, against {few}", large / small, 2, "x", detail)

@@ -19,7 +19,7 @@ def snap():
     for parts in (2_000, 20_000):
         snapped, picked = timed_snaps(assembly_app(scenes.assembly(parts)))
         detail = f"{snapped * 1e3:.2f} ms against {picked * 1e3:.2f} ms"
-        yield Result(f"snap, assembly of {parts:,} parts", snapped / picked, 4, "x pick", detail)
+        yield Result(f"snap, {parts:,} parts", snapped / picked, 4, "picks", detail)
 
 
 def timed_strokes(app):
@@ -31,15 +31,14 @@ def timed_strokes(app):
         return interleaved([app.pick_many, lambda stroke: [app.pick(*at) for at in stroke]], strokes, rounds=3)
 
 
-def stroke_series(name, build, size):
-    for count in (size, 10 * size):
-        together, looped = timed_strokes(build(count))
-        detail = f"{together * 1e3:.1f} ms against {looped * 1e3:.1f} ms"
-        yield Result(name.format(f"{count:,}"), looped / together, 5, "x as fast", detail, at_least=True)
+def stroke(scene, app):
+    together, looped = timed_strokes(app)
+    detail = f"{together * 1e3:.1f} ms against {looped * 1e3:.1f} ms"
+    return Result(f"`pick_many`, {scene}", looped / together, 5, "x as fast", detail, at_least=True)
 
 
 def pick_many():
-    yield from stroke_series("pick_many of 100, terrain of {} triangles", lambda n: mesh_app(*scenes.terrain(n)), 10**6)
-    yield from stroke_series(
-        "pick_many of 100, assembly of {} parts", lambda n: assembly_app(scenes.assembly(n)), 2_000
-    )
+    for millions in 1, 10:
+        yield stroke(f"{millions}M triangles", mesh_app(*scenes.terrain(millions * 10**6)))
+    for parts in 2_000, 20_000:
+        yield stroke(f"{parts:,} parts", assembly_app(scenes.assembly(parts)))

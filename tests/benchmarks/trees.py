@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-FIRST_RELEASE = "f700f5e"
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from importlib import import_module
+from itertools import islice, takewhile
 from pathlib import Path
 from statistics import median
 
@@ -21,9 +22,10 @@ from benchmarks.peers.report import resident_bytes
 SOMEWHERE = -1
 # The last two lie just inside and just outside the terrain's edge, so that a wrong camera shows there too.
 POSITIONS = [*scenes.pointer_positions(9), (1050.5, 360.5), (1100.5, 360.5)]
-LATER = 300  # frames of movement before the second measurement
+LATER = 300  # frames of movement before a swarm is measured
 SAMPLED = 5  # frames in each measurement of a changing scene
-PATIENCE = 1.0  # seconds after which no further round of picks begins
+PATIENCE = 1.0  # seconds after which no further pick begins
+TAPS = 3  # timed, in a library that draws a whole frame for each
 
 
 def timed(work, *arguments):
@@ -32,14 +34,15 @@ def timed(work, *arguments):
     return time.perf_counter() - start, answer
 
 
-def still(pick, positions=POSITIONS):
-    """The picks that hit, over as many rounds as there is patience for, after one that warms up."""
-    pick(positions[0])
-    rounds, deadline = [], time.perf_counter() + PATIENCE
-    while time.perf_counter() < deadline:
-        rounds.append([timed(pick, at) for at in positions])
-    taken = [seconds for picks in rounds for seconds, hit in picks if hit is not None]
-    return {"seconds": median(taken or [math.nan]), "hits": [hit for _, hit in rounds[0]]}
+def still(pick, compared=POSITIONS, share=0.6):
+    """The picks that hit, each at a position's first visit: those `compared`, and more while there is patience."""
+    others = (at for at in scenes.pointer_positions(200, share) if at not in compared)
+    next((at for at in islice(others, 20) if pick(at) is not None), None)  # a miss may compile no shader
+    deadline = time.perf_counter() + PATIENCE
+    picks = [timed(pick, at) for at in compared]
+    picks += [timed(pick, at) for at in takewhile(lambda _: time.perf_counter() < deadline, others)]
+    taken = [seconds for seconds, hit in picks if hit is not None]
+    return {"seconds": median(taken or [math.nan]), "hits": [hit for _, hit in picks[: len(compared)]]}
 
 
 def field(library, count):
@@ -52,7 +55,8 @@ def terrain(library, triangles):
 
 def tubes(library, count):
     picks = library.tube_picks(*scenes.tubes(count, scenes.DIRECTIONS["at 45°"]))
-    return {way: still(pick, scenes.pointer_positions(11, scenes.OVER_THE_TUBES)) for way, pick in picks.items()}
+    share = scenes.OVER_THE_TUBES
+    return {way: still(pick, scenes.pointer_positions(11, share), share) for way, pick in picks.items()}
 
 
 def graph(library, edges):
@@ -90,11 +94,26 @@ def reshaped(library, triangles):
     return changed(*library.reshaped(*scenes.terrain(triangles)), scenes.waves(triangles))
 
 
-def tooltip(library, count):
-    """A frame for each move of the tooltip. The hits tell whether it is under each position after the last."""
-    way, move, is_at = library.tooltip(*scenes.field(count))
-    taken = [timed(move, at)[0] for at in POSITIONS[:4]]
-    return {way: {"seconds": median(taken[1:]), "hits": [is_at(at) for at in POSITIONS]}}
+def taps(way, tap, picture, centres):
+    """Taps that each highlight a thing and read the frame, after one that warms up.
+
+    A hit says whether the picture changed at the pointer.
+    """
+    taken, hits = [], []
+    for x, y in scenes.over_things(centres, 1 + TAPS):
+        before, (seconds, picture) = picture, timed(tap, (x, y))
+        near = np.s_[int(y) - 3 : int(y) + 4, int(x) - 3 : int(x) + 4]
+        taken.append(seconds)
+        hits.append(not np.array_equal(before[near], picture[near]))
+    return {way: {"seconds": median(taken[1:]), "hits": hits}}
+
+
+def tap_nodes(library, count):
+    return taps(*library.cube_taps(*scenes.field(count)), scenes.cloud(count))
+
+
+def tap_points(library, count):
+    return taps(*library.point_taps(scenes.cloud(count)), scenes.cloud(count))
 
 
 def first_frame(show, contents, count):
@@ -126,7 +145,7 @@ def photos(library, count, folder):
     return first_frame(library.pictures, contents, count)
 
 
-def swarm(library, count, first=0):
+def swarm(library, count):
     """Every cube flies its own way, far enough in LATER frames to leave all its neighbours behind."""
     centres, side = scenes.field(count)
     box, start = np.array((16, 9, 9)), np.array(centres)
@@ -136,14 +155,10 @@ def swarm(library, count, first=0):
     # A library with no index has nothing that could decay, and is spared the frames in between.
     frames = [
         timed(move_and_pick, (start + velocity * (n + 1) + box / 2) % box - box / 2, POSITIONS[n % len(POSITIONS)])
-        for n in range(0 if library.KEEPS_AN_INDEX else first, first + SAMPLED)
+        for n in range(0 if library.KEEPS_AN_INDEX else LATER, LATER + SAMPLED)
     ]
     taken, hits = zip(*frames[-SAMPLED:], strict=True)
     return {way: {"seconds": median(taken), "hits": hits}}
-
-
-def swarm_later(library, count):
-    return swarm(library, count, LATER)
 
 
 def orbit(library, count, instanced=False):

@@ -5,16 +5,17 @@ from enum import StrEnum
 
 class Way(StrEnum):
     PICKFRAME = "pickframe"
-    PYGFX_DRAW = "pygfx, draw then read"
+    PYGFX_DRAW = "pygfx drawing ids"
     VTK_HARDWARE = "VTK hardware picker"
-    VISPY = "vispy visual_at"
-    PYGFX_READ = "pygfx, ids of its last frame"
+    VISPY = "vispy"
+    PYGFX_READ = "pygfx's last frame"
     VTK_CELL = "VTK cell picker"
     VTK_SELECTOR = "VTK hardware selector"
-    PANDA3D = "Panda3D collision ray"
-    PYGFX_FRAME = "pygfx frame, 1 sample a pixel"
-    PYGFX_SUPERSAMPLED = "pygfx frame, 4 samples a pixel"
-    PYGFX_FILTERED = "pygfx frame, 1 sample and FXAA"
+    VTK_FRAME = "VTK"
+    PANDA3D = "Panda3D ray"
+    PYGFX_FRAME = "pygfx"
+    PYGFX_SUPERSAMPLED = "pygfx supersampled"
+    PYGFX_FILTERED = "pygfx FXAA"
 
 
 DRAW_IDS_AFRESH = Way.PYGFX_DRAW, Way.VTK_HARDWARE, Way.VISPY

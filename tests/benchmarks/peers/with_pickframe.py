@@ -1,5 +1,7 @@
 """The benchmark scenes in pickframe."""
 
+import math
+from contextlib import contextmanager
 from functools import partial
 
 import pickframe as pf
@@ -28,7 +30,7 @@ def instances_app(centres, side, **options):
 
 
 def points_app(centres, _side):
-    return app_showing([pf.Points(centres, size=3)])
+    return app_showing([pf.Points(centres, size=scenes.POINT_SIZE)])
 
 
 def mesh_app(positions, indices):
@@ -65,6 +67,20 @@ def meshes_of(app):
 def finish_frame(app):
     app.step()
     app.device.queue.on_submitted_work_done_sync()
+
+
+@contextmanager
+def drawing_all(app):
+    """Make the frame that is drawn within a whole one, by a slight change of the background."""
+    app.scene.background = 0.11, 0.12, 0.14 + app.stats.draws % 2 / 100
+    before = app.stats.drawn_pixels
+    yield
+    assert app.stats.drawn_pixels - before == math.prod(app.size), "the frame was not drawn whole"
+
+
+def whole_frame(app):
+    with drawing_all(app):
+        finish_frame(app)
 
 
 def node_picker(app, nodes=None):
@@ -126,23 +142,13 @@ def reshaped(positions, indices):
     return Way.PICKFRAME, then_pick(reshaper(app), triangle_picker(app))
 
 
-def tooltip_mover(app):
-    """Adds an overlay with a tooltip. Gives a function that moves it to a position, and draws the frame."""
+def add_tooltip(app):
+    """Add an overlay with a label, and give the label. Its y is that of the window, negated."""
     width, height = scenes.SIZE
     overlay = pf.Scene(pf.OrthographicCamera(height, translation=(width / 2, -height / 2, 1)))
-    tip = overlay.add(pf.Label("Point 123,456", size=18, background="black", name="tooltip"))
+    overlay.pickable = False
     app.add_view(overlay)
-
-    def move(at):
-        tip.translation = at[0], -at[1], 0
-        finish_frame(app)
-
-    return move
-
-
-def tooltip(centres, side):
-    app = points_app(centres, side)
-    return Way.PICKFRAME, tooltip_mover(app), lambda at: bool((hit := app.pick(*at)) and hit.node.name == "tooltip")
+    return overlay.add(pf.Label("Point 123,456", size=18, background="black", translation=(200, -100, 0)))
 
 
 def first_drawn(nodes):

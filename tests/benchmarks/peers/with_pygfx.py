@@ -4,18 +4,19 @@ from functools import partial
 
 import numpy as np
 import pygfx as gfx
+import wgpu
 from PIL import Image
+from pygfx.renderers.wgpu.engine.update import ensure_wgpu_object
 
 from benchmarks import scenes
 from benchmarks.peers.report import report_build
 from benchmarks.peers.ways import Way, then_pick
 
 KEEPS_AN_INDEX = False
-MOST_NODES = 10_000  # more would take minutes and gigabytes to build, so a larger field is one InstancedMesh
 
 
 class Shown:
-    """Meshes before the benchmark's camera, drawn into a texture that is never read back."""
+    """Meshes before the benchmark's camera, drawn into a texture."""
 
     def __init__(self, meshes):
         self.indices = {mesh: index for index, mesh in enumerate(meshes)}
@@ -23,7 +24,7 @@ class Shown:
         # Its fov is the vertical one only with an aspect of 1.
         self.camera = gfx.PerspectiveCamera(scenes.FOV, aspect=1, depth_range=(0.1, 1000))
         self.camera.local.position = scenes.EYE
-        target = gfx.Texture(dim=2, size=(*scenes.SIZE, 1), format="rgba8unorm")
+        target = gfx.Texture(dim=2, size=(*scenes.SIZE, 1), format="rgba8unorm", usage=wgpu.TextureUsage.COPY_SRC)
         self.renderer = gfx.WgpuRenderer(target, pixel_ratio=1)
 
     def draw(self):
@@ -80,7 +81,7 @@ def place(mesh, centres):
 
 
 def field_picks(centres, side):
-    shown = Shown(cubes(centres, side, instanced=len(centres) > MOST_NODES))
+    shown = Shown(cubes(centres, side, instanced=False))
     return shown.picks(shown.node_at)
 
 
@@ -131,17 +132,47 @@ def reshaped(positions, indices):
     return Way.PYGFX_DRAW, then_pick(reshape, shown.drawing_first(shown.triangle_at))
 
 
-def tooltip(centres, _side):
-    shown = Shown([gfx.Points(gfx.Geometry(positions=np.float32(centres)), gfx.PointsMaterial(size=3, aa=False))])
-    tip, camera = gfx.Mesh(gfx.plane_geometry(*scenes.TOOLTIP), unlit()), gfx.ScreenCoordsCamera()
+def taps(shown, highlight):
+    """A tap reads the ids of the last frame, as pygfx's events do. Then the frame is drawn and read."""
 
-    def move_tip(at):
-        tip.local.position = at[0], scenes.SIZE[1] - at[1], 0
+    def picture():
         shown.draw()
-        shown.renderer.render(tip, camera, flush=False)
         shown.finish_frame()
+        target, (width, height) = shown.renderer.target, scenes.SIZE
+        source = {"texture": ensure_wgpu_object(target)}
+        data = shown.renderer.device.queue.read_texture(source, {"bytes_per_row": 4 * width}, target.size)
+        return np.frombuffer(data, np.uint8).reshape(height, width, 4)
 
-    return Way.PYGFX_FRAME, move_tip, lambda at: shown.renderer.get_pick_info(at)["world_object"] is tip
+    def tap(at):
+        highlight(shown.renderer.get_pick_info(at))
+        return picture()
+
+    return Way.PYGFX_FRAME, tap, picture()
+
+
+def cube_taps(centres, side):
+    """The cubes are instances, which have no colours of their own, so a slightly larger cube covers the tapped one."""
+    marker = gfx.Mesh(gfx.box_geometry(*[1.05 * side] * 3), gfx.MeshPhongMaterial(color="orange"))
+    shown = Shown([*cubes(centres, side, True, gfx.MeshPhongMaterial), marker])
+    shown.scene.add(gfx.AmbientLight(), shown.camera.add(gfx.DirectionalLight()))
+
+    def highlight(info):
+        if "instance_index" in info:
+            marker.local.position = centres[info["instance_index"]]
+
+    return taps(shown, highlight)
+
+
+def point_taps(centres):
+    geometry = gfx.Geometry(positions=np.float32(centres), colors=np.ones((len(centres), 4), np.float32))
+    material = gfx.PointsMaterial(size=scenes.POINT_SIZE, color_mode="vertex", aa=False, pick_write=True)
+
+    def highlight(info):
+        if "vertex_index" in info:
+            geometry.colors.data[info["vertex_index"]] = 1, 0.65, 0, 1
+            geometry.colors.update_range(info["vertex_index"], 1)
+
+    return taps(Shown([gfx.Points(geometry, material)]), highlight)
 
 
 def first_drawn(nodes, centres):

@@ -54,10 +54,14 @@ def cell_picks(data, **options):
     return picks(actors_showing(data, [(0, 0, 0)]), lambda picker: picker.GetCellId(), [locator_of(data)], **options)
 
 
-def cubes(centres, side):
+def cube_data(side):
     cube = vtk.vtkCubeSource(x_length=side, y_length=side, z_length=side)
     cube.Update()
-    return dict(enumerate(actors_showing(cube.GetOutput(), centres)))
+    return cube.GetOutput()
+
+
+def cubes(centres, side):
+    return dict(enumerate(actors_showing(cube_data(side), centres)))
 
 
 def set_positions(data, positions):
@@ -67,11 +71,11 @@ def set_positions(data, positions):
 
 
 def poly_data(positions, indices):
-    """Triangles, or segments if each row of `indices` has two."""
+    """Vertices, segments or triangles, by the length of each row of `indices`."""
     data, cells = vtk.vtkPolyData(), vtk.vtkCellArray()
     set_positions(data, positions)
     cells.SetData(indices.shape[1], numpy_to_vtkIdTypeArray(indices.ravel(), deep=True))
-    (data.SetLines if indices.shape[1] == 2 else data.SetPolys)(cells)
+    (data.SetVerts, data.SetLines, data.SetPolys)[indices.shape[1] - 1](cells)
     return data
 
 
@@ -143,3 +147,47 @@ def reshaped(positions, indices):
     data = poly_data(positions, indices)
     pick = picks(actors_showing(data, [(0, 0, 0)]), lambda picker: picker.GetCellId(), drawn=False)[Way.VTK_CELL]
     return Way.VTK_CELL, then_pick(lambda new: set_positions(data, new), pick)
+
+
+def taps(data, marker_data, centres, tolerance):
+    """One actor holds all the things, and a locator finds the tapped one, over which a second actor is put."""
+    (things,), (marker,) = (actors_showing(each, [(0, 0, 0)]) for each in (data, marker_data))
+    things.GetProperty().SetPointSize(scenes.POINT_SIZE)
+    things.GetProperty().SetBackfaceCulling(True)
+    marker.GetProperty().SetPointSize(scenes.POINT_SIZE + 2)
+    marker.GetProperty().SetColor(1, 0.65, 0)
+    marker.PickableOff()
+    window, renderer = window_showing([things, marker])
+    picker, (width, height) = vtk.vtkCellPicker(tolerance=tolerance), scenes.SIZE
+    picker.AddLocator(locator_of(data))
+    cells_each = data.GetNumberOfCells() // len(centres)
+
+    def picture():
+        window.Render()
+        pixels = vtk.vtkUnsignedCharArray()
+        window.GetRGBACharPixelData(0, 0, width - 1, height - 1, True, pixels, False)
+        return vtk_to_numpy(pixels).reshape(height, width, 4)[::-1]
+
+    def tap(at):
+        if picker.Pick(at[0], height - at[1], 0, renderer):
+            marker.SetPosition(centres[picker.GetCellId() // cells_each])
+        return picture()
+
+    return Way.VTK_FRAME, tap, picture()
+
+
+def vertices(positions):
+    return poly_data(np.asarray(positions), np.arange(len(positions))[:, None])
+
+
+def cube_taps(centres, side):
+    glyphs = vtk.vtkGlyph3D()
+    glyphs.SetInputData(vertices(centres))
+    glyphs.SetSourceData(cube_data(side))
+    glyphs.Update()
+    return taps(glyphs.GetOutput(), cube_data(1.05 * side), centres, 1e-9)
+
+
+def point_taps(centres):
+    """The tolerance reaches about as far on the screen as a point does."""
+    return taps(vertices(centres), vertices([(0, 0, 0)]), centres, 0.3 / np.hypot(*scenes.SIZE))
