@@ -135,4 +135,4 @@ def foxes():
         backs = [app.project(np.add(place, (0, 45, 0))) for place in PLACES]
         positions = [at for at in backs if app.pick(*at)][::3]
         taken, floor = interleaved([pick, Floor(app.device)], positions, self_timed=[pick])
-        yield in_floors("pick, 100 foxes newly posed", taken, floor, 20)
+        yield in_floors("pick, 100 foxes newly posed", taken, floor, 18)

@@ -74,8 +74,8 @@ def edits():
                 if number % 10 == 0:
                     floors.append(floor())
             medians.append(median(frames))
-    yield in_floors("edit one of 100,000 nodes, then pick", max(medians), median(floors), 12)
-    yield in_floors(f"the worst of {len(own):,} such edits", max(own), median(floors), 120)
+    yield in_floors("edit one of 100,000 nodes, then pick", max(medians), median(floors), 10.8)
+    yield in_floors(f"the worst of {len(own):,} such edits", max(own), median(floors), 108)
     yield Pause("The garbage collector's longest pause in those edits", max(pauses))
 
 

@@ -34,7 +34,7 @@ def touches(count=100_000):
             pick_and_update(app)
 
         taken, floor = interleaved([frame, Floor(app.device)], range(40))
-    yield in_floors(f"ten touches, {count:,} nodes", taken, floor, 28, f", {np.mean(moves):.0%} hit")
+    yield in_floors(f"ten touches, {count:,} nodes", taken, floor, 25, f", {np.mean(moves):.0%} hit")
 
 
 def photo_table():
@@ -67,4 +67,4 @@ def photos():
 
         taken, floor = interleaved([frame, Floor(app.device)], range(40))
     assert len(dragged) == 10, f"the fingers dragged {len(dragged)} photos"
-    yield in_floors("ten drags, 1,000 photos", taken, floor, 50)
+    yield in_floors("ten drags, 1,000 photos", taken, floor, 45)

@@ -80,7 +80,7 @@ class Response:
         return self.gain >= self.target
 
     def __str__(self):
-        verdict = f"at least {self.target:<4.3g}{'met' if self.met else 'MISSED':<7}"
+        verdict = f"at least {self.target:<5.3g}{'met' if self.met else 'MISSED':<7}"
         taken, slowest, whole = map(milliseconds, (self.seconds, self.slowest, self.whole))
         name = f"{self.action}, {self.scene}"
         return f"{name:<52}{self.gain:6.2f} x as fast   {verdict}{taken} ms (slowest {slowest}) against {whole} ms"

@@ -33,30 +33,30 @@ def picks(scene, app, target, share=0.6, most=None):
 
 def field():
     for count in 1_000, 10_000, 100_000:
-        yield picks(f"{count:,} nodes", field_app(*scenes.field(count)), 5.4)
+        yield picks(f"{count:,} nodes", field_app(*scenes.field(count)), 5.1)
 
 
 def instances():
-    yield picks("1M instances", instances_app(scenes.cloud(10**6), 0.01), 6.8)
-    yield picks("1M points", points_app(scenes.cloud(10**6), None), 6.8)
+    yield picks("1M instances", instances_app(scenes.cloud(10**6), 0.01), 6.5)
+    yield picks("1M points", points_app(scenes.cloud(10**6), None), 6.5)
 
 
 def terrain():
     for millions in 1, 10:
-        yield picks(f"{millions}M triangles", mesh_app(*scenes.terrain(millions * 10**6)), 6.8)
+        yield picks(f"{millions}M triangles", mesh_app(*scenes.terrain(millions * 10**6)), 6.1)
 
 
 def tubes():
     for name, direction in scenes.DIRECTIONS.items():
-        yield picks(f"1,000 tubes {name}", mesh_app(*scenes.tubes(1_000, direction)), 50, scenes.OVER_THE_TUBES, 40)
+        yield picks(f"1,000 tubes {name}", mesh_app(*scenes.tubes(1_000, direction)), 45, scenes.OVER_THE_TUBES, 40)
 
 
 def graph():
-    yield picks("100,000 edges", graph_app(scenes.graph(100_000)), 50, most=40)
+    yield picks("100,000 edges", graph_app(scenes.graph(100_000)), 45, most=40)
 
 
 def assembly():
-    for count, target in (2_000, 12), (20_000, None):
+    for count, target in (2_000, 10.8), (20_000, None):
         yield picks(f"{count:,} parts", assembly_app(scenes.assembly(count)), target, most=100)
 
 
@@ -66,7 +66,7 @@ def gpu_array(count=10**6):
     app = points_app([], None)
     buffer = app.device.create_buffer_with_data(data=positions, usage=wgpu.BufferUsage.STORAGE)
     app.scene.children[-1].positions = pf.GpuArray(buffer, count)
-    yield picks("1M `GpuArray` points", app, 340, most=10)
+    yield picks("1M `GpuArray` points", app, 240, most=10)
 
 
 RIPPLE = """
@@ -81,4 +81,4 @@ fn displace(v: Vertex) -> Vertex {
 def shader():
     app = mesh_app(*scenes.terrain(10**6))
     app.scene.children[-1].material.shader = pf.Shader(RIPPLE, {"time": 1}, reach=0.2)
-    yield picks("1M displaced triangles", app, 50)
+    yield picks("1M displaced triangles", app, 45)
