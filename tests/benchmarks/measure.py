@@ -33,7 +33,7 @@ class Result:
     def __str__(self):
         verdict = "met" if self.met else "MISSED"
         measured = f"{self.value:6.2f} {self.unit:<11}"
-        return f"{self.name:<52}{measured} {self.bound:<13}{verdict:<7}{self.detail}"
+        return f"{self.name:<51} {measured} {self.bound:<13}{verdict:<7}{self.detail}"
 
 
 def in_floors(name, taken, floor, target, note=""):
