@@ -36,7 +36,7 @@ from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common import checks
-from pickframe_common.types import Array, Vec2
+from pickframe_common.types import Vec2
 from pickframe_input import (
     CancelAll,
     Handover,
@@ -59,7 +59,7 @@ from . import tickers
 from .interfaces import InProgress, Replay
 from .lead_in import History
 from .painter import Painter
-from .screen import Screen
+from .screen import FrameChange, Screen
 from .tickers import Step, Ticker
 
 Errors = list[BaseException]
@@ -271,10 +271,11 @@ class Engine:
         with self.gpu.working():
             self.painter.copy_to(target())
 
-    def read_frame(self, shown: int) -> Array | None:
+    def read_frame(self, shown: int) -> FrameChange:
         with self._passing(), self.picker.going_on(self._pass_errors):
-            self.painter.paint()
-            return None if shown == self.frame_number else self.painter.read()
+            self.painter.paint(clear=False)
+            parts = {box: self.painter.read(box) for box in self.painter.changed_since(shown)}
+            return FrameChange(self.frame_number, self.window.pixels, parts)
 
     def watch_scenes(self) -> object:
         return self.views.versions().looks  # this flushes, and a scene reports only its first edit after each flush

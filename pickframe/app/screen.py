@@ -7,18 +7,36 @@ a screen that has no host to run it.
 """
 
 from collections.abc import Callable
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
+import numpy as np
 import wgpu
 
 from pickframe.constants import STEP_TIME
 from pickframe.scene.view import Window
 from pickframe_common.types import Array
 from pickframe_input import InputQueue
+from pickframe_renderer.spatial.viewpoint import Box
 
 
 class DisplayError(RuntimeError):
     """No window can be opened."""
+
+
+class FrameChange(NamedTuple):
+    """A frame's number and size, and the RGBA bytes of the boxes in which it differs from an earlier one."""
+
+    number: int
+    size: tuple[int, int]
+    parts: dict[Box, Array]
+
+    def applied_to(self, pixels: Array) -> Array:
+        """Bring a copy of that earlier frame up to date, in place unless the size has changed."""
+        if pixels.shape != (shape := (*self.size[::-1], 4)):
+            pixels = np.empty(shape, np.uint8)
+        for (left, top, right, bottom), part in self.parts.items():
+            pixels[top:bottom, left:right] = part
+        return pixels
 
 
 class HostedEngine(Protocol):
@@ -70,8 +88,8 @@ class HostedEngine(Protocol):
     def copy_frame(self, target: Callable[[], wgpu.GPUTexture]) -> None:
         """Put the latest frame in the texture that `target` gives. A lost device is a `GpuError`, in `target` too."""
 
-    def read_frame(self, shown: int) -> Array | None:
-        """Draw if anything has changed, and return the frame's RGBA bytes, or None if its number is still `shown`."""
+    def read_frame(self, shown: int) -> FrameChange:
+        """Draw if anything has changed, and read what differs from frame number `shown`. For -1, that is all."""
 
     def close(self) -> None:
         """Close the app, at once or as the update under way ends. That calls `Screen.close`."""

@@ -21,7 +21,7 @@ class GpuSurface:
         self._context = wgpu.gpu.get_canvas_context(present_info(window))
         self._context.configure(device=engine.device, format=self._context.get_preferred_format(engine.device.adapter))
 
-    def show(self, pixels: tuple[int, int]) -> bool:
+    def show(self, pixels: tuple[int, int], lost: bool) -> bool:
         """Put the latest frame in a window of this physical size. False means that it must be tried again."""
         self._context.set_physical_size(*pixels)
         try:
@@ -48,10 +48,10 @@ class CopiedSurface:
         self._shares_opengl = driver() == "wayland"
         sdl2.SDL_SetHint(b"SDL_FRAMEBUFFER_ACCELERATION", b"1" if self._shares_opengl else b"0")
 
-    def show(self, pixels: tuple[int, int]) -> bool:
-        """Put the latest frame in the window. False means that it must be tried again."""
-        if (frame := self._engine.read_frame(self._number)) is not None:
-            self._frame, self._number = np.ascontiguousarray(frame), self._engine.frame_number
+    def show(self, pixels: tuple[int, int], lost: bool) -> bool:
+        """Put what has changed in the window, or all if it has `lost` its picture. False means to try again."""
+        change = self._engine.read_frame(self._number)
+        self._frame, self._number = change.applied_to(self._frame), change.number
         if not (target := sdl2.SDL_GetWindowSurface(self._window)):
             raise DisplayError(
                 f"SDL cannot show the frames of an OpenGL adapter here ({last_error()}). Install a Vulkan driver "
@@ -61,12 +61,16 @@ class CopiedSurface:
         layout = width, height, 32, 4 * width, sdl2.SDL_PIXELFORMAT_RGBA32
         picture = sdl2.SDL_CreateRGBSurfaceWithFormatFrom(self._frame.ctypes.data, *layout)
         sdl2.SDL_SetSurfaceBlendMode(picture, sdl2.SDL_BLENDMODE_NONE)
-        sdl2.SDL_BlitScaled(picture, None, target, None)
+        boxes = [(0, 0, *pixels)] if lost or change.size != pixels else change.parts
+        rects = [sdl2.SDL_Rect(left, top, right - left, bottom - top) for left, top, right, bottom in boxes]
+        for rect in rects:
+            sdl2.SDL_SetClipRect(target, rect)
+            sdl2.SDL_BlitScaled(picture, None, target, None)
         sdl2.SDL_FreeSurface(picture)
-        shown: bool = sdl2.SDL_UpdateWindowSurface(self._window) == 0
+        failed = sdl2.SDL_UpdateWindowSurfaceRects(self._window, (sdl2.SDL_Rect * len(rects))(*rects), len(rects))
         if self._shares_opengl:  # otherwise SDL would believe its context current after wgpu has used its own
             sdl2.SDL_GL_MakeCurrent(self._window, None)
-        return shown
+        return not failed
 
     def close(self) -> None:
         """Do nothing, since SDL frees a window's pixels with the window."""

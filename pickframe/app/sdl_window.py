@@ -62,11 +62,12 @@ class SdlWindow(LoopScreen):
             self._engine.close()
 
     def present(self, changed: bool) -> None:
+        lost = time.perf_counter() >= self._present_at
         if not self._engine.draws:
             self._engine.watch_scenes()
-        elif changed or self._engine.frame_number != self._presented or time.perf_counter() >= self._present_at:
+        elif changed or lost or self._engine.frame_number != self._presented:
             self._presented = self._engine.frame_number  # a snapshot can draw a frame too
-            shown = self._surface.show(self._size(sdl2.SDL_GetWindowSizeInPixels))
+            shown = self._surface.show(self._size(sdl2.SDL_GetWindowSizeInPixels), lost)
             self._present_at = math.inf if shown else time.perf_counter() + PRESENT_RETRY
 
     def resize(self, size: tuple[float, float]) -> None:
@@ -138,6 +139,7 @@ class SdlWindow(LoopScreen):
         if is_ours and event.event in _REDRAWS and not self._engine.updating:
             self._follow_window()
             self._engine.read_frame(self._presented)
+            self._present_at = 0.0
             self.present(True)
         return 0
 

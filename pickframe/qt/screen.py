@@ -3,15 +3,18 @@
 import html
 from abc import ABC, abstractmethod
 
+import numpy as np
 from qtpy.QtCore import QRectF, Qt, QThread
-from qtpy.QtGui import QCursor, QImage, QPainter
+from qtpy.QtGui import QCursor, QImage, QPainter, QRegion
 from qtpy.QtWidgets import QToolTip, QWidget
 
 from pickframe.app.screen import HostedEngine, Screen
 from pickframe.scene.view import Window
+from pickframe_common.types import Array
 from pickframe_input.qt_binding import is_alive
 from pickframe_input.qt_filter import when_destroyed
 from pickframe_renderer import limits
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .loop import QtLoop
 
@@ -118,12 +121,12 @@ class QtScreen(WidgetScreen):
 
     def __init__(self, engine: HostedEngine, widget: QWidget) -> None:
         super().__init__(engine, widget)
-        self._image = QImage()
-        self._shown = -1  # the number of the frame in the image
+        self._pixels: Array = np.zeros(0)
+        self._shown = -1  # the number of the frame in those
         engine.draws = False  # until the widget is shown
 
     def close(self) -> None:
-        self._image = QImage()
+        self._pixels = np.zeros(0)
         super().close()
         if (widget := self.widget) is not None and widget.isWindow() and self._loop.error is None:
             widget.close()
@@ -133,34 +136,45 @@ class QtScreen(WidgetScreen):
         self._engine.draws = visible
         self.wake()
 
-    def paint(self) -> None:
+    def paint(self, region: QRegion) -> None:
         """Paint the latest frame, or the error that ended the app."""
         if (widget := self.widget) is None:
             return
         self.follow_widget()
-        if self._loop.is_live() and not self._engine.updating:  # a handler's edits may be half done
-            with self._loop.guarded():
-                self._read_frame()
+        if region.united(widget.visibleRegion()) == region:  # otherwise only a part of a newer frame would be seen
+            self._read_frame(widget)
         with QPainter(widget) as painter:
             if isinstance(self._loop.error, Exception):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(widget.rect(), flags, str(self._loop.error))
-            elif not self._image.isNull():
-                # The sizes differ only in a replay, whose log sets the app's.
-                width, height = self._engine.window.size
-                fit = min(widget.width() / max(width, 1), widget.height() / max(height, 1))
-                painter.drawImage(QRectF(0, 0, width * fit, height * fit), self._image)
+            elif self._pixels.size:
+                height, width = self._pixels.shape[:2]
+                image = QImage(self._pixels.data, width, height, 4 * width, QImage.Format.Format_RGBX8888)
+                painter.drawImage(self._place(widget, (0, 0, *self._engine.window.pixels)), image)
 
     def _show_latest(self) -> None:
         """Ask for a repaint if there is a newer frame. A snapshot can draw one too, and no step then follows."""
-        if self.widget is not None and self._shown != self._engine.frame_number:
-            self.widget.update()
+        if self.widget is not None and self._engine.draws and self._shown != self._engine.frame_number:
+            self._read_frame(self.widget)
 
-    def _read_frame(self) -> None:
-        if (pixels := self._engine.read_frame(self._shown)) is not None:
-            height, width = pixels.shape[:2]
-            self._image = QImage(pixels.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBX8888).copy()
-            self._shown = self._engine.frame_number
+    def _read_frame(self, widget: QWidget) -> None:
+        """Copy what has changed, and ask for a repaint of that."""
+        if not self._loop.is_live() or self._engine.updating:  # a handler's edits may be half done
+            return
+        with self._loop.guarded():
+            change, before = self._engine.read_frame(self._shown), self._pixels
+            self._pixels, self._shown = change.applied_to(before), change.number
+            if self._pixels is not before:
+                widget.update()
+            for box in change.parts:  # at a fractional pixel ratio, Qt may round an edge either way
+                widget.update(self._place(widget, box).toAlignedRect().adjusted(-1, -1, 1, 1))
+
+    def _place(self, widget: QWidget, box: Box) -> QRectF:
+        """Where a box of the frame is in the widget. Their sizes differ only in a replay, whose log sets the app's."""
+        width, height = self._engine.window.size
+        fit = min(widget.width() / max(width, 1), widget.height() / max(height, 1))
+        left, top, right, bottom = (side * fit / self._engine.window.pixel_ratio for side in box)
+        return QRectF(left, top, right - left, bottom - top)
 
 
 def _as_rich_text(text: str) -> str:

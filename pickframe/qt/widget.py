@@ -73,7 +73,7 @@ class SceneWidget(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with contained():
-            self._screen.paint()
+            self._screen.paint(event.region())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         with contained():

@@ -1,7 +1,10 @@
 """What `viewer.js` and Python say to each other.
 
-The page sends JSON lists of `Report`s. It is sent a `Hint` as JSON, and each frame as the bytes of an image file.
-Positions and sizes are CSS pixels of the page's element, and times are milliseconds on the page's clock.
+The page sends JSON lists of `Report`s. It is sent a `Hint` as JSON, and each frame as one binary message,
+whose numbers are big-endian and of 32 bits: the frame's number, that of the frame it is drawn over (0 for none), the
+width and the height. Patches follow, to be drawn in order: each is a left, a top, a length and an image file.
+
+In reports, positions and sizes are CSS pixels of the element, and times are milliseconds on the page's clock.
 """
 
 from typing import Annotated, Literal, TypeAlias

@@ -8,9 +8,10 @@ from contextlib import suppress
 
 from pickframe.app import App, engine_of
 from pickframe.app.pacer import Pacer
-from pickframe.app.screen import HostedEngine, Screen
+from pickframe.app.screen import FrameChange, HostedEngine, Screen
 from pickframe.scene.view import Window
 from pickframe_renderer import limits
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .encoding import Picture
 from .messages import Hint, Watching
@@ -21,8 +22,6 @@ _log = logging.getLogger("pickframe")
 MAX_VIEWERS = 16
 MAX_PIXELS = 1920 * 1080
 """In a frame. A larger or denser display gets a lower pixel ratio."""
-
-_REST = 0.25  # seconds for which a frame must stay before it is sent again without loss
 
 
 class WebScreen(Screen):
@@ -45,7 +44,6 @@ class WebScreen(Screen):
         self._viewers: set[Viewer] = set()
         self._watchers: dict[Viewer, Watching] = {}  # in the order in which they began to watch
         self._picture: Picture | None = None
-        self._sharpening: asyncio.Task[None] | None = None
         self._warned: set[str] = set()
 
     # On the frames' thread
@@ -57,10 +55,11 @@ class WebScreen(Screen):
             self._engine.resize(self._window)
 
     def present(self, changed: bool) -> None:
-        if self.is_watched and (pixels := self._engine.read_frame(self._shown)) is not None:
-            self._shown = self._engine.frame_number
-            if pixels.size:
-                self._on_loop(self._publish, Picture(pixels))
+        if self.is_watched:
+            change = self._engine.read_frame(self._shown)
+            self._shown = change.number
+            if change.parts:
+                self._on_loop(self._publish, change)
 
     def set_cursor(self, hand: bool, tooltip: str) -> None:
         hint = Hint(hand, tooltip, self._engine.wanted_text)
@@ -121,24 +120,16 @@ class WebScreen(Screen):
         self.is_watched = bool(self._watchers)
         self.wake()
 
-    def _publish(self, picture: Picture) -> None:
-        self._picture = picture
-        self._offer()
-        if self._sharpening:
-            self._sharpening.cancel()
-        self._sharpening = self._loop.create_task(self._sharpen(picture))
+    def _publish(self, change: FrameChange) -> None:
+        if self._picture and self._picture.size == change.size:
+            self._picture.apply(change)
+        else:
+            self._picture = Picture(change)
+        self._offer(*change.parts)
 
-    async def _sharpen(self, picture: Picture) -> None:
-        await asyncio.sleep(_REST)
-        sharp = Picture(picture.pixels, lossless=True)
-        if self._watchers:
-            await asyncio.to_thread(sharp.encode)  # it takes long enough to hold up input
-        self._picture = sharp
-        self._offer()
-
-    def _offer(self) -> None:
+    def _offer(self, *changed: Box) -> None:
         for viewer in self._watchers:
-            viewer.offer(self._picture, self._hint)
+            viewer.offer(self._picture, self._hint, changed)
 
 
 def _window_for(watching: Watching) -> Window:

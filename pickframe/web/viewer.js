@@ -7,6 +7,21 @@ const MODIFIERS = { shift: "shiftKey", control: "ctrlKey", alt: "altKey", meta: 
 const BATCH = 16000; // characters in a message, which stay under the limit at three bytes each
 const HEARTBEAT = 1000; // milliseconds
 
+// Reads a frame's message from a DataView. It waits for all the patches, so that they can appear together.
+async function decode(bytes) {
+  let at = 0;
+  const numbers = (count) => Array.from({ length: count }, () => bytes.getUint32((at += 4) - 4));
+  const [number, over, width, height] = numbers(4);
+  const patches = [];
+  while (at < bytes.byteLength) {
+    const [left, top, length] = numbers(3);
+    const file = new Blob([new Uint8Array(bytes.buffer, bytes.byteOffset + at, length)]);
+    patches.push(createImageBitmap(file).then((image) => ({ image, left, top })));
+    at += length;
+  }
+  return { number, over, width, height, patches: await Promise.all(patches) };
+}
+
 // Fills `element`, and gives `send` each message. In a `shared` page, the wheel scrolls until the scene is pressed.
 function mount(element, send, shared) {
   const add = (tag, style) => {
@@ -166,21 +181,32 @@ function mount(element, send, shared) {
 
   const context = canvas.getContext("2d", { alpha: false });
   let drawn = Promise.resolve(); // a chain, which keeps the frames in order
+  let showing = 0; // the frame's number
+  function startOver() {
+    leave(); // a viewer that was hidden is sent the whole frame
+    announce();
+  }
+  on(canvas, "contextrestored", startOver);
   return {
     announce,
     show(bytes) {
-      const decoding = createImageBitmap(new Blob([bytes]));
+      const decoding = decode(bytes);
       drawn = drawn
         .then(async () => {
-          const image = await decoding;
-          if (canvas.width !== image.width || canvas.height !== image.height) {
-            [canvas.width, canvas.height] = [image.width, image.height];
+          const { number, over, width, height, patches } = await decoding;
+          if (over && over !== showing) throw new Error("A frame was lost.");
+          if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
+          for (const { image, left, top } of patches) {
+            context.drawImage(image, left, top);
+            image.close();
           }
-          context.drawImage(image, 0, 0);
-          image.close();
+          showing = number;
+          report("shown");
         })
-        .catch(console.error)
-        .then(() => report("shown"));
+        .catch((error) => {
+          console.error(error);
+          startOver();
+        });
     },
     hint(text) {
       const { hand, tooltip, keyboard } = JSON.parse(text);
@@ -215,7 +241,7 @@ export function connect(body) {
       viewer.tell("");
       viewer.announce();
     };
-    socket.onmessage = ({ data }) => (typeof data === "string" ? viewer.hint(data) : viewer.show(data));
+    socket.onmessage = ({ data }) => (typeof data === "string" ? viewer.hint(data) : viewer.show(new DataView(data)));
     socket.onclose = ({ code, reason }) => {
       if (code === 1001) return viewer.tell("The app has closed.");
       if (code === 1008) return viewer.tell(`This tab was disconnected: ${reason}. Reload it to try again.`);

@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeAlias
 
 import msgspec
 
 from pickframe_input import InputQueue
+from pickframe_renderer.spatial.viewpoint import Box
 
-from .encoding import Picture
+from .encoding import Backlog, Picture
 from .messages import MAX_MESSAGE, Blur, Hidden, Hint, Shown, Watching, decode
 from .source import ViewerSource
 
@@ -39,8 +40,7 @@ class Viewer:
         self._announced: Watching | None = None  # what the page last said of itself, which silence does not change
         self._queue, self._on_change = queue, on_change
         self._source = queue.attach(ViewerSource())
-        self._picture: Picture | None = None
-        self._sent: Picture | None = None
+        self._backlog: Backlog | None = None
         self._hint = Hint()
         self._in_flight = self._silent_ticks = 0
         self._allowance, self._allowed_at = float(_BURST), time.monotonic()
@@ -77,9 +77,13 @@ class Viewer:
         if was_pressing and not self.is_pressing:
             self._on_change(self)
 
-    def offer(self, picture: Picture | None, hint: Hint) -> None:
-        """Have these sent as soon as there is room, in place of any that are still waiting."""
-        self._picture, self._hint = picture, hint
+    def offer(self, picture: Picture | None, hint: Hint, changed: Sequence[Box] = ()) -> None:
+        """Have the hint, and what the page lacks of the picture, sent as soon as there is room."""
+        if self._backlog and self._backlog.picture is picture:
+            self._backlog.add(changed)
+        else:
+            self._start_over(picture)
+        self._hint = hint
         self._due.set()
 
     async def keep_sending(self, send: Send) -> None:
@@ -91,10 +95,9 @@ class Viewer:
             if self.watching and hint != self._hint:
                 hint = self._hint
                 await send(msgspec.json.encode(hint).decode())
-            if self.watching and self._picture and self._picture is not self._sent and self._in_flight < _IN_FLIGHT:
-                self._sent = self._picture
+            if self._backlog and self._in_flight < _IN_FLIGHT and (message := self._backlog.take()):
                 self._in_flight += 1
-                await send(self._picture.encode())
+                await send(message)
 
     def close(self) -> None:
         """Cancel its presses, release its keys, and hear no more of it."""
@@ -112,8 +115,14 @@ class Viewer:
             self._tick()
         else:
             self._source.take(Blur(pointers=True))
-            self._picture, self._sent, self._in_flight = None, None, 0  # what was on its way may never be shown
+            self._in_flight = 0  # what was on its way may never be shown
+            self._start_over(None)
         self._on_change(self)
+
+    def _start_over(self, picture: Picture | None) -> None:
+        if self._backlog:
+            self._backlog.close()
+        self._backlog = Backlog(picture, self._due.set) if picture else None
 
     def _spend(self, cost: float) -> None:
         """Limit the rate of reports with a token bucket, and refuse a viewer that empties it."""

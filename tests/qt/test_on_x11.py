@@ -317,3 +317,10 @@ def test_under_pyqt6_no_ending_and_no_error_aborts_the_process():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", HERE / "test_attach.py", "-k", "ending"]
     done = subprocess.run(command, env=environment(QT_API="pyqt6"), capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("ratio", ["1.0", "1.25", "1.5"])
+def test_an_edit_repaints_only_a_part_and_leaves_the_exact_picture(xvfb, ratio):
+    with program(HERE / "edited_window.py", DISPLAY=xvfb, QT_SCALE_FACTOR=ratio) as process:
+        output, errors = process.communicate(timeout=PATIENCE)
+    assert output == f"{ratio}\n", errors

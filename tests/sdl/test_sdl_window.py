@@ -115,6 +115,10 @@ def test_mouse_wheel_keys_text_cursor_resize_hiding_sleep_and_ctrl_c(xvfb, tmp_p
         xdotool(xvfb, "windowmap", "--sync", window, "windowmove", window, 0, 0)
         until(lambda: ImageGrab.grab(xdisplay=xvfb).getpixel((1, 318)) == (0, 128, 128), "it stayed blank")
         await_picture(xvfb, table, tmp_path)
+        table.ask("[setattr(nodes[name], 'scale', 0.5) for name in ('photo 1', 'photo 4')]")
+        await_picture(xvfb, table, tmp_path)
+        xdotool(xvfb, "windowunmap", "--sync", window, "windowmap", "--sync", window, "windowmove", window, 0, 0)
+        await_picture(xvfb, table, tmp_path)  # the window has lost its picture, though the frame is the same
 
         def is_asleep():  # each update is a line of the log
             size = (tmp_path / "log.jsonl").stat().st_size

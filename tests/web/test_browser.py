@@ -1,6 +1,8 @@
 """Real touches, keys and tabs in Chromium, through the server and through the widget in JupyterLab."""
 
+import base64
 import http.server
+import io
 import json
 import math
 import os
@@ -11,7 +13,9 @@ import sys
 import threading
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
+from PIL import Image
 from selenium.common import TimeoutException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
@@ -20,6 +24,7 @@ import pickframe as pf
 from pickframe.web import Server
 from pickframe_demos import photos
 from support.browser import emulate, touch
+from support.edits import Editor
 from support.stage import PRESS, A, B, C, collect, describe, told
 from support.waiting import PATIENCE
 
@@ -88,6 +93,66 @@ def test_on_a_phone_two_fingers_pinch_while_a_third_drags_and_it_replays(browser
     assert [(event.type, event.target.name, event.time, getattr(event, "position", None)) for event in replayed] == said
     assert [describe(event) for event in of(replayed, *PRESS, "pointer_move")] == presses
     assert first_again.scale == first.scale
+
+
+def shows(browser, app):
+    address = browser.execute_script("return document.querySelector('canvas').toDataURL()")
+    canvas = Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))).convert("RGB")
+    return np.array_equal(canvas, app.snapshot()[..., :3])
+
+
+# The page's socket, whose next frame a test can lose or cut short.
+FAULTY_SOCKET = """
+window.WebSocket = class extends WebSocket {
+  set onmessage(listener) {
+    window.socket = this;
+    super.onmessage = ({ data }) => {
+      const fault = typeof data === "string" ? null : window.faults?.pop();
+      if (fault !== "lost") listener({ data: fault ? data.slice(0, 40) : data });
+    };
+  }
+};
+"""
+
+
+@pytest.fixture
+def faulty_socket(browser):
+    script = browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": FAULTY_SOCKET})
+    yield
+    browser.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+
+
+@pytest.mark.parametrize("fault", ["lost", "cut"])
+def test_a_page_that_misses_a_patch_gets_the_whole_frame(app, faulty_socket, page, until, fault):
+    until(lambda: shows(page, app))
+    page.execute_script("window.faults = [arguments[0]]", fault)
+    for name in "a", "c":
+        app.scene.find(name).material = pf.Material("red")
+        until(lambda: page.execute_script("return !faults.length"))
+    until(lambda: shows(page, app))
+
+
+def test_after_edits_the_canvas_is_exactly_the_snapshot(browser, faulty_socket, make_app, until, tmp_path):
+    editor = Editor(0)
+    app = editor.show(make_app)
+    changes = [
+        lambda: emulate(browser, 401, 301, 1.5),
+        lambda: None,
+        lambda: browser.execute_script("socket.close()"),
+        lambda: browser.execute_script("document.body.hidden = true"),
+        lambda: emulate(browser, 380, 280),
+    ]
+    with Server(app) as server:
+        browser.get(server.url)
+        for change in changes:
+            until(lambda: shows(browser, app), app)
+            change()
+            for _ in range(8):
+                editor.edit()
+                app.step()
+            browser.execute_script("document.body.hidden = false")
+        until(lambda: app.size == (380, 280) and shows(browser, app), app)
+        browser.save_screenshot(tmp_path / "edited.png")
 
 
 def test_a_cancelled_touch_does_not_click(page, until, events):

@@ -9,6 +9,7 @@ import os
 import re
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -28,6 +29,7 @@ import pickframe as pf
 import pickframe.web
 from pickframe.web import Server
 from support import waiting
+from support.edits import Editor
 from support.examples import EXAMPLES
 from support.stage import PRESS, A, B, C, collect, three_cards, told
 from support.waiting import PATIENCE, let_pass
@@ -38,6 +40,7 @@ class Tab:
 
     def __init__(self, connection):
         self.connection, self.frames, self.hints = connection, [], []
+        self.patches, self.number = [], None  # the format and box of each frame's patches, and the last's number
 
     def say(self, *reports):
         self.connection.send(json.dumps(reports))
@@ -54,10 +57,23 @@ class Tab:
                 if isinstance(message, str):
                     self.hints.append(json.loads(message))
                 else:
-                    self.frames.append(Image.open(io.BytesIO(message)))
+                    self.draw(io.BytesIO(message))
                     if answer:
                         self.say({"type": "shown"})
         return self.frames
+
+    def draw(self, message):
+        number, over, *size = struct.unpack(">4I", message.read(16))
+        assert over in (0, self.number)
+        frame, patches = self.frames[-1].copy() if over else Image.new("RGB", size), []
+        while header := message.read(12):
+            left, top, length = struct.unpack(">3I", header)
+            patch = Image.open(io.BytesIO(message.read(length)))
+            frame.paste(patch, (left, top))
+            patches.append((patch.format, (left, top, left + patch.width, top + patch.height)))
+        self.number = number
+        self.frames.append(frame)
+        self.patches.append(patches)
 
     def shows(self, pixels):
         return self.read() and np.array_equal(self.frames[-1], pixels[..., :3])
@@ -121,7 +137,76 @@ def test_a_frame_comes_as_jpeg_then_exactly_and_then_only_after_a_change(app, ta
     until(lambda: of(events, "click"))
     app.scene.background = "teal"
     until(lambda: tab.shows(app.snapshot()))
-    assert [frame.format for frame in tab.frames] == ["JPEG", "PNG", "JPEG", "PNG"]
+    assert tab.patches == [[(kind, (0, 0, 320, 240))] for kind in ("JPEG", "PNG", "JPEG", "PNG")]
+
+
+def add_square(app, position, side):
+    """A square in an overlay, placed in pixels."""
+    overlay = pf.Scene(pf.ScreenCamera())
+    app.add_view(overlay)
+    return overlay.add(pf.Mesh(pf.plane(side, side), pf.Material("red", unlit=True), translation=(*position, 0)))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("side", "formats"), [(20, ["PNG"]), (150, ["JPEG", "PNG"])])
+def test_only_what_changed_is_sent_and_it_is_encoded_once_for_all(app, open_tab, until, monkeypatch, side, formats):
+    square, tabs, saves = add_square(app, (100, 100), side), [open_tab().watch(), open_tab().watch()], []
+    until(lambda: all(tab.shows(app.snapshot()) for tab in tabs))
+    save = Image.Image.save
+    monkeypatch.setattr(Image.Image, "save", lambda *given, **named: (saves.append(given[2]), save(*given, **named)))
+    square.material.color = "blue"
+    until(lambda: all(tab.shows(app.snapshot()) for tab in tabs))
+    assert saves == formats
+    for tab in tabs:
+        box, far = tab.patches[-1][0][1], 100 + side / 2
+        assert tab.patches[-len(formats) :] == [[(kind, box)] for kind in formats]
+        assert box[2:] == pytest.approx((far, far), abs=8)
+        assert min(box[:2]) > far - side - 64  # a box starts on a grid of this pitch
+        assert tab.number == pf.app.engine_of(app).frame_number
+
+
+def test_a_small_thing_that_moves_during_the_lossless_pass_neither_stops_it_nor_is_undone(
+    app, open_tab, until, monkeypatch
+):
+    encoding, moved, save = threading.Event(), threading.Event(), Image.Image.save
+
+    def held_save(image, file, kind, **options):
+        if (kind, image.size) == ("PNG", (320, 240)):
+            encoding.set()
+            moved.wait(PATIENCE)
+        save(image, file, kind, **options)
+
+    monkeypatch.setattr(Image.Image, "save", held_save)
+    square, tab = add_square(app, (50, 50), 10), open_tab().watch()
+    until(lambda: tab.read() and encoding.is_set())
+    square.translation = (70, 50, 0)
+    until(lambda: tab.read()[-1].getpixel((70, 50)) == (255, 0, 0))
+    moved.set()
+    until(lambda: tab.read() and ("PNG", (0, 0, 320, 240)) in tab.patches[-1])
+    assert tab.shows(app.snapshot())
+
+
+@pytest.mark.gpu
+@pytest.mark.platform
+@pytest.mark.parametrize("seed", range(2))
+def test_viewers_that_lag_hide_join_and_resize_all_end_with_the_exact_picture(make_app, until, seed):
+    editor = Editor(seed)
+    app = editor.show(make_app)
+    with Server(app) as server, ExitStack() as stack:
+        tabs = []
+        for width in 400, 400, 360, 400:
+            tabs.append(Tab(stack.enter_context(socket_of(server.url))).watch())
+            tabs[0].watch(width, 300)
+            until(lambda width=width: app.size == (width, 300) and all(tab.read() for tab in tabs), app)
+            for _ in range(12):
+                editor.edit()
+                app.step()
+                editor.any(tabs).read()
+                if len(tabs) > 1 and editor.rng.random() < 0.2:
+                    editor.any(tabs[1:]).say({"type": "hidden"})
+            for tab in tabs[1:]:
+                tab.watch()
+            until(lambda: all(tab.shows(app.snapshot()) for tab in tabs), app)
 
 
 def test_nothing_is_drawn_while_nobody_watches(app, open_tab, until, events):
@@ -476,7 +561,7 @@ def test_run_sleeps_while_idle_logs_a_handlers_error_and_ends_with_the_app(app, 
     def visit():
         try:
             tab.watch()
-            while tab.connection.recv(PATIENCE)[:4] != b"\x89PNG":
+            while tab.connection.recv(PATIENCE)[28:32] != b"\x89PNG":
                 pass
             updates.append(pf.app.engine_of(app).updates)
             let_pass(0.1)
