@@ -1,26 +1,28 @@
 """A widget at an odd place in a window is edited. It prints its pixel ratio if each repaint was right."""
 
 import numpy as np
-from qtpy.QtGui import QImage
+from PIL import Image
+from qtpy.QtCore import QPoint
 from qtpy.QtWidgets import QApplication, QWidget
 
 from pickframe.qt import SceneWidget
 from support.edits import Editor
 from support.qt_events import settle
 
+GRID = [QPoint(x, y) for x in range(0, 351, 5) for y in range(0, 263, 5)]
+
 
 class WatchedWidget(SceneWidget):
-    painted = 0  # logical pixels, in the rectangle round each repaint
+    painted = 0  # as a share of the widget
 
     def paintEvent(self, event):
-        self.painted += event.rect().width() * event.rect().height()
+        self.painted += np.mean(list(map(event.region().contains, GRID)))
         super().paintEvent(event)
 
 
 def on_screen():
     """What Qt has painted, which asks for no repaint."""
-    image = window.screen().grabWindow(window.winId()).toImage().convertToFormat(QImage.Format.Format_RGBA8888)
-    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+    return np.asarray(Image.fromqpixmap(window.screen().grabWindow(window.winId())).convert("RGB"))
 
 
 application, window, editor = QApplication([]), QWidget(), Editor(0)
@@ -35,7 +37,7 @@ for _ in range(25):
     widget.painted = 0
     name = editor.edit()
     settle(app)
-    shares.append(widget.painted / (351 * 263))
+    shares.append(widget.painted)
     patched = on_screen()
     window.repaint()
     settle(app)

@@ -72,6 +72,7 @@ def test_two_real_fingers_pinch_while_a_third_drags_and_the_recording_replays_th
     assert json.loads(json.dumps(replayed[: len(live)])) == live
 
 
+@pytest.mark.gpu
 def test_mouse_wheel_keys_text_cursor_resize_hiding_sleep_and_ctrl_c(xvfb, tmp_path):
     with photo_table(xvfb, tmp_path / "log.jsonl") as table:
         window = find_window(xvfb, table)
