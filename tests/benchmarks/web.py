@@ -38,7 +38,7 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
-# From a touch's stamp until the pixel under it is red on the canvas. This knows nothing of what is sent.
+# From a touch's stamp until a pixel under it is red on the canvas. This knows nothing of what is sent.
 PIXEL_WATCH = """
 let touch = null;
 Object.assign(window, { delays: [], drawnAt: Infinity });
@@ -47,9 +47,9 @@ const { drawImage } = CanvasRenderingContext2D.prototype;
 CanvasRenderingContext2D.prototype.drawImage = function (...given) {
   drawImage.apply(this, given);
   queueMicrotask(() => {
-    const [red, green] = touch ? this.getImageData(touch.clientX, touch.clientY, 1, 1).data : [0, 0];
+    const rgba = touch ? this.getImageData(touch.clientX - 1, touch.clientY - 1, 2, 2).data : [];
     drawnAt = performance.now();
-    if (red < green + 40) return;
+    if (![0, 4, 8, 12].some((at) => rgba[at] > rgba[at + 1] + 40)) return;
     delays.push(drawnAt - touch.timeStamp);
     touch = null;
   });
@@ -109,12 +109,12 @@ def web():
 
 
 def serve_field():
-    """Print an address, and then places that are well inside a cube. A cube turns red when it is pressed."""
+    """Print an address, and then places where four pixels of one cube meet. A cube turns red when it is pressed."""
     app, red = field_app(*scenes.field(100_000)), pf.Material("red")
     app.scene.on("pointer_down").subscribe(lambda event: setattr(event.target, "material", red))
     places = {}
     for x, y in ((round(x), round(y)) for x, y in scenes.pointer_positions(2000)):
-        hits = [app.pick(x + dx, y + dy) for dx in (-0.5, 1.5) for dy in (-0.5, 1.5)]
+        hits = [app.pick(x + dx, y + dy) for dx in (-0.5, 0.5) for dy in (-0.5, 0.5)]
         if all(hit and hit.node is hits[0].node for hit in hits):
             places[hits[0].node] = x, y
         if len(places) > TOUCHES:
