@@ -39,14 +39,13 @@ class Nodes:
 
 
 class Points:
-    """The same for one point of a cloud. Only a node has an outline, so a node of one point is put over it."""
+    """The same for one point of a cloud."""
 
     noun = "points"
 
     def __init__(self, count):
         self.positions, self.held = scenes.cloud(count), None
         self.cloud = pf.Points(self.positions, size=scenes.POINT_SIZE, colors=np.ones((count, 3)))
-        self.marker = pf.Points([(0, 0, 0)], size=scenes.POINT_SIZE, pickable=False, outline="red")
         self.app = app_showing([self.cloud])
         self.cloud.on("pointer_move").filter(lambda event: event.device == "touch").subscribe(self.follow)
 
@@ -54,9 +53,7 @@ class Points:
         self.cloud.update(hit.instance, colors=color)
 
     def outline(self, hit):
-        self.marker.translation = self.positions[hit.instance]
-        if self.marker.parent is None:
-            self.app.scene.add(self.marker)
+        self.cloud.outlined, self.cloud.outline = [hit.instance], "red"
 
     def make_draggable(self, at):
         self.held = self.app.pick(*at, self.app.touch_radius).instance
