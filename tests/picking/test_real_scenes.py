@@ -113,9 +113,7 @@ def tube_of(hit):
     return hit.primitive // 128
 
 
-@pytest.mark.parametrize(
-    ("direction", "setting"), list(zip(["at 45°", "at random angles"] * 2, sorted(SETTINGS), strict=True))
-)
+@pytest.mark.parametrize(("direction", "setting"), list(zip(["at 45°", "crossing"] * 2, sorted(SETTINGS), strict=True)))
 def test_picks_on_slanting_tubes_match_the_picture(make_app, direction, setting):
     sparse = (-0.6, 0.6, 0) if direction == "at 45°" else (1.6, 0.8, 0)  # where some background shows
     scene = staged([tube_mesh(scenes.DIRECTIONS[direction])], sparse, 0.9, **SETTINGS[setting])
@@ -140,7 +138,7 @@ def test_picks_on_an_assembly_match_the_picture(make_app, setting):
 
 
 def test_picks_follow_a_mesh_that_is_given_new_positions_again_and_again(make_app):
-    mesh = tube_mesh(scenes.DIRECTIONS["along X"])
+    mesh = tube_mesh((1, 0, 0))
     app = make_app(staged([mesh], (0.9, 0.9, 0), 0.9, translation=FAR_AWAY, **STRETCH), size=SIZE)
     app.pick(80, 60)
     first, scattered = mesh.geometry.positions, scenes.tubes(TUBES)[0] + (-0.7, 0, 0)
