@@ -7,7 +7,7 @@ from typing import Protocol
 
 from .palms import Palms
 from .stamps import SourceClock
-from .values import Button, Input, PointerId, PointerInput, WheelInput
+from .values import Button, Input, Phase, PointerId, PointerInput, WheelInput
 
 _log = logging.getLogger("pickframe")
 
@@ -63,6 +63,8 @@ class QueueFeed(Feed):
     """The `screen` that `send` gives to pointers and keys."""
     stamp: float | None = None
     """The time that `send` gives to input. A source sets it for each event that it handles."""
+    shown: float | None = None
+    """The `shown` that `send` gives to downs and ups."""
     _has_overflowed: bool = False
 
     def send(self, item: Input) -> None:
@@ -72,6 +74,8 @@ class QueueFeed(Feed):
         """
         if self.screen and not isinstance(item, WheelInput):
             item = replace(item, screen=self.screen)
+        if self.shown is not None and isinstance(item, PointerInput) and item.phase in (Phase.DOWN, Phase.UP):
+            item = replace(item, shown=self.shown)
         try:
             self(item if self.stamp is None else replace(item, time=self.stamp))
         except InputOverflowError as error:

@@ -114,8 +114,8 @@ def _pair(field: str, value: object, low: float, high: float) -> tuple[float, fl
     return strict_number(field, first, low, high), strict_number(field, second, low, high)
 
 
-def _time(time: SupportsFloat | None) -> float | None:
-    return None if time is None else strict_number("time", time, -MAX_TIME, MAX_TIME)
+def _time(time: SupportsFloat | None, field: str = "time") -> float | None:
+    return None if time is None else strict_number(field, time, -MAX_TIME, MAX_TIME)
 
 
 def _modifiers(names: str | Iterable[str]) -> frozenset[Modifier]:
@@ -133,7 +133,8 @@ class PointerInput:
     """One thing a mouse, finger or pen did. `button` matters for a down or an up; `pressure` is 0 to 1.
 
     `size` is a contact's width and height. `tilt` is how far a pen's top leans to the right and towards the bottom of
-    the screen, in radians from upright. Each is None where the platform has none.
+    the screen, in radians from upright. Each is None where the platform has none. `shown` is the app's time in the
+    frame that a browser was showing at a down or an up.
     """
 
     phase: Phase
@@ -148,6 +149,7 @@ class PointerInput:
     size: tuple[float, float] | None = None
     tilt: tuple[float, float] | None = None
     screen: int = 0
+    shown: float | None = None
 
     def __init__(
         self,
@@ -163,6 +165,7 @@ class PointerInput:
         size: Iterable[SupportsFloat] | None = None,
         tilt: Iterable[SupportsFloat] | None = None,
         screen: SupportsIndex = 0,
+        shown: SupportsFloat | None = None,
     ) -> None:
         _set(self, "phase", choice("phase", phase, _PHASES))
         _set(self, "x", pixels("x", x))
@@ -176,6 +179,7 @@ class PointerInput:
         _set(self, "size", _pair("size", size, 0, MAX_PIXELS))
         _set(self, "tilt", _pair("tilt in radians", tilt, -math.pi / 2, math.pi / 2))
         _set(self, "screen", strict_integer("screen", screen))
+        _set(self, "shown", _time(shown, "shown"))
 
     @property
     def id(self) -> PointerId:

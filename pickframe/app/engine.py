@@ -27,9 +27,11 @@ from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import GpuViews, Stats
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
+from pickframe.picking.id_keeper import IdKeeper
 from pickframe.picking.pick_point import PickPoint
 from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
+from pickframe.picking.shown import ShownFrame
 from pickframe.scene import Camera, Hit, Scene
 from pickframe.scene.app_scheduler import TimerHost
 from pickframe.scene.core.tree import tree_of
@@ -112,7 +114,8 @@ class Engine:
         host_backend = partial(HostBackend, HostPass(gpu, id_pass.targets, self.stats))
         id_backend = IdPassBackend(self._gpu_views, id_pass, self.stats)
         self.picker = Picker(self.views, id_backend, host_backend, PressResponders(self._listeners))
-        self.pick_stage = PickStage(self.picker, radii, lambda: bool(self._listeners.hovering))
+        self._ids = IdKeeper(self.picker, self._gpu_views)
+        self.pick_stage = PickStage(self.picker, self._ids, radii, lambda: bool(self._listeners.hovering))
         self.emitter = Emitter(self.views)
         self.events = self.emitter.events
         self.gestures = Gestures(self.views, self.emitter, self._listeners, self.frames, self._pick_for_gesture)
@@ -232,6 +235,9 @@ class Engine:
     def pick(self, batch: list[QueuedInput], same_picture: bool | None = None) -> None:
         """Find what is under a batch of input. A replay passes the logged `same_picture`, and its picks never wait."""
         may_wait, same_picture = same_picture is None, self.screen.choose_picture(same_picture)
+        if self.logs:
+            with self._passing():
+                batch = list(map(self._ids.settled, batch))
         for writer in self.logs:
             writer.take(batch)
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
@@ -276,6 +282,17 @@ class Engine:
             self.painter.paint(clear=False)
             parts = {box: self.painter.read(box) for box in self.painter.changed_since(shown)}
             return FrameChange(self.frame_number, self.window.pixels, parts)
+
+    @contextmanager
+    def keeping_ids(self, is_new_picture: bool) -> Iterator[ShownFrame]:
+        errors = self._pass_errors
+        with (
+            self._passing(),
+            self._gpu_views.going_on(errors),
+            self.picker.going_on(errors),
+            self._ids.keeping(self.clock.time, is_new_picture) as frame,
+        ):
+            yield frame
 
     def watch_scenes(self) -> object:
         return self.views.versions().looks  # this flushes, and a scene reports only its first edit after each flush
@@ -407,5 +424,6 @@ class Engine:
         self.views.close()
         self.painter.release()
         self.picker.release()
+        self._ids.release()
         del self._gpu_views, self.gpu  # on a host's device, the pipelines were this app's alone
         screen.close()

@@ -42,6 +42,7 @@ from pickframe_input.log.secrets import STAND_IN
 from .engine import Engine, Errors
 from .lead_in import catch_up
 from .logged_cameras import CameraTrack
+from .logged_frames import FrameTrack
 from .logged_hits import ReplayMismatch, TargetCheck, node_path
 
 THREAD_TIMEOUT = 10.0
@@ -65,6 +66,7 @@ class Playback:
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
         self._handover_names: set[str] = set()
+        self._shown_times: list[float] = []
         self._focus: str | None = None
         self._next_focus: KeyFocus | None = None
         self._key_focuses: dict[int, KeyFocus] = {}  # by the id of a key that has yet to be dispatched
@@ -82,6 +84,8 @@ class Playback:
                 self._handover_names.add(record.name)
             elif isinstance(record, Start):
                 self._focus = record.focus
+            elif isinstance(record, PointerInput) and record.shown is not None:
+                self._shown_times.append(record.shown)
             self._has_masked_keys |= isinstance(record, KeyInput) and record.key == STAND_IN
             self.has_targets |= isinstance(record, Target)
             pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
@@ -112,6 +116,7 @@ class Playback:
         self._gate = HandoverGate(self._handover_names, timeout)
         self._notes: list[str] = []  # what may explain a mismatch
         self._cameras = CameraTrack(engine.views)
+        self._shown = FrameTrack(engine, self._start, self._shown_times)
         self._ahead = self._updates()
         self._next: tuple[Update, list[Handover]] | None = None
         self._own_radii = self._set_radii = engine.pick_stage.radii
@@ -123,6 +128,7 @@ class Playback:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
             if self._logged_start is not None:
                 self._lead_in(self._logged_start)
+            self._shown.keep_due()
             self._began = time.perf_counter()
             for record in log:
                 if isinstance(record, Target):
@@ -226,6 +232,7 @@ class Playback:
         # What handlers push is in the log already, as input of a later pick.
         with engine.input.ignoring_this_thread() if isinstance(self.log, Log) else nullcontext():
             self._keep(engine.update(update.dt, update.release_waiting))
+        self._shown.keep_due()
         for name in self._gate.take_overdue():
             self._notes.append(
                 f"At {engine.clock.time:g} s the recorded app ran {name}, which another thread or observe_on had "
@@ -254,6 +261,7 @@ class Playback:
                 self._use_radii(self._radii)
                 self._cameras.hold()
                 engine.pick(self._queue.take(), same_picture)
+                self._shown.drop_used()
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
                 handovers = self._coming()[1] if self._handover_names or self._is_format_1 else []
@@ -280,6 +288,8 @@ class Playback:
                 self._queue.push(replace(record, time=engine.clock.time + self._coming()[0].dt))
             case _:
                 item = replace(record, time=None if record.time is None else self._start + record.time)
+                if isinstance(item, PointerInput) and item.shown is not None:
+                    item = replace(item, shown=self._shown.take(item.shown))
                 if self._next_focus and isinstance(item, KeyInput):
                     self._key_focuses[id(item)], self._next_focus = self._next_focus, None
                 self._queue.push(item)

@@ -7,6 +7,7 @@ a screen that has no host to run it.
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -37,6 +38,12 @@ class FrameChange(NamedTuple):
         for (left, top, right, bottom), part in self.parts.items():
             pixels[top:bottom, left:right] = part
         return pixels
+
+
+class KeptIds(Protocol):
+    """What could be hit in one frame."""
+
+    time: float
 
 
 class HostedEngine(Protocol):
@@ -90,6 +97,12 @@ class HostedEngine(Protocol):
 
     def read_frame(self, shown: int) -> FrameChange:
         """Draw if anything has changed, and read what differs from frame number `shown`. For -1, that is all."""
+
+    def keeping_ids(self, is_new_picture: bool) -> AbstractContextManager[KeptIds]:
+        """For a screen that lags: keep what can be hit now, for as long as the result is held.
+
+        A down or an up whose `shown` is the result's `time` is picked in it. The work is done as the block ends.
+        """
 
     def close(self) -> None:
         """Close the app, at once or as the update under way ends. That calls `Screen.close`."""

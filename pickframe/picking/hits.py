@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,17 +15,29 @@ from pickframe.scene.viewports import Viewport
 from pickframe_common import checks
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.drawables.drawable import Surface
-from pickframe_renderer.vectors import Ray
+from pickframe_renderer.spatial.viewpoint import Viewpoint
+from pickframe_renderer.vectors import Ray, transform_normal, transform_point
 
 from .backend import NO_ELEMENT
 
 
-def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, column: int, line: int) -> Hit:
-    """The hit of a pointer at `position`, given the channels of the pixel that it found. The view is prepared."""
+def hit_at(
+    view: Viewport,
+    node: Node,
+    pixel: Sequence[int],
+    position: Vec2,
+    column: int,
+    line: int,
+    earlier: tuple[Viewpoint, Array] | None = None,
+) -> Hit:
+    """The hit of a pointer at `position`, given the channels of the pixel that it found. The view is prepared.
+
+    For a pixel of an `earlier` frame, give the camera and the node's world matrix as they were.
+    """
     _, element, depth, triangle, *drawn = pixel
     instance, centre = None if element == NO_ELEMENT else element, (column + 0.5, line + 0.5)
     table, row = view.tree.table, view.tree.row_of(node)
-    viewpoint, world = view.viewpoint, table.world[row]
+    viewpoint, world = earlier or (view.viewpoint, table.world[row])
     ray, pixel_ray = viewpoint.ray(*position), viewpoint.ray(*centre)
     if triangle and (drawable := shown_drawable(node)):
         if any(drawn):
@@ -33,9 +46,9 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
             return hit_on(
                 node, _displaced(Surface.facing(pixel_ray, world, point, triangle - 1, instance), rest, drawn)
             )
-        same_pixel = (int(position[0]), int(position[1])) == (column, line)
+        same_pixel = not earlier and (int(position[0]), int(position[1])) == (column, line)
         if surface := drawable.surface(world.tolist(), instance or 0, triangle - 1, ray, pixel_ray, same_pixel):
-            if table.clip_planes and table.are_clipped(np.array([row]), np.array([surface.point]))[0]:
+            if not earlier and table.clip_planes and table.are_clipped(np.array([row]), np.array([surface.point]))[0]:
                 # The pointer's own ray is clipped away, though the pixel that it hit is not.
                 point = _kept(viewpoint.unproject(*centre, _as_float(depth)), table.clip_planes[table.clipper[row]])
                 seen = drawable.surface(world.tolist(), instance or 0, triangle - 1, pixel_ray, pixel_ray, False)
@@ -44,6 +57,16 @@ def hit_at(view: Viewport, node: Node, pixel: Sequence[int], position: Vec2, col
     point = viewpoint.unproject(*centre, _as_float(depth))
     hit = hit_on(node, Surface.facing(pixel_ray, world, point, max(triangle - 1, 0), instance))
     return node._complete_hit(hit, drawn)  # noqa: SLF001
+
+
+def carried(hit: Hit, then: Array, now: Array) -> Hit | None:
+    """A hit, moved with its node from one (3, 4) world matrix to another. None if its element is now a gap."""
+    if not all(map(math.isfinite, hit.point)):
+        return None
+    normal = transform_normal(now.tolist(), tuple((hit.normal @ then[:, :3]).tolist()))
+    length = math.hypot(*normal) * (-1 if np.linalg.det(now[:, :3]) < 0 else 1)
+    normal = (normal[0] / length, normal[1] / length, normal[2] / length) if length else hit.normal
+    return replace(hit, point=transform_point(now.tolist(), hit.local_point), normal=normal)
 
 
 def is_hit_area(node: Node) -> bool:

@@ -11,6 +11,7 @@ from pickframe_common import checks
 from pickframe_input import Device, KeyInput, Phase, PointerId, PointerInput, QueuedInput, WheelInput
 
 from .backend import PickBackend
+from .id_keeper import IdKeeper
 from .pick_point import PickPoint
 from .picker import Picker
 
@@ -49,13 +50,13 @@ class _Rest:
 class PickStage:
     """Picks each frame's input, and holds the results until an update takes them."""
 
-    def __init__(self, picker: Picker, radii: Radii, hover_is_heard: Callable[[], bool]) -> None:
+    def __init__(self, picker: Picker, ids: IdKeeper, radii: Radii, hover_is_heard: Callable[[], bool]) -> None:
         self._hover_is_heard = hover_is_heard
         self.picked: deque[Picked] = deque()
         self.backlog = 0
         """How many inputs wait here for an update. They count towards the queue's limit, in case none ever comes."""
         self.radii = radii
-        self._picker = picker
+        self._picker, self._ids = picker, ids
         self.unpicked: list[QueuedInput] = []
         self._resting: dict[PointerId, _Rest] = {}
         self._failing: set[PickBackend] = set()  # at the last pick
@@ -76,8 +77,11 @@ class PickStage:
             self.is_waiting = False
             return
         points = [self._point_of(entry) for entry in entries]
+        frames = [self._ids.frame_of(x.input) if isinstance(x.input, PointerInput) else None for x in entries]
         with self._picker.going_on(errors) as failed:
-            answers = iter(self._picker.pick([point for point in points if point]))
+            asked = [(point, frame) for point, frame in zip(points, frames, strict=True) if point]
+            present = iter(self._picker.pick([point for point, frame in asked if not frame]))
+            answers = iter([self._picker.pick_in(frame, point) if frame else next(present) for point, frame in asked])
         self.is_waiting = may_wait and not (self.is_waiting or failed <= self._failing)
         if any(points):
             self._failing = failed

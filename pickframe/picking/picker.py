@@ -24,6 +24,7 @@ from .id_backend import IdPassBackend
 from .pick_point import Accept, DescendantsOf, PickPoint
 from .probe import Probe
 from .ranking import Responders
+from .shown import ShownFrame
 
 _TILES = 256  # in one pass
 _PIXELS = 2**18  # in one pass, unless a single tile has more
@@ -97,6 +98,18 @@ class Picker:
         self._finish([probe for stack in stacks.values() for probe in stack])
         self._look_into_areas([(point, probe) for point, stack in stacks.items() for probe in stack])
         return [_winner(stacks[point]) for point in points]
+
+    def pick_in(self, frame: ShownFrame, point: PickPoint) -> tuple[Hit | None, Viewport | None]:
+        """As `pick`, in the ids of an earlier frame. The hit is that place on the node, wherever it is now."""
+        stack = frame.stack(point.x, point.y, lambda view: self._probe(view, point))
+        hit, view = _winner(stack)
+        if hit and view and is_hit_area(hit.node) and (place := view.project(hit.point)):
+            # Kept ids do not show what is behind the area, so its descendants are looked for where it is now.
+            inner = point._replace(x=place[0], y=place[1], accept=DescendantsOf(hit.node, None), view=view)
+            hit = self.pick([inner])[0][0] or hit
+        if view and view not in self.views:  # it has been removed since
+            return None, next(reversed(self.views.at(point.x, point.y)), None)
+        return hit, view
 
     def _probe(self, view: Viewport, point: PickPoint) -> Probe:
         return Probe(view, point, self._responders if self.prefers_responders else None)

@@ -1,6 +1,7 @@
 """Tolerance and priority: the search for what one pointer hits in one view."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from pickframe.scene import Hit
 from pickframe.scene.viewports import Viewport
 from pickframe_renderer.spatial.viewpoint import Box
 
-from .backend import OBJECT, Tile
+from .backend import HIGHEST_PRIORITY, OBJECT, Tile
 from .hits import hit_at
 from .pick_point import Accept, PickPoint
 from .ranking import Rank, Ranking, Responders
@@ -55,7 +56,12 @@ class Probe:
         """Search only about this share of the area first."""
         self._search(max(_LEAST_RADIUS, self.radius * math.sqrt(share)))
 
-    def read(self, tile: Tile) -> bool:
+    def read_all(self, tile: Tile, hit_of: Callable[..., Hit | None]) -> None:
+        """Search a tile of the whole radius, with no estimate of what is in it. `hit_of` stands in for `hit_at`."""
+        self.highest_rank = Rank(HIGHEST_PRIORITY + 1)
+        self.read(tile, hit_of)
+
+    def read(self, tile: Tile, hit_of: Callable[..., Hit | None] = hit_at) -> bool:
         """Look at the tile of `box`. Says whether the search is over; if not, `box` is the next to ask for."""
         left, top = self.box[:2]
         column, line = int(self.x) - left, int(self.y) - top
@@ -76,7 +82,7 @@ class Probe:
                 distance = 0.0 if own else math.hypot(left + column + 0.5 - self.x, top + line + 0.5 - self.y)
                 self.rank = rank, -distance
             self.pixel = left + column, top + line
-            self.hit = hit_at(self.view, tile.node(number), pixel, (self.x, self.y), *self.pixel)
+            self.hit = hit_of(self.view, tile.node(number), pixel, (self.x, self.y), *self.pixel)
         return True
 
     def _best(self, tile: Tile) -> tuple[int, Rank | None, int, int]:

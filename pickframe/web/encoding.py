@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PIL import Image
 
-from pickframe.app.screen import FrameChange
+from pickframe.app.screen import FrameChange, KeptIds
 from pickframe_common.types import Array
 from pickframe_renderer.spatial.rectangles import as_boxes, covering, sizes
 from pickframe_renderer.spatial.viewpoint import Box
@@ -48,12 +48,12 @@ class Patch:
 class Picture:
     """The latest frame of one size, and the patches of it that viewers share."""
 
-    def __init__(self, change: FrameChange) -> None:
+    def __init__(self, change: FrameChange, ids: KeptIds) -> None:
         self.size, self._pixels = change.size, np.zeros(0)
-        self.apply(change)
+        self.apply(change, ids)
 
-    def apply(self, change: FrameChange) -> None:
-        self.number, self._pixels = change.number, change.applied_to(self._pixels)
+    def apply(self, change: FrameChange, ids: KeptIds) -> None:
+        self.number, self.ids, self._pixels = change.number, ids, change.applied_to(self._pixels)
         self._patches: dict[tuple[Box, bool], Patch] = {}
 
     def patches(self, boxes: Array, lossless: bool) -> list[Patch]:

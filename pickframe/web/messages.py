@@ -43,6 +43,8 @@ class Pointer(Stamped):
     size: tuple[_Length, _Length] | None = None
     tilt: tuple[float, float] | None = None
     """In degrees."""
+    frame: int = 0
+    """The number of the frame that the page was showing."""
 
 
 class Wheel(Stamped):

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from pickframe.app import App, engine_of
 from pickframe.app.pacer import Pacer
-from pickframe.app.screen import FrameChange, HostedEngine, Screen
+from pickframe.app.screen import FrameChange, HostedEngine, KeptIds, Screen
 from pickframe.scene.view import Window
 from pickframe_renderer import limits
 from pickframe_renderer.spatial.viewpoint import Box
@@ -38,6 +38,7 @@ class WebScreen(Screen):
         # Only the thread that runs the frames writes these.
         self._window: Window | None = None  # as of the last poll
         self._shown = -1  # the number of the last frame read
+        self._ids: KeptIds | None = None  # of that frame
         self._hint = Hint()
         # Only the asyncio loop writes these.
         self._wanted: Window | None = None
@@ -58,8 +59,9 @@ class WebScreen(Screen):
         if self.is_watched:
             change = self._engine.read_frame(self._shown)
             self._shown = change.number
-            if change.parts:
-                self._on_loop(self._publish, change)
+            with self._engine.keeping_ids(is_new_picture=bool(change.parts)) as self._ids:
+                if change.parts:
+                    self._on_loop(self._publish, change, self._ids)
 
     def set_cursor(self, hand: bool, tooltip: str) -> None:
         hint = Hint(hand, tooltip, self._engine.wanted_text)
@@ -120,11 +122,11 @@ class WebScreen(Screen):
         self.is_watched = bool(self._watchers)
         self.wake()
 
-    def _publish(self, change: FrameChange) -> None:
+    def _publish(self, change: FrameChange, ids: KeptIds) -> None:
         if self._picture and self._picture.size == change.size:
-            self._picture.apply(change)
+            self._picture.apply(change, ids)
         else:
-            self._picture = Picture(change)
+            self._picture = Picture(change, ids)
         self._offer(*change.parts)
 
     def _offer(self, *changed: Box) -> None:

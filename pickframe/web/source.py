@@ -42,8 +42,9 @@ class ViewerSource:
     def stop(self) -> None:
         """There is nothing to free: the connection belongs to the viewer."""
 
-    def take(self, report: InputReport) -> None:
-        """Push the input that a report stands for."""
+    def take(self, report: InputReport, shown: float | None = None) -> None:
+        """Push the input that a report stands for. `shown` is the time of the frame that the page was showing."""
+        self._feed.shown = shown
         self._feed.stamp = self._clock.stamp(report.time) if isinstance(report, Stamped) else None
         self._feed.palms.screen_size = self.size
         if isinstance(report, Pointer) and report.phase is Phase.DOWN:

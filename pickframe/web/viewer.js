@@ -107,7 +107,8 @@ function mount(element, send, shared) {
     const size = device === "touch" && Math.max(width, height) > 1 ? [width, height] : null; // 1 by 1 means unknown
     const tilt = device === "pen" ? [tiltX || 0, tiltY || 0] : null;
     const button = BUTTONS[event.button];
-    report("pointer", { phase, device, id: event.pointerId, button, pressure, size, tilt, ...place(sample) });
+    const frame = sample.timeStamp < showing.since ? showing.before : showing.number;
+    report("pointer", { phase, device, id: event.pointerId, button, pressure, size, tilt, frame, ...place(sample) });
   }
   on(canvas, "pointerdown", (event) => {
     keep(event);
@@ -181,7 +182,7 @@ function mount(element, send, shared) {
 
   const context = canvas.getContext("2d", { alpha: false });
   let drawn = Promise.resolve(); // a chain, which keeps the frames in order
-  let showing = 0; // the frame's number
+  let showing = { number: 0, since: 0, before: 0 }; // the frame, when it was drawn, and the one that it replaced
   function startOver() {
     leave(); // a viewer that was hidden is sent the whole frame
     announce();
@@ -194,13 +195,13 @@ function mount(element, send, shared) {
       drawn = drawn
         .then(async () => {
           const { number, over, width, height, patches } = await decoding;
-          if (over && over !== showing) throw new Error("A frame was lost.");
+          if (over && over !== showing.number) throw new Error("A frame was lost.");
           if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
           for (const { image, left, top } of patches) {
             context.drawImage(image, left, top);
             image.close();
           }
-          showing = number;
+          if (number !== showing.number) showing = { number, since: performance.now(), before: showing.number };
           report("shown");
         })
         .catch((error) => {

@@ -7,16 +7,18 @@ from typing import TypeAlias
 
 import msgspec
 
+from pickframe.app.screen import KeptIds
 from pickframe_input import InputQueue
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .encoding import Backlog, Picture
-from .messages import MAX_MESSAGE, Blur, Hidden, Hint, Shown, Watching, decode
+from .messages import MAX_MESSAGE, Blur, Hidden, Hint, Pointer, Shown, Watching, decode
 from .source import ViewerSource
 
 Send: TypeAlias = Callable[[str | bytes], Awaitable[None]]
 
 _IN_FLIGHT = 2  # frames: one can travel while the page decodes another
+_REMEMBERED = 6  # frames whose ids are kept: two on the page, two in flight, and two sent while a press is queued
 _RATE = 6000  # reports a second; ten fingers at 240 Hz make 2,400
 _BURST = 30_000  # reports at once, as when a stalled network delivers twelve seconds of those fingers
 _REPORT_BYTES = 256  # a longer report counts as several
@@ -41,6 +43,7 @@ class Viewer:
         self._queue, self._on_change = queue, on_change
         self._source = queue.attach(ViewerSource())
         self._backlog: Backlog | None = None
+        self._sent: dict[int, KeptIds] = {}  # the ids of the last few frames, by number
         self._hint = Hint()
         self._in_flight = self._silent_ticks = 0
         self._allowance, self._allowed_at = float(_BURST), time.monotonic()
@@ -72,6 +75,8 @@ class Viewer:
                 case Shown():
                     self._in_flight = max(self._in_flight - 1, 0)
                     self._due.set()
+                case Pointer(frame=number) if self.watching and number in self._sent:
+                    self._source.take(report, self._sent[number].time)
                 case _ if self.watching:
                     self._source.take(report)
         if was_pressing and not self.is_pressing:
@@ -97,6 +102,8 @@ class Viewer:
                 await send(msgspec.json.encode(hint).decode())
             if self._backlog and self._in_flight < _IN_FLIGHT and (message := self._backlog.take()):
                 self._in_flight += 1
+                self._sent[self._backlog.picture.number] = self._backlog.picture.ids
+                self._sent = dict(list(self._sent.items())[-_REMEMBERED:])
                 await send(message)
 
     def close(self) -> None:

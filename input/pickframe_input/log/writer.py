@@ -9,7 +9,7 @@ from typing import Self
 from pickframe_common.checks import strict_number
 from pickframe_common.files import open_private
 
-from ..values import MAX_TIME, Input, clamped
+from ..values import MAX_TIME, Input, PointerInput, clamped
 from .lines import header_line, record_line
 from .records import End, Handover, Record, Resize
 
@@ -60,6 +60,8 @@ class LogWriter:
     def _line(self, record: Record) -> str:
         if isinstance(record, Input | Handover) and record.time is not None:
             record = replace(record, time=clamped(record.time - self.start, MAX_TIME))
+        if isinstance(record, PointerInput) and record.shown is not None:
+            record = replace(record, shown=clamped(record.shown - self.start, MAX_TIME))
         return record_line(record)
 
     def _put(self, lines: str) -> None:

@@ -44,10 +44,12 @@ class Changes(NamedTuple):
 class Damage:
     """Reads a table's journals for one view, and remembers where each row was when the view was last drawn."""
 
-    def __init__(self) -> None:
+    def __init__(self, of_picks: bool = False) -> None:
+        """With `of_picks` it follows what can be hit, and not what can be seen."""
+        self._of_picks = of_picks
         self._world = np.zeros((0, 3, 4))
         self._bounds = np.zeros((0, 6))  # in the row's frame: NaN if it is empty, and infinite if unknown
-        self._scopes = np.zeros(0, np.uint32)  # its `drawn_scope`
+        self._scopes = np.zeros(0, np.uint32)  # its `drawn_scope` or `picked_scope`
         self._screen_size = np.zeros(0, np.float32)
         self._serials: dict[Journal, int] = {}
         self._texel_serials: dict[int, int] = {}  # by slot, for the textures that have been updated
@@ -141,7 +143,7 @@ class Damage:
             bounds += np.outer(table.reaches(rows), _OUTWARDS)
         bounds[table.drawable_metadata(rows, "is_unbounded")] = np.inf
         self._world[rows], self._bounds[rows] = table.world.take(rows, 0), bounds
-        self._scopes[rows] = table.drawn_scope.take(rows)
+        self._scopes[rows] = (table.picked_scope if self._of_picks else table.drawn_scope).take(rows)
         self._screen_size[rows] = table.drawable_metadata(rows, "screen_size")
 
     def _pixels(self, viewpoint: Viewpoint, visible: Box, whole: Array, patched: Array, patches: Array) -> Array:
