@@ -107,6 +107,11 @@ class IdPassBackend(PickBackend):
                         found.append(self._marked(view, query, some, reach, only_thin=True))
             return _listed(view, query, Items.joined(found))
 
+    def bring_up_to_date(self, view: Viewport) -> None:
+        """Prepare a view and its drawables, as a pass would, so that they can give hits."""
+        with self._gpu.working():
+            self._sync(Query(view, ()))
+
     def refuse_faces(self, node: Node) -> None:
         """Its own pixels all name a triangle."""
 

@@ -101,7 +101,12 @@ class Picker:
 
     def pick_in(self, frame: ShownFrame, point: PickPoint) -> tuple[Hit | None, Viewport | None]:
         """As `pick`, in the ids of an earlier frame. The hit is that place on the node, wherever it is now."""
-        stack = frame.stack(point.x, point.y, lambda view: self._probe(view, point))
+        stack = []
+        for shown in frame.at(point.x, point.y):
+            stack.append(probe := self._probe(shown.view, point))
+            if shown.view in self.views:
+                self.built_in.bring_up_to_date(shown.view)
+            shown.search(probe, is_removed=shown.view not in self.views)
         hit, view = _winner(stack)
         if hit and view and is_hit_area(hit.node) and (place := view.project(hit.point)):
             # Kept ids do not show what is behind the area, so its descendants are looked for where it is now.

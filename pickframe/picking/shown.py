@@ -1,6 +1,6 @@
 """The ids of a frame that a remote screen may still be showing, and picks in them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -49,15 +49,16 @@ class ShownView:
         for cell, part in _cells_of(box):
             self.cells[cell] = part, tile.pixels[_within(part, box)].copy(), things
 
-    def search(self, probe: Probe) -> bool:
-        """Finish a probe. Returns False if its own pixel showed something that has gone since."""
-        self.view.prepare()
+    def search(self, probe: Probe, is_removed: bool) -> None:
+        """Finish a probe. The view is up to date, unless it has been removed and all its nodes with it."""
         tile, worlds = self._tile(probe.box)
         own = int(probe.y) - probe.box[1], int(probe.x) - probe.box[0]
         was_covered = tile.pixels[own][OBJECT] > 0
-        self._erase_what_has_gone(tile)
-        if was_covered and not tile.pixels[own][OBJECT]:
-            return False
+        if not is_removed:
+            self._erase_what_has_gone(tile)
+        if is_removed or (was_covered and not tile.pixels[own][OBJECT]):
+            probe.is_exact = bool(was_covered)  # what has gone still hides the lower views
+            return
 
         def hit_now(view: Viewport, node: Node, pixel: list[int], position: Vec2, column: int, line: int) -> Hit | None:
             then = worlds[node]
@@ -65,7 +66,6 @@ class ShownView:
             return carried(hit, then, view.tree.table.world[view.tree.row_of(node)])
 
         probe.read_all(tile, hit_now)
-        return True
 
     def _tile(self, box: Box) -> tuple[Tile, dict[Node, Array]]:
         """The ids in a box, and the world matrices that their nodes had."""
@@ -104,16 +104,15 @@ class ShownFrame:
         self.views: list[ShownView] = []
         """Bottom first."""
 
-    def stack(self, x: float, y: float, probe_in: Callable[[Viewport], Probe]) -> list[Probe]:
-        """A finished probe for each view that could be seen at a position, top first."""
-        probes = []
+    def at(self, x: float, y: float) -> list[ShownView]:
+        """The views that could be seen at a position, top first."""
+        found = []
         for shown in reversed(self.views):
             if shown.view.covers(x, y):
-                probes.append(probe := probe_in(shown.view))
-                probe.is_exact |= not shown.search(probe)  # what has gone still hides the lower views
+                found.append(shown)
                 if not shown.is_overlay:
                     break
-        return probes
+        return found
 
 
 def _cells_of(box: Box) -> Iterator[tuple[tuple[int, int], Box]]:

@@ -144,6 +144,8 @@ class _ServerScreen(WebScreen, LoopScreen):
             def connection_made(self, transport: asyncio.BaseTransport) -> None:
                 super().connection_made(transport)
                 connections.add(self)
+                # asyncio leaves Nagle's algorithm on for a listener that it did not make, which holds up small frames.
+                transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
         server = await websockets.serve(
             self._attend,

@@ -112,6 +112,8 @@ class Damage:
         clippers = [key for key, now in table.clip_planes.items() if not np.array_equal(now, planes.get(key, ()))]
         count = table.count
         users = _holding(table.material[:count], materials), _holding(table.clipper[:count], np.array(clippers))
+        if self._of_picks:  # no journal has the rows that have only become pickable, or ceased to be
+            repainted = np.append(repainted, np.flatnonzero(table.picked_scope[:count] != self._scopes[:count]))
         return np.concatenate((repainted, reposed, *users))
 
     def _patches(self, view: ViewResources) -> Array | None:
