@@ -17,6 +17,7 @@ from benchmarks import (
     changing,
     comparison,
     fingers,
+    kept_ids,
     lasso,
     loading,
     materials,
@@ -74,6 +75,7 @@ CASES = {
     "materials": materials.materials,
     "bridge": bridge.bridge,
     "foxes": animation.foxes,
+    "kept_ids": kept_ids.kept_ids,
     "web": web.web,
 }
 
