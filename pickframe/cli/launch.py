@@ -2,8 +2,10 @@
 
 import argparse
 import itertools
+import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -31,6 +33,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="show it in browsers, and print the address (default: a free port of 127.0.0.1)",
     )
     parser.add_argument(
+        "--token-file",
+        type=Path,
+        metavar="FILE",
+        help="keep the token of --web in this file, made if absent, so that with a PORT the address outlives a restart",
+    )
+    parser.allow_abbrev = False  # or `--token SECRET` would make a file of that name
+    parser.add_argument(
         "--tuio",
         nargs="?",
         type=_address,
@@ -46,6 +55,8 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
     """Run in a window. With no display, replay `--replay` or else `own_log` without one, if there is either."""
     if options.record and options.record.exists():
         raise UsageError(f"{options.record} already exists: record to another file")
+    if options.token_file and not options.web:
+        raise UsageError("--token-file is for the address of --web: pass that too")
     try:
         app = _open(options, f"pickframe: {name}")
     except DisplayError:
@@ -59,10 +70,7 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
         build(app)
         if options.web:
             with _opening_port():
-                from pickframe.web import Server
-
-                server = Server(app, *options.web, title=f"pickframe: {name}")
-            print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
+                _serve(app, options, f"pickframe: {name}")
         if options.tuio:
             host, port = options.tuio
             with _opening_port():
@@ -76,6 +84,29 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
         if not app.closed:
             app.run()
     return 1 if recorder and recorder.failed else 0  # it said why as it failed
+
+
+def _serve(app: App, options: argparse.Namespace, title: str) -> None:
+    from pickframe.web.access import new_token
+    from pickframe.web.server import Server, print_addresses
+
+    token = _kept_token(options.token_file, new_token()) if options.token_file else None
+    try:
+        print_addresses(Server(app, *options.web, title=title, token=token))
+    except ValueError as error:
+        raise UsageError(f"{options.token_file or '--web'}: {error}") from error
+
+
+def _kept_token(path: Path, new: str) -> str:
+    """The token in a file. If there is no file, `new` is written to one that only this user can read."""
+    try:
+        with suppress(FileExistsError), open(path, "x", opener=partial(os.open, mode=0o600)) as file:
+            print(new, file=file)
+        return path.read_text("utf-8-sig").strip()
+    except OSError as error:
+        raise UsageError(f"cannot keep the token in {path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise UsageError(f"{path} holds no token: it is not UTF-8 text") from error
 
 
 def _address(text: str) -> tuple[str, int]:

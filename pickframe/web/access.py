@@ -13,14 +13,28 @@ from urllib.parse import parse_qs, urlsplit
 from websockets.asyncio.server import ServerConnection
 from websockets.http11 import Request, Response
 
+from .script import script_for
+
+_SHORTEST_TOKEN = 16
+
+
+def new_token() -> str:
+    """128 random bits, as text."""
+    return secrets.token_urlsafe(16)
+
 
 class AccessControl:
     """Answers every HTTP request. There is one page, with its script inside, and a socket at the same address."""
 
-    def __init__(self, host: str, title: str) -> None:
-        self.token = secrets.token_urlsafe(16)
+    def __init__(self, host: str, title: str, token: str) -> None:
+        if len(token) < _SHORTEST_TOKEN:
+            raise ValueError(
+                f"a token of {len(token)} characters could be guessed: it needs at least {_SHORTEST_TOKEN}, "
+                "such as those of secrets.token_urlsafe()"
+            )
+        self._token = token.encode()
         self._names = {"localhost", host.lower()}
-        script = files(__package__).joinpath("viewer.js").read_text("utf-8") + "\nconnect(document.body);\n"
+        script = script_for("page")
         page = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
         self._page = page.substitute(title=html.escape(title), script=script)
         self._script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -35,9 +49,10 @@ class AccessControl:
         if (is_socket or origins) and origins not in ([f"http://{hosts[0]}"], [f"https://{hosts[0]}"]):
             return connection.respond(HTTPStatus.FORBIDDEN, "Other sites may not use this server.\n")
         token = parse_qs(query).get("token", [""])[0]
-        if not secrets.compare_digest(token.encode(errors="replace"), self.token.encode()):
+        if not secrets.compare_digest(token.encode(errors="replace"), self._token):
             return connection.respond(
-                HTTPStatus.FORBIDDEN, "Open the whole address that was printed, with its token.\n"
+                HTTPStatus.FORBIDDEN,
+                "This address has expired, or is cut short. Open the whole address that the app printed last.\n",
             )
         if path != "/":
             return connection.respond(HTTPStatus.NOT_FOUND, "This server has only one page.\n")

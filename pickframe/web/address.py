@@ -1,7 +1,6 @@
-"""Listening on a port, and the address by which a browser reaches it."""
+"""Listening on a port, and the addresses by which a browser reaches it."""
 
 import ipaddress
-import os
 import socket
 import struct
 import sys
@@ -21,7 +20,7 @@ def listen(host: str, port: int) -> socket.socket:
             (host, port), family=family, dualstack_ipv6=host == "::" and socket.has_dualstack_ipv6()
         )
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "the name is unknown"
+        cause = (error.strerror or str(error)).partition(" (while attempting")[0].rstrip(".")
         raise OSError(
             error.errno,
             f"cannot listen on port {port} of {host}: {cause}. "
@@ -29,13 +28,14 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def authority(host: str, listener: socket.socket) -> str:
-    """The host and port for a URL. For a socket that listens everywhere, it is one that other devices can reach."""
+def authorities(host: str, listener: socket.socket) -> list[str]:
+    """The host and port for each URL. A socket that listens everywhere has one for each of the computer's networks."""
     address, port = listener.getsockname()[:2]
+    hosts = [host]
     if ipaddress.ip_address(address).is_unspecified:
         alone = "::1" if ":" in address else "127.0.0.1"
-        host = next((each for each in _own_addresses() if not ipaddress.ip_address(each).is_loopback), alone)
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        hosts = [each for each in _own_addresses() if not ipaddress.ip_address(each).is_loopback] or [alone]
+    return [f"[{each}]:{port}" if ":" in each else f"{each}:{port}" for each in hosts]
 
 
 def _own_addresses() -> Iterator[str]:

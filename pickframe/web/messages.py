@@ -1,4 +1,4 @@
-"""What `viewer.js` and Python say to each other.
+"""What the browser's script and Python say to each other.
 
 The page sends JSON lists of `Report`s. It is sent a `Hint` as JSON, and each frame as one binary message,
 whose numbers are big-endian and of 32 bits: the frame's number, that of the frame it is drawn over (0 for none), the
@@ -79,7 +79,7 @@ class Blur(msgspec.Struct, tag="blur"):
 
 
 class Watching(msgspec.Struct, tag="watching"):
-    """The element can be seen, at this size. The page repeats this every second, to show that it is still there."""
+    """The element can be seen, at this size. The page repeats this every second, and is answered with a hint."""
 
     width: _Side
     height: _Side
@@ -100,6 +100,8 @@ class Hint(msgspec.Struct, frozen=True):
     hand: bool = False
     tooltip: str = ""
     keyboard: Literal["none", "text", "password"] = "none"
+    borrowed: tuple[float, float] | None = None
+    """The size of the viewer that the app follows, if that is another one."""
 
 
 InputReport: TypeAlias = Pointer | Wheel | Key | Text | Blur

@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 
+import msgspec
+
 from pickframe.app import App, engine_of
 from pickframe.app.pacer import Pacer
 from pickframe.app.screen import FrameChange, HostedEngine, KeptIds, Screen
@@ -115,9 +117,9 @@ class WebScreen(Screen):
     def _follow(self, viewer: Viewer) -> None:
         if viewer.watching:
             self._watchers[viewer] = viewer.watching
-            viewer.offer(self._picture, self._hint)
         else:
             self._watchers.pop(viewer, None)
+        self._offer()
         self._wanted = next(map(_window_for, self._watchers.values()), None)
         self.is_watched = bool(self._watchers)
         self.wake()
@@ -130,8 +132,11 @@ class WebScreen(Screen):
         self._offer(*change.parts)
 
     def _offer(self, *changed: Box) -> None:
-        for viewer in self._watchers:
-            viewer.offer(self._picture, self._hint, changed)
+        hint = self._hint
+        for viewer, watching in self._watchers.items():
+            viewer.offer(self._picture, hint, changed)
+            if not hint.borrowed:  # the first gives its size to the rest
+                hint = msgspec.structs.replace(hint, borrowed=(watching.width, watching.height))
 
 
 def _window_for(watching: Watching) -> Window:

@@ -7,6 +7,7 @@ import threading
 import weakref
 from contextlib import suppress
 from typing import Self
+from urllib.parse import quote
 
 from websockets.asyncio import server as websockets
 from websockets.exceptions import ConnectionClosed
@@ -18,8 +19,8 @@ from pickframe.app.screen import Screen
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 
-from .access import AccessControl
-from .address import authority, listen
+from .access import AccessControl, new_token
+from .address import authorities, listen
 from .messages import MAX_MESSAGE
 from .screen import WebScreen
 from .viewer import Refused, Viewer
@@ -36,10 +37,13 @@ class Server:
 
     The app's frames come from `app.run()`, `step` or `replay`, as with a window. Only this computer can connect,
     unless `host` says otherwise: "0.0.0.0" admits anyone on the network who has the URL, without encryption. Port 0
-    takes a free port. `title` is the tab's. Closing the app closes the server.
+    takes a free port. `title` is the tab's. The address holds a new random token, unless you give a secret `token`
+    of at least 16 characters: with that and a fixed port, it outlives a restart. Closing the app closes the server.
     """
 
-    def __init__(self, app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pickframe") -> None:
+    def __init__(
+        self, app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pickframe", token: str | None = None
+    ) -> None:
         engine = engine_of(instance_of(App)("app", app))
         engine.require_open()
         if isinstance(engine.screen, WebScreen):
@@ -48,9 +52,11 @@ class Server:
             raise ValueError("this App has a window or canvas of its own: make it with App(scene, headless=True)")
         if not engine.draws:
             raise ValueError("this App was made with draw=False, so a browser would have nothing to show")
-        access = AccessControl(checks.text("host", host), checks.text("title", title))
+        if not isinstance(token := new_token() if token is None else token, str):  # the error must not repeat it
+            raise TypeError(f"token must be a str, not {type(token).__name__}")
+        access = AccessControl(checks.text("host", host), checks.text("title", title), token)
         listener = listen(host, checks.integer("port", checks.strict_integer("port", port), 0, 65_535))
-        self._url = f"http://{authority(host, listener)}/?token={access.token}"
+        self._urls = tuple(f"http://{each}/?token={quote(token, safe='')}" for each in authorities(host, listener))
         self._screen = _ServerScreen(app, listener, access)
 
     def __enter__(self) -> Self:
@@ -62,18 +68,30 @@ class Server:
     @property
     def url(self) -> str:
         """The address to open. It holds the token, so whoever has it can see and work the scene."""
-        return self._url
+        return self._urls[0]
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        """`url`, and the same for each other network that it listens on, since the first may be a VPN's."""
+        return self._urls
 
     def close(self) -> None:
         """Disconnect the viewers, cancel their presses and free the port. `run` returns, and the app stays open."""
         self._screen.close()
 
 
-def serve(app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pickframe") -> None:
+def serve(
+    app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pickframe", token: str | None = None
+) -> None:
     """Print the address of a new `Server`, and run the app until it closes or Ctrl-C closes it."""
-    with Server(app, host, port, title=title) as server, suppress(KeyboardInterrupt):
-        print(f"Open {server.url} in a browser. Ctrl-C stops the server.", flush=True)
+    with Server(app, host, port, title=title, token=token) as server, suppress(KeyboardInterrupt):
+        print_addresses(server)
         app.run()
+
+
+def print_addresses(server: Server) -> None:
+    others = [f"From another of this computer's networks, open {url}" for url in server.urls[1:]]
+    print(f"Open {server.url} in a browser. Ctrl-C stops the server.", *others, sep="\n", flush=True)
 
 
 class _ServerScreen(WebScreen, LoopScreen):

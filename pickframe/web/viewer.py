@@ -45,6 +45,7 @@ class Viewer:
         self._backlog: Backlog | None = None
         self._sent: dict[int, KeptIds] = {}  # the ids of the last few frames, by number
         self._hint = Hint()
+        self._hint_sent: Hint | None = None
         self._in_flight = self._silent_ticks = 0
         self._allowance, self._allowed_at = float(_BURST), time.monotonic()
         self._due = asyncio.Event()
@@ -72,6 +73,8 @@ class Viewer:
                 case Watching() | Hidden():
                     self._announced = report if isinstance(report, Watching) else None
                     self._watch(self._announced)
+                    self._hint_sent = None  # the answer shows the page that the connection is alive
+                    self._due.set()
                 case Shown():
                     self._in_flight = max(self._in_flight - 1, 0)
                     self._due.set()
@@ -93,13 +96,12 @@ class Viewer:
 
     async def keep_sending(self, send: Send) -> None:
         """Send the latest hint and picture whenever they are new, until this is cancelled."""
-        hint = None
         while True:
             await self._due.wait()
             self._due.clear()
-            if self.watching and hint != self._hint:
-                hint = self._hint
-                await send(msgspec.json.encode(hint).decode())
+            if self.watching and self._hint_sent != self._hint:
+                self._hint_sent = self._hint
+                await send(msgspec.json.encode(self._hint).decode())
             if self._backlog and self._in_flight < _IN_FLIGHT and (message := self._backlog.take()):
                 self._in_flight += 1
                 self._sent[self._backlog.picture.number] = self._backlog.picture.ids

@@ -1,37 +1,33 @@
-"""Real touches, keys and tabs in Chromium, through the server and through the widget in JupyterLab."""
+"""Real touches, keys and tabs in Chromium, and what the server's page says."""
 
 import base64
 import http.server
 import io
-import json
 import math
-import os
 import re
-import secrets
+import signal
 import subprocess
 import sys
 import threading
 from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from PIL import Image
-from selenium.common import TimeoutException
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.wait import WebDriverWait
 
 import pickframe as pf
 from pickframe.web import Server
 from pickframe_demos import photos
+from support import waiting
 from support.browser import emulate, touch
 from support.edits import Editor
+from support.page import WHITE, pinch_and_drag, pixel
 from support.stage import PRESS, A, B, C, collect, describe, told
-from support.waiting import PATIENCE
+from support.tab import Tab, socket_of
 
 MARKUP = "</title><img src=x onerror=\"document.title='ran'\"> $script &amp; é"
-PIXEL = """const canvas = document.querySelectorAll(arguments[0])[arguments[3]];
-return canvas ? [...canvas.getContext('2d').getImageData(arguments[1], arguments[2], 1, 1).data].slice(0, 3) : null"""
-WHITE, RED = [255, 255, 255], [255, 0, 0]
 
 
 @pytest.fixture
@@ -49,21 +45,12 @@ def page(browser, server, until):
     return browser
 
 
-def pixel(browser, position, selector="canvas", number=0):
-    return browser.execute_script(PIXEL, selector, *position, number)
+def said(browser):
+    return browser.execute_script("return document.body.innerText").strip()
 
 
 def of(events, *types):
     return [event for event in events if event.type in types]
-
-
-def pinch_and_drag(browser, pinched, dragged, between=lambda: None):
-    """Two fingers spread from 40 to 80 pixels apart while a third goes 40 down. They are still down afterwards."""
-    (x, y), (third_x, third_y) = pinched, dragged
-    for step in range(3):
-        fingers = (x - 20 - 10 * step, y), (x + 20 + 10 * step, y), (third_x, third_y + 20 * step)
-        touch(browser, "Move" if step else "Start", *fingers)
-        between()
 
 
 @pytest.mark.everyday
@@ -82,7 +69,7 @@ def test_on_a_phone_two_fingers_pinch_while_a_third_drags_and_it_replays(browser
         pinch_and_drag(browser, pinched, dragged, lambda: app.step(0.02))
         touch(browser, "End")
         until(lambda: len(of(events, "pointer_up")) == 3, app)
-        said = [(event.type, event.target.name, event.time, getattr(event, "position", None)) for event in events]
+        heard = [(event.type, event.target.name, event.time, getattr(event, "position", None)) for event in events]
         browser.save_screenshot(tmp_path / "phone.png")
         assert first.scale[0] == pytest.approx(2, rel=0.02)
         assert app.project(second.translation) == pytest.approx((dragged[0], dragged[1] + 40), abs=2)
@@ -90,7 +77,9 @@ def test_on_a_phone_two_fingers_pinch_while_a_third_drags_and_it_replays(browser
     presses = [describe(event) for event in of(events, *PRESS, "pointer_move")]
     again, (first_again, _), replayed = table()
     again.replay(tmp_path / "log.jsonl", check=True)
-    assert [(event.type, event.target.name, event.time, getattr(event, "position", None)) for event in replayed] == said
+    assert [
+        (event.type, event.target.name, event.time, getattr(event, "position", None)) for event in replayed
+    ] == heard
     assert [describe(event) for event in of(replayed, *PRESS, "pointer_move")] == presses
     assert first_again.scale == first.scale
 
@@ -275,8 +264,9 @@ def test_the_title_and_a_tooltip_stay_text_and_the_page_breaks_none_of_its_own_r
         canvas = browser.find_element("tag name", "canvas")
         assert until(lambda: canvas.get_attribute("title")) == MARKUP
         assert (browser.title, canvas.value_of_css_property("cursor")) == (MARKUP, "pointer")
-    until(lambda: browser.find_element("tag name", "body").text == "The app has closed.")
-    errors = [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+    until(lambda: said(browser).startswith("The app has closed."))
+    severe = [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+    errors = [message for message in severe if "ERR_CONNECTION_REFUSED" not in message]  # it looks for the server
     assert (browser.find_elements("tag name", "img"), errors) == ([], [])
 
 
@@ -310,103 +300,117 @@ def test_without_the_token_or_from_another_site_nothing_is_seen_or_heard(app, br
     assert app.stats.draws == 0
 
 
-# Each line is printed as one string: the kernel may flush between two arguments, and let a traceback in between.
-CELL = """
+def test_a_key_is_heard_before_any_press(page, until, events):
+    ActionChains(page).send_keys("k").perform()
+    assert [event.key for event in until(lambda: of(events, "char"))] == ["k"]
+
+
+def test_androids_backspace_deletes_and_its_last_word_comes_ahead_of_a_tap(app, page, until):
+    sensor, submitted = pf.StringSensor(), []
+    app.scene.find("a").attach(sensor)
+    texts = collect(sensor.entered_text)
+    app.scene.find("b").on("pointer_down").subscribe(lambda _: submitted.append(texts[-1]))
+    touch(page, "Start", A)
+    touch(page, "End")
+    until(lambda: page.execute_script("return document.activeElement.inputMode") == "text")
+    page.execute_cdp_cmd("Input.insertText", {"text": "good x"})
+    unnamed = {"key": "Unidentified", "windowsVirtualKeyCode": 229}
+    page.execute_cdp_cmd("Input.dispatchKeyEvent", {"type": "rawKeyDown", "commands": ["deleteBackward"], **unnamed})
+    page.execute_cdp_cmd("Input.dispatchKeyEvent", {"type": "keyUp", **unnamed})
+    page.execute_cdp_cmd("Input.imeSetComposition", {"text": "day", "selectionStart": 3, "selectionEnd": 3})
+    touch(page, "Start", B)
+    touch(page, "End")
+    assert until(lambda: submitted) == ["good day"]
+
+
+def test_touches_are_cancelled_from_their_start_so_that_scribble_cannot_take_them(page, until, events):
+    page.execute_script("""window.kept = {};
+    for (const type of ["touchstart", "touchmove"]) {
+      addEventListener(type, (event) => (kept[type] = event.defaultPrevented));
+    }""")
+    touch(page, "Start", A)
+    touch(page, "Move", B)
+    touch(page, "End")
+    until(lambda: of(events, "pointer_up"))
+    assert page.execute_script("return kept") == {"touchstart": True, "touchmove": True}
+
+
+@pytest.mark.parametrize(("host", "is_secure"), [("127.0.0.1", True), ("[::ffff:127.0.0.1]", False)])
+def test_a_page_on_plain_http_says_that_it_gets_fewer_of_a_pens_samples(
+    browser, server, until, events, host, is_secure
+):
+    browser.get(server.url.replace("127.0.0.1", host))  # Chromium does not count the second spelling as loopback
+    until(lambda: pixel(browser, A) == WHITE)
+    for kind in "mousePressed", "mouseReleased":
+        pen = {"type": kind, "x": A[0], "y": A[1], "button": "left", "pointerType": "pen"}
+        browser.execute_cdp_cmd("Input.dispatchMouseEvent", pen)
+    until(lambda: of(events, "pointer_up"))
+    assert ("once a frame" in said(browser)) is not is_secure
+
+
+def test_a_phone_says_whose_size_the_scene_has_until_that_viewer_leaves(app, browser, server, until, tmp_path):
+    with socket_of(server.url) as connection:
+        until(Tab(connection).watch(1280, 720).read)
+        emulate(browser, 390, 844, 2, mobile=True)
+        browser.get(server.url)
+        until(lambda: "1280 by 720, and is shown here at 30%" in said(browser) and "Loading" not in said(browser))
+        browser.save_screenshot(tmp_path / "joined.png")
+    until(lambda: app.size == (390, 844) and not said(browser))
+
+
+def test_a_page_says_that_it_is_loading_and_a_press_goes_through_the_notice(browser, server, until, events):
+    browser.get(server.url)
+    assert said(browser) == "Loading the scene…"  # the app has not been stepped
+    assert browser.execute_script("return document.elementFromPoint(160, 20).tagName") == "CANVAS"
+    until(lambda: pixel(browser, A) == WHITE and not said(browser))
+
+
+KIOSK = """
+import sys
 import pickframe as pf
-from pickframe.web import SceneWidget
+from pickframe.web import serve
 from support.stage import three_cards
 
 scene = three_cards()
-a, b, c = map(scene.find, "abc")
-a.attach(pf.Manipulator()), c.attach(pf.Manipulator())
-scene.on("click", "pointer_cancel").subscribe(lambda event: print(f"{event.type} {event.target.name}"))
-c.on("pointer_up").subscribe(lambda _: print(f"scale {a.scale[0]:.1f}, moved {-120 - c.translation[1]:.0f}"))
-b.on("click").subscribe(lambda _: 1 / 0)
-scene.on("char").subscribe(lambda event: print(f"typed {event.key}"))
-widget = SceneWidget(scene, size=(320, 240))
-display(widget, widget)
+scene.on("click").subscribe(lambda event: print(event.target.name, flush=True))
+serve(pf.App(scene, headless=True), port=int(sys.argv[1]), token=input())
 """
 
 
-@pytest.fixture
-def notebook(tmp_path):
-    """The address of a notebook in a JupyterLab of its own, which knows nothing of the user's."""
-    cells = [
-        {
-            "cell_type": "code",
-            "id": f"c{number}",
-            "metadata": {},
-            "execution_count": None,
-            "outputs": [],
-            "source": code,
-        }
-        for number, code in enumerate([CELL.strip(), 'scene.background = "red"', "widget.close()"])
-    ]
-    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    content = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
-    (tmp_path / "scene.ipynb").write_text(json.dumps(content))
-    folders = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
-    token, log = secrets.token_hex(), tmp_path / "jupyter.txt"
-    env = os.environ | {name: str(tmp_path / name) for name in folders} | {"JUPYTER_TOKEN": token}
-    options = (
-        "--no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser --LabApp.news_url=None "
-        "--LabApp.extension_manager=readonly --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate "
-        "--LanguageServerManager.autodetect=False"
-    )
+def test_a_kiosks_tablet_says_what_is_wrong_and_comes_back_by_itself(browser, tmp_path):
+    def start(token, port):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        process = stack.enter_context(subprocess.Popen([sys.executable, "-c", KIOSK, str(port)], **pipes))
+        stack.callback(process.kill)
+        print(token, file=process.stdin, flush=True)
+        return process, re.search(r"http\S+", process.stdout.readline())[0]
+
+    def says(text):
+        waiting.until(lambda: text in said(browser), f"it never said {text!r}")
+        browser.save_screenshot(tmp_path / f"{text}.png")
+
+    def works(process):
+        waiting.until(lambda: not said(browser) and pixel(browser, A) == WHITE)
+        touch(browser, "Start", A)
+        touch(browser, "End")
+        assert process.stdout.readline() == "a\n"
+
+    token = "a kiosk's own + token/é"
     with ExitStack() as stack:
-        command, output = [sys.executable, "-m", "jupyterlab", *options.split()], stack.enter_context(log.open("w"))
-        lab = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, env=env, stdout=output, stderr=output))
-        stack.callback(lab.terminate)
-        found = WebDriverWait(log, PATIENCE, 0.05).until(
-            lambda log: re.search(r"http://127.0.0.1:[1-9]\d*", log.read_text())
-        )
-        yield f"{found[0]}/doc/tree/scene.ipynb?token={token}"
-
-
-def test_in_jupyterlab_fingers_pinch_drag_and_cancel_and_cells_edit_the_scene(notebook, browser, tmp_path):
-    def wait(condition):
-        try:
-            WebDriverWait(browser, PATIENCE, 0.05).until(lambda _: condition())
-        except TimeoutException as error:
-            browser.save_screenshot(tmp_path / "jupyter.png")
-            error.add_note(f"The page says: {browser.execute_script('return document.body.innerText')}")
-            raise
-
-    def run_cell():
-        browser.execute_script("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
-
-    def printed():
-        return browser.execute_script("return document.querySelector('.jp-OutputArea').textContent")
-
-    def on(number, position):
-        box = browser.execute_script(f"return document.querySelectorAll('{canvas}')[{number}].getBoundingClientRect()")
-        return box["x"] + position[0], box["y"] + position[1]
-
-    canvas = ".jp-OutputArea canvas"
-    emulate(browser, 900, 1400)
-    browser.get(notebook)
-    status = "return window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus"
-    wait(lambda: browser.execute_script(status) == "idle" and not browser.find_elements("id", "jupyterlab-splash"))
-    run_cell()
-    wait(lambda: [pixel(browser, A, canvas, number) for number in (0, 1)] == [WHITE, WHITE])
-    pinch_and_drag(browser, on(0, A), on(0, C))
-    touch(browser, "End")
-    wait(lambda: "scale" in printed())
-    for ending in "Cancel", "End":
-        touch(browser, "Start", on(1, B))
-        touch(browser, ending)
-    wait(lambda: "ZeroDivisionError" in printed() and "click b" in printed())
-    ActionChains(browser).send_keys("x").perform()  # which would cut the cell, if JupyterLab heard it
-    wait(lambda: "typed x" in printed())
-    assert re.findall(r"scale .*|pointer_cancel \w|click \w", printed()) == [
-        "scale 2.0, moved 40",
-        "pointer_cancel b",
-        "click b",
-    ]
-    browser.execute_script("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")
-    run_cell()
-    wait(lambda: [pixel(browser, (5, 5), canvas, number) for number in (0, 1)] == [RED, RED])
-    wait(lambda: browser.execute_script(status) == "idle")
-    browser.save_screenshot(tmp_path / "jupyter.png")
-    run_cell()
-    wait(lambda: not browser.find_elements("css selector", canvas))
+        process, url = start(token, 0)
+        browser.get(url)
+        works(process)
+        process.send_signal(signal.SIGSTOP)
+        says("not answering")
+        process.send_signal(signal.SIGCONT)
+        works(process)
+        for ending, notice in (signal.SIGINT, "has closed"), (signal.SIGKILL, "is lost"):
+            process.send_signal(ending)
+            process.wait()
+            says(notice)
+            process, _ = start(token, urlsplit(url).port)
+            works(process)
+        process.kill()
+        process.wait()
+        start(token.upper(), urlsplit(url).port)
+        says("has expired")

@@ -1,6 +1,5 @@
 """The server's protocol and guards, through real sockets."""
 
-import asyncio
 import http.client
 import json
 import logging
@@ -24,11 +23,12 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 import pickframe as pf
 import pickframe.web
+from pickframe.cli import main
 from pickframe.web import Server
 from support import waiting
 from support.edits import Editor
 from support.examples import EXAMPLES
-from support.stage import PRESS, A, B, C, collect, three_cards, told
+from support.stage import PRESS, A, B, C, three_cards, told
 from support.tab import Tab, pointer, socket_of, tap
 from support.waiting import PATIENCE, let_pass
 
@@ -432,7 +432,7 @@ def test_a_name_that_could_be_rebound_is_refused_even_with_the_token(server):
 def test_no_file_is_served_and_the_token_is_kept_out_of_logs_and_referrers(server, caplog):
     token = server.url.split("=")[1]
     with caplog.at_level(logging.DEBUG):
-        for path in "/viewer.js", "/page.html", "/../server.py", "//":
+        for path in "/js/viewer.js", "/page.html", "/../server.py", "//":
             assert get(server.url, f"{path}?token={token}")[0] == 404
         _, headers, body = get(server.url)
     assert token not in caplog.text + body + repr(server)
@@ -453,7 +453,49 @@ def test_a_server_for_the_network_names_an_address_that_works(app, until):
         until(Tab(connection).watch().read)
 
 
+def test_a_token_of_ones_own_gives_the_same_address_again_and_a_short_one_is_refused(app):
+    with Server(app, token="sixteen letters+") as first:
+        assert get(first.url)[0] == 200
+    with Server(app, port=urlsplit(first.url).port, token="sixteen letters+") as second:
+        assert (second.url, get(first.url)[0]) == (first.url, 200)
+    for token, kind in ("", ValueError), ("secret-secret-1", ValueError), (b"secret" * 4, TypeError):
+        with pytest.raises(kind, match="token") as refusal:
+            Server(app, token=token)
+        assert "secret" not in str(refusal.value).replace("secrets.", "")
+
+
+def test_a_token_file_is_made_private_and_gives_the_same_token_again(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(pf.App, "run", lambda app: None)
+    monkeypatch.setattr("pickframe_demos.photos.build", lambda app: None)
+    path = tmp_path / "token"
+    command = ["demo", "photos", "--web", "--token-file", str(path)]
+    assert (main(command), main(command), path.stat().st_mode & 0o777) == (0, 0, 0o600)
+    assert re.findall(r"token=(\S+)", capsys.readouterr().out) == [path.read_text().strip()] * 2
+    path.write_text("short")
+    assert (main(command), path.read_text()) == (1, "short")
+    assert f"{path}: a token of 5 characters" in capsys.readouterr().err
+    with pytest.raises(SystemExit):
+        main(["demo", "--web", "--token", str(tmp_path / "secret")])
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_on_windows_every_networks_address_is_given(app, monkeypatch):
+    monkeypatch.setattr("pickframe.web.address.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(socket, "gethostbyname_ex", lambda name: (name, [], ["192.0.2.1", "127.0.0.1", "192.0.2.2"]))
+    with Server(app, "0.0.0.0") as server:
+        assert [urlsplit(url).hostname for url in (server.url, *server.urls)] == ["192.0.2.1", "192.0.2.1", "192.0.2.2"]
+
+
 # Starting and stopping
+
+
+def test_on_windows_a_socket_error_keeps_its_own_words(app, monkeypatch):
+    def refuse(*_):
+        raise OSError(10048, "Only one usage of each socket address is normally permitted")
+
+    monkeypatch.setattr(socket.socket, "bind", refuse)
+    with pytest.raises(OSError, match=r"of 127\.0\.0\.1: Only one usage .* permitted\. Choose"):
+        Server(app)
 
 
 def test_a_busy_port_gives_the_cure_and_leaves_the_app_as_it_was(app):
@@ -557,24 +599,3 @@ print("ipywidgets" in sys.modules)
     assert re.fullmatch(r'pickframe.web needs websockets.*pip install ".\[web\]"', first)
     assert re.fullmatch(r'pickframe.web needs anywidget.*pip install ".\[web\]"', second)
     assert loaded == "False"
-
-
-def test_a_widget_outside_a_notebook_names_the_cure(scene):
-    with pytest.raises(RuntimeError, match="in a script, use"):
-        pickframe.web.SceneWidget(scene)
-
-
-def test_a_widget_and_its_app_close_each_other(scene):
-    async def notebook():
-        first, second = pickframe.web.SceneWidget(scene), pickframe.web.SceneWidget(scene)
-        frames = collect(first.app.frames)
-        async with asyncio.timeout(PATIENCE):
-            while len(frames) < 3:
-                await asyncio.sleep(0)
-            first.close()
-            second.app.close()
-            while len(asyncio.all_tasks()) > 1:
-                await asyncio.sleep(0)
-        return first.app.closed, first.comm, second.comm, len(asyncio.all_tasks())
-
-    assert asyncio.run(notebook()) == (True, None, None, 1)
