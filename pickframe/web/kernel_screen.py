@@ -8,7 +8,7 @@ import logging
 import weakref
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -31,12 +31,12 @@ _screens: "weakref.WeakSet[KernelScreen]" = weakref.WeakSet()
 
 
 class _Envelope(msgspec.Struct):
-    """A message from one display of a widget, or its last word: it was removed, or its whole page has gone."""
+    """A message from one display of a widget. Its last says that it has been removed."""
 
     viewer: Annotated[str, msgspec.Meta(max_length=64)]
     page: Annotated[str, msgspec.Meta(max_length=64)] = ""
     message: str = "[]"
-    ending: Literal["removed", "unloaded"] | None = None
+    removed: bool = False
 
 
 class _Display(NamedTuple):
@@ -112,15 +112,11 @@ class KernelScreen(WebScreen):
         except msgspec.ValidationError:
             return
         name = envelope.viewer
-        if envelope.ending:
-            self._drop(name)
-            if envelope.ending == "removed":
-                self._is_resting, self._expects_display = not self.is_watched, False
-                self._loop.call_later(_GRACE, _collect_after, weakref.WeakMethod(self._let_go))
+        if envelope.removed:
+            self._remove(name)
         elif not self._engine.closed:
             try:
                 (self._displays.get(name) or self._add(name, envelope.page)).viewer.receive(envelope.message)
-                self._is_resting &= not self.is_watched
             except Refused as refusal:
                 self.warn(refusal)
                 self._drop(name)
@@ -133,9 +129,7 @@ class KernelScreen(WebScreen):
             else:
                 self._send({"viewer": name}, [message])
 
-        # A page that crashes says nothing, so a display that is silent or hidden makes room if need be.
-        idle = [other for other, display in self._displays.items() if not display.viewer.watching]
-        if idle and len(self._displays) >= MAX_VIEWERS:
+        if len(self._displays) >= MAX_VIEWERS and (idle := self._idle()):
             self._drop(idle[0])
         viewer = self.admit()
         self._displays[name] = _Display(viewer, self._loop.create_task(viewer.keep_sending(send)), page)
@@ -144,6 +138,19 @@ class KernelScreen(WebScreen):
         self._keep_widget(True)
         self.wake()
         return self._displays[name]
+
+    def _idle(self) -> list[str]:
+        """The displays that may have gone, since a page that is reloaded or closed says nothing."""
+        return [name for name, display in self._displays.items() if not display.viewer.watching]
+
+    def _remove(self, name: str) -> None:
+        """Rest, and soon let go of the widget, unless another display is watching or answers a roll call."""
+        self._drop(name)
+        for other in self._idle():
+            self._drop(other)
+            self._tell([other], roll_call=True)
+        self._is_resting, self._expects_display = not self._displays, False
+        self._loop.call_later(_GRACE, _collect_after, weakref.WeakMethod(self._let_go))
 
     def _drop(self, name: str) -> None:
         if display := self._displays.pop(name, None):

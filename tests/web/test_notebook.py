@@ -171,7 +171,11 @@ class Lab:
         return self.script("return document.querySelector('.jp-OutputArea').textContent")
 
     def shows(self, position, *colors):
-        self.wait(lambda: all(pixel(self.browser, position, CANVAS, n) == color for n, color in enumerate(colors)))
+        def look():
+            self.script(f"document.querySelector('{CANVAS}')?.scrollIntoView({{ block: 'center' }})")
+            return tuple(pixel(self.browser, position, CANVAS, number) for number in range(len(colors)))
+
+        self.wait(lambda: look() == colors)
 
     def on(self, number, position):
         box = self.script(f"return document.querySelectorAll('{CANVAS}')[{number}].getBoundingClientRect()")
@@ -242,9 +246,12 @@ def output_shows_after_a_reload(lab, notebook):
     lab.command("docmanager:save")
     lab.open(notebook)
     lab.shows(A, WHITE, WHITE)
-    lab.tap(0, B)
+    lab.browser.find_element("css selector", CANVAS).click()
     lab.wait(lambda: "ZeroDivisionError" in lab.printed() and "click b" in lab.printed())
     lab.browser.save_screenshot(lab.folder / "reloaded.png")
+    lab.ask("globals().update(old=__import__('weakref').ref(widget.app))")
+    lab.run(0)
+    lab.wait(lambda: lab.ask("old() is None"))  # although the page before the reload never said that it had gone
 
 
 def running_a_cell_again_leaves_one_app_running(lab):

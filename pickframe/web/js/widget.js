@@ -59,7 +59,6 @@ function render({ model, el }) {
     waiting: "Waiting for the kernel, which is busy or has stopped…",
   });
   viewer.on(box, "keydown", (event) => passShortcut(box, event), { capture: true });
-  viewer.on(window, "pagehide", () => send({ ending: "unloaded" }));
 
   function hear(content, buffers) {
     if (content.viewer !== name) return;
@@ -70,13 +69,14 @@ function render({ model, el }) {
       printed.textContent = (printed.textContent + content.printed).slice(-PRINTED);
       printed.scrollTop = printed.scrollHeight;
     } else if (content.scroll) wheel.takeBack(content.scroll);
+    else if (content.roll_call) send({});
     else viewer.receive(content.hint ?? buffers[0]);
   }
   model.on("msg:custom", hear);
   return () => {
     model.off("msg:custom", hear);
     viewer.stop();
-    send({ ending: "removed" });
+    send({ removed: true });
   };
 }
 
