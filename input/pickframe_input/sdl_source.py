@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import sdl_x11
+from .cocoa_scroll import CocoaScroll
 from .fingers import Fingers
 from .mouse import Mouse
 from .sdl_keys import Keyboard
@@ -34,7 +35,9 @@ class SdlSource:
         self.size = size
         """The window's width and height in SDL's units. Its owner keeps this true."""
         self._scale = scale
-        self._is_x11 = sdl2.SDL_GetCurrentVideoDriver() == b"x11"
+        driver = sdl2.SDL_GetCurrentVideoDriver()
+        self._is_x11 = driver == b"x11"
+        self._cocoa = CocoaScroll(rounds_wheel=True) if driver == b"cocoa" else None
         # On X11, SDL makes a finger's position a fraction of the last pixel's, and elsewhere of the whole side.
         self._short_by = int(self._is_x11)
         if self._is_x11:  # SDL would grab the pointer at each press, and X sends no touches during a grab
@@ -80,14 +83,13 @@ class SdlSource:
         self._mouse.modifiers = self._keyboard.modifiers
         match event.type:
             case sdl2.SDL_FINGERDOWN | sdl2.SDL_FINGERMOTION | sdl2.SDL_FINGERUP:
-                if sdl2.SDL_GetTouchDeviceType(event.touchId) not in _TRACKPADS:
+                if _is_touchscreen(event.touchId):
                     self._on_finger(event)
             case sdl2.SDL_MOUSEMOTION | sdl2.SDL_MOUSEBUTTONDOWN | sdl2.SDL_MOUSEBUTTONUP:
                 if event.which != sdl2.SDL_TOUCH_MOUSEID:  # a copy of a touch would count its press twice
                     self._on_mouse(event)
             case sdl2.SDL_MOUSEWHEEL:
-                self._mouse.position = event.mouseX / self._scale, event.mouseY / self._scale
-                self._mouse.scroll(0 + 100 * event.preciseX, 0 - 100 * event.preciseY)  # the sums turn -0.0 into 0.0
+                self._on_wheel(event)
             case sdl2.SDL_KEYDOWN | sdl2.SDL_KEYUP:
                 self._keyboard.key(event)
             case sdl2.SDL_TEXTINPUT:
@@ -111,8 +113,22 @@ class SdlSource:
             (mouse.press if event.type == sdl2.SDL_MOUSEBUTTONDOWN else mouse.release)(button)
         mouse.cross(inside)
 
+    def _on_wheel(self, event: Any) -> None:
+        right, up = event.preciseX, event.preciseY
+        if self._cocoa:
+            right, up = self._cocoa.notches(right, up, event.timestamp / 1000)
+        self._mouse.position = event.mouseX / self._scale, event.mouseY / self._scale
+        self._mouse.scroll(0 + 100 * right, 0 - 100 * up)  # the sums turn -0.0 into 0.0
+
     def _on_finger(self, event: Any) -> None:
         width, height = ((side - self._short_by) / self._scale for side in self.size)
         position, pressure = (event.x * width, event.y * height), min(max(event.pressure, 0.0), 1.0)
         key = event.touchId, event.fingerId
         self._fingers.report(key, _PHASES[event.type], position, pressure, self._keyboard.modifiers)
+
+
+def _is_touchscreen(device: int) -> bool:
+    """Windows sends a pen both as the mouse and as a finger of a device that SDL names "pen"."""
+    places = range(sdl2.SDL_GetNumTouchDevices())
+    pens = [sdl2.SDL_GetTouchDevice(place) for place in places if sdl2.SDL_GetTouchName(place) == b"pen"]
+    return device not in pens and sdl2.SDL_GetTouchDeviceType(device) not in _TRACKPADS

@@ -4,6 +4,7 @@ import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike
@@ -48,8 +49,8 @@ class App(Strict):
     wgpu device to use instead of the shared one. With `draw=False`, frames run no colour pass: the host
     draws the scene itself, or calls `draw`.
 
-    The `window` is "glfw" by default, which takes a mouse and keys. An "sdl" one needs the extra `sdl`; it also
-    takes several fingers at once. Either kind can be `fullscreen`.
+    The `window` is "sdl" where the extra `sdl` is installed, and otherwise "glfw". Both take a mouse and keys, and a
+    pen as the mouse; SDL's also takes several fingers at once. Either kind can be `fullscreen`.
 
     A palm is no input, by the rules of `InputQueue`. With `palm_rejection=False`, every touch is let in.
 
@@ -88,7 +89,7 @@ class App(Strict):
         if opens_window:
             if not draw:
                 raise ValueError("draw=False would leave the window empty: pass headless=True, or your own canvas")
-            toolkit = checks.choice("window", "glfw" if window is None else window, _TOOLKITS)
+            toolkit = checks.choice("window", default_toolkit() if window is None else window, _TOOLKITS)
             open_window = toolkit(checks.text("title", title), fullscreen)
         flags = checks.flag("draw", draw), checks.flag("palm_rejection", palm_rejection)
         self._engine = Engine(default_gpu() if device is None else Gpu(device), *settings, *flags)
@@ -454,6 +455,11 @@ class App(Strict):
     def _require_editable(self) -> None:
         self._engine.require_open()
         self._engine.require_own_thread(self)
+
+
+def default_toolkit() -> str:
+    """The kind of window that an app opens unless it is told: SDL's, if both packages of that extra are installed."""
+    return "sdl" if find_spec("sdl2") and find_spec("sdl2dll") else "glfw"
 
 
 def _start_glfw(title: str, fullscreen: bool) -> Callable[[Engine], Screen]:

@@ -7,6 +7,7 @@ import wgpu
 from pickframe.scene.view import Window
 from pickframe_input import Source
 from pickframe_input import rendercanvas_adapter as adapter
+from pickframe_renderer.resources.device import GpuError
 
 from .pacer import Pacer
 from .screen import HostedEngine, Screen
@@ -30,7 +31,14 @@ class CanvasScreen(Screen):
                 # A compositor tells a window that it cannot see of no refresh, so waiting for one would never end.
                 # Nothing tears there, and the pacer limits the rate.
                 adapter.present_without_waiting(self._context)
-            preferred = self._context.get_preferred_format(engine.device.adapter)
+            try:
+                preferred = self._context.get_preferred_format(engine.device.adapter)
+            except RuntimeError as error:
+                raise GpuError(
+                    f"the GPU adapter {engine.device.adapter.info['device']} cannot present to this window, as happens "
+                    "with two GPUs or on a remote desktop. Set WGPUPY_WGPU_ADAPTER_NAME to part of the name of another "
+                    'that `pickframe doctor` lists, or use window="sdl" (extra `sdl`), which copies the frames.'
+                ) from error
             self._context.configure(device=engine.device, format=preferred)
         self._follow_size()
         engine.input.attach(source)
@@ -56,6 +64,7 @@ class CanvasScreen(Screen):
             if adapter.is_on_wayland(self._context) and adapter.is_hidden_glfw_window(self._canvas):
                 raise wgpu.DrawCancelled("Hidden")
             self._engine.copy_frame(self._context.get_current_texture)
+            self.presented_frames += 1
         except wgpu.DrawCancelled:  # as Metal does for a covered window, and for a new one; no event says when it ends
             self._skipped = True
             self._present_later()

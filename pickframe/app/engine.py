@@ -91,7 +91,7 @@ class Engine:
         self.logs: list[Recorder] = []
         self.replays: list[Replay] = []
         self.history = History()
-        self.views = Views(window, self.wake)
+        self.views = Views(window.limited_to(gpu.frame_side), self.wake)
         self.input = InputQueue(
             self.wake,
             size=lambda: self.window.size,
@@ -210,7 +210,7 @@ class Engine:
 
     def resize(self, window: Window) -> None:
         if window != self.window:
-            self.views.resize(window)
+            self.views.resize(window.limited_to(self.window.longest_side))
             self.write(Resize(window.size, window.pixel_ratio))
             self.wake()
 

@@ -118,6 +118,8 @@ class Screen:
     """Whether anyone can see the frames. If not, replays and test drivers skip drawing them."""
     is_running = False
     """Whether an event loop is running the frames, so that one will follow a `wake`."""
+    presented_frames = 0
+    """How many frames a window's surface has taken."""
 
     def poll(self) -> None:
         """Let input and changes of size arrive."""

@@ -1,5 +1,6 @@
 """The two ways in which a frame gets into an SDL window."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class GpuSurface:
 
 
 class CopiedSurface:
-    """Reads frames back and has SDL show them. It is for OpenGL, on which making a wgpu surface aborts the process."""
+    """Reads frames back and has SDL show them. It is for an adapter that cannot present to the window."""
 
     def __init__(self, engine: HostedEngine, window: Any) -> None:
         self._engine, self._window = engine, window
@@ -54,7 +55,7 @@ class CopiedSurface:
         self._frame, self._number = change.applied_to(self._frame), change.number
         if not (target := sdl2.SDL_GetWindowSurface(self._window)):
             raise DisplayError(
-                f"SDL cannot show the frames of an OpenGL adapter here ({last_error()}). Install a Vulkan driver "
+                f"SDL cannot show the frames of this GPU adapter here ({last_error()}). Install a Vulkan driver "
                 "(Debian and Ubuntu: sudo apt install mesa-vulkan-drivers) and leave WGPU_BACKEND_TYPE unset."
             )
         height, width = self._frame.shape[:2]
@@ -74,3 +75,11 @@ class CopiedSurface:
 
     def close(self) -> None:
         """Do nothing, since SDL frees a window's pixels with the window."""
+
+
+def surface_for(engine: HostedEngine, window: Any) -> GpuSurface | CopiedSurface:
+    """The quickest way that works. One of two GPUs, or any on a remote desktop, may be unable to present."""
+    if not engine.is_opengl:  # where making a wgpu surface aborts the process
+        with suppress(RuntimeError):
+            return GpuSurface(engine, window)
+    return CopiedSurface(engine, window)

@@ -16,7 +16,7 @@ from pickframe_input.sdl_source import SdlSource
 from .pacer import PRESENT_RETRY, LoopScreen, Pacer
 from .screen import DisplayError, HostedEngine
 from .sdl_display import ask_for_text, driver, last_error, unit_scale
-from .sdl_surfaces import CopiedSurface, GpuSurface
+from .sdl_surfaces import surface_for
 
 _BLOCK_IN_RESIZE = "windows", "cocoa"  # the drivers whose poll does not return while the user drags a window's edge
 _REDRAWS = sdl2.SDL_WINDOWEVENT_EXPOSED, sdl2.SDL_WINDOWEVENT_SIZE_CHANGED
@@ -44,7 +44,7 @@ class SdlWindow(LoopScreen):
             sdl2.SDL_ShowWindow(self._window)
             self._source = SdlSource(self._size(sdl2.SDL_GetWindowSize), self._scale)
             self._follow_window()
-            self._surface = (CopiedSurface if engine.is_opengl else GpuSurface)(engine, self._window)
+            self._surface = surface_for(engine, self._window)
         except BaseException:
             sdl2.SDL_DestroyWindow(self._window)
             raise
@@ -68,6 +68,7 @@ class SdlWindow(LoopScreen):
         elif changed or lost or self._engine.frame_number != self._presented:
             self._presented = self._engine.frame_number  # a snapshot can draw a frame too
             shown = self._surface.show(self._size(sdl2.SDL_GetWindowSizeInPixels), lost)
+            self.presented_frames += shown
             self._present_at = math.inf if shown else time.perf_counter() + PRESENT_RETRY
 
     def resize(self, size: tuple[float, float]) -> None:

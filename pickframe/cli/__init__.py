@@ -1,6 +1,7 @@
 """The `pickframe` command."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -15,6 +16,8 @@ from .errors import UsageError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe has a code page, which lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="pickframe", description="Touch, mouse and pen interaction for wgpu scenes.")
     release = f"pickframe {version('pickframe')}"
     parser.add_argument("--version", action="version", version=release, help="print the version and exit")

@@ -20,7 +20,9 @@ _TOO_FREQUENT = {"pointer_move", "pointer_over", "pointer_out", "drag"}
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     windows = parser.add_mutually_exclusive_group()
-    windows.add_argument("--sdl", action="store_true", help="use an SDL window, which is light and has real touch")
+    toolkits = {"sdl": "an SDL window, which has real touch (the default, if installed)", "glfw": "a glfw window"}
+    for name, window in toolkits.items():
+        windows.add_argument(f"--{name}", action="store_const", const=name, dest="window", help=f"use {window}")
     windows.add_argument("--qt", action="store_true", help="use a Qt window, which has real touch and pen input")
     windows.add_argument(
         "--web",
@@ -93,7 +95,7 @@ def _open(options: argparse.Namespace, title: str) -> App:
             from pickframe.qt import open_window
 
             return open_window(Scene(), title)
-        return App(Scene(), title=title, window="sdl" if options.sdl else "glfw")
+        return App(Scene(), title=title, window=options.window)
     except ImportError as error:  # it names the extra to install
         raise UsageError(str(error)) from error
 

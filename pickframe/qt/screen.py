@@ -13,7 +13,6 @@ from pickframe.scene.view import Window
 from pickframe_common.types import Array
 from pickframe_input.qt_binding import is_alive
 from pickframe_input.qt_filter import when_destroyed
-from pickframe_renderer import limits
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .loop import QtLoop
@@ -44,7 +43,7 @@ class WidgetScreen(Screen, ABC):
         if (widget := self.widget) is not None:
             size = widget.width(), widget.height()
             # A widget too large for a texture, as in a scroll area, is drawn coarser.
-            ratio = min(widget.devicePixelRatioF(), limits.FRAME_SIDE / max(*size, 1))
+            ratio = min(widget.devicePixelRatioF(), self._engine.window.longest_side / max(*size, 1))
             self._engine.resize(Window.checked(size, ratio))
 
     def present(self, changed: bool) -> None:
@@ -151,6 +150,7 @@ class QtScreen(WidgetScreen):
                 height, width = self._pixels.shape[:2]
                 image = QImage(self._pixels.data, width, height, 4 * width, QImage.Format.Format_RGBX8888)
                 painter.drawImage(self._place(widget, (0, 0, *self._engine.window.pixels)), image)
+                self.presented_frames += 1
 
     def _show_latest(self) -> None:
         """Ask for a repaint if there is a newer frame. A snapshot can draw one too, and no step then follows."""

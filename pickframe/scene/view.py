@@ -1,7 +1,7 @@
 """A rectangle of the window that shows a scene through a camera."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -32,14 +32,19 @@ class Window:
 
     size: Vec2
     pixel_ratio: float
+    longest_side: int = field(default=limits.FRAME_SIDE, compare=False)
+    """The most physical pixels that the GPU can draw along a side of it, or of a view in it."""
 
     @staticmethod
     def checked(size: Vector, pixel_ratio: float) -> "Window":
         window = Window(checks.vec2("size", size), checks.number("pixel_ratio", pixel_ratio, 0.01, 100))
         if min(window.size) < 0:
             raise ValueError(f"size must not be negative, but is {window.size}")
-        limits.refuse_past(limits.FRAME_SIDE, max(window.pixels), "physical pixels along a side of size")
-        return window
+        return window.limited_to(limits.FRAME_SIDE)
+
+    def limited_to(self, longest_side: int) -> "Window":
+        limits.refuse_past(longest_side, max(self.pixels), "physical pixels along a side of size")
+        return replace(self, longest_side=longest_side)
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -145,5 +150,5 @@ def box_of(rect: Rect, window: Window) -> Box:
         raise ValueError(f"rect must not have a negative width or height, but is {(x, y, width, height)}")
     left, top, right, bottom = (round(side * window.pixel_ratio) for side in (x, y, x + width, y + height))
     reach = max(right - left, bottom - top, *map(abs, (left, top, right, bottom)))
-    limits.refuse_past(limits.FRAME_SIDE, reach, "physical pixels along a side of rect")
+    limits.refuse_past(window.longest_side, reach, "physical pixels along a side of rect")
     return left, top, right, bottom

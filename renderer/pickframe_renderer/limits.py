@@ -6,7 +6,7 @@ BUFFER_BYTES = 128 * 2**20
 """The largest storage buffer a shader may be given."""
 
 TEXTURE_SIDE = 8192
-"""Pixels along one side of a texture."""
+"""Pixels along one side of a texture. Some devices have less: see `Gpu.texture_side`."""
 
 FRAME_SIDE = 8000
 """Physical pixels along one side of a frame: a texture's side, less room for the ID target's margin."""

@@ -22,8 +22,8 @@ def open_app(host=False):
     """An app, and its glfw window."""
     windows, create = [], glfw.create_window
     with patch("glfw.create_window", lambda *arguments: windows.append(create(*arguments)) or windows[-1]):
-        options = {"canvas": GlfwRenderCanvas(size=(160, 120), max_fps=60)} if host else {"size": (160, 120)}
-        return pf.App(three_cards(), **options), windows[0]
+        options = {"canvas": GlfwRenderCanvas(size=(160, 120), max_fps=60)} if host else {"window": "glfw"}
+        return pf.App(three_cards(), (160, 120), **options), windows[0]
 
 
 def callback_of(window, name):
@@ -140,7 +140,7 @@ def mac_mouse():
 
 
 def fullscreen():
-    with pf.App(three_cards(), size=(160, 120), fullscreen=True) as app:
+    with pf.App(three_cards(), size=(160, 120), window="glfw", fullscreen=True) as app:
         while app.size == (160, 120) or not app.stats.draws:
             app.step()
         return app.size

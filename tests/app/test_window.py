@@ -202,6 +202,6 @@ def test_no_adapter_gives_one_clear_message_with_the_cure(tmp_path):
 
 
 def test_opengl_with_a_glfw_window_gives_one_clear_message_with_the_cure(xvfb):
-    message = refusal("GpuError", "", DISPLAY=xvfb, WGPU_BACKEND_TYPE="OpenGL")
+    message = refusal("GpuError", "window='glfw'", DISPLAY=xvfb, WGPU_BACKEND_TYPE="OpenGL")
     assert "OpenGL" in message
     assert "Vulkan" in message

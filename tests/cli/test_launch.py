@@ -65,7 +65,7 @@ def close(process, display):
     return out
 
 
-@pytest.mark.parametrize("window", [(), ("--sdl",), ("--qt",)], ids=["glfw", "sdl", "qt"])
+@pytest.mark.parametrize("window", [("--glfw",), ("--sdl",), ("--qt",)], ids=["glfw", "sdl", "qt"])
 def test_a_click_recorded_in_a_demo_replays_the_same(start, xvfb, tmp_path, command, window):
     with start("demo", "--record", "new.jsonl", *window) as process:
         wait_for(process, tmp_path / "new.jsonl", '"update"')
@@ -78,7 +78,7 @@ def test_a_click_recorded_in_a_demo_replays_the_same(start, xvfb, tmp_path, comm
     assert "hit what was recorded" in out
 
 
-@pytest.mark.parametrize("window", [(), ("--qt",)], ids=["glfw", "qt"])
+@pytest.mark.parametrize("window", [(), ("--qt",)], ids=["default", "qt"])
 def test_a_tuio_tap_on_a_model_is_recorded_and_replays_in_a_window(start, xvfb, tmp_path, window):
     with start("view", "sail.obj", "--tuio", "0", "--record", "tap.jsonl", *window) as process:
         host, port = process.stdout.readline().removeprefix("Listening for TUIO on ").split(":")

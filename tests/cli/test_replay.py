@@ -92,3 +92,11 @@ def test_only_the_owner_can_read_a_report_even_one_that_replaces_another(command
         command("replay", "taps.jsonl", "--app", "program:build", "--report", "out.html", "--timeout", "1")
         assert (project / "out.html").stat().st_mode & 0o777 == 0o600
         (project / "out.html").chmod(0o644)
+
+
+def test_a_name_that_a_pipes_code_page_lacks_is_escaped_and_the_report_is_written(command, project, monkeypatch):
+    (project / "taps.jsonl").rename(project / "жест.jsonl")
+    monkeypatch.setattr("sys.stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert command("replay", "жест.jsonl", "--app", "program:scene", "--report", "page.html")[0] == 0
+    assert pipe.buffer.getvalue().startswith("жест".encode("unicode_escape"))
+    assert "жест" in (project / "page.html").read_text("utf-8")

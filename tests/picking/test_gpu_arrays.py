@@ -215,3 +215,29 @@ def test_shaders_and_planes_work_on_positions_in_a_buffer(make_app):
     places = A, B, (A[0], A[1] + 60), (B[0], B[1] + 60)
     assert [picked(app, at) for at in places] == [None, "dots", None, "cards"]
     assert [chosen.tolist() for chosen in app.select([(0, 0), (320, 240)]).values()] == [[1], [1]]
+
+
+@pytest.mark.parametrize("distance", [5, 1.3], ids=["whole", "cut by the near plane and the sides"])
+def test_a_gap_in_a_mesh_does_not_rely_on_nan_surviving_arithmetic(make_app, distance):
+    """The shader turns NaN into a number, as Metal's fast maths may."""
+    shader = pf.Shader("""
+        fn displace(v: Vertex) -> Vertex {
+            var out = v;
+            out.position = select(v.position, vec3f(2.0), (bitcast<vec3u>(v.position) << vec3u(1u)) > vec3u(0xff000000u));
+            return out;
+        }""")
+    ball = pf.sphere(1.2, segments=24)
+    is_gap = np.arange(len(ball.positions)) % 7 == 0
+    broken = pf.Geometry(on_gpu(np.where(is_gap[:, None], np.nan, ball.positions)), ball.indices)
+    whole = pf.Geometry(ball.positions, ball.indices[~is_gap[ball.indices].any(axis=1)])
+    results = []
+    for geometry in broken, whole:
+        scene = pf.Scene()
+        scene.camera = pf.PerspectiveCamera(fov=90, near=0.15, translation=(0.1, 0.2, distance))
+        scene.add(pf.Mesh(geometry, pf.Material(unlit=True, double_sided=True, shader=shader)))
+        app = make_app(scene)
+        hits = app.pick_many([(x, y) for x in range(120, 200, 7) for y in range(80, 160, 7)])
+        results.append((app.snapshot(), [hit is None for hit in hits]))
+    assert np.array_equal(results[0][0], results[1][0])
+    assert results[0][1] == results[1][1]
+    assert set(results[0][1]) == {True, False}

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import wgpu
 
+import pickframe as pf
 from pickframe_renderer.resources import wgpu_adapter
 from pickframe_renderer.resources.device import default_gpu
+from support.stage import A, picked, three_cards
 
 
 def test_a_destroyed_device_is_told_from_a_live_one():
@@ -58,3 +60,49 @@ def test_a_prepared_copy_takes_the_box_that_it_is_given():
     wgpu_adapter.ReadbackCopy(texture, buffer).encode(encoder, (3, 1, 4, 2), 256, 256)
     gpu.queue.submit([encoder.finish()])
     assert np.array_equal(gpu.read(buffer, 768).reshape(3, 64)[1:, :4], texels[1:3, 3:7])
+
+
+class MetalCalls:
+    """wgpu's functions as on Metal, where a poll must not block. Once it is `hung`, a poll calls that and no more."""
+
+    hung = None
+
+    def __init__(self, calls):
+        self.calls = calls
+
+    def __getattr__(self, name):
+        return getattr(self.calls, name)
+
+    def wgpuDevicePoll(self, device, blocks, index):
+        assert not blocks
+        return self.hung() if self.hung else self.calls.wgpuDevicePoll(device, blocks, index)
+
+
+@pytest.fixture
+def metal(monkeypatch):
+    monkeypatch.setattr(wgpu_adapter, "_is_metal", lambda device: True)
+    monkeypatch.setattr(wgpu_adapter._reader(), "_calls", calls := MetalCalls(wgpu_adapter._reader()._calls))
+    return calls
+
+
+def test_on_metal_picks_and_frames_never_block_and_ctrl_c_ends_a_wait(make_app, metal):
+    app = make_app(three_cards())
+    assert app.snapshot()[A[1], A[0]].tolist() == [255] * 4
+    metal.hung = lambda: signal.default_int_handler(signal.SIGINT, None)
+    with pytest.raises(KeyboardInterrupt):
+        app.pick(*A)
+    metal.hung = None
+    assert picked(app, A) == "a"
+
+
+def test_on_metal_a_device_that_never_answers_is_lost_at_the_deadline(metal, monkeypatch):
+    device = default_gpu().device.adapter.request_device_sync()
+    with pf.App(three_cards(), size=(320, 240), headless=True, device=device) as app:
+        monkeypatch.setattr(wgpu_adapter, "_DEADLINE", 0.01)
+        metal.hung = lambda: None
+        with pytest.raises(pf.GpuError, match="did not answer"):
+            app.pick(*A)
+        metal.hung = lambda: pytest.fail("it waited again")
+        with pytest.raises(pf.GpuError, match="lost"):
+            app.snapshot()
+    device.queue.on_submitted_work_done_sync()

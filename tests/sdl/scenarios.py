@@ -119,6 +119,48 @@ def a_precise_wheel_and_pressure_arrive_and_a_trackpad_is_no_finger():
     app.close()
 
 
+def a_pen_on_windows_clicks_once_and_a_finger_still_works():
+    app, number = open_app()
+    clicks = collect(app.scene.on("click"))
+    for device, x in (7, A[0]), (8, C[0]):
+        for kind in sdl2.SDL_FINGERDOWN, sdl2.SDL_FINGERUP:
+            push("tfinger", type=kind, windowID=number, touchId=device, x=x / 320, y=0.5)
+    for kind in sdl2.SDL_MOUSEBUTTONDOWN, sdl2.SDL_MOUSEBUTTONUP:
+        push("button", type=kind, windowID=number, button=sdl2.SDL_BUTTON_LEFT, x=A[0], y=A[1])
+    devices = {"SDL_GetTouchDevice": [8, 7].__getitem__, "SDL_GetTouchName": [b"touch", b"pen"].__getitem__}
+    with patch.multiple(sdl2, SDL_GetNumTouchDevices=lambda: 2, **devices):
+        for _ in range(6):
+            app.step()
+    assert [(click.target.name, click.device) for click in clicks] == [("c", "touch"), ("a", "mouse")]
+    app.close()
+
+
+def on_macos_a_trackpad_scrolls_by_points_and_a_wheel_by_notches():
+    source = sdl_window.SdlSource
+
+    def on_cocoa(*arguments):
+        with patch.object(sdl2, "SDL_GetCurrentVideoDriver", lambda: b"cocoa"):
+            return source(*arguments)
+
+    with patch.object(sdl_window, "SdlSource", on_cocoa):
+        app, number = open_app()
+    wheels = collect(app.scene.on("wheel"))
+    for lines in 3, 0.600006:  # an accelerated notch, and six points of a swipe
+        push("wheel", type=sdl2.SDL_MOUSEWHEEL, windowID=number, preciseY=lines)
+        app.step()
+    assert [round(wheel.delta[1], 2) for wheel in wheels] == [-100, -10]
+    app.close()
+
+
+def the_default_window_is_sdls_and_shows_the_frames_of_an_adapter_that_cannot_present():
+    with patch.object(wgpu.GPUCanvasContext, "get_preferred_format", side_effect=RuntimeError):
+        app = pf.App(three_cards(), size=(320, 240))
+    place(max(sdl_library.listeners), 0)
+    app.scene.background = "yellow"
+    step_until(lambda: on_screen(1, 1) == (255, 255, 0), app)
+    app.close()
+
+
 def run_until_closed_in_its_sleep(app):
     """Another thread closes the app once it sleeps, and only the wake can end that sleep."""
     wait, closer = sdl_library.wait, threading.Thread(target=app.close)
@@ -175,6 +217,9 @@ def on_x11():
     each_window_gets_only_its_own_events()
     a_new_window_replays_a_log_and_fills_the_screen()
     a_precise_wheel_and_pressure_arrive_and_a_trackpad_is_no_finger()
+    a_pen_on_windows_clicks_once_and_a_finger_still_works()
+    on_macos_a_trackpad_scrolls_by_points_and_a_wheel_by_notches()
+    the_default_window_is_sdls_and_shows_the_frames_of_an_adapter_that_cannot_present()
     another_thread_ends_a_sleep()
     an_occluded_present_is_tried_again()
     a_resize_is_drawn_while_the_poll_is_blocked()

@@ -18,7 +18,7 @@ def say(kind, **more):
 
 def open_app(kind):
     if kind == "glfw":
-        return pf.App(three_cards(), size=(320, 240), title="stalling")
+        return pf.App(three_cards(), size=(320, 240), title="stalling", window="glfw")
     if kind == "qt":
         from pickframe.qt import open_window
 

@@ -17,7 +17,7 @@ def report(**record):
 
 def main(title, log):
     scene = three_cards()
-    app = pf.App(scene, size=(320, 240), title=title)
+    app = pf.App(scene, size=(320, 240), title=title, window="glfw")
 
     def show(event):
         report(type=str(event.type), event=describe(event), size=app.size, draws=app.stats.draws)

@@ -9,7 +9,7 @@ import wgpu
 
 from pickframe_common.types import Array
 from pickframe_renderer.resources.colors import LINEAR, Rgba, premultiplied, to_srgb
-from pickframe_renderer.resources.device import Gpu, begin_pass, cleared
+from pickframe_renderer.resources.device import Gpu, begin_pass, cleared, row_aligned
 from pickframe_renderer.spatial.rectangles import as_boxes, covering, enclosing
 from pickframe_renderer.spatial.viewpoint import Box
 
@@ -85,7 +85,7 @@ class ColorPass:
             self._draw_views(encoder, upper, self._upper)
         self._resolve(encoder, self._upper if upper else self._base, self._frame, boxes)
         # A pick waits for all the work before it, so no more than one frame may be in flight.
-        self._gpu.queue.on_submitted_work_done_sync()
+        self._gpu.wait()
         self._gpu.queue.submit([encoder.finish()])
 
     def replace(self, pixels: Array) -> None:
@@ -98,8 +98,12 @@ class ColorPass:
         left, top, right, bottom = box
         source: Any = {"texture": self._frame, "origin": (left, top, 0)}
         width, height = right - left, bottom - top
-        data = self._gpu.queue.read_texture(source, {"bytes_per_row": 4 * width}, (width, height, 1))
-        return np.frombuffer(data, np.uint8).reshape(height, width, 4)
+        stride, encoder = row_aligned(4 * width), self._gpu.device.create_command_encoder()
+        readback = self._gpu.buffer(stride * height, wgpu.BufferUsage.MAP_READ)
+        encoder.copy_texture_to_buffer(source, {"buffer": readback, "bytes_per_row": stride}, (width, height, 1))
+        self._gpu.queue.submit([encoder.finish()])
+        pixels = self._gpu.read(readback, stride * height).view(np.uint8).reshape(height, -1, 4)
+        return np.ascontiguousarray(pixels[:, :width])
 
     def copy_to(self, target: wgpu.GPUTexture, over: bool) -> None:
         """Put the frame into a texture of its size, or blend it over what is there."""

@@ -11,7 +11,6 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer import limits
 from pickframe_renderer.drawables.items import Items
 from pickframe_renderer.drawables.table import PHASE_SHIFT
 from pickframe_renderer.resources.buffers import GrowingBuffer
@@ -125,7 +124,9 @@ class OutlinePass:
         if is_as_before and not any(sizes(cut_to(nearby, area.box)).any() for area in areas):
             return nearby[:0]
         self._spares, self._textures, self._draws = self._textures, {}, []
-        if lines := [self._draw_atlas(view, self._outlines, some, hosts) for some in _by_atlas(areas)]:
+        if lines := [
+            self._draw_atlas(view, self._outlines, some, hosts) for some in _by_atlas(areas, self._gpu.texture_side)
+        ]:
             self._lines.fill(np.concatenate(lines))
         self._spares = {}
         old, self.patches = self.patches, np.concatenate([self.patches[:0], *(area.patches for area in areas)])
@@ -148,7 +149,7 @@ class OutlinePass:
         boxes = np.array([area.box for area in areas])
         corners, width, height = pack_shelves(np.add(boxes, (-gutter, -gutter, gutter, gutter)).tolist())
         corners = [(x + gutter, y + gutter) for x, y in corners]
-        width, height = (min(-(-side // _STEP) * _STEP, limits.TEXTURE_SIDE) for side in (MARGIN + width, height))
+        width, height = (min(-(-side // _STEP) * _STEP, self._gpu.texture_side) for side in (MARGIN + width, height))
         size = width, height
 
         tile = np.arange(len(areas)).repeat([len(area.patches) for area in areas])
@@ -214,14 +215,14 @@ class OutlinePass:
         return self._textures[key]
 
 
-def _by_atlas(areas: list[Area]) -> Iterator[list[Area]]:
+def _by_atlas(areas: list[Area], texture_side: int) -> Iterator[list[Area]]:
     """The areas in order, in groups whose tiles fit one target of a moderate size."""
     for start in range(0, len(areas), _ATLAS_TILES):
         waiting = [areas[start : start + _ATLAS_TILES]]
         while waiting:
             some = waiting.pop()
             _, width, height = pack_shelves([area.box for area in some])
-            if len(some) == 1 or (width * height <= _ATLAS_PIXELS and height <= limits.TEXTURE_SIDE // 4):
+            if len(some) == 1 or (width * height <= _ATLAS_PIXELS and height <= texture_side // 4):
                 yield some
             else:
                 waiting += some[len(some) // 2 :], some[: len(some) // 2]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import wgpu
@@ -36,11 +37,17 @@ class Uploader:
         self._has_freed_much = False
 
     def copy(self, textures: Sequence[Texture], content: Content) -> Upload:
-        """A 2D texture from one picture, or a 2D array from several of one size. Call `done` after the last."""
+        """A 2D texture from one picture, or a 2D array from several of one size. Call `done` after the last.
+
+        It starts at the largest mip level that the device can hold.
+        """
         serials = [texels_in(each).serial for each in textures]
         pictures = np.stack([each.pixels for each in textures]) if len(textures) > 1 else textures[0].pixels[None]
         format = "rgba8unorm" if content is Content.DATA else FRAME_FORMAT
-        view = self._fill(mip_levels(pictures, content), pictures.shape, max(pictures.shape[1:3]).bit_length(), format)
+        first = self._first_level(pictures[0])
+        height, width = (max(side >> first, 1) for side in pictures.shape[1:3])
+        levels = islice(mip_levels(pictures, content), first, None)
+        view = self._fill(levels, (len(pictures), height, width, 4), max(height, width).bit_length(), format)
         self._has_freed_much |= len(textures) > 1
         for texture in textures:
             self._has_freed_much |= texels_in(texture).release()
@@ -53,8 +60,11 @@ class Uploader:
             upload.serials[layer], picture = texels.serial, texels.read()
             if layer not in upload.chains:
                 upload.chains[layer] = MipChain(picture, content)
+            first = self._first_level(picture)
             for level, region, part in upload.chains[layer].follow(picture, content, texels.regions_since(serial)):
-                self._write(upload.view.texture, level, (region.left, region.top, layer), np.ascontiguousarray(part))
+                if level >= first:
+                    origin = region.left, region.top, layer
+                    self._write(upload.view.texture, level - first, origin, np.ascontiguousarray(part))
 
     def levels(self, levels: Sequence[Array], format: str) -> wgpu.GPUTextureView:
         """A texture from its (h, w, channels) mip levels."""
@@ -65,6 +75,10 @@ class Uploader:
         if self._has_freed_much:
             return_freed_memory()
         self._staged, self._has_freed_much = 0, False
+
+    def _first_level(self, picture: Array) -> int:
+        """How many times an (h, w, 4) picture must be halved to fit the device."""
+        return (max(picture.shape[:2]) // (self._gpu.texture_side + 1)).bit_length()
 
     def _fill(self, levels: Iterable[Array], shape: tuple[int, ...], count: int, format: str) -> wgpu.GPUTextureView:
         layers, height, width, _ = shape

@@ -74,7 +74,7 @@ class FloatTexture:
     def fill(self, texels: Array) -> bool:
         """Write (n, 4) texels from the start. Says whether `view` is a new one."""
         width = self._width
-        limits.refuse_past(limits.TEXTURE_SIDE * width, len(texels), self._what)
+        limits.refuse_past(self._gpu.texture_side * width, len(texels), self._what)
         lines = -(-len(texels) // width)
         if replaced := lines > self._texture.height:
             self._create(lines)

@@ -65,6 +65,9 @@ class Gpu:
         self.device = device
         self.queue = device.queue
         self._samplers: dict[tuple[str, str, bool], wgpu.GPUSampler] = {}
+        self.texture_side: int = min(device.limits["max-texture-dimension-2d"], limits.TEXTURE_SIDE)
+        """Pixels along one side of a texture on this device. A Raspberry Pi has 4,096."""
+        self.frame_side = self.texture_side - (limits.TEXTURE_SIDE - limits.FRAME_SIDE)
         self.is_opengl = str(device.adapter.info["backend_type"]).startswith("OpenGL")
         if self.is_opengl:
             _OPENGL_DEVICES.add(device)
@@ -122,7 +125,14 @@ class Gpu:
     def finish(self) -> None:
         """Wait until all that was written or submitted is done."""
         self.queue.submit([])
-        self.queue.on_submitted_work_done_sync()
+        self.wait()
+
+    def wait(self) -> None:
+        """Wait for the work submitted so far."""
+        try:
+            wgpu_adapter.wait_for_queue(self.device)
+        except RuntimeError as error:
+            raise lost(str(error)) from error
 
     def read(self, buffer: wgpu.GPUBuffer, size: int) -> Array:
         """Wait for the work submitted so far, and return the start of a readback buffer as uint32."""
@@ -154,7 +164,7 @@ def settle(device: wgpu.GPUDevice) -> None:
     """Wait for the work submitted to a device, unless it has been lost."""
     if not wgpu_adapter.is_destroyed(device):
         with suppress(RuntimeError, wgpu.GPUError):
-            device.queue.on_submitted_work_done_sync()
+            wgpu_adapter.wait_for_queue(device)
 
 
 @atexit.register

@@ -1,4 +1,4 @@
-// Copies a GpuArray's positions into a drawable's own buffer. A gap becomes NaN, and no triangle with that is drawn.
+// Copies a GpuArray's positions into a drawable's own buffer. A gap becomes NaN, whose bits the vertex stage tests.
 //
 // With `const HAS_PIVOT`, the records are those of instances whose mesh is stored relative to a far point.
 

@@ -14,11 +14,6 @@ struct Stroke {
     color: vec4f,
 }
 
-// A NaN position is a gap. Its bits are tested, because a compiler may assume that no float is NaN.
-fn is_gap(position: vec3f) -> bool {
-    return any((bitcast<vec3u>(position) & vec3u(0x7f800000u)) == vec3u(0x7f800000u));
-}
-
 fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings {
     var out: Varyings;
     out.position = CLIPPED;

@@ -14,7 +14,8 @@ fn displaced(item: Item, given: Vertex) -> Vertex {
 }
 
 fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, corner: u32) -> Varyings {
-    let local = displaced(item, local_vertex(item, corner));
+    let given = local_vertex(item, corner);
+    let local = displaced(item, given);
     // The rows are scaled to about 1 first, so that their products neither overflow nor vanish.
     let extent = max(abs(transform.x.xyz), max(abs(transform.y.xyz), abs(transform.z.xyz)));
     let unit = 1.0 / max(extent.x, max(extent.y, extent.z));
@@ -38,6 +39,10 @@ fn drawable_vertex(transform: Transform, material: MaterialData, item: Item, cor
     // FACE_COLORED: out.color *= face_color(local.triangle);
     out.from_eye = relative_to_eye(transform, local.position);
     out.position = clip_position(out.from_eye, (material.flags & DEPTH_BIASED) != 0u);
+    if is_gap(given.position) {
+        out.position = GAP;
+        out.from_eye = given.position; // a readback of the corners knows a gap by its NaN
+    }
     out.ids.z = local.triangle;
     out.style.x = material.flags | select(0u, MIRRORED, mirrored) | (item.count_and_flags & (FRONT_ONLY | BACK_ONLY));
     out.style.x |= select(0u, REST_NORMAL, local.has_rest_normal);

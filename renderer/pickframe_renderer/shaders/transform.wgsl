@@ -9,6 +9,15 @@ const STACK_THICKNESS = 1.0 / 200.0;
 // A position behind the near plane. A triangle with all its corners there draws nothing.
 const CLIPPED = vec4f(0.0, 0.0, -1.0, 1.0);
 
+// A triangle with even one corner here draws nothing. Its x, y and w are zero, so on the screen the triangle is only
+// the line between its other corners; and it is so far behind the near plane that clipping cuts at those corners.
+const GAP = vec4f(0.0, 0.0, -1e20, 0.0);
+
+// A NaN position is a gap. Its bits are tested, because a compiler may assume that no float is NaN.
+fn is_gap(position: vec3f) -> bool {
+    return any((bitcast<vec3u>(position) & vec3u(0x7f800000u)) == vec3u(0x7f800000u));
+}
+
 fn relative_to_eye(transform: Transform, p: vec3f) -> vec3f {
     let high = vec3f(transform.x.w, transform.y.w, transform.z.w) - view.eye_high;
     // The max() changes no value. It stops a compiler from regrouping the sum, which would lose `low`.
