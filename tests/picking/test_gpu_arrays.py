@@ -223,7 +223,8 @@ def test_a_gap_in_a_mesh_does_not_rely_on_nan_surviving_arithmetic(make_app, dis
     shader = pf.Shader("""
         fn displace(v: Vertex) -> Vertex {
             var out = v;
-            out.position = select(v.position, vec3f(2.0), (bitcast<vec3u>(v.position) << vec3u(1u)) > vec3u(0xff000000u));
+            let is_nan = (bitcast<vec3u>(v.position) << vec3u(1u)) > vec3u(0xff000000u);
+            out.position = select(v.position, vec3f(2.0), is_nan);
             return out;
         }""")
     ball = pf.sphere(1.2, segments=24)

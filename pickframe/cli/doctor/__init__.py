@@ -35,9 +35,8 @@ _EXTRAS = {
     "pygfx": ("pygfx", "picking in pygfx and fastplotlib"),
 }
 _PACKAGES = "wgpu", "rendercanvas", "numpy", "glfw", "pysdl2-dll", "pyside6-essentials", "pyqt6", "pygfx"
-_SETTINGS = (
-    "WGPU_BACKEND_TYPE WGPUPY_WGPU_ADAPTER_NAME VK_DRIVER_FILES VK_ICD_FILENAMES SDL_VIDEODRIVER QT_QPA_PLATFORM"
-)
+_SETTINGS = "WGPU_BACKEND_TYPE", "WGPUPY_WGPU_ADAPTER_NAME", "SDL_VIDEODRIVER", "QT_QPA_PLATFORM"
+_PATH_SETTINGS = "VK_DRIVER_FILES", "VK_ICD_FILENAMES"
 # From the start of an absolute path to its last separator. A folder's name may have spaces.
 _FOLDERS = re.compile(r"""(?<![\w./\\])(?:[A-Za-z]:|~)?[/\\](?:[^/\\'"():\n]*[/\\])+""")
 _PATIENCE = 60  # seconds for one window
@@ -76,15 +75,16 @@ def _check(topic: str, check: Callable[[], str]) -> bool:
 
 
 def _describe_system() -> None:
-    system = platform.platform(terse=True)
+    release = platform.release().partition("-")[0]  # the rest may name whoever built the kernel
+    system = f"{platform.system()} {release} on {platform.machine()}"
     _say("", "system", f"pickframe {version('pickframe')}, Python {platform.python_version()}, {system}")
     packages = []
     for name in _PACKAGES:
         with suppress(PackageNotFoundError):
             packages.append(f"{name} {version(name)}")
     _say("", "packages", ", ".join(packages))
-    for name in filter(os.environ.get, _SETTINGS.split()):
-        _say("", "setting", f"{name} is set" if name.startswith("VK_") else f"{name}={os.environ[name]}")
+    for name in filter(os.environ.get, _SETTINGS + _PATH_SETTINGS):
+        _say("", "setting", f"{name} is set" if name in _PATH_SETTINGS else f"{name}={os.environ[name]}")
     with quietly():
         adapters = [adapter.info for adapter in wgpu.gpu.enumerate_adapters_sync()]
     for info in adapters:

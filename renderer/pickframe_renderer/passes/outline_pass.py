@@ -124,9 +124,8 @@ class OutlinePass:
         if is_as_before and not any(sizes(cut_to(nearby, area.box)).any() for area in areas):
             return nearby[:0]
         self._spares, self._textures, self._draws = self._textures, {}, []
-        if lines := [
-            self._draw_atlas(view, self._outlines, some, hosts) for some in _by_atlas(areas, self._gpu.texture_side)
-        ]:
+        atlases = _by_atlas(areas, self._gpu.texture_side)
+        if lines := [self._draw_atlas(view, self._outlines, some, hosts) for some in atlases]:
             self._lines.fill(np.concatenate(lines))
         self._spares = {}
         old, self.patches = self.patches, np.concatenate([self.patches[:0], *(area.patches for area in areas)])

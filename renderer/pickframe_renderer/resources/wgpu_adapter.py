@@ -83,14 +83,14 @@ class _Reader:
         self._tickets = itertools.count(1)
         self._outcomes: dict[int, int] = {}  # by ticket, the status of each request that has just ended
         self._interrupts: list[BaseException] = []
-        self._callback = self._ffi.callback("WGPUBufferMapCallback", self._note_outcome, onerror=self._keep_interrupt)
-        self._on_done = self._ffi.callback(
-            "WGPUQueueWorkDoneCallback", self._note_outcome, onerror=self._keep_interrupt
+        self._on_map, self._on_done = (
+            self._ffi.callback(kind, self._note_outcome, onerror=self._keep_interrupt)
+            for kind in ("WGPUBufferMapCallback", "WGPUQueueWorkDoneCallback")
         )
 
     def read(self, buffer: wgpu.GPUBuffer, size: int) -> bytearray:
         ffi, constants, calls = self._ffi, self._constants, self._calls
-        ticket, request = self._request("WGPUBufferMapCallbackInfo *", self._callback)
+        ticket, request = self._request("WGPUBufferMapCallbackInfo *", self._on_map)
         handle = _handle(buffer)
         try:
             calls.wgpuBufferMapAsync(handle, constants.WGPUMapMode_Read, 0, size, request[0])
