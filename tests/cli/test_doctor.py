@@ -29,6 +29,7 @@ def test_it_exits_0_without_a_display_and_gives_the_cure_for_that(command):
     assert all(f" {extra} extra " in out for extra in metadata("pickframe").get_all("Provides-Extra"))
 
 
+@pytest.mark.platform
 @pytest.mark.parametrize(
     ("spoil", "complaint"),
     [(lambda picture: np.roll(picture, 3, axis=1), "picks differ"), (np.zeros_like, "the picture lacks")],

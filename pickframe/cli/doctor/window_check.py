@@ -7,7 +7,7 @@ from pickframe import App, DisplayError, GpuError, Mesh, Scene, box
 from pickframe.app import engine_of
 
 _FRAMES = 10
-_SECONDS = 10  # a new window may refuse its first frames
+_SECONDS = 30  # a new window may refuse its first frames
 _TITLE, _SIZE = "pickframe doctor", (320, 200)
 
 

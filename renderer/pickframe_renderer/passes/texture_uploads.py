@@ -78,7 +78,7 @@ class Uploader:
 
     def _first_level(self, picture: Array) -> int:
         """How many times an (h, w, 4) picture must be halved to fit the device."""
-        return (max(picture.shape[:2]) // (self._gpu.texture_side + 1)).bit_length()
+        return int(max(picture.shape[:2]) // (self._gpu.texture_side + 1)).bit_length()
 
     def _fill(self, levels: Iterable[Array], shape: tuple[int, ...], count: int, format: str) -> wgpu.GPUTextureView:
         layers, height, width, _ = shape
