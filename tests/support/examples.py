@@ -28,7 +28,7 @@ def is_gold(color):
 
 
 class Example:
-    """An example whose window has its name, moved to the screen's top left."""
+    """An example and its window, moved to the screen's top left."""
 
     def __init__(self, name, display, folder, cleanup):
         self.display, self.errors, self.lines = display, folder / "stderr.txt", queue.Queue()
@@ -42,7 +42,8 @@ class Example:
         reader.start()
         cleanup.callback(reader.join)
         cleanup.callback(self.process.kill)
-        self.id = int(self.xdotool(f"search --sync --onlyvisible --name ^{name}"))
+        self.id = int(self.xdotool(f"search --sync --onlyvisible --pid {self.process.pid}"))
+        self.xdotool(f"windowmove --sync {self.id} 9 9")  # SDL takes a first move to (0, 0) for none at all
         self.xdotool(f"windowmove --sync {self.id} 0 0 windowfocus --sync {self.id}")
 
     def _read(self):
