@@ -221,7 +221,7 @@ import threading
 import glfw
 import pickframe as pf
 
-app, clicked = pf.App(pf.Scene(), size=(64, 64)), threading.Semaphore(0)
+app, clicked = pf.App(pf.Scene(), size=(64, 64), window="glfw"), threading.Semaphore(0)
 asleep, wait = threading.Event(), glfw.wait_events_timeout
 app.scene.on("click").subscribe(lambda event: (print(event.pointer), asleep.clear(), clicked.release()))
 
@@ -263,7 +263,7 @@ def test_the_tuio_example_hears_a_tap_in_its_window(python, tracker):
     assert process.stdout.readline() == "tapped teal\n"
 
 
-@pytest.mark.parametrize("window", ["size=(300, 200)", "canvas=RenderCanvas(size=(300, 200))"])
+@pytest.mark.parametrize("window", ["size=(300, 200), window='glfw'", "canvas=RenderCanvas(size=(300, 200))"])
 def test_a_new_window_has_its_size_before_its_first_frame_so_that_early_fingers_land_right(python, window):
     imports = "import pickframe as pf; from rendercanvas.glfw import RenderCanvas"
     process = python("-c", f"{imports}; print(*pf.App(pf.Scene(), {window}).size)")

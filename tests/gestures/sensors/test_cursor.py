@@ -16,7 +16,7 @@ scene = three_cards()
 scene.find("a").attach(pf.TouchSensor())
 once = scene.find("c").attach(pf.TouchSensor())
 once.touch_time.subscribe(lambda _: setattr(once, "enabled", False))
-app, heard = pf.App(scene, size=(320, 240), title="hand-cursor"), []
+app, heard = pf.App(scene, size=(320, 240), title="hand-cursor", window="glfw"), []
 scene.on("pointer_move", "pointer_down", "pointer_up").subscribe(lambda event: heard.append(event.type))
 answer_questions(app, globals())
 app.run()
