@@ -2,7 +2,7 @@
 # Installs what is missing: system packages on Debian or Ubuntu, then .venv at the locked versions.
 #   setup.sh              enough to run pickframe, with the extra sdl for the demo's window
 #   setup.sh test|bench   that, every extra, and the dependency group of this name
-#   setup.sh platforms    as test, and the servers and libraries that `make test-platforms` needs
+#   setup.sh platforms    as test, and the servers, browsers and libraries that `make test-platforms` needs
 #   setup.sh uv           only .venv with uv in it
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -54,6 +54,9 @@ if [[ $group == platforms ]]; then
     # What Qt loads to run on X11.
     packages+=(libx11-xcb1 libxkbcommon-x11-0)
     packages+=(libxcb-{cursor0,icccm4,image0,keysyms1,randr0,render-util0,shape0,xfixes0,xkb1})
+    # The other second opinions, SwiftShader, Tint and the validation layer, come with Debian's chromium.
+    # Ubuntu has Firefox only as a snap, as it has Chromium.
+    grep -qis ubuntu /etc/os-release || packages+=(firefox-esr)
 fi
 case $group in
 test)

@@ -6,12 +6,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import pickframe as pf
 from support.clutter import clutter, pixel_centres
+from support.rasterizer import extra_snap
 from support.raycast import RayCaster, camera_ray, corners
 from support.stage import collect, picked, send
 
 pytestmark = pytest.mark.gpu
 
-# The GPU snaps vertices to a sub-pixel grid, so a ray this many pixels from an edge may fall on either side.
+# With vertices snapped to a 256th of a pixel, a ray this many pixels from an edge may fall on either side.
 SNAP = 0.02
 
 
@@ -22,11 +23,12 @@ def triangle_of(hit):
 def count_agreeing_hits(app, scene, positions):
     """Check every field of the pick at each position, and count the hits that could be compared."""
     caster, compared, on_edges = RayCaster(scene), 0, 0
+    snap = SNAP + extra_snap(app.device)
     for x, y in positions:
         origin, direction = camera_ray(scene.camera, app.size, x, y)
         hit, expected = app.pick(x, y), caster.cast(origin, direction)
         if triangle_of(hit) != triangle_of(expected):
-            around = [(x + dx, y + dy) for dx in (-SNAP, 0, SNAP) for dy in (-SNAP, 0, SNAP)]
+            around = [(x + dx, y + dy) for dx in (-snap, 0, snap) for dy in (-snap, 0, snap)]
             near = [triangle_of(caster.cast(*camera_ray(scene.camera, app.size, *at))) for at in around]
             assert len(set(near)) > 1, f"at {x}, {y}, which is on no edge"
             assert (hit and hit.node) in [triangle and triangle[0] for triangle in near], f"at {x}, {y}"
@@ -44,7 +46,7 @@ def count_agreeing_hits(app, scene, positions):
             if geometry.uvs is not None:
                 assert hit.uv == pytest.approx(tuple(expected.weights @ geometry.uvs[vertices]), abs=1e-4)
             assert hit.instance is None
-    assert on_edges <= 2
+    assert on_edges <= 2 * snap / SNAP
     return compared
 
 

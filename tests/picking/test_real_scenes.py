@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 import pickframe as pf
 from benchmarks import scenes
 from benchmarks.peers.with_pickframe import assembly_nodes
+from support.rasterizer import extra_snap
 
 pytestmark = pytest.mark.gpu
 
@@ -57,6 +58,16 @@ def whole(hit):
     return hit and (hit.node, hit.instance, hit.primitive)
 
 
+def is_on_an_edge(app, hit, position):
+    """Whether a coarse driver may give this position to the next triangle, when it cuts this one to another tile."""
+    if not (hit and isinstance(hit.node, pf.Mesh)):
+        return False
+    geometry = hit.node.geometry
+    corners = app.project(hit.node.local_to_world(geometry.positions[geometry.indices[hit.primitive]]))
+    (dx, dy), (x, y) = (np.roll(corners, 1, 0) - corners).T, (position - corners).T
+    return (np.abs(dx * y - dy * x) < extra_snap(app.device) * np.hypot(dx, dy)).any()
+
+
 def some(pixels, count):
     """A seeded few of the (row, column) pixels, as the positions of their centres."""
     return (np.random.default_rng(1).permutation(pixels)[:count, ::-1] + 0.5).tolist()
@@ -99,8 +110,9 @@ def assert_picks_match_the_picture(app, count, index_of, samples=16):
     for at in np.add(some(np.argwhere(~ids), samples // 4), (0.13, 0.29)):  # off centre, so that no two pixels tie
         distances = np.linalg.norm(covered - at, axis=1)
         reach = max(RADIUS, distances.min() + 0.1) if distances.min() < 4 * RADIUS else RADIUS
-        expected = app.pick(*covered[distances.argmin()]) if distances.min() <= reach else None
-        assert whole(app.pick(*at, reach)) == whole(expected), f"a finger at {at}"
+        nearest = covered[distances.argmin()]
+        expected, hit = app.pick(*nearest) if distances.min() <= reach else None, app.pick(*at, reach)
+        assert whole(hit) == whole(expected) or is_on_an_edge(app, hit, nearest), f"a finger at {at}"
 
 
 def tube_mesh(direction):

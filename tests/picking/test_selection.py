@@ -5,6 +5,7 @@ import pytest
 
 import pickframe as pf
 from support.crowds import SMALL, listed, medley, who
+from support.rasterizer import extra_snap
 from support.stage import A, B, C, card, flat_scene, spot
 
 pytestmark = pytest.mark.gpu
@@ -99,7 +100,11 @@ def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ra
         assert seen <= chosen <= listed(app.select(polygon, through=True))
         # The rest are surfaces that show between the pixels' centres, and so in a finer picture of about that place.
         close = (finer.select(polygon + shift) for shift in np.argwhere(np.ones((3, 3))) - 1)
-        assert not {name for name, _ in chosen - seen} & {"Points", "Lines"}
+        for stroke in (each for each in chosen - seen if each[0] in ("Points", "Lines")):
+            # Only a coarse driver can show one at a centre, when it rounds an edge another way in the lasso's tile.
+            assert (snap := extra_snap(app.device)), stroke
+            beside = (centres[inside][:, None] + snap * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])).reshape(-1, 2)
+            assert any(stroke in map(who, takewhile(is_stroke, finer.pick_all(*at))) for at in beside), stroke
         assert chosen == seen or chosen - seen <= set().union(*map(listed, close))
         sizes.append(len(seen))
     assert np.median(sizes) > 5

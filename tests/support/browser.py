@@ -20,11 +20,11 @@ def find_chromium():
 
 
 @contextmanager
-def chromium(*logs):
-    """A headless browser that keeps these kinds of log."""
+def chromium(*logs, flags=""):
+    """A headless browser that keeps these kinds of log, and has these further flags."""
     options = webdriver.ChromeOptions()
     options.binary_location, driver = find_chromium()
-    for flag in FLAGS.split():
+    for flag in f"{FLAGS} {flags}".split():
         options.add_argument(f"--{flag}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # it does not start as root otherwise
