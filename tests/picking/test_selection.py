@@ -89,7 +89,7 @@ def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ra
     centres = (np.argwhere(np.ones(app.snapshot().shape[1::-1])) + 0.5) / pixel_ratio
     fronts = [who(app.pick(*centre)) for centre in centres]
     bare = [list(map(who, takewhile(is_stroke, app.pick_all(*centre)))) for centre in centres]
-    sizes = []
+    sizes, snap = [], extra_snap(app.device)
     for _ in range(12):
         polygon = rng.uniform((-6, -6), (38, 30), (6, 2))
         inside = [winds_round(polygon, centre) for centre in centres]
@@ -102,7 +102,7 @@ def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ra
         close = (finer.select(polygon + shift) for shift in np.argwhere(np.ones((3, 3))) - 1)
         for stroke in (each for each in chosen - seen if each[0] in ("Points", "Lines")):
             # Only a coarse driver can show one at a centre, when it rounds an edge another way in the lasso's tile.
-            assert (snap := extra_snap(app.device)), stroke
+            assert snap, stroke
             beside = (centres[inside][:, None] + snap * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])).reshape(-1, 2)
             assert any(stroke in map(who, takewhile(is_stroke, finer.pick_all(*at))) for at in beside), stroke
         assert chosen == seen or chosen - seen <= set().union(*map(listed, close))

@@ -51,6 +51,5 @@ def test_tint_finds_nothing_to_say_of_any_shader(tint, make_app):
             assert heading.replace("user_", "").replace("pickframe_", "") in code, f"no module has {file.name}"
     switches = set(re.findall(r"const (\w+) = (true|false);", code))
     assert {name for name, _ in switches if not {(name, "true"), (name, "false")} <= switches} == set()
-    print(len(modules), len(drawables), len(code))
     for start in range(0, len(modules), 100):
         assert tint(modules[start : start + 100]) == set()
