@@ -23,10 +23,12 @@ fn is_in_peel(in: Varyings) -> bool {
     if DRAWS_BEHIND && DRAWS_FRONT && DRAWS_OVER {
         return true;
     }
-    // The front's depth is at the pixel's centre. With several samples, a driver may give this one at any of them.
-    // Two triangles of one surface also meet within a pixel, and each extends its own plane to that place.
     let depth = fragment_depth(in);
-    let allowance = 0.5 * fwidth(depth) + 2e-7 * depth;
+    // A driver may give the depth at one of the samples, as SwiftShader does. The varyings are at the centre.
+    let clip = clip_position(in.from_eye, (in.style.x & DEPTH_BIASED) != 0u);
+    let off_centre = abs(select(drawable_perspective_depth(in), clip.z / clip.w, IS_SURFACE) - depth);
+    // Two triangles of one surface meet within a pixel, and each extends its own plane to the pixel's centre.
+    let allowance = min(0.1 * fwidth(depth) + off_centre, 0.5 * fwidth(depth)) + 2e-7 * depth;
     let beyond = bitcast<f32>(textureLoad(front_depths, vec2i(in.position.xy), 0).x) - depth;
     // Over the front are the layers of its stack, faint things, and edges that miss the pixel's centre.
     let is_over = beyond < -allowance || (in.style.x & DEPTH_BIASED) != 0u;
