@@ -45,6 +45,17 @@ def test_where_two_panes_cross_the_nearer_is_blended_over_the_other_and_is_hit(m
         assert scene.pick_ray(*app.ray(x, 120)).node.name == name
 
 
+@pytest.mark.platform
+@pytest.mark.parametrize("camera", CAMERAS)
+def test_a_tilted_pane_a_fifth_of_a_pixel_before_another_is_blended_over_it(make_app, camera):
+    scene = stage(camera)
+    tilted = scene.add(pf.Node(rotation=pf.axis_angle((0, 1, 0), 0.8)))
+    for name, place in ("red", (0.5, 0, 0.003)), ("blue", (0, 0, 0)):  # the red one's middle is the farther
+        tilted.add(pf.Mesh(pf.plane(3, 2), pf.Material(name, unlit=True), name=name, alpha=0.9, translation=place))
+    app = make_app(scene)
+    assert (np.argmax(shown(app, B)), picked(app, B)) == (0, "red")
+
+
 def test_where_two_panes_of_glass_cross_the_glow_of_the_nearer_is_not_tinted_by_the_other(make_app):
     scene = stage()
     for name, turn in ("red", 0.6), ("blue", -0.6):

@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 import pickframe as pf
 from pickframe_renderer.resources.glyph_atlas import AtlasPage
 from pickframe_renderer.resources.glyphs import Glyph
+from support.rasterizer import extra_snap
 from support.stage import B, card, flat_scene, picked, shown, spot
 
 pytestmark = pytest.mark.gpu
@@ -133,7 +134,7 @@ def test_small_or_slanted_text_keeps_its_ink_as_it_moves(make_app, size, slant):
     for shift in np.arange(5) / 5:
         label.translation = (160 + shift, -120 + shift, 0)
         inks.append(app.snapshot()[..., 0].sum())
-    assert 0 < max(inks) < 1.05 * min(inks)
+    assert 0 < max(inks) < (1.05 + 2 * extra_snap(app.device) / size) * min(inks)
 
 
 @pytest.mark.parametrize("layered", [True, False])

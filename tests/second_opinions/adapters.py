@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from unittest.mock import patch
 
-import pytest
 from wgpu.backends.wgpu_native import GPUAdapter
 
 
@@ -13,21 +12,22 @@ def pytest_addoption(parser):
     parser.addoption("--devices", type=Path, help="the JSON file in which to describe the devices")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def described_devices(pytestconfig):
+def pytest_configure(config):
+    """This is no fixture, because a test's module may make the device as it is imported."""
     from support.rasterizer import subpixel_bits  # conftest.py must be the first to import `support`
 
     create, request, devices = GPUAdapter.__init__, GPUAdapter.request_device_sync, []
 
     def create_lowered(adapter, handle, features, limits, info):
         """wgpu gives a device its adapter's value of each limit that is not asked for, and then enforces it."""
-        create(adapter, handle, features, limits | pytestconfig.option.limits, info)
+        create(adapter, handle, features, limits | config.option.limits, info)
 
     def request_and_describe(adapter, **options):
         device = request(adapter, **options)
         devices.append({"name": adapter.info["device"], "limits": device.limits, "bits": subpixel_bits(device)})
-        pytestconfig.option.devices.write_text(json.dumps(devices))
+        config.option.devices.write_text(json.dumps(devices))
         return device
 
-    with patch.multiple(GPUAdapter, __init__=create_lowered, request_device_sync=request_and_describe):
-        yield
+    patched = patch.multiple(GPUAdapter, __init__=create_lowered, request_device_sync=request_and_describe)
+    patched.start()
+    config.add_cleanup(patched.stop)

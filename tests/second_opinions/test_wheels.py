@@ -14,7 +14,8 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.parametrize("platform", ["x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-apple-darwin"])
 def test_every_dependency_has_a_wheel(platform, python):
     target = "--python-platform", platform, "--python-version", python, "--only-binary", ":all:"
-    command = sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--all-extras", *target
+    uv = sys.executable, "-m", "uv", "--no-python-downloads"  # it would fetch the Python that is named
+    command = *uv, "pip", "compile", "pyproject.toml", "--all-extras", *target
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     pinned = {line.partition("==")[0] for line in done.stdout.splitlines() if "==" in line}
