@@ -12,7 +12,6 @@ from pickframe.app import App, engine_of
 from pickframe.app.pacer import Pacer
 from pickframe.app.screen import FrameChange, HostedEngine, KeptIds, Screen
 from pickframe.scene.view import Window
-from pickframe_renderer import limits
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .encoding import Picture
@@ -120,7 +119,8 @@ class WebScreen(Screen):
         else:
             self._watchers.pop(viewer, None)
         self._offer()
-        self._wanted = next(map(_window_for, self._watchers.values()), None)
+        longest_side = self._engine.window.longest_side
+        self._wanted = next((_window_for(each, longest_side) for each in self._watchers.values()), None)
         self.is_watched = bool(self._watchers)
         self.wake()
 
@@ -139,7 +139,7 @@ class WebScreen(Screen):
                 hint = msgspec.structs.replace(hint, borrowed=(watching.width, watching.height))
 
 
-def _window_for(watching: Watching) -> Window:
+def _window_for(watching: Watching, longest_side: int) -> Window:
     size = watching.width, watching.height
-    ratio = min(watching.ratio, math.sqrt(MAX_PIXELS / math.prod(size)), limits.FRAME_SIDE / max(size))
+    ratio = min(watching.ratio, math.sqrt(MAX_PIXELS / math.prod(size)), longest_side / max(size))
     return Window.checked(size, ratio)
