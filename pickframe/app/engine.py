@@ -237,9 +237,9 @@ class Engine:
         may_wait, same_picture = same_picture is None, self.screen.choose_picture(same_picture)
         if self.logs:
             with self._passing():
-                batch = list(map(self._ids.settled, batch))
-        for writer in self.logs:
-            writer.take(batch)
+                logged = list(map(self._ids.settled, batch))
+            for writer in self.logs:
+                writer.take(logged)
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
             self.pick_stage.take(batch, self._pass_errors, may_wait)
         if self.logs and not self.pick_stage.is_waiting:  # a pick that was put off is logged when it is made

@@ -60,8 +60,8 @@ def hit_at(
 
 
 def carried(hit: Hit, then: Array, now: Array) -> Hit | None:
-    """A hit, moved with its node from one (3, 4) world matrix to another. None if its element is now a gap."""
-    if not all(map(math.isfinite, hit.point)):
+    """A hit, moved with its node from one (3, 4) world matrix to another. None if it is now a gap, or has no size."""
+    if not (all(map(math.isfinite, hit.point)) and any(hit.normal)):
         return None
     normal = transform_normal(now.tolist(), tuple((hit.normal @ then[:, :3]).tolist()))
     length = math.hypot(*normal) * (-1 if np.linalg.det(now[:, :3]) < 0 else 1)

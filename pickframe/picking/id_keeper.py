@@ -16,6 +16,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 
 from .backend import Query
 from .gpu_views import GpuViews
+from .hits import is_hit_area
 from .picker import Picker
 from .shown import CELL, ShownFrame, ShownView
 
@@ -38,10 +39,10 @@ class IdKeeper:
         versions, frame = self._views.versions(), self._latest and self._latest()
         earlier, is_stale = frame.views if frame else [], not frame or frame.versions.hits != versions.hits
         if not frame or (is_stale and is_new_picture):
-            frame = ShownFrame(time, versions)
+            frame = self._by_time[time] = ShownFrame(time, versions)
         frame.versions = versions
         if is_stale:
-            frame.time, self._by_time[time] = time, frame
+            frame.ids_time = time
         yield frame
         if is_stale:
             self._latest = frame.window = None  # if drawing fails, the next frame starts from nothing
@@ -67,7 +68,7 @@ class IdKeeper:
         if not isinstance(item := entry.input, PointerInput) or item.shown is None:
             return entry
         frame = self.frame_of(item)
-        return replace(entry, input=replace(item, shown=frame.time if frame else None))
+        return replace(entry, input=replace(item, shown=frame.ids_time if frame else None))
 
     def release(self) -> None:
         del self._gpu_views
@@ -76,11 +77,13 @@ class IdKeeper:
         visible, boxes = view.visible_box(), self._changed_boxes(view)
         if earlier is None or earlier.box != view.box or boxes is None:
             earlier, boxes = None, [visible]
-        tiles = self._picker.tiles([Query(view, boxes)])[0] if boxes else []
         view.prepare()
         shown = ShownView(view, self._views.is_overlay(view), earlier)
-        for box, tile in zip(boxes, tiles, strict=True):
-            shown.replace(box, tile)
+        for layer, accept in enumerate((None, lambda node, _: not is_hit_area(node))):
+            tiles = self._picker.tiles([Query(view, boxes, accept)])[0] if boxes else []
+            view.prepare()
+            covered = [cell for box, tile in zip(boxes, tiles, strict=True) for cell in shown.keep(box, tile, layer)]
+            boxes = as_boxes(covering(np.array(covered, np.intp).reshape(-1, 4)))
         return shown
 
     def _changed_boxes(self, view: Viewport) -> list[Box] | None:

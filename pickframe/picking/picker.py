@@ -107,11 +107,12 @@ class Picker:
             if shown.view in self.views:
                 self.built_in.bring_up_to_date(shown.view)
             shown.search(probe, is_removed=shown.view not in self.views)
+            while probe.hit and is_hit_area(probe.hit.node):
+                shown.search(inner := self._probe(shown.view, point), area=probe.hit.node)
+                if not inner.hit:
+                    break
+                probe.hit = inner.hit
         hit, view = _winner(stack)
-        if hit and view and is_hit_area(hit.node) and (place := view.project(hit.point)):
-            # Kept ids do not show what is behind the area, so its descendants are looked for where it is now.
-            inner = point._replace(x=place[0], y=place[1], accept=DescendantsOf(hit.node, None), view=view)
-            hit = self.pick([inner])[0][0] or hit
         if view and view not in self.views:  # it has been removed since
             return None, next(reversed(self.views.at(point.x, point.y)), None)
         return hit, view

@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pickframe.scene import Hit, Node
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.systems.markers import hit_area_rows
 from pickframe.scene.systems.upright import shown_drawable
 from pickframe.scene.viewports import Versions, Viewport
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .backend import ELEMENT, NO_ELEMENT, OBJECT, TRIANGLE, Query, Tile
-from .hits import carried, hit_at
+from .hits import carried, hit_at, is_hit_area
+from .pick_point import DescendantsOf
 from .probe import Probe
 
 CELL = 64
@@ -30,6 +33,14 @@ class _Things(NamedTuple):
     worlds: Array
 
 
+class _Layer(NamedTuple):
+    """The ids in the part of a cell that is in the window."""
+
+    box: Box
+    pixels: Array
+    things: _Things
+
+
 class ShownView:
     """What could be hit at each pixel of one view, at one moment."""
 
@@ -37,21 +48,27 @@ class ShownView:
         """It starts with the ids of an `earlier` frame. The view is prepared."""
         self.view, self.box, self.is_overlay = view, view.box, is_overlay
         self._viewpoint: Viewpoint = view.viewpoint
-        self.cells: dict[tuple[int, int], tuple[Box, Array, _Things]] = dict(earlier.cells) if earlier else {}
+        self.cells: dict[tuple[int, int], tuple[_Layer, ...]] = dict(earlier.cells) if earlier else {}
+        """What is on top in each, and then, if that includes a `HitArea`, what would be without the areas."""
 
-    def replace(self, box: Box, tile: Tile) -> None:
-        """Keep the tile of a box of whole cells, less what lies outside the window. The view is prepared."""
+    def keep(self, box: Box, tile: Tile, layer: int = 0) -> list[Box]:
+        """Keep the tile of a box of whole cells, and return those that show a `HitArea`. The view is prepared."""
         tree = self.view.tree
         numbers = np.bincount(tile.pixels[..., OBJECT].ravel())[1:].nonzero()[0] + 1
         nodes = list(map(tile.node, numbers.tolist()))
         rows = numbers if tile.nodes is tree.nodes else np.array(list(map(tree.row_of, nodes)), np.intp)
         things = _Things(numbers, nodes, tree.table.world.take(rows, 0))
+        areas, covered = numbers[np.isin(rows, hit_area_rows(tree))], []
         for cell, part in _cells_of(box):
-            self.cells[cell] = part, tile.pixels[_within(part, box)].copy(), things
+            pixels = tile.pixels[_within(part, box)].copy()
+            self.cells[cell] = *self.cells.get(cell, ())[:layer], _Layer(part, pixels, things)
+            if len(areas) and np.isin(pixels[..., OBJECT], areas).any():
+                covered.append(part)
+        return covered
 
-    def search(self, probe: Probe, is_removed: bool) -> None:
-        """Finish a probe. The view is up to date, unless it has been removed and all its nodes with it."""
-        tile, worlds = self._tile(probe.box)
+    def search(self, probe: Probe, is_removed: bool = False, area: Node | None = None) -> None:
+        """Finish a probe, or search only the descendants of an `area`. The view is up to date, or has been removed."""
+        tile, worlds = self._tile(probe.box, area)
         own = int(probe.y) - probe.box[1], int(probe.x) - probe.box[0]
         was_covered = tile.pixels[own][OBJECT] > 0
         if not is_removed:
@@ -59,6 +76,10 @@ class ShownView:
         if is_removed or (was_covered and not tile.pixels[own][OBJECT]):
             probe.is_exact = bool(was_covered)  # what has gone still hides the lower views
             return
+        if area:
+            is_inside = DescendantsOf(area, None)
+            strangers = [number for number, node in enumerate(tile.nodes) if node and not is_inside(node, None)]
+            tile.pixels[np.isin(tile.pixels[..., OBJECT], strangers)] = 0
 
         def hit_now(view: Viewport, node: Node, pixel: list[int], position: Vec2, column: int, line: int) -> Hit | None:
             then = worlds[node]
@@ -67,20 +88,23 @@ class ShownView:
 
         probe.read_all(tile, hit_now)
 
-    def _tile(self, box: Box) -> tuple[Tile, dict[Node, Array]]:
-        """The ids in a box, and the world matrices that their nodes had."""
+    def _tile(self, box: Box, area: Node | None) -> tuple[Tile, dict[Node, Array]]:
+        """The ids in a box, seen through an `area` and those round it, and the world matrices that their nodes had."""
         pixels = np.zeros((box[3] - box[1], box[2] - box[0], _CHANNELS), np.uint32)
         nodes: list[Node | None] = [None]
-        worlds = {}
+        worlds, clear = {}, set(filter(is_hit_area, lineage(area))) if area else set()
         for cell, part in _cells_of(box):
-            kept_box, kept, things = self.cells[cell]
-            kept, target = kept[_within(part, kept_box)], pixels[_within(part, box)]
-            target[..., : kept.shape[-1]] = kept
-            for number in set(kept[..., OBJECT].ravel().tolist()) - {0}:
-                place = things.numbers.searchsorted(number)
-                target[kept[..., OBJECT] == number, OBJECT] = len(nodes)
-                nodes.append(things.nodes[place])
-                worlds[things.nodes[place]] = things.worlds[place]
+            target = pixels[_within(part, box)]
+            is_open = np.ones(target.shape[:2], bool)
+            for layer in self.cells[cell]:
+                kept, things = layer.pixels[_within(part, layer.box)], layer.things
+                for number in set(kept[is_open, OBJECT].tolist()) - {0}:
+                    place, its = things.numbers.searchsorted(number), is_open & (kept[..., OBJECT] == number)
+                    if (node := things.nodes[place]) not in clear:
+                        target[its, : kept.shape[-1]] = kept[its]
+                        target[its, OBJECT], is_open[its] = len(nodes), False
+                        nodes.append(node)
+                        worlds[node] = things.worlds[place]
         return Tile(pixels, nodes), worlds
 
     def _erase_what_has_gone(self, tile: Tile) -> None:
@@ -96,10 +120,12 @@ class ShownView:
 
 
 class ShownFrame:
-    """The ids of all the views of a frame, as they were at `time` on the app's clock. They last while this is held."""
+    """The ids of all the views of the frame that was first drawn at `time`. They last while this is held."""
 
     def __init__(self, time: float, versions: Versions) -> None:
         self.time, self.versions = time, versions
+        self.ids_time = time
+        """When the ids last changed. That is later if the change could not be seen."""
         self.window: object = None
         self.views: list[ShownView] = []
         """Bottom first."""

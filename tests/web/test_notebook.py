@@ -204,9 +204,9 @@ def lab(notebook, chrome, tmp_path):
 
 def test_in_jupyterlab_it_takes_fingers_and_keys_and_behaves_like_other_widgets(lab, notebook):
     """The steps share one JupyterLab, which is slow to start."""
+    output_shows_after_a_reload(lab, notebook)
     fingers_and_keys_work_the_scene(lab)
     the_notebook_gets_the_wheel_and_keys_that_the_scene_has_no_use_for(lab)
-    output_shows_after_a_reload(lab, notebook)
     lab.run(1)
     lab.shows((5, 5), RED, RED)
     lab.run(2)
@@ -243,15 +243,17 @@ def the_notebook_gets_the_wheel_and_keys_that_the_scene_has_no_use_for(lab):
 
 
 def output_shows_after_a_reload(lab, notebook):
+    """This comes first: after three fingers from DevTools, Chromium may give the next page only a mouse."""
     lab.command("docmanager:save")
     lab.open(notebook)
     lab.shows(A, WHITE, WHITE)
-    lab.browser.find_element("css selector", CANVAS).click()
+    lab.tap(0, B)
     lab.wait(lambda: "ZeroDivisionError" in lab.printed() and "click b" in lab.printed())
     lab.browser.save_screenshot(lab.folder / "reloaded.png")
     lab.ask("globals().update(old=__import__('weakref').ref(widget.app))")
     lab.run(0)
     lab.wait(lambda: lab.ask("old() is None"))  # although the page before the reload never said that it had gone
+    lab.shows(A, WHITE, WHITE)
 
 
 def running_a_cell_again_leaves_one_app_running(lab):

@@ -1,6 +1,8 @@
 """A viewer's press hits what that viewer was showing, whatever has moved since."""
 
+import gc
 import threading
+import weakref
 from contextlib import ExitStack
 
 import numpy as np
@@ -104,6 +106,26 @@ def test_elements_and_triangles_that_have_gone_raise_nothing(make_app, lagging):
     assert [hit and (hit.node, hit.instance) for hit in hits] == [None, (dots, 1), None, (ball, None)]
 
 
+def test_an_instance_that_has_been_scaled_to_nothing_is_a_miss(make_app, lagging):
+    dots = pf.Instances(pf.plane(30, 30), translations=[spot(A), spot(B)], name="dots")
+    viewer = lagging(make_app(flat_scene(dots)))
+    dots.scales = [(0, 0, 0), (1, 1, 1)]
+    assert viewer.names(A, B) == [None, "dots"]
+
+
+def test_changes_that_cannot_be_seen_take_no_more_memory(app, lagging):
+    far = app.scene.add(card("far", (900, 0)))
+    lagging(app)
+
+    def references_after_moves():
+        for x in range(20):
+            far.translation = spot((901 + x, 0))
+            app.step()
+        return sum(type(each) is weakref.KeyedRef for each in gc.get_objects())
+
+    assert references_after_moves() >= references_after_moves()
+
+
 def test_a_change_that_cannot_be_seen_counts_at_once(app, lagging):
     app.scene.find("a").pickable = False
     viewer = lagging(app)
@@ -120,6 +142,21 @@ def test_a_hit_area_gives_way_to_its_descendants(make_app, lagging):
     viewer = lagging(make_app(flat_scene(area)))
     area.translation = 100, 30, 0
     assert viewer.names(A, B) == ["row", "area"]
+
+
+@pytest.mark.parametrize("layered", [False, True], ids=["under the area", "over it"])
+def test_a_list_that_has_scrolled_on_gives_the_row_or_the_gap_that_was_seen(make_app, lagging, layered):
+    outer, inner = pf.ScrollView((300, 220), name="outer"), pf.ScrollView((100, 200), name="inner")
+    outer.content.add(inner)
+    rows = [inner.content.add(card(f"row {n}", (40, 20 + 80 * n), size=20, layered=layered)) for n in range(9)]
+    outer.content.add(card("beside", (200, 100), size=20, layered=layered))
+    app = make_app(flat_scene(outer, card("behind", (40, 60), -5, size=20)))
+    viewer, places = lagging(app), [(40, 20), (40, 36), (40, 60), (40, 100), (40, 140), (200, 100), (200, 160)]
+    inner.offset = 40
+    assert viewer.names(*places) == ["row 0", "row 0", "inner", "row 1", "inner", "beside", "outer"]
+    inner.offset = 80
+    inner.content.remove(rows[1])
+    assert viewer.names((40, 100)) == [None if layered else "inner"]
 
 
 def test_what_a_host_draws_is_hit_as_it_was_shown(make_app, lagging):
