@@ -8,14 +8,17 @@ from .coalescing import QueuedInput
 from .evemu.reader import EvemuRecording, is_evemu
 from .log.reader import Log
 from .log.records import (
+    Baseline,
     CancelAll,
     Handover,
     HostCamera,
     KeyFocus,
     LeadIn,
+    Outcome,
     Pick,
     Record,
     Resize,
+    Signal,
     Start,
     Target,
     TouchRadius,
@@ -29,6 +32,7 @@ from .tuio.source import TuioSource
 from .values import Button, Device, Input, KeyInput, KeyPhase, Modifier, Phase, PointerId, PointerInput, WheelInput
 
 __all__ = [
+    "Baseline",
     "Button",
     "CancelAll",
     "Device",
@@ -47,6 +51,7 @@ __all__ = [
     "LogError",
     "LogWriter",
     "Modifier",
+    "Outcome",
     "Phase",
     "Pick",
     "PointerId",
@@ -54,6 +59,7 @@ __all__ = [
     "QueuedInput",
     "Record",
     "Resize",
+    "Signal",
     "Source",
     "Start",
     "Target",

@@ -154,10 +154,11 @@ class Tweens:
             self._end(other)
         return tween.handle
 
-    def advance(self, now: float) -> None:
-        """Call this within a cascade. A tween that raises ends, and costs the others nothing."""
+    def advance(self, now: float, on_turn: Callable[[Playing], None]) -> None:
+        """Call this within a cascade. `on_turn` hears of each before it moves. One that raises ends, and no other."""
         for tween in list(self.running):
             if tween in self.running:
+                on_turn(tween.handle)
                 deliver(lambda each: self._step(each, now), tween)
 
     def hold(self, contact: Contact, now: float) -> None:

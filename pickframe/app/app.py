@@ -28,7 +28,8 @@ from pickframe_common import checks
 from pickframe_common.attributes import Strict, hinting_keywords
 from pickframe_common.fields import instance_of
 from pickframe_common.types import Array, Vec2, Vec3, Vector
-from pickframe_input import InputQueue
+from pickframe_input import InputQueue, Signal
+from pickframe_input.log.records import json_value
 from pickframe_renderer.resources.device import Gpu, GpuError, default_gpu
 
 from .engine import Engine
@@ -54,8 +55,8 @@ class App(Strict):
 
     A palm is no input, by the rules of `InputQueue`. With `palm_rejection=False`, every touch is let in.
 
-    Only `input`, `time`, `scheduler` and `close` may be used from other threads. A thread that steps or queries the
-    app takes it over.
+    Only `input`, `time`, `scheduler`, `signal` and `close` may be used from other threads. A thread that steps or
+    queries the app takes it over.
     """
 
     __slots__ = ("__weakref__", "_engine", "_main")
@@ -315,6 +316,9 @@ class App(Strict):
         self._require_editable()
         settings = checks.flag("loop", loop), checks.number("speed", speed), checks.not_negative("fade", fade)
         handle = self._engine.mixer.play(instance_of(Animation)("animation", animation), self.time, *settings)
+        self._engine.causes.start(handle)
+        if self._engine.causes.is_input:
+            self._engine.causes.last_animation = animation.name
         self._engine.wake()
         return handle
 
@@ -415,9 +419,35 @@ class App(Strict):
 
     # Logs
 
+    def watch(self, name: str, function: Callable[[], object]) -> None:
+        """Have logs hold a value of the program's own when it changes, and checked replays compare it.
+
+        `function` returns JSON. It is called now, and after each gesture of a recording or a checked replay. It
+        replaces any other of that name. A watch that changes while a secret field shows is left out from then on.
+        """
+        self._require_editable()
+        if not callable(function):
+            raise TypeError(f"function must be callable, such as lambda: total, not {type(function).__name__}")
+        json_value(f"the watch {checks.text('name', name)!r}", function())
+        self._engine.watches[name] = function
+
+    def signal(self, name: str, value: object = None) -> None:
+        """Queue input that is no pointer or key, such as a slider's value, for `signals` in the next update.
+
+        `value` is JSON, and arrives as a log gives it back. It is recorded and replayed. Any thread may call this.
+        """
+        self._engine.require_open()
+        signal = Signal(name, value)
+        if not (self._engine.replays and self._engine.clock.is_pinned_here()):  # a handler's are in the log already
+            self._engine.signals.push(signal)
+
+    def signals(self, name: str) -> Observable[Any]:
+        """The value of each `signal` of that name, in order, before the update's events."""
+        return self._engine.signals.named(checks.text("name", name))
+
     @contextmanager
     def record(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Iterator[None]:
-        """Within the `with` block, write every input, pick and update to a log, flushed as it goes.
+        """Within the `with` block, write every input, pick, update and outcome to a log, flushed as it goes.
 
         Only the file's owner can read it. Keys typed into a secret field are masked, and the presses on a keypad that
         typed them are left out. If the disk fails, the recording stops with one error on the "pickframe" logger, and
@@ -431,7 +461,7 @@ class App(Strict):
         """Run a log's frames at its window size, or an evemu recording scaled to this one.
 
         It runs in real time in a window, and otherwise at full speed, without drawing. With `check`, the first
-        down, up or click that hits something other than was recorded raises an AssertionError.
+        hit or outcome that is not as it was recorded raises `pickframe.testing.ReplayMismatch`.
 
         The clock is first brought to where the recording began. Work from other threads runs in the update that it
         ran in then; the replay waits up to `timeout` seconds for it, and after that warns and goes on.

@@ -13,6 +13,7 @@ from pickframe.animating.playing import Playing
 from pickframe.animating.tweens import Easing, Tweens
 from pickframe.constants import FRAME_TIME
 from pickframe.events.cascade import Cascade, raise_first
+from pickframe.events.causes import Cause
 from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.emitter import Emitter
@@ -51,6 +52,7 @@ from pickframe_input import (
     QueuedInput,
     Record,
     Resize,
+    Signal,
     Update,
 )
 from pickframe_renderer.passes.host_pass import HostPass
@@ -62,6 +64,7 @@ from .interfaces import InProgress, Replay
 from .lead_in import History
 from .painter import Painter
 from .screen import FrameChange, Screen
+from .signals import Signals
 from .tickers import Step, Ticker
 
 Errors = list[BaseException]
@@ -102,7 +105,10 @@ class Engine:
         )
         self.clock = Clock(self.wake, self._write_handover)
         self._timer_host = TimerHost(self.clock, self.clock.read, self.views.shows_owner, self.clock.is_pinned_here)
-        self.frames = Stream[float](self.wake, owner=self.views)
+        self.causes = self.clock.causes
+        self.signals = Signals(self.views, self.causes, self.wake)
+        self.watches: dict[str, Callable[[], object]] = {}
+        self.frames = Stream[float](self._note_frames_subscriber, owner=self.views)
         self.mixer = Mixer(self.require_own_thread)
         self.tweens = Tweens(self.require_own_thread, self.mixer)
         self.tooltips = Stream[str](owner=self.views)
@@ -133,9 +139,10 @@ class Engine:
         return [
             self._resizing,
             tickers.timers(self.clock, self._timer_host),
+            self.signals.ticker,
             tickers.dispatch(self.pick_stage, self.dispatcher, self.gestures, self.clock),
             tickers.motion(self.mixer, self.tweens, self.gestures, self.views, self.clock),
-            tickers.frames(self.frames),  # after the motion, so that its subscribers can adjust a pose
+            tickers.frames(self.frames, self.causes),  # after the motion, so that its subscribers can adjust a pose
             tickers.layout(self.views),
             tickers.sweep(self.dispatcher),
             tickers.drop_targets(self.gestures.drops, self.dispatcher, self.clock),  # once everything has moved
@@ -189,6 +196,7 @@ class Engine:
 
     def start_tween(self, target: object, seconds: float, easing: Easing, fields: dict[str, Any]) -> Playing:
         handle = self.tweens.start(target, self.clock.read(), seconds, easing, fields)
+        self.causes.start(handle)
         self.wake()
         return handle
 
@@ -245,11 +253,13 @@ class Engine:
         if self.logs and not self.pick_stage.is_waiting:  # a pick that was put off is logged when it is made
             self.write(Pick(same_picture))
 
-    def update(self, dt: float, release_waiting: bool | None = None) -> Errors:
-        """Run each ticker once. A replay passes the logged `release_waiting`, since the queue holds only live input."""
+    def update(self, dt: float, release_waiting: bool | None = None, signals: list[Signal] | None = None) -> Errors:
+        """Run each ticker once. A replay passes what was logged, since the queues hold only live input."""
         self._require_ready(dt)
         if release_waiting is None:
             release_waiting = self._must_hold_press_timers()
+        for signal in self.signals.take(signals):
+            self.write(signal)
         self.write(Update(dt, release_waiting))
         self.history.add_update(float(dt))
         errors = self._take_pass_errors()
@@ -258,7 +268,10 @@ class Engine:
             for ticker in self._tickers:
                 ticker.begin()
             for ticker in self._tickers:
+                if ticker.cause:
+                    self.causes.switch(ticker.cause)
                 ticker.tick(step)
+            self.causes.switch(Cause.OUTSIDE)
         return errors + self._finish() if self.closing else errors
 
     def draw(self) -> None:
@@ -366,6 +379,11 @@ class Engine:
     def _must_hold_press_timers(self) -> bool:
         """Whether a release is queued for a press that may have a timer due, even one that is yet to be dispatched."""
         return self.input.release_waiting and (self.gestures.next_due() is not None or bool(self.pick_stage.picked))
+
+    def _note_frames_subscriber(self) -> None:
+        if self.clock.is_pinned_here():
+            self.causes.start(self.frames.observers[-1])
+        self.wake()
 
     def _note_pushed(self, inputs: tuple[Input, ...]) -> None:
         """Keys that the app's own handlers push may be those of a keypad in the scene, and so may a thread's text."""

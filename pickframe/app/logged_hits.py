@@ -1,11 +1,12 @@
 """What each down, up, click and drop hit, in a form that a log can keep and a replay can check."""
 
-from collections import deque
 from collections.abc import Iterable
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import is_not
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from pickframe.scene import Node
 from pickframe.scene.core.ancestry import lineage
@@ -13,25 +14,51 @@ from pickframe.scene.events import DropEvent, Event, EventType, PointerEvent
 from pickframe.scene.view import View
 from pickframe_input import Target
 
+from .node_state import label_of
+
 _KEPT = EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.CLICK, EventType.DROP
 
 
 class ReplayMismatch(AssertionError):
-    """A replay hit something other than its log says. `expected` or `actual` is None for no event at all."""
+    """A replay did something other than its log says, in a `frame` of the log at `path`.
 
-    def __init__(self, path: Path, frame: int, expected: Target | None, actual: Target | None) -> None:
-        super().__init__(path, frame, expected, actual)
+    `node` is the node's path, `field` is what differs, and `gesture` says in words what came before. `position` is
+    where in the window the node or the hit was expected, if anywhere. `expected` and `actual` are the field's values.
+    For the field "target" they are the log's lines, or None for no event at all.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        frame: int,
+        expected: Any,
+        actual: Any,
+        node: str | None = None,
+        field: str = "target",
+        position: tuple[float, float] | None = None,
+        gesture: str | None = None,
+    ) -> None:
+        super().__init__(path, frame, expected, actual, node, field, position, gesture)
+        if field == "target":
+            node, position = (expected or actual).path, (expected or actual).position
         self.path, self.frame, self.expected, self.actual = path, frame, expected, actual
-        known = expected or actual
-        assert known is not None
-        self.position = known.position
+        self.node, self.field, self.position, self.gesture = node, field, position, gesture
 
     def __str__(self) -> str:
-        where = f"{self.path}, frame {self.frame}, at ({self.position[0]:g}, {self.position[1]:g})"
+        where = f"{self.path}, frame {self.frame}"
+        if self.field != "target":
+            subject = repr(self.node) if "/" in str(self.node) else self.node
+            values = f"expected {self.expected!r}, but got {self.actual!r}"
+            return (
+                f"{where}{f', after {self.gesture}' if self.gesture else ''}: the {self.field} of {subject}: {values}"
+            )
+        assert self.position is not None
         got = _told(self.actual)
         if self.actual and self.actual.position != self.position:
             got += f" at ({self.actual.position[0]:g}, {self.actual.position[1]:g})"
-        return f"{where}: expected {_told(self.expected)}, but got {got}"
+        return (
+            f"{where}, at ({self.position[0]:g}, {self.position[1]:g}): expected {_told(self.expected)}, but got {got}"
+        )
 
 
 def target_of(event: Event, views: Iterable[View]) -> Target | None:
@@ -50,42 +77,29 @@ def node_path(node: Node, views: Iterable[View]) -> str:
     steps = []
     for each in reversed(nodes):
         assert each.parent is not None
-        label = _label(each)
-        twins = sum(_label(other) == label for other in takewhile(partial(is_not, each), each.parent.children))
+        label = label_of(each)
+        twins = sum(label_of(other) == label for other in takewhile(partial(is_not, each), each.parent.children))
         steps.append(
             label.replace("%", "%25").replace("/", "%2F").replace("[", "%5B") + (f"[{twins}]" if twins else "")
         )
     number = next((number for number, view in enumerate(views) if view.scene is root), None)
     if number is None:
-        return "/".join(["removed", _label(root), *steps])
+        return "/".join(["removed", label_of(root), *steps])
     return f"{f'view {number}' if number else ''}/{'/'.join(steps)}"
 
 
-class TargetCheck:
-    """Compares what a replay dispatches with the `Target` lines that follow each update of its log."""
-
-    def __init__(self, path: Path, views: Iterable[View]) -> None:
-        self.frame = 0
-        self._path = path
-        self._views = views
-        self._actual: deque[Target] = deque()
-
-    def hear(self, event: Event) -> None:
-        if target := target_of(event, self._views):
-            self._actual.append(target)
-
-    def expect(self, expected: Target) -> None:
-        actual = self._actual.popleft() if self._actual else None
-        if actual != expected:
-            raise ReplayMismatch(self._path, self.frame, expected, actual)
-
-    def expect_no_more(self) -> None:
-        if self._actual:
-            raise ReplayMismatch(self._path, self.frame, None, self._actual[0])
-
-
-def _label(node: Node) -> str:
-    return node.name or type(node).__name__
+def find_node(path: str, views: Iterable[View]) -> Node | None:
+    """The node that has this path, if there is one."""
+    prefix, _, below = path.partition("/")
+    scenes = {f"view {number}" if number else "": view.scene for number, view in enumerate(views)}
+    node: Node | None = scenes.get(prefix)
+    for step in below.split("/") if below else ():
+        label, _, twins = step.removesuffix("]").partition("[") if "[" in step else (step, "", "0")
+        if node is None or not twins.isdecimal():
+            return None
+        label = unquote(label)
+        node = next(islice((child for child in node.children if label_of(child) == label), int(twins[:9]), None), None)
+    return node
 
 
 def _told(target: Target | None) -> str:

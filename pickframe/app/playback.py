@@ -14,6 +14,7 @@ from pickframe.events.pointer import Pointer
 from pickframe.picking.pick_stage import Radii
 from pickframe.scene.view import Rect, Window, box_of
 from pickframe_input import (
+    Baseline,
     CancelAll,
     EvemuRecording,
     Handover,
@@ -25,12 +26,15 @@ from pickframe_input import (
     LeadIn,
     Log,
     LogError,
+    LogWriter,
+    Outcome,
     Phase,
     Pick,
     PointerId,
     PointerInput,
     Record,
     Resize,
+    Signal,
     Start,
     Target,
     TouchRadius,
@@ -41,9 +45,11 @@ from pickframe_input.log.secrets import STAND_IN
 
 from .engine import Engine, Errors
 from .lead_in import catch_up
+from .log_update import LogUpdate
 from .logged_cameras import CameraTrack
 from .logged_frames import FrameTrack
-from .logged_hits import ReplayMismatch, TargetCheck, node_path
+from .logged_hits import ReplayMismatch, node_path
+from .replay_check import ReplayCheck
 
 THREAD_TIMEOUT = 10.0
 """Seconds that a replay waits for work from another thread."""
@@ -70,7 +76,8 @@ class Playback:
         self._focus: str | None = None
         self._next_focus: KeyFocus | None = None
         self._key_focuses: dict[int, KeyFocus] = {}  # by the id of a key that has yet to be dispatched
-        self.has_targets = self.has_cameras = self._has_masked_keys = False
+        self._signals: list[Signal] = []  # of the next update
+        self.has_targets = self.has_outcomes = self.has_cameras = self._has_masked_keys = False
         pushed = picked = False
         pressed_frames = 0  # from the first that dispatches a down
         self._require_fit(size := Resize(self.log.size, self.log.pixel_ratio))
@@ -88,6 +95,7 @@ class Playback:
                 self._shown_times.append(record.shown)
             self._has_masked_keys |= isinstance(record, KeyInput) and record.key == STAND_IN
             self.has_targets |= isinstance(record, Target)
+            self.has_outcomes |= isinstance(record, Outcome)
             pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
             picked |= pushed and isinstance(record, Pick)
             pressed_frames += picked and isinstance(record, Update)
@@ -98,11 +106,12 @@ class Playback:
         """The app's time when the log's first frame would begin: the recording's own, unless the app is past that."""
         return max(self._engine.clock.time, self._logged_start or 0.0)
 
-    def frames(self, check: bool, timeout: float = THREAD_TIMEOUT) -> Iterator[int]:
+    def frames(self, check: bool, timeout: float = THREAD_TIMEOUT, update: LogWriter | None = None) -> Iterator[int]:
         """Play it, yielding the number of each frame once that is done.
 
         As in `run`, a subscriber's error stops nothing, and the first is raised at the end. With `check`, the
-        first hit that differs from the log's raises `ReplayMismatch`. `timeout` is for other threads' work.
+        first hit or outcome that differs from the log's raises `ReplayMismatch`. `timeout` is for other threads' work.
+        With `update`, it plays as a log of the latest format, and is written there with the replay's own outcomes.
         """
         engine, log = self._engine, self.log
         if check and self._has_presses and not self.has_targets:
@@ -110,8 +119,10 @@ class Playback:
         if log.truncated:
             warnings.warn(f"{log.path} was cut short; replaying up to its last whole line", stacklevel=3)
         held_before = self._held_pointers()
-        targets = TargetCheck(log.path, engine.views)
-        subscription = engine.events.filter(lambda _: check).subscribe(targets.hear)
+        frame = 0
+        judge: LogUpdate | ReplayCheck | None = LogUpdate(engine, update) if update else None
+        judge = ReplayCheck(engine, log.path, self.has_outcomes) if check else judge
+        subscription = engine.events.subscribe(judge.hear if judge else None)
         self._start, self._radii = self.start, None
         self._gate = HandoverGate(self._handover_names, timeout)
         self._notes: list[str] = []  # what may explain a mismatch
@@ -122,7 +133,7 @@ class Playback:
         self._own_radii = self._set_radii = engine.pick_stage.radii
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
-        engine.picker.prefers_responders = not (isinstance(log, Log) and log.format < 3)
+        engine.picker.prefers_responders = bool(update) or not (isinstance(log, Log) and log.format < 3)
         engine.dispatcher.watchers.append(self._focus_for)
         try:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
@@ -130,35 +141,33 @@ class Playback:
                 self._lead_in(self._logged_start)
             self._shown.keep_due()
             self._began = time.perf_counter()
-            for record in log:
-                if isinstance(record, Target):
-                    if check:
-                        targets.expect(record)
-                    continue
-                if (engine.closed and not check) or self._is_interrupted():
+            for record in map(self._with_time, log):
+                if (engine.closed and not judge) or self._is_interrupted():
                     break
+                if judge:
+                    judge.take(record)
                 if engine.closed:
                     continue  # to the next target, if it closed sooner than it did in the log
-                if isinstance(record, Update | CancelAll):
-                    targets.expect_no_more()
                 self._apply(record)
                 if isinstance(record, Update):
-                    targets.frame += 1
-                    yield targets.frame
-            if not log.ends_mid_update:
-                targets.expect_no_more()
+                    frame += 1
+                    yield frame
+            if judge:
+                judge.finish(log.ends_mid_update)
         except ReplayMismatch as mismatch:
             if engine.closed:
-                mismatch.add_note(f"The app closed in frame {targets.frame} of {log.frames}")
+                mismatch.add_note(f"The app closed in frame {frame} of {log.frames}")
             for name in sorted(self._gate.shared):
                 self._notes.append(f"Several subscriptions hand work to {name}, and it may have come in another order")
             if self._has_masked_keys:
                 self._notes.append(f"Any keys typed into a secret field were replayed as {STAND_IN!r}")
-            for note in (*self._notes, *self._cameras.notes()):
+            for note in (*(judge.notes if judge else ()), *self._notes, *self._cameras.notes()):
                 mismatch.add_note(note)
             self._errors.insert(0, mismatch)
         finally:
             subscription.dispose()
+            if judge:
+                judge.close()
             engine.replays.remove(self)
             engine.keyboard.skips_fields = False
             engine.picker.prefers_responders = True
@@ -230,8 +239,9 @@ class Playback:
         engine = self._engine
         self._gate.expect([replace(handover, time=start + handover.time) for handover in handovers])
         # What handlers push is in the log already, as input of a later pick.
+        signals, self._signals = self._signals, []
         with engine.input.ignoring_this_thread() if isinstance(self.log, Log) else nullcontext():
-            self._keep(engine.update(update.dt, update.release_waiting))
+            self._keep(engine.update(update.dt, update.release_waiting, signals))
         self._shown.keep_due()
         for name in self._gate.take_overdue():
             self._notes.append(
@@ -253,6 +263,12 @@ class Playback:
 
     def _is_interrupted(self) -> bool:
         return not all(isinstance(error, Exception) for error in self._errors)
+
+    def _with_time(self, record: Record) -> Record:
+        """In format 1 a press lasts until the update that dispatches its up, and so may be long."""
+        if self._is_format_1 and isinstance(record, PointerInput) and record.phase is Phase.UP and record.time is None:
+            return replace(record, time=self._engine.clock.time + self._coming()[0].dt - self._start)
+        return record
 
     def _apply(self, record: Record) -> None:
         engine = self._engine
@@ -281,11 +297,10 @@ class Playback:
                 self._cameras.take(record)
             case KeyFocus():
                 self._next_focus = record
-            case Target() | Handover() | LeadIn() | Start():
+            case Signal():
+                self._signals.append(record)
+            case Target() | Handover() | LeadIn() | Start() | Baseline() | Outcome():
                 pass
-            case PointerInput(Phase.UP, time=None) if self._is_format_1:
-                # In format 1 a press lasts until the update that dispatches its up, and so may be long.
-                self._queue.push(replace(record, time=engine.clock.time + self._coming()[0].dt))
             case _:
                 item = replace(record, time=None if record.time is None else self._start + record.time)
                 if isinstance(item, PointerInput) and item.shown is not None:

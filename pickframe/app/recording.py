@@ -14,6 +14,7 @@ from pickframe.picking.pick_stage import Radii
 from pickframe.scene.events import Event, EventType, KeyEvent
 from pickframe_input import (
     Button,
+    CancelAll,
     Input,
     LogWriter,
     Phase,
@@ -22,6 +23,7 @@ from pickframe_input import (
     QueuedInput,
     Record,
     Resize,
+    Signal,
     Start,
     Target,
     TouchRadius,
@@ -30,7 +32,8 @@ from pickframe_input import (
 
 from .engine import Engine
 from .logged_cameras import CameraWatch
-from .logged_hits import node_path, target_of
+from .logged_hits import node_path
+from .logged_outcomes import Outcomes
 from .secret_filter import SecretFilter
 
 _log = logging.getLogger("pickframe")
@@ -66,6 +69,7 @@ class Recording:
         self.failed = False
         self._engine, self._path = engine, path
         self._begun = False
+        self._outcomes: Outcomes | None = None
         self._window = engine.window
         self._radii: Radii | None = None
         self._secrets = SecretFilter(engine.keyboard.state, lambda node: node_path(node, engine.views))
@@ -99,7 +103,9 @@ class Recording:
 
     def write(self, record: Record) -> None:
         self.begin()
-        if self._begun:
+        if self._outcomes and isinstance(record, CancelAll):
+            self._add(self._outcomes.take())
+        if self._outcomes and not (isinstance(record, Signal) and self._outcomes.is_hushed()):
             self._add(*(self._cameras.changes() if isinstance(record, Update) else ()), record)
 
     def expect(self, pushed: list[Verdict]) -> None:
@@ -111,14 +117,18 @@ class Recording:
         self._add()
 
     def hear(self, event: Event) -> None:
-        if not self._begun or self.failed:
+        if not self._outcomes or self.failed:
             return
         if isinstance(event, KeyEvent):
             self._secrets.judge_key(self._engine.keyboard.route)
-        elif target := target_of(event, self._engine.views):
+        if target := self._outcomes.hear(event):
             self._add(target)
 
     def close(self) -> None:
+        if self._outcomes:
+            if not (self._engine.updating or self._engine.closed):
+                self._add(self._outcomes.take())
+            self._outcomes.close()
         self._write(self._secrets.finish())
         if not self.failed:
             try:
@@ -130,10 +140,10 @@ class Recording:
         self.take(batch)
         self._add(Pick())
 
-    def _add(self, *records: Record) -> None:
+    def _add(self, *records: Record | None) -> None:
         """Write these records, and any that were held back, as far as the first that may yet prove secret."""
         if not self.failed:
-            self._write(self._secrets.add(records))
+            self._write(self._secrets.add(filter(None, records)))
 
     def _write(self, ready: list[Record]) -> None:
         if ready and not self.failed:
@@ -156,6 +166,9 @@ class Recording:
         self._writer.start = time
         focus = engine.focus.node
         self._add(*engine.history.lead_in(), Start(time, None if focus is None else node_path(focus, engine.views)))
+        outcomes: Outcomes = Outcomes(engine, lambda: self._add(outcomes.take_due()))
+        self._outcomes = outcomes
+        self._add(outcomes.baseline())
         if engine.window != self._window:  # a handler began the recording, and then resized the app
             self._add(Resize(engine.window.size, engine.window.pixel_ratio))
         self._add(*self._cameras.changes())

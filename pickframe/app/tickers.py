@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pickframe.animating.mixer import Mixer
 from pickframe.animating.tweens import Tweens
 from pickframe.events.cascade import Cascade, deliver
+from pickframe.events.causes import Cause, Causes
 from pickframe.events.clock import Clock
 from pickframe.events.dispatcher import Dispatcher
 from pickframe.events.streams import Stream
@@ -39,6 +40,8 @@ class Ticker(NamedTuple):
     """Gives the time on the app's clock at which it will have work, if there is one."""
     begin: Callable[[], None] = lambda: None
     """Is called at the start of an update, before any ticker has ticked."""
+    cause: Cause | None = None
+    """What a log puts its edits down to, unless it says so itself."""
 
 
 def resizing(views: Views, resized: Stream[Vec2]) -> Ticker:
@@ -52,7 +55,7 @@ def resizing(views: Views, resized: Stream[Vec2]) -> Ticker:
             with Cascade(step.errors):
                 resized.emit(size)
 
-    return Ticker(tick, lambda: views.window.size != size)
+    return Ticker(tick, lambda: views.window.size != size, cause=Cause.ALONE)
 
 
 def timers(clock: Clock, host: TimerHost) -> Ticker:
@@ -73,7 +76,9 @@ def dispatch(picks: PickStage, dispatcher: Dispatcher, gestures: Gestures, clock
         dispatcher.dispatch(picks.hand_over(), clock.time, step.errors, step.release_waiting)
         clock.advance(0.0, step.errors, after_events=True)
 
-    return Ticker(tick, lambda: bool(picks.picked) or picks.wants_pick(), gestures.next_due, gestures.begin_update)
+    return Ticker(
+        tick, lambda: bool(picks.picked) or picks.wants_pick(), gestures.next_due, gestures.begin_update, Cause.INPUT
+    )
 
 
 def motion(mixer: Mixer, tweens: Tweens, gestures: Gestures, views: Views, clock: Clock) -> Ticker:
@@ -84,8 +89,10 @@ def motion(mixer: Mixer, tweens: Tweens, gestures: Gestures, views: Views, clock
     def tick(step: Step) -> None:
         if mixer.plays or tweens.running:
             with Cascade(step.errors):
+                if mixer.plays:
+                    clock.causes.resume(*(play.handle for play in mixer.plays))
                 deliver(mixer.advance, clock.time)
-                tweens.advance(clock.time)
+                tweens.advance(clock.time, clock.causes.resume)
 
     def next_due() -> float | None:
         return min(mixer.ends() + tweens.ends(), default=None)
@@ -93,7 +100,7 @@ def motion(mixer: Mixer, tweens: Tweens, gestures: Gestures, views: Views, clock
     return Ticker(tick, lambda: mixer.needs_frame(view.camera for view in views) or tweens.needs_frame(), next_due)
 
 
-def frames(stream: Stream[float]) -> Ticker:
+def frames(stream: Stream[float], causes: Causes) -> Ticker:
     """Emits `app.frames`. A subscriber that joins during an update skips its `dt`, which may be a long sleep."""
     observers = stream.observers
 
@@ -104,7 +111,9 @@ def frames(stream: Stream[float]) -> Ticker:
     def tick(step: Step) -> None:
         nonlocal observers
         with Cascade(step.errors):
-            stream.emit(step.dt, observers)
+            for observer in observers:
+                causes.resume(observer)
+                stream.emit(step.dt, (observer,))
         observers = ()  # so that a subscriber which is disposed can be freed
 
     return Ticker(tick, lambda: bool(stream.observers), begin=begin)
@@ -119,12 +128,12 @@ def layout(views: Views) -> Ticker:
                 with Cascade(step.errors):
                     deliver(Tree.flush, view.tree)
 
-    return Ticker(tick)
+    return Ticker(tick, cause=Cause.LAYOUT)
 
 
 def sweep(dispatcher: Dispatcher) -> Ticker:
     """Ends the presses, hovers and focus of the nodes that have been removed."""
-    return Ticker(lambda step: dispatcher.sweep(step.errors), dispatcher.needs_sweep)
+    return Ticker(lambda step: dispatcher.sweep(step.errors), dispatcher.needs_sweep, cause=Cause.INPUT)
 
 
 def drop_targets(drops: Drops, dispatcher: Dispatcher, clock: Clock) -> Ticker:

@@ -1,4 +1,4 @@
-"""Replay a log, and check that it hits what it hit when it was recorded.
+"""Replay a log, and check that it hits and changes what it did when it was recorded.
 
 The exit status is 0 if nothing differs, and 1 on a difference or an error.
 """
@@ -6,22 +6,28 @@ The exit status is 0 if nothing differs, and 1 on a difference or an error.
 import argparse
 import traceback
 import warnings
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 from tqdm import tqdm
 
 from pickframe import App, GpuError, LogError, Scene
 from pickframe.app import engine_of
+from pickframe.app.log_update import replacing
 from pickframe.app.logged_hits import ReplayMismatch
 from pickframe.app.playback import THREAD_TIMEOUT, Playback
 from pickframe_common import checks
+from pickframe_input import Log
 
 from .errors import UsageError
 from .launch import printable
 from .report.page import Verdict, require_writable, write_report
 from .report.timeline import Story
 from .user_app import find_function, make_app
+
+
+class _ClosedEarlyError(Exception):
+    """The app closed before the end of the log."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "MODULE may be a .py file",
     )
     parser.add_argument("--report", type=Path, metavar="PAGE", help="write an HTML page of what happened")
+    parser.add_argument(
+        "--update", action="store_true", help="accept what the app does now: rewrite the log's targets and outcomes"
+    )
     parser.add_argument(
         "--timeout",
         type=_seconds,
@@ -49,6 +58,8 @@ def run(options: argparse.Namespace) -> int:
     with ExitStack() as stack:
         blank = stack.enter_context(App(Scene(), headless=True))
         playback = Playback(engine_of(blank), options.log)
+        if options.update and not isinstance(playback.log, Log):
+            raise UsageError(f"--update needs a pickframe log, and {options.log} is an evemu recording")
         blank.size, blank.pixel_ratio = playback.log.size, playback.log.pixel_ratio
         try:
             app = stack.enter_context(make_app(find_function(options.app), blank))
@@ -60,7 +71,7 @@ def run(options: argparse.Namespace) -> int:
         if app is not blank or app.size != playback.log.size:
             playback = Playback(engine_of(app), options.log)  # an evemu recording is scaled to the app as it is now
         story = Story(app, playback.log.frames, playback.log.duration, playback.start) if options.report else None
-        verdict = _play(app, playback, story, options.timeout)
+        verdict = _play(app, playback, story, options.timeout, options.update)
         print(printable(verdict.text))
         if story:
             story.finish()
@@ -76,15 +87,23 @@ def _seconds(text: str) -> float:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds, such as 30") from None
 
 
-def _play(app: App, playback: Playback, story: Story | None, timeout: float) -> Verdict:
-    log, frame = playback.log, 0
+def _play(app: App, playback: Playback, story: Story | None, timeout: float, update: bool) -> Verdict:
+    log, frame, is_checked = playback.log, 0, playback.has_targets or playback.has_outcomes
     try:
-        with warnings.catch_warnings(), tqdm(total=log.frames, unit="frame", disable=None, leave=False) as bar:
+        with (
+            replacing(log) if update and isinstance(log, Log) else nullcontext() as writer,
+            warnings.catch_warnings(),
+            tqdm(total=log.frames, unit="frame", disable=None, leave=False) as bar,
+        ):
             warnings.filterwarnings("ignore", ".* was cut short; ")  # the verdict says so
-            for frame in playback.frames(playback.has_targets, timeout):
+            for frame in playback.frames(is_checked and not update, timeout, writer):
                 bar.update()
                 if story:
                     story.end_frame(frame)
+            if frame < log.frames and app.closed:
+                raise _ClosedEarlyError  # so that the log is not replaced
+    except _ClosedEarlyError:
+        return Verdict("different", f"{log.path}: the app closed in frame {frame} of {log.frames}")
     except ReplayMismatch as mismatch:
         notes = getattr(mismatch, "__notes__", [])  # a handler that raised may be the reason
         return Verdict("different", ". ".join([str(mismatch), *notes]), mismatch.position)
@@ -93,11 +112,13 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float) -> 
     except (Exception, SystemExit) as error:
         traceback.print_exc()
         return Verdict("error", f"{log.path}: the app raised {type(error).__name__}: {error}")
-    if frame < log.frames and app.closed:
-        return Verdict("different", f"{log.path}: the app closed in frame {frame} of {log.frames}")
     played = f"{log.path}: replayed {frame:,} frame{'s' * (frame != 1)} ({log.duration:.1f} s)"
     if log.truncated:
         played += ", up to where the file was cut short"
+    if update:
+        return Verdict("unchecked", f"{played}. The log now holds what the app does.")
+    if playback.has_outcomes:
+        return Verdict("same", f"{played}. Every down, up and click hit what was recorded, with the same outcome.")
     if playback.has_targets:
         return Verdict("same", f"{played}. Every down, up and click hit what was recorded.")
     return Verdict("unchecked", f"{played}. Nothing was checked: the file does not say what was hit.")

@@ -19,6 +19,7 @@ from pickframe.scene.reactivex_adapter import Mailbox, close_if_empty, mailbox_o
 from pickframe_input import Handover
 
 from .cascade import Cascade, deliver
+from .causes import Cause, Causes
 
 _CHAIN_LIMIT = 1000  # timers in a row that each ask for no delay; the rest wait for the next update
 
@@ -37,6 +38,7 @@ class Timer:
     """Whether it came from a thread other than the app's."""
     mailbox: Mailbox | None = field(compare=False)
     """The `observe_on` whose next value it delivers, if that is what it does."""
+    cause: Cause = field(compare=False)
 
     def has_work(self) -> bool:
         """Whether running it would do anything. If not, it is now cancelled, and the caller must drop it."""
@@ -54,6 +56,7 @@ class Clock(PeriodicScheduler):
 
     def __init__(self, wake: Callable[[], None], on_handover: Callable[[Handover, bool], None]) -> None:
         self.time = 0.0
+        self.causes = Causes()
         self._wake, self._on_handover = wake, on_handover
         self._timers: list[Timer] = []
         self._running: Timer | None = None
@@ -126,9 +129,10 @@ class Clock(PeriodicScheduler):
             from_thread |= running.from_thread  # after each value, `observe_on` schedules the next from here
         # Whether `observe_on` is fed from another thread can be chance: a future that is done calls back at once.
         name = name_of(action) if from_thread or mailbox else None
+        cause = Cause.SET_OFF if self.causes.is_input and not from_thread else Cause.ALONE
         with self._lock:
             chain = 0 if delay else self._chain + 1
-            timer = Timer(self.read() + delay, next(self._numbers), chain, run, name, from_thread, mailbox)
+            timer = Timer(self.read() + delay, next(self._numbers), chain, run, name, from_thread, mailbox, cause)
             if not (self._gate and self._gate.hold(timer)):
                 heapq.heappush(self._timers, timer)
         self._wake()
@@ -178,6 +182,7 @@ class Clock(PeriodicScheduler):
     def _run(self, timer: Timer, time: float, errors: list[BaseException], turn: int, after_events: bool) -> None:
         if (action := timer.action) is None:
             return
+        self.causes.switch(timer.cause)
         self.time, self._chain, self._running = max(self.time, time), timer.chain, timer
         if timer.name is not None:
             self._on_handover(Handover(timer.name, self.time, after_events, turn), timer.from_thread)

@@ -58,6 +58,8 @@ class Keyboard:
         self.focus, self._clock = focus, clock
         self.route = KeyRoute(Verdict(False))
         """That of the key that is being dispatched, or else of the last."""
+        self.has_had_secret = self.has_had_secret_keypad = False
+        """Whether any key may have been part of a secret, and whether the program pushed such a key."""
         self.skips_fields = False
         """Keeps keys from the text fields, where a replay cannot give the focus to the node that had it."""
         self._fields = TextFields(listeners.having(StringSensor), clock)
@@ -117,6 +119,9 @@ class Keyboard:
         self._emitter.send(event, path_of(target))
         if not for_field and self.focus.node and field_on(lineage(self.focus.node)) is field:
             self.route.verdict.is_secret, for_field = True, [event]  # no hotkey: its handler has focused the field
+        if self.route.verdict.is_secret is not False:
+            self.has_had_secret = True
+            self.has_had_secret_keypad |= self.route.pushed is not None
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
         sensors = [sensor for sensor in sensors if sensor is field or not isinstance(sensor, StringSensor)]
         self._used.update(dict.fromkeys(sensors))

@@ -10,15 +10,18 @@ from pickframe_common.checks import strict_integer
 
 from ..values import MAX_PIXELS, MAX_TIME, KeyInput, PointerInput, WheelInput, clamped
 from .records import (
+    Baseline,
     CancelAll,
     End,
     Handover,
     HostCamera,
     KeyFocus,
     LeadIn,
+    Outcome,
     Pick,
     Record,
     Resize,
+    Signal,
     Start,
     Target,
     TouchRadius,
@@ -43,11 +46,16 @@ _CLASSES: dict[str, type[Record | End]] = {
     "handover": Handover,
     "camera": HostCamera,
     "focus": KeyFocus,
+    "signal": Signal,
+    "baseline": Baseline,
+    "outcome": Outcome,
     "end": End,
 }
 # The format that brought each type and field which format 1 lacks.
-_TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "camera": 2, "focus": 3}
-_FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2, "pointer.size": 3, "tilt": 3, "screen": 3, "shown": 3}
+_TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "camera": 2}
+_TYPES_SINCE |= dict.fromkeys(("focus", "signal", "baseline", "outcome"), 3)
+_FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
+_FIELDS_SINCE |= dict.fromkeys(("pointer.size", "tilt", "screen", "shown", "point"), 3)
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
 _INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view", "screen")
@@ -77,6 +85,10 @@ def parse(line: str) -> dict[str, Any]:
         raise ValueError("the line is nested too deeply") from None
     if not isinstance(values, dict):
         raise ValueError(f"a line must be a JSON object, not {reprlib.repr(values)}")
+    for name in values.keys() & _INTEGER_FIELDS:
+        # JSON has one kind of number, and some tools write every one with a decimal point.
+        if isinstance(values[name], float) and values[name].is_integer():
+            values[name] = int(values[name])
     return values
 
 
@@ -137,9 +149,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for name, value in pairs:
         if name in values:
             raise ValueError(f"the field {reprlib.repr(name)} is given twice")
-        # JSON has one kind of number, and some tools write every one with a decimal point.
-        whole = name in _INTEGER_FIELDS and isinstance(value, float) and value.is_integer()
-        values[name] = int(value) if whole else value
+        values[name] = value
     return values
 
 

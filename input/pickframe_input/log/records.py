@@ -1,8 +1,9 @@
 """What a log holds beside the inputs themselves."""
 
+import json
 import reprlib
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from pickframe_common.camera_matrices import projection_matrix, view_matrix
 from pickframe_common.checks import integer, not_negative, strict_integer, strict_number, strict_pair, text
@@ -17,6 +18,9 @@ MAX_SIDE = 32_768
 
 MAX_PATH_LENGTH = 65_536
 """Characters kept of a target's path, so that any node's fits a line."""
+
+MAX_VALUE_LENGTH = 10_000
+"""Characters of a signal's or a watch's value as JSON, so that many fit a line."""
 
 MAX_LEAD_IN = 10_000
 """Updates in a log's lead-in, so that a short file cannot ask for a replay without end."""
@@ -176,12 +180,16 @@ class CancelAll:
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """The node, by its path, that an event of the preceding update went to."""
+    """The node, by its path, that an event of the preceding update went to.
+
+    `point` is where a press hit it, in the node's own frame.
+    """
 
     event: str
     position: tuple[float, float]
     path: str
     instance: int | None = None
+    point: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
         if text("event", self.event) not in ("pointer_down", "pointer_up", "click", "drop"):
@@ -190,6 +198,51 @@ class Target:
         object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
         if self.instance is not None:
             object.__setattr__(self, "instance", strict_integer("instance", self.instance))
+        if self.point is not None:
+            object.__setattr__(self, "point", _numbers("point", self.point, 3))
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """The next update delivered this value to the subscribers of `app.signals(name)`."""
+
+    name: str
+    value: Any
+
+    def __post_init__(self) -> None:
+        json_value("name", text("name", self.name))
+        object.__setattr__(self, "value", json_value("value", self.value))
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    """A fingerprint of each scene as the recording began, and the names of the app's watches."""
+
+    scenes: list[dict[str, Any]]
+    watches: list[str]
+
+    def __post_init__(self) -> None:
+        _require_all("scenes", self.scenes, list, dict)
+        _require_all("watches", self.watches, list, str)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What input has changed since the last such line: the new fields of each node, by its path, and of the app.
+
+    `partial` says that more may have changed.
+    """
+
+    changes: dict[str, dict[str, Any]] | None = None
+    partial: bool = False
+
+    def __post_init__(self) -> None:
+        _require_flag("partial", self.partial)
+        if self.changes is not None:
+            _require_all("changes", self.changes, dict, dict)
+            for subject, fields in self.changes.items():
+                if subject != "watches":
+                    _require_all("moving", fields.get("moving", []), list, str)
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,6 +253,25 @@ class End:
 
     def __post_init__(self) -> None:
         _require_flag("mid_update", self.mid_update)
+
+
+def json_value(name: str, value: object) -> Any:
+    """A copy of the value as a log gives it back, with lists for tuples and strings for keys."""
+    try:
+        written = json.dumps(value, allow_nan=False, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{name} must be JSON, such as a finite number, a string, a list or a dict: {error}") from None
+    if len(written) > MAX_VALUE_LENGTH:
+        raise ValueError(f"{name} takes {len(written):,} characters as JSON, and the limit is {MAX_VALUE_LENGTH:,}")
+    return json.loads(written)
+
+
+def _require_all(name: str, value: Any, container: type, kind: type) -> None:
+    items = value.values() if isinstance(value, dict) else value
+    if not isinstance(value, container) or not all(isinstance(item, kind) for item in items):
+        words: dict[type, str] = {list: "a list", dict: "an object", str: "a string"}
+        raise TypeError(f"{name} must be {words[container]}, each entry {words[kind]}, not {reprlib.repr(value)}")
 
 
 def _numbers(name: str, value: object, count: int) -> tuple[float, ...]:
@@ -226,4 +298,7 @@ Record: TypeAlias = (
     | Handover
     | HostCamera
     | KeyFocus
+    | Signal
+    | Baseline
+    | Outcome
 )

@@ -89,6 +89,8 @@ class Tree(Rows):
         """Are called with the nodes that arrive or leave, or whose listeners or behaviors change."""
         self.presence_watchers = WeakCallbacks[[]]()
         """Are called at each change of `Affects.PRESENCE`."""
+        self.edit_watchers = WeakCallbacks[[Array, Array]]()
+        """Are called in a flush with the rows whose own fields, parts or children have changed, and the new rows."""
         self._start_empty()
         members = list(root.walk())
         self.require_room(members)
@@ -175,14 +177,18 @@ class Tree(Rows):
             self.wakers.call()
 
     def flush(self) -> None:
-        """Bring the columns up to date with the nodes."""
+        """Bring the columns up to date with the nodes, and let the systems answer."""
+        self.flush_columns()
+        for system in self._systems.values():
+            system.settle()
+
+    def flush_columns(self) -> None:
+        """The part of a flush that runs none of the users' code."""
         if self._pending:
             with self.guard.lock:
                 self._flush()
                 if len(self._free) > max(_SPARE_ROWS, len(self.nodes) * 3 // 4) and self._should_shrink():
                     self._shrink()
-        for system in self._systems.values():
-            system.settle()
 
     def before_view(self, eye_of_view: Callable[[], Eye | None]) -> None:
         """Ready a flushed tree for one view's pass. This is no edit: the versions stay as they are."""
@@ -213,8 +219,8 @@ class Tree(Rows):
         self._reserve()
         dirty, added = distinct(np.array([*self._dirty, *self._arrivals], np.intp)), self._added
         in_part = np.array(list(self._dirty_in_part), np.intp)
-        if self._arrivals:
-            self._number(self._arrivals)
+        if arrivals := self._arrivals:
+            self._number(arrivals)
         self._dirty, self._dirty_in_part, self._arrivals, self._added = set(), set(), [], []
         systems = self._systems.values()
         for system in systems:
@@ -229,6 +235,10 @@ class Tree(Rows):
         inherited = self._read_and_inherit(dirty) if len(dirty) else NO_ROWS
         if len(repainted):
             self.table.repainted.record(self._with_descendants(repainted) if len(in_part) else inherited)
+        if self.edit_watchers:
+            parents = old_parents[old_parents != self.parent.take(dirty)], self.parent[arrivals]
+            edited = np.concatenate((dirty, moved, *parents, self.table.users_of_edits()))
+            self.edit_watchers.call(edited, np.array(added, np.intp))
         refreshed = self.table.refresh(inherited)
         followed = self._propagate(moved) if len(moved) else NO_ROWS
         if systems:

@@ -13,6 +13,9 @@ class WeakCallbacks(Generic[P]):
     def __init__(self) -> None:
         self._refs: list[weakref.WeakMethod[Callable[P, None]]] = []  # replaced, so that a call may add or remove one
 
+    def __bool__(self) -> bool:
+        return bool(self._refs)
+
     def add(self, method: Callable[P, None]) -> None:
         self._refs = [*self._others(method), weakref.WeakMethod(method)]
 

@@ -146,6 +146,13 @@ class RowTable:
             affects |= Affects.HITS  # a shader may cut by colour
         self._on_change(affects)
 
+    def users_of_edits(self) -> Array:
+        """The rows whose drawable or material has been edited since the last `refresh`."""
+        rows = np.zeros(0, np.intp)
+        for registry, column in (self.drawables, self.drawable), (self.materials, self.material):
+            rows = self._with_users(rows, column, set(map(registry.slot_of, self._noticed.copy())) - {0})
+        return rows
+
     def refresh(self, rows: Array) -> Array:
         """Derive everything for distinct `rows`, and for those whose drawable or material was edited.
 

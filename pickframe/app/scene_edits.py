@@ -1,0 +1,150 @@
+"""Finding which fields of a scene's nodes input has changed, at the cost of the edits and not of the scene."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from pickframe.events.causes import Cause
+from pickframe.scene import Node
+from pickframe.scene.core.tree import tree_of
+from pickframe_common.types import Array
+from pickframe_renderer.columns import distinct, grown
+
+from .node_state import POSE, UNREAD, State, rounded, state_of
+
+MOST_LISTED = 64
+"""Nodes that are followed one by one. More that change together are a crowd, which is summed up."""
+
+_READ_AT_START = 256  # nodes, from the top down. Any other has all its fields logged when it first changes.
+_LONGEST = 10_000  # entries of an array that is read at each edit
+_SETTLING = 1.0  # seconds after a field has moved by itself, in which it is not compared
+_PLAIN = state_of(Node()) | {"face_colors": None, "morph_weights": [], "material.color": [1, 1, 1, 1]}
+
+
+class SceneEdits:
+    """Follows one tree."""
+
+    def __init__(self, root: Node) -> None:
+        self.tree = tree = tree_of(root)
+        self.changed: defaultdict[Node, State] = defaultdict(dict)
+        """The fields that input has changed since they were last logged, each with its value before that."""
+        self.busy: dict[Node | None, Cause] = {}
+        """What input has changed in this update, with the last cause. None stands for the crowd."""
+        self.gliding: set[tuple[Node, str]] = set()
+        """The fields that have been changed in this update by something that input set off."""
+        self.has_crowd = False
+        self._alone = WeakKeyDictionary[Node, dict[str, float]]()  # when each field last moved by itself
+        self._edited: list[Array] = []
+        self._added: list[Array] = []
+        self._table: object = None
+        tree.flush_columns()
+        self._fit_masks()
+        self._known = WeakKeyDictionary({x: state_of(x) for x in islice(_from_the_top(root), _READ_AT_START)})
+        tree.edit_watchers.add(self._hear)
+
+    def close(self) -> None:
+        self.tree.edit_watchers.remove(self._hear)
+
+    def collect(self, cause: Cause, now: float) -> None:
+        """Put the edits since the last call down to a cause. Those that are `now` infinite are never compared."""
+        self.tree.flush_columns()
+        if not self._edited:
+            return
+        rows, added = distinct(np.concatenate(self._edited)), np.concatenate(self._added)
+        self._edited, self._added = [], []
+        is_input = cause in (Cause.INPUT, Cause.SET_OFF)
+        if len(rows) > MOST_LISTED:
+            (self._crowd if is_input else self._alone_crowd)[rows] = True
+            if is_input:
+                self.busy[None], self.has_crowd = cause, True
+            return
+        new = set(self.tree.nodes_at(added))
+        for node in filter(None, map(self.tree.nodes.__getitem__, rows.tolist())):
+            state = state_of(node, _LONGEST)
+            if node in new:  # of a subtree that arrives, only the top is logged
+                self._known[node] = dict(state if node.parent in new or not is_input else _PLAIN)
+            known = self._known.setdefault(node, {})
+            for field, value in state.items():
+                if value == known.get(field, UNREAD) != UNREAD:
+                    continue
+                if is_input:
+                    self.changed[node].setdefault(field, known.get(field, UNREAD))
+                    self.busy[node] = cause
+                    if cause is Cause.SET_OFF:
+                        self.gliding.add((node, field))
+                else:
+                    times = self._alone.setdefault(node, {})
+                    times[field] = max(now, times.get(field, now))
+                if value != UNREAD:
+                    known[field] = value
+
+    def moves_alone(self, node: Node, field: str, now: float = -math.inf) -> bool:
+        """Whether something other than input has changed the field lately, or without `now` ever."""
+        if self._alone_crowd[self.tree.row_of(node)] and (field in POSE or now > -math.inf):
+            return True
+        return node in self._alone and self._alone[node].get(field, -math.inf) > now - _SETTLING
+
+    def read(self, node: Node) -> State:
+        """The node's whole state, from which its later changes count."""
+        self._known[node] = state_of(node)
+        return dict(self._known[node])
+
+    def take_crowd(self) -> State | None:
+        """The mean fields of the nodes that have changed in too great a number to list."""
+        for node in [node for node in self.changed if not self.tree.contains(node)]:
+            del self.changed[node]
+        if len(self.changed) > MOST_LISTED:
+            self._crowd[list(map(self.tree.row_of, self.changed))] = self.has_crowd = True
+            self.changed.clear()
+        if not self.has_crowd:
+            return None
+        for node in [node for node in self._known if self.tree.contains(node) and self._crowd[self.tree.row_of(node)]]:
+            del self._known[node]
+        rows = self._in_use(self._crowd & ~self._alone_crowd)
+        rows = np.setdiff1d(rows, [self.tree.row_of(node) for node in self._alone if self.tree.contains(node)])
+        self._crowd[:] = self.has_crowd = False
+        return self._means(rows.astype(np.intp), 7) if len(rows) else None
+
+    def fingerprint(self) -> State:
+        """A few numbers that differ if any node has been moved, coloured, hidden, added or removed."""
+        self.tree.flush_columns()
+        return self._means(self._in_use(np.ones(len(self.tree.nodes), bool)), 12)
+
+    def _means(self, rows: Array, digits: int) -> State:
+        tree = self.tree
+        columns: dict[str, Any] = {field: tree.transforms.columns[field].values.take(rows, 0) for field in POSE}
+        columns["color"] = tree.table.material_metadata(rows, "color")
+        columns["shown"] = np.column_stack((tree.table.visible[rows], tree.table.outliner[rows] > 0))
+        weights = np.full(len(rows), 1 / max(len(rows), 1))
+        return {"count": len(rows)} | {field: rounded(weights @ values, digits) for field, values in columns.items()}
+
+    def _in_use(self, mask: Array) -> Array:
+        count = len(self.tree.nodes)
+        return np.flatnonzero(mask[:count] & (self.tree.parent[:count] > 0))
+
+    def _hear(self, rows: Array, added: Array) -> None:
+        if self._fit_masks():
+            self._edited.append(rows)
+            self._added.append(added)
+
+    def _fit_masks(self) -> bool:
+        """Says False if the tree has renumbered its rows, which is no edit."""
+        if self._table is not self.tree.table:
+            self._table, self._edited, self._added = self.tree.table, [], []
+            self._crowd, self._alone_crowd = np.zeros((2, len(self.tree.parent)), bool)
+            return False
+        if len(self._crowd) < (capacity := len(self.tree.parent)):
+            self._crowd, self._alone_crowd = grown(self._crowd, capacity), grown(self._alone_crowd, capacity)
+        return True
+
+
+def _from_the_top(root: Node) -> Iterator[Node]:
+    waiting = deque([root])
+    while waiting:
+        yield (node := waiting.popleft())
+        waiting += node.children[:_READ_AT_START]
