@@ -1,9 +1,8 @@
 """What each down, up, click and drop hit, in a form that a log can keep and a replay can check."""
 
 from collections.abc import Iterable
-from functools import partial
-from itertools import islice, takewhile
-from operator import is_not
+from itertools import compress, islice
+from operator import not_
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -77,8 +76,8 @@ def node_path(node: Node, views: Iterable[View]) -> str:
     steps = []
     for each in reversed(nodes):
         assert each.parent is not None
-        label = label_of(each)
-        twins = sum(label_of(other) == label for other in takewhile(partial(is_not, each), each.parent.children))
+        label, siblings = label_of(each), each.parent.children
+        twins = _count_labelled(siblings[: siblings.index(each)], label)
         steps.append(
             label.replace("%", "%25").replace("/", "%2F").replace("[", "%5B") + (f"[{twins}]" if twins else "")
         )
@@ -100,6 +99,13 @@ def find_node(path: str, views: Iterable[View]) -> Node | None:
         label = unquote(label)
         node = next(islice((child for child in node.children if label_of(child) == label), int(twins[:9]), None), None)
     return node
+
+
+def _count_labelled(nodes: tuple[Node, ...], label: str) -> int:
+    """A call of `label_of` for each would take longer, which shows among 100,000 siblings."""
+    names = [node.name for node in nodes]
+    kinds = list(map(type, compress(nodes, map(not_, names))))
+    return names.count(label) + sum(kinds.count(kind) for kind in set(kinds) if kind.__name__ == label)
 
 
 def _told(target: Target | None) -> str:

@@ -105,7 +105,7 @@ def _logged(value: Any, longest: float) -> Any:
 def _summary(array: Array) -> State:
     """Its length and three sums: a plain one, and two whose weights tell one part from another, and neighbours."""
     rows = array.reshape(len(array), math.prod(array.shape[1:]))
-    values = np.nan_to_num(rows @ np.sqrt(np.arange(1, rows.shape[1] + 1)))
+    values = np.nan_to_num(np.einsum("ij,j", rows, np.sqrt(np.arange(1, rows.shape[1] + 1))))
     places = np.arange(len(array))
     sums = values.sum(), values @ places / max(len(array), 1), values @ (places * _GOLDEN % 1)
     return {"count": len(array), "sums": rounded(sums, 9)}

@@ -95,11 +95,15 @@ class Playback:
                 self._shown_times.append(record.shown)
             self._has_masked_keys |= isinstance(record, KeyInput) and record.key == STAND_IN
             self.has_targets |= isinstance(record, Target)
-            self.has_outcomes |= isinstance(record, Outcome)
+            self.has_outcomes |= isinstance(record, Baseline | Outcome)
             pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
             picked |= pushed and isinstance(record, Pick)
             pressed_frames += picked and isinstance(record, Update)
         self._has_presses = pressed_frames > int(self.log.ends_mid_update)
+
+    @property
+    def can_be_checked(self) -> bool:
+        return self.has_targets or (self.has_outcomes and not self._has_presses)
 
     @property
     def start(self) -> float:

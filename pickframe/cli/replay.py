@@ -88,7 +88,7 @@ def _seconds(text: str) -> float:
 
 
 def _play(app: App, playback: Playback, story: Story | None, timeout: float, update: bool) -> Verdict:
-    log, frame, is_checked = playback.log, 0, playback.has_targets or playback.has_outcomes
+    log, frame, is_checked = playback.log, 0, playback.can_be_checked
     try:
         with (
             replacing(log) if update and isinstance(log, Log) else nullcontext() as writer,
@@ -117,8 +117,7 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
         played += ", up to where the file was cut short"
     if update:
         return Verdict("unchecked", f"{played}. The log now holds what the app does.")
-    if playback.has_outcomes:
-        return Verdict("same", f"{played}. Every down, up and click hit what was recorded, with the same outcome.")
-    if playback.has_targets:
-        return Verdict("same", f"{played}. Every down, up and click hit what was recorded.")
+    if is_checked:
+        outcome = ", with the same outcome" if playback.has_outcomes else ""
+        return Verdict("same", f"{played}. Every down, up and click hit what was recorded{outcome}.")
     return Verdict("unchecked", f"{played}. Nothing was checked: the file does not say what was hit.")

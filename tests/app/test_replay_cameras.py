@@ -105,7 +105,8 @@ def test_a_mismatch_says_that_the_logs_camera_had_nowhere_to_go(make_app, app, l
     record_pan(make_app(hosted()), log)
     with pytest.raises(AssertionError, match="expected pointer_down on '/group/b'") as caught:
         app.replay(log, check=True)
-    [skipped] = caught.value.__notes__
+    [start, skipped] = caught.value.__notes__
+    assert "was not as it was at the start" in start
     assert "view 0, but this app has no such view with a MatrixCamera" in skipped
 
 

@@ -14,7 +14,7 @@ import pickframe as pf
 from pickframe.cli import main
 from pickframe.testing import Driver, ReplayMismatch
 from pickframe_input import Baseline, Input, Log, LogError, Outcome, Target
-from support.stage import A, B, C, card, collect, flat_scene, play, three_cards
+from support.stage import A, B, C, card, collect, flat_scene, play, spot, three_cards
 
 TESTS = Path(__file__).parents[1]
 
@@ -138,7 +138,7 @@ def test_what_a_click_sets_off_is_caught(record, way):
         on_click(app, start)
 
     mismatch = record(build, click_and_wait)(height=20)
-    assert (mismatch.expected, mismatch.actual, mismatch.position) == ([0, 40, 0], [0, 20, 0], pytest.approx((160, 80)))
+    assert (mismatch.expected, mismatch.actual, mismatch.position) == ([0, 40, 0], [0, 20, 0], pytest.approx((0, -40)))
 
 
 def test_a_throw_is_caught(record, log):
@@ -201,7 +201,7 @@ def test_a_huge_change_is_summed_up(record, log):
 def test_a_slider_is_replayed_and_without_it_a_press_across_the_model_fails(record, log):
     def build(app, listens=True):
         model = app.scene.add(pf.Mesh(pf.box(40, 40, 40), pf.Material(double_sided=True), name="model"))
-        model.translation = (0, 80, 0)
+        model.translation = spot((160, 40))
         if listens:
             app.signals("section").subscribe(lambda depth: setattr(model, "clip_planes", (0, 0, -1, depth)))
 

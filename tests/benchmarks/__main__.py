@@ -61,6 +61,7 @@ CASES = {
     "scroll": scrolling.scroll,
     "photos": fingers.photos,
     "replay": replaying.replay,
+    "outcomes": replaying.outcomes,
     "pick_ray": scene_graph.pick_ray,
     "peers_field": comparison.peers_field,
     "peers_terrain": comparison.peers_terrain,

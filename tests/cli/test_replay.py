@@ -8,12 +8,15 @@ DIFFERENCE = "taps.jsonl, frame 3, at (250, 120): expected pointer_down on '/c',
 
 @pytest.mark.parametrize("app", ["program:build", "program:scene", "program:whole", "./program.py:build"])
 def test_an_unchanged_app_replays_the_same(command, project, app):
-    out = "taps.jsonl: replayed 4 frames (0.1 s). Every down, up and click hit what was recorded.\n"
+    out = "taps.jsonl: replayed 4 frames (0.1 s). "
+    out += "Every down, up and click hit what was recorded, with the same outcome.\n"
     assert command("replay", "taps.jsonl", "--app", app) == (0, out, "")
 
 
 def test_a_difference_gives_the_frame_the_position_and_both_nodes(command, project):
-    assert command("replay", "taps.jsonl", "--app", "program:moved") == (1, DIFFERENCE + "\n", "")
+    status, out, err = command("replay", "taps.jsonl", "--app", "program:moved")
+    assert (status, err) == (1, "")
+    assert out.startswith(f"{DIFFERENCE}. The scene was not as it was at the start of the recording. ")
 
 
 def test_an_app_that_closes_early_does_not_pass(command, project):
