@@ -8,9 +8,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from pickframe.events.causes import Cause
-from pickframe.scene import Node
+from pickframe.scene import Label, Node
 from pickframe.scene.core.tree import Tree
 from pickframe.scene.events import Event, EventType, PointerEvent
+from pickframe.scene.view import View
 from pickframe_input import Baseline, Outcome, Target
 from pickframe_input.log.records import json_value
 
@@ -31,7 +32,9 @@ class Outcomes:
 
     def __init__(self, engine: Engine, on_update: Callable[[], None] = lambda: None) -> None:
         self._engine, self._on_update = engine, on_update
-        self.scenes: dict[Tree, SceneEdits] = {view.tree: SceneEdits(view.scene) for view in engine.views}
+        self.scenes: dict[Tree, SceneEdits] = {
+            view.tree: SceneEdits(view.scene) for view in engine.views if not _is_overlay(view, engine)
+        }
         self.moving = WeakKeyDictionary[Node, set[str]]()
         """The fields that the log has said are moving, and for which it has given no value since."""
         self.values: dict[str, State] = {}
@@ -168,3 +171,10 @@ class Outcomes:
         for tree in self.scenes.keys() - shown.keys():
             self.scenes.pop(tree).close()
         self.scenes |= {tree: SceneEdits(x) for tree, x in shown.items() if x.pickable and tree not in self.scenes}
+
+
+def _is_overlay(view: View, engine: Engine) -> bool:
+    """Whether it is like a brush's ring, which is there only if input before the recording has left it."""
+    if view is engine.views.main or view.scene.pickable:
+        return False
+    return not any(isinstance(node, Label) for node in view.scene.walk())

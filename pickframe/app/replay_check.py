@@ -100,14 +100,19 @@ class ReplayCheck:
             raise self._mismatch(expected.path, "hit point", *points, expected.position)
 
     def _moves_alone(self, node: Node) -> bool:
-        edits = self._outcomes and self._outcomes.scenes.get(tree_of(node))
+        edits = self._outcomes.scenes.get(tree_of(node)) if self._outcomes else None
         return edits is not None and any(edits.moves_alone(node, field) for field in _SHAPE)
 
     def _differences(self, outcomes: Outcomes, outcome: Outcome) -> Iterator[ReplayMismatch]:
         changes, listed = dict(outcome.changes or {}), {}
         for number, edits in enumerate(outcomes.scenes.values()):
             expected, actual = changes.pop(f"crowd {number}", {"count": 0}), edits.take_crowd() or {"count": 0}
-            for field, value in expected.items() if expected.get("count") or not outcome.partial else ():
+            # Another GPU's selection may have a few other nodes, and then the means differ too.
+            is_about_as_many = expected.get("count") != actual["count"] and _is_near(
+                expected.get("count"), float(actual["count"]), 0.02
+            )
+            is_unlisted = outcome.partial and not expected.get("count")
+            for field, value in () if is_about_as_many or is_unlisted else expected.items():
                 if not _is_near(value, actual.get(field), 1e-3):
                     yield self._mismatch("the crowd of changed nodes", field, value, actual.get(field))
         values = {subject: changes.pop(subject, {}) for subject in ("app", "watches")}

@@ -39,8 +39,7 @@ class SceneEdits:
         """The fields that have been changed in this update by something that input set off."""
         self.has_crowd = False
         self._alone = WeakKeyDictionary[Node, dict[str, float]]()  # when each field last moved by itself
-        self._edited: list[Array] = []
-        self._added: list[Array] = []
+        self._flushes: list[tuple[Array, Array, Array]] = []
         self._table: object = None
         tree.flush_columns()
         self._fit_masks()
@@ -53,15 +52,16 @@ class SceneEdits:
     def collect(self, cause: Cause, now: float) -> None:
         """Put the edits since the last call down to a cause. Those that are `now` infinite are never compared."""
         self.tree.flush_columns()
-        if not self._edited:
+        if not self._flushes:
             return
-        rows, added = distinct(np.concatenate(self._edited)), np.concatenate(self._added)
-        self._edited, self._added = [], []
+        moved, edited, added = map(np.concatenate, zip(*self._flushes, strict=True))
+        rows, self._flushes = distinct(np.concatenate((moved, edited))), []
         is_input = cause in (Cause.INPUT, Cause.SET_OFF)
         if len(rows) > MOST_LISTED:
-            (self._crowd if is_input else self._alone_crowd)[rows] = True
             if is_input:
-                self.busy[None], self.has_crowd = cause, True
+                self._crowd[rows], self.busy[None], self.has_crowd = True, cause, True
+            else:
+                self._moved_alone[rows] = self._edited_alone[edited] = True
             return
         new = set(self.tree.nodes_at(added))
         for node in filter(None, map(self.tree.nodes.__getitem__, rows.tolist())):
@@ -85,7 +85,7 @@ class SceneEdits:
 
     def moves_alone(self, node: Node, field: str, now: float = -math.inf) -> bool:
         """Whether something other than input has changed the field lately, or without `now` ever."""
-        if self._alone_crowd[self.tree.row_of(node)] and (field in POSE or now > -math.inf):
+        if (self._moved_alone if field in POSE else self._edited_alone)[self.tree.row_of(node)]:
             return True
         return node in self._alone and self._alone[node].get(field, -math.inf) > now - _SETTLING
 
@@ -95,7 +95,7 @@ class SceneEdits:
         return dict(self._known[node])
 
     def take_crowd(self) -> State | None:
-        """The mean fields of the nodes that have changed in too great a number to list."""
+        """The count and the mean fields of the nodes that have changed in too great a number to list."""
         for node in [node for node in self.changed if not self.tree.contains(node)]:
             del self.changed[node]
         if len(self.changed) > MOST_LISTED:
@@ -105,10 +105,10 @@ class SceneEdits:
             return None
         for node in [node for node in self._known if self.tree.contains(node) and self._crowd[self.tree.row_of(node)]]:
             del self._known[node]
-        rows = self._in_use(self._crowd & ~self._alone_crowd)
-        rows = np.setdiff1d(rows, [self.tree.row_of(node) for node in self._alone if self.tree.contains(node)])
-        self._crowd[:] = self.has_crowd = False
-        return self._means(rows.astype(np.intp), 7) if len(rows) else None
+        chosen = self._crowd & ~self._moved_alone
+        chosen[[self.tree.row_of(node) for node in self._alone if self.tree.contains(node)]] = False
+        count, self._crowd[:], self.has_crowd = int(self._crowd.sum()), False, False
+        return self._means(self._in_use(chosen), 7) | {"count": count}
 
     def fingerprint(self) -> State:
         """A few numbers that differ if any node has been moved, coloured, hidden, added or removed."""
@@ -119,7 +119,7 @@ class SceneEdits:
         tree = self.tree
         columns: dict[str, Any] = {field: tree.transforms.columns[field].values.take(rows, 0) for field in POSE}
         columns["color"] = tree.table.material_metadata(rows, "color")
-        columns["shown"] = np.column_stack((tree.table.visible[rows], tree.table.outliner[rows] > 0))
+        columns["drawn, outlined"] = np.column_stack((tree.table.visible[rows], tree.table.outliner[rows] > 0))
         weights = np.full(len(rows), 1 / max(len(rows), 1))
         return {"count": len(rows)} | {field: rounded(weights @ values, digits) for field, values in columns.items()}
 
@@ -127,19 +127,19 @@ class SceneEdits:
         count = len(self.tree.nodes)
         return np.flatnonzero(mask[:count] & (self.tree.parent[:count] > 0))
 
-    def _hear(self, rows: Array, added: Array) -> None:
+    def _hear(self, moved: Array, edited: Array, added: Array) -> None:
         if self._fit_masks():
-            self._edited.append(rows)
-            self._added.append(added)
+            self._flushes.append((moved, edited, added))
 
     def _fit_masks(self) -> bool:
         """Says False if the tree has renumbered its rows, which is no edit."""
         if self._table is not self.tree.table:
-            self._table, self._edited, self._added = self.tree.table, [], []
-            self._crowd, self._alone_crowd = np.zeros((2, len(self.tree.parent)), bool)
+            self._table, self._flushes = self.tree.table, []
+            self._crowd, self._moved_alone, self._edited_alone = np.zeros((3, len(self.tree.parent)), bool)
             return False
         if len(self._crowd) < (capacity := len(self.tree.parent)):
-            self._crowd, self._alone_crowd = grown(self._crowd, capacity), grown(self._alone_crowd, capacity)
+            masks = self._crowd, self._moved_alone, self._edited_alone
+            self._crowd, self._moved_alone, self._edited_alone = (grown(mask, capacity) for mask in masks)
         return True
 
 

@@ -198,7 +198,26 @@ def test_a_huge_change_is_summed_up(record, log):
     assert [list(changes) for changes in changes_in(log)] == [["crowd 0"]]
 
 
-def test_a_slider_is_replayed_and_without_it_a_press_across_the_model_fails(record, log):
+def test_a_click_on_one_of_a_crowd_that_spins_by_itself_is_compared(record):
+    turns = itertools.count()
+
+    def build(app, color="red"):
+        crowd = [app.scene.find("b"), *(app.scene.add(pf.Node()) for _ in range(99))]
+        app.frames.subscribe(lambda _: [setattr(x, "rotation", pf.axis_angle((0, 0, 1), next(turns))) for x in crowd])
+        on_click(app, lambda node: setattr(node.material, "color", color))
+
+    assert record(build, lambda driver: driver.click(B))(color="blue").field == "material.color"
+
+
+def test_the_removal_of_a_crowd_is_counted(record):
+    def build(app, count=100):
+        crowd = [app.scene.add(pf.Node()) for _ in range(200)]
+        on_click(app, lambda _: list(map(app.scene.remove, crowd[:count])))
+
+    assert record(build, lambda driver: driver.click(B))(count=200).field == "count"
+
+
+def test_a_slider_is_replayed_and_without_it_a_press_across_the_model_fails(make_app, record, log):
     def build(app, listens=True):
         model = app.scene.add(pf.Mesh(pf.box(40, 40, 40), pf.Material(double_sided=True), name="model"))
         model.translation = spot((160, 40))
@@ -211,8 +230,8 @@ def test_a_slider_is_replayed_and_without_it_a_press_across_the_model_fails(reco
 
     assert record(build, use)(listens=False).field == "hit point"
     log.write_text("".join(line for line in log.read_text().splitlines(True) if '"signal"' not in line))
-    with pf.App(three_cards(), headless=True) as app, pytest.raises(ReplayMismatch) as caught:
-        build(app)
+    build(app := make_app(three_cards()))
+    with pytest.raises(ReplayMismatch) as caught:
         app.replay(log, check=True)
     assert (caught.value.node, caught.value.expected[2], caught.value.actual[2]) == ("/model", -20, 20)
 
@@ -351,6 +370,19 @@ def test_update_accepts_new_outcomes_and_keeps_the_input(make_app, log, capsys):
     assert (replayed(log, snapping, "--update"), replayed(log, snapping), replayed(log, movable)) == (0, 0, 1)
     assert (inputs_of(log), list(log.parent.iterdir())) == (inputs, [log])
     assert sys.platform == "win32" or stat.S_IMODE(log.stat().st_mode) == 0o600
+
+
+def login_app():
+    login(app := pf.App(three_cards(), (320, 240), headless=True))
+    return app
+
+
+def test_update_leaves_masked_keys_masked(log, capsys):
+    with login_app() as app, app.record(log):
+        Driver(app).click("field")
+        Driver(app).type("hunter2")
+    written = log.read_text()
+    assert (replayed(log, login_app, "--update"), log.read_text(), written.count('"*"')) == (0, written, 21)
 
 
 @pytest.mark.parametrize("old", ["app/hold-and-throw.jsonl", "input/log/format-1.jsonl", "input/log/format-2.jsonl"])

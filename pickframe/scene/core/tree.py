@@ -89,8 +89,8 @@ class Tree(Rows):
         """Are called with the nodes that arrive or leave, or whose listeners or behaviors change."""
         self.presence_watchers = WeakCallbacks[[]]()
         """Are called at each change of `Affects.PRESENCE`."""
-        self.edit_watchers = WeakCallbacks[[Array, Array]]()
-        """Are called in a flush with the rows whose own fields, parts or children have changed, and the new rows."""
+        self.edit_watchers = WeakCallbacks[[Array, Array, Array]]()
+        """Are called in a flush with the rows that have only moved, those edited in any other way, and the new ones."""
         self._start_empty()
         members = list(root.walk())
         self.require_room(members)
@@ -237,8 +237,8 @@ class Tree(Rows):
             self.table.repainted.record(self._with_descendants(repainted) if len(in_part) else inherited)
         if self.edit_watchers:
             parents = old_parents[old_parents != self.parent.take(dirty)], self.parent[arrivals]
-            edited = np.concatenate((dirty, moved, *parents, self.table.users_of_edits()))
-            self.edit_watchers.call(edited, np.array(added, np.intp))
+            edited = np.concatenate((dirty, *parents, self.table.users_of_edits()))
+            self.edit_watchers.call(moved, edited, np.array(added, np.intp))
         refreshed = self.table.refresh(inherited)
         followed = self._propagate(moved) if len(moved) else NO_ROWS
         if systems:
