@@ -1,6 +1,6 @@
 """What each down, up, click and drop hit, in a form that a log can keep and a replay can check."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import compress, islice
 from operator import not_
 from pathlib import Path
@@ -60,14 +60,14 @@ class ReplayMismatch(AssertionError):
         )
 
 
-def target_of(event: Event, views: Iterable[View]) -> Target | None:
+def target_of(event: Event, views: Iterable[View], path_of: Callable[[Node], str] | None = None) -> Target | None:
     """What a log keeps of an event. An up always goes to the pressed node, so the node under it is kept instead."""
     if event.type not in _KEPT or not isinstance(event, PointerEvent | DropEvent):
         return None
     node, instance = event.target, event.instance
     if event.type is EventType.POINTER_UP:
         node, instance = (event.hit.node, event.hit.instance) if event.hit else (event.view.scene, None)
-    return Target(event.type.value, event.position, node_path(node, views), instance)
+    return Target(event.type.value, event.position, path_of(node) if path_of else node_path(node, views), instance)
 
 
 def node_path(node: Node, views: Iterable[View]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from pickframe.events.causes import Cause
-from pickframe.scene import Label, Node
+from pickframe.scene import Label, Node, Scene
 from pickframe.scene.core.tree import Tree
 from pickframe.scene.events import Event, EventType, PointerEvent
 from pickframe.scene.view import View
@@ -45,6 +45,7 @@ class Outcomes:
         self._is_partial = bool(engine.in_progress().pointers)  # a replay begins without their hovers and presses
         self._is_released = self._is_used = self._is_owed = False
         self._lines_left = 0
+        self._last_path: tuple[object, str] = None, ""
         engine.causes.watchers.append(self._switch)
 
     def close(self) -> None:
@@ -69,7 +70,7 @@ class Outcomes:
         """Note an event, and give its line if it has one."""
         self._is_released |= event.type in (EventType.POINTER_UP, EventType.POINTER_CANCEL)
         self._is_used |= event.type in (EventType.WHEEL, EventType.KEY_DOWN, EventType.CHAR)
-        target = target_of(event, self._engine.views)
+        target = target_of(event, self._engine.views, self._path_of)
         if target and isinstance(event, PointerEvent) and event.type is EventType.POINTER_DOWN and event.hit:
             # Beside a node, which of its nearest pixels a finger gets is up to the GPU.
             place = event.view.project(event.hit.point)
@@ -100,7 +101,7 @@ class Outcomes:
                 changes[f"crowd {number}"] = crowd
             for node in list(edits.changed):
                 fields = self._take_node(edits, node)
-                if fields and len(path := node_path(node, self._engine.views)) <= _LONGEST_PATH:
+                if fields and len(path := self._path_of(node)) <= _LONGEST_PATH:
                     changes[path] = fields
         before, self.values = self.values, self.read_values()
         for subject, values in self.values.items():
@@ -118,6 +119,15 @@ class Outcomes:
         focus = engine.focus.node and node_path(engine.focus.node, engine.views)[-_LONGEST_PATH:]
         watches = {name: self._watch(name) for name in list(engine.watches) if name not in self._secret_watches}
         return {"app": {"focus": focus, "animation": engine.causes.last_animation}, "watches": watches}
+
+    def _path_of(self, node: Node) -> str:
+        """A drag asks three times for one path, and each would visit all the node's siblings."""
+        views = tuple(self._engine.views)
+        key = node, [(view, view.tree.structure_version, view.tree.names_version) for view in views]
+        is_shown = any(view.tree.contains(node) and type(view.scene) is Scene for view in views)
+        if key != self._last_path[0] or not is_shown:  # a host's scene does not tell of a new name
+            self._last_path = key if is_shown else None, node_path(node, views)
+        return self._last_path[1]
 
     def _watch(self, name: str) -> Any:
         try:

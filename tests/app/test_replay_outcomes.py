@@ -217,6 +217,15 @@ def test_the_removal_of_a_crowd_is_counted(record):
     assert record(build, lambda driver: driver.click(B))(count=200).field == "count"
 
 
+def test_a_path_follows_the_renaming_of_a_sibling_during_a_press(record, log):
+    def build(app):
+        a, b = map(app.scene.find, "ab")
+        b.on("pointer_down").subscribe(lambda _: setattr(a, "name", "b"))
+
+    record(build, lambda driver: driver.click(B))
+    assert [line.path for line in Log(log) if isinstance(line, Target)] == ["/group/b", "/group/b[1]", "/group/b[1]"]
+
+
 def test_a_slider_is_replayed_and_without_it_a_press_across_the_model_fails(make_app, record, log):
     def build(app, listens=True):
         model = app.scene.add(pf.Mesh(pf.box(40, 40, 40), pf.Material(double_sided=True), name="model"))

@@ -81,6 +81,7 @@ class Tree(Rows):
         self.looks_version = 0  # rises with a flush that may have changed the picture
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
+        self.names_version = 0  # rises when a node is given a name
         self._pending = 0  # what the edits since the last flush affect
         self._weighed_at = -1  # the `structure_version` at which a shrink was last considered
         self.wakers = WeakCallbacks[[]]()
