@@ -26,10 +26,17 @@ class Apps:
         self._kept: list[Path] = []
         self._told: str | None = None
 
-    def make(self, scene: Scene | Callable[[App], object], **options: Any) -> App:
+    def make(self, scene: Scene | App | Callable[[App], object], **options: Any) -> App:
         if callable(scene) and not inspect.signature(scene).parameters:
-            scene = instance_of(Scene)("what a function without parameters returns", scene())  # type: ignore[call-arg]
-        app = App(Scene() if callable(scene) else scene, **{"headless": "canvas" not in options, **options})
+            scene = scene()  # type: ignore[call-arg,assignment]
+            if not isinstance(scene, App):
+                instance_of(Scene)("what a function without parameters returns", scene)
+        if isinstance(scene, App):
+            app = scene
+            for name, value in options.items():
+                setattr(app, name, value)
+        else:
+            app = App(Scene() if callable(scene) else scene, **{"headless": "canvas" not in options, **options})
         self._open.callback(RuleChecker(app).assert_at_rest)
         recording = self._open.enter_context(ExitStack())  # ends after the app, so that the log has its closing
         self._open.enter_context(app)

@@ -11,7 +11,7 @@ from importlib.metadata import version
 
 from pickframe import DisplayError, GpuError, LogError, ModelError
 
-from . import demo, doctor, replay, view
+from . import audit, demo, doctor, monkey, replay, view
 from .errors import UsageError
 
 
@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     release = f"pickframe {version('pickframe')}"
     parser.add_argument("--version", action="version", version=release, help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (demo, view, replay, doctor):
+    for command in (demo, view, replay, monkey, audit, doctor):
         name = command.__name__.rpartition(".")[2]
         summary = (command.__doc__ or "").splitlines()[0]
         subparser = commands.add_parser(name, help=summary, description=command.__doc__)

@@ -1,23 +1,27 @@
 """Builds the app that `--app module:function` names."""
 
+import argparse
 import importlib
-import inspect
+import re
 import runpy
 import sys
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from pickframe import App, DisplayError, Scene
+from pickframe import App, GpuError
+from pickframe.testing.building import BuildError, build_app
 
 from .errors import UsageError
 
 
-def find_function(spec: str) -> Callable[..., object]:
+def find_function(spec: str, option: str = "--app") -> Callable[..., object]:
     """Import the module, from the current folder too, or run the .py file. Its own errors pass through."""
     source, _, name = spec.rpartition(":")
     is_file = source.endswith(".py")
     if not name.isidentifier() or not (is_file or all(source.split("."))):
-        raise UsageError(f"--app must be module:function or file.py:function, not {spec!r}")
+        raise UsageError(f"{option} must be module:function or file.py:function, not {spec!r}")
     sys.path.insert(0, str(Path.cwd()))
     names = _run_file(Path(source)) if is_file else _import(source)
     function = names.get(name)
@@ -27,37 +31,42 @@ def find_function(spec: str) -> Callable[..., object]:
 
 
 def make_app(function: Callable[..., object], blank: App) -> App:
-    """Call the user's function, and return the app that it builds.
-
-    A function of one parameter fills `blank`. One of none returns a Scene or an App, and the caller closes that app.
-    """
-    name = getattr(function, "__name__", "the function")
-    if not _accepts(function):
-        if not _accepts(function, blank):
-            raise UsageError(f"{name} must take one parameter, the app to fill, or none")
-        made = function(blank)
-        if isinstance(made, App | Scene) and made not in (blank, blank.scene):
-            raise UsageError(f"{name} must fill the app it is given, or take no parameter and return its own")
-        return blank
+    """As `build_app`, but a function of the wrong kind is a mistake on the command line."""
     try:
-        made = function()
-    except DisplayError as error:
-        raise UsageError(f"{name} opens a window, and there is no display: return a Scene or a headless App") from error
-    if isinstance(made, Scene):
-        return App(made, blank.size, blank.pixel_ratio, headless=True)
-    if not isinstance(made, App):
-        raise UsageError(f"{name} needs no parameter, so it must return a Scene or an App, not {type(made).__name__}")
-    if made.closed:
-        raise UsageError(f"{name} returned an App that is closed")
-    return made
+        return build_app(function, blank)
+    except BuildError as error:
+        raise UsageError(str(error)) from error
 
 
-def _accepts(function: Callable[..., object], *arguments: object) -> bool:
+def add_app_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--app",
+        required=True,
+        metavar="MODULE:FUNCTION",
+        help="a function that fills the App it is given, or takes nothing and returns a Scene or an App; "
+        "MODULE may be a .py file",
+    )
+    parser.add_argument("--size", type=_size, metavar="WIDTHxHEIGHT", help="in logical pixels (default: the app's)")
+
+
+@contextmanager
+def users_errors() -> Iterator[None]:
+    """Print the traceback of an error in the user's code, which `main` might take for ours and cut to one line."""
     try:
-        inspect.signature(function).bind(*arguments)
-    except TypeError:
-        return False
-    return True
+        yield
+    except (GpuError, UsageError):
+        raise
+    except BuildError as error:
+        raise UsageError(str(error)) from error
+    except (Exception, SystemExit) as error:
+        traceback.print_exc()
+        raise UsageError(f"the app raised {type(error).__name__}") from error
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"([1-9]\d{0,3})x([1-9]\d{0,3})", text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size, such as 390x844")
+    return int(match[1]), int(match[2])
 
 
 def _run_file(path: Path) -> dict[str, object]:

@@ -20,11 +20,11 @@ from pickframe_input import Button, Device, Input, Phase, PointerId, PointerInpu
 from pickframe_input.values import pixels
 
 from .keys import chord_input
-from .locator import Goal, named, places, pressed_at
+from .locator import AimError, Goal, named, places, pressed_at
 from .rules import RuleChecker
 
 Where: TypeAlias = Node | str | Vector
-"""A node, the name of one, or a position in logical pixels."""
+"""A node, its name or its path, or a position in logical pixels."""
 
 Modifiers: TypeAlias = str | Iterable[str]
 
@@ -50,6 +50,7 @@ class Driver:
     """Sends input through an app's real queue and ID pass, a frame at a time, and never sleeps.
 
     A node is aimed at where it can really be hit; if there is no such place, AssertionError says why.
+    One without a name of its own can be given by its path in a log, such as "/table/Mesh[2]".
     `instance` aims at one element of it. Each action but `down` and `move` ends its own presses, even if a handler
     raises, and the event rules are checked throughout. `events` holds all that has been dispatched.
 
@@ -294,7 +295,7 @@ class Driver:
                 hits = (pressed_at(self.app, (at.real, at.imag), Device.TOUCH) for at in (centre - arm, centre + arm))
                 if all(map(goal.is_met_by, hits)):
                     return centre, arm
-        raise AssertionError(f"too little of {node!r} shows to put two fingers on it")
+        raise AimError(f"too little of {node!r} shows to put two fingers on it")
 
     @contextmanager
     def _action(self, may_be_palms: bool = False) -> Iterator[None]:
@@ -347,7 +348,7 @@ class Driver:
             position = place
             self._frame(replace(hovering, x=position[0], y=position[1]), dt=0)
         cause = f"each time the pointer arrives, it is covered by {hit and hit.node!r}"
-        raise AssertionError(f"{goal} cannot be pressed: {cause}")
+        raise AimError(f"{goal} cannot be pressed: {cause}")
 
     def _moved_to(self, node: Node, instance: int | None, position: Vec2, device: str) -> Vec2 | None:
         """Where to press a node that is no longer at a position. None if it is there still, even if it is covered."""

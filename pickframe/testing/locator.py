@@ -2,12 +2,16 @@
 
 import difflib
 import itertools
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 import numpy as np
 
 from pickframe.app import App, engine_of, picker_of
+from pickframe.app.logged_hits import node_path
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
@@ -28,17 +32,41 @@ _TRIES = 48  # positions in one view; an overlay or a finger's radius may take s
 _DEEP_ENOUGH = 16  # pixels from a node's edge
 
 
+class AimError(AssertionError):
+    """The driver cannot find a target, or cannot hit it."""
+
+
 def named(app: App, name: str) -> Node:
+    """The node with this name, or if there is none, the one that has it as its path in a log."""
     nodes = [node for scene in dict.fromkeys(view.scene for view in app.views) for node in scene.walk()]
-    found = [node for node in nodes if node.name == name]
+    found = [node for node in nodes if node.name == name] or _at_path(app, name)
     if len(found) > 1:
-        raise AssertionError(f"{len(found)} nodes are named {name!r}: pass the node itself")
+        path = node_path(found[0], app.views)
+        raise AimError(f"{len(found)} nodes are named {name!r}: pass the node itself, or a path such as {path!r}")
     if not found:
         near = difflib.get_close_matches(name, {node.name for node in nodes if node.name}, n=5)
-        raise AssertionError(
-            f"no node is named {name!r}" + (f"; near matches: {', '.join(map(repr, near))}" if near else "")
-        )
+        raise AimError(f"no node is named {name!r}" + (f"; near matches: {', '.join(map(repr, near))}" if near else ""))
     return found[0]
+
+
+def name_for(app: App, node: Node) -> str | None:
+    """What `named` finds the node by: its name if no other has it, or else its path, unless that is another's name."""
+    for text in filter(None, (node.name, node_path(node, app.views))):
+        with suppress(AimError):
+            if named(app, text) is node:
+                return text
+    return None
+
+
+def _at_path(app: App, path: str) -> list[Node]:
+    """The inverse of `node_path`: a list of one node, or of none."""
+    root, slash, rest = path.partition("/")
+    found: list[Node] = [view.scene for view in app.views if node_path(view.scene, app.views) == root + slash][:1]
+    for step in rest.split("/") if rest else ():
+        label, twins = re.split(r"\[(\d+)\]$|$", step, maxsplit=1)[:2]
+        alike = [x for node in found for x in node.children if (x.name or type(x).__name__) == unquote(label)]
+        found = alike[int(twins or 0) :][:1]
+    return found
 
 
 @dataclass(frozen=True)
@@ -90,9 +118,9 @@ def places(app: App, node: Node, instance: int | None, device: Device | None) ->
     if instance is None and (node.children or not goals):
         goals.append(Goal(node, None, True))
     if not views:
-        raise AssertionError(f"{goals[0]} is not in a scene that the app shows")
+        raise AimError(f"{goals[0]} is not in a scene that the app shows")
     if instance is not None and drawable and not 0 <= instance < (count := drawable.count * drawable.has_elements):
-        raise AssertionError(f"there is no {goals[0]}, which has {count}")
+        raise AimError(f"there is no {goals[0]}, which has {count}")
     found = False
     for goal, view in itertools.product(goals, views):
         for position in _positions(app, view, goal):
@@ -100,7 +128,7 @@ def places(app: App, node: Node, instance: int | None, device: Device | None) ->
                 found = True
                 yield position, goal
     if not found:
-        raise AssertionError(f"{goals[-1]} cannot be hit: {_why_not(app, views[0], goals[-1], device)}")
+        raise AimError(f"{goals[-1]} cannot be hit: {_why_not(app, views[0], goals[-1], device)}")
 
 
 def _positions(app: App, view: Viewport, goal: Goal) -> Iterator[Vec2]:
@@ -110,7 +138,7 @@ def _positions(app: App, view: Viewport, goal: Goal) -> Iterator[Vec2]:
     if goal.instance is None and (bounds := goal.node.bounds) and (centre := view.project(np.mean(bounds, axis=0))):
         yield centre
     if view.has_pixels():
-        yield from _deepest(view, _shown(app, Query(view, [view.visible_box()]), goal))
+        yield from deepest(view, shown_mask(app, Query(view, [view.visible_box()]), goal))
 
 
 def _skinned_by(view: Viewport, joint: Node) -> list[DeformedMesh]:
@@ -135,7 +163,7 @@ def _points_of_joint(mesh: DeformedMesh, joint: Node) -> Array:
     return np.asarray(mesh.local_to_world(np.vstack((points.mean(axis=0), points[spread]))))
 
 
-def _shown(app: App, query: Query, goal: Goal) -> Array:
+def shown_mask(app: App, query: Query, goal: Goal) -> Array:
     """The mask of the pixels in the query's box at which the goal is on top."""
     tile = picker_of(app).tiles([query])[0][0]
     objects = tile.pixels[..., OBJECT]
@@ -144,7 +172,7 @@ def _shown(app: App, query: Query, goal: Goal) -> Array:
     return mask if goal.instance is None else mask & (tile.pixels[..., ELEMENT] == goal.instance)
 
 
-def _deepest(view: Viewport, mask: Array) -> list[Vec2]:
+def deepest(view: Viewport, mask: Array) -> list[Vec2]:
     """Some positions in a mask: the farthest from its edges, and then others spread over all of it."""
     core = mask
     for _ in range(_DEEP_ENOUGH):
@@ -168,13 +196,13 @@ def _why_not(app: App, view: Viewport, goal: Goal, device: Device | None) -> str
     picker = picker_of(app)
     # An added backend may draw any node.
     is_known = all(isinstance(each, IdPassBackend | HostBackend) for each in picker.backends(view))
-    parts = [x for x in node.walk() if not is_known or has_host_id(x) or _has_geometry(x)]
-    is_ours = is_known and all(map(_has_geometry, parts))
+    parts = [x for x in node.walk() if not is_known or has_host_id(x) or has_geometry(x)]
+    is_ours = is_known and all(map(has_geometry, parts))
     if not parts and (meshes := _skinned_by(view, node)):
         return f"no part of {meshes[0]!r} where this joint has the most weight is in view and pickable"
     if not parts:
         return "it has no geometry" + (", and no id from a HostLayer above it" if host_layers(view.tree) else "")
-    reasons = [_flagged(part, view, node) for part in parts]
+    reasons = [flagged(part, view, node) for part in parts]
     if all(reasons):
         return reasons[0]
     alone = Query(view, [view.visible_box()], goal.may_include)
@@ -183,10 +211,10 @@ def _why_not(app: App, view: Viewport, goal: Goal, device: Device | None) -> str
         cut = "; it may be scrolled out of sight, or cut off by local_clip_planes" if is_listed else ""
         return f"it is off screen, or outside the camera's near and far planes{cut}"
     try:
-        shown = _shown(app, alone, goal)
+        shown = shown_mask(app, alone, goal)
     except NotImplementedError:
         return "the host's picture does not show it, and cannot tell whether something covers it"
-    for position in _deepest(view, shown)[:1]:
+    for position in deepest(view, shown)[:1]:
         hit, radius = pressed_at(app, position, device), _radius_of(app, device)
         cover = "another view" if hit is None else repr(hit.node)
         if hit and hit.instance is not None:
@@ -198,11 +226,11 @@ def _why_not(app: App, view: Viewport, goal: Goal, device: Device | None) -> str
     )
 
 
-def _has_geometry(node: Node) -> bool:
+def has_geometry(node: Node) -> bool:
     return bool((drawable := drawable_of(node)) and drawable.count * drawable.triangles)
 
 
-def _flagged(part: Node, view: Viewport, top: Node) -> str:
+def flagged(part: Node, view: Viewport, top: Node) -> str:
     """Which field keeps a drawn node out of the ID pass, or ""."""
     nodes = lineage(part)
     shows_anyway = any(each.pick_when_hidden for each in nodes)

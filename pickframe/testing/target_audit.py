@@ -1,0 +1,185 @@
+"""Finding the targets that a finger cannot work."""
+
+import bisect
+import itertools
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from pickframe import App, Lines, Node, OrbitControls, Points, Recognizer, ScrollView, lineage
+from pickframe.app import engine_of, picker_of
+from pickframe.app.logged_hits import node_path
+from pickframe.picking.backend import Query
+from pickframe.scene.nodes.host_layer import has_host_id
+from pickframe.scene.viewports import Viewport
+from pickframe_common.types import Array
+from pickframe_input import Device
+
+from .locator import Goal, deepest, flagged, has_geometry, name_for, pressed_at, shown_mask
+from .targets import IdMap, responds, window_slices
+
+_LEAST = 24  # logical pixels, as in WCAG's success criterion 2.5.8
+_COLORS = {"too small": "#ff2d95", "covered": "#ffb000", "off screen": "#00d0ff"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A target that a finger cannot work."""
+
+    node: Node
+    problem: Literal["too small", "covered", "off screen"]
+    """One of "too small", "covered" and "off screen"."""
+    detail: str
+    """A sentence that names the node, with its size or what covers it."""
+    box: tuple[float, float, float, float]
+    """Its left, top, right and bottom in logical pixels, which may lie outside the window."""
+
+    def __repr__(self) -> str:
+        return self.detail
+
+
+def audit(app: App, *, picture: str | os.PathLike[str] | None = None) -> list[Finding]:
+    """Run one frame, and list the targets in which a finger finds no circle 24 logical pixels across.
+
+    A target is a node below the scene that has a listener or a recognizer of its own, with all below it. Points and
+    lines may be of any size. What is hidden or not pickable is no finding, nor is what scrolling or a camera control
+    can bring into view. `picture` names a PNG to write, in which each finding is boxed and numbered from 1.
+    """
+    app.step(0)
+    shown, views, findings = IdMap(app), list(picker_of(app).views), []
+    for scene in dict.fromkeys(view.scene for view in views):
+        for node in filter(responds, itertools.islice(scene.walk(), 1, None)):
+            seen = np.isin(shown.numbers, shown.below[node])
+            is_thin = any(isinstance(shown.nodes[number], Points | Lines) for number in shown.below[node])
+            if not is_thin and _width(seen, app.pixel_ratio) < _LEAST:
+                found = [_examine(app, view, node) for view in views if view.scene is scene]
+                findings += [each for each in found[:1] if each and all(found)]
+    if picture is not None:
+        _marked(app, findings).save(picture, "PNG")
+    return findings
+
+
+def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
+    """Why too little of a target shows in a view, unless that is meant or the user can change it."""
+    parts = [x for x in node.walk() if (has_geometry(x) or has_host_id(x)) and not flagged(x, view, node)]
+    if not parts or not view.has_pixels():
+        return None
+    goal, ratio, name = Goal(node, None, True), app.pixel_ratio, _told(app, node)
+    with engine_of(app).querying():
+        alone = shown_mask(app, Query(view, [view.visible_box()], goal.may_include), goal)
+    width, is_thin = _width(alone, ratio), any(isinstance(part, Points | Lines) for part in parts)
+    rows, columns = window_slices(view)
+    limits = np.array([(columns.start, rows.start), (columns.stop, rows.stop)]) / ratio
+    corners = view.project(_corners(node, view))
+    pixels = np.argwhere(alone)[:, ::-1] / ratio + limits[0]
+    box = _box(np.vstack((pixels, pixels + 1 / ratio)) if len(pixels) else corners)
+    controls = _camera_controls(view, node)
+    lists = [each for each in lineage(node)[1:] if isinstance(each, ScrollView)]
+    can_move = bool(controls) or any(each.max_offset > 0 for each in lists)
+    if width >= _LEAST or (is_thin and width):
+        hits = (pressed_at(app, position, Device.TOUCH) for position in deepest(view, alone))
+        cover = next((hit.node if hit else view.scene for hit in hits if not goal.is_met_by(hit)), None)
+        if cover is None:  # a finger prefers it to what lies over it
+            return None
+        can_turn = any(isinstance(each, OrbitControls) for each in controls)
+        if can_turn or (can_move and not _moves_along(cover, view, lists)):
+            return None
+        by = "another view" if cover is view.scene else _told(app, cover)
+        return Finding(node, "covered", f"{name} is covered by {by}", box)
+    windows = [each for each in lists if _sticks_out(node, each, view).any()]
+    if windows and all(each.max_offset > 0 and not _is_beside(node, each, view) for each in windows):
+        return None
+    is_inside = ((corners >= limits[0] - 0.5) & (corners <= limits[1] + 0.5)).all()
+    if windows or not is_inside:
+        detail = f"{name} is off screen" + (f", but for {width:g} px" if width else "")
+        return None if can_move and not windows else Finding(node, "off screen", detail, box)
+    return None if is_thin else Finding(node, "too small", f"{name} is too small: {width:g} px across", box)
+
+
+def _camera_controls(view: Viewport, node: Node) -> list[Recognizer]:
+    """Those by which a finger can move the camera against this node."""
+    if view.camera in lineage(node):
+        return []
+    return [x for x in view.scene.attached(Recognizer) if x.moves_camera and x.enabled and Device.TOUCH in x.devices]
+
+
+def _moves_along(cover: Node, view: Viewport, lists: list[ScrollView]) -> bool:
+    """Whether a pan, or else the scrolling of the innermost list, takes a cover along with what it covers."""
+    above = lineage(cover)
+    return cover is not view.scene and (lists[0] if lists else view.scene) in above and view.camera not in above
+
+
+def _corners(node: Node, view: Viewport) -> Array:
+    """The world corners of a node's bounds, or its origin if it has none."""
+    low, high = node.local_bounds or ((0, 0, 0), (0, 0, 0))
+    matrix = view.world_matrix(node)
+    return np.asarray(
+        np.array(list(itertools.product(*zip(low, high, strict=True)))) @ matrix[:3, :3].T + matrix[:3, 3]
+    )
+
+
+def _sticks_out(node: Node, window: ScrollView, view: Viewport) -> Array:
+    """For x and for y, whether a row reaches past its list's window."""
+    shares = window.world_to_local(_corners(node, view))[:, :2] / window.size * (1, 1 if window.is_y_down else -1)
+    return np.asarray((np.abs(shares - 0.5) > 0.501).any(axis=0))
+
+
+def _is_beside(node: Node, window: ScrollView, view: Viewport) -> bool:
+    """Whether a row sticks out only across the way that its list scrolls."""
+    return not _sticks_out(node, window, view)["xy".index(window.axis)]
+
+
+def _width(mask: Array, ratio: float) -> float:
+    """The diameter of the widest circle that fits in a mask, in logical pixels, up to the least that a finger needs."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    if not len(rows):
+        return 0
+    sums = np.pad(mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], ((0, 0), (1, 0))).cumsum(axis=1)
+
+    def is_too_wide(diameter: int) -> bool:
+        height, width = sums.shape[0] - diameter + 1, sums.shape[1] - diameter
+        if min(height, width) < 1:
+            return True
+        fits = np.ones((height, width), bool)
+        for row in range(diameter):  # each row of the circle must lie on an unbroken run of the mask
+            inset = int(np.ceil(diameter / 2 - np.sqrt((row + 0.5) * (diameter - row - 0.5))))
+            band, length = sums[row : row + height], max(diameter - 2 * inset, 0)
+            fits &= band[:, inset + length :][:, :width] - band[:, inset : inset + width] == length
+        return not fits.any()
+
+    most = int(_LEAST * ratio)
+    widest = bisect.bisect_left(range(1, most + 1), True, key=is_too_wide)
+    return _LEAST if widest == most else round(widest / ratio, 1)
+
+
+def _box(positions: Array) -> tuple[float, float, float, float]:
+    """What is behind the camera is put at the window's corner."""
+    known = np.nan_to_num(positions)
+    left, top, right, bottom = *known.min(axis=0).tolist(), *known.max(axis=0).tolist()
+    return left, top, right, bottom
+
+
+def _told(app: App, node: Node) -> str:
+    return repr(name_for(app, node) or node_path(node, app.views))
+
+
+def _marked(app: App, findings: list[Finding]) -> Image.Image:
+    """The app's picture, with each finding boxed. One that is off screen is boxed at the nearest edge."""
+    image, ratio = Image.fromarray(app.snapshot()).convert("RGB"), app.pixel_ratio
+    pen = ImageDraw.Draw(image)
+    for number, finding in enumerate(findings, 1):
+        box = np.clip(finding.box, 6, np.tile(app.size, 2) - 6) + np.array((-4, -4, 4, 4))
+        pen.rectangle((box * ratio).tolist(), outline=_COLORS[finding.problem], width=max(round(2 * ratio), 1))
+        place = np.clip((box[0], box[1] - 17), 0, np.subtract(app.size, (20, 17))) * ratio
+        pen.text(
+            place.tolist(),
+            str(number),
+            _COLORS[finding.problem],
+            font_size=14 * ratio,
+            stroke_width=2,
+            stroke_fill="black",
+        )
+    return image
