@@ -61,7 +61,8 @@ def name_for(app: App, node: Node) -> str | None:
 def _at_path(app: App, path: str) -> list[Node]:
     """The inverse of `node_path`: a list of one node, or of none."""
     root, slash, rest = path.partition("/")
-    found: list[Node] = [view.scene for view in app.views if node_path(view.scene, app.views) == root + slash][:1]
+    scenes: dict[str, list[Node]] = {node_path(view.scene, app.views): [view.scene] for view in app.views}
+    found = scenes.get(root + slash, [])
     for step in rest.split("/") if rest else ():
         label, twins = re.split(r"\[(\d+)\]$|$", step, maxsplit=1)[:2]
         alike = [x for node in found for x in node.children if (x.name or type(x).__name__) == unquote(label)]

@@ -20,12 +20,13 @@ _KEYS = ["Tab", "Shift+Tab", "Enter", " ", "Escape", "Backspace", "Delete", "Hom
 _KEYS += ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Control+Z", "Control+Shift+Z", "Control+A"]
 _CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789 -.Aé"
 _BY_NAME = 0.75  # of the steps on a node; the others try its edges and corners, which a name would never reach
-_ASTRAY = 0.05  # of the steps, which go anywhere whether or not something responds there
+_ASTRAY = 0.15  # of the steps, which go anywhere whether or not something responds there
 
 
 def random_step(app: App, rng: random.Random, actions: list[str]) -> Step:
     """A step that suits the app as it stands. Each of its options can be left out, except a drag's `to` or `by`."""
-    action = rng.choices(actions, [ACTIONS[each] for each in actions])[0]
+    favoured = ("press", "type") if app.focus else ()  # the next press elsewhere may take the focus away
+    action = rng.choices(actions, [ACTIONS[each] + 3 * (each in favoured) for each in actions])[0]
     if action == "press":
         return Step(action, (rng.choice(_KEYS),))
     if action == "type":

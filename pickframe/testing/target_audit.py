@@ -22,6 +22,7 @@ from .locator import Goal, deepest, flagged, has_geometry, name_for, pressed_at,
 from .targets import IdMap, responds, window_slices
 
 _LEAST = 24  # logical pixels, as in WCAG's success criterion 2.5.8
+_STOPS = 9  # places along a list's window that a row is tried at
 _COLORS = {"too small": "#ff2d95", "covered": "#ffb000", "off screen": "#00d0ff"}
 
 
@@ -73,7 +74,7 @@ def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
     width, is_thin = _width(alone, ratio), any(isinstance(part, Points | Lines) for part in parts)
     rows, columns = window_slices(view)
     limits = np.array([(columns.start, rows.start), (columns.stop, rows.stop)]) / ratio
-    corners = view.project(_corners(node, view))
+    corners = view.project(bounds := _corners(node, view))
     pixels = np.argwhere(alone)[:, ::-1] / ratio + limits[0]
     box = _box(np.vstack((pixels, pixels + 1 / ratio)) if len(pixels) else corners)
     controls = _camera_controls(view, node)
@@ -89,14 +90,16 @@ def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
             return None
         by = "another view" if cover is view.scene else _told(app, cover)
         return Finding(node, "covered", f"{name} is covered by {by}", box)
-    windows = [each for each in lists if _sticks_out(node, each, view).any()]
-    if windows and all(each.max_offset > 0 and not _is_beside(node, each, view) for each in windows):
+    is_inside = _is_within(corners, limits).all() and all(_in_window(bounds, each).all() for each in lists)
+    if not is_inside:
+        places = _scrolled(bounds.mean(axis=0), lists)
+        if len(places) and (controls or (can_move and _is_within(view.project(places), limits).any())):
+            return None
+        return Finding(node, "off screen", f"{name} is off screen" + (f", but for {width:g} px" if width else ""), box)
+    # What is large enough and yet covers no pixel is hidden in effect: it has faded out, faces away or is cut off.
+    if is_thin or (not width and np.ptp(corners, axis=0).min() > 2):
         return None
-    is_inside = ((corners >= limits[0] - 0.5) & (corners <= limits[1] + 0.5)).all()
-    if windows or not is_inside:
-        detail = f"{name} is off screen" + (f", but for {width:g} px" if width else "")
-        return None if can_move and not windows else Finding(node, "off screen", detail, box)
-    return None if is_thin else Finding(node, "too small", f"{name} is too small: {width:g} px across", box)
+    return Finding(node, "too small", f"{name} is too small: {width:g} px across", box)
 
 
 def _camera_controls(view: Viewport, node: Node) -> list[Recognizer]:
@@ -121,15 +124,27 @@ def _corners(node: Node, view: Viewport) -> Array:
     )
 
 
-def _sticks_out(node: Node, window: ScrollView, view: Viewport) -> Array:
-    """For x and for y, whether a row reaches past its list's window."""
-    shares = window.world_to_local(_corners(node, view))[:, :2] / window.size * (1, 1 if window.is_y_down else -1)
-    return np.asarray((np.abs(shares - 0.5) > 0.501).any(axis=0))
+def _is_within(positions: Array, limits: Array) -> Array:
+    return np.asarray(((positions >= limits[0] - 0.5) & (positions <= limits[1] + 0.5)).all(axis=1))
 
 
-def _is_beside(node: Node, window: ScrollView, view: Viewport) -> bool:
-    """Whether a row sticks out only across the way that its list scrolls."""
-    return not _sticks_out(node, window, view)["xy".index(window.axis)]
+def _in_window(points: Array, window: ScrollView) -> Array:
+    """Which of these world points a list does not cut off."""
+    shares = window.world_to_local(points)[:, :2] / window.size * (1, 1 if window.is_y_down else -1)
+    return np.asarray((np.abs(shares - 0.5) < 0.501).all(axis=1))
+
+
+def _scrolled(point: Array, lists: list[ScrollView]) -> Array:
+    """Some of the world points to which these lists, innermost first, can bring one without cutting it off."""
+    points = point[None]
+    for window in lists:
+        axis, sign = (0, 1) if window.axis == "x" else (1, 1 if window.is_y_down else -1)
+        local = np.repeat(window.world_to_local(points), _STOPS, axis=0)
+        stops, farthest = np.linspace(0, window.size[axis], _STOPS), local[:, axis] * sign + window.offset
+        local[:, axis] = sign * np.resize(stops, len(local)).clip(farthest - window.max_offset, farthest)
+        points = window.local_to_world(local)
+        points = points[_in_window(points, window)]
+    return points
 
 
 def _width(mask: Array, ratio: float) -> float:
@@ -158,7 +173,7 @@ def _width(mask: Array, ratio: float) -> float:
 def _box(positions: Array) -> tuple[float, float, float, float]:
     """What is behind the camera is put at the window's corner."""
     known = np.nan_to_num(positions)
-    left, top, right, bottom = *known.min(axis=0).tolist(), *known.max(axis=0).tolist()
+    (left, top), (right, bottom) = known.min(axis=0).tolist(), known.max(axis=0).tolist()
     return left, top, right, bottom
 
 
@@ -169,13 +184,16 @@ def _told(app: App, node: Node) -> str:
 def _marked(app: App, findings: list[Finding]) -> Image.Image:
     """The app's picture, with each finding boxed. One that is off screen is boxed at the nearest edge."""
     image, ratio = Image.fromarray(app.snapshot()).convert("RGB"), app.pixel_ratio
-    pen = ImageDraw.Draw(image)
+    pen, taken = ImageDraw.Draw(image), np.zeros((0, 2))
     for number, finding in enumerate(findings, 1):
         box = np.clip(finding.box, 6, np.tile(app.size, 2) - 6) + np.array((-4, -4, 4, 4))
         pen.rectangle((box * ratio).tolist(), outline=_COLORS[finding.problem], width=max(round(2 * ratio), 1))
-        place = np.clip((box[0], box[1] - 17), 0, np.subtract(app.size, (20, 17))) * ratio
+        place = np.clip((box[0], box[1] - 17), 0, np.subtract(app.size, (20, 17)))
+        while (np.abs(taken - place) < (18, 12)).all(axis=1).any():
+            place[0] += 18
+        taken = np.vstack((taken, place))
         pen.text(
-            place.tolist(),
+            (place * ratio).tolist(),
             str(number),
             _COLORS[finding.problem],
             font_size=14 * ratio,

@@ -43,10 +43,11 @@ class IdMap:
         counts = np.bincount(self.numbers.ravel(), minlength=max(self.nodes, default=0) + 1)
         self.nodes = {number: node for number, node in self.nodes.items() if counts[number]}
         self.below: defaultdict[Node, list[int]] = defaultdict(list)
-        """For each node that responds, the numbers of what shows at or below it."""
+        """For each node that responds or can take the focus, the numbers of what shows at or below it."""
         for number, node in self.nodes.items():
-            for each in filter(responds, lineage(node)):
-                self.below[each].append(number)
+            for each in lineage(node):
+                if each.focusable or responds(each):
+                    self.below[each].append(number)
 
     def instance_at(self, row: int, column: int) -> int | None:
         element = int(self._elements[row, column])
