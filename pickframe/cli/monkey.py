@@ -5,6 +5,7 @@ The exit status is 0 if nothing fails, and 1 on a failure, which is printed.
 
 import argparse
 import traceback
+from functools import partial
 from pathlib import Path
 
 from pickframe.testing import MonkeyFailure, monkey
@@ -28,7 +29,8 @@ def run(options: argparse.Namespace) -> int:
     if (path := options.to_test) and (path.exists() or not path.parent.is_dir()):
         raise UsageError(f"--to-test must name a new file in a folder that exists, not {path}")
     with users_errors():
-        build, check = find_function(options.app), options.check and find_function(options.check, "--check")
+        find = partial(find_function, ran={})
+        build, check = find(options.app), options.check and find(options.check, "--check")
         try:
             steps = monkey(build, seed=options.seed, check=check, steps=options.steps, size=options.size, to_test=path)
         except MonkeyFailure as failure:

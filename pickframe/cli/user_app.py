@@ -16,14 +16,22 @@ from pickframe.testing.building import BuildError, build_app
 from .errors import UsageError
 
 
-def find_function(spec: str, option: str = "--app") -> Callable[..., object]:
-    """Import the module, from the current folder too, or run the .py file. Its own errors pass through."""
+def find_function(
+    spec: str, option: str = "--app", ran: dict[Path, dict[str, object]] | None = None
+) -> Callable[..., object]:
+    """Import the module, from the current folder too, or run the .py file. Its own errors pass through.
+
+    Calls that share `ran` run each file only once, so that its functions share their globals.
+    """
     source, _, name = spec.rpartition(":")
     is_file = source.endswith(".py")
     if not name.isidentifier() or not (is_file or all(source.split("."))):
         raise UsageError(f"{option} must be module:function or file.py:function, not {spec!r}")
     sys.path.insert(0, str(Path.cwd()))
-    names = _run_file(Path(source)) if is_file else _import(source)
+    ran, file = {} if ran is None else ran, Path(source).resolve()
+    if is_file and file not in ran:
+        ran[file] = _run_file(Path(source))
+    names = ran[file] if is_file else _import(source)
     function = names.get(name)
     if not callable(function):
         raise UsageError(f"{source} has no function called {name!r}")

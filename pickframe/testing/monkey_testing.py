@@ -79,7 +79,9 @@ def monkey(
     run = attempt(lambda app: (random_step(app, rng, kinds) for _ in range(count)))
     if run.error is None:
         return run.steps
-    lines = [f"With seed {seed}, step {len(run.steps)} raised {type(run.error).__name__}: {run.error}"]
+    lines = [
+        f"With seed {seed}, step {len(run.steps)} raised {type(run.error).__name__}: {run.error}".removesuffix(": ")
+    ]
     if isinstance(build, App):
         lines.append("To have the steps shrunk, pass a function that builds the app.")
     elif again := _repeated(attempt, run.steps, run.fault):

@@ -29,10 +29,12 @@ def basket():
 def puck(app):
     app.scene.camera = flat_scene().camera
     app.scene.add(card(None, A)).on("click").subscribe()
-    app.scene.add(card(None, B)).attach(pf.Manipulator(scale=is_faulty()))
+    global disc
+    disc = app.scene.add(card(None, B))
+    disc.attach(pf.Manipulator(scale=is_faulty()))
 
 def keeps_its_size(app):
-    return app.scene.children[-1].scale == (1, 1, 1)
+    return disc.scale == (1, 1, 1)
 
 def field():
     app, typed = pf.App(flat_scene(card("field", B)), (320, 240), headless=True), []
