@@ -33,10 +33,10 @@ def xvfb():
 @pytest.fixture(scope="module")
 def chrome():
     """A headless Chromium, which keeps its console's log and its network's."""
-    from support.browser import MISSING, chromium, find_chromium
+    from support.browser import NEEDED, chromium, find_chromium
+    from support.distribution import require
 
-    if not find_chromium():
-        pytest.skip(MISSING)
+    require(find_chromium(), NEEDED)
     with chromium("browser", "performance") as browser:
         yield browser
 

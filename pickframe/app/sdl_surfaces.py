@@ -39,7 +39,7 @@ class GpuSurface:
 
 
 class CopiedSurface:
-    """Reads frames back and has SDL show them. It is for an adapter that cannot present to the window."""
+    """Reads frames back and has SDL show them. It is for a window that the adapter cannot present to, or fill."""
 
     def __init__(self, engine: HostedEngine, window: Any) -> None:
         self._engine, self._window = engine, window

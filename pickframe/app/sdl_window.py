@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any
 
 from pickframe.constants import FRAME_TIME
-from pickframe.scene.view import Window
 from pickframe_input import sdl_library
 from pickframe_input.sdl_library import sdl2
 from pickframe_input.sdl_source import SdlSource
@@ -16,7 +15,7 @@ from pickframe_input.sdl_source import SdlSource
 from .pacer import PRESENT_RETRY, LoopScreen, Pacer
 from .screen import DisplayError, HostedEngine
 from .sdl_display import ask_for_text, driver, last_error, unit_scale
-from .sdl_surfaces import surface_for
+from .sdl_surfaces import CopiedSurface, GpuSurface, surface_for
 
 _BLOCK_IN_RESIZE = "windows", "cocoa"  # the drivers whose poll does not return while the user drags a window's edge
 _REDRAWS = sdl2.SDL_WINDOWEVENT_EXPOSED, sdl2.SDL_WINDOWEVENT_SIZE_CHANGED
@@ -67,7 +66,11 @@ class SdlWindow(LoopScreen):
             self._engine.watch_scenes()
         elif changed or lost or self._engine.frame_number != self._presented:
             self._presented = self._engine.frame_number  # a snapshot can draw a frame too
-            shown = self._surface.show(self._size(sdl2.SDL_GetWindowSizeInPixels), lost)
+            pixels = self._size(sdl2.SDL_GetWindowSizeInPixels)
+            if max(pixels) > self._engine.window.longest_side and isinstance(self._surface, GpuSurface):
+                self._surface.close()  # only a copy can stretch the coarser frame
+                self._surface = CopiedSurface(self._engine, self._window)
+            shown = self._surface.show(pixels, lost)
             self.presented_frames += shown
             self._present_at = math.inf if shown else time.perf_counter() + PRESENT_RETRY
 
@@ -131,7 +134,7 @@ class SdlWindow(LoopScreen):
         if (units, pixels) != self._measured:
             self._measured = units, pixels
             size = units[0] / self._scale, units[1] / self._scale
-            self._engine.resize(Window.checked(size, self._scale * pixels[0] / units[0]))
+            self._engine.resize(self._engine.window.fitted(size, self._scale * pixels[0] / units[0]))
 
     def _draw_in_resize(self, _: object, pointer: Any) -> int:
         """An event watch, which SDL calls from within a poll that is blocked. It runs no handler."""

@@ -9,7 +9,6 @@ from qtpy.QtGui import QCursor, QImage, QPainter, QRegion
 from qtpy.QtWidgets import QToolTip, QWidget
 
 from pickframe.app.screen import HostedEngine, Screen
-from pickframe.scene.view import Window
 from pickframe_common.types import Array
 from pickframe_input.qt_binding import is_alive
 from pickframe_input.qt_filter import when_destroyed
@@ -42,9 +41,7 @@ class WidgetScreen(Screen, ABC):
     def poll(self) -> None:
         if (widget := self.widget) is not None:
             size = widget.width(), widget.height()
-            # A widget too large for a texture, as in a scroll area, is drawn coarser.
-            ratio = min(widget.devicePixelRatioF(), self._engine.window.longest_side / max(*size, 1))
-            self._engine.resize(Window.checked(size, ratio))
+            self._engine.resize(self._engine.window.fitted(size, widget.devicePixelRatioF()))
 
     def present(self, changed: bool) -> None:
         self._show_latest()

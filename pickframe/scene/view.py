@@ -46,6 +46,10 @@ class Window:
         limits.refuse_past(longest_side, max(self.pixels), "physical pixels along a side of size")
         return replace(self, longest_side=longest_side)
 
+    def fitted(self, size: Vec2, pixel_ratio: float) -> "Window":
+        """This window at a size that the desktop has chosen. If that is too large for the GPU, it is drawn coarser."""
+        return Window.checked(size, min(pixel_ratio, self.longest_side / max(*size, 1)))
+
     @property
     def pixels(self) -> tuple[int, int]:
         return round(self.size[0] * self.pixel_ratio), round(self.size[1] * self.pixel_ratio)

@@ -66,10 +66,10 @@ def table():
 
 
 def web():
-    from support.browser import MISSING, chromium, emulate, find_chromium, touch
+    from support.browser import NEEDED, chromium, emulate, find_chromium, touch
 
     if not find_chromium():
-        sys.exit(f"the case web {MISSING}")
+        sys.exit(f"the case web needs {NEEDED}")
     with table() as local, table() as served, Server(served) as server, chromium() as browser:
         x, y = local.project(local.scene.find("photo 7").translation)
         path = [(x + 40 + 3 * step, y) for step in range(MOVES)]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import pickframe as pf
+from support.distribution import from_chromium
 from support.waiting import PATIENCE
 
 
@@ -71,7 +72,7 @@ def test_on_opengl_it_warns_of_the_glfw_window_and_names_the_missing_extras(xvfb
 
 def test_an_adapter_that_cannot_present_fails_in_glfw_with_the_cure_and_works_in_sdl(xvfb):
     hide = "import sys; sys.modules.update(dict.fromkeys(['PySide6', 'PyQt6']))"
-    _, said = doctor(hide, DISPLAY=xvfb, VK_ICD_FILENAMES="/usr/lib/chromium/vk_swiftshader_icd.json")
+    _, said = doctor(hide, DISPLAY=xvfb, VK_ICD_FILENAMES=from_chromium("vk_swiftshader_icd.json"))
     assert [said[topic][0] for topic in ("picture", "glfw window", "sdl window")] == ["ok", "NO", "ok"]
     assert "WGPUPY_WGPU_ADAPTER_NAME" in said["glfw window"][1]
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 import pickframe as pf
 from support.stage import collect, send
@@ -125,3 +126,15 @@ def test_a_cut_is_sharp_however_far_the_view_zooms_in(make_app):
     card = scene.add(pf.Mesh(pf.plane(0.01, 0.01), clip_planes=RIGHT_HALF))
     app = make_app(scene)
     assert (app.pick(158, 120), app.pick(162, 120).node) == (None, card)
+
+
+def test_no_speck_of_a_balls_rim_is_left_beyond_a_cut(make_app):
+    """A sliver there can cover a sample and miss the pixel's centre, where its plane is on the side that is kept."""
+    scene = pf.Scene(background="black")
+    scene.camera = pf.PerspectiveCamera(translation=(0, 0, 5))
+    ball = scene.add(pf.Mesh(pf.sphere(0.8, segments=16), pf.Material(unlit=True), clip_planes=[(0, -1, 0, 1)]))
+    app = make_app(scene, size=(240, 160))
+    for x in np.linspace(-0.7, 0.7, 5):
+        ball.translation = x, 0.7, 0
+        squares = sliding_window_view(app.snapshot()[..., 0] > 0, (3, 3))
+        assert squares[squares[..., 1, 1]].sum(axis=(1, 2)).min() > 1, x

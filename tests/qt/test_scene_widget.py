@@ -23,6 +23,7 @@ from qtpy.QtWidgets import QApplication, QDialog, QHBoxLayout, QLineEdit, QMenu,
 import pickframe as pf
 from pickframe.qt import SceneWidget, open_window
 from pickframe.testing import RuleChecker
+from pickframe_renderer.resources.device import default_gpu
 from support.qt_events import settle, wait_until
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("qt")]
@@ -99,11 +100,15 @@ def test_the_picture_follows_the_scene_and_the_size_even_after_a_snapshot(table)
     wait_until(lambda: table.app.size == (401, 200) and table.color(240, 100) == "#0000ff")
 
 
-def test_a_widget_too_large_for_a_texture_is_drawn_coarser(table):
-    table.widget.resize(20000, 20)
+@pytest.mark.parametrize(("limit", "width", "drawn"), [(8192, 20000, 8000), (4096, 5000, 3904)])
+def test_a_widget_too_large_for_a_texture_is_drawn_coarser(limit, width, drawn):
+    adapter = default_gpu().device.adapter
+    table = Table(device=adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit}))
+    table.widget.resize(width, 20)
     settle(table.app)
-    assert table.app.size == (20000, 20)
-    assert table.app.pick(10000, 10).node is table.card
+    assert (table.app.size, table.app.snapshot().shape[1]) == ((width, 20), drawn)
+    assert table.app.pick(width / 2, 10).node is table.card
+    assert table.widget.grab().toImage().pixelColor(width // 2, 10).name() == "#ff0000"
 
 
 def test_the_mouse_keeps_fractions_of_a_pixel(table):

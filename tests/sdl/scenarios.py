@@ -15,6 +15,7 @@ from pickframe.app import pacer, sdl_window
 from pickframe.app.sdl_display import present_info
 from pickframe_input import sdl_library
 from pickframe_input.sdl_library import sdl2
+from pickframe_renderer.resources.device import default_gpu, quietly
 from support import x11
 from support.stage import PRESS, A, C, collect, three_cards, told, trace
 from support.waiting import PATIENCE, until
@@ -161,6 +162,30 @@ def the_default_window_is_sdls_and_shows_the_frames_of_an_adapter_that_cannot_pr
     app.close()
 
 
+def stretched_past_its_device():
+    """An app that has drawn, and whose window has then become wider than its device's textures."""
+    with quietly():
+        device = default_gpu().device.adapter.request_device_sync(required_limits={"max-texture-dimension-2d": 4096})
+    app, number = open_app(device=device)
+    app.step()
+    sdl2.SDL_SetWindowSize(sdl2.SDL_GetWindowFromID(number), 4880, 240)
+    step_until(lambda: app.size == (4880, 240), app)
+    assert app.pixel_ratio == 0.8
+    return app, number
+
+
+def a_window_too_large_for_the_device_is_drawn_coarser():
+    app, number = stretched_past_its_device()
+    place(number, 320 - 2440)
+    clicks = collect(app.scene.on("click"))
+    app.scene.background = "yellow"
+    step_until(lambda: (on_screen(638, 238), on_screen(320, 120)) == ((255, 255, 0), (255, 255, 255)), app)
+    xdotool("mousemove", 320, 120, "click", 1)
+    step_until(lambda: clicks, app)
+    assert clicks[0].target.name == "b"
+    app.close()
+
+
 def run_until_closed_in_its_sleep(app):
     """Another thread closes the app once it sleeps, and only the wake can end that sleep."""
     wait, closer = sdl_library.wait, threading.Thread(target=app.close)
@@ -220,6 +245,7 @@ def on_x11():
     a_pen_on_windows_clicks_once_and_a_finger_still_works()
     on_macos_a_trackpad_scrolls_by_points_and_a_wheel_by_notches()
     the_default_window_is_sdls_and_shows_the_frames_of_an_adapter_that_cannot_present()
+    a_window_too_large_for_the_device_is_drawn_coarser()
     another_thread_ends_a_sleep()
     an_occluded_present_is_tried_again()
     a_resize_is_drawn_while_the_poll_is_blocked()
@@ -246,6 +272,9 @@ def on_wayland():
     run_until_closed_in_its_sleep(app)
     app, _ = open_app(fullscreen=True)
     step_until(lambda: app.size == (1024, 768), app)
+    app.close()
+    app, _ = stretched_past_its_device()
+    draw(3)
     app.close()
 
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from support.distribution import from_chromium
+
 pytestmark = pytest.mark.platform
 TESTS = Path(__file__).parents[1]
-CHROMIUM = Path("/usr/lib/chromium")
-needs_chromium = pytest.mark.skipif(not CHROMIUM.is_dir(), reason="needs the libraries of Debian's chromium")
 
 REPLAYS = "demos/test_logs.py::test_a_demo_does_what_its_log_asks"
 PARTIAL_REDRAWS = [
@@ -95,19 +95,17 @@ def run(tmp_path):
     return run
 
 
-@needs_chromium
 @pytest.mark.parametrize("part", SPREAD)
 def test_a_spread_of_the_gpu_tests_passes_on_swiftshader(run, part):
-    driver = str(CHROMIUM / "vk_swiftshader_icd.json")
+    driver = from_chromium("vk_swiftshader_icd.json")
     devices, _ = run(SPREAD[part], VK_DRIVER_FILES=driver, VK_ICD_FILENAMES=driver)  # older loaders read the second
     assert {(device["name"].split()[0], device["bits"]) for device in devices} == {("SwiftShader", 4)}
 
 
-@needs_chromium
 def test_the_demos_replay_with_no_complaint_from_the_validation_layer(run, tmp_path):
     """The layer is Chromium's, since Debian 12's own is too old and reports false hazards."""
-    name, library = "VK_LAYER_KHRONOS_validation", CHROMIUM / "libVkLayer_khronos_validation.so"
-    layer = {"name": name, "type": "GLOBAL", "library_path": str(library), "description": "Chromium's copy"}
+    name, library = "VK_LAYER_KHRONOS_validation", from_chromium("libVkLayer_khronos_validation.so")
+    layer = {"name": name, "type": "GLOBAL", "library_path": library, "description": "Chromium's copy"}
     layer |= {"api_version": "1.3.0", "implementation_version": "1"}
     (manifests := tmp_path / "layers").mkdir()
     (manifests / "validation.json").write_text(json.dumps({"file_format_version": "1.2.0", "layer": layer}))

@@ -12,6 +12,7 @@ import pickframe as pf
 from pickframe.web import Server
 from second_opinions.firefox import firefox
 from support import waiting
+from support.distribution import require
 from support.stage import PRESS, A, B, C, told, trace
 
 pytestmark = pytest.mark.platform
@@ -25,9 +26,7 @@ def until(app):
 
 @pytest.fixture
 def page(app, tmp_path, monkeypatch):
-    program = shutil.which("firefox-esr")
-    if not program:
-        pytest.skip("needs firefox-esr on PATH")
+    require(program := shutil.which("firefox-esr"), "firefox-esr on PATH")
     monkeypatch.setattr("pickframe.web.viewer._TICK", waiting.PATIENCE)  # a busy browser is not taken for a lost one
     with Server(app) as server, firefox(program, tmp_path) as browser:
         assert browser.name == "firefox"

@@ -9,7 +9,8 @@ from pickframe.pygfx.readback import _GATHER
 from pickframe_demos import flag
 from pickframe_renderer import shaders
 from second_opinions import shader_variants
-from support.browser import MISSING, chromium, find_chromium
+from support.browser import NEEDED, chromium, find_chromium
+from support.distribution import require
 from support.waiting import PATIENCE
 
 pytestmark = pytest.mark.platform
@@ -31,8 +32,7 @@ NOT_UNIFORM = "@fragment fn main(@location(0) x: f32) -> @location(0) f32 { if x
 @pytest.fixture
 def tint(tmp_path):
     """`tint(modules)` gives the set of all errors and warnings."""
-    if not find_chromium():
-        pytest.skip(MISSING)
+    require(find_chromium(), NEEDED)
     (page := tmp_path / "blank.html").touch()  # a file is a secure context, which WebGPU needs
     with chromium(flags="enable-unsafe-webgpu use-webgpu-adapter=swiftshader") as browser:
         browser.set_script_timeout(PATIENCE)

@@ -10,7 +10,7 @@ FLAGS = (
     "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update "
     "disable-sync disable-dev-shm-usage"
 )
-MISSING = "needs chromedriver, and Chromium (not the snap) or Chrome, on PATH"
+NEEDED = "chromedriver, and Chromium (not the snap) or Chrome, on PATH"
 
 
 def find_chromium():

@@ -49,6 +49,8 @@ def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, 
     code += (chunks("displace") if displaces else _NO_DISPLACE) + (chunks("paint") if paints else _NO_PAINT)
     if "finish" in pass_chunks:  # a constant cannot take a varying out of the other pipelines
         code = code.replace("// FINISHED: ", "")
+    if constants["HAS_PLANES"] and not constants["IDENTIFIES"]:
+        code = code.replace("// CUT: ", "")
     if "fn drawable_color(" in drawable:
         code = code.replace("// COLORED: ", "")
     if "fn face_color(" in drawable:

@@ -32,5 +32,8 @@ fn base_color(in: Varyings, front_facing: bool) -> vec4f {
 
 // Whether the drawable has this fragment, and no plane cuts it off. Points and lines are cut in the vertex stage.
 fn exists(in: Varyings, front_facing: bool) -> bool {
-    return drawable_covers(in, front_facing) && !(IS_SURFACE && is_clipped(in.style.w, in.from_eye));
+    var place = in.from_eye;
+    // A triangle may cover a sample and miss the pixel's centre. If it is seen edge on, its plane is far from it there.
+    // CUT: place = in.covered.xyz / in.covered.w; // w is 1, unless the driver uses the centre's perspective
+    return drawable_covers(in, front_facing) && !(IS_SURFACE && is_clipped(in.style.w, place));
 }

@@ -104,6 +104,7 @@ struct Varyings {
     @location(12) weights: vec2f, // of the triangle's second and third corners, if a user's shader displaces it
     // FINISHED: @location(7) @interpolate(flat, either) factors: vec4u,
     // COLORED: @location(8) @interpolate(flat, either) own: vec4u, // from `drawable_flat`
+    // CUT: @location(9) @interpolate(perspective, centroid) covered: vec4f, // `from_eye`, within the triangle
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -42,6 +42,7 @@ fn row_vertex(transform: Transform, material: MaterialData, words: vec4u, item_n
     let layering = (material.flags & DEPTH_BIASED) | select(0u, SET_BACK, (item.count_and_flags & DEPTH_ONLY) != 0u);
     out.style = vec4u(out.style.x | layering, material.scope, u32(view.light_count), material.planes);
     out.alphas = vec4f(material.node_alpha, material.hit_threshold, material.cutoff, f32(words.x >> 24u));
+    // CUT: out.covered = vec4f(out.from_eye, 1.0);
     // COLORED: out.own = drawable_flat(item);
     // FINISHED: out.factors = material.factors;
     // FINISHED: out.style.z = u32(select(view.light_count, view.all_light_count, IN_MODEL));
