@@ -5,23 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 from .mouse import Mouse
 from .source import Feed, QueueFeed
-from .values import Button, Device, KeyInput, KeyPhase, Modifier
+from .values import Button, KeyInput, KeyPhase, Modifier
 
 if TYPE_CHECKING:
     from rendercanvas.base import BaseRenderCanvas
 
 BUTTONS = {1: Button.LEFT, 2: Button.RIGHT, 3: Button.MIDDLE, 4: Button.BACK, 5: Button.FORWARD}
+BUTTON_NUMBERS = {button: number for number, button in BUTTONS.items()} | {Button.ERASER: 1}
 _KEY_PHASES = {"key_down": KeyPhase.DOWN, "key_up": KeyPhase.UP, "char": KeyPhase.CHAR}
 _POINTER_EVENTS = ("pointer_down", "pointer_move", "pointer_up", "pointer_enter", "pointer_leave", "wheel")
 _EVENTS = (*_POINTER_EVENTS, *_KEY_PHASES, "close")
 
 
 class Echo(dict[str, Any]):
-    """A mouse event made from a finger or a pen for the canvas's own handlers. The app ignores it."""
-
-    def __init__(self, device: Device, **event: Any) -> None:
-        super().__init__(event)
-        self.device = device
+    """An event that is made of the app's own input, for the canvas's other handlers. The app ignores it."""
 
 
 class FocusLoss(dict[str, Any]):

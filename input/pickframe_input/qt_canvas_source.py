@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from . import rendercanvas_adapter as adapter
-from .canvas_source import BUTTONS, Echo
+from .canvas_source import BUTTON_NUMBERS, Echo
 from .qt_binding import is_alive
 from .qt_filter import WidgetFilter
 from .qt_source import LeadPointer, QtSource
@@ -17,7 +17,6 @@ from .values import Button, Input, Phase, PointerId, PointerInput
 from qtpy.QtCore import QEvent
 from qtpy.QtGui import QInputMethodEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
-_NUMBERS = {button: number for number, button in BUTTONS.items()} | {Button.ERASER: 1}
 _KINDS = {Phase.DOWN: "pointer_down", Phase.MOVE: "pointer_move", Phase.UP: "pointer_up", Phase.CANCEL: "pointer_up"}
 
 
@@ -93,12 +92,11 @@ class QtCanvasSource:
             if item.phase is not Phase.MOVE:
                 (self._buttons.add if item.phase is Phase.DOWN else self._buttons.discard)(button)
             echo = Echo(
-                item.device,
                 event_type=_KINDS[item.phase],
                 x=item.x,
                 y=item.y,
-                button=0 if item.phase is Phase.MOVE else _NUMBERS[button],
-                buttons=tuple(sorted(_NUMBERS[held] for held in self._buttons)),
+                button=0 if item.phase is Phase.MOVE else BUTTON_NUMBERS[button],
+                buttons=tuple(sorted(BUTTON_NUMBERS[held] for held in self._buttons)),
                 modifiers=tuple(sorted(modifier.capitalize() for modifier in item.modifiers)),
                 ntouches=1,  # so that the canvas does not merge it with a move of the mouse
                 touches={},

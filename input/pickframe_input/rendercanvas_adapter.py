@@ -14,7 +14,12 @@ def process_events(canvas: Any) -> None:
 
 def flush_events(canvas: Any) -> None:
     """Give the queued events to their handlers, without polling the toolkit. This is safe during a draw."""
-    _unwrapped(canvas)._events.flush()
+    _events_of(canvas).flush()
+
+
+def emit_event(canvas: Any, event: dict[str, Any]) -> None:
+    """Give one event to the handlers at once, ahead of those that are queued."""
+    _events_of(canvas).emit(event)
 
 
 def draw_function(canvas: Any) -> object:
@@ -57,17 +62,25 @@ def measure_glfw_size(canvas: Any) -> None:
 
 def present_without_waiting(context: Any) -> None:
     """Make a wgpu context that is yet to be configured prefer a present mode that does not wait for the display."""
-    context._present_info["vsync"] = False
+    _present_info(context)["vsync"] = False
 
 
 def is_on_wayland(context: Any) -> bool:
     """Whether a context presents straight to a Wayland surface."""
-    return bool(context._present_info.get("platform") == "wayland")
+    return bool(_present_info(context).get("platform") == "wayland")
 
 
 def qt_widget(canvas: Any) -> Any:
     """The widget that gets a Qt canvas's events. Any other widget is returned as it is."""
     return _unwrapped(canvas)
+
+
+def _events_of(canvas: Any) -> Any:
+    return _unwrapped(canvas)._events
+
+
+def _present_info(context: Any) -> Any:
+    return context._present_info
 
 
 def _unwrapped(canvas: Any) -> Any:

@@ -410,8 +410,7 @@ class App(Strict):
 
     def snapshot(self) -> Array:
         """The picture as it stands: (height, width, 4) sRGB bytes, in physical pixels."""
-        with self._engine.querying():
-            return checks.read_only(self._engine.painter.read())
+        return checks.read_only(self._engine.snapshot())
 
     # Logs
 

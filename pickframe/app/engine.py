@@ -20,6 +20,7 @@ from pickframe.events.listener_index import ListenerIndex
 from pickframe.events.streams import Stream
 from pickframe.gestures.focus import Focus
 from pickframe.gestures.keyboard import Keyboard
+from pickframe.gestures.recognizer import Recognizer
 from pickframe.gestures.responders import PressResponders
 from pickframe.gestures.stage import Gestures
 from pickframe.gestures.text_fields import Verdict
@@ -38,7 +39,7 @@ from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Rect, View, Window
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common import checks
-from pickframe_common.types import Vec2
+from pickframe_common.types import Array, Vec2
 from pickframe_input import (
     CancelAll,
     Handover,
@@ -61,7 +62,7 @@ from . import tickers
 from .interfaces import InProgress, Replay
 from .lead_in import History
 from .painter import Painter
-from .screen import FrameChange, Screen
+from .screen import FrameChange, Host, Screen
 from .tickers import Step, Ticker
 
 Errors = list[BaseException]
@@ -86,6 +87,7 @@ class Engine:
         self.device, self.is_opengl = gpu.device, gpu.is_opengl
         self.draws = draws
         self.screen = Screen()
+        self.host: Host | None = None
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
         self.logs: list[Recorder] = []
@@ -192,6 +194,10 @@ class Engine:
         self.wake()
         return handle
 
+    def embed(self, host: Host, fallback: Recognizer, watcher: Callable[[Input | None], None]) -> None:
+        self.host, self.gestures.fallback = host, fallback
+        self.dispatcher.watchers.append(watcher)
+
     def add_backend(self, backend: PickBackend, scene: Scene) -> None:
         self.picker.add_backend(backend, scene)
 
@@ -212,6 +218,8 @@ class Engine:
         if window != self.window:
             self.views.resize(window.limited_to(self.window.longest_side))
             self.write(Resize(window.size, window.pixel_ratio))
+            if self.host:
+                self.host.resize(self.window)
             self.wake()
 
     def step(self, dt: float) -> Errors:
@@ -234,7 +242,7 @@ class Engine:
 
     def pick(self, batch: list[QueuedInput], same_picture: bool | None = None) -> None:
         """Find what is under a batch of input. A replay passes the logged `same_picture`, and its picks never wait."""
-        may_wait, same_picture = same_picture is None, self.screen.choose_picture(same_picture)
+        may_wait, same_picture = same_picture is None, bool(self.host and self.host.choose_picture(same_picture))
         if self.logs:
             with self._passing():
                 batch = list(map(self._ids.settled, batch))
@@ -266,18 +274,27 @@ class Engine:
         with self.gpu.working():
             errors = self._pass_errors
             with self._passing(), self._gpu_views.going_on(errors), self.picker.going_on(errors):
-                changed = self.draws and self.painter.paint(clear)
+                changed = self.draws and not self.host and self.painter.paint(clear)
             self.screen.present(changed)
 
     @property
     def frame_number(self) -> int:
-        return self.painter.frame_number
+        return (self.host or self.painter).frame_number
+
+    def snapshot(self) -> Array:
+        self.require_open()
+        if self.host:  # it runs the program's draw function, which may edit the scenes
+            return self.host.snapshot()
+        with self.querying():
+            return self.painter.read()
 
     def copy_frame(self, target: Callable[[], wgpu.GPUTexture]) -> None:
         with self.gpu.working():
             self.painter.copy_to(target())
 
     def read_frame(self, shown: int) -> FrameChange:
+        if self.host:
+            return self.host.read_frame(shown)
         with self._passing(), self.picker.going_on(self._pass_errors):
             self.painter.paint(clear=False)
             parts = {box: self.painter.read(box) for box in self.painter.changed_since(shown)}
@@ -320,10 +337,12 @@ class Engine:
     def time_to_next_frame(self, elapsed: float) -> float | None:
         if len(self.input) or self.closing:
             return 0.0
-        if (self.draws and self.painter.is_stale()) or any(ticker.needs_frame() for ticker in self._tickers):
+        is_stale = self.draws and not self.host and self.painter.is_stale()
+        if is_stale or any(ticker.needs_frame() for ticker in self._tickers):
             return max(FRAME_TIME - elapsed, 0.0)
-        dues = [due for ticker in self._tickers if (due := ticker.next_due()) is not None]
-        return max(max(min(dues) - self.clock.time, FRAME_TIME) - elapsed, 0.0) if dues else None
+        waits = [due - self.clock.time - elapsed for ticker in self._tickers if (due := ticker.next_due()) is not None]
+        waits += [self.host.time_to_next_frame()] if self.draws and self.host else []
+        return max(min(waits), FRAME_TIME - elapsed, 0.0) if waits else None
 
     def press_timer_is_due(self) -> bool:
         return (due := self.gestures.next_due()) is not None and due <= self.clock.read()
@@ -427,3 +446,5 @@ class Engine:
         self._ids.release()
         del self._gpu_views, self.gpu  # on a host's device, the pipelines were this app's alone
         screen.close()
+        if self.host:
+            self.host.close()

@@ -120,13 +120,12 @@ class HostCanvas(CanvasScreen):
             sys.set_asyncgen_hooks(*hooks)
 
     def _take_qt_touches(self, order: float) -> None:
-        module = sys.modules.get("rendercanvas.qt")
-        if module is None or not isinstance(self._canvas, module.QRenderCanvas | module.QRenderWidget):
+        if not is_qt_canvas(self._canvas):
             return
         try:
             from pickframe_input.qt_canvas_source import QtCanvasSource
         except ImportError as error:  # Qt 5, or no QtPy
-            _log.info("this canvas gives one finger, as the mouse: %s", error)
+            _log.error("this canvas gives no touch, so a finger is only its mouse: %s", error)
         else:
             self._engine.input.attach(QtCanvasSource(self._canvas, WHEEL_ZOOM, order, self._on_destroyed))
 
@@ -171,6 +170,11 @@ class HostCanvas(CanvasScreen):
             self._timer = threading.Timer(delay, self._canvas.request_draw)
             self._timer.daemon = True
             self._timer.start()
+
+
+def is_qt_canvas(canvas: Any) -> bool:
+    module = sys.modules.get("rendercanvas.qt")
+    return module is not None and isinstance(canvas, module.QRenderCanvas | module.QRenderWidget)
 
 
 def _source_for(engine: HostedEngine, canvas: Any, order: float | None) -> Source:

@@ -1,17 +1,19 @@
 """What the engine offers to the folders above `app`, beyond the `HostedEngine` that a window sees."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from pickframe.events.paths import Link
 from pickframe.events.pointer import Pointer
+from pickframe.gestures.recognizer import Recognizer
 from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import Stats
 from pickframe.scene import Scene
 from pickframe.scene.view import View
-from pickframe_input import Device, PointerId
+from pickframe_input import Device, Input, PointerId
 from pickframe_renderer.resources.device import Gpu
 
-from .screen import HostedEngine, Screen
+from .screen import Host, HostedEngine, Screen
 
 
 class Replay(Protocol):
@@ -19,6 +21,8 @@ class Replay(Protocol):
 
     has_cameras: bool
     """Whether it says where hosts' cameras were."""
+    works_host: bool
+    """Whether its input goes on to the `Host`. That of formats 1 and 2 never did."""
 
 
 class EmbeddedEngine(HostedEngine, Protocol):
@@ -30,6 +34,12 @@ class EmbeddedEngine(HostedEngine, Protocol):
     replays: list[Replay]
     updates: int
     """How many have begun."""
+
+    def embed(self, host: Host, fallback: Recognizer, watcher: Callable[[Input | None], None]) -> None:
+        """`fallback` competes last for each press. `watcher` hears each input before its dispatch, and None after."""
+
+    def in_progress(self) -> "InProgress":
+        """The pointers, drags and drops that are under way."""
 
     def add_backend(self, backend: PickBackend, scene: Scene) -> None:
         """Have a backend answer for some of a scene's nodes, in each view of that scene."""

@@ -65,6 +65,7 @@ class Playback:
         self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
+        self.works_host = not isinstance(self.log, Log) or self.log.format >= 3
         self._handover_names: set[str] = set()
         self._shown_times: list[float] = []
         self._focus: str | None = None

@@ -46,6 +46,33 @@ class KeptIds(Protocol):
     time: float
 
 
+class Host(Protocol):
+    """Another renderer, whose picture is the app's in place of the painter's."""
+
+    frame_number: int
+
+    def choose_picture(self, logged: bool | None) -> bool:
+        """Before a pick, say whether it is of the same picture as the last. A replay gives the `logged` answer."""
+
+    def prepare_for_viewers(self) -> None:
+        """Let a browser's screen run its frames and set its size, or raise a ValueError that gives the cure."""
+
+    def resize(self, window: Window) -> None:
+        """The app has taken this size."""
+
+    def time_to_next_frame(self) -> float:
+        """Seconds until `read_frame` would draw."""
+
+    def read_frame(self, shown: int) -> FrameChange:
+        """As the engine's."""
+
+    def snapshot(self) -> Array:
+        """Its picture, with the app's own nodes over it."""
+
+    def close(self) -> None:
+        """The app has closed."""
+
+
 class HostedEngine(Protocol):
     """All that a window or host may ask of the engine. Use it from the thread that runs the frames."""
 
@@ -57,6 +84,8 @@ class HostedEngine(Protocol):
     """Whether that device is an OpenGL one, which cannot draw on every kind of surface."""
     draws: bool
     """Whether a step draws a frame. A screen may turn this off while it is hidden."""
+    host: Host | None
+    """The renderer that draws the frames, if that is not pickframe's own."""
     updating: bool
     """Whether handlers are running. A handler may run a nested event loop, in which no step may start."""
     closed: bool
@@ -123,13 +152,6 @@ class Screen:
 
     def poll(self) -> None:
         """Let input and changes of size arrive."""
-
-    def choose_picture(self, logged: bool | None) -> bool:
-        """Before a pick, say whether it is of the same picture as the last, because the host has drawn no new one.
-
-        That matters only to a backend that reads a host's last picture. A replay gives the answer that was `logged`.
-        """
-        return False
 
     def present(self, changed: bool) -> None:
         """Show the app's frame, if it has `changed` or the screen has lost it."""

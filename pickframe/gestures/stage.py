@@ -38,6 +38,8 @@ class Gestures:
         self.drops = Drops(views, emitter, listeners.having(DropTarget), pick)
         self.context = GestureContext(emitter, frames, pick, self.drops)
         self.hover = SensorHover()
+        self.fallback: Recognizer | None = None
+        """Takes for a host the presses that no node does. Its presses are not held."""
         self._has_used = False  # in this update: a wheel, or a press that has ended
         self._tap, self._plain_drag = Tap(), Drag()
 
@@ -174,10 +176,10 @@ class Gestures:
 
     def _is_wanted(self, contest: Contest) -> bool:
         members = contest.arena.members
-        if any(contact.recognizer is not self._tap for contact in members):
+        if any(contact.recognizer not in (self._tap, self.fallback) for contact in members):
             return True
         # The scene hears every press, so its subscribers would leave a host with none.
-        kinds = (EventType.POINTER_DOWN, *(_TAP_TYPES if members else ()))
+        kinds = (EventType.POINTER_DOWN, *(_TAP_TYPES if any(x.recognizer is self._tap for x in members) else ()))
         return any(is_heard(kind, contest.path[:-1]) for kind in kinds)
 
     def _entrants(self, path: Path) -> Iterator[Entrant]:
@@ -191,3 +193,5 @@ class Gestures:
             dragged = any(each.drags_node and (each.enabled or each.mutes_when_disabled) for each in recognizers)
             if not dragged and any(is_heard(kind, (Link(node, None),)) for kind in DRAG_TYPES):
                 yield Entrant(self._plain_drag, node, (-depth, len(recognizers)), is_attached=False)
+        if self.fallback:
+            yield Entrant(self.fallback, path[-1].node, (0, -1), is_attached=False)

@@ -17,23 +17,40 @@ from pickframe_common.attributes import Strict
 from pickframe_common.fields import Affects, instance_of
 
 from .backend import PygfxBackend
-from .last_frame import Picture
+from .controllers import CURE, can_pinch
+from .host import PygfxHost
+from .host_drag import HostDrag
+from .host_input import HostInput
+from .last_frame import Part, Picture
 from .mirror import Mirror, ObjectNode, Options
 from .pygfx_adapter import unproxied
-from .screens import SharedCanvas, TextureScreen, window_of
+from .screens import SharedCanvas, window_of
 
 _OPEN: WeakSet["Bridge"] = WeakSet()  # each is kept alive by its renderer
 
 
-def attach(renderer: Any, scene: Any, camera: Any, *, pick_write: bool = True, palm_rejection: bool = True) -> "Bridge":
-    """Give every object of a pygfx scene events. `renderer` is a `WgpuRenderer`, or a `Viewport` of one.
+def attach(
+    renderer: Any,
+    scene: Any,
+    camera: Any,
+    *,
+    controller: Any = None,
+    pick_write: bool = True,
+    palm_rejection: bool = True,
+) -> "Bridge":
+    """Give a pygfx program touch, and its objects events. `renderer` is a `WgpuRenderer`, or a `Viewport` of one.
 
+    Two fingers work the `controller`, which by default is the camera's own among those registered with the renderer.
     The app steps by itself as the renderer starts each frame. A renderer has one bridge: attaching another scene or
-    viewport adds a view to it. Materials get `pick_write`, but for those of backgrounds, grids and rulers. With
-    `pick_write=False` they stay as the program has set them. `palm_rejection` is the App's, so only a renderer's
-    first attachment sets it.
+    viewport adds a view to it. Materials get `pick_write`, but for those of backgrounds, grids and rulers, and the
+    translucent ones of a scene that picks for itself. With `pick_write=False` they stay as the program has set them.
+    `palm_rejection` is the App's, so only a renderer's first attachment sets it.
     """
-    return _attach(renderer, scene, camera, Options(checks.flag("pick_write", pick_write)), palm_rejection)
+    if controller is not None and not can_pinch(controller):
+        raise TypeError(f"two fingers cannot work this {type(controller).__name__}: {CURE}")
+    if controller is not None and camera not in controller.cameras:
+        raise ValueError("controller does not move this camera: call controller.add_camera(camera) first")
+    return _attach(renderer, scene, camera, Options(checks.flag("pick_write", pick_write)), palm_rejection, controller)
 
 
 def attach_figure(figure: Any, *, palm_rejection: bool = True) -> "Bridge":
@@ -53,7 +70,9 @@ def _graphics_in(holder: Any) -> Iterator[Any]:
         yield from _graphics_in(graphic)
 
 
-def _attach(where: Any, scene: Any, camera: Any, options: Options, palm_rejection: bool) -> "Bridge":
+def _attach(
+    where: Any, scene: Any, camera: Any, options: Options, palm_rejection: bool, controller: Any = None
+) -> "Bridge":
     viewport = where if isinstance(where, gfx.Viewport) else None
     renderer = where.renderer if viewport else where
     if not isinstance(renderer, gfx.WgpuRenderer):
@@ -62,7 +81,8 @@ def _attach(where: Any, scene: Any, camera: Any, options: Options, palm_rejectio
     instance_of(gfx.Camera)("camera", camera)
     bridge = next((each for each in _OPEN if each.renderer is renderer), None)
     bridge = bridge or Bridge(renderer, root, options, palm_rejection)
-    bridge._show(root, camera, viewport, options)  # noqa: SLF001
+    part = bridge._show(root, camera, viewport, options)  # noqa: SLF001
+    part.controller = controller or part.controller
     return bridge
 
 
@@ -81,13 +101,18 @@ class Bridge(Strict):
         self._app = App(scene, window.size, window.pixel_ratio, headless=True, draw=False, **settings)
         self._engine: EmbeddedEngine = engine_of(self._app)
         self._picture = Picture(renderer, self._render, self._app)
-        self._screen = self._engine.screen = (
-            SharedCanvas(self._app, renderer.target, self._picture, self._let_go, self._step)
-            if hasattr(renderer.target, "add_event_handler")
-            else TextureScreen(self._picture, self._let_go)
-        )
+        self._input = HostInput(self._app, renderer, self._picture)
+        self._host = PygfxHost(self._app, renderer, self._picture, self._let_go)
+        self._has_canvas = hasattr(renderer.target, "add_event_handler")
+        if self._has_canvas:
+            self._engine.screen = SharedCanvas(self._app, renderer.target, self._picture, self._input, self._step)
+        self._screen = self._engine.screen
+        self._engine.embed(self._host, HostDrag(self._app, renderer, self._picture, self._input), self._input.watch)
         self._add_backend(scene)
-        renderer.render, renderer.flush = self._on_render, self._on_flush
+        stand_ins = {"render": self._on_render, "flush": self._on_flush, "get_pick_info": self._input.pick_info}
+        self._replaced = [(name, stand_in, getattr(renderer, name)) for name, stand_in in stand_ins.items()]
+        for name, stand_in in stand_ins.items():
+            setattr(renderer, name, stand_in)
         _OPEN.add(self)
 
     @property
@@ -115,7 +140,7 @@ class Bridge(Strict):
         node = instance_of(Node)("node", node)
         return node.world_object if isinstance(node, ObjectNode) else None
 
-    def _show(self, root: gfx.WorldObject, camera: gfx.Camera, viewport: gfx.Viewport | None, options: Options) -> None:
+    def _show(self, root: gfx.WorldObject, camera: gfx.Camera, viewport: gfx.Viewport | None, options: Options) -> Part:
         mirror = next((mirror for mirror in self._mirrors if mirror.root is root), None)
         if mirror is None:
             self._sync()
@@ -123,9 +148,10 @@ class Bridge(Strict):
                 raise ValueError(f"{shared!r} is in a scene that is attached already, and cannot be in two")
             self._mirrors.append(mirror := Mirror(root, self._nodes, options))
             self._add_backend(mirror.scene)
-        parts = self._picture.parts
-        if not any(part.mirror is mirror and part.camera is camera and part.viewport is viewport for part in parts):
-            self._picture.add(mirror, camera, viewport.rect if viewport else None, viewport)
+        for part in self._picture.parts:
+            if part.mirror is mirror and part.camera is camera and part.viewport is viewport:
+                return part
+        return self._picture.add(mirror, camera, viewport.rect if viewport else None, viewport)
 
     def _add_backend(self, scene: Scene) -> None:
         engine = self._engine
@@ -150,13 +176,14 @@ class Bridge(Strict):
 
     def _step(self, dt: float | None = None) -> None:
         engine = self._engine
-        if not (engine.closed or engine.updating or engine.replays):
+        is_ours = engine.screen is self._screen and not self._picture.is_forced  # otherwise the app asked for the frame
+        if is_ours and not (engine.closed or engine.updating or engine.replays):
             with self._picture.holding():
                 log_errors(engine.step(self._screen.time_step(None) if dt is None else dt))
 
     def _on_render(self, scene: Any, camera: Any, *, rect: Any = None, flush: bool = True, **options: Any) -> None:
         """Stands in for `renderer.render`. A frame's input is picked in the last picture, and shows in this one."""
-        with self._screen.drawing():
+        with self._picture.drawing():
             if options.get("clear") or self._picture.targets.will_clear("pick"):
                 self._step()
                 self._picture.begin_frame()
@@ -173,8 +200,10 @@ class Bridge(Strict):
         engine, heard = self._engine, list[object]()
         if engine.closed:
             return
-        with self._screen.drawing():
+        with self._picture.drawing():
             self._picture.end_frame()
+            if self._has_canvas and not any((*arguments, *options.values())):
+                self._host.draw_over(lambda: self._renderer.target.get_context("wgpu").get_current_texture())
             if engine.follows_hover():
                 for mirror in self._mirrors:
                     tree_of(mirror.scene).invalidate(Affects.HITS)
@@ -185,6 +214,7 @@ class Bridge(Strict):
 
     def _let_go(self) -> None:
         _OPEN.discard(self)
-        for name, stand_in, own in (("render", self._on_render, self._render), ("flush", self._on_flush, self._flush)):
+        self._screen.close()  # a browser's may have taken its place
+        for name, stand_in, own in self._replaced:
             if getattr(self._renderer, name) == stand_in:  # unless the program has wrapped it in turn
                 setattr(self._renderer, name, own)

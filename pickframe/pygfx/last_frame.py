@@ -36,6 +36,7 @@ class Part:
     camera: gfx.Camera
     rect: Rect
     viewport: gfx.Viewport | None = None
+    controller: gfx.Controller | None = None
     depth: wgpu.GPUTexture | None = None
     """None if it drew nothing in the last frame."""
     is_drawn: bool = False
@@ -77,6 +78,14 @@ class Picture:
         self._renderer, self._render, self._app = renderer, render, app
         self._engine: EmbeddedEngine = engine_of(app)
         self._is_stale = self._is_new = True
+        self.is_drawing = False
+        """Whether the bridge is at work in the host's frame, so that edits need not ask for another."""
+        self.is_forced = False
+        """Whether the bridge has asked for the frame under way, which then does not step the app."""
+        self.is_host_ahead = False
+        """Whether the host has been given input or a size since its last frame."""
+        self.has_had_input = False
+        """Whether the app has dispatched input since the last frame that was drawn for browsers."""
         self._updates = 0  # the app's, as of which the picture holds
         self.calls: list[Call] = []  # of the host's last frame
         self._kept_depths: list[wgpu.GPUTexture] = []
@@ -102,12 +111,27 @@ class Picture:
 
     # The host's frames
 
-    def draw_host_frame(self) -> None:
-        if force_draw := getattr(self._renderer.target, "force_draw", None):
-            force_draw()
+    @contextmanager
+    def drawing(self) -> Iterator[None]:
+        was_drawing, self.is_drawing = self.is_drawing, True
+        try:
+            yield
+        finally:
+            self.is_drawing = was_drawing
+
+    def draw_host_frame(self) -> Any:
+        """Run the program's draw function, unless it is running. An offscreen canvas gives its picture."""
+        canvas = self._renderer.target
+        if isinstance(canvas, gfx.Texture) or self.is_drawing or self.is_forced or not self.targets.is_between_frames:
+            return None
+        self.is_forced = True
+        try:
+            return getattr(canvas, "draw", canvas.force_draw)()
+        finally:
+            self.is_forced = False
 
     def begin_frame(self) -> None:
-        self.calls = []
+        self.calls, self.is_host_ahead = [], False
         self._begin()
 
     def _begin(self) -> None:
@@ -142,12 +166,16 @@ class Picture:
         try:
             yield
         finally:
-            self._updates = self._engine.updates
+            self.keep()
+
+    def keep(self) -> None:
+        """The picture is the one that is shown, whatever the updates so far have done."""
+        self._updates = self._engine.updates
 
     def choose(self, same_picture: bool | None) -> bool:
         """Before a frame's pick, say whether it sees the same picture as the last did. A replay knows that already."""
         if same_picture:
-            self._updates = self._engine.updates
+            self.keep()
         self._is_stale |= same_picture is False or self._has_aged()
         is_same, self._is_new = not (self._is_new or self._is_stale), False
         if self._is_stale and same_picture is None:
@@ -190,6 +218,8 @@ class Picture:
             # A real window may not have taken the log's size.
             scale = np.divide(self._renderer.logical_size, np.maximum(self._engine.window.pixels, 1))
             left, top, right, bottom = (np.tile(scale, 2) * guide.view.box).tolist()
+            if parts and min(size := rect[2:] if rect else self._renderer.logical_size) > 0:
+                camera.set_view_size(*size)  # as a render would, for the program's own handlers
             camera = FixedCamera(*guide.matrices)
             rect = (left, top, right - left, bottom - top) if parts or rect == guide.rect else rect
         elif is_ours and parts:

@@ -181,7 +181,9 @@ class Mirror:
         self._objects: list[gfx.WorldObject] = []
         self._children: list[list[gfx.WorldObject]] = []
         self._materials: list[gfx.Material | None] = []
-        self._switched: WeakSet[gfx.Material] = WeakSet()
+        self.switched: WeakSet[gfx.Material] = WeakSet()
+        """The materials that have `pick_write` only because of the bridge."""
+        self._seen: WeakSet[gfx.Material] = WeakSet()
         self._moved_at = 0
         nodes[root] = self.scene
         self._reshape()
@@ -218,10 +220,13 @@ class Mirror:
             if self._children[-1] != known.get(parent):
                 changed.append((self._nodes[parent], list(map(self._node_for, children))))
                 self._nodes[parent].follow(changed[-1][1])
-            if writes and material is not None and material not in self._switched:
-                self._switched.add(material)  # once, so that the program can switch it off again
-                material.pick_write = True
+            if writes and material is not None and material not in self._seen:
+                self._seen.add(material)  # once, so that the program can switch it off again
+                if not material.pick_write:
+                    self.switched.add(material)
+                    material.pick_write = True
             stack += ((child, writes) for child in children)
+        self._uncover()
         for node, wanted in changed:  # last, so that a press lives through a change of parent
             for child in set(node.children).difference(wanted):
                 if isinstance(child, ObjectNode):
@@ -230,5 +235,17 @@ class Mirror:
             if stand_in := self._nodes.get(unproxied(graphic.world_object)):
                 stand_in.go_through(graphic)
 
+    def _uncover(self) -> None:
+        """In a scene that picks for itself, translucent things must go on letting presses through."""
+        if self.switched and any(each and each.pick_write and each not in self.switched for each in self._materials):
+            for material in list(filter(_is_translucent, self.switched)):
+                self.switched.remove(material)
+                material.pick_write = False
+
     def _node_for(self, world_object: gfx.WorldObject) -> ObjectNode:
         return self._nodes.get(world_object) or self._nodes.setdefault(world_object, ObjectNode(world_object))
+
+
+def _is_translucent(material: gfx.Material) -> bool:
+    color = getattr(material, "color", None)
+    return bool(material.opacity < 1 or not material.depth_write or (color is not None and color.a < 1))

@@ -1,5 +1,6 @@
 """The only module that uses pygfx's private names, or knows the layout of its pick texture."""
 
+import inspect
 from operator import attrgetter
 from typing import Any
 
@@ -47,6 +48,23 @@ def own_cell(world_object: gfx.Image | gfx.Volume, value: int) -> dict[str, Any]
 def unproxied(world_object: gfx.WorldObject) -> gfx.WorldObject:
     """The object itself, of which fastplotlib hands out weak proxies."""
     return world_object._self()
+
+
+def has_handlers(world_object: gfx.WorldObject) -> bool:
+    """Whether it has a handler of pygfx's own for presses."""
+    return any(_handlers(world_object, kind) for kind in ("pointer_down", "pointer_up", "click", "double_click"))
+
+
+def controllers_of(renderer: gfx.WgpuRenderer) -> list[gfx.Controller]:
+    """Those that have called `register_events`, which leaves with the renderer a function that closes over them."""
+    functions = filter(inspect.isfunction, _handlers(renderer, "before_render"))
+    registered = (each for each in functions if each.__module__ == gfx.Controller.__module__)
+    cells = (cell.cell_contents for each in registered for cell in each.__closure__ or ())
+    return list(dict.fromkeys(each for each in cells if isinstance(each, gfx.Controller)))
+
+
+def _handlers(target: gfx.EventTarget, kind: str) -> Any:
+    return target._event_handlers.get(kind, ())
 
 
 class Targets:

@@ -208,8 +208,8 @@ class KernelScreen(WebScreen):
         return max(self._loop.time() - began, FRAME_TIME) / 2
 
     def _note_wheel(self, event: Event) -> None:
-        """Keep a turn of the wheel that no node's subscriber hears."""
-        if not (isinstance(event, PointerEvent) and event.type is EventType.WHEEL):
+        """Keep a turn of the wheel that no node's subscriber hears. A host is given each of those."""
+        if self._engine.host or not (isinstance(event, PointerEvent) and event.type is EventType.WHEEL):
             return
         listeners = (listener for node in lineage(event.target) for listener in listeners_of(node))
         if not any(EventType.WHEEL in (listener.types or ()) for listener in listeners):

@@ -139,6 +139,20 @@ class WebScreen(Screen):
                 hint = msgspec.structs.replace(hint, borrowed=(watching.width, watching.height))
 
 
+def prepare_to_show(app: App) -> None:
+    """Raise a ValueError unless browsers can be given this app."""
+    engine = engine_of(app)
+    engine.require_open()
+    if isinstance(engine.screen, WebScreen):
+        raise ValueError("this App is already shown in a browser: close its Server or widget first")
+    if engine.host:
+        engine.host.prepare_for_viewers()
+    elif type(engine.screen) is not Screen:
+        raise ValueError("this App has a window or canvas of its own: make it with App(scene, headless=True)")
+    elif not engine.draws:
+        raise ValueError("this App was made with draw=False, so a browser would have nothing to show")
+
+
 def _window_for(watching: Watching, longest_side: int) -> Window:
     size = watching.width, watching.height
     ratio = min(watching.ratio, math.sqrt(MAX_PIXELS / math.prod(size)), longest_side / max(size))

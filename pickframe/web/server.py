@@ -15,14 +15,13 @@ from websockets.frames import CloseCode
 
 from pickframe.app import App, engine_of
 from pickframe.app.pacer import LoopScreen
-from pickframe.app.screen import Screen
 from pickframe_common import checks
 from pickframe_common.fields import instance_of
 
 from .access import AccessControl, new_token
 from .address import authorities, listen
 from .messages import MAX_MESSAGE
-from .screen import WebScreen
+from .screen import WebScreen, prepare_to_show
 from .viewer import Refused, Viewer
 
 _log = logging.getLogger("pickframe")
@@ -44,14 +43,7 @@ class Server:
     def __init__(
         self, app: App, host: str = "127.0.0.1", port: int = 0, *, title: str = "pickframe", token: str | None = None
     ) -> None:
-        engine = engine_of(instance_of(App)("app", app))
-        engine.require_open()
-        if isinstance(engine.screen, WebScreen):
-            raise ValueError("this App is already shown in a browser: close its Server or widget first")
-        if type(engine.screen) is not Screen:
-            raise ValueError("this App has a window or canvas of its own: make it with App(scene, headless=True)")
-        if not engine.draws:
-            raise ValueError("this App was made with draw=False, so a browser would have nothing to show")
+        prepare_to_show(instance_of(App)("app", app))
         if not isinstance(token := new_token() if token is None else token, str):  # the error must not repeat it
             raise TypeError(f"token must be a str, not {type(token).__name__}")
         access = AccessControl(checks.text("host", host), checks.text("title", title), token)
@@ -107,6 +99,7 @@ class _ServerScreen(WebScreen, LoopScreen):
             with runner:
                 runner.run(self._serve(listener, access))
 
+        self._before = engine_of(app).screen, self._engine.draws
         self._engine.draws = False  # until someone watches
         engine_of(app).screen = self
         self._thread = threading.Thread(target=work, name="pickframe web", daemon=True)
@@ -150,7 +143,7 @@ class _ServerScreen(WebScreen, LoopScreen):
     def _leave_app(self) -> None:
         engine = engine_of(self._app)
         if engine.screen is self:
-            engine.screen, engine.draws = Screen(), True
+            engine.screen, engine.draws = self._before
             engine.follow_clock(None, 0.0)
 
     async def _serve(self, listener: socket.socket, access: AccessControl) -> None:

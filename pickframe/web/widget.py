@@ -12,6 +12,7 @@ from pickframe.scene import Scene
 from pickframe_common.types import Vector
 
 from .kernel_screen import KernelScreen
+from .screen import prepare_to_show
 from .script import script_for
 from .widget_registry import keep_alive
 
@@ -23,7 +24,7 @@ class SceneWidget(anywidget.AnyWidget):
     print or raise appears under the cell that made the widget. `size` is in CSS pixels; a narrower notebook shrinks
     it. `device`, `touch_radius` and `palm_rejection` are the App's. Closing the widget closes the app, and the other
     way round. Once its last display is removed, the app stands still until the next, and both are freed if nothing
-    refers to either.
+    refers to either. In place of a scene it takes a headless app, such as a pygfx bridge's, which keeps its settings.
     """
 
     _esm = script_for("widget")
@@ -31,7 +32,7 @@ class SceneWidget(anywidget.AnyWidget):
 
     def __init__(
         self,
-        scene: Scene,
+        scene: Scene | App,
         size: Vector = (640, 400),
         *,
         device: Any = None,
@@ -44,7 +45,8 @@ class SceneWidget(anywidget.AnyWidget):
             raise RuntimeError(
                 "a SceneWidget needs a notebook's event loop; in a script, use pickframe.web.serve(app)"
             ) from None
-        app = App(scene, size, headless=True, device=device, touch_radius=touch_radius, palm_rejection=palm_rejection)
+        settings = {"device": device, "touch_radius": touch_radius, "palm_rejection": palm_rejection}
+        prepare_to_show(app := scene if isinstance(scene, App) else App(scene, size, headless=True, **settings))
         super().__init__(_size=list(app.size))
         self._app = app
         screen = KernelScreen(app, loop, self.send, super().close, lambda kept: keep_alive(self, kept))

@@ -1,0 +1,159 @@
+"""pygfx's frames as the app's picture, for snapshots and for browsers."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pygfx as gfx
+import wgpu
+from PIL import Image
+from rendercanvas.offscreen import OffscreenRenderCanvas
+
+from pickframe.app import App, engine_of
+from pickframe.app.interfaces import EmbeddedEngine
+from pickframe.app.screen import FrameChange
+from pickframe.scene.core.tree import tree_of
+from pickframe.scene.view import Window
+from pickframe_common.fields import Affects
+from pickframe_common.types import Array
+
+from .last_frame import Picture
+
+_FRAME_TIME = 1 / 30  # rendercanvas's default, and so the pace that a program's animation expects
+_IDLE_WAIT = 0.5  # seconds between frames that come out the same
+_IDLE_SHARE = 0.05  # of the time, which such frames may take
+
+
+class PygfxHost:
+    """The engine's `Host`.
+
+    fastplotlib asks for frames without end, and other programs never ask, so requests cannot tell when a program is
+    idle. For browsers it is drawn less and less often while its picture stays the same.
+    """
+
+    def __init__(self, app: App, renderer: gfx.WgpuRenderer, picture: Picture, on_close: Callable[[], None]) -> None:
+        self._app, self._renderer, self._picture, self._on_close = app, renderer, picture, on_close
+        self._engine: EmbeddedEngine = engine_of(app)
+        self._canvas = renderer.target
+        self._request_draw: Callable[..., None] | None = None  # the canvas's own, once there is a stand-in
+        self._has_asked_for_frame = False
+        self._pixels: Array = np.zeros((0, 0, 4), np.uint8)
+        self._looks: object = None
+        self._due, self._wait = 0.0, _FRAME_TIME
+        self.frame_number = 0
+
+    def choose_picture(self, logged: bool | None) -> bool:
+        """The program draws if it has had input and has no loop to do so, or if somebody watches a replay.
+
+        Any other replay has it draw once, to learn what is in its frame.
+        """
+        picture, is_live = self._picture, self._engine.screen.is_running
+        if logged is None:
+            needs_frame = picture.is_host_ahead and not is_live
+        else:
+            is_first = not (self._has_asked_for_frame or picture.calls)
+            needs_frame = is_first or (not logged and (is_live or picture.is_host_ahead))
+            self._has_asked_for_frame = True
+        if needs_frame:
+            picture.draw_host_frame()
+        return picture.choose(logged)
+
+    def prepare_for_viewers(self) -> None:
+        if not isinstance(self._canvas, OffscreenRenderCanvas):
+            raise ValueError(
+                "a browser needs a pygfx program to draw on an offscreen canvas: run it with "
+                'RENDERCANVAS_BACKEND=offscreen, or give the Figure canvas="offscreen"'
+            )
+        if self._request_draw is None:
+            self._request_draw, self._canvas.request_draw = self._canvas.request_draw, self._on_request
+
+    def resize(self, window: Window) -> None:
+        if self._request_draw and (window.size, window.pixel_ratio) != self._canvas_size():
+            self._canvas.set_pixel_ratio(window.pixel_ratio)
+            self._canvas.set_physical_size(*window.pixels)
+        self._picture.is_host_ahead = True
+
+    def time_to_next_frame(self) -> float:
+        if self._picture.has_had_input or self._picture.is_host_ahead or self._engine.watch_scenes() != self._looks:
+            return 0.0
+        return max(self._due - time.perf_counter(), 0.0)
+
+    def read_frame(self, shown: int) -> FrameChange:
+        if self.time_to_next_frame():
+            self._picture.keep()
+        else:
+            self._draw_for_viewers()
+        height, width, _ = self._pixels.shape
+        parts = {(0, 0, width, height): self._pixels.copy()} if shown != self.frame_number else {}
+        return FrameChange(self.frame_number, (width, height), parts)
+
+    def snapshot(self) -> Array:
+        """In a replay, a new frame would change what the next pick sees, so the last one is read."""
+        if not (self._engine.replays and self._picture.calls) and (pixels := self._draw()) is not None:
+            return pixels
+        if not (self._engine.replays and self._picture.calls):
+            self._picture.bring_up_to_date()
+        size, device = (*self._engine.window.pixels, 1), self._renderer.device
+        usage = wgpu.TextureUsage.RENDER_ATTACHMENT | wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST
+        texture = device.create_texture(size=size, format="rgba8unorm-srgb", usage=usage)
+        place, layout = {"texture": texture}, {"bytes_per_row": 4 * size[0]}
+        drawn = Image.fromarray(_as_bytes(self._renderer.snapshot())).convert("RGB")
+        drawn = drawn.resize(size[:2], Image.Resampling.BOX).convert("RGBA")
+        device.queue.write_texture(place, drawn.tobytes(), layout, size)
+        self.draw_over(lambda: texture)
+        return np.frombuffer(device.queue.read_texture(place, layout, size), np.uint8).reshape(size[1], size[0], 4)
+
+    def draw_over(self, target: Callable[[], wgpu.GPUTexture]) -> None:
+        """Draw pickframe's own nodes, such as a lasso's or a gizmo's, on top of pygfx's picture."""
+        app = self._app
+        has_own = app.show_ids or not all(tree_of(view.scene).table.drawables.is_empty for view in app.views)
+        if has_own and (texture := target()).size[:2] == self._engine.window.pixels:
+            app.draw(texture, over=True)
+
+    def close(self) -> None:
+        if self._request_draw:
+            self._canvas.request_draw = self._request_draw
+        self._on_close()
+
+    def _canvas_size(self) -> tuple[Any, float]:
+        return self._canvas.get_logical_size(), self._canvas.get_pixel_ratio()
+
+    def _on_request(self, draw_function: Callable[[], None] | None = None) -> None:
+        """Stands in for `canvas.request_draw`, which does nothing on an offscreen canvas."""
+        assert self._request_draw is not None
+        self._request_draw(draw_function)
+        if not self._picture.is_forced and self._engine.draws:
+            self._due = 0.0
+            self._engine.wake()
+
+    def _draw(self) -> Array | None:
+        """Run the program's draw function. An offscreen canvas gives its whole picture, with ImGui's windows."""
+        image = self._picture.draw_host_frame()
+        if image is None or (pixels := np.array(image)).shape != (*self._engine.window.pixels[::-1], 4):
+            return None
+        pixels = _as_bytes(pixels)
+        pixels[..., 3] = 255  # a window is opaque
+        return pixels
+
+    def _draw_for_viewers(self) -> None:
+        picture, began = self._picture, time.perf_counter()
+        is_busy, picture.has_had_input = picture.has_had_input, False
+        pixels = self.snapshot() if not self._engine.replays or (drawn := self._draw()) is None else drawn
+        picture.is_host_ahead = False  # even if the program has drawn nothing
+        if not np.array_equal(pixels, self._pixels):
+            self._pixels, self.frame_number, is_busy = pixels, self.frame_number + 1, True
+            for part in picture.parts:  # so that the ids of this picture are kept, for presses on it
+                part.view.tree.invalidate(Affects.BOTH)
+        longest = max(_IDLE_WAIT, (time.perf_counter() - began) / _IDLE_SHARE)
+        self._wait = _FRAME_TIME if is_busy else min(1.5 * self._wait, longest)
+        self._due, self._looks = began + self._wait, self._engine.watch_scenes()
+
+
+def _as_bytes(pixels: Array) -> Array:
+    """sRGB bytes, of bytes or of the linear floats that pygfx draws in for some effects."""
+    if pixels.dtype == np.uint8:
+        return pixels
+    linear = np.clip(pixels.astype(np.float32), 0, 1)
+    encoded = np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear)
+    return (255 * encoded).round().astype(np.uint8)

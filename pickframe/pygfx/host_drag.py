@@ -1,0 +1,147 @@
+"""The fingers and pens that no node takes: one is pygfx's mouse, and two work its controller."""
+
+import logging
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pygfx as gfx
+
+from pickframe.app import App
+from pickframe.events.paths import is_heard
+from pickframe.gestures.drag import DragRecognizer
+from pickframe.gestures.gesture import DragHandler, Gesture
+from pickframe.gestures.recognizer import Contact, contest_of
+from pickframe.gestures.rivals import is_on_button
+from pickframe.scene.events import EventType
+from pickframe_common.types import Vec2
+from pickframe_input import Device
+
+from .controllers import CURE, can_pinch, controller_of, pinch, settle
+from .hits import PygfxHit
+from .host_input import Aim, HostInput
+from .last_frame import Part, Picture
+from .tolerance import objects_near, responds
+
+_log = logging.getLogger("pickframe")
+
+
+class HostDrag(DragRecognizer):
+    """Competes last for each press. pygfx hears of one only once it is known to be a tap or a drag of one pointer."""
+
+    drags_node = False
+    moves_camera = True
+
+    def __init__(self, app: App, renderer: gfx.WgpuRenderer, picture: Picture, mouse: HostInput) -> None:
+        super().__init__(devices=(Device.TOUCH, Device.PEN))
+        self._app, self._renderer, self._picture, self._mouse = app, renderer, picture, mouse
+        self._aims = WeakKeyDictionary[Contact, Aim]()
+        self._has_warned = False
+
+    @property
+    def may_scale(self) -> bool:  # type: ignore[override]
+        return any(can_pinch(controller_of(self._renderer, part)) for part in self._picture.parts)
+
+    def wants(self, contact: Contact) -> bool:
+        return self._mouse.is_on and not is_heard(EventType.POINTER_DOWN, contest_of(contact).path[:-1])
+
+    def pointer_down(self, contact: Contact) -> None:
+        self._aims[contact] = self._aim(contact)  # now, while the picture is the one that was pressed
+        super().pointer_down(contact)
+
+    def pointer_up(self, contact: Contact) -> None:
+        is_tap = not (contact.has_won or contact.strayed or contest_of(contact).is_bystander)
+        if is_tap and not is_on_button(contact, contact.node):
+            self.press(contact)
+            self._mouse.release(contact, self._aims[contact], contact.button, contact.modifiers)
+        super().pointer_up(contact)
+
+    def begin_drag(self, gesture: Gesture) -> DragHandler:
+        return _Handler(gesture, self, self._mouse)
+
+    def press(self, contact: Contact) -> Aim:
+        """Press pygfx's mouse where a contact landed."""
+        aim = self._aims[contact]
+        self._mouse.approach(aim.position, contact.modifiers)
+        self._mouse.press(contact, aim, contact.button, contact.modifiers)
+        return aim
+
+    def part_under(self, contact: Contact) -> Part | None:
+        """The topmost of pygfx's views where a contact landed. Its own view may be an overlay."""
+        parts = [part for part in reversed(self._picture.parts) if part.view.covers(*contact.start)]
+        return next((part for part in parts if controller_of(self._renderer, part)), None)
+
+    def take_controller(self, part: Part) -> gfx.PanZoomController | None:
+        """A view's controller, with its own motion ended, if fingers can work it."""
+        settle(self._renderer)
+        if can_pinch(controller := controller_of(self._renderer, part)):
+            return controller
+        if not self._has_warned:
+            self._has_warned = True
+            _log.warning("two fingers cannot work this %s: %s", type(controller).__name__, CURE)
+        return None
+
+    def move_camera(self, part: Part, controller: gfx.Controller, before: Vec2, after: Vec2, scale: float) -> None:
+        if controller.enabled:
+            with controller.pause():  # which ends a drag of its own, as that would put its saved camera back
+                pinch(controller, part.camera, part.rect or self._renderer.rect, before, after, scale)
+            self._picture.is_host_ahead = True
+            self._renderer.request_draw()
+
+    def _aim(self, contact: Contact) -> Aim:
+        radius = self._app.touch_radius if contact.device is Device.TOUCH else self._app.mouse_radius
+        near = objects_near(self._renderer, self._picture.targets.pick, contact.start, radius)
+        if isinstance(contact.hit, PygfxHit) and contact.hit.info["world_object"] not in near:
+            return Aim(contact.start, contact.hit.info)  # a viewer pressed it in an earlier frame
+        position = next(iter(near.values()), contact.start)
+        return Aim(position, self._renderer.get_pick_info(position))
+
+
+class _Handler(DragHandler):
+    """Moves pygfx's mouse with the first finger, until a second one makes it a pinch."""
+
+    def __init__(self, gesture: Gesture, drag: HostDrag, mouse: HostInput) -> None:
+        super().__init__(gesture)
+        self._drag, self._mouse = drag, mouse
+        self._first = next(iter(gesture.fingers))
+        self._part = drag.part_under(self._first)
+        self._state = self._part and self._part.camera.get_state()
+        self._aim: Aim | None = None
+        self._controller: gfx.Controller | None = None
+
+    def anchor(self) -> None:
+        gesture = self.gesture
+        if len(gesture.fingers) > 1 and self._part and not (self._controller or self._drags_object(self._part)):
+            self._controller = self._drag.take_controller(self._part)
+        if self._controller or self._first not in gesture.fingers:
+            self._release()
+        elif self._aim is None:
+            self._aim = self._drag.press(self._first)
+        self._fingers, self._pivot, self._scale = gesture.fingers, gesture.pivot, gesture.scale
+
+    def move(self) -> None:
+        gesture, first = self.gesture, self._first
+        if self._controller and self._part:
+            scale = gesture.scale / self._scale
+            self._drag.move_camera(self._part, self._controller, self._pivot, gesture.pivot, scale)
+        elif self._mouse.owner is first:
+            x, y = (np.subtract(gesture.fingers[first], self._fingers[first]) + self._mouse.position).tolist()
+            self._mouse.move(first, (x, y), gesture.modifiers)
+        self._fingers, self._pivot, self._scale = gesture.fingers, gesture.pivot, gesture.scale
+
+    def end(self, velocity: Vec2, cancelled: bool) -> None:
+        if self.gesture.escaped and self._controller and self._part:
+            self._part.camera.set_state(self._state)
+            self._drag.move_camera(self._part, self._controller, self._pivot, self._pivot, 1)  # linked cameras follow
+        elif self.gesture.escaped and self._aim and self._mouse.owner is self._first:
+            self._mouse.move(self._first, self._aim.position, self.gesture.modifiers)
+        self._release()
+
+    def _release(self) -> None:
+        self._mouse.release(self._first, Aim(self._mouse.position), self._first.button, self.gesture.modifiers)
+
+    def _drags_object(self, part: Part) -> bool:
+        """Whether the first finger works a selector or the like: it is on a handler's object, and moves no camera."""
+        pressed = self._aim and self._aim.info and self._aim.info["world_object"]
+        if not (pressed and self._state and responds(pressed)):
+            return False
+        return np.array_equal(self._state["position"], part.camera.get_state()["position"])
