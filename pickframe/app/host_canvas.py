@@ -111,6 +111,8 @@ class HostCanvas(CanvasScreen):
         A report that came after the loop had stopped would restart it on that thread. No later Qt canvas would then be
         drawn, and Qt would crash if the process was ending.
         """
+        if sys.is_finalizing():  # the canvas is being collected, and wgpu's thread would never answer
+            return
         # wgpu finds the running loop by these hooks, and would report the end of this wait to it too.
         hooks = sys.get_asyncgen_hooks()
         sys.set_asyncgen_hooks(None, None)

@@ -88,6 +88,8 @@ class HostedEngine(Protocol):
     """The renderer that draws the frames, if that is not pickframe's own."""
     updating: bool
     """Whether handlers are running. A handler may run a nested event loop, in which no step may start."""
+    closing: bool
+    """Whether a close has been asked for, which the next step finishes."""
     closed: bool
     """Whether the app has closed, as any handler may make it. Nothing can be stepped or drawn after that."""
 

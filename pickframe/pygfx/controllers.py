@@ -43,10 +43,8 @@ def pinch(controller: Any, camera: Any, rect: tuple[float, ...], before: Vec2, a
     has_target = is_orbit and not np.allclose(controller.target, ahead, atol=1e-4 * distance)  # else it gives `ahead`
     focus = controller.target if has_target else camera.world.position + ahead
     held = _unproject(camera, rect, before, focus)
-    if has_target:
-        controller.zoom(1 - 1 / scale, rect)  # the share of the way to the target
-    else:
-        controller.zoom_to_point(math.log2(scale), before, rect)
+    # With a target, a zoom is the share of the way to it. `zoom_to_point` would leave a perspective camera in place.
+    controller.zoom(1 - 1 / scale if has_target else math.log2(scale), rect)
     # A controller pans by the pixels of its first camera, or by its target's distance, so one pan is a measurement.
     start = _project(camera, rect, held)
     wanted = after - start

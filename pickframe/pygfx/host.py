@@ -107,6 +107,7 @@ class PygfxHost:
     def draw_over(self, target: Callable[[], wgpu.GPUTexture]) -> None:
         """Draw pickframe's own nodes, such as a lasso's or a gizmo's, on top of pygfx's picture."""
         app = self._app
+        self._engine.watch_scenes()  # which takes in the nodes that have just been added
         has_own = app.show_ids or not all(tree_of(view.scene).table.drawables.is_empty for view in app.views)
         if has_own and (texture := target()).size[:2] == self._engine.window.pixels:
             app.draw(texture, over=True)

@@ -7,7 +7,6 @@ import pytest
 
 import pickframe as pf
 from pickframe.app.app import engine_of
-from pickframe.app.screen import Screen
 from pickframe_input import HostCamera, Log, Pick, Target
 from support.matrices import moved, slab
 from support.stage import A, B, play, send, three_cards, told, trace
@@ -147,7 +146,7 @@ def test_a_bad_camera_is_refused_before_anything_plays(make_app, log, fields, ca
     assert (events, app.scene.camera.view.tolist()) == ([], PANNED.tolist())
 
 
-class SlowHost(Screen):
+class SlowHost:
     """Draws a new picture for every other pick."""
 
     def __init__(self):
@@ -157,10 +156,16 @@ class SlowHost(Screen):
         self.asked.append(logged)
         return len(self.asked) % 2 == 0
 
+    def resize(self, window):
+        pass
 
-def test_a_replay_tells_the_screen_which_picks_were_of_the_same_picture(make_app, log):
+    def close(self):
+        pass
+
+
+def test_a_replay_tells_the_host_which_picks_were_of_the_same_picture(make_app, log):
     live, again = make_app(hosted()), make_app(hosted())
-    first, second = engine_of(live).screen, engine_of(again).screen = SlowHost(), SlowHost()
+    first, second = engine_of(live).host, engine_of(again).host = SlowHost(), SlowHost()
     record_pan(live, log)
     again.replay(log, check=True)
     assert [record.same_picture for record in Log(log) if isinstance(record, Pick)] == [False, True] * 2

@@ -20,7 +20,7 @@ def agreeing_hits(bridge, camera, rect, count=120):
     """Holds picks at seeded positions in a rect to `get_pick_info` and to the camera, and gives those that hit."""
     hits = []
     for position in np.random.default_rng(1).uniform(np.add(rect[:2], 1), np.add(rect[:2], rect[2:]) - 1, (count, 2)):
-        info, hit = bridge.renderer.get_pick_info(position), bridge.app.pick(*position)
+        info, hit = gfx.WgpuRenderer.get_pick_info(bridge.renderer, position), bridge.app.pick(*position)
         del info["rgba"]
         if hit is None:
             assert info["world_object"] is None
