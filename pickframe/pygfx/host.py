@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pygfx as gfx
@@ -69,7 +68,7 @@ class PygfxHost:
             self._request_draw, self._canvas.request_draw = self._canvas.request_draw, self._on_request
 
     def resize(self, window: Window) -> None:
-        if self._request_draw and (window.size, window.pixel_ratio) != self._canvas_size():
+        if self._request_draw:
             self._canvas.set_pixel_ratio(window.pixel_ratio)
             self._canvas.set_physical_size(*window.pixels)
         self._picture.is_host_ahead = True
@@ -90,10 +89,9 @@ class PygfxHost:
 
     def snapshot(self) -> Array:
         """In a replay, a new frame would change what the next pick sees, so the last one is read."""
-        if not (self._engine.replays and self._picture.calls) and (pixels := self._draw()) is not None:
-            return pixels
-        if not (self._engine.replays and self._picture.calls):
-            self._picture.bring_up_to_date()
+        return self._read_last() if self._engine.replays and self._picture.calls else self._draw()
+
+    def _read_last(self) -> Array:
         size, device = (*self._engine.window.pixels, 1), self._renderer.device
         usage = wgpu.TextureUsage.RENDER_ATTACHMENT | wgpu.TextureUsage.COPY_SRC | wgpu.TextureUsage.COPY_DST
         texture = device.create_texture(size=size, format="rgba8unorm-srgb", usage=usage)
@@ -117,9 +115,6 @@ class PygfxHost:
             self._canvas.request_draw = self._request_draw
         self._on_close()
 
-    def _canvas_size(self) -> tuple[Any, float]:
-        return self._canvas.get_logical_size(), self._canvas.get_pixel_ratio()
-
     def _on_request(self, draw_function: Callable[[], None] | None = None) -> None:
         """Stands in for `canvas.request_draw`, which does nothing on an offscreen canvas."""
         assert self._request_draw is not None
@@ -128,19 +123,20 @@ class PygfxHost:
             self._due = 0.0
             self._engine.wake()
 
-    def _draw(self) -> Array | None:
+    def _draw(self) -> Array:
         """Run the program's draw function. An offscreen canvas gives its whole picture, with ImGui's windows."""
         image = self._picture.draw_host_frame()
-        if image is None or (pixels := np.array(image)).shape != (*self._engine.window.pixels[::-1], 4):
-            return None
-        pixels = _as_bytes(pixels)
+        if np.shape(image) != (*self._engine.window.pixels[::-1], 4):
+            self._picture.bring_up_to_date()
+            return self._read_last()
+        pixels = _as_bytes(np.array(image))
         pixels[..., 3] = 255  # a window is opaque
         return pixels
 
     def _draw_for_viewers(self) -> None:
         picture, began = self._picture, time.perf_counter()
         is_busy, picture.has_had_input = picture.has_had_input, False
-        pixels = self.snapshot() if not self._engine.replays or (drawn := self._draw()) is None else drawn
+        pixels = self._draw()
         picture.is_host_ahead = False  # even if the program has drawn nothing
         if not np.array_equal(pixels, self._pixels):
             self._pixels, self.frame_number, is_busy = pixels, self.frame_number + 1, True

@@ -12,6 +12,7 @@ def main(kind, log):
     if kind == "qt":
         import PySide6.QtWidgets  # noqa: F401
     import fastplotlib as fpl
+    import pygfx as gfx
 
     from pickframe.pygfx import attach_figure
     from pickframe.web import Server
@@ -34,6 +35,9 @@ def main(kind, log):
     figure.show()
     for row in range(2):
         figure[row, 0].auto_scale(maintain_aspect=False)
+    figure[1].scene.add(moved := gfx.Group(), gizmo := gfx.TransformGizmo(moved, screen_size=50))
+    moved.local.position = 2, 2, 1
+    gizmo.add_default_event_handlers(figure[1].viewport, figure[1].camera)
     app, ups = attach_figure(figure).app, []
     app.events.filter(lambda event: event.type == "pointer_up").subscribe(ups.append)
 
@@ -41,7 +45,8 @@ def main(kind, log):
         return projected(point, figure[number].camera, figure[number].viewport.rect)
 
     def state():
-        return [float(selector.selection), *np.ravel([each.camera.camera_matrix for each in figure]).tolist()]
+        cameras = np.ravel([each.camera.camera_matrix for each in figure]).tolist()
+        return [float(selector.selection), float(moved.local.x), *cameras]
 
     if kind == "replay":
         app.replay(log, check=True)
@@ -53,7 +58,7 @@ def main(kind, log):
         answer_questions(app, locals())
         if kind == "qt":
             figure.canvas.move(0, 0)
-        app.run() if server else fpl.loop.run()
+        app.run()
 
 
 if __name__ == "__main__":

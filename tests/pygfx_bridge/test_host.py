@@ -1,18 +1,22 @@
 """Fingers, the Driver, replays and browsers work a pygfx program's own controllers and handlers."""
 
+import asyncio
+import json
+
 import numpy as np
 import pygfx as gfx
 import pytest
 from rendercanvas.offscreen import RenderCanvas
 
 import pickframe as pf
+from pickframe.app import engine_of
 from pickframe.pygfx import attach
 from pickframe.testing import Driver, assert_picture
-from pickframe.web import Server
+from pickframe.web import SceneWidget, Server
 from support.pygfx_scenes import SIZE, flat_camera, projected, scene_of, tile
 from support.stage import collect
 from support.tab import Tab, socket_of, tap
-from support.waiting import until
+from support.waiting import PATIENCE, until
 
 WHOLE = 0, 0, *SIZE
 
@@ -226,3 +230,33 @@ def test_a_viewer_sizes_the_program_and_presses_the_frame_that_it_showed(host):
     host.draw()
     host.mouse(("down", 100, 150), ("up", 100, 150))
     assert len(ours) == 2, "the canvas has the app again"
+
+
+def test_a_widget_shows_the_program_and_gives_it_fingers(host):
+    heard, sent = heard_by(host.tiles["left"], "click"), []
+
+    async def notebook():
+        widget = SceneWidget(host.app)
+        widget.comm.send = lambda data=None, buffers=None, **_: sent.extend(buffers or ())
+
+        async def say(reports, condition):
+            widget._handle_custom_msg({"viewer": "a", "message": json.dumps(reports)}, [])
+            while not condition():
+                await asyncio.sleep(0)
+
+        async with asyncio.timeout(PATIENCE):
+            await say([{"type": "watching", "width": 400, "height": 300, "ratio": 1}], lambda: sent)
+            await say(tap((100, 150)), lambda: heard)
+        widget.close()
+
+    asyncio.run(notebook())
+    assert (heard, host.app.closed, host.renderer.render.__self__) == ([("click", 100, 150)], True, host.renderer)
+
+
+def test_an_idle_program_is_drawn_less_and_less_often_for_viewers(host):
+    host.canvas.request_draw(lambda: (host.renderer.render(host.scene, host.camera), host.canvas.request_draw()))
+    with Server(host.app) as server, socket_of(server.url) as connection:
+        Tab(connection).watch(*SIZE)
+        engine = engine_of(host.app)
+        until(lambda: (engine.time_to_next_frame(0) or 0) > 0.05, meanwhile=host.app.step)
+        assert engine.frame_number == 1

@@ -45,8 +45,11 @@ def work_and_replay(program, send, log):
         return np.array(program.ask(f"[at({number}, point) for point in {points}]"))
 
     line = at(0, (50, 0.5, 0))
-    slide(line + (8, 0), line + (48, 0))
-    assert at(0, (program.ask("float(selector.selection)"), 0.5, 0)) == pytest.approx(line + (40, 0), abs=2)
+    slide(np.add(line, (8, 0)), np.add(line, (48, 0)))
+    assert at(0, (program.ask("float(selector.selection)"), 0.5, 0)) == pytest.approx(np.add(line, (40, 0)), abs=2)
+    centre = at(1, (2, 2, 1))
+    slide(np.add(centre, (48, 7)), np.add(centre, (18, 7)))  # beside the tip of the gizmo's arrow
+    assert at(1, program.ask("moved.local.position.tolist()")) == pytest.approx(np.add(centre, (-30, 0)), abs=2)
     focus = "(figure[3].camera.world.position + figure[3].controller.target).tolist()"
     for number, points in (2, [(30, 0, 0), (55, 0.3, 0)]), (1, [(6, 9, 0), (13, 11, 0)]), (3, [program.ask(focus)] * 2):
         apart = np.array([(-30, 0), (30, 0)]) * (number == 3)
@@ -55,9 +58,9 @@ def work_and_replay(program, send, log):
         slide(starts, ends)
         assert at(number, *points) + apart * 1.8 == pytest.approx(ends, abs=2)
     assert at(0, (30, 0, 0))[0, 0] == pytest.approx(at(2, (30, 0, 0))[0, 0], abs=2), "the linked plot follows"
-    pixel = at(1, (10, 10, 0))
-    slide(pixel, pixel + (30, 20))
-    assert at(1, (10, 10, 0)) == pytest.approx(pixel + (30, 20), abs=2)
+    spot = at(1, (10, 10, 0))
+    slide(spot, np.add(spot, (30, 20)))
+    assert at(1, (10, 10, 0)) == pytest.approx(np.add(spot, (30, 20)), abs=2)
     before = program.ask("state()")
     slide(np.array([(480, 330)]), np.array([(520, 350)]))
     assert (state := program.ask("state()")) != before
