@@ -7,12 +7,11 @@ import numpy as np
 import pygfx as gfx
 
 from pickframe.app import App
-from pickframe.events.paths import is_heard
+from pickframe.events.paths import is_heard, path_of
 from pickframe.gestures.drag import DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
-from pickframe.gestures.recognizer import Contact, contest_of
-from pickframe.gestures.rivals import is_on_button
-from pickframe.scene.events import EventType
+from pickframe.gestures.recognizer import Contact
+from pickframe.scene.events import Event, EventType
 from pickframe_common.types import Vec2
 from pickframe_input import Device
 
@@ -36,23 +35,23 @@ class HostDrag(DragRecognizer):
         self._app, self._renderer, self._picture, self._mouse = app, renderer, picture, mouse
         self._aims = WeakKeyDictionary[Contact, Aim]()
         self._has_warned = False
+        self._lifted: Contact | None = None  # the last, if it may have been a tap
+        app.events.filter(lambda event: event.type is EventType.CLICK).subscribe(self._on_click)
 
     @property
     def may_scale(self) -> bool:  # type: ignore[override]
         return any(can_pinch(controller_of(self._renderer, part)) for part in self._picture.parts)
 
     def wants(self, contact: Contact) -> bool:
-        return self._mouse.is_on and not is_heard(EventType.POINTER_DOWN, contest_of(contact).path[:-1])
+        return self._mouse.is_on and not _is_heard(contact, EventType.POINTER_DOWN)
 
     def pointer_down(self, contact: Contact) -> None:
         self._aims[contact] = self._aim(contact)  # now, while the picture is the one that was pressed
         super().pointer_down(contact)
 
     def pointer_up(self, contact: Contact) -> None:
-        is_tap = not (contact.has_won or contact.strayed or contest_of(contact).is_bystander)
-        if is_tap and not is_on_button(contact, contact.node):
-            self.press(contact)
-            self._mouse.release(contact, self._aims[contact], contact.button, contact.modifiers)
+        is_taken = contact.has_won or _is_heard(contact, EventType.CLICK, EventType.DOUBLE_CLICK)
+        self._lifted = None if is_taken else contact
         super().pointer_up(contact)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
@@ -87,6 +86,13 @@ class HostDrag(DragRecognizer):
             self._picture.is_host_ahead = True
             self._renderer.request_draw()
 
+    def _on_click(self, click: Event) -> None:
+        """A tap is pygfx's by the same rules that make it a click."""
+        contact, self._lifted = self._lifted, None
+        if contact and (contact.target, contact.time) == (click.target, click.time):
+            aim = self.press(contact)
+            self._mouse.release(contact, aim, contact.button, contact.modifiers)
+
     def _aim(self, contact: Contact) -> Aim:
         radius = self._app.touch_radius if contact.device is Device.TOUCH else self._app.mouse_radius
         near = objects_near(self._renderer, self._picture.targets.pick, contact.start, radius)
@@ -94,6 +100,11 @@ class HostDrag(DragRecognizer):
             return Aim(contact.start, contact.hit.info)  # a viewer pressed it in an earlier frame
         position = next(iter(near.values()), contact.start)
         return Aim(position, self._renderer.get_pick_info(position))
+
+
+def _is_heard(contact: Contact, *kinds: EventType) -> bool:
+    """Whether the pressed node, or an ancestor below the scene, listens for any of these."""
+    return any(is_heard(kind, path_of(contact.target, contact.instance)[:-1]) for kind in kinds)
 
 
 class _Handler(DragHandler):
