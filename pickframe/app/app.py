@@ -422,7 +422,7 @@ class App(Strict):
         """Have logs hold a value of the program's own when it changes, and checked replays compare it.
 
         `function` returns JSON. It is called now, and after each gesture of a recording or a checked replay. It
-        replaces any other of that name. A watch that changes while a secret field shows is left out from then on.
+        replaces any other of that name. One that changes while a secret is typed, or holds one, is left out for good.
         """
         self._require_editable()
         if not callable(function):

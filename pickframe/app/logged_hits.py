@@ -1,21 +1,24 @@
 """What each down, up, click and drop hit, in a form that a log can keep and a replay can check."""
 
-from collections.abc import Callable, Iterable
-from itertools import compress, islice
-from operator import not_
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
+from weakref import WeakKeyDictionary
 
 from pickframe.scene import Node
 from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import DropEvent, Event, EventType, PointerEvent
 from pickframe.scene.view import View
 from pickframe_input import Target
 
-from .node_state import label_of
+from .node_state import is_mirror, label_of
 
 _KEPT = EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.CLICK, EventType.DROP
+_TWINS = WeakKeyDictionary[Node, "_Twins"]()  # by scene
 
 
 class ReplayMismatch(AssertionError):
@@ -60,28 +63,25 @@ class ReplayMismatch(AssertionError):
         )
 
 
-def target_of(event: Event, views: Iterable[View], path_of: Callable[[Node], str] | None = None) -> Target | None:
+def target_of(event: Event, views: Iterable[View]) -> Target | None:
     """What a log keeps of an event. An up always goes to the pressed node, so the node under it is kept instead."""
     if event.type not in _KEPT or not isinstance(event, PointerEvent | DropEvent):
         return None
     node, instance = event.target, event.instance
     if event.type is EventType.POINTER_UP:
         node, instance = (event.hit.node, event.hit.instance) if event.hit else (event.view.scene, None)
-    return Target(event.type.value, event.position, path_of(node) if path_of else node_path(node, views), instance)
+    return Target(event.type.value, event.position, node_path(node, views), instance)
 
 
 def node_path(node: Node, views: Iterable[View]) -> str:
     """Such as "/table/photo 3". A node without a name goes by its class, and the third of a name is "name[2]"."""
     *nodes, root = lineage(node)
+    number = next((number for number, view in enumerate(views) if view.scene is root), None)
+    twins = _Twins() if number is None or is_mirror(root) else _Twins.kept_for(root)
     steps = []
     for each in reversed(nodes):
-        assert each.parent is not None
-        label, siblings = label_of(each), each.parent.children
-        twins = _count_labelled(siblings[: siblings.index(each)], label)
-        steps.append(
-            label.replace("%", "%25").replace("/", "%2F").replace("[", "%5B") + (f"[{twins}]" if twins else "")
-        )
-    number = next((number for number, view in enumerate(views) if view.scene is root), None)
+        label = label_of(each).replace("%", "%25").replace("/", "%2F").replace("[", "%5B")
+        steps.append(f"{label}[{count}]" if (count := twins.before(each)) else label)
     if number is None:
         return "/".join(["removed", label_of(root), *steps])
     return f"{f'view {number}' if number else ''}/{'/'.join(steps)}"
@@ -101,11 +101,31 @@ def find_node(path: str, views: Iterable[View]) -> Node | None:
     return node
 
 
-def _count_labelled(nodes: tuple[Node, ...], label: str) -> int:
-    """A call of `label_of` for each would take longer, which shows among 100,000 siblings."""
-    names = [node.name for node in nodes]
-    kinds = list(map(type, compress(nodes, map(not_, names))))
-    return names.count(label) + sum(kinds.count(kind) for kind in set(kinds) if kind.__name__ == label)
+class _Twins:
+    """Counts the earlier siblings that have a node's label. It goes by ids, so that it keeps no node alive."""
+
+    def __init__(self, version: int = 0) -> None:
+        self.version = version
+        self._places: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
+
+    @classmethod
+    def kept_for(cls, scene: Node) -> "_Twins":
+        """A press then visits no sibling that an earlier one has, which matters among 100,000."""
+        version = tree_of(scene).paths_version
+        if scene not in _TWINS or _TWINS[scene].version != version:
+            _TWINS[scene] = cls(version)
+        return _TWINS[scene]
+
+    def before(self, node: Node) -> int:
+        assert node.parent is not None
+        places, counts = self._places[id(node.parent)], self._counts[id(node.parent)]
+        if id(node) not in places:
+            siblings = node.parent.children
+            for sibling in siblings[len(places) : siblings.index(node) + 1]:
+                places[id(sibling)] = count = counts[label := label_of(sibling)]
+                counts[label] = count + 1
+        return places[id(node)]
 
 
 def _told(target: Target | None) -> str:

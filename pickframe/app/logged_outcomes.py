@@ -8,8 +8,9 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from pickframe.events.causes import Cause
-from pickframe.scene import Label, Node, Scene
-from pickframe.scene.core.tree import Tree
+from pickframe.scene import Label, Node
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.tree import Tree, tree_of
 from pickframe.scene.events import Event, EventType, PointerEvent
 from pickframe.scene.view import View
 from pickframe_input import Baseline, Outcome, Target
@@ -18,13 +19,14 @@ from pickframe_input.log.records import json_value
 from .engine import Engine
 from .keypad_presses import GRACE
 from .logged_hits import node_path, target_of
-from .node_state import PIXELS, State, rounded
+from .node_state import PIXELS, POSE, State, rounded
 from .scene_edits import SceneEdits
 
 _log = logging.getLogger("pickframe")
 
 _LINES_A_GESTURE = 3  # for what comes to rest after it; the rest waits for the next, or for the end
 _LONGEST_PATH = 2000  # characters, so that the most nodes fit a line
+_SHAPE = *POSE, "positions", "translations", "rotations", "scales", "morph_weights", "fov", "height"
 
 
 class Outcomes:
@@ -41,11 +43,10 @@ class Outcomes:
         """The app's own fields and its watches, as they were last logged."""
         self._secret_watches: set[str] = set()
         self._failed_watches: set[str] = set()
-        self._secret_until = -math.inf
+        self._secret_time = -math.inf
         self._is_partial = bool(engine.in_progress().pointers)  # a replay begins without their hovers and presses
         self._is_released = self._is_used = self._is_owed = False
         self._lines_left = 0
-        self._last_path: tuple[object, str] = None, ""
         engine.causes.watchers.append(self._switch)
 
     def close(self) -> None:
@@ -56,25 +57,38 @@ class Outcomes:
     def baseline(self) -> Baseline:
         """Say how things stand, and count changes from here."""
         self.values = self.read_values()
-        is_secret = self.is_hushed() or self._engine.keyboard.has_had_secret_keypad
+        is_secret = self._engine.keyboard.state().shows_secret or self._engine.keyboard.has_had_secret
         scenes = [] if is_secret else [edits.fingerprint() for edits in self.scenes.values()]
         return Baseline(scenes, sorted(self._engine.watches))
 
     def is_hushed(self) -> bool:
-        """Whether a secret field shows or has just gone, so that any change may tell what was typed."""
-        if (state := self._engine.keyboard.state()).shows_secret:
-            self._secret_until = state.time + GRACE
-        return state.time <= self._secret_until
+        """Whether a secret is in a field or has just been typed, so that any change may tell it."""
+        keyboard, now = self._engine.keyboard, self._engine.clock.time
+        if keyboard.holds_secret:
+            self._secret_time = now
+        return now <= max(self._secret_time, keyboard.secret_time) + GRACE
+
+    def is_unsteady(self, node: Node, view: View) -> bool:
+        """Whether it or the camera moves by itself, so that a press may hit another point of it each time."""
+        nodes = *lineage(node), *lineage(view.camera)
+        edits = self.scenes.get(tree_of(view.scene))
+        return edits is not None and any(
+            edits.moves_alone(each, field) for each in nodes if edits.tree.contains(each) for field in _SHAPE
+        )
 
     def hear(self, event: Event) -> Target | None:
         """Note an event, and give its line if it has one."""
         self._is_released |= event.type in (EventType.POINTER_UP, EventType.POINTER_CANCEL)
         self._is_used |= event.type in (EventType.WHEEL, EventType.KEY_DOWN, EventType.CHAR)
-        target = target_of(event, self._engine.views, self._path_of)
+        for edits in self.scenes.values():
+            if edits.tree.contains(event.target):
+                edits.touch(event.target, self._engine.clock.time)
+        target = target_of(event, self._engine.views)
         if target and isinstance(event, PointerEvent) and event.type is EventType.POINTER_DOWN and event.hit:
             # Beside a node, which of its nearest pixels a finger gets is up to the GPU.
             place = event.view.project(event.hit.point)
-            if place and math.dist(place, event.position) <= PIXELS and not self.is_hushed():
+            is_on_node = place and math.dist(place, event.position) <= PIXELS
+            if is_on_node and not (self.is_hushed() or self.is_unsteady(event.hit.node, event.view)):
                 return replace(target, point=tuple(rounded(event.hit.local_point, 6)))
         return target
 
@@ -92,7 +106,7 @@ class Outcomes:
         return self.take()
 
     def take(self) -> Outcome | None:
-        """All that has changed since the last call. There is no line while a secret field shows."""
+        """All that has changed since the last call. There is no line while a secret is being typed."""
         if self.is_hushed():
             return None
         changes: dict[str, State] = {}
@@ -101,7 +115,7 @@ class Outcomes:
                 changes[f"crowd {number}"] = crowd
             for node in list(edits.changed):
                 fields = self._take_node(edits, node)
-                if fields and len(path := self._path_of(node)) <= _LONGEST_PATH:
+                if fields and len(path := node_path(node, self._engine.views)) <= _LONGEST_PATH:
                     changes[path] = fields
         before, self.values = self.values, self.read_values()
         for subject, values in self.values.items():
@@ -110,7 +124,7 @@ class Outcomes:
                 changes[subject] = fields
         if self._engine.keyboard.has_had_secret_keypad:  # its last key keeps the hover and the focus for any time
             changes = {subject: fields for subject, fields in changes.items() if subject == "watches"}
-        is_partial = self._is_partial or self._secret_until > -math.inf or self._engine.keyboard.has_had_secret
+        is_partial = self._is_partial or self._engine.keyboard.has_had_secret
         self._is_partial = False
         return Outcome(changes or None, is_partial)
 
@@ -118,16 +132,11 @@ class Outcomes:
         engine = self._engine
         focus = engine.focus.node and node_path(engine.focus.node, engine.views)[-_LONGEST_PATH:]
         watches = {name: self._watch(name) for name in list(engine.watches) if name not in self._secret_watches}
+        self._secret_watches |= {
+            x for x, value in watches.items() if engine.keyboard.known_secrets.masked(value) != value
+        }
+        watches = {name: value for name, value in watches.items() if name not in self._secret_watches}
         return {"app": {"focus": focus, "animation": engine.causes.last_animation}, "watches": watches}
-
-    def _path_of(self, node: Node) -> str:
-        """A drag asks three times for one path, and each would visit all the node's siblings."""
-        views = tuple(self._engine.views)
-        key = node, [(view, view.tree.structure_version, view.tree.names_version) for view in views]
-        is_shown = any(view.tree.contains(node) and type(view.scene) is Scene for view in views)
-        if key != self._last_path[0] or not is_shown:  # a host's scene does not tell of a new name
-            self._last_path = key if is_shown else None, node_path(node, views)
-        return self._last_path[1]
 
     def _watch(self, name: str) -> Any:
         try:

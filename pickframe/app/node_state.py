@@ -7,8 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pickframe.scene import Camera, Label, Mesh, Node, OrthographicCamera, PerspectiveCamera
+from pickframe.scene.core.tree import tree_of
 from pickframe.scene.nodes.elements import ElementsNode
 from pickframe.scene.nodes.mesh import DrawableNode
+from pickframe.scene.systems.markers import HostLayers
 from pickframe.scene.view import View
 from pickframe_common.types import Array, Vector
 
@@ -42,6 +44,12 @@ def state_of(node: Node, longest: float = math.inf) -> State:
     children = node.children
     state["children"] = [label_of(child) for child in children] if len(children) <= _LISTED else len(children)
     return state
+
+
+def is_mirror(scene: Node) -> bool:
+    """Whether its nodes stand for a host's objects, which tell nobody of the edits that are made to them."""
+    tree = tree_of(scene)
+    return tree.row_of(scene) in tree.members(HostLayers)
 
 
 def label_of(node: Node) -> str:

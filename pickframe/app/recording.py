@@ -105,7 +105,10 @@ class Recording:
         self.begin()
         if self._outcomes and isinstance(record, CancelAll):
             self._add(self._outcomes.take())
-        if self._outcomes and not (isinstance(record, Signal) and self._outcomes.is_hushed()):
+        if self._outcomes and isinstance(record, Signal):
+            if not self._outcomes.is_hushed():
+                self._add(Signal(*self._engine.keyboard.known_secrets.masked([record.name, record.value])))
+        elif self._outcomes:
             self._add(*(self._cameras.changes() if isinstance(record, Update) else ()), record)
 
     def expect(self, pushed: list[Verdict]) -> None:

@@ -1,6 +1,8 @@
 """Comparing what a replay does with the targets and outcomes of its log."""
 
+import logging
 import math
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,20 +13,21 @@ from typing import Any
 import numpy as np
 
 from pickframe.scene import Node
-from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.core.tree import tree_of
 from pickframe.scene.events import Event, EventType, KeyEvent, PointerEvent
 from pickframe.scene.view import View
-from pickframe_input import Baseline, CancelAll, Outcome, Record, Signal, Target, Update
+from pickframe_input import Baseline, CancelAll, KeyFocus, Outcome, Record, Signal, Target, Update
 
 from .engine import Engine
 from .logged_hits import ReplayMismatch, find_node, node_path, target_of
 from .logged_outcomes import Outcomes
-from .node_state import PIXELS, POSE, UNREAD, State, looks_same, pixel_size, place_of, rounded, state_of
+from .node_state import PIXELS, UNREAD, State, is_mirror, looks_same, pixel_size, place_of, rounded, state_of
+
+_log = logging.getLogger("pickframe")
 
 _DEPTH = 16  # pixels along the view. On a steep surface, the next pixel is that much farther away.
 _GESTURES = {"pointer_down": "press", "drag_start": "drag", "click": "click", "long_press": "long press"}
-_SHAPE = *POSE, "positions", "translations", "rotations", "scales", "morph_weights", "fov", "height"
+_COUNTED = 0.02  # the share by which another GPU's selection may be larger or smaller
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 class ReplayCheck:
@@ -37,10 +40,13 @@ class ReplayCheck:
         self._actual: deque[tuple[Target, Event]] = deque()
         self._gesture: str | None = None
         self._watches: list[str] = []  # those that the recorded app had
+        self._is_partial = False
+        self._is_focus_led = False  # by the log, for a keypad's keys, to where the recorded app may not have had it
+        self._selections = engine.picker.selections  # at the last outcome
 
     def hear(self, event: Event) -> None:
-        if target := target_of(event, self._engine.views):
-            self._actual.append((target, event))
+        if target := self._outcomes.hear(event) if self._outcomes else target_of(event, self._engine.views):
+            self._actual.append((replace(target, point=None), event))
         if isinstance(event, KeyEvent):
             self._gesture = f"the key {event.key!r}"
         elif event.type is EventType.WHEEL:
@@ -57,6 +63,8 @@ class ReplayCheck:
             case Update() | CancelAll() if not self._engine.closed:
                 self._expect_no_more()
                 self._frame += isinstance(record, Update)
+            case KeyFocus():
+                self._is_focus_led = True
             case Signal(name):
                 self._gesture = f"the signal {name!r}"
             case Baseline() if self._outcomes:
@@ -69,12 +77,28 @@ class ReplayCheck:
                     )
             case Outcome() if self._outcomes and not self._engine.closed:
                 self._expect_no_more()
+                record = replace(record, partial=record.partial or self._is_focus_led)
                 if mismatch := next(self._differences(self._outcomes, record), None):
                     raise mismatch
+                self._is_partial |= record.partial
+                self._selections = self._engine.picker.selections
 
     def finish(self, is_mid_update: bool) -> None:
         if not is_mid_update:
             self._expect_no_more()
+        if gaps := self._outcomes and list(self._gaps()):
+            _log.warning("%s: not everything was checked. %s", self._path, " ".join(gaps))
+
+    def _gaps(self) -> Iterator[str]:
+        if self._engine.keyboard.has_had_secret:
+            yield (
+                "The log lacks what changed while a secret was typed. After that it lacks labels' text and the watches "
+                "that may tell the secret, and after a keypad's secret, every outcome but the other watches."
+            )
+        if self._is_partial:
+            yield "Some outcomes are partial, so a change that the recorded app did not make would have passed."
+        if any(is_mirror(view.scene) for view in self._engine.views):
+            yield "Of the host's objects, only the transforms and visibility of those that input reached were compared."
 
     def close(self) -> None:
         if self._outcomes:
@@ -95,13 +119,17 @@ class ReplayCheck:
         gap = event.view.world_matrix(hit.node)[:3, :3] @ np.subtract(expected.point, hit.local_point)
         gap, along = gap / pixel_size(event.view, hit.point), event.view.ray(*event.position)[1]
         is_same = np.linalg.norm(np.cross(gap, along)) <= 2 * PIXELS and abs(gap @ along) <= _DEPTH
-        if not is_same and not any(map(self._moves_alone, (*lineage(hit.node), *lineage(event.view.camera)))):
+        if not is_same and not (self._outcomes and self._outcomes.is_unsteady(hit.node, event.view)):
             points = list(expected.point), rounded(hit.local_point, 6)
             raise self._mismatch(expected.path, "hit point", *points, expected.position)
 
-    def _moves_alone(self, node: Node) -> bool:
-        edits = self._outcomes.scenes.get(tree_of(node)) if self._outcomes else None
-        return edits is not None and any(edits.moves_alone(node, field) for field in _SHAPE)
+    def _is_same_count(self, expected: Any, actual: Any) -> bool:
+        """Whether a label or a watch has followed a selection, and differs only by a little in its numbers."""
+        texts = str(expected), str(actual)
+        if self._selections == self._engine.picker.selections or _NUMBER.split(texts[0]) != _NUMBER.split(texts[1]):
+            return False
+        numbers = ([float(x.replace(",", "")) for x in _NUMBER.findall(text)] for text in texts)
+        return all(math.isclose(*pair, rel_tol=_COUNTED) for pair in zip(*numbers, strict=True))
 
     def _differences(self, outcomes: Outcomes, outcome: Outcome) -> Iterator[ReplayMismatch]:
         changes, listed = dict(outcome.changes or {}), {}
@@ -109,13 +137,15 @@ class ReplayCheck:
             expected, actual = changes.pop(f"crowd {number}", {"count": 0}), edits.take_crowd() or {"count": 0}
             # Another GPU's selection may have a few other nodes, and then the means differ too.
             is_about_as_many = expected.get("count") != actual["count"] and _is_near(
-                expected.get("count"), float(actual["count"]), 0.02
+                expected.get("count"), float(actual["count"]), _COUNTED
             )
             is_unlisted = outcome.partial and not expected.get("count")
             for field, value in () if is_about_as_many or is_unlisted else expected.items():
                 if not _is_near(value, actual.get(field), 1e-3):
                     yield self._mismatch("the crowd of changed nodes", field, value, actual.get(field))
         values = {subject: changes.pop(subject, {}) for subject in ("app", "watches")}
+        if self._is_focus_led:
+            values["app"] = {field: value for field, value in values["app"].items() if field != "focus"}
         for path, fields in changes.items():
             if (node := find_node(path, self._engine.views)) is None:
                 yield self._mismatch(path, "presence", "a node", "none")
@@ -129,7 +159,9 @@ class ReplayCheck:
             unchanged = {} if outcome.partial else before.get(subject, {})
             for field, value in (unchanged | values[subject]).items():
                 is_logged = subject == "app" or field in self._watches or field in values[subject]
-                if is_logged and not _is_near(value, found := actual.get(field, "no such watch"), 1e-4):
+                found = actual.get(field, "no such watch")
+                is_same = _is_near(value, found, 1e-4) or (subject == "watches" and self._is_same_count(value, found))
+                if is_logged and not is_same:
                     yield self._mismatch("the app", field if subject == "app" else f"watch {field!r}", value, found)
 
     def _node_differences(
@@ -148,6 +180,8 @@ class ReplayCheck:
             others = {x: old for x, old in before.items() if x not in excused and not edits.moves_alone(node, x, now)}
             expected |= {field: old for field, old in others.items() if field not in expected}
         for field, value in expected.items():
+            if field == "text" and self._is_same_count(value, state.get(field)):
+                continue
             if not looks_same(node, view, field, value, state.get(field), before.get(field, state.get(field))):
                 yield self._node_mismatch(
                     node, view, field, "no change" if value == UNREAD else value, state.get(field)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -11,11 +11,12 @@ import numpy as np
 
 from pickframe.events.causes import Cause
 from pickframe.scene import Node
+from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.core.tree import tree_of
 from pickframe_common.types import Array
 from pickframe_renderer.columns import distinct, grown
 
-from .node_state import POSE, UNREAD, State, rounded, state_of
+from .node_state import POSE, UNREAD, State, is_mirror, rounded, state_of
 
 MOST_LISTED = 64
 """Nodes that are followed one by one. More that change together are a crowd, which is summed up."""
@@ -41,6 +42,8 @@ class SceneEdits:
         self._alone = WeakKeyDictionary[Node, dict[str, float]]()  # when each field last moved by itself
         self._flushes: list[tuple[Array, Array, Array]] = []
         self._table: object = None
+        self._is_mirror = is_mirror(root)
+        self._touched: list[Node] = []
         tree.flush_columns()
         self._fit_masks()
         self._known = WeakKeyDictionary({x: state_of(x) for x in islice(_from_the_top(root), _READ_AT_START)})
@@ -52,27 +55,38 @@ class SceneEdits:
     def collect(self, cause: Cause, now: float) -> None:
         """Put the edits since the last call down to a cause. Those that are `now` infinite are never compared."""
         self.tree.flush_columns()
+        touched, self._touched = self._touched, []
+        self._compare(filter(self.tree.contains, touched), cause, now)
         if not self._flushes:
             return
         moved, edited, added = map(np.concatenate, zip(*self._flushes, strict=True))
         rows, self._flushes = distinct(np.concatenate((moved, edited))), []
-        is_input = cause in (Cause.INPUT, Cause.SET_OFF)
         if len(rows) > MOST_LISTED:
-            if is_input:
+            if cause.is_input:
                 self._crowd[rows], self.busy[None], self.has_crowd = True, cause, True
             else:
                 self._moved_alone[rows] = self._edited_alone[edited] = True
             return
+        nodes: list[Any] = list(filter(None, self.tree.nodes_at(rows)))
         new = set(self.tree.nodes_at(added))
-        for node in filter(None, map(self.tree.nodes.__getitem__, rows.tolist())):
-            state = state_of(node, _LONGEST)
-            if node in new:  # of a subtree that arrives, only the top is logged
-                self._known[node] = dict(state if node.parent in new or not is_input else _PLAIN)
+        for node in filter(new.__contains__, nodes):  # of a subtree that arrives, only the top is logged
+            self._known[node] = state_of(node, _LONGEST) if node.parent in new or not cause.is_input else dict(_PLAIN)
+        self._compare(nodes, cause, now)
+
+    def touch(self, node: Node, now: float) -> None:
+        """An event is about to reach a node. In a mirror, its lineage is read before and after the handlers."""
+        if self._is_mirror:
+            fresh = [each for each in lineage(node) if each not in self._touched]
+            self._compare(fresh, Cause.ALONE, now)
+            self._touched += fresh
+
+    def _compare(self, nodes: Iterable[Node], cause: Cause, now: float) -> None:
+        for node in nodes:
             known = self._known.setdefault(node, {})
-            for field, value in state.items():
+            for field, value in state_of(node, _LONGEST).items():
                 if value == known.get(field, UNREAD) != UNREAD:
                     continue
-                if is_input:
+                if cause.is_input:
                     self.changed[node].setdefault(field, known.get(field, UNREAD))
                     self.busy[node] = cause
                     if cause is Cause.SET_OFF:

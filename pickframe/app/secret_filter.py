@@ -16,9 +16,11 @@ from pickframe_input import (
     KeyFocus,
     KeyInput,
     KeyPhase,
+    Outcome,
     Pick,
     PointerInput,
     Record,
+    Signal,
     Start,
     Target,
     Update,
@@ -34,12 +36,24 @@ _SECRET, _HARMLESS = Verdict(True), Verdict(False)
 
 
 @dataclass(slots=True, eq=False)
+class _Aftermath:
+    """The presses and the hovering that an outcome or a signal may tell of. It is secret if any of them is."""
+
+    sources: list[Verdict | Way]
+
+    @property
+    def is_secret(self) -> bool | None:
+        verdicts = {source.is_secret for source in self.sources}
+        return True if True in verdicts else None if None in verdicts else False
+
+
+@dataclass(slots=True, eq=False)
 class _Line:
     """A record that is held back, and what has been learnt about it."""
 
     record: Record
     is_ready: bool = True  # it need not wait for its dispatch, or has had it
-    owner: Verdict | Way = _HARMLESS  # if that is secret, the line is left out
+    owner: Verdict | Way | _Aftermath = _HARMLESS  # if that is secret, the line is left out
     cause: "_Line | None" = None  # a target's input
     during: Way | None = None  # of an update while a secret field shows
     verdict: Verdict = _SECRET  # if that is secret, a key is masked
@@ -82,6 +96,7 @@ class SecretFilter:
     def expect(self, keys: list[Verdict], in_update: bool, in_handover: bool) -> None:
         """Note keys that the program has pushed. Any thread may call this."""
         cause = self._current.owner if in_update and self._current else None
+        assert not isinstance(cause, _Aftermath)
         self._pushed.extend((key, cause) for key in keys)
         if in_update and in_handover and self._presses.recent and isinstance(self._last.record, Handover):
             self._last.owner = self._presses.recent[-1]  # without the press, a replay would wait for it in vain
@@ -141,6 +156,10 @@ class SecretFilter:
             self._last_input = line
         elif isinstance(record, Target):
             line.cause = self._current or self._last_input
+        elif isinstance(record, Outcome | Signal):
+            is_on_way = state.shows_secret and presses.way.is_secret
+            is_on_way = is_on_way or any(each.owner is presses.way for each in self._waiting)
+            line.owner = _Aftermath([*presses.recent, presses.way] if is_on_way else [*presses.recent])
         elif isinstance(record, Start) and state.shows_secret:
             presses.way.start = Verdict(state.is_on_keypad)
             line.owner = presses.way if is_button(state.focus) else _HARMLESS
@@ -177,7 +196,10 @@ class SecretFilter:
 
     def _stop_waiting(self, first: _Line, state: KeyboardState) -> None:
         """Of a way, only what may point to a key is left out: hovering, and keys that led the focus to a button."""
-        if isinstance(owner := first.owner, Way) and owner.is_secret is None:
+        owner = first.owner
+        if isinstance(owner, _Aftermath):
+            owner = next((source for source in owner.sources if source.is_secret is None), owner)
+        if isinstance(owner, Way) and owner.is_secret is None:
             for line in self._waiting:
                 if line.owner is owner and isinstance(line.record, PointerInput | WheelInput):
                     line.owner = _SECRET if isinstance(line.record, PointerInput) else _HARMLESS
@@ -206,6 +228,7 @@ class _Output:
     def __init__(self) -> None:
         self._mask = KeyMask()
         self._is_astray = False  # a replay's focus may not be where the recorded app's was
+        self._lacks_outcome = False  # one has been left out, so the next ones do not list all that has changed
         self._has_input = False  # written since the last update
         self._pick: list[Record] = []  # one that took no input, until it is known whether its update is merged
         self._merged: Update | None = None
@@ -215,9 +238,12 @@ class _Output:
         record = line.record
         if (line.cause or line).owner.is_secret:
             self._is_astray = True
+            self._lacks_outcome |= isinstance(record, Outcome | Signal)
             if not isinstance(record, Start):
                 return []
             record = replace(record, focus=None)
+        if isinstance(record, Outcome) and self._lacks_outcome:
+            record = replace(record, partial=True)
         way = line.during
         if isinstance(record, Update) and way and way.has_keys and way.is_secret and not self._has_input:
             # A window that sleeps has a frame for each Tab, so their number would tell how far the focus went.

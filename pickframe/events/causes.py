@@ -14,6 +14,10 @@ class Cause(Enum):
     ALONE = auto()  # any other of those
     LAYOUT = auto()  # an answer to the update's other edits
 
+    @property
+    def is_input(self) -> bool:
+        return self in (Cause.INPUT, Cause.SET_OFF)
+
 
 class Causes:
     """One app's present cause. Its `watchers` are called with the next, just before that takes over."""
@@ -28,7 +32,7 @@ class Causes:
     @property
     def is_input(self) -> bool:
         """Whether what starts now is set off by input."""
-        return self.current in (Cause.INPUT, Cause.SET_OFF)
+        return self.current.is_input
 
     def switch(self, cause: Cause) -> None:
         if cause is not self.current:

@@ -1,5 +1,6 @@
 """Who hears a key, and what Tab, Enter and Space do after that."""
 
+import math
 import threading
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal, NamedTuple
@@ -58,11 +59,14 @@ class Keyboard:
         self.focus, self._clock = focus, clock
         self.route = KeyRoute(Verdict(False))
         """That of the key that is being dispatched, or else of the last."""
-        self.has_had_secret = self.has_had_secret_keypad = False
-        """Whether any key may have been part of a secret, and whether the program pushed such a key."""
+        self.secret_time = -math.inf
+        """When the last key came that may have been part of a secret."""
+        self.has_had_secret_keypad = False
+        """Whether the program has pushed such a key."""
         self.skips_fields = False
         """Keeps keys from the text fields, where a replay cannot give the focus to the node that had it."""
         self._fields = TextFields(listeners.having(StringSensor), clock)
+        self.known_secrets = self._fields.known
         listeners.on_change = self._fields.note_hidden
         # By id, the program's own keys that are yet to come. A keypad may push the same object again and again.
         self._pushed: dict[int, list[tuple[KeyInput, Verdict]]] = {}
@@ -80,6 +84,15 @@ class Keyboard:
             return "password" if field.secret else "text"
         # The scene hears every key, wherever the focus is, so its subscribers say nothing about the focus.
         return "text" if is_heard(EventType.CHAR, path[:-1]) else "none"
+
+    @property
+    def has_had_secret(self) -> bool:
+        return self.secret_time > -math.inf
+
+    @property
+    def holds_secret(self) -> bool:
+        """Whether a secret field has text in it."""
+        return self._fields.holds_secret
 
     def state(self) -> KeyboardState:
         self._fields.end_doubt(only_if_due=True)
@@ -120,7 +133,7 @@ class Keyboard:
         if not for_field and self.focus.node and field_on(lineage(self.focus.node)) is field:
             self.route.verdict.is_secret, for_field = True, [event]  # no hotkey: its handler has focused the field
         if self.route.verdict.is_secret is not False:
-            self.has_had_secret = True
+            self.secret_time = self._clock()
             self.has_had_secret_keypad |= self.route.pushed is not None
         sensors = _sensors(node for node in hearing if node in self._listeners.attached)
         sensors = [sensor for sensor in sensors if sensor is field or not isinstance(sensor, StringSensor)]

@@ -9,7 +9,8 @@ from pickframe.scene.events import EventType, KeyEvent
 from pickframe_input import Modifier
 from pickframe_input.log.secrets import KEPT_KEYS, STAND_IN
 
-from .sensors.keys import StringSensor, has_text
+from .known_secrets import KnownSecrets
+from .sensors.keys import StringSensor, text_of
 
 HOTKEY_PAUSE = 5.0
 """Seconds without a key, after which a lone character is taken for a hotkey and not for the start of a secret."""
@@ -27,6 +28,7 @@ class TextFields:
 
     def __init__(self, nodes: Collection[Node], clock: Callable[[], float]) -> None:
         self._nodes, self._clock = nodes, clock
+        self.known = KnownSecrets()
         self._recent: StringSensor | None = None  # the last to have the focus or a character
         self._secrets: dict[StringSensor, None] = {}  # an ordered set of the secret fields that may hold text
         self._hidden: list[StringSensor] = []  # those of them that have been hidden since the last sweep
@@ -38,10 +40,15 @@ class TextFields:
     def shows_secret(self) -> bool:
         return any(field.secret and self._shows(field) for node in self._nodes for field in node.attached(StringSensor))
 
+    @property
+    def holds_secret(self) -> bool:
+        return any(map(text_of, self._secrets))
+
     def press(self, focused: Node | None) -> None:
         """A press is about to move the focus, and the user may type on without having noticed."""
         self._recent = (field_on(lineage(focused)) if focused else None) or self._recent
-        self._is_interrupted = any(map(has_text, self._secrets))
+        self._is_interrupted = self.holds_secret
+        self._remember(self._secrets)
         self.end_doubt()
 
     def without_focus(self, nodes: Iterable[Node], is_pushed: bool) -> StringSensor | None:
@@ -51,15 +58,16 @@ class TextFields:
         secret = [field for field in shown if field.secret]
         if not secret or (is_pushed and shown[0] is self._recent):
             return next(iter(shown), None)
-        return max(secret, key=has_text)
+        return max(secret, key=lambda field: bool(text_of(field)))
 
     def take(self, event: KeyEvent, field: StringSensor | None, may_be_hotkey: bool) -> tuple[Verdict, list[KeyEvent]]:
         """Say whether a key for `field` is part of a secret, and give the events that the field is to hear now."""
         if event.type is EventType.KEY_DOWN and event.key in ("Enter", "Escape", "Tab"):
             self._is_interrupted = False
+            self._remember(self._secrets)
         if field and event.type is EventType.CHAR:
             self._recent = field
-        is_begun = any(map(has_text, self._secrets))
+        is_begun = self.holds_secret
         is_for_secret = field is not None and field.secret
         if field and is_for_secret:
             self._secrets[field] = None
@@ -77,6 +85,7 @@ class TextFields:
         """Note the secret fields that do not show now, since they may show again before the next sweep."""
         for field in [field for field in self._secrets if not self._shows(field)]:
             del self._secrets[field]
+            self._remember([field])
             self._hidden.append(field)
             self.end_doubt()
 
@@ -85,7 +94,7 @@ class TextFields:
         if self._recent and self._recent.node not in self._nodes:
             self._recent = None
         hidden, self._hidden = self._hidden, []
-        return list(filter(has_text, hidden))
+        return list(filter(text_of, hidden))
 
     def _take_in_doubt(self, event: KeyEvent) -> tuple[Verdict, list[KeyEvent]]:
         """The first character is kept from the field until a second one, Enter or Backspace makes it a secret."""
@@ -104,6 +113,11 @@ class TextFields:
         if was_shortcut or (is_down and event.key in KEPT_KEYS):
             self.end_doubt()
         return self._doubt, [event]
+
+    def _remember(self, fields: Iterable[StringSensor]) -> None:
+        """The program may take their text now, and keep it."""
+        for field in fields:
+            self.known.add(text_of(field))
 
     def _shows(self, field: StringSensor) -> bool:
         return field.enabled and field.node is not None and field.node in self._nodes and not is_hidden(field.node)

@@ -44,6 +44,8 @@ class Picker:
     ) -> None:
         """`of_layer` returns a `HostLayer`'s backend. Two results for the same layer must compare equal."""
         self.views = views
+        self.selections = 0
+        """How many regions have been selected in."""
         self.prefers_responders = True
         """False in the replay of a log that was recorded when only `pick_priority` and nearness counted."""
         self.built_in, self._of_layer, self._responders = built_in, of_layer, responders

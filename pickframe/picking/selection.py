@@ -28,6 +28,7 @@ def select(picker: Picker, polygon: Any, through: bool, only: View | None = None
     """Select within a polygon. With `only`, just that view's nodes count, though higher views still cover them."""
     mask, (mask_x, mask_y) = _lasso_mask(polygon, picker.views.window)
     chosen: Selection = {}
+    picker.selections += 1
     for view in reversed(picker.views):
         x, y = view.box[0] - mask_x, view.box[1] - mask_y
         left, top, right, bottom = np.maximum(np.add(view.visible_box(), (x, y, x, y)), 0).tolist()

@@ -54,8 +54,14 @@ def audit(app: App, *, picture: str | os.PathLike[str] | None = None) -> list[Fi
     for scene in dict.fromkeys(view.scene for view in views):
         for node in filter(responds, itertools.islice(scene.walk(), 1, None)):
             seen = np.isin(shown.numbers, shown.below[node])
-            is_thin = any(isinstance(shown.nodes[number], Points | Lines) for number in shown.below[node])
-            if not is_thin and _width(seen, app.pixel_ratio) < _LEAST:
+            is_thin = any(_is_thin(shown.nodes[number]) for number in shown.below[node])
+            if is_thin or (width := _width(seen, app.pixel_ratio)) >= _LEAST:
+                continue
+            if width and hasattr(node, "world_object"):  # pygfx cannot draw it alone, to tell why so little shows
+                pixels = np.argwhere(seen)[:, ::-1]
+                box = _box(np.vstack((pixels, pixels + 1)) / app.pixel_ratio)
+                findings.append(Finding(node, "too small", f"{_told(app, node)} shows only {width:g} px across", box))
+            else:
                 found = [_examine(app, view, node) for view in views if view.scene is scene]
                 findings += [each for each in found[:1] if each and all(found)]
     if picture is not None:
@@ -71,7 +77,7 @@ def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
     goal, ratio, name = Goal(node, None, True), app.pixel_ratio, _told(app, node)
     with engine_of(app).querying():
         alone = shown_mask(app, Query(view, [view.visible_box()], goal.may_include), goal)
-    width, is_thin = _width(alone, ratio), any(isinstance(part, Points | Lines) for part in parts)
+    width, is_thin = _width(alone, ratio), any(map(_is_thin, parts))
     rows, columns = window_slices(view)
     limits = np.array([(columns.start, rows.start), (columns.stop, rows.stop)]) / ratio
     corners = view.project(bounds := _corners(node, view))
@@ -100,6 +106,12 @@ def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
     if is_thin or (not width and np.ptp(corners, axis=0).min() > 2):
         return None
     return Finding(node, "too small", f"{name} is too small: {width:g} px across", box)
+
+
+def _is_thin(node: Node) -> bool:
+    """Whether it is points or lines, pickframe's or pygfx's."""
+    kinds = {kind.__name__ for kind in type(getattr(node, "world_object", None)).__mro__}
+    return isinstance(node, Points | Lines) or bool(kinds & {"Points", "Line"})
 
 
 def _camera_controls(view: Viewport, node: Node) -> list[Recognizer]:

@@ -14,7 +14,7 @@ import pickframe as pf
 from pickframe.cli import main
 from pickframe.testing import Driver, ReplayMismatch
 from pickframe_input import Baseline, Input, Log, LogError, Outcome, Target
-from support.stage import A, B, C, card, collect, flat_scene, play, spot, three_cards
+from support.stage import NOWHERE, A, B, C, card, collect, flat_scene, play, spot, three_cards
 
 TESTS = Path(__file__).parents[1]
 
@@ -340,6 +340,72 @@ def test_the_look_of_a_keypads_last_key_stays_out(record, log):
 
     record(build, use)
     assert "/group" not in log.read_text()
+
+
+def test_an_app_that_always_shows_a_secret_field_is_checked_in_full(record, caplog):
+    def build(app, depth=1, hides=False):
+        login(app)
+        app.signals("s").subscribe(lambda value: setattr(app.scene.find("a"), "scale", value * depth))
+        on_click(app, lambda node: setattr(node, "visible", not hides))
+
+    replay = record(build, lambda driver: (driver.app.signal("s", 2), driver.click(B)))
+    assert (replay(depth=2).field, replay(hides=True).field, caplog.text) == ("scale", "visible", "")
+
+
+def test_a_secret_that_is_shown_much_later_stays_out_and_the_replay_says_what_it_left(record, log, caplog):
+    def build(app, price=1):
+        kept, shown, cart = [""], [""], []
+        app.scene.attach(pf.StringSensor(secret=True)).final_text.subscribe(kept.append)
+        app.watch("password", lambda: {"was": shown[-1].upper()})
+        app.watch("total", lambda: sum(cart))
+        on_click(app, lambda _: (shown.append(kept[-1]), cart.append(price), app.signal("s", [f"<{kept[-1]}>"])))
+
+    def use(driver):
+        driver.type("hunter2")
+        driver.press("Enter")
+        driver.app.step(2)
+        click_and_wait(driver)
+
+    replay = record(build, use)
+    assert ("ter2" in log.read_text().lower(), '["<*******>"]' in log.read_text()) == (False, True)
+    assert "not everything was checked. The log lacks what changed while a secret was typed" in caplog.text
+    assert replay(price=2).field == "watch 'total'"
+
+
+def test_what_a_keypads_first_key_changes_before_it_types_stays_out(record, log):
+    def build(app):
+        login(app)
+        key = app.scene.find("a")
+        key.on("pointer_enter").subscribe(lambda _: (setattr(key, "outline", "red"), app.signal("over", "/group/a")))
+        key.on("click").subscribe(lambda _: app.input.push(pf.KeyInput("char", "1")))
+
+    record(build, lambda driver: (driver.click(NOWHERE), driver.hover(A), driver.wait(0.2), driver.click(A)))
+    assert "/group" not in log.read_text()
+
+
+@pytest.mark.parametrize("selects", [True, False])
+def test_a_count_may_differ_a_little_only_after_a_selection(record, selects):
+    def build(app, count=1200):
+        label, total = app.scene.add(pf.Label("", pickable=False)), []
+        app.watch("count", lambda: sum(total))
+        on_click(app, lambda _: selects and app.select([(0, 0), (99, 0), (0, 99)]))
+        on_click(app, lambda _: (setattr(label, "text", f"{count:,} points"), total.append(count)))
+
+    replay = record(build, lambda driver: driver.click(B))
+    assert (replay(count=1207) is None, replay(count=1300).field) == (selects, "text")
+
+
+def test_paths_follow_siblings_that_come_go_and_move(make_app, log):
+    app = make_app(flat_scene(first := pf.Node(name="x"), second := pf.Node(name="x"), card("x", A)))
+    with app.record(log):
+        Driver(app).click(A)
+        for edit in (lambda: app.scene.remove(first), lambda: app.scene.add(second)):
+            edit()
+            Driver(app).click(A)
+        app.scene.add(card("x", B))
+        Driver(app).click(B)
+    clicks = [line.path for line in Log(log) if isinstance(line, Target) and line.event == "click"]
+    assert clicks == ["/x[2]", "/x[1]", "/x", "/x[2]"]
 
 
 def movable(app):

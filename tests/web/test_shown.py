@@ -262,6 +262,22 @@ def test_such_presses_replay_to_the_same_hits(make_app, lagging, tmp_path):
     assert [event.hit.point for event in downs] == [event.hit.point for event in viewer.downs]
 
 
+def test_the_outcome_of_a_lagging_press_is_compared(make_app, lagging, tmp_path):
+    def build(color="red"):
+        node = (app := shuttles(make_app)).scene.find("node")
+        node.on("pointer_down").subscribe(lambda _: setattr(node.material, "color", color))
+        return app
+
+    viewer = lagging(app := build())
+    with app.record(tmp_path / "log.jsonl"):
+        white = np.flatnonzero(np.asarray(viewer.tab.frames[-1])[40, :, 0] > 128)
+        app.step(0.4)
+        assert viewer.names((white.mean(), 40)) == ["node"]
+    build().replay(tmp_path / "log.jsonl", check=True)
+    with pytest.raises(AssertionError, match=r"the material\.color of '/node'"):
+        build("blue").replay(tmp_path / "log.jsonl", check=True)
+
+
 # Presses the middle of the white part of a line of the canvas. A press sent by the driver would come some frames later.
 PRESS_THE_MIDDLE = """
 const [y] = arguments, canvas = document.querySelector("canvas");

@@ -122,6 +122,6 @@ class StringSensor(KeyboardSensor):
         self._is_active.set(False)
 
 
-def has_text(field: StringSensor) -> bool:
-    """Whether a line has been begun, and not yet sent or dropped."""
-    return bool(field._text)  # noqa: SLF001
+def text_of(field: StringSensor) -> str:
+    """The line that has been begun, and not yet sent or dropped."""
+    return field._text  # noqa: SLF001

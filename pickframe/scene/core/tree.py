@@ -81,7 +81,7 @@ class Tree(Rows):
         self.looks_version = 0  # rises with a flush that may have changed the picture
         self.hits_version = 0  # rises with a flush that may have changed what can be hit
         self.structure_version = 0  # rises when a node or an instance leaves, or on a change of `Affects.PRESENCE`
-        self.names_version = 0  # rises when a node is given a name
+        self.paths_version = 0  # rises when a node is renamed, moved or removed
         self._pending = 0  # what the edits since the last flush affect
         self._weighed_at = -1  # the `structure_version` at which a shrink was last considered
         self.wakers = WeakCallbacks[[]]()
@@ -141,6 +141,7 @@ class Tree(Rows):
         """Take in a subtree, parents first, that is new here or has moved."""
         if self.contains(nodes[0]):
             self.structure_version += 1
+            self.paths_version += 1
         else:
             self._give_rows(nodes)
         for node in nodes:
@@ -159,6 +160,7 @@ class Tree(Rows):
             self._free.append(row)
             self._dirty.add(row)
         self.structure_version += 1
+        self.paths_version += 1
         self.observers.call(nodes)
         self.invalidate(_BOTH)
 

@@ -260,7 +260,7 @@ class TreeNode(Strict):
                 if affects and self._tree is tree:
                     tree.mark_dirty(self._row, affects)
                 elif name == "_name":
-                    tree.names_version += 1
+                    tree.paths_version += 1
 
     # The tree's side of a node. These names are long, so that they do not clash with those of a user's subclass.
 

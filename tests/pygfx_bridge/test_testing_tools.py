@@ -1,0 +1,45 @@
+"""Outcomes, the monkey and the audit on a pygfx program."""
+
+import itertools
+
+import pygfx as gfx
+import pytest
+
+from pickframe.testing import ReplayMismatch, audit, monkey
+from support.pygfx_scenes import flat_camera, scene_of, tile
+
+
+def test_a_handlers_edit_of_its_object_is_compared_and_the_hosts_own_spin_is_not(make_host, tmp_path, caplog):
+    turns, log = itertools.count(), tmp_path / "log.jsonl"
+
+    def build(height=30):
+        host = make_host(scene_of(lift := tile("lift"), fan := tile("fan", 60)), flat_camera())
+
+        def draw():
+            fan.local.euler_z = next(turns)
+            host.renderer.render(host.scene, host.camera)
+
+        host.canvas.request_draw(draw)
+        host.node(lift).on("click").subscribe(lambda _: setattr(lift.local, "y", height))
+        host.draw()
+        return host
+
+    with (host := build()).app.record(log):
+        for x in (168, 100):
+            host.mouse(("down", x, 75))
+            host.mouse(("up", x, 75))
+    build().app.replay(log, check=True)
+    assert "Of the host's objects, only" in caplog.text
+    with pytest.raises(ReplayMismatch, match=r"translation of '/lift': expected \[0, 30, 0\], but got \[0, 20, 0\]"):
+        build(height=20).app.replay(log, check=True)
+
+
+def test_the_audit_finds_a_small_object_and_the_monkey_a_handler_that_raises(make_host):
+    dot = gfx.Points(gfx.Geometry(positions=[(60.0, 0.0, 0.0)]), gfx.PointsMaterial(size=6))
+    host = make_host(scene_of(tile("large", -50), small := tile("small", size=8), dot), flat_camera())
+    for each in host.scene.children:
+        host.node(each).on("click").subscribe(lambda event: 1 / (event.target is not host.node(small)))
+    host.draw()
+    assert [finding.detail for finding in audit(host.app)] == ["'small' shows only 8 px across"]
+    with pytest.raises(AssertionError, match="raised ZeroDivisionError"):
+        monkey(host.app, actions="click", steps=20)
