@@ -436,9 +436,9 @@ class App(Strict):
         `value` is JSON, and arrives as a log gives it back. It is recorded and replayed. Any thread may call this.
         """
         self._engine.require_open()
-        signal = Signal(name, value)
-        if not (self._engine.replays and self._engine.clock.is_pinned_here()):  # a handler's are in the log already
-            self._engine.signals.push(signal)
+        signal, is_from_outside = Signal(name, value), not self._engine.clock.is_pinned_here()
+        if is_from_outside or not self._engine.replays:  # a handler's are in the log already
+            self._engine.signals.push(signal, is_from_outside)
 
     def signals(self, name: str) -> Observable[Any]:
         """The value of each `signal` of that name, in order, before the update's events."""

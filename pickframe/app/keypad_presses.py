@@ -40,6 +40,8 @@ class KeypadPresses:
         self.way = Way(Verdict(False))
         self.recent: list[Press] = []
         """The presses that may yet type."""
+        self.signals: list[Press] = []
+        """The signals that may yet type, as those of a host's keypad do."""
         self._held: dict[PointerId, Press] = {}
         self._keys: dict[str, Press | Way] = {}  # what each key that is down belongs to
 
@@ -73,25 +75,34 @@ class KeypadPresses:
             owner.ended = now
         return owner
 
+    def add_signal(self) -> Press:
+        self.signals.append(press := Press())
+        return press
+
+    def end_signals(self, now: float) -> None:
+        """Those that have been added so far were delivered in the update that has just run."""
+        for signal in self.signals:
+            signal.ended = min(signal.ended, now)
+
     def add_to_way(self, item: KeyInput) -> Way:
         self._keys[item.key], self.way.has_keys = self.way, True
         return self.way
 
     def blame(self, key: Verdict, cause: Verdict | Way | None) -> None:
         """The program has pushed a key. Unless the `cause` is a press, any recent one may have asked for it."""
-        for press in [press for press in self.recent if press is cause] or self.recent:
+        for press in [press for press in self.recent if press is cause] or (*self.recent, *self.signals):
             press.keys.append(key)
         if not self.recent:  # the key was chosen in another way, such as by resting the mouse on it
             self.way.end, self.way = key, Way(key)
 
     def settle(self, now: float, shows_secret: bool) -> None:
         """Decide the presses that have typed a secret, and those that no longer can."""
-        for press in list(self.recent):
+        for press in (*self.recent, *self.signals):
             verdicts = {key.is_secret for key in press.keys}
             press.is_secret = True in verdicts or press.is_secret
             if now > press.ended + GRACE or (press.ended < math.inf and not shows_secret and None not in verdicts):
                 press.is_secret = press.is_secret or None in verdicts
-                self.recent.remove(press)
+                (self.recent if press in self.recent else self.signals).remove(press)
         if not shows_secret and self.way.start.is_secret is False:
             self.decide(self.way, is_secret=False)
 

@@ -46,6 +46,10 @@ def state_of(node: Node, longest: float = math.inf) -> State:
     return state
 
 
+def pose_of(node: Node) -> State:
+    return {name: rounded(getattr(node, name)) for name in POSE}
+
+
 def is_mirror(scene: Node) -> bool:
     """Whether its nodes stand for a host's objects, which tell nobody of the edits that are made to them."""
     tree = tree_of(scene)

@@ -106,7 +106,8 @@ class Recording:
         if self._outcomes and isinstance(record, CancelAll):
             self._add(self._outcomes.take())
         if self._outcomes and isinstance(record, Signal):
-            if not self._outcomes.is_hushed():
+            is_slider = record in self._engine.signals.from_outside and isinstance(record.value, int | float | None)
+            if is_slider or not self._outcomes.is_hushed():
                 self._add(Signal(*self._engine.keyboard.known_secrets.masked([record.name, record.value])))
         elif self._outcomes:
             self._add(*(self._cameras.changes() if isinstance(record, Update) else ()), record)

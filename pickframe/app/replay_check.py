@@ -92,8 +92,8 @@ class ReplayCheck:
     def _gaps(self) -> Iterator[str]:
         if self._engine.keyboard.has_had_secret:
             yield (
-                "The log lacks what changed while a secret was typed. After that it lacks labels' text and the watches "
-                "that may tell the secret, and after a keypad's secret, every outcome but the other watches."
+                "The log lacks what changed while a secret was being typed or was left in its field. After that it "
+                "lacks labels' text and the watches that may tell the secret, and after a keypad's, all but watches."
             )
         if self._is_partial:
             yield "Some outcomes are partial, so a change that the recorded app did not make would have passed."

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -16,7 +16,7 @@ from pickframe.scene.core.tree import tree_of
 from pickframe_common.types import Array
 from pickframe_renderer.columns import distinct, grown
 
-from .node_state import POSE, UNREAD, State, is_mirror, rounded, state_of
+from .node_state import POSE, UNREAD, State, is_mirror, pose_of, rounded, state_of
 
 MOST_LISTED = 64
 """Nodes that are followed one by one. More that change together are a crowd, which is summed up."""
@@ -56,7 +56,8 @@ class SceneEdits:
         """Put the edits since the last call down to a cause. Those that are `now` infinite are never compared."""
         self.tree.flush_columns()
         touched, self._touched = self._touched, []
-        self._compare(filter(self.tree.contains, touched), cause, now)
+        if touched:
+            self._compare(filter(self.tree.contains, touched), cause, now)
         if not self._flushes:
             return
         moved, edited, added = map(np.concatenate, zip(*self._flushes, strict=True))
@@ -71,7 +72,7 @@ class SceneEdits:
         new = set(self.tree.nodes_at(added))
         for node in filter(new.__contains__, nodes):  # of a subtree that arrives, only the top is logged
             self._known[node] = state_of(node, _LONGEST) if node.parent in new or not cause.is_input else dict(_PLAIN)
-        self._compare(nodes, cause, now)
+        self._compare(nodes, cause, now, only_moved=set(nodes).difference(self.tree.nodes_at(edited)))
 
     def touch(self, node: Node, now: float) -> None:
         """An event is about to reach a node. In a mirror, its lineage is read before and after the handlers."""
@@ -80,10 +81,11 @@ class SceneEdits:
             self._compare(fresh, Cause.ALONE, now)
             self._touched += fresh
 
-    def _compare(self, nodes: Iterable[Node], cause: Cause, now: float) -> None:
+    def _compare(self, nodes: Iterable[Node], cause: Cause, now: float, only_moved: Container[Node] = ()) -> None:
         for node in nodes:
+            state = pose_of(node) if node in only_moved else state_of(node, _LONGEST)
             known = self._known.setdefault(node, {})
-            for field, value in state_of(node, _LONGEST).items():
+            for field, value in state.items():
                 if value == known.get(field, UNREAD) != UNREAD:
                     continue
                 if cause.is_input:

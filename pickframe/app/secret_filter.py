@@ -37,7 +37,7 @@ _SECRET, _HARMLESS = Verdict(True), Verdict(False)
 
 @dataclass(slots=True, eq=False)
 class _Aftermath:
-    """The presses and the hovering that an outcome or a signal may tell of. It is secret if any of them is."""
+    """The presses, signals and hovering that an outcome or a signal may tell of. It is secret if any of them is."""
 
     sources: list[Verdict | Way]
 
@@ -140,6 +140,7 @@ class SecretFilter:
         for press in self._presses.recent:
             if press.ended == math.inf or any(line and line.owner is press for line in unseen):
                 press.is_secret = True
+        self._presses.end_signals(self._state().time)
         self._presses.settle(math.inf, shows_secret=False)
         for line in self._waiting:
             line.is_ready = True
@@ -157,9 +158,16 @@ class SecretFilter:
         elif isinstance(record, Target):
             line.cause = self._current or self._last_input
         elif isinstance(record, Outcome | Signal):
-            is_on_way = state.shows_secret and presses.way.is_secret
-            is_on_way = is_on_way or any(each.owner is presses.way for each in self._waiting)
-            line.owner = _Aftermath([*presses.recent, presses.way] if is_on_way else [*presses.recent])
+            sources: list[Verdict | Way] = [*presses.recent]
+            if (state.shows_secret and presses.way.is_secret) or any(x.owner is presses.way for x in self._waiting):
+                sources.append(presses.way)
+            if isinstance(record, Outcome):
+                sources += presses.signals
+            elif state.shows_secret:
+                sources.append(presses.add_signal())
+            line.owner = _Aftermath(sources)
+        elif isinstance(record, Pick):
+            presses.end_signals(state.time)
         elif isinstance(record, Start) and state.shows_secret:
             presses.way.start = Verdict(state.is_on_keypad)
             line.owner = presses.way if is_button(state.focus) else _HARMLESS

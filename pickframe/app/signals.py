@@ -19,14 +19,16 @@ class Signals:
     """Queues signals from any thread, and delivers them in the next update, before its events."""
 
     def __init__(self, owner: object, causes: Causes, wake: Callable[[], None]) -> None:
-        self.waiting: deque[Signal] = deque()
+        self._waiting: deque[tuple[Signal, bool]] = deque()
         self.due: list[Signal] = []
         """Those of the update that is about to run, or has just run."""
+        self.from_outside: list[Signal] = []
+        """Those of them that no handler or timer sent."""
         self._stream, self._causes, self._wake = Stream[Signal](owner=owner), causes, wake
-        self.ticker = Ticker(self._tick, lambda: bool(self.waiting))
+        self.ticker = Ticker(self._tick, lambda: bool(self._waiting))
 
-    def push(self, signal: Signal) -> None:
-        self.waiting.append(signal)
+    def push(self, signal: Signal, is_from_outside: bool) -> None:
+        self._waiting.append((signal, is_from_outside))
         self._wake()
 
     def named(self, name: str) -> Observable[Any]:
@@ -35,7 +37,9 @@ class Signals:
 
     def take(self, replayed: list[Signal] | None) -> list[Signal]:
         """Choose those of the next update. In a replay they are the log's, and live ones go on waiting."""
-        self.due = [self.waiting.popleft() for _ in range(len(self.waiting))] if replayed is None else replayed
+        live = [self._waiting.popleft() for _ in range(len(self._waiting))] if replayed is None else []
+        self.due = replayed or [signal for signal, _ in live]
+        self.from_outside = [signal for signal, is_from_outside in live if is_from_outside]
         return self.due
 
     def _tick(self, step: Step) -> None:

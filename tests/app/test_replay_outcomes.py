@@ -13,7 +13,7 @@ import reactivex
 import pickframe as pf
 from pickframe.cli import main
 from pickframe.testing import Driver, ReplayMismatch
-from pickframe_input import Baseline, Input, Log, LogError, Outcome, Target
+from pickframe_input import Baseline, Input, Log, LogError, Outcome, Signal, Target
 from support.stage import NOWHERE, A, B, C, card, collect, flat_scene, play, spot, three_cards
 
 TESTS = Path(__file__).parents[1]
@@ -368,7 +368,7 @@ def test_a_secret_that_is_shown_much_later_stays_out_and_the_replay_says_what_it
 
     replay = record(build, use)
     assert ("ter2" in log.read_text().lower(), '["<*******>"]' in log.read_text()) == (False, True)
-    assert "not everything was checked. The log lacks what changed while a secret was typed" in caplog.text
+    assert "not everything was checked. The log lacks what changed while a secret was being" in caplog.text
     assert replay(price=2).field == "watch 'total'"
 
 
@@ -381,6 +381,42 @@ def test_what_a_keypads_first_key_changes_before_it_types_stays_out(record, log)
 
     record(build, lambda driver: (driver.click(NOWHERE), driver.hover(A), driver.wait(0.2), driver.click(A)))
     assert "/group" not in log.read_text()
+
+
+def test_a_slider_that_moves_while_a_secret_is_half_typed_is_replayed(record, log):
+    def build(app):
+        login(app)
+        app.signals("size").subscribe(lambda size: setattr(app.scene.find("b"), "scale", size))
+        app.scene.find("field").attached(pf.StringSensor)[0].entered_text.subscribe(lambda x: app.signal("n", len(x)))
+
+    def use(driver):
+        driver.type("hun")
+        driver.app.signal("size", 2)
+        driver.app.signal("echo", "hu")
+        driver.app.step()
+        driver.click((B[0], B[1] + 50))
+
+    record(build, use)
+    assert [line.name for line in Log(log) if isinstance(line, Signal)] == ["size"]
+
+
+@pytest.mark.parametrize("delay", [0, 0.5])
+def test_the_signals_of_a_hosts_keypad_stay_out(record, log, delay):
+    def build(app):
+        login(app)
+        digits = app.signals("digit")
+        digits.subscribe(lambda digit: setattr(app.scene.find("a"), "alpha", digit / 10))
+        (digits.delay(delay) if delay else digits).subscribe(lambda x: app.input.push(pf.KeyInput("char", str(x))))
+
+    def use(driver):
+        driver.app.signal("digit", 7)
+        driver.app.step(5)
+        driver.wait(0.6)
+        driver.app.signal("digit", 3)
+        driver.wait(0.6)
+
+    record(build, use)
+    assert ('"digit"' in log.read_text(), "alpha" in log.read_text(), log.read_text().count('"*"')) == (False, False, 2)
 
 
 @pytest.mark.parametrize("selects", [True, False])
