@@ -183,6 +183,7 @@ with app.record("taps.jsonl"):
 
 def test_a_window_replays_in_real_time_and_draws(make_app, log, xvfb):
     app = make_app(three_cards())
+    app.scene.on("click").subscribe(lambda event: setattr(event.target, "visible", False))
     with app.record(log):
         for position in A, B:
             app.step(0.4)
