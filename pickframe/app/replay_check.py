@@ -62,7 +62,7 @@ class ReplayCheck:
             case Baseline() if self._outcomes:
                 self._watches = record.watches
                 scenes = self._outcomes.baseline().scenes
-                if record.scenes and not _is_near(record.scenes, scenes, 1e-10):
+                if record.scenes and not is_near(record.scenes, scenes, 1e-10):
                     self.notes.append(
                         "The scene was not as it was at the start of the recording. Either the app now builds it "
                         "differently, or the recording began after input or the program had changed it"
@@ -108,12 +108,12 @@ class ReplayCheck:
         for number, edits in enumerate(outcomes.scenes.values()):
             expected, actual = changes.pop(f"crowd {number}", {"count": 0}), edits.take_crowd() or {"count": 0}
             # Another GPU's selection may have a few other nodes, and then the means differ too.
-            is_about_as_many = expected.get("count") != actual["count"] and _is_near(
+            is_about_as_many = expected.get("count") != actual["count"] and is_near(
                 expected.get("count"), float(actual["count"]), 0.02
             )
             is_unlisted = outcome.partial and not expected.get("count")
             for field, value in () if is_about_as_many or is_unlisted else expected.items():
-                if not _is_near(value, actual.get(field), 1e-3):
+                if not is_near(value, actual.get(field), 1e-3):
                     yield self._mismatch("the crowd of changed nodes", field, value, actual.get(field))
         values = {subject: changes.pop(subject, {}) for subject in ("app", "watches")}
         for path, fields in changes.items():
@@ -129,7 +129,7 @@ class ReplayCheck:
             unchanged = {} if outcome.partial else before.get(subject, {})
             for field, value in (unchanged | values[subject]).items():
                 is_logged = subject == "app" or field in self._watches or field in values[subject]
-                if is_logged and not _is_near(value, found := actual.get(field, "no such watch"), 1e-4):
+                if is_logged and not is_near(value, found := actual.get(field, "no such watch"), 1e-4):
                     yield self._mismatch("the app", field if subject == "app" else f"watch {field!r}", value, found)
 
     def _node_differences(
@@ -165,12 +165,12 @@ class ReplayCheck:
         return ReplayMismatch(self._path, self._frame, expected, actual, node, field, position, self._gesture)
 
 
-def _is_near(expected: Any, actual: Any, tolerance: float) -> bool:
+def is_near(expected: Any, actual: Any, tolerance: float) -> bool:
     """Whether two JSON values are the same, but for their floats, which may differ by this much or by this share."""
     if isinstance(expected, dict) and isinstance(actual, dict):
-        return expected.keys() == actual.keys() and all(_is_near(expected[x], actual[x], tolerance) for x in actual)
+        return expected.keys() == actual.keys() and all(is_near(expected[x], actual[x], tolerance) for x in actual)
     if isinstance(expected, list) and isinstance(actual, list):
-        return len(expected) == len(actual) and all(map(_is_near, expected, actual, [tolerance] * len(actual)))
+        return len(expected) == len(actual) and all(map(is_near, expected, actual, [tolerance] * len(actual)))
     if {type(expected), type(actual)} in ({float}, {float, int}):
         return math.isclose(expected, actual, rel_tol=tolerance, abs_tol=tolerance)
     return bool(expected == actual)

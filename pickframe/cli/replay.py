@@ -6,7 +6,8 @@ The exit status is 0 if nothing differs, and 1 on a difference or an error.
 import argparse
 import traceback
 import warnings
-from contextlib import ExitStack, nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from tqdm import tqdm
@@ -16,6 +17,9 @@ from pickframe.app import engine_of
 from pickframe.app.log_update import replacing
 from pickframe.app.logged_hits import ReplayMismatch
 from pickframe.app.playback import THREAD_TIMEOUT, Playback
+from pickframe.testing.recorded_test import UnwritableError, require_writable_log, write_test
+from pickframe.testing.steps import PytestModule
+from pickframe.testing.transcript import Transcript
 from pickframe_common import checks
 from pickframe_input import Log
 
@@ -23,7 +27,7 @@ from .errors import UsageError
 from .launch import printable
 from .report.page import Verdict, require_writable, write_report
 from .report.timeline import Story
-from .user_app import find_function, make_app
+from .user_app import add_app_options, find_function, make_app, users_errors
 
 
 class _ClosedEarlyError(Exception):
@@ -32,13 +36,8 @@ class _ClosedEarlyError(Exception):
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("log", type=Path, metavar="LOG", help="a log or an evemu recording")
-    parser.add_argument(
-        "--app",
-        required=True,
-        metavar="MODULE:FUNCTION",
-        help="a function that fills the App it is given, or takes nothing and returns a Scene or an App; "
-        "MODULE may be a .py file",
-    )
+    add_app_options(parser, has_size=False)
+    parser.add_argument("--to-test", type=Path, metavar="FILE", help="write the log as a new pytest module")
     parser.add_argument("--report", type=Path, metavar="PAGE", help="write an HTML page of what happened")
     parser.add_argument(
         "--update", action="store_true", help="accept what the app does now: rewrite the log's targets and outcomes"
@@ -55,29 +54,50 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.report:
         require_writable(options.report)
+    if (path := options.to_test) and (path.exists() or not path.parent.is_dir() or path == options.report):
+        raise UsageError(f"--to-test must name a new file in a folder that exists, not {path}")
     with ExitStack() as stack:
         blank = stack.enter_context(App(Scene(), headless=True))
         playback = Playback(engine_of(blank), options.log)
         if options.update and not isinstance(playback.log, Log):
             raise UsageError(f"--update needs a pickframe log, and {options.log} is an evemu recording")
         blank.size, blank.pixel_ratio = playback.log.size, playback.log.pixel_ratio
-        try:
-            app = stack.enter_context(make_app(find_function(options.app), blank))
-        except (GpuError, UsageError):
-            raise
-        except (Exception, SystemExit):  # the user's own, which `main` might take for ours and cut to one line
-            traceback.print_exc()
-            return 1
+        with users_errors(), _refusals(options.log):
+            if path:
+                require_writable_log(playback)
+            build = find_function(options.app)
+            module = path and PytestModule(path, {"build": build})
+            app = stack.enter_context(make_app(build, blank))
         if app is not blank or app.size != playback.log.size:
             playback = Playback(engine_of(app), options.log)  # an evemu recording is scaled to the app as it is now
         story = Story(app, playback.log.frames, playback.log.duration, playback.start) if options.report else None
+        transcript = Transcript(app) if module else None
         verdict = _play(app, playback, story, options.timeout, options.update)
         print(printable(verdict.text))
         if story:
             story.finish()
             write_report(options.report, options.log.name, options.app, story, verdict)
             print(f"The report is in {options.report}")
-    return 0 if verdict.outcome in ("same", "unchecked") else 1
+    if verdict.outcome not in ("same", "unchecked"):
+        if module:
+            print("No test was written. If the app is right as it is now, add --update.")
+        return 1
+    if transcript:
+        with users_errors(), _refusals(options.log):
+            left_out = write_test(module, build, playback, transcript.gestures())
+        print(f"The test is in {path}")
+        if left_out:
+            print(f"It does not bring about {left_out} of the recorded values, which its comments name.")
+    return 0
+
+
+@contextmanager
+def _refusals(log: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnwritableError as error:
+        advice = "In a test, call app.replay(log, check=True) instead"
+        raise UsageError(printable(f"{log} cannot be written as a test: {error}. {advice}")) from None
 
 
 def _seconds(text: str) -> float:

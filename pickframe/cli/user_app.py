@@ -46,7 +46,7 @@ def make_app(function: Callable[..., object], blank: App) -> App:
         raise UsageError(str(error)) from error
 
 
-def add_app_options(parser: argparse.ArgumentParser) -> None:
+def add_app_options(parser: argparse.ArgumentParser, has_size: bool = True) -> None:
     parser.add_argument(
         "--app",
         required=True,
@@ -54,7 +54,8 @@ def add_app_options(parser: argparse.ArgumentParser) -> None:
         help="a function that fills the App it is given, or takes nothing and returns a Scene or an App; "
         "MODULE may be a .py file",
     )
-    parser.add_argument("--size", type=_size, metavar="WIDTHxHEIGHT", help="in logical pixels (default: the app's)")
+    if has_size:
+        parser.add_argument("--size", type=_size, metavar="WIDTHxHEIGHT", help="in logical pixels (default: the app's)")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from pickframe.app import App, engine_of
+from pickframe.app import App, engine_of, picker_of
 from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME, SLOP, STEP_TIME, VELOCITY_TIME
 from pickframe.events.cascade import raise_first
 from pickframe.scene import Node
@@ -19,6 +19,7 @@ from pickframe_common.types import Vec2, Vector
 from pickframe_input import Button, Device, Input, Phase, PointerId, PointerInput, WheelInput
 from pickframe_input.values import pixels
 
+from .expectations import app_differences, node_differences
 from .keys import chord_input
 from .locator import AimError, Goal, named, places, pressed_at
 from .rules import RuleChecker
@@ -70,8 +71,24 @@ class Driver:
         self._may_be_palms = False  # in the action under way
         app.events.subscribe(self._hear)
 
-    def locate(self, target: Where, *, instance: int | None = None, device: str = "mouse") -> Vec2:
-        """The position that an action on `target` would use."""
+    def expect(self, target: Node | str, /, **fields: Any) -> None:
+        """Assert that a node has these values, within about a pixel. They are a log's, such as `material_color`."""
+        if differences := list(node_differences(self.app, self._node(target), fields)):
+            raise AssertionError("\n".join(differences))
+
+    def expect_app(self, **fields: Any) -> None:
+        """Assert the name of the `focus`, that of the last `animation` that input started, or a dict of `watches`."""
+        if differences := list(app_differences(self.app, fields)):
+            raise AssertionError("\n".join(differences))
+
+    def locate(
+        self, target: Where, *, instance: int | None = None, device: str = "mouse", at: Vector | None = None
+    ) -> Vec2:
+        """The position that an action on `target` would use, or that of the point `at` in the node's own frame."""
+        if at is not None:
+            if not isinstance(target, Node | str):
+                raise TypeError("`at` is a point of a node, so the target cannot be a position")
+            return self._point_on(Goal(self._node(target), instance, below=True), checks.vec3("at", at))
         if isinstance(target, Node | str):
             return next(places(self.app, self._node(target), instance, one_of(Device)("device", device)))[0]
         return _pixels("target", target)
@@ -148,9 +165,15 @@ class Driver:
                 raise ValueError(f"{last.device} {pointer} has no {f'{button} ' if button else ''}button down")
             self._send(replace(last, phase=Phase.UP, button=Button(button or held[-1]), pressure=None))
 
+    def cancel(self, *, pointer: int = 0, device: str | None = None) -> None:
+        """End a pointer's presses without a release, as the system does when it takes a touch for itself."""
+        with self._action(may_be_palms=True):
+            self._send(replace(self._last_input(pointer, device), phase=Phase.CANCEL))
+
     @contextmanager
-    def together(self) -> Iterator[None]:
-        """The `down`, `move` and `up` calls within the `with` block happen in one frame, at its end."""
+    def together(self, seconds: float = STEP_TIME) -> Iterator[None]:
+        """The `down`, `move` and `up` calls within the `with` block happen in one frame of this length, at its end."""
+        seconds = checks.not_negative("seconds", seconds)
         if self._together is not None:
             raise RuntimeError("together() cannot be nested")
         inputs: list[Input] = []
@@ -160,7 +183,7 @@ class Driver:
         finally:
             self._together = None
             with self._action(may_be_palms=True):
-                self._frame(*inputs)
+                self._frame(*inputs, dt=seconds)
 
     def click(
         self,
@@ -199,19 +222,21 @@ class Driver:
         *,
         by: Vector | None = None,
         via: Iterable[Vector] = (),
+        offsets: Iterable[Vector] = (),
         instance: int | None = None,
         button: str = "left",
         modifiers: Modifiers = (),
         device: str = "mouse",
         steps: int = 10,
-        throw: bool = False,
+        throw: bool | Vector = False,
         pressure: float | None = None,
         tilt: Vector | None = None,
         size: Vector | None = None,
     ) -> None:
         """Drag `to` another target or `by` some pixels, a step a frame. It rests before release, unless `throw`.
 
-        It passes through the positions `via` on the way, as for a lasso, with `steps` to each leg.
+        On the way, as for a lasso, it passes through the positions `via` and then the `offsets` from its press, with
+        `steps` to each leg. `throw` may be the velocity of the release, in pixels a second.
         """
         if (to is None) == (by is None):
             raise TypeError("drag needs either `to` or `by`")
@@ -223,6 +248,7 @@ class Driver:
             end = complex(*(_pixels("by", by) if to is None else self.locate(to, device=device)))
             start = complex(*self._arrive(target, instance, fields))
             end += start if to is None else 0
+            corners += [start + complex(*_pixels("offsets", offset)) for offset in offsets]
             legs = itertools.pairwise([start, *corners, end])
             moves = [[a + (b - a) * step / steps] for a, b in legs for step in range(1, steps + 1)]
             self._stroke([[start], *moves], throw, fields)
@@ -270,6 +296,18 @@ class Driver:
         for character in text.replace("\r\n", "\n"):
             self.press(_TYPED_KEYS.get(character, character))
 
+    def signal(self, name: str, value: object = None) -> None:
+        """Send an `App.signal`, and run the frame that delivers it."""
+        with self._action():
+            self.app.signal(name, value)
+            self._frame()
+
+    def resize(self, size: Vector) -> None:
+        """Give the window this size, and run a frame."""
+        with self._action():
+            self.app.size = size
+            self._frame()
+
     def wait(self, seconds: float) -> None:
         """Step until the app's clock has moved on by this much."""
         with self._action():
@@ -282,6 +320,14 @@ class Driver:
 
     def _node(self, target: Node | str) -> Node:
         return named(self.app, target) if isinstance(target, str) else target
+
+    def _point_on(self, goal: Goal, point: Vector) -> Vec2:
+        for view in reversed(picker_of(self.app).views):
+            if view.tree.contains(goal.node) and (seen := view.project(view.world_matrix(goal.node)[:3] @ (*point, 1))):
+                position = round(seen[0], 1), round(seen[1], 1)
+                if any(goal.is_met_by(pressed_at(self.app, position, device)) for device in Device):
+                    return position
+        raise AimError(f"{goal} cannot be hit at its point {point}: it is covered, hidden or off screen there")
 
     def _two_fingers(self, target: Where) -> tuple[complex, complex]:
         """A centre and an offset, such that fingers at the centre plus and minus the offset both hit the target."""
@@ -363,6 +409,8 @@ class Driver:
             held[item.button] = None
         elif item.phase is Phase.UP:
             del held[item.button]
+        elif item.phase is Phase.CANCEL:
+            held.clear()
         if self._together is None:
             self._frame(item)
         else:
@@ -379,10 +427,11 @@ class Driver:
         first = PointerInput("move", 0, 0, pointer, device or (down[0] if down else "mouse"))
         return self._latest.get(first.id, first)
 
-    def _stroke(self, frames: list[list[complex]], throw: bool, fields: dict[str, Any]) -> None:
+    def _stroke(self, frames: list[list[complex]], throw: bool | Vector, fields: dict[str, Any]) -> None:
         """Press at the first frame's places, one for each finger, move through the others, and release."""
         _require_in_range(*itertools.chain(*frames))
         free = self._free_pointers(fields["device"])
+        velocity = None if isinstance(throw, int) else complex(*_pixels("throw", throw))
 
         def send(phase: str, fingers: list[complex]) -> None:
             self._frame(
@@ -391,7 +440,10 @@ class Driver:
 
         for number, fingers in enumerate(frames):
             send("move" if number else "down", fingers)
-        if not throw:
+        if velocity is not None:  # the last stretch again, at that speed, for as long as a release looks back
+            for left in range(round(VELOCITY_TIME / STEP_TIME) + 2, 0, -1):
+                send("move", [at - velocity * left * STEP_TIME for at in frames[-1]])
+        elif not throw:
             self._idle(VELOCITY_TIME + STEP_TIME)
         fields = fields | {"pressure": None}
         send("up", frames[-1])

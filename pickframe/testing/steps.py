@@ -3,6 +3,7 @@
 import inspect
 import keyword
 import os
+import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,21 +14,52 @@ from pickframe_common.types import Vec2
 from .building import BuildError
 from .driver import Driver
 
+_WIDTH = 116  # characters of a line within a test
+
 
 @dataclass(frozen=True)
 class Step:
-    """One call of a `Driver` method, with plain values only. As a string, it is that call's code."""
+    """One call of a `Driver` method, with plain values only. As a string, it is that call's code.
+
+    An argument may be another step, for its result. With a `body`, the call opens a `with` block of those steps.
+    """
 
     action: str
     arguments: tuple[Any, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    body: tuple["Step", ...] = ()
 
     def __str__(self) -> str:
-        options = (f"{name}={literal(value)}" for name, value in self.options.items())
-        return f"driver.{self.action}({', '.join([*map(literal, self.arguments), *options])})"
+        call = f"driver.{self.action}({', '.join(self._parts())})"
+        return "\n    ".join([f"with {call}:", *map(str, self.body)]) if self.body else call
 
-    def run(self, driver: Driver) -> None:
-        getattr(driver, self.action)(*self.arguments, **self.options)
+    def lines(self) -> list[str]:
+        """Its code, with an argument a line if it is long."""
+        if self.body or len(str(self)) <= _WIDTH:
+            return str(self).split("\n")
+        lines = [line for part in self._parts() for line in _wrapped(f"{part},")]
+        return [f"driver.{self.action}(", *(f"    {line}" for line in lines), ")"]
+
+    def run(self, driver: Driver) -> Any:
+        arguments = (each.run(driver) if isinstance(each, Step) else each for each in self.arguments)
+        result = getattr(driver, self.action)(*arguments, **self.options)
+        if self.body:
+            with result:
+                for step in self.body:
+                    step.run(driver)
+        return result
+
+    def _parts(self) -> list[str]:
+        return [*map(literal, self.arguments), *(f"{name}={literal(value)}" for name, value in self.options.items())]
+
+
+def _wrapped(argument: str) -> list[str]:
+    """Only one without text is broken, since a break could fall within a string."""
+    if "'" in argument or '"' in argument:
+        return [argument]
+    pairs = argument.replace(", ", ",_").replace("),_", "), ")  # so that no break falls within a pair
+    lines = textwrap.wrap(pairs, _WIDTH - 4, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)
+    return [line.replace(",_", ", ") for line in lines]
 
 
 def literal(value: object) -> str:
@@ -37,7 +69,11 @@ def literal(value: object) -> str:
         return code if '"' in value else f'"{code[1:-1]}"'
     if isinstance(value, tuple):
         return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
-    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{literal(key)}: {literal(each)}" for key, each in value.items()) + "}"
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 class PytestModule:
@@ -60,10 +96,12 @@ class PytestModule:
             self._imports += [f"sys.path.insert(0, str(Path(__file__).parent / {literal(way)}))", ""]
         self._imports += [_import_line(module, name, alias) for alias, (_, module, name) in origins.items()]
 
-    def write(self, name: str, summary: str, size: Vec2, body: Iterable[Step | str]) -> None:
+    def write(self, name: str, summary: str, size: Vec2, body: Iterable[Step | str], pixel_ratio: float = 1) -> None:
         """Write one test, called `name`. A string in `body` is a line of code, which may use `driver`."""
-        lines = [f"driver = pickframe_driver(build, size={literal(size)})", *body]
-        test = [f"def {name}(pickframe_driver):", *(f"    {line}" for line in lines)]
+        ratio = f", pixel_ratio={literal(pixel_ratio)}" if pixel_ratio != 1 else ""
+        lines = [f"driver = pickframe_driver(build, size={literal(size)}{ratio})"]
+        lines += [line for each in body for line in (each.lines() if isinstance(each, Step) else [each])]
+        test = [f"def {name}(pickframe_driver):", *(f"    {line}".rstrip() for line in lines)]
         with self.path.open("x", encoding="utf-8") as file:
             print(f"# {' '.join(summary.split())}", "", *self._imports, "", "", *test, sep="\n", file=file)
 

@@ -29,7 +29,12 @@ BREAKAGES = [  # a demo, the kind of fault, some of one line, and what replaces 
     ("assembly", "call dropped", "chosen.clear()", "pass"),
     ("lasso", "wrong constant", "pf.Brush(20,", "pf.Brush(12,"),
     ("lasso", "wrong condition", 'self.erase or stroke.button == "eraser"', "self.erase"),
-    ("swarm", "wrong colour", "school.update(event.instance, colors=GOLD)", 'school.update(event.instance, colors="red")'),
+    (
+        "swarm",
+        "wrong colour",
+        "school.update(event.instance, colors=GOLD)",
+        'school.update(event.instance, colors="red")',
+    ),
     ("flag", "wrong text", "{len(caught)} of {LEAVES}", "{len(caught) - 1} of {LEAVES}"),
     ("flag", "handler dropped", "lambda event: mark(shader, flag, event)", "lambda event: None"),
     ("editor", "call dropped", "history.pop().undo()", "history.pop()"),

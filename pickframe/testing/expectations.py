@@ -1,0 +1,43 @@
+"""Comparing a node or an app with the values that a test expects."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pickframe.app import App, engine_of
+from pickframe.app.node_state import looks_same, state_of
+from pickframe.app.replay_check import is_near
+from pickframe.scene import Node
+from pickframe_input.log.records import json_value
+
+from .locator import name_for
+
+__tracebackhide__ = True  # pytest then points at the test's own line
+
+
+def node_differences(app: App, node: Node, fields: Mapping[str, Any]) -> Iterator[str]:
+    state = {name.replace(".", "_"): value for name, value in state_of(node).items()}
+    view = next((view for view in engine_of(app).views if view.tree.contains(node)), app.views[0])
+    for field, expected in fields.items():
+        if field not in state:
+            raise TypeError(f"{node!r} has no field {field!r} to compare: use {', '.join(state)}")
+        expected, actual = json_value(field, expected), state[field]
+        if isinstance(expected, dict) and isinstance(actual, dict):
+            gap = math.dist(expected["sums"], actual["sums"])
+            is_same = expected["count"] == actual["count"] and gap <= expected.get("within", 1e-3)
+        else:
+            is_same = looks_same(node, view, field, expected, actual)
+        if not is_same:
+            yield f"the {field} of {node!r}: expected {expected!r}, but got {actual!r}"
+
+
+def app_differences(app: App, fields: Mapping[str, Any]) -> Iterator[str]:
+    engine = engine_of(app)
+    focus = engine.focus.node and name_for(app, engine.focus.node)
+    watches = {name: engine.watches[name]() for name in fields.get("watches", ()) if name in engine.watches}
+    state = {"focus": focus, "animation": engine.causes.last_animation, "watches": json_value("watches", watches)}
+    for field, expected in fields.items():
+        if field not in state:
+            raise TypeError(f"an app has no field {field!r} to compare: use {', '.join(state)}")
+        if not is_near(json_value(field, expected), state[field], 1e-4):
+            yield f"the {field} of the app: expected {expected!r}, but got {state[field]!r}"

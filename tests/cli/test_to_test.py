@@ -1,0 +1,169 @@
+"""`replay --to-test`. Each written module is run as pytest would, with the real fixture."""
+
+import math
+import random
+import runpy
+import sys
+from importlib import resources
+
+import pytest
+
+import pickframe as pf
+import pickframe_demos
+from pickframe.testing import Driver
+
+ODD = "it's \"odd\"\n'''); raise SystemExit  # \\"
+SHOP = f"""
+import pickframe as pf
+
+def build(app, shift=0, step=1):
+    scene, heard = app.scene, []
+    scene.camera = pf.OrthographicCamera(4, translation=(0, 0, 5))
+    add = lambda name, x, y: scene.add(pf.Mesh(pf.plane(1, 1), name=name, translation=(x, y, 0)))
+    button, odd, menu = add("button", shift - 2, 1.2), add({ODD!r}, shift - 0.7, 1.2), add("menu", 2, 1.2)
+    tile = add("tile", 0, -0.8)
+    tile.attach(pf.Manipulator(inertia=True))
+    said = scene.add(pf.Label("", name="said", pickable=False))
+    def say(text):
+        heard.append(text)
+        said.text = f"{{step * len(heard)}} {{text}}"
+    button.on("click", "double_click", "long_press", "wheel", "pointer_cancel").subscribe(lambda e: say(e.type.value))
+    odd.on("click").subscribe(lambda e: (say(e.target.name), app.input.push(pf.KeyInput("char", "7"))))
+    hover = menu.on("pointer_enter", "pointer_leave")
+    pf.route(hover.map(lambda e: 0.5 if e.type == "pointer_enter" else 1), menu, "alpha")
+    scene.on("char").subscribe(lambda e: say(e.key))
+    scene.on("key_down").filter(lambda e: "control" in e.modifiers and e.key == "z").subscribe(lambda e: say("undo"))
+    app.signals("depth").subscribe(lambda depth: setattr(menu, "scale", depth["by"]))
+    app.watch("heard", lambda: len(heard))
+
+def moved(app): build(app, shift=1.3)
+def broken(app): build(app, step=2)
+def secret(app):
+    build(app)
+    app.scene.attach(pf.StringSensor(secret=True))
+"""
+
+
+@pytest.fixture
+def record(project, pickframe_app):
+    """Record a use of a function of shop.py as use.jsonl."""
+    (project / "shop.py").write_text(SHOP)
+
+    def run(use, name="build", **options):
+        app = pickframe_app(runpy.run_path(str(project / "shop.py"))[name], size=(360, 240), **options)
+        with app.record(project / "use.jsonl"):
+            use(Driver(app))
+
+    yield run
+    sys.modules.pop("shop", None)
+
+
+@pytest.fixture
+def written(command, project):
+    """Write a log as test_use.py, and give its text and its test."""
+
+    def run(app="shop:build", log="use.jsonl"):
+        status, out, err = command("replay", log, "--app", app, "--to-test", "test_use.py")
+        assert (status, err) == (0, "")
+        text = (project / "test_use.py").read_text()
+        assert out.endswith("The test is in test_use.py\n"), text
+        return text, next(value for name, value in runpy.run_path("test_use.py").items() if name.startswith("test_"))
+
+    return run
+
+
+@pytest.mark.platform
+def test_the_test_survives_a_layout_that_the_log_does_not_and_fails_on_a_fault(
+    command, record, written, pickframe_driver
+):
+    record(lambda driver: (driver.tap("button"), driver.click(ODD), driver.wait(0.05)))
+    text, test = written()
+    assert '\n    driver.tap("button")\n    driver.expect("said", text="1 click")\n' in text
+    shop = runpy.run_path("shop.py")
+    assert command("replay", "use.jsonl", "--app", "shop:moved")[0] == 1
+    test(lambda _, size: pickframe_driver(shop["moved"], size=(500, 200)))
+    with pytest.raises(AssertionError, match="expected '1 click', but got '2 click'"):
+        test(lambda _, size: pickframe_driver(shop["broken"], size=size))
+
+
+def test_clicks_are_written_by_name(written, pickframe_driver):
+    text, test = written("program:build", "taps.jsonl")
+    assert text.endswith('\n\n    driver.click("a")\n\n    driver.click("c")\n')
+    test(pickframe_driver)
+
+
+def test_nothing_is_overwritten_and_nothing_is_written_of_a_log_that_fails(command, project):
+    program = (project / "program.py").read_text()
+    status, _, err = command("replay", "taps.jsonl", "--app", "program:build", "--to-test", "program.py")
+    assert (status, (project / "program.py").read_text()) == (1, program)
+    assert "must name a new file" in err
+    status, out, _ = command("replay", "taps.jsonl", "--app", "program:moved", "--to-test", "test_new.py")
+    assert (status, (project / "test_new.py").exists()) == (1, False)
+    assert "No test was written" in out
+
+
+def test_a_log_with_work_from_threads_is_refused(command, project):
+    lines = (project / "taps.jsonl").read_text().splitlines()
+    lines.insert(
+        1 + next(number for number, line in enumerate(lines) if '"update"' in line),
+        '{"type": "handover", "name": "load", "time": 0}',
+    )
+    (project / "taps.jsonl").write_text("\n".join([*lines, ""]))
+    status, _, err = command("replay", "taps.jsonl", "--app", "program:build", "--to-test", "test_new.py")
+    assert (status, (project / "test_new.py").exists()) == (1, False)
+    assert "cannot be written as a test: other threads" in err
+
+
+def throw_by_hand(driver):
+    """Along a curve and ever faster, with uneven frames."""
+    rng, (x, y) = random.Random(1), driver.locate("tile")
+    for step, phase in enumerate(["down", *["move"] * 30, "up"]):
+        place = x + step**2 / 25 + rng.random() / 2, y - 8 * math.sin(step / 8)
+        driver.app.input.push(pf.PointerInput(phase, *place, device="touch"))
+        driver.app.step(rng.uniform(0.006, 0.012))
+    driver.wait(1.2)
+
+
+@pytest.mark.platform
+def test_each_kind_of_gesture_is_written_as_its_own_call(record, written, pickframe_driver):
+    def use(driver):
+        driver.hover("menu")
+        driver.wait(0.4)
+        driver.double_click("button")
+        driver.long_press("button")
+        driver.click("button", device="pen", modifiers="shift")
+        driver.wheel("button", -100)
+        driver.type("Hi +")
+        driver.press("Control+Z")
+        driver.signal("depth", {"by": 0.5})
+        driver.pinch("tile", 1.3, 0.4)
+        throw_by_hand(driver)
+        driver.resize((400, 240))
+        driver.down("button", device="touch")
+        driver.cancel()
+
+    record(use, pixel_ratio=2)
+    text, test = written()
+    calls = 'hover("menu")', 'double_click("button")', 'long_press("button")', 'wheel("button", dy=-100)', "cancel("
+    calls += 'type("Hi +")', 'press("Control+z")', 'signal("depth", {"by": 0.5})', 'pinch("tile"', "resize((400, 240))"
+    assert [call for call in calls if f"driver.{call}" not in text] == []
+    assert "throw=(" in text
+    test(pickframe_driver)
+
+
+@pytest.mark.platform
+def test_a_secret_is_typed_as_its_mask(record, written, pickframe_driver):
+    record(lambda driver: driver.type("hunter2\n"), "secret")
+    text, test = written("shop:secret")
+    assert 'driver.type("*******")' in text
+    assert "hunter" not in text
+    test(pickframe_driver)
+
+
+@pytest.mark.platform
+@pytest.mark.parametrize("name", ["assembly", "panel", "swarm"])
+def test_a_demo_passes_its_written_test(written, pickframe_driver, name):
+    """tests/benchmarks/breakages.py does this for every demo."""
+    text, test = written(f"pickframe_demos.{name}:build", resources.files(pickframe_demos) / "logs" / f"{name}.jsonl")
+    assert "driver.expect(" in text
+    test(pickframe_driver)
