@@ -62,9 +62,9 @@ def record(project, pickframe_app):
 def written(command, project):
     """Write a log as test_use.py, and give its text and its test."""
 
-    def run(app="shop:build", log="use.jsonl"):
+    def run(app="shop:build", log="use.jsonl", warning=""):
         status, out, err = command("replay", log, "--app", app, "--to-test", "test_use.py")
-        assert (status, err) == (0, "")
+        assert (status, err.partition(". ")[0]) == (0, warning)
         text = (project / "test_use.py").read_text()
         assert out.endswith("The test is in test_use.py\n"), text
         return text, next(value for name, value in runpy.run_path("test_use.py").items() if name.startswith("test_"))
@@ -154,7 +154,7 @@ def test_each_kind_of_gesture_is_written_as_its_own_call(record, written, pickfr
 @pytest.mark.platform
 def test_a_secret_is_typed_as_its_mask(record, written, pickframe_driver):
     record(lambda driver: driver.type("hunter2\n"), "secret")
-    text, test = written("shop:secret")
+    text, test = written("shop:secret", warning="pickframe: use.jsonl: not everything was checked")
     assert 'driver.type("*******")' in text
     assert "hunter" not in text
     test(pickframe_driver)
