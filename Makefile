@@ -7,7 +7,7 @@ BIN := .venv/bin
 WORKERS := $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 PYTEST := $(BIN)/pytest -q -n $(WORKERS) --maxprocesses 8 --dist worksteal
 # `test` runs the tests that this selects, and `test-platforms` all the others.
-EVERYDAY := not platform or everyday
+EVERYDAY := not (platform or slow) or everyday
 
 .PHONY: demo test test-platforms bench lock
 

@@ -23,7 +23,8 @@ def share_drawn(app):
     return (app.stats.drawn_pixels - before) / picture[..., 0].size
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.platform) for seed in (1, 2, 3))])
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_random_edits_of_every_kind_of_node_in_several_views(make_app, seed):
     editor = Editor(seed)
     app = editor.show(lambda scene: make_app(scene, size=(360, 270), pixel_ratio=1.5 if seed == 3 else 1))

@@ -39,6 +39,7 @@ def use_and_close(way, device):
 
 
 @pytest.mark.parametrize(("way", "count"), [("headless", 200), ("canvas", 10), ("device", 5)])
+@pytest.mark.slow
 def test_closed_apps_hold_no_gpu_objects_threads_or_sockets_even_while_they_are_referenced(make_app, way, count):
     device = make_app(pf.Scene()).device
     use_and_close(way, device)  # compiles the pipelines that the shared device keeps

@@ -23,6 +23,7 @@ CONTACTS = {  # the downs and ups of each recording, as counted before there was
 }
 
 
+@pytest.mark.slow
 def test_every_real_recording_replays_with_its_contacts_and_leaves_nothing_pressed(make_app, shared_data):
     with (shared_data / "SOURCES.tsv").open(encoding="utf-8") as file:
         notes = {shared_data / row["file"]: row["notes"] for row in csv.DictReader(file, delimiter="\t")}

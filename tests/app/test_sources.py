@@ -167,6 +167,7 @@ def test_a_source_reads_the_apps_size_and_time_as_they_change(make_app):
     assert (push.size, push.time) == ((200, 100), 0.25)
 
 
+@pytest.mark.slow
 def test_four_threads_pushing_100000_inputs_lose_and_reorder_no_down_or_up(make_app):
     app = make_app(pf.Scene())
     got, stroke = presses(app), ("down", "move", "move", "move", "up")

@@ -16,6 +16,7 @@ needs_models = pytest.mark.skipif(not MODELS.is_dir(), reason="the Khronos model
 
 
 @pytest.mark.parametrize("suite", sorted(ROOT.glob("examples/test_*.py")), ids=lambda suite: suite.name)
+@pytest.mark.slow
 def test_an_example_suite_passes_outside_the_repository(suite, tmp_path):
     for file in (suite, *suite.parent.glob(f"{suite.stem.removeprefix('test_')}.*")):  # with its program and its log
         (tmp_path / file.name).write_bytes(file.read_bytes())

@@ -80,6 +80,7 @@ def test_a_dense_mesh_names_triangles_in_the_users_own_order(make_app):
     assert count_agreeing_hits(make_app(scene), scene, pixel_centres(rng, 80)) > 60
 
 
+@pytest.mark.slow
 def test_thousands_of_nodes_stay_pickable_as_they_move_and_with_one_very_far_away(make_app):
     rng = np.random.default_rng(9)
     scene, cube, material = pf.Scene(), pf.box(0.1, 0.1, 0.1), pf.Material()

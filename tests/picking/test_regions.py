@@ -222,6 +222,7 @@ def rays_say(caster, camera, x, y, depth):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_faces_agree_with_picks_and_rays_on_posed_displaced_and_cut_surfaces(make_app, seed):
     rng, pairs = np.random.default_rng(seed), []
     for level, kind in enumerate(rng.permutation(["posed", "displaced", "cut", "on gpu"]).tolist()):

@@ -82,6 +82,7 @@ def winds_round(polygon, point):
 
 
 @pytest.mark.parametrize(("seed", "pixel_ratio"), [(0, 1), (1, 1.5)])
+@pytest.mark.slow
 def test_a_lasso_selects_what_the_pixels_inside_it_pick(make_app, seed, pixel_ratio):
     rng = np.random.default_rng(seed)
     app = make_app(medley(rng), size=(32, 24), pixel_ratio=pixel_ratio)
@@ -159,6 +160,7 @@ def test_nodes_that_stop_being_layered_still_come_once_each_in_pick_all(make_app
     assert [hit.node for hit in app.pick_all(163, 117)] == balls
 
 
+@pytest.mark.slow
 def test_a_lasso_may_cover_more_pixels_than_the_largest_gpu_buffer_holds(make_app):
     width, height = 7680, 2200
     places = [(x, y, 0) for x in (-3800, 3800) for y in (-1090, 0, 1090)]

@@ -122,6 +122,7 @@ STRIPES = "fn paint(s: Surface) -> vec4f { return vec4f(s.color.rgb, s.color.a *
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_picks_agree_with_the_picture_among_poses_shaders_planes_and_cut_outs(make_app, seed):
     rng = np.random.default_rng(seed)
     scene = clutter(rng, orthographic=seed == 1, flags=False)

@@ -41,6 +41,7 @@ def test_after(pickframe_app):
     run(source).assert_outcomes(passed=2)
 
 
+@pytest.mark.slow
 def test_apps_are_closed_and_passing_tests_leave_nothing(run, pytester):
     source = """
 apps = []
@@ -59,6 +60,7 @@ def test_expected(pickframe_app):
 
 
 @pytest.mark.parametrize("options", [(), ("-n", "2")], ids=["alone", "xdist"])
+@pytest.mark.slow
 def test_each_failure_leaves_a_log_that_replays_and_a_picture(run, pytester, make_app, options):
     source = """
 @pytest.mark.parametrize("how", ["../a", "../A", "..:a", pytest.param("", id="x" * 300), "closed", "teardown"])
@@ -90,6 +92,7 @@ def test_fails(pickframe_driver, how):
             app.replay(folder / "app-1.jsonl", check=True)
 
 
+@pytest.mark.slow
 def test_a_reference_picture_is_asked_for_written_and_then_enforced(run, pytester):
     source = """
 @pytest.mark.parametrize("side", [40, 60])

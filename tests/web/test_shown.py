@@ -202,7 +202,7 @@ def test_a_still_scene_draws_no_ids_and_logs_no_frames(app, lagging, tmp_path):
     assert "shown" not in (tmp_path / "log.jsonl").read_text()
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.platform) for seed in (1, 2))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
 def test_after_any_edits_a_press_hits_what_a_pick_did_then(make_app, lagging, seed):
     editor = Editor(seed)
     app = editor.show(lambda scene: make_app(scene, size=(640, 400), pixel_ratio=1.5 if seed == 1 else 1))
