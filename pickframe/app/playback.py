@@ -68,6 +68,9 @@ class Playback:
         has_palms = engine.input.palm_rejection and not isinstance(self.log, Log)
         self._queue = InputQueue(size=lambda: engine.window.size, time=engine.clock.read, palm_rejection=has_palms)
         self._errors: Errors = []
+        self._frame = 0
+        self.first_error: tuple[int, BaseException] | None = None
+        """The first that a subscriber raised, and the frame in which it did. The lead-in is frame 0."""
         self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
@@ -124,7 +127,7 @@ class Playback:
         if log.truncated:
             warnings.warn(f"{log.path} was cut short; replaying up to its last whole line", stacklevel=3)
         held_before = self._held_pointers()
-        frame = 0
+        self._frame = 0
         judge: LogUpdate | ReplayCheck | None = LogUpdate(engine, update) if update else None
         judge = ReplayCheck(engine, log.path, self.has_outcomes) if check else judge
         subscription = engine.events.subscribe(judge.hear if judge else None)
@@ -153,15 +156,15 @@ class Playback:
                     judge.take(record)
                 if engine.closed:
                     continue  # to the next target, if it closed sooner than it did in the log
+                self._frame += isinstance(record, Update)
                 self._apply(record)
                 if isinstance(record, Update):
-                    frame += 1
-                    yield frame
+                    yield self._frame
             if judge:
                 judge.finish(log.ends_mid_update)
         except ReplayMismatch as mismatch:
             if engine.closed:
-                mismatch.add_note(f"The app closed in frame {frame} of {log.frames}")
+                mismatch.add_note(f"The app closed in frame {self._frame} of {log.frames}")
             for name in sorted(self._gate.shared):
                 self._notes.append(f"Several subscriptions hand work to {name}, and it may have come in another order")
             if self._has_masked_keys:
@@ -315,6 +318,8 @@ class Playback:
                 self._queue.push(item)
 
     def _keep(self, errors: Errors) -> None:
+        if errors and not self.first_error:
+            self.first_error = self._frame, errors[0]
         room = len(self._errors) < _KEPT_ERRORS
         self._errors += [error for error in errors if room or not isinstance(error, Exception)]
 

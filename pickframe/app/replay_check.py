@@ -25,6 +25,7 @@ from .node_state import PIXELS, POSE, UNREAD, State, looks_same, pixel_size, pla
 _DEPTH = 16  # pixels along the view. On a steep surface, the next pixel is that much farther away.
 _GESTURES = {"pointer_down": "press", "drag_start": "drag", "click": "click", "long_press": "long press"}
 _SHAPE = *POSE, "positions", "translations", "rotations", "scales", "morph_weights", "fov", "height"
+_STOPPED = "In the recording it changed after the gesture, and now it does not: inertia or an animation may be off"
 
 
 class ReplayCheck:
@@ -36,11 +37,13 @@ class ReplayCheck:
         self._outcomes = Outcomes(engine) if has_outcomes else None
         self._actual: deque[tuple[Target, Event]] = deque()
         self._gesture: str | None = None
+        self._has_had_input = False  # since the last outcome; hovering does not count
         self._watches: list[str] = []  # those that the recorded app had
 
     def hear(self, event: Event) -> None:
         if target := target_of(event, self._engine.views):
             self._actual.append((target, event))
+        self._has_had_input |= bool(target) or isinstance(event, KeyEvent) or event.type is EventType.WHEEL
         if isinstance(event, KeyEvent):
             self._gesture = f"the key {event.key!r}"
         elif event.type is EventType.WHEEL:
@@ -58,7 +61,7 @@ class ReplayCheck:
                 self._expect_no_more()
                 self._frame += isinstance(record, Update)
             case Signal(name):
-                self._gesture = f"the signal {name!r}"
+                self._gesture, self._has_had_input = f"the signal {name!r}", True
             case Baseline() if self._outcomes:
                 self._watches = record.watches
                 scenes = self._outcomes.baseline().scenes
@@ -71,6 +74,7 @@ class ReplayCheck:
                 self._expect_no_more()
                 if mismatch := next(self._differences(self._outcomes, record), None):
                     raise mismatch
+                self._has_had_input = False
 
     def finish(self, is_mid_update: bool) -> None:
         if not is_mid_update:
@@ -140,7 +144,9 @@ class ReplayCheck:
         before, state = (edits.changed.pop(node, {}), edits.read(node)) if edits else ({}, state_of(node))
         expected = dict(fields)
         moving = expected.pop("moving", [])
+        was_moving = outcomes.moving.get(node, set()) if self._has_had_input else fields.keys()
         if moving and not before and not partial and not any(edits and edits.moves_alone(node, x) for x in moving):
+            self.notes.insert(0, _STOPPED)
             yield self._node_mismatch(node, view, moving[0], "it to be moving", state.get(moving[0]))
         excused = outcomes.moving[node] = outcomes.moving.get(node, set()).union(moving) - expected.keys()
         if edits and not partial:
@@ -149,6 +155,8 @@ class ReplayCheck:
             expected |= {field: old for field, old in others.items() if field not in expected}
         for field, value in expected.items():
             if not looks_same(node, view, field, value, state.get(field), before.get(field, state.get(field))):
+                if field in was_moving and field not in before and not (edits and edits.moves_alone(node, field)):
+                    self.notes.insert(0, _STOPPED)
                 yield self._node_mismatch(
                     node, view, field, "no change" if value == UNREAD else value, state.get(field)
                 )

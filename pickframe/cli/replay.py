@@ -6,12 +6,13 @@ The exit status is 0 if nothing differs, and 1 on a difference or an error.
 import argparse
 import traceback
 import warnings
+from collections import deque
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 from tqdm import tqdm
 
-from pickframe import App, GpuError, LogError, Scene
+from pickframe import App, GpuError, LogError, PointerEvent, Scene
 from pickframe.app import engine_of
 from pickframe.app.log_update import replacing
 from pickframe.app.logged_hits import ReplayMismatch
@@ -21,8 +22,9 @@ from pickframe_input import Log
 
 from .errors import UsageError
 from .launch import printable
-from .report.page import Verdict, require_writable, write_report
+from .report.page import require_writable, write_report
 from .report.timeline import Story
+from .report.verdict import Verdict, describe_error, explain
 from .user_app import find_function, make_app
 
 
@@ -89,9 +91,21 @@ def _seconds(text: str) -> float:
 
 def _play(app: App, playback: Playback, story: Story | None, timeout: float, update: bool) -> Verdict:
     log, frame, is_checked = playback.log, 0, playback.can_be_checked
+    pointers: deque[PointerEvent] = deque(maxlen=1)
+    raised = ""
+
+    def note_first_error(error: BaseException | None = None) -> None:
+        nonlocal raised
+        when, error = playback.first_error or (frame + 1, error)
+        if error and not raised:
+            raised = describe_error(app, when, error)
+            if story:
+                story.fail(when, error)
+
     try:
         with (
             replacing(log) if update and isinstance(log, Log) else nullcontext() as writer,
+            app.events.filter(lambda event: isinstance(event, PointerEvent)).subscribe(pointers.append),
             warnings.catch_warnings(),
             tqdm(total=log.frames, unit="frame", disable=None, leave=False) as bar,
         ):
@@ -100,18 +114,22 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
                 bar.update()
                 if story:
                     story.end_frame(frame)
+                note_first_error()
             if frame < log.frames and app.closed:
                 raise _ClosedEarlyError  # so that the log is not replaced
     except _ClosedEarlyError:
         return Verdict("different", f"{log.path}: the app closed in frame {frame} of {log.frames}")
     except ReplayMismatch as mismatch:
-        notes = getattr(mismatch, "__notes__", [])  # a handler that raised may be the reason
-        return Verdict("different", ". ".join([str(mismatch), *notes]), mismatch.position)
+        if playback.first_error:  # it may be the reason
+            traceback.print_exception(playback.first_error[1])
+            mismatch.add_note(f"The app first raised {raised}")
+        return explain(app, mismatch, pointers[0].device if pointers else None)
     except (GpuError, LogError):
         raise
     except (Exception, SystemExit) as error:
         traceback.print_exc()
-        return Verdict("error", f"{log.path}: the app raised {type(error).__name__}: {error}")
+        note_first_error(error)
+        return Verdict("error", f"{log.path}: the app raised {raised}")
     played = f"{log.path}: replayed {frame:,} frame{'s' * (frame != 1)} ({log.duration:.1f} s)"
     if log.truncated:
         played += ", up to where the file was cut short"

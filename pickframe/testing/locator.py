@@ -2,16 +2,14 @@
 
 import difflib
 import itertools
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 import numpy as np
 
 from pickframe.app import App, engine_of, picker_of
-from pickframe.app.logged_hits import node_path
+from pickframe.app.logged_hits import find_node, node_path
 from pickframe.picking.backend import ELEMENT, OBJECT, Query
 from pickframe.picking.host_backend import HostBackend
 from pickframe.picking.id_backend import IdPassBackend
@@ -39,7 +37,9 @@ class AimError(AssertionError):
 def named(app: App, name: str) -> Node:
     """The node with this name, or if there is none, the one that has it as its path in a log."""
     nodes = [node for scene in dict.fromkeys(view.scene for view in app.views) for node in scene.walk()]
-    found = [node for node in nodes if node.name == name] or _at_path(app, name)
+    found = [node for node in nodes if node.name == name]
+    if not found and "/" in name and (node := find_node(name, app.views)) is not None:
+        return node
     if len(found) > 1:
         path = node_path(found[0], app.views)
         raise AimError(f"{len(found)} nodes are named {name!r}: pass the node itself, or a path such as {path!r}")
@@ -56,18 +56,6 @@ def name_for(app: App, node: Node) -> str | None:
             if named(app, text) is node:
                 return text
     return None
-
-
-def _at_path(app: App, path: str) -> list[Node]:
-    """The inverse of `node_path`: a list of one node, or of none."""
-    root, slash, rest = path.partition("/")
-    scenes: dict[str, list[Node]] = {node_path(view.scene, app.views): [view.scene] for view in app.views}
-    found = scenes.get(root + slash, [])
-    for step in rest.split("/") if rest else ():
-        label, twins = re.split(r"\[(\d+)\]$|$", step, maxsplit=1)[:2]
-        alike = [x for node in found for x in node.children if (x.name or type(x).__name__) == unquote(label)]
-        found = alike[int(twins or 0) :][:1]
-    return found
 
 
 @dataclass(frozen=True)
@@ -216,15 +204,36 @@ def _why_not(app: App, view: Viewport, goal: Goal, device: Device | None) -> str
     except NotImplementedError:
         return "the host's picture does not show it, and cannot tell whether something covers it"
     for position in deepest(view, shown)[:1]:
-        hit, radius = pressed_at(app, position, device), _radius_of(app, device)
-        cover = "another view" if hit is None else repr(hit.node)
-        if hit and hit.instance is not None:
-            cover = f"instance {hit.instance} of {cover}"
-        why = f"a pointer of radius {radius:g} prefers" if goal.is_met_by(app.pick(*position)) else "it is covered by"
-        return f"{why} {cover} at ({position[0]:g}, {position[1]:g})"
+        return _what_covers(app, goal, position, device)
     return (
         "it covers no pixel: it is just off screen, faces away, is smaller than a pixel, or is fainter than pick_alpha"
     )
+
+
+def _what_covers(app: App, goal: Goal, position: Vec2, device: Device | None) -> str:
+    hit, radius = pressed_at(app, position, device), _radius_of(app, device)
+    cover = "another view" if hit is None else repr(hit.node)
+    if hit and hit.instance is not None:
+        cover = f"instance {hit.instance} of {cover}"
+    why = f"a pointer of radius {radius:g} prefers" if goal.is_met_by(app.pick(*position)) else "it is covered by"
+    return f"{why} {cover} at ({position[0]:g}, {position[1]:g})"
+
+
+def why_missed(app: App, node: Node, instance: int | None, position: Vec2, device: Device | None) -> str:
+    """Why a press of that device at this position does not hit the node's own surface, or "" if it does."""
+    goal = Goal(node, instance, False)
+    if goal.is_met_by(pressed_at(app, position, device)):
+        return ""
+    try:
+        (x, y), _ = next(places(app, node, instance, device))
+    except AimError as error:
+        return str(error)
+    alone = PickPoint(*position, _radius_of(app, device), goal.may_include)
+    with suppress(NotImplementedError), engine_of(app).querying():  # a host's picture may not see behind things
+        if not picker_of(app).pick([alone])[0][0]:
+            return f"{goal} is no longer there, and can be hit at ({x:.0f}, {y:.0f})"
+        return f"{goal} is still there, but {_what_covers(app, goal, position, device)}"
+    return f"{goal} has moved or is covered there, and can be hit at ({x:.0f}, {y:.0f})"
 
 
 def has_geometry(node: Node) -> bool:

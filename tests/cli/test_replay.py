@@ -16,7 +16,7 @@ def test_an_unchanged_app_replays_the_same(command, project, app):
 def test_a_difference_gives_the_frame_the_position_and_both_nodes(command, project):
     status, out, err = command("replay", "taps.jsonl", "--app", "program:moved")
     assert (status, err) == (1, "")
-    assert out.startswith(f"{DIFFERENCE}. The scene was not as it was at the start of the recording. ")
+    assert out.startswith(f"{DIFFERENCE}. There is no node at '/c' now. The scene was not as it was at the start ")
 
 
 def test_an_app_that_closes_early_does_not_pass(command, project):

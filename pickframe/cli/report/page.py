@@ -1,26 +1,15 @@
 """Renders the report's template, and writes it without overwriting any file but an earlier report."""
 
-from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Literal
 
 from pickframe.cli.errors import UsageError
 from pickframe_common.files import open_private
-from pickframe_common.types import Vec2
 
-from .timeline import TIMELINE_SLOTS, Story
+from .timeline import Story
+from .verdict import Verdict
 
 _OPENING = "<!doctype html><!-- pickframe replay report -->"  # This first line identifies an earlier report.
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """The result of a replay, with a message. `position` is where a difference lies, in logical pixels."""
-
-    outcome: Literal["same", "unchecked", "different", "error"]
-    text: str
-    position: Vec2 | None = None
 
 
 def require_writable(path: Path) -> None:
@@ -35,7 +24,7 @@ def write_report(path: Path, log: str, app: str, story: Story, verdict: Verdict)
 
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     template = environment.from_string(resources.files(__package__).joinpath("page.html").read_text("utf-8"))
-    page = template.render(log=log, app=app, story=story, verdict=verdict, slots=TIMELINE_SLOTS)
+    page = template.render(log=log, app=app, story=story, verdict=verdict)
     require_writable(path)  # again, since the app may have written there
     with open_private(path, overwrite=True) as file:  # it shows what was typed, as the log does
         file.write(f"{_OPENING}\n{page}\n".encode(errors="backslashreplace"))

@@ -1,49 +1,67 @@
-"""Collects the events and screenshots of a replay for its report, in bounded memory however long the log is."""
+"""Collects the gestures, events and screenshots of a replay for its report, in bounded memory however long it is."""
 
 import base64
+import copy
 import io
-import math
-from collections import Counter, deque
-from dataclasses import dataclass
+import itertools
+import traceback
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from PIL import Image
 
 from pickframe import App, DragEvent, DropEvent, Event, KeyEvent, PointerEvent
 from pickframe.app.logged_hits import node_path, target_of
 from pickframe_common.types import Vec2
+from pickframe_input import PointerId
 
-MAX_PICTURES = 12
-PICTURE_SIZE = 960  # pixels, on the longer side
-ROWS_AT_EACH_END = 1000  # the end matters most, since a replay stops at a difference
-TIMELINE_SLOTS = 240
-_TEXT_LENGTH = 300  # characters
+from .verdict import describe_target
 
-_LANES = {
-    "Presses": ("pointer_down", "pointer_up", "pointer_cancel"),
-    "Clicks": ("click", "double_click", "long_press"),
-    "Moves": ("pointer_move", "pointer_over", "pointer_out", "pointer_enter", "pointer_leave"),
-    "Drags": ("drag_start", "drag", "drag_end"),
-    "Drops": ("drop_enter", "drop_leave", "drop"),
-    "Wheel": ("wheel",),
-    "Keys": ("key_down", "key_up", "char", "focus", "blur"),
-}
-_LANE_OF = {kind: lane for lane, kinds in _LANES.items() for kind in kinds}
-_REPEATED = {"pointer_move", "drag", "wheel"}
+T = TypeVar("T")
+
+GESTURES_AT_EACH_END = 40
+ROWS_AT_EACH_END = 1000
 MAX_TRAILS = 100  # in one picture; the latest are kept
 MAX_POINTS = 128  # in one trail; a longer one is thinned evenly
+_SMALL, _LARGE = 480, 960  # pixels on the longer side, of a gesture's picture and of any other
+_PAUSE = 0.5  # seconds without a key or the wheel that end a run of them
+_KEY_LENGTH = 300  # characters
+_REPEATED = {"pointer_move", "drag", "wheel"}
+_ARRIVING = {"pointer_over", "pointer_enter", "pointer_down"}
+_OPENERS = {"pointer_down": "press", "wheel": "wheel", "key_down": "keys", "char": "keys"}
+_PRESSES = ["press", "click", "double_click", "long_press", "drag", "drop"]  # a press is named for the last that it has
+
+
+class Ends(Generic[T]):
+    """The first and the last `size` items of a sequence. The end matters most, since a replay stops at a difference."""
+
+    def __init__(self, size: int) -> None:
+        self.first: list[T] = []
+        self.last: deque[T] = deque(maxlen=size)
+        self.count, self._size = 0, size
+
+    def __iter__(self) -> Iterator[T]:
+        return itertools.chain(self.first, self.last)
+
+    @property
+    def left_out(self) -> int:
+        return self.count - len(self.first) - len(self.last)
+
+    def append(self, item: T) -> None:
+        self.count += 1
+        (self.first if len(self.first) < self._size else self.last).append(item)
 
 
 @dataclass
 class Trail:
-    """The path of one pressed pointer between two screenshots.
+    """The path of one pressed pointer. Fingers are numbered from 1 as they land, whatever ids their device gives."""
 
-    `pressed` is true if the path starts with the press, and `released` if it ends with the release.
-    """
-
-    pointer: int
+    pointer: PointerId
+    number: int
     points: list[Vec2]
     end: Vec2
-    pressed: bool
     released: bool = False
     _moves: int = 0
     _stride: int = 1
@@ -56,35 +74,6 @@ class Trail:
         if len(self.points) > MAX_POINTS:
             del self.points[1::2]
             self._stride *= 2
-
-
-class Trails:
-    """Builds a trail for each pressed pointer from pointer events."""
-
-    def __init__(self) -> None:
-        self._held: dict[tuple[str, int], Trail] = {}
-        self._ended: deque[Trail] = deque(maxlen=MAX_TRAILS)
-
-    def record(self, event: PointerEvent) -> None:
-        key = event.device, event.pointer
-        trail = self._held.get(key)
-        if trail is None:
-            if event.type == "pointer_down":
-                self._held[key] = Trail(event.pointer, [event.position], event.position, pressed=True)
-        elif event.type == "pointer_move":
-            for move in event.coalesced[:-1]:
-                trail.extend((move.x, move.y))
-            trail.extend(event.position)
-        elif event.type == "pointer_cancel" or (event.type == "pointer_up" and not event.buttons):
-            trail.end, trail.released = event.position, True
-            self._ended.append(self._held.pop(key))
-
-    def take(self) -> list[Trail]:
-        """Return the trails since the last call. A pointer that is still down starts a new trail where it is."""
-        trails = [*self._ended, *self._held.values()][-MAX_TRAILS:]
-        self._ended.clear()
-        self._held = {key: Trail(old.pointer, [old.end], old.end, pressed=False) for key, old in self._held.items()}
-        return trails
 
 
 @dataclass
@@ -102,94 +91,153 @@ class Row:
 
 @dataclass(frozen=True)
 class Picture:
-    """A screenshot with its pointer trails. `size` is the window's, in logical pixels, and `jpeg` is in base 64."""
+    """A screenshot. `size` is the window's, in logical pixels, and `jpeg` is in base 64."""
 
     frame: int
     time: float
     size: Vec2
     jpeg: str
+
+
+@dataclass
+class Gesture:
+    """All from a first press until no pointer is down, or a run of keys or of the wheel. `row` is its first event."""
+
+    number: int
+    kind: str
+    row: Row
+    end: float
+    fingers: int = 0
+    trails: deque[Trail] = field(default_factory=lambda: deque(maxlen=MAX_TRAILS))
+    picture: Picture | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first error that the app raised, with the frame's picture and the trails so far."""
+
+    frame: int
+    traceback: str
+    picture: Picture | None
     trails: list[Trail]
 
 
 class Story:
-    """Collects the event table, the timeline and the screenshots while `app` replays a log.
+    """Collects the gestures, the event table and the screenshots while `app` replays a log.
 
     The log is `frames` frames and `duration` seconds long. Times count from `start`, the app's time as it begins.
     """
 
     def __init__(self, app: App, frames: int, duration: float, start: float) -> None:
         self.frames, self.duration = frames, duration
-        self.frame, self.time = 0, 0.0
-        self.events = self.left_out = 0
-        self.first_rows: list[Row] = []
-        self.last_rows: deque[Row] = deque(maxlen=ROWS_AT_EACH_END)
-        self.pictures: list[Picture] = []
-        self.lanes: dict[str, Counter[int]] = {lane: Counter() for lane in _LANES}
+        self.frame, self.time, self.events = 0, 0.0, 0
+        self.rows = Ends[Row](ROWS_AT_EACH_END)
+        self.gestures = Ends[Gesture](GESTURES_AT_EACH_END)
+        self.gesture: Gesture | None = None
+        """The latest, whether or not it is over."""
+        self.failure: Failure | None = None
+        self.last_picture: Picture | None = None
         self._app, self._start = app, start
-        self._due = {math.ceil(frames * n / MAX_PICTURES) for n in range(1, MAX_PICTURES + 1)}
-        self._trails = Trails()
+        self._held: dict[PointerId, Trail] = {}
         self._runs: dict[object, Row] = {}
         self._subscription = app.events.subscribe(self._record)
 
     def end_frame(self, frame: int) -> None:
         self.frame, self.time = frame, self._app.time - self._start
-        if frame in self._due:
-            self._take_picture()
+        is_paused = self.gesture and (self.gesture.trails or self.time - self.gesture.end > _PAUSE)
+        self._picture_gestures(but=None if is_paused and not self._held else self.gesture)
+
+    def fail(self, frame: int, error: BaseException) -> None:
+        is_current = self.gesture and self.gesture.end >= self.time - _PAUSE
+        trails = copy.deepcopy(list(self.gesture.trails)) if self.gesture and (is_current or self._held) else []
+        self.failure = Failure(frame, "".join(traceback.format_exception(error)), self._picture(_LARGE), trails)
 
     def finish(self) -> None:
         """Unsubscribe, and take a screenshot of the frame at which the replay ended."""
         self._subscription.dispose()
-        if not self.pictures or self.pictures[-1].frame != self.frame:
-            self._take_picture()
-
-    def slot(self, time: float) -> int:
-        return min(int(time / (self.duration or 1) * TIMELINE_SLOTS), TIMELINE_SLOTS - 1)
+        self._picture_gestures(but=None)
+        self.last_picture = self._picture(_LARGE)
 
     def _record(self, event: Event) -> None:
         self.events += 1
-        self.lanes[_LANE_OF[event.type]][self.slot(max(event.time - self._start, 0))] += 1
-        if isinstance(event, PointerEvent):
-            self._trails.record(event)
         if event.type not in _REPEATED:
             self._runs.clear()
-            self._add_row(event)
-        elif (key := (event.type, event.target, _detail(event))) in self._runs:
-            self._runs[key].count += 1
+            row = self._add_row(event)
+        elif (key := (event.type, event.target, self._detail(event))) in self._runs:
+            row = self._runs[key]
+            row.count += 1
         else:
-            self._runs[key] = self._add_row(event)
+            row = self._runs[key] = self._add_row(event)
+        kind, gesture = _OPENERS.get(event.type), self.gesture
+        if kind and not self._held and (not gesture or gesture.picture or kind != gesture.kind or gesture.trails):
+            first = row if row.count == 1 else self._add_row(event)
+            gesture = self.gesture = Gesture(self.gestures.count + 1, kind, first, first.time)
+            self.gestures.append(gesture)
+        if gesture and not gesture.picture:
+            self._extend(gesture, event)
+
+    def _extend(self, gesture: Gesture, event: Event) -> None:
+        if self._held or event.type in _OPENERS:
+            gesture.end = max(gesture.end, event.time - self._start)
+        if gesture.trails and event.type in _PRESSES:
+            gesture.kind = max(gesture.kind, event.type.value, key=_PRESSES.index)
+        if not isinstance(event, PointerEvent):
+            return
+        trail = self._held.get(pointer := (event.device, event.pointer))
+        if trail is None:
+            if event.type == "pointer_down":
+                trail = self._held[pointer] = Trail(pointer, self._finger(event), [event.position], event.position)
+                gesture.trails.append(trail)
+                gesture.fingers = max(gesture.fingers, trail.number)
+        elif event.type == "pointer_move":
+            for move in event.coalesced[:-1]:
+                trail.extend((move.x, move.y))
+            trail.extend(event.position)
+        elif event.type == "pointer_cancel" or (event.type == "pointer_up" and not event.buttons):
+            trail.end, trail.released = event.position, True
+            del self._held[pointer]
+
+    def _finger(self, event: PointerEvent) -> int:
+        """A finger that lands takes the lowest number that is free. A mouse or a pen has 0."""
+        if event.device != "touch":
+            return 0
+        lifted = reversed(self.gesture.trails) if self.gesture and event.type not in _ARRIVING else ()
+        trails = itertools.chain(self._held.values(), lifted)
+        known = next((trail.number for trail in trails if trail.pointer == (event.device, event.pointer)), None)
+        taken = {trail.number for trail in self._held.values()}
+        return known or next(number for number in itertools.count(1) if number not in taken)
+
+    def _detail(self, event: Event) -> str:
+        if isinstance(event, KeyEvent):
+            return event.key if len(event.key) <= _KEY_LENGTH else f"{event.key[:_KEY_LENGTH]}…"
+        if isinstance(event, PointerEvent) and (number := self._finger(event)):
+            return f"finger {number}"
+        return str(getattr(event, "device", ""))
 
     def _add_row(self, event: Event) -> Row:
         path = node_path(event.target, self._app.views)
-        target = _describe_target(path, getattr(event, "instance", None))
-        detail = _detail(event)
+        target = describe_target(path, getattr(event, "instance", None))
+        detail = self._detail(event)
         if (under := target_of(event, self._app.views)) and under.path != path:
-            detail += f", over {_describe_target(under.path, under.instance)}"
+            detail += f", over {describe_target(under.path, under.instance)}"
         if isinstance(event, DropEvent):
-            detail += f", with {_describe_target(node_path(event.dragged, self._app.views), event.dragged_instance)}"
+            detail += f", with {describe_target(node_path(event.dragged, self._app.views), event.dragged_instance)}"
         position = event.center if isinstance(event, DragEvent) else getattr(event, "position", None)
         row = Row(self.frame + 1, event.time - self._start, event.type, target, position, detail)
-        self.left_out += len(self.last_rows) == ROWS_AT_EACH_END
-        (self.first_rows if len(self.first_rows) < ROWS_AT_EACH_END else self.last_rows).append(row)
+        self.rows.append(row)
         return row
 
-    def _take_picture(self) -> None:
+    def _picture_gestures(self, but: Gesture | None) -> None:
+        """Gestures that end in one frame share its picture."""
+        if ended := [gesture for gesture in self.gestures if not gesture.picture and gesture is not but]:
+            picture = self._picture(_SMALL)
+            for gesture in ended:
+                gesture.picture = picture
+
+    def _picture(self, side: int) -> Picture | None:
         if self._app.closed:
-            return
+            return None
         image, jpeg = Image.fromarray(self._app.snapshot()).convert("RGB"), io.BytesIO()
-        image.thumbnail((PICTURE_SIZE, PICTURE_SIZE))
+        image.thumbnail((side, side))
         image.save(jpeg, "JPEG", quality=85, subsampling=0)
-        encoded = base64.b64encode(jpeg.getvalue()).decode()
-        self.pictures.append(Picture(self.frame, self.time, self._app.size, encoded, self._trails.take()))
-
-
-def _describe_target(path: str, instance: int | None) -> str:
-    shown = path if len(path) <= _TEXT_LENGTH else f"…{path[-_TEXT_LENGTH:]}"
-    return ("the background" if path == "/" else shown) + ("" if instance is None else f", instance {instance}")
-
-
-def _detail(event: Event) -> str:
-    if isinstance(event, KeyEvent):
-        return event.key if len(event.key) <= _TEXT_LENGTH else f"{event.key[:_TEXT_LENGTH]}…"
-    if isinstance(event, PointerEvent):
-        return f"{event.device} {event.pointer}"
-    return event.device if isinstance(event, DragEvent | DropEvent) else ""
+        return Picture(self.frame, self.time, self._app.size, base64.b64encode(jpeg.getvalue()).decode())
