@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from pickframe import App, GpuError, LogError, PointerEvent, Scene
+from pickframe import App, Event, GpuError, LogError, PointerEvent, Scene
 from pickframe.app import engine_of
 from pickframe.app.log_update import replacing
 from pickframe.app.logged_hits import ReplayMismatch
@@ -91,7 +91,7 @@ def _seconds(text: str) -> float:
 
 def _play(app: App, playback: Playback, story: Story | None, timeout: float, update: bool) -> Verdict:
     log, frame, is_checked = playback.log, 0, playback.can_be_checked
-    pointers: deque[PointerEvent] = deque(maxlen=1)
+    pointers: deque[Event] = deque(maxlen=1)
     raised = ""
 
     def note_first_error(error: BaseException | None = None) -> None:
@@ -120,10 +120,11 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
     except _ClosedEarlyError:
         return Verdict("different", f"{log.path}: the app closed in frame {frame} of {log.frames}")
     except ReplayMismatch as mismatch:
+        note_first_error()
         if playback.first_error:  # it may be the reason
             traceback.print_exception(playback.first_error[1])
             mismatch.add_note(f"The app first raised {raised}")
-        return explain(app, mismatch, pointers[0].device if pointers else None)
+        return explain(app, mismatch, pointers[0] if pointers else None)
     except (GpuError, LogError):
         raise
     except (Exception, SystemExit) as error:

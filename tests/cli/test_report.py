@@ -205,18 +205,18 @@ def test_each_gesture_after_a_long_wait_has_a_row_and_a_picture(command, project
             play(app, "down up", (A, C)[number % 2], device="touch", pointer=100 + number)
             app.step(1)
         for item in [pf.WheelInput(*A, dy=100)] * 2 + [pf.KeyInput("char", "x")] * 2:
-            app.input.push(item)
-            app.step()
-        app.step(1)
-        app.input.push(pf.KeyInput("char", "y"))
-        app.step()
+            for dt in (0.1, 1):
+                app.input.push(item)
+                app.step(0.01)
+                app.step(dt)
     assert command("replay", "late.jsonl", "--app", "program:scene", "--report", "out.html")[0] == 0
     chrome.get((project / "out.html").as_uri())
     rows = each(chrome, ".gesture", "[...node.cells].slice(2).map(cell => cell.textContent)")
     assert rows[:28] == [["click", "/a", "finger 1"], ["click", "/c", "finger 1"]] * 14
-    assert [row[0] for row in rows[28:]] == ["wheel", "keys", "keys"]
+    assert [row[0] for row in rows[28:]] == ["wheel", "wheel", "keys", "keys"]
+    assert each(chrome, ".wheel .type") == ["wheel \N{MULTIPLICATION SIGN}2"] * 2
     linked = "document.querySelector(node.querySelector('a').hash)"
-    assert each(chrome, ".gesture", f"{linked}.querySelector('a').hash == '#' + node.id") == [True] * 31
+    assert each(chrome, ".gesture", f"{linked}.querySelector('a').hash == '#' + node.id") == [True] * 32
     presses = each(chrome, ".gesture", f"[...{linked}.querySelectorAll('polyline')].map(line => line.points[0].x)")
-    assert presses == [[80], [250]] * 14 + [[]] * 3
+    assert presses == [[80], [250]] * 14 + [[]] * 4
     assert each(chrome, "#frames img", "node.alt")[:28] == [f"Frame {52 + 3 * number}" for number in range(28)]

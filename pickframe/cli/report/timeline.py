@@ -160,21 +160,28 @@ class Story:
 
     def _record(self, event: Event) -> None:
         self.events += 1
-        if event.type not in _REPEATED:
-            self._runs.clear()
-            row = self._add_row(event)
-        elif (key := (event.type, event.target, self._detail(event))) in self._runs:
-            row = self._runs[key]
-            row.count += 1
-        else:
-            row = self._runs[key] = self._add_row(event)
         kind, gesture = _OPENERS.get(event.type), self.gesture
-        if kind and not self._held and (not gesture or gesture.picture or kind != gesture.kind or gesture.trails):
-            first = row if row.count == 1 else self._add_row(event)
-            gesture = self.gesture = Gesture(self.gestures.count + 1, kind, first, first.time)
+        goes_on = gesture and gesture.kind == kind and not (gesture.picture or gesture.trails)
+        if kind and not self._held and not goes_on:
+            self._runs.clear()
+            row = self._count(event)
+            gesture = self.gesture = Gesture(self.gestures.count + 1, kind, row, row.time)
             self.gestures.append(gesture)
+        else:
+            self._count(event)
         if gesture and not gesture.picture:
             self._extend(gesture, event)
+
+    def _count(self, event: Event) -> Row:
+        """The event's row, which is new unless it continues a run of moves."""
+        if event.type not in _REPEATED:
+            self._runs.clear()
+            return self._add_row(event)
+        if (key := (event.type, event.target, self._detail(event))) in self._runs:
+            self._runs[key].count += 1
+        else:
+            self._runs[key] = self._add_row(event)
+        return self._runs[key]
 
     def _extend(self, gesture: Gesture, event: Event) -> None:
         if self._held or event.type in _OPENERS:

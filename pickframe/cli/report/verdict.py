@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from pickframe import App, Event, Node
+from pickframe import App, Event, Node, PointerEvent
+from pickframe.app import picker_of
 from pickframe.app.logged_hits import ReplayMismatch, find_node, node_path
 from pickframe.app.node_state import PIXELS, place_of
 from pickframe.testing.locator import why_missed
 from pickframe_common.types import Vec2
-from pickframe_input import Device, Target
+from pickframe_input import Target
 
 _TEXT_LENGTH = 300  # characters
 
@@ -33,8 +34,8 @@ class Verdict:
         return bool(self.was and self.now and math.dist(self.was, self.now) > 2 * PIXELS)
 
 
-def explain(app: App, mismatch: ReplayMismatch, device: Device | None) -> Verdict:
-    """Say why, from the scene as the replay left it. `device` is that of the last pointer event."""
+def explain(app: App, mismatch: ReplayMismatch, last: Event | None) -> Verdict:
+    """Say why, from the scene as the replay left it. `last` is the last pointer event."""
     why, now, expected = "", None, mismatch.expected
     path = mismatch.node or ""
     if "/" in path and not path.endswith("/") and expected is not None and not app.closed:
@@ -45,6 +46,7 @@ def explain(app: App, mismatch: ReplayMismatch, device: Device | None) -> Verdic
             now = _place_now(app, node, mismatch)
             # A drop looks through what is dragged, and a click follows from its down and up.
             if isinstance(expected, Target) and expected.event in ("pointer_down", "pointer_up"):
+                device = last.device if isinstance(last, PointerEvent) else None
                 why = why_missed(app, node, expected.instance, expected.position, device)
     text = ". ".join(filter(None, [str(mismatch), why, *getattr(mismatch, "__notes__", [])]))
     return Verdict("different", text, mismatch.position, now)
@@ -52,7 +54,7 @@ def explain(app: App, mismatch: ReplayMismatch, device: Device | None) -> Verdic
 
 def _place_now(app: App, node: Node, mismatch: ReplayMismatch) -> Vec2 | None:
     """Where the point that was pressed is drawn now, or else the node's origin, which says nothing of an instance."""
-    view = next(view for view in app.views if view.tree.contains(node))
+    view = next(view for view in picker_of(app).views if view.tree.contains(node))
     target = mismatch.expected if isinstance(mismatch.expected, Target) else None
     point = target.point if target else mismatch.expected if mismatch.field == "hit point" else None
     if target and target.instance is not None:
