@@ -92,13 +92,14 @@ def _seconds(text: str) -> float:
 def _play(app: App, playback: Playback, story: Story | None, timeout: float, update: bool) -> Verdict:
     log, frame, is_checked = playback.log, 0, playback.can_be_checked
     pointers: deque[Event] = deque(maxlen=1)
+    in_frame: deque[Event] = deque(maxlen=1)
     raised = ""
 
     def note_first_error(error: BaseException | None = None) -> None:
         nonlocal raised
         when, error = playback.first_error or (frame + 1, error)
         if error and not raised:
-            raised = describe_error(app, when, error)
+            raised = describe_error(app, when, error, in_frame[0] if in_frame and when else None)
             if story:
                 story.fail(when, error)
 
@@ -106,6 +107,7 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
         with (
             replacing(log) if update and isinstance(log, Log) else nullcontext() as writer,
             app.events.filter(lambda event: isinstance(event, PointerEvent)).subscribe(pointers.append),
+            app.events.subscribe(in_frame.append),
             warnings.catch_warnings(),
             tqdm(total=log.frames, unit="frame", disable=None, leave=False) as bar,
         ):
@@ -115,6 +117,7 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
                 if story:
                     story.end_frame(frame)
                 note_first_error()
+                in_frame.clear()
             if frame < log.frames and app.closed:
                 raise _ClosedEarlyError  # so that the log is not replaced
     except _ClosedEarlyError:

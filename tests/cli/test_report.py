@@ -183,6 +183,10 @@ def test_a_recording_that_began_in_a_changed_scene_says_so(thrown, chrome, proje
     [
         ("tile.on('pointer_up').subscribe({})", "ValueError in frame 5, while handling pointer_up on /tile: <b>"),
         ("tile.on('pointer_down').subscribe({}); tile.translation = spot((85, 120))", "in frame 1, while"),
+        (
+            "tile.attach(pf.TouchSensor()).is_active.filter(bool).subscribe({})",
+            "in frame 1, whose last event was pointer_down on /tile: <b>",
+        ),
         ("tile.on('pointer_up').delay(0.4).map(lambda _: 0).subscribe({})", "ValueError in frame 7: <b>"),
     ],
 )

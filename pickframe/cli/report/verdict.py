@@ -65,13 +65,17 @@ def _place_now(app: App, node: Node, mismatch: ReplayMismatch) -> Vec2 | None:
     return place_of(node, view)
 
 
-def describe_error(app: App, frame: int, error: BaseException) -> str:
-    """Call this before the error is raised again, while its traceback still begins where it was caught."""
+def describe_error(app: App, frame: int, error: BaseException, last: Event | None) -> str:
+    """Call this before the error is raised again, while its traceback still begins where it was caught.
+
+    `last` is the frame's last event. It is named if no event was being handled, as for a sensor's output or a timer.
+    """
     callers = traceback.walk_stack(error.__traceback__.tb_frame) if error.__traceback__ else ()
     event = next((x for caller, _ in callers for x in caller.f_locals.values() if isinstance(x, Event)), None)
     when = f"in frame {frame}" if frame else "before the first frame"
-    if event:
-        when += f", while handling {event.type} on {describe_target(node_path(event.target, app.views))}"
+    if named := event or last:
+        when += f", {'while handling' if event else 'whose last event was'} {named.type}"
+        when += f" on {describe_target(node_path(named.target, app.views))}"
     return f"{type(error).__name__} {when}: {error}"
 
 
