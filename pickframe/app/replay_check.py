@@ -28,6 +28,7 @@ _DEPTH = 16  # pixels along the view. On a steep surface, the next pixel is that
 _GESTURES = {"pointer_down": "press", "drag_start": "drag", "click": "click", "long_press": "long press"}
 _COUNTED = 0.02  # the share by which another GPU's selection may be larger or smaller
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_STOPPED = "In the recording it changed after the gesture, and now it does not: inertia or an animation may be off"
 
 
 class ReplayCheck:
@@ -39,6 +40,7 @@ class ReplayCheck:
         self._outcomes = Outcomes(engine) if has_outcomes else None
         self._actual: deque[tuple[Target, Event]] = deque()
         self._gesture: str | None = None
+        self._has_had_input = False  # since the last outcome; hovering does not count
         self._watches: list[str] = []  # those that the recorded app had
         self._is_partial = False
         self._is_focus_led = False  # by the log, for a keypad's keys, to where the recorded app may not have had it
@@ -47,6 +49,7 @@ class ReplayCheck:
     def hear(self, event: Event) -> None:
         if target := self._outcomes.hear(event) if self._outcomes else target_of(event, self._engine.views):
             self._actual.append((replace(target, point=None), event))
+        self._has_had_input |= bool(target) or isinstance(event, KeyEvent) or event.type is EventType.WHEEL
         if isinstance(event, KeyEvent):
             self._gesture = f"the key {event.key!r}"
         elif event.type is EventType.WHEEL:
@@ -66,7 +69,7 @@ class ReplayCheck:
             case KeyFocus():
                 self._is_focus_led = True
             case Signal(name):
-                self._gesture = f"the signal {name!r}"
+                self._gesture, self._has_had_input = f"the signal {name!r}", True
             case Baseline() if self._outcomes:
                 self._watches = record.watches
                 scenes = self._outcomes.baseline().scenes
@@ -82,6 +85,7 @@ class ReplayCheck:
                     raise mismatch
                 self._is_partial |= record.partial
                 self._selections = self._engine.picker.selections
+                self._has_had_input = False
 
     def finish(self, is_mid_update: bool) -> None:
         if not is_mid_update:
@@ -172,7 +176,9 @@ class ReplayCheck:
         before, state = (edits.changed.pop(node, {}), edits.read(node)) if edits else ({}, state_of(node))
         expected = dict(fields)
         moving = expected.pop("moving", [])
+        was_moving = outcomes.moving.get(node, set()) if self._has_had_input else fields.keys()
         if moving and not before and not partial and not any(edits and edits.moves_alone(node, x) for x in moving):
+            self.notes.insert(0, _STOPPED)
             yield self._node_mismatch(node, view, moving[0], "it to be moving", state.get(moving[0]))
         excused = outcomes.moving[node] = outcomes.moving.get(node, set()).union(moving) - expected.keys()
         if edits and not partial:
@@ -183,6 +189,8 @@ class ReplayCheck:
             if field == "text" and self._is_same_count(value, state.get(field)):
                 continue
             if not looks_same(node, view, field, value, state.get(field), before.get(field, state.get(field))):
+                if field in was_moving and field not in before and not (edits and edits.moves_alone(node, field)):
+                    self.notes.insert(0, _STOPPED)
                 yield self._node_mismatch(
                     node, view, field, "no change" if value == UNREAD else value, state.get(field)
                 )
