@@ -1,6 +1,5 @@
 """The apps of one test, and what is kept of them if it fails."""
 
-import inspect
 import shutil
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ from PIL import Image
 
 from pickframe import App, Scene
 from pickframe.testing import RuleChecker
+from pickframe.testing.building import accepts
 from pickframe_common.fields import instance_of
 from pickframe_common.files import open_private
 
@@ -27,7 +27,7 @@ class Apps:
         self._told: str | None = None
 
     def make(self, scene: Scene | App | Callable[[App], object], **options: Any) -> App:
-        if callable(scene) and not inspect.signature(scene).parameters:
+        if callable(scene) and accepts(scene):
             scene = scene()  # type: ignore[call-arg,assignment]
             if not isinstance(scene, App):
                 instance_of(Scene)("what a function without parameters returns", scene)

@@ -71,6 +71,8 @@ class Playback:
         self._frame = 0
         self.first_error: tuple[int, BaseException] | None = None
         """The first that a subscriber raised, and the frame in which it did. The lead-in is frame 0."""
+        self.check: ReplayCheck | None = None
+        """That of a checked replay, once it has begun."""
         self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
@@ -97,7 +99,6 @@ class Playback:
                 self._focus = record.focus
             elif isinstance(record, PointerInput) and record.shown is not None:
                 self._shown_times.append(record.shown)
-            self._has_masked_keys |= isinstance(record, KeyInput) and record.key == STAND_IN
             self.has_targets |= isinstance(record, Target)
             self.has_outcomes |= isinstance(record, Baseline | Outcome)
             pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
@@ -128,8 +129,8 @@ class Playback:
             warnings.warn(f"{log.path} was cut short; replaying up to its last whole line", stacklevel=3)
         held_before = self._held_pointers()
         self._frame = 0
-        judge: LogUpdate | ReplayCheck | None = LogUpdate(engine, update) if update else None
-        judge = ReplayCheck(engine, log.path, self.has_outcomes) if check else judge
+        self.check = ReplayCheck(engine, log.path, self.has_outcomes) if check else None
+        judge = self.check or (LogUpdate(engine, update) if update else None)
         subscription = engine.events.subscribe(judge.hear if judge else None)
         self._start, self._radii = self.start, None
         self._gate = HandoverGate(self._handover_names, timeout)
@@ -157,6 +158,7 @@ class Playback:
                 if engine.closed:
                     continue  # to the next target, if it closed sooner than it did in the log
                 self._frame += isinstance(record, Update)
+                self._has_masked_keys |= isinstance(record, KeyInput) and record.key == STAND_IN
                 self._apply(record)
                 if isinstance(record, Update):
                     yield self._frame

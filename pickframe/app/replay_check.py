@@ -36,6 +36,10 @@ class ReplayCheck:
 
     def __init__(self, engine: Engine, path: Path, has_outcomes: bool) -> None:
         self.notes: list[str] = []
+        self.has_compared = False
+        """Whether the log has had an outcome."""
+        self.gaps = ""
+        """Once it has finished, what it could not compare."""
         self._engine, self._path, self._frame = engine, path, 0
         self._outcomes = Outcomes(engine) if has_outcomes else None
         self._actual: deque[tuple[Target, Event]] = deque()
@@ -85,13 +89,14 @@ class ReplayCheck:
                     raise mismatch
                 self._is_partial |= record.partial
                 self._selections = self._engine.picker.selections
-                self._has_had_input = False
+                self._has_had_input, self.has_compared = False, True
 
     def finish(self, is_mid_update: bool) -> None:
         if not is_mid_update:
             self._expect_no_more()
-        if gaps := self._outcomes and list(self._gaps()):
-            _log.warning("%s: not everything was checked. %s", self._path, " ".join(gaps))
+        self.gaps = " ".join(self._gaps()) if self._outcomes else ""
+        if self.gaps:
+            _log.warning("%s: not everything was checked. %s", self._path, self.gaps)
 
     def _gaps(self) -> Iterator[str]:
         if self._engine.keyboard.has_had_secret:

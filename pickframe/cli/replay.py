@@ -80,13 +80,14 @@ def run(options: argparse.Namespace) -> int:
             story.finish()
             write_report(options.report, options.log.name, options.app, story, verdict)
             print(f"The report is in {options.report}")
-    if verdict.outcome not in ("same", "unchecked"):
+    if verdict.outcome in ("different", "error"):
         if module:
-            print("No test was written. If the app is right as it is now, add --update.")
+            can_accept = verdict.outcome == "different" and not (options.update or playback.first_error)
+            print("No test was written." + " If the app is right as it is now, add --update." * can_accept)
         return 1
     if transcript:
         with users_errors(), _refusals(options.log):
-            left_out = write_test(module, build, playback, transcript.gestures())
+            left_out = write_test(module, build, playback, transcript)
         print(f"The test is in {path}")
         if left_out:
             print(f"It does not bring about {left_out} of the recorded values, which its comments name.")
@@ -110,7 +111,7 @@ def _seconds(text: str) -> float:
 
 
 def _play(app: App, playback: Playback, story: Story | None, timeout: float, update: bool) -> Verdict:
-    log, frame, is_checked = playback.log, 0, playback.can_be_checked
+    log, frame = playback.log, 0
     pointers: deque[Event] = deque(maxlen=1)
     in_frame: deque[Event] = deque(maxlen=1)
     raised = ""
@@ -132,7 +133,7 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
             tqdm(total=log.frames, unit="frame", disable=None, leave=False) as bar,
         ):
             warnings.filterwarnings("ignore", ".* was cut short; ")  # the verdict says so
-            for frame in playback.frames(is_checked and not update, timeout, writer):
+            for frame in playback.frames(playback.can_be_checked and not update, timeout, writer):
                 bar.update()
                 if story:
                     story.end_frame(frame)
@@ -145,8 +146,9 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
     except ReplayMismatch as mismatch:
         note_first_error()
         if playback.first_error:  # it may be the reason
-            traceback.print_exception(playback.first_error[1])
-            mismatch.add_note(f"The app first raised {raised}")
+            traceback.print_exception(first := playback.first_error[1])
+            others = [note for note in mismatch.__notes__ if not note.endswith(f"{type(first).__name__}: {first}")]
+            mismatch.__notes__ = [f"The app first raised {raised}", *others]
         return explain(app, mismatch, pointers[0] if pointers else None)
     except (GpuError, LogError):
         raise
@@ -159,7 +161,13 @@ def _play(app: App, playback: Playback, story: Story | None, timeout: float, upd
         played += ", up to where the file was cut short"
     if update:
         return Verdict("unchecked", f"{played}. The log now holds what the app does.")
-    if is_checked:
-        outcome = ", with the same outcome" if playback.has_outcomes else ""
-        return Verdict("same", f"{played}. Every down, up and click hit what was recorded{outcome}.")
-    return Verdict("unchecked", f"{played}. Nothing was checked: the file does not say what was hit.")
+    check = playback.check
+    if not (frame and check and (playback.has_targets or check.has_compared)):
+        cause = "the file does not say what was hit" if frame else "the file has no frames"
+        return Verdict("unchecked", f"{played}. Nothing was checked: {cause}.")
+    played += ". Every down, up and click hit what was recorded"
+    if check.gaps:
+        return Verdict("partial", f"{played}, but only some outcomes could be compared.", gaps=check.gaps)
+    if not check.has_compared:
+        return Verdict("partial", f"{played}. The log has no outcomes to compare.")
+    return Verdict("same", f"{played}, with the same outcome.")

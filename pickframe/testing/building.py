@@ -18,8 +18,8 @@ def build_app(function: Callable[..., object], blank: App) -> App:
     A function of one parameter fills `blank`. One of none returns a Scene or an App, and the caller closes that app.
     """
     name = getattr(function, "__name__", "the function")
-    if not _accepts(function):
-        if not _accepts(function, blank):
+    if not accepts(function):
+        if not accepts(function, blank):
             raise BuildError(f"{name} must take one parameter, the app to fill, or none")
         made = function(blank)
         if isinstance(made, App | Scene) and made not in (blank, blank.scene):
@@ -48,7 +48,7 @@ def built(function: Callable[..., object], size: Vector | None) -> Iterator[App]
             yield app
 
 
-def _accepts(function: Callable[..., object], *arguments: object) -> bool:
+def accepts(function: Callable[..., object], *arguments: object) -> bool:
     try:
         inspect.signature(function).bind(*arguments)
     except TypeError:

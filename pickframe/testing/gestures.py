@@ -18,7 +18,8 @@ NAME, POINT, POSITION = range(3)
 Changes: TypeAlias = dict[tuple[str | None, str], Any]
 """Values by a node's name, or None for the app, and a field."""
 
-_BRIEF_WAYS = (NAME, 1, False), (POINT, 1, False), (POINT, 1, True), (POINT, 0, False)
+_JITTER = 4  # pixels by which a hand strays from a line that it means to be straight
+_BRIEF_WAYS = (NAME, _JITTER, False), (NAME, 1, False), (POINT, 1, False), (POINT, 1, True), (POINT, 0, False)
 _DEFAULTS = {"device": "mouse", "button": "left", "pointer": 0, "dx": 0, "modifiers": (), "offsets": ()}
 
 

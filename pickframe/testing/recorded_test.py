@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 
 from pickframe.app.playback import Playback
 from pickframe_common.types import Vec2
-from pickframe_input import Handover, HostCamera, KeyFocus, KeyInput
+from pickframe_input import Handover, KeyFocus
 from pickframe_input.log.secrets import STAND_IN
 
 from .building import built
 from .driver import Driver
 from .gestures import Changes, Gesture
 from .steps import PytestModule, Step
+from .transcript import Transcript
 
 _REFUSED = {
-    HostCamera: "a host moved the camera, which a Driver cannot",
     Handover: "other threads handed work to the app, which a Driver does not wait for",
     KeyFocus: "the presses on a secret keypad were left out of it",
 }
@@ -51,16 +51,17 @@ def require_writable_log(playback: Playback) -> None:
             raise UnwritableError(reason)
 
 
-def write_test(module: PytestModule, build: Callable[..., object], playback: Playback, gestures: list[Gesture]) -> int:
+def write_test(module: PytestModule, build: Callable[..., object], playback: Playback, transcript: Transcript) -> int:
     """Gives the number of recorded values that no wording brought about again, which the test names in comments."""
-    log, paragraphs = playback.log, [_Paragraph(gesture, gesture.wordings()) for gesture in gestures]
+    log, paragraphs = playback.log, [_Paragraph(gesture, gesture.wordings()) for gesture in transcript.gestures()]
     if not paragraphs:
         raise UnwritableError("it has no gesture")
     while not _rehearse(build, log.size, log.pixel_ratio, paragraphs):
         pass
     body: list[Step | str] = []
-    if any(isinstance(record, KeyInput) and record.key == STAND_IN for record in log):
+    if transcript.has_had_secret:
         body.append(f"# The recording has {STAND_IN} in place of each character of a secret.")
+        body.append("# What changes while it is typed is not checked, nor is any label's text after that.")
     for paragraph in paragraphs:
         body += ["", *(step for steps, changes in paragraph.parts() for step in (*steps, *_assertions(changes)))]
         body += [f"# Not as recorded, so not checked: {step}" for step in _assertions(paragraph.left_out)]

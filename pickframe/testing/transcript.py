@@ -40,7 +40,7 @@ class Transcript:
         self._signals = 0  # how many of this frame's have been noted
         self._outcomes = Outcomes(self._engine, self._end_frame)
         self._outcomes.baseline()
-        self._states = {node: state_of(node) for edits in self._outcomes.scenes for node in edits.nodes[:256] if node}
+        self._states = {node: state_of(node) for tree in self._outcomes.scenes for node in tree.nodes[:256] if node}
         self._engine.dispatcher.watchers.append(self._take)
         app.events.subscribe(self._hear)
 
@@ -86,6 +86,10 @@ class Transcript:
             free, passing = gesture.moments[-1].time + gesture.settling, []
             kept.append(gesture)
         return kept
+
+    @property
+    def has_had_secret(self) -> bool:
+        return self._engine.keyboard.has_had_secret
 
     def _note_crowd(self, edits: SceneEdits, changes: Changes) -> None:
         """Too many nodes have changed for a log to list them. A few of them stand for the rest."""
@@ -152,6 +156,7 @@ class Transcript:
         self._gestures[-1].settling, self._gestures[-1].late = 0, set()
 
     def _hear(self, event: Event) -> None:
+        self._outcomes.hear(event)  # which then reads the host's objects that it reaches
         gestures = self._gestures
         if isinstance(event, DragEvent) and event.type == "drag_end" and gestures:
             gestures[-1].velocity = event.velocity

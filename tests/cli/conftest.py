@@ -40,6 +40,10 @@ def raises(app):
     build(app)
     app.scene.on("click").subscribe(lambda event: open("absent.txt"))
 
+def raises_and_differs(app):
+    raises(app)
+    app.scene.find("c").visible = False
+
 def closes(app):
     build(app)
     app.scene.on("click").subscribe(lambda event: app.close())

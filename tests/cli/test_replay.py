@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+import pickframe as pf
+
 DIFFERENCE = "taps.jsonl, frame 3, at (250, 120): expected pointer_down on '/c', but got pointer_down on '/other'"
 
 
@@ -31,6 +33,20 @@ def test_a_log_cut_short_or_without_targets_says_so(command, project):
     status, out, err = command("replay", "bare.jsonl", "--app", "program:moved")
     assert (status, err) == (0, "")
     assert "cut short. Nothing was checked" in out
+
+
+def test_the_verdict_claims_no_more_than_was_compared(command, project, make_app):
+    with make_app(pf.Scene()).record(project / "empty.jsonl"):
+        pass
+    assert command("replay", "empty.jsonl", "--app", "program:build")[1].endswith("the file has no frames.\n")
+    lines = (project / "taps.jsonl").read_text().splitlines(keepends=True)
+    (project / "hits.jsonl").write_text("".join(line for line in lines if '"outcome"' not in line))
+    assert command("replay", "hits.jsonl", "--app", "program:build")[1].endswith("has no outcomes to compare.\n")
+
+
+def test_a_difference_after_an_error_names_the_error_once(command, project):
+    status, out, _ = command("replay", "taps.jsonl", "--app", "program:raises_and_differs")
+    assert (status, "expected pointer_down on '/c'" in out, out.count("FileNotFoundError")) == (1, True, 1)
 
 
 def test_a_terminal_gets_a_progress_bar(command, project, monkeypatch):

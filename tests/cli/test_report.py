@@ -69,6 +69,7 @@ def test_each_finger_leaves_its_own_trail(command, project, make_app, chrome):
     assert each(chrome, ".gesture td:last-child") == ["2 fingers"]
 
 
+@pytest.mark.slow
 def test_a_long_log_gives_a_bounded_page_that_keeps_both_ends(command, project, make_app):
     app = make_app(flat_scene(card("a", A), card("c", C)))
     with app.record(project / "long.jsonl"):

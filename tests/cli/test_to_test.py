@@ -42,6 +42,17 @@ def secret(app):
     build(app)
     app.scene.attach(pf.StringSensor(secret=True))
 """
+PYGFX = """
+import pygfx as gfx
+from support.pygfx_scenes import Host, flat_camera, scene_of, tile
+
+def build(pans=True):
+    host = Host(scene_of(far := tile("far", 140)), flat_camera())
+    gfx.PanZoomController(host.camera, enabled=pans, register_events=host.renderer)
+    host.node(far).on("click").subscribe(lambda _: setattr(far.local, "y", 30))
+    host.draw()
+    return host.app
+"""
 
 
 @pytest.fixture
@@ -72,7 +83,7 @@ def written(command, project):
     return run
 
 
-@pytest.mark.platform
+@pytest.mark.slow
 def test_the_test_survives_a_layout_that_the_log_does_not_and_fails_on_a_fault(
     command, record, written, pickframe_driver
 ):
@@ -99,7 +110,9 @@ def test_nothing_is_overwritten_and_nothing_is_written_of_a_log_that_fails(comma
     assert "must name a new file" in err
     status, out, _ = command("replay", "taps.jsonl", "--app", "program:moved", "--to-test", "test_new.py")
     assert (status, (project / "test_new.py").exists()) == (1, False)
-    assert "No test was written" in out
+    assert "No test was written. If the app is right as it is now, add --update." in out
+    status, out, _ = command("replay", "taps.jsonl", "--app", "program:raises", "--to-test", "test_new.py")
+    assert (status, out.endswith("No test was written.\n")) == (1, True)
 
 
 def test_a_log_with_work_from_threads_is_refused(command, project):
@@ -114,6 +127,39 @@ def test_a_log_with_work_from_threads_is_refused(command, project):
     assert "cannot be written as a test: other threads" in err
 
 
+def test_a_log_of_a_secret_keypad_is_refused(command, project, record):
+    record(lambda driver: (driver.click(ODD), driver.wait(0.05)), "secret")
+    status, _, err = command("replay", "use.jsonl", "--app", "shop:secret", "--to-test", "test_new.py")
+    assert (status, (project / "test_new.py").exists()) == (1, False)
+    assert "cannot be written as a test: the presses on a secret keypad" in err
+
+
+def test_a_shaky_drag_is_written_straight_and_a_plain_star_is_no_secret(record, written):
+    def use(driver):
+        driver.drag("tile", by=(60, 0), offsets=[(20, 2), (40, -2)], steps=1)
+        driver.type("*")
+
+    record(use)
+    text, _ = written()
+    assert 'driver.drag("tile", by=(60, 0))' in text
+    assert "secret" not in text
+
+
+@pytest.mark.slow
+def test_a_pygfx_programs_test_works_its_controller_and_checks_its_objects(project, record, written, pickframe_driver):
+    (project / "shop.py").write_text(PYGFX)
+    shop = runpy.run_path("shop.py")
+    with shop["build"]() as app, app.record("use.jsonl"):
+        driver = Driver(app)
+        driver.drag((100, 10), by=(-80, 0))
+        driver.tap("far")
+    text, test = written(warning="pickframe: use.jsonl: not everything was checked")
+    assert 'driver.tap("far")\n    driver.expect("far", translation=(140, 30, 0))' in text
+    test(pickframe_driver)
+    with pytest.raises(AssertionError, match="off screen"):
+        test(lambda _, size: pickframe_driver(lambda: shop["build"](pans=False), size=size))
+
+
 def throw_by_hand(driver):
     """Along a curve and ever faster, with uneven frames."""
     rng, (x, y) = random.Random(1), driver.locate("tile")
@@ -124,7 +170,7 @@ def throw_by_hand(driver):
     driver.wait(1.2)
 
 
-@pytest.mark.platform
+@pytest.mark.slow
 def test_each_kind_of_gesture_is_written_as_its_own_call(record, written, pickframe_driver):
     def use(driver):
         driver.hover("menu")
@@ -151,17 +197,29 @@ def test_each_kind_of_gesture_is_written_as_its_own_call(record, written, pickfr
     test(pickframe_driver)
 
 
-@pytest.mark.platform
+def test_a_secret_limits_the_verdict_and_explains_no_earlier_difference(command, project, record):
+    record(lambda driver: (driver.tap("button"), driver.type("pin\n")), "secret")
+    status, out, _ = command("replay", "use.jsonl", "--app", "shop:secret", "--report", "out.html")
+    assert (status, "same outcome" in out, "only some outcomes could be compared" in out) == (0, False, True)
+    page = (project / "out.html").read_text("utf-8")
+    assert "<h1>Same as far as it was checked" in page
+    assert "The log lacks what changed while a secret" in page
+    status, out, _ = command("replay", "use.jsonl", "--app", "shop:broken")
+    assert (status, "secret" in out) == (1, False)
+
+
+@pytest.mark.slow
 def test_a_secret_is_typed_as_its_mask(record, written, pickframe_driver):
     record(lambda driver: driver.type("hunter2\n"), "secret")
     text, test = written("shop:secret", warning="pickframe: use.jsonl: not everything was checked")
     assert 'driver.type("*******")' in text
     assert "hunter" not in text
+    assert "is not checked" in text
     test(pickframe_driver)
 
 
-@pytest.mark.platform
-@pytest.mark.parametrize("name", ["assembly", "panel", "swarm"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["panel", "swarm"])
 def test_a_demo_passes_its_written_test(written, pickframe_driver, name):
     """tests/benchmarks/breakages.py does this for every demo."""
     text, test = written(f"pickframe_demos.{name}:build", resources.files(pickframe_demos) / "logs" / f"{name}.jsonl")

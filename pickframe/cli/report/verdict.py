@@ -24,10 +24,11 @@ class Verdict:
     `was` is where the expected node was in the recording and `now` is where it is, in logical pixels.
     """
 
-    outcome: Literal["same", "unchecked", "different", "error"]
+    outcome: Literal["same", "partial", "unchecked", "different", "error"]
     text: str
     was: Vec2 | None = None
     now: Vec2 | None = None
+    gaps: str = ""  # what could not be compared
 
     @property
     def has_moved(self) -> bool:
