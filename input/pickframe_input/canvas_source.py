@@ -84,7 +84,7 @@ class CanvasSource:
             case "pointer_enter" | "pointer_leave":
                 mouse.cross(inside=kind == "pointer_enter")
             case "wheel":
-                mouse.scroll(event["dx"] * 100 / self._notch, event["dy"] * 100 / self._notch)
+                mouse.scroll(event["dx"] * 100 / self._notch, event["dy"] * 100 / self._notch, self._notch)
             case "key_down" | "key_up":
                 self._push(KeyInput(_KEY_PHASES[kind], event["key"] or "Unidentified", mouse.modifiers))
             case "char" if event["data"]:  # Qt sends an empty one for keys that type nothing.

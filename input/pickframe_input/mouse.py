@@ -60,11 +60,11 @@ class Mouse:
         self.is_outside = not inside
         self._leave_if_due()
 
-    def scroll(self, dx: float, dy: float) -> None:
-        """The wheel turned, at 100 a notch."""
+    def scroll(self, dx: float, dy: float, notch: float = 100) -> None:
+        """The wheel turned, at 100 a notch. The host's canvas counts `notch` for one."""
         self._entered = True
         x, y, dx, dy = map(clamped, (*self.position, dx, dy))
-        self._push(WheelInput(x, y, dx, dy, self._pointer, modifiers=self.modifiers))
+        self._push(WheelInput(x, y, dx, dy, self._pointer, modifiers=self.modifiers, notch=notch))
 
     def _leave_if_due(self) -> None:
         if self.is_outside and self._entered and not self.held:

@@ -60,6 +60,19 @@ def measure_glfw_size(canvas: Any) -> None:
     canvas._determine_size()
 
 
+def set_size(canvas: Any, pixels: tuple[int, int], pixel_ratio: float) -> None:
+    """Give a canvas the size that it reports and draws at, whatever its window has."""
+    _unwrapped(canvas)._size_info.set_physical_size(*pixels, pixel_ratio)
+
+
+def show_window(canvas: Any, is_shown: bool) -> None:
+    """Show or hide the window of a glfw or Qt canvas."""
+    if (module := sys.modules.get("rendercanvas.glfw")) and isinstance(canvas, module.GlfwRenderCanvas):
+        (module.glfw.show_window if is_shown else module.glfw.hide_window)(glfw_handle(canvas))
+    elif hasattr(canvas, "setVisible"):
+        canvas.setVisible(is_shown)
+
+
 def present_without_waiting(context: Any) -> None:
     """Make a wgpu context that is yet to be configured prefer a present mode that does not wait for the display."""
     _present_info(context)["vsync"] = False

@@ -194,7 +194,10 @@ class PointerInput:
 
 @dataclass(frozen=True, slots=True, init=False)
 class WheelInput:
-    """A turn of the wheel at a position. A notch is 100; positive `dy` scrolls down and `dx` right."""
+    """A turn of the wheel at a position. A notch is 100; positive `dy` scrolls down and `dx` right.
+
+    `notch` is what a host's canvas counts for one, such as Qt's 120, so that a replay gives the host the same turn.
+    """
 
     x: float
     y: float
@@ -204,6 +207,7 @@ class WheelInput:
     device: Device = Device.MOUSE
     modifiers: frozenset[Modifier] = _NO_MODIFIERS
     time: float | None = None
+    notch: float = 100.0
 
     def __init__(
         self,
@@ -215,8 +219,9 @@ class WheelInput:
         device: str = "mouse",
         modifiers: str | Iterable[str] = (),
         time: SupportsFloat | None = None,
+        notch: SupportsFloat = 100.0,
     ) -> None:
-        for field, value in (("x", x), ("y", y), ("dx", dx), ("dy", dy)):
+        for field, value in (("x", x), ("y", y), ("dx", dx), ("dy", dy), ("notch", notch)):
             _set(self, field, pixels(field, value))
         _set(self, "pointer", strict_integer("pointer", pointer))
         _set(self, "device", choice("device", device, _DEVICES))

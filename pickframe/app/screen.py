@@ -50,12 +50,14 @@ class Host(Protocol):
     """Another renderer, whose picture is the app's in place of the painter's."""
 
     frame_number: int
+    has_canvas: bool
+    """Whether it draws on a canvas, whose draw function a browser's screen can run."""
 
     def choose_picture(self, logged: bool | None) -> bool:
         """Before a pick, say whether it is of the same picture as the last. A replay gives the `logged` answer."""
 
-    def prepare_for_viewers(self) -> None:
-        """Let a browser's screen run its frames and set its size, or raise a ValueError that gives the cure."""
+    def set_served(self, is_served: bool) -> None:
+        """Let a browser's screen run its frames and set its size, in place of its own window; or end that."""
 
     def resize(self, window: Window) -> None:
         """The app has taken this size."""

@@ -103,8 +103,7 @@ class Bridge(Strict):
         self._picture = Picture(renderer, self._render, self._app)
         self._input = HostInput(self._app, renderer, self._picture)
         self._host = PygfxHost(self._app, renderer, self._picture, self._let_go)
-        self._has_canvas = hasattr(renderer.target, "add_event_handler")
-        if self._has_canvas:
+        if self._host.has_canvas:
             self._engine.screen = SharedCanvas(self._app, renderer.target, self._picture, self._input, self._step)
         self._screen = self._engine.screen
         self._engine.embed(self._host, HostDrag(self._app, renderer, self._picture, self._input), self._input.watch)
@@ -133,6 +132,8 @@ class Bridge(Strict):
             self._sync()
         if (node := self._nodes.get(world_object)) is None:
             raise ValueError(f"{world_object!r} is not in an attached scene: add it to one first")
+        for mirror in self._mirrors:
+            mirror.keep_pickable(world_object)
         return node
 
     def object(self, node: Node) -> Any:
@@ -202,7 +203,7 @@ class Bridge(Strict):
             return
         with self._picture.drawing():
             self._picture.end_frame()
-            if self._has_canvas and not any((*arguments, *options.values())):
+            if self._host.has_canvas and not any((*arguments, *options.values())):
                 self._host.draw_over(lambda: self._renderer.target.get_context("wgpu").get_current_texture())
             if engine.follows_hover():
                 for mirror in self._mirrors:

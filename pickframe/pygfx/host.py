@@ -7,7 +7,6 @@ import numpy as np
 import pygfx as gfx
 import wgpu
 from PIL import Image
-from rendercanvas.offscreen import OffscreenRenderCanvas
 
 from pickframe.app import App, engine_of
 from pickframe.app.interfaces import EmbeddedEngine
@@ -18,6 +17,7 @@ from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 
 from .last_frame import Picture
+from .served_canvas import ServedCanvas
 
 _FRAME_TIME = 1 / 30  # rendercanvas's default, and so the pace that a program's animation expects
 _IDLE_WAIT = 0.5  # seconds between frames that come out the same
@@ -34,8 +34,8 @@ class PygfxHost:
     def __init__(self, app: App, renderer: gfx.WgpuRenderer, picture: Picture, on_close: Callable[[], None]) -> None:
         self._app, self._renderer, self._picture, self._on_close = app, renderer, picture, on_close
         self._engine: EmbeddedEngine = engine_of(app)
-        self._canvas = renderer.target
-        self._request_draw: Callable[..., None] | None = None  # the canvas's own, once there is a stand-in
+        self.has_canvas = not isinstance(renderer.target, gfx.Texture)
+        self._served: ServedCanvas | None = None
         self._has_asked_for_frame = False
         self._pixels: Array = np.zeros((0, 0, 4), np.uint8)
         self._looks: object = None
@@ -58,19 +58,18 @@ class PygfxHost:
             picture.draw_host_frame()
         return picture.choose(logged)
 
-    def prepare_for_viewers(self) -> None:
-        if not isinstance(self._canvas, OffscreenRenderCanvas):
-            raise ValueError(
-                "a browser needs a pygfx program to draw on an offscreen canvas: run it with "
-                'RENDERCANVAS_BACKEND=offscreen, or give the Figure canvas="offscreen"'
-            )
-        if self._request_draw is None:
-            self._request_draw, self._canvas.request_draw = self._canvas.request_draw, self._on_request
+    def set_served(self, is_served: bool) -> None:
+        if served := self._served:
+            self._served = None
+            served.give_back()
+            if not self._engine.closed:
+                self._engine.resize(served.own_window)
+        if is_served:
+            self._served = ServedCanvas(self._renderer.target, self._renderer.device, self._on_request)
 
     def resize(self, window: Window) -> None:
-        if self._request_draw:
-            self._canvas.set_pixel_ratio(window.pixel_ratio)
-            self._canvas.set_physical_size(*window.pixels)
+        if self._served:
+            self._served.resize(window)
         self._picture.is_host_ahead = True
 
     def time_to_next_frame(self) -> float:
@@ -111,21 +110,19 @@ class PygfxHost:
             app.draw(texture, over=True)
 
     def close(self) -> None:
-        if self._request_draw:
-            self._canvas.request_draw = self._request_draw
+        self.set_served(False)
         self._on_close()
 
-    def _on_request(self, draw_function: Callable[[], None] | None = None) -> None:
-        """Stands in for `canvas.request_draw`, which does nothing on an offscreen canvas."""
-        assert self._request_draw is not None
-        self._request_draw(draw_function)
+    def _on_request(self) -> None:
         if not self._picture.is_forced and self._engine.draws:
             self._due = 0.0
             self._engine.wake()
 
     def _draw(self) -> Array:
-        """Run the program's draw function. An offscreen canvas gives its whole picture, with ImGui's windows."""
+        """Run the program's draw function. A served or offscreen canvas gives the whole picture, ImGui's included."""
         image = self._picture.draw_host_frame()
+        if self._served:
+            image = self._served.read()
         if np.shape(image) != (*self._engine.window.pixels[::-1], 4):
             self._picture.bring_up_to_date()
             return self._read_last()

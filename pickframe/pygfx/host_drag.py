@@ -1,17 +1,18 @@
 """The fingers and pens that no node takes: one is pygfx's mouse, and two work its controller."""
 
 import logging
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 import pygfx as gfx
 
 from pickframe.app import App
+from pickframe.constants import JOIN_TIME
 from pickframe.events.paths import is_heard, path_of
 from pickframe.gestures.drag import DragRecognizer
 from pickframe.gestures.gesture import DragHandler, Gesture
 from pickframe.gestures.recognizer import Contact
-from pickframe.scene.events import Event, EventType
+from pickframe.scene.events import Event, EventType, PointerEvent
 from pickframe_common.types import Vec2
 from pickframe_input import Device
 
@@ -25,7 +26,7 @@ _log = logging.getLogger("pickframe")
 
 
 class HostDrag(DragRecognizer):
-    """Competes last for each press. pygfx hears of one only once it is known to be a tap or a drag of one pointer."""
+    """Competes last for each press. pygfx hears of one once it is known to be a tap, a hold or a one-finger drag."""
 
     drags_node = False
     moves_camera = True
@@ -35,33 +36,53 @@ class HostDrag(DragRecognizer):
         self._app, self._renderer, self._picture, self._mouse = app, renderer, picture, mouse
         self._aims = WeakKeyDictionary[Contact, Aim]()
         self._has_warned = False
-        self._lifted: Contact | None = None  # the last, if it may have been a tap
-        app.events.filter(lambda event: event.type is EventType.CLICK).subscribe(self._on_click)
+        self._landed: object = None  # the pointer and button of the last `pointer_down`
+        self._taps = WeakValueDictionary[object, Contact]()  # the presses that pygfx hears of if they click
+        self._held: Contact | None = None  # that pygfx has heard of, though it is not yet a drag
+        app.events.subscribe(self._on_event)
 
     @property
     def may_scale(self) -> bool:  # type: ignore[override]
         return any(can_pinch(controller_of(self._renderer, part)) for part in self._picture.parts)
 
     def wants(self, contact: Contact) -> bool:
-        return self._mouse.is_on and not _is_heard(contact, EventType.POINTER_DOWN)
+        return self._mouse.is_on
 
     def pointer_down(self, contact: Contact) -> None:
         self._aims[contact] = self._aim(contact)  # now, while the picture is the one that was pressed
+        self._taps[press := self._landed] = contact
+        self._end_hold(self._held)  # or a resting thumb would keep the mouse from every other finger
+        if is_heard(EventType.POINTER_DOWN, path_of(contact.target, contact.instance)[:-1]):
+            contact.reject()  # the node holds it
+            return
+        contact.after(JOIN_TIME, lambda: self._begin_hold(contact, press))
         super().pointer_down(contact)
 
+    def pointer_move(self, contact: Contact) -> None:
+        super().pointer_move(contact)
+        if contact is self._held:
+            x, y = (np.subtract(contact.position, contact.start) + self._aims[contact].position).tolist()
+            self._mouse.move(contact, (x, y), contact.modifiers)
+
     def pointer_up(self, contact: Contact) -> None:
-        is_taken = contact.has_won or _is_heard(contact, EventType.CLICK, EventType.DOUBLE_CLICK)
-        self._lifted = None if is_taken else contact
+        self._end_hold(contact)
         super().pointer_up(contact)
+
+    def lost(self, contact: Contact) -> None:
+        self._end_hold(contact)
+        super().lost(contact)
 
     def begin_drag(self, gesture: Gesture) -> DragHandler:
         return _Handler(gesture, self, self._mouse)
 
     def press(self, contact: Contact) -> Aim:
-        """Press pygfx's mouse where a contact landed."""
+        """Press pygfx's mouse where a contact landed. If a hold has done so, its moves count from there again."""
         aim = self._aims[contact]
-        self._mouse.approach(aim.position, contact.modifiers)
-        self._mouse.press(contact, aim, contact.button, contact.modifiers)
+        if contact is self._held:
+            self._held, self._mouse.position = None, aim.position
+        else:
+            self._mouse.approach(aim.position, contact.modifiers)
+            self._mouse.press(contact, aim, contact.button, contact.modifiers)
         return aim
 
     def part_under(self, contact: Contact) -> Part | None:
@@ -86,11 +107,29 @@ class HostDrag(DragRecognizer):
             self._picture.is_host_ahead = True
             self._renderer.request_draw()
 
-    def _on_click(self, click: Event) -> None:
-        """A tap is pygfx's by the same rules that make it a click."""
-        contact, self._lifted = self._lifted, None
-        if contact and (contact.target, contact.time) == (click.target, click.time):
-            aim = self.press(contact)
+    def _on_event(self, event: Event) -> None:
+        """A tap is pygfx's by the same rules that make it a click, whichever nodes hear that."""
+        if not isinstance(event, PointerEvent):
+            return
+        press = event.device, event.pointer, event.button
+        if event.type is EventType.POINTER_DOWN:
+            self._landed = press
+            self._taps.pop(press, None)
+        elif event.type is EventType.CLICK and (contact := self._taps.pop(press, None)):
+            self._mouse.release(contact, self.press(contact), contact.button, contact.modifiers)
+
+    def _begin_hold(self, contact: Contact, press: object) -> None:
+        """A lone finger that has rested, and that no node may yet drag, is a button held down."""
+        is_free = not contact.has_won and all(rival.recognizer.is_tap for rival in contact.rivals)
+        if is_free and self.contacts == (contact,):
+            self._taps.pop(press, None)
+            self.press(contact)
+            self._held = contact
+
+    def _end_hold(self, contact: Contact | None) -> None:
+        """It ends on the object that it pressed, so that a slow tap on a thin line clicks though the finger rolls."""
+        if contact and contact is self._held:
+            self._held, aim = None, Aim(self._mouse.position, self._aims[contact].info)
             self._mouse.release(contact, aim, contact.button, contact.modifiers)
 
     def _aim(self, contact: Contact) -> Aim:
@@ -100,11 +139,6 @@ class HostDrag(DragRecognizer):
             return Aim(contact.start, contact.hit.info)  # a viewer pressed it in an earlier frame
         position = next(iter(near.values()), contact.start)
         return Aim(position, self._renderer.get_pick_info(position))
-
-
-def _is_heard(contact: Contact, *kinds: EventType) -> bool:
-    """Whether the pressed node, or an ancestor below the scene, listens for any of these."""
-    return any(is_heard(kind, path_of(contact.target, contact.instance)[:-1]) for kind in kinds)
 
 
 class _Handler(DragHandler):

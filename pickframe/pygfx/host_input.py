@@ -93,7 +93,8 @@ class HostInput:
             self._send(_KEY_EVENTS[item.phase], item.modifiers, key=item.key, data=item.key, char_str=item.key)
         elif isinstance(item, WheelInput):
             if not self.withholds("wheel", (item.x, item.y)):
-                self._send("wheel", item.modifiers, x=item.x, y=item.y, dx=item.dx, dy=item.dy)
+                unit = item.notch / 100
+                self._send("wheel", item.modifiers, x=item.x, y=item.y, dx=item.dx * unit, dy=item.dy * unit)
         elif item.device is Device.MOUSE:
             self._forward_mouse(item)
         elif item.device is Device.PEN and item.phase is Phase.MOVE and not self._is_pressed(item):

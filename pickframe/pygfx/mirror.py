@@ -184,6 +184,8 @@ class Mirror:
         self.switched: WeakSet[gfx.Material] = WeakSet()
         """The materials that have `pick_write` only because of the bridge."""
         self._seen: WeakSet[gfx.Material] = WeakSet()
+        self._wanted: WeakSet[gfx.WorldObject] = WeakSet()  # whose nodes the program has asked for
+        self._see_through: WeakSet[gfx.Material] = WeakSet()  # that have been switched off again
         self._moved_at = 0
         nodes[root] = self.scene
         self._reshape()
@@ -198,6 +200,15 @@ class Mirror:
             for each in moved:
                 self._nodes[each].note_move()
                 self._moved_at = max(self._moved_at, each.local.last_modified)
+
+    def keep_pickable(self, world_object: gfx.WorldObject) -> None:
+        """The program has asked for this object's node, so what is translucent in it is meant to be hit."""
+        if world_object is not self.root and world_object not in self._wanted:
+            self._wanted.add(world_object)
+            for material in self._see_through & _materials_in(world_object) if self._see_through else ():
+                self._see_through.remove(material)
+                self.switched.add(material)
+                material.pick_write = True
 
     def is_within(self, scene: gfx.WorldObject) -> bool:
         """Whether rendering that scene draws this one. `gfx.show` puts a group in a scene of its own."""
@@ -238,12 +249,17 @@ class Mirror:
     def _uncover(self) -> None:
         """In a scene that picks for itself, translucent things must go on letting presses through."""
         if self.switched and any(each and each.pick_write and each not in self.switched for each in self._materials):
-            for material in list(filter(_is_translucent, self.switched)):
+            for material in set(filter(_is_translucent, self.switched)) - _materials_in(*self._wanted):
                 self.switched.remove(material)
+                self._see_through.add(material)
                 material.pick_write = False
 
     def _node_for(self, world_object: gfx.WorldObject) -> ObjectNode:
         return self._nodes.get(world_object) or self._nodes.setdefault(world_object, ObjectNode(world_object))
+
+
+def _materials_in(*world_objects: gfx.WorldObject) -> set[gfx.Material]:
+    return {each.material for top in world_objects for each in top.iter() if each.material is not None}
 
 
 def _is_translucent(material: gfx.Material) -> bool:

@@ -17,6 +17,7 @@ _log = logging.getLogger("pickframe")
 # The canvas's handlers run in this order: ImGui's at -99, these two, and then pygfx's at 0.
 _SOURCE_ORDER, _SHARING_ORDER = -2, -1
 _SHARED = "pointer_down", "pointer_move", "pointer_up", "wheel", "key_down", "key_up", "char"
+_CURE = "For fingers, use rendercanvas's Qt canvas, or give bridge.app to pickframe.web's serve or SceneWidget"
 
 
 class SharedCanvas(HostCanvas):
@@ -30,12 +31,7 @@ class SharedCanvas(HostCanvas):
         super().__init__(engine_of(app), canvas, _SOURCE_ORDER)
         self.is_watched = self.is_running
         canvas.add_event_handler(self._share, *_SHARED, order=_SHARING_ORDER)
-        if self.is_running and not is_qt_canvas(canvas):
-            _log.warning(
-                "a %s gives no touch, so a finger is only its mouse. For fingers, use rendercanvas's Qt canvas, or "
-                "an offscreen one with pickframe.web",
-                type(canvas).__name__,
-            )
+        self._must_warn = self.is_running and not is_qt_canvas(canvas)
 
     def poll(self) -> None:
         """A loop delivers the events by itself. Doing so from a handler would get later ones to pygfx first."""
@@ -45,6 +41,9 @@ class SharedCanvas(HostCanvas):
             super().poll()
 
     def present(self, changed: bool) -> None:
+        if self._must_warn:  # not before a frame, since the program may be about to serve the app
+            self._must_warn = False
+            _log.warning("a %s gives no touch, so a finger is only its mouse. %s", type(self._canvas).__name__, _CURE)
         if not len(self._engine.input):
             self._host.delivered.clear()
         super().present(changed)

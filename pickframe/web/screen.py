@@ -47,6 +47,8 @@ class WebScreen(Screen):
         self._watchers: dict[Viewer, Watching] = {}  # in the order in which they began to watch
         self._picture: Picture | None = None
         self._warned: set[str] = set()
+        if self._engine.host:
+            self._engine.host.set_served(True)
 
     # On the frames' thread
 
@@ -146,7 +148,8 @@ def prepare_to_show(app: App) -> None:
     if isinstance(engine.screen, WebScreen):
         raise ValueError("this App is already shown in a browser: close its Server or widget first")
     if engine.host:
-        engine.host.prepare_for_viewers()
+        if not engine.host.has_canvas:
+            raise ValueError("this renderer draws into a texture: for a browser, give it a canvas and a draw function")
     elif type(engine.screen) is not Screen:
         raise ValueError("this App has a window or canvas of its own: make it with App(scene, headless=True)")
     elif not engine.draws:

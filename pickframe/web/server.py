@@ -145,6 +145,8 @@ class _ServerScreen(WebScreen, LoopScreen):
         if engine.screen is self:
             engine.screen, engine.draws = self._before
             engine.follow_clock(None, 0.0)
+            if engine.host:
+                engine.host.set_served(False)
 
     async def _serve(self, listener: socket.socket, access: AccessControl) -> None:
         connections = weakref.WeakSet[websockets.ServerConnection]()

@@ -114,13 +114,49 @@ def test_a_press_that_a_recognizer_gives_up_is_handed_over_whole(host, recognize
     assert heard == [("pointer_down", 100, 20), ("pointer_up", 100, 60)]
 
 
-def test_fingers_that_a_node_takes_do_not_reach_pygfx(host):
+def test_a_drag_that_a_node_takes_does_not_reach_pygfx(host):
     driver, heard = controlled(host), heard_by(host.renderer, "pointer_down")
     host.node(host.tiles["left"]).attach(pf.Manipulator())
-    host.node(host.tiles["right"]).on("click").subscribe()
-    driver.drag("left", by=(0, 30), device="touch", steps=2)
-    driver.tap("right")
+    host.node(host.tiles["right"]).on("pointer_down").subscribe()
+    for name in "left", "right":
+        driver.down(name, device="touch")
+        driver.wait(0.4)
+        driver.move(by=(0, 30), steps=1)
+        driver.up()
     assert (heard, host.camera.local.y) == ([], 0)
+
+
+@pytest.mark.parametrize("listener", ["click", "pointer_down", pf.Manipulator, pf.TouchSensor])
+def test_pygfx_hears_a_tap_that_a_node_hears_as_it_does_a_click(host, listener):
+    node, heard = host.node(host.tiles["left"]), heard_by(host.tiles["left"], "click")
+    node.on(listener).subscribe() if isinstance(listener, str) else node.attach(listener())
+    Driver(host.app).tap((50, 75))
+    assert heard == [("click", 50, 75)]
+
+
+def test_pygfx_hears_a_resting_finger_and_its_small_moves(host):
+    driver, heard = controlled(host), heard_by(host.renderer, "pointer_down", "pointer_up")
+    driver.down((100, 20), device="touch")
+    driver.wait(0.4)
+    assert heard == [("pointer_down", 100, 20)]
+    for way in 5, 30:
+        driver.move((100 + way, 20), steps=1)
+        assert host.camera.local.x == pytest.approx(-way)
+    driver.up()
+    assert heard == [("pointer_down", 100, 20), ("pointer_up", 130, 20)]
+
+
+def test_a_slow_tap_clicks_once_and_a_resting_finger_leaves_the_mouse_to_the_next(host):
+    driver, heard = controlled(host), heard_by(host.tiles["left"], "click")
+    driver.down((68, 75), device="touch")
+    driver.wait(0.4)
+    driver.up()
+    assert heard == [("click", 68, 75)]
+    driver.down((10, 10), pointer=1, device="touch")
+    driver.wait(1.1)
+    driver.drag((100, 20), by=(30, 0), device="touch", steps=1)
+    driver.up(pointer=1)
+    assert (host.camera.local.x, host.camera.width) == pytest.approx((-30, SIZE[0]))
 
 
 def test_pygfx_hears_its_own_mouse_once(host):
@@ -187,6 +223,15 @@ def test_attaching_changes_nothing_that_the_programs_own_handlers_hear(make_host
     assert (heard, host.app.pick(160, 75).node.name) == ([organ, None, None], "plain")
 
 
+def test_a_translucent_object_is_hit_once_its_node_is_asked_for(make_host):
+    host = make_host(scene_of(tile("own", 60, pick_write=True), glass := tile("glass", opacity=0.4)), flat_camera())
+    clicks = collect(host.node(glass).on("click"))
+    host.scene.add(tile("later", -60))
+    host.draw()
+    Driver(host.app).tap((100, 75))
+    assert len(clicks) == 1
+
+
 @pytest.mark.parametrize("has_canvas", [True, False])
 def test_a_snapshot_is_pygfxs_picture_with_our_nodes_over_it(tmp_path, has_canvas):
     target = RenderCanvas(size=SIZE) if has_canvas else gfx.Texture(dim=2, size=(*SIZE, 1), format="rgba8unorm")
@@ -228,8 +273,14 @@ def test_a_viewer_sizes_the_program_and_presses_the_frame_that_it_showed(host):
         assert theirs == [("click", 100, 150)]
     host.tiles["left"].local.y = 0
     host.draw()
-    host.mouse(("down", 100, 150), ("up", 100, 150))
+    host.mouse(("down", 50, 75), ("up", 50, 75))
     assert len(ours) == 2, "the canvas has the app again"
+
+
+def test_a_renderer_without_a_canvas_cannot_be_served():
+    renderer = gfx.WgpuRenderer(gfx.Texture(dim=2, size=(*SIZE, 1), format="rgba8unorm"))
+    with attach(renderer, gfx.Scene(), flat_camera()).app as app, pytest.raises(ValueError, match="give it a canvas"):
+        Server(app)
 
 
 def test_a_widget_shows_the_program_and_gives_it_fingers(host):

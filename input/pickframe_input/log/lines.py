@@ -47,7 +47,8 @@ _CLASSES: dict[str, type[Record | End]] = {
 }
 # The format that brought each type and field which format 1 lacks.
 _TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "camera": 2, "focus": 3}
-_FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2, "pointer.size": 3, "tilt": 3, "screen": 3, "shown": 3}
+_FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
+_FIELDS_SINCE |= dict.fromkeys(("pointer.size", "tilt", "screen", "shown", "notch"), 3)
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
 _INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view", "screen")
