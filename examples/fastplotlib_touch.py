@@ -8,7 +8,7 @@ from pickframe.web import serve
 
 
 def main() -> None:
-    figure = fpl.Figure(canvas="offscreen")
+    figure = fpl.Figure()
     times = np.linspace(0, 100, 1000, dtype=np.float32)
     line = figure[0, 0].add_line(np.column_stack((times, np.sin(times))))
     selector = line.add_linear_selector(selection=50)

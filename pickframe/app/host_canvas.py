@@ -74,7 +74,7 @@ class HostCanvas(CanvasScreen):
             self._canvas.request_draw()
 
     def pause(self, seconds: float) -> None:
-        time.sleep(max(seconds, 0))
+        time.sleep(max(seconds, 0) if self.is_watched else 0)
         self.poll()
 
     def run(self) -> None:

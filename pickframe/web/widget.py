@@ -9,6 +9,7 @@ import traitlets
 from pickframe.app import App, engine_of
 from pickframe.constants import TOUCH_RADIUS
 from pickframe.scene import Scene
+from pickframe.scene.view import Window
 from pickframe_common.types import Vector
 
 from .kernel_screen import KernelScreen
@@ -25,6 +26,7 @@ class SceneWidget(anywidget.AnyWidget):
     it. `device`, `touch_radius` and `palm_rejection` are the App's. Closing the widget closes the app, and the other
     way round. Once its last display is removed, the app stands still until the next, and both are freed if nothing
     refers to either. In place of a scene it takes a headless app, such as a pygfx bridge's, which keeps its settings.
+    The default `size` is that app's, if it has one yet, and otherwise 640 by 400.
     """
 
     _esm = script_for("widget")
@@ -33,7 +35,7 @@ class SceneWidget(anywidget.AnyWidget):
     def __init__(
         self,
         scene: Scene | App,
-        size: Vector = (640, 400),
+        size: Vector | None = None,
         *,
         device: Any = None,
         touch_radius: float = TOUCH_RADIUS,
@@ -46,8 +48,10 @@ class SceneWidget(anywidget.AnyWidget):
                 "a SceneWidget needs a notebook's event loop; in a script, use pickframe.web.serve(app)"
             ) from None
         settings = {"device": device, "touch_radius": touch_radius, "palm_rejection": palm_rejection}
+        if size is None:  # a notebook's own canvas is one pixel large until it is shown
+            size = scene.size if isinstance(scene, App) and min(scene.size) > 1 else (640, 400)
         prepare_to_show(app := scene if isinstance(scene, App) else App(scene, size, headless=True, **settings))
-        super().__init__(_size=list(app.size))
+        super().__init__(_size=list(Window.checked(size, 1).size if app is scene else app.size))
         self._app = app
         screen = KernelScreen(app, loop, self.send, super().close, lambda kept: keep_alive(self, kept))
         self._screen = engine_of(app).screen = screen

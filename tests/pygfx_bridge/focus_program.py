@@ -1,6 +1,8 @@
 """Prints what the bridge makes of a press in a glfw window that loses the focus, and of a click after that."""
 
+import logging
 import subprocess
+import sys
 
 import glfw
 import pygfx as gfx
@@ -11,6 +13,7 @@ from pickframe_input import rendercanvas_adapter as adapter
 from support.pygfx_scenes import SIZE, flat_camera, scene_of, tile
 from support.waiting import PATIENCE, until
 
+logging.getLogger("pickframe").addHandler(logging.StreamHandler(sys.stdout))
 other, canvas = RenderCanvas(size=SIZE), RenderCanvas(size=SIZE)
 away, window = (glfw.get_x11_window(adapter.glfw_handle(each)) for each in (other, canvas))
 app = pickframe.pygfx.attach(gfx.WgpuRenderer(canvas, ppaa="none"), scene_of(tile("tile")), flat_camera()).app

@@ -9,8 +9,6 @@ from support.remote import answer_questions
 
 
 def main(kind, log):
-    if kind == "qt":
-        import PySide6.QtWidgets  # noqa: F401
     import fastplotlib as fpl
     import pygfx as gfx
 
@@ -25,7 +23,6 @@ def main(kind, log):
         cameras=[["2d", "2d"], ["2d", "3d"]],
         controller_types=[["panzoom", "panzoom"], ["panzoom", "orbit"]],
         controller_ids=[[0, 1], [0, 2]],
-        canvas="qt" if kind == "qt" else "offscreen",
     )
     figure.renderer.pixel_scale = 1
     selector = figure[0, 0].add_line(np.column_stack((times, np.sin(times)))).add_linear_selector(selection=50)
@@ -49,7 +46,7 @@ def main(kind, log):
         return [float(selector.selection), float(moved.local.x), *cameras]
 
     if kind == "replay":
-        app.replay(log, check=True)
+        app.replay(log, check=True, timeout=0)  # the questions are not asked again
         print(state())
         return
     with ExitStack() as stack:

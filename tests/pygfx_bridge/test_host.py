@@ -304,6 +304,19 @@ def test_a_widget_shows_the_program_and_gives_it_fingers(host):
     assert (heard, host.app.closed, host.renderer.render.__self__) == ([("click", 100, 150)], True, host.renderer)
 
 
+@pytest.mark.parametrize(
+    ("own", "given", "size"), [(SIZE, None, SIZE), ((1, 1), None, (640, 400)), (SIZE, (9, 8), (9, 8))]
+)
+def test_a_widget_has_a_size_though_a_notebooks_canvas_has_none_yet(own, given, size):
+    async def notebook(app):
+        widget = SceneWidget(app, given)
+        widget.close()
+        return tuple(widget._size)
+
+    app = attach(gfx.WgpuRenderer(RenderCanvas(size=own)), gfx.Scene(), flat_camera()).app
+    assert asyncio.run(notebook(app)) == size
+
+
 def test_an_idle_program_is_drawn_less_and_less_often_for_viewers(host):
     host.canvas.request_draw(lambda: (host.renderer.render(host.scene, host.camera), host.canvas.request_draw()))
     with Server(host.app) as server, socket_of(server.url) as connection:

@@ -276,7 +276,9 @@ def test_a_replay_hits_the_same_on_a_target_that_cannot_take_the_logs_size(host,
 def test_on_glfw_losing_the_focus_cancels_a_press_and_makes_no_click(xvfb):
     command = [sys.executable, "-m", "pygfx_bridge.focus_program"]
     ended = subprocess.run(command, env=os.environ | {"DISPLAY": xvfb}, capture_output=True, text=True, check=False)
-    assert ended.stdout.split() == ["pointer_down", "pointer_cancel", "pointer_down", "click"], ended.stderr
+    *warnings, heard = ended.stdout.split("\n")[:-1] or [""]
+    assert heard.split() == ["pointer_down", "pointer_cancel", "pointer_down", "click"], ended.stderr
+    assert ["gives no touch" in each and "Qt canvas" in each for each in warnings] == [True]
 
 
 def test_a_drop_needs_the_dragged_object_out_of_the_pick_texture(host):

@@ -12,7 +12,7 @@ from PIL import ImageGrab
 
 from support.browser import emulate, touch
 from support.page import pixel
-from support.remote import Remote
+from support.remote import Remote, xdotool
 from support.waiting import PATIENCE, until
 from support.xorg import xorg
 
@@ -24,6 +24,7 @@ COMMAND = sys.executable, "-m", "pygfx_bridge.plots_program"
 @contextmanager
 def plots(kind, log, **variables):
     variables |= {name: value for name, value in os.environ.items() if not name.startswith(("QT_", "DISPLAY"))}
+    variables["RENDERCANVAS_BACKEND"] = "qt"  # as fastplotlib chooses outside the tests
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*COMMAND, kind, log], env=variables, text=True, **pipes) as process:
         try:
@@ -32,8 +33,8 @@ def plots(kind, log, **variables):
             process.kill()
 
 
-def work_and_replay(program, send, log):
-    """`send(phase, positions)` gives the fingers to the screen."""
+def work(program, send):
+    """`send(phase, positions)` gives the fingers to the screen. Returns the program's state at the end."""
 
     def slide(starts, ends):
         count = program.ask("len(ups)") + len(starts)
@@ -64,7 +65,12 @@ def work_and_replay(program, send, log):
     before = program.ask("state()")
     slide(np.array([(480, 330)]), np.array([(520, 350)]))
     assert (state := program.ask("state()")) != before
-    ended = subprocess.run([*COMMAND, "replay", log], capture_output=True, text=True, timeout=PATIENCE, check=False)
+    return state
+
+
+def assert_replays(log, state):
+    options = {"env": os.environ | {"RENDERCANVAS_BACKEND": "offscreen"}, "text": True, "timeout": PATIENCE}
+    ended = subprocess.run([*COMMAND, "replay", log], capture_output=True, check=False, **options)
     assert ended.returncode == 0, ended.stderr
     assert json.loads(ended.stdout.splitlines()[-1]) == pytest.approx(state, abs=1e-3)
 
@@ -77,20 +83,37 @@ def test_in_qt(tmp_path):
             for finger, position in enumerate(positions, 1):
                 desk.touch(phase, finger, *position)
 
-        work_and_replay(program, send, tmp_path / "log")
+        width = program.ask("figure[1].camera.width")
+        xdotool(desk.display, "mousemove", 400, 100, "click", 5)  # Qt counts 120 for this notch of the wheel
+        program.wait(f"figure[1].camera.width > {width} and not figure[1].controller._actions")
+        state = work(program, send)
         ImageGrab.grab(xdisplay=desk.display).save(tmp_path / "plots.png")
+    assert_replays(tmp_path / "log", state)
 
 
 def test_in_chromium(chrome, tmp_path):
-    with plots("web", tmp_path / "log") as program:
+    with plots("web", tmp_path / "log", QT_QPA_PLATFORM="offscreen") as program:
         emulate(chrome, 660, 500)
         chrome.get(program.ask("server.url"))
         program.wait("figure.canvas.get_logical_size() == (660, 500)")
+        assert not program.ask("figure.canvas.isVisible()")
         until(lambda: pixel(chrome, (480, 120)) != pixel(chrome, (450, 100)), "the image never showed")
 
         def send(phase, positions):
             touch(chrome, {"down": "Start", "move": "Move", "up": "End"}[phase], *positions * (phase != "up"))
 
-        work_and_replay(program, send, tmp_path / "log")
+        state = work(program, send)
         chrome.save_screenshot(tmp_path / "plots.png")
         chrome.get("about:blank")
+    assert_replays(tmp_path / "log", state)
+
+
+def test_a_qt_canvas_without_qtpy_gets_one_message_with_the_cure():
+    code = (
+        "import sys, PySide6.QtWidgets, pygfx as gfx; sys.modules['qtpy'] = None\n"
+        "from rendercanvas.qt import RenderCanvas; from pickframe.pygfx import attach\n"
+        "attach(gfx.WgpuRenderer(RenderCanvas()), gfx.Scene(), gfx.OrthographicCamera()).app.step()"
+    )
+    options = {"env": os.environ | {"QT_QPA_PLATFORM": "offscreen"}, "text": True, "timeout": PATIENCE}
+    told = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, **options).stderr
+    assert (told.count("gives no touch"), 'pip install ".[qt]"' in told) == (1, True)
