@@ -65,12 +65,16 @@ def set_size(canvas: Any, pixels: tuple[int, int], pixel_ratio: float) -> None:
     _unwrapped(canvas)._size_info.set_physical_size(*pixels, pixel_ratio)
 
 
-def show_window(canvas: Any, is_shown: bool) -> None:
-    """Show or hide the window of a glfw or Qt canvas."""
+def show_window(canvas: Any, is_shown: bool) -> bool:
+    """Show or hide the window of a glfw or Qt canvas, and say whether one was shown before."""
+    was_shown = False
     if (module := sys.modules.get("rendercanvas.glfw")) and isinstance(canvas, module.GlfwRenderCanvas):
+        was_shown = not is_hidden_glfw_window(canvas)
         (module.glfw.show_window if is_shown else module.glfw.hide_window)(glfw_handle(canvas))
     elif hasattr(canvas, "setVisible"):
+        was_shown = not canvas.isHidden()
         canvas.setVisible(is_shown)
+    return was_shown
 
 
 def present_without_waiting(context: Any) -> None:

@@ -36,13 +36,17 @@ def instance_of_id(world_object: gfx.WorldObject, number: int) -> int | None:
 
 def pick_info(world_object: gfx.WorldObject, value: int) -> dict[str, Any]:
     """What `get_pick_info` says of a value, but for the colour."""
-    return {"world_object": world_object, **(world_object._wgpu_get_pick_info(value) or {})}
+    return {"world_object": world_object, **_decode(type(world_object), world_object, value)}
 
 
 def own_cell(world_object: gfx.Image | gfx.Volume, value: int) -> dict[str, Any]:
     """As `pick_info`, in the object's own texture. fastplotlib's tiles of a large image count in the whole image."""
     kind = gfx.Image if isinstance(world_object, gfx.Image) else gfx.Volume
-    return dict(kind._wgpu_get_pick_info(world_object, value))
+    return _decode(kind, world_object, value)
+
+
+def _decode(kind: type[gfx.WorldObject], world_object: gfx.WorldObject, value: int) -> dict[str, Any]:
+    return dict(kind._wgpu_get_pick_info(world_object, value) or {})
 
 
 def unproxied(world_object: gfx.WorldObject) -> gfx.WorldObject:

@@ -21,7 +21,7 @@ class ServedCanvas:
         self._own_request, self._own_texture = canvas.request_draw, self._context.get_current_texture
         canvas.request_draw, self._context.get_current_texture = self._request_draw, self._current_texture
         self._texture: wgpu.GPUTexture | None = None
-        adapter.show_window(canvas, False)
+        self._was_shown = adapter.show_window(canvas, False)
 
     def resize(self, window: Window) -> None:
         adapter.set_size(self._canvas, window.pixels, window.pixel_ratio)
@@ -38,7 +38,7 @@ class ServedCanvas:
         self._canvas.request_draw, self._context.get_current_texture = self._own_request, self._own_texture
         if not self._canvas.get_closed():
             self.resize(self.own_window)
-            adapter.show_window(self._canvas, True)
+            adapter.show_window(self._canvas, self._was_shown)
 
     def _request_draw(self, draw_function: Callable[[], None] | None = None) -> None:
         self._own_request(draw_function)

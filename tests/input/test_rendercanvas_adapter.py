@@ -18,6 +18,7 @@ OWNERS = {
     "_present_info": BaseContext,
     "_process_events": BaseRenderCanvas,
     "_rc_canvas_group": BaseRenderCanvas,
+    "_size_info": BaseRenderCanvas,
     "_subwidget": WrapperRenderCanvas,
     "_window": GlfwRenderCanvas,
 }

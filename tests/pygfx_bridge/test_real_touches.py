@@ -64,7 +64,8 @@ def work(program, send):
     assert at(1, (10, 10, 0)) == pytest.approx(np.add(spot, (30, 20)), abs=2)
     before = program.ask("state()")
     slide(np.array([(480, 330)]), np.array([(520, 350)]))
-    assert (state := program.ask("state()")) != before
+    state = program.ask("state()")
+    assert state != before
     return state
 
 
