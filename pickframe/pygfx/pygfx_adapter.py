@@ -1,5 +1,6 @@
 """The only module that uses pygfx's private names, or knows the layout of its pick texture."""
 
+import inspect
 from operator import attrgetter
 from typing import Any
 
@@ -35,18 +36,39 @@ def instance_of_id(world_object: gfx.WorldObject, number: int) -> int | None:
 
 def pick_info(world_object: gfx.WorldObject, value: int) -> dict[str, Any]:
     """What `get_pick_info` says of a value, but for the colour."""
-    return {"world_object": world_object, **(world_object._wgpu_get_pick_info(value) or {})}
+    return {"world_object": world_object, **_decode(type(world_object), world_object, value)}
 
 
 def own_cell(world_object: gfx.Image | gfx.Volume, value: int) -> dict[str, Any]:
     """As `pick_info`, in the object's own texture. fastplotlib's tiles of a large image count in the whole image."""
     kind = gfx.Image if isinstance(world_object, gfx.Image) else gfx.Volume
-    return dict(kind._wgpu_get_pick_info(world_object, value))
+    return _decode(kind, world_object, value)
+
+
+def _decode(kind: type[gfx.WorldObject], world_object: gfx.WorldObject, value: int) -> dict[str, Any]:
+    return dict(kind._wgpu_get_pick_info(world_object, value) or {})
 
 
 def unproxied(world_object: gfx.WorldObject) -> gfx.WorldObject:
     """The object itself, of which fastplotlib hands out weak proxies."""
     return world_object._self()
+
+
+def has_handlers(world_object: gfx.WorldObject) -> bool:
+    """Whether it has a handler of pygfx's own for presses."""
+    return any(_handlers(world_object, kind) for kind in ("pointer_down", "pointer_up", "click", "double_click"))
+
+
+def controllers_of(renderer: gfx.WgpuRenderer) -> list[gfx.Controller]:
+    """Those that have called `register_events`, which leaves with the renderer a function that closes over them."""
+    functions = filter(inspect.isfunction, _handlers(renderer, "before_render"))
+    registered = (each for each in functions if each.__module__ == gfx.Controller.__module__)
+    cells = (cell.cell_contents for each in registered for cell in each.__closure__ or ())
+    return list(dict.fromkeys(each for each in cells if isinstance(each, gfx.Controller)))
+
+
+def _handlers(target: gfx.EventTarget, kind: str) -> Any:
+    return target._event_handlers.get(kind, ())
 
 
 class Targets:
