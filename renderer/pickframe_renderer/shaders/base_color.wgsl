@@ -30,10 +30,17 @@ fn base_color(in: Varyings, front_facing: bool) -> vec4f {
     return color;
 }
 
+// A triangle may cover a sample and miss the pixel's centre. If it is seen edge on, its plane is far from it there, so
+// the centroid stands in. Elsewhere it does not, because Mesa's centroid depends on what was drawn before.
+fn on_triangle(centre: vec3f, centroid: vec3f) -> vec3f {
+    let gap = centroid - centre;
+    let sight = normalize(select(view.forward, centroid, view.perspective > 0.0));
+    return select(centre, centroid, abs(dot(gap, sight)) > 0.99 * length(gap));
+}
+
 // Whether the drawable has this fragment, and no plane cuts it off. Points and lines are cut in the vertex stage.
 fn exists(in: Varyings, front_facing: bool) -> bool {
     var place = in.from_eye;
-    // A triangle may cover a sample and miss the pixel's centre. If it is seen edge on, its plane is far from it there.
-    // CUT: place = in.covered.xyz / in.covered.w; // w is 1, unless the driver uses the centre's perspective
+    // CUT: place = on_triangle(place, in.covered.xyz / in.covered.w); // w is 1, unless the centre's perspective is used
     return drawable_covers(in, front_facing) && !(IS_SURFACE && is_clipped(in.style.w, place));
 }
