@@ -1,7 +1,7 @@
 """The stages of a frame, wired together. `App` is the public face of this."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Any, Literal, Protocol
@@ -53,6 +53,7 @@ from pickframe_input import (
     QueuedInput,
     Record,
     Resize,
+    Signal,
     Signal,
     Update,
 )
@@ -211,6 +212,25 @@ class Engine:
 
     def follows_hover(self) -> bool:
         return self.pick_stage.follows_hover()
+
+    def watch_input(self, watcher: Callable[[Input | None], None]) -> None:
+        """Call `watcher` with each input before its dispatch, and with None once all that it set off has run."""
+        self.dispatcher.watchers.append(watcher)
+
+    def due_signals(self) -> Sequence[Signal]:
+        """Those that the update under way delivers."""
+        return self.signals.due
+
+    def has_had_secret(self) -> bool:
+        return self.keyboard.has_had_secret
+
+    def last_animation(self) -> str | None:
+        """The name of the last one that input started."""
+        return self.causes.last_animation
+
+    def read_watches(self, names: Iterable[str]) -> dict[str, object]:
+        """The present values of those of these watches that exist."""
+        return {name: self.watches[name]() for name in names if name in self.watches}
 
     def in_progress(self) -> InProgress:
         return InProgress(dict(self.dispatcher.pointers), self.gestures.open_drags(), self.gestures.drops.entered())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pickframe.app import App, engine_of
+from pickframe.app import App, engine_of, picker_of
 from pickframe.app.node_state import looks_same, state_of
 from pickframe.app.replay_check import is_near
 from pickframe.scene import Node
@@ -17,7 +17,7 @@ __tracebackhide__ = True  # pytest then points at the test's own line
 
 def node_differences(app: App, node: Node, fields: Mapping[str, Any]) -> Iterator[str]:
     state = {name.replace(".", "_"): value for name, value in state_of(node).items()}
-    view = next((view for view in engine_of(app).views if view.tree.contains(node)), app.views[0])
+    view = next((view for view in picker_of(app).views if view.tree.contains(node)), app.views[0])
     for field, expected in fields.items():
         if field not in state:
             raise TypeError(f"{node!r} has no field {field!r} to compare: use {', '.join(state)}")
@@ -33,9 +33,9 @@ def node_differences(app: App, node: Node, fields: Mapping[str, Any]) -> Iterato
 
 def app_differences(app: App, fields: Mapping[str, Any]) -> Iterator[str]:
     engine = engine_of(app)
-    focus = engine.focus.node and name_for(app, engine.focus.node)
-    watches = {name: engine.watches[name]() for name in fields.get("watches", ()) if name in engine.watches}
-    state = {"focus": focus, "animation": engine.causes.last_animation, "watches": json_value("watches", watches)}
+    focus = app.focus and name_for(app, app.focus)
+    watches = engine.read_watches(fields.get("watches", ()))
+    state = {"focus": focus, "animation": engine.last_animation(), "watches": json_value("watches", watches)}
     for field, expected in fields.items():
         if field not in state:
             raise TypeError(f"an app has no field {field!r} to compare: use {', '.join(state)}")

@@ -41,7 +41,7 @@ class Transcript:
         self._outcomes = Outcomes(self._engine, self._end_frame)
         self._outcomes.baseline()
         self._states = {node: state_of(node) for tree in self._outcomes.scenes for node in tree.nodes[:256] if node}
-        self._engine.dispatcher.watchers.append(self._take)
+        self._engine.watch_input(self._take)
         app.events.subscribe(self._hear)
 
     def _end_frame(self) -> None:
@@ -59,7 +59,7 @@ class Transcript:
             elif subject == "watches":
                 gesture.changes[None, subject] = gesture.changes.get((None, subject), {}) | fields
             elif subject == "app":
-                focus = (node := self._engine.focus.node) and name_for(self._app, node)
+                focus = (node := self._app.focus) and name_for(self._app, node)
                 gesture.changes |= {(None, key): focus if key == "focus" else value for key, value in fields.items()}
             elif subject.startswith("crowd"):
                 self._note_crowd(list(self._outcomes.scenes.values())[int(subject.split()[1])], gesture.changes)
@@ -89,7 +89,7 @@ class Transcript:
 
     @property
     def has_had_secret(self) -> bool:
-        return self._engine.keyboard.has_had_secret
+        return self._engine.has_had_secret()
 
     def _note_crowd(self, edits: SceneEdits, changes: Changes) -> None:
         """Too many nodes have changed for a log to list them. A few of them stand for the rest."""
@@ -119,9 +119,9 @@ class Transcript:
         if self._size != self._app.size:
             self._size = self._app.size
             self._add("call", Resize(self._size), isinstance(self._last_item(), Resize))
-        for signal in self._engine.signals.due[self._signals :]:
+        for signal in self._engine.due_signals()[self._signals :]:
             self._add("call", signal, getattr(self._last_item(), "name", None) == signal.name)
-        self._signals = len(self._engine.signals.due)
+        self._signals = len(self._engine.due_signals())
         if isinstance(item, KeyInput):
             self._take_key(item)
         elif isinstance(item, WheelInput):

@@ -51,10 +51,15 @@ def push(member, **fields):
     sdl2.SDL_PushEvent(event)
 
 
+def redden(event):
+    event.target.material.color = "red"
+
+
 def each_window_gets_only_its_own_events():
     (left, first), (right, second) = open_app(), open_app()
     windows = place(first, 0), place(second, 400)
     heard = trace(left.scene, *PRESS), trace(right.scene, *PRESS)
+    right.scene.on("click").subscribe(redden)
     with right.record("click.jsonl"):
         xdotool("mousemove", 400 + C[0], C[1], "click", 1, "mousemove", *A, "click", 1)
         step_until(lambda: len(heard[0]) == len(heard[1]) == 3, left, right)
@@ -100,7 +105,7 @@ def a_new_window_replays_a_log_and_fills_the_screen():
     app.close()
     app, number = open_app()
     place(number, 0)
-    app.scene.on("click").subscribe(lambda event: setattr(event.target.material, "color", "red"))
+    app.scene.on("click").subscribe(redden)
     app.replay("click.jsonl", check=True)
     step_until(lambda: on_screen(*C) == (255, 0, 0))
     app.close()
