@@ -54,7 +54,6 @@ from pickframe_input import (
     Record,
     Resize,
     Signal,
-    Signal,
     Update,
 )
 from pickframe_renderer.passes.host_pass import HostPass
