@@ -204,7 +204,7 @@ class Engine:
 
     def embed(self, host: Host, fallback: Recognizer, watcher: Callable[[Input | None], None]) -> None:
         self.host, self.gestures.fallback = host, fallback
-        self.dispatcher.watchers.append(watcher)
+        self.watch_input(watcher)
 
     def add_backend(self, backend: PickBackend, scene: Scene) -> None:
         self.picker.add_backend(backend, scene)

@@ -121,8 +121,7 @@ class WebScreen(Screen):
         else:
             self._watchers.pop(viewer, None)
         self._offer()
-        longest_side = self._engine.window.longest_side
-        self._wanted = next((_window_for(each, longest_side) for each in self._watchers.values()), None)
+        self._wanted = next((_window_for(each, self._engine.window) for each in self._watchers.values()), None)
         self.is_watched = bool(self._watchers)
         self.wake()
 
@@ -156,7 +155,6 @@ def prepare_to_show(app: App) -> None:
         raise ValueError("this App was made with draw=False, so a browser would have nothing to show")
 
 
-def _window_for(watching: Watching, longest_side: int) -> Window:
+def _window_for(watching: Watching, window: Window) -> Window:
     size = watching.width, watching.height
-    ratio = min(watching.ratio, math.sqrt(MAX_PIXELS / math.prod(size)), longest_side / max(size))
-    return Window.checked(size, ratio)
+    return window.fitted(size, min(watching.ratio, math.sqrt(MAX_PIXELS / math.prod(size))))
