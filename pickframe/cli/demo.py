@@ -9,9 +9,6 @@ import pkgutil
 from importlib import resources
 from types import ModuleType
 
-from pickframe import App
-
-from .caption import add_caption
 from .errors import UsageError
 from .launch import add_options, launch
 
@@ -35,12 +32,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"there is no demo called {options.name!r}; the demos are {', '.join(names)}")
     demo = importlib.import_module(f"{_PACKAGE}.{options.name}")
     with resources.as_file(resources.files(_PACKAGE) / "logs" / f"{options.name}.jsonl") as log:
-        return launch(options, options.name, lambda app: _build(app, demo), log)
-
-
-def _build(app: App, demo: ModuleType) -> None:
-    demo.build(app)
-    add_caption(app, _summary(demo).rstrip("."))
+        return launch(options, options.name, demo.build, log)
 
 
 def _summary(demo: ModuleType) -> str:

@@ -1,6 +1,7 @@
 """Break the demos a line at a time, and count the faults that their logs, and the tests written from those, catch.
 
-Run it as `python tests/benchmarks/breakages.py`. The list was fixed before its first run: do not fit it to the results.
+Run it as `PYTHONPATH=tests python -m benchmarks.breakages`. The faults are in tests/demo_uses. Each was chosen before
+it was first run: do not fit them to the results.
 """
 
 import os
@@ -10,37 +11,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import demo_uses
 import pickframe_demos
 
 DEMOS = Path(pickframe_demos.__file__).parent
 AIM = 18
-BREAKAGES = [  # a demo, the kind of fault, some of one line, and what replaces that
-    ("shapes", "wrong colour", '"white" if event.type', '"red" if event.type'),
-    ("shapes", "handler dropped", 'stand.on("click").subscribe(hop)', "pass"),
-    ("billboards", "wrong node", "telescope.align(event.target))", "telescope.align(scene.camera))"),
-    ("billboards", "tool off", "max_distance=25)", "max_distance=25, enabled=False)"),
-    ("scopes", "wrong operator", "scene.camera.scope ^= scope", "scene.camera.scope &= ~scope"),
-    ("scopes", "wrong constant", "cover.alpha - 0.45", "cover.alpha - 0.5"),
-    ("panel", "wrong constant", "1 + at[0] / 2", "1 + at[0] / 3"),
-    ("panel", "route dropped", 'pf.route(dial.rotation_changed, moons, "rotation")', "pass"),
-    ("photos", "tool off", "inertia=True", "inertia=False"),
-    ("photos", "tool off", "min_scale=0.5,", "rotate=False, min_scale=0.5,"),
-    ("assembly", "wrong axis", "plane=(0, 1, 0)", "plane=(0, 0, 1)"),
-    ("assembly", "call dropped", "chosen.clear()", "pass"),
-    ("lasso", "wrong constant", "pf.Brush(20,", "pf.Brush(12,"),
-    ("lasso", "wrong condition", 'self.erase or stroke.button == "eraser"', "self.erase"),
-    (
-        "swarm",
-        "wrong colour",
-        "school.update(event.instance, colors=GOLD)",
-        'school.update(event.instance, colors="red")',
-    ),
-    ("flag", "wrong text", "{len(caught)} of {LEAVES}", "{len(caught) - 1} of {LEAVES}"),
-    ("flag", "handler dropped", "lambda event: mark(shader, flag, event)", "lambda event: None"),
-    ("editor", "call dropped", "history.pop().undo()", "history.pop()"),
-    ("editor", "wrong sign", "[-np.linalg.inv(section", "[np.linalg.inv(section"),
-    ("kiosk", "wrong value", "color=COATS[coat]", 'color=COATS["Moss"]'),
-]
+BREAKAGES = [(name, *breakage) for name in demo_uses.DEMOS for breakage in demo_uses.use_of(name).BREAKAGES]
 
 
 def passes(folder, *command):

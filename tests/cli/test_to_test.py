@@ -219,7 +219,7 @@ def test_a_secret_is_typed_as_its_mask(record, written, pickframe_driver):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["panel", "swarm"])
+@pytest.mark.parametrize("name", ["panel", "flag"])
 def test_a_demo_passes_its_written_test(written, pickframe_driver, name):
     """tests/benchmarks/breakages.py does this for every demo."""
     text, test = written(f"pickframe_demos.{name}:build", resources.files(pickframe_demos) / "logs" / f"{name}.jsonl")

@@ -1,4 +1,4 @@
-"""The editor, worked by the driver. Its recorded log is in test_logs.py."""
+"""The editor, worked by the driver. Its recorded log is in test_every_demo.py."""
 
 from pathlib import Path
 

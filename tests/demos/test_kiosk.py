@@ -1,4 +1,4 @@
-"""The kiosk, worked by the driver. Its recorded log is in test_logs.py."""
+"""The kiosk, worked by the driver. Its recorded log is in test_every_demo.py."""
 
 import numpy as np
 import pytest

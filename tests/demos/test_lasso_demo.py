@@ -1,4 +1,4 @@
-"""The marking demo, worked by the driver. Its recorded log is in test_logs.py."""
+"""The marking demo, worked by the driver. Its recorded log is in test_every_demo.py."""
 
 import numpy as np
 import pytest

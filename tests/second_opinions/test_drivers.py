@@ -17,7 +17,7 @@ from support.distribution import from_chromium
 pytestmark = pytest.mark.platform
 TESTS = Path(__file__).parents[1]
 
-REPLAYS = "demos/test_logs.py::test_a_demo_does_what_its_log_asks"
+REPLAYS = "demos/test_every_demo.py::test_it_does_what_its_log_asks"
 PARTIAL_REDRAWS = [
     "app/test_damage.py::test_each_small_edit_draws_a_small_part",
     "app/test_damage.py::test_a_patch_of_a_texture_is_shown_at_any_slant_and_distance",

@@ -1,0 +1,37 @@
+import numpy as np
+
+BREAKAGES = [
+    ("wrong constant", "pf.Brush(20,", "pf.Brush(12,"),
+    ("wrong condition", 'self.erase or stroke.button == "eraser"', "self.erase"),
+]
+
+
+def record(mouse, finger):
+    finger.circle((605, 222), 32)
+    mouse.tap("brush")
+    x, y = mouse.find("model")
+    mouse.drag((x - 80, y - 20), (x + 80, y + 10))
+    finger.drag((470, 330), (700, 330))
+    finger.tap("undo")
+    for start, end, button in (((480, 385), (720, 385), "left"), ((600, 350), (600, 420), "eraser")):
+        mouse.driver.down(start, device="pen", button=button, pressure=0.1)
+        for step in range(1, 9):
+            x, y = (a + (b - a) * step / 8 for a, b in zip(start, end, strict=True))
+            mouse.driver.move((x, y), pressure=0.1 + 0.06 * step)
+        mouse.driver.up()
+    finger.drag((100, 450), (150, 430))
+    finger.wait(0.5)
+
+
+def check_log(app, clicks):
+    assert clicks == ["brush", "undo"]
+    model, scan = app.scene.find("model"), app.scene.find("scan")
+    faces, points = ((colors[:, 0] == 1) & (colors[:, 2] < 0.5) for colors in (model.face_colors, scan.colors))
+    assert app.views[1].scene.find("tally").text == f"{faces.sum():,} faces, {points.sum():,} points"
+    assert 200 < faces.sum() < len(faces) / 2
+    x, y, z = scan.positions[points].T
+    assert (y > 1).sum() > 100, "the loop took a part of the roof"
+    assert z[y < 1].min() > 1.1, "it left the ground below, and the finger's stroke was undone"
+    left, erased, right = np.histogram(x[y < 1], (-3, -0.15, 0.15, 3))[0]
+    assert erased == 0 < 1.5 * left < right, "the pen pressed harder as it went, and its eraser cut the stroke"
+    assert app.scene.camera.translation[0] < -1, "a finger then turned the view"
