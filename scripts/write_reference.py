@@ -138,8 +138,15 @@ def entry(name, thing):
         yield "\n".join(lines)
 
 
+def rule_pages():
+    for path in sorted(PAGE.with_suffix("").glob("*.md")):
+        title = path.read_text("utf-8").splitlines()[0].removeprefix("# ")
+        yield f"- [{title}](reference/{path.name})"
+
+
 def page():
     parts = ["# Reference", "Every public name. `scripts/write_reference.py` writes this page from the docstrings."]
+    parts += ["The rules and limits that span several names have pages of their own:", "\n".join(rule_pages())]
     for module in dict.fromkeys(module for module, _ in PUBLIC):
         parts.append(f"## {module.__name__}")
         for name in module.__all__:

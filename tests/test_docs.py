@@ -12,7 +12,7 @@ import pytest
 from support.waiting import PATIENCE
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 # `run()` really opens its window and runs; it is only told to close again.
 PRELUDE = """
@@ -55,7 +55,7 @@ def anchors(page):
     return found
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_on_a_page_leads_to_a_file_and_a_heading(page):
     broken = []
     for link in re.findall(r"\]\(([^):]+)\)", prose(page)):
@@ -64,6 +64,12 @@ def test_every_link_on_a_page_leads_to_a_file_and_a_heading(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_the_guides_have_at_most_ten_thousand_words_of_prose():
+    for_look_up = {"reference", "performance", "architecture", "log-format", "source-systems"}
+    guides = [page for page in ROOT.glob("docs/*.md") if page.stem not in for_look_up]
+    assert 0 < sum(len(prose(page).split()) for page in guides) <= 10_000
 
 
 def test_the_performance_page_is_short_enough_to_read():

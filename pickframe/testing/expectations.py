@@ -5,14 +5,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pickframe.app import App, engine_of, picker_of
-from pickframe.app.node_state import looks_same, state_of
+from pickframe.app.node_state import looks_same, rounded, state_of
 from pickframe.app.replay_check import is_near
 from pickframe.scene import Node
 from pickframe_input.log.records import json_value
+from pickframe_renderer.resources.colors import rgba
 
 from .locator import name_for
 
 __tracebackhide__ = True  # pytest then points at the test's own line
+
+_COLORS = "material_color", "color", "background", "outline"
 
 
 def node_differences(app: App, node: Node, fields: Mapping[str, Any]) -> Iterator[str]:
@@ -21,6 +24,8 @@ def node_differences(app: App, node: Node, fields: Mapping[str, Any]) -> Iterato
     for field, expected in fields.items():
         if field not in state:
             raise TypeError(f"{node!r} has no field {field!r} to compare: use {', '.join(state)}")
+        if field in _COLORS and expected is not None:
+            expected = rounded(rgba(field, expected), 3)
         expected, actual = json_value(field, expected), state[field]
         if isinstance(expected, dict) and isinstance(actual, dict):
             gap = math.dist(expected["sums"], actual["sums"])

@@ -310,3 +310,13 @@ def test_a_lifted_finger_cannot_move_and_together_takes_only_down_move_and_up(dr
         driver.wait(1)
     with pytest.raises(RuntimeError, match="cannot be nested"), driver.together(), driver.together():
         pass
+
+
+def test_an_expected_colour_may_be_written_as_any_colour_is(drive):
+    driver = drive(
+        flat_scene(pf.Label("Hi", size=20, color="gold", outline="red", name="sign"), card("a", A, color="gold"))
+    )
+    driver.expect("a", material_color="gold", outline=None)
+    driver.expect("sign", color="#ffd700", outline=(1, 0, 0), background=None)
+    with pytest.raises(AssertionError, match=r"expected \[1, 0, 0, 1\], but got \[1, 0.843, 0, 1\]"):
+        driver.expect("a", material_color="red")
