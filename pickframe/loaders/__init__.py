@@ -35,12 +35,13 @@ def load(
 
     `progress` is called with rising fractions, from 0 to 1; what it raises ends the load and comes through
     unchanged. Side files may come from in or below `root`, a folder that holds the model and is by default its
-    own. Nothing is read from outside it, or from the network.
+    own. Nothing is read from outside it, or from the network. A picture or MTL file that is absent, damaged or outside
+    it is left out, and one warning gives the cure. NaN and infinity are harmless in normals, uvs and colours.
 
     OBJ gives a child for each object, holding a `Mesh` for each material if it has several; STL one for
     each solid; PLY a `Mesh`, `Lines` or, for a cloud, `Points`. A point's index is its row in the file: one
-    that is NaN there has alpha 0. An MTL file or picture that is not where the model says is looked for by
-    its name in `root`; all that are absent or found elsewhere make one warning.
+    that is NaN there has alpha 0. Gaussian splats are points of their base colour. An MTL file or picture that is
+    not where the model says is looked for by its name in `root`, and the warning says which was taken.
 
     glTF gives the roots of its default scene, which keep their names and order. A node with one primitive
     is a `Mesh`, `Points` or `Lines`; one with several holds an unnamed one for each, ahead of its own
@@ -85,17 +86,14 @@ def _read(file: Path, root: Path | None, progress: Progress) -> Node:
     faults: list[str] = []  # those that leave the geometry sound
     if kind not in _MESH_READERS:
         model = read_gltf(folder, budget, progress, faults)
-        if faults:
-            more = f" (and {len(faults) - 1:,} more)" if len(faults) > 1 else ""
-            warnings.warn(f"{file}: {faults[0]}{more}", stacklevel=3)
-        return model
-    if find_spec("mapbox_earcut") is None or find_spec("charset_normalizer") is None:
+    elif find_spec("mapbox_earcut") is None or find_spec("charset_normalizer") is None:
         raise ValueError(
             f'{kind.upper()} files need the mesh extra; in pickframe\'s folder, run: pip install ".[mesh]"'
         )
-    model = Node()
-    for part in _MESH_READERS[kind](folder, budget, progress, faults):
-        model.add(part)
+    else:
+        model = Node()
+        for part in _MESH_READERS[kind](folder, budget, progress, faults):
+            model.add(part)
     if faults := list(dict.fromkeys(faults)):
         more = f"; and {len(faults) - _FAULTS_SHOWN:,} more" if len(faults) > _FAULTS_SHOWN else ""
         warnings.warn(f"{file}: {'; '.join(faults[:_FAULTS_SHOWN])}{more}", stacklevel=3)

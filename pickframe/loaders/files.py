@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from pickframe.loaders.errors import located, quoted
+from pickframe.loaders.errors import UnusableError, located, quoted
 from pickframe.loaders.limits import MAX_SEARCHED, Budget
 
 
@@ -65,15 +65,15 @@ class ModelFolder:
         with located(quoted(name)):
             # This comes before links are followed, since on Windows looking up //host/share already uses the network.
             if PureWindowsPath(name).anchor and not self._is_inside(name):
-                raise ValueError(self._outside)
+                raise UnusableError(self._outside)
             try:
                 path = Path(os.path.realpath(self._path(name), strict=True))
             except OSError as error:
-                raise ValueError(error.strerror) from error
+                raise UnusableError(f"{error.strerror}; put the file there") from error
             except RecursionError as error:
-                raise ValueError("there are too many links to follow") from error
+                raise UnusableError("there are too many links to follow") from error
             if not path.is_relative_to(self._root):
-                raise ValueError(self._outside)
+                raise UnusableError(self._outside)
             return self._read(path)
 
     def _path(self, name: str) -> Path:
@@ -121,15 +121,15 @@ class ModelFolder:
             with path.open("rb") as file:
                 return file.read(size)
         except OSError as error:
-            raise ValueError(error.strerror) from error
+            raise UnusableError(error.strerror) from error
 
 
 def _size(path: Path) -> int:
     try:
         status = path.stat()
     except OSError as error:
-        raise ValueError(error.strerror) from error
+        raise UnusableError(error.strerror) from error
     # A pipe or a device may never end.
     if not stat.S_ISREG(status.st_mode):
-        raise ValueError("it is not a regular file")
+        raise UnusableError("it is not a regular file")
     return status.st_size

@@ -6,6 +6,7 @@ from typing import NamedTuple
 HEAD_BYTES = 1024
 """How much of the start of a file its signature is looked for in."""
 
+UNPACK_SPLATS = "export it as an uncompressed PLY, as SuperSplat does"
 _CONVERT = "convert it to GLB, as Blender's File > Export > glTF 2.0 does"
 _EXPORT = "export it as GLB, OBJ or STL from the program that made it"
 _TESSELLATE = "export it as GLB or STL from a CAD program, such as FreeCAD"
@@ -44,6 +45,7 @@ _FORMATS = (
     _Format("a 3ds Max, Maya or Cinema 4D file", "max ma mb c4d", rb"//Maya ASCII", _EXPORT),
     _Format("a CAD program's own file", "sldprt sldasm ipt iam f3d catpart fcstd x_t jt", b"", _EXPORT),
     _Format("a LAS, E57 or PCD point cloud", "las laz e57 pcd", rb"LASF|ASTM-E57|# \.PCD v", "convert it to PLY"),
+    _Format("a compressed file of Gaussian splats", "splat ksplat spz sog", b"", UNPACK_SPLATS),
     _Format("a compressed archive", "zip gz 7z rar", _ZIP + rb"|\x1f\x8b\x08|7z\xbc\xaf|Rar!\x1a", "unpack it first"),
     _Format("a Git LFS pointer", "", rb"version https://git-lfs\.", "fetch the model with `git lfs pull`"),
 )

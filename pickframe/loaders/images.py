@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image, JpegImagePlugin, TiffImagePlugin
 
+from pickframe.loaders.errors import UnusableError
 from pickframe.loaders.limits import MAX_JPEG_SCANS, Budget
 from pickframe_renderer.limits import TEXTURE_SIDE, refuse_past
 from pickframe_renderer.resources.texels import PictureFile, Texels
@@ -33,7 +34,9 @@ def open_image(data: bytes | memoryview, formats: tuple[str, ...], budget: Budge
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise ValueError(f"it is past the limit of {TEXTURE_SIDE:,} pixels a side") from error
     except Exception as error:  # Pillow's readers raise many kinds on damaged data
-        raise ValueError(f"it is not a {', '.join(formats[:-1])} or {formats[-1]} picture") from error
+        raise UnusableError(
+            f"it is not a {', '.join(formats[:-1])} or {formats[-1]} picture; save it as one"
+        ) from error
     width, height = image.size
     if isinstance(image, JpegImagePlugin.JpegImageFile):
         refuse_past(MAX_JPEG_SCANS, len(_JPEG_SCAN.findall(data)), "JPEG scans")
@@ -55,4 +58,4 @@ def decode_image(image: CheckedImage) -> Texels:
     except MemoryError:
         raise
     except Exception as error:
-        raise ValueError(f"it is damaged ({error})") from error
+        raise UnusableError(f"it is damaged ({error}); save it again") from error

@@ -8,7 +8,7 @@ T = TypeVar("T")
 _STEP = 0.005  # the least advance worth a call
 
 
-class CallbackError(Exception):
+class CallbackError(BaseException):
     """Wraps an exception from the progress callback, so that it is not mistaken for a fault in the file."""
 
     def __init__(self, raised: Exception) -> None:
@@ -30,7 +30,17 @@ class Progress:
             except Exception as error:
                 raise CallbackError(error) from error
 
-    def over(self, items: Collection[T], start: float, end: float) -> Iterator[T]:
+    def part(self, start: float, end: float) -> "Progress":
+        """Return the progress of one step, whose 0 and 1 are `start` and `end` of this one."""
+        return Progress(lambda fraction: self.reach(start + (end - start) * fraction))
+
+    def shares(self, items: Collection[T], start: float, end: float) -> Iterator[tuple[T, "Progress"]]:
+        """Yield each item with an equal part of the progress from `start` to `end`."""
+        step = (end - start) / max(len(items), 1)
+        for number, item in enumerate(self.over(items, start, end)):
+            yield item, self.part(start + number * step, start + (number + 1) * step)
+
+    def over(self, items: Collection[T], start: float = 0, end: float = 1) -> Iterator[T]:
         """Yield the items, and advance the progress from `start` to `end` as they are consumed."""
         stride = len(items) // 200 + 1
         for number, item in enumerate(items):

@@ -36,7 +36,7 @@ def test_root_lets_the_viewer_read_side_files_from_a_wider_folder(command, tmp_p
     (tmp_path / "models").mkdir()
     (tmp_path / "models/a.obj").write_text("mtllib ../a.mtl\nv 0 0 0\n")
     assert "--root" in command("view", "models/a.obj")[2]
-    assert "no display" in command("view", "models/a.obj", "--root", ".")[2]
+    assert command("view", "models/a.obj", "--root", ".")[2].startswith("pickframe: there is no display")
 
 
 @pytest.mark.parametrize("size", [1e-3, 1, 1e4])

@@ -1,9 +1,11 @@
 """A broken file gives a ModelError that names the file and the cause, and never anything else."""
 
 import copy
+import json
 import random
 import re
 import struct
+import warnings
 
 import numpy as np
 import pytest
@@ -57,7 +59,7 @@ def assert_refused(path, cause):
 @pytest.mark.parametrize(
     ("where", "value", "cause"),
     [
-        ("asset/version", "1.0", "glTF version '1.0'"),
+        ("asset/version", "3.0", "glTF version '3.0'"),
         ("extensionsRequired", ["ACME_mesh_compression"], "requires 'ACME_mesh_compression'"),
         ("extensionsRequired", ["\x1b[2J"], r"requires '\x1b[2J'"),
         ("asset/minVersion", "2.1", "needs a reader of glTF '2.1'"),
@@ -75,8 +77,6 @@ def assert_refused(path, cause):
         ("cameras/0/type", "orthographic", "no orthographic settings"),
         ("cameras/0/perspective/znear", -1, "near"),
         ("materials/0/alphaMode", "GLASS", "materials[0].alphaMode"),
-        ("images/0/bufferView", 1, "image 0: it is not a PNG, JPEG or WebP picture"),
-        ("bufferViews/0/byteLength", 60, "image 0: it is damaged"),
         ("bufferViews/2/byteLength", 9999, "buffer view 2 ends at byte"),
         ("bufferViews/2/byteStride", 4, "stride of 4"),
         ("accessors/1/count", 5, "accessor 1: its 5 elements need 60 bytes"),
@@ -93,6 +93,30 @@ def assert_refused(path, cause):
 def test_a_fault_in_the_document_is_named(whole, where, value, cause):
     put(whole.json, [int(key) if key.isdigit() else key for key in where.split("/")], value)
     assert_refused(whole.glb(), cause)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf, 1e30])
+def test_a_number_that_only_affects_looks_need_not_be_finite(model, bad):
+    normals = [(0, bad, 1), (0, 0, 0), (0, 0, 1)]
+    model.show(
+        NORMAL=normals,
+        TANGENT=[(bad,) * 4] * 3,
+        TEXCOORD_0=[(bad, 0.5)] * 3,
+        COLOR_0=[(0, bad, 0)] * 3,
+        targets=[{"POSITION": model.accessor([(0, 0, 1)] * 3), "NORMAL": model.accessor([(bad, 0, 0)] * 3)}],
+    )
+    model.json["meshes"][0]["weights"] = [1]
+    posed = model.first().posed_geometry()
+    assert posed.positions[:, 2].tolist() == [1, 1, 1]
+    assert posed.normals.tolist() == [[0, 0, 0], [0, 0, 0], [0, 0, 1]]
+    assert posed.uvs.tolist() == [[0, 0.5]] * 3
+    assert posed.colors[:, :3] == pytest.approx(np.array([(0, 1, 0)] * 3))
+
+
+def test_an_accessor_that_is_mended_as_normals_is_still_refused_as_positions(model):
+    model.show(NORMAL=(shared := model.accessor([(np.nan, 0, 0)] * 3)))
+    model.show(shared)
+    assert_refused(model.glb(), "mesh 1, primitive 0: POSITION: accessor 0: it holds NaN")
 
 
 def test_a_position_that_is_not_a_number_is_refused(model):
@@ -121,9 +145,21 @@ def test_a_file_that_is_not_a_whole_gltf_is_named(tmp_path, data, cause):
     assert_refused(tmp_path / "a.glb", cause)
 
 
+@pytest.mark.parametrize("asset", [{"version": "1.0"}, {"version": 1}, {"version": "1"}, {"generator": "a"}, None])
+def test_gltf_1_is_refused_by_name_however_it_gives_its_version(tmp_path, asset):
+    text = json.dumps({"meshes": {"box": {"primitives": []}}, "scene": "a"} | ({"asset": asset} if asset else {}))
+    (tmp_path / "a.gltf").write_text(text)
+    (tmp_path / "a.glb").write_bytes(struct.pack("<4s4I", b"glTF", 1, 20 + len(text), len(text), 0) + text.encode())
+    for name in "a.gltf", "a.glb":
+        with pytest.raises(pf.ModelError, match=r"it is glTF (version ')?1.*gltf-pipeline"):
+            pf.load(tmp_path / name)
+
+
 def loads(path):
     try:
-        pf.load(path)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*colours are missing from image 0")
+            pf.load(path)
     except pf.ModelError:
         return False
     return True

@@ -78,10 +78,10 @@ def test_draco_gives_triangles_points_and_every_kind_of_attribute(model):
     ("options", "cause"),
     [
         ({"damage": lambda s: s[:-9]}, "damaged or cut short"),
-        ({"damage": lambda s: s[:8]}, "is not a Draco stream"),
-        ({"damage": lambda s: s[:11] + b"\xff\xff\xff\x7f" + s[12:]}, "claims 268,435,455 triangles"),
-        ({"damage": lambda s: s[:12] + b"\xff\xff\x7f" + s[13:], "order": False}, "claims 2,097,151 vertices"),
-        ({"damage": lambda s: s[:11] + b"\0\0\0\x10" + s[15:], "faces": None}, "claims 268,435,456 vertices"),
+        ({"damage": lambda s: s[:8]}, "damaged or cut short"),
+        ({"damage": lambda s: s[:11] + b"\xff\xff\xff\x7f" + s[12:]}, "damaged or cut short"),
+        ({"damage": lambda s: s[:12] + b"\xff\xff\x7f" + s[13:], "order": False}, "damaged or cut short"),
+        ({"damage": lambda s: DracoPy.encode(POINTS)}, "points, and not triangles"),
     ],
 )
 def test_a_broken_draco_stream_is_refused_with_its_primitive_named(model, options, cause):
@@ -91,17 +91,39 @@ def test_a_broken_draco_stream_is_refused_with_its_primitive_named(model, option
         model.load()
 
 
-@pytest.mark.parametrize(("count", "cause"), [(5, r"shape \(4, 3\), but .* \(5, 3\)"), (10**8, "numbers unpacked")])
-def test_a_draco_accessor_must_agree_with_its_stream_and_the_limits(model, count, cause):
-    position = draco(model)["attributes"]["POSITION"]
-    model.json["accessors"][position]["count"] = count
-    with pytest.raises(pf.ModelError, match=cause):
+def test_a_draco_stream_has_its_own_counts_whatever_its_accessors_say(model):
+    for vertices, indices in (3, 6), (5, 6), (4, 9), (4, 3):
+        primitive = draco(model, COLOR_0=COLORS)
+        for accessor in primitive["attributes"].values():
+            model.json["accessors"][accessor]["count"] = vertices
+        model.json["accessors"][primitive["indices"]]["count"] = indices
+    meshes = model.load().children
+    assert np.array([corners(mesh) for mesh in meshes]) == pytest.approx(np.array([POINTS[FACES]] * 4), abs=1e-3)
+    assert meshes[0].geometry.colors[:, :3] == pytest.approx(COLORS[:, :3] / 255, abs=1e-3)
+
+
+@pytest.mark.parametrize(("claimed", "held"), [(10**8, 4), (4, 10_000)])
+def test_the_limits_hold_for_a_draco_accessor_and_for_its_stream(model, monkeypatch, claimed, held):
+    monkeypatch.setattr(limits, "MAX_NUMBERS", 20_000)
+    position = draco(model, np.resize(POINTS, (held, 3)), None)["attributes"]["POSITION"]
+    model.json["accessors"][position]["count"] = claimed
+    with pytest.raises(pf.ModelError, match=r"^[^(]*gl.: mesh 0, primitive 0: [^:]*numbers unpacked"):
         model.load()
 
 
+def test_progress_advances_with_each_draco_stream_and_can_cancel_the_decoder(model):
+    for _ in range(5):
+        draco(model)
+    seen = []
+    with pytest.raises(ZeroDivisionError):
+        pf.load(model.glb(), progress=lambda fraction: (seen.append(fraction), 1 / (len(seen) - 4)))
+    assert 0.1 < seen[-1] < 0.3
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the decoder's memory")
-def test_a_count_hidden_behind_metadata_cannot_take_the_memory(model):
-    draco(model, faces=None, damage=lambda s: s[:9] + b"\0\x80" + b"\0\0\0" + b"\0\0\0\x08" + s[15:])
+@pytest.mark.parametrize("metadata", [b"\0\0", b"\0\x80\0\0\0"])
+def test_a_count_in_a_draco_stream_cannot_take_the_memory(model, metadata):
+    draco(model, faces=None, damage=lambda s: s[:9] + metadata + b"\0\0\0\x08" + s[15:])
     with pytest.raises(pf.ModelError, match="asks for more memory than its accessors need"):
         model.load()
 

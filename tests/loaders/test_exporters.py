@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pickframe as pf
 from loaders.builder import TRIANGLE, corners, encoded
-from loaders.test_mesh_formats import BINARY_PLY, BINARY_STL, OBJ, PLY, RGB, STL, VERTICES, XYZ, ply
+from loaders.test_mesh_formats import BINARY_PLY, BINARY_STL, FACET, OBJ, PLY, RGB, STL, VERTICES, XYZ, ply
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -97,9 +97,67 @@ def test_a_picture_is_found_from_the_folder_of_its_mtl_file(write):
 def test_root_admits_a_picture_from_a_wider_folder(textured, write, tmp_path, name):
     write("../maps/wood.png", picture(7))
     path = textured(name.format(tmp_path))
-    with pytest.raises(pf.ModelError, match=r"outside the model's folder.*root="):
-        pf.load(path)
+    with pytest.warns(UserWarning, match=r"wood\.png.*outside the model's folder.*root=") as caught:
+        assert pf.load(path).children[0].material.texture is None
+    assert len(caught) == 1
     assert red_of(pf.load(path, root=tmp_path)) == 7
+
+
+def test_a_picture_outside_the_root_is_known_from_the_folder_of_its_mtl_file(write):
+    write("../wood.png", picture(7))
+    write("paints/a.mtl", "newmtl a\nmap_Kd ../../wood.png\n")
+    with pytest.warns(UserWarning, match="root="):
+        pf.load(write("a.obj", PAINTED.replace("a.mtl", "paints/a.mtl")))
+
+
+@pytest.mark.parametrize(("content", "cause"), [(b"", "not a PNG"), (picture(7)[:45], "damaged")])
+def test_a_damaged_picture_costs_only_the_texture(textured, write, content, cause):
+    write("wood.png", content)
+    with pytest.warns(UserWarning, match=rf"wood\.png.*{cause}.*; save it"):
+        assert pf.load(textured("wood.png")).children[0].material.texture is None
+
+
+@pytest.mark.parametrize("bad", ["nan", "-inf", "1e30", "1e300"])
+def test_normals_and_uvs_of_obj_and_ply_need_not_be_finite(write, bad):
+    properties = "".join(f"property double {name}\n" for name in ("nx", "ny", "nz", "s", "t"))
+    obj = write("a.obj", f"{VERTICES}vn 0 {bad} 1\nvt {bad} 1\nf 1/1/1 2/1/1 3/1/1\n")
+    rows = ROWS.replace("\n", f" 0 {bad} 1 {bad} 1\n")
+    for path in obj, write("a.ply", ply(3, 1, vertex=properties) + rows + "3 0 1 2"):
+        geometry = pf.load(path).children[0].geometry
+        assert (geometry.normals.tolist(), geometry.uvs.tolist()) == ([[0, 0, 0]] * 3, [[0, 0]] * 3)
+
+
+def test_gaussian_splats_have_their_base_colours(write):
+    properties = "".join(f"property float {name}\n" for name in ("f_dc_0", "f_dc_1", "f_dc_2", "f_rest_0", "opacity"))
+    header = ply(2, 0, "binary_little_endian", properties).encode()
+    rows = np.array([(0, 0, 0, 1, 0, -1, 5, 2), (1, 0, 0, 9, -9, np.nan, 5, -2)], "<f4")
+    (cloud,) = pf.load(write("a.ply", header + rows.tobytes())).children
+    assert_allclose(cloud.colors, [(0.782, 0.5, 0.218, 1), (1, 0, 1, 1)], atol=0.003)
+
+
+def test_compressed_gaussian_splats_are_refused_by_name(write):
+    packed = "".join(f"property uint packed_{name}\n" for name in ("position", "rotation", "scale", "color"))
+    header = f"ply\nformat binary_little_endian 1.0\nelement chunk 1\nproperty float min_x\nelement vertex 1\n{packed}"
+    for path in write("a.ply", header + "end_header\n" + "\0" * 20), write("a.spz", b"\x1f\x8b\x08"):
+        with pytest.raises(pf.ModelError, match=r"compressed \w+ of Gaussian splats.*uncompressed PLY"):
+            pf.load(path)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        ("obj", OBJ * 50),
+        ("obj", VERTICES * 50),
+        ("stl", STL.replace(FACET, FACET * 50)),
+        ("ply", ply(150, 50) + ROWS * 50 + "3 0 1 2\n" * 50),
+        ("ply", ply(1, 0, "binary_big_endian", "".join(f"property char a{n}\n" for n in range(50))) + "\0" * 62),
+    ],
+    ids=["obj", "obj cloud", "stl", "ascii ply", "binary ply"],
+)
+def test_progress_advances_through_a_model_of_one_part(write, suffix, content):
+    pf.load(write(f"a.{suffix}", content), progress=(seen := []).append)
+    assert len(seen) > 50
+    assert 0 < np.diff(seen).min() <= np.diff(seen).max() < 0.35
 
 
 def test_root_admits_a_gltf_buffer_and_nothing_beyond_itself(model, write, tmp_path):

@@ -77,10 +77,38 @@ def test_nothing_outside_the_models_folder_is_read(model, tmp_path, kind, uri):
     uri = uri.format(private=private)
     model.square({"pbrMetallicRoughness": {"baseColorTexture": {"index": model.texture(encoded([[0]]))}}})
     (private / "data").write_bytes(encoded([[0]]) if kind == "image" else model.binary)
+    cause = rf"{kind} 0: .*(the model's folder|symbolic links)"
     if kind == "image":
         model.json["images"] = [{"uri": uri}]
-    with pytest.raises(pf.ModelError, match=rf"{kind} 0: .*(the model's folder|symbolic links)"):
-        pf.load(model.gltf(uri if kind == "buffer" else None))
+        with pytest.warns(UserWarning, match=cause):
+            assert model.first().material.texture is None
+    else:
+        with pytest.raises(pf.ModelError, match=cause):
+            pf.load(model.gltf(uri))
+
+
+@pytest.mark.parametrize(
+    ("image", "cure"),
+    [
+        ({"uri": "gone.png"}, r"'gone\.png': No such file.*; put the file there"),
+        ({"uri": "../wood.png"}, r"outside the model's folder; .*root="),
+        ({"uri": data_uri(b"")}, "not a PNG, JPEG or WebP picture; save it"),
+        ({"uri": data_uri(encoded([[(1, 2, 3)]])[:45])}, "damaged.*; save it"),
+        ({}, "export the model again"),
+    ],
+)
+def test_a_gltf_loads_without_a_picture_that_cannot_be_had_and_keeps_the_others(model, tmp_path, image, cure):
+    (tmp_path / "wood.png").write_bytes(sound := encoded([[(1, 2, 3)]]))
+    kept, lost = {"index": model.texture(sound)}, {"index": model.texture(sound)}
+    model.json["images"][1] = image
+    for _ in range(2):
+        core = {"baseColorTexture": kept, "metallicRoughnessTexture": lost}
+        model.square({"pbrMetallicRoughness": core, "emissiveTexture": lost, "emissiveFactor": [1, 1, 1]})
+    with pytest.warns(UserWarning, match=f"image 1: .*{cure}") as caught:
+        material = model.first().material
+    assert [str(each.message).count("image 1") for each in caught] == [1]
+    assert material.texture.pixels.tolist() == [[[1, 2, 3, 255]]]
+    assert (material.emissive_texture, material.emissive[:3], material.metalness) == (None, (0, 0, 0), 0)
 
 
 def test_a_url_is_refused_without_a_connection(model):

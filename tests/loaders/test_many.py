@@ -48,6 +48,12 @@ def test_a_tiny_file_cannot_ask_for_millions_of_copies(model, count, mode):
         model.load()
 
 
+def test_progress_advances_through_the_primitives_of_one_mesh(model):
+    model.add("nodes", mesh=model.add("meshes", primitives=[model.primitive() for _ in range(20)]))
+    pf.load(model.glb(), progress=(seen := []).append)
+    assert len(seen) > 20
+
+
 def test_progress_rises_from_0_to_1_and_its_errors_are_not_blamed_on_the_file(model):
     for _ in range(20):
         model.show()

@@ -79,8 +79,8 @@ def test_nothing_is_read_from_outside_the_folder(load, model, tmp_path, name):
     (model.folder / "a.mtl").write_text(f"newmtl a\nmap_Kd {name}\n")
     textured = PLY.replace("é", f"TextureFile {name}")
     for file in (("obj", f"mtllib {name}\n{OBJ}"), ("obj", f"mtllib a.mtl\nusemtl a\n{OBJ}"), ("ply", textured)):
-        with pytest.raises(pf.ModelError, match="outside the model's folder"):
-            load(*file)
+        with pytest.warns(UserWarning, match="outside the model's folder"):
+            assert load(*file)[0].material.texture is None
 
 
 @pytest.mark.parametrize(

@@ -35,19 +35,22 @@ class Accessors:
 
     def floats(self, index: int, *types: str) -> Floats:
         """Finite float32 rows, from an accessor of one of these types."""
-        array = self._array(index, types)
+        array = self.array(index, *types)
         if index not in self._floats:
+            if not np.isfinite(array).all():
+                raise ValueError(f"accessor {index}: it holds NaN or infinity")
             self._floats[index] = array.astype(np.float32, copy=False)
         return self._floats[index]
 
     def integers(self, index: int, *types: str) -> Integers:
         """Unsigned rows, from an accessor of one of these types."""
-        array = self._array(index, types)
+        array = self.array(index, *types)
         if array.dtype.kind != "u":
             raise ValueError(f"accessor {index} must hold unsigned integers")
         return array
 
-    def _array(self, index: int, types: tuple[str, ...]) -> NDArray[Any]:
+    def array(self, index: int, *types: str) -> NDArray[Any]:
+        """The rows of an accessor of one of these types, whatever numbers they hold."""
         accessor = item(self._container.document.accessors, index, "accessor")
         if accessor.type not in types:
             raise ValueError(f"accessor {index} is {quoted(accessor.type)}, not {' or '.join(types)}")
@@ -58,7 +61,7 @@ class Accessors:
 
     def _unpack(self, accessor: Accessor, array: NDArray[Any] | None) -> NDArray[Any]:
         """Read an accessor's rows. `array` holds them if Draco decoded them, and they are then in the budget."""
-        count, (dtype, width) = accessor.count, layout(accessor)
+        count, (dtype, width) = accessor.count if array is None else len(array), layout(accessor)
         if array is None:
             # A view costs nothing, and fetching it first lets its file's size raise the budget.
             array = (
@@ -79,10 +82,7 @@ class Accessors:
             array = array.copy()
             array[rows] = self._rows(values.buffer_view, values.byte_offset, sparse.count, width, dtype)
 
-        if dtype.kind == "f":
-            if not np.isfinite(array).all():
-                raise ValueError("it holds NaN or infinity")
-        elif accessor.normalized:
+        if dtype.kind != "f" and accessor.normalized:
             array = np.maximum(array.astype(np.float32) / np.iinfo(dtype).max, -1)
         return array
 

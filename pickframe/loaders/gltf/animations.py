@@ -10,6 +10,7 @@ from pickframe.loaders.gltf.accessors import Accessors
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.schema import JsonObject, Unsigned, item
 from pickframe.loaders.limits import MAX_ANIMATIONS, MAX_TRACKS
+from pickframe.loaders.progress import Progress
 from pickframe.scene import Animation, Node, Track
 from pickframe.scene.curves import Clip
 from pickframe_renderer.limits import refuse_past
@@ -73,7 +74,7 @@ class AnimationReader:
         self._container, self._accessors, self._nodes, self._morphed = container, accessors, nodes, morphed
         self._tracks = 0
 
-    def read(self, report: Callable[[str], None]) -> list[Animation]:
+    def read(self, report: Callable[[str], None], progress: Progress) -> list[Animation]:
         """`report` hears what is wrong with each that cannot be played."""
         try:
             sources = msgspec.json.decode(self._container.document.animations, type=list[msgspec.Raw] | None) or []
@@ -82,7 +83,7 @@ class AnimationReader:
             report(f"its animations are left out: {error}")
             return []
         animations = []
-        for index, source in enumerate(sources):
+        for index, source in enumerate(progress.over(sources, 0.95, 0.99)):
             name = None
             try:
                 name = msgspec.json.decode(source, type=_Named).name

@@ -9,13 +9,14 @@ from urllib.parse import unquote, unquote_to_bytes
 import msgspec
 import numpy as np
 
-from pickframe.loaders.errors import located, quoted
+from pickframe.loaders.errors import UnusableError, located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.schema import BufferView, Document, Header, Meshopt, T, item
 from pickframe.loaders.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, MAX_URI_LENGTH, Budget
 from pickframe_renderer.limits import refuse_past
 
+_UPGRADE = "only glTF 2.0 is read; export it again as that, or convert glTF 1 with gltf-pipeline"
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:", re.IGNORECASE)  # two letters at least: C: is a path
@@ -73,7 +74,7 @@ class Container:
                 # Surplus padding is ignored, and some writers leave it off.
                 return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
         if _URL.match(uri):
-            raise ValueError(f"{quoted(uri)} is a URL; only files in the model's folder are read")
+            raise UnusableError(f"{quoted(uri)} is a URL; copy the file into the model's folder, and give its path")
         refuse_past(MAX_URI_LENGTH, len(uri), "characters in a file's URI")
         return self._folder.read(unquote(uri))
 
@@ -104,7 +105,7 @@ def _split_glb(data: memoryview) -> tuple[memoryview, memoryview | None]:
         raise ValueError("the file is cut short, inside its header")
     _, version, length = _GLB_HEADER.unpack_from(data)
     if version != 2:
-        raise ValueError(f"it is GLB version {version}; only version 2 is read")
+        raise ValueError(f"it is glTF {version} (GLB version {version}), and {_UPGRADE}")
     if length > len(data):
         raise ValueError(f"the file is cut short: it has {len(data):,} of its {length:,} bytes")
     chunks: dict[bytes, memoryview] = {}
@@ -129,8 +130,11 @@ def _parse(data: memoryview) -> Document:
     refuse_past(MAX_JSON_VALUES, text.count(","), "JSON values")
     with located("it is not a glTF or GLB file"):
         header = _decode(text, Header)
-    if header.asset.version.partition(".")[0] != "2":
-        raise ValueError(f"it is glTF version {quoted(header.asset.version)}; only version 2 is read")
+        # glTF 1 need not give its version, and is known by having an object of meshes where 2.0 has an array.
+        if not header.asset.version and not bytes(header.meshes).startswith(b"{"):
+            raise ValueError("it has no asset version")
+    if (version := str(header.asset.version or "1.0")).partition(".")[0] != "2":
+        raise ValueError(f"it is glTF version {quoted(version)}, and {_UPGRADE}")
     if not _UP_TO_2_0.fullmatch(header.asset.min_version):
         raise ValueError(f"it needs a reader of glTF {quoted(header.asset.min_version)}; export it again as glTF 2.0")
     unread = set(header.extensions_required) - schema.GEOMETRY_EXTENSIONS

@@ -1,7 +1,8 @@
 """The program that runs Draco's decoder, apart from the application and with a cap on its memory.
 
 The decoder allocates by counts that lie deep in the stream, where they cannot be checked first. This program reads
-pickled jobs and writes each one's arrays as plain bytes. It imports nothing of pickframe, so that it starts quickly.
+pickled jobs and writes each one's arrays: the number of rows in eight bytes, and then the plain bytes. It imports
+nothing of pickframe, so that it starts quickly.
 """
 
 import pickle
@@ -13,10 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 Wanted = tuple[str, int | None, tuple[int, int], str, bool]
-"""An array's name, its id in the stream (None for the indices), its shape, its dtype and whether it is normalised."""
+"""An array's name, its id in the stream (None for indices), its accessor's shape and dtype, and if it is normalised."""
 
 Job = tuple[bytes, list[Wanted]]
 """A stream and the arrays to take from it."""
+
+START = b"arrays\n"
+"""The line that parts the arrays from any text that Python prints when it starts."""
 
 REFUSED = 3
 """The exit status after a fault whose cause is the last line on stderr."""
@@ -25,12 +29,14 @@ REFUSED = 3
 def _array(mesh: Any, wanted: Wanted) -> NDArray[Any]:
     name, unique_id, shape, dtype, normalized = wanted
     if unique_id is None:
-        found = np.reshape(getattr(mesh, "faces", ()), (-1, 1))
+        if not hasattr(mesh, "faces"):
+            raise ValueError("it holds points, and not triangles")
+        found = np.reshape(mesh.faces, (-1, 1))
     elif (attribute := mesh.get_attribute_by_unique_id(unique_id)) is not None:
         found = np.asarray(attribute["data"])
     else:
         raise ValueError(f"it has no attribute {unique_id} for {name}")
-    if found.shape != shape:
+    if found.shape[1:] != shape[1:]:
         raise ValueError(f"it holds {name} of shape {found.shape}, but the accessor's is {shape}")
     if np.dtype(dtype).kind == "f":
         return found.astype(dtype)
@@ -51,10 +57,13 @@ def _main() -> None:
         with suppress(ValueError, OSError):  # A lower limit is in force already.
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    sys.stdout.flush()
+    sys.stdout.buffer.write(b"\n" + START)
     try:
         for stream, arrays in jobs:
             mesh = DracoPy.decode(stream)
-            sys.stdout.buffer.writelines([_array(mesh, wanted).tobytes() for wanted in arrays])
+            for array in [_array(mesh, wanted) for wanted in arrays]:
+                sys.stdout.buffer.writelines([len(array).to_bytes(8, "little"), array.tobytes()])
             sys.stdout.buffer.flush()  # The parent tells by the bytes written which stream failed.
     except Exception as error:
         causes = {

@@ -31,19 +31,21 @@ class LoadedMaterial:
 
 
 def read_materials(
-    container: Container, used: Iterable[int | None], progress: Progress, warn: Callable[[str], None]
+    container: Container, used: Iterable[int | None], progress: Progress, faults: list[str]
 ) -> dict[int | None, LoadedMaterial]:
     """The materials of these indices, None being glTF's default. Textures are shared between them."""
-    textures, plans = Textures(container), {}
+    textures, plans = Textures(container, faults), {}
     for index in used:
         source = schema.Material() if index is None else item(container.document.materials, index, "material")
         with located(f"material {index}"):
             surface = read_surface(source)
-            plans[index] = source, surface, _request_textures(source, surface, textures, warn)
-    decoded, converter = textures.read(progress, warn), Converter(container.budget)
+            plans[index] = source, surface, _request_textures(source, surface, textures, faults.append)
+    decoded, converter = textures.read(progress), Converter(container.budget)
     loaded = {}
-    for index, (source, surface, keys) in plans.items():
-        own = {field: decoded[key] for field, key in keys.items()}
+    for index, (source, surface, keys) in progress.over(plans.items(), 0.6, 0.65):
+        own = {field: decoded[key] for field, key in keys.items() if key in decoded}
+        for field in keys.keys() - own.keys():
+            surface.drop(field)
         with located(f"material {index}"):
             if surface.glossy is not None:
                 converter.convert(surface, surface.glossy, own)

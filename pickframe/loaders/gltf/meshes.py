@@ -15,6 +15,7 @@ from pickframe.loaders.gltf.deforming import Deformer
 from pickframe.loaders.gltf.materials import LoadedMaterial
 from pickframe.loaders.gltf.uv_layout import VertexOptions
 from pickframe.loaders.gltf.vertices import Vertices
+from pickframe.loaders.progress import Progress
 from pickframe.scene import Instances, Lines, Mesh, Node, Points
 from pickframe_renderer import Geometry, quaternions
 from pickframe_renderer.limits import INSTANCES, refuse_past
@@ -87,18 +88,20 @@ class Meshes:
         self._shapes: dict[Hashable, _Shape | None] = {}
         self._parts: dict[Hashable, list[_Part]] = {}
 
-    def parts(self, node: int, index: int, joints: Floats | None, instances: InstanceTransforms | None) -> list[Maker]:
+    def parts(
+        self, node: int, index: int, joints: Floats | None, instances: InstanceTransforms | None, progress: Progress
+    ) -> list[Maker]:
         """Return a node factory for each primitive, with a node's morph weights, joints and instances applied.
 
         Without instances, its triangles are left for the GPU to morph and skin.
         """
         mesh, weights = self._container.document.meshes[index], self._container.document.nodes[node].weights
         if joints is not None or (instances is None and any(primitive.targets for primitive in mesh.primitives)):
-            parts = self._read(index, weights, joints, node if instances is None else None)
+            parts = self._read(index, weights, joints, node if instances is None else None, progress)
         elif (index, weights) in self._parts:
             parts = self._parts[index, weights]
         else:
-            parts = self._parts[index, weights] = self._read(index, weights, None, None)
+            parts = self._parts[index, weights] = self._read(index, weights, None, None, progress)
         makers = []
         for shape, loaded, make in parts:
             fixed = self._maker(shape, loaded, instances)  # this also counts it against the budget
@@ -121,11 +124,13 @@ class Meshes:
             positions, colors = instances.place(positions), None if colors is None else np.tile(colors, (count, 1))
         return partial(shape.kind, positions, colors=colors, material=loaded.flat)
 
-    def _read(self, index: int, weights: tuple[float, ...], joints: Floats | None, node: int | None) -> list[_Part]:
+    def _read(
+        self, index: int, weights: tuple[float, ...], joints: Floats | None, node: int | None, progress: Progress
+    ) -> list[_Part]:
         """Given a `node`, the triangles are left for the GPU to deform."""
         mesh = self._container.document.meshes[index]
         parts, weights = [], weights or mesh.weights
-        for number, primitive in enumerate(mesh.primitives):
+        for number, primitive in enumerate(progress.over(mesh.primitives)):
             if "POSITION" not in primitive.attributes:
                 continue
             loaded, make = self._materials[primitive.material], None

@@ -40,16 +40,16 @@ def read_gltf(folder: ModelFolder, budget: Budget, progress: Progress, faults: l
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
     refuse_past(LIGHTS, lights, "lights")
-    decode_draco(container, used_meshes := dict.fromkeys(uses))
+    decode_draco(container, used_meshes := dict.fromkeys(uses), progress.part(0.02, 0.3))
     deformer = Deformer(container, accessors, hierarchy, faults.append)
     materials = dict.fromkeys(part.material for mesh in used_meshes for part in document.meshes[mesh].primitives)
-    meshes = Meshes(container, accessors, deformer, read_materials(container, materials, progress, faults.append))
+    meshes = Meshes(container, accessors, deformer, read_materials(container, materials, progress, faults))
 
     # All the data is read before any node is made, so that a refusal comes early.
     contents: dict[int, list[Maker]] = {}
     hidden: set[int] = set()
     selectable: set[int] = set()
-    for index in progress.over(hierarchy.order, 0.4, 0.8):
+    for index, share in progress.shares(hierarchy.order, 0.65, 0.85):
         source = document.nodes[index]
         if index in hidden or not source.extensions.visibility.visible:
             hidden.update((index, *source.children))
@@ -59,7 +59,7 @@ def read_gltf(folder: ModelFolder, budget: Budget, progress: Progress, faults: l
         with located(_label(index, source)):
             if source.mesh is not None:
                 instances = read_instances(source, document, accessors)
-                makers += meshes.parts(index, source.mesh, hierarchy.joints(index), instances)
+                makers += meshes.parts(index, source.mesh, hierarchy.joints(index), instances, share)
             if source.camera is not None:
                 makers.append(_camera(item(document.cameras, source.camera, "camera")))
             if (used := source.extensions.punctual.light) is not None:
@@ -68,7 +68,7 @@ def read_gltf(folder: ModelFolder, budget: Budget, progress: Progress, faults: l
     # Leaves first: a parent that has no ancestors yet takes a child in constant time.
     made: dict[int, Node] = {}
     hit_area = cache(_hit_area)
-    for index in progress.over(hierarchy.order[::-1], 0.8, 0.98):
+    for index in progress.over(hierarchy.order[::-1], 0.85, 0.95):
         source = document.nodes[index]
         with located(_label(index, source)):
             made[index] = _node(source, contents[index], index in hidden)
@@ -82,7 +82,7 @@ def read_gltf(folder: ModelFolder, budget: Budget, progress: Progress, faults: l
     for root in hierarchy.roots:
         model.add(made[root])
     deformer.give_skins(made)
-    if animations := AnimationReader(container, accessors, made, deformer.morphed).read(faults.append):
+    if animations := AnimationReader(container, accessors, made, deformer.morphed).read(faults.append, progress):
         model.animations = animations
     if lights:
         expose(model)

@@ -42,15 +42,16 @@ class JsonObject(Struct, frozen=True, rename="camel", gc=False):
 class Asset(JsonObject, frozen=True):
     """The asset says which version of glTF the file uses."""
 
-    version: str
+    version: str | float = ""
     min_version: str = "2.0"
 
 
 class Header(JsonObject, frozen=True):
     """The header holds the fields that are checked before the rest of the file is decoded."""
 
-    asset: Asset
+    asset: Asset = Asset()
     extensions_required: tuple[str, ...] = ()
+    meshes: Raw = Raw()
 
 
 class Buffer(JsonObject, frozen=True):

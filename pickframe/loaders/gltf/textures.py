@@ -1,11 +1,10 @@
 """Reads the textures that materials refer to. Each picture is decoded once, and every header before any pixel."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pickframe.loaders.errors import located
+from pickframe.loaders.errors import UnusableError, dispensable, located
 from pickframe.loaders.gltf import schema
 from pickframe.loaders.gltf.container import Container
 from pickframe.loaders.gltf.schema import item
@@ -22,7 +21,7 @@ _UNREAD_FORMAT = re.compile(
     rb"|(?P<GIF>GIF8)|(?P<BMP>BM....\0\0\0\0)|(?P<TIFF>II\*\0|MM\0\*)|(?P<HDR>#\?RADIANCE)|(?P<EXR>v/1\x01)",
     re.DOTALL,
 )
-"""The first bytes of pictures that are sound but are not decoded. Any other data is a fault in the file."""
+"""The first bytes of pictures that are sound but are not decoded. Any other data counts as damaged."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,8 @@ class TextureKey:
 class Textures:
     """Collects the textures that are asked for with `request`, and then decodes them all with `read`."""
 
-    def __init__(self, container: Container) -> None:
-        self._container = container
+    def __init__(self, container: Container, faults: list[str]) -> None:
+        self._container, self._faults = container, faults
         self._opened: dict[int, CheckedImage | None] = {}
         self._keys: dict[int, list[TextureKey]] = {}
         self._unread: set[str] = set()
@@ -57,7 +56,8 @@ class Textures:
             return None
         if index not in self._opened:
             source = item(document.images, index, "image")
-            with located(f"image {index}"):
+            self._opened[index] = None
+            with dispensable(self._faults), located(f"image {index}"):
                 self._opened[index] = self._open(source)
         if (image := self._opened[index]) is None:
             return None
@@ -70,17 +70,17 @@ class Textures:
             keys.append(key)
         return key
 
-    def read(self, progress: Progress, warn: Callable[[str], None]) -> dict[TextureKey, Texture]:
-        """Decode all that was requested. If some pictures cannot be, `warn` is called once."""
+    def read(self, progress: Progress) -> dict[TextureKey, Texture]:
+        """Decode all that was requested. A picture that proves damaged has no texture."""
         if self._unread:
-            warn(
+            self._faults.append(
                 f"textures in {' and '.join(sorted(self._unread))} are not read, so plain colours are shown in their"
                 " place; export the model again with PNG, JPEG or WebP textures"
             )
         textures: dict[TextureKey, Texture] = {}
         opened = {index: image for index, image in self._opened.items() if image is not None}
-        for index, image in progress.over(opened.items(), 0.1, 0.4):
-            with located(f"image {index}"):
+        for index, image in progress.over(opened.items(), 0.3, 0.6):
+            with dispensable(self._faults), located(f"image {index}"):
                 decoded, keys = decode_image(image), self._keys[index]
                 texels = {alpha: decoded if alpha else decoded.opaque() for alpha in {key.alpha for key in keys}}
                 textures |= {key: Texture(texels[key.alpha], wrap=key.wrap, smooth=key.smooth) for key in keys}
@@ -93,7 +93,7 @@ class Textures:
         elif source.uri is not None:
             data = self._container.fetch(source.uri)
         else:
-            raise ValueError("it has neither a uri nor a buffer view")
+            raise UnusableError("it has neither a uri nor a buffer view; export the model again with its pictures")
         if unread := _UNREAD_FORMAT.match(data):
             self._unread.add(str(unread.lastgroup))
             return None

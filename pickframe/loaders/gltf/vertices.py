@@ -1,6 +1,8 @@
 """Reads the vertex attributes of one primitive: as they are, or morphed and skinned to the rest pose."""
 
 import itertools
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +12,16 @@ from pickframe.loaders.gltf.accessors import Accessors, Floats, Integers
 from pickframe.loaders.gltf.materials import encode_srgb
 from pickframe.loaders.gltf.uv_layout import VertexOptions, uv_matrix
 from pickframe.loaders.limits import Budget
+from pickframe.loaders.nonfinite import finite_normals, finite_values
 from pickframe_renderer.matrices import cofactors
+
+_MENDERS: dict[str, Callable[[Floats], Floats]] = {
+    "NORMAL": finite_normals,
+    "morph NORMAL": finite_normals,
+    "TEXCOORD": finite_values,
+    "COLOR": partial(finite_values, instead=1),
+}
+"""What replaces NaN and infinity in the attributes that only affect looks. In any other, they are refused."""
 
 
 class Vertices:
@@ -127,11 +138,12 @@ class Vertices:
 
     def _floats(self, name: str, index: int, *types: str) -> Floats:
         with located(name):
-            array = self._accessors.floats(index, *types)
+            mend = _MENDERS.get(name.partition("_")[0])
+            array = self._accessors.array(index, *types) if mend else self._accessors.floats(index, *types)
             self._check(len(array))
             array = array[self._kept]
             self._budget.spend_numbers(array.size)
-        return array
+        return mend(array.astype(np.float32, copy=False)) if mend else array
 
     def _check(self, count: int) -> None:
         if count != self._count:

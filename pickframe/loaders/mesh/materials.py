@@ -4,17 +4,18 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from pickframe.loaders.errors import located, quoted
+from pickframe.loaders.errors import UnusableError, dispensable, located, quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.images import CheckedImage, decode_image, open_image
 from pickframe.loaders.limits import MAX_NODES, Budget
 from pickframe.loaders.mesh.text import Text, normalize_nans, statement
+from pickframe.loaders.nonfinite import finite_values
+from pickframe.loaders.progress import Progress
 from pickframe_common.types import Array
 from pickframe_renderer import Material, Texture
 from pickframe_renderer.limits import refuse_past
@@ -24,6 +25,7 @@ _FORMATS = ("PNG", "JPEG", "WebP", "BMP", "TGA", "TIFF")
 _NO_MATERIAL = ("", "(null)", "none", "default")  # What exporters write after usemtl for faces that have none.
 _OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[-+.\d][-+.\deE]*|[rgbmlz])(?=\s)){1,3})\s+")
 _XYZ_TO_RGB = np.array([(3.2406, -1.5372, -0.4986), (-0.9689, 1.8758, 0.0415), (0.0557, -0.2040, 1.0570)])
+_Picture = tuple[bytes, str]  # a file's contents, and how the texture wraps
 
 
 @dataclass(slots=True)
@@ -51,7 +53,7 @@ class MtlMaterial:
         """Apply the scale and offset of map_Kd, and move the origin from the bottom left to the top left."""
         scale = [float(word) for word in [*self.options.get("s", ()), "1", "1"][:2]]
         offset = [float(word) for word in [*self.options.get("o", ()), "0", "0"][:2]]
-        return (uvs * scale + offset) * (1, -1) + (0, 1)
+        return finite_values(uvs * scale + offset) * (1, -1) + (0, 1)
 
 
 class MtlLibrary:
@@ -59,22 +61,21 @@ class MtlLibrary:
 
     def __init__(self, model: Text, folder: ModelFolder, budget: Budget, faults: list[str]) -> None:
         self._model, self._folder, self._budget, self._faults = model, folder, budget, faults
-        self._guessed: set[str] = set()  # the paths that only a search by name has found
         self._definitions: dict[bytes, MtlMaterial] = {}
         self._by_reading: dict[str, MtlMaterial] = {}
         self._read: set[bytes] = set()
         self._count = 0
-        self._fault_of = cache(_fault_of)
 
     def read(self, names: str) -> None:
         """Read the files that follow `mtllib`: several names, or one name with spaces in it."""
         several = not self._folder.holds(names) and all(name.lower().endswith(".mtl") for name in names.split())
         for name in names.split() if several else [names]:
-            path = self._locate(name, self._model)
-            if path is not None and (data := self._folder.read(path)) not in self._read:
-                self._read.add(data)
-                with located(quoted(name)):
-                    self._read_mtl(Text(data), str(PureWindowsPath(path).parent))
+            with dispensable(self._faults):
+                path = self._locate(name, self._model)
+                if (data := self._folder.read(path)) not in self._read:
+                    self._read.add(data)
+                    with located(quoted(name)):
+                        self._read_mtl(Text(data), str(PureWindowsPath(path).parent))
 
     def definition(self, name: str) -> MtlMaterial:
         """Look a name up by its text or by its bytes, since each file's encoding is a guess of its own."""
@@ -87,50 +88,48 @@ class MtlLibrary:
             self._faults.append(f"no MTL file defines the material {quoted(name)}, so it is white")
         return MtlMaterial()
 
-    def materials(self, names: Iterable[str]) -> dict[str, Material]:
+    def materials(self, names: Iterable[str], progress: Progress) -> dict[str, Material]:
         """Make the named materials. They are double-sided, since these formats do not say which side is the front."""
         definitions = {name: self.definition(name) for name in names}
         # Every header is read before any pixel, so that too many large images are refused at once.
-        keys: dict[str, tuple[bytes, str]] = {}
-        opened: dict[tuple[bytes, str], CheckedImage] = {}
+        keys: dict[str, _Picture] = {}
+        opened: dict[_Picture, tuple[str, CheckedImage]] = {}
+        seen: set[_Picture] = set()
         for name, mtl in definitions.items():
-            with located(f"material {quoted(name)}"):
-                self._faults += mtl.faults
-                if mtl.source and mtl.texture_file and (data := self._fetch(mtl.texture_file, *mtl.source)) is not None:
+            self._faults += mtl.faults
+            if mtl.source and mtl.texture_file:
+                with located(f"material {quoted(name)}"), dispensable(self._faults):
+                    data = self._folder.read(self._locate(mtl.texture_file, *mtl.source))
                     key = keys[name] = data, "clamp" if mtl.options.get("clamp") == ["on"] else "repeat"
-                    if key not in opened:
-                        opened[key] = self._open(mtl.texture_file, data)
-        textures: dict[tuple[bytes, str], Texture] = {}
+                    if key not in seen:
+                        seen.add(key)
+                        opened[key] = mtl.texture_file, self._open(mtl.texture_file, data)
+        textures = {key: self._decode(*opened[key], wrap=key[1]) for key in progress.over(opened)}
         materials = {}
         for name, mtl in definitions.items():
-            with located(f"material {quoted(name)}"):
-                texture = None
-                if name in keys:
-                    if (key := keys[name]) in opened:
-                        textures[key] = _decode(mtl.texture_file, opened.pop(key), key[1])
-                    texture = textures[key]
-                # Some exporters write black where the texture alone gives the colour.
-                color = (1, 1, 1) if texture and not any(mtl.color) else mtl.color
-                # Ke scales map_Ke, which is not read; without its map it would light the whole surface.
-                emissive = (0, 0, 0) if mtl.has_emissive_map else mtl.emissive
-                materials[name] = Material(
-                    np.clip((*color, mtl.alpha), 0, 1).tolist(),
-                    texture,
-                    double_sided=True,
-                    name=name or None,
-                    emissive=np.clip(emissive, 0, 1).tolist(),
-                )
+            texture = textures.get(keys[name]) if name in keys else None
+            # Some exporters write black where the texture alone gives the colour.
+            color = (1, 1, 1) if texture and not any(mtl.color) else mtl.color
+            # Ke scales map_Ke, which is not read; without its map it would light the whole surface.
+            emissive = (0, 0, 0) if mtl.has_emissive_map else mtl.emissive
+            materials[name] = Material(
+                np.clip((*color, mtl.alpha), 0, 1).tolist(),
+                texture,
+                double_sided=True,
+                name=name or None,
+                emissive=np.clip(emissive, 0, 1).tolist(),
+            )
         return materials
 
     def texture(self, name: str) -> Texture | None:
-        data = self._fetch(name, self._model)
-        return None if data is None else _decode(name, self._open(name, data), "repeat")
+        texture = None
+        with dispensable(self._faults):
+            data = self._folder.read(self._locate(name, self._model))
+            texture = self._decode(name, self._open(name, data), "repeat")
+        return texture
 
-    def _locate(self, name: str, source: Text, base: str = "") -> str | None:
-        """Return the path to read for a name written in `source`, which lies in the folder `base`, or None.
-
-        Models often come without their side files, so an absent one is only a fault.
-        """
+    def _locate(self, name: str, source: Text, base: str = "") -> str:
+        """Return the path to read for a name written in `source`, which lies in the folder `base`."""
         folder, name = self._folder, name.strip('"')
         # In a wrong encoding, the second byte of a Shift-JIS or Big5 letter may read as a backslash.
         names = [each for each in source.readings(name) if each.count("\\") <= name.count("\\")]
@@ -141,25 +140,21 @@ class MtlLibrary:
                     return path
         if found := next(filter(None, map(folder.search, names)), None):
             self._faults.append(f"{quoted(found)} is used for {quoted(name)}")
-            self._guessed.add(found)
             return found
-        if folder.exists(name):
-            return name  # It is outside the root, so reading it raises an error that says what to do.
-        self._faults.append(f"{quoted(name)} is not in the model's folder, so its colours are missing")
-        return None
+        # Reading a file that is outside the root raises an error that says what to do.
+        if outside := next(filter(folder.exists, (name, str(PureWindowsPath(base, name)))), None):
+            return outside
+        raise UnusableError(f"{quoted(name)}: it is not in the model's folder; copy it in")
 
     def _open(self, name: str, data: bytes) -> CheckedImage:
         with located(quoted(name)):
             return open_image(data, _FORMATS, self._budget)
 
-    def _fetch(self, name: str, source: Text, base: str = "") -> bytes | None:
-        path = self._locate(name, source, base)
-        data = None if path is None else self._folder.read(path)
-        # A picture that was found only by its name may be the wrong file, so failing to decode it is no error.
-        if data is not None and path in self._guessed and (fault := self._fault_of(data)):
-            self._faults.append(f"the colours of {quoted(name)} are missing, since {fault}")
-            return None
-        return data
+    def _decode(self, name: str, image: CheckedImage, wrap: str) -> Texture | None:
+        texture = None
+        with dispensable(self._faults), located(quoted(name)):
+            texture = Texture(decode_image(image), wrap=wrap)
+        return texture
 
     def _read_mtl(self, text: Text, base: str) -> None:
         mtl, has_d = MtlMaterial(), False
@@ -190,24 +185,11 @@ class MtlLibrary:
                 mtl.faults.append(f"the MTL line {quoted(line.strip())} gives no plain numbers, and is ignored")
 
 
-def _fault_of(picture: bytes) -> str | None:
-    try:
-        decode_image(open_image(picture, _FORMATS, Budget()))
-    except ValueError as error:
-        return str(error)
-    return None
-
-
-def _decode(name: str, image: CheckedImage, wrap: str) -> Texture:
-    with located(quoted(name)):
-        return Texture(decode_image(image), wrap=wrap)
-
-
 def vertex_colors(values: Any) -> Array | None:
     """Scale colours to 0..1 from whichever of 0..1, 0..255 and 0..65535 they use. NaN becomes 1."""
     if values is None:
         return None
-    colors = np.nan_to_num(values, posinf=0, neginf=0)
+    colors = finite_values(values)
     top = colors.max(initial=0)
     full = 65535 if top > 255 else 255 if top > 1.5 or colors.dtype.kind in "iu" else 1
     scaled: Array = np.where(np.isnan(values), 1, np.clip(colors / full, 0, 1))

@@ -16,9 +16,9 @@ from pickframe.loaders.errors import quoted
 from pickframe.loaders.files import ModelFolder
 from pickframe.loaders.limits import MAX_CORNERS, MAX_NODES, Budget
 from pickframe.loaders.mesh.materials import MtlLibrary, vertex_colors
-from pickframe.loaders.mesh.nonfinite import finite_normals, finite_uvs, point_cloud
 from pickframe.loaders.mesh.polygons import retriangulate_concave, triangle_fans
 from pickframe.loaders.mesh.text import Text, normalize_nans, numbers, statement
+from pickframe.loaders.nonfinite import finite_normals, point_cloud
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
 from pickframe_common.types import Array
@@ -26,6 +26,7 @@ from pickframe_renderer import Geometry, Material
 from pickframe_renderer.limits import TRIANGLES, VERTICES, refuse_past
 
 _TABLES = ("v", "vt", "vn")
+_PROGRESS = {"v": (0.5, 0.7), "vt": (0.8, 0.85), "vn": (0.85, 0.9)}  # the part of a load that parses each table
 _INDEX = r"0{0,9}[1-9][0-9]{0,9}"
 _CORNERS = {"v": "{0}", "v/vt": "{0}/{0}", "v//vn": "{0}//{0}", "v/vt/vn": "{0}/{0}/{0}"}
 _FACES = {
@@ -53,8 +54,9 @@ class _Statements:
         """For each part, the corners of each face one space apart, or the vertex of each point or segment end."""
         self.libraries: dict[str, None] = {}
         self.has_free_form = False
+        self.progress = progress
         name = outer = material = degenerate = ""
-        for number, line in enumerate(progress.over(_logical_lines(text), 0.05, 0.5), 1):
+        for number, line in enumerate(progress.over(_logical_lines(text), 0.05, 0.4), 1):
             key, rest = statement(line)
             key = key.lower()
             if key in self.tables:
@@ -96,7 +98,7 @@ class _Statements:
         if len(widths) > 1 and min(widths) >= 3:
             no_color = ["nan"] * 3 if max(widths) >= 6 else []
             lines = [" ".join(row[:6] if len(row) >= 6 else row[:3] + no_color) for row in map(str.split, lines)]
-        table = _parse_table(lines)
+        table = self._parse("v", lines)
         return table[:, :3], table[:, 3:6] if table.shape[1] >= 6 else None
 
     def attribute(self, table: str, indices: Array | None) -> Array | None:
@@ -105,12 +107,18 @@ class _Statements:
         if indices is None or not self.tables[table]:
             return None
         lines = self.tables[table]
-        rows = _parse_table(lines)
+        rows = self._parse(table, lines)
         if table == "vt" and rows.shape[1] == 1:  # The second coordinate is optional.
-            rows = _parse_table([line + " 0" for line in lines])
+            rows = self._parse(table, [line + " 0" for line in lines])
         if indices.max() >= len(rows) or (table == "vn" and rows.shape[1] != 3):
             raise ValueError(f"a face uses a {table} line that is broken or not there")
-        return rows[indices] if table == "vn" else rows[indices, :2]
+        return finite_normals(rows[indices]) if table == "vn" else rows[indices, :2]
+
+    def _parse(self, table: str, lines: list[str]) -> Array:
+        """Parse a row of floats from each line that is not blank. Every row is cut to the length of the shortest."""
+        widths = np.fromiter(filter(None, map(len, map(str.split, lines))), np.int64)
+        indices: Array = (widths.cumsum() - widths)[:, None] + np.arange(min(widths, default=0))
+        return numbers(self.progress.over(lines, *_PROGRESS[table])).take(indices)
 
     def _element(self, key: str, rest: str) -> tuple[str, list[str]]:
         """Check an `f`, `l` or `p` statement, and return its layout and its indices, made absolute."""
@@ -184,9 +192,10 @@ def read_obj(folder: ModelFolder, budget: Budget, progress: Progress, faults: li
         positions, colors = file.vertices
         return [point_cloud(positions, vertex_colors(colors))]
 
-    materials = library.materials(part.material for part in file.parts if part.layout in _CORNERS)
+    used = (part.material for part in file.parts if part.layout in _CORNERS)
+    materials = library.materials(used, progress.part(0.4, 0.5))
     nodes: dict[_Part, Node] = {}
-    for layout in progress.over(dict.fromkeys(part.layout for part in file.parts), 0.5, 0.95):
+    for layout in dict.fromkeys(part.layout for part in file.parts):
         parts = {part: rows for part, rows in file.parts.items() if part.layout == layout}
         if layout in _CORNERS:
             nodes |= _meshes(file, layout, parts, library, materials)
@@ -218,15 +227,15 @@ def _meshes(
         raise ValueError(f"a face uses vertex {highest + 1:,}, which is out of bounds: there are {len(positions):,}")
     if layout == "v//vn" and not file.tables["vn"]:  # Normals that are absent do not split a vertex.
         corners = corners[:, :1]
+    file.progress.reach(0.75)
     vertices, corners = _unique_vertices(corners)
     rows = dict(zip(tables, vertices.T, strict=False))
     positions, colors = positions[rows["v"]], None if colors is None else vertex_colors(colors[rows["v"]])
-    uvs = finite_uvs(file.attribute("vt", rows.get("vt")))
-    normals = finite_normals(file.attribute("vn", rows.get("vn")))
+    uvs, normals = file.attribute("vt", rows.get("vt")), file.attribute("vn", rows.get("vn"))
     nodes: dict[_Part, Node] = {}
     faces = retriangulate_concave(positions, triangle_fans(corners, counts), counts)
     ends = counts.cumsum()[np.cumsum([len(own) for own in parts.values()]) - 1]
-    for part, triangles in zip(parts, np.split(faces, ends[:-1]), strict=True):
+    for part, triangles in zip(file.progress.over(parts, 0.9, 0.99), np.split(faces, ends[:-1]), strict=True):
         used, indices = np.unique(triangles, return_inverse=True)
         geometry = Geometry(
             positions[used],
@@ -237,13 +246,6 @@ def _meshes(
         )
         nodes[part] = Mesh(geometry, materials[part.material])
     return nodes
-
-
-def _parse_table(lines: list[str]) -> Array:
-    """Parse a row of floats from each line that is not blank. Every row is cut to the length of the shortest."""
-    widths = np.fromiter(filter(None, map(len, map(str.split, lines))), np.int64)
-    indices: Array = (widths.cumsum() - widths)[:, None] + np.arange(min(widths, default=0))
-    return numbers(lines).take(indices)
 
 
 def _unique_vertices(corners: Array) -> tuple[Array, Array]:

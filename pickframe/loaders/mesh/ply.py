@@ -10,11 +10,12 @@ import numpy as np
 
 from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.files import ModelFolder
+from pickframe.loaders.formats import UNPACK_SPLATS
 from pickframe.loaders.limits import Budget
 from pickframe.loaders.mesh.materials import MtlLibrary, MtlMaterial, vertex_colors
-from pickframe.loaders.mesh.nonfinite import finite_normals, finite_unused, finite_uvs, point_cloud
 from pickframe.loaders.mesh.polygons import retriangulate_concave, triangle_fans
 from pickframe.loaders.mesh.text import Text, normalize_nans, numbers, statement
+from pickframe.loaders.nonfinite import finite_normals, finite_unused, point_cloud
 from pickframe.loaders.progress import Progress
 from pickframe.scene import Lines, Mesh, Node
 from pickframe_common import checks
@@ -49,6 +50,7 @@ _CODES = {
 }
 _UV_NAMES = (("texture_u", "texture_v"), ("u", "v"), ("s", "t"), ("texture_s", "texture_t"))
 _COLOR_NAMES = (("red", "green", "blue", "alpha"), ("red", "green", "blue"), "rgba", "rgb")
+_HARMONIC_0 = 0.28209479177387814  # the constant spherical harmonic, which a Gaussian splat's f_dc multiplies
 
 
 class Table(NamedTuple):
@@ -97,6 +99,8 @@ class Header:
                     raise ValueError(f"its header has a line that is not PLY: {quoted(line)}")
         if not self.format or "vertex" not in self.elements:
             raise ValueError("its header lacks a format or a vertex element")
+        if "packed_position" in self.elements["vertex"].properties:
+            raise ValueError(f"it is a compressed PLY of Gaussian splats, which is not read; {UNPACK_SPLATS}")
         if any(element.rows and not element.properties for element in self.elements.values()):
             raise ValueError("its header has an element without properties")
 
@@ -129,19 +133,19 @@ def read_tables(data: bytes, progress: Progress, faults: list[str]) -> tuple[dic
 
     lines = [] if order else [line for line in normalize_nans(str(body, "latin-1")).splitlines() if line.strip()]
     tables, at = {}, 0
-    for name, element in elements.items():
+    for (name, element), share in progress.shares(elements.items(), 0.05, 0.7):
         with located(quoted(name)):
             source: bytes | Array
             if order:
-                source, offsets = body, _binary_rows(element, order, body, at, progress)
+                source, offsets = body, _binary_rows(element, order, body, at, share.part(0, 0.5))
                 at = int(offsets[-1])
             else:
                 if len(own := lines[at : at + element.rows]) < element.rows:
                     raise ValueError(f"it claims {element.rows:,} but is cut short, at {len(own):,}")
-                source, offsets = numbers(own), np.cumsum([0, *(len(line.split()) for line in own)])
+                source = numbers(share.over(own, 0, 0.5))
+                offsets = np.cumsum([0, *(len(line.split()) for line in own)])
                 at += element.rows
-            tables[name] = _table(element, order, source, offsets)
-        progress.reach(0.7 * at / len(body if order else lines))
+            tables[name] = _table(element, order, source, offsets, share.part(0 if order else 0.8, 1))
     if surplus := sum(bool(_ROW.match(line)) for line in lines[at:]):
         faults.append(f"it has {surplus:,} more rows than its header declares, which are ignored")
     return tables, header
@@ -176,15 +180,14 @@ def _binary_rows(element: _Element, order: str, body: bytes, start: int, progres
         ):
             return start + stride * np.arange(rows + 1)
         offsets = [start]
-        for _ in range(rows):
+        for _ in progress.over(range(rows)):
             offsets.append(walk(offsets[-1])[0])
-            progress.reach(0.7 * offsets[-1] / len(body))
     except struct.error as error:
         raise ValueError("it is cut short, or a list in it has a wrong length") from error
     return np.array(offsets)
 
 
-def _table(element: _Element, order: str, source: bytes | Array, offsets: Array) -> Table:
+def _table(element: _Element, order: str, source: bytes | Array, offsets: Array, progress: Progress) -> Table:
     """Read one property of all rows at a time, from bytes or from the numbers of ASCII text."""
     at, ends, table = offsets[:-1].copy(), offsets[1:], Table({}, {})
 
@@ -202,7 +205,7 @@ def _table(element: _Element, order: str, source: bytes | Array, offsets: Array)
         at[:] += size * wanted
         return values.astype(np.float64 if code in "fd" else np.int64)
 
-    for name, codes in element.properties.items():
+    for name, codes in progress.over(element.properties.items()):
         name = name.removeprefix("diffuse_")
         if len(codes) == 2:
             table.lengths[name] = take(codes[0])
@@ -222,16 +225,19 @@ def read_ply(folder: ModelFolder, budget: Budget, progress: Progress, faults: li
         texture = MtlLibrary(header.text, folder, budget, faults).texture(header.texture_file)
     nodes: list[Node] = []
     if "face" in tables:
-        nodes.append(_mesh(positions, vertex, tables["face"], texture))
+        nodes.append(_mesh(positions, vertex, tables["face"], texture, progress))
     if "tristrips" in tables:
-        nodes.append(_mesh(positions, vertex, _strip_faces(tables["tristrips"]), texture))
+        nodes.append(_mesh(positions, vertex, _strip_faces(tables["tristrips"]), texture, progress))
     if "edge" in tables:
         nodes.append(_lines(positions, vertex, tables["edge"]))
     return nodes or [point_cloud(positions, _colors(vertex))]
 
 
 def _colors(table: Table) -> Array | None:
-    return vertex_colors(_first(table, _COLOR_NAMES))
+    colors = _first(table, _COLOR_NAMES)
+    if colors is None and (harmonics := table.columns("f_dc_0", "f_dc_1", "f_dc_2")) is not None:
+        colors = np.clip(0.5 + _HARMONIC_0 * harmonics, 0, 1)
+    return vertex_colors(colors)
 
 
 def _faces_win(faces: Array, vertices: Array | None) -> bool:
@@ -298,7 +304,7 @@ def _strip_faces(strips: Table) -> Table:
     return Table({name: triangles.ravel()}, {name: np.full(len(triangles), 3)})
 
 
-def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None) -> Mesh:
+def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None, progress: Progress) -> Mesh:
     name = _index_list(face)
     if not (has_area := face.lengths[name] >= 3).any():
         raise ValueError("no face has three vertices")
@@ -307,12 +313,18 @@ def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None)
     corners, counts = _indices("faces", face.values[name], len(positions)), face.lengths[name] - 2
     positions = finite_unused(positions, corners)
     refuse_past(TRIANGLES, int(counts.sum()), "triangles")
+    progress.reach(0.75)
     # Corners are numbered in the file's order here, since each may have a uv or a colour of its own.
     triangles = retriangulate_concave(positions[corners], triangle_fans(np.arange(len(corners)), counts), counts)
+    progress.reach(0.85)
 
     uvs = _first(vertex, _UV_NAMES)
-    columns = {"positions": positions, "normals": finite_normals(vertex.columns("nx", "ny", "nz")), "uvs": uvs}
-    columns["colors"] = _colors(vertex)
+    columns = {
+        "positions": positions,
+        "normals": vertex.columns("nx", "ny", "nz"),
+        "uvs": uvs,
+        "colors": _colors(vertex),
+    }
     own: dict[str, Array] = {}
     if "texcoord" in face.lengths and (mapped := face.lengths["texcoord"] == 2 * (counts + 2)).any():
         own["uvs"] = np.zeros((len(corners), 2))
@@ -332,8 +344,8 @@ def _mesh(positions: Array, vertex: Table, face: Table, texture: Texture | None)
     geometry = Geometry(
         np.asarray(columns["positions"]),
         corners[triangles],
-        normals=columns["normals"],
-        uvs=None if columns["uvs"] is None else finite_uvs(MtlMaterial().uvs(columns["uvs"])),
+        normals=None if columns["normals"] is None else finite_normals(columns["normals"]),
+        uvs=None if columns["uvs"] is None else MtlMaterial().uvs(columns["uvs"]),
         colors=columns["colors"],
     )
     return Mesh(geometry, Material(texture=texture, double_sided=True))

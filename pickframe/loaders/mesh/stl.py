@@ -86,24 +86,25 @@ def _binary_facets(data: bytes) -> Array:
 
 def _text_solids(text: str, progress: Progress) -> Iterator[tuple[str, Array]]:
     """Yield the name and the vertex positions of each solid."""
+    progress.reach(0.1)
     *bodies, rest = _END.split(text)
     if _START.search(rest) or not bodies:
         raise ValueError("it is cut short: a solid has no endsolid")
     if "endloop" in rest.lower():
         raise ValueError("a facet is outside any solid")
     refuse_past(MAX_NODES, len(bodies), "solids")
-    for body in progress.over(bodies, 0.1, 0.95):
+    for body, share in progress.shares(bodies, 0.25, 0.95):
         if not (start := _START.search(body)):
             raise ValueError("an endsolid has no solid")
         if "endloop" in body[: start.start()].lower():
             raise ValueError("a facet is outside any solid")
-        yield start[1].strip(), _text_positions(body[start.end() :].lower())
+        yield start[1].strip(), _text_positions(body[start.end() :].lower(), share)
 
 
-def _text_positions(facets: str) -> Array:
+def _text_positions(facets: str, progress: Progress) -> Array:
     vertices = re.findall(r"vertex(.*)", facets.replace("vertex", "\nvertex"))  # Vertices may share a line.
     if len(vertices) != 3 * facets.count("endloop"):
         raise ValueError("a facet does not have three vertices")
-    if len(coordinates := numbers(vertices)) != 3 * len(vertices):
+    if len(coordinates := numbers(progress.over(vertices, 0.4))) != 3 * len(vertices):
         raise ValueError("a vertex does not have three numbers")
     return coordinates.reshape(-1, 3)

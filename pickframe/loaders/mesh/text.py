@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def normalize_nans(text: str) -> str:
     return _WINDOWS_NAN.sub("nan", text) if ".#" in text or "n(" in text else text
 
 
-def numbers(lines: list[str]) -> Array:
+def numbers(lines: Iterable[str]) -> Array:
     """Parse every word of the lines into one flat array of floats."""
     try:
         return np.fromiter(map(float, itertools.chain.from_iterable(map(str.split, lines))), np.float64)

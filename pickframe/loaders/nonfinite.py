@@ -5,6 +5,8 @@ import numpy as np
 from pickframe.scene import Points
 from pickframe_common.types import Array
 
+_LARGEST = 1e18  # A shader cannot square a number much larger, so it is as good as infinite.
+
 
 def point_cloud(positions: Array, colors: Array | None) -> Points:
     """Make a point for every row, so that a point's index is its row. A point that is not finite gets alpha 0."""
@@ -20,9 +22,9 @@ def point_cloud(positions: Array, colors: Array | None) -> Points:
     return Points(np.where(finite[:, None], positions, stand_in), colors=rgba)
 
 
-def finite_uvs(uvs: Array | None) -> Array | None:
-    """Replace each coordinate that is not finite with zero. Exporters write such for faces that have no texture."""
-    return None if uvs is None else np.nan_to_num(uvs, posinf=0, neginf=0)
+def finite_values(values: Array, instead: float = 0) -> Array:
+    """Replace each number that is not finite. Exporters write such uvs for faces that have no texture."""
+    return np.where(np.abs(values) < _LARGEST, values, instead)
 
 
 def finite_unused(positions: Array, used: Array) -> Array:
@@ -32,6 +34,6 @@ def finite_unused(positions: Array, used: Array) -> Array:
     return np.where(stray[:, None], positions[used[0]], positions) if stray.any() else positions
 
 
-def finite_normals(normals: Array | None) -> Array | None:
+def finite_normals(normals: Array) -> Array:
     """Replace each normal that is not finite with zero, which leaves the shading to its neighbours or the face."""
-    return None if normals is None else np.where(np.isfinite(normals).all(axis=1, keepdims=True), normals, 0)
+    return np.where((np.abs(normals) < _LARGEST).all(axis=1, keepdims=True), normals, 0)
