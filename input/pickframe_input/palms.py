@@ -25,10 +25,11 @@ _MOST_PENS = 16  # that are remembered for one screen
 
 
 class _Pen(NamedTuple):
-    """A pen's latest movement, the app's time when that came, and the direction in which its hand is."""
+    """A pen's latest movement, the app's time and idle time when that came, and the direction in which its hand is."""
 
     last: PointerInput
     heard: float
+    idle: float
     lean: tuple[float, float] | None
 
 
@@ -36,12 +37,18 @@ class Palms:
     """The pens of one screen, and which touches are near them. It is given input before any moves are merged.
 
     `window_size` gives the app's size, and `is_down` says whether one of this screen's pointers is pressed.
+    `idle_time` counts the real seconds between the app's frames, in which its clock may stand still.
     """
 
-    def __init__(self, window_size: Callable[[], tuple[float, float]], is_down: Callable[[PointerId], bool]) -> None:
+    def __init__(
+        self,
+        window_size: Callable[[], tuple[float, float]],
+        is_down: Callable[[PointerId], bool],
+        idle_time: Callable[[], float],
+    ) -> None:
         self.screen_size: tuple[float, float] | None = None
         """The screen's own size, if the app's picture is scaled to fit it."""
-        self._window_size, self._is_down = window_size, is_down
+        self._window_size, self._is_down, self._idle_time = window_size, is_down, idle_time
         self._pens: dict[PointerId, _Pen] = {}  # the one that moved last comes last
 
     def is_palm(self, touch: PointerInput, now: float) -> bool:
@@ -63,7 +70,7 @@ class Palms:
             self._pens[item.id] = before._replace(lean=lean)
             return []
         self._pens.pop(item.id, None)
-        pen = self._pens[item.id] = _Pen(item, now, lean)
+        pen = self._pens[item.id] = _Pen(item, now, self._idle_time(), lean)
         if len(self._pens) > _MOST_PENS:
             del self._pens[next(iter(self._pens))]
         near = [touch for touch in touches if self._is_near(pen, touch)]
@@ -71,7 +78,8 @@ class Palms:
 
     def _is_in_hand(self, pen: _Pen, stamp: float | None, now: float) -> bool:
         """Whether it is down or has just moved. Stamps count first, since input may wait out a slow frame."""
-        age = now - pen.heard if stamp is None or pen.last.time is None else abs(stamp - pen.last.time)
+        since_heard = max(now - pen.heard, self._idle_time() - pen.idle)
+        age = since_heard if stamp is None or pen.last.time is None else abs(stamp - pen.last.time)
         return age <= PEN_TIME or self._is_down(pen.last.id)
 
     def _is_near(self, pen: _Pen, touch: PointerInput) -> bool:

@@ -58,12 +58,13 @@ class InputQueue:
     that is down or has moved 2 pixels in the last half second. One that grows that large is cancelled. So is one that
     a pen comes near, unless it is in a pinch or is dragging a node other than that pen's. Near is within 350, or half
     the screen's shorter side if that is less; and once the pen has leant by 15 degrees, only on that side. Each source
-    has its own pens, and so has pushed input. Input without a `time` is judged by the app's clock as it is pushed, so
-    a host that stops stepping while it is idle must stamp its pens and touches.
+    has its own pens, and so has pushed input. Input without a `time` is judged as it is pushed, by the app's clock or
+    by the real time between its steps, whichever has run farther.
 
     `wake` is called after input arrives, on the pushing thread and with no lock held. Sources read the
-    window's `size` and the app's `time`. `backlog` counts inputs that were taken and still wait elsewhere, which
-    use up room as those in here do. `pushed` is given the inputs of each `push`, on the pushing thread.
+    window's `size` and the app's `time`, and `idle_time` counts the real seconds between its steps. `backlog` counts
+    inputs that were taken and still wait elsewhere, which use up room as those in here do. `pushed` is given the
+    inputs of each `push`, on the pushing thread.
     """
 
     def __init__(
@@ -72,12 +73,13 @@ class InputQueue:
         *,
         size: Callable[[], tuple[float, float]] = lambda: (1.0, 1.0),
         time: Callable[[], float] = lambda: 0.0,
+        idle_time: Callable[[], float] = lambda: 0.0,
         backlog: Callable[[], int] = lambda: 0,
         pushed: Callable[[tuple[Input, ...]], None] = lambda inputs: None,
         palm_rejection: bool = False,
     ) -> None:
         self._wake, self._size, self._time, self._backlog = wake, size, time, backlog
-        self._pushed, self._palm_rejection = pushed, palm_rejection
+        self._pushed, self._palm_rejection, self._idle_time = pushed, palm_rejection, idle_time
         self._palms = {id(None): self._new_palms(None)}  # By the source's id.
         self._pointers = itertools.count(1 << 32)
         self._lock = threading.Lock()
@@ -243,7 +245,7 @@ class InputQueue:
         return [is_asked and _withholds(gate, item) for item, is_asked in zip(inputs, asked, strict=True)]
 
     def _new_palms(self, source: Source | None) -> Palms:
-        return Palms(self._size, lambda pointer: bool(self._presses.held_by(source, pointer)))
+        return Palms(self._size, lambda pointer: bool(self._presses.held_by(source, pointer)), self._idle_time)
 
     def _would_drop(self, palms: Palms, touch: PointerInput) -> bool:
         now = self._time()

@@ -1,8 +1,9 @@
 """The immutable values that every source speaks.
 
 Positions are logical pixels from the top left. `time` is seconds on the app's clock; None means "the
-time of the update that dispatches it". `screen` says whose drags an Escape cancels. It is 0 for the app's own window
-and all that is attached or pushed beside it, and each web viewer has a number of its own.
+time of the update that dispatches it". `screen` says which pointers can make one gesture, and whose drags an Escape
+cancels. It is 0 for the app's own window and all that is attached or pushed beside it, and each web viewer has a number
+of its own.
 """
 
 import math

@@ -1,6 +1,7 @@
 """The stages of a frame, wired together. `App` is the public face of this."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
@@ -93,6 +94,8 @@ class Engine:
         self.host: Host | None = None
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
+        self._time_in_steps = 0.0  # real seconds
+        self._is_driven = False  # by a `Driver`, for which real time must change nothing
         self.logs: list[Recorder] = []
         self.replays: list[Replay] = []
         self.history = History()
@@ -101,6 +104,7 @@ class Engine:
             self.wake,
             size=lambda: self.window.size,
             time=lambda: self.clock.read(),
+            idle_time=lambda: 0.0 if self._is_driven else time.perf_counter() - self._time_in_steps,
             backlog=lambda: self.pick_stage.backlog,
             pushed=self._note_pushed,
             palm_rejection=palm_rejection,
@@ -254,14 +258,17 @@ class Engine:
         self.screen.poll()
         if self.closed:
             return []
+        began = time.perf_counter()
         self.pick(self.input.take(until=self.clock.time + float(dt)))
         errors = self.update(dt)
         if not self.closed:
             self.draw()
+        self._time_in_steps += time.perf_counter() - began
         return errors + self._take_pass_errors()
 
     def step_for_driver(self, dt: float) -> Errors:
         """As `step`, but it draws only if there is a window to see the frame in."""
+        self._is_driven = True
         if self.screen.is_watched:
             return self.step(dt)
         self.pick(self.input.take())

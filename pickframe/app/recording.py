@@ -6,8 +6,9 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 
-from pickframe.constants import LONG_PRESS_TIME, SLOP
+from pickframe.constants import SLOP
 from pickframe.events.pointer import Pointer, Press
 from pickframe.gestures.text_fields import Verdict
 from pickframe.picking.pick_stage import Radii
@@ -39,6 +40,7 @@ from .secret_filter import SecretFilter
 _log = logging.getLogger("pickframe")
 
 _PAST_ANY_SLOP = max(SLOP.values()) + 1
+_LONGEST_FRAME = 2.0  # seconds; before any longer one the app was asleep, and a replay should not wait that out
 # The disk's faults. Any other error in making the file, such as a folder that is not there, is the caller's to see.
 _DISK_FAULTS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE
 
@@ -178,24 +180,39 @@ class Recording:
         self._add(*self._cameras.changes())
 
     def _write_presses(self) -> None:
-        """Log made-up input for the presses under way, so that in a replay each ends in a click only if it does now."""
-        engine = self._engine
+        """Log made-up input for the presses under way, so that in a replay each ends in a click only if it does now.
 
-        def age(press: Press) -> float:
-            return 0.0 if press.strayed else min(max(engine.clock.time - press.since, 0.0), LONG_PRESS_TIME)
-
+        Each is picked at the time of the picture that it was made in, so that it hits a thing which has moved since.
+        """
+        engine, now = self._engine, self._engine.clock.time
         held = [(each, *item) for each in engine.in_progress().pointers.values() for item in each.presses.items()]
-        held.sort(key=lambda item: -age(item[2]))
-        left = age(held[0][2]) if held else 0.0
-        self._write_start(max(engine.clock.time - left, 0.0))
+        held.sort(key=lambda item: item[2].seen)
+
+        def seen(press: Press) -> float:
+            return max(press.seen, min(press.since, now) - _LONGEST_FRAME, 0.0)
+
+        time = min(seen(held[0][2]), now) if held else now
+        self._write_start(time)
         if not held:
             return
-        for pointer, button, press in held:
-            self._pick([_acted(Phase.DOWN, press.position, pointer, button)])
-            self.write(Update(left - age(press)))
-            left = age(press)
-            node, instance = pointer.capture[0]
-            self.write(Target(EventType.POINTER_DOWN.value, press.position, node_path(node, engine.views), instance))
+
+        def update(until: float, holds_timers: bool = True) -> None:
+            nonlocal time
+            before, time = time, min(max(until, time), now)
+            self.write(Update(time - before, release_waiting=holds_timers))
+
+        for _, group in groupby(held, key=lambda item: item[2].seen):
+            downs = list(group)
+            if seen(first := downs[0][2]) > time:
+                update(seen(first))
+            self._pick(_acted(Phase.DOWN, press.position, pointer, button) for pointer, button, press in downs)
+            update(first.since)
+            for pointer, _, press in downs:
+                node, instance = pointer.capture[0]
+                path = node_path(node, engine.views)
+                self.write(Target(EventType.POINTER_DOWN.value, press.position, path, instance))
+        if (waited := min((press.since + press.waited for *_, press in held if press.strayed), default=0)) > time:
+            update(waited, holds_timers=False)
         moves = []
         for pointer, _, press in held:
             if press.strayed and math.dist(press.position, pointer.position) < _PAST_ANY_SLOP:  # it has come back
@@ -203,7 +220,8 @@ class Recording:
             if press.strayed or pointer.position != press.position:
                 moves.append(_acted(Phase.MOVE, pointer.position, pointer))
         self._pick(moves)
-        self.write(Update(left))
+        update(time)  # the moves come first, since they may rule out a long press
+        update(now, holds_timers=False)
 
 
 def _acted(phase: Phase, position: tuple[float, float], pointer: Pointer, button: Button = Button.LEFT) -> QueuedInput:

@@ -49,7 +49,7 @@ class CameraDrag(DragHandler):
         self._last_pinched = -math.inf  # when a finger last left two or more
         self._pivot: Vec3 | None = None  # found as an orbit begins, and kept to its end
         self._is_turning = False
-        self._start: list[_Setting] = []  # what Escape puts back
+        self._start: list[_Setting] = []  # what Escape or a palm puts back
         self._left: list[_Setting] = []  # the same fields, as the last step left them
 
     def anchor(self) -> None:

@@ -69,6 +69,8 @@ class Dispatcher:
         self.pointers: dict[PointerId, Pointer] = {}
         self.watchers: list[Callable[[Input | None], None]] = []
         """Each is called with an input just before its dispatch, and with None once all that it set off has run."""
+        self.voids_touches = True
+        """Whether a touch that its source or a pen cancels is void. In logs before format 3, none was."""
         self._views, self._emitter, self._gestures, self._keys = views, emitter, gestures, keys
         self._swept: object = None
         self._now = self._before = 0.0
@@ -216,6 +218,7 @@ class Dispatcher:
         elif phase is Phase.UP:
             self._up(pointer, item.button, under)
         elif phase is Phase.CANCEL:
+            pointer.is_void = self.voids_touches and pointer.device is Device.TOUCH
             self._cancel(pointer)
         else:
             self._emitter.hover(pointer, ())
@@ -227,7 +230,7 @@ class Dispatcher:
         """The pen that moved last has come near a touch. Whatever is still to come of a cancelled touch is ignored."""
         pen = self._last_pen and self.pointers.get(self._last_pen)
         if not self._gestures.is_in_use(touch, (pen.capture or pen.hover) if pen else ()):
-            touch.time = max(touch.time, time)
+            touch.time, touch.is_void = max(touch.time, time), True
             self._cancel(touch)
 
     def _locate(self, pointer: Pointer, picked: Picked) -> tuple[Path, bool]:
@@ -254,7 +257,8 @@ class Dispatcher:
             return
         hit = pointer.hit if pointer.hit and (pointer.hit.node, pointer.hit.instance) == target[0] else None
         # A timestamp from before the last update may be from another clock, and must not make the press long at once.
-        pointer.presses[item.button] = Press(pointer.position, hit, pointer.time, max(pointer.time, self._before))
+        since, seen = max(pointer.time, self._before), self._before if item.shown is None else item.shown
+        pointer.presses[item.button] = Press(pointer.position, hit, pointer.time, since, seen)
         pointer.capture = path_of(*target[0])
         self._emitter.emit(EventType.POINTER_DOWN, pointer, target, item.button)
         # After the routes that the down set off, since they may switch a recognizer on or off.

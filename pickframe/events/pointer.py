@@ -20,7 +20,11 @@ class Press:
     """By the input's own stamp, if it has one."""
     since: float
     """By the app's clock."""
+    seen: float
+    """The app's time in the picture that was pressed."""
     strayed: bool = False
+    waited: float = 0.0
+    """Its age at the last timer that ran before it strayed, such as that of a hold."""
 
 
 @dataclass(slots=True, eq=False)
@@ -42,6 +46,8 @@ class Pointer:
     size: Vec2 | None = None
     tilt: Vec2 | None = None
     screen: int = 0
+    is_void: bool = False
+    """Whether it is a touch that has proved to be no input, as a palm does, so that what it did should be undone."""
 
     def is_within(self, path: Path) -> bool:
         return path == self.hover == self.entered

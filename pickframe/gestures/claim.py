@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from itertools import takewhile
+from itertools import permutations, takewhile
 from typing import TYPE_CHECKING
 
 from pickframe.constants import JOIN_TIME, SLOP
@@ -108,7 +108,7 @@ class Claim:
             self._set_undecided(len(own) >= options.fingers)
             return
         taken = _accepted(moving)
-        if self._is_node_busy():  # another device has the node, and these fingers wait their turn
+        if self._is_node_busy():  # another device or screen has the node, and these fingers wait their turn
             for finger in taken:
                 finger.catch_up()
             return
@@ -128,8 +128,12 @@ class Claim:
         if (heir := heirs.get(self._verdict[1])) is None:
             return False
         contacts = [finger.contact for finger in fingers]
-        may_travel = self._verdict[1] is Lead.TURN and not _are_opposed(contacts)
+        are_opposed = _are_opposed([self._together[contact] for contact in contacts])
+        may_travel = self._verdict[1] is Lead.TURN and not are_opposed
         if may_travel and all(contact.strayed for contact in contacts):
+            return False
+        has_resting = any(one.rests_beside(other) for one, other in permutations(map(contest_of, contacts), 2))
+        if (may_travel or (has_resting and not are_opposed)) and self._may_be_scroll(contacts):
             return False
         if (may_travel and self._waits_for_lag(contacts)) or any(map(self._may_be_tap, contacts)):
             self._set_undecided(True)
@@ -140,6 +144,10 @@ class Claim:
                 if member.recognizer.may_drag:
                     member.reject()
         return True
+
+    def _may_be_scroll(self, contacts: list[Contact]) -> bool:
+        """People keep a thumb on a list while a finger scrolls it, which looks like a twist or a pinch about that."""
+        return self._recognizer.scrolls and not any(each.strayed and self._is_across_axis(each) for each in contacts)
 
     def _waits_for_lag(self, contacts: list[Contact]) -> bool:
         """Real fingers set off one after the other, which at first looks like a twist about the later one."""
@@ -217,11 +225,11 @@ class Claim:
             self.update()
 
 
-def _are_opposed(contacts: list[Contact]) -> bool:
+def _are_opposed(fingers: list[Finger]) -> bool:
     """Whether any finger set off the opposite way to the quickest, at a fair share of its pace."""
     ways = [
-        complex(*contest_of(each).slop_exit) if each.strayed else complex(*each.position) - complex(*each.start)
-        for each in contacts
+        complex(*contest_of(each).slop_exit) if each.strayed else complex(*each.position) - complex(*start)
+        for each, start in ((finger.contact, finger.position) for finger in fingers)
     ]
     quickest = max(ways, key=abs)
     return any(quickest and (way / quickest).real < -_DRIFT for way in ways)

@@ -176,6 +176,7 @@ class Contest:
             if not self._timers or now < pressed + self._timers[0].age - TIME_TOLERANCE:
                 return
             timer = self._timers.pop(0)
+            self.press.waited = self.press.waited if self.press.strayed else timer.age
             if self._is_listening(timer.contact):
                 timer.contact.time = max(timer.contact.time, min(pressed + timer.age, now))
                 deliver(lambda action: action(), timer.action)

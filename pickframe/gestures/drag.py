@@ -13,7 +13,7 @@ from pickframe_input import Button, Device
 from .claim import Claim
 from .gesture import DragHandler, Gesture
 from .pointer_plane import PointerPlane
-from .recognizer import Contact, Recognizer, contest_of, some_of
+from .recognizer import Contact, Recognizer, contest_of, hand_of, some_of
 
 
 class Axis(StrEnum):
@@ -89,7 +89,7 @@ class DragRecognizer(Recognizer):
         options = instance_of(DragOptions)("what drag_options returns", self.drag_options(contact))
         link = Link(contact.node, contact.instance if options.per_instance and contact.node is contact.target else None)
         contest_of(contact).dragged[contact] = link
-        key = link, contact.view, contact.device, contact.button  # a gesture mixes none of these
+        key = link, hand_of(contact), contact.button  # a gesture mixes none of these
         claim = next((claim for claim in self._claims.values() if claim.key == key and not options.per_finger), None)
         self._claims[contact] = claim = claim or Claim(self, key, options, contact)
         claim.add(contact)

@@ -46,7 +46,9 @@ class Gesture:
     scale: float = 1.0
     rotation: float = 0.0
     escaped: bool = False
-    """Whether Escape has cancelled the drag. Its handler's `end` should then put back what it has moved."""
+    """Whether Escape has cancelled the drag, or only cancelled touches made it, as when a finger proves to be a palm.
+    Its handler's `end` should then put back what it has moved.
+    """
 
     @property
     def pivot(self) -> Vec2:
@@ -131,6 +133,7 @@ class RunningDrag:
         self._lifted: deque[tuple[float, complex]] = deque(maxlen=16)  # when each finger left, and at what velocity
         self._escape = on_escape(lambda: self.gesture.fingers, self._give_up)
         self._is_announced = self._has_ended = False
+        self._was_meant = False  # whether a finger that is no palm has moved in it and left
 
     def start(self, begin: Callable[[Gesture], DragHandler], droppable: bool) -> None:
         """`drag_start` comes before anything has been moved. Of several fingers, it tells where they landed."""
@@ -168,6 +171,7 @@ class RunningDrag:
 
     def leave(self, finger: Finger) -> None:
         self.fingers.remove(finger)
+        self._was_meant |= finger.contact.strayed and not contest_of(finger.contact).pointer.is_void
         self._publish_fingers()
         self._lifted.append((finger.contact.time, complex(*finger.contact.velocity)))
         if self._is_wanted():
@@ -177,6 +181,7 @@ class RunningDrag:
     def end(self, last: Contact, cancelled: bool) -> None:
         """The drop comes first, so that `drag_end` can tell of it. What has been dropped does not glide on."""
         self._has_ended = True
+        self.gesture.escaped |= contest_of(last).pointer.is_void and not self._was_meant
         self._escape.dispose()
         target = self._context.drops.end(self.gesture, last.time, cancelled)
         self._context.running.remove(self)

@@ -65,6 +65,7 @@ class Recognizer(Behavior):
     - `moves_camera`: it is a camera control, so it waits while one of its `devices` holds anything in the view.
     - `stops_when_hidden`: it loses a press whose node is hidden.
     - `scrolls`: it hears `key_down`, `reveal` and `drag_over`, and has the wheel of a mouse that drags a node over it.
+      A finger that sets off along its axis beside a still thumb is no twist, nor a pinch if the thumb was resting.
     """
 
     devices = some_of(Device.MOUSE, Device.TOUCH, Device.PEN)
@@ -240,6 +241,11 @@ def scrollers_on(node: Node) -> list[Recognizer]:
 
 def contest_of(contact: Contact) -> Contest:
     return contact._contest  # noqa: SLF001
+
+
+def hand_of(contact: Contact) -> tuple[View, Device, int]:
+    """A value that is equal for presses that may act together: those in one view, of one device and on one screen."""
+    return contact.view, contact.device, contest_of(contact).pointer.screen
 
 
 def set_listed(contact: Contact, listed: bool) -> None:

@@ -6,7 +6,7 @@ from pickframe.events.paths import Link, is_heard
 from pickframe.scene import Node, Scene
 from pickframe.scene.events import EventType
 
-from .recognizer import Contact, Recognizer, contest_of
+from .recognizer import Contact, Recognizer, contest_of, hand_of
 
 
 def rivals_behind(contact: Contact) -> list[Recognizer]:
@@ -41,7 +41,7 @@ def partners_of(contact: Contact) -> set[Contact]:
 
     users = (rival for rival in contact.rivals if rival.recognizer.drags_node or _may_pinch(rival.recognizer))
     others = (other for rival in users for other in rival.recognizer.contacts if other is not rival)
-    of_hand = (other for other in others if other.device is contact.device and other.view is contact.view)
+    of_hand = (other for other in others if hand_of(other) == hand_of(contact))
     return {other for other in of_hand if other.has_won or (contact.strayed and is_free(other))}
 
 

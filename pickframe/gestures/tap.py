@@ -11,7 +11,7 @@ from pickframe.scene.events import EventType
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device
 
-from .recognizer import Contact, Recognizer, contest_of
+from .recognizer import Contact, Recognizer, contest_of, hand_of
 from .rivals import is_on_button, pinched_by
 
 _RECENT_CLICKS = 32  # enough for every hand at a table to be in mid double tap
@@ -22,6 +22,7 @@ class _Click(NamedTuple):
 
     target: Link
     device: Device
+    screen: int
     button: Button
     position: Vec2
     time: float
@@ -57,7 +58,8 @@ class Tap(Recognizer):
         emitter, path = contest.context.emitter, contest.path
         if not emitter.is_shown(path):
             return
-        click = _Click(path[0], contact.device, contact.button, contact.position, contact.time, self.contacts)
+        who = contact.device, contest.pointer.screen, contact.button
+        click = _Click(path[0], *who, contact.position, contact.time, self.contacts)
         emitter.emit(EventType.CLICK, contest.pointer, path, contact.button, hit=contact.hit)
         if self._completes_pair(click, contact):
             emitter.emit(EventType.DOUBLE_CLICK, contest.pointer, path, contact.button, hit=contact.hit)
@@ -67,7 +69,8 @@ class Tap(Recognizer):
         earlier = (old for old in reversed(self._clicks) if contact not in old.beside)
         first = next((old for old in earlier if _is_double(old, click)), None)
         if click.device is not Device.TOUCH:
-            self._clicks = deque((old for old in self._clicks if old.device is not click.device), _RECENT_CLICKS)
+            others = (old for old in self._clicks if (old.device, old.screen) != (click.device, click.screen))
+            self._clicks = deque(others, _RECENT_CLICKS)
         elif first:
             self._clicks.remove(first)
         if not first:
@@ -79,9 +82,8 @@ class Tap(Recognizer):
         if contact.device is Device.TOUCH and (thing := pinched_by(contact)):
             for other in self.contacts:
                 is_near = abs(other.start_time - contact.start_time) <= LONG_PRESS_TIME + TIME_TOLERANCE
-                is_of_hand = other is not contact and other.device is Device.TOUCH and other.view is contact.view
-                is_on_screen = contest_of(other).pointer.screen == contest_of(contact).pointer.screen
-                if is_near and is_of_hand and is_on_screen and pinched_by(other) == thing:
+                is_of_hand = other is not contact and hand_of(other) == hand_of(contact)
+                if is_near and is_of_hand and pinched_by(other) == thing:
                     self._paired |= {contact, other}
         return contact in self._paired
 
@@ -99,7 +101,7 @@ class Tap(Recognizer):
 
 def _is_double(first: _Click, second: _Click) -> bool:
     return (
-        first[:3] == second[:3]
+        first[:4] == second[:4]
         and -TIME_TOLERANCE <= second.time - first.time <= DOUBLE_CLICK_TIME + TIME_TOLERANCE
         and math.dist(first.position, second.position) <= DOUBLE_CLICK_DISTANCE[second.device]
     )

@@ -9,6 +9,7 @@ import pytest
 import reactivex as rx
 from reactivex.subject import Subject
 
+import pickframe as pf
 from pickframe.testing import Driver, ReplayMismatch
 from support.stage import A, B, collect, describe, play, send, spot, three_cards, told, trace
 from support.waiting import PATIENCE, let_pass
@@ -108,6 +109,58 @@ def test_a_recording_that_began_late_replays_from_the_same_moment(make_app, log,
     again.replay(log, check=True)
     assert (replayed, replayed_state()) == (live, state())
     assert [event["target"] for event in live if event["type"] == "click"] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("dt", "frames"), [(0.2, 0), (1 / 60, 3), (0.1, 8)])
+@pytest.mark.parametrize("strays", [False, True])
+def test_a_recording_that_begins_in_a_press_on_a_moving_thing_passes_its_check(make_app, log, dt, frames, strays):
+    def build():
+        app = make_app(three_cards(), draw=False)
+        a = app.scene.find("a")
+        app.frames.subscribe(lambda _: setattr(a, "translation", spot((80, 40 + 200 * app.time))))
+        return app, collect(a.on("pointer_down", "click", "long_press", "drag_start", "pointer_up"))
+
+    (app, live), (again, replayed) = build(), build()
+    app.step(0.1)
+    send(app, "down", (80, 32))  # at its trailing edge
+    app.step(dt)
+    play(app, "move", (80 + 20 * strays, 32))
+    for _ in range(frames):
+        app.step(dt)
+    with app.record(log):
+        play(app, "up", (80 + 20 * strays, 32))
+    again.replay(log, check=True)
+    assert (told(replayed), again.time) == (told(live), pytest.approx(app.time))
+
+
+def test_a_recording_that_begins_in_a_pinch_has_both_fingers_and_no_long_press(make_app, log):
+    app, again = make_app(three_cards()), make_app(three_cards())
+    for each in app, again:
+        each.scene.find("a").attach(pf.Manipulator())
+    presses = collect(again.scene.on("long_press"))
+    play(app, "down", (60, 120), device="touch")
+    play(app, "down", (100, 120), device="touch", pointer=1)
+    play(app, "move", (140, 120), device="touch", pointer=1)
+    app.step(3)
+    with app.record(log):
+        play(app, "up", (140, 120), device="touch", pointer=1)
+    again.replay(log, check=True)
+    assert (again.scene.find("a").scale[0], presses) == (pytest.approx(2), [])
+
+
+def test_a_recording_that_begins_in_a_drag_that_needed_a_hold_has_that_drag(make_app, log):
+    app, again = make_app(three_cards()), make_app(three_cards())
+    for each in app, again:
+        each.scene.find("a").attach(pf.Drag(hold=0.3))
+    events = collect(again.scene.find("a").on("long_press", "drag_end"))
+    play(app, "down", A)
+    app.step(0.4)
+    play(app, "move", B)
+    app.step(1)
+    with app.record(log):
+        play(app, "up", B)
+    again.replay(log, check=True)
+    assert told(events) == "drag_end a"
 
 
 def test_hours_before_a_recording_take_few_lines_and_few_updates_and_every_timer_runs(make_app, log):

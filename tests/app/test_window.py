@@ -25,11 +25,11 @@ def environment(**variables):
 class Window:
     """A running `support.window_program`."""
 
-    def __init__(self, display, folder, cleanup):
+    def __init__(self, display, folder, cleanup, *arguments):
         self.display, self.log, self.errors = display, folder / "session.jsonl", folder / "stderr.txt"
         self.records, self.lines = [], queue.Queue()
         self.xdotool("mousemove 1500 1100")
-        command = [sys.executable, "-m", "support.window_program", "three-cards", self.log]
+        command = [sys.executable, "-m", "support.window_program", "three-cards", self.log, *arguments]
         stderr = cleanup.enter_context(self.errors.open("w"))
         self.process = cleanup.enter_context(
             subprocess.Popen(command, env=environment(DISPLAY=display), stdout=subprocess.PIPE, stderr=stderr)
@@ -88,7 +88,7 @@ class Window:
 @pytest.fixture
 def open_window(xvfb, tmp_path):
     with ExitStack() as cleanup:
-        yield lambda: Window(xvfb, tmp_path, cleanup)
+        yield lambda *arguments: Window(xvfb, tmp_path, cleanup, *arguments)
 
 
 @pytest.mark.everyday
@@ -205,3 +205,19 @@ def test_opengl_with_a_glfw_window_gives_one_clear_message_with_the_cure(xvfb):
     message = refusal("GpuError", "window='glfw'", DISPLAY=xvfb, WGPU_BACKEND_TYPE="OpenGL")
     assert "OpenGL" in message
     assert "Vulkan" in message
+
+
+def test_a_window_that_grows_past_the_devices_textures_is_made_smaller_and_still_shows_what_is_hit(
+    open_window, make_app
+):
+    window = open_window("4096")
+    window.xdotool(f"windowsize {window.id} 4880 240")
+    window.xdotool("key x")
+    window.wait_for("key_up")
+    until(lambda: b"3904x240" in window.xdotool(f"getwindowgeometry {window.id}"))
+    window.xdotool(f"windowmove --sync {window.id} {160 - 1952} 0")
+    picture = make_app(three_cards()).snapshot()[..., :3]
+    until(lambda: np.array_equal(ImageGrab.grab((0, 0, 320, 240), xdisplay=window.display), picture))
+    window.xdotool("mousemove 80 120 click 1")
+    click = window.wait_for("click")
+    assert (click["event"]["target"], click["size"], window.errors.read_text()) == ("a", [3904, 240], "")

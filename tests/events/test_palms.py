@@ -10,6 +10,7 @@ import pickframe as pf
 from pickframe.testing import Driver
 from support.fingers import drag, pose, touch
 from support.stage import PRESS, A, B, C, card, collect, flat_scene, play, send, told
+from support.waiting import let_pass
 
 PHONE, TABLET, TABLE = (390, 844), (1280, 800), (3840, 2160)
 PEN = {"device": "pen"}
@@ -89,6 +90,19 @@ def test_a_pen_counts_for_half_a_second_after_it_moved(app, ending):
     assert not taps(app, B)
     app.step(0.1)
     assert taps(app, B)
+
+
+@pytest.mark.slow
+def test_a_host_that_steps_only_for_input_loses_no_tap_where_a_pen_was_but_the_driver_counts_no_real_time(
+    app, make_app
+):
+    driver = Driver(make_app(flat_scene(card("b", B))))
+    driver.hover(A, device="pen")
+    play(app, "down up", A, **PEN)
+    let_pass(0.55)
+    assert (taps(app, B), taps(app, B), taps(driver.app, B)) == (True, True, False)
+    play(app, "move", (90, 120), **PEN)
+    assert not taps(app, B)
 
 
 def test_a_pen_that_is_down_counts_however_still_it_is_and_so_does_its_lifting(app):
@@ -288,6 +302,48 @@ def test_a_pen_that_arrives_ends_a_touch_unless_it_pinches_or_drags_another_node
     again, replayed = table(palm_rejection=False)
     again.replay(tmp_path / "log", check=True)
     assert told(replayed) == expected
+
+
+CANCELS = {
+    "a pen": pen("move", 160, 130),
+    "its size": pf.PointerInput("move", 160, 140, 0, "touch", size=(200, 90)),
+    "the platform": finger("cancel", 160, 140),
+}
+
+
+@pytest.mark.parametrize("cancel", CANCELS.values(), ids=CANCELS)
+@pytest.mark.parametrize("control", [pf.Manipulator, pf.OrbitControls, pf.PanZoomControls])
+def test_what_a_palm_has_dragged_goes_back(app, scene, control, cancel):
+    node = scene.find("b")
+    (node if control is pf.Manipulator else scene).attach(control())
+    before = pose(node), pose(scene.camera)
+    drag(app, B, (160, 140), release=False, **FINGER)
+    assert (pose(node), pose(scene.camera)) != before
+    app.input.push(cancel)
+    app.step()
+    assert (pose(node), pose(scene.camera)) == before
+
+
+@pytest.mark.parametrize("ends", ["up cancel", "cancel up"])
+def test_a_palm_that_joins_a_fingers_drag_does_not_take_it_back(app, scene, ends):
+    scene.find("b").attach(pf.Manipulator())
+    drag(app, B, (160, 160), release=False, **FINGER)
+    play(app, "down", (175, 175), pointer=1, **FINGER)
+    for phase in ends.split():
+        play(app, phase, (160, 160) if phase == "up" else (175, 175), pointer=int(phase == "cancel"), **FINGER)
+    assert scene.find("b").translation == pytest.approx((160, -160, 0))
+
+
+@pytest.mark.parametrize(("version", "y"), [(1, -160), (2, -160), (3, -120)])
+def test_in_a_log_of_an_earlier_format_a_cancelled_touch_leaves_the_node(app, scene, tmp_path, version, y):
+    scene.find("b").attach(pf.Manipulator())
+    lines = [{"log": "pickframe", "format": version, "size": [320, 240]}]
+    for phase, at in ("down", 120), ("move", 160), ("cancel", 160):
+        touched = {"type": "pointer", "phase": phase, "x": 160, "y": at, "device": "touch"}
+        lines += [touched, {"type": "pick"}, {"type": "update", "dt": 0.1}]
+    (tmp_path / "log").write_text("".join(f"{json.dumps(line)}\n" for line in [*lines, {"type": "end"}]))
+    app.replay(tmp_path / "log")
+    assert scene.find("b").translation == pytest.approx((160, y, 0))
 
 
 def test_a_pen_that_cannot_hover_gets_the_lasso_from_a_palm_that_landed_first(app, scene):

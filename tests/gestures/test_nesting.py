@@ -227,11 +227,11 @@ def test_a_palm_on_the_sheet_that_a_pen_drags_does_nothing(app, scene, sheet, pa
     sheet.attach(pf.Manipulator())
     clicks, camera = collect(scene.on("click")), pose(scene.camera)
     place = BUTTON if palm == "elsewhere on the sheet" else (200, 160)
+    start = sheet.translation
     if palm != "after":
         touch(app, "down", place)
     if palm == "before and moving":
         touch(app, "move", (200, 180))
-    start = sheet.translation
     play(app, "down", MIDDLE, device="pen")
     play(app, "move", (170, 120), device="pen")
     touch(app, "down", (210, 100), first=1)

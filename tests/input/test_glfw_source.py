@@ -17,6 +17,7 @@ STEPS = {
     "click": ["mousemove 120 130 mousemove 140 160 click 1"],
     "buttons and wheel": ["click 3 click 2 click 8 click 9 click 5 click 4 click 7"],
     "keys": ["keydown Shift_L keydown a click 1 keyup Shift_L keyup a key Left"],
+    "symbols": ["key shift+1 ctrl+shift+2"],
     "repeat": ["keydown b", "repeat", "keyup b"],
     "drag out": ["mousedown 1 mousemove 50 160", "mouseup 1", "mousemove 40 160"],
     "focus": [
@@ -112,3 +113,8 @@ def test_positions_are_logical_pixels_on_a_hidpi_screen(xvfb, tmp_path):
     clicks = drive(xvfb, tmp_path, steps, WINDOW_DPI="192")["click"]
     assert (Log(tmp_path / "click").size, Log(tmp_path / "click").pixel_ratio) == ((200, 150), 2)
     assert clicks == [mouse(phase, 150.5, 100) for phase in ("move", "down", "up")]
+
+
+def test_a_shifted_symbol_is_named_by_what_it_types(heard):
+    keys = [(item.phase, item.key) for item in heard["symbols"] if item.key not in ("Shift", "Control")]
+    assert keys == [("down", "!"), ("char", "!"), ("up", "!"), ("down", "2"), ("up", "2")]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from rendercanvas.offscreen import RenderCanvas
 
 import pickframe as pf
 from pickframe_renderer.resources.device import default_gpu
@@ -45,3 +46,16 @@ def test_the_largest_window_is_drawn_outlined_and_selected(make_app, device, siz
     assert list(app.select([(0, 0), size])) == [wall]
     app.show_ids = True
     assert app.snapshot().shape == (*size[::-1], 4)
+
+
+@pytest.mark.parametrize("grows", [False, True])
+def test_a_hosts_canvas_that_is_too_large_is_drawn_coarser(device, grows):
+    size, far = (4880, 20), (4800, 10)
+    canvas = RenderCanvas(size=(320, 20) if grows else size)
+    with pf.App(flat_scene(card("far", far), size=size), canvas=canvas, device=device) as app:
+        if grows:
+            canvas.draw()
+            canvas.set_logical_size(*size)
+        picture = np.asarray(canvas.draw())
+        assert (app.size, picked(app, far), picture.shape) == (size, "far", (16, 3904, 4))
+        assert [picture[8, x, 0] for x in (3800, 3840)] == [0, 255]

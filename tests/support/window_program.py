@@ -1,4 +1,4 @@
-"""`python -m support.window_program TITLE LOG`: three cards in a window, printing each event as JSON.
+"""`python -m support.window_program TITLE LOG [TEXTURE_LIMIT]`: three cards in a window, printing each event as JSON.
 
 Typing q closes the app, e raises in a handler, t starts a timer, and p has another thread tap card "c".
 """
@@ -8,6 +8,7 @@ import sys
 import threading
 
 import pickframe as pf
+from pickframe_renderer.resources.device import default_gpu
 from support.stage import C, describe, send, three_cards, trace
 
 
@@ -15,9 +16,12 @@ def report(**record):
     print(json.dumps(record), flush=True)
 
 
-def main(title, log):
-    scene = three_cards()
-    app = pf.App(scene, size=(320, 240), title=title, window="glfw")
+def main(title, log, texture_limit=None):
+    scene, device = three_cards(), None
+    if texture_limit:
+        limits = {"max-texture-dimension-2d": int(texture_limit)}
+        device = default_gpu().device.adapter.request_device_sync(required_limits=limits)
+    app = pf.App(scene, size=(320, 240), title=title, window="glfw", device=device)
 
     def show(event):
         report(type=str(event.type), event=describe(event), size=app.size, draws=app.stats.draws)

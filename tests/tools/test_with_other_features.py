@@ -8,8 +8,9 @@ import pytest
 
 import pickframe as pf
 from pickframe.testing import Driver
-from support.fingers import DRAGS, touch
+from support.fingers import DRAGS, pose, touch
 from support.stage import card, collect, flat_scene, group, send
+from support.timelines import FRAME_TIMES, perform, stroke, twist, way
 
 approx = pytest.approx
 ROW = pf.plane(100, 30)
@@ -28,14 +29,14 @@ def list_on_a_card(make_app, **manipulator):
     return make_app(flat_scene(board)), board, view
 
 
-@pytest.mark.parametrize("way", [(0, 1), (1, 0)], ids=["along", "across"])
+@pytest.mark.parametrize("direction", [(0, 1), (1, 0)], ids=["along", "across"])
 @pytest.mark.parametrize("shares", [(-1, 1), (0, 2)], ids=["both move", "one rests"])
-def test_a_pinch_on_a_list_scales_the_card_that_it_lies_on(make_app, way, shares):
+def test_a_pinch_on_a_list_scales_the_card_that_it_lies_on(make_app, direction, shares):
     app, board, view = list_on_a_card(make_app)
     view.offset = 100
     for step in range(11):
         arms = (20 * side + 2 * step * share for side, share in zip((-1, 1), shares, strict=True))
-        touch(app, "move" if step else "down", *(np.add((150, 120), np.multiply(way, arm)) for arm in arms))
+        touch(app, "move" if step else "down", *(np.add((150, 120), np.multiply(direction, arm)) for arm in arms))
     assert (board.scale, view.offset) == (approx((2, 2, 2)), 100)
 
 
@@ -45,6 +46,35 @@ def test_a_resting_thumb_does_not_slow_a_list_that_no_pinch_can_pass_through(mak
     for step in range(1, 7):
         touch(app, "move", (150, 160 - 10 * step), first=1)
     assert view.offset == approx(60)
+
+
+@pytest.mark.parametrize("dt", FRAME_TIMES[:2])
+@pytest.mark.parametrize(
+    ("thumb", "lands"),
+    [((90, 150), 0.2), ((90, 150), 1.5), ((150, 200), 1.5)],
+    ids=["just landed beside", "resting beside", "resting in line"],
+)
+def test_a_finger_scrolls_a_list_and_leaves_its_card_while_a_thumb_is_on_it(make_app, dt, thumb, lands):
+    app, board, view = list_on_a_card(make_app)
+    before, rolled = pose(board), way(np.subtract(thumb, (0, 6)), thumb, steps=2)
+    swipe = way((150, 160), (150, 100), steps=20)
+    perform(app, dt, stroke(1, 0.01, rolled, lift=False), stroke(0, lands, swipe, lift=False))
+    assert (pose(board), view.offset) == (before, approx(60))
+
+
+def test_a_twist_of_two_moving_fingers_on_a_list_turns_its_card(make_app):
+    app, board, view = list_on_a_card(make_app)
+    perform(app, 1 / 60, twist((150, 120), 35, 0.6))
+    assert (2 * np.arcsin(-board.rotation[2]), view.offset) == (approx(0.6), 0)
+
+
+def test_a_list_that_a_palm_has_dragged_goes_back(make_app):
+    app, _, view = list_on_a_card(make_app)
+    touch(app, "down", (150, 160))
+    touch(app, "move", (150, 100))
+    assert view.offset == approx(60)
+    touch(app, "cancel", (150, 100))
+    assert view.offset == 0
 
 
 def test_a_list_raises_its_card_scrolls_under_the_cards_sensor_and_sends_no_drag_events(make_app):
