@@ -43,13 +43,14 @@ class GlfwSource:
     """Input from a `GlfwRenderCanvas`, unstamped and in logical pixels. Start and stop it on the main thread.
 
     The callbacks that the window had go on being called. Losing focus cancels a press. A printable key is
-    named by the keyboard layout, in upper case under shift; the text it types comes as `char` input.
+    named by the keyboard layout, and under shift by what it types; the text it types comes as `char` input.
     """
 
     def __init__(self, canvas: GlfwRenderCanvas) -> None:
         self._canvas = canvas
         self._previous: list[tuple[Callable[..., Any], Callable[..., None] | None]] = []
         self._keys: dict[int, str] = {}  # By scancode, so that an up has the name its down had.
+        self._shifted: int | None = None  # The scancode of a down that waits for the symbol which it types.
         self._scale = 1.0
         self._scale_measured_at: object = None
 
@@ -61,7 +62,7 @@ class GlfwSource:
         assert isinstance(push, QueueFeed)
         self._push, self._mouse = push.send, Mouse(push)
         self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
-        self._keys.clear()
+        self._keys, self._shifted = {}, None
         self._cocoa = CocoaScroll() if glfw.get_platform() == glfw.PLATFORM_COCOA else None
         self._hears_moves = False
         self._chain(glfw.set_cursor_pos_callback, self._on_move)
@@ -131,6 +132,7 @@ class GlfwSource:
         self._mouse.scroll(0 - 100 * left, 0 - 100 * up)  # Subtracted, since negating 0 gives -0.0.
 
     def _on_key(self, window: Any, key: int, scancode: int, action: int, bits: int) -> None:
+        self._push_shifted()
         released = action == glfw.RELEASE
         if released and scancode not in self._keys:
             return
@@ -141,9 +143,20 @@ class GlfwSource:
             own = {_MODIFIER_KEYS[name]}
             modifiers = modifiers | own if name in self._keys.values() else modifiers - own
         self._mouse.modifiers = modifiers
-        self._push(KeyInput(KeyPhase.UP if released else KeyPhase.DOWN, name, modifiers))
+        if action == glfw.PRESS and modifiers == {Modifier.SHIFT} and len(name) == 1:
+            self._shifted = scancode
+        else:
+            self._push(KeyInput(KeyPhase.UP if released else KeyPhase.DOWN, name, modifiers))
+
+    def _push_shifted(self, symbol: str | None = None) -> None:
+        """glfw gives a key's text straight after its down. A dead key has none, and keeps its plain name."""
+        if self._shifted is not None:
+            name = self._keys[self._shifted] = symbol or self._keys[self._shifted]
+            self._shifted = None
+            self._push(KeyInput(KeyPhase.DOWN, name, Modifier.SHIFT))
 
     def _on_char(self, window: Any, code: int) -> None:
+        self._push_shifted(chr(code))
         self._push(KeyInput(KeyPhase.CHAR, chr(code), self._mouse.modifiers))
 
     def _on_focus(self, window: Any, focused: int) -> None:

@@ -62,7 +62,10 @@ def measure_glfw_size(canvas: Any) -> None:
 
 def set_size(canvas: Any, pixels: tuple[int, int], pixel_ratio: float) -> None:
     """Give a canvas the size that it reports and draws at, whatever its window has."""
-    _unwrapped(canvas)._size_info.set_physical_size(*pixels, pixel_ratio)
+    inner = _unwrapped(canvas)
+    inner._size_info.set_physical_size(*pixels, pixel_ratio)
+    if inner._canvas_context:  # otherwise a draw that is under way would keep the old size
+        inner._canvas_context._rc_set_size_dict(inner._size_info)
 
 
 def show_window(canvas: Any, is_shown: bool) -> bool:
@@ -80,6 +83,11 @@ def show_window(canvas: Any, is_shown: bool) -> bool:
 def present_without_waiting(context: Any) -> None:
     """Make a wgpu context that is yet to be configured prefer a present mode that does not wait for the display."""
     _present_info(context)["vsync"] = False
+
+
+def presents_bitmaps(context: Any) -> bool:
+    """Whether a context reads its frames back for the toolkit to show, and so has no surface."""
+    return bool(_present_info(context)["method"] == "bitmap")
 
 
 def is_on_wayland(context: Any) -> bool:

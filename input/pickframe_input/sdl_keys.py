@@ -75,4 +75,14 @@ def _name(key: Any) -> str:
     if not 0x20 <= key.sym <= sys.maxunicode:
         return "Unidentified"
     name = chr(key.sym)
-    return name.upper() if key.mod & sdl2.KMOD_SHIFT and len(name.upper()) == 1 else name
+    if not key.mod & sdl2.KMOD_SHIFT:
+        return name
+    return _symbol_ahead() or (name.upper() if len(name.upper()) == 1 else name)
+
+
+def _symbol_ahead() -> str | None:
+    """The one character that the key being handled types, which SDL has queued behind it."""
+    event = sdl2.SDL_Event()
+    sdl2.SDL_PeepEvents(event, 1, sdl2.SDL_PEEKEVENT, sdl2.SDL_KEYDOWN, sdl2.SDL_TEXTINPUT)
+    text = event.text.text.decode(errors="replace") if event.type == sdl2.SDL_TEXTINPUT else ""
+    return text if len(text) == 1 else None

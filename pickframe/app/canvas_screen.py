@@ -4,7 +4,6 @@ from typing import Any
 
 import wgpu
 
-from pickframe.scene.view import Window
 from pickframe_input import Source
 from pickframe_input import rendercanvas_adapter as adapter
 from pickframe_renderer.resources.device import GpuError
@@ -27,6 +26,8 @@ class CanvasScreen(Screen):
         self._skipped = False  # whether the surface refused the last frame, and so has yet to show it
         if engine.draws:
             self._context = canvas.get_context("wgpu")
+        self._follow_size()
+        if engine.draws:
             if adapter.is_on_wayland(self._context):
                 # A compositor tells a window that it cannot see of no refresh, so waiting for one would never end.
                 # Nothing tears there, and the pacer limits the rate.
@@ -40,7 +41,6 @@ class CanvasScreen(Screen):
                     'that `pickframe doctor` lists, or use window="sdl" (extra `sdl`), which copies the frames.'
                 ) from error
             self._context.configure(device=engine.device, format=preferred)
-        self._follow_size()
         engine.input.attach(source)
 
     def resize(self, size: tuple[float, float]) -> None:
@@ -52,10 +52,21 @@ class CanvasScreen(Screen):
             self._canvas.set_cursor("pointer" if hand else "default")
 
     def _follow_size(self) -> None:
+        if self._engine.draws and max(self._canvas.get_physical_size()) > self._engine.window.longest_side:
+            self._fit_canvas()
         size = self._canvas.get_logical_size(), self._canvas.get_pixel_ratio()
         if size != self._last_size:
             self._last_size = size
-            self._engine.resize(Window.checked(*size))
+            self._engine.resize(self._engine.window.fitted(*size))
+
+    def _fit_canvas(self) -> None:
+        """A bitmap is stretched to fill its canvas, so it is drawn coarser. A surface is not, so its window shrinks."""
+        size, ratio, window = self._canvas.get_logical_size(), self._canvas.get_pixel_ratio(), self._engine.window
+        if not adapter.presents_bitmaps(self._context):
+            size = min(size[0], window.longest_side // ratio), min(size[1], window.longest_side // ratio)
+            self.resize(size)
+        window = window.fitted(size, ratio)
+        adapter.set_size(self._canvas, window.pixels, window.pixel_ratio)
 
     def _blit(self) -> None:
         self._skipped = False

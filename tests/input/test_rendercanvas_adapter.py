@@ -12,12 +12,14 @@ from rendercanvas.offscreen import OffscreenRenderCanvas
 from pickframe_input import rendercanvas_adapter as adapter
 
 OWNERS = {
+    "_canvas_context": BaseRenderCanvas,
     "_determine_size": GlfwRenderCanvas,
     "_draw_frame": BaseRenderCanvas,
     "_events": BaseRenderCanvas,
     "_present_info": BaseContext,
     "_process_events": BaseRenderCanvas,
     "_rc_canvas_group": BaseRenderCanvas,
+    "_rc_set_size_dict": BaseContext,
     "_size_info": BaseRenderCanvas,
     "_subwidget": WrapperRenderCanvas,
     "_window": GlfwRenderCanvas,

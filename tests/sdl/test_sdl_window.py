@@ -88,11 +88,11 @@ def test_mouse_wheel_keys_text_cursor_resize_hiding_sleep_and_ctrl_c(xvfb, tmp_p
         xdotool(xvfb, "mousemove", 2, 2)
         table.wait("not has_hand()")
 
-        xdotool(xvfb, "key", "shift+a", "Left", "ctrl+1", "space", "Return", "F5")
-        names = ["Control", "Shift", "A", "ArrowLeft", "Control", "1", " ", "Enter", "F5"]
+        xdotool(xvfb, "key", "shift+a", "shift+2", "Left", "ctrl+1", "space", "Return", "F5")
+        names = ["Control", "Shift", "A", "Shift", "@", "ArrowLeft", "Control", "1", " ", "Enter", "F5"]
         assert sorted(up["key"] for up in table.events("key_up", len(names))) == sorted(names)
         assert [key["key"] for key in table.events("key_down")] == names
-        assert [char["key"] for char in table.events("char")] == ["A", " "]
+        assert [char["key"] for char in table.events("char")] == ["A", "@", " "]
 
         table.ask("events.clear()")
         try:
