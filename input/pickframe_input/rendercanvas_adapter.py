@@ -60,12 +60,12 @@ def measure_glfw_size(canvas: Any) -> None:
     canvas._determine_size()
 
 
-def set_size(canvas: Any, pixels: tuple[int, int], pixel_ratio: float) -> None:
-    """Give a canvas the size that it reports and draws at, whatever its window has."""
-    inner = _unwrapped(canvas)
-    inner._size_info.set_physical_size(*pixels, pixel_ratio)
-    if inner._canvas_context:  # otherwise a draw that is under way would keep the old size
-        inner._canvas_context._rc_set_size_dict(inner._size_info)
+def set_size(canvas: Any, pixels: tuple[int, int], pixel_ratio: float, context: Any = None) -> None:
+    """Give a canvas the size that it reports and draws at, whatever its window has. A `context` takes it at once."""
+    size = _unwrapped(canvas)._size_info
+    size.set_physical_size(*pixels, pixel_ratio)
+    if context:
+        context._rc_set_size_dict(size)
 
 
 def show_window(canvas: Any, is_shown: bool) -> bool:

@@ -66,7 +66,7 @@ class CanvasScreen(Screen):
             size = min(size[0], window.longest_side // ratio), min(size[1], window.longest_side // ratio)
             self.resize(size)
         window = window.fitted(size, ratio)
-        adapter.set_size(self._canvas, window.pixels, window.pixel_ratio)
+        adapter.set_size(self._canvas, window.pixels, window.pixel_ratio, self._context)
 
     def _blit(self) -> None:
         self._skipped = False

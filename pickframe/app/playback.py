@@ -143,7 +143,7 @@ class Playback:
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
         is_latest = bool(update) or not (isinstance(log, Log) and log.format < 3)
-        engine.picker.prefers_responders = engine.dispatcher.voids_touches = is_latest
+        engine.picker.uses_latest_rules = engine.dispatcher.voids_touches = is_latest
         engine.dispatcher.watchers.append(self._focus_for)
         try:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
@@ -181,7 +181,7 @@ class Playback:
                 judge.close()
             engine.replays.remove(self)
             engine.keyboard.skips_fields = False
-            engine.picker.prefers_responders = engine.dispatcher.voids_touches = True
+            engine.picker.uses_latest_rules = engine.dispatcher.voids_touches = True
             engine.dispatcher.watchers.remove(self._focus_for)
             engine.clock.hold_handovers(None)
             self._use_radii(None)

@@ -112,6 +112,9 @@ class PickBackend(Watched, ABC):
     calls `_changed()`, and a resting mouse is picked again. If it raises in a frame, the frame goes on without it.
     """
 
+    lies_beneath = False
+    """Whether the app's own nodes are drawn over its picture, so that those which are seen win at any depth."""
+
     @abstractmethod
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
         """For each query, a tile for each box. One call holds all of a frame's pointers, so one pass can serve."""

@@ -15,10 +15,11 @@ from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
+from pickframe_renderer.columns import distinct
 from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
-from .backend import Estimate, PickBackend, Query, Tile, nearest
+from .backend import OBJECT, Estimate, PickBackend, Query, Tile, nearest
 from .hits import is_hit_area
 from .id_backend import IdPassBackend
 from .pick_point import Accept, DescendantsOf, PickPoint
@@ -46,8 +47,8 @@ class Picker:
         self.views = views
         self.selections = 0
         """How many regions have been selected in."""
-        self.prefers_responders = True
-        """False in the replay of a log that was recorded when only `pick_priority` and nearness counted."""
+        self.uses_latest_rules = True
+        """False in the replay of a log from when only `pick_priority`, nearness and depth counted."""
         self.built_in, self._of_layer, self._responders = built_in, of_layer, responders
         self._added: dict[PickBackend, Scene] = {}
         # For the views in which fingers were last crowded, the share of their area to search first. It changes no hit.
@@ -120,7 +121,7 @@ class Picker:
         return hit, view
 
     def _probe(self, view: Viewport, point: PickPoint) -> Probe:
-        return Probe(view, point, self._responders if self.prefers_responders else None)
+        return Probe(view, point, self._responders if self.uses_latest_rules else None)
 
     def _finish(self, pending: list[Probe]) -> None:
         while pending:
@@ -160,7 +161,9 @@ class Picker:
         answers: dict[Query, list[list[Tile]]] = {query: [] for query in queries}
         for backend in sorted(asked, key=lambda backend: backend is not self.built_in):
             for query, tiles in zip(asked[backend], self._tiles_of(backend, asked[backend]), strict=True):
-                answers[query].append(tiles)
+                is_own = backend is self.built_in and self.uses_latest_rules
+                is_over = is_own and any(other.lies_beneath for other in self.backends(query.view))
+                answers[query].append([_raised(tile, query.view) for tile in tiles] if is_over else tiles)
         return [list(map(nearest, zip(*answers[query], strict=True))) for query in queries]
 
     def estimate(self, query: Query) -> Estimate:
@@ -250,6 +253,12 @@ class Picker:
         if (usual := statistics.median(densities)) > crowd:
             self._first_shares[view] = _FIRST_ROUND / usual
         return replace(query, boxes=[probe.box for probe in probes]) if narrowed else query
+
+
+def _raised(tile: Tile, view: Viewport) -> Tile:
+    """The same tile, in which the nodes that are drawn win over other backends'."""
+    objects, tree = set(distinct(tile.pixels[..., OBJECT].ravel()).tolist()) - {0}, view.tree
+    return tile._replace(on_top={*tile.on_top, *(x for x in objects if tree.table.visible[tree.row_of(tile.node(x))])})
 
 
 def _sole_priority(backends: list[PickBackend], view: Viewport) -> float | None:

@@ -29,6 +29,8 @@ _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick text
 class PygfxBackend(PickBackend):
     """Answers for one pygfx scene, from the pick texture and the depth of the renderer's last frame."""
 
+    lies_beneath = True
+
     def __init__(self, picture: Picture, nodes: Mapping[gfx.WorldObject, ObjectNode], gpu: Gpu, stats: Stats) -> None:
         self._picture, self._nodes, self._gpu, self._stats = picture, nodes, gpu, stats
         with gpu.working():

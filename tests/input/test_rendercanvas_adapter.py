@@ -12,7 +12,6 @@ from rendercanvas.offscreen import OffscreenRenderCanvas
 from pickframe_input import rendercanvas_adapter as adapter
 
 OWNERS = {
-    "_canvas_context": BaseRenderCanvas,
     "_determine_size": GlfwRenderCanvas,
     "_draw_frame": BaseRenderCanvas,
     "_events": BaseRenderCanvas,

@@ -14,7 +14,7 @@ import pickframe as pf
 import pickframe.pygfx
 from pickframe.testing import Driver
 from support.pygfx_scenes import SIZE, flat_camera, scene_of, tile
-from support.stage import picked, told, trace
+from support.stage import picked, shown, told, trace
 
 
 def test_a_node_has_its_objects_name_parent_and_transform_at_once(host):
@@ -95,13 +95,18 @@ def test_pick_write_can_be_switched_off_again(host):
     assert picked(host.app, (150, 75)) == "right"
 
 
-def test_our_own_nodes_ride_on_an_object_and_mix_with_its_picture_by_depth(host):
+def test_our_own_nodes_ride_on_an_object_and_are_hit_over_its_picture_if_drawn_and_otherwise_by_depth(host):
     left = host.tiles["left"]
     for name, z in ("badge", 1), ("under", -1):
         host.node(left).add(pf.Mesh(pf.plane(10, 10), name=name, translation=(20, 10 * z, z)))
     left.local.y = 30
     host.draw()
-    assert [picked(host.app, at) for at in ((67, 35), (67, 55), (73, 55))] == ["badge", "left", "under"]
+    places = (67, 35), (67, 55), (73, 55)
+    assert shown(host.app, places[1]) == shown(host.app, places[2])
+    assert [picked(host.app, at) for at in places] == ["badge", "under", "under"]
+    for node in map(host.app.scene.find, ("badge", "under")):
+        node.visible, node.pick_when_hidden = False, True
+    assert [picked(host.app, at) for at in places] == ["badge", "left", "under"]
     assert host.bridge.object(host.app.pick(67, 35).node) is None
 
 

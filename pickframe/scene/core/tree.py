@@ -54,7 +54,7 @@ def flushed_tree(node: TreeNode) -> Tree:
 
 def reading(node: TreeNode) -> AbstractContextManager[object]:
     """Keep other threads' edits and passes out of the node's tree."""
-    return node._tree.guard.lock if node._tree else nullcontext()
+    return tree.guard.lock if (tree := node._tree) else nullcontext()
 
 
 @contextmanager
