@@ -60,9 +60,12 @@ def measure_glfw_size(canvas: Any) -> None:
     canvas._determine_size()
 
 
-def set_size(canvas: Any, pixels: tuple[int, int], pixel_ratio: float) -> None:
-    """Give a canvas the size that it reports and draws at, whatever its window has."""
-    _unwrapped(canvas)._size_info.set_physical_size(*pixels, pixel_ratio)
+def set_size(canvas: Any, pixels: tuple[int, int], pixel_ratio: float, context: Any = None) -> None:
+    """Give a canvas the size that it reports and draws at, whatever its window has. A `context` takes it at once."""
+    size = _unwrapped(canvas)._size_info
+    size.set_physical_size(*pixels, pixel_ratio)
+    if context:
+        context._rc_set_size_dict(size)
 
 
 def show_window(canvas: Any, is_shown: bool) -> bool:
@@ -80,6 +83,11 @@ def show_window(canvas: Any, is_shown: bool) -> bool:
 def present_without_waiting(context: Any) -> None:
     """Make a wgpu context that is yet to be configured prefer a present mode that does not wait for the display."""
     _present_info(context)["vsync"] = False
+
+
+def presents_bitmaps(context: Any) -> bool:
+    """Whether a context reads its frames back for the toolkit to show, and so has no surface."""
+    return bool(_present_info(context)["method"] == "bitmap")
 
 
 def is_on_wayland(context: Any) -> bool:
