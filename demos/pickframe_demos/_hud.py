@@ -102,9 +102,11 @@ class Hud:
 
     def ripple(self, position: tuple[float, float]) -> None:
         """Show where a press landed, even if nothing there answers it."""
-        disc = self.captions.add(pf.Points([position], size=20, alpha=0.25, name="ripple"))
+        # A log leaves out an overlay that comes and goes and cannot be picked, so no test depends on a ripple.
+        view = self.app.add_view(pf.Scene(pf.ScreenCamera(), name="ripple", pickable=False))
+        disc = view.scene.add(pf.Points([position], size=20, alpha=0.25))
         fade = self.app.tween(disc, 0.4, easing="ease_out", size=80, alpha=0)
-        fade.finished.subscribe(lambda _: self.captions.remove(disc))
+        fade.finished.subscribe(lambda _: self.app.remove_view(view))
 
     def show_hint(self) -> None:
         verb = {None: "tap or click", "mouse": "click"}.get(self.device, "tap")

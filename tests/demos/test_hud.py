@@ -46,12 +46,12 @@ def test_f2_and_no_other_key_switches_to_the_id_pass_and_back(hud):
 @pytest.mark.gpu
 def test_a_touch_on_nothing_ripples_and_leaves_nothing_behind(hud):
     app = hud.app
-    before, nodes = app.snapshot()[100:140].astype(int), hud.captions.children
+    before, views = app.snapshot()[100:140].astype(int), app.views
     Driver(app).tap((20, 120))
     assert (app.snapshot()[100:140] - before).max() > 20
     app.step(0.5)
     assert np.array_equal(app.snapshot()[100:140], before)
-    assert hud.captions.children == nodes
+    assert app.views == views
 
 
 def test_buttons_that_do_not_fit_one_row_take_more(make_app):
