@@ -1,116 +1,162 @@
-"""Touch the creature or its hotspots, and swipe through the lists. Left alone, it resets."""
+"""A museum's exhibit: an animated creature with hotspots, and lists to swipe through."""
 
-from collections.abc import Callable, Iterable
+import math
 
 import pickframe as pf
 
-from ._creature import COATS, NOTES, creature
-from ._ripple import ripple
+from ._creature import COATS, HEIGHT, NOTES, Creature
+from ._hud import BUTTON_HEIGHT, GAP, GOLD, INK, Hud
+from ._menu import Menu, Row
+from ._split import SIDEBAR_COLOR, sidebar_rect, stage_rect
 
-INK, PANEL, SLATE, PAPER, GOLD = "#1b2233", "#252d43", "#39435c", "#f7f3ea", "#ffc23d"
-WIDTH, TAB, TOP = 360, 108, 76  # the panel's width, a tab's, and where the lists start, before scaling to the window
-IDLE = 20  # seconds
+PAPER = "#f7f3ea"
+DOT_COLORS, LIT_DOT_COLORS = [f"{INK}70", PAPER], [INK, GOLD]  # of a hotspot's ring and its middle
+IDLE_SECONDS = 20
+FIRST_COAT, RESTING_MOVE = "Coral", "Sway"
+CAMERA_HOME, FIELD_OF_VIEW = (0, 1.2, 7.4), 30
+ROOM_ABOVE, ROOM_BELOW = 56, 140  # logical pixels of the stage that are kept for the hint, and for the card
+HEADROOM = 0.3  # for a hop, in the creature's units
 
 
 def build(app: pf.App) -> None:
-    scene, camera = app.scene, pf.PerspectiveCamera(30, translation=(0, 2.4, 7.4), min_aspect=1)
-    scene.background, scene.camera = INK, camera
-    camera.look_at(scene.attach(pf.OrbitControls(target=(0, 1.25, 0), pan=False, zoom=False, max_polar=1.6)).target)
-    eye, facing = camera.translation, camera.rotation
-    stone = pf.Material("#5d6888", roughness=0.7)
-    scene.add(pf.Mesh(pf.cylinder(1.1, 0.14), stone, name="plinth", translation=(0, -0.07, 0)))
-    model = scene.add(creature())
-    (body,) = (node for node in model.children if isinstance(node, pf.DeformedMesh))
-    moves = {move.name: move for move in model.animations}
-    cards = {name: add_hotspot(scene, model.find(name), name) for name in NOTES}
+    set_stage(app.scene)
+    app.views[0].rect = stage_rect
 
-    def perform(move: str | None) -> None:
-        app.play(moves[move], loop=move == "Sway", fade=0.2).finished.subscribe(lambda _: perform("Sway"))
-
-    def dress(coat: str) -> None:
-        app.tween(body.material, 0.3, color=COATS[coat])
-
-    def explain(chosen: str | None) -> None:
-        for name, card in cards.items():
-            card.visible = name == chosen
-
-    def touch(event: pf.PointerEvent) -> None:
-        joint = event.hit and event.hit.joint  # the one that moves the touched skin most
-        name = joint.name if joint else event.target.data or None  # a hotspot's data is its joint's name
-        explain(name)
-        if joint and name:
-            perform(NOTES[name].move)
-
-    def reset(_: object) -> None:
-        explain(None)
-        dress("Coral")
-        app.tween(camera, 1, translation=eye, rotation=facing)
-        for view in (pager, *lists):
-            view.scroll_to(app, 0)
+    exhibit = Exhibit(app)
+    menu = add_menu(app, exhibit)
+    hud = Hud(app, stage_rect)
+    hud.say("{Tap} the creature, its eyes or a dot. Drag to walk round it, and to move through the lists.")
 
     def lay_out(size: tuple[float, float]) -> None:
-        """The panel is beside the stage in a wide window, and below it in a tall one."""
-        w, h = size
-        stage, rest = ((0.64 * w, h), (0.36 * w, h)) if w > h else ((w, 0.55 * h), (w, 0.45 * h))
-        app.views[0].rect, side.rect = (0, 0, *stage), (w - rest[0], h - rest[1], *rest)
-        zoom = min(rest) / WIDTH
-        panel.scale, panel.translation = zoom, ((rest[0] - zoom * WIDTH) / 2, 0, 0)
-        for view in (pager, *lists):
-            view.size = WIDTH, max((rest[1] - 36) / zoom - TOP, 1)  # with room below for a caption
-        for card in cards.values():
-            card.scale = min(stage) / 600
+        exhibit.lay_out(*stage_rect(*size)[2:])
+        menu.lay_out(*sidebar_rect(*size)[2:])
 
-    side = app.add_view(pf.Scene(pf.ScreenCamera(), background=PANEL))
-    panel = side.scene.add(pf.Node())
-    pager = panel.add(pf.ScrollView((WIDTH, 1), "x", paging=True, name="pager", translation=(0, TOP, 0)))
-    pages = ("Moves", filter(None, moves), perform), ("Coats", COATS, dress), ("Notes", NOTES, explain)
-    lists = [add_page(app, panel, pager, *page) for page in pages]
-    underline = panel.add(pf.Lines([(30, 58), (6 + TAB, 58)], 3, GOLD, pickable=False))
-    pf.route(pager.offset_changed.map(lambda offset: (offset / WIDTH * TAB, 0, 0)), underline, "translation")
+    def reset_for_next_visitor(_: object) -> None:
+        exhibit.reset()
+        menu.rewind()
+
     app.resized.start_with(app.size).subscribe(lay_out)
-    scene.on("click").subscribe(touch)
-    scene.on("pointer_down").subscribe(ripple(app))
+
+    # Hover events are no sign of a visitor: the creature sways in and out under a mouse that was left there.
     uses = app.events.filter(lambda event: event.type in ("pointer_down", "pointer_move", "pointer_up", "wheel"))
-    uses.debounce(IDLE).subscribe(reset)
-    perform("Sway")
+    uses.debounce(IDLE_SECONDS).subscribe(reset_for_next_visitor)
 
 
-def add_hotspot(scene: pf.Scene, joint: pf.Node | None, name: str) -> pf.Node:
-    """A dot that rides on a joint. Gives its card, which is hidden."""
-    pin, on_top = scene.add(pf.Pin(joint)), pf.Material(unlit=True, on_top=True)
-    pin.add(pf.Points([(0, 0), (0, 0)], [26, 12], [f"{INK}70", PAPER], on_top, name=f"{name} hotspot", data=name))
-    card = pin.add(pf.Node(name=f"{name} card", visible=False, pickable=False))
-    card.add(pf.Lines([(0, 0), (84, 0)], 2, GOLD, on_top))
-    card.add(pf.Points([(0, 0)], 16, GOLD, on_top))
-    title = pf.Label(name, size=22, color="#c2412d", anchor=(0, 0.5), translation=(94, 0, 0))
-    text = pf.Label(NOTES[name].text, size=16, width=156, color=INK, anchor=(0, 0), translation=(95, -14, 0))
-    height = text.extent[1] + 48
-    card.add(pf.Mesh(pf.plane(176, height), on_top.copy(color=PAPER), translation=(172, 24 - height / 2, 0)))
-    for label in (title, text):
-        card.add(label).material.on_top = True
-    return card
+def set_stage(scene: pf.Scene) -> None:
+    scene.background = INK
+    scene.camera = pf.PerspectiveCamera(FIELD_OF_VIEW, translation=CAMERA_HOME)
+    scene.camera.look_at((0, 0, 0))
+    scene.attach(pf.OrbitControls(pan=False, zoom=False, max_polar=1.6))
 
 
-def add_page(
-    app: pf.App, panel: pf.Node, pager: pf.ScrollView, title: str, names: Iterable[str], choose: Callable[[str], None]
-) -> pf.ScrollView:
-    """One more list in the pager, with its tab. A tap on a row gives its name to `choose`."""
+class Card(pf.Mesh):
+    """A title and a sentence. It lies in an overlay, so it holds still whatever the creature does."""
 
-    def turn(_: pf.PointerEvent) -> None:
-        pager.scroll_to(app, WIDTH * place)
+    TITLE_WIDTH, LEAST_WIDTH, MOST_WIDTH = 76, 200, 400  # in logical pixels
 
-    place = len(pager.content.children)
-    tab = panel.add(pf.Label(title, size=22, width=TAB, name=title, translation=(18 + TAB * (place + 0.5), 34, 0)))
-    tab.on("click").subscribe(turn)
-    page = pager.content.add(pf.ScrollView((WIDTH, 1), name=f"{title} list", translation=(WIDTH * place, 0, 0)))
-    top = 0.0
-    for name in names:
-        words = f"{name}\n{NOTES[name].text}" if name in NOTES else name
-        label = pf.Label(words, size=19, width=WIDTH - 76, anchor=(0, 0.5), pickable=False)
-        height, flat = label.extent[1] + 26, pf.Material(SLATE, unlit=True, layered=True)
-        row = page.content.add(pf.Mesh(pf.plane(WIDTH - 36, height), flat, name=f"{name} row", data=name))
-        row.translation, top = (WIDTH / 2, top + height / 2, 0), top + height + 8
-        row.add(pf.Points([(36 - WIDTH / 2, 0, 1)], 14, COATS.get(name, GOLD), pickable=False))
-        row.add(label).translation = (50 - WIDTH / 2, 0, 0)
-        row.on("click").subscribe(lambda event: choose(event.target.data))
-    return page
+    def __init__(self) -> None:
+        super().__init__(pf.plane(), pf.Material(PAPER, unlit=True, layered=True), name="card", visible=False)
+        self.title = self.add(pf.Label("", size=20, color="#c2412d", name="card title"))
+        self.words = self.add(pf.Label("", size=16, color=INK, anchor=(0, 0.5), name="card words"))
+        self.stage_size = (0.0, 0.0)
+
+    def show(self, title: str, words: str) -> None:
+        self.title.text = title
+        self.words.text = words
+        self.visible = True
+        self.lay_out(*self.stage_size)
+
+    def lay_out(self, stage_width: float, stage_height: float) -> None:
+        """It stands in front of the plinth, just above the Hud's button."""
+        self.stage_size = (stage_width, stage_height)
+        width = min(max(stage_width - 2 * GAP, self.LEAST_WIDTH), self.MOST_WIDTH)
+        self.title.translation = (self.TITLE_WIDTH / 2 - width / 2, 0, 0)
+        self.words.translation = (self.TITLE_WIDTH - width / 2, 0, 0)
+        self.words.width = width - self.TITLE_WIDTH - GAP
+
+        height = self.words.extent[1] + 2 * GAP
+        bottom = stage_height - BUTTON_HEIGHT - 2 * GAP
+        self.geometry = pf.plane(width, height)
+        self.translation = (stage_width / 2, bottom - height / 2, 0)
+
+
+class Exhibit:
+    """The creature on its plinth, with a hotspot on each joint and a card that explains what was touched."""
+
+    def __init__(self, app: pf.App) -> None:
+        self.app = app
+        self.home_rotation = app.scene.camera.rotation
+
+        stone = pf.Material("#5d6888", roughness=0.7)
+        self.stand = app.scene.add(pf.Node(name="stand"))
+        plinth = self.stand.add(pf.Mesh(pf.cylinder(1.1, 0.14), stone, name="plinth", translation=(0, -0.07, 0)))
+        self.creature = self.stand.add(Creature(COATS[FIRST_COAT]))
+        self.hotspots = {name: self.add_hotspot(name, joint) for name, joint in self.creature.joints.items()}
+
+        overlay = app.add_view(pf.Scene(pf.ScreenCamera(), name="cards", pickable=False)).scene
+        self.card = overlay.add(Card())
+
+        self.creature.body.on("click").subscribe(self.touch_skin)
+        self.creature.eyes.on("click").subscribe(lambda _: self.explain("Eyes"))
+        clicks_elsewhere = app.scene.on("click").filter(lambda event: event.target in (app.scene, plinth))
+        clicks_elsewhere.subscribe(lambda _: self.close_card())
+
+        self.perform(RESTING_MOVE)
+
+    def add_hotspot(self, name: str, joint: pf.Node) -> pf.Points:
+        """A pin keeps the dot on its joint, and `on_top` shows it through the skin."""
+        pin = self.app.scene.add(pf.Pin(joint))
+        on_top = pf.Material(unlit=True, on_top=True)
+        hotspot = pin.add(pf.Points([(0, 0), (0, 0)], [26, 12], DOT_COLORS, on_top, name=f"{name} hotspot"))
+        hotspot.on("click").subscribe(lambda _: self.explain(name))
+        return hotspot
+
+    def touch_skin(self, event: pf.PointerEvent) -> None:
+        """A hit on a skinned mesh gives the joint that moves that part of the skin most."""
+        if event.hit and event.hit.joint and event.hit.joint.name:
+            self.explain(event.hit.joint.name)
+
+    def explain(self, part: str) -> None:
+        note = NOTES[part]
+        self.card.show(part, note.text)
+        self.light_hotspot(part)
+        self.perform(note.move)
+
+    def close_card(self) -> None:
+        self.card.visible = False
+        self.light_hotspot(None)
+
+    def light_hotspot(self, part: str | None) -> None:
+        for name, hotspot in self.hotspots.items():
+            hotspot.colors = LIT_DOT_COLORS if name == part else DOT_COLORS
+
+    def perform(self, move: str) -> None:
+        playing = self.app.play(self.creature.moves[move], loop=move == RESTING_MOVE, fade=0.2)
+        playing.finished.subscribe(lambda _: self.perform(RESTING_MOVE))
+
+    def dress(self, coat: str) -> None:
+        self.app.tween(self.creature.body.material, 0.3, color=COATS[coat])
+
+    def reset(self) -> None:
+        self.close_card()
+        self.dress(FIRST_COAT)
+        self.app.tween(self.app.scene.camera, 1, translation=CAMERA_HOME, rotation=self.home_rotation)
+
+    def lay_out(self, width: float, height: float) -> None:
+        """Fit the creature between the hint and the card. The camera stays where the visitor has put it."""
+        self.card.lay_out(width, height)
+
+        units_in_view = 2 * math.hypot(*CAMERA_HOME) * math.tan(math.radians(FIELD_OF_VIEW / 2))
+        units_per_pixel = units_in_view / max(height, 1)
+        room = max(min(height - ROOM_ABOVE - ROOM_BELOW, width), 1)
+        self.stand.scale = room * units_per_pixel / (HEIGHT + HEADROOM)
+        self.stand.translation = (0, (ROOM_BELOW - height / 2) * units_per_pixel, 0)
+
+
+def add_menu(app: pf.App, exhibit: Exhibit) -> Menu:
+    sidebar = app.add_view(pf.Scene(pf.ScreenCamera(), name="menu", background=SIDEBAR_COLOR), rect=sidebar_rect)
+    menu = Menu(app, sidebar.scene)
+    menu.add_page("Moves", [Row(name) for name in exhibit.creature.moves], exhibit.perform)
+    menu.add_page("Coats", [Row(name, color=color) for name, color in COATS.items()], exhibit.dress)
+    menu.add_page("Notes", [Row(name, f"{name}\n{note.text}") for name, note in NOTES.items()], exhibit.explain)
+    return menu
