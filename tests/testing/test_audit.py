@@ -11,6 +11,14 @@ from pickframe.cli import main
 from pickframe.testing import audit
 from support.stage import A, B, C, card, flat_scene, group, spot
 
+SHRINKING_BUTTON = """
+import pickframe as pf
+
+def build(app):
+    app.scene.camera = pf.OrthographicCamera(20, translation=(0, 0, 10), min_aspect=1.6)
+    app.scene.add(pf.Mesh(pf.plane(1, 1), name="button")).on("click").subscribe()
+"""
+
 
 def target(node):
     node.on("click").subscribe()
@@ -90,9 +98,10 @@ def test_what_scrolling_can_bring_into_view_is_no_finding(make_app, height, lost
 def test_the_command_audits_at_the_size_given(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    command = ["audit", "--app", "pickframe_demos.panel:build"]
+    (tmp_path / "shrinking.py").write_text(SHRINKING_BUTTON)
+    command = ["audit", "--app", "shrinking:build"]
     assert main([*command, "--size", "390x844", "--picture", "phone.png"]) == 1
-    assert "is too small" in capsys.readouterr().out
+    assert "'button' is too small" in capsys.readouterr().out
     with Image.open("phone.png") as picture:
         assert picture.size == (390, 844)
     assert main([*command, "--size", "1280x720"]) == 0
