@@ -27,7 +27,8 @@ def knot(rings: int = 240, sides: int = 16) -> pf.Geometry:
     positions = spine[:, None] + 0.24 * normals
 
     corner = np.arange(rings * sides).reshape(rings, sides)
-    beside, onward = np.roll(corner, -1, axis=1), np.roll(corner, -1, axis=0)
+    beside = np.roll(corner, -1, axis=1)
+    onward = np.roll(corner, -1, axis=0)
     opposite = np.roll(beside, -1, axis=0)
     triangles = np.stack((corner, beside, opposite, corner, opposite, onward), axis=-1)
     return pf.Geometry(positions.reshape(-1, 3), triangles.reshape(-1, 3), normals.reshape(-1, 3))

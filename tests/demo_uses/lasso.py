@@ -1,9 +1,52 @@
+import math
+
 import numpy as np
 
 BREAKAGES = [
     ("wrong constant", "pf.Brush(20,", "pf.Brush(12,"),
     ("wrong condition", 'self.erase or stroke.button == "eraser"', "self.erase"),
 ]
+
+
+def is_marked(colors):
+    return (colors[:, 0] == 1) & (colors[:, 2] < 0.5)
+
+
+def jobs(user):
+    app, model, scan = user.app, user.find("model"), user.find("scan")
+
+    def marked_heights():
+        return scan.positions[is_marked(scan.colors), 1]
+
+    roof = app.project(scan.local_to_world((0, 1.65, 0.5)))
+    radius = 0.6 * math.dist(roof, app.project(scan.local_to_world((0, 1.35, 1.1))))
+    user.loop(roof, radius)
+    on_the_roof = marked_heights()
+    assert len(on_the_roof) > 50
+    assert on_the_roof.min() > 1.3
+    user.tap("through")
+    user.loop(roof, radius)
+    assert marked_heights().min() < 0.1
+    user.tap("undo")
+    assert np.array_equal(marked_heights(), on_the_roof)
+
+    x, y = app.project(model.translation)
+    user.tap("brush")
+    user.drag((x - 60, y), (120, 0))
+    painted = is_marked(model.face_colors).sum()
+    user.tap("erase")
+    user.drag((x - 60, y), (40, 0))
+    faces = is_marked(model.face_colors).sum()
+    assert 0 < faces < painted
+
+    camera = app.scene.camera
+    user.tap("turn")
+    user.drag(roof, (60, 0))
+    assert camera.translation[0] < -1
+    distance = math.dist(camera.translation, scan.translation)
+    user.zoom_in(app.project(scan.translation))
+    assert math.dist(camera.translation, scan.translation) < 0.9 * distance
+    assert user.find("status").text == f"{faces:,} faces, {len(on_the_roof):,} points"
 
 
 def record(mouse, finger):
@@ -26,8 +69,8 @@ def record(mouse, finger):
 def check_log(app, clicks):
     assert clicks == ["brush", "undo"]
     model, scan = app.scene.find("model"), app.scene.find("scan")
-    faces, points = ((colors[:, 0] == 1) & (colors[:, 2] < 0.5) for colors in (model.face_colors, scan.colors))
-    assert app.views[1].scene.find("tally").text == f"{faces.sum():,} faces, {points.sum():,} points"
+    faces, points = is_marked(model.face_colors), is_marked(scan.colors)
+    assert app.views[2].scene.find("status").text == f"{faces.sum():,} faces, {points.sum():,} points"
     assert 200 < faces.sum() < len(faces) / 2
     x, y, z = scan.positions[points].T
     assert (y > 1).sum() > 100, "the loop took a part of the roof"

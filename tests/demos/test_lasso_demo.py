@@ -42,7 +42,7 @@ def draw(driver, points, **options):
 
 
 def text(driver, name):
-    return driver.app.views[1].scene.find(name).text
+    return driver.app.views[2].scene.find(name).text
 
 
 @on_each_screen
@@ -57,7 +57,7 @@ def test_the_roof_hides_the_ground_unless_through_is_on(start, size, device):
     assert (marked(driver)[:, 1] < 0.1).sum() > 1000
     driver.click("undo", device=device)
     assert np.array_equal(marked(driver), roof)
-    assert text(driver, "tally") == f"0 faces, {len(roof):,} points"
+    assert text(driver, "status") == f"0 faces, {len(roof):,} points"
 
 
 @on_each_screen
@@ -103,7 +103,8 @@ def test_a_pen_marks_by_its_pressure_and_erases_while_a_finger_turns_the_view(st
     draw(driver, ACROSS_THE_GROUND, device="pen", pressure=1, button="eraser")
     assert np.array_equal(driver.app.scene.find("scan").colors, colors)
     assert camera.translation == eye
-    assert "A finger turns the view" in text(driver, "hint")
+    assert text(driver, "hint").startswith("Paint with the pen to mark. Its eraser unmarks.")
+    assert text(driver, "hint").endswith("A finger turns the view.")
     draw(driver, ON_THE_ROOF[:2], device="touch")
     assert camera.translation[0] < -1
     assert len(marked(driver)) == 0
@@ -123,8 +124,8 @@ def test_the_camera_moves_as_the_hint_says_and_marks_nothing(start):
         move()
         eyes.append(driver.app.scene.camera.translation)
     assert len(set(eyes)) == 5
-    assert text(driver, "hint").startswith("Drag to turn the view.\nTwo fingers pan and zoom.")
-    assert text(driver, "tally") == "0 faces, 0 points"
+    assert text(driver, "hint") == "Drag to turn the view. What the roof hides is left alone. Two fingers pan and zoom."
+    assert text(driver, "status") == "0 faces, 0 points"
 
 
 def test_on_a_phone_every_button_is_44_pixels_each_way(start):
