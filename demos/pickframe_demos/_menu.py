@@ -53,8 +53,11 @@ class Menu:
 
         tab = self.scene.add(pf.Mesh(pf.plane(), pf.Material(SIDEBAR_COLOR, unlit=True, layered=True), name=title))
         tab.add(pf.Label(title, size=TEXT_SIZE + 2, pickable=False))
-        tab.on("click").subscribe(lambda _: self.pager.scroll_to(self.app, page.translation[0]))
+        tab.on("click").subscribe(lambda _: self.turn_to(page))
         self.tabs.append(tab)
+
+    def turn_to(self, page: pf.ScrollView) -> None:
+        self.pager.scroll_to(self.app, page.translation[0])
 
     def rewind(self) -> None:
         """Go back to the first page, and to the top of every list."""

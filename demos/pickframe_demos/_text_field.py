@@ -69,7 +69,7 @@ class TextField(pf.Mesh):
         self.caret.translation = (self.end_of_text() - CARET_INSET, 0, 0)
 
     def end_of_text(self) -> float:
-        return self.label.translation[0] + self.label.extent[0]
+        return float(self.label.translation[0] + self.label.extent[0])
 
 
 def flat(color: str) -> pf.Material:

@@ -14,7 +14,7 @@ DOT_COLORS, LIT_DOT_COLORS = [f"{INK}70", PAPER], [INK, GOLD]  # of a hotspot's 
 IDLE_SECONDS = 20
 FIRST_COAT, RESTING_MOVE = "Coral", "Sway"
 CAMERA_HOME, FIELD_OF_VIEW = (0, 1.2, 7.4), 30
-ROOM_ABOVE, ROOM_BELOW = 56, 140  # logical pixels of the stage that are kept for the hint, and for the card
+ROOM_ABOVE, ROOM_BELOW = 40, 140  # logical pixels of the stage that are kept for the hint, and for the card
 HEADROOM = 0.3  # for a hop, in the creature's units
 
 

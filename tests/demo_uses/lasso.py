@@ -2,6 +2,8 @@ import math
 
 import numpy as np
 
+import pickframe as pf
+
 BREAKAGES = [
     ("wrong constant", "pf.Brush(20,", "pf.Brush(12,"),
     ("wrong condition", 'self.erase or stroke.button == "eraser"', "self.erase"),
@@ -62,6 +64,7 @@ def record(mouse, finger):
             x, y = (a + (b - a) * step / 8 for a, b in zip(start, end, strict=True))
             mouse.driver.move((x, y), pressure=0.1 + 0.06 * step)
         mouse.driver.up()
+    mouse.app.input.push(pf.PointerInput("leave", *end, device="pen"))
     finger.drag((100, 450), (150, 430))
     finger.wait(0.5)
 
