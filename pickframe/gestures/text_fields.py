@@ -10,7 +10,7 @@ from pickframe_input import Modifier
 from pickframe_input.log.secrets import KEPT_KEYS, STAND_IN
 
 from .known_secrets import KnownSecrets
-from .sensors.keys import StringSensor, text_of
+from .sensors.keys import StringSensor
 
 HOTKEY_PAUSE = 5.0
 """Seconds without a key, after which a lone character is taken for a hotkey and not for the start of a secret."""
@@ -42,7 +42,7 @@ class TextFields:
 
     @property
     def holds_secret(self) -> bool:
-        return any(map(text_of, self._secrets))
+        return any(field.text for field in self._secrets)
 
     def press(self, focused: Node | None) -> None:
         """A press is about to move the focus, and the user may type on without having noticed."""
@@ -58,7 +58,7 @@ class TextFields:
         secret = [field for field in shown if field.secret]
         if not secret or (is_pushed and shown[0] is self._recent):
             return next(iter(shown), None)
-        return max(secret, key=lambda field: bool(text_of(field)))
+        return max(secret, key=lambda field: bool(field.text))
 
     def take(self, event: KeyEvent, field: StringSensor | None, may_be_hotkey: bool) -> tuple[Verdict, list[KeyEvent]]:
         """Say whether a key for `field` is part of a secret, and give the events that the field is to hear now."""
@@ -94,7 +94,7 @@ class TextFields:
         if self._recent and self._recent.node not in self._nodes:
             self._recent = None
         hidden, self._hidden = self._hidden, []
-        return list(filter(text_of, hidden))
+        return [field for field in hidden if field.text]
 
     def _take_in_doubt(self, event: KeyEvent) -> tuple[Verdict, list[KeyEvent]]:
         """The first character is kept from the field until a second one, Enter or Backspace makes it a secret."""
@@ -117,7 +117,7 @@ class TextFields:
     def _remember(self, fields: Iterable[StringSensor]) -> None:
         """The program may take their text now, and keep it."""
         for field in fields:
-            self.known.add(text_of(field))
+            self.known.add(field.text)
 
     def _shows(self, field: StringSensor) -> bool:
         return field.enabled and field.node is not None and field.node in self._nodes and not is_hidden(field.node)

@@ -56,6 +56,14 @@ def test_a_tap_on_the_name_asks_for_a_keyboard_and_edits_that_name(user, ending,
     assert field_shows(user) == (name, False, "none")
 
 
+def test_backspace_removes_what_shows_as_one_character(user):
+    user.driver.tap("field")
+    user.type("e\N{COMBINING ACUTE ACCENT}")
+    assert len(user.find("name").text) == len("Kestrel") + 2
+    user.press("Backspace")
+    assert user.find("name").text == "Kestrel"
+
+
 def test_a_name_stays_on_one_line_inside_its_field_and_is_never_left_empty(user):
     user.driver.tap("field")
     user.app.input.push(pf.KeyInput("char", "\n" + "W" * 12_000))

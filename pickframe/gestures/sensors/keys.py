@@ -99,6 +99,15 @@ class StringSensor(KeyboardSensor):
         self._text = ""
         super().__init__(**fields)
 
+    @property
+    def text(self) -> str:
+        """The line so far. Set it to have the user edit some text; that sends nothing."""
+        return self._text
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._text = checks.text("text", text)
+
     def _take(self, event: KeyEvent, has_keys: bool) -> None:
         if event.type is EventType.CHAR:
             if typed := "".join(letter for letter in event.key if letter >= " " and letter != "\x7f"):
@@ -120,8 +129,3 @@ class StringSensor(KeyboardSensor):
     def _stop(self) -> None:
         self._text = ""
         self._is_active.set(False)
-
-
-def text_of(field: StringSensor) -> str:
-    """The line that has been begun, and not yet sent or dropped."""
-    return field._text  # noqa: SLF001

@@ -80,3 +80,13 @@ def test_escape_ends_a_string_without_final_text(rig, heard):
 def test_backspace_needs_deletion_allowed(rig, heard):
     keys(rig(pf.StringSensor(deletion_allowed=False)), "=a +Backspace =b")
     assert heard.of("entered_text") == ["a", "ab"]
+
+
+def test_the_user_edits_on_from_a_text_that_the_program_sets(rig, heard):
+    sensor = pf.StringSensor()
+    app = rig(sensor)
+    sensor.text = "cat"
+    keys(app, "+Backspace =r +Enter")
+    assert (heard.of("entered_text"), heard.of("final_text"), sensor.text) == (["ca", "car"], ["car"], "")
+    with pytest.raises(TypeError, match="text"):
+        sensor.text = 5
