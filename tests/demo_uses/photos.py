@@ -5,8 +5,39 @@ import pickframe as pf
 
 BREAKAGES = [
     ("tool off", "inertia=True", "inertia=False"),
-    ("tool off", "min_scale=0.5,", "rotate=False, min_scale=0.5,"),
+    ("tool off", "min_scale=0.75,", "rotate=False, min_scale=0.75,"),
 ]
+
+
+def jobs(user):
+    app = user.app
+    card = user.find("photo 4").find("card")
+    for is_shown in (True, False):
+        user.tap("photo 4")
+        assert card.visible is is_shown
+
+    photo = user.find("photo 1")
+    user.zoom_in(app.project(photo.translation))
+    assert photo.scale[0] > 1.4
+    assert app.scene.children[-1] is photo or user.device == "mouse", "a press raises it, and the wheel does not"
+
+    width, height = app.size
+    moon = user.find("photo 7")
+    for corner in ((width - 2, height - 2), (2, 2)):
+        x, y = app.project(moon.translation)
+        user.drag((x, y), (corner[0] - x, corner[1] - y))
+        assert app.project(moon.translation) == pytest.approx(corner, abs=0.07 * min(app.size)), "no wall is unseen"
+
+    if user.device == "touch":
+        photo = user.find("photo 2")
+        x, y = app.project(photo.translation)
+        user.down((x - 30, y), (x + 30, y))
+        for across, up in ((24, 18), (18, 24), (0, 30)):
+            user.move((x - across, y + up), (x + across, y - up))
+        user.wait(0.2)
+        user.up()
+        user.wait(0.6)
+        assert photo.rotation == pytest.approx(pf.axis_angle((0, 0, 1), np.pi / 2 - 0.14), abs=0.03)
 
 
 def record(mouse, finger):
