@@ -1,17 +1,20 @@
-"""Touch the flag to mark it, and catch the leaves. A shader waves the one, and a compute pass blows the others."""
+"""A flag that a shader waves and leaves that a compute pass blows, each hit where it is drawn."""
 
-from collections.abc import Callable
+import math
 from typing import Any
 
 import numpy as np
 import wgpu
+from numpy.typing import NDArray
 
 import pickframe as pf
 
-from ._ripple import ripple
+from ._hud import GOLD, Hud
 
-LEAVES = 200
-GOLD = "#ffc23d"
+SHORT_SIDE = 6  # of the window, in world units
+LEAF_COUNT = 40
+LEAF_SIZE, HELD_LEAF_SIZE = 0.3, 0.8  # a held leaf must show round the finger
+GREENS = [(0.5, 0.82, 0.55), (0.33, 0.7, 0.45), (0.68, 0.85, 0.45), (0.3, 0.72, 0.62)]
 
 WAVE = """
 fn lift(p: vec2f) -> f32 {
@@ -28,7 +31,7 @@ fn displace(v: Vertex) -> Vertex {
 
 fn paint(s: Surface) -> vec4f {
     let is_stripe = abs(s.uv.y - 0.5) < 0.16;
-    let is_mark = length((s.uv - u.mark) * vec2f(4.5, 2.6)) < 0.3;
+    let is_mark = length((s.uv - u.mark) * vec2f(4.5, 2.6)) < 0.4;
     let is_notch = 1.0 - s.uv.x < 0.2 - 0.6 * abs(s.uv.y - 0.5);
     let cloth = select(s.color.rgb, vec3f(0.9), is_stripe);
     return vec4f(select(cloth, vec3f(1.0, 0.55, 0.05), is_mark), f32(!is_notch));
@@ -36,17 +39,21 @@ fn paint(s: Surface) -> vec4f {
 """
 
 WIND = """
-@group(0) @binding(0) var<storage, read_write> leaves: array<vec4f>;
-@group(0) @binding(1) var<storage> homes: array<vec4f>; // w is 1 for a leaf that has been caught
-@group(0) @binding(2) var<uniform> clock: vec4f; // the time, and the frame's length
+struct Weather { sky: vec2f, time: f32, dt: f32 }
+
+@group(0) @binding(0) var<storage, read_write> positions: array<vec3f>;
+@group(0) @binding(1) var<storage> grips: array<vec3f>; // the x and y of what holds a leaf, and 1 if anything does
+@group(0) @binding(2) var<uniform> weather: Weather;
 
 @compute @workgroup_size(1)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let leaf = leaves[id.x];
-    var blown = leaf.xyz + clock.y * vec3f(0.5 + 0.4 * sin(leaf.w), 0.5 * sin(1.5 * clock.x + leaf.w), 0.0);
-    blown.x -= 14.0 * floor((blown.x + 7.0) / 14.0);
-    let home = homes[id.x];
-    leaves[id.x] = vec4f(select(blown, mix(home.xyz, leaf.xyz, exp(-4.0 * clock.y)), home.w > 0.0), leaf.w);
+    let phase = f32(id.x);
+    let velocity = vec2f(0.4 + 0.15 * sin(phase), 0.25 * sin(1.2 * weather.time + 2.4 * phase));
+    let position = positions[id.x];
+    let blown = position.xy + weather.dt * velocity;
+    let wrapped = blown - weather.sky * round(blown / weather.sky); // out at one side, and in at the other
+    let grip = grips[id.x];
+    positions[id.x] = vec3f(select(wrapped, grip.xy, grip.z > 0.0), position.z);
 }
 """
 
@@ -54,74 +61,165 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 def build(app: pf.App) -> None:
     scene = app.scene
     scene.background = "#16283d"
-    scene.camera = pf.PerspectiveCamera(35, translation=(0, 0, 10), min_aspect=1.6)
-    scene.on("pointer_down").subscribe(ripple(app))
-    scene.add(pf.Mesh(pf.cylinder(0.06, 5), pf.Material("#c8ccd4"), name="pole", translation=(-2.4, -0.7, 0)))
+    scene.camera = pf.OrthographicCamera(SHORT_SIDE, translation=(0, 0, 10), min_aspect=1)
+
+    hud = Hud(app)
+    hud.say("Press the flag to mark it, or a leaf to catch it.", touch="Each finger can hold a leaf of its own.")
+
+    raise_flag(app)
+    Leaves(app, hud)
+
+
+def raise_flag(app: pf.App) -> None:
+    scene = app.scene
+    steel = pf.Material("#c8ccd4")
+    scene.add(pf.Mesh(pf.cylinder(0.06, 20), steel, name="pole", translation=(-2.3, -8.2, 0)))
+    scene.add(pf.Mesh(pf.sphere(0.14), steel, name="finial", translation=(-2.3, 1.9, 0)))
+
     shader = pf.Shader(WAVE, {"time": 0, "mark": (-1, -1)}, reach=0.55)
     cloth = pf.Material("#d8433b", shader=shader, double_sided=True)
-    flag = scene.add(pf.Mesh(sheet(4.5, 2.6), cloth, name="flag", translation=(-2.35, 0.4, 0)))
-    flag.on("pointer_down", "pointer_move").subscribe(lambda event: mark(shader, flag, event))
+    flag = scene.add(pf.Mesh(make_cloth(4.5, 2.6), cloth, name="flag", translation=(-2.25, 0.4, 0)))
 
-    positions, send_home, blow = wind(app.device)
-    leaves = scene.add(pf.Points(positions, size=np.linspace(8, 16, LEAVES), colors="#7fd18b", name="leaves"))
-    tally = scene.add(pf.Label("Catch a leaf", size=0.3, color=GOLD, name="tally", translation=(0, -2.2, 2)))
-    caught: set[int] = set()
-
-    def catch(event: pf.PointerEvent) -> None:
-        if event.instance is not None and event.instance not in caught:
-            send_home(event.instance, (0.16 * (len(caught) % 40) - 3.1, 2.2 - 0.16 * (len(caught) // 40), 2))
-            caught.add(event.instance)
-            leaves.update(event.instance, colors=GOLD, size=16)
-            tally.text = f"{len(caught)} of {LEAVES} caught"
-
-    def animate(dt: float) -> None:
+    def wave(_dt: float) -> None:
         shader.uniforms["time"] = app.time
-        blow(app.time, dt)
 
-    leaves.on("pointer_down").subscribe(catch)
-    app.frames.subscribe(animate)
+    def mark(event: pf.PointerEvent) -> None:
+        if event.buttons and event.hit and event.hit.node is flag:
+            shader.uniforms["mark"] = event.hit.uv
 
-
-def mark(shader: pf.Shader, flag: pf.Mesh, event: pf.PointerEvent) -> None:
-    if event.buttons and event.hit and event.hit.node is flag:
-        shader.uniforms["mark"] = event.hit.uv
+    app.frames.subscribe(wave)
+    flag.on("pointer_down", "pointer_move").subscribe(mark)
 
 
-def wind(
-    device: wgpu.GPUDevice,
-) -> tuple[pf.GpuArray, Callable[[int, tuple[float, float, float]], None], Callable[[float, float], None]]:
-    """The leaves' positions, a function that sends one to a place, and one that moves them all on by a frame."""
-    start = np.random.default_rng(5).uniform((-7, -1.4, -1.5, 0), (7, 3, 1.5, 60), (LEAVES, 4)).astype(np.float32)
-    usage = wgpu.BufferUsage
-    leaves = device.create_buffer_with_data(data=start.data, usage=usage.STORAGE)
-    homes = device.create_buffer(size=start.nbytes, usage=usage.STORAGE | usage.COPY_DST)
-    clock = device.create_buffer(size=16, usage=usage.UNIFORM | usage.COPY_DST)
-    pipeline = device.create_compute_pipeline(layout="auto", compute={"module": device.create_shader_module(code=WIND)})
-    entries: Any = [{"binding": number, "resource": buffer} for number, buffer in enumerate((leaves, homes, clock))]
-    group = device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
-    positions = pf.GpuArray(leaves, LEAVES)
+class Leaves:
+    """One node of many instances. An event's `instance` says which was hit, though only the GPU knows where each is."""
 
-    def send_home(leaf: int, place: tuple[float, float, float]) -> None:
-        device.queue.write_buffer(homes, 16 * leaf, np.array((*place, 1), np.float32).data)
+    def __init__(self, app: pf.App, hud: Hud) -> None:
+        self.app = app
+        self.hud = hud
+        self.held: dict[tuple[str, int], int] = {}  # the leaf of each device's pointer
+        self.caught: set[int] = set()
 
-    def blow(time: float, dt: float) -> None:
-        device.queue.write_buffer(clock, 0, np.array((time, dt, 0, 0), np.float32).data)
-        encoder = device.create_command_encoder()
+        self.wind = Wind(app.device)
+        app.resized.start_with(app.size).subscribe(self.wind.scatter)
+        app.frames.subscribe(lambda dt: self.wind.blow(app.time, dt))
+
+        self.node = app.scene.add(make_leaves(self.wind.positions))
+        self.node.on("pointer_down").subscribe(self.catch)
+        self.node.on("pointer_move").subscribe(self.carry)
+        self.node.on("pointer_up", "pointer_cancel").subscribe(self.let_go)
+        self.show_tally()
+
+    def catch(self, event: pf.PointerEvent) -> None:
+        leaf = event.instance
+        if leaf is None or leaf in self.held.values():
+            return
+        self.held[event.device, event.pointer] = leaf
+        self.caught.add(leaf)
+        self.node.update(leaf, colors=GOLD, scales=HELD_LEAF_SIZE)
+        self.carry(event)
+        self.show_tally()
+
+    def carry(self, event: pf.PointerEvent) -> None:
+        leaf = self.held.get((event.device, event.pointer))
+        if leaf is not None:
+            (x, y, _), _direction = self.app.ray(*event.position)
+            self.wind.grips[leaf] = (x, y, 1, 0)
+
+    def let_go(self, event: pf.PointerEvent) -> None:
+        leaf = self.held.pop((event.device, event.pointer), None)
+        if leaf is not None:
+            self.wind.grips[leaf] = 0
+            self.node.update(leaf, scales=LEAF_SIZE)
+
+    def show_tally(self) -> None:
+        self.hud.report(f"{len(self.caught)} of {LEAF_COUNT} caught")
+
+
+class Wind:
+    """The compute pass, which moves each leaf that is not held. A `vec3f` in an array takes four floats."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self.device = device
+        self.sky = (1.0, 1.0)  # the width and height that the leaves blow about in, in world units
+        self.grips = np.zeros((LEAF_COUNT, 4), np.float32)
+
+        usage = wgpu.BufferUsage
+        self.position_buffer = device.create_buffer(size=self.grips.nbytes, usage=usage.STORAGE | usage.COPY_DST)
+        self.grip_buffer = device.create_buffer(size=self.grips.nbytes, usage=usage.STORAGE | usage.COPY_DST)
+        self.weather_buffer = device.create_buffer(size=16, usage=usage.UNIFORM | usage.COPY_DST)
+        self.positions = pf.GpuArray(self.position_buffer, LEAF_COUNT)
+
+        module = device.create_shader_module(code=WIND)
+        self.pipeline = device.create_compute_pipeline(layout="auto", compute={"module": module})
+        buffers = (self.position_buffer, self.grip_buffer, self.weather_buffer)
+        entries: Any = [{"binding": number, "resource": buffer} for number, buffer in enumerate(buffers)]
+        self.bind_group = device.create_bind_group(layout=self.pipeline.get_bind_group_layout(0), entries=entries)
+
+    def scatter(self, window_size: tuple[float, float]) -> None:
+        """Spread the leaves over a sky that is a leaf larger than the window, in front of the flag."""
+        width, height = (SHORT_SIDE * side / min(window_size) + 2 * LEAF_SIZE for side in window_size)
+        self.sky = (width, height)
+
+        # Steps of an irrational length never repeat, and so leave no clumps and no gaps.
+        shares = np.outer(np.arange(LEAF_COUNT), (0.7549, 0.5698)) % 1 - 0.5
+        positions = np.zeros((LEAF_COUNT, 4), np.float32)
+        positions[:, :2] = shares * self.sky
+        positions[:, 2] = np.linspace(1, 2, LEAF_COUNT)
+        self.write(self.position_buffer, positions)
+        self.positions.changed()
+
+    def blow(self, time: float, dt: float) -> None:
+        self.write(self.grip_buffer, self.grips)
+        self.write(self.weather_buffer, np.array((*self.sky, time, dt), np.float32))
+
+        encoder = self.device.create_command_encoder()
         compute = encoder.begin_compute_pass()
-        compute.set_pipeline(pipeline)
-        compute.set_bind_group(0, group)
-        compute.dispatch_workgroups(LEAVES)
+        compute.set_pipeline(self.pipeline)
+        compute.set_bind_group(0, self.bind_group)
+        compute.dispatch_workgroups(LEAF_COUNT)
         compute.end()
-        device.queue.submit([encoder.finish()])
-        positions.changed()
+        self.device.queue.submit([encoder.finish()])
+        self.positions.changed()
 
-    return positions, send_home, blow
+    def write(self, buffer: wgpu.GPUBuffer, values: NDArray[np.float32]) -> None:
+        self.device.queue.write_buffer(buffer, 0, values.data)
 
 
-def sheet(width: float, height: float, cells: int = 48) -> pf.Geometry:
+def make_leaves(positions: pf.GpuArray) -> pf.Instances:
+    angles = np.random.default_rng(5).uniform(0, math.tau, LEAF_COUNT)
+    return pf.Instances(
+        make_leaf(),
+        pf.Material(unlit=True),
+        positions,
+        rotations=[pf.axis_angle((0, 0, 1), angle) for angle in angles],
+        scales=LEAF_SIZE,
+        colors=np.resize(GREENS, (LEAF_COUNT, 3)),
+        name="leaves",
+        pick_priority=1,  # a finger that just misses a leaf gets it, and not the flag behind
+    )
+
+
+def make_leaf() -> pf.Geometry:
+    """A flat leaf, two units long, with a light half and a dark one."""
+    along = np.linspace(0, 1, 13)
+    edge = np.column_stack((1 - 2 * along, 0.62 * np.sin(math.pi * along**1.3), np.zeros_like(along)))
+    fan = [(0, corner, corner + 1) for corner in range(1, len(edge) - 1)]
+
+    light_half = edge[np.ravel(fan)]
+    dark_half = light_half[::-1] * (1, -1, 1)
+    shades = np.repeat([(1, 1, 1), (0.82, 0.82, 0.82)], len(light_half), axis=0)
+    return pf.Geometry(np.vstack((light_half, dark_half)), colors=shades)
+
+
+def make_cloth(width: float, height: float, cells: int = 48) -> pf.Geometry:
     """A grid that faces +Z, with the middle of its left edge at the origin."""
-    u, v = (grid.ravel() for grid in np.meshgrid(*[np.linspace(0, 1, cells + 1)] * 2))
-    corners = np.arange(len(u)).reshape(cells + 1, -1)[:-1, :-1].reshape(-1, 1)
-    indices = corners + np.array((0, cells + 1, cells + 2, 0, cells + 2, 1))
-    positions = np.column_stack((u * width, (0.5 - v) * height, 0 * u))
+    steps = np.linspace(0, 1, cells + 1)
+    u, v = (grid.ravel() for grid in np.meshgrid(steps, steps))
+    positions = np.column_stack((u * width, (0.5 - v) * height, np.zeros_like(u)))
+
+    row = cells + 1
+    top_left_corners = np.arange(row * row).reshape(row, row)[:-1, :-1]
+    two_triangles = (0, row, row + 1, 0, row + 1, 1)
+    indices = np.add.outer(top_left_corners, two_triangles)
     return pf.Geometry(positions, indices.ravel(), uvs=np.column_stack((u, v)))
