@@ -34,7 +34,7 @@ fn paint(s: Surface) -> vec4f {
     let is_mark = length((s.uv - u.mark) * vec2f(4.5, 2.6)) < 0.4;
     let is_notch = 1.0 - s.uv.x < 0.2 - 0.6 * abs(s.uv.y - 0.5);
     let cloth = select(s.color.rgb, vec3f(0.9), is_stripe);
-    return vec4f(select(cloth, vec3f(1.0, 0.55, 0.05), is_mark), f32(!is_notch));
+    return vec4f(select(cloth, vec3f(0.03, 0.12, 0.6), is_mark), f32(!is_notch));
 }
 """
 

@@ -112,4 +112,4 @@ def make_caption(photo: Photo) -> pf.Label:
 
 
 def make_card(text: str) -> pf.Label:
-    return pf.Label(text, size=TEXT_SIZE, width=1.9, color=PAPER, background="#14171fe0", name="card", visible=False)
+    return pf.Label(text, size=TEXT_SIZE, width=1.9, color=PAPER, background="#14171f", name="card", visible=False)

@@ -42,9 +42,9 @@ def jobs(user):
 
 def record(mouse, finger):
     (x, y), (a, b) = finger.find("photo 1"), finger.find("photo 2")
-    finger.together(((x - 40, y), (x, y - 16)), ((x + 40, y), (x + 96, y + 56)), ((a, b), (a - 60, b + 50)))
+    finger.together(((x - 25, y), (x + 14, y + 30)), ((x + 25, y), (x + 86, y + 51)), ((a, b), (a - 20, b + 20)))
     x, y = mouse.find("photo 3")
-    mouse.drag((x, y), (x + 80, y), steps=4)
+    mouse.drag((x, y), (x, y + 40), steps=3)
     mouse.wait(1.2)
     finger.click("photo 3")
     mouse.wait(0.6)
@@ -56,9 +56,9 @@ def check_log(app, clicks):
     pinched, dragged, thrown = pile = [app.scene.find(f"photo {number}") for number in (1, 2, 3)]
     assert list(app.scene.children[-3:]) == pile, "each came to the top when it was touched"
     assert pinched.scale == pytest.approx((1.5,) * 3)
-    assert pinched.rotation == pytest.approx(pf.axis_angle((0, 0, 1), 0.12 - np.arctan2(3, 4)))
-    assert dragged.translation == pytest.approx((2.55, 1, 0)), "another person moved it meanwhile"
-    assert thrown.translation[0] > -2.2 + 0.3, "it slid on from where it was let go"
+    assert pinched.rotation == pytest.approx(pf.axis_angle((0, 0, 1), 0.12 - np.arctan2(7, 24)))
+    assert dragged.translation == pytest.approx((2.95, 1.3, 0)), "another person moved it meanwhile"
+    assert thrown.translation[1] < -1.6 - 0.2, "it slid on from where it was let go"
     moon = app.scene.find("photo 7")
     edge, corner = (app.pick(*app.project(moon.local_to_world(at))) for at in ((1, 0, 0), (0.9, -0.9, 0)))
     assert (edge.node.name, corner.node.name) == ("photo 7", "photo 6"), "the round photo has no corners"
