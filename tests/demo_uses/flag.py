@@ -52,7 +52,8 @@ def record(mouse, finger):
         position = hand.driver.locate("leaves", instance=leaf, device=hand.device)
         hand.send("down", position)
         hand.send("up", position)
-    finger.drag(finger.driver.locate("flag", device="touch"), (520, 260))
+        hand.wait(0.5)
+    finger.drag(finger.driver.locate("flag", device="touch"), (520, 260), steps=4)
     mouse.wait(0.5)
 
 
