@@ -44,7 +44,8 @@ def landscape(title: str) -> Image.Image:
 
 def mix(under: Floats, over: Floats, share: ArrayLike) -> Floats:
     """Blend two colours or pictures, by one share or by one for each pixel."""
-    return under + (over - under) * np.asarray(share, float)[..., None]
+    weight: Floats = np.asarray(share, float)[..., None]
+    return under + (over - under) * weight
 
 
 def sunlight(random: np.random.Generator) -> Floats:

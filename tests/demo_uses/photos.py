@@ -44,7 +44,7 @@ def record(mouse, finger):
     (x, y), (a, b) = finger.find("photo 1"), finger.find("photo 2")
     finger.together(((x - 25, y), (x + 14, y + 30)), ((x + 25, y), (x + 86, y + 51)), ((a, b), (a - 20, b + 20)))
     x, y = mouse.find("photo 3")
-    mouse.drag((x, y), (x, y + 40), steps=3)
+    mouse.drag((x, y), (x + 36, y + 15), steps=3)
     mouse.wait(1.2)
     finger.click("photo 3")
     mouse.wait(0.6)
@@ -58,7 +58,7 @@ def check_log(app, clicks):
     assert pinched.scale == pytest.approx((1.5,) * 3)
     assert pinched.rotation == pytest.approx(pf.axis_angle((0, 0, 1), 0.12 - np.arctan2(7, 24)))
     assert dragged.translation == pytest.approx((2.95, 1.3, 0)), "another person moved it meanwhile"
-    assert thrown.translation[1] < -1.6 - 0.2, "it slid on from where it was let go"
+    assert thrown.translation[0] > -2.64 + 0.3, "it slid on from where it was let go"
     moon = app.scene.find("photo 7")
     edge, corner = (app.pick(*app.project(moon.local_to_world(at))) for at in ((1, 0, 0), (0.9, -0.9, 0)))
     assert (edge.node.name, corner.node.name) == ("photo 7", "photo 6"), "the round photo has no corners"
