@@ -8,7 +8,7 @@ from collections.abc import Callable
 import pickframe as pf
 
 INK, SLATE, GOLD, SKY = "#1b2233", "#39435c", "#ffc23d", "#8fe3ff"
-SHADE = "#10141fe8"
+SHADE = "#10141f"
 IDS_HINT = "This is the ID pass: each thing that can be hit has a colour of its own."
 TEXT_SIZE, BUTTON_HEIGHT, LEAST_BUTTON_WIDTH, PADDING, GAP = 16, 44, 64, 8, 6  # in logical pixels
 
