@@ -1,4 +1,7 @@
-"""Write the assembly demo's model: a planetary gearbox on a plate, with Y up and every part named."""
+"""Write the demos' model: a planetary gearbox on a plate, with Y up, every part named, and three animations.
+
+Each part is stout enough for a finger when the whole gearbox is on a phone's screen.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,6 +15,16 @@ MODEL = Path(__file__).parents[1] / "demos" / "pickframe_demos" / "gearbox.glb"
 MODULE = 0.085  # a gear's pitch diameter over its number of teeth
 TOOTH = (-0.36, -0.14, 0.14, 0.36), (-1.1, 0.9, 0.9, -1.1)  # its corners: in pitches round, and modules out
 PLATE, STEEL, BRASS, COPPER, TEAL = "#46516c", "#c9d1e0", "#b79a6b", "#d9806a", "#55b5a8"
+CAP = 0.22  # the radius of a shaft's cap
+GEAR_RATIOS = {
+    "Crank": 1,
+    "Sun gear": 1,
+    **{f"Planet {number}": -15 / 12 for number in (1, 2, 3)},
+    "Ring gear": -15 / 39,
+    "Output wheel": 15 / 39 * 50 / 28,
+    "Pinion": -15 / 39 * 50 / 14,
+}
+THERE_AND_BACK = (1 - np.cos(np.linspace(0, math.tau, 49))) / 2  # how far a motion has gone at each of its keys
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,10 @@ def washer(inner, outer, low, high):
     return trimesh.Trimesh(vertices, np.stack((a, b, c, a, c, d), axis=-1).reshape(-1, 3), process=False)
 
 
+def rod(radius, low, high, sides=32):
+    return trimesh.creation.cylinder(radius, sections=sides, segment=[(0, low, 0), (0, high, 0)])
+
+
 def block(size, centre, turn=0):
     box = trimesh.creation.box(size).apply_translation(centre)
     return box.apply_transform(trimesh.transformations.rotation_matrix(turn, (0, 1, 0)))
@@ -62,7 +79,7 @@ def gear(teeth, spokes=0):
     pieces = [washer(circle(rim), teeth.outline(), 0.1, 0.5), washer(circle(0.12), circle(0.25), 0.1, 0.6)]
     if not spokes:
         return [*pieces, washer(circle(0.25), circle(rim), 0.15, 0.4)]
-    spoke = (rim - 0.15, 0.22, 0.16), (rim / 2 + 0.12, 0.3, 0)
+    spoke = (rim - 0.15, 0.22, 0.26), (rim / 2 + 0.12, 0.3, 0)
     return pieces + [block(*spoke, math.tau * number / spokes) for number in range(spokes)]
 
 
@@ -79,21 +96,60 @@ def parts():
     gears += [(f"Planet {number}", BRASS, planet, 0) for number, planet in enumerate(planets, 1)]
     for name, color, teeth, spokes in gears:
         yield name, color, teeth.centre, gear(teeth, spokes)
-        shaft = washer(circle(0.05), circle(0.115), 0, 1.3 if teeth is sun else 0.78)
-        yield f"{name} shaft", STEEL, teeth.centre, [shaft]
-    grip = washer(circle(0.04), circle(0.14), 1.2, 1.8).apply_translation((-0.75, 0, -0.75))
-    arm = block((1.1, 0.12, 0.22), (0.65, 1.14, 0), 0.75 * math.pi)
-    yield "Crank", "#8f9dfa", sun.centre, [washer(circle(0.12), circle(0.24), 1.02, 1.26), arm, grip]
-    for number, place in enumerate((-3.6 - 2j, 3.6 - 2j, 3.6 + 2j, -3.6 + 2j), 1):
-        head = washer(circle(0.08, 6), circle(0.2, 6), 0.04, 0.22)
-        yield f"Bolt {number}", STEEL, place, [head, washer(circle(0.08), circle(0.26), 0, 0.04)]
+        top = 1.26 if teeth is sun else 0.62
+        yield f"{name} shaft", STEEL, teeth.centre, [rod(0.115, 0, top), rod(CAP, top, top + 0.12)]
+    grip = rod(0.21, 1.2, 1.75).apply_translation((-0.55, 0, -0.95))
+    arm = block((0.95, 0.14, 0.36), (0.62, 1.14, 0), math.tau / 3)
+    yield "Crank", "#8f9dfa", sun.centre, [washer(circle(0.12), circle(0.3), 1.02, 1.24), arm, grip]
+    for number, place in enumerate((-3.55 - 1.95j, 3.55 - 1.95j, 3.55 + 1.95j, -3.55 + 1.95j), 1):
+        yield f"Bolt {number}", STEEL, place, [rod(0.24, 0.04, 0.24, 6), rod(0.31, 0, 0.04), rod(0.1, -0.4, 0)]
 
 
-def fix_plate(tree):
-    """The pointer passes through the plate, so a drag there orbits and a lasso leaves it out."""
-    plate = next(node for node in tree["nodes"] if node["name"] == "Base plate")
-    plate["extensions"] = {"KHR_node_selectability": {"selectable": False}}
-    tree["extensionsUsed"] = list(plate["extensions"])
+def turned(turns):
+    half = math.pi * turns * THERE_AND_BACK
+    return np.column_stack((0 * half, np.sin(half), 0 * half, np.cos(half)))
+
+
+def motions(places):
+    """Each animation's name and seconds, and the keys of each part's fields."""
+
+    def lifted(name, height):
+        return places[name] + np.outer(THERE_AND_BACK, (0, height, 0))
+
+    yield "Turn the crank", 12, {(name, "rotation"): turned(2 * ratio) for name, ratio in GEAR_RATIOS.items()}
+
+    heights = {name: 1.0 for name in GEAR_RATIOS} | {name: 1.9 for name in places if name.endswith("shaft")}
+    heights |= {"Ring gear": 0.4, "Crank": 1.3}
+    yield "Take it apart", 5, {(name, "translation"): lifted(name, height) for name, height in heights.items()}
+
+    bolts = [name for name in places if name.startswith("Bolt")]
+    keys = {(name, "rotation"): turned(2) for name in bolts}
+    yield "Undo the bolts", 5, keys | {(name, "translation"): lifted(name, 0.8) for name in bolts}
+
+
+def add_animations(buffers, tree):
+    """trimesh writes no animations, so they go straight into its glTF tree."""
+
+    def add_accessor(values, kind, **limits):
+        key = f"keys {len(buffers)}"
+        accessor = {"bufferView": len(buffers), "componentType": 5126, "count": len(values), "type": kind}
+        tree["accessors"][key] = accessor | limits
+        buffers[key] = values.astype("<f4").tobytes()
+        return len(tree["accessors"]) - 1
+
+    parts = {node["name"]: number for number, node in enumerate(tree["nodes"]) if "mesh" in node}
+    for number in parts.values():  # an animated node may not have a matrix
+        node = tree["nodes"][number]
+        node["translation"] = node.pop("matrix", [0] * 16)[12:15]
+
+    tree["animations"] = []
+    for name, seconds, keys in motions({part: tree["nodes"][number]["translation"] for part, number in parts.items()}):
+        times = add_accessor(np.linspace(0, seconds, len(THERE_AND_BACK)), "SCALAR", min=[0], max=[seconds])
+        samplers, channels = [], []
+        for (part, field), values in keys.items():
+            channels.append({"sampler": len(samplers), "target": {"node": parts[part], "path": field}})
+            samplers.append({"input": times, "output": add_accessor(values, f"VEC{values.shape[1]}")})
+        tree["animations"].append({"name": name, "samplers": samplers, "channels": channels})
 
 
 def main():
@@ -105,7 +161,7 @@ def main():
         mesh.visual = trimesh.visual.TextureVisuals(material=material)
         pose = trimesh.transformations.translation_matrix((place.real, 0, -place.imag))
         scene.add_geometry(mesh, node_name=name, geom_name=name, transform=pose)
-    MODEL.write_bytes(scene.export(file_type="glb", include_normals=False, tree_postprocessor=fix_plate))
+    MODEL.write_bytes(scene.export(file_type="glb", include_normals=False, buffer_postprocessor=add_animations))
 
 
 if __name__ == "__main__":

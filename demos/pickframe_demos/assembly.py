@@ -1,61 +1,95 @@
-"""Click or drag a part, and drag elsewhere to orbit. Press Lasso, then draw round several."""
+"""A gearbox to take apart: select its parts, slide them about, and lasso several."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 import pickframe as pf
 
-from ._ripple import ripple
+from ._hud import GOLD, SKY, Hud
+from ._model_stage import GEARBOX, Workbench
+from ._parts import name_of, part_of, shortened
 
-GEARBOX = Path(__file__).with_name("gearbox.glb")
-GOLD, INK, SKY = "#ffc23d", "#1b2233", "#8fe3ff"
+FIXED = {"Base plate"}  # the names of the parts that are neither selected nor moved, so that a drag there orbits
 
 
 def build(app: pf.App, path: Path = GEARBOX) -> None:
-    scene, hud = app.scene, app.add_view(pf.Scene(pf.ScreenCamera())).scene
-    scene.background, scene.camera = INK, pf.PerspectiveCamera(40, min_aspect=1)
-    model = scene.add(pf.load(path))
-    scene.attach(pf.OrbitControls(target=scene.camera.frame(model, (0.3, 1.2, 1))))
-    lasso = scene.attach(pf.Lasso(color=GOLD, enabled=False))
-    scene.add(pf.AmbientLight(intensity=0.15))
-    scene.camera.add(pf.DirectionalLight(intensity=0.95, rotation=pf.axis_angle((1, 1, 0), -0.8)))
-    bar = hud.add(pf.Node())
-    pf.route(app.resized.start_with(app.size).map(lambda size: (size[0] / 2, 0, 0)), bar, "translation")
-    button = bar.add(pf.Label("Lasso", size=22, color=INK, background="white", name="lasso", translation=(0, 35, 0)))
-    status = bar.add(pf.Label("", size=20, color=GOLD, name="status", translation=(0, 75, 0), pickable=False))
-    own = {mesh: mesh.material for mesh in model.walk() if isinstance(mesh, pf.Mesh)}
-    # A glTF node with several materials holds an unnamed mesh for each.
-    part_of: dict[pf.Node, pf.Node] = {mesh: mesh if mesh.name else mesh.parent or mesh for mesh in own}
-    sliders = {part: pf.Manipulator(plane=(0, 1, 0), rotate=False, scale=False) for part in part_of.values()}
-    chosen: set[pf.Node] = set()
+    """`path` may be any model of named meshes."""
+    Assembly(app, pf.load(path))
 
-    def hover(hovered: pf.Node | None = None) -> None:
-        for part in sliders:
-            part.outline = SKY if part is hovered else None
-        status.text = (hovered and hovered.name) or f"{len(chosen)} selected"
 
-    def choose(nodes: Iterable[pf.Node], more: bool) -> None:
-        if not more:
-            chosen.clear()
-        chosen.update(part_of[node] for node in nodes if node in part_of)
-        for mesh, material in own.items():
-            mesh.material = material.copy(color=GOLD) if part_of[mesh] in chosen else material
-        status.text = f"{len(chosen)} selected"
+class Assembly:
+    """A model whose parts slide on the level. The selected ones are gold."""
 
-    def arm(armed: bool) -> None:
-        lasso.enabled, button.background = armed, GOLD if armed else "white"
-        for slider in sliders.values():
-            slider.enabled = not armed  # so a loop can start on a part too
+    def __init__(self, app: pf.App, model: pf.Node) -> None:
+        self.bench = Workbench(app, model)
 
-    def finish(selection: pf.Selection) -> None:
-        arm(False)
-        choose(selection, "shift" in selection.modifiers)
+        meshes = [node for node in model.walk() if isinstance(node, pf.Mesh) and name_of(node) not in FIXED]
+        self.materials = {mesh: mesh.material for mesh in meshes}
+        self.homes = {part: part.translation for part in map(part_of, meshes)}
+        self.sliders = [part.attach(pf.Manipulator(plane=(0, 1, 0), rotate=False, scale=False)) for part in self.homes]
+        self.selected: set[pf.Node] = set()
+        self.hovered: pf.Node | None = None
 
-    for part, slider in sliders.items():
-        part.attach(slider)
-    model.on("pointer_over").subscribe(lambda event: hover(part_of.get(event.target)))
-    model.on("pointer_leave").subscribe(lambda _: hover())
-    scene.on("click").subscribe(lambda event: choose([event.target], "shift" in event.modifiers))
-    scene.on("pointer_down").subscribe(ripple(app))
-    button.on("click").subscribe(lambda _: arm(not lasso.enabled))
-    lasso.selected.subscribe(finish)
+        self.lasso = app.scene.attach(pf.Lasso(color=GOLD))
+        self.lasso.selected.subscribe(self.finish_lasso)
+
+        self.hud = Hud(app)
+        self.hud.add_button("lasso", lambda: self.arm_lasso(not self.lasso.enabled))
+        self.hud.add_button("reset", self.reset)
+        self.arm_lasso(False)
+
+        model.on("pointer_over").subscribe(lambda event: self.hover(part_of(event.target)))
+        model.on("pointer_leave").subscribe(lambda _: self.hover(None))
+        app.scene.on("click").subscribe(lambda event: self.select([event.target], "shift" in event.modifiers))
+
+    def hover(self, part: pf.Node | None) -> None:
+        if self.hovered:
+            self.hovered.outline = None
+        self.hovered = part if part in self.homes else None
+        if self.hovered:
+            self.hovered.outline = SKY
+            self.hud.report(shortened(name_of(self.hovered)))
+        else:
+            self.report_selection()
+
+    def select(self, nodes: Iterable[pf.Node], keep_others: bool = False) -> None:
+        if not keep_others:
+            self.selected.clear()
+        self.selected.update(part_of(node) for node in nodes if node in self.materials)
+        for mesh, material in self.materials.items():
+            mesh.material = material.copy(color=GOLD) if part_of(mesh) in self.selected else material
+        self.report_selection()
+
+    def report_selection(self) -> None:
+        match list(self.selected):
+            case []:
+                self.hud.report("")
+            case [part]:
+                self.hud.report(f"{shortened(name_of(part))} is selected")
+            case parts:
+                self.hud.report(f"{len(parts)} parts are selected")
+
+    def arm_lasso(self, is_armed: bool) -> None:
+        self.lasso.enabled = is_armed
+        for slider in self.sliders:
+            slider.enabled = not is_armed  # so that a loop can start on a part too
+
+        self.hud.buttons["lasso"].light(is_armed)
+        if is_armed:
+            self.hud.say("Draw a loop round the parts to select.")
+        else:
+            self.hud.say(
+                "{Tap} a part to select it, or drag it away. Drag elsewhere to look around.",
+                mouse="Shift selects more.",
+                touch="Pinch to zoom.",
+            )
+
+    def finish_lasso(self, selection: pf.Selection) -> None:
+        self.arm_lasso(False)
+        self.select(selection, "shift" in selection.modifiers)
+
+    def reset(self) -> None:
+        for part, home in self.homes.items():
+            part.translation = home
+        self.select([])
+        self.bench.reset_view()

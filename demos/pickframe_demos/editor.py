@@ -1,124 +1,178 @@
-"""Click a part and drag its gizmo. Cut a section, measure between two corners, and undo."""
+"""An editor: move, turn and scale parts with a gizmo, cut a section, measure, undo and redo."""
 
-import math
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import pickframe as pf
 
-from ._ripple import ripple
-from .assembly import GEARBOX, GOLD, INK, SKY
+from ._hud import GOLD, Hud
+from ._model_stage import GEARBOX, Workbench
+from ._parts import name_of, part_of, shortened
+from ._ruler import Ruler
+from ._section import Section
 
-KEYS = {"translate": "w", "rotate": "e", "scale": "r", "section": "s", "measure": "m", "undo": "z"}
+MODES = {"translate": "Move", "rotate": "Turn", "scale": "Scale"}  # the gizmo's, each with the word on its button
+KEYS = {"w": "translate", "e": "rotate", "r": "scale", "s": "section", "m": "measure"}
+KEYS_HINT = "Keys: W moves, E turns, R scales, S cuts, M measures and Control+Z undoes."
 
 
 def build(app: pf.App, path: Path = GEARBOX) -> None:
-    scene = app.scene
-    scene.background, scene.camera = INK, pf.PerspectiveCamera(40, min_aspect=1.4)
-    model = scene.add(pf.load(path))
-    scene.attach(pf.OrbitControls(target=scene.camera.frame(model, (0.45, 0.85, 1))))
-    scene.camera.fov = 32  # framing leaves more room than most models need
-    scene.add(pf.AmbientLight(intensity=0.2))
-    scene.camera.add(pf.DirectionalLight(intensity=1.1, rotation=pf.axis_angle((1, 1, 0), -0.8)))
-    section, show_ruler, gizmo = add_section(scene, model), add_ruler(scene), scene.add(pf.Gizmo())
-    history: list[pf.GizmoChange] = []
-    ends: list[pf.Hit] = []
-    tool = "translate"
+    """`path` may be any model."""
+    Editor(app, pf.load(path))
 
-    def select(node: pf.Node | None) -> None:
-        if gizmo.target:
-            gizmo.target.outline = None
-        gizmo.target = node
-        if node and node is not section:
+
+class Editor:
+    """Each action changes the state, and then `refresh` shows that state."""
+
+    def __init__(self, app: pf.App, model: pf.Node) -> None:
+        self.bench = Workbench(app, model)
+        for mesh in model.walk():
+            if isinstance(mesh, pf.Mesh):
+                mesh.material.double_sided = True  # a cut shows the insides
+
+        self.hud = Hud(app)
+        self.section = app.scene.add(Section(self.bench.bounds))
+        self.ruler = Ruler(app, model, self.hud)
+        self.gizmo = app.scene.add(pf.Gizmo())
+
+        self.mode = "translate"
+        self.is_measuring = False
+        self.selected: pf.Node | None = None
+        self.done: list[pf.GizmoChange] = []
+        self.undone: list[pf.GizmoChange] = []
+
+        self.actions = {
+            **{mode: partial(self.set_mode, mode) for mode in MODES},
+            "section": self.toggle_section,
+            "measure": self.toggle_measuring,
+            "undo": self.undo,
+            "redo": self.redo,
+        }
+        for name in self.actions:
+            self.hud.add_button(name, partial(self.perform, name), MODES.get(name))
+
+        for tool in (self.gizmo, self.section.slides):
+            tool.changed.subscribe(lambda _: self.cut())
+            tool.finished.subscribe(self.remember)
+        app.scene.on("click").subscribe(self.click)
+        app.scene.on("key_down").map(action_for).filter(bool).subscribe(self.perform)
+        self.refresh()
+
+    def perform(self, action: str) -> None:
+        self.actions[action]()
+        self.refresh()
+
+    def click(self, event: pf.PointerEvent) -> None:
+        is_on_knob = self.section in pf.lineage(event.target)
+        if self.is_measuring:
+            if not is_on_knob:
+                self.ruler.add_end(event)
+        elif is_on_knob:
+            self.select(self.section)
+        elif event.hit is None:
+            self.select(None)
+        elif event.hit.joint:
+            self.select(self.bench.model)  # a skin moves only with its joints
+        else:
+            self.select(part_of(event.target))
+        self.refresh()
+
+    def select(self, node: pf.Node | None) -> None:
+        if self.selected:
+            self.selected.outline = None
+        self.selected = node
+        if node and node is not self.section:
             node.outline = GOLD
 
-    def click(event: pf.PointerEvent) -> None:
-        if tool != "measure":  # a part of several materials has unnamed meshes, and a skin moves only with its joints
-            part = event.target if event.target.name else event.target.parent
-            select(None if event.hit is None else model if event.hit.joint else part)
-        elif end := point_on_model(event):
-            ends[:] = [*ends, end] if len(ends) == 1 else [end]
-        refresh()
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
+        self.is_measuring = False
+        self.ruler.clear()
 
-    def point_on_model(event: pf.PointerEvent) -> pf.Hit | None:
-        """A corner or an edge near a click, or else the surface. The section's rim and the buttons do not count."""
-        hits = app.snap(*event.position), event.hit
-        return next((hit for hit in hits if hit and hit.node in model.walk()), None)
+    def toggle_measuring(self) -> None:
+        self.is_measuring = not self.is_measuring
+        self.ruler.clear()
+        self.select(None)
 
-    def command(name: str | None) -> None:
-        nonlocal tool
-        if name == "undo" and history:
-            history.pop().undo()
-        elif name == "section":
-            section.visible, tool = not section.visible, gizmo.mode
-            select(section if section.visible else None)
-        elif name == "measure":
-            tool = gizmo.mode if tool == name else name
-            ends.clear()
-            select(None)
-        elif name in ("translate", "rotate", "scale"):
-            gizmo.mode = tool = name
-        refresh()
+    def toggle_section(self) -> None:
+        if not self.section.rim.count:  # later it comes back where it was left
+            self.section.face(self.bench.camera.translation)
+        self.section.visible = not self.section.visible
+        self.select(None)
 
-    def refresh(_: object = None) -> None:
-        # The plane z = 0 of the section's frame, in the world. What lies on its +Z side is cut away.
-        model.clip_planes = [-np.linalg.inv(section.world_matrix)[2]] if section.visible else []
-        show_ruler([hit.node.local_to_world(hit.local_point) for hit in ends])
-        for name, button in buttons.items():
-            is_on = name == tool or (name == "section" and section.visible)
-            button.color, button.background = (INK, GOLD) if is_on else ("white", "#39435c")
-        buttons["undo"].alpha = 1 if history else 0.4
+    def cut(self) -> None:
+        """Clip away what lies on the section's +Z side."""
+        plane = -np.linalg.inv(self.section.world_matrix)[2]
+        self.bench.model.clip_planes = [plane] if self.section.visible else []
 
-    buttons, by_key = add_toolbar(app, command), {key: name for name, key in KEYS.items()}
-    gizmo.finished.filter(lambda change: not change.cancelled).subscribe(history.append)
-    gizmo.changed.merge(gizmo.finished).subscribe(refresh)
-    scene.on("click").subscribe(click)
-    scene.on("key_down").subscribe(lambda event: command(by_key.get(event.key.lower())))
-    scene.on("pointer_down").subscribe(ripple(app))
-    refresh()
+    def remember(self, change: pf.GizmoChange) -> None:
+        if not change.cancelled:
+            self.done.append(change)
+            self.undone.clear()
+        self.refresh()
+
+    def undo(self) -> None:
+        if self.done:
+            change = self.done.pop()
+            change.undo()
+            self.undone.append(change)
+            self.reveal(change)
+
+    def redo(self) -> None:
+        if self.undone:
+            change = self.undone.pop()
+            change.redo()
+            self.done.append(change)
+            self.reveal(change)
+
+    def reveal(self, change: pf.GizmoChange) -> None:
+        """Let the user see what an undo or a redo has moved."""
+        self.ruler.clear()  # its ends may no longer be on the model
+        if change.target is self.section:
+            self.section.visible = True
+
+    def refresh(self) -> None:
+        self.cut()
+        has_no_size = self.selected is self.section
+        self.gizmo.target = self.selected
+        self.gizmo.mode = "translate" if has_no_size and self.mode == "scale" else self.mode
+
+        buttons = self.hud.buttons
+        for mode in MODES:
+            buttons[mode].light(mode == self.gizmo.mode and not self.is_measuring)
+        buttons["section"].light(self.section.visible)
+        buttons["measure"].light(self.is_measuring)
+        buttons["undo"].dim(not self.done)
+        buttons["redo"].dim(not self.undone)
+
+        if self.is_measuring:
+            self.ruler.prompt()
+        else:
+            self.hud.say(self.hint(), mouse=KEYS_HINT)
+            self.hud.report(self.selected_name())
+
+    def hint(self) -> str:
+        if self.selected:
+            return f"Drag a handle to {MODES[self.gizmo.mode].lower()} it."
+        if self.section.visible:
+            return "Drag Slide to move the cut, or {tap} it for handles."
+        return "{Tap} a part to edit it. Drag to look around."
+
+    def selected_name(self) -> str:
+        if self.selected is self.section:
+            return "The cut"
+        if self.selected is self.bench.model:
+            return "The whole model"
+        return shortened(name_of(self.selected)) if self.selected else ""
 
 
-def add_toolbar(app: pf.App, command: Callable[[str | None], None]) -> dict[str, pf.Label]:
-    """A row of buttons that stays in the middle of the top edge, and shrinks in a narrow window."""
-    bar = app.add_view(pf.Scene(pf.ScreenCamera())).scene.add(pf.Node())
-    buttons = {name: pf.Label(f"{name.title()}\n{key.upper()}", size=17, width=96) for name, key in KEYS.items()}
-    for place, (name, button) in enumerate(buttons.items()):
-        button.name, button.translation = name, (102 * (place - 2.5), 40, 0)
-        bar.add(button).on("click").subscribe(lambda event: command(event.target.name))
-    width = app.resized.start_with(app.size).map(lambda size: size[0])
-    pf.route(width.map(lambda width: (width / 2, 0, 0)), bar, "translation")
-    pf.route(width.map(lambda width: min(width / 630, 1)), bar, "scale")
-    return buttons
-
-
-def add_section(scene: pf.Scene, model: pf.Node) -> pf.Node:
-    """A pane through the model's middle. Clicks go through it, apart from those on its rim."""
-    low, high = np.array(model.bounds)
-    width, height, _ = high - low + 0.12 * np.linalg.norm(high - low)
-    rim = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (width / 2, height / 2)
-    section = scene.add(pf.Lines(np.stack((rim, np.roll(rim, 1, 0)), 1), 3, SKY, name="plane", visible=False))
-    section.translation = (low + high) / 2
-    section.add(pf.Mesh(pf.plane(width, height), pf.Material(f"{SKY}06", unlit=True, double_sided=True, pick_alpha=1)))
-    for mesh in model.walk():
-        if isinstance(mesh, pf.Mesh):
-            mesh.material.double_sided = True  # a cut shows the insides
-    return section
-
-
-def add_ruler(scene: pf.Scene) -> Callable[[list[tuple[float, float, float]]], None]:
-    """Gives a function that shows up to two world points, and the distance between them."""
-    ruler, on_top = scene.add(pf.Node(pickable=False)), pf.Material(on_top=True)
-    line, dots = ruler.add(pf.Lines([], 3, "white", on_top)), ruler.add(pf.Points([], 12, GOLD, on_top, name="ends"))
-    pin = ruler.add(pf.Pin())
-    label = pin.add(pf.Label("", size=20, color=INK, background="white", name="distance", translation=(0, 26, 0)))
-    label.material.on_top = True
-
-    def show(points: list[tuple[float, float, float]]) -> None:
-        dots.positions, line.visible, pin.visible = points, len(points) == 2, len(points) == 2
-        if len(points) == 2:
-            line.positions, pin.translation = points, np.mean(points, axis=0)
-            label.text = f"{math.dist(*points):.4g}"
-
-    return show
+def action_for(event: pf.KeyEvent) -> str:
+    """The action that a key asks for, or "". Other programs' shortcuts, such as Control+S, ask for none."""
+    key = event.key.lower()
+    if "alt" in event.modifiers:
+        return ""
+    if "control" in event.modifiers or "meta" in event.modifiers:
+        return {"z": "redo" if "shift" in event.modifiers else "undo", "y": "redo"}.get(key, "")
+    return KEYS.get(key, "")

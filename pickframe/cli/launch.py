@@ -69,10 +69,12 @@ def launch(options: argparse.Namespace, name: str, build: Callable[[App], object
         return _replay_headless(name, build, log)
     with ExitStack() as stack:
         stack.enter_context(app)
-        build(app)
         if options.web:
             with _opening_port():
                 _serve(app, options, f"pickframe: {name}")
+        build(app)
+        if app.closed:  # by the user, while a model was loading
+            return 0
         if options.tuio:
             host, port = options.tuio
             with _opening_port():

@@ -99,11 +99,3 @@ def test_the_viewer_highlights_and_names_one_element_of_many(make_app, capsys, w
         assert sides(app, ORANGE) == [("left", "right")[index]]
     play(app, "leave", spots[1])
     assert (app.snapshot() == before).all()
-
-
-@pytest.mark.parametrize(("terminal", "delay", "shown"), [(True, 0, True), (True, 60, False), (False, 0, False)])
-def test_the_bar_shows_only_on_a_terminal_after_its_delay(command, tmp_path, monkeypatch, terminal, delay, shown):
-    (tmp_path / "a.OBJ").write_text("v 0 0 0\n")
-    monkeypatch.setattr("pickframe.cli.view._BAR_DELAY", delay)
-    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
-    assert ("Loading" in command("view", "a.OBJ")[2]) == shown

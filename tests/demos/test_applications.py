@@ -28,7 +28,7 @@ def test_an_example_suite_passes_outside_the_repository(suite, tmp_path):
 def view(name, make_app):
     app = make_app(pf.Scene(), size=(640, 480))
     assembly.build(app, MODELS / name / f"{name}.glb")
-    return Driver(app), app.views[1].scene.find("status")
+    return Driver(app), app.views[2].scene.find("status")
 
 
 @pytest.mark.gpu
@@ -44,7 +44,7 @@ def test_the_viewer_hovers_selects_drags_and_lassos_the_keys_of_a_calculator(mak
     assert key.material.color != own.color
     assert key.material.texture is own.texture
     assert other.material.color == others
-    assert status.text == "1 selected"
+    assert status.text == "Button 5 is selected"
     driver.drag(key, by=(200, 0))
     assert key.local_to_world((0, 0, 0))[0] > x + 0.1
     assert key.local_to_world((0, 0, 0))[1] == pytest.approx(y)

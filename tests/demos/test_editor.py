@@ -1,5 +1,6 @@
 """The editor, worked by the driver. Its recorded log is in test_every_demo.py."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,11 @@ def outlined(app):
 
 def lit(app):
     gold = pf.Material(editor.GOLD).color
-    return [node.name for node in app.views[1].scene.walk() if isinstance(node, pf.Label) and node.background == gold]
+    return [node.name for node in app.views[1].scene.walk() if isinstance(node, pf.Mesh) and node.material.color == gold]
+
+
+def said(app, line):
+    return app.views[2].scene.find(line).text
 
 
 @by_mouse_and_finger
@@ -54,73 +59,121 @@ def test_a_part_is_selected_changed_in_each_mode_and_put_back_step_by_step(start
     assert (outlined(driver.app), find("x")) == ([], None)
 
 
-def test_each_button_has_a_key_and_a_cancelled_drag_is_not_in_the_history(start):
+def test_the_base_plate_is_selected_named_and_measured_and_hides_the_gears_from_below(start):
     driver, find = start()
-    driver.click("Crank")
-    home = find("Crank").translation
-    driver.drag("y", by=(0, -40), steps=2)
-    driver.down("x")
-    driver.move(by=(40, 0), steps=2)
-    driver.press("Escape")
-    driver.up()
-    driver.press("Control+Z")
-    assert find("Crank").translation == home
-    for key, on in {"e": ["rotate"], "R": ["scale"], "m": ["measure"], "s": ["scale", "section"]}.items():
+    app = driver.app
+    driver.click("measure")
+    for x in (-4, 4):
+        driver.click(tuple(np.add(app.project((x, 0, 2.4)), (0, -4))))
+    assert (find("distance").text, said(app, "status")) == ("8", "8 from a corner to a corner")
+    driver.click("measure")
+    app.scene.camera.frame(find("Base plate"), (0, -1, 0.2))
+    driver.click(app.project(find("Sun gear").local_to_world((0.4, 0.3, 0))))
+    assert (outlined(app), said(app, "status")) == (["Base plate"], "Base plate")
+
+
+def test_each_tool_has_a_key_and_other_programs_shortcuts_do_nothing(start):
+    driver, _ = start()
+    for key in ("Control+S", "Meta+S", "Control+R", "Alt+E", "Meta+M"):
+        driver.press(key)
+        assert lit(driver.app) == ["translate"]
+    for key, on in {"e": ["rotate"], "R": ["scale"], "s": ["scale", "section"], "m": ["section", "measure"]}.items():
         driver.press(key)
         assert lit(driver.app) == on
 
 
-@by_mouse_and_finger
-def test_what_the_section_cuts_away_is_not_hit_and_the_cut_follows_its_gizmo(start, device):
+def test_the_usual_keys_undo_and_redo_and_a_cancelled_drag_is_not_in_the_history(start):
     driver, find = start()
+    driver.click("Crank")
+    crank = find("Crank")
+    home = crank.translation
+    driver.drag("y", by=(0, -40), steps=2)
+    lifted = crank.translation
+    driver.down("x")
+    driver.move(by=(40, 0), steps=2)
+    driver.press("Escape")
+    driver.up()
+    for undo, redo in (("Control+Z", "Control+Shift+Z"), ("Meta+Z", "Meta+Shift+Z"), ("Control+Z", "Control+Y")):
+        driver.press(undo)
+        assert crank.translation == home
+        driver.press(redo)
+        assert crank.translation == lifted != home
+    driver.press("Control+Z")
+    driver.drag("x", by=(40, 0), steps=2)
+    driver.press("Control+Y")
+    assert crank.translation[1] == home[1], "a new edit leaves nothing to redo"
+
+
+@pytest.mark.parametrize(("tool", "device"), [("scale", "touch"), ("rotate", "mouse"), ("measure", "mouse")])
+def test_the_cut_slides_whatever_the_tool_and_what_it_cuts_away_is_not_hit(start, tool, device):
+    driver, _ = start()
     app, pinion = driver.app, driver.locate("Pinion")
+    driver.click(tool, device=device)
     driver.click("section", device=device)
     assert app.pick(*pinion) is None
-    driver.drag("z", by=(-90, 100), device=device, steps=3)
+    driver.drag("knob", by=(-40, 120), device=device, steps=3)
     assert app.pick(*pinion).node.name == "Pinion"
-    driver.click("Ring gear", device=device)
-    assert outlined(app) == ["Ring gear"], "a click goes through the pane"
     driver.click("undo", device=device)
     assert app.pick(*pinion) is None
-    driver.click("plane", device=device)
-    driver.click("rotate", device=device)
-    driver.drag("y", by=(40, 0), device=device, steps=3)
-    (plane,) = (plane for node in app.scene.walk() for plane in node.clip_planes)
-    corners = find("plane").local_to_world(find("plane").positions[:, 0])
-    assert abs(plane[0]) > 0.1
-    assert corners @ plane[:3] + plane[3] == pytest.approx(0, abs=1e-5)
     driver.click("section", device=device)
     assert app.pick(*pinion).node.name == "Pinion"
 
 
-@by_mouse_and_finger
-def test_the_ruler_joins_two_snapped_points_and_follows_their_parts(start, device):
+def test_the_selected_cut_turns_and_is_not_scaled_and_its_knob_follows_the_pointer(start):
     driver, find = start()
+    for name in ("section", "scale", "knob"):
+        driver.click(name)
+    assert (lit(driver.app), said(driver.app, "status")) == (["translate", "section"], "The cut")
+    driver.click("rotate")
+    driver.drag("y", by=(40, 0), steps=3)
+
+    cut = find("cut")
+    before, goal = cut.translation, cut.local_to_world((0, 0, 0.8))
+    knob = np.array(find("knob").parent.translation)
+    here, there = driver.app.project(cut.local_to_world([knob, knob + np.array((0, 0, 0.8))]))
+    driver.down(tuple(here))
+    driver.move(tuple(there), steps=3)
+    assert cut.translation == pytest.approx(goal, abs=0.03)
+    (plane,) = (plane for node in driver.app.scene.walk() for plane in node.clip_planes)
+    assert abs(plane[0]) > 0.1
+    assert cut.local_to_world(find("rim").positions[:, 0]) @ plane[:3] + plane[3] == pytest.approx(0, abs=1e-5)
+    driver.press("Escape")
+    driver.up()
+    assert cut.translation == pytest.approx(before)
+    driver.press("Control+Z")
+    assert cut.rotation == pytest.approx((0, 0, 0, 1)), "the cancelled slide left nothing to undo"
+
+
+@pytest.mark.parametrize(("device", "way_out"), [("mouse", "measure"), ("touch", "rotate")])
+def test_the_ruler_prompts_joins_two_snapped_points_and_goes_with_its_tool(start, device, way_out):
+    driver, find = start()
+    app = driver.app
+    before = app.snapshot()[100:-100]
     driver.click("measure", device=device)
+    assert "measure from" in said(app, "hint")
     points = []
-    for name in ("Crank", "Bolt 1", "Bolt 2", "Bolt 3"):  # the third starts afresh
+    for name, prompt in (("Crank", "measure to"), ("Bolt 1", "again"), ("Bolt 2", "measure to"), ("Bolt 3", "again")):
         driver.click(name, device=device)
-        hit = driver.app.snap(*[event.position for event in driver.events if event.type == "click"][-1])
-        assert hit.feature or name == "Crank", "a bolt's head is small enough for an edge to be near"
-        points.append(hit.point)
+        assert prompt in said(app, "hint")
+        points.append(app.snap(*[event.position for event in driver.events if event.type == "click"][-1]).point)
     assert find("ends").positions == pytest.approx(np.array(points[2:]), abs=1e-5)
-    assert float(find("distance").text) == pytest.approx(4, abs=0.4), "the bolts stand 4 apart"
-    assert outlined(driver.app) == []
-    driver.click("translate", device=device)
-    driver.click("Bolt 2", device=device)
-    driver.drag("y", by=(0, -200), device=device, steps=3)
-    moved = np.add(points[2], (0, find("Bolt 2").translation[1], 0))
-    assert moved[1] > 1
-    assert float(find("distance").text) == pytest.approx(np.linalg.norm(moved - points[3]), abs=1e-3)
+    assert float(find("distance").text) == pytest.approx(math.dist(*points[2:]), abs=1e-3)
+    assert outlined(app) == []
+    driver.click(way_out, device=device)
+    app.step(1)
+    assert (app.snapshot()[100:-100] == before).all()
 
 
-def test_the_toolbar_follows_a_resize(start):
-    driver, _ = start()
-    for size in ((300, 500), (1200, 400)):
-        driver.app.size = size
-        driver.app.step()
-        (first, _), (last, _) = driver.locate("translate"), driver.locate("undo")
-        assert (first + last) / 2 == pytest.approx(size[0] / 2, abs=3)
+def test_the_model_is_framed_afresh_in_a_new_window_until_the_user_has_chosen_a_view(start):
+    driver, find = start()
+    driver.resize((390, 844))
+    corners = driver.app.project([(x, 0, z) for x in (-4, 4) for z in (-2.4, 2.4)])
+    assert ((corners > 0) & (corners < (390, 844))).all()
+    assert np.ptp(corners[:, 1]) > 400
+    driver.drag(find("Base plate"), by=(30, 0), steps=2)
+    eye = driver.app.scene.camera.translation
+    driver.resize((844, 390))
+    assert driver.app.scene.camera.translation == eye
 
 
 @needs_models

@@ -144,7 +144,9 @@ def test_a_black_surface_that_glows_shows_its_glow_with_the_light_behind_it(mode
 def test_the_viewer_shows_a_lit_sample_neither_blown_out_nor_black(name, shared_data, make_app):
     app = make_app(pf.Scene(background="magenta"))
     show(app, pf.load(shared_data / f"gltf/{name}/{name}.glb"))
-    pixels = app.snapshot()[:200, :, :3].reshape(-1, 3)  # above the caption
+    for overlay in app.views[1:]:
+        app.remove_view(overlay)
+    pixels = app.snapshot()[..., :3].reshape(-1, 3)
     brightness = pixels[(pixels != (255, 0, 255)).any(axis=1)].max(axis=1)
     assert np.mean(brightness == 255) < 0.05
     assert np.mean(brightness < 15) < 0.05
