@@ -118,7 +118,7 @@ def motions(places):
 
     yield "Turn the crank", 12, {(name, "rotation"): turned(2 * ratio) for name, ratio in GEAR_RATIOS.items()}
 
-    heights = {name: 1.0 for name in GEAR_RATIOS} | {name: 1.9 for name in places if name.endswith("shaft")}
+    heights = dict.fromkeys(GEAR_RATIOS, 1.0) | {name: 1.9 for name in places if name.endswith("shaft")}
     heights |= {"Ring gear": 0.4, "Crank": 1.3}
     yield "Take it apart", 5, {(name, "translation"): lifted(name, height) for name, height in heights.items()}
 

@@ -53,9 +53,10 @@ class Workbench(Stage):
             self.reset_view()
 
     def reset_view(self) -> None:
-        """Look from the side that shows the model largest. In an upright window, a long model is seen from its end."""
-        offsets = [self.offset_to_fit(direction) for direction in (FROM_THE_FRONT, FROM_THE_END)]
-        self.camera.translation = self.centre + min(offsets, key=lambda offset: math.hypot(*offset))
+        """In an upright window, a wide model is seen from its end."""
+        width, _, depth = np.ptp(self.bounds, axis=0)
+        is_end_on = self.app.size[0] < self.app.size[1] and width > depth
+        self.camera.translation = self.centre + self.offset_to_fit(FROM_THE_END if is_end_on else FROM_THE_FRONT)
         self.camera.look_at(self.centre)
         self.controls.target = self.centre
         self.home = self.camera.translation

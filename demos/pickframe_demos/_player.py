@@ -8,7 +8,7 @@ import pickframe as pf
 from ._hud import BUTTON_HEIGHT, GAP, PADDING, SLATE, TEXT_SIZE, Hud
 from ._parts import shortened
 
-MENU_WIDTH, ROW_HEIGHT = 340, BUTTON_HEIGHT + 1  # in logical pixels
+MENU_WIDTH, ROW_HEIGHT = 340, BUTTON_HEIGHT  # in logical pixels
 LETTERS_IN_A_ROW = 32
 CURRENT = "#2f6fde"  # the colour of the chosen row
 
@@ -82,7 +82,7 @@ class Menu:
 
     def add_row(self, index: int) -> pf.Mesh:
         material = pf.Material(SLATE, unlit=True, layered=True)
-        row = self.list.content.add(pf.Mesh(pf.plane(MENU_WIDTH, BUTTON_HEIGHT), material, name=f"row {index + 1}"))
+        row = self.list.content.add(pf.Mesh(pf.plane(MENU_WIDTH, ROW_HEIGHT), material, name=f"row {index + 1}"))
         row.translation = (MENU_WIDTH / 2, (index + 0.5) * ROW_HEIGHT, 0)
         row.on("click").subscribe(lambda _: self.choose(index))
 

@@ -1,5 +1,6 @@
 """An editor: move, turn and scale parts with a gizmo, cut a section, measure, undo and redo."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -43,7 +44,7 @@ class Editor:
         self.done: list[pf.GizmoChange] = []
         self.undone: list[pf.GizmoChange] = []
 
-        self.actions = {
+        self.actions: dict[str, Callable[[], None]] = {
             **{mode: partial(self.set_mode, mode) for mode in MODES},
             "section": self.toggle_section,
             "measure": self.toggle_measuring,

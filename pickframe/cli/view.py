@@ -82,5 +82,6 @@ def _show_progress(app: App, loading: _Loading) -> None:
             return
         bar.show(fraction)
         engine.draw()
+    engine.lay_out()  # a change of size meanwhile is not news for the first frame
     app.input.gate = None
     app.remove_view(bar.view)

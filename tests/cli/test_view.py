@@ -49,6 +49,7 @@ def test_the_viewer_frames_a_model_and_highlights_and_names_only_the_part_under_
     app = make_app(pf.Scene())
     show(app, model)
     x, y = app.project(left.local_to_world((0, 0, 0)))
+    play(app, "move", (2, 120))  # so that the hint is for a mouse
     before = app.snapshot()
     play(app, "move", (x, y))
     assert capsys.readouterr().out == "left\n"
@@ -91,6 +92,7 @@ def test_the_viewer_highlights_and_names_one_element_of_many(make_app, capsys, w
     model.add(part)
     app = make_app(pf.Scene())
     show(app, model)
+    play(app, "move", (2, 120))  # so that the hint is for a mouse
     before = app.snapshot()
     spots = [tuple(map(round, app.project(place))) for place in places]
     for index, (x, y) in enumerate(spots):

@@ -31,7 +31,9 @@ def outlined(app):
 
 def lit(app):
     gold = pf.Material(editor.GOLD).color
-    return [node.name for node in app.views[1].scene.walk() if isinstance(node, pf.Mesh) and node.material.color == gold]
+    return [
+        node.name for node in app.views[1].scene.walk() if isinstance(node, pf.Mesh) and node.material.color == gold
+    ]
 
 
 def said(app, line):
