@@ -27,7 +27,7 @@ class Ruler:
 
         on_top = pf.Material(on_top=True)
         self.node = app.scene.add(pf.Node(name="ruler", pickable=False))
-        self.line = self.node.add(pf.Lines([], 3, "white", on_top))
+        self.line = self.node.add(pf.Lines([], 3, GOLD, on_top))
         self.dots = self.node.add(pf.Points([], 12, GOLD, on_top, name="ends"))
         self.pin = self.node.add(pf.Pin())
         self.label = self.pin.add(pf.Label("", size=20, color=INK, background="white", name="distance"))

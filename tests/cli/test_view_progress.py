@@ -11,6 +11,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
+from PIL import ImageGrab
 
 from support.tab import Tab, socket_of, tap
 from support.waiting import PATIENCE, until
@@ -96,8 +97,9 @@ def test_the_page_and_the_terminal_show_the_progress_and_the_log_holds_only_what
 
 
 @pytest.mark.parametrize("window", ["--glfw", "--sdl", "--qt"])
-def test_the_window_opens_during_a_load_and_closing_it_ends_the_command(start, xvfb, window):
+def test_the_window_shows_the_progress_and_closing_it_ends_the_command(start, xvfb, window):
     run = start("sail.obj", window, DISPLAY=xvfb, SDL_VIDEO_X11_WMCLASS="pickframe: sdl")
+    until(lambda: (np.array(ImageGrab.grab(xdisplay=xvfb))[..., :3] == GOLD).all(axis=2).any(), "no bar was shown")
     press_close_button(xvfb, window_on(xvfb))
     assert run.wait(PATIENCE) == 0, run.stderr.read()
 
