@@ -267,9 +267,9 @@ class Engine:
         self.pick(self.input.take())
         return self.update(dt)
 
-    def pick(self, batch: list[QueuedInput], same_picture: bool | None = None) -> None:
-        """Find what is under a batch of input. A replay passes the logged `same_picture`, and its picks never wait."""
-        may_wait, same_picture = same_picture is None, bool(self.host and self.host.choose_picture(same_picture))
+    def pick(self, batch: list[QueuedInput], replayed: Pick | None = None) -> None:
+        """Find what is under a batch of input. A replay passes the log's record, and its picks never wait."""
+        may_wait, record = replayed is None, self.host.choose_picture(replayed) if self.host else Pick()
         if self.logs:
             with self._passing():
                 logged = list(map(self._ids.settled, batch))
@@ -278,7 +278,7 @@ class Engine:
         with self._passing(), self._gpu_views.going_on(self._pass_errors):
             self.pick_stage.take(batch, self._pass_errors, may_wait)
         if self.logs and not self.pick_stage.is_waiting:  # a pick that was put off is logged when it is made
-            self.write(Pick(same_picture))
+            self.write(record)
 
     def update(self, dt: float, release_waiting: bool | None = None, signals: list[Signal] | None = None) -> Errors:
         """Run each ticker once. A replay passes what was logged, since the queues hold only live input."""

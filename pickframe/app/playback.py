@@ -283,10 +283,10 @@ class Playback:
     def _apply(self, record: Record) -> None:
         engine = self._engine
         match record:
-            case Pick(same_picture):
+            case Pick():
                 self._use_radii(self._radii)
                 self._cameras.hold()
-                engine.pick(self._queue.take(), same_picture)
+                engine.pick(self._queue.take(), record)
                 self._shown.drop_used()
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))

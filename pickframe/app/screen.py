@@ -16,7 +16,7 @@ import wgpu
 from pickframe.constants import STEP_TIME
 from pickframe.scene.view import Window
 from pickframe_common.types import Array
-from pickframe_input import InputQueue
+from pickframe_input import InputQueue, Pick
 from pickframe_renderer.spatial.viewpoint import Box
 
 
@@ -53,8 +53,8 @@ class Host(Protocol):
     has_canvas: bool
     """Whether it draws on a canvas, whose draw function a browser's screen can run."""
 
-    def choose_picture(self, logged: bool | None) -> bool:
-        """Before a pick, say whether it is of the same picture as the last. A replay gives the `logged` answer."""
+    def choose_picture(self, logged: Pick | None) -> Pick:
+        """Before a pick, say which of the host's pictures it is of. A replay gives the `logged` answer."""
 
     def set_served(self, is_served: bool) -> None:
         """Let a browser's screen run its frames and set its size, in place of its own window; or end that."""

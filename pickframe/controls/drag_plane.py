@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from .view_space import ViewSpace
 
 PlanePoint = tuple[complex, float]
 """A place along the plane, and a height above it."""
+
+_UNEQUAL = 4  # times as long one way as the other
 
 
 class Motion(NamedTuple):
@@ -57,6 +60,9 @@ class DragPlane:
         self._to_view = (np.multiply(self._viewpoint.rows, [[1], [1], [-1]]) @ to_world[:3]).tolist()
         self.stretch = math.hypot(*(part for row in self._to_view for part in row[:3]))
         """An upper bound on how much the ancestors and the view lengthen anything."""
+        longest, shortest = np.linalg.svd(np.array(self._to_view)[:, :2], compute_uv=False)
+        self.has_unequal_axes = bool(longest > _UNEQUAL * shortest)
+        """Whether the plane is stretched one way, as in a plot, so that a turn would look like a shear."""
         self.refresh()
 
     def refresh(self) -> None:
@@ -84,6 +90,10 @@ class DragPlane:
     def in_view(self, spot: PlanePoint) -> Vec3:
         """Right, up and depth from the camera, in view space."""
         return transform_point(self._to_view, (spot[0].real, spot[0].imag, spot[1]))
+
+    def seen_length(self, shifts: Iterable[complex]) -> float:
+        """The sum of the lengths in view space of some shifts along the plane."""
+        return sum(math.dist(self.in_view((shift, 0.0)), self.in_view((0j, 0.0))) for shift in shifts)
 
     def under(self, position: Vec2, height: float) -> complex | None:
         """The place that is seen at a position, at a height above the plane. None beyond the horizon."""

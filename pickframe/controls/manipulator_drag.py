@@ -147,7 +147,10 @@ class ManipulatorDrag(DragHandler):
         shift = 0 if pinned else sum(shifts) / len(shifts)
         fit = sum(arm.conjugate() * (target - to) for arm, target in zip(arms, targets, strict=True))
         gain = sum(arm.conjugate() * (each - shift) for arm, each in zip(arms, shifts, strict=True))
-        size = mover.allowed(_size((fit - gain) / reach, gain / reach)) if grows and reach else 1.0
+        if grows and reach and plane.has_unequal_axes:  # the plane's own lengths would heed only one of its axes
+            size = mover.allowed(plane.seen_length(target - to for target in targets) / plane.seen_length(arms))
+        else:
+            size = mover.allowed(_size((fit - gain) / reach, gain / reach)) if grows and reach else 1.0
         to, fit = to + (size - 1) * shift, fit + (size - 1) * gain
         angle = mover.whole_steps(cmath.phase(fit)) if turns else 0
         mover.move(plane, Motion(pivot, to - pivot[0], cmath.rect(size, angle)), not pinned)

@@ -43,7 +43,9 @@ class NodeMover:
 
     @property
     def may_turn(self) -> bool:
-        return self.manipulator.rotate and not depends_on_view(self.node)  # a billboard or a pin keeps its own axes
+        """A billboard or a pin keeps its own axes, and so does a node in a plot."""
+        is_in_plot = self._plane is not None and self._plane.has_unequal_axes
+        return self.manipulator.rotate and not (depends_on_view(self.node) or is_in_plot)
 
     def plane(self) -> DragPlane | None:
         """The drag plane now. None if the node has no size or carries the camera, and so cannot follow a finger."""

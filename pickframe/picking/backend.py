@@ -14,6 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe.scene import Node
+from pickframe.scene.core.ancestry import lineage
+from pickframe.scene.core.system import is_member
+from pickframe.scene.systems.markers import HitAreas
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.resources.tracking import Watched
@@ -75,6 +78,8 @@ class Tile(NamedTuple):
     nodes: Sequence[Node | None]
     on_top: Collection[int] = ()
     """The objects that win over other backends' at any depth."""
+    has_underlay: bool = False
+    """Whether it shows a host's picture that pickframe's own nodes are drawn over, whatever their depth."""
 
     @staticmethod
     def of(
@@ -165,6 +170,8 @@ def nearest(tiles: Sequence[Tile]) -> Tile:
         found, depth = tile.pixels[..., OBJECT] > 0, tile.pixels[..., DEPTH]
         wins = np.where(found, depth >= pixels[..., DEPTH], depth > pixels[..., DEPTH])
         wins &= ~is_final
+        if tile.has_underlay:
+            wins &= ~np.take(list(map(_is_drawn, nodes)), pixels[..., OBJECT])
         if tile.on_top:
             is_final = np.isin(tile.pixels[..., OBJECT], list(tile.on_top))
             wins |= is_final
@@ -174,4 +181,8 @@ def nearest(tiles: Sequence[Tile]) -> Tile:
         objects, numbers = np.unique(tile.pixels[wins, OBJECT], return_inverse=True)
         pixels[wins, OBJECT] = len(nodes) + numbers
         nodes += map(tile.node, objects.tolist())
-    return Tile(pixels, nodes)
+    return Tile(pixels, nodes, has_underlay=any(tile.has_underlay for tile in tiles))
+
+
+def _is_drawn(node: Node | None) -> bool:
+    return node is not None and not is_member(node, HitAreas) and all(each.visible for each in lineage(node))

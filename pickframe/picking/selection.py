@@ -78,7 +78,8 @@ def _seen(picker: Picker, query: Query, inside: Array) -> list[Tile]:
         yield from (backend.subpixel_inside(surfaces, inside, tile) for backend in backends)
 
     tile = picker.tiles([surfaces])[0][0]
-    strokes = [backend.strokes_inside(query, inside, tile) for backend in backends]
+    own = picker.built_in.tiles([surfaces])[0][0] if tile.has_underlay and picker.built_in in backends else tile
+    strokes = [each.strokes_inside(query, inside, own if each is picker.built_in else tile) for each in backends]
     # Drawing the points and lines is the slow part. It is needed only if there is something for them to hide.
     if _holds_any(strokes) and (picker.views.is_overlay(query.view) or _holds_any(shown(tile))):
         tile = picker.tiles([query])[0][0]

@@ -5,10 +5,11 @@ from typing import NoReturn
 
 import numpy as np
 import pygfx as gfx
+import wgpu
 
 from pickframe.picking.backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Estimate, PickBackend, Query, Tile
 from pickframe.picking.gpu_views import Stats
-from pickframe.picking.pick_point import DescendantsOf
+from pickframe.picking.pick_point import Accept, DescendantsOf
 from pickframe.scene import Node
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
@@ -61,10 +62,24 @@ class PygfxBackend(PickBackend):
         view.prepare()
         if part is None or part.depth is None or pick is None or pick.size != part.depth.size:
             return list(map(Tile.empty, query.boxes))
+        tiles, accept = self._read(query, pick, part.depth), query.accept
+        if isinstance(accept, DescendantsOf):
+            for tile in tiles:
+                for key in _refused(tile, accept):
+                    tile.pixels[(tile.pixels[..., :2] == key).all(axis=-1)] = 0
+        elif accept and any(_refused(tile, accept) for tile in tiles):
+            left_out = [each for each in part.mirror.objects if not accept(self._nodes[each], None)]
+            tiles = self._read(query, *self._picture.draw_without(part, left_out))
+            for tile in tiles:
+                for number, element in _refused(tile, accept):
+                    _refuse(f"leaving out only element {element} of {tile.node(number)!r}")
+        return tiles
+
+    def _read(self, query: Query, pick: wgpu.GPUTexture, depth: wgpu.GPUTexture) -> list[Tile]:
         pointers = query.pointers or [(0.5, 0.5)] * len(query.boxes)
-        grids = [_grid(view, pick.size, *each) for each in zip(query.boxes, pointers, strict=True)]
+        grids = [_grid(query.view, pick.size, *each) for each in zip(query.boxes, pointers, strict=True)]
         with self._gpu.working():
-            answers = self._readback.read(pick, part.depth, grids)
+            answers = self._readback.read(pick, depth, grids)
         self._stats.readbacks += 1
         return [self._tile(query, box, *answer) for box, answer in zip(query.boxes, answers, strict=True)]
 
@@ -92,10 +107,7 @@ class PygfxBackend(PickBackend):
         pixels[..., _VALUE] = values.view(np.uint32).reshape(*ids.shape, 2)
         for place, world_object in depthless.items():
             _work_out_depth(query.view, box, pixels, values, pixels[..., OBJECT] == place, world_object)
-        tile = Tile(pixels, list(numbers))
-        if query.accept:
-            _leave_out_refused(query, tile)
-        return tile
+        return Tile(pixels, list(numbers), has_underlay=True)
 
 
 def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Grid:
@@ -121,13 +133,10 @@ def _work_out_depth(
     pixels[mask, DEPTH] = viewpoint.depth_bits(np.nan_to_num(depths))
 
 
-def _leave_out_refused(query: Query, tile: Tile) -> None:
-    assert query.accept is not None
-    for number, element in np.unique(tile.pixels[..., :2].reshape(-1, 2), axis=0).tolist():
-        if number and not query.accept(tile.node(number), None if element == NO_ELEMENT else element):
-            if not isinstance(query.accept, DescendantsOf):
-                _refuse(f"leaving out {tile.node(number)!r} by exclude")
-            tile.pixels[(tile.pixels[..., :2] == (number, element)).all(axis=-1)] = 0
+def _refused(tile: Tile, accept: Accept) -> list[tuple[int, int]]:
+    """The objects and elements in a tile that do not count."""
+    keys = np.unique(tile.pixels[..., :2].reshape(-1, 2), axis=0).tolist()
+    return [(n, at) for n, at in keys if n and not accept(tile.node(n), None if at == NO_ELEMENT else at)]
 
 
 def _refuse(what: str) -> NoReturn:

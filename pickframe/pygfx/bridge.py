@@ -197,6 +197,9 @@ class Bridge(Strict):
 
     def _on_flush(self, *arguments: Any, **options: Any) -> None:
         """Stands in for `renderer.flush`. Anything may have changed under a resting mouse, so that is picked again."""
+        if self._picture.is_skipping:
+            self._picture.targets.abandon_frame()
+            return
         self._flush(*arguments, **options)
         engine, heard = self._engine, list[object]()
         if engine.closed:

@@ -1,7 +1,7 @@
 """What a value of pygfx's pick texture says about a place on a mesh, points, a line, text, an image or a volume."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from pickframe.scene import Hit
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.vectors import cross, dot, subtract, transform_point
 
-from .pygfx_adapter import indices_of, own_cell, pick_info
+from .pygfx_adapter import drawn_matrices, indices_of, own_cell, pick_info, voxels_of
 
 HAVE_ELEMENTS = gfx.Points, gfx.Line
 """The kinds whose vertices are elements, as the instances of an instanced mesh are."""
@@ -30,13 +30,13 @@ class PygfxHit(Hit):
     """What `renderer.get_pick_info` gives there, but for the colour."""
 
 
-def completed(hit: Hit, world_object: gfx.WorldObject, value: int) -> PygfxHit:
-    """Add to a hit what its pixel's value tells."""
+def completed(hit: Hit, world_object: gfx.WorldObject, value: int, may_be_veiled: bool) -> PygfxHit:
+    """Add to a hit what its pixel's value tells. If it `may_be_veiled`, its depth may be that of a nearer object."""
     try:
         info = pick_info(world_object, value)
     except AttributeError:  # its geometry or material has been taken away since the picture
         info = {"world_object": world_object}
-    normal, uv = hit.normal, None
+    normal, uv, (world, inverse) = hit.normal, None, drawn_matrices(world_object)
     primitive = info.get("face_index", info.get("vertex_index", info.get("glyph_index", 0)))
     if "index" in info and isinstance(world_object, gfx.Image | gfx.Volume):
         size, cell = world_object.geometry.grid.size, own_cell(world_object, value)
@@ -45,8 +45,10 @@ def completed(hit: Hit, world_object: gfx.WorldObject, value: int) -> PygfxHit:
             (column, line), (width, height, _) = cell["index"], size
             uv = (column + offset[0] + 0.5) / width, (line + offset[1] + 0.5) / height
     elif "face_index" in info and (corners := _rows(world_object, "indices", primitive)) is not None:
-        normal, uv = _normal(world_object, corners, hit) or normal, _uv(world_object, corners, info["face_coord"])
-    local = transform_point(world_object.world.inverse_matrix[:3].tolist(), hit.point)
+        uv, face = _uv(world_object, corners, info["face_coord"]), _face(world_object, world, corners, hit.instance)
+        if face and (own_normal := _normal(face, hit)):
+            normal, hit = own_normal, _sunk_to(face, own_normal, hit) if may_be_veiled else hit
+    local = transform_point(inverse[:3].tolist(), hit.point)
     return PygfxHit(hit.node, hit.point, normal, local, uv, hit.distance, primitive, hit.instance, None, info)
 
 
@@ -63,9 +65,11 @@ def anchors(world_object: gfx.WorldObject, values: Array, instances: Array) -> t
                 points = points @ matrices[:, :3, :3] + matrices[:, None, 3, :3]
     elif isinstance(world_object, HAVE_ELEMENTS) and (positions := _data(world_object, "positions")) is not None:
         points = in_3d(positions.take(indices, 0, mode="clip"))
-    elif isinstance(world_object, gfx.Image):
+    elif isinstance(world_object, gfx.Volume):
+        points = voxels_of(values, world_object)
+    elif isinstance(world_object, gfx.Image) or (isinstance(world_object, gfx.Text) and not world_object.screen_space):
         points = np.broadcast_to(np.eye(3, k=-1), (len(values), 3, 3))
-    world = world_object.world.matrix
+    world, _ = drawn_matrices(world_object)
     points = points @ world[:3, :3].T + world[:3, 3]
     if points.ndim == 3:
         points, normals = points[:, 0], np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])
@@ -88,14 +92,26 @@ def _rows(world_object: gfx.WorldObject, name: str, rows: Any) -> Any:
     return None if data is None or data.ndim != 2 else data.take(rows, 0, mode="clip").tolist()
 
 
-def _normal(mesh: gfx.Mesh, corners: list[int], hit: Hit) -> Vec3 | None:
+def _face(mesh: gfx.Mesh, world: Array, corners: list[int], instance: int | None) -> list[Vec3] | None:
+    """The world positions of a face's corners, or None if only the GPU can tell."""
     morphs = getattr(mesh.geometry, "morph_positions", None)
     is_rigid = not (isinstance(mesh, gfx.SkinnedMesh) or mesh.nonlinear_transform or morphs)
-    if not is_rigid or (local := _rows(mesh, "positions", corners[:3])) is None or len(local[0]) != 3:
+    if not is_rigid or (local := _rows(mesh, "positions", corners)) is None or len(local[0]) != 3:
         return None
-    world = mesh.world.matrix if hit.instance is None else mesh.world.matrix @ mesh.get_matrix_at(hit.instance)
-    rows = world[:3].tolist()
-    a, b, c = (transform_point(rows, point) for point in local)
+    rows = (world if instance is None else world @ mesh.get_matrix_at(instance))[:3].tolist()
+    return [transform_point(rows, point) for point in local]
+
+
+def _sunk_to(face: list[Vec3], normal: Vec3, hit: Hit) -> Hit:
+    """Move a hit whose normal faces its ray along that ray to a face's plane, but not past the farthest corner."""
+    offsets, slope = [subtract(hit.point, corner) for corner in face], max(dot(hit.normal, normal), 1e-9)
+    way = max(min(dot(offsets[0], normal) / slope, max(dot(each, hit.normal) for each in offsets)), 0)
+    x, y, z = hit.normal
+    return replace(hit, point=subtract(hit.point, (way * x, way * y, way * z)), distance=hit.distance + way)
+
+
+def _normal(face: list[Vec3], hit: Hit) -> Vec3 | None:
+    a, b, c, *_ = face
     x, y, z = normal = cross(subtract(b, a), subtract(c, a))
     length = math.copysign(math.hypot(*normal), dot(normal, hit.normal))
     return (x / length, y / length, z / length) if length else None

@@ -15,6 +15,7 @@ from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Window
 from pickframe_common.fields import Affects
 from pickframe_common.types import Array
+from pickframe_input import Pick
 
 from .last_frame import Picture
 from .served_canvas import ServedCanvas
@@ -42,21 +43,23 @@ class PygfxHost:
         self._due, self._wait = 0.0, _FRAME_TIME
         self.frame_number = 0
 
-    def choose_picture(self, logged: bool | None) -> bool:
+    def choose_picture(self, logged: Pick | None) -> Pick:
         """The program draws if it has had input and has no loop to do so, or if somebody watches a replay.
 
-        Any other replay has it draw once, to learn what is in its frame.
+        Any other replay has it draw once, to learn what is in its frame, and otherwise skips through the log's frames.
         """
         picture, is_live = self._picture, self._engine.screen.is_running
         if logged is None:
             needs_frame = picture.is_host_ahead and not is_live
         else:
             is_first = not (self._has_asked_for_frame or picture.calls)
-            needs_frame = is_first or (not logged and (is_live or picture.is_host_ahead))
-            self._has_asked_for_frame = True
+            needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
+            needs_frame &= not (picture.host_frames == logged.host_frames > 0)
+            self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
+            picture.skip_host_frames(logged.host_frames - needs_frame)
         if needs_frame:
             picture.draw_host_frame()
-        return picture.choose(logged)
+        return Pick(picture.choose(logged.same_picture if logged else None), picture.host_frames)
 
     def set_served(self, is_served: bool) -> None:
         if served := self._served:

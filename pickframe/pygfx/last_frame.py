@@ -16,6 +16,7 @@ from pickframe.scene import MatrixCamera
 from pickframe.scene.view import View, box_of
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
+from pickframe_input.log.records import MAX_LEAD_IN
 
 from .mirror import Mirror
 from .pygfx_adapter import FixedCamera, Targets
@@ -82,6 +83,10 @@ class Picture:
         """Whether the bridge is at work in the host's frame, so that edits need not ask for another."""
         self.is_forced = False
         """Whether the bridge has asked for the frame under way, which then does not step the app."""
+        self.is_skipping = False
+        """Whether the frame under way only runs the program's own code, and draws nothing."""
+        self.host_frames = self.logged_frames = 0
+        """How many frames the host has begun, and how many it had at this point of a replay's log."""
         self.is_host_ahead = False
         """Whether the host has been given input or a size since its last frame."""
         self.has_had_input = False
@@ -90,6 +95,7 @@ class Picture:
         self.calls: list[Call] = []  # of the host's last frame
         self._kept_depths: list[wgpu.GPUTexture] = []
         self._spare_depths: list[wgpu.GPUTexture] = []
+        self._nothing, self._backdrop = gfx.Scene(), gfx.Scene().add(gfx.Background.from_color("black"))
 
     def add(self, mirror: Mirror, camera: gfx.Camera, rect: Rect, viewport: gfx.Viewport | None = None) -> Part:
         is_first = all(part.mirror is not mirror for part in self.parts)
@@ -130,13 +136,24 @@ class Picture:
         finally:
             self.is_forced = False
 
+    def skip_host_frames(self, until: int) -> None:
+        """Run the program's draw function, for the sake of its animation, until it has begun this many frames."""
+        before, self.is_skipping, self.host_frames = None, True, max(self.host_frames, until - MAX_LEAD_IN)
+        try:
+            while self.host_frames < until and self.host_frames != before:
+                before = self.host_frames
+                self.draw_host_frame()
+        finally:
+            self.is_skipping = False
+
     def begin_frame(self) -> None:
         self.calls, self.is_host_ahead = [], False
+        self.host_frames += 1
         self._begin()
 
     def _begin(self) -> None:
         self._spare_depths, self._kept_depths = self._spare_depths + self._kept_depths, []
-        self._is_stale, self._is_new = False, True
+        self._is_stale, self._is_new = self.is_skipping, True
         self._updates = self._engine.updates - self._engine.updating
         for part in self.parts:
             part.depth, part.is_drawn = None, False
@@ -185,7 +202,8 @@ class Picture:
         return is_same
 
     def bring_up_to_date(self) -> None:
-        if self._engine.replays and self._needs_redraw() and not all(call.parts for call in self.calls):
+        lacks_count = self._engine.replays and self.host_frames != self.logged_frames
+        if lacks_count and self._needs_redraw() and not all(call.parts for call in self.calls):
             self.draw_host_frame()  # only the host knows what has become of the scenes that are not attached
         if not self._needs_redraw():
             return
@@ -202,6 +220,20 @@ class Picture:
         finally:
             self.targets.abandon_frame()
 
+    def draw_without(self, part: Part, left_out: list[gfx.WorldObject]) -> tuple[Any, Any]:
+        """The pick and depth textures of a part that is drawn again, unseen, without these objects."""
+        scene = next((call.scene for call in self.calls if part in call.parts), part.mirror.root)
+        with self.targets.set_aside(left_out):
+            for each in self._backdrop, scene:  # pygfx clears nothing unless it draws something
+                self._render(each, FixedCamera(*part.matrices), rect=self._rect_of(part), clear=False, flush=False)
+            return self.targets.pick, self.targets.depth
+
+    def _rect_of(self, part: Part) -> Rect:
+        """Where its view lies in the renderer. A real window may not have taken the size of a log."""
+        scale = np.divide(self._renderer.logical_size, np.maximum(self._engine.window.pixels, 1))
+        left, top, right, bottom = (np.tile(scale, 2) * part.view.box).tolist()
+        return left, top, right - left, bottom - top
+
     def _needs_redraw(self) -> bool:
         return (self._is_stale or self._has_aged()) and self.targets.is_between_frames
 
@@ -215,13 +247,10 @@ class Picture:
         has_log = any(replay.has_cameras for replay in self._engine.replays)
         is_logged = is_ours and guide is not None and (guide.is_replayed or has_log)
         if is_logged and guide:
-            # A real window may not have taken the log's size.
-            scale = np.divide(self._renderer.logical_size, np.maximum(self._engine.window.pixels, 1))
-            left, top, right, bottom = (np.tile(scale, 2) * guide.view.box).tolist()
             if parts and min(size := rect[2:] if rect else self._renderer.logical_size) > 0:
                 camera.set_view_size(*size)  # as a render would, for the program's own handlers
             camera = FixedCamera(*guide.matrices)
-            rect = (left, top, right - left, bottom - top) if parts or rect == guide.rect else rect
+            rect = self._rect_of(guide) if parts or rect == guide.rect else rect
         elif is_ours and parts:
             rect = parts[0].rect
         for part in parts:
@@ -232,7 +261,7 @@ class Picture:
         else:
             if draws and self.targets.will_clear("depth"):
                 self._keep_depth()
-            self._render(scene, camera, rect=rect, flush=False, **options)
+            self._render(self._nothing if self.is_skipping else scene, camera, rect=rect, flush=False, **options)
         for part in parts:
             if not is_logged:
                 self._follow(part)

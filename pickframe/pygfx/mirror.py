@@ -4,7 +4,7 @@ A node holds no transform of its own, but reads and writes its object's.
 """
 
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -146,8 +146,10 @@ class ObjectNode(Node):
             raise ValueError(f"{self!r} can only be a child of another pygfx object's node, not of {parent!r}")
 
     def _complete_hit(self, hit: Hit, channels: list[int]) -> Hit:
-        world_object = self._object()
-        return completed(hit, world_object, channels[0] | channels[1] << 32) if world_object else hit
+        world_object, scene = self._object(), lineage(self)[-1]
+        unpicked = scene.unpicked if isinstance(scene, ObjectScene) else ()
+        may_be_veiled = any(each.depth_write and not each.pick_write for each in unpicked)
+        return completed(hit, world_object, channels[0] | channels[1] << 32, may_be_veiled) if world_object else hit
 
 
 class ObjectScene(ObjectNode, Scene):
@@ -155,6 +157,8 @@ class ObjectScene(ObjectNode, Scene):
 
     _member_of = (HostLayers,)
     reversed_depth = False
+    unpicked: Collection[gfx.Material] = ()
+    """The materials that had no `pick_write` when the scene last changed its shape."""
 
     def __init__(self, world_object: gfx.WorldObject) -> None:
         super().__init__(world_object, camera=MatrixCamera())
@@ -178,7 +182,7 @@ class Mirror:
         self.root, self.scene = root, ObjectScene(root)
         self._nodes, (self._sets_pick_write, self._graphics) = nodes, options
         # Every object, with its children and its material as they last were.
-        self._objects: list[gfx.WorldObject] = []
+        self.objects: list[gfx.WorldObject] = []
         self._children: list[list[gfx.WorldObject]] = []
         self._materials: list[gfx.Material | None] = []
         self.switched: WeakSet[gfx.Material] = WeakSet()
@@ -192,11 +196,11 @@ class Mirror:
 
     def sync(self) -> None:
         """Follow what has been added, removed, moved or given another material."""
-        objects = self._objects
+        objects = self.objects
         if list(map(children_of, objects)) != self._children or list(map(material_of, objects)) != self._materials:
             self._reshape()
         if not tree_of(self.scene).table.drawables.is_empty:  # only pickframe's own shapes need the tree's transforms
-            moved = [each for each in self._objects if each.local.last_modified > self._moved_at]
+            moved = [each for each in self.objects if each.local.last_modified > self._moved_at]
             for each in moved:
                 self._nodes[each].note_move()
                 self._moved_at = max(self._moved_at, each.local.last_modified)
@@ -218,13 +222,13 @@ class Mirror:
         return list(map(unproxied, self.root.iter(lambda each: isinstance(each, gfx.Points), skip_invisible=True)))
 
     def _reshape(self) -> None:
-        known = dict(zip(self._objects, self._children, strict=True))
-        self._objects, self._children, self._materials = [], [], []
+        known = dict(zip(self.objects, self._children, strict=True))
+        self.objects, self._children, self._materials = [], [], []
         changed: list[tuple[ObjectNode, list[ObjectNode]]] = []
         stack = [(self.root, self._sets_pick_write)]
         while stack:
             parent, writes = stack.pop()
-            self._objects.append(parent)
+            self.objects.append(parent)
             self._children.append(list(parent.children))
             self._materials.append(material := parent.material)
             children, writes = list(map(unproxied, parent.children)), writes and not isinstance(parent, _BACKDROPS)
@@ -238,6 +242,7 @@ class Mirror:
                     material.pick_write = True
             stack += ((child, writes) for child in children)
         self._uncover()
+        self.scene.unpicked = [each for each in set(self._materials) if each and not each.pick_write]
         for node, wanted in changed:  # last, so that a press lives through a change of parent
             for child in set(node.children).difference(wanted):
                 if isinstance(child, ObjectNode):

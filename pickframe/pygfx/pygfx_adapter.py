@@ -1,6 +1,8 @@
 """The only module that uses pygfx's private names, or knows the layout of its pick texture."""
 
 import inspect
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from operator import attrgetter
 from typing import Any
 
@@ -13,6 +15,7 @@ from pickframe_common.types import Array
 
 _ID_BITS = 20
 _INDEX_BITS = 26
+_VOXEL_SHIFTS, _LAST_VOXEL = np.array((20, 34, 48), np.uint64), 2**14 - 1
 
 object_of_id = id_provider.get_object_from_id
 
@@ -32,6 +35,21 @@ def indices_of(values: Array) -> Array:
 
 def instance_of_id(world_object: gfx.WorldObject, number: int) -> int | None:
     return getattr(world_object, "_idmap", {}).get(number)
+
+
+def voxels_of(values: Array, volume: gfx.Volume) -> Array:
+    """The point of a volume's own frame in each value."""
+    shares = (values[:, None] >> _VOXEL_SHIFTS & _LAST_VOXEL) / _LAST_VOXEL
+    points: Array = shares * volume.geometry.grid.size - 0.5
+    return points
+
+
+def drawn_matrices(world_object: gfx.WorldObject) -> tuple[Array, Array]:
+    """Its world matrix and the inverse, as they were when it was last drawn."""
+    world, drawn = world_object.world, world_object.uniform_buffer.data
+    if world.last_modified > world_object._world_last_modified:
+        return drawn["world_transform"].T, drawn["world_transform_inv"].T
+    return world.matrix, world.inverse_matrix
 
 
 def pick_info(world_object: gfx.WorldObject, value: int) -> dict[str, Any]:
@@ -76,6 +94,7 @@ class Targets:
 
     def __init__(self, renderer: gfx.WgpuRenderer) -> None:
         self._renderer, self._blender = renderer, renderer._blender
+        self._spares: dict[str, wgpu.GPUTexture] = {}
 
     @property
     def pick(self) -> wgpu.GPUTexture | None:
@@ -96,6 +115,26 @@ class Targets:
     def replace_depth(self, spare: wgpu.GPUTexture | None) -> None:
         """Have the renderer use another depth texture from now on. With None, it makes one."""
         self._blender._textures["depth"] = spare
+
+    @contextmanager
+    def set_aside(self, left_out: Iterable[gfx.WorldObject]) -> Iterator[None]:
+        """Within this, a render goes to cleared spare textures, and skips these objects but not their children."""
+        renderer, blender = self._renderer, self._blender
+        self._spares = {name: each for name, each in self._spares.items() if each.size[:2] == blender.size}
+        changes = [
+            (blender, "_textures", self._spares),
+            (blender, "_texture_info", {name: info | {"clear": True} for name, info in blender.texture_info.items()}),
+            (blender, "_weighted_resolve_pass_bind_group", None),
+            (blender, "size", blender.size),
+            (renderer, "_name_of_texture_with_effects", None),
+            (renderer, "_renders_since_last_flush", 1),
+            *((each, "_material", None) for each in left_out),
+        ]
+        with ExitStack() as stack:
+            for owner, name, value in changes:
+                stack.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, value)
+            yield
 
     def abandon_frame(self) -> None:
         """End a frame without showing it, so that the next one starts by clearing."""

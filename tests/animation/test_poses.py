@@ -47,6 +47,25 @@ def test_every_query_follows_the_pose(shown, by_hand):
     assert_allclose(skin.bounds, [(0, -0.10625, 0), (1.10625, 1, 0)], atol=1e-6)
 
 
+def test_joints_far_from_their_mesh_are_drawn_and_hit_as_near_ones_are(shown):
+    app, model, _ = shown
+    model.animations[0].seek(0.7)
+    near = app.snapshot()
+    for x in 1e6, -3e6, 0:
+        model.find("upper").translation, app.scene.camera.translation = (x, x, 0), (x + 1, x, 4)
+        assert app.pick(*app.project((x + 0.5, x, 0))).joint.name == "upper"
+        assert np.array_equal(app.snapshot(), near)
+
+
+def test_a_shader_sees_the_true_positions_of_a_far_pose(shown):
+    app, model, skin = shown
+    code = "fn displace(v: Vertex) -> Vertex { var out = v; out.position.y += v.position.x / 1000.0; return out; }"
+    skin.material.shader = pf.Shader(code, reach=1)
+    for x in 0, 500:
+        model.find("upper").translation, app.scene.camera.translation = (x, 0, 0), (x + 1, 0, 4)
+        assert app.pick(*app.project((x + 0.5, x / 1000, 0))).node is skin
+
+
 def test_the_driver_finds_a_posed_mesh_and_a_resting_mouse_sees_it_come_and_go(shown):
     app, model, skin = shown
     events = collect(skin.on("pointer_over", "pointer_out", "click").map(lambda event: event.type))

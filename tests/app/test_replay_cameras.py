@@ -155,7 +155,7 @@ class SlowHost:
 
     def choose_picture(self, logged):
         self.asked.append(logged)
-        return len(self.asked) % 2 == 0
+        return Pick(len(self.asked) % 2 == 0, len(self.asked))
 
     def resize(self, window):
         pass
@@ -170,4 +170,4 @@ def test_a_replay_tells_the_host_which_picks_were_of_the_same_picture(make_app, 
     record_pan(live, log)
     again.replay(log, check=True)
     assert [record.same_picture for record in Log(log) if isinstance(record, Pick)] == [False, True] * 2
-    assert (first.asked, second.asked) == ([None] * 4, [False, True] * 2)
+    assert (first.asked, second.asked) == ([None] * 4, list(map(Pick, [False, True] * 2, (1, 2, 3, 4))))

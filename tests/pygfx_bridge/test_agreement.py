@@ -38,7 +38,8 @@ def agreeing_hits(bridge, camera, rect, count=120):
 def test_it_names_what_get_pick_info_does(make_host, build):
     host = make_host(*build())
     host.draw()
-    agreeing_hits(host.bridge, host.camera, (0, 0, *SIZE))
+    hit = agreeing_hits(host.bridge, host.camera, (0, 0, *SIZE))[0]
+    assert host.app.pick(*host.app.project(hit.point), radius=1, exclude=host.app.scene) is None
 
 
 @pytest.mark.parametrize(("build", "ratio"), [("meshes", 1), ("instances", 1.5), ("glass", 2)])
@@ -80,6 +81,25 @@ def test_what_writes_no_depth_is_still_hit_at_its_own(make_host, kind):
     host = make_host(scene_of(tile("wall", z=-30, size=100), front), flat_camera())
     hit = host.app.pick(101, 73)
     assert (host.bridge.object(hit.node), hit.point[2]) == (front, pytest.approx(20, abs=1e-3))
+
+
+@pytest.mark.parametrize("kind", ["text", "volume"])
+def test_blended_text_and_volumes_are_hit_where_they_are_and_not_at_their_origin(make_host, kind):
+    scene, camera = pygfx_scenes.volume()
+    if kind == "text":
+        scene = scene_of(gfx.Text(text="**WMB\nEH8**", font_size=8, material=gfx.TextMaterial(weight_offset=400)))
+    host, points = make_host(scene, camera), []
+    for scene.children[0].material.depth_write in True, False:
+        host.draw()
+        points.append([hit.point for hit in agreeing_hits(host.bridge, camera, (0, 0, *SIZE), 60)])
+    assert np.array(points[1]) == pytest.approx(np.array(points[0]), abs=0.2)
+
+
+def test_an_object_is_hit_at_its_own_depth_through_a_skin_that_lets_presses_through(make_host):
+    organ, skin = tile("organ", z=-5, size=20, pick_write=True), tile("skin", z=5, opacity=0.4)
+    host = make_host(scene_of(organ, skin), flat_camera())
+    host.draw()
+    assert host.app.pick(100.5, 75.5).point == pytest.approx((0.5, -0.5, -5), abs=1e-3)
 
 
 def test_viewports_each_have_their_own_camera_and_place():

@@ -123,10 +123,10 @@ def test_a_subscribers_error_is_logged_and_pygfx_draws_on(host, caplog):
     assert (told(clicks), caplog.records[0].exc_info[0]) == ("click left", ZeroDivisionError)
 
 
-def test_the_driver_says_that_a_covered_object_is_not_in_the_picture(host):
+def test_the_driver_says_what_covers_an_object(host):
     host.scene.add(tile("lid", -50, z=5, size=50))
     host.draw()
-    with pytest.raises(AssertionError, match="'left'> cannot be hit: the host's picture does not show it"):
+    with pytest.raises(AssertionError, match="'left'> cannot be hit: it is covered by <pygfx Mesh 'lid'>"):
         Driver(host.app).click("left")
 
 
@@ -281,21 +281,64 @@ def test_on_glfw_losing_the_focus_cancels_a_press_and_makes_no_click(xvfb):
     assert ["gives no touch" in each and "Qt canvas" in each for each in warnings] == [True]
 
 
-def test_a_drop_needs_the_dragged_object_out_of_the_pick_texture(host):
-    left, right, driver = host.tiles["left"], host.node(host.tiles["right"]), Driver(host.app)
+@pytest.mark.parametrize("by_driver", [False, True])
+def test_an_object_is_dropped_on_one_that_it_covers(host, by_driver):
+    left, right = host.tiles["left"], host.node(host.tiles["right"])
     left.local.z = 1
     host.node(left).attach(pf.Manipulator())
     right.attach(pf.DropTarget())
-    drops = collect(right.on("drop"))
+    events = collect(right.on("drop_enter", "drop_leave", "drop"))
     host.draw()
-    driver.down("left")
-    with pytest.raises(NotImplementedError, match="does not show what lies behind"):
-        driver.move(by=(10, 0), steps=2)
-    left.material.pick_write = left.material.depth_write = False
+    Driver(host.app).drag("left", by=(100, 0), steps=8) if by_driver else host.drag((50, 75), (150, 75))
+    assert [(event.type, event.hit.node) for event in events] == [("drop_enter", right), ("drop", right)]
+
+
+def test_points_that_are_dragged_by_one_of_them_are_dropped_whole(host):
+    host.scene.add(dots := gfx.Points(gfx.Geometry(positions=[(0, 0, 1)]), gfx.PointsMaterial(size=30)))
+    host.node(dots).attach(pf.Manipulator())
+    drops = collect(host.node(host.tiles["right"]).attach(pf.DropTarget()).node.on("drop"))
     host.draw()
-    driver.app.input.push(pf.PointerInput("move", 150, 75), pf.PointerInput("up", 150, 75))
+    Driver(host.app).drag((100, 75), by=(50, 0), steps=5)
+    assert [event.dragged for event in drops] == [host.node(dots)]
+
+
+def test_an_object_slides_over_the_surface_that_it_covers(make_host):
+    host = make_host(scene_of(ramp := tile("ramp", size=200), puck := tile("puck", z=9, size=10)), flat_camera())
+    ramp.local.euler_y = -np.arctan(0.5)
+    host.node(puck).attach(pf.Manipulator(surfaces=True))
     host.draw()
-    assert [event.hit.node for event in drops] == [right]
+    host.drag((100, 75), (140, 75))
+    assert puck.local.position == pytest.approx((40, 0, 29), abs=0.5)
+
+
+@pytest.mark.parametrize(("lead_in", "by_driver"), [(0, False), (3, False), (3, True)])
+def test_a_replay_runs_the_programs_animation_as_often_as_the_recording_did(make_host, tmp_path, lead_in, by_driver):
+    def program(step=10):
+        host = make_host(scene_of(car := tile("car", -90, size=8)), flat_camera())
+
+        def animate():
+            car.local.x += step
+            host.renderer.render(host.scene, host.camera, flush=False)
+            host.renderer.render(scene_of(), host.camera)
+
+        host.canvas.request_draw(animate)
+        return host, trace(host.node(car), "click")
+
+    (host, recorded), (fresh, replayed), log = program(), program(), tmp_path / "log.jsonl"
+    for _ in range(lead_in):
+        host.draw()
+    with host.app.record(log):
+        for _ in range(2):
+            for _ in range(3):
+                host.draw()
+            x = 100 + host.scene.children[0].local.x
+            Driver(host.app).tap((x, 75)) if by_driver else host.mouse(("down", x, 75), ("up", x, 75))
+        host.app.step()
+    fresh.app.replay(log, check=True)
+    assert told(recorded) == told(replayed) == "click car, click car"
+    assert fresh.scene.children[0].local.x == host.scene.children[0].local.x
+    with pytest.raises(AssertionError, match="expected pointer_down on '/car'"):
+        program(step=2)[0].app.replay(log, check=True)
 
 
 def test_a_gizmo_moves_a_pygfx_object_and_a_turn_that_it_cannot_hold_changes_nothing(host):

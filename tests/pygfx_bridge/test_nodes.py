@@ -95,13 +95,17 @@ def test_pick_write_can_be_switched_off_again(host):
     assert picked(host.app, (150, 75)) == "right"
 
 
-def test_our_own_nodes_ride_on_an_object_and_mix_with_its_picture_by_depth(host):
-    left = host.tiles["left"]
+def test_our_own_nodes_ride_on_an_object_and_are_hit_over_it_as_they_are_drawn(host):
+    left, red = host.tiles["left"], pf.Material("red", unlit=True)
     for name, z in ("badge", 1), ("under", -1):
-        host.node(left).add(pf.Mesh(pf.plane(10, 10), name=name, translation=(20, 10 * z, z)))
+        host.node(left).add(pf.Mesh(pf.plane(10, 10), red, name=name, translation=(20, 10 * z, z)))
+    host.node(left).add(pf.Points([(0, 0, -1)], size=6, name="dot"))
+    host.node(left).add(pf.HitArea(name="unseen")).set_area((-30, -5), (-10, 5), z=-1)
     left.local.y = 30
-    host.draw()
-    assert [picked(host.app, at) for at in ((67, 35), (67, 55), (73, 55))] == ["badge", "left", "under"]
+    assert host.draw()[[35, 55], 67, :3].tolist() == [[255, 0, 0]] * 2
+    places = (67, 35), (67, 55), (50, 45), (35, 45), (25, 45)
+    assert [picked(host.app, at) for at in places] == ["badge", "under", "dot", "left", "unseen"]
+    assert {node.name for node in host.app.select([(42, 40), (69, 60)])} == {"left", "under", "dot"}
     assert host.bridge.object(host.app.pick(67, 35).node) is None
 
 
@@ -111,11 +115,6 @@ def test_our_own_nodes_ride_on_an_object_and_mix_with_its_picture_by_depth(host)
         (lambda host: host.app.pick_all(50, 75), NotImplementedError, "behind, which pick_all needs"),
         (lambda host: host.app.snap(50, 75), NotImplementedError, "snap cannot find .*left"),
         (lambda host: host.app.select([(0, 0), SIZE], through=True), NotImplementedError, "behind, which through"),
-        (
-            lambda host: host.app.pick(50, 75, exclude=host.app.scene.find("left")),
-            NotImplementedError,
-            "'left'.* exclude",
-        ),
         (lambda host: host.app.scene.pick_ray((-50, 0, 9), (0, 0, -1)), ValueError, "app.pick"),
         (lambda host: setattr(host.app.scene.find("left"), "pickable", False), NotImplementedError, "pick_write"),
         (lambda host: setattr(host.app.scene.find("left"), "center", (1, 0, 0)), NotImplementedError, "Group"),
@@ -136,8 +135,28 @@ def test_what_cannot_be_done_is_refused_by_name_and_changes_nothing(host, act, e
     assert [picked(host.app, (x, 75)) for x in (50, 150)] == ["left", "right"]
 
 
-def test_an_exclusion_that_hides_nothing_is_answered(host):
-    assert host.app.pick(150, 75, exclude=[host.app.scene.find("left")]).node.name == "right"
+def test_an_exclusion_shows_what_is_behind_and_leaves_pygfxs_picture_alone(host):
+    host.scene.add(lid := tile("lid", -50, z=5, pick_write=True), sun := gfx.DirectionalLight())
+    lid.cast_shadow, sun.cast_shadow, sun.local.position = True, True, (1, 1, 9)
+    host.draw()
+    picture, nodes = host.renderer.snapshot(), [host.node(lid), host.node(host.tiles["left"])]
+    hit = host.app.pick(50.5, 75.5, exclude=nodes[0])
+    assert (hit.node.name, hit.point) == ("left", pytest.approx((-49.5, -0.5, 0), abs=1e-3))
+    assert host.app.pick(50, 75, exclude=nodes) is None
+    assert host.app.pick(150, 75, exclude=nodes).node.name == "right"
+    assert (picked(host.app, (50, 75)), host.renderer.get_pick_info((50, 75))["world_object"]) == ("lid", lid)
+    assert np.array_equal(host.renderer.snapshot(), picture)
+
+
+def test_a_drop_behind_one_dragged_point_is_refused_by_name(host):
+    host.scene.add(dots := gfx.Points(gfx.Geometry(positions=[(0, 0, 1)]), gfx.PointsMaterial(size=60)))
+    host.node(dots).attach(pf.Drag())
+    host.app.scene.attach(pf.DropTarget())
+    (driver := Driver(host.app)).down((100, 75))
+    with pytest.raises(NotImplementedError, match="leaving out only element 0 of <pygfx Points>"):
+        driver.move(by=(15, 0), steps=1)
+    driver.move((10, 10), steps=1)
+    driver.up()
 
 
 def test_a_pick_in_the_middle_of_a_frame_is_refused(host):

@@ -172,6 +172,16 @@ def test_a_dial_and_a_trackball_keep_the_grabbed_point_under_the_pointer(show, n
         assert kind.pixel(ball.local_to_world(grabbed)) == pytest.approx(end, abs=0.5)
 
 
+@pytest.mark.parametrize("name", ["long plot", "tall flipped plot", "low plot"])
+@pytest.mark.parametrize("rotation", [0.1, 1.5])
+def test_a_pinch_in_a_plot_scales_by_the_fingers_spread_and_shears_nothing(make_app, name, rotation):
+    kind, scene = KINDS[name], pf.Scene(KINDS[name].camera())
+    scene.add(holder := pf.Node()).add(pf.Mesh(pf.plane(3, 3), matrix=kind.content))
+    holder.attach(pf.Manipulator())
+    Driver(make_app(scene, size=SIZE)).pinch(holder, 1.5, rotation, steps=3)
+    assert (*holder.scale, *holder.rotation) == pytest.approx((1.5, 1.5, 1.5, 0, 0, 0, 1))
+
+
 @pytest.mark.parametrize("flip", [1, -1])
 def test_a_pinch_and_the_wheel_turn_a_node_the_same_way_on_the_screen_under_a_flip(show, flip):
     kind, card = Kind(BACK @ scaled(1, flip, 1), FLAT), pf.Mesh(pf.plane(3, 3))

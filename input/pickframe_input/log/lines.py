@@ -55,10 +55,10 @@ _CLASSES: dict[str, type[Record | End]] = {
 _TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "camera": 2}
 _TYPES_SINCE |= dict.fromkeys(("focus", "signal", "baseline", "outcome"), 3)
 _FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
-_FIELDS_SINCE |= dict.fromkeys(("pointer.size", "tilt", "screen", "shown", "notch", "point"), 3)
+_FIELDS_SINCE |= dict.fromkeys(("pointer.size", "tilt", "screen", "shown", "notch", "point", "host_frames"), 3)
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
-_INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view", "screen")
+_INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view", "screen", "host_frames")
 # Earlier releases recorded any finite number. A time leaves room for the start that a replay adds to it.
 _INPUT_LIMITS = dict.fromkeys(("x", "y", "dx", "dy"), MAX_PIXELS) | {"time": MAX_TIME / 2}
 

@@ -31,12 +31,15 @@ class Pick:
     """The app took the inputs since the last pick from its queue and picked them.
 
     `same_picture` says that the host had drawn no new picture since the last pick, for a backend that reads that.
+    `host_frames` is how many frames the host had begun in all, so that a replay can run its animation as far.
     """
 
     same_picture: bool = False
+    host_frames: int = 0
 
     def __post_init__(self) -> None:
         _require_flag("same_picture", self.same_picture)
+        integer("host_frames", strict_integer("host_frames", self.host_frames), 0)
 
 
 @dataclass(frozen=True, slots=True)

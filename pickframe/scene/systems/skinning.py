@@ -11,6 +11,7 @@ from pickframe_common.types import Array
 from pickframe_renderer import matrices
 from pickframe_renderer.drawables.deformed import DeformedDrawable
 from pickframe_renderer.drawables.rig import Pose, Rig, morph_reach, skinned_boxes
+from pickframe_renderer.spatial import aabb
 
 
 class Skinning(System[Any]):
@@ -125,6 +126,20 @@ class Skinning(System[Any]):
         table.mark_reposed(rows)
 
         if (origins := self._origins.take(entries, 0)).any():  # the GPU's positions are relative to these
-            joints[:, :, 3] += matrices.apply(joints[:, :, :3], origins) - origins
+            joints[:, :, 3] += matrices.apply(joints[:, :, :3], origins)
+        joints[:, :, 3] -= self._posed_origins(chosen, bounds).take(mesh, 0)
         texels[self._texels.take(entries, 0)] = joints
         table.poses.version += 1
+
+    def _posed_origins(self, chosen: Array, bounds: Array) -> Array:
+        """What these meshes' skinned vertices are relative to. One follows its pose before float32 would blur that."""
+        table, rows = self.tree.table, self._rows.take(chosen)
+        metadata, slots = table.drawables.metadata, table.drawable.take(rows)
+        for place in np.flatnonzero(aabb.are_far(bounds, metadata["origin"][slots])).tolist():
+            if (drawable := self._drawables[chosen[place]]).rig.joints:
+                slot, drawable.origin = slots[place], bounds[place].reshape(2, 3).mean(axis=0)
+                metadata["origin"][slot] = metadata["vertex_origin"][slot] = drawable.origin
+                table.drawables.journal.record(slots[[place]])
+                table.moved.record(rows[[place]])
+        origins: Array = metadata["origin"][slots]
+        return origins

@@ -35,8 +35,13 @@ def transformed(linear: Array, translations: Array, boxes: Array) -> Array:
     return np.concatenate((centres - extents, centres + extents), axis=1)
 
 
+def are_far(boxes: Array, origins: Array) -> Array:
+    """Whether each AABB is too far from its origin for float32 positions that are relative to that."""
+    low, high = boxes[..., :3], boxes[..., 3:]
+    far: Array = np.abs((low + high) / 2 - origins).max(axis=-1) > _FAR_FROM_ORIGIN * (high - low).max(axis=-1)
+    return far
+
+
 def storage_origin(bounds: Array) -> Array:
     """The point to store float32 positions relative to. It is zero, which keeps shared edges exact, unless far."""
-    centre: Array = (bounds[:3] + bounds[3:]) / 2
-    far = np.abs(centre).max() > _FAR_FROM_ORIGIN * (bounds[3:] - bounds[:3]).max()
-    return centre if far else np.zeros(3)
+    return (bounds[:3] + bounds[3:]) / 2 if are_far(bounds, zero := np.zeros(3)) else zero
