@@ -39,7 +39,7 @@ class HostBackend(PickBackend):
         with self._naming_errors():
             if not self._prepare(query):
                 return Tile(np.zeros((0, 4), np.uint32), ())
-            pixels, nodes, _ = self._tile(self._peeler(query, query.boxes[0]).stack())
+            pixels, nodes, *_ = self._tile(self._peeler(query, query.boxes[0]).stack())
             is_hit = np.array([self._is_hit(query, (number, at)) for number, at in pixels[:, :2].tolist()], bool)
         return Tile(pixels[is_hit | (pixels[:, OBJECT] == 0)], nodes)
 

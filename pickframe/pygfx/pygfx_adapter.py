@@ -47,9 +47,9 @@ def voxels_of(values: Array, volume: gfx.Volume) -> Array:
 def drawn_matrices(world_object: gfx.WorldObject) -> tuple[Array, Array]:
     """Its world matrix and the inverse, as they were when it was last drawn."""
     world, drawn = world_object.world, world_object.uniform_buffer.data
-    if world.last_modified > world_object._world_last_modified:
-        return drawn["world_transform"].T, drawn["world_transform_inv"].T
-    return world.matrix, world.inverse_matrix
+    if world.matrix.T.astype(np.float32).tobytes() == drawn["world_transform"].tobytes():
+        return world.matrix, world.inverse_matrix  # which are float64
+    return drawn["world_transform"].T, drawn["world_transform_inv"].T
 
 
 def pick_info(world_object: gfx.WorldObject, value: int) -> dict[str, Any]:

@@ -151,10 +151,11 @@ def test_an_exclusion_shows_what_is_behind_and_leaves_pygfxs_picture_alone(host)
 def test_a_drop_behind_one_dragged_point_is_refused_by_name(host):
     host.scene.add(dots := gfx.Points(gfx.Geometry(positions=[(0, 0, 1)]), gfx.PointsMaterial(size=60)))
     host.node(dots).attach(pf.Drag())
-    host.app.scene.attach(pf.DropTarget())
+    host.node(host.tiles["right"]).attach(pf.DropTarget())
+    host.draw()
     (driver := Driver(host.app)).down((100, 75))
     with pytest.raises(NotImplementedError, match="leaving out only element 0 of <pygfx Points>"):
-        driver.move(by=(15, 0), steps=1)
+        driver.move(by=(15, 0), steps=2)
     driver.move((10, 10), steps=1)
     driver.up()
 
