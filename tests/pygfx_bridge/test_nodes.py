@@ -154,9 +154,9 @@ def test_a_drop_behind_one_dragged_point_is_refused_by_name(host):
     host.node(host.tiles["right"]).attach(pf.DropTarget())
     host.draw()
     (driver := Driver(host.app)).down((100, 75))
+    driver.move(by=(15, 0), steps=1)
     with pytest.raises(NotImplementedError, match="leaving out only element 0 of <pygfx Points>"):
-        driver.move(by=(15, 0), steps=2)
-    driver.move((10, 10), steps=1)
+        driver.move((10, 10), steps=1)  # a frame reports the errors of the last one's picks
     driver.up()
 
 
