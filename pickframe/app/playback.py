@@ -143,7 +143,7 @@ class Playback:
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
         is_latest = bool(update) or not (isinstance(log, Log) and log.format < 3)
-        engine.picker.uses_latest_rules = engine.dispatcher.voids_touches = is_latest
+        engine.picker.prefers_responders = engine.dispatcher.voids_touches = is_latest
         engine.dispatcher.watchers.append(self._focus_for)
         try:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
@@ -181,7 +181,7 @@ class Playback:
                 judge.close()
             engine.replays.remove(self)
             engine.keyboard.skips_fields = False
-            engine.picker.uses_latest_rules = engine.dispatcher.voids_touches = True
+            engine.picker.prefers_responders = engine.dispatcher.voids_touches = True
             engine.dispatcher.watchers.remove(self._focus_for)
             engine.clock.hold_handovers(None)
             self._use_radii(None)
@@ -284,10 +284,10 @@ class Playback:
     def _apply(self, record: Record) -> None:
         engine = self._engine
         match record:
-            case Pick(same_picture):
+            case Pick():
                 self._use_radii(self._radii)
                 self._cameras.hold()
-                engine.pick(self._queue.take(), same_picture)
+                engine.pick(self._queue.take(), record)
                 self._shown.drop_used()
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
