@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import pickframe as pf
-from pickframe_demos._ripple import ripple
 
 STARS = 7000
 MINT = "#5ff5c0"
@@ -16,7 +15,7 @@ MINT = "#5ff5c0"
 def build(app):
     scene = app.scene
     scene.background = "#0b0e1a"
-    scene.on("pointer_down").subscribe(ripple(app))
+    scene.on("pointer_down").subscribe(lambda _: None)  # where that demo drew a ripple
     scene.camera = pf.OrthographicCamera(6, translation=(0, 0, 10), min_aspect=1.6)
     positions, colors = galaxy(np.random.default_rng(7))
     disc = scene.add(pf.Node(rotation=pf.axis_angle((1, 0.3, 0.2), -0.95)))
