@@ -51,10 +51,10 @@ class Fingers(dict[_Key, PointerInput]):
         if last := self.pop(key, None):
             self._push(replace(last, phase=Phase.UP))
 
-    def cancel(self, key: _Key) -> None:
+    def cancel(self, key: _Key, palm: bool = False) -> None:
         """Cancel a finger where it last was, if it is down."""
         if last := self.pop(key, None):
-            self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH))
+            self._push(PointerInput(Phase.CANCEL, last.x, last.y, last.pointer, Device.TOUCH, palm=palm))
 
     def cancel_all(self) -> None:
         for key in list(self):

@@ -273,7 +273,8 @@ class InputQueue:
     def _drop_palm(self, item: PointerInput, source: Source | None) -> Verdict:
         """Cancel a touch if it had begun, and let in no more of it."""
         if item.id in self._presses.buttons:
-            self._add(_as_phase(item, Phase.CANCEL), source)
+            # A down's cancel is of an earlier finger with that number, whose release was lost.
+            self._add(replace(_as_phase(item, Phase.CANCEL), palm=item.phase is not Phase.DOWN), source)
         if item.phase not in _RELEASING:
             self._presses.drop_press(item, source)
         return Verdict.DROP

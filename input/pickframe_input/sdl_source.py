@@ -64,7 +64,7 @@ class SdlSource:
         if not self.is_following_mouse:
             return
         mouse, (x, y, down) = self._mouse, sdl_x11.find_mouse(window)
-        self._feed.stamp = self._clock.stamp(sdl2.SDL_GetTicks())
+        self._feed.stamp = None
         position = x / self._scale, y / self._scale
         if mouse.held and mouse.is_outside and position != mouse.position:
             mouse.position = position

@@ -1,7 +1,8 @@
-"""Following a mouse that is dragged out of an SDL window on X11, where SDL itself loses it.
+"""What SDL loses on X11: the times of events, and a mouse that is dragged out of the window.
 
-SDL's own cure is to grab the pointer, but X sends no touches during a grab. Without one, SDL drops the moves outside
-the window, and may never hear the release. It then takes the button to be down still, and drops its next press too.
+For the mouse, SDL's own cure is to grab the pointer, but X sends no touches during a grab. Without one, SDL drops the
+moves outside the window, and may never hear the release. It then takes the button to be down still, and drops its next
+press too.
 """
 
 import ctypes
@@ -10,23 +11,61 @@ from typing import Any
 
 from .sdl_library import sdl2
 
-_BUTTON_RELEASE = 5  # the type of the X event
+# Types of X event. Those of keys, buttons, moves and crossings have their time in the same place.
+_BUTTON_RELEASE, _CORE_INPUT, _GENERIC = 5, range(2, 9), 35
+_HEADER = ("type", c_int), ("serial", c_ulong), ("send_event", c_int), ("display", c_void_p)
 
 
 class _ButtonEvent(ctypes.Structure):
     """Xlib's XButtonEvent, padded to the size of an XEvent."""
 
     _fields_ = (
-        ("type", c_int),
-        ("serial", c_ulong),
-        ("send_event", c_int),
-        ("display", c_void_p),
+        *_HEADER,
         ("window", c_ulong),
-        ("root_subwindow_and_time", c_ulong * 3),
+        ("root_and_subwindow", c_ulong * 2),
+        ("time", c_ulong),
         ("positions_and_state", c_int * 5),
         ("button", c_uint),
         ("padding", c_long * 24),
     )
+
+
+class _GenericEvent(ctypes.Structure):
+    """Xlib's XGenericEventCookie, and the start of the XIEvent that its `data` points to, which has a time there."""
+
+    _fields_ = (*_HEADER, ("extension_and_type", c_int * 2), ("cookie_or_time", c_ulong), ("data", c_void_p))
+
+
+class _Stamper:
+    """SDL's event filter. It gives each event the time of the X event before it, or 0 if that has none.
+
+    SDL passes on a core event before it handles that. A touch has the time of the raw touch that X sends ahead of it.
+    """
+
+    def __init__(self) -> None:
+        self._time = 0
+
+    def __call__(self, _: object, pointer: Any) -> bool:
+        event = pointer.contents
+        if event.type != sdl2.SDL_SYSWMEVENT:
+            event.common.timestamp = self._time
+            return True
+        address = ctypes.addressof(event.syswm.msg.contents) + sdl2.SDL_SysWMmsg.msg.offset
+        core, generic = _ButtonEvent.from_address(address), _GenericEvent.from_address(address)
+        if core.type == _GENERIC and generic.data:
+            self._time = _GenericEvent.from_address(generic.data).cookie_or_time
+        else:
+            self._time = core.time if core.type in _CORE_INPUT else 0
+        return False
+
+
+_filter = sdl2.SDL_EventFilter(_Stamper())
+
+
+def use_server_times() -> None:
+    """Stamp events with when they happened. SDL stamps them as it reads them, which may be after a slow frame."""
+    sdl2.SDL_SetEventFilter(_filter, None)
+    sdl2.SDL_EventState(sdl2.SDL_SYSWMEVENT, sdl2.SDL_ENABLE)
 
 
 def find_mouse(window: Any) -> tuple[int, int, int]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import SupportsFloat, SupportsIndex, TypeAlias
 
-from pickframe_common.checks import choice, strict_integer, strict_number, strict_pair, text
+from pickframe_common.checks import choice, flag, strict_integer, strict_number, strict_pair, text
 
 MAX_KEY_LENGTH = 16_384
 """Characters in one key input: room for composed or pasted text, and it still fits a line of a log."""
@@ -135,7 +135,8 @@ class PointerInput:
 
     `size` is a contact's width and height. `tilt` is how far a pen's top leans to the right and towards the bottom of
     the screen, in radians from upright. Each is None where the platform has none. `shown` is the app's time in the
-    frame that a browser was showing at a down or an up.
+    frame that a browser was showing at a down or an up. `palm` says that a cancel is of a touch that has proved to be a
+    palm.
     """
 
     phase: Phase
@@ -151,6 +152,7 @@ class PointerInput:
     tilt: tuple[float, float] | None = None
     screen: int = 0
     shown: float | None = None
+    palm: bool = False
 
     def __init__(
         self,
@@ -167,6 +169,7 @@ class PointerInput:
         tilt: Iterable[SupportsFloat] | None = None,
         screen: SupportsIndex = 0,
         shown: SupportsFloat | None = None,
+        palm: bool = False,
     ) -> None:
         _set(self, "phase", choice("phase", phase, _PHASES))
         _set(self, "x", pixels("x", x))
@@ -181,6 +184,7 @@ class PointerInput:
         _set(self, "tilt", _pair("tilt in radians", tilt, -math.pi / 2, math.pi / 2))
         _set(self, "screen", strict_integer("screen", screen))
         _set(self, "shown", _time(shown, "shown"))
+        _set(self, "palm", flag("palm", palm))
 
     @property
     def id(self) -> PointerId:

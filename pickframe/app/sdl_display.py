@@ -4,6 +4,7 @@ import ctypes
 from typing import Any
 
 from pickframe_input.sdl_library import sdl2
+from pickframe_input.sdl_x11 import use_server_times
 
 from .display import desktops, no_display
 from .screen import DisplayError
@@ -30,6 +31,8 @@ def require_display() -> None:
             sdl2.SDL_SetHint(name.encode(), value.encode())
         if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) < 0:
             raise no_display(f"SDL says: {last_error()}")
+        if driver() == "x11":
+            use_server_times()
     if (found := driver()) not in _DESKTOPS:
         sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)
         raise no_display(f"SDL's video driver is {found}, which has no windows; unset SDL_VIDEODRIVER")

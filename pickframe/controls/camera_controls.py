@@ -51,7 +51,7 @@ class CameraControls(DragRecognizer):
     - `inertia` lets a thrown view glide on, until a press or the wheel in that view.
 
     The camera waits while one of its `devices` holds anything in its view. Outside a limit, it can only come closer.
-    Escape or a cancelled touch, such as a palm, puts a dragged camera back.
+    Escape puts a dragged camera back, as does a touch that proves to be a palm.
     """
 
     pan = Field(True, checks.flag)

@@ -93,7 +93,7 @@ class Manipulator(DragRecognizer):
 
     One change is a drag with its throw, a wheel event of whole notches, or finer scrolling until it pauses for 0.3 s.
     What subscribers to `changed` and to the drag and drop events do to the node's transform or parent is a part of it.
-    Escape or a cancelled touch, such as a palm, puts a dragged node back. Any other cancel leaves it where it is.
+    Escape puts a dragged node back, as does a touch that proves to be a palm. Any other cancel leaves it where it is.
     On a skinned mesh, all of this applies to `carrier_of(mesh)`. If there is none, a drag raises its error.
     """
 

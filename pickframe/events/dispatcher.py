@@ -69,8 +69,6 @@ class Dispatcher:
         self.pointers: dict[PointerId, Pointer] = {}
         self.watchers: list[Callable[[Input | None], None]] = []
         """Each is called with an input just before its dispatch, and with None once all that it set off has run."""
-        self.voids_touches = True
-        """Whether a touch that its source or a pen cancels is void. In logs before format 3, none was."""
         self._views, self._emitter, self._gestures, self._keys = views, emitter, gestures, keys
         self._swept: object = None
         self._now = self._before = 0.0
@@ -218,7 +216,7 @@ class Dispatcher:
         elif phase is Phase.UP:
             self._up(pointer, item.button, under)
         elif phase is Phase.CANCEL:
-            pointer.is_void = self.voids_touches and pointer.device is Device.TOUCH
+            pointer.is_palm = item.palm
             self._cancel(pointer)
         else:
             self._emitter.hover(pointer, ())
@@ -230,7 +228,7 @@ class Dispatcher:
         """The pen that moved last has come near a touch. Whatever is still to come of a cancelled touch is ignored."""
         pen = self._last_pen and self.pointers.get(self._last_pen)
         if not self._gestures.is_in_use(touch, (pen.capture or pen.hover) if pen else ()):
-            touch.time, touch.is_void = max(touch.time, time), True
+            touch.time, touch.is_palm = max(touch.time, time), True
             self._cancel(touch)
 
     def _locate(self, pointer: Pointer, picked: Picked) -> tuple[Path, bool]:

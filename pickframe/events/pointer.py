@@ -46,8 +46,8 @@ class Pointer:
     size: Vec2 | None = None
     tilt: Vec2 | None = None
     screen: int = 0
-    is_void: bool = False
-    """Whether it is a touch that has proved to be no input, as a palm does, so that what it did should be undone."""
+    is_palm: bool = False
+    """Whether it is a touch that is being cancelled as a palm."""
 
     def is_within(self, path: Path) -> bool:
         return path == self.hover == self.entered

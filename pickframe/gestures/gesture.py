@@ -20,6 +20,7 @@ from pickframe.scene.events import DragEvent, Event, EventType, KeyEvent
 from pickframe.scene.view import View
 from pickframe_common.types import Vec2
 from pickframe_input import Button, Device, Modifier
+from pickframe_input.palms import PALM_SIZE
 
 from .recognizer import Contact, contest_of
 
@@ -46,8 +47,8 @@ class Gesture:
     scale: float = 1.0
     rotation: float = 0.0
     escaped: bool = False
-    """Whether Escape has cancelled the drag, or only cancelled touches made it, as when a finger proves to be a palm.
-    Its handler's `end` should then put back what it has moved.
+    """Whether Escape has cancelled the drag, or only palms made it. Its handler's `end` should then put back what it
+    has moved. A touch that ends over 150 pixels from where it landed counts as a finger here, whatever cancels it.
     """
 
     @property
@@ -171,7 +172,7 @@ class RunningDrag:
 
     def leave(self, finger: Finger) -> None:
         self.fingers.remove(finger)
-        self._was_meant |= finger.contact.strayed and not contest_of(finger.contact).pointer.is_void
+        self._was_meant |= finger.contact.strayed and not _is_accident(finger.contact)
         self._publish_fingers()
         self._lifted.append((finger.contact.time, complex(*finger.contact.velocity)))
         if self._is_wanted():
@@ -181,7 +182,7 @@ class RunningDrag:
     def end(self, last: Contact, cancelled: bool) -> None:
         """The drop comes first, so that `drag_end` can tell of it. What has been dropped does not glide on."""
         self._has_ended = True
-        self.gesture.escaped |= contest_of(last).pointer.is_void and not self._was_meant
+        self.gesture.escaped |= _is_accident(last) and not self._was_meant
         self._escape.dispose()
         target = self._context.drops.end(self.gesture, last.time, cancelled)
         self._context.running.remove(self)
@@ -343,3 +344,8 @@ def on_escape(contacts: Callable[[], Iterable[Contact]], action: Callable[[], No
             action()
 
     return contest_of(next(iter(contacts()))).context.emitter.events.subscribe(hear)
+
+
+def _is_accident(contact: Contact) -> bool:
+    """A palm rolls no farther than its own width. A touch that has is a finger, which a pen has only interrupted."""
+    return contest_of(contact).pointer.is_palm and math.dist(contact.start, contact.position) <= PALM_SIZE

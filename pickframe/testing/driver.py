@@ -165,10 +165,10 @@ class Driver:
                 raise ValueError(f"{last.device} {pointer} has no {f'{button} ' if button else ''}button down")
             self._send(replace(last, phase=Phase.UP, button=Button(button or held[-1]), pressure=None))
 
-    def cancel(self, *, pointer: int = 0, device: str | None = None) -> None:
-        """End a pointer's presses without a release, as the system does when it takes a touch for itself."""
+    def cancel(self, *, pointer: int = 0, device: str | None = None, palm: bool = False) -> None:
+        """End a pointer's presses without a release, as a loss of focus does, or as when a touch proves a `palm`."""
         with self._action(may_be_palms=True):
-            self._send(replace(self._last_input(pointer, device), phase=Phase.CANCEL))
+            self._send(replace(self._last_input(pointer, device), phase=Phase.CANCEL, palm=palm))
 
     @contextmanager
     def together(self, seconds: float = STEP_TIME) -> Iterator[None]:

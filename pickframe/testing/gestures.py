@@ -152,8 +152,10 @@ def _single(moment: Moment, aim: int) -> Step:
 def _press(moment: Moment, aim: int, sent: dict[object, complex]) -> Step:
     item = cast("PointerInput", moment.item)
     options = {"pointer": item.pointer, "device": item.device.value, "button": item.button.value}
-    if item.phase != "down":
-        return _call("up", **options) if item.phase == "up" else _call("cancel", **options | {"button": None})
+    if item.phase == "cancel":
+        return _call("cancel", **options | {"button": None}, palm=item.palm or None)
+    if item.phase == "up":
+        return _call("up", **options)
     sent[item.id] = moment.place
     return _aimed("down", moment, aim, **options, modifiers=_modifiers(item), **_stylus(moment))
 

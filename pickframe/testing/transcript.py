@@ -163,7 +163,8 @@ class Transcript:
         if not isinstance(event, PointerEvent):
             return
         if event.type == "pointer_cancel" and getattr(self._item, "phase", "") in ("cancel", "palm") and self._held:
-            cancel = PointerInput("cancel", *event.position, event.pointer, event.device)
+            is_palm = isinstance(item := self._item, PointerInput) and (item.palm or item.phase == "palm")
+            cancel = PointerInput("cancel", *event.position, event.pointer, event.device, palm=is_palm)
             self._add("press", cancel)
             self._held = {key for key in self._held if key[0] != cancel.id}
         elif event.type == "double_click" and [each.kind for each in gestures[-1:]] == ["press"] and not self._held:

@@ -60,9 +60,9 @@ class ScrollView(HitArea):
 
     Its origin is the window's top left corner, so rows run along +y under a `ScreenCamera`, and elsewhere along -y.
     With `axis` "x" they run along +x. A finger, a pen, the left button or the wheel scrolls it, and a throw glides on.
-    Escape or a cancelled touch takes it back to where the drag began. With `paging`, it comes to rest at a whole number
-    of windows, or at the end, and a flick, a notch or a trackpad's swipe turns one page. A press between rows has the
-    view itself as its target. `devices` are the pointers that scroll it; the keys always do.
+    Escape, or a touch that proves to be a palm, takes it back to where the drag began. With `paging`, it comes to rest
+    at a whole number of windows, or at the end, and a flick, a notch or a trackpad's swipe turns one page. A press
+    between rows has the view itself as its target. `devices` are the pointers that scroll it; the keys always do.
 
     When the rows in the window all move, as they do if others are added above, it scrolls so that they seem to stay.
     A pager stays on its page, also when it is resized. At an offset of 0 it stays at 0, and so shows new first rows.

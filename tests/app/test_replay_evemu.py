@@ -69,6 +69,16 @@ def test_a_recorded_contact_that_grows_to_five_centimetres_is_a_palm(make_app, s
     assert told(events) == expected
 
 
+@pytest.mark.parametrize(("ending", "x"), [("0037 2", 80), ("0035 376", 120)], ids=["a palm", "down at the end"])
+def test_only_a_contact_that_the_device_calls_a_palm_takes_its_drag_back(make_app, scene, tmp_path, ending, x):
+    reports = [["0039 1", "0035 250", "0036 500"], ["0035 375"], [ending]]
+    lines = ["".join(f"E: 0.{n} 0003 {x}\n" for x in each) + f"E: 0.{n} 0 0 0\n" for n, each in enumerate(reports)]
+    (tmp_path / "palm.evemu").write_text("A: 35 0 1000 0 0\nA: 36 0 1000 0 0\n" + "".join(lines))
+    scene.find("a").attach(pf.Manipulator())
+    make_app(scene).replay(tmp_path / "palm.evemu")
+    assert scene.find("a").translation[0] == pytest.approx(x, abs=1)
+
+
 def test_a_recording_of_any_name_fills_the_apps_window_and_has_nothing_to_check(make_app, tmp_path):
     path = tmp_path / "touch.jsonl"
     path.write_text(

@@ -197,6 +197,19 @@ def test_each_kind_of_gesture_is_written_as_its_own_call(record, written, pickfr
     test(pickframe_driver)
 
 
+def test_a_palm_that_dragged_is_written_as_one(record, written, pickframe_driver):
+    def use(driver):
+        driver.down("tile", device="touch")
+        driver.move(by=(30, 0))
+        driver.move(by=(1, 0), size=(200, 90))
+        driver.tap("button")
+
+    record(use)
+    text, test = written()
+    assert "palm=True" in text
+    test(pickframe_driver)
+
+
 def test_a_secret_limits_the_verdict_and_explains_no_earlier_difference(command, project, record):
     record(lambda driver: (driver.tap("button"), driver.type("pin\n")), "secret")
     status, out, _ = command("replay", "use.jsonl", "--app", "shop:secret", "--report", "out.html")

@@ -307,7 +307,7 @@ def test_a_pen_that_arrives_ends_a_touch_unless_it_pinches_or_drags_another_node
 CANCELS = {
     "a pen": pen("move", 160, 130),
     "its size": pf.PointerInput("move", 160, 140, 0, "touch", size=(200, 90)),
-    "the platform": finger("cancel", 160, 140),
+    "the platform": pf.PointerInput("cancel", 160, 140, 0, "touch", palm=True),
 }
 
 
@@ -324,26 +324,60 @@ def test_what_a_palm_has_dragged_goes_back(app, scene, control, cancel):
     assert (pose(node), pose(scene.camera)) == before
 
 
+@pytest.mark.parametrize("ending", ["cancel", "detach", "close", "a palm takes its number"])
+@pytest.mark.parametrize("control", [pf.Manipulator, pf.OrbitControls])
+def test_a_fingers_drag_that_is_only_interrupted_is_kept(app, scene, control, ending):
+    node = scene.find("b")
+    (node if control is pf.Manipulator else scene).attach(control())
+    source = app.input.attach(Screen())
+    before = pose(node), pose(scene.camera)
+    source.push(finger("down", *B))
+    source.push(finger("move", 160, 140))
+    app.step()
+    dragged, cancels = (pose(node), pose(scene.camera)), heard(app, "pointer_cancel")
+    if ending == "detach":
+        app.input.detach(source)
+    elif ending != "close":
+        size = None if ending == "cancel" else (200, 90)
+        source.push(pf.PointerInput("cancel" if ending == "cancel" else "down", 160, 140, 0, "touch", size=size))
+    app.close() if ending == "close" else app.step()
+    assert (len(cancels), pose(node), pose(scene.camera)) == (1, *dragged)
+    assert dragged != before
+
+
+def test_a_long_pan_is_kept_when_the_pen_comes_to_write_beside_its_finger(app, scene):
+    scene.attach(pf.PanZoomControls())
+    before, cancels = pose(scene.camera), heard(app, "pointer_cancel")
+    drag(app, (40, 200), (200, 200), release=False, **FINGER)
+    panned = pose(scene.camera)
+    play(app, "move", (220, 180), **PEN)
+    assert (len(cancels), pose(scene.camera)) == (1, panned)
+    assert panned != before
+
+
 @pytest.mark.parametrize("ends", ["up cancel", "cancel up"])
 def test_a_palm_that_joins_a_fingers_drag_does_not_take_it_back(app, scene, ends):
     scene.find("b").attach(pf.Manipulator())
     drag(app, B, (160, 160), release=False, **FINGER)
     play(app, "down", (175, 175), pointer=1, **FINGER)
     for phase in ends.split():
-        play(app, phase, (160, 160) if phase == "up" else (175, 175), pointer=int(phase == "cancel"), **FINGER)
+        palm = pf.PointerInput("cancel", 175, 175, 1, "touch", palm=True)
+        app.input.push(finger("up", 160, 160) if phase == "up" else palm)
+        app.step()
     assert scene.find("b").translation == pytest.approx((160, -160, 0))
 
 
-@pytest.mark.parametrize(("version", "y"), [(1, -160), (2, -160), (3, -120)])
-def test_in_a_log_of_an_earlier_format_a_cancelled_touch_leaves_the_node(app, scene, tmp_path, version, y):
+@pytest.mark.parametrize(("version", "palm"), [(1, False), (2, False), (3, False), (3, True)])
+def test_in_a_log_only_a_palms_cancel_puts_the_node_back(app, scene, tmp_path, version, palm):
     scene.find("b").attach(pf.Manipulator())
     lines = [{"log": "pickframe", "format": version, "size": [320, 240]}]
     for phase, at in ("down", 120), ("move", 160), ("cancel", 160):
         touched = {"type": "pointer", "phase": phase, "x": 160, "y": at, "device": "touch"}
+        touched |= {"palm": True} if palm and phase == "cancel" else {}
         lines += [touched, {"type": "pick"}, {"type": "update", "dt": 0.1}]
     (tmp_path / "log").write_text("".join(f"{json.dumps(line)}\n" for line in [*lines, {"type": "end"}]))
     app.replay(tmp_path / "log")
-    assert scene.find("b").translation == pytest.approx((160, y, 0))
+    assert scene.find("b").translation == pytest.approx((160, -120 if palm else -160, 0))
 
 
 def test_a_pen_that_cannot_hover_gets_the_lasso_from_a_palm_that_landed_first(app, scene):

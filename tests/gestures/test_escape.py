@@ -24,7 +24,7 @@ def test_escape_in_drag_and_drop_drops_nothing_and_clicks_nothing(app, scene, ki
 
 
 @pytest.mark.parametrize("ending", ["escape", "cancel", "remove", "up"])
-def test_a_handler_can_tell_escape_and_cancelled_fingers_from_any_other_end(app, scene, ending):
+def test_a_handler_can_tell_escape_from_any_other_end(app, scene, ending):
     ends = []
 
     class Noting(pf.DragRecognizer):
@@ -41,7 +41,7 @@ def test_a_handler_can_tell_escape_and_cancelled_fingers_from_any_other_end(app,
     elif ending == "remove":
         scene.remove(scene.find("group"))
     touch(app, "cancel" if ending == "cancel" else "up", (80, 150), (160, 150))
-    assert ends == [(ending != "up", ending in ("escape", "cancel"))]
+    assert ends == [(ending != "up", ending == "escape")]
 
 
 def test_escape_ends_everyones_drag_and_the_camera_takes_no_finger_over(app, scene):

@@ -78,9 +78,10 @@ def test_draco_gives_triangles_points_and_every_kind_of_attribute(model):
     ("options", "cause"),
     [
         ({"damage": lambda s: s[:-9]}, "damaged or cut short"),
-        ({"damage": lambda s: s[:8]}, "damaged or cut short"),
-        ({"damage": lambda s: s[:11] + b"\xff\xff\xff\x7f" + s[12:]}, "damaged or cut short"),
-        ({"damage": lambda s: s[:12] + b"\xff\xff\x7f" + s[13:], "order": False}, "damaged or cut short"),
+        ({"damage": lambda s: s[:8]}, "is not a Draco stream"),
+        ({"damage": lambda s: s[:11] + b"\xff\xff\xff\x7f" + s[12:]}, "claims 268,435,455 triangles"),
+        ({"damage": lambda s: s[:12] + b"\xff\xff\x7f" + s[13:], "order": False}, "claims 2,097,151 vertices"),
+        ({"damage": lambda s: s[:11] + b"\0\0\0\x10" + s[15:], "faces": None}, "claims 268,435,456 vertices"),
         ({"damage": lambda s: DracoPy.encode(POINTS)}, "points, and not triangles"),
     ],
 )
@@ -91,7 +92,7 @@ def test_a_broken_draco_stream_is_refused_with_its_primitive_named(model, option
         model.load()
 
 
-def test_a_draco_stream_has_its_own_counts_whatever_its_accessors_say(model):
+def test_a_draco_stream_has_its_own_counts_where_its_accessors_are_a_little_out(model):
     for vertices, indices in (3, 6), (5, 6), (4, 9), (4, 3):
         primitive = draco(model, COLOR_0=COLORS)
         for accessor in primitive["attributes"].values():
@@ -102,28 +103,30 @@ def test_a_draco_stream_has_its_own_counts_whatever_its_accessors_say(model):
     assert meshes[0].geometry.colors[:, :3] == pytest.approx(COLORS[:, :3] / 255, abs=1e-3)
 
 
-@pytest.mark.parametrize(("claimed", "held"), [(10**8, 4), (4, 10_000)])
-def test_the_limits_hold_for_a_draco_accessor_and_for_its_stream(model, monkeypatch, claimed, held):
-    monkeypatch.setattr(limits, "MAX_NUMBERS", 20_000)
-    position = draco(model, np.resize(POINTS, (held, 3)), None)["attributes"]["POSITION"]
-    model.json["accessors"][position]["count"] = claimed
-    with pytest.raises(pf.ModelError, match=r"^[^(]*gl.: mesh 0, primitive 0: [^:]*numbers unpacked"):
+def test_the_limits_hold_for_a_draco_accessor(model):
+    position = draco(model)["attributes"]["POSITION"]
+    model.json["accessors"][position]["count"] = 10**8
+    with pytest.raises(pf.ModelError, match=r"mesh 0, primitive 0: [^:]*numbers unpacked"):
         model.load()
 
 
-def test_progress_advances_with_each_draco_stream_and_can_cancel_the_decoder(model):
-    for _ in range(5):
-        draco(model)
-    seen = []
-    with pytest.raises(ZeroDivisionError):
-        pf.load(model.glb(), progress=lambda fraction: (seen.append(fraction), 1 / (len(seen) - 4)))
-    assert 0.1 < seen[-1] < 0.3
+def test_a_draco_stream_that_hides_its_count_cannot_hold_far_more_than_its_accessor(model):
+    primitive = draco(model, np.resize(POINTS, (10_000, 3)), None, damage=lambda s: s[:9] + b"\0\x80\0\0\0" + s[11:])
+    model.json["accessors"][primitive["attributes"]["POSITION"]]["count"] = 4
+    with pytest.raises(pf.ModelError, match=r"shape \(10000, 3\), but .* \(4, 3\)"):
+        model.load()
+
+
+def test_draco_is_decoded_however_much_python_prints_as_it_starts(model, tmp_path, monkeypatch):
+    draco(model)
+    (tmp_path / "sitecustomize.py").write_text("import sys\nprint('hello', end='')\nsys.stderr.write('a' * 10**6)")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert corners(model.first()) == pytest.approx(POINTS[FACES], abs=1e-3)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the decoder's memory")
-@pytest.mark.parametrize("metadata", [b"\0\0", b"\0\x80\0\0\0"])
-def test_a_count_in_a_draco_stream_cannot_take_the_memory(model, metadata):
-    draco(model, faces=None, damage=lambda s: s[:9] + metadata + b"\0\0\0\x08" + s[15:])
+def test_a_count_hidden_behind_metadata_cannot_take_the_memory(model):
+    draco(model, faces=None, damage=lambda s: s[:9] + b"\0\x80" + b"\0\0\0" + b"\0\0\0\x08" + s[15:])
     with pytest.raises(pf.ModelError, match="asks for more memory than its accessors need"):
         model.load()
 

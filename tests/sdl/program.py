@@ -8,6 +8,7 @@ from pickframe_demos import photos
 from pickframe_input.sdl_library import sdl2
 from support.remote import answer_questions
 from support.stage import collect, describe
+from support.waiting import let_pass
 
 app = pf.App(pf.Scene(), size=(480, 300), window="sdl")
 photos.build(app)
@@ -22,6 +23,10 @@ def state():
 
 def has_hand():
     return ctypes.addressof(sdl2.SDL_GetCursor().contents) != ctypes.addressof(sdl2.SDL_GetDefaultCursor().contents)
+
+
+def stall_at_the_next_click():
+    app.scene.on("click").take(1).subscribe(lambda _: let_pass(0.6))
 
 
 answer_questions(app, globals())

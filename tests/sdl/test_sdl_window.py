@@ -132,6 +132,24 @@ def test_mouse_wheel_keys_text_cursor_resize_hiding_sleep_and_ctrl_c(xvfb, tmp_p
         assert table.process.stderr.read().rstrip().endswith("KeyboardInterrupt")
 
 
+@pytest.mark.platform
+def test_a_stall_changes_no_interval_between_clicks_or_taps(tmp_path):
+    with xorg() as desk, photo_table(desk.display, tmp_path / "log.jsonl") as table:
+        find_window(desk.display, table)
+        table.process.send_signal(signal.SIGSTOP)
+        for _ in range(2):
+            desk.touch("down", 1, 20, 20)
+            desk.touch("up", 1, 20, 20)
+            xdotool(desk.display, "mousemove", 460, 20, "click", 1)
+            let_pass(0.5)
+        table.process.send_signal(signal.SIGCONT)
+        assert (len(table.events("click", 4)), table.events("double_click")) == (4, [])
+
+        table.ask("stall_at_the_next_click()")
+        xdotool(desk.display, "mousemove", 460, 280, "click", "--repeat", 2, "--delay", 80, 1)
+        assert (len(table.events("click", 6)), len(table.events("double_click"))) == (6, 1)
+
+
 def run_scenario(name, environment, folder):
     command = [sys.executable, HERE / "scenarios.py", name]
     done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True, timeout=PATIENCE)

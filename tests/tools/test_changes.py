@@ -164,11 +164,11 @@ def test_escape_puts_the_node_back_and_drops_nothing(make_app, fields):
     assert np.array_equal(planner.sofa.matrix, planner.start)
 
 
-@pytest.mark.parametrize(("device", "x", "changes"), [("touch", 100, 0), ("mouse", 140, 1)])
-def test_a_cancelled_touch_is_no_change_but_a_cancelled_mouse_leaves_the_node_as_one(planner, device, x, changes):
-    planner.driver.down("sofa", device=device)
+@pytest.mark.parametrize(("palm", "x", "changes"), [(True, 100, 0), (False, 140, 1)])
+def test_a_palm_is_no_change_but_another_cancel_leaves_the_node_as_one(planner, palm, x, changes):
+    planner.driver.down("sofa", device="touch")
     planner.driver.move(by=(40, 0))
-    planner.app.input.push(pf.PointerInput("cancel", 0, 0, device=device))
+    planner.app.input.push(pf.PointerInput("cancel", 0, 0, device="touch", palm=palm))
     planner.app.step()
     assert (planner.place, len(planner.history)) == ((x, 120), changes)
     planner.assert_all_can_be_undone()

@@ -68,13 +68,15 @@ def test_a_twist_of_two_moving_fingers_on_a_list_turns_its_card(make_app):
     assert (2 * np.arcsin(-board.rotation[2]), view.offset) == (approx(0.6), 0)
 
 
-def test_a_list_that_a_palm_has_dragged_goes_back(make_app):
+@pytest.mark.parametrize(("palm", "offset"), [(True, 0), (False, 60)])
+def test_a_list_goes_back_after_a_palm_and_stays_after_another_cancel(make_app, palm, offset):
     app, _, view = list_on_a_card(make_app)
     touch(app, "down", (150, 160))
     touch(app, "move", (150, 100))
     assert view.offset == approx(60)
-    touch(app, "cancel", (150, 100))
-    assert view.offset == 0
+    app.input.push(pf.PointerInput("cancel", 150, 100, 0, "touch", palm=palm))
+    app.step()
+    assert view.offset == approx(offset)
 
 
 def test_a_list_raises_its_card_scrolls_under_the_cards_sensor_and_sends_no_drag_events(make_app):

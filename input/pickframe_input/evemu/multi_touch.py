@@ -106,9 +106,10 @@ class Contacts:
         for _, key, index in pairs:
             if key in before and index in new:
                 contact = self._contacts[key] = new.pop(index)
+                if contact.is_palm:
+                    self._fingers.cancel(key, palm=True)
                 if contact != before.pop(key):
-                    phase = Phase.CANCEL if contact.is_palm else Phase.MOVE
-                    self._fingers.report(key, phase, contact.position, contact.pressure, size=contact.size)
+                    self._fingers.report(key, Phase.MOVE, contact.position, contact.pressure, size=contact.size)
         for key in before:
             self._fingers.lift(key)
         for contact in new.values():

@@ -1,16 +1,13 @@
 """Decodes the primitives that KHR_draco_mesh_compression has packed, all in one child process."""
 
+import io
 import math
 import os
 import pickle
 import subprocess
 import sys
-import threading
-import time
 from collections.abc import Hashable, Iterable
-from contextlib import ExitStack, suppress
 from importlib.util import find_spec
-from typing import IO, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,15 +17,14 @@ from pickframe.loaders.errors import located, quoted
 from pickframe.loaders.gltf import draco_child
 from pickframe.loaders.gltf.accessors import layout
 from pickframe.loaders.gltf.container import Container, needs_extra
-from pickframe.loaders.gltf.draco_child import Job, Wanted
+from pickframe.loaders.gltf.draco_child import Job, Wanted, most_rows
 from pickframe.loaders.gltf.schema import Accessor, Draco, Primitive, item
-from pickframe.loaders.progress import Progress
 
 _POINTS, _TRIANGLES, _STRIP = 0, 4, 5
 _UINT32 = 5125
 
 
-def decode_draco(container: Container, used: Iterable[int], progress: Progress) -> None:
+def decode_draco(container: Container, used: Iterable[int]) -> None:
     """Give the Draco primitives of the `used` meshes new accessors, with their rows in `container.decoded`.
 
     There are as many rows as the stream has, since exporters often count them before the encoder splits or drops some.
@@ -40,7 +36,7 @@ def decode_draco(container: Container, used: Iterable[int], progress: Progress) 
         primitives = tuple(plan.add(part, f"mesh {index}, primitive {number}") for number, part in parts)
         meshes[index] = replace(meshes[index], primitives=primitives)
     if plan.jobs:
-        container.decoded.update(enumerate(_run(plan.jobs, container.budget, progress), len(document.accessors)))
+        container.decoded.update(enumerate(_run(plan.jobs), len(document.accessors)))
         container.document = replace(document, meshes=tuple(meshes), accessors=(*document.accessors, *plan.accessors))
 
 
@@ -89,10 +85,12 @@ class _Plan:
             return len(self._container.document.accessors) + len(self.accessors) - 1
 
         attributes = {name: want(quoted(name), ids[name], self._accessor(primitive.attributes[name])) for name in ids}
+        vertices = self._accessor(primitive.attributes["POSITION"]).count
+        corners = vertices if primitive.indices is None else self._accessor(primitive.indices).count
         indices = primitive.indices
         if primitive.mode != _POINTS:
-            corners = self._accessor(primitive.attributes["POSITION"] if indices is None else indices).count
             indices = want("indices", None, Accessor(_UINT32, corners, "SCALAR"))
+        _check_header(stream, vertices, None if primitive.mode == _POINTS else corners)
         budget.spend_numbers(len(stream) // 4)  # Many primitives could name one long stream.
         self.jobs[where] = bytes(stream), wanted
         return attributes, indices
@@ -101,7 +99,37 @@ class _Plan:
         return item(self._container.document.accessors, index, "accessor")
 
 
-def _run(jobs: dict[str, Job], budget: limits.Budget, progress: Progress) -> list[np.ndarray]:
+def _check_header(stream: memoryview, vertices: int, corners: int | None) -> None:
+    """Refuse a stream that claims far more than its accessors, before the decoder spends memory on that."""
+    if len(stream) < 15 or bytes(stream[:5]) != b"DRACO":
+        raise ValueError("its buffer view is not a Draco stream")
+    major, minor, is_mesh, is_edgebreaker, _, has_metadata = stream[5:11]
+    if has_metadata or (major, minor) < (2, 2):
+        return  # The counts lie elsewhere, and are compared after decoding.
+    rest = io.BytesIO(stream[11:32])
+    if not is_mesh:
+        points, faces = int.from_bytes(rest.read(4), "little"), 0
+    elif is_edgebreaker:
+        rest.read(1)  # the kind of traversal
+        points, faces = _varint(rest), _varint(rest)  # Seams add more points later.
+    else:
+        faces, points = _varint(rest), _varint(rest)
+    if points > most_rows(vertices):
+        raise ValueError(f"its Draco stream claims {points:,} vertices, but its accessor has {vertices:,}")
+    if corners is not None and 3 * faces > most_rows(corners):
+        raise ValueError(f"its Draco stream claims {faces:,} triangles, but its accessor has {corners:,} indices")
+
+
+def _varint(file: io.BytesIO) -> int:
+    value = shift = 0
+    while byte := file.read(1):
+        value, shift = value | (byte[0] & 127) << shift, shift + 7
+        if byte[0] < 128:
+            break
+    return value
+
+
+def _run(jobs: dict[str, Job]) -> list[np.ndarray]:
     """Every array that the jobs want, in order."""
     if getattr(sys, "frozen", False):  # There, sys.executable would start the application again.
         raise ValueError("Draco is decoded by a second Python process, which a frozen application cannot start")
@@ -111,47 +139,30 @@ def _run(jobs: dict[str, Job], budget: limits.Budget, progress: Progress) -> lis
     # Each thread of numpy's linear algebra would take its buffers out of the cap.
     threads = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     try:
-        child = subprocess.Popen(
+        child = subprocess.run(
             [sys.executable, "-P", draco_child.__file__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            input=pickle.dumps((memory, list(jobs.values()))),
+            capture_output=True,
+            timeout=seconds,
             env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(str(path) for path in sys.path if path)},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            check=False,
         )
+    except subprocess.TimeoutExpired:
+        raise ValueError(f"its Draco streams were not decoded in {seconds:.0f} seconds") from None
     except OSError as error:
         raise ValueError(f"the Draco decoder did not start: {error}") from error
-    source, output, errors = cast("list[IO[bytes]]", [child.stdin, child.stdout, child.stderr])
-    arrays, deadline = [], time.monotonic() + seconds
-    with child, ExitStack() as stack:
-        stack.callback(child.kill)
-        (timer := threading.Timer(seconds, child.kill)).start()
-        stack.callback(timer.cancel)
-        with suppress(OSError), source:  # A decoder that has ended already is reported below.
-            pickle.dump((memory, list(jobs.values())), source)
-        while output.readline() not in (draco_child.START, b""):
-            pass
-        try:
-            for where, (_, wanted) in progress.over(jobs.items()):
-                with located(where):
-                    arrays += [_receive(output, each, budget) for each in wanted]
-        except EOFError:
-            cause = quoted(errors.read().decode(errors="replace").strip().rpartition("\n")[2])
-            if time.monotonic() >= deadline:
-                raise ValueError(f"its Draco streams were not decoded in {seconds:.0f} seconds") from None
-            if child.wait() != draco_child.REFUSED:
-                cause = f"the decoder ended with status {child.returncode} and said {cause}"
-            raise ValueError(f"{where}: its Draco stream cannot be decoded: {cause}") from None
+
+    arrays, output = [], io.BytesIO(child.stdout)
+    while output.readline() not in (draco_child.START, b""):
+        pass
+    for where, (_, wanted) in jobs.items():
+        for _, _, (_, width), dtype, _ in wanted:
+            size = int.from_bytes(start := output.read(8), "little")
+            if len(start) < 8 or len(data := output.read(size)) < size:
+                cause = quoted(child.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+                if child.returncode != draco_child.REFUSED:
+                    cause = f"the decoder ended with status {child.returncode} and said {cause}"
+                raise ValueError(f"{where}: its Draco stream cannot be decoded: {cause}")
+            arrays.append(np.frombuffer(data, dtype).reshape(-1, width))
     return arrays
-
-
-def _receive(output: IO[bytes], wanted: Wanted, budget: limits.Budget) -> np.ndarray:
-    """Read one array from the decoder. Raises EOFError if the decoder has ended."""
-    _, _, (expected, width), dtype, _ = wanted
-    rows = int.from_bytes(count := output.read(8), "little")
-    if rows > expected:
-        budget.spend_numbers((rows - expected) * width)
-    size = rows * width * np.dtype(dtype).itemsize
-    if len(count) < 8 or len(data := output.read(size)) < size:
-        raise EOFError
-    return np.frombuffer(data, dtype).reshape(rows, width)

@@ -1,8 +1,8 @@
 """The program that runs Draco's decoder, apart from the application and with a cap on its memory.
 
 The decoder allocates by counts that lie deep in the stream, where they cannot be checked first. This program reads
-pickled jobs and writes each one's arrays: the number of rows in eight bytes, and then the plain bytes. It imports
-nothing of pickframe, so that it starts quickly.
+pickled jobs and writes each one's arrays: its size in eight bytes, and then its plain bytes. It imports nothing of
+pickframe, so that it starts quickly.
 """
 
 import pickle
@@ -26,6 +26,11 @@ REFUSED = 3
 """The exit status after a fault whose cause is the last line on stderr."""
 
 
+def most_rows(count: int) -> int:
+    """How many rows a stream may hold where its accessor says `count`. Only the `count` is in the load's budget."""
+    return 2 * count + 256
+
+
 def _array(mesh: Any, wanted: Wanted) -> NDArray[Any]:
     name, unique_id, shape, dtype, normalized = wanted
     if unique_id is None:
@@ -36,7 +41,7 @@ def _array(mesh: Any, wanted: Wanted) -> NDArray[Any]:
         found = np.asarray(attribute["data"])
     else:
         raise ValueError(f"it has no attribute {unique_id} for {name}")
-    if found.shape[1:] != shape[1:]:
+    if found.shape[1:] != shape[1:] or len(found) > most_rows(shape[0]):
         raise ValueError(f"it holds {name} of shape {found.shape}, but the accessor's is {shape}")
     if np.dtype(dtype).kind == "f":
         return found.astype(dtype)
@@ -63,7 +68,7 @@ def _main() -> None:
         for stream, arrays in jobs:
             mesh = DracoPy.decode(stream)
             for array in [_array(mesh, wanted) for wanted in arrays]:
-                sys.stdout.buffer.writelines([len(array).to_bytes(8, "little"), array.tobytes()])
+                sys.stdout.buffer.writelines([array.nbytes.to_bytes(8, "little"), array.tobytes()])
             sys.stdout.buffer.flush()  # The parent tells by the bytes written which stream failed.
     except Exception as error:
         causes = {

@@ -40,7 +40,7 @@ def read_gltf(folder: ModelFolder, budget: Budget, progress: Progress, faults: l
     refuse_past(MAX_NODES, len(hierarchy.order) + sum(size for size in sizes if size > 1), "nodes")
     lights = sum(document.nodes[index].extensions.punctual.light is not None for index in hierarchy.order)
     refuse_past(LIGHTS, lights, "lights")
-    decode_draco(container, used_meshes := dict.fromkeys(uses), progress.part(0.02, 0.3))
+    decode_draco(container, used_meshes := dict.fromkeys(uses))
     deformer = Deformer(container, accessors, hierarchy, faults.append)
     materials = dict.fromkeys(part.material for mesh in used_meshes for part in document.meshes[mesh].primitives)
     meshes = Meshes(container, accessors, deformer, read_materials(container, materials, progress, faults))

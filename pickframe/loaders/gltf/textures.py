@@ -79,7 +79,7 @@ class Textures:
             )
         textures: dict[TextureKey, Texture] = {}
         opened = {index: image for index, image in self._opened.items() if image is not None}
-        for index, image in progress.over(opened.items(), 0.3, 0.6):
+        for index, image in progress.over(opened.items(), 0.1, 0.6):
             with dispensable(self._faults), located(f"image {index}"):
                 decoded, keys = decode_image(image), self._keys[index]
                 texels = {alpha: decoded if alpha else decoded.opaque() for alpha in {key.alpha for key in keys}}
