@@ -94,6 +94,8 @@ def test_nothing_outside_the_models_folder_is_read(model, tmp_path, kind, uri):
         ({"uri": "../wood.png"}, r"outside the model's folder; .*root="),
         ({"uri": data_uri(b"")}, "not a PNG, JPEG or WebP picture; save it"),
         ({"uri": data_uri(encoded([[(1, 2, 3)]])[:45])}, "damaged.*; save it"),
+        ({"uri": "data:image/png;base64,A"}, "damaged.*; export the model again"),
+        ({"uri": ""}, "export the model again"),
         ({}, "export the model again"),
     ],
 )

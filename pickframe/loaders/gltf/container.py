@@ -69,10 +69,12 @@ class Container:
         """The bytes of a data URI, or of a file in the model's folder."""
         if uri[:5].lower() == "data:":
             header, _, payload = uri.partition(",")
-            with located("its data URI is damaged"):
+            try:
                 data = b"".join(unquote_to_bytes(chunk[0]) for chunk in _URI_CHUNK.finditer(payload))
                 # Surplus padding is ignored, and some writers leave it off.
                 return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
+            except ValueError as error:
+                raise UnusableError(f"its data URI is damaged: {error}; export the model again") from error
         if _URL.match(uri):
             raise UnusableError(f"{quoted(uri)} is a URL; copy the file into the model's folder, and give its path")
         refuse_past(MAX_URI_LENGTH, len(uri), "characters in a file's URI")

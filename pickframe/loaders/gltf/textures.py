@@ -90,7 +90,7 @@ class Textures:
         data: bytes | memoryview
         if source.buffer_view is not None:
             data = self._container.view(source.buffer_view)
-        elif source.uri is not None:
+        elif source.uri:
             data = self._container.fetch(source.uri)
         else:
             raise UnusableError("it has neither a uri nor a buffer view; export the model again with its pictures")
