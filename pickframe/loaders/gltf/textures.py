@@ -79,7 +79,7 @@ class Textures:
             )
         textures: dict[TextureKey, Texture] = {}
         opened = {index: image for index, image in self._opened.items() if image is not None}
-        for index, image in progress.over(opened.items(), 0.3, 0.6):
+        for index, image in progress.over(opened.items(), 0.1, 0.6):
             with dispensable(self._faults), located(f"image {index}"):
                 decoded, keys = decode_image(image), self._keys[index]
                 texels = {alpha: decoded if alpha else decoded.opaque() for alpha in {key.alpha for key in keys}}
@@ -90,7 +90,7 @@ class Textures:
         data: bytes | memoryview
         if source.buffer_view is not None:
             data = self._container.view(source.buffer_view)
-        elif source.uri is not None:
+        elif source.uri:
             data = self._container.fetch(source.uri)
         else:
             raise UnusableError("it has neither a uri nor a buffer view; export the model again with its pictures")
