@@ -53,7 +53,7 @@ def filmed(name, box):
 def animation():
     """The editor at work, beside the kiosk's creature."""
     frames = []
-    for left, right in zip(filmed("editor", (90, 0, 870, 570)), filmed("kiosk", (130, 30, 610, 600)), strict=False):
+    for left, right in zip(filmed("editor", (130, 34, 860, 544)), filmed("kiosk", (97, 34, 517, 544)), strict=False):
         frames.append(Image.new("RGB", (left.width + right.width, left.height)))
         frames[-1].paste(left)
         frames[-1].paste(right, (left.width, 0))
@@ -63,11 +63,11 @@ def animation():
 
 def gallery():
     names = [module.name for module in pkgutil.iter_modules(pickframe_demos.__path__) if module.name[0] != "_"]
-    pictures = {name: replayed(name) for name in names} | {"F2: the ID pass": replayed("assembly", show_ids=True)}
+    pictures = {name: replayed(name) for name in names} | {"the ID pass": replayed("assembly", show_ids=True)}
     sheet = Image.new("RGB", (COLUMNS * 400, -(-len(pictures) // COLUMNS) * 250), "#1c1f24")
     for number, (name, picture) in enumerate(pictures.items()):
         tile = picture.resize((400, 250), Image.Resampling.LANCZOS)
-        ImageDraw.Draw(tile).text((8, 6), name, "white", font_size=16, stroke_width=2, stroke_fill="black")
+        ImageDraw.Draw(tile).text((8, 226), name, "white", font_size=16, stroke_width=2, stroke_fill="black")
         sheet.paste(tile, (number % COLUMNS * 400, number // COLUMNS * 250))
     sheet.save(IMAGES / "gallery.webp", quality=88)
 
