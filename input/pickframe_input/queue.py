@@ -60,11 +60,6 @@ class InputQueue:
     the screen's shorter side if that is less; and once the pen has leant by 15 degrees, only on that side. Each source
     has its own pens, and so has pushed input. Input without a `time` is judged as it is pushed, by the app's clock or
     by the real time between its steps, whichever has run farther.
-
-    `wake` is called after input arrives, on the pushing thread and with no lock held. Sources read the
-    window's `size` and the app's `time`, and `idle_time` counts the real seconds between its steps. `backlog` counts
-    inputs that were taken and still wait elsewhere, which use up room as those in here do. `pushed` is given the
-    inputs of each `push`, on the pushing thread.
     """
 
     def __init__(
@@ -78,6 +73,12 @@ class InputQueue:
         pushed: Callable[[tuple[Input, ...]], None] = lambda inputs: None,
         palm_rejection: bool = False,
     ) -> None:
+        """`wake` is called after input arrives, on the pushing thread and with no lock held.
+
+        Sources read the window's `size` and the app's `time`, and `idle_time` counts the real seconds between its
+        steps. `backlog` counts inputs that were taken and still wait elsewhere, which use up room as those in here
+        do. `pushed` is given the inputs of each `push`, on the pushing thread.
+        """
         self._wake, self._size, self._time, self._backlog = wake, size, time, backlog
         self._pushed, self._palm_rejection, self._idle_time = pushed, palm_rejection, idle_time
         self._palms = {id(None): self._new_palms(None)}  # By the source's id.

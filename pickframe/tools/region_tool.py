@@ -43,7 +43,7 @@ class Selection(dict[Node, Array | None]):
 
 
 class RegionTool(DragRecognizer):
-    """The base of `Lasso` and `Brush`. Each finger makes a drag of its own, which holds the camera still."""
+    """Each finger makes a drag of its own, which holds the camera still."""
 
     through = Field(False, checks.flag)
     faces = Field(False, checks.flag)
