@@ -2,8 +2,10 @@
 
 import asyncio
 
+import msgspec
 from selenium.webdriver import ActionChains, Keys
 
+from pickframe.app import engine_of
 from pickframe.web import messages
 from pickframe.web.source import ViewerSource
 from support.browser import touch
@@ -21,7 +23,11 @@ def kind_of(report):
 
 
 class BrowserUser(User):
-    """Each input waits until the app has heard it, and the app's clock stands still meanwhile."""
+    """Each input waits until the app has heard it, and the app's clock stands still meanwhile.
+
+    The page's time stamps are taken off, so that only the app's clock tells a tap from a long press, a double tap or
+    a throw. A frame is drawn and sent only when an input depends on what the page shows.
+    """
 
     def __init__(self, app, device, browser, server, monkeypatch):
         super().__init__(app, device)
@@ -29,22 +35,33 @@ class BrowserUser(User):
         take = ViewerSource.take
 
         def take_and_note(source, report, shown=None):
+            if isinstance(report, messages.Stamped):
+                report = msgspec.structs.replace(report, time=0)
             take(source, report, shown)
             self.heard.append(kind_of(report))
 
         monkeypatch.setattr(ViewerSource, "take", take_and_note)
         browser.get(server.url)
         until(lambda: self.screen.is_watched)
-        self.wait(0.1)
+        app.step(0.1)
+
+    def step(self, dt):
+        """As `App.step`, but it does not draw."""
+        engine = engine_of(self.app)
+        engine.pick(engine.input.take())
+        self.app.update(dt)
 
     def step_after(self, kind, times=1):
         until(lambda: self.heard.count(kind) >= times, f"the page sent no {kind}")
         self.heard.clear()
-        self.app.step(FRAME)
+        self.step(FRAME)
+
+    def show(self):
+        """Bring the page up to date. A press or a release hits what the page was showing."""
+        self.app.render()
+        until(self.is_shown, "the page never showed the frame")
 
     def is_shown(self):
-        """Whether the page shows the last frame. A press hits what the page was showing."""
-
         async def ask():
             await asyncio.sleep(0)
             return not any(viewer._in_flight or viewer._due.is_set() for viewer in self.screen._viewers)
@@ -56,8 +73,8 @@ class BrowserUser(User):
         self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": f"mouse{kind}", "x": x, "y": y, **fields})
 
     def down(self, *targets):
-        self.positions = [self.locate(target) for target in targets]
-        until(self.is_shown, "the page never showed the frame")
+        self.positions = self.pressed_at = [self.locate(target) for target in targets]
+        self.show()
         if self.device == "touch":
             touch(self.browser, "Start", *self.positions)
         else:
@@ -67,7 +84,7 @@ class BrowserUser(User):
 
     def move(self, *positions):
         moved = sum(new != old for new, old in zip(positions, self.positions, strict=True))
-        self.positions = positions
+        self.positions = list(positions)
         if self.device == "touch":
             touch(self.browser, "Move", *positions)
         else:
@@ -75,6 +92,8 @@ class BrowserUser(User):
         self.step_after("move", moved)
 
     def up(self):
+        if self.positions != self.pressed_at:  # a tap ends on the frame that it began on
+            self.show()
         if self.device == "touch":
             touch(self.browser, "End")
         else:
@@ -87,7 +106,7 @@ class BrowserUser(User):
 
     def type(self, text):
         """A touchscreen's keyboard sends text and no keys, and only to a page that has asked for it."""
-        until(self.is_shown)
+        self.show()
         if self.device == "touch":
             self.browser.execute_cdp_cmd("Input.insertText", {"text": text})
             self.step_after("text")

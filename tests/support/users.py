@@ -64,7 +64,10 @@ class User:
 
     def wait(self, seconds):
         for _ in range(math.ceil(seconds / 0.1)):
-            self.app.step(0.1)
+            self.step(0.1)
+
+    def step(self, dt):
+        self.app.step(dt)
 
     def down(self, *positions):
         self.pointers = range(len(positions))

@@ -20,6 +20,7 @@ def test_a_demo_does_its_jobs(name, device, size, chrome, make_app, monkeypatch,
             user = BrowserUser(app, device, chrome, server, monkeypatch)
             assert app.size == size
             use_of(name).jobs(user)
+            user.show()
             chrome.save_screenshot(tmp_path / "page.png")
         finally:
             chrome.get("about:blank")
