@@ -28,7 +28,7 @@ class Layout:
     min_aspect: float
 
 
-WIDE = Layout(3.8, (0.7, 1.6, 2.1, 1.6, 0.7), eye=(0, 6.2, 11), target=(0, -0.1, 0), min_aspect=1.5)
+WIDE = Layout(3.8, (0.7, 1.6, 2.1, 1.6, 0.7), eye=(0, 6.2, 11), target=(0, 0.1, 0), min_aspect=1.5)
 UPRIGHT = Layout(1.6, (2.9, 4.9, 7.0, 6.1, 4.1), eye=(0, 8.5, 16), target=(0, 3.6, 0), min_aspect=0.6)
 
 
@@ -40,7 +40,7 @@ def build(app: pf.App) -> None:
 
     hud = Hud(app)
     hud.say(
-        "{Tap} a sign to aim at it. Drag to look around.",
+        "{Tap} a sign to aim the telescope. Drag to see the signs turn.",
         mouse="The wheel zooms.",
         touch="Pinch to zoom.",
     )

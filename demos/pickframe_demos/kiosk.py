@@ -44,9 +44,15 @@ def build(app: pf.App) -> None:
 
 def set_stage(scene: pf.Scene) -> None:
     scene.background = INK
-    scene.camera = pf.PerspectiveCamera(FIELD_OF_VIEW, translation=CAMERA_HOME)
-    scene.camera.look_at((0, 0, 0))
+    scene.camera = pf.PerspectiveCamera(FIELD_OF_VIEW)
+    go_home(scene.camera)
     scene.attach(pf.OrbitControls(pan=False, zoom=False, max_polar=1.6))
+
+
+def go_home(camera: pf.Camera) -> None:
+    """This is a cut, since a straight flight from behind the creature would pass through it."""
+    camera.translation = CAMERA_HOME
+    camera.look_at((0, 0, 0))
 
 
 class Card(pf.Mesh):
@@ -85,7 +91,6 @@ class Exhibit:
 
     def __init__(self, app: pf.App) -> None:
         self.app = app
-        self.home_rotation = app.scene.camera.rotation
 
         stone = pf.Material("#5d6888", roughness=0.7)
         self.stand = app.scene.add(pf.Node(name="stand"))
@@ -140,7 +145,7 @@ class Exhibit:
     def reset(self) -> None:
         self.close_card()
         self.dress(FIRST_COAT)
-        self.app.tween(self.app.scene.camera, 1, translation=CAMERA_HOME, rotation=self.home_rotation)
+        go_home(self.app.scene.camera)
 
     def lay_out(self, width: float, height: float) -> None:
         """Fit the creature between the hint and the card. The camera stays where the visitor has put it."""

@@ -12,11 +12,11 @@ from ._hud import GOLD, INK, Hud
 HANDS = ("mouse", "touch")  # the devices that use the chosen tool; a pen always paints
 
 TOOL_HINTS = {
-    "lasso": "Draw a loop round what you want to {verb}.",
-    "brush": "Drag over what you want to {verb}.",
-    "turn": "Drag to turn the view.",
+    "lasso": "Draw a loop round what you want to {verb}. {roof}",
+    "brush": "Drag over what you want to {verb}. {roof}",
+    "turn": "Drag to turn the view. Choose Lasso or Brush to {verb}.",
 }
-PEN_HINT = "Paint with the pen to {verb}. Its eraser unmarks. Press harder for a wider stroke."
+PEN_HINT = "Paint with the pen to {verb}. Its eraser unmarks. Press harder for a wider stroke. {roof}"
 
 
 def build(app: pf.App) -> None:
@@ -182,7 +182,7 @@ class Tools:
         verb = "unmark" if self.erase else "mark"
         roof = "Through reaches the ground under the roof." if self.through else "What the roof hides is left alone."
         self.hud.say(
-            f"{job.format(verb=verb)} {roof}",
+            job.format(verb=verb, roof=roof),
             mouse="The right button pans, and the wheel zooms.",
             touch="Two fingers pan and zoom.",
             pen="A finger turns the view." if self.tool == "turn" else "",

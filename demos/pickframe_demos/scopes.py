@@ -27,7 +27,7 @@ def build(app: pf.App) -> None:
     add_light(scene, "white", STAGE)
 
     hud = Hud(app)
-    hud.say("{Tap} a gem to frost its dome, and the dome to fade it. Each button switches a scope.")
+    hud.say("{Tap} a gem to frost its dome, and a frosted dome to fade it. A button hides or shows a scope.")
 
     shelves = []
     for team, (scope, color) in TEAMS.items():

@@ -13,17 +13,18 @@ SHAPES = {
     "cone": (pf.cone(0.6, 1.2), "#8f9dfa"),
 }
 HOP_SECONDS = 0.6
+TABLE_WIDTH = 3.6
 
 
 def build(app: pf.App) -> None:
     scene = app.scene
     set_stage(scene)
+    camera = scene.camera = pf.PerspectiveCamera(translation=(0, 3, 9.6))
+    camera.look_at((0, 0, 0))
 
-    for (name, (geometry, color)), place in zip(SHAPES.items(), (-2.7, -0.9, 0.9, 2.7), strict=True):
-        stand = scene.add(make_stand(name, color))
-        stand.translation = (place, 0, 0)
-        shape = stand.add(pf.Mesh(geometry, pf.Material(color), name=name))
-        bring_to_life(app, stand, shape)
+    first = add_table(app, "box", "sphere")
+    second = add_table(app, "cylinder", "cone")
+    app.resized.start_with(app.size).subscribe(lambda size: lay_out(camera, first, second, size))
 
     hud = Hud(app)
     hud.say(
@@ -36,15 +37,40 @@ def build(app: pf.App) -> None:
 
 def set_stage(scene: pf.Scene) -> None:
     scene.background = INK
-    scene.camera = pf.PerspectiveCamera(30, translation=(0, 3, 9.6), min_aspect=1.6)
-    scene.camera.look_at((0, 0, 0))
     scene.attach(pf.OrbitControls(min_distance=4, max_distance=25))
 
     scene.add(pf.AmbientLight("#b8c4ff", 0.22))
     sun = scene.add(pf.DirectionalLight("#fff4e0", 0.85, translation=(-2, 4, 3)))
     sun.look_at((0, 0, 0))
 
-    scene.add(pf.Mesh(pf.box(7.4, 0.16, 2.2), pf.Material(SLATE), name="table", translation=(0, -0.98, 0)))
+
+def add_table(app: pf.App, left: str, right: str) -> pf.Node:
+    """A table with two shapes on it, each on a stand."""
+    table = app.scene.add(pf.Node())
+    table.add(pf.Mesh(pf.box(TABLE_WIDTH, 0.16, 2.2), pf.Material(SLATE), name="table", translation=(0, -0.98, 0)))
+
+    for name, x in ((left, -0.9), (right, 0.9)):
+        geometry, color = SHAPES[name]
+        stand = table.add(make_stand(name, color))
+        stand.translation = (x, 0, 0)
+        shape = stand.add(pf.Mesh(geometry, pf.Material(color), name=name))
+        bring_to_life(app, stand, shape)
+    return table
+
+
+def lay_out(camera: pf.PerspectiveCamera, first: pf.Node, second: pf.Node, size: tuple[float, float]) -> None:
+    """The tables stand end to end, or in an upright window one above the other."""
+    width, height = size
+    if width >= height:
+        first.translation = (-TABLE_WIDTH / 2, 0, 0)
+        second.translation = (TABLE_WIDTH / 2, 0, 0)
+        camera.fov = 30
+        camera.min_aspect = 1.6
+    else:
+        first.translation = (0, 1.5, 0)
+        second.translation = (0, -1.5, 0)
+        camera.fov = 44
+        camera.min_aspect = 0.6
 
 
 def make_stand(name: str, color: str) -> pf.Node:

@@ -18,7 +18,7 @@ def jobs(user):
     assert user.find("status").text.startswith("You hit the cone")
 
     camera = user.app.scene.camera
-    user.drag("table", (80, 0))
+    user.drag((12, 100), (80, 0))
     assert camera.translation[0] < -1
     distance = np.linalg.norm(camera.translation)
     user.zoom_in("sphere")

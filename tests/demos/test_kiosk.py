@@ -135,6 +135,17 @@ def test_it_resets_once_nobody_has_touched_it_for_a_while(driver):
     assert card_title(app) is None
 
 
+def test_the_reset_does_not_fly_the_camera_through_the_creature(driver):
+    app, camera = driver.app, driver.app.scene.camera
+    driver.drag((20, 300), by=(580, 0), device="touch", steps=2)
+    assert camera.translation[2] < -5, "the visitor has walked round to its back"
+    app.step(kiosk.IDLE_SECONDS - 1)
+    for _ in range(12):
+        app.step(0.25)
+        assert np.linalg.norm(camera.translation) == pytest.approx(np.linalg.norm(kiosk.CAMERA_HOME))
+    assert camera.translation == pytest.approx(kiosk.CAMERA_HOME)
+
+
 def test_in_a_tall_window_the_panel_goes_below_and_keeps_its_page(driver):
     app = driver.app
     driver.tap("Notes")

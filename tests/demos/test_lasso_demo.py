@@ -124,8 +124,10 @@ def test_the_camera_moves_as_the_hint_says_and_marks_nothing(start):
         move()
         eyes.append(driver.app.scene.camera.translation)
     assert len(set(eyes)) == 5
-    assert text(driver, "hint") == "Drag to turn the view. What the roof hides is left alone. Two fingers pan and zoom."
+    assert text(driver, "hint") == "Drag to turn the view. Choose Lasso or Brush to mark. Two fingers pan and zoom."
     assert text(driver, "status") == "0 faces, 0 points"
+    driver.tap("erase")
+    assert "Choose Lasso or Brush to unmark" in text(driver, "hint"), "Erase alone is no tool"
 
 
 def test_on_a_phone_every_button_is_44_pixels_each_way(start):

@@ -8,6 +8,7 @@ from demo_uses import build_of
 from demo_uses.billboards import assert_aimed_at
 from demo_uses.flag import golden_leaves, leaves_in_the_middle
 from pickframe.testing import Driver
+from support.hand import place
 
 WIDE, UPRIGHT, PHONE = (1280, 720), (768, 1024), (390, 844)
 
@@ -20,6 +21,18 @@ def drive(make_app):
         return Driver(app)
 
     return start
+
+
+@pytest.mark.parametrize("size", [PHONE, UPRIGHT])
+def test_in_an_upright_window_the_shapes_stand_in_two_rows_and_are_large(drive, size):
+    driver = drive("shapes", WIDE)
+    driver.resize(size)
+    app = driver.app
+    box, sphere, cylinder, cone = (app.project(place(app, name)) for name in ("box", "sphere", "cylinder", "cone"))
+    assert box[1] == pytest.approx(sphere[1])
+    assert cylinder[1] == pytest.approx(cone[1])
+    assert cylinder[1] - box[1] > size[1] / 5
+    assert sphere[0] - box[0] > size[0] / 4
 
 
 @pytest.mark.slow
