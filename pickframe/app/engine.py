@@ -94,6 +94,7 @@ class Engine:
         self.host: Host | None = None
         self.closed = self.closing = self.updating = False
         self.updates = 0  # begun so far
+        self.update_errors: Errors = []  # what subscribers have raised in the update under way
         self._time_in_steps = 0.0  # real seconds
         self._is_driven = False  # by a `Driver`, for which real time must change nothing
         self.logs: list[Recorder] = []
@@ -296,7 +297,7 @@ class Engine:
             self.write(signal)
         self.write(Update(dt, release_waiting))
         self.history.add_update(float(dt))
-        errors = self._take_pass_errors()
+        errors = self.update_errors = self._take_pass_errors()
         step = Step(float(dt), errors, release_waiting)
         with self._dispatching():
             for ticker in self._tickers:
@@ -467,7 +468,7 @@ class Engine:
             with self.views.dispatching(), self.clock.pinned():
                 yield
         finally:
-            self.updating = False
+            self.updating, self.update_errors = False, []
 
     def _finish(self) -> Errors:
         with ExitStack() as stack:  # each step is taken even if an earlier one fails

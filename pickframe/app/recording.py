@@ -71,6 +71,7 @@ class Recording:
         self.failed = False
         self._engine, self._path = engine, path
         self._begun = False
+        self._is_mid_update = False  # from an update's line to its outcome; Ctrl-C can leave it so
         self._outcomes: Outcomes | None = None
         self._window = engine.window
         self._radii: Radii | None = None
@@ -89,6 +90,7 @@ class Recording:
             return
         self._begun = True
         self._write_presses()
+        self._is_mid_update = False
         if waiting := [picked.queued for picked in engine.pick_stage.picked if not picked.resting]:
             self._pick(waiting)
         if engine.pick_stage.is_waiting:
@@ -105,7 +107,8 @@ class Recording:
 
     def write(self, record: Record) -> None:
         self.begin()
-        if self._outcomes and isinstance(record, CancelAll):
+        self._is_mid_update |= isinstance(record, Update)
+        if self._outcomes and isinstance(record, CancelAll) and not self._is_mid_update:
             self._add(self._outcomes.take())
         if self._outcomes and isinstance(record, Signal):
             is_slider = record in self._engine.signals.from_outside and isinstance(record.value, int | float | None)
@@ -127,20 +130,30 @@ class Recording:
             return
         if isinstance(event, KeyEvent):
             self._secrets.judge_key(self._engine.keyboard.route)
-        if target := self._outcomes.hear(event):
+        if (target := self._outcomes.hear(event)) and not self._is_interrupted():
             self._add(target)
 
     def close(self) -> None:
+        is_mid_update = self._is_mid_update or self._engine.updating
         if self._outcomes:
-            if not (self._engine.updating or self._engine.closed):
+            if not (is_mid_update or self._engine.closed):
                 self._add(self._outcomes.take())
             self._outcomes.close()
         self._write(self._secrets.finish())
         if not self.failed:
             try:
-                self._writer.close(mid_update=self._engine.updating)
+                self._writer.close(is_mid_update)
             except OSError as error:
                 self._fail(error)
+
+    def _end_update(self, outcomes: Outcomes) -> None:
+        if not self._is_interrupted():
+            self._add(outcomes.take_due())
+            self._is_mid_update = False
+
+    def _is_interrupted(self) -> bool:
+        """Whether Ctrl-C has cut a subscriber short. A replay would run all of it, and so differ from here on."""
+        return any(isinstance(error, KeyboardInterrupt) for error in self._engine.update_errors)
 
     def _pick(self, batch: Iterable[QueuedInput]) -> None:
         self.take(batch)
@@ -172,7 +185,7 @@ class Recording:
         self._writer.start = time
         focus = engine.focus.node
         self._add(*engine.history.lead_in(), Start(time, None if focus is None else node_path(focus, engine.views)))
-        outcomes: Outcomes = Outcomes(engine, lambda: self._add(outcomes.take_due()))
+        outcomes: Outcomes = Outcomes(engine, lambda: self._end_update(outcomes))
         self._outcomes = outcomes
         self._add(outcomes.baseline())
         if engine.window != self._window:  # a handler began the recording, and then resized the app

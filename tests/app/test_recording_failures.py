@@ -1,15 +1,20 @@
 """A recording cannot hurt its app, and only its owner can read it."""
 
+import gc
+import inspect
+import itertools
 import json
 import os
 import stat
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
-from pickframe_input import Log, Target
-from support.stage import A, B, play, three_cards, told, trace
+import pickframe as pf
+from pickframe_input import Log, Outcome, Target
+from support.stage import A, B, play, send, three_cards, told, trace
 
 FILLING_DISK = """
 import json, logging, resource, sys
@@ -84,3 +89,66 @@ def test_only_the_owner_can_read_a_log(make_app, tmp_path, exists):
     with make_app(three_cards()).record(log, overwrite=exists):
         assert stat.S_IMODE(log.stat().st_mode) == 0o600
     assert not Log(log).truncated
+
+
+def fading_card():
+    """An interrupted app breaks the event rules that `make_app` holds it to."""
+    app = pf.App(three_cards(), size=(320, 240), headless=True, draw=False)
+    card = app.scene.find("a")
+    card.on("click").subscribe(lambda _: setattr(card, "alpha", 0.5))
+    return app
+
+
+def record_a_click(path, interrupt_at=None):
+    """Ctrl-C comes at this call of the frame that has the release. Returns how many calls were made."""
+    calls = itertools.count()
+
+    def count(frame, event, _):
+        is_plain_call = event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR  # those may be finalised
+        if is_plain_call and next(calls) == interrupt_at:
+            raise KeyboardInterrupt
+
+    with fading_card() as app, suppress(KeyboardInterrupt), app.record(path):
+        play(app, "down", A)
+        send(app, "up", A)
+        gc.disable()  # a finaliser would swallow the interrupt
+        sys.setprofile(count)
+        try:
+            app.step()
+        finally:
+            sys.setprofile(None)
+            gc.enable()
+    return next(calls)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*ends with input that no pick and update follow")
+def test_wherever_ctrl_c_stops_a_frame_the_log_passes_its_own_check(tmp_path):
+    calls = record_a_click(tmp_path / "whole")
+    endings = set()
+    for call in range(0, calls, calls // 20):
+        record_a_click(path := tmp_path / str(call), interrupt_at=call)
+        endings.add(Log(path).ends_mid_update)
+        with fading_card() as app:
+            app.replay(path, check=True)
+    assert endings == {False, True}
+
+
+def test_ctrl_c_in_a_handler_leaves_out_the_outcome_that_it_would_have_changed(make_app, tmp_path):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    app = make_app(three_cards(), draw=False)
+    app.scene.find("a").on("click").subscribe(interrupt)
+    with suppress(KeyboardInterrupt), app.record(tmp_path / "log"):
+        play(app, "down up", A)
+    with fading_card() as app:
+        app.replay(tmp_path / "log", check=True)
+
+
+def test_ctrl_c_between_frames_keeps_the_last_outcome(tmp_path):
+    with fading_card() as app, suppress(KeyboardInterrupt), app.record(tmp_path / "log"):
+        app.step()
+        raise KeyboardInterrupt
+    log = Log(tmp_path / "log")
+    assert (log.ends_mid_update, any(isinstance(record, Outcome) for record in log)) == (False, True)

@@ -250,7 +250,7 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class End:
-    """The last line of a whole log. `mid_update` says that a handler stopped it, so targets may be missing."""
+    """The last line of a whole log. `mid_update` says that it was stopped in an update, so targets may be missing."""
 
     mid_update: bool = False
 
