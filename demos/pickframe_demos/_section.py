@@ -25,12 +25,10 @@ class Section(pf.Node):
 
         # Equal limits on Y make the sensor a slider along its X, which is turned to lie along this node's Z.
         onto_z = pf.axis_angle((0, 1, 0), -math.pi / 2)
-        self.slider = self.attach(pf.PlaneSensor(axis_rotation=onto_z, max_position=(-1, 0)))
+        slider = self.attach(pf.PlaneSensor(axis_rotation=onto_z, max_position=(-1, 0), auto_offset=False))
         self.slides = pf.ChangeTracker(self)
-        self.is_held = False
-        self.slider.is_active.subscribe(self.hold)
-        self.slider.translation_changed.subscribe(self.slide)
-        self.slider.offset_changed.subscribe(lambda _: self.release())
+        slider.translation_changed.subscribe(self.slide)
+        slider.is_active.filter(lambda is_held: not is_held).subscribe(lambda _: self.slides.finish())
 
     def face(self, eye: tuple[float, float, float]) -> None:
         """Stand square to the model's X or Z, whichever opens it more towards the eye."""
@@ -44,18 +42,8 @@ class Section(pf.Node):
         self.rim.positions = np.stack((corners, np.roll(corners, 1, axis=0)), axis=1)
         self.pin.translation = (0.3 * width, height / 2, 0)
 
-    def hold(self, is_held: bool) -> None:
-        self.is_held = is_held
-
     def slide(self, offset: tuple[float, float, float]) -> None:
         """`offset` counts from the press, in this node's frame. The tracker makes one undoable change of a drag."""
-        if self.is_held:
-            start = self.slides.open(self, "knob").before["translation"]
-            with self.slides.editing(self, "knob"):
-                self.translation = start + self.matrix[:3, :3] @ offset
-        else:  # the sensor goes back to its start after a cancel
-            self.slides.finish(cancelled=True)
-
-    def release(self) -> None:
-        self.slides.finish()
-        self.slider.offset = (0, 0, 0)
+        start = self.slides.open(self, "knob").before["translation"]
+        with self.slides.editing(self, "knob"):
+            self.translation = start + self.matrix[:3, :3] @ offset

@@ -77,11 +77,12 @@ class DragSensor(PointingSensor, ABC, Generic[V]):
         super()._activate(contact)
         self._report(self._pressed)
 
+    def _revert(self) -> None:
+        self._output(self.offset)
+
     def _finish(self, contact: Contact, cancelled: bool) -> None:
         self._escape.dispose()
-        if cancelled:
-            self._output(self.offset)
-        elif self.auto_offset:
+        if self.auto_offset and not cancelled:
             self.offset = self._value
             self.offset_changed.send(self.offset)
 

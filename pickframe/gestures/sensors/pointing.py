@@ -80,12 +80,17 @@ class PointingSensor(Sensor, Recognizer):
     def _deactivate(self, cancelled: bool) -> None:
         owner, self._owner = self._owner, None
         if owner is not None:
+            if cancelled:
+                self._revert()
             self._is_active.set(False)
             self._finish(owner, cancelled)
             self._report_over()
 
     def _moved_over(self, pointer: Pointer) -> None:
         """A pointer has moved over the geometry."""
+
+    def _revert(self) -> None:
+        """The press is cancelled, and the sensor is about to go inactive."""
 
     def _finish(self, contact: Contact, cancelled: bool) -> None:
         """The owner has let go."""

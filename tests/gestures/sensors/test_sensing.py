@@ -151,6 +151,7 @@ def test_an_interrupted_sensor_goes_inactive_and_back_to_its_offset_and_works_ag
         start, moved, back = heard.of("translation") + heard.of("rotation")
         assert not np.allclose(moved, start)
         assert back == pytest.approx(start)
+        assert [name for name, _ in heard if name != "is_over"][-1] == "is_active", "no value comes while inactive"
     app.scene.add(group).add(a)
     group.attach(sensor).enabled = True
     play(app, "down up", A)
@@ -203,7 +204,7 @@ def test_a_subscriber_that_raises_costs_the_others_and_the_drag_nothing(app, hea
     with pytest.raises(ZeroDivisionError):
         sensor.enabled = False
     assert heard.last("translation") == pytest.approx((10, -5, 0), abs=1e-3)
-    assert heard.told() == "is_active False, translation, is_over False"
+    assert heard.told() == "translation, is_active False, is_over False"
 
 
 def test_a_sensor_keeps_its_pointer_from_drag_subscribers_above(app, put):
