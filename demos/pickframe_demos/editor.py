@@ -50,6 +50,7 @@ class Editor:
             "measure": self.toggle_measuring,
             "undo": self.undo,
             "redo": self.redo,
+            "reset view": self.bench.reset_view,
         }
         for name in self.actions:
             self.hud.add_button(name, partial(self.perform, name), MODES.get(name))

@@ -166,6 +166,16 @@ def test_the_ruler_prompts_joins_two_snapped_points_and_goes_with_its_tool(start
     assert (app.snapshot()[100:-100] == before).all()
 
 
+def test_a_model_that_has_been_panned_out_of_sight_can_be_brought_back(start):
+    driver, _ = start()
+    camera = driver.app.scene.camera
+    home = camera.matrix
+    driver.drag((20, 300), by=(900, 0), button="right", steps=2)
+    assert driver.app.project((0, 0, 0))[0] > 960
+    driver.click("reset view")
+    assert camera.matrix == pytest.approx(home)
+
+
 def test_the_model_is_framed_afresh_in_a_new_window_until_the_user_has_chosen_a_view(start):
     driver, find = start()
     driver.resize((390, 844))
