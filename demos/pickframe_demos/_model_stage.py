@@ -11,6 +11,7 @@ import pickframe as pf
 from ._hud import INK
 
 GEARBOX = Path(__file__).with_name("gearbox.glb")
+Y_UP = (0, 1, 0)
 FIELD_OF_VIEW = 25  # in degrees
 FROM_THE_FRONT, FROM_THE_END = (0.3, 1.1, 1), (-0.62, 1, 0.05)
 SIDE_MARGIN, HUD_MARGIN = 8, 100  # in logical pixels
@@ -19,12 +20,12 @@ SIDE_MARGIN, HUD_MARGIN = 8, 100  # in logical pixels
 class Stage:
     """Adds a model to the app's scene as it is, with room to be seen whole from any side."""
 
-    def __init__(self, app: pf.App, model: pf.Node) -> None:
+    def __init__(self, app: pf.App, model: pf.Node, up: tuple[float, float, float] = Y_UP) -> None:
         self.app = app
         self.model = app.scene.add(model)
         self.camera = app.scene.camera
         self.camera.min_aspect = 1
-        self.controls = app.scene.attach(pf.OrbitControls(target=self.camera.frame(model)))
+        self.controls = app.scene.attach(pf.OrbitControls(target=self.camera.frame(model, up=up), up=up))
 
     def reset_view(self) -> None:
         self.controls.target = self.camera.frame(self.model)

@@ -1,62 +1,75 @@
 """The viewer's animations: a player that can pause, and a list to choose from."""
 
 from collections.abc import Callable
-from typing import Any
 
 import pickframe as pf
 
 from ._hud import BUTTON_HEIGHT, GAP, PADDING, SLATE, TEXT_SIZE, Hud
 from ._parts import shortened
 
+FADE = 0.3  # in seconds
 MENU_WIDTH, ROW_HEIGHT = 340, BUTTON_HEIGHT  # in logical pixels
 LETTERS_IN_A_ROW = 32
 CURRENT = "#2f6fde"  # the colour of the chosen row
 
 
 class Player:
-    """Loops one animation at a time. It keeps the time itself, so that it can pause and go on."""
+    """Loops one animation at a time, fades from one to the next, and can pause."""
 
     def __init__(self, app: pf.App, animations: list[pf.Animation]) -> None:
         self.app = app
         self.animations = animations
         self.index = 0
-        self.time = 0.0
-        self.rest_pose: list[tuple[pf.Node, str, Any]] = []
-        self.stop_ticking: Callable[[], None] | None = None
+        self.animation = pf.Animation([])  # the chosen one, with the rest pose of what it does not move
+        self.playing: pf.Playing | None = None
+        self.started_at = 0.0  # on the app's clock
+        self.paused_at = 0.0  # in the animation
+        self.at_rest: dict[tuple[pf.Node, str], pf.Track] = {}
 
     @property
     def is_playing(self) -> bool:
-        return self.stop_ticking is not None
+        return self.playing is not None
 
     def title(self, index: int) -> str:
         return self.animations[index].name or f"Animation {index + 1}"
 
-    def choose(self, index: int) -> None:
-        """Play this one from its start. What only the last one moved goes back to rest."""
-        for node, field, value in self.rest_pose:
-            setattr(node, field, value)
-        tracks = self.animations[index].tracks
-        self.rest_pose = [(track.node, track.field, getattr(track.node, track.field)) for track in tracks]
-
+    def choose(self, index: int, fade: float = FADE) -> None:
         self.index = index
-        self.time = 0
-        self.advance(0)
-        self.play()
+        self.animation = self.with_rest_pose(self.animations[index])
+        self.loop(fade)
 
-    def play(self) -> None:
-        self.pause()
-        self.stop_ticking = self.app.frames.subscribe(self.advance).dispose
+    def with_rest_pose(self, animation: pf.Animation) -> pf.Animation:
+        """Add a still track for each field that only earlier animations moved, so that it fades back to rest."""
+        own = {(track.node, track.field): track for track in animation.tracks}
+        for node, field in own:
+            if (node, field) not in self.at_rest:
+                self.at_rest[node, field] = pf.Track(node, field, [0], [getattr(node, field)])
+        return pf.Animation((self.at_rest | own).values(), animation.name)
+
+    def loop(self, fade: float = 0) -> None:
+        self.started_at = self.app.time
+        self.playing = self.app.play(self.animation, loop=True, fade=fade)
 
     def pause(self) -> None:
-        """With no subscriber to `frames`, the window can sleep."""
-        if self.stop_ticking:
-            self.stop_ticking()
-        self.stop_ticking = None
+        if self.playing:
+            self.paused_at = (self.app.time - self.started_at) % self.animation.duration
+            self.playing.stop()
+            self.playing = None
 
-    def advance(self, dt: float) -> None:
-        animation = self.animations[self.index]
-        self.time = (self.time + dt) % animation.duration
-        animation.seek(self.time)
+    def resume(self) -> None:
+        """Play what is left of the animation, and then loop it again."""
+        self.started_at = self.app.time - self.paused_at
+        self.playing = self.app.play(remainder(self.animation, self.paused_at))
+        self.playing.finished.subscribe(lambda _: self.loop())
+
+
+def remainder(animation: pf.Animation, start: float) -> pf.Animation:
+    """The same animation, with its keys moved earlier so that it begins at `start`."""
+    tracks = [
+        pf.Track(track.node, track.field, track.times - start, track.values, track.interpolation)
+        for track in animation.tracks
+    ]
+    return pf.Animation(tracks, animation.name)
 
 
 class Menu:

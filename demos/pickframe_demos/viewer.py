@@ -7,7 +7,7 @@ import numpy as np
 import pickframe as pf
 
 from ._hud import GOLD, INK, SLATE, Hud
-from ._model_stage import GEARBOX, Stage, Workbench
+from ._model_stage import GEARBOX, Y_UP, Stage, Workbench
 from ._parts import name_of, part_of, shortened
 from ._player import Menu, Player
 from ._ruler import Ruler
@@ -21,9 +21,9 @@ def build(app: pf.App) -> None:
     Viewer(app, Workbench(app, pf.load(GEARBOX)))
 
 
-def view(app: pf.App, model: pf.Node) -> "Viewer":
+def view(app: pf.App, model: pf.Node, up: tuple[float, float, float] = Y_UP) -> "Viewer":
     """Show any model, in its own light."""
-    return Viewer(app, Stage(app, model))
+    return Viewer(app, Stage(app, model, up))
 
 
 class Part(NamedTuple):
@@ -69,7 +69,7 @@ class Viewer:
         app.scene.on("click").subscribe(self.click)
         app.scene.on("double_click").subscribe(self.fly)
         if self.player.animations:
-            self.player.choose(0)
+            self.player.choose(0, fade=0)
         self.refresh()
 
     def add_buttons(self) -> None:
@@ -135,7 +135,7 @@ class Viewer:
         if self.player.is_playing:
             self.player.pause()
         else:
-            self.player.play()
+            self.player.resume()
             self.is_measuring = False
         self.refresh()
 

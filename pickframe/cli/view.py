@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
         if not loading.model.done():
             _show_progress(app, loading)
         if not app.closed:
-            show(app, loading.model.result())
+            show(app, loading.model.result(), is_z_up=options.file.suffix.lower() == ".stl")
 
     try:
         return launch(options, options.file.name, build)
@@ -44,8 +44,10 @@ def run(options: argparse.Namespace) -> int:
         raise
 
 
-def show(app: App, model: Node) -> None:
-    view(app, model).announcements.subscribe(lambda text: print(printable(text), flush=True))
+def show(app: App, model: Node, is_z_up: bool = False) -> None:
+    """An STL file does not say which way is up, but the CAD programs and slicers that write it use Z."""
+    viewer = view(app, model, up=(0, 0, 1) if is_z_up else (0, 1, 0))
+    viewer.announcements.subscribe(lambda text: print(printable(text), flush=True))
 
 
 class _Loading:

@@ -376,7 +376,7 @@ def test_view_loops_the_first_animation_and_space_plays_the_next(app):
     assert after(app, model, 1.5) == [45]
     for phase in ("down", "up"):
         app.input.push(pf.KeyInput(phase, " "))
-    assert after(app, model, 0, 0.5) == [0, -45]
+    assert after(app, model, 0, 0.5) == [45, -45]
 
 
 def test_another_thread_may_not_pose_what_is_shown(app, model):

@@ -2,6 +2,7 @@ import pytest
 
 import pickframe as pf
 from pickframe.cli.view import show
+from pickframe.testing import Driver
 from support.stage import play
 
 ORANGE, BLUE = (255, 158, 38), (51, 204, 255)
@@ -101,3 +102,18 @@ def test_the_viewer_highlights_and_names_one_element_of_many(make_app, capsys, w
         assert sides(app, ORANGE) == [("left", "right")[index]]
     play(app, "leave", spots[1])
     assert (app.snapshot() == before).all()
+
+
+@pytest.mark.parametrize(("name", "up"), [("a.STL", (0, 0, 1)), ("a.obj", (0, 1, 0))])
+def test_an_stl_file_stands_with_z_up(command, make_app, monkeypatch, tmp_path, name, up):
+    facet = "facet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 1\nendloop\nendfacet"
+    (tmp_path / "a.STL").write_text(f"solid\n{facet}\nendsolid\n")
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n")
+    app = make_app(pf.Scene(), draw=False)
+    monkeypatch.setattr("pickframe.cli.view.launch", lambda options, name, build: build(app))
+    command("view", name)
+    driver = Driver(app)
+    driver.drag((20, 120), by=(40, 0), steps=2)
+    assert app.scene.camera.matrix[:3, 0] @ up == pytest.approx(0, abs=1e-6), "the horizon is level after an orbit"
+    driver.click("reset")
+    assert app.scene.camera.matrix[:3, 1] @ up > 0.8

@@ -51,6 +51,36 @@ def test_an_animation_goes_on_from_where_it_was_paused(start):
     assert box.translation[0] == pytest.approx(0.5, abs=0.02)
 
 
+def test_a_resumed_animation_still_loops_and_can_be_paused_again(start):
+    driver, _ = start(box := slider("walk"))
+    for _ in range(3):
+        driver.app.step(40)
+        driver.app.step(20)
+        place = box.translation[0]
+        driver.tap("pause")
+        driver.app.step(7)
+        driver.tap("pause")
+        assert box.translation[0] == pytest.approx(place, abs=0.02)
+        assert speed(driver.app, box) == 1
+
+
+@pytest.mark.parametrize("pauses", [0, 1, 2])
+def test_what_only_the_last_animation_moved_fades_back_to_rest(start, pauses):
+    box = slider("walk")
+    box.animations = [*box.animations, pf.Animation([pf.Track(box, "scale", (0, 100), [(2, 2, 2)] * 2)])]
+    driver, _ = start(box)
+    driver.app.step(50)
+    for _ in range(pauses):
+        driver.tap("pause")
+    driver.press(" ")
+    driver.app.step(0.1)
+    assert 0.1 < box.translation[0] < 0.4
+    assert 1.2 < box.scale[0] < 1.8
+    driver.app.step(100)
+    driver.app.step(1)
+    assert (box.translation, box.scale) == ((0, 0, 0), (2, 2, 2))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("size", [(390, 844), (844, 390)])
 def test_a_finger_chooses_among_forty_animations_with_any_names(start, size):
@@ -65,6 +95,7 @@ def test_a_finger_chooses_among_forty_animations_with_any_names(start, size):
     for _ in range(10):
         driver.drag((x, y), by=(0, -220), device="touch", steps=2)
     driver.tap("row 40")
+    driver.app.step(0.3)  # the fade
     assert (status.text, speed(driver.app, box), menu.visible) == ("Animation 40", 40, False)
 
 
