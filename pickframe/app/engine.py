@@ -276,7 +276,7 @@ class Engine:
 
     def pick(self, batch: list[QueuedInput], replayed: Pick | None = None) -> None:
         """Find what is under a batch of input. A replay passes the log's record, and its picks never wait."""
-        may_wait, record = replayed is None, self.host.choose_picture(replayed) if self.host else Pick()
+        may_wait, record = replayed is None, self.host.choose_picture(replayed, bool(batch)) if self.host else Pick()
         if self.logs:
             with self._passing():
                 logged = list(map(self._ids.settled, batch))

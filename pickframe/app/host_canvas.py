@@ -35,6 +35,8 @@ class HostCanvas(CanvasScreen):
         self._timer: threading.Timer | None = None
         super().__init__(engine, canvas, _source_for(engine, canvas, order))
         self._take_qt_touches(order or 0)
+        # A first wait takes cffi's lock. The collector may close the canvas, and so wait, while that lock is held.
+        self._await_readback()
         canvas.add_event_handler(self._on_event, "resize", "close")
         self.is_running = adapter.loop_of(self._canvas) is not None
         canvas.request_draw(self._on_draw if engine.draws else None)

@@ -53,7 +53,7 @@ class Host(Protocol):
     has_canvas: bool
     """Whether it draws on a canvas, whose draw function a browser's screen can run."""
 
-    def choose_picture(self, logged: Pick | None) -> Pick:
+    def choose_picture(self, logged: Pick | None, has_input: bool) -> Pick:
         """Before a pick, say which of the host's pictures it is of. A replay gives the `logged` answer."""
 
     def set_served(self, is_served: bool) -> None:

@@ -43,12 +43,13 @@ class PygfxHost:
         self._due, self._wait = 0.0, _FRAME_TIME
         self.frame_number = 0
 
-    def choose_picture(self, logged: Pick | None) -> Pick:
+    def choose_picture(self, logged: Pick | None, has_input: bool) -> Pick:
         """The program draws if it has had input and has no loop to do so, or if somebody watches a replay.
 
         Any other replay has it draw once, to learn what is in its frame, and otherwise skips through the log's frames.
         """
         picture, is_live = self._picture, self._engine.screen.is_running
+        before, same_picture = picture.host_frames, logged.same_picture if logged else None
         if logged is None:
             needs_frame = picture.is_host_ahead and not is_live
         else:
@@ -56,10 +57,13 @@ class PygfxHost:
             needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
             needs_frame &= not (picture.host_frames == logged.host_frames > 0)
             self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
-            picture.skip_host_frames(logged.host_frames - needs_frame)
+            may_pick = has_input or self._engine.follows_hover()
+            picture.skip_host_frames(logged.host_frames - needs_frame, may_pick and not needs_frame)
         if needs_frame:
             picture.draw_host_frame()
-        return Pick(picture.choose(logged.same_picture if logged else None), picture.host_frames)
+        if logged and before < picture.host_frames == logged.host_frames:
+            same_picture = True  # it is the recorded frame, and the program may have moved things since it drew that
+        return Pick(picture.choose(same_picture), picture.host_frames)
 
     def set_served(self, is_served: bool) -> None:
         if served := self._served:
@@ -91,6 +95,8 @@ class PygfxHost:
 
     def snapshot(self) -> Array:
         """In a replay, a new frame would change what the next pick sees, so the last one is read."""
+        if self._engine.replays and self._picture.is_blank:
+            self._picture.bring_up_to_date()
         return self._read_last() if self._engine.replays and self._picture.calls else self._draw()
 
     def _read_last(self) -> Array:

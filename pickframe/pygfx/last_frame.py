@@ -26,6 +26,7 @@ Rect = tuple[float, float, float, float] | None
 _log = logging.getLogger("pickframe")
 
 _NOWHERE = 0, 0, 0, 0
+_TOO_MANY = "the recorded program had drawn %s frames, and a replay runs only %s, so what it animates may be elsewhere"
 
 
 @dataclass(eq=False)
@@ -84,7 +85,9 @@ class Picture:
         self.is_forced = False
         """Whether the bridge has asked for the frame under way, which then does not step the app."""
         self.is_skipping = False
-        """Whether the frame under way only runs the program's own code, and draws nothing."""
+        """Whether the frame under way is run for a replay, and is not shown."""
+        self.is_blank = False
+        """Whether that frame, or else the last one, only runs the program's own code and draws nothing."""
         self.host_frames = self.logged_frames = 0
         """How many frames the host has begun, and how many it had at this point of a replay's log."""
         self.is_host_ahead = False
@@ -136,12 +139,15 @@ class Picture:
         finally:
             self.is_forced = False
 
-    def skip_host_frames(self, until: int) -> None:
+    def skip_host_frames(self, until: int, draws_last: bool) -> None:
         """Run the program's draw function, for the sake of its animation, until it has begun this many frames."""
-        before, self.is_skipping, self.host_frames = None, True, max(self.host_frames, until - MAX_LEAD_IN)
+        if (behind := until - self.host_frames) > MAX_LEAD_IN:
+            _log.warning(_TOO_MANY, f"{behind:,}", f"{MAX_LEAD_IN:,}")
+            self.host_frames = until - MAX_LEAD_IN
+        before, self.is_skipping = None, True
         try:
             while self.host_frames < until and self.host_frames != before:
-                before = self.host_frames
+                before, self.is_blank = self.host_frames, not (draws_last and self.host_frames + 1 == until)
                 self.draw_host_frame()
         finally:
             self.is_skipping = False
@@ -153,7 +159,8 @@ class Picture:
 
     def _begin(self) -> None:
         self._spare_depths, self._kept_depths = self._spare_depths + self._kept_depths, []
-        self._is_stale, self._is_new = self.is_skipping, True
+        self.is_blank &= self.is_skipping
+        self._is_stale, self._is_new = self.is_blank, True
         self._updates = self._engine.updates - self._engine.updating
         for part in self.parts:
             part.depth, part.is_drawn = None, False
@@ -261,7 +268,7 @@ class Picture:
         else:
             if draws and self.targets.will_clear("depth"):
                 self._keep_depth()
-            self._render(self._nothing if self.is_skipping else scene, camera, rect=rect, flush=False, **options)
+            self._render(self._nothing if self.is_blank else scene, camera, rect=rect, flush=False, **options)
         for part in parts:
             if not is_logged:
                 self._follow(part)

@@ -57,7 +57,7 @@ def audit(app: App, *, picture: str | os.PathLike[str] | None = None) -> list[Fi
             is_thin = any(_is_thin(shown.nodes[number]) for number in shown.below[node])
             if is_thin or (width := _width(seen, app.pixel_ratio)) >= _LEAST:
                 continue
-            if width and hasattr(node, "world_object"):  # pygfx cannot draw it alone, to tell why so little shows
+            if width and hasattr(node, "world_object"):  # its bounds are unknown, and so is what pygfx's camera can do
                 pixels = np.argwhere(seen)[:, ::-1]
                 box = _box(np.vstack((pixels, pixels + 1)) / app.pixel_ratio)
                 findings.append(Finding(node, "too small", f"{_told(app, node)} shows only {width:g} px across", box))

@@ -153,7 +153,7 @@ class SlowHost:
     def __init__(self):
         self.asked = []
 
-    def choose_picture(self, logged):
+    def choose_picture(self, logged, has_input):
         self.asked.append(logged)
         return Pick(len(self.asked) % 2 == 0, len(self.asked))
 

@@ -3,6 +3,9 @@
 import asyncio
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pygfx as gfx
@@ -326,3 +329,10 @@ def test_an_idle_program_is_drawn_less_and_less_often_for_viewers(host):
         engine = engine_of(host.app)
         until(lambda: (engine.time_to_next_frame(0) or 0) > 0.05, meanwhile=host.app.step)
         assert engine.frame_number == 1
+
+
+@pytest.mark.slow
+def test_a_canvas_that_the_collector_closes_does_not_hang_the_program():
+    command = sys.executable, "-m", "pygfx_bridge.collected_program"
+    ended = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=False)
+    assert ended.stdout == "closed: True\n", ended.stderr

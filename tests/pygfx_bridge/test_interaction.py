@@ -293,6 +293,22 @@ def test_an_object_is_dropped_on_one_that_it_covers(host, by_driver):
     assert [(event.type, event.hit.node) for event in events] == [("drop_enter", right), ("drop", right)]
 
 
+def test_a_drag_draws_the_scene_again_only_while_there_is_a_drop_target(host):
+    class Counted(gfx.Group):
+        draws = 0
+
+        def _update_object(self):
+            self.draws += 1
+
+    host.scene.add(counter := Counted())
+    host.node(host.tiles["left"]).attach(pf.Manipulator())
+    host.drag((50, 75), (80, 75))
+    assert counter.draws == 4
+    host.node(host.tiles["right"]).attach(pf.DropTarget())
+    host.drag((80, 75), (90, 75))
+    assert counter.draws > 8
+
+
 def test_points_that_are_dragged_by_one_of_them_are_dropped_whole(host):
     host.scene.add(dots := gfx.Points(gfx.Geometry(positions=[(0, 0, 1)]), gfx.PointsMaterial(size=30)))
     host.node(dots).attach(pf.Manipulator())
@@ -309,36 +325,6 @@ def test_an_object_slides_over_the_surface_that_it_covers(make_host):
     host.draw()
     host.drag((100, 75), (140, 75))
     assert puck.local.position == pytest.approx((40, 0, 29), abs=0.5)
-
-
-@pytest.mark.parametrize(("lead_in", "by_driver"), [(0, False), (3, False), (3, True)])
-def test_a_replay_runs_the_programs_animation_as_often_as_the_recording_did(make_host, tmp_path, lead_in, by_driver):
-    def program(step=10):
-        host = make_host(scene_of(car := tile("car", -90, size=8)), flat_camera())
-
-        def animate():
-            car.local.x += step
-            host.renderer.render(host.scene, host.camera, flush=False)
-            host.renderer.render(scene_of(), host.camera)
-
-        host.canvas.request_draw(animate)
-        return host, trace(host.node(car), "click")
-
-    (host, recorded), (fresh, replayed), log = program(), program(), tmp_path / "log.jsonl"
-    for _ in range(lead_in):
-        host.draw()
-    with host.app.record(log):
-        for _ in range(2):
-            for _ in range(3):
-                host.draw()
-            x = 100 + host.scene.children[0].local.x
-            Driver(host.app).tap((x, 75)) if by_driver else host.mouse(("down", x, 75), ("up", x, 75))
-        host.app.step()
-    fresh.app.replay(log, check=True)
-    assert told(recorded) == told(replayed) == "click car, click car"
-    assert fresh.scene.children[0].local.x == host.scene.children[0].local.x
-    with pytest.raises(AssertionError, match="expected pointer_down on '/car'"):
-        program(step=2)[0].app.replay(log, check=True)
 
 
 def test_a_gizmo_moves_a_pygfx_object_and_a_turn_that_it_cannot_hold_changes_nothing(host):

@@ -148,6 +148,16 @@ def test_an_exclusion_shows_what_is_behind_and_leaves_pygfxs_picture_alone(host)
     assert np.array_equal(host.renderer.snapshot(), picture)
 
 
+def test_an_exclusion_leaves_no_trace_in_later_frames_of_weighted_blending(host):
+    host.scene.add(lid := tile("lid", -50, z=5), tile("pane", 50, z=5, opacity=0.5, alpha_mode="weighted_blend"))
+    picture = host.draw().copy()
+    assert host.app.pick(50, 75, exclude=host.node(lid)).node.name == "left"
+    host.scene.children[-1].local.y = 30
+    assert not np.array_equal(host.draw(), picture)
+    host.scene.children[-1].local.y = 0
+    assert np.array_equal(host.draw(), picture)
+
+
 def test_a_drop_behind_one_dragged_point_is_refused_by_name(host):
     host.scene.add(dots := gfx.Points(gfx.Geometry(positions=[(0, 0, 1)]), gfx.PointsMaterial(size=60)))
     host.node(dots).attach(pf.Drag())

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from .lines import NOT_A_LOG, parse, read_header, read_record
-from .records import MAX_LEAD_IN, End, Handover, LeadIn, Record, Resize, Start, Update
+from .records import MAX_LEAD_IN, End, Handover, LeadIn, Pick, Record, Resize, Start, Update
 from .text import LogError, numbered_lines
 
 
@@ -92,17 +92,21 @@ class Log:
 
 
 class _Order:
-    """Checks that the lines which tell of the time before the recording come first, and are not too many."""
+    """Checks that the lines which tell of the time before the recording come first, and the counts of frames."""
 
     def __init__(self) -> None:
         self._begun = self._updated = False
-        self._lead_in = 0
+        self._lead_in = self._host_frames = 0
 
     def check(self, record: Record | End) -> None:
         if isinstance(record, LeadIn | Start) and self._begun:
             raise ValueError("lead_in lines and then one start line must come before the inputs, picks and updates")
         if isinstance(record, Handover) and not self._updated:
             raise ValueError("a handover must follow the update or lead_in in which it ran")
+        if isinstance(record, Pick) and record.host_frames:
+            if record.host_frames < self._host_frames:
+                raise ValueError(f"host_frames cannot fall, and an earlier pick has {self._host_frames}")
+            self._host_frames = record.host_frames
         if isinstance(record, LeadIn):
             self._lead_in += record.count
             if self._lead_in > MAX_LEAD_IN:

@@ -1,0 +1,95 @@
+"""Replays of a pygfx program that animates in its own draw function."""
+
+import re
+
+import pytest
+
+import pickframe as pf
+from pickframe.pygfx import last_frame
+from pickframe.testing import Driver
+from support.pygfx_scenes import flat_camera, scene_of, tile
+from support.stage import told, trace
+
+
+@pytest.fixture
+def program(make_host):
+    """It moves a car by more than its length in each frame, before or after drawing it."""
+
+    def make(step=20, moves_after=False):
+        host = make_host(scene_of(car := tile("car", -140, size=8, color="red")), flat_camera())
+
+        def animate():
+            car.local.x += step * (not moves_after)
+            host.drawn_at = 100 + car.local.x
+            host.renderer.render(host.scene, host.camera, flush=False)
+            host.renderer.render(scene_of(), host.camera)
+            car.local.x += step * moves_after
+
+        host.canvas.request_draw(animate)
+        host.car, host.clicks = car, trace(host.node(car), "click")
+        return host
+
+    return make
+
+
+def record(host, log, lead_in, by_driver=False):
+    for _ in range(lead_in):
+        host.draw()
+    with host.app.record(log):
+        for _ in range(2):
+            for _ in range(4):
+                host.draw()
+            at = host.drawn_at, 75
+            Driver(host.app).tap(at) if by_driver else host.mouse(("down", *at), ("up", *at))
+        host.app.step()
+
+
+@pytest.mark.parametrize("moves_after", [False, True])
+@pytest.mark.parametrize(("lead_in", "by_driver"), [(0, False), (2, False), (2, True)])
+def test_a_replay_runs_the_animation_as_the_recording_did(program, tmp_path, lead_in, by_driver, moves_after):
+    record(host := program(moves_after=moves_after), log := tmp_path / "log.jsonl", lead_in, by_driver)
+    (fresh := program(moves_after=moves_after)).app.replay(log, check=True)
+    assert told(host.clicks) == told(fresh.clicks) == "click car, click car"
+    assert fresh.car.local.x == host.car.local.x
+    with pytest.raises(AssertionError, match="expected pointer_down on '/car'"):
+        program(step=2).app.replay(log, check=True)
+
+
+def test_a_resting_mouse_sees_the_car_pass_in_a_replay_too(program, tmp_path):
+    host, fresh = program(), program()
+    recorded, replayed = (trace(each.node(each.car), "pointer_over", "pointer_out") for each in (host, fresh))
+    with host.app.record(log := tmp_path / "log.jsonl"):
+        host.mouse(("move", 60, 75))
+        for _ in range(7):
+            host.draw()
+    fresh.app.replay(log)
+    assert told(recorded) == told(replayed) == "pointer_over car, pointer_out car"
+
+
+def test_a_snapshot_during_a_replay_shows_the_scene(program, tmp_path):
+    record(program(step=12), log := tmp_path / "log.jsonl", lead_in=5)
+    host, colors = program(step=12), set()
+
+    def look(_):
+        if host.car.local.x > -90:
+            colors.add(tuple(host.app.snapshot()[75, round(host.drawn_at), :3].tolist()))
+
+    host.app.frames.subscribe(look)
+    host.app.replay(log, check=True)
+    assert colors == {(255, 0, 0)}
+
+
+def test_a_replay_says_so_if_it_leaves_frames_out(program, tmp_path, monkeypatch, caplog):
+    record(program(), log := tmp_path / "log.jsonl", lead_in=0)
+    monkeypatch.setattr(last_frame, "MAX_LEAD_IN", 3)
+    log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(10**9 + int(count[0])), log.read_text()))
+    program().app.replay(log)
+    assert caplog.text.count("a replay runs only 3, so what it animates may be elsewhere") == 1
+
+
+def test_a_count_of_frames_that_falls_is_refused_before_any_is_run(program, tmp_path):
+    record(program(), log := tmp_path / "log.jsonl", lead_in=0)
+    log.write_text(log.read_text().replace('"host_frames": 2}', '"host_frames": 2000000}'))
+    with pytest.raises(pf.LogError, match="host_frames cannot fall, and an earlier pick has 2000000"):
+        (host := program()).app.replay(log)
+    assert host.car.local.x == -140
