@@ -199,14 +199,14 @@ class Bridge(Strict):
         """Stands in for `renderer.flush`. Anything may have changed under a resting mouse, so that is picked again."""
         if self._picture.is_skipping:
             self._picture.targets.abandon_frame()
-            return
-        self._flush(*arguments, **options)
+        else:
+            self._flush(*arguments, **options)
         engine, heard = self._engine, list[object]()
         if engine.closed:
             return
         with self._picture.drawing():
             self._picture.end_frame()
-            if self._host.has_canvas and not any((*arguments, *options.values())):
+            if self._host.has_canvas and not any((self._picture.is_skipping, *arguments, *options.values())):
                 self._host.draw_over(lambda: self._renderer.target.get_context("wgpu").get_current_texture())
             if engine.follows_hover():
                 for mirror in self._mirrors:

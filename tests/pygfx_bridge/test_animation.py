@@ -63,7 +63,7 @@ def test_a_resting_mouse_sees_the_car_pass_in_a_replay_too(program, tmp_path):
         for _ in range(7):
             host.draw()
     fresh.app.replay(log)
-    assert told(recorded) == told(replayed) == "pointer_over car, pointer_out car"
+    assert told(recorded) == told(replayed) == "over car, out car"
 
 
 def test_a_snapshot_during_a_replay_shows_the_scene(program, tmp_path):
