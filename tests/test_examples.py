@@ -30,6 +30,7 @@ def test_host_canvas_shows_what_an_asyncio_task_does_after_a_click(start):
     assert example.close() == (0, "")
 
 
+@pytest.mark.slow
 def test_host_texture_draws_the_clicked_ball_over_the_hosts_chequerboard(tmp_path):
     subprocess.run([sys.executable, EXAMPLES / "host_texture.py"], cwd=tmp_path, timeout=PATIENCE, check=True)
     with Image.open(tmp_path / "host_texture.png") as picture:

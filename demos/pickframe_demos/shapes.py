@@ -46,7 +46,7 @@ def set_stage(scene: pf.Scene) -> None:
 
 def add_table(app: pf.App, left: str, right: str) -> pf.Node:
     """A table with two shapes on it, each on a stand."""
-    table = app.scene.add(pf.Node())
+    table = app.scene.add(pf.Node(name=f"{left} and {right}"))
     table.add(pf.Mesh(pf.box(TABLE_WIDTH, 0.16, 2.2), pf.Material(SLATE), name="table", translation=(0, -0.98, 0)))
 
     for name, x in ((left, -0.9), (right, 0.9)):

@@ -52,6 +52,7 @@ def test_run_raises_a_gpu_error_when_the_device_is_destroyed(desktop, program, k
 
 
 @pytest.mark.gpu
+@pytest.mark.slow
 def test_every_use_of_a_destroyed_device_is_a_gpu_error_and_the_scene_lives_on():
     assert "Traceback" not in run("lost_at_every_entry", "headless", "offscreen")
 

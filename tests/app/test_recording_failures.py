@@ -44,6 +44,7 @@ for limit in 0, *range(70, size, size // 9), size - 5:
 """
 
 
+@pytest.mark.slow
 def test_wherever_the_disk_fills_the_app_loses_nothing_it_is_said_once_and_the_rest_replays(make_app, tmp_path):
     command = [sys.executable, "-c", FILLING_DISK]
     whole, *cut = map(json.loads, subprocess.check_output(command, cwd=tmp_path).splitlines())

@@ -72,7 +72,7 @@ def test_a_click_recorded_in_a_demo_replays_the_same(start, xvfb, tmp_path, comm
         xdotool(xvfb, "mousemove", "--window", find_window(xvfb), "201", "319", "click", "1")
         wait_for(process, tmp_path / "new.jsonl", '"click"')
         close(process, xvfb)
-    assert '"/box stand/box"' in (tmp_path / "new.jsonl").read_text()
+    assert '"/box and sphere/box stand/box"' in (tmp_path / "new.jsonl").read_text()
     status, out, _ = command("replay", "new.jsonl", "--app", "pickframe_demos.shapes:build")
     assert status == 0
     assert "hit what was recorded" in out

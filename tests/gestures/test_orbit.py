@@ -137,6 +137,7 @@ def test_only_the_camera_of_the_pressed_view_moves(app, controls):
 
 @pytest.mark.parametrize("size", [1e-3, 1, 1e4])
 @pytest.mark.parametrize("start", [MIDDLE, (20, 120), (140, 20)], ids=["model", "background", "hint"])
+@pytest.mark.slow
 def test_the_viewer_orbits_pans_and_zooms_from_anywhere_in_its_window(make_app, size, start):
     app, centre = make_app(pf.Scene()), (50 * size, 0, 0)
     show(app, pf.Mesh(pf.box(), translation=centre, scale=size))

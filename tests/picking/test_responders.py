@@ -244,6 +244,7 @@ def test_on_a_crowd_the_search_widens_only_if_something_in_reach_responds(make_a
 
 
 @pytest.mark.parametrize(("seed", "crowded"), [(0, False), (2, True)])
+@pytest.mark.slow
 def test_a_radius_pick_is_the_best_of_the_pixels_in_reach(make_app, seed, crowded):
     rng = np.random.default_rng(seed)
     scene = medley(rng)

@@ -29,6 +29,7 @@ def test_a_20_px_point_is_hit_8_px_off_centre_and_of_overlapping_discs_the_one_d
 
 
 @pytest.mark.parametrize(("seed", "crowded", "pixel_ratio"), [(0, False, 1), (1, False, 1.5), (2, True, 1)])
+@pytest.mark.slow
 def test_a_radius_pick_is_the_highest_priority_then_the_nearest_of_the_pixels_in_reach(
     make_app, seed, crowded, pixel_ratio
 ):

@@ -69,6 +69,7 @@ def edit_at_random(rng, scene, nodes, geometries):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_an_edited_scene_looks_and_picks_like_one_built_afresh(make_app, seed):
     rng = np.random.default_rng(seed)
     scene, geometries = clutter(rng, 24), shapes(rng)

@@ -89,6 +89,7 @@ def test_an_installed_font_is_found_by_its_files_name():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets up fontconfig")
 @pytest.mark.parametrize("machine", ["no fontconfig", "a name that is not UTF-8", "no fonts"])
+@pytest.mark.slow
 def test_fallback_fonts_are_found_on_odd_machines_or_else_missed_aloud(tmp_path, machine):
     (fonts := tmp_path / "fonts").mkdir()
     (tmp_path / "conf").write_text(f"<fontconfig><dir>{fonts}</dir><cachedir>{tmp_path}</cachedir></fontconfig>")

@@ -64,6 +64,7 @@ def project(pytester, monkeypatch):
         ("field", "keeps_its_text", "AssertionError", 3),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_is_shrunk_to_a_test_that_fails_until_it_is_mended(
     project, capsys, monkeypatch, build, check, error, count
 ):
