@@ -3,6 +3,7 @@
 import json
 import math
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,12 +11,19 @@ import pickframe as pf
 from pickframe.testing import Driver
 from support.fingers import drag, pose, touch
 from support.stage import PRESS, A, B, C, card, collect, flat_scene, play, send, told
-from support.waiting import let_pass
 
 PHONE, TABLET, TABLE = (390, 844), (1280, 800), (3840, 2160)
 PEN = {"device": "pen"}
 FINGER = {"device": "touch"}
 RIGHT_HANDED = math.radians(30), math.radians(20)
+
+
+@pytest.fixture(autouse=True)
+def real_time(monkeypatch):
+    """The real seconds that the engine sees between its steps. None pass, so a stalled test judges palms alike."""
+    clock = SimpleNamespace(seconds=0.0, perf_counter=lambda: clock.seconds)
+    monkeypatch.setattr("pickframe.app.engine.time", clock)
+    return clock
 
 
 class Screen:
@@ -92,14 +100,13 @@ def test_a_pen_counts_for_half_a_second_after_it_moved(app, ending):
     assert taps(app, B)
 
 
-@pytest.mark.slow
 def test_a_host_that_steps_only_for_input_loses_no_tap_where_a_pen_was_but_the_driver_counts_no_real_time(
-    app, make_app
+    app, make_app, real_time
 ):
     driver = Driver(make_app(flat_scene(card("b", B))))
     driver.hover(A, device="pen")
     play(app, "down up", A, **PEN)
-    let_pass(0.55)
+    real_time.seconds += 0.55
     assert (taps(app, B), taps(app, B), taps(driver.app, B)) == (True, True, False)
     play(app, "move", (90, 120), **PEN)
     assert not taps(app, B)
