@@ -19,13 +19,18 @@ def whole_window(width: float, height: float) -> Rect:
     return 0, 0, width, height
 
 
+def flat(color: str) -> pf.Material:
+    """One even colour for a button or a card, on which a child such as a label shows."""
+    return pf.Material(color, unlit=True, layered=True)
+
+
 class Button(pf.Mesh):
     """A rectangle with a word on it, large enough for a finger."""
 
     def __init__(self, name: str, text: str) -> None:
         label = pf.Label(text, size=TEXT_SIZE, pickable=False)
         width = max(label.extent[0] + 2 * PADDING, LEAST_BUTTON_WIDTH)
-        super().__init__(pf.plane(width, BUTTON_HEIGHT), pf.Material(SLATE, unlit=True, layered=True), name=name)
+        super().__init__(pf.plane(width, BUTTON_HEIGHT), flat(SLATE), name=name)
         self.label = self.add(label)
         self.width = width
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pickframe as pf
 
-from ._hud import BUTTON_HEIGHT, GAP, GOLD, SLATE
+from ._hud import BUTTON_HEIGHT, GAP, GOLD, SLATE, flat
 from ._split import SIDEBAR_COLOR
 
 TEXT_SIZE, TAB_HEIGHT, MARGIN, INDENT = 18, 52, 14, 34
@@ -15,7 +15,7 @@ class Row(pf.Mesh):
     """A coloured dot and some words, on a rectangle that grows to hold them."""
 
     def __init__(self, name: str, text: str | None = None, color: str = GOLD) -> None:
-        super().__init__(pf.plane(), pf.Material(SLATE, unlit=True, layered=True), name=f"{name} row", data=name)
+        super().__init__(pf.plane(), flat(SLATE), name=f"{name} row", data=name)
         self.dot = self.add(pf.Points([(0, 0)], 14, color, pickable=False))
         self.label = self.add(pf.Label(text or name, size=TEXT_SIZE, anchor=(0, 0.5), pickable=False))
 
@@ -51,7 +51,7 @@ class Menu:
             page.content.add(row)
             row.on("click").subscribe(lambda event: choose(event.target.data))
 
-        tab = self.scene.add(pf.Mesh(pf.plane(), pf.Material(SIDEBAR_COLOR, unlit=True, layered=True), name=title))
+        tab = self.scene.add(pf.Mesh(pf.plane(), flat(SIDEBAR_COLOR), name=title))
         tab.add(pf.Label(title, size=TEXT_SIZE + 2, pickable=False))
         tab.on("click").subscribe(lambda _: self.turn_to(page))
         self.tabs.append(tab)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pickframe as pf
 
-from ._hud import BUTTON_HEIGHT, GAP, PADDING, SLATE, TEXT_SIZE, Hud
+from ._hud import BUTTON_HEIGHT, GAP, PADDING, SLATE, TEXT_SIZE, Hud, flat
 from ._parts import shortened
 
 FADE = 0.3  # in seconds
@@ -94,7 +94,7 @@ class Menu:
         self.lay_out()
 
     def add_row(self, index: int) -> pf.Mesh:
-        material = pf.Material(SLATE, unlit=True, layered=True)
+        material = flat(SLATE)
         row = self.list.content.add(pf.Mesh(pf.plane(MENU_WIDTH, ROW_HEIGHT), material, name=f"row {index + 1}"))
         row.translation = (MENU_WIDTH / 2, (index + 0.5) * ROW_HEIGHT, 0)
         row.on("click").subscribe(lambda _: self.choose(index))

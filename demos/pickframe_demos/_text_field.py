@@ -2,7 +2,7 @@
 
 import pickframe as pf
 
-from ._hud import BUTTON_HEIGHT, GOLD, INK, PADDING, SLATE
+from ._hud import BUTTON_HEIGHT, GOLD, INK, PADDING, SLATE, flat
 
 WIDTH, BORDER, TEXT_SIZE = 280, 2, 20
 MOST_CHARACTERS = 40
@@ -64,7 +64,3 @@ class TextField(pf.Mesh):
 
     def end_of_text(self) -> float:
         return float(self.label.translation[0] + self.label.extent[0])
-
-
-def flat(color: str) -> pf.Material:
-    return pf.Material(color, unlit=True, layered=True)

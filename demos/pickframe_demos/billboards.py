@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pickframe as pf
 
-from ._hud import INK, Hud
+from ._hud import INK, Hud, flat
 
 MODES = {  # a sign's colour, and how it turns
     "rigid_face_camera": ("#ef6f5a", "stays square with the screen"),
@@ -73,7 +73,7 @@ class Signpost(pf.Node):
         self.billboard = self.add(pf.Billboard(mode))
 
         label = pf.Label(mode, size=TEXT_SIZE, color=INK, background=color, pickable=False)
-        paint = pf.Material(color, unlit=True, layered=True)
+        paint = flat(color)
         self.sign = self.billboard.add(pf.Mesh(pf.plane(label.extent[0], SIGN_HEIGHT), paint, name=mode))
         self.sign.translation = (0, SIGN_HEIGHT / 2, 0)
         self.sign.add(label)

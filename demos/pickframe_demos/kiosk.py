@@ -5,7 +5,7 @@ import math
 import pickframe as pf
 
 from ._creature import COATS, HEIGHT, NOTES, Creature
-from ._hud import BUTTON_HEIGHT, GAP, GOLD, INK, Hud
+from ._hud import BUTTON_HEIGHT, GAP, GOLD, INK, Hud, flat
 from ._menu import Menu, Row
 from ._split import SIDEBAR_COLOR, sidebar_rect, stage_rect
 
@@ -61,7 +61,7 @@ class Card(pf.Mesh):
     TITLE_WIDTH, LEAST_WIDTH, MOST_WIDTH = 76, 200, 400  # in logical pixels
 
     def __init__(self) -> None:
-        super().__init__(pf.plane(), pf.Material(PAPER, unlit=True, layered=True), name="card", visible=False)
+        super().__init__(pf.plane(), flat(PAPER), name="card", visible=False)
         self.title = self.add(pf.Label("", size=20, color="#c2412d", name="card title"))
         self.words = self.add(pf.Label("", size=16, color=INK, anchor=(0, 0.5), name="card words"))
         self.stage_size = (0.0, 0.0)
