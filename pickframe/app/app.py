@@ -315,12 +315,7 @@ class App(Strict):
         """
         self._require_editable()
         settings = checks.flag("loop", loop), checks.number("speed", speed), checks.not_negative("fade", fade)
-        handle = self._engine.mixer.play(instance_of(Animation)("animation", animation), self.time, *settings)
-        self._engine.causes.start(handle)
-        if self._engine.causes.is_input:
-            self._engine.causes.last_animation = animation.name
-        self._engine.wake()
-        return handle
+        return self._engine.play(instance_of(Animation)("animation", animation), *settings)
 
     def tween(
         self, target: object, seconds: float, /, easing: str | Callable[[float], float] = "ease_in_out", **fields: Any

@@ -35,7 +35,7 @@ from pickframe.picking.pick_point import PickPoint
 from pickframe.picking.pick_stage import PickStage, Radii
 from pickframe.picking.picker import Picker
 from pickframe.picking.shown import ShownFrame
-from pickframe.scene import Camera, Hit, Scene
+from pickframe.scene import Animation, Camera, Hit, Scene
 from pickframe.scene.app_scheduler import TimerHost
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Rect, View, Window
@@ -204,6 +204,17 @@ class Engine:
     def start_tween(self, target: object, seconds: float, easing: Easing, fields: dict[str, Any]) -> Playing:
         handle = self.tweens.start(target, self.clock.read(), seconds, easing, fields)
         self.causes.start(handle)
+        if fields.keys() & {"translation", "matrix"}:
+            self.gestures.catch([target])
+        self.wake()
+        return handle
+
+    def play(self, animation: Animation, loop: bool, speed: float, fade: float) -> Playing:
+        self.gestures.catch(track.node for track in animation.tracks if track.field == "translation")
+        handle = self.mixer.play(animation, self.clock.read(), loop, speed, fade)
+        self.causes.start(handle)
+        if self.causes.is_input:
+            self.causes.last_animation = animation.name
         self.wake()
         return handle
 

@@ -6,7 +6,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 from reactivex import Observable
 
@@ -232,7 +232,8 @@ class GestureContext:
         self.emitter, self.frames, self.pick, self.drops = emitter, frames, pick, drops
         self.contests: list[Contest] = []
         self.running: list[RunningDrag] = []
-        self.flings = WeakSet[Fling]()
+        self.flings = WeakKeyDictionary[Fling, int]()
+        """Each fling, with the id of the node that it moves."""
         self.on_press: Callable[[Contact], None] = lambda contact: None
         self.on_camera_move: Callable[[Node], None] = lambda camera: None
 

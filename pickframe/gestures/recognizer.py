@@ -223,7 +223,7 @@ class Contact:
     ) -> Fling:
         """Glide on from `speed` until `least_speed`, in pixels a second, slowing by a factor of e `friction` times a
         second. Each frame calls `step(seconds)`, which moves by that many seconds at the first speed. Returning False
-        stops it.
+        stops it, and so does a new tween or animation of the `dragged_node`'s translation.
         """
         if not callable(step):
             raise TypeError(f"step must be a function of seconds, not {step!r}")
@@ -231,7 +231,7 @@ class Contact:
         friction, frames = checks.positive("friction", friction), self._contest.context.frames
         fling = Fling(frames, step, friction, last_share=least_speed / max(speed, least_speed))
         self.recognizer._contact_flings.add(fling)  # noqa: SLF001
-        self._contest.context.flings.add(fling)
+        self._contest.context.flings[fling] = id(self.recognizer.dragged_node(self))
         return fling
 
 

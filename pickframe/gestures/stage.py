@@ -1,6 +1,6 @@
 """The gesture stage: opens an arena for each press, and passes it what dispatch hears of the pointer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from reactivex import Observable
@@ -67,6 +67,12 @@ class Gestures:
 
     def stop_flings(self) -> None:
         for fling in list(self.context.flings):
+            fling.stop()
+
+    def catch(self, nodes: Iterable[object]) -> None:
+        """Stop the flings that move any of these nodes."""
+        caught = set(map(id, nodes))
+        for fling in [fling for fling, node in self.context.flings.items() if node in caught]:
             fling.stop()
 
     def begin_update(self) -> None:

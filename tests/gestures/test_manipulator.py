@@ -194,6 +194,42 @@ def test_a_thrown_thing_slides_a_quarter_of_a_seconds_way_and_stops(app, photo, 
     assert photo.translation == rest
 
 
+@pytest.mark.parametrize("seconds", [0, 0.2])
+@pytest.mark.parametrize("frames_later", [None, 3])
+@pytest.mark.parametrize("motion", ["tween", "animation"])
+def test_a_thrown_thing_that_the_program_sends_home_stays_there(app, photo, motion, frames_later, seconds):
+    finished, home = collect(photo.attach(pf.Manipulator(inertia=True)).finished), photo.translation
+
+    def send_home(_=None):
+        if motion == "tween":
+            app.tween(photo, seconds, translation=home)
+        else:
+            app.play(pf.Animation([pf.Track(photo, "translation", [0, seconds], [photo.translation, home])]))
+
+    if frames_later is None:
+        photo.on("drag_end").subscribe(send_home)
+    drag(app, MIDDLE, (180, 120))
+    if frames_later:
+        for _ in range(frames_later):
+            app.update(1 / 60)
+        assert photo.translation[0] > 180
+        send_home()
+    for _ in range(30):
+        app.update(1 / 30)
+    assert photo.translation == pytest.approx(home)
+    assert len(finished) == 1
+
+
+def test_a_throw_goes_on_beside_tweens_of_other_fields_and_other_nodes(app, photo):
+    photo.attach(pf.Manipulator(inertia=True))
+    drag(app, MIDDLE, (180, 120))
+    app.tween(photo, 0.2, alpha=0.5)
+    app.tween(photo.add(pf.Node()), 0.2, translation=(1, 0, 0))
+    for _ in range(40):
+        app.update(1 / 30)
+    assert (photo.translation[0], photo.alpha) == pytest.approx((180 + (300 - 10) / 4, 0.5))
+
+
 @pytest.mark.parametrize("how", ["press", "disable", "remove", "no inertia"])
 def test_a_slide_is_stopped(app, photo, how):
     mover = photo.attach(pf.Manipulator(inertia=how != "no inertia"))
