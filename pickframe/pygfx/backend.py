@@ -19,7 +19,7 @@ from pickframe_renderer.spatial.discs import Discs, are_buried, is_flat
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from . import pygfx_adapter as adapter
-from .hits import HAVE_ELEMENTS, anchors, in_3d
+from .hits import HAVE_ELEMENTS, in_3d
 from .last_frame import Part, Picture
 from .mirror import ObjectNode
 from .readback import Grid, Readback
@@ -28,7 +28,7 @@ _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick text
 
 
 class PygfxBackend(PickBackend):
-    """Answers for one pygfx scene, from the pick texture and the depth of the renderer's last frame."""
+    """Answers for one pygfx scene, from the pick texture of the renderer's last frame, and its depths."""
 
     def __init__(self, picture: Picture, nodes: Mapping[gfx.WorldObject, ObjectNode], gpu: Gpu, stats: Stats) -> None:
         self._picture, self._nodes, self._gpu, self._stats = picture, nodes, gpu, stats
@@ -58,11 +58,11 @@ class PygfxBackend(PickBackend):
             raise NotImplementedError(f"pygfx's last picture lacks the small faces of {node!r}, which faces=True needs")
 
     def _tiles(self, query: Query) -> list[Tile]:
-        view, part, pick = query.view, self._picture.part_in(query.view), self._picture.targets.pick
-        view.prepare()
-        if part is None or part.depth is None or pick is None or pick.size != part.depth.size:
+        part, targets = self._picture.part_in(query.view), self._picture.targets
+        query.view.prepare()
+        if part is None or part.is_empty or targets.pick is None or targets.pick_depth is None:
             return list(map(Tile.empty, query.boxes))
-        tiles, accept = self._read(query, pick, part.depth), query.accept
+        tiles, accept = self._read(query, targets.pick, targets.pick_depth), query.accept
         if isinstance(accept, DescendantsOf):
             for tile in tiles:
                 for key in _refused(tile, accept):
@@ -81,13 +81,13 @@ class PygfxBackend(PickBackend):
         with self._gpu.working():
             answers = self._readback.read(pick, depth, grids)
         self._stats.readbacks += 1
-        return [self._tile(query, box, *answer) for box, answer in zip(query.boxes, answers, strict=True)]
+        return [self._tile(query, *answer) for answer in answers]
 
-    def _tile(self, query: Query, box: Box, values: Array, depths: Array) -> Tile:
+    def _tile(self, query: Query, values: Array, depths: Array) -> Tile:
         ids = adapter.ids_of(values)
         present = distinct(ids.ravel())
         numbers: dict[Node | None, int] = {None: 0}
-        rows, depthless = [], {}
+        rows = []
         for number in present.tolist():
             world_object = adapter.object_of_id(number)
             node = world_object and self._nodes.get(world_object)
@@ -97,16 +97,12 @@ class PygfxBackend(PickBackend):
             instance = adapter.instance_of_id(world_object, number)
             place = numbers.setdefault(node, len(numbers))
             rows.append((place, NO_ELEMENT if instance is None else instance, isinstance(world_object, HAVE_ELEMENTS)))
-            if world_object.material is not None and not world_object.material.depth_write:
-                depthless[place] = world_object
         found = np.array(rows, np.uint32).take(present.searchsorted(ids), 0)
         pixels = np.zeros((*ids.shape, 8), np.uint32)
         pixels[..., OBJECT] = found[..., 0]
         pixels[..., ELEMENT] = np.where(found[..., 2], adapter.indices_of(values), found[..., 1])
-        pixels[..., DEPTH] = (1 - depths).view(np.uint32) * (found[..., 0] > 0)  # elsewhere it may be another scene's
+        pixels[..., DEPTH] = depths * (found[..., 0] > 0)  # elsewhere it may be another scene's
         pixels[..., _VALUE] = values.view(np.uint32).reshape(*ids.shape, 2)
-        for place, world_object in depthless.items():
-            _work_out_depth(query.view, box, pixels, values, pixels[..., OBJECT] == place, world_object)
         return Tile(pixels, list(numbers), has_underlay=True)
 
 
@@ -118,19 +114,6 @@ def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Gri
         texels = places * (size[axis] / (view.window.size[axis] * view.pixel_ratio))
         sides.append(np.minimum(texels.astype(np.uint32), size[axis] - 1))
     return sides[0], sides[1]
-
-
-def _work_out_depth(
-    view: Viewport, box: Box, pixels: Array, values: Array, mask: Array, world_object: gfx.WorldObject
-) -> None:
-    """A blended object leaves the depth of what is behind it, so its own has to come from its geometry."""
-    viewpoint, (lines, columns) = view.viewpoint, mask.nonzero()
-    points, normals = anchors(world_object, values[mask], pixels[mask, ELEMENT])
-    depths = viewpoint.depths(points)
-    if normals is not None:
-        on_plane = viewpoint.plane_depths(columns + box[0] + 0.5, lines + box[1] + 0.5, points, normals)
-        depths = np.where(np.isfinite(on_plane), on_plane, depths)
-    pixels[mask, DEPTH] = viewpoint.depth_bits(np.nan_to_num(depths))
 
 
 def _refused(tile: Tile, accept: Accept) -> list[tuple[int, int]]:

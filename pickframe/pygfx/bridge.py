@@ -218,6 +218,7 @@ class Bridge(Strict):
 
     def _let_go(self) -> None:
         _OPEN.discard(self)
+        self._picture.targets.close()
         self._screen.close()  # a browser's may have taken its place
         for name, stand_in, own in self._replaced:
             if getattr(self._renderer, name) == stand_in:  # unless the program has wrapped it in turn

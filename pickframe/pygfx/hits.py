@@ -1,7 +1,7 @@
 """What a value of pygfx's pick texture says about a place on a mesh, points, a line, text, an image or a volume."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from pickframe.scene import Hit
 from pickframe_common.types import Array, Vec2, Vec3
 from pickframe_renderer.vectors import cross, dot, subtract, transform_point
 
-from .pygfx_adapter import drawn_matrices, indices_of, own_cell, pick_info, voxels_of
+from .pygfx_adapter import drawn_matrices, own_cell, pick_info
 
 HAVE_ELEMENTS = gfx.Points, gfx.Line
 """The kinds whose vertices are elements, as the instances of an instanced mesh are."""
@@ -30,8 +30,8 @@ class PygfxHit(Hit):
     """What `renderer.get_pick_info` gives there, but for the colour."""
 
 
-def completed(hit: Hit, world_object: gfx.WorldObject, value: int, may_be_veiled: bool) -> PygfxHit:
-    """Add to a hit what its pixel's value tells. If it `may_be_veiled`, its depth may be that of a nearer object."""
+def completed(hit: Hit, world_object: gfx.WorldObject, value: int) -> PygfxHit:
+    """Add to a hit what its pixel's value tells."""
     try:
         info = pick_info(world_object, value)
     except AttributeError:  # its geometry or material has been taken away since the picture
@@ -46,34 +46,9 @@ def completed(hit: Hit, world_object: gfx.WorldObject, value: int, may_be_veiled
             uv = (column + offset[0] + 0.5) / width, (line + offset[1] + 0.5) / height
     elif "face_index" in info and (corners := _rows(world_object, "indices", primitive)) is not None:
         uv, face = _uv(world_object, corners, info["face_coord"]), _face(world_object, world, corners, hit.instance)
-        if face and (own_normal := _normal(face, hit)):
-            normal, hit = own_normal, _sunk_to(face, own_normal, hit) if may_be_veiled else hit
+        normal = (face and _normal(face, hit)) or normal
     local = transform_point(inverse[:3].tolist(), hit.point)
     return PygfxHit(hit.node, hit.point, normal, local, uv, hit.distance, primitive, hit.instance, None, info)
-
-
-def anchors(world_object: gfx.WorldObject, values: Array, instances: Array) -> tuple[Array, Array | None]:
-    """For an object that writes no depth: a world point by each pixel, and the normal of its plane if it has one."""
-    points, normals = np.zeros((len(values), 3)), None
-    indices = indices_of(values)
-    if isinstance(world_object, gfx.Mesh) and (faces := _data(world_object, "indices")) is not None:
-        corners = faces.take(indices // (faces.shape[-1] - 2), 0, mode="clip")[:, :3]
-        if (positions := _data(world_object, "positions")) is not None:
-            points = in_3d(positions.take(corners, 0, mode="clip"))
-            if isinstance(world_object, gfx.InstancedMesh):
-                matrices = world_object.instance_buffer.data["matrix"].take(instances, 0, mode="clip")
-                points = points @ matrices[:, :3, :3] + matrices[:, None, 3, :3]
-    elif isinstance(world_object, HAVE_ELEMENTS) and (positions := _data(world_object, "positions")) is not None:
-        points = in_3d(positions.take(indices, 0, mode="clip"))
-    elif isinstance(world_object, gfx.Volume):
-        points = voxels_of(values, world_object)
-    elif isinstance(world_object, gfx.Image) or (isinstance(world_object, gfx.Text) and not world_object.screen_space):
-        points = np.broadcast_to(np.eye(3, k=-1), (len(values), 3, 3))
-    world, _ = drawn_matrices(world_object)
-    points = points @ world[:3, :3].T + world[:3, 3]
-    if points.ndim == 3:
-        points, normals = points[:, 0], np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])
-    return points, normals
 
 
 def in_3d(positions: Array) -> Array:
@@ -82,13 +57,9 @@ def in_3d(positions: Array) -> Array:
     return np.concatenate((positions, np.zeros_like(positions[..., :1])), -1) if flat else positions[..., :3]
 
 
-def _data(world_object: gfx.WorldObject, name: str) -> Array | None:
-    """None if the geometry has no such buffer, or keeps it on the GPU alone."""
-    return getattr(getattr(world_object.geometry, name, None), "data", None)
-
-
 def _rows(world_object: gfx.WorldObject, name: str, rows: Any) -> Any:
-    data = _data(world_object, name)
+    """None if the geometry has no such buffer, or keeps it on the GPU alone."""
+    data = getattr(getattr(world_object.geometry, name, None), "data", None)
     return None if data is None or data.ndim != 2 else data.take(rows, 0, mode="clip").tolist()
 
 
@@ -100,14 +71,6 @@ def _face(mesh: gfx.Mesh, world: Array, corners: list[int], instance: int | None
         return None
     rows = (world if instance is None else world @ mesh.get_matrix_at(instance))[:3].tolist()
     return [transform_point(rows, point) for point in local]
-
-
-def _sunk_to(face: list[Vec3], normal: Vec3, hit: Hit) -> Hit:
-    """Move a hit whose normal faces its ray along that ray to a face's plane, but not past the farthest corner."""
-    offsets, slope = [subtract(hit.point, corner) for corner in face], max(dot(hit.normal, normal), 1e-9)
-    way = max(min(dot(offsets[0], normal) / slope, max(dot(each, hit.normal) for each in offsets)), 0)
-    x, y, z = hit.normal
-    return replace(hit, point=subtract(hit.point, (way * x, way * y, way * z)), distance=hit.distance + way)
 
 
 def _normal(face: list[Vec3], hit: Hit) -> Vec3 | None:

@@ -1,4 +1,4 @@
-"""What a pygfx renderer last drew: which scene lies where, through what camera, and with what depth."""
+"""What a pygfx renderer last drew: which scene lies where, and through what camera."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pygfx as gfx
-import wgpu
 
 from pickframe.app import App, engine_of
 from pickframe.app.interfaces import EmbeddedEngine
@@ -39,8 +38,8 @@ class Part:
     rect: Rect
     viewport: gfx.Viewport | None = None
     controller: gfx.Controller | None = None
-    depth: wgpu.GPUTexture | None = None
-    """None if it drew nothing in the last frame."""
+    is_empty: bool = True
+    """Whether it drew nothing in the last frame."""
     is_drawn: bool = False
     has_bad_camera: bool = False
     followed: tuple[Array, Array] | None = None
@@ -96,8 +95,6 @@ class Picture:
         """Whether the app has dispatched input since the last frame that was drawn for browsers."""
         self._updates = 0  # the app's, as of which the picture holds
         self.calls: list[Call] = []  # of the host's last frame
-        self._kept_depths: list[wgpu.GPUTexture] = []
-        self._spare_depths: list[wgpu.GPUTexture] = []
         self._nothing, self._backdrop = gfx.Scene(), gfx.Scene().add(gfx.Background.from_color("black"))
 
     def add(self, mirror: Mirror, camera: gfx.Camera, rect: Rect, viewport: gfx.Viewport | None = None) -> Part:
@@ -158,12 +155,11 @@ class Picture:
         self._begin()
 
     def _begin(self) -> None:
-        self._spare_depths, self._kept_depths = self._spare_depths + self._kept_depths, []
         self.is_blank &= self.is_skipping
         self._is_stale, self._is_new = self.is_blank, True
         self._updates = self._engine.updates - self._engine.updating
         for part in self.parts:
-            part.depth, part.is_drawn = None, False
+            part.is_empty, part.is_drawn = True, False
 
     def render(self, scene: gfx.WorldObject, camera: gfx.Camera, rect: Rect, options: dict[str, Any]) -> None:
         """Draw one scene of a frame. The nth drawing of an attached scene belongs to its nth view."""
@@ -233,7 +229,7 @@ class Picture:
         with self.targets.set_aside(left_out):
             for each in self._backdrop, scene:  # pygfx clears nothing unless it draws something
                 self._render(each, FixedCamera(*part.matrices), rect=self._rect_of(part), clear=False, flush=False)
-            return self.targets.pick, self.targets.depth
+            return self.targets.pick, self.targets.pick_depth
 
     def _rect_of(self, part: Part) -> Rect:
         """Where its view lies in the renderer. A real window may not have taken the size of a log."""
@@ -266,21 +262,11 @@ class Picture:
         if is_ours and rect and min(rect[2:]) <= 0:
             draws = False
         else:
-            if draws and self.targets.will_clear("depth"):
-                self._keep_depth()
             self._render(self._nothing if self.is_blank else scene, camera, rect=rect, flush=False, **options)
         for part in parts:
             if not is_logged:
                 self._follow(part)
-            part.depth, part.is_drawn = self.targets.depth if draws and not part.has_bad_camera else None, True
-
-    def _keep_depth(self) -> None:
-        """Keep the depth of the scenes drawn so far, by giving pygfx a spare texture to clear for the next one."""
-        depth = self.targets.depth
-        if depth is not None and any(part.depth is depth for part in self.parts):
-            self._kept_depths.append(depth)
-            spares = self._spare_depths = [spare for spare in self._spare_depths if spare.size == depth.size]
-            self.targets.replace_depth(spares.pop() if spares else None)
+            part.is_empty, part.is_drawn = not draws or part.has_bad_camera, True
 
     def _follow(self, part: Part, is_ahead: bool = False) -> None:
         """Copy a part's rect and camera matrices to its view. `is_ahead` means that pygfx has yet to draw the part."""

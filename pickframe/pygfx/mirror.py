@@ -4,7 +4,7 @@ A node holds no transform of its own, but reads and writes its object's.
 """
 
 import weakref
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -146,10 +146,8 @@ class ObjectNode(Node):
             raise ValueError(f"{self!r} can only be a child of another pygfx object's node, not of {parent!r}")
 
     def _complete_hit(self, hit: Hit, channels: list[int]) -> Hit:
-        world_object, scene = self._object(), lineage(self)[-1]
-        unpicked = scene.unpicked if isinstance(scene, ObjectScene) else ()
-        may_be_veiled = any(each.depth_write and not each.pick_write for each in unpicked)
-        return completed(hit, world_object, channels[0] | channels[1] << 32, may_be_veiled) if world_object else hit
+        world_object = self._object()
+        return completed(hit, world_object, channels[0] | channels[1] << 32) if world_object else hit
 
 
 class ObjectScene(ObjectNode, Scene):
@@ -157,8 +155,6 @@ class ObjectScene(ObjectNode, Scene):
 
     _member_of = (HostLayers,)
     reversed_depth = False
-    unpicked: Collection[gfx.Material] = ()
-    """The materials that had no `pick_write` when the scene last changed its shape."""
 
     def __init__(self, world_object: gfx.WorldObject) -> None:
         super().__init__(world_object, camera=MatrixCamera())
@@ -242,7 +238,6 @@ class Mirror:
                     material.pick_write = True
             stack += ((child, writes) for child in children)
         self._uncover()
-        self.scene.unpicked = [each for each in set(self._materials) if each and not each.pick_write]
         for node, wanted in changed:  # last, so that a press lives through a change of parent
             for child in set(node.children).difference(wanted):
                 if isinstance(child, ObjectNode):

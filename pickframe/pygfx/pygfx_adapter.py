@@ -10,12 +10,18 @@ import numpy as np
 import pygfx as gfx
 import wgpu
 from pygfx.objects._base import id_provider
+from pygfx.renderers.wgpu import BaseShader
+from pygfx.renderers.wgpu.engine.blender import Blender
+from pygfx.renderers.wgpu.shaders.meshshader import MeshSliceShader
+from pygfx.renderers.wgpu.shaders.textshader import TextShader
 
 from pickframe_common.types import Array
 
+from .pick_depth import with_pick_depth
+
 _ID_BITS = 20
 _INDEX_BITS = 26
-_VOXEL_SHIFTS, _LAST_VOXEL = np.array((20, 34, 48), np.uint64), 2**14 - 1
+_PICK_DEPTH = {"name": "pick_depth", "format": "r32uint"}
 
 object_of_id = id_provider.get_object_from_id
 
@@ -35,13 +41,6 @@ def indices_of(values: Array) -> Array:
 
 def instance_of_id(world_object: gfx.WorldObject, number: int) -> int | None:
     return getattr(world_object, "_idmap", {}).get(number)
-
-
-def voxels_of(values: Array, volume: gfx.Volume) -> Array:
-    """The point of a volume's own frame in each value."""
-    shares = (values[:, None] >> _VOXEL_SHIFTS & _LAST_VOXEL) / _LAST_VOXEL
-    points: Array = shares * volume.geometry.grid.size - 0.5
-    return points
 
 
 def drawn_matrices(world_object: gfx.WorldObject) -> tuple[Array, Array]:
@@ -89,20 +88,54 @@ def _handlers(target: gfx.EventTarget, kind: str) -> Any:
     return target._event_handlers.get(kind, ())
 
 
+class _PickDepthBlender(Blender):  # type: ignore[misc]
+    """Has a target of depths after the pick texture, which is cleared and written whenever that is."""
+
+    def get_color_descriptors(self, material_pick_write: bool, alpha_config: Any) -> list[Any]:
+        *others, pick = super().get_color_descriptors(material_pick_write, alpha_config)
+        return [*others, pick, pick | {"format": _PICK_DEPTH["format"]}]
+
+    def get_color_attachments(self, pass_type: str) -> list[Any]:
+        *others, pick = super().get_color_attachments(pass_type)
+        view = self._get_texture_view_for_rendering("pick_depth")
+        return [*others, pick, {**pick, "view": view}]
+
+    def get_shader_kwargs(self, material_pick_write: bool, alpha_config: Any) -> dict[str, Any]:
+        return {**super().get_shader_kwargs(material_pick_write, alpha_config), "write_pick_depth": material_pick_write}
+
+
+def _generate_wgsl(shader: BaseShader, **variables: Any) -> str:
+    """pygfx has no hook for finished WGSL. This changes only the shaders that a `_PickDepthBlender` asks for."""
+    code: str = _generate_own_wgsl(shader, **variables)
+    is_biased = isinstance(shader, TextShader | MeshSliceShader)
+    return with_pick_depth(code, is_biased) if variables.get("write_pick_depth") else code
+
+
+_generate_own_wgsl, BaseShader.generate_wgsl = BaseShader.generate_wgsl, _generate_wgsl
+
+
 class Targets:
     """The textures that a renderer draws into, before it flushes them to its canvas."""
 
     def __init__(self, renderer: gfx.WgpuRenderer) -> None:
         self._renderer, self._blender = renderer, renderer._blender
         self._spares: dict[str, wgpu.GPUTexture] = {}
+        self._blender.__class__ = _PickDepthBlender
+        self._blender.texture_info["pick_depth"] = self._blender.texture_info["pick"] | _PICK_DEPTH
+
+    def close(self) -> None:
+        """Have the renderer draw as it did before. It keeps its pipelines by the names of its targets."""
+        self._blender.__class__ = Blender
+        self._blender.texture_info.pop("pick_depth", None)
 
     @property
     def pick(self) -> wgpu.GPUTexture | None:
         return self._blender.get_texture("pick")
 
     @property
-    def depth(self) -> wgpu.GPUTexture | None:
-        return self._blender.get_texture("depth")
+    def pick_depth(self) -> wgpu.GPUTexture | None:
+        """The depth of the fragment at each texel of `pick`, as a tile has it."""
+        return self._blender.get_texture("pick_depth")
 
     @property
     def is_between_frames(self) -> bool:
@@ -111,10 +144,6 @@ class Targets:
     def will_clear(self, name: str) -> bool:
         """Whether the next render will clear the "pick" or the "depth" texture."""
         return self.is_between_frames or bool(self._blender.texture_info[name]["clear"])
-
-    def replace_depth(self, spare: wgpu.GPUTexture | None) -> None:
-        """Have the renderer use another depth texture from now on. With None, it makes one."""
-        self._blender._textures["depth"] = spare
 
     @contextmanager
     def set_aside(self, left_out: Iterable[gfx.WorldObject]) -> Iterator[None]:

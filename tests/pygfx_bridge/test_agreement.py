@@ -9,11 +9,30 @@ import numpy as np
 import pygfx as gfx
 import pylinalg as la
 import pytest
+from pygfx.renderers.wgpu import BaseShader, Binding, register_wgpu_render_function
 from rendercanvas.offscreen import RenderCanvas
 
 import pickframe.pygfx
 from support import pygfx_scenes
 from support.pygfx_scenes import GALLERY, SIZE, flat_camera, projected, scene_of, tile
+
+SHEET = """
+{$ include 'pygfx.std.wgsl' $}
+struct Corner { @builtin(position) place: vec4f };
+
+@vertex
+fn vs_main(@builtin(vertex_index) index: u32) -> Corner {
+    return Corner(vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index & 2u) * 2.0 - 1.0, 0.25, 1.0));
+}
+
+@fragment
+fn fs_main({{ parameters }}) -> FragmentOutput {
+    var out: FragmentOutput; // and then return it;
+    out.pick = pick_pack(u32(u_wobject.global_id), 20);
+    {{ depth }}
+    return out;
+}
+"""
 
 
 def agreeing_hits(bridge, camera, rect, count=120):
@@ -69,18 +88,68 @@ def test_a_hit_on_an_image_or_a_volume_has_the_flat_index_of_its_cell(make_host)
                 assert np.multiply(hit.uv, (20, 12)) - 0.5 == pytest.approx(hit.local_point[:2], abs=0.2)
 
 
-@pytest.mark.parametrize("kind", ["points", "image", "text"])
-def test_what_writes_no_depth_is_still_hit_at_its_own(make_host, kind):
-    blended = {"alpha_mode": "blend", "opacity": 0.6}
-    front = {
-        "points": lambda: gfx.Points(gfx.Geometry(positions=[(0, 0, 5)]), gfx.PointsMaterial(size=30, **blended)),
-        "image": lambda: gfx.Image(gfx.Geometry(grid=np.ones((9, 9), "f4")), gfx.ImageBasicMaterial(**blended)),
-        "text": lambda: gfx.Text(text="I", font_size=150, material=gfx.TextMaterial(**blended)),
-    }[kind]()
-    front.local.z = 20 - 5 * (kind == "points")
-    host = make_host(scene_of(tile("wall", z=-30, size=100), front), flat_camera())
-    hit = host.app.pick(101, 73)
-    assert (host.bridge.object(hit.node), hit.point[2]) == (front, pytest.approx(20, abs=1e-3))
+def lifted(kind, **options):
+    """An object that is drawn at z = 20 over the middle of the window. Only the GPU puts the meshes there."""
+    if kind == "points":
+        return gfx.Points(gfx.Geometry(positions=[(0, 0, 20)]), gfx.PointsMaterial(size=30, **options))
+    if kind == "line":  # which has no vertex at that height
+        return gfx.Line(
+            gfx.Geometry(positions=[(1.5, -39, 0), (1.5, 42, 40)]), gfx.LineMaterial(thickness=9, **options)
+        )
+    if kind == "image":
+        found = gfx.Image(gfx.Geometry(grid=np.ones((9, 9), "f4")), gfx.ImageBasicMaterial(**options))
+    elif kind == "text":
+        found = gfx.Text(text="I", font_size=150, material=gfx.TextMaterial(**options))
+    else:
+        found = tile("bent", **options)
+        found.nonlinear_transform = "fn nonlinear_transform(pos: vec3f) -> vec3f { return pos + vec3f(0, 0, 20); }"
+        return found
+    found.local.z = 20
+    return found
+
+
+@pytest.mark.parametrize("kind", ["points", "line", "image", "text", "deformed mesh"])
+def test_an_object_is_hit_at_its_own_depth_though_it_writes_none_or_lies_behind_a_veil(make_host, kind):
+    front, veil = lifted(kind, alpha_mode="blend", opacity=0.6), tile("veil", z=50, opacity=0.4, render_queue=4000)
+    host = make_host(scene_of(tile("wall", z=-30, size=100), front, veil), flat_camera())
+    veil.material.pick_write = False
+    for veil.visible in False, True:
+        host.draw()
+        hit = host.app.pick(101.5, 73.5)
+        assert host.bridge.object(hit.node) is front
+        assert hit.point == pytest.approx((1.5, 1.5, 20), abs=0.2 if kind == "line" else 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "depth", "z"),
+    [("", "", 50), ("@builtin(position) at: vec4f", "out.depth = at.z + 0.5;", -50), ("given: Corner", "", 50)],
+)
+def test_a_programs_own_shader_is_hit_at_the_depth_that_it_gives(make_host, parameters, depth, z):
+    class Sheet(gfx.WorldObject):
+        pass
+
+    @register_wgpu_render_function(Sheet, gfx.Material)
+    class SheetShader(BaseShader):
+        type = "render"
+
+        def get_bindings(self, sheet, shared, scene):
+            bindings = {0: Binding("u_stdinfo", "buffer/uniform", shared.uniform_buffer)}
+            bindings[1] = Binding("u_wobject", "buffer/uniform", sheet.uniform_buffer)
+            self["parameters"], self["depth"] = parameters, depth
+            self.define_bindings(0, bindings)
+            return {0: bindings}
+
+        def get_pipeline_info(self, sheet, shared):
+            return {"primitive_topology": "triangle-list", "cull_mode": "none"}
+
+        def get_render_info(self, sheet, shared):
+            return {"indices": (3, 1)}
+
+        def get_code(self):
+            return SHEET
+
+    host = make_host(scene_of(Sheet(material=gfx.Material(alpha_mode="blend"))), flat_camera())
+    assert host.app.pick(100.5, 75.5).point == pytest.approx((0.5, -0.5, z), abs=1e-3)
 
 
 @pytest.mark.parametrize("kind", ["text", "volume"])

@@ -166,15 +166,6 @@ class Viewpoint:
         depth: Array = points @ self._from_world[3, :3] + self._from_world[3, 3]
         return depth
 
-    def plane_depths(self, x: Array, y: Array, points: Array, normals: Array) -> Array:
-        """How far along the view the ray through each position meets a plane of its own. Edge on, it is not finite."""
-        right, up, back = np.array(self.axes) @ normals.T
-        across = (right * (x - self.width / 2) + up * (self.height / 2 - y)) / self._focal
-        offset = ((points - self.eye) * normals).sum(axis=1)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            depths: Array = offset / (across - back) if self.perspective else (across - offset) / back
-        return depths
-
     def depth_bits(self, depths: Array) -> Array:
         """The bits that the depth buffer would hold for these depths along the view. Nearer is larger."""
         slope, offset = self.depth_terms()
