@@ -1,7 +1,7 @@
 """The pick backend that answers from the last picture that pygfx drew."""
 
 from collections.abc import Mapping, Sequence
-from typing import NoReturn
+from typing import NoReturn, cast
 
 import numpy as np
 import pygfx as gfx
@@ -19,12 +19,14 @@ from pickframe_renderer.spatial.discs import Discs, are_buried, is_flat
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from . import pygfx_adapter as adapter
-from .hits import HAVE_ELEMENTS, in_3d
+from .hits import in_3d
 from .last_frame import Part, Picture
 from .mirror import ObjectNode
+from .pygfx_adapter import HAVE_ELEMENTS
 from .readback import Grid, Readback
 
 _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick texture's value
+_LAYERS = 32  # of elements that are left out in turn, at the cost of a drawing each
 
 
 class PygfxBackend(PickBackend):
@@ -68,12 +70,21 @@ class PygfxBackend(PickBackend):
                 for key in _refused(tile, accept):
                     tile.pixels[(tile.pixels[..., :2] == key).all(axis=-1)] = 0
         elif accept and any(_refused(tile, accept) for tile in tiles):
-            left_out = [each for each in part.mirror.objects if not accept(self._nodes[each], None)]
-            tiles = self._read(query, *self._picture.draw_without(part, left_out))
+            return self._look_behind(query, part, accept, tiles)
+        return tiles
+
+    def _look_behind(self, query: Query, part: Part, accept: Accept, tiles: list[Tile]) -> list[Tile]:
+        """Draw again without what is refused. Elements are too many to ask about, so they go as they are seen."""
+        left_out = [each for each in part.mirror.objects if not accept(self._nodes[each], None)]
+        elements: dict[gfx.WorldObject, set[int]] = {}
+        for _ in range(_LAYERS):
             for tile in tiles:
                 for number, element in _refused(tile, accept):
-                    _refuse(f"leaving out only element {element} of {tile.node(number)!r}")
-        return tiles
+                    elements.setdefault(cast(ObjectNode, tile.node(number)).world_object, set()).add(element)
+            tiles = self._read(query, *self._picture.draw_without(part, left_out, elements))
+            if not any(_refused(tile, accept) for tile in tiles):
+                return tiles
+        _refuse(f"leaving out elements that lie more than {_LAYERS} deep")
 
     def _read(self, query: Query, pick: wgpu.GPUTexture, depth: wgpu.GPUTexture) -> list[Tile]:
         pointers = query.pointers or [(0.5, 0.5)] * len(query.boxes)
@@ -118,7 +129,7 @@ def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Gri
 
 def _refused(tile: Tile, accept: Accept) -> list[tuple[int, int]]:
     """The objects and elements in a tile that do not count."""
-    keys = np.unique(tile.pixels[..., :2].reshape(-1, 2), axis=0).tolist()
+    keys = np.unique(tile.pixels[..., :2].view(np.uint64)).view(np.uint32).reshape(-1, 2).tolist()
     return [(n, at) for n, at in keys if n and not accept(tile.node(n), None if at == NO_ELEMENT else at)]
 
 

@@ -13,9 +13,6 @@ from pickframe_renderer.vectors import cross, dot, subtract, transform_point
 
 from .pygfx_adapter import drawn_matrices, own_cell, pick_info
 
-HAVE_ELEMENTS = gfx.Points, gfx.Line
-"""The kinds whose vertices are elements, as the instances of an instanced mesh are."""
-
 
 @dataclass(frozen=True, slots=True)
 class PygfxHit(Hit):

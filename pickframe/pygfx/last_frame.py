@@ -18,7 +18,7 @@ from pickframe_common.types import Array
 from pickframe_input.log.records import MAX_LEAD_IN
 
 from .mirror import Mirror
-from .pygfx_adapter import FixedCamera, Targets
+from .pygfx_adapter import Elements, FixedCamera, Targets
 
 Rect = tuple[float, float, float, float] | None
 
@@ -223,10 +223,10 @@ class Picture:
         finally:
             self.targets.abandon_frame()
 
-    def draw_without(self, part: Part, left_out: list[gfx.WorldObject]) -> tuple[Any, Any]:
-        """The pick and depth textures of a part that is drawn again, unseen, without these objects."""
+    def draw_without(self, part: Part, left_out: list[gfx.WorldObject], elements: Elements) -> tuple[Any, Any]:
+        """The pick and depth textures of a part that is drawn again, unseen, without these objects and elements."""
         scene = next((call.scene for call in self.calls if part in call.parts), part.mirror.root)
-        with self.targets.set_aside(left_out):
+        with self.targets.set_aside(left_out, elements):
             for each in self._backdrop, scene:  # pygfx clears nothing unless it draws something
                 self._render(each, FixedCamera(*part.matrices), rect=self._rect_of(part), clear=False, flush=False)
             return self.targets.pick, self.targets.pick_depth

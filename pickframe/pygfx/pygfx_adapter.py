@@ -1,8 +1,11 @@
 """The only module that uses pygfx's private names, or knows the layout of its pick texture."""
 
+import copy
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -12,6 +15,7 @@ import wgpu
 from pygfx.objects._base import id_provider
 from pygfx.renderers.wgpu import BaseShader
 from pygfx.renderers.wgpu.engine.blender import Blender
+from pygfx.renderers.wgpu.engine.pipeline import PIPELINE_CONTAINER_GROUPS, RenderPipelineContainer
 from pygfx.renderers.wgpu.shaders.meshshader import MeshSliceShader
 from pygfx.renderers.wgpu.shaders.textshader import TextShader
 
@@ -21,7 +25,14 @@ from .pick_depth import with_pick_depth
 
 _ID_BITS = 20
 _INDEX_BITS = 26
+_CORNERS = 6  # the vertices that pygfx draws for each point, and for each vertex of a line
 _PICK_DEPTH = {"name": "pick_depth", "format": "r32uint"}
+
+HAVE_ELEMENTS = gfx.Points, gfx.Line
+"""The kinds whose vertices are elements, as the instances of an instanced mesh are."""
+
+Elements = Mapping[gfx.WorldObject, Collection[int]]
+"""Some instances, points or vertices of each of some objects."""
 
 object_of_id = id_provider.get_object_from_id
 
@@ -114,6 +125,17 @@ def _generate_wgsl(shader: BaseShader, **variables: Any) -> str:
 _generate_own_wgsl, BaseShader.generate_wgsl = BaseShader.generate_wgsl, _generate_wgsl
 
 
+def _draw_round(elements: Collection[int], are_vertices: bool, draw: RenderPipelineContainer, *arguments: Any) -> None:
+    """Split one draw call into those of the runs between some elements. They keep their order, and their numbers."""
+    run, (axis, step) = copy.copy(draw), (0, _CORNERS) if are_vertices else (1, 1)
+    indices = list(draw.render_info["indices"])  # how many vertices and instances, and then the first of each
+    first, end = indices[axis + 2] // step, (indices[axis + 2] + indices[axis]) // step
+    for before, after in pairwise((first - 1, *sorted(each for each in elements if first <= each < end), end)):
+        indices[axis], indices[axis + 2] = (after - before - 1) * step, (before + 1) * step
+        run.render_info = {"indices": indices}
+        RenderPipelineContainer.draw(run, *arguments)
+
+
 class Targets:
     """The textures that a renderer draws into, before it flushes them to its canvas."""
 
@@ -146,8 +168,11 @@ class Targets:
         return self.is_between_frames or bool(self._blender.texture_info[name]["clear"])
 
     @contextmanager
-    def set_aside(self, left_out: Iterable[gfx.WorldObject]) -> Iterator[None]:
-        """Within this, a render goes to cleared spare textures, and skips these objects but not their children."""
+    def set_aside(self, left_out: Iterable[gfx.WorldObject], elements: Elements) -> Iterator[None]:
+        """Within this, a render goes to cleared spare textures, and skips these objects and elements.
+
+        It does not skip the objects' children.
+        """
         renderer, blender = self._renderer, self._blender
         self._spares = {name: each for name, each in self._spares.items() if each.size[:2] == blender.size}
         changes = [
@@ -159,6 +184,9 @@ class Targets:
             (renderer, "_renders_since_last_flush", 1),
             *((each, "_material", None) for each in left_out),
         ]
+        for owner, skipped in elements.items():
+            draws = (x for group in PIPELINE_CONTAINER_GROUPS.get_associated(owner) for x in group.render_containers)
+            changes += [(x, "draw", partial(_draw_round, skipped, isinstance(owner, HAVE_ELEMENTS), x)) for x in draws]
         with ExitStack() as stack:
             for owner, name, value in changes:
                 stack.callback(setattr, owner, name, getattr(owner, name))

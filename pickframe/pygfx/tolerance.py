@@ -7,8 +7,7 @@ import wgpu
 from pickframe.scene.core.ancestry import lineage
 from pickframe_common.types import Vec2
 
-from .hits import HAVE_ELEMENTS
-from .pygfx_adapter import has_handlers, ids_of, object_of_id
+from .pygfx_adapter import HAVE_ELEMENTS, has_handlers, ids_of, object_of_id
 
 
 def responds(world_object: gfx.WorldObject) -> bool:

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pygfx as gfx
+import pylinalg as la
 import pytest
 
 import pickframe as pf
@@ -316,6 +318,34 @@ def test_points_that_are_dragged_by_one_of_them_are_dropped_whole(host):
     host.draw()
     Driver(host.app).drag((100, 75), by=(50, 0), steps=5)
     assert [event.dragged for event in drops] == [host.node(dots)]
+
+
+@pytest.mark.parametrize("kind", ["points", "line", "instances"])
+def test_one_element_is_dropped_on_what_it_covers_and_the_others_still_hide_things(host, kind):
+    places = np.float32([(50, 50, 1), (50, 12, 1), (0, 0, 2), (65, -12, 1), (65, -50, 1)])
+    if kind == "instances":
+        many = gfx.InstancedMesh(gfx.plane_geometry(8, 8), gfx.MeshBasicMaterial(), len(places))
+    elif kind == "points":
+        many = gfx.Points(gfx.Geometry(positions=places), gfx.PointsMaterial(size=8))
+    else:
+        many = gfx.Line(gfx.Geometry(positions=places), gfx.LineMaterial(thickness=8))
+
+    def put(number, place):
+        if kind == "instances":
+            many.set_matrix_at(number, la.mat_from_translation(place))
+        else:
+            many.geometry.positions.data[number] = place
+            many.geometry.positions.update_full()
+
+    for number, place in enumerate(places):
+        put(number, place)
+    host.scene.add(many)
+    host.node(many).on("drag").subscribe(lambda e: put(e.instance, (e.center[0] - 100, 75 - e.center[1], 2)))
+    drops, driver = collect(host.node(host.tiles["right"]).attach(pf.DropTarget()).node.on("drop")), Driver(host.app)
+    host.draw()
+    for start, end in pairwise([(100, 75), (140, 85), (150, 61), (165, 89), (145, 80)]):
+        driver.drag(start, end, steps=2)
+    assert [(drop.position, drop.dragged_instance) for drop in drops] == [((140, 85), 2), ((145, 80), 2)]
 
 
 def test_an_object_slides_over_the_surface_that_it_covers(make_host):

@@ -158,18 +158,6 @@ def test_an_exclusion_leaves_no_trace_in_later_frames_of_weighted_blending(host)
     assert np.array_equal(host.draw(), picture)
 
 
-def test_a_drop_behind_one_dragged_point_is_refused_by_name(host):
-    host.scene.add(dots := gfx.Points(gfx.Geometry(positions=[(0, 0, 1)]), gfx.PointsMaterial(size=60)))
-    host.node(dots).attach(pf.Drag())
-    host.node(host.tiles["right"]).attach(pf.DropTarget())
-    host.draw()
-    (driver := Driver(host.app)).down((100, 75))
-    driver.move(by=(15, 0), steps=1)
-    with pytest.raises(NotImplementedError, match="leaving out only element 0 of <pygfx Points>"):
-        driver.move((10, 10), steps=1)  # a frame reports the errors of the last one's picks
-    driver.up()
-
-
 def test_a_pick_in_the_middle_of_a_frame_is_refused(host):
     host.renderer.render(scene_of(tile("backdrop")), host.camera, flush=False)
     with pytest.raises(RuntimeError, match="has begun a frame"):
