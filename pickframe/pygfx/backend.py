@@ -19,6 +19,7 @@ from pickframe_renderer.spatial.discs import Discs, are_buried, is_flat
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from . import pygfx_adapter as adapter
+from .controllers import controller_of
 from .hits import in_3d
 from .last_frame import Part, Picture
 from .mirror import ObjectNode
@@ -59,6 +60,15 @@ class PygfxBackend(PickBackend):
         if isinstance(node, ObjectNode) and isinstance(node.world_object, gfx.Mesh):
             raise NotImplementedError(f"pygfx's last picture lacks the small faces of {node!r}, which faces=True needs")
 
+    def camera_freedom(self, view: Viewport) -> tuple[Node | None, bool, bool]:
+        """For an audit: the node of pygfx's camera, and whether a controller can move it, and can turn it."""
+        if (part := self._picture.part_in(view)) is None:
+            return view.camera, False, False
+        controller = controller_of(self._picture.targets.renderer, part)
+        can_move = bool(controller and controller.enabled)
+        can_turn = can_move and isinstance(controller, gfx.OrbitController | gfx.FlyController)
+        return self._nodes.get(part.camera), can_move, can_turn
+
     def _tiles(self, query: Query) -> list[Tile]:
         part, targets = self._picture.part_in(query.view), self._picture.targets
         query.view.prepare()
@@ -69,9 +79,21 @@ class PygfxBackend(PickBackend):
             for tile in tiles:
                 for key in _refused(tile, accept):
                     tile.pixels[(tile.pixels[..., :2] == key).all(axis=-1)] = 0
-        elif accept and any(_refused(tile, accept) for tile in tiles):
+        elif accept and self._may_be_blocked(query, part, accept, tiles):
             return self._look_behind(query, part, accept, tiles)
         return tiles
+
+    def _may_be_blocked(self, query: Query, part: Part, accept: Accept, tiles: list[Tile]) -> bool:
+        """Whether a refused thing may be in the way. One without `pick_write`, or of another scene, leaves a hole.
+
+        A pointer asks in each frame, and so does not look behind other scenes.
+        """
+        if any(_refused(tile, accept) for tile in tiles):
+            return True
+        if all(tile.pixels[..., OBJECT].all() for tile in tiles):
+            return False
+        suspects = filter(_only_hides, part.mirror.objects) if query.pointers else part.mirror.objects
+        return not all(accept(self._nodes[each], None) for each in suspects)
 
     def _look_behind(self, query: Query, part: Part, accept: Accept, tiles: list[Tile]) -> list[Tile]:
         """Draw again without what is refused. Elements are too many to ask about, so they go as they are seen."""
@@ -125,6 +147,10 @@ def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Gri
         texels = places * (size[axis] / (view.window.size[axis] * view.pixel_ratio))
         sides.append(np.minimum(texels.astype(np.uint32), size[axis] - 1))
     return sides[0], sides[1]
+
+
+def _only_hides(world_object: gfx.WorldObject) -> bool:
+    return (material := world_object.material) is not None and not material.pick_write and material.depth_write
 
 
 def _refused(tile: Tile, accept: Accept) -> list[tuple[int, int]]:

@@ -140,7 +140,7 @@ class Targets:
     """The textures that a renderer draws into, before it flushes them to its canvas."""
 
     def __init__(self, renderer: gfx.WgpuRenderer) -> None:
-        self._renderer, self._blender = renderer, renderer._blender
+        self.renderer, self._blender = renderer, renderer._blender
         self._spares: dict[str, wgpu.GPUTexture] = {}
         self._blender.__class__ = _PickDepthBlender
         self._blender.texture_info["pick_depth"] = self._blender.texture_info["pick"] | _PICK_DEPTH
@@ -161,7 +161,7 @@ class Targets:
 
     @property
     def is_between_frames(self) -> bool:
-        return not self._renderer._renders_since_last_flush
+        return not self.renderer._renders_since_last_flush
 
     def will_clear(self, name: str) -> bool:
         """Whether the next render will clear the "pick" or the "depth" texture."""
@@ -173,7 +173,7 @@ class Targets:
 
         It does not skip the objects' children.
         """
-        renderer, blender = self._renderer, self._blender
+        renderer, blender = self.renderer, self._blender
         self._spares = {name: each for name, each in self._spares.items() if each.size[:2] == blender.size}
         changes = [
             (blender, "_textures", self._spares),
@@ -195,7 +195,7 @@ class Targets:
 
     def abandon_frame(self) -> None:
         """End a frame without showing it, so that the next one starts by clearing."""
-        self._renderer._renders_since_last_flush = 0
+        self.renderer._renders_since_last_flush = 0
 
 
 class FixedCamera(gfx.Camera):  # type: ignore[misc]

@@ -4,7 +4,7 @@ import bisect
 import itertools
 import os
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -42,6 +42,14 @@ class Finding:
         return self.detail
 
 
+@runtime_checkable
+class _HasControls(Protocol):
+    """The pick backend of a host that moves its camera with controls of its own."""
+
+    def camera_freedom(self, view: Viewport) -> tuple[Node | None, bool, bool]:
+        """The node of the host's camera, and whether a finger can move it, and can turn it."""
+
+
 def audit(app: App, *, picture: str | os.PathLike[str] | None = None) -> list[Finding]:
     """Run one frame, and list the targets in which a finger finds no circle 24 logical pixels across.
 
@@ -55,13 +63,7 @@ def audit(app: App, *, picture: str | os.PathLike[str] | None = None) -> list[Fi
         for node in filter(responds, itertools.islice(scene.walk(), 1, None)):
             seen = np.isin(shown.numbers, shown.below[node])
             is_thin = any(_is_thin(shown.nodes[number]) for number in shown.below[node])
-            if is_thin or (width := _width(seen, app.pixel_ratio)) >= _LEAST:
-                continue
-            if width and hasattr(node, "world_object"):  # its bounds are unknown, and so is what pygfx's camera can do
-                pixels = np.argwhere(seen)[:, ::-1]
-                box = _box(np.vstack((pixels, pixels + 1)) / app.pixel_ratio)
-                findings.append(Finding(node, "too small", f"{_told(app, node)} shows only {width:g} px across", box))
-            else:
+            if not is_thin and _width(seen, app.pixel_ratio) < _LEAST:
                 found = [_examine(app, view, node) for view in views if view.scene is scene]
                 findings += [each for each in found[:1] if each and all(found)]
     if picture is not None:
@@ -71,7 +73,7 @@ def audit(app: App, *, picture: str | os.PathLike[str] | None = None) -> list[Fi
 
 def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
     """Why too little of a target shows in a view, unless that is meant or the user can change it."""
-    parts = [x for x in node.walk() if (has_geometry(x) or has_host_id(x)) and not flagged(x, view, node)]
+    parts = [x for x in node.walk() if _has_ids(x) and not flagged(x, view, node)]
     if not parts or not view.has_pixels():
         return None
     goal, ratio, name = Goal(node, None, True), app.pixel_ratio, _told(app, node)
@@ -83,23 +85,23 @@ def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
     corners = view.project(bounds := _corners(node, view))
     pixels = np.argwhere(alone)[:, ::-1] / ratio + limits[0]
     box = _box(np.vstack((pixels, pixels + 1 / ratio)) if len(pixels) else corners)
-    controls = _camera_controls(view, node)
+    camera, can_pan, can_turn = _camera_freedom(app, view, node)
     lists = [each for each in lineage(node)[1:] if isinstance(each, ScrollView)]
-    can_move = bool(controls) or any(each.max_offset > 0 for each in lists)
+    can_move = can_pan or any(each.max_offset > 0 for each in lists)
     if width >= _LEAST or (is_thin and width):
         hits = (pressed_at(app, position, Device.TOUCH) for position in deepest(view, alone))
         cover = next((hit.node if hit else view.scene for hit in hits if not goal.is_met_by(hit)), None)
         if cover is None:  # a finger prefers it to what lies over it
             return None
-        can_turn = any(isinstance(each, OrbitControls) for each in controls)
-        if can_turn or (can_move and not _moves_along(cover, view, lists)):
+        if can_turn or (can_move and not _moves_along(cover, view.scene, camera, lists)):
             return None
-        by = "another view" if cover is view.scene else _told(app, cover)
+        unknown = "another view" + ", or by an object without pick_write" * hasattr(node, "world_object")
+        by = unknown if cover is view.scene else _told(app, cover)
         return Finding(node, "covered", f"{name} is covered by {by}", box)
     is_inside = _is_within(corners, limits).all() and all(_in_window(bounds, each).all() for each in lists)
     if not is_inside:
         places = _scrolled(bounds.mean(axis=0), lists)
-        if len(places) and (controls or (can_move and _is_within(view.project(places), limits).any())):
+        if len(places) and (can_pan or (can_move and _is_within(view.project(places), limits).any())):
             return None
         return Finding(node, "off screen", f"{name} is off screen" + (f", but for {width:g} px" if width else ""), box)
     # What is large enough and yet covers no pixel is hidden in effect: it has faded out, faces away or is cut off.
@@ -108,28 +110,38 @@ def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
     return Finding(node, "too small", f"{name} is too small: {width:g} px across", box)
 
 
+def _has_ids(node: Node) -> bool:
+    """Whether it is drawn for picks: by pickframe, by a `HostLayer` or by pygfx."""
+    material = getattr(getattr(node, "world_object", None), "material", None)
+    return has_geometry(node) or has_host_id(node) or bool(material and material.pick_write)
+
+
 def _is_thin(node: Node) -> bool:
     """Whether it is points or lines, pickframe's or pygfx's."""
     kinds = {kind.__name__ for kind in type(getattr(node, "world_object", None)).__mro__}
     return isinstance(node, Points | Lines) or bool(kinds & {"Points", "Line"})
 
 
-def _camera_controls(view: Viewport, node: Node) -> list[Recognizer]:
-    """Those by which a finger can move the camera against this node."""
-    if view.camera in lineage(node):
-        return []
-    return [x for x in view.scene.attached(Recognizer) if x.moves_camera and x.enabled and Device.TOUCH in x.devices]
+def _camera_freedom(app: App, view: Viewport, node: Node) -> tuple[Node | None, bool, bool]:
+    """The camera's node, and whether a finger can move it against this node, and can turn it."""
+    hosts = (each.camera_freedom(view) for each in picker_of(app).backends(view) if isinstance(each, _HasControls))
+    camera, can_move, can_turn = next(hosts, (view.camera, False, False))
+    if camera in lineage(node):
+        return camera, False, False
+    own = [x for x in view.scene.attached(Recognizer) if x.moves_camera and x.enabled and Device.TOUCH in x.devices]
+    return camera, can_move or bool(own), can_turn or any(isinstance(each, OrbitControls) for each in own)
 
 
-def _moves_along(cover: Node, view: Viewport, lists: list[ScrollView]) -> bool:
+def _moves_along(cover: Node, scene: Node, camera: Node | None, lists: list[ScrollView]) -> bool:
     """Whether a pan, or else the scrolling of the innermost list, takes a cover along with what it covers."""
     above = lineage(cover)
-    return cover is not view.scene and (lists[0] if lists else view.scene) in above and view.camera not in above
+    return cover is not scene and (lists[0] if lists else scene) in above and camera not in above
 
 
 def _corners(node: Node, view: Viewport) -> Array:
     """The world corners of a node's bounds, or its origin if it has none."""
-    low, high = node.local_bounds or ((0, 0, 0), (0, 0, 0))
+    bounds = node.world_object.get_bounding_box() if hasattr(node, "world_object") else node.local_bounds
+    low, high = np.zeros((2, 3)) if bounds is None else bounds
     matrix = view.world_matrix(node)
     return np.asarray(
         np.array(list(itertools.product(*zip(low, high, strict=True)))) @ matrix[:3, :3].T + matrix[:3, 3]

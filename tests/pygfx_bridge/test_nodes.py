@@ -148,6 +148,14 @@ def test_an_exclusion_shows_what_is_behind_and_leaves_pygfxs_picture_alone(host)
     assert np.array_equal(host.renderer.snapshot(), picture)
 
 
+def test_an_exclusion_shows_what_is_behind_a_solid_object_without_pick_write(host):
+    host.scene.add(lid := tile("lid", -50, z=5, alpha_mode="solid"))
+    node = host.node(lid)
+    lid.material.pick_write = False
+    host.draw()
+    assert (host.app.pick(50, 75), host.app.pick(50, 75, exclude=node).node.name) == (None, "left")
+
+
 def test_an_exclusion_leaves_no_trace_in_later_frames_of_weighted_blending(host):
     host.scene.add(lid := tile("lid", -50, z=5), tile("pane", 50, z=5, opacity=0.5, alpha_mode="weighted_blend"))
     picture = host.draw().copy()

@@ -40,6 +40,37 @@ def test_the_audit_finds_a_small_object_and_the_monkey_a_handler_that_raises(mak
     for each in host.scene.children:
         host.node(each).on("click").subscribe(lambda event: 1 / (event.target is not host.node(small)))
     host.draw()
-    assert [finding.detail for finding in audit(host.app)] == ["'small' shows only 8 px across"]
+    assert [finding.detail for finding in audit(host.app)] == ["'small' is too small: 8 px across"]
     with pytest.raises(AssertionError, match="raised ZeroDivisionError"):
         monkey(host.app, actions="click", steps=20)
+
+
+COVERED = "'under' is covered by 'lid'", "'walled' is covered by another view, or by an object without pick_write"
+AWAY = "'away' is off screen", "'dots' is off screen"
+
+
+@pytest.mark.parametrize(
+    ("controller", "expected"),
+    [(None, (*COVERED, *AWAY)), (gfx.PanZoomController, COVERED[:1]), (gfx.OrbitController, ())],
+)
+def test_the_audit_finds_what_does_not_show_unless_pygfxs_controller_can_reveal_it(make_host, controller, expected):
+    dots = gfx.Points(gfx.Geometry(positions=[(0.0, 300.0, 0.0)]), gfx.PointsMaterial(size=6), name="dots")
+    away, hidden, ghost = gfx.Group(name="away").add(tile("part", 300)), tile("hidden"), tile("ghost")
+    targets = tile("fine"), tile("under", -60), tile("walled", 60), away, dots, hidden, ghost
+    lid, wall = tile("lid", -60, z=5, size=50), tile("wall", 60, z=5, size=50, alpha_mode="solid")
+    host = make_host(scene_of(*targets, lid, wall), (camera := flat_camera()))
+    hidden.visible = wall.material.pick_write = ghost.material.pick_write = False
+    if controller:
+        controller(camera, register_events=host.renderer)
+    for each in targets:
+        host.node(each).on("click").subscribe(print)
+    host.draw()
+    assert tuple(finding.detail for finding in audit(host.app)) == expected
+
+
+def test_a_pan_does_not_excuse_what_hangs_off_screen_from_pygfxs_camera(make_host):
+    camera = flat_camera().add(badge := tile("badge", 300))
+    host = make_host(scene_of(camera), camera)
+    gfx.PanZoomController(camera, register_events=host.renderer)
+    host.node(badge).on("click").subscribe(print)
+    assert [(finding.problem, finding.box) for finding in audit(host.app)] == [("off screen", (380, 55, 420, 95))]
