@@ -159,7 +159,7 @@ class Picture:
         self._is_stale, self._is_new = self.is_blank, True
         self._updates = self._engine.updates - self._engine.updating
         for part in self.parts:
-            part.is_empty, part.is_drawn = True, False
+            part.is_empty, part.is_drawn, part.mirror.is_ahead = True, False, False
 
     def render(self, scene: gfx.WorldObject, camera: gfx.Camera, rect: Rect, options: dict[str, Any]) -> None:
         """Draw one scene of a frame. The nth drawing of an attached scene belongs to its nth view."""
@@ -241,7 +241,8 @@ class Picture:
         return (self._is_stale or self._has_aged()) and self.targets.is_between_frames
 
     def _has_aged(self) -> bool:
-        return self._engine.updates - self._engine.updating > self._updates
+        is_behind = self._engine.updates - self._engine.updating > self._updates
+        return is_behind or any(part.mirror.is_ahead for part in self.parts)
 
     def _draw(self, call: Call, is_ours: bool, options: dict[str, Any]) -> None:
         """Run one render call. If the bridge made it (`is_ours`), it uses any camera and rect that a log has set."""

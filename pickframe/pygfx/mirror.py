@@ -145,6 +145,11 @@ class ObjectNode(Node):
         if not isinstance(parent, ObjectNode):
             raise ValueError(f"{self!r} can only be a child of another pygfx object's node, not of {parent!r}")
 
+    def _listeners_changed(self) -> None:
+        super()._listeners_changed()
+        if isinstance(scene := lineage(self)[-1], ObjectScene) and (world_object := self._object()):
+            scene.mirror.keep_pickable(world_object)
+
     def _complete_hit(self, hit: Hit, channels: list[int]) -> Hit:
         world_object = self._object()
         return completed(hit, world_object, channels[0] | channels[1] << 32) if world_object else hit
@@ -155,9 +160,11 @@ class ObjectScene(ObjectNode, Scene):
 
     _member_of = (HostLayers,)
     reversed_depth = False
+    mirror: "Mirror"
 
-    def __init__(self, world_object: gfx.WorldObject) -> None:
-        super().__init__(world_object, camera=MatrixCamera())
+    def __init__(self, mirror: "Mirror") -> None:
+        self.mirror = mirror
+        super().__init__(mirror.root, camera=MatrixCamera())
 
 
 class Options(NamedTuple):
@@ -175,7 +182,8 @@ class Mirror:
         self, root: gfx.WorldObject, nodes: WeakKeyDictionary[gfx.WorldObject, ObjectNode], options: Options
     ) -> None:
         """`nodes` is shared by a bridge's mirrors, so that an object keeps its node from one scene to another."""
-        self.root, self.scene = root, ObjectScene(root)
+        self.root = root
+        self.scene = ObjectScene(self)
         self._nodes, (self._sets_pick_write, self._graphics) = nodes, options
         # Every object, with its children and its material as they last were.
         self.objects: list[gfx.WorldObject] = []
@@ -186,6 +194,8 @@ class Mirror:
         self._seen: WeakSet[gfx.Material] = WeakSet()
         self._wanted: WeakSet[gfx.WorldObject] = WeakSet()  # whose nodes the program has asked for
         self._see_through: WeakSet[gfx.Material] = WeakSet()  # that have been switched off again
+        self.is_ahead = False
+        """Whether something has become pickable since the last frame began."""
         self._moved_at = 0
         nodes[root] = self.scene
         self._reshape()
@@ -202,13 +212,13 @@ class Mirror:
                 self._moved_at = max(self._moved_at, each.local.last_modified)
 
     def keep_pickable(self, world_object: gfx.WorldObject) -> None:
-        """The program has asked for this object's node, so what is translucent in it is meant to be hit."""
+        """The program has asked for this object's node or listens to it, so its translucent parts are to be hit."""
         if world_object is not self.root and world_object not in self._wanted:
             self._wanted.add(world_object)
             for material in self._see_through & _materials_in(world_object) if self._see_through else ():
                 self._see_through.remove(material)
                 self.switched.add(material)
-                material.pick_write = True
+                material.pick_write = self.is_ahead = True
 
     def is_within(self, scene: gfx.WorldObject) -> bool:
         """Whether rendering that scene draws this one. `gfx.show` puts a group in a scene of its own."""

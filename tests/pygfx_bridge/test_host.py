@@ -228,13 +228,16 @@ def test_attaching_changes_nothing_that_the_programs_own_handlers_hear(make_host
     assert (heard, host.app.pick(160, 75).node.name) == ([organ, None, None], "plain")
 
 
-def test_a_translucent_object_is_hit_once_its_node_is_asked_for(make_host):
+@pytest.mark.parametrize("is_found_by_name", [False, True])
+def test_a_translucent_object_is_hit_as_soon_as_the_program_wants_it(make_host, is_found_by_name):
     host = make_host(scene_of(tile("own", 60, pick_write=True), glass := tile("glass", opacity=0.4)), flat_camera())
-    clicks = collect(host.node(glass).on("click"))
+    host.draw()
+    clicks = collect((host.app.scene.find("glass") if is_found_by_name else host.node(glass)).on("click"))
+    host.mouse(("down", 100, 75), ("up", 100, 75))
     host.scene.add(tile("later", -60))
     host.draw()
     Driver(host.app).tap((100, 75))
-    assert len(clicks) == 1
+    assert len(clicks) == 2
 
 
 @pytest.mark.parametrize("has_canvas", [True, False])
