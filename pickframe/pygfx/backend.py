@@ -1,6 +1,7 @@
 """The pick backend that answers from the last picture that pygfx drew."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import NoReturn, cast
 
 import numpy as np
@@ -54,7 +55,17 @@ class PygfxBackend(PickBackend):
         _refuse("through=True")
 
     def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
-        return _covered_points(self._picture.part_in(query.view), self._nodes, query, inside, surfaces)
+        part = self._picture.part_in(query.view)
+
+        @cache
+        def surface_depths() -> Array:
+            assert part is not None
+            strokes = [each for each in part.mirror.objects if isinstance(each, HAVE_ELEMENTS)]
+            return self._read(query, *self._picture.draw_without(part, strokes, {}))[0].pixels[..., DEPTH]
+
+        shown = part.mirror.shown_points() if part else []
+        nodes = {each: self._nodes[each] for each in shown if each in self._nodes}
+        return _covered_points(nodes, query, inside, surfaces, surface_depths)
 
     def refuse_faces(self, node: Node) -> None:
         if isinstance(node, ObjectNode) and isinstance(node.world_object, gfx.Mesh):
@@ -164,11 +175,11 @@ def _refuse(what: str) -> NoReturn:
 
 
 def _covered_points(
-    part: Part | None, nodes: Mapping[gfx.WorldObject, ObjectNode], query: Query, inside: Array, seen: Tile
+    nodes: Mapping[gfx.Points, Node], query: Query, inside: Array, seen: Tile, surface_depths: Callable[[], Array]
 ) -> Tile:
     """The points in a lasso that other points cover: those whose centre lies at a pixel that shows any point.
 
-    A surface could lie between the two, unseen. So a point counts only if no surface seen in the box is nearer.
+    A surface could lie between the two. Finding out costs a drawing, which is made if one seen in the box is nearer.
     """
     shows_points = np.array([isinstance(getattr(node, "world_object", None), gfx.Points) for node in seen.nodes])
     objects, viewpoint, (left, top, right, bottom) = seen.pixels[..., OBJECT], query.view.viewpoint, query.boxes[0]
@@ -176,8 +187,8 @@ def _covered_points(
     nearest_surface = seen.pixels[(objects > 0) & ~on_point, DEPTH].max(initial=0)
     found: list[Node | None] = [None]
     parts = [np.zeros((0, 2), np.uint32)]
-    for points in part.mirror.shown_points() if part and on_point.any() else ():
-        if points not in nodes or (placed := _placed(points)) is None:
+    for points in nodes if on_point.any() else ():
+        if (placed := _placed(points)) is None:
             continue
         indices, positions = placed
         x, y, depth = viewpoint.project(positions)
@@ -185,7 +196,10 @@ def _covered_points(
             (x >= left) & (x < right) & (y >= top) & (y < bottom) & (depth >= viewpoint.near) & (depth <= viewpoint.far)
         )
         at = y[kept].astype(np.intp) - top, x[kept].astype(np.intp) - left
-        indices = indices[kept][inside[at] & on_point[at] & (viewpoint.depth_bits(depth[kept]) >= nearest_surface)]
+        is_taken = inside[at] & on_point[at]
+        if (viewpoint.depth_bits(depth[kept][is_taken]) < nearest_surface).any():
+            is_taken &= viewpoint.depth_bits(viewpoint.behind_stack(depth[kept], -1)) >= surface_depths()[at]
+        indices = indices[kept][is_taken]
         indices = indices[~np.isin(indices, _buried(points, *placed, viewpoint, query.boxes[0], inside))]
         parts.append(np.column_stack((np.full(len(indices), len(found)), indices)))
         found.append(nodes[points])

@@ -172,6 +172,13 @@ def editor(make_host):
     return host, collect(host.app.scene.on("pointer_down", "pointer_up", "click"))
 
 
+def test_a_surface_in_a_lasso_hides_only_the_covered_points_that_lie_behind_it(make_host):
+    places = [(-40, 0, 0)] * 3 + [(40, 0, 30), (40, 0, 0)]
+    dots = gfx.Points(gfx.Geometry(positions=np.float32(places)), gfx.PointsMaterial(size=9, opacity=0.8))
+    host = make_host(scene_of(dots, tile("card", 40, z=20)), flat_camera())
+    assert list(host.app.select([(30, 40), (170, 110)])[host.node(dots)]) == [0, 1, 2, 3]
+
+
 def test_a_recording_replays_headless_to_the_same_hits_though_pygfx_moved_its_camera(make_host, tmp_path):
     host, recorded = editor(make_host)
     controlled(host).draw()
