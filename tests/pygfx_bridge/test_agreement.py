@@ -113,7 +113,8 @@ def test_an_object_is_hit_at_its_own_depth_though_it_writes_none_or_lies_behind_
     front, veil = lifted(kind, alpha_mode="blend", opacity=0.6), tile("veil", z=50, opacity=0.4, render_queue=4000)
     host = make_host(scene_of(tile("wall", z=-30, size=100), front, veil), flat_camera())
     veil.material.pick_write = False
-    for veil.visible in False, True:
+    for is_veiled in False, True:
+        veil.visible = front.material.depth_write = is_veiled
         host.draw()
         hit = host.app.pick(101.5, 73.5)
         assert host.bridge.object(hit.node) is front

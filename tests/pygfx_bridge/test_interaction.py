@@ -351,7 +351,10 @@ def test_one_element_is_dropped_on_what_it_covers_and_the_others_still_hide_thin
     drops, driver = collect(host.node(host.tiles["right"]).attach(pf.DropTarget()).node.on("drop")), Driver(host.app)
     host.draw()
     for start, end in pairwise([(100, 75), (140, 85), (150, 61), (165, 89), (145, 80)]):
-        driver.drag(start, end, steps=2)
+        driver.down(start)
+        driver.move((end[0] - 1, end[1]), steps=1)
+        driver.move(end, steps=1)  # by now the element is drawn under the pointer
+        driver.up()
     assert [(drop.position, drop.dragged_instance) for drop in drops] == [((140, 85), 2), ((145, 80), 2)]
 
 
