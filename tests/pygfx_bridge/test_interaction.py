@@ -328,6 +328,7 @@ def test_points_that_are_dragged_by_one_of_them_are_dropped_whole(host):
 
 
 @pytest.mark.parametrize("kind", ["points", "line", "instances"])
+@pytest.mark.slow
 def test_one_element_is_dropped_on_what_it_covers_and_the_others_still_hide_things(host, kind):
     places = np.float32([(50, 50, 1), (50, 12, 1), (0, 0, 2), (65, -12, 1), (65, -50, 1)])
     if kind == "instances":
