@@ -19,7 +19,7 @@ from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3
 
 from .hits import completed
-from .pygfx_adapter import children_of, material_of, unproxied
+from .pygfx_adapter import HAVE_ELEMENTS, children_of, material_of, unproxied
 
 _TRANSFORM = {"_translation": "position", "_rotation": "rotation", "_scale": "scale"}
 _BEHIND = (
@@ -37,6 +37,7 @@ _REFUSED = {
     "_center": "a pygfx object turns about its origin, so put it in a Group",
     "_scale_orientation": "a pygfx object scales along its own axes",
 }
+_WITHOUT_IDS = gfx.LineThinMaterial, gfx.LineThinSegmentMaterial  # whose shaders ignore `pick_write`
 _BACKDROPS = gfx.Background, gfx.Grid, gfx.Ruler  # a press on these is one on the background
 
 
@@ -64,6 +65,24 @@ class ObjectNode(Node):
     def world_object(self) -> Any:
         """None once it has left the scene and been freed."""
         return self._object()
+
+    @property
+    def has_id(self) -> bool:
+        """Whether its object has anything to write to the pick texture."""
+        material = getattr(world_object := self.world_object, "material", None)
+        if material is None or not material.pick_write or isinstance(material, _WITHOUT_IDS):
+            return False
+        positions = getattr(world_object.geometry, "positions", None)
+        return positions is None or (positions.draw_range[1] > 0 and world_object.get_bounding_box() is not None)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether it is drawn as strokes or dots, so that no size would give a finger a solid patch of it."""
+        material = getattr(world_object := self._object(), "material", None)
+        if isinstance(world_object, (*HAVE_ELEMENTS, gfx.Text)) or isinstance(material, gfx.MeshSliceMaterial):
+            return True
+        is_dithered = material is not None and material.alpha_method == "stochastic" and _is_translucent(material)
+        return is_dithered or getattr(material, "wireframe", False)
 
     @property
     def _name(self) -> str | None:

@@ -112,14 +112,12 @@ def _examine(app: App, view: Viewport, node: Node) -> Finding | None:
 
 def _has_ids(node: Node) -> bool:
     """Whether it is drawn for picks: by pickframe, by a `HostLayer` or by pygfx."""
-    material = getattr(getattr(node, "world_object", None), "material", None)
-    return has_geometry(node) or has_host_id(node) or bool(material and material.pick_write)
+    return has_geometry(node) or has_host_id(node) or getattr(node, "has_id", False)
 
 
 def _is_thin(node: Node) -> bool:
-    """Whether it is points or lines, pickframe's or pygfx's."""
-    kinds = {kind.__name__ for kind in type(getattr(node, "world_object", None)).__mro__}
-    return isinstance(node, Points | Lines) or bool(kinds & {"Points", "Line"})
+    """Whether it is points or lines, or a pygfx object that is drawn like them."""
+    return isinstance(node, Points | Lines) or getattr(node, "is_thin", False)
 
 
 def _camera_freedom(app: App, view: Viewport, node: Node) -> tuple[Node | None, bool, bool]:

@@ -2,11 +2,13 @@
 
 import itertools
 
+import numpy as np
 import pygfx as gfx
 import pytest
 
-from pickframe.testing import ReplayMismatch, audit, monkey
+from pickframe.testing import Driver, ReplayMismatch, audit, monkey
 from support.pygfx_scenes import flat_camera, scene_of, tile
+from support.stage import collect
 
 
 def test_a_handlers_edit_of_its_object_is_compared_and_the_hosts_own_spin_is_not(make_host, tmp_path, caplog):
@@ -66,6 +68,24 @@ def test_the_audit_finds_what_does_not_show_unless_pygfxs_controller_can_reveal_
         host.node(each).on("click").subscribe(print)
     host.draw()
     assert tuple(finding.detail for finding in audit(host.app)) == expected
+
+
+@pytest.mark.slow
+def test_the_audit_finds_no_fault_with_the_gaps_in_an_object_or_with_one_that_has_nothing_to_hit(make_host):
+    def line(positions, material=gfx.LineMaterial):
+        return gfx.Line(gfx.Geometry(positions=np.float32(positions)), material())
+
+    word = gfx.Text(text="Go", font_size=40, material=gfx.TextMaterial())
+    gapped = tile("wires", -70, wireframe=True), tile("dithered", 70, alpha_mode="dither", opacity=0.5), word
+    unused, ends = line([(300, 0, 0)] * 2), [(0, 60, 0), (300, 60, 0)]
+    unused.geometry.positions.draw_range = 0, 0
+    unknown, thin = line([(np.nan,) * 3] * 2), line(ends, gfx.LineThinMaterial)
+    unknown.local.x = 300
+    host = make_host(scene_of(*gapped, unused, unknown, thin), flat_camera())
+    clicks = [collect(host.node(each).on("click")) for each in host.scene.children]
+    for x in 30, 100, 170:
+        Driver(host.app).tap((x, 75))
+    assert (list(map(len, clicks)), audit(host.app)) == ([1, 1, 1, 0, 0, 0], [])
 
 
 def test_a_pan_does_not_excuse_what_hangs_off_screen_from_pygfxs_camera(make_host):
