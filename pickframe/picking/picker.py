@@ -95,7 +95,7 @@ class Picker:
             self._errors, self._failed, self._left_out = None, set(), set()
 
     def pick(self, points: Sequence[PickPoint]) -> list[tuple[Hit | None, Viewport | None]]:
-        """For each point, the hit and the view it is in; a miss falls to the lowest view that can be seen there."""
+        """For each point, the hit and the view it is in; a miss falls to the top view of the lowest scene there."""
         stacks = {point: [self._probe(view, point) for view in self._views_of(point)] for point in points}
         self._finish([probe for stack in stacks.values() for probe in stack])
         self._look_into_areas([(point, probe) for point, stack in stacks.items() for probe in stack])
@@ -265,7 +265,8 @@ def _winner(stack: list[Probe]) -> tuple[Hit | None, Viewport | None]:
             best = probe
         if probe.is_exact:
             break
-    return (best.hit, best.view) if best else (None, stack[-1].view if stack else None)
+    lowest_scenes = (probe.view for probe in stack if probe.view.scene is stack[-1].view.scene)
+    return (best.hit, best.view) if best else (None, next(lowest_scenes, None))
 
 
 def _first_pass(probes: list[Probe]) -> list[Probe]:

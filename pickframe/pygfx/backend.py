@@ -28,6 +28,7 @@ from .pygfx_adapter import HAVE_ELEMENTS
 from .readback import Grid, Readback
 
 _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick texture's value
+_IS_OTHERS = 6  # the channel that marks what another view of the scene has drawn
 _LAYERS = 32  # of elements that are left out in turn, at the cost of a drawing each
 
 
@@ -81,17 +82,19 @@ class PygfxBackend(PickBackend):
         return self._nodes.get(part.camera), can_move, can_turn
 
     def _tiles(self, query: Query) -> list[Tile]:
-        part, targets = self._picture.part_in(query.view), self._picture.targets
+        part, pick, overdraw = self._picture.part_in(query.view), self._picture.targets.pick, self._picture.overdraw
         query.view.prepare()
-        if part is None or part.is_empty or targets.pick is None or targets.pick_depth is None:
+        if part is None or part.is_empty or pick is None:
             return list(map(Tile.empty, query.boxes))
-        tiles, accept = self._read(query, targets.pick, targets.pick_depth), query.accept
+        tiles, accept = self._read(query, pick, *overdraw.depths_of(part.view)), query.accept
         if isinstance(accept, DescendantsOf):
             for tile in tiles:
                 for key in _refused(tile, accept):
                     tile.pixels[(tile.pixels[..., :2] == key).all(axis=-1)] = 0
         elif accept and self._may_be_blocked(query, part, accept, tiles):
             return self._look_behind(query, part, accept, tiles)
+        for tile in tiles if overdraw.has_layers else ():  # only now, since what is refused may be another view's
+            tile.pixels[tile.pixels[..., _IS_OTHERS] > 0] = 0
         return tiles
 
     def _may_be_blocked(self, query: Query, part: Part, accept: Accept, tiles: list[Tile]) -> bool:
@@ -119,16 +122,17 @@ class PygfxBackend(PickBackend):
                 return tiles
         _refuse(f"leaving out elements that lie more than {_LAYERS} deep")
 
-    def _read(self, query: Query, pick: wgpu.GPUTexture, depth: wgpu.GPUTexture) -> list[Tile]:
+    def _read(self, query: Query, pick: wgpu.GPUTexture, *depths: wgpu.GPUTexture) -> list[Tile]:
         pointers = query.pointers or [(0.5, 0.5)] * len(query.boxes)
         grids = [_grid(query.view, pick.size, *each) for each in zip(query.boxes, pointers, strict=True)]
         with self._gpu.working():
-            answers = self._readback.read(pick, depth, grids)
+            answers = self._readback.read(pick, depths, grids)
         self._stats.readbacks += 1
-        return [self._tile(query, *answer) for answer in answers]
+        return [self._tile(query, grid, *answer) for grid, answer in zip(grids, answers, strict=True)]
 
-    def _tile(self, query: Query, values: Array, depths: Array) -> Tile:
-        ids = adapter.ids_of(values)
+    def _tile(self, query: Query, grid: Grid, values: Array, depths: Array, *later_depths: Array) -> Tile:
+        overdraw, ids = self._picture.overdraw, adapter.ids_of(values)
+        overdraw.erase_covered(query.view, grid, ids)
         present = distinct(ids.ravel())
         numbers: dict[Node | None, int] = {None: 0}
         rows = []
@@ -147,6 +151,8 @@ class PygfxBackend(PickBackend):
         pixels[..., ELEMENT] = np.where(found[..., 2], adapter.indices_of(values), found[..., 1])
         pixels[..., DEPTH] = depths * (found[..., 0] > 0)  # elsewhere it may be another scene's
         pixels[..., _VALUE] = values.view(np.uint32).reshape(*ids.shape, 2)
+        if overdraw.has_layers:
+            pixels[..., _IS_OTHERS] = np.any((depths == 0, *later_depths), axis=0)
         return Tile(pixels, list(numbers), has_underlay=True)
 
 

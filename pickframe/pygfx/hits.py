@@ -1,7 +1,7 @@
 """What a value of pygfx's pick texture says about a place on a mesh, points, a line, text, an image or a volume."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,9 @@ def completed(hit: Hit, world_object: gfx.WorldObject, value: int) -> PygfxHit:
         if offset := cell.get("pixel_coord"):
             (column, line), (width, height, _) = cell["index"], size
             uv = (column + offset[0] + 0.5) / width, (line + offset[1] + 0.5) / height
+        elif isinstance(world_object.material, gfx.VolumeIsoMaterial):  # whose depth lacks the object's translation
+            place = np.add(cell["index"], cell["voxel_coord"]).tolist()
+            hit = _level_with(transform_point(world[:3].tolist(), place), hit)
     elif "face_index" in info and (corners := _rows(world_object, "indices", primitive)) is not None:
         uv, face = _uv(world_object, corners, info["face_coord"]), _face(world_object, world, corners, hit.instance)
         normal = (face and _normal(face, hit)) or normal
@@ -75,6 +78,12 @@ def _normal(face: list[Vec3], hit: Hit) -> Vec3 | None:
     x, y, z = normal = cross(subtract(b, a), subtract(c, a))
     length = math.copysign(math.hypot(*normal), dot(normal, hit.normal))
     return (x / length, y / length, z / length) if length else None
+
+
+def _level_with(point: Vec3, hit: Hit) -> Hit:
+    """Move a hit whose normal faces its ray along that ray, to where it is nearest to a point."""
+    way, (x, y, z) = dot(subtract(hit.point, point), hit.normal), hit.normal
+    return replace(hit, point=subtract(hit.point, (way * x, way * y, way * z)), distance=hit.distance + way)
 
 
 def _uv(mesh: gfx.Mesh, corners: list[int], weights: tuple[float, ...]) -> Vec2 | None:

@@ -18,7 +18,8 @@ from pickframe_common.types import Array
 from pickframe_input.log.records import MAX_LEAD_IN
 
 from .mirror import Mirror
-from .pygfx_adapter import Elements, FixedCamera, Targets
+from .overdraw import Overdraw
+from .pygfx_adapter import Elements, FixedCamera, Targets, own_scene
 
 Rect = tuple[float, float, float, float] | None
 
@@ -75,6 +76,7 @@ class Picture:
 
     def __init__(self, renderer: gfx.WgpuRenderer, render: Callable[..., None], app: App) -> None:
         self.targets = Targets(renderer)
+        self.overdraw = Overdraw(self.targets)
         self.parts: list[Part] = []
         self._renderer, self._render, self._app = renderer, render, app
         self._engine: EmbeddedEngine = engine_of(app)
@@ -95,7 +97,7 @@ class Picture:
         """Whether the app has dispatched input since the last frame that was drawn for browsers."""
         self._updates = 0  # the app's, as of which the picture holds
         self.calls: list[Call] = []  # of the host's last frame
-        self._nothing, self._backdrop = gfx.Scene(), gfx.Scene().add(gfx.Background.from_color("black"))
+        self._nothing, self._backdrop = own_scene(), own_scene(gfx.Background.from_color("black"))
 
     def add(self, mirror: Mirror, camera: gfx.Camera, rect: Rect, viewport: gfx.Viewport | None = None) -> Part:
         is_first = all(part.mirror is not mirror for part in self.parts)
@@ -103,6 +105,7 @@ class Picture:
             self._app.add_view(mirror.scene, None if is_first else MatrixCamera()) if self.parts else self._app.views[0]
         )
         assert isinstance(view, Viewport)
+        view.shows_beneath = True
         self.parts.append(part := Part(mirror, view, camera, rect, viewport))
         self._is_stale |= self.targets.is_between_frames
         self._follow(part, is_ahead=True)
@@ -158,6 +161,7 @@ class Picture:
         self.is_blank &= self.is_skipping
         self._is_stale, self._is_new = self.is_blank, True
         self._updates = self._engine.updates - self._engine.updating
+        self.overdraw = Overdraw(self.targets)
         for part in self.parts:
             part.is_empty, part.is_drawn, part.mirror.is_ahead = True, False, False
 
@@ -263,6 +267,7 @@ class Picture:
         if is_ours and rect and min(rect[2:]) <= 0:
             draws = False
         else:
+            self.overdraw.prepare(scene, rect, [part.view for part in parts])
             self._render(self._nothing if self.is_blank else scene, camera, rect=rect, flush=False, **options)
         for part in parts:
             if not is_logged:

@@ -7,19 +7,21 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import pairwise
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pygfx as gfx
 import wgpu
 from pygfx.objects._base import id_provider
-from pygfx.renderers.wgpu import BaseShader
+from pygfx.renderers.wgpu.engine import pipeline
 from pygfx.renderers.wgpu.engine.blender import Blender
 from pygfx.renderers.wgpu.engine.pipeline import PIPELINE_CONTAINER_GROUPS, RenderPipelineContainer
 from pygfx.renderers.wgpu.shaders.meshshader import MeshSliceShader
 from pygfx.renderers.wgpu.shaders.textshader import TextShader
 
 from pickframe_common.types import Array
+from pickframe_renderer.spatial.viewpoint import Box
 
 from .pick_depth import with_pick_depth
 
@@ -27,6 +29,7 @@ _ID_BITS = 20
 _INDEX_BITS = 26
 _CORNERS = 6  # the vertices that pygfx draws for each point, and for each vertex of a line
 _PICK_DEPTH = {"name": "pick_depth", "format": "r32uint"}
+_DEPTH_BIASES = {TextShader: 0.0, MeshSliceShader: -0.0001}  # see `with_pick_depth`
 
 HAVE_ELEMENTS = gfx.Points, gfx.Line
 """The kinds whose vertices are elements, as the instances of an instanced mesh are."""
@@ -82,6 +85,13 @@ def unproxied(world_object: gfx.WorldObject) -> gfx.WorldObject:
     return world_object._self()
 
 
+def own_scene(*world_objects: gfx.WorldObject) -> gfx.Scene:
+    """A scene that takes no numbers from the renderer's count of objects, which seeds the dither of the program's."""
+    scene = gfx.Scene().add(*world_objects)
+    scene.traverse(lambda each: each._assign_renderer_id(1))
+    return scene
+
+
 def has_handlers(world_object: gfx.WorldObject) -> bool:
     """Whether it has a handler of pygfx's own for presses."""
     return any(_handlers(world_object, kind) for kind in ("pointer_down", "pointer_up", "click", "double_click"))
@@ -112,17 +122,24 @@ class _PickDepthBlender(Blender):  # type: ignore[misc]
         return [*others, pick, {**pick, "view": view}]
 
     def get_shader_kwargs(self, material_pick_write: bool, alpha_config: Any) -> dict[str, Any]:
-        return {**super().get_shader_kwargs(material_pick_write, alpha_config), "write_pick_depth": material_pick_write}
+        variables: dict[str, Any] = super().get_shader_kwargs(material_pick_write, alpha_config)
+        location = len(super().get_color_descriptors(material_pick_write, alpha_config))
+        return variables | {"pick_depth_location": location} if material_pick_write else variables
 
 
-def _generate_wgsl(shader: BaseShader, **variables: Any) -> str:
+def _shader_module(device: wgpu.GPUDevice, shader: Any, variables: dict[str, Any]) -> Any:
     """pygfx has no hook for finished WGSL. This changes only the shaders that a `_PickDepthBlender` asks for."""
-    code: str = _generate_own_wgsl(shader, **variables)
-    is_biased = isinstance(shader, TextShader | MeshSliceShader)
-    return with_pick_depth(code, is_biased) if variables.get("write_pick_depth") else code
+    if "pick_depth_location" not in variables:
+        return _own_shader_module(device, shader, variables)
+
+    def generate_wgsl(pick_depth_location: int, **others: Any) -> str:
+        bias = next((bias for kind, bias in _DEPTH_BIASES.items() if isinstance(shader, kind)), None)
+        return with_pick_depth(shader.generate_wgsl(**others), pick_depth_location, bias)
+
+    return _own_shader_module(device, SimpleNamespace(hash=shader.hash, generate_wgsl=generate_wgsl), variables)
 
 
-_generate_own_wgsl, BaseShader.generate_wgsl = BaseShader.generate_wgsl, _generate_wgsl
+_own_shader_module, pipeline.get_cached_shader_module = pipeline.get_cached_shader_module, _shader_module
 
 
 def _draw_round(elements: Collection[int], are_vertices: bool, draw: RenderPipelineContainer, *arguments: Any) -> None:
@@ -149,15 +166,27 @@ class Targets:
         """Have the renderer draw as it did before. It keeps its pipelines by the names of its targets."""
         self._blender.__class__ = Blender
         self._blender.texture_info.pop("pick_depth", None)
+        self.take_pick_depth()
 
     @property
     def pick(self) -> wgpu.GPUTexture | None:
         return self._blender.get_texture("pick")
 
     @property
-    def pick_depth(self) -> wgpu.GPUTexture | None:
-        """The depth of the fragment at each texel of `pick`, as a tile has it."""
+    def pick_depth(self) -> Any:
+        """The depth of the fragment at each texel of `pick`, as a tile has it. It is None until the first render."""
         return self._blender.get_texture("pick_depth")
+
+    def take_pick_depth(self) -> Any:
+        """Take the target of depths away, so that the next render makes an empty one."""
+        return self._blender._textures.pop("pick_depth", None)
+
+    def box_of(self, rect: tuple[float, ...] | None) -> Box:
+        """The texels that a render into a rect draws to, as pygfx rounds them."""
+        size, logical_size = self.renderer.physical_size, self.renderer.logical_size
+        ratio = size[1] / (logical_size[1] or 1)
+        x, y, width, height = (int(side * ratio + 0.4999) for side in rect) if rect else (0, 0, *size)
+        return x, y, x + width, y + height
 
     @property
     def is_between_frames(self) -> bool:

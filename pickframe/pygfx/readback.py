@@ -17,18 +17,21 @@ Grid = tuple[Array, Array]
 
 
 class Readback:
-    """Copies the part of both textures round each grid."""
+    """Copies the part of each texture round each grid."""
 
     def __init__(self, gpu: Gpu) -> None:
         self._gpu, self._kept = gpu, gpu.buffer(_KEPT_BYTES, wgpu.BufferUsage.MAP_READ)
 
-    def read(self, pick: wgpu.GPUTexture, depth: wgpu.GPUTexture, grids: Sequence[Grid]) -> list[tuple[Array, Array]]:
-        """For each grid, its 64-bit pick values and the bits of its depths, both as (lines, columns)."""
+    def read(
+        self, pick: wgpu.GPUTexture, depths: Sequence[wgpu.GPUTexture], grids: Sequence[Grid]
+    ) -> list[list[Array]]:
+        """For each grid, its 64-bit pick values and then the bits of each texture's depths, as (lines, columns)."""
+        textures: list[tuple[wgpu.GPUTexture, np.dtype[Any]]] = [(pick, _VALUE), *((each, _DEPTH) for each in depths)]
         gpu, copies, size = self._gpu, [], 0
         for columns, lines in grids:
             left, top = columns.item(0), lines.item(0)
             width, height = columns.item(-1) + 1 - left, lines.item(-1) + 1 - top
-            for texture, kind in (pick, _VALUE), (depth, _DEPTH):
+            for texture, kind in textures:
                 source: Any = {"texture": texture, "origin": (left, top, 0)}
                 stride = row_aligned(kind.itemsize * width)
                 copies.append((source, (width, height, 1), size, stride, kind, columns - left, lines - top))
@@ -46,4 +49,4 @@ class Readback:
         for _, (_, height, _), offset, stride, kind, columns, lines in copies:
             region = words[offset // 4 : (offset + stride * height) // 4].view(kind).reshape(height, -1)
             answers.append(region.take(lines, 0).take(columns, 1))
-        return list(zip(answers[::2], answers[1::2], strict=True))
+        return [answers[first : first + len(textures)] for first in range(0, len(answers), len(textures))]

@@ -35,6 +35,8 @@ class Viewport(View):
     """The camera as of the last `prepare`."""
     start_tween: Callable[..., Any]
     """Its engine's method of that name."""
+    shows_beneath = False
+    """Whether a host draws it without clearing the views beneath, even those of its own scene."""
 
     def __init__(
         self, scene: Scene, camera: Camera | None, rect: Rect, window: Window, wake: Callable[[], None]
@@ -219,6 +221,8 @@ class Views:
     def is_overlay(self, view: Viewport) -> bool:
         """Whether there are views beneath, and they show through. A second view of a scene hides the first."""
         beneath = self._views[: self._views.index(view)]
+        if beneath and view.shows_beneath:
+            return True
         if not beneath or any(other.scene is view.scene for other in beneath):
             return False
         return view.scene.background is None or view.scene.background[3] < 1

@@ -13,8 +13,10 @@ from pygfx.renderers.wgpu import BaseShader, Binding, register_wgpu_render_funct
 from rendercanvas.offscreen import RenderCanvas
 
 import pickframe.pygfx
+from pickframe.testing import Driver
 from support import pygfx_scenes
 from support.pygfx_scenes import GALLERY, SIZE, flat_camera, projected, scene_of, tile
+from support.stage import collect
 
 SHEET = """
 {$ include 'pygfx.std.wgsl' $}
@@ -27,10 +29,15 @@ fn vs_main(@builtin(vertex_index) index: u32) -> Corner {
 
 @fragment
 fn fs_main({{ parameters }}) -> FragmentOutput {
-    var out: FragmentOutput; // and then return it;
-    out.pick = pick_pack(u32(u_wobject.global_id), 20);
-    {{ depth }}
+    let pick = pick_pack(u32(u_wobject.global_id), 20); /* as in file://mesh.wgsl, whose fn fs_main does more */
+    $$ if depth
+    var out: FragmentOutput;
+    out.pick = pick;
+    out.depth = {{ depth }};
     return out;
+    $$ else
+    return FragmentOutput(vec4f(1.0), pick);
+    $$ endif
 }
 """
 
@@ -123,7 +130,7 @@ def test_an_object_is_hit_at_its_own_depth_though_it_writes_none_or_lies_behind_
 
 @pytest.mark.parametrize(
     ("parameters", "depth", "z"),
-    [("", "", 50), ("@builtin(position) at: vec4f", "out.depth = at.z + 0.5;", -50), ("given: Corner", "", 50)],
+    [("", "", 50), ("@builtin(position) at: vec4f", "at.z + 0.5", -50), ("given: Corner", "", 50)],
 )
 def test_a_programs_own_shader_is_hit_at_the_depth_that_it_gives(make_host, parameters, depth, z):
     class Sheet(gfx.WorldObject):
@@ -151,6 +158,18 @@ def test_a_programs_own_shader_is_hit_at_the_depth_that_it_gives(make_host, para
 
     host = make_host(scene_of(Sheet(material=gfx.Material(alpha_mode="blend"))), flat_camera())
     assert host.app.pick(100.5, 75.5).point == pytest.approx((0.5, -0.5, z), abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["isosurface", "slice"])
+@pytest.mark.slow
+def test_a_hit_is_on_the_object_though_pygfxs_shader_gives_another_depth(make_host, kind):
+    if kind == "slice":
+        shown = gfx.Mesh(gfx.box_geometry(40, 40, 40), gfx.MeshSliceMaterial(plane=(0, 0, 1, -12.5), thickness=9))
+    else:
+        shown = gfx.Volume(gfx.Geometry(grid=np.ones((3, 40, 40), "f4")), gfx.VolumeIsoMaterial(threshold=0.5))
+    shown.local.position = -20, -9, 10
+    host = make_host(scene_of(shown), gfx.OrthographicCamera(*SIZE, depth_range=(-9000, 9000)))
+    assert host.app.pick(100.5, 75.5).point == pytest.approx((0.5, -0.5, 12.5), abs=0.02)
 
 
 @pytest.mark.parametrize("kind", ["text", "volume"])
@@ -203,6 +222,51 @@ def test_the_views_follow_a_change_of_camera_and_a_minimap_that_comes_and_goes(h
     assert host.app.pick(44, 37).node.name == "left"
     host.draw()
     assert host.app.pick(50.5, 70.5).point == pytest.approx((-49.5, 4.5, 0), abs=1e-3)
+
+
+@pytest.mark.parametrize("clears_depth", [False, True])
+def test_what_shows_through_a_minimap_is_hit_in_the_view_that_drew_it(make_host, clears_depth):
+    host = make_host(scene_of(card := tile("card", -50, 30, 5, size=70), tile("dot", 60, -60, 9)), flat_camera())
+    presses, wide = collect(host.app.scene.on("pointer_down")), gfx.OrthographicCamera(400, 300, depth_range=(-20, 4e3))
+
+    def draw():
+        host.renderer.render(host.scene, host.camera, flush=False)
+        if clears_depth:
+            host.renderer.clear(depth=True)
+        host.renderer.render(host.scene, wide, rect=(0, 0, 100, 75))
+
+    host.canvas.request_draw(draw)
+    host.draw()
+    main, minimap = host.app.views
+    expected = {
+        (20.5, 60.5): (main, "card", (-79.5, 14.5, 5)),
+        (37.5, 30.5): (minimap, "card", (-50, 28, 5)),
+        (65.5, 52.5): (minimap, "dot", (62, -60, 9)),  # which lies over the main view's card
+        (5.5, 5.5): (minimap, None, None),
+    }
+    for position, (view, name, point) in expected.items():
+        Driver(host.app).click(position)
+        hit = presses[-1].hit
+        assert (presses[-1].view, hit and hit.node.name) == (view, name)
+        assert (hit and hit.point) == (point and pytest.approx(point, abs=1e-2))
+    assert [node.name for node in host.app.select([(63, 50), (67, 54)])] == ["dot"]
+    assert host.app.pick(65.5, 52.5, exclude=host.app.scene.find("dot")).point == pytest.approx((-34.5, 22.5, 5))
+    assert list(host.app.select([(16, 55), (26, 65)])) == [host.node(card)]
+
+
+@pytest.mark.parametrize("is_attached", [False, True])
+@pytest.mark.parametrize(("alpha", "clears_depth"), [(1, True), (1, False), (0.5, True)])
+def test_the_background_of_an_inset_takes_the_presses_on_what_it_hides(host, is_attached, alpha, clears_depth):
+    inset = host.scene if is_attached else gfx.Scene()
+    inset.add(gfx.Background.from_color((0, 0, 0, alpha)))
+    host.renderer.render(host.scene, host.camera, flush=False)
+    if clears_depth:
+        host.renderer.clear(depth=True)
+    host.renderer.render(inset, gfx.OrthographicCamera(4000, 3000), rect=(0, 0, 100, 75))
+    is_seen = host.renderer.snapshot()[130, 70, 0] > 0
+    assert is_seen == (alpha < 1 or not clears_depth)
+    for options in {}, {"exclude": host.node(host.tiles["right"])}:
+        assert [bool(host.app.pick(35, y, **options)) for y in (65, 85)] == [is_seen, True]
 
 
 def test_a_layer_that_clears_the_depth_costs_the_one_beneath_nothing(make_host):

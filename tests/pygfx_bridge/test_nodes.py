@@ -166,6 +166,17 @@ def test_an_exclusion_leaves_no_trace_in_later_frames_of_weighted_blending(host)
     assert np.array_equal(host.draw(), picture)
 
 
+def test_an_exclusion_leaves_the_dither_of_later_objects_as_it_would_be(make_host):
+    pictures = []
+    for excludes in False, True:
+        host = make_host(scene_of(lid := tile("lid")), flat_camera())
+        host.draw()
+        host.app.pick(100, 75, exclude=host.node(lid) if excludes else ())
+        host.scene.add(tile("later", 60, alpha_mode="dither", opacity=0.5))
+        pictures.append(host.draw())
+    assert np.array_equal(*pictures)
+
+
 def test_a_pick_in_the_middle_of_a_frame_is_refused(host):
     host.renderer.render(scene_of(tile("backdrop")), host.camera, flush=False)
     with pytest.raises(RuntimeError, match="has begun a frame"):
