@@ -1,7 +1,8 @@
 """The pick backend that answers from the last picture that pygfx drew."""
 
-from collections.abc import Mapping, Sequence
-from typing import NoReturn
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import NoReturn, cast
 
 import numpy as np
 import pygfx as gfx
@@ -19,16 +20,20 @@ from pickframe_renderer.spatial.discs import Discs, are_buried, is_flat
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from . import pygfx_adapter as adapter
-from .hits import HAVE_ELEMENTS, anchors, in_3d
+from .controllers import controller_of
+from .hits import in_3d
 from .last_frame import Part, Picture
 from .mirror import ObjectNode
+from .pygfx_adapter import HAVE_ELEMENTS
 from .readback import Grid, Readback
 
 _VALUE = slice(4, 6)  # the further channels of a tile, which hold the pick texture's value
+_IS_OTHERS = 6  # the channel that marks what another view of the scene has drawn
+_LAYERS = 32  # of elements that are left out in turn, at the cost of a drawing each
 
 
 class PygfxBackend(PickBackend):
-    """Answers for one pygfx scene, from the pick texture and the depth of the renderer's last frame."""
+    """Answers for one pygfx scene, from the pick texture of the renderer's last frame, and its depths."""
 
     def __init__(self, picture: Picture, nodes: Mapping[gfx.WorldObject, ObjectNode], gpu: Gpu, stats: Stats) -> None:
         self._picture, self._nodes, self._gpu, self._stats = picture, nodes, gpu, stats
@@ -51,43 +56,86 @@ class PygfxBackend(PickBackend):
         _refuse("through=True")
 
     def strokes_inside(self, query: Query, inside: Array, surfaces: Tile) -> Tile:
-        return _covered_points(self._picture.part_in(query.view), self._nodes, query, inside, surfaces)
+        part = self._picture.part_in(query.view)
+
+        @cache
+        def surface_depths() -> Array:
+            assert part is not None
+            strokes = [each for each in part.mirror.objects if isinstance(each, HAVE_ELEMENTS)]
+            return self._read(query, *self._picture.draw_without(part, strokes, {}))[0].pixels[..., DEPTH]
+
+        shown = part.mirror.shown_points() if part else []
+        nodes = {each: self._nodes[each] for each in shown if each in self._nodes}
+        return _covered_points(nodes, query, inside, surfaces, surface_depths)
 
     def refuse_faces(self, node: Node) -> None:
         if isinstance(node, ObjectNode) and isinstance(node.world_object, gfx.Mesh):
             raise NotImplementedError(f"pygfx's last picture lacks the small faces of {node!r}, which faces=True needs")
 
+    def camera_freedom(self, view: Viewport) -> tuple[Node | None, bool, bool]:
+        """For an audit: the node of pygfx's camera, and whether a controller can move it, and can turn it."""
+        if (part := self._picture.part_in(view)) is None:
+            return view.camera, False, False
+        controller = controller_of(self._picture.targets.renderer, part)
+        can_move = bool(controller and controller.enabled)
+        can_turn = can_move and isinstance(controller, gfx.OrbitController | gfx.FlyController)
+        return self._nodes.get(part.camera), can_move, can_turn
+
     def _tiles(self, query: Query) -> list[Tile]:
-        view, part, pick = query.view, self._picture.part_in(query.view), self._picture.targets.pick
-        view.prepare()
-        if part is None or part.depth is None or pick is None or pick.size != part.depth.size:
+        part, pick, overdraw = self._picture.part_in(query.view), self._picture.targets.pick, self._picture.overdraw
+        query.view.prepare()
+        if part is None or part.is_empty or pick is None:
             return list(map(Tile.empty, query.boxes))
-        tiles, accept = self._read(query, pick, part.depth), query.accept
+        tiles, accept = self._read(query, pick, *overdraw.depths_of(part.view)), query.accept
         if isinstance(accept, DescendantsOf):
             for tile in tiles:
                 for key in _refused(tile, accept):
                     tile.pixels[(tile.pixels[..., :2] == key).all(axis=-1)] = 0
-        elif accept and any(_refused(tile, accept) for tile in tiles):
-            left_out = [each for each in part.mirror.objects if not accept(self._nodes[each], None)]
-            tiles = self._read(query, *self._picture.draw_without(part, left_out))
-            for tile in tiles:
-                for number, element in _refused(tile, accept):
-                    _refuse(f"leaving out only element {element} of {tile.node(number)!r}")
+        elif accept and self._may_be_blocked(query, part, accept, tiles):
+            return self._look_behind(query, part, accept, tiles)
+        for tile in tiles if overdraw.has_layers else ():  # only now, since what is refused may be another view's
+            tile.pixels[tile.pixels[..., _IS_OTHERS] > 0] = 0
         return tiles
 
-    def _read(self, query: Query, pick: wgpu.GPUTexture, depth: wgpu.GPUTexture) -> list[Tile]:
+    def _may_be_blocked(self, query: Query, part: Part, accept: Accept, tiles: list[Tile]) -> bool:
+        """Whether a refused thing may be in the way. One without `pick_write`, or of another scene, leaves a hole.
+
+        A pointer asks in each frame, and so does not look behind other scenes.
+        """
+        if any(_refused(tile, accept) for tile in tiles):
+            return True
+        if all(tile.pixels[..., OBJECT].all() for tile in tiles):
+            return False
+        suspects = filter(_only_hides, part.mirror.objects) if query.pointers else part.mirror.objects
+        return not all(accept(self._nodes[each], None) for each in suspects)
+
+    def _look_behind(self, query: Query, part: Part, accept: Accept, tiles: list[Tile]) -> list[Tile]:
+        """Draw again without what is refused. Elements are too many to ask about, so they go as they are seen."""
+        left_out = [each for each in part.mirror.objects if not accept(self._nodes[each], None)]
+        elements: dict[gfx.WorldObject, set[int]] = {}
+        for _ in range(_LAYERS):
+            for tile in tiles:
+                for number, element in _refused(tile, accept):
+                    elements.setdefault(cast(ObjectNode, tile.node(number)).world_object, set()).add(element)
+            tiles = self._read(query, *self._picture.draw_without(part, left_out, elements))
+            if not any(_refused(tile, accept) for tile in tiles):
+                return tiles
+        _refuse(f"leaving out elements that lie more than {_LAYERS} deep")
+
+    def _read(self, query: Query, pick: wgpu.GPUTexture, *depths: wgpu.GPUTexture) -> list[Tile]:
         pointers = query.pointers or [(0.5, 0.5)] * len(query.boxes)
         grids = [_grid(query.view, pick.size, *each) for each in zip(query.boxes, pointers, strict=True)]
         with self._gpu.working():
-            answers = self._readback.read(pick, depth, grids)
+            answers = self._readback.read(pick, depths, grids)
         self._stats.readbacks += 1
-        return [self._tile(query, box, *answer) for box, answer in zip(query.boxes, answers, strict=True)]
+        return [self._tile(query, grid, *answer) for grid, answer in zip(grids, answers, strict=True)]
 
-    def _tile(self, query: Query, box: Box, values: Array, depths: Array) -> Tile:
-        ids = adapter.ids_of(values)
+    def _tile(self, query: Query, grid: Grid, values: Array, depths: Array, *later_depths: Array) -> Tile:
+        overdraw, ids = self._picture.overdraw, adapter.ids_of(values)
+        overdraw.erase_covered(query.view, grid, ids)
         present = distinct(ids.ravel())
         numbers: dict[Node | None, int] = {None: 0}
-        rows, depthless = [], {}
+        rows = []
         for number in present.tolist():
             world_object = adapter.object_of_id(number)
             node = world_object and self._nodes.get(world_object)
@@ -97,16 +145,14 @@ class PygfxBackend(PickBackend):
             instance = adapter.instance_of_id(world_object, number)
             place = numbers.setdefault(node, len(numbers))
             rows.append((place, NO_ELEMENT if instance is None else instance, isinstance(world_object, HAVE_ELEMENTS)))
-            if world_object.material is not None and not world_object.material.depth_write:
-                depthless[place] = world_object
         found = np.array(rows, np.uint32).take(present.searchsorted(ids), 0)
         pixels = np.zeros((*ids.shape, 8), np.uint32)
         pixels[..., OBJECT] = found[..., 0]
         pixels[..., ELEMENT] = np.where(found[..., 2], adapter.indices_of(values), found[..., 1])
-        pixels[..., DEPTH] = (1 - depths).view(np.uint32) * (found[..., 0] > 0)  # elsewhere it may be another scene's
+        pixels[..., DEPTH] = depths * (found[..., 0] > 0)  # elsewhere it may be another scene's
         pixels[..., _VALUE] = values.view(np.uint32).reshape(*ids.shape, 2)
-        for place, world_object in depthless.items():
-            _work_out_depth(query.view, box, pixels, values, pixels[..., OBJECT] == place, world_object)
+        if overdraw.has_layers:
+            pixels[..., _IS_OTHERS] = np.any((depths == 0, *later_depths), axis=0)
         return Tile(pixels, list(numbers), has_underlay=True)
 
 
@@ -120,22 +166,13 @@ def _grid(view: Viewport, size: tuple[int, ...], box: Box, pointer: Vec2) -> Gri
     return sides[0], sides[1]
 
 
-def _work_out_depth(
-    view: Viewport, box: Box, pixels: Array, values: Array, mask: Array, world_object: gfx.WorldObject
-) -> None:
-    """A blended object leaves the depth of what is behind it, so its own has to come from its geometry."""
-    viewpoint, (lines, columns) = view.viewpoint, mask.nonzero()
-    points, normals = anchors(world_object, values[mask], pixels[mask, ELEMENT])
-    depths = viewpoint.depths(points)
-    if normals is not None:
-        on_plane = viewpoint.plane_depths(columns + box[0] + 0.5, lines + box[1] + 0.5, points, normals)
-        depths = np.where(np.isfinite(on_plane), on_plane, depths)
-    pixels[mask, DEPTH] = viewpoint.depth_bits(np.nan_to_num(depths))
+def _only_hides(world_object: gfx.WorldObject) -> bool:
+    return (material := world_object.material) is not None and not material.pick_write and material.depth_write
 
 
 def _refused(tile: Tile, accept: Accept) -> list[tuple[int, int]]:
     """The objects and elements in a tile that do not count."""
-    keys = np.unique(tile.pixels[..., :2].reshape(-1, 2), axis=0).tolist()
+    keys = np.unique(tile.pixels[..., :2].view(np.uint64)).view(np.uint32).reshape(-1, 2).tolist()
     return [(n, at) for n, at in keys if n and not accept(tile.node(n), None if at == NO_ELEMENT else at)]
 
 
@@ -144,11 +181,11 @@ def _refuse(what: str) -> NoReturn:
 
 
 def _covered_points(
-    part: Part | None, nodes: Mapping[gfx.WorldObject, ObjectNode], query: Query, inside: Array, seen: Tile
+    nodes: Mapping[gfx.Points, Node], query: Query, inside: Array, seen: Tile, surface_depths: Callable[[], Array]
 ) -> Tile:
     """The points in a lasso that other points cover: those whose centre lies at a pixel that shows any point.
 
-    A surface could lie between the two, unseen. So a point counts only if no surface seen in the box is nearer.
+    A surface could lie between the two. Finding out costs a drawing, which is made if one seen in the box is nearer.
     """
     shows_points = np.array([isinstance(getattr(node, "world_object", None), gfx.Points) for node in seen.nodes])
     objects, viewpoint, (left, top, right, bottom) = seen.pixels[..., OBJECT], query.view.viewpoint, query.boxes[0]
@@ -156,8 +193,8 @@ def _covered_points(
     nearest_surface = seen.pixels[(objects > 0) & ~on_point, DEPTH].max(initial=0)
     found: list[Node | None] = [None]
     parts = [np.zeros((0, 2), np.uint32)]
-    for points in part.mirror.shown_points() if part and on_point.any() else ():
-        if points not in nodes or (placed := _placed(points)) is None:
+    for points in nodes if on_point.any() else ():
+        if (placed := _placed(points)) is None:
             continue
         indices, positions = placed
         x, y, depth = viewpoint.project(positions)
@@ -165,7 +202,10 @@ def _covered_points(
             (x >= left) & (x < right) & (y >= top) & (y < bottom) & (depth >= viewpoint.near) & (depth <= viewpoint.far)
         )
         at = y[kept].astype(np.intp) - top, x[kept].astype(np.intp) - left
-        indices = indices[kept][inside[at] & on_point[at] & (viewpoint.depth_bits(depth[kept]) >= nearest_surface)]
+        is_taken = inside[at] & on_point[at]
+        if (viewpoint.depth_bits(depth[kept][is_taken]) < nearest_surface).any():
+            is_taken &= viewpoint.depth_bits(viewpoint.behind_stack(depth[kept], -1)) >= surface_depths()[at]
+        indices = indices[kept][is_taken]
         indices = indices[~np.isin(indices, _buried(points, *placed, viewpoint, query.boxes[0], inside))]
         parts.append(np.column_stack((np.full(len(indices), len(found)), indices)))
         found.append(nodes[points])

@@ -1,4 +1,4 @@
-"""What a pygfx renderer last drew: which scene lies where, through what camera, and with what depth."""
+"""What a pygfx renderer last drew: which scene lies where, and through what camera."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pygfx as gfx
-import wgpu
 
 from pickframe.app import App, engine_of
 from pickframe.app.interfaces import EmbeddedEngine
@@ -19,7 +18,8 @@ from pickframe_common.types import Array
 from pickframe_input.log.records import MAX_LEAD_IN
 
 from .mirror import Mirror
-from .pygfx_adapter import FixedCamera, Targets
+from .overdraw import Overdraw
+from .pygfx_adapter import Elements, FixedCamera, Targets, own_scene
 
 Rect = tuple[float, float, float, float] | None
 
@@ -39,8 +39,8 @@ class Part:
     rect: Rect
     viewport: gfx.Viewport | None = None
     controller: gfx.Controller | None = None
-    depth: wgpu.GPUTexture | None = None
-    """None if it drew nothing in the last frame."""
+    is_empty: bool = True
+    """Whether it drew nothing in the last frame."""
     is_drawn: bool = False
     has_bad_camera: bool = False
     followed: tuple[Array, Array] | None = None
@@ -76,6 +76,7 @@ class Picture:
 
     def __init__(self, renderer: gfx.WgpuRenderer, render: Callable[..., None], app: App) -> None:
         self.targets = Targets(renderer)
+        self.overdraw = Overdraw(self.targets)
         self.parts: list[Part] = []
         self._renderer, self._render, self._app = renderer, render, app
         self._engine: EmbeddedEngine = engine_of(app)
@@ -96,9 +97,7 @@ class Picture:
         """Whether the app has dispatched input since the last frame that was drawn for browsers."""
         self._updates = 0  # the app's, as of which the picture holds
         self.calls: list[Call] = []  # of the host's last frame
-        self._kept_depths: list[wgpu.GPUTexture] = []
-        self._spare_depths: list[wgpu.GPUTexture] = []
-        self._nothing, self._backdrop = gfx.Scene(), gfx.Scene().add(gfx.Background.from_color("black"))
+        self._nothing, self._backdrop = own_scene(), own_scene(gfx.Background.from_color("black"))
 
     def add(self, mirror: Mirror, camera: gfx.Camera, rect: Rect, viewport: gfx.Viewport | None = None) -> Part:
         is_first = all(part.mirror is not mirror for part in self.parts)
@@ -106,6 +105,7 @@ class Picture:
             self._app.add_view(mirror.scene, None if is_first else MatrixCamera()) if self.parts else self._app.views[0]
         )
         assert isinstance(view, Viewport)
+        view.shows_beneath = True
         self.parts.append(part := Part(mirror, view, camera, rect, viewport))
         self._is_stale |= self.targets.is_between_frames
         self._follow(part, is_ahead=True)
@@ -158,12 +158,12 @@ class Picture:
         self._begin()
 
     def _begin(self) -> None:
-        self._spare_depths, self._kept_depths = self._spare_depths + self._kept_depths, []
         self.is_blank &= self.is_skipping
         self._is_stale, self._is_new = self.is_blank, True
         self._updates = self._engine.updates - self._engine.updating
+        self.overdraw = Overdraw(self.targets)
         for part in self.parts:
-            part.depth, part.is_drawn = None, False
+            part.is_empty, part.is_drawn, part.mirror.is_ahead = True, False, False
 
     def render(self, scene: gfx.WorldObject, camera: gfx.Camera, rect: Rect, options: dict[str, Any]) -> None:
         """Draw one scene of a frame. The nth drawing of an attached scene belongs to its nth view."""
@@ -227,13 +227,13 @@ class Picture:
         finally:
             self.targets.abandon_frame()
 
-    def draw_without(self, part: Part, left_out: list[gfx.WorldObject]) -> tuple[Any, Any]:
-        """The pick and depth textures of a part that is drawn again, unseen, without these objects."""
+    def draw_without(self, part: Part, left_out: list[gfx.WorldObject], elements: Elements) -> tuple[Any, Any]:
+        """The pick and depth textures of a part that is drawn again, unseen, without these objects and elements."""
         scene = next((call.scene for call in self.calls if part in call.parts), part.mirror.root)
-        with self.targets.set_aside(left_out):
+        with self.targets.set_aside(left_out, elements):
             for each in self._backdrop, scene:  # pygfx clears nothing unless it draws something
                 self._render(each, FixedCamera(*part.matrices), rect=self._rect_of(part), clear=False, flush=False)
-            return self.targets.pick, self.targets.depth
+            return self.targets.pick, self.targets.pick_depth
 
     def _rect_of(self, part: Part) -> Rect:
         """Where its view lies in the renderer. A real window may not have taken the size of a log."""
@@ -245,7 +245,8 @@ class Picture:
         return (self._is_stale or self._has_aged()) and self.targets.is_between_frames
 
     def _has_aged(self) -> bool:
-        return self._engine.updates - self._engine.updating > self._updates
+        is_behind = self._engine.updates - self._engine.updating > self._updates
+        return is_behind or any(part.mirror.is_ahead for part in self.parts)
 
     def _draw(self, call: Call, is_ours: bool, options: dict[str, Any]) -> None:
         """Run one render call. If the bridge made it (`is_ours`), it uses any camera and rect that a log has set."""
@@ -266,21 +267,12 @@ class Picture:
         if is_ours and rect and min(rect[2:]) <= 0:
             draws = False
         else:
-            if draws and self.targets.will_clear("depth"):
-                self._keep_depth()
+            self.overdraw.prepare(scene, rect, [part.view for part in parts])
             self._render(self._nothing if self.is_blank else scene, camera, rect=rect, flush=False, **options)
         for part in parts:
             if not is_logged:
                 self._follow(part)
-            part.depth, part.is_drawn = self.targets.depth if draws and not part.has_bad_camera else None, True
-
-    def _keep_depth(self) -> None:
-        """Keep the depth of the scenes drawn so far, by giving pygfx a spare texture to clear for the next one."""
-        depth = self.targets.depth
-        if depth is not None and any(part.depth is depth for part in self.parts):
-            self._kept_depths.append(depth)
-            spares = self._spare_depths = [spare for spare in self._spare_depths if spare.size == depth.size]
-            self.targets.replace_depth(spares.pop() if spares else None)
+            part.is_empty, part.is_drawn = not draws or part.has_bad_camera, True
 
     def _follow(self, part: Part, is_ahead: bool = False) -> None:
         """Copy a part's rect and camera matrices to its view. `is_ahead` means that pygfx has yet to draw the part."""

@@ -4,7 +4,7 @@ A node holds no transform of its own, but reads and writes its object's.
 """
 
 import weakref
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -19,7 +19,7 @@ from pickframe_common.fields import Affects
 from pickframe_common.types import Vec3
 
 from .hits import completed
-from .pygfx_adapter import children_of, material_of, unproxied
+from .pygfx_adapter import HAVE_ELEMENTS, children_of, material_of, unproxied
 
 _TRANSFORM = {"_translation": "position", "_rotation": "rotation", "_scale": "scale"}
 _BEHIND = (
@@ -37,6 +37,7 @@ _REFUSED = {
     "_center": "a pygfx object turns about its origin, so put it in a Group",
     "_scale_orientation": "a pygfx object scales along its own axes",
 }
+_WITHOUT_IDS = gfx.LineThinMaterial, gfx.LineThinSegmentMaterial  # whose shaders ignore `pick_write`
 _BACKDROPS = gfx.Background, gfx.Grid, gfx.Ruler  # a press on these is one on the background
 
 
@@ -64,6 +65,24 @@ class ObjectNode(Node):
     def world_object(self) -> Any:
         """None once it has left the scene and been freed."""
         return self._object()
+
+    @property
+    def has_id(self) -> bool:
+        """Whether its object has anything to write to the pick texture."""
+        material = getattr(world_object := self.world_object, "material", None)
+        if material is None or not material.pick_write or isinstance(material, _WITHOUT_IDS):
+            return False
+        positions = getattr(world_object.geometry, "positions", None)
+        return positions is None or (positions.draw_range[1] > 0 and world_object.get_bounding_box() is not None)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether it is drawn as strokes or dots, so that no size would give a finger a solid patch of it."""
+        material = getattr(world_object := self._object(), "material", None)
+        if isinstance(world_object, (*HAVE_ELEMENTS, gfx.Text)) or isinstance(material, gfx.MeshSliceMaterial):
+            return True
+        is_dithered = material is not None and material.alpha_method == "stochastic" and _is_translucent(material)
+        return is_dithered or getattr(material, "wireframe", False)
 
     @property
     def _name(self) -> str | None:
@@ -145,11 +164,14 @@ class ObjectNode(Node):
         if not isinstance(parent, ObjectNode):
             raise ValueError(f"{self!r} can only be a child of another pygfx object's node, not of {parent!r}")
 
+    def _listeners_changed(self) -> None:
+        super()._listeners_changed()
+        if isinstance(scene := lineage(self)[-1], ObjectScene) and (world_object := self._object()):
+            scene.mirror.keep_pickable(world_object)
+
     def _complete_hit(self, hit: Hit, channels: list[int]) -> Hit:
-        world_object, scene = self._object(), lineage(self)[-1]
-        unpicked = scene.unpicked if isinstance(scene, ObjectScene) else ()
-        may_be_veiled = any(each.depth_write and not each.pick_write for each in unpicked)
-        return completed(hit, world_object, channels[0] | channels[1] << 32, may_be_veiled) if world_object else hit
+        world_object = self._object()
+        return completed(hit, world_object, channels[0] | channels[1] << 32) if world_object else hit
 
 
 class ObjectScene(ObjectNode, Scene):
@@ -157,11 +179,11 @@ class ObjectScene(ObjectNode, Scene):
 
     _member_of = (HostLayers,)
     reversed_depth = False
-    unpicked: Collection[gfx.Material] = ()
-    """The materials that had no `pick_write` when the scene last changed its shape."""
+    mirror: "Mirror"
 
-    def __init__(self, world_object: gfx.WorldObject) -> None:
-        super().__init__(world_object, camera=MatrixCamera())
+    def __init__(self, mirror: "Mirror") -> None:
+        self.mirror = mirror
+        super().__init__(mirror.root, camera=MatrixCamera())
 
 
 class Options(NamedTuple):
@@ -179,7 +201,8 @@ class Mirror:
         self, root: gfx.WorldObject, nodes: WeakKeyDictionary[gfx.WorldObject, ObjectNode], options: Options
     ) -> None:
         """`nodes` is shared by a bridge's mirrors, so that an object keeps its node from one scene to another."""
-        self.root, self.scene = root, ObjectScene(root)
+        self.root = root
+        self.scene = ObjectScene(self)
         self._nodes, (self._sets_pick_write, self._graphics) = nodes, options
         # Every object, with its children and its material as they last were.
         self.objects: list[gfx.WorldObject] = []
@@ -190,6 +213,8 @@ class Mirror:
         self._seen: WeakSet[gfx.Material] = WeakSet()
         self._wanted: WeakSet[gfx.WorldObject] = WeakSet()  # whose nodes the program has asked for
         self._see_through: WeakSet[gfx.Material] = WeakSet()  # that have been switched off again
+        self.is_ahead = False
+        """Whether something has become pickable since the last frame began."""
         self._moved_at = 0
         nodes[root] = self.scene
         self._reshape()
@@ -206,13 +231,13 @@ class Mirror:
                 self._moved_at = max(self._moved_at, each.local.last_modified)
 
     def keep_pickable(self, world_object: gfx.WorldObject) -> None:
-        """The program has asked for this object's node, so what is translucent in it is meant to be hit."""
+        """The program has asked for this object's node or listens to it, so its translucent parts are to be hit."""
         if world_object is not self.root and world_object not in self._wanted:
             self._wanted.add(world_object)
             for material in self._see_through & _materials_in(world_object) if self._see_through else ():
                 self._see_through.remove(material)
                 self.switched.add(material)
-                material.pick_write = True
+                material.pick_write = self.is_ahead = True
 
     def is_within(self, scene: gfx.WorldObject) -> bool:
         """Whether rendering that scene draws this one. `gfx.show` puts a group in a scene of its own."""
@@ -242,7 +267,6 @@ class Mirror:
                     material.pick_write = True
             stack += ((child, writes) for child in children)
         self._uncover()
-        self.scene.unpicked = [each for each in set(self._materials) if each and not each.pick_write]
         for node, wanted in changed:  # last, so that a press lives through a change of parent
             for child in set(node.children).difference(wanted):
                 if isinstance(child, ObjectNode):

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pygfx as gfx
+import pylinalg as la
 import pytest
 
 import pickframe as pf
@@ -170,6 +172,13 @@ def editor(make_host):
     return host, collect(host.app.scene.on("pointer_down", "pointer_up", "click"))
 
 
+def test_a_surface_in_a_lasso_hides_only_the_covered_points_that_lie_behind_it(make_host):
+    places = [(-40, 0, 0)] * 3 + [(40, 0, 30), (40, 0, 0)]
+    dots = gfx.Points(gfx.Geometry(positions=np.float32(places)), gfx.PointsMaterial(size=9, opacity=0.8))
+    host = make_host(scene_of(dots, tile("card", 40, z=20)), flat_camera())
+    assert list(host.app.select([(30, 40), (170, 110)])[host.node(dots)]) == [0, 1, 2, 3]
+
+
 def test_a_recording_replays_headless_to_the_same_hits_though_pygfx_moved_its_camera(make_host, tmp_path):
     host, recorded = editor(make_host)
     controlled(host).draw()
@@ -316,6 +325,38 @@ def test_points_that_are_dragged_by_one_of_them_are_dropped_whole(host):
     host.draw()
     Driver(host.app).drag((100, 75), by=(50, 0), steps=5)
     assert [event.dragged for event in drops] == [host.node(dots)]
+
+
+@pytest.mark.parametrize("kind", ["points", "line", "instances"])
+@pytest.mark.slow
+def test_one_element_is_dropped_on_what_it_covers_and_the_others_still_hide_things(host, kind):
+    places = np.float32([(50, 50, 1), (50, 12, 1), (0, 0, 2), (65, -12, 1), (65, -50, 1)])
+    if kind == "instances":
+        many = gfx.InstancedMesh(gfx.plane_geometry(8, 8), gfx.MeshBasicMaterial(), len(places))
+    elif kind == "points":
+        many = gfx.Points(gfx.Geometry(positions=places), gfx.PointsMaterial(size=8))
+    else:
+        many = gfx.Line(gfx.Geometry(positions=places), gfx.LineMaterial(thickness=8))
+
+    def put(number, place):
+        if kind == "instances":
+            many.set_matrix_at(number, la.mat_from_translation(place))
+        else:
+            many.geometry.positions.data[number] = place
+            many.geometry.positions.update_full()
+
+    for number, place in enumerate(places):
+        put(number, place)
+    host.scene.add(many)
+    host.node(many).on("drag").subscribe(lambda e: put(e.instance, (e.center[0] - 100, 75 - e.center[1], 2)))
+    drops, driver = collect(host.node(host.tiles["right"]).attach(pf.DropTarget()).node.on("drop")), Driver(host.app)
+    host.draw()
+    for start, end in pairwise([(100, 75), (140, 85), (150, 61), (165, 89), (145, 80)]):
+        driver.down(start)
+        driver.move((end[0] - 1, end[1]), steps=1)
+        driver.move(end, steps=1)  # by now the element is drawn under the pointer
+        driver.up()
+    assert [(drop.position, drop.dragged_instance) for drop in drops] == [((140, 85), 2), ((145, 80), 2)]
 
 
 def test_an_object_slides_over_the_surface_that_it_covers(make_host):

@@ -148,6 +148,14 @@ def test_an_exclusion_shows_what_is_behind_and_leaves_pygfxs_picture_alone(host)
     assert np.array_equal(host.renderer.snapshot(), picture)
 
 
+def test_an_exclusion_shows_what_is_behind_a_solid_object_without_pick_write(host):
+    host.scene.add(lid := tile("lid", -50, z=5, alpha_mode="solid"))
+    node = host.node(lid)
+    lid.material.pick_write = False
+    host.draw()
+    assert (host.app.pick(50, 75), host.app.pick(50, 75, exclude=node).node.name) == (None, "left")
+
+
 def test_an_exclusion_leaves_no_trace_in_later_frames_of_weighted_blending(host):
     host.scene.add(lid := tile("lid", -50, z=5), tile("pane", 50, z=5, opacity=0.5, alpha_mode="weighted_blend"))
     picture = host.draw().copy()
@@ -158,16 +166,15 @@ def test_an_exclusion_leaves_no_trace_in_later_frames_of_weighted_blending(host)
     assert np.array_equal(host.draw(), picture)
 
 
-def test_a_drop_behind_one_dragged_point_is_refused_by_name(host):
-    host.scene.add(dots := gfx.Points(gfx.Geometry(positions=[(0, 0, 1)]), gfx.PointsMaterial(size=60)))
-    host.node(dots).attach(pf.Drag())
-    host.node(host.tiles["right"]).attach(pf.DropTarget())
-    host.draw()
-    (driver := Driver(host.app)).down((100, 75))
-    driver.move(by=(15, 0), steps=1)
-    with pytest.raises(NotImplementedError, match="leaving out only element 0 of <pygfx Points>"):
-        driver.move((10, 10), steps=1)  # a frame reports the errors of the last one's picks
-    driver.up()
+def test_an_exclusion_leaves_the_dither_of_later_objects_as_it_would_be(make_host):
+    pictures = []
+    for excludes in False, True:
+        host = make_host(scene_of(lid := tile("lid")), flat_camera())
+        host.draw()
+        host.app.pick(100, 75, exclude=host.node(lid) if excludes else ())
+        host.scene.add(tile("later", 60, alpha_mode="dither", opacity=0.5))
+        pictures.append(host.draw())
+    assert np.array_equal(*pictures)
 
 
 def test_a_pick_in_the_middle_of_a_frame_is_refused(host):
