@@ -142,7 +142,7 @@ class Playback:
         self._own_radii = self._set_radii = engine.pick_stage.radii
         engine.ask_for_window(Window.checked(log.size, log.pixel_ratio))
         engine.replays.append(self)
-        engine.picker.prefers_responders = bool(update) or not (isinstance(log, Log) and log.format < 3)
+        engine.picker.has_old_rules = not update and isinstance(log, Log) and log.format < 3
         engine.dispatcher.watchers.append(self._focus_for)
         try:
             self._keep(engine.lay_out())  # the recorded app had been laid out for that size before its first pick
@@ -180,7 +180,7 @@ class Playback:
                 judge.close()
             engine.replays.remove(self)
             engine.keyboard.skips_fields = False
-            engine.picker.prefers_responders = True
+            engine.picker.has_old_rules = False
             engine.dispatcher.watchers.remove(self._focus_for)
             engine.clock.hold_handovers(None)
             self._use_radii(None)

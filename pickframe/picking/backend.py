@@ -2,7 +2,7 @@
 
 A backend only says what is where. Tolerance, priority, the order of views, selection and hover are worked out
 above it, in the same way for all. Where several backends answer for one pixel, the nearest wins, and a
-stack of layers counts as being where its top one is.
+stack of layers counts as being where its top one is. But what pickframe draws over a host's picture covers it.
 """
 
 from abc import ABC, abstractmethod
@@ -14,9 +14,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pickframe.scene import Node
-from pickframe.scene.core.ancestry import lineage
-from pickframe.scene.core.system import is_member
-from pickframe.scene.systems.markers import HitAreas
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.resources.tracking import Watched
@@ -51,6 +48,8 @@ class Query:
     """Errors in spite of which a backend has answered. They are reported as if raised, but the answer is used."""
     bevels: Sequence[int] = ()
     """For a selection, how many pixels of each corner of its box need no answer, clockwise from the top left."""
+    drawn_only: bool = False
+    """For the ID pass, whether to leave out the nodes that are hit without being drawn."""
 
     def admits(self, node: Node, element: int | None = None) -> bool:
         """Whether a node may be hit at all: by `accept`, its flags and its scope, in a prepared view."""
@@ -80,6 +79,8 @@ class Tile(NamedTuple):
     """The objects that win over other backends' at any depth."""
     has_underlay: bool = False
     """Whether it shows a host's picture that pickframe's own nodes are drawn over, whatever their depth."""
+    own: "Tile | None" = None
+    """In a composite that has an underlay, the ID pass's tile. Only that can hide what pickframe draws."""
 
     @staticmethod
     def of(
@@ -133,7 +134,10 @@ class PickBackend(Watched, ABC):
         return None
 
     def all_at(self, query: Query) -> Tile:
-        """Each node or element in the query's one pixel, hidden or not, as (n, 4) pixels in the order drawn."""
+        """Each node or element in the query's one pixel, hidden or not, as (n, 4) pixels.
+
+        The top one is first, except that the ID pass gives them in the order drawn.
+        """
         raise NotImplementedError(f"{type(self).__name__} cannot see what lies behind, which pick_all needs")
 
     def all_inside(self, query: Query, inside: Array) -> Tile:
@@ -158,8 +162,11 @@ class PickBackend(Watched, ABC):
         )
 
 
-def nearest(tiles: Sequence[Tile]) -> Tile:
-    """Composite several backends' tiles of one box by depth. Of two that tie, the later wins."""
+def nearest(tiles: Sequence[Tile], covered: Array | None = None) -> Tile:
+    """Composite several backends' tiles of one box by depth. Of two that tie, the later wins.
+
+    With `covered`, the first is the ID pass's tile, and no underlay shows where that mask is true.
+    """
     if len(tiles) == 1:
         return tiles[0]
     pixels = np.zeros_like(max((tile.pixels for tile in tiles), key=np.size))
@@ -170,8 +177,8 @@ def nearest(tiles: Sequence[Tile]) -> Tile:
         found, depth = tile.pixels[..., OBJECT] > 0, tile.pixels[..., DEPTH]
         wins = np.where(found, depth >= pixels[..., DEPTH], depth > pixels[..., DEPTH])
         wins &= ~is_final
-        if tile.has_underlay:
-            wins &= ~np.take(list(map(_is_drawn, nodes)), pixels[..., OBJECT])
+        if tile.has_underlay and covered is not None:
+            wins &= ~covered
         if tile.on_top:
             is_final = np.isin(tile.pixels[..., OBJECT], list(tile.on_top))
             wins |= is_final
@@ -181,8 +188,10 @@ def nearest(tiles: Sequence[Tile]) -> Tile:
         objects, numbers = np.unique(tile.pixels[wins, OBJECT], return_inverse=True)
         pixels[wins, OBJECT] = len(nodes) + numbers
         nodes += map(tile.node, objects.tolist())
-    return Tile(pixels, nodes, has_underlay=any(tile.has_underlay for tile in tiles))
+    return Tile(pixels, nodes, own=None if covered is None else tiles[0])
 
 
-def _is_drawn(node: Node | None) -> bool:
-    return node is not None and not is_member(node, HitAreas) and all(each.visible for each in lineage(node))
+def are_drawn(view: Viewport, rows: ArrayLike) -> Array:
+    """Whether pickframe draws each of these rows in a prepared view. A `HitArea`, for one, is only hit."""
+    is_drawn: Array = view.tree.table.drawn_scope[np.asarray(rows, np.intp)] & view.viewpoint.scope > 0
+    return is_drawn

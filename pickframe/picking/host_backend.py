@@ -39,9 +39,9 @@ class HostBackend(PickBackend):
         with self._naming_errors():
             if not self._prepare(query):
                 return Tile(np.zeros((0, 4), np.uint32), ())
-            pixels, nodes, *_ = self._tile(self._peeler(query, query.boxes[0]).stack())
+            tile = self._tile(query, pixels := self._peeler(query, query.boxes[0]).stack())
             is_hit = np.array([self._is_hit(query, (number, at)) for number, at in pixels[:, :2].tolist()], bool)
-        return Tile(pixels[is_hit | (pixels[:, OBJECT] == 0)], nodes)
+        return tile._replace(pixels=pixels[is_hit | (pixels[:, OBJECT] == 0)])
 
     def all_inside(self, query: Query, inside: Array) -> Tile:
         with self._naming_errors():
@@ -72,7 +72,7 @@ class HostBackend(PickBackend):
                 query.faults.append(fault := _unknown_id(unknown[0]))
                 fault.add_note(self._note)
                 pixels[pixels[..., OBJECT] >= len(ids), OBJECT] = 0
-            tiles.append(self._tile(pixels))
+            tiles.append(self._tile(query, pixels))
         return tiles
 
     def _prepare(self, query: Query) -> bool:
@@ -110,12 +110,13 @@ class HostBackend(PickBackend):
         node = ids[number]
         return node is not None and self._admits(query, node, None if element == NO_ELEMENT else element)
 
-    def _tile(self, pixels: Array) -> Tile:
+    def _tile(self, query: Query, pixels: Array) -> Tile:
+        """The scene decides whether this is an underlay, and not the host's draws, since a replay makes none."""
         if not self.layer.reversed_depth:
             depths = pixels.view(np.float32)[..., DEPTH]
             np.subtract(1, depths, out=depths, where=(depths > 0) | (pixels[..., OBJECT] > 0))
         pixels[..., TRIANGLE] = 0
-        return Tile(pixels, ids_of(self.layer))
+        return Tile(pixels, ids_of(self.layer), has_underlay=query.view.is_see_through())
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:

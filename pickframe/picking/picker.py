@@ -2,7 +2,7 @@
 
 import statistics
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -15,10 +15,11 @@ from pickframe.scene.systems.markers import host_layers
 from pickframe.scene.viewports import Viewport, Views
 from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
+from pickframe_common.types import Array
 from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
-from .backend import Estimate, PickBackend, Query, Tile, nearest
+from .backend import DEPTH, OBJECT, Estimate, PickBackend, Query, Tile, are_drawn, nearest
 from .hits import is_hit_area
 from .id_backend import IdPassBackend
 from .pick_point import Accept, DescendantsOf, PickPoint
@@ -46,8 +47,8 @@ class Picker:
         self.views = views
         self.selections = 0
         """How many regions have been selected in."""
-        self.prefers_responders = True
-        """False in the replay of a log that was recorded when only `pick_priority` and nearness counted."""
+        self.has_old_rules = False
+        """True in the replay of a log of format 1 or 2. No responder is then preferred, and no underlay covered."""
         self.built_in, self._of_layer, self._responders = built_in, of_layer, responders
         self._added: dict[PickBackend, Scene] = {}
         # For the views in which fingers were last crowded, the share of their area to search first. It changes no hit.
@@ -120,7 +121,7 @@ class Picker:
         return hit, view
 
     def _probe(self, view: Viewport, point: PickPoint) -> Probe:
-        return Probe(view, point, self._responders if self.prefers_responders else None)
+        return Probe(view, point, None if self.has_old_rules else self._responders)
 
     def _finish(self, pending: list[Probe]) -> None:
         while pending:
@@ -161,7 +162,21 @@ class Picker:
         for backend in sorted(asked, key=lambda backend: backend is not self.built_in):
             for query, tiles in zip(asked[backend], self._tiles_of(backend, asked[backend]), strict=True):
                 answers[query].append(tiles)
-        return [list(map(nearest, zip(*answers[query], strict=True))) for query in queries]
+        return [self._composited(query, list(zip(*answers[query], strict=True))) for query in queries]
+
+    def draws_over(self, tiles: Iterable[Tile]) -> bool:
+        """Whether what pickframe draws covers what any of these tiles shows, at any depth."""
+        return not self.has_old_rules and any(tile.has_underlay for tile in tiles)
+
+    def _composited(self, query: Query, stacks: list[tuple[Tile, ...]]) -> list[Tile]:
+        """`stacks` has, for each box, the tiles of all the backends."""
+        view = query.view
+        if not (stacks and self.draws_over(stacks[0]) and self.built_in in self.backends(view)):
+            return list(map(nearest, stacks))
+        covered = [are_drawn(view, own.pixels[..., OBJECT]) for own, *_ in stacks]
+        if any(map(_may_be_more_covered, stacks, covered)):
+            covered = [x.pixels[..., OBJECT] > 0 for x in self.built_in.tiles([replace(query, drawn_only=True)])[0]]
+        return list(map(nearest, stacks, covered))
 
     def estimate(self, query: Query) -> Estimate:
         """All the backends' estimates, combined."""
@@ -250,6 +265,13 @@ class Picker:
         if (usual := statistics.median(densities)) > crowd:
             self._first_shares[view] = _FIRST_ROUND / usual
         return replace(query, boxes=[probe.box for probe in probes]) if narrowed else query
+
+
+def _may_be_more_covered(stack: tuple[Tile, ...], covered: Array) -> bool:
+    """Whether a host is nearer than a node of ours that is not drawn, behind which may be one that is."""
+    own, *others = (tile.pixels for tile in stack)
+    unseen = (own[..., OBJECT] > 0) & ~covered
+    return any((other[unseen, DEPTH] >= own[unseen, DEPTH]).any() for other in others)
 
 
 def _sole_priority(backends: list[PickBackend], view: Viewport) -> float | None:

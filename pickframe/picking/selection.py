@@ -1,7 +1,8 @@
 """Everything inside a lasso."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ from pickframe_renderer import limits
 from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import groups
 
-from .backend import ELEMENT, NO_ELEMENT, OBJECT, TRIANGLE, PickBackend, Query, Tile
+from .backend import ELEMENT, NO_ELEMENT, OBJECT, TRIANGLE, PickBackend, Query, Tile, are_drawn
 from .picker import Picker
 
 Selection: TypeAlias = dict[Node, Array | None]
@@ -73,13 +74,21 @@ def _seen(picker: Picker, query: Query, inside: Array) -> list[Tile]:
     """
     surfaces, backends = replace(query, surfaces_only=True), picker.backends(query.view)
 
+    def unhidden(find: Callable[[Tile], Tile], tile: Tile, backend: PickBackend) -> list[Tile]:
+        """What a backend finds that a tile does not hide. An underlay hides only those of ours that are not drawn."""
+        if tile.own is None or backend is not picker.built_in:
+            return [find(tile)]
+        found = find(tile.own)
+        is_drawn = are_drawn(query.view, found.pixels[:, OBJECT])
+        return [found] if is_drawn.all() else [Tile(found.pixels[is_drawn], found.nodes), find(tile)]
+
     def shown(tile: Tile) -> Iterator[Tile]:
         yield Tile(tile.pixels[inside & (tile.pixels[..., OBJECT] > 0)], tile.nodes)
-        yield from (backend.subpixel_inside(surfaces, inside, tile) for backend in backends)
+        for each in backends:
+            yield from unhidden(partial(each.subpixel_inside, surfaces, inside), tile, each)
 
     tile = picker.tiles([surfaces])[0][0]
-    own = picker.built_in.tiles([surfaces])[0][0] if tile.has_underlay and picker.built_in in backends else tile
-    strokes = [each.strokes_inside(query, inside, own if each is picker.built_in else tile) for each in backends]
+    strokes = [x for each in backends for x in unhidden(partial(each.strokes_inside, query, inside), tile, each)]
     # Drawing the points and lines is the slow part. It is needed only if there is something for them to hide.
     if _holds_any(strokes) and (picker.views.is_overlay(query.view) or _holds_any(shown(tile))):
         tile = picker.tiles([query])[0][0]

@@ -15,7 +15,7 @@ from pickframe_common.types import Array
 from pickframe_renderer.passes.nearby import THINNEST, Nearby
 from pickframe_renderer.spatial.features import Marks, clipped
 
-from .backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Query, Tile
+from .backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Query, Tile, are_drawn
 from .hits import hit_at, moved_to
 from .pick_point import PickPoint
 from .picker import Picker
@@ -58,7 +58,8 @@ class _Search:
         self.is_exact = tile.pixels[self._own_pixel][OBJECT] > 0
         view.prepare()
         self._rows, elements = _rows_and_elements(view, tile)
-        self._depths = view.viewpoint.depth_of(tile.pixels[..., DEPTH].view(np.float32).astype(float))
+        bits = np.stack([each.pixels[..., DEPTH] for each in (tile, tile.own or tile)])
+        self._depths, self._own_depths = view.viewpoint.depth_of(bits.view(np.float32).astype(float))
         displace = partial(picker.built_in.corners, view)
         self._nearby = Nearby(view.tree.table, view.viewpoint, box, self._rows, elements, self._depths.min(), displace)
 
@@ -125,7 +126,11 @@ class _Search:
 
         # The tile knows of holes and shaders, but only at the pixels' centres.
         pixels, owner = self._pixels_round(positions[near], 1), nearby.owner[marks.source[near], None]
-        owners, drawn = nearby.owners_at(pixels, marks.source[near]), self._depths.take(pixels)
+        owners, is_over = (
+            nearby.owners_at(pixels, marks.source[near]),
+            are_drawn(self._view, nearby.row[marks.source[near]]),
+        )
+        drawn = np.where(is_over[:, None], self._own_depths.take(pixels), self._depths.take(pixels))
         slope = (owners == owner) * (np.ptp(drawn, axis=1, keepdims=True) + _TIP * nearby.pixel)  # as round a pit
         behind = depths[near, None] - drawn - nearby.lead(owner, owners, depths[near, None])
         is_open = (behind <= slope + nearby.pixel).any(axis=1)

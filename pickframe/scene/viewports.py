@@ -75,6 +75,10 @@ class Viewport(View):
         left, top, right, bottom = self.visible_box()
         return left <= px < right and top <= py < bottom
 
+    def is_see_through(self) -> bool:
+        """Whether the scene's background lets a picture beneath it show."""
+        return self.scene.background is None or self.scene.background[3] < 1
+
     def has_pixels(self) -> bool:
         left, top, right, bottom = self.visible_box()
         return left < right and top < bottom
@@ -221,7 +225,7 @@ class Views:
         beneath = self._views[: self._views.index(view)]
         if not beneath or any(other.scene is view.scene for other in beneath):
             return False
-        return view.scene.background is None or view.scene.background[3] < 1
+        return view.is_see_through()
 
     def versions(self) -> Versions:
         """Those of all the views together."""

@@ -10,20 +10,12 @@ from support.masks import within
 RED, GREEN, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 0, 0]
 
 
-def overlay(host):
-    """What the app lays over a clear picture."""
-    target = host.device.create_texture(size=(*SIZE, 1), format="rgba8unorm", usage="RENDER_ATTACHMENT|COPY_SRC")
-    host.app.draw(target, over=True)
-    data = host.device.queue.read_texture({"texture": target}, {"bytes_per_row": 4 * SIZE[0]}, target.size)
-    return np.frombuffer(data, np.uint8).reshape(*SIZE[::-1], 4)
-
-
 def row(host, *columns):
-    return overlay(host)[120, list(columns)].tolist()
+    return host.overlay()[120, list(columns)].tolist()
 
 
 def assert_outlines(host, seen):
-    picture = overlay(host)
+    picture = host.overlay()
     band = within(seen, 2.9) & ~seen
     assert band.sum() > 50
     assert (picture[band] == RED).all()
@@ -68,7 +60,7 @@ def test_a_view_that_is_partly_outside_the_window_has_the_line_in_its_place(make
     host = Host(make_app)
     host.add("it", (0, 0, 0)).outline = "red"
     host.app.add_view(host.scene, host.camera, rect=(-100, -20, 320, 240))
-    picture = overlay(host)
+    picture = host.overlay()
     assert picture[[100, 100, 58, 100], [18, 101, 60, 60]].tolist() == [RED, RED, RED, CLEAR]
 
 
@@ -105,6 +97,6 @@ def test_a_refused_draw_names_the_layer_and_the_next_frame_is_right(make_app):
     host = Host(make_app, depth="depth24plus")
     host.add("it", (0, 0, 0)).outline = "red"
     with pytest.raises(ValueError, match=r"(?s)wgpu refused what draw_ids drew.*outlining <HostLayer 'host'>"):
-        overlay(host)
+        host.overlay()
     host.make_pipeline()
     assert row(host, 201) == [RED]

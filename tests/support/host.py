@@ -152,6 +152,13 @@ class Host:
         data = device.queue.read_texture({"texture": ids}, {"bytes_per_row": 16 * SIZE[0]}, size)
         return np.frombuffer(data, np.uint32).reshape(*SIZE[::-1], 4)
 
+    def overlay(self):
+        """What the app lays over a clear picture."""
+        target = self.device.create_texture(size=(*SIZE, 1), format="rgba8unorm", usage="RENDER_ATTACHMENT|COPY_SRC")
+        self.app.draw(target, over=True)
+        data = self.device.queue.read_texture({"texture": target}, {"bytes_per_row": 4 * SIZE[0]}, target.size)
+        return np.frombuffer(data, np.uint8).reshape(*SIZE[::-1], 4)
+
     def key_of(self, hit):
         """The id and element that its picture has where this is hit."""
         return [0, 0] if hit is None else [self.layer.id_of(hit.node), NONE if hit.instance is None else hit.instance]

@@ -56,24 +56,24 @@ class Nearby:
         is_placed = partial(_are_among, placed)
         items = cull(table, self.frustum[None], viewpoint.scope, viewpoint.pixel_padding, is_placed)
         self.owner, self._number, self._triangles, self._at_rest, sides = self._gather(items)
-        self._row = self.owner >> _ROW_SHIFT
+        self.row = self.owner >> _ROW_SHIFT
         self._is_face = is_face = sides != 0
 
         first = self._triangles[:, 0]
         self._normals = cross(self._triangles[:, 1] - first, self._triangles[:, 2] - first)
         facing = -dot(unit(self._normals), self._sight(first)) * sides
-        is_two_sided = table.material_metadata(self._row, "flags") & DOUBLE_SIDED > 0
+        is_two_sided = table.material_metadata(self.row, "flags") & DOUBLE_SIDED > 0
         self.facing = np.where(is_face, np.where(is_two_sided, abs(facing), facing), 1)
         """How squarely each source faces the eye. It is not drawn unless this is positive."""
         self.pixel = 2 * viewpoint.half_height / viewpoint.height * (depth if viewpoint.perspective else 1)
         """The width of a pixel in the world."""
 
         # A line's elements join each other, but a mesh's instances do not.
-        body, tolerance = np.where(is_face, self.owner, self._row), _WELD * self.pixel
+        body, tolerance = np.where(is_face, self.owner, self.row), _WELD * self.pixel
         creases, tips = features.creases_and_tips(self._triangles, body, tolerance)
         lines = Marks(self._triangles[:, :2], np.arange(len(body))).where(~is_face)
         self.edges = self._cut(Marks.joined(creases, lines), tolerance)
-        tips = tips.where(~table.are_clipped(self._row[tips.source], tips.places))
+        tips = tips.where(~table.are_clipped(self.row[tips.source], tips.places))
         self.corners = Marks.joined(features.corners(self.edges, body, tolerance), tips)
 
     def surface(self, source: int, point: Vec3, ray: Ray) -> tuple[int, Surface]:
@@ -98,12 +98,12 @@ class Nearby:
         """The owners of (n, k) pixels round each source. A line's segments overlap, so each counts as the source."""
         shown, corners = self._shown.take(pixels), self._triangles[sources]
         is_segment = ~self._is_face[sources] & (corners[:, 0] != corners[:, 1]).any(axis=1)
-        is_own = is_segment[:, None] & (shown >> _ROW_SHIFT == self._row[sources, None])
+        is_own = is_segment[:, None] & (shown >> _ROW_SHIFT == self.row[sources, None])
         return np.where(is_own, self.owner[sources, None], shown)
 
     def has_holes(self, sources: Array) -> Array:
         """Whether alpha may leave out a part of each source."""
-        table, rows = self._table, self._row[sources]
+        table, rows = self._table, self.row[sources]
         masks = table.material_metadata(rows, "texture_masks_hits") | table.drawable_metadata(rows, "has_vertex_alpha")
         holes: Array = masks | table.material_metadata(rows, "sets_color") | ~self._is_face[sources]
         return holes
@@ -134,7 +134,7 @@ class Nearby:
         weights = dot(cross(spokes, spokes[:, (1, 2, 0)]), normals[:, None])
         covers = weights.min(axis=1) >= -_ROUNDING * dot(normals, normals)
         covers &= (owners[point] == self.owner[face, None]).any(axis=1)
-        covers &= (self._viewpoint.depths(met) >= self._viewpoint.near) & ~self._table.are_clipped(self._row[face], met)
+        covers &= (self._viewpoint.depths(met) >= self._viewpoint.near) & ~self._table.are_clipped(self.row[face], met)
         return np.bincount(point[covers], minlength=len(points)) > 0
 
     def _gather(self, items: Items) -> tuple[Array, ...]:
@@ -168,7 +168,7 @@ class Nearby:
         """What the clipping planes leave of the edges, with the rims of the cuts."""
         if not self._table.clip_planes:
             return edges
-        clippers = self._table.clipper.take(self._row)
+        clippers = self._table.clipper.take(self.row)
         parts = [edges.where(clippers[edges.source] == 0)]
         for clipper in set(clippers.tolist()) - {0}:
             planes = self._table.clip_planes[clipper]

@@ -80,7 +80,7 @@ class Peeler:
         return set().union(*self._divide().values())
 
     def stack(self) -> Array:
-        """For a box of one pixel, the nearest (n, 4) pixel of each key. Of two at one depth, the later is on top."""
+        """For a box of one pixel, the nearest (n, 4) pixel of each key, with the top one first."""
         parts: dict[Key, list[Part]] = {}
         for part, keys in sorted(self._divide().items()):
             parts.setdefault(min(keys), []).append(part)
@@ -91,6 +91,11 @@ class Peeler:
             first, second = np.flatnonzero(stack[:, 2] == depths[counts.argmax()])[:2]
             if np.array_equal(self._picture(groups[first] + groups[second])[0, 0], stack[first]):
                 stack = stack[::-1]
+        stack = (
+            stack[stack[:, 2].argsort(kind="stable")][::-1]
+            if self._reversed_depth
+            else stack[::-1][stack[::-1, 2].argsort(kind="stable")]
+        )
         return stack.compress(stack[:, 0] | stack[:, 2], 0)
 
     def _divide(self, is_wanted_whole: Callable[[set[Key]], bool] = lambda keys: False) -> Found:
