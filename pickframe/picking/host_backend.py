@@ -39,9 +39,10 @@ class HostBackend(PickBackend):
         with self._naming_errors():
             if not self._prepare(query):
                 return Tile(np.zeros((0, 4), np.uint32), ())
-            tile = self._tile(query, pixels := self._peeler(query, query.boxes[0]).stack())
-            is_hit = np.array([self._is_hit(query, (number, at)) for number, at in pixels[:, :2].tolist()], bool)
-        return tile._replace(pixels=pixels[is_hit | (pixels[:, OBJECT] == 0)])
+            pixels = self._peeler(query, query.boxes[0]).stack(partial(self._refuses, query))
+            if len(unknown := pixels[pixels[:, OBJECT] >= len(ids_of(self.layer)), OBJECT]):
+                raise _unknown_id(unknown.item(0))
+            return self._tile(query, pixels)
 
     def all_inside(self, query: Query, inside: Array) -> Tile:
         with self._naming_errors():

@@ -1,6 +1,7 @@
 """A host's things as ordinary nodes, and what happens when the host goes wrong."""
 
 import gc
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -67,6 +68,33 @@ def test_with_a_background_the_nearer_of_its_things_and_ours_wins(make_app, pers
 def test_of_things_at_one_depth_pick_all_starts_with_what_pick_gives(host):
     host.back.translation = host.alone.translation = host.front.translation
     assert (picked(host.app, (100, 120)), names(host.app.pick_all(100, 120))) == ("front", ["front", "back", "alone"])
+
+
+@pytest.mark.parametrize("test", [{"depth_compare": "always"}, {"depth_write_enabled": False}])
+def test_without_a_depth_test_pick_all_starts_with_the_last_drawn(make_app, test):
+    host = Host(make_app, "instanced", **test)
+    for name, z in ("first", 0), ("second", 2), ("third", -1), ("last", 1):
+        host.add(name, (0, 0, z))
+    host.things.insert(0, (pf.Node(translation=(0, 0, 5)), 0, NONE, (0, 0, 0)))
+    assert host.stack() == ["last", "third", "second", "first"]
+
+
+def test_pick_all_starts_with_what_pick_gives_where_only_some_things_write_depth(make_app):
+    host = Host(make_app, "instanced")
+    solid = host.pipeline, host.group
+    host.make_pipeline(depth_write_enabled=False, depth_compare="always")
+    marker = host.pipeline, host.group
+    nodes = [host.add(f"n{number}", (0, 0, 0)) for number in range(3)]
+
+    def draw_ids(render, tile):
+        for thing, (host.pipeline, host.group) in zip(host.things, (solid, marker, solid), strict=True):
+            host.draw(render, [thing])
+
+    host.layer.draw_ids = draw_ids
+    for depths in permutations(range(3)):
+        for node, z in zip(nodes, depths, strict=True):
+            node.translation = 0, 0, z
+        assert host.app.pick_all(160, 120)[0].node is host.app.pick(160, 120).node
 
 
 def test_id_0_is_not_hit_and_hides_what_the_host_draws_behind_it(host):

@@ -23,14 +23,6 @@ def host(make_app):
     return host
 
 
-def stack(app, position=MIDDLE):
-    """The names from `pick_all`, checked against `pick` with each taken away in turn."""
-    nodes = [hit.node for hit in app.pick_all(*position)]
-    peeled = [app.pick(*position, exclude=nodes[:count]) for count in range(len(nodes) + 1)]
-    assert [hit and hit.node for hit in peeled] == [*nodes, None]
-    return [node.name for node in nodes]
-
-
 def selected(app):
     return {node.name for node in app.select([(0, 0), SIZE])}
 
@@ -40,9 +32,9 @@ def test_what_is_drawn_over_the_host_is_hit_before_and_after_the_first_draw(host
     if is_scenery:
         host.things[0] = host.wall, 0, NONE, (0, 0, 0)
     expected = ["ours"] if is_scenery else ["ours", "wall"]
-    assert stack(host.app) == expected
+    assert host.stack() == expected
     assert host.overlay()[120, 160].tolist() == [0, 255, 0, 255]
-    assert (stack(host.app), selected(host.app)) == (expected, set(expected))
+    assert (host.stack(), selected(host.app)) == (expected, set(expected))
 
 
 def test_a_scene_with_an_opaque_background_cannot_lie_over_the_host_so_the_nearer_is_hit(host):
@@ -51,15 +43,15 @@ def test_a_scene_with_an_opaque_background_cannot_lie_over_the_host_so_the_neare
     host.scene.background = "black"
     host.app.step()
     assert told(overs) == "over ours, over wall"
-    assert (stack(host.app), selected(host.app)) == (["wall", "ours"], {"wall"})
+    assert (host.stack(), selected(host.app)) == (["wall", "ours"], {"wall"})
 
 
 def test_what_is_not_drawn_is_hit_by_depth_unless_what_is_drawn_covers_the_host_there(host):
     hidden = {"visible": False, "pick_when_hidden": True}
     for name, z in ("near", 2), ("between", 0.5), ("far", -1):
         host.scene.add(pf.Mesh(pf.plane(1, 1), name=name, translation=(0, 0, z), **hidden))
-    assert stack(host.app) == ["near", "between", "ours", "wall", "far"]
-    assert stack(host.app, (175, 120)) == ["near", "wall", "between", "far"]
+    assert host.stack() == ["near", "between", "ours", "wall", "far"]
+    assert host.stack(175, 120) == ["near", "wall", "between", "far"]
 
 
 def test_a_button_in_a_hit_area_behind_the_host_is_hit(host):
@@ -106,6 +98,6 @@ def test_a_log_of_format_2_is_still_hit_by_depth(host, tmp_path):
     since_format_3 = r'{"type": "(baseline|outcome)".*\n|, "point": \[.*?\]'
     log.write_text(re.sub(since_format_3, "", log.read_text()).replace('"format": 3', '"format": 2'))
     host.scene.background, seen = None, []
-    host.wall.on("click").subscribe(lambda event: seen.append(stack(host.app)))
+    host.wall.on("click").subscribe(lambda event: seen.append(host.stack()))
     host.app.replay(log, check=True)
-    assert (seen, stack(host.app)) == ([["wall", "ours"]], ["ours", "wall"])
+    assert (seen, host.stack()) == ([["wall", "ours"]], ["ours", "wall"])

@@ -8,13 +8,19 @@ import pickframe as pf
 SIZE = 320, 240
 NONE = 0xFFFFFFFF
 SHADER = """
-struct Varyings { @builtin(position) position: vec4f, @location(0) @interpolate(flat) key: vec2u }
+struct Varyings {
+    @builtin(position) position: vec4f, @location(0) @interpolate(flat) key: vec2u, @location(1) x: f32
+}
 @group(0) @binding(0) var<uniform> camera: mat4x4f;
 
 @vertex fn vertex(@location(0) corner: vec3f, @location(1) place: vec3f, @location(2) key: vec2u) -> Varyings {
-    return Varyings(camera * vec4f(corner + place, 1.0), key);
+    return Varyings(camera * vec4f(corner + place, 1.0), key, corner.x + place.x);
 }
 @fragment fn ids(v: Varyings) -> @location(0) vec4u { return vec4u(v.key, bitcast<u32>(v.position.z), 0u); }
+
+@fragment fn stripes(v: Varyings) -> @location(0) vec4u {
+    return vec4u(v.key.x, select(v.key.y, u32(v.x + 4.0), v.key.y != 0xffffffffu), bitcast<u32>(v.position.z), 0u);
+}
 
 struct Deep { @location(0) ids: vec4u, @builtin(frag_depth) depth: f32 }
 @fragment fn own_depth(v: Varyings) -> Deep {
@@ -64,7 +70,7 @@ class Host:
         self.uniform = self.device.create_buffer(size=64, usage="UNIFORM|COPY_DST")
         self.make_pipeline(**pipeline)
 
-    def make_pipeline(self, topology="triangle-list", entry="ids", depth="depth32float", cull="none"):
+    def make_pipeline(self, topology="triangle-list", entry="ids", depth="depth32float", cull="none", **test):
         module = self.device.create_shader_module(code=SHADER)
         corner = {"format": "float32x3", "offset": 0, "shader_location": 0}
         place, key = corner | {"shader_location": 1}, {"format": "uint32x2", "offset": 12, "shader_location": 2}
@@ -78,7 +84,7 @@ class Host:
             layout="auto",
             vertex={"module": module, "buffers": buffers},
             primitive={"topology": topology, "cull_mode": cull},
-            depth_stencil={"format": depth, "depth_write_enabled": True, "depth_compare": compare},
+            depth_stencil={"format": depth, "depth_write_enabled": True, "depth_compare": compare} | test,
             fragment={"module": module, "entry_point": entry, "targets": [{"format": "rgba32uint"}]},
         )
         entries = [{"binding": 0, "resource": {"buffer": self.uniform}}]
@@ -158,6 +164,13 @@ class Host:
         self.app.draw(target, over=True)
         data = self.device.queue.read_texture({"texture": target}, {"bytes_per_row": 4 * SIZE[0]}, target.size)
         return np.frombuffer(data, np.uint8).reshape(*SIZE[::-1], 4)
+
+    def stack(self, x=160, y=120):
+        """The names from `pick_all`, checked against `pick` with each taken away in turn."""
+        nodes = [hit.node for hit in self.app.pick_all(x, y)]
+        peeled = [self.app.pick(x, y, exclude=nodes[:count]) for count in range(len(nodes) + 1)]
+        assert [hit and hit.node for hit in peeled] == [*nodes, None]
+        return [node.name for node in nodes]
 
     def key_of(self, hit):
         """The id and element that its picture has where this is hit."""

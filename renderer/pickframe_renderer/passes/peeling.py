@@ -6,6 +6,7 @@ be drawn without the rest.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cmp_to_key
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -79,23 +80,26 @@ class Peeler:
         """All that is drawn there, hidden or not."""
         return set().union(*self._divide().values())
 
-    def stack(self) -> Array:
-        """For a box of one pixel, the nearest (n, 4) pixel of each key, with the top one first."""
+    def stack(self, refuses: Callable[[Key], bool]) -> Array:
+        """For a box of one pixel, an (n, 4) pixel for each key that is not refused, with the top one first.
+
+        The host's own depth tests, if it has any, say which of two is on top.
+        """
         parts: dict[Key, list[Part]] = {}
         for part, keys in sorted(self._divide().items()):
-            parts.setdefault(min(keys), []).append(part)
-        groups = list(parts.values())
-        stack = np.array([self._picture(group)[0, 0] for group in groups], np.uint32).reshape(-1, 4)
-        depths, counts = np.unique(stack[:, 2], return_counts=True)
-        if (counts > 1).any():  # the host's depth test decides ties, so try it on one
-            first, second = np.flatnonzero(stack[:, 2] == depths[counts.argmax()])[:2]
-            if np.array_equal(self._picture(groups[first] + groups[second])[0, 0], stack[first]):
-                stack = stack[::-1]
-        stack = (
-            stack[stack[:, 2].argsort(kind="stable")][::-1]
-            if self._reversed_depth
-            else stack[::-1][stack[::-1, 2].argsort(kind="stable")]
-        )
+            if not refuses(key := min(keys)):
+                parts.setdefault(key, []).append(part)
+        pixels = {key: picture[0, 0] for key, picture in zip(parts, self._pictures([*parts.values()]), strict=True)}
+
+        def top_of(*keys: Key) -> Key:
+            number, element, *_ = self._picture([part for key in keys for part in parts[key]])[0, 0].tolist()
+            return number, element
+
+        order = sorted(parts, key=lambda key: pixels[key][2], reverse=self._reversed_depth)  # usually right already
+        order.sort(key=cmp_to_key(lambda first, second: -1 if top_of(first, second) == first else 1))
+        if len(order) > 2:  # where only some write depth, each of three may be on top of the next
+            order.sort(key=top_of(*order).__ne__)
+        stack = np.array([pixels[key] for key in order], np.uint32).reshape(-1, 4)
         return stack.compress(stack[:, 0] | stack[:, 2], 0)
 
     def _divide(self, is_wanted_whole: Callable[[set[Key]], bool] = lambda keys: False) -> Found:
