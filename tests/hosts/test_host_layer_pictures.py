@@ -85,6 +85,17 @@ def test_an_edge_that_is_rounded_another_way_in_another_tile_is_no_reason_to_ref
     check_what_lies_behind(host, host.scatter(seed=13, count=30))
 
 
+@pytest.mark.parametrize("size", [0.04, 9], ids=["tiny", "larger than the view"])
+@pytest.mark.parametrize(("cull", "expected"), [("none", [0, 1]), ("back", [0])])
+def test_a_triangle_that_a_strip_folds_behind_its_neighbour_is_found(make_app, size, cull, expected):
+    corners = np.multiply([(-1, -1, 0), (1, -1, 0), (0, 1, 0), (-1.5, 0, -1)], (size, size, 1))
+    corners[:, :2] += (0.0125, -0.0125) if size < 1 else (3, 0)
+    host = Host(make_app, "merged", shape=[(0, 0, 0)], topology="triangle-strip", cull=cull)
+    node = host.add("ribbon", (0, 0, 0), corners)  # a triangle has the element of its first corner
+    assert [hit.instance for hit in host.app.pick_all(160, 120)] == expected
+    assert host.app.select([(0, 0), SIZE], through=True)[node].tolist() == expected
+
+
 def test_points_of_one_draw_on_the_same_pixel_are_all_found(make_app):
     host = Host(make_app, "merged", shape=[(0.01, -0.01, 0)], topology="point-list")
     node = host.add("cloud", (0, 0, 0), [(0, 0, -0.1 * n) for n in range(20)])

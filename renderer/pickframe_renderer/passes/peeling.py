@@ -6,7 +6,8 @@ be drawn without the rest.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cmp_to_key
+from dataclasses import replace
+from functools import cmp_to_key, partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -25,8 +26,14 @@ Found: TypeAlias = dict[Part, set[Key]]
 _WAYS = 8  # pieces into which a part is divided at each step
 _STEP = 6  # vertices. In every topology a primitive starts at each multiple of this, with the winding of the first.
 _OVERLAP = 2  # vertices that a strip needs beyond a step
-_TOPOLOGIES = (1, 1), (2, 2), (1, 2), (3, 3), (2, 4)  # stride and length: points, lines, line strip, triangles, strip
+_TOPOLOGIES = (1, 1), (2, 2), (1, 2), (3, 3), (1, 3), (2, 4)
+"""The stride and length of points, lines, a line strip, triangles, a triangle strip, and one that is culled.
+
+Every other triangle of a strip is wound the other way if drawn alone, so a culled strip is drawn in pairs. Two
+neighbours overlap only if they face opposite ways, and then one is culled, so neither of a pair hides the other.
+"""
 _SAMPLES = 32  # parts that are tried, to find out a pipeline's topology
+_WIDE = 96  # pixels along a side of the pictures in which they are tried
 _DENSE = 512  # ranges of vertices in one step, beyond which those in the midst of a thing are not divided
 _SMALL = 2**14  # pixels. Up to this, each part gets a tile to itself.
 _TILES, _PIXELS, _LINES = 2048, 2**20, 2**13  # the most in one pass, of small tiles
@@ -135,22 +142,36 @@ class Peeler:
         return found | primitives
 
     def _primitives(self, parts: list[Part]) -> list[Part]:
-        """Split parts into primitives. wgpu hides a pipeline's topology, so try each until the picture is unchanged."""
+        """Split short parts into primitives."""
         by_pipeline: dict[Any, list[Part]] = {}
         for part in sorted(parts):
             by_pipeline.setdefault(self._draws.pipeline_of(part), []).append(part)
-        primitives: set[Part] = set()
-        for own in by_pipeline.values():
-            samples = [[part] for part in own[:: -(-len(own) // _SAMPLES)]] if self._at_once > 1 else [own]
-            wholes = list(self._pictures(samples))
-            for topology in _TOPOLOGIES:
-                pieces = self._pictures([_pieces(sample, *topology) for sample in samples])
-                if all(map(self._are_alike, wholes, pieces)):
-                    primitives.update(_pieces(own, *topology))
-                    break
-            else:
-                raise CannotPeelError(_CHANGES)
-        return sorted(primitives)
+        return sorted(piece for own in by_pipeline.values() for piece in _pieces(own, *self._topology(own)))
+
+    def _topology(self, parts: list[Part]) -> tuple[int, int]:
+        """wgpu hides a pipeline's topology, so take the first in whose pieces the parts look as they do whole.
+
+        In the box, a wrong piece may be hidden by its neighbour, so the whole view and a close-up must agree too.
+        """
+        left, top = self._box[0] - _WIDE // 2, self._box[1] - _WIDE // 2
+        peeler = partial(Peeler, self._pass, self._draws, reversed_depth=self._reversed_depth)
+        overview = peeler(replace(self._viewpoint, width=_WIDE, height=_WIDE), box=(0, 0, _WIDE, _WIDE))
+        close_up = peeler(self._viewpoint, box=(left, top, left + _WIDE, top + _WIDE))
+        samples = parts[:: -(-len(parts) // _SAMPLES)]
+        here = self.comparison([[part] for part in samples] if self._at_once > 1 else [parts])
+        wider = [each.comparison([samples]) for each in (overview, close_up)]
+        tests = [here, *wider] if self._at_once > 1 else [*wider, here]  # the cheapest first
+        for topology in _TOPOLOGIES:
+            if all(test(topology) for test in tests):
+                return topology
+        raise CannotPeelError(_CHANGES)
+
+    def comparison(self, groups: list[list[Part]]) -> Callable[[tuple[int, int]], bool]:
+        """Returns a test of whether each group of parts looks the same in the pieces of a topology."""
+        wholes = list(self._pictures(groups))
+        return lambda topology: all(
+            map(self._are_alike, wholes, self._pictures([_pieces(group, *topology) for group in groups]))
+        )
 
     def _survey(self, parts: list[Part]) -> Found:
         """The parts that touch the box, with some of their keys. For a small box, it finds all the keys of each."""
@@ -220,7 +241,7 @@ def _divided(part: Part) -> list[Part]:
 
 
 def _pieces(parts: list[Part], stride: int, length: int) -> list[Part]:
-    """The primitives of some parts. A triangle strip's come in pairs, since every other one is wound the other way."""
+    """The primitives of some parts."""
     least = min(length, 3)
     pieces = {
         Part(part.draw, part.instance, part.start + at, 1, min(length, part.length - at))
