@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import pickframe as pf
 from support.host import NONE, SHARD, SIZE, SQUARE, Host
 
 pytestmark = pytest.mark.gpu
@@ -117,6 +118,35 @@ def test_a_dense_mesh_is_not_divided_into_all_its_triangles(make_app, monkeypatc
     monkeypatch.setattr(kind, "draw", lambda *args: draws.append(draw(*args)))
     assert set(host.app.select([(0, 0), SIZE], through=True)) == nodes
     assert 0 < len(draws) < 3 * 7200
+
+
+@pytest.mark.parametrize("compare", ["less", "always"])
+@pytest.mark.parametrize("crowd", [0, 14])
+def test_through_finds_the_elements_in_the_hidden_part_of_a_triangle(make_app, compare, crowd):
+    """The covers, drawn before and after it, leave only one stripe in sight. In a crowd, a whole one shows more."""
+    host = Host(make_app, "instanced", entry="stripes", depth_compare=compare)
+    covers = [host.add("cover", (-0.5, 0, 1))]
+    striped = host.add("striped", (0, 0, 0), [(0, 0, 0)] + [(3, 0, 0)] * bool(crowd))
+    covers += [host.add("cover", (-0.5, 0, 1))] + [host.add("more", (-3, n / 2 - 3.5, 0)) for n in range(crowd)]
+    chosen = host.app.select([(0, 0), SIZE], through=True)
+    assert (set(chosen), chosen[striped].tolist()) == ({striped, *covers}, [3, 4, 6, 7] if crowd else [3, 4])
+
+
+@pytest.mark.parametrize("sign", ["an element recurs", "it is in sight"])
+def test_through_finds_one_triangle_of_another_element_amid_a_dense_mesh(make_app, sign):
+    """Each cell has two triangles in one place, so that the first hides the second unless that is nearer."""
+    cells = np.stack(np.meshgrid(np.arange(-15, 15), np.arange(-12, 12), 0), -1).reshape(-1, 1, 1, 3) / 5
+    corners = (cells + SQUARE[:3] / 12).repeat(2, axis=1)
+    labels = np.zeros(corners.shape[:-1], int)
+    labels[300, 1] = 1
+    if sign == "an element recurs":
+        labels[100, 0] = 2
+    else:
+        corners[300, 1, :, 2] = 1
+    host = Host(make_app, "merged", shape=[(0, 0, 0)])
+    number = host.layer.id_of(node := host.layer.add(pf.Node()))
+    host.things = [(node, number, *each) for each in zip(labels.ravel(), corners.reshape(-1, 3), strict=True)]
+    assert host.app.select([(0, 0), SIZE], through=True)[node].tolist() == np.unique(labels).tolist()
 
 
 def test_an_indirect_draw_is_picked_but_what_lies_behind_it_is_refused_by_name(make_app):

@@ -3,8 +3,12 @@
 Its draws are divided, by instance and then by vertex, until each part that touches the box is a single primitive.
 Parts that touch nothing are dropped at each step, so the work follows what is in the box. Any of the parts can then
 be drawn without the rest.
+
+To see every pixel of every primitive takes several draw calls for each. So a search among many guesses that a dense
+mesh's keys are consecutive, and that a primitive has only one, until it sees any sign that this is not so.
 """
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cmp_to_key, partial
@@ -35,6 +39,7 @@ neighbours overlap only if they face opposite ways, and then one is culled, so n
 _SAMPLES = 32  # parts that are tried, to find out a pipeline's topology
 _WIDE = 96  # pixels along a side of the pictures in which they are tried
 _DENSE = 512  # ranges of vertices in one step, beyond which those in the midst of a thing are not divided
+_FEW = 32  # primitives of a pipeline, up to which each is seen in full
 _SMALL = 2**14  # pixels. Up to this, each part gets a tile to itself.
 _TILES, _PIXELS, _LINES = 2048, 2**20, 2**13  # the most in one pass, of small tiles
 _FIRST_TAG, _TAG_STEP, _TAGS = 0.25, 2.0**-22, 2**16  # depths that a float32 holds exactly
@@ -74,6 +79,7 @@ class Peeler:
         width, height = box[2] - box[0] + 1, box[3] - box[1] + 1
         self._at_once = min(_TILES, _PIXELS // (width * height), _LINES // height) if width * height <= _SMALL else 1
         """Tiles in one pass. With only one, parts share it and are told apart by tags."""
+        self._may_guess = True
 
     def without(self, refuses: Callable[[Key], bool]) -> Array:
         """The box's (h, w, 4) pixels, as if some things were not drawn."""
@@ -112,20 +118,26 @@ class Peeler:
     def _divide(self, is_wanted_whole: Callable[[set[Key]], bool] = lambda keys: False) -> Found:
         """The parts that touch the box, with their keys. One that shows only what is wanted need not be divided."""
         while True:
-            found = self._search(is_wanted_whole)
-            if self._are_alike(self._picture(self._draws.parts), self._picture(list(found))):
+            found, is_irregular = self._search(is_wanted_whole)
+            whole = self._picture(self._draws.parts)
+            if self._may_guess and (is_irregular or keys_in(self._masked(whole)).difference(*found.values())):
+                self._may_guess = False
+            elif self._are_alike(whole, self._picture(list(found))):
                 return found
-            if self._at_once == 1:
+            elif self._at_once == 1:
                 raise CannotPeelError(_CHANGES)
-            self._at_once = 1  # once in thousands of times, an edge is rounded another way at another place in a target
+            else:
+                self._at_once = 1  # once in thousands of times, an edge is rounded another way elsewhere in a target
 
-    def _search(self, is_wanted_whole: Callable[[set[Key]], bool]) -> Found:
+    def _search(self, is_wanted_whole: Callable[[set[Key]], bool]) -> tuple[Found, bool]:
+        """Also says whether it took keys to be consecutive, and then found some that are not."""
         found: Found = {}
         short: list[Part] = []
-        pending = self._draws.parts
+        pending, has_skipped = self._draws.parts, False
         while pending:
             seen, pending = self._survey(pending), []
-            midst = _in_the_midst(seen)
+            midst = _in_the_midst(seen) if self._may_guess else set()
+            has_skipped |= bool(midst)
             for part, keys in seen.items():
                 is_whole = self._at_once > 1 or not part.instances  # or else it may have been partly hidden
                 if part in midst or (is_whole and is_wanted_whole(keys)):
@@ -136,17 +148,16 @@ class Peeler:
                     short.append(part)
                 else:
                     pending += _divided(part)
-        primitives = self._survey(self._primitives(short))
-        if self._at_once == 1:  # where the element differs from pixel to pixel, all of the primitive must be seen
-            primitives |= self._survey_apart([part for part, keys in primitives.items() if len(keys) > 1])
-        return found | primitives
-
-    def _primitives(self, parts: list[Part]) -> list[Part]:
-        """Split short parts into primitives."""
         by_pipeline: dict[Any, list[Part]] = {}
-        for part in sorted(parts):
+        for part in sorted(short):
             by_pipeline.setdefault(self._draws.pipeline_of(part), []).append(part)
-        return sorted(piece for own in by_pipeline.values() for piece in _pieces(own, *self._topology(own)))
+        for own in by_pipeline.values():
+            primitives = _pieces(own, *self._topology(own))
+            seen = self._survey(primitives, in_full := len(primitives) <= _FEW or not self._may_guess)
+            if self._at_once == 1 and not in_full and any(len(keys) > 1 for keys in seen.values()):
+                seen = self._survey(list(seen), in_full=True)
+            found |= seen
+        return found, has_skipped and not _are_consecutive(found)
 
     def _topology(self, parts: list[Part]) -> tuple[int, int]:
         """wgpu hides a pipeline's topology, so take the first in whose pieces the parts look as they do whole.
@@ -173,35 +184,56 @@ class Peeler:
             map(self._are_alike, wholes, self._pictures([_pieces(group, *topology) for group in groups]))
         )
 
-    def _survey(self, parts: list[Part]) -> Found:
-        """The parts that touch the box, with some of their keys. For a small box, it finds all the keys of each."""
+    def _survey(self, parts: list[Part], in_full: bool = False) -> Found:
+        """The parts that touch the box, with some of their keys. In a small box, or `in_full`, none hides another's."""
         if self._at_once > 1:
             return self._survey_apart(parts)
         found = self._survey_apart([part for part in parts if not part.instances])
         parts = [part for part in parts if part.instances]
+        if in_full:  # in the order drawn, each may overlap the next, and then a round would finish only one
+            random.Random(0).shuffle(parts)
         for start in range(0, len(parts), _TAGS):
-            found |= self._survey_by_tags(parts[start : start + _TAGS])
+            found |= self._survey_by_tags(parts[start : start + _TAGS], in_full)
         return found
 
     def _survey_apart(self, parts: list[Part]) -> Found:
         keys = (keys_in(self._masked(pixels)) for pixels in self._pictures([[part] for part in parts]))
         return {part: own for part, own in zip(parts, keys, strict=True) if own}
 
-    def _survey_by_tags(self, parts: list[Part]) -> Found:
+    def _survey_by_tags(self, parts: list[Part], in_full: bool) -> Found:
         """Draw each part at its own depth, which identifies its pixels. Remove those seen, and repeat until none is."""
         found: Found = {}
         while parts:
-            pixels = _few(self._masked(next(self._pictures([parts], is_tagged=True))), channels=3)
+            picture = self._tagged(parts)
+            pixels = _few(picture, channels=3)
             pixels = pixels[(pixels[:, 0] != 0) | (pixels[:, 2] != 0)]
             if not len(pixels):
                 break
-            tags = (pixels[:, 2].view(np.float32) - _FIRST_TAG) / _TAG_STEP
+            tags = _tags_in(pixels)
             if not np.isin(tags, np.arange(len(parts))).all():  # the shader works out its own depth
                 return found | self._survey_apart(parts)
-            for tag, (number, element) in zip(tags.astype(int).tolist(), pixels[:, :2].tolist(), strict=True):
-                found.setdefault(parts[tag], set()).add((number, element))
+            if in_full:
+                pixels = pixels[np.isin(tags, self._unhidden(parts, picture, np.unique(tags).astype(int)))]
+            for tag, (number, element) in zip(_tags_in(pixels).tolist(), pixels[:, :2].tolist(), strict=True):
+                found.setdefault(parts[int(tag)], set()).add((number, element))
             parts = [part for part in parts if part not in found]
         return found
+
+    def _unhidden(self, parts: list[Part], picture: Array, shown: Array) -> Array:
+        """Those of the tags `shown` in a tagged picture of the parts that are nowhere hidden in it.
+
+        Drawn in the opposite order, the lowest is on top. It is hidden wherever the picture has another tag.
+        """
+        while True:
+            lowest = self._tagged([parts[tag] for tag in shown[::-1].tolist()])
+            is_drawn = lowest[..., 2] > 0
+            tags = shown[::-1].take(_tags_in(lowest[is_drawn]).astype(int))
+            if not len(hidden := tags[tags != _tags_in(picture[is_drawn])]):
+                return shown
+            shown = np.setdiff1d(shown, hidden)
+
+    def _tagged(self, parts: list[Part]) -> Array:
+        return self._masked(next(self._pictures([parts], is_tagged=True)))
 
     def _picture(self, parts: list[Part]) -> Array:
         return next(self._pictures([sorted(parts)]))
@@ -230,6 +262,11 @@ class Peeler:
         return np.array_equal(self._masked(first)[..., :2], self._masked(second)[..., :2])
 
 
+def _tags_in(pixels: Array) -> Array:
+    """The place in its list of the part that drew each of (n, 4) tagged pixels, as a float."""
+    return (pixels[:, 2].view(np.float32) - _FIRST_TAG) / _TAG_STEP
+
+
 def _divided(part: Part) -> list[Part]:
     draw, instance, start, instances, length = part
     if instances > 1:
@@ -249,6 +286,12 @@ def _pieces(parts: list[Part], stride: int, length: int) -> list[Part]:
         for at in range(0, part.length - least + 1, stride)
     }
     return sorted(pieces)
+
+
+def _are_consecutive(found: Found) -> bool:
+    """Whether each part has one key, and no key comes again after another in the same instance."""
+    runs = [run for run, _ in groupby((part[:2], *found[part]) for part in sorted(found))]
+    return all(len(keys) == 1 for keys in found.values()) and len(set(runs)) == len(runs)
 
 
 def _in_the_midst(seen: Found) -> set[Part]:
