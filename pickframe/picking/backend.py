@@ -189,9 +189,3 @@ def nearest(tiles: Sequence[Tile], covered: Array | None = None) -> Tile:
         pixels[wins, OBJECT] = len(nodes) + numbers
         nodes += map(tile.node, objects.tolist())
     return Tile(pixels, nodes, own=None if covered is None else tiles[0])
-
-
-def are_drawn(view: Viewport, rows: ArrayLike) -> Array:
-    """Whether pickframe draws each of these rows in a prepared view. A `HitArea`, for one, is only hit."""
-    is_drawn: Array = view.tree.table.drawn_scope[np.asarray(rows, np.intp)] & view.viewpoint.scope > 0
-    return is_drawn

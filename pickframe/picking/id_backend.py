@@ -21,19 +21,7 @@ from pickframe_renderer.passes.subpixel import visible_depths
 from pickframe_renderer.passes.view_resources import ViewResources
 from pickframe_renderer.resources.compute import count_readbacks_in
 
-from .backend import (
-    DEPTH,
-    ELEMENT,
-    LOWEST_PRIORITY,
-    NO_ELEMENT,
-    OBJECT,
-    TRIANGLE,
-    Estimate,
-    PickBackend,
-    Query,
-    Tile,
-    are_drawn,
-)
+from .backend import DEPTH, ELEMENT, LOWEST_PRIORITY, NO_ELEMENT, OBJECT, TRIANGLE, Estimate, PickBackend, Query, Tile
 from .gpu_views import GpuViews, Stats
 
 _TILES = 2048  # in one pass of `all_at`
@@ -191,7 +179,7 @@ def _culled(view: ViewResources, query: Query, strokes: bool = False) -> Items:
     if query.is_selection and (areas := hit_area_rows(query.view.tree)):
         items = items.where(~np.isin(items.row, areas))
     if query.drawn_only:
-        items = items.where(are_drawn(query.view, items.row))
+        items = items.where(query.view.are_drawn(items.row))
     if accept is None:
         return items
     pairs = zip(map(query.view.tree.node, items.row.tolist()), _elements(view, items).tolist(), strict=True)

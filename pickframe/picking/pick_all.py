@@ -12,7 +12,7 @@ from pickframe.scene.core.ancestry import descent_test
 from pickframe.scene.viewports import Viewport
 from pickframe_renderer.spatial.viewpoint import Viewpoint
 
-from .backend import DEPTH, OBJECT, Query, are_drawn
+from .backend import DEPTH, OBJECT, Query
 from .hits import hit_at, is_hit_area
 from .picker import Picker
 
@@ -37,15 +37,13 @@ def _in_view(picker: Picker, view: Viewport, x: float, y: float) -> list[Hit]:
     box = column, line, column + 1, line + 1
     view.prepare()
     tiles = {backend: backend.all_at(Query(view, [box])) for backend in picker.backends(view)}
-    stacks = []
+    stacks, is_over = [], picker.draws_over(tiles.values())
     for backend, tile in tiles.items():
         stack = []
         for order, pixel in enumerate(tile.pixels.tolist()):
             hit = hit_at(view, tile.node(pixel[OBJECT]), pixel, (x, y), column, line) if pixel[OBJECT] else None
             stack.append(_Found(pixel[DEPTH], order, hit, pixel[OBJECT]))
-        stacks.append(
-            _own_stack(view, stack, picker.draws_over(tiles.values())) if backend is picker.built_in else stack
-        )
+        stacks.append(_own_stack(view, stack, is_over) if backend is picker.built_in else stack)
 
     # Each time, the nearest of the backends' top ones is next, as `nearest` would choose it.
     merged = heapq.merge(*reversed(stacks), key=lambda found: (found.depth, bool(found.hit)), reverse=True)
@@ -64,7 +62,7 @@ def _own_stack(view: Viewport, drawn: list[_Found], is_over: bool) -> list[_Foun
     on_top = [found for found in reversed(drawn) if found.row in table.on_top]
     layers = [found for found in drawn if found.row in table.layered and found.row not in table.on_top]
     stack = [*on_top, *_peeled(view.viewpoint, [found for found in drawn if found.row not in table.layered], layers)]
-    covering = np.flatnonzero(are_drawn(view, [found.row for found in stack]) & is_over)
+    covering = np.flatnonzero(view.are_drawn(np.array([found.row for found in stack], np.intp)) & is_over)
     count = max(len(on_top), covering.max(initial=-1) + 1)
     return [found._replace(depth=_OVER) for found in stack[:count]] + stack[count:]
 

@@ -19,7 +19,7 @@ from pickframe_common.types import Array
 from pickframe_renderer.resources.device import GpuError
 from pickframe_renderer.resources.tracking import Watched, watch
 
-from .backend import DEPTH, OBJECT, Estimate, PickBackend, Query, Tile, are_drawn, nearest
+from .backend import DEPTH, OBJECT, Estimate, PickBackend, Query, Tile, nearest
 from .hits import is_hit_area
 from .id_backend import IdPassBackend
 from .pick_point import Accept, DescendantsOf, PickPoint
@@ -173,7 +173,7 @@ class Picker:
         view = query.view
         if not (stacks and self.draws_over(stacks[0]) and self.built_in in self.backends(view)):
             return list(map(nearest, stacks))
-        covered = [are_drawn(view, own.pixels[..., OBJECT]) for own, *_ in stacks]
+        covered = [view.are_drawn(own.pixels[..., OBJECT]) for own, *_ in stacks]
         if any(map(_may_be_more_covered, stacks, covered)):
             covered = [x.pixels[..., OBJECT] > 0 for x in self.built_in.tiles([replace(query, drawn_only=True)])[0]]
         return list(map(nearest, stacks, covered))

@@ -16,7 +16,7 @@ from pickframe_renderer import limits
 from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import groups
 
-from .backend import ELEMENT, NO_ELEMENT, OBJECT, TRIANGLE, PickBackend, Query, Tile, are_drawn
+from .backend import ELEMENT, NO_ELEMENT, OBJECT, TRIANGLE, PickBackend, Query, Tile
 from .picker import Picker
 
 Selection: TypeAlias = dict[Node, Array | None]
@@ -79,7 +79,7 @@ def _seen(picker: Picker, query: Query, inside: Array) -> list[Tile]:
         if tile.own is None or backend is not picker.built_in:
             return [find(tile)]
         found = find(tile.own)
-        is_drawn = are_drawn(query.view, found.pixels[:, OBJECT])
+        is_drawn = query.view.are_drawn(found.pixels[:, OBJECT])
         return [found] if is_drawn.all() else [Tile(found.pixels[is_drawn], found.nodes), find(tile)]
 
     def shown(tile: Tile) -> Iterator[Tile]:

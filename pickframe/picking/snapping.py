@@ -15,7 +15,7 @@ from pickframe_common.types import Array
 from pickframe_renderer.passes.nearby import THINNEST, Nearby
 from pickframe_renderer.spatial.features import Marks, clipped
 
-from .backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Query, Tile, are_drawn
+from .backend import DEPTH, ELEMENT, NO_ELEMENT, OBJECT, Query, Tile
 from .hits import hit_at, moved_to
 from .pick_point import PickPoint
 from .picker import Picker
@@ -126,11 +126,8 @@ class _Search:
 
         # The tile knows of holes and shaders, but only at the pixels' centres.
         pixels, owner = self._pixels_round(positions[near], 1), nearby.owner[marks.source[near], None]
-        owners, is_over = (
-            nearby.owners_at(pixels, marks.source[near]),
-            are_drawn(self._view, nearby.row[marks.source[near]]),
-        )
-        drawn = np.where(is_over[:, None], self._own_depths.take(pixels), self._depths.take(pixels))
+        owners, is_over = nearby.owners_at(pixels, marks.source[near]), self._view.are_drawn(nearby.row[marks.source])
+        drawn = np.where(is_over[near, None], self._own_depths.take(pixels), self._depths.take(pixels))
         slope = (owners == owner) * (np.ptp(drawn, axis=1, keepdims=True) + _TIP * nearby.pixel)  # as round a pit
         behind = depths[near, None] - drawn - nearby.lead(owner, owners, depths[near, None])
         is_open = (behind <= slope + nearby.pixel).any(axis=1)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pickframe_common.threads import ThreadGuard
-from pickframe_common.types import Vec2
+from pickframe_common.types import Array, Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .behavior import Behavior
@@ -78,6 +78,11 @@ class Viewport(View):
     def is_see_through(self) -> bool:
         """Whether the scene's background lets a picture beneath it show."""
         return self.scene.background is None or self.scene.background[3] < 1
+
+    def are_drawn(self, rows: Array) -> Array:
+        """Whether each of these rows is drawn in the prepared view. A `HitArea`, for one, is only hit."""
+        is_drawn: Array = self.tree.table.drawn_scope.take(rows) & self.viewpoint.scope > 0
+        return is_drawn
 
     def has_pixels(self) -> bool:
         left, top, right, bottom = self.visible_box()

@@ -87,7 +87,8 @@ def test_pick_all_starts_with_what_pick_gives_where_only_some_things_write_depth
     nodes = [host.add(f"n{number}", (0, 0, 0)) for number in range(3)]
 
     def draw_ids(render, tile):
-        for thing, (host.pipeline, host.group) in zip(host.things, (solid, marker, solid), strict=True):
+        for thing, state in zip(host.things, (solid, marker, solid), strict=True):
+            host.pipeline, host.group = state
             host.draw(render, [thing])
 
     host.layer.draw_ids = draw_ids

@@ -1,10 +1,9 @@
 """What a host draws is outlined in the frame that is laid over its picture."""
 
-import numpy as np
 import pytest
 
 import pickframe as pf
-from support.host import SHARD, SIZE, Host, at
+from support.host import SHARD, Host, at
 from support.masks import within
 
 RED, GREEN, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 0, 0]

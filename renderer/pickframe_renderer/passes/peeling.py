@@ -108,8 +108,11 @@ class Peeler:
             number, element, *_ = self._picture([part for key in keys for part in parts[key]])[0, 0].tolist()
             return number, element
 
+        def compare(first: Key, second: Key) -> int:
+            return -1 if top_of(first, second) == first else 1
+
         order = sorted(parts, key=lambda key: pixels[key][2], reverse=self._reversed_depth)  # usually right already
-        order.sort(key=cmp_to_key(lambda first, second: -1 if top_of(first, second) == first else 1))
+        order.sort(key=cmp_to_key(compare))
         if len(order) > 2:  # where only some write depth, each of three may be on top of the next
             order.sort(key=top_of(*order).__ne__)
         stack = np.array([pixels[key] for key in order], np.uint32).reshape(-1, 4)
