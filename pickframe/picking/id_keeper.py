@@ -88,11 +88,11 @@ class IdKeeper:
 
     def _changed_boxes(self, view: Viewport) -> list[Box] | None:
         """Boxes of whole cells, outside which the ids are as they were. None if that is unknown, or is little."""
-        if self._picker.backends(view) != [self._picker.built_in]:
-            self._damage.clear()
-            return None
         with self._gpu_views.gpu.working():
             resources, visible = self._gpu_views.sync(view), view.visible_box()
+            if self._picker.backends(view) != [self._picker.built_in]:
+                self._damage.pop(resources, None)
+                return None
             changes = self._damage.setdefault(resources, Damage(of_picks=True)).take(resources, visible)
         if changes is None:
             return None

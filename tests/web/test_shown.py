@@ -169,6 +169,16 @@ def test_what_a_host_draws_is_hit_as_it_was_shown(make_app, lagging):
     assert viewer.names((160, 120), (280, 120)) == ["square", None]
 
 
+def test_a_hosts_view_costs_an_unchanged_overlay_no_ids(make_app, lagging):
+    host = Host(make_app)
+    node = host.add("square", (0, 0, 0))
+    host.app.add_view(flat_scene(card("button", A)))
+    viewer, before = lagging(host.app), host.app.stats.pick_passes
+    node.translation, host.scene.background = (3, 0, 0), "navy"
+    viewer.catch_up()
+    assert host.app.stats.pick_passes == before + 1
+
+
 def test_a_button_that_has_moved_on_is_still_released_over(app, lagging):
     sensor = app.scene.find("c").attach(pf.TouchSensor())
     viewer, touched = lagging(app), collect(sensor.touch_time)
