@@ -105,16 +105,16 @@ class Peeler:
         pixels = {key: picture[0, 0] for key, picture in zip(parts, self._pictures([*parts.values()]), strict=True)}
 
         def top_of(*keys: Key) -> Key:
-            number, element, *_ = self._picture([part for key in keys for part in parts[key]])[0, 0].tolist()
-            return number, element
+            pixel = self._picture([part for key in keys for part in parts[key]])[0, 0]
+            pixels[top := (pixel.item(0), pixel.item(1))] = pixel  # this tile is where a pick's is, so it rounds alike
+            return top
 
         def compare(first: Key, second: Key) -> int:
             return -1 if top_of(first, second) == first else 1
 
         order = sorted(parts, key=lambda key: pixels[key][2], reverse=self._reversed_depth)  # usually right already
         order.sort(key=cmp_to_key(compare))
-        if len(order) > 2:  # where only some write depth, each of three may be on top of the next
-            order.sort(key=top_of(*order).__ne__)
+        order.sort(key=top_of(*order).__ne__)  # where only some write depth, each of three may be on top of the next
         stack = np.array([pixels[key] for key in order], np.uint32).reshape(-1, 4)
         return stack.compress(stack[:, 0] | stack[:, 2], 0)
 
