@@ -87,12 +87,14 @@ def test_an_edge_that_is_rounded_another_way_in_another_tile_is_no_reason_to_ref
 
 
 @pytest.mark.parametrize("size", [0.04, 9], ids=["tiny", "larger than the view"])
-@pytest.mark.parametrize(("cull", "expected"), [("none", [0, 1]), ("back", [0])])
-def test_a_triangle_that_a_strip_folds_behind_its_neighbour_is_found(make_app, size, cull, expected):
+@pytest.mark.parametrize(("cull", "count"), [("none", 2), ("back", 1)])
+def test_a_triangle_that_a_strip_folds_behind_its_neighbour_is_found(make_app, size, cull, count):
     corners = np.multiply([(-1, -1, 0), (1, -1, 0), (0, 1, 0), (-1.5, 0, -1)], (size, size, 1))
     corners[:, :2] += (0.0125, -0.0125) if size < 1 else (3, 0)
     host = Host(make_app, "merged", shape=[(0, 0, 0)], topology="triangle-strip", cull=cull)
-    node = host.add("ribbon", (0, 0, 0), corners)  # a triangle has the element of its first corner
+    node = host.add("ribbon", (0, 0, 0), corners)
+    front = host.picture().item(120, 160, 1)  # the element of its first corner, or on OpenGL of its last
+    expected = [front, front + 1][:count]
     assert [hit.instance for hit in host.app.pick_all(160, 120)] == expected
     assert host.app.select([(0, 0), SIZE], through=True)[node].tolist() == expected
 
@@ -109,6 +111,13 @@ def test_what_lies_behind_is_found_when_the_shader_writes_its_own_depth(make_app
     check_what_lies_behind(host, host.scatter(seed=3, count=8))
 
 
+@pytest.mark.slow
+def test_what_lies_behind_is_found_in_spite_of_a_depth_bias(make_app):
+    host = Host(make_app, "instanced", shape=2 * SQUARE, depth_bias=64)
+    node = host.add("crowd", (0, 0, 0), np.random.default_rng(0).uniform(-1, 1, (40, 3)) * (3.5, 2.5, 3))
+    assert host.app.select([(0, 0), SIZE], through=True)[node].tolist() == list(range(40))
+
+
 def test_a_dense_mesh_is_not_divided_into_all_its_triangles(make_app, monkeypatch):
     cells = np.stack(np.meshgrid(np.arange(-30, 30), np.arange(-30, 30), 0), -1).reshape(-1, 1, 3)
     host = Host(make_app, "merged", shape=(SQUARE / 2 + cells).reshape(-1, 3) / 20)
@@ -121,7 +130,7 @@ def test_a_dense_mesh_is_not_divided_into_all_its_triangles(make_app, monkeypatc
 
 
 @pytest.mark.parametrize("compare", ["less", "always"])
-@pytest.mark.parametrize("crowd", [0, 14])
+@pytest.mark.parametrize("crowd", [0, pytest.param(14, marks=pytest.mark.slow)])
 def test_through_finds_the_elements_in_the_hidden_part_of_a_triangle(make_app, compare, crowd):
     """The covers, drawn before and after it, leave only one stripe in sight. In a crowd, a whole one shows more."""
     host = Host(make_app, "instanced", entry="stripes", depth_compare=compare)
@@ -132,6 +141,7 @@ def test_through_finds_the_elements_in_the_hidden_part_of_a_triangle(make_app, c
     assert (set(chosen), chosen[striped].tolist()) == ({striped, *covers}, [3, 4, 6, 7] if crowd else [3, 4])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sign", ["an element recurs", "it is in sight"])
 def test_through_finds_one_triangle_of_another_element_amid_a_dense_mesh(make_app, sign):
     """Each cell has two triangles in one place, so that the first hides the second unless that is nearer."""

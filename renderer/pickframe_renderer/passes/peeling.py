@@ -46,6 +46,10 @@ _FIRST_TAG, _TAG_STEP, _TAGS = 0.25, 2.0**-22, 2**16  # depths that a float32 ho
 _CHANGES = "its draws give another picture when they are divided"
 
 
+class _OwnDepthError(Exception):
+    """A host's shader or depth bias changes the depth, so that it cannot serve as a tag."""
+
+
 def keys_in(pixels: Array) -> set[Key]:
     """The keys of the pixels that were drawn, which have an id or a depth. What draws id 0 still hides things."""
     return {(number, element) for number, element, depth, _ in _few(pixels).tolist() if number or depth}
@@ -192,11 +196,14 @@ class Peeler:
         if self._at_once > 1:
             return self._survey_apart(parts)
         found = self._survey_apart([part for part in parts if not part.instances])
-        parts = [part for part in parts if part.instances]
+        every, parts = parts, [part for part in parts if part.instances]
         if in_full:  # in the order drawn, each may overlap the next, and then a round would finish only one
             random.Random(0).shuffle(parts)
-        for start in range(0, len(parts), _TAGS):
-            found |= self._survey_by_tags(parts[start : start + _TAGS], in_full)
+        try:
+            for start in range(0, len(parts), _TAGS):
+                found |= self._survey_by_tags(parts[start : start + _TAGS], in_full)
+        except _OwnDepthError:  # a depth bias may have passed for other parts' tags until now
+            return self._survey_apart(every)
         return found
 
     def _survey_apart(self, parts: list[Part]) -> Found:
@@ -212,13 +219,12 @@ class Peeler:
             pixels = pixels[(pixels[:, 0] != 0) | (pixels[:, 2] != 0)]
             if not len(pixels):
                 break
-            tags = _tags_in(pixels)
-            if not np.isin(tags, np.arange(len(parts))).all():  # the shader works out its own depth
-                return found | self._survey_apart(parts)
+            tags = _tags_in(pixels, len(parts))
             if in_full:
-                pixels = pixels[np.isin(tags, self._unhidden(parts, picture, np.unique(tags).astype(int)))]
-            for tag, (number, element) in zip(_tags_in(pixels).tolist(), pixels[:, :2].tolist(), strict=True):
-                found.setdefault(parts[int(tag)], set()).add((number, element))
+                is_whole = np.isin(tags, self._unhidden(parts, picture, np.unique(tags)))
+                tags, pixels = tags[is_whole], pixels[is_whole]
+            for tag, (number, element) in zip(tags.tolist(), pixels[:, :2].tolist(), strict=True):
+                found.setdefault(parts[tag], set()).add((number, element))
             parts = [part for part in parts if part not in found]
         return found
 
@@ -227,13 +233,14 @@ class Peeler:
 
         Drawn in the opposite order, the lowest is on top. It is hidden wherever the picture has another tag.
         """
-        while True:
+        while len(shown):
             lowest = self._tagged([parts[tag] for tag in shown[::-1].tolist()])
             is_drawn = lowest[..., 2] > 0
-            tags = shown[::-1].take(_tags_in(lowest[is_drawn]).astype(int))
-            if not len(hidden := tags[tags != _tags_in(picture[is_drawn])]):
+            tags = shown[::-1].take(_tags_in(lowest[is_drawn], len(shown)))
+            if not len(hidden := tags[tags != _tags_in(picture[is_drawn], len(parts))]):
                 return shown
             shown = np.setdiff1d(shown, hidden)
+        raise _OwnDepthError  # with true tags, the top one is never hidden
 
     def _tagged(self, parts: list[Part]) -> Array:
         return self._masked(next(self._pictures([parts], is_tagged=True)))
@@ -265,9 +272,12 @@ class Peeler:
         return np.array_equal(self._masked(first)[..., :2], self._masked(second)[..., :2])
 
 
-def _tags_in(pixels: Array) -> Array:
-    """The place in its list of the part that drew each of (n, 4) tagged pixels, as a float."""
-    return (pixels[:, 2].view(np.float32) - _FIRST_TAG) / _TAG_STEP
+def _tags_in(pixels: Array, count: int) -> Array:
+    """Which of `count` parts drew each of (n, 4) tagged pixels."""
+    tags: Array = (pixels[:, 2].view(np.float32) - _FIRST_TAG) / _TAG_STEP
+    if not ((tags >= 0) & (tags < count) & (tags == tags.round())).all():
+        raise _OwnDepthError
+    return tags.astype(np.intp)
 
 
 def _divided(part: Part) -> list[Part]:
