@@ -55,7 +55,6 @@ def test_select_takes_points_on_top_from_behind_a_surface_and_no_points_from_und
 
 def test_it_is_hit_through_what_a_host_draws(make_app):
     host = Host(make_app, "separate")
-    host.scene.background = "black"
     host.add("theirs", (*at(160, 120), 1))
     ours = host.app.scene.add(pf.Mesh(pf.plane(), name="ours", translation=(*at(160, 120), -1)))
     assert picked(host.app, (160, 120)) == "theirs"

@@ -39,7 +39,7 @@ neighbours overlap only if they face opposite ways, and then one is culled, so n
 _SAMPLES = 32  # parts that are tried, to find out a pipeline's topology
 _WIDE = 96  # pixels along a side of the pictures in which they are tried
 _DENSE = 512  # ranges of vertices in one step, beyond which those in the midst of a thing are not divided
-_FEW = 32  # primitives of a pipeline, up to which each is seen in full
+_FEW = 32  # primitives of a pipeline, up to which each is drawn by itself, and so seen in full
 _SMALL = 2**14  # pixels. Up to this, each part gets a tile to itself.
 _TILES, _PIXELS, _LINES = 2048, 2**20, 2**13  # the most in one pass, of small tiles
 _FIRST_TAG, _TAG_STEP, _TAGS = 0.25, 2.0**-22, 2**16  # depths that a float32 holds exactly
@@ -193,7 +193,7 @@ class Peeler:
 
     def _survey(self, parts: list[Part], in_full: bool = False) -> Found:
         """The parts that touch the box, with some of their keys. In a small box, or `in_full`, none hides another's."""
-        if self._at_once > 1:
+        if self._at_once > 1 or (in_full and len(parts) <= _FEW):
             return self._survey_apart(parts)
         found = self._survey_apart([part for part in parts if not part.instances])
         every, parts = parts, [part for part in parts if part.instances]
@@ -219,27 +219,27 @@ class Peeler:
             pixels = pixels[(pixels[:, 0] != 0) | (pixels[:, 2] != 0)]
             if not len(pixels):
                 break
-            tags = _tags_in(pixels, len(parts))
+            tags = _tags_in(pixels[:, 2], len(parts))
             if in_full:
-                is_whole = np.isin(tags, self._unhidden(parts, picture, np.unique(tags)))
+                is_whole = np.isin(tags, self._unhidden(parts, picture[:, 2], np.unique(tags)))
                 tags, pixels = tags[is_whole], pixels[is_whole]
             for tag, (number, element) in zip(tags.tolist(), pixels[:, :2].tolist(), strict=True):
                 found.setdefault(parts[tag], set()).add((number, element))
             parts = [part for part in parts if part not in found]
         return found
 
-    def _unhidden(self, parts: list[Part], picture: Array, shown: Array) -> Array:
-        """Those of the tags `shown` in a tagged picture of the parts that are nowhere hidden in it.
+    def _unhidden(self, parts: list[Part], depths: Array, shown: Array) -> Array:
+        """Those of the tags `shown` in the `depths` of a tagged picture of the parts that are nowhere hidden in it.
 
         Drawn in the opposite order, the lowest is on top. It is hidden wherever the picture has another tag.
         """
         while len(shown):
-            lowest = self._tagged([parts[tag] for tag in shown[::-1].tolist()])
-            is_drawn = lowest[..., 2] > 0
+            lowest = self._tagged([parts[tag] for tag in shown[::-1].tolist()])[:, 2]
+            is_drawn = lowest > 0
             tags = shown[::-1].take(_tags_in(lowest[is_drawn], len(shown)))
-            if not len(hidden := tags[tags != _tags_in(picture[is_drawn], len(parts))]):
+            if not len(hidden := tags[tags != _tags_in(depths[is_drawn], len(parts))]):
                 return shown
-            shown = np.setdiff1d(shown, hidden)
+            shown = shown[~np.isin(shown, hidden)]
         raise _OwnDepthError  # with true tags, the top one is never hidden
 
     def _tagged(self, parts: list[Part]) -> Array:
@@ -266,15 +266,16 @@ class Peeler:
         return self._pass.run(self._viewpoint, [self._box] * len(groups), self._reversed_depth, draw)
 
     def _masked(self, pixels: Array) -> Array:
-        return pixels if self._inside is None else pixels[self._inside]
+        pixels = pixels.reshape(-1, 4)
+        return pixels if self._inside is None else pixels.compress(self._inside.ravel(), 0)
 
     def _are_alike(self, first: Array, second: Array) -> bool:
         return np.array_equal(self._masked(first)[..., :2], self._masked(second)[..., :2])
 
 
-def _tags_in(pixels: Array, count: int) -> Array:
-    """Which of `count` parts drew each of (n, 4) tagged pixels."""
-    tags: Array = (pixels[:, 2].view(np.float32) - _FIRST_TAG) / _TAG_STEP
+def _tags_in(depths: Array, count: int) -> Array:
+    """Which of `count` parts drew each pixel of a tagged picture, from the bits of its depth."""
+    tags: Array = (depths.view(np.float32) - _FIRST_TAG) / _TAG_STEP
     if not ((tags >= 0) & (tags < count) & (tags == tags.round())).all():
         raise _OwnDepthError
     return tags.astype(np.intp)
