@@ -10,6 +10,7 @@ from .log.reader import Log
 from .log.records import (
     Baseline,
     CancelAll,
+    DrawnOver,
     Handover,
     HostCamera,
     KeyFocus,
@@ -36,6 +37,7 @@ __all__ = [
     "Button",
     "CancelAll",
     "Device",
+    "DrawnOver",
     "EvemuRecording",
     "Feed",
     "Handover",

@@ -292,6 +292,8 @@ class App(Strict):
         """
         with self._engine.querying():
             self._engine.painter.paint_into(target, checks.flag("over", over))
+            if over:
+                self._engine.note_drawn_over()
 
     def update(self, dt: float | None = None) -> None:
         """Advance the clock, dispatch what has been picked, and emit `frames`.

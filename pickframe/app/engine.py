@@ -44,6 +44,7 @@ from pickframe_common import checks
 from pickframe_common.types import Array, Vec2
 from pickframe_input import (
     CancelAll,
+    DrawnOver,
     Handover,
     Input,
     InputQueue,
@@ -124,7 +125,7 @@ class Engine:
         self._gpu_views, self._listeners = GpuViews(gpu), ListenerIndex(self.views)
         with gpu.working():
             id_pass = IdPass(gpu)
-        host_backend = partial(HostBackend, HostPass(gpu, id_pass.targets, self.stats))
+        host_backend = partial(HostBackend, HostPass(gpu, id_pass.targets, self.stats), self.views)
         id_backend = IdPassBackend(self._gpu_views, id_pass, self.stats)
         self.picker = Picker(self.views, id_backend, host_backend, PressResponders(self._listeners))
         self._ids = IdKeeper(self.picker, self._gpu_views)
@@ -253,6 +254,12 @@ class Engine:
             if self.host:
                 self.host.resize(self.window)
             self.wake()
+
+    def note_drawn_over(self) -> None:
+        """From now on, the app's own nodes cover what a `HostLayer` draws."""
+        if not self.views.are_drawn_over:
+            self.write(DrawnOver())
+            self.views.note_drawn_over()
 
     def step(self, dt: float) -> Errors:
         self._require_ready(dt)

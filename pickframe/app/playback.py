@@ -16,6 +16,7 @@ from pickframe.scene.view import Rect, Window, box_of
 from pickframe_input import (
     Baseline,
     CancelAll,
+    DrawnOver,
     EvemuRecording,
     Handover,
     HostCamera,
@@ -305,6 +306,8 @@ class Playback:
                 self._radii = Radii(touch, mouse)
             case HostCamera():
                 self._cameras.take(record)
+            case DrawnOver():
+                engine.note_drawn_over()
             case KeyFocus():
                 self._next_focus = record
             case Signal():

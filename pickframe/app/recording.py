@@ -16,6 +16,7 @@ from pickframe.scene.events import Event, EventType, KeyEvent
 from pickframe_input import (
     Button,
     CancelAll,
+    DrawnOver,
     Input,
     LogWriter,
     Phase,
@@ -190,7 +191,7 @@ class Recording:
         self._add(outcomes.baseline())
         if engine.window != self._window:  # a handler began the recording, and then resized the app
             self._add(Resize(engine.window.size, engine.window.pixel_ratio))
-        self._add(*self._cameras.changes())
+        self._add(*self._cameras.changes(), DrawnOver() if engine.views.are_drawn_over else None)
 
     def _write_presses(self) -> None:
         """Log made-up input for the presses under way, so that in a replay each ends in a click only if it does now.

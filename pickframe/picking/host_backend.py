@@ -12,6 +12,7 @@ from pickframe.scene import HostLayer, HostTile, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.nodes.host_layer import ids_of
 from pickframe.scene.nodes.matrix_camera import reverses_depth
+from pickframe.scene.viewports import Views
 from pickframe_common.types import Array
 from pickframe_renderer.passes.host_pass import HostDraws, HostPass
 from pickframe_renderer.passes.peeling import Key, Peeler, keys_in
@@ -28,6 +29,7 @@ class HostBackend(PickBackend):
     """
 
     host_pass: HostPass
+    views: Views
     layer: HostLayer
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
@@ -112,12 +114,13 @@ class HostBackend(PickBackend):
         return node is not None and self._admits(query, node, None if element == NO_ELEMENT else element)
 
     def _tile(self, query: Query, pixels: Array) -> Tile:
-        """The scene decides whether this is an underlay, and not the host's draws, since a replay makes none."""
+        """A host that never draws the app over its picture may have meshes as stand-ins, which cover nothing."""
         if not self.layer.reversed_depth:
             depths = pixels.view(np.float32)[..., DEPTH]
             np.subtract(1, depths, out=depths, where=(depths > 0) | (pixels[..., OBJECT] > 0))
         pixels[..., TRIANGLE] = 0
-        return Tile(pixels, ids_of(self.layer), has_underlay=query.view.is_see_through())
+        has_underlay = self.views.are_drawn_over and query.view.is_see_through()
+        return Tile(pixels, ids_of(self.layer), has_underlay=has_underlay)
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
 from pickframe_common.types import Array, Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
@@ -17,6 +18,7 @@ from .core.tree import Tree, tree_of
 from .core.tree_node import TreeNode
 from .nodes.cameras import Camera, eye_of
 from .nodes.scene import Scene, set_shown
+from .systems.markers import host_layers
 from .view import Rect, View, Window, box_of
 
 
@@ -148,6 +150,8 @@ class Views:
     def __init__(self, window: Window, wake: Callable[[], None] = lambda: None) -> None:
         """`wake` is called when something has happened that may need a frame."""
         self.window = window
+        self.are_drawn_over = False
+        """Whether a host has ever drawn them over a picture of its own."""
         self._on_wake = wake
         self._views: tuple[Viewport, ...] = ()
         self._thread: threading.Thread | None = None  # that last ran a frame or a query
@@ -185,6 +189,12 @@ class Views:
         for view, box in [(view, box_of(view.rect, window)) for view in self._views]:
             view.place(window, box)
         self.window = window
+
+    def note_drawn_over(self) -> None:
+        self.are_drawn_over = True
+        for view in self._views:
+            if host_layers(view.tree):
+                view.tree.invalidate(Affects.HITS)
 
     def close(self) -> None:
         for view in self._views:

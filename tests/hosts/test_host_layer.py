@@ -56,9 +56,8 @@ def test_bad_arguments_are_refused_with_their_cause():
 
 @pytest.mark.parametrize("perspective", [False, True])
 @pytest.mark.parametrize("reversed_depth", [False, True])
-def test_with_a_background_the_nearer_of_its_things_and_ours_wins(make_app, perspective, reversed_depth):
+def test_the_nearer_of_its_things_and_ours_wins(make_app, perspective, reversed_depth):
     host = Host(make_app, "separate", perspective, reversed_depth)
-    host.scene.background = "black"
     near, _ = host.add("near", (0, 0, 0.1)), host.add("far", (0, 0, -0.1))
     host.scene.add(pf.Mesh(pf.plane(3, 3), name="ours"))
     assert names(host.app.pick_all(160, 120)) == ["near", "ours", "far"]
@@ -104,8 +103,7 @@ def test_id_0_is_not_hit_and_hides_what_the_host_draws_behind_it(host):
     assert host.app.pick(120, 120, exclude=[host.front]) is None
 
 
-def test_with_a_background_id_0_hides_our_own_nodes_too(host):
-    host.scene.background = "black"
+def test_id_0_hides_our_own_nodes_too(host):
     host.things.append((pf.Node(translation=(*at(260, 180), 0)), 0, NONE, (0, 0, 0)))
     ours = [pf.Mesh(pf.plane(1, 1), name="ours"), pf.Points([(0, 0, 0)], size=9, name="dot")]
     for z, expected in (-1, set()), (1, {"ours", "dot"}):
@@ -388,7 +386,7 @@ def test_a_mismatch_says_that_a_layer_has_to_draw_with_the_logged_camera(host, t
 
 
 def test_while_a_layer_goes_on_failing_input_is_dispatched_without_it_and_waits_no_more(host):
-    host.scene.add(pf.Mesh(pf.plane(9, 9), name="ours", translation=(0, 0, -5), visible=False, pick_when_hidden=True))
+    host.scene.add(pf.Mesh(pf.plane(9, 9), name="ours", translation=(0, 0, -5)))
     app, downs = host.app, trace(host.scene, "pointer_down")
 
     def fail(phases=""):

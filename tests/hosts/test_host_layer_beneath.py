@@ -1,4 +1,4 @@
-"""Our own nodes are drawn over a host's picture, and so are hit over its things."""
+"""Our own nodes are hit over a host's things once they are drawn over its picture."""
 
 import re
 
@@ -16,6 +16,12 @@ MIDDLE = 160, 120
 
 @pytest.fixture
 def host(make_app):
+    host = walled(make_app)
+    host.overlay()
+    return host
+
+
+def walled(make_app):
     """A "wall" of the host's fills the middle 80 pixels. A card of "ours" is behind it."""
     host = Host(make_app)
     host.wall = host.add("wall", (0, 0, 1))
@@ -28,13 +34,23 @@ def selected(app):
 
 
 @pytest.mark.parametrize("is_scenery", [False, True])
-def test_what_is_drawn_over_the_host_is_hit_before_and_after_the_first_draw(host, is_scenery):
+def test_what_is_drawn_over_the_host_is_hit(host, is_scenery):
     if is_scenery:
         host.things[0] = host.wall, 0, NONE, (0, 0, 0)
     expected = ["ours"] if is_scenery else ["ours", "wall"]
-    assert host.stack() == expected
     assert host.overlay()[120, 160].tolist() == [0, 255, 0, 255]
     assert (host.stack(), selected(host.app)) == (expected, set(expected))
+
+
+def test_a_mesh_is_hit_by_depth_until_the_host_draws_it_over_its_picture(make_app):
+    host = walled(make_app)
+    overs = trace(host.scene, "pointer_over")
+    Driver(host.app).hover(MIDDLE)
+    host.app.snapshot()
+    assert (host.stack(), selected(host.app)) == (["wall", "ours"], {"wall"})
+    host.overlay()
+    host.app.step()
+    assert told(overs) == "over wall, over ours"
 
 
 def test_a_scene_with_an_opaque_background_cannot_lie_over_the_host_so_the_nearer_is_hit(host):
@@ -81,23 +97,28 @@ def test_snap_finds_a_tip_that_is_drawn_over_the_host_and_not_a_hidden_one_behin
         host.app.snap(141, 98)
 
 
-def test_a_replay_and_the_driver_hit_what_a_host_that_draws_did(host, tmp_path):
-    clicks, log = trace(host.scene, "click"), tmp_path / "log.jsonl"
-    Driver(host.app).click("ours")
-    with host.app.record(log):
+def test_a_replay_that_draws_nothing_hits_what_the_recording_did(make_app, tmp_path):
+    host, first, second = walled(make_app), tmp_path / "first.jsonl", tmp_path / "second.jsonl"
+    with host.app.record(first):
+        Driver(host.app).tap(MIDDLE)
         host.overlay()
         Driver(host.app).tap(MIDDLE)
-    host.app.replay(log, check=True)
-    assert told(clicks) == "click ours, click ours, click ours"
+    with host.app.record(second):
+        Driver(host.app).click("ours")
+    for log, expected in (first, "click wall, click ours"), (second, "click ours"):
+        fresh = walled(make_app)
+        clicks = trace(fresh.scene, "click")
+        fresh.app.replay(log, check=True)
+        assert told(clicks) == expected
 
 
-def test_a_log_of_format_2_is_still_hit_by_depth(host, tmp_path):
-    host.scene.background = "black"
+def test_a_log_of_format_2_is_still_hit_by_depth(make_app, tmp_path):
+    host, seen = walled(make_app), []
     with host.app.record(log := tmp_path / "log.jsonl"):
         Driver(host.app).click(MIDDLE)
     since_format_3 = r'{"type": "(baseline|outcome)".*\n|, "point": \[.*?\]'
     log.write_text(re.sub(since_format_3, "", log.read_text()).replace('"format": 3', '"format": 2'))
-    host.scene.background, seen = None, []
+    host.overlay()
     host.wall.on("click").subscribe(lambda event: seen.append(host.stack()))
     host.app.replay(log, check=True)
     assert (seen, host.stack()) == ([["wall", "ours"]], ["ours", "wall"])

@@ -18,7 +18,7 @@ from pickframe.pygfx import attach
 from pickframe.testing import Driver, assert_picture
 from pickframe.web import SceneWidget, Server
 from support.pygfx_scenes import SIZE, flat_camera, projected, scene_of, tile
-from support.stage import collect
+from support.stage import collect, told, trace
 from support.tab import Tab, socket_of, tap
 from support.waiting import PATIENCE, until
 
@@ -195,14 +195,29 @@ def test_pygfxs_gizmo_and_controller_end_a_replay_as_they_ended_the_recording(ma
     assert host.camera.width != SIZE[0]
 
 
-def test_a_log_of_format_2_does_not_work_the_program(host, tmp_path):
-    with host.app.record(log := tmp_path / "log.jsonl"):
+def clicked_in_format_2(host, log):
+    with host.app.record(log):
         Driver(host.app).click((50, 75))
     since_format_3 = r'{"type": "(baseline|outcome)".*\n|, "point": \[.*?\]|, "host_frames": \d+'
     log.write_text(re.sub(since_format_3, "", log.read_text()).replace('"format": 3', '"format": 2'))
+    return log
+
+
+def test_a_log_of_format_2_does_not_work_the_program(host, tmp_path):
+    log = clicked_in_format_2(host, tmp_path / "log.jsonl")
     heard = heard_by(host.renderer, "pointer_down")
     host.app.replay(log, check=True)
     assert heard == []
+
+
+def test_in_a_log_of_format_2_the_nearer_of_an_object_and_our_own_node_is_hit(host, tmp_path):
+    log = clicked_in_format_2(host, tmp_path / "log.jsonl")
+    host.node(host.tiles["left"]).add(pf.Mesh(pf.plane(10, 10), name="under", translation=(0, 0, -1)))
+    downs = trace(host.app.scene, "pointer_down")
+    host.draw()
+    host.app.replay(log)
+    Driver(host.app).click((50, 75))
+    assert told(downs) == "down left, down under"
 
 
 def test_a_controller_that_fingers_cannot_work_gets_one_message(host, caplog):

@@ -12,6 +12,7 @@ from ..values import MAX_PIXELS, MAX_TIME, KeyInput, PointerInput, WheelInput, c
 from .records import (
     Baseline,
     CancelAll,
+    DrawnOver,
     End,
     Handover,
     HostCamera,
@@ -45,6 +46,7 @@ _CLASSES: dict[str, type[Record | End]] = {
     "touch_radius": TouchRadius,
     "handover": Handover,
     "camera": HostCamera,
+    "drawn_over": DrawnOver,
     "focus": KeyFocus,
     "signal": Signal,
     "baseline": Baseline,
@@ -53,7 +55,7 @@ _CLASSES: dict[str, type[Record | End]] = {
 }
 # The format that brought each type and field which format 1 lacks.
 _TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "camera": 2}
-_TYPES_SINCE |= dict.fromkeys(("focus", "signal", "baseline", "outcome"), 3)
+_TYPES_SINCE |= dict.fromkeys(("focus", "signal", "baseline", "outcome", "drawn_over"), 3)
 _FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
 _FIELDS_SINCE |= dict.fromkeys(("pointer.size", "tilt", "screen", "shown", "palm", "notch"), 3)
 _FIELDS_SINCE |= dict.fromkeys(("point", "host_frames"), 3)

@@ -177,6 +177,11 @@ class HostCamera:
 
 
 @dataclass(frozen=True, slots=True)
+class DrawnOver:
+    """The host began to draw the app over its own picture. That decides what is hit, and a replay does not draw."""
+
+
+@dataclass(frozen=True, slots=True)
 class CancelAll:
     """The app closed, which cancels every press."""
 
@@ -293,6 +298,7 @@ Record: TypeAlias = (
     | Pick
     | Update
     | Resize
+    | DrawnOver
     | CancelAll
     | Target
     | LeadIn
