@@ -169,6 +169,16 @@ def test_what_a_host_draws_is_hit_as_it_was_shown(make_app, lagging):
     assert viewer.names((160, 120), (280, 120)) == ["square", None]
 
 
+def test_what_is_drawn_over_a_host_is_hit_as_it_was_shown(make_app, lagging):
+    host = Host(make_app)
+    host.add("square", (0, 0, 1))
+    ours = host.scene.add(pf.Mesh(pf.plane(), name="ours"))
+    host.overlay()
+    viewer = lagging(host.app)
+    ours.translation = 3, 0, 0
+    assert viewer.names((160, 120), (195, 120)) == ["ours", "square"]
+
+
 def test_a_hosts_view_costs_an_unchanged_overlay_no_ids(make_app, lagging):
     host = Host(make_app)
     node = host.add("square", (0, 0, 0))
