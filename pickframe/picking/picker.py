@@ -217,8 +217,10 @@ class Picker:
         self._failed.add(backend)
 
     def _views_of(self, point: PickPoint) -> list[Viewport]:
+        """The views to search, top first. The lowest takes a miss, so it stays even if its scene is not pickable."""
         if point.view is None:
-            return self.views.at(point.x, point.y)
+            views = self.views.at(point.x, point.y)
+            return [view for view in views if view.scene.pickable or view is views[-1]]
         return [point.view] if point.view in self.views and point.view.covers(point.x, point.y) else []
 
     def _search(self, probes: list[Probe]) -> list[Probe]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pickframe as pf
+from pickframe.testing import Driver
 from support.stage import PRESS, card, flat_scene, picked, play, send, shown, spot, told, trace, work
 
 pytestmark = pytest.mark.gpu
@@ -59,6 +60,16 @@ def test_split_views_follow_the_window_in_picture_pick_project_and_ray(halves, s
         corner = view.project(spot((60, 100)))
         assert halves.pick(*corner).point == pytest.approx(spot((60, 100)), abs=0.01)
         assert halves.ray(*corner)[0][:2] == pytest.approx((60, -100))
+
+
+def test_a_press_passes_through_an_unpickable_overlay_but_not_through_an_opaque_one(overlaid):
+    under, over = overlaid.views
+    downs = trace_all(overlaid, "pointer_down")
+    for pickable, background in (False, None), (True, None), (False, "black"):
+        over.scene.pickable, over.scene.background = pickable, background
+        Driver(overlaid).tap((160, 120))
+    seen = [(event.hit and event.hit.node.name, event.view) for event in downs]
+    assert seen == [("under", under), ("button", over), (None, over)]
 
 
 @pytest.mark.parametrize("corner", [(-70, -110), (230, 110), (-70, 110)])
