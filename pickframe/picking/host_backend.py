@@ -12,6 +12,7 @@ from pickframe.scene import HostLayer, HostTile, Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.nodes.host_layer import ids_of
 from pickframe.scene.nodes.matrix_camera import reverses_depth
+from pickframe.scene.viewports import Views
 from pickframe_common.types import Array
 from pickframe_renderer.passes.host_pass import HostDraws, HostPass
 from pickframe_renderer.passes.peeling import Key, Peeler, keys_in
@@ -28,6 +29,7 @@ class HostBackend(PickBackend):
     """
 
     host_pass: HostPass
+    views: Views
     layer: HostLayer
 
     def tiles(self, queries: Sequence[Query]) -> list[list[Tile]]:
@@ -39,9 +41,10 @@ class HostBackend(PickBackend):
         with self._naming_errors():
             if not self._prepare(query):
                 return Tile(np.zeros((0, 4), np.uint32), ())
-            pixels, nodes, *_ = self._tile(self._peeler(query, query.boxes[0]).stack())
-            is_hit = np.array([self._is_hit(query, (number, at)) for number, at in pixels[:, :2].tolist()], bool)
-        return Tile(pixels[is_hit | (pixels[:, OBJECT] == 0)], nodes)
+            pixels = self._peeler(query, query.boxes[0]).stack(partial(self._refuses, query))
+            if len(unknown := pixels[pixels[:, OBJECT] >= len(ids_of(self.layer)), OBJECT]):
+                raise _unknown_id(unknown.item(0))
+            return self._tile(query, pixels)
 
     def all_inside(self, query: Query, inside: Array) -> Tile:
         with self._naming_errors():
@@ -72,7 +75,7 @@ class HostBackend(PickBackend):
                 query.faults.append(fault := _unknown_id(unknown[0]))
                 fault.add_note(self._note)
                 pixels[pixels[..., OBJECT] >= len(ids), OBJECT] = 0
-            tiles.append(self._tile(pixels))
+            tiles.append(self._tile(query, pixels))
         return tiles
 
     def _prepare(self, query: Query) -> bool:
@@ -110,12 +113,14 @@ class HostBackend(PickBackend):
         node = ids[number]
         return node is not None and self._admits(query, node, None if element == NO_ELEMENT else element)
 
-    def _tile(self, pixels: Array) -> Tile:
+    def _tile(self, query: Query, pixels: Array) -> Tile:
+        """A host that never draws the app over its picture may have meshes as stand-ins, which cover nothing."""
         if not self.layer.reversed_depth:
             depths = pixels.view(np.float32)[..., DEPTH]
             np.subtract(1, depths, out=depths, where=(depths > 0) | (pixels[..., OBJECT] > 0))
         pixels[..., TRIANGLE] = 0
-        return Tile(pixels, ids_of(self.layer))
+        has_underlay = self.views.are_drawn_over and query.view.is_see_through()
+        return Tile(pixels, ids_of(self.layer), has_underlay=has_underlay)
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:

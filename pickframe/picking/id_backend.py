@@ -178,6 +178,8 @@ def _culled(view: ViewResources, query: Query, strokes: bool = False) -> Items:
         items = items.where(~np.isin(items.row, pinned))
     if query.is_selection and (areas := hit_area_rows(query.view.tree)):
         items = items.where(~np.isin(items.row, areas))
+    if query.drawn_only:
+        items = items.where(query.view.are_drawn(items.row))
     if accept is None:
         return items
     pairs = zip(map(query.view.tree.node, items.row.tolist()), _elements(view, items).tolist(), strict=True)

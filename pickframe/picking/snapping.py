@@ -58,7 +58,8 @@ class _Search:
         self.is_exact = tile.pixels[self._own_pixel][OBJECT] > 0
         view.prepare()
         self._rows, elements = _rows_and_elements(view, tile)
-        self._depths = view.viewpoint.depth_of(tile.pixels[..., DEPTH].view(np.float32).astype(float))
+        bits = np.stack([each.pixels[..., DEPTH] for each in (tile, tile.own or tile)])
+        self._depths, self._own_depths = view.viewpoint.depth_of(bits.view(np.float32).astype(float))
         displace = partial(picker.built_in.corners, view)
         self._nearby = Nearby(view.tree.table, view.viewpoint, box, self._rows, elements, self._depths.min(), displace)
 
@@ -125,7 +126,8 @@ class _Search:
 
         # The tile knows of holes and shaders, but only at the pixels' centres.
         pixels, owner = self._pixels_round(positions[near], 1), nearby.owner[marks.source[near], None]
-        owners, drawn = nearby.owners_at(pixels, marks.source[near]), self._depths.take(pixels)
+        owners, is_over = nearby.owners_at(pixels, marks.source[near]), self._view.are_drawn(nearby.row[marks.source])
+        drawn = np.where(is_over[near, None], self._own_depths.take(pixels), self._depths.take(pixels))
         slope = (owners == owner) * (np.ptp(drawn, axis=1, keepdims=True) + _TIP * nearby.pixel)  # as round a pit
         behind = depths[near, None] - drawn - nearby.lead(owner, owners, depths[near, None])
         is_open = (behind <= slope + nearby.pixel).any(axis=1)

@@ -6,8 +6,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from pickframe_common.fields import Affects
 from pickframe_common.threads import ThreadGuard
-from pickframe_common.types import Vec2
+from pickframe_common.types import Array, Vec2
 from pickframe_renderer.spatial.viewpoint import Box, Viewpoint
 
 from .behavior import Behavior
@@ -17,6 +18,7 @@ from .core.tree import Tree, tree_of
 from .core.tree_node import TreeNode
 from .nodes.cameras import Camera, eye_of
 from .nodes.scene import Scene, set_shown
+from .systems.markers import host_layers
 from .view import Rect, View, Window, box_of
 
 
@@ -76,6 +78,15 @@ class Viewport(View):
         px, py = self.to_pixels(x, y)
         left, top, right, bottom = self.visible_box()
         return left <= px < right and top <= py < bottom
+
+    def is_see_through(self) -> bool:
+        """Whether the scene's background lets a picture beneath it show."""
+        return self.scene.background is None or self.scene.background[3] < 1
+
+    def are_drawn(self, rows: Array) -> Array:
+        """Whether each of these rows is drawn in the prepared view. A `HitArea`, for one, is only hit."""
+        is_drawn: Array = self.tree.table.drawn_scope.take(rows) & self.viewpoint.scope > 0
+        return is_drawn
 
     def has_pixels(self) -> bool:
         left, top, right, bottom = self.visible_box()
@@ -141,6 +152,8 @@ class Views:
     def __init__(self, window: Window, wake: Callable[[], None] = lambda: None) -> None:
         """`wake` is called when something has happened that may need a frame."""
         self.window = window
+        self.are_drawn_over = False
+        """Whether a host has ever drawn them over a picture of its own."""
         self._on_wake = wake
         self._views: tuple[Viewport, ...] = ()
         self._thread: threading.Thread | None = None  # that last ran a frame or a query
@@ -178,6 +191,12 @@ class Views:
         for view, box in [(view, box_of(view.rect, window)) for view in self._views]:
             view.place(window, box)
         self.window = window
+
+    def note_drawn_over(self) -> None:
+        self.are_drawn_over = True
+        for view in self._views:
+            if host_layers(view.tree):
+                view.tree.invalidate(Affects.HITS)
 
     def close(self) -> None:
         for view in self._views:
@@ -225,7 +244,7 @@ class Views:
             return True
         if not beneath or any(other.scene is view.scene for other in beneath):
             return False
-        return view.scene.background is None or view.scene.background[3] < 1
+        return view.is_see_through()
 
     def versions(self) -> Versions:
         """Those of all the views together."""

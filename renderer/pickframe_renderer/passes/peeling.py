@@ -3,9 +3,15 @@
 Its draws are divided, by instance and then by vertex, until each part that touches the box is a single primitive.
 Parts that touch nothing are dropped at each step, so the work follows what is in the box. Any of the parts can then
 be drawn without the rest.
+
+To see every pixel of every primitive takes several draw calls for each. So a search among many guesses that a dense
+mesh's keys are consecutive, and that a primitive has only one, until it sees any sign that this is not so.
 """
 
+import random
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cmp_to_key, partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -24,13 +30,24 @@ Found: TypeAlias = dict[Part, set[Key]]
 _WAYS = 8  # pieces into which a part is divided at each step
 _STEP = 6  # vertices. In every topology a primitive starts at each multiple of this, with the winding of the first.
 _OVERLAP = 2  # vertices that a strip needs beyond a step
-_TOPOLOGIES = (1, 1), (2, 2), (1, 2), (3, 3), (2, 4)  # stride and length: points, lines, line strip, triangles, strip
+_TOPOLOGIES = (1, 1), (2, 2), (1, 2), (3, 3), (1, 3), (2, 4)
+"""The stride and length of points, lines, a line strip, triangles, a triangle strip, and one that is culled.
+
+Every other triangle of a strip is wound the other way if drawn alone, so a culled strip is drawn in pairs. Two
+neighbours overlap only if they face opposite ways, and then one is culled, so neither of a pair hides the other.
+"""
 _SAMPLES = 32  # parts that are tried, to find out a pipeline's topology
+_WIDE = 96  # pixels along a side of the pictures in which they are tried
 _DENSE = 512  # ranges of vertices in one step, beyond which those in the midst of a thing are not divided
+_FEW = 32  # primitives of a pipeline, up to which each is drawn by itself, and so seen in full
 _SMALL = 2**14  # pixels. Up to this, each part gets a tile to itself.
 _TILES, _PIXELS, _LINES = 2048, 2**20, 2**13  # the most in one pass, of small tiles
 _FIRST_TAG, _TAG_STEP, _TAGS = 0.25, 2.0**-22, 2**16  # depths that a float32 holds exactly
 _CHANGES = "its draws give another picture when they are divided"
+
+
+class _OwnDepthError(Exception):
+    """A host's shader or depth bias changes the depth, so that it cannot serve as a tag."""
 
 
 def keys_in(pixels: Array) -> set[Key]:
@@ -66,6 +83,7 @@ class Peeler:
         width, height = box[2] - box[0] + 1, box[3] - box[1] + 1
         self._at_once = min(_TILES, _PIXELS // (width * height), _LINES // height) if width * height <= _SMALL else 1
         """Tiles in one pass. With only one, parts share it and are told apart by tags."""
+        self._may_guess = True
 
     def without(self, refuses: Callable[[Key], bool]) -> Array:
         """The box's (h, w, 4) pixels, as if some things were not drawn."""
@@ -79,37 +97,54 @@ class Peeler:
         """All that is drawn there, hidden or not."""
         return set().union(*self._divide().values())
 
-    def stack(self) -> Array:
-        """For a box of one pixel, the nearest (n, 4) pixel of each key. Of two at one depth, the later is on top."""
+    def stack(self, refuses: Callable[[Key], bool]) -> Array:
+        """For a box of one pixel, an (n, 4) pixel for each key that is not refused, with the top one first.
+
+        The host's own depth tests, if it has any, say which of two is on top.
+        """
         parts: dict[Key, list[Part]] = {}
         for part, keys in sorted(self._divide().items()):
-            parts.setdefault(min(keys), []).append(part)
-        groups = list(parts.values())
-        stack = np.array([self._picture(group)[0, 0] for group in groups], np.uint32).reshape(-1, 4)
-        depths, counts = np.unique(stack[:, 2], return_counts=True)
-        if (counts > 1).any():  # the host's depth test decides ties, so try it on one
-            first, second = np.flatnonzero(stack[:, 2] == depths[counts.argmax()])[:2]
-            if np.array_equal(self._picture(groups[first] + groups[second])[0, 0], stack[first]):
-                stack = stack[::-1]
+            if not refuses(key := min(keys)):
+                parts.setdefault(key, []).append(part)
+        pixels = {key: picture[0, 0] for key, picture in zip(parts, self._pictures([*parts.values()]), strict=True)}
+
+        def top_of(*keys: Key) -> Key:
+            pixel = self._picture([part for key in keys for part in parts[key]])[0, 0]
+            pixels[top := (pixel.item(0), pixel.item(1))] = pixel  # this tile is where a pick's is, so it rounds alike
+            return top
+
+        def compare(first: Key, second: Key) -> int:
+            return -1 if top_of(first, second) == first else 1
+
+        order = sorted(parts, key=lambda key: pixels[key][2], reverse=self._reversed_depth)  # usually right already
+        order.sort(key=cmp_to_key(compare))
+        order.sort(key=top_of(*order).__ne__)  # where only some write depth, each of three may be on top of the next
+        stack = np.array([pixels[key] for key in order], np.uint32).reshape(-1, 4)
         return stack.compress(stack[:, 0] | stack[:, 2], 0)
 
     def _divide(self, is_wanted_whole: Callable[[set[Key]], bool] = lambda keys: False) -> Found:
         """The parts that touch the box, with their keys. One that shows only what is wanted need not be divided."""
         while True:
-            found = self._search(is_wanted_whole)
-            if self._are_alike(self._picture(self._draws.parts), self._picture(list(found))):
+            found, is_irregular = self._search(is_wanted_whole)
+            whole = self._picture(self._draws.parts)
+            if self._may_guess and (is_irregular or keys_in(self._masked(whole)).difference(*found.values())):
+                self._may_guess = False
+            elif self._are_alike(whole, self._picture(list(found))):
                 return found
-            if self._at_once == 1:
+            elif self._at_once == 1:
                 raise CannotPeelError(_CHANGES)
-            self._at_once = 1  # once in thousands of times, an edge is rounded another way at another place in a target
+            else:
+                self._at_once = 1  # once in thousands of times, an edge is rounded another way elsewhere in a target
 
-    def _search(self, is_wanted_whole: Callable[[set[Key]], bool]) -> Found:
+    def _search(self, is_wanted_whole: Callable[[set[Key]], bool]) -> tuple[Found, bool]:
+        """Also says whether it took keys to be consecutive, and then found some that are not."""
         found: Found = {}
         short: list[Part] = []
-        pending = self._draws.parts
+        pending, has_skipped = self._draws.parts, False
         while pending:
             seen, pending = self._survey(pending), []
-            midst = _in_the_midst(seen)
+            midst = _in_the_midst(seen) if self._may_guess else set()
+            has_skipped |= bool(midst)
             for part, keys in seen.items():
                 is_whole = self._at_once > 1 or not part.instances  # or else it may have been partly hidden
                 if part in midst or (is_whole and is_wanted_whole(keys)):
@@ -120,58 +155,95 @@ class Peeler:
                     short.append(part)
                 else:
                     pending += _divided(part)
-        primitives = self._survey(self._primitives(short))
-        if self._at_once == 1:  # where the element differs from pixel to pixel, all of the primitive must be seen
-            primitives |= self._survey_apart([part for part, keys in primitives.items() if len(keys) > 1])
-        return found | primitives
-
-    def _primitives(self, parts: list[Part]) -> list[Part]:
-        """Split parts into primitives. wgpu hides a pipeline's topology, so try each until the picture is unchanged."""
         by_pipeline: dict[Any, list[Part]] = {}
-        for part in sorted(parts):
+        for part in sorted(short):
             by_pipeline.setdefault(self._draws.pipeline_of(part), []).append(part)
-        primitives: set[Part] = set()
         for own in by_pipeline.values():
-            samples = [[part] for part in own[:: -(-len(own) // _SAMPLES)]] if self._at_once > 1 else [own]
-            wholes = list(self._pictures(samples))
-            for topology in _TOPOLOGIES:
-                pieces = self._pictures([_pieces(sample, *topology) for sample in samples])
-                if all(map(self._are_alike, wholes, pieces)):
-                    primitives.update(_pieces(own, *topology))
-                    break
-            else:
-                raise CannotPeelError(_CHANGES)
-        return sorted(primitives)
+            primitives = _pieces(own, *self._topology(own))
+            seen = self._survey(primitives, in_full := len(primitives) <= _FEW or not self._may_guess)
+            if self._at_once == 1 and not in_full and any(len(keys) > 1 for keys in seen.values()):
+                seen = self._survey(list(seen), in_full=True)
+            found |= seen
+        return found, has_skipped and not _are_consecutive(found)
 
-    def _survey(self, parts: list[Part]) -> Found:
-        """The parts that touch the box, with some of their keys. For a small box, it finds all the keys of each."""
-        if self._at_once > 1:
+    def _topology(self, parts: list[Part]) -> tuple[int, int]:
+        """wgpu hides a pipeline's topology, so take the first in whose pieces the parts look as they do whole.
+
+        In the box, a wrong piece may be hidden by its neighbour, so the whole view and a close-up must agree too.
+        """
+        left, top = self._box[0] - _WIDE // 2, self._box[1] - _WIDE // 2
+        peeler = partial(Peeler, self._pass, self._draws, reversed_depth=self._reversed_depth)
+        overview = peeler(replace(self._viewpoint, width=_WIDE, height=_WIDE), box=(0, 0, _WIDE, _WIDE))
+        close_up = peeler(self._viewpoint, box=(left, top, left + _WIDE, top + _WIDE))
+        samples = parts[:: -(-len(parts) // _SAMPLES)]
+        here = self.comparison([[part] for part in samples] if self._at_once > 1 else [parts])
+        wider = [each.comparison([samples]) for each in (overview, close_up)]
+        tests = [here, *wider] if self._at_once > 1 else [*wider, here]  # the cheapest first
+        for topology in _TOPOLOGIES:
+            if all(test(topology) for test in tests):
+                return topology
+        raise CannotPeelError(_CHANGES)
+
+    def comparison(self, groups: list[list[Part]]) -> Callable[[tuple[int, int]], bool]:
+        """Returns a test of whether each group of parts looks the same in the pieces of a topology."""
+        wholes = list(self._pictures(groups))
+        return lambda topology: all(
+            map(self._are_alike, wholes, self._pictures([_pieces(group, *topology) for group in groups]))
+        )
+
+    def _survey(self, parts: list[Part], in_full: bool = False) -> Found:
+        """The parts that touch the box, with some of their keys. In a small box, or `in_full`, none hides another's."""
+        if self._at_once > 1 or (in_full and len(parts) <= _FEW):
             return self._survey_apart(parts)
         found = self._survey_apart([part for part in parts if not part.instances])
-        parts = [part for part in parts if part.instances]
-        for start in range(0, len(parts), _TAGS):
-            found |= self._survey_by_tags(parts[start : start + _TAGS])
+        every, parts = parts, [part for part in parts if part.instances]
+        if in_full:  # in the order drawn, each may overlap the next, and then a round would finish only one
+            random.Random(0).shuffle(parts)
+        try:
+            for start in range(0, len(parts), _TAGS):
+                found |= self._survey_by_tags(parts[start : start + _TAGS], in_full)
+        except _OwnDepthError:  # a depth bias may have passed for other parts' tags until now
+            return self._survey_apart(every)
         return found
 
     def _survey_apart(self, parts: list[Part]) -> Found:
         keys = (keys_in(self._masked(pixels)) for pixels in self._pictures([[part] for part in parts]))
         return {part: own for part, own in zip(parts, keys, strict=True) if own}
 
-    def _survey_by_tags(self, parts: list[Part]) -> Found:
+    def _survey_by_tags(self, parts: list[Part], in_full: bool) -> Found:
         """Draw each part at its own depth, which identifies its pixels. Remove those seen, and repeat until none is."""
         found: Found = {}
         while parts:
-            pixels = _few(self._masked(next(self._pictures([parts], is_tagged=True))), channels=3)
+            picture = self._tagged(parts)
+            pixels = _few(picture, channels=3)
             pixels = pixels[(pixels[:, 0] != 0) | (pixels[:, 2] != 0)]
             if not len(pixels):
                 break
-            tags = (pixels[:, 2].view(np.float32) - _FIRST_TAG) / _TAG_STEP
-            if not np.isin(tags, np.arange(len(parts))).all():  # the shader works out its own depth
-                return found | self._survey_apart(parts)
-            for tag, (number, element) in zip(tags.astype(int).tolist(), pixels[:, :2].tolist(), strict=True):
+            tags = _tags_in(pixels[:, 2], len(parts))
+            if in_full:
+                is_whole = np.isin(tags, self._unhidden(parts, picture[:, 2], np.unique(tags)))
+                tags, pixels = tags[is_whole], pixels[is_whole]
+            for tag, (number, element) in zip(tags.tolist(), pixels[:, :2].tolist(), strict=True):
                 found.setdefault(parts[tag], set()).add((number, element))
             parts = [part for part in parts if part not in found]
         return found
+
+    def _unhidden(self, parts: list[Part], depths: Array, shown: Array) -> Array:
+        """Those of the tags `shown` in the `depths` of a tagged picture of the parts that are nowhere hidden in it.
+
+        Drawn in the opposite order, the lowest is on top. It is hidden wherever the picture has another tag.
+        """
+        while len(shown):
+            lowest = self._tagged([parts[tag] for tag in shown[::-1].tolist()])[:, 2]
+            is_drawn = lowest > 0
+            tags = shown[::-1].take(_tags_in(lowest[is_drawn], len(shown)))
+            if not len(hidden := tags[tags != _tags_in(depths[is_drawn], len(parts))]):
+                return shown
+            shown = shown[~np.isin(shown, hidden)]
+        raise _OwnDepthError  # with true tags, the top one is never hidden
+
+    def _tagged(self, parts: list[Part]) -> Array:
+        return self._masked(next(self._pictures([parts], is_tagged=True)))
 
     def _picture(self, parts: list[Part]) -> Array:
         return next(self._pictures([sorted(parts)]))
@@ -194,10 +266,19 @@ class Peeler:
         return self._pass.run(self._viewpoint, [self._box] * len(groups), self._reversed_depth, draw)
 
     def _masked(self, pixels: Array) -> Array:
-        return pixels if self._inside is None else pixels[self._inside]
+        pixels = pixels.reshape(-1, 4)
+        return pixels if self._inside is None else pixels.compress(self._inside.ravel(), 0)
 
     def _are_alike(self, first: Array, second: Array) -> bool:
         return np.array_equal(self._masked(first)[..., :2], self._masked(second)[..., :2])
+
+
+def _tags_in(depths: Array, count: int) -> Array:
+    """Which of `count` parts drew each pixel of a tagged picture, from the bits of its depth."""
+    tags: Array = (depths.view(np.float32) - _FIRST_TAG) / _TAG_STEP
+    if not ((tags >= 0) & (tags < count) & (tags == tags.round())).all():
+        raise _OwnDepthError
+    return tags.astype(np.intp)
 
 
 def _divided(part: Part) -> list[Part]:
@@ -211,7 +292,7 @@ def _divided(part: Part) -> list[Part]:
 
 
 def _pieces(parts: list[Part], stride: int, length: int) -> list[Part]:
-    """The primitives of some parts. A triangle strip's come in pairs, since every other one is wound the other way."""
+    """The primitives of some parts."""
     least = min(length, 3)
     pieces = {
         Part(part.draw, part.instance, part.start + at, 1, min(length, part.length - at))
@@ -219,6 +300,12 @@ def _pieces(parts: list[Part], stride: int, length: int) -> list[Part]:
         for at in range(0, part.length - least + 1, stride)
     }
     return sorted(pieces)
+
+
+def _are_consecutive(found: Found) -> bool:
+    """Whether each part has one key, and no key comes again after another in the same instance."""
+    runs = [run for run, _ in groupby((part[:2], *found[part]) for part in sorted(found))]
+    return all(len(keys) == 1 for keys in found.values()) and len(set(runs)) == len(runs)
 
 
 def _in_the_midst(seen: Found) -> set[Part]:
