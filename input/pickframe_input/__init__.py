@@ -10,6 +10,7 @@ from .log.reader import Log
 from .log.records import (
     Baseline,
     CancelAll,
+    GuiInput,
     Handover,
     HostCamera,
     KeyFocus,
@@ -38,6 +39,7 @@ __all__ = [
     "Device",
     "EvemuRecording",
     "Feed",
+    "GuiInput",
     "Handover",
     "HostCamera",
     "Input",

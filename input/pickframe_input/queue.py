@@ -142,9 +142,12 @@ class InputQueue:
 
     def push_for_driver(self, inputs: tuple[Input, ...], may_be_palms: bool) -> None:
         """As `push`. Unless the inputs `may_be_palms`, none is a palm or makes one."""
-        if self._ignored_thread != threading.get_ident():
+        if not self.ignores_this_thread():
             self._pushed(inputs)
             self._push(None, *inputs, may_be_palms=may_be_palms)
+
+    def ignores_this_thread(self) -> bool:
+        return self._ignored_thread == threading.get_ident()
 
     @contextmanager
     def ignoring_this_thread(self) -> Iterator[None]:

@@ -437,7 +437,8 @@ class App(Strict):
         """
         self._engine.require_open()
         signal, is_from_outside = Signal(name, value), not self._engine.clock.is_pinned_here()
-        if is_from_outside or not self._engine.replays:  # a handler's are in the log already
+        is_outside_replay = is_from_outside and not self._engine.input.ignores_this_thread()
+        if is_outside_replay or not self._engine.replays:  # a handler's and a draw function's are in the log already
             self._engine.signals.push(signal, is_from_outside)
 
     def signals(self, name: str) -> Observable[Any]:

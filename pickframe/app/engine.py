@@ -261,7 +261,7 @@ class Engine:
             return []
         began = time.perf_counter()
         self.pick(self.input.take(until=self.clock.time + float(dt)))
-        errors = self.update(dt)
+        errors = [] if self.closed else self.update(dt)
         if not self.closed:
             self.draw()
         self._time_in_steps += time.perf_counter() - began
@@ -278,6 +278,8 @@ class Engine:
     def pick(self, batch: list[QueuedInput], replayed: Pick | None = None) -> None:
         """Find what is under a batch of input. A replay passes the log's record, and its picks never wait."""
         may_wait, record = replayed is None, self.host.choose_picture(replayed, bool(batch)) if self.host else Pick()
+        if self.closed:  # by the host's draw function
+            return
         if self.logs:
             with self._passing():
                 logged = list(map(self._ids.settled, batch))

@@ -10,7 +10,7 @@ from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import Stats
 from pickframe.scene import Scene
 from pickframe.scene.view import View
-from pickframe_input import Device, Input, PointerId
+from pickframe_input import Device, Input, PointerId, Record
 from pickframe_renderer.resources.device import Gpu
 
 from .screen import Host, HostedEngine, Screen
@@ -46,6 +46,9 @@ class EmbeddedEngine(HostedEngine, Protocol):
 
     def follows_hover(self) -> bool:
         """Whether a mouse or pen is at rest, and some node would hear of a change under it."""
+
+    def write(self, record: Record) -> None:
+        """Add a line to the recordings that are under way."""
 
     def wake(self) -> None:
         """Ask the screen for a frame."""

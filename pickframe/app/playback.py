@@ -3,8 +3,8 @@
 import os
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from pickframe.constants import TIME_TOLERANCE
@@ -17,6 +17,7 @@ from pickframe_input import (
     Baseline,
     CancelAll,
     EvemuRecording,
+    GuiInput,
     Handover,
     HostCamera,
     Input,
@@ -73,6 +74,9 @@ class Playback:
         """The first that a subscriber raised, and the frame in which it did. The lead-in is frame 0."""
         self.check: ReplayCheck | None = None
         """That of a checked replay, once it has begun."""
+        self.on_gui_input: Callable[[Input], None] = lambda item: None
+        """Hears each input that goes to the host's GUI."""
+        self._gui_inputs: list[GuiInput] = []  # of the next pick
         self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
@@ -158,7 +162,8 @@ class Playback:
                 if engine.closed:
                     continue  # to the next target, if it closed sooner than it did in the log
                 self._frame += isinstance(record, Update)
-                self._has_masked_keys |= isinstance(record, KeyInput) and record.key == STAND_IN
+                item = record.item if isinstance(record, GuiInput) else record
+                self._has_masked_keys |= isinstance(item, KeyInput) and item.key == STAND_IN
                 self._apply(record)
                 if isinstance(record, Update):
                     yield self._frame
@@ -170,7 +175,7 @@ class Playback:
             for name in sorted(self._gate.shared):
                 self._notes.append(f"Several subscriptions hand work to {name}, and it may have come in another order")
             if self._has_masked_keys:
-                self._notes.append(f"Any keys typed into a secret field were replayed as {STAND_IN!r}")
+                self._notes.append(f"Any keys typed into a secret field or into ImGui were replayed as {STAND_IN!r}")
             for note in (*(judge.notes if judge else ()), *self._notes, *self._cameras.notes()):
                 mismatch.add_note(note)
             self._errors.insert(0, mismatch)
@@ -248,9 +253,8 @@ class Playback:
     def _update(self, update: Update, handovers: list[Handover], start: float) -> None:
         engine = self._engine
         self._gate.expect([replace(handover, time=start + handover.time) for handover in handovers])
-        # What handlers push is in the log already, as input of a later pick.
         signals, self._signals = self._signals, []
-        with engine.input.ignoring_this_thread() if isinstance(self.log, Log) else nullcontext():
+        with self._ignoring_pushes():
             self._keep(engine.update(update.dt, update.release_waiting, signals))
         self._shown.keep_due()
         for name in self._gate.take_overdue():
@@ -260,6 +264,25 @@ class Playback:
                 "without it; if that work is slow, give the replay a longer timeout"
             )
             warnings.warn(f"{self.log.path}: {self._notes[-1]}", stacklevel=5)
+
+    def _pick(self, record: Pick) -> None:
+        engine, gui_inputs = self._engine, self._gui_inputs
+        self._use_radii(self._radii)
+        self._cameras.hold()
+        for each in gui_inputs:
+            engine.write(each)
+        with self._ignoring_pushes():
+            engine.pick(self._queue.take(), record)
+        self._shown.drop_used()
+        for each in gui_inputs:
+            self.on_gui_input(each.item)
+            if engine.host and not engine.closed:
+                engine.host.send_to_gui(each.item)
+        gui_inputs.clear()
+
+    def _ignoring_pushes(self) -> AbstractContextManager[None]:
+        """What handlers and a host's draw function push is in the log already, as input of a later pick."""
+        return self._engine.input.ignoring_this_thread() if isinstance(self.log, Log) else nullcontext()
 
     def _use_radii(self, radii: Radii | None) -> None:
         """Pick with these radii, or with None restore the app's own, which a handler may have changed meanwhile."""
@@ -284,10 +307,9 @@ class Playback:
         engine = self._engine
         match record:
             case Pick():
-                self._use_radii(self._radii)
-                self._cameras.hold()
-                engine.pick(self._queue.take(), record)
-                self._shown.drop_used()
+                self._pick(record)
+            case GuiInput():
+                self._gui_inputs.append(record)
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
                 handovers = self._coming()[1] if self._handover_names or self._is_format_1 else []

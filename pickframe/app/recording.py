@@ -16,6 +16,7 @@ from pickframe.scene.events import Event, EventType, KeyEvent
 from pickframe_input import (
     Button,
     CancelAll,
+    GuiInput,
     Input,
     LogWriter,
     Phase,
@@ -74,6 +75,7 @@ class Recording:
         self._is_mid_update = False  # from an update's line to its outcome; Ctrl-C can leave it so
         self._outcomes: Outcomes | None = None
         self._window = engine.window
+        self._host_frames = 0  # as of the last pick
         self._radii: Radii | None = None
         self._secrets = SecretFilter(engine.keyboard.state, lambda node: node_path(node, engine.views))
         self._cameras = CameraWatch(engine.views)
@@ -108,8 +110,12 @@ class Recording:
     def write(self, record: Record) -> None:
         self.begin()
         self._is_mid_update |= isinstance(record, Update)
+        if isinstance(record, Pick):
+            self._host_frames = record.host_frames
+        if isinstance(record, GuiInput) and self._engine.keyboard.state().shows_secret:
+            return  # the GUI may be that field's keypad
         if self._outcomes and isinstance(record, CancelAll) and not self._is_mid_update:
-            self._add(self._outcomes.take())
+            self._write_last_outcome(self._outcomes)
         if self._outcomes and isinstance(record, Signal):
             is_slider = record in self._engine.signals.from_outside and isinstance(record.value, int | float | None)
             if is_slider or not self._outcomes.is_hushed():
@@ -129,7 +135,8 @@ class Recording:
         if not self._outcomes or self.failed:
             return
         if isinstance(event, KeyEvent):
-            self._secrets.judge_key(self._engine.keyboard.route)
+            route, host = self._engine.keyboard.route, self._engine.host
+            self._secrets.judge_key(route._replace(verdict=Verdict(True)) if host and host.gui_is_typing() else route)
         if (target := self._outcomes.hear(event)) and not self._is_interrupted():
             self._add(target)
 
@@ -137,7 +144,7 @@ class Recording:
         is_mid_update = self._is_mid_update or self._engine.updating
         if self._outcomes:
             if not (is_mid_update or self._engine.closed):
-                self._add(self._outcomes.take())
+                self._write_last_outcome(self._outcomes)
             self._outcomes.close()
         self._write(self._secrets.finish())
         if not self.failed:
@@ -150,6 +157,12 @@ class Recording:
         if not self._is_interrupted():
             self._add(outcomes.take_due())
             self._is_mid_update = False
+
+    def _write_last_outcome(self, outcomes: Outcomes) -> None:
+        """A host steps the app as each frame begins, so the outcome has what a frame did after the last pick."""
+        if (host := self._engine.host) and host.frames_begun > self._host_frames:
+            self.write(Pick(host_frames=host.frames_begun))
+        self._add(outcomes.take())
 
     def _is_interrupted(self) -> bool:
         """Whether Ctrl-C has cut a subscriber short. A replay would run all of it, and so differ from here on."""

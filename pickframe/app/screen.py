@@ -16,7 +16,7 @@ import wgpu
 from pickframe.constants import STEP_TIME
 from pickframe.scene.view import Window
 from pickframe_common.types import Array
-from pickframe_input import InputQueue, Pick
+from pickframe_input import Input, InputQueue, Pick
 from pickframe_renderer.spatial.viewpoint import Box
 
 
@@ -53,8 +53,18 @@ class Host(Protocol):
     has_canvas: bool
     """Whether it draws on a canvas, whose draw function a browser's screen can run."""
 
+    @property
+    def frames_begun(self) -> int:
+        """How many times its draw function has begun a frame."""
+
     def choose_picture(self, logged: Pick | None, has_input: bool) -> Pick:
         """Before a pick, say which of the host's pictures it is of. A replay gives the `logged` answer."""
+
+    def send_to_gui(self, item: Input) -> None:
+        """Give input to the GUI that it draws over its picture, if there is one, and to nothing else."""
+
+    def gui_is_typing(self) -> bool:
+        """Whether a text field of that GUI has the keyboard."""
 
     def set_served(self, is_served: bool) -> None:
         """Let a browser's screen run its frames and set its size, in place of its own window; or end that."""

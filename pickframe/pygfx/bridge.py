@@ -102,7 +102,7 @@ class Bridge(Strict):
         self._engine: EmbeddedEngine = engine_of(self._app)
         self._picture = Picture(renderer, self._render, self._app)
         self._input = HostInput(self._app, renderer, self._picture)
-        self._host = PygfxHost(self._app, renderer, self._picture, self._let_go)
+        self._host = PygfxHost(self._app, renderer, self._picture, self._input, self._let_go)
         if self._host.has_canvas:
             self._engine.screen = SharedCanvas(self._app, renderer.target, self._picture, self._input, self._step)
         self._screen = self._engine.screen

@@ -15,8 +15,10 @@ from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Window
 from pickframe_common.fields import Affects
 from pickframe_common.types import Array
-from pickframe_input import Pick
+from pickframe_input import GuiInput, Input, Pick
 
+from .gui_input import GuiListener
+from .host_input import HostInput
 from .last_frame import Picture
 from .served_canvas import ServedCanvas
 
@@ -32,10 +34,13 @@ class PygfxHost:
     idle. For browsers it is drawn less and less often while its picture stays the same.
     """
 
-    def __init__(self, app: App, renderer: gfx.WgpuRenderer, picture: Picture, on_close: Callable[[], None]) -> None:
-        self._app, self._renderer, self._picture, self._on_close = app, renderer, picture, on_close
+    def __init__(
+        self, app: App, renderer: gfx.WgpuRenderer, picture: Picture, mouse: HostInput, on_close: Callable[[], None]
+    ) -> None:
+        self._app, self._renderer, self._picture, self._mouse, self._on_close = app, renderer, picture, mouse, on_close
         self._engine: EmbeddedEngine = engine_of(app)
         self.has_canvas = not isinstance(renderer.target, gfx.Texture)
+        self._gui = GuiListener(renderer.target) if self.has_canvas else None
         self._served: ServedCanvas | None = None
         self._has_asked_for_frame = False
         self._pixels: Array = np.zeros((0, 0, 4), np.uint8)
@@ -43,11 +48,17 @@ class PygfxHost:
         self._due, self._wait = 0.0, _FRAME_TIME
         self.frame_number = 0
 
+    @property
+    def frames_begun(self) -> int:
+        return self._picture.host_frames
+
     def choose_picture(self, logged: Pick | None, has_input: bool) -> Pick:
         """The program draws if it has had input and has no loop to do so, or if somebody watches a replay.
 
         Any other replay has it draw once, to learn what is in its frame, and otherwise skips through the log's frames.
         """
+        for item in self._gui.take() if self._gui else ():
+            self._engine.write(GuiInput(item))
         picture, is_live = self._picture, self._engine.screen.is_running
         before, same_picture = picture.host_frames, logged.same_picture if logged else None
         if logged is None:
@@ -64,6 +75,12 @@ class PygfxHost:
         if logged and before < picture.host_frames == logged.host_frames:
             same_picture = True  # it is the recorded frame, and the program may have moved things since it drew that
         return Pick(picture.choose(same_picture), picture.host_frames)
+
+    def send_to_gui(self, item: Input) -> None:
+        self._mouse.send_to_gui(item)
+
+    def gui_is_typing(self) -> bool:
+        return self._gui is not None and self._gui.is_typing()
 
     def set_served(self, is_served: bool) -> None:
         if served := self._served:
@@ -120,6 +137,8 @@ class PygfxHost:
 
     def close(self) -> None:
         self.set_served(False)
+        if self._gui:
+            self._gui.close()
         self._on_close()
 
     def _on_request(self) -> None:

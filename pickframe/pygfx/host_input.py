@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pygfx as gfx
@@ -13,20 +14,15 @@ from pickframe.app.interfaces import EmbeddedEngine
 from pickframe.constants import SLOP
 from pickframe.scene import Hit
 from pickframe_common.types import Vec2
-from pickframe_input import Button, Device, Input, KeyInput, KeyPhase, Modifier, Phase, PointerInput, WheelInput
+from pickframe_input import Button, Device, Input, KeyInput, Modifier, Phase, PointerInput, WheelInput
 from pickframe_input import rendercanvas_adapter as adapter
-from pickframe_input.canvas_source import BUTTON_NUMBERS, Echo
+from pickframe_input.canvas_source import BUTTON_NUMBERS
 
 from .controllers import settle
+from .gui_input import KEY_EVENTS, POINTER_EVENTS, ForGui, Forwarded
 from .hits import PygfxHit
 from .last_frame import Picture
 from .pygfx_adapter import has_handlers
-
-_KEY_EVENTS = {KeyPhase.DOWN: "key_down", KeyPhase.UP: "key_up", KeyPhase.CHAR: "char"}
-
-
-class Forwarded(Echo):
-    """A canvas event for input that the app has dispatched already."""
 
 
 class Aim(NamedTuple):
@@ -63,6 +59,8 @@ class HostInput:
 
     def pick_info(self, position: Vec2) -> dict[str, Any]:
         """Stands in for `renderer.get_pick_info`. It leaves out what only the bridge has made pickable."""
+        if self._picture.is_blank:
+            self._picture.bring_up_to_date()
         info, self._info = self._pick_info(position) | (self._info or {}), None
         found = info["world_object"]
         is_ours = found is not None and any(found.material in part.mirror.switched for part in self._picture.parts)
@@ -90,15 +88,21 @@ class HostInput:
         if (item.key if isinstance(item, KeyInput) else (item.x, item.y)) in self.delivered:
             return
         if isinstance(item, KeyInput):
-            self._send(_KEY_EVENTS[item.phase], item.modifiers, key=item.key, data=item.key, char_str=item.key)
+            self._send_as_is(item, Forwarded)
         elif isinstance(item, WheelInput):
-            if not self.withholds("wheel", (item.x, item.y)):
-                unit = item.notch / 100
-                self._send("wheel", item.modifiers, x=item.x, y=item.y, dx=item.dx * unit, dy=item.dy * unit)
+            self._send_as_is(item, ForGui if self.withholds("wheel", (item.x, item.y)) else Forwarded)
         elif item.device is Device.MOUSE:
             self._forward_mouse(item)
         elif item.device is Device.PEN and item.phase is Phase.MOVE and not self._is_pressed(item):
             self.move(None, item.position, item.modifiers)
+
+    def send_to_gui(self, item: Input) -> None:
+        """Give ImGui what it took in a recording. It learns where the mouse is only from a move."""
+        if isinstance(item, PointerInput) and item.phase is Phase.DOWN:
+            self._send_as_is(replace(item, phase=Phase.MOVE), ForGui)
+        elif isinstance(item, PointerInput) and item.phase is Phase.UP:
+            self._let_go(item.id, item.button)  # if ImGui had yet to see the mouse at the down, that went to pygfx too
+        self._send_as_is(item, ForGui)
 
     def approach(self, position: Vec2, modifiers: Iterable[Modifier]) -> None:
         """Hover where a finger is about to press. ImGui needs a frame to see what is there."""
@@ -116,10 +120,14 @@ class HostInput:
             self._send_pointer("pointer_move", Aim(position), None, modifiers)
 
     def release(self, owner: object, aim: Aim, button: Button, modifiers: Iterable[Modifier]) -> None:
-        if self.owner == owner and button in self._buttons:
+        if self._let_go(owner, button):
+            self._send_pointer("pointer_up", aim, button, modifiers)
+
+    def _let_go(self, owner: object, button: Button) -> bool:
+        if was_held := self.owner == owner and button in self._buttons:
             self._buttons.remove(button)
             self.owner = owner if self._buttons else None
-            self._send_pointer("pointer_up", aim, button, modifiers)
+        return was_held
 
     def _note_hit(self, event: Any) -> None:
         self._hit = event.hit
@@ -137,18 +145,29 @@ class HostInput:
             self.withholds("pointer_up", item.position)
             for button in [item.button] if item.phase is Phase.UP else sorted(self._buttons):
                 self.release(item.id, Aim(item.position), button, item.modifiers)
-        elif item.phase is Phase.MOVE and not self.withholds("pointer_move", item.position):
+        elif item.phase is Phase.MOVE and self.withholds("pointer_move", item.position):
+            self._send_as_is(item, ForGui)
+        elif item.phase is Phase.MOVE:
             self.move(item.id, item.position, item.modifiers)
 
     def _send_pointer(self, kind: str, aim: Aim, button: Button | None, modifiers: Iterable[Modifier]) -> None:
         self.position, self._info = aim
-        self._send(
-            kind, modifiers, x=aim.position[0], y=aim.position[1], button=BUTTON_NUMBERS[button] if button else 0
-        )
+        x, y = aim.position
+        self._send(Forwarded, kind, modifiers, x=x, y=y, button=BUTTON_NUMBERS[button] if button else 0)
         self._info = None
 
-    def _send(self, kind: str, modifiers: Iterable[Modifier], **fields: Any) -> None:
-        event = Forwarded(
+    def _send_as_is(self, item: Input, make: type[Forwarded]) -> None:
+        if isinstance(item, KeyInput):
+            self._send(make, KEY_EVENTS[item.phase], item.modifiers, key=item.key, data=item.key, char_str=item.key)
+        elif isinstance(item, WheelInput):
+            unit = item.notch / 100
+            self._send(make, "wheel", item.modifiers, x=item.x, y=item.y, dx=item.dx * unit, dy=item.dy * unit)
+        elif kind := POINTER_EVENTS.get(item.phase):
+            button = 0 if item.phase is Phase.MOVE else BUTTON_NUMBERS[item.button]
+            self._send(make, kind, item.modifiers, x=item.x, y=item.y, button=button)
+
+    def _send(self, make: type[Forwarded], kind: str, modifiers: Iterable[Modifier], **fields: Any) -> None:
+        event = make(
             event_type=kind,
             buttons=tuple(sorted(BUTTON_NUMBERS[held] for held in self._buttons)),
             modifiers=tuple(sorted(modifier.capitalize() for modifier in modifiers)),
@@ -157,7 +176,7 @@ class HostInput:
         )
         if not isinstance(self._renderer.target, gfx.Texture):
             adapter.emit_event(self._renderer.target, event)
-        elif kind != "char":
+        elif kind != "char" and make is not ForGui:
             self._renderer.convert_event(event)
         settle(self._renderer)
         self._picture.is_host_ahead = True

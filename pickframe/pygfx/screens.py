@@ -9,14 +9,14 @@ from pickframe.app.host_canvas import HostCanvas, is_qt_canvas
 from pickframe.scene.view import Window
 from pickframe_input.canvas_source import Echo
 
-from .host_input import Forwarded, HostInput
+from .gui_input import INPUT_EVENTS, Forwarded
+from .host_input import HostInput
 from .last_frame import Picture
 
 _log = logging.getLogger("pickframe")
 
 # The canvas's handlers run in this order: ImGui's at -99, these two, and then pygfx's at 0.
 _SOURCE_ORDER, _SHARING_ORDER = -2, -1
-_SHARED = "pointer_down", "pointer_move", "pointer_up", "wheel", "key_down", "key_up", "char"
 _CURE = "For fingers, use rendercanvas's Qt canvas, or give bridge.app to pickframe.web's serve or SceneWidget"
 
 
@@ -30,7 +30,7 @@ class SharedCanvas(HostCanvas):
         self._app, self._picture, self._host, self._step, self._is_sharing = app, picture, host, step, False
         super().__init__(engine_of(app), canvas, _SOURCE_ORDER)
         self.is_watched = self.is_running
-        canvas.add_event_handler(self._share, *_SHARED, order=_SHARING_ORDER)
+        canvas.add_event_handler(self._share, *INPUT_EVENTS, order=_SHARING_ORDER)
         self._must_warn = self.is_running and not is_qt_canvas(canvas)
 
     def poll(self) -> None:
@@ -54,7 +54,7 @@ class SharedCanvas(HostCanvas):
 
     def close(self) -> None:
         if not self._canvas.get_closed():
-            self._canvas.remove_event_handler(self._share, *_SHARED)
+            self._canvas.remove_event_handler(self._share, *INPUT_EVENTS)
         super().close()
 
     def _share(self, event: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from pickframe.app import App, engine_of
 from pickframe.app.logged_hits import find_node
 from pickframe.app.logged_outcomes import Outcomes
 from pickframe.app.node_state import State, rounded, state_of
+from pickframe.app.playback import Playback
 from pickframe.app.scene_edits import SceneEdits
 from pickframe.scene import Node
 from pickframe.scene.core.ancestry import lineage
@@ -29,7 +30,7 @@ _PLAIN = state_of(Node())
 class Transcript:
     """Listens to an app for the rest of its life."""
 
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, playback: Playback) -> None:
         self._app, self._engine, self._size = app, engine_of(app), app.size
         self._gestures: list[Gesture] = []
         self._held: set[tuple[object, object]] = set()  # pointers and their buttons
@@ -43,6 +44,7 @@ class Transcript:
         self._states = {node: state_of(node) for tree in self._outcomes.scenes for node in tree.nodes[:256] if node}
         self._engine.watch_input(self._take)
         app.events.subscribe(self._hear)
+        playback.on_gui_input = self._take_from_gui
 
     def _end_frame(self) -> None:
         if self._app.closed:
@@ -135,6 +137,11 @@ class Transcript:
                 self._held |= {key} if item.phase == "down" else set()
             elif item.phase in ("move", "leave") and item.device != "touch" and not self._held:
                 self._add("hover", item if item.phase == "move" else replace(item, x=-1, y=-1))
+
+    def _take_from_gui(self, item: Input) -> None:
+        """It hits no node, so a test aims it by its position."""
+        self._take(item)
+        self._take(None)
 
     def _take_key(self, item: KeyInput) -> None:
         is_echo = item.phase == "char" and item.key == self._last_key

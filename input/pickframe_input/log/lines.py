@@ -13,6 +13,7 @@ from .records import (
     Baseline,
     CancelAll,
     End,
+    GuiInput,
     Handover,
     HostCamera,
     KeyFocus,
@@ -26,6 +27,7 @@ from .records import (
     Target,
     TouchRadius,
     Update,
+    require_flag,
 )
 
 FORMAT = 3
@@ -56,7 +58,7 @@ _TYPES_SINCE = {"lead_in": 2, "start": 2, "touch_radius": 2, "handover": 2, "cam
 _TYPES_SINCE |= dict.fromkeys(("focus", "signal", "baseline", "outcome"), 3)
 _FIELDS_SINCE = {"release_waiting": 2, "same_picture": 2}
 _FIELDS_SINCE |= dict.fromkeys(("pointer.size", "tilt", "screen", "shown", "palm", "notch"), 3)
-_FIELDS_SINCE |= dict.fromkeys(("point", "host_frames"), 3)
+_FIELDS_SINCE |= dict.fromkeys(("point", "host_frames", "gui"), 3)
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind)} for kind in _NAMES}
 _INTEGER_FIELDS = ("format", "pointer", "instance", "count", "turn", "view", "screen", "host_frames")
@@ -73,9 +75,10 @@ def header_line(window: Resize) -> str:
 
 def record_line(record: Record | End) -> str:
     """A record's line. Fields that have their default are left out."""
+    record, mark = (record.item, {"gui": True}) if isinstance(record, GuiInput) else (record, {})
     if type(record) not in _NAMES:
         raise TypeError(f"a log cannot hold {reprlib.repr(record)}")
-    return _line({"type": _NAMES[type(record)]}, record)
+    return _line({"type": _NAMES[type(record)], **mark}, record)
 
 
 def parse(line: str) -> dict[str, Any]:
@@ -118,12 +121,14 @@ def read_record(values: dict[str, Any], version: int) -> Record | End:
     for what, since in (f"type {name}", _TYPES_SINCE.get(name, 1)), *fields_since:
         if version < since:
             raise ValueError(f"{what} needs format {since}, and the header says format {version}")
+    is_input = kind in (PointerInput, WheelInput, KeyInput)
+    require_flag("gui", is_guis := is_input and values.pop("gui", False))
     _check_fields(f"type {name}", kind, values)
-    if kind in (PointerInput, WheelInput, KeyInput):
-        for field, limit in _INPUT_LIMITS.items():
-            if isinstance(value := values.get(field), int | float) and limit < abs(value) < math.inf:
-                values[field] = clamped(value, limit)
-    return kind(**values)
+    for field, limit in _INPUT_LIMITS.items() if is_input else ():
+        if isinstance(value := values.get(field), int | float) and limit < abs(value) < math.inf:
+            values[field] = clamped(value, limit)
+    record: Any = kind(**values)
+    return GuiInput(record) if is_guis else record
 
 
 def _line(values: dict[str, object], record: Record | End) -> str:

@@ -38,8 +38,15 @@ class Pick:
     host_frames: int = 0
 
     def __post_init__(self) -> None:
-        _require_flag("same_picture", self.same_picture)
+        require_flag("same_picture", self.same_picture)
         integer("host_frames", strict_integer("host_frames", self.host_frames), 0)
+
+
+@dataclass(frozen=True, slots=True)
+class GuiInput:
+    """A host's GUI took this input, after the frames that the next pick counts. The app did not hear it."""
+
+    item: Input
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +61,7 @@ class Update:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dt", strict_number("dt", self.dt, 0, MAX_DT))
-        _require_flag("release_waiting", self.release_waiting)
+        require_flag("release_waiting", self.release_waiting)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +104,7 @@ class KeyFocus:
     no_field: bool = False
 
     def __post_init__(self) -> None:
-        _require_flag("no_field", self.no_field)
+        require_flag("no_field", self.no_field)
         if self.path is not None:
             object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
 
@@ -130,7 +137,7 @@ class Handover:
     def __post_init__(self) -> None:
         text("name", self.name)
         object.__setattr__(self, "time", strict_number("time", self.time))
-        _require_flag("after_events", self.after_events)
+        require_flag("after_events", self.after_events)
         object.__setattr__(self, "turn", strict_integer("turn", self.turn))
 
 
@@ -240,7 +247,7 @@ class Outcome:
     partial: bool = False
 
     def __post_init__(self) -> None:
-        _require_flag("partial", self.partial)
+        require_flag("partial", self.partial)
         if self.changes is not None:
             _require_all("changes", self.changes, dict, dict)
             for subject, fields in self.changes.items():
@@ -255,7 +262,7 @@ class End:
     mid_update: bool = False
 
     def __post_init__(self) -> None:
-        _require_flag("mid_update", self.mid_update)
+        require_flag("mid_update", self.mid_update)
 
 
 def json_value(name: str, value: object) -> Any:
@@ -283,13 +290,14 @@ def _numbers(name: str, value: object, count: int) -> tuple[float, ...]:
     return tuple(strict_number(name, number) for number in value)
 
 
-def _require_flag(name: str, value: object) -> None:
+def require_flag(name: str, value: object) -> None:
     if not isinstance(value, bool):
         raise TypeError(f"{name} must be true or false, not {reprlib.repr(value)}")
 
 
 Record: TypeAlias = (
     Input
+    | GuiInput
     | Pick
     | Update
     | Resize

@@ -6,6 +6,7 @@ import pytest
 
 from pickframe_input import (
     CancelAll,
+    GuiInput,
     InputQueue,
     KeyFocus,
     KeyInput,
@@ -255,3 +256,20 @@ def test_a_long_log_is_read_in_constant_memory(path):
         assert tracemalloc.get_traced_memory()[1] < 150_000
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format": 3', '"format": 2', "gui needs format 3"),
+        ('"gui": true', '"gui": 1', "gui must be true or false"),
+        ('"type": "pick"', '"type": "pick", "gui": true', "unknown field 'gui'"),
+    ],
+)
+def test_input_that_a_gui_took_is_marked_in_format_3(path, old, new, cause):
+    records = [*map(GuiInput, RECORDS[:4]), Pick()]
+    with LogWriter(path, (9, 9), 1, start=0) as writer:
+        writer.write(*records)
+    assert list(Log(path)) == records
+    with pytest.raises(LogError, match=cause):
+        read(path, path.read_text().replace(old, new))
