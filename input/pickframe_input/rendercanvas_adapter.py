@@ -22,7 +22,7 @@ def emit_event(canvas: Any, event: dict[str, Any]) -> None:
     _events_of(canvas).emit(event)
 
 
-def draw_function(canvas: Any) -> object:
+def draw_function(canvas: Any) -> Any:
     """The function that was last given to `request_draw`."""
     return _unwrapped(canvas)._draw_frame
 

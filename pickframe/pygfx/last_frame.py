@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pygfx as gfx
 import wgpu
+from rendercanvas.base import log_exception
 
 from pickframe.app import App, engine_of
 from pickframe.app.interfaces import EmbeddedEngine
@@ -16,7 +17,7 @@ from pickframe.scene import MatrixCamera
 from pickframe.scene.view import View, box_of
 from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
-from pickframe_input.log.records import MAX_LEAD_IN
+from pickframe_input import rendercanvas_adapter as adapter
 
 from .mirror import Mirror
 from .pygfx_adapter import FixedCamera, Targets
@@ -26,7 +27,7 @@ Rect = tuple[float, float, float, float] | None
 _log = logging.getLogger("pickframe")
 
 _NOWHERE = 0, 0, 0, 0
-_TOO_MANY = "the recorded program had drawn %s frames, and a replay runs only %s, so what it animates may be elsewhere"
+_UNPRESENTED = 64  # frames in a row. Presenting one waits for the GPU, which must not fall behind without limit.
 
 
 @dataclass(eq=False)
@@ -90,6 +91,7 @@ class Picture:
         """Whether that frame, or else the last one, only runs the program's own code and draws nothing."""
         self.host_frames = self.logged_frames = 0
         """How many frames the host has begun, and how many it had at this point of a replay's log."""
+        self._canvas_size: object = None  # in the last frame that the bridge asked for
         self.is_host_ahead = False
         """Whether the host has been given input or a size since its last frame."""
         self.has_had_input = False
@@ -133,20 +135,24 @@ class Picture:
         canvas = self._renderer.target
         if isinstance(canvas, gfx.Texture) or self.is_drawing or self.is_forced or not self.targets.is_between_frames:
             return None
+        size, self._canvas_size = self._canvas_size, canvas.get_physical_size()
         self.is_forced = True
         try:
-            return getattr(canvas, "draw", canvas.force_draw)()
+            # Only the canvas's own draw tells the program of a new size.
+            if not (self.is_skipping and self.host_frames % _UNPRESENTED and size == self._canvas_size):
+                return getattr(canvas, "draw", canvas.force_draw)()
+            adapter.emit_event(canvas, {"event_type": "before_draw"})
+            with log_exception("Draw error"):
+                adapter.draw_function(canvas)()
+            return None
         finally:
             self.is_forced = False
 
     def skip_host_frames(self, until: int, draws_last: bool) -> None:
         """Run the program's draw function, for the sake of its animation, until it has begun this many frames."""
-        if (behind := until - self.host_frames) > MAX_LEAD_IN:
-            _log.warning(_TOO_MANY, f"{behind:,}", f"{MAX_LEAD_IN:,}")
-            self.host_frames = until - MAX_LEAD_IN
         before, self.is_skipping = None, True
         try:
-            while self.host_frames < until and self.host_frames != before:
+            while self.host_frames < until and self.host_frames != before and not self._engine.closed:
                 before, self.is_blank = self.host_frames, not (draws_last and self.host_frames + 1 == until)
                 self.draw_host_frame()
         finally:
@@ -214,6 +220,7 @@ class Picture:
             self.draw_host_frame()  # only the host knows what has become of the scenes that are not attached
         if not self._needs_redraw():
             return
+        self.is_blank = False
         self._begin()
         self._renderer.clear(all=True)  # a render that did this itself would also tick pygfx's controllers
         try:

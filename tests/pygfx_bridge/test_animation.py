@@ -5,7 +5,6 @@ import re
 import pytest
 
 import pickframe as pf
-from pickframe.pygfx import last_frame
 from pickframe.testing import Driver
 from support.pygfx_scenes import flat_camera, scene_of, tile
 from support.stage import told, trace
@@ -79,12 +78,26 @@ def test_a_snapshot_during_a_replay_shows_the_scene(program, tmp_path):
     assert colors == {(255, 0, 0)}
 
 
-def test_a_replay_says_so_if_it_leaves_frames_out(program, tmp_path, monkeypatch, caplog):
+def begin_later(log, frames):
+    log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(frames + int(count[0])), log.read_text()))
+
+
+@pytest.mark.parametrize("frames", [70, pytest.param(10_010, marks=pytest.mark.slow)])
+def test_a_replay_runs_all_the_frames_before_the_recording(program, tmp_path, frames):
+    record(live := program(step=1), log := tmp_path / "log.jsonl", lead_in=1)
+    begin_later(log, frames)
+    host, begun = program(step=1), []
+    host.canvas.add_event_handler(begun.append, "before_draw")
+    host.app.replay(log)
+    assert host.car.local.x == live.car.local.x + frames == len(begun) - 140
+
+
+def test_a_count_of_frames_that_would_take_days_is_refused_before_any_is_run(program, tmp_path):
     record(program(), log := tmp_path / "log.jsonl", lead_in=0)
-    monkeypatch.setattr(last_frame, "MAX_LEAD_IN", 3)
-    log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(10**9 + int(count[0])), log.read_text()))
-    program().app.replay(log)
-    assert caplog.text.count("a replay runs only 3, so what it animates may be elsewhere") == 1
+    begin_later(log, 10**7)
+    with pytest.raises(pf.LogError, match="host_frames is above 10,000,000"):
+        (host := program()).app.replay(log)
+    assert host.car.local.x == -140
 
 
 def test_a_count_of_frames_that_falls_is_refused_before_any_is_run(program, tmp_path):

@@ -22,8 +22,11 @@ MAX_PATH_LENGTH = 65_536
 MAX_VALUE_LENGTH = 10_000
 """Characters of a signal's or a watch's value as JSON, so that many fit a line."""
 
-MAX_LEAD_IN = 10_000
-"""Updates in a log's lead-in, so that a short file cannot ask for a replay without end."""
+MAX_START = 1e13
+"""Seconds on the app's clock before a recording."""
+
+MAX_FRAMES = 10_000_000
+"""Updates in a log's lead-in, or frames of its host, so that a short file cannot ask for a replay without end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +76,7 @@ class LeadIn:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dt", strict_number("dt", self.dt, 0, MAX_DT))
-        object.__setattr__(self, "count", integer("count", strict_integer("count", self.count), 1, MAX_LEAD_IN))
+        object.__setattr__(self, "count", integer("count", strict_integer("count", self.count), 1, MAX_FRAMES))
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +90,7 @@ class Start:
     focus: str | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "time", strict_number("time", self.time, 0, MAX_DT * MAX_LEAD_IN))
+        object.__setattr__(self, "time", strict_number("time", self.time, 0, MAX_START))
         if self.focus is not None:
             object.__setattr__(self, "focus", text("focus", self.focus)[-MAX_PATH_LENGTH:])
 

@@ -126,7 +126,7 @@ def test_a_format_2_log_cut_at_any_byte_gives_its_whole_lines(path):
     [
         ('"format": 2', '"format": 1', "line 2: type lead_in needs format 2"),
         ('"count": 6}', '"count": 0}', "line 2: count must be"),
-        ('"count": 6}', '"count": 9999}\n{"type": "lead_in", "dt": 0, "count": 2}', "line 3: .*more than 10,000"),
+        ('"count": 6}', '"count": 1e7}\n{"type": "lead_in", "dt": 0}', "line 3: .*more than 10,000,000"),
         ('"time": 1.5', '"time": -1', "line 3: time must be"),
         ('"radius": 25.0', '"radius": -1', "line 4: radius must"),
         ('"touch_radius", "radius"', '"start", "time"', "line 4: .*one start line must come before"),
