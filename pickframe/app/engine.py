@@ -271,9 +271,13 @@ class Engine:
         """As `step`, but it draws only if there is a window to see the frame in."""
         self._is_driven = True
         if self.screen.is_watched:
-            return self.step(dt)
-        self.pick(self.input.take())
-        return self.update(dt)
+            errors = self.step(dt)
+        else:
+            self.pick(self.input.take())
+            errors = [] if self.closed else self.update(dt)
+        if self.host and not self.closed:
+            self.host.pass_time(dt)
+        return errors
 
     def pick(self, batch: list[QueuedInput], replayed: Pick | None = None) -> None:
         """Find what is under a batch of input. A replay passes the log's record, and its picks never wait."""

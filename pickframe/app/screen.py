@@ -60,6 +60,9 @@ class Host(Protocol):
     def choose_picture(self, logged: Pick | None, has_input: bool) -> Pick:
         """Before a pick, say which of the host's pictures it is of. A replay gives the `logged` answer."""
 
+    def pass_time(self, seconds: float) -> None:
+        """A `Driver` has stepped the app, and no loop runs the host's frames meanwhile. Run those that are due."""
+
     def send_to_gui(self, item: Input) -> None:
         """Give input to the GUI that it draws over its picture, if there is one, and to nothing else."""
 

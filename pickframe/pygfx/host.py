@@ -11,6 +11,7 @@ from PIL import Image
 from pickframe.app import App, engine_of
 from pickframe.app.interfaces import EmbeddedEngine
 from pickframe.app.screen import FrameChange
+from pickframe.constants import TIME_TOLERANCE
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Window
 from pickframe_common.fields import Affects
@@ -46,6 +47,7 @@ class PygfxHost:
         self._pixels: Array = np.zeros((0, 0, 4), np.uint8)
         self._looks: object = None
         self._due, self._wait = 0.0, _FRAME_TIME
+        self._frames_due, self._blank_frame = 0.0, -1  # under a `Driver`
         self.frame_number = 0
 
     @property
@@ -66,15 +68,25 @@ class PygfxHost:
         else:
             is_first = not (self._has_asked_for_frame or picture.calls)
             needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
-            needs_frame &= not (picture.host_frames == logged.host_frames > 0)
+            needs_frame &= not (picture.host_frames == logged.host_frames > 0) and (is_live or not logged.blank)
             self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
-            may_pick = has_input or self._engine.follows_hover()
+            may_pick = (has_input or self._engine.follows_hover()) and not logged.blank
             picture.skip_host_frames(logged.host_frames - needs_frame, may_pick and not needs_frame)
         if needs_frame:
             picture.draw_host_frame()
-        if logged and before < picture.host_frames == logged.host_frames:
+        if logged and not logged.blank and before < picture.host_frames == logged.host_frames:
             same_picture = True  # it is the recorded frame, and the program may have moved things since it drew that
-        return Pick(picture.choose(same_picture), picture.host_frames)
+        is_blank, self._blank_frame = logged.blank if logged else self._blank_frame == picture.host_frames, -1
+        return Pick(picture.choose(same_picture), picture.host_frames, is_blank)
+
+    def pass_time(self, seconds: float) -> None:
+        """Input also gets a frame at once. The frames are blank, since a pick draws what it needs."""
+        picture, before, due = self._picture, self._picture.host_frames, self._frames_due + seconds / _FRAME_TIME
+        count = max(int(due + TIME_TOLERANCE), picture.is_host_ahead)
+        self._frames_due = max(due - count, 0.0)
+        picture.skip_host_frames(before + count, draws_last=False)
+        if picture.host_frames > before:
+            self._blank_frame = picture.host_frames
 
     def send_to_gui(self, item: Input) -> None:
         self._mouse.send_to_gui(item)

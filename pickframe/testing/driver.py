@@ -399,8 +399,11 @@ class Driver:
     def _moved_to(self, node: Node, instance: int | None, position: Vec2, device: str) -> Vec2 | None:
         """Where to press a node that is no longer at a position. None if it is there still, even if it is covered."""
         is_there = Goal(node, instance, below=True).is_met_by
-        if self.app.closed or is_there(self.app.pick(*position)) or any(map(is_there, self.app.pick_all(*position))):
+        if self.app.closed or is_there(self.app.pick(*position)):
             return None
+        with suppress(NotImplementedError):  # pygfx cannot say what is covered
+            if any(map(is_there, self.app.pick_all(*position))):
+                return None
         return self.locate(node, instance=instance, device=device)
 
     def _send(self, item: PointerInput) -> None:

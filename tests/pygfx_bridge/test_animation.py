@@ -54,6 +54,21 @@ def test_a_replay_runs_the_animation_as_the_recording_did(program, tmp_path, lea
         program(step=2).app.replay(log, check=True)
 
 
+@pytest.mark.parametrize("moves_after", [False, True])
+def test_the_driver_runs_the_animation_and_presses_the_car_where_it_is(program, tmp_path, moves_after):
+    (host := program(step=10, moves_after=moves_after)).draw()
+    driver = Driver(host.app)
+    driver.wait(0.2)
+    assert host.car.local.x == -140 + 10 * (1 + 6)
+    with host.app.record(log := tmp_path / "log.jsonl"):
+        driver.tap("car")
+        driver.down("car")
+        driver.up()
+    (fresh := program(step=10, moves_after=moves_after)).app.replay(log, check=True)
+    assert told(host.clicks) == told(fresh.clicks) == "click car, click car"
+    assert fresh.car.local.x == host.car.local.x
+
+
 def test_a_resting_mouse_sees_the_car_pass_in_a_replay_too(program, tmp_path):
     host, fresh = program(), program()
     recorded, replayed = (trace(each.node(each.car), "pointer_over", "pointer_out") for each in (host, fresh))

@@ -198,7 +198,7 @@ def test_pygfxs_gizmo_and_controller_end_a_replay_as_they_ended_the_recording(ma
 def test_a_log_of_format_2_does_not_work_the_program(host, tmp_path):
     with host.app.record(log := tmp_path / "log.jsonl"):
         Driver(host.app).click((50, 75))
-    since_format_3 = r'{"type": "(baseline|outcome)".*\n|, "point": \[.*?\]|, "host_frames": \d+'
+    since_format_3 = r'{"type": "(baseline|outcome)".*\n|, "point": \[.*?\]|, "host_frames": \d+|, "blank": true'
     log.write_text(re.sub(since_format_3, "", log.read_text()).replace('"format": 3', '"format": 2'))
     heard = heard_by(host.renderer, "pointer_down")
     host.app.replay(log, check=True)

@@ -35,13 +35,16 @@ class Pick:
 
     `same_picture` says that the host had drawn no new picture since the last pick, for a backend that reads that.
     `host_frames` is how many frames the host had begun in all, so that a replay can run its animation as far.
+    `blank` says that the last of them drew nothing, so that the pick saw the scene as that frame had left it.
     """
 
     same_picture: bool = False
     host_frames: int = 0
+    blank: bool = False
 
     def __post_init__(self) -> None:
         require_flag("same_picture", self.same_picture)
+        require_flag("blank", self.blank)
         integer("host_frames", strict_integer("host_frames", self.host_frames), 0)
 
 
