@@ -63,6 +63,9 @@ class Host(Protocol):
     def pass_time(self, seconds: float) -> None:
         """A `Driver` has stepped the app, and no loop runs the host's frames meanwhile. Run those that are due."""
 
+    def read_cameras(self) -> dict[int, Array]:
+        """By a view's number, the world points that the host's camera shows top left, top right and bottom left."""
+
     def send_to_gui(self, item: Input) -> None:
         """Give input to the GUI that it draws over its picture, if there is one, and to nothing else."""
 

@@ -76,6 +76,8 @@ def run(options: argparse.Namespace) -> int:
         transcript = Transcript(app, playback) if module else None
         verdict = _play(app, playback, story, options.timeout, options.update)
         print(printable(verdict.text))
+        if transcript:
+            transcript.end_frame()
         if story:
             story.finish()
             write_report(options.report, options.log.name, options.app, story, verdict)

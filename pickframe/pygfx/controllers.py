@@ -36,8 +36,7 @@ def settle(renderer: gfx.WgpuRenderer) -> None:
 def pinch(controller: Any, camera: Any, rect: tuple[float, ...], before: Vec2, after: Vec2, scale: float) -> None:
     """Zoom by `scale`, and take the data at `before` to `after`. In perspective, that is the data at the focus."""
     camera.set_view_size(*rect[2:])
-    # As pygfx has it, the focus is where the view is as large as the mean of the camera's width and height.
-    distance = (camera.width + camera.height) / 4 / math.tan(math.radians(camera.fov) / 2) if camera.fov else 0
+    distance = _focus_distance(camera)
     ahead = camera.world.forward * distance
     is_orbit = isinstance(controller, gfx.OrbitController) and camera.fov
     has_target = is_orbit and not np.allclose(controller.target, ahead, atol=1e-4 * distance)  # else it gives `ahead`
@@ -52,6 +51,18 @@ def pinch(controller: Any, camera: Any, rect: tuple[float, ...], before: Vec2, a
     moved = _project(camera, rect, held) - start
     rest = np.divide(wanted * (wanted - moved), moved, out=np.zeros(2), where=abs(moved) > 1e-3 * abs(wanted))
     controller.pan(tuple(rest.tolist()), rect)
+
+
+def corners_of(camera: gfx.PerspectiveCamera) -> Array:
+    """The world points at the top left, top right and bottom left of its view, as deep as its focus."""
+    focus = camera.world.position + camera.world.forward * _focus_distance(camera)
+    points = np.array([_unproject(camera, (0, 0, 1, 1), corner, focus) for corner in ((0, 0), (1, 0), (0, 1))])
+    return points[:, :3] / points[:, 3:]
+
+
+def _focus_distance(camera: Any) -> float:
+    """As pygfx has it, the focus is where the view is as large as the mean of the camera's width and height."""
+    return (camera.width + camera.height) / 4 / math.tan(math.radians(camera.fov) / 2) if camera.fov else 0
 
 
 def _project(camera: gfx.Camera, rect: tuple[float, ...], point: Array) -> Array:

@@ -18,6 +18,7 @@ from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 from pickframe_input import GuiInput, Input, Pick
 
+from .controllers import corners_of
 from .gui_input import GuiListener
 from .host_input import HostInput
 from .last_frame import Picture
@@ -87,6 +88,13 @@ class PygfxHost:
         picture.skip_host_frames(before + count, draws_last=False)
         if picture.host_frames > before:
             self._blank_frame = picture.host_frames
+
+    def read_cameras(self) -> dict[int, Array]:
+        return {
+            self._app.views.index(part.view): corners_of(part.camera)
+            for part in self._picture.parts
+            if isinstance(part.camera, gfx.PerspectiveCamera) and not part.has_bad_camera and part.view.has_pixels()
+        }
 
     def send_to_gui(self, item: Input) -> None:
         self._mouse.send_to_gui(item)

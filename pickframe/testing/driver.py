@@ -77,7 +77,11 @@ class Driver:
             raise AssertionError("\n".join(differences))
 
     def expect_app(self, **fields: Any) -> None:
-        """Assert the name of the `focus`, that of the last `animation` that input started, or a dict of `watches`."""
+        """Assert the name of the `focus`, that of the last `animation` that input started, or a dict of `watches`.
+
+        For a pygfx program, `cameras` is a dict by the number of a view. Each value is the three points in the world
+        that show at the view's top left, top right and bottom left, as deep as the camera's focus.
+        """
         if differences := list(app_differences(self.app, fields)):
             raise AssertionError("\n".join(differences))
 
@@ -273,12 +277,20 @@ class Driver:
             self._stroke(frames, False, {"device": "touch"})
 
     def wheel(
-        self, target: Where, dy: float = 100, dx: float = 0, *, instance: int | None = None, modifiers: Modifiers = ()
+        self,
+        target: Where,
+        dy: float = 100,
+        dx: float = 0,
+        *,
+        instance: int | None = None,
+        modifiers: Modifiers = (),
+        notch: float = 100,
     ) -> None:
-        """A notch is 100. Positive `dy` scrolls down, which zooms out."""
+        """A notch is 100. Positive `dy` scrolls down, which zooms out. `notch` is that of a `WheelInput`."""
         with self._action():
             position = self.locate(target, instance=instance)
-            self._frame(PointerInput("move", *position), WheelInput(*position, dx, dy, modifiers=modifiers))
+            turn = WheelInput(*position, dx, dy, modifiers=modifiers, notch=notch)
+            self._frame(PointerInput("move", *position), turn)
 
     def press(self, keys: str) -> None:
         """Press and release a key by its DOM name, perhaps after modifiers: "a", "Enter", "Control+Shift+Z".

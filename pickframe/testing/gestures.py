@@ -20,7 +20,7 @@ Changes: TypeAlias = dict[tuple[str | None, str], Any]
 
 _JITTER = 4  # pixels by which a hand strays from a line that it means to be straight
 _BRIEF_WAYS = (NAME, _JITTER, False), (NAME, 1, False), (POINT, 1, False), (POINT, 1, True), (POINT, 0, False)
-_DEFAULTS = {"device": "mouse", "button": "left", "pointer": 0, "dx": 0, "modifiers": (), "offsets": ()}
+_DEFAULTS = {"device": "mouse", "button": "left", "pointer": 0, "dx": 0, "notch": 100, "modifiers": (), "offsets": ()}
 
 
 @dataclass
@@ -144,7 +144,9 @@ def _single(moment: Moment, aim: int) -> Step:
         case Resize(size):
             return Step("resize", (tuple(size),))
         case WheelInput() as wheel:
-            return _aimed("wheel", moment, aim, dy=wheel.dy, dx=wheel.dx, modifiers=_modifiers(wheel))
+            return _aimed(
+                "wheel", moment, aim, dy=wheel.dy, dx=wheel.dx, modifiers=_modifiers(wheel), notch=wheel.notch
+            )
         case pointer:
             return _aimed("hover", moment, aim, device=pointer.device.value)
 

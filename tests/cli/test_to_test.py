@@ -153,10 +153,13 @@ def test_a_pygfx_programs_test_works_its_controller_and_checks_its_objects(proje
         driver = Driver(app)
         driver.drag((100, 10), by=(-80, 0))
         driver.tap("far")
+        driver.wheel((20, 20), notch=120)
     text, test = written(warning="pickframe: use.jsonl: not everything was checked")
     assert 'driver.tap("far")\n    driver.expect("far", translation=(140, 30, 0))' in text
+    assert "driver.expect_app(cameras={0: ((-20, 75, 0), (180, 75, 0), (-20, -75, 0))})" in text
+    assert "dy=100, notch=120)\n    driver.expect_app(cameras=" in text
     test(pickframe_driver)
-    with pytest.raises(AssertionError, match="off screen"):
+    with pytest.raises(AssertionError, match="the camera of view 0 shows"):
         test(lambda _, size: pickframe_driver(lambda: shop["build"](pans=False), size=size))
 
 

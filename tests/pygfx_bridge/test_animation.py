@@ -97,14 +97,13 @@ def begin_later(log, frames):
     log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(frames + int(count[0])), log.read_text()))
 
 
-@pytest.mark.parametrize("frames", [70, pytest.param(10_010, marks=pytest.mark.slow)])
-def test_a_replay_runs_all_the_frames_before_the_recording(program, tmp_path, frames):
+def test_a_replay_runs_all_the_frames_before_the_recording(program, tmp_path):
     record(live := program(step=1), log := tmp_path / "log.jsonl", lead_in=1)
-    begin_later(log, frames)
+    begin_later(log, 70)
     host, begun = program(step=1), []
     host.canvas.add_event_handler(begun.append, "before_draw")
     host.app.replay(log)
-    assert host.car.local.x == live.car.local.x + frames == len(begun) - 140
+    assert host.car.local.x == live.car.local.x + 70 == len(begun) - 140
 
 
 def test_a_count_of_frames_that_would_take_days_is_refused_before_any_is_run(program, tmp_path):

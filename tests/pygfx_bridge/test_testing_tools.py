@@ -2,10 +2,11 @@
 
 import itertools
 
+import numpy as np
 import pygfx as gfx
 import pytest
 
-from pickframe.testing import ReplayMismatch, audit, monkey
+from pickframe.testing import Driver, ReplayMismatch, audit, monkey
 from support.pygfx_scenes import flat_camera, scene_of, tile
 
 
@@ -43,3 +44,17 @@ def test_the_audit_finds_a_small_object_and_the_monkey_a_handler_that_raises(mak
     assert [finding.detail for finding in audit(host.app)] == ["'small' shows only 8 px across"]
     with pytest.raises(AssertionError, match="raised ZeroDivisionError"):
         monkey(host.app, actions="click", steps=20)
+
+
+@pytest.mark.parametrize(("fov", "x", "y"), [(0, 5e4, 1e-3), (90, 4, 3)])
+def test_a_camera_is_expected_within_about_a_pixel_along_each_axis(make_host, fov, x, y):
+    camera = gfx.PerspectiveCamera(fov, width=2 * x, height=2 * y, maintain_aspect=bool(fov))
+    camera.local.z = 3.5 * bool(fov)
+    (host := make_host(scene_of(), camera)).draw()
+    driver, corners = Driver(host.app), np.array([(-x, y, 0), (x, y, 0), (-x, -y, 0)])
+    driver.expect_app(cameras={0: corners + np.array((x / 100, y / 75, 0))})
+    for pixel in np.diag((x / 100, y / 75, x / 100)):
+        with pytest.raises(AssertionError, match="the camera of view 0 shows"):
+            driver.expect_app(cameras={0: corners + 2 * pixel})
+    with pytest.raises(ValueError, match=r"any of the views \[0\]"):
+        driver.expect_app(cameras={1: corners})
