@@ -302,7 +302,7 @@ class Engine:
         for signal in self.signals.take(signals):
             self.write(signal)
         self.write(Update(dt, release_waiting))
-        self.history.add_update(float(dt))
+        self.history.add_update(float(dt), bool(self.frames.observers))
         errors = self.update_errors = self._take_pass_errors()
         step = Step(float(dt), errors, release_waiting)
         with self._dispatching():

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from pickframe.constants import TIME_TOLERANCE
 from pickframe_input import Handover, LeadIn, Record
-from pickframe_input.log.records import MAX_DT
+from pickframe_input.log.records import MAX_DT, MAX_FRAMES
 
 _EXACT_UPDATES = 4096  # about a minute's worth, each kept with its own `dt`
-_EVEN_UPDATES = 1024  # equal steps that replace all the later updates, so that hours replay quickly
+_EVEN_UPDATES = 1024  # equal steps that replace the later updates which nobody heard, so that hours replay quickly
+_HEARD_UPDATES = MAX_FRAMES - 10_000  # which leaves a log room for the even ones
 _KEPT_HANDOVERS = 1024
 
 _Step = tuple[float, list[Handover] | None]
@@ -21,6 +22,7 @@ class _Run:
     """Updates in a row, and what other threads handed to the last. `dt` is None if they were not all kept."""
 
     dt: float | None
+    is_heard: bool
     count: int = 0
     seconds: float = 0.0
     handovers: list[Handover] = field(default_factory=list)
@@ -33,13 +35,16 @@ class History:
         self._runs: list[_Run] = []
         self._updates = self._handovers = 0
 
-    def add_update(self, dt: float) -> None:
+    def add_update(self, dt: float, is_heard: bool) -> None:
+        """One that `is_heard`, by a subscriber of `frames`, may be counted, so it is never merged with another."""
         self._updates += 1
-        kept = dt if self._updates <= _EXACT_UPDATES else None
-        if not self._runs or self._runs[-1].dt != kept or self._runs[-1].handovers:
-            self._runs.append(_Run(kept))
-        self._runs[-1].count += 1
-        self._runs[-1].seconds += dt
+        runs = self._runs
+        is_heard = (is_heard or len(runs) > 2 * _EXACT_UPDATES) and _EXACT_UPDATES < self._updates <= _HEARD_UPDATES
+        kept = dt if self._updates <= _EXACT_UPDATES or (is_heard and len(runs) < _EXACT_UPDATES) else None
+        if not runs or runs[-1].dt != kept or runs[-1].is_heard != is_heard or runs[-1].handovers:
+            runs.append(_Run(kept, is_heard))
+        runs[-1].count += 1
+        runs[-1].seconds += dt
 
     def add_handover(self, handover: Handover) -> None:
         if self._handovers < _KEPT_HANDOVERS:
@@ -48,10 +53,12 @@ class History:
 
     def lead_in(self) -> Iterator[Record]:
         """The lines that bring a new app to this one's time."""
-        later = sum(run.seconds for run in self._runs if run.dt is None)
+        later = sum(run.seconds for run in self._runs if run.dt is None and not run.is_heard)
         for run in self._runs:
             if run.dt is not None:
                 yield LeadIn(run.dt, run.count)
+            elif run.is_heard:
+                yield LeadIn(min(run.seconds / run.count, MAX_DT), run.count)
             else:
                 count = min(math.ceil(_EVEN_UPDATES * run.seconds / later) if run.seconds else 1, run.count)
                 yield LeadIn(min(run.seconds / count, MAX_DT), count)
@@ -67,7 +74,7 @@ def catch_up(log: Iterable[Record], start: float, now: float, is_fresh: bool) ->
         is_listed, handed_over = handed_over < _KEPT_HANDOVERS, handed_over + len(handovers)
         if not is_fresh and (logged <= now + TIME_TOLERANCE or now >= start - TIME_TOLERANCE):
             continue
-        if logged > start:
+        if logged != start and logged > start * (1 - 1e-9):  # a sum that rounding has left short costs no update more
             late += handovers
         else:
             yield dt if before == now else logged - now, handovers if is_listed else None
@@ -78,13 +85,15 @@ def catch_up(log: Iterable[Record], start: float, now: float, is_fresh: bool) ->
         now, late = now + dt, []
 
 
-def _updates(log: Iterable[Record]) -> list[tuple[float, list[Handover]]]:
-    updates: list[tuple[float, list[Handover]]] = []
+def _updates(log: Iterable[Record]) -> Iterator[tuple[float, list[Handover]]]:
+    runs: list[tuple[LeadIn, list[Handover]]] = []
     for record in log:
         if isinstance(record, LeadIn):
-            updates += [(record.dt, []) for _ in range(record.count)]
+            runs.append((record, []))
         elif isinstance(record, Handover):
-            updates[-1][1].append(record)
+            runs[-1][1].append(record)
         else:
             break
-    return updates
+    for run, handovers in runs:
+        yield from ((run.dt, []) for _ in range(run.count - 1))
+        yield run.dt, handovers

@@ -176,6 +176,19 @@ def test_hours_before_a_recording_take_few_lines_and_few_updates_and_every_timer
     assert (len(frames) < 6000, len(log.read_text().splitlines()) < 20) == (True, True)
 
 
+@pytest.mark.parametrize("is_even", [True, False])
+def test_a_subscriber_of_frames_hears_as_many_in_a_long_lead_in(make_app, log, is_even):
+    app, again = make_app(three_cards()), make_app(three_cards())
+    live, replayed = collect(app.frames), collect(again.frames)
+    for number in range(5200):
+        app.update(0.01 if is_even else 0.01 + number % 7 / 1000)
+    with app.record(log):
+        app.update(0.01)
+    again.replay(log)
+    assert (len(replayed), again.time, sum(replayed)) == (len(live), app.time, pytest.approx(sum(live)))
+    assert replayed == live or not is_even
+
+
 def test_an_app_that_is_past_the_start_plays_from_where_it_is_and_a_mismatch_says_so(make_app, log):
     (app, _, _), (again, _, _) = moving(make_app), moving(make_app)
     app.step(1.5)
