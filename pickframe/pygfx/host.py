@@ -16,7 +16,7 @@ from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Window
 from pickframe_common.fields import Affects
 from pickframe_common.types import Array
-from pickframe_input import GuiInput, Input, Pick
+from pickframe_input import GuiInput, Input, Phase, Pick, PointerInput
 
 from .controllers import corners_of
 from .gui_input import GuiListener
@@ -60,8 +60,7 @@ class PygfxHost:
 
         Any other replay has it draw once, to learn what is in its frame, and otherwise skips through the log's frames.
         """
-        for item in self._gui.take() if self._gui else ():
-            self._engine.write(GuiInput(item))
+        self._note_gui_input()
         picture, is_live = self._picture, self._engine.screen.is_running
         before, same_picture = picture.host_frames, logged.same_picture if logged else None
         if logged is None:
@@ -160,6 +159,13 @@ class PygfxHost:
         if self._gui:
             self._gui.close()
         self._on_close()
+
+    def _note_gui_input(self) -> None:
+        """ImGui lets a down pass if it has yet to see the mouse there, and then takes the up. That ends the press."""
+        for item in self._gui.take() if self._gui else ():
+            self._engine.write(GuiInput(item))
+            if isinstance(item, PointerInput) and item.phase is Phase.UP and self._mouse.is_pressed(item):
+                self._app.input.push(PointerInput(Phase.CANCEL, item.x, item.y))
 
     def _on_request(self) -> None:
         if not self._picture.is_forced and self._engine.draws:

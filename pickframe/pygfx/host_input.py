@@ -57,6 +57,10 @@ class HostInput:
     def is_on(self) -> bool:
         return all(replay.works_host for replay in self._engine.replays)
 
+    def is_pressed(self, item: PointerInput) -> bool:
+        pointer = self._engine.in_progress().pointers.get(item.id)
+        return bool(pointer and pointer.presses)
+
     def pick_info(self, position: Vec2) -> dict[str, Any]:
         """Stands in for `renderer.get_pick_info`. It leaves out what only the bridge has made pickable."""
         if self._picture.is_blank:
@@ -93,7 +97,7 @@ class HostInput:
             self._send_as_is(item, ForGui if self.withholds("wheel", (item.x, item.y)) else Forwarded)
         elif item.device is Device.MOUSE:
             self._forward_mouse(item)
-        elif item.device is Device.PEN and item.phase is Phase.MOVE and not self._is_pressed(item):
+        elif item.device is Device.PEN and item.phase is Phase.MOVE and not self.is_pressed(item):
             self.move(None, item.position, item.modifiers)
 
     def send_to_gui(self, item: Input) -> None:
@@ -131,10 +135,6 @@ class HostInput:
 
     def _note_hit(self, event: Any) -> None:
         self._hit = event.hit
-
-    def _is_pressed(self, item: PointerInput) -> bool:
-        pointer = self._engine.in_progress().pointers.get(item.id)
-        return bool(pointer and pointer.presses)
 
     def _forward_mouse(self, item: PointerInput) -> None:
         if item.phase is Phase.DOWN:

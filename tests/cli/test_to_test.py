@@ -50,7 +50,13 @@ def build(pans=True):
     host = Host(scene_of(far := tile("far", 140)), flat_camera())
     gfx.PanZoomController(host.camera, enabled=pans, register_events=host.renderer)
     host.node(far).on("click").subscribe(lambda _: setattr(far.local, "y", 30))
+    def toolbar(event):
+        event["stop_propagation"] = is_over = event["y"] > 140
+        if is_over:
+            host.camera.local.y = 10
+    host.canvas.add_event_handler(toolbar, "pointer_down", "pointer_up", order=-99)
     host.draw()
+    build.host = host
     return host.app
 """
 
@@ -153,10 +159,12 @@ def test_a_pygfx_programs_test_works_its_controller_and_checks_its_objects(proje
         driver = Driver(app)
         driver.drag((100, 10), by=(-80, 0))
         driver.tap("far")
+        shop["build"].host.mouse(("down", 9, 145), ("up", 9, 145))
         driver.wheel((20, 20), notch=120)
     text, test = written(warning="pickframe: use.jsonl: not everything was checked")
     assert 'driver.tap("far")\n    driver.expect("far", translation=(140, 30, 0))' in text
     assert "driver.expect_app(cameras={0: ((-20, 75, 0), (180, 75, 0), (-20, -75, 0))})" in text
+    assert "driver.click((9, 145))\n    driver.expect_app(cameras={0: ((-20, 85, 0)," in text
     assert "dy=100, notch=120)\n    driver.expect_app(cameras=" in text
     test(pickframe_driver)
     with pytest.raises(AssertionError, match="the camera of view 0 shows"):

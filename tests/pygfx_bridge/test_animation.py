@@ -60,6 +60,8 @@ def test_the_driver_runs_the_animation_and_presses_the_car_where_it_is(program, 
     driver = Driver(host.app)
     driver.wait(0.2)
     assert host.car.local.x == -140 + 10 * (1 + 6)
+    host.car.add_event_handler(lambda _: None, "click")
+    assert host.renderer.get_pick_info((30, 75))["world_object"] is host.car
     with host.app.record(log := tmp_path / "log.jsonl"):
         driver.tap("car")
         driver.down("car")

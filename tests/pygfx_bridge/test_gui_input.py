@@ -46,6 +46,16 @@ def test_the_gui_hears_again_what_it_took_and_what_a_node_held(program, tmp_path
     assert told(again.events) == told(live.events) == "down beneath"
 
 
+def test_a_press_whose_up_the_gui_takes_is_cancelled(program, tmp_path):
+    live, again = program(), program()
+    recorded, replayed = (trace(each.app.scene, "pointer_down", "pointer_cancel") for each in (live, again))
+    with live.app.record(log := tmp_path / "log.jsonl"):
+        live.mouse(("down", 110, 9), ("up", 90, 9))
+        live.draw()
+    again.app.replay(log, check=True)
+    assert told(recorded) == told(replayed) == "down beneath, cancel beneath"
+
+
 @pytest.mark.parametrize("by_driver", [False, True])
 def test_what_is_typed_into_the_gui_is_masked_though_it_lets_a_key_pass(program, tmp_path, by_driver):
     with (host := program(is_typing=True)).app.record(log := tmp_path / "log.jsonl"):
