@@ -56,8 +56,8 @@ def pinch(controller: Any, camera: Any, rect: tuple[float, ...], before: Vec2, a
 def corners_of(camera: gfx.PerspectiveCamera) -> Array:
     """The world points at the top left, top right and bottom left of its view, as deep as its focus."""
     focus = camera.world.position + camera.world.forward * _focus_distance(camera)
-    points = np.array([_unproject(camera, (0, 0, 1, 1), corner, focus) for corner in ((0, 0), (1, 0), (0, 1))])
-    return points[:, :3] / points[:, 3:]
+    points = (_unproject(camera, (0, 0, 1, 1), corner, focus) for corner in ((0, 0), (1, 0), (0, 1)))
+    return np.array([point[:3] / point[3] for point in points])
 
 
 def _focus_distance(camera: Any) -> float:

@@ -59,8 +59,8 @@ class GuiListener:
     def _before_gui(self, event: dict[str, Any]) -> None:
         if isinstance(event, Forwarded) or (item := _input_of(event)) is None:
             return
-        logged = self._mask.key(item, self.is_typing()) if isinstance(item, KeyInput) else [self._mask.other(item)]
-        is_secret = isinstance(item, KeyInput) and logged != [item]
+        logged = self._mask.key(item, self.is_typing()) if isinstance(item, KeyInput) else [item]
+        is_secret = logged != [item]
         # The app would drop an up whose down it has not had, and the GUI of a replay would then never hear it.
         is_guis = event["event_type"].endswith("_up") and _held_by(event) in self._held
         self._passing = None if is_secret or is_guis else event
@@ -68,7 +68,7 @@ class GuiListener:
             self._held.remove(_held_by(event))
         elif event["event_type"].endswith("_down") and not is_secret:
             self._held.add(_held_by(event))
-        self._taken += logged
+        self._taken += map(self._mask.other, logged)
 
     def _after_gui(self, event: dict[str, Any]) -> None:
         self._has_passed = True
@@ -93,4 +93,4 @@ def _input_of(event: dict[str, Any]) -> Input | None:
     if kind == "wheel":
         return WheelInput(x, y, clamped(event["dx"]), clamped(event["dy"]), modifiers=modifiers)
     button = BUTTONS.get(1 if kind == "pointer_move" else event["button"])
-    return button and PointerInput(kind.removeprefix("pointer_"), x, y, button=button, modifiers=modifiers)
+    return PointerInput(kind.removeprefix("pointer_"), x, y, button=button, modifiers=modifiers) if button else None

@@ -89,11 +89,9 @@ class PygfxHost:
             self._blank_frame = picture.host_frames
 
     def read_cameras(self) -> dict[int, Array]:
-        return {
-            self._app.views.index(part.view): corners_of(part.camera)
-            for part in self._picture.parts
-            if isinstance(part.camera, gfx.PerspectiveCamera) and not part.has_bad_camera and part.view.has_pixels()
-        }
+        parts = (part for part in self._picture.parts if part.view.has_pixels() and not part.has_bad_camera)
+        cameras = {id(part.view): part.camera for part in parts if isinstance(part.camera, gfx.PerspectiveCamera)}
+        return {n: corners_of(cameras[id(view)]) for n, view in enumerate(self._app.views) if id(view) in cameras}
 
     def send_to_gui(self, item: Input) -> None:
         self._mouse.send_to_gui(item)

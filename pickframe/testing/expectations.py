@@ -73,8 +73,8 @@ def _camera_differences(app: App, cameras: Mapping[int, Corners]) -> Iterator[st
     for view, expected in cameras.items():
         if view not in found or np.shape(expected) != (3, 3):
             raise ValueError(f"cameras must give three points for any of the views {list(found)}, not {cameras!r}")
-        actual, size = np.array(found[view]), (app.views[view].rect or app.size)[-2:]
-        right, down = (actual[1:] - actual[0]) / np.reshape(size, (2, 1))  # a pixel each
+        actual, box = np.array(found[view]), np.divide(tuple(picker_of(app).views)[view].box, app.pixel_ratio)
+        right, down = (actual[1:] - actual[0]) / (box[2:] - box[:2])[:, None]  # a pixel each
         ahead = np.cross(right, down) / min(np.linalg.norm(right), np.linalg.norm(down))
         if not np.abs(np.linalg.solve(np.transpose((right, down, ahead)), (expected - actual).T)).max() <= PIXELS:
             yield f"the corners that the camera of view {view} shows: expected {expected!r}, but got {found[view]!r}"

@@ -150,6 +150,8 @@ def test_a_bad_camera_is_refused_before_anything_plays(make_app, log, fields, ca
 class SlowHost:
     """Draws a new picture for every other pick."""
 
+    frames_begun = 0
+
     def __init__(self):
         self.asked = []
 

@@ -1,9 +1,12 @@
 """The stand-ins that a log holds for the keys of a secret."""
 
 from dataclasses import replace
+from typing import TypeVar, cast
 
 from ..values import KeyInput, KeyPhase, Modifier, Phase, PointerInput, WheelInput
 from .records import Record
+
+_Record = TypeVar("_Record", bound=Record)
 
 STAND_IN = "*"
 
@@ -37,11 +40,11 @@ class KeyMask:
             return [item if shows_shift else replace(item, modifiers=item.modifiers - {Modifier.SHIFT})]
         return self._down(item, secret) if item.phase is KeyPhase.DOWN else self._up(item, secret)
 
-    def other(self, record: Record) -> Record:
+    def other(self, record: _Record) -> _Record:
         """A mouse that is nudged while its user types would show when Shift is held. A press or a wheel needs it."""
         if self._hides_modifiers and isinstance(record, PointerInput | WheelInput):
             if isinstance(record, PointerInput) and record.phase in (Phase.MOVE, Phase.LEAVE, Phase.PALM):
-                return replace(record, modifiers=frozenset())
+                return cast("_Record", replace(record, modifiers=frozenset()))
             self._hides_modifiers = False
         return record
 
