@@ -44,6 +44,7 @@ from pickframe_common import checks
 from pickframe_common.types import Array, Vec2
 from pickframe_input import (
     CancelAll,
+    GuiInput,
     Handover,
     Input,
     InputQueue,
@@ -99,6 +100,7 @@ class Engine:
         self._is_driven = False  # by a `Driver`, for which real time must change nothing
         self.logs: list[Recorder] = []
         self.replays: list[Replay] = []
+        self.gui_watchers: list[Callable[[Input], None]] = []
         self.history = History()
         self.views = Views(window.limited_to(gpu.frame_side), self.wake)
         self.input = InputQueue(
@@ -165,6 +167,10 @@ class Engine:
     def wanted_text(self) -> Literal["none", "text", "password"]:
         return self.keyboard.wanted_text
 
+    @property
+    def is_recording(self) -> bool:
+        return bool(self.logs)
+
     def require_open(self) -> None:
         if self.closed:
             raise RuntimeError("this App is closed; its scene can be shown in a new one")
@@ -185,6 +191,11 @@ class Engine:
     def write(self, record: Record) -> None:
         for writer in self.logs:
             writer.write(record)
+
+    def note_gui_input(self, item: Input) -> None:
+        self.write(GuiInput(item))
+        for watcher in self.gui_watchers:
+            watcher(item)
 
     def add_view(self, scene: Scene, camera: Camera | None, rect: Rect) -> View:
         with self.gpu.working():

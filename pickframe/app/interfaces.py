@@ -10,7 +10,7 @@ from pickframe.picking.backend import PickBackend
 from pickframe.picking.gpu_views import Stats
 from pickframe.scene import Scene
 from pickframe.scene.view import View
-from pickframe_input import Device, Input, PointerId, Record
+from pickframe_input import Device, Input, PointerId
 from pickframe_renderer.resources.device import Gpu
 
 from .screen import Host, HostedEngine, Screen
@@ -35,6 +35,10 @@ class EmbeddedEngine(HostedEngine, Protocol):
     updates: int
     """How many have begun."""
 
+    @property
+    def is_recording(self) -> bool:
+        """Whether a log is being written."""
+
     def embed(self, host: Host, fallback: Recognizer, watcher: Callable[[Input | None], None]) -> None:
         """`fallback` competes last for each press. `watcher` hears each input before its dispatch, and None after."""
 
@@ -47,8 +51,8 @@ class EmbeddedEngine(HostedEngine, Protocol):
     def follows_hover(self) -> bool:
         """Whether a mouse or pen is at rest, and some node would hear of a change under it."""
 
-    def write(self, record: Record) -> None:
-        """Add a line to the recordings that are under way."""
+    def note_gui_input(self, item: Input) -> None:
+        """The host's GUI has taken this, so the app will not hear it. Recordings keep it."""
 
     def wake(self) -> None:
         """Ask the screen for a frame."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from pickframe.constants import TIME_TOLERANCE
 from pickframe_input import Handover, LeadIn, Record
-from pickframe_input.log.records import MAX_DT, MAX_FRAMES
+from pickframe_input.log.records import MAX_DT, MAX_LEAD_IN
 
 _EXACT_UPDATES = 4096  # about a minute's worth, each kept with its own `dt`
 _EVEN_UPDATES = 1024  # equal steps that replace the later updates which nobody heard, so that hours replay quickly
-_HEARD_UPDATES = MAX_FRAMES - 10_000  # which leaves a log room for the even ones
+_HEARD_UPDATES = MAX_LEAD_IN - 10_000  # which leaves a log room for the even ones
 _KEPT_HANDOVERS = 1024
 
 _Step = tuple[float, list[Handover] | None]
@@ -38,9 +38,10 @@ class History:
     def add_update(self, dt: float, is_heard: bool) -> None:
         """One that `is_heard`, by a subscriber of `frames`, may be counted, so it is never merged with another."""
         self._updates += 1
-        runs = self._runs
-        is_heard = (is_heard or len(runs) > 2 * _EXACT_UPDATES) and _EXACT_UPDATES < self._updates <= _HEARD_UPDATES
-        kept = dt if self._updates <= _EXACT_UPDATES or (is_heard and len(runs) < _EXACT_UPDATES) else None
+        runs, is_early = self._runs, self._updates <= _EXACT_UPDATES
+        is_heard |= len(runs) > 2 * _EXACT_UPDATES  # or subscribers that come and go would add runs without end
+        is_heard &= not is_early and self._updates <= _HEARD_UPDATES
+        kept = dt if is_early or (is_heard and len(runs) < _EXACT_UPDATES) else None
         if not runs or runs[-1].dt != kept or runs[-1].is_heard != is_heard or runs[-1].handovers:
             runs.append(_Run(kept, is_heard))
         runs[-1].count += 1

@@ -47,7 +47,7 @@ class LogUpdate:
 
     def finish(self, is_mid_update: bool) -> None:
         is_over, self._has_ended = self._has_ended or self._engine.closed or not self._has_begun, True
-        self._write(None if is_over else self._outcomes.take())
+        self._write(None if is_over else self._outcomes.take(is_last=True))
 
     def close(self) -> None:
         self._outcomes.close()

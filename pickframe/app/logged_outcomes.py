@@ -16,6 +16,7 @@ from pickframe.scene.view import View
 from pickframe_input import Baseline, Outcome, Target
 from pickframe_input.log.records import json_value
 
+from .camera_moves import CameraMoves
 from .engine import Engine
 from .keypad_presses import GRACE
 from .logged_hits import node_path, target_of
@@ -26,6 +27,7 @@ _log = logging.getLogger("pickframe")
 
 _LINES_A_GESTURE = 3  # for what comes to rest after it; the rest waits for the next, or for the end
 _LONGEST_PATH = 2000  # characters, so that the most nodes fit a line
+_DELIBERATE = EventType.POINTER_DOWN, EventType.POINTER_UP, EventType.WHEEL, EventType.KEY_DOWN, EventType.KEY_UP
 _SHAPE = *POSE, "positions", "translations", "rotations", "scales", "morph_weights", "fov", "height"
 
 
@@ -47,10 +49,13 @@ class Outcomes:
         self._is_partial = bool(engine.in_progress().pointers)  # a replay begins without their hovers and presses
         self._is_released = self._is_used = self._is_owed = False
         self._lines_left = 0
+        self.cameras = CameraMoves(engine)
         engine.causes.watchers.append(self._switch)
+        engine.gui_watchers.append(self.cameras.note_input)
 
     def close(self) -> None:
         self._engine.causes.watchers.remove(self._switch)
+        self._engine.gui_watchers.remove(self.cameras.note_input)
         for edits in self.scenes.values():
             edits.close()
 
@@ -80,6 +85,8 @@ class Outcomes:
         """Note an event, and give its line if it has one."""
         self._is_released |= event.type in (EventType.POINTER_UP, EventType.POINTER_CANCEL)
         self._is_used |= event.type in (EventType.WHEEL, EventType.KEY_DOWN, EventType.CHAR)
+        if event.type in _DELIBERATE:
+            self.cameras.note_input()
         for edits in self.scenes.values():
             if edits.tree.contains(event.target):
                 edits.touch(event.target, self._engine.clock.time)
@@ -98,14 +105,14 @@ class Outcomes:
         is_released, self._is_released, self._is_used = self._is_released, False, False
         if is_released or is_used:
             self._lines_left, self._is_owed = _LINES_A_GESTURE, is_used
-        if not is_released:
+        if not (is_released or self.cameras.is_due):
             is_held = any(pointer.presses for pointer in self._engine.dispatcher.pointers.values())
             if is_used or is_held or not self._lines_left or not (self._is_owed or self._has_come_to_rest()):
                 return None
             self._lines_left, self._is_owed = self._lines_left - 1, False
         return self.take()
 
-    def take(self) -> Outcome | None:
+    def take(self, is_last: bool = False) -> Outcome | None:
         """All that has changed since the last call. There is no line while a secret is being typed."""
         if self.is_hushed():
             return None
@@ -122,6 +129,8 @@ class Outcomes:
             old = before.get(subject, {})
             if fields := {name: value for name, value in values.items() if name not in old or old[name] != value}:
                 changes[subject] = fields
+        if moves := self.cameras.take(is_last):
+            changes["cameras"] = moves
         if self._engine.keyboard.has_had_secret_keypad:  # its last key keeps the hover and the focus for any time
             changes = {subject: fields for subject, fields in changes.items() if subject == "watches"}
         is_partial = self._is_partial or self._engine.keyboard.has_had_secret
@@ -179,6 +188,7 @@ class Outcomes:
                 edits.gliding.clear()
         if following is Cause.OUTSIDE:
             self._follow_views()
+            self.cameras.end_update()
             if is_hushed and self.values:
                 old, new = self.values["watches"], self.read_values()["watches"]
                 self._secret_watches |= {name for name in new if name not in old or new[name] != old[name]}

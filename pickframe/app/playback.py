@@ -3,7 +3,7 @@
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
@@ -74,9 +74,7 @@ class Playback:
         """The first that a subscriber raised, and the frame in which it did. The lead-in is frame 0."""
         self.check: ReplayCheck | None = None
         """That of a checked replay, once it has begun."""
-        self.on_gui_input: Callable[[Input], None] = lambda item: None
-        """Hears each input that goes to the host's GUI."""
-        self._gui_inputs: list[GuiInput] = []  # of the next pick
+        self._gui_inputs: list[Input] = []  # of the next pick
         self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
@@ -266,19 +264,17 @@ class Playback:
             warnings.warn(f"{self.log.path}: {self._notes[-1]}", stacklevel=5)
 
     def _pick(self, record: Pick) -> None:
-        engine, gui_inputs = self._engine, self._gui_inputs
+        engine, gui_inputs, self._gui_inputs = self._engine, self._gui_inputs, []
         self._use_radii(self._radii)
         self._cameras.hold()
-        for each in gui_inputs:
-            engine.write(each)
+        for item in gui_inputs:
+            engine.note_gui_input(item)
         with self._ignoring_pushes():
             engine.pick(self._queue.take(), record)
         self._shown.drop_used()
-        for each in gui_inputs:
-            self.on_gui_input(each.item)
+        for item in gui_inputs:
             if engine.host and not engine.closed:
-                engine.host.send_to_gui(each.item)
-        gui_inputs.clear()
+                engine.host.send_to_gui(item)
 
     def _ignoring_pushes(self) -> AbstractContextManager[None]:
         """What handlers and a host's draw function push is in the log already, as input of a later pick."""
@@ -308,8 +304,8 @@ class Playback:
         match record:
             case Pick():
                 self._pick(record)
-            case GuiInput():
-                self._gui_inputs.append(record)
+            case GuiInput(item):
+                self._gui_inputs.append(item)
             case Update(dt):
                 engine.screen.pause(engine.clock.time + dt - self._start - (time.perf_counter() - self._began))
                 handovers = self._coming()[1] if self._handover_names or self._is_format_1 else []

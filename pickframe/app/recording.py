@@ -136,7 +136,8 @@ class Recording:
             return
         if isinstance(event, KeyEvent):
             route, host = self._engine.keyboard.route, self._engine.host
-            self._secrets.judge_key(route._replace(verdict=Verdict(True)) if host and host.gui_is_typing() else route)
+            is_guis = host is not None and host.gui_may_be_typing()
+            self._secrets.judge_key(route._replace(verdict=Verdict(True)) if is_guis else route)
         if (target := self._outcomes.hear(event)) and not self._is_interrupted():
             self._add(target)
 
@@ -162,7 +163,7 @@ class Recording:
         """A host steps the app as each frame begins, so the outcome has what a frame did after the last pick."""
         if (host := self._engine.host) and host.frames_begun > self._host_frames:
             self.write(Pick(host_frames=host.frames_begun))
-        self._add(outcomes.take())
+        self._add(outcomes.take(is_last=True))
 
     def _is_interrupted(self) -> bool:
         """Whether Ctrl-C has cut a subscriber short. A replay would run all of it, and so differ from here on."""

@@ -15,8 +15,9 @@ import numpy as np
 from pickframe.scene import Node
 from pickframe.scene.events import Event, EventType, KeyEvent, PointerEvent
 from pickframe.scene.view import View
-from pickframe_input import Baseline, CancelAll, KeyFocus, Outcome, Record, Signal, Target, Update
+from pickframe_input import Baseline, CancelAll, GuiInput, KeyFocus, Outcome, Record, Signal, Target, Update
 
+from .camera_moves import pixels_apart, read_cameras
 from .engine import Engine
 from .logged_hits import ReplayMismatch, find_node, node_path, target_of
 from .logged_outcomes import Outcomes
@@ -46,7 +47,7 @@ class ReplayCheck:
         self._gesture: str | None = None
         self._has_had_input = False  # since the last outcome; hovering does not count
         self._watches: list[str] = []  # those that the recorded app had
-        self._is_partial = False
+        self._is_partial = self._has_skipped_camera = False
         self._is_focus_led = False  # by the log, for a keypad's keys, to where the recorded app may not have had it
         self._selections = engine.picker.selections  # at the last outcome
 
@@ -70,6 +71,8 @@ class ReplayCheck:
             case Update() | CancelAll() if not self._engine.closed:
                 self._expect_no_more()
                 self._frame += isinstance(record, Update)
+            case GuiInput():
+                self._gesture = "input to the host's GUI"
             case KeyFocus():
                 self._is_focus_led = True
             case Signal(name):
@@ -106,6 +109,8 @@ class ReplayCheck:
             )
         if self._is_partial:
             yield "Some outcomes are partial, so a change that the recorded app did not make would have passed."
+        if self._has_skipped_camera:
+            yield "A host's camera began a gesture elsewhere than in the recording, so that move was not compared."
         if any(is_mirror(view.scene) for view in self._engine.views):
             yield "Of the host's objects, only the transforms and visibility of those that input reached were compared."
 
@@ -153,6 +158,7 @@ class ReplayCheck:
                 if not is_near(value, actual.get(field), 1e-3):
                     yield self._mismatch("the crowd of changed nodes", field, value, actual.get(field))
         values = {subject: changes.pop(subject, {}) for subject in ("app", "watches")}
+        moves = changes.pop("cameras", {})
         if self._is_focus_led:
             values["app"] = {field: value for field, value in values["app"].items() if field != "focus"}
         for path, fields in changes.items():
@@ -172,6 +178,17 @@ class ReplayCheck:
                 is_same = is_near(value, found, 1e-4) or (subject == "watches" and self._is_same_count(value, found))
                 if is_logged and not is_same:
                     yield self._mismatch("the app", field if subject == "app" else f"watch {field!r}", value, found)
+        yield from self._camera_differences(outcomes, moves)
+
+    def _camera_differences(self, outcomes: Outcomes, moves: State) -> Iterator[ReplayMismatch]:
+        before, now = outcomes.cameras.before, read_cameras(self._engine)
+        for number, view in enumerate(self._engine.views):
+            if (move := moves.get(str(number))) is None:
+                continue
+            if number not in before.keys() & now or pixels_apart(view, move["from"], before[number]) > PIXELS / 3:
+                self._has_skipped_camera = True
+            elif pixels_apart(view, move["to"], now[number]) > PIXELS:
+                yield self._mismatch(f"the camera of view {number}", "corners", move["to"], now[number])
 
     def _node_differences(
         self, outcomes: Outcomes, node: Node, fields: State, partial: bool

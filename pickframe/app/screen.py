@@ -64,13 +64,13 @@ class Host(Protocol):
         """A `Driver` has stepped the app, and no loop runs the host's frames meanwhile. Run those that are due."""
 
     def read_cameras(self) -> dict[int, Array]:
-        """By a view's number, the world points that the host's camera shows top left, top right and bottom left."""
+        """By a view's number, three corners of what its camera shows. It leaves out those that real time moves."""
 
     def send_to_gui(self, item: Input) -> None:
         """Give input to the GUI that it draws over its picture, if there is one, and to nothing else."""
 
-    def gui_is_typing(self) -> bool:
-        """Whether a text field of that GUI has the keyboard."""
+    def gui_may_be_typing(self) -> bool:
+        """Whether a text field of that GUI has the keyboard, or may have just been given it."""
 
     def set_served(self, is_served: bool) -> None:
         """Let a browser's screen run its frames and set its size, in place of its own window; or end that."""

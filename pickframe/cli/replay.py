@@ -73,11 +73,11 @@ def run(options: argparse.Namespace) -> int:
         if app is not blank or app.size != playback.log.size:
             playback = Playback(engine_of(app), options.log)  # an evemu recording is scaled to the app as it is now
         story = Story(app, playback.log.frames, playback.log.duration, playback.start) if options.report else None
-        transcript = Transcript(app, playback) if module else None
+        transcript = Transcript(app) if module else None
         verdict = _play(app, playback, story, options.timeout, options.update)
         print(printable(verdict.text))
         if transcript:
-            transcript.end_frame()
+            transcript.end_frame(is_last=True)
         if story:
             story.finish()
             write_report(options.report, options.log.name, options.app, story, verdict)

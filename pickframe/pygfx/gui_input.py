@@ -1,6 +1,7 @@
 """The input that a GUI on a renderer's canvas, such as ImGui, takes before the app can hear it."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from pickframe_input import Input, KeyInput, KeyPhase, Modifier, Phase, PointerInput, WheelInput
@@ -14,6 +15,7 @@ POINTER_EVENTS = {Phase.DOWN: "pointer_down", Phase.MOVE: "pointer_move", Phase.
 INPUT_EVENTS = *POINTER_EVENTS.values(), "wheel", *KEY_EVENTS.values()
 
 _ORDER = -3  # among the canvas's handlers: after ImGui's, and just before the app's
+_FOCUS_FRAMES = 3  # that ImGui may take after a click to say that a text field has the keyboard
 
 
 class Forwarded(Echo):
@@ -31,12 +33,14 @@ class GuiListener:
     those keys pass, and they are kept from the app here.
     """
 
-    def __init__(self, canvas: Any) -> None:
-        self._canvas = canvas
+    def __init__(self, canvas: Any, frames: Callable[[], int]) -> None:
+        self._canvas, self._frames = canvas, frames
         self._mask = KeyMask()
         self._taken: list[Input] = []
         self._passing: object = None  # the event that is the app's, unless the GUI stops it
         self._held: set[object] = set()  # the buttons and keys whose down the GUI has taken
+        self._lines_before = 0  # that had been taken before that event
+        self._focus_frame = 0  # by which the GUI will have said whether its last click began any typing
         self._has_passed = False
         canvas.add_event_handler(self._before_gui, *INPUT_EVENTS, order=-math.inf)
         canvas.add_event_handler(self._after_gui, *INPUT_EVENTS, order=_ORDER)
@@ -46,34 +50,43 @@ class GuiListener:
         taken, self._taken = self._taken, []
         return taken
 
-    def is_typing(self) -> bool:
-        """Whether a text field of the GUI has the keyboard. If so, it takes even an empty text."""
-        self._has_passed = False
-        adapter.emit_event(self._canvas, ForGui(event_type="char", data="", char_str="", modifiers=()))
-        return not (self._has_passed or self._canvas.get_closed())
+    def may_be_typing(self) -> bool:
+        return self._frames() < self._focus_frame or self._is_typing()
 
     def close(self) -> None:
         self._canvas.remove_event_handler(self._before_gui, *INPUT_EVENTS)
         self._canvas.remove_event_handler(self._after_gui, *INPUT_EVENTS)
 
+    def _is_typing(self) -> bool:
+        """Whether a text field of the GUI has the keyboard. If so, it takes even an empty text."""
+        self._has_passed = False
+        adapter.emit_event(self._canvas, ForGui(event_type="char", data="", char_str="", modifiers=()))
+        return not (self._has_passed or self._canvas.get_closed())
+
     def _before_gui(self, event: dict[str, Any]) -> None:
-        if isinstance(event, Forwarded) or (item := _input_of(event)) is None:
+        kind, is_forwarded = event["event_type"], isinstance(event, Forwarded)
+        if kind == "pointer_down" or (kind == "pointer_up" and not is_forwarded):
+            # Forwarded input gets a frame at once, so the `Driver` has had enough by the end of its click.
+            self._focus_frame = self._frames() + _FOCUS_FRAMES - is_forwarded
+        if is_forwarded or (item := _input_of(event)) is None:
             return
-        logged = self._mask.key(item, self.is_typing()) if isinstance(item, KeyInput) else [item]
-        is_secret = logged != [item]
+        logged = self._mask.key(item, self.may_be_typing()) if isinstance(item, KeyInput) else [item]
+        is_typed = logged != [item] and self._is_typing()
         # The app would drop an up whose down it has not had, and the GUI of a replay would then never hear it.
-        is_guis = event["event_type"].endswith("_up") and _held_by(event) in self._held
-        self._passing = None if is_secret or is_guis else event
+        is_guis = kind.endswith("_up") and _held_by(event) in self._held
+        self._passing, self._lines_before = None if is_typed or is_guis else event, len(self._taken)
         if is_guis:
             self._held.remove(_held_by(event))
-        elif event["event_type"].endswith("_down") and not is_secret:
+        elif kind.endswith("_down"):
             self._held.add(_held_by(event))
         self._taken += map(self._mask.other, logged)
 
     def _after_gui(self, event: dict[str, Any]) -> None:
         self._has_passed = True
+        if event["event_type"] == "pointer_down" or (event["event_type"] == "pointer_up" and event is self._passing):
+            self._focus_frame = 0
         if event is self._passing:
-            del self._taken[-1:]
+            del self._taken[self._lines_before :]
             self._held.discard(_held_by(event))
         elif isinstance(event, ForGui) or (not isinstance(event, Forwarded) and _input_of(event)):
             event["stop_propagation"] = True

@@ -16,12 +16,14 @@ from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Window
 from pickframe_common.fields import Affects
 from pickframe_common.types import Array
-from pickframe_input import GuiInput, Input, Phase, Pick, PointerInput
+from pickframe_input import Input, Phase, Pick, PointerInput
 
 from .controllers import corners_of
 from .gui_input import GuiListener
 from .host_input import HostInput
 from .last_frame import Picture
+from .lead_in import run_lead_in
+from .pygfx_adapter import controllers_of, goes_by_real_time
 from .served_canvas import ServedCanvas
 
 _FRAME_TIME = 1 / 30  # rendercanvas's default, and so the pace that a program's animation expects
@@ -42,7 +44,7 @@ class PygfxHost:
         self._app, self._renderer, self._picture, self._mouse, self._on_close = app, renderer, picture, mouse, on_close
         self._engine: EmbeddedEngine = engine_of(app)
         self.has_canvas = not isinstance(renderer.target, gfx.Texture)
-        self._gui = GuiListener(renderer.target) if self.has_canvas else None
+        self._gui = GuiListener(renderer.target, lambda: picture.host_frames) if self.has_canvas else None
         self._served: ServedCanvas | None = None
         self._has_asked_for_frame = False
         self._pixels: Array = np.zeros((0, 0, 4), np.uint8)
@@ -61,23 +63,33 @@ class PygfxHost:
         Any other replay has it draw once, to learn what is in its frame, and otherwise skips through the log's frames.
         """
         self._note_gui_input()
-        picture, is_live = self._picture, self._engine.screen.is_running
-        before, same_picture = picture.host_frames, logged.same_picture if logged else None
-        if logged is None:
-            needs_frame = picture.is_host_ahead and not is_live
-        else:
-            is_first = not (self._has_asked_for_frame or picture.calls)
-            needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
-            needs_frame &= not (picture.host_frames == logged.host_frames > 0) and (is_live or not logged.blank)
-            self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
-            may_pick = (has_input or self._engine.follows_hover()) and not logged.blank
-            picture.skip_host_frames(logged.host_frames - needs_frame, may_pick and not needs_frame)
+        picture, blank_frame, self._blank_frame = self._picture, self._blank_frame, -1
+        if logged:
+            return Pick(picture.choose(self._follow_log(logged, has_input)), picture.host_frames, logged.blank)
+        if picture.is_host_ahead and not self._engine.screen.is_running:
+            picture.draw_host_frame()
+        return Pick(picture.choose(None), picture.host_frames, blank_frame == picture.host_frames)
+
+    def _follow_log(self, logged: Pick, has_input: bool) -> bool:
+        """Run the frames that the recorded program had begun, and say whether the pick is of the last picture."""
+        picture, is_live, before = self._picture, self._engine.screen.is_running, self._picture.host_frames
+        is_first = not (self._has_asked_for_frame or picture.calls)
+        needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
+        needs_frame &= not (before == logged.host_frames > 0) and (is_live or not logged.blank)
+        self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
+        may_pick = (has_input or self._engine.follows_hover()) and not logged.blank
+        if self.has_canvas:
+            run_lead_in(picture, logged.host_frames, self._look)
+        picture.skip_host_frames(logged.host_frames - needs_frame, may_pick and not needs_frame)
         if needs_frame:
             picture.draw_host_frame()
-        if logged and not logged.blank and before < picture.host_frames == logged.host_frames:
-            same_picture = True  # it is the recorded frame, and the program may have moved things since it drew that
-        is_blank, self._blank_frame = logged.blank if logged else self._blank_frame == picture.host_frames, -1
-        return Pick(picture.choose(same_picture), picture.host_frames, is_blank)
+        # The recorded frame is the one to pick in, though the program may have moved things since it drew that.
+        return logged.same_picture or (not logged.blank and before < picture.host_frames == logged.host_frames)
+
+    def _look(self) -> object:
+        """A replay draws through the log's cameras, so the picture does not show a move of the program's own."""
+        cameras = [corners.tolist() for corners in self.read_cameras().values()]
+        return cameras, bool(self._picture.calls) and self._renderer.snapshot().tobytes()
 
     def pass_time(self, seconds: float) -> None:
         """Input also gets a frame at once. The frames are blank, since a pick draws what it needs."""
@@ -90,14 +102,18 @@ class PygfxHost:
 
     def read_cameras(self) -> dict[int, Array]:
         parts = (part for part in self._picture.parts if part.view.has_pixels() and not part.has_bad_camera)
-        cameras = {id(part.view): part.camera for part in parts if isinstance(part.camera, gfx.PerspectiveCamera)}
-        return {n: corners_of(cameras[id(view)]) for n, view in enumerate(self._app.views) if id(view) in cameras}
+        timed = [x for each in controllers_of(self._renderer) if goes_by_real_time(each) for x in each.cameras]
+        return {
+            self._app.views.index(part.view): corners_of(part.camera)
+            for part in parts
+            if isinstance(part.camera, gfx.PerspectiveCamera) and part.camera not in timed
+        }
 
     def send_to_gui(self, item: Input) -> None:
         self._mouse.send_to_gui(item)
 
-    def gui_is_typing(self) -> bool:
-        return self._gui is not None and self._gui.is_typing()
+    def gui_may_be_typing(self) -> bool:
+        return self._gui is not None and self._gui.may_be_typing()
 
     def set_served(self, is_served: bool) -> None:
         if served := self._served:
@@ -161,7 +177,7 @@ class PygfxHost:
     def _note_gui_input(self) -> None:
         """ImGui lets a down pass if it has yet to see the mouse there, and then takes the up. That ends the press."""
         for item in self._gui.take() if self._gui else ():
-            self._engine.write(GuiInput(item))
+            self._engine.note_gui_input(item)
             if isinstance(item, PointerInput) and item.phase is Phase.UP and self._mouse.is_pressed(item):
                 self._app.input.push(PointerInput(Phase.CANCEL, item.x, item.y))
 

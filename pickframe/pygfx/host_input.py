@@ -127,6 +127,11 @@ class HostInput:
         if self._let_go(owner, button):
             self._send_pointer("pointer_up", aim, button, modifiers)
 
+    def settle_if_recording(self, _: object) -> None:
+        """Where a damped camera ends depends on real time, if a second gesture or a GUI's button comes before that."""
+        if self._engine.is_recording:
+            settle(self._renderer)
+
     def _let_go(self, owner: object, button: Button) -> bool:
         if was_held := self.owner == owner and button in self._buttons:
             self._buttons.remove(button)

@@ -85,6 +85,12 @@ def controllers_of(renderer: gfx.WgpuRenderer) -> list[gfx.Controller]:
     return list(dict.fromkeys(each for each in cells if isinstance(each, gfx.Controller)))
 
 
+def goes_by_real_time(controller: gfx.Controller) -> bool:
+    """Whether a held key is moving its cameras, or it has damping that only the program's own ticks can end."""
+    is_held = any(action.mode == "repeat" for action in controller._actions.values())
+    return is_held or (controller.damping > 0 and not controller.auto_update)
+
+
 def _handlers(target: gfx.EventTarget, kind: str) -> Any:
     return target._event_handlers.get(kind, ())
 

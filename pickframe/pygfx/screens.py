@@ -1,6 +1,7 @@
 """The bridge's app on a renderer's canvas, whose own mouse and keys it shares with pygfx."""
 
 import logging
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -31,6 +32,7 @@ class SharedCanvas(HostCanvas):
         super().__init__(engine_of(app), canvas, _SOURCE_ORDER)
         self.is_watched = self.is_running
         canvas.add_event_handler(self._share, *INPUT_EVENTS, order=_SHARING_ORDER)
+        canvas.add_event_handler(host.settle_if_recording, *INPUT_EVENTS, order=math.inf)
         self._must_warn = self.is_running and not is_qt_canvas(canvas)
 
     def poll(self) -> None:
@@ -55,6 +57,7 @@ class SharedCanvas(HostCanvas):
     def close(self) -> None:
         if not self._canvas.get_closed():
             self._canvas.remove_event_handler(self._share, *INPUT_EVENTS)
+            self._canvas.remove_event_handler(self._host.settle_if_recording, *INPUT_EVENTS)
         super().close()
 
     def _share(self, event: dict[str, Any]) -> None:

@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from pickframe.app import App, engine_of, picker_of
+from pickframe.app.camera_moves import pixels_apart, read_cameras
 from pickframe.app.node_state import PIXELS, looks_same, rounded, state_of
 from pickframe.app.replay_check import is_near
 from pickframe.scene import Node
-from pickframe_common.types import Array
 from pickframe_input.log.records import json_value
 from pickframe_renderer.resources.colors import rgba
 
 from .locator import name_for
 
 __tracebackhide__ = True  # pytest then points at the test's own line
-
-Corners: TypeAlias = tuple[tuple[float, ...], ...]
 
 _COLORS = "material_color", "color", "background", "outline"
 
@@ -55,26 +53,10 @@ def app_differences(app: App, fields: Mapping[str, Any]) -> Iterator[str]:
             yield f"the {field} of the app: expected {expected!r}, but got {state[field]!r}"
 
 
-def cameras_of(app: App) -> dict[int, Corners]:
-    """Where a host's cameras look, to about a tenth of a pixel."""
-    host = engine_of(app).host
-    return {view: _rounded(corners) for view, corners in (host.read_cameras() if host else {}).items()}
-
-
-def _rounded(corners: Array) -> Corners:
-    """A plot's axes may have any units, so each has its own number of digits."""
-    spans = np.ptp(corners, axis=0)
-    digits = (4 - np.floor(np.log10(np.where(spans > 1e-12 * spans.max(), spans, spans.max())))).astype(int).tolist()
-    return tuple(tuple(map(round, corner, digits)) for corner in corners.tolist())
-
-
-def _camera_differences(app: App, cameras: Mapping[int, Corners]) -> Iterator[str]:
-    found = cameras_of(app)
-    for view, expected in cameras.items():
-        if view not in found or np.shape(expected) != (3, 3):
+def _camera_differences(app: App, cameras: Mapping[int, Any]) -> Iterator[str]:
+    found = read_cameras(engine_of(app))
+    for number, expected in cameras.items():
+        if number not in found or np.shape(expected) != (3, 3):
             raise ValueError(f"cameras must give three points for any of the views {list(found)}, not {cameras!r}")
-        actual, box = np.array(found[view]), np.divide(tuple(picker_of(app).views)[view].box, app.pixel_ratio)
-        right, down = (actual[1:] - actual[0]) / (box[2:] - box[:2])[:, None]  # a pixel each
-        ahead = np.cross(right, down) / min(np.linalg.norm(right), np.linalg.norm(down))
-        if not np.abs(np.linalg.solve(np.transpose((right, down, ahead)), (expected - actual).T)).max() <= PIXELS:
-            yield f"the corners that the camera of view {view} shows: expected {expected!r}, but got {found[view]!r}"
+        if not pixels_apart(app.views[number], expected, found[number]) <= PIXELS:
+            yield f"the corners of the camera of view {number}: expected {expected!r}, but got {found[number]!r}"

@@ -11,35 +11,31 @@ from pickframe.app import App, engine_of
 from pickframe.app.logged_hits import find_node
 from pickframe.app.logged_outcomes import Outcomes
 from pickframe.app.node_state import State, rounded, state_of
-from pickframe.app.playback import Playback
 from pickframe.app.scene_edits import SceneEdits
 from pickframe.scene import Node
 from pickframe.scene.core.ancestry import lineage
 from pickframe.scene.events import DragEvent, Event, PointerEvent
 from pickframe_input import Input, KeyInput, PointerInput, Resize, WheelInput
 
-from .expectations import cameras_of
 from .gestures import Changes, Gesture, Moment
 from .locator import name_for
 
 _DWELL = 0.3  # seconds. A shorter hover was on its way to something else, and a longer pause ends a turn of the wheel.
 _NOT_TYPED = "Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "NumLock", "Dead"
 _FEW = 12
-_CAMERAS = None, "cameras"
 _PLAIN = state_of(Node())
 
 
 class Transcript:
     """Listens to an app for the rest of its life."""
 
-    def __init__(self, app: App, playback: Playback) -> None:
+    def __init__(self, app: App) -> None:
         self._app, self._engine, self._size = app, engine_of(app), app.size
         self._gestures: list[Gesture] = []
         self._held: set[tuple[object, object]] = set()  # pointers and their buttons
         self._item: Input | None = None  # the one being dispatched
         self._moment: Moment | None = None  # the one that has yet to hear what it hit
         self._first: Changes = {}  # each value before its first change
-        self._cameras = cameras_of(app)
         self._last_key = ""
         self._signals = 0  # how many of this frame's have been noted
         self._outcomes = Outcomes(self._engine, self.end_frame)
@@ -47,20 +43,20 @@ class Transcript:
         self._states = {node: state_of(node) for tree in self._outcomes.scenes for node in tree.nodes[:256] if node}
         self._engine.watch_input(self._take)
         app.events.subscribe(self._hear)
-        playback.on_gui_input = self._take_from_gui
+        self._engine.gui_watchers.append(self._take_from_gui)
 
-    def end_frame(self) -> None:
+    def end_frame(self, is_last: bool = False) -> None:
         """Call this after the replay too, since a host may draw a frame after the last update."""
         if self._app.closed:
             return
         self._take(None)
         self._signals = 0
-        self._note_cameras()
-        if not (outcome := self._outcomes.take()) or not self._gestures:
+        if not (outcome := self._outcomes.take(is_last)) or not self._gestures:
             return
-        gesture = self._gestures[-1]
+        changes, gesture = dict(outcome.changes or {}), self._gestures[-1]
+        self._note_cameras(changes.pop("cameras", {}))
         before = dict(gesture.changes)
-        for subject, fields in (outcome.changes or {}).items():
+        for subject, fields in changes.items():
             if node := find_node(subject, self._app.views):
                 self._note(node, fields, gesture.changes)
             elif subject == "watches":
@@ -98,17 +94,11 @@ class Transcript:
     def has_had_secret(self) -> bool:
         return self._engine.has_had_secret()
 
-    def _note_cameras(self) -> None:
-        """A host's camera follows its input at once, or by a GUI within a few frames. Any later, it moves by itself."""
-        before, self._cameras = self._cameras, cameras_of(self._app)
-        moved = {view: corners for view, corners in self._cameras.items() if corners != before.get(view)}
-        gesture = next((each for each in reversed(self._gestures) if each.kind != "hover"), None) if moved else None
-        if gesture is None:
-            return
-        delay, cameras = self._app.time - gesture.moments[-1].time, gesture.changes.pop(_CAMERAS, {})
-        cameras = cameras | moved if delay < _DWELL else {x: cameras[x] for x in cameras if x not in moved}
-        if cameras:
-            gesture.changes[_CAMERAS] = cameras
+    def _note_cameras(self, moves: State) -> None:
+        """They are known only once input has paused, and the mouse may have hovered since."""
+        ends = {int(view): tuple(map(tuple, move["to"])) for view, move in moves.items() if move["to"] != move["from"]}
+        if ends and (gesture := next((x for x in reversed(self._gestures) if x.kind != "hover"), None)):
+            gesture.changes[None, "cameras"] = gesture.changes.get((None, "cameras"), {}) | ends
 
     def _note_crowd(self, edits: SceneEdits, changes: Changes) -> None:
         """Too many nodes have changed for a log to list them. A few of them stand for the rest."""

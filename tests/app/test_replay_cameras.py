@@ -150,7 +150,7 @@ def test_a_bad_camera_is_refused_before_anything_plays(make_app, log, fields, ca
 class SlowHost:
     """Draws a new picture for every other pick."""
 
-    frames_begun = 0
+    frames_begun, read_cameras = 0, dict
 
     def __init__(self):
         self.asked = []

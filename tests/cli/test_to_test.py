@@ -158,8 +158,10 @@ def test_a_pygfx_programs_test_works_its_controller_and_checks_its_objects(proje
     with shop["build"]() as app, app.record("use.jsonl"):
         driver = Driver(app)
         driver.drag((100, 10), by=(-80, 0))
+        driver.wait(0.35)
         driver.tap("far")
         shop["build"].host.mouse(("down", 9, 145), ("up", 9, 145))
+        driver.wait(0.35)
         driver.wheel((20, 20), notch=120)
     text, test = written(warning="pickframe: use.jsonl: not everything was checked")
     assert 'driver.tap("far")\n    driver.expect("far", translation=(140, 30, 0))' in text
@@ -167,7 +169,7 @@ def test_a_pygfx_programs_test_works_its_controller_and_checks_its_objects(proje
     assert "driver.click((9, 145))\n    driver.expect_app(cameras={0: ((-20, 85, 0)," in text
     assert "dy=100, notch=120)\n    driver.expect_app(cameras=" in text
     test(pickframe_driver)
-    with pytest.raises(AssertionError, match="the camera of view 0 shows"):
+    with pytest.raises(AssertionError, match="the camera of view 0"):
         test(lambda _, size: pickframe_driver(lambda: shop["build"](pans=False), size=size))
 
 

@@ -22,7 +22,7 @@ class Program:
         self.figure = figure = fpl.Figure(size=(320, 200), canvas="offscreen")
         figure.renderer.pixel_scale, figure.renderer.ppaa = 1, "none"
         self.line = figure[0, 0].add_line(np.float32([(0, 0), (9, 5)]))
-        figure[0, 0].axes.visible, figure[0, 0].controller.damping = False, 0
+        figure[0, 0].axes.visible = False
         self.level, self.text, self.levels = 0, "", []
         figure.add_imgui_window(location="right", size=150, title="Panel")(self.panel)
         figure.show()

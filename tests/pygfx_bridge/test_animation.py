@@ -99,21 +99,19 @@ def begin_later(log, frames):
     log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(frames + int(count[0])), log.read_text()))
 
 
-def test_a_replay_runs_all_the_frames_before_the_recording(program, tmp_path):
-    record(live := program(step=1), log := tmp_path / "log.jsonl", lead_in=1)
-    begin_later(log, 70)
-    host, begun = program(step=1), []
+@pytest.mark.parametrize(("step", "earlier", "run"), [(1, 70, 70), (0, 10**9, 11 * 3), (1, 10**9, 2 * 3)])
+def test_a_replay_runs_the_frames_before_the_recording_unless_they_change_nothing_or_would_take_hours(
+    program, tmp_path, monkeypatch, caplog, step, earlier, run
+):
+    monkeypatch.setattr("pickframe.pygfx.lead_in._STRIDE", 3)
+    record(program(step), log := tmp_path / "log.jsonl", lead_in=1)
+    begin_later(log, earlier)
+    host, begun = program(step), []
+    host.car.local.x = -90
     host.canvas.add_event_handler(begun.append, "before_draw")
     host.app.replay(log)
-    assert host.car.local.x == live.car.local.x + 70 == len(begun) - 140
-
-
-def test_a_count_of_frames_that_would_take_days_is_refused_before_any_is_run(program, tmp_path):
-    record(program(), log := tmp_path / "log.jsonl", lead_in=0)
-    begin_later(log, 10**7)
-    with pytest.raises(pf.LogError, match="host_frames is above 10,000,000"):
-        (host := program()).app.replay(log)
-    assert host.car.local.x == -140
+    assert (len(begun), host.car.local.x) == (11 + run, -90 + step * len(begun))
+    assert caplog.text.count("so what it animates is elsewhere") == (step * earlier > 70)
 
 
 def test_a_count_of_frames_that_falls_is_refused_before_any_is_run(program, tmp_path):

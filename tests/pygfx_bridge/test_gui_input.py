@@ -69,6 +69,19 @@ def test_what_is_typed_into_the_gui_is_masked_though_it_lets_a_key_pass(program,
     assert [line["key"] for line in lines if line.get("phase") == "down"] == ["*", "*", "Enter"]
 
 
+@pytest.mark.parametrize(("x", "logged"), [(10, "*z"), (150, "qz")])
+def test_a_key_is_masked_until_the_gui_can_say_what_its_click_began_and_is_not_lost(program, tmp_path, x, logged):
+    heard = trace((host := program()).app.scene, "key_down")
+    with host.app.record(log := tmp_path / "log.jsonl"):
+        host.mouse(("down", x, 9), ("up", x, 9))
+        for key in "qz":
+            host.canvas.submit_event({"event_type": "key_down", "key": key, "modifiers": ()})
+            for _ in range(2):
+                host.draw()
+    assert "".join(json.loads(line).get("key", "") for line in log.read_text().splitlines()) == logged
+    assert [event.key for event in heard] == ["q", "z"]
+
+
 def test_the_gui_may_be_the_keypad_of_a_secret_field_and_is_then_left_out(program, tmp_path):
     (host := program()).app.scene.attach(pf.StringSensor(secret=True))
     with host.app.record(log := tmp_path / "log.jsonl"):

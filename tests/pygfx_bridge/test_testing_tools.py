@@ -54,7 +54,7 @@ def test_a_camera_is_expected_within_about_a_pixel_along_each_axis(make_host, fo
     driver, corners = Driver(host.app), np.array([(-x, y, 0), (x, y, 0), (-x, -y, 0)])
     driver.expect_app(cameras={0: corners + np.array((x / 100, y / 75, 0))})
     for pixel in np.diag((x / 100, y / 75, x / 100)):
-        with pytest.raises(AssertionError, match="the camera of view 0 shows"):
+        with pytest.raises(AssertionError, match="the camera of view 0"):
             driver.expect_app(cameras={0: corners + 2 * pixel})
     with pytest.raises(ValueError, match=r"any of the views \[0\]"):
         driver.expect_app(cameras={1: corners})

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from .lines import NOT_A_LOG, parse, read_header, read_record
-from .records import MAX_FRAMES, End, Handover, LeadIn, Pick, Record, Resize, Start, Update
+from .records import MAX_LEAD_IN, End, Handover, LeadIn, Pick, Record, Resize, Start, Update
 from .text import LogError, numbered_lines
 
 
@@ -106,16 +106,11 @@ class _Order:
         if isinstance(record, Pick) and record.host_frames:
             if record.host_frames < self._host_frames:
                 raise ValueError(f"host_frames cannot fall, and an earlier pick has {self._host_frames}")
-            if record.host_frames > MAX_FRAMES:
-                raise ValueError(
-                    f"host_frames is above {MAX_FRAMES:,}, and a replay would have to run them all. If the program "
-                    "animates nothing in its draw function, take the same number off each pick's host_frames"
-                )
             self._host_frames = record.host_frames
         if isinstance(record, LeadIn):
             self._lead_in += record.count
-            if self._lead_in > MAX_FRAMES:
-                raise ValueError(f"the lead_in lines count more than {MAX_FRAMES:,} updates: use fewer, longer ones")
+            if self._lead_in > MAX_LEAD_IN:
+                raise ValueError(f"the lead_in lines count more than {MAX_LEAD_IN:,} updates: use fewer, longer ones")
         elif not isinstance(record, Handover):
             self._begun = True
         if isinstance(record, LeadIn | Start | Update):

@@ -25,8 +25,8 @@ MAX_VALUE_LENGTH = 10_000
 MAX_START = 1e13
 """Seconds on the app's clock before a recording."""
 
-MAX_FRAMES = 10_000_000
-"""Updates in a log's lead-in, or frames of its host, so that a short file cannot ask for a replay without end."""
+MAX_LEAD_IN = 10_000_000
+"""Updates in a log's lead-in, so that a short file cannot ask for a replay without end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ class LeadIn:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dt", strict_number("dt", self.dt, 0, MAX_DT))
-        object.__setattr__(self, "count", integer("count", strict_integer("count", self.count), 1, MAX_FRAMES))
+        object.__setattr__(self, "count", integer("count", strict_integer("count", self.count), 1, MAX_LEAD_IN))
 
 
 @dataclass(frozen=True, slots=True)
@@ -257,7 +257,9 @@ class Outcome:
         if self.changes is not None:
             _require_all("changes", self.changes, dict, dict)
             for subject, fields in self.changes.items():
-                if subject != "watches":
+                if subject == "cameras":
+                    _require_moves(fields)
+                elif subject != "watches":
                     _require_all("moving", fields.get("moving", []), list, str)
 
 
@@ -288,6 +290,15 @@ def _require_all(name: str, value: Any, container: type, kind: type) -> None:
     if not isinstance(value, container) or not all(isinstance(item, kind) for item in items):
         words: dict[type, str] = {list: "a list", dict: "an object", str: "a string"}
         raise TypeError(f"{name} must be {words[container]}, each entry {words[kind]}, not {reprlib.repr(value)}")
+
+
+def _require_moves(cameras: dict[str, Any]) -> None:
+    _require_all("cameras", cameras, dict, dict)
+    for corners in (move.get(end) for move in cameras.values() for end in ("from", "to")):
+        if not isinstance(corners, list) or len(corners) != 3:
+            raise TypeError(f"a camera's from and to must each be a list of 3 corners, not {reprlib.repr(corners)}")
+        for corner in corners:
+            _numbers("a camera's corner", corner, 3)
 
 
 def _numbers(name: str, value: object, count: int) -> tuple[float, ...]:
