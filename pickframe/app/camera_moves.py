@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pickframe.scene.view import View
+from pickframe.scene.viewports import Viewport
 from pickframe_common.types import Array
 from pickframe_input import Input, KeyInput
 
@@ -70,7 +70,7 @@ def read_cameras(engine: Engine) -> Cameras:
     return {view: _rounded(corners) for view, corners in (engine.host.read_cameras() if engine.host else {}).items()}
 
 
-def pixels_apart(view: View, expected: Any, actual: Any) -> float:
+def pixels_apart(view: Viewport, expected: Any, actual: Any) -> float:
     """The longest way between two cameras' corners, along any of the axes of the actual one."""
     corners, box = np.array(actual), np.divide(view.box, view.pixel_ratio)
     right, down = (corners[1:] - corners[0]) / (box[2:] - box[:2])[:, None]  # a pixel each

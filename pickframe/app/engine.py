@@ -232,6 +232,9 @@ class Engine:
         """Call `watcher` with each input before its dispatch, and with None once all that it set off has run."""
         self.dispatcher.watchers.append(watcher)
 
+    def watch_gui_input(self, watcher: Callable[[Input], None]) -> None:
+        self.gui_watchers.append(watcher)
+
     def due_signals(self) -> Sequence[Signal]:
         """Those that the update under way delivers."""
         return self.signals.due

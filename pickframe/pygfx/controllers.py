@@ -1,6 +1,7 @@
 """Moving a camera through pygfx's own controller, so that linked cameras follow and the mouse goes on working."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pygfx as gfx
 from pickframe_common.types import Array, Vec2
 
 from .last_frame import Part
-from .pygfx_adapter import controllers_of
+from .pygfx_adapter import controllers_of, goes_by_real_time
 
 CURE = "pass a PanZoomController, OrbitController or TrackballController that has auto_update as attach(controller=)"
 
@@ -53,11 +54,22 @@ def pinch(controller: Any, camera: Any, rect: tuple[float, ...], before: Vec2, a
     controller.pan(tuple(rest.tolist()), rect)
 
 
-def corners_of(camera: gfx.PerspectiveCamera) -> Array:
-    """The world points at the top left, top right and bottom left of its view, as deep as its focus."""
-    focus = camera.world.position + camera.world.forward * _focus_distance(camera)
-    points = (_unproject(camera, (0, 0, 1, 1), corner, focus) for corner in ((0, 0), (1, 0), (0, 1)))
-    return np.array([point[:3] / point[3] for point in points])
+def read_corners(renderer: gfx.WgpuRenderer, part: Part) -> Array | None:
+    """The world points at the top left, top right and bottom left of a view, as deep as its camera's focus.
+
+    There are none if the camera shows nothing, or if real time is moving it.
+    """
+    camera = part.camera
+    is_timed = any(goes_by_real_time(each) for each in controllers_of(renderer) if camera in each.cameras)
+    if is_timed or not (isinstance(camera, gfx.PerspectiveCamera) and part.view.has_pixels()):
+        return None
+    with suppress(np.linalg.LinAlgError, ZeroDivisionError), np.errstate(all="ignore"):
+        focus = camera.world.position + camera.world.forward * _focus_distance(camera)
+        points = np.array([_unproject(camera, (0, 0, 1, 1), corner, focus) for corner in ((0, 0), (1, 0), (0, 1))])
+        corners: Array = points[:, :3] / points[:, 3:]
+        if 0 < np.linalg.norm(np.cross(*(corners[1:] - corners[0]))) < math.inf:
+            return corners
+    return None
 
 
 def _focus_distance(camera: Any) -> float:

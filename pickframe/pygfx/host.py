@@ -18,12 +18,11 @@ from pickframe_common.fields import Affects
 from pickframe_common.types import Array
 from pickframe_input import Input, Phase, Pick, PointerInput
 
-from .controllers import corners_of
+from .controllers import read_corners
 from .gui_input import GuiListener
 from .host_input import HostInput
 from .last_frame import Picture
 from .lead_in import run_lead_in
-from .pygfx_adapter import controllers_of, goes_by_real_time
 from .served_canvas import ServedCanvas
 
 _FRAME_TIME = 1 / 30  # rendercanvas's default, and so the pace that a program's animation expects
@@ -101,13 +100,8 @@ class PygfxHost:
             self._blank_frame = picture.host_frames
 
     def read_cameras(self) -> dict[int, Array]:
-        parts = (part for part in self._picture.parts if part.view.has_pixels() and not part.has_bad_camera)
-        timed = [x for each in controllers_of(self._renderer) if goes_by_real_time(each) for x in each.cameras]
-        return {
-            self._app.views.index(part.view): corners_of(part.camera)
-            for part in parts
-            if isinstance(part.camera, gfx.PerspectiveCamera) and part.camera not in timed
-        }
+        found = {self._app.views.index(part.view): read_corners(self._renderer, part) for part in self._picture.parts}
+        return {view: corners for view, corners in found.items() if corners is not None}
 
     def send_to_gui(self, item: Input) -> None:
         self._mouse.send_to_gui(item)

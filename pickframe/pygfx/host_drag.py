@@ -116,7 +116,9 @@ class HostDrag(DragRecognizer):
             self._landed = press
             self._taps.pop(press, None)
         elif event.type is EventType.CLICK and (contact := self._taps.pop(press, None)):
-            self._mouse.release(contact, self.press(contact), contact.button, contact.modifiers)
+            aim = self.press(contact)
+            self._mouse.show_press()
+            self._mouse.release(contact, aim, contact.button, contact.modifiers)
 
     def _begin_hold(self, contact: Contact, press: object) -> None:
         """A lone finger that has rested, and that no node may yet drag, is a button held down."""

@@ -51,6 +51,7 @@ class HostInput:
         self._hit: Hit | None = None
         self._pressed_at: Vec2 | None = None
         self._keeps_moves = False
+        self._is_taken = False  # whether the GUI has taken the last event that was sent
         app.events.filter(lambda event: event.type == "pointer_down").subscribe(self._note_hit)
 
     @property
@@ -114,6 +115,11 @@ class HostInput:
         if "imgui_bundle" in sys.modules:
             self._picture.draw_host_frame()
 
+    def show_press(self) -> None:
+        """Give a GUI that has taken a tap's down a frame to see it in, so that it acts on the up in the next."""
+        if self._is_taken:
+            self._picture.draw_host_frame()
+
     def press(self, owner: object, aim: Aim, button: Button, modifiers: Iterable[Modifier]) -> None:
         if self.owner in (None, owner):
             self.owner, self._buttons = owner, self._buttons | {button}
@@ -144,6 +150,8 @@ class HostInput:
     def _forward_mouse(self, item: PointerInput) -> None:
         if item.phase is Phase.DOWN:
             self.withholds("pointer_down", item.position)
+            if item.screen and self._picture.is_host_ahead:  # a viewer's move has come with its down
+                self.approach(item.position, item.modifiers)
             shown = self._hit.info if item.shown is not None and isinstance(self._hit, PygfxHit) else None
             self.press(item.id, Aim(item.position, shown), item.button, item.modifiers)
         elif item.phase in (Phase.UP, Phase.CANCEL):
@@ -184,4 +192,4 @@ class HostInput:
         elif kind != "char" and make is not ForGui:
             self._renderer.convert_event(event)
         settle(self._renderer)
-        self._picture.is_host_ahead = True
+        self._picture.is_host_ahead, self._is_taken = True, bool(event.get("stop_propagation"))

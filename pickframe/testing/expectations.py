@@ -58,5 +58,5 @@ def _camera_differences(app: App, cameras: Mapping[int, Any]) -> Iterator[str]:
     for number, expected in cameras.items():
         if number not in found or np.shape(expected) != (3, 3):
             raise ValueError(f"cameras must give three points for any of the views {list(found)}, not {cameras!r}")
-        if not pixels_apart(app.views[number], expected, found[number]) <= PIXELS:
+        if not pixels_apart(tuple(picker_of(app).views)[number], expected, found[number]) <= PIXELS:
             yield f"the corners of the camera of view {number}: expected {expected!r}, but got {found[number]!r}"

@@ -43,7 +43,7 @@ class Transcript:
         self._states = {node: state_of(node) for tree in self._outcomes.scenes for node in tree.nodes[:256] if node}
         self._engine.watch_input(self._take)
         app.events.subscribe(self._hear)
-        self._engine.gui_watchers.append(self._take_from_gui)
+        self._engine.watch_gui_input(self._take_from_gui)
 
     def end_frame(self, is_last: bool = False) -> None:
         """Call this after the replay too, since a host may draw a frame after the last update."""

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+import pickframe as pf
 from pickframe.pygfx import attach_figure
-from pickframe.testing import ReplayMismatch
+from pickframe.testing import Driver, ReplayMismatch
 
 SECRET = "Zq7!é"
 AUTOSCALE, ASPECT, SLIDER, FIELD, QUIT = (20, 182), (120, 182), (200, 36), (200, 60), (204, 84)
@@ -79,6 +80,18 @@ def replay_ends_as_the_recording_did(log):
     return live, again
 
 
+def a_tap_acts_at_once_and_a_viewers_burst_of_a_click_and_keys_is_masked(log, live):
+    had_aspect = live.figure[0, 0].camera.maintain_aspect
+    Driver(live.app).tap(ASPECT)
+    assert live.figure[0, 0].camera.maintain_aspect != had_aspect
+    live.click((60, 90))
+    with live.app.record(log, overwrite=True):
+        live.app.input.push(*(pf.PointerInput(phase, *FIELD, screen=2) for phase in ("move", "down", "up")))
+        live.app.input.push(pf.KeyInput("char", "Ω", screen=2))
+        Driver(live.app).wait(0.2)
+    assert ("Ω" in live.text, "Ω" in log.read_text("utf-8")) == (True, False)
+
+
 def replay_closes_the_app_as_the_recording_did(log, live, again):
     with live.app.record(log, overwrite=True):
         live.click(QUIT)
@@ -88,4 +101,6 @@ def replay_closes_the_app_as_the_recording_did(log, live, again):
 
 if __name__ == "__main__":
     path = Path(sys.argv[1])
-    replay_closes_the_app_as_the_recording_did(path, *replay_ends_as_the_recording_did(path))
+    recorded, replayed = replay_ends_as_the_recording_did(path)
+    a_tap_acts_at_once_and_a_viewers_burst_of_a_click_and_keys_is_masked(path, recorded)
+    replay_closes_the_app_as_the_recording_did(path, recorded, replayed)

@@ -7,6 +7,7 @@ import pytest
 
 import pickframe as pf
 from pickframe.testing import Driver, ReplayMismatch
+from pickframe_input import Log
 from support.pygfx_scenes import flat_camera, scene_of
 
 SKIPPED = "that move was not compared"
@@ -109,6 +110,17 @@ def test_a_camera_that_a_held_key_moves_by_real_time_is_not_compared(program, lo
         host.canvas.submit_event({"event_type": "key_down", "key": "w", "modifiers": ()})
         host.drag((20, 20), (60, 20))
     assert "cameras" not in log.read_text()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(("field", "value"), [("x", float("nan")), ("x", 1e300), ("scale", 0)])
+def test_a_camera_that_a_handler_breaks_does_not_stop_the_recording(program, log, field, value):
+    host = program(enabled=False)
+    host.app.scene.on("wheel").subscribe(lambda _: setattr(host.camera.local, field, value))
+    with host.app.record(log):
+        host.app.input.push(pf.WheelInput(20, 20, 0, 0))
+        host.app.step()
+    assert ("cameras" in log.read_text(), Log(log).frames) == (False, 1)
 
 
 @pytest.mark.parametrize(
