@@ -176,6 +176,7 @@ def test_hours_before_a_recording_take_few_lines_and_few_updates_and_every_timer
     assert (len(frames) < 6000, len(log.read_text().splitlines()) < 20) == (True, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_even", [True, False])
 def test_a_subscriber_of_frames_hears_as_many_in_a_long_lead_in(make_app, log, is_even):
     app, again = make_app(three_cards()), make_app(three_cards())

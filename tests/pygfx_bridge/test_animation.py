@@ -99,6 +99,7 @@ def begin_later(log, frames):
     log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(frames + int(count[0])), log.read_text()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("step", "earlier", "run"), [(1, 70, 70), (0, 10**9, 11 * 3), (1, 10**9, 2 * 3)])
 def test_a_replay_runs_the_frames_before_the_recording_unless_they_change_nothing_or_would_take_hours(
     program, tmp_path, monkeypatch, caplog, step, earlier, run
