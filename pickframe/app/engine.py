@@ -45,6 +45,7 @@ from pickframe_common.types import Array, Vec2
 from pickframe_input import (
     CancelAll,
     DrawnOver,
+    GuiInput,
     Handover,
     Input,
     InputQueue,
@@ -100,6 +101,7 @@ class Engine:
         self._is_driven = False  # by a `Driver`, for which real time must change nothing
         self.logs: list[Recorder] = []
         self.replays: list[Replay] = []
+        self.gui_watchers: list[Callable[[Input], None]] = []
         self.history = History()
         self.views = Views(window.limited_to(gpu.frame_side), self.wake)
         self.input = InputQueue(
@@ -166,6 +168,10 @@ class Engine:
     def wanted_text(self) -> Literal["none", "text", "password"]:
         return self.keyboard.wanted_text
 
+    @property
+    def is_recording(self) -> bool:
+        return bool(self.logs)
+
     def require_open(self) -> None:
         if self.closed:
             raise RuntimeError("this App is closed; its scene can be shown in a new one")
@@ -186,6 +192,11 @@ class Engine:
     def write(self, record: Record) -> None:
         for writer in self.logs:
             writer.write(record)
+
+    def note_gui_input(self, item: Input) -> None:
+        self.write(GuiInput(item))
+        for watcher in self.gui_watchers:
+            watcher(item)
 
     def add_view(self, scene: Scene, camera: Camera | None, rect: Rect) -> View:
         with self.gpu.working():
@@ -233,6 +244,9 @@ class Engine:
         """Call `watcher` with each input before its dispatch, and with None once all that it set off has run."""
         self.dispatcher.watchers.append(watcher)
 
+    def watch_gui_input(self, watcher: Callable[[Input], None]) -> None:
+        self.gui_watchers.append(watcher)
+
     def due_signals(self) -> Sequence[Signal]:
         """Those that the update under way delivers."""
         return self.signals.due
@@ -279,7 +293,7 @@ class Engine:
             return []
         began = time.perf_counter()
         self.pick(self.input.take(until=self.clock.time + float(dt)))
-        errors = self.update(dt)
+        errors = [] if self.closed else self.update(dt)
         if not self.closed:
             self.draw()
         self._time_in_steps += time.perf_counter() - began
@@ -289,13 +303,19 @@ class Engine:
         """As `step`, but it draws only if there is a window to see the frame in."""
         self._is_driven = True
         if self.screen.is_watched:
-            return self.step(dt)
-        self.pick(self.input.take())
-        return self.update(dt)
+            errors = self.step(dt)
+        else:
+            self.pick(self.input.take())
+            errors = [] if self.closed else self.update(dt)
+        if self.host and not self.closed:
+            self.host.pass_time(dt)
+        return errors
 
     def pick(self, batch: list[QueuedInput], replayed: Pick | None = None) -> None:
         """Find what is under a batch of input. A replay passes the log's record, and its picks never wait."""
         may_wait, record = replayed is None, self.host.choose_picture(replayed, bool(batch)) if self.host else Pick()
+        if self.closed:  # by the host's draw function
+            return
         if self.logs:
             with self._passing():
                 logged = list(map(self._ids.settled, batch))
@@ -314,7 +334,7 @@ class Engine:
         for signal in self.signals.take(signals):
             self.write(signal)
         self.write(Update(dt, release_waiting))
-        self.history.add_update(float(dt))
+        self.history.add_update(float(dt), bool(self.frames.observers))
         errors = self.update_errors = self._take_pass_errors()
         step = Step(float(dt), errors, release_waiting)
         with self._dispatching():

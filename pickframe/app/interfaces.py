@@ -35,6 +35,10 @@ class EmbeddedEngine(HostedEngine, Protocol):
     updates: int
     """How many have begun."""
 
+    @property
+    def is_recording(self) -> bool:
+        """Whether a log is being written."""
+
     def embed(self, host: Host, fallback: Recognizer, watcher: Callable[[Input | None], None]) -> None:
         """`fallback` competes last for each press. `watcher` hears each input before its dispatch, and None after."""
 
@@ -46,6 +50,9 @@ class EmbeddedEngine(HostedEngine, Protocol):
 
     def follows_hover(self) -> bool:
         """Whether a mouse or pen is at rest, and some node would hear of a change under it."""
+
+    def note_gui_input(self, item: Input) -> None:
+        """The host's GUI has taken this, so the app will not hear it. Recordings keep it."""
 
     def wake(self) -> None:
         """Ask the screen for a frame."""

@@ -11,13 +11,18 @@ from PIL import Image
 from pickframe.app import App, engine_of
 from pickframe.app.interfaces import EmbeddedEngine
 from pickframe.app.screen import FrameChange
+from pickframe.constants import TIME_TOLERANCE
 from pickframe.scene.core.tree import tree_of
 from pickframe.scene.view import Window
 from pickframe_common.fields import Affects
 from pickframe_common.types import Array
-from pickframe_input import Pick
+from pickframe_input import Input, Phase, Pick, PointerInput
 
+from .controllers import read_corners
+from .gui_input import GuiListener
+from .host_input import HostInput
 from .last_frame import Picture
+from .lead_in import run_lead_in
 from .served_canvas import ServedCanvas
 
 _FRAME_TIME = 1 / 30  # rendercanvas's default, and so the pace that a program's animation expects
@@ -32,38 +37,77 @@ class PygfxHost:
     idle. For browsers it is drawn less and less often while its picture stays the same.
     """
 
-    def __init__(self, app: App, renderer: gfx.WgpuRenderer, picture: Picture, on_close: Callable[[], None]) -> None:
-        self._app, self._renderer, self._picture, self._on_close = app, renderer, picture, on_close
+    def __init__(
+        self, app: App, renderer: gfx.WgpuRenderer, picture: Picture, mouse: HostInput, on_close: Callable[[], None]
+    ) -> None:
+        self._app, self._renderer, self._picture, self._mouse, self._on_close = app, renderer, picture, mouse, on_close
         self._engine: EmbeddedEngine = engine_of(app)
         self.has_canvas = not isinstance(renderer.target, gfx.Texture)
+        self._gui = GuiListener(renderer.target, lambda: picture.host_frames) if self.has_canvas else None
         self._served: ServedCanvas | None = None
         self._has_asked_for_frame = False
         self._pixels: Array = np.zeros((0, 0, 4), np.uint8)
         self._looks: object = None
         self._due, self._wait = 0.0, _FRAME_TIME
+        self._frames_due, self._blank_frame = 0.0, -1  # under a `Driver`
         self.frame_number = 0
+
+    @property
+    def frames_begun(self) -> int:
+        return self._picture.host_frames
 
     def choose_picture(self, logged: Pick | None, has_input: bool) -> Pick:
         """The program draws if it has had input and has no loop to do so, or if somebody watches a replay.
 
         Any other replay has it draw once, to learn what is in its frame, and otherwise skips through the log's frames.
         """
-        picture, is_live = self._picture, self._engine.screen.is_running
-        before, same_picture = picture.host_frames, logged.same_picture if logged else None
-        if logged is None:
-            needs_frame = picture.is_host_ahead and not is_live
-        else:
-            is_first = not (self._has_asked_for_frame or picture.calls)
-            needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
-            needs_frame &= not (picture.host_frames == logged.host_frames > 0)
-            self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
-            may_pick = has_input or self._engine.follows_hover()
-            picture.skip_host_frames(logged.host_frames - needs_frame, may_pick and not needs_frame)
+        self._note_gui_input()
+        picture, blank_frame, self._blank_frame = self._picture, self._blank_frame, -1
+        if logged:
+            return Pick(picture.choose(self._follow_log(logged, has_input)), picture.host_frames, logged.blank)
+        if picture.is_host_ahead and not self._engine.screen.is_running:
+            picture.draw_host_frame()
+        return Pick(picture.choose(None), picture.host_frames, blank_frame == picture.host_frames)
+
+    def _follow_log(self, logged: Pick, has_input: bool) -> bool:
+        """Run the frames that the recorded program had begun, and say whether the pick is of the last picture."""
+        picture, is_live, before = self._picture, self._engine.screen.is_running, self._picture.host_frames
+        is_first = not (self._has_asked_for_frame or picture.calls)
+        needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
+        needs_frame &= not (before == logged.host_frames > 0) and (is_live or not logged.blank)
+        self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
+        may_pick = (has_input or self._engine.follows_hover()) and not logged.blank
+        if self.has_canvas:
+            run_lead_in(picture, logged.host_frames, self._look)
+        picture.skip_host_frames(logged.host_frames - needs_frame, may_pick and not needs_frame)
         if needs_frame:
             picture.draw_host_frame()
-        if logged and before < picture.host_frames == logged.host_frames:
-            same_picture = True  # it is the recorded frame, and the program may have moved things since it drew that
-        return Pick(picture.choose(same_picture), picture.host_frames)
+        # The recorded frame is the one to pick in, though the program may have moved things since it drew that.
+        return logged.same_picture or (not logged.blank and before < picture.host_frames == logged.host_frames)
+
+    def _look(self) -> object:
+        """A replay draws through the log's cameras, so the picture does not show a move of the program's own."""
+        cameras = [corners.tolist() for corners in self.read_cameras().values()]
+        return cameras, bool(self._picture.calls) and self._renderer.snapshot().tobytes()
+
+    def pass_time(self, seconds: float) -> None:
+        """Input also gets a frame at once. The frames are blank, since a pick draws what it needs."""
+        picture, before, due = self._picture, self._picture.host_frames, self._frames_due + seconds / _FRAME_TIME
+        count = max(int(due + TIME_TOLERANCE), picture.is_host_ahead)
+        self._frames_due = max(due - count, 0.0)
+        picture.skip_host_frames(before + count, draws_last=False)
+        if picture.host_frames > before:
+            self._blank_frame = picture.host_frames
+
+    def read_cameras(self) -> dict[int, Array]:
+        found = {self._app.views.index(part.view): read_corners(self._renderer, part) for part in self._picture.parts}
+        return {view: corners for view, corners in found.items() if corners is not None}
+
+    def send_to_gui(self, item: Input) -> None:
+        self._mouse.send_to_gui(item)
+
+    def gui_may_be_typing(self) -> bool:
+        return self._gui is not None and self._gui.may_be_typing()
 
     def set_served(self, is_served: bool) -> None:
         if served := self._served:
@@ -120,7 +164,16 @@ class PygfxHost:
 
     def close(self) -> None:
         self.set_served(False)
+        if self._gui:
+            self._gui.close()
         self._on_close()
+
+    def _note_gui_input(self) -> None:
+        """ImGui lets a down pass if it has yet to see the mouse there, and then takes the up. That ends the press."""
+        for item in self._gui.take() if self._gui else ():
+            self._engine.note_gui_input(item)
+            if isinstance(item, PointerInput) and item.phase is Phase.UP and self._mouse.is_pressed(item):
+                self._app.input.push(PointerInput(Phase.CANCEL, item.x, item.y))
 
     def _on_request(self) -> None:
         if not self._picture.is_forced and self._engine.draws:

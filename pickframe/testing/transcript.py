@@ -38,22 +38,25 @@ class Transcript:
         self._first: Changes = {}  # each value before its first change
         self._last_key = ""
         self._signals = 0  # how many of this frame's have been noted
-        self._outcomes = Outcomes(self._engine, self._end_frame)
+        self._outcomes = Outcomes(self._engine, self.end_frame)
         self._outcomes.baseline()
         self._states = {node: state_of(node) for tree in self._outcomes.scenes for node in tree.nodes[:256] if node}
         self._engine.watch_input(self._take)
         app.events.subscribe(self._hear)
+        self._engine.watch_gui_input(self._take_from_gui)
 
-    def _end_frame(self) -> None:
+    def end_frame(self, is_last: bool = False) -> None:
+        """Call this after the replay too, since a host may draw a frame after the last update."""
         if self._app.closed:
             return
         self._take(None)
         self._signals = 0
-        if not (outcome := self._outcomes.take()) or not self._gestures:
+        if not (outcome := self._outcomes.take(is_last)) or not self._gestures:
             return
-        gesture = self._gestures[-1]
+        changes, gesture = dict(outcome.changes or {}), self._gestures[-1]
+        self._note_cameras(changes.pop("cameras", {}))
         before = dict(gesture.changes)
-        for subject, fields in (outcome.changes or {}).items():
+        for subject, fields in changes.items():
             if node := find_node(subject, self._app.views):
                 self._note(node, fields, gesture.changes)
             elif subject == "watches":
@@ -90,6 +93,12 @@ class Transcript:
     @property
     def has_had_secret(self) -> bool:
         return self._engine.has_had_secret()
+
+    def _note_cameras(self, moves: State) -> None:
+        """They are known only once input has paused, and the mouse may have hovered since."""
+        ends = {int(view): tuple(map(tuple, move["to"])) for view, move in moves.items() if move["to"] != move["from"]}
+        if ends and (gesture := next((x for x in reversed(self._gestures) if x.kind != "hover"), None)):
+            gesture.changes[None, "cameras"] = gesture.changes.get((None, "cameras"), {}) | ends
 
     def _note_crowd(self, edits: SceneEdits, changes: Changes) -> None:
         """Too many nodes have changed for a log to list them. A few of them stand for the rest."""
@@ -135,6 +144,11 @@ class Transcript:
                 self._held |= {key} if item.phase == "down" else set()
             elif item.phase in ("move", "leave") and item.device != "touch" and not self._held:
                 self._add("hover", item if item.phase == "move" else replace(item, x=-1, y=-1))
+
+    def _take_from_gui(self, item: Input) -> None:
+        """It hits no node, so a test aims it by its position."""
+        self._take(item)
+        self._take(None)
 
     def _take_key(self, item: KeyInput) -> None:
         is_echo = item.phase == "char" and item.key == self._last_key

@@ -5,7 +5,6 @@ import re
 import pytest
 
 import pickframe as pf
-from pickframe.pygfx import last_frame
 from pickframe.testing import Driver
 from support.pygfx_scenes import flat_camera, scene_of, tile
 from support.stage import told, trace
@@ -55,6 +54,23 @@ def test_a_replay_runs_the_animation_as_the_recording_did(program, tmp_path, lea
         program(step=2).app.replay(log, check=True)
 
 
+@pytest.mark.parametrize("moves_after", [False, True])
+def test_the_driver_runs_the_animation_and_presses_the_car_where_it_is(program, tmp_path, moves_after):
+    (host := program(step=10, moves_after=moves_after)).draw()
+    driver = Driver(host.app)
+    driver.wait(0.2)
+    assert host.car.local.x == -140 + 10 * (1 + 6)
+    host.car.add_event_handler(lambda _: None, "click")
+    assert host.renderer.get_pick_info((30, 75))["world_object"] is host.car
+    with host.app.record(log := tmp_path / "log.jsonl"):
+        driver.tap("car")
+        driver.down("car")
+        driver.up()
+    (fresh := program(step=10, moves_after=moves_after)).app.replay(log, check=True)
+    assert told(host.clicks) == told(fresh.clicks) == "click car, click car"
+    assert fresh.car.local.x == host.car.local.x
+
+
 def test_a_resting_mouse_sees_the_car_pass_in_a_replay_too(program, tmp_path):
     host, fresh = program(), program()
     recorded, replayed = (trace(each.node(each.car), "pointer_over", "pointer_out") for each in (host, fresh))
@@ -79,12 +95,24 @@ def test_a_snapshot_during_a_replay_shows_the_scene(program, tmp_path):
     assert colors == {(255, 0, 0)}
 
 
-def test_a_replay_says_so_if_it_leaves_frames_out(program, tmp_path, monkeypatch, caplog):
-    record(program(), log := tmp_path / "log.jsonl", lead_in=0)
-    monkeypatch.setattr(last_frame, "MAX_LEAD_IN", 3)
-    log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(10**9 + int(count[0])), log.read_text()))
-    program().app.replay(log)
-    assert caplog.text.count("a replay runs only 3, so what it animates may be elsewhere") == 1
+def begin_later(log, frames):
+    log.write_text(re.sub(r'(?<="host_frames": )\d+', lambda count: str(frames + int(count[0])), log.read_text()))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("step", "earlier", "run"), [(1, 70, 70), (0, 10**9, 11 * 3), (1, 10**9, 2 * 3)])
+def test_a_replay_runs_the_frames_before_the_recording_unless_they_change_nothing_or_would_take_hours(
+    program, tmp_path, monkeypatch, caplog, step, earlier, run
+):
+    monkeypatch.setattr("pickframe.pygfx.lead_in._STRIDE", 3)
+    record(program(step), log := tmp_path / "log.jsonl", lead_in=1)
+    begin_later(log, earlier)
+    host, begun = program(step), []
+    host.car.local.x = -90
+    host.canvas.add_event_handler(begun.append, "before_draw")
+    host.app.replay(log)
+    assert (len(begun), host.car.local.x) == (11 + run, -90 + step * len(begun))
+    assert caplog.text.count("so what it animates is elsewhere") == (step * earlier > 70)
 
 
 def test_a_count_of_frames_that_falls_is_refused_before_any_is_run(program, tmp_path):

@@ -198,7 +198,7 @@ def test_pygfxs_gizmo_and_controller_end_a_replay_as_they_ended_the_recording(ma
 def clicked_in_format_2(host, log):
     with host.app.record(log):
         Driver(host.app).click((50, 75))
-    since_format_3 = r'{"type": "(baseline|outcome)".*\n|, "point": \[.*?\]|, "host_frames": \d+'
+    since_format_3 = r'{"type": "(baseline|outcome)".*\n|, "point": \[.*?\]|, "host_frames": \d+|, "blank": true'
     log.write_text(re.sub(since_format_3, "", log.read_text()).replace('"format": 3', '"format": 2'))
     return log
 

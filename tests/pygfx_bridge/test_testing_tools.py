@@ -94,3 +94,17 @@ def test_a_pan_does_not_excuse_what_hangs_off_screen_from_pygfxs_camera(make_hos
     gfx.PanZoomController(camera, register_events=host.renderer)
     host.node(badge).on("click").subscribe(print)
     assert [(finding.problem, finding.box) for finding in audit(host.app)] == [("off screen", (380, 55, 420, 95))]
+
+
+@pytest.mark.parametrize(("fov", "x", "y"), [(0, 5e4, 1e-3), (90, 4, 3)])
+def test_a_camera_is_expected_within_about_a_pixel_along_each_axis(make_host, fov, x, y):
+    camera = gfx.PerspectiveCamera(fov, width=2 * x, height=2 * y, maintain_aspect=bool(fov))
+    camera.local.z = 3.5 * bool(fov)
+    (host := make_host(scene_of(), camera)).draw()
+    driver, corners = Driver(host.app), np.array([(-x, y, 0), (x, y, 0), (-x, -y, 0)])
+    driver.expect_app(cameras={0: corners + np.array((x / 100, y / 75, 0))})
+    for pixel in np.diag((x / 100, y / 75, x / 100)):
+        with pytest.raises(AssertionError, match="the camera of view 0"):
+            driver.expect_app(cameras={0: corners + 2 * pixel})
+    with pytest.raises(ValueError, match=r"any of the views \[0\]"):
+        driver.expect_app(cameras={1: corners})

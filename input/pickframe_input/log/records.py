@@ -22,7 +22,10 @@ MAX_PATH_LENGTH = 65_536
 MAX_VALUE_LENGTH = 10_000
 """Characters of a signal's or a watch's value as JSON, so that many fit a line."""
 
-MAX_LEAD_IN = 10_000
+MAX_START = 1e13
+"""Seconds on the app's clock before a recording."""
+
+MAX_LEAD_IN = 10_000_000
 """Updates in a log's lead-in, so that a short file cannot ask for a replay without end."""
 
 
@@ -32,14 +35,24 @@ class Pick:
 
     `same_picture` says that the host had drawn no new picture since the last pick, for a backend that reads that.
     `host_frames` is how many frames the host had begun in all, so that a replay can run its animation as far.
+    `blank` says that the last of them drew nothing, so that the pick saw the scene as that frame had left it.
     """
 
     same_picture: bool = False
     host_frames: int = 0
+    blank: bool = False
 
     def __post_init__(self) -> None:
-        _require_flag("same_picture", self.same_picture)
+        require_flag("same_picture", self.same_picture)
+        require_flag("blank", self.blank)
         integer("host_frames", strict_integer("host_frames", self.host_frames), 0)
+
+
+@dataclass(frozen=True, slots=True)
+class GuiInput:
+    """A host's GUI took this input, after the frames that the next pick counts. The app did not hear it."""
+
+    item: Input
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +67,7 @@ class Update:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dt", strict_number("dt", self.dt, 0, MAX_DT))
-        _require_flag("release_waiting", self.release_waiting)
+        require_flag("release_waiting", self.release_waiting)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +93,7 @@ class Start:
     focus: str | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "time", strict_number("time", self.time, 0, MAX_DT * MAX_LEAD_IN))
+        object.__setattr__(self, "time", strict_number("time", self.time, 0, MAX_START))
         if self.focus is not None:
             object.__setattr__(self, "focus", text("focus", self.focus)[-MAX_PATH_LENGTH:])
 
@@ -97,7 +110,7 @@ class KeyFocus:
     no_field: bool = False
 
     def __post_init__(self) -> None:
-        _require_flag("no_field", self.no_field)
+        require_flag("no_field", self.no_field)
         if self.path is not None:
             object.__setattr__(self, "path", text("path", self.path)[-MAX_PATH_LENGTH:])
 
@@ -130,7 +143,7 @@ class Handover:
     def __post_init__(self) -> None:
         text("name", self.name)
         object.__setattr__(self, "time", strict_number("time", self.time))
-        _require_flag("after_events", self.after_events)
+        require_flag("after_events", self.after_events)
         object.__setattr__(self, "turn", strict_integer("turn", self.turn))
 
 
@@ -245,11 +258,13 @@ class Outcome:
     partial: bool = False
 
     def __post_init__(self) -> None:
-        _require_flag("partial", self.partial)
+        require_flag("partial", self.partial)
         if self.changes is not None:
             _require_all("changes", self.changes, dict, dict)
             for subject, fields in self.changes.items():
-                if subject != "watches":
+                if subject == "cameras":
+                    _require_moves(fields)
+                elif subject != "watches":
                     _require_all("moving", fields.get("moving", []), list, str)
 
 
@@ -260,7 +275,7 @@ class End:
     mid_update: bool = False
 
     def __post_init__(self) -> None:
-        _require_flag("mid_update", self.mid_update)
+        require_flag("mid_update", self.mid_update)
 
 
 def json_value(name: str, value: object) -> Any:
@@ -282,19 +297,29 @@ def _require_all(name: str, value: Any, container: type, kind: type) -> None:
         raise TypeError(f"{name} must be {words[container]}, each entry {words[kind]}, not {reprlib.repr(value)}")
 
 
+def _require_moves(cameras: dict[str, Any]) -> None:
+    _require_all("cameras", cameras, dict, dict)
+    for corners in (move.get(end) for move in cameras.values() for end in ("from", "to")):
+        if not isinstance(corners, list) or len(corners) != 3:
+            raise TypeError(f"a camera's from and to must each be a list of 3 corners, not {reprlib.repr(corners)}")
+        for corner in corners:
+            _numbers("a camera's corner", corner, 3)
+
+
 def _numbers(name: str, value: object, count: int) -> tuple[float, ...]:
     if not isinstance(value, list | tuple) or len(value) != count:
         raise TypeError(f"{name} must be a list of {count} numbers, not {reprlib.repr(value)}")
     return tuple(strict_number(name, number) for number in value)
 
 
-def _require_flag(name: str, value: object) -> None:
+def require_flag(name: str, value: object) -> None:
     if not isinstance(value, bool):
         raise TypeError(f"{name} must be true or false, not {reprlib.repr(value)}")
 
 
 Record: TypeAlias = (
     Input
+    | GuiInput
     | Pick
     | Update
     | Resize

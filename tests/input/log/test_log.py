@@ -6,6 +6,7 @@ import pytest
 
 from pickframe_input import (
     CancelAll,
+    GuiInput,
     InputQueue,
     KeyFocus,
     KeyInput,
@@ -125,7 +126,7 @@ def test_a_format_2_log_cut_at_any_byte_gives_its_whole_lines(path):
     [
         ('"format": 2', '"format": 1', "line 2: type lead_in needs format 2"),
         ('"count": 6}', '"count": 0}', "line 2: count must be"),
-        ('"count": 6}', '"count": 9999}\n{"type": "lead_in", "dt": 0, "count": 2}', "line 3: .*more than 10,000"),
+        ('"count": 6}', '"count": 1e7}\n{"type": "lead_in", "dt": 0}', "line 3: .*more than 10,000,000"),
         ('"time": 1.5', '"time": -1', "line 3: time must be"),
         ('"radius": 25.0', '"radius": -1', "line 4: radius must"),
         ('"touch_radius", "radius"', '"start", "time"', "line 4: .*one start line must come before"),
@@ -255,3 +256,20 @@ def test_a_long_log_is_read_in_constant_memory(path):
         assert tracemalloc.get_traced_memory()[1] < 150_000
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format": 3', '"format": 2', "gui needs format 3"),
+        ('"gui": true', '"gui": 1', "gui must be true or false"),
+        ('"type": "pick"', '"type": "pick", "gui": true', "unknown field 'gui'"),
+    ],
+)
+def test_input_that_a_gui_took_is_marked_in_format_3(path, old, new, cause):
+    records = [*map(GuiInput, RECORDS[:4]), Pick()]
+    with LogWriter(path, (9, 9), 1, start=0) as writer:
+        writer.write(*records)
+    assert list(Log(path)) == records
+    with pytest.raises(LogError, match=cause):
+        read(path, path.read_text().replace(old, new))
