@@ -54,7 +54,7 @@ class Behavior(Strict):
     def _set_node(self, node: Node | None) -> None:
         old, self._node = self._node, node
         if old is not None:
-            old._changed(Affects.HITS | Affects.PRESENCE)  # noqa: SLF001
+            _tell_app(old, is_active=False)
         self._changed()
 
     def _set_field(self, name: str, value: Any, affects: int) -> None:
@@ -65,8 +65,7 @@ class Behavior(Strict):
 
     def _changed(self, affects: int = Affects.HITS) -> None:
         if self._node is not None and affects:
-            # A sleeping app then wakes, looks again under a resting mouse, and ends what this may no longer do.
-            self._node._changed(Affects.HITS if self.enabled else Affects.HITS | Affects.PRESENCE)  # noqa: SLF001
+            _tell_app(self._node, self.enabled)
         if not is_working(self):
             self._stop()
 
@@ -109,3 +108,8 @@ def fresh_copy(behavior: B, memo: dict[int, Any], translate: Callable[[Any], Any
 def is_working(behavior: Behavior) -> bool:
     """Whether it is enabled and attached."""
     return behavior.enabled and behavior.node is not None
+
+
+def _tell_app(node: Node, is_active: bool) -> None:
+    """A sleeping app wakes and looks again under a resting mouse. It ends what an inactive behavior was doing."""
+    node._changed(Affects.HITS if is_active else Affects.HITS | Affects.PRESENCE)  # noqa: SLF001
