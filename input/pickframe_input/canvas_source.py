@@ -1,10 +1,13 @@
 """Mouse, wheel and keys from any rendercanvas canvas, through its own events."""
 
 import sys
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
+from . import rendercanvas_adapter as adapter
 from .mouse import Mouse
 from .source import Feed, QueueFeed
+from .stamps import MillisecondClock
 from .values import Button, KeyInput, KeyPhase, Modifier
 
 if TYPE_CHECKING:
@@ -15,6 +18,9 @@ BUTTON_NUMBERS = {button: number for number, button in BUTTONS.items()} | {Butto
 _KEY_PHASES = {"key_down": KeyPhase.DOWN, "key_up": KeyPhase.UP, "char": KeyPhase.CHAR}
 _POINTER_EVENTS = ("pointer_down", "pointer_move", "pointer_up", "pointer_enter", "pointer_leave", "wheel")
 _EVENTS = (*_POINTER_EVENTS, *_KEY_PHASES, "close")
+_MAX_SUBMITTED = 10_000  # events that are remembered while another handler stops them all
+
+_Submitted = tuple[dict[str, Any], float | None]  # an event and its stamp
 
 
 class Echo(dict[str, Any]):
@@ -29,10 +35,10 @@ class FocusLoss(dict[str, Any]):
 
 
 class CanvasSource:
-    """Input from a canvas's event handlers, unstamped: a desktop canvas's `time_stamp` is when Python heard the event.
+    """Input from a canvas's event handlers. Each event is seen as it is submitted too, which gives its time and the
+    moves that rendercanvas merges into it.
 
-    rendercanvas merges moves before they get here and reports no touch and no loss of focus, so prefer
-    `GlfwSource` for a glfw window.
+    rendercanvas reports no touch and no loss of focus, so prefer `GlfwSource` for a glfw window.
     """
 
     def __init__(self, canvas: "BaseRenderCanvas", order: float = 0) -> None:
@@ -43,21 +49,52 @@ class CanvasSource:
         self._notch = 120 if modules & {"rendercanvas.qt", "rendercanvas.wx"} else 100
         self._is_mac_qt = sys.platform == "darwin" and "rendercanvas.qt" in modules
         self._right_is_left = False
+        self._next_time = 0
+        self._submitted: list[_Submitted] = []
 
     def start(self, push: Feed) -> None:
         """Listen to the canvas."""
         assert isinstance(push, QueueFeed)
-        self._push = push.send
-        self._mouse = Mouse(push)
+        self._feed, self._push, self._mouse = push, push.send, Mouse(push)
+        self._clock = MillisecondClock(push.time)
+        push.stamp_by(self._clock)
+        self._stop_watching = adapter.watch_submissions(self._canvas, self._on_submit)
         self._canvas.add_event_handler(self._on_event, *_EVENTS, order=self._order)
 
     def stop(self) -> None:
         """Stop listening."""
         self._canvas.remove_event_handler(self._on_event, *_EVENTS)
+        self._stop_watching()
 
-    def _on_event(self, event: dict[str, Any]) -> None:
+    def time_next_event(self, milliseconds: int) -> None:
+        """Give the toolkit's time, or 0, for the mouse event that a desktop canvas is about to submit."""
+        self._next_time = milliseconds
+
+    def _on_submit(self, event: dict[str, Any]) -> None:
         if isinstance(event, Echo):
             return
+        milliseconds = round(1000 * (event.get("time_stamp") or 0))  # so far, only a browser's events have one
+        if "x" in event and self._next_time:
+            milliseconds, self._next_time = self._next_time, 0
+        self._submitted.append((event, self._clock.stamp(milliseconds)))
+        del self._submitted[:-_MAX_SUBMITTED]
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        if not isinstance(event, Echo):
+            for each, stamp in self._unmerged(event):
+                self._feed.stamp = stamp
+                self._take(each)
+
+    def _unmerged(self, event: dict[str, Any]) -> list[_Submitted]:
+        """The moves that were merged into an event, and then that event."""
+        place = next((place for place, (each, _) in enumerate(self._submitted) if each is event), None)
+        if place is None:
+            return [(event, None)]
+        *unheard, own = self._submitted[: place + 1]
+        del self._submitted[: place + 1]
+        return [own, *takewhile(_was_merged, reversed(unheard))][::-1]
+
+    def _take(self, event: dict[str, Any]) -> None:
         if isinstance(event, FocusLoss):
             self._mouse.cancel()
             return
@@ -91,3 +128,9 @@ class CanvasSource:
                 self._push(KeyInput(KeyPhase.CHAR, event["data"], mouse.modifiers))
             case "close":
                 mouse.cancel()
+
+
+def _was_merged(unheard: _Submitted) -> bool:
+    """A move is unheard if it was merged into the next, or else if an earlier handler stopped it."""
+    event, _ = unheard
+    return event.get("event_type") == "pointer_move" and not event.get("stop_propagation")

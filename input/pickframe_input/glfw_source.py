@@ -12,8 +12,10 @@ from rendercanvas.glfw import KEY_MAP, GlfwRenderCanvas
 from .canvas_source import CanvasSource, FocusLoss
 from .cocoa_scroll import CocoaScroll
 from .mouse import Mouse
+from .native_times import system_timer, x11_mouse_timer
 from .rendercanvas_adapter import glfw_handle
 from .source import Feed, QueueFeed
+from .stamps import MillisecondClock
 from .values import Button, KeyInput, KeyPhase, Modifier
 
 _BUTTONS = {
@@ -37,10 +39,52 @@ _KEY_NAMES: dict[int, str] = {
     glfw.KEY_KP_ENTER: "Enter",
     glfw.KEY_MENU: "ContextMenu",
 }
+_OF_MOUSE = (
+    glfw.set_cursor_pos_callback,
+    glfw.set_mouse_button_callback,
+    glfw.set_cursor_enter_callback,
+    glfw.set_scroll_callback,
+)
+
+
+class _Callbacks:
+    """Handlers that run ahead of a window's own callbacks.
+
+    `set_time` is given the system's milliseconds before the handlers of a mouse event, and 0 after them.
+    """
+
+    def __init__(self, canvas: GlfwRenderCanvas, set_time: Callable[[int], None]) -> None:
+        if (window := glfw_handle(canvas)) is None:
+            raise RuntimeError("cannot take input from a canvas that is closed")
+        self._canvas, self._set_time, self._timer = canvas, set_time, system_timer()
+        if not self._timer and glfw.get_platform() == glfw.PLATFORM_X11:
+            self._timer = x11_mouse_timer(glfw.get_x11_display(), glfw.get_x11_window(window))
+        self._previous: list[tuple[Callable[..., Any], Callable[..., None] | None]] = []
+
+    def add(self, install: Callable[..., Any], handler: Callable[..., None] | None = None) -> None:
+        timer = self._timer if install in _OF_MOUSE else None
+
+        def both(*arguments: object) -> None:
+            self._set_time(timer() if timer else 0)
+            try:
+                for callback in filter(None, (handler, previous)):
+                    callback(*arguments)
+            finally:
+                self._set_time(0)
+
+        previous = install(glfw_handle(self._canvas), both)
+        self._previous.append((install, previous))
+
+    def remove(self) -> None:
+        """Give the window, if it is still open, the callbacks it had before."""
+        while self._previous:
+            install, previous = self._previous.pop()
+            if (window := glfw_handle(self._canvas)) is not None:
+                install(window, previous)
 
 
 class GlfwSource:
-    """Input from a `GlfwRenderCanvas`, unstamped and in logical pixels. Start and stop it on the main thread.
+    """Input from a `GlfwRenderCanvas`, in logical pixels. Start and stop it on the main thread.
 
     The callbacks that the window had go on being called. Losing focus cancels a press. A printable key is
     named by the keyboard layout, and under shift by what it types; the text it types comes as `char` input.
@@ -48,7 +92,6 @@ class GlfwSource:
 
     def __init__(self, canvas: GlfwRenderCanvas) -> None:
         self._canvas = canvas
-        self._previous: list[tuple[Callable[..., Any], Callable[..., None] | None]] = []
         self._keys: dict[int, str] = {}  # By scancode, so that an up has the name its down had.
         self._shifted: int | None = None  # The scancode of a down that waits for the symbol which it types.
         self._scale = 1.0
@@ -56,38 +99,29 @@ class GlfwSource:
 
     def start(self, push: Feed) -> None:
         """Put this source's callbacks on the window."""
-        window = glfw_handle(self._canvas)
-        if window is None:
-            raise RuntimeError("cannot take input from a canvas that is closed")
         assert isinstance(push, QueueFeed)
+        self._callbacks, window = _Callbacks(self._canvas, self._set_time), glfw_handle(self._canvas)
+        self._feed, self._clock = push, MillisecondClock(push.time)
+        push.stamp_by(self._clock)
         self._push, self._mouse = push.send, Mouse(push)
         self._mouse.position = self._logical(window, *glfw.get_cursor_pos(window))
         self._keys, self._shifted = {}, None
         self._cocoa = CocoaScroll() if glfw.get_platform() == glfw.PLATFORM_COCOA else None
         self._hears_moves = False
-        self._chain(glfw.set_cursor_pos_callback, self._on_move)
-        self._chain(glfw.set_mouse_button_callback, self._on_button)
-        self._chain(glfw.set_cursor_enter_callback, self._on_enter)
-        self._chain(glfw.set_scroll_callback, self._on_scroll)
-        self._chain(glfw.set_key_callback, self._on_key)
-        self._chain(glfw.set_char_callback, self._on_char)
-        self._chain(glfw.set_window_focus_callback, self._on_focus)
+        self._callbacks.add(glfw.set_cursor_pos_callback, self._on_move)
+        self._callbacks.add(glfw.set_mouse_button_callback, self._on_button)
+        self._callbacks.add(glfw.set_cursor_enter_callback, self._on_enter)
+        self._callbacks.add(glfw.set_scroll_callback, self._on_scroll)
+        self._callbacks.add(glfw.set_key_callback, self._on_key)
+        self._callbacks.add(glfw.set_char_callback, self._on_char)
+        self._callbacks.add(glfw.set_window_focus_callback, self._on_focus)
 
     def stop(self) -> None:
-        """Give the window, if it is still open, the callbacks it had before."""
-        while self._previous:
-            install, previous = self._previous.pop()
-            if (window := glfw_handle(self._canvas)) is not None:
-                install(window, previous)
+        """Take this source's callbacks off the window."""
+        self._callbacks.remove()
 
-    def _chain(self, install: Callable[..., Any], handler: Callable[..., None]) -> None:
-        def both(*arguments: object) -> None:
-            handler(*arguments)
-            if previous is not None:
-                previous(*arguments)
-
-        previous = install(glfw_handle(self._canvas), both)
-        self._previous.append((install, previous))
+    def _set_time(self, milliseconds: int) -> None:
+        self._feed.stamp = self._clock.stamp(milliseconds)
 
     def _logical(self, window: Any, x: float, y: float) -> tuple[float, float]:
         # The cursor is in physical pixels on X11 and Windows, and in points on macOS and Wayland. Asking
@@ -173,18 +207,18 @@ class GlfwCanvasSource(CanvasSource):
 
     def start(self, push: Feed) -> None:
         super().start(push)
-        self._previous: Any = glfw.set_window_focus_callback(glfw_handle(self._canvas), self._on_focus)
+        self._callbacks = _Callbacks(self._canvas, self.time_next_event)
+        self._callbacks.add(glfw.set_window_focus_callback, self._on_focus)
+        for install in _OF_MOUSE:
+            self._callbacks.add(install)
 
     def stop(self) -> None:
         super().stop()
-        if (window := glfw_handle(self._canvas)) is not None:
-            glfw.set_window_focus_callback(window, self._previous)
+        self._callbacks.remove()
 
     def _on_focus(self, window: Any, focused: int) -> None:
         if not focused:  # the releases that glfw makes up next would be clicks
             self._canvas.submit_event(FocusLoss())
-        if self._previous is not None:
-            self._previous(window, focused)
 
 
 def _modifiers(bits: int) -> frozenset[Modifier]:

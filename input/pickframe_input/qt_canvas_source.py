@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from . import rendercanvas_adapter as adapter
-from .canvas_source import BUTTON_NUMBERS, Echo
+from .canvas_source import BUTTON_NUMBERS, CanvasSource, Echo
 from .qt_binding import is_alive
 from .qt_filter import WidgetFilter
 from .qt_source import LeadPointer, QtSource
@@ -21,14 +21,16 @@ _KINDS = {Phase.DOWN: "pointer_down", Phase.MOVE: "pointer_move", Phase.UP: "poi
 
 
 class QtCanvasSource:
-    """The companion of a `CanvasSource` on a Qt canvas.
+    """The companion of a `CanvasSource` on a Qt canvas, to which it gives the times of Qt's mouse events.
 
     Qt makes no mouse events of the touches that are taken here, so the canvas gets an `Echo` of the first finger, or
     of the pen. A press whose echo is stopped by a handler ahead of `order`, as ImGui's is, is kept from the app.
     """
 
-    def __init__(self, canvas: Any, notch_zoom: float, order: float, on_destroyed: Callable[[], None]) -> None:
-        self._canvas, self._order, self._on_destroyed = canvas, order, on_destroyed
+    def __init__(
+        self, canvas: Any, companion: CanvasSource, notch_zoom: float, order: float, on_destroyed: Callable[[], None]
+    ) -> None:
+        self._canvas, self._companion, self._order, self._on_destroyed = canvas, companion, order, on_destroyed
         self._widget = adapter.qt_widget(canvas)
         self._source = QtSource(self._widget, notch_zoom, self._route, self._zoom)
         self._lead = LeadPointer()
@@ -51,9 +53,12 @@ class QtCanvasSource:
             self._echo(replace(last, phase=Phase.CANCEL))
 
     def _handle(self, event: QEvent) -> bool:
-        if isinstance(event, QMouseEvent):
-            return self._source.is_copy(event)
-        if isinstance(event, QWheelEvent | QKeyEvent | QInputMethodEvent):
+        if isinstance(event, QMouseEvent) and self._source.is_copy(event):
+            return True
+        if isinstance(event, QMouseEvent | QWheelEvent):
+            self._companion.time_next_event(event.timestamp())
+            return False
+        if isinstance(event, QKeyEvent | QInputMethodEvent):
             return False
         return self._source.handle(event)
 

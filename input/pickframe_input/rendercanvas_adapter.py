@@ -4,6 +4,7 @@ No other module uses a private name of rendercanvas. Importing this one loads ne
 """
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 
@@ -15,6 +16,25 @@ def process_events(canvas: Any) -> None:
 def flush_events(canvas: Any) -> None:
     """Give the queued events to their handlers, without polling the toolkit. This is safe during a draw."""
     _events_of(canvas).flush()
+
+
+def watch_submissions(canvas: Any, watcher: Callable[[dict[str, Any]], None]) -> Callable[[], None]:
+    """Show `watcher` each event before it is queued, and perhaps merged. Returns the function that ends this."""
+    events, watchers = _events_of(canvas), [watcher]
+    submit = events.submit
+
+    def watched(event: dict[str, Any]) -> None:
+        for each in watchers:
+            each(event)
+        submit(event)
+
+    def stop() -> None:
+        watchers.clear()
+        if events.submit is watched:  # otherwise a later watcher still calls it
+            events.submit = submit
+
+    events.submit = watched
+    return stop
 
 
 def emit_event(canvas: Any, event: dict[str, Any]) -> None:

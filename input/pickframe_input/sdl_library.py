@@ -14,11 +14,12 @@ except ImportError as error:
         f'an SDL window needs PySDL2, which could not be loaded ({error}). In pickframe\'s folder: pip install ".[sdl]"'
     ) from error
 
-__all__ = ["listeners", "pump", "sdl2", "wait", "wake"]
+__all__ = ["listeners", "pump", "sdl2", "use_times_of", "wait", "wake"]
 
 listeners: dict[int, Callable[[Any], None]] = {}
 """Who hears each window's events, by SDL's id for the window. All hear a request to quit."""
 
+_filters: list[Any] = []  # SDL holds no reference to its filter
 _MEMBERS = {
     sdl2.SDL_WINDOWEVENT: "window",
     sdl2.SDL_KEYDOWN: "key",
@@ -32,6 +33,18 @@ _MEMBERS = {
     sdl2.SDL_FINGERMOTION: "tfinger",
     sdl2.SDL_FINGERUP: "tfinger",
 }
+
+
+def use_times_of(timer: Callable[[], int]) -> None:
+    """Stamp input by a timer of `native_times`. SDL calls its filter while it handles the system's event."""
+
+    def stamp(_: object, pointer: Any) -> bool:
+        event = pointer.contents.common
+        event.timestamp = timer() if event.type in _MEMBERS and event.type != sdl2.SDL_WINDOWEVENT else 0
+        return True
+
+    _filters.append(sdl2.SDL_EventFilter(stamp))
+    sdl2.SDL_SetEventFilter(_filters[-1], None)
 
 
 def pump() -> None:

@@ -6,34 +6,19 @@ press too.
 """
 
 import ctypes
-from ctypes import c_int, c_long, c_uint, c_ulong, c_void_p
+from ctypes import c_int, c_long, c_ulong, c_void_p
 from typing import Any
 
+from .native_times import X_HEADER, XButtonEvent
 from .sdl_library import sdl2
 
-# Types of X event. Those of keys, buttons, moves and crossings have their time in the same place.
-_BUTTON_RELEASE, _CORE_INPUT, _GENERIC = 5, range(2, 9), 35
-_HEADER = ("type", c_int), ("serial", c_ulong), ("send_event", c_int), ("display", c_void_p)
-
-
-class _ButtonEvent(ctypes.Structure):
-    """Xlib's XButtonEvent, padded to the size of an XEvent."""
-
-    _fields_ = (
-        *_HEADER,
-        ("window", c_ulong),
-        ("root_and_subwindow", c_ulong * 2),
-        ("time", c_ulong),
-        ("positions_and_state", c_int * 5),
-        ("button", c_uint),
-        ("padding", c_long * 24),
-    )
+_BUTTON_RELEASE, _CORE_INPUT, _GENERIC = 5, range(2, 9), 35  # types of X event
 
 
 class _GenericEvent(ctypes.Structure):
     """Xlib's XGenericEventCookie, and the start of the XIEvent that its `data` points to, which has a time there."""
 
-    _fields_ = (*_HEADER, ("extension_and_type", c_int * 2), ("cookie_or_time", c_ulong), ("data", c_void_p))
+    _fields_ = (*X_HEADER, ("extension_and_type", c_int * 2), ("cookie_or_time", c_ulong), ("data", c_void_p))
 
 
 class _Stamper:
@@ -51,7 +36,7 @@ class _Stamper:
             event.common.timestamp = self._time
             return True
         address = ctypes.addressof(event.syswm.msg.contents) + sdl2.SDL_SysWMmsg.msg.offset
-        core, generic = _ButtonEvent.from_address(address), _GenericEvent.from_address(address)
+        core, generic = XButtonEvent.from_address(address), _GenericEvent.from_address(address)
         if core.type == _GENERIC and generic.data:
             self._time = _GenericEvent.from_address(generic.data).cookie_or_time
         else:
@@ -82,6 +67,6 @@ def release_in_sdl(window: Any, button: int) -> None:
     sdl2.SDL_VERSION(info.version)
     if sdl2.SDL_GetMouseState(None, None) & sdl2.SDL_BUTTON(button) and sdl2.SDL_GetWindowWMInfo(window, info):
         xlib, display = ctypes.CDLL("libX11.so.6"), c_void_p(info.info.x11.display)
-        event = _ButtonEvent(_BUTTON_RELEASE, window=info.info.x11.window, button=button)
+        event = XButtonEvent(_BUTTON_RELEASE, window=info.info.x11.window, button=button)
         xlib.XSendEvent(display, c_ulong(event.window), False, c_long(0), ctypes.byref(event))
         xlib.XSync(display, False)

@@ -423,8 +423,9 @@ class Engine:
         return errors
 
     def _must_hold_press_timers(self) -> bool:
-        """Whether a release is queued for a press that may have a timer due, even one that is yet to be dispatched."""
-        return self.input.release_waiting and (self.gestures.next_due() is not None or bool(self.pick_stage.picked))
+        """Whether a release may be waiting for a press that has a timer, even one that is yet to be dispatched."""
+        may_wait = self.input.release_waiting or self.screen.may_be_behind
+        return may_wait and (self.gestures.next_due() is not None or bool(self.pick_stage.picked))
 
     def _note_frames_subscriber(self) -> None:
         if self.clock.is_pinned_here():

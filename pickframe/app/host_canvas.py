@@ -30,11 +30,13 @@ class HostCanvas(CanvasScreen):
             raise TypeError(f"canvas must be a rendercanvas canvas, not {type(canvas).__name__}")
         if canvas.get_closed():
             raise ValueError("canvas is closed")
-        self._forcing_draw = self._runs_loop = self._put_off = False
+        self._forcing_draw = self._runs_loop = self._was_due = False
         self._gpu_error: GpuError | None = None
         self._timer: threading.Timer | None = None
-        super().__init__(engine, canvas, _source_for(engine, canvas, order))
-        self._take_qt_touches(order or 0)
+        source = _source_for(engine, canvas, order)
+        super().__init__(engine, canvas, source)
+        if is_qt_canvas(canvas) and isinstance(source, CanvasSource):
+            self._take_qt_touches(source, order or 0)
         # A first wait takes cffi's lock. The collector may close the canvas, and so wait, while that lock is held.
         self._await_readback()
         canvas.add_event_handler(self._on_event, "resize", "close")
@@ -54,6 +56,7 @@ class HostCanvas(CanvasScreen):
             self._follow_size()
 
     def present(self, changed: bool) -> None:
+        self.may_be_behind = False
         if self._pacer.frame_thread is None and (changed or self._skipped):
             self._forcing_draw = True
             try:
@@ -69,6 +72,8 @@ class HostCanvas(CanvasScreen):
         if self._engine.draws or not self.is_running:
             return super().time_step(dt)
         elapsed = self._pacer.lap(follow=dt is None)
+        if dt is None:
+            self._hold_press_timers()
         return elapsed if dt is None else dt
 
     def wake(self) -> None:
@@ -123,15 +128,13 @@ class HostCanvas(CanvasScreen):
         finally:
             sys.set_asyncgen_hooks(*hooks)
 
-    def _take_qt_touches(self, order: float) -> None:
-        if not is_qt_canvas(self._canvas):
-            return
+    def _take_qt_touches(self, companion: CanvasSource, order: float) -> None:
         try:
             from pickframe_input.qt_canvas_source import QtCanvasSource
         except ImportError as error:  # Qt 5, or no QtPy
             _log.error("this canvas gives no touch, so a finger is only its mouse: %s", error)
         else:
-            self._engine.input.attach(QtCanvasSource(self._canvas, WHEEL_ZOOM, order, self._on_destroyed))
+            self._engine.input.attach(QtCanvasSource(self._canvas, companion, WHEEL_ZOOM, order, self._on_destroyed))
 
     def _on_destroyed(self) -> None:
         """A Qt canvas that is destroyed with its parent sends no close event, and has no cursor left to reset."""
@@ -147,7 +150,8 @@ class HostCanvas(CanvasScreen):
     def _on_draw(self) -> None:
         try:
             if not self._forcing_draw:  # a draw that `present` forces only shows the frame that is already made
-                self._frame()
+                self._hold_press_timers()
+                self._pacer.frame()
             if not self._engine.closed:
                 self._blit()
         except GpuError as error:  # rendercanvas would swallow it, and `run` would never end
@@ -156,13 +160,10 @@ class HostCanvas(CanvasScreen):
                 _log.error("%s", error)
             self._engine.close()
 
-    def _frame(self) -> None:
-        """Run a frame. If a long press is due, wait one more draw, since after a stall its release may be queued."""
-        self._put_off = not self._put_off and self.is_running and self._engine.press_timer_is_due()
-        if self._put_off:
-            self._canvas.request_draw()
-        else:
-            self._pacer.frame()
+    def _hold_press_timers(self) -> None:
+        """A timer waits for the frame after it falls due. The loop reads input between them, such as a stall's."""
+        self.may_be_behind = self.is_running and not self._was_due
+        self._was_due = not self._was_due and self._engine.press_timer_is_due()
 
     def _ask_for_next_frame(self) -> None:
         if self._timer:

@@ -151,6 +151,8 @@ class Screen:
     """Whether anyone can see the frames. If not, replays and test drivers skip drawing them."""
     is_running = False
     """Whether an event loop is running the frames, so that one will follow a `wake`."""
+    may_be_behind = False
+    """Whether a host's loop may have a release that it has yet to deliver, so that no press may become long."""
     presented_frames = 0
     """How many frames a window's surface has taken."""
 

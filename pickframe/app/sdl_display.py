@@ -3,7 +3,8 @@
 import ctypes
 from typing import Any
 
-from pickframe_input.sdl_library import sdl2
+from pickframe_input.native_times import system_timer
+from pickframe_input.sdl_library import sdl2, use_times_of
 from pickframe_input.sdl_x11 import use_server_times
 
 from .display import desktops, no_display
@@ -31,7 +32,9 @@ def require_display() -> None:
             sdl2.SDL_SetHint(name.encode(), value.encode())
         if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) < 0:
             raise no_display(f"SDL says: {last_error()}")
-        if driver() == "x11":
+        if timer := system_timer():
+            use_times_of(timer)
+        elif driver() == "x11":
             use_server_times()
     if (found := driver()) not in _DESKTOPS:
         sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)

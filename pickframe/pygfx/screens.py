@@ -57,6 +57,12 @@ class SharedCanvas(HostCanvas):
             self._canvas.remove_event_handler(self._share, *_SHARED)
         super().close()
 
+    def _hold_press_timers(self) -> None:
+        if self._is_sharing:  # the canvas may have queued the release behind this event
+            self.may_be_behind = True
+        else:
+            super()._hold_press_timers()
+
     def _share(self, event: dict[str, Any]) -> None:
         if isinstance(event, Echo):  # Qt's echo of a finger is only for ImGui, which may keep that finger from the app
             event["stop_propagation"] = not isinstance(event, Forwarded)

@@ -11,6 +11,7 @@ import time
 import pytest
 
 from pickframe.constants import DOUBLE_CLICK_TIME, LONG_PRESS_TIME
+from support import x11
 from support.waiting import PATIENCE
 
 
@@ -90,3 +91,26 @@ def test_in_qt_two_clicks_far_apart_during_a_stall_are_no_double_click(perform):
 
 def test_in_qt_a_press_that_is_held_during_a_stall_is_long(perform):
     assert perform("qt", "key_down", 0, "keydown shift", "mousedown 1 sleep 0.7 mouseup 1") == ["long_press"]
+
+
+@pytest.fixture(scope="module")
+def stalled(tmp_path_factory):
+    with x11.xvfb() as display:
+        env = os.environ | {"DISPLAY": display, "WGPU_BACKEND_TYPE": "Vulkan", "QT_QPA_PLATFORM": "xcb"}
+        env["XDG_RUNTIME_DIR"] = str(tmp_path_factory.mktemp("runtime"))
+        command = [sys.executable, "-m", "app.stalled_windows"]
+        return json.loads(subprocess.check_output(command, env=env, timeout=PATIENCE))
+
+
+@pytest.mark.platform
+@pytest.mark.parametrize("window", ["glfw", "pygfx on glfw", "qt canvas"])
+@pytest.mark.parametrize(
+    ("scenario", "events"),
+    [
+        ("slow_clicks_in_a_stall", ["click", "click"]),
+        ("double_click_round_a_stall", ["click", "click", "double_click"]),
+        ("drag_out_and_back", []),
+    ],
+)
+def test_a_stall_neither_makes_nor_loses_a_click_or_a_double_click(stalled, window, scenario, events):
+    assert stalled[scenario][window] == events

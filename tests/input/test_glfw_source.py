@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,7 @@ def drive(display, folder, steps, **environment):
     environment = {**os.environ, "DISPLAY": display, **environment}
     command = [sys.executable, "-W", "error", script, folder, json.dumps(steps)]
     subprocess.run(command, env=environment, check=True, timeout=PATIENCE)
-    return {name: list(Log(folder / name))[:-1] for name in steps}
+    return {name: [replace(item, time=None) for item in list(Log(folder / name))[:-1]] for name in steps}
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def mouse(phase, x=40, y=60, **fields):
     return PointerInput(phase, x, y, **fields)
 
 
-def test_every_move_and_the_click_arrive_unstamped(heard):
+def test_every_move_and_the_click_arrive(heard):
     assert heard["click"] == [mouse("move", 20, 30), mouse("move"), mouse("down"), mouse("up")]
 
 
