@@ -71,6 +71,7 @@ _INTERRUPTIONS = (_Type.Hide, _Type.WindowDeactivate, _Type.WindowBlocked)
 _EMULATE_MOUSE = (_Kind.TouchScreen, _Kind.Stylus, _Kind.Airbrush, _Kind.Puck)
 # Qt hears these too, so that they move the focus and work a dialog as they do from any widget.
 _SHARED_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_COMPRESSION = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
 _QT_NOTCH = 120
 _COPY_DELAY = 0.5  # seconds after a touch within which Windows makes its mouse events
 
@@ -87,6 +88,8 @@ class QtSource:
     to a neighbour only releases the keys, so that two widgets can be touched at once.
 
     As in a browser, a trackpad pinch is the wheel under control: a notch for each factor of `notch_zoom`.
+
+    On X11, Qt drops the moves that wait. With `every_move` it keeps them while the mouse is over the widget.
     """
 
     def __init__(
@@ -95,9 +98,11 @@ class QtSource:
         notch_zoom: float,
         route: Callable[[Input], Input | None] = lambda item: item,
         zoom: Callable[[], float] = lambda: 1.0,
+        every_move: bool = True,
     ) -> None:
         self._widget, self._route, self._zoom = widget, route, zoom
-        self._notch_zoom = notch_zoom
+        self._notch_zoom, self._every_move = notch_zoom, every_move
+        self._has_stopped_compression = False
         self._started = False
         self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
         self._fingers = Fingers[tuple[int, int]](self._push)  # by Qt's ids for the device and the touch
@@ -124,6 +129,7 @@ class QtSource:
     def stop(self) -> None:
         """Stop listening."""
         self._watch_proximity(False)
+        self._keep_moves(False)
         self._started = False
         self._children.cancel()
 
@@ -132,6 +138,8 @@ class QtSource:
         if not self._started:
             return False
         kind = event.type()
+        if kind in (_Type.Enter, _Type.Leave):
+            self._keep_moves(self._every_move and kind == _Type.Enter)
         if kind in _INTERRUPTIONS or (kind == _Type.EnabledChange and not self._widget.isEnabled()):
             self._interrupt()
             if kind in (_Type.Hide, _Type.EnabledChange):  # a child's own popup or dialog must not end its press
@@ -160,6 +168,12 @@ class QtSource:
     def finger_of(self, event: QTouchEvent, point: QEventPoint) -> PointerInput | None:
         """The latest input of a point that is down, unless it is a child's or was cancelled."""
         return self._fingers.get((event.device().systemId(), point.id()))
+
+    def _keep_moves(self, keeps: bool) -> None:
+        """The setting is the whole application's, so it is put back for the host's other widgets."""
+        if QCoreApplication.testAttribute(_COMPRESSION) if keeps else self._has_stopped_compression:
+            QCoreApplication.setAttribute(_COMPRESSION, not keeps)
+            self._has_stopped_compression = keeps
 
     def _take_stamped(self, event: QEvent) -> bool:
         self._stamp = self._clock.stamp(event.timestamp()) if isinstance(event, QInputEvent) else None

@@ -1,9 +1,13 @@
 """The window that an app opens for itself, with a loop that sleeps while nothing happens."""
 
+import os
 import time
 import warnings
 from collections.abc import Callable
 from typing import Any
+
+if os.environ.get("DISPLAY"):  # as in SDL and rendercanvas, X11 is preferred: on Wayland, glfw's input has no times
+    os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "x11")
 
 import glfw
 from rendercanvas.glfw import GlfwRenderCanvas

@@ -38,7 +38,7 @@ class Sharing:
 
     def __init__(self, app: App, widget: QWidget, dispatch: Callable[[], bool]) -> None:
         self._app, self._widget, self._dispatch = app, widget, dispatch
-        self.source = QtSource(widget, WHEEL_ZOOM, self._note)
+        self.source = QtSource(widget, WHEEL_ZOOM, self._note, every_move=False)  # the host hears them too
         self._host_hovers = widget.hasMouseTracking()
         self._host_takes_touches = widget.testAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         self._lead = LeadPointer()

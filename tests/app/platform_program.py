@@ -14,7 +14,8 @@ import wgpu
 from rendercanvas.glfw import GlfwRenderCanvas
 
 import pickframe as pf
-from support.stage import three_cards
+from support.stage import collect, three_cards
+from support.system_times import system
 from support.waiting import PATIENCE
 
 
@@ -136,6 +137,23 @@ def mac_mouse():
                 scroll(0, offset)
         told[name] = [item.dy for item in heard]
     app.close()
+    return told
+
+
+def click_intervals():
+    """Two clicks that the system says were 0.75 s apart are read at once."""
+    told = {}
+    for platform in "win32", "darwin":
+        with system(platform) as event:
+            app, window = open_app()
+        clicks, button = collect(app.scene.on("click", "double_click")), callback_of(window, "mouse_button")
+        for _ in range(2):
+            button(glfw.MOUSE_BUTTON_LEFT, glfw.PRESS, 0)
+            button(glfw.MOUSE_BUTTON_LEFT, glfw.RELEASE, 0)
+            event.milliseconds += 750
+        app.step(1)
+        told[platform] = [click.time - clicks[0].time for click in clicks]
+        app.close()
     return told
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import glfw
 import pygfx as gfx
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from rendercanvas import glfw as glfw_backend
 from rendercanvas import qt as qt_backend
@@ -35,7 +36,7 @@ qt.move(600, 0)
 PLACES = {name: 300 * place + 100 for place, name in enumerate(apps)}
 heard = {name: [] for name in apps}
 for name, app in apps.items():
-    kinds = "pointer_down", "pointer_up", "click", "double_click", "long_press"
+    kinds = "pointer_move", "pointer_up", "click", "double_click", "long_press"
     app.scene.on(*kinds).subscribe(lambda event, name=name: heard[name].append(event.type.value))
 started = time.perf_counter()
 
@@ -82,7 +83,10 @@ def double_click_round_a_stall(y):
 
 
 def drag_out_and_back(y):
-    xdotool(in_each("mousedown 1 mousemove_relative 30 0 mousemove_relative -- -30 0 mouseup 1", y))
+    for name, x in PLACES.items():
+        xdotool(f"mousemove {x} {y}")
+        until(lambda name=name: "pointer_move" in heard[name], heard, turn)
+        xdotool("mousedown 1 mousemove_relative 30 0 mousemove_relative -- -30 0 mouseup 1")
     return outcome(1)
 
 
@@ -92,3 +96,4 @@ heights = {slow_clicks_in_a_stall: 20, double_click_round_a_stall: 60, drag_out_
 print(json.dumps({scenario.__name__: until(partial(scenario, y)) for scenario, y in heights.items()}))
 for app in apps.values():
     app.close()
+assert QApplication.testAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents)

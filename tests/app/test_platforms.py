@@ -31,7 +31,7 @@ def run(environment, *names):
 @pytest.fixture(scope="module")
 def imitated():
     with x11.xvfb() as xvfb:
-        return run(os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", *OCCLUDED)
+        return run(os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", "click_intervals", *OCCLUDED)
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +73,14 @@ def test_on_macos_a_window_without_the_focus_asks_where_the_cursor_is_and_one_wi
 def test_on_macos_sixty_points_of_a_trackpad_are_a_notch_and_so_is_each_step_of_a_wheel(imitated):
     assert sum(imitated["mac_mouse"]["swipe"]) == pytest.approx(-100)
     assert imitated["mac_mouse"]["wheel"] == [-100, 100, -100]
+
+
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+def test_on_windows_and_macos_clicks_have_the_systems_times(imitated, platform):
+    assert imitated["click_intervals"][platform] == pytest.approx([0, 0.75])
+
+
+def test_on_a_wayland_desktop_that_has_x11_too_the_window_prefers_x11(xvfb):
+    program = "from pickframe.app.glfw_window import glfw, require_display as go; go(); print(glfw.get_platform())"
+    environment = os.environ | {"DISPLAY": xvfb, "XDG_SESSION_TYPE": "wayland"}
+    assert int(subprocess.check_output([sys.executable, "-c", program], env=environment)) == glfw.PLATFORM_X11

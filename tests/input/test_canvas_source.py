@@ -86,3 +86,34 @@ def test_a_drag_that_other_input_cancelled_still_leaves_on_its_release(rig):
     rig.send("pointer_leave")
     rig.queue.push(PointerInput("cancel", 1, 2))
     assert [item.phase for item in rig.send("pointer_up", x=-5, y=2, button=1)] == ["cancel", "leave"]
+
+
+def submit_moves(rig, *places, **fields):
+    for x in places:
+        rig.canvas.submit_event({"event_type": "pointer_move", "x": x, "y": 0, **fields})
+
+
+def samples(rig):
+    rig.canvas._events.flush()
+    return [item for entry in rig.queue.take() for item in entry.samples]
+
+
+def test_moves_that_the_canvas_merges_all_arrive_unless_an_earlier_handler_stops_their_event(rig):
+    rig.canvas.add_event_handler(lambda event: event.update(stop_propagation=event["x"] == 2), "pointer_move", order=-1)
+    submit_moves(rig, 1, 2)
+    submit_moves(rig, 3, 40, 5, modifiers=("Shift",))
+    assert [item.x for item in samples(rig)] == [3, 40, 5]
+
+
+def test_a_source_hears_merged_moves_after_an_earlier_one_is_detached(rig):
+    rig.queue.attach(CanvasSource(rig.canvas))
+    rig.queue.detach(rig.source)
+    submit_moves(rig, 1, 2)
+    assert [item.x for item in samples(rig)] == [1, 2]
+
+
+def test_a_browsers_events_keep_their_intervals(rig):
+    submit_moves(rig, 1, time_stamp=500.0)
+    submit_moves(rig, 2, time_stamp=501.25)
+    first, second = samples(rig)
+    assert second.time - first.time == pytest.approx(1.25)

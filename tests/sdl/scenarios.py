@@ -18,6 +18,7 @@ from pickframe_input.sdl_library import sdl2
 from pickframe_renderer.resources.device import default_gpu, quietly
 from support import x11
 from support.stage import PRESS, A, C, collect, three_cards, told, trace
+from support.system_times import system
 from support.waiting import PATIENCE, until
 
 
@@ -158,6 +159,21 @@ def on_macos_a_trackpad_scrolls_by_points_and_a_wheel_by_notches():
     app.close()
 
 
+def on_windows_and_macos_clicks_have_the_systems_times():
+    for platform in "win32", "darwin":
+        sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)
+        with system(platform) as event:
+            app, number = open_app()
+        clicks = collect(app.scene.on("click", "double_click"))
+        for _ in range(2):
+            for kind in sdl2.SDL_MOUSEBUTTONDOWN, sdl2.SDL_MOUSEBUTTONUP:
+                push("button", type=kind, windowID=number, button=sdl2.SDL_BUTTON_LEFT, x=A[0], y=A[1])
+            event.milliseconds += 750
+        app.step(1)
+        assert [round(click.time - clicks[0].time, 3) for click in clicks] == [0, 0.75]
+        app.close()
+
+
 def the_default_window_is_sdls_and_shows_the_frames_of_an_adapter_that_cannot_present():
     with patch.object(wgpu.GPUCanvasContext, "get_preferred_format", side_effect=RuntimeError):
         app = pf.App(three_cards(), size=(320, 240))
@@ -254,6 +270,7 @@ def on_x11():
     another_thread_ends_a_sleep()
     an_occluded_present_is_tried_again()
     a_resize_is_drawn_while_the_poll_is_blocked()
+    on_windows_and_macos_clicks_have_the_systems_times()
 
 
 def on_wayland():
