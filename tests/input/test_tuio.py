@@ -14,6 +14,7 @@ import pytest
 from pythonosc.osc_message_builder import build_msg
 
 from pickframe_input import InputQueue, TuioSource, WheelInput
+from pickframe_input.tuio.arrival_time import receive
 from support.waiting import until
 
 
@@ -75,12 +76,6 @@ def test_a_finger_goes_down_moves_and_lifts_in_the_window_as_it_is_at_the_time(t
     assert table.heard() == [("move", 0, 400), ("move", 0, 799.5), ("up", 0, 799.5)]
 
 
-def test_late_and_repeated_frames_neither_move_a_finger_back_nor_tap_again(table):
-    down, half, far, up = frame(1, {7: 0.25}), frame(2, {7: 0.5}), frame(3, {7: 0.75}), frame(4)
-    table.send(down, down, far, half, far, up, down, far, up)
-    assert table.heard() == [("down", 0, 100), ("move", 0, 300), ("up", 0, 300)]
-
-
 def test_after_a_lost_down_or_up_the_next_frame_puts_things_right(table):
     table.send(frame(2, still=[1]), frame(3, {1: 0.25}), frame(9, {2: 0.5}))
     assert table.heard() == [("down", 0, 100), ("up", 0, 100), ("down", 1, 200)]
@@ -110,6 +105,7 @@ def at(table, monkeypatch):
     """`at(seconds, *datagrams)` sets the listener's clock, sends, and gives what was heard."""
     clock = [0.0]
     monkeypatch.setattr("pickframe_input.tuio.source.time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    monkeypatch.setattr("pickframe_input.tuio.source.receive", lambda udp: (*receive(udp)[:2], clock[0]))
 
     def at(seconds, *datagrams, wake=True):
         clock[0] = seconds
@@ -117,6 +113,23 @@ def at(table, monkeypatch):
         return table.heard() + table.heard() if wake else None  # the second follows the look for silent senders
 
     return at
+
+
+def test_late_and_repeated_frames_neither_move_a_finger_back_nor_tap_again(at):
+    down, half, far, up = frame(1, {7: 0.25}), frame(2, {7: 0.5}), frame(3, {7: 0.75}), frame(4)
+    assert at(0, down, down, far, half, far, up, down) == [("down", 0, 100), ("move", 0, 300), ("up", 0, 300)]
+    assert at(0.2, far, up) == []
+
+
+def test_a_late_bundle_of_a_crowded_frame_is_no_restart(at):
+    first, second = frame(1, {1: 0.25}, still=[2]), frame(1, {2: 0.5}, still=[1])
+    assert at(0, first, frame(2, still=[1, 2]), second) == [("down", 0, 100)]
+
+
+@pytest.mark.parametrize(("seconds", "finger", "x"), [(0, 0, 0.5), (0, 1, 0.25), (0.3, 0, 0.25)])
+def test_a_sender_that_restarts_within_its_first_frames_loses_no_tap(at, seconds, finger, x):
+    at(0, frame(1), frame(2, {0: 0.25}), frame(3), frame(4))
+    assert at(seconds, frame(1), frame(2, {finger: x}), frame(3)) == [("down", 1, 400 * x), ("up", 1, 400 * x)]
 
 
 def test_a_sender_that_repeats_itself_keeps_its_fingers_until_three_seconds_of_silence(table, at):

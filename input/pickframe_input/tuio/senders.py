@@ -1,6 +1,7 @@
 """Turning each sender's frames into downs, moves and ups. Time is passed in, as seconds on any steady clock."""
 
 import math
+from collections import deque
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
@@ -12,6 +13,8 @@ SILENCE = 3.0
 """Seconds after which a sender that repeats itself is taken to be gone. Such trackers do so every second."""
 LATE_FRAMES = 100
 """A frame numbered further back than this comes from a sender that has restarted, as in TUIO's reference client."""
+LATE_TIME = 0.25
+"""So does one that comes this many seconds after a frame with a higher number. A network reorders by less."""
 MAX_SENDERS = 64
 MAX_FINGERS = 256
 """For each sender: more than a wall of people has."""
@@ -31,6 +34,11 @@ class Frame:
     alive: frozenset[int]
     positions: Mapping[int, tuple[float, float]]
 
+    def contradicts(self, other: "Frame") -> bool:
+        """Whether the two have one number, but cannot be copies or bundles of one frame."""
+        has_moved = any(other.positions.get(session, at) != at for session, at in self.positions.items())
+        return self.number == other.number and (self.alive != other.alive or has_moved)
+
 
 @dataclass(slots=True)
 class _Sender:
@@ -40,11 +48,17 @@ class _Sender:
     last_seen: float
     last_change: float
     number: int = 0
-    number_time: float = -math.inf  # when `number` came
+    number_time: float = -math.inf  # when `number` arrived
+    recent: deque[Frame] = field(default_factory=lambda: deque(maxlen=LATE_FRAMES))
     positions: dict[int, tuple[float, float]] = field(default_factory=dict)  # of those fingers, from 0 to 1
     cancelled: set[int] = field(default_factory=set)  # session ids that timed out, until they lift
     unchanged: int = 0  # frames since `last_change`
     repeats: bool = False
+
+    def is_late(self, frame: Frame, arrival: float) -> bool:
+        """Whether a frame with a lower number than the latest was overtaken. Otherwise the sender has restarted."""
+        is_near = self.number - frame.number <= LATE_FRAMES and arrival - self.number_time < LATE_TIME
+        return is_near and not any(map(frame.contradicts, self.recent))
 
 
 class Senders:
@@ -57,7 +71,7 @@ class Senders:
         self._feed, self._timeout = feed, timeout
         self._senders: dict[Hashable, _Sender] = {}
 
-    def receive(self, address: Hashable, frame: Frame, now: float) -> None:
+    def receive(self, address: Hashable, frame: Frame, arrival: float, now: float) -> None:
         """Bring a sender's fingers up to date. A frame that is late or repeated changes nothing."""
         key = address, frame.source
         if key not in self._senders:
@@ -69,11 +83,13 @@ class Senders:
         if frame.number != _UNNUMBERED:
             # An equal number is let through: a crowded frame comes as several bundles.
             if frame.number < sender.number:
-                if sender.number - frame.number <= LATE_FRAMES and now - sender.number_time < SILENCE:
+                if sender.is_late(frame, arrival):
                     return
                 sender.fingers.cancel_all()
                 sender.cancelled.clear()  # it has restarted, and its ids name new fingers
-            sender.number, sender.number_time = frame.number, now
+                sender.recent.clear()
+            sender.number, sender.number_time = frame.number, arrival
+            sender.recent.append(frame)
         self._follow(sender, frame)
         if sender.fingers != before or sender.cancelled.intersection(frame.positions):
             sender.last_change, sender.unchanged = now, 0

@@ -125,4 +125,4 @@ class _Listener:
             return
         if frame is not None:
             self._feed.stamp = arrival
-            self._senders.receive(address, frame, time.monotonic())
+            self._senders.receive(address, frame, arrival, time.monotonic())
