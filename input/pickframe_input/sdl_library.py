@@ -1,9 +1,10 @@
 """PySDL2, loaded quietly, and the one queue of events that all of its windows share."""
 
-import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
+
+from .interrupts import interruptibly
 
 try:
     with warnings.catch_warnings():
@@ -49,7 +50,7 @@ def use_times_of(timer: Callable[[], int]) -> None:
 
 def pump() -> None:
     """Give each waiting event to its window's listener, as the member of SDL's union that its type names."""
-    _interruptibly(sdl2.SDL_PumpEvents)
+    interruptibly(sdl2.SDL_PumpEvents)
     event = sdl2.SDL_Event()
     while sdl2.SDL_PeepEvents(event, 1, sdl2.SDL_GETEVENT, sdl2.SDL_FIRSTEVENT, sdl2.SDL_LASTEVENT) > 0:
         if event.type == sdl2.SDL_QUIT:
@@ -63,29 +64,10 @@ def pump() -> None:
 
 def wait(seconds: float) -> None:
     """Sleep until there is an event to pump, or for this long."""
-    _interruptibly(sdl2.SDL_WaitEventTimeout, None, max(round(seconds * 1000), 1))
+    interruptibly(sdl2.SDL_WaitEventTimeout, None, max(round(seconds * 1000), 1))
 
 
 def wake() -> None:
     """End a `wait`, from any thread."""
     # SDL_PushEvent would call the event watches, and so wait for one that is drawing.
     sdl2.SDL_PeepEvents(sdl2.SDL_Event(type=sdl2.SDL_USEREVENT), 1, sdl2.SDL_ADDEVENT, 0, 0)
-
-
-def _interruptibly(function: Callable[..., object], *arguments: object) -> None:
-    """Call into SDL. A Ctrl-C that lands in an event watch, where ctypes would drop it, is raised afterwards."""
-    previous, interrupts = sys.unraisablehook, []
-
-    def keep(lost: Any) -> None:
-        if isinstance(lost.exc_value, KeyboardInterrupt):
-            interrupts.append(lost.exc_value)
-        else:
-            previous(lost)
-
-    sys.unraisablehook = keep
-    try:
-        function(*arguments)
-    finally:
-        sys.unraisablehook = previous
-    if interrupts:
-        raise interrupts[0]

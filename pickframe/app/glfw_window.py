@@ -13,6 +13,7 @@ import glfw
 from rendercanvas.glfw import GlfwRenderCanvas
 
 from pickframe_input.glfw_source import GlfwSource
+from pickframe_input.interrupts import interruptibly
 from pickframe_input.rendercanvas_adapter import glfw_handle, measure_glfw_size, without_loop
 from pickframe_renderer.resources.device import GpuError
 
@@ -83,7 +84,7 @@ class GlfwWindow(CanvasScreen, LoopScreen):
 
     def poll(self) -> None:
         if self._pacer.frame_thread is None:  # `run` polls just before its frames, where a live resize can draw
-            glfw.poll_events()
+            interruptibly(glfw.poll_events)
         if self._engine.closed:
             return
         self._follow_size()
@@ -117,7 +118,7 @@ class GlfwWindow(CanvasScreen, LoopScreen):
 
     def _wait(self, seconds: float) -> None:
         if seconds:
-            glfw.wait_events_timeout(seconds)
+            interruptibly(glfw.wait_events_timeout, seconds)
         if not self._engine.closed:
             self.poll()
 

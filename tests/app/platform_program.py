@@ -5,6 +5,7 @@ What only macOS or Windows does is imitated at the edge of glfw or wgpu. Everyth
 
 import faulthandler
 import json
+import subprocess
 import sys
 import time
 from unittest.mock import patch
@@ -155,6 +156,23 @@ def click_intervals():
         told[platform] = [click.time - clicks[0].time for click in clicks]
         app.close()
     return told
+
+
+def interrupted():
+    """Ctrl-C comes as the window sleeps, so Python first hears of it in the callback of the next mouse event."""
+    app, window = open_app()
+    wait, words = glfw.wait_events_timeout, f"kill -INT $PPID; xdotool mousemove -w {glfw.get_x11_window(window)} 9 9"
+
+    def sleep(_):
+        with subprocess.Popen(f"sleep 0.1; {words}", shell=True):
+            wait(PATIENCE)
+        app.close()
+
+    with patch("glfw.wait_events_timeout", sleep):
+        try:
+            app.run()
+        except KeyboardInterrupt:
+            return True
 
 
 def fullscreen():
