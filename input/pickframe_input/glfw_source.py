@@ -87,13 +87,13 @@ class GlfwSource:
     """Input from a `GlfwRenderCanvas`, in logical pixels. Start and stop it on the main thread.
 
     The callbacks that the window had go on being called. Losing focus cancels a press. A printable key is
-    named by the keyboard layout, and under shift by what it types; the text it types comes as `char` input.
+    named by the keyboard layout, and under Shift or AltGr by what it types; the text it types comes as `char` input.
     """
 
     def __init__(self, canvas: GlfwRenderCanvas) -> None:
         self._canvas = canvas
         self._keys: dict[int, str] = {}  # By scancode, so that an up has the name its down had.
-        self._shifted: int | None = None  # The scancode of a down that waits for the symbol which it types.
+        self._shifted: tuple[int, frozenset[Modifier]] | None = None  # A down that waits for the symbol it types.
         self._scale = 1.0
         self._scale_measured_at: object = None
 
@@ -177,17 +177,19 @@ class GlfwSource:
             own = {_MODIFIER_KEYS[name]}
             modifiers = modifiers | own if name in self._keys.values() else modifiers - own
         self._mouse.modifiers = modifiers
-        if action == glfw.PRESS and modifiers == {Modifier.SHIFT} and len(name) == 1:
-            self._shifted = scancode
+        # On Linux, AltGr is a right Alt that is no modifier.
+        is_shifted = bool(modifiers) or glfw.get_key(window, glfw.KEY_RIGHT_ALT) == glfw.PRESS
+        if action == glfw.PRESS and is_shifted and modifiers <= {Modifier.SHIFT} and len(name) == 1:
+            self._shifted = scancode, modifiers
         else:
             self._push(KeyInput(KeyPhase.UP if released else KeyPhase.DOWN, name, modifiers))
 
     def _push_shifted(self, symbol: str | None = None) -> None:
         """glfw gives a key's text straight after its down. A dead key has none, and keeps its plain name."""
         if self._shifted is not None:
-            name = self._keys[self._shifted] = symbol or self._keys[self._shifted]
-            self._shifted = None
-            self._push(KeyInput(KeyPhase.DOWN, name, Modifier.SHIFT))
+            (scancode, modifiers), self._shifted = self._shifted, None
+            name = self._keys[scancode] = symbol or self._keys[scancode]
+            self._push(KeyInput(KeyPhase.DOWN, name, modifiers))
 
     def _on_char(self, window: Any, code: int) -> None:
         self._push_shifted(chr(code))

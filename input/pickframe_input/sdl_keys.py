@@ -75,8 +75,8 @@ def _name(key: Any) -> str:
     if not 0x20 <= key.sym <= sys.maxunicode:
         return "Unidentified"
     name = chr(key.sym)
-    if not key.mod & sdl2.KMOD_SHIFT:
-        return name
+    if not key.mod & sdl2.KMOD_SHIFT:  # to SDL, AltGr is the mode key or the right Alt
+        return (_symbol_ahead() or name) if key.mod & (sdl2.KMOD_MODE | sdl2.KMOD_RALT) else name
     return _symbol_ahead() or (name.upper() if len(name.upper()) == 1 else name)
 
 

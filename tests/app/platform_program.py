@@ -5,6 +5,7 @@ What only macOS or Windows does is imitated at the edge of glfw or wgpu. Everyth
 
 import faulthandler
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -160,6 +161,7 @@ def click_intervals():
 
 def interrupted():
     """Ctrl-C comes as the window sleeps, so Python first hears of it in the callback of the next mouse event."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     app, window = open_app()
     wait, words = glfw.wait_events_timeout, f"kill -INT $PPID; xdotool mousemove -w {glfw.get_x11_window(window)} 9 9"
 

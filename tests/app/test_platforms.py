@@ -31,7 +31,9 @@ def run(environment, *names):
 @pytest.fixture(scope="module")
 def imitated():
     with x11.xvfb() as xvfb:
-        return run(os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", "click_intervals", "interrupted", *OCCLUDED)
+        return run(
+            os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", "click_intervals", "interrupted", *OCCLUDED
+        )
 
 
 @pytest.fixture(scope="module")

@@ -19,6 +19,7 @@ STEPS = {
     "buttons and wheel": ["click 3 click 2 click 8 click 9 click 5 click 4 click 7"],
     "keys": ["keydown Shift_L keydown a click 1 keyup Shift_L keyup a key Left"],
     "symbols": ["key shift+1 ctrl+shift+2"],
+    "alt graph": ["keydown 108 key 24 keyup 108"],
     "repeat": ["keydown b", "repeat", "keyup b"],
     "drag out": ["mousedown 1 mousemove 50 160", "mouseup 1", "mousemove 40 160"],
     "focus": [
@@ -44,6 +45,7 @@ def drive(display, folder, steps, **environment):
 def heard(tmp_path_factory):
     folder = tmp_path_factory.mktemp("glfw")
     with x11.xvfb() as xvfb:
+        x11.add_alt_graph(xvfb)
         logs = drive(xvfb, folder, STEPS)
     return logs | {"earlier callback": json.loads((folder / "buttons").read_text())}
 
@@ -119,3 +121,7 @@ def test_positions_are_logical_pixels_on_a_hidpi_screen(xvfb, tmp_path):
 def test_a_shifted_symbol_is_named_by_what_it_types(heard):
     keys = [(item.phase, item.key) for item in heard["symbols"] if item.key not in ("Shift", "Control")]
     assert keys == [("down", "!"), ("char", "!"), ("up", "!"), ("down", "2"), ("up", "2")]
+
+
+def test_a_key_under_alt_graph_is_named_by_what_it_types(heard):
+    assert heard["alt graph"][1:-1] == [KeyInput(phase, "ä") for phase in ("down", "char", "up")]

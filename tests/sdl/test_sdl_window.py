@@ -74,6 +74,7 @@ def test_two_real_fingers_pinch_while_a_third_drags_and_the_recording_replays_th
 
 @pytest.mark.gpu
 def test_mouse_wheel_keys_text_cursor_resize_hiding_sleep_and_ctrl_c(xvfb, tmp_path):
+    x11.add_alt_graph(xvfb)
     with photo_table(xvfb, tmp_path / "log.jsonl") as table:
         window = find_window(xvfb, table)
         xdotool(xvfb, "mousemove", 80, 75, "click", 5, "click", 7, "keydown", "ctrl", "click", 3, "keyup", "ctrl")
@@ -89,10 +90,11 @@ def test_mouse_wheel_keys_text_cursor_resize_hiding_sleep_and_ctrl_c(xvfb, tmp_p
         table.wait("not has_hand()")
 
         xdotool(xvfb, "key", "shift+a", "shift+2", "Left", "ctrl+1", "space", "Return", "F5")
-        names = ["Control", "Shift", "A", "Shift", "@", "ArrowLeft", "Control", "1", " ", "Enter", "F5"]
+        xdotool(xvfb, "keydown", 108, "key", 24, "keyup", 108)
+        names = ["Control", "Shift", "A", "Shift", "@", "ArrowLeft", "Control", "1", " ", "Enter", "F5", "Alt", "ä"]
         assert sorted(up["key"] for up in table.events("key_up", len(names))) == sorted(names)
         assert [key["key"] for key in table.events("key_down")] == names
-        assert [char["key"] for char in table.events("char")] == ["A", "@", " "]
+        assert [char["key"] for char in table.events("char")] == ["A", "@", " ", "ä"]
 
         table.ask("events.clear()")
         try:

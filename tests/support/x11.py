@@ -56,6 +56,11 @@ def press_close_button(display, window):
         xlib.XSendEvent(connection, c_ulong(window), 0, c_long(0), ctypes.byref(message))
 
 
+def add_alt_graph(display):
+    """Make the right Alt, whose keycode is 108, AltGr. With it, keycode 24 types "ä" in place of "q"."""
+    subprocess.run(["setxkbmap", "-display", display, "us", "altgr-intl"], check=True)
+
+
 def take_focus_away(display):
     with connect(display) as (xlib, connection):
         xlib.XSetInputFocus(connection, c_ulong(0), 0, c_ulong(0))
