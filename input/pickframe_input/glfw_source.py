@@ -58,7 +58,8 @@ class _Callbacks:
             raise RuntimeError("cannot take input from a canvas that is closed")
         self._canvas, self._set_time, self._timer = canvas, set_time, system_timer()
         if not self._timer and glfw.get_platform() == glfw.PLATFORM_X11:
-            self._timer = x11_mouse_timer(glfw.get_x11_display(), glfw.get_x11_window(window))
+            display = glfw.get_x11_display()  # type: ignore[no-untyped-call]
+            self._timer = x11_mouse_timer(display, glfw.get_x11_window(window))
         self._previous: list[tuple[Callable[..., Any], Callable[..., None] | None]] = []
 
     def add(self, install: Callable[..., Any], handler: Callable[..., None] | None = None) -> None:

@@ -63,14 +63,12 @@ def _cocoa_timer() -> Callable[[], int]:
     return lambda: round(get_number(get_object(application, event), timestamp) * 1000) % 2**32
 
 
-_x11_time = c_ulong()
-
-
-@ctypes.CFUNCTYPE(c_int, c_void_p, c_ulong, ctypes.POINTER(XButtonEvent), c_void_p)
-def _x11_filter(display: int, window: int, event: Any, data: None) -> bool:
+def _note_x11_time(display: int, window: int, event: Any, data: None) -> bool:
     _x11_time.value = event.contents.time
     return False
 
 
+_x11_time = c_ulong()
+_x11_filter = ctypes.CFUNCTYPE(c_int, c_void_p, c_ulong, ctypes.POINTER(XButtonEvent), c_void_p)(_note_x11_time)
 # Xlib keeps the filter until the display closes, and rendercanvas polls glfw even as Python shuts down.
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(_x11_filter))

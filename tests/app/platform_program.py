@@ -166,6 +166,9 @@ def interrupted():
     wait, words = glfw.wait_events_timeout, f"kill -INT $PPID; xdotool mousemove -w {glfw.get_x11_window(window)} 9 9"
 
     def sleep(_):
+        glfw.wait_events_timeout = wait  # closing calls it too
+        glfw.get_cursor_pos(window)  # a round trip, so that no earlier event ends the wait
+        glfw.poll_events()
         with subprocess.Popen(f"sleep 0.1; {words}", shell=True):
             wait(PATIENCE)
         app.close()

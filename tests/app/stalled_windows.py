@@ -36,7 +36,7 @@ qt.move(600, 0)
 PLACES = {name: 300 * place + 100 for place, name in enumerate(apps)}
 heard = {name: [] for name in apps}
 for name, app in apps.items():
-    kinds = "pointer_move", "pointer_up", "click", "double_click", "long_press"
+    kinds = "pointer_down", "pointer_move", "pointer_up", "click", "double_click", "long_press"
     app.scene.on(*kinds).subscribe(lambda event, name=name: heard[name].append(event.type.value))
 started = time.perf_counter()
 
@@ -57,12 +57,15 @@ def xdotool(words):
     subprocess.run(["xdotool", *words.split()], check=True, timeout=PATIENCE)
 
 
+def take(name):
+    told = [kind for kind in heard[name] if not kind.startswith("pointer")]
+    heard[name].clear()
+    return told
+
+
 def outcome(presses):
     until(lambda: all(each.count("pointer_up") == presses for each in heard.values()), heard, turn)
-    told = {name: [kind for kind in each if not kind.startswith("pointer")] for name, each in heard.items()}
-    for each in heard.values():
-        each.clear()
-    return told
+    return {name: take(name) for name in apps}
 
 
 def slow_clicks_in_a_stall(y):
@@ -90,10 +93,28 @@ def drag_out_and_back(y):
     return outcome(1)
 
 
+def presses_in_a_host_that_draws_slowly(name):
+    """A short press whose release comes during the host's draw, and then one that is held."""
+    start = time.perf_counter()
+    xdotool(f"mousemove {PLACES[name]} 130 mousedown 1")
+    until(lambda: "pointer_down" in heard[name], heard, turn)
+    xdotool("mouseup 1")
+    was_quick = time.perf_counter() - start < DOUBLE_CLICK_TIME
+    let_pass(0.55)
+    apps[name].step()
+    xdotool("mousedown 1")
+    until(lambda: heard[name].count("pointer_down") == 2 and "long_press" in heard[name][-2:], heard, turn)
+    xdotool("mouseup 1")
+    until(lambda: heard[name].count("pointer_up") == 2, heard, turn)
+    told = take(name)
+    return told if was_quick else None
+
+
 until(qt.windowHandle().isExposed, "Qt's window never showed", turn)
 glfw.focus_window(own_window)
 heights = {slow_clicks_in_a_stall: 20, double_click_round_a_stall: 60, drag_out_and_back: 100}
-print(json.dumps({scenario.__name__: until(partial(scenario, y)) for scenario, y in heights.items()}))
+results = {scenario.__name__: until(partial(scenario, y)) for scenario, y in heights.items()}
+print(json.dumps(results | {"slow host": until(partial(presses_in_a_host_that_draws_slowly, "pygfx on glfw"))}))
 for app in apps.values():
     app.close()
 assert QApplication.testAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents)

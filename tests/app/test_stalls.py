@@ -114,3 +114,8 @@ def stalled(tmp_path_factory):
 )
 def test_a_stall_neither_makes_nor_loses_a_click_or_a_double_click(stalled, window, scenario, events):
     assert stalled[scenario][window] == events
+
+
+@pytest.mark.platform
+def test_in_a_host_that_draws_slowly_only_a_held_press_is_long(stalled):
+    assert stalled["slow host"] == ["click", "long_press"]
