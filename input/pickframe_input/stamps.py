@@ -63,14 +63,16 @@ class MillisecondClock(SourceClock):
         """The stamp for an input that has just been heard, or None for the 0 of an event that a program made."""
         if not milliseconds:
             return None
-        now = self._heard = time.perf_counter()
+        now = time.perf_counter()
+        silence, self._heard = now - self._heard, now
         previous, self._previous = self._previous, milliseconds
         if previous is not None:
             gap = ((milliseconds - previous + _WRAP // 2) % _WRAP - _WRAP // 2) / 1000
             happened = self._seconds + gap + self._offset
-            # The toolkit is emptied before each frame, so new input cannot be much older than the last frame's.
-            earliest = max(now - _LONGEST_DELAY, self._heard_before_frame - _LONGEST_TRANSIT)
-            if earliest <= happened <= now + _LONGEST_GAP:
+            # New input cannot be much older than the last frame's, unless that frame ran amid a stall's backlog.
+            is_fresh = happened >= self._heard_before_frame - _LONGEST_TRANSIT
+            follows_on = abs(min(gap, silence)) < _LONGEST_TRANSIT
+            if (is_fresh or follows_on) and now - _LONGEST_DELAY <= happened <= now + _LONGEST_GAP:
                 self._seconds += gap
                 self._offset = min(self._offset + _DRIFT * max(gap, 0.0), now - self._seconds)
                 return self._seconds

@@ -81,6 +81,27 @@ def test_a_platform_clock_that_runs_slow_does_not_leave_input_ever_further_behin
     assert window.app.time - window.times[-1] < 2  # the clocks are 8.6 s apart
 
 
+@pytest.mark.parametrize("gap", [0.05, 1.5])
+def test_input_that_waited_through_a_stall_keeps_its_interval_although_a_frame_runs_between(monkeypatch, gap):
+    window, now = Window(), 0
+    monkeypatch.setattr(time, "perf_counter", lambda: now)
+    for kind, happened, heard in ("wheel", 1, 1), ("pointer_down", 2, 6), ("pointer_up", 2 + gap, 6):
+        now = heard
+        window.send(kind, round(1000 * happened))
+        window.app.step(now - window.app.time)
+    assert window.times == pytest.approx([1, 2, 2 + gap], abs=0.01)  # the clocks may drift
+
+
+def test_input_is_fresh_again_after_a_pause_if_the_platforms_clock_has_stood_still(monkeypatch):
+    window, now = Window(), 0
+    monkeypatch.setattr(time, "perf_counter", lambda: now)
+    for happened, heard in (1, 1), (2, 22), (4, 24):
+        now = heard
+        window.send("wheel", 1000 * happened)
+        window.app.step(now - window.app.time)
+    assert window.times[-1] == pytest.approx(24)
+
+
 def test_times_stay_in_order_in_an_app_whose_clock_lags_real_time():
     window = Window()
     for wait in 0, 0.1, 0, 0.05:
