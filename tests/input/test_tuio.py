@@ -121,6 +121,22 @@ def test_late_and_repeated_frames_neither_move_a_finger_back_nor_tap_again(at):
     assert at(0.2, far, up) == []
 
 
+def test_a_very_late_frame_does_not_cancel_a_finger_that_rests(at):
+    down, half, far = frame(1, {7: 0.25}), frame(2, {7: 0.5}), frame(3, {7: 0.75})
+    assert at(0, down, far) == [("down", 0, 100), ("move", 0, 300)]
+    assert at(2, half, down, frame(4)) == [("up", 0, 300)]
+
+
+def test_a_late_copy_is_no_restart_although_the_sender_gave_its_number_to_two_frames(at):
+    down, half, far = frame(1, {7: 0.25}), frame(1, {7: 0.5}), frame(2, {7: 0.75})
+    assert at(0, down, half, far, down) == [("down", 0, 100), ("move", 0, 200), ("move", 0, 300)]
+
+
+def test_a_sender_that_restarts_early_with_a_finger_down_is_heard_at_once(at):
+    at(0, frame(1, {0: 0.25}), frame(2, {0: 0.75}))
+    assert at(0, frame(1, {0: 0.5})) == [("cancel", 0, 300), ("down", 1, 200)]
+
+
 def test_a_late_bundle_of_a_crowded_frame_is_no_restart(at):
     first, second = frame(1, {1: 0.25}, still=[2]), frame(1, {2: 0.5}, still=[1])
     assert at(0, first, frame(2, still=[1, 2]), second) == [("down", 0, 100)]

@@ -14,7 +14,7 @@ SILENCE = 3.0
 LATE_FRAMES = 100
 """A frame numbered further back than this comes from a sender that has restarted, as in TUIO's reference client."""
 LATE_TIME = 0.25
-"""So does one that comes this many seconds after a frame with a higher number. A network reorders by less."""
+"""So does one that comes this many seconds after a higher number, or `SILENCE` if a mistake would cancel fingers."""
 MAX_SENDERS = 64
 MAX_FINGERS = 256
 """For each sender: more than a wall of people has."""
@@ -57,8 +57,9 @@ class _Sender:
 
     def is_late(self, frame: Frame, arrival: float) -> bool:
         """Whether a frame with a lower number than the latest was overtaken. Otherwise the sender has restarted."""
-        is_near = self.number - frame.number <= LATE_FRAMES and arrival - self.number_time < LATE_TIME
-        return is_near and not any(map(frame.contradicts, self.recent))
+        latest = self.number_time + (SILENCE if self.fingers else LATE_TIME)
+        fits = frame in self.recent or not any(map(frame.contradicts, self.recent))
+        return fits and self.number - frame.number <= LATE_FRAMES and arrival < latest
 
 
 class Senders:
