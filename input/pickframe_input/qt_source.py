@@ -88,8 +88,6 @@ class QtSource:
     to a neighbour only releases the keys, so that two widgets can be touched at once.
 
     As in a browser, a trackpad pinch is the wheel under control: a notch for each factor of `notch_zoom`.
-
-    On X11, Qt drops the moves that wait. With `every_move` it keeps them while the mouse is over the widget.
     """
 
     def __init__(
@@ -98,10 +96,9 @@ class QtSource:
         notch_zoom: float,
         route: Callable[[Input], Input | None] = lambda item: item,
         zoom: Callable[[], float] = lambda: 1.0,
-        every_move: bool = True,
     ) -> None:
         self._widget, self._route, self._zoom = widget, route, zoom
-        self._notch_zoom, self._every_move = notch_zoom, every_move
+        self._notch_zoom = notch_zoom
         self._has_stopped_compression = False
         self._started = False
         self._proximity = _ProximityFilter(lambda: _withdraw(self._pen))
@@ -125,11 +122,12 @@ class QtSource:
         widget.setMouseTracking(True)
         widget.setTabletTracking(True)
         self._started = True
+        self.keep_moves(True)
 
     def stop(self) -> None:
         """Stop listening."""
         self._watch_proximity(False)
-        self._keep_moves(False)
+        self.keep_moves(False)
         self._started = False
         self._children.cancel()
 
@@ -138,8 +136,8 @@ class QtSource:
         if not self._started:
             return False
         kind = event.type()
-        if kind in (_Type.Enter, _Type.Leave):
-            self._keep_moves(self._every_move and kind == _Type.Enter)
+        if kind in (_Type.Enter, _Type.Leave, _Type.Hide):
+            self.keep_moves(kind == _Type.Enter)
         if kind in _INTERRUPTIONS or (kind == _Type.EnabledChange and not self._widget.isEnabled()):
             self._interrupt()
             if kind in (_Type.Hide, _Type.EnabledChange):  # a child's own popup or dialog must not end its press
@@ -169,8 +167,10 @@ class QtSource:
         """The latest input of a point that is down, unless it is a child's or was cancelled."""
         return self._fingers.get((event.device().systemId(), point.id()))
 
-    def _keep_moves(self, keeps: bool) -> None:
-        """The setting is the whole application's, so it is put back for the host's other widgets."""
+    def keep_moves(self, keeps: bool) -> None:
+        """Stop Qt dropping the moves that wait, but only under the mouse, since the setting is the application's."""
+        widget = self._widget
+        keeps = keeps and self._started and is_alive(widget) and widget.isVisible() and widget.underMouse()
         if QCoreApplication.testAttribute(_COMPRESSION) if keeps else self._has_stopped_compression:
             QCoreApplication.setAttribute(_COMPRESSION, not keeps)
             self._has_stopped_compression = keeps

@@ -38,7 +38,7 @@ class Sharing:
 
     def __init__(self, app: App, widget: QWidget, dispatch: Callable[[], bool]) -> None:
         self._app, self._widget, self._dispatch = app, widget, dispatch
-        self.source = QtSource(widget, WHEEL_ZOOM, self._note, every_move=False)  # the host hears them too
+        self.source = QtSource(widget, WHEEL_ZOOM, self._note)
         self._host_hovers = widget.hasMouseTracking()
         self._host_takes_touches = widget.testAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         self._lead = LeadPointer()
@@ -72,9 +72,12 @@ class Sharing:
                 return self._dispatch() and self._app.used_pointer
             case QMouseEvent() if self.source.is_copy(event) and self._lead.device is Device.TOUCH:
                 return True
-            case QMouseEvent() if event.type() == _Type.MouseMove and event.buttons() == _NO_BUTTON:
-                return not self._host_hovers  # only the app has asked for these
-            case QMouseEvent() | QTabletEvent():
+            case QMouseEvent():
+                is_hover = (event.button() | event.buttons()) == _NO_BUTTON
+                is_kept = not self._host_hovers if is_hover else self._is_held
+                self.source.keep_moves(is_kept)  # a host may be too slow to hear every move
+                return is_kept
+            case QTabletEvent():
                 return self._is_held and (event.button() | event.buttons()) != _NO_BUTTON
         return False
 

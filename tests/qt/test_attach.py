@@ -6,11 +6,13 @@ import math
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qtpy.QtGui import (
     QContextMenuEvent,
+    QEnterEvent,
     QInputDevice,
     QInputMethodQueryEvent,
     QKeyEvent,
@@ -34,6 +36,7 @@ LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, 
 PLAIN = Qt.KeyboardModifier.NoModifier
 PRESS, MOVE, RELEASE = Type.MouseButtonPress, Type.MouseMove, Type.MouseButtonRelease
 TOUCHES = Type.TouchBegin, Type.TouchUpdate, Type.TouchEnd
+COMPRESSION = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
 CARD, PAPER = (100, 100), (10, 10)
 
 
@@ -354,6 +357,46 @@ def test_the_hosts_cursor_and_attributes_come_back(table):
     assert (table.widget.cursor().shape(), table.widget.hasMouseTracking()) == (Qt.CursorShape.CrossCursor, False)
     drag(table.widget, CARD)
     assert (table.widget.heard, len(table.app.input)) == ([PRESS, MOVE, MOVE, RELEASE], 0)
+
+
+@pytest.fixture
+def compresses():
+    """Tells whether Qt drops the moves that wait, as it does by default on X11."""
+    QApplication.setAttribute(COMPRESSION)
+    yield lambda: QApplication.testAttribute(COMPRESSION)
+    QApplication.setAttribute(COMPRESSION, False)
+
+
+def enter(widget):
+    QApplication.sendEvent(widget, QEnterEvent(QPointF(), QPointF(), QPointF()))
+
+
+@pytest.mark.parametrize("hovers", [False, True])
+def test_qt_keeps_every_move_that_the_host_does_not_hear(compresses, hovers):
+    host = Host()
+    host.setMouseTracking(hovers)
+    Table(host).card.on("drag").subscribe()
+    enter(host)
+    for at, is_the_hosts in (CARD, False), (PAPER, True):
+        mouse(host, MOVE, at, NO_BUTTON)
+        assert compresses() == hovers
+        mouse(host, PRESS, at)
+        assert compresses() == is_the_hosts
+        mouse(host, RELEASE, at)
+
+
+@pytest.mark.parametrize("hosts_choice", [False, True])
+@pytest.mark.parametrize("ending", ["leave", "hide", "detach"])
+def test_the_hosts_choice_of_dropping_moves_comes_back(compresses, hosts_choice, ending):
+    QApplication.setAttribute(COMPRESSION, hosts_choice)
+    host = Host()
+    enter(host)
+    table = Table(host)
+    assert not compresses()
+    leave = partial(QApplication.sendEvent, host, QEvent(Type.Leave))
+    {"leave": leave, "hide": host.hide, "detach": table.attachment.detach}[ending]()
+    mouse(host, MOVE, CARD, NO_BUTTON)
+    assert compresses() == hosts_choice
 
 
 def test_a_scroll_area_gives_its_viewports_presses_and_its_own_keys():
