@@ -48,16 +48,10 @@ def x11_mouse_timer(display: int, window: int) -> Callable[[], int]:
 def _cocoa_timer() -> Callable[[], int]:
     """`NSApp.currentEvent.timestamp`. A message to nil gives 0."""
     objc = ctypes.CDLL("/usr/lib/libobjc.A.dylib")
-
-    def function(name: str, result: Any, *arguments: Any) -> Any:
-        found = objc[name]
-        found.restype, found.argtypes = result, arguments
-        return found
-
-    class_named, selector = (
-        function(name, c_void_p, ctypes.c_char_p) for name in ("objc_getClass", "sel_registerName")
-    )
-    get_object, get_number = (function("objc_msgSend", kind, c_void_p, c_void_p) for kind in (c_void_p, c_double))
+    by_name = ctypes.CFUNCTYPE(c_void_p, ctypes.c_char_p)
+    class_named, selector = by_name(("objc_getClass", objc)), by_name(("sel_registerName", objc))
+    get_object = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_void_p)(("objc_msgSend", objc))
+    get_number = ctypes.CFUNCTYPE(c_double, c_void_p, c_void_p)(("objc_msgSend", objc))
     application = get_object(class_named(b"NSApplication"), selector(b"sharedApplication"))
     event, timestamp = selector(b"currentEvent"), selector(b"timestamp")
     return lambda: round(get_number(get_object(application, event), timestamp) * 1000) % 2**32
