@@ -6,11 +6,11 @@ from typing import Any
 
 
 def interruptibly(function: Callable[..., object], *arguments: object) -> None:
-    """Call the function. A Ctrl-C that lands in a callback, where ctypes would drop it, is raised afterwards."""
+    """Call the function. A Ctrl-C or an exit that lands in a callback, where ctypes drops it, is raised afterwards."""
     previous, interrupts = sys.unraisablehook, []
 
     def keep(lost: Any) -> None:
-        if isinstance(lost.exc_value, KeyboardInterrupt):
+        if isinstance(lost.exc_value, KeyboardInterrupt | SystemExit):
             interrupts.append(lost.exc_value)
         else:
             previous(lost)

@@ -159,11 +159,12 @@ def click_intervals():
     return told
 
 
-def interrupted():
+def interrupted(handler=signal.default_int_handler):
     """Ctrl-C comes as the window sleeps, so Python first hears of it in the callback of the next mouse event."""
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
+    signal.signal(signal.SIGINT, handler)  # a background job would ignore it
     app, window = open_app()
-    wait, words = glfw.wait_events_timeout, f"kill -INT $PPID; xdotool mousemove -w {glfw.get_x11_window(window)} 9 9"
+    move = f"mousemove -w {glfw.get_x11_window(window)}"
+    wait, words = glfw.wait_events_timeout, f"kill -INT $PPID; xdotool {move} 8 8 {move} 9 9"
 
     def sleep(_):
         glfw.wait_events_timeout = wait  # closing calls it too
@@ -176,8 +177,12 @@ def interrupted():
     with patch("glfw.wait_events_timeout", sleep):
         try:
             app.run()
-        except KeyboardInterrupt:
-            return True
+        except (KeyboardInterrupt, SystemExit) as end:
+            return type(end).__name__
+
+
+def exited():
+    return interrupted(lambda *_: sys.exit())
 
 
 def fullscreen():

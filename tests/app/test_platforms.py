@@ -31,9 +31,8 @@ def run(environment, *names):
 @pytest.fixture(scope="module")
 def imitated():
     with x11.xvfb() as xvfb:
-        return run(
-            os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", "click_intervals", "interrupted", *OCCLUDED
-        )
+        names = "live_resize", "mac_mouse", "click_intervals", "interrupted", "exited", *OCCLUDED
+        return run(os.environ | {"DISPLAY": xvfb}, *names)
 
 
 @pytest.fixture(scope="module")
@@ -82,11 +81,5 @@ def test_on_windows_and_macos_clicks_have_the_systems_times(imitated, platform):
     assert imitated["click_intervals"][platform] == pytest.approx([0, 0.75])
 
 
-def test_on_a_wayland_desktop_that_has_x11_too_the_window_prefers_x11(xvfb):
-    program = "from pickframe.app.glfw_window import glfw, require_display as go; go(); print(glfw.get_platform())"
-    environment = os.environ | {"DISPLAY": xvfb, "XDG_SESSION_TYPE": "wayland"}
-    assert int(subprocess.check_output([sys.executable, "-c", program], env=environment)) == glfw.PLATFORM_X11
-
-
-def test_ctrl_c_ends_the_run_although_the_mouse_moves_just_after_it(imitated):
-    assert imitated["interrupted"]
+def test_ctrl_c_or_a_signal_handlers_exit_ends_the_run_although_the_mouse_moves_just_after_it(imitated):
+    assert (imitated["interrupted"], imitated["exited"]) == ("KeyboardInterrupt", "SystemExit")

@@ -32,6 +32,7 @@ def start(xvfb, tmp_path):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         # xdotool cannot read an SDL window's title, so that window is found by its class.
         environment = os.environ | {"DISPLAY": xvfb, "SDL_VIDEO_X11_WMCLASS": "pickframe: sdl"}
+        environment |= {"XDG_SESSION_TYPE": "wayland", "QT_QPA_PLATFORM": "xcb"}  # glfw and SDL must still prefer X11
         with subprocess.Popen(command, cwd=tmp_path, env=environment, **pipes) as process:
             try:
                 yield process
