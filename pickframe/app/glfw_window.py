@@ -1,14 +1,19 @@
 """The window that an app opens for itself, with a loop that sleeps while nothing happens."""
 
+import os
 import time
 import warnings
 from collections.abc import Callable
 from typing import Any
 
+if os.environ.get("DISPLAY"):  # as in SDL and rendercanvas, X11 is preferred: on Wayland, glfw's input has no times
+    os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "x11")
+
 import glfw
 from rendercanvas.glfw import GlfwRenderCanvas
 
 from pickframe_input.glfw_source import GlfwSource
+from pickframe_input.interrupts import interruptibly
 from pickframe_input.rendercanvas_adapter import glfw_handle, measure_glfw_size, without_loop
 from pickframe_renderer.resources.device import GpuError
 
@@ -79,7 +84,7 @@ class GlfwWindow(CanvasScreen, LoopScreen):
 
     def poll(self) -> None:
         if self._pacer.frame_thread is None:  # `run` polls just before its frames, where a live resize can draw
-            glfw.poll_events()
+            interruptibly(glfw.poll_events)
         if self._engine.closed:
             return
         self._follow_size()
@@ -113,7 +118,7 @@ class GlfwWindow(CanvasScreen, LoopScreen):
 
     def _wait(self, seconds: float) -> None:
         if seconds:
-            glfw.wait_events_timeout(seconds)
+            interruptibly(glfw.wait_events_timeout, seconds)
         if not self._engine.closed:
             self.poll()
 

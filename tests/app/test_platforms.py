@@ -31,7 +31,8 @@ def run(environment, *names):
 @pytest.fixture(scope="module")
 def imitated():
     with x11.xvfb() as xvfb:
-        return run(os.environ | {"DISPLAY": xvfb}, "live_resize", "mac_mouse", *OCCLUDED)
+        names = "live_resize", "mac_mouse", "click_intervals", "interrupted", "exited", *OCCLUDED
+        return run(os.environ | {"DISPLAY": xvfb}, *names)
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +74,12 @@ def test_on_macos_a_window_without_the_focus_asks_where_the_cursor_is_and_one_wi
 def test_on_macos_sixty_points_of_a_trackpad_are_a_notch_and_so_is_each_step_of_a_wheel(imitated):
     assert sum(imitated["mac_mouse"]["swipe"]) == pytest.approx(-100)
     assert imitated["mac_mouse"]["wheel"] == [-100, 100, -100]
+
+
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+def test_on_windows_and_macos_clicks_have_the_systems_times(imitated, platform):
+    assert imitated["click_intervals"][platform] == pytest.approx([0, 0.75])
+
+
+def test_ctrl_c_or_a_signal_handlers_exit_ends_the_run_although_the_mouse_moves_just_after_it(imitated):
+    assert (imitated["interrupted"], imitated["exited"]) == ("KeyboardInterrupt", "SystemExit")

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ STEPS = {
     "buttons and wheel": ["click 3 click 2 click 8 click 9 click 5 click 4 click 7"],
     "keys": ["keydown Shift_L keydown a click 1 keyup Shift_L keyup a key Left"],
     "symbols": ["key shift+1 ctrl+shift+2"],
+    "alt graph": ["keydown 108 key 24 keyup 108"],
     "repeat": ["keydown b", "repeat", "keyup b"],
     "drag out": ["mousedown 1 mousemove 50 160", "mouseup 1", "mousemove 40 160"],
     "focus": [
@@ -36,13 +38,14 @@ def drive(display, folder, steps, **environment):
     environment = {**os.environ, "DISPLAY": display, **environment}
     command = [sys.executable, "-W", "error", script, folder, json.dumps(steps)]
     subprocess.run(command, env=environment, check=True, timeout=PATIENCE)
-    return {name: list(Log(folder / name))[:-1] for name in steps}
+    return {name: [replace(item, time=None) for item in list(Log(folder / name))[:-1]] for name in steps}
 
 
 @pytest.fixture(scope="module")
 def heard(tmp_path_factory):
     folder = tmp_path_factory.mktemp("glfw")
     with x11.xvfb() as xvfb:
+        x11.add_alt_graph(xvfb)
         logs = drive(xvfb, folder, STEPS)
     return logs | {"earlier callback": json.loads((folder / "buttons").read_text())}
 
@@ -51,7 +54,7 @@ def mouse(phase, x=40, y=60, **fields):
     return PointerInput(phase, x, y, **fields)
 
 
-def test_every_move_and_the_click_arrive_unstamped(heard):
+def test_every_move_and_the_click_arrive(heard):
     assert heard["click"] == [mouse("move", 20, 30), mouse("move"), mouse("down"), mouse("up")]
 
 
@@ -118,3 +121,7 @@ def test_positions_are_logical_pixels_on_a_hidpi_screen(xvfb, tmp_path):
 def test_a_shifted_symbol_is_named_by_what_it_types(heard):
     keys = [(item.phase, item.key) for item in heard["symbols"] if item.key not in ("Shift", "Control")]
     assert keys == [("down", "!"), ("char", "!"), ("up", "!"), ("down", "2"), ("up", "2")]
+
+
+def test_a_key_under_alt_graph_is_named_by_what_it_types(heard):
+    assert heard["alt graph"][1:-1] == [KeyInput(phase, "ä") for phase in ("down", "char", "up")]
