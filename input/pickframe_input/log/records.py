@@ -59,7 +59,7 @@ class GuiInput:
 class Update:
     """The app advanced its clock by `dt` seconds and dispatched what it had picked.
 
-    `release_waiting` says that an up or a cancel was yet to be picked, so that no press could become long.
+    `release_waiting` says that an up or a cancel may have been waiting, so that no press could become long.
     """
 
     dt: float
