@@ -80,7 +80,7 @@ def composed(drawables):
         kinds = [(variants, False) for variants in (color, *others)] + [(color, True)] * is_surface
         for (variants, is_finished), user in itertools.product(kinds, [None, *users * is_surface]):
             for texturing in rng.choice([Texturing.NONE, Texturing.SINGLE]), Texturing.ARRAY:
-                features = Features(*flips(4), rng.choice([*Peel, Peel.ALL]))
+                features = Features(*flips(4), rng.choice([*Peel, Peel.BOTH, Peel.NONE]))
                 shading = Shading(*flips(2), flips(len(DETAIL_TEXTURES)), *flips(7)) if is_finished else None
                 rng.choice(caches).scene(next(variants), drawable, user, texturing, features, shading)
     caches[0].host_mask()

@@ -7,6 +7,8 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
+from pickframe_renderer import matrices
+from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import CLUSTER, Items
 from pickframe_renderer.drawables.metadata import DOUBLE_SIDED
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
@@ -41,6 +43,7 @@ class Draw(NamedTuple):
     end: int
     triangles: int
     first_triangle: int  # or -1, for a draw without the index buffer
+    is_one_sided: bool = False  # whether it is known to show no back faces
 
 
 def item_records(view: ViewResources, items: Items) -> Array:
@@ -57,6 +60,15 @@ def shows_both_sides(table: RowTable, rows: Array) -> Array:
     """Whether each row may show its far side through its near side. Blended, it is drawn twice: back faces first."""
     is_double_sided = table.material_metadata(rows, "flags") & DOUBLE_SIDED > 0
     return is_double_sided & (table.drawable_metadata(rows, "triangles") > 2)
+
+
+def with_sides(table: RowTable, items: Items, draws: list[Draw]) -> list[Draw]:
+    """The draws of these items, with `is_one_sided` set. Culling their back faces halves the cost of closed meshes."""
+    rows, needs_backs = distinct(items.row), np.zeros(table.count, bool)
+    needs_backs[rows] = table.material_metadata(rows, "flags") & DOUBLE_SIDED > 0
+    needs_backs[rows] |= table.drawable_metadata(rows, "is_masked") | matrices.is_mirrored(table.world.take(rows, 0))
+    in_draws = np.logical_or.reduceat(needs_backs.take(items.row), [draw.start for draw in draws]).tolist()
+    return [draw._replace(is_one_sided=not has_backs) for draw, has_backs in zip(draws, in_draws, strict=True)]
 
 
 def stack_layers(view: ViewResources, items: Items) -> tuple[Array, Array]:
@@ -135,7 +147,7 @@ class DrawEncoder:
         self.view_group: wgpu.GPUBindGroup | None = None
         """If set, it is bound in place of the view's own group."""
         self._pipelines = pipelines
-        self._render = render
+        self.render = render
         self._variants = variants
         self._pipeline: object = None
         self._indices: object = None
@@ -155,12 +167,12 @@ class DrawEncoder:
         for draw in draws:
             if draw.tile != tile:
                 tile = draw.tile
-                set_tile(self._render, view.viewpoint, boxes[tile], corners[tile])
+                set_tile(self.render, view.viewpoint, boxes[tile], corners[tile])
             self.draw(view, features, draw, offset)
 
     def draw(self, view: ViewResources, features: Features, draw: Draw, offset: int = 0) -> None:
         """`offset` is where the items that `draw` counts from begin in the vertex buffer."""
-        render, (_, binding, state) = self._render, view.scene.drawables[draw.drawable]
+        render, (_, binding, state) = self.render, view.scene.drawables[draw.drawable]
         material, texturing, user = view.scene.materials[draw.material]
         finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
         variant, groups = self._variants[number], [self.view_group or view.group, state.group, material]

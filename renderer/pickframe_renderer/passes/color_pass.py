@@ -70,6 +70,7 @@ class ColorPass:
         self._frame, self._base = self._new_picture(), self._new_samples()
         self._frame_view = self._frame.create_view()
         self._depth = gpu.texture(size, DEPTH_FORMAT, samples=SAMPLES).create_view()
+        self._peels: list[wgpu.GPUTextureView] = []
         self._pipelines = pipelines_of(gpu)
 
     def draw(self, base: Redraw, upper: Redraw | None, boxes: Sequence[Box], backdrop: Rgba) -> None:
@@ -140,7 +141,7 @@ class ColorPass:
         """Draw views into `samples`, after giving each box its `underlay`, or after clearing all to a colour."""
         views: Sequence[ViewDraws | None] = redraw.views or [None]
         for view in views:
-            front = self._find_front(encoder, view) if view else None
+            peels = self._peel(encoder, view) if view else []
             color = _kept(samples) | ({"load_op": "clear", "clear_value": clear} if clear else {})
             render = begin_pass(encoder, [color], self._depth)
             if underlay:
@@ -148,15 +149,15 @@ class ColorPass:
                     _set_scissor(render, box)
                     underlay(render)
             if view:
-                self._draw_view(render, view, front)
+                self._draw_view(render, view, peels)
             render.end()
             clear = underlay = None
 
-    def _draw_view(self, render: wgpu.GPURenderPassEncoder, view: ViewDraws, front: wgpu.GPUTextureView | None) -> None:
+    def _draw_view(self, render: wgpu.GPURenderPassEncoder, view: ViewDraws, peels: list[wgpu.GPUTextureView]) -> None:
         for drawing in _each_part(render, view):
             if view.fill:
                 self._fill(render, view.fill, blend=view.is_overlay)
-            drawing.encode(view.resources, render, view.outlines, front)
+            drawing.encode(view.resources, render, view.outlines, peels)
 
     def _resolve(
         self, encoder: wgpu.GPUCommandEncoder, samples: wgpu.GPUTexture, picture: wgpu.GPUTexture, boxes: Sequence[Box]
@@ -182,16 +183,17 @@ class ColorPass:
         render.set_vertex_buffer(0, self._gpu.buffer_with(np.array(color, np.float32), wgpu.BufferUsage.VERTEX))
         render.draw(3)
 
-    def _find_front(self, encoder: wgpu.GPUCommandEncoder, view: ViewDraws) -> wgpu.GPUTextureView | None:
-        """Draw the view's front depths, if it needs them. Like the ID pass, this samples each pixel's centre."""
-        if not any(drawing.blended.is_peeled for _, drawing in view.parts):
-            return None
-        front, depth = self._front_targets
-        render = begin_pass(encoder, [cleared(front)], depth)
-        for drawing in _each_part(render, view):
-            drawing.encode_front_depths(view.resources, render)
-        render.end()
-        return front
+    def _peel(self, encoder: wgpu.GPUCommandEncoder, view: ViewDraws) -> list[wgpu.GPUTextureView]:
+        """Draw the depths of the view's peels, nearest first. Like the ID pass, this samples each pixel's centre."""
+        count, usage = max(drawing.peels for _, drawing in view.parts), wgpu.TextureUsage.TEXTURE_BINDING
+        while len(self._peels) < count:
+            self._peels.append(self._gpu.texture(self.size, FRONT_FORMAT, usage).create_view())
+        for number, front in enumerate(self._peels[:count]):
+            render = begin_pass(encoder, [cleared(front)], self._peel_depth)
+            for drawing in _each_part(render, view):
+                drawing.encode_peel(view.resources, render, self._peels[:number])
+            render.end()
+        return self._peels[:count]
 
     def _new_picture(self) -> wgpu.GPUTexture:
         return self._gpu.texture(self.size, FRAME_FORMAT, _READ_AND_COPIED)
@@ -202,9 +204,8 @@ class ColorPass:
     _upper, _resolved_base = cached_property(_new_samples), cached_property(_new_picture)
 
     @cached_property
-    def _front_targets(self) -> tuple[wgpu.GPUTextureView, wgpu.GPUTextureView]:
-        front = self._gpu.texture(self.size, FRONT_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING)
-        return front.create_view(), self._gpu.texture(self.size, DEPTH_FORMAT).create_view()
+    def _peel_depth(self) -> wgpu.GPUTextureView:
+        return self._gpu.texture(self.size, DEPTH_FORMAT).create_view()
 
 
 def _each_part(render: wgpu.GPURenderPassEncoder, view: ViewDraws) -> Iterator[Drawing]:

@@ -12,7 +12,7 @@ from pickframe_renderer.spatial.viewpoint import Box
 
 from .damage import Changes
 from .drawing import GLASS_APART, Drawing, Plan
-from .sorting import in_draw_order, interleaved, may_be_out_of_order, sort_keys
+from .sorting import in_draw_order, interleaved, peels_needed, sort_keys
 from .view_resources import ViewResources
 from .visibility import (
     NO_ROWS,
@@ -69,7 +69,7 @@ class DrawList:
         if state != self._uploaded:
             self._whole.opaque.fill(view, self._opaque_plan(view, whole_items(table, self._rows)))
             self._uploaded = state
-        self._whole.blended.fill(view, self._plan)
+        self._whole.fill_blended(view, self._plan)
         self._whole.triangles = self.triangles
         return self._whole
 
@@ -80,7 +80,7 @@ class DrawList:
             seen = items_in(view, box)
             drawing.triangles = int(seen.count.sum())
             drawing.opaque.fill(view, self._opaque_plan(view, seen))
-            drawing.blended.fill(view, self._plan.within(seen))
+            drawing.fill_blended(view, self._plan.within(seen))
             yield drawing
 
     def _find_clipped(self, table: RowTable, changes: Changes | None) -> None:
@@ -110,7 +110,7 @@ class DrawList:
             return Plan(_NO_ITEMS, NO_ROWS, NO_ROWS)
         table, viewpoint = view.table, view.viewpoint
         ordered = interleaved(table, viewpoint, in_draw_order(table, viewpoint, self._blended))
-        return Plan.of(view, ordered, is_peeled=may_be_out_of_order(table, viewpoint, ordered))
+        return Plan.of(view, ordered, needed=peels_needed(table, viewpoint, ordered))
 
     def _opaque_plan(self, view: ViewResources, items: Items) -> Plan:
         opaque = items.where(~_are_blended(view.table, items))

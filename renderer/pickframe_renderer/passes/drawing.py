@@ -1,6 +1,7 @@
 """From sorted items to the colour pass's draw calls."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +24,11 @@ from .batching import (
     item_records,
     shows_both_sides,
     use_indices,
+    with_sides,
 )
 from .damage import Changes
 from .outline_pass import OutlinePass
-from .pipelines import Peel, Variant, pipelines_of
+from .pipelines import Features, Peel, Variant, pipelines_of
 from .sorting import level_with_previous, sort_keys
 from .view_resources import ViewResources
 from .visibility import NO_ROWS
@@ -38,6 +40,8 @@ _TRANSLUCENT, _SOLID, _SOLID_LAYER = range(len(_BY_PHASE), len(VARIANTS))
 _TRANSPARENT = RenderPhase.TRANSPARENT, _TRANSLUCENT
 _PEELED = *_TRANSPARENT, RenderPhase.LAYERED
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
+_PEELS = 3  # the most, since each draws the blended items twice more
+_CROWD = 256  # blended items. With more, only the nearest surface is peeled.
 GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
 
 
@@ -47,13 +51,13 @@ class Plan(NamedTuple):
     items: Items
     variant: Array  # its place in `VARIANTS`
     flags: Array  # of its record
-    is_peeled: bool = False
+    peels: int = 0
     has_layers: bool = False
 
     @staticmethod
-    def of(view: ViewResources, items: Items, solids: Array = NO_ROWS, is_peeled: bool = False) -> "Plan":
-        """The plan for sorted items. The rows in `solids` have their back faces culled."""
-        table = view.table
+    def of(view: ViewResources, items: Items, solids: Array = NO_ROWS, needed: float = 0) -> "Plan":
+        """The plan for sorted items, which have `needed` peels. The rows in `solids` have their back faces culled."""
+        table, peels = view.table, int(min(needed, _PEELS if len(items) <= _CROWD else 1))
         phase = sort_keys(table, items) >> PHASE_SHIFT
         variant, flags = phase.copy(), np.zeros(len(items), np.uint32)
         if len(solids):
@@ -77,7 +81,7 @@ class Plan(NamedTuple):
             flags[variant == _SOLID_LAYER] = DEPTH_ONLY
             pairs = len(solid) + np.flatnonzero(twice[places[len(solid) :]])
             flags[pairs[0::2]], flags[pairs[1::2]] = BACK_ONLY, FRONT_ONLY
-        return Plan(items, variant, flags, is_peeled, is_peeled and len(layers) > 0)
+        return Plan(items, variant, flags, peels, peels > 0 and len(layers) > 0)
 
     def within(self, seen: Items) -> "Plan":
         """The same plan for only some sorted parts of its items."""
@@ -85,11 +89,19 @@ class Plan(NamedTuple):
         places, parts = matches(keys, element_keys(seen.row, seen.element))
         return self._replace(items=seen.take(parts), variant=self.variant[places], flags=self.flags[places])
 
+    def with_sides_together(self) -> "Plan":
+        """The plan for the peeled surfaces. The peels put a transparent item's sides in order, so one draw serves."""
+        is_joined = np.isin(self.variant, _TRANSPARENT)
+        return self._replace(flags=self.flags * ~is_joined).where(~is_joined | (self.flags != BACK_ONLY))
+
+    def where(self, keep: Array) -> "Plan":
+        return self._replace(items=self.items.where(keep), variant=self.variant[keep], flags=self.flags[keep])
+
     def apart_from(self, changes: Changes) -> bytes:
         """What it does with all that has not changed. While this stays the same, so do the pixels of those things."""
         row, element = self.items.row, self.items.element
         others = ~np.isin(row, changes.rows) & ~np.isin(element_keys(row, element), changes.elements)
-        columns = np.broadcast_arrays(row, element, self.variant, self.flags, self.is_peeled + self.has_layers)
+        columns = np.broadcast_arrays(row, element, self.variant, self.flags, 2 * self.peels + self.has_layers)
         return np.array(columns).compress(others, 1).tobytes()
 
     def glass(self, table: RowTable) -> Array:
@@ -103,82 +115,95 @@ class Draws:
     """The draw calls of a plan, and the buffer of its items."""
 
     def __init__(self, gpu: Gpu) -> None:
-        self.items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
-        self.is_peeled = self.has_layers = False
+        self._items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._draws: list[Draw] = []
 
     def fill(self, view: ViewResources, plan: Plan) -> None:
         table, items, variant = view.table, plan.items, plan.variant
-        self._draws, self.is_peeled, self.has_layers = [], plan.is_peeled, plan.has_layers
+        self._draws = []
         if not len(items):
             return
         words = item_records(view, items)
         words[:, 3] |= plan.flags
         first = use_indices(view, items, words, variant, large_too=True)
-        self.items.fill(words)
+        self._items.fill(words)
         if table.has_finishes:
             variant = variant | table.finish.take(items.row) << FINISH_SHIFT
         # A draw of glass does all its tinting before it adds any light, so its items do not tint one another.
         breaks = plan.glass(table)[-GLASS_APART:]
         self._draws = batch(view, items, variant, table.material_groups(items.row), first, breaks)
+        if plan.peels:
+            self._draws = with_sides(table, items, self._draws)
 
-    def of(self, variants: Container[int]) -> list[Draw]:
-        """The draws that have these places in `VARIANTS`."""
-        return [draw for draw in self._draws if draw.variant % (1 << FINISH_SHIFT) in variants]
+    def issue(self, view: ViewResources, encoder: DrawEncoder, features: Features, variants: Container[int]) -> None:
+        """Encode the draws that have these places in `VARIANTS`."""
+        draws = [draw for draw in self._draws if draw.variant % (1 << FINISH_SHIFT) in variants]
+        if draws:
+            encoder.render.set_vertex_buffer(0, self._items.buffer)
+        culling = features._replace(culls=bool(features.peel))
+        for draw in draws:
+            encoder.draw(view, culling if draw.is_one_sided else features, draw)
 
 
 class Drawing:
     """The opaque and the blended draws of a view, or of a part of it.
 
-    Where sorting may not be enough, the blended ones are peeled: `encode_front_depths` finds the nearest at each
-    pixel, which is then drawn after those behind it. The top of the picture is therefore what the ID pass finds.
+    Where sorting may not be enough, the blended ones are peeled: `encode_peel` finds the nearest few at each pixel,
+    which are then drawn in turn after those behind them. The top of the picture is therefore what the ID pass finds.
     """
 
     def __init__(self, gpu: Gpu) -> None:
-        self.opaque, self.blended = Draws(gpu), Draws(gpu)
-        self.triangles = 0
+        self.opaque, self._blended, self._once = Draws(gpu), Draws(gpu), Draws(gpu)
+        self._peeled = self._blended
+        self.triangles = self.peels = 0
+        self._has_layers = False
         self._pipelines = pipelines_of(gpu)
 
-    def encode_front_depths(self, view: ViewResources, render: wgpu.GPURenderPassEncoder) -> None:
-        """Draw the depth of the nearest blended surface at each pixel, into a target of `FRONT_FORMAT`."""
+    def fill_blended(self, view: ViewResources, plan: Plan) -> None:
+        self.peels, self._has_layers, self._peeled = plan.peels, plan.has_layers, self._blended
+        self._blended.fill(view, plan)
+        if plan.peels and (plan.flags == BACK_ONLY).any():
+            self._peeled = self._once
+            self._peeled.fill(view, plan.with_sides_together())
+
+    def encode_peel(
+        self, view: ViewResources, render: wgpu.GPURenderPassEncoder, nearer: Sequence[wgpu.GPUTextureView]
+    ) -> None:
+        """Draw the depth of each pixel's first blended surface behind the `nearer` peels, in `FRONT_FORMAT`."""
         encoder = DrawEncoder(self._pipelines, render, (Variant.FRONT_DEPTH,) * len(VARIANTS))
-        render.set_vertex_buffer(0, self.blended.items.buffer)
-        for draw in self.blended.of(_PEELED):
-            encoder.draw(view, view.features(), draw)
+        encoder.view_group = view.bind(*nearer[-1:])
+        self._peeled.issue(view, encoder, view.features()._replace(peel=Peel.BOTH), _PEELED)
 
     def encode(
         self,
         view: ViewResources,
         render: wgpu.GPURenderPassEncoder,
         outlines: OutlinePass | None,
-        front_depths: wgpu.GPUTextureView | None,
+        peels: Sequence[wgpu.GPUTextureView],
     ) -> None:
         """Issue the draws. Outlines are drawn after everything except the `on_top` items."""
         encoder, whole = DrawEncoder(self._pipelines, render, VARIANTS), view.features(view.headlit)
 
-        def issue(part: Draws, variants: Container[int], peel: Peel = Peel.ALL) -> None:
-            features = whole._replace(peel=peel)
-            if draws := part.of(variants):
-                render.set_vertex_buffer(0, part.items.buffer)
-            for draw in draws:
-                encoder.draw(view, features, draw)
+        def issue(part: Draws, variants: Container[int], peel: Peel = Peel.NONE) -> None:
+            part.issue(view, encoder, whole._replace(peel=peel), variants)
 
         issue(self.opaque, [RenderPhase.OPAQUE, RenderPhase.MASKED])
-        issue(self.blended, [_SOLID])
-        rest = Peel.ALL
-        if self.blended.is_peeled:
-            encoder.view_group = view.bind(front_depths)
-            issue(self.blended, [_SOLID_LAYER])  # so that opaque layers are in order behind the front too
-            issue(self.blended, _PEELED, Peel.BEHIND)
-            rest = Peel.FRONT | Peel.OVER
-            if self.blended.has_layers:  # a label on a pane is over it, however the two are sorted
-                issue(self.blended, _TRANSPARENT, Peel.FRONT)
-                rest = Peel.OVER
-        issue(self.blended, _PEELED, rest)
+        issue(self._blended, [_SOLID])
+        if peels:
+            issue(self._blended, [_SOLID_LAYER])  # so that opaque layers are in order behind the peels too
+            rest, encoder.view_group = Peel.OVER if self._has_layers else Peel.BOTH, view.bind(peels[-1])
+            issue(self._blended, _PEELED, rest)
+            for front, nearer in pairwise([*reversed(peels), None]):
+                encoder.view_group = view.bind(nearer, front)
+                if self._has_layers:  # a label on a pane is over it, however the two are sorted
+                    issue(self._peeled, _TRANSPARENT, Peel.FRONT)
+                issue(self._peeled, _PEELED, rest)
+        else:
+            issue(self._blended, _PEELED)
         if outlines:
             outlines.encode(render)
             encoder = DrawEncoder(self._pipelines, render, VARIANTS)  # the outlines have changed the pass's state
-        issue(self.blended, [RenderPhase.ON_TOP])
+        issue(self._blended, [RenderPhase.ON_TOP])
         view.scene.finishes.drop_outdated()
 
 

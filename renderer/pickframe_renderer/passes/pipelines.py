@@ -84,12 +84,12 @@ class DrawableShader(NamedTuple):
 
 
 class Peel(Flag):
-    """Where a blended fragment is, relative to the nearest blended surface of its pixel. See color_pass.wgsl."""
+    """Where a blended fragment is, relative to the surface that a peel found at its pixel. See color_pass.wgsl."""
 
-    BEHIND = auto()
     FRONT = auto()
     OVER = auto()
-    ALL = BEHIND | FRONT | OVER
+    BOTH = FRONT | OVER
+    NONE = 0
 
 
 class Features(NamedTuple):
@@ -101,8 +101,10 @@ class Features(NamedTuple):
     """Whether the ID pass has its second target."""
     is_mirrored: bool = False
     """Whether the picture is a mirror image, so that outward faces wind clockwise."""
-    peel: Peel = Peel.ALL
-    """Which blended fragments to draw."""
+    peel: Peel = Peel.NONE
+    """Which blended fragments to draw, if they are peeled."""
+    culls: bool = False
+    """Whether the GPU may cull back faces, which the shader would drop."""
 
 
 class Shading(NamedTuple):
@@ -251,7 +253,7 @@ class Pipelines:
             HAS_PLANES=features.has_planes,
             DRAWS_SOLID=variant is not Variant.TRANSLUCENT,
             DRAWS_TRANSLUCENT=variant not in _SOLID,
-            DRAWS_BEHIND=Peel.BEHIND in features.peel,
+            IS_PEELED=bool(features.peel),
             DRAWS_FRONT=Peel.FRONT in features.peel,
             DRAWS_OVER=Peel.OVER in features.peel,
             WRITES_DEPTH=self._writes_depth,
@@ -272,6 +274,8 @@ class Pipelines:
             entry = "with_depth"
         elif variant is Variant.MASKED and shading and shading.is_wholly_seen:
             entry = "two_sided"
+        elif colored and variant not in _WRITING_DEPTH:
+            entry = "blended"
         elif colored:
             entry = "opaque" if variant is Variant.OPAQUE else "masked"
         elif outlining:
@@ -297,7 +301,7 @@ class Pipelines:
             primitive={
                 "topology": "point-list" if variant in (Variant.THIN_MARKS, Variant.CORNERS) else "triangle-list",
                 "front_face": "cw" if features.is_mirrored else "ccw",
-                "cull_mode": "back" if variant in _OPAQUE else "none",
+                "cull_mode": "back" if variant in _OPAQUE or features.culls else "none",
             },
             depth_stencil={
                 "format": DEPTH_FORMAT,

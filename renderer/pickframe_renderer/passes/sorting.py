@@ -93,28 +93,36 @@ def are_one_stack(table: RowTable, viewpoint: Viewpoint, rows: Array) -> bool:
     return bool(high.max() - low.min() < _FLAT * np.abs(normal).max() * (far.max() - near.min()))
 
 
-def may_be_out_of_order(table: RowTable, viewpoint: Viewpoint, items: Items) -> bool:
-    """Whether, when these blended items are drawn in order, a pixel's last may not be the one that is hit."""
+def peels_needed(table: RowTable, viewpoint: Viewpoint, items: Items) -> float:
+    """How many of a pixel's nearest surfaces must be peeled off, for these sorted items to blend in order behind them.
+
+    It is infinite where bounds cannot tell.
+    """
     rows = distinct(items.row)
     rows = rows[table.sort_key.take(rows) >> PHASE_SHIFT != RenderPhase.ON_TOP]
     is_layer = table.sort_key.take(rows) >> PHASE_SHIFT == RenderPhase.LAYERED
     if not len(rows) or (is_layer.all() and are_one_stack(table, viewpoint, rows)):
-        return False
+        return 0
     slots, places = np.unique(table.drawable.take(rows), return_inverse=True)
     is_discs = np.array([_are_sorted_discs(table.drawables[slot]) for slot in slots.tolist()])[places] & ~is_layer
     if is_discs.all() or len(rows) > _COMPARED:
-        return not is_discs.all()
+        return 0 if is_discs.all() else np.inf
 
     # Each matrix says something of an earlier row, which is its first index, and a later one.
     first, last = np.zeros((2, table.count), np.intp)
     last[items.row], first[items.row[::-1]] = np.arange(len(items)), np.arange(len(items))[::-1]
     follows = first[rows, None] < last[rows]
-    follows |= np.diag(table.drawable_metadata(rows, "triangles") > 2) & ~_are_flat(table, rows)
+    may_fold = (table.drawable_metadata(rows, "triangles") > 2) & ~_are_flat(table, rows)
+    follows |= np.diag(may_fold)
     near, far = _extents(table, viewpoint, rows)
     tie = _FLAT * np.abs(near[:, None]) * (1 * is_layer - is_layer[:, None])  # a layer wins it
     limit = np.where(np.outer(is_layer, is_layer), viewpoint.behind_stack(near[:, None]), near[:, None] + tie)
     is_right = (far <= limit) | np.outer(is_discs, is_discs)  # a point has one depth, so points sort exactly
-    return bool((follows & ~is_right & _may_overlap(table, viewpoint, rows)).any())
+    overlaps = _may_overlap(table, viewpoint, rows)
+    is_misplaced = (follows & ~is_right & overlaps).any(axis=0)
+    surfaces = np.where(may_fold, np.inf, table.drawable_metadata(rows, "count"))
+    not_behind = np.where(overlaps & ~(near > far[:, None]), surfaces, 0).sum(axis=1)
+    return float(np.maximum(not_behind[is_misplaced] - 1, 1).max(initial=0))
 
 
 def _are_flat(table: RowTable, rows: Array) -> Array:

@@ -62,6 +62,13 @@ class RowData(FloatTexture):
         return np.array([self._starts.get(key, 0) for key in keys.tolist()]).take(inverse), origins
 
 
+def _even_depth(gpu: Gpu, depth: float) -> wgpu.GPUTextureView:
+    """The depths of a peel, in one texel that stands for all pixels."""
+    texture = gpu.texture((1, 1), FRONT_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST)
+    gpu.queue.write_texture({"texture": texture}, np.array([depth], np.float32).data, {"bytes_per_row": 4}, (1, 1, 1))
+    return texture.create_view()
+
+
 class ViewResources:
     """The camera, lights, transforms and material data. Each view has its own, since billboards turn to each camera."""
 
@@ -84,7 +91,7 @@ class ViewResources:
             FloatTexture(gpu, poses.WIDTH, "texels of joints and morph weights"),
         )
         self._pose_version = 0
-        self._no_front = gpu.texture((1, 1), FRONT_FORMAT, wgpu.TextureUsage.TEXTURE_BINDING).create_view()
+        self._farthest, self._nearest = _even_depth(gpu, -1), _even_depth(gpu, 2)
         self.group = self.bind()
 
     def sync(self, viewpoint: Viewpoint, lighting: Lighting) -> None:
@@ -132,11 +139,11 @@ class ViewResources:
         """What the view needs of a pass's pipelines, with what the pass itself needs."""
         return Features(headlit, bool(self.table.clip_planes), has_surfaces, self.viewpoint.is_mirrored)
 
-    def bind(self, front_depths: wgpu.GPUTextureView | None = None) -> wgpu.GPUBindGroup:
-        """A new bind group 0. Only the colour pass reads `front_depths`, while it peels."""
+    def bind(self, nearer: wgpu.GPUTextureView | None = None, front: wgpu.GPUTextureView | None = None) -> wgpu.GPUBindGroup:
+        """A new bind group 0. While it peels, the colour pass draws from behind `nearer` depths to `front` ones."""
         layouts = self._gpu.layouts
         buffers = self._uniform, self._transforms.buffer, self._materials.buffer
-        textures = self._poses.view, self._row_data.view, front_depths or self._no_front
+        textures = self._poses.view, self._row_data.view, front or self._farthest, nearer or self._nearest
         return layouts.bind(layouts.view, *buffers, *textures)
 
     def _transform_records(self, span: slice) -> Array:

@@ -15,8 +15,8 @@ STORAGE = _VERTEX, {"buffer": {"type": "read-only-storage"}}
 UNIFORM = _VERTEX | _FRAGMENT, {"buffer": {"type": "uniform"}}
 _FLOATS = {"texture": {"sample_type": "unfilterable-float"}}
 _WORDS = _FRAGMENT, {"texture": {"sample_type": "uint"}}
-VIEW = UNIFORM, STORAGE, STORAGE, (_VERTEX, _FLOATS), (_VERTEX | _FRAGMENT, _FLOATS), _WORDS
-"""Group 0: the camera and lights, each row's transform and material data, poses, row data, and front depths."""
+VIEW = UNIFORM, STORAGE, STORAGE, (_VERTEX, _FLOATS), (_VERTEX | _FRAGMENT, _FLOATS), _WORDS, _WORDS
+"""Group 0: the camera and lights, each row's transform and material data, poses, row data, and two peels' depths."""
 MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float"}}), (_FRAGMENT, {"sampler": {"type": "filtering"}})
 """Group 2: the base colour texture, or an array of them. The uniforms of a user's shader come after it."""
 _ARRAY_MATERIAL = (_FRAGMENT, {"texture": {"sample_type": "float", "view_dimension": "2d-array"}}), MATERIAL[1]

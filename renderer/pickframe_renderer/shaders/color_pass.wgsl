@@ -14,13 +14,19 @@ fn drawn_color(in: Varyings, front_facing: bool) -> vec4f {
 // Mip levels thin a solid texel a little if there is a clear one near it.
 const SOLID_ALPHA = 0.98;
 
-// Sorting whole items cannot order those that cross, so the nearest blended surface of each pixel is peeled off and
-// drawn after those behind it. This holds the bits of its `stack_depth`.
+// Sorting whole items cannot order those that cross, so each pixel's nearest blended surfaces are peeled off one by one,
+// and then drawn from far to near. These hold the bits of the `stack_depth` of one peel, and of the peel before it.
 @group(0) @binding(5) var front_depths: texture_2d<u32>;
+@group(0) @binding(6) var nearer_depths: texture_2d<u32>;
 const FAINTEST_FRONT = 0.05; // the default `pick_alpha`, so that the surface drawn last is the one that is hit
 
+// A texture of one texel stands for the same depth everywhere.
+fn peeled_depth(depths: texture_2d<u32>, in: Varyings) -> f32 {
+    return bitcast<f32>(textureLoad(depths, min(vec2u(in.position.xy), textureDimensions(depths) - 1u), 0).x);
+}
+
 fn is_in_peel(in: Varyings) -> bool {
-    if DRAWS_BEHIND && DRAWS_FRONT && DRAWS_OVER {
+    if !IS_PEELED {
         return true;
     }
     let depth = fragment_depth(in);
@@ -29,10 +35,11 @@ fn is_in_peel(in: Varyings) -> bool {
     let off_centre = abs(select(drawable_perspective_depth(in), clip.z / clip.w, IS_SURFACE) - depth);
     // Two triangles of one surface meet within a pixel, and each extends its own plane to the pixel's centre.
     let allowance = min(0.1 * fwidth(depth) + off_centre, 0.5 * fwidth(depth)) + 2e-7 * depth;
-    let beyond = bitcast<f32>(textureLoad(front_depths, vec2i(in.position.xy), 0).x) - depth;
+    let beyond = peeled_depth(front_depths, in) - depth;
     // Over the front are the layers of its stack, faint things, and edges that miss the pixel's centre.
     let is_over = beyond < -allowance || (in.style.x & DEPTH_BIASED) != 0u;
-    return select(select(DRAWS_FRONT, DRAWS_OVER, is_over), DRAWS_BEHIND, beyond > allowance);
+    let is_between = beyond <= allowance && peeled_depth(nearer_depths, in) - depth > allowance;
+    return is_between && select(DRAWS_FRONT, DRAWS_OVER, is_over);
 }
 
 fn is_drawn_now(in: Varyings, front_facing: bool, alpha: f32) -> bool {
@@ -48,7 +55,7 @@ struct FrontDepth {
 @fragment
 fn front_depth(in: Varyings, @builtin(front_facing) front_facing: bool) -> FrontDepth {
     let is_seen = drawn_color(in, front_facing).a >= FAINTEST_FRONT - 1e-5;
-    if !is_seen || !exists(in, front_facing) || fragment_depth(in) < 0.0 {
+    if !is_in_peel(in) || !is_seen || !exists(in, front_facing) || fragment_depth(in) < 0.0 {
         discard;
     }
     let depth = stack_depth(in, DEPTH_BIASED);
@@ -73,6 +80,18 @@ fn masked(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(
         discard;
     }
     return color;
+}
+
+struct WithMask {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
+// With no discard, Mesa's software Vulkan skips the blending of the pixels that are left out.
+@fragment
+fn blended(in: Varyings, @builtin(front_facing) front_facing: bool) -> WithMask {
+    let color = shade(in, front_facing);
+    return WithMask(color, select(0u, 0xffffffffu, is_drawn_now(in, front_facing, color.a)));
 }
 
 struct WithDepth {
