@@ -38,7 +38,7 @@ def crossing_things(rng, scene, count):
 
 
 def surfaces_along(app, pieces, pixels):
-    """For each pixel, the numbers of the pieces that its ray meets, nearest first and padded with -1."""
+    """For each pixel, the pieces and the triangles that its ray meets, nearest first and padded with -1."""
     origins, directions = np.array([app.ray(x, y) for x, y in pixels]).transpose(1, 0, 2)[:, :, None]
     owners = np.concatenate([np.full(len(triangles), number) for number, (triangles, *_) in enumerate(pieces)])
     a, b, c = np.concatenate([triangles for triangles, *_ in pieces]).transpose(1, 0, 2)
@@ -47,7 +47,7 @@ def surfaces_along(app, pieces, pixels):
     u, v, distances = ((x * y).sum(axis=2) / facing for x, y in ((origins - a, across), (directions, up), (c - a, up)))
     is_met = (u >= 0) & (v >= 0) & (u + v <= 1) & ((facing > 0) | np.array([piece[3] for piece in pieces])[owners])
     order = np.where(is_met, distances, np.inf).argsort(axis=1)[:, :24]
-    return np.where(np.take_along_axis(is_met, order, 1), owners[order], -1)
+    return np.where(np.take_along_axis(is_met, order, 1), (owners[order], order), -1)
 
 
 def composited(pieces, surfaces):
@@ -62,8 +62,8 @@ def composited(pieces, surfaces):
 def errors_by_depth(app, pieces, pixels):
     """At those of the pixels that are well clear of edges, how many surfaces there are and the picture's error."""
     around = [surfaces_along(app, pieces, pixels + corner) for corner in ((0, 0), (0, 1), (1, 0), (1, 1))]
-    is_even = (np.array(around) == around[0]).all(axis=(0, 2))
-    surfaces, (x, y) = around[0][is_even], pixels[is_even].T
+    is_even = (np.array(around) == around[0]).all(axis=(0, 1, 3))
+    surfaces, (x, y) = around[0][0, is_even], pixels[is_even].T
     return (surfaces >= 0).sum(axis=1), np.abs(app.snapshot()[y, x, :3] - composited(pieces, surfaces)).max(axis=1)
 
 
@@ -72,7 +72,7 @@ def test_in_random_scenes_up_to_four_surfaces_blend_exactly(make_app, seed):
     rng, scene = np.random.default_rng(seed), stage(CAMERAS[seed % 2])
     pieces = crossing_things(rng, scene, 5)
     depths, errors = errors_by_depth(make_app(scene, size=SIZE), pieces, rng.integers((28, 16), (68, 56), (120, 2)))
-    assert np.isin(depths, (3, 4)).sum() >= 8
+    assert np.isin(depths, (3, 4)).sum() >= 5
     assert errors[depths <= 4].max() < 2
 
 

@@ -242,7 +242,8 @@ class Tree(Rows):
             parents = old_parents[old_parents != self.parent.take(dirty)], self.parent[arrivals]
             edited = np.concatenate((dirty, *parents, self.table.users_of_edits()))
             self.edit_watchers.call(moved, edited, np.array(added, np.intp))
-        refreshed = self.table.refresh(inherited)
+        serial, refreshed = self.table.repainted.serial, self.table.refresh(inherited)
+        self.looks_version += self.table.repainted.serial != serial  # what is hit bears on the order of blending
         followed = self._propagate(moved) if len(moved) else NO_ROWS
         if systems:
             resized = np.concatenate((refreshed, old_parents, self.parent.take(moved)))

@@ -86,6 +86,7 @@ class RowTable:
         # Derived.
         self.sort_key = np.zeros(0, np.int64)
         self.mixed = np.zeros(0, bool)  # not transparent by its phase, though some of its elements are
+        self.is_veil = np.zeros(0, bool)  # blended and drawn, but hits go through it
         self.small_triangles = np.zeros(0, np.int32)  # the triangle count of a one-cluster row, or else 0
         self.id_group = np.zeros(0, np.int64)  # as `material_groups`, less a texture that the ID pass does not need
         self.finish = np.zeros(0, np.int64)  # a slot of `finishes` times 4, plus the bits above; 0 is shaded plainly
@@ -358,6 +359,11 @@ class RowTable:
         self.sort_key[rows], self.mixed[rows], self.drawn_scope[rows] = sort_key, mixed, drawn_scope
         self.id_group[rows] = self.material_groups(rows) - material["texture"] * ~material["texture_masks_hits"]
         self.picked_scope[rows] = scope * (present & self.pickable.take(rows))
+        is_hit = self.pickable.take(rows) & (material["pick_alpha"] <= alpha * most_alpha)
+        is_veil = (mixed | ~unblended) & ~material["on_top"] & (drawn_scope > 0) & ~is_hit
+        if len(changed := rows[is_veil != self.is_veil.take(rows)]):
+            self.is_veil[rows] = is_veil
+            self.repainted.record(changed)  # the colour pass peels what is hit behind it
         if len(self.priorities) < 2 and len(priorities := self.priority.take(rows)[present]):
             self.priorities |= {float(priorities.min()), float(priorities.max())}
         self.small_triangles[rows] = triangles * ((drawable["count"] == 1) & (triangles <= CLUSTER))

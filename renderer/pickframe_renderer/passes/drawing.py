@@ -8,6 +8,7 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
+from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import Items, element_keys, matches
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
 from pickframe_renderer.resources.buffers import GrowingBuffer
@@ -53,6 +54,7 @@ class Plan(NamedTuple):
     flags: Array  # of its record
     peels: int = 0
     has_layers: bool = False
+    has_veils: bool = False  # whether the last peel finds only what can be hit
 
     @staticmethod
     def of(view: ViewResources, items: Items, solids: Array = NO_ROWS, needed: float = 0) -> "Plan":
@@ -81,7 +83,8 @@ class Plan(NamedTuple):
             flags[variant == _SOLID_LAYER] = DEPTH_ONLY
             pairs = len(solid) + np.flatnonzero(twice[places[len(solid) :]])
             flags[pairs[0::2]], flags[pairs[1::2]] = BACK_ONLY, FRONT_ONLY
-        return Plan(items, variant, flags, peels, peels > 0 and len(layers) > 0)
+        has_veils = needed > peels and len(set(table.is_veil[distinct(items.row[np.isin(variant, _PEELED)])])) > 1
+        return Plan(items, variant, flags, peels + has_veils, peels > 0 and len(layers) > 0, has_veils)
 
     def within(self, seen: Items) -> "Plan":
         """The same plan for only some sorted parts of its items."""
@@ -101,8 +104,8 @@ class Plan(NamedTuple):
         """What it does with all that has not changed. While this stays the same, so do the pixels of those things."""
         row, element = self.items.row, self.items.element
         others = ~np.isin(row, changes.rows) & ~np.isin(element_keys(row, element), changes.elements)
-        columns = np.broadcast_arrays(row, element, self.variant, self.flags, 2 * self.peels + self.has_layers)
-        return np.array(columns).compress(others, 1).tobytes()
+        columns = np.array((row, element, self.variant, self.flags)).compress(others, 1)
+        return columns.tobytes() + bytes(self[3:]) * bool(others.any())
 
     def glass(self, table: RowTable) -> Array:
         """The places of the items that tint what is behind them."""
@@ -149,22 +152,26 @@ class Drawing:
     """The opaque and the blended draws of a view, or of a part of it.
 
     Where sorting may not be enough, the blended ones are peeled: `encode_peel` finds the nearest few at each pixel,
-    which are then drawn in turn after those behind them. The top of the picture is therefore what the ID pass finds.
+    which are then drawn in turn after those behind them. If those may all be veils, which hits go through, one more
+    peel leaves the veils out. Of what can be hit, the top of the picture is therefore what the ID pass finds.
     """
 
     def __init__(self, gpu: Gpu) -> None:
-        self.opaque, self._blended, self._once = Draws(gpu), Draws(gpu), Draws(gpu)
+        self.opaque, self._blended, self._joined, self._unveiled = (Draws(gpu) for _ in range(4))
         self._peeled = self._blended
         self.triangles = self.peels = 0
-        self._has_layers = False
+        self._has_layers = self._has_veils = False
         self._pipelines = pipelines_of(gpu)
 
     def fill_blended(self, view: ViewResources, plan: Plan) -> None:
-        self.peels, self._has_layers, self._peeled = plan.peels, plan.has_layers, self._blended
+        self.peels, self._has_layers, self._has_veils = plan.peels, plan.has_layers, plan.has_veils
         self._blended.fill(view, plan)
+        self._peeled = self._blended
         if plan.peels and (plan.flags == BACK_ONLY).any():
-            self._peeled = self._once
-            self._peeled.fill(view, plan.with_sides_together())
+            self._peeled, plan = self._joined, plan.with_sides_together()
+            self._peeled.fill(view, plan)
+        if plan.has_veils:
+            self._unveiled.fill(view, plan.where(~view.table.is_veil.take(plan.items.row)))
 
     def encode_peel(
         self, view: ViewResources, render: wgpu.GPURenderPassEncoder, nearer: Sequence[wgpu.GPUTextureView]
@@ -172,7 +179,8 @@ class Drawing:
         """Draw the depth of each pixel's first blended surface behind the `nearer` peels, in `FRONT_FORMAT`."""
         encoder = DrawEncoder(self._pipelines, render, (Variant.FRONT_DEPTH,) * len(VARIANTS))
         encoder.view_group = view.bind(*nearer[-1:])
-        self._peeled.issue(view, encoder, view.features()._replace(peel=Peel.BOTH), _PEELED)
+        part = self._unveiled if self._has_veils and len(nearer) == self.peels - 1 else self._peeled
+        part.issue(view, encoder, view.features()._replace(peel=Peel.BOTH), _PEELED)
 
     def encode(
         self,

@@ -32,7 +32,7 @@ _FLAGS = (
     "HEADLIT",
     "HAS_PLANES",
     "DRAWS_FRONT",
-    "DRAWS_BEHIND",
+    "IS_PEELED",
     "DRAWS_OVER",
     "DRAWS_SOLID",
     "DRAWS_TRANSLUCENT",
