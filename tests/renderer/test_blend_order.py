@@ -71,8 +71,8 @@ def errors_by_depth(app, pieces, pixels):
 def test_in_random_scenes_up_to_four_surfaces_blend_exactly(make_app, seed):
     rng, scene = np.random.default_rng(seed), stage(CAMERAS[seed % 2])
     pieces = crossing_things(rng, scene, 5)
-    depths, errors = errors_by_depth(make_app(scene, size=SIZE), pieces, rng.integers((28, 16), (68, 56), (120, 2)))
-    assert np.isin(depths, (3, 4)).sum() >= 5
+    depths, errors = errors_by_depth(make_app(scene, size=SIZE), pieces, rng.integers((28, 16), (68, 56), (400, 2)))
+    assert np.isin(depths, (3, 4)).sum() >= 10
     assert errors[depths <= 4].max() < 2
 
 

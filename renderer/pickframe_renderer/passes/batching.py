@@ -146,6 +146,7 @@ class DrawEncoder:
     def __init__(self, pipelines: Pipelines, render: wgpu.GPURenderPassEncoder, variants: tuple[Variant, ...]) -> None:
         self.view_group: wgpu.GPUBindGroup | None = None
         """If set, it is bound in place of the view's own group."""
+        self.glass_by_channel = False
         self._pipelines = pipelines
         self.render = render
         self._variants = variants
@@ -176,11 +177,11 @@ class DrawEncoder:
         material, texturing, user = view.scene.materials[draw.material]
         finish, number = divmod(draw.variant, 1 << FINISH_SHIFT)
         variant, groups = self._variants[number], [self.view_group or view.group, state.group, material]
-        shadings: list[Shading | None] = [None]
+        shadings: Sequence[Shading | None] = [None]
         if finish and variant is not Variant.FRONT_DEPTH:
             group, own, *_ = view.scene.finishes[finish]
             groups.append(group)
-            shadings = [own._replace(tints=True), own] if own.is_glass and variant is not Variant.SOLID else [own]
+            shadings = own.of_glass(self.glass_by_channel) if own.is_glass and variant is not Variant.SOLID else [own]
         for number, group in enumerate(groups):
             if group is not self._groups[number]:
                 render.set_bind_group(number, group)

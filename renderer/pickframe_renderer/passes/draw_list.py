@@ -11,7 +11,7 @@ from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.spatial.viewpoint import Box
 
 from .damage import Changes
-from .drawing import GLASS_APART, Drawing, Plan
+from .drawing import Drawing, Plan
 from .sorting import in_draw_order, interleaved, peels_needed, sort_keys
 from .view_resources import ViewResources
 from .visibility import (
@@ -41,7 +41,6 @@ class DrawList:
         self._whole, self._parts = Drawing(gpu), list[Drawing]()
         self._plan, self._blended = Plan(_NO_ITEMS, NO_ROWS, NO_ROWS), _NO_ITEMS
         self._rows = self._blending_rows = self._solids = self._clipped = NO_ROWS
-        self._has_glass_together = False  # whether some glass shares a draw, which a part of the view would split
         # What each of these was last worked out for.
         self._planes: object = None
         self._serials: object = None
@@ -55,13 +54,9 @@ class DrawList:
         self._find_clipped(table, changes)
         self._list_rows(table, view.viewpoint.scope)
         if changes and not np.isin(np.append(was_blending, self._blending_rows), changes.touched).any():
-            return not self._has_glass_together
-        old, had_glass_together = self._plan, self._has_glass_together
-        self._plan = self._planned(view)
-        self._has_glass_together = len(self._plan.glass(table)) > GLASS_APART
-        if not changes or had_glass_together or self._has_glass_together:
-            return False
-        return old.apart_from(changes) == self._plan.apart_from(changes)
+            return True
+        old, self._plan = self._plan, self._planned(view)
+        return changes is not None and old.apart_from(changes) == self._plan.apart_from(changes)
 
     def whole(self, view: ViewResources) -> Drawing:
         table, scene = view.table, view.scene

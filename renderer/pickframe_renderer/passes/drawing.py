@@ -43,7 +43,7 @@ _PEELED = *_TRANSPARENT, RenderPhase.LAYERED
 _SOLID_ALPHA = 0.98  # as in color_pass.wgsl
 _PEELS = 3  # the most, since each draws the blended items twice more
 _CROWD = 256  # blended items. With more, only the nearest surface is peeled.
-GLASS_APART = 256  # items, the nearest. Each costs two draws, which is too much for thousands of instances.
+_GLASS_APART = 256  # items. Each costs two draws, which is too much for thousands of instances.
 
 
 class Plan(NamedTuple):
@@ -55,6 +55,7 @@ class Plan(NamedTuple):
     peels: int = 0
     has_layers: bool = False
     has_veils: bool = False  # whether the last peel finds only what can be hit
+    has_much_glass: bool = False  # whether its glass shares draws, which go channel by channel
 
     @staticmethod
     def of(view: ViewResources, items: Items, solids: Array = NO_ROWS, needed: float = 0) -> "Plan":
@@ -84,7 +85,8 @@ class Plan(NamedTuple):
             pairs = len(solid) + np.flatnonzero(twice[places[len(solid) :]])
             flags[pairs[0::2]], flags[pairs[1::2]] = BACK_ONLY, FRONT_ONLY
         has_veils = needed > peels and len(set(table.is_veil[distinct(items.row[np.isin(variant, _PEELED)])])) > 1
-        return Plan(items, variant, flags, peels + has_veils, peels > 0 and len(layers) > 0, has_veils)
+        has_layers, has_much_glass = peels > 0 and len(layers) > 0, len(_glass(table, items, variant)) > _GLASS_APART
+        return Plan(items, variant, flags, peels + has_veils, has_layers, has_veils, has_much_glass)
 
     def within(self, seen: Items) -> "Plan":
         """The same plan for only some sorted parts of its items."""
@@ -107,12 +109,6 @@ class Plan(NamedTuple):
         columns = np.array((row, element, self.variant, self.flags)).compress(others, 1)
         return columns.tobytes() + bytes(self[3:]) * bool(others.any())
 
-    def glass(self, table: RowTable) -> Array:
-        """The places of the items that tint what is behind them."""
-        if not table.has_finishes:
-            return NO_ROWS
-        return np.flatnonzero(table.material_metadata(self.items.row, "is_glass") & (self.variant != _SOLID))
-
 
 class Draws:
     """The draw calls of a plan, and the buffer of its items."""
@@ -120,10 +116,11 @@ class Draws:
     def __init__(self, gpu: Gpu) -> None:
         self._items = GrowingBuffer(gpu, wgpu.BufferUsage.VERTEX)
         self._draws: list[Draw] = []
+        self._has_much_glass = False
 
     def fill(self, view: ViewResources, plan: Plan) -> None:
         table, items, variant = view.table, plan.items, plan.variant
-        self._draws = []
+        self._draws, self._has_much_glass = [], plan.has_much_glass
         if not len(items):
             return
         words = item_records(view, items)
@@ -132,8 +129,8 @@ class Draws:
         self._items.fill(words)
         if table.has_finishes:
             variant = variant | table.finish.take(items.row) << FINISH_SHIFT
-        # A draw of glass does all its tinting before it adds any light, so its items do not tint one another.
-        breaks = plan.glass(table)[-GLASS_APART:]
+        # Unless it goes by channel, a draw of glass does all its tinting before it adds any light, so it has one item.
+        breaks = NO_ROWS if plan.has_much_glass else _glass(table, items, plan.variant)
         self._draws = batch(view, items, variant, table.material_groups(items.row), first, breaks)
         if plan.peels:
             self._draws = with_sides(table, items, self._draws)
@@ -143,7 +140,7 @@ class Draws:
         draws = [draw for draw in self._draws if draw.variant % (1 << FINISH_SHIFT) in variants]
         if draws:
             encoder.render.set_vertex_buffer(0, self._items.buffer)
-        culling = features._replace(culls=bool(features.peel))
+        culling, encoder.glass_by_channel = features._replace(culls=bool(features.peel)), self._has_much_glass
         for draw in draws:
             encoder.draw(view, culling if draw.is_one_sided else features, draw)
 
@@ -213,6 +210,13 @@ class Drawing:
             encoder = DrawEncoder(self._pipelines, render, VARIANTS)  # the outlines have changed the pass's state
         issue(self._blended, [RenderPhase.ON_TOP])
         view.scene.finishes.drop_outdated()
+
+
+def _glass(table: RowTable, items: Items, variant: Array) -> Array:
+    """The places of the items that tint what is behind them."""
+    if not table.has_finishes:
+        return NO_ROWS
+    return np.flatnonzero(table.material_metadata(items.row, "is_glass") & (variant != _SOLID))
 
 
 def _may_be_solid(table: RowTable, rows: Array) -> Array:

@@ -120,8 +120,17 @@ class Shading(NamedTuple):
     is_neutral: bool
     is_tone_mapped: bool
     tints: bool = False
+    channels: int = wgpu.ColorWrite.ALL
 
-    def constants(self) -> dict[str, bool]:
+    def of_glass(self, by_channel: bool) -> list["Shading"]:
+        """The draws that blend glass. Only by channel do the pieces in one draw tint each other's light."""
+        if not by_channel:
+            return [self._replace(tints=True), self]
+        colors = wgpu.ColorWrite.RED, wgpu.ColorWrite.GREEN, wgpu.ColorWrite.BLUE
+        alpha = self._replace(tints=True, channels=wgpu.ColorWrite.ALPHA)
+        return [*(self._replace(channels=color) for color in colors), alpha]
+
+    def constants(self) -> dict[str, int]:
         values = self._asdict()
         values.update(zip((f"has_{name}" for name in DETAIL_TEXTURES), values.pop("has_textures"), strict=True))
         return {name.upper(): value for name, value in values.items()}
@@ -263,9 +272,10 @@ class Pipelines:
         material = self._layouts.material[is_array, user is not None]
         layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), material]
         blend = _BLEND if variant in _BLENDING or (outlining and variant not in _OPAQUE) else None
+        channels = 0 if variant is Variant.SOLID_LAYER else shading.channels if shading else wgpu.ColorWrite.ALL
         if shading:
             layouts.append(self._layouts.finish)
-            if shading.is_glass and variant is not Variant.SOLID:
+            if shading.is_glass and variant is not Variant.SOLID and channels == wgpu.ColorWrite.ALL:
                 blend = _TINT if shading.tints else _ADD
         sets_depth = self._writes_depth or variant in (Variant.SOLID_LAYER, Variant.STACK_OUTLINE)
         if finds_front:
@@ -275,7 +285,7 @@ class Pipelines:
         elif variant is Variant.MASKED and shading and shading.is_wholly_seen:
             entry = "two_sided"
         elif colored and variant not in _WRITING_DEPTH:
-            entry = "blended"
+            entry = "with_mask"
         elif colored:
             entry = "opaque" if variant is Variant.OPAQUE else "masked"
         elif outlining:
@@ -289,7 +299,6 @@ class Pipelines:
         else:
             entry = "ids_and_surface" if features.has_surfaces else "ids"
         format = FRONT_FORMAT if finds_front else FRAME_FORMAT if colored else MASK_FORMAT if outlining else ID_FORMAT
-        channels = 0 if variant is Variant.SOLID_LAYER else wgpu.ColorWrite.ALL
         targets = [{"format": format, "blend": blend, "write_mask": channels}] * (1 + features.has_surfaces)
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),

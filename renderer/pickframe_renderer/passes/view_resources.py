@@ -139,7 +139,9 @@ class ViewResources:
         """What the view needs of a pass's pipelines, with what the pass itself needs."""
         return Features(headlit, bool(self.table.clip_planes), has_surfaces, self.viewpoint.is_mirrored)
 
-    def bind(self, nearer: wgpu.GPUTextureView | None = None, front: wgpu.GPUTextureView | None = None) -> wgpu.GPUBindGroup:
+    def bind(
+        self, nearer: wgpu.GPUTextureView | None = None, front: wgpu.GPUTextureView | None = None
+    ) -> wgpu.GPUBindGroup:
         """A new bind group 0. While it peels, the colour pass draws from behind `nearer` depths to `front` ones."""
         layouts = self._gpu.layouts
         buffers = self._uniform, self._transforms.buffer, self._materials.buffer

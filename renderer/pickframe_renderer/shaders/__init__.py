@@ -36,7 +36,7 @@ def chunks(*names: str) -> str:
     return "".join(resources.files(__name__).joinpath(f"{name}.wgsl").read_text("utf-8") for name in names)
 
 
-def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, **constants: bool) -> str:
+def compose(drawable: str, pass_chunks: tuple[str, ...], user: UserCode | None, **constants: int) -> str:
     """A whole shader module from a drawable's code. The constants let the compiler drop what a variant never runs.
 
     A user's code comes first, so that the compiler's line numbers are theirs.

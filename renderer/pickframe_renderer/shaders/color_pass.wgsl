@@ -1,6 +1,11 @@
 // The colour pass. Colours are linear and premultiplied; the target encodes them as sRGB.
 // `shade` comes from plain.wgsl or finish.wgsl.
 
+struct Shaded {
+    color: vec4f,
+    opacity: f32, // the colour's alpha, unless that is of one channel alone
+}
+
 fn drawn_color(in: Varyings, front_facing: bool) -> vec4f {
     var color = base_color(in, front_facing);
     if in.alphas.z >= 0.0 {
@@ -65,21 +70,21 @@ fn front_depth(in: Varyings, @builtin(front_facing) front_facing: bool) -> Front
 // With no discard, the GPU can test depth before it shades.
 @fragment
 fn opaque(in: Varyings) -> @location(0) vec4f {
-    return shade(in, true);
+    return shade(in, true).color;
 }
 
 @fragment
 fn two_sided(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
-    return shade(in, front_facing);
+    return shade(in, front_facing).color;
 }
 
 @fragment
 fn masked(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
-    let color = shade(in, front_facing);
-    if !is_drawn_now(in, front_facing, color.a) {
+    let shaded = shade(in, front_facing);
+    if !is_drawn_now(in, front_facing, shaded.opacity) {
         discard;
     }
-    return color;
+    return shaded.color;
 }
 
 struct WithMask {
@@ -89,9 +94,9 @@ struct WithMask {
 
 // With no discard, Mesa's software Vulkan skips the blending of the pixels that are left out.
 @fragment
-fn blended(in: Varyings, @builtin(front_facing) front_facing: bool) -> WithMask {
-    let color = shade(in, front_facing);
-    return WithMask(color, select(0u, 0xffffffffu, is_drawn_now(in, front_facing, color.a)));
+fn with_mask(in: Varyings, @builtin(front_facing) front_facing: bool) -> WithMask {
+    let shaded = shade(in, front_facing);
+    return WithMask(shaded.color, select(0u, 0xffffffffu, is_drawn_now(in, front_facing, shaded.opacity)));
 }
 
 struct WithDepth {
@@ -103,8 +108,9 @@ struct WithDepth {
 fn with_depth(in: Varyings, @builtin(front_facing) front_facing: bool) -> WithDepth {
     // This one depth stands for all the pixel's samples, and a steep layer must not hide its own farther ones.
     let spread = select(0.0, 0.5 * fwidth(fragment_depth(in)), (in.style.x & SET_BACK) != 0u);
-    let out = WithDepth(shade(in, front_facing), max(stack_depth(in, SET_BACK) - spread, 0.0));
-    if !is_drawn_now(in, front_facing, out.color.a) || fragment_depth(in) < 0.0 {
+    let shaded = shade(in, front_facing);
+    let out = WithDepth(shaded.color, max(stack_depth(in, SET_BACK) - spread, 0.0));
+    if !is_drawn_now(in, front_facing, shaded.opacity) || fragment_depth(in) < 0.0 {
         discard;
     }
     return out;

@@ -132,13 +132,14 @@ fn radiance(in: Varyings, facet: Facet, all_around: Response) -> vec3f {
 }
 
 // Glass is drawn twice, since one blend cannot do both: it TINTS what is behind it, and then adds its own light.
-fn shade(in: Varyings, front_facing: bool) -> vec4f {
+// Or it is drawn once for each of the target's CHANNELS, since one blend can do both for a single channel.
+fn shade(in: Varyings, front_facing: bool) -> Shaded {
     let color = drawn_color(in, front_facing);
     let facet = facet_of(in, color.rgb, front_facing);
     let all_around = response_all_around(facet);
     var alpha = color.a;
+    let through = saturate(all_around.entering * facet.transmission);
     if IS_GLASS {
-        let through = saturate(all_around.entering * facet.transmission);
         alpha *= max(1.0 - (through.r + through.g + through.b) / 3.0, 1e-4);
         // However dark, glass is not solid while any channel lets half a level of sRGB through.
         // A surface of which hardly any is glass still hides what is behind it.
@@ -146,12 +147,14 @@ fn shade(in: Varyings, front_facing: bool) -> vec4f {
             alpha = min(alpha, SOLID_ALPHA - 1e-3);
         }
         if TINTS {
-            return vec4f(mix(vec3f(1.0), through, color.a), alpha);
+            return Shaded(vec4f(mix(vec3f(1.0), through, color.a), alpha), alpha);
         }
     }
     var light = radiance(in, facet, all_around);
     if IS_TONE_MAPPED {
         light = tone_mapped(light);
     }
-    return vec4f(min(light, vec3f(1.0)) * color.a, alpha);
+    let is_written = vec3i(CHANNELS) == vec3i(1, 2, 4);
+    let absorbed = select(alpha, color.a * (1.0 - dot(through, vec3f(is_written))), any(is_written));
+    return Shaded(vec4f(min(light, vec3f(1.0)) * color.a, absorbed), alpha);
 }

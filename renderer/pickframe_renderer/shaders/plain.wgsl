@@ -13,7 +13,7 @@ fn irradiance(in: Varyings, normal: vec3f) -> vec3f {
     return total;
 }
 
-fn shade(in: Varyings, front_facing: bool) -> vec4f {
+fn shade(in: Varyings, front_facing: bool) -> Shaded {
     var color = drawn_color(in, front_facing);
     if IS_SURFACE {
         let normal = shading_normal(in, front_facing);
@@ -21,5 +21,5 @@ fn shade(in: Varyings, front_facing: bool) -> vec4f {
             color = vec4f(min(color.rgb * irradiance(in, normal), vec3f(1.0)), color.a);
         }
     }
-    return vec4f(color.rgb * color.a, color.a);
+    return Shaded(vec4f(color.rgb * color.a, color.a), color.a);
 }
