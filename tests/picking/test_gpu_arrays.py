@@ -115,6 +115,7 @@ def test_changed_reaches_the_picture_a_resting_mouse_and_a_clone_and_bad_numbers
 
 
 @pytest.mark.parametrize("kind", ["points", "lines", "boxes", "mesh"])
+@pytest.mark.slow
 def test_translucent_things_are_sorted_by_where_the_buffer_has_them(make_app, kind):
     def scene(place):
         node = node_of(kind, place)

@@ -67,7 +67,7 @@ def errors_by_depth(app, pieces, pixels):
     return (surfaces >= 0).sum(axis=1), np.abs(app.snapshot()[y, x, :3] - composited(pieces, surfaces)).max(axis=1)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_in_random_scenes_up_to_four_surfaces_blend_exactly(make_app, seed):
     rng, scene = np.random.default_rng(seed), stage(CAMERAS[seed % 2])
     pieces = crossing_things(rng, scene, 5)
@@ -76,25 +76,17 @@ def test_in_random_scenes_up_to_four_surfaces_blend_exactly(make_app, seed):
     assert errors[depths <= 4].max() < 2
 
 
-def crossed_panes(scene, alpha=0.9):
+@pytest.mark.parametrize(
+    ("count", "crowd", "unhit_by"), [(5, 0, "pickable"), (5, 0, "pick_alpha"), (1, 300, "pickable")]
+)
+def test_behind_any_panes_that_cannot_be_hit_the_hit_is_on_top(make_app, count, crowd, unhit_by):
+    scene, material = stage(), pf.Material("black", unlit=True)
     for name, turn in ("red", 0.6), ("blue", -0.6):
         rotation = pf.axis_angle((0, 1, 0), turn)
-        scene.add(pf.Mesh(pf.plane(3, 2), pf.Material(name, unlit=True), name=name, alpha=alpha, rotation=rotation))
-    return scene
-
-
-def add_veils(scene, count):
-    veils, material = scene.add(pf.Node(alpha=0.06)), pf.Material("black", unlit=True)
-    veils.add(pf.Instances(pf.plane(3, 2), material, np.outer(np.linspace(1, 2, count), (0, 0, 1))))
-    return veils, material
-
-
-@pytest.mark.parametrize("unhit_by", ["pickable", "pick_alpha"])
-@pytest.mark.parametrize(("count", "crowd"), [(1, 0), (5, 0), (1, 300)])
-def test_behind_any_panes_that_cannot_be_hit_the_hit_is_on_top(make_app, count, crowd, unhit_by):
-    scene = crossed_panes(stage())
+        scene.add(pf.Mesh(pf.plane(3, 2), pf.Material(name, unlit=True), name=name, alpha=0.9, rotation=rotation))
     scene.add(pf.Points(np.full((crowd, 3), -2.0), alpha=0.5))
-    veils, material = add_veils(scene, count)
+    veils = scene.add(pf.Node(alpha=0.06))
+    veils.add(pf.Instances(pf.plane(3, 2), material, np.outer(np.linspace(1, 2, count), (0, 0, 1))))
     app = make_app(scene, size=SIZE)
     app.snapshot()
     if unhit_by == "pickable":

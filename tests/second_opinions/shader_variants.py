@@ -82,6 +82,7 @@ def composed(drawables):
             for texturing in rng.choice([Texturing.NONE, Texturing.SINGLE]), Texturing.ARRAY:
                 features = Features(*flips(4), rng.choice([*Peel, Peel.BOTH, Peel.NONE]))
                 shading = Shading(*flips(2), flips(len(DETAIL_TEXTURES)), *flips(7)) if is_finished else None
+                shading = shading and rng.choice([shading, *shading.of_glass(by_channel=True)])
                 rng.choice(caches).scene(next(variants), drawable, user, texturing, features, shading)
     caches[0].host_mask()
     caches[0].outline("down", 2)
