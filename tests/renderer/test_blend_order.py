@@ -11,13 +11,6 @@ from support.stage import picked, shown
 pytestmark = pytest.mark.gpu
 
 SIZE = 96, 72
-CAMERAS = pf.PerspectiveCamera, lambda: pf.OrthographicCamera(4)
-
-
-def stage(camera=pf.PerspectiveCamera):
-    scene = pf.Scene(camera(), background="black")
-    scene.camera.translation = (0, 0, 5)
-    return scene
 
 
 def crossing_things(rng, scene, count):
@@ -69,7 +62,9 @@ def errors_by_depth(app, pieces, pixels):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_in_random_scenes_up_to_four_surfaces_blend_exactly(make_app, seed):
-    rng, scene = np.random.default_rng(seed), stage(CAMERAS[seed % 2])
+    rng, scene = np.random.default_rng(seed), pf.Scene(background="black")
+    if seed:
+        scene.camera = pf.OrthographicCamera(4, translation=(0, 0, 5))
     pieces = crossing_things(rng, scene, 5)
     depths, errors = errors_by_depth(make_app(scene, size=SIZE), pieces, rng.integers((28, 16), (68, 56), (400, 2)))
     assert np.isin(depths, (3, 4)).sum() >= 10
@@ -80,7 +75,7 @@ def test_in_random_scenes_up_to_four_surfaces_blend_exactly(make_app, seed):
     ("count", "crowd", "unhit_by"), [(5, 0, "pickable"), (5, 0, "pick_alpha"), (1, 300, "pickable")]
 )
 def test_behind_any_panes_that_cannot_be_hit_the_hit_is_on_top(make_app, count, crowd, unhit_by):
-    scene, material = stage(), pf.Material("black", unlit=True)
+    scene, material = pf.Scene(background="black"), pf.Material("black", unlit=True)
     for name, turn in ("red", 0.6), ("blue", -0.6):
         rotation = pf.axis_angle((0, 1, 0), turn)
         scene.add(pf.Mesh(pf.plane(3, 2), pf.Material(name, unlit=True), name=name, alpha=0.9, rotation=rotation))

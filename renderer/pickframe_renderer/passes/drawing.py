@@ -8,7 +8,6 @@ import numpy as np
 import wgpu
 
 from pickframe_common.types import Array
-from pickframe_renderer.columns import distinct
 from pickframe_renderer.drawables.items import Items, element_keys, matches
 from pickframe_renderer.drawables.table import PHASE_SHIFT, RenderPhase, RowTable
 from pickframe_renderer.resources.buffers import GrowingBuffer
@@ -59,7 +58,7 @@ class Plan(NamedTuple):
 
     @staticmethod
     def of(view: ViewResources, items: Items, solids: Array = NO_ROWS, needed: float = 0) -> "Plan":
-        """The plan for sorted items, which have `needed` peels. The rows in `solids` have their back faces culled."""
+        """The plan for sorted items, given their `peels_needed`. The rows in `solids` have back faces culled."""
         table, peels = view.table, int(min(needed, _PEELS if len(items) <= _CROWD else 1))
         phase = sort_keys(table, items) >> PHASE_SHIFT
         variant, flags = phase.copy(), np.zeros(len(items), np.uint32)
@@ -84,7 +83,8 @@ class Plan(NamedTuple):
             flags[variant == _SOLID_LAYER] = DEPTH_ONLY
             pairs = len(solid) + np.flatnonzero(twice[places[len(solid) :]])
             flags[pairs[0::2]], flags[pairs[1::2]] = BACK_ONLY, FRONT_ONLY
-        has_veils = needed > peels and len(set(table.is_veil[distinct(items.row[np.isin(variant, _PEELED)])])) > 1
+        is_veil = table.is_veil.take(items.row) if needed > peels else NO_ROWS
+        has_veils = bool(is_veil.any() and not is_veil[np.isin(variant, _PEELED)].all())
         has_layers, has_much_glass = peels > 0 and len(layers) > 0, len(_glass(table, items, variant)) > _GLASS_APART
         return Plan(items, variant, flags, peels + has_veils, has_layers, has_veils, has_much_glass)
 
@@ -106,8 +106,8 @@ class Plan(NamedTuple):
         """What it does with all that has not changed. While this stays the same, so do the pixels of those things."""
         row, element = self.items.row, self.items.element
         others = ~np.isin(row, changes.rows) & ~np.isin(element_keys(row, element), changes.elements)
-        columns = np.array((row, element, self.variant, self.flags)).compress(others, 1)
-        return columns.tobytes() + bytes(self[3:]) * bool(others.any())
+        settings = bytes((self.peels, self.has_layers, self.has_veils, self.has_much_glass)) if others.any() else b""
+        return np.array((row, element, self.variant, self.flags)).compress(others, 1).tobytes() + settings
 
 
 class Draws:
