@@ -52,7 +52,7 @@ class Plan(NamedTuple):
     variant: Array  # its place in `VARIANTS`
     flags: Array  # of its record
     peels: int = 0
-    has_layers: bool = False
+    has_early_layers: bool = False  # whether it is peeled, and a layer is sorted before a transparent item
     has_veils: bool = False  # whether the last peel finds only what can be hit
     has_much_glass: bool = False  # whether its glass shares draws, which go channel by channel
 
@@ -85,8 +85,9 @@ class Plan(NamedTuple):
             flags[pairs[0::2]], flags[pairs[1::2]] = BACK_ONLY, FRONT_ONLY
         is_veil = table.is_veil.take(items.row) if needed > peels else NO_ROWS
         has_veils = bool(is_veil.any() and not is_veil[np.isin(variant, _PEELED)].all())
-        has_layers, has_much_glass = peels > 0 and len(layers) > 0, len(_glass(table, items, variant)) > _GLASS_APART
-        return Plan(items, variant, flags, peels + has_veils, has_layers, has_veils, has_much_glass)
+        has_early_layers = bool(peels and len(layers) and RenderPhase.TRANSPARENT in phase[layers[0] :])
+        has_much_glass = len(_glass(table, items, variant)) > _GLASS_APART
+        return Plan(items, variant, flags, peels + has_veils, has_early_layers, has_veils, has_much_glass)
 
     def within(self, seen: Items) -> "Plan":
         """The same plan for only some sorted parts of its items."""
@@ -106,7 +107,9 @@ class Plan(NamedTuple):
         """What it does with all that has not changed. While this stays the same, so do the pixels of those things."""
         row, element = self.items.row, self.items.element
         others = ~np.isin(row, changes.rows) & ~np.isin(element_keys(row, element), changes.elements)
-        settings = bytes((self.peels, self.has_layers, self.has_veils, self.has_much_glass)) if others.any() else b""
+        settings = (
+            bytes((self.peels, self.has_early_layers, self.has_veils, self.has_much_glass)) if others.any() else b""
+        )
         return np.array((row, element, self.variant, self.flags)).compress(others, 1).tobytes() + settings
 
 
@@ -157,11 +160,11 @@ class Drawing:
         self.opaque, self._blended, self._joined, self._unveiled = (Draws(gpu) for _ in range(4))
         self._peeled = self._blended
         self.triangles = self.peels = 0
-        self._has_layers = self._has_veils = False
+        self._has_early_layers = self._has_veils = False
         self._pipelines = pipelines_of(gpu)
 
     def fill_blended(self, view: ViewResources, plan: Plan) -> None:
-        self.peels, self._has_layers, self._has_veils = plan.peels, plan.has_layers, plan.has_veils
+        self.peels, self._has_early_layers, self._has_veils = plan.peels, plan.has_early_layers, plan.has_veils
         self._blended.fill(view, plan)
         self._peeled = self._blended
         if plan.peels and (plan.flags == BACK_ONLY).any():
@@ -196,11 +199,11 @@ class Drawing:
         issue(self._blended, [_SOLID])
         if peels:
             issue(self._blended, [_SOLID_LAYER])  # so that opaque layers are in order behind the peels too
-            rest, encoder.view_group = Peel.OVER if self._has_layers else Peel.BOTH, view.bind(peels[-1])
+            rest, encoder.view_group = Peel.OVER if self._has_early_layers else Peel.BOTH, view.bind(peels[-1])
             issue(self._blended, _PEELED, rest)
             for front, nearer in pairwise([*reversed(peels), None]):
                 encoder.view_group = view.bind(nearer, front)
-                if self._has_layers:  # a label on a pane is over it, however the two are sorted
+                if self._has_early_layers:  # a label on a pane is over it, however the two are sorted
                     issue(self._peeled, _TRANSPARENT, Peel.FRONT)
                 issue(self._peeled, _PEELED, rest)
         else:
