@@ -322,7 +322,7 @@ def test_glass_tints_the_glow_of_glass_behind_it(make_app, count):
 def test_glass_tints_the_glow_of_glass_behind_it_however_many_pieces_are_nearer(make_app):
     glass = pf.Material(transmission=1, roughness=0, ior=1, emissive="white", emissive_strength=0.2)
     places = [(0, 0, -1), (0, 0, -0.5)] + [(9, 0, 0)] * 300
-    panes = pf.Instances(pf.plane(2, 2), glass, places, colors=["black", (1, 0.5, 0)] + ["white"] * 300)
+    panes = pf.Instances(pf.plane(2, 2), glass, places, colors=["blue", (1, 0.5, 0)] + ["white"] * 300)
     veil = pf.Mesh(pf.plane(2, 2), pf.Material("black"), alpha=0.1)
     assert before_a_white_wall(make_app, panes, veil) == encoded(0.9 * 0.2 * (1 + np.array((1, 0.214, 0))))
 
