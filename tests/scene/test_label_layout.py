@@ -139,3 +139,10 @@ def test_odd_text_is_drawn(draw, text):
 
 def test_importing_pickframe_does_not_load_harfbuzz():
     subprocess.run([sys.executable, "-c", "import sys, pickframe; sys.exit('uharfbuzz' in sys.modules)"], check=True)
+
+
+@pytest.mark.parametrize("text", ["أُمٌّ لَأَنَّ عٍ", "ฎุ ฏู"])
+def test_tall_marks_are_whole_and_move_neither_the_text_nor_its_extent(draw, text):
+    middle = {"anchor": (0, 0.5), "translation": spot((0, 60)), "size": 40}
+    assert same(draw(text, **middle), draw(f"\n{text}\n\n", **middle))
+    assert pf.Label(text, size=20).extent[1] == pytest.approx(31)

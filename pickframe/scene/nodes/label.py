@@ -103,7 +103,10 @@ class Label(Mesh):
 
     @property
     def extent(self) -> Vec2:
-        """The quad's width and height in the label's own units, with its margin round the text."""
+        """The quad's width and height in the label's own units, with its margin round the text.
+
+        Where ink would stick out, as tall marks may, the quad grows to hold it. This and `anchor` leave that part out.
+        """
         return self._extent
 
     @property
@@ -133,8 +136,11 @@ class Label(Mesh):
         if not self._ready:  # the constructor is still setting fields
             return
         block, (across, down) = self._lay_out(), self.anchor
-        width, height = self.width or block.width / EM * self.size, block.height / EM * self.size
-        left, right, top, bottom = -across * width, (1 - across) * width, down * height, (down - 1) * height
+        before, above, after, below = (side / EM * self.size for side in block.added)
+        width = self.width or block.width / EM * self.size - before - after
+        height = block.height / EM * self.size - above - below
+        left, right = -across * width - before, (1 - across) * width + after
+        top, bottom = down * height + above, (down - 1) * height - below
         if max(-left, right, top, -bottom) > limits.MAGNITUDE:
             raise ValueError(f"size and anchor put the label's corners past the limit of {limits.MAGNITUDE:g}")
         corners = np.array([(left, bottom, 0), (right, bottom, 0), (right, top, 0), (left, top, 0)], float)

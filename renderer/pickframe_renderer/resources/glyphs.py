@@ -12,6 +12,8 @@ EM = 128
 """Texels to the em. Beyond that size the shader steepens the edges, so they stay sharp."""
 
 _LEVELS = 7  # down to two texels an em
+_CLEARANCE = EM / 10  # between ink and a side that has grown, which leaves room for antialiasing
+_MOST_ADDED = 2 * EM  # to a side of a block, so that a heap of marks cannot cover the scene
 
 
 class Glyph:
@@ -57,3 +59,19 @@ class TextBlock(NamedTuple):
     top: float
     line_height: float
     lines: list[list[Placed]]
+    added: tuple[float, float, float, float] = (0, 0, 0, 0)
+    """How much of the rectangle's left, top, right and bottom is there only to hold ink."""
+
+    def holding_ink(self, keeps_width: bool) -> "TextBlock":
+        """The block, grown on each side where ink sticks out, as the marks of Arabic and Thai may."""
+        glyphs = itertools.chain.from_iterable(self.lines)
+        beyond = [(-x, -y, x + glyph.width - self.width, y + glyph.height - self.height) for x, y, glyph in glyphs]
+        sides = map(max, zip((0, 0, 0, 0), *beyond, strict=True))
+        left, top, right, bottom = (min(side + _CLEARANCE, _MOST_ADDED) if side else 0 for side in sides)
+        if keeps_width:
+            left = right = 0
+        if not (left or top or right or bottom):
+            return self
+        lines = [[(x + left, y + top, glyph) for x, y, glyph in line] for line in self.lines]
+        size = left + self.width + right, top + self.height + bottom
+        return TextBlock(*size, top + self.top, self.line_height, lines, (left, top, right, bottom))

@@ -35,6 +35,7 @@ def lay_out(text: str, font_paths: tuple[str, ...], width: float | None, lean: f
         else:
             lines += _wrapped(paragraph, runs, whole, width - 2 * _PADDING + _ROUNDING)
     lengths, height = list(map(_length, lines)), len(lines) * _LINE + _PADDING
+    keeps_width = width is not None
     if width is None:
         width = max(0, *lengths) + 2 * _PADDING
     if max(width, height) > limits.TEXT_SIDE:
@@ -46,7 +47,7 @@ def lay_out(text: str, font_paths: tuple[str, ...], width: float | None, lean: f
     for number, (line, length) in enumerate(zip(lines, lengths, strict=True)):
         left = _PADDING + lean * (width - 2 * _PADDING - length)
         placed.append(list(_placed(line, left, _PADDING / 2 + (number + 0.5) * _LINE + fonts[0].middle)))
-    return TextBlock(width * EM, height * EM, _PADDING / 2 * EM, _LINE * EM, placed)
+    return TextBlock(width * EM, height * EM, _PADDING / 2 * EM, _LINE * EM, placed).holding_ink(keeps_width)
 
 
 def _length(line: list[Shaped]) -> float:
