@@ -49,6 +49,10 @@ def composited(pieces, surfaces):
     light = np.zeros((len(surfaces), 3))
     for layer in surfaces.T[::-1]:
         light += alphas[layer, None] * (colors[layer] - light)
+    return levels(light)
+
+
+def levels(light):
     return 255 * np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
@@ -71,15 +75,20 @@ def test_in_random_scenes_up_to_four_surfaces_blend_exactly(make_app, seed):
     assert errors[depths <= 4].max() < 2
 
 
-@pytest.mark.parametrize(
-    ("count", "crowd", "unhit_by"), [(5, 0, "pickable"), (5, 0, "pick_alpha"), (1, 300, "pickable")]
-)
-def test_behind_any_panes_that_cannot_be_hit_the_hit_is_on_top(make_app, count, crowd, unhit_by):
-    scene, material = pf.Scene(background="black"), pf.Material("black", unlit=True)
+def red_and_blue_crossing(crowd):
+    scene = pf.Scene(background="black")
     for name, turn in ("red", 0.6), ("blue", -0.6):
         rotation = pf.axis_angle((0, 1, 0), turn)
         scene.add(pf.Mesh(pf.plane(3, 2), pf.Material(name, unlit=True), name=name, alpha=0.9, rotation=rotation))
     scene.add(pf.Points(np.full((crowd, 3), -2.0), alpha=0.5))
+    return scene
+
+
+@pytest.mark.parametrize(
+    ("count", "crowd", "unhit_by"), [(5, 0, "pickable"), (5, 0, "pick_alpha"), (1, 300, "pickable")]
+)
+def test_behind_any_panes_that_cannot_be_hit_the_hit_is_on_top(make_app, count, crowd, unhit_by):
+    scene, material = red_and_blue_crossing(crowd), pf.Material("black", unlit=True)
     veils = scene.add(pf.Node(alpha=0.06))
     veils.add(pf.Instances(pf.plane(3, 2), material, np.outer(np.linspace(1, 2, count), (0, 0, 1))))
     app = make_app(scene, size=SIZE)
@@ -91,3 +100,14 @@ def test_behind_any_panes_that_cannot_be_hit_the_hit_is_on_top(make_app, count, 
     for at, name, channel in ((40, 36), "red", 0), ((56, 36), "blue", 2):
         assert (picked(app, at), np.argmax(shown(app, at))) == (name, channel)
     assert np.array_equal(app.snapshot(), fresh_picture(app))
+
+
+@pytest.mark.parametrize(("count", "crowd"), [(4, 0), (1, 300)])
+def test_labels_that_cannot_be_hit_tint_the_hit_which_is_on_top(make_app, count, crowd):
+    scene = red_and_blue_crossing(crowd)
+    for z in np.linspace(1, 2, count):
+        scene.add(pf.Label(" ", size=2, background="black", alpha=0.2, translation=(0, 0, z), pickable=False))
+    app = make_app(scene, size=SIZE)
+    for at, name, light in ((40, 36), "red", (0.9, 0, 0.09)), ((56, 36), "blue", (0.09, 0, 0.9)):
+        assert picked(app, at) == name
+        assert shown(app, at) == pytest.approx(levels(0.8**count * np.array(light)), abs=3)  # each blend rounds

@@ -29,7 +29,7 @@ from .batching import (
 from .damage import Changes
 from .outline_pass import OutlinePass
 from .pipelines import Features, Peel, Variant, pipelines_of
-from .sorting import level_with_previous, sort_keys
+from .sorting import level_with_previous, peels_needed, sort_keys
 from .view_resources import ViewResources
 from .visibility import NO_ROWS
 
@@ -61,6 +61,13 @@ class Plan(NamedTuple):
         """The plan for sorted items, given their `peels_needed`. The rows in `solids` have back faces culled."""
         table, peels = view.table, int(min(needed, _PEELS if len(items) <= _CROWD else 1))
         phase = sort_keys(table, items) >> PHASE_SHIFT
+        is_veil = table.is_veil.take(items.row) if needed > peels else NO_ROWS
+        has_veils = bool(is_veil.any() and not is_veil[phase != RenderPhase.ON_TOP].all())
+        if has_veils:
+            # Layers are drawn over each peel's surface, so those that are in order need no peel of their own.
+            is_layer = phase == RenderPhase.LAYERED
+            if not is_layer[is_veil].all() or peels_needed(table, view.viewpoint, items.where(is_layer)):
+                peels += 1
         variant, flags = phase.copy(), np.zeros(len(items), np.uint32)
         if len(solids):
             variant[np.isin(items.row, solids)] = RenderPhase.OPAQUE
@@ -83,11 +90,9 @@ class Plan(NamedTuple):
             flags[variant == _SOLID_LAYER] = DEPTH_ONLY
             pairs = len(solid) + np.flatnonzero(twice[places[len(solid) :]])
             flags[pairs[0::2]], flags[pairs[1::2]] = BACK_ONLY, FRONT_ONLY
-        is_veil = table.is_veil.take(items.row) if needed > peels else NO_ROWS
-        has_veils = bool(is_veil.any() and not is_veil[np.isin(variant, _PEELED)].all())
         has_early_layers = bool(peels and len(layers) and RenderPhase.TRANSPARENT in phase[layers[0] :])
         has_much_glass = len(_glass(table, items, variant)) > _GLASS_APART
-        return Plan(items, variant, flags, peels + has_veils, has_early_layers, has_veils, has_much_glass)
+        return Plan(items, variant, flags, peels, has_early_layers, has_veils, has_much_glass)
 
     def within(self, seen: Items) -> "Plan":
         """The same plan for only some sorted parts of its items."""
@@ -152,7 +157,7 @@ class Drawing:
     """The opaque and the blended draws of a view, or of a part of it.
 
     Where sorting may not be enough, the blended ones are peeled: `encode_peel` finds the nearest few at each pixel,
-    which are then drawn in turn after those behind them. If those may all be veils, which hits go through, one more
+    which are then drawn in turn after those behind them. If those may all be veils, which hits go through, the last
     peel leaves the veils out. Of what can be hit, the top of the picture is therefore what the ID pass finds.
     """
 
