@@ -84,12 +84,12 @@ class DrawableShader(NamedTuple):
 
 
 class Peel(Flag):
-    """Where a blended fragment is, relative to the nearest blended surface of its pixel. See color_pass.wgsl."""
+    """Where a blended fragment is, relative to the surface that a peel found at its pixel. See color_pass.wgsl."""
 
-    BEHIND = auto()
     FRONT = auto()
     OVER = auto()
-    ALL = BEHIND | FRONT | OVER
+    BOTH = FRONT | OVER
+    NONE = 0
 
 
 class Features(NamedTuple):
@@ -101,8 +101,10 @@ class Features(NamedTuple):
     """Whether the ID pass has its second target."""
     is_mirrored: bool = False
     """Whether the picture is a mirror image, so that outward faces wind clockwise."""
-    peel: Peel = Peel.ALL
-    """Which blended fragments to draw."""
+    peel: Peel = Peel.NONE
+    """Which blended fragments to draw, if they are peeled."""
+    culls: bool = False
+    """Whether the GPU may cull back faces, which the shader would drop."""
 
 
 class Shading(NamedTuple):
@@ -118,8 +120,17 @@ class Shading(NamedTuple):
     is_neutral: bool
     is_tone_mapped: bool
     tints: bool = False
+    channels: int = wgpu.ColorWrite.ALL
 
-    def constants(self) -> dict[str, bool]:
+    def of_glass(self, by_channel: bool) -> list["Shading"]:
+        """The draws that blend glass. Only by channel do the pieces in one draw tint each other's light."""
+        if not by_channel:
+            return [self._replace(tints=True), self]
+        colors = wgpu.ColorWrite.RED, wgpu.ColorWrite.GREEN, wgpu.ColorWrite.BLUE
+        alpha = self._replace(tints=True, channels=wgpu.ColorWrite.ALPHA)
+        return [*(self._replace(channels=color) for color in colors), alpha]
+
+    def constants(self) -> dict[str, int]:
         values = self._asdict()
         values.update(zip((f"has_{name}" for name in DETAIL_TEXTURES), values.pop("has_textures"), strict=True))
         return {name.upper(): value for name, value in values.items()}
@@ -251,7 +262,7 @@ class Pipelines:
             HAS_PLANES=features.has_planes,
             DRAWS_SOLID=variant is not Variant.TRANSLUCENT,
             DRAWS_TRANSLUCENT=variant not in _SOLID,
-            DRAWS_BEHIND=Peel.BEHIND in features.peel,
+            IS_PEELED=bool(features.peel),
             DRAWS_FRONT=Peel.FRONT in features.peel,
             DRAWS_OVER=Peel.OVER in features.peel,
             WRITES_DEPTH=self._writes_depth,
@@ -261,9 +272,10 @@ class Pipelines:
         material = self._layouts.material[is_array, user is not None]
         layouts = [self._layouts.view, self._layouts.drawable(shader.buffers), material]
         blend = _BLEND if variant in _BLENDING or (outlining and variant not in _OPAQUE) else None
+        channels = 0 if variant is Variant.SOLID_LAYER else shading.channels if shading else wgpu.ColorWrite.ALL
         if shading:
             layouts.append(self._layouts.finish)
-            if shading.is_glass and variant is not Variant.SOLID:
+            if shading.is_glass and variant is not Variant.SOLID and channels == wgpu.ColorWrite.ALL:
                 blend = _TINT if shading.tints else _ADD
         sets_depth = self._writes_depth or variant in (Variant.SOLID_LAYER, Variant.STACK_OUTLINE)
         if finds_front:
@@ -272,6 +284,8 @@ class Pipelines:
             entry = "with_depth"
         elif variant is Variant.MASKED and shading and shading.is_wholly_seen:
             entry = "two_sided"
+        elif colored and variant not in _WRITING_DEPTH:
+            entry = "with_mask"
         elif colored:
             entry = "opaque" if variant is Variant.OPAQUE else "masked"
         elif outlining:
@@ -285,7 +299,6 @@ class Pipelines:
         else:
             entry = "ids_and_surface" if features.has_surfaces else "ids"
         format = FRONT_FORMAT if finds_front else FRAME_FORMAT if colored else MASK_FORMAT if outlining else ID_FORMAT
-        channels = 0 if variant is Variant.SOLID_LAYER else wgpu.ColorWrite.ALL
         targets = [{"format": format, "blend": blend, "write_mask": channels}] * (1 + features.has_surfaces)
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
@@ -297,7 +310,7 @@ class Pipelines:
             primitive={
                 "topology": "point-list" if variant in (Variant.THIN_MARKS, Variant.CORNERS) else "triangle-list",
                 "front_face": "cw" if features.is_mirrored else "ccw",
-                "cull_mode": "back" if variant in _OPAQUE else "none",
+                "cull_mode": "back" if variant in _OPAQUE or features.culls else "none",
             },
             depth_stencil={
                 "format": DEPTH_FORMAT,
