@@ -114,23 +114,15 @@ def test_changed_reaches_the_picture_a_resting_mouse_and_a_clone_and_bad_numbers
     assert np.array_equal(app.snapshot(), whole)
 
 
-@pytest.mark.parametrize("kind", ["points", "lines", "boxes", "mesh"])
 @pytest.mark.slow
-def test_translucent_things_are_sorted_by_where_the_buffer_has_them(make_app, kind):
-    def scene(place):
-        node = node_of(kind, place)
-        node.alpha, node.translation = 0.4, (0, 0, -1)
-        if kind in ("points", "lines"):
-            setattr(node, "size" if kind == "points" else "width", 15)
-        heights = np.outer((-0.5, 3, 3.1, 3.2, 3.3), (0, 0, 1))  # the nearest use up the peels
-        return staged(node, pf.Instances(pf.plane(9, 9), pf.Material("blue"), heights, alpha=0.2))
+def test_four_translucent_surfaces_blend_in_order_wherever_the_buffer_has_them(make_app):
+    def picture(place):
+        positions = place(np.float32([(0, 0, 1), (0.1, 0, 0.5), (0.5, 0.3, 1.2)]))
+        points = pf.Points(positions, size=40, colors=["red", "lime", "yellow"], alpha=0.5, translation=(0, 0, -1))
+        pane = pf.Mesh(pf.plane(3, 3), pf.Material("blue"), alpha=0.4, translation=(0, 0, -0.75))
+        return make_app(staged(points, pane), size=SMALL).snapshot()
 
-    given, lift = [], np.array((0, 0, 1))
-    cpu = make_app(scene(lambda array: (array + lift).astype(np.float32)), size=SMALL)
-    gpu = make_app(scene(lambda array: given.extend((on_gpu(array), array)) or given[0]), size=SMALL)
-    gpu.snapshot()
-    rewrite(given[0], given[1] + lift)
-    assert np.array_equal(cpu.snapshot(), gpu.snapshot())
+    assert np.array_equal(picture(np.asarray), picture(on_gpu))
 
 
 def test_a_pick_reads_back_a_bit_for_each_point_and_one_position(make_app, monkeypatch):

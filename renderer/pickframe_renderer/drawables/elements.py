@@ -1,6 +1,5 @@
 """The base of the drawables that hold many things in arrays, each picked by its index."""
 
-import math
 import weakref
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
@@ -226,17 +225,8 @@ class Elements(Drawable):
     def _leader(self) -> str:
         return next(iter(self.arrays))
 
-    def _entries(self, elements: Array) -> Array:
-        """Some entries of the first array, which are read back if only the GPU has them."""
-        entries = self.arrays[self._leader]
-        if not self.gpu_positions:
-            return entries.take(elements, 0)
-        ends = math.prod(entries.shape[1:-1])
-        positions = self.gpu_positions.read(np.add.outer(elements * ends, range(ends)).ravel())
-        return positions.reshape(-1, *entries.shape[1:])
-
     def _centres(self, elements: Array) -> Array:
-        return self._entries(elements)
+        return self.arrays[self._leader].take(elements, 0)
 
     def _candidates(self, frusta: Array) -> tuple[Array, Array]:
         """The (frustum, element) pairs that may touch."""

@@ -6,7 +6,6 @@ from pickframe_common.types import Array
 from pickframe_renderer.resources.device import Gpu
 from pickframe_renderer.resources.gpu_array import GpuArray
 from pickframe_renderer.resources.mesh_pool import MeshData, MeshPool
-from pickframe_renderer.spatial import aabb
 from pickframe_renderer.vectors import Matrix, Ray
 
 from .drawable import Binding, Surface, Triangles
@@ -44,7 +43,6 @@ class GpuMeshDrawable(MeshDrawable):
     """A mesh whose `data` has NaN for its positions. Its clusters are runs of triangles in the order given."""
 
     is_on_gpu_only = True
-    _centre: Array | None = None  # of the positions last copied, once it has been asked for
 
     def __init__(self, array: GpuArray) -> None:
         self.use(array)
@@ -63,14 +61,7 @@ class GpuMeshDrawable(MeshDrawable):
         page, first = allocation.page, allocation.first_triangle
         buffers, span = (page.positions, page.indices), (first, first + self.triangles)
         self.gpu_positions.copy_into(gpu, buffers, 3 * allocation.first_vertex, 3, triangles=span)
-        self._centre = None
         return Binding(page.buffers, allocation)
-
-    def element_centres(self, elements: Array) -> Array:
-        if self._centre is None:
-            bounds = aabb.enclosing(self.gpu_positions.read(np.arange(len(self.data.positions))))
-            self._centre = np.nan_to_num(bounds[:3] + bounds[3:]) / 2
-        return np.tile(self._centre, (len(elements), 1))
 
     def clusters(self) -> None:
         return None

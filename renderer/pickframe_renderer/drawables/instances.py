@@ -189,7 +189,7 @@ class InstancesDrawable(Elements):
 
     def _centres(self, elements: Array) -> Array:
         offsets = self._offsets[elements]
-        middles: Array = self._translations(elements) + (offsets[:, :3] + offsets[:, 3:]) / 2
+        middles: Array = self.arrays["translations"][elements] + (offsets[:, :3] + offsets[:, 3:]) / 2
         return middles
 
     def surface(
@@ -225,9 +225,9 @@ class InstancesDrawable(Elements):
         positions.copy_into(gpu, [records], 0, self._WORDS, self.mesh.origin)
 
     def _translations(self, chosen: Array) -> Array:
-        translations = self._entries(chosen)
-        if self.gpu_positions and self.mesh.origin.any():
-            translations -= self._linear(chosen) @ self.mesh.origin
+        if not self.gpu_positions:
+            return self.arrays["translations"].take(chosen, 0)
+        translations: Array = self.gpu_positions.read(chosen) - self._linear(chosen) @ self.mesh.origin
         return translations
 
     def _check_lengths(self, given: dict[str, Array], count: int, values: dict[str, Any]) -> None:

@@ -87,7 +87,7 @@ class LinesDrawable(Strokes):
         return rebased
 
     def _centres(self, elements: Array) -> Array:
-        middles: Array = self._entries(elements).mean(axis=1)
+        middles: Array = self.arrays["positions"][elements].mean(axis=1)
         return middles
 
     def _count_of(self, value: Any) -> int:

@@ -54,7 +54,7 @@ class PointsDrawable(Strokes):
         return np.full(len(elements), self.screen_size) if sizes is None else sizes.take(elements)
 
     def disc_centres(self, elements: Array) -> Array:
-        return self._centres(elements)
+        return self.gpu_positions.read(elements) if self.gpu_positions else self._centres(elements)
 
     def _aabbs(self, chosen: Array | slice, changed: set[str]) -> Array:
         positions = self.arrays["positions"][chosen]

@@ -119,6 +119,14 @@ class Strokes(Elements):
         placed: Array = ends @ world[:, :, :3].transpose(0, 2, 1) + world[:, None, :, 3]
         return placed
 
+    def _entries(self, elements: Array) -> Array:
+        """Some entries of `positions`, which are read back if only the GPU has them."""
+        entries = self.arrays["positions"][elements]
+        if not self.gpu_positions:
+            return entries
+        ends = entries[0].size // 3
+        return self.gpu_positions.read(np.add.outer(elements * ends, range(ends)).ravel()).reshape(entries.shape)
+
     def _like(self, arrays: dict[str, Any]) -> Self:
         twin = super()._like({name: array for name, array in arrays.items() if name != self._SIZE})
         twin.resize(arrays.get(self._SIZE, self.screen_size))

@@ -104,7 +104,7 @@ def peels_needed(table: RowTable, viewpoint: Viewpoint, items: Items) -> float:
     if not len(rows) or (is_layer.all() and are_one_stack(table, viewpoint, rows)):
         return 0
     slots, places = np.unique(table.drawable.take(rows), return_inverse=True)
-    is_discs = np.array([_are_discs(table.drawables[slot]) for slot in slots.tolist()])[places] & ~is_layer
+    is_discs = np.array([_are_sorted_discs(table.drawables[slot]) for slot in slots.tolist()])[places] & ~is_layer
     if is_discs.all() or len(rows) > _COMPARED:
         return 0 if is_discs.all() else np.inf
 
@@ -141,8 +141,8 @@ def _may_overlap(table: RowTable, viewpoint: Viewpoint, rows: Array) -> Array:
     return ~is_apart
 
 
-def _are_discs(drawable: Drawable) -> bool:
-    return drawable.disc_sizes(np.zeros(0, np.intp)) is not None
+def _are_sorted_discs(drawable: Drawable) -> bool:
+    return not drawable.is_on_gpu_only and drawable.disc_sizes(np.zeros(0, np.intp)) is not None
 
 
 def _extents(table: RowTable, viewpoint: Viewpoint, rows: Array, axis: Array | None = None) -> tuple[Array, Array]:
