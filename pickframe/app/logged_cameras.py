@@ -35,13 +35,11 @@ class CameraTrack:
     def __init__(self, views: Views) -> None:
         self._views = views
         self._said: dict[int, HostCamera] = {}
-        self._skipped: set[int] = set()
 
     def take(self, record: HostCamera) -> None:
         self._said[record.view] = record
-        if (view := self._place(record)) is None:
-            self._skipped.add(record.view)
-        elif view.box != box_of(record.rect, self._views.window):  # otherwise its rect may go on following the window
+        view = self._place(record)
+        if view and view.box != box_of(record.rect, self._views.window):  # or its rect may go on following the window
             view.rect = record.rect
 
     def hold(self) -> None:
@@ -51,14 +49,16 @@ class CameraTrack:
 
     def notes(self) -> Iterator[str]:
         """What may explain a mismatch."""
-        for number in sorted(self._skipped):
+        for number in sorted(number for number in self._said if not self._view(number)):
             yield f"The log moves the camera of view {number}, but this app has no such view with a MatrixCamera"
         if self._said and any(isinstance(node, HostLayer) for view in self._views for node in view.scene.walk()):
             yield "The log moves the camera, so a HostLayer's draw_ids has to draw with the MatrixCamera's matrices"
 
     def _place(self, record: HostCamera) -> Viewport | None:
+        if (view := self._view(record.view)) and isinstance(camera := view.camera, MatrixCamera):
+            camera.view, camera.projection = np.reshape((record.view_matrix, record.projection), (2, 4, 4))
+        return view
+
+    def _view(self, number: int) -> Viewport | None:
         views = tuple(self._views)
-        if record.view >= len(views) or not isinstance(camera := views[record.view].camera, MatrixCamera):
-            return None
-        camera.view, camera.projection = np.reshape((record.view_matrix, record.projection), (2, 4, 4))
-        return views[record.view]
+        return views[number] if number < len(views) and isinstance(views[number].camera, MatrixCamera) else None

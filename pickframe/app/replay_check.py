@@ -80,7 +80,8 @@ class ReplayCheck:
             case Baseline() if self._outcomes:
                 self._watches = record.watches
                 scenes = self._outcomes.baseline().scenes
-                if record.scenes and not is_near(record.scenes, scenes, 1e-10):
+                # A host's scene is as its frames have left it, and the replay has yet to run those.
+                if record.scenes and not self._engine.host and not is_near(record.scenes, scenes, 1e-10):
                     self.notes.append(
                         "The scene was not as it was at the start of the recording. Either the app now builds it "
                         "differently, or the recording began after input or the program had changed it"

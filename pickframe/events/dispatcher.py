@@ -68,7 +68,10 @@ class Dispatcher:
     def __init__(self, views: Views, emitter: Emitter, gestures: GestureStage, keys: KeyStage) -> None:
         self.pointers: dict[PointerId, Pointer] = {}
         self.watchers: list[Callable[[Input | None], None]] = []
-        """Each is called with an input just before its dispatch, and with None once all that it set off has run."""
+        """Each is called with an input just before its dispatch, and with None just after it.
+
+        Recognizers hear moves later, and a further None follows that.
+        """
         self._views, self._emitter, self._gestures, self._keys = views, emitter, gestures, keys
         self._swept: object = None
         self._now = self._before = 0.0
@@ -94,7 +97,7 @@ class Dispatcher:
                 self._announce(picked.queued.input, errors)
             with Cascade(errors):
                 self._take(picked)
-            if self.watchers:
+            if self.watchers and not picked.resting:
                 self._announce(None, errors)
             self.sweep(errors)
         self._finish_moves(errors)
@@ -132,6 +135,8 @@ class Dispatcher:
     def _finish_moves(self, errors: list[BaseException]) -> None:
         self._run_touch_timers(self._gestures.first_touch_move(), errors)
         self._run(self._gestures.take_steps(), errors)
+        if self.watchers:
+            self._announce(None, errors)
 
     def _run_touch_timers(self, stamp: float | None, errors: list[BaseException]) -> None:
         """Run the touches' timers up to a finger's timestamp. Other devices' timestamps may be out of order with it."""

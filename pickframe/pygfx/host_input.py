@@ -48,6 +48,7 @@ class HostInput:
         self._buttons: set[Button] = set()
         self._info: dict[str, Any] | None = None  # for the event that is being sent
         self._item: Input | None = None  # that is being dispatched
+        self._held_move: PointerInput | None = None  # until the recognizers have heard it, and may have let go
         self._hit: Hit | None = None
         self._pressed_at: Vec2 | None = None
         self._keeps_moves = False
@@ -86,6 +87,9 @@ class HostInput:
 
     def watch(self, item: Input | None) -> None:
         """Hear each input before its dispatch, and None after it. Presses of fingers and pens go by `HostDrag`."""
+        if item is self._item is None and (held := self._held_move):
+            self._held_move = None
+            self._forward_move(held)
         item, self._item = self._item, item
         if item is None or not self.is_on:
             return
@@ -158,9 +162,15 @@ class HostInput:
             self.withholds("pointer_up", item.position)
             for button in [item.button] if item.phase is Phase.UP else sorted(self._buttons):
                 self.release(item.id, Aim(item.position), button, item.modifiers)
-        elif item.phase is Phase.MOVE and self.withholds("pointer_move", item.position):
-            self._send_as_is(item, ForGui)
+        elif item.phase is Phase.MOVE and self._app.wants_pointer:
+            self._held_move = item
         elif item.phase is Phase.MOVE:
+            self._forward_move(item)
+
+    def _forward_move(self, item: PointerInput) -> None:
+        if self.withholds("pointer_move", item.position):
+            self._send_as_is(item, ForGui)
+        else:
             self.move(item.id, item.position, item.modifiers)
 
     def _send_pointer(self, kind: str, aim: Aim, button: Button | None, modifiers: Iterable[Modifier]) -> None:
