@@ -21,6 +21,8 @@ class Replay(Protocol):
 
     has_cameras: bool
     """Whether it says where hosts' cameras were."""
+    has_host_frames: bool
+    """Whether it counts the frames that the `Host` had begun."""
     works_host: bool
     """Whether its input goes on to the `Host`. That of formats 1 and 2 never did."""
 

@@ -86,7 +86,7 @@ class Playback:
         self._next_focus: KeyFocus | None = None
         self._key_focuses: dict[int, KeyFocus] = {}  # by the id of a key that has yet to be dispatched
         self._signals: list[Signal] = []  # of the next update
-        self.has_targets = self.has_outcomes = self.has_cameras = self._has_masked_keys = False
+        self.has_targets = self.has_outcomes = self.has_cameras = self.has_host_frames = self._has_masked_keys = False
         pushed = picked = False
         pressed_frames = 0  # from the first that dispatches a down
         self._require_fit(size := Resize(self.log.size, self.log.pixel_ratio))
@@ -103,6 +103,7 @@ class Playback:
             elif isinstance(record, PointerInput) and record.shown is not None:
                 self._shown_times.append(record.shown)
             self.has_targets |= isinstance(record, Target)
+            self.has_host_frames |= isinstance(record, Pick) and record.host_frames > 0
             self.has_outcomes |= isinstance(record, Baseline | Outcome)
             pushed |= isinstance(record, PointerInput) and record.phase is Phase.DOWN
             picked |= pushed and isinstance(record, Pick)

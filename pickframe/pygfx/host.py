@@ -46,6 +46,7 @@ class PygfxHost:
         self._gui = GuiListener(renderer.target, lambda: picture.host_frames) if self.has_canvas else None
         self._served: ServedCanvas | None = None
         self._has_asked_for_frame = False
+        self._logged_frames = 0  # at the last pick of a replay
         self._pixels: Array = np.zeros((0, 0, 4), np.uint8)
         self._looks: object = None
         self._due, self._wait = 0.0, _FRAME_TIME
@@ -74,8 +75,10 @@ class PygfxHost:
         picture, is_live, before = self._picture, self._engine.screen.is_running, self._picture.host_frames
         is_first = not (self._has_asked_for_frame or picture.calls)
         needs_frame = is_first or (not logged.same_picture and (is_live or picture.is_host_ahead))
-        needs_frame &= not (before == logged.host_frames > 0) and (is_live or not logged.blank)
-        self._has_asked_for_frame, picture.logged_frames = True, logged.host_frames
+        if all(replay.has_host_frames for replay in self._engine.replays):
+            needs_frame &= logged.host_frames not in (before, self._logged_frames)
+        needs_frame &= is_live or not logged.blank
+        self._has_asked_for_frame, self._logged_frames = True, logged.host_frames
         may_pick = (has_input or self._engine.follows_hover()) and not logged.blank
         if self.has_canvas:
             run_lead_in(picture, logged.host_frames, self._look)

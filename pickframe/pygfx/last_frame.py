@@ -90,8 +90,8 @@ class Picture:
         """Whether the frame under way is run for a replay, and is not shown."""
         self.is_blank = False
         """Whether that frame, or else the last one, only runs the program's own code and draws nothing."""
-        self.host_frames = self.logged_frames = 0
-        """How many frames the host has begun, and how many it had at this point of a replay's log."""
+        self.host_frames = 0
+        """How many frames the host has begun."""
         self._canvas_size: object = None  # in the last frame that the bridge asked for
         self.is_host_ahead = False
         """Whether the host has been given input or a size since its last frame."""
@@ -215,7 +215,7 @@ class Picture:
         return is_same
 
     def bring_up_to_date(self) -> None:
-        lacks_count = self._engine.replays and self.host_frames != self.logged_frames
+        lacks_count = not all(replay.has_host_frames for replay in self._engine.replays)
         if lacks_count and self._needs_redraw() and not all(call.parts for call in self.calls):
             self.draw_host_frame()  # only the host knows what has become of the scenes that are not attached
         if not self._needs_redraw():

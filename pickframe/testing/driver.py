@@ -320,6 +320,10 @@ class Driver:
             self.app.size = size
             self._frame()
 
+    def draw_over(self) -> None:
+        """Stand in for a host's `app.draw` with `over=True`, after which own nodes are hit over a `HostLayer`'s."""
+        engine_of(self.app).note_drawn_over()
+
     def wait(self, seconds: float) -> None:
         """Step until the app's clock has moved on by this much."""
         with self._action():

@@ -43,6 +43,7 @@ class Gesture:
     """
 
     kind: str
+    is_over_host: bool  # whether the app's own nodes were hit over a `HostLayer`'s
     moments: list[Moment] = field(default_factory=list)
     changes: Changes = field(default_factory=dict)
     late: set[tuple[str | None, str]] = field(default_factory=set)  # the changes that came after its last input

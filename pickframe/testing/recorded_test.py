@@ -56,6 +56,8 @@ def write_test(module: PytestModule, build: Callable[..., object], playback: Pla
     log, paragraphs = playback.log, [_Paragraph(gesture, gesture.wordings()) for gesture in transcript.gestures()]
     if not paragraphs:
         raise UnwritableError("it has no gesture")
+    if first := next((each for each in paragraphs if each.gesture.is_over_host), None):
+        first.ways = [[Step("draw_over"), *steps] for steps in first.ways]
     while not _rehearse(build, log.size, log.pixel_ratio, paragraphs):
         pass
     body: list[Step | str] = []

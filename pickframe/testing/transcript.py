@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pickframe import Gizmo
-from pickframe.app import App, engine_of
+from pickframe import Gizmo, HostLayer
+from pickframe.app import App, engine_of, picker_of
 from pickframe.app.logged_hits import find_node
 from pickframe.app.logged_outcomes import Outcomes
 from pickframe.app.node_state import State, rounded, state_of
@@ -159,12 +159,16 @@ class Transcript:
                 "text" if is_text else "key", item, is_text and any(x.kind == "text" for x in self._gestures[-1:])
             )
 
+    def _is_over_host(self) -> bool:
+        nodes = (node for view in self._app.views for node in view.scene.walk())
+        return picker_of(self._app).views.are_drawn_over and any(isinstance(node, HostLayer) for node in nodes)
+
     def _last_item(self) -> object:
         return self._gestures[-1].moments[-1].item if self._gestures else None
 
     def _add(self, kind: str, item: Any, goes_on: bool = False) -> None:
         if not (self._held or goes_on):
-            self._gestures.append(Gesture(kind))
+            self._gestures.append(Gesture(kind, self._is_over_host()))
         self._moment = Moment(item, self._app.time, place=complex(getattr(item, "x", 0), getattr(item, "y", 0)))
         self._gestures[-1].moments.append(self._moment)
         self._gestures[-1].settling, self._gestures[-1].late = 0, set()

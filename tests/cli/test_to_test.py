@@ -59,6 +59,16 @@ def build(pans=True):
     build.host = host
     return host.app
 """
+LAYER = """
+import pickframe as pf
+from support.host import Host
+
+def build():
+    build.host = host = Host(lambda scene, size: pf.App(scene, size, headless=True))
+    for node in host.add("wall", (0, 0, 1)), host.scene.add(pf.Mesh(pf.plane(0.5, 0.5), name="ours")):
+        node.on("click").subscribe(lambda event: setattr(event.target, "alpha", 0.5))
+    return host.app
+"""
 
 
 @pytest.fixture
@@ -171,6 +181,19 @@ def test_a_pygfx_programs_test_works_its_controller_and_checks_its_objects(proje
     test(pickframe_driver)
     with pytest.raises(AssertionError, match="the camera of view 0"):
         test(lambda _, size: pickframe_driver(lambda: shop["build"](pans=False), size=size))
+
+
+@pytest.mark.slow
+def test_own_nodes_are_hit_over_a_host_layer_from_where_they_were_drawn_so(project, record, written, pickframe_driver):
+    (project / "shop.py").write_text(LAYER)
+    build = runpy.run_path("shop.py")["build"]
+    with build() as app, app.record("use.jsonl"):
+        (driver := Driver(app)).tap((160, 120))
+        build.host.overlay()
+        driver.tap((160, 120))
+    text, test = written()
+    assert 'alpha=0.5)\n\n    driver.draw_over()\n    driver.tap("ours")\n    driver.expect("ours", alpha=0.5)' in text
+    test(pickframe_driver)
 
 
 def throw_by_hand(driver):

@@ -71,6 +71,16 @@ def test_the_driver_runs_the_animation_and_presses_the_car_where_it_is(program, 
     assert fresh.car.local.x == host.car.local.x
 
 
+def test_input_before_the_first_frame_does_not_put_a_replays_animation_ahead(program, tmp_path):
+    host, fresh = program(), program()
+    with host.app.record(log := tmp_path / "log.jsonl"):
+        for x in range(4):
+            host.mouse(("move", x, 9))
+        host.mouse(("down", host.drawn_at, 75), ("up", host.drawn_at, 75))
+    fresh.app.replay(log, check=True)
+    assert (told(fresh.clicks), fresh.car.local.x) == ("click car", host.car.local.x)
+
+
 def test_a_resting_mouse_sees_the_car_pass_in_a_replay_too(program, tmp_path):
     host, fresh = program(), program()
     recorded, replayed = (trace(each.node(each.car), "pointer_over", "pointer_out") for each in (host, fresh))

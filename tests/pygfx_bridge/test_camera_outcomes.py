@@ -8,7 +8,7 @@ import pytest
 import pickframe as pf
 from pickframe.testing import Driver, ReplayMismatch
 from pickframe_input import Log
-from support.pygfx_scenes import flat_camera, scene_of
+from support.pygfx_scenes import flat_camera, scene_of, tile
 
 SKIPPED = "that move was not compared"
 
@@ -95,6 +95,40 @@ def test_a_camera_that_was_moved_before_the_recording_is_compared_once_it_is_bac
     assert SKIPPED in caplog.text
     with pytest.raises(ReplayMismatch):
         program(enabled=False).app.replay(log, check=True)
+
+
+@pytest.mark.parametrize(("listener", "pan"), [("click", -30), ("pointer_down", 0)])
+def test_a_mouse_drag_from_an_object_pans_alike_in_a_window_a_replay_and_a_test(program, log, listener, pan):
+    live, again, driven = hosts = [program() for _ in range(3)]
+    for host in hosts:
+        host.scene.add(button := tile("button"))
+        host.node(button).on(listener).subscribe(print)
+        host.draw()
+    with live.app.record(log):
+        live.drag((100, 75), (130, 75))
+    again.app.replay(log, check=True)
+    Driver(driven.app).drag("button", by=(30, 0), steps=1)
+    assert [host.camera.local.x for host in hosts] == pytest.approx([pan] * 3)
+
+
+def test_a_mismatch_does_not_blame_the_frames_that_came_before_the_recording(make_host, log):
+    def program(pans):
+        host, minimap = make_host(scene_of(), flat_camera()), flat_camera()
+        gfx.PanZoomController(host.camera, enabled=pans, register_events=host.renderer)
+
+        def draw():
+            host.renderer.render(host.scene, host.camera, flush=False)
+            host.renderer.render(host.scene, minimap, rect=(0, 0, 40, 30))
+
+        host.canvas.request_draw(draw)
+        return host
+
+    (host := program(pans=True)).draw()
+    with host.app.record(log):
+        host.mouse(("wheel", 99, 99, 300))
+    with pytest.raises(ReplayMismatch, match="the camera of view 0") as caught:
+        program(pans=False).app.replay(log, check=True)
+    assert not hasattr(caught.value, "__notes__")
 
 
 def test_a_camera_that_goes_on_by_itself_is_not_compared(program, log):

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pygfx as gfx
+import pylinalg as la
 import pytest
 
 from pickframe.testing import Driver, ReplayMismatch, audit, monkey
@@ -86,6 +87,16 @@ def test_the_audit_finds_no_fault_with_the_gaps_in_an_object_or_with_one_that_ha
     for x in 30, 100, 170:
         Driver(host.app).tap((x, 75))
     assert (list(map(len, clicks)), audit(host.app)) == ([1, 1, 1, 0, 0, 0], [])
+
+
+@pytest.mark.slow
+def test_the_audit_goes_by_where_an_objects_instances_lie(make_host):
+    mesh = gfx.InstancedMesh(gfx.plane_geometry(40, 40), gfx.MeshBasicMaterial(), 1)
+    mesh.local.x = 500
+    mesh.set_matrix_at(0, la.mat_from_translation((-500, 0, 0)))
+    host = make_host(scene_of(mesh, tile("lid", z=5, size=50)), flat_camera())
+    host.node(mesh).on("click").subscribe(print)
+    assert [finding.problem for finding in audit(host.app)] == ["covered"]
 
 
 def test_a_pan_does_not_excuse_what_hangs_off_screen_from_pygfxs_camera(make_host):
