@@ -8,6 +8,7 @@ import pytest
 import pickframe as pf
 from pickframe.testing import Driver, ReplayMismatch
 from pickframe_input import Log
+from pickframe_input.rendercanvas_adapter import flush_events
 from support.pygfx_scenes import flat_camera, scene_of, tile
 
 SKIPPED = "that move was not compared"
@@ -83,6 +84,31 @@ def test_what_follows_a_damped_move_at_once_ends_as_it_did(program, log, control
     assert (host.camera.width, host.camera.local.matrix) == (200, pytest.approx(again.camera.local.matrix))
     host.mouse(("wheel", 20, 20, 300))
     assert host.camera.width == pytest.approx(200, abs=1)
+
+
+def test_a_move_that_the_program_animates_through_its_controller_is_not_damped(program, log):
+    def zoom(host):
+        host.app.signals("zoom").subscribe(lambda by: host.controller.zoom(by, (0, 0, 200, 150), animate=True))
+        return host
+
+    with (host := zoom(program(damping=1e6))).app.record(log):
+        host.app.signal("zoom", 1)
+        host.draw()
+    (again := zoom(program(damping=1e6))).app.replay(log, check=True)
+    Driver((driven := zoom(program(damping=1e6))).app).signal("zoom", 1)
+    Driver(driven.app).wait(0.04)
+    assert [each.camera.width for each in (host, again, driven)] == pytest.approx([100] * 3)
+
+
+def test_a_trackball_takes_the_same_way_though_several_moves_came_in_a_frame(program, log):
+    with (host := program(gfx.TrackballController)).app.record(log):
+        host.mouse(("down", 20, 20))
+        for x, y in (90, 20), (90, 90):
+            host.canvas.submit_event({"event_type": "pointer_move", "x": x, "y": y, "button": 0, "buttons": (1,)})
+            flush_events(host.canvas)
+        host.mouse(("up", 90, 90))
+    (again := program(gfx.TrackballController)).app.replay(log, check=True)
+    assert again.camera.local.matrix == pytest.approx(host.camera.local.matrix)
 
 
 def test_a_camera_that_was_moved_before_the_recording_is_compared_once_it_is_back(program, log, caplog):
