@@ -5,6 +5,8 @@ What only macOS or Windows does is imitated at the edge of glfw or wgpu. Everyth
 
 import faulthandler
 import json
+import signal
+import subprocess
 import sys
 import time
 from unittest.mock import patch
@@ -14,7 +16,8 @@ import wgpu
 from rendercanvas.glfw import GlfwRenderCanvas
 
 import pickframe as pf
-from support.stage import three_cards
+from support.stage import collect, three_cards
+from support.system_times import system
 from support.waiting import PATIENCE
 
 
@@ -137,6 +140,49 @@ def mac_mouse():
         told[name] = [item.dy for item in heard]
     app.close()
     return told
+
+
+def click_intervals():
+    """Two clicks that the system says were 0.75 s apart are read at once."""
+    told = {}
+    for platform in "win32", "darwin":
+        with system(platform) as event:
+            app, window = open_app()
+        clicks, button = collect(app.scene.on("click", "double_click")), callback_of(window, "mouse_button")
+        for _ in range(2):
+            button(glfw.MOUSE_BUTTON_LEFT, glfw.PRESS, 0)
+            button(glfw.MOUSE_BUTTON_LEFT, glfw.RELEASE, 0)
+            event.milliseconds += 750
+        app.step(1)
+        told[platform] = [click.time - clicks[0].time for click in clicks]
+        app.close()
+    return told
+
+
+def interrupted(handler=signal.default_int_handler):
+    """Ctrl-C comes as the window sleeps, so Python first hears of it in the callback of the next mouse event."""
+    signal.signal(signal.SIGINT, handler)  # a background job would ignore it
+    app, window = open_app()
+    move = f"mousemove -w {glfw.get_x11_window(window)}"
+    wait, words = glfw.wait_events_timeout, f"kill -INT $PPID; xdotool {move} 8 8 {move} 9 9"
+
+    def sleep(_):
+        glfw.wait_events_timeout = wait  # closing calls it too
+        glfw.get_cursor_pos(window)  # a round trip, so that no earlier event ends the wait
+        glfw.poll_events()
+        with subprocess.Popen(f"sleep 0.1; {words}", shell=True):
+            wait(PATIENCE)
+        app.close()
+
+    with patch("glfw.wait_events_timeout", sleep):
+        try:
+            app.run()
+        except (KeyboardInterrupt, SystemExit) as end:
+            return type(end).__name__
+
+
+def exited():
+    return interrupted(lambda *_: sys.exit())
 
 
 def fullscreen():
