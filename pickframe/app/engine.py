@@ -241,7 +241,7 @@ class Engine:
         return self.pick_stage.follows_hover()
 
     def watch_input(self, watcher: Callable[[Input | None], None]) -> None:
-        """Call `watcher` with each input before its dispatch, and with None once all that it set off has run."""
+        """Call `watcher` with each input before its dispatch, and with None after it and after recognizers' moves."""
         self.dispatcher.watchers.append(watcher)
 
     def watch_gui_input(self, watcher: Callable[[Input], None]) -> None:

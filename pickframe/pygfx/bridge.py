@@ -17,7 +17,7 @@ from pickframe_common.attributes import Strict
 from pickframe_common.fields import Affects, instance_of
 
 from .backend import PygfxBackend
-from .controllers import CURE, can_pinch
+from .controllers import CURE, can_pinch, settle
 from .host import PygfxHost
 from .host_drag import HostDrag
 from .host_input import HostInput
@@ -188,6 +188,8 @@ class Bridge(Strict):
             if options.get("clear") or self._picture.targets.will_clear("pick"):
                 self._step()
                 self._picture.begin_frame()
+                if self._engine.is_recording or self._engine.replays or self._picture.is_skipping:
+                    settle(self._renderer)  # the program may have started a damped move of its own
             if self._engine.closed or 0 in self._renderer.logical_size:
                 self._render(scene, camera, rect=rect, flush=flush, **options)
                 return

@@ -74,7 +74,9 @@ class SharedCanvas(HostCanvas):
         else:
             kind, position = event["event_type"], (event["x"], event["y"])
             self._host.delivered.add(position)
-            if kind != "pointer_move" or self._app.wants_pointer:
+            # A replay gives pygfx one move for each step, and where a trackball ends depends on all of them.
+            is_logged_drag = event.get("buttons") and engine_of(self._app).is_recording
+            if kind != "pointer_move" or self._app.wants_pointer or is_logged_drag:
                 self._is_sharing = True
                 try:
                     self._step()
