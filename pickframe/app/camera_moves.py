@@ -28,7 +28,7 @@ class CameraMoves:
         """As the last input began. It lacks those whose move a replay cannot repeat."""
         self.is_due = False
         """Whether this update has ended a move."""
-        self._frames = 0
+        self._frames, self._window = 0, engine.window
         self._rest: tuple[float, int] | None = None  # the time and the frame at which the move under way will end
 
     def note_input(self, for_gui: Input | None = None) -> None:
@@ -43,7 +43,8 @@ class CameraMoves:
         engine = self._engine
         if engine.host is None:
             return
-        if self._is_held() or engine.signals.due:
+        is_resized, self._window = self._window != engine.window, engine.window  # cameras follow a frame later
+        if self._is_held() or engine.signals.due or (is_resized and self._rest):
             self.note_input()
         if self._frames != engine.host.frames_begun:
             self._frames, self._last_frame = engine.host.frames_begun, self._now

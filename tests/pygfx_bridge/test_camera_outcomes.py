@@ -111,6 +111,21 @@ def test_a_trackball_takes_the_same_way_though_several_moves_came_in_a_frame(pro
     assert again.camera.local.matrix == pytest.approx(host.camera.local.matrix)
 
 
+@pytest.mark.slow
+def test_a_move_that_would_end_as_the_window_is_resized_waits_for_a_frame_of_the_new_size(program, log):
+    with (host := program()).app.record(log):
+        host.mouse(("wheel", 20, 20, 300))
+        host.app.step(0.3)
+        for width in range(210, 270, 10):
+            host.canvas.set_logical_size(width, 150)
+            host.draw()
+            host.draw()
+        pause(host)
+    program().app.replay(log, check=True)
+    with pytest.raises(ReplayMismatch, match="the camera of view 0"):
+        program(enabled=False).app.replay(log, check=True)
+
+
 def test_a_camera_that_was_moved_before_the_recording_is_compared_once_it_is_back(program, log, caplog):
     (host := program(damping=0)).drag((20, 20), (60, 20))
     with host.app.record(log):
