@@ -5,7 +5,6 @@ from importlib import resources
 
 import pytest
 
-from pickframe.pygfx.readback import _GATHER
 from pickframe_demos import flag
 from pickframe_renderer import shaders
 from second_opinions import shader_variants
@@ -43,7 +42,7 @@ def tint(tmp_path):
 def test_tint_finds_nothing_to_say_of_any_shader(tint, make_app):
     assert "uniform control flow" in "".join(tint([NOT_UNIFORM]))
     modules, drawables = shader_variants.drawn(make_app)
-    modules = list(dict.fromkeys([*modules, *shader_variants.composed(drawables), _GATHER, flag.WIND]))
+    modules = list(dict.fromkeys([*modules, *shader_variants.composed(drawables), flag.WIND]))
     code = "".join(modules).replace("pickframe_", "")  # the prefix that our names have beside a user's code
     for file in resources.files(shaders).iterdir():
         if file.name.endswith(".wgsl"):
