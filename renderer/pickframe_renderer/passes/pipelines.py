@@ -284,8 +284,6 @@ class Pipelines:
             entry = "with_depth"
         elif variant is Variant.MASKED and shading and shading.is_wholly_seen:
             entry = "two_sided"
-        elif colored and variant not in _WRITING_DEPTH:
-            entry = "with_mask"
         elif colored:
             entry = "opaque" if variant is Variant.OPAQUE else "masked"
         elif outlining:

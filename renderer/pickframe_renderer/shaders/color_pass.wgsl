@@ -87,18 +87,6 @@ fn masked(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(
     return shaded.color;
 }
 
-struct WithMask {
-    @location(0) color: vec4f,
-    @builtin(sample_mask) samples: u32,
-}
-
-// With no discard, Mesa's software Vulkan skips the blending of the pixels that are left out.
-@fragment
-fn with_mask(in: Varyings, @builtin(front_facing) front_facing: bool) -> WithMask {
-    let shaded = shade(in, front_facing);
-    return WithMask(shaded.color, select(0u, 0xffffffffu, is_drawn_now(in, front_facing, shaded.opacity)));
-}
-
 struct WithDepth {
     @location(0) color: vec4f,
     @builtin(frag_depth) depth: f32,
