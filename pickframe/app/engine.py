@@ -275,7 +275,7 @@ class Engine:
     def resize(self, window: Window) -> None:
         if window != self.window:
             self.views.resize(window.limited_to(self.window.longest_side))
-            self.write(Resize(window.size, window.pixel_ratio))
+            self.write(Resize(window.size, window.pixel_ratio, self.host.frames_begun if self.host else 0))
             if self.host:
                 self.host.resize(self.window)
             self.wake()

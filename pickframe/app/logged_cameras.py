@@ -38,14 +38,14 @@ class CameraTrack:
 
     def take(self, record: HostCamera) -> None:
         self._said[record.view] = record
-        view = self._place(record)
+        view = self.place(record)
         if view and view.box != box_of(record.rect, self._views.window):  # or its rect may go on following the window
             view.rect = record.rect
 
     def hold(self) -> None:
         """Put the cameras back where the log says, undoing any move by the replaying app, as the host did."""
         for record in self._said.values():
-            self._place(record)
+            self.place(record)
 
     def notes(self) -> Iterator[str]:
         """What may explain a mismatch."""
@@ -54,7 +54,7 @@ class CameraTrack:
         if self._said and any(isinstance(node, HostLayer) for view in self._views for node in view.scene.walk()):
             yield "The log moves the camera, so a HostLayer's draw_ids has to draw with the MatrixCamera's matrices"
 
-    def _place(self, record: HostCamera) -> Viewport | None:
+    def place(self, record: HostCamera) -> Viewport | None:
         if (view := self._view(record.view)) and isinstance(camera := view.camera, MatrixCamera):
             camera.view, camera.projection = np.reshape((record.view_matrix, record.projection), (2, 4, 4))
         return view

@@ -76,6 +76,7 @@ class Playback:
         self.check: ReplayCheck | None = None
         """That of a checked replay, once it has begun."""
         self._gui_inputs: list[Input] = []  # of the next pick
+        self._resizing: list[Resize | HostCamera] = []  # put off until the host has run its frames of the old size
         self._radii: Radii | None = None  # the log's, once it has given them
         self._logged_start = self.log.start if isinstance(self.log, Log) else None
         self._is_format_1 = isinstance(self.log, Log) and self.log.format == 1
@@ -167,6 +168,7 @@ class Playback:
                 self._apply(record)
                 if isinstance(record, Update):
                     yield self._frame
+            self._finish_resizing(Pick())
             if judge:
                 judge.finish(log.ends_mid_update)
         except ReplayMismatch as mismatch:
@@ -269,6 +271,7 @@ class Playback:
         engine, gui_inputs, self._gui_inputs = self._engine, self._gui_inputs, []
         self._use_radii(self._radii)
         self._cameras.hold()
+        record = self._finish_resizing(record)
         for item in gui_inputs:
             engine.note_gui_input(item)
         with self._ignoring_pushes():
@@ -277,6 +280,23 @@ class Playback:
         for item in gui_inputs:
             if engine.host and not engine.closed:
                 engine.host.send_to_gui(item)
+
+    def _finish_resizing(self, pick: Pick) -> Pick:
+        """Run each of the host's frames at the size that it had. A pick may see a picture of the old size."""
+        engine, waiting, self._resizing = self._engine, self._resizing, []
+        for record in waiting:
+            if isinstance(record, HostCamera):
+                self._cameras.take(record)
+            elif engine.host and not engine.closed:
+                is_seen = record.host_frames == pick.host_frames
+                for camera in (each for each in waiting if is_seen and isinstance(each, HostCamera)):
+                    self._cameras.place(camera)
+                with self._ignoring_pushes():
+                    engine.host.choose_picture(pick if is_seen else Pick(True, record.host_frames, blank=True), True)
+                pick = replace(pick, same_picture=pick.same_picture or is_seen)
+                if not engine.closed:
+                    engine.ask_for_window(Window.checked(record.size, record.pixel_ratio))
+        return pick
 
     def _ignoring_pushes(self) -> AbstractContextManager[None]:
         """What handlers and a host's draw function push is in the log already, as input of a later pick."""
@@ -303,7 +323,13 @@ class Playback:
 
     def _apply(self, record: Record) -> None:
         engine = self._engine
+        if isinstance(record, Update | CancelAll):
+            self._finish_resizing(Pick())
         match record:
+            case Resize() if engine.host and record.host_frames > engine.host.frames_begun:
+                self._resizing.append(record)
+            case Resize() | HostCamera() if self._resizing:
+                self._resizing.append(record)
             case Pick():
                 self._pick(record)
             case GuiInput(item):

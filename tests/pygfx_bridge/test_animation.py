@@ -131,3 +131,42 @@ def test_a_count_of_frames_that_falls_is_refused_before_any_is_run(program, tmp_
     with pytest.raises(pf.LogError, match="host_frames cannot fall, and an earlier pick has 2000000"):
         (host := program()).app.replay(log)
     assert host.car.local.x == -140
+
+
+@pytest.mark.parametrize("is_driven", [False, True])
+def test_a_replay_runs_the_frame_before_a_resize_at_the_old_size(make_host, tmp_path, is_driven):
+    def program():
+        host = make_host(scene_of(), flat_camera())
+        host.widths = []
+
+        def draw():
+            host.widths.append(host.renderer.logical_size[0])
+            host.renderer.render(host.scene, host.camera)
+
+        host.canvas.request_draw(draw)
+        return host
+
+    with (host := program()).app.record(log := tmp_path / "log.jsonl"):
+        if is_driven:
+            Driver(host.app).wait(0.07)
+            Driver(host.app).resize((300, 150))
+        else:
+            host.draw(), host.draw()
+            host.canvas.set_logical_size(300, 150)
+            host.draw()
+    (fresh := program()).app.replay(log, check=True)
+    assert fresh.widths == host.widths
+    assert set(host.widths) == {200, 300}
+
+
+def test_a_press_that_comes_with_a_resize_is_replayed_in_the_picture_of_the_old_size(make_host, tmp_path):
+    """The edge lies between two texels of the old picture, and within the pressed one of a picture of the new size."""
+    host, fresh = (make_host(scene_of(tile("card", size=40.4)), flat_camera()) for _ in range(2))
+    presses = [trace(each.node(each.scene.children[0]), "pointer_down") for each in (host, fresh)]
+    with host.app.record(log := tmp_path / "log.jsonl"):
+        host.draw()
+        host.canvas.set_logical_size(400, 300)
+        host.app.input.push(*(pf.PointerInput(phase, 240.1, 150) for phase in ("down", "up")))
+        host.draw()
+    fresh.app.replay(log, check=True)
+    assert presses[0] == presses[1] == []

@@ -149,12 +149,17 @@ class Handover:
 
 @dataclass(frozen=True, slots=True)
 class Resize:
-    """The window took a size, in logical pixels, and a number of physical pixels to each of those."""
+    """The window took a size, in logical pixels, and a number of physical pixels to each of those.
+
+    `host_frames` is how many frames the host had begun before that.
+    """
 
     size: tuple[float, float]
     pixel_ratio: float = 1.0
+    host_frames: int = 0
 
     def __post_init__(self) -> None:
+        integer("host_frames", strict_integer("host_frames", self.host_frames), 0)
         size = strict_pair("size", self.size)
         ratio = strict_number("pixel_ratio", self.pixel_ratio, 0.01, 100)
         if not all(0 <= side * ratio <= MAX_SIDE for side in size):
