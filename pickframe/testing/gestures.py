@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, cast
 
 from pickframe.constants import LONG_PRESS_TIME, SLOP, STEP_TIME, VELOCITY_TIME
 from pickframe_common.types import Vec2
-from pickframe_input import KeyInput, PointerInput, Resize, Signal, WheelInput
+from pickframe_input import Device, KeyInput, PointerInput, Resize, Signal, WheelInput
 
 from .steps import Step
 
@@ -83,7 +83,8 @@ class Gesture:
         }
         if self.kind == "double":
             return [_aimed("double_click", first, aim, device=item.device.value)]
-        if presses == ["down", "down", "up", "up"] and len(tracks := _tracks(self.moments)) == 2:
+        are_fingers = all(getattr(each, "device", None) is Device.TOUCH for each in items)
+        if are_fingers and presses == ["down", "down", "up", "up"] and len(tracks := _tracks(self.moments)) == 2:
             (a, *_, a2), (b, *_, b2) = ([moment.place for moment in track] for track in tracks)
             scale, turn = cmath.polar((b2 - a2) / (b - a or 1))
             pinch = {"scale": round(scale, 3), "rotation": round(turn, 3), "by": _pair((a2 + b2 - a - b) / 2)}
@@ -156,9 +157,9 @@ def _press(moment: Moment, aim: int, sent: dict[object, complex]) -> Step:
     item = cast("PointerInput", moment.item)
     options = {"pointer": item.pointer, "device": item.device.value, "button": item.button.value}
     if item.phase == "cancel":
-        return _call("cancel", **options | {"button": None}, palm=item.palm or None)
+        return _of_held(_call("cancel", **options | {"button": None}, palm=item.palm or None), item, sent)
     if item.phase == "up":
-        return _call("up", **options)
+        return _of_held(_call("up", **options), item, sent)
     sent[item.id] = moment.place
     return _aimed("down", moment, aim, **options, modifiers=_modifiers(item), **_stylus(moment))
 
@@ -167,7 +168,13 @@ def _move(moment: Moment, sent: dict[object, complex]) -> Step:
     item = cast("PointerInput", moment.item)
     by = _pair(moment.place - sent[item.id])
     sent[item.id] += complex(*by)
-    return _call("move", by=by, pointer=item.pointer, device=item.device.value, **_stylus(moment))
+    return _of_held(_call("move", by=by, pointer=item.pointer, device=item.device.value, **_stylus(moment)), item, sent)
+
+
+def _of_held(step: Step, item: PointerInput, sent: dict[object, complex]) -> Step:
+    """Even the mouse has to be named, if a finger or a pen of its number has been pressed too."""
+    is_shared = sum((device, item.pointer) in sent for device in Device) > 1
+    return replace(step, options={**step.options, "device": item.device.value}) if is_shared else step
 
 
 def _aimed(action: str, moment: Moment, aim: int, **options: Any) -> Step:

@@ -196,6 +196,22 @@ def test_own_nodes_are_hit_over_a_host_layer_from_where_they_were_drawn_so(proje
     test(pickframe_driver)
 
 
+@pytest.mark.slow
+def test_the_mouse_is_named_while_a_finger_of_its_number_is_down(record, written, pickframe_driver):
+    def use(driver):
+        driver.down((3, 3), device="touch")
+        driver.down("button")
+        driver.move(by=(2, 0), device="mouse")
+        driver.up(device="mouse")
+        driver.up()
+
+    record(use)
+    text, test = written()
+    assert 'driver.up(device="mouse")' in text
+    assert "Not as recorded" not in text
+    test(pickframe_driver)
+
+
 def throw_by_hand(driver):
     """Along a curve and ever faster, with uneven frames."""
     rng, (x, y) = random.Random(1), driver.locate("tile")
